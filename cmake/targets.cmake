@@ -1,0 +1,57 @@
+# One folder is one target, made of the folder's sources.
+
+function(paddock_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()
+
+# Headers are included by their path in the repository, but the repository is on nobody's include
+# path: a target exports a tree that holds a link to its own folder alone. Including a header of a
+# library that the target does not link therefore fails to compile.
+function(_paddock_setup target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MOC" "" "PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h *.qrc)
+  target_sources(${target} PRIVATE ${sources})
+
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  set(link "${PROJECT_BINARY_DIR}/layers/${target}/${folder}")
+  cmake_path(GET link PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${parent}")
+  if(NOT IS_SYMLINK "${link}")
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${link}" SYMBOLIC)
+  endif()
+  target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
+
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_MOC)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)
+  endif()
+endfunction()
+
+# paddock_library(name [MOC] [PUBLIC targets...] [PRIVATE targets...]) defines paddock_<name>.
+function(paddock_library name)
+  add_library(paddock_${name} STATIC)
+  _paddock_setup(paddock_${name} ${ARGN})
+endfunction()
+
+# paddock_program(name [MOC] [PRIVATE targets...]) defines a program that users get.
+function(paddock_program name)
+  add_executable(${name})
+  _paddock_setup(${name} ${ARGN})
+  add_dependencies(apps ${name})
+endfunction()
+
+# paddock_test(name [MOC] [PRIVATE targets...]) defines test-<name> and registers each of its tests.
+function(paddock_test name)
+  add_executable(test-${name})
+  _paddock_setup(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE GTest::gtest GTest::gmock)
+  # Optimising test code costs minutes and gains nothing.
+  target_compile_options(test-${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  gtest_discover_tests(test-${name} TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
+endfunction()
