@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/sys/places.h"
+
+namespace paddock::client {
+
+/// Connects to the daemon's Unix socket, starting the daemon first if none answers. When this returns,
+/// Places::webSocketFile() is in place too. Blocks for up to 15 seconds.
+Result<sys::UniqueFd> connectOrStartDaemon(const sys::Places& places);
+
+} // namespace paddock::client

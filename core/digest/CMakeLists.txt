@@ -1,0 +1,1 @@
+paddock_library(digest PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+paddock_library(text PUBLIC paddock_sys PRIVATE fmt::fmt)

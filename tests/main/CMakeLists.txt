@@ -1,0 +1,1 @@
+paddock_library(test_main PUBLIC paddock_test_support)
