@@ -1,0 +1,1 @@
+paddock_library(review PUBLIC paddock_workspace paddock_diff)

@@ -1,0 +1,1 @@
+paddock_library(workspace PUBLIC paddock_sys)
