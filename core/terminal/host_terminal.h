@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace paddock::terminal {
+
+/// The terminal that a sandboxed program believes it talks to. It keeps the screen, answers the
+/// program's queries, and decides which bytes may reach the terminals of clients.
+///
+/// Any bytes are accepted, and nothing fails. Sizes are clamped to 1..500 rows and 2..1000 columns.
+/// One thread at a time may use an object.
+class HostTerminal {
+public:
+    HostTerminal(int rows, int cols);
+    HostTerminal(HostTerminal&&) noexcept;
+    HostTerminal& operator=(HostTerminal&&) noexcept;
+    ~HostTerminal();
+
+    struct Fed {
+        /// For clients: whole characters and whole sequences that only draw or set an input mode.
+        std::string output;
+        /// For the program, to be written to the pty.
+        std::string replies;
+        bool bell = false;
+    };
+    /// A character or sequence that is cut off at the end is kept for the next call.
+    Fed feed(std::string_view bytes);
+
+    void resize(int rows, int cols);
+    int rows() const;
+    int cols() const;
+
+    /// The default text and background colours, as 0xRRGGBB. Until they are known, a program that asks
+    /// for them gets no answer, since a wrong one would make it choose unreadable colours.
+    void setColors(std::uint32_t foreground, std::uint32_t background);
+
+    /// Brings a fresh terminal of this size to the present state: scrollback, both screens, cursor and modes.
+    std::string repaint() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace paddock::terminal
