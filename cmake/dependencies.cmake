@@ -1,7 +1,7 @@
 # Every library comes from the distribution; installers/dependencies.txt names the packages.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network WebSockets Widgets Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network WebSockets Widgets Svg)
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -1,0 +1,226 @@
+#include "ui/common/style.h"
+
+#include "ui/common/painting.h"
+
+#include <QPainter>
+#include <QStyleOption>
+#include <QWidget>
+
+namespace paddock::ui {
+namespace {
+
+using theme::Color;
+using theme::color;
+using theme::space;
+
+constexpr auto kindProperty = "paddockKind";
+
+Style::Kind kindOf(const QWidget* widget)
+{
+    return static_cast<Style::Kind>(widget ? widget->property(kindProperty).toInt() : 0);
+}
+
+bool isFilled(const QStyleOption& option, const QWidget* widget)
+{
+    const auto kind = kindOf(widget);
+    return (option.state & QStyle::State_Enabled) &&
+           (kind == Style::Kind::Primary || kind == Style::Kind::Destructive);
+}
+
+bool showsFocus(const QStyleOption& option)
+{
+    return (option.state & QStyle::State_HasFocus) && (option.state & QStyle::State_KeyboardFocusChange);
+}
+
+void drawButtonPanel(const QStyleOption& option, QPainter& painter, const QWidget* widget)
+{
+    const bool filled = isFilled(option, widget);
+    if (kindOf(widget) != Style::Kind::Link) {
+        auto fill = !filled ? option.palette.button().color()
+                            : color(kindOf(widget) == Style::Kind::Primary ? Color::Accent : Color::Bad);
+        if (option.state & (QStyle::State_Sunken | QStyle::State_On))
+            fill = mixed(fill, color(Color::Text), 0.14);
+        else if ((option.state & QStyle::State_MouseOver) && (option.state & QStyle::State_Enabled))
+            fill = mixed(fill, color(Color::Text), 0.06);
+        drawBox(painter, option.rect, fill, filled ? fill : color(Color::Border));
+    }
+    if (showsFocus(option)) {
+        drawBox(painter, option.rect, Qt::transparent, color(Color::Accent));
+        drawBox(painter, option.rect.adjusted(1, 1, -1, -1), Qt::transparent,
+                color(filled ? Color::OnAccent : Color::Accent), theme::radius - 1);
+    }
+}
+
+void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const QWidget* widget)
+{
+    const bool link = kindOf(widget) == Style::Kind::Link;
+    auto ink = isFilled(option, widget) ? color(Color::OnAccent) : option.palette.buttonText().color();
+    if (link && !(option.state & QStyle::State_MouseOver))
+        ink = color(Color::Muted);
+    auto area = option.rect;
+    painter.save();
+    if (option.features & QStyleOptionButton::HasMenu) {
+        area.setRight(area.right() - space(3));
+        drawSymbol(painter, {area.right() - space(2), area.top(), space(3), area.height()}, Symbol::Down,
+                   ink);
+    }
+    auto font = painter.font();
+    font.setUnderline(link);
+    painter.setFont(font);
+    painter.setPen(ink);
+    painter.drawText(area, Qt::AlignCenter | Qt::TextHideMnemonic, option.text);
+    painter.restore();
+}
+
+void drawCheckBox(const QStyleOption& option, QPainter& painter)
+{
+    const bool empty = !(option.state & (QStyle::State_On | QStyle::State_NoChange));
+    const auto accent = color(option.state & QStyle::State_Enabled ? Color::Accent : Color::Muted);
+    drawBox(painter, option.rect, empty ? color(Color::Surface) : accent,
+            showsFocus(option) ? color(Color::Text) : (empty ? color(Color::Muted) : accent), 4);
+    if (!empty)
+        drawSymbol(painter, option.rect, option.state & QStyle::State_On ? Symbol::Tick : Symbol::Dash,
+                   color(Color::OnAccent));
+}
+
+} // namespace
+
+Style::Style() : QProxyStyle("Fusion") {}
+
+void Style::setKind(QWidget* button, Kind kind)
+{
+    button->setProperty(kindProperty, static_cast<int>(kind));
+    button->update();
+}
+
+void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                          const QWidget* widget) const
+{
+    switch (element) {
+    case PE_PanelButtonCommand:
+        return drawButtonPanel(*option, *painter, widget);
+    case PE_PanelLineEdit:
+        if (const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+            frame && frame->lineWidth)
+            drawBox(*painter, option->rect,
+                    color(option->state & State_Enabled ? Color::Surface : Color::Panel),
+                    color(option->state & State_HasFocus ? Color::Accent : Color::Border));
+        return;
+    case PE_IndicatorCheckBox:
+    case PE_IndicatorItemViewItemCheck:
+        return drawCheckBox(*option, *painter);
+    case PE_IndicatorBranch:
+        if (option->state & State_Children)
+            drawSymbol(*painter, option->rect, option->state & State_Open ? Symbol::Down : Symbol::Right,
+                       color(Color::Muted));
+        return;
+    case PE_FrameFocusRect:
+        if (widget && widget->inherits("QAbstractItemView") && showsFocus(*option))
+            drawBox(*painter, option->rect, Qt::transparent, color(Color::Accent), 2);
+        return;
+    case PE_FrameStatusBarItem:
+    case PE_FrameTabBarBase:
+        return;
+    default:
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+    }
+}
+
+void Style::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                        const QWidget* widget) const
+{
+    const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
+    const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
+    if (element == CE_PushButtonBevel) {
+        drawButtonPanel(*option, *painter, widget);
+    } else if (element == CE_PushButtonLabel && button && button->icon.isNull()) {
+        drawButtonLabel(*button, *painter, widget);
+    } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
+        painter->fillRect(option->rect, color(Color::Surface));
+        painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), color(Color::Border));
+    } else if (element == CE_HeaderLabel && header) {
+        drawText(*painter, option->rect, header->text, theme::Font::Small, Color::Muted,
+                 header->textAlignment);
+    } else if (element == CE_Splitter) {
+        painter->fillRect(option->rect, color(Color::Border));
+    } else {
+        QProxyStyle::drawControl(element, option, painter, widget);
+    }
+}
+
+void Style::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                               const QWidget* widget) const
+{
+    if (const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
+        bar && control == CC_ScrollBar) {
+        painter->fillRect(option->rect, option->palette.window());
+        const auto ink =
+            mixed(color(Color::Border), color(Color::Muted), option->state & State_MouseOver ? 0.7 : 0.3);
+        if (bar->maximum > bar->minimum)
+            drawBox(*painter,
+                    subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(3, 3, -3, -3), ink,
+                    ink, 3);
+    } else if (control == CC_ComboBox) {
+        drawBox(*painter, option->rect, option->palette.button().color(),
+                color(option->state & State_HasFocus ? Color::Accent : Color::Border));
+        drawSymbol(*painter,
+                   subControlRect(control, option, SC_ComboBoxArrow, widget).translated(-space(1), 0),
+                   Symbol::Down, color(Color::Muted));
+    } else {
+        QProxyStyle::drawComplexControl(control, option, painter, widget);
+    }
+}
+
+QSize Style::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
+                              const QWidget* widget) const
+{
+    const auto size = QProxyStyle::sizeFromContents(type, option, contents, widget);
+    const int height = option ? option->fontMetrics.height() + space(3) + 2 : size.height();
+    if (type == CT_PushButton && kindOf(widget) == Kind::Link)
+        return contents + QSize(space(2), space(1));
+    if (type == CT_PushButton)
+        return {contents.width() + space(6), height};
+    if (type == CT_LineEdit || type == CT_ComboBox || type == CT_HeaderSection)
+        return {size.width() + space(2), height};
+    return size;
+}
+
+QRect Style::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const
+{
+    const auto area = QProxyStyle::subElementRect(element, option, widget);
+    if (element == SE_LineEditContents)
+        return area.adjusted(space(1) + 2, 0, -space(1), 0);
+    if (element == SE_HeaderLabel)
+        return option->rect.adjusted(space(2), 0, -space(2), 0);
+    return area;
+}
+
+int Style::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const
+{
+    switch (metric) {
+    case PM_SplitterWidth:
+        return 1;
+    case PM_ScrollBarExtent:
+        return space(3);
+    case PM_IndicatorWidth:
+    case PM_IndicatorHeight:
+        return space(4);
+    case PM_LayoutHorizontalSpacing:
+    case PM_LayoutVerticalSpacing:
+    case PM_CheckBoxLabelSpacing:
+        return space(2);
+    default:
+        return QProxyStyle::pixelMetric(metric, option, widget);
+    }
+}
+
+int Style::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                     QStyleHintReturn* data) const
+{
+    if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_UnderlineShortcut ||
+        hint == SH_ComboBox_Popup || hint == SH_EtchDisabledText)
+        return 0;
+    return QProxyStyle::styleHint(hint, option, widget, data);
+}
+
+} // namespace paddock::ui
