@@ -1,0 +1,1 @@
+paddock_library(policy PUBLIC paddock_sys PRIVATE paddock_text)
