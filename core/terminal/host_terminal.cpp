@@ -1,0 +1,62 @@
+#include "core/terminal/host_terminal.h"
+
+#include "core/terminal/queries.h"
+#include "core/terminal/vetting.h"
+
+namespace paddock::terminal {
+
+struct HostTerminal::Parts {
+    Parts(int rows, int cols) : screen(rows, cols) {}
+
+    Screen screen;
+    Parser parser;
+    std::optional<DefaultColors> colors;
+};
+
+HostTerminal::HostTerminal(int rows, int cols) : m_parts(std::make_unique<Parts>(rows, cols)) {}
+HostTerminal::HostTerminal(HostTerminal&&) noexcept = default;
+HostTerminal& HostTerminal::operator=(HostTerminal&&) noexcept = default;
+HostTerminal::~HostTerminal() = default;
+
+HostTerminal::Fed HostTerminal::feed(std::string_view bytes)
+{
+    Fed fed;
+    fed.output.reserve(bytes.size());
+    m_parts->parser.feed(bytes, [&](Token& token) {
+        if (vet(token)) {
+            fed.output += token.bytes;
+            fed.bell = fed.bell || (token.kind == Token::Control && token.bytes[0] == '\a');
+            m_parts->screen.apply(token);
+        } else {
+            fed.replies += answer(token, m_parts->screen, m_parts->colors);
+        }
+    });
+    return fed;
+}
+
+void HostTerminal::resize(int rows, int cols)
+{
+    m_parts->screen.resize(rows, cols);
+}
+
+int HostTerminal::rows() const
+{
+    return m_parts->screen.rows();
+}
+
+int HostTerminal::cols() const
+{
+    return m_parts->screen.cols();
+}
+
+void HostTerminal::setColors(std::uint32_t foreground, std::uint32_t background)
+{
+    m_parts->colors = {foreground, background};
+}
+
+std::string HostTerminal::repaint() const
+{
+    return m_parts->screen.repaint();
+}
+
+} // namespace paddock::terminal
