@@ -103,7 +103,7 @@ void Screen::applyEditing(const Token& token)
         moveTo({token.count(0) - 1 + (m_modes.origin ? m_top : 0), token.count(1) - 1});
     } else if (final == 'b') {
         std::string repeated;
-        for (int count = m_printed ? token.count() : 0; count > 0; --count)
+        for (int count = m_printed ? std::min(token.count(), m_cols) : 0; count > 0; --count)
             text::appendUtf8(repeated, m_printed->character);
         print(repeated);
     } else if (final == 'J' && token.parameter(0) == 3) {

@@ -3,9 +3,14 @@
 #include <QWidget>
 #include <memory>
 
+class QJsonObject;
+
 namespace paddock::ui {
 
 class Api;
+class FindBar;
+class Placeholder;
+class TerminalView;
 
 /// A terminal attached to one session of the daemon. It attaches again after a reconnect, and keeps
 /// showing the last screen once the command has ended. Giving it the focus focuses the terminal.
@@ -22,9 +27,37 @@ public:
     /// The columns (width) and rows (height) that a pane of this size holds.
     static QSize gridFor(QSize pixels);
 
+    QRect cursorRect() const;
+
+signals:
+    void cursorMoved();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    enum class State { Detached, Running, Ended };
+
+    void attach();
+    void receive(const QString& method, const QJsonObject& params);
+    void repaintFrom(const QJsonObject& params);
+    void setState(State state);
+    void fit();
+    void sendInput();
+    void offerLink(const QString& address);
+
+    Api& m_api;
+    TerminalView* m_view;
+    Placeholder* m_placeholder;
+    FindBar* m_find;
+    QTimer* m_fitSoon;
+    QString m_session;
+    State m_state = State::Detached;
+    /// The context of calls about this attachment, so that replies about an earlier one are dropped.
+    std::unique_ptr<QObject> m_calls;
+    QByteArray m_unsent;
+    bool m_sending = false;
 };
 
 } // namespace paddock::ui

@@ -1,0 +1,1 @@
+paddock_test(ui_terminal PRIVATE paddock_test_ui_support paddock_ui_terminal)

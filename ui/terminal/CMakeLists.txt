@@ -1,0 +1,1 @@
+paddock_library(ui_terminal MOC PUBLIC paddock_terminal paddock_ui_common)

@@ -1,0 +1,212 @@
+#include "ui/terminal/terminal_pane.h"
+
+#include "ui/common/api.h"
+#include "ui/common/placeholder.h"
+#include "ui/common/theme.h"
+#include "ui/common/wording.h"
+#include "ui/terminal/find_bar.h"
+#include "ui/terminal/terminal_view.h"
+
+#include <QDesktopServices>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QUrl>
+#include <QVBoxLayout>
+
+namespace paddock::ui {
+namespace {
+
+constexpr qsizetype largestInput = 64 << 10;
+
+std::string streamOf(const QJsonValue& base64)
+{
+    return QByteArray::fromBase64(base64.toString().toLatin1()).toStdString();
+}
+
+} // namespace
+
+TerminalPane::TerminalPane(Api& api, QWidget* parent)
+    : QWidget(parent), m_api(api), m_view(new TerminalView), m_placeholder(new Placeholder),
+      m_find(new FindBar(tr("Find in the terminal"), this)), m_fitSoon(new QTimer(this))
+{
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_view);
+    layout->addWidget(m_placeholder);
+    m_placeholder->hide();
+    m_find->raise();
+    setFocusProxy(m_view);
+    setState(State::Detached);
+
+    // Programs redraw everything on each change of size, so a drag of the window's edge is thinned out.
+    m_fitSoon->setSingleShot(true);
+    m_fitSoon->setInterval(60);
+    connect(m_fitSoon, &QTimer::timeout, this, &TerminalPane::fit);
+    connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
+    connect(m_view, &TerminalView::cursorMoved, this, &TerminalPane::cursorMoved);
+    connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
+    connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
+        m_unsent += bytes;
+        sendInput();
+    });
+
+    connect(m_view, &TerminalView::findRequested, m_find, &FindBar::open);
+    connect(m_find, &FindBar::closed, m_view, qOverload<>(&QWidget::setFocus));
+    connect(m_find, &FindBar::search, this, [this](const QString& text, FindBar::Step step) {
+        // A search starts at the newest output, so the next match is further up.
+        const bool found = m_view->find(text, step != FindBar::Step::Previous, step == FindBar::Step::Stay);
+        m_find->setOutcome(found || text.isEmpty() ? QString() : tr("No match"));
+    });
+
+    connect(m_placeholder, &Placeholder::retry, this, &TerminalPane::attach);
+    connect(&api, &Api::connected, this, &TerminalPane::attach);
+    connect(&api, &Api::disconnected, this, [this] { setState(State::Detached); });
+    connect(&api, &Api::notification, this, &TerminalPane::receive);
+}
+
+TerminalPane::~TerminalPane() = default;
+
+void TerminalPane::setSession(const QString& id)
+{
+    if (id == m_session)
+        return;
+    if (!m_session.isEmpty())
+        m_api.call("session.detach", {{"session", m_session}});
+    m_session = id;
+    m_view->reset(m_view->grid().height(), m_view->grid().width());
+    attach();
+}
+
+QSize TerminalPane::gridFor(QSize pixels)
+{
+    return TerminalView::gridFor(pixels);
+}
+
+QRect TerminalPane::cursorRect() const
+{
+    const auto cursor = m_view->screen().cursor();
+    return m_view->cellRect(cursor.row, cursor.col).translated(m_view->pos());
+}
+
+void TerminalPane::attach()
+{
+    m_calls = std::make_unique<QObject>();
+    m_unsent.clear();
+    m_sending = false;
+    setState(State::Detached);
+    m_placeholder->hide();
+    m_view->show();
+    if (m_session.isEmpty() || !m_api.isConnected())
+        return;
+    // What the user types while the reply is on its way is kept.
+    m_view->setLive(true);
+    m_api.call("session.attach", {{"session", m_session}}, m_calls.get(), [this](const Api::Reply& reply) {
+        if (!reply && !m_api.isConnected())
+            return;
+        const QJsonObject session = reply.value_or(QJsonValue()).toObject();
+        if (session["terminal"].toBool()) {
+            setState(session["exit"].isObject() ? State::Ended : State::Running);
+            repaintFrom(session);
+            fit();
+            sendInput();
+            return;
+        }
+        m_view->hide();
+        m_placeholder->show();
+        if (reply)
+            m_placeholder->showEmpty(tr("This command has no terminal"),
+                                     tr("Its output goes to the program that started it."));
+        else if (reply.error().code() == Error::Code::NotFound)
+            m_placeholder->showEmpty(tr("The last screen is no longer kept"));
+        else
+            m_placeholder->showError(tr("The terminal cannot be shown"), sentence(reply.error()), true);
+    });
+}
+
+void TerminalPane::repaintFrom(const QJsonObject& params)
+{
+    m_view->reset(params["rows"].toInt(), params["cols"].toInt());
+    m_view->write(streamOf(params["screen"]));
+}
+
+void TerminalPane::receive(const QString& method, const QJsonObject& params)
+{
+    if (m_state != State::Running || params["session"] != m_session)
+        return;
+    if (method == "session.output" && params["stream"] == "terminal") {
+        m_view->write(streamOf(params["data"]));
+    } else if (method == "session.resized") {
+        m_view->resizeScreen(params["rows"].toInt(), params["cols"].toInt());
+    } else if (method == "session.repaint") {
+        repaintFrom(params);
+    } else if (method == "session.exit") {
+        setState(State::Ended);
+        fit();
+    }
+}
+
+void TerminalPane::setState(State state)
+{
+    m_state = state;
+    m_view->setLive(state == State::Running);
+}
+
+/// A running program's screen changes size only when the daemon says so, in order with its output.
+void TerminalPane::fit()
+{
+    const QSize grid = m_view->grid();
+    if (!isVisible())
+        return;
+    if (m_state == State::Running)
+        m_api.call("session.resize",
+                   {{"session", m_session}, {"rows", grid.height()}, {"cols", grid.width()}});
+    else if (!m_view->screen().alternate())
+        m_view->resizeScreen(grid.height(), grid.width());
+}
+
+/// One call at a time, so that a long paste waits here for a program that reads slowly.
+void TerminalPane::sendInput()
+{
+    if (m_state != State::Running || m_sending || m_unsent.isEmpty())
+        return;
+    const QJsonObject params{{"session", m_session},
+                             {"data", QString::fromLatin1(m_unsent.left(largestInput).toBase64())},
+                             {"rows", m_view->grid().height()},
+                             {"cols", m_view->grid().width()}};
+    m_unsent.remove(0, largestInput);
+    m_sending = true;
+    m_api.call("session.input", params, m_calls.get(), [this](const Api::Reply&) {
+        m_sending = false;
+        sendInput();
+    });
+}
+
+/// The browser is outside the sandbox, and an address can carry data, so the user sees it first.
+void TerminalPane::offerLink(const QString& address)
+{
+    const QUrl url(address);
+    auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Open link"), {}, QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    question->setText(
+        tr("Open %1 in your browser, outside the sandbox?\n\n%2")
+            .arg(url.host(QUrl::FullyEncoded), address.size() > 600 ? address.left(600) + u'…' : address));
+    connect(question->addButton(tr("Open"), QMessageBox::AcceptRole), &QPushButton::clicked, this,
+            [url] { QDesktopServices::openUrl(url); });
+    question->open();
+}
+
+void TerminalPane::showEvent(QShowEvent* /*event*/)
+{
+    m_fitSoon->start();
+}
+
+/// The bar floats, because making room for it would resize the program's screen.
+void TerminalPane::resizeEvent(QResizeEvent* /*event*/)
+{
+    const int barWidth = std::min(width() - theme::space(8), fontMetrics().averageCharWidth() * 72);
+    m_find->setGeometry(width() - barWidth - theme::space(6), theme::space(2), barWidth,
+                        m_find->sizeHint().height());
+}
+
+} // namespace paddock::ui

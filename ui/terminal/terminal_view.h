@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/terminal/input.h"
+#include "ui/terminal/cell_painter.h"
+#include "ui/terminal/screen_text.h"
+
+#include <QAbstractScrollArea>
+#include <QClipboard>
+#include <QElapsedTimer>
+#include <QTimer>
+
+class QSinglePointEvent;
+
+namespace paddock::ui {
+
+/// Shows a terminal's screen and turns keys and the mouse into its input. It knows nothing of where the
+/// bytes come from or go. The screen has the size that it was given, which may differ from grid().
+class TerminalView : public QAbstractScrollArea {
+    Q_OBJECT
+public:
+    explicit TerminalView(QWidget* parent = nullptr);
+
+    /// Starts again with a fresh screen.
+    void reset(int rows, int cols);
+    void write(std::string_view bytes);
+    void resizeScreen(int rows, int cols);
+    /// Without a program behind it there is no cursor, and the mouse always selects.
+    void setLive(bool live);
+    const terminal::Screen& screen() const { return *m_screen; }
+
+    /// The columns (width) and rows (height) that fit.
+    QSize grid() const;
+    static QSize gridFor(QSize pixels);
+    /// In the viewport; `row` counts from the top of the screen.
+    QRect cellRect(int row, int col) const;
+
+    QString selectedText() const;
+    /// Selects and shows the next match.
+    bool find(const QString& text, bool backwards, bool keepMatch = false);
+    void paste(const QString& text);
+
+signals:
+    void input(const QByteArray& bytes);
+    void gridChanged();
+    void cursorMoved();
+    void findRequested();
+    /// The user asks to open an http or https address.
+    void linkActivated(const QString& address);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
+
+    // In terminal_view_input.cpp.
+    bool event(QEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void inputMethodEvent(QInputMethodEvent* event) override;
+    QVariant inputMethodQuery(Qt::InputMethodQuery query) const override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    void refresh();
+    void layOut();
+    void paintCursor(QPainter& painter);
+    void setZoom(int zoom);
+    int topRow() const;
+    /// The cell under a pixel of the viewport.
+    ScreenPoint pointAt(QPoint pixel) const;
+
+    std::function<void()> actionFor(const QKeyEvent& event);
+    void send(const std::string& bytes);
+    void type(const std::string& bytes);
+    void copy(QClipboard::Mode mode);
+    bool programHasMouse(Qt::KeyboardModifiers modifiers) const;
+    void report(terminal::MouseButton button, terminal::MouseAction action, const QSinglePointEvent& event);
+    ScreenRange unitAt(QPoint pixel) const;
+    void extendSelection();
+
+    std::unique_ptr<terminal::Screen> m_screen;
+    CellPainter m_painter;
+    int m_zoom = 0;
+    bool m_live = true;
+    QTimer m_frame;
+    /// What the scroll bar's range was made for.
+    qint64 m_oldestRow = 0;
+    QString m_preedit;
+
+    ScreenRange m_selection;
+    /// What the first click selected: nothing, a word or a line, by `m_clicks`.
+    ScreenRange m_anchor;
+    int m_clicks = 0;
+    QElapsedTimer m_sinceDoubleClick;
+    /// Runs during a drag, and scrolls while the mouse is past an edge.
+    QTimer m_dragging;
+    QPoint m_mouse;
+    ScreenPoint m_reported;
+    int m_wheel = 0;
+};
+
+} // namespace paddock::ui
