@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/gate/gate.h"
+
+namespace paddock::gate {
+
+/// Whether one connection may go on, from the rules, the user's answers and what its name resolved to.
+/// It does no input or output, and can be asked again whenever one of those changes.
+class Admission {
+public:
+    struct Ruling {
+        policy::Verdict verdict;
+        std::string rule;
+        std::optional<policy::Address> privateAddress; ///< Set if the verdict is about it.
+        /// With Allow, the only addresses that may be dialled. Empty if the name has to be resolved first.
+        std::vector<policy::Address> addresses;
+    };
+
+    Admission(policy::Host host, std::uint16_t port, const Options& options);
+
+    const policy::Host& host() const { return m_host; }
+    std::uint16_t port() const { return m_port; }
+    /// Differs from port() on a fixed route.
+    std::uint16_t dialPort() const { return m_routedPort.value_or(m_port); }
+
+    /// What the name resolved to, or later the one address that answered.
+    void setAddresses(std::vector<policy::Address> addresses) { m_addresses = std::move(addresses); }
+    /// Records a yes for this connection alone: to the name, or to one private address.
+    void grant(const std::optional<policy::Address>& privateAddress, std::string rule);
+
+    Ruling judge(const policy::NetworkRules& rules) const;
+
+private:
+    Ruling judgeAddress(const policy::NetworkRules& rules, const policy::Address& address,
+                        const std::string& nameRule) const;
+
+    policy::Host m_host;
+    std::uint16_t m_port;
+    std::optional<std::uint16_t> m_routedPort;
+    bool m_forbiddenIfLocal = false;
+    std::vector<policy::Address> m_addresses;
+    std::optional<std::string> m_nameGrant;
+    std::optional<policy::Address> m_grantedAddress;
+    std::string m_addressGrant;
+};
+
+} // namespace paddock::gate

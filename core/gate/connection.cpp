@@ -1,0 +1,169 @@
+#include "core/gate/connection.h"
+
+namespace paddock::gate {
+
+using policy::Verdict;
+
+Connection::Connection(Surroundings& surroundings, std::uint64_t id, Socket client, Admission admission,
+                       std::optional<Owner> owner)
+    : m_surroundings(surroundings), m_id(id), m_client(std::move(client)), m_admission(std::move(admission)),
+      m_owner(std::move(owner))
+{}
+
+void Connection::review()
+{
+    if (m_state == State::Closed)
+        return;
+    const auto ruling = m_admission.judge(*m_surroundings.rules);
+    if (m_state == State::Dialing || m_state == State::Relaying) {
+        if (ruling.verdict != Verdict::Allow)
+            close("closed, because the rules no longer allow it");
+    } else if (ruling.verdict == Verdict::Deny) {
+        refuse(ruling);
+    } else if (ruling.verdict == Verdict::Hold) {
+        hold(ruling);
+    } else if (ruling.addresses.empty()) {
+        resolve(ruling);
+    } else {
+        dial(ruling);
+    }
+}
+
+void Connection::decide(Hold hold, bool allow, std::string rule)
+{
+    if (m_state != State::Held || hold.isPrivate != m_heldAddress.has_value())
+        return;
+    if (!allow)
+        return refuse({Verdict::Deny, std::move(rule), m_heldAddress});
+    m_admission.grant(m_heldAddress, std::move(rule));
+    review();
+}
+
+void Connection::deny(std::string rule)
+{
+    refuse({Verdict::Deny, std::move(rule)});
+}
+
+void Connection::close(std::optional<std::string> error)
+{
+    if (m_state == State::Closed)
+        return;
+    // The verdict on a name waits for its addresses, which will now never come.
+    if (m_state == State::Resolving)
+        report({Verdict::Allow, m_lookupRule});
+    enter(State::Closed);
+    m_surroundings.observer.disconnect({.connection = m_id,
+                                        .host = m_admission.host().text(),
+                                        .port = m_admission.port(),
+                                        .sent = m_relay ? m_relay->sent() : 0,
+                                        .received = m_relay ? m_relay->received() : 0,
+                                        .error = std::move(error)});
+    m_surroundings.ended(m_id);
+}
+
+// Every change of state comes through here, so that whatever the old one had under way is let go.
+void Connection::enter(State state)
+{
+    switch (std::exchange(m_state, state)) {
+    case State::Held:
+        --m_surroundings.held;
+        m_surroundings.observer.released({m_id, m_heldAddress.has_value()});
+        break;
+    case State::Resolving:
+        m_surroundings.lookups.forget(m_admission.host().text(), m_id);
+        break;
+    case State::Dialing:
+        std::exchange(m_dialer, nullptr)->cancel();
+        break;
+    case State::Relaying:
+        m_relay->abort();
+        break;
+    case State::Deciding:
+    case State::Closed:
+        break;
+    }
+    if (state == State::Closed)
+        resetAndClose(m_client);
+}
+
+void Connection::hold(const Admission::Ruling& ruling)
+{
+    if (m_state == State::Held && m_heldAddress == ruling.privateAddress)
+        return;
+    enter(State::Deciding);
+    if (const auto limit = m_surroundings.options.limits.held; m_surroundings.held >= limit)
+        return deny("limit: " + std::to_string(limit) + " connections are already waiting for an answer");
+    enter(State::Held);
+    m_heldAddress = ruling.privateAddress;
+    ++m_surroundings.held;
+    m_surroundings.holding();
+    report(ruling);
+}
+
+void Connection::refuse(const Admission::Ruling& ruling)
+{
+    // Reported before the reset, so the denial is known by the time the program fails because of it.
+    enter(State::Deciding);
+    report(ruling);
+    enter(State::Closed);
+    m_surroundings.ended(m_id);
+}
+
+void Connection::resolve(const Admission::Ruling& ruling)
+{
+    m_lookupRule = ruling.rule;
+    if (m_state == State::Resolving)
+        return;
+    enter(State::Resolving);
+    m_surroundings.lookups.resolve(m_admission.host().text(), m_id,
+                                   [self = shared_from_this()](const Result<Addresses>& addresses) {
+                                       if (!addresses)
+                                           return self->close(addresses.error().message());
+                                       self->m_admission.setAddresses(*addresses);
+                                       self->review();
+                                   });
+}
+
+void Connection::dial(const Admission::Ruling& ruling)
+{
+    enter(State::Dialing);
+    report(ruling);
+    m_dialer = std::make_shared<Dialer>(m_surroundings.io, ruling.addresses, m_admission.dialPort(),
+                                        [self = shared_from_this()](Result<Dialer::Connected> server) {
+                                            if (!server)
+                                                return self->close(server.error().message());
+                                            self->carry(std::move(*server));
+                                        });
+    m_dialer->start();
+}
+
+void Connection::carry(Dialer::Connected server)
+{
+    // The rules may have changed for this one address while several were being tried.
+    m_admission.setAddresses({server.address});
+    review();
+    if (m_state == State::Closed)
+        return;
+    enter(State::Relaying);
+    m_relay = std::make_shared<Relay>(
+        std::move(m_client), std::move(server.socket), m_surroundings.buffers,
+        [self = shared_from_this()](std::optional<std::string> error) { self->close(std::move(error)); });
+    m_relay->start();
+}
+
+void Connection::report(const Admission::Ruling& ruling)
+{
+    const auto& host = m_admission.host();
+    m_surroundings.observer.connect({.connection = m_id,
+                                     .host = host.text(),
+                                     .port = m_admission.port(),
+                                     .target = host.withPort(m_admission.port()),
+                                     .verdict = ruling.verdict,
+                                     .rule = ruling.rule,
+                                     .pid = m_owner ? std::optional(m_owner->pid) : std::nullopt,
+                                     .process = m_owner ? m_owner->name : "",
+                                     .isPrivate = ruling.privateAddress.has_value(),
+                                     .address = ruling.privateAddress ? ruling.privateAddress->text() : ""});
+}
+
+} // namespace paddock::gate

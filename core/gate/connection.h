@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/gate/admission.h"
+#include "core/gate/dialer.h"
+#include "core/gate/owner_finder.h"
+#include "core/gate/relay.h"
+#include "core/gate/socket_table.h"
+
+namespace paddock::gate {
+
+/// What the connections of one sandbox share. Only its gate thread uses it.
+struct Surroundings {
+    asio::io_context& io;
+    Rules rules;
+    Observer observer; ///< With no empty callback.
+    Options options;
+    Lookups lookups{io};
+    RelayBuffers buffers;
+    std::size_t held = 0;
+    std::function<void()> holding;            ///< A connection has begun to wait.
+    std::function<void(std::uint64_t)> ended; ///< A connection has reported its last event.
+};
+
+/// One connection from a sandbox, from its first verdict to its end:
+///
+///     Deciding ⇄ Held
+///        ⇅
+///     Resolving       Deciding → Dialing → Relaying → Closed
+///
+/// Callers keep a reference to it during each call, since any of them may end it.
+class Connection : public std::enable_shared_from_this<Connection> {
+public:
+    Connection(Surroundings& surroundings, std::uint64_t id, Socket client, Admission admission,
+               std::optional<Owner> owner);
+
+    /// Acts on the rules as they are now. Starts a new connection, and may close an open one.
+    void review();
+    void decide(Hold hold, bool allow, std::string rule);
+    /// Denies a connection that has not been allowed yet.
+    void deny(std::string rule);
+    /// Ends it in any state, resetting what is still open.
+    void close(std::optional<std::string> error);
+
+    bool isHeld() const { return m_state == State::Held; }
+    /// Valid while it is held.
+    int clientSocket() { return m_client.native_handle(); }
+
+private:
+    enum class State { Deciding, Held, Resolving, Dialing, Relaying, Closed };
+
+    void enter(State state);
+    void hold(const Admission::Ruling& ruling);
+    void refuse(const Admission::Ruling& ruling);
+    void resolve(const Admission::Ruling& ruling);
+    void dial(const Admission::Ruling& ruling);
+    void carry(Dialer::Connected server);
+    void report(const Admission::Ruling& ruling);
+
+    Surroundings& m_surroundings;
+    std::uint64_t m_id;
+    Socket m_client;
+    Admission m_admission;
+    std::optional<Owner> m_owner;
+    State m_state = State::Deciding;
+    std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
+    std::string m_lookupRule;                     ///< What allowed the present lookup.
+    std::shared_ptr<Dialer> m_dialer;
+    std::shared_ptr<Relay> m_relay;
+};
+
+} // namespace paddock::gate

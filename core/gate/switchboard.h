@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/gate/connection.h"
+#include "core/gate/stub_resolver.h"
+
+namespace paddock::gate {
+
+/// Takes in one sandbox's connections, learns whose they are and where they lead, and keeps them within
+/// the limits. After it is made, only the thread that runs `io` may use it, until that has stopped.
+class Switchboard {
+public:
+    Switchboard(asio::io_context& io, Descriptors descriptors, Rules rules, Observer observer,
+                Options options, std::shared_ptr<DescriptorBudget> budget);
+
+    void setRules(Rules rules);
+    void decide(Hold hold, bool allow, std::string rule);
+    void setPaused(bool paused) { m_listener.setPaused(paused); }
+    void closeAll();
+
+private:
+    struct Line {
+        std::shared_ptr<Connection> connection;
+        std::optional<SocketTable::Entry> socket; ///< The program's end, if it was found.
+    };
+
+    void admit(Socket client);
+    std::optional<SocketTable::Entry> identify(const Flow& flow, std::optional<Owner>& owner);
+    std::optional<std::string> takePlace();
+    void watchHeld();
+    bool hasGivenUp(const Line& line);
+    /// A copy, since connections leave the table as they end.
+    std::vector<Line> lines() const;
+
+    Surroundings m_surroundings;
+    std::shared_ptr<DescriptorBudget> m_budget;
+    NameTable m_names;
+    SocketTable m_sockets;
+    OwnerFinder m_owners;
+    StubResolver m_resolver;
+    Listener m_listener;
+    asio::steady_timer m_heldTimer;
+    bool m_watchingHeld = false;
+    std::map<std::uint64_t, Line> m_lines;
+    std::uint64_t m_lastId = 0;
+};
+
+} // namespace paddock::gate

@@ -1,0 +1,1 @@
+paddock_library(netns PUBLIC paddock_sys PRIVATE PkgConfig::mnl)

@@ -1,0 +1,1 @@
+paddock_test(policy PRIVATE paddock_test_main paddock_policy)
