@@ -54,7 +54,7 @@ QColor inkOf(const Style& style)
 /// Programs choose colours for the background that they expect, such as white for text on a dark one.
 QColor readableOn(const QColor& paper, const QColor& ink)
 {
-    constexpr int leastDifference = 72;
+    constexpr int leastDifference = 96;
     const int behind = qGray(paper.rgb());
     if (ink == paper || std::abs(qGray(ink.rgb()) - behind) >= leastDifference)
         return ink;

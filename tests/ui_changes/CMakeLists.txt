@@ -1,0 +1,1 @@
+paddock_test(ui_changes PRIVATE paddock_test_ui_support paddock_ui_changes paddock_ui_diff)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/changes/review_state.h"
+#include "ui/terminal/find_bar.h"
+
+namespace paddock::ui {
+
+class FileList;
+class FilePane;
+
+/// Searches the open file and then the changed lines of the others, going round.
+class DiffSearch : public FindBar {
+    Q_OBJECT
+public:
+    DiffSearch(FileList& list, FilePane& pane, QWidget* parent = nullptr);
+
+    void setReview(ReviewState* review);
+
+private:
+    void start(const QString& text, Step step);
+    void tryFiles(QStringList paths);
+    void findFromEdge();
+    void cancel();
+
+    FileList& m_list;
+    FilePane& m_pane;
+    ReviewState* m_review = nullptr;
+    int m_direction = 1;
+    /// The context of a search through other files.
+    std::unique_ptr<QObject> m_running;
+};
+
+} // namespace paddock::ui

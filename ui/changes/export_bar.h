@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/changes/review_state.h"
+
+#include <QWidget>
+
+class QPushButton;
+
+namespace paddock::ui {
+
+class Notice;
+
+/// The foot of the Changes view: the button that exports what is ticked, and what came of it.
+class ExportBar : public QWidget {
+    Q_OBJECT
+public:
+    explicit ExportBar(QWidget* parent = nullptr);
+
+    void setReview(ReviewState* review);
+    Notice& notice() const { return *m_notice; }
+    void exportToProject();
+
+signals:
+    void openRequested(const QString& path);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void refresh();
+    void withSeenSelection(const std::function<void(const QJsonArray&)>& use);
+    void send(const QJsonArray& files);
+
+    ReviewState* m_review = nullptr;
+    Notice* m_notice;
+    QPushButton* m_export;
+    bool m_busy = false;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QListView>
+
+namespace paddock::ui {
+
+class FileModel;
+class ReviewState;
+
+/// The outline of changes. It keeps its current row, and that row's place on the screen, when rows come and
+/// go.
+class FileList : public QListView {
+    Q_OBJECT
+public:
+    explicit FileList(QWidget* parent = nullptr);
+
+    void setReview(ReviewState* review);
+    void setFilter(const QString& text);
+    /// The file that is open, which stays so while the current row is a folder.
+    const QString& openPath() const { return m_open; }
+    void open(const QString& path);
+    /// The files of the current row.
+    QStringList currentPaths() const;
+    const QStringList& order() const;
+    /// Opens the next (1) or previous (-1) file. False at either end.
+    bool step(int direction);
+
+signals:
+    /// The path is empty when no file is left.
+    void opened(const QString& path);
+    /// Enter was pressed on a file.
+    void entered();
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+
+private:
+    void rememberPlace();
+    void restorePlace();
+    void setOpen(const QString& path);
+    void toggle(const QModelIndex& index);
+
+    FileModel* m_model;
+    QString m_open;
+    qsizetype m_openIndex = 0;
+    /// Across a reset: the current row, and rows that were in view with their height on the screen.
+    QString m_currentKey;
+    QList<std::pair<QString, int>> m_inView;
+};
+
+} // namespace paddock::ui

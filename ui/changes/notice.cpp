@@ -1,0 +1,58 @@
+#include "ui/changes/notice.h"
+
+#include "ui/common/label.h"
+
+#include <QHBoxLayout>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+Notice::Notice(QWidget* parent)
+    : QWidget(parent), m_symbol(new Label), m_text(new Label), m_offers(new QHBoxLayout)
+{
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_text->setSizePolicy({QSizePolicy::Ignored, QSizePolicy::Preferred});
+    m_text->setWordWrap(true);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_symbol);
+    layout->addWidget(m_text, 1);
+    layout->addLayout(m_offers);
+    clear();
+}
+
+void Notice::inform(const QString& text, const QList<Offer>& offers)
+{
+    constexpr qsizetype longest = 400;
+    m_symbol->hide();
+    m_text->setText(text.size() > longest ? text.left(longest) + u'…' : text);
+    // One of the buttons may be the caller.
+    for (auto* button : findChildren<QPushButton*>()) {
+        button->hide();
+        button->deleteLater();
+    }
+    for (const auto& offer : offers) {
+        auto* button = new QPushButton(offer.text);
+        theme::makeLink(button);
+        connect(button, &QPushButton::clicked, this, offer.action);
+        m_offers->addWidget(button);
+    }
+}
+
+void Notice::succeed(const QString& text, const QList<Offer>& offers)
+{
+    inform(text, offers);
+    m_symbol->setText(QStringLiteral("✓"));
+    m_symbol->setInk(theme::Color::Good);
+    m_symbol->show();
+}
+
+void Notice::fail(const QString& text, const QList<Offer>& offers)
+{
+    inform(text, offers);
+    m_symbol->setText(QStringLiteral("⚠"));
+    m_symbol->setInk(theme::Color::Bad);
+    m_symbol->show();
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QSplitter>
+
+class QLineEdit;
+class QMenu;
+
+namespace paddock::ui {
+
+class DiffSearch;
+class FileHeader;
+class FileList;
+class FilePane;
+class ReviewState;
+
+/// The list of files beside the open one, and the keys that move through them.
+class ReviewPanes : public QSplitter {
+    Q_OBJECT
+public:
+    explicit ReviewPanes(QWidget* parent = nullptr);
+
+    void setReview(ReviewState* review);
+    void open(const QString& path);
+    FileList& list() const { return *m_list; }
+    FilePane& pane() const { return *m_pane; }
+
+    /// Adds an action to the menu of the open file, with keys that work anywhere in the panes.
+    QAction* addCommand(const QString& text, const QList<QKeySequence>& keys, std::function<void()> run);
+
+private:
+    void addLayoutChoice();
+    void addNavigation();
+    void stepHunk(int direction);
+    void toggleViewed();
+    void showHeader();
+
+    ReviewState* m_review = nullptr;
+    QMenu* m_layoutMenu;
+    QMenu* m_moreMenu;
+    QLineEdit* m_filter;
+    FileList* m_list;
+    FileHeader* m_header;
+    FilePane* m_pane;
+    DiffSearch* m_search;
+    /// The direction in which a step over hunks is entering the file that loads, or 0.
+    int m_entering = 0;
+};
+
+} // namespace paddock::ui
