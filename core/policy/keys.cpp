@@ -1,0 +1,95 @@
+#include "core/policy/keys.h"
+
+#include "core/policy/devices.h"
+#include "core/policy/meanings.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace paddock::policy {
+namespace {
+
+std::vector<std::string_view> deviceNames()
+{
+    std::vector<std::string_view> names;
+    for (const auto& device : devices())
+        names.push_back(device.name);
+    return names;
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to)
+{
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t i = 1; i < row.size(); ++i)
+            diagonal = std::exchange(
+                row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter != to[i - 1])}));
+    }
+    return row.back();
+}
+
+std::string_view lastPart(std::string_view name)
+{
+    return name.substr(name.rfind('.') + 1);
+}
+
+} // namespace
+
+std::span<const Key> keys()
+{
+    using enum Key::Shape;
+    using Type = Input::Type;
+    static const std::vector<Key> all{
+        {"agent", One, Type::String, readAgent},
+        {"files.workspace", One, Type::String, readWorkspace, "copy", {"copy", "read-only", "empty"}},
+        {"files.hide", List, Type::String, readHide},
+        {"files.reveal", List, Type::String, readReveal},
+        {"files.read_only", List, Type::String, readReadOnly},
+        {"files.mounts", List, Type::Table, readMount},
+        {"files.devices", List, Type::String, readDevice, "", deviceNames()},
+        {"network.default", One, Type::String, readNetworkDefault, "ask", {"ask", "deny", "log"}},
+        {"network.allow", List, Type::String, readAllow},
+        {"network.allow_private", List, Type::String, readAllowPrivate},
+        {"network.deny", List, Type::String, readDeny},
+        {"env.pass", List, Type::String, readPass},
+        {"env.set", Map, Type::String, readSet},
+        {"env.from_file", MapOfLists, Type::String, readFromFile},
+        {"limits.memory", One, Type::String, readMemory},
+        {"limits.cpus", One, Type::Number, readCpus},
+        {"limits.processes", One, Type::Integer, readProcesses},
+        {"limits.disk", One, Type::String, readDisk},
+        {"limits.time", One, Type::String, readTime},
+        {"system.nested_namespaces", One, Type::Boolean, readNestedNamespaces, "false"},
+        {"system.rename_fix", One, Type::Boolean, readRenameFix, "true"},
+    };
+    return all;
+}
+
+std::span<const LaterKey> laterKeys()
+{
+    static constexpr LaterKey all[] = {
+        {"network.presets", "list the hosts in network.allow"},
+        {"network.host_ports", "remove it"},
+        {"network.ca_file", "remove it"},
+        {"network.http", "allow or deny the whole host"},
+        {"secrets", "remove it, or hand the real value in with env.pass"},
+        {"commands", "remove it"},
+        {"blueprints", "remove it"},
+    };
+    return all;
+}
+
+std::string_view nearestKey(std::string_view name, std::span<const std::string_view> candidates)
+{
+    const std::string written = text::lowerAscii(name.substr(0, 100));
+    return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
+        // A right key in the wrong table counts as one slip.
+        return std::min(editDistance(written, candidate),
+                        2 * editDistance(lastPart(written), lastPart(candidate)) + 1);
+    });
+}
+
+} // namespace paddock::policy

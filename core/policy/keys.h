@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/policy/input.h"
+#include "core/policy/settings.h"
+
+#include <span>
+
+/// The keys of paddock.toml. A new one needs a row in keys(), a reader in meanings.h, a member of Policy,
+/// and its lines in resources/schemas/paddock.schema.json and docs/policy.md, which tests compare.
+namespace paddock::policy {
+
+constexpr int settingsVersion = 1;
+
+struct Key {
+    enum class Shape {
+        One,
+        List,
+        Map,        ///< A table with names of the user's choosing.
+        MapOfLists, ///< Each element reaches the reader under the name of its list.
+    };
+
+    std::string_view name; ///< "agent", "network.allow".
+    Shape shape;
+    Input::Type type; ///< Of each value.
+    /// Gets a value of the right type, and among the choices if there are any.
+    Result<Meaning> (*read)(const Input&);
+    std::string_view fallback; ///< The default, as on a command line; empty if there is none.
+    std::vector<std::string_view> choices;
+};
+
+std::span<const Key> keys();
+
+/// A key that is planned. A file that uses one is refused, because ignoring it could leave the user
+/// believing in a protection that is not there.
+struct LaterKey {
+    std::string_view name;
+    std::string_view advice;
+};
+
+std::span<const LaterKey> laterKeys();
+
+/// The candidate that takes the fewest edits to reach, with or without its table.
+std::string_view nearestKey(std::string_view name, std::span<const std::string_view> candidates);
+
+} // namespace paddock::policy

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/policy/merge.h"
+#include "tests/support/expect.h"
+
+namespace paddock::policy {
+
+inline Settings settingsOf(std::string_view toml, Layer layer = Layer::Repository)
+{
+    return test::must(parseSettings(toml, layer, "p.toml"));
+}
+
+inline std::vector<std::string> sentencesOf(const std::vector<Grant>& list)
+{
+    std::vector<std::string> sentences;
+    sentences.reserve(list.size());
+    for (const auto& grant : list)
+        sentences.push_back(grant.sentence);
+    return sentences;
+}
+
+constexpr std::string_view everyKey = R"(version = 1
+agent = "claude"
+
+[files]
+workspace = "read-only"
+hide = ["deploy/keys/**"]
+reveal = [".env.test"]
+read_only = ["./migrations"]
+mounts = [{ source = "~/datasets/", target = "/data", mode = "copy" }, { source = "../shared" }]
+devices = ["gpu"]
+
+[network]
+default = "deny"
+allow = [
+    "docs.rs",
+    "*.example.com:443",
+]
+allow_private = ["git.corp.test:22"]
+deny = ["uploads.example.com"]
+
+[env]
+pass = ["CARGO_*"]
+set = { CI = "1" }
+from_file = { ".env" = ["DATABASE_URL"] }
+
+[limits]
+memory = "1.5G"
+cpus = 0.5
+processes = 1024
+disk = "20G"
+time = "1h30m"
+
+[system]
+nested_namespaces = true
+rename_fix = false
+)";
+
+} // namespace paddock::policy
