@@ -1,7 +1,7 @@
 #include "ui/changes/changes_view.h"
 
 #include "ui/changes/export_bar.h"
-#include "ui/changes/notice.h"
+#include "ui/changes/outcome.h"
 #include "ui/changes/review_panes.h"
 #include "ui/common/placeholder.h"
 
@@ -80,7 +80,7 @@ void ChangesView::setReview(ReviewState* review)
         if (m_pages->currentWidget() != m_panes)
             m_placeholder->showError(tr("The changes cannot be listed"), reason, true);
         else if (m_api.isConnected())
-            m_bar->notice().fail(reason, {{tr("Try again"), [this] { reloadIfVisible(); }}});
+            m_bar->outcome().fail(reason, {{tr("Try again"), [this] { reloadIfVisible(); }}});
     });
 }
 

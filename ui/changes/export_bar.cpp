@@ -1,6 +1,6 @@
 #include "ui/changes/export_bar.h"
 
-#include "ui/changes/notice.h"
+#include "ui/changes/outcome.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 
@@ -10,13 +10,13 @@
 
 namespace paddock::ui {
 
-ExportBar::ExportBar(QWidget* parent) : QWidget(parent), m_notice(new Notice), m_export(new QPushButton)
+ExportBar::ExportBar(QWidget* parent) : QWidget(parent), m_outcome(new Outcome), m_export(new QPushButton)
 {
     theme::makePrimary(m_export);
     connect(m_export, &QPushButton::clicked, this, &ExportBar::exportToProject);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(theme::space(4), theme::space(3), theme::space(3), theme::space(3));
-    layout->addWidget(m_notice, 1);
+    layout->addWidget(m_outcome, 1);
     layout->addWidget(m_export);
     refresh();
 }
@@ -26,7 +26,7 @@ void ExportBar::setReview(ReviewState* review)
     if (m_review)
         m_review->disconnect(this);
     m_review = review;
-    m_notice->clear();
+    m_outcome->clear();
     if (review) {
         connect(review, &ReviewState::changesChanged, this, &ExportBar::refresh);
         connect(review, &ReviewState::marksChanged, this, &ExportBar::refresh);
@@ -63,7 +63,7 @@ void ExportBar::withSeenSelection(const std::function<void(const QJsonArray&)>& 
             unseen << change->path;
     if (unseen.isEmpty())
         return use(files);
-    m_notice->fail(
+    m_outcome->fail(
         unseen.size() == 1
             ? tr("Nothing was exported: %1 has changed since you looked at it.").arg(shown(unseen.first()))
             : tr("Nothing was exported: %1 files have changed since you looked at them.").arg(unseen.size()),
@@ -81,7 +81,7 @@ void ExportBar::send(const QJsonArray& files)
 {
     m_busy = true;
     refresh();
-    m_notice->inform(tr("Exporting…"));
+    m_outcome->inform(tr("Exporting…"));
     m_review->call("review.export", {{"files", files}}, this,
                    [this, files, review = QPointer(m_review)](const Api::Reply& reply) {
                        m_busy = false;
@@ -89,12 +89,12 @@ void ExportBar::send(const QJsonArray& files)
                        if (!review)
                            return;
                        if (!reply) {
-                           m_notice->fail(sentence(reply.error()));
+                           m_outcome->fail(sentence(reply.error()));
                            review->reload();
                            return;
                        }
                        const auto count = (*reply)["exported"].toArray().size();
-                       m_notice->succeed(
+                       m_outcome->succeed(
                            tr("Exported %1 to %2.")
                                .arg(counted(count, tr("1 file"), tr("%1 files")), review->projectName()));
                        review->exported(files);

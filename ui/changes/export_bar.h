@@ -8,7 +8,7 @@ class QPushButton;
 
 namespace paddock::ui {
 
-class Notice;
+class Outcome;
 
 /// The foot of the Changes view: the button that exports what is ticked, and what came of it.
 class ExportBar : public QWidget {
@@ -17,7 +17,7 @@ public:
     explicit ExportBar(QWidget* parent = nullptr);
 
     void setReview(ReviewState* review);
-    Notice& notice() const { return *m_notice; }
+    Outcome& outcome() const { return *m_outcome; }
     void exportToProject();
 
 signals:
@@ -32,7 +32,7 @@ private:
     void send(const QJsonArray& files);
 
     ReviewState* m_review = nullptr;
-    Notice* m_notice;
+    Outcome* m_outcome;
     QPushButton* m_export;
     bool m_busy = false;
 };

@@ -1,4 +1,4 @@
-#include "ui/changes/notice.h"
+#include "ui/changes/outcome.h"
 
 #include "ui/common/label.h"
 
@@ -7,7 +7,7 @@
 
 namespace paddock::ui {
 
-Notice::Notice(QWidget* parent)
+Outcome::Outcome(QWidget* parent)
     : QWidget(parent), m_symbol(new Label), m_text(new Label), m_offers(new QHBoxLayout)
 {
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -21,7 +21,7 @@ Notice::Notice(QWidget* parent)
     clear();
 }
 
-void Notice::inform(const QString& text, const QList<Offer>& offers)
+void Outcome::inform(const QString& text, const QList<Offer>& offers)
 {
     constexpr qsizetype longest = 400;
     m_symbol->hide();
@@ -39,7 +39,7 @@ void Notice::inform(const QString& text, const QList<Offer>& offers)
     }
 }
 
-void Notice::succeed(const QString& text, const QList<Offer>& offers)
+void Outcome::succeed(const QString& text, const QList<Offer>& offers)
 {
     inform(text, offers);
     m_symbol->setText(QStringLiteral("✓"));
@@ -47,7 +47,7 @@ void Notice::succeed(const QString& text, const QList<Offer>& offers)
     m_symbol->show();
 }
 
-void Notice::fail(const QString& text, const QList<Offer>& offers)
+void Outcome::fail(const QString& text, const QList<Offer>& offers)
 {
     inform(text, offers);
     m_symbol->setText(QStringLiteral("⚠"));

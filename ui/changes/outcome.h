@@ -10,7 +10,7 @@ namespace paddock::ui {
 class Label;
 
 /// One sentence about what has just happened, with links for what the user may want next.
-class Notice : public QWidget {
+class Outcome : public QWidget {
     Q_OBJECT
 public:
     struct Offer {
@@ -18,7 +18,7 @@ public:
         std::function<void()> action;
     };
 
-    explicit Notice(QWidget* parent = nullptr);
+    explicit Outcome(QWidget* parent = nullptr);
 
     /// All text is plain.
     void inform(const QString& text, const QList<Offer>& offers = {});
