@@ -43,6 +43,7 @@ struct Workspace {
     std::string id;
     std::string project;
     Options options;
+    std::int64_t frozenAt = 0; ///< By tree::fileClock(), just before the project was read.
 
     /// The overlay's layers, to be mounted with `userxattr` at `project`. `lower` is never empty, and is
     /// in the order of the `lowerdir` option: topmost first.

@@ -4,6 +4,7 @@
 #include "core/workspace/workspace.h"
 
 #include <memory>
+#include <mutex>
 
 namespace paddock::workspace {
 
@@ -27,15 +28,21 @@ public:
     /// The overlay must no longer be in use. Also frees the layers that nothing else uses, except the
     /// project's newest, which make its next start quick. A missing workspace is success.
     Result<> remove(const std::string& id);
+    /// Frees those newest layers too, where no workspace uses them: one project's, or with "" all.
+    Result<> dropCaches(const std::string& project = {});
 
     /// Call once at start-up, before anything else: removes every workspace that is not in `keep`, and
     /// whatever a crash left half made. Call review::recover() on each workspace that is kept.
     Result<> recover(const std::vector<std::string>& keep);
 
 private:
-    std::string folderOf(const std::string& id) const;
+    Result<std::string> folderOf(const std::string& id) const;
+    Result<> fill(Workspace& workspace, std::vector<std::string>& layers, const OnProgress& onProgress);
+    /// Counts the uses of the layers on first use.
+    Bases& bases();
 
     std::string m_root;
+    std::once_flag m_counted;
     std::unique_ptr<Bases> m_bases;
 };
 

@@ -1,0 +1,107 @@
+#include "core/git/config.h"
+
+#include "core/git/library.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+#include <git2/config.h>
+#include <memory>
+
+namespace paddock::git {
+namespace {
+
+bool mayHoldSecret(std::string_view name)
+{
+    const auto key = name.substr(name.rfind('.') + 1);
+    const auto words = {"token",       "pass",       "secret", "apikey",
+                        "extraheader", "cookiefile", "sslkey", "signingkey"};
+    return name.starts_with("credential.") ||
+           std::ranges::any_of(words, [&](const char* word) { return key.contains(word); });
+}
+
+std::string quotedSetting(std::string_view value)
+{
+    std::string out = "\"";
+    for (const char letter : value) {
+        if (letter == '"' || letter == '\\' || letter == '\n')
+            out += '\\';
+        out += letter == '\n' ? 'n' : letter;
+    }
+    return out + '"';
+}
+
+} // namespace
+
+Result<std::vector<Setting>> readConfig(const std::string& path)
+{
+    startLibrary();
+    git_config* opened = nullptr;
+    if (::git_config_open_ondisk(&opened, path.c_str()) < 0)
+        return fail(libraryError("reading " + path));
+    const std::unique_ptr<git_config, void (*)(git_config*)> config(opened, ::git_config_free);
+
+    std::vector<Setting> settings;
+    const auto collect = [](const git_config_entry* entry, void* list) {
+        static_cast<std::vector<Setting>*>(list)->push_back(
+            {entry->name, entry->value ? entry->value : "true", entry->include_depth > 0});
+        return 0;
+    };
+    if (::git_config_foreach(config.get(), collect, &settings) < 0)
+        return fail(libraryError("reading " + path));
+    return settings;
+}
+
+std::string configForSandbox(const std::vector<Setting>& settings, bool standalone)
+{
+    std::string out;
+    std::string section;
+    const auto write = [&](std::string_view name, std::string_view value) {
+        const auto first = name.find('.');
+        const auto last = name.rfind('.');
+        auto header = "[" + std::string(name.substr(0, first));
+        if (first != last)
+            header += " " + quotedSetting(withoutCredentials(name.substr(first + 1, last - first - 1)));
+        if (header != section)
+            out += (section = header) + "]\n";
+        out.append("\t").append(name.substr(last + 1)).append(" = ");
+        out += quotedSetting(withoutCredentials(value)) + "\n";
+    };
+    for (const auto& [name, value, included] : settings) {
+        const bool placesCheckout = name == "core.worktree" || name == "core.bare";
+        if (!included && !mayHoldSecret(name) && !name.ends_with(".gpgsign") && name != "core.fsmonitor" &&
+            !(standalone && placesCheckout))
+            write(name, value);
+    }
+    for (const char* name : {"commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated", "push.gpgsign"})
+        write(name, "false");
+    return out;
+}
+
+std::string withoutCredentials(std::string_view text)
+{
+    std::string out;
+    for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
+        const bool ssh = text.substr(0, mark).ends_with("ssh");
+        out += text.substr(0, mark + 3);
+        text.remove_prefix(mark + 3);
+        const auto at = text.substr(0, text.find_first_of("/ \t\n")).rfind('@');
+        if (at == std::string_view::npos)
+            continue;
+        // Over HTTP the user name is often the token itself. Over SSH it is needed, and no secret.
+        if (ssh)
+            out.append(text.substr(0, std::min(at, text.find(':')))).append("@");
+        text.remove_prefix(at + 1);
+    }
+    return out.append(text);
+}
+
+bool isDotGit(std::string_view name)
+{
+    if (name.size() < 4 || (name[0] != '.' && name[3] != '~'))
+        return false;
+    // FAT and NTFS drop final dots and spaces, and know the folder by a short name too.
+    const auto plain = text::lowerAscii(name.substr(0, name.find_last_not_of(". ") + 1));
+    return plain == ".git" || plain == "git~1";
+}
+
+} // namespace paddock::git

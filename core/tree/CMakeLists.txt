@@ -1,0 +1,1 @@
+paddock_library(tree PUBLIC paddock_sys)

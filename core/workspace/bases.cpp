@@ -1,0 +1,256 @@
+#include "core/workspace/bases.h"
+
+#include "core/digest/sha256.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+#include "core/tree/root.h"
+#include "core/workspace/layer_builder.h"
+
+#include <algorithm>
+#include <optional>
+#include <unistd.h>
+
+namespace paddock::workspace {
+namespace {
+
+const std::string& thisBoot()
+{
+    static const std::string id = sys::readFile("/proc/sys/kernel/random/boot_id").value_or("");
+    return id;
+}
+
+std::string projectKey(const std::string& project)
+{
+    return digest::sha256(project).substr(0, 16);
+}
+
+std::string familyName(const std::string& project, const Options& options)
+{
+    const auto rules = text::join(options.hide, "\n") + '\0' + text::join(options.reveal, "\n");
+    return projectKey(project) + '-' + digest::sha256(rules).substr(0, 8);
+}
+
+std::vector<std::string> namesInFolder(const std::string& folder)
+{
+    std::vector<std::string> names;
+    if (const auto dir = sys::openFolder(folder))
+        for (auto& entry : sys::listFolder(dir->get()).value_or(std::vector<sys::FolderEntry>()))
+            names.push_back(std::move(entry.name));
+    return names;
+}
+
+bool showsTheSame(const Manifest& then, const Manifest& now)
+{
+    return std::ranges::equal(then.entries, now.entries, [](const Entry& a, const Entry& b) {
+        return a.path == b.path && stillHolds(a.facts, b.facts);
+    });
+}
+
+/// Every changed start makes the delta again, and the full layer keeps what the project has dropped.
+bool deltaPays(const Manifest& full, const Manifest& now)
+{
+    std::size_t kept = 0;
+    std::uint64_t keptBytes = 0;
+    std::uint64_t staleBytes = 0;
+    auto entry = now.entries.begin();
+    for (const auto& then : full.entries) {
+        while (entry != now.entries.end() && entry->path != then.path &&
+               tree::PathOrder()(entry->path, then.path))
+            ++entry;
+        const bool holds =
+            entry != now.entries.end() && entry->path == then.path && stillHolds(then.facts, entry->facts);
+        kept += holds ? 1 : 0;
+        (holds ? keptBytes : staleBytes) += then.facts.copySize;
+    }
+    return std::max(now.entries.size(), full.entries.size()) - kept <=
+               std::max<std::size_t>(1000, kept / 10) &&
+           staleBytes <= std::max<std::uint64_t>(256 << 20, keptBytes);
+}
+
+std::string someOf(const std::vector<std::string>& paths)
+{
+    std::vector<std::string> shown;
+    for (std::size_t at = 0; at < std::min<std::size_t>(paths.size(), 5); ++at)
+        shown.push_back(text::visible(paths[at]));
+    const auto more = paths.size() - shown.size();
+    return text::join(shown, ", ") + (more ? " and " + std::to_string(more) + " more" : "");
+}
+
+std::vector<std::string> noticesOf(Survey& survey)
+{
+    auto notices = std::move(survey.notices);
+    std::vector<std::string> hidden;
+    std::vector<std::string> tracked;
+    for (const auto& file : survey.hidden) {
+        hidden.push_back(file.path);
+        if (file.tracked)
+            tracked.push_back(file.path);
+    }
+    for (const auto& entry : survey.manifest.entries)
+        if (entry.facts.copy == Facts::Copy::Unreadable)
+            survey.unreadable.push_back(entry.path);
+
+    if (!hidden.empty())
+        notices.push_back("Hidden from the sandbox: " + someOf(hidden));
+    if (!tracked.empty())
+        notices.push_back("Hidden, but tracked by git and so still readable in its history: " +
+                          someOf(tracked));
+    if (!survey.unreadable.empty())
+        notices.push_back("Could not be read, and left out of the sandbox: " + someOf(survey.unreadable));
+    if (!survey.manifest.linkedFolders.empty())
+        notices.push_back(
+            "Too large to copy, so a file that you write in place there also changes in the sandbox: " +
+            someOf(survey.manifest.linkedFolders));
+    return notices;
+}
+
+} // namespace
+
+void Bases::adopt(const std::vector<std::string>& used, bool tidy)
+{
+    acquire(used);
+    for (const auto& family : namesInFolder(m_root)) {
+        const auto folder = sys::joinPath(m_root, family);
+        const auto newest = text::split(sys::readFile(folder + "/newest").value_or(""), '\n');
+        if (!newest.empty() && survivedReboot(newest))
+            acquire(familyOf(family).newest = newest);
+        else
+            ignore(sys::removeTree(folder + "/newest"));
+        for (const auto& name : namesInFolder(folder))
+            if (tidy && name != "newest" && !m_uses.contains(family + '/' + name))
+                ignore(sys::removeTree(sys::joinPath(folder, name)));
+        ::rmdir(folder.c_str());
+    }
+}
+
+/// Layers are not synced, so a power cut can leave files without their content.
+bool Bases::survivedReboot(const std::vector<std::string>& layers) const
+{
+    auto manifest = Manifest::load(manifestOf(layers.front()));
+    if (!manifest || !sys::isFolder(treeOf(layers.front())) || !sys::isFolder(treeOf(layers.back())))
+        return false;
+    if (manifest->bootId == thisBoot())
+        return true;
+    for (const auto& [path, facts, source] : manifest->entries) {
+        if (facts.copy == Facts::Copy::Unreadable || facts.copy == Facts::Copy::Vanished)
+            continue;
+        const auto copy = sys::statAt(
+            AT_FDCWD, sys::joinPath(treeOf(facts.inDelta ? layers.front() : layers.back()), path));
+        if (!copy || (S_ISREG(facts.mode) && facts.copy == Facts::Copy::Private &&
+                      static_cast<std::uint64_t>(copy->st_size) != facts.copySize))
+            return false;
+    }
+    manifest->bootId = thisBoot();
+    ignore(manifest->save(manifestOf(layers.front())));
+    return true;
+}
+
+Bases::Family& Bases::familyOf(const std::string& name)
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_families[name];
+}
+
+void Bases::acquire(const std::vector<std::string>& layers)
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& layer : layers)
+        ++m_uses[layer];
+}
+
+Result<> Bases::release(const std::vector<std::string>& layers)
+{
+    std::vector<std::string> unused;
+    {
+        const std::scoped_lock lock(m_mutex);
+        for (const auto& layer : layers)
+            if (const auto uses = m_uses.find(layer); uses != m_uses.end() && --uses->second == 0)
+                unused.push_back(m_uses.extract(uses).key());
+    }
+    for (const auto& layer : unused)
+        TRY(sys::removeTree(sys::joinPath(m_root, layer)));
+    return {};
+}
+
+Result<> Bases::dropUnused(const std::string& project)
+{
+    for (const auto& name : namesInFolder(m_root)) {
+        if (!project.empty() && !name.starts_with(projectKey(project)))
+            continue;
+        auto& family = familyOf(name);
+        const std::unique_lock building(family.building, std::try_to_lock);
+        if (!building || family.newest.empty())
+            continue;
+        if (const std::scoped_lock lock(m_mutex); m_uses.at(family.newest.back()) > 1)
+            continue;
+        TRY(sys::removeTree(m_root + '/' + name + "/newest"));
+        TRY(release(std::exchange(family.newest, {})));
+        ::rmdir(sys::joinPath(m_root, name).c_str());
+    }
+    return {};
+}
+
+Result<Base> Bases::freeze(const std::string& project, const Options& options, const OnProgress& onProgress)
+{
+    using Clock = std::chrono::steady_clock;
+    const std::function<bool()> goOn = [&, due = Clock::now() + std::chrono::milliseconds(200)]() mutable {
+        if (!onProgress || Clock::now() < due)
+            return true;
+        due = Clock::now() + std::chrono::milliseconds(200);
+        return onProgress({});
+    };
+    const auto name = familyName(project, options);
+    auto& family = familyOf(name);
+    std::unique_lock building(family.building, std::try_to_lock);
+    while (!building &&
+           !building.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(100)))
+        if (!goOn())
+            return fail(Error::Code::Cancelled, "the start was cancelled");
+
+    auto found = TRY(survey(project, options, goOn));
+    TRY(renew(name, project, options, found, onProgress));
+    acquire(family.newest);
+    auto notices = noticesOf(found);
+    return Base{family.newest, std::move(found.hidden), std::move(notices)};
+}
+
+/// Makes the family's newest base show what the survey found, and gives the survey its manifest.
+Result<> Bases::renew(const std::string& name, const std::string& project, const Options& options,
+                      Survey& found, const OnProgress& onProgress)
+{
+    auto& newest = familyOf(name).newest;
+    std::optional<EarlierBase> earlier;
+    if (auto merged =
+            newest.empty() ? fail(Error::Code::NotFound, "") : Manifest::load(manifestOf(newest.front()))) {
+        if (showsTheSame(*merged, found.manifest)) {
+            found.manifest = std::move(*merged);
+            return {};
+        }
+        if (auto full = Manifest::load(manifestOf(newest.back())))
+            earlier = {treeOf(newest.back()), treeOf(newest.front()), std::move(*full), std::move(*merged)};
+    }
+
+    std::vector<std::string> layers{name + '/' + sys::randomHex(6)};
+    const LayerOrder order{project, options.home, treeOf(layers[0]), earlier ? &*earlier : nullptr,
+                           earlier && deltaPays(earlier->full, found.manifest)};
+    if (order.delta)
+        layers.push_back(newest.back());
+    found.manifest.bootId = thisBoot();
+
+    acquire(layers);
+    const auto built = [&]() -> Result<> {
+        TRY(sys::makeFolders(sys::joinPath(m_root, layers[0])));
+        TRY(buildLayer(order, found, onProgress));
+        TRY(found.manifest.save(manifestOf(layers[0])));
+        return sys::replaceFile(m_root + '/' + name + "/newest", text::join(layers, "\n"), 0600,
+                                sys::Durability::Unsynced);
+    }();
+    if (built)
+        std::swap(newest, layers);
+    ignore(release(layers));
+    if (!built)
+        ::rmdir(sys::joinPath(m_root, name).c_str());
+    return built;
+}
+
+} // namespace paddock::workspace

@@ -1,0 +1,76 @@
+#include "core/workspace/record.h"
+
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace paddock::workspace {
+namespace {
+
+constexpr int recordVersion = 1;
+
+std::vector<std::string> eachOf(std::vector<std::string> strings, std::string (*convert)(std::string_view))
+{
+    std::ranges::transform(strings, strings.begin(), convert);
+    return strings;
+}
+
+} // namespace
+
+Result<> saveRecord(const std::string& folder, const Record& record)
+{
+    const auto& workspace = record.workspace;
+    const auto& options = workspace.options;
+    auto hidden = nlohmann::json::object();
+    for (const auto& file : workspace.hidden)
+        hidden[text::toWire(file.path)] = file.tracked;
+    const nlohmann::json stored{{"version", recordVersion},
+                                {"project", text::toWire(workspace.project)},
+                                {"frozen_at", workspace.frozenAt},
+                                {"empty", options.mode == Mode::Empty},
+                                {"hide", eachOf(options.hide, text::toWire)},
+                                {"reveal", eachOf(options.reveal, text::toWire)},
+                                {"leave_out", eachOf(options.leaveOut, text::toWire)},
+                                {"home", text::toWire(options.home)},
+                                {"from", text::toWire(options.from)},
+                                {"layers", record.layers},
+                                {"hidden", hidden},
+                                {"notices", eachOf(workspace.notices, text::toWire)}};
+    return sys::writeFileAt(AT_FDCWD, folder + "/workspace.json", stored.dump(), 0600);
+}
+
+Result<Record> loadRecord(const std::string& folder)
+{
+    const auto path = folder + "/workspace.json";
+    const auto bytes = TRY(sys::readFile(path, 256 << 20));
+    try {
+        const auto stored = nlohmann::json::parse(bytes);
+        if (stored.at("version") > recordVersion)
+            return fail(Error::Code::Unsupported, path + " was written by a newer Paddock; update this one");
+        const auto string = [&](const char* key) {
+            return text::fromWire(stored.at(key).get<std::string>());
+        };
+        const auto list = [&](const char* key) { return eachOf(stored.at(key), text::fromWire); };
+        Record record{.layers = list("layers")};
+        auto& workspace = record.workspace;
+        workspace.project = string("project");
+        workspace.frozenAt = stored.at("frozen_at");
+        workspace.options.mode = stored.at("empty") ? Mode::Empty : Mode::Copy;
+        workspace.options.hide = list("hide");
+        workspace.options.reveal = list("reveal");
+        workspace.options.leaveOut = list("leave_out");
+        workspace.options.home = string("home");
+        workspace.options.from = string("from");
+        workspace.notices = list("notices");
+        for (const auto& file : stored.at("hidden").items())
+            workspace.hidden.push_back({text::fromWire(file.key()), file.value()});
+        return record;
+    } catch (const nlohmann::json::exception&) {
+        return fail(Error::Code::State,
+                    path + " is damaged; the sandbox's files are in " + folder + "/upper");
+    }
+}
+
+} // namespace paddock::workspace

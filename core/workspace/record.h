@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/sys/result.h"
+#include "core/workspace/workspace.h"
+
+namespace paddock::workspace {
+
+/// What is stored about a workspace. It holds no path of the state folder, which can therefore move.
+struct Record {
+    Workspace workspace;             ///< Without its folders.
+    std::vector<std::string> layers; ///< The shared ones, by name.
+};
+
+Result<> saveRecord(const std::string& folder, const Record& record);
+Result<Record> loadRecord(const std::string& folder);
+
+} // namespace paddock::workspace

@@ -1,0 +1,156 @@
+#include "core/workspace/workspaces.h"
+
+#include "core/tree/tree.h"
+#include "core/workspace/bases.h"
+#include "core/workspace/record.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace paddock::workspace {
+namespace {
+
+/// A workspace's private lower layer: all there is in an empty one.
+constexpr const char* ownLayer = "/lower";
+
+void locate(Workspace& workspace, const std::vector<std::string>& layers, const Bases& bases)
+{
+    workspace.upper = workspace.folder + "/upper";
+    workspace.work = workspace.folder + "/work";
+    if (layers.empty() || !workspace.options.from.empty())
+        workspace.lower.push_back(workspace.folder + ownLayer);
+    for (const auto& layer : layers)
+        workspace.lower.push_back(bases.treeOf(layer));
+}
+
+Result<std::vector<sys::FolderEntry>> entriesOf(const std::string& folder)
+{
+    if (!sys::exists(folder))
+        return std::vector<sys::FolderEntry>();
+    return sys::listFolder(TRY(sys::openFolder(folder)).get());
+}
+
+} // namespace
+
+Workspaces::Workspaces(std::string root)
+    : m_root(std::move(root)), m_bases(std::make_unique<Bases>(m_root + "/bases"))
+{}
+
+Workspaces::~Workspaces() = default;
+
+Bases& Workspaces::bases()
+{
+    std::call_once(m_counted, [&] {
+        std::vector<std::string> used;
+        const auto entries = entriesOf(m_root + "/sandboxes");
+        // While any record is unreadable, no layer is known to be unused.
+        bool complete = entries.has_value();
+        for (const auto& entry : entries.value_or(std::vector<sys::FolderEntry>())) {
+            if (const auto record = loadRecord(m_root + "/sandboxes/" + entry.name))
+                used.insert(used.end(), record->layers.begin(), record->layers.end());
+            else
+                complete = false;
+        }
+        m_bases->adopt(used, complete);
+    });
+    return *m_bases;
+}
+
+Result<std::string> Workspaces::folderOf(const std::string& id) const
+{
+    if (!tree::isPlainPath(id) || id.contains('/'))
+        return fail(Error::Code::Invalid, "a workspace's id must be a file name");
+    return m_root + "/sandboxes/" + id;
+}
+
+Result<Workspace> Workspaces::create(const std::string& id, const std::string& project,
+                                     const Options& options, const OnProgress& onProgress)
+{
+    Workspace workspace{.id = id, .project = project, .options = options, .frozenAt = tree::fileClock()};
+    workspace.folder = TRY(folderOf(id));
+    auto& shared = bases();
+    if (sys::exists(workspace.folder))
+        return fail(Error::Code::Exists, "the workspace " + id + " exists already");
+    TRY(sys::makeFolders(workspace.folder));
+
+    std::vector<std::string> layers;
+    if (const auto filled = fill(workspace, layers, onProgress); !filled) {
+        ignore(sys::removeTree(workspace.folder));
+        ignore(shared.release(layers));
+        return fail(filled.error());
+    }
+    return workspace;
+}
+
+Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers,
+                          const OnProgress& onProgress)
+{
+    auto& options = workspace.options;
+    const auto root = TRY(sys::realPath(m_root));
+    options.leaveOut.push_back(root);
+    mode_t mode = 0755;
+    if (options.mode == Mode::Copy) {
+        if (std::ranges::any_of(options.leaveOut,
+                                [&](const auto& own) { return own == workspace.project; }) ||
+            sys::isWithin(workspace.project, root + "/bases"))
+            return fail(Error::Code::Invalid,
+                        workspace.project + " holds Paddock's own files; choose another folder");
+        mode = TRY(sys::statAt(AT_FDCWD, workspace.project)).st_mode;
+        auto base = TRY(m_bases->freeze(workspace.project, options, onProgress));
+        layers = std::move(base.layers);
+        workspace.hidden = std::move(base.hidden);
+        workspace.notices = std::move(base.notices);
+    }
+    locate(workspace, layers, *m_bases);
+    if (layers.empty())
+        TRY(sys::makeFolders(workspace.lower.front(), 0755));
+
+    // The project's folder inside has the upper layer's mode.
+    TRY(sys::makeFolders(workspace.upper));
+    TRY(check(::chmod(workspace.upper.c_str(), (mode & 0777) | 0700), "making", workspace.upper));
+    TRY(sys::makeFolders(workspace.work));
+    return saveRecord(workspace.folder, {workspace, layers});
+}
+
+Result<Workspace> Workspaces::open(const std::string& id) const
+{
+    const auto folder = TRY(folderOf(id));
+    if (!sys::exists(folder))
+        return fail(Error::Code::NotFound, "the files of this sandbox are gone from " + folder);
+    auto record = TRY(loadRecord(folder));
+    record.workspace.id = id;
+    record.workspace.folder = folder;
+    locate(record.workspace, record.layers, *m_bases);
+    return std::move(record.workspace);
+}
+
+Result<> Workspaces::remove(const std::string& id)
+{
+    const auto folder = TRY(folderOf(id));
+    auto& shared = bases();
+    const auto record = loadRecord(folder);
+    // The record goes last, so that a removal that failed can be tried again.
+    for (const auto& entry : TRY(entriesOf(folder)))
+        if (entry.name != "workspace.json")
+            TRY(sys::removeTree(sys::joinPath(folder, entry.name)));
+    TRY(sys::removeTree(folder));
+    return record ? shared.release(record->layers) : Result<>();
+}
+
+Result<> Workspaces::dropCaches(const std::string& project)
+{
+    return bases().dropUnused(project);
+}
+
+Result<> Workspaces::recover(const std::vector<std::string>& keep)
+{
+    Result<> outcome;
+    for (const auto& entry : TRY(entriesOf(m_root + "/sandboxes")))
+        if (std::ranges::find(keep, entry.name) == keep.end())
+            if (auto removed = sys::removeTree(m_root + "/sandboxes/" + entry.name); !removed)
+                outcome = std::move(removed);
+    bases();
+    return outcome;
+}
+
+} // namespace paddock::workspace
