@@ -1,2 +1,1 @@
-paddock_library(diff PUBLIC paddock_sys)
-set_target_properties(paddock_diff PROPERTIES LINKER_LANGUAGE CXX)
+paddock_library(diff PUBLIC paddock_sys PRIVATE paddock_git paddock_digest PkgConfig::git2)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diff/hunk.h"
+#include "core/flags/flags.h"
 
 #include <cstdint>
 #include <string_view>
@@ -15,11 +16,7 @@ std::string_view statusName(Status status);
 /// Six octal digits, such as "100644".
 std::string modeName(std::uint32_t mode);
 
-struct Flag {
-    std::string id;
-    std::string message;
-    bool holdsBack = false; ///< The file is exported only when it is named.
-};
+using Flag = flags::Flag;
 
 struct Change {
     std::string path;
@@ -37,6 +34,15 @@ struct Change {
     bool selected = true;
     bool conflict = false;
     std::vector<diff::Hunk> hunks; ///< With `lines` only from Review::file().
+};
+
+/// The two sides of a conflict, for the user to choose between.
+struct Conflict {
+    std::string path;
+    std::string reason;
+    bool canTake = true;  ///< The incoming side can be written over the other.
+    bool canMark = false; ///< Both are text, so markers can be written.
+    std::string markers;  ///< The text with conflict markers, if `canMark`.
 };
 
 struct Changes {

@@ -11,6 +11,8 @@ namespace paddock::review {
 
 struct Context;
 
+enum class Side { Old, New, Project };
+
 /// What one sandbox changed, and the way from there into the project.
 ///
 /// Keep one for as long as the workspace: it remembers what it has hashed and compared. Making one
@@ -30,14 +32,28 @@ public:
     Result<bool> hasWork();
 
     Result<Changes> changes();
+    /// Notes that the user has read these changes. Until the next export, one that names no versions is
+    /// refused if it would write anything else.
+    Result<> markShown(const std::vector<Change>& changes);
     /// One change with its lines. Code::NotFound if the path has none.
     Result<Change> file(const std::string& path);
-    /// Every change but the ignored ones, for `git apply`.
+    /// The whole of one side of a change, as far as it can be compared. Code::Conflict if `version` is
+    /// not empty and no longer the change's.
+    Result<std::string> content(const std::string& path, Side side, const std::string& version);
+    /// Every change but the ignored ones, for `git apply`. It counts as shown.
     Result<std::string> patch();
+    /// The same for a selection, as export would make it. The changes stay in the review.
+    Result<std::string> patch(const Selection& selection, Exported& chosen);
 
     /// Writes all of the selection into the project, or nothing. Code::Conflict if that would lose an edit
     /// of the user's, or if a change is no longer what was shown.
     Result<Exported> exportChanges(const ExportRequest& request);
+    /// Takes back the last export that still stands, and returns its paths. Code::Conflict if one of them
+    /// has been edited since, and Code::State if there is none.
+    Result<std::vector<std::string>> undo();
+
+    /// What made the last call fail with Code::Conflict, if it was a merge.
+    const std::vector<Conflict>& conflicts() const;
 
 private:
     std::unique_ptr<Context> m_context;

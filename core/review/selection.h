@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/review/change.h"
+
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +21,16 @@ struct Selection {
     std::vector<std::string> hunks;
 };
 
+enum class Resolution {
+    Project, ///< Keep the user's side.
+    Sandbox, ///< Take the agent's.
+    Markers, ///< Write both, between conflict markers.
+};
+using Resolutions = std::map<std::string, Resolution>;
+
 struct ExportRequest {
     Selection selection;
+    Resolutions resolutions;
     bool dryRun = false;
 };
 
@@ -31,6 +42,7 @@ struct LeftOut {
 struct Exported {
     std::vector<std::string> exported;
     std::vector<LeftOut> left;
+    std::vector<std::string> merged; ///< Those that now hold the user's edits too.
 };
 
 } // namespace paddock::review

@@ -1,0 +1,1 @@
+paddock_library(flags PRIVATE paddock_git paddock_text paddock_resources tomlplusplus::tomlplusplus)

@@ -1,0 +1,72 @@
+#include "core/review/baselines.h"
+
+#include "core/text/words.h"
+
+#include <ranges>
+
+namespace paddock::review {
+
+Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, tree::Tree& origin,
+                                                                       const std::vector<Row>& rows)
+{
+    std::map<std::string, Version, tree::PathOrder> moved;
+    std::set<std::string, tree::PathOrder> folders;
+    for (const auto& row : rows) {
+        if (!row.oldPath.empty())
+            moved.try_emplace(row.oldPath);
+        if (row.before.isFolder() && !row.after.exists())
+            folders.insert(row.path);
+        else
+            moved[row.path] = row.after;
+        for (const auto& path : {row.path, row.oldPath})
+            for (auto folder = sys::parentPath(path); !folder.empty() && folders.insert(folder).second;)
+                folder = sys::parentPath(folder);
+    }
+
+    const auto baselineOf = [&](const std::string& path) -> Result<Version> {
+        const auto found = moved.find(path);
+        return found == moved.end() ? look.baseline(path) : found->second;
+    };
+    const auto holdsAnything = [&](const std::string& folder) -> Result<bool> {
+        for (auto next = moved.upper_bound(folder);
+             next != moved.end() && tree::isBeneath(next->first, folder); ++next)
+            if (next->second.exists())
+                return true;
+        auto names = TRY(look.base.names(folder));
+        std::ranges::copy(look.movedNames(folder), std::back_inserter(names));
+        for (const auto& name : names)
+            if (const auto path = sys::joinPath(folder, name);
+                !look.isSealed(path) && TRY(baselineOf(path)).exists())
+                return true;
+        return false;
+    };
+    for (const auto& folder : std::views::reverse(folders)) {
+        auto wanted = TRY(Version::in(origin, folder));
+        const bool isFolder = TRY(baselineOf(folder)).isFolder();
+        if (wanted.isFolder() && !isFolder && TRY(holdsAnything(folder)))
+            moved[folder] = std::move(wanted);
+        else if (!wanted.isFolder() && isFolder && !TRY(holdsAnything(folder)))
+            moved[folder] = {};
+    }
+    return moved;
+}
+
+Result<Ledger> ledgerAfterExport(Look& look, const std::vector<Row>& rows, PastExport past, bool toBranch)
+{
+    auto ledger = look.context.ledger;
+    for (const auto& [path, version] : TRY(baselinesAfter(look, look.sandbox, rows))) {
+        const auto found = ledger.baselines.find(path);
+        const auto before = found == ledger.baselines.end() ? std::nullopt : std::optional(found->second);
+        Baseline after;
+        after.state = TRY(look.contents.store(version));
+        if (toBranch)
+            after.ancestor = TRY(look.contents.store(TRY(look.ancestor(path))));
+        past.baselines.push_back({path, before, after});
+        ledger.baselines[path] = std::move(after);
+    }
+    past.time = text::nowMs();
+    ledger.exports.push_back(std::move(past));
+    return ledger;
+}
+
+} // namespace paddock::review

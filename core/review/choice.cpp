@@ -1,0 +1,216 @@
+#include "core/review/choice.h"
+
+#include "core/diff/text.h"
+#include "core/review/describe.h"
+#include "core/text/bytes.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace paddock::review {
+namespace {
+
+Error changedSinceShown(const std::string& path)
+{
+    return {Error::Code::Conflict, text::visible(path) + " has changed in the sandbox since it was shown, so "
+                                                         "nothing was written; look at the diff again"};
+}
+
+const Row* rowAt(const std::vector<Row>& rows, const std::string& path)
+{
+    const auto found = std::ranges::lower_bound(rows, path, tree::PathOrder(), &Row::path);
+    return found != rows.end() && found->path == path ? &*found : nullptr;
+}
+
+class Chooser {
+public:
+    Chooser(Look& look, const std::vector<Row>& rows, Purpose purpose)
+        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look)
+    {
+        if (purpose == Purpose::Export)
+            m_shown = loadShown(look.context.file("shown.json"));
+    }
+
+    Result<Choice> run(const Selection& selection)
+    {
+        if (!selection.files && selection.hunks.empty())
+            TRY(addFolder(""));
+        for (const auto& file : selection.files.value_or(std::vector<FileChoice>()))
+            TRY(addNamed(file));
+        TRY(addHunks({selection.hunks.begin(), selection.hunks.end()}));
+
+        Choice choice;
+        for (auto& [path, row] : m_chosen) {
+            m_left.erase(path);
+            choice.rows.push_back(std::move(row));
+        }
+        for (const auto& path : m_listed) {
+            m_left.erase(path);
+            choice.outcome.exported.push_back(path);
+        }
+        for (auto& [path, reason] : m_left)
+            choice.outcome.left.push_back({path, std::move(reason)});
+        return choice;
+    }
+
+private:
+    Result<> addNamed(const FileChoice& file)
+    {
+        auto path = std::filesystem::path(file.path).lexically_normal().string();
+        if (path.ends_with('/') && path != "/")
+            path.pop_back();
+        if (path == ".")
+            return addFolder("");
+        if (!tree::isPlainPath(path))
+            return fail(Error::Code::Invalid,
+                        "'" + text::visible(file.path) + "' is not a path inside the project");
+        if (m_look.isSealed(path))
+            return fail(Error::Code::Invalid,
+                        text::visible(path) + " belongs to git or to Paddock, and is never exported");
+
+        const auto* row = findRow(m_rows, path);
+        if (!file.version.empty()) {
+            if (!row || TRY(versionOf(m_look, *row)) != file.version)
+                return fail(changedSinceShown(path));
+            add(*row);
+            return {};
+        }
+        const auto before = m_matches;
+        if (row) {
+            TRY(checkShown(*row));
+            add(*row);
+        }
+        TRY(addFolder(path));
+        if (row || m_matches > before)
+            return {};
+        if (m_shown.contains(path))
+            return fail(changedSinceShown(path));
+        return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
+    }
+
+    Result<> addFolder(const std::string& folder)
+    {
+        for (const auto& row : m_rows) {
+            if (tree::isBeneath(folder, row.path)) {
+                for (const auto& member : row.members)
+                    if (tree::isBeneath(member.path, folder) && ++m_matches && mayGoUnnamed(member))
+                        add(member);
+            }
+            if (!tree::isBeneath(row.path, folder) && !tree::isBeneath(row.oldPath, folder))
+                continue;
+            ++m_matches;
+            if (row.ignored && m_purpose != Purpose::Discard) {
+                m_left[row.path] = "Git ignores this.";
+            } else if (mayGoUnnamed(row)) {
+                TRY(checkShown(row));
+                add(row);
+            }
+        }
+        return {};
+    }
+
+    bool mayGoUnnamed(const Row& row)
+    {
+        if (m_purpose == Purpose::Discard)
+            return true;
+        const auto found = m_flagger.of(row);
+        const auto* flag = flags::holdingBack(found);
+        if (flag)
+            m_left[row.path] = flag->message;
+        return !flag;
+    }
+
+    Result<> checkShown(const Row& row)
+    {
+        const auto shown = m_shown.find(row.path);
+        // A patch shows no ignored file, so naming one cannot contradict it.
+        if (m_shown.empty() || (row.ignored && shown == m_shown.end()))
+            return {};
+        if (shown == m_shown.end() || shown->second != TRY(versionOf(m_look, row)))
+            return fail(changedSinceShown(row.path));
+        return {};
+    }
+
+    void add(const Row& row)
+    {
+        m_listed.insert(row.path);
+        if (row.members.empty())
+            m_chosen.insert_or_assign(row.path, row);
+        for (const auto& member : row.members)
+            if (mayGoUnnamed(member))
+                m_chosen.insert_or_assign(member.path, member);
+    }
+
+    Result<> addHunks(std::set<std::string> ids)
+    {
+        for (const auto& row : m_rows) {
+            if (ids.empty())
+                break;
+            auto compared = compareRow(m_look, row);
+            if (!compared && compared.error().code() != Error::Code::Conflict)
+                return fail(compared.error());
+            std::vector<diff::Hunk> named;
+            std::vector<diff::Hunk> others;
+            for (auto& hunk : std::move(compared).value_or(Comparison()).hunks)
+                (ids.erase(hunk.id) ? named : others).push_back(std::move(hunk));
+            if (!named.empty() && !m_chosen.contains(row.path))
+                TRY(addPart(row, named, others));
+        }
+        if (!ids.empty())
+            return fail(Error::Code::Conflict,
+                        "there is no hunk " + text::visible(*ids.begin()) +
+                            " any more, so nothing was written; look at the diff again");
+        return {};
+    }
+
+    Result<> addPart(Row row, const std::vector<diff::Hunk>& named, const std::vector<diff::Hunk>& others)
+    {
+        if (row.before.isFile() && row.after.isFile()) {
+            const auto before = TRY(m_look.contents.read(row.before));
+            if (m_purpose == Purpose::Discard) {
+                row.before = Version::of(row.after.mode, diff::apply(before, others));
+                row.oldPath.clear();
+            } else if (!others.empty()) {
+                row.after = Version::of(row.before.mode, diff::apply(before, named));
+            }
+        } else if (!others.empty()) {
+            return fail(Error::Code::Invalid,
+                        text::visible(row.path) + " changes its type, so it goes whole or not at all");
+        }
+        add(row);
+        return {};
+    }
+
+    Look& m_look;
+    const std::vector<Row>& m_rows;
+    Purpose m_purpose;
+    Flagger m_flagger;
+    Shown m_shown;
+    std::size_t m_matches = 0;
+    std::map<std::string, Row, tree::PathOrder> m_chosen;
+    std::set<std::string> m_listed;
+    std::map<std::string, std::string> m_left;
+};
+
+} // namespace
+
+const Row* findRow(const std::vector<Row>& rows, const std::string& path)
+{
+    if (const auto* row = rowAt(rows, path))
+        return row;
+    for (const auto& row : rows) {
+        if (!row.oldPath.empty() && row.oldPath == path)
+            return &row;
+        if (const auto* member = rowAt(row.members, path))
+            return member;
+    }
+    return nullptr;
+}
+
+Result<Choice> choose(Look& look, const Selection& selection, Purpose purpose)
+{
+    const auto rows = TRY(rowsOf(look, TRY(scan(look, Depth::Whole))));
+    return Chooser(look, rows, purpose).run(selection);
+}
+
+} // namespace paddock::review

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/review/look.h"
+
+/// Reads refs as plain text, since git itself must never open a repository that a sandbox wrote.
+namespace paddock::review {
+
+/// The commit that HEAD names in a git folder of the tree; empty if there is none.
+std::string headOf(tree::Tree& tree, const std::string& gitFolder);
+
+/// Whether the sandbox has commits or stashes that its files do not stand for.
+bool hasOwnCommits(Look& look);
+
+} // namespace paddock::review

@@ -1,0 +1,72 @@
+#include "core/review/context.h"
+
+namespace paddock::review {
+namespace {
+
+constexpr std::size_t mostRemembered = 200'000;
+constexpr std::size_t mostExportsKept = 20;
+
+} // namespace
+
+Context::Context(workspace::Workspace ofWorkspace, std::shared_ptr<workspace::LockedFiles> lockedFiles)
+    : workspace(std::move(ofWorkspace)), locked(std::move(lockedFiles)), blobs(file("blobs"))
+{}
+
+std::string Context::file(std::string_view name) const
+{
+    return sys::joinPath(workspace.folder + "/review", name);
+}
+
+journal::Transaction Context::transaction() const
+{
+    return {file("journal.json"), locked.get(), [path = file("ledger.json")]() -> Result<std::string> {
+                return TRY(Ledger::load(path)).lastTransaction;
+            }};
+}
+
+Result<> Context::prepare()
+{
+    conflicts.clear();
+    if (hashes.size() + ignored.size() + compared.size() > mostRemembered) {
+        hashes.clear();
+        ignored.clear();
+        compared.clear();
+    }
+    if (m_stale) {
+        TRY(transaction().recover());
+        adopt(TRY(Ledger::load(file("ledger.json"))));
+    }
+    return {};
+}
+
+void Context::adopt(Ledger next)
+{
+    ledger = std::move(next);
+    ++generation;
+    ignored.clear();
+    m_stale = false;
+}
+
+Result<> Context::commit(Ledger next)
+{
+    return commit(std::move(next), {}, {});
+}
+
+Result<> Context::commit(Ledger next, const std::string& folder, journal::Steps steps)
+{
+    if (next.exports.size() > mostExportsKept)
+        next.exports.erase(next.exports.begin());
+    m_stale = true;
+    TRY(sys::makeFolders(file("")));
+    TRY(blobs.sync());
+    TRY(transaction().run(folder, std::move(steps), blobs, [&](const std::string& id) {
+        next.lastTransaction = id;
+        return next.save(file("ledger.json"));
+    }));
+    adopt(std::move(next));
+    ignore(saveShown(file("shown.json"), {}));
+    ignore(blobs.keepOnly(ledger.blobsInUse()));
+    return {};
+}
+
+} // namespace paddock::review

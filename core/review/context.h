@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/journal/transaction.h"
+#include "core/review/change.h"
+#include "core/review/contents.h"
+#include "core/review/ledger.h"
+#include "core/workspace/locked_files.h"
+#include "core/workspace/workspace.h"
+
+namespace paddock::review {
+
+/// The part of a change that depends only on its two contents.
+struct Comparison {
+    int added = 0;
+    int removed = 0;
+    std::string summary;
+    flags::Flags flags;
+    std::vector<diff::Hunk> hunks;
+};
+
+/// What a Review keeps between calls.
+struct Context {
+    Context(workspace::Workspace ofWorkspace, std::shared_ptr<workspace::LockedFiles> lockedFiles);
+
+    /// Call first in every operation: recovers from a crash, and loads the ledger.
+    Result<> prepare();
+    /// Replaces the ledger, on disk and here.
+    Result<> commit(Ledger next);
+    /// The same, together with steps in a folder of the host: both happen, or neither.
+    Result<> commit(Ledger next, const std::string& folder, journal::Steps steps);
+
+    /// The path of one of the review's own files.
+    std::string file(std::string_view name) const;
+    journal::Transaction transaction() const;
+
+    const workspace::Workspace workspace;
+    const std::shared_ptr<workspace::LockedFiles> locked;
+    journal::Blobs blobs;
+    Ledger ledger;
+    std::uint64_t generation = 0; ///< Grows with each new ledger; 0 before the first.
+    std::vector<Conflict> conflicts;
+
+    // Answers that are costly to find again. Any of them can be dropped at any time.
+    HashMemory hashes;
+    std::unordered_map<std::string, bool> ignored;        ///< By path, with a final '/' for a folder.
+    std::unordered_map<std::string, Comparison> compared; ///< By version, without lines.
+    std::string renamesKey;
+    std::map<std::string, std::string> renames; ///< Old paths by new.
+
+private:
+    void adopt(Ledger next);
+
+    bool m_stale = true;
+};
+
+} // namespace paddock::review

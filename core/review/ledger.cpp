@@ -1,0 +1,178 @@
+#include "core/review/ledger.h"
+
+#include "core/text/bytes.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::review {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int ledgerVersion = 1;
+
+std::string bytesIn(const Json& json)
+{
+    return text::fromWire(json.get<std::string>());
+}
+
+Json storedForm(const Baseline& baseline)
+{
+    auto json = Json::array({journal::encode(baseline.state)});
+    if (baseline.ancestor)
+        json.push_back(journal::encode(*baseline.ancestor));
+    return json;
+}
+
+Baseline baselineIn(const Json& json)
+{
+    return {journal::decode(json.at(0)),
+            json.size() > 1 ? std::optional(journal::decode(json[1])) : std::nullopt};
+}
+
+Json storedForm(const journal::Steps& steps)
+{
+    auto json = Json::array();
+    for (const auto& step : steps)
+        json.push_back({text::toWire(step.path), journal::encode(step.before), journal::encode(step.after)});
+    return json;
+}
+
+journal::Steps stepsIn(const Json& json)
+{
+    journal::Steps steps;
+    for (const auto& step : json)
+        steps.push_back({bytesIn(step.at(0)), journal::decode(step.at(1)), journal::decode(step.at(2))});
+    return steps;
+}
+
+Json storedForm(const PastExport& past)
+{
+    Json json{
+        {"time", past.time},      {"folder", text::toWire(past.folder)}, {"steps", storedForm(past.steps)},
+        {"paths", Json::array()}, {"baselines", Json::array()},          {"branches", Json::array()}};
+    for (const auto& path : past.paths)
+        json["paths"].push_back(text::toWire(path));
+    for (const auto& [path, before, after] : past.baselines)
+        json["baselines"].push_back(
+            {text::toWire(path), before ? storedForm(*before) : Json(), storedForm(after)});
+    for (const auto& [checkout, name, before, after] : past.branches)
+        json["branches"].push_back({text::toWire(checkout), text::toWire(name), before, after});
+    return json;
+}
+
+PastExport exportIn(const Json& json)
+{
+    PastExport past{
+        .time = json.at("time"), .folder = bytesIn(json.at("folder")), .steps = stepsIn(json.at("steps"))};
+    for (const auto& path : json.at("paths"))
+        past.paths.push_back(bytesIn(path));
+    for (const auto& moved : json.at("baselines"))
+        past.baselines.push_back({bytesIn(moved.at(0)),
+                                  moved.at(1).is_null() ? std::nullopt : std::optional(baselineIn(moved[1])),
+                                  baselineIn(moved.at(2))});
+    for (const auto& move : json.at("branches"))
+        past.branches.push_back({bytesIn(move.at(0)), bytesIn(move.at(1)), move.at(2), move.at(3)});
+    return past;
+}
+
+Json storedForm(const std::map<std::string, std::string>& table)
+{
+    auto json = Json::object();
+    for (const auto& [key, value] : table)
+        json[text::toWire(key)] = value;
+    return json;
+}
+
+std::map<std::string, std::string> tableIn(const Json& json)
+{
+    std::map<std::string, std::string> table;
+    for (const auto& item : json.items())
+        table.emplace(text::fromWire(item.key()), item.value());
+    return table;
+}
+
+} // namespace
+
+Result<Ledger> Ledger::load(const std::string& path)
+{
+    auto bytes = sys::readFile(path, 1 << 30);
+    if (!bytes && bytes.error().errnum() == ENOENT)
+        return Ledger();
+    try {
+        const auto json = Json::parse(TRY(std::move(bytes)));
+        if (json.at("version") > ledgerVersion)
+            return fail(Error::Code::Unsupported, path + " was written by a newer Paddock; update this one");
+        Ledger ledger;
+        for (const auto& item : json.at("baselines").items())
+            ledger.baselines.emplace(text::fromWire(item.key()), baselineIn(item.value()));
+        for (const auto& past : json.at("exports"))
+            ledger.exports.push_back(exportIn(past));
+        for (const auto& name : json.at("branches"))
+            ledger.branches.insert(bytesIn(name));
+        ledger.discarded = stepsIn(json.at("discarded"));
+        ledger.heads = tableIn(json.at("heads"));
+        ledger.lastTransaction = json.at("last_transaction");
+        return ledger;
+    } catch (const Json::exception&) {
+        return fail(Error::Code::State,
+                    path + " is damaged; without it, the review starts again from the base");
+    }
+}
+
+Result<> Ledger::save(const std::string& path) const
+{
+    Json json{{"version", ledgerVersion},           {"baselines", Json::object()},
+              {"exports", Json::array()},           {"branches", Json::array()},
+              {"discarded", storedForm(discarded)}, {"heads", storedForm(heads)},
+              {"last_transaction", lastTransaction}};
+    for (const auto& [name, baseline] : baselines)
+        json["baselines"][text::toWire(name)] = storedForm(baseline);
+    for (const auto& past : exports)
+        json["exports"].push_back(storedForm(past));
+    for (const auto& name : branches)
+        json["branches"].push_back(text::toWire(name));
+    return sys::replaceFile(path, json.dump());
+}
+
+std::set<std::string> Ledger::blobsInUse() const
+{
+    std::set<std::string> blobs;
+    const auto addBaseline = [&](const Baseline& baseline) {
+        blobs.insert({baseline.state.blob, baseline.ancestor.value_or(journal::State()).blob});
+    };
+    const auto addSteps = [&](const journal::Steps& steps) {
+        for (const auto& step : steps)
+            blobs.insert({step.before.blob, step.after.blob});
+    };
+    for (const auto& [path, baseline] : baselines)
+        addBaseline(baseline);
+    addSteps(discarded);
+    for (const auto& past : exports) {
+        addSteps(past.steps);
+        for (const auto& moved : past.baselines)
+            addBaseline(moved.before.value_or(Baseline()));
+    }
+    return blobs;
+}
+
+Shown loadShown(const std::string& path)
+{
+    try {
+        const auto bytes = sys::readFile(path, 1 << 30);
+        return bytes ? tableIn(Json::parse(*bytes).at("shown")) : Shown();
+    } catch (const Json::exception&) {
+        return {};
+    }
+}
+
+Result<> saveShown(const std::string& path, const Shown& shown)
+{
+    if (shown.empty())
+        return sys::removeTree(path);
+    TRY(sys::makeFolders(sys::parentPath(path)));
+    return sys::replaceFile(path, Json{{"version", ledgerVersion}, {"shown", storedForm(shown)}}.dump(), 0600,
+                            sys::Durability::Unsynced);
+}
+
+} // namespace paddock::review

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/journal/step.h"
+#include "core/tree/root.h"
+
+#include <map>
+#include <optional>
+#include <set>
+
+namespace paddock::review {
+
+/// What a path is compared with, where that is no longer the base.
+struct Baseline {
+    journal::State state;
+    /// Set while `state` has gone only to a branch: what the project's own files last had in common
+    /// with the sandbox.
+    std::optional<journal::State> ancestor;
+
+    bool operator==(const Baseline&) const = default;
+};
+
+/// A branch that an export moved.
+struct BranchMove {
+    std::string checkout; ///< The project or one of its submodules, relative to the project.
+    std::string name;
+    std::string before; ///< Empty if the export made it.
+    std::string after;
+};
+
+/// All that undo needs.
+struct PastExport {
+    struct Moved {
+        std::string path;
+        std::optional<Baseline> before;
+        Baseline after;
+    };
+
+    std::int64_t time = 0;
+    std::vector<std::string> paths;
+    std::vector<Moved> baselines;
+    std::string folder; ///< Where the steps were written.
+    journal::Steps steps;
+    std::vector<BranchMove> branches;
+};
+
+/// The review's own state, in one file that is replaced whole.
+struct Ledger {
+    std::map<std::string, Baseline, tree::PathOrder> baselines;
+    std::vector<PastExport> exports; ///< Oldest first.
+    /// What the last discard took out of the sandbox, until that is undone.
+    journal::Steps discarded;
+    /// The commit that each checkout was last updated to, by the checkout's path.
+    std::map<std::string, std::string> heads;
+    /// The branches that exports have made.
+    std::set<std::string> branches;
+    std::string lastTransaction;
+
+    /// A missing file is an empty ledger.
+    static Result<Ledger> load(const std::string& path);
+    Result<> save(const std::string& path) const;
+
+    std::set<std::string> blobsInUse() const;
+};
+
+/// The versions that the user last read, by path.
+using Shown = std::map<std::string, std::string>;
+Shown loadShown(const std::string& path);
+Result<> saveShown(const std::string& path, const Shown& shown);
+
+} // namespace paddock::review

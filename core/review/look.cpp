@@ -1,0 +1,139 @@
+#include "core/review/look.h"
+
+#include "core/diff/text.h"
+#include "core/git/config.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace paddock::review {
+
+Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
+    : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
+      contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options)
+{}
+
+Result<std::unique_ptr<Look>> Look::take(Context& context)
+{
+    TRY(context.prepare());
+    auto layers = context.workspace.lower;
+    auto base = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
+    layers.insert(layers.begin(), context.workspace.upper);
+    auto sandbox = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
+    return std::make_unique<Look>(context, std::move(sandbox), std::move(base));
+}
+
+Result<Version> Look::current(const std::string& path)
+{
+    auto version = TRY(Version::in(sandbox, path));
+    if (!version.hasContent() && !version.isFolder())
+        version.mode = version.size = 0;
+    return version;
+}
+
+Result<Version> Look::baseline(const std::string& path)
+{
+    const auto& moved = context.ledger.baselines;
+    const auto found = moved.find(path);
+    return found == moved.end() ? Version::in(base, path) : Version::of(found->second.state);
+}
+
+std::vector<std::string> Look::movedNames(const std::string& folder) const
+{
+    const auto& moved = context.ledger.baselines;
+    const auto start = folder.empty() ? 0 : folder.size() + 1;
+    std::vector<std::string> names;
+    for (auto next = moved.upper_bound(folder);
+         next != moved.end() && tree::isBeneath(next->first, folder);) {
+        const auto child = next->first.substr(0, next->first.find('/', start));
+        names.push_back(child.substr(start));
+        // The first path past everything beneath the child.
+        next = moved.lower_bound(child + '\x01');
+    }
+    return names;
+}
+
+Result<Version> Look::ancestor(const std::string& path)
+{
+    const auto found = context.ledger.baselines.find(path);
+    if (found == context.ledger.baselines.end() || !found->second.ancestor)
+        return baseline(path);
+
+    // The baseline went to a branch. It is the ancestor only once the user has merged that branch,
+    // which shows in that merging it again would add nothing.
+    auto older = Version::of(*found->second.ancestor);
+    auto exported = Version::of(found->second.state);
+    const auto now = TRY(Version::in(*TRY(project()), path));
+    if (TRY(contents.same(now, older)))
+        return older;
+    if (TRY(contents.same(now, exported)))
+        return exported;
+    if (!now.isFile() || !exported.isFile() ||
+        std::max({now.size, older.size, exported.size}) > largestCompared)
+        return older;
+    if (!older.exists())
+        return exported;
+    const auto olderText = TRY(contents.read(older));
+    const auto nowText = TRY(contents.read(now));
+    const auto exportedText = TRY(contents.read(exported));
+    const auto merged = TRY(diff::merge(olderText, nowText, exportedText));
+    return merged.clean && merged.content == nowText && olderText != exportedText ? exported : older;
+}
+
+Result<tree::Tree*> Look::project()
+{
+    const auto& path = context.workspace.project;
+    if (!m_project && !sys::isFolder(path))
+        return fail(Error::Code::NotFound,
+                    "the project's folder " + path + " is gone; export as a patch instead");
+    if (!m_project)
+        m_project = TRY(tree::Tree::ofFolder(path, context.locked.get()));
+    return &*m_project;
+}
+
+workspace::Ignoring& Look::ignoring()
+{
+    if (!m_ignoring) {
+        m_ignoring.emplace(context.workspace.project,
+                           workspace::globalIgnoreRules(context.workspace.options.home),
+                           [this](const std::string& path) {
+                               if (!context.ledger.baselines.contains(path))
+                                   return base.readIfFile(path, 1 << 30);
+                               const auto version = baseline(path);
+                               return version->isFile() ? contents.read(*version).value_or("") : "";
+                           });
+    }
+    return *m_ignoring;
+}
+
+bool Look::isIgnored(const std::string& path, bool isFolder)
+{
+    const auto [known, isNew] = context.ignored.try_emplace(isFolder ? path + '/' : path);
+    if (isNew)
+        known->second = ignoring().isIgnored(path, isFolder);
+    return known->second;
+}
+
+bool Look::isHidden(const std::string& path) const
+{
+    return std::ranges::any_of(context.workspace.hidden,
+                               [&](const auto& file) { return sys::isWithin(path, file.path); });
+}
+
+bool Look::isSealed(const std::string& path)
+{
+    for (std::size_t at = 0; at < path.size(); at = std::min(path.find('/', at), path.size()) + 1)
+        if (git::isDotGit(std::string_view(path).substr(at, path.find('/', at) - at)))
+            return true;
+    if (!m_gitFolder) {
+        // ".git" may be a file or a link that names a folder of the project, such as ".bare".
+        const auto& top = context.workspace.project;
+        auto target = sys::readFile(top + "/.git", 8192).value_or("");
+        target = target.starts_with("gitdir: ") ? target.substr(8, target.find_first_of("\r\n") - 8) : ".git";
+        target = sys::realPath(std::filesystem::path(top) / target).value_or("");
+        m_gitFolder = tree::isBeneath(target, top) ? target.substr(top.size() + 1) : "";
+    }
+    return hiding.isLeftOut(path) || (!m_gitFolder->empty() && sys::isWithin(path, *m_gitFolder));
+}
+
+} // namespace paddock::review

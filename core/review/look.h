@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/review/context.h"
+#include "core/workspace/hiding.h"
+#include "core/workspace/ignoring.h"
+
+namespace paddock::review {
+
+/// One operation's view of the sandbox, the baselines and the project. Versions point into it.
+class Look {
+public:
+    static Result<std::unique_ptr<Look>> take(Context& context);
+
+    /// What the sandbox has. A FIFO, socket or device counts as nothing.
+    Result<Version> current(const std::string& path);
+    Result<Version> baseline(const std::string& path);
+    /// Sorted names that the baselines, but not the base, may have in a folder.
+    std::vector<std::string> movedNames(const std::string& folder) const;
+    /// What the project's file and the sandbox's last had in common.
+    Result<Version> ancestor(const std::string& path);
+
+    /// Opened when first needed, since a review outlives its project.
+    Result<tree::Tree*> project();
+
+    /// By the baseline's rules: the agent cannot hide a file by ignoring it.
+    bool isIgnored(const std::string& path, bool isFolder);
+    workspace::Ignoring& ignoring();
+    /// Whether the user's own file at this path was kept from the sandbox.
+    bool isHidden(const std::string& path) const;
+    /// Whether nothing at this path may ever cross: it is git's or Paddock's.
+    bool isSealed(const std::string& path);
+
+    Context& context;
+    tree::Tree sandbox;
+    tree::Tree base;
+    Contents contents;
+    const workspace::Hiding hiding;
+
+    Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
+
+private:
+    std::optional<tree::Tree> m_project;
+    std::optional<workspace::Ignoring> m_ignoring;
+    std::optional<std::string> m_gitFolder;
+};
+
+} // namespace paddock::review

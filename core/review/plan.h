@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/diff/text.h"
+#include "core/review/rows.h"
+#include "core/review/selection.h"
+
+namespace paddock::review {
+
+struct Write {
+    Version before;
+    Version after;
+};
+
+/// How to carry changes into a tree that may have changed too.
+struct Plan {
+    std::map<std::string, Write, tree::PathOrder> writes;
+    std::vector<std::string> merged;
+    std::vector<Conflict> conflicts; ///< The plan is not to be carried out if there are any.
+};
+
+struct PlanOptions {
+    /// The tree that the changes come from, for the modes of folders that have to be made.
+    tree::Tree* origin = nullptr;
+    bool intoSandbox = false;
+    /// Any edit in the target is a conflict, even one that could be merged.
+    bool strict = false;
+    Resolutions resolutions;
+};
+
+/// A three-way merge of each row into `target`, with the row's `before` as the ancestor. It writes nothing.
+Result<Plan> makePlan(Look& look, tree::Tree& target, const std::vector<Row>& rows,
+                      const PlanOptions& options);
+
+/// The same for rows of the review, into the project or a copy of it.
+Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> rows,
+                            const Resolutions& resolutions);
+
+/// Stores both sides of every write. A plan with conflicts is Code::Conflict, and they are left in the
+/// context. `advice` ends that error's sentence.
+Result<journal::Steps> stepsOf(Look& look, const Plan& plan, std::string_view advice);
+Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice);
+
+} // namespace paddock::review

@@ -1,0 +1,186 @@
+#include "core/review/review.h"
+
+#include "core/diff/patch.h"
+#include "core/review/choice.h"
+#include "core/review/commits.h"
+#include "core/review/describe.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+
+namespace paddock::review {
+namespace {
+
+constexpr std::uint64_t largestPatch = 256 << 20;
+/// Of so many touched files, the fingerprint also watches the project's side, for new conflicts.
+constexpr std::size_t mostWatchedInProject = 2000;
+
+Result<std::vector<Row>> allRows(Look& look, Depth depth)
+{
+    return rowsOf(look, TRY(scan(look, depth)));
+}
+
+Result<Row> rowFor(Look& look, const std::string& path)
+{
+    // Ignored folders can be huge, and are entered only for their own sake.
+    for (const auto depth : {Depth::Visible, Depth::Whole}) {
+        const auto rows = TRY(allRows(look, depth));
+        if (const auto* row = findRow(rows, path); row && (!row->ignored || depth == Depth::Whole))
+            return *row;
+    }
+    return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
+}
+
+Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows)
+{
+    std::uint64_t size = 0;
+    for (const auto& row : rows) {
+        size += std::min(row.before.size, largestPatch + 1) + std::min(row.after.size, largestPatch + 1);
+        if (size > largestPatch)
+            return fail(Error::Code::Limit,
+                        "with " + text::visible(row.path) + ", the files come to more than the " +
+                            text::showSize(largestPatch) +
+                            " that a patch can hold; list the changes, or export them as files");
+    }
+    std::string patch;
+    for (const auto& row : rows) {
+        const auto before = TRY(look.contents.read(row.before, largestPatch));
+        const auto after = TRY(look.contents.read(row.after, largestPatch));
+        patch += TRY(diff::patchOf({row.source(), row.before.hasContent() ? row.before.mode : 0, before},
+                                   {row.path, row.after.hasContent() ? row.after.mode : 0, after}));
+    }
+    return patch;
+}
+
+} // namespace
+
+Review::Review(workspace::Workspace workspace, std::shared_ptr<workspace::LockedFiles> lockedFiles)
+    : m_context(std::make_unique<Context>(std::move(workspace), std::move(lockedFiles)))
+{}
+
+Review::~Review() = default;
+
+const std::vector<Conflict>& Review::conflicts() const
+{
+    return m_context->conflicts;
+}
+
+Result<std::uint64_t> Review::fingerprint()
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto touched = TRY(scan(*look, Depth::Stat));
+    std::uint64_t print = m_context->generation;
+    const auto mix = [&](std::uint64_t value) { print = (print ^ value ^ print >> 29) * 0x9e3779b97f4a7c15; };
+    const auto mixNode = [&](const tree::Node& node) {
+        for (const std::uint64_t value : {node.inode, node.size, std::uint64_t{node.mode}})
+            mix(value);
+        mix(node.mtime);
+        mix(node.ctime);
+        // A second write within the clock's tick leaves no trace, so the next poll must differ.
+        mix(node.mode && tree::isRacy(node.ctime, tree::fileClock()));
+    };
+    std::size_t watched = 0;
+    for (const auto& difference : touched.differences) {
+        mix(std::hash<std::string>()(difference.path));
+        mixNode(difference.after.node);
+        if (!difference.after.isFolder() && difference.ignoredUnder.empty() &&
+            ++watched <= mostWatchedInProject)
+            if (const auto project = look->project())
+                mixNode((*project)->find(difference.path).value_or(tree::Node()));
+    }
+    return print;
+}
+
+Result<std::size_t> Review::countChanges()
+{
+    const auto look = TRY(Look::take(*m_context));
+    return std::ranges::count(TRY(allRows(*look, Depth::Visible)), false, &Row::ignored);
+}
+
+Result<bool> Review::hasWork()
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto found = TRY(scan(*look, Depth::Visible));
+    const auto rows = TRY(rowsOf(*look, found));
+    return !found.complete || !std::ranges::all_of(rows, &Row::ignored) || hasOwnCommits(*look);
+}
+
+Result<Changes> Review::changes()
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto found = TRY(scan(*look, Depth::Whole));
+    const auto rows = TRY(rowsOf(*look, found));
+    Describer describer(*look, rows);
+    Changes all{.notes = std::move(found.notes)};
+    for (const auto& row : rows)
+        all.changes.push_back(TRY(describer.describe(row, false)));
+    std::ranges::sort(all.changes, {}, &Change::path);
+    if (all.changes.empty() && hasOwnCommits(*look))
+        all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
+    return all;
+}
+
+Result<> Review::markShown(const std::vector<Change>& changes)
+{
+    Shown shown;
+    if (!std::ranges::all_of(changes, &Change::ignored))
+        for (const auto& change : changes)
+            shown[change.path] = change.version;
+    return saveShown(m_context->file("shown.json"), shown);
+}
+
+Result<Change> Review::file(const std::string& path)
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto rows = TRY(allRows(*look, Depth::Visible));
+    const auto* row = findRow(rows, path);
+    if (!row || row->ignored) {
+        rows.assign(1, TRY(rowFor(*look, path)));
+        row = rows.data();
+    }
+    return Describer(*look, rows).describe(*row, true);
+}
+
+Result<std::string> Review::content(const std::string& path, Side side, const std::string& version)
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto row = TRY(rowFor(*look, path));
+    if (!version.empty() && version != TRY(versionOf(*look, row)))
+        return fail(Error::Code::Conflict,
+                    text::visible(path) + " has changed in the sandbox since it was shown");
+    if (side == Side::Project)
+        return look->contents.read(TRY(Version::in(*TRY(look->project()), row.source())));
+    return look->contents.read(side == Side::Old ? row.before : row.after);
+}
+
+Result<std::string> Review::patch()
+{
+    // The agent may be writing. A patch of a moving tree is taken again, not given up at once.
+    for (int attempt = 1;; ++attempt) {
+        const auto look = TRY(Look::take(*m_context));
+        auto rows = TRY(allRows(*look, Depth::Visible));
+        std::erase_if(rows, [](const Row& row) { return row.ignored; });
+        auto patch = patchOfRows(*look, rows);
+        if (!patch && patch.error().code() == Error::Code::Conflict && attempt < 5)
+            continue;
+        if (!patch)
+            return patch;
+        Shown shown;
+        for (const auto& row : rows)
+            shown[row.path] = TRY(versionOf(*look, row));
+        // A full disk must not keep the user from their work.
+        ignore(saveShown(m_context->file("shown.json"), shown));
+        return patch;
+    }
+}
+
+Result<std::string> Review::patch(const Selection& selection, Exported& chosen)
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto choice = TRY(choose(*look, selection, Purpose::Export));
+    chosen = std::move(choice.outcome);
+    return patchOfRows(*look, choice.rows);
+}
+
+} // namespace paddock::review
