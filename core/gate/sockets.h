@@ -1,10 +1,11 @@
 #pragma once
 
-// Boost 1.74 uses std::exchange without including it.
-#include <utility>
-//
 #include "core/policy/address.h"
 
+#include <utility>
+
+// After <utility>, because Boost 1.74 uses std::exchange without including it.
+#define BOOST_ASIO_NO_DEPRECATED
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>

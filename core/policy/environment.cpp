@@ -86,7 +86,7 @@ Result<sys::Environment> parseDotenv(std::string_view text)
             if (!value)
                 return fail(Error::Code::Invalid,
                             fmt::format("the quote on line {} is never closed",
-                                        std::count(text.data(), rest.data(), '\n') + 1));
+                                        std::count(text.begin(), rest.begin(), '\n') + 1));
             variables[std::string(name)] = *value;
         } else {
             written = written.substr(0, std::min(written.find(" #"), written.find("\t#")));

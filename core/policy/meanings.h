@@ -44,14 +44,14 @@ inline std::unexpected<Error> refuse(std::string cause)
 
 /// Meaning::apply for a key with one value.
 template <typename Group, typename Member, typename T>
-auto assigning(Group Policy::* group, Member Group::* member, T value)
+auto assigning(Group Policy::* group, Member Group::* member, const T& value)
 {
     return [=](Policy& policy, const Origin& origin) { policy.*group.*member = Setting<T>{value, origin}; };
 }
 
 /// Meaning::apply for an element of a list.
 template <typename Group, typename T>
-auto appending(Group Policy::* group, SettingList<T> Group::* member, T value)
+auto appending(Group Policy::* group, SettingList<T> Group::* member, const T& value)
 {
     return [=](Policy& policy, const Origin& origin) { (policy.*group.*member).push_back({value, origin}); };
 }

@@ -68,6 +68,18 @@ TEST(Capture, AddrconfigKeepsBothFamilies)
     EXPECT_THAT(cell.run("getent ahostsv6 localhost"), HasSubstr("::1 "));
 }
 
+TEST(Capture, WorksWhereIpv6IsSwitchedOff)
+{
+    const Server server(publicAddress, 80);
+    Cell cell(Cell::Ipv6::Off);
+    const auto opened =
+        must(gate::Gate().open(cell.takeDescriptors(), rulesFrom({.allow = {"docs.example.test"}}), {}));
+    const auto output = cell.start("curl -sS http://docs.example.test/");
+    server.answerHttp("hello");
+    EXPECT_EQ(must(sys::readAll(output.get(), 100)), "hello");
+    EXPECT_EQ(connectTo(cell.socket(AF_INET6, SOCK_STREAM).get(), "::1", 80), EADDRNOTAVAIL);
+}
+
 TEST(Capture, TheGatesOwnPortLeadsNowhere)
 {
     GatedCell cell({.allowPrivate = {"0.0.0.0/0:*", "[::/0]:*"}});

@@ -73,7 +73,7 @@ void beProcessOne(const TempFolder& files)
     }
 }
 
-[[noreturn]] void makeCell(int control, const TempFolder& files)
+[[noreturn]] void makeCell(int control, const TempFolder& files, Cell::Ipv6 ipv6)
 {
     ::dup2(control, controlFd);
     ::close_range(controlFd + 1, ~0U, 0);
@@ -85,6 +85,8 @@ void beProcessOne(const TempFolder& files)
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
+        if (ipv6 == Cell::Ipv6::Off)
+            must(sys::writeFileAt(AT_FDCWD, "/proc/sys/net/ipv6/conf/lo/disable_ipv6", "1"));
         if (::fork() == 0)
             beProcessOne(files);
         else
@@ -97,7 +99,7 @@ void beProcessOne(const TempFolder& files)
 
 } // namespace
 
-Cell::Cell()
+Cell::Cell(Ipv6 ipv6)
 {
     m_files.write("hosts", "127.0.0.1 localhost\n::1 localhost\n");
     m_files.write("resolv.conf", std::string("nameserver ") + netns::resolverAddress + "\n");
@@ -106,7 +108,7 @@ Cell::Cell()
     m_control.reset(pair[0]);
     m_maker = ::fork();
     if (m_maker == 0)
-        makeCell(pair[1], m_files);
+        makeCell(pair[1], m_files, ipv6);
     ::close(pair[1]);
 
     std::vector<sys::UniqueFd> fds;

@@ -10,7 +10,9 @@ namespace paddock::test {
 /// up, and a process 1 named "cell" that does as it is told. Failures throw.
 class Cell {
 public:
-    Cell();
+    enum class Ipv6 { On, Off };
+
+    explicit Cell(Ipv6 ipv6 = Ipv6::On);
     Cell(const Cell&) = delete;
     Cell& operator=(const Cell&) = delete;
     ~Cell();

@@ -47,6 +47,8 @@ TEST_F(Relay, CarriesLargeStreamsBothWaysAtOnceAndCountsThem)
         auto arrivedUp = std::async([&] { return receive(ends.outside.get(), up.size()); });
         EXPECT_TRUE(receive(ends.inside.get(), down.size()) == down);
         EXPECT_TRUE(arrivedUp.get() == up);
+        sendUp.get();
+        sendDown.get();
     }
     ends = {};
     const auto end = cell.disconnects.next();
