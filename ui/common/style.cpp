@@ -35,7 +35,12 @@ bool showsFocus(const QStyleOption& option)
 void drawButtonPanel(const QStyleOption& option, QPainter& painter, const QWidget* widget)
 {
     const bool filled = isFilled(option, widget);
-    if (kindOf(widget) != Style::Kind::Link) {
+    if (kindOf(widget) == Style::Kind::Entry) {
+        const bool current = option.state & (QStyle::State_Sunken | QStyle::State_On);
+        const auto fill = mixed(color(Color::Panel), color(Color::Selection), current ? 1 : 0.5);
+        if (current || (option.state & QStyle::State_MouseOver))
+            drawBox(painter, option.rect, fill, fill);
+    } else if (kindOf(widget) != Style::Kind::Link) {
         auto fill = !filled ? option.palette.button().color()
                             : color(kindOf(widget) == Style::Kind::Primary ? Color::Accent : Color::Bad);
         if (option.state & (QStyle::State_Sunken | QStyle::State_On))
@@ -68,7 +73,9 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     font.setUnderline(link);
     painter.setFont(font);
     painter.setPen(ink);
-    painter.drawText(area, Qt::AlignCenter | Qt::TextHideMnemonic, option.text);
+    const bool entry = kindOf(widget) == Style::Kind::Entry;
+    painter.drawText(area.adjusted(entry ? space(2) : 0, 0, 0, 0),
+                     (entry ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter | Qt::TextHideMnemonic, option.text);
     painter.restore();
 }
 
@@ -91,6 +98,14 @@ void Style::setKind(QWidget* button, Kind kind)
 {
     button->setProperty(kindProperty, static_cast<int>(kind));
     button->update();
+}
+
+void Style::polish(QWidget* widget)
+{
+    QProxyStyle::polish(widget);
+    // A scroll bar is only its thumb, over whatever is behind it.
+    if (widget->inherits("QScrollBar"))
+        widget->setAttribute(Qt::WA_OpaquePaintEvent, false);
 }
 
 void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -153,7 +168,6 @@ void Style::drawComplexControl(ComplexControl control, const QStyleOptionComplex
 {
     if (const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
         bar && control == CC_ScrollBar) {
-        painter->fillRect(option->rect, option->palette.window());
         const auto ink =
             mixed(color(Color::Border), color(Color::Muted), option->state & State_MouseOver ? 0.7 : 0.3);
         if (bar->maximum > bar->minimum)

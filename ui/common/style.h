@@ -8,11 +8,13 @@ namespace paddock::ui {
 class Style : public QProxyStyle {
     Q_OBJECT
 public:
-    enum class Kind { Plain, Primary, Destructive, Link };
+    enum class Kind { Plain, Primary, Destructive, Link, Entry };
 
     Style();
     static void setKind(QWidget* button, Kind kind);
 
+    using QProxyStyle::polish;
+    void polish(QWidget* widget) override;
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override;
     void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,

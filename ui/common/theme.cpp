@@ -147,10 +147,20 @@ void makePrimary(QPushButton* button)
     Style::setKind(button, Style::Kind::Primary);
 }
 
+void makePlain(QPushButton* button)
+{
+    Style::setKind(button, Style::Kind::Plain);
+}
+
 void makeLink(QPushButton* button)
 {
     Style::setKind(button, Style::Kind::Link);
     button->setCursor(Qt::PointingHandCursor);
+}
+
+void makeEntry(QPushButton* button)
+{
+    Style::setKind(button, Style::Kind::Entry);
 }
 
 void makeDestructive(QPushButton* button)

@@ -61,8 +61,12 @@ constexpr int radius = 6;
 
 /// Fills the button with the accent. A view has one such button.
 void makePrimary(QPushButton* button);
+/// Takes back any of these.
+void makePlain(QPushButton* button);
 /// Draws the button as underlined text, for a minor action.
 void makeLink(QPushButton* button);
+/// Draws the button as a row of a list, with no frame.
+void makeEntry(QPushButton* button);
 /// Colours the button as one that destroys something.
 void makeDestructive(QPushButton* button);
 

@@ -1,0 +1,168 @@
+#include "ui/activity/activity_view.h"
+
+#include "ui/activity/connection_model.h"
+#include "ui/activity/event_feed.h"
+#include "ui/activity/process_model.h"
+#include "ui/common/label.h"
+#include "ui/common/notice.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QSortFilterProxyModel>
+#include <QTimer>
+
+namespace paddock::ui {
+namespace {
+
+QSortFilterProxyModel* filtered(QAbstractItemModel* source, int column)
+{
+    auto* proxy = new QSortFilterProxyModel(source);
+    proxy->setSourceModel(source);
+    proxy->setFilterKeyColumn(column);
+    proxy->setFilterCaseSensitivity(Qt::CaseInsensitive);
+    proxy->setRecursiveFilteringEnabled(true);
+    return proxy;
+}
+
+QHBoxLayout* heading(const QString& title, Label* summary)
+{
+    summary->setElide(Qt::ElideRight);
+    auto* row = new QHBoxLayout;
+    row->addWidget(new Label(title, theme::Font::Caption, theme::Color::Muted));
+    row->addWidget(summary, 1);
+    return row;
+}
+
+} // namespace
+
+ActivityView::ActivityView(Api& api, QWidget* parent)
+    : QWidget(parent), m_feed(new EventFeed(api, this)), m_processes(new ProcessModel(this)),
+      m_connections(new ConnectionModel(this)), m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
+      m_shownConnections(filtered(m_connections, -1)), m_tree(new Table(m_shownProcesses, tr("Processes"))),
+      m_hosts(new Table(m_shownConnections, tr("Connections"))),
+      m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)),
+      m_connectionSummary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
+      m_failure(new Notice)
+{
+    layOut();
+    connect(m_feed, &EventFeed::arrived, this, &ActivityView::take);
+    connect(m_feed, &EventFeed::failed, m_failure, &Notice::complain);
+    connect(m_feed, &EventFeed::restarted, this, [this] {
+        m_processes->clear();
+        m_connections->clear();
+        m_loading = true;
+        m_following = true;
+        summarise();
+    });
+    connect(m_feed, &EventFeed::subscribed, this, [this] {
+        m_failure->hide();
+        m_loading = false;
+        summarise();
+    });
+    connect(m_filter, &QLineEdit::textChanged, this, &ActivityView::applyFilter);
+    connect(m_shownProcesses, &QAbstractItemModel::rowsInserted, this, &ActivityView::expandNew);
+
+    auto* bar = m_tree->verticalScrollBar();
+    connect(bar, &QScrollBar::actionTriggered, this, [this, bar] { m_following = bar->sliderPosition() == bar->maximum(); });
+    connect(bar, &QScrollBar::rangeChanged, this, [this, bar](int, int maximum) {
+        if (m_following)
+            bar->setValue(maximum);
+    });
+    connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this] { m_following = m_following && !m_tree->selectionModel()->hasSelection(); });
+
+    auto* clock = new QTimer(this);
+    connect(clock, &QTimer::timeout, m_tree->viewport(), qOverload<>(&QWidget::update));
+    clock->start(std::chrono::seconds(1));
+}
+
+void ActivityView::layOut()
+{
+    m_tree->setRootIsDecorated(true);
+    m_filter->setPlaceholderText(tr("Filter"));
+    m_filter->setAccessibleName(tr("Filter programs and hosts"));
+    m_filter->setFixedWidth(14 * fontMetrics().height());
+    setFocusProxy(m_filter);
+
+    auto* processes = heading(tr("Processes"), m_processSummary);
+    processes->addWidget(m_filter);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
+    layout->addWidget(m_failure);
+    layout->addLayout(processes);
+    layout->addWidget(m_tree, 3);
+    layout->addSpacing(theme::space(2));
+    layout->addLayout(heading(tr("Connections"), m_connectionSummary));
+    layout->addWidget(m_hosts, 2);
+}
+
+void ActivityView::setSandbox(const QJsonObject& sandbox)
+{
+    // A name can be used again after a removal.
+    const auto identity = sandbox["name"].toString() + ' ' + sandbox["created"].toString();
+    if (std::exchange(m_identity, identity) != identity)
+        m_feed->setSandbox(sandbox["name"].toString());
+}
+
+void ActivityView::showEvent(QShowEvent*)
+{
+    m_feed->setActive(true);
+}
+
+void ActivityView::hideEvent(QHideEvent*)
+{
+    m_feed->setActive(false);
+}
+
+void ActivityView::take(const QList<QJsonObject>& events)
+{
+    m_processes->add(events);
+    m_connections->add(events);
+    summarise();
+}
+
+void ActivityView::expandNew(const QModelIndex& parent, int first, int last)
+{
+    // Only with its first children, so that a branch the user has folded stays folded.
+    if (parent.isValid() && last - first + 1 == m_shownProcesses->rowCount(parent))
+        m_tree->expandSoon(parent);
+    for (int row = first; row <= last; ++row) {
+        const auto index = m_shownProcesses->index(row, 0, parent);
+        if (m_shownProcesses->hasChildren(index))
+            expandNew(index, 0, m_shownProcesses->rowCount(index) - 1);
+    }
+}
+
+void ActivityView::applyFilter()
+{
+    m_shownProcesses->setFilterFixedString(m_filter->text());
+    m_shownConnections->setFilterFixedString(m_filter->text());
+    m_tree->expandAll();
+    summarise();
+}
+
+void ActivityView::summarise()
+{
+    const QLocale numbers;
+    auto programs = tr("%1 running, %2 ended").arg(numbers.toString(m_processes->running()), numbers.toString(m_processes->ended()));
+    if (m_processes->dropped() > 0)
+        programs += tr(" · the oldest %1 are not listed").arg(numbers.toString(m_processes->dropped()));
+    if (m_feed->skipped() > 0)
+        programs += tr(" · %1 earlier events are not counted").arg(numbers.toString(m_feed->skipped()));
+    m_processSummary->setText(m_loading ? QString() : programs);
+    m_connectionSummary->setText(m_connections->dropped() > 0
+                                     ? tr("the oldest %1 hosts are not listed").arg(numbers.toString(m_connections->dropped()))
+                                     : QString());
+
+    const auto emptyText = [this](const QString& nothingYet) {
+        if (m_loading)
+            return tr("Loading…");
+        return m_filter->text().isEmpty() ? nothingYet : tr("Nothing matches the filter.");
+    };
+    m_tree->setEmptyText(emptyText(tr("No program has run yet.")));
+    m_hosts->setEmptyText(emptyText(tr("It has not contacted any host.")));
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QLineEdit;
+class QSortFilterProxyModel;
+class QVBoxLayout;
+
+namespace paddock::ui {
+
+class Api;
+class ConnectionModel;
+class EventFeed;
+class Label;
+class Notice;
+class ProcessModel;
+class Table;
+
+/// The Activity tab: what a sandbox runs and what it contacts. It follows events only while visible.
+class ActivityView : public QWidget {
+    Q_OBJECT
+public:
+    explicit ActivityView(Api& api, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    void layOut();
+    void take(const QList<QJsonObject>& events);
+    void expandNew(const QModelIndex& parent, int first, int last);
+    void applyFilter();
+    void summarise();
+
+    EventFeed* m_feed;
+    ProcessModel* m_processes;
+    ConnectionModel* m_connections;
+    QSortFilterProxyModel* m_shownProcesses;
+    QSortFilterProxyModel* m_shownConnections;
+    Table* m_tree;
+    Table* m_hosts;
+    Label* m_processSummary;
+    Label* m_connectionSummary;
+    QLineEdit* m_filter;
+    Notice* m_failure;
+    QString m_identity;
+    bool m_loading = true;
+    bool m_following = true; ///< The tree is scrolled to its end, and stays there as it grows.
+};
+
+} // namespace paddock::ui

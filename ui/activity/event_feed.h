@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/common/api.h"
+
+class QTimer;
+
+namespace paddock::ui {
+
+/// Follows one sandbox's events and hands them on a few times a second, however fast they come.
+class EventFeed : public QObject {
+    Q_OBJECT
+public:
+    /// How far back it goes to catch up.
+    static constexpr qint64 history = 50000;
+
+    explicit EventFeed(Api& api, QObject* parent = nullptr);
+
+    void setSandbox(const QString& name);
+    /// An inactive feed costs nothing, and catches up when it is active again.
+    void setActive(bool active);
+    /// How many events came before the first one that was handed on.
+    qint64 skipped() const { return m_skipped; }
+
+signals:
+    /// What was handed on so far no longer counts.
+    void restarted();
+    void subscribed();
+    void failed(const QString& reason);
+    void arrived(const QList<QJsonObject>& events);
+
+private:
+    void subscribe();
+    void unsubscribe();
+    void restartAfter(qint64 seq);
+    void take(const QString& method, const QJsonObject& params);
+    void flush();
+
+    Api& m_api;
+    QTimer* m_pause;
+    /// Owns the calls of the present subscription, so that replies to an earlier one are dropped.
+    QObject* m_attempt = nullptr;
+    QString m_sandbox;
+    QList<QJsonObject> m_waiting;
+    qint64 m_last = 0;
+    qint64 m_skipped = 0;
+    bool m_active = false;
+};
+
+} // namespace paddock::ui

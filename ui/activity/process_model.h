@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ui/common/table.h"
+
+#include <QAbstractItemModel>
+#include <QJsonObject>
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+namespace paddock::ui {
+
+/// The tree of programs that a sandbox has started, built from its events. It keeps every program that
+/// still runs, its ancestors, and the latest that ended.
+class ProcessModel : public QAbstractItemModel {
+    Q_OBJECT
+public:
+    enum Section { Command, State, Time, SectionCount };
+    static constexpr std::size_t keptEnded = 2000;
+    /// Deeper programs are listed beside their ancestor at this depth.
+    static constexpr int deepest = 16;
+
+    explicit ProcessModel(QObject* parent = nullptr);
+    ~ProcessModel() override;
+
+    /// Announces a batch with one insertion for each parent, not one for each row.
+    void add(const QList<QJsonObject>& events);
+    void clear();
+
+    qint64 running() const { return static_cast<qint64>(m_live.size()); }
+    qint64 ended() const { return m_endedCount; }
+    qint64 dropped() const { return m_droppedCount; }
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& index) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Node;
+
+    Node* nodeAt(const QModelIndex& index) const;
+    QModelIndex indexOf(const Node* node, int column = 0) const;
+    Cell stateOf(const Node& node) const;
+
+    void started(const QJsonObject& event);
+    void exited(const QJsonObject& event);
+    void held(const QJsonObject& event);
+    Node* end(qint64 pid);
+    void touch(Node* node);
+    void publish();
+    void trim();
+    void sweep(Node* node);
+
+    std::unique_ptr<Node> m_root;
+    std::unordered_map<qint64, Node*> m_live;   ///< By pid.
+    std::unordered_map<qint64, qint64> m_holds; ///< The pid behind each held connection.
+    std::deque<Node*> m_ended;                  ///< In the order in which they will be dropped.
+    std::vector<Node*> m_touched;               ///< Parents with rows that views have not been told about.
+    qint64 m_endedCount = 0;
+    qint64 m_droppedCount = 0;
+};
+
+} // namespace paddock::ui

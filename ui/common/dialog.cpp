@@ -1,0 +1,84 @@
+#include "ui/common/dialog.h"
+
+#include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
+    : QDialog(parent), m_fields(new QWidget), m_body(new QVBoxLayout(m_fields)), m_error(new Notice),
+      m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)), m_cancel(new QPushButton(tr("Cancel"))),
+      m_action(new QPushButton(action))
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(title);
+    setFixedWidth(36 * fontMetrics().height());
+    m_body->setContentsMargins({});
+    m_body->setSpacing(theme::space(3));
+    m_progress->setElide(Qt::ElideRight);
+
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(theme::space(2));
+    buttons->addWidget(m_progress, 1);
+    buttons->addWidget(m_cancel);
+    buttons->addWidget(m_action);
+    auto* layout = new QVBoxLayout(this);
+    layout->setSizeConstraint(QLayout::SetNoConstraint);
+    layout->setContentsMargins(theme::space(6), theme::space(5), theme::space(6), theme::space(5));
+    layout->setSpacing(theme::space(4));
+    layout->addWidget(new Paragraph(title, theme::Font::Title));
+    layout->addWidget(m_fields);
+    layout->addWidget(m_error);
+    layout->addLayout(buttons);
+
+    theme::makePrimary(m_action);
+    m_action->setDefault(true);
+    connect(m_action, &QPushButton::clicked, this, &Dialog::submitted);
+    connect(m_cancel, &QPushButton::clicked, this, &Dialog::reject);
+}
+
+void Dialog::makeCancelTheDefault()
+{
+    m_cancel->setDefault(true);
+    m_cancel->setFocus();
+}
+
+void Dialog::showBusy(const QString& progress)
+{
+    m_progress->setText(progress);
+    m_error->hide();
+    m_action->setEnabled(false);
+    m_fields->setEnabled(false);
+}
+
+void Dialog::showError(const Error& error)
+{
+    m_progress->clear();
+    m_action->setEnabled(true);
+    m_fields->setEnabled(true);
+    if (error.code() != Error::Code::Cancelled)
+        m_error->complain(sentence(error));
+    // Locking the fields moved the focus to Cancel, where Enter would throw the input away.
+    (m_fields->focusWidget() ? m_fields->focusWidget() : m_action)->setFocus();
+}
+
+bool Dialog::isBusy() const
+{
+    return !m_fields->isEnabled();
+}
+
+bool Dialog::event(QEvent* event)
+{
+    const bool handled = QDialog::event(event);
+    // Qt does not fit a window's height to wrapped text by itself.
+    if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Polish)
+        setFixedHeight(layout()->totalHeightForWidth(width()));
+    return handled;
+}
+
+} // namespace paddock::ui

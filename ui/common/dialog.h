@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/sys/result.h"
+
+#include <QDialog>
+
+class QVBoxLayout;
+
+namespace paddock::ui {
+
+class Label;
+class Notice;
+
+/// The frame of every dialog: a title, a body, a place for an error, Cancel and one action.
+/// The action does not close it, so that a failure loses no input. It deletes itself when closed.
+class Dialog : public QDialog {
+    Q_OBJECT
+public:
+    Dialog(const QString& title, const QString& action, QWidget* parent);
+
+    QVBoxLayout& body() { return *m_body; }
+    QPushButton& actionButton() { return *m_action; }
+    /// Makes Enter cancel, for an action that must not be taken in passing.
+    void makeCancelTheDefault();
+
+    /// Locks the body and the action, and says what is going on.
+    void showBusy(const QString& progress);
+    /// Unlocks them again.
+    void showError(const Error& error);
+    bool isBusy() const;
+
+signals:
+    void submitted();
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    QWidget* m_fields;
+    QVBoxLayout* m_body;
+    Notice* m_error;
+    Label* m_progress;
+    QPushButton* m_cancel;
+    QPushButton* m_action;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,80 @@
+#include "ui/common/paragraph.h"
+
+#include <QPainter>
+
+namespace paddock::ui {
+
+Paragraph::Paragraph(const QString& text, theme::Font font, theme::Color ink, QWidget* parent)
+    : Label(text, font, ink, parent)
+{
+    setWordWrap(true);
+}
+
+void Paragraph::compose(const QString& pattern, const QList<Part>& parts)
+{
+    m_composed.clear();
+    m_formats.clear();
+    for (qsizetype at = 0; at < pattern.size(); ++at) {
+        const int number = pattern[at] == '%' && at + 1 < pattern.size() ? pattern[at + 1].digitValue() : 0;
+        if (number < 1 || number > parts.size()) {
+            m_composed += pattern[at];
+            continue;
+        }
+        const auto& part = parts[number - 1];
+        QTextCharFormat format;
+        format.setFont(theme::font(part.font));
+        m_formats.append({static_cast<int>(m_composed.size()), static_cast<int>(part.text.size()), format});
+        m_composed += part.text;
+        ++at;
+    }
+    setText(m_composed);
+}
+
+int Paragraph::layOut(QTextLayout& layout, int width) const
+{
+    QTextOption option(alignment() & Qt::AlignHorizontal_Mask);
+    option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    option.setTextDirection(layoutDirection());
+    layout.setText(text().replace('\n', QChar::LineSeparator));
+    layout.setFont(font());
+    layout.setTextOption(option);
+    if (text() == m_composed)
+        layout.setFormats(m_formats);
+
+    const int step = fontMetrics().height() + 3;
+    int height = 0;
+    layout.beginLayout();
+    for (auto line = layout.createLine(); line.isValid(); line = layout.createLine(), height += step) {
+        line.setLineWidth(width);
+        line.setPosition({0, height + 1 + fontMetrics().ascent() - line.ascent()});
+    }
+    layout.endLayout();
+    return height;
+}
+
+int Paragraph::heightForWidth(int width) const
+{
+    QTextLayout layout;
+    return layOut(layout, width);
+}
+
+QSize Paragraph::sizeHint() const
+{
+    const int wide = 60 * fontMetrics().averageCharWidth();
+    return {wide, heightForWidth(wide)};
+}
+
+QSize Paragraph::minimumSizeHint() const
+{
+    return {theme::space(10), fontMetrics().height()};
+}
+
+void Paragraph::paintEvent(QPaintEvent*)
+{
+    QTextLayout layout;
+    const int used = layOut(layout, width());
+    QPainter painter(this);
+    layout.draw(&painter, QPoint(0, alignment() & Qt::AlignVCenter ? std::max(0, height() - used) / 2 : 0));
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,1 @@
+paddock_library(ui_sidebar MOC PUBLIC paddock_ui_state)

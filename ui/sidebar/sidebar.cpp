@@ -1,0 +1,83 @@
+#include "ui/sidebar/sidebar.h"
+
+#include "ui/sidebar/sidebar_delegate.h"
+#include "ui/sidebar/sidebar_model.h"
+
+#include <QBoxLayout>
+#include <QListView>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+Sidebar::Sidebar(const State& state, QWidget* parent)
+    : Box(theme::Color::Panel, {}, parent), m_model(new SidebarModel(state, this)), m_list(new QListView),
+      m_entries(new QVBoxLayout)
+{
+    setAccessibleName(tr("Sidebar"));
+    setFixedWidth(14 * fontMetrics().height());
+
+    auto* create = new QPushButton(tr("+ New sandbox"));
+    create->setAccessibleName(tr("New sandbox"));
+    create->setFocusPolicy(Qt::TabFocus);
+    connect(create, &QPushButton::clicked, this, &Sidebar::newSandboxWanted);
+
+    m_list->setAccessibleName(tr("Projects and sandboxes"));
+    m_list->setModel(m_model);
+    m_list->setItemDelegate(new SidebarDelegate(m_list));
+    m_list->setFrameShape(QFrame::NoFrame);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_list->viewport()->setAutoFillBackground(false);
+    m_list->viewport()->setAttribute(Qt::WA_Hover);
+    // The selection rather than the current row, since that is what assistive tools change.
+    connect(m_list->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& added) {
+                if (added.isEmpty() || m_model->isUpdating())
+                    return;
+                if (const auto place = m_model->at(added.indexes().first()).place; place != m_current)
+                    emit picked(place);
+            });
+    connect(m_list, &QListView::clicked, this, &Sidebar::entered);
+    connect(m_list, &QListView::activated, this, &Sidebar::entered);
+    connect(m_model, &SidebarModel::updated, this, &Sidebar::showCurrent);
+
+    auto* top = new QVBoxLayout;
+    top->setContentsMargins(theme::space(2), 0, theme::space(2), 0);
+    top->addWidget(create);
+    m_entries->setContentsMargins(top->contentsMargins());
+    m_entries->setSpacing(0);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, theme::space(3), 0, theme::space(2));
+    layout->setSpacing(theme::space(3));
+    layout->addLayout(top);
+    layout->addWidget(m_list, 1);
+    layout->addLayout(m_entries);
+
+    connect(addEntry(tr("Open a project…")), &QPushButton::clicked, this, &Sidebar::openProjectWanted);
+}
+
+QPushButton* Sidebar::addEntry(const QString& text)
+{
+    auto* entry = new QPushButton(text);
+    theme::makeEntry(entry);
+    entry->setFocusPolicy(Qt::TabFocus);
+    m_entries->addWidget(entry);
+    return entry;
+}
+
+void Sidebar::setCurrent(const Place& place)
+{
+    m_current = place;
+    showCurrent();
+}
+
+void Sidebar::showCurrent()
+{
+    const auto index = m_model->indexOf(m_current);
+    if (!index.isValid())
+        m_list->clearSelection();
+    else if (!m_list->selectionModel()->isSelected(index))
+        m_list->setCurrentIndex(index);
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/common/pieces.h"
+#include "ui/state/place.h"
+
+class QListView;
+class QPushButton;
+class QVBoxLayout;
+
+namespace paddock::ui {
+
+class SidebarModel;
+class State;
+
+/// The left edge of the window. It reports what the user picks; the window says what is current.
+class Sidebar : public Box {
+    Q_OBJECT
+public:
+    explicit Sidebar(const State& state, QWidget* parent = nullptr);
+
+    void setCurrent(const Place& place);
+
+signals:
+    void picked(const paddock::ui::Place& place);
+    /// The pick was made with a click or Enter, so the keyboard should move on to the page.
+    void entered();
+    void newSandboxWanted();
+    void openProjectWanted();
+
+private:
+    QPushButton* addEntry(const QString& text);
+    void showCurrent();
+
+    SidebarModel* m_model;
+    QListView* m_list;
+    QVBoxLayout* m_entries;
+    Place m_current;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QString>
+
+namespace paddock::ui {
+
+/// What the middle of the window shows.
+struct Place {
+    enum class Kind { Welcome, Project, Sandbox, Protection };
+
+    Kind kind = Kind::Welcome;
+    QString key; ///< The project's path or the sandbox's name, as the API has it.
+
+    bool operator==(const Place&) const = default;
+};
+
+} // namespace paddock::ui
