@@ -39,7 +39,8 @@ QHBoxLayout* heading(const QString& title, Label* summary)
 
 ActivityView::ActivityView(Api& api, QWidget* parent)
     : QWidget(parent), m_feed(new EventFeed(api, this)), m_processes(new ProcessModel(this)),
-      m_connections(new ConnectionModel(this)), m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
+      m_connections(new ConnectionModel(this)),
+      m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
       m_shownConnections(filtered(m_connections, -1)), m_tree(new Table(m_shownProcesses, tr("Processes"))),
       m_hosts(new Table(m_shownConnections, tr("Connections"))),
       m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)),
@@ -65,7 +66,8 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
     connect(m_shownProcesses, &QAbstractItemModel::rowsInserted, this, &ActivityView::expandNew);
 
     auto* bar = m_tree->verticalScrollBar();
-    connect(bar, &QScrollBar::actionTriggered, this, [this, bar] { m_following = bar->sliderPosition() == bar->maximum(); });
+    connect(bar, &QScrollBar::actionTriggered, this,
+            [this, bar] { m_following = bar->sliderPosition() == bar->maximum(); });
     connect(bar, &QScrollBar::rangeChanged, this, [this, bar](int, int maximum) {
         if (m_following)
             bar->setValue(maximum);
@@ -146,15 +148,18 @@ void ActivityView::applyFilter()
 void ActivityView::summarise()
 {
     const QLocale numbers;
-    auto programs = tr("%1 running, %2 ended").arg(numbers.toString(m_processes->running()), numbers.toString(m_processes->ended()));
+    auto programs =
+        tr("%1 running, %2 ended")
+            .arg(numbers.toString(m_processes->running()), numbers.toString(m_processes->ended()));
     if (m_processes->dropped() > 0)
         programs += tr(" · the oldest %1 are not listed").arg(numbers.toString(m_processes->dropped()));
     if (m_feed->skipped() > 0)
         programs += tr(" · %1 earlier events are not counted").arg(numbers.toString(m_feed->skipped()));
     m_processSummary->setText(m_loading ? QString() : programs);
-    m_connectionSummary->setText(m_connections->dropped() > 0
-                                     ? tr("the oldest %1 hosts are not listed").arg(numbers.toString(m_connections->dropped()))
-                                     : QString());
+    m_connectionSummary->setText(
+        m_connections->dropped() > 0
+            ? tr("the oldest %1 hosts are not listed").arg(numbers.toString(m_connections->dropped()))
+            : QString());
 
     const auto emptyText = [this](const QString& nothingYet) {
         if (m_loading)

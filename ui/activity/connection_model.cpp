@@ -54,7 +54,8 @@ void ConnectionModel::add(const QList<QJsonObject>& events)
 ConnectionModel::Row& ConnectionModel::rowFor(const QJsonObject& event)
 {
     const auto host = shown(event[u"host"]);
-    const auto target = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(event[u"port"].toInt());
+    const auto target =
+        (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(event[u"port"].toInt());
     if (!m_ordinal.contains(target)) {
         m_ordinal[target] = m_dropped + static_cast<qint64>(m_rows.size());
         m_rows.push_back({.target = target});
@@ -102,7 +103,10 @@ Cell ConnectionModel::verdictOf(const Row& row) const
 {
     using theme::Color;
     if (!row.held.isEmpty())
-        return {.text = tr("held"), .ink = Color::Waiting, .symbol = Symbol::Diamond, .symbolInk = Color::Waiting};
+        return {.text = tr("held"),
+                .ink = Color::Waiting,
+                .symbol = Symbol::Diamond,
+                .symbolInk = Color::Waiting};
     if (row.allowed > 0 && row.denied > 0)
         return {.text = tr("%1 denied").arg(row.denied), .symbol = Symbol::Warning, .symbolInk = Color::Bad};
     if (row.denied > 0)
@@ -137,8 +141,10 @@ QVariant ConnectionModel::data(const QModelIndex& index, int role) const
         return {};
     const auto& row = m_rows[m_published - 1 - index.row()];
     if (role == Qt::ToolTipRole && index.column() == Verdict) {
-        const auto counts = tr("%1 allowed, %2 denied, %3 held").arg(row.allowed).arg(row.denied).arg(row.held.size());
-        return plainToolTip(row.error.isEmpty() ? counts : counts + '\n' + tr("The last one failed: %1").arg(row.error));
+        const auto counts =
+            tr("%1 allowed, %2 denied, %3 held").arg(row.allowed).arg(row.denied).arg(row.held.size());
+        return plainToolTip(
+            row.error.isEmpty() ? counts : counts + '\n' + tr("The last one failed: %1").arg(row.error));
     }
     return cellOf(row, index.column()).data(role);
 }

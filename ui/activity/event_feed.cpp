@@ -44,21 +44,23 @@ void EventFeed::subscribe()
         return;
     delete m_attempt;
     m_attempt = new QObject(this);
-    m_api.call("events.list", {{"sandbox", m_sandbox}, {"limit", 1}}, m_attempt, [this](const Api::Reply& listed) {
-        if (!listed) {
-            emit failed(sentence(listed.error()));
-            return;
-        }
-        if (const auto newest = (*listed)["last"].toInteger(); newest - m_last > history || newest < m_last)
-            restartAfter(std::max<qint64>(newest - history, 0));
-        m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
-                   [this](const Api::Reply& reply) {
-                       if (reply)
-                           emit subscribed();
-                       else
-                           emit failed(sentence(reply.error()));
-                   });
-    });
+    m_api.call("events.list", {{"sandbox", m_sandbox}, {"limit", 1}}, m_attempt,
+               [this](const Api::Reply& listed) {
+                   if (!listed) {
+                       emit failed(sentence(listed.error()));
+                       return;
+                   }
+                   if (const auto newest = (*listed)["last"].toInteger();
+                       newest - m_last > history || newest < m_last)
+                       restartAfter(std::max<qint64>(newest - history, 0));
+                   m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
+                              [this](const Api::Reply& reply) {
+                                  if (reply)
+                                      emit subscribed();
+                                  else
+                                      emit failed(sentence(reply.error()));
+                              });
+               });
 }
 
 void EventFeed::unsubscribe()

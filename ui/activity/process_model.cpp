@@ -17,11 +17,11 @@ struct ProcessModel::Node {
     std::vector<std::unique_ptr<Node>> children;
     int row = 0;
     int depth = 0;
-    int published = 0;       ///< How many of the children views know about.
-    int keptChildren = 0;    ///< How many are not dropped.
-    int firstChanged = -1;   ///< The first child to announce, or -1.
-    bool fresh = false;      ///< Views have not seen this node.
-    bool expired = false;    ///< Old enough to be dropped, once no child is left.
+    int published = 0;     ///< How many of the children views know about.
+    int keptChildren = 0;  ///< How many are not dropped.
+    int firstChanged = -1; ///< The first child to announce, or -1.
+    bool fresh = false;    ///< Views have not seen this node.
+    bool expired = false;  ///< Old enough to be dropped, once no child is left.
 
     QString command;
     QString folder;
@@ -172,7 +172,8 @@ void ProcessModel::publish()
     for (auto* node : std::ranges::subrange(touched.begin(), unseen.begin())) {
         const int known = node->published;
         if (node->firstChanged < known)
-            emit dataChanged(index(node->firstChanged, State, indexOf(node)), index(known - 1, Time, indexOf(node)));
+            emit dataChanged(index(node->firstChanged, State, indexOf(node)),
+                             index(known - 1, Time, indexOf(node)));
         const int total = static_cast<int>(node->children.size());
         if (total > known)
             beginInsertRows(indexOf(node), known, total - 1);
@@ -229,7 +230,8 @@ QModelIndex ProcessModel::indexOf(const Node* node, int column) const
 
 QModelIndex ProcessModel::index(int row, int column, const QModelIndex& parent) const
 {
-    return hasIndex(row, column, parent) ? indexOf(nodeAt(parent)->children[row].get(), column) : QModelIndex();
+    return hasIndex(row, column, parent) ? indexOf(nodeAt(parent)->children[row].get(), column)
+                                         : QModelIndex();
 }
 
 QModelIndex ProcessModel::parent(const QModelIndex& index) const
@@ -283,7 +285,8 @@ QVariant ProcessModel::data(const QModelIndex& index, int role) const
         return Cell{.text = shownDuration(ms), .ink = theme::Color::Muted}.data(role);
     }
     if (role == Qt::ToolTipRole)
-        return plainToolTip(node.command + '\n' + tr("Process %1, in %2").arg(QString::number(node.pid), node.folder));
+        return plainToolTip(node.command + '\n' +
+                            tr("Process %1, in %2").arg(QString::number(node.pid), node.folder));
     return Cell{node.command, theme::Font::Mono}.data(role);
 }
 

@@ -12,8 +12,8 @@ namespace paddock::ui {
 
 Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     : QDialog(parent), m_fields(new QWidget), m_body(new QVBoxLayout(m_fields)), m_error(new Notice),
-      m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)), m_cancel(new QPushButton(tr("Cancel"))),
-      m_action(new QPushButton(action))
+      m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)),
+      m_cancel(new QPushButton(tr("Cancel"))), m_action(new QPushButton(action))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(title);

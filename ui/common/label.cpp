@@ -41,7 +41,8 @@ QSize Label::minimumSizeHint() const
 
 bool Label::event(QEvent* event)
 {
-    if (event->type() != QEvent::ToolTip || m_elide == Qt::ElideNone || sizeHint().width() <= width())
+    if (event->type() != QEvent::ToolTip || m_elide == Qt::ElideNone || sizeHint().width() <= width() ||
+        !toolTip().isEmpty())
         return QLabel::event(event);
     QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainToolTip(text()), this);
     return true;

@@ -20,6 +20,7 @@ public:
     QSize minimumSizeHint() const override;
 
 protected:
+    Qt::TextElideMode elide() const { return m_elide; }
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 

@@ -8,8 +8,8 @@
 namespace paddock::ui {
 
 Notice::Notice(QWidget* parent)
-    : Box(theme::Color::Panel, theme::Color::Panel, parent), m_layout(new QHBoxLayout(this)), m_mark(new Mark),
-      m_text(new Paragraph)
+    : Box(theme::Color::Panel, theme::Color::Panel, parent), m_layout(new QHBoxLayout(this)),
+      m_mark(new Mark), m_text(new Paragraph)
 {
     m_layout->setContentsMargins(theme::space(3), theme::space(2), theme::space(2), theme::space(2));
     m_layout->addWidget(m_mark, 0, Qt::AlignTop);

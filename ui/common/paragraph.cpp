@@ -1,6 +1,7 @@
 #include "ui/common/paragraph.h"
 
 #include <QPainter>
+#include <QtMath>
 
 namespace paddock::ui {
 
@@ -30,6 +31,32 @@ void Paragraph::compose(const QString& pattern, const QList<Part>& parts)
     setText(m_composed);
 }
 
+void Paragraph::shorten(QTextLayout& layout, int width) const
+{
+    auto option = layout.textOption();
+    option.setWrapMode(QTextOption::NoWrap);
+    layout.setTextOption(option);
+    layout.beginLayout();
+    auto line = layout.createLine();
+    line.setLineWidth(width);
+    const int excess = qCeil(line.naturalTextWidth()) - width;
+    layout.endLayout();
+    auto formats = layout.formats();
+    if (excess <= 0 || formats.isEmpty())
+        return;
+
+    const auto first = formats.first();
+    const QFontMetrics metrics(first.format.font());
+    const auto whole = layout.text().mid(first.start, first.length);
+    const int room = std::max(metrics.horizontalAdvance(whole) - excess - 2, 10 * metrics.averageCharWidth());
+    const auto brief = metrics.elidedText(whole, elide(), room);
+    for (auto& format : formats)
+        (format.start == first.start ? format.length : format.start) -=
+            first.length - static_cast<int>(brief.size());
+    layout.setText(layout.text().replace(first.start, first.length, brief));
+    layout.setFormats(formats);
+}
+
 int Paragraph::layOut(QTextLayout& layout, int width) const
 {
     QTextOption option(alignment() & Qt::AlignHorizontal_Mask);
@@ -40,6 +67,8 @@ int Paragraph::layOut(QTextLayout& layout, int width) const
     layout.setTextOption(option);
     if (text() == m_composed)
         layout.setFormats(m_formats);
+    if (elide() != Qt::ElideNone)
+        shorten(layout, width);
 
     const int step = fontMetrics().height() + 3;
     int height = 0;

@@ -7,7 +7,8 @@
 namespace paddock::ui {
 
 /// Wrapped plain text whose parts may differ in font. Unlike QLabel it breaks a word that is too long,
-/// so the end of a host name can never be pushed out of sight.
+/// so the end of a host name can never be pushed out of sight. With setElide() it keeps to one line, by
+/// shortening its first part.
 class Paragraph : public Label {
     Q_OBJECT
 public:
@@ -30,6 +31,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void shorten(QTextLayout& layout, int width) const;
     /// Returns the height.
     int layOut(QTextLayout& layout, int width) const;
 

@@ -43,7 +43,8 @@ private:
 /// A symbol to put beside text.
 class Mark : public QWidget {
 public:
-    explicit Mark(Symbol symbol = Symbol::None, theme::Color ink = theme::Color::Muted, QWidget* parent = nullptr);
+    explicit Mark(Symbol symbol = Symbol::None, theme::Color ink = theme::Color::Muted,
+                  QWidget* parent = nullptr);
     void set(Symbol symbol, theme::Color ink);
 
 protected:

@@ -75,7 +75,8 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     painter.setPen(ink);
     const bool entry = kindOf(widget) == Style::Kind::Entry;
     painter.drawText(area.adjusted(entry ? space(2) : 0, 0, 0, 0),
-                     (entry ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter | Qt::TextHideMnemonic, option.text);
+                     (entry ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter | Qt::TextHideMnemonic,
+                     option.text);
     painter.restore();
 }
 

@@ -27,7 +27,8 @@ public:
                        theme::color(cell.symbolInk));
             area.setLeft(area.left() + symbolWidth());
         }
-        const int alignment = index.model()->headerData(index.column(), Qt::Horizontal, Qt::TextAlignmentRole).toInt();
+        const int alignment =
+            index.model()->headerData(index.column(), Qt::Horizontal, Qt::TextAlignmentRole).toInt();
         // The end of a host name or a path says as much as its start.
         drawText(*painter, area, cell.text, cell.font, cell.ink, Qt::Alignment(alignment),
                  cell.font == theme::Font::Mono ? Qt::ElideMiddle : Qt::ElideRight);

@@ -41,7 +41,8 @@ public:
     void expandSoon(const QModelIndex& index);
 
 protected:
-    void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+    void drawRow(QPainter* painter, const QStyleOptionViewItem& option,
+                 const QModelIndex& index) const override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

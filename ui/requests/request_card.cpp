@@ -47,7 +47,8 @@ protected:
         const auto ink = underMouse() || hasFocus() ? Color::Text : Color::Muted;
         const int lead = isCheckable() ? symbolWidth() - 2 : 0;
         if (isCheckable())
-            drawSymbol(painter, {0, 0, lead / 2 + 1, height()}, isChecked() ? Symbol::Down : Symbol::Right, theme::color(ink));
+            drawSymbol(painter, {0, 0, lead / 2 + 1, height()}, isChecked() ? Symbol::Down : Symbol::Right,
+                       theme::color(ink));
         drawText(painter, rect().adjusted(lead, 0, 0, 0), text(), Font::Body, ink);
         if (hasFocus())
             painter.fillRect(0, height() - 1, width(), 1, theme::color(Color::Accent));
@@ -59,9 +60,11 @@ protected:
 RequestCard::RequestCard(Api& api, QWidget* parent)
     : Box(Color::Surface, Color::WaitingBorder, parent), m_api(api), m_sandbox(new QuietButton),
       m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge), m_sentence(new Paragraph),
-      m_risk(new Paragraph({}, Font::Body, Color::Muted)), m_reason(new Paragraph({}, Font::Body, Color::Muted)),
-      m_details(new Paragraph({}, Font::Small, Color::Muted)), m_rule(new Paragraph({}, Font::Small, Color::Muted)),
-      m_error(new Notice), m_deny(new GuardedButton(tr("Deny"))), m_allow(new GuardedButton(tr("Allow")))
+      m_risk(new Paragraph({}, Font::Body, Color::Muted)),
+      m_reason(new Paragraph({}, Font::Body, Color::Muted)),
+      m_details(new Paragraph({}, Font::Small, Color::Muted)),
+      m_rule(new Paragraph({}, Font::Small, Color::Muted)), m_error(new Notice),
+      m_deny(new GuardedButton(tr("Deny"))), m_allow(new GuardedButton(tr("Allow")))
 {
     auto* top = new QHBoxLayout;
     top->addWidget(m_sandbox);
@@ -90,7 +93,8 @@ RequestCard::RequestCard(Api& api, QWidget* parent)
     m_private->set(tr("private address"), Color::Bad, Color::BadFill, Symbol::Warning);
 
     connect(unfold, &QPushButton::toggled, m_details, &QWidget::setVisible);
-    connect(m_sandbox, &QPushButton::clicked, this, [this] { emit sandboxWanted(m_request.value("sandbox").toString()); });
+    connect(m_sandbox, &QPushButton::clicked, this,
+            [this] { emit sandboxWanted(m_request.value("sandbox").toString()); });
     connect(m_deny, &QPushButton::clicked, this, [this] { answer("request.deny"); });
     connect(m_allow, &QPushButton::clicked, this, [this] { answer("request.approve"); });
     auto* clock = new QTimer(this);
@@ -165,14 +169,18 @@ void RequestCard::describe(const QString& agent)
     const auto program = clipped(shown(request["process"]), 60);
     const bool waits = request["waiting"].toInt() > 0;
     const bool direct = program.isEmpty() || program == agent;
-    const auto wants = direct ? tr("%1 wants to connect to %3") : tr("%1, through %2, wants to connect to %3");
-    const auto wanted = direct ? tr("%1 wanted to connect to %3") : tr("%1, through %2, wanted to connect to %3");
-    m_sentence->compose(waits ? wants : wanted,
-                        {{clipped(agent, 60), Font::Strong}, {program, Font::Mono}, {shown(request["target"]), Font::Strong}});
+    const auto wants =
+        direct ? tr("%1 wants to connect to %3") : tr("%1, through %2, wants to connect to %3");
+    const auto wanted =
+        direct ? tr("%1 wanted to connect to %3") : tr("%1, through %2, wanted to connect to %3");
+    m_sentence->compose(waits ? wants : wanted, {{clipped(agent, 60), Font::Strong},
+                                                 {program, Font::Mono},
+                                                 {shown(request["target"]), Font::Strong}});
 
     QStringList risks;
     if (request["private"].toBool())
-        risks << tr("That is %1, on this computer or your own network, where services often trust whoever connects.")
+        risks << tr("That is %1, on this computer or your own network, where services often trust whoever "
+                    "connects.")
                      .arg(shown(request["address"]));
     else if (waits)
         risks << tr("It could send this host anything in the sandbox.");
@@ -187,27 +195,31 @@ void RequestCard::describe(const QString& agent)
     QStringList ancestry;
     for (const auto command : request["ancestry"].toArray())
         ancestry << clipped(command.isArray() ? shownCommand(command) : shown(command), 300);
-    auto details = ancestry.isEmpty() ? tr("The program had already ended.") : tr("The program, then what started it:") + "\n%1";
+    auto details = ancestry.isEmpty() ? tr("The program had already ended.")
+                                      : tr("The program, then what started it:") + "\n%1";
     if (request["waiting"].toInt() > 1)
         details += '\n' + tr("%2 connections are waiting.");
-    m_details->compose(details, {{ancestry.join("\n↑ "), Font::Mono}, {QString::number(request["waiting"].toInt()), Font::Small}});
+    m_details->compose(details, {{ancestry.join("\n↑ "), Font::Mono},
+                                 {QString::number(request["waiting"].toInt()), Font::Small}});
 }
 
 void RequestCard::showCountdown()
 {
     const auto expires = timeOf(m_request.value("expires"));
     const auto seconds = std::max<qint64>(0, (expires - text::nowMs() + 999) / 1000);
-    m_countdown->setText(expires ? tr("denies in %1:%2").arg(seconds / 60).arg(seconds % 60, 2, 10, QChar('0'))
-                                 : tr("no longer waiting"));
+    m_countdown->setText(expires
+                             ? tr("denies in %1:%2").arg(seconds / 60).arg(seconds % 60, 2, 10, QChar('0'))
+                             : tr("no longer waiting"));
 }
 
 void RequestCard::answer(const QString& method)
 {
     m_error->hide();
-    m_api.call(method, {{"id", m_request.value("id")}, {"scope", m_scope}}, this, [this](const Api::Reply& reply) {
-        if (!reply)
-            m_error->complain(sentence(reply.error()));
-    });
+    m_api.call(method, {{"id", m_request.value("id")}, {"scope", m_scope}}, this,
+               [this](const Api::Reply& reply) {
+                   if (!reply)
+                       m_error->complain(sentence(reply.error()));
+               });
     m_allow->guard();
     m_deny->guard();
 }

@@ -5,6 +5,7 @@
 #include "ui/requests/grant_row.h"
 #include "ui/requests/request_card.h"
 
+#include <QAbstractButton>
 #include <QBoxLayout>
 #include <QScrollArea>
 
@@ -77,6 +78,19 @@ void RequestsPanel::setSubject(const QJsonObject& sandbox)
     showGrants();
 }
 
+bool RequestsPanel::enter()
+{
+    if (isHidden())
+        return false;
+    auto* first = m_cardList->isEmpty() ? m_grantSection : m_cardList->itemAt(0)->widget();
+    for (auto* button : first->findChildren<QAbstractButton*>())
+        if (button->isVisible()) {
+            button->setFocus(Qt::ShortcutFocusReason);
+            break;
+        }
+    return true;
+}
+
 State::List RequestsPanel::requestsToShow() const
 {
     auto requests = m_state.requests();
@@ -113,7 +127,8 @@ void RequestsPanel::showRequests()
     m_heading->setText(waiting > 0 ? tr("Waiting for you") : tr("Not answered"));
     m_count->set(QString::number(waiting), theme::Color::Waiting, theme::Color::WaitingFill);
     m_count->setVisible(waiting > 0);
-    m_more->setText(counted(unseen, tr("1 more follows as you answer these"), tr("%1 more follow as you answer these")));
+    m_more->setText(
+        counted(unseen, tr("1 more follows as you answer these"), tr("%1 more follow as you answer these")));
     m_more->setVisible(unseen > 0);
     fold();
 }

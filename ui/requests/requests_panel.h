@@ -24,6 +24,8 @@ public:
 
     /// Whose grants to list: a sandbox, or just `{project}`.
     void setSubject(const QJsonObject& sandbox);
+    /// Moves the keyboard here, to a control that answers nothing. False if it is folded away.
+    bool enter();
 
 signals:
     void foldedChanged(bool folded);

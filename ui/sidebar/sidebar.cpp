@@ -23,6 +23,7 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
 
     m_list->setAccessibleName(tr("Projects and sandboxes"));
     m_list->setModel(m_model);
+    setFocusProxy(m_list);
     m_list->setItemDelegate(new SidebarDelegate(m_list));
     m_list->setFrameShape(QFrame::NoFrame);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

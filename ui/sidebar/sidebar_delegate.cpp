@@ -33,8 +33,9 @@ void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row&
 
     if (row.waiting > 0 || row.changes > 0) {
         const bool waits = row.waiting > 0;
-        const auto text = waits ? QString::number(row.waiting)
-                                : counted(row.changes, SidebarModel::tr("1 file"), SidebarModel::tr("%1 files"));
+        const auto text =
+            waits ? QString::number(row.waiting)
+                  : counted(row.changes, SidebarModel::tr("1 file"), SidebarModel::tr("%1 files"));
         QRect badge({}, badgeSize(text));
         badge.moveTopRight(first.topRight());
         drawBadge(painter, badge, text, waits ? Color::Waiting : Color::Muted,
@@ -46,20 +47,25 @@ void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row&
     // The agent's name gives way before the state does.
     const QFontMetrics metrics(theme::font(Font::Small));
     const auto detail = " · " + row.status.detail;
-    const auto agent = metrics.elidedText(row.subtitle, Qt::ElideRight, second.width() - metrics.horizontalAdvance(detail) - 1);
-    drawText(painter, second, agent.isEmpty() ? row.status.detail : agent + detail, Font::Small, Color::Muted);
+    const auto agent = metrics.elidedText(row.subtitle, Qt::ElideRight,
+                                          second.width() - metrics.horizontalAdvance(detail) - 1);
+    drawText(painter, second, agent.isEmpty() ? row.status.detail : agent + detail, Font::Small,
+             Color::Muted);
 }
 
 } // namespace
 
-void SidebarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+void SidebarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
+                            const QModelIndex& index) const
 {
     const auto& row = rowAt(index);
     const auto box = option.rect.adjusted(space(2), gapAbove(index) + 1, -space(2), -1);
     const bool selected = option.state & QStyle::State_Selected;
-    const bool focused = (option.state & QStyle::State_HasFocus) && (option.state & QStyle::State_KeyboardFocusChange);
+    const bool focused =
+        (option.state & QStyle::State_HasFocus) && (option.state & QStyle::State_KeyboardFocusChange);
     if (selected || focused || (option.state & QStyle::State_MouseOver)) {
-        const auto fill = mixed(theme::color(Color::Panel), theme::color(Color::Selection), selected ? 1 : 0.5);
+        const auto fill =
+            mixed(theme::color(Color::Panel), theme::color(Color::Selection), selected ? 1 : 0.5);
         drawBox(*painter, box, fill, focused ? theme::color(Color::Accent) : fill);
     }
     const auto area = box.adjusted(space(2) + 2, 0, -space(2), 0);

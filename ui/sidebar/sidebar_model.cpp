@@ -49,7 +49,9 @@ QList<SidebarModel::Row> SidebarModel::wantedRows() const
     QList<Row> rows;
     for (const auto& project : m_state.projects()) {
         const auto path = project["path"].toString();
-        rows << Row{.place = {Place::Kind::Project, path}, .title = shown(project["name"]), .toolTip = shownPath(path)};
+        rows << Row{.place = {Place::Kind::Project, path},
+                    .title = shown(project["name"]),
+                    .toolTip = shownPath(path)};
         for (const auto& sandbox : m_state.sandboxesOf(path)) {
             Row row{.place = {Place::Kind::Sandbox, sandbox["name"].toString()},
                     .title = shown(sandbox["name"]),
@@ -76,7 +78,8 @@ void SidebarModel::update()
     int tail = 0;
     while (head < std::min(before, after) && m_rows[head].place == wanted[head].place)
         ++head;
-    while (head + tail < std::min(before, after) && m_rows[before - 1 - tail].place == wanted[after - 1 - tail].place)
+    while (head + tail < std::min(before, after) &&
+           m_rows[before - 1 - tail].place == wanted[after - 1 - tail].place)
         ++tail;
 
     m_updating = true;

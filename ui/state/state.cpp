@@ -56,7 +56,8 @@ State::List State::grantsFor(const QJsonObject& sandbox) const
 {
     List found;
     for (const auto& grant : m_grants)
-        if (grant["sandbox"].isNull() ? grant["project"] == sandbox["project"] : grant["sandbox"] == sandbox["name"])
+        if (grant["sandbox"].isNull() ? grant["project"] == sandbox["project"]
+                                      : grant["sandbox"] == sandbox["name"])
             found << grant;
     return found;
 }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/common/api.h"
+
+#include <QSize>
+
+namespace paddock::ui {
+
+class Caller;
+class State;
+
+/// Makes the calls that need the user's environment: opening a project and starting something in it.
+class Launcher : public QObject {
+    Q_OBJECT
+public:
+    /// `grid` tells the columns and rows that a new terminal will have.
+    Launcher(Api& api, State& state, std::function<QSize()> grid, QObject* parent = nullptr);
+
+    /// Calls `method` with the `context` of `folder` added to `params`.
+    void call(const QString& method, const QString& folder, const QJsonObject& params, QObject* owner,
+              const Api::Callback& done);
+    /// Likewise for a method that starts a main command, which gets a terminal. Emits started().
+    void start(const QString& method, const QString& folder, QJsonObject params, QWidget* owner,
+               const Api::Callback& done);
+
+signals:
+    void started(const QString& sandbox);
+
+private:
+    Api& m_api;
+    State& m_state;
+    Caller* m_caller;
+    std::function<QSize()> m_grid;
+};
+
+} // namespace paddock::ui

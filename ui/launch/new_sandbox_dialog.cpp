@@ -1,0 +1,215 @@
+#include "ui/launch/new_sandbox_dialog.h"
+
+#include "core/sys/files.h"
+#include "ui/common/paragraph.h"
+#include "ui/common/pieces.h"
+#include "ui/common/wording.h"
+#include "ui/launch/folder_dialog.h"
+#include "ui/launch/launcher.h"
+#include "ui/launch/typed_command.h"
+#include "ui/state/status.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDir>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QRegularExpression>
+#include <QStandardItemModel>
+
+namespace paddock::ui {
+
+NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launcher, const QString& project,
+                                   QWidget* parent)
+    : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
+      m_project(new QLineEdit), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
+      m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
+{
+    // Agents go in front of these two, each with its profile as the item's data.
+    m_run->addItems({tr("A shell"), tr("A command")});
+    m_ask->setChecked(true);
+    layOut();
+    setProject(project);
+
+    connect(m_run, &QComboBox::activated, this, [this](int row) {
+        m_runChosen = true;
+        if (row == m_run->count() - 1)
+            m_command->setFocus();
+        else
+            m_command->clear();
+    });
+    connect(m_command, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_runChosen = true;
+        if (!text.isEmpty())
+            m_run->setCurrentIndex(m_run->count() - 1);
+    });
+    connect(m_run, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
+    connect(m_hosts, &QLineEdit::textChanged, this, &NewSandboxDialog::summarise);
+    connect(m_ask, &QCheckBox::toggled, this, &NewSandboxDialog::summarise);
+    connect(this, &Dialog::submitted, this, &NewSandboxDialog::submit);
+    connect(&state, &State::sandboxesChanged, this, [this] {
+        if (isBusy())
+            showBusy(Status::progressOf(sandboxBeingMade()));
+    });
+    launcher.call("agent.list", project.isEmpty() ? QDir::homePath() : project, {}, this,
+                  [this](const Api::Reply& reply) { offerAgents(reply.value_or(QJsonValue()).toArray()); });
+    summarise();
+    project.isEmpty() ? m_project->setFocus() : m_command->setFocus();
+}
+
+void NewSandboxDialog::layOut()
+{
+    auto* choose = new QPushButton(tr("Choose…"));
+    choose->setAutoDefault(false);
+    connect(choose, &QPushButton::clicked, this,
+            [this] { chooseFolder(this, project(), [this](const QString& path) { setProject(path); }); });
+    auto* projectRow = new QHBoxLayout;
+    projectRow->addWidget(m_project);
+    projectRow->addWidget(choose);
+
+    m_project->setPlaceholderText(tr("The project's folder"));
+    m_name->setPlaceholderText(tr("Optional"));
+    m_hosts->setPlaceholderText(tr("Optional, such as docs.rs *.example.com:443"));
+    for (auto* field : {m_project, m_command, m_hosts}) {
+        // Only what is typed is code; the hint is prose.
+        connect(field, &QLineEdit::textChanged, field, [field](const QString& text) {
+            field->setFont(theme::font(text.isEmpty() ? theme::Font::Body : theme::Font::Mono));
+        });
+        field->setFixedHeight(field->sizeHint().height());
+    }
+
+    auto* form = new QFormLayout;
+    form->setHorizontalSpacing(theme::space(4));
+    form->setVerticalSpacing(theme::space(2));
+    const auto add = [&](const QString& title, QWidget* field, auto* row) {
+        auto* label = new Label(title);
+        label->setMinimumHeight(m_name->sizeHint().height());
+        field->setAccessibleName(title);
+        form->addRow(label, row);
+    };
+    add(tr("Project"), m_project, projectRow);
+    add(tr("Run"), m_run, m_run);
+    add(tr("Command"), m_command, m_command);
+    add(tr("Name"), m_name, m_name);
+    add(tr("Hosts"), m_hosts, m_hosts);
+    form->addRow(QString(), m_ask);
+    body().addLayout(form);
+    body().addWidget(makeRule(Qt::Horizontal));
+    body().addWidget(m_summary);
+}
+
+void NewSandboxDialog::setProject(const QString& path)
+{
+    m_chosenProject = path;
+    m_project->setText(shownPath(path));
+}
+
+QString NewSandboxDialog::project() const
+{
+    if (m_project->text() == shownPath(m_chosenProject))
+        return m_chosenProject;
+    const auto typed = m_project->text().trimmed();
+    return typed == "~" || typed.startsWith("~/") ? QDir::homePath() + typed.mid(1) : typed;
+}
+
+QStringList NewSandboxDialog::hosts() const
+{
+    static const QRegularExpression separators("[\\s,]+");
+    return m_hosts->text().split(separators, Qt::SkipEmptyParts);
+}
+
+void NewSandboxDialog::offerAgents(const QJsonArray& agents)
+{
+    int installed = 0;
+    for (const auto value : agents) {
+        const auto agent = value.toObject();
+        if (agent["installed"].toBool()) {
+            m_run->insertItem(installed++, shown(agent["name"]), agent);
+            continue;
+        }
+        const int row = m_run->count() - 2;
+        m_run->insertItem(row, tr("%1 (not installed)").arg(shown(agent["name"])));
+        static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);
+    }
+    m_run->setMaxVisibleItems(m_run->count());
+    if (installed > 0 && !m_runChosen && !isBusy())
+        m_run->setCurrentIndex(0);
+}
+
+void NewSandboxDialog::summarise()
+{
+    const auto agent = m_run->currentData().toJsonObject();
+    const bool typed = m_run->currentIndex() == m_run->count() - 1;
+    m_command->setPlaceholderText(typed ? tr("Such as npm test") : tr("Or type a command to run instead"));
+
+    QStringList reached;
+    for (const auto host : agent["hosts"].toArray())
+        reached << shown(host);
+    reached << hosts();
+    auto words = tr("It works on a copy, so your project stays as it is until you export. Your home is "
+                    "hidden from it, apart from your tools and what your policy shares.") +
+                 ' ';
+    if (reached.isEmpty())
+        words += m_ask->isChecked()
+                     ? tr("It must ask before it reaches any host that your policy does not allow.")
+                     : tr("It reaches only the hosts that your policy allows.");
+    else
+        words += m_ask->isChecked()
+                     ? tr("It can reach %1, and must ask for hosts that your policy does not allow.")
+                     : tr("It can reach %1, and otherwise only what your policy allows.");
+    m_summary->compose(words, {{reached.join(", "), theme::Font::Mono}});
+}
+
+void NewSandboxDialog::submit()
+{
+    const auto complain = [this](QLineEdit* field, const QString& message) {
+        showError({Error::Code::Invalid, message.toStdString()});
+        field->setFocus();
+    };
+    if (!project().startsWith('/'))
+        return complain(m_project, tr("Choose the project's folder, or type its full path"));
+
+    QJsonObject params;
+    if (const auto agent = m_run->currentData().toJsonObject(); !agent.isEmpty()) {
+        params["agent"] = agent["id"];
+    } else if (m_run->currentIndex() == m_run->count() - 1) {
+        const auto arguments = argumentsOf(m_command->text());
+        if (arguments.isEmpty())
+            return complain(m_command, tr("Type the command to run"));
+        params["command"] = QJsonArray::fromStringList(arguments);
+    }
+    if (const auto name = m_name->text().trimmed(); !name.isEmpty())
+        params["name"] = name;
+    params["allow"] = QJsonArray::fromStringList(hosts());
+    if (!m_ask->isChecked())
+        params["ask"] = false;
+
+    m_namesBefore.clear();
+    for (const auto& sandbox : m_state.sandboxes())
+        m_namesBefore << sandbox["name"].toString();
+    showBusy(tr("Starting…"));
+    m_launcher.start("sandbox.create", project(), params, this,
+                     [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+}
+
+QJsonObject NewSandboxDialog::sandboxBeingMade() const
+{
+    // The reply names the sandbox only once it runs. Until then it is the one new sandbox of this project.
+    State::List candidates;
+    for (const auto& sandbox : m_state.sandboxes())
+        if (sandbox["state"] == "starting" && !m_namesBefore.contains(sandbox["name"].toString()) &&
+            sys::isWithin(bytesOf(QDir::cleanPath(project())), bytesOf(sandbox["project"])))
+            candidates << sandbox;
+    return candidates.size() == 1 ? candidates.first() : QJsonObject();
+}
+
+void NewSandboxDialog::reject()
+{
+    if (const auto sandbox = isBusy() ? sandboxBeingMade() : QJsonObject(); !sandbox.isEmpty())
+        m_api.call("sandbox.stop", {{"sandbox", sandbox["name"]}});
+    Dialog::reject();
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/common/dialog.h"
+#include "ui/state/state.h"
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+
+namespace paddock::ui {
+
+class Launcher;
+class Paragraph;
+
+/// Asks what to run where, says what it will reach, and starts it. It stays open until the command runs.
+class NewSandboxDialog : public Dialog {
+    Q_OBJECT
+public:
+    NewSandboxDialog(Api& api, const State& state, Launcher& launcher, const QString& project,
+                     QWidget* parent);
+
+    /// While the project is being copied, this stops the copy.
+    void reject() override;
+
+private:
+    void layOut();
+    void setProject(const QString& path);
+    QString project() const;
+    QStringList hosts() const;
+    void offerAgents(const QJsonArray& agents);
+    void summarise();
+    void submit();
+    QJsonObject sandboxBeingMade() const;
+
+    Api& m_api;
+    const State& m_state;
+    Launcher& m_launcher;
+    QLineEdit* m_project;
+    QComboBox* m_run;
+    QLineEdit* m_command;
+    QLineEdit* m_name;
+    QLineEdit* m_hosts;
+    QCheckBox* m_ask;
+    Paragraph* m_summary;
+    QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
+    QSet<QString> m_namesBefore;
+    bool m_runChosen = false;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,54 @@
+#include "ui/launch/start_page.h"
+
+#include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+StartPage::StartPage(QWidget* parent)
+    : QWidget(parent), m_title(new Paragraph({}, theme::Font::Title)), m_text(new Paragraph),
+      m_footnote(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_notice(new Notice),
+      m_buttons(new QHBoxLayout)
+{
+    auto* icon = new QLabel;
+    icon->setPixmap(
+        QApplication::windowIcon().pixmap(QSize(4, 4) * fontMetrics().height(), devicePixelRatioF()));
+    icon->setAlignment(Qt::AlignCenter);
+    for (auto* paragraph : {m_title, m_text, m_footnote})
+        paragraph->setAlignment(Qt::AlignCenter);
+    m_buttons->setAlignment(Qt::AlignHCenter);
+    m_buttons->setSpacing(theme::space(2));
+    m_buttons->setContentsMargins(0, theme::space(2), 0, theme::space(1));
+
+    auto* middle = new QWidget;
+    middle->setFixedWidth(28 * fontMetrics().height());
+    auto* column = new QVBoxLayout(middle);
+    column->setContentsMargins({});
+    column->setSpacing(theme::space(3));
+    column->addStretch(4);
+    column->addWidget(icon);
+    column->addWidget(m_title);
+    column->addWidget(m_text);
+    column->addLayout(m_buttons);
+    column->addWidget(m_footnote);
+    column->addWidget(m_notice);
+    column->addStretch(5);
+    (new QHBoxLayout(this))->addWidget(middle);
+}
+
+QPushButton* StartPage::addButton(const QString& text)
+{
+    auto* button = new QPushButton(text);
+    if (m_buttons->isEmpty()) {
+        theme::makePrimary(button);
+        setFocusProxy(button);
+    }
+    m_buttons->addWidget(button);
+    return button;
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QWidget>
+
+class QHBoxLayout;
+class QPushButton;
+
+namespace paddock::ui {
+
+class Notice;
+class Paragraph;
+
+/// A page that invites the user to begin: a title, some words and a row of buttons, in the middle.
+class StartPage : public QWidget {
+    Q_OBJECT
+public:
+    explicit StartPage(QWidget* parent = nullptr);
+
+protected:
+    QPushButton* addButton(const QString& text);
+
+    Paragraph* m_title;
+    Paragraph* m_text;
+    Paragraph* m_footnote;
+    Notice* m_notice;
+
+private:
+    QHBoxLayout* m_buttons;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <QStringList>
+
+namespace paddock::ui {
+
+/// The arguments for a command line that the user typed. Words and quotes are split here, so that the
+/// program keeps its own name. Anything more, such as a pipe or a variable, goes to `sh -c` in the sandbox.
+QStringList argumentsOf(const QString& line);
+
+} // namespace paddock::ui

@@ -1,0 +1,3 @@
+paddock_library(ui_sandbox MOC
+  PUBLIC paddock_ui_state
+  PRIVATE paddock_ui_activity paddock_ui_changes paddock_ui_launch paddock_ui_terminal)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QPushButton;
+
+namespace paddock::ui {
+
+class Api;
+class Badge;
+class Label;
+class Launcher;
+class Notice;
+class Paragraph;
+class State;
+
+/// A sandbox's name and state, what it can reach, its notices, and the buttons that stop, start and remove
+/// it.
+class SandboxHeader : public QWidget {
+    Q_OBJECT
+public:
+    SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+
+private:
+    void refresh();
+    void describeReach();
+    void showNotices();
+    void stop();
+    void startAgain();
+    /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
+    auto whileBusy();
+
+    Api& m_api;
+    const State& m_state;
+    Launcher& m_launcher;
+    QJsonObject m_sandbox;
+    QSet<QString> m_busy;
+    QSet<QString> m_dismissed; ///< Notices, each after its sandbox's identity.
+    Label* m_name;
+    Badge* m_status;
+    Label* m_agent;
+    Paragraph* m_reach;
+    Notice* m_notices;
+    Notice* m_error;
+    QPushButton* m_stop;
+    QPushButton* m_start;
+    QPushButton* m_remove;
+};
+
+} // namespace paddock::ui

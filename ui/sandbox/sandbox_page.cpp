@@ -1,0 +1,121 @@
+#include "ui/sandbox/sandbox_page.h"
+
+#include "ui/activity/activity_view.h"
+#include "ui/changes/changes_view.h"
+#include "ui/common/pieces.h"
+#include "ui/common/placeholder.h"
+#include "ui/common/wording.h"
+#include "ui/sandbox/sandbox_header.h"
+#include "ui/sandbox/tab_bar.h"
+#include "ui/state/state.h"
+#include "ui/state/status.h"
+#include "ui/terminal/terminal_pane.h"
+
+#include <QBoxLayout>
+#include <QStackedWidget>
+
+namespace paddock::ui {
+
+SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
+    : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
+      m_views(new QStackedWidget), m_terminalTab(new QWidget), m_terminal(new TerminalPane(api)),
+      m_noTerminal(new Placeholder), m_activity(new ActivityView(api)), m_changes(new ChangesView(api))
+{
+    auto* terminalLayout = new QVBoxLayout(m_terminalTab);
+    terminalLayout->setContentsMargins({});
+    terminalLayout->addWidget(m_terminal);
+    terminalLayout->addWidget(m_noTerminal);
+    m_terminalTab->setFocusProxy(m_terminal);
+    m_noTerminal->hide();
+
+    addTab(tr("Terminal"), m_terminalTab);
+    addTab(tr("Activity"), m_activity);
+    addTab(tr("Changes"), m_changes);
+    connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
+    setFocusProxy(m_terminalTab);
+
+    auto* tabRow = new QHBoxLayout;
+    tabRow->setContentsMargins(theme::space(2), 0, 0, 0);
+    tabRow->addWidget(m_tabs);
+    tabRow->addStretch();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_header);
+    layout->addLayout(tabRow);
+    layout->addWidget(makeRule(Qt::Horizontal));
+    layout->addWidget(m_views, 1);
+
+    connect(&state, &State::sandboxesChanged, this, &SandboxPage::refresh);
+}
+
+void SandboxPage::addTab(const QString& title, QWidget* view)
+{
+    m_tabs->addTab(title);
+    m_views->addWidget(view);
+}
+
+void SandboxPage::setSandbox(const QString& name)
+{
+    m_name = name;
+    refresh();
+}
+
+int SandboxPage::tab() const
+{
+    return m_tabs->currentIndex();
+}
+
+int SandboxPage::tabCount() const
+{
+    return m_tabs->count();
+}
+
+void SandboxPage::setTab(int tab)
+{
+    m_tabs->setCurrentIndex(tab);
+    m_views->setCurrentIndex(m_tabs->currentIndex());
+    setFocusProxy(m_views->currentWidget());
+    // Arrow keys in the tab bar go on choosing tabs.
+    if (isVisible() && !m_tabs->hasFocus())
+        setFocus();
+}
+
+void SandboxPage::setTerminalMargin(int pixels)
+{
+    m_terminal->setContentsMargins(0, 0, pixels, 0);
+}
+
+QSize SandboxPage::terminalGrid(QSize pageSize) const
+{
+    const int above = m_header->sizeHint().height() + m_tabs->sizeHint().height() + 1;
+    return TerminalPane::gridFor(pageSize - QSize(m_terminal->contentsMargins().right(), above));
+}
+
+void SandboxPage::refresh()
+{
+    const auto sandbox = m_state.sandbox(m_name);
+    if (std::exchange(m_sandbox, sandbox) == sandbox)
+        return;
+    m_header->setSandbox(sandbox);
+    m_activity->setSandbox(sandbox);
+    m_changes->setSandbox(sandbox);
+    const auto changes = sandbox["changes"].toInteger();
+    m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
+
+    const auto session = sandbox["session"].toString();
+    if (sandbox["state"] == "starting")
+        m_noTerminal->showLoading(Status::progressOf(sandbox));
+    else if (isLive(sandbox))
+        m_noTerminal->showEmpty(
+            tr("It has no main command"),
+            tr("It runs what it is given with “paddock exec”. Activity shows those programs."));
+    else
+        m_noTerminal->showEmpty(tr("It is not running"),
+                                tr("Its files are kept. Start it again, or review its changes."));
+    m_terminal->setSession(session);
+    m_noTerminal->setVisible(session.isEmpty());
+    m_terminal->setVisible(!session.isEmpty());
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QStackedWidget;
+
+namespace paddock::ui {
+
+class ActivityView;
+class Api;
+class ChangesView;
+class Launcher;
+class Placeholder;
+class SandboxHeader;
+class State;
+class TabBar;
+class TerminalPane;
+
+/// One sandbox: its header and its tabs.
+class SandboxPage : public QWidget {
+    Q_OBJECT
+public:
+    enum Tab { Terminal, Activity, Changes };
+
+    SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
+
+    /// An empty name shows nothing, and lets go of the terminal and the events.
+    void setSandbox(const QString& name);
+    int tab() const;
+    int tabCount() const;
+    void setTab(int tab);
+
+    /// Keeps this much free at the right of the terminal. The window passes the width of the requests
+    /// while they are folded away, so that their opening neither resizes the terminal nor covers it.
+    void setTerminalMargin(int pixels);
+    /// The columns and rows of the terminal in a page of this size.
+    QSize terminalGrid(QSize pageSize) const;
+
+private:
+    void addTab(const QString& title, QWidget* view);
+    void refresh();
+
+    const State& m_state;
+    QString m_name;
+    QJsonObject m_sandbox;
+    SandboxHeader* m_header;
+    TabBar* m_tabs;
+    QStackedWidget* m_views;
+    QWidget* m_terminalTab;
+    TerminalPane* m_terminal;
+    Placeholder* m_noTerminal;
+    ActivityView* m_activity;
+    ChangesView* m_changes;
+};
+
+} // namespace paddock::ui

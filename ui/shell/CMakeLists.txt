@@ -1,0 +1,3 @@
+paddock_library(ui_shell MOC
+  PUBLIC paddock_ui_state
+  PRIVATE paddock_ui_launch paddock_ui_requests paddock_ui_sandbox paddock_ui_sidebar Qt6::Svg)

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <QIcon>
+
+namespace paddock::ui {
+
+QIcon appIcon();
+
+} // namespace paddock::ui

@@ -1,0 +1,278 @@
+#include "ui/shell/main_window.h"
+
+#include "ui/common/notice.h"
+#include "ui/common/placeholder.h"
+#include "ui/common/wording.h"
+#include "ui/launch/folder_dialog.h"
+#include "ui/launch/launcher.h"
+#include "ui/launch/new_sandbox_dialog.h"
+#include "ui/launch/project_page.h"
+#include "ui/launch/welcome_page.h"
+#include "ui/requests/requests_panel.h"
+#include "ui/sandbox/sandbox_page.h"
+#include "ui/shell/remembered.h"
+#include "ui/shell/status_bar.h"
+#include "ui/sidebar/sidebar.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedWidget>
+
+namespace paddock::ui {
+
+MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* parent)
+    : QWidget(parent), m_places(std::move(places)), m_api(new Api(m_places)),
+      m_state(new State(*m_api, m_api)),
+      m_launcher(new Launcher(
+          *m_api, *m_state, [this] { return m_sandboxPage->terminalGrid(m_pages->size()); }, m_api)),
+      m_sidebar(new Sidebar(*m_state)), m_lost(new Notice), m_error(new Notice), m_pages(new QStackedWidget),
+      m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_launcher)),
+      m_projectPage(new ProjectPage(*m_api, *m_state)),
+      m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
+      m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api))
+{
+    layOut();
+    connectAreas();
+    addShortcuts();
+    updateTitle();
+
+    const auto last = Remembered::load(m_places);
+    if (!restoreGeometry(last.geometry))
+        resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+    if (opening.folder.isEmpty() && opening.sandbox.isEmpty())
+        m_sandboxPage->setTab(last.tab);
+    connect(
+        m_state, &State::loaded, this, [=, this] { open(opening, last.place); }, Qt::SingleShotConnection);
+    m_connecting->showLoading(tr("Starting…"));
+    m_api->start();
+}
+
+MainWindow::~MainWindow()
+{
+    // The views use the connection until they are gone.
+    while (auto* view = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
+        delete view;
+    delete m_api;
+}
+
+void MainWindow::layOut()
+{
+    setMinimumSize(64 * fontMetrics().height(), 34 * fontMetrics().height());
+    for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage})
+        m_pages->addWidget(page);
+    // A page that asked for more room would push the requests out of the window.
+    m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_sandboxPage->setTerminalMargin(m_requests->width());
+
+    auto* banners = new QVBoxLayout;
+    banners->setContentsMargins(theme::space(3), theme::space(3), theme::space(3), 0);
+    banners->setSpacing(theme::space(2));
+    banners->addWidget(m_lost);
+    banners->addWidget(m_error);
+    auto* middle = new QVBoxLayout;
+    middle->addLayout(banners);
+    middle->addWidget(m_pages, 1);
+    auto* columns = new QHBoxLayout;
+    columns->addWidget(m_sidebar);
+    columns->addWidget(makeRule(Qt::Vertical));
+    columns->addLayout(middle, 1);
+    columns->addWidget(m_requests);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(columns, 1);
+    layout->addWidget(makeRule(Qt::Horizontal));
+    layout->addWidget(m_status);
+}
+
+void MainWindow::connectAreas()
+{
+    const auto showSandbox = [this](const QString& name) {
+        go({Place::Kind::Sandbox, name});
+        enterPage();
+    };
+    connect(m_sidebar, &Sidebar::picked, this, &MainWindow::go);
+    connect(m_sidebar, &Sidebar::entered, this, &MainWindow::enterPage);
+    connect(m_sidebar, &Sidebar::newSandboxWanted, this, &MainWindow::newSandbox);
+    connect(m_sidebar, &Sidebar::openProjectWanted, this, &MainWindow::chooseProject);
+    connect(m_welcome, &WelcomePage::openProjectWanted, this, &MainWindow::chooseProject);
+    connect(m_projectPage, &ProjectPage::newSandboxWanted, this, &MainWindow::newSandbox);
+    connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
+    connect(m_requests, &RequestsPanel::foldedChanged, this,
+            [this](bool folded) { m_sandboxPage->setTerminalMargin(folded ? m_requests->width() : 0); });
+    connect(m_launcher, &Launcher::started, this, [this, showSandbox](const QString& name) {
+        m_sandboxPage->setTab(SandboxPage::Terminal);
+        showSandbox(name);
+    });
+    connect(m_state, &State::projectsChanged, this, &MainWindow::keepPlaceValid);
+    connect(m_state, &State::sandboxesChanged, this, &MainWindow::keepPlaceValid);
+    connect(m_state, &State::requestsChanged, this, &MainWindow::updateTitle);
+
+    m_error->addDismissButton();
+    connect(m_status, &StatusBar::hostFailed, m_error, &Notice::complain);
+    connect(m_lost->addButton(tr("Start the daemon")), &QPushButton::clicked, m_api, &Api::start);
+    connect(m_connecting, &Placeholder::retry, this, [this] {
+        m_connecting->showLoading(tr("Starting…"));
+        m_api->start();
+    });
+    connect(m_api, &Api::connected, m_lost, &QWidget::hide);
+    connect(m_api, &Api::disconnected, this, [this](const QString& reason) {
+        if (m_state->isLoaded())
+            m_lost->complain(reason + ' ' + tr("No sandbox runs without it. Their files are kept."));
+        else
+            m_connecting->showError(tr("Paddock cannot start"), reason, true);
+    });
+}
+
+void MainWindow::addShortcuts()
+{
+    // The terminal keeps plain Ctrl+letter for the programs in it.
+    const auto bind = [this](QKeyCombination keys, auto action) {
+        new QShortcut(QKeySequence(keys), this, this, action);
+    };
+    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_N, [this] { newSandbox(); });
+    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_O, [this] { chooseProject(); });
+    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_Q, [this] { close(); });
+    bind(Qt::CTRL | Qt::Key_PageUp, [this] { stepSandbox(-1); });
+    bind(Qt::CTRL | Qt::Key_PageDown, [this] { stepSandbox(1); });
+    bind(Qt::Key_F6, [this] { moveFocusOn(); });
+    for (int tab = 0; tab < m_sandboxPage->tabCount(); ++tab)
+        bind(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tab), [this, tab] { m_sandboxPage->setTab(tab); });
+}
+
+void MainWindow::open(const Opening& opening, const Place& last)
+{
+    const bool found = !m_state->sandbox(opening.sandbox).isEmpty();
+    if (!found && !opening.sandbox.isEmpty())
+        m_error->complain(tr("There is no sandbox named “%1”.").arg(shown(opening.sandbox)));
+    if (!found && !opening.folder.isEmpty())
+        return openProject(opening.folder, false);
+    go(found ? Place{Place::Kind::Sandbox, opening.sandbox} : last);
+    if (m_place.kind == Place::Kind::Welcome)
+        go(bestPlaceIn({}));
+    enterPage();
+}
+
+void MainWindow::openProject(const QString& folder, bool offerSandbox)
+{
+    m_launcher->call("project.open", folder, {}, this, [this, offerSandbox](const Api::Reply& reply) {
+        if (!reply) {
+            m_error->complain(sentence(reply.error()));
+            if (m_pages->currentWidget() == m_connecting)
+                go(bestPlaceIn({}));
+            return;
+        }
+        m_state->learnProject(reply->toObject());
+        go(bestPlaceIn((*reply)["path"].toString()));
+        enterPage();
+        if (offerSandbox && m_place.kind == Place::Kind::Project)
+            newSandbox();
+    });
+}
+
+void MainWindow::chooseProject()
+{
+    chooseFolder(this, {}, [this](const QString& folder) {
+        m_error->hide();
+        openProject(folder, true);
+    });
+}
+
+void MainWindow::newSandbox()
+{
+    (new NewSandboxDialog(*m_api, *m_state, *m_launcher, m_project, this))->open();
+}
+
+void MainWindow::go(const Place& place)
+{
+    const auto sandbox = place.kind == Place::Kind::Sandbox ? m_state->sandbox(place.key) : QJsonObject();
+    m_place = place;
+    m_sandboxPage->setSandbox(sandbox["name"].toString());
+    switch (place.kind) {
+    case Place::Kind::Sandbox:
+        m_project = sandbox["project"].toString();
+        m_pages->setCurrentWidget(m_sandboxPage);
+        break;
+    case Place::Kind::Project:
+        m_project = place.key;
+        m_projectPage->setProject(place.key);
+        m_pages->setCurrentWidget(m_projectPage);
+        break;
+    case Place::Kind::Protection:
+    case Place::Kind::Welcome:
+        m_project.clear();
+        m_pages->setCurrentWidget(m_welcome);
+        break;
+    }
+    m_sidebar->setCurrent(place);
+    m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", m_project}} : sandbox);
+    updateTitle();
+    keepPlaceValid();
+}
+
+void MainWindow::enterPage()
+{
+    m_pages->currentWidget()->setFocus();
+}
+
+void MainWindow::keepPlaceValid()
+{
+    if (m_place.kind == Place::Kind::Sandbox && m_state->sandbox(m_place.key).isEmpty())
+        // Not to another sandbox: what the user is still typing would go to its terminal.
+        go({Place::Kind::Project, m_project});
+    else if (m_place.kind == Place::Kind::Project && m_state->project(m_place.key).isEmpty())
+        go({});
+}
+
+Place MainWindow::bestPlaceIn(const QString& project) const
+{
+    const auto sandboxes = project.isEmpty() ? m_state->sandboxes() : m_state->sandboxesOf(project);
+    if (!sandboxes.isEmpty())
+        return {Place::Kind::Sandbox, sandboxes.last()["name"].toString()};
+    if (!project.isEmpty())
+        return {Place::Kind::Project, project};
+    return {};
+}
+
+void MainWindow::stepSandbox(int step)
+{
+    QStringList names;
+    for (const auto& project : m_state->projects())
+        for (const auto& sandbox : m_state->sandboxesOf(project["path"].toString()))
+            names << sandbox["name"].toString();
+    if (names.isEmpty())
+        return;
+    const auto current = names.indexOf(m_place.key);
+    go({Place::Kind::Sandbox, names[current < 0 ? 0 : (current + step + names.size()) % names.size()]});
+    enterPage();
+}
+
+void MainWindow::moveFocusOn()
+{
+    const auto* focused = QApplication::focusWidget();
+    if (m_sidebar->isAncestorOf(focused))
+        enterPage();
+    else if (m_requests->isAncestorOf(focused) || !m_requests->enter())
+        m_sidebar->setFocus(Qt::ShortcutFocusReason);
+}
+
+void MainWindow::updateTitle()
+{
+    const auto waiting = std::ranges::count_if(
+        m_state->requests(), [](const QJsonObject& request) { return request["waiting"].toInt() > 0; });
+    auto title =
+        m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(m_place.key)) : tr("Paddock");
+    setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);
+}
+
+void MainWindow::closeEvent(QCloseEvent*)
+{
+    // Failing to remember the layout is no reason to stay open.
+    if (m_state->isLoaded())
+        ignore(Remembered{saveGeometry(), m_place, m_sandboxPage->tab()}.save(m_places));
+}
+
+} // namespace paddock::ui
