@@ -1,0 +1,91 @@
+#include "core/isolation/helper.h"
+
+#include "core/isolation/privilege.h"
+#include "core/isolation/service.h"
+#include "core/sys/files.h"
+
+#include <array>
+#include <poll.h>
+#include <sys/xattr.h>
+
+namespace paddock::isolation {
+namespace {
+
+/// A helper that only reads files ends when it is idle. Its first request may follow a long copy.
+constexpr int idleLimitMs = 60000;
+
+Result<> openLocked(launch::Channel& control, const launch::Message& message)
+{
+    const auto request = TRY(message.as<launch::OpenLocked>());
+    if (request.name.contains('/') || (request.flags & ~(O_PATH | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) != 0)
+        return fail(Error::Code::Protocol, "only one entry can be opened, for reading");
+    const int flags = request.flags | O_NOFOLLOW | ((request.flags & O_PATH) != 0 ? 0 : O_NONBLOCK | O_NOCTTY);
+    const auto file = TRY(sys::openBeneath(message.fds[0].get(), request.name, flags));
+    return control.send(launch::Found{}, std::array{file.get()});
+}
+
+Result<> readAttribute(launch::Channel& control, const launch::Message& message)
+{
+    const auto request = TRY(message.as<launch::ReadAttribute>());
+    if (!request.name.starts_with("user.overlay."))
+        return fail(Error::Code::Protocol, "only an overlay's attributes can be read");
+    launch::Found found{std::vector<std::uint8_t>(4096)};
+    const std::string path = sys::fdPath(message.fds[0].get());
+    const auto size = ::getxattr(path.c_str(), request.name.c_str(), found.value.data(), found.value.size());
+    TRY(check(size, "reading", request.name));
+    found.value.resize(size);
+    return control.send(found);
+}
+
+/// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
+Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
+{
+    const auto request = TRY(message.as<launch::Launch>());
+    const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
+    std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
+    TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
+    if (watched[0].revents == 0)
+        return {};
+    TRY(control.tryReceive());
+    return fail(Error::Code::Protocol, "message out of order");
+}
+
+Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& unconfined)
+{
+    sys::UniqueFd cgroup;
+    if (privilege == Privilege::SystemService)
+        cgroup = TRY(becomeCaller(control.fd()));
+    // From here on the process has only the user's rights, and nothing was read from them before.
+    TRY(enterUserNamespace());
+    TRY(control.send(launch::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
+    cgroup.reset();
+
+    for (int patience = -1;; patience = idleLimitMs) {
+        auto message = TRY(control.receive(patience));
+        if (message.kind == launch::Kind::Launch)
+            return superviseSandbox(control, std::move(message), unconfined);
+        if (message.fds.size() != 1)
+            return fail(Error::Code::Protocol, "message out of order");
+        const auto done = message.kind == launch::Kind::OpenLocked ? openLocked(control, message)
+                                                                   : readAttribute(control, message);
+        if (!done && done.error().code() == Error::Code::Protocol)
+            return done;
+        if (!done)
+            TRY(control.send(launch::Failed::from(done.error())));
+    }
+}
+
+} // namespace
+
+int runHelper(sys::UniqueFd socket, Privilege privilege, const Unconfined& unconfined)
+{
+    launch::Channel control(std::move(socket), launch::helperMessageLimit);
+    const auto served = serve(control, privilege, unconfined);
+    if (served || served.error().errnum() == EPIPE)
+        return 0;
+    control.post(launch::Failed::from(served.error()));
+    ignore(control.flush());
+    return 1;
+}
+
+} // namespace paddock::isolation

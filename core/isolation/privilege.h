@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/sys/fd.h"
+
+#include <cstdint>
+
+namespace paddock::isolation {
+
+/// Makes a user namespace in which the user keeps their own ids and this process holds every
+/// capability. Those reach only what the user already owns.
+Result<> enterUserNamespace();
+
+/// Keeps exactly the capabilities whose bits are set.
+Result<> keepCapabilities(std::uint64_t bits);
+
+/// Gives up every capability for good: not even running a program as uid 0 brings one back.
+Result<> dropCapabilities();
+
+} // namespace paddock::isolation

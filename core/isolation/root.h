@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/launch/messages.h"
+
+namespace paddock::isolation {
+
+/// Builds a root from nothing out of `mounts`, in this process's new mount namespace, and returns it.
+/// The host's files stay reachable until enterRoot().
+Result<sys::UniqueFd> buildRoot(const std::vector<launch::Mount>& mounts);
+
+/// Makes it the root, and detaches the host's.
+Result<> enterRoot(int root);
+
+} // namespace paddock::isolation

@@ -1,0 +1,112 @@
+#include "core/isolation/sandbox.h"
+
+#include "core/isolation/privilege.h"
+#include "core/isolation/root.h"
+#include "core/isolation/seccomp.h"
+#include "core/netns/capture.h"
+#include "core/sys/files.h"
+
+#include <array>
+#include <csignal>
+#include <linux/sched.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace paddock::isolation {
+namespace {
+
+using launch::CgroupEntry;
+
+static_assert(std::string_view(launch::resolverAddress) == netns::resolverAddress);
+
+Result<> validateFds(const launch::Launch& request, std::size_t count)
+{
+    const bool fits = (request.cgroup == CgroupEntry::None && count == 1) ||
+                      (request.cgroup == CgroupEntry::FolderV2 && count == 2) ||
+                      (request.cgroup == CgroupEntry::TasksFilesV1 && count >= 2);
+    if (!fits)
+        return fail(Error::Code::Protocol, "launch request with the wrong descriptors");
+    return {};
+}
+
+/// Leaves init with /dev/null as its standard streams, its channel, and nothing else.
+Result<> arrangeDescriptors(int initChannel)
+{
+    const auto null = TRY(sys::openAt(AT_FDCWD, "/dev/null", O_RDWR));
+    TRY(check(::close_range(0, ~0U, CLOSE_RANGE_CLOEXEC), "closing inherited descriptors"));
+    for (const int stream : {0, 1, 2})
+        TRY(check(::dup2(null.get(), stream), "replacing a standard stream"));
+    return check(::dup2(initChannel, launch::channelFd), "passing init its channel");
+}
+
+/// Runs as PID 1 of the new namespaces. Every step must succeed; it returns only if one does not.
+Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& request,
+                           const std::vector<sys::UniqueFd>& fds, const Unconfined& unconfined)
+{
+    // If the helper died before this line, init still ends when its channel does.
+    TRY(check(::prctl(PR_SET_PDEATHSIG, SIGKILL), "tying the sandbox to the helper"));
+    if (request.cgroup == CgroupEntry::TasksFilesV1 && !unconfined.cgroup)
+        for (const auto& tasks : std::span(fds).subspan(1))
+            TRY(sys::writeAll(tasks.get(), "0"));
+    TRY(check(::unshare(CLONE_NEWCGROUP), "making a cgroup namespace"));
+    TRY(check(::setsid(), "leaving the daemon's session"));
+    // A core dump would be handed to the host's crash reporter, or left in the project.
+    const rlimit noCore{0, 0};
+    TRY(check(::setrlimit(RLIMIT_CORE, &noCore), "turning core dumps off"));
+
+    if ((unconfined.sharedNamespaces & CLONE_NEWUTS) == 0)
+        TRY(check(::sethostname(launch::hostName, std::strlen(launch::hostName)), "setting the host name"));
+    const netns::Endpoints network = TRY(netns::setUpCapture());
+    const auto root = TRY(buildRoot(request.mounts));
+    const auto proc = TRY(sys::openBeneath(root.get(), "proc", O_RDONLY | O_DIRECTORY));
+    TRY(enterRoot(root.get()));
+    TRY(arrangeDescriptors(fds[0].get()));
+
+    if (!unconfined.capabilities)
+        TRY(dropCapabilities());
+    TRY(check(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "forbidding new privileges"));
+    const auto seccomp = TRY(installFilter(request));
+
+    const std::array<int, launch::Started::FdCount> handed{
+        seccomp.get(),        root.get(), proc.get(), network.gate.get(), network.resolverUdp.get(),
+        network.resolverTcp.get(), network.socketDiag.get()};
+    TRY(control.send(launch::Started{}, handed));
+    ::execve(launch::initPath, sys::pointersTo({"paddock-init"}).data(), sys::pointersTo({}).data());
+    return failErrno("starting", launch::initPath);
+}
+
+} // namespace
+
+Result<sys::Child> startSandbox(launch::Channel& control, const launch::Launch& request,
+                                std::vector<sys::UniqueFd> fds, const Unconfined& unconfined)
+{
+    TRY(validateFds(request, fds.size()));
+    int pidFd = -1;
+    clone_args arguments{};
+    arguments.flags = CLONE_PIDFD | ((CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS) &
+                                     ~unconfined.sharedNamespaces);
+    arguments.pidfd = reinterpret_cast<std::uintptr_t>(&pidFd);
+    arguments.exit_signal = SIGCHLD;
+    if (request.cgroup == CgroupEntry::FolderV2 && !unconfined.cgroup) {
+        arguments.flags |= CLONE_INTO_CGROUP;
+        arguments.cgroup = fds[1].get();
+    }
+    const auto pid = static_cast<pid_t>(::syscall(SYS_clone3, &arguments, sizeof arguments));
+    if (pid == 0) {
+        const auto failure = confineAndRunInit(control, request, fds, unconfined);
+        ignore(control.send(launch::Failed::from(failure.error())));
+        ::_exit(1);
+    }
+    if (pid < 0 && (errno == EINVAL || errno == ENOSYS || errno == ENOSPC))
+        return fail(Error::Code::Unsupported,
+                    "this host refuses new mount, PID, network, IPC or UTS namespaces; use a kernel that has them, "
+                    "with the user.max_*_namespaces settings above 0");
+    if (pid < 0)
+        return failErrno("making the sandbox's namespaces");
+    return sys::Child(pid, sys::UniqueFd(pidFd));
+}
+
+} // namespace paddock::isolation

@@ -1,0 +1,1 @@
+paddock_library(launch PUBLIC paddock_sys)
