@@ -1,0 +1,81 @@
+#include "core/store/database.h"
+
+#include <sqlite3.h>
+
+namespace paddock::store {
+
+std::int64_t Row::number(int column) const
+{
+    return sqlite3_column_int64(m_statement, column);
+}
+
+std::string Row::text(int column) const
+{
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(m_statement, column));
+    return bytes ? std::string(bytes, sqlite3_column_bytes(m_statement, column)) : std::string();
+}
+
+void Database::Close::operator()(sqlite3* connection) const
+{
+    sqlite3_close_v2(connection);
+}
+
+void Database::Close::operator()(sqlite3_stmt* statement) const
+{
+    sqlite3_finalize(statement);
+}
+
+Result<Database> Database::open(const std::string& path)
+{
+    Database database;
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(path.c_str(), &connection,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    database.m_connection.reset(connection);
+    if (status != SQLITE_OK)
+        return fail(database.lastError());
+    sqlite3_busy_timeout(connection, 5000);
+    return database;
+}
+
+Error Database::lastError() const
+{
+    return {Error::Code::System, sqlite3_errmsg(m_connection.get())};
+}
+
+Result<> Database::run(const std::string& sql, std::initializer_list<Value> values,
+                       const std::function<void(const Row&)>& onRow)
+{
+    auto& kept = m_statements[sql];
+    sqlite3_stmt* statement = kept.get();
+    if (!statement) {
+        if (sqlite3_prepare_v3(m_connection.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr) != SQLITE_OK)
+            return fail(lastError());
+        kept.reset(statement);
+    }
+    int index = 0;
+    for (const Value& value : values) {
+        ++index;
+        if (const auto* number = std::get_if<std::int64_t>(&value))
+            sqlite3_bind_int64(statement, index, *number);
+        else if (const auto* text = std::get_if<std::string_view>(&value))
+            sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(), nullptr, SQLITE_UTF8);
+    }
+    int status = SQLITE_ROW;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+        if (onRow)
+            onRow(Row(statement));
+    Result<> result = status == SQLITE_DONE ? Result<>{} : fail(lastError());
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return result;
+}
+
+Result<> Database::runScript(const std::string& sql)
+{
+    if (sqlite3_exec(m_connection.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+        return fail(lastError());
+    return {};
+}
+
+} // namespace paddock::store

@@ -1,0 +1,21 @@
+#include "core/store/store.h"
+
+#include "core/store/schema.h"
+
+namespace paddock::store {
+
+Result<Store> Store::open(const std::string& path, std::function<void(const std::string&)> onEvents)
+{
+    auto store = [&]() -> Result<Store> {
+        auto writing = TRY(Database::open(path));
+        const bool isNew = TRY(migrate(writing)) == 0;
+        auto reading = TRY(Database::open(path));
+        TRY(reading.runScript("PRAGMA query_only = ON"));
+        return Store{std::move(reading), std::make_unique<Writer>(std::move(writing), std::move(onEvents)), isNew};
+    }();
+    if (!store)
+        return fail(store.error().during("opening", path));
+    return store;
+}
+
+} // namespace paddock::store

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/store/tables.h"
+
+namespace paddock::store {
+
+/// The daemon's database: a connection for the main loop to read with, and the thread that writes.
+struct Store {
+    Database reader;
+    std::unique_ptr<Writer> writer;
+    bool isNew = false;
+
+    /// Creates or migrates the file. See Writer for `onEvents`.
+    static Result<Store> open(const std::string& path, std::function<void(const std::string& sandbox)> onEvents);
+};
+
+} // namespace paddock::store

@@ -1,0 +1,156 @@
+#include "core/store/tables.h"
+
+namespace paddock::store {
+namespace {
+
+constexpr std::size_t pageBytes = 1 << 20;
+
+Result<> eraseWhere(Database& database, const std::string& condition, const Value& value)
+{
+    for (const std::string table : {"events", "chains", "decisions", "grants", "screens"})
+        TRY(database.run("DELETE FROM " + table + " WHERE sandbox IN (SELECT id FROM sandboxes WHERE " + condition + ")",
+                         {value}));
+    return database.run("DELETE FROM sandboxes WHERE " + condition, {value});
+}
+
+} // namespace
+
+Result<std::vector<std::string>> readProjects(Database& database)
+{
+    std::vector<std::string> paths;
+    TRY(database.run("SELECT path FROM projects ORDER BY rowid", {}, [&](const Row& row) { paths.push_back(row.text(0)); }));
+    return paths;
+}
+
+Change addProject(std::string path)
+{
+    return [path = std::move(path)](Database& database) {
+        return database.run("INSERT OR IGNORE INTO projects VALUES (?)", {path});
+    };
+}
+
+Change removeProject(std::string path)
+{
+    return [path = std::move(path)](Database& database) {
+        return database.run("DELETE FROM projects WHERE path = ?", {path});
+    };
+}
+
+Result<std::vector<SandboxRow>> readSandboxes(Database& database)
+{
+    std::vector<SandboxRow> rows;
+    TRY(database.run("SELECT id, name, project, created, details FROM sandboxes WHERE removed IS NULL ORDER BY created",
+                     {}, [&](const Row& row) {
+                         rows.push_back({row.text(0), row.text(1), row.text(2), row.number(3), row.text(4)});
+                     }));
+    return rows;
+}
+
+Result<std::optional<std::string>> findRemoved(Database& database, const std::string& name)
+{
+    std::optional<std::string> id;
+    TRY(database.run("SELECT id FROM sandboxes WHERE name = ? AND removed IS NOT NULL ORDER BY created DESC LIMIT 1",
+                     {name}, [&](const Row& row) { id = row.text(0); }));
+    return id;
+}
+
+Change saveSandbox(SandboxRow row)
+{
+    return [row = std::move(row)](Database& database) {
+        return database.run("INSERT INTO sandboxes (id, name, project, created, details) VALUES (?, ?, ?, ?, ?) "
+                            "ON CONFLICT (id) DO UPDATE SET details = excluded.details",
+                            {row.id, row.name, row.project, row.created, row.details});
+    };
+}
+
+Change markRemoved(std::string sandbox, std::int64_t time)
+{
+    return [sandbox = std::move(sandbox), time](Database& database) -> Result<> {
+        TRY(database.run("DELETE FROM screens WHERE sandbox = ?", {sandbox}));
+        TRY(database.run("DELETE FROM grants WHERE sandbox = ?", {sandbox}));
+        return database.run("UPDATE sandboxes SET removed = ? WHERE id = ?", {time, sandbox});
+    };
+}
+
+Change eraseSandbox(std::string sandbox)
+{
+    return [sandbox = std::move(sandbox)](Database& database) { return eraseWhere(database, "id = ?", sandbox); };
+}
+
+Change eraseRemovedBefore(std::int64_t time)
+{
+    return [time](Database& database) { return eraseWhere(database, "removed < ?", time); };
+}
+
+Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after, std::int64_t limit)
+{
+    EventPage page{.end = after};
+    std::size_t bytes = 0;
+    TRY(database.run("SELECT seq, body FROM events WHERE sandbox = ? AND seq > ? ORDER BY seq LIMIT ?",
+                     {sandbox, after, limit}, [&](const Row& row) {
+                         if (bytes > pageBytes)
+                             return;
+                         page.end = row.number(0);
+                         bytes += page.events.emplace_back(row.text(1)).size();
+                     }));
+    return page;
+}
+
+Result<std::int64_t> lastEvent(Database& database, const std::string& sandbox)
+{
+    std::int64_t seq = 0;
+    TRY(database.run("SELECT seq FROM chains WHERE sandbox = ?", {sandbox}, [&](const Row& row) { seq = row.number(0); }));
+    return seq;
+}
+
+Result<std::optional<ScreenRow>> readScreen(Database& database, const std::string& sandbox)
+{
+    std::optional<ScreenRow> screen;
+    TRY(database.run("SELECT rows, cols, repaint FROM screens WHERE sandbox = ?", {sandbox}, [&](const Row& row) {
+        screen = {static_cast<int>(row.number(0)), static_cast<int>(row.number(1)), row.text(2)};
+    }));
+    return screen;
+}
+
+Change saveScreen(std::string sandbox, std::optional<ScreenRow> screen)
+{
+    return [sandbox = std::move(sandbox), screen = std::move(screen)](Database& database) {
+        if (!screen)
+            return database.run("DELETE FROM screens WHERE sandbox = ?", {sandbox});
+        return database.run("INSERT OR REPLACE INTO screens SELECT id, ?, ?, ? FROM sandboxes WHERE id = ? AND removed IS NULL",
+                            {std::int64_t{screen->rows}, std::int64_t{screen->cols}, screen->repaint, sandbox});
+    };
+}
+
+Result<std::vector<DecisionRow>> readGrants(Database& database)
+{
+    std::vector<DecisionRow> rows;
+    TRY(database.run("SELECT id, sandbox, project, kind, target, private, verdict, scope, expires FROM grants ORDER BY rowid",
+                     {}, [&](const Row& row) {
+                         rows.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
+                                         row.number(5) != 0, row.text(6) == "allow", row.text(7), row.number(8)});
+                     }));
+    return rows;
+}
+
+Change saveDecision(DecisionRow row, std::int64_t time, bool asGrant)
+{
+    return [row = std::move(row), time, asGrant](Database& database) -> Result<> {
+        const std::string_view verdict = row.allow ? "allow" : "deny";
+        const std::int64_t isPrivate = row.isPrivate ? 1 : 0;
+        TRY(database.run("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                         {row.sandbox, time, row.id, row.kind, row.target, isPrivate, verdict, row.scope}));
+        if (!asGrant)
+            return {};
+        return database.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                            {row.id, row.scope == "project" ? Value(nullptr) : Value(row.sandbox), row.project, row.kind,
+                             row.target, isPrivate, verdict, row.scope, row.expires ? Value(row.expires) : Value(nullptr)});
+    };
+}
+
+Change removeGrant(std::string id)
+{
+    return [id = std::move(id)](Database& database) { return database.run("DELETE FROM grants WHERE id = ?", {id}); };
+}
+
+} // namespace paddock::store
