@@ -1,0 +1,1 @@
+paddock_library(agents PUBLIC paddock_sys PRIVATE paddock_resources paddock_text tomlplusplus::tomlplusplus)

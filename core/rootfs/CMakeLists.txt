@@ -1,0 +1,2 @@
+paddock_library(rootfs PUBLIC paddock_launch
+                PRIVATE paddock_digest paddock_resources paddock_text tomlplusplus::tomlplusplus)

@@ -1,0 +1,36 @@
+#include "core/rootfs/catalogue.h"
+
+#include "core/resources/resources.h"
+
+#include <algorithm>
+#include <fnmatch.h>
+#include <map>
+#include <toml++/toml.h>
+
+namespace paddock::rootfs {
+
+const std::vector<std::string>& listed(const std::string& key)
+{
+    static const auto lists = [] {
+        std::map<std::string, std::vector<std::string>> read;
+        const toml::table file = toml::parse(resources::get("root.toml"));
+        for (const auto& [tableName, table] : file) {
+            for (const auto& [name, items] : *table.as_table()) {
+                auto& list = read[std::string(tableName.str()) + '.' + std::string(name.str())];
+                for (const auto& item : *items.as_array())
+                    list.push_back(item.value_or(""));
+            }
+        }
+        return read;
+    }();
+    return lists.at(key);
+}
+
+bool matchesListed(const std::string& key, const std::string& name)
+{
+    return std::ranges::any_of(listed(key), [&](const std::string& pattern) {
+        return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME) == 0;
+    });
+}
+
+} // namespace paddock::rootfs

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace paddock::rootfs {
+
+/// A list of resources/root.toml, by its dotted key.
+const std::vector<std::string>& listed(const std::string& key);
+
+/// Whether one of that list's shell patterns matches. A "*" does not match "/".
+bool matchesListed(const std::string& key, const std::string& name);
+
+} // namespace paddock::rootfs

@@ -1,0 +1,31 @@
+#include "core/rootfs/environment.h"
+
+#include "core/rootfs/catalogue.h"
+
+#include <algorithm>
+
+namespace paddock::rootfs {
+
+sys::Environment cleanEnvironment(const Caller& caller, const std::string& sandboxName)
+{
+    sys::Environment clean;
+    for (const auto& [name, value] : caller.environment)
+        if (matchesListed("environment.pass", name) && !looksSecret(name))
+            clean.emplace(name, value);
+    clean["HOME"] = caller.home();
+    clean["USER"] = clean["LOGNAME"] = account().name;
+    clean["SHELL"] = caller.shell();
+    // A login shell's /etc/profile resets PATH; the sandbox's /etc/profile.d puts it back from here.
+    clean["PATH"] = clean["PADDOCK_PATH"] = caller.searchPath();
+    clean["PADDOCK_SANDBOX"] = sandboxName;
+    return clean;
+}
+
+bool looksSecret(const std::string& name)
+{
+    std::string upper = name;
+    std::ranges::transform(upper, upper.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    return matchesListed("environment.secret", upper);
+}
+
+} // namespace paddock::rootfs

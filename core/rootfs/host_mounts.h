@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/launch/messages.h"
+
+namespace paddock::rootfs {
+
+/// Turns folders of the host into steps that show them inside without their sockets and FIFOs working.
+class HostMounts {
+public:
+    /// Reads the host's mount table. `emptyFolder` stays empty.
+    explicit HostMounts(std::string emptyFolder);
+
+    /// Whether something is mounted beneath a folder. The kernel refuses a rootless overlay on such.
+    bool hasMountsBeneath(const std::string& folder) const;
+
+    /// Shows the real path `source` read-only. A folder with mounts beneath it is taken entry by entry.
+    Result<> addReadOnly(std::vector<launch::Mount>& steps, const std::string& source, const std::string& target) const;
+    /// Shows the real folder `source` copy-on-write, with what is written kept in `layer`.
+    Result<> addCopyOnWrite(std::vector<launch::Mount>& steps, const std::string& source, const std::string& target,
+                            const std::string& layer) const;
+
+private:
+    std::string m_empty;
+    std::vector<std::string> m_mountPoints;
+};
+
+} // namespace paddock::rootfs

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/launch/messages.h"
+#include "core/rootfs/etc_copy.h"
+#include "core/rootfs/git_settings.h"
+#include "core/sys/places.h"
+
+/// Decides what a sandbox's root is made of. The helper then builds it.
+namespace paddock::rootfs {
+
+/// A folder or file that the user lets in.
+struct Granted {
+    std::string source;
+    std::string target;
+    bool writableCopy = false; ///< Writes last until the sandbox stops, and never reach the source.
+};
+
+struct Request {
+    Caller caller;
+    std::string program; ///< The command's first word, or empty.
+    std::string project;
+    launch::Mount workspace; ///< The overlay that stands at the project's path.
+    /// An empty folder that the caller removes after the run. It gets /tmp, and in `shared/` what the
+    /// sandbox sees as /run/paddock.
+    std::string scratch;
+    bool lastingHome = true;
+    std::uint64_t sharedMemoryBytes = 0; ///< The size of /dev/shm, or 0 for the kernel's default.
+
+    std::vector<std::string> readOnly; ///< Relative to the project; "." for all of it.
+    std::vector<Granted> granted;
+    std::vector<std::string> devices; ///< Paths under /dev.
+};
+
+struct Plan {
+    std::vector<launch::Mount> mounts;
+    std::vector<std::string> notices; ///< Sentences about what could not be brought in.
+    /// The folders that the sandbox writes to, besides its workspace.
+    std::vector<std::string> written;
+    /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone.
+    sys::UniqueFd cacheLease;
+};
+
+/// One for the daemon. plan() blocks, and is thread-safe.
+class Planner {
+public:
+    /// Call it while no sandbox runs. `resolver` is the address of the sandboxes' name server.
+    Planner(sys::Places places, std::string resolver);
+
+    Result<Plan> plan(const Request& request);
+    /// Holds the project's lasting home and its caches, once a sandbox has run there.
+    std::string projectFolder(const std::string& project) const;
+
+private:
+    sys::Places m_places;
+    EtcCopy m_etc;
+    GitSettings m_git;
+};
+
+} // namespace paddock::rootfs
