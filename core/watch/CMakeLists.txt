@@ -1,0 +1,1 @@
+paddock_library(watch PUBLIC paddock_sys PRIVATE paddock_text Threads::Threads)

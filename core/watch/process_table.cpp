@@ -1,0 +1,158 @@
+#include "core/watch/process_table.h"
+
+#include "core/sys/files.h"
+#include "core/sys/process.h"
+#include "core/text/words.h"
+
+#include <array>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+namespace paddock::watch {
+namespace {
+
+/// The numbers on one line of /proc/PID/status.
+std::vector<int> statusNumbers(std::string_view status, const std::string& key)
+{
+    std::vector<int> numbers;
+    if (const auto start = status.find('\n' + key + ":\t"); start != std::string_view::npos) {
+        const auto line = status.substr(start + key.size() + 3);
+        for (const auto& word : text::split(line.substr(0, line.find('\n')), '\t'))
+            numbers.push_back(std::atoi(word.c_str()));
+    }
+    return numbers;
+}
+
+int parentIn(int proc, int pid)
+{
+    const auto path = (proc == AT_FDCWD ? "/proc/" : "") + std::to_string(pid) + "/status";
+    const auto numbers = statusNumbers(sys::readFileAt(proc, path).value_or(""), "PPid");
+    return numbers.empty() ? 0 : numbers[0];
+}
+
+/// From Linux 6.15, a pidfd remembers the status of a process that has been reaped.
+std::optional<int> reapedStatus(int pidFd)
+{
+    struct Info {
+        std::uint64_t mask;
+        std::uint64_t cgroup;
+        std::array<std::uint32_t, 11> ids;
+        std::int32_t status;
+    };
+    constexpr std::uint64_t exitBit = 1U << 3;
+    Info info{.mask = exitBit};
+    if (::ioctl(pidFd, _IOWR(0xFF, 11, Info), &info) == 0 && (info.mask & exitBit) != 0)
+        return info.status;
+    return std::nullopt;
+}
+
+/// Until it is reaped, the last field of its stat file has the status.
+std::optional<int> zombieStatus(pid_t hostPid, int pidFd)
+{
+    const std::string stat = sys::readFile("/proc/" + std::to_string(hostPid) + "/stat").value_or("");
+    const auto fields = text::split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
+    // A signal still reaching it shows that the pid had not passed to another process.
+    if (fields.size() < 50 || fields[0] != "Z" || !sys::signalPidFd(pidFd, 0))
+        return std::nullopt;
+    return std::atoi(fields[49].c_str());
+}
+
+} // namespace
+
+std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
+{
+    const std::string status = sys::readFile("/proc/" + std::to_string(thread) + "/status").value_or("");
+    const auto pids = statusNumbers(status, "NStgid");
+    const auto parents = statusNumbers(status, "PPid");
+    if (pids.empty() || parents.empty())
+        return std::nullopt;
+    // The list runs from the daemon's namespace inwards.
+    Identity identity{pids[0], pids[std::min<std::size_t>(1, pids.size() - 1)]};
+
+    // Only this thread changes the table, so it reads without the lock.
+    if (const auto known = m_processes.find(identity.hostPid); known != m_processes.end()) {
+        identity.parent = known->second.parent;
+        return identity;
+    }
+    identity.pidFd = sys::openPidFd(identity.hostPid).value_or(sys::UniqueFd());
+    if (const auto known = m_processes.find(parents[0]); known != m_processes.end()) {
+        identity.parent = known->second.pid;
+        return identity;
+    }
+    // A subshell or a worker forks without running a program.
+    int ancestor = identity.pid;
+    for (int depth = 0; depth < 64 && ancestor > 1 && identity.parent == 0; ++depth)
+        if (ancestor = parentIn(m_proc, ancestor); find(ancestor))
+            identity.parent = ancestor;
+    return identity;
+}
+
+void ProcessTable::add(Identity identity, std::vector<std::string> argv)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (const auto known = m_processes.find(identity.hostPid); known != m_processes.end()) {
+        known->second.argv = std::move(argv);
+        return;
+    }
+    epoll_event event{.events = EPOLLIN, .data = {.u32 = static_cast<std::uint32_t>(identity.hostPid)}};
+    if (::epoll_ctl(m_epoll.get(), EPOLL_CTL_ADD, identity.pidFd.get(), &event) == 0)
+        m_processes.emplace(identity.hostPid, Process{identity.pid, identity.parent, std::move(argv),
+                                                      std::chrono::steady_clock::now(), std::move(identity.pidFd)});
+}
+
+std::vector<ExitEvent> ProcessTable::collectEnded()
+{
+    std::array<epoll_event, 64> events{};
+    const int count = ::epoll_wait(m_epoll.get(), events.data(), events.size(), 0);
+    std::vector<ExitEvent> ended;
+    for (int at = 0; at < count; ++at) {
+        const auto hostPid = static_cast<pid_t>(events[at].data.u32);
+        const Process process = [&] {
+            const std::scoped_lock lock(m_mutex);
+            return std::move(m_processes.extract(hostPid).mapped());
+        }();
+        // Closing is not enough while a child that is being spawned still shares the descriptor.
+        ::epoll_ctl(m_epoll.get(), EPOLL_CTL_DEL, process.pidFd.get(), nullptr);
+        auto status = reapedStatus(process.pidFd.get());
+        if (!status)
+            status = zombieStatus(hostPid, process.pidFd.get());
+        if (!status)
+            status = reapedStatus(process.pidFd.get());
+        const auto lived = std::chrono::steady_clock::now() - process.started;
+        ended.push_back({process.pid, std::chrono::duration_cast<std::chrono::milliseconds>(lived), status});
+    }
+    return ended;
+}
+
+const ProcessTable::Process* ProcessTable::find(int pid) const
+{
+    for (const auto& [hostPid, process] : m_processes)
+        if (process.pid == pid)
+            return &process;
+    return nullptr;
+}
+
+std::vector<std::vector<std::string>> ProcessTable::ancestry(int pid) const
+{
+    const std::scoped_lock lock(m_mutex);
+    std::vector<std::vector<std::string>> commands;
+    for (int depth = 0; depth < 32 && pid > 1; ++depth) {
+        const Process* process = find(pid);
+        if (process)
+            commands.push_back(process->argv);
+        pid = process ? process->parent : parentIn(m_proc, pid);
+    }
+    return commands;
+}
+
+std::vector<pid_t> ProcessTable::hostPids() const
+{
+    const std::scoped_lock lock(m_mutex);
+    std::vector<pid_t> pids;
+    pids.reserve(m_processes.size());
+    for (const auto& [hostPid, process] : m_processes)
+        pids.push_back(hostPid);
+    return pids;
+}
+
+} // namespace paddock::watch

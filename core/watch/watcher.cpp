@@ -1,0 +1,133 @@
+#include "core/watch/watcher.h"
+
+#include "core/sys/files.h"
+
+#include <climits>
+#include <linux/magic.h>
+#include <linux/openat2.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+
+namespace paddock::watch {
+namespace {
+
+constexpr std::size_t recordedArgumentBytes = 32 << 10;
+
+} // namespace
+
+Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc,
+                                                Observer observer)
+{
+    auto epoll = TRY(sys::ownFd(::epoll_create1(EPOLL_CLOEXEC), "watching programs"));
+    auto stop = TRY(sys::ownFd(::eventfd(0, EFD_CLOEXEC), "watching programs"));
+    return std::unique_ptr<Watcher>(new Watcher(std::move(listener), std::move(root), std::move(proc),
+                                                std::move(epoll), std::move(stop), std::move(observer)));
+}
+
+Watcher::Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll,
+                 sys::UniqueFd stop, Observer observer)
+    : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)), m_stop(std::move(stop)),
+      m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)), m_thread([this] { run(); })
+{}
+
+Watcher::~Watcher()
+{
+    m_stopping = true;
+    ::eventfd_write(m_stop.get(), 1);
+    m_thread.join();
+    reportEnded();
+}
+
+void Watcher::run()
+{
+    // poll, because epoll does not pass on the kernel's hint to stay on the caller's CPU.
+    std::array<pollfd, 3> watched{{{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_stop.get(), POLLIN, 0}}};
+    while (!m_stopping) {
+        if (!m_observer.waitForRoom() || ::poll(watched.data(), watched.size(), -1) <= 0)
+            continue;
+        if (watched[1].revents != 0)
+            reportEnded();
+        if ((watched[0].revents & POLLIN) == 0) {
+            if ((watched[0].revents & POLLHUP) != 0)
+                watched[0].fd = -1;
+        } else if (const auto call = m_listener.receive()) {
+            if (call->number == SYS_execve || call->number == SYS_execveat)
+                onExec(*call);
+            else
+                onRename(*call);
+        }
+    }
+}
+
+void Watcher::reportEnded()
+{
+    for (auto ended = m_processes.collectEnded(); !ended.empty(); ended = m_processes.collectEnded())
+        for (const auto& event : ended)
+            m_observer.exit(event);
+}
+
+// The filter shows attempts, and a search along PATH makes many that fail. An attempt is left out only
+// if it surely fails: a link into /proc means something else to the daemon than to the sandbox.
+bool Watcher::cannotRun(const std::string& path) const
+{
+    const auto plain = sys::openResolved(m_root.get(), path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+    if (plain) {
+        const auto status = sys::statAt(plain->get());
+        return status && (!S_ISREG(status->st_mode) || (status->st_mode & 0111) == 0);
+    }
+    if (plain.error().errnum() != ELOOP)
+        return plain.error().errnum() == ENOENT || plain.error().errnum() == ENOTDIR;
+    const auto folder = sys::openResolved(m_root.get(), sys::parentPath(path), O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT);
+    struct statfs fileSystem{};
+    if (!folder || ::fstatfs(folder->get(), &fileSystem) < 0 || fileSystem.f_type == PROC_SUPER_MAGIC)
+        return false;
+    const auto entry = sys::statAt(folder->get(), sys::baseName(path));
+    return !entry && entry.error().errnum() == ENOENT;
+}
+
+void Watcher::onExec(const PausedCall& call)
+{
+    const bool relative = call.number == SYS_execveat;
+    const int dir = relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD;
+    const std::string named = call.readString(call.arguments[relative ? 1 : 0], PATH_MAX).value_or("");
+    ExecEvent event{.path = named.empty() && !relative ? "" : call.absolutePath(dir, named)};
+
+    // A relative path may start from a folder that has since been removed, which its name does not show.
+    struct stat status{};
+    const bool misses = named.starts_with('/') ? cannotRun(named)
+                                               : !relative && !named.empty() && cannotRun(event.path) &&
+                                                     ::lstat(call.procPath("cwd/" + named).c_str(), &status) < 0;
+    auto identity = misses ? std::nullopt : m_processes.identify(call.thread);
+    if (!identity || identity->pid == 1) {
+        m_listener.resume(call);
+        return;
+    }
+    auto arguments = call.readStrings(call.arguments[relative ? 2 : 1], recordedArgumentBytes);
+    event.folder = call.absolutePath(AT_FDCWD, "");
+    if (!m_listener.resume(call))
+        return;
+
+    event.pid = identity->pid;
+    event.parent = identity->parent;
+    event.argv = std::move(arguments.items);
+    event.truncated = arguments.truncated;
+    m_processes.add(std::move(*identity), event.argv);
+    m_observer.exec(std::move(event));
+}
+
+void Watcher::onRename(const PausedCall& call)
+{
+    const bool relative = call.number == SYS_renameat || call.number == SYS_renameat2;
+    const auto named = call.readString(call.arguments[relative ? 1 : 0], PATH_MAX);
+    if (named && m_observer.beforeFolderRename) {
+        const auto path = call.absolutePath(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, *named);
+        if (sys::openResolved(m_root.get(), path, O_PATH | O_DIRECTORY | O_NOFOLLOW, RESOLVE_IN_ROOT))
+            m_observer.beforeFolderRename(m_root.get(), path);
+    }
+    m_listener.resume(call);
+}
+
+} // namespace paddock::watch
