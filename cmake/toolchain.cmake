@@ -24,6 +24,9 @@ if(PADDOCK_WERROR)
 endif()
 add_link_options(-Wl,--as-needed -Wl,-z,relro -Wl,-z,now)
 
+# moc of Qt 6.4 cannot parse the standard library's <concepts>; defining its guard skips it.
+set(CMAKE_AUTOMOC_MOC_OPTIONS -D_GLIBCXX_CONCEPTS)
+
 if(PADDOCK_SANITIZE)
   set(sanitize "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:PADDOCK_NO_SANITIZE>>>:-fsanitize=${PADDOCK_SANITIZE}>")
   add_compile_options(${sanitize} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -1,2 +1,1 @@
-paddock_library(client PUBLIC paddock_sys paddock_text nlohmann_json::nlohmann_json)
-target_compile_definitions(paddock_client PUBLIC PADDOCK_VERSION="${PROJECT_VERSION}")
+paddock_library(client PUBLIC paddock_protocol)

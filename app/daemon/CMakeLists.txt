@@ -1,0 +1,1 @@
+paddock_program(paddockd PRIVATE paddock_api)

@@ -1,0 +1,97 @@
+#include "app/daemon/daemon.h"
+
+#include "core/api/context.h"
+#include "core/demo/demo.h"
+#include "core/rpc/unix_server.h"
+#include "core/rpc/web_socket_server.h"
+#include "core/sys/files.h"
+
+#include <QCoreApplication>
+#include <csignal>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+
+namespace paddock::daemon {
+namespace {
+
+/// Each watched process and relayed connection takes descriptors. Returns the limit as it was.
+std::uint64_t raiseOpenFiles()
+{
+    rlimit files{};
+    ::getrlimit(RLIMIT_NOFILE, &files);
+    const auto before = std::exchange(files.rlim_cur, files.rlim_max);
+    ::setrlimit(RLIMIT_NOFILE, &files);
+    return before;
+}
+
+/// Call it before any thread starts, so that all of them inherit the mask.
+Result<sys::UniqueFd> catchEndSignals()
+{
+    ::signal(SIGPIPE, SIG_IGN);
+    sigset_t caught;
+    ::sigemptyset(&caught);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP})
+        ::sigaddset(&caught, number);
+    ::sigprocmask(SIG_SETMASK, &caught, nullptr);
+    return sys::ownFd(::signalfd(-1, &caught, SFD_CLOEXEC), "catching signals");
+}
+
+} // namespace
+
+Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
+{
+    const auto endSignals = TRY(catchEndSignals());
+    const auto openFiles = raiseOpenFiles();
+    const auto services = TRY(supervisor::Services::open(places));
+    services->openFiles = openFiles;
+
+    supervisor::Registry registry(*services);
+    TRY(registry.load());
+    supervisor::Desk desk(*services, registry);
+    TRY(desk.load());
+    supervisor::Lifecycle lifecycle(*services, registry, desk);
+    supervisor::ChangeCounter counter(registry);
+
+    demo::Server demoServer;
+    services->demoRoute = [&]() -> Result<gate::FixedRoute> {
+        const auto port = TRY(demoServer.port());
+        return gate::FixedRoute{demo::host, 80, port};
+    };
+
+    api::Context context{*services, registry, desk, lifecycle, counter, {}};
+    rpc::Router router;
+    api::addAllMethods(router, context);
+    rpc::WebSocketServer webSocket(router);
+    rpc::UnixServer unixSocket(router);
+    context.shutDown = [&](const std::function<void()>& then) {
+        unixSocket.close();
+        lifecycle.stopAll([then] {
+            then();
+            // A moment for the last replies to leave.
+            QTimer::singleShot(10, qApp, &QCoreApplication::quit);
+        });
+    };
+    // The Unix socket comes last: clients take it as the sign that everything is in place.
+    services->forbiddenPorts = {TRY(webSocket.listen(places.webSocketFile()))};
+    TRY(unixSocket.listen(places.apiSocket()));
+
+    loop::FdWatch signalled(endSignals.get(), loop::FdWatch::Ready::ToRead, [&] {
+        signalled.setEnabled(false);
+        context.shutDown([] {});
+    });
+    signalled.setEnabled(true);
+    // With its folder deleted, nobody could ever reach or stop this daemon.
+    QTimer orphaned;
+    QObject::connect(&orphaned, &QTimer::timeout, &orphaned, [&] {
+        if (!sys::exists(places.lockFile()))
+            context.shutDown([] {});
+    });
+    orphaned.start(5000);
+
+    onReady();
+    QCoreApplication::exec();
+    services->workers.waitForAll();
+    return {};
+}
+
+} // namespace paddock::daemon

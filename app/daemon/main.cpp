@@ -1,0 +1,97 @@
+#include "app/daemon/daemon.h"
+
+#include "core/sys/files.h"
+#include "core/sys/sockets.h"
+
+#include <QCoreApplication>
+#include <cstdio>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace paddock::daemon {
+namespace {
+
+constexpr off_t largestLog = 1 << 20;
+
+struct Arguments {
+    sys::Places places;
+    bool background = false;
+};
+
+Result<Arguments> parseArguments(const std::vector<std::string>& words)
+{
+    Arguments arguments{sys::Places::from(sys::currentEnvironment()).value_or(sys::Places{})};
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        if (*word == "--background")
+            arguments.background = true;
+        else if (*word == "--config" && word + 1 != words.end())
+            arguments.places.config = *++word;
+        else if (*word == "--state" && word + 1 != words.end())
+            arguments.places.state = *++word;
+        else
+            return fail(Error::Code::Invalid, "usage: paddockd [--background] [--config FOLDER --state FOLDER]\n"
+                                              "Paddock's daemon. Any paddock command starts it when it is needed.");
+    }
+    if (!arguments.places.state.starts_with('/') || !arguments.places.config.starts_with('/'))
+        return fail(Error::Code::Invalid, "HOME is not set; set it, or PADDOCK_HOME, to a folder of yours");
+    return arguments;
+}
+
+/// Empty if another daemon serves these places. One that is still starting or stopping is waited for.
+Result<sys::UniqueFd> takeLock(const sys::Places& places)
+{
+    TRY(sys::makeFolders(places.run()));
+    const auto status = TRY(sys::statAt(AT_FDCWD, places.state + "/."));
+    if (status.st_uid != ::geteuid())
+        return fail(Error::Code::Invalid, places.state + " belongs to another user; set HOME or PADDOCK_HOME to a folder of yours");
+    TRY(check(::chmod(places.state.c_str(), 0700), "protecting", places.state));
+    auto lock = TRY(sys::openAt(AT_FDCWD, places.lockFile(), O_RDWR | O_CREAT, 0600));
+    for (int attempt = 0; attempt < 1200; ++attempt, ::usleep(10000)) {
+        if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
+            return lock;
+        if (sys::connectUnix(places.apiSocket()))
+            return sys::UniqueFd();
+    }
+    return fail(Error::Code::State, "another daemon holds " + places.lockFile() + " but does not answer; try again in a moment");
+}
+
+Result<> run(int argc, char** argv)
+{
+    const Arguments arguments = TRY(parseArguments({argv + 1, argv + argc}));
+    const sys::Places& places = arguments.places;
+    ::umask(022);
+    if (arguments.background) {
+        const pid_t child = ::fork();
+        if (child != 0)
+            return check(child, "forking");
+        ::setsid();
+    }
+    const auto lock = TRY(takeLock(places));
+    if (!lock)
+        return arguments.background ? Result<>{} : fail(Error::Code::State, "a daemon is already running");
+
+    sys::UniqueFd log;
+    if (arguments.background) {
+        const bool large = sys::statAt(AT_FDCWD, places.logFile()).value_or((struct stat){}).st_size > largestLog;
+        log = TRY(sys::openAt(AT_FDCWD, places.logFile(), O_WRONLY | O_CREAT | O_APPEND | (large ? O_TRUNC : 0), 0600));
+    }
+    ::setenv("LC_ALL", "C.UTF-8", 1);
+    ::setenv("QT_NO_GLIB", "1", 1);
+    const QCoreApplication application(argc, argv);
+    // Whoever started the daemon waits for its standard error to close.
+    return serve(places, [&] {
+        if (log)
+            ::dup2(log.get(), STDERR_FILENO);
+    });
+}
+
+} // namespace
+} // namespace paddock::daemon
+
+int main(int argc, char** argv)
+{
+    const auto served = paddock::daemon::run(argc, argv);
+    if (!served)
+        std::fprintf(stderr, "%s\n", served.error().message().c_str());
+    return served ? 0 : 1;
+}

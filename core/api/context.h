@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/rpc/router.h"
+#include "core/supervisor/change_counter.h"
+#include "core/supervisor/lifecycle.h"
+
+/// The methods of docs/api.md: one file a subject, each of which turns parameters into a call on the
+/// supervisor and its result into JSON.
+namespace paddock::api {
+
+/// What handlers work with. It outlives them.
+struct Context {
+    supervisor::Services& services;
+    supervisor::Registry& registry;
+    supervisor::Desk& desk;
+    supervisor::Lifecycle& lifecycle;
+    supervisor::ChangeCounter& counter;
+    /// Stops every sandbox, calls back, and ends the daemon.
+    std::function<void(std::function<void()>)> shutDown;
+
+    /// The one that the parameter `sandbox` names.
+    Result<supervisor::SandboxPtr> sandboxOf(const rpc::Call& call) const
+    {
+        return registry.find(TRY(call.params().text("sandbox")));
+    }
+};
+
+void addDaemonMethods(rpc::Router& router, Context& context);
+void addStateMethods(rpc::Router& router, Context& context);
+void addSandboxMethods(rpc::Router& router, Context& context);
+void addSessionMethods(rpc::Router& router, Context& context);
+void addEventMethods(rpc::Router& router, Context& context);
+void addRequestMethods(rpc::Router& router, Context& context);
+void addReviewMethods(rpc::Router& router, Context& context);
+
+inline void addAllMethods(rpc::Router& router, Context& context)
+{
+    for (const auto add : {addDaemonMethods, addStateMethods, addSandboxMethods, addSessionMethods, addEventMethods,
+                           addRequestMethods, addReviewMethods})
+        add(router, context);
+}
+
+} // namespace paddock::api

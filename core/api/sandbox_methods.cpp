@@ -1,0 +1,142 @@
+#include "core/api/starting.h"
+#include "core/api/values.h"
+
+#include "core/demo/demo.h"
+#include "core/supervisor/preparation.h"
+#include "core/sys/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+Result<supervisor::Spec> specOf(const rpc::Params& params)
+{
+    supervisor::Spec spec;
+    spec.name = TRY(params.text("name", ""));
+    spec.agent = TRY(params.text("agent", ""));
+    spec.command = TRY(params.texts("command"));
+    spec.allow = TRY(params.texts("allow"));
+    spec.allowPrivate = TRY(params.texts("allow_private"));
+    spec.ask = TRY(params.flag("ask", true));
+    spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
+    spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
+    return spec;
+}
+
+/// Shows the owner how a long copy goes. If the owner leaves, as with Ctrl-C, the copy ends too.
+void accompanyStart(Context& context, rpc::Peer& peer, const supervisor::SandboxPtr& sandbox)
+{
+    auto* companion = new QObject(&peer);
+    QObject::connect(companion, &QObject::destroyed, [weak = std::weak_ptr(sandbox)] {
+        if (const auto starting = weak.lock(); starting && starting->record.started == 0)
+            *starting->cancelled = true;
+    });
+    QObject::connect(&context.registry, &supervisor::Registry::changed, companion,
+                     [&peer, companion, id = sandbox->record.id](const supervisor::Sandbox& changed) {
+                         if (changed.record.id == id && changed.progress && !peer.isCongested())
+                             peer.notify("sandbox.progress", {{"sandbox", changed.name()},
+                                                              {"files", changed.progress->files},
+                                                              {"bytes", changed.progress->bytes}});
+                         else if (changed.record.id == id && changed.record.started != 0)
+                             companion->deleteLater();
+                     });
+}
+
+Result<> createSandbox(Context& context, const rpc::Call& call)
+{
+    const auto caller = TRY(callerOf(call));
+    const auto options = TRY(sessionOptionsOf(call));
+    const auto done = TRY(onStarted(call));
+    auto spec = TRY(specOf(call.params()));
+    const bool idle = TRY(call.params().flag("idle"));
+    if (idle && !spec.command.empty())
+        return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
+    spec = TRY(completeSpec(context.services, std::move(spec), caller, idle));
+    const auto sandbox = context.lifecycle.create(std::move(spec), caller, options, done);
+    if (sandbox && TRY(call.params().flag("attach")))
+        accompanyStart(context, *call.peer(), sandbox);
+    return {};
+}
+
+Result<> createDemo(Context& context, const rpc::Call& call)
+{
+    auto caller = TRY(callerOf(call));
+    const auto options = TRY(sessionOptionsOf(call));
+    const auto done = TRY(onStarted(call));
+    if (!sys::findProgram("curl", caller.searchPath()))
+        return fail(Error::Code::NotFound, "the demo's script needs curl; install it and try again");
+    const auto temporary = caller.expand("$TMPDIR");
+    const auto sample = TRY(demo::makeSample(temporary.empty() ? "/tmp" : temporary));
+    const auto tidy = [done, folder = sample.folder](const Result<supervisor::Started>& started) {
+        if (!started)
+            ignore(sys::removeTree(folder));
+        done(started);
+    };
+    caller.folder = sample.project;
+    supervisor::Spec spec{.name = "demo",
+                          .title = "Demo script",
+                          .command = sample.command,
+                          .hold = std::chrono::minutes(10),
+                          .demo = true};
+    for (int number = 2; context.registry.find(spec.name); ++number)
+        spec.name = "demo-" + std::to_string(number);
+    // The sample is its own project, even if the temporary folder lies in a repository.
+    spec.project = sample.project;
+    context.lifecycle.create(std::move(spec), caller, options, tidy);
+    return {};
+}
+
+} // namespace
+
+void addSandboxMethods(rpc::Router& router, Context& context)
+{
+    const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
+    router.add("sandbox.create",
+               withSession("context name agent command idle allow allow_private ask hold_ms keep"),
+               std::bind_front(createSandbox, std::ref(context)));
+    router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
+
+    router.add("sandbox.start", withSession("sandbox context"), [&](const rpc::Call& call) -> Result<> {
+        const auto sandbox = TRY(context.sandboxOf(call));
+        const auto caller = TRY(callerOf(call));
+        const auto options = TRY(sessionOptionsOf(call));
+        context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
+        return {};
+    });
+    router.add("sandbox.exec", withSession("sandbox context command"),
+               [&](const rpc::Call& call) -> Result<> {
+                   const auto sandbox = context.sandboxOf(call);
+                   // For a start, "not found" is kept for the command.
+                   if (!sandbox)
+                       return fail(Error::Code::Invalid, sandbox.error().message());
+                   const auto caller = TRY(callerOf(call));
+                   const auto options = TRY(sessionOptionsOf(call));
+                   auto command = TRY(call.params().texts("command"));
+                   if (command.empty())
+                       command = {caller.shell()};
+                   context.lifecycle.exec(*sandbox, caller, command, options, TRY(onStarted(call)));
+                   return {};
+               });
+    router.add("sandbox.list", "", [&](const rpc::Call& call) -> Result<> {
+        call.reply(sandboxesJson(context));
+        return {};
+    });
+    router.add("sandbox.get", "sandbox", [&](const rpc::Call& call) -> Result<> {
+        call.reply(sandboxJson(*TRY(context.sandboxOf(call))));
+        return {};
+    });
+    router.add("sandbox.stop", "sandbox", [&](const rpc::Call& call) -> Result<> {
+        const auto sandbox = TRY(context.sandboxOf(call));
+        context.lifecycle.stop(sandbox, [call, sandbox] { call.reply(sandboxJson(*sandbox)); });
+        return {};
+    });
+    router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
+        const auto sandbox = TRY(context.sandboxOf(call));
+        const bool force = TRY(call.params().flag("force"));
+        context.lifecycle.remove(sandbox, force, [call](const Result<>& removed) { call.finish(removed); });
+        return {};
+    });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,115 @@
+#include "core/api/values.h"
+
+#include "core/sys/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+
+using protocol::textOrNull;
+using protocol::timeOrNull;
+
+Result<rootfs::Caller> callerOf(const rpc::Call& call)
+{
+    const auto context = TRY(call.params().object("context"));
+    rootfs::Caller caller;
+    caller.folder = TRY(context.text("cwd"));
+    caller.environment = TRY(context.textMap("env"));
+    caller.umask = static_cast<mode_t>(TRY(context.integer("umask", 0, 0777, 022)));
+    if (!caller.folder.starts_with('/'))
+        return fail(Error::Code::Invalid, "the parameter context.cwd must be an absolute path");
+    return caller;
+}
+
+Json projectJson(const std::string& path)
+{
+    return {{"path", path}, {"name", sys::baseName(path)}};
+}
+
+Json sandboxJson(const supervisor::Sandbox& sandbox)
+{
+    const auto& record = sandbox.record;
+    const auto& progress = sandbox.progress;
+    return {{"name", record.spec.name},
+            {"project", record.spec.project},
+            {"state", nameOf(record.state)},
+            {"progress", progress ? Json{{"files", progress->files}, {"bytes", progress->bytes}} : Json()},
+            {"agent", textOrNull(record.spec.agent)},
+            {"title", record.spec.title},
+            {"command", record.spec.command},
+            {"allow", record.spec.allow},
+            {"allow_private", record.spec.allowPrivate},
+            {"ask", record.spec.ask},
+            {"session", textOrNull(record.session)},
+            {"exit_code", record.exitCode ? Json(*record.exitCode) : Json()},
+            {"created", timeOrNull(record.created)},
+            {"started", timeOrNull(record.started)},
+            {"ended", timeOrNull(record.ended)},
+            {"waiting", sandbox.waiting},
+            {"changes", record.changes},
+            {"exports", record.exports},
+            {"revision", sandbox.revision},
+            {"notices", record.notices}};
+}
+
+Json requestJson(const Context& context, const approvals::Request& request)
+{
+    const auto sandbox = context.registry.findById(request.sandbox);
+    return {{"id", request.id},
+            {"sandbox", sandbox ? sandbox->name() : ""},
+            {"kind", request.kind},
+            {"target", request.target},
+            {"process", request.process},
+            {"pid", request.pid ? Json(*request.pid) : Json()},
+            {"ancestry", request.ancestry},
+            {"reason", nullptr},
+            {"private", request.isPrivate},
+            {"address", textOrNull(request.address)},
+            {"waiting", request.holds.size()},
+            {"created", timeOrNull(request.created)},
+            {"expires", timeOrNull(request.expires())}};
+}
+
+Json projectsJson(const Context& context)
+{
+    Json list = Json::array();
+    for (const auto& path : context.registry.projects())
+        list.push_back(projectJson(path));
+    return list;
+}
+
+Json sandboxesJson(const Context& context)
+{
+    Json list = Json::array();
+    for (const auto& sandbox : context.registry.sandboxes())
+        list.push_back(sandboxJson(*sandbox));
+    return list;
+}
+
+Json requestsJson(const Context& context)
+{
+    Json list = Json::array();
+    for (const auto& request : context.desk.requests())
+        list.push_back(requestJson(context, request));
+    return list;
+}
+
+Json grantsJson(const Context& context)
+{
+    Json list = Json::array();
+    for (const auto& grant : context.desk.grants()) {
+        const auto sandbox = grant.scope == "project" ? nullptr : context.registry.findById(grant.sandbox);
+        list.push_back({{"id", grant.id},
+                        {"sandbox", sandbox ? Json(sandbox->name()) : Json()},
+                        {"project", grant.project},
+                        {"kind", grant.kind},
+                        {"target", grant.target},
+                        {"private", grant.isPrivate},
+                        {"verdict", grant.allow ? "allow" : "deny"},
+                        {"scope", grant.scope},
+                        {"expires", timeOrNull(grant.expires)}});
+    }
+    return list;
+}
+
+} // namespace paddock::api

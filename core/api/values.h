@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/api/context.h"
+
+/// The objects that several subjects of the API share.
+namespace paddock::api {
+
+/// The parameter `context`.
+Result<rootfs::Caller> callerOf(const rpc::Call& call);
+
+Json projectJson(const std::string& path);
+Json sandboxJson(const supervisor::Sandbox& sandbox);
+Json requestJson(const Context& context, const approvals::Request& request);
+
+Json projectsJson(const Context& context);
+Json sandboxesJson(const Context& context);
+Json requestsJson(const Context& context);
+Json grantsJson(const Context& context);
+
+} // namespace paddock::api

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/boot/helper_link.h"
+#include "core/rootfs/plan.h"
+
+#include <memory>
+
+namespace paddock::boot {
+
+struct Request {
+    rootfs::Request root; ///< Its `scratch` is a path that is not in use.
+    bool trapRenames = true;
+    bool unconfinedNestedNamespaces = false;
+};
+
+/// A sandbox with every layer in place. Its init waits until a watcher answers on the seccomp descriptor.
+///
+/// Destroying it kills the sandbox, waits for the unmount, which syncs the workspace to disk, and removes
+/// its temporary files.
+class Instance {
+public:
+    static Result<std::unique_ptr<Instance>> start(HelperLink helper, rootfs::Planner& planner,
+                                                   const Request& request);
+    ~Instance();
+
+    /// Never blocks. helperFd() becomes readable when the last process has gone.
+    void kill() const;
+    int helperFd() const { return m_helper.channel.fd(); }
+
+    sys::UniqueFd take(launch::Started::Fd which) { return std::move(m_fds.at(which)); }
+    int peek(launch::Started::Fd which) const { return m_fds.at(which).get(); }
+    launch::Channel takeInit() { return std::move(m_init); }
+
+    const rootfs::Plan& plan() const { return m_plan; }
+    const std::string& scratch() const { return m_scratch; }
+
+private:
+    Instance() = default;
+    Result<> launch(const Request& request);
+
+    std::string m_scratch;
+    rootfs::Plan m_plan;
+    HelperLink m_helper;
+    launch::Channel m_init;
+    std::vector<sys::UniqueFd> m_fds;
+    sys::UniqueFd m_mounts;
+};
+
+} // namespace paddock::boot

@@ -1,0 +1,1 @@
+paddock_library(loop PUBLIC paddock_sys Qt6::Core)

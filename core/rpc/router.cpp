@@ -1,0 +1,122 @@
+#include "core/rpc/router.h"
+
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <QPointer>
+#include <nlohmann/json.hpp>
+
+namespace paddock::rpc {
+namespace {
+
+constexpr int parseError = -32700;
+constexpr int invalidRequest = -32600;
+constexpr int methodNotFound = -32601;
+constexpr int invalidParams = -32602;
+constexpr int serverError = -32000;
+
+} // namespace
+
+struct Call::State {
+    QPointer<Peer> peer;
+    Json id;
+    Json params;
+    bool wantsReply;
+};
+
+Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
+    : m_state(std::make_shared<State>(&peer, std::move(id), std::move(params), wantsReply))
+{}
+
+Params Call::params() const
+{
+    return Params(m_state->params);
+}
+
+Peer* Call::peer() const
+{
+    return m_state->peer;
+}
+
+void Call::answer(std::string_view member, std::string_view encoded) const
+{
+    if (!std::exchange(m_state->wantsReply, false) || !peer())
+        return;
+    std::string message = R"({"jsonrpc":"2.0","id":)" + protocol::encode(m_state->id) + ",\"";
+    message.append(member).append("\":").append(encoded) += '}';
+    peer()->send(std::move(message));
+}
+
+void Call::reply(Json result) const
+{
+    answer("result", protocol::encode(std::move(result)));
+}
+
+void Call::replyEncoded(std::string_view result) const
+{
+    answer("result", result);
+}
+
+void Call::fail(const Error& error, int rpcCode) const
+{
+    if (rpcCode == 0)
+        rpcCode = error.code() == Error::Code::Invalid ? invalidParams : serverError;
+    answer("error", protocol::encode({{"code", rpcCode}, {"message", error.message()}, {"data", {{"type", codeName(error.code())}}}}));
+}
+
+void Call::finish(const Result<>& outcome) const
+{
+    if (outcome)
+        answer("result", "{}");
+    else
+        fail(outcome.error());
+}
+
+void Router::add(const std::string& method, std::string_view parameters, Handler handler)
+{
+    m_methods.emplace(method, Method{text::split(parameters, ' '), std::move(handler)});
+}
+
+void Router::serve(Peer& peer) const
+{
+    QObject::connect(&peer, &Peer::received, &peer, [this, &peer](std::string_view message) { dispatch(peer, message); });
+}
+
+void Router::dispatch(Peer& peer, std::string_view message) const
+{
+    auto decoded = protocol::decode(message);
+    if (!decoded)
+        return Call(peer, {}, {}, true).fail(decoded.error(), parseError);
+    Json& request = *decoded;
+    if (!request.is_object())
+        return Call(peer, {}, {}, true).fail({Error::Code::Protocol, "send one request object a message; batches are not taken"}, invalidRequest);
+
+    const bool wantsReply = request.contains("id");
+    const bool valid = request["jsonrpc"] == "2.0" && request["method"].is_string() && request["id"].is_primitive();
+    const Json id = request["id"].is_primitive() ? request["id"] : Json();
+    if (!valid)
+        return Call(peer, id, {}, true).fail({Error::Code::Protocol, R"(a request needs "jsonrpc": "2.0" and a "method")"}, invalidRequest);
+
+    const std::string name = request["method"];
+    const auto method = m_methods.find(name);
+    Json& params = request["params"];
+    std::optional<Error> refusal;
+    if (!params.is_object() && !params.empty())
+        refusal = {Error::Code::Invalid, "params must be an object"};
+    if (method != m_methods.end() && params.is_object())
+        for (const auto& [key, value] : params.items())
+            if (std::ranges::count(method->second.parameters, key) == 0)
+                refusal = {Error::Code::Invalid, name + " has no parameter \"" + text::visible(key) + "\"; it takes: " +
+                                                     text::join(method->second.parameters, ", ")};
+
+    const Call call(peer, id, std::move(params), wantsReply);
+    if (method == m_methods.end())
+        call.fail({Error::Code::Unsupported, "the daemon has no method \"" + text::visible(name) +
+                                                 "\"; if it is from an older release, restart it with `paddock daemon stop`"}, methodNotFound);
+    else if (refusal)
+        call.fail(*refusal);
+    else if (const auto handled = method->second.handler(call); !handled)
+        call.fail(handled.error());
+}
+
+} // namespace paddock::rpc

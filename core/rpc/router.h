@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/rpc/params.h"
+#include "core/rpc/peer.h"
+
+#include <functional>
+#include <memory>
+
+namespace paddock::rpc {
+
+/// One request. Copy it to answer later; only the first answer counts, and only while the client is there.
+class Call {
+public:
+    Call(Peer& peer, Json id, Json params, bool wantsReply);
+
+    Params params() const;
+    /// Null once the client has gone.
+    Peer* peer() const;
+
+    void reply(Json result) const;
+    void fail(const Error& error, int rpcCode = 0) const;
+    /// An empty result, or the error.
+    void finish(const Result<>& outcome) const;
+    /// For a result that is already encoded.
+    void replyEncoded(std::string_view result) const;
+
+private:
+    void answer(std::string_view member, std::string_view encoded) const;
+
+    struct State;
+    std::shared_ptr<State> m_state;
+};
+
+/// A handler answers its call now or later, or returns the error to answer it with.
+using Handler = std::function<Result<>(const Call&)>;
+
+class Router {
+public:
+    /// `parameters` names all that the method takes, separated by spaces.
+    void add(const std::string& method, std::string_view parameters, Handler handler);
+    /// Serves a client until it goes. The router must outlive it.
+    void serve(Peer& peer) const;
+
+private:
+    void dispatch(Peer& peer, std::string_view message) const;
+
+    struct Method {
+        std::vector<std::string> parameters;
+        Handler handler;
+    };
+    std::map<std::string, Method> m_methods;
+};
+
+} // namespace paddock::rpc

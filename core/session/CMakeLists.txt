@@ -1,0 +1,1 @@
+paddock_library(session MOC PUBLIC paddock_launch paddock_loop paddock_terminal)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace paddock::session {
+
+/// The first three are the descriptors' numbers.
+enum class Stream : std::uint8_t { Stdin, Stdout, Stderr, Terminal };
+
+struct Size {
+    int rows = 24;
+    int cols = 80;
+};
+
+struct Colors {
+    std::uint32_t foreground = 0;
+    std::uint32_t background = 0;
+};
+
+struct Options {
+    std::optional<Size> terminal;
+    std::optional<Colors> colors;
+    std::uint8_t pipes = 0b111; ///< Bit N: descriptor N is a pipe.
+    bool mergeStderr = false;
+    std::optional<std::chrono::milliseconds> timeout;
+};
+
+struct Denial {
+    std::string kind;
+    std::string target;
+    std::string reason;
+    bool operator==(const Denial&) const = default;
+};
+
+/// How a command ended.
+struct Exit {
+    int code = 0; ///< Its exit code, or 128 plus the signal.
+    std::chrono::milliseconds duration{};
+    std::string errorType; ///< Empty, or a type from docs/api.md.
+    std::string errorMessage;
+    std::vector<Denial> denials;
+    bool kept = true;
+    std::size_t changes = 0;
+};
+
+} // namespace paddock::session

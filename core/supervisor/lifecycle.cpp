@@ -1,0 +1,368 @@
+#include "core/supervisor/lifecycle.h"
+
+#include "core/supervisor/preparation.h"
+#include "core/sys/files.h"
+#include "core/text/words.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+struct Booted {
+    std::unique_ptr<boot::Instance> instance;
+    std::vector<std::string> notices;
+};
+
+struct Leftovers {
+    std::size_t changes = 0;
+    bool hasWork = true;
+};
+
+/// When in doubt, there is work.
+Leftovers examine(Files& files, bool askForWork)
+{
+    const auto review = files.review();
+    if (!review)
+        return {0, review.error().code() != Error::Code::NotFound};
+    const auto changes = (*review)->countChanges().value_or(0);
+    return {changes, changes > 0 || !askForWork || (*review)->hasWork().value_or(true)};
+}
+
+std::unexpected<Error> wasRemoved(const Sandbox& sandbox)
+{
+    return fail(Error::Code::State, "the sandbox \"" + sandbox.name() + "\" has been removed");
+}
+
+} // namespace
+
+Lifecycle::Lifecycle(Services& services, Registry& registry, Desk& desk)
+    : m_services(services), m_registry(registry), m_desk(desk)
+{
+    for (const auto& sandbox : std::vector(registry.sandboxes()))
+        if (sandbox->record.spec.keep == Keep::Never)
+            registry.remove(sandbox, Registry::History::Keep);
+}
+
+void Lifecycle::whenSettled(const SandboxPtr& sandbox, std::function<void()> move)
+{
+    if (sandbox->busy || (sandbox->run && sandbox->run->isEnding()))
+        sandbox->waiters.push_back(std::move(move));
+    else
+        move();
+}
+
+void Lifecycle::settle(const SandboxPtr& sandbox)
+{
+    sandbox->busy = false;
+    for (auto& move : std::exchange(sandbox->waiters, {}))
+        whenSettled(sandbox, std::move(move));
+}
+
+SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const session::Options& options, const loop::Done<Started>& done)
+{
+    const auto command = spec.command;
+    const auto sandbox = m_registry.add(std::move(spec));
+    if (!sandbox) {
+        done(fail(sandbox.error()));
+        return nullptr;
+    }
+    (*sandbox)->recorder->learnSecrets(caller.environment);
+    (*sandbox)->record.spec.command = (*sandbox)->recorder->mask(command);
+    launch({*sandbox, caller, command, command.empty(), true, options, done});
+    return *sandbox;
+}
+
+void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
+                      const loop::Done<Started>& done)
+{
+    whenSettled(sandbox, [=, this] {
+        if (sandbox->removed)
+            return done(wasRemoved(*sandbox));
+        if (sandbox->run)
+            return done(fail(Error::Code::State, "the sandbox \"" + sandbox->name() + "\" is already running"));
+        const auto command = Recorder::unmask(sandbox->record.spec.command, caller.environment);
+        if (!command)
+            return done(fail(command.error()));
+        rootfs::Caller inFirstFolder = caller;
+        inFirstFolder.folder = sys::joinPath(sandbox->record.spec.project, sandbox->record.spec.folder);
+        sandbox->recorder->learnSecrets(caller.environment);
+        launch({sandbox, inFirstFolder, *command, command->empty(), false, options, done});
+    });
+}
+
+void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, const std::vector<std::string>& command,
+                     const session::Options& options, const loop::Done<Started>& done)
+{
+    sandbox->recorder->learnSecrets(caller.environment);
+    const auto spawn = [=, this](const Result<Started>& running) {
+        if (!running)
+            return done(running);
+        auto request = spawnRequest(m_services, sandbox->record.spec, caller, command, options.terminal.has_value());
+        sandbox->run->spawn(std::move(request), options, [=](const Result<SessionPtr>& session) {
+            done(session ? Result<Started>(Started{sandbox, *session}) : fail(session.error()));
+        });
+    };
+    whenSettled(sandbox, [=, this] {
+        if (sandbox->removed)
+            done(wasRemoved(*sandbox));
+        else if (sandbox->run)
+            spawn(Started{sandbox, nullptr});
+        else
+            launch({sandbox, caller, command, true, false, options, spawn});
+    });
+}
+
+void Lifecycle::launch(Launch job)
+{
+    const SandboxPtr sandbox = job.sandbox;
+    const State before = std::exchange(sandbox->record.state, State::Starting);
+    sandbox->busy = true;
+    *sandbox->cancelled = m_closing;
+    m_registry.save(*sandbox);
+
+    const Spec& spec = sandbox->record.spec;
+    const auto onProgress = [this, weak = std::weak_ptr(sandbox), cancelled = sandbox->cancelled](const workspace::Progress& progress) {
+        m_services.workers.toMain([this, weak, progress] {
+            if (const auto copying = weak.lock()) {
+                copying->progress = progress;
+                emit m_registry.changed(*copying);
+            }
+        });
+        return !*cancelled;
+    };
+    auto work = [&planner = m_services.planner, fresh = job.fresh, keep = spec.keep, onProgress, unmounted = sandbox->unmounted,
+                 options = workspaceOptions(m_services, job.caller),
+                 request = bootRequest(m_services, spec, job.caller, job.command.empty() ? "" : job.command.front())](
+                    Files& files) mutable -> Result<Booted> {
+        if (unmounted.valid())
+            unmounted.wait();
+        // First, so that a host that cannot sandbox is told before anything is copied.
+        auto helper = TRY(boot::HelperLink::any());
+        if (fresh)
+            TRY(files.create(request.root.project, options, onProgress));
+        const auto* workspace = TRY(files.workspace());
+        request.root.workspace = workspaceMount(*workspace, keep);
+        Booted booted{.notices = workspace->notices};
+        booted.instance = TRY(boot::Instance::start(std::move(helper), planner, request));
+        std::ranges::copy(booted.instance->plan().notices, std::back_inserter(booted.notices));
+        return booted;
+    };
+    sandbox->withFiles(std::move(work), [this, before, job = std::move(job)](Result<Booted> booted) {
+        job.sandbox->progress.reset();
+        if (!booted)
+            return abandon(job, before, booted.error());
+        job.sandbox->record.notices = std::move(booted->notices);
+        if (const auto begun = beginRun(job, std::move(booted->instance)); !begun)
+            return abandon(job, before, begun.error());
+        spawnMain(job);
+    });
+}
+
+Result<> Lifecycle::beginRun(const Launch& job, std::unique_ptr<boot::Instance> instance)
+{
+    const SandboxPtr& sandbox = job.sandbox;
+    Record& record = sandbox->record;
+    Run::Setup setup{.instance = std::move(instance), .recorder = sandbox->recorder};
+    setup.rules = TRY(networkRules(record.spec));
+    setup.gate.forbiddenPorts = m_services.forbiddenPorts;
+    if (record.spec.demo)
+        setup.gate.routes.push_back(TRY(m_services.demoRoute()));
+    sandbox->run = std::make_unique<Run>(m_services, std::move(setup));
+    if (*sandbox->cancelled)
+        return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
+    TRY(sandbox->run->begin(m_desk.rulesFor(*sandbox)));
+
+    m_desk.attend(sandbox);
+    connect(sandbox->run.get(), &Run::ended, this, [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
+    sandbox->recorder->record("start", {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
+    return {};
+}
+
+void Lifecycle::spawnMain(const Launch& job)
+{
+    const auto running = [this, job](const Result<SessionPtr>& session) {
+        const SandboxPtr& sandbox = job.sandbox;
+        Record& record = sandbox->record;
+        if (!session) {
+            // The answer waits until the run is over, and a sandbox that never ran is gone.
+            sandbox->waiters.insert(sandbox->waiters.begin(), [job, error = session.error()] { job.done(fail(error)); });
+            return sandbox->run->stop();
+        }
+        record.state = State::Running;
+        record.started = text::nowMs();
+        record.ended = 0;
+        if (*session) {
+            record.session = (*session)->id();
+            record.exitCode.reset();
+            sandbox->mainSession = *session;
+        }
+        m_registry.save(*sandbox);
+        // From now on the sandbox may hold work, so its record does not wait for a batch.
+        m_services.store.writer->flush([](const Result<>&) {});
+        job.done(Started{sandbox, *session});
+        settle(sandbox);
+    };
+    if (job.idle)
+        return running(SessionPtr());
+    auto request = spawnRequest(m_services, job.sandbox->record.spec, job.caller, job.command, job.options.terminal.has_value());
+    request.main = true;
+    job.sandbox->run->spawn(std::move(request), job.options, running);
+}
+
+void Lifecycle::abandon(const Launch& job, State before, const Error& error)
+{
+    const SandboxPtr& sandbox = job.sandbox;
+    if (sandbox->run)
+        releaseRun(*sandbox);
+    sandbox->record.state = before;
+    if (job.fresh)
+        m_registry.remove(sandbox, Registry::History::Erase);
+    m_registry.save(*sandbox);
+    sandbox->withFiles([](Files&) { return true; }, [job, error](bool) {
+        job.done(fail(error));
+        settle(job.sandbox);
+    });
+}
+
+void Lifecycle::releaseRun(Sandbox& sandbox)
+{
+    std::promise<void> unmounted;
+    sandbox.unmounted = unmounted.get_future().share();
+    m_services.workers.start([instance = sandbox.run->takeInstance(), unmounted = std::move(unmounted)]() mutable {
+        instance.reset();
+        unmounted.set_value();
+    });
+    sandbox.run.release()->deleteLater();
+}
+
+void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
+{
+    Record& record = sandbox->record;
+    sandbox->busy = true;
+    releaseRun(*sandbox);
+    if (record.started == 0) {
+        m_registry.remove(sandbox, Registry::History::Erase);
+        return sandbox->withFiles([](Files&) { return true; }, [sandbox](bool) { settle(sandbox); });
+    }
+    if (ending.main)
+        record.exitCode = ending.exit.code;
+    sandbox->recorder->record("stop", {{"reason", ending.reason}, {"exit_code", ending.main ? Json(ending.exit.code) : Json()}});
+
+    const Keep keep = record.spec.keep;
+    const auto conclude = [this, sandbox, ending, keep](const Leftovers& left) {
+        const bool interrupted = ending.reason == "interrupted";
+        const bool kept = keep == Keep::Always || (keep == Keep::IfChanged && (left.hasWork || sandbox->record.exports > 0));
+        sandbox->record.state = interrupted ? State::Interrupted : State::Stopped;
+        sandbox->record.ended = text::nowMs();
+        sandbox->record.changes = left.changes;
+        ++sandbox->revision;
+        // Having been announced as kept, it stays until the user removes it.
+        if (kept)
+            sandbox->record.spec.keep = Keep::Always;
+        m_registry.save(*sandbox);
+        if (kept)
+            keepLastScreen(sandbox);
+        else
+            m_registry.remove(sandbox, Registry::History::Keep);
+        if (ending.main) {
+            session::Exit exit = ending.exit;
+            exit.kept = kept;
+            exit.changes = left.changes;
+            ending.main->finish(exit);
+        }
+        settle(sandbox);
+    };
+    if (keep == Keep::Never)
+        conclude({});
+    else
+        sandbox->withFiles([keep](Files& files) { return examine(files, keep == Keep::IfChanged); }, conclude);
+}
+
+void Lifecycle::keepLastScreen(const SandboxPtr& sandbox)
+{
+    if (!sandbox->mainSession)
+        return;
+    std::optional<store::ScreenRow> row;
+    if (const auto* screen = sandbox->mainSession->screen())
+        row = {screen->rows(), screen->cols(), sandbox->recorder->mask(screen->repaint())};
+    m_services.store.writer->queue(store::saveScreen(sandbox->record.id, std::move(row)));
+    m_services.flushStore([sandbox, session = sandbox->mainSession] {
+        if (sandbox->mainSession == session)
+            sandbox->mainSession.reset();
+    });
+}
+
+void Lifecycle::stop(const SandboxPtr& sandbox, const std::function<void()>& done)
+{
+    *sandbox->cancelled = true;
+    // A start that waits for init must not keep a stop waiting.
+    if (sandbox->run)
+        sandbox->run->stop();
+    whenSettled(sandbox, [sandbox, done] {
+        if (sandbox->run)
+            sandbox->run->stop();
+        whenSettled(sandbox, done);
+    });
+}
+
+void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done)
+{
+    const auto refuseIfWork = [sandbox, force, done](const std::function<void()>& otherwise) {
+        if (force || sandbox->removed)
+            return otherwise();
+        sandbox->busy = true;
+        sandbox->withFiles([](Files& files) { return examine(files, true); }, [sandbox, done, otherwise](const Leftovers& left) {
+            sandbox->busy = false;
+            if (!left.hasWork)
+                otherwise();
+            else
+                done(fail(Error::Code::Conflict,
+                          "\"" + sandbox->name() + "\" has " + (left.changes > 0 ? text::count(left.changes, "changed file") : "commits") +
+                              " that you have not exported; export them, or remove it with --force"));
+            if (!sandbox->busy)
+                settle(sandbox);
+        });
+    };
+    const auto erase = [this, sandbox, done] {
+        if (!sandbox->removed)
+            m_registry.remove(sandbox, Registry::History::Keep);
+        sandbox->withFiles([](Files&) { return Result<>{}; }, done);
+    };
+    // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
+    const auto stopThenErase = [=, this] {
+        if (sandbox->run)
+            stop(sandbox, [=] { refuseIfWork(erase); });
+        else
+            erase();
+    };
+    if (force)
+        return stop(sandbox, stopThenErase);
+    whenSettled(sandbox, [=] { refuseIfWork(stopThenErase); });
+}
+
+void Lifecycle::stopAll(const std::function<void()>& done)
+{
+    m_closing = true;
+    const auto left = std::make_shared<std::size_t>(m_registry.sandboxes().size() + 1);
+    const auto one = [left, done] {
+        if (--*left == 0)
+            done();
+    };
+    for (const auto& sandbox : std::vector(m_registry.sandboxes()))
+        stop(sandbox, one);
+    one();
+}
+
+SessionPtr Lifecycle::findSession(const std::string& id) const
+{
+    for (const auto& sandbox : m_registry.sandboxes()) {
+        if (sandbox->mainSession && sandbox->mainSession->id() == id)
+            return sandbox->mainSession;
+        if (auto session = sandbox->run ? sandbox->run->findSession(id) : nullptr)
+            return session;
+    }
+    return nullptr;
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/supervisor/desk.h"
+#include "core/supervisor/run.h"
+
+namespace paddock::supervisor {
+
+struct Started {
+    SandboxPtr sandbox;
+    SessionPtr session; ///< Null for an idle sandbox.
+};
+
+/// Moves sandboxes from state to state. Each sandbox makes one move at a time, and a request that arrives
+/// during a move waits for it.
+class Lifecycle : public QObject {
+public:
+    Lifecycle(Services& services, Registry& registry, Desk& desk);
+
+    /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
+    /// now starting, or null.
+    SandboxPtr create(Spec spec, const rootfs::Caller& caller, const session::Options& options, const loop::Done<Started>& done);
+    /// Runs the main command again.
+    void start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
+               const loop::Done<Started>& done);
+    /// Runs another command, in a sandbox that is started without its main command if need be.
+    void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, const std::vector<std::string>& command,
+              const session::Options& options, const loop::Done<Started>& done);
+    void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
+    void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done);
+    /// Stops every sandbox, and starts none from now on.
+    void stopAll(const std::function<void()>& done);
+
+    /// Null if no running or just ended command has that session.
+    SessionPtr findSession(const std::string& id) const;
+
+private:
+    struct Launch {
+        SandboxPtr sandbox;
+        rootfs::Caller caller;
+        std::vector<std::string> command; ///< The main one, or the first one's if `idle`.
+        bool idle = false;
+        bool fresh = false; ///< Its workspace has yet to be made.
+        session::Options options;
+        loop::Done<Started> done;
+    };
+    void launch(Launch job);
+    Result<> beginRun(const Launch& job, std::unique_ptr<boot::Instance> instance);
+    void spawnMain(const Launch& job);
+    void abandon(const Launch& job, State before, const Error& error);
+    void releaseRun(Sandbox& sandbox);
+    void onEnded(const SandboxPtr& sandbox, const Ending& ending);
+    void keepLastScreen(const SandboxPtr& sandbox);
+
+    static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
+    static void settle(const SandboxPtr& sandbox);
+
+    Services& m_services;
+    Registry& m_registry;
+    Desk& m_desk;
+    bool m_closing = false;
+};
+
+} // namespace paddock::supervisor

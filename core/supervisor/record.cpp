@@ -1,0 +1,77 @@
+#include "core/supervisor/record.h"
+
+#include "core/protocol/json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr std::array<std::string_view, 4> stateNames{"starting", "running", "stopped", "interrupted"};
+constexpr std::array<std::string_view, 3> keepNames{"always", "if-changed", "never"};
+
+/// The fields that are stored as they are. One that a stored record lacks keeps its default.
+void forEachField(auto& record, auto visit)
+{
+    visit("folder", record.spec.folder);
+    visit("agent", record.spec.agent);
+    visit("title", record.spec.title);
+    visit("command", record.spec.command);
+    visit("allow", record.spec.allow);
+    visit("allow_private", record.spec.allowPrivate);
+    visit("ask", record.spec.ask);
+    visit("demo", record.spec.demo);
+    visit("started", record.started);
+    visit("ended", record.ended);
+    visit("session", record.session);
+    visit("changes", record.changes);
+    visit("exports", record.exports);
+    visit("notices", record.notices);
+}
+
+} // namespace
+
+std::string_view nameOf(State state)
+{
+    return stateNames.at(static_cast<std::size_t>(state));
+}
+
+Result<Keep> keepFromName(std::string_view name)
+{
+    const auto* const found = std::ranges::find(keepNames, name);
+    if (found == keepNames.end())
+        return fail(Error::Code::Invalid, "keep must be always, if-changed or never");
+    return static_cast<Keep>(found - keepNames.begin());
+}
+
+store::SandboxRow Record::toRow() const
+{
+    Json details{{"state", nameOf(state)},
+                 {"keep", keepNames.at(static_cast<std::size_t>(spec.keep))},
+                 {"hold_ms", spec.hold.count()}};
+    if (exitCode)
+        details["exit_code"] = *exitCode;
+    forEachField(*this, [&](const char* key, const auto& field) { details[key] = field; });
+    return {id, spec.name, spec.project, created, protocol::encode(std::move(details))};
+}
+
+Result<Record> Record::fromRow(const store::SandboxRow& row)
+{
+    const Json details = TRY(protocol::decode(row.details));
+    Record record{.id = row.id, .spec = {.name = row.name, .project = row.project}, .created = row.created};
+    try {
+        const auto* const state = std::ranges::find(stateNames, details.at("state").get<std::string>());
+        record.state = state == stateNames.end() ? State::Interrupted : static_cast<State>(state - stateNames.begin());
+        record.spec.keep = keepFromName(details.at("keep").get<std::string>()).value_or(Keep::Always);
+        record.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
+        if (details.contains("exit_code"))
+            record.exitCode = details["exit_code"].get<int>();
+        forEachField(record, [&](const char* key, auto& field) { field = details.value(key, field); });
+    } catch (const Json::exception& error) {
+        return fail(Error::Code::Protocol, error.what());
+    }
+    return record;
+}
+
+} // namespace paddock::supervisor

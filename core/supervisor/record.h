@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/store/tables.h"
+
+#include <chrono>
+
+namespace paddock::supervisor {
+
+enum class State { Starting, Running, Stopped, Interrupted };
+std::string_view nameOf(State state);
+
+/// Whether a sandbox stays when its command ends.
+enum class Keep { Always, IfChanged, Never };
+Result<Keep> keepFromName(std::string_view name);
+
+/// What a sandbox was asked to be.
+struct Spec {
+    std::string name; ///< Empty to have one chosen.
+    std::string project;
+    std::string folder; ///< Where the command starts, relative to the project.
+    std::string agent;
+    std::string title;
+    std::vector<std::string> command; ///< Empty if idle. Stored with its secrets masked.
+    std::vector<std::string> allow;
+    std::vector<std::string> allowPrivate;
+    bool ask = true;
+    std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
+    Keep keep = Keep::Always;
+    bool demo = false;
+};
+
+/// What is stored about a sandbox. Times are milliseconds since 1970, or 0.
+struct Record {
+    std::string id;
+    Spec spec;
+    State state = State::Starting;
+    std::int64_t created = 0;
+    std::int64_t started = 0;
+    std::int64_t ended = 0;
+    std::string session;
+    std::optional<int> exitCode;
+    std::size_t changes = 0;
+    std::size_t exports = 0;
+    std::vector<std::string> notices;
+
+    store::SandboxRow toRow() const;
+    static Result<Record> fromRow(const store::SandboxRow& row);
+};
+
+} // namespace paddock::supervisor

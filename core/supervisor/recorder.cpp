@@ -1,0 +1,78 @@
+#include "core/supervisor/recorder.h"
+
+#include "core/rootfs/environment.h"
+#include "core/text/bytes.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr std::string_view maskOpening = "[secret:";
+/// Shorter values are switches such as "true", and masking them would garble the record.
+constexpr std::size_t shortestSecret = 8;
+
+} // namespace
+
+void Recorder::learnSecrets(const sys::Environment& environment)
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& [name, value] : environment)
+        if (value.size() >= shortestSecret && !value.starts_with('/') && rootfs::looksSecret(name))
+            m_secrets.emplace(value, name);
+}
+
+std::string Recorder::mask(std::string text) const
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& [value, name] : m_secrets) {
+        for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
+            const std::string mark = std::string(maskOpening) + name + ']';
+            text.replace(at, value.size(), mark);
+            at += mark.size();
+        }
+    }
+    return text;
+}
+
+std::vector<std::string> Recorder::mask(std::vector<std::string> texts) const
+{
+    for (auto& text : texts)
+        text = mask(std::move(text));
+    return texts;
+}
+
+Result<std::vector<std::string>> Recorder::unmask(std::vector<std::string> texts, const sys::Environment& environment)
+{
+    for (auto& word : texts) {
+        for (std::size_t at = 0; (at = word.find(maskOpening, at)) != std::string::npos;) {
+            const auto end = word.find(']', at);
+            if (end == std::string::npos)
+                break;
+            const std::string name = word.substr(at + maskOpening.size(), end - at - maskOpening.size());
+            if (!environment.contains(name))
+                return fail(Error::Code::State, "the command held the value of " + text::visible(name) +
+                                                    ", which Paddock does not store; set that variable and try again");
+            word.replace(at, end + 1 - at, environment.at(name));
+            at += environment.at(name).size();
+        }
+    }
+    return texts;
+}
+
+void Recorder::maskStrings(Json& value) const
+{
+    if (auto* text = value.get_ptr<std::string*>())
+        *text = mask(std::move(*text));
+    else if (value.is_structured())
+        for (Json& item : value)
+            maskStrings(item);
+}
+
+void Recorder::record(std::string_view kind, Json fields)
+{
+    maskStrings(fields);
+    m_writer.append(m_sandbox, kind, protocol::encode(std::move(fields)));
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,177 @@
+#include "core/supervisor/registry.h"
+
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr std::size_t longestName = 64;
+constexpr std::int64_t historyMs = 30LL * 24 * 3600 * 1000;
+
+bool fitsInName(char letter)
+{
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_' || letter == '.';
+}
+
+bool isValidName(const std::string& name)
+{
+    return !name.empty() && name.size() <= longestName && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
+           std::ranges::all_of(name, fitsInName);
+}
+
+} // namespace
+
+Result<> Registry::load()
+{
+    auto& store = m_services.store;
+    m_projects = TRY(store::readProjects(store.reader));
+    for (const auto& row : TRY(store::readSandboxes(store.reader))) {
+        // Even with its details damaged, a sandbox's work can be reviewed and exported.
+        const Record bare{.id = row.id, .spec = {.name = row.name, .project = row.project}, .state = State::Interrupted, .created = row.created};
+        m_sandboxes.push_back(std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bare)));
+    }
+    TRY(recoverFiles());
+    for (const auto& sandbox : std::vector(m_sandboxes)) {
+        Record& record = sandbox->record;
+        if (record.state == State::Starting && !m_services.workspaces.open(record.id)) {
+            remove(sandbox, History::Erase);
+        } else if (record.state == State::Starting || record.state == State::Running) {
+            record.started = std::max(record.started, record.created);
+            record.state = State::Interrupted;
+            record.ended = text::nowMs();
+            record.session.clear();
+            sandbox->recorder->record("stop", {{"reason", "interrupted"}, {"exit_code", nullptr}});
+            save(*sandbox);
+        }
+    }
+    store.writer->queue(store::eraseRemovedBefore(text::nowMs() - historyMs));
+    return {};
+}
+
+Result<> Registry::recoverFiles()
+{
+    // A new database knows of no workspace, which is no reason to delete anybody's work.
+    if (const auto folder = m_services.places.state + "/workspaces"; m_services.store.isNew && sys::exists(folder)) {
+        const std::string aside = folder + ".orphaned-" + sys::randomHex(3);
+        TRY(check(::rename(folder.c_str(), aside.c_str()), "moving aside", folder));
+        qWarning("the database is new, so the workspaces that were here are now in %s", aside.c_str());
+    }
+    std::vector<std::string> ids;
+    ids.reserve(m_sandboxes.size());
+    for (const auto& sandbox : m_sandboxes)
+        ids.push_back(sandbox->record.id);
+    TRY(m_services.workspaces.recover(ids));
+    for (const auto& sandbox : m_sandboxes) {
+        sandbox->withFiles([](Files& files) -> Result<> { return review::recover(*TRY(files.workspace())); },
+                           [this, sandbox](const Result<>& recovered) {
+                               if (recovered || sandbox->removed)
+                                   return;
+                               sandbox->record.notices.push_back(text::visible(recovered.error().message()));
+                               emit changed(*sandbox);
+                           });
+    }
+    return {};
+}
+
+Result<SandboxPtr> Registry::find(const std::string& name) const
+{
+    const auto found = std::ranges::find(m_sandboxes, name, &Sandbox::name);
+    if (found == m_sandboxes.end())
+        return fail(Error::Code::NotFound, "there is no sandbox \"" + text::visible(name) + "\"; `paddock ls` lists them");
+    return *found;
+}
+
+SandboxPtr Registry::findById(const std::string& id) const
+{
+    const auto found = std::ranges::find_if(m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.id == id; });
+    return found == m_sandboxes.end() ? nullptr : *found;
+}
+
+std::string Registry::chooseName(const std::string& project) const
+{
+    std::string stem = sys::baseName(project).substr(0, 40);
+    std::ranges::replace_if(stem, std::not_fn(fitsInName), '-');
+    if (!isValidName(stem))
+        stem = "sandbox";
+    for (int number = 1;; ++number)
+        if (auto name = stem + '-' + std::to_string(number); !find(name))
+            return name;
+}
+
+Result<SandboxPtr> Registry::add(Spec spec)
+{
+    if (spec.name.empty())
+        spec.name = chooseName(spec.project);
+    if (!isValidName(spec.name))
+        return fail(Error::Code::Invalid, "\"" + text::visible(spec.name.substr(0, 80)) + "\" cannot be a sandbox's name; "
+                                          "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
+    if (find(spec.name))
+        return fail(Error::Code::Exists, "there is already a sandbox \"" + spec.name + "\"; choose another name, or remove that one");
+    const auto before = projects().size();
+    auto sandbox = std::make_shared<Sandbox>(m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
+    m_sandboxes.push_back(sandbox);
+    if (projects().size() != before)
+        emit projectsChanged();
+    return sandbox;
+}
+
+void Registry::save(const Sandbox& sandbox)
+{
+    if (sandbox.removed)
+        return;
+    m_services.store.writer->queue(store::saveSandbox(sandbox.record.toRow()));
+    emit changed(sandbox);
+}
+
+void Registry::remove(const SandboxPtr& sandbox, History history)
+{
+    const auto before = projects().size();
+    const std::string& id = sandbox->record.id;
+    sandbox->removed = true;
+    m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs()) : store::eraseSandbox(id));
+    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
+        if (unmounted.valid())
+            unmounted.wait();
+        if (const auto deleted = files->remove(); !deleted)
+            qWarning("%s", text::visible(deleted.error().message()).c_str());
+    });
+    std::erase(m_sandboxes, sandbox);
+    emit removed(*sandbox);
+    if (projects().size() != before)
+        emit projectsChanged();
+}
+
+std::vector<std::string> Registry::projects() const
+{
+    auto paths = m_projects;
+    for (const auto& sandbox : m_sandboxes)
+        if (std::ranges::count(paths, sandbox->record.spec.project) == 0)
+            paths.push_back(sandbox->record.spec.project);
+    return paths;
+}
+
+void Registry::rememberProject(const std::string& path)
+{
+    if (std::ranges::count(m_projects, path) > 0)
+        return;
+    m_projects.push_back(path);
+    m_services.store.writer->queue(store::addProject(path));
+    emit projectsChanged();
+}
+
+Result<> Registry::forgetProject(const std::string& path)
+{
+    if (std::ranges::any_of(m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
+        return fail(Error::Code::State, "the project still has sandboxes; remove them first");
+    std::erase(m_projects, path);
+    m_services.store.writer->queue(store::removeProject(path));
+    emit projectsChanged();
+    return {};
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/supervisor/sandbox.h"
+
+namespace paddock::supervisor {
+
+/// The list of sandboxes and projects, kept in step with the database.
+class Registry : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Registry(Services& services) : m_services(services) {}
+
+    /// Reads what earlier daemons stored. Whatever was running then is now interrupted.
+    Result<> load();
+
+    const std::vector<SandboxPtr>& sandboxes() const { return m_sandboxes; }
+    Result<SandboxPtr> find(const std::string& name) const;
+    /// Null if there is none.
+    SandboxPtr findById(const std::string& id) const;
+
+    /// Checks or chooses the name, and lists a sandbox that is starting.
+    Result<SandboxPtr> add(Spec spec);
+    /// Stores the record, and announces the change.
+    void save(const Sandbox& sandbox);
+    enum class History { Keep, Erase };
+    /// Unlists it and deletes its files.
+    void remove(const SandboxPtr& sandbox, History history);
+
+    /// Those that the user opened, and those that have a sandbox.
+    std::vector<std::string> projects() const;
+    void rememberProject(const std::string& path);
+    Result<> forgetProject(const std::string& path);
+
+signals:
+    void changed(const paddock::supervisor::Sandbox& sandbox);
+    void removed(const paddock::supervisor::Sandbox& sandbox);
+    void projectsChanged();
+
+private:
+    Result<> recoverFiles();
+    std::string chooseName(const std::string& project) const;
+
+    Services& m_services;
+    std::vector<SandboxPtr> m_sandboxes;
+    std::vector<std::string> m_projects;
+};
+
+} // namespace paddock::supervisor

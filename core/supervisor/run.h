@@ -1,0 +1,99 @@
+#pragma once
+
+#include "core/boot/instance.h"
+#include "core/session/session.h"
+#include "core/supervisor/recorder.h"
+#include "core/supervisor/services.h"
+#include "core/watch/watcher.h"
+
+namespace paddock::supervisor {
+
+using SessionPtr = std::shared_ptr<session::Session>;
+
+/// How a run ended.
+struct Ending {
+    std::string reason; ///< As in the `stop` event.
+    SessionPtr main;    ///< Concluded but not finished, or null.
+    session::Exit exit;
+};
+
+/// One sandbox from its start to its end: its init, watcher, gate and commands. It lives on the main loop.
+class Run : public QObject {
+    Q_OBJECT
+
+public:
+    struct Setup {
+        std::unique_ptr<boot::Instance> instance;
+        std::shared_ptr<Recorder> recorder;
+        policy::NetworkRules rules; ///< Without the user's grants.
+        gate::Options gate;
+        std::function<void(int root, const std::string& path)> beforeFolderRename;
+    };
+    Run(Services& services, Setup setup);
+    ~Run() override;
+
+    /// Lets init start, and opens the gate.
+    Result<> begin(policy::NetworkRules rulesWithGrants);
+
+    /// Fills in the id and the streams of `request`. `done` runs before any output is passed on.
+    void spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done);
+    SessionPtr findSession(const std::string& id) const;
+    /// Calls `visit` for each command that is running.
+    void forEachSession(const std::function<void(session::Session&)>& visit) const;
+    /// Says something to whoever started a command.
+    void tell(const std::string& message) const;
+
+    /// Asks every process to end, and kills what is left after a moment. The commands' error gets `type`
+    /// and `message`. ended() follows.
+    void stop(const std::string& type = "stopped", const std::string& message = "the sandbox was stopped");
+    bool isEnding() const { return m_ending.has_value(); }
+    /// After ended(): what is left for a worker to destroy.
+    std::unique_ptr<boot::Instance> takeInstance() { return std::move(m_setup.instance); }
+    boot::Instance& instance() const { return *m_setup.instance; }
+
+    const policy::NetworkRules& ownRules() const { return m_setup.rules; }
+    gate::SandboxGate& gate() const { return *m_gate; }
+
+signals:
+    /// `ancestry` holds command lines, from the connecting program upwards.
+    void held(const paddock::gate::ConnectEvent& event, const std::vector<std::string>& ancestry);
+    void released(paddock::gate::Hold hold);
+    /// Every process has gone, and all their events are recorded.
+    void ended(const paddock::supervisor::Ending& ending);
+
+private:
+    struct Command {
+        SessionPtr session;
+        std::string program;
+        std::string folder;
+        bool main = false;
+        loop::Done<SessionPtr> onStart; ///< Empty once it has run.
+    };
+
+    Result<> openGate(policy::NetworkRules rules);
+    void onConnect(const gate::ConnectEvent& event);
+    void onMain(std::function<void()> task);
+    void flushToInit();
+    void readFromInit();
+    Result<> handle(launch::Message& message);
+    void onSpawnFailed(const launch::SpawnFailed& failure);
+    void onExited(std::uint32_t id, int status);
+    void kill();
+    void finish();
+
+    Services& m_services;
+    Setup m_setup;
+    launch::Channel m_init;
+    loop::FdWatch m_initReadable;
+    loop::FdWatch m_initWritable;
+    loop::FdWatch m_helperGone;
+    std::map<std::uint32_t, Command> m_commands;
+    std::vector<SessionPtr> m_lingering; ///< Ended, but something that they started still writes.
+    std::uint32_t m_lastId = 0;
+    std::optional<Ending> m_ending;
+    std::atomic<bool> m_finished = false;
+    std::unique_ptr<watch::Watcher> m_watcher;
+    std::unique_ptr<gate::SandboxGate> m_gate;
+};
+
+} // namespace paddock::supervisor

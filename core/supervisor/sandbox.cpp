@@ -1,0 +1,43 @@
+#include "core/supervisor/sandbox.h"
+
+#include "core/supervisor/run.h"
+
+namespace paddock::supervisor {
+
+Result<> Files::create(const std::string& project, const workspace::Options& options, const workspace::OnProgress& onProgress)
+{
+    m_workspace = TRY(m_services.workspaces.create(m_id, project, options, onProgress));
+    return {};
+}
+
+Result<const workspace::Workspace*> Files::workspace()
+{
+    if (!m_workspace)
+        m_workspace = TRY(m_services.workspaces.open(m_id));
+    return &*m_workspace;
+}
+
+Result<review::Review*> Files::review()
+{
+    if (!m_review) {
+        const auto* opened = TRY(workspace());
+        m_review = std::make_unique<review::Review>(*opened, m_services.lockedFiles);
+    }
+    return m_review.get();
+}
+
+Result<> Files::remove()
+{
+    m_review.reset();
+    m_workspace.reset();
+    return m_services.workspaces.remove(m_id);
+}
+
+Sandbox::Sandbox(Services& services, Record stored)
+    : record(std::move(stored)), recorder(std::make_shared<Recorder>(*services.store.writer, record.id)),
+      strand(services.workers), files(std::make_shared<Files>(services, record.id))
+{}
+
+Sandbox::~Sandbox() = default;
+
+} // namespace paddock::supervisor

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/review/review.h"
+#include "core/supervisor/record.h"
+#include "core/supervisor/recorder.h"
+#include "core/supervisor/services.h"
+
+#include <atomic>
+#include <future>
+
+namespace paddock::session {
+class Session;
+}
+
+namespace paddock::supervisor {
+
+class Run;
+
+/// A sandbox's workspace and its review. Only tasks on the sandbox's strand touch it.
+class Files {
+public:
+    Files(Services& services, std::string id) : m_services(services), m_id(std::move(id)) {}
+
+    Result<> create(const std::string& project, const workspace::Options& options, const workspace::OnProgress& onProgress);
+    /// These open what is on disk the first time.
+    Result<const workspace::Workspace*> workspace();
+    Result<review::Review*> review();
+    Result<> remove();
+
+private:
+    Services& m_services;
+    std::string m_id;
+    std::optional<workspace::Workspace> m_workspace;
+    std::unique_ptr<review::Review> m_review;
+};
+
+/// Everything the daemon knows about one sandbox. It belongs to the main loop, and Lifecycle moves it
+/// from state to state. After changing it, tell the Registry.
+struct Sandbox {
+    Sandbox(Services& services, Record stored);
+    ~Sandbox();
+
+    /// Runs `work(Files&)` on the strand, then `done` with its result on the main loop.
+    template <typename Work, typename Then>
+    void withFiles(Work work, Then done)
+    {
+        strand.run([shared = files, work = std::move(work)]() mutable { return work(*shared); }, std::move(done));
+    }
+
+    /// The same with `work(review::Review&)`, which returns a Result.
+    template <typename Work, typename Then>
+    void withReview(Work work, Then done)
+    {
+        using Outcome = std::invoke_result_t<Work, review::Review&>;
+        withFiles([work = std::move(work)](Files& opened) mutable -> Outcome { return work(*TRY(opened.review())); },
+                  std::move(done));
+    }
+
+    const std::string& name() const { return record.spec.name; }
+
+    Record record;
+    std::optional<workspace::Progress> progress;
+    std::size_t waiting = 0;
+    std::uint64_t revision = 1;
+
+    std::shared_ptr<Recorder> recorder;
+    loop::Strand strand;
+    std::shared_ptr<Files> files;
+
+    std::unique_ptr<Run> run;
+    /// The main command's, until its last screen is in the database.
+    std::shared_ptr<session::Session> mainSession;
+    /// Ready once the last run's overlay is unmounted. Workers wait for it.
+    std::shared_future<void> unmounted;
+
+    /// While a start, an end or a removal is under way, other such requests wait here.
+    bool busy = false;
+    std::vector<std::function<void()>> waiters;
+    std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
+    bool removed = false;
+};
+
+using SandboxPtr = std::shared_ptr<Sandbox>;
+
+} // namespace paddock::supervisor
