@@ -1,0 +1,5 @@
+paddock_program(paddock PRIVATE paddock_client CLI11::CLI11)
+if(NOT PADDOCK_SANITIZE)
+  # Loading libstdc++ would add about a millisecond to every command.
+  target_link_options(paddock PRIVATE -static-libstdc++ -static-libgcc)
+endif()

@@ -1,0 +1,135 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/output.h"
+
+#include <CLI/CLI.hpp>
+
+namespace paddock::cli {
+
+struct Parsed {
+    struct Entry {
+        Action action;
+        std::vector<std::string>* rest = nullptr;
+        bool relaysStatus = false;
+    };
+    std::map<const CLI::App*, Entry> entries;
+};
+
+namespace {
+
+const CLI::App& chosenCommand(const CLI::App& app)
+{
+    const auto chosen = app.get_subcommands();
+    return chosen.empty() ? app : chosenCommand(*chosen.front());
+}
+
+std::string fullName(const CLI::App& app)
+{
+    return app.get_parent() ? fullName(*app.get_parent()) + ' ' + app.get_name() : app.get_name();
+}
+
+int statusFor(const Error& error, bool relaysStatus)
+{
+    if (relaysStatus)
+        return exit_status::paddockFailed;
+    return error.code() == Error::Code::Conflict ? exit_status::conflict : exit_status::failed;
+}
+
+} // namespace
+
+Command Command::command(const std::string& name, const std::string& summary)
+{
+    m_app->require_subcommand(0, 1);
+    return {*m_app->add_subcommand(name, summary)->footer("")->group("Commands"), *m_parsed};
+}
+
+Command& Command::option(const std::string& name, const std::string& placeholder, std::string& value,
+                         const std::string& help)
+{
+    m_app->add_option(name, value, help)->type_name(placeholder)->required(!name.starts_with('-'));
+    return *this;
+}
+
+Command& Command::option(const std::string& name, const std::string& placeholder,
+                         std::vector<std::string>& values, const std::string& help)
+{
+    m_app->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(!name.starts_with('-'));
+    return *this;
+}
+
+Command& Command::choice(const std::string& name, const std::vector<std::string>& choices, std::string& value,
+                         const std::string& help)
+{
+    m_app->add_option(name, value, help)->type_name("")->check(CLI::IsMember(choices));
+    return *this;
+}
+
+Command& Command::flag(const std::string& name, bool& value, const std::string& help)
+{
+    m_app->add_flag(name, value, help);
+    return *this;
+}
+
+Command& Command::rest(std::vector<std::string>& values)
+{
+    m_parsed->entries[m_app].rest = &values;
+    return *this;
+}
+
+Command& Command::footer(const std::string& text)
+{
+    m_app->footer(text);
+    return *this;
+}
+
+Command& Command::relaysStatus()
+{
+    m_parsed->entries[m_app].relaysStatus = true;
+    return *this;
+}
+
+void Command::action(Action run)
+{
+    m_parsed->entries[m_app].action = std::move(run);
+}
+
+int runCommandLine(int argc, char** argv, const std::function<void(Command)>& declare)
+{
+    CLI::App app("Runs a coding agent in a sandbox, asks you before it reaches for more, and lets you review "
+                 "its work.",
+                 "paddock");
+    app.set_version_flag("--version", "paddock " PADDOCK_VERSION);
+    Parsed parsed;
+    declare({app, parsed});
+
+    // CLI11 would take "[a,b]" in a command's arguments for a list, so it never sees them.
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv + 1, end, std::string_view("--"));
+    const auto usageError = [&](const std::string& message) {
+        say(message + "; see `" + fullName(chosenCommand(app)) + " --help`");
+        return exit_status::usage;
+    };
+    try {
+        app.parse(static_cast<int>(dashes - argv), argv);
+    } catch (const CLI::ParseError& error) {
+        return error.get_exit_code() == 0 ? app.exit(error) : usageError(error.what());
+    }
+
+    const Parsed::Entry& entry = parsed.entries[&chosenCommand(app)];
+    if (!entry.action) {
+        std::cerr << app.help();
+        return exit_status::usage;
+    }
+    if (dashes != end && !entry.rest)
+        return usageError("this command takes nothing after --");
+    if (dashes != end)
+        entry.rest->insert(entry.rest->end(), dashes + 1, end);
+
+    const auto status = entry.action();
+    if (status)
+        return *status;
+    say(status.error().message());
+    return statusFor(status.error(), entry.relaysStatus);
+}
+
+} // namespace paddock::cli

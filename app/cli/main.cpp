@@ -1,0 +1,18 @@
+#include "app/cli/command_line.h"
+
+#include <fcntl.h>
+
+int main(int argc, char** argv)
+{
+    using namespace paddock::cli;
+    // With a standard stream closed, the daemon's socket would take its number and get its bytes.
+    for (const int stream : {0, 1, 2})
+        if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDWR) < 0)
+            return exit_status::failed;
+
+    return runCommandLine(argc, argv, [](Command top) {
+        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
+                               addReviewCommands, addDemoCommand, addDaemonCommands})
+            add(top);
+    });
+}

@@ -1,0 +1,237 @@
+#include "app/cli/relay.h"
+
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
+
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <poll.h>
+#include <span>
+#include <unistd.h>
+
+namespace paddock::cli {
+namespace {
+
+constexpr std::array relayedSignals{SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
+constexpr char detachKey = '\x1c';
+
+std::atomic<std::uint64_t> pendingSignals = 0;
+
+/// Without SA_RESTART, so that a signal also gets through while a write waits for a slow reader.
+void catchSignal(int number)
+{
+    struct sigaction action{};
+    action.sa_handler = [](int caught) { pendingSignals |= 1ULL << caught; };
+    struct sigaction before{};
+    ::sigaction(number, &action, &before);
+    // As under nohup.
+    if (before.sa_handler == SIG_IGN)
+        ::sigaction(number, &before, nullptr);
+}
+
+/// Polls, but not if a signal has come since the last look.
+void pollUnlessSignalled(std::span<pollfd> watched)
+{
+    sigset_t all;
+    sigset_t before;
+    ::sigfillset(&all);
+    ::sigprocmask(SIG_SETMASK, &all, &before);
+    if (pendingSignals == 0)
+        ::ppoll(watched.data(), watched.size(), nullptr, &before);
+    ::sigprocmask(SIG_SETMASK, &before, nullptr);
+}
+
+bool outputsAreOneFile()
+{
+    const auto out = sys::statAt(STDOUT_FILENO);
+    const auto err = sys::statAt(STDERR_FILENO);
+    return out && err && out->st_dev == err->st_dev && out->st_ino == err->st_ino;
+}
+
+} // namespace
+
+Relay::Relay(client::Connection& daemon, Mode mode)
+    : m_daemon(daemon), m_mode(mode), m_terminal(mode != Mode::Capture && ::isatty(STDOUT_FILENO) != 0),
+      m_interactive(m_terminal && ::isatty(STDIN_FILENO) != 0)
+{}
+
+Json Relay::sessionOptions() const
+{
+    Json options{{"attach", true}, {"merge_stderr", m_mode != Mode::Capture && outputsAreOneFile()}};
+    if (m_terminal) {
+        options["terminal"] = terminalSize();
+        options["pipes"] = m_interactive ? Json{"stderr"} : Json{"stdin", "stderr"};
+    }
+    return options;
+}
+
+Result<Json> Relay::follow(const std::string& session)
+{
+    m_session = session;
+    ::signal(SIGPIPE, SIG_IGN);
+    for (const int number : relayedSignals)
+        catchSignal(number);
+    m_daemon.onNotification(
+        [this](const std::string& method, const Json& params) { onNotification(method, params); });
+    if (m_interactive)
+        m_screen.makeRaw();
+    // The window may have been resized while the sandbox was starting.
+    if (m_terminal)
+        tell("session.resize", terminalSize());
+
+    Result<> going;
+    while (going && !m_exit && !m_detached) {
+        forwardSignals();
+        // Reading a terminal from the background would stop this process.
+        const bool wantsInput =
+            m_inputOpen && m_inputInFlight < 4 && (::isatty(STDIN_FILENO) == 0 || ownsTerminal());
+        std::array<pollfd, 2> watched{
+            {{m_daemon.fd(), POLLIN, 0}, {wantsInput ? STDIN_FILENO : -1, POLLIN, 0}}};
+        if (!m_daemon.hasMessage() && !m_detached)
+            pollUnlessSignalled(watched);
+        if (watched[1].revents != 0)
+            readInput();
+        if (watched[0].revents != 0 || m_daemon.hasMessage())
+            going = m_daemon.dispatch();
+    }
+    m_daemon.onNotification({});
+    m_screen.restore();
+    for (const int number : {SIGINT, SIGTERM, SIGTSTP})
+        ::signal(number, SIG_DFL);
+    TRY(std::move(going));
+    return Result<Json>(std::in_place, m_exit ? std::move(*m_exit) : Json());
+}
+
+void Relay::tell(std::string_view method, Json params, client::Connection::OnReply onReply)
+{
+    params["session"] = m_session;
+    // If the daemon has gone, the next read says so.
+    ignore(m_daemon.post(method, std::move(params), std::move(onReply)));
+}
+
+void Relay::repaint(const Json& params)
+{
+    const std::string screen = text::fromBase64(params.value("screen", "")).value_or("");
+    if (m_terminal) {
+        // Scrolls what was there into the scrollback, which leaves a blank screen to paint on.
+        m_screen.restore();
+        write(STDOUT_FILENO,
+              "\x1b[999H" + std::string(terminalSize()["rows"].get<std::size_t>(), '\n') + "\x1b[H");
+        if (m_interactive)
+            m_screen.makeRaw();
+        m_screen.observe(screen);
+    }
+    write(STDOUT_FILENO, screen);
+}
+
+void Relay::onNotification(const std::string& method, const Json& params)
+{
+    if (params.value("session", "") != m_session)
+        return;
+    if (method == "session.output") {
+        const std::string bytes = text::fromBase64(params["data"].get_ref<const std::string&>()).value_or("");
+        if (params["stream"] == "terminal" && m_terminal)
+            m_screen.observe(bytes);
+        write(params["stream"] == "stderr" ? STDERR_FILENO : STDOUT_FILENO, bytes);
+    } else if (method == "session.repaint") {
+        repaint(params);
+    } else if (method == "session.notice") {
+        m_screen.show(params.value("message", ""));
+    } else if (method == "session.stopped" && m_mode == Mode::Attach) {
+        m_screen.show("the command is suspended; press a key to let it go on");
+    } else if (method == "session.stopped") {
+        suspend();
+    } else if (method == "session.exit") {
+        m_exit = std::make_shared<Json>(params);
+    }
+}
+
+void Relay::write(int fd, std::string_view bytes)
+{
+    if (m_mode == Mode::Capture) {
+        std::string& kept = m_captured.at(fd - 1);
+        m_truncated = m_truncated || kept.size() + bytes.size() > captureLimit;
+        kept += bytes.substr(0, captureLimit - kept.size());
+        return;
+    }
+    while (!bytes.empty() && !m_broken.at(fd)) {
+        const auto count = ::write(fd, bytes.data(), bytes.size());
+        bool broken = count < 0 && errno != EINTR && errno != EAGAIN;
+        if (count < 0 && errno == EAGAIN) {
+            pollfd full{fd, POLLOUT, 0};
+            pollUnlessSignalled({&full, 1});
+        }
+        bytes.remove_prefix(std::max<ssize_t>(count, 0));
+        // A reader that never reads must not keep this process from being ended.
+        if (!bytes.empty() && forwardSignals() && !sys::waitFor(fd, POLLOUT, 2000))
+            broken = true;
+        // The command then gets the SIGPIPE that it would have got directly.
+        if (broken && m_mode == Mode::Direct)
+            tell("session.close", {{"stream", fd == STDOUT_FILENO ? "stdout" : "stderr"}});
+        m_detached = m_detached || (broken && m_mode == Mode::Attach);
+        m_broken.at(fd) = broken;
+    }
+}
+
+void Relay::readInput()
+{
+    std::array<char, 65536> buffer;
+    const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
+    if (count < 0 && (errno == EINTR || errno == EAGAIN))
+        return;
+    if (count <= 0) {
+        m_inputOpen = false;
+        if (m_mode != Mode::Attach)
+            tell("session.close", {{"stream", "stdin"}});
+        return;
+    }
+    std::string_view bytes(buffer.data(), count);
+    if (m_mode == Mode::Attach && m_interactive && bytes.contains(detachKey)) {
+        bytes = bytes.substr(0, bytes.find(detachKey));
+        m_detached = true;
+    }
+    Json params = m_terminal ? terminalSize() : Json::object();
+    params["data"] = text::toBase64(bytes);
+    ++m_inputInFlight;
+    tell("session.input", std::move(params), [this](const Result<Json>& written) {
+        --m_inputInFlight;
+        m_inputOpen = m_inputOpen && written;
+    });
+}
+
+bool Relay::forwardSignals()
+{
+    const std::uint64_t caught = pendingSignals.exchange(0);
+    bool ending = false;
+    for (const int number : relayedSignals) {
+        if ((caught >> number & 1) == 0)
+            continue;
+        if (number == SIGCONT && m_interactive)
+            m_screen.makeRaw();
+        if ((number == SIGWINCH || number == SIGCONT) && m_terminal)
+            tell("session.resize", terminalSize());
+        const bool ends = number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+        ending = ending || ends;
+        if (m_mode == Mode::Attach)
+            m_detached = m_detached || ends;
+        else if (number != SIGWINCH)
+            tell("session.signal", {{"signal", number}});
+    }
+    return ending;
+}
+
+/// The command has stopped, so this process stops in its place, and the user's shell takes over.
+void Relay::suspend()
+{
+    // A typed Ctrl-Z would have stopped this process's whole group.
+    const pid_t target = m_screen.isRaw() ? 0 : ::getpid();
+    m_screen.restore();
+    ::signal(SIGTSTP, SIG_DFL);
+    ::kill(target, SIGTSTP);
+    catchSignal(SIGTSTP);
+    pendingSignals |= 1ULL << SIGCONT;
+}
+
+} // namespace paddock::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/cli/user_terminal.h"
+#include "core/client/connection.h"
+
+#include <array>
+
+namespace paddock::cli {
+
+/// Connects this process's streams and signals to a session, so that the command seems to run here.
+/// No descriptor is passed into the sandbox; every byte is relayed.
+class Relay {
+public:
+    enum class Mode {
+        Direct,  ///< For a command that this process started.
+        Capture, ///< The same, but the output is collected.
+        Attach,  ///< For someone else's: Ctrl-\ and signals leave it running.
+    };
+    static constexpr std::size_t captureLimit = 1 << 20;
+
+    Relay(client::Connection& daemon, Mode mode);
+
+    /// The session options that match this process's streams.
+    Json sessionOptions() const;
+    /// Shows the `screen` of a session.attach or session.repaint.
+    void repaint(const Json& params);
+    /// Relays until the command ends, and returns the parameters of session.exit. Null if detached.
+    Result<Json> follow(const std::string& session);
+
+    /// With Mode::Capture: standard output and error, and whether either was cut off.
+    const std::array<std::string, 2>& captured() const { return m_captured; }
+    bool truncated() const { return m_truncated; }
+
+private:
+    void onNotification(const std::string& method, const Json& params);
+    void write(int fd, std::string_view bytes);
+    void readInput();
+    /// True if one of them asks for an end.
+    bool forwardSignals();
+    void suspend();
+    void tell(std::string_view method, Json params, client::Connection::OnReply onReply = {});
+
+    client::Connection& m_daemon;
+    Mode m_mode;
+    bool m_terminal;    ///< The command draws on our terminal.
+    bool m_interactive; ///< And reads its keys.
+    UserTerminal m_screen;
+    std::string m_session;
+    bool m_inputOpen = true;
+    int m_inputInFlight = 0;
+    bool m_detached = false;
+    std::array<bool, 3> m_broken{};
+    std::shared_ptr<Json> m_exit;
+    std::array<std::string, 2> m_captured;
+    bool m_truncated = false;
+};
+
+} // namespace paddock::cli

@@ -1,0 +1,57 @@
+#include "app/cli/command_line.h"
+#include "app/cli/daemon_link.h"
+#include "app/cli/output.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+Result<int> listSandboxes(bool json)
+{
+    const Json sandboxes = TRY(callDaemon("sandbox.list", {}));
+    std::vector<std::vector<std::string>> rows{{"NAME", "STATE", "COMMAND", "CHANGES", "PROJECT"}};
+    for (const Json& sandbox : sandboxes)
+        rows.push_back({sandbox["name"], sandbox["waiting"] > 0 ? "waiting for you" : sandbox["state"],
+                        sandbox["title"], sandbox["changes"].dump(), sandbox["project"]});
+    if (json)
+        printJson(sandboxes);
+    else if (sandboxes.empty())
+        say("there are no sandboxes; start one with `paddock run`");
+    else
+        printTable(rows);
+    return exit_status::done;
+}
+
+} // namespace
+
+void addSandboxCommands(Command top)
+{
+    struct Arguments {
+        std::string name;
+        bool json = false;
+        bool force = false;
+    };
+    const auto arguments = std::make_shared<Arguments>();
+
+    top.command("ls", "List the sandboxes").flag("--json", arguments->json, "Print JSON").action([arguments] {
+        return listSandboxes(arguments->json);
+    });
+
+    top.command("stop", "End every process in a sandbox, and keep its workspace")
+        .sandbox(arguments->name)
+        .action([arguments]() -> Result<int> {
+            TRY(callDaemon("sandbox.stop", {{"sandbox", arguments->name}}));
+            return exit_status::done;
+        });
+
+    top.command("rm", "Stop a sandbox and delete its workspace")
+        .sandbox(arguments->name)
+        .flag("-f,--force", arguments->force, "Even if it has work that you have not exported")
+        .action([arguments]() -> Result<int> {
+            TRY(callDaemon("sandbox.remove", {{"sandbox", arguments->name}, {"force", arguments->force}}));
+            return exit_status::done;
+        });
+}
+
+} // namespace paddock::cli
