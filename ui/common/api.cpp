@@ -145,8 +145,10 @@ void Api::receive(const QString& text)
         return;
     }
     const auto pending = m_pending.extract(message["id"].toInteger());
+    m_errorData = message["error"]["data"].toObject();
     if (pending && pending.mapped().context)
         pending.mapped().callback(replyIn(message));
+    m_errorData = {};
 }
 
 } // namespace paddock::ui

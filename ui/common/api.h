@@ -39,6 +39,9 @@ public:
     void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
     /// A call whose outcome does not matter.
     void call(const QString& method, const QJsonObject& params);
+    /// During the callback of a call that the daemon refused, the `data` of its error.
+    const QJsonObject& errorData() const { return m_errorData; }
+    const sys::Places& places() const { return m_places; }
 
 signals:
     void connected();
@@ -61,6 +64,7 @@ private:
     QWebSocket* m_socket = nullptr;
     QTimer* m_retry;
     std::map<qint64, Pending> m_pending;
+    QJsonObject m_errorData;
     qint64 m_lastId = 0;
     bool m_connected = false;
     bool m_locating = false;

@@ -73,6 +73,7 @@ void TerminalPane::setSession(const QString& id)
     if (!m_session.isEmpty())
         m_api.call("session.detach", {{"session", m_session}});
     m_session = id;
+    m_toInsert.clear();
     m_view->reset(m_view->grid().height(), m_view->grid().width());
     attach();
 }
@@ -86,6 +87,17 @@ QRect TerminalPane::cursorRect() const
 {
     const auto cursor = m_view->screen().cursor();
     return m_view->cellRect(cursor.row, cursor.col).translated(m_view->pos());
+}
+
+void TerminalPane::insert(const QString& text)
+{
+    // How to paste depends on the program's modes, which come with the screen.
+    m_toInsert = text;
+    if (m_state != State::Running)
+        return;
+    if (!m_view->screen().modes().bracketedPaste)
+        m_toInsert.replace('\n', ' ').replace('\r', ' ');
+    m_view->paste(std::exchange(m_toInsert, {}));
 }
 
 void TerminalPane::attach()
@@ -108,6 +120,7 @@ void TerminalPane::attach()
             setState(session["exit"].isObject() ? State::Ended : State::Running);
             repaintFrom(session);
             fit();
+            insert(m_toInsert);
             sendInput();
             return;
         }

@@ -28,6 +28,9 @@ public:
     static QSize gridFor(QSize pixels);
 
     QRect cursorRect() const;
+    /// Pastes text at the program's prompt. The user presses Enter, which might otherwise answer a question
+    /// that the program is asking.
+    void insert(const QString& text);
 
 signals:
     void cursorMoved();
@@ -57,6 +60,7 @@ private:
     /// The context of calls about this attachment, so that replies about an earlier one are dropped.
     std::unique_ptr<QObject> m_calls;
     QByteArray m_unsent;
+    QString m_toInsert;
     bool m_sending = false;
 };
 
