@@ -2,6 +2,7 @@
 #include "tests/unit/gate/gated_cell.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 namespace paddock::test {
@@ -92,13 +93,10 @@ TEST(Capture, TheGatesOwnPortLeadsNowhere)
 
 TEST(Capture, WithoutCapabilitiesItFails)
 {
-    const auto attempt = [] {
-        const bool fresh = ::unshare(CLONE_NEWUSER) == 0;
-        ::_exit(fresh && errorOf(netns::setUpCapture()).errnum() == EPERM ? 0 : 1);
-    };
-    const pid_t child = ::fork();
+    // A new user namespace has no say over the old network namespace, even if the tests run as root.
+    const auto child = static_cast<pid_t>(::syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0));
     if (child == 0)
-        attempt();
+        ::_exit(errorOf(netns::setUpCapture()).errnum() == EPERM ? 0 : 1);
     int status = -1;
     ::waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);

@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,17 +81,18 @@ void beProcessOne(const TempFolder& files)
     try {
         const auto uid = std::to_string(::getuid());
         const auto gid = std::to_string(::getgid());
-        must(
-            check(::unshare(CLONE_NEWUSER | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID), "making namespaces"));
+        // Not unshare(), which refuses a process with a second thread, and ThreadSanitizer starts one.
+        const long child = ::syscall(
+            SYS_clone, CLONE_NEWUSER | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0);
+        must(check(child, "making namespaces"));
+        if (child > 0)
+            ::_exit(::wait(nullptr) == child ? 0 : 1);
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
         if (ipv6 == Cell::Ipv6::Off)
             must(sys::writeFileAt(AT_FDCWD, "/proc/sys/net/ipv6/conf/lo/disable_ipv6", "1"));
-        if (::fork() == 0)
-            beProcessOne(files);
-        else
-            ::wait(nullptr);
+        beProcessOne(files);
     } catch (const std::exception& error) {
         ignore(sys::sendWithFds(controlFd, error.what(), {}));
     }
