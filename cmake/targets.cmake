@@ -55,3 +55,10 @@ function(paddock_test name)
   gtest_discover_tests(test-${name} TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
 endfunction()
+
+# Runs the tests of test-<name> that match a GoogleTest filter a second time, as root.
+function(paddock_test_as_root name filter)
+  gtest_discover_tests(test-${name} TEST_PREFIX "${name}-as-root." TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_LIST test-${name}_ROOT_TESTS
+                       PROPERTIES TIMEOUT 180 ENVIRONMENT PADDOCK_TEST_AS_ROOT=1)
+endfunction()

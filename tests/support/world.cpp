@@ -50,6 +50,11 @@ void setUpLoopback()
     must(sys::writeFileAt(AT_FDCWD, "/proc/sys/net/ipv4/ip_unprivileged_port_start", "0"));
 }
 
+bool wantsRoot()
+{
+    return std::getenv("PADDOCK_TEST_AS_ROOT") != nullptr;
+}
+
 void unshareAll()
 {
     const auto uid = std::to_string(::getuid());
@@ -57,8 +62,8 @@ void unshareAll()
     if (::getuid() != 0) {
         must(check(::unshare(CLONE_NEWUSER), "making a user namespace"));
         must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
-        must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
-        must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
+        must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", (wantsRoot() ? "0" : uid) + " " + uid + " 1"));
+        must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", (wantsRoot() ? "0" : gid) + " " + gid + " 1"));
     }
     must(check(::unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID), "making the test world"));
     must(check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private"));
@@ -154,10 +159,8 @@ void enterWorld(int argc, char** argv)
     }
 
     furnish(*top);
-    if (!root)
-        dropCapabilities();
-    else if (!std::getenv("PADDOCK_TEST_AS_ROOT"))
-        becomeTester(*top);
+    if (!wantsRoot())
+        root ? becomeTester(*top) : dropCapabilities();
 }
 
 std::string program(const std::string& name)

@@ -15,7 +15,8 @@ constexpr const char* lanAddress = "192.168.77.10"; ///< intranet.example.test
 /// The world has new network, mount and PID namespaces, so nothing can reach the machine's network
 /// and every process that a test leaves behind dies with it. It has its own /etc/hosts, and TMPDIR and
 /// HOME are in a folder that is removed afterwards. Started by root, the tests run as the ordinary user
-/// "tester", unless PADDOCK_TEST_AS_ROOT is set. Any port can be bound.
+/// "tester", unless PADDOCK_TEST_AS_ROOT is set. With it, an ordinary user runs them as uid 0 of a user
+/// namespace. Any port can be bound.
 void enterWorld(int argc, char** argv);
 
 /// The path of a program in build/bin, as the tests' user can reach it.
