@@ -33,6 +33,9 @@ if(PADDOCK_SANITIZE)
   add_link_options(${sanitize})
 endif()
 
+# Keeps the checkout's path out of released programs, which also lets checkouts share a compiler cache.
+add_compile_options("$<$<CONFIG:Release>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${CCACHE}")
