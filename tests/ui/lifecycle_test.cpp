@@ -1,0 +1,163 @@
+#include "core/sys/files.h"
+#include "core/sys/sockets.h"
+#include "tests/support/world.h"
+#include "tests/ui/window_test.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QTest>
+#include <csignal>
+
+namespace paddock::test {
+namespace {
+
+using Lifecycle = WindowTest;
+
+TEST_F(Lifecycle, AFailedStartKeepsWhatWasTyped)
+{
+    openWindow({.folder = projectPath()});
+    ASSERT_TRUE(windowSays("This project has no sandboxes."));
+    screenshot(window(), "project");
+    click(window(), "New sandbox");
+    auto& form = dialog("New sandbox");
+    fill(form, "Command", "no-such-program --flag");
+    fill(form, "Name", "kept");
+    fill(form, "Hosts", "docs.example.test, api.example.test:443");
+    click(form, "Start");
+    ASSERT_TRUE(says(form, "no-such-program")) << wordsIn(form).toStdString();
+    screenshot(form, "new-sandbox-error");
+    EXPECT_EQ(named<QLineEdit>(form, "Command").text(), "no-such-program --flag");
+    EXPECT_TRUE(m_daemon.call("sandbox.list").toArray().isEmpty());
+
+    fill(form, "Command", "echo 'it works'");
+    fill(form, "Project", "relative/path");
+    click(form, "Start");
+    EXPECT_TRUE(says(form, "type its full path"));
+
+    fill(form, "Project", projectPath());
+    click(form, "Start");
+    waitForDialogToClose();
+    EXPECT_TRUE(terminalShows("it works"));
+    EXPECT_EQ(m_daemon.sandbox("kept")["allow"].toArray().size(), 2);
+}
+
+TEST_F(Lifecycle, WithNothingTypedItStartsAShell)
+{
+    openWindow({.folder = projectPath() + "/"});
+    ASSERT_TRUE(windowSays("This project has no sandboxes."));
+    QTest::keyClick(&window(), Qt::Key_N, Qt::ControlModifier | Qt::ShiftModifier);
+    auto& run = named<QComboBox>(dialog("New sandbox"));
+    ASSERT_TRUE(until([&] { return run.count() > 2; })) << "the agents are listed";
+    // The machine may have an agent, which would be the first choice.
+    run.setCurrentText("A shell");
+    click(dialog("New sandbox"), "Start");
+    waitForDialogToClose();
+    ASSERT_TRUE(terminalShows("$"));
+    type("echo $((6 * 7)) $TERM\n");
+    EXPECT_TRUE(terminalShows("42 xterm-256color"));
+}
+
+TEST_F(Lifecycle, StopStartAgainAndRemoveNamingTheLoss)
+{
+    openOn("work", "echo run >> runs.txt; echo runs: $(wc -l < runs.txt); cat");
+    ASSERT_TRUE(terminalShows("runs: 1"));
+    click(window(), "Stop");
+    click(window(), "Start again");
+    ASSERT_TRUE(terminalShows("runs: 2"));
+    click(window(), "Stop");
+
+    click(window(), "Remove…");
+    ASSERT_TRUE(says(dialog("Remove work?"), "1 change was not exported, and will be lost:\nruns.txt"));
+    screenshot(dialog("Remove work?"), "remove");
+    QTest::keyClick(&dialog("Remove work?"), Qt::Key_Return);
+    waitForDialogToClose();
+    EXPECT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}})) << "Enter cancels";
+    screenshot(window(), "stopped");
+
+    click(window(), "Remove…");
+    click(dialog("Remove work?"), "Remove");
+    waitForDialogToClose();
+    EXPECT_TRUE(windowSays("This project has no sandboxes."));
+    EXPECT_TRUE(m_daemon.call("sandbox.list").toArray().isEmpty());
+
+    click(window(), "Take off the list");
+    named<QAbstractButton>(window(), "Try it");
+    EXPECT_EQ(m_daemon.project().read("src/main.py"), "print('hello')\n");
+}
+
+TEST_F(Lifecycle, TheSidebarFollowsSandboxesMadeElsewhere)
+{
+    openOn("shown", "echo ready; cat");
+    m_daemon.run("editor", "echo x > a.txt; echo y > b.txt");
+    m_daemon.run("asker", "curl -s docs.example.test");
+    auto& sidebar = named<QAbstractItemView>(window(), "Projects and sandboxes");
+    const auto describes = [&](const QString& name, const QString& words) {
+        return until([&] { return row(sidebar, name).data(Qt::AccessibleDescriptionRole).toString().contains(words); });
+    };
+    EXPECT_TRUE(describes("editor", "finished\n2 files changed"));
+    EXPECT_TRUE(describes("asker", "waiting for you"));
+    screenshot(window(), "sidebar");
+
+    m_daemon.call("sandbox.remove", {{"sandbox", "editor"}, {"force", true}});
+    EXPECT_TRUE(hasRow("Projects and sandboxes", "^shown\nasker$"));
+    EXPECT_EQ(sidebar.currentIndex().data().toString(), "shown");
+    click(window(), "Show the sandbox asker");
+    EXPECT_EQ(sidebar.currentIndex().data().toString(), "asker");
+}
+
+TEST_F(Lifecycle, SaysWhenItCannotOpenWhatWasAskedFor)
+{
+    openWindow({.sandbox = "missing"});
+    EXPECT_TRUE(windowSays("There is no sandbox named “missing”."));
+    closeWindow();
+    openWindow({.folder = projectPath() + "/missing"});
+    EXPECT_TRUE(windowSays(projectPath() + "/missing"));
+    named<QAbstractButton>(window(), "Try it");
+}
+
+TEST_F(Lifecycle, ALostDaemonShowsABannerAndIsNotRestartedUnasked)
+{
+    openOn("victim", "echo work > work.txt; echo ready; cat");
+    ASSERT_TRUE(terminalShows("ready"));
+    ::kill(m_daemon.call("daemon.status")["pid"].toInt(), SIGKILL);
+    ASSERT_TRUE(windowSays("daemon has stopped"));
+    screenshot(window(), "daemon-lost");
+    EXPECT_FALSE(until([&] { return sys::connectUnix(m_daemon.places().apiSocket()).has_value(); }, 2500));
+
+    sys::SpawnOptions options{.environment = sys::currentEnvironment()};
+    options.argv = {program("paddock"), "daemon", "start"};
+    ASSERT_EQ(must(sys::spawn(options)).wait(), 0);
+    ASSERT_TRUE(until([&] { return !wordsIn(window()).contains("daemon has stopped") && m_daemon.api().isConnected(); }));
+    EXPECT_TRUE(windowSays("interrupted"));
+    openTab("Changes");
+    EXPECT_TRUE(hasRow("Changed files", "work.txt"));
+}
+
+TEST(Program, StartsTheDaemonAndExplainsItsArguments)
+{
+    const TempFolder home;
+    sys::SpawnOptions options{.environment = sys::currentEnvironment()};
+    options.environment["PADDOCK_HOME"] = home.path();
+    const auto run = [&](std::vector<std::string> argv) {
+        argv[0] = program(argv[0]);
+        options.argv = argv;
+        return must(sys::capture(options, 30000));
+    };
+    EXPECT_THAT(run({"paddock-gui", "--help"}).output, HasSubstr("paddock-gui [FOLDER] [--sandbox NAME]"));
+    EXPECT_EQ(run({"paddock-gui", "--sandbox"}).status, 2);
+    EXPECT_EQ(run({"paddock-gui", "--bogus"}).status, 2);
+    EXPECT_EQ(run({"paddock-gui", "one", "two"}).status, 2);
+    const auto places = must(sys::Places::from(options.environment));
+    EXPECT_FALSE(sys::exists(places.state));
+
+    options.argv = {program("paddock-gui")};
+    auto gui = must(sys::spawn(options));
+    EXPECT_TRUE(eventually([&] { return sys::connectUnix(places.apiSocket()).has_value(); }));
+    gui.signal(SIGTERM);
+    gui.wait();
+    EXPECT_TRUE(sys::connectUnix(places.apiSocket())) << "the daemon outlives the window";
+    EXPECT_EQ(run({"paddock", "daemon", "stop"}).status, 0);
+}
+
+} // namespace
+} // namespace paddock::test
