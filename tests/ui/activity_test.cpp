@@ -9,7 +9,10 @@ namespace {
 
 QJsonObject execEvent(int pid, int ppid, const QString& command)
 {
-    return {{"kind", "exec"}, {"pid", pid}, {"ppid", ppid}, {"argv", QJsonArray::fromStringList(command.split(' '))},
+    return {{"kind", "exec"},
+            {"pid", pid},
+            {"ppid", ppid},
+            {"argv", QJsonArray::fromStringList(command.split(' '))},
             {"time", "2030-01-01T00:00:00.000Z"}};
 }
 
@@ -20,23 +23,25 @@ QJsonObject exitEvent(int pid, const QString& field = "exit_code", int value = 0
 
 QJsonObject connectEvent(int connection, const QString& host, const QString& verdict, int pid = 2)
 {
-    return {{"kind", "connect"}, {"connection", connection}, {"host", host}, {"port", 443}, {"verdict", verdict},
-            {"rule", "by " + verdict}, {"pid", pid}, {"process", "curl"}};
+    return {{"kind", "connect"},  {"connection", connection}, {"host", host}, {"port", 443},
+            {"verdict", verdict}, {"rule", "by " + verdict},  {"pid", pid},   {"process", "curl"}};
 }
 
 QJsonObject disconnectEvent(int connection, const QString& host, int sent)
 {
-    return {{"kind", "disconnect"}, {"connection", connection}, {"host", host}, {"port", 443}, {"sent", sent},
-            {"received", 2 * sent}};
+    return {{"kind", "disconnect"}, {"connection", connection}, {"host", host}, {"port", 443},
+            {"sent", sent},         {"received", 2 * sent}};
 }
 
 TEST(Processes, ShowsHowEachProgramEnded)
 {
     ui::ProcessModel model;
     checkModel(model);
-    model.add({execEvent(2, 0, "make all"), execEvent(3, 2, "cc a.c"), exitEvent(3), execEvent(4, 2, "env false")});
-    model.add({execEvent(4, 2, "false"), exitEvent(4, "exit_code", 1), execEvent(5, 2, "sleep 9"), exitEvent(5, "signal", 9),
-               execEvent(3, 2, "curl x"), connectEvent(1, "x", "hold", 3), exitEvent(77)});
+    model.add(
+        {execEvent(2, 0, "make all"), execEvent(3, 2, "cc a.c"), exitEvent(3), execEvent(4, 2, "env false")});
+    model.add({execEvent(4, 2, "false"), exitEvent(4, "exit_code", 1), execEvent(5, 2, "sleep 9"),
+               exitEvent(5, "signal", 9), execEvent(3, 2, "curl x"), connectEvent(1, "x", "hold", 3),
+               exitEvent(77)});
     EXPECT_EQ(rowsOf(model), "make all | running | 0 ms\n"
                              "  cc a.c | exit 0 | 18 ms\n"
                              "  env false | handed over | 0 ms\n"
@@ -89,10 +94,11 @@ TEST(Connections, CountsAHeldConnectionOnce)
 {
     ui::ConnectionModel model;
     checkModel(model);
-    model.add({connectEvent(1, "a.test", "hold"), connectEvent(2, "b.test", "hold"), connectEvent(3, "::1", "deny")});
+    model.add({connectEvent(1, "a.test", "hold"), connectEvent(2, "b.test", "hold"),
+               connectEvent(3, "::1", "deny")});
     EXPECT_TRUE(rowsOf(model).endsWith("a.test:443 | curl | held | by hold | 1 |  | \n"));
-    model.add({connectEvent(1, "a.test", "allow"), disconnectEvent(1, "a.test", 1024), disconnectEvent(2, "b.test", 0),
-               connectEvent(4, "a.test", "deny")});
+    model.add({connectEvent(1, "a.test", "allow"), disconnectEvent(1, "a.test", 1024),
+               disconnectEvent(2, "b.test", 0), connectEvent(4, "a.test", "deny")});
     EXPECT_EQ(rowsOf(model), "[::1]:443 | curl | denied | by deny | 1 |  | \n"
                              "b.test:443 | curl | gave up | by hold | 1 |  | \n"
                              "a.test:443 | curl | 1 denied | by deny | 2 | 1 kB | 2 kB\n");
@@ -138,7 +144,8 @@ TEST_F(Activity, SaysHowManyProgramsItNoLongerLists)
     m_daemon.run("flood", "i=0; while [ $i -lt 2100 ]; do /bin/true $i; i=$((i+1)); done; exec cat");
     openWindow({.sandbox = "flood"}, false);
     openTab("Activity");
-    EXPECT_TRUE(windowSays("1 running, 2101 ended · the oldest 101 are not listed"));
+    EXPECT_TRUE(
+        windowSays("1 running, " + QLocale().toString(2101) + " ended · the oldest 101 are not listed"));
     EXPECT_TRUE(hasRow("Processes", "/bin/true 2099 "));
     screenshot(window(), "flood");
 }

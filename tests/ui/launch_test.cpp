@@ -7,9 +7,11 @@ namespace {
 
 TEST(TypedCommand, SplitsWordsAndLeavesTheRestToAShell)
 {
-    EXPECT_EQ(ui::argumentsOf(R"(  claude -p "fix it's bug" 'a $b' "" --x=1 )").join('|'), "claude|-p|fix it's bug|a $b||--x=1");
+    EXPECT_EQ(ui::argumentsOf(R"(  claude -p "fix it's bug" 'a $b' "" --x=1 )").join('|'),
+              "claude|-p|fix it's bug|a $b||--x=1");
     EXPECT_TRUE(ui::argumentsOf("  ").isEmpty());
-    for (const QString line : {"make && make test", "ls *.c", "echo \"$HOME\"", "CI=1 npm test", "echo 'open"})
+    for (const QString line :
+         {"make && make test", "ls *.c", "echo \"$HOME\"", "CI=1 npm test", "echo 'open"})
         EXPECT_EQ(ui::argumentsOf(line), QStringList({"sh", "-c", line}));
 }
 
@@ -19,7 +21,8 @@ TEST(LoginShell, AddsWhatTheUsersProfileSets)
     home.write(".profile", ". ~/.bashrc\n");
     home.write(".bashrc", "case $- in *i*) ;; *) return;; esac\necho Welcome=yes\n"
                           "export PATH=$HOME/.nvm/bin:$PATH LINES_OF='a\nb' STARTED_IN=$PWD\n");
-    auto environment = ui::loginEnvironment({{"HOME", home.path()}, {"SHELL", "/bin/bash"}, {"PATH", "/opt/own:/usr/bin"}}, 30000);
+    auto environment = ui::loginEnvironment(
+        {{"HOME", home.path()}, {"SHELL", "/bin/bash"}, {"PATH", "/opt/own:/usr/bin"}}, 30000);
     EXPECT_THAT(environment["PATH"], HasSubstr(home.path(".nvm/bin")));
     EXPECT_THAT(environment["PATH"], HasSubstr("/opt/own"));
     EXPECT_EQ(environment["LINES_OF"], "a\nb");

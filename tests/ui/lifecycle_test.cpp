@@ -59,6 +59,7 @@ TEST_F(Lifecycle, WithNothingTypedItStartsAShell)
 
 TEST_F(Lifecycle, StopStartAgainAndRemoveNamingTheLoss)
 {
+    m_daemon.call("project.open", {{"context", m_daemon.context()}});
     openOn("work", "echo run >> runs.txt; echo runs: $(wc -l < runs.txt); cat");
     ASSERT_TRUE(terminalShows("runs: 1"));
     click(window(), "Stop");
@@ -92,7 +93,9 @@ TEST_F(Lifecycle, TheSidebarFollowsSandboxesMadeElsewhere)
     m_daemon.run("asker", "curl -s docs.example.test");
     auto& sidebar = named<QAbstractItemView>(window(), "Projects and sandboxes");
     const auto describes = [&](const QString& name, const QString& words) {
-        return until([&] { return row(sidebar, name).data(Qt::AccessibleDescriptionRole).toString().contains(words); });
+        return until([&] {
+            return row(sidebar, name).data(Qt::AccessibleDescriptionRole).toString().contains(words);
+        });
     };
     EXPECT_TRUE(describes("editor", "finished\n2 files changed"));
     EXPECT_TRUE(describes("asker", "waiting for you"));
@@ -127,7 +130,8 @@ TEST_F(Lifecycle, ALostDaemonShowsABannerAndIsNotRestartedUnasked)
     sys::SpawnOptions options{.environment = sys::currentEnvironment()};
     options.argv = {program("paddock"), "daemon", "start"};
     ASSERT_EQ(must(sys::spawn(options)).wait(), 0);
-    ASSERT_TRUE(until([&] { return !wordsIn(window()).contains("daemon has stopped") && m_daemon.api().isConnected(); }));
+    ASSERT_TRUE(until(
+        [&] { return !wordsIn(window()).contains("daemon has stopped") && m_daemon.api().isConnected(); }));
     EXPECT_TRUE(windowSays("interrupted"));
     openTab("Changes");
     EXPECT_TRUE(hasRow("Changed files", "work.txt"));

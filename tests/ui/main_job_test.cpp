@@ -20,8 +20,9 @@ TEST_F(MainJob, FromTheEmptyWindowToAnExport)
 
     click(window(), "Open a project");
     auto& folder = *named<QFileDialog>(window()).findChild<QLineEdit*>("fileNameEdit");
+    present(named<QFileDialog>(window()));
     QTest::keyClicks(&folder, projectPath());
-    click(named<QFileDialog>(window()), "Choose");
+    QTest::keyClick(&folder, Qt::Key_Return);
 
     auto& form = dialog("New sandbox");
     fill(form, "Command", "bash --norc");
@@ -49,7 +50,9 @@ TEST_F(MainJob, FromTheEmptyWindowToAnExport)
 
     // A count of 1 shows that the connection which waited is the one that went on.
     answer("Allow");
-    EXPECT_TRUE(hasRow("Connections", R"(^docs.example.test:80 \| curl \| allowed \| [^|]+ \| 1 \| \d+ \w+ \| \d+ \w+$)"));
+    EXPECT_TRUE(
+        hasRow("Connections",
+               R"(^docs.example.test:80 \| curl \| allowed \| you, once \| 1 \| \d+ \w+ \| \d+ \w+$)"));
     openTab("Terminal");
     ASSERT_TRUE(terminalShows(MockSite::page));
     EXPECT_EQ(m_site.connections(), 2);

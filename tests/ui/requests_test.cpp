@@ -130,7 +130,8 @@ TEST_F(Requests, HostileTextStaysText)
 {
     const QString hostile = "<b>bold</b><img src=x>\x1b[31m\u202egnp.exe%1";
     const QString spelled = R"(<b>bold</b><img src=x>\x1b[31m\u202egnp.exe%1)";
-    const QString script = R"(cp /usr/bin/curl '/tmp/<i>x\&'; touch "${1##*/}"; '/tmp/<i>x\&' -s -A "$1" docs.example.test)";
+    const QString script =
+        R"(cp /usr/bin/curl '/tmp/<i>x\&'; touch "${1##*/}"; '/tmp/<i>x\&' -s -A "$1" docs.example.test)";
     openOn("hostile", {}, {{"command", QJsonArray{"sh", "-c", script, "sh", hostile}}});
 
     ASSERT_TRUE(windowSays("through <i>x"));
@@ -149,7 +150,8 @@ TEST_F(Requests, HostileTextStaysText)
     click(window(), "Remove…");
     EXPECT_TRUE(says(dialog("Remove hostile?"), R"(<img src=x>\x1b[31m\u202egnp.exe%1)"));
     for (const auto* label : window().findChildren<QLabel*>()) {
-        EXPECT_TRUE(label->text().isEmpty() || label->textFormat() == Qt::PlainText) << label->text().toStdString();
+        EXPECT_TRUE(label->text().isEmpty() || label->textFormat() == Qt::PlainText)
+            << label->text().toStdString();
         EXPECT_FALSE(label->text().contains(u'\x1b') || label->text().contains(u'\u202e'));
     }
 }
@@ -162,7 +164,10 @@ protected:
         m_card.resize(200, 100);
         QObject::connect(&m_button, &QPushButton::clicked, [this] { ++m_clicks; });
     }
-    void settle() { ASSERT_TRUE(until([&] { return m_button.takesClicks(); })); }
+    void settle()
+    {
+        ASSERT_TRUE(until([&] { return m_button.takesClicks(); }));
+    }
     void clickIt() { QTest::mouseClick(&m_button, Qt::LeftButton); }
 
     QWidget m_window;
@@ -195,7 +200,8 @@ TEST_F(Guard, TheAccessiblePressAlwaysWorks)
     present(m_window);
     m_card.move(0, 40);
     ASSERT_FALSE(m_button.takesClicks());
-    QAccessible::queryAccessibleInterface(&m_button)->actionInterface()->doAction(QAccessibleActionInterface::pressAction());
+    QAccessible::queryAccessibleInterface(&m_button)->actionInterface()->doAction(
+        QAccessibleActionInterface::pressAction());
     EXPECT_TRUE(until([&] { return m_clicks == 1; }));
 }
 

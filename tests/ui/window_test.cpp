@@ -52,14 +52,16 @@ WindowTest::WindowTest()
 WindowTest::~WindowTest()
 {
     if (m_window && HasFailure())
-        screenshot(*m_window, QString("failed-") + testing::UnitTest::GetInstance()->current_test_info()->name());
+        screenshot(*m_window,
+                   QString("failed-") + testing::UnitTest::GetInstance()->current_test_info()->name());
 }
 
 void WindowTest::openWindow(const ui::MainWindow::Opening& opening, bool checkModels)
 {
     m_window = std::make_unique<ui::MainWindow>(m_daemon.places(), opening);
     m_window->resize(1280, 720);
-    for (auto* view : checkModels ? m_window->findChildren<QAbstractItemView*>() : QList<QAbstractItemView*>()) {
+    for (auto* view :
+         checkModels ? m_window->findChildren<QAbstractItemView*>() : QList<QAbstractItemView*>()) {
         if (view->inherits("QHeaderView") || !view->model()->parent())
             continue;
         checkModel(*view->model());
@@ -85,7 +87,8 @@ void WindowTest::openOn(const QString& name, const QString& script, const QJsonO
 void WindowTest::waitForDialogToClose()
 {
     if (!until([&] { return !find<QDialog>(window()); }))
-        throw std::runtime_error("the dialog stays open:\n" + wordsIn(*find<QDialog>(window())).toStdString());
+        throw std::runtime_error("the dialog stays open:\n" +
+                                 wordsIn(*find<QDialog>(window())).toStdString());
     present(window());
 }
 
@@ -174,7 +177,8 @@ QModelIndex WindowTest::row(QAbstractItemView& view, const QString& text)
         return !found.isEmpty();
     });
     if (!there)
-        throw std::runtime_error("no row " + text.toStdString() + " in\n" + rowsOf(*view.model()).toStdString());
+        throw std::runtime_error("no row " + text.toStdString() + " in\n" +
+                                 rowsOf(*view.model()).toStdString());
     return found.first();
 }
 

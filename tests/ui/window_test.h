@@ -55,7 +55,10 @@ protected:
     /// The text of the widget with this accessible name, such as the terminal or the diff.
     QString textOf(const QString& name);
     [[nodiscard]] testing::AssertionResult shows(const QString& widgetName, const QString& text);
-    [[nodiscard]] testing::AssertionResult terminalShows(const QString& text) { return shows("Terminal screen", text); }
+    [[nodiscard]] testing::AssertionResult terminalShows(const QString& text)
+    {
+        return shows("Terminal screen", text);
+    }
     /// Waits for a row of the view to match a regular expression; see rowsOf().
     [[nodiscard]] testing::AssertionResult hasRow(const QString& viewName, const QString& pattern);
     [[nodiscard]] testing::AssertionResult windowSays(const QString& words);

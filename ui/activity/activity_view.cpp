@@ -86,7 +86,7 @@ void ActivityView::layOut()
     m_filter->setPlaceholderText(tr("Filter"));
     m_filter->setAccessibleName(tr("Filter programs and hosts"));
     m_filter->setFixedWidth(14 * fontMetrics().height());
-    setFocusProxy(m_filter);
+    setFocusProxy(m_tree);
 
     auto* processes = heading(tr("Processes"), m_processSummary);
     processes->addWidget(m_filter);

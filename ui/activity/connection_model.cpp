@@ -7,6 +7,13 @@ namespace {
 
 constexpr qsizetype programsListed = 5;
 
+/// A rule reads "allow docs.rs (you, for 1 hour)". Other columns already have the verdict and the host.
+QString originOf(const QString& rule)
+{
+    const auto open = rule.indexOf(" (");
+    return open >= 0 && rule.endsWith(')') ? rule.sliced(open + 2).chopped(1) : rule;
+}
+
 } // namespace
 
 void ConnectionModel::clear()
@@ -126,7 +133,7 @@ Cell ConnectionModel::cellOf(const Row& row, int column) const
     case Verdict:
         return verdictOf(row);
     case DecidedBy:
-        return {.text = row.rule, .ink = theme::Color::Muted};
+        return {.text = originOf(row.rule), .ink = theme::Color::Muted};
     case Count:
         return {QLocale().toString(row.count)};
     default:
@@ -146,6 +153,8 @@ QVariant ConnectionModel::data(const QModelIndex& index, int role) const
         return plainToolTip(
             row.error.isEmpty() ? counts : counts + '\n' + tr("The last one failed: %1").arg(row.error));
     }
+    if (role == Qt::ToolTipRole && index.column() == DecidedBy)
+        return plainToolTip(row.rule);
     return cellOf(row, index.column()).data(role);
 }
 

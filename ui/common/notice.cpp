@@ -12,6 +12,7 @@ Notice::Notice(QWidget* parent)
       m_mark(new Mark), m_text(new Paragraph)
 {
     m_layout->setContentsMargins(theme::space(3), theme::space(2), theme::space(2), theme::space(2));
+    m_layout->setSpacing(theme::space(2));
     m_layout->addWidget(m_mark, 0, Qt::AlignTop);
     m_layout->addWidget(m_text, 1);
     hide();
@@ -19,7 +20,7 @@ Notice::Notice(QWidget* parent)
 
 void Notice::inform(const QString& text)
 {
-    setColors(theme::Color::Panel, theme::Color::Panel);
+    tint(theme::Color::Panel);
     m_mark->hide();
     m_text->setText(text);
     show();
@@ -27,11 +28,22 @@ void Notice::inform(const QString& text)
 
 void Notice::complain(const QString& text)
 {
-    setColors(theme::Color::BadFill, theme::Color::BadFill);
+    tint(theme::Color::BadFill);
     m_mark->set(Symbol::Warning, theme::Color::Bad);
     m_mark->show();
     m_text->setText(text);
     show();
+}
+
+void Notice::makeBanner()
+{
+    m_banner = true;
+    m_layout->setContentsMargins(theme::space(5), theme::space(2), theme::space(4), theme::space(2));
+}
+
+void Notice::tint(theme::Color fill)
+{
+    setColors(fill, m_banner ? std::nullopt : std::optional(fill));
 }
 
 QPushButton* Notice::addButton(const QString& text)

@@ -17,15 +17,20 @@ public:
 
     void inform(const QString& text);
     void complain(const QString& text);
+    /// Squares the corners, for a notice that spans the top of a view.
+    void makeBanner();
     /// Adds a link after the text.
     QPushButton* addButton(const QString& text);
     /// Adds a link that hides the notice.
     QPushButton* addDismissButton();
 
 private:
+    void tint(theme::Color fill);
+
     QHBoxLayout* m_layout;
     Mark* m_mark;
     Paragraph* m_text;
+    bool m_banner = false;
 };
 
 } // namespace paddock::ui

@@ -107,7 +107,7 @@ void drawText(QPainter& painter, const QRect& area, const QString& text, theme::
 QSize badgeSize(const QString& text, Symbol symbol)
 {
     const QFontMetrics metrics(badgeFont());
-    const int lead = symbol == Symbol::None ? 0 : symbolWidth() - 2;
+    const int lead = symbol == Symbol::None ? 0 : symbolWidth() - 1;
     return {metrics.horizontalAdvance(text) + lead + theme::space(4) - 2, metrics.height() + theme::space(1)};
 }
 
@@ -119,7 +119,7 @@ void drawBadge(QPainter& painter, const QRect& area, const QString& text, theme:
     if (symbol != Symbol::None) {
         drawSymbol(painter, {area.left() + theme::space(1), area.top(), symbolWidth(), area.height()}, symbol,
                    theme::color(ink));
-        words.setLeft(area.left() + symbolWidth() - 2);
+        words.setLeft(area.left() + symbolWidth());
     }
     painter.save();
     painter.setFont(badgeFont());

@@ -155,8 +155,13 @@ void Style::drawControl(ControlElement element, const QStyleOption* option, QPai
         painter->fillRect(option->rect, color(Color::Surface));
         painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), color(Color::Border));
     } else if (element == CE_HeaderLabel && header) {
-        drawText(*painter, option->rect, header->text, theme::Font::Small, Color::Muted,
-                 header->textAlignment);
+        drawText(*painter, option->rect.adjusted(space(2) - 2, 0, 2 - space(2), 0), header->text,
+                 theme::Font::Small, Color::Muted, header->textAlignment);
+    } else if (const auto* combo = qstyleoption_cast<const QStyleOptionComboBox*>(option);
+               combo && element == CE_ComboBoxLabel) {
+        auto inset = *combo;
+        inset.rect.adjust(space(1) + 1, 0, 0, 0);
+        QProxyStyle::drawControl(element, &inset, painter, widget);
     } else if (element == CE_Splitter) {
         painter->fillRect(option->rect, color(Color::Border));
     } else {
@@ -205,8 +210,7 @@ QRect Style::subElementRect(SubElement element, const QStyleOption* option, cons
     const auto area = QProxyStyle::subElementRect(element, option, widget);
     if (element == SE_LineEditContents)
         return area.adjusted(space(1) + 2, 0, -space(1), 0);
-    if (element == SE_HeaderLabel)
-        return option->rect.adjusted(space(2), 0, -space(2), 0);
+
     return area;
 }
 

@@ -66,6 +66,7 @@ void NewSandboxDialog::layOut()
     connect(choose, &QPushButton::clicked, this,
             [this] { chooseFolder(this, project(), [this](const QString& path) { setProject(path); }); });
     auto* projectRow = new QHBoxLayout;
+    projectRow->setSpacing(theme::space(2));
     projectRow->addWidget(m_project);
     projectRow->addWidget(choose);
 

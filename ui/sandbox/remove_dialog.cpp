@@ -64,13 +64,14 @@ void RemoveDialog::remove()
                [this](const Api::Reply& reply) {
                    if (reply)
                        return accept();
-                   showError(reply.error());
-                   if (reply.error().code() == Error::Code::Conflict) {
-                       m_force = true;
-                       m_loss->setText(tr("It has work that was not exported, and will be lost."));
-                       actionButton().setText(tr("Remove anyway"));
-                       makeCancelTheDefault();
-                   }
+                   if (reply.error().code() != Error::Code::Conflict)
+                       return showError(reply.error());
+                   showError({Error::Code::Conflict, tr("Nothing was removed").toStdString()});
+                   m_force = true;
+                   m_loss->setText(
+                       tr("It has commits or newer files that were not exported, and they will be lost."));
+                   actionButton().setText(tr("Remove anyway"));
+                   makeCancelTheDefault();
                });
 }
 

@@ -67,13 +67,11 @@ void MainWindow::layOut()
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_sandboxPage->setTerminalMargin(m_requests->width());
 
-    auto* banners = new QVBoxLayout;
-    banners->setContentsMargins(theme::space(3), theme::space(3), theme::space(3), 0);
-    banners->setSpacing(theme::space(2));
-    banners->addWidget(m_lost);
-    banners->addWidget(m_error);
     auto* middle = new QVBoxLayout;
-    middle->addLayout(banners);
+    for (auto* banner : {m_lost, m_error}) {
+        banner->makeBanner();
+        middle->addWidget(banner);
+    }
     middle->addWidget(m_pages, 1);
     auto* columns = new QHBoxLayout;
     columns->addWidget(m_sidebar);
