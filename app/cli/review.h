@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/command_line.h"
 #include "core/client/connection.h"
 
 #include <vector>
@@ -10,5 +11,14 @@ namespace paddock::cli {
 Result<> printPatch(client::Connection& daemon, const std::string& sandbox);
 Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
                      const std::vector<std::string>& paths, bool dryRun);
+
+/// Appends every page of review.patch to `patch`, and returns the last answer.
+Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& patch);
+/// Exactly as it is, unless standard output is a terminal.
+void showPatch(const std::string& patch);
+
+void addExportCommands(Command top);
+void addInboundCommands(Command top);
+void addStorageCommands(Command top);
 
 } // namespace paddock::cli

@@ -1,7 +1,7 @@
-#include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
+#include "app/cli/selection.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -9,76 +9,160 @@
 #include <unistd.h>
 
 namespace paddock::cli {
+namespace {
+
+void showPatchLine(std::string line)
+{
+    for (std::size_t tab = 0; (tab = line.find('\t', tab)) != std::string::npos;)
+        line.replace(tab, 1, 4, ' ');
+    const char* colour = line[0] == '+'              ? "\x1b[32m"
+                         : line[0] == '-'            ? "\x1b[31m"
+                         : line[0] == '@'            ? "\x1b[36m"
+                         : line.starts_with("diff ") ? "\x1b[1m"
+                                                     : "";
+    printRaw(colour + text::visible(line) + "\x1b[m\n");
+}
+
+/// What a patch cannot say: flags, conflicts, and the changes that git has no words for.
+void explainChanges(const Json& review)
+{
+    for (const Json& change : review["changes"]) {
+        const auto path = change.value("path", "");
+        if (change["ignored"] == true)
+            say(path + ": ignored by git, so not in the patch");
+        else if (change["old_size"] == 0 && change["new_size"] == 0 && change["summary"].is_string())
+            say(path + ": " + change.value("status", "") + ". " + change.value("summary", "") + '.');
+        if (change["conflict"] == true)
+            say(path + ": conflicts with your project");
+        for (const Json& flag : change["flags"])
+            if (flag["id"] != "mass-deletion")
+                say(path + ": " + flag.value("message", ""));
+    }
+    for (const Json& note : review["notes"])
+        say(note.get<std::string>());
+}
+
+void printChangeList(const Json& review, bool withHunks)
+{
+    std::vector<std::vector<std::string>> rows{{"STATUS", "LINES", "PATH", "NOTES"}};
+    for (const Json& change : review["changes"]) {
+        std::vector<std::string> notes;
+        for (const char* mark : {"conflict", "ignored"})
+            if (change[mark] == true)
+                notes.emplace_back(mark);
+        for (const Json& flag : change["flags"])
+            notes.push_back(flag["id"]);
+        if (change["summary"].is_string())
+            notes.push_back(change["summary"]);
+        const auto from = change["old_path"].is_string() ? change.value("old_path", "") + " -> " : "";
+        rows.push_back({change["status"], '+' + change["added"].dump() + " -" + change["removed"].dump(),
+                        from + change.value("path", ""), text::join(notes, ", ")});
+        for (const Json& hunk : withHunks ? change["hunks"] : Json::array())
+            rows.push_back({"  hunk", hunk["id"], "  at line " + hunk["new_start"].dump(), hunk["heading"]});
+    }
+    if (rows.size() > 1)
+        printTable(rows);
+    for (const Json& note : review["notes"])
+        say(note.get<std::string>());
+}
+
+struct DiffArguments {
+    std::string name;
+    bool json = false;
+    bool list = false;
+    bool hunks = false;
+};
+
+Result<int> showDiff(const DiffArguments& arguments)
+{
+    auto daemon = TRY(connectDaemon());
+    if (arguments.json || arguments.list || arguments.hunks) {
+        const Json review =
+            TRY(daemon.call("review.changes", {{"sandbox", arguments.name}, {"shown", true}}));
+        if (arguments.json)
+            printJson(review["changes"]);
+        else
+            printChangeList(review, arguments.hunks);
+        return exit_status::done;
+    }
+    TRY(printPatch(daemon, arguments.name));
+    const auto review = daemon.call("review.changes", {{"sandbox", arguments.name}});
+    if (review)
+        explainChanges(*review);
+    else if (review.error().code() == Error::Code::NotFound)
+        say(arguments.name + " has been removed; this is what it had left to export");
+    return exit_status::done;
+}
+
+Result<int> showOrigin(const SelectionArguments& arguments, bool json)
+{
+    auto daemon = TRY(connectDaemon());
+    const Json params = TRY(arguments.toParams(daemon));
+    const Json origin = TRY(
+        daemon.call("review.origin", {{"sandbox", arguments.sandbox}, {"path", params["files"][0]["path"]}}));
+    if (json)
+        printJson(origin);
+    else
+        printLine(origin.value("summary", ""));
+    return exit_status::done;
+}
+
+} // namespace
+
+Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& patch)
+{
+    for (;;) {
+        Json page = TRY(daemon.call("review.patch", params));
+        patch += text::fromBase64(page["patch"].get_ref<const std::string&>()).value_or("");
+        if (patch.size() >= page["size"])
+            return page;
+        params["offset"] = patch.size();
+    }
+}
+
+void showPatch(const std::string& patch)
+{
+    if (::isatty(STDOUT_FILENO) == 0)
+        return printRaw(patch);
+    // On a terminal it is for reading, and the agent's text must not act there.
+    bool binary = false;
+    for (auto& line : text::split(patch, '\n')) {
+        binary = binary && !line.starts_with("diff --git ");
+        const bool startsBinary = line == "GIT binary patch";
+        if (!binary)
+            showPatchLine(startsBinary ? "Binary files differ" : std::move(line));
+        binary = binary || startsBinary;
+    }
+}
 
 Result<> printPatch(client::Connection& daemon, const std::string& sandbox)
 {
-    const Json answer = TRY(daemon.call("review.patch", {{"sandbox", sandbox}}));
-    const std::string patch = text::fromBase64(answer["patch"].get_ref<const std::string&>()).value_or("");
-    if (::isatty(STDOUT_FILENO) == 0) {
-        printRaw(patch);
-        return {};
-    }
-    // On a terminal it is for reading, and the agent's text must not act there.
-    for (auto line : text::split(patch, '\n')) {
-        for (std::size_t tab = 0; (tab = line.find('\t', tab)) != std::string::npos;)
-            line.replace(tab, 1, 4, ' ');
-        const char* colour = line[0] == '+'   ? "\x1b[32m"
-                             : line[0] == '-' ? "\x1b[31m"
-                             : line[0] == '@' ? "\x1b[36m"
-                                              : "";
-        printRaw(colour + text::visible(line) + "\x1b[m\n");
-    }
-    return {};
-}
-
-Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
-                     const std::vector<std::string>& paths, bool dryRun)
-{
-    Json params{{"sandbox", sandbox}, {"dry_run", dryRun}};
-    for (const auto& path : paths)
-        params["files"].push_back({{"path", path}});
-    const Json result = TRY(daemon.call("review.export", std::move(params)));
-    for (const Json& path : result["exported"])
-        printLine((dryRun ? "would export " : "exported ") + path.get<std::string>());
-    for (const Json& left : result["left"])
-        say("left out " + left.value("path", "") + ": " + left.value("reason", ""));
-    if (result["exported"].empty())
-        say("there is nothing to export");
+    std::string patch;
+    TRY(fetchPatch(daemon, {{"sandbox", sandbox}}, patch));
+    showPatch(patch);
     return {};
 }
 
 void addReviewCommands(Command top)
 {
-    struct Arguments {
-        std::string name;
-        std::vector<std::string> paths;
-        bool json = false;
-        bool dryRun = false;
-    };
-    const auto arguments = std::make_shared<Arguments>();
-
+    const auto diff = std::make_shared<DiffArguments>();
     top.command("diff", "Show what a sandbox changed that is not yet exported")
-        .sandbox(arguments->name)
-        .flag("--json", arguments->json, "Print the list of changes as JSON instead of a patch")
-        .action([arguments]() -> Result<int> {
-            auto daemon = TRY(connectDaemon());
-            if (arguments->json)
-                printJson(TRY(daemon.call("review.changes", {{"sandbox", arguments->name}}))["changes"]);
-            else
-                TRY(printPatch(daemon, arguments->name));
-            return exit_status::done;
-        });
+        .sandbox(diff->name)
+        .flag("--json", diff->json, "Print the list of changes as JSON instead of a patch")
+        .flag("--stat", diff->list, "Print one line for each file")
+        .flag("--hunks", diff->hunks, "The same, with the id of each hunk")
+        .action([diff] { return showDiff(*diff); });
 
-    top.command("export", "Write a sandbox's changes into the project")
-        .sandbox(arguments->name)
-        .option("paths", "PATH", arguments->paths, "Only these files or folders, relative to the project")
-        .rest(arguments->paths)
-        .flag("--dry-run", arguments->dryRun, "Say what would be written, and write nothing")
-        .action([arguments]() -> Result<int> {
-            auto daemon = TRY(connectDaemon());
-            TRY(exportPaths(daemon, arguments->name, arguments->paths, arguments->dryRun));
-            return exit_status::done;
-        });
+    const auto origin = std::make_shared<SelectionArguments>();
+    origin->paths.resize(1);
+    top.command("origin", "Say which command last wrote a changed file, and which hosts it contacted")
+        .sandbox(origin->sandbox)
+        .option("path", "PATH", origin->paths[0], "The file")
+        .flag("--json", diff->json, "Print the candidates as JSON")
+        .action([origin, diff] { return showOrigin(*origin, diff->json); });
+
+    for (const auto add : {addExportCommands, addInboundCommands, addStorageCommands})
+        add(top);
 }
 
 } // namespace paddock::cli

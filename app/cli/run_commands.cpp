@@ -13,6 +13,7 @@ namespace {
 struct RunArguments {
     std::string name;
     std::string agent;
+    std::string from;
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
     std::string hold;
@@ -106,6 +107,7 @@ Result<int> runNew(const RunArguments& arguments)
     const bool unnamed = arguments.name.empty() && !arguments.detach;
     Json params{{"name", arguments.name},
                 {"agent", arguments.agent},
+                {"from", arguments.from},
                 {"command", arguments.command},
                 {"idle", arguments.detach && arguments.command.empty() && arguments.agent.empty()},
                 {"allow", arguments.allow},
@@ -191,7 +193,8 @@ void addRunCommands(Command top)
         .option("--name", "NAME", arguments->name, "Name the sandbox, and keep it even if nothing changed")
         .option("--agent", "ID", arguments->agent,
                 "Use an agent's profile: its command, and the hosts that it needs")
-        .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
+        .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
+        .option("--allow",  "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
                 "Allow a host that may be on this machine or its network")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once instead of asking")

@@ -1,81 +1,156 @@
-#include "core/api/context.h"
+#include "core/api/review_values.h"
 
+#include "core/branch/branch.h"
+#include "core/storage/archive.h"
 #include "core/text/bytes.h"
+#include "core/text/words.h"
 
 #include <nlohmann/json.hpp>
 
 namespace paddock::api {
 namespace {
 
-Json changeJson(const review::Change& change)
-{
-    Json flags = Json::array();
-    for (const auto& flag : change.flags)
-        flags.push_back({{"id", flag.id}, {"message", flag.message}});
-    Json hunks = Json::array();
-    for (const auto& hunk : change.hunks) {
-        hunks.push_back({{"id", hunk.id}, {"old_start", hunk.oldStart}, {"old_lines", hunk.oldLines},
-                         {"new_start", hunk.newStart}, {"new_lines", hunk.newLines}, {"heading", hunk.heading}});
-        if (!hunk.lines.empty())
-            hunks.back()["lines"] = hunk.lines;
-    }
-    const auto mode = [](std::uint32_t bits) { return bits == 0 ? Json() : Json(review::modeName(bits)); };
-    return {{"path", change.path},
-            {"old_path", protocol::textOrNull(change.oldPath)},
-            {"status", review::statusName(change.status)},
-            {"version", change.version},
-            {"old_mode", mode(change.oldMode)},
-            {"new_mode", mode(change.newMode)},
-            {"added", change.added},
-            {"removed", change.removed},
-            {"summary", protocol::textOrNull(change.summary)},
-            {"flags", flags},
-            {"ignored", change.ignored},
-            {"files", change.files},
-            {"selected", change.selected},
-            {"conflict", change.conflict},
-            {"hunks", hunks}};
-}
+constexpr std::size_t patchPage = 4 << 20;
+/// Leaves room for the envelope in a message of 16 MiB.
+constexpr std::size_t largestReviewReply = 15 << 20;
+
+/// A patch that a client is still fetching, so that all its pages are of the same one.
+struct PendingPatch : QObject {
+    using QObject::QObject;
+    std::string bytes;
+    review::Exported chosen;
+
+    static constexpr const char* name = "pending patch";
+};
 
 /// Computes and encodes the answer on the sandbox's strand, since a review can be large.
-Result<> answerFromReview(Context& context, const rpc::Call& call, std::function<Result<Json>(review::Review&)> read)
+Result<> answerFromReview(Context& context, const rpc::Call& call,
+                          std::function<Result<std::string>(review::Review&)> read)
 {
-    TRY(context.sandboxOf(call))
-        ->withReview([read = std::move(read)](review::Review& review) -> Result<std::string> { return protocol::encode(TRY(read(review))); },
-                     [call](const Result<std::string>& answer) {
-                         if (answer)
-                             call.replyEncoded(*answer);
-                         else
-                             call.fail(answer.error());
-                     });
+    const auto sandbox = TRY(context.sandboxOf(call));
+    afterCarrying(context, sandbox, [sandbox, call, read = std::move(read)] {
+        sandbox->withReview(read, [call](const Result<std::string>& answer) {
+            if (answer)
+                call.replyEncoded(*answer);
+            else
+                call.fail(answer.error());
+        });
+    });
     return {};
 }
 
-Result<> exportFiles(Context& context, const rpc::Call& call)
+Result<std::string> encodedChanges(bool shown, review::Review& review)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    review::ExportRequest request;
-    request.dryRun = TRY(call.params().flag("dry_run"));
-    if (call.params().has("files"))
-        request.selection.files.emplace();
-    for (const auto& file : TRY(call.params().objects("files"))) {
-        auto& choice = request.selection.files->emplace_back();
-        choice.path = TRY(file.text("path"));
-        choice.version = TRY(file.text("version", ""));
+    const auto found = TRY(review.changes());
+    if (shown)
+        ignore(review.markShown(found.changes));
+    Json answer{{"changes", Json::array()},
+                {"notes", found.notes},
+                {"undo", nullptr},
+                {"discarded", found.discarded},
+                {"branch", protocol::textOrNull(found.branch)}};
+    std::vector<std::string> selected;
+    for (const auto& change : found.changes) {
+        answer["changes"].push_back(changeJson(change));
+        if (change.selected)
+            selected.push_back(change.path);
     }
-    sandbox->withReview([request](review::Review& review) { return review.exportChanges(request); },
-                        [&context, call, sandbox, dryRun = request.dryRun](const Result<review::Exported>& result) {
-                            if (!result)
-                                return call.fail(result.error());
-                            Json answer{{"exported", result->exported}, {"left", Json::array()}};
-                            for (const auto& left : result->left)
-                                answer["left"].push_back({{"path", left.path}, {"reason", left.reason}});
-                            if (dryRun || result->exported.empty())
-                                return call.reply(answer);
-                            ++sandbox->record.exports;
-                            sandbox->recorder->record("export", {{"paths", result->exported}});
-                            context.counter.recount(sandbox, [call, answer] { call.reply(answer); });
-                        });
+    answer["message"] = branch::suggestMessage(selected);
+    if (const auto& undo = found.undo)
+        answer["undo"] = {{"time", text::timestamp(undo->time)},
+                          {"paths", undo->paths},
+                          {"branch", protocol::textOrNull(undo->branch)}};
+    return protocol::encode(std::move(answer));
+}
+
+Result<std::string> encodedFile(const std::string& path, review::Review& review)
+{
+    auto change = TRY(review.file(path));
+    if (auto encoded = protocol::encode(changeJson(change)); encoded.size() <= largestReviewReply)
+        return encoded;
+    change.hunks.clear();
+    change.summary = "Too many changed lines to show";
+    return protocol::encode(changeJson(change));
+}
+
+Result<> readContent(Context& context, const rpc::Call& call)
+{
+    const auto path = TRY(call.params().text("path"));
+    const auto name = TRY(call.params().text("side"));
+    const auto version = TRY(call.params().text("version", ""));
+    if (name != "old" && name != "new" && name != "project")
+        return fail(Error::Code::Invalid, "a side is old, new or project");
+    const auto side = name == "old"   ? review::Side::Old
+                      : name == "new" ? review::Side::New
+                                      : review::Side::Project;
+    return answerFromReview(context, call, [=](review::Review& review) -> Result<std::string> {
+        return R"({"data":")" + text::toBase64(TRY(review.content(path, side, version))) + "\"}";
+    });
+}
+
+void sendPatchPage(const rpc::Call& call, PendingPatch* patch, std::size_t offset)
+{
+    Json answer = exportedJson(patch->chosen);
+    answer.erase("merged");
+    answer["size"] = patch->bytes.size();
+    answer["patch"] = text::toBase64(std::string_view(patch->bytes).substr(offset, patchPage));
+    if (offset + patchPage >= patch->bytes.size())
+        delete patch;
+    call.reply(std::move(answer));
+}
+
+Result<> readPatch(Context& context, const rpc::Call& call)
+{
+    const auto pending = [call] {
+        return static_cast<PendingPatch*>(
+            call.peer()->findChild<QObject*>(PendingPatch::name, Qt::FindDirectChildrenOnly));
+    };
+    if (const std::size_t offset = TRY(call.params().integer("offset", 0, 1LL << 40, 0))) {
+        if (!pending() || offset > pending()->bytes.size())
+            return fail(Error::Code::Invalid,
+                        "there is no patch to go on with at that offset; start again at 0");
+        sendPatchPage(call, pending(), offset);
+        return {};
+    }
+
+    using Made = std::pair<std::string, review::Exported>;
+    const auto send = [call, pending](Result<Made> made) {
+        if (!made || !call.peer())
+            return made ? void() : call.fail(made.error());
+        delete pending();
+        auto* patch = new PendingPatch(call.peer());
+        patch->setObjectName(PendingPatch::name);
+        std::tie(patch->bytes, patch->chosen) = std::move(*made);
+        sendPatchPage(call, patch, 0);
+    };
+    const auto selection = TRY(selectionOf(call.params()));
+    const bool toExport = selection.files || TRY(call.params().flag("selected"));
+    const auto sandbox = context.sandboxOf(call);
+    if (sandbox) {
+        afterCarrying(context, *sandbox, [=, box = *sandbox] {
+            box->withReview(
+                [=](review::Review& review) -> Result<Made> {
+                    Made made;
+                    made.first = TRY(toExport ? review.patch(selection, made.second) : review.patch());
+                    return made;
+                },
+                send);
+        });
+        return {};
+    }
+
+    auto& services = context.services;
+    services.flushStore([=, &services, name = TRY(call.params().text("sandbox"))] {
+        const auto id = store::findRemoved(services.store.reader, name);
+        if (!id || !*id || toExport)
+            return call.fail(sandbox.error());
+        services.workers.run(
+            [archive = storage::Archive(services.places.state), id]() -> Result<Made> {
+                auto patch = TRY(archive.readDiff(**id));
+                return Made{std::move(patch), {}};
+            },
+            send);
+    });
     return {};
 }
 
@@ -83,26 +158,20 @@ Result<> exportFiles(Context& context, const rpc::Call& call)
 
 void addReviewMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.changes", "sandbox", [&](const rpc::Call& call) {
-        return answerFromReview(context, call, [](review::Review& review) -> Result<Json> {
-            const auto found = TRY(review.changes());
-            Json answer{{"changes", Json::array()}, {"notes", found.notes}};
-            for (const auto& change : found.changes)
-                answer["changes"].push_back(changeJson(change));
-            return answer;
-        });
+    router.add("review.changes", "sandbox shown", [&](const rpc::Call& call) -> Result<> {
+        const bool shown = TRY(call.params().flag("shown"));
+        return answerFromReview(context, call, std::bind_front(encodedChanges, shown));
     });
     router.add("review.file", "sandbox path", [&](const rpc::Call& call) -> Result<> {
         const auto path = TRY(call.params().text("path"));
-        return answerFromReview(context, call, [path](review::Review& review) -> Result<Json> { return changeJson(TRY(review.file(path))); });
+        return answerFromReview(context, call, std::bind_front(encodedFile, path));
     });
-    router.add("review.patch", "sandbox", [&](const rpc::Call& call) {
-        return answerFromReview(context, call, [](review::Review& review) -> Result<Json> {
-            const auto patch = TRY(review.patch());
-            return Json{{"patch", text::toBase64(patch)}};
-        });
-    });
-    router.add("review.export", "sandbox files dry_run", std::bind_front(exportFiles, std::ref(context)));
+    router.add("review.content", "sandbox path side version",
+               std::bind_front(readContent, std::ref(context)));
+    router.add("review.patch", "sandbox files hunks selected offset",
+               std::bind_front(readPatch, std::ref(context)));
+    for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addStorageMethods})
+        add(router, context);
 }
 
 } // namespace paddock::api

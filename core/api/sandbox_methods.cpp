@@ -15,6 +15,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     supervisor::Spec spec;
     spec.name = TRY(params.text("name", ""));
     spec.agent = TRY(params.text("agent", ""));
+    spec.from = TRY(params.text("from", ""));
     spec.command = TRY(params.texts("command"));
     spec.allow = TRY(params.texts("allow"));
     spec.allowPrivate = TRY(params.texts("allow_private"));
@@ -93,7 +94,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
 {
     const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
     router.add("sandbox.create",
-               withSession("context name agent command idle allow allow_private ask hold_ms keep"),
+               withSession("context name from agent command idle allow allow_private ask hold_ms keep"),
                std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 

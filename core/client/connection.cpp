@@ -66,7 +66,8 @@ Result<> Connection::dispatch()
             m_onNotification(message["method"], message["params"]);
         return {};
     }
-    const auto errorOf = [](Json& error) {
+    const auto errorOf = [this](Json& error) {
+        m_errorData = std::make_shared<const Json>(error["data"]);
         return fail(codeFromName(error["data"].value("type", "")), error.value("message", ""));
     };
     if (!message["id"].is_number())

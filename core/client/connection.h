@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 
 namespace paddock::client {
 
@@ -24,6 +25,9 @@ public:
     Result<> post(std::string_view method, Json params, OnReply onReply = {});
     void onNotification(OnNotification handler) { m_onNotification = std::move(handler); }
 
+    /// The `data` of the last error. There must have been one.
+    const Json& errorData() const { return *m_errorData; }
+
     /// Whether dispatch() has a message without reading from the socket.
     bool hasMessage() const;
     /// Handles one message, waiting for it if need be.
@@ -35,6 +39,7 @@ private:
     std::int64_t m_lastId = 0;
     std::map<std::int64_t, OnReply> m_awaited;
     OnNotification m_onNotification;
+    std::shared_ptr<const Json> m_errorData;
 };
 
 } // namespace paddock::client

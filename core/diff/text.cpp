@@ -53,6 +53,32 @@ git_merge_file_input mergeInput(std::string_view content)
             0100644};
 }
 
+/// Longer than any marker that a file has by itself.
+constexpr unsigned short uniqueMarkerSize = 97;
+
+std::vector<Region> regionsIn(std::string_view marked)
+{
+    std::vector<Region> regions;
+    std::string* side = nullptr;
+    for (int number = 1; !marked.empty();) {
+        const auto line = marked.substr(0, std::min(marked.find('\n'), marked.size()) + 1);
+        marked.remove_prefix(line.size());
+        const char marker =
+            line.size() > uniqueMarkerSize && line.find_first_not_of(line[0]) == uniqueMarkerSize ? line[0]
+                                                                                                  : ' ';
+        if (marker == '<') {
+            side = &regions.emplace_back(Region{number}).ours;
+        } else if (side && (marker == '=' || marker == '>')) {
+            side = marker == '=' ? &regions.back().theirs : nullptr;
+        } else {
+            number += !side || side == &regions.back().ours;
+            if (side)
+                *side += line;
+        }
+    }
+    return regions;
+}
+
 } // namespace
 
 bool isBinary(std::string_view content)
@@ -106,12 +132,19 @@ Result<Merged> merge(std::string_view base, std::string_view ours, std::string_v
     const auto baseInput = mergeInput(base);
     const auto ourInput = mergeInput(ours);
     const auto theirInput = mergeInput(theirs);
-    git_merge_file_result result{};
-    if (::git_merge_file(&result, &baseInput, &ourInput, &theirInput, &options) < 0)
-        return fail(git::libraryError("merging"));
-    Merged merged{result.len ? std::string(result.ptr, result.len) : std::string(),
-                  result.automergeable != 0};
-    ::git_merge_file_result_free(&result);
+    const auto run = [&]() -> Result<Merged> {
+        git_merge_file_result result{};
+        if (::git_merge_file(&result, &baseInput, &ourInput, &theirInput, &options) < 0)
+            return fail(git::libraryError("merging"));
+        Merged merged{result.len ? std::string(result.ptr, result.len) : std::string(),
+                      result.automergeable != 0};
+        ::git_merge_file_result_free(&result);
+        return merged;
+    };
+    auto merged = TRY(run());
+    options.marker_size = uniqueMarkerSize;
+    if (!merged.clean)
+        merged.regions = regionsIn(TRY(run()).content);
     return merged;
 }
 

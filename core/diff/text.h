@@ -14,9 +14,16 @@ Result<std::vector<Hunk>> compare(std::string_view path, std::string_view before
 /// `before` with some of the hunks that compare() gave for it, in their order.
 std::string apply(std::string_view before, const std::vector<Hunk>& hunks);
 
+/// One place where both sides changed the same lines.
+struct Region {
+    int line = 0; ///< In our side, give or take what was merged above it.
+    std::string ours;
+    std::string theirs;
+};
 struct Merged {
     std::string content; ///< With conflict markers unless `clean`.
     bool clean = false;
+    std::vector<Region> regions;
 };
 struct Labels {
     const char* ours = "project";

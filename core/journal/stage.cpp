@@ -13,11 +13,6 @@ namespace {
 /// Exists from when everything is staged until the clearing begins.
 constexpr const char* readyMark = "ready";
 
-bool hasContent(const State& state)
-{
-    return state.mode != 0 && !S_ISDIR(state.mode);
-}
-
 Error changedMeanwhile(const std::string& path)
 {
     return {Error::Code::Conflict,
@@ -57,13 +52,17 @@ Result<std::uint32_t> Stage::modeOf(const std::string& path)
     return status ? plainMode(status->st_mode) : 0;
 }
 
-Result<bool> Stage::holds(const std::string& path, const State& state)
+Result<bool> holds(tree::Root& root, const std::string& path, const State& state)
 {
-    if (TRY(modeOf(path)) != state.mode)
+    const auto status = root.stat(path);
+    if (!status && !tree::isAbsence(status.error()))
+        return fail(status.error());
+    if (!status || plainMode(status->st_mode) != state.mode ||
+        static_cast<std::uint64_t>(status->st_size) != state.size)
         return false;
     if (S_ISLNK(state.mode))
-        return digest::sha256(TRY(m_root.readLink(path))) == state.blob;
-    const auto file = TRY(m_root.openFile(path));
+        return digest::sha256(TRY(root.readLink(path))) == state.blob;
+    const auto file = TRY(root.openFile(path));
     return TRY(hashFile(file.get())) == state.blob;
 }
 
@@ -88,7 +87,7 @@ Result<> Stage::moveAside(const Step& step)
 {
     // Checked after the move, when no editor can open it by its name any more.
     TRY(move(step.path, staged("old", step)));
-    if (!TRY(holds(staged("old", step), step.before)))
+    if (!TRY(holds(m_root, staged("old", step), step.before)))
         return fail(changedMeanwhile(step.path));
     return {};
 }
@@ -177,7 +176,7 @@ Result<> Stage::apply()
 Result<> Stage::withdraw(const Step& step)
 {
     if (hasContent(step.after) && TRY(modeOf(staged("new", step))) == 0) {
-        const auto ours = holds(step.path, step.after);
+        const auto ours = holds(m_root, step.path, step.after);
         // Nobody can have edited a file that its owner cannot even read.
         if (!ours && (ours.error().errnum() != EACCES || step.after.mode & 0600))
             return fail(ours.error());

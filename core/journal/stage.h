@@ -26,7 +26,7 @@ public:
 private:
     std::string staged(const char* side, const Step& step) const;
     Result<std::uint32_t> modeOf(const std::string& path);
-    Result<bool> holds(const std::string& path, const State& state);
+
     Result<> move(const std::string& from, const std::string& to);
     Result<> moveAside(const Step& step);
     Result<> makeFolder(const std::string& path);
@@ -40,6 +40,9 @@ private:
     std::string m_name;
     const Steps& m_steps;
 };
+
+/// Whether the path is this very file or link.
+Result<bool> holds(tree::Root& root, const std::string& path, const State& state);
 
 /// Gives an open folder these permissions, and leaves its setgid and sticky bits.
 Result<> setPermissions(int folder, std::uint32_t mode);

@@ -10,6 +10,11 @@ std::uint32_t plainMode(std::uint32_t mode)
     return S_ISLNK(mode) ? S_IFLNK : mode & (S_IFMT | 0777);
 }
 
+bool hasContent(const State& state)
+{
+    return state.mode != 0 && !S_ISDIR(state.mode);
+}
+
 std::string encode(const State& state)
 {
     return std::to_string(state.mode) + ' ' + std::to_string(state.size) + ' ' + state.blob;

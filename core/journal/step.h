@@ -19,6 +19,9 @@ struct State {
 /// The mode as a State has it.
 std::uint32_t plainMode(std::uint32_t mode);
 
+/// Whether it is a file or a link.
+bool hasContent(const State& state);
+
 /// As stored: "MODE SIZE BLOB".
 std::string encode(const State& state);
 State decode(const std::string& text);

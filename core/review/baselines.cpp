@@ -2,11 +2,12 @@
 
 #include "core/text/words.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace paddock::review {
 
-Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, tree::Tree& origin,
+Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, const Origin& origin,
                                                                        const std::vector<Row>& rows)
 {
     std::map<std::string, Version, tree::PathOrder> moved;
@@ -41,7 +42,7 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& loo
         return false;
     };
     for (const auto& folder : std::views::reverse(folders)) {
-        auto wanted = TRY(Version::in(origin, folder));
+        auto wanted = TRY(origin(folder));
         const bool isFolder = TRY(baselineOf(folder)).isFolder();
         if (wanted.isFolder() && !isFolder && TRY(holdsAnything(folder)))
             moved[folder] = std::move(wanted);
@@ -54,7 +55,7 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& loo
 Result<Ledger> ledgerAfterExport(Look& look, const std::vector<Row>& rows, PastExport past, bool toBranch)
 {
     auto ledger = look.context.ledger;
-    for (const auto& [path, version] : TRY(baselinesAfter(look, look.sandbox, rows))) {
+    for (const auto& [path, version] : TRY(baselinesAfter(look, originIn(look.sandbox), rows))) {
         const auto found = ledger.baselines.find(path);
         const auto before = found == ledger.baselines.end() ? std::nullopt : std::optional(found->second);
         Baseline after;

@@ -5,8 +5,8 @@
 namespace paddock::review {
 
 /// What the baselines become once these rows have crossed, folders that come or go with them included.
-/// `origin` is the tree that they come from.
-Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, tree::Tree& origin,
+
+Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, const Origin& origin,
                                                                        const std::vector<Row>& rows);
 
 /// The ledger with an export of these rows added. With `toBranch`, the project's files have not got them.

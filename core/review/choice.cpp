@@ -99,7 +99,7 @@ private:
             if (!tree::isBeneath(row.path, folder) && !tree::isBeneath(row.oldPath, folder))
                 continue;
             ++m_matches;
-            if (row.ignored && m_purpose != Purpose::Discard) {
+            if (row.ignored) {
                 m_left[row.path] = "Git ignores this.";
             } else if (mayGoUnnamed(row)) {
                 TRY(checkShown(row));

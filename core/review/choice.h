@@ -8,7 +8,7 @@ namespace paddock::review {
 enum class Purpose {
     Export,  ///< What is ignored or runs by itself has to be named, and all must be as it was shown.
     Try,     ///< The same rows, whatever was shown.
-    Discard, ///< A folder means everything in it, and hunks are the ones to drop.
+    Discard, ///< Only what is ignored has to be named, and hunks are the ones to drop.
 };
 
 struct Choice {

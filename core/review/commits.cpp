@@ -44,6 +44,15 @@ std::string headOf(tree::Tree& tree, const std::string& gitFolder)
     return isObjectName(head) ? head : "";
 }
 
+std::string startCommit(Look& look, const std::string& checkout)
+{
+    const auto& heads = look.context.ledger.heads;
+    if (const auto updated = heads.find(checkout); updated != heads.end())
+        return updated->second;
+    const auto gitFolder = look.ignoring().gitFolderOf(checkout);
+    return gitFolder.empty() ? "" : headOf(look.base, gitFolder);
+}
+
 bool hasOwnCommits(Look& look)
 {
     const auto objects = look.sandbox.topNames(".git/objects");

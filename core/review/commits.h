@@ -8,6 +8,9 @@ namespace paddock::review {
 /// The commit that HEAD names in a git folder of the tree; empty if there is none.
 std::string headOf(tree::Tree& tree, const std::string& gitFolder);
 
+/// The commit of the user's that a checkout in the sandbox started from or was last updated to, or "".
+std::string startCommit(Look& look, const std::string& checkout);
+
 /// Whether the sandbox has commits or stashes that its files do not stand for.
 bool hasOwnCommits(Look& look);
 

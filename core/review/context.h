@@ -11,6 +11,8 @@ namespace paddock::review {
 
 /// The part of a change that depends only on its two contents.
 struct Comparison {
+    int oldCount = 0;
+    int newCount = 0;
     int added = 0;
     int removed = 0;
     std::string summary;

@@ -30,12 +30,16 @@ Result<Comparison> compareRow(Look& look, const Row& row)
         return Comparison{.summary = "Too large to show: " + sizesOf(row)};
     const auto before = TRY(look.contents.read(row.before));
     const auto after = TRY(look.contents.read(row.after));
+    const auto linesIn = [](const std::string& text) {
+        return static_cast<int>(std::ranges::count(text, '\n') +
+                                (text.empty() || text.ends_with('\n') ? 0 : 1));
+    };
+    Comparison comparison{linesIn(before), linesIn(after)};
     if (before == after)
-        return Comparison();
+        return comparison;
     if (diff::isBinary(before) || diff::isBinary(after))
         return Comparison{.summary = "A binary file: " + sizesOf(row)};
 
-    Comparison comparison;
     comparison.hunks = TRY(diff::compare(row.path, before, after));
     for (const auto& hunk : comparison.hunks) {
         bool startsFile = hunk.newStart <= 1;
@@ -100,6 +104,8 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
                   .status = row.status(),
                   .oldMode = row.before.mode,
                   .newMode = row.after.mode,
+                  .oldSize = row.before.size,
+                  .newSize = row.after.size,
                   .flags = m_flagger.of(row),
                   .ignored = row.ignored,
                   .files = std::max<std::size_t>(row.members.size(), 1)};
@@ -115,7 +121,9 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
             Comparison{.summary = compared.error().errnum() == EACCES ? "Its mode forbids reading it"
                                                                       : "It is being written right now"};
     }
-    auto [added, removed, summary, lineFlags, hunks] = TRY(std::move(compared));
+    auto [oldCount, newCount, added, removed, summary, lineFlags, hunks] = TRY(std::move(compared));
+    change.oldCount = oldCount;
+    change.newCount = newCount;
     change.added = added;
     change.removed = removed;
     change.summary = std::move(summary);

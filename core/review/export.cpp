@@ -1,9 +1,14 @@
+#include "core/git/command.h"
+#include "core/git/config.h"
 #include "core/review/baselines.h"
 #include "core/review/choice.h"
 #include "core/review/plan.h"
 #include "core/review/review.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace paddock::review {
 namespace {
@@ -25,6 +30,60 @@ void restoreBaselines(Ledger& ledger, const PastExport& past)
     }
 }
 
+/// Every branch is checked before any is moved.
+Result<> moveBranchesBack(const Context& context, const PastExport& past, const sys::Environment& environment)
+{
+    std::vector<std::pair<git::Command, const BranchMove*>> due;
+    for (const auto& move : past.branches) {
+        auto git =
+            TRY(git::Command::in(sys::joinPath(context.workspace.project, move.checkout), environment));
+        const auto tip = git.commitOf("refs/heads/" + move.name);
+        if (tip == move.before || tip.empty())
+            continue;
+        if (tip != move.after)
+            return fail(Error::Code::Conflict,
+                        "the branch " + text::visible(move.name) +
+                            " has been changed since; taking the export back would lose that");
+        TRY(git.checkNotCheckedOut(move.name));
+        due.emplace_back(std::move(git), &move);
+    }
+    for (const auto& [git, move] : due)
+        TRY(git.moveBranch(move->name, move->after, move->before));
+    return {};
+}
+
+/// The real path of a folder to export into, which is made if it is missing.
+Result<std::string> otherFolder(const workspace::Workspace& workspace, const std::string& folder, bool make)
+{
+    std::error_code problem;
+    auto real = std::filesystem::weakly_canonical(folder, problem).string();
+    if (real.size() > 1 && real.ends_with('/'))
+        real.pop_back();
+    const auto overlaps = [&](const std::string& own) {
+        return sys::isWithin(real, own) || (sys::isWithin(own, real) && real != workspace.project);
+    };
+    if (!folder.starts_with('/') || problem || std::ranges::any_of(workspace.options.leaveOut, overlaps) ||
+        std::ranges::any_of(text::split(real, '/'), git::isDotGit))
+        return fail(Error::Code::Invalid, "cannot export into " + text::visible(folder) +
+                                              "; choose a folder apart from git's and Paddock's own");
+    if (make)
+        TRY(sys::makeFolders(real, 0755));
+    return real;
+}
+
+/// A folder that is not the project lacks the files that were changed, and simply gets them.
+Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows,
+                           const Resolutions& resolutions)
+{
+    for (auto& row : rows) {
+        if (row.after.exists() && !TRY(target.find(row.source())).mode) {
+            row.before = {};
+            row.oldPath.clear();
+        }
+    }
+    return makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions});
+}
+
 } // namespace
 
 Result<Exported> Review::exportChanges(const ExportRequest& request)
@@ -35,20 +94,33 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     if (rows.empty())
         return std::move(outcome);
 
-    const auto plan = TRY(planForProject(*look, *TRY(look->project()), rows, request.resolutions));
+    const auto& workspace = m_context->workspace;
+    const auto folder = request.folder.empty() ? workspace.project
+                                               : TRY(otherFolder(workspace, request.folder, !request.dryRun));
+    const bool toProject = folder == workspace.project;
+    if (!toProject && request.dryRun && !sys::exists(folder))
+        return std::move(outcome);
+    std::optional<tree::Tree> other;
+    if (!toProject)
+        other = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
+    const auto plan = TRY(toProject ? planForProject(*look, *TRY(look->project()), rows, request.resolutions)
+                                    : planForFolder(*look, *other, rows, request.resolutions));
     TRY(refuseConflicts(*look, plan, advice));
     outcome.merged = plan.merged;
     if (request.dryRun)
         return std::move(outcome);
 
-    PastExport past{.paths = outcome.exported, .folder = m_context->workspace.project};
+    PastExport past{.paths = outcome.exported, .folder = folder};
     past.steps = TRY(stepsOf(*look, plan, advice));
+    // What went elsewhere has still to reach the project, if there is one.
+    if (!toProject && workspace.options.mode != workspace::Mode::Empty)
+        rows.clear();
     auto ledger = TRY(ledgerAfterExport(*look, rows, past, false));
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(past.steps)));
     return std::move(outcome);
 }
 
-Result<std::vector<std::string>> Review::undo()
+Result<std::vector<std::string>> Review::undo(const sys::Environment& environment)
 {
     const auto look = TRY(Look::take(*m_context));
     auto ledger = m_context->ledger;
@@ -68,6 +140,7 @@ Result<std::vector<std::string>> Review::undo()
         const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
         steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));
     }
+    TRY(moveBranchesBack(*m_context, past, environment));
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(steps)));
     return std::move(past.paths);
 }

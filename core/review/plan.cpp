@@ -65,8 +65,14 @@ private:
 
     Pick pickFor(const std::string& path) const
     {
-        const auto found = m_options.resolutions.find(path);
-        if (found == m_options.resolutions.end())
+        // The choice for a folder holds for what is in it, and that for "." everywhere.
+        const auto& all = m_options.resolutions;
+        auto found = all.end();
+        for (auto above = path; found == all.end() && !above.empty(); above = sys::parentPath(above))
+            found = all.find(above);
+        if (found == all.end())
+            found = all.find(".");
+        if (found == all.end())
             return Pick::Undecided;
         if (found->second == Resolution::Markers)
             return Pick::Mark;
@@ -79,7 +85,7 @@ private:
         const auto pick = pickFor(path);
         if (pick == Pick::Keep || (pick == Pick::Take && canTake))
             return pick == Pick::Take;
-        m_plan.conflicts.push_back({path, std::move(reason), canTake});
+        m_plan.conflicts.push_back({path, std::move(reason), m_options.intoSandbox, canTake});
         return false;
     }
 
@@ -147,7 +153,7 @@ private:
         if (!m_options.origin)
             return {};
         for (auto folder = sys::parentPath(path); !folder.empty(); folder = sys::parentPath(folder))
-            if (S_ISDIR(TRY(m_options.origin->find(folder)).mode) || !folders.insert(folder).second)
+            if (TRY(m_options.origin(folder)).isFolder() || !folders.insert(folder).second)
                 break;
         return {};
     }
@@ -187,7 +193,7 @@ private:
             return theirs;
         if (merged && m_plan.conflicts.size() > known) {
             m_plan.conflicts.back().canMark = true;
-            m_plan.conflicts.back().markers = merged->content;
+            m_plan.conflicts.back().regions = merged->regions;
         }
         return std::nullopt;
     }
@@ -223,8 +229,8 @@ private:
             missing.push_back(folder);
         }
         for (const auto& folder : missing) {
-            const auto model = m_options.origin ? TRY(m_options.origin->find(folder)).mode : 0;
-            TRY(write(folder, {.mode = S_ISDIR(model) ? journal::plainMode(model) : S_IFDIR | 0755}));
+            const auto model = m_options.origin ? TRY(m_options.origin(folder)).mode : 0;
+            TRY(write(folder, {.mode = S_ISDIR(model) ? model : S_IFDIR | 0755}));
         }
         return true;
     }
@@ -286,7 +292,7 @@ Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> row
         if (!row.before.exists())
             row.oldPath.clear();
     }
-    return makePlan(look, target, rows, {.origin = &look.sandbox, .resolutions = resolutions});
+    return makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions});
 }
 
 Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)

@@ -19,8 +19,7 @@ struct Plan {
 };
 
 struct PlanOptions {
-    /// The tree that the changes come from, for the modes of folders that have to be made.
-    tree::Tree* origin = nullptr;
+    Origin origin; ///< May be empty if the rows name every folder.
     bool intoSandbox = false;
     /// Any edit in the target is a conflict, even one that could be merged.
     bool strict = false;

@@ -13,6 +13,8 @@ namespace paddock::review {
 namespace {
 
 constexpr std::uint64_t largestPatch = 256 << 20;
+constexpr std::uint64_t largestFinalPatch = 16 << 20;
+constexpr std::uint64_t largestInFinalPatch = 1 << 20;
 /// Of so many touched files, the fingerprint also watches the project's side, for new conflicts.
 constexpr std::size_t mostWatchedInProject = 2000;
 
@@ -118,6 +120,14 @@ Result<Changes> Review::changes()
     std::ranges::sort(all.changes, {}, &Change::path);
     if (all.changes.empty() && hasOwnCommits(*look))
         all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
+    const auto& ledger = m_context->ledger;
+    for (const auto& past : ledger.exports) {
+        all.undo = {past.time, past.paths, past.branches.empty() ? "" : past.branches.back().name};
+        all.branch = past.branches.empty() ? all.branch : all.undo->branch;
+    }
+    for (const auto& step : ledger.discarded)
+        if (journal::hasContent(step.before) || journal::hasContent(step.after))
+            all.discarded.push_back(step.path);
     return all;
 }
 
@@ -173,6 +183,28 @@ Result<std::string> Review::patch()
         ignore(saveShown(m_context->file("shown.json"), shown));
         return patch;
     }
+}
+
+Result<std::string> Review::finalPatch()
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto rows = TRY(allRows(*look, Depth::Visible));
+    std::uint64_t size = 0;
+    std::erase_if(rows, [&](const Row& row) {
+        return row.ignored || std::max(row.before.size, row.after.size) > largestInFinalPatch ||
+               (size += row.before.size + row.after.size) > largestFinalPatch;
+    });
+    return patchOfRows(*look, rows);
+}
+
+Result<std::int64_t> Review::writtenAt(const std::string& path)
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto row = TRY(rowFor(*look, path));
+    auto latest = row.after.node.ctime;
+    for (const auto& member : row.members)
+        latest = std::max(latest, member.after.node.ctime);
+    return row.after.exists() ? latest / 1'000'000 : 0;
 }
 
 Result<std::string> Review::patch(const Selection& selection, Exported& chosen)

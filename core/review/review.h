@@ -45,15 +45,24 @@ public:
     /// The same for a selection, as export would make it. The changes stay in the review.
     Result<std::string> patch(const Selection& selection, Exported& chosen);
 
+    /// What is worth keeping of a sandbox that is being removed: the patch of its smaller files.
+    Result<std::string> finalPatch();
+    /// When a change was last written, in milliseconds since 1970; 0 for a deletion.
+    Result<std::int64_t> writtenAt(const std::string& path);
+
     /// Writes all of the selection into the project, or nothing. Code::Conflict if that would lose an edit
     /// of the user's, or if a change is no longer what was shown.
     Result<Exported> exportChanges(const ExportRequest& request);
     /// Takes back the last export that still stands, and returns its paths. Code::Conflict if one of them
     /// has been edited since, and Code::State if there is none.
-    Result<std::vector<std::string>> undo();
+    /// `environment` is the caller's, for their git.
+    Result<std::vector<std::string>> undo(const sys::Environment& environment = {});
 
     /// What made the last call fail with Code::Conflict, if it was a merge.
     const std::vector<Conflict>& conflicts() const;
+
+    /// For the operations of core/branch and core/inbound, which follow the same rules as these calls.
+    Context& context() { return *m_context; }
 
 private:
     std::unique_ptr<Context> m_context;

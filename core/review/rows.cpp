@@ -13,6 +13,11 @@ Status Row::status() const
     return after.exists() ? Status::Modified : Status::Deleted;
 }
 
+Origin originIn(tree::Tree& tree)
+{
+    return [&tree](const std::string& path) { return Version::in(tree, path); };
+}
+
 Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan)
 {
     std::vector<Row> rows;

@@ -18,6 +18,10 @@ struct Row {
     const std::string& source() const { return oldPath.empty() ? path : oldPath; }
 };
 
+/// What the place that rows come from has at a path. Folders come and go according to it.
+using Origin = std::function<Result<Version>(const std::string& path)>;
+Origin originIn(tree::Tree& tree);
+
 /// Sorted in tree::PathOrder.
 Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan);
 

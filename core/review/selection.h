@@ -32,6 +32,7 @@ struct ExportRequest {
     Selection selection;
     Resolutions resolutions;
     bool dryRun = false;
+    std::string folder; ///< An absolute path to write into in place of the project, or empty.
 };
 
 struct LeftOut {

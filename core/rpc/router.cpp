@@ -64,6 +64,12 @@ void Call::fail(const Error& error, int rpcCode) const
     answer("error", protocol::encode({{"code", rpcCode}, {"message", error.message()}, {"data", {{"type", codeName(error.code())}}}}));
 }
 
+void Call::failWith(const Error& error, Json data) const
+{
+    data["type"] = codeName(error.code());
+    answer("error", protocol::encode({{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
+}
+
 void Call::finish(const Result<>& outcome) const
 {
     if (outcome)

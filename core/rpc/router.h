@@ -19,6 +19,8 @@ public:
 
     void reply(Json result) const;
     void fail(const Error& error, int rpcCode = 0) const;
+    /// With more members in the error's `data`.
+    void failWith(const Error& error, Json data) const;
     /// An empty result, or the error.
     void finish(const Result<>& outcome) const;
     /// For a result that is already encoded.

@@ -1,5 +1,6 @@
 #include "core/supervisor/lifecycle.h"
 
+#include "core/rebuild/rebuild.h"
 #include "core/supervisor/preparation.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
@@ -113,6 +114,12 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, co
     });
 }
 
+void Lifecycle::wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done)
+{
+    sandbox->recorder->learnSecrets(caller.environment);
+    launch({sandbox, caller, {}, true, false, {}, done});
+}
+
 void Lifecycle::launch(Launch job)
 {
     const SandboxPtr sandbox = job.sandbox;
@@ -132,7 +139,7 @@ void Lifecycle::launch(Launch job)
         return !*cancelled;
     };
     auto work = [&planner = m_services.planner, fresh = job.fresh, keep = spec.keep, onProgress, unmounted = sandbox->unmounted,
-                 options = workspaceOptions(m_services, job.caller),
+                 options = workspaceOptions(m_services, spec, job.caller), afterFreeze = std::exchange(sandbox->record.spec.afterFreeze, {}),
                  request = bootRequest(m_services, spec, job.caller, job.command.empty() ? "" : job.command.front())](
                     Files& files) mutable -> Result<Booted> {
         if (unmounted.valid())
@@ -142,6 +149,8 @@ void Lifecycle::launch(Launch job)
         if (fresh)
             TRY(files.create(request.root.project, options, onProgress));
         const auto* workspace = TRY(files.workspace());
+        if (afterFreeze)
+            TRY(afterFreeze(*workspace));
         request.root.workspace = workspaceMount(*workspace, keep);
         Booted booted{.notices = workspace->notices};
         booted.instance = TRY(boot::Instance::start(std::move(helper), planner, request));
@@ -165,6 +174,8 @@ Result<> Lifecycle::beginRun(const Launch& job, std::unique_ptr<boot::Instance> 
     Record& record = sandbox->record;
     Run::Setup setup{.instance = std::move(instance), .recorder = sandbox->recorder};
     setup.rules = TRY(networkRules(record.spec));
+    // If that fails, the rename gets the kernel's own answer.
+    setup.beforeFolderRename = [](int root, const std::string& path) { ignore(rebuild::makeRenamable(root, path)); };
     setup.gate.forbiddenPorts = m_services.forbiddenPorts;
     if (record.spec.demo)
         setup.gate.routes.push_back(TRY(m_services.demoRoute()));
@@ -327,7 +338,8 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
     const auto erase = [this, sandbox, done] {
         if (!sandbox->removed)
             m_registry.remove(sandbox, Registry::History::Keep);
-        sandbox->withFiles([](Files&) { return Result<>{}; }, done);
+        // The user wants the space back, so the copy that would speed up the next start goes too.
+        sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](Files&) { return workspaces.dropCaches(project); }, done);
     };
     // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
     const auto stopThenErase = [=, this] {

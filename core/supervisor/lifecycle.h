@@ -25,6 +25,8 @@ public:
     /// Runs another command, in a sandbox that is started without its main command if need be.
     void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, const std::vector<std::string>& command,
               const session::Options& options, const loop::Done<Started>& done);
+    /// Starts a sandbox that is stopped and settled, with no command.
+    void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
     void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done);
     /// Stops every sandbox, and starts none from now on.
@@ -32,6 +34,9 @@ public:
 
     /// Null if no running or just ended command has that session.
     SessionPtr findSession(const std::string& id) const;
+
+/// Runs `move` now, or when the move that is under way has ended.
+    static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
 
 private:
     struct Launch {
@@ -51,7 +56,6 @@ private:
     void onEnded(const SandboxPtr& sandbox, const Ending& ending);
     void keepLastScreen(const SandboxPtr& sandbox);
 
-    static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
     static void settle(const SandboxPtr& sandbox);
 
     Services& m_services;

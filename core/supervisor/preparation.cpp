@@ -77,9 +77,9 @@ Result<policy::NetworkRules> networkRules(const Spec& spec)
     return rules;
 }
 
-workspace::Options workspaceOptions(const Services& services, const rootfs::Caller& caller)
+workspace::Options workspaceOptions(const Services& services, const Spec& spec, const rootfs::Caller& caller)
 {
-    workspace::Options options{.home = caller.home()};
+    workspace::Options options{.home = caller.home(), .from = spec.from, .environment = caller.environment};
     for (const auto& own : {services.places.state, services.places.config})
         options.leaveOut.push_back(sys::realPath(own).value_or(own));
     return options;

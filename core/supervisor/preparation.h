@@ -11,7 +11,7 @@ namespace paddock::supervisor {
 Result<Spec> completeSpec(const Services& services, Spec spec, const rootfs::Caller& caller, bool idle);
 
 Result<policy::NetworkRules> networkRules(const Spec& spec);
-workspace::Options workspaceOptions(const Services& services, const rootfs::Caller& caller);
+workspace::Options workspaceOptions(const Services& services, const Spec& spec, const rootfs::Caller& caller);
 /// Lacks only the workspace's mount.
 boot::Request bootRequest(const Services& services, const Spec& spec, const rootfs::Caller& caller, const std::string& program);
 launch::Mount workspaceMount(const workspace::Workspace& workspace, Keep keep);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/store/tables.h"
+#include "core/workspace/workspace.h"
 
 #include <chrono>
 
@@ -27,6 +28,11 @@ struct Spec {
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;
+
+    // Used when the workspace is made, and not stored.
+    std::string from; ///< A commit to start from, or empty.
+    /// Runs on a worker, before the new workspace is mounted.
+    std::function<Result<>(const workspace::Workspace&)> afterFreeze;
 };
 
 /// What is stored about a sandbox. Times are milliseconds since 1970, or 0.

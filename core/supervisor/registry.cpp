@@ -1,5 +1,6 @@
 #include "core/supervisor/registry.h"
 
+#include "core/storage/archive.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -11,7 +12,7 @@ namespace paddock::supervisor {
 namespace {
 
 constexpr std::size_t longestName = 64;
-constexpr std::int64_t historyMs = 30LL * 24 * 3600 * 1000;
+
 
 bool fitsInName(char letter)
 {
@@ -49,7 +50,6 @@ Result<> Registry::load()
             save(*sandbox);
         }
     }
-    store.writer->queue(store::eraseRemovedBefore(text::nowMs() - historyMs));
     return {};
 }
 
@@ -133,8 +133,13 @@ void Registry::remove(const SandboxPtr& sandbox, History history)
     const auto before = projects().size();
     const std::string& id = sandbox->record.id;
     sandbox->removed = true;
+    const storage::Archive archive(m_services.places.state);
+    if (archive.keepDays() == 0)
+        history = History::Erase;
     m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs()) : store::eraseSandbox(id));
-    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
+    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted, history, archive, id, recorder = sandbox->recorder] {
+        if (const auto review = files->review(); review && history == History::Keep)
+            ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
         if (unmounted.valid())
             unmounted.wait();
         if (const auto deleted = files->remove(); !deleted)

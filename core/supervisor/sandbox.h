@@ -78,6 +78,8 @@ struct Sandbox {
     std::vector<std::function<void()>> waiters;
     std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
     bool removed = false;
+    /// Edits may be waiting in a copy that the user's editor has.
+    bool hasEditorCopy = false;
 };
 
 using SandboxPtr = std::shared_ptr<Sandbox>;

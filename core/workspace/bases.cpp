@@ -190,6 +190,24 @@ Result<> Bases::dropUnused(const std::string& project)
     return {};
 }
 
+std::vector<SharedLayer> Bases::list()
+{
+    std::vector<SharedLayer> layers;
+    for (const auto& name : namesInFolder(m_root)) {
+        auto& family = familyOf(name);
+        const std::unique_lock building(family.building, std::try_to_lock);
+        const std::scoped_lock lock(m_mutex);
+        const bool idle = building && !family.newest.empty() && m_uses.at(family.newest.back()) == 1;
+        for (auto uses = m_uses.lower_bound(name); uses != m_uses.end() && uses->first.starts_with(name);
+             ++uses) {
+            const auto folder = sys::joinPath(m_root, uses->first);
+            layers.push_back({sys::readFile(folder + "/project").value_or(""), folder,
+                              !idle || std::ranges::count(family.newest, uses->first) == 0});
+        }
+    }
+    return layers;
+}
+
 Result<Base> Bases::freeze(const std::string& project, const Options& options, const OnProgress& onProgress)
 {
     using Clock = std::chrono::steady_clock;
@@ -240,6 +258,7 @@ Result<> Bases::renew(const std::string& name, const std::string& project, const
     acquire(layers);
     const auto built = [&]() -> Result<> {
         TRY(sys::makeFolders(sys::joinPath(m_root, layers[0])));
+        TRY(sys::writeFileAt(AT_FDCWD, m_root + '/' + layers[0] + "/project", project));
         TRY(buildLayer(order, found, onProgress));
         TRY(found.manifest.save(manifestOf(layers[0])));
         return sys::replaceFile(m_root + '/' + name + "/newest", text::join(layers, "\n"), 0600,

@@ -34,6 +34,8 @@ public:
     /// Drops the cached bases whose full layer no workspace uses: a project's, or with "" all.
     Result<> dropUnused(const std::string& project);
 
+    std::vector<SharedLayer> list();
+
     std::string treeOf(const std::string& layer) const { return m_root + '/' + layer + "/tree"; }
 
 private:

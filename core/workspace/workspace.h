@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/sys/process.h"
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -24,6 +26,8 @@ struct Options {
     std::string home;
     /// A commit to start from, in place of the project's files. Empty for the files as they are.
     std::string from;
+    /// The caller's, for running their git when there is a `from`. Not stored.
+    sys::Environment environment;
 };
 
 struct Progress {
@@ -36,6 +40,13 @@ using OnProgress = std::function<bool(const Progress&)>;
 struct HiddenFile {
     std::string path;
     bool tracked = false; ///< Git tracks it, so it can still be read from the history.
+};
+
+/// One of the layers that workspaces share.
+struct SharedLayer {
+    std::string project;
+    std::string folder;
+    bool used = false; ///< Otherwise it is only a cache.
 };
 
 /// Where one sandbox's files are. A plain value: the folders belong to Workspaces.

@@ -2,6 +2,7 @@
 
 #include "core/tree/tree.h"
 #include "core/workspace/bases.h"
+#include "core/workspace/from_commit.h"
 #include "core/workspace/record.h"
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 namespace paddock::workspace {
 namespace {
 
-/// A workspace's private lower layer: all there is in an empty one.
+/// A workspace's private lower layer: all there is in an empty one, or another commit's files.
 constexpr const char* ownLayer = "/lower";
 
 void locate(Workspace& workspace, const std::vector<std::string>& layers, const Bases& bases)
@@ -88,6 +89,10 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     auto& options = workspace.options;
     const auto root = TRY(sys::realPath(m_root));
     options.leaveOut.push_back(root);
+    if (!options.from.empty() && options.mode == Mode::Empty)
+        return fail(Error::Code::Invalid, "an empty workspace cannot start from a commit");
+    if (!options.from.empty())
+        options.from = TRY(findCommit(workspace.project, options));
     mode_t mode = 0755;
     if (options.mode == Mode::Copy) {
         if (std::ranges::any_of(options.leaveOut,
@@ -104,6 +109,9 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     locate(workspace, layers, *m_bases);
     if (layers.empty())
         TRY(sys::makeFolders(workspace.lower.front(), 0755));
+    else if (!options.from.empty())
+        TRY(layCommit(workspace));
+    options.environment.clear();
 
     // The project's folder inside has the upper layer's mode.
     TRY(sys::makeFolders(workspace.upper));
@@ -140,6 +148,11 @@ Result<> Workspaces::remove(const std::string& id)
 Result<> Workspaces::dropCaches(const std::string& project)
 {
     return bases().dropUnused(project);
+}
+
+std::vector<SharedLayer> Workspaces::layers()
+{
+    return bases().list();
 }
 
 Result<> Workspaces::recover(const std::vector<std::string>& keep)

@@ -31,6 +31,8 @@ public:
     /// Frees those newest layers too, where no workspace uses them: one project's, or with "" all.
     Result<> dropCaches(const std::string& project = {});
 
+    std::vector<SharedLayer> layers();
+
     /// Call once at start-up, before anything else: removes every workspace that is not in `keep`, and
     /// whatever a crash left half made. Call review::recover() on each workspace that is kept.
     Result<> recover(const std::vector<std::string>& keep);

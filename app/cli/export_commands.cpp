@@ -1,0 +1,140 @@
+#include "app/cli/daemon_link.h"
+#include "app/cli/output.h"
+#include "app/cli/review.h"
+#include "app/cli/selection.h"
+#include "core/sys/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+struct ExportArguments : SelectionArguments {
+    std::string patch;
+    std::string branch;
+    std::string folder;
+    std::string message;
+    bool commits = false;
+    bool push = false;
+    bool dryRun = false;
+};
+
+void reportLeft(const Json& result)
+{
+    for (const Json& left : result["left"])
+        say("left out " + left.value("path", "") + ": " + left.value("reason", ""));
+    if (!result["left"].empty())
+        say("name a file to export it all the same");
+    if (result["exported"].empty())
+        say("there is nothing to export");
+}
+
+Result<> exportPatch(client::Connection& daemon, Json params, const ExportArguments& arguments)
+{
+    params.erase("resolve");
+    params["selected"] = true;
+    std::string patch;
+    const Json result = TRY(fetchPatch(daemon, std::move(params), patch));
+    if (arguments.patch == "-" && !arguments.dryRun) {
+        showPatch(patch);
+    } else {
+        if (!arguments.dryRun)
+            TRY(sys::writeFileAt(AT_FDCWD, arguments.patch, patch, 0666));
+        printPaths(arguments.dryRun ? "would export" : "exported", result["exported"]);
+    }
+    reportLeft(result);
+    return {};
+}
+
+Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
+{
+    Json params = TRY(arguments.toParams(daemon));
+    if (!arguments.patch.empty())
+        return exportPatch(daemon, std::move(params), arguments);
+    params["dry_run"] = arguments.dryRun;
+    if (!arguments.folder.empty())
+        params["folder"] = arguments.folder.starts_with('/')
+                               ? arguments.folder
+                               : sys::joinPath(TRY(sys::realPath(".")), arguments.folder);
+    const Json context = arguments.branch.empty() ? Json() : TRY(ownContext());
+    if (!arguments.branch.empty())
+        params.update({{"branch", arguments.branch},
+                       {"message", arguments.message},
+                       {"commits", arguments.commits},
+                       {"context", context}});
+
+    const Json result = TRY(callMerging(daemon, "review.export", std::move(params)));
+    printPaths(arguments.dryRun ? "would export" : "exported", result["exported"]);
+    for (const Json& path : result["merged"])
+        say(path.get<std::string>() + (arguments.dryRun ? " would be" : " was") + " merged with your edits");
+    reportLeft(result);
+    if (result.value("commit", Json()).is_string())
+        say(arguments.branch + " is at " + result.value("commit", "").substr(0, 12) +
+            ", and your checkout is unchanged");
+    if (arguments.push && !arguments.dryRun) {
+        const Json pushed = TRY(daemon.call(
+            "review.push",
+            {{"sandbox", arguments.sandbox}, {"branch", arguments.branch}, {"context", context}}));
+        say("pushed " + arguments.branch + " to " + pushed.value("remote", ""));
+    }
+    return {};
+}
+
+const char* misuseOf(const ExportArguments& arguments)
+{
+    if (!arguments.patch.empty() + !arguments.branch.empty() + !arguments.folder.empty() > 1)
+        return "give only one of --patch, --branch and --folder";
+    if (arguments.branch.empty() && (!arguments.message.empty() || arguments.commits || arguments.push))
+        return "--message, --commits and --push need --branch";
+    return nullptr;
+}
+
+} // namespace
+
+Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
+                     const std::vector<std::string>& paths, bool dryRun)
+{
+    return runExport(daemon, {{sandbox, paths}, {}, {}, {}, {}, false, false, dryRun});
+}
+
+void addExportCommands(Command top)
+{
+    const auto arguments = std::make_shared<ExportArguments>();
+    auto command = top.command("export", "Write a sandbox's changes into the project, a branch or a patch");
+    arguments->declareSelection(command)
+        .rest(arguments->paths)
+        .flag("--dry-run", arguments->dryRun, "Say what would be written, and write nothing")
+        .option("--patch", "FILE", arguments->patch,
+                "Write a patch for `git apply` instead; - is standard output")
+        .option("--branch", "NAME", arguments->branch,
+                "Commit to this branch instead, leaving your checkout as it is")
+        .option("-m,--message", "TEXT", arguments->message, "The commit's message")
+        .flag("--commits", arguments->commits,
+              "Take the agent's own commits, if they hold exactly the selection")
+        .flag("--push", arguments->push, "Push the branch afterwards")
+        .option("--folder", "FOLDER", arguments->folder, "Write into this folder instead");
+    arguments->declareResolutions(command)
+        .footer("Without a PATH it takes all but ignored files and those that would run by themselves.\n"
+                "After a conflict nothing is written, and the exit status is 3.")
+        .action([arguments]() -> Result<int> {
+            if (const char* misuse = misuseOf(*arguments)) {
+                say(misuse);
+                return exit_status::usage;
+            }
+            auto daemon = TRY(connectDaemon());
+            TRY(runExport(daemon, *arguments));
+            return exit_status::done;
+        });
+
+    top.command("undo", "Take back a sandbox's last export, unless that would lose a later edit")
+        .sandbox(arguments->sandbox)
+        .action([arguments]() -> Result<int> {
+            const Json context = TRY(ownContext());
+            const Json result =
+                TRY(callDaemon("review.undo", {{"sandbox", arguments->sandbox}, {"context", context}}));
+            printPaths("took back", result["paths"]);
+            return exit_status::done;
+        });
+}
+
+} // namespace paddock::cli

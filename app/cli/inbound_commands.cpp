@@ -1,0 +1,157 @@
+#include "app/cli/daemon_link.h"
+#include "app/cli/output.h"
+#include "app/cli/relay.h"
+#include "app/cli/review.h"
+#include "app/cli/selection.h"
+#include "core/sys/process.h"
+#include "core/text/words.h"
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+struct InboundArguments : SelectionArguments {
+    std::vector<std::string> command;
+    std::string editor;
+    bool undo = false;
+    bool dryRun = false;
+    bool print = false;
+    bool close = false;
+};
+
+Result<int> discardChanges(const InboundArguments& arguments)
+{
+    if (arguments.undo != (arguments.paths.empty() && arguments.hunks.empty())) {
+        say("name the files or hunks to discard, . for all, or give --undo alone");
+        return exit_status::usage;
+    }
+    auto daemon = TRY(connectDaemon());
+    const Json params = TRY(arguments.toParams(daemon));
+    const Json result = TRY(daemon.call(arguments.undo ? "review.undiscard" : "review.discard", params));
+    printPaths(arguments.undo ? "restored" : "discarded", result[arguments.undo ? "paths" : "discarded"]);
+    return exit_status::done;
+}
+
+Result<int> updateSandbox(const InboundArguments& arguments)
+{
+    auto daemon = TRY(connectDaemon());
+    Json params = TRY(arguments.toParams(daemon));
+    params["context"] = TRY(ownContext());
+    params["dry_run"] = arguments.dryRun;
+    const Json result = TRY(callMerging(daemon, "review.update", std::move(params)));
+    printPaths(arguments.dryRun ? "would update" : "updated", result["updated"]);
+    for (const Json& note : result["notes"])
+        say(note.get<std::string>());
+    if (result["updated"].empty())
+        say(arguments.sandbox + " already has your project's files");
+    return exit_status::done;
+}
+
+Result<int> checkChanges(const InboundArguments& arguments)
+{
+    if (arguments.command.empty()) {
+        say("give the command after --, as in `paddock check " + arguments.sandbox + " -- make test`");
+        return exit_status::usage;
+    }
+    auto daemon = TRY(connectDaemon());
+    Json params = TRY(arguments.toParams(daemon));
+    params["context"] = TRY(ownContext());
+    params["command"] = arguments.command;
+    Relay relay(daemon, Relay::Mode::Direct);
+    params.update(relay.sessionOptions());
+    const auto started = daemon.call("review.check", std::move(params));
+    if (!started && (started.error().code() == Error::Code::Conflict ||
+                     started.error().code() == Error::Code::NotFound)) {
+        say(started.error().message());
+        return started.error().code() == Error::Code::Conflict ? exit_status::conflict
+                                                               : exit_status::notFound;
+    }
+    if (!started)
+        return fail(started.error());
+    const Json exit = TRY(relay.follow((*started)["session"]));
+    if (exit["error"].is_object() && exit["error"]["type"] != "signal")
+        say(exit["error"].value("message", ""));
+    return exit["exit_code"].get<int>();
+}
+
+Result<int> runEditor(const std::string& editor, const std::string& target)
+{
+    // The editor is a command line, as for git. It starts outside the copy, so that nothing there is
+    // taken for its own settings.
+    auto child = TRY(sys::spawn(
+        {{"/bin/sh", "-c", editor + " \"$@\"", editor, target}, sys::currentEnvironment(), ".", {0, 1, 2}}));
+    ::signal(SIGINT, SIG_IGN);
+    return child.wait().value_or(0);
+}
+
+Result<int> openInEditor(const InboundArguments& arguments)
+{
+    auto daemon = TRY(connectDaemon());
+    const Json sandbox{{"sandbox", arguments.sandbox}};
+    if (arguments.close) {
+        TRY(daemon.call("review.close", sandbox));
+        return exit_status::done;
+    }
+    const Json params = TRY(arguments.toParams(daemon));
+    const Json copy = TRY(daemon.call("review.open", sandbox));
+    say(copy.value("warning", ""));
+    if (const auto left = copy["left"].size())
+        say("the copy lacks " + text::count(left, "file") + " that would run by themselves, such as " +
+            copy["left"][0].get<std::string>());
+
+    auto editor = arguments.editor;
+    for (const char* name : {"VISUAL", "EDITOR"})
+        editor = editor.empty() ? sys::valueOf(sys::currentEnvironment(), name) : editor;
+    auto target = copy.value("folder", "");
+    if (params.contains("files"))
+        target += '/' + params["files"][0].value("path", "");
+    if (arguments.print || editor.empty()) {
+        printLine(target);
+        return exit_status::done;
+    }
+    const int status = TRY(runEditor(editor, target));
+    // The copy stays, since many editors return at once and go on in a window.
+    TRY(daemon.call("review.open", sandbox));
+    say("what you save there is carried into " + arguments.sandbox + " until `paddock open " +
+        arguments.sandbox + " --close`");
+    return status == 0 ? exit_status::done : exit_status::failed;
+}
+
+} // namespace
+
+void addInboundCommands(Command top)
+{
+    const auto arguments = std::make_shared<InboundArguments>();
+
+    auto discard = top.command("discard", "Drop changes in the sandbox; your project is not touched");
+    arguments->declareSelection(discard)
+        .rest(arguments->paths)
+        .flag("--undo", arguments->undo, "Bring back what the last discard dropped")
+        .action([arguments] { return discardChanges(*arguments); });
+
+    auto update = top.command("update", "Merge your project's newer files and commits into a sandbox");
+    update.sandbox(arguments->sandbox)
+        .flag("--dry-run", arguments->dryRun, "Say what would come in, and write nothing");
+    arguments->declareResolutions(update).action([arguments] { return updateSandbox(*arguments); });
+
+    auto check =
+        top.command("check", "Run a command on your project plus only the chosen changes, in a new sandbox");
+    arguments->declareSelection(check)
+        .rest(arguments->command)
+        .relaysStatus()
+        .footer("The exit status is the command's own, or 3 if the changes conflict with your project.\n\n"
+                "Example: paddock check fix src/parser.c -- make test")
+        .action([arguments] { return checkChanges(*arguments); });
+
+    top.command("open", "Edit a copy of a sandbox's files; what you save is carried into the sandbox")
+        .sandbox(arguments->sandbox)
+        .option("path", "PATH", arguments->paths, "A file to open, in place of the whole copy")
+        .option("--editor", "COMMAND", arguments->editor, "In place of $VISUAL or $EDITOR")
+        .flag("--print", arguments->print, "Print the copy's path, and start no editor")
+        .flag("--close", arguments->close, "Carry the last edits over, and remove the copy")
+        .action([arguments] { return openInEditor(*arguments); });
+}
+
+} // namespace paddock::cli

@@ -1,0 +1,85 @@
+#include "core/api/review_values.h"
+#include "core/api/values.h"
+
+#include "core/branch/branch.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+Result<> exportToBranch(Context& context, const rpc::Call& call, const review::ExportRequest& changes)
+{
+    branch::Request request{changes};
+    request.name = TRY(call.params().text("branch"));
+    request.message = TRY(call.params().text("message", ""));
+    request.agentsCommits = TRY(call.params().flag("commits"));
+    request.environment = TRY(callerOf(call)).environment;
+    if (!changes.folder.empty() || (request.agentsCommits && !request.message.empty()))
+        return fail(Error::Code::Invalid,
+                    "a branch takes no folder, and the agent's commits take no message");
+    return answerWrite(context, call, request.agentsCommits ? Needs::Commands : Needs::Files,
+                       [request](review::Review& review, const review::Access& access) -> Result<Written> {
+                           const auto outcome = TRY(branch::exportBranch(review, access, request));
+                           Json reply = exportedJson(outcome.changes);
+                           reply.update({{"branch", request.name},
+                                         {"commit", protocol::textOrNull(outcome.commit)},
+                                         {"remote", protocol::textOrNull(outcome.remote)}});
+                           return Written(std::move(reply), outcome.commit.empty() ? "" : "export",
+                                          outcome.changes.exported);
+                       });
+}
+
+Result<> exportChanges(Context& context, const rpc::Call& call)
+{
+    const auto params = call.params();
+    review::ExportRequest request;
+    request.selection = TRY(selectionOf(params));
+    request.resolutions = TRY(resolutionsOf(params));
+    request.dryRun = TRY(params.flag("dry_run"));
+    request.folder = TRY(params.text("folder", ""));
+    if (params.has("branch"))
+        return exportToBranch(context, call, request);
+    if (params.has("message") || TRY(params.flag("commits")))
+        return fail(Error::Code::Invalid, "a message and the agent's commits need a branch");
+    return answerWrite(context, call, Needs::Files,
+                       [request](review::Review& review, const review::Access&) -> Result<Written> {
+                           const auto outcome = TRY(review.exportChanges(request));
+                           Json reply = exportedJson(outcome);
+                           if (!request.folder.empty())
+                               reply["folder"] = request.folder;
+                           return Written(std::move(reply),
+                                          request.dryRun || outcome.exported.empty() ? "" : "export",
+                                          outcome.exported);
+                       });
+}
+
+} // namespace
+
+void addExportMethods(rpc::Router& router, Context& context)
+{
+    router.add("review.export", "sandbox files hunks resolve dry_run folder branch message commits context",
+               std::bind_front(exportChanges, std::ref(context)));
+    router.add("review.undo", "sandbox context", [&](const rpc::Call& call) -> Result<> {
+        const auto environment =
+            call.params().has("context") ? TRY(callerOf(call)).environment : sys::Environment();
+        return answerWrite(context, call, Needs::Files,
+                           [environment](review::Review& review, const review::Access&) -> Result<Written> {
+                               const auto paths = TRY(review.undo(environment));
+                               return Written({{"paths", paths}}, "undo", paths);
+                           });
+    });
+    router.add("review.push", "sandbox branch context", [&](const rpc::Call& call) -> Result<> {
+        const auto environment = TRY(callerOf(call)).environment;
+        const auto name = TRY(call.params().text("branch"));
+        return answerWrite(context, call, Needs::Files,
+                           [=](review::Review& review, const review::Access&) -> Result<Written> {
+                               const auto pushed = TRY(branch::push(review, name, environment));
+                               return Written(
+                                   {{"branch", name}, {"remote", pushed.remote}, {"output", pushed.output}},
+                                   "push", {});
+                           });
+    });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,161 @@
+#include "core/api/review_values.h"
+#include "core/api/starting.h"
+#include "core/api/values.h"
+
+#include "core/inbound/discard.h"
+#include "core/inbound/editor_copy.h"
+#include "core/inbound/trial.h"
+#include "core/inbound/update.h"
+#include "core/sys/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+constexpr std::string_view editorWarning =
+    "Editors can run a project's code, through language servers, linters and build scripts, and this is the "
+    "agent's code outside its sandbox. Open it in your editor's restricted mode.";
+
+Result<> updateFromProject(Context& context, const rpc::Call& call)
+{
+    inbound::UpdateRequest request;
+    request.resolutions = TRY(resolutionsOf(call.params()));
+    request.dryRun = TRY(call.params().flag("dry_run"));
+    request.environment = TRY(callerOf(call)).environment;
+    const bool commits =
+        !request.dryRun && sys::exists(TRY(context.sandboxOf(call))->record.spec.project + "/.git");
+    return answerWrite(context, call, commits ? Needs::Commands : Needs::Sandbox,
+                       [request](review::Review& review, const review::Access& access) -> Result<Written> {
+                           const auto outcome = TRY(inbound::update(review, access, request));
+                           return Written({{"updated", outcome.updated},
+                                           {"merged", outcome.merged},
+                                           {"commit", protocol::textOrNull(outcome.commit)},
+                                           {"notes", outcome.notes}},
+                                          request.dryRun ? "" : "update", outcome.updated);
+                       });
+}
+
+Result<> checkSelection(Context& context, const rpc::Call& call)
+{
+    const auto source = context.sandboxOf(call);
+    // For a start, "not found" is kept for the command.
+    if (!source)
+        return fail(Error::Code::Invalid, source.error().message());
+    auto caller = TRY(callerOf(call));
+    const auto options = TRY(sessionOptionsOf(call));
+    const auto done = TRY(onStarted(call));
+    const auto selection = TRY(selectionOf(call.params()));
+
+    auto spec = (*source)->record.spec;
+    spec.command = TRY(call.params().texts("command"));
+    if (spec.command.empty())
+        return fail(Error::Code::Invalid, "give the command that tests the selection");
+    spec.name.clear();
+    spec.agent.clear();
+    spec.from.clear();
+    spec.title = "Check of " + (*source)->name();
+    spec.keep = supervisor::Keep::Never;
+    spec.folder =
+        caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
+    caller.folder = sys::joinPath(spec.project, spec.folder);
+    // Called on the new sandbox's strand, which waits for a turn on the source's.
+    spec.afterFreeze = [strand = (*source)->strand, files = (*source)->files,
+                        selection](const workspace::Workspace& fresh) mutable {
+        std::packaged_task<Result<>()> task([&]() -> Result<> {
+            const auto tried = inbound::trySelection(*TRY(files->review()), selection, fresh);
+            if (!tried && tried.error().code() == Error::Code::NotFound)
+                return fail(Error::Code::Invalid, tried.error().message());
+            return tried ? Result<>() : fail(tried.error());
+        });
+        auto outcome = task.get_future();
+        strand.start(std::move(task));
+        return outcome.get();
+    };
+    afterCarrying(context, *source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
+    return {};
+}
+
+/// Carries edits over for as long as the sandbox has an editor's copy. A large one is looked at less often.
+void watchEditorCopy(Context& context, const supervisor::SandboxPtr& sandbox, std::chrono::milliseconds pause)
+{
+    using Clock = std::chrono::steady_clock;
+    QTimer::singleShot(pause, &context.registry, [&context, weak = std::weak_ptr(sandbox)] {
+        const auto watched = weak.lock();
+        if (!watched || watched->removed)
+            return;
+        const auto began = Clock::now();
+        watched->withFiles(
+            [](supervisor::Files& files) {
+                return files.workspace() && inbound::hasCopy(**files.workspace());
+            },
+            [=, &context](bool hasCopy) {
+                watched->hasEditorCopy = hasCopy;
+                if (!hasCopy)
+                    return;
+                afterCarrying(context, watched, [=, &context] {
+                    const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);
+                    watchEditorCopy(context, watched,
+                                    std::clamp<std::chrono::milliseconds>(took * 20, std::chrono::seconds(1),
+                                                                          std::chrono::seconds(30)));
+                });
+            });
+    });
+}
+
+Result<> openForEditor(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    TRY(answerWrite(context, call, Needs::Sandbox,
+                    [](review::Review& review, const review::Access& access) -> Result<Written> {
+                        const auto copy = TRY(inbound::openCopy(review, access));
+                        return Written(
+                            {{"folder", copy.folder}, {"left", copy.left}, {"warning", editorWarning}},
+                            copy.carried.empty() ? "" : "edit", copy.carried);
+                    }));
+    if (!std::exchange(sandbox->hasEditorCopy, true))
+        watchEditorCopy(context, sandbox, std::chrono::seconds(1));
+    return {};
+}
+
+} // namespace
+
+void addInboundMethods(rpc::Router& router, Context& context)
+{
+    // An earlier daemon may have left copies open.
+    for (const auto& sandbox : context.registry.sandboxes()) {
+        sandbox->hasEditorCopy = true;
+        watchEditorCopy(context, sandbox, {});
+    }
+
+    router.add("review.discard", "sandbox files hunks", [&](const rpc::Call& call) -> Result<> {
+        const auto selection = TRY(selectionOf(call.params()));
+        return answerWrite(
+            context, call, Needs::Sandbox,
+            [selection](review::Review& review, const review::Access& access) -> Result<Written> {
+                const auto paths = TRY(inbound::discard(review, access, selection));
+                return Written({{"discarded", paths}}, paths.empty() ? "" : "discard", paths);
+            });
+    });
+    router.add("review.undiscard", "sandbox", [&](const rpc::Call& call) {
+        return answerWrite(context, call, Needs::Sandbox,
+                           [](review::Review& review, const review::Access& access) -> Result<Written> {
+                               const auto paths = TRY(inbound::undiscard(review, access));
+                               return Written({{"paths", paths}}, "undiscard", paths);
+                           });
+    });
+    router.add("review.update", "sandbox context resolve dry_run",
+               std::bind_front(updateFromProject, std::ref(context)));
+    router.add("review.check", std::string("sandbox context files hunks command").append(sessionParameters),
+               std::bind_front(checkSelection, std::ref(context)));
+    router.add("review.open", "sandbox", std::bind_front(openForEditor, std::ref(context)));
+    router.add("review.close", "sandbox", [&](const rpc::Call& call) {
+        return answerWrite(context, call, Needs::Sandbox,
+                           [](review::Review& review, const review::Access& access) -> Result<Written> {
+                               const auto paths = TRY(inbound::closeCopy(review, access));
+                               return Written(Json::object(), paths.empty() ? "" : "edit", paths);
+                           });
+    });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,1 @@
+paddock_library(branch PUBLIC paddock_review PRIVATE paddock_text)

@@ -1,0 +1,79 @@
+#include "core/branch/agents_commits.h"
+
+#include "core/review/commits.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+
+namespace paddock::branch {
+namespace {
+
+Error unfit(const std::string& why)
+{
+    return {Error::Code::State, "the agent's commits " + why + "; export as one commit instead"};
+}
+
+Result<> checkHistory(const git::Command& git, const std::string& range, const std::vector<review::Row>& rows)
+{
+    std::set<std::string> chosen;
+    for (const auto& row : rows)
+        chosen.insert({row.path, row.source()});
+    // Plumbing, which runs none of the user's diff drivers. Of a merge it shows what neither parent had.
+    const auto commits = TRY(git.run({"rev-list", "--stdin"}, range));
+    const auto changes = [&](const char* form) {
+        return git.run({"diff-tree", "--stdin", "--no-commit-id", "--root", "-r", "-c", "-z", "--text", form},
+                       commits);
+    };
+    for (const auto& path : text::split(TRY(changes("--name-only")), '\0'))
+        if (!chosen.contains(path))
+            return fail(unfit("touch " + text::visible(path) + ", which is not in the selection"));
+
+    flags::Flags found;
+    for (const auto& line : text::split(TRY(changes("-p")), '\n'))
+        if (line.starts_with('+') || line.starts_with(" +"))
+            flags::addForLine(found, std::string_view(line).substr(1), true);
+    if (std::ranges::find(found, "credentials", &flags::Flag::id) != found.end())
+        return fail(unfit("hold something that looks like a key or token"));
+    return {};
+}
+
+} // namespace
+
+Result<std::string> takeAgentsCommits(review::Look& look, const review::Access& access, const Draft& draft,
+                                      const std::vector<review::Row>& rows, const std::string& quarantine,
+                                      bool dryRun)
+{
+    auto head = review::headOf(look.sandbox, ".git");
+    if (head.empty() || head == draft.parent)
+        return fail(Error::Code::State, "the agent has made no new commit; export as one commit instead");
+    if (!access.run)
+        return fail(Error::Code::State, "the sandbox is not running");
+    const auto range = head + '\n' + (draft.parent.empty() ? "" : '^' + draft.parent + '\n');
+    const auto pack =
+        access.run({"sh", "-c", R"(printf %s "$0" | git pack-objects -q --revs --stdout)", range});
+    if (!pack)
+        return fail(unfit("could not be packed (" + pack.error().message() + ")"));
+
+    TRY(sys::makeFolders(quarantine + "/pack"));
+    const auto objects =
+        TRY(draft.git.word({"rev-parse", "--path-format=absolute", "--git-path", "objects"}));
+    const auto held = draft.git.with("GIT_OBJECT_DIRECTORY", quarantine)
+                          .with("GIT_ALTERNATE_OBJECT_DIRECTORIES", git::quotedFolder(objects));
+    // --strict refuses malformed objects, missing ones and any tree with a ".git" in it.
+    TRY(held.run({"index-pack", "--stdin", "--strict"}, *pack));
+    if (held.commitOf(head) != head ||
+        (!draft.parent.empty() && !held.run({"merge-base", "--is-ancestor", draft.parent, head})))
+        return fail(unfit("do not build on the branch"));
+    TRY(checkHistory(held, range, rows));
+    if (TRY(held.word({"rev-parse", head + "^{tree}"})) != draft.tree)
+        return fail(unfit("do not come to exactly the selection"));
+
+    // Packed again, so that nothing comes along that the commits do not name.
+    if (!dryRun)
+        TRY(draft.git.run({"index-pack", "--stdin"},
+                          TRY(held.run({"pack-objects", "-q", "--revs", "--stdout"}, range))));
+    return head;
+}
+
+} // namespace paddock::branch

@@ -1,0 +1,130 @@
+#include "core/git/command.h"
+
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace paddock::git {
+namespace {
+
+/// Long enough to type a key's passphrase.
+constexpr int gitTimeoutMs = 5 * 60 * 1000;
+
+Result<sys::UniqueFd> fileHolding(std::string_view bytes)
+{
+    auto file = TRY(sys::ownFd(::memfd_create("git", MFD_CLOEXEC), "running git"));
+    TRY(sys::writeAll(file.get(), bytes));
+    ::lseek(file.get(), 0, SEEK_SET);
+    return file;
+}
+
+} // namespace
+
+Result<Command> Command::in(const std::string& top, const sys::Environment& environment)
+{
+    if (!sys::exists(top + "/.git"))
+        return fail(Error::Code::Invalid, text::visible(top) + " is not a git repository");
+    const auto program = sys::findProgram("git", sys::valueOf(environment, "PATH") + ":/usr/bin:/bin");
+    if (!program)
+        return fail(Error::Code::Unsupported, "git is not installed");
+
+    Command command;
+    command.m_program = *program;
+    command.m_folder = top;
+    command.m_environment = environment;
+    // The caller may be a hook, whose variables would send git to another repository.
+    for (const char* name :
+         {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+          "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_PREFIX"})
+        command.m_environment.erase(name);
+    return command.with("GIT_OPTIONAL_LOCKS", "0").with("GIT_TERMINAL_PROMPT", "0");
+}
+
+Command Command::with(const std::string& name, const std::string& value) const
+{
+    auto copy = *this;
+    copy.m_environment[name] = value;
+    return copy;
+}
+
+Command Command::at(const std::string& folder) const
+{
+    auto copy = *this;
+    copy.m_folder = folder;
+    return copy;
+}
+
+Result<std::string> Command::run(const std::vector<std::string>& arguments, std::string_view input) const
+{
+    const auto given = TRY(fileHolding(input));
+    const auto complaints = TRY(fileHolding({}));
+    sys::SpawnOptions options{
+        {m_program}, m_environment, m_folder, {given.get(), -1, complaints.get()}, true};
+    // These describe the user's checkout, and would leak into an index of ours.
+    for (const char* setting : {"core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false"})
+        options.argv.insert(options.argv.end(), {"-c", setting});
+    options.argv.insert(options.argv.end(), arguments.begin(), arguments.end());
+    auto captured = TRY(sys::capture(std::move(options), gitTimeoutMs, std::size_t{1} << 30));
+    if (captured.status == 0)
+        return std::move(captured.output);
+
+    ::lseek(complaints.get(), 0, SEEK_SET);
+    auto lines = text::split(sys::readAll(complaints.get(), 1 << 20).value_or(""), '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.starts_with("hint:"); });
+    lines.erase(lines.begin(), lines.end() - std::min<std::size_t>(lines.size(), 3));
+    return fail(Error::Code::System, "git failed: " + text::visible(text::join(lines, "; ")));
+}
+
+Result<std::string> Command::word(const std::vector<std::string>& arguments, std::string_view input) const
+{
+    auto output = TRY(run(arguments, input));
+    if (output.ends_with('\n'))
+        output.pop_back();
+    return output;
+}
+
+std::string Command::commitOf(const std::string& name) const
+{
+    return word({"rev-parse", "-q", "--verify", "--end-of-options", name + "^{commit}"}).value_or("");
+}
+
+Result<> Command::checkNotCheckedOut(const std::string& branch) const
+{
+    if (TRY(run({"worktree", "list", "--porcelain"})).contains("\nbranch refs/heads/" + branch + '\n'))
+        return fail(Error::Code::Conflict,
+                    "the branch " + text::visible(branch) +
+                        " is checked out, so nothing was written; switch to another first");
+    return {};
+}
+
+Result<> Command::moveBranch(const std::string& name, const std::string& from, const std::string& to) const
+{
+    TRY(checkNotCheckedOut(name));
+    const auto ref = "refs/heads/" + name;
+    if (to.empty())
+        TRY(run({"update-ref", "-d", ref, from}));
+    else
+        TRY(run({"update-ref", "-m", "paddock", ref, to, from}));
+    return {};
+}
+
+std::string quotedFolder(std::string_view path)
+{
+    std::string quoted = "\"";
+    for (const char letter : path)
+        quoted.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
+    return quoted + '"';
+}
+
+std::string nulSeparated(const std::vector<std::string>& paths)
+{
+    std::string list;
+    for (const auto& path : paths)
+        list.append(path).push_back('\0');
+    return list;
+}
+
+} // namespace paddock::git

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/sys/process.h"
+
+namespace paddock::git {
+
+/// Runs the user's own git, with their settings, filters and keys, on a repository of theirs.
+/// Never point it at one that a sandbox wrote.
+class Command {
+public:
+    /// `top` must hold a ".git", so that git does not search. `environment` is the caller's.
+    static Result<Command> in(const std::string& top, const sys::Environment& environment);
+
+    /// The same with one more variable, or in another folder.
+    Command with(const std::string& name, const std::string& value) const;
+    Command at(const std::string& folder) const;
+
+    /// Standard output. A failure carries what git said.
+    Result<std::string> run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+    /// The same without the final newline.
+    Result<std::string> word(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+    /// The commit that a name stands for, or "".
+    std::string commitOf(const std::string& name) const;
+
+    /// Moves, makes (`from` is "") or deletes (`to` is "") a branch, if it is at `from` and not checked out.
+    Result<> moveBranch(const std::string& name, const std::string& from, const std::string& to) const;
+    Result<> checkNotCheckedOut(const std::string& branch) const;
+
+private:
+    std::string m_program;
+    std::string m_folder;
+    sys::Environment m_environment;
+};
+
+/// A folder as an entry of GIT_ALTERNATE_OBJECT_DIRECTORIES, which a colon would otherwise split.
+std::string quotedFolder(std::string_view path);
+
+/// Paths as `-z --stdin` takes them.
+std::string nulSeparated(const std::vector<std::string>& paths);
+
+} // namespace paddock::git

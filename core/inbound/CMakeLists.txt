@@ -1,0 +1,1 @@
+paddock_library(inbound PUBLIC paddock_review PRIVATE paddock_text paddock_resources)

@@ -1,0 +1,60 @@
+#include "core/inbound/discard.h"
+
+#include "core/inbound/deliver.h"
+#include "core/review/choice.h"
+#include "core/text/bytes.h"
+
+namespace paddock::inbound {
+
+Result<std::vector<std::string>> discard(review::Review& review, const review::Access& access,
+                                         const review::Selection& selection)
+{
+    if (!selection.files && selection.hunks.empty())
+        return fail(Error::Code::Invalid, "name the files or hunks to discard");
+    auto& context = review.context();
+    const auto look = TRY(review::Look::take(context));
+    auto choice = TRY(choose(*look, selection, review::Purpose::Discard));
+    if (choice.rows.empty())
+        return std::vector<std::string>();
+    for (auto& row : choice.rows) {
+        std::swap(row.before, row.after);
+        if (!row.oldPath.empty())
+            std::swap(row.path, row.oldPath);
+    }
+    const auto plan = TRY(
+        makePlan(*look, look->sandbox, choice.rows,
+                 {.origin = [&](const auto& path) { return look->baseline(path); }, .intoSandbox = true}));
+
+    // What is taken is safe on disk before it is taken.
+    auto ledger = context.ledger;
+    ledger.discarded = TRY(stepsOf(*look, plan, "discard what is in its way too"));
+    TRY(context.commit(std::move(ledger)));
+    TRY(deliver(*look, access, context.ledger.discarded));
+    return std::move(choice.outcome.exported);
+}
+
+Result<std::vector<std::string>> undiscard(review::Review& review, const review::Access& access)
+{
+    auto& context = review.context();
+    const auto look = TRY(review::Look::take(context));
+    auto ledger = context.ledger;
+    if (ledger.discarded.empty())
+        return fail(Error::Code::State, "there is no discard to take back");
+    std::vector<review::Row> rows;
+    std::vector<std::string> paths;
+    for (const auto& step : std::exchange(ledger.discarded, {})) {
+        rows.push_back({step.path, {}, review::Version::of(step.after), review::Version::of(step.before)});
+        if (hasContent(step.before) || hasContent(step.after))
+            paths.push_back(step.path);
+    }
+    const auto plan = TRY(makePlan(*look, look->sandbox, rows, {.intoSandbox = true}));
+    if (!plan.conflicts.empty())
+        return fail(Error::Code::Conflict, text::visible(plan.conflicts[0].path) +
+                                               " has been changed since, so nothing was written; taking the "
+                                               "discard back would lose that edit");
+    TRY(deliver(*look, access, TRY(stepsOf(*look, plan, {}))));
+    TRY(context.commit(std::move(ledger)));
+    return paths;
+}
+
+} // namespace paddock::inbound

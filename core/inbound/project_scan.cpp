@@ -1,0 +1,117 @@
+#include "core/inbound/project_scan.h"
+
+#include "core/text/bytes.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace paddock::inbound {
+namespace {
+
+class ProjectScanner {
+public:
+    ProjectScanner(review::Look& look, tree::Tree& project)
+        : m_look(look), m_project(project), m_workspace(look.context.workspace),
+          m_git(m_workspace.project, workspace::globalIgnoreRules(m_workspace.options.home),
+                [this](const std::string& path) { return readForGit(path); })
+    {}
+
+    Result<ProjectScan> run()
+    {
+        TRY(enter({}));
+        while (!m_waiting.empty()) {
+            const auto path = std::move(m_waiting.back());
+            m_waiting.pop_back();
+            if (const auto visited = visit(path); !visited && visited.error().errnum() == EACCES)
+                m_found.scan.notes.push_back(text::visible(path) + " cannot be read, and was left as it is");
+            else if (!visited)
+                return fail(visited.error());
+        }
+        return std::move(m_found);
+    }
+
+private:
+    /// Lets a linked worktree's ".git" file pass for the folder that it names.
+    std::string readForGit(const std::string& path)
+    {
+        const auto folder = sys::parentPath(path);
+        if (sys::baseName(folder) == ".git") {
+            const auto link = m_project.readIfFile(folder, 8192);
+            if (link.starts_with("gitdir: ")) {
+                const auto target = std::filesystem::path(m_workspace.project) / sys::parentPath(folder) /
+                                    link.substr(8, link.find_first_of("\r\n") - 8) / sys::baseName(path);
+                return sys::readFile(target, 1 << 30).value_or("");
+            }
+        }
+        auto content = m_project.readIfFile(path, 1 << 30);
+        return content.empty() && path.ends_with(".git/info/exclude") ? m_look.base.readIfFile(path)
+                                                                      : content;
+    }
+
+    Result<> enter(const std::string& folder)
+    {
+        auto names = TRY(m_project.names(folder));
+        if (std::ranges::binary_search(names, ".git"))
+            m_found.checkouts.push_back(folder);
+        std::ranges::move(TRY(m_look.base.names(folder)), std::back_inserter(names));
+        std::ranges::move(m_look.movedNames(folder), std::back_inserter(names));
+        std::ranges::sort(names, std::greater());
+        names.erase(std::unique(names.begin(), names.end()), names.end());
+        for (const auto& name : names)
+            m_waiting.push_back(sys::joinPath(folder, name));
+        return {};
+    }
+
+    bool isHidden(const std::string& path, const review::Version& now)
+    {
+        using Verdict = workspace::Hiding::Verdict;
+        const auto verdict = m_look.hiding.judge(path, now.isFolder());
+        return verdict == Verdict::Hidden ||
+               (verdict == Verdict::HiddenUnlessTracked && !m_git.isTracked(path)) || m_look.isHidden(path);
+    }
+
+    Result<> visit(const std::string& path)
+    {
+        if (m_look.isSealed(path) || path.size() > review::longestReviewedPath)
+            return {};
+        auto now = TRY(review::Version::in(m_project, path));
+        if (now.exists() && !now.isFolder() && !now.hasContent())
+            return {};
+        auto then = TRY(m_look.ancestor(path));
+        if (now.exists() ? m_git.isIgnored(path, now.isFolder()) : m_look.isIgnored(path, then.isFolder()))
+            return {};
+        if (now.exists() && isHidden(path, now)) {
+            m_found.hidden.push_back(path);
+            return {};
+        }
+
+        // A copy has its original's mtime, and an edit since the copy shows in the ctime.
+        const bool untouched = then.tree && then.mode == now.mode && then.size == now.size &&
+                               then.node.mtime == now.node.mtime &&
+                               !tree::isRacy(now.node.ctime, m_workspace.frozenAt);
+        if (now.isFolder() || then.isFolder())
+            TRY(enter(path));
+        if (untouched || TRY(m_look.contents.same(then, now)))
+            return {};
+        if (now.isFile())
+            TRY(m_project.open(path, now.node));
+        m_found.scan.differences.push_back({path, std::move(then), std::move(now)});
+        return {};
+    }
+
+    review::Look& m_look;
+    tree::Tree& m_project;
+    const workspace::Workspace& m_workspace;
+    workspace::Ignoring m_git;
+    ProjectScan m_found;
+    std::vector<std::string> m_waiting;
+};
+
+} // namespace
+
+Result<ProjectScan> scanProject(review::Look& look, tree::Tree& project)
+{
+    return ProjectScanner(look, project).run();
+}
+
+} // namespace paddock::inbound

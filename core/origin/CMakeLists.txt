@@ -1,0 +1,1 @@
+paddock_library(origin PRIVATE paddock_text)

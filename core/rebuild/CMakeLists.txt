@@ -1,0 +1,1 @@
+paddock_library(rebuild PUBLIC paddock_sys)
