@@ -1,0 +1,1 @@
+paddock_library(cgroup PUBLIC paddock_launch PRIVATE paddock_text)
