@@ -66,6 +66,8 @@ void addSandboxCommands(Command top);
 void addEventCommands(Command top);
 void addRequestCommands(Command top);
 void addReviewCommands(Command top);
+void addPolicyCommands(Command top);
+void addLimitCommands(Command top);
 void addDemoCommand(Command top);
 void addDaemonCommands(Command top);
 

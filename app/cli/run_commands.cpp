@@ -1,5 +1,6 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
+#include "app/cli/limit_options.h"
 #include "app/cli/output.h"
 #include "app/cli/relay.h"
 #include "core/text/words.h"
@@ -18,6 +19,7 @@ struct RunArguments {
     std::vector<std::string> allowPrivate;
     std::string hold;
     std::string timeout;
+    LimitOptions limits;
     bool noAsk = false;
     bool detach = false;
     bool remove = false;
@@ -48,8 +50,9 @@ Result<int> reportFailedStart(const Error& error)
 
 void explainEnd(const Json& exit)
 {
-    // A plain signal says no more than the exit status does.
-    if (exit["error"].is_object() && exit["error"]["type"] != "signal")
+    // A plain signal says no more than the exit status does, and these limits were told as they were hit.
+    const Json type = exit["error"].is_object() ? exit["error"]["type"] : Json("signal");
+    if (type != "signal" && type != "out-of-memory" && type != "too-many-processes")
         say(exit["error"].value("message", ""));
 }
 
@@ -87,6 +90,14 @@ Result<int> runMain(std::string_view method, Json params, const RunArguments& ar
     const std::string name = (*started)["sandbox"]["name"];
     for (const auto& notice : (*started)["sandbox"]["notices"])
         say(notice.get<std::string>());
+    if (std::ranges::any_of((*started)["sandbox"]["hidden"],
+                            [](const Json& file) { return file.value("path", "").contains(".env"); }) &&
+        !arguments.remove)
+        say("to hand in chosen variables from a hidden .env file, see `paddock policy pass " + name + "`");
+    for (const Json& limit : (*started)["sandbox"]["limits"]["approximate"])
+        if (limit != "disk" && arguments.limits.given().contains(limit))
+            say("the " + limit.get<std::string>() +
+                " limit is approximate here: a watchdog holds it, since no cgroup can be written");
     if (arguments.detach || (*started)["session"].is_null()) {
         printLine(name);
         return exit_status::done;
@@ -113,6 +124,7 @@ Result<int> runNew(const RunArguments& arguments)
                 {"allow", arguments.allow},
                 {"allow_private", arguments.allowPrivate},
                 {"ask", !arguments.noAsk},
+                {"limits", arguments.limits.given()},
                 {"keep", arguments.remove ? "never"
                          : unnamed        ? "if-changed"
                                           : "always"}};
@@ -189,21 +201,21 @@ void addRunCommands(Command top)
     const std::string statuses =
         "The exit status is the command's own, 124 on timeout, and 125 if Paddock itself fails.";
 
-    top.command("run", "Run a command, an agent or a shell in a new sandbox on this project")
-        .option("--name", "NAME", arguments->name, "Name the sandbox, and keep it even if nothing changed")
+    Command run = top.command("run", "Run a command, an agent or a shell in a new sandbox on this project");
+    run.option("--name", "NAME", arguments->name, "Name the sandbox, and keep it even if nothing changed")
         .option("--agent", "ID", arguments->agent,
                 "Use an agent's profile: its command, and the hosts that it needs")
         .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
-        .option("--allow",  "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
+        .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
                 "Allow a host that may be on this machine or its network")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once instead of asking")
         .option("--hold", "TIME", arguments->hold, "How long a connection waits for your answer (default 2m)")
         .flag("--detach", arguments->detach,
               "Print the sandbox's name and return; with no command it idles, for exec")
-        .flag("--rm", arguments->remove, "Remove the sandbox and its changes when the command ends")
-        .option("--timeout", "TIME", arguments->timeout, timeoutHelp)
-        .option("command", "WORD", arguments->command, "The command; put -- before it if it has options")
+        .flag("--rm", arguments->remove, "Remove the sandbox and its changes when the command ends");
+    arguments->limits.addTo(run);
+    run.option("command", "WORD", arguments->command, "The command; put -- before it if it has options")
         .rest(arguments->command)
         .relaysStatus()
         .footer(statuses + "\n\nExample: paddock run --allow docs.rs -- cargo test")

@@ -1,6 +1,7 @@
 #include "app/init/init.h"
 
 #include "app/init/leader.h"
+#include "app/init/restrict.h"
 #include "core/sys/files.h"
 
 #include <map>
@@ -20,7 +21,8 @@ Result<sys::UniqueFd> openTerminal(const launch::Spawn& request, sys::UniqueFd& 
 {
     auto master = TRY(sys::openAt(AT_FDCWD, "/dev/pts/ptmx", O_RDWR | O_NOCTTY));
     TRY(check(::unlockpt(master.get()), "unlocking a terminal"));
-    inner = TRY(sys::ownFd(::ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC), "opening a terminal"));
+    inner = TRY(
+        sys::ownFd(::ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC), "opening a terminal"));
     const winsize size{request.rows, request.cols, 0, 0};
     TRY(check(::ioctl(master.get(), TIOCSWINSZ, &size), "sizing a terminal"));
     termios modes{};
@@ -49,7 +51,8 @@ public:
             sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); });
             while (auto message = TRY(m_daemon.tryReceive()))
                 TRY(handle(*message));
-            for (signalfd_siginfo info{}; ::read(m_signals.get(), &info, sizeof info) > 0;) {}
+            for (signalfd_siginfo info{}; ::read(m_signals.get(), &info, sizeof info) > 0;) {
+            }
             TRY(readReports());
             if (const bool childless = TRY(reap()); childless && m_ending)
                 return m_mainExit ? m_daemon.send(*m_mainExit) : Result<>{};
@@ -70,6 +73,8 @@ private:
             m_ending = true;
             for (const int number : {SIGTERM, SIGHUP, SIGCONT})
                 ::kill(-1, number);
+        } else if (message.kind == launch::Kind::Restrict) {
+            restrictAll(TRY(message.as<launch::Restrict>()));
         } else if (message.kind == launch::Kind::Signal) {
             const auto request = TRY(message.as<launch::Signal>());
             if (const auto found = m_commands.find(request.id); found != m_commands.end()) {
@@ -79,7 +84,8 @@ private:
         } else {
             const auto request = TRY(message.as<launch::Spawn>());
             if (const auto started = spawn(request); !started)
-                return m_daemon.send(launch::SpawnFailed{.id = request.id, .errnum = started.error().errnum()});
+                return m_daemon.send(
+                    launch::SpawnFailed{.id = request.id, .errnum = started.error().errnum()});
         }
         return {};
     }
@@ -136,8 +142,8 @@ private:
         }
         const Command command = std::move(m_commands.extract(found).mapped());
         if (!command.running)
-            return m_daemon.send(launch::SpawnFailed{report.id, report.stage,
-                                                     report.type == Report::Type::Failed ? report.value : EINTR});
+            return m_daemon.send(launch::SpawnFailed{
+                report.id, report.stage, report.type == Report::Type::Failed ? report.value : EINTR});
         if (!command.main)
             return m_daemon.send(launch::Exited{report.id, report.value});
         // The daemon hears of it once nothing is left that could still write to the workspace.

@@ -32,6 +32,8 @@ Stage becomeCommand(const launch::Spawn& request, const CommandStreams& streams)
     if (::chdir(request.folder.c_str()) < 0)
         return Stage::Folder;
     ::umask(request.umask);
+    // When memory runs out, the kernel should end a command and never init.
+    ignore(sys::writeFileAt(AT_FDCWD, "/proc/self/oom_score_adj", "200"));
     if (rlimit files{}; request.openFiles > 0 && ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = std::min<rlim_t>(request.openFiles, files.rlim_max);
         ::setrlimit(RLIMIT_NOFILE, &files);
@@ -79,7 +81,8 @@ void killChildren()
 {
     const auto proc = sys::openFolder("/proc");
     const std::string parentField = "\nPPid:\t" + std::to_string(::getpid()) + "\n";
-    for (const auto& entry : sys::listFolder(proc ? proc->get() : -1).value_or(std::vector<sys::FolderEntry>{}))
+    for (const auto& entry :
+         sys::listFolder(proc ? proc->get() : -1).value_or(std::vector<sys::FolderEntry>{}))
         if (const int pid = std::atoi(entry.name.c_str()); pid > 0)
             if (sys::readFileAt(proc->get(), entry.name + "/status").value_or("").contains(parentField))
                 ::kill(pid, SIGKILL);

@@ -31,12 +31,15 @@ void addSandboxMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
 void addEventMethods(rpc::Router& router, Context& context);
 void addRequestMethods(rpc::Router& router, Context& context);
+void addPolicyMethods(rpc::Router& router, Context& context);
+void addLimitMethods(rpc::Router& router, Context& context);
 void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add : {addDaemonMethods, addStateMethods, addSandboxMethods, addSessionMethods, addEventMethods,
-                           addRequestMethods, addReviewMethods})
+    for (const auto add :
+         {addDaemonMethods, addStateMethods, addSandboxMethods, addSessionMethods, addEventMethods,
+          addRequestMethods, addPolicyMethods, addLimitMethods, addReviewMethods})
         add(router, context);
 }
 

@@ -10,17 +10,22 @@
 namespace paddock::api {
 namespace {
 
-/// Applies every layer to an empty project, and throws the result away.
-Result<> tryEmptySandbox(supervisor::Services& services)
+Json hostStatusJson(const Result<supervisor::HostFacts>& facts)
 {
-    boot::Request request{.root = {.caller = {.environment = {{"HOME", "/home/probe"}}}, .project = "/", .scratch = services.newScratch(), .lastingHome = false}};
-    const std::string layers = request.root.scratch + "/layers";
-    request.root.workspace = {launch::Mount::Type::Overlay, "/probe", {layers + "/lower"}, layers + "/upper", layers + "/work", "volatile"};
-    auto helper = TRY(boot::HelperLink::any());
-    for (const char* layer : {"/lower", "/upper", "/work"})
-        TRY(sys::makeFolders(layers + layer));
-    TRY(boot::Instance::start(std::move(helper), services.planner, request));
-    return {};
+    if (!facts)
+        return {{"ok", false},
+                {"summary", facts.error().message()},
+                {"approximate", Json::array()},
+                {"privilege", nullptr}};
+    std::vector<std::string> approximate;
+    for (const auto kind : facts->approximate)
+        approximate.emplace_back(nameOf(kind));
+    return {{"ok", true},
+            {"summary", approximate.size() > 1
+                            ? "Files, network and processes are enforced; limits are approximate"
+                            : "Files, network, processes and limits are enforced"},
+            {"approximate", approximate},
+            {"privilege", facts->throughService ? "service" : "rootless"}};
 }
 
 Result<> listAgents(const rpc::Call& call)
@@ -28,11 +33,12 @@ Result<> listAgents(const rpc::Call& call)
     const auto caller = TRY(callerOf(call));
     Json list = Json::array();
     for (const auto& profile : agents::profiles())
-        list.push_back({{"id", profile.id},
-                        {"name", profile.name},
-                        {"command", profile.command},
-                        {"hosts", profile.hosts},
-                        {"installed", sys::findProgram(profile.command.front(), caller.searchPath()).has_value()}});
+        list.push_back(
+            {{"id", profile.id},
+             {"name", profile.name},
+             {"command", profile.command},
+             {"hosts", profile.hosts},
+             {"installed", sys::findProgram(profile.command.front(), caller.searchPath()).has_value()}});
     call.reply(std::move(list));
     return {};
 }
@@ -42,7 +48,8 @@ Result<> listAgents(const rpc::Call& call)
 void addDaemonMethods(rpc::Router& router, Context& context)
 {
     router.add("daemon.status", "", [&](const rpc::Call& call) -> Result<> {
-        const auto running = std::ranges::count_if(context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
+        const auto running = std::ranges::count_if(
+            context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
         call.reply({{"pid", ::getpid()},
                     {"version", PADDOCK_VERSION},
                     {"api", protocol::apiVersion},
@@ -55,10 +62,9 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         return {};
     });
     router.add("host.status", "", [&](const rpc::Call& call) -> Result<> {
-        context.services.workers.run([&] { return tryEmptySandbox(context.services); }, [call](const Result<>& tried) {
-            call.reply({{"ok", tried.has_value()},
-                        {"summary", tried ? "Files, network and processes are isolated" : tried.error().message()}});
-        });
+        context.services.workers.run(
+            [&] { return supervisor::probeHost(context.services); },
+            [call](const Result<supervisor::HostFacts>& facts) { call.reply(hostStatusJson(facts)); });
         return {};
     });
     router.add("project.open", "context", [&](const rpc::Call& call) -> Result<> {

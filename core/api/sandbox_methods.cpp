@@ -19,6 +19,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     spec.command = TRY(params.texts("command"));
     spec.allow = TRY(params.texts("allow"));
     spec.allowPrivate = TRY(params.texts("allow_private"));
+    spec.limits = TRY(params.textMap("limits"));
     spec.ask = TRY(params.flag("ask", true));
     spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
     spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
@@ -93,9 +94,10 @@ Result<> createDemo(Context& context, const rpc::Call& call)
 void addSandboxMethods(rpc::Router& router, Context& context)
 {
     const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
-    router.add("sandbox.create",
-               withSession("context name from agent command idle allow allow_private ask hold_ms keep"),
-               std::bind_front(createSandbox, std::ref(context)));
+    router.add(
+        "sandbox.create",
+        withSession("context name from agent command idle allow allow_private ask hold_ms keep limits"),
+        std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 
     router.add("sandbox.start", withSession("sandbox context"), [&](const rpc::Call& call) -> Result<> {

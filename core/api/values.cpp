@@ -1,5 +1,6 @@
 #include "core/api/values.h"
 
+#include "core/supervisor/guard.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -30,6 +31,13 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
 {
     const auto& record = sandbox.record;
     const auto& progress = sandbox.progress;
+    Json hidden = Json::array();
+    for (const auto& file : record.hidden)
+        hidden.push_back({{"path", file.path}, {"tracked", file.tracked}});
+    Json alerts = Json::array();
+    for (const auto& [kind, alert] : sandbox.alerts)
+        alerts.push_back(
+            {{"limit", nameOf(kind)}, {"level", alert.hit ? "hit" : "warning"}, {"message", alert.message}});
     return {{"name", record.spec.name},
             {"project", record.spec.project},
             {"state", nameOf(record.state)},
@@ -49,7 +57,17 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"changes", record.changes},
             {"exports", record.exports},
             {"revision", sandbox.revision},
-            {"notices", record.notices}};
+            {"notices", record.notices},
+            {"hidden", hidden},
+            {"reach",
+             {{"workspace", record.reach.workspace},
+              {"hosts", record.reach.hosts},
+              {"other_hosts", record.reach.otherHosts},
+              {"mounts", record.reach.mounts},
+              {"devices", record.reach.devices},
+              {"nested_namespaces", record.reach.nestedNamespaces}}},
+            {"limits", limitsJson(sandbox)},
+            {"alerts", alerts}};
 }
 
 Json requestJson(const Context& context, const approvals::Request& request)

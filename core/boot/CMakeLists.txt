@@ -1,1 +1,1 @@
-paddock_library(boot PUBLIC paddock_launch paddock_rootfs paddock_workspace)
+paddock_library(boot PUBLIC paddock_cgroup paddock_launch paddock_rootfs paddock_workspace)

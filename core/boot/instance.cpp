@@ -7,7 +7,8 @@
 
 namespace paddock::boot {
 
-Result<std::unique_ptr<Instance>> Instance::start(HelperLink helper, rootfs::Planner& planner, const Request& request)
+Result<std::unique_ptr<Instance>> Instance::start(HelperLink helper, rootfs::Planner& planner,
+                                                  const Request& request)
 {
     std::unique_ptr<Instance> instance(new Instance);
     instance->m_helper = std::move(helper);
@@ -20,11 +21,21 @@ Result<std::unique_ptr<Instance>> Instance::start(HelperLink helper, rootfs::Pla
 
 Result<> Instance::launch(const Request& request)
 {
+    if (request.cgroups && m_helper.cgroup)
+        m_cgroup = cgroup::Cgroup::fromV2(std::move(m_helper.cgroup), {});
+    else if (request.cgroups)
+        m_cgroup = TRY(request.cgroups->make());
+    TRY(m_cgroup.set(request.ceilings));
+    const auto entry = TRY(m_cgroup.openEntry());
+
     auto sockets = TRY(sys::makeSocketPair());
     const launch::Launch message{.mounts = m_plan.mounts,
+                                 .cgroup = m_cgroup.entry(),
                                  .trapRenames = request.trapRenames,
                                  .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces};
-    const std::vector<int> fds{sockets.second.get()};
+    std::vector<int> fds{sockets.second.get()};
+    for (const auto& fd : entry)
+        fds.push_back(fd.get());
     // If this fails the helper has said why, which is the better error.
     ignore(m_helper.channel.send(message, fds));
     auto reply = TRY(m_helper.receive());
@@ -49,7 +60,8 @@ Instance::~Instance()
     if (helperFd() >= 0) {
         kill();
         // The helper's end closes once it has reaped init, which outlasts every other process.
-        while (sys::waitFor(helperFd(), POLLIN, -1) && m_helper.channel.tryReceive()) {}
+        while (sys::waitFor(helperFd(), POLLIN, -1) && m_helper.channel.tryReceive()) {
+        }
     }
     m_helper.process.wait();
     m_fds.clear();

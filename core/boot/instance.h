@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/boot/helper_link.h"
+#include "core/cgroup/tree.h"
 #include "core/rootfs/plan.h"
 
 #include <memory>
@@ -11,6 +12,9 @@ struct Request {
     rootfs::Request root; ///< Its `scratch` is a path that is not in use.
     bool trapRenames = true;
     bool unconfinedNestedNamespaces = false;
+    /// Where to make its cgroup, unless the system service has made one. Null for none at all.
+    const cgroup::Tree* cgroups = nullptr;
+    cgroup::Ceilings ceilings;
 };
 
 /// A sandbox with every layer in place. Its init waits until a watcher answers on the seccomp descriptor.
@@ -32,6 +36,7 @@ public:
     launch::Channel takeInit() { return std::move(m_init); }
 
     const rootfs::Plan& plan() const { return m_plan; }
+    const cgroup::Cgroup& cgroup() const { return m_cgroup; }
     const std::string& scratch() const { return m_scratch; }
 
 private:
@@ -40,6 +45,7 @@ private:
 
     std::string m_scratch;
     rootfs::Plan m_plan;
+    cgroup::Cgroup m_cgroup;
     HelperLink m_helper;
     launch::Channel m_init;
     std::vector<sys::UniqueFd> m_fds;

@@ -35,6 +35,7 @@ enum class Kind : std::uint16_t {
     Stopped,
     Exited,
     Terminate,
+    Restrict,
 };
 
 // ---- The helper
@@ -69,14 +70,14 @@ struct Mount {
         Memory,       ///< A tmpfs with `options`.
         BindReadOnly, ///< A file, or a folder with everything mounted beneath it.
         BindWritable,
-        Device,       ///< A device node, or a folder of them.
-        Overlay,      ///< `sources` are the lower layers, top first. Read-only without `upper`.
+        Device,  ///< A device node, or a folder of them.
+        Overlay, ///< `sources` are the lower layers, top first. Read-only without `upper`.
         Proc,
         Sys,
-        Terminals,    ///< A devpts of its own.
-        Mask,         ///< Covers what is already at the target with something empty.
-        Freeze,       ///< Makes what is already at the target read-only, with all beneath it.
-        Seal,         ///< Makes the mount at the target read-only, but not those beneath it.
+        Terminals, ///< A devpts of its own.
+        Mask,      ///< Covers what is already at the target with something empty.
+        Freeze,    ///< Makes what is already at the target read-only, with all beneath it.
+        Seal,      ///< Makes the mount at the target read-only, but not those beneath it.
     };
     Type type{};
     std::string target;
@@ -149,8 +150,8 @@ struct Spawn {
     std::uint16_t cols = 0;
     std::uint8_t pipes = 0; ///< Bit N: descriptor N is a pipe. Otherwise it is the terminal.
     bool mergeStderr = false;
-    bool main = false; ///< When it ends, so does everything else.
-    std::uint64_t openFiles = 0;    ///< The soft RLIMIT_NOFILE, or 0 to leave it.
+    bool main = false;           ///< When it ends, so does everything else.
+    std::uint64_t openFiles = 0; ///< The soft RLIMIT_NOFILE, or 0 to leave it.
     static auto fields(auto& self)
     {
         return std::tie(self.id, self.argv, self.environment, self.folder, self.umask, self.rows, self.cols,
@@ -195,6 +196,14 @@ struct Exited {
     std::uint32_t id = 0;
     std::int32_t status = 0; ///< As wait() gives it.
     static auto fields(auto& self) { return std::tie(self.id, self.status); }
+};
+
+/// Stands in for a cgroup, where there is none.
+struct Restrict {
+    static constexpr Kind kind = Kind::Restrict;
+    std::uint64_t tasks = 0;         ///< The soft RLIMIT_NPROC, or 0 to leave it.
+    std::vector<std::uint16_t> cpus; ///< The only ones to run on, or none to leave them.
+    static auto fields(auto& self) { return std::tie(self.tasks, self.cpus); }
 };
 
 /// Asks every process to end. Init exits when they have.

@@ -21,7 +21,8 @@ Result<> requireStream(int fd, bool terminal)
     unsigned number = 0;
     const mode_t mode = TRY(sys::statAt(fd)).st_mode;
     if (terminal ? !S_ISCHR(mode) || ::ioctl(fd, TIOCGPTN, &number) < 0 : !S_ISFIFO(mode))
-        return fail(Error::Code::Protocol, "the sandbox handed over something that is not a terminal or a pipe");
+        return fail(Error::Code::Protocol,
+                    "the sandbox handed over something that is not a terminal or a pipe");
     return sys::setNonBlocking(fd);
 }
 
@@ -36,7 +37,8 @@ Session::Session(Options options, std::function<void(int)> sendSignal)
         setColors(*options.colors);
     // A timer's interval ends at about 24 days, so a longer limit takes several rounds.
     const auto wait = [this] {
-        const auto left = std::chrono::ceil<std::chrono::milliseconds>(m_started + *m_options.timeout - std::chrono::steady_clock::now());
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(m_started + *m_options.timeout -
+                                                                       std::chrono::steady_clock::now());
         if (left.count() > 0)
             return m_timeout.start(std::min<std::chrono::milliseconds>(left, std::chrono::hours(24)));
         blame("timeout", "the command was ended because it ran past its time limit");
@@ -133,7 +135,8 @@ void Session::resize(Size size)
     if (!m_screen || m_concluded || (size.rows == m_screen->rows() && size.cols == m_screen->cols()))
         return;
     m_screen->resize(size.rows, size.cols);
-    const winsize clamped{static_cast<unsigned short>(m_screen->rows()), static_cast<unsigned short>(m_screen->cols()), 0, 0};
+    const winsize clamped{static_cast<unsigned short>(m_screen->rows()),
+                          static_cast<unsigned short>(m_screen->cols()), 0, 0};
     ::ioctl(outputOf(Stream::Terminal).fd.get(), TIOCSWINSZ, &clamped);
     emit resized({clamped.ws_row, clamped.ws_col});
 }
@@ -176,7 +179,8 @@ void Session::setPaused(bool paused)
 void Session::noteStopped()
 {
     // A full-screen program restores the terminal just before it stops.
-    for (std::size_t read = 0, count = 1; count > 0 && read < lastOutputBytes && outputOf(Stream::Terminal).fd; read += count)
+    for (std::size_t read = 0, count = 1;
+         count > 0 && read < lastOutputBytes && outputOf(Stream::Terminal).fd; read += count)
         count = readOutput(Stream::Terminal);
     m_stopped = true;
     emit stopped();
@@ -185,7 +189,8 @@ void Session::noteStopped()
 void Session::noteDenial(Denial denial)
 {
     auto& denials = m_ending.denials;
-    if (m_exit || denials.size() >= mostDenials || std::ranges::find(denials, denial.target, &Denial::target) != denials.end())
+    if (m_exit || denials.size() >= mostDenials ||
+        std::ranges::find(denials, denial.target, &Denial::target) != denials.end())
         return;
     emit notice("denied " + denial.target + " (" + denial.reason + ")");
     denials.push_back(std::move(denial));
@@ -199,14 +204,24 @@ void Session::blame(std::string type, std::string message)
     }
 }
 
+void Session::suspect(std::string type, std::string message)
+{
+    m_suspicion = {std::move(type), std::move(message),
+                   std::chrono::steady_clock::now() + std::chrono::seconds(5)};
+}
+
 Exit Session::conclude(int status)
 {
     for (const auto stream : {Stream::Stdout, Stream::Stderr, Stream::Terminal})
-        for (std::size_t read = 0, count = 1; count > 0 && read < lastOutputBytes && outputOf(stream).fd; read += count)
+        for (std::size_t read = 0, count = 1; count > 0 && read < lastOutputBytes && outputOf(stream).fd;
+             read += count)
             count = readOutput(stream);
+    if (status != 0 && std::chrono::steady_clock::now() < m_suspicion.until)
+        blame(m_suspicion.type, m_suspicion.message);
     if (WIFSIGNALED(status)) {
         const char* name = ::sigabbrev_np(WTERMSIG(status));
-        blame("signal", "the command was ended by " + (name ? std::string("SIG") + name : "signal " + std::to_string(WTERMSIG(status))));
+        blame("signal", "the command was ended by " + (name ? std::string("SIG") + name
+                                                            : "signal " + std::to_string(WTERMSIG(status))));
     }
     m_concluded = true;
     m_timeout.stop();
@@ -218,7 +233,11 @@ Exit Session::conclude(int status)
     exit.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     if (exit.errorType == "timeout")
         exit.code = 124;
-    exit.duration = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - m_started);
+    // A command that was cut short has failed, even if it ended in good order.
+    if (exit.errorType == "disk-full" && exit.code == 0)
+        exit.code = 1;
+    exit.duration =
+        std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - m_started);
     return exit;
 }
 

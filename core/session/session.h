@@ -41,6 +41,8 @@ public:
     void noteDenial(Denial denial);
     /// Says why the command is about to end, or may. The first cause stands.
     void blame(std::string type, std::string message);
+    /// The same, but it counts only if the command fails within the next few seconds.
+    void suspect(std::string type, std::string message);
     /// Passes on the last output, and works out how the command ended from a status as wait() gives it.
     Exit conclude(int status);
     void finish(Exit exit);
@@ -78,6 +80,11 @@ private:
     bool m_stopped = false;
     bool m_concluded = false;
     Exit m_ending; ///< Collects denials and the cause.
+    struct Suspicion {
+        std::string type;
+        std::string message;
+        std::chrono::steady_clock::time_point until;
+    } m_suspicion;
     std::optional<Exit> m_exit;
 };
 

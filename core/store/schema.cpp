@@ -32,6 +32,10 @@ constexpr std::array migrations{
         id TEXT PRIMARY KEY, sandbox TEXT, project TEXT NOT NULL, kind TEXT NOT NULL, target TEXT NOT NULL,
         private INTEGER NOT NULL, verdict TEXT NOT NULL, scope TEXT NOT NULL, expires INTEGER
     );
+    CREATE TABLE trusted (project TEXT PRIMARY KEY, content TEXT NOT NULL);  -- of paddock.toml
+    CREATE TABLE passed_variables (
+        project TEXT NOT NULL, file TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, file, name)
+    );
     CREATE TABLE screens (
         sandbox TEXT PRIMARY KEY, rows INTEGER NOT NULL, cols INTEGER NOT NULL, repaint TEXT NOT NULL
     );
@@ -45,8 +49,8 @@ Result<std::int64_t> migrate(Database& database)
     std::int64_t found = 0;
     TRY(database.run("PRAGMA user_version", {}, [&](const Row& row) { found = row.number(0); }));
     if (found < 0 || found > std::ssize(migrations))
-        return fail(Error::Code::Unsupported, "it was written by a later Paddock (schema " + std::to_string(found) +
-                                                  "); install that release again");
+        return fail(Error::Code::Unsupported, "it was written by a later Paddock (schema " +
+                                                  std::to_string(found) + "); install that release again");
     TRY(database.runScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"));
     for (auto version = found; version < std::ssize(migrations); ++version)
         TRY(database.runScript(std::string("BEGIN IMMEDIATE;") + migrations.at(version) +

@@ -8,7 +8,8 @@ constexpr std::size_t pageBytes = 1 << 20;
 Result<> eraseWhere(Database& database, const std::string& condition, const Value& value)
 {
     for (const std::string table : {"events", "chains", "decisions", "grants", "screens"})
-        TRY(database.run("DELETE FROM " + table + " WHERE sandbox IN (SELECT id FROM sandboxes WHERE " + condition + ")",
+        TRY(database.run("DELETE FROM " + table + " WHERE sandbox IN (SELECT id FROM sandboxes WHERE " +
+                             condition + ")",
                          {value}));
     return database.run("DELETE FROM sandboxes WHERE " + condition, {value});
 }
@@ -18,7 +19,8 @@ Result<> eraseWhere(Database& database, const std::string& condition, const Valu
 Result<std::vector<std::string>> readProjects(Database& database)
 {
     std::vector<std::string> paths;
-    TRY(database.run("SELECT path FROM projects ORDER BY rowid", {}, [&](const Row& row) { paths.push_back(row.text(0)); }));
+    TRY(database.run("SELECT path FROM projects ORDER BY rowid", {},
+                     [&](const Row& row) { paths.push_back(row.text(0)); }));
     return paths;
 }
 
@@ -36,30 +38,69 @@ Change removeProject(std::string path)
     };
 }
 
+Result<std::optional<std::string>> readTrusted(Database& database, const std::string& project)
+{
+    std::optional<std::string> content;
+    TRY(database.run("SELECT content FROM trusted WHERE project = ?", {project},
+                     [&](const Row& row) { content = row.text(0); }));
+    return content;
+}
+
+Change saveTrusted(std::string project, std::string content)
+{
+    return [project = std::move(project), content = std::move(content)](Database& database) {
+        return database.run("INSERT OR REPLACE INTO trusted VALUES (?, ?)", {project, content});
+    };
+}
+
+Result<std::map<std::string, std::vector<std::string>>> readPassedVariables(Database& database,
+                                                                            const std::string& project)
+{
+    std::map<std::string, std::vector<std::string>> names;
+    TRY(database.run("SELECT file, name FROM passed_variables WHERE project = ? ORDER BY name", {project},
+                     [&](const Row& row) { names[row.text(0)].push_back(row.text(1)); }));
+    return names;
+}
+
+Change savePassedVariables(std::string project, std::string file, std::vector<std::string> names)
+{
+    return [project = std::move(project), file = std::move(file),
+            names = std::move(names)](Database& database) -> Result<> {
+        TRY(database.run("DELETE FROM passed_variables WHERE project = ? AND file = ?", {project, file}));
+        for (const auto& name : names)
+            TRY(database.run("INSERT OR IGNORE INTO passed_variables VALUES (?, ?, ?)",
+                             {project, file, name}));
+        return {};
+    };
+}
+
 Result<std::vector<SandboxRow>> readSandboxes(Database& database)
 {
     std::vector<SandboxRow> rows;
-    TRY(database.run("SELECT id, name, project, created, details FROM sandboxes WHERE removed IS NULL ORDER BY created",
-                     {}, [&](const Row& row) {
-                         rows.push_back({row.text(0), row.text(1), row.text(2), row.number(3), row.text(4)});
-                     }));
+    TRY(database.run(
+        "SELECT id, name, project, created, details FROM sandboxes WHERE removed IS NULL ORDER BY created",
+        {}, [&](const Row& row) {
+            rows.push_back({row.text(0), row.text(1), row.text(2), row.number(3), row.text(4)});
+        }));
     return rows;
 }
 
 Result<std::optional<std::string>> findRemoved(Database& database, const std::string& name)
 {
     std::optional<std::string> id;
-    TRY(database.run("SELECT id FROM sandboxes WHERE name = ? AND removed IS NOT NULL ORDER BY created DESC LIMIT 1",
-                     {name}, [&](const Row& row) { id = row.text(0); }));
+    TRY(database.run(
+        "SELECT id FROM sandboxes WHERE name = ? AND removed IS NOT NULL ORDER BY created DESC LIMIT 1",
+        {name}, [&](const Row& row) { id = row.text(0); }));
     return id;
 }
 
 Change saveSandbox(SandboxRow row)
 {
     return [row = std::move(row)](Database& database) {
-        return database.run("INSERT INTO sandboxes (id, name, project, created, details) VALUES (?, ?, ?, ?, ?) "
-                            "ON CONFLICT (id) DO UPDATE SET details = excluded.details",
-                            {row.id, row.name, row.project, row.created, row.details});
+        return database.run(
+            "INSERT INTO sandboxes (id, name, project, created, details) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET details = excluded.details",
+            {row.id, row.name, row.project, row.created, row.details});
     };
 }
 
@@ -74,7 +115,9 @@ Change markRemoved(std::string sandbox, std::int64_t time)
 
 Change eraseSandbox(std::string sandbox)
 {
-    return [sandbox = std::move(sandbox)](Database& database) { return eraseWhere(database, "id = ?", sandbox); };
+    return [sandbox = std::move(sandbox)](Database& database) {
+        return eraseWhere(database, "id = ?", sandbox);
+    };
 }
 
 Change eraseRemovedBefore(std::int64_t time)
@@ -82,7 +125,8 @@ Change eraseRemovedBefore(std::int64_t time)
     return [time](Database& database) { return eraseWhere(database, "removed < ?", time); };
 }
 
-Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after, std::int64_t limit)
+Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after,
+                             std::int64_t limit)
 {
     EventPage page{.end = after};
     std::size_t bytes = 0;
@@ -99,16 +143,18 @@ Result<EventPage> readEvents(Database& database, const std::string& sandbox, std
 Result<std::int64_t> lastEvent(Database& database, const std::string& sandbox)
 {
     std::int64_t seq = 0;
-    TRY(database.run("SELECT seq FROM chains WHERE sandbox = ?", {sandbox}, [&](const Row& row) { seq = row.number(0); }));
+    TRY(database.run("SELECT seq FROM chains WHERE sandbox = ?", {sandbox},
+                     [&](const Row& row) { seq = row.number(0); }));
     return seq;
 }
 
 Result<std::optional<ScreenRow>> readScreen(Database& database, const std::string& sandbox)
 {
     std::optional<ScreenRow> screen;
-    TRY(database.run("SELECT rows, cols, repaint FROM screens WHERE sandbox = ?", {sandbox}, [&](const Row& row) {
-        screen = {static_cast<int>(row.number(0)), static_cast<int>(row.number(1)), row.text(2)};
-    }));
+    TRY(database.run(
+        "SELECT rows, cols, repaint FROM screens WHERE sandbox = ?", {sandbox}, [&](const Row& row) {
+            screen = {static_cast<int>(row.number(0)), static_cast<int>(row.number(1)), row.text(2)};
+        }));
     return screen;
 }
 
@@ -117,18 +163,22 @@ Change saveScreen(std::string sandbox, std::optional<ScreenRow> screen)
     return [sandbox = std::move(sandbox), screen = std::move(screen)](Database& database) {
         if (!screen)
             return database.run("DELETE FROM screens WHERE sandbox = ?", {sandbox});
-        return database.run("INSERT OR REPLACE INTO screens SELECT id, ?, ?, ? FROM sandboxes WHERE id = ? AND removed IS NULL",
-                            {std::int64_t{screen->rows}, std::int64_t{screen->cols}, screen->repaint, sandbox});
+        return database.run(
+            "INSERT OR REPLACE INTO screens SELECT id, ?, ?, ? FROM sandboxes WHERE id = ? AND removed IS "
+            "NULL",
+            {std::int64_t{screen->rows}, std::int64_t{screen->cols}, screen->repaint, sandbox});
     };
 }
 
 Result<std::vector<DecisionRow>> readGrants(Database& database)
 {
     std::vector<DecisionRow> rows;
-    TRY(database.run("SELECT id, sandbox, project, kind, target, private, verdict, scope, expires FROM grants ORDER BY rowid",
+    TRY(database.run("SELECT id, sandbox, project, kind, target, private, verdict, scope, expires FROM "
+                     "grants ORDER BY rowid",
                      {}, [&](const Row& row) {
                          rows.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
-                                         row.number(5) != 0, row.text(6) == "allow", row.text(7), row.number(8)});
+                                         row.number(5) != 0, row.text(6) == "allow", row.text(7),
+                                         row.number(8)});
                      }));
     return rows;
 }
@@ -143,14 +193,17 @@ Change saveDecision(DecisionRow row, std::int64_t time, bool asGrant)
         if (!asGrant)
             return {};
         return database.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                            {row.id, row.scope == "project" ? Value(nullptr) : Value(row.sandbox), row.project, row.kind,
-                             row.target, isPrivate, verdict, row.scope, row.expires ? Value(row.expires) : Value(nullptr)});
+                            {row.id, row.scope == "project" ? Value(nullptr) : Value(row.sandbox),
+                             row.project, row.kind, row.target, isPrivate, verdict, row.scope,
+                             row.expires ? Value(row.expires) : Value(nullptr)});
     };
 }
 
 Change removeGrant(std::string id)
 {
-    return [id = std::move(id)](Database& database) { return database.run("DELETE FROM grants WHERE id = ?", {id}); };
+    return [id = std::move(id)](Database& database) {
+        return database.run("DELETE FROM grants WHERE id = ?", {id});
+    };
 }
 
 } // namespace paddock::store

@@ -11,6 +11,15 @@ Result<std::vector<std::string>> readProjects(Database& database);
 Change addProject(std::string path);
 Change removeProject(std::string path);
 
+/// The content of the project's paddock.toml that the user trusted last.
+Result<std::optional<std::string>> readTrusted(Database& database, const std::string& project);
+Change saveTrusted(std::string project, std::string content);
+
+/// The names of the variables that the user passes from each of the project's hidden files.
+Result<std::map<std::string, std::vector<std::string>>> readPassedVariables(Database& database,
+                                                                            const std::string& project);
+Change savePassedVariables(std::string project, std::string file, std::vector<std::string> names);
+
 struct SandboxRow {
     std::string id;
     std::string name;
@@ -34,7 +43,8 @@ struct EventPage {
     std::int64_t end = 0;            ///< The cursor for the next page.
 };
 /// At most `limit` events after the cursor, and fewer if they are large.
-Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after, std::int64_t limit);
+Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after,
+                             std::int64_t limit);
 Result<std::int64_t> lastEvent(Database& database, const std::string& sandbox);
 
 struct ScreenRow {

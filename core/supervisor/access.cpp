@@ -98,8 +98,12 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
         const auto sandbox = weak.lock();
         if (!sandbox || !sandbox->run || sandbox->run->isEnding())
             return capture->promise.set_value(fail(Error::Code::State, "the sandbox has stopped"));
-        sandbox->run->spawn(spawnRequest(services, sandbox->record.spec, caller, argv, false),
-                            {.timeout = longestCommand}, [capture](const Result<SessionPtr>& session) {
+        std::vector<std::string> notices;
+        auto request = spawnRequest(services, *sandbox, caller, argv, false, notices);
+        if (!request)
+            return capture->promise.set_value(fail(request.error()));
+        sandbox->run->spawn(std::move(*request), {.timeout = longestCommand},
+                            [capture](const Result<SessionPtr>& session) {
                                 if (session)
                                     follow(*session, capture);
                                 else

@@ -7,7 +7,11 @@ namespace paddock::supervisor {
 
 void recordActivity(Recorder& recorder, const watch::ExecEvent& event)
 {
-    Json fields{{"pid", event.pid}, {"ppid", event.parent}, {"path", event.path}, {"argv", event.argv}, {"cwd", event.folder}};
+    Json fields{{"pid", event.pid},
+                {"ppid", event.parent},
+                {"path", event.path},
+                {"argv", event.argv},
+                {"cwd", event.folder}};
     if (event.truncated)
         fields["truncated"] = true;
     recorder.record("exec", std::move(fields));

@@ -6,7 +6,8 @@ ChangeCounter::ChangeCounter(Registry& registry) : m_registry(registry)
 {
     m_timer.setInterval(1000);
     connect(&m_timer, &QTimer::timeout, this, &ChangeCounter::pollRunning);
-    connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) { m_polls.erase(sandbox.record.id); });
+    connect(&registry, &Registry::removed, this,
+            [this](const Sandbox& sandbox) { m_polls.erase(sandbox.record.id); });
     connect(&registry, &Registry::changed, this, [this](const Sandbox& sandbox) {
         if (sandbox.run && !m_timer.isActive())
             m_timer.start();
@@ -31,7 +32,8 @@ void ChangeCounter::recount(const SandboxPtr& sandbox, const std::function<void(
 void ChangeCounter::pollRunning()
 {
     using Clock = std::chrono::steady_clock;
-    if (std::ranges::none_of(m_registry.sandboxes(), [](const SandboxPtr& sandbox) { return sandbox->run != nullptr; }))
+    if (std::ranges::none_of(m_registry.sandboxes(),
+                             [](const SandboxPtr& sandbox) { return sandbox->run != nullptr; }))
         m_timer.stop();
     for (const auto& sandbox : m_registry.sandboxes()) {
         const auto began = Clock::now();
@@ -45,7 +47,8 @@ void ChangeCounter::pollRunning()
         };
         sandbox->withReview([](review::Review& review) { return review.fingerprint(); },
                             [this, sandbox, rest](const Result<std::uint64_t>& now) {
-                                if (now && !sandbox->removed && std::exchange(m_polls[sandbox->record.id].fingerprint, *now) != *now)
+                                if (now && !sandbox->removed &&
+                                    std::exchange(m_polls[sandbox->record.id].fingerprint, *now) != *now)
                                     recount(sandbox, rest);
                                 else
                                     rest();

@@ -15,7 +15,9 @@ Desk::Desk(Services& services, Registry& registry) : m_services(services), m_reg
     m_clock.setInterval(250);
     connect(&m_clock, &QTimer::timeout, this, &Desk::expire);
     connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) {
-        dropGrants([&](const Grant& grant) { return grant.sandbox == sandbox.record.id && grant.scope != "project"; });
+        dropGrants([&](const Grant& grant) {
+            return grant.sandbox == sandbox.record.id && grant.scope != "project";
+        });
     });
 }
 
@@ -37,7 +39,8 @@ void Desk::attend(const SandboxPtr& sandbox)
 {
     const Run* run = sandbox->run.get();
     Sandbox* owner = sandbox.get();
-    connect(run, &Run::held, this, [this, owner](const auto& event, const auto& ancestry) { onHeld(*owner, event, ancestry); });
+    connect(run, &Run::held, this,
+            [this, owner](const auto& event, const auto& ancestry) { onHeld(*owner, event, ancestry); });
     connect(run, &Run::released, this, [this, owner](gate::Hold hold) {
         m_queue.release(owner->record.id, hold);
         queueChanged();
@@ -45,7 +48,9 @@ void Desk::attend(const SandboxPtr& sandbox)
     connect(run, &Run::ended, this, [this, id = sandbox->record.id] {
         m_queue.removeAllOf(id);
         queueChanged();
-        dropGrants([&](const Grant& grant) { return grant.sandbox == id && (grant.scope == "run" || grant.scope == "once"); });
+        dropGrants([&](const Grant& grant) {
+            return grant.sandbox == id && (grant.scope == "run" || grant.scope == "once");
+        });
     });
 }
 
@@ -67,27 +72,35 @@ void Desk::onHeld(Sandbox& sandbox, const gate::ConnectEvent& event, const std::
             dropGrants([id = once->id](const Grant& grant) { return grant.id == id; });
         return;
     }
-    const auto [request, fresh] = m_queue.hold(std::move(candidate), event.hold(), now + sandbox.record.spec.hold.count());
+    if (!sandbox.record.spec.ask)
+        return sandbox.run->gate().decide(event.hold(), false, "--no-ask");
+    const auto [request, fresh] =
+        m_queue.hold(std::move(candidate), event.hold(), now + sandbox.record.spec.hold.count());
     if (fresh) {
         sandbox.recorder->record("request", {{"request", request.id}, {"target", request.target}});
-        sandbox.run->tell((event.process.empty() ? "a program" : text::visible(event.process)) + " wants to connect to " +
-                          request.target + (request.isPrivate ? " at the private address " + request.address : "") +
-                          "; answer in the window, or with `paddock approve " + request.id + "` or `paddock deny " + request.id + "`");
+        sandbox.run->tell((event.process.empty() ? "a program" : text::visible(event.process)) +
+                          " wants to connect to " + request.target +
+                          (request.isPrivate ? " at the private address " + request.address : "") +
+                          "; answer in the window, or with `paddock approve " + request.id +
+                          "` or `paddock deny " + request.id + "`");
     }
     queueChanged();
 }
 
-void Desk::answer(const std::string& id, bool allow, const std::string& scope, const loop::Done<approvals::Request>& done)
+void Desk::answer(const std::string& id, bool allow, const std::string& scope,
+                  const loop::Done<approvals::Request>& done)
 {
     if (const auto valid = approvals::checkScope(scope); !valid)
         return done(fail(valid.error()));
     approvals::Request* request = m_queue.find(id);
     if (!request || request->beingAnswered)
-        return done(fail(Error::Code::NotFound, "there is no request \"" + text::visible(id) +
-                                                    "\", or it has been answered; `paddock pending` lists them"));
+        return done(
+            fail(Error::Code::NotFound, "there is no request \"" + text::visible(id) +
+                                            "\", or it has been answered; `paddock pending` lists them"));
     request->beingAnswered = true;
     const auto now = text::nowMs();
-    const Grant decision = approvals::makeDecision(*request, m_registry.findById(request->sandbox)->record.spec.project, allow, scope, now);
+    const Grant decision = approvals::makeDecision(
+        *request, m_registry.findById(request->sandbox)->record.spec.project, allow, scope, now);
     const auto onDisk = [this, decision, done, answered = *request](const Result<>& saved) {
         approvals::Request* waiting = m_queue.find(decision.id);
         if (!saved && waiting)
@@ -115,7 +128,8 @@ void Desk::apply(const Grant& decision, bool asGrant)
         m_grants.add(decision);
         // The run may have ended while the decision was being written.
         dropGrants([&](const Grant& grant) {
-            return grant.id == decision.id && ((grant.scope == "run" && !request) || (grant.scope != "project" && !sandbox));
+            return grant.id == decision.id &&
+                   ((grant.scope == "run" && !request) || (grant.scope != "project" && !sandbox));
         });
         applyGrants();
     }
@@ -137,12 +151,14 @@ void Desk::revoke(const std::string& id, const loop::Done<>& done)
 {
     const auto revoked = m_grants.take([&](const Grant& grant) { return grant.id == id; });
     if (revoked.empty())
-        return done(fail(Error::Code::NotFound, "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
+        return done(fail(Error::Code::NotFound,
+                         "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
     // Taking something away need not wait for the disk.
     applyGrants();
     const Grant& grant = revoked.front();
     for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->record.id == grant.sandbox || (grant.scope == "project" && sandbox->run && sandbox->record.spec.project == grant.project))
+        if (sandbox->record.id == grant.sandbox ||
+            (grant.scope == "project" && sandbox->run && sandbox->record.spec.project == grant.project))
             sandbox->recorder->record("revoke", {{"target", grant.target}});
     m_services.store.writer->queue(store::removeGrant(id));
     m_services.commitSynced({}, done);
@@ -179,7 +195,8 @@ void Desk::expire()
         queueChanged();
     }
     dropGrants([&](const Grant& grant) { return grant.expires != 0 && grant.expires <= now; });
-    if (std::ranges::any_of(grants(), &Grant::expires) || std::ranges::any_of(requests(), &approvals::Request::expires))
+    if (std::ranges::any_of(grants(), &Grant::expires) ||
+        std::ranges::any_of(requests(), &approvals::Request::expires))
         m_clock.start();
     else
         m_clock.stop();
@@ -190,9 +207,10 @@ void Desk::queueChanged()
     if (!m_clock.isActive())
         m_clock.start();
     for (const auto& sandbox : m_registry.sandboxes()) {
-        const auto waiting = static_cast<std::size_t>(std::ranges::count_if(requests(), [&](const approvals::Request& request) {
-            return request.sandbox == sandbox->record.id && !request.holds.empty();
-        }));
+        const auto waiting = static_cast<std::size_t>(
+            std::ranges::count_if(requests(), [&](const approvals::Request& request) {
+                return request.sandbox == sandbox->record.id && !request.holds.empty();
+            }));
         if (std::exchange(sandbox->waiting, waiting) != waiting)
             emit m_registry.changed(*sandbox);
     }

@@ -25,7 +25,8 @@ public:
     /// Takes the requests of a sandbox's new run, until that ends.
     void attend(const SandboxPtr& sandbox);
 
-    void answer(const std::string& id, bool allow, const std::string& scope, const loop::Done<approvals::Request>& done);
+    void answer(const std::string& id, bool allow, const std::string& scope,
+                const loop::Done<approvals::Request>& done);
     void revoke(const std::string& id, const loop::Done<>& done);
 
 signals:

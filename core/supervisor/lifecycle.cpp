@@ -1,7 +1,9 @@
 #include "core/supervisor/lifecycle.h"
 
 #include "core/rebuild/rebuild.h"
+#include "core/supervisor/guard.h"
 #include "core/supervisor/preparation.h"
+#include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 
@@ -10,10 +12,7 @@
 namespace paddock::supervisor {
 namespace {
 
-struct Booted {
-    std::unique_ptr<boot::Instance> instance;
-    std::vector<std::string> notices;
-};
+constexpr std::size_t mostHiddenShown = 100;
 
 struct Leftovers {
     std::size_t changes = 0;
@@ -60,7 +59,8 @@ void Lifecycle::settle(const SandboxPtr& sandbox)
         whenSettled(sandbox, std::move(move));
 }
 
-SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const session::Options& options, const loop::Done<Started>& done)
+SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const session::Options& options,
+                             const loop::Done<Started>& done)
 {
     const auto command = spec.command;
     const auto sandbox = m_registry.add(std::move(spec));
@@ -74,14 +74,15 @@ SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const sess
     return *sandbox;
 }
 
-void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
-                      const loop::Done<Started>& done)
+void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller,
+                      const session::Options& options, const loop::Done<Started>& done)
 {
     whenSettled(sandbox, [=, this] {
         if (sandbox->removed)
             return done(wasRemoved(*sandbox));
         if (sandbox->run)
-            return done(fail(Error::Code::State, "the sandbox \"" + sandbox->name() + "\" is already running"));
+            return done(
+                fail(Error::Code::State, "the sandbox \"" + sandbox->name() + "\" is already running"));
         const auto command = Recorder::unmask(sandbox->record.spec.command, caller.environment);
         if (!command)
             return done(fail(command.error()));
@@ -92,15 +93,20 @@ void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller, c
     });
 }
 
-void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, const std::vector<std::string>& command,
-                     const session::Options& options, const loop::Done<Started>& done)
+void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
+                     const std::vector<std::string>& command, const session::Options& options,
+                     const loop::Done<Started>& done)
 {
     sandbox->recorder->learnSecrets(caller.environment);
     const auto spawn = [=, this](const Result<Started>& running) {
         if (!running)
             return done(running);
-        auto request = spawnRequest(m_services, sandbox->record.spec, caller, command, options.terminal.has_value());
-        sandbox->run->spawn(std::move(request), options, [=](const Result<SessionPtr>& session) {
+        std::vector<std::string> notices;
+        auto request =
+            spawnRequest(m_services, *sandbox, caller, command, options.terminal.has_value(), notices);
+        if (!request)
+            return done(fail(request.error()));
+        sandbox->run->spawn(std::move(*request), options, [=](const Result<SessionPtr>& session) {
             done(session ? Result<Started>(Started{sandbox, *session}) : fail(session.error()));
         });
     };
@@ -126,10 +132,17 @@ void Lifecycle::launch(Launch job)
     const State before = std::exchange(sandbox->record.state, State::Starting);
     sandbox->busy = true;
     *sandbox->cancelled = m_closing;
+    const Spec& spec = sandbox->record.spec;
+    const auto layers = layersFor(m_services, spec);
+    if (!layers)
+        return abandon(job, before, layers.error());
+    sandbox->policy = std::make_shared<policy::Policy>(policy::merge(*layers));
+    sandbox->record.limits =
+        withPolicy(limits::Limits::fitting(m_services.places.state), spec, *sandbox->policy);
     m_registry.save(*sandbox);
 
-    const Spec& spec = sandbox->record.spec;
-    const auto onProgress = [this, weak = std::weak_ptr(sandbox), cancelled = sandbox->cancelled](const workspace::Progress& progress) {
+    const auto onProgress = [this, weak = std::weak_ptr(sandbox),
+                             cancelled = sandbox->cancelled](const workspace::Progress& progress) {
         m_services.workers.toMain([this, weak, progress] {
             if (const auto copying = weak.lock()) {
                 copying->progress = progress;
@@ -138,55 +151,56 @@ void Lifecycle::launch(Launch job)
         });
         return !*cancelled;
     };
-    auto work = [&planner = m_services.planner, fresh = job.fresh, keep = spec.keep, onProgress, unmounted = sandbox->unmounted,
-                 options = workspaceOptions(m_services, spec, job.caller), afterFreeze = std::exchange(sandbox->record.spec.afterFreeze, {}),
-                 request = bootRequest(m_services, spec, job.caller, job.command.empty() ? "" : job.command.front())](
-                    Files& files) mutable -> Result<Booted> {
-        if (unmounted.valid())
-            unmounted.wait();
-        // First, so that a host that cannot sandbox is told before anything is copied.
-        auto helper = TRY(boot::HelperLink::any());
-        if (fresh)
-            TRY(files.create(request.root.project, options, onProgress));
-        const auto* workspace = TRY(files.workspace());
-        if (afterFreeze)
-            TRY(afterFreeze(*workspace));
-        request.root.workspace = workspaceMount(*workspace, keep);
-        Booted booted{.notices = workspace->notices};
-        booted.instance = TRY(boot::Instance::start(std::move(helper), planner, request));
-        std::ranges::copy(booted.instance->plan().notices, std::back_inserter(booted.notices));
-        return booted;
-    };
+    BootJob boot{spec,
+                 job.caller,
+                 job.command.empty() ? "" : job.command.front(),
+                 sandbox->policy,
+                 sandbox->record.limits,
+                 job.fresh,
+                 onProgress,
+                 sandbox->unmounted};
+    sandbox->record.spec.afterFreeze = {};
+    auto work = [this, boot = std::move(boot)](Files& files) { return bootSandbox(m_services, files, boot); };
     sandbox->withFiles(std::move(work), [this, before, job = std::move(job)](Result<Booted> booted) {
         job.sandbox->progress.reset();
         if (!booted)
             return abandon(job, before, booted.error());
-        job.sandbox->record.notices = std::move(booted->notices);
-        if (const auto begun = beginRun(job, std::move(booted->instance)); !begun)
+        if (const auto begun = beginRun(job, std::move(*booted)); !begun)
             return abandon(job, before, begun.error());
         spawnMain(job);
     });
 }
 
-Result<> Lifecycle::beginRun(const Launch& job, std::unique_ptr<boot::Instance> instance)
+Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
 {
     const SandboxPtr& sandbox = job.sandbox;
     Record& record = sandbox->record;
-    Run::Setup setup{.instance = std::move(instance), .recorder = sandbox->recorder};
-    setup.rules = TRY(networkRules(record.spec));
+    Run::Setup setup{.instance = std::move(booted.instance), .recorder = sandbox->recorder};
+    setup.rules = TRY(networkRules(record.spec, *sandbox->policy));
+    record.reach = reachOf(*sandbox->policy, setup.rules);
+    record.notices = std::move(booted.notices);
+    record.hidden = std::move(booted.hidden);
+    record.hidden.resize(std::min(record.hidden.size(), mostHiddenShown));
     // If that fails, the rename gets the kernel's own answer.
-    setup.beforeFolderRename = [](int root, const std::string& path) { ignore(rebuild::makeRenamable(root, path)); };
+    setup.beforeFolderRename = [](int root, const std::string& path) {
+        ignore(rebuild::makeRenamable(root, path));
+    };
     setup.gate.forbiddenPorts = m_services.forbiddenPorts;
     if (record.spec.demo)
         setup.gate.routes.push_back(TRY(m_services.demoRoute()));
     sandbox->run = std::make_unique<Run>(m_services, std::move(setup));
     if (*sandbox->cancelled)
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
+    // The guard goes first, so that it lets go of the run's instance before onEnded() does.
+    auto guard = std::make_unique<Guard>(m_registry, *sandbox, std::move(*booted.disk), booted.diskAtStart);
     TRY(sandbox->run->begin(m_desk.rulesFor(*sandbox)));
+    guard.release()->setParent(sandbox->run.get());
 
     m_desk.attend(sandbox);
-    connect(sandbox->run.get(), &Run::ended, this, [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
-    sandbox->recorder->record("start", {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
+    connect(sandbox->run.get(), &Run::ended, this,
+            [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
+    sandbox->recorder->record("start",
+                              {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
     return {};
 }
 
@@ -197,7 +211,8 @@ void Lifecycle::spawnMain(const Launch& job)
         Record& record = sandbox->record;
         if (!session) {
             // The answer waits until the run is over, and a sandbox that never ran is gone.
-            sandbox->waiters.insert(sandbox->waiters.begin(), [job, error = session.error()] { job.done(fail(error)); });
+            sandbox->waiters.insert(sandbox->waiters.begin(),
+                                    [job, error = session.error()] { job.done(fail(error)); });
             return sandbox->run->stop();
         }
         record.state = State::Running;
@@ -216,9 +231,12 @@ void Lifecycle::spawnMain(const Launch& job)
     };
     if (job.idle)
         return running(SessionPtr());
-    auto request = spawnRequest(m_services, job.sandbox->record.spec, job.caller, job.command, job.options.terminal.has_value());
-    request.main = true;
-    job.sandbox->run->spawn(std::move(request), job.options, running);
+    auto request = spawnRequest(m_services, *job.sandbox, job.caller, job.command,
+                                job.options.terminal.has_value(), job.sandbox->record.notices);
+    if (!request)
+        return running(fail(request.error()));
+    request->main = true;
+    job.sandbox->run->spawn(std::move(*request), job.options, running);
 }
 
 void Lifecycle::abandon(const Launch& job, State before, const Error& error)
@@ -230,20 +248,22 @@ void Lifecycle::abandon(const Launch& job, State before, const Error& error)
     if (job.fresh)
         m_registry.remove(sandbox, Registry::History::Erase);
     m_registry.save(*sandbox);
-    sandbox->withFiles([](Files&) { return true; }, [job, error](bool) {
-        job.done(fail(error));
-        settle(job.sandbox);
-    });
+    sandbox->withFiles([](Files&) { return true; },
+                       [job, error](bool) {
+                           job.done(fail(error));
+                           settle(job.sandbox);
+                       });
 }
 
 void Lifecycle::releaseRun(Sandbox& sandbox)
 {
     std::promise<void> unmounted;
     sandbox.unmounted = unmounted.get_future().share();
-    m_services.workers.start([instance = sandbox.run->takeInstance(), unmounted = std::move(unmounted)]() mutable {
-        instance.reset();
-        unmounted.set_value();
-    });
+    m_services.workers.start(
+        [instance = sandbox.run->takeInstance(), unmounted = std::move(unmounted)]() mutable {
+            instance.reset();
+            unmounted.set_value();
+        });
     sandbox.run.release()->deleteLater();
 }
 
@@ -258,12 +278,14 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
     }
     if (ending.main)
         record.exitCode = ending.exit.code;
-    sandbox->recorder->record("stop", {{"reason", ending.reason}, {"exit_code", ending.main ? Json(ending.exit.code) : Json()}});
+    sandbox->recorder->record(
+        "stop", {{"reason", ending.reason}, {"exit_code", ending.main ? Json(ending.exit.code) : Json()}});
 
     const Keep keep = record.spec.keep;
     const auto conclude = [this, sandbox, ending, keep](const Leftovers& left) {
         const bool interrupted = ending.reason == "interrupted";
-        const bool kept = keep == Keep::Always || (keep == Keep::IfChanged && (left.hasWork || sandbox->record.exports > 0));
+        const bool kept = keep == Keep::Always ||
+                          (keep == Keep::IfChanged && (left.hasWork || sandbox->record.exports > 0));
         sandbox->record.state = interrupted ? State::Interrupted : State::Stopped;
         sandbox->record.ended = text::nowMs();
         sandbox->record.changes = left.changes;
@@ -287,7 +309,8 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
     if (keep == Keep::Never)
         conclude({});
     else
-        sandbox->withFiles([keep](Files& files) { return examine(files, keep == Keep::IfChanged); }, conclude);
+        sandbox->withFiles([keep](Files& files) { return examine(files, keep == Keep::IfChanged); },
+                           conclude);
 }
 
 void Lifecycle::keepLastScreen(const SandboxPtr& sandbox)
@@ -323,23 +346,28 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
         if (force || sandbox->removed)
             return otherwise();
         sandbox->busy = true;
-        sandbox->withFiles([](Files& files) { return examine(files, true); }, [sandbox, done, otherwise](const Leftovers& left) {
-            sandbox->busy = false;
-            if (!left.hasWork)
-                otherwise();
-            else
-                done(fail(Error::Code::Conflict,
-                          "\"" + sandbox->name() + "\" has " + (left.changes > 0 ? text::count(left.changes, "changed file") : "commits") +
-                              " that you have not exported; export them, or remove it with --force"));
-            if (!sandbox->busy)
-                settle(sandbox);
-        });
+        sandbox->withFiles(
+            [](Files& files) { return examine(files, true); },
+            [sandbox, done, otherwise](const Leftovers& left) {
+                sandbox->busy = false;
+                if (!left.hasWork)
+                    otherwise();
+                else
+                    done(fail(Error::Code::Conflict,
+                              "\"" + sandbox->name() + "\" has " +
+                                  (left.changes > 0 ? text::count(left.changes, "changed file") : "commits") +
+                                  " that you have not exported; export them, or remove it with --force"));
+                if (!sandbox->busy)
+                    settle(sandbox);
+            });
     };
     const auto erase = [this, sandbox, done] {
         if (!sandbox->removed)
             m_registry.remove(sandbox, Registry::History::Keep);
         // The user wants the space back, so the copy that would speed up the next start goes too.
-        sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](Files&) { return workspaces.dropCaches(project); }, done);
+        sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](
+                               Files&) { return workspaces.dropCaches(project); },
+                           done);
     };
     // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
     const auto stopThenErase = [=, this] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/supervisor/booting.h"
 #include "core/supervisor/desk.h"
 #include "core/supervisor/run.h"
 
@@ -18,13 +19,15 @@ public:
 
     /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
     /// now starting, or null.
-    SandboxPtr create(Spec spec, const rootfs::Caller& caller, const session::Options& options, const loop::Done<Started>& done);
+    SandboxPtr create(Spec spec, const rootfs::Caller& caller, const session::Options& options,
+                      const loop::Done<Started>& done);
     /// Runs the main command again.
     void start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
                const loop::Done<Started>& done);
     /// Runs another command, in a sandbox that is started without its main command if need be.
-    void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller, const std::vector<std::string>& command,
-              const session::Options& options, const loop::Done<Started>& done);
+    void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
+              const std::vector<std::string>& command, const session::Options& options,
+              const loop::Done<Started>& done);
     /// Starts a sandbox that is stopped and settled, with no command.
     void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
@@ -35,7 +38,7 @@ public:
     /// Null if no running or just ended command has that session.
     SessionPtr findSession(const std::string& id) const;
 
-/// Runs `move` now, or when the move that is under way has ended.
+    /// Runs `move` now, or when the move that is under way has ended.
     static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
 
 private:
@@ -49,7 +52,7 @@ private:
         loop::Done<Started> done;
     };
     void launch(Launch job);
-    Result<> beginRun(const Launch& job, std::unique_ptr<boot::Instance> instance);
+    Result<> beginRun(const Launch& job, Booted booted);
     void spawnMain(const Launch& job);
     void abandon(const Launch& job, State before, const Error& error);
     void releaseRun(Sandbox& sandbox);

@@ -1,7 +1,9 @@
 #include "core/supervisor/preparation.h"
 
 #include "core/agents/profiles.h"
+#include "core/policy/environment.h"
 #include "core/rootfs/environment.h"
+#include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -15,27 +17,26 @@ namespace {
 Result<> requireProgram(const Services& services, const Spec& spec, const rootfs::Caller& caller)
 {
     const std::string& program = spec.command.front();
-    const bool found = program.contains('/') ? sys::exists(program.starts_with('/') ? program : sys::joinPath(caller.folder, program))
-                                             : sys::findProgram(program, caller.searchPath()).has_value();
-    const bool relativeSearch = !program.contains('/') && std::ranges::any_of(text::split(caller.searchPath(), ':'), [&](const auto& folder) {
-        return !folder.starts_with('/') && sys::exists(sys::joinPath(sys::joinPath(caller.folder, folder), program));
-    });
+    const bool found =
+        program.contains('/')
+            ? sys::exists(program.starts_with('/') ? program : sys::joinPath(caller.folder, program))
+            : sys::findProgram(program, caller.searchPath()).has_value();
+    const bool relativeSearch =
+        !program.contains('/') &&
+        std::ranges::any_of(text::split(caller.searchPath(), ':'), [&](const auto& folder) {
+            return !folder.starts_with('/') &&
+                   sys::exists(sys::joinPath(sys::joinPath(caller.folder, folder), program));
+        });
     if (found || relativeSearch || sys::exists(services.planner.projectFolder(spec.project)))
         return {};
-    return fail(Error::Code::NotFound, "the command \"" + text::visible(program) +
-                                           "\" was not found; check its name, or install it and put it on your PATH");
-}
-
-Result<> addHostRules(std::vector<policy::HostRule>& rules, const std::vector<std::string>& hosts, const std::string& source)
-{
-    for (const auto& host : hosts)
-        rules.push_back(TRY(policy::parseHostRule(host, source)));
-    return {};
+    return fail(Error::Code::NotFound,
+                "the command \"" + text::visible(program) +
+                    "\" was not found; check its name, or install it and put it on your PATH");
 }
 
 } // namespace
 
-Result<Spec> completeSpec(const Services& services, Spec spec, const rootfs::Caller& caller, bool idle)
+Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& caller, bool idle)
 {
     auto project = workspace::findProject(caller.folder, caller.home());
     // For a start, "not found" is kept for the command.
@@ -43,11 +44,15 @@ Result<Spec> completeSpec(const Services& services, Spec spec, const rootfs::Cal
         return fail(Error::Code::Invalid, project.error().message());
     spec.project = std::move(*project);
     if (const auto state = sys::realPath(services.places.state); state && sys::isWithin(spec.project, *state))
-        return fail(Error::Code::Invalid, "this folder is part of Paddock's own state; start from a project of yours");
+        return fail(Error::Code::Invalid,
+                    "this folder is part of Paddock's own state; start from a project of yours");
     const std::string folder = TRY(sys::realPath(caller.folder));
     if (folder != spec.project && sys::isWithin(folder, spec.project))
         spec.folder = folder.substr(spec.project.size() + 1);
 
+    const auto policy = policy::merge(TRY(layersFor(services, spec)));
+    if (policy.agent && spec.agent.empty() && spec.command.empty() && !idle)
+        spec.agent = policy.agent->value;
     if (spec.agent == "shell")
         spec.agent.clear();
     if (!spec.agent.empty()) {
@@ -61,58 +66,35 @@ Result<Spec> completeSpec(const Services& services, Spec spec, const rootfs::Cal
     if (spec.title.empty())
         spec.title = spec.command.empty() ? "Idle" : sys::baseName(spec.command.front());
 
-    TRY(networkRules(spec));
     if (!spec.command.empty())
         TRY(requireProgram(services, spec, caller));
     return spec;
 }
 
-Result<policy::NetworkRules> networkRules(const Spec& spec)
+Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox,
+                                   const rootfs::Caller& caller, std::vector<std::string> command,
+                                   bool terminal, std::vector<std::string>& notices)
 {
-    policy::NetworkRules rules{.byDefault = spec.ask ? policy::NetworkDefault::Ask : policy::NetworkDefault::Deny};
-    TRY(addHostRules(rules.allow, spec.allow, "this sandbox"));
-    TRY(addHostRules(rules.allowPrivate, spec.allowPrivate, "this sandbox"));
-    if (!spec.agent.empty())
-        TRY(addHostRules(rules.allow, TRY(agents::findProfile(spec.agent)).hosts, "agent profile"));
-    return rules;
-}
-
-workspace::Options workspaceOptions(const Services& services, const Spec& spec, const rootfs::Caller& caller)
-{
-    workspace::Options options{.home = caller.home(), .from = spec.from, .environment = caller.environment};
-    for (const auto& own : {services.places.state, services.places.config})
-        options.leaveOut.push_back(sys::realPath(own).value_or(own));
-    return options;
-}
-
-boot::Request bootRequest(const Services& services, const Spec& spec, const rootfs::Caller& caller, const std::string& program)
-{
-    return {.root = {.caller = caller,
-                     .program = program,
-                     .project = spec.project,
-                     .scratch = services.newScratch(),
-                     .lastingHome = !spec.demo}};
-}
-
-launch::Mount workspaceMount(const workspace::Workspace& workspace, Keep keep)
-{
-    // What is thrown away need not be synced to disk.
-    return {launch::Mount::Type::Overlay, workspace.project, workspace.lower, workspace.upper, workspace.work,
-            keep == Keep::Never ? "volatile" : ""};
-}
-
-launch::Spawn spawnRequest(const Services& services, const Spec& spec, const rootfs::Caller& caller,
-                           std::vector<std::string> command, bool terminal)
-{
+    const Spec& spec = sandbox.record.spec;
     const auto folder = sys::realPath(caller.folder);
     launch::Spawn request{.argv = std::move(command), .umask = caller.umask, .openFiles = services.openFiles};
-    request.folder = folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
+    request.folder =
+        folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
+    if (sandbox.record.reach.workspace == "empty")
+        request.folder = spec.project;
+
     auto environment = rootfs::cleanEnvironment(caller, spec.name);
     environment["PWD"] = request.folder;
+    environment["PADDOCK_EVENTS"] = "/run/paddock/events.jsonl";
     // The daemon's terminal is the one that the command talks to, whichever client shows it.
     if (terminal && environment["TERM"] != "dumb")
         environment["TERM"] = "xterm-256color";
-    request.environment = sys::flatten(environment);
+    auto added = TRY(policy::variablesFor(sandbox.policy->env, caller.environment, spec.project, notices));
+    sandbox.recorder->learnSecrets(added);
+    if (added.contains("PATH"))
+        added["PADDOCK_PATH"] = added["PATH"];
+    added.merge(environment);
+    request.environment = sys::flatten(added);
     return request;
 }
 

@@ -28,6 +28,18 @@ void forEachField(auto& record, auto visit)
     visit("changes", record.changes);
     visit("exports", record.exports);
     visit("notices", record.notices);
+    visit("limit_options", record.spec.limits);
+    visit("workspace", record.reach.workspace);
+    visit("hosts", record.reach.hosts);
+    visit("other_hosts", record.reach.otherHosts);
+    visit("mounts", record.reach.mounts);
+    visit("devices", record.reach.devices);
+    visit("nested_namespaces", record.reach.nestedNamespaces);
+    visit("memory", record.limits.memory);
+    visit("cpus", record.limits.cpus);
+    visit("processes", record.limits.processes);
+    visit("disk", record.limits.disk);
+    visit("approximate", record.approximate);
 }
 
 } // namespace
@@ -52,6 +64,10 @@ store::SandboxRow Record::toRow() const
                  {"hold_ms", spec.hold.count()}};
     if (exitCode)
         details["exit_code"] = *exitCode;
+    if (limits.time)
+        details["time_ms"] = limits.time->count();
+    for (const auto& file : hidden)
+        details["hidden"].push_back({{"path", file.path}, {"tracked", file.tracked}});
     forEachField(*this, [&](const char* key, const auto& field) { details[key] = field; });
     return {id, spec.name, spec.project, created, protocol::encode(std::move(details))};
 }
@@ -62,11 +78,16 @@ Result<Record> Record::fromRow(const store::SandboxRow& row)
     Record record{.id = row.id, .spec = {.name = row.name, .project = row.project}, .created = row.created};
     try {
         const auto* const state = std::ranges::find(stateNames, details.at("state").get<std::string>());
-        record.state = state == stateNames.end() ? State::Interrupted : static_cast<State>(state - stateNames.begin());
+        record.state =
+            state == stateNames.end() ? State::Interrupted : static_cast<State>(state - stateNames.begin());
         record.spec.keep = keepFromName(details.at("keep").get<std::string>()).value_or(Keep::Always);
         record.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
         if (details.contains("exit_code"))
             record.exitCode = details["exit_code"].get<int>();
+        if (details.contains("time_ms"))
+            record.limits.time = std::chrono::milliseconds(details["time_ms"].get<std::int64_t>());
+        for (const Json& file : details.value("hidden", Json::array()))
+            record.hidden.push_back({file.at("path"), file.at("tracked")});
         forEachField(record, [&](const char* key, auto& field) { field = details.value(key, field); });
     } catch (const Json::exception& error) {
         return fail(Error::Code::Protocol, error.what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/limits/limits.h"
 #include "core/store/tables.h"
 #include "core/workspace/workspace.h"
 
@@ -24,6 +25,7 @@ struct Spec {
     std::vector<std::string> command; ///< Empty if idle. Stored with its secrets masked.
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
+    std::map<std::string, std::string> limits; ///< As they were typed, by their names in the policy file.
     bool ask = true;
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
@@ -33,6 +35,16 @@ struct Spec {
     std::string from; ///< A commit to start from, or empty.
     /// Runs on a worker, before the new workspace is mounted.
     std::function<Result<>(const workspace::Workspace&)> afterFreeze;
+};
+
+/// What a run was given, for the user to see.
+struct Reach {
+    std::string workspace = "copy";
+    std::vector<std::string> hosts;
+    std::string otherHosts = "ask";
+    std::vector<std::string> mounts;
+    std::vector<std::string> devices;
+    bool nestedNamespaces = false;
 };
 
 /// What is stored about a sandbox. Times are milliseconds since 1970, or 0.
@@ -48,6 +60,10 @@ struct Record {
     std::size_t changes = 0;
     std::size_t exports = 0;
     std::vector<std::string> notices;
+    std::vector<workspace::HiddenFile> hidden;
+    Reach reach;
+    limits::Limits limits;
+    std::vector<std::string> approximate; ///< The limits that a watchdog held in its last run.
 
     store::SandboxRow toRow() const;
     static Result<Record> fromRow(const store::SandboxRow& row);

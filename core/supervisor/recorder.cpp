@@ -42,7 +42,8 @@ std::vector<std::string> Recorder::mask(std::vector<std::string> texts) const
     return texts;
 }
 
-Result<std::vector<std::string>> Recorder::unmask(std::vector<std::string> texts, const sys::Environment& environment)
+Result<std::vector<std::string>> Recorder::unmask(std::vector<std::string> texts,
+                                                  const sys::Environment& environment)
 {
     for (auto& word : texts) {
         for (std::size_t at = 0; (at = word.find(maskOpening, at)) != std::string::npos;) {
@@ -51,8 +52,9 @@ Result<std::vector<std::string>> Recorder::unmask(std::vector<std::string> texts
                 break;
             const std::string name = word.substr(at + maskOpening.size(), end - at - maskOpening.size());
             if (!environment.contains(name))
-                return fail(Error::Code::State, "the command held the value of " + text::visible(name) +
-                                                    ", which Paddock does not store; set that variable and try again");
+                return fail(Error::Code::State,
+                            "the command held the value of " + text::visible(name) +
+                                ", which Paddock does not store; set that variable and try again");
             word.replace(at, end + 1 - at, environment.at(name));
             at += environment.at(name).size();
         }

@@ -17,7 +17,8 @@ public:
     std::string mask(std::string text) const;
     std::vector<std::string> mask(std::vector<std::string> texts) const;
     /// Puts the values back from a caller's environment, or names the variable that it lacks.
-    static Result<std::vector<std::string>> unmask(std::vector<std::string> texts, const sys::Environment& environment);
+    static Result<std::vector<std::string>> unmask(std::vector<std::string> texts,
+                                                   const sys::Environment& environment);
 
     void record(std::string_view kind, Json fields);
     /// Waits briefly if many of this sandbox's events are unwritten, and says whether there is room now.

@@ -13,16 +13,16 @@ namespace {
 
 constexpr std::size_t longestName = 64;
 
-
 bool fitsInName(char letter)
 {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_' || letter == '.';
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_' ||
+           letter == '.';
 }
 
 bool isValidName(const std::string& name)
 {
-    return !name.empty() && name.size() <= longestName && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
-           std::ranges::all_of(name, fitsInName);
+    return !name.empty() && name.size() <= longestName &&
+           std::isalnum(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, fitsInName);
 }
 
 } // namespace
@@ -33,7 +33,10 @@ Result<> Registry::load()
     m_projects = TRY(store::readProjects(store.reader));
     for (const auto& row : TRY(store::readSandboxes(store.reader))) {
         // Even with its details damaged, a sandbox's work can be reviewed and exported.
-        const Record bare{.id = row.id, .spec = {.name = row.name, .project = row.project}, .state = State::Interrupted, .created = row.created};
+        const Record bare{.id = row.id,
+                          .spec = {.name = row.name, .project = row.project},
+                          .state = State::Interrupted,
+                          .created = row.created};
         m_sandboxes.push_back(std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bare)));
     }
     TRY(recoverFiles());
@@ -56,7 +59,8 @@ Result<> Registry::load()
 Result<> Registry::recoverFiles()
 {
     // A new database knows of no workspace, which is no reason to delete anybody's work.
-    if (const auto folder = m_services.places.state + "/workspaces"; m_services.store.isNew && sys::exists(folder)) {
+    if (const auto folder = m_services.places.state + "/workspaces";
+        m_services.store.isNew && sys::exists(folder)) {
         const std::string aside = folder + ".orphaned-" + sys::randomHex(3);
         TRY(check(::rename(folder.c_str(), aside.c_str()), "moving aside", folder));
         qWarning("the database is new, so the workspaces that were here are now in %s", aside.c_str());
@@ -82,13 +86,15 @@ Result<SandboxPtr> Registry::find(const std::string& name) const
 {
     const auto found = std::ranges::find(m_sandboxes, name, &Sandbox::name);
     if (found == m_sandboxes.end())
-        return fail(Error::Code::NotFound, "there is no sandbox \"" + text::visible(name) + "\"; `paddock ls` lists them");
+        return fail(Error::Code::NotFound,
+                    "there is no sandbox \"" + text::visible(name) + "\"; `paddock ls` lists them");
     return *found;
 }
 
 SandboxPtr Registry::findById(const std::string& id) const
 {
-    const auto found = std::ranges::find_if(m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.id == id; });
+    const auto found = std::ranges::find_if(
+        m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.id == id; });
     return found == m_sandboxes.end() ? nullptr : *found;
 }
 
@@ -108,12 +114,17 @@ Result<SandboxPtr> Registry::add(Spec spec)
     if (spec.name.empty())
         spec.name = chooseName(spec.project);
     if (!isValidName(spec.name))
-        return fail(Error::Code::Invalid, "\"" + text::visible(spec.name.substr(0, 80)) + "\" cannot be a sandbox's name; "
-                                          "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
+        return fail(
+            Error::Code::Invalid,
+            "\"" + text::visible(spec.name.substr(0, 80)) +
+                "\" cannot be a sandbox's name; "
+                "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
     if (find(spec.name))
-        return fail(Error::Code::Exists, "there is already a sandbox \"" + spec.name + "\"; choose another name, or remove that one");
+        return fail(Error::Code::Exists, "there is already a sandbox \"" + spec.name +
+                                             "\"; choose another name, or remove that one");
     const auto before = projects().size();
-    auto sandbox = std::make_shared<Sandbox>(m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
+    auto sandbox = std::make_shared<Sandbox>(
+        m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
     m_sandboxes.push_back(sandbox);
     if (projects().size() != before)
         emit projectsChanged();
@@ -136,8 +147,10 @@ void Registry::remove(const SandboxPtr& sandbox, History history)
     const storage::Archive archive(m_services.places.state);
     if (archive.keepDays() == 0)
         history = History::Erase;
-    m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs()) : store::eraseSandbox(id));
-    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted, history, archive, id, recorder = sandbox->recorder] {
+    m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs())
+                                                            : store::eraseSandbox(id));
+    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted, history, archive, id,
+                           recorder = sandbox->recorder] {
         if (const auto review = files->review(); review && history == History::Keep)
             ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
         if (unmounted.valid())
@@ -171,7 +184,8 @@ void Registry::rememberProject(const std::string& path)
 
 Result<> Registry::forgetProject(const std::string& path)
 {
-    if (std::ranges::any_of(m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
+    if (std::ranges::any_of(m_sandboxes,
+                            [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
         return fail(Error::Code::State, "the project still has sandboxes; remove them first");
     std::erase(m_projects, path);
     m_services.store.writer->queue(store::removeProject(path));

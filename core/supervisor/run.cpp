@@ -1,12 +1,15 @@
 #include "core/supervisor/run.h"
 
 #include "core/supervisor/activity.h"
+#include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
 #include <QCoreApplication>
 #include <QPointer>
 #include <csignal>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
 
 namespace paddock::supervisor {
 namespace {
@@ -16,15 +19,18 @@ using Fd = launch::Started::Fd;
 
 constexpr auto stopGrace = 1000ms;
 constexpr std::size_t mostCommands = 256;
+constexpr std::size_t mostAgentEventBytes = 256 << 10;
 
 Error spawnError(const launch::SpawnFailed& failure, const std::string& program, const std::string& folder)
 {
     using Stage = launch::SpawnFailed::Stage;
     if (failure.stage == Stage::Folder)
-        return {Error::Code::Invalid, "the folder " + text::visible(folder) + " is not in the sandbox; start from one that is"};
+        return {Error::Code::Invalid,
+                "the folder " + text::visible(folder) + " is not in the sandbox; start from one that is"};
     if (failure.stage == Stage::Program && (failure.errnum == ENOENT || failure.errnum == ENOTDIR))
-        return {Error::Code::NotFound, "the command \"" + text::visible(program) +
-                                           "\" was not found in the sandbox; check its name, or install it and put it on your PATH"};
+        return {Error::Code::NotFound,
+                "the command \"" + text::visible(program) +
+                    "\" was not found in the sandbox; check its name, or install it and put it on your PATH"};
     return Error::system(failure.errnum, "starting", text::visible(program));
 }
 
@@ -44,14 +50,22 @@ Run::~Run()
 
 Result<> Run::begin(policy::NetworkRules rulesWithGrants)
 {
+    m_agentEvents = TRY(sys::openAt(AT_FDCWD, instance().scratch() + "/shared/events.jsonl",
+                                    O_WRONLY | O_CREAT | O_APPEND, 0644));
     Recorder* recorder = m_setup.recorder.get();
-    watch::Observer observer{.exec = [recorder](const watch::ExecEvent& event) { recordActivity(*recorder, event); },
-                             .exit = [recorder](const watch::ExitEvent& event) { recordActivity(*recorder, event); },
-                             .waitForRoom = [recorder] { return recorder->waitForRoom(); },
-                             .beforeFolderRename = m_setup.beforeFolderRename};
+    watch::Observer observer{
+        .exec =
+            [this, recorder](const watch::ExecEvent& event) {
+                recordActivity(*recorder, event);
+                m_onProgramStart();
+            },
+        .exit = [recorder](const watch::ExitEvent& event) { recordActivity(*recorder, event); },
+        .waitForRoom = [recorder] { return recorder->waitForRoom(); },
+        .beforeFolderRename = m_setup.beforeFolderRename};
     auto root = TRY(sys::duplicate(instance().peek(Fd::Root)));
     auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
-    m_watcher = TRY(watch::Watcher::start(instance().take(Fd::Seccomp), std::move(root), std::move(proc), std::move(observer)));
+    m_watcher = TRY(watch::Watcher::start(instance().take(Fd::Seccomp), std::move(root), std::move(proc),
+                                          std::move(observer)));
     TRY(openGate(std::move(rulesWithGrants)));
     m_initReadable.setEnabled(true);
     m_helperGone.setEnabled(true);
@@ -62,14 +76,21 @@ Result<> Run::openGate(policy::NetworkRules rules)
 {
     gate::Observer observer{
         .connect = [this](const gate::ConnectEvent& event) { onConnect(event); },
-        .disconnect = [this](const gate::DisconnectEvent& event) { recordActivity(*m_setup.recorder, event); },
+        .disconnect =
+            [this](const gate::DisconnectEvent& event) {
+                m_sent += event.sent;
+                m_received += event.received;
+                recordActivity(*m_setup.recorder, event);
+            },
         .released = [this](gate::Hold hold) { onMain([this, hold] { emit released(hold); }); },
         .notice = [this](const std::string& message) { onMain([this, message] { tell(message); }); }};
     m_setup.gate.hostPids = [this] { return m_watcher->processes().hostPids(); };
     auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
-    gate::Descriptors descriptors{instance().take(Fd::Gate), instance().take(Fd::ResolverUdp), instance().take(Fd::ResolverTcp),
-                                  instance().take(Fd::SocketDiag), std::move(proc)};
-    m_gate = TRY(m_services.gate.open(std::move(descriptors), std::make_shared<policy::NetworkRules>(std::move(rules)),
+    gate::Descriptors descriptors{instance().take(Fd::Gate), instance().take(Fd::ResolverUdp),
+                                  instance().take(Fd::ResolverTcp), instance().take(Fd::SocketDiag),
+                                  std::move(proc)};
+    m_gate = TRY(m_services.gate.open(std::move(descriptors),
+                                      std::make_shared<policy::NetworkRules>(std::move(rules)),
                                       std::move(observer), m_setup.gate));
     return {};
 }
@@ -77,7 +98,8 @@ Result<> Run::openGate(policy::NetworkRules rules)
 // On the gate's thread. An allowed connection involves nobody else.
 void Run::onConnect(const gate::ConnectEvent& event)
 {
-    while (!m_setup.recorder->waitForRoom() && !m_finished) {}
+    while (!m_setup.recorder->waitForRoom() && !m_finished) {
+    }
     recordActivity(*m_setup.recorder, event);
     if (event.verdict == policy::Verdict::Hold) {
         std::vector<std::string> ancestry;
@@ -87,16 +109,20 @@ void Run::onConnect(const gate::ConnectEvent& event)
     } else if (event.verdict == policy::Verdict::Deny) {
         onMain([this, denial = session::Denial{"host", event.target, event.rule}] {
             forEachSession([&](session::Session& session) { session.noteDenial(denial); });
+            tellAgent("denial", {{"target", denial.target}, {"reason", denial.reason}});
         });
     }
 }
 
 void Run::onMain(std::function<void()> task)
 {
-    QMetaObject::invokeMethod(this, [this, task = std::move(task)] {
-        if (!m_finished)
-            task();
-    }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(
+        this,
+        [this, task = std::move(task)] {
+            if (!m_finished)
+                task();
+        },
+        Qt::QueuedConnection);
 }
 
 void Run::spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
@@ -111,13 +137,15 @@ void Run::spawn(launch::Spawn request, const session::Options& options, loop::Do
         }
     });
     session->describeStreams(request);
-    if (request.argv.empty() || std::ranges::any_of(request.argv, [](const auto& word) { return word.contains('\0'); }))
+    if (request.argv.empty() ||
+        std::ranges::any_of(request.argv, [](const auto& word) { return word.contains('\0'); }))
         return done(fail(Error::Code::Invalid, "a command needs a program, and cannot hold a NUL byte"));
     std::string encoded;
     launch::wire::put(encoded, request);
     if (encoded.size() > launch::spawnMessageLimit)
         return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
-    m_commands.emplace(id, Command{std::move(session), request.argv[0], request.folder, request.main, std::move(done)});
+    m_commands.emplace(
+        id, Command{std::move(session), request.argv[0], request.folder, request.main, std::move(done)});
     m_init.post(request);
     flushToInit();
 }
@@ -139,6 +167,21 @@ void Run::forEachSession(const std::function<void(session::Session&)>& visit) co
 void Run::tell(const std::string& message) const
 {
     forEachSession([&](session::Session& session) { emit session.notice(message); });
+}
+
+void Run::tellAgent(std::string_view kind, Json fields)
+{
+    fields.update({{"kind", kind}, {"time", text::timestamp(text::nowMs())}});
+    const std::string line = protocol::encode(std::move(fields)) + '\n';
+    if ((m_agentEventBytes += line.size()) > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
+        m_agentEventBytes = line.size();
+    ignore(sys::writeAll(m_agentEvents.get(), line));
+}
+
+void Run::restrict(const launch::Restrict& restriction)
+{
+    m_init.post(restriction);
+    flushToInit();
 }
 
 void Run::flushToInit()
@@ -171,7 +214,8 @@ Result<> Run::handle(launch::Message& message)
         const auto exited = TRY(message.as<launch::Exited>());
         onExited(exited.id, exited.status);
     } else if (message.kind == launch::Kind::Stopped) {
-        if (const auto found = m_commands.find(TRY(message.as<launch::Stopped>()).id); found != m_commands.end())
+        if (const auto found = m_commands.find(TRY(message.as<launch::Stopped>()).id);
+            found != m_commands.end())
             found->second.session->noteStopped();
     } else {
         const auto found = m_commands.find(TRY(message.as<launch::Spawned>()).id);
@@ -194,6 +238,7 @@ void Run::onSpawnFailed(const launch::SpawnFailed& failure)
 
 void Run::onExited(std::uint32_t id, int status)
 {
+    emit commandEnding();
     const auto entry = m_commands.extract(id);
     if (!entry)
         return;
@@ -207,8 +252,12 @@ void Run::onExited(std::uint32_t id, int status)
         std::erase_if(m_lingering, [](const SessionPtr& session) { return !session->hasOpenOutput(); });
         return;
     }
-    forEachSession([](session::Session& other) { other.blame("stopped", "the sandbox's main command ended"); });
-    m_ending = {m_ending ? m_ending->reason : exit.errorType == "timeout" ? "timeout" : "exited", command.session, exit};
+    forEachSession(
+        [](session::Session& other) { other.blame("stopped", "the sandbox's main command ended"); });
+    m_ending = {m_ending                      ? m_ending->reason
+                : exit.errorType == "timeout" ? "timeout"
+                                              : "exited",
+                command.session, exit};
     // Init says so only when it has no child left, so there is nothing to wait for.
     finish();
 }
@@ -217,7 +266,7 @@ void Run::stop(const std::string& type, const std::string& message)
 {
     if (m_ending)
         return;
-    m_ending = {type == "timeout" ? type : "stopped"};
+    m_ending = {type};
     forEachSession([&](session::Session& session) { session.blame(type, message); });
     m_init.post(launch::Terminate{});
     flushToInit();
@@ -240,6 +289,8 @@ void Run::finish()
     kill();
     if (m_finished.exchange(true))
         return;
+    if (!m_commands.empty())
+        emit commandEnding();
     m_initReadable = {};
     m_initWritable = {};
     m_helperGone = {};

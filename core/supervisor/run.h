@@ -43,6 +43,15 @@ public:
     /// Says something to whoever started a command.
     void tell(const std::string& message) const;
 
+    /// Adds an event to the file that the sandbox reads as $PADDOCK_EVENTS.
+    void tellAgent(std::string_view kind, Json fields);
+    void restrict(const launch::Restrict& restriction);
+    /// Set it before begin(). It is called on the watcher's thread.
+    void onProgramStart(std::function<void()> callback) { m_onProgramStart = std::move(callback); }
+    /// Of the connections that have ended.
+    std::uint64_t bytesSent() const { return m_sent; }
+    std::uint64_t bytesReceived() const { return m_received; }
+
     /// Asks every process to end, and kills what is left after a moment. The commands' error gets `type`
     /// and `message`. ended() follows.
     void stop(const std::string& type = "stopped", const std::string& message = "the sandbox was stopped");
@@ -58,6 +67,8 @@ signals:
     /// `ancestry` holds command lines, from the connecting program upwards.
     void held(const paddock::gate::ConnectEvent& event, const std::vector<std::string>& ancestry);
     void released(paddock::gate::Hold hold);
+    /// A command has ended, and is about to be told why.
+    void commandEnding();
     /// Every process has gone, and all their events are recorded.
     void ended(const paddock::supervisor::Ending& ending);
 
@@ -91,6 +102,11 @@ private:
     std::vector<SessionPtr> m_lingering; ///< Ended, but something that they started still writes.
     std::uint32_t m_lastId = 0;
     std::optional<Ending> m_ending;
+    std::function<void()> m_onProgramStart = [] {};
+    sys::UniqueFd m_agentEvents;
+    std::size_t m_agentEventBytes = 0;
+    std::atomic<std::uint64_t> m_sent = 0;
+    std::atomic<std::uint64_t> m_received = 0;
     std::atomic<bool> m_finished = false;
     std::unique_ptr<watch::Watcher> m_watcher;
     std::unique_ptr<gate::SandboxGate> m_gate;

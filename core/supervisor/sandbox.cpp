@@ -4,7 +4,8 @@
 
 namespace paddock::supervisor {
 
-Result<> Files::create(const std::string& project, const workspace::Options& options, const workspace::OnProgress& onProgress)
+Result<> Files::create(const std::string& project, const workspace::Options& options,
+                       const workspace::OnProgress& onProgress)
 {
     m_workspace = TRY(m_services.workspaces.create(m_id, project, options, onProgress));
     return {};

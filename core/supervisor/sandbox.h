@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/policy/policy.h"
 #include "core/review/review.h"
 #include "core/supervisor/record.h"
 #include "core/supervisor/recorder.h"
@@ -21,7 +22,8 @@ class Files {
 public:
     Files(Services& services, std::string id) : m_services(services), m_id(std::move(id)) {}
 
-    Result<> create(const std::string& project, const workspace::Options& options, const workspace::OnProgress& onProgress);
+    Result<> create(const std::string& project, const workspace::Options& options,
+                    const workspace::OnProgress& onProgress);
     /// These open what is on disk the first time.
     Result<const workspace::Workspace*> workspace();
     Result<review::Review*> review();
@@ -44,7 +46,8 @@ struct Sandbox {
     template <typename Work, typename Then>
     void withFiles(Work work, Then done)
     {
-        strand.run([shared = files, work = std::move(work)]() mutable { return work(*shared); }, std::move(done));
+        strand.run([shared = files, work = std::move(work)]() mutable { return work(*shared); },
+                   std::move(done));
     }
 
     /// The same with `work(review::Review&)`, which returns a Result.
@@ -52,7 +55,8 @@ struct Sandbox {
     void withReview(Work work, Then done)
     {
         using Outcome = std::invoke_result_t<Work, review::Review&>;
-        withFiles([work = std::move(work)](Files& opened) mutable -> Outcome { return work(*TRY(opened.review())); },
+        withFiles([work = std::move(work)](
+                      Files& opened) mutable -> Outcome { return work(*TRY(opened.review())); },
                   std::move(done));
     }
 
@@ -62,6 +66,9 @@ struct Sandbox {
     std::optional<workspace::Progress> progress;
     std::size_t waiting = 0;
     std::uint64_t revision = 1;
+    std::map<limits::Kind, limits::Alert> alerts;
+    /// As of its last start by this daemon, or null.
+    std::shared_ptr<const policy::Policy> policy;
 
     std::shared_ptr<Recorder> recorder;
     loop::Strand strand;

@@ -1,13 +1,15 @@
 #include "core/supervisor/services.h"
 
 #include "core/boot/locked_files.h"
+#include "core/digest/sha256.h"
 #include "core/launch/messages.h"
 #include "core/sys/files.h"
 
 namespace paddock::supervisor {
 
 Services::Services(const sys::Places& where)
-    : places(where), workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
+    : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
+      workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
       planner(where, launch::resolverAddress)
 {}
 
@@ -41,9 +43,10 @@ void Services::flushStore(loop::Task then)
 
 void Services::commitSynced(store::Change change, loop::Done<> done)
 {
-    store.writer->commitSynced(std::move(change), [this, done = std::move(done)](const Result<>& saved) mutable {
-        workers.toMain([done = std::exchange(done, {}), saved] { done(saved); });
-    });
+    store.writer->commitSynced(std::move(change),
+                               [this, done = std::move(done)](const Result<>& saved) mutable {
+                                   workers.toMain([done = std::exchange(done, {}), saved] { done(saved); });
+                               });
 }
 
 std::string Services::newScratch() const

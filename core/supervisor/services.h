@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cgroup/tree.h"
 #include "core/gate/gate.h"
 #include "core/loop/workers.h"
 #include "core/rootfs/plan.h"
@@ -25,6 +26,7 @@ struct Services {
     void commitSynced(store::Change change, loop::Done<> done);
 
     sys::Places places;
+    cgroup::Tree cgroups;
     loop::Workers workers;
     store::Store store;
     workspace::Workspaces workspaces;

@@ -1,0 +1,64 @@
+#include "core/api/values.h"
+
+#include "core/supervisor/guard.h"
+#include "core/supervisor/rules.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+Result<> setLimits(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    if (sandbox->record.state == supervisor::State::Starting)
+        return fail(Error::Code::State, "the sandbox is still starting; try again in a moment");
+    supervisor::Spec change;
+    change.limits = TRY(call.params().textMap("limits"));
+    const auto options = TRY(supervisor::optionsLayer(change));
+    const auto limits = supervisor::withPolicy(sandbox->record.limits, change, policy::merge({options}));
+    if (auto* guard = supervisor::Guard::of(*sandbox))
+        TRY(guard->setLimits(limits));
+
+    sandbox->record.limits = limits;
+    for (const auto& [name, value] : change.limits) {
+        sandbox->record.spec.limits[name] = value;
+        std::erase_if(sandbox->alerts,
+                      [&, changed = name](const auto& alert) { return nameOf(alert.first) == changed; });
+    }
+    sandbox->recorder->record("limits", limitsJson(*sandbox));
+    if (sandbox->run)
+        sandbox->run->tellAgent("limits", limitsJson(*sandbox));
+    context.registry.save(*sandbox);
+    call.reply(sandboxJson(*sandbox));
+    return {};
+}
+
+Result<> readUsage(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto* guard = supervisor::Guard::of(*sandbox);
+    if (!guard) {
+        call.reply(nullptr);
+        return {};
+    }
+    const auto usage = guard->usage();
+    call.reply({{"memory", usage.memory},
+                {"cpus", usage.cpus},
+                {"processes", usage.processes},
+                {"disk", usage.disk},
+                {"time_ms", usage.time.count()},
+                {"sent", sandbox->run->bytesSent()},
+                {"received", sandbox->run->bytesReceived()}});
+    return {};
+}
+
+} // namespace
+
+void addLimitMethods(rpc::Router& router, Context& context)
+{
+    router.add("limits.set", "sandbox limits", std::bind_front(setLimits, std::ref(context)));
+    router.add("limits.usage", "sandbox", std::bind_front(readUsage, std::ref(context)));
+}
+
+} // namespace paddock::api

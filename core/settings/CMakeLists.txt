@@ -1,0 +1,1 @@
+paddock_library(settings PUBLIC paddock_policy paddock_store PRIVATE paddock_git paddock_protocol)

@@ -1,0 +1,56 @@
+#include "core/settings/layers.h"
+
+#include "core/protocol/json.h"
+#include "core/store/tables.h"
+#include "core/text/bytes.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::settings {
+
+using policy::Layer;
+
+Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project)
+{
+    RepositoryFile file{policy::settingsPath(Layer::Repository, {}, project)};
+    file.now = TRY(policy::loadSettings(file.path, Layer::Repository));
+    if (const auto text = TRY(store::readTrusted(database, project)))
+        if (auto parsed = policy::parseSettings(*text, Layer::Repository, file.path))
+            file.trusted = std::move(*parsed);
+    return file;
+}
+
+Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
+                                                 const std::string& project)
+{
+    auto file = TRY(readRepositoryFile(database, project));
+    if (!file.isTrusted())
+        return fail(Error::Code::Untrusted,
+                    text::visible(file.path) +
+                        (file.trusted ? " has changed since you trusted it" : " is not trusted yet") +
+                        "; read it, then run `paddock trust`");
+    std::vector<policy::Settings> layers;
+    if (file.now)
+        layers.push_back(std::move(*file.now));
+    for (const Layer layer : {Layer::Global, Layer::Project})
+        if (auto loaded =
+                TRY(policy::loadSettings(policy::settingsPath(layer, configFolder, project), layer)))
+            layers.push_back(std::move(*loaded));
+    if (const auto chosen = TRY(store::readPassedVariables(database, project)); !chosen.empty())
+        layers.push_back(TRY(chosenVariables(chosen)));
+    return layers;
+}
+
+Result<policy::Settings> chosenVariables(const std::map<std::string, std::vector<std::string>>& namesByFile)
+{
+    // Going through the file's parser gives these the same checks. JSON's strings and lists are TOML too.
+    std::string toml = "[env.from_file]\n";
+    for (const auto& [file, names] : namesByFile)
+        toml += protocol::encode(file) + " = " + protocol::encode(names) + '\n';
+    auto chosen = TRY(policy::parseSettings(toml, Layer::Project, "your choice"));
+    for (auto& entry : chosen.entries)
+        entry.origin.line = 0;
+    return chosen;
+}
+
+} // namespace paddock::settings

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/policy/merge.h"
+#include "core/store/database.h"
+
+/// Finds the settings that apply to a project. Only the user grants: the repository's own file counts
+/// only as they trusted it.
+namespace paddock::settings {
+
+struct RepositoryFile {
+    std::string path;
+    std::optional<policy::Settings> now;
+    /// What the user trusted last, if they ever did and this release can read it.
+    std::optional<policy::Settings> trusted;
+
+    bool isTrusted() const { return !now || (trusted && trusted->digest == now->digest); }
+};
+Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project);
+
+/// Every layer but the command line's. Code::Untrusted while the repository's file is not trusted.
+Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
+                                                 const std::string& project);
+
+/// The variables that the user chose to pass from the project's hidden files, as a private layer.
+Result<policy::Settings> chosenVariables(const std::map<std::string, std::vector<std::string>>& namesByFile);
+
+} // namespace paddock::settings

@@ -1,0 +1,127 @@
+#include "core/supervisor/booting.h"
+
+#include "core/policy/paths.h"
+#include "core/settings/paths.h"
+#include "core/sys/files.h"
+
+#include <unistd.h>
+
+namespace paddock::supervisor {
+namespace {
+
+/// Longer than this, and a start goes on without knowing how much was on disk before it.
+constexpr auto diskBudget = std::chrono::milliseconds(10);
+
+/// The service also serves hosts that allow user namespaces but give the user no cgroup.
+Result<boot::HelperLink> bestHelper(const Services& services)
+{
+    if (!services.cgroups.isV2() && ::geteuid() != 0 && sys::exists(launch::serviceSocket))
+        if (auto service = boot::HelperLink::service())
+            return service;
+    return boot::HelperLink::any();
+}
+
+workspace::Options workspaceOptions(const Services& services, const BootJob& job)
+{
+    const auto& files = job.policy->files;
+    workspace::Options options{.mode = files.workspace.value == policy::WorkspaceMode::Empty
+                                           ? workspace::Mode::Empty
+                                           : workspace::Mode::Copy,
+                               .hide = policy::valuesOf(files.hide),
+                               .reveal = policy::valuesOf(files.reveal),
+                               .home = job.caller.home(),
+                               .from = job.spec.from,
+                               .environment = job.caller.environment};
+    for (const auto& own : {services.places.state, services.places.config})
+        options.leaveOut.push_back(sys::realPath(own).value_or(own));
+    return options;
+}
+
+Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspace& workspace,
+                                    std::vector<std::string>& notices)
+{
+    const auto& files = job.policy->files;
+    rootfs::Request root{.caller = job.caller,
+                         .program = job.program,
+                         .project = job.spec.project,
+                         .lastingHome = !job.spec.demo};
+    // What is thrown away need not be synced to disk.
+    root.workspace = {launch::Mount::Type::Overlay,
+                      workspace.project,
+                      workspace.lower,
+                      workspace.upper,
+                      workspace.work,
+                      job.spec.keep == Keep::Never ? "volatile" : ""};
+    root.sharedMemoryBytes = job.limits.sharedMemory();
+    root.devices = settings::deviceNodes(policy::valuesOf(files.devices), notices);
+    for (const auto& mount : policy::valuesOf(files.mounts))
+        root.granted.push_back({policy::expandPath(mount.source, job.caller.home(), job.spec.project),
+                                policy::expandPath(mount.target, job.caller.home(), job.spec.project),
+                                mount.mode == policy::MountMode::Copy});
+
+    auto layers = workspace.lower;
+    layers.insert(layers.begin(), workspace.upper);
+    root.readOnly = TRY(settings::matchingPaths(layers, policy::valuesOf(files.readOnly), notices));
+    if (files.workspace.value == policy::WorkspaceMode::ReadOnly)
+        root.readOnly = {"."};
+    return root;
+}
+
+} // namespace
+
+Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
+{
+    if (job.unmounted.valid())
+        job.unmounted.wait();
+    // First, so that a host that cannot sandbox is told before anything is copied.
+    auto helper = TRY(bestHelper(services));
+    if (job.fresh)
+        TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
+    const workspace::Workspace& workspace = *TRY(files.workspace());
+    if (job.spec.afterFreeze)
+        TRY(job.spec.afterFreeze(workspace));
+
+    Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
+    boot::Request request{.trapRenames = job.policy->system.renameFix.value,
+                          .unconfinedNestedNamespaces = job.policy->system.nestedNamespaces.value,
+                          .cgroups = &services.cgroups,
+                          .ceilings = job.limits.ceilings()};
+    request.root = TRY(rootRequest(job, workspace, booted.notices));
+    request.root.scratch = services.newScratch();
+    booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+
+    const rootfs::Plan& plan = booted.instance->plan();
+    std::ranges::copy(plan.notices, std::back_inserter(booted.notices));
+    limits::DiskMeter::Folders folders{{workspace.upper, request.root.scratch}, {}};
+    std::ranges::copy_if(plan.written, std::back_inserter(folders.shared), [&](const std::string& folder) {
+        return !sys::isWithin(folder, request.root.scratch);
+    });
+    booted.diskAtStart =
+        booted.disk.emplace(std::move(folders), services.lockedFiles).measureWithin(diskBudget);
+    return booted;
+}
+
+Result<HostFacts> probeHost(Services& services)
+{
+    auto helper = TRY(bestHelper(services));
+    const bool throughService = !helper.process;
+    boot::Request request{.root = {.caller = {.environment = {{"HOME", "/home/probe"}}},
+                                   .project = "/probe",
+                                   .scratch = services.newScratch(),
+                                   .lastingHome = false},
+                          .cgroups = &services.cgroups,
+                          .ceilings = limits::Limits::fitting(services.places.state).ceilings()};
+    const std::string layers = request.root.scratch + "/layers";
+    request.root.workspace = {launch::Mount::Type::Overlay,
+                              "/probe",
+                              {layers + "/lower"},
+                              layers + "/upper",
+                              layers + "/work",
+                              "volatile"};
+    for (const char* layer : {"/lower", "/upper", "/work"})
+        TRY(sys::makeFolders(layers + layer));
+    const auto instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+    return HostFacts{limits::approximateWith(instance->cgroup()), throughService};
+}
+
+} // namespace paddock::supervisor

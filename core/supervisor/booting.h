@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/boot/instance.h"
+#include "core/limits/disk_meter.h"
+#include "core/policy/policy.h"
+#include "core/supervisor/sandbox.h"
+
+/// The part of a start that blocks. It runs on the sandbox's strand, with values alone.
+namespace paddock::supervisor {
+
+struct BootJob {
+    Spec spec;
+    rootfs::Caller caller;
+    std::string program;
+    std::shared_ptr<const policy::Policy> policy;
+    limits::Limits limits;
+    bool fresh = false; ///< The workspace has yet to be made.
+    workspace::OnProgress onProgress;
+    std::shared_future<void> unmounted;
+};
+
+struct Booted {
+    std::unique_ptr<boot::Instance> instance;
+    std::vector<std::string> notices;
+    std::vector<workspace::HiddenFile> hidden;
+    std::optional<limits::DiskMeter> disk;
+    std::optional<limits::DiskMeter::Measure> diskAtStart;
+};
+
+Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job);
+
+/// Applies every layer to an empty project, and throws the result away.
+struct HostFacts {
+    std::vector<limits::Kind> approximate;
+    bool throughService = false;
+};
+Result<HostFacts> probeHost(Services& services);
+
+} // namespace paddock::supervisor

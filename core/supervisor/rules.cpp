@@ -1,0 +1,83 @@
+#include "core/supervisor/rules.h"
+
+#include "core/agents/profiles.h"
+#include "core/settings/layers.h"
+
+namespace paddock::supervisor {
+namespace {
+
+bool liftsTimeLimit(const Spec& spec)
+{
+    return spec.limits.contains("time") && spec.limits.at("time") == "none";
+}
+
+} // namespace
+
+Result<policy::Settings> optionsLayer(const Spec& spec)
+{
+    policy::Settings options;
+    for (const auto& host : spec.allow)
+        TRY(options.add("network.allow", host, "--allow"));
+    for (const auto& host : spec.allowPrivate)
+        TRY(options.add("network.allow_private", host, "--allow-private"));
+    for (const auto& [name, value] : spec.limits)
+        if (name != "time" || !liftsTimeLimit(spec))
+            TRY(options.add("limits." + name, value, name == "time" ? "--timeout" : "--" + name));
+    return options;
+}
+
+Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec)
+{
+    auto options = TRY(optionsLayer(spec));
+    // The demo has to go the same way for everyone.
+    if (spec.demo)
+        return std::vector{std::move(options)};
+    auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project));
+    layers.push_back(std::move(options));
+    return layers;
+}
+
+Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy& policy)
+{
+    auto rules = policy.network.rules();
+    if (!spec.ask && rules.byDefault == policy::NetworkDefault::Ask)
+        rules.byDefault = policy::NetworkDefault::Deny;
+    if (!spec.agent.empty())
+        for (const auto profile = TRY(agents::findProfile(spec.agent)); const auto& host : profile.hosts)
+            rules.allow.push_back(TRY(policy::parseHostRule(host, "agent profile")));
+    return rules;
+}
+
+limits::Limits withPolicy(limits::Limits limits, const Spec& spec, const policy::Policy& policy)
+{
+    const auto take = [](auto& limit, const auto& setting) {
+        if (setting)
+            limit = setting->value;
+    };
+    take(limits.memory, policy.limits.memory);
+    take(limits.cpus, policy.limits.cpus);
+    take(limits.processes, policy.limits.processes);
+    take(limits.disk, policy.limits.disk);
+    take(limits.time, policy.limits.time);
+    if (liftsTimeLimit(spec))
+        limits.time.reset();
+    return limits;
+}
+
+Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
+{
+    constexpr std::array modes{"copy", "read-only", "empty"};
+    Reach reach{.workspace = modes.at(static_cast<std::size_t>(policy.files.workspace.value)),
+                .otherHosts = std::string(nameOf(rules.byDefault)),
+                .devices = policy::valuesOf(policy.files.devices),
+                .nestedNamespaces = policy.system.nestedNamespaces.value};
+    for (const auto* list : {&rules.allow, &rules.allowPrivate})
+        for (const auto& rule : *list)
+            if (std::ranges::count(reach.hosts, rule.text()) == 0)
+                reach.hosts.push_back(rule.text());
+    for (const auto& mount : policy.files.mounts)
+        reach.mounts.push_back(mount.value.source);
+    return reach;
+}
+
+} // namespace paddock::supervisor
