@@ -3,6 +3,7 @@
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
 #include "core/sys/files.h"
+#include "core/text/bytes.h"
 
 #include <unistd.h>
 
@@ -37,6 +38,26 @@ workspace::Options workspaceOptions(const Services& services, const BootJob& job
     return options;
 }
 
+/// The user trusted a path as it was written. A link in the project can be changed by any commit, so it
+/// must not lead that path somewhere else.
+Result<rootfs::Granted> grantedBy(const policy::Mount& mount, const BootJob& job)
+{
+    const std::string home = job.caller.home();
+    const std::string& project = job.spec.project;
+    const std::string source = policy::expandPath(mount.source, home, project);
+    const std::string real = sys::realPath(source).value_or(source);
+    for (std::string above = sys::parentPath(source); above.size() > 1; above = sys::parentPath(above))
+        if (sys::realPath(above).value_or("") == project && !sys::isWithin(real, project))
+            return fail(Error::Code::Invalid, "the mount " + text::visible(mount.source) +
+                                                  " goes through a link that leaves the project; name " +
+                                                  text::visible(real) + " itself if you mean it");
+    if (sys::isWithin(sys::realPath(home).value_or(home), real))
+        return fail(Error::Code::Invalid, "the mount " + text::visible(mount.source) +
+                                              " holds your whole home; name a narrower folder");
+    return rootfs::Granted{source, policy::expandPath(mount.target, home, project),
+                           mount.mode == policy::MountMode::Copy};
+}
+
 Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspace& workspace,
                                     std::vector<std::string>& notices)
 {
@@ -55,9 +76,7 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
     root.sharedMemoryBytes = job.limits.sharedMemory();
     root.devices = settings::deviceNodes(policy::valuesOf(files.devices), notices);
     for (const auto& mount : policy::valuesOf(files.mounts))
-        root.granted.push_back({policy::expandPath(mount.source, job.caller.home(), job.spec.project),
-                                policy::expandPath(mount.target, job.caller.home(), job.spec.project),
-                                mount.mode == policy::MountMode::Copy});
+        root.granted.push_back(TRY(grantedBy(mount, job)));
 
     auto layers = workspace.lower;
     layers.insert(layers.begin(), workspace.upper);

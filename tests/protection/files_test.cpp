@@ -93,11 +93,12 @@ TEST_F(Files, ASocketOrFifoInAMountIsNoWayOut)
     EXPECT_THAT(inside("true").err, HasSubstr("way out"));
 }
 
-TEST_F(Files, AMountCannotShowPaddocksOwnFilesOrTheWholeHome)
+TEST_F(Files, AMountCannotShowPaddocksFilesTheWholeHomeOrWhereALinkInTheProjectLeads)
 {
-    ASSERT_EQ(::symlink(home.path().c_str(), project.path("data").c_str()), 0);
-    for (const auto& source :
-         {paddockHome.path(), paddockHome.path("state/run"), std::string("data"), std::string("~/missing")}) {
+    ASSERT_EQ(::symlink(home.mkdir(".ssh").c_str(), project.path("data").c_str()), 0);
+    ASSERT_EQ(::symlink(".", home.path("self").c_str()), 0);
+    for (const auto& source : {paddockHome.path(), paddockHome.path("state/run"), std::string("data"),
+                               std::string("~/self"), std::string("~/missing")}) {
         trust("[files]\nmounts = [{ source = \"" + source + "\", target = \"/m\" }]\n");
         const Outcome outcome = inside("echo ran");
         EXPECT_EQ(outcome.status, 125) << source;
