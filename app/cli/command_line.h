@@ -69,6 +69,7 @@ void addReviewCommands(Command top);
 void addPolicyCommands(Command top);
 void addLimitCommands(Command top);
 void addDemoCommand(Command top);
+void addDoctorCommand(Command top);
 void addDaemonCommands(Command top);
 
 } // namespace paddock::cli

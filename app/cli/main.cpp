@@ -13,7 +13,7 @@ int main(int argc, char** argv)
     return runCommandLine(argc, argv, [](Command top) {
         for (const auto add :
              {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands, addReviewCommands,
-              addPolicyCommands, addLimitCommands, addDemoCommand, addDaemonCommands})
+              addPolicyCommands, addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
             add(top);
     });
 }

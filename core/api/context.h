@@ -26,6 +26,7 @@ struct Context {
 };
 
 void addDaemonMethods(rpc::Router& router, Context& context);
+void addDoctorMethods(rpc::Router& router, Context& context);
 void addStateMethods(rpc::Router& router, Context& context);
 void addSandboxMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
@@ -38,8 +39,8 @@ void addReviewMethods(rpc::Router& router, Context& context);
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
     for (const auto add :
-         {addDaemonMethods, addStateMethods, addSandboxMethods, addSessionMethods, addEventMethods,
-          addRequestMethods, addPolicyMethods, addLimitMethods, addReviewMethods})
+         {addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods, addSessionMethods,
+          addEventMethods, addRequestMethods, addPolicyMethods, addLimitMethods, addReviewMethods})
         add(router, context);
 }
 

@@ -65,7 +65,7 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
     rootfs::Request root{.caller = job.caller,
                          .program = job.program,
                          .project = job.spec.project,
-                         .lastingHome = !job.spec.demo};
+                         .lastingHome = !job.spec.demo && !job.spec.trial};
     // What is thrown away need not be synced to disk.
     root.workspace = {launch::Mount::Type::Overlay,
                       workspace.project,
@@ -75,6 +75,8 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
                       job.spec.keep == Keep::Never ? "volatile" : ""};
     root.sharedMemoryBytes = job.limits.sharedMemory();
     root.devices = settings::deviceNodes(policy::valuesOf(files.devices), notices);
+    if (job.spec.trial)
+        root.granted = job.spec.trial->granted;
     for (const auto& mount : policy::valuesOf(files.mounts))
         root.granted.push_back(TRY(grantedBy(mount, job)));
 

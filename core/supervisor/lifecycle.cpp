@@ -186,6 +186,8 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
         ignore(rebuild::makeRenamable(root, path));
     };
     setup.gate.forbiddenPorts = m_services.forbiddenPorts;
+    if (record.spec.trial)
+        setup.gate.routes = record.spec.trial->routes;
     if (record.spec.demo)
         setup.gate.routes.push_back(TRY(m_services.demoRoute()));
     sandbox->run = std::make_unique<Run>(m_services, std::move(setup));

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/gate/gate.h"
 #include "core/limits/limits.h"
+#include "core/rootfs/plan.h"
 #include "core/store/tables.h"
 #include "core/workspace/workspace.h"
 
@@ -14,6 +16,12 @@ std::string_view nameOf(State state);
 /// Whether a sandbox stays when its command ends.
 enum class Keep { Always, IfChanged, Never };
 Result<Keep> keepFromName(std::string_view name);
+
+/// Makes a sandbox the self-check's: it has none of the user's settings and no lasting home, and gets these.
+struct Trial {
+    std::vector<gate::FixedRoute> routes;
+    std::vector<rootfs::Granted> granted;
+};
 
 /// What a sandbox was asked to be.
 struct Spec {
@@ -30,6 +38,7 @@ struct Spec {
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;
+    std::optional<Trial> trial; ///< Not stored.
 
     // Used when the workspace is made, and not stored.
     std::string from; ///< A commit to start from, or empty.

@@ -145,7 +145,7 @@ void Registry::remove(const SandboxPtr& sandbox, History history)
     const std::string& id = sandbox->record.id;
     sandbox->removed = true;
     const storage::Archive archive(m_services.places.state);
-    if (archive.keepDays() == 0)
+    if (archive.keepDays() == 0 || sandbox->record.spec.trial)
         history = History::Erase;
     m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs())
                                                             : store::eraseSandbox(id));

@@ -29,8 +29,8 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
 Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec)
 {
     auto options = TRY(optionsLayer(spec));
-    // The demo has to go the same way for everyone.
-    if (spec.demo)
+    // The demo and the self-check have to go the same way for everyone.
+    if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
     auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project));
     layers.push_back(std::move(options));

@@ -1,0 +1,1 @@
+paddock_library(doctor PUBLIC paddock_supervisor PRIVATE paddock_digest)
