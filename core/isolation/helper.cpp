@@ -17,9 +17,11 @@ constexpr int idleLimitMs = 60000;
 Result<> openLocked(launch::Channel& control, const launch::Message& message)
 {
     const auto request = TRY(message.as<launch::OpenLocked>());
-    if (request.name.contains('/') || (request.flags & ~(O_PATH | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) != 0)
+    if (request.name.contains('/') ||
+        (request.flags & ~(O_PATH | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) != 0)
         return fail(Error::Code::Protocol, "only one entry can be opened, for reading");
-    const int flags = request.flags | O_NOFOLLOW | ((request.flags & O_PATH) != 0 ? 0 : O_NONBLOCK | O_NOCTTY);
+    const int flags =
+        request.flags | O_NOFOLLOW | ((request.flags & O_PATH) != 0 ? 0 : O_NONBLOCK | O_NOCTTY);
     const auto file = TRY(sys::openBeneath(message.fds[0].get(), request.name, flags));
     return control.send(launch::Found{}, std::array{file.get()});
 }
@@ -40,7 +42,9 @@ Result<> readAttribute(launch::Channel& control, const launch::Message& message)
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
 Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
 {
-    const auto request = TRY(message.as<launch::Launch>());
+    auto request = TRY(message.as<launch::Launch>());
+    if (unconfined.changeMounts)
+        unconfined.changeMounts(request.mounts);
     const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
     std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
     TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));

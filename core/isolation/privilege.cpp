@@ -24,16 +24,18 @@ Error explainRefusal(int errnum)
 {
     const auto refused = [](const std::string& cause) { return Error(Error::Code::Unsupported, cause); };
     const std::string service = "; install Paddock's system service with `sudo installers/system.sh service`";
+    if (errnum == ENOSPC)
+        return refused("this host allows no more user namespaces; ask its administrator to raise "
+                       "user.max_user_namespaces");
+    if (errnum == EINVAL || errnum == ENOSYS)
+        return refused("this kernel lacks user namespaces; use one built with CONFIG_USER_NS");
     if (settingIs("kernel/apparmor_restrict_unprivileged_userns", "1"))
         return refused("AppArmor restricts user namespaces on this host; install Paddock's profile with "
                        "`sudo installers/system.sh apparmor`");
     if (settingIs("kernel/unprivileged_userns_clone", "0"))
-        return refused("this host forbids unprivileged user namespaces (kernel.unprivileged_userns_clone is 0)" + service);
-    if (errnum == ENOSPC)
-        return refused("this host allows no more user namespaces; ask its administrator to raise "
-                       "user.max_user_namespaces");
-    if (errnum == EINVAL)
-        return refused("this kernel lacks user namespaces; use one built with CONFIG_USER_NS");
+        return refused(
+            "this host forbids unprivileged user namespaces (kernel.unprivileged_userns_clone is 0)" +
+            service);
     if (errnum == EPERM || errnum == EACCES)
         return refused("user namespaces are refused here, as they are in a chroot and in most containers; "
                        "run Paddock on the host itself");

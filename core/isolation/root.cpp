@@ -140,15 +140,33 @@ Result<> protectProc(int proc)
     return {};
 }
 
-Result<> mountProc(int root, const Mount& step)
+Result<> mountProc(int root, const Mount& step, bool nested)
 {
     const auto mounted = mountNew(root, step, "proc", MS_NODEV | MS_NOEXEC);
     if (!mounted && mounted.error().errnum() == EPERM)
         return fail(Error::Code::Unsupported, "parts of /proc are covered here, as in most containers, so the kernel "
                                               "refuses a new one; run Paddock on the host itself");
     TRY(Result<>(mounted));
+    // With anything covered, the kernel refuses a nested sandbox a /proc of its own. For root that must stay so.
+    if (nested && ::geteuid() != 0)
+        return {};
     const auto proc = TRY(sys::openBeneath(root, "." + step.target, O_RDONLY | O_DIRECTORY));
     return protectProc(proc.get());
+}
+
+Result<> mountSys(int root, const Mount& step)
+{
+    auto mounted = mountNew(root, step, "sysfs", MS_RDONLY | MS_NODEV | MS_NOEXEC);
+    // Where the host has no complete /sys the kernel refuses one, and the folder stays empty.
+    if (!mounted)
+        return mounted.error().errnum() == EPERM ? Result<>{} : mounted;
+    if (::geteuid() != 0)
+        return {};
+    // Only uid 0 can read the firmware's tables, the serial numbers, and the power meter, which is a side channel.
+    for (const char* part : {"/firmware", "/devices/virtual/dmi", "/devices/virtual/powercap"})
+        if (const auto target = openTarget(root, step.target + part))
+            TRY(mask(target->get()));
+    return {};
 }
 
 Result<> makeLink(int root, const Mount& step)
@@ -188,7 +206,7 @@ Result<> validate(const Mount& step)
     return {};
 }
 
-Result<> applyStep(int root, const Mount& step)
+Result<> applyStep(int root, const Mount& step, bool nested)
 {
     TRY(validate(step));
     switch (step.type) {
@@ -210,12 +228,9 @@ Result<> applyStep(int root, const Mount& step)
     case Overlay:
         return mountOverlay(root, step);
     case Proc:
-        return mountProc(root, step);
-    case Sys: {
-        // Where the host has no complete /sys the kernel refuses one, and the folder stays empty.
-        auto mounted = mountNew(root, step, "sysfs", MS_RDONLY | MS_NODEV | MS_NOEXEC);
-        return mounted || mounted.error().errnum() != EPERM ? mounted : Result<>{};
-    }
+        return mountProc(root, step, nested);
+    case Sys:
+        return mountSys(root, step);
     case Terminals:
         return mountNew(root, step, "devpts", MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620,max=256");
     case Mask:
@@ -228,14 +243,14 @@ Result<> applyStep(int root, const Mount& step)
 
 } // namespace
 
-Result<sys::UniqueFd> buildRoot(const std::vector<Mount>& mounts)
+Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
 {
     TRY(check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private"));
     TRY(check(::mount("tmpfs", stage, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0755,size=1m"), "making the root"));
     auto root = TRY(sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY));
     ::umask(022);
-    for (const auto& step : mounts) {
-        const auto applied = applyStep(root.get(), step);
+    for (const auto& step : request.mounts) {
+        const auto applied = applyStep(root.get(), step, request.unconfinedNestedNamespaces);
         if (!applied && applied.error().code() == Error::Code::Unsupported)
             return fail(applied.error());
         if (!applied)

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "core/launch/messages.h"
+#include "core/netns/capture.h"
 #include "core/sys/process.h"
+
+#include <linux/filter.h>
 
 namespace paddock::isolation {
 
@@ -9,11 +12,15 @@ namespace paddock::isolation {
 /// argument of the helper's code, and the helper that ships always passes none.
 struct Unconfined {
     int sharedNamespaces = 0; ///< CLONE_NEW* flags.
-    bool hostRoot = false;
+    bool hostRoot = false;    ///< Needed if the mount namespace is shared.
+    bool descriptors = false;
     bool capabilities = false;
     bool newPrivileges = false;
-    bool systemCalls = false;
     bool cgroup = false;
+    std::span<const sock_filter> systemCalls; ///< Stands in for the filter.
+    Result<netns::Endpoints> (*network)() =
+        nullptr; ///< Stands in for the capture; needed if that namespace is shared.
+    void (*changeMounts)(std::vector<launch::Mount>&) = nullptr;
 };
 
 /// Forks the process that confines itself and becomes init. That process itself reports Started or

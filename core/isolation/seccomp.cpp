@@ -1,6 +1,5 @@
 #include "core/isolation/seccomp.h"
 
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,7 +9,9 @@ namespace {
 
 #include "filters.inc"
 
-std::span<const sock_filter> chooseFilter(const launch::Launch& request)
+} // namespace
+
+std::span<const sock_filter> filterFor(const launch::Launch& request)
 {
     using Steps = std::span<const sock_filter>;
     if (request.unconfinedNestedNamespaces)
@@ -18,18 +19,18 @@ std::span<const sock_filter> chooseFilter(const launch::Launch& request)
     return request.trapRenames ? Steps(filterRenames) : Steps(filter);
 }
 
-} // namespace
-
-Result<sys::UniqueFd> installFilter(const launch::Launch& request)
+Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps)
 {
-    const auto steps = chooseFilter(request);
-    const sock_fprog program{static_cast<unsigned short>(steps.size()), const_cast<sock_filter*>(steps.data())};
+    const sock_fprog program{static_cast<unsigned short>(steps.size()),
+                             const_cast<sock_filter*>(steps.data())};
     // Once the daemon has read a call, only a fatal signal interrupts it, so it is never acted on twice.
-    const long listener = ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-                                    SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, &program);
+    const long listener =
+        ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                  SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, &program);
     if (listener < 0 && (errno == EINVAL || errno == ENOSYS))
-        return fail(Error::Code::Unsupported, "this kernel lacks seccomp notifications, which Paddock needs to watch "
-                                              "programs; use Linux 6.1 or later with CONFIG_SECCOMP_FILTER");
+        return fail(Error::Code::Unsupported,
+                    "this kernel lacks seccomp notifications, which Paddock needs to watch "
+                    "programs; use Linux 6.1 or later with CONFIG_SECCOMP_FILTER");
     if (listener < 0 && errno == EBUSY)
         return fail(Error::Code::Unsupported, "another sandbox already watches this process's system calls; "
                                               "start Paddock outside it");

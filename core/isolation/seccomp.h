@@ -2,9 +2,14 @@
 
 #include "core/launch/messages.h"
 
+#include <linux/filter.h>
+
 namespace paddock::isolation {
 
-/// Installs the precompiled filter, and returns the descriptor on which paused calls arrive.
-Result<sys::UniqueFd> installFilter(const launch::Launch& request);
+/// The precompiled variant that fits the request's switches.
+std::span<const sock_filter> filterFor(const launch::Launch& request);
+
+/// Installs it, and returns the descriptor on which paused calls arrive.
+Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps);
 
 } // namespace paddock::isolation

@@ -9,6 +9,7 @@
 #include <linux/filter.h>
 #include <linux/netlink.h>
 #include <memory>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sstream>
@@ -34,7 +35,8 @@ public:
     explicit Filter(std::uint32_t fallback) : m_context(::seccomp_init(fallback), &::seccomp_release)
     {
         require(m_context ? 0 : -1, "seccomp_init");
-        require(::seccomp_attr_set(m_context.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "bad arch");
+        require(::seccomp_attr_set(m_context.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS),
+                "bad arch");
         require(::seccomp_attr_set(m_context.get(), SCMP_FLTATR_CTL_OPTIMIZE, 2), "binary tree");
     }
 
@@ -43,7 +45,8 @@ public:
         std::istringstream words{std::string(names)};
         for (std::string name; words >> name;)
             if (const int number = ::seccomp_syscall_resolve_name(name.c_str()); number >= 0)
-                require(::seccomp_rule_add_array(m_context.get(), action, number, when.size(), when.data()), name);
+                require(::seccomp_rule_add_array(m_context.get(), action, number, when.size(), when.data()),
+                        name);
     }
 
     Program compile() const
@@ -82,12 +85,28 @@ Program argumentRules(bool nested)
         filter.add(SCMP_ACT_ERRNO(EPERM), "ioctl", {{1, SCMP_CMP_MASKED_EQ, 0xFFFFFFFF, request}});
 
     refuseOthers(filter, EAFNOSUPPORT, "socket socketpair", 0, {AF_UNIX, AF_INET, AF_INET6, AF_NETLINK});
-    refuseOthers(filter, EPROTONOSUPPORT, "socket", 2, {NETLINK_ROUTE, NETLINK_SOCK_DIAG, NETLINK_KOBJECT_UEVENT},
+    refuseOthers(filter, EPROTONOSUPPORT, "socket", 2,
+                 {NETLINK_ROUTE, NETLINK_SOCK_DIAG, NETLINK_KOBJECT_UEVENT},
                  {{0, SCMP_CMP_EQ, AF_NETLINK, 0}});
 
+    // Rare protocols such as SCTP, DCCP and SMC would make the kernel load their modules, and SMC reaches
+    // devices of the host. What lies between the kept ones needs a raw socket, and so a capability.
+    for (const scmp_datum_t family : {AF_INET, AF_INET6}) {
+        const scmp_arg_cmp inFamily{0, SCMP_CMP_EQ, family, 0};
+        for (const scmp_arg_cmp& rare : {scmp_arg_cmp{2, SCMP_CMP_GT, IPPROTO_ICMPV6, 0},
+                                         {2, SCMP_CMP_EQ, IPPROTO_DCCP, 0},
+                                         {1, SCMP_CMP_MASKED_EQ, 0xF, SOCK_SEQPACKET},
+                                         {1, SCMP_CMP_MASKED_EQ, 0xF, SOCK_DCCP}})
+            filter.add(SCMP_ACT_ERRNO(EPROTONOSUPPORT), "socket socketpair", {inFamily, rare});
+    }
+
+    // Even when nested: with a cgroup namespace of its own, a program could mount the sandbox's cgroup,
+    // whose files the user owns, and lift the limits.
+    filter.add(SCMP_ACT_ERRNO(EPERM), "clone unshare",
+               {{0, SCMP_CMP_MASKED_EQ, CLONE_NEWCGROUP, CLONE_NEWCGROUP}});
     if (!nested) {
-        for (const scmp_datum_t flag : {CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWIPC,
-                                        CLONE_NEWUTS, CLONE_NEWCGROUP})
+        for (const scmp_datum_t flag :
+             {CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWIPC, CLONE_NEWUTS})
             filter.add(SCMP_ACT_ERRNO(EPERM), "clone unshare", {{0, SCMP_CMP_MASKED_EQ, flag, flag}});
         filter.add(SCMP_ACT_ERRNO(EPERM), "unshare", {{0, SCMP_CMP_MASKED_EQ, CLONE_NEWTIME, CLONE_NEWTIME}});
     }
@@ -122,8 +141,8 @@ void writeFilters(std::ostream& out)
     require(::seccomp_api_set(6), "seccomp_api_set");
     for (const bool nested : {false, true}) {
         for (const bool trapRenames : {false, true}) {
-            out << "constexpr sock_filter filter" << (nested ? "Nested" : "") << (trapRenames ? "Renames" : "")
-                << "[] = {\n";
+            out << "constexpr sock_filter filter" << (nested ? "Nested" : "")
+                << (trapRenames ? "Renames" : "") << "[] = {\n";
             for (const auto& step : chain(argumentRules(nested), allowList(nested, trapRenames)))
                 out << '{' << step.code << ',' << +step.jt << ',' << +step.jf << ',' << step.k << "U},\n";
             out << "};\n";
