@@ -36,6 +36,9 @@ class Init {
 public:
     Result<> run()
     {
+        // Opened first, since the next step hands this process's files in /proc to root.
+        m_oomFile = TRY(sys::openAt(AT_FDCWD, "/proc/self/oom_score_adj", O_RDWR));
+        m_oomScore = std::atoi(TRY(sys::readAll(m_oomFile.get(), 16)).c_str());
         // Keeps the sandbox's other processes from reading or tracing this one, which holds the channel.
         TRY(check(::prctl(PR_SET_DUMPABLE, 0), "protecting init"));
         sigset_t signals;
@@ -105,16 +108,29 @@ private:
             streams.pipes[stream] = std::move(stream == 0 ? pipe.read : pipe.write);
             command.outerEnds.push_back(std::move(stream == 0 ? pipe.write : pipe.read));
         }
-        command.leader = ::fork();
-        TRY(check(command.leader, "forking"));
+        command.leader = TRY(forkExpendable());
         if (command.leader == 0) {
             command.outerEnds.clear();
             m_commands.clear();
             m_daemon.close();
+            m_oomFile.reset();
             runLeader(request, std::move(streams), m_reports.write.get());
         }
         m_commands.emplace(request.id, std::move(command));
         return {};
+    }
+
+    /// When memory runs out, the kernel should end a command and never init. The child inherits its score.
+    Result<pid_t> forkExpendable() const
+    {
+        ignore(sys::writeAll(m_oomFile.get(), std::to_string(std::min(m_oomScore + 200, 1000))));
+        const pid_t child = ::fork();
+        const int errnum = errno;
+        if (child != 0)
+            ignore(sys::writeAll(m_oomFile.get(), std::to_string(m_oomScore)));
+        if (child < 0)
+            return fail(Error::system(errnum, "forking"));
+        return child;
     }
 
     Result<> readReports()
@@ -172,6 +188,8 @@ private:
     }
 
     launch::Channel m_daemon{sys::UniqueFd(launch::channelFd), launch::spawnMessageLimit};
+    sys::UniqueFd m_oomFile;
+    int m_oomScore = 0;
     sys::UniqueFd m_signals;
     sys::Pipe m_reports;
     std::map<std::uint32_t, Command> m_commands;

@@ -32,8 +32,6 @@ Stage becomeCommand(const launch::Spawn& request, const CommandStreams& streams)
     if (::chdir(request.folder.c_str()) < 0)
         return Stage::Folder;
     ::umask(request.umask);
-    // When memory runs out, the kernel should end a command and never init.
-    ignore(sys::writeFileAt(AT_FDCWD, "/proc/self/oom_score_adj", "200"));
     if (rlimit files{}; request.openFiles > 0 && ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = std::min<rlim_t>(request.openFiles, files.rlim_max);
         ::setrlimit(RLIMIT_NOFILE, &files);
