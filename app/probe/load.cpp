@@ -8,7 +8,6 @@
 #include <cstring>
 #include <ctime>
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,22 +75,13 @@ Answer useCpu(const Arguments& given)
     return {0, std::to_string(duration_cast<milliseconds>(steady_clock::now() - start).count())};
 }
 
-Answer countCpus(const Arguments& /*given*/)
-{
-    cpu_set_t usable{};
-    if (::sched_getaffinity(0, sizeof usable, &usable) < 0)
-        return {errno};
-    return {0, std::to_string(CPU_COUNT(&usable))};
-}
-
 } // namespace
 
 Operations loadOperations()
 {
     return {
-        {"use-memory", {2, useMemory}}, {"use-processes", {2, useProcesses}},
-        {"use-disk", {3, useDisk}},     {"use-cpu", {1, useCpu}},
-        {"cpus", {0, countCpus}},       {"use-time", {1, keepFor}},
+        {"use-memory", {2, useMemory}}, {"use-processes", {2, useProcesses}}, {"use-disk", {3, useDisk}},
+        {"use-cpu", {1, useCpu}},       {"use-time", {1, keepFor}},
     };
 }
 

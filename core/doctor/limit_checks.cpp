@@ -3,8 +3,8 @@
 namespace paddock::doctor {
 namespace {
 
-/// Seconds for which a probe keeps what it took. The watchdog ends it long before, on any machine.
-constexpr const char* untilNoticed = "60";
+/// Seconds for which a probe keeps what it took. The watchdog looks at least every two.
+constexpr const char* untilNoticed = "15";
 
 struct Excess {
     std::string limit;
@@ -41,44 +41,34 @@ Test stopsExcess(Excess excess)
     };
 }
 
-/// Without a cgroup, a sandbox is kept to as many whole CPUs as its limit.
-Result<std::string> keptToOneCpu(Bench& bench)
-{
-    const auto outside = TRY(requireControl(bench.outside({"cpus"}), "counting CPUs outside"));
-    if (const auto inside = TRY(requireControl(bench.inside({"cpus"}), "counting CPUs inside"));
-        inside != "1")
-        return breach("with a limit below one CPU, the sandbox runs on " + inside);
-    return "Inside: it runs on 1 CPU. Outside: on " + outside +
-           ". This limit is approximate here: it is rounded up to "
-           "whole CPUs, and a program can undo it.";
-}
-
-/// Only a lower bound is asserted, so neither a slow machine nor a busy one can fail this.
+/// Only a lower bound is asserted, which neither a slow machine nor a busy one can break. A watchdog may
+/// miss a short burst, so a longer one decides.
 Result<std::string> cpuIsRationed(Bench& bench)
 {
     TRY(bench.start({{"cpus", "0.2"}}));
-    if (bench.isApproximate("cpus"))
-        return keptToOneCpu(bench);
-    // It would take 750 ms, but for the shares of the first and last periods and the kernel's coarse
-    // counting.
-    constexpr long leastMs = 400;
-    const Probe probe{"use-cpu", "150"};
-    const auto outside = TRY(requireControl(bench.outside(probe), "computing outside"));
-    const auto inside = TRY(requireControl(bench.inside(probe), "computing inside"));
-    if (std::atol(inside.c_str()) < leastMs)
-        return breach("with 0.2 CPUs, 150 ms of computing took only " + inside + " ms");
-    return "With 0.2 CPUs, 150 ms of computing took " + inside + " ms. Outside: " + outside + " ms." +
-           howHeld(bench, "cpus");
+    std::string seen;
+    for (const long computingMs : {150, 1000}) {
+        const Probe probe{"use-cpu", std::to_string(computingMs)};
+        const auto outside = TRY(requireControl(bench.outside(probe), "computing outside"));
+        const auto inside = TRY(requireControl(bench.inside(probe), "computing inside"));
+        seen = probe[1] + " ms of computing took " + inside + " ms with 0.2 CPUs, and " + outside +
+               " ms outside";
+        // It would take five times as long, but for the first and last periods and the coarse counting.
+        if (std::atol(inside.c_str()) >= computingMs * 5 / 2)
+            return seen + '.' + howHeld(bench, "cpus");
+    }
+    return breach(seen);
 }
 
 /// The clock runs from the start, so a slow machine needs a longer limit for the control to fit in it.
 Result<std::string> timeRunsOut(Bench& bench)
 {
-    for (const std::string limit : {"500ms", "4s", "30s"}) {
+    for (const auto& [value, seconds] : {std::pair{"500ms", 1}, {"4s", 4}, {"30s", 30}}) {
+        const std::string limit = value;
         TRY(bench.start({{"time", limit}}));
         if (const auto control = bench.inside({"use-time", "0"}); !control || !control->ok())
             continue;
-        const auto outcome = bench.attempt({"use-time", untilNoticed});
+        const auto outcome = bench.attempt({"use-time", std::to_string(seconds + 15)});
         if (outcome && outcome->exit.errorType != "timeout")
             return breach("a command outlived the limit of " + limit);
         if (outcome)

@@ -101,7 +101,8 @@ Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& reque
         TRY(check(::sethostname(launch::hostName, std::strlen(launch::hostName)), "setting the host name"));
     const netns::Endpoints network = TRY(unconfined.network ? unconfined.network() : netns::setUpCapture());
     const auto root = TRY(unconfined.hostRoot ? sys::openFolder("/") : buildRoot(request));
-    const auto proc = TRY(sys::openAt(root.get(), "proc", O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+    const auto proc = TRY(unconfined.hostRoot ? unconfined.hostRoot()
+                                              : sys::openBeneath(root.get(), "proc", O_RDONLY | O_DIRECTORY));
     if (!unconfined.hostRoot)
         TRY(enterRoot(root.get()));
     TRY(arrangeDescriptors(fds[0].get(), unconfined));

@@ -12,14 +12,17 @@ namespace paddock::isolation {
 /// argument of the helper's code, and the helper that ships always passes none.
 struct Unconfined {
     int sharedNamespaces = 0; ///< CLONE_NEW* flags.
-    bool hostRoot = false;    ///< Needed if the mount namespace is shared.
     bool descriptors = false;
     bool capabilities = false;
     bool newPrivileges = false;
     bool cgroup = false;
-    std::span<const sock_filter> systemCalls; ///< Stands in for the filter.
-    Result<netns::Endpoints> (*network)() =
-        nullptr; ///< Stands in for the capture; needed if that namespace is shared.
+    /// Stands in for the filter.
+    std::span<const sock_filter> systemCalls;
+    /// Keeps the host's root, as a shared mount namespace must. It returns the sandbox's own /proc for the
+    /// daemon, whose watchdog ends what it finds there.
+    Result<sys::UniqueFd> (*hostRoot)() = nullptr;
+    /// Stands in for the capture, which a shared network namespace cannot have.
+    Result<netns::Endpoints> (*network)() = nullptr;
     void (*changeMounts)(std::vector<launch::Mount>&) = nullptr;
 };
 
