@@ -52,6 +52,7 @@ Result<> Instance::launch(const Request& request)
 
 void Instance::kill() const
 {
+    rootfs::announceRelease(m_plan.cacheLease);
     ::shutdown(helperFd(), SHUT_WR);
 }
 
@@ -66,6 +67,7 @@ Instance::~Instance()
     m_helper.process.wait();
     m_fds.clear();
     m_mounts.reset();
+    m_plan.cacheLease.reset();
     if (!m_scratch.empty())
         ignore(sys::removeTree(m_scratch));
 }

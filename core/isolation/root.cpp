@@ -17,15 +17,23 @@ using launch::Mount;
 constexpr const char* stage = "/proc/fs";
 constexpr std::uint64_t harmless = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV;
 
-/// Makes `name` a folder or a plain file. The home outlives the sandbox that wrote it, so anything else
-/// found in its place, such as a link, is moved aside rather than followed.
+/// The home outlives the sandbox that wrote it, so what is in the way of a step is never followed.
+/// It is moved aside if it holds data, and else removed.
+void clearAway(int parent, const std::string& name, const struct stat& found)
+{
+    if (S_ISDIR(found.st_mode) || (S_ISREG(found.st_mode) && found.st_size > 0))
+        ::renameat(parent, name.c_str(), parent, (name + ".moved-" + sys::randomHex(3)).c_str());
+    else
+        ::unlinkat(parent, name.c_str(), 0);
+}
+
+/// Makes `name` a folder or a plain file. Another start may be doing the same.
 Result<sys::UniqueFd> makeEntry(int parent, const std::string& name, bool folder)
 {
     const auto found = sys::statAt(parent, name);
     const bool fits = found && (folder ? S_ISDIR(found->st_mode) : S_ISREG(found->st_mode));
     if (found && !fits)
-        TRY(check(::renameat(parent, name.c_str(), parent, (name + ".moved-" + sys::randomHex(3)).c_str()),
-                  "moving aside", name));
+        clearAway(parent, name, *found);
     if (!fits) {
         const int made = folder ? ::mkdirat(parent, name.c_str(), 0755) : ::mknodat(parent, name.c_str(), S_IFREG | 0644, 0);
         if (made < 0 && errno != EEXIST)
@@ -173,10 +181,11 @@ Result<> makeLink(int root, const Mount& step)
 {
     const auto parent = TRY(makeTarget(root, sys::parentPath(step.target)));
     const std::string name = sys::baseName(step.target);
-    if (sys::readLinkAt(parent.get(), name).value_or("") == step.sources.front())
-        return {};
-    if (sys::statAt(parent.get(), name))
-        ::renameat(parent.get(), name.c_str(), parent.get(), (name + ".moved-" + sys::randomHex(3)).c_str());
+    if (const auto found = sys::statAt(parent.get(), name)) {
+        if (sys::readLinkAt(parent.get(), name).value_or("") == step.sources.front())
+            return {};
+        clearAway(parent.get(), name, *found);
+    }
     if (::symlinkat(step.sources.front().c_str(), parent.get(), name.c_str()) < 0 && errno != EEXIST)
         return failErrno("linking");
     return {};

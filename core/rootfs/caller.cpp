@@ -1,5 +1,6 @@
 #include "core/rootfs/caller.h"
 
+#include "core/rootfs/catalogue.h"
 #include "core/sys/files.h"
 
 #include <grp.h>
@@ -36,9 +37,20 @@ std::string Caller::expand(const std::string& path) const
 {
     const std::string head = path.substr(0, path.find('/'));
     const std::string top = head == "~" ? home() : head.starts_with('$') ? variable(head.substr(1)) : head;
-    if (!head.empty() && !top.starts_with('/'))
-        return {};
-    return top + path.substr(head.size());
+    if (head.empty() || top.starts_with('/'))
+        return top + path.substr(head.size());
+    const auto& fallback = listed("defaults." + head.substr(1));
+    return head.starts_with('$') && !fallback.empty() ? expand(fallback.front() + path.substr(head.size()))
+                                                      : "";
+}
+
+std::vector<std::string> Caller::listedPaths(const std::string& key) const
+{
+    std::vector<std::string> paths;
+    for (const auto& entry : listed(key))
+        if (auto path = expand(entry); !path.empty())
+            paths.push_back(std::move(path));
+    return paths;
 }
 
 const Account& account()

@@ -17,8 +17,11 @@ struct Caller {
     std::string searchPath() const;
     /// SHELL if it exists, else bash, else sh.
     std::string shell() const;
-    /// Expands a leading "~" or "$NAME". Empty if the result is not an absolute path.
+    /// Expands a leading "~" or "$NAME", which may have a default in resources/root.toml. Empty if the
+    /// result is not an absolute path.
     std::string expand(const std::string& path) const;
+    /// Those paths of a list in resources/root.toml that can be expanded.
+    std::vector<std::string> listedPaths(const std::string& key) const;
 };
 
 /// The daemon's user, from the host's account database.

@@ -23,13 +23,18 @@ const std::vector<std::string>& listed(const std::string& key)
         }
         return read;
     }();
-    return lists.at(key);
+    static const std::vector<std::string> none;
+    const auto found = lists.find(key);
+    return found == lists.end() ? none : found->second;
 }
 
 bool matchesListed(const std::string& key, const std::string& name)
 {
     return std::ranges::any_of(listed(key), [&](const std::string& pattern) {
-        return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME) == 0;
+        // fnmatch() converts both to wide characters first, which is most of its time.
+        const auto plain = std::min(pattern.find_first_of("*?["), pattern.size());
+        return name.compare(0, plain, pattern, 0, plain) == 0 &&
+               ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME) == 0;
     });
 }
 

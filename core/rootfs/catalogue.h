@@ -5,7 +5,7 @@
 
 namespace paddock::rootfs {
 
-/// A list of resources/root.toml, by its dotted key.
+/// A list of resources/root.toml, by its dotted key. Empty if there is none.
 const std::vector<std::string>& listed(const std::string& key);
 
 /// Whether one of that list's shell patterns matches. A "*" does not match "/".

@@ -1,6 +1,7 @@
 #include "core/rootfs/environment.h"
 
 #include "core/rootfs/catalogue.h"
+#include "core/rootfs/urls.h"
 
 #include <algorithm>
 
@@ -12,6 +13,11 @@ sys::Environment cleanEnvironment(const Caller& caller, const std::string& sandb
     for (const auto& [name, value] : caller.environment)
         if (matchesListed("environment.pass", name) && !looksSecret(name))
             clean.emplace(name, value);
+    for (const auto& name : listed("environment.mirrors"))
+        if (const auto value = withoutCredentials(caller.variable(name)); value && !value->empty())
+            clean.emplace(name, *value);
+    // The cache and the project are two file systems inside, and uv warns each time that a link fails.
+    clean["UV_LINK_MODE"] = "copy";
     clean["HOME"] = caller.home();
     clean["USER"] = clean["LOGNAME"] = account().name;
     clean["SHELL"] = caller.shell();

@@ -5,10 +5,13 @@
 #include "core/resources/resources.h"
 #include "core/rootfs/catalogue.h"
 #include "core/rootfs/environment.h"
+#include "core/rootfs/host_mounts.h"
+#include "core/rootfs/urls.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 
 #include <algorithm>
+#include <dirent.h>
 #include <unistd.h>
 
 namespace paddock::rootfs {
@@ -20,20 +23,17 @@ bool anyoneMayRead(const struct stat& status)
 {
     if (S_ISDIR(status.st_mode))
         return (status.st_mode & S_IROTH) != 0 && (status.st_mode & S_IXOTH) != 0;
-    return S_ISLNK(status.st_mode) ||
-           (S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) != 0 && status.st_size <= largestEtcFile);
+    return S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) != 0 && status.st_size <= largestEtcFile;
 }
 
-/// Takes "user:password@" out of URLs.
-std::string withoutUrlPasswords(std::string content)
+/// The mode is read from the open file, because it may have changed since the scan.
+std::optional<std::string> readIfPublic(int etc, const std::string& path)
 {
-    for (std::size_t at = 0; (at = content.find("://", at)) != std::string::npos;) {
-        at += 3;
-        const auto authority = std::string_view(content).substr(at, content.find_first_of("/ \t\r\n\"'", at) - at);
-        if (const auto mark = authority.rfind('@'); mark != std::string::npos && authority.substr(0, mark).contains(':'))
-            content.erase(at, mark + 1);
-    }
-    return content;
+    const auto file = sys::openBeneath(etc, path, O_RDONLY | O_NONBLOCK);
+    if (!file || !anyoneMayRead(sys::statAt(file->get()).value_or((struct stat){})))
+        return std::nullopt;
+    auto content = sys::readAll(file->get(), largestEtcFile);
+    return content ? std::optional(std::move(*content)) : std::nullopt;
 }
 
 std::string withoutSecretAssignments(std::string_view script)
@@ -54,118 +54,177 @@ std::string withoutSecretAssignments(std::string_view script)
     return kept;
 }
 
-std::map<std::string, std::string> ownFiles(const Caller& caller, const std::string& resolver)
+std::string accountsFor(const Caller& caller)
 {
     const auto field = [](std::string value) {
         std::erase_if(value, [](char letter) { return letter == ':' || letter == '\n'; });
         return value;
     };
     const auto uid = std::to_string(::geteuid());
-    const auto gid = std::to_string(::getegid());
     const Account& user = account();
+    return text::join({user.name, "x", uid, std::to_string(::getegid()), field(user.fullName),
+                       field(caller.home()), field(caller.shell())},
+                      ":") +
+           (uid == "0" ? "" : "\nroot:x:0:0:root:/root:/bin/sh") +
+           "\nnobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n";
+}
+
+/// The empty ones differ from caller to caller, and are mounted over.
+std::map<std::string, std::string> ownFiles(const std::string& resolver)
+{
+    const auto gid = std::to_string(::getegid());
     const std::string host = launch::hostName;
     return {
-        {"passwd", text::join({user.name, "x", uid, gid, field(user.fullName), field(caller.home()), field(caller.shell())}, ":") +
-                       (uid == "0" ? "" : "\nroot:x:0:0:root:/root:/bin/sh") +
-                       "\nnobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n"},
-        {"group", user.group + ":x:" + gid + (gid == "0" ? ":" : ":\nroot:x:0:") + "\nnogroup:x:65534:\n"},
+        {"passwd", ""},
+        {"gitconfig", ""},
+        {"gitignore", ""},
+        {"group",
+         account().group + ":x:" + gid + (gid == "0" ? ":" : ":\nroot:x:0:") + "\nnogroup:x:65534:\n"},
         {"hostname", host + "\n"},
         {"hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost\n127.0.1.1 " + host + "\n"},
         {"resolv.conf", "nameserver " + resolver + "\n"},
-        {"nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\nnetworks: files\nprotocols: files\nservices: files\n"},
+        {"nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\nnetworks: files\nprotocols: "
+                          "files\nservices: files\n"},
         {"machine-id", digest::sha256(host).substr(0, 32) + "\n"},
-        {"gitconfig", "[include]\n\tpath = /run/paddock/gitconfig\n"},
         {"profile.d/00-paddock.sh", "PATH=\"${PADDOCK_PATH:-$PATH}\"\n"},
     };
 }
 
+std::array<std::int64_t, 4> versionOf(const struct stat& status)
+{
+    return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+            status.st_ctim.tv_nsec};
+}
+
+/// Nothing here is synced, so what is from before a crash of the machine may be incomplete.
+std::string nameFor(digest::Sha256& content)
+{
+    return content.add(bootId()).finish().substr(0, 16);
+}
+
 } // namespace
 
-EtcCopy::EtcCopy(std::string folder, std::string resolver) : m_folder(std::move(folder)), m_resolver(std::move(resolver)) {}
+EtcCopy::EtcCopy(std::string folder, const std::string& resolver)
+    : m_folder(std::move(folder)), m_own(ownFiles(resolver))
+{}
 
-Result<> EtcCopy::scan()
+bool EtcCopy::scan(int etc, const std::string& parent)
 {
-    const auto etc = TRY(sys::openFolder("/etc"));
-    m_entries = {"."};
-    for (std::size_t next = 0; next < m_entries.size(); ++next) {
-        const std::string parent = next == 0 ? "" : m_entries[next];
-        const auto status = sys::statAt(etc.get(), m_entries[next]);
-        if (!status || !S_ISDIR(status->st_mode) || !anyoneMayRead(*status))
+    const auto folder = sys::openBeneath(etc, parent.empty() ? "." : parent, O_RDONLY | O_DIRECTORY);
+    auto entries = folder ? sys::listFolder(folder->get()) : fail(folder.error());
+    if (!entries)
+        return false;
+    std::ranges::sort(*entries, {}, &sys::FolderEntry::name);
+    bool complete = true;
+    for (const auto& entry : *entries) {
+        const auto path = sys::joinPath(parent, entry.name);
+        if (m_own.contains(path) || matchesListed("etc.leave_out", path)) {
+            complete = false;
             continue;
-        const auto folder = sys::openBeneath(etc.get(), m_entries[next], O_RDONLY | O_DIRECTORY);
-        if (!folder)
+        }
+        // A new or removed entry changes its folder's times, and a link cannot change in any other way.
+        if (entry.type == DT_LNK) {
+            m_entries.push_back({path, S_IFLNK, sys::readLinkAt(folder->get(), entry.name).value_or(".")});
             continue;
-        for (const auto& entry : TRY(sys::listFolder(folder->get())))
-            if (auto path = sys::joinPath(parent, entry.name); !matchesListed("etc.leave_out", path))
-                m_entries.push_back(std::move(path));
+        }
+        const auto status = sys::statAt(folder->get(), entry.name).value_or((struct stat){});
+        const auto version = versionOf(status);
+        m_watched.emplace_back(path, version);
+        if (!anyoneMayRead(status)) {
+            complete = false;
+        } else if (S_ISREG(status.st_mode)) {
+            m_entries.push_back(
+                {path, status.st_mode, {reinterpret_cast<const char*>(version.data()), sizeof version}});
+        } else {
+            m_entries.push_back({path, S_IFDIR, {}});
+            const auto size = m_entries.size();
+            if (!scan(etc, path)) {
+                complete = false;
+            } else if (::geteuid() != 0 && matchesListed("etc.mounted", path)) {
+                m_entries.resize(size);
+                m_mounted.push_back("/etc/" + path);
+            }
+        }
     }
-    return {};
+    return complete;
 }
 
-// A new or removed entry changes its folder's times, and a link cannot change in any other way.
-std::string EtcCopy::fingerprint() const
+Result<> EtcCopy::copyTo(int etc, const std::string& folder) const
 {
-    const auto etc = sys::openFolder("/etc");
-    std::vector<std::int64_t> facts;
-    for (const auto& path : m_entries) {
-        const auto status = sys::statAt(etc ? etc->get() : -1, path).value_or((struct stat){});
-        facts.insert(facts.end(), {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
-                                   status.st_ctim.tv_nsec});
-    }
-    return digest::sha256({reinterpret_cast<const char*>(facts.data()), facts.size() * sizeof facts[0]});
-}
-
-Result<> EtcCopy::copyTo(const std::string& folder) const
-{
-    const auto from = TRY(sys::openFolder("/etc"));
     const auto to = TRY(sys::openFolder(folder));
-    for (const auto& path : std::span(m_entries).subspan(1)) {
-        const auto status = sys::statAt(from.get(), path);
-        if (!status || !anyoneMayRead(*status))
-            continue;
-        if (S_ISDIR(status->st_mode)) {
+    for (const auto& [path, mode, detail] : m_entries) {
+        if (S_ISDIR(mode)) {
             TRY(check(::mkdirat(to.get(), path.c_str(), 0755), "making", path));
-        } else if (S_ISLNK(status->st_mode)) {
-            if (const auto target = sys::readLinkAt(from.get(), path))
-                TRY(check(::symlinkat(target->c_str(), to.get(), path.c_str()), "linking", path));
-        } else if (auto content = sys::readFileAt(from.get(), path)) {
+        } else if (S_ISLNK(mode)) {
+            TRY(check(::symlinkat(detail.c_str(), to.get(), path.c_str()), "linking", path));
+        } else if (auto content = readIfPublic(etc, path)) {
             if (!content->contains('\0'))
                 *content = withoutUrlPasswords(std::move(*content));
             if (matchesListed("etc.shell_files", path))
                 *content = withoutSecretAssignments(*content);
-            TRY(sys::writeFileAt(to.get(), path, *content, status->st_mode & 0755));
+            TRY(sys::writeFileAt(to.get(), path, *content, mode & 0755));
         }
     }
+    // On some systems it is a link, which must not be written through.
+    ::unlinkat(to.get(), "profile.d", 0);
+    TRY(sys::makeFolders(folder + "/profile.d", 0755));
+    for (const auto& [name, content] : m_own)
+        TRY(sys::writeFileAt(to.get(), name, content));
     return {};
 }
 
-Result<std::string> EtcCopy::current(const Caller& caller)
+Result<> EtcCopy::refresh()
 {
-    const std::scoped_lock lock(m_mutex);
-    if (m_entries.empty() || fingerprint() != m_fingerprint) {
-        TRY(scan());
-        m_fingerprint = fingerprint();
-    }
-    const auto own = ownFiles(caller, m_resolver);
-    digest::Sha256 key;
-    key.add(m_fingerprint).add(resources::get("root.toml"));
-    for (const auto& [name, content] : own)
-        key.add(name).add(content);
-    // Copies are not synced, so one from before a crash of the machine may be incomplete.
-    static const std::string boot = sys::readFile("/proc/sys/kernel/random/boot_id").value_or("");
-    std::string path = sys::joinPath(m_folder, key.add(boot).finish().substr(0, 16));
-    if (sys::exists(path))
-        return path;
+    const auto etc = TRY(sys::openFolder("/etc"));
+    const auto isUnchanged = [&](const auto& watched) {
+        struct stat status{};
+        ::fstatat(etc.get(), watched.first.c_str(), &status, AT_SYMLINK_NOFOLLOW);
+        return versionOf(status) == watched.second;
+    };
+    if (sys::exists(m_copy) && std::ranges::all_of(m_watched, isUnchanged))
+        return {};
 
-    const std::string draft = m_folder + "/draft";
-    TRY(sys::removeTree(draft));
-    TRY(sys::makeFolders(draft, 0755));
-    TRY(copyTo(draft));
-    TRY(sys::makeFolders(draft + "/profile.d", 0755));
-    for (const auto& [name, content] : own)
-        TRY(sys::replaceFile(sys::joinPath(draft, name), content, 0644, sys::Durability::Unsynced));
-    TRY(check(::rename(draft.c_str(), path.c_str()), "saving", path));
-    return path;
+    m_copy.clear();
+    m_entries.clear();
+    m_mounted.clear();
+    m_watched = {{".", versionOf(TRY(sys::statAt(etc.get())))}};
+    scan(etc.get(), "");
+    digest::Sha256 content;
+    content.add(resources::get("root.toml"));
+    for (const auto& entry : m_entries)
+        content.add(entry.path).add("/").add(entry.detail);
+    for (const auto& [name, bytes] : m_own)
+        content.add(name).add(bytes);
+    const std::string path = sys::joinPath(m_folder, nameFor(content));
+    if (!sys::exists(path)) {
+        const std::string draft = m_folder + "/draft";
+        TRY(sys::removeTree(draft));
+        TRY(sys::makeFolders(draft, 0755));
+        TRY(copyTo(etc.get(), draft));
+        TRY(check(::rename(draft.c_str(), path.c_str()), "saving", path));
+    }
+    m_copy = path;
+    return {};
+}
+
+Result<std::vector<launch::Mount>> EtcCopy::steps(const Caller& caller, const GitSettings::Files& git)
+{
+    constexpr auto bind = launch::Mount::Type::BindReadOnly;
+    const std::scoped_lock lock(m_mutex);
+    TRY(refresh());
+    std::vector<launch::Mount> steps{{bind, "/etc", {m_copy}}};
+    for (const auto& folder : m_mounted)
+        steps.push_back({bind, folder, {folder}});
+    // Named by their content, so that most starts make no file.
+    for (const auto& [target, bytes] : {std::pair{"/etc/passwd", accountsFor(caller)},
+                                        {"/etc/gitconfig", git.config},
+                                        {"/etc/gitignore", git.ignore}}) {
+        const auto file = m_folder + "/file-" + nameFor(digest::Sha256().add(bytes));
+        if (!sys::exists(file))
+            TRY(sys::replaceFile(file, bytes, 0644, sys::Durability::Unsynced));
+        steps.push_back({bind, target, {file}});
+    }
+    return steps;
 }
 
 void EtcCopy::sweep() const
@@ -175,7 +234,8 @@ void EtcCopy::sweep() const
         return;
     auto copies = sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{});
     std::ranges::sort(copies, std::greater(), [&](const sys::FolderEntry& copy) {
-        return sys::statAt(folder->get(), copy.name).value_or((struct stat){}).st_ctime;
+        return std::pair(copy.type == DT_DIR,
+                         sys::statAt(folder->get(), copy.name).value_or((struct stat){}).st_ctime);
     });
     for (std::size_t at = 1; at < copies.size(); ++at)
         ignore(sys::removeTree(sys::joinPath(m_folder, copies[at].name)));

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "core/rootfs/caller.h"
+#include "core/launch/messages.h"
+#include "core/rootfs/git_settings.h"
 
+#include <array>
 #include <mutex>
 
 namespace paddock::rootfs {
@@ -12,23 +14,33 @@ namespace paddock::rootfs {
 class EtcCopy {
 public:
     /// `folder` holds the copies. `resolver` is the address of the sandbox's name server.
-    EtcCopy(std::string folder, std::string resolver);
+    EtcCopy(std::string folder, const std::string& resolver);
 
-    /// The path of a copy that matches the host's /etc now. Thread-safe.
-    Result<std::string> current(const Caller& caller);
+    /// The steps that show an /etc which matches the host's now. Thread-safe.
+    Result<std::vector<launch::Mount>> steps(const Caller& caller, const GitSettings::Files& git);
     /// Removes every copy but the newest. Call it while no sandbox runs.
     void sweep() const;
 
 private:
-    Result<> scan();
-    std::string fingerprint() const;
-    Result<> copyTo(const std::string& folder) const;
+    struct Entry {
+        std::string path; ///< Relative to /etc.
+        mode_t mode = 0;
+        std::string detail; ///< A link's target, or bytes that change whenever a file does.
+    };
+
+    Result<> refresh();
+    /// Returns whether nothing beneath the folder had to be left out.
+    bool scan(int etc, const std::string& parent);
+    Result<> copyTo(int etc, const std::string& folder) const;
 
     std::string m_folder;
-    std::string m_resolver;
+    std::map<std::string, std::string> m_own; ///< Files that stand in for the host's.
     std::mutex m_mutex;
-    std::vector<std::string> m_entries; ///< Relative to /etc; a folder comes before what is in it.
-    std::string m_fingerprint;
+    std::string m_copy;
+    std::vector<Entry> m_entries; ///< A folder comes before what is in it.
+    std::vector<std::string> m_mounted;
+    /// The copy is good for as long as these keep their inode, size and time.
+    std::vector<std::pair<std::string, std::array<std::int64_t, 4>>> m_watched;
 };
 
 } // namespace paddock::rootfs

@@ -12,7 +12,7 @@ namespace paddock::rootfs {
 class GitSettings {
 public:
     struct Files {
-        std::string config;
+        std::string config; ///< It names /etc/gitignore as the file that holds `ignore`.
         std::string ignore; ///< Their global ignore rules.
     };
     /// As they apply in `project`. Thread-safe.
@@ -20,6 +20,7 @@ public:
 
 private:
     std::mutex m_mutex;
+    std::vector<std::string> m_sources; ///< The files that the answer came from.
     std::string m_key;
     std::chrono::steady_clock::time_point m_read;
     Files m_files;

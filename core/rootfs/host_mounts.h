@@ -1,8 +1,12 @@
 #pragma once
 
 #include "core/launch/messages.h"
+#include "core/rootfs/credentials.h"
 
 namespace paddock::rootfs {
+
+/// Differs after each start of the machine.
+const std::string& bootId();
 
 /// Turns folders of the host into steps that show them inside without their sockets and FIFOs working.
 class HostMounts {
@@ -14,10 +18,12 @@ public:
     bool hasMountsBeneath(const std::string& folder) const;
 
     /// Shows the real path `source` read-only. A folder with mounts beneath it is taken entry by entry.
-    Result<> addReadOnly(std::vector<launch::Mount>& steps, const std::string& source, const std::string& target) const;
+    /// With `credentials`, those are left out.
+    Result<> addReadOnly(std::vector<launch::Mount>& steps, const std::string& source,
+                         const std::string& target, Credentials* credentials = nullptr) const;
     /// Shows the real folder `source` copy-on-write, with what is written kept in `layer`.
-    Result<> addCopyOnWrite(std::vector<launch::Mount>& steps, const std::string& source, const std::string& target,
-                            const std::string& layer) const;
+    Result<> addCopyOnWrite(std::vector<launch::Mount>& steps, const std::string& source,
+                            const std::string& target, const std::string& layer) const;
 
 private:
     std::string m_empty;

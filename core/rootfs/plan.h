@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/launch/messages.h"
+#include "core/rootfs/cache_pool.h"
 #include "core/rootfs/etc_copy.h"
 #include "core/rootfs/git_settings.h"
 #include "core/sys/places.h"
@@ -36,7 +37,8 @@ struct Plan {
     std::vector<std::string> notices; ///< Sentences about what could not be brought in.
     /// The folders that the sandbox writes to, besides its workspace.
     std::vector<std::string> written;
-    /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone.
+    /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone; see
+    /// announceRelease().
     sys::UniqueFd cacheLease;
 };
 
@@ -54,6 +56,7 @@ private:
     sys::Places m_places;
     EtcCopy m_etc;
     GitSettings m_git;
+    CacheSlots m_slots;
 };
 
 } // namespace paddock::rootfs

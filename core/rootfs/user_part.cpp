@@ -1,0 +1,200 @@
+#include "core/rootfs/user_part.h"
+
+#include "core/digest/sha256.h"
+#include "core/rootfs/settings.h"
+#include "core/text/bytes.h"
+
+#include <ranges>
+
+namespace paddock::rootfs {
+namespace {
+
+/// An open-ended folder with more entries is shown whole, since each entry is a step of every start.
+constexpr std::size_t mostOpenEntries = 200;
+
+} // namespace
+
+UserPart::UserPart(const Request& request, Surroundings around, std::string kept, const HostMounts& host,
+                   Credentials& credentials, Plan& plan)
+    : m_request(request), m_around(std::move(around)), m_kept(std::move(kept)), m_host(host),
+      m_credentials(credentials), m_plan(plan)
+{}
+
+Result<> UserPart::add(CacheSlots& slots)
+{
+    const Caller& caller = m_request.caller;
+    m_around.replaced = {m_around.home};
+    locate(caller.home());
+    chooseToolHomes();
+    TRY(addPrivateFolders());
+
+    const Privacy privacy(caller, m_around, m_paths);
+    placeTools(findTools(caller, m_request.program, m_around, privacy, m_paths));
+
+    const std::string pnpmStore = pnpmStoreFor(caller, m_request.project);
+    auto cachePaths = caller.listedPaths("tools.caches");
+    cachePaths.push_back(pnpmStore);
+    std::map<std::string, std::string> caches;
+    for (const auto& named : cachePaths) {
+        const auto found = m_paths.resolve(named);
+        if (found.exists && privacy.allows(found.path) && !sys::isWithin(found.path, m_request.project) &&
+            !std::ranges::any_of(std::views::keys(found.passed),
+                                 [&](const auto& link) { return sys::isWithin(link, m_request.project); }))
+            caches.emplace(locate(named), found.path);
+    }
+    // An agent that has broken its own settings must not stop the next start.
+    for (const auto& [named, content] : carriedSettings(caller, pnpmStore))
+        if (const auto [folder, path] =
+                backingOf(sys::joinPath(locate(sys::parentPath(named)), sys::baseName(named)));
+            folder)
+            ignore(folder->offer(path, content));
+
+    std::set<std::string> openEnded;
+    for (const auto& named : caller.listedPaths("tools.open_ended"))
+        openEnded.insert(m_paths.resolve(named).path);
+    for (const auto& [target, source] : m_tools)
+        if (!liesInAny(target, std::views::keys(caches)))
+            addTool(source, target, openEnded.contains(source) && backingOf(target).first);
+    addLinks();
+    return addCaches(caches, slots);
+}
+
+void UserPart::chooseToolHomes()
+{
+    auto needed = m_around.system;
+    needed.insert(needed.end(), {m_around.home, m_around.project, "/tmp", "/var/tmp", "/run/paddock"});
+    const std::vector<std::string> taken{m_around.project, "/etc", "/proc", "/sys", "/dev", "/run/paddock"};
+    for (const auto& named : m_request.caller.listedPaths("tools.homes")) {
+        const std::string path = locate(named);
+        const bool canMount = sys::isFolder(path) || (!m_around.shows(path) && !sys::exists(path));
+        if (!path.empty() && !liesInAny(path, m_around.replaced) && !liesInAny(path, taken) &&
+            !liesInAny(path, m_around.paddock) && !holdsAny(path, needed) && canMount)
+            m_around.replaced.push_back(path);
+    }
+    std::ranges::sort(m_around.replaced);
+}
+
+Result<> UserPart::addPrivateFolders()
+{
+    for (const auto& target : m_around.replaced) {
+        const std::string name =
+            target == m_around.home ? "home" : "tool-homes/" + digest::sha256(target).substr(0, 12);
+        const std::string path = sys::joinPath(m_kept, name);
+        const bool isNew = !sys::exists(path);
+        auto folder = TRY(PrivateFolder::open(path, m_kept + "/offered/" + sys::baseName(name)));
+        folder.removeFifoDotfiles();
+        // Without it, zsh opens with a questionnaire.
+        if (isNew && target == m_around.home)
+            ignore(sys::openAt(AT_FDCWD, path + "/.zshrc", O_WRONLY | O_CREAT | O_EXCL, 0644));
+        m_private.emplace(target, std::move(folder));
+        m_plan.mounts.push_back({launch::Mount::Type::BindWritable, target, {path}});
+        if (m_request.lastingHome)
+            m_plan.written.push_back(path);
+    }
+    return {};
+}
+
+// A link in the home to a folder of which only parts are shown, such as a ~/.local on another disk, would
+// lead to a place where the agent cannot write. It stays a folder, and those parts are shown in it too.
+void UserPart::placeTools(const Tools& tools)
+{
+    for (const auto& path : tools.paths)
+        m_tools.emplace(path, path);
+    Links aliases;
+    for (const auto& [link, target] : tools.links) {
+        const std::string real = m_paths.resolve(link).path;
+        const bool whole = m_around.shows(real) || liesInAny(real, tools.paths) ||
+                           sys::isWithin(m_request.project, real) || sys::isWithin(m_around.home, real);
+        if (whole || !liesInAny(link, m_around.replaced) || liesInAny(link, tools.paths))
+            m_links.emplace(link, target);
+        else
+            aliases.emplace(link, real);
+    }
+    // Twice, for a link that is reached through another.
+    for (int round = 0; round < 2; ++round)
+        for (const auto& [link, real] : aliases)
+            for (auto* placed : {&m_tools, &m_links})
+                for (const auto& [path, value] : Links(*placed))
+                    if (sys::isWithin(path, real))
+                        placed->emplace(link + path.substr(real.size()), value);
+}
+
+/// Where a path of the host leads inside. The links that this takes are added to the plan.
+std::string UserPart::locate(const std::string& named)
+{
+    auto found = m_paths.resolve(named, [&](const std::string& link) {
+        return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromHost(link);
+    });
+    m_links.merge(found.passed);
+    return found.path;
+}
+
+void UserPart::addTool(const std::string& source, const std::string& target, bool openEnded)
+{
+    if (const auto folder = openEnded ? sys::openFolder(source) : fail(Error::Code::Invalid, {})) {
+        if (const auto entries = sys::listFolder(folder->get());
+            entries && entries->size() <= mostOpenEntries) {
+            // The dotfiles here are the installer's locks, of which the sandbox needs its own.
+            for (const auto& entry : *entries)
+                if (!entry.name.starts_with('.') && !Credentials::isName(entry.name))
+                    ignore(m_host.addReadOnly(m_plan.mounts, sys::joinPath(source, entry.name),
+                                              sys::joinPath(target, entry.name), &m_credentials));
+            return;
+        }
+    }
+    if (const auto added = m_host.addReadOnly(m_plan.mounts, source, target, &m_credentials); !added)
+        m_plan.notices.push_back("Tools left out: " + text::visible(added.error().message()) + ".");
+}
+
+void UserPart::addLinks()
+{
+    const std::vector<std::string> fixed{"/etc", "/proc", "/sys", "/dev", "/run/paddock", "/var/run"};
+    for (const auto& [path, target] : m_links) {
+        const bool beneathLink = liesInAny(sys::parentPath(path), std::views::keys(m_links));
+        if (!beneathLink && !comesFromHost(path) && !liesInAny(path, fixed) && path != "/tmp" &&
+            path != "/var/tmp")
+            m_plan.mounts.push_back({launch::Mount::Type::Link, path, {target}});
+    }
+}
+
+Result<> UserPart::addCaches(const std::map<std::string, std::string>& caches, CacheSlots& slots)
+{
+    if (caches.empty())
+        return {};
+    const std::string slot = TRY(slots.lease(m_kept + "/caches", m_plan.cacheLease));
+    m_plan.written.push_back(slot);
+    std::set<std::string> sources;
+    for (const auto& [target, source] : caches) {
+        // Two names for one cache cannot share its layer.
+        if (!sources.insert(source).second)
+            continue;
+        const auto layer = layerFor(slot, source);
+        const auto added =
+            layer ? m_host.addCopyOnWrite(m_plan.mounts, source, target, *layer) : fail(layer.error());
+        if (!added)
+            m_plan.notices.push_back("Cache left out: " + text::visible(added.error().message()) + ".");
+    }
+    return {};
+}
+
+void UserPart::unlockTargets()
+{
+    for (const auto& step : m_plan.mounts)
+        if (const auto [folder, path] = backingOf(step.target); folder)
+            folder->unlockWayTo(path);
+}
+
+std::pair<PrivateFolder*, std::string> UserPart::backingOf(const std::string& target)
+{
+    for (auto& [top, folder] : std::views::reverse(m_private))
+        if (target != top && sys::isWithin(target, top))
+            return {&folder, target.substr(top.size() + 1)};
+    return {};
+}
+
+bool UserPart::comesFromHost(const std::string& target) const
+{
+    return m_around.shows(target) || liesInAny(target, std::views::keys(m_tools));
+}
+
+} // namespace paddock::rootfs

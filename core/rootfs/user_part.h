@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/rootfs/host_mounts.h"
+#include "core/rootfs/plan.h"
+#include "core/rootfs/private_folder.h"
+#include "core/rootfs/tools.h"
+
+namespace paddock::rootfs {
+
+/// The part of a plan that is the user's own: a private home, and in and around it their tools, caches
+/// and settings. It refers to everything that it is given.
+class UserPart {
+public:
+    /// `kept` is the folder that holds the home and the caches' layers.
+    UserPart(const Request& request, Surroundings around, std::string kept, const HostMounts& host,
+             Credentials& credentials, Plan& plan);
+
+    Result<> add(CacheSlots& slots);
+    /// Makes sure that no locked folder in the home bars the way to a step of the plan. Call it last.
+    void unlockTargets();
+
+private:
+    void chooseToolHomes();
+    Result<> addPrivateFolders();
+    void placeTools(const Tools& tools);
+    std::string locate(const std::string& named);
+    void addTool(const std::string& source, const std::string& target, bool openEnded);
+    void addLinks();
+    Result<> addCaches(const std::map<std::string, std::string>& caches, CacheSlots& slots);
+    /// The private folder that a path inside lies in, if any, and the path from there.
+    std::pair<PrivateFolder*, std::string> backingOf(const std::string& target);
+    /// Whether a path inside is the host's own, so that nothing can or need be made there.
+    bool comesFromHost(const std::string& target) const;
+
+    const Request& m_request;
+    Surroundings m_around;
+    std::string m_kept;
+    const HostMounts& m_host;
+    Credentials& m_credentials;
+    Plan& m_plan;
+    HostPaths m_paths;
+    std::map<std::string, PrivateFolder> m_private; ///< By their path inside.
+    std::map<std::string, std::string> m_tools;     ///< Real paths, by their path inside.
+    Links m_links;
+};
+
+} // namespace paddock::rootfs
