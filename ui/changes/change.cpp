@@ -15,11 +15,9 @@ public:
     {
         if (mode == "120000")
             return tr("symbolic link");
-        if (mode == "160000")
-            return tr("submodule");
-        if (mode == "040000")
+        if (mode.startsWith("04"))
             return tr("folder");
-        return mode == "100755" ? tr("executable file") : tr("file");
+        return (mode.toInt(nullptr, 8) & 0100) != 0 ? tr("executable file") : tr("file");
     }
 };
 
@@ -33,6 +31,8 @@ Change Change::from(const QJsonObject& object)
                   .version = object["version"].toString(),
                   .oldMode = object["old_mode"].toString(),
                   .newMode = object["new_mode"].toString(),
+                  .oldSize = object["old_size"].toInteger(),
+                  .newSize = object["new_size"].toInteger(),
                   .added = object["added"].toInt(),
                   .removed = object["removed"].toInt(),
                   .summary = shown(object["summary"]),
@@ -52,6 +52,12 @@ QString Change::letter() const
     return status.left(1).toUpper();
 }
 
+bool Change::isImage() const
+{
+    static const QStringList endings{"png", "jpg", "jpeg", "gif", "webp", "bmp"};
+    return !summary.isEmpty() && !ignored && endings.contains(path.section('.', -1), Qt::CaseInsensitive);
+}
+
 QString Change::particulars() const
 {
     QStringList parts;
@@ -65,8 +71,10 @@ QString Change::particulars() const
         parts << ChangeWords::tr("New %1").arg(after);
     else if (status == "deleted")
         parts << ChangeWords::tr("Deleted %1").arg(before);
-    else if (oldMode != newMode)
+    else if (before != after)
         parts << ChangeWords::tr("Changed from %1 to %2").arg(before, after);
+    else if (oldMode != newMode)
+        parts << ChangeWords::tr("Permissions changed from %1 to %2").arg(oldMode.right(3), newMode.right(3));
     return parts.join(QStringLiteral(" · "));
 }
 

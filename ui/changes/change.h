@@ -13,6 +13,7 @@ struct Change {
     QString letter() const;
     /// What the diff does not show: a rename, a mode, a change of type. May be empty.
     QString particulars() const;
+    bool isImage() const;
     bool operator==(const Change&) const = default;
 
     QString path;
@@ -21,6 +22,8 @@ struct Change {
     QString version;
     QString oldMode;
     QString newMode;
+    qint64 oldSize = 0;
+    qint64 newSize = 0;
     int added = 0;
     int removed = 0;
     QString summary;

@@ -2,46 +2,37 @@
 
 #include <QHash>
 #include <QJsonObject>
-#include <QWidget>
-
-class QStackedWidget;
+#include <QStackedWidget>
 
 namespace paddock::ui {
 
 class Api;
-class ExportBar;
-class Placeholder;
-class ReviewPanes;
-class ReviewState;
+class Caller;
+class ReviewPage;
 
 /// The Changes tab: review what a sandbox changed, and export it.
-class ChangesView : public QWidget {
+class ChangesView : public QStackedWidget {
     Q_OBJECT
-
 public:
     explicit ChangesView(Api& api, QWidget* parent = nullptr);
-    ~ChangesView() override;
 
     /// The API's sandbox object, again whenever it changes; an empty one shows nothing.
     void setSandbox(const QJsonObject& sandbox);
 
-protected:
-    void showEvent(QShowEvent* event) override;
+signals:
+    /// The user's comments, for the prompt of the sandbox's main command.
+    void replyRequested(const QString& message);
+    /// The user wants to see the command whose exec event has this `seq`.
+    void activityRequested(qint64 seq);
 
 private:
-    void setReview(ReviewState* review);
-    void reloadIfVisible();
-    void showContent();
+    ReviewPage* makePage(const QJsonObject& sandbox);
     void forget(const QString& name);
 
     Api& m_api;
-    QStackedWidget* m_pages;
-    Placeholder* m_placeholder;
-    ReviewPanes* m_panes;
-    ExportBar* m_bar;
-    /// By the sandbox's name, so that ticks and marks are still there when the user comes back to it.
-    QHash<QString, ReviewState*> m_reviews;
-    ReviewState* m_review = nullptr;
+    Caller* m_caller;
+    /// By the sandbox's name.
+    QHash<QString, ReviewPage*> m_pages;
 };
 
 } // namespace paddock::ui

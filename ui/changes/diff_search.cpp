@@ -18,8 +18,8 @@ bool hunksContain(const QJsonValue& file, const QString& text)
 
 } // namespace
 
-DiffSearch::DiffSearch(FileList& list, FilePane& pane, QWidget* parent)
-    : FindBar(tr("Find in the changes"), parent), m_list(list), m_pane(pane)
+DiffSearch::DiffSearch(ReviewState& review, FileList& list, FilePane& pane, QWidget* parent)
+    : FindBar(tr("Find in the changes"), parent), m_list(list), m_pane(pane), m_review(review)
 {
     connect(this, &FindBar::search, this, &DiffSearch::start);
     connect(this, &FindBar::closed, this, [this] {
@@ -27,12 +27,6 @@ DiffSearch::DiffSearch(FileList& list, FilePane& pane, QWidget* parent)
         m_pane.diff().highlight({});
         m_pane.diff().setFocus();
     });
-}
-
-void DiffSearch::setReview(ReviewState* review)
-{
-    m_review = review;
-    cancel();
 }
 
 void DiffSearch::cancel()
@@ -45,7 +39,7 @@ void DiffSearch::start(const QString& text, Step step)
 {
     cancel();
     m_direction = step == Step::Previous ? -1 : 1;
-    if (m_pane.diff().find(text, m_direction, step == Step::Stay) || text.isEmpty() || !m_review)
+    if (m_pane.diff().find(text, m_direction, step == Step::Stay) || text.isEmpty())
         return;
     // Typing never leaves the file.
     if (step == Step::Stay) {
@@ -64,7 +58,7 @@ void DiffSearch::start(const QString& text, Step step)
 void DiffSearch::tryFiles(QStringList paths)
 {
     const auto hasLines = [this](const QString& path) {
-        const Change* change = m_review->find(path);
+        const Change* change = m_review.find(path);
         return change && !change->hunks.isEmpty();
     };
     while (!paths.isEmpty() && !hasLines(paths.first()))
@@ -75,15 +69,15 @@ void DiffSearch::tryFiles(QStringList paths)
     if (path == m_pane.shownPath())
         return findFromEdge();
     setOutcome(tr("Searching, %1 to go…").arg(paths.size() + 1));
-    m_review->call("review.file", {{"path", path}}, m_running.get(),
-                   [this, path, paths](const Api::Reply& reply) {
-                       if (!reply || !hunksContain(*reply, text()))
-                           return tryFiles(paths);
-                       connect(
-                           &m_pane, &FilePane::fileShown, m_running.get(), [this] { findFromEdge(); },
-                           Qt::SingleShotConnection);
-                       m_list.open(path);
-                   });
+    m_review.call("review.file", {{"path", path}}, m_running.get(),
+                  [this, path, paths](const Api::Reply& reply) {
+                      if (!reply || !hunksContain(*reply, text()))
+                          return tryFiles(paths);
+                      connect(
+                          &m_pane, &FilePane::fileShown, m_running.get(), [this] { findFromEdge(); },
+                          Qt::SingleShotConnection);
+                      m_list.open(path);
+                  });
 }
 
 void DiffSearch::findFromEdge()

@@ -12,9 +12,7 @@ class FilePane;
 class DiffSearch : public FindBar {
     Q_OBJECT
 public:
-    DiffSearch(FileList& list, FilePane& pane, QWidget* parent = nullptr);
-
-    void setReview(ReviewState* review);
+    DiffSearch(ReviewState& review, FileList& list, FilePane& pane, QWidget* parent = nullptr);
 
 private:
     void start(const QString& text, Step step);
@@ -24,7 +22,7 @@ private:
 
     FileList& m_list;
     FilePane& m_pane;
-    ReviewState* m_review = nullptr;
+    ReviewState& m_review;
     int m_direction = 1;
     /// The context of a search through other files.
     std::unique_ptr<QObject> m_running;

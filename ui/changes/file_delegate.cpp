@@ -49,7 +49,7 @@ QString filesIn(qint64 count)
 void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Change& change)
 {
     const auto& row = modelOf(index).row(index.row());
-    const bool viewed = modelOf(index).review()->isViewed(change);
+    const bool viewed = modelOf(index).review().isViewed(change);
     if (!row.remark.isEmpty()) {
         QRect remark(line.left() + space(4), line.bottom() - space(1), line.width() - space(4),
                      heightOfText(Font::Small));
@@ -117,7 +117,7 @@ void FileDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                    model.isFolded(row) ? Symbol::Right : Symbol::Down, theme::color(Color::Muted));
         drawText(*painter, line.adjusted(space(4), 0, 0, 0), index.data().toString(), Font::Mono,
                  Color::Muted, Qt::AlignLeft, Qt::ElideMiddle);
-    } else if (const Change* change = model.review()->find(row.key)) {
+    } else if (const Change* change = model.review().find(row.key)) {
         drawFile(*painter, line, index, *change);
     }
 }

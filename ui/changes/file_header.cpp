@@ -9,48 +9,79 @@
 
 namespace paddock::ui {
 
-FileHeader::FileHeader(QMenu* layoutMenu, QMenu* moreMenu, QWidget* parent)
-    : QWidget(parent), m_path(new Label({}, theme::Font::Mono)),
+FileHeader::FileHeader(const ReviewState& review, QMenu* layoutMenu, QMenu* moreMenu, QWidget* parent)
+    : QWidget(parent), m_review(review), m_path(new Label({}, theme::Font::Mono)),
       m_particulars(new Label({}, theme::Font::Small, theme::Color::Muted)),
-      m_warnings(new Label({}, theme::Font::Small, theme::Color::Bad)), m_layout(new QPushButton),
+      m_warnings(new Label({}, theme::Font::Small, theme::Color::Bad)),
+      m_activity(new QPushButton(tr("Show in Activity"))), m_layout(new QPushButton),
       m_viewed(new QCheckBox(tr("Viewed")))
 {
     m_path->setElide(Qt::ElideMiddle);
-    m_particulars->setElide(Qt::ElideMiddle);
+    m_particulars->setElide(Qt::ElideRight);
     m_warnings->setWordWrap(true);
     m_layout->setMenu(layoutMenu);
     auto* more = new QPushButton(tr("More"));
     more->setMenu(moreMenu);
     connect(m_viewed, &QCheckBox::clicked, this, &FileHeader::viewedClicked);
 
-    auto* names = new QVBoxLayout;
-    names->setSpacing(0);
-    names->addWidget(m_path);
-    names->addWidget(m_particulars);
+    theme::makeLink(m_activity);
+    m_activity->setFont(theme::font(theme::Font::Small));
+    // The diff beneath must not move when the origin arrives.
+    m_particulars->setMinimumHeight(m_activity->sizeHint().height());
+    connect(m_activity, &QPushButton::clicked, this,
+            [this] { emit activityRequested(std::as_const(m_origin)["commands"][0]["seq"].toInteger()); });
+
+    auto* second = new QHBoxLayout;
+    second->addWidget(m_particulars, 1);
+    second->addWidget(m_activity);
     auto* top = new QHBoxLayout;
     top->setSpacing(theme::space(2));
-    top->addLayout(names, 1);
+    top->addWidget(m_path, 1);
     top->addWidget(m_viewed);
     top->addWidget(m_layout);
     top->addWidget(more);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(theme::space(4), theme::space(2), theme::space(3), theme::space(2));
-    layout->setSpacing(theme::space(1));
+    layout->setContentsMargins(theme::space(4), theme::space(2), theme::space(3), theme::space(1));
+    layout->setSpacing(0);
     layout->addLayout(top);
+    layout->addLayout(second);
     layout->addWidget(m_warnings);
 }
 
-void FileHeader::showChange(const ReviewState& review, const Change& change)
+void FileHeader::showChange(const Change& change)
 {
     m_path->setText(shown(change.path));
-    const QString particulars = change.particulars();
-    m_particulars->setText(particulars.isEmpty() ? tr("Modified") : particulars);
+    if (change.path != m_change.path || change.version != m_change.version)
+        askOrigin(change.path);
+    m_change = change;
+    showParticulars();
     QStringList warnings = change.flags;
     if (change.conflict)
-        warnings.prepend(tr("You changed this file too, so exporting it would lose your edit."));
+        warnings.prepend(tr("Your own edit conflicts with this one. Export shows both and lets you choose."));
     m_warnings->setText(QStringLiteral("⚠ ") + warnings.join(QStringLiteral("\n⚠ ")));
     m_warnings->setVisible(!warnings.isEmpty());
-    m_viewed->setChecked(review.isViewed(change));
+    m_viewed->setChecked(m_review.isViewed(change));
+}
+
+void FileHeader::askOrigin(const QString& path)
+{
+    m_origin = {};
+    m_asking = std::make_unique<QObject>();
+    // Files that the user only passes over are not asked about.
+    QTimer::singleShot(80, m_asking.get(), [this, path] {
+        m_review.call("review.origin", {{"path", path}}, m_asking.get(), [this](const Api::Reply& reply) {
+            m_origin = reply.value_or(QJsonValue()).toObject();
+            showParticulars();
+        });
+    });
+}
+
+void FileHeader::showParticulars()
+{
+    QStringList parts{m_change.particulars(), shown(m_origin.value("summary"))};
+    parts.removeAll(QString());
+    m_particulars->setText(parts.join(QStringLiteral(" · ")));
+    m_activity->setVisible(!m_origin.value("commands").toArray().isEmpty());
 }
 
 void FileHeader::setLayoutName(const QString& name)

@@ -8,7 +8,8 @@
 
 namespace paddock::ui {
 
-FileList::FileList(QWidget* parent) : QListView(parent), m_model(new FileModel(this))
+FileList::FileList(ReviewState& review, QWidget* parent)
+    : QListView(parent), m_model(new FileModel(review, this))
 {
     setAccessibleName(tr("Changed files"));
     setModel(m_model);
@@ -20,13 +21,6 @@ FileList::FileList(QWidget* parent) : QListView(parent), m_model(new FileModel(t
     setEditTriggers(NoEditTriggers);
     connect(m_model, &FileModel::modelAboutToBeReset, this, &FileList::rememberPlace);
     connect(m_model, &FileModel::modelReset, this, &FileList::restorePlace);
-}
-
-void FileList::setReview(ReviewState* review)
-{
-    m_open.clear();
-    m_openIndex = 0;
-    m_model->setReview(review);
 }
 
 void FileList::setFilter(const QString& text)
@@ -59,7 +53,7 @@ void FileList::rememberPlace()
 void FileList::restorePlace()
 {
     if (m_model->rowCount() == 0) {
-        if (!m_model->review() || !m_model->review()->find(m_open))
+        if (!m_model->review().find(m_open))
             setOpen({});
         return;
     }

@@ -12,9 +12,8 @@ class ReviewState;
 class FileList : public QListView {
     Q_OBJECT
 public:
-    explicit FileList(QWidget* parent = nullptr);
+    explicit FileList(ReviewState& review, QWidget* parent = nullptr);
 
-    void setReview(ReviewState* review);
     void setFilter(const QString& text);
     /// The file that is open, which stays so while the current row is a folder.
     const QString& openPath() const { return m_open; }

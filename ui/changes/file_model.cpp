@@ -4,20 +4,10 @@
 
 namespace paddock::ui {
 
-void FileModel::setReview(ReviewState* review)
+FileModel::FileModel(ReviewState& review, QObject* parent) : QAbstractListModel(parent), m_review(review)
 {
-    if (m_review)
-        m_review->disconnect(this);
-    beginResetModel();
-    m_review = review;
-    m_rows.clear();
-    m_folded.clear();
-    endResetModel();
-    if (review) {
-        connect(review, &ReviewState::changesChanged, this, &FileModel::rebuild);
-        connect(review, &ReviewState::marksChanged, this, &FileModel::rebuild);
-    }
-    rebuild();
+    connect(&review, &ReviewState::changesChanged, this, &FileModel::rebuild);
+    connect(&review, &ReviewState::marksChanged, this, &FileModel::rebuild);
 }
 
 void FileModel::setFilter(const QString& text)
@@ -44,13 +34,13 @@ void FileModel::reveal(const QString& path)
 
 FileModel::Row FileModel::fileRow(const QString& path, qsizetype prefix, int depth) const
 {
-    const Change& change = *m_review->find(path);
+    const Change& change = *m_review.find(path);
     Row row{Row::File, path, path.mid(prefix), depth, {path}};
     if (change.conflict)
         row.remark = tr("Conflicts with your own edit");
     else if (!change.flags.isEmpty())
         row.remark = change.flags.first();
-    else if (m_review->changedSinceSeen(change))
+    else if (m_review.changedSinceSeen(change))
         row.remark = tr("Changed since you looked");
     row.warns = change.conflict || !change.flags.isEmpty();
     return row;
@@ -91,10 +81,9 @@ void FileModel::rebuild()
     QStringList ignored;
     int total = 0;
     int viewed = 0;
-    for (std::size_t index = 0; m_review && index < m_review->changes().size(); ++index) {
-        const Change& change = m_review->changes()[index];
+    for (const Change& change : m_review.changes()) {
         total += change.ignored ? 0 : 1;
-        viewed += !change.ignored && m_review->isViewed(change) ? 1 : 0;
+        viewed += !change.ignored && m_review.isViewed(change) ? 1 : 0;
         if (change.path.contains(m_filter, Qt::CaseInsensitive))
             (change.ignored ? ignored : !change.flags.isEmpty() ? flagged : plain) << change.path;
     }
@@ -111,9 +100,9 @@ void FileModel::rebuild()
             {Row::Section, "/changes", tr("Changes · %1 of %2 viewed").arg(viewed).arg(total), 0, plain});
     addTree(rows, plain, 0, 0, true);
     addFlat("/ignored", tr("Ignored"), ignored);
-    if (m_review && !m_review->notes().isEmpty()) {
+    if (!m_review.notes().isEmpty()) {
         rows.push_back({Row::Section, "/notes", tr("Not exported")});
-        for (const auto& note : m_review->notes())
+        for (const auto& note : m_review.notes())
             rows.push_back({Row::Note, "/note/" + note, note});
     }
 
@@ -145,8 +134,8 @@ Qt::CheckState FileModel::choiceOf(const Row& row) const
 {
     std::optional<Qt::CheckState> common;
     for (const auto& path : row.paths) {
-        const Change* change = m_review->find(path);
-        const auto choice = change ? m_review->choice(*change) : Qt::Unchecked;
+        const Change* change = m_review.find(path);
+        const auto choice = change ? m_review.choice(*change) : Qt::Unchecked;
         if (common.value_or(choice) != choice)
             return Qt::PartiallyChecked;
         common = choice;
@@ -156,13 +145,13 @@ Qt::CheckState FileModel::choiceOf(const Row& row) const
 
 QString FileModel::spoken(const Row& row) const
 {
-    const Change* change = row.kind == Row::File ? m_review->find(row.key) : nullptr;
+    const Change* change = row.kind == Row::File ? m_review.find(row.key) : nullptr;
     if (!change)
         return row.kind == Row::Folder ? shown(row.key) : row.label;
     QStringList parts{shown(change->path), change->status};
     if (!row.remark.isEmpty())
         parts << row.remark;
-    if (m_review->isViewed(*change))
+    if (m_review.isViewed(*change))
         parts << tr("viewed");
     return parts.join(", ");
 }
@@ -189,7 +178,7 @@ bool FileModel::setData(const QModelIndex& index, const QVariant& value, int rol
         return false;
     // The row is replaced during the call.
     const QStringList paths = row(index.row()).paths;
-    m_review->choose(paths, value.toInt() == Qt::Checked);
+    m_review.choose(paths, value.toInt() == Qt::Checked);
     return true;
 }
 

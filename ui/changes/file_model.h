@@ -25,11 +25,10 @@ public:
         bool warns = false;
     };
 
-    using QAbstractListModel::QAbstractListModel;
+    /// The review has to outlive the model.
+    FileModel(ReviewState& review, QObject* parent);
 
-    /// The state has to outlive the model, or be replaced first. Null shows nothing.
-    void setReview(ReviewState* review);
-    const ReviewState* review() const { return m_review; }
+    const ReviewState& review() const { return m_review; }
     void setFilter(const QString& text);
     bool isFolded(const Row& row) const { return m_folded.contains(row.key); }
     void setFolded(const QString& key, bool folded);
@@ -54,7 +53,7 @@ private:
     Qt::CheckState choiceOf(const Row& row) const;
     QString spoken(const Row& row) const;
 
-    ReviewState* m_review = nullptr;
+    ReviewState& m_review;
     std::vector<Row> m_rows;
     QStringList m_order;
     QSet<QString> m_folded;

@@ -1,5 +1,6 @@
 #include "ui/changes/file_pane.h"
 
+#include "ui/changes/image_pair.h"
 #include "ui/common/background.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
@@ -10,18 +11,31 @@
 
 namespace paddock::ui {
 
-struct FilePane::Loaded {
+struct FilePane::Fetched {
     /// What the list said when the load began.
     Change asked;
     Change change;
+    QJsonArray hunks;
+    /// In base64.
+    QMap<QString, QString> sides;
+};
+
+struct FilePane::Loaded {
+    Change asked;
+    Change change;
     std::shared_ptr<const DiffDocument> document;
+    QImage before;
+    QImage after;
     QString error;
 };
 
-FilePane::FilePane(QWidget* parent)
-    : QWidget(parent), m_pages(new QStackedWidget), m_diff(new DiffView), m_placeholder(new Placeholder)
+FilePane::FilePane(ReviewState& review, QWidget* parent)
+    : QWidget(parent), m_review(review), m_pages(new QStackedWidget), m_diff(new DiffView),
+      m_images(new ImagePair), m_placeholder(new Placeholder)
 {
     m_pages->addWidget(m_diff);
+    m_pages->addWidget(m_images);
+    m_diff->setControls({.choice = true, .comment = true, .discard = true});
     m_pages->addWidget(m_placeholder);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -36,28 +50,13 @@ FilePane::FilePane(QWidget* parent)
     // A version that slips in just before a click on Export has not been seen.
     m_read.setSingleShot(true);
     m_read.setInterval(1000);
-    connect(&m_read, &QTimer::timeout, this, [this] { m_review->markSeen(m_shown.path, m_shown.version); });
+    connect(&m_read, &QTimer::timeout, this, [this] { m_review.markSeen(m_shown.path, m_shown.version); });
 
+    connect(&review, &ReviewState::changesChanged, this, &FilePane::load);
+    connect(&review, &ReviewState::marksChanged, this, &FilePane::showMarks);
     connect(m_placeholder, &Placeholder::retry, this, &FilePane::load);
     connect(m_diff, &DiffView::hunkToggled, this,
-            [this](const QString& id) { m_review->toggleHunk(m_shown.path, id); });
-}
-
-void FilePane::setReview(ReviewState* review)
-{
-    if (m_review)
-        m_review->disconnect(this);
-    m_review = review;
-    m_load.reset();
-    m_wanted.clear();
-    m_shown = {};
-    m_slow.stop();
-    m_read.stop();
-    m_diff->setDocument(std::make_shared<DiffDocument>(), false);
-    if (review) {
-        connect(review, &ReviewState::changesChanged, this, &FilePane::load);
-        connect(review, &ReviewState::marksChanged, this, &FilePane::showMarks);
-    }
+            [this](const QString& id) { m_review.toggleHunk(m_shown.path, id); });
 }
 
 void FilePane::open(const QString& path)
@@ -74,25 +73,62 @@ void FilePane::open(const QString& path)
 /// One load at a time: holding an arrow key down skips the files in between.
 void FilePane::load()
 {
-    const Change* wanted = m_review ? m_review->find(m_wanted) : nullptr;
+    const Change* wanted = m_review.find(m_wanted);
     if (!wanted || m_load)
         return;
     if (wanted->path == m_shown.path && wanted->version == m_shown.version && wanted->hunks == m_shown.hunks)
         return showMarks();
     m_load = std::make_unique<QObject>();
-    const auto build = [this, asked = *wanted](const Api::Reply& reply) {
-        if (!reply)
-            return finishLoad({.asked = asked, .error = sentence(reply.error())});
+    m_review.call("review.file", {{"path", wanted->path}}, m_load.get(),
+                  [this, asked = *wanted](const Api::Reply& reply) {
+                      if (!reply)
+                          return finishLoad({.asked = asked, .error = sentence(reply.error())});
+                      const Change change = Change::from(reply->toObject());
+                      const bool hasContext = !change.hunks.isEmpty() && !change.oldMode.isEmpty();
+                      QStringList sides;
+                      if (change.isImage() && !change.oldMode.isEmpty())
+                          sides << "old";
+                      if ((change.isImage() || hasContext) && !change.newMode.isEmpty())
+                          sides << "new";
+                      fetchSides({asked, change, (*reply)["hunks"].toArray()}, sides);
+                  });
+}
+
+/// A side that cannot be had is left out: the diff is whole without it.
+void FilePane::fetchSides(Fetched fetched, QStringList sides)
+{
+    if (sides.isEmpty()) {
         inBackground(
-            m_load.get(),
-            [asked, file = reply->toObject()] {
-                return Loaded{asked, Change::from(file),
-                              std::make_shared<DiffDocument>(
-                                  DiffDocument::make(asked.path, file["hunks"].toArray(), {}))};
-            },
+            m_load.get(), [fetched] { return prepare(fetched); },
             [this](const Loaded& loaded) { finishLoad(loaded); });
+        return;
+    }
+    const QString side = sides.takeFirst();
+    m_review.call("review.content",
+                  {{"path", fetched.change.path}, {"side", side}, {"version", fetched.change.version}},
+                  m_load.get(), [this, fetched, side, sides](const Api::Reply& reply) mutable {
+                      if (reply)
+                          fetched.sides[side] = (*reply)["data"].toString();
+                      fetchSides(fetched, sides);
+                  });
+}
+
+FilePane::Loaded FilePane::prepare(const Fetched& fetched)
+{
+    const auto bytes = [&](const QString& side) {
+        return QByteArray::fromBase64(fetched.sides[side].toLatin1());
     };
-    m_review->call("review.file", {{"path", wanted->path}}, m_load.get(), build);
+    Loaded loaded{fetched.asked, fetched.change};
+    std::optional<QString> content;
+    if (fetched.change.isImage()) {
+        loaded.before = ImagePair::decode(bytes("old"));
+        loaded.after = ImagePair::decode(bytes("new"));
+    } else if (fetched.sides.contains("new")) {
+        content = wireOf(bytes("new").toStdString());
+    }
+    loaded.document =
+        std::make_shared<DiffDocument>(DiffDocument::make(fetched.change.path, fetched.hunks, content));
+    return loaded;
 }
 
 void FilePane::finishLoad(const Loaded& loaded)
@@ -100,7 +136,7 @@ void FilePane::finishLoad(const Loaded& loaded)
     m_load.release()->deleteLater();
     if (loaded.asked.path == m_wanted)
         present(loaded);
-    const Change* wanted = m_review->find(m_wanted);
+    const Change* wanted = m_review.find(m_wanted);
     if (wanted && *wanted != loaded.asked)
         load();
 }
@@ -120,21 +156,28 @@ void FilePane::present(const Loaded& loaded)
         m_placeholder->showEmpty(m_shown.summary, tr("It can be exported all the same."));
     else if (loaded.document->hunks.empty())
         m_placeholder->showEmpty(tr("No lines changed"), m_shown.particulars());
-    m_pages->setCurrentWidget(loaded.document->hunks.empty() ? static_cast<QWidget*>(m_placeholder) : m_diff);
+    m_images->setImages(m_shown, loaded.before, loaded.after);
+    if (!loaded.before.isNull() || !loaded.after.isNull())
+        m_pages->setCurrentWidget(m_images);
+    else if (loaded.document->hunks.empty())
+        m_pages->setCurrentWidget(m_placeholder);
+    else
+        m_pages->setCurrentWidget(m_diff);
 
-    m_review->replace(m_shown);
+    m_review.replace(m_shown);
     showMarks();
+    emit contentShown();
     if (sameFile) {
         m_read.start();
     } else {
-        m_review->markSeen(m_shown.path, m_shown.version);
+        m_review.markSeen(m_shown.path, m_shown.version);
         emit fileShown();
     }
 }
 
 void FilePane::showMarks()
 {
-    m_diff->setChosenHunks(m_review->chosenHunks(m_shown));
+    m_diff->setChosenHunks(m_review.chosenHunks(m_shown));
 }
 
 } // namespace paddock::ui

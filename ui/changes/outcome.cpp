@@ -25,6 +25,7 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
 {
     constexpr qsizetype longest = 400;
     m_symbol->hide();
+    setVisible(!text.isEmpty());
     m_text->setText(text.size() > longest ? text.left(longest) + u'…' : text);
     // One of the buttons may be the caller.
     for (auto* button : findChildren<QPushButton*>()) {

@@ -14,10 +14,11 @@
 
 namespace paddock::ui {
 
-ReviewPanes::ReviewPanes(QWidget* parent)
-    : QSplitter(parent), m_layoutMenu(new QMenu(this)), m_moreMenu(new QMenu(this)), m_filter(new QLineEdit),
-      m_list(new FileList), m_header(new FileHeader(m_layoutMenu, m_moreMenu)), m_pane(new FilePane),
-      m_search(new DiffSearch(*m_list, *m_pane))
+ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
+    : QSplitter(parent), m_review(review), m_layoutMenu(new QMenu(this)), m_moreMenu(new QMenu(this)),
+      m_filter(new QLineEdit), m_list(new FileList(review)),
+      m_header(new FileHeader(review, m_layoutMenu, m_moreMenu)), m_pane(new FilePane(review)),
+      m_search(new DiffSearch(review, *m_list, *m_pane))
 {
     m_filter->setPlaceholderText(tr("Filter files"));
     m_filter->setAccessibleName(m_filter->placeholderText());
@@ -62,12 +63,15 @@ ReviewPanes::ReviewPanes(QWidget* parent)
             focusWidget()->hasFocus())
             m_list->setFocus();
     });
+    connect(m_header, &FileHeader::activityRequested, this, &ReviewPanes::activityRequested);
     connect(m_header, &FileHeader::viewedClicked, this, &ReviewPanes::toggleViewed);
     for (QWidget* widget : std::initializer_list<QWidget*>{m_list, &m_pane->diff()}) {
         widget->setContextMenuPolicy(Qt::CustomContextMenu);
         connect(widget, &QWidget::customContextMenuRequested, this,
                 [this, widget](QPoint point) { m_moreMenu->popup(widget->mapToGlobal(point)); });
     }
+    connect(&review, &ReviewState::changesChanged, this, &ReviewPanes::showHeader);
+    connect(&review, &ReviewState::marksChanged, this, &ReviewPanes::showHeader);
     addLayoutChoice();
     addNavigation();
 }
@@ -114,12 +118,12 @@ void ReviewPanes::addNavigation()
     addCommand(tr("Next hunk"), {Qt::Key_N}, [this] { stepHunk(1); });
     addCommand(tr("Previous hunk"), {Qt::Key_P}, [this] { stepHunk(-1); });
     addCommand(tr("Mark viewed and go on"), {Qt::Key_V}, [this] {
-        m_review->setViewed(m_list->openPath(), true);
+        m_review.setViewed(m_list->openPath(), true);
         m_list->step(1);
     });
     addCommand(tr("Tick or untick the file"), {Qt::Key_X}, [this] {
-        if (const Change* change = m_review->find(m_list->openPath()))
-            m_review->choose({change->path}, m_review->choice(*change) != Qt::Checked);
+        if (const Change* change = m_review.find(m_list->openPath()))
+            m_review.choose({change->path}, m_review.choice(*change) != Qt::Checked);
     });
     m_moreMenu->addSeparator();
 }
@@ -134,24 +138,8 @@ void ReviewPanes::stepHunk(int direction)
 
 void ReviewPanes::toggleViewed()
 {
-    if (const Change* change = m_review->find(m_list->openPath()))
-        m_review->setViewed(change->path, !m_review->isViewed(*change));
-}
-
-void ReviewPanes::setReview(ReviewState* review)
-{
-    if (m_review)
-        m_review->disconnect(this);
-    m_review = review;
-    m_search->setReview(review);
-    m_pane->setReview(review);
-    m_list->setReview(review);
-    m_filter->clear();
-    if (review) {
-        connect(review, &ReviewState::changesChanged, this, &ReviewPanes::showHeader);
-        connect(review, &ReviewState::marksChanged, this, &ReviewPanes::showHeader);
-    }
-    showHeader();
+    if (const Change* change = m_review.find(m_list->openPath()))
+        m_review.setViewed(change->path, !m_review.isViewed(*change));
 }
 
 void ReviewPanes::open(const QString& path)
@@ -162,11 +150,11 @@ void ReviewPanes::open(const QString& path)
 
 void ReviewPanes::showHeader()
 {
-    const Change* change = m_review ? m_review->find(m_list->openPath()) : nullptr;
+    const Change* change = m_review.find(m_list->openPath());
     m_header->setVisible(change != nullptr);
     m_pane->setVisible(change != nullptr);
     if (change)
-        m_header->showChange(*m_review, *change);
+        m_header->showChange(*change);
 }
 
 } // namespace paddock::ui

@@ -17,15 +17,17 @@ class ReviewState;
 class ReviewPanes : public QSplitter {
     Q_OBJECT
 public:
-    explicit ReviewPanes(QWidget* parent = nullptr);
+    explicit ReviewPanes(ReviewState& review, QWidget* parent = nullptr);
 
-    void setReview(ReviewState* review);
     void open(const QString& path);
     FileList& list() const { return *m_list; }
     FilePane& pane() const { return *m_pane; }
 
     /// Adds an action to the menu of the open file, with keys that work anywhere in the panes.
     QAction* addCommand(const QString& text, const QList<QKeySequence>& keys, std::function<void()> run);
+
+signals:
+    void activityRequested(qint64 seq);
 
 private:
     void addLayoutChoice();
@@ -34,7 +36,7 @@ private:
     void toggleViewed();
     void showHeader();
 
-    ReviewState* m_review = nullptr;
+    ReviewState& m_review;
     QMenu* m_layoutMenu;
     QMenu* m_moreMenu;
     QLineEdit* m_filter;

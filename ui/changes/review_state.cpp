@@ -1,10 +1,48 @@
 #include "ui/changes/review_state.h"
 
+#include "ui/common/caller.h"
 #include "ui/common/wording.h"
+
+#include <QFile>
 
 namespace paddock::ui {
 
-ReviewState::ReviewState(Api& api, QObject* parent) : QObject(parent), m_api(api) {}
+namespace {
+
+QString progressFile(const Api& api, const QString& name)
+{
+    return QFile::decodeName(api.places().state.c_str()) + "/reviews/" + name.toUtf8().toPercentEncoding() +
+           ".json";
+}
+
+} // namespace
+
+ReviewState::ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox)
+    : m_api(api), m_caller(caller), m_sandbox(sandbox), m_file(progressFile(api, sandbox["name"].toString())),
+      m_progress(Progress::load(m_file, sandbox["created"].toString()))
+{
+    m_saveSoon.setSingleShot(true);
+    m_saveSoon.setInterval(300);
+    connect(&m_saveSoon, &QTimer::timeout, this, &ReviewState::save);
+    connect(this, &ReviewState::marksChanged, &m_saveSoon, qOverload<>(&QTimer::start));
+}
+
+ReviewState::~ReviewState()
+{
+    if (m_saveSoon.isActive())
+        save();
+}
+
+void ReviewState::save()
+{
+    if (!m_progress.save(m_file, m_sandbox["created"].toString()))
+        emit saveFailed(m_file);
+}
+
+void ReviewState::forget(const Api& api, const QString& name)
+{
+    QFile::remove(progressFile(api, name));
+}
 
 bool ReviewState::setSandbox(const QJsonObject& sandbox)
 {
@@ -22,6 +60,20 @@ void ReviewState::call(const QString& method, QJsonObject params, QObject* conte
 {
     params["sandbox"] = m_sandbox["name"];
     m_api.call(method, params, context, std::move(callback));
+}
+
+void ReviewState::callAsUser(const QString& method, const QJsonObject& params, QObject* context,
+                             Api::Callback callback) const
+{
+    QJsonObject named = params;
+    named["sandbox"] = m_sandbox["name"];
+    m_caller.withContext(
+        m_sandbox["project"].toString(), context,
+        [api = &m_api, method, named, context, callback = std::move(callback)](const QJsonObject& user) {
+            QJsonObject whole = named;
+            whole["context"] = user;
+            api->call(method, whole, context, callback);
+        });
 }
 
 void ReviewState::reload()
@@ -52,10 +104,12 @@ void ReviewState::accept(const QJsonObject& result)
     }
     m_changes = std::move(changes);
     m_indexes = std::move(indexes);
-    m_marks.removeIf([this](const auto& entry) { return !m_indexes.contains(entry.key()); });
+    m_progress.marks.removeIf([this](const auto& entry) { return !m_indexes.contains(entry.key()); });
     m_notes.clear();
     for (const QJsonValue note : result["notes"].toArray())
         m_notes << shown(note);
+    m_extras = result;
+    m_extras.remove("changes");
     m_loaded = true;
     emit changesChanged();
 }
@@ -63,9 +117,10 @@ void ReviewState::accept(const QJsonObject& result)
 /// A tick was not meant for a file that has since become one to hold back.
 void ReviewState::carryMarks(const Change& before, const Change& now)
 {
-    if (before.selected && !now.selected && before.version != now.version && m_marks.contains(now.path)) {
-        m_marks[now.path].chosen.reset();
-        m_marks[now.path].hunks.clear();
+    if (before.selected && !now.selected && before.version != now.version &&
+        m_progress.marks.contains(now.path)) {
+        m_progress.marks[now.path].chosen.reset();
+        m_progress.marks[now.path].hunks.clear();
     }
 }
 
@@ -87,7 +142,7 @@ void ReviewState::replace(const Change& change)
 
 Qt::CheckState ReviewState::choice(const Change& change) const
 {
-    const Marks marks = m_marks.value(change.path);
+    const auto marks = m_progress.marks.value(change.path);
     if (marks.hunks.isEmpty())
         return marks.chosen.value_or(change.selected) ? Qt::Checked : Qt::Unchecked;
     const auto chosen =
@@ -98,14 +153,14 @@ Qt::CheckState ReviewState::choice(const Change& change) const
 QSet<QString> ReviewState::chosenHunks(const Change& change) const
 {
     const QSet<QString> all(change.hunks.begin(), change.hunks.end());
-    return choice(change) == Qt::Checked ? all : m_marks.value(change.path).hunks & all;
+    return choice(change) == Qt::Checked ? all : m_progress.marks.value(change.path).hunks & all;
 }
 
 void ReviewState::choose(const QStringList& paths, bool chosen)
 {
     for (const auto& path : paths) {
-        m_marks[path].chosen = chosen;
-        m_marks[path].hunks.clear();
+        m_progress.marks[path].chosen = chosen;
+        m_progress.marks[path].hunks.clear();
     }
     emit marksChanged();
 }
@@ -119,8 +174,8 @@ void ReviewState::toggleHunk(const QString& path, const QString& id)
     if (!hunks.remove(id))
         hunks.insert(id);
     const bool all = hunks.size() == change->hunks.size();
-    m_marks[path].chosen = all;
-    m_marks[path].hunks = all ? QSet<QString>() : hunks;
+    m_progress.marks[path].chosen = all;
+    m_progress.marks[path].hunks = all ? QSet<QString>() : hunks;
     emit marksChanged();
 }
 
@@ -142,40 +197,48 @@ QJsonArray ReviewState::selection() const
     return files;
 }
 
-void ReviewState::exported(const QJsonArray& selection)
+void ReviewState::expectChange(const QJsonArray& files)
 {
-    for (const QJsonValue file : selection) {
-        if (file["hunks"].isArray())
-            m_marks[file["path"].toString()] = {.chosen = false};
-        else
-            m_marks.remove(file["path"].toString());
-    }
+    for (const QJsonValue file : files)
+        m_progress.marks[file["path"].toString()].seen.clear();
     reload();
 }
 
 void ReviewState::markSeen(const QString& path, const QString& version)
 {
-    if (std::exchange(m_marks[path].seen, version) != version)
+    if (std::exchange(m_progress.marks[path].seen, version) != version)
         emit marksChanged();
 }
 
 bool ReviewState::changedSinceSeen(const Change& change) const
 {
-    const QString seen = m_marks.value(change.path).seen;
+    const QString seen = m_progress.marks.value(change.path).seen;
     return !seen.isEmpty() && seen != change.version;
 }
 
 bool ReviewState::isViewed(const Change& change) const
 {
-    return m_marks.value(change.path).viewed == change.version;
+    return m_progress.marks.value(change.path).viewed == change.version;
 }
 
 void ReviewState::setViewed(const QString& path, bool viewed)
 {
     if (const Change* change = find(path)) {
-        m_marks[path].viewed = viewed ? change->version : QString();
+        m_progress.marks[path].viewed = viewed ? change->version : QString();
         emit marksChanged();
     }
+}
+
+void ReviewState::setComments(const QList<Progress::Comment>& comments)
+{
+    m_progress.comments = comments;
+    emit marksChanged();
+}
+
+void ReviewState::setTestCommand(const QString& command)
+{
+    m_progress.testCommand = command;
+    emit marksChanged();
 }
 
 } // namespace paddock::ui

@@ -1,18 +1,24 @@
 #pragma once
 
 #include "ui/changes/change.h"
+#include "ui/changes/progress.h"
 #include "ui/common/api.h"
 
-#include <QHash>
-#include <QSet>
+#include <QTimer>
 
 namespace paddock::ui {
+
+class Caller;
 
 /// The changes of one sandbox, and how far the user has got with them: what is ticked, seen and viewed.
 class ReviewState : public QObject {
     Q_OBJECT
 public:
-    ReviewState(Api& api, QObject* parent);
+    /// Takes up the progress that an earlier window left.
+    ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox);
+    ~ReviewState() override;
+    /// For a sandbox that has been removed.
+    static void forget(const Api& api, const QString& name);
 
     const QJsonObject& sandbox() const { return m_sandbox; }
     /// Returns whether the changes may be out of date now.
@@ -21,6 +27,10 @@ public:
     Api& api() const { return m_api; }
     /// Api::call, with the sandbox added to the parameters.
     void call(const QString& method, QJsonObject params, QObject* context, Api::Callback callback) const;
+    /// The same, with the user's `context` added too.
+    void callAsUser(const QString& method, const QJsonObject& params, QObject* context,
+                    Api::Callback callback) const;
+    Caller& caller() const { return m_caller; }
 
     /// Ends in changesChanged() or loadFailed(). Calls during a load cause one more.
     void reload();
@@ -31,6 +41,8 @@ public:
     /// Takes a change that is newer than the list.
     void replace(const Change& change);
     const QStringList& notes() const { return m_notes; }
+    /// The rest of the result of review.changes, such as `undo` and `branch`.
+    const QJsonObject& extras() const { return m_extras; }
 
     Qt::CheckState choice(const Change& change) const;
     QSet<QString> chosenHunks(const Change& change) const;
@@ -38,8 +50,8 @@ public:
     void toggleHunk(const QString& path, const QString& id);
     /// What is ticked, as the `files` of the API.
     QJsonArray selection() const;
-    /// After an export, what remains of these files is for later: it stays unticked.
-    void exported(const QJsonArray& selection);
+    /// For files that the user has just exported or discarded, which changes their versions.
+    void expectChange(const QJsonArray& files);
 
     /// Notes that a version has been in front of the user.
     void markSeen(const QString& path, const QString& version);
@@ -48,29 +60,34 @@ public:
     bool isViewed(const Change& change) const;
     void setViewed(const QString& path, bool viewed);
 
+    const QList<Progress::Comment>& comments() const { return m_progress.comments; }
+    void setComments(const QList<Progress::Comment>& comments);
+    const QString& testCommand() const { return m_progress.testCommand; }
+    void setTestCommand(const QString& command);
+
 signals:
     void changesChanged();
+    /// Anything of the progress.
     void marksChanged();
     void loadFailed(const QString& reason);
+    void saveFailed(const QString& file);
 
 private:
-    struct Marks {
-        std::optional<bool> chosen;
-        /// If there are any, only these are chosen, whatever hunks come later.
-        QSet<QString> hunks;
-        QString seen;
-        QString viewed;
-    };
+    void save();
 
     void accept(const QJsonObject& result);
     void carryMarks(const Change& before, const Change& now);
 
     Api& m_api;
+    Caller& m_caller;
     QJsonObject m_sandbox;
+    QString m_file;
     std::vector<Change> m_changes;
     QHash<QString, int> m_indexes;
     QStringList m_notes;
-    QHash<QString, Marks> m_marks;
+    QJsonObject m_extras;
+    Progress m_progress;
+    QTimer m_saveSoon;
     bool m_loaded = false;
     bool m_loading = false;
     bool m_loadAgain = false;

@@ -51,6 +51,8 @@ struct DiffDocument {
     std::vector<DiffLine> lines;
     std::vector<DiffHunk> hunks;
     const Syntax* syntax = nullptr;
+    /// Excerpts of two rival texts rather than a change: what is between the hunks is unknown.
+    bool twoSided = false;
 };
 
 } // namespace paddock::ui

@@ -13,8 +13,9 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
     const int size = static_cast<int>(lines.size());
     // A file that is all new or all gone would leave half of the view empty.
     const auto has = [&](auto test) { return std::ranges::any_of(lines, test, &DiffLine::kind); };
-    sideBySide = options.sideBySide && has([](auto kind) { return kind != DiffLine::Added; }) &&
-                 has([](auto kind) { return kind != DiffLine::Removed; });
+    sideBySide =
+        document.twoSided || (options.sideBySide && has([](auto kind) { return kind != DiffLine::Added; }) &&
+                              has([](auto kind) { return kind != DiffLine::Removed; }));
 
     const QFontMetricsF metrics(theme::font(theme::Font::Mono));
     advance = metrics.horizontalAdvance('M');
@@ -42,7 +43,7 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
         if (line.hunk >= 0 && document.hunks[line.hunk].first == index) {
             const int next =
                 index == 0 ? 1 : lines[index - 1].newNumber + (lines[index - 1].kind != DiffLine::Removed);
-            if (line.newNumber > next)
+            if (line.newNumber > next && !document.twoSided)
                 add({DiffRow::Gap, index, index, line.newNumber - next}, lineHeight + theme::space(2));
             add({DiffRow::Header, index}, lineHeight + theme::space(3));
         }

@@ -1,0 +1,58 @@
+#include "ui/changes/branch_dialog.h"
+
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QShortcut>
+
+namespace paddock::ui {
+
+BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget* parent)
+    : Dialog(tr("Export to a branch"), tr("Export to the branch"), parent)
+{
+    auto* branch =
+        new QLineEdit(review.extras()["branch"].toString("paddock/" + review.sandbox()["name"].toString()));
+    branch->setAccessibleName(tr("Branch"));
+    branch->setFont(theme::font(theme::Font::Mono));
+    auto* message = new QPlainTextEdit(review.extras()["message"].toString());
+    message->setAccessibleName(tr("Commit message"));
+    message->setTabChangesFocus(true);
+    message->setFixedHeight(8 * fontMetrics().height());
+    auto* commits = new QCheckBox(tr("Use the agent's own commits in place of a new one"));
+    connect(commits, &QCheckBox::toggled, message, &QWidget::setDisabled);
+
+    body().addWidget(new Paragraph(
+        tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
+            .arg(counted(files.size(), tr("1 change"), tr("%1 changes"))),
+        theme::Font::Body, theme::Color::Muted));
+    for (QWidget* field : std::initializer_list<QWidget*>{branch, message}) {
+        body().addWidget(new Label(field->accessibleName(), theme::Font::Strong));
+        body().addWidget(field);
+    }
+    body().addWidget(commits);
+    message->setFocus();
+    new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
+
+    connect(this, &Dialog::submitted, this, [=, this, &review] {
+        const QString name = branch->text().trimmed();
+        QJsonObject params{{"files", files}, {"branch", name}};
+        if (commits->isChecked())
+            params["commits"] = true;
+        else
+            params["message"] = message->toPlainText();
+        showBusy(tr("Committing…"));
+        review.callAsUser("review.export", params, this, [this, name](const Api::Reply& reply) {
+            if (!reply)
+                return showError(reply.error());
+            emit exported(name, reply->toObject());
+            accept();
+        });
+    });
+}
+
+} // namespace paddock::ui

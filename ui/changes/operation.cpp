@@ -1,0 +1,59 @@
+#include "ui/changes/operation.h"
+
+#include "ui/changes/conflict_dialog.h"
+#include "ui/changes/outcome.h"
+#include "ui/common/wording.h"
+
+namespace paddock::ui {
+
+Operation::Operation(ReviewState& review, Outcome& outcome, QObject* parent)
+    : QObject(parent), m_review(review), m_outcome(outcome)
+{}
+
+void Operation::run(const Call& call, const Done& done)
+{
+    if (std::exchange(m_busy, true))
+        return;
+    emit busyChanged();
+    m_outcome.inform(call.progress);
+    const auto finish = [this, call, done](const Api::Reply& reply) {
+        m_busy = false;
+        emit busyChanged();
+        const QJsonArray conflicts = m_review.api().errorData()["conflicts"].toArray();
+        if (reply)
+            done(reply->toObject());
+        else if (!conflicts.isEmpty() && !call.action.isEmpty())
+            settle(call, done, conflicts);
+        else
+            m_outcome.fail(sentence(reply.error()));
+        m_review.reload();
+    };
+    if (call.asUser)
+        m_review.callAsUser(call.method, call.params, this, finish);
+    else
+        m_review.call(call.method, call.params, this, finish);
+}
+
+void Operation::settle(Call call, const Done& done, const QJsonArray& conflicts)
+{
+    m_outcome.fail(tr("Nothing was written, because of a conflict."));
+    auto* dialog = new ConflictDialog(conflicts, call.action, m_outcome.parentWidget());
+
+    connect(dialog, &Dialog::submitted, this, [this, dialog, call = std::move(call), done]() mutable {
+        QJsonObject choices = call.params.value("resolve").toObject();
+        for (const auto& path : dialog->choices().keys())
+            choices[path] = dialog->choices()[path];
+        call.params["resolve"] = choices;
+        dialog->accept();
+        run(call, done);
+    });
+    dialog->open();
+}
+
+QString namesOf(const QJsonValue& paths)
+{
+    const auto count = paths.toArray().size();
+    return count == 1 ? shown(paths[0]) : Operation::tr("%1 files").arg(count);
+}
+
+} // namespace paddock::ui

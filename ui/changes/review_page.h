@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QWidget>
+
+class QStackedWidget;
+
+namespace paddock::ui {
+
+class ActionBar;
+class Placeholder;
+class ReviewPanes;
+class ReviewState;
+
+/// The review of one sandbox. It stays while another is shown, so that the user finds their place again,
+/// and an export or a test that is under way ends in its own page.
+class ReviewPage : public QWidget {
+    Q_OBJECT
+public:
+    /// Takes the review over.
+    explicit ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent = nullptr);
+    ~ReviewPage() override;
+
+    const ReviewState& review() const { return *m_review; }
+    void setSandbox(const QJsonObject& sandbox);
+
+signals:
+    void replyRequested(const QString& message);
+    void activityRequested(qint64 seq);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void addCommands();
+    void discardHunk();
+    void discardFiles();
+    void reloadIfVisible();
+    void showContent();
+
+    std::unique_ptr<ReviewState> m_review;
+    QStackedWidget* m_pages;
+    Placeholder* m_placeholder;
+    ReviewPanes* m_panes;
+    ActionBar* m_bar;
+};
+
+} // namespace paddock::ui

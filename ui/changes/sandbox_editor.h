@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/changes/operation.h"
+
+namespace paddock::ui {
+
+/// The ways in which the user changes the sandbox's files from the review.
+class SandboxEditor : public QObject {
+    Q_OBJECT
+public:
+    /// It is a child of the operation.
+    explicit SandboxEditor(Operation& operation);
+
+    /// Asks nothing first, since it can be taken back.
+    void discard(const QJsonArray& files);
+    void undiscard();
+    void updateFromProject();
+    void openInEditor();
+    void closeEditorCopy();
+
+private:
+    Operation& m_operation;
+    Outcome& m_outcome;
+};
+
+} // namespace paddock::ui
