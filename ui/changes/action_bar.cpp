@@ -5,6 +5,7 @@
 #include "ui/changes/exporter.h"
 #include "ui/changes/outcome.h"
 #include "ui/changes/sandbox_editor.h"
+#include "ui/changes/storage_dialog.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
 
@@ -83,6 +84,8 @@ QMenu* ActionBar::makeSandboxMenu()
     auto* undo = menu->addAction(tr("Undo the last export"), m_exporter, &Exporter::undo);
     auto* undiscard =
         menu->addAction(tr("Bring back what was last discarded"), m_editor, &SandboxEditor::undiscard);
+    menu->addSeparator();
+    menu->addAction(tr("Disk use…"), this, [this] { (new StorageDialog(m_review.api(), this))->open(); });
     const auto offer = [this, push, undo, undiscard] {
         const QJsonObject& extras = m_review.extras();
         push->setText(tr("Push the branch %1").arg(shown(extras["branch"]).replace('&', "&&")));

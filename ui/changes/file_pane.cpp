@@ -50,7 +50,10 @@ FilePane::FilePane(ReviewState& review, QWidget* parent)
     // A version that slips in just before a click on Export has not been seen.
     m_read.setSingleShot(true);
     m_read.setInterval(1000);
-    connect(&m_read, &QTimer::timeout, this, [this] { m_review.markSeen(m_shown.path, m_shown.version); });
+    connect(&m_read, &QTimer::timeout, this, [this] {
+        if (isVisible())
+            m_review.markSeen(m_shown.path, m_shown.version);
+    });
 
     connect(&review, &ReviewState::changesChanged, this, &FilePane::load);
     connect(&review, &ReviewState::marksChanged, this, &FilePane::showMarks);
@@ -173,6 +176,12 @@ void FilePane::present(const Loaded& loaded)
         m_review.markSeen(m_shown.path, m_shown.version);
         emit fileShown();
     }
+}
+
+void FilePane::showEvent(QShowEvent* /*event*/)
+{
+    if (!m_shown.path.isEmpty())
+        m_read.start();
 }
 
 void FilePane::showMarks()

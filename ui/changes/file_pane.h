@@ -32,6 +32,9 @@ signals:
     /// Another file, or another version of the same.
     void contentShown();
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     struct Fetched;
     struct Loaded;

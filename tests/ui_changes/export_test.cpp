@@ -1,0 +1,150 @@
+#include "tests/ui_changes/changes_test.h"
+
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+
+namespace paddock::ui {
+namespace {
+
+using Exporting = ChangesTest;
+
+TEST_F(Exporting, WritesOnlyWhatIsTicked)
+{
+    project.write("a.txt", "old\n");
+    start("echo new > a.txt; echo b > b.txt; echo c > .envrc");
+    clickBox("b.txt");
+    EXPECT_EQ(project.read("a.txt"), "old\n");
+    test::click(view, "Export 1 file");
+    ASSERT_TRUE(says("Exported 1 file"));
+    EXPECT_EQ(project.read("a.txt"), "new\n");
+    EXPECT_FALSE(project.has("b.txt"));
+    EXPECT_FALSE(project.has(".envrc"));
+
+    ASSERT_TRUE(test::until([&] { return !test::rowsOf(*list().model()).contains("a.txt"); }));
+    open(".envrc");
+    press(Qt::Key_Space);
+    press(Qt::Key_Return, Qt::ControlModifier);
+    EXPECT_TRUE(test::until([&] { return project.has(".envrc"); }));
+    EXPECT_FALSE(project.has("b.txt"));
+}
+
+TEST_F(Exporting, RefusesWhatChangedAfterItWasRead)
+{
+    start("echo read > a.txt; echo b > b.txt");
+    open("a.txt");
+    open("b.txt");
+    agent("echo swapped > a.txt");
+    // Whether the list knows by now or only the daemon does, nothing is written.
+    test::click(view, "Export 2 files");
+    ASSERT_TRUE(says("⚠"));
+    row("a.txt, added, Changed since you looked");
+    test::click(view, "Export 2 files");
+    ASSERT_TRUE(says("a.txt has changed since you looked"));
+    screenshot("changes-refused");
+    EXPECT_FALSE(project.has("a.txt") || project.has("b.txt"));
+
+    test::click(view, "Show");
+    ASSERT_TRUE(diffShows("+swapped"));
+    test::click(view, "Export 2 files");
+    ASSERT_TRUE(says("Exported 2 files"));
+    EXPECT_EQ(project.read("a.txt"), "swapped\n");
+}
+
+TEST_F(Exporting, WritesOnlyTheTickedHunksAndCanBeUndone)
+{
+    project.write("a.txt", lines(40));
+    start("sed -i 's/line 5$/five/; s/line 30$/thirty/' a.txt");
+    open("a.txt");
+    press(Qt::Key_N);
+    press(Qt::Key_N);
+    press(Qt::Key_Space);
+    EXPECT_EQ(row("a.txt").data(Qt::CheckStateRole), Qt::PartiallyChecked);
+    screenshot("changes-hunks");
+    test::click(view, "Export 1 file");
+    ASSERT_TRUE(says("Exported 1 file"));
+    EXPECT_TRUE(project.read("a.txt").contains("five\n"));
+    EXPECT_TRUE(project.read("a.txt").contains("line 30\n"));
+    EXPECT_TRUE(test::until([&] { return diff().document().hunks.size() == 1; }));
+    EXPECT_TRUE(diffShows("left out\n line 27"));
+
+    test::click(view, "Undo");
+    ASSERT_TRUE(says("Took back"));
+    EXPECT_EQ(project.read("a.txt"), lines(40));
+    EXPECT_TRUE(diffShows("+five"));
+}
+
+TEST_F(Exporting, MergesWithTheUsersEditsAndAsksAboutConflicts)
+{
+    for (const auto* name : {"a.txt", "b.txt", "clean.txt"})
+        project.write(name, lines(20));
+    start("sed -i 's/line 5$/line 5 of the agent/' a.txt b.txt clean.txt");
+    open("a.txt");
+    user("sed -i 's/line 5$/line 5 of the user/' a.txt b.txt; echo end >> clean.txt");
+    test::click(view, "Export 3 files");
+    auto& dialog = test::named<QDialog>(view, "2 files conflict");
+    EXPECT_TRUE(
+        test::named<DiffView>(dialog).spoken().first.contains("-line 5 of the user | +line 5 of the agent"));
+    EXPECT_FALSE(project.read("clean.txt").contains("agent"));
+    test::click(dialog, "Keep mine");
+    screenshot("changes-conflict", &dialog);
+    EXPECT_FALSE(test::find<QAbstractButton>(dialog, "Export")->isEnabled());
+    test::click(dialog, "Next file");
+    test::click(dialog, "Write both");
+    test::click(dialog, "Export");
+
+    ASSERT_TRUE(says("Exported"));
+    EXPECT_FALSE(project.read("a.txt").contains("agent"));
+    EXPECT_TRUE(project.read("b.txt").contains("line 5 of the user\n=======\nline 5 of the agent\n"));
+    EXPECT_TRUE(project.read("clean.txt").contains("agent") && project.read("clean.txt").ends_with("end\n"));
+}
+
+TEST_F(Exporting, MakesABranchAndPushesIt)
+{
+    const test::TempFolder remote;
+    project.write("a.txt", "old\n");
+    commitProject();
+    user("git init -q --bare " + remote.path() + "; git remote add origin " + remote.path());
+    start("echo new > a.txt; echo b > b.txt");
+    clickBox("b.txt");
+    choose("Other ways", "To a branch");
+    auto& dialog = test::named<QDialog>(view, "Export to a branch");
+    test::named<QPlainTextEdit>(dialog).setPlainText("Renew a");
+    test::named<QLineEdit>(dialog).setText("bad name");
+    test::click(dialog, "Export");
+    ASSERT_TRUE(says("bad name"));
+    screenshot("changes-branch", &dialog);
+    test::named<QLineEdit>(dialog).setText("renew");
+    test::click(dialog, "Export");
+    ASSERT_TRUE(says("to the branch renew"));
+    EXPECT_EQ(project.read("a.txt"), "old\n");
+
+    test::click(view, "Push to origin");
+    ASSERT_TRUE(says("Pushed renew to origin"));
+    EXPECT_EQ(user("git -C " + remote.path() + " show --format=%s --name-only renew"), "Renew a\n\na.txt\n");
+}
+
+TEST_F(Exporting, SavesAPatchOrFillsAFolder)
+{
+    const test::TempFolder elsewhere;
+    const auto pick = [&](const std::string& path) {
+        auto& dialog = test::named<QFileDialog>(view);
+        test::named<QLineEdit>(dialog).setText(QString::fromStdString(path));
+        static_cast<QDialog&>(dialog).accept();
+    };
+    start("echo a > a.txt; echo b > b.txt");
+    clickBox("b.txt");
+    choose("Other ways", "As a patch");
+    pick(elsewhere.path("a.patch"));
+    ASSERT_TRUE(says("Saved 1 file"));
+    EXPECT_EQ(user("git apply --numstat " + elsewhere.path("a.patch")), "1\t0\ta.txt\n");
+
+    choose("Other ways", "Into a folder");
+    pick(elsewhere.mkdir("out"));
+    ASSERT_TRUE(says("Exported 1 file"));
+    EXPECT_EQ(elsewhere.read("out/a.txt"), "a\n");
+    EXPECT_FALSE(project.has("a.txt"));
+}
+
+} // namespace
+} // namespace paddock::ui

@@ -1,0 +1,115 @@
+#include "tests/ui_support/driving.h"
+#include "tests/ui_support/live_daemon.h"
+#include "ui/terminal/terminal_pane.h"
+#include "ui/terminal/terminal_view.h"
+
+#include <QGuiApplication>
+#include <QTest>
+#include <gtest/gtest.h>
+
+namespace paddock::ui {
+namespace {
+
+class TerminalPaneTest : public testing::Test {
+protected:
+    TerminalPaneTest()
+    {
+        pane.resize(900, 480);
+        test::present(pane);
+    }
+
+    QString start(const QString& script)
+    {
+        const QString session = daemon.run("box", script)["session"].toString();
+        pane.setSession(session);
+        return session;
+    }
+
+    TerminalView& view() const { return test::named<TerminalView>(pane); }
+
+    testing::AssertionResult shows(const std::string& text) const
+    {
+        if (test::until([&] { return view().screen().text().contains(text); }))
+            return testing::AssertionSuccess();
+        return testing::AssertionFailure() << "no \"" << text << "\" in:\n" << view().screen().text();
+    }
+
+    void enter(const QString& line) const
+    {
+        QTest::keyClicks(&view(), line);
+        QTest::keyClick(&view(), Qt::Key_Return);
+    }
+
+    std::string size() const
+    {
+        return std::to_string(view().grid().height()) + ' ' + std::to_string(view().grid().width());
+    }
+
+    test::LiveDaemon daemon;
+    TerminalPane pane{daemon.api()};
+};
+
+TEST_F(TerminalPaneTest, GivesTheProgramItsSizeAndKeepsTheLastScreen)
+{
+    const QString session =
+        start("trap 'stty size' WINCH; stty size; until read word; do :; done; echo got $word");
+    ASSERT_TRUE(shows(size()));
+    pane.resize(640, 300);
+    ASSERT_TRUE(test::until([&] { return view().viewport()->width() < 640; }));
+    ASSERT_TRUE(shows(size()));
+    enter("hello");
+    daemon.finished("box");
+    ASSERT_TRUE(shows("got hello"));
+
+    pane.setSession({});
+    EXPECT_FALSE(view().screen().text().contains("hello"));
+    pane.setSession(session);
+    EXPECT_TRUE(shows("got hello"));
+}
+
+TEST_F(TerminalPaneTest, RunsVimAndRestoresItsScreen)
+{
+    daemon.project().write("main.c", "#include <stdio.h>\n\nint main(void)\n{\n    puts(\"héllo\");\n}\n");
+    const QString session =
+        start("echo before; vim -N -u NONE -i NONE -c 'syntax on' -c 'set number' main.c; tail -n 1 main.c");
+    ASSERT_TRUE(shows("puts(\"héllo\");"));
+    QTest::keyClicks(&view(), "Go// typed");
+    ASSERT_TRUE(shows("7 // typed"));
+    test::screenshot(pane, "terminal-vim");
+
+    pane.setSession({});
+    pane.setSession(session);
+    ASSERT_TRUE(shows("7 // typed"));
+    EXPECT_TRUE(view().screen().alternate());
+    QTest::keyClick(&view(), Qt::Key_Left);
+    QTest::keyClicks(&view(), "!");
+    ASSERT_TRUE(shows("type!d"));
+    QTest::keyClick(&view(), Qt::Key_Escape);
+    ASSERT_TRUE(test::until([&] { return !view().screen().text().contains("INSERT"); }));
+    enter(":wq");
+    EXPECT_TRUE(shows("before\n// type!d\n"));
+}
+
+TEST_F(TerminalPaneTest, RunsTop)
+{
+    start("top -d 0.2; echo ended");
+    ASSERT_TRUE(shows("COMMAND"));
+    ASSERT_TRUE(shows(" top\n"));
+    EXPECT_TRUE(view().screen().text().starts_with("top - "));
+    test::screenshot(pane, "terminal-top");
+    QTest::keyClick(&view(), 'q');
+    EXPECT_TRUE(shows("ended"));
+}
+
+TEST_F(TerminalPaneTest, DeliversALongPasteAndGuardsTheClipboard)
+{
+    QGuiApplication::clipboard()->setText(QString(300000, 'x'));
+    start(
+        R"(stty raw -echo; printf '\033]52;c;c3RvbGVu\007\033]52;c;?\007ready'; head -c 300000 | tr -cd x | wc -c)");
+    ASSERT_TRUE(shows("ready"));
+    QTest::keyClick(&view(), Qt::Key_V, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_TRUE(shows("ready300000"));
+}
+
+} // namespace
+} // namespace paddock::ui
