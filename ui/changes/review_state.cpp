@@ -1,5 +1,6 @@
 #include "ui/changes/review_state.h"
 
+#include "ui/common/background.h"
 #include "ui/common/caller.h"
 #include "ui/common/wording.h"
 
@@ -13,6 +14,14 @@ QString progressFile(const Api& api, const QString& name)
 {
     return QFile::decodeName(api.places().state.c_str()) + "/reviews/" + name.toUtf8().toPercentEncoding() +
            ".json";
+}
+
+std::vector<Change> changesIn(const QJsonArray& list)
+{
+    std::vector<Change> changes;
+    for (const auto value : list)
+        changes.push_back(Change::from(value.toObject()));
+    return changes;
 }
 
 } // namespace
@@ -82,23 +91,32 @@ void ReviewState::reload()
     if (m_loadAgain)
         return;
     call("review.changes", {}, this, [this](const Api::Reply& reply) {
-        m_loading = false;
-        if (m_loadAgain)
-            reload();
-        if (reply)
-            accept(reply->toObject());
-        else
+        if (!reply) {
+            finishLoad();
             emit loadFailed(sentence(reply.error()));
+            return;
+        }
+        inBackground(
+            this, [list = (*reply)["changes"].toArray()] { return changesIn(list); },
+            [this, result = reply->toObject()](const std::vector<Change>& changes) {
+                finishLoad();
+                accept(changes, result);
+            });
     });
 }
 
-void ReviewState::accept(const QJsonObject& result)
+void ReviewState::finishLoad()
 {
-    std::vector<Change> changes;
+    m_loading = false;
+    if (m_loadAgain)
+        reload();
+}
+
+void ReviewState::accept(std::vector<Change> changes, const QJsonObject& result)
+{
     QHash<QString, int> indexes;
-    for (const auto value : result["changes"].toArray()) {
-        const Change& change = changes.emplace_back(Change::from(value.toObject()));
-        indexes[change.path] = static_cast<int>(changes.size()) - 1;
+    for (const Change& change : changes) {
+        indexes[change.path] = static_cast<int>(&change - changes.data());
         if (const Change* before = find(change.path))
             carryMarks(*before, change);
     }

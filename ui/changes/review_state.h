@@ -75,7 +75,8 @@ signals:
 private:
     void save();
 
-    void accept(const QJsonObject& result);
+    void finishLoad();
+    void accept(std::vector<Change> changes, const QJsonObject& result);
     void carryMarks(const Change& before, const Change& now);
 
     Api& m_api;

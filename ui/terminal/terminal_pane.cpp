@@ -217,8 +217,9 @@ void TerminalPane::showEvent(QShowEvent* /*event*/)
 /// The bar floats, because making room for it would resize the program's screen.
 void TerminalPane::resizeEvent(QResizeEvent* /*event*/)
 {
-    const int barWidth = std::min(width() - theme::space(8), fontMetrics().averageCharWidth() * 72);
-    m_find->setGeometry(width() - barWidth - theme::space(6), theme::space(2), barWidth,
+    const int room = contentsRect().width();
+    const int barWidth = std::min(room - theme::space(8), fontMetrics().averageCharWidth() * 72);
+    m_find->setGeometry(room - barWidth - theme::space(6), theme::space(2), barWidth,
                         m_find->sizeHint().height());
 }
 
