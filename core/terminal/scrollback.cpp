@@ -19,8 +19,7 @@ void packValue(std::string& out, const T& value)
 template <typename T>
 void unpackValue(std::string_view& in, T& value)
 {
-    std::memcpy(&value, in.data(), sizeof value);
-    in.remove_prefix(sizeof value);
+    in.remove_prefix(in.copy(reinterpret_cast<char*>(&value), sizeof value));
 }
 
 } // namespace

@@ -30,7 +30,7 @@ protected:
     {
         bool drawn = false;
         const QObject waiting;
-        QObject::connect(&view, &TerminalView::cursorMoved, &waiting, [&] { drawn = true; });
+        QObject::connect(&view, &TerminalView::refreshed, &waiting, [&] { drawn = true; });
         view.write(bytes);
         ASSERT_TRUE(test::until([&] { return drawn; }));
     }

@@ -25,7 +25,8 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
         qRound(advance * static_cast<qreal>(std::max<qsizetype>(QString::number(highest).size(), 3))) +
         theme::space(3);
     textLeft = numberWidth * (sideBySide ? 1 : 2) + qRound(3 * advance);
-    columns = std::max(static_cast<int>((width / (sideBySide ? 2 : 1) - textLeft) / advance) - 1, 8);
+    const int room = width / (sideBySide ? 2 : 1) - textLeft;
+    columns = std::max(static_cast<int>(room / advance) - 1, 8);
 
     const auto isFolded = [&](int index) {
         return index < size && lines[index].hunk < 0 && !options.unfolded.contains(lines[index].oldNumber) &&

@@ -43,7 +43,6 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     m_fitSoon->setInterval(60);
     connect(m_fitSoon, &QTimer::timeout, this, &TerminalPane::fit);
     connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
-    connect(m_view, &TerminalView::cursorMoved, this, &TerminalPane::cursorMoved);
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
         m_unsent += bytes;
@@ -81,12 +80,6 @@ void TerminalPane::setSession(const QString& id)
 QSize TerminalPane::gridFor(QSize pixels)
 {
     return TerminalView::gridFor(pixels);
-}
-
-QRect TerminalPane::cursorRect() const
-{
-    const auto cursor = m_view->screen().cursor();
-    return m_view->cellRect(cursor.row, cursor.col).translated(m_view->pos());
 }
 
 void TerminalPane::insert(const QString& text)

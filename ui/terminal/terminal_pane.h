@@ -27,13 +27,9 @@ public:
     /// The columns (width) and rows (height) that a pane of this size holds.
     static QSize gridFor(QSize pixels);
 
-    QRect cursorRect() const;
     /// Pastes text at the program's prompt. The user presses Enter, which might otherwise answer a question
     /// that the program is asking.
     void insert(const QString& text);
-
-signals:
-    void cursorMoved();
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -104,7 +104,7 @@ void TerminalView::refresh()
     announceTerminalText(this);
     if (hasFocus())
         QGuiApplication::inputMethod()->update(Qt::ImCursorRectangle);
-    emit cursorMoved();
+    emit refreshed();
 }
 
 /// At the bottom the view follows the output. Anywhere else it stays on the rows that are being read.

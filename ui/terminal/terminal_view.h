@@ -42,7 +42,8 @@ public:
 signals:
     void input(const QByteArray& bytes);
     void gridChanged();
-    void cursorMoved();
+    /// The view has caught up with the screen.
+    void refreshed();
     void findRequested();
     /// The user asks to open an http or https address.
     void linkActivated(const QString& address);
