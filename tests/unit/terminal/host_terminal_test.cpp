@@ -71,8 +71,7 @@ TEST(HostTerminal, DropsWhatCouldActOnTheUsersTerminal)
                                       "\x1b]7;file:///\a",
                                       "\x1b_Gt=f;L2V0Yw==\x1b\\",
                                       "\x1bP1000p\x1b\\",
-                                      "\x1b]2;a\xc2\x9c\xc2\x9b"
-                                      "c\a",
+                                      "\x1b]2;a\xc2\x9c\xc2\x9b\x63\a",
                                       "\xc2\x9b",
                                       "\x1b%@"}) {
         const auto fed = HostTerminal(5, 20).feed("<" + hostile + ">");
