@@ -44,7 +44,7 @@ TEST_F(Exporting, RefusesWhatChangedAfterItWasRead)
     screenshot("changes-refused");
     EXPECT_FALSE(project.has("a.txt") || project.has("b.txt"));
 
-    test::click(view, "Show");
+    test::click(view, "Look again");
     ASSERT_TRUE(diffShows("+swapped"));
     test::click(view, "Export 2 files");
     ASSERT_TRUE(says("Exported 2 files"));

@@ -42,12 +42,12 @@ void Exporter::withSeenSelection(const std::function<void(const QJsonArray&)>& u
             unseen << file["path"];
     if (unseen.isEmpty())
         return use(files);
-    m_outcome.fail((unseen.size() == 1
-                        ? tr("Nothing was exported: %1 has changed since you looked at it.")
-                        : tr("Nothing was exported: %1 have changed since you looked at them."))
-                       .arg(namesOf(unseen)),
-                   {{tr("Show"), [this, path = unseen.first().toString()] { emit openRequested(path); }},
-                    {tr("Go on anyway"), [use, files] { use(files); }}});
+    m_outcome.fail(
+        (unseen.size() == 1 ? tr("Nothing was exported: %1 has changed since you looked at it.")
+                            : tr("Nothing was exported: %1 have changed since you looked at them."))
+            .arg(namesOf(unseen)),
+        {{tr("Look again"), [this, path = unseen.first().toString()] { emit openRequested(path); }},
+         {tr("Go on anyway"), [use, files] { use(files); }}});
 }
 
 void Exporter::toProject()
