@@ -138,8 +138,11 @@ void showPatch(const std::string& patch)
 Result<> printPatch(client::Connection& daemon, const std::string& sandbox)
 {
     std::string patch;
-    TRY(fetchPatch(daemon, {{"sandbox", sandbox}}, patch));
+    const Json answer = TRY(fetchPatch(daemon, {{"sandbox", sandbox}}, patch));
     showPatch(patch);
+    for (const Json& left : answer["left"])
+        say(left.value("path", "") +
+            " is not in the patch, but can be exported: " + left.value("reason", ""));
     return {};
 }
 

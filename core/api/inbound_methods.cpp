@@ -17,23 +17,48 @@ constexpr std::string_view editorWarning =
     "Editors can run a project's code, through language servers, linters and build scripts, and this is the "
     "agent's code outside its sandbox. Open it in your editor's restricted mode.";
 
+Result<Written> finishUpdate(const inbound::UpdateRequest& request, const inbound::Updated& first,
+                             review::Review& review, const review::Access& access)
+{
+    auto outcome = TRY(inbound::update(review, access, request));
+    std::ranges::copy(first.updated, std::back_inserter(outcome.updated));
+    std::ranges::copy(first.merged, std::back_inserter(outcome.merged));
+    return Written({{"updated", outcome.updated},
+                    {"merged", outcome.merged},
+                    {"commit", protocol::textOrNull(outcome.commit)},
+                    {"notes", outcome.notes}},
+                   request.dryRun ? "" : "update", outcome.updated);
+}
+
 Result<> updateFromProject(Context& context, const rpc::Call& call)
 {
     inbound::UpdateRequest request;
     request.resolutions = TRY(resolutionsOf(call.params()));
     request.dryRun = TRY(call.params().flag("dry_run"));
     request.environment = TRY(callerOf(call)).environment;
-    const bool commits =
-        !request.dryRun && sys::exists(TRY(context.sandboxOf(call))->record.spec.project + "/.git");
-    return answerWrite(context, call, commits ? Needs::Commands : Needs::Sandbox,
-                       [request](review::Review& review, const review::Access& access) -> Result<Written> {
-                           const auto outcome = TRY(inbound::update(review, access, request));
-                           return Written({{"updated", outcome.updated},
-                                           {"merged", outcome.merged},
-                                           {"commit", protocol::textOrNull(outcome.commit)},
-                                           {"notes", outcome.notes}},
-                                          request.dryRun ? "" : "update", outcome.updated);
-                       });
+    const auto sandbox = TRY(context.sandboxOf(call));
+
+    // The files of a stopped sandbox come first, while no path is read-only. It is started only for commits.
+    const auto first = std::make_shared<inbound::Updated>();
+    const auto finish = [=, &context](const Result<>& /*the second pass meets the same error*/) {
+        const bool commands = !request.dryRun && (sandbox->run || first->commitsWait);
+        const auto begun = answerWrite(context, call, commands ? Needs::Commands : Needs::Sandbox,
+                                       std::bind_front(finishUpdate, request, *first));
+        if (!begun)
+            call.fail(begun.error());
+    };
+    if (sandbox->run || request.dryRun) {
+        finish({});
+        return {};
+    }
+    withAccess(
+        sandbox,
+        [=](review::Review& review, const review::Access& access) -> Result<> {
+            *first = TRY(inbound::update(review, access, request));
+            return {};
+        },
+        finish);
+    return {};
 }
 
 Result<> checkSelection(Context& context, const rpc::Call& call)

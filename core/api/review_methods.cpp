@@ -131,7 +131,8 @@ Result<> readPatch(Context& context, const rpc::Call& call)
             box->withReview(
                 [=](review::Review& review) -> Result<Made> {
                     Made made;
-                    made.first = TRY(toExport ? review.patch(selection, made.second) : review.patch());
+                    made.first = TRY(toExport ? review.patch(selection, made.second)
+                                              : review.patch(&made.second.left));
                     return made;
                 },
                 send);

@@ -1,3 +1,4 @@
+#include "core/api/review_values.h"
 #include "core/api/starting.h"
 #include "core/api/values.h"
 
@@ -137,7 +138,10 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
         const auto sandbox = TRY(context.sandboxOf(call));
         const bool force = TRY(call.params().flag("force"));
-        context.lifecycle.remove(sandbox, force, [call](const Result<>& removed) { call.finish(removed); });
+        afterCarrying(context, sandbox, [=, &context] {
+            context.lifecycle.remove(sandbox, force,
+                                     [call](const Result<>& removed) { call.finish(removed); });
+        });
         return {};
     });
 }

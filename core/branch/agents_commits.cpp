@@ -55,11 +55,7 @@ Result<std::string> takeAgentsCommits(review::Look& look, const review::Access& 
     if (!pack)
         return fail(unfit("could not be packed (" + pack.error().message() + ")"));
 
-    TRY(sys::makeFolders(quarantine + "/pack"));
-    const auto objects =
-        TRY(draft.git.word({"rev-parse", "--path-format=absolute", "--git-path", "objects"}));
-    const auto held = draft.git.with("GIT_OBJECT_DIRECTORY", quarantine)
-                          .with("GIT_ALTERNATE_OBJECT_DIRECTORIES", git::quotedFolder(objects));
+    const auto held = TRY(draft.git.storingIn(quarantine));
     // --strict refuses malformed objects, missing ones and any tree with a ".git" in it.
     TRY(held.run({"index-pack", "--stdin", "--strict"}, *pack));
     if (held.commitOf(head) != head ||

@@ -120,6 +120,8 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     const auto message =
         text::trim(request.message).empty() ? suggestMessage(outcome.changes.exported) : request.message;
     for (auto& draft : std::views::reverse(drafts.all)) {
+        if (request.agentsCommits)
+            draft.scratch = TRY(draft.scratch.storingIn(drafts.scratchFile("objects")));
         TRY(drafts.writeTree(draft, steps));
         draft.commit = TRY(request.agentsCommits
                                ? takeAgentsCommits(*look, access, draft, choice.rows,

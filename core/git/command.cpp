@@ -111,12 +111,14 @@ Result<> Command::moveBranch(const std::string& name, const std::string& from, c
     return {};
 }
 
-std::string quotedFolder(std::string_view path)
+Result<Command> Command::storingIn(const std::string& folder) const
 {
-    std::string quoted = "\"";
-    for (const char letter : path)
-        quoted.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
-    return quoted + '"';
+    TRY(sys::makeFolders(folder + "/pack"));
+    // Quoted, or a colon would split it.
+    std::string objects = "\"";
+    for (const char letter : TRY(word({"rev-parse", "--path-format=absolute", "--git-path", "objects"})))
+        objects.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
+    return with("GIT_OBJECT_DIRECTORY", folder).with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects + '"');
 }
 
 std::string nulSeparated(const std::vector<std::string>& paths)

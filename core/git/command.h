@@ -14,6 +14,8 @@ public:
     /// The same with one more variable, or in another folder.
     Command with(const std::string& name, const std::string& value) const;
     Command at(const std::string& folder) const;
+    /// The same, but new objects go into this folder, and not even a temporary file into the repository.
+    Result<Command> storingIn(const std::string& folder) const;
 
     /// Standard output. A failure carries what git said.
     Result<std::string> run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
@@ -31,9 +33,6 @@ private:
     std::string m_folder;
     sys::Environment m_environment;
 };
-
-/// A folder as an entry of GIT_ALTERNATE_OBJECT_DIRECTORIES, which a colon would otherwise split.
-std::string quotedFolder(std::string_view path);
 
 /// Paths as `-z --stdin` takes them.
 std::string nulSeparated(const std::vector<std::string>& paths);

@@ -89,9 +89,10 @@ public:
             return {};
         }));
         for (const auto& [path, file] : m_files)
-            if (!present.contains(path) && !TRY(copy.find(path)).mode)
-                rows.push_back({path, {}, TRY(common(path)), {}});
+            if (!present.contains(path) && !hasContent(journal::State{TRY(copy.find(path)).mode}))
+                rows.emplace_back(review::Row{path}).before = TRY(common(path));
 
+        TRY(m_look.judged());
         std::vector<std::string> carried;
         if (!rows.empty())
             TRY(merge(copy, rows));
@@ -117,6 +118,7 @@ public:
                 wanted.emplace(now.path, now);
             return {};
         }));
+        TRY(m_look.judged());
         auto root = TRY(tree::Root::at(m_folder, nullptr));
         const auto isEdited = [&](const std::string& path) -> Result<bool> {
             auto copy = TRY(tree::Tree::ofFolder(m_folder, nullptr));

@@ -27,6 +27,7 @@ public:
             else if (!visited)
                 return fail(visited.error());
         }
+        TRY(m_look.judged());
         return std::move(m_found);
     }
 

@@ -29,7 +29,8 @@ Result<review::Baseline> baselineWith(review::Look& look, const std::string& pat
     const auto merged = TRY(diff::merge(olderText, nowText, TRY(contents.read(exported))));
     if (!merged.clean || merged.content.empty())
         return review::Baseline{state};
-    return review::Baseline{TRY(contents.store(Version::of(exported.mode, merged.content))), state};
+    auto both = TRY(contents.store(Version::of(exported.mode, merged.content)));
+    return review::Baseline{std::move(both), state};
 }
 
 Result<review::Ledger> ledgerAfterUpdate(review::Look& look, tree::Tree& project,
@@ -51,12 +52,7 @@ Result<> deliverPack(review::Look& look, const review::Access& access, const git
 {
     const auto scratch = look.context.file("pack");
     TRY(sys::removeTree(scratch));
-    TRY(sys::makeFolders(scratch + "/pack"));
-    // With the scratch folder as its object store, git writes not even a temporary file into the project.
-    const auto objects = TRY(git.word({"rev-parse", "--path-format=absolute", "--git-path", "objects"}));
-    TRY(git.with("GIT_OBJECT_DIRECTORY", scratch)
-            .with("GIT_ALTERNATE_OBJECT_DIRECTORIES", git::quotedFolder(objects))
-            .run({"pack-objects", "-q", "--revs", scratch + "/pack/pack"}, revisions));
+    TRY(TRY(git.storingIn(scratch)).run({"pack-objects", "-q", "--revs", scratch + "/pack/pack"}, revisions));
 
     auto packs = TRY(tree::Tree::ofFolder(scratch, nullptr));
     const auto folder = gitFolder + "/objects/pack";
@@ -134,6 +130,7 @@ Result<Updated> update(review::Review& review, const review::Access& access, con
     TRY(deliver(*look, access, std::move(steps)));
     for (const auto& checkout : found.checkouts) {
         const auto head = bringCommits(*look, access, checkout, found.hidden, request.environment);
+        outcome.commitsWait = outcome.commitsWait || (!head && !access.run);
         if (!head)
             outcome.notes.push_back("The files are up to date, but the commits of " +
                                     (checkout.empty() ? "the project" : text::visible(checkout)) +

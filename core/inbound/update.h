@@ -16,6 +16,7 @@ struct Updated {
     std::vector<std::string> merged;
     std::string commit; ///< The project's commit that the sandbox now has, or empty.
     std::vector<std::string> notes;
+    bool commitsWait = false; ///< There are new commits, and no way to run a command.
 };
 
 /// Merges what the user has done meanwhile into the sandbox. Code::Conflict writes nothing. Commits come

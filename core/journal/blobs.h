@@ -21,6 +21,8 @@ public:
     /// These return the hash of what was stored.
     Result<std::string> add(std::string_view bytes);
     Result<std::string> addFile(int fd);
+    /// Whether anything was added since the last sync() or keepOnly().
+    bool hasNew() const { return !m_unsynced.empty(); }
     /// Call before writing down a hash that add() returned.
     Result<> sync();
 

@@ -39,6 +39,7 @@ public:
             TRY(addNamed(file));
         TRY(addHunks({selection.hunks.begin(), selection.hunks.end()}));
 
+        TRY(m_look.judged());
         Choice choice;
         for (auto& [path, row] : m_chosen) {
             m_left.erase(path);
@@ -77,7 +78,9 @@ private:
         }
         const auto before = m_matches;
         if (row) {
-            TRY(checkShown(*row));
+            // Naming a file that was never shown is no different from exporting without looking.
+            if (m_shown.contains(row->path))
+                TRY(checkShown(*row));
             add(*row);
         }
         TRY(addFolder(path));
@@ -123,8 +126,7 @@ private:
     Result<> checkShown(const Row& row)
     {
         const auto shown = m_shown.find(row.path);
-        // A patch shows no ignored file, so naming one cannot contradict it.
-        if (m_shown.empty() || (row.ignored && shown == m_shown.end()))
+        if (m_shown.empty())
             return {};
         if (shown == m_shown.end() || shown->second != TRY(versionOf(m_look, row)))
             return fail(changedSinceShown(row.path));

@@ -33,8 +33,10 @@ Result<> Context::prepare()
         compared.clear();
     }
     if (m_stale) {
-        TRY(transaction().recover());
+        // With the project out of reach the work can still be read. The next write tries again, and says why.
+        ignore(transaction().recover());
         adopt(TRY(Ledger::load(file("ledger.json"))));
+        tidy();
     }
     return {};
 }
@@ -65,8 +67,14 @@ Result<> Context::commit(Ledger next, const std::string& folder, journal::Steps 
     }));
     adopt(std::move(next));
     ignore(saveShown(file("shown.json"), {}));
-    ignore(blobs.keepOnly(ledger.blobsInUse()));
+    tidy();
     return {};
+}
+
+void Context::tidy()
+{
+    if (!m_stale)
+        ignore(blobs.keepOnly(ledger.blobsInUse()));
 }
 
 } // namespace paddock::review

@@ -31,6 +31,9 @@ struct Context {
     /// The same, together with steps in a folder of the host: both happen, or neither.
     Result<> commit(Ledger next, const std::string& folder, journal::Steps steps);
 
+    /// Drops the contents that the ledger does not name, if it is known to be the one on disk.
+    void tidy();
+
     /// The path of one of the review's own files.
     std::string file(std::string_view name) const;
     journal::Transaction transaction() const;

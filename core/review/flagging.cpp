@@ -40,8 +40,8 @@ bool Flagger::leavesProject(const Row& row)
     std::vector<std::string> ahead; ///< The next part last.
     Version link = row.after;
     for (int followed = 0; link.isLink(); ++followed) {
-        auto target = m_look.contents.read(link).value_or("/");
-        if (target.starts_with('/')) {
+        auto target = m_look.orEmpty(m_look.contents.read(link));
+        if (target.empty() || target.starts_with('/')) {
             if (!sys::isWithin(target, project))
                 return true;
             target.erase(0, project.size());
@@ -65,9 +65,9 @@ bool Flagger::leavesProject(const Row& row)
             if (m_look.isSealed(next))
                 return true;
             named = true;
-            link = m_look.current(next).value_or(Version());
+            link = m_look.orEmpty(m_look.current(next));
             if (!link.isLink())
-                link = m_look.baseline(next).value_or(Version());
+                link = m_look.orEmpty(m_look.baseline(next));
             at = link.isLink() ? at : next;
         }
     }
@@ -80,11 +80,11 @@ bool Flagger::makesRepository(const Row& row)
     if (!row.after.hasContent() || (name != "head" && name != "config" && name != "commondir"))
         return false;
     const auto has = [&](const char* other) {
-        return m_look.current(sys::joinPath(sys::parentPath(row.path), other)).value_or(Version()).exists();
+        return m_look.orEmpty(m_look.current(sys::joinPath(sys::parentPath(row.path), other))).exists();
     };
     if (name != "head")
         return has("HEAD");
-    const auto head = m_look.contents.read(row.after, 4096).value_or("");
+    const auto head = m_look.orEmpty(m_look.contents.read(row.after, 4096));
     return row.after.isLink() || head.starts_with("ref:") || has("refs") || has("objects") ||
            has("commondir");
 }
@@ -104,18 +104,18 @@ bool Flagger::isRunByGit(const std::string& path)
                 paths.push_back(full.substr(project.size() + 1));
         };
         const auto dotGit = project + "/.git";
-        if (const auto config = m_look.base.find(".git/config"); config && S_ISREG(config->mode)) {
-            const auto copy = m_look.context.workspace.lower.at(config->layer) + "/.git/config";
-            for (const auto& setting : git::readConfig(copy).value_or(std::vector<git::Setting>())) {
+        if (const auto config = m_look.orEmpty(m_look.base.find(".git/config")); S_ISREG(config.mode)) {
+            const auto copy = m_look.context.workspace.lower.at(config.layer) + "/.git/config";
+            for (const auto& setting : m_look.orEmpty(git::readConfig(copy))) {
                 if (setting.name == "core.hookspath")
                     add(project, setting.value);
                 else if (setting.name.starts_with("include") && setting.name.ends_with(".path"))
                     add(dotGit, setting.value);
             }
         }
-        add(project, sys::realPath(dotGit + "/hooks").value_or(""));
-        for (const auto& hook : m_look.base.names(".git/hooks").value_or(std::vector<std::string>()))
-            add(project, sys::realPath(dotGit + "/hooks/" + hook).value_or(""));
+        add(project, m_look.orEmpty(sys::realPath(dotGit + "/hooks")));
+        for (const auto& hook : m_look.orEmpty(m_look.base.names(".git/hooks")))
+            add(project, m_look.orEmpty(sys::realPath(dotGit + "/hooks/" + hook)));
     }
     return std::ranges::any_of(*m_runByGit, [&](const auto& folder) { return sys::isWithin(path, folder); });
 }

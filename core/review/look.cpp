@@ -13,6 +13,27 @@ Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
       contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options)
 {}
 
+Look::~Look()
+{
+    if (context.blobs.hasNew())
+        context.tidy();
+}
+
+bool Look::isTrouble(const Error& error)
+{
+    return error.code() == Error::Code::System && error.errnum() != EACCES && error.errnum() != EISDIR &&
+           !tree::isAbsence(error);
+}
+
+Result<> Look::judged()
+{
+    if (!m_trouble)
+        return {};
+    context.ignored.clear();
+    context.renamesKey.clear();
+    return fail(*m_trouble);
+}
+
 Result<std::unique_ptr<Look>> Look::take(Context& context)
 {
     TRY(context.prepare());
@@ -97,10 +118,11 @@ workspace::Ignoring& Look::ignoring()
         m_ignoring.emplace(context.workspace.project,
                            workspace::globalIgnoreRules(context.workspace.options.home),
                            [this](const std::string& path) {
-                               if (!context.ledger.baselines.contains(path))
-                                   return base.readIfFile(path, 1 << 30);
-                               const auto version = baseline(path);
-                               return version->isFile() ? contents.read(*version).value_or("") : "";
+                               const auto version = orEmpty(baseline(path));
+                               if (!version.isFile())
+                                   return std::string();
+                               return orEmpty(version.tree ? base.read(path, version.node, 1 << 30)
+                                                           : contents.read(version));
                            });
     }
     return *m_ignoring;
@@ -128,9 +150,9 @@ bool Look::isSealed(const std::string& path)
     if (!m_gitFolder) {
         // ".git" may be a file or a link that names a folder of the project, such as ".bare".
         const auto& top = context.workspace.project;
-        auto target = sys::readFile(top + "/.git", 8192).value_or("");
+        auto target = sys::isFolder(top + "/.git") ? "" : orEmpty(sys::readFile(top + "/.git", 8192));
         target = target.starts_with("gitdir: ") ? target.substr(8, target.find_first_of("\r\n") - 8) : ".git";
-        target = sys::realPath(std::filesystem::path(top) / target).value_or("");
+        target = orEmpty(sys::realPath(std::filesystem::path(top) / target));
         m_gitFolder = tree::isBeneath(target, top) ? target.substr(top.size() + 1) : "";
     }
     return hiding.isLeftOut(path) || (!m_gitFolder->empty() && sys::isWithin(path, *m_gitFolder));

@@ -25,6 +25,17 @@ public:
     /// By the baseline's rules: the agent cannot hide a file by ignoring it.
     bool isIgnored(const std::string& path, bool isFolder);
     workspace::Ignoring& ignoring();
+    /// The value of a read that only feeds a judgement, such as a flag or an ignore rule. If it failed, an
+    /// empty one: then judged() fails, so that no error passes for an answer.
+    template <typename T>
+    T orEmpty(Result<T> result)
+    {
+        if (!result && !m_trouble && isTrouble(result.error()))
+            m_trouble = result.error();
+        return std::move(result).value_or(T());
+    }
+    Result<> judged();
+
     /// Whether the user's own file at this path was kept from the sandbox.
     bool isHidden(const std::string& path) const;
     /// Whether nothing at this path may ever cross: it is git's or Paddock's.
@@ -38,7 +49,15 @@ public:
 
     Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
 
+    Look(const Look&) = delete;
+    Look& operator=(const Look&) = delete;
+    /// Drops the contents that were stored and that no ledger came to name.
+    ~Look();
+
 private:
+    static bool isTrouble(const Error& error);
+
+    std::optional<Error> m_trouble;
     std::optional<tree::Tree> m_project;
     std::optional<workspace::Ignoring> m_ignoring;
     std::optional<std::string> m_gitFolder;

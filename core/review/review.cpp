@@ -13,10 +13,16 @@ namespace paddock::review {
 namespace {
 
 constexpr std::uint64_t largestPatch = 256 << 20;
+constexpr std::uint64_t largestPrinted = 64 << 20;
 constexpr std::uint64_t largestFinalPatch = 16 << 20;
 constexpr std::uint64_t largestInFinalPatch = 1 << 20;
 /// Of so many touched files, the fingerprint also watches the project's side, for new conflicts.
 constexpr std::size_t mostWatchedInProject = 2000;
+
+bool isTooLargeToPrint(const Row& row)
+{
+    return std::max(row.before.size, row.after.size) > largestPrinted;
+}
 
 Result<std::vector<Row>> allRows(Look& look, Depth depth)
 {
@@ -117,6 +123,7 @@ Result<Changes> Review::changes()
     Changes all{.notes = std::move(found.notes)};
     for (const auto& row : rows)
         all.changes.push_back(TRY(describer.describe(row, false)));
+    TRY(look->judged());
     std::ranges::sort(all.changes, {}, &Change::path);
     if (all.changes.empty() && hasOwnCommits(*look))
         all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
@@ -164,21 +171,26 @@ Result<std::string> Review::content(const std::string& path, Side side, const st
     return look->contents.read(side == Side::Old ? row.before : row.after);
 }
 
-Result<std::string> Review::patch()
+Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
 {
     // The agent may be writing. A patch of a moving tree is taken again, not given up at once.
     for (int attempt = 1;; ++attempt) {
         const auto look = TRY(Look::take(*m_context));
         auto rows = TRY(allRows(*look, Depth::Visible));
         std::erase_if(rows, [](const Row& row) { return row.ignored; });
-        auto patch = patchOfRows(*look, rows);
+        std::vector<Row> fitting;
+        std::ranges::remove_copy_if(rows, std::back_inserter(fitting), isTooLargeToPrint);
+        auto patch = patchOfRows(*look, fitting);
         if (!patch && patch.error().code() == Error::Code::Conflict && attempt < 5)
             continue;
         if (!patch)
             return patch;
         Shown shown;
-        for (const auto& row : rows)
+        for (const auto& row : rows) {
             shown[row.path] = TRY(versionOf(*look, row));
+            if (tooLarge && isTooLargeToPrint(row))
+                tooLarge->push_back({row.path, "It is larger than " + text::showSize(largestPrinted) + "."});
+        }
         // A full disk must not keep the user from their work.
         ignore(saveShown(m_context->file("shown.json"), shown));
         return patch;

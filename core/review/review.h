@@ -40,8 +40,8 @@ public:
     /// The whole of one side of a change, as far as it can be compared. Code::Conflict if `version` is
     /// not empty and no longer the change's.
     Result<std::string> content(const std::string& path, Side side, const std::string& version);
-    /// Every change but the ignored ones, for `git apply`. It counts as shown.
-    Result<std::string> patch();
+    /// Every change but ignored ones and very large files, for `git apply`. It counts as shown.
+    Result<std::string> patch(std::vector<LeftOut>* tooLarge = nullptr);
     /// The same for a selection, as export would make it. The changes stay in the review.
     Result<std::string> patch(const Selection& selection, Exported& chosen);
 

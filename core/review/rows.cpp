@@ -26,8 +26,10 @@ Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan)
         const auto& [path, before, after, ignoredUnder] = *next++;
         Row row{path, {}, before, after, !ignoredUnder.empty()};
         const bool differsInside = next != all.end() && tree::isBeneath(next->path, path);
-        if (differsInside && before.isFolder() != after.isFolder())
-            (before.isFolder() ? row.before : row.after) = {};
+        if (differsInside && before.isFolder() && !after.isFolder())
+            row.before = {};
+        else if (differsInside && after.isFolder() && !before.isFolder())
+            row.after = {};
         if (!row.before.exists() && !row.after.exists())
             continue;
 

@@ -31,6 +31,7 @@ public:
                 m_scan.complete = m_scan.complete && !ignoredUnder.empty();
             }
         }
+        TRY(m_look.judged());
         if (m_notes > mostNotes)
             m_scan.notes.push_back("… and " + std::to_string(m_notes - mostNotes) + " more like these");
         return std::move(m_scan);

@@ -42,7 +42,7 @@ struct Spec {
 
     // Used when the workspace is made, and not stored.
     std::string from; ///< A commit to start from, or empty.
-    /// Runs on a worker, before the new workspace is mounted.
+    /// For a check, which also gets a fresh home: runs on a worker, before the new workspace is mounted.
     std::function<Result<>(const workspace::Workspace&)> afterFreeze;
 };
 

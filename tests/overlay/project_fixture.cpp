@@ -6,24 +6,16 @@
 
 #include <array>
 #include <csignal>
+#include <linux/capability.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 namespace paddock::test {
 namespace {
-
-void enterUserNamespace()
-{
-    const auto uid = std::to_string(::getuid());
-    const auto gid = std::to_string(::getgid());
-    must(check(::unshare(CLONE_NEWUSER | CLONE_NEWNS), "making a user namespace"));
-    must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
-    must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
-    must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
-}
 
 std::string runScript(const std::string& folder, const std::string& script,
                       const std::function<void()>& prepare)
@@ -101,6 +93,23 @@ private:
 };
 
 } // namespace
+
+void enterUserNamespace()
+{
+    const auto uid = std::to_string(::getuid());
+    const auto gid = std::to_string(::getgid());
+    must(check(::unshare(CLONE_NEWUSER | CLONE_NEWNS), "making a user namespace"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
+}
+
+void dropCapabilities()
+{
+    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+    std::array<__user_cap_data_struct, 2> none{};
+    must(check(::syscall(SYS_capset, &header, none.data()), "dropping capabilities"));
+}
 
 const std::string listTree = R"(
     find . -mindepth 1 -name .git -prune -o -printf '%y %m %p %l\0' | sort -z | tr '\0' '\n'

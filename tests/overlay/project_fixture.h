@@ -13,6 +13,10 @@ std::string shell(const std::string& folder, const std::string& script);
 /// The same on a workspace's real overlay, mounted at its project's path in a user namespace.
 std::string shellInside(const workspace::Workspace& workspace, const std::string& script);
 
+/// For a child process: a user and a mount namespace, with the same ids.
+void enterUserNamespace();
+void dropCapabilities();
+
 /// Opens locked files as the helper does, with the capabilities of a user namespace.
 std::shared_ptr<workspace::LockedFiles> lockedFiles();
 

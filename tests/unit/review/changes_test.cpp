@@ -153,7 +153,9 @@ TEST_F(Changes, HostileFilesNeitherHangNorLeadOut)
     EXPECT_THAT(listed(),
                 testing::IsSupersetOf({"added d !", "deleted d/secret", "deleted f", "added huge"}));
     EXPECT_THAT(must(review->file("huge")).summary, HasSubstr("Too large"));
-    EXPECT_EQ(errorOf(review->patch()).code(), Error::Code::Limit);
+    std::vector<review::LeftOut> tooLarge;
+    must(review->patch(&tooLarge));
+    EXPECT_EQ(tooLarge.at(0).path, "huge");
     EXPECT_EQ(errorOf(exportAll()).code(), Error::Code::Limit);
 
     inside("rm huge");

@@ -1,6 +1,7 @@
 #include "core/git/config.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
+#include "core/tree/copy.h"
 #include "core/workspace/ignoring.h"
 #include "tests/overlay/project_fixture.h"
 
@@ -102,6 +103,19 @@ TEST_F(GitBase, OnlyGitObjectsAreLinkedToTheHost)
     commitAll();
     freeze();
     EXPECT_EQ(onHost("find . -type f -links +1 | cut -d/ -f2,3 | sort -u"), ".git/objects\n");
+}
+
+TEST_F(GitBase, AHugeIgnoredFolderIsNotCopiedBlockByBlock)
+{
+    onHost("mkdir deps small; printf 'deps\\nsmall\\n' > .gitignore; echo 1 | tee deps/a small/a src; "
+           "truncate -s 1100M deps/big");
+    const auto frozen = freeze();
+    const auto sample = must(sys::openAt(AT_FDCWD, project + "/src", O_RDONLY));
+    const bool sharesBlocks = tree::canShareBlocks(sample.get(), must(sys::openFolder(project)).get());
+    EXPECT_EQ(onHost("find . -type f -links +1 | sort"), sharesBlocks ? "" : "./deps/a\n./deps/big\n");
+    EXPECT_EQ(frozen.notices.size(), sharesBlocks ? 0U : 1U);
+    shellInside(frozen, "echo 2 > deps/a");
+    EXPECT_EQ(onHost("cat deps/a"), "1\n");
 }
 
 TEST_F(GitBase, IgnoresExactlyWhatGitIgnores)

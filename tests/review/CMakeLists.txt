@@ -1,0 +1,2 @@
+paddock_test(review-cli PRIVATE paddock_test_cli_support)
+paddock_test_as_root(review-cli "Renames.*:Days.*")

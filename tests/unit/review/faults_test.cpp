@@ -1,0 +1,252 @@
+#include "tests/unit/review/review_fixture.h"
+
+#include <csignal>
+#include <future>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+#include <thread>
+
+namespace paddock::test {
+namespace {
+
+enum class Fault { FailOnce, FailFromThenOn, Kill };
+enum Verdict { Succeeded, Failed, NeverReached, Killed };
+
+/// Makes each file system call of this thread wait for an answer on the descriptor that it returns.
+int trapFileCalls()
+{
+    auto* filter = ::seccomp_init(SCMP_ACT_ALLOW);
+    for (const char* name :
+         {"openat",     "openat2",    "read",      "pread64",   "write",   "sendfile", "newfstatat",
+          "getdents64", "readlinkat", "fgetxattr", "mkdir",     "mkdirat", "rename",   "renameat",
+          "renameat2",  "unlink",     "unlinkat",  "symlinkat", "fchmod",  "fchmodat", "fchownat",
+          "ftruncate",  "fsync",      "syncfs",    "flock"})
+        if (const int number = ::seccomp_syscall_resolve_name(name); number >= 0)
+            ::seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+    return ::seccomp_load(filter) == 0 ? ::seccomp_notify_fd(filter) : -1;
+}
+
+/// Runs `operation` in a child process whose call number `target` meets the fault. This is the real
+/// kernel interface, so the product has no hook for it, and no call can be overlooked.
+Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int target)
+{
+    const pid_t child = ::fork();
+    if (child == 0) {
+        std::promise<int> listener;
+        std::atomic<int> calls = 0;
+        std::thread([&] {
+            listener.set_value(trapFileCalls());
+            const bool succeeded = operation();
+            ::_exit(calls <= target ? NeverReached : succeeded ? Succeeded : Failed);
+        }).detach();
+        const int fd = listener.get_future().get();
+        for (;;) {
+            seccomp_notif call{};
+            if (::seccomp_notify_receive(fd, &call) < 0)
+                ::abort();
+            const int number = calls++;
+            if (fault == Fault::Kill && number == target)
+                ::raise(SIGKILL);
+            seccomp_notif_resp answer{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+            // Syncing guards against power cuts, which this cannot make, and would take minutes in all.
+            if (call.data.nr == SCMP_SYS(fsync) || call.data.nr == SCMP_SYS(syncfs))
+                answer.flags = 0;
+            if (number == target || (number > target && fault == Fault::FailFromThenOn))
+                answer = {.id = call.id, .error = -EIO};
+            ::seccomp_notify_respond(fd, &answer);
+        }
+    }
+    int status = 0;
+    ::waitpid(child, &status, 0);
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
+        throw std::runtime_error("crashed at call " + std::to_string(target));
+    return WIFEXITED(status) ? static_cast<Verdict>(WEXITSTATUS(status)) : Killed;
+}
+
+/// Runs a test's body in a child whose temporary folder is a file system in memory of this size.
+void inMemory(const TempFolder& top, const std::string& size, const std::function<void()>& body)
+{
+    const pid_t child = ::fork();
+    if (child == 0) {
+        enterUserNamespace();
+        must(check(::mount("tmpfs", top.path().c_str(), "tmpfs", 0, ("size=" + size).c_str()), "mounting"));
+        dropCapabilities();
+        try {
+            body();
+        } catch (const std::exception& error) {
+            ADD_FAILURE() << error.what();
+        }
+        std::fflush(stdout);
+        ::_exit(testing::Test::HasFailure());
+    }
+    int status = 0;
+    ::waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
+
+class Faults : public ReviewFixture {
+protected:
+    /// Every kind of step. The upper layer is written directly, since not every kernel can mount one
+    /// that lies in memory.
+    void prepare()
+    {
+        top.mkdir("project");
+        onHost("mkdir dir ro; seq 9 > edit; echo g > dir/gone; echo f > file; echo r > ro/f; chmod 555 ro");
+        start();
+        shell(box.upper, "mkdir file ro; (echo 0; seq 9) > edit; echo d > dir; ln -s x file/link; seq 3000 > "
+                         "ro/f; chmod 555 ro");
+        onHost("echo mine >> edit");
+        before = describeTree(project);
+        changesBefore = listed();
+        must(exportAll());
+        after = describeTree(project);
+        must(review->undo());
+        ASSERT_NE(before, after);
+        ASSERT_EQ(describeTree(project), before);
+    }
+
+    /// Whether the export stands. The review has to agree with the project, and nothing may be left over.
+    bool settle()
+    {
+        must(review::recover(box));
+        reopen();
+        const auto now = describeTree(project);
+        EXPECT_TRUE(now == before || now == after) << now;
+        EXPECT_EQ(listed(), now == after ? std::vector<std::string>() : changesBefore);
+        return now == after;
+    }
+
+    void sweep(Fault fault, bool undoing)
+    {
+        const auto operation = [&] { return undoing ? review->undo().has_value() : exportAll().has_value(); };
+        bool exported = false;
+        std::set<bool> outcomes;
+        for (int target = 0; !HasFailure(); ++target) {
+            SCOPED_TRACE("call " + std::to_string(target));
+            if (exported && !undoing)
+                must(review->undo());
+            else if (!exported && undoing)
+                must(exportAll());
+            const auto verdict = runWithFault(operation, fault, target);
+            if (verdict == Failed && fault == Fault::FailOnce) {
+                EXPECT_EQ(describeTree(project), undoing ? after : before) << "not taken back at once";
+            }
+            exported = settle();
+            if (verdict == Succeeded || verdict == NeverReached) {
+                EXPECT_NE(exported, undoing);
+            }
+            if (verdict == NeverReached)
+                break;
+            outcomes.insert(exported);
+        }
+        EXPECT_EQ(outcomes.size(), 2U);
+    }
+
+    void sweepInMemory(Fault fault, bool undoing)
+    {
+        inMemory(top, "16M", [&] {
+            prepare();
+            sweep(fault, undoing);
+        });
+    }
+
+    std::string before;
+    std::string after;
+    std::vector<std::string> changesBefore;
+};
+
+TEST_F(Faults, ExportSurvivesTheFailureOfEachCall)
+{
+    sweepInMemory(Fault::FailOnce, false);
+}
+
+TEST_F(Faults, ExportSurvivesADiskThatStopsAtEachCall)
+{
+    sweepInMemory(Fault::FailFromThenOn, false);
+}
+
+TEST_F(Faults, ExportSurvivesAKillAtEachCall)
+{
+    sweepInMemory(Fault::Kill, false);
+}
+
+TEST_F(Faults, UndoSurvivesAKillAtEachCall)
+{
+    sweepInMemory(Fault::Kill, true);
+}
+
+class Crash : public Faults {
+protected:
+    /// Kills an export at the last call before it would count as done. Returns that call's number, for next
+    /// time.
+    int crashLate(int known = 0)
+    {
+        const auto attempt = [&](int target) {
+            runWithFault([&] { return exportAll().has_value(); }, Fault::Kill, target);
+        };
+        for (int step = known == 0 ? 1024 : 0; step > 0; step /= 2) {
+            attempt(known + step);
+            if (settle())
+                must(review->undo());
+            else
+                known += step;
+        }
+        // Some way short of it, as the number of calls varies a little.
+        attempt(known - 3);
+        return known;
+    }
+};
+
+TEST_F(Crash, RecoverySurvivesAKillAtEachCall)
+{
+    inMemory(top, "16M", [&] {
+        prepare();
+        int late = 0;
+        for (int target = 0; !HasFailure(); ++target) {
+            SCOPED_TRACE("call " + std::to_string(target));
+            late = crashLate(late);
+            ASSERT_NE(describeTree(project), before);
+            const auto verdict =
+                runWithFault([&] { return review::recover(box).has_value(); }, Fault::Kill, target);
+            ASSERT_FALSE(settle());
+            if (verdict == NeverReached)
+                break;
+        }
+    });
+}
+
+TEST_F(Crash, RecoveryKeepsWhatTheUserDidAfterIt)
+{
+    inMemory(top, "16M", [&] {
+        prepare();
+        crashLate();
+        onHost("echo later >> edit");
+        must(review::recover(box));
+        EXPECT_EQ(onHost("tail -qn1 edit edit.orig; cat file dir/gone"), "later\nmine\nf\ng\n");
+    });
+}
+
+TEST_F(Faults, ExportSurvivesAFullDisk)
+{
+    inMemory(top, "1M", [&] {
+        prepare();
+        // The disk has no room at first, and then one page more each time.
+        for (int pages = 0; !HasFailure(); ++pages) {
+            shell(top.path(), "cat /dev/zero >> filler 2>/dev/null || true; truncate -s -" +
+                                  std::to_string(pages * 4096) + " filler");
+            const auto exported = exportAll();
+            EXPECT_EQ(describeTree(project), exported ? after : before);
+            EXPECT_EQ(settle(), exported.has_value());
+            if (exported) {
+                EXPECT_GT(pages, 4);
+                break;
+            }
+            EXPECT_THAT(exported.error().message(), HasSubstr("No space left"));
+        }
+    });
+}
+
+} // namespace
+} // namespace paddock::test
