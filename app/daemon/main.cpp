@@ -5,6 +5,7 @@
 
 #include <QCoreApplication>
 #include <cstdio>
+#include <poll.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -29,8 +30,9 @@ Result<Arguments> parseArguments(const std::vector<std::string>& words)
         else if (*word == "--state" && word + 1 != words.end())
             arguments.places.state = *++word;
         else
-            return fail(Error::Code::Invalid, "usage: paddockd [--background] [--config FOLDER --state FOLDER]\n"
-                                              "Paddock's daemon. Any paddock command starts it when it is needed.");
+            return fail(Error::Code::Invalid,
+                        "usage: paddockd [--background] [--config FOLDER --state FOLDER]\n"
+                        "Paddock's daemon. Any paddock command starts it when it is needed.");
     }
     if (!arguments.places.state.starts_with('/') || !arguments.places.config.starts_with('/'))
         return fail(Error::Code::Invalid, "HOME is not set; set it, or PADDOCK_HOME, to a folder of yours");
@@ -43,7 +45,8 @@ Result<sys::UniqueFd> takeLock(const sys::Places& places)
     TRY(sys::makeFolders(places.run()));
     const auto status = TRY(sys::statAt(AT_FDCWD, places.state + "/."));
     if (status.st_uid != ::geteuid())
-        return fail(Error::Code::Invalid, places.state + " belongs to another user; set HOME or PADDOCK_HOME to a folder of yours");
+        return fail(Error::Code::Invalid,
+                    places.state + " belongs to another user; set HOME or PADDOCK_HOME to a folder of yours");
     TRY(check(::chmod(places.state.c_str(), 0700), "protecting", places.state));
     auto lock = TRY(sys::openAt(AT_FDCWD, places.lockFile(), O_RDWR | O_CREAT, 0600));
     for (int attempt = 0; attempt < 1200; ++attempt, ::usleep(10000)) {
@@ -52,7 +55,8 @@ Result<sys::UniqueFd> takeLock(const sys::Places& places)
         if (sys::connectUnix(places.apiSocket()))
             return sys::UniqueFd();
     }
-    return fail(Error::Code::State, "another daemon holds " + places.lockFile() + " but does not answer; try again in a moment");
+    return fail(Error::Code::State,
+                "another daemon holds " + places.lockFile() + " but does not answer; try again in a moment");
 }
 
 Result<> run(int argc, char** argv)
@@ -61,10 +65,13 @@ Result<> run(int argc, char** argv)
     const sys::Places& places = arguments.places;
     ::umask(022);
     if (arguments.background) {
+        const auto parent = TRY(sys::openPidFd(::getpid()));
         const pid_t child = ::fork();
         if (child != 0)
             return check(child, "forking");
         ::setsid();
+        // The daemon can use a delegated cgroup only if it is alone in it.
+        sys::waitFor(parent.get(), POLLIN, 5000);
     }
     const auto lock = TRY(takeLock(places));
     if (!lock)
@@ -72,8 +79,10 @@ Result<> run(int argc, char** argv)
 
     sys::UniqueFd log;
     if (arguments.background) {
-        const bool large = sys::statAt(AT_FDCWD, places.logFile()).value_or((struct stat){}).st_size > largestLog;
-        log = TRY(sys::openAt(AT_FDCWD, places.logFile(), O_WRONLY | O_CREAT | O_APPEND | (large ? O_TRUNC : 0), 0600));
+        const bool large =
+            sys::statAt(AT_FDCWD, places.logFile()).value_or((struct stat){}).st_size > largestLog;
+        log = TRY(sys::openAt(AT_FDCWD, places.logFile(),
+                              O_WRONLY | O_CREAT | O_APPEND | (large ? O_TRUNC : 0), 0600));
     }
     ::setenv("LC_ALL", "C.UTF-8", 1);
     ::setenv("QT_NO_GLIB", "1", 1);
