@@ -4,6 +4,8 @@
 set -euo pipefail
 # shellcheck source=installers/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=installers/offer.sh
+source "$checkout/installers/offer.sh"
 
 (($# == 0)) || die "takes no arguments: it installs missing packages, builds Paddock and opens it"
 
@@ -11,6 +13,7 @@ install_groups build run
 leave_sudo "$checkout/installers/run.sh"
 build_programs
 say "The programs are in $checkout/build/bin"
+offer_system_setup || exit 1
 
 if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
     say "Opening the window"

@@ -3,6 +3,8 @@
 #include "core/sys/files.h"
 #include "core/sys/sockets.h"
 
+#include <atomic>
+
 namespace paddock::boot {
 namespace {
 
@@ -13,22 +15,36 @@ Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
     HelperLink link{std::move(process), {std::move(socket), launch::replyLimit}, {}};
     auto hello = TRY(link.receive());
     if (TRY(hello.as<launch::Hello>()).version != launch::protocolVersion)
-        return fail(Error::Code::Unsupported, "paddock-helper is from another release than the daemon; install both "
-                                              "from the same one, then run `paddock daemon stop`");
+        return fail(Error::Code::Unsupported, "paddock-helper is from another release than the daemon; run "
+                                              "installers/run.sh again, then `paddock daemon stop`");
     if (!hello.fds.empty())
         link.cgroup = std::move(hello.fds.front());
     return link;
+}
+
+Result<HelperLink> startHelper(const std::string& program)
+{
+    auto sockets = TRY(sys::makeSocketPair());
+    auto process = TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
+    sockets.second.reset();
+    return greet(std::move(process), std::move(sockets.first));
 }
 
 } // namespace
 
 Result<HelperLink> HelperLink::rootless()
 {
-    auto sockets = TRY(sys::makeSocketPair());
-    const auto program = TRY(sys::siblingProgram("paddock-helper"));
-    auto process = TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
-    sockets.second.reset();
-    return greet(std::move(process), std::move(sockets.first));
+    // AppArmor allows user namespaces only to the installed copy. It logs each refusal, so the copy that
+    // worked is tried first from then on.
+    static std::atomic<bool> needsInstalled = false;
+    if (needsInstalled && sys::exists(launch::installedHelper))
+        return startHelper(launch::installedHelper);
+    auto link = startHelper(TRY(sys::siblingProgram("paddock-helper")));
+    if (link || link.error().code() != Error::Code::Unsupported || !sys::exists(launch::installedHelper))
+        return link;
+    link = startHelper(launch::installedHelper);
+    needsInstalled = link.has_value();
+    return link;
 }
 
 Result<HelperLink> HelperLink::service()

@@ -18,6 +18,8 @@ constexpr const char* initPath = "/run/paddock/bin/paddock-init";
 /// netns::resolverAddress, for the daemon, which does not link that library.
 constexpr const char* resolverAddress = "127.53.53.53";
 constexpr const char* hostName = "paddock";
+/// Root's copy of the helper: the one that the AppArmor profile names and the system service runs.
+constexpr const char* installedHelper = "/usr/local/libexec/paddock/paddock-helper";
 constexpr const char* serviceSocket = "/run/paddock-helper.sock";
 
 enum class Kind : std::uint16_t {
