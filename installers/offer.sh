@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-# Offers what a host that restricts user namespaces needs. Source it after common.sh.
+# Offers what a host that restricts user namespaces needs. Source it.
+
+# shellcheck source=installers/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 setting_is() {
     [[ $(cat "/proc/sys/$1" 2>/dev/null) == "$2" ]]

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Runs in a sandbox, after the project's files and a pack of its new commits have been written there.
 # Moves HEAD and the index on to those commits, and leaves every file as it is.
 # Arguments: CHECKOUT NEW-COMMIT LAST-COMMIT [HIDDEN-PATH]...

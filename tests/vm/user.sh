@@ -1,0 +1,113 @@
+#!/bin/bash
+# What an ordinary user does in the virtual machine. The arguments name one step.
+# shellcheck disable=SC2016 # Scripts in single quotes are for the sandbox's shell.
+set -euxo pipefail
+PATH=/payload/build/bin:$PATH
+cd "$(mktemp -d ~/project.XXXX)"
+
+start_daemon() {
+    paddock daemon start
+}
+
+stop() {
+    paddock daemon stop
+}
+
+starts_in() {
+    paddock run --detach --name box
+    grep -E "$1" "/proc/$(pgrep --exact --newest paddock-init)/cgroup"
+    paddock rm box --force
+}
+
+demo() {
+    paddock demo | tee ~/output
+    grep 'Allowed: the same connection went on' ~/output
+    grep 'exported STYLE.md' ~/output
+}
+
+job() {
+    git config --global user.name "$USER"
+    git config --global user.email "$USER@example.test"
+    mkdir old
+    echo one | tee edited old/file >~/private
+    git init --quiet && git add . && git commit --quiet --message first
+
+    paddock run --name job -- sh -ec '
+        test "$(whoami)" = alice; test ! -e /home/alice/private
+        echo two >>edited; git mv old new; git commit --quiet --all --message second
+        mkdir locked; echo inside >locked/file; chmod 0 locked/file locked'
+    [[ -z $(git status --porcelain) ]]
+    paddock events job --json | grep '"mv"'
+    paddock diff job | tee ~/output
+    grep -x '+two' ~/output
+    grep -x '+inside' ~/output
+    paddock export job edited new/file
+    [[ $(cat edited new/file) == $'one\ntwo\none' && ! -e locked ]]
+    paddock rm job --force
+}
+
+# outcome SCRIPT: "ok", or the type of the error that ended it.
+outcome() {
+    paddock exec box --json -- bash -c "$1" | tee /dev/fd/4 | jq -r 'if .exit_code == 0 then "ok" else .error.type end'
+} 4>&2
+
+limits() {
+    local hold='perl -e '\''vec($x, 150 << 20, 8) = 1'\' forks='perl -e '\''for (1..40) { fork // exit 1 or sleep(3), exit }'\'
+    paddock run --detach --name box --memory 64M --processes 20
+    [[ $(paddock ls --json | jq -c '.[0].limits.approximate') == '["disk"]' ]]
+    [[ $(outcome 'echo work >file') == ok ]]
+    [[ $(outcome "$hold") == out-of-memory ]]
+    [[ $(outcome "$forks") == too-many-processes ]]
+
+    paddock limits box --memory 400M --processes 100
+    [[ $(outcome "$hold && $forks") == ok ]]
+    paddock limits box --cpus 0.2
+    local share
+    share=$(paddock exec box -- bash -c 'TIMEFORMAT=%P; time perl -e "1 while (times)[0] < 0.5"' 2>&1 | grep -E '^[0-9.]+$')
+    ((${share%.*} < 30))
+    echo "note: a limit of 0.2 CPUs gave $share% of one"
+    paddock export box file
+    [[ $(<file) == work ]]
+    paddock rm box --force
+}
+
+doctor() {
+    paddock doctor | grep -v '^  ok ' | sed 's/^All /note: &/'
+}
+
+without_session() {
+    unset XDG_RUNTIME_DIR
+    paddock run --detach --name box
+    paddock ls --json | jq -e '.[0].limits.approximate | index("memory")'
+    paddock rm box --force
+    paddock daemon stop
+}
+
+refused() {
+    if paddock run --rm -- true 2>~/output; then
+        return 1
+    fi
+    paddock daemon stop
+    grep -F "$1" ~/output || { cat ~/output && false; }
+}
+
+answer_offer() {
+    local offer='source /payload/installers/common.sh; source /payload/installers/offer.sh; offer_system_setup'
+    script --quiet --command "$offer" /dev/null <<<"$1" | tee ~/output
+    grep 'forbids unprivileged user namespaces' ~/output
+    if [[ $1 == y ]]; then
+        [[ -S /run/paddock-helper.sock && $(id "$USER") == *paddock* ]]
+    else
+        [[ ! -e /run/paddock-helper.sock && ! -e /usr/local/libexec/paddock ]]
+    fi
+}
+
+under_profile() {
+    paddock run --detach --name box
+    local helper
+    helper=$(pgrep --full --newest '^/usr/local/libexec/paddock/paddock-helper --rootless')
+    grep '^paddock-helper ' "/proc/$helper/attr/current"
+    paddock rm box --force
+}
+
+"$@"
