@@ -119,7 +119,7 @@ TEST_F(WorkingOn, CarriesAnEditorsEditsIntoTheSandbox)
     test::click(dialog, "Open the copy");
     EXPECT_TRUE(diffShows("+fixed"));
     EXPECT_EQ(tools.read("editor.saw"), "a.txt\n");
-    test::click(view, "Finish editing");
+    choose("Sandbox", "Finish editing");
     EXPECT_TRUE(says("the copy is gone"));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/ui_support/driving.h"
 #include "tests/ui_support/live_daemon.h"
+#include "ui/common/theme.h"
 #include "ui/terminal/terminal_pane.h"
 #include "ui/terminal/terminal_view.h"
 
@@ -88,6 +89,18 @@ TEST_F(TerminalPaneTest, RunsVimAndRestoresItsScreen)
     ASSERT_TRUE(test::until([&] { return !view().screen().text().contains("INSERT"); }));
     enter(":wq");
     EXPECT_TRUE(shows("before\n// type!d\n"));
+}
+
+TEST_F(TerminalPaneTest, TellsTheProgramItsBackground)
+{
+    theme::setDark(false);
+    start(R"(read go; stty raw -echo; printf '\033]11;?\007'; head -c 24 | tr -d '\033\007')");
+    ASSERT_TRUE(test::until([&] {
+        return view().screen().cols() == view().grid().width() &&
+               view().screen().rows() == view().grid().height();
+    }));
+    enter("go");
+    EXPECT_TRUE(shows("]11;rgb:ffff/ffff/ffff"));
 }
 
 TEST_F(TerminalPaneTest, RunsTop)

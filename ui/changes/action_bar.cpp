@@ -78,6 +78,9 @@ QMenu* ActionBar::makeSandboxMenu()
     auto* menu = new QMenu(this);
     menu->addAction(tr("Update from the project"), m_editor, &SandboxEditor::updateFromProject);
     menu->addAction(tr("Open in your editor…"), m_editor, &SandboxEditor::openInEditor);
+    auto* finish = menu->addAction(tr("Finish editing"), m_editor, &SandboxEditor::closeEditorCopy);
+    connect(menu, &QMenu::aboutToShow, this,
+            [this, finish] { finish->setVisible(m_editor->hasEditorCopy()); });
     menu->addSeparator();
     auto* push = menu->addAction(QString(), this,
                                  [this] { m_exporter->push(m_review.extras()["branch"].toString()); });

@@ -1,5 +1,6 @@
 #include "ui/changes/branch_dialog.h"
 
+#include "ui/changes/framed.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 
@@ -30,10 +31,10 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
         tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
             .arg(counted(files.size(), tr("1 change"), tr("%1 changes"))),
         theme::Font::Body, theme::Color::Muted));
-    for (QWidget* field : std::initializer_list<QWidget*>{branch, message}) {
-        body().addWidget(new Label(field->accessibleName(), theme::Font::Strong));
-        body().addWidget(field);
-    }
+    body().addWidget(new Label(branch->accessibleName(), theme::Font::Strong));
+    body().addWidget(branch);
+    body().addWidget(new Label(message->accessibleName(), theme::Font::Strong));
+    body().addWidget(framed(message));
     body().addWidget(commits);
     message->setFocus();
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });

@@ -1,5 +1,6 @@
 #include "ui/changes/check_dialog.h"
 
+#include "ui/changes/framed.h"
 #include "ui/changes/outcome.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
@@ -42,7 +43,7 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     m_command->setPlaceholderText(tr("The command that runs the tests"));
     m_command->setFont(theme::font(theme::Font::Mono));
     m_terminal->setAccessibleName(tr("Test output"));
-    m_terminal->setFrameShape(QFrame::StyledPanel);
+
     theme::makePrimary(m_run);
     m_run->setDefault(true);
 
@@ -58,7 +59,7 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
                          "plus only the changes that are ticked."),
                       theme::Font::Body, theme::Color::Muted));
     layout->addLayout(commandRow);
-    layout->addWidget(m_terminal, 1);
+    layout->addWidget(framed(m_terminal), 1);
     layout->addWidget(m_outcome);
     setRunning(false);
 

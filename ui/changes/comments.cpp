@@ -1,6 +1,7 @@
 #include "ui/changes/comments.h"
 
 #include "ui/changes/file_pane.h"
+#include "ui/changes/framed.h"
 #include "ui/common/dialog.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
@@ -87,7 +88,7 @@ void Comments::edit()
     text->setFixedHeight(7 * dialog->fontMetrics().height());
     text->moveCursor(QTextCursor::End);
     dialog->body().addWidget(place);
-    dialog->body().addWidget(text);
+    dialog->body().addWidget(framed(text));
     text->setFocus();
     new QShortcut(Qt::CTRL | Qt::Key_Return, dialog, [dialog] { dialog->actionButton().click(); });
 

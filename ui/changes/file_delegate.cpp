@@ -50,14 +50,13 @@ void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Cha
 {
     const auto& row = modelOf(index).row(index.row());
     const bool viewed = modelOf(index).review().isViewed(change);
-    if (!row.remark.isEmpty()) {
+    if (!row.warning.isEmpty()) {
         QRect remark(line.left() + space(4), line.bottom() - space(1), line.width() - space(4),
                      heightOfText(Font::Small));
-        if (row.warns) {
-            drawSymbol(painter, {remark.left() - space(4) - 2, remark.top(), space(3), remark.height()},
-                       Symbol::Warning, theme::color(Color::Bad));
-        }
-        drawText(painter, remark, row.remark, Font::Small, Color::Muted);
+
+        drawSymbol(painter, {remark.left() - space(4) - 2, remark.top(), space(3), remark.height()},
+                   Symbol::Warning, theme::color(Color::Bad));
+        drawText(painter, remark, row.warning, Font::Small, Color::Muted);
     }
     if (change.ignored)
         drawAtEnd(painter, line, filesIn(change.files), Font::Small, Color::Muted);
@@ -65,7 +64,10 @@ void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Cha
         drawAtEnd(painter, line, QString("-%1").arg(change.removed), Font::Mono, Color::Bad);
     if (change.added > 0)
         drawAtEnd(painter, line, QString("+%1").arg(change.added), Font::Mono, Color::Good);
-    if (viewed)
+    // On the same line, so that rows do not move each time the agent saves.
+    if (modelOf(index).review().changedSinceSeen(change))
+        drawAtEnd(painter, line, FileDelegate::tr("changed"), Font::Small, Color::Accent);
+    else if (viewed)
         drawAtEnd(painter, line, FileDelegate::tr("viewed"), Font::Small, Color::Muted);
     const Color ink = change.status == "added"     ? Color::Good
                       : change.status == "deleted" ? Color::Bad
@@ -132,7 +134,7 @@ QSize FileDelegate::sizeHint(const QStyleOptionViewItem& /*option*/, const QMode
             QFontMetrics(theme::font(Font::Small)).boundingRect(room, Qt::TextWordWrap, row.label).height() +
                 space(2)};
     }
-    return {0, firstLineOf({}, row).bottom() + 1 + (row.remark.isEmpty() ? 0 : heightOfText(Font::Small))};
+    return {0, firstLineOf({}, row).bottom() + 1 + (row.warning.isEmpty() ? 0 : heightOfText(Font::Small))};
 }
 
 } // namespace paddock::ui

@@ -37,12 +37,9 @@ FileModel::Row FileModel::fileRow(const QString& path, qsizetype prefix, int dep
     const Change& change = *m_review.find(path);
     Row row{Row::File, path, path.mid(prefix), depth, {path}};
     if (change.conflict)
-        row.remark = tr("Conflicts with your own edit");
+        row.warning = tr("Conflicts with your own edit");
     else if (!change.flags.isEmpty())
-        row.remark = change.flags.first();
-    else if (m_review.changedSinceSeen(change))
-        row.remark = tr("Changed since you looked");
-    row.warns = change.conflict || !change.flags.isEmpty();
+        row.warning = change.flags.first();
     return row;
 }
 
@@ -107,7 +104,7 @@ void FileModel::rebuild()
     }
 
     const auto sameShape = [](const Row& one, const Row& other) {
-        return one.key == other.key && one.remark.isEmpty() == other.remark.isEmpty();
+        return one.key == other.key && one.warning.isEmpty() == other.warning.isEmpty();
     };
     if (!std::ranges::equal(rows, m_rows, sameShape)) {
         beginResetModel();
@@ -149,8 +146,10 @@ QString FileModel::spoken(const Row& row) const
     if (!change)
         return row.kind == Row::Folder ? shown(row.key) : row.label;
     QStringList parts{shown(change->path), change->status};
-    if (!row.remark.isEmpty())
-        parts << row.remark;
+    if (!row.warning.isEmpty())
+        parts << row.warning;
+    if (m_review.changedSinceSeen(*change))
+        parts << tr("Changed since you looked");
     if (m_review.isViewed(*change))
         parts << tr("viewed");
     return parts.join(", ");

@@ -20,9 +20,8 @@ public:
         int depth = 0;
         /// Of the files that the row stands for.
         QStringList paths;
-        /// A second line, and whether it warns.
-        QString remark;
-        bool warns = false;
+        /// A second line.
+        QString warning;
     };
 
     /// The review has to outlive the model.

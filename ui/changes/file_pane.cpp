@@ -158,7 +158,9 @@ void FilePane::present(const Loaded& loaded)
     if (!m_shown.summary.isEmpty())
         m_placeholder->showEmpty(m_shown.summary, tr("It can be exported all the same."));
     else if (loaded.document->hunks.empty())
-        m_placeholder->showEmpty(tr("No lines changed"), m_shown.particulars());
+        m_placeholder->showEmpty(m_shown.oldSize + m_shown.newSize == 0 ? tr("The file is empty")
+                                                                        : tr("No lines changed"),
+                                 m_shown.particulars());
     m_images->setImages(m_shown, loaded.before, loaded.after);
     if (!loaded.before.isNull() || !loaded.after.isNull())
         m_pages->setCurrentWidget(m_images);

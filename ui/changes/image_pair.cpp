@@ -70,7 +70,7 @@ void ImagePair::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
-    painter.fillRect(0, 0, width(), 1, theme::color(theme::Color::Border));
+
     const int share = width() / std::max(static_cast<int>(m_sides.size()), 1);
     QRect area = QRect(0, 0, share, height())
                      .adjusted(theme::space(4), theme::space(3), -theme::space(4), -theme::space(4));

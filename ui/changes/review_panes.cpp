@@ -4,7 +4,7 @@
 #include "ui/changes/file_header.h"
 #include "ui/changes/file_list.h"
 #include "ui/changes/file_pane.h"
-#include "ui/common/theme.h"
+#include "ui/common/pieces.h"
 #include "ui/diff/diff_view.h"
 
 #include <QActionGroup>
@@ -38,6 +38,7 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
     left->addWidget(m_list);
     auto* right = addColumn();
     right->addWidget(m_header);
+    right->addWidget(makeRule(Qt::Horizontal));
     right->addWidget(m_pane, 1);
     right->addWidget(m_search);
     setChildrenCollapsible(false);

@@ -50,6 +50,7 @@ void SandboxEditor::openInEditor()
 {
     auto* dialog = new EditorDialog(m_operation.review(), m_outcome.parentWidget());
     connect(dialog, &EditorDialog::opened, this, [this](const QJsonObject& result) {
+        m_editing = true;
         QString text = tr("What you save in the editor shows up here.");
         if (const auto left = result["left"].toArray().size(); left > 0)
             text +=
@@ -62,6 +63,7 @@ void SandboxEditor::openInEditor()
 void SandboxEditor::closeEditorCopy()
 {
     m_operation.run({"review.close", {}, tr("Carrying your last edits over…")}, [this](const QJsonObject&) {
+        m_editing = false;
         m_outcome.succeed(tr("Your edits are in the sandbox, and the copy is gone."));
     });
 }

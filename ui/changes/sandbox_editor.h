@@ -17,10 +17,12 @@ public:
     void updateFromProject();
     void openInEditor();
     void closeEditorCopy();
+    bool hasEditorCopy() const { return m_editing; }
 
 private:
     Operation& m_operation;
     Outcome& m_outcome;
+    bool m_editing = false;
 };
 
 } // namespace paddock::ui

@@ -57,8 +57,9 @@ void StorageDialog::present(const QJsonObject& usage)
     const auto add = [&](const QString& name, const QString& kind, const QJsonValue& entry) {
         total += entry["bytes"].toInteger();
         QList<QStandardItem*> row;
-        for (const Cell& cell : {Cell{name}, Cell{kind, theme::Font::Body, theme::Color::Muted},
-                                 Cell{shownSize(entry["bytes"].toInteger())}}) {
+        for (const Cell& cell :
+             {Cell{name, theme::Font::Mono}, Cell{kind, theme::Font::Body, theme::Color::Muted},
+              Cell{shownSize(entry["bytes"].toInteger())}}) {
             row << new QStandardItem(cell.text);
             row.last()->setData(cell.data(Cell::role), Cell::role);
         }

@@ -151,7 +151,7 @@ void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area
 void DiffPainter::paintHeader(QPainter& painter, const DiffRow& row, const QRect& area) const
 {
     painter.fillRect(area, theme::color(Color::Border));
-    painter.fillRect(area.adjusted(0, 1, 0, -1), theme::color(Color::Panel));
+    painter.fillRect(area.adjusted(0, row.top == 0 ? 0 : 1, 0, -1), theme::color(Color::Panel));
     QRect title = area.adjusted(space(4), 0, -space(2), 0);
     for (const auto& control : controls(row, area))
         if (control.part != Part::Choice)

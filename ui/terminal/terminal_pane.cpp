@@ -18,6 +18,11 @@ namespace {
 
 constexpr qsizetype largestInput = 64 << 10;
 
+int rgbOf(theme::Color name)
+{
+    return static_cast<int>(theme::color(name).rgb() & RGB_MASK);
+}
+
 std::string streamOf(const QJsonValue& base64)
 {
     return QByteArray::fromBase64(base64.toString().toLatin1()).toStdString();
@@ -43,6 +48,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     m_fitSoon->setInterval(60);
     connect(m_fitSoon, &QTimer::timeout, this, &TerminalPane::fit);
     connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
+    theme::onChange(this, [this] { fit(); });
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
         m_unsent += bytes;
@@ -164,8 +170,11 @@ void TerminalPane::fit()
     if (!isVisible())
         return;
     if (m_state == State::Running)
-        m_api.call("session.resize",
-                   {{"session", m_session}, {"rows", grid.height()}, {"cols", grid.width()}});
+        m_api.call("session.resize", {{"session", m_session},
+                                      {"rows", grid.height()},
+                                      {"cols", grid.width()},
+                                      {"foreground", rgbOf(theme::Color::Text)},
+                                      {"background", rgbOf(theme::Color::Surface)}});
     else if (!m_view->screen().alternate())
         m_view->resizeScreen(grid.height(), grid.width());
 }
