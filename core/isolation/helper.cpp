@@ -70,8 +70,8 @@ Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& 
             return superviseSandbox(control, std::move(message), unconfined);
         if (message.fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");
-        const auto done = message.kind == launch::Kind::OpenLocked ? openLocked(control, message)
-                                                                   : readAttribute(control, message);
+        auto done = message.kind == launch::Kind::OpenLocked ? openLocked(control, message)
+                                                             : readAttribute(control, message);
         if (!done && done.error().code() == Error::Code::Protocol)
             return done;
         if (!done)

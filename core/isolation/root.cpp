@@ -35,7 +35,8 @@ Result<sys::UniqueFd> makeEntry(int parent, const std::string& name, bool folder
     if (found && !fits)
         clearAway(parent, name, *found);
     if (!fits) {
-        const int made = folder ? ::mkdirat(parent, name.c_str(), 0755) : ::mknodat(parent, name.c_str(), S_IFREG | 0644, 0);
+        const int made = folder ? ::mkdirat(parent, name.c_str(), 0755)
+                                : ::mknodat(parent, name.c_str(), S_IFREG | 0644, 0);
         if (made < 0 && errno != EEXIST)
             return failErrno("making", name);
     }
@@ -66,7 +67,8 @@ Result<> restrictMount(int mount, std::uint64_t attributes, unsigned flags)
 Result<> bindOnto(int source, int target, std::uint64_t attributes)
 {
     const auto copy = TRY(sys::ownFd(
-        ::open_tree(source, "", AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), "copying it"));
+        ::open_tree(source, "", AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC),
+        "copying it"));
     TRY(restrictMount(copy.get(), attributes, AT_RECURSIVE));
     return check(::move_mount(copy.get(), "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH),
                  "attaching it");
@@ -77,7 +79,8 @@ Result<> bindFromHost(int root, const Mount& step, std::uint64_t attributes)
     const auto source = TRY(sys::openAt(AT_FDCWD, step.sources.front(), O_PATH));
     const mode_t mode = TRY(sys::statAt(source.get())).st_mode;
     if (S_ISSOCK(mode) || S_ISFIFO(mode))
-        return fail(Error::Code::Invalid, step.sources.front() + " is a socket or a FIFO, which would be a way out");
+        return fail(Error::Code::Invalid,
+                    step.sources.front() + " is a socket or a FIFO, which would be a way out");
     const auto target = TRY(makeTarget(root, step.target, S_ISDIR(mode)));
     return bindOnto(source.get(), target.get(), attributes);
 }
@@ -88,11 +91,13 @@ Result<> mountOnto(int target, const char* type, unsigned long flags, const std:
         return {};
     if (errno == ENODEV)
         return fail(Error::Code::Unsupported,
-                    std::string("this kernel lacks the ") + type + " file system; load its module or use a kernel that has it");
+                    std::string("this kernel lacks the ") + type +
+                        " file system; load its module or use a kernel that has it");
     return failErrno("mounting", type);
 }
 
-Result<> mountNew(int root, const Mount& step, const char* type, unsigned long flags, const std::string& options = {})
+Result<> mountNew(int root, const Mount& step, const char* type, unsigned long flags,
+                  const std::string& options = {})
 {
     const auto target = TRY(makeTarget(root, step.target));
     return mountOnto(target.get(), type, flags, options);
@@ -118,8 +123,9 @@ Result<> mountOverlay(int root, const Mount& step)
         options += ",volatile";
     auto mounted = mountNew(root, step, "overlay", MS_NODEV | (step.upper.empty() ? MS_RDONLY : 0), options);
     if (!mounted && mounted.error().errnum() == EINVAL && !step.upper.empty())
-        return fail(Error::Code::Unsupported, "the file system of " + step.upper + " cannot hold an overlay; set "
-                                              "PADDOCK_HOME to a folder on ext4, XFS or Btrfs");
+        return fail(Error::Code::Unsupported, "the file system of " + step.upper +
+                                                  " cannot hold an overlay; set "
+                                                  "PADDOCK_HOME to a folder on ext4, XFS or Btrfs");
     return mounted;
 }
 
@@ -152,10 +158,12 @@ Result<> mountProc(int root, const Mount& step, bool nested)
 {
     const auto mounted = mountNew(root, step, "proc", MS_NODEV | MS_NOEXEC);
     if (!mounted && mounted.error().errnum() == EPERM)
-        return fail(Error::Code::Unsupported, "parts of /proc are covered here, as in most containers, so the kernel "
-                                              "refuses a new one; run Paddock on the host itself");
+        return fail(Error::Code::Unsupported,
+                    "parts of /proc are covered here, as in most containers, so the kernel "
+                    "refuses a new one; run Paddock on the host itself");
     TRY(Result<>(mounted));
-    // With anything covered, the kernel refuses a nested sandbox a /proc of its own. For root that must stay so.
+    // With anything covered, the kernel refuses a nested sandbox a /proc of its own. For root that must stay
+    // so.
     if (nested && ::geteuid() != 0)
         return {};
     const auto proc = TRY(sys::openBeneath(root, "." + step.target, O_RDONLY | O_DIRECTORY));
@@ -170,7 +178,8 @@ Result<> mountSys(int root, const Mount& step)
         return mounted.error().errnum() == EPERM ? Result<>{} : mounted;
     if (::geteuid() != 0)
         return {};
-    // Only uid 0 can read the firmware's tables, the serial numbers, and the power meter, which is a side channel.
+    // Only uid 0 can read the firmware's tables, the serial numbers, and the power meter, which is a side
+    // channel.
     for (const char* part : {"/firmware", "/devices/virtual/dmi", "/devices/virtual/powercap"})
         if (const auto target = openTarget(root, step.target + part))
             TRY(mask(target->get()));
@@ -208,7 +217,8 @@ Result<> validate(const Mount& step)
         closed.contains("/../") || closed.contains("/./"))
         return fail(Error::Code::Protocol, "the target is not a plain absolute path");
     using enum Mount::Type;
-    const bool single = step.type == Link || step.type == BindReadOnly || step.type == BindWritable || step.type == Device;
+    const bool single =
+        step.type == Link || step.type == BindReadOnly || step.type == BindWritable || step.type == Device;
     const std::size_t most = step.type == Overlay ? 64 : single ? 1 : 0;
     if (step.sources.size() > most || (most > 0 && step.sources.empty()))
         return fail(Error::Code::Protocol, "wrong number of sources");
@@ -255,7 +265,8 @@ Result<> applyStep(int root, const Mount& step, bool nested)
 Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
 {
     TRY(check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private"));
-    TRY(check(::mount("tmpfs", stage, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0755,size=1m"), "making the root"));
+    TRY(check(::mount("tmpfs", stage, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0755,size=1m"),
+              "making the root"));
     auto root = TRY(sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY));
     ::umask(022);
     for (const auto& step : request.mounts) {

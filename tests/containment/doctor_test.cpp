@@ -23,7 +23,8 @@ TEST_F(Doctor, PassesAndLeavesNothing)
     ASSERT_EQ(outcome.status, 0) << outcome;
     std::set<std::string> names;
     for (const Json& entry : must(protocol::decode(outcome.out))) {
-        EXPECT_TRUE(entry["ok"] == true && entry["fix"].is_null() && entry["detail"] != "") << entry.dump();
+        EXPECT_TRUE(entry["ok"] == true && entry["fix"].is_null() && !entry.value("detail", "").empty())
+            << entry.dump();
         EXPECT_TRUE(names.insert(entry["name"]).second) << entry.dump();
     }
     EXPECT_GE(names.size(), 50U);
