@@ -37,7 +37,7 @@ job() {
         echo two >>edited; git mv old new; git commit --quiet --all --message second
         mkdir locked; echo inside >locked/file; chmod 0 locked/file locked'
     [[ -z $(git status --porcelain) ]]
-    paddock events job --json | grep '"mv"'
+    paddock events job | grep -w mv
     paddock diff job | tee ~/output
     grep -x '+two' ~/output
     grep -x '+inside' ~/output
@@ -54,7 +54,7 @@ outcome() {
 limits() {
     local hold='perl -e '\''vec($x, 150 << 20, 8) = 1'\' forks='perl -e '\''for (1..40) { fork // exit 1 or sleep(3), exit }'\'
     paddock run --detach --name box --memory 64M --processes 20
-    [[ $(paddock ls --json | jq -c '.[0].limits.approximate') == '["disk"]' ]]
+    [[ $(paddock ls --json | jq -c '.[] | select(.name == "box").limits.approximate') == '["disk"]' ]]
     [[ $(outcome 'echo work >file') == ok ]]
     [[ $(outcome "$hold") == out-of-memory ]]
     [[ $(outcome "$forks") == too-many-processes ]]
@@ -78,7 +78,7 @@ doctor() {
 without_session() {
     unset XDG_RUNTIME_DIR
     paddock run --detach --name box
-    paddock ls --json | jq -e '.[0].limits.approximate | index("memory")'
+    paddock ls --json | jq -e '.[] | select(.name == "box").limits.approximate | index("memory")'
     paddock rm box --force
     paddock daemon stop
 }
