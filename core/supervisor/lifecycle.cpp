@@ -182,7 +182,8 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     record.hidden = std::move(booted.hidden);
     record.hidden.resize(std::min(record.hidden.size(), mostHiddenShown));
     // If that fails, the rename gets the kernel's own answer.
-    setup.beforeFolderRename = [](int root, const std::string& path) {
+    setup.beforeFolderRename = [files = sandbox->files](int root, const std::string& path) {
+        const std::scoped_lock lock(files->rebuilding);
         ignore(rebuild::makeRenamable(root, path));
     };
     setup.gate.forbiddenPorts = m_services.forbiddenPorts;

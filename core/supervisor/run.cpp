@@ -294,11 +294,21 @@ void Run::finish()
     m_initReadable = {};
     m_initWritable = {};
     m_helperGone = {};
-    m_gate.reset();
-    m_watcher.reset();
+    if (!m_ending)
+        m_ending = {"interrupted"};
+    // The watcher may be rebuilding a large folder, which has to finish, but not on the main loop.
+    m_services.workers.run(
+        [watcher = m_watcher.get()] {
+            watcher->stop();
+            return true;
+        },
+        [this](bool) { conclude(); });
+}
 
-    Ending ending = m_ending.value_or(Ending{"interrupted"});
-    m_ending = ending;
+void Run::conclude()
+{
+    m_gate.reset();
+    Ending ending = *m_ending;
     for (const auto& [id, command] : std::exchange(m_commands, {})) {
         if (command.onStart) {
             command.onStart(fail(Error::Code::State, "the sandbox ended before the command could start"));

@@ -91,6 +91,7 @@ private:
     void onExited(std::uint32_t id, int status);
     void kill();
     void finish();
+    void conclude();
 
     Services& m_services;
     Setup m_setup;

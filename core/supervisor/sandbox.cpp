@@ -20,6 +20,7 @@ Result<const workspace::Workspace*> Files::workspace()
 
 Result<review::Review*> Files::review()
 {
+    const std::scoped_lock waitForRebuild(rebuilding);
     if (!m_review) {
         const auto* opened = TRY(workspace());
         m_review = std::make_unique<review::Review>(*opened, m_services.lockedFiles);

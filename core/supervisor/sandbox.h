@@ -29,6 +29,10 @@ public:
     Result<review::Review*> review();
     Result<> remove();
 
+    /// Held while a folder is rebuilt for a rename, so that no review begins on a half-moved one. Any thread
+    /// may take it.
+    std::mutex rebuilding;
+
 private:
     Services& m_services;
     std::string m_id;

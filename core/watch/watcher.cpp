@@ -18,8 +18,8 @@ constexpr std::size_t recordedArgumentBytes = 32 << 10;
 
 } // namespace
 
-Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc,
-                                                Observer observer)
+Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::UniqueFd root,
+                                                sys::UniqueFd proc, Observer observer)
 {
     auto epoll = TRY(sys::ownFd(::epoll_create1(EPOLL_CLOEXEC), "watching programs"));
     auto stop = TRY(sys::ownFd(::eventfd(0, EFD_CLOEXEC), "watching programs"));
@@ -29,13 +29,15 @@ Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::Uni
 
 Watcher::Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll,
                  sys::UniqueFd stop, Observer observer)
-    : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)), m_stop(std::move(stop)),
-      m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)), m_thread([this] { run(); })
+    : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)),
+      m_stop(std::move(stop)), m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)),
+      m_thread([this] { run(); })
 {}
 
-Watcher::~Watcher()
+void Watcher::stop()
 {
-    m_stopping = true;
+    if (m_stopping.exchange(true))
+        return;
     ::eventfd_write(m_stop.get(), 1);
     m_thread.join();
     reportEnded();
@@ -44,7 +46,8 @@ Watcher::~Watcher()
 void Watcher::run()
 {
     // poll, because epoll does not pass on the kernel's hint to stay on the caller's CPU.
-    std::array<pollfd, 3> watched{{{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_stop.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> watched{
+        {{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_stop.get(), POLLIN, 0}}};
     while (!m_stopping) {
         if (!m_observer.waitForRoom() || ::poll(watched.data(), watched.size(), -1) <= 0)
             continue;
@@ -80,7 +83,8 @@ bool Watcher::cannotRun(const std::string& path) const
     }
     if (plain.error().errnum() != ELOOP)
         return plain.error().errnum() == ENOENT || plain.error().errnum() == ENOTDIR;
-    const auto folder = sys::openResolved(m_root.get(), sys::parentPath(path), O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT);
+    const auto folder =
+        sys::openResolved(m_root.get(), sys::parentPath(path), O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT);
     struct statfs fileSystem{};
     if (!folder || ::fstatfs(folder->get(), &fileSystem) < 0 || fileSystem.f_type == PROC_SUPER_MAGIC)
         return false;
@@ -97,9 +101,10 @@ void Watcher::onExec(const PausedCall& call)
 
     // A relative path may start from a folder that has since been removed, which its name does not show.
     struct stat status{};
-    const bool misses = named.starts_with('/') ? cannotRun(named)
-                                               : !relative && !named.empty() && cannotRun(event.path) &&
-                                                     ::lstat(call.procPath("cwd/" + named).c_str(), &status) < 0;
+    const bool misses = named.starts_with('/')
+                            ? cannotRun(named)
+                            : !relative && !named.empty() && cannotRun(event.path) &&
+                                  ::lstat(call.procPath("cwd/" + named).c_str(), &status) < 0;
     auto identity = misses ? std::nullopt : m_processes.identify(call.thread);
     if (!identity || identity->pid == 1) {
         m_listener.resume(call);
@@ -123,7 +128,8 @@ void Watcher::onRename(const PausedCall& call)
     const bool relative = call.number == SYS_renameat || call.number == SYS_renameat2;
     const auto named = call.readString(call.arguments[relative ? 1 : 0], PATH_MAX);
     if (named && m_observer.beforeFolderRename) {
-        const auto path = call.absolutePath(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, *named);
+        const auto path =
+            call.absolutePath(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, *named);
         if (sys::openResolved(m_root.get(), path, O_PATH | O_DIRECTORY | O_NOFOLLOW, RESOLVE_IN_ROOT))
             m_observer.beforeFolderRename(m_root.get(), path);
     }

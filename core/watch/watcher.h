@@ -25,16 +25,19 @@ struct Observer {
 class Watcher {
 public:
     /// `root` and `proc` are the sandbox's own.
-    static Result<std::unique_ptr<Watcher>> start(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc,
-                                                  Observer observer);
-    /// Reports the processes that have ended by now. Calls that are paused afterwards fail with ENOSYS.
-    ~Watcher();
+    static Result<std::unique_ptr<Watcher>> start(sys::UniqueFd listener, sys::UniqueFd root,
+                                                  sys::UniqueFd proc, Observer observer);
+    ~Watcher() { stop(); }
+
+    /// Waits for the call that is being handled, which may be a long rename, and reports the processes that
+    /// have ended by then. No call is answered afterwards.
+    void stop();
 
     const ProcessTable& processes() const { return m_processes; }
 
 private:
-    Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll, sys::UniqueFd stop,
-            Observer observer);
+    Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll,
+            sys::UniqueFd stop, Observer observer);
     void run();
     void reportEnded();
     void onExec(const PausedCall& call);

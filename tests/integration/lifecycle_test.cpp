@@ -77,6 +77,19 @@ TEST_F(Lifecycle, StopEndsEvenWhatIgnoresSignals)
     EXPECT_EQ(events("box").back()["reason"], "stopped");
 }
 
+TEST_F(Lifecycle, AStopDuringAFolderRenameLeavesNothingHalfMoved)
+{
+    for (int number = 0; number < 400; ++number)
+        project.write("old/" + std::to_string(number), std::to_string(number));
+    succeed({"run", "--detach", "--name", "box"});
+    Running mover =
+        start({"exec", "box", "--", "perl", "-e", R"($| = 1; print "moving"; rename "old", "new")"});
+    mover.await("moving");
+    succeed({"stop", "box"});
+    EXPECT_THAT(succeed({"exec", "box", "--", "sh", "-c", "ls -A; ls * | wc -l"}),
+                testing::AnyOf("old\n400\n", "new\n400\n"));
+}
+
 TEST_F(Lifecycle, ARefusedRemovalLeavesTheSandboxRunning)
 {
     succeed({"run", "--detach", "--name", "box"});
