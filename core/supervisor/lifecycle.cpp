@@ -46,7 +46,7 @@ Lifecycle::Lifecycle(Services& services, Registry& registry, Desk& desk)
 
 void Lifecycle::whenSettled(const SandboxPtr& sandbox, std::function<void()> move)
 {
-    if (sandbox->busy || (sandbox->run && sandbox->run->isEnding()))
+    if (sandbox->busy || sandbox->examining > 0 || (sandbox->run && sandbox->run->isEnding()))
         sandbox->waiters.push_back(std::move(move));
     else
         move();
@@ -55,6 +55,11 @@ void Lifecycle::whenSettled(const SandboxPtr& sandbox, std::function<void()> mov
 void Lifecycle::settle(const SandboxPtr& sandbox)
 {
     sandbox->busy = false;
+    wakeWaiters(sandbox);
+}
+
+void Lifecycle::wakeWaiters(const SandboxPtr& sandbox)
+{
     for (auto& move : std::exchange(sandbox->waiters, {}))
         whenSettled(sandbox, std::move(move));
 }
@@ -98,25 +103,32 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
                      const loop::Done<Started>& done)
 {
     sandbox->recorder->learnSecrets(caller.environment);
-    const auto spawn = [=, this](const Result<Started>& running) {
+    const auto spawn = [=, this](bool woken, const Result<Started>& running) {
         if (!running)
             return done(running);
+        const auto spawned = [=, this](const Result<SessionPtr>& session) {
+            if (session)
+                return done(Started{sandbox, *session});
+            // A sandbox that was started only for this command does not stay up without it.
+            if (woken && sandbox->run && !sandbox->run->hasCommands())
+                return stop(sandbox, [=] { done(fail(session.error())); });
+            done(fail(session.error()));
+        };
         std::vector<std::string> notices;
         auto request =
             spawnRequest(m_services, *sandbox, caller, command, options.terminal.has_value(), notices);
-        if (!request)
-            return done(fail(request.error()));
-        sandbox->run->spawn(std::move(*request), options, [=](const Result<SessionPtr>& session) {
-            done(session ? Result<Started>(Started{sandbox, *session}) : fail(session.error()));
-        });
+        if (request)
+            sandbox->run->spawn(std::move(*request), options, spawned);
+        else
+            spawned(fail(request.error()));
     };
     whenSettled(sandbox, [=, this] {
         if (sandbox->removed)
             done(wasRemoved(*sandbox));
         else if (sandbox->run)
-            spawn(Started{sandbox, nullptr});
+            spawn(false, Started{sandbox, nullptr});
         else
-            launch({sandbox, caller, command, true, false, options, spawn});
+            launch({sandbox, caller, command, true, false, options, std::bind_front(spawn, true)});
     });
 }
 
@@ -348,11 +360,11 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
     const auto refuseIfWork = [sandbox, force, done](const std::function<void()>& otherwise) {
         if (force || sandbox->removed)
             return otherwise();
-        sandbox->busy = true;
+        ++sandbox->examining;
         sandbox->withFiles(
             [](Files& files) { return examine(files, true); },
             [sandbox, done, otherwise](const Leftovers& left) {
-                sandbox->busy = false;
+                --sandbox->examining;
                 if (!left.hasWork)
                     otherwise();
                 else
@@ -360,8 +372,7 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
                               "\"" + sandbox->name() + "\" has " +
                                   (left.changes > 0 ? text::count(left.changes, "changed file") : "commits") +
                                   " that you have not exported; export them, or remove it with --force"));
-                if (!sandbox->busy)
-                    settle(sandbox);
+                wakeWaiters(sandbox);
             });
     };
     const auto erase = [this, sandbox, done] {
@@ -374,7 +385,7 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
     };
     // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
     const auto stopThenErase = [=, this] {
-        if (sandbox->run)
+        if (sandbox->run || sandbox->busy)
             stop(sandbox, [=] { refuseIfWork(erase); });
         else
             erase();

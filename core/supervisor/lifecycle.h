@@ -60,6 +60,7 @@ private:
     void keepLastScreen(const SandboxPtr& sandbox);
 
     static void settle(const SandboxPtr& sandbox);
+    static void wakeWaiters(const SandboxPtr& sandbox);
 
     Services& m_services;
     Registry& m_registry;

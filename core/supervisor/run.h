@@ -37,6 +37,7 @@ public:
 
     /// Fills in the id and the streams of `request`. `done` runs before any output is passed on.
     void spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done);
+    bool hasCommands() const { return !m_commands.empty(); }
     SessionPtr findSession(const std::string& id) const;
     /// Calls `visit` for each command that is running.
     void forEachSession(const std::function<void(session::Session&)>& visit) const;

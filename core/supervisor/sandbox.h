@@ -86,6 +86,7 @@ struct Sandbox {
 
     /// While a start, an end or a removal is under way, other such requests wait here.
     bool busy = false;
+    int examining = 0; ///< Removals that are looking for unexported work. The run may end meanwhile.
     std::vector<std::function<void()>> waiters;
     std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
     bool removed = false;

@@ -32,6 +32,8 @@ TEST_F(Lifecycle, ExecStartsAStoppedSandboxWithItsWorkspace)
     succeed({"stop", "box"});
     EXPECT_EQ(listed("box")["state"], "stopped");
     EXPECT_EQ(outside("pgrep sleep").status, 1);
+    EXPECT_EQ(paddock({"exec", "box", "--", "no-such-command"}).status, 127);
+    EXPECT_EQ(listed("box")["state"], "stopped");
     EXPECT_EQ(succeed({"exec", "box", "--", "cat", "file"}), "kept\n");
     EXPECT_EQ(listed("box")["state"], "running");
 }
