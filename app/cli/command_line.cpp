@@ -107,7 +107,8 @@ int runCommandLine(int argc, char** argv, const std::function<void(Command)>& de
     char** const dashes = std::find(argv + 1, end, std::string_view("--"));
     const auto usageError = [&](const std::string& message) {
         say(message + "; see `" + fullName(chosenCommand(app)) + " --help`");
-        return exit_status::usage;
+        return parsed.entries[&chosenCommand(app)].relaysStatus ? exit_status::paddockFailed
+                                                                : exit_status::usage;
     };
     try {
         app.parse(static_cast<int>(dashes - argv), argv);

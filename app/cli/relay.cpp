@@ -18,12 +18,18 @@ constexpr std::array relayedSignals{SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
 constexpr char detachKey = '\x1c';
 
 std::atomic<std::uint64_t> pendingSignals = 0;
+std::atomic<bool> interruptedByTerminal = false;
 
 /// Without SA_RESTART, so that a signal also gets through while a write waits for a slow reader.
 void catchSignal(int number)
 {
     struct sigaction action{};
-    action.sa_handler = [](int caught) { pendingSignals |= 1ULL << caught; };
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int caught, siginfo_t* info, void*) {
+        pendingSignals |= 1ULL << caught;
+        if (caught == SIGINT && info->si_code == SI_KERNEL)
+            interruptedByTerminal = true;
+    };
     struct sigaction before{};
     ::sigaction(number, &action, &before);
     // As under nohup.
@@ -75,8 +81,7 @@ Result<Json> Relay::follow(const std::string& session)
         catchSignal(number);
     m_daemon.onNotification(
         [this](const std::string& method, const Json& params) { onNotification(method, params); });
-    if (m_interactive)
-        m_screen.makeRaw();
+    takeKeyboard();
     // The window may have been resized while the sandbox was starting.
     if (m_terminal)
         tell("session.resize", terminalSize());
@@ -87,12 +92,15 @@ Result<Json> Relay::follow(const std::string& session)
         // Reading a terminal from the background would stop this process.
         const bool wantsInput =
             m_inputOpen && m_inputInFlight < 4 && (::isatty(STDIN_FILENO) == 0 || ownsTerminal());
-        std::array<pollfd, 2> watched{
-            {{m_daemon.fd(), POLLIN, 0}, {wantsInput ? STDIN_FILENO : -1, POLLIN, 0}}};
+        const bool wantsKeys = m_keyboard && m_screen.isRaw();
+        std::array<pollfd, 3> watched{{{m_daemon.fd(), POLLIN, 0},
+                                       {wantsInput ? STDIN_FILENO : -1, POLLIN, 0},
+                                       {wantsKeys ? m_keyboard.get() : -1, POLLIN, 0}}};
         if (!m_daemon.hasMessage() && !m_detached)
             pollUnlessSignalled(watched);
-        if (watched[1].revents != 0)
-            readInput();
+        for (const pollfd& input : std::span(watched).subspan(1))
+            if (input.revents != 0)
+                readInput(input.fd);
         if (watched[0].revents != 0 || m_daemon.hasMessage())
             going = m_daemon.dispatch();
     }
@@ -101,7 +109,24 @@ Result<Json> Relay::follow(const std::string& session)
     for (const int number : {SIGINT, SIGTERM, SIGTSTP})
         ::signal(number, SIG_DFL);
     TRY(std::move(going));
+    if (m_writeError)
+        return fail(*m_writeError);
     return Result<Json>(std::in_place, m_exit ? std::move(*m_exit) : Json());
+}
+
+void Relay::passOnInterrupt(const Json& exit) const
+{
+    if (exit["exit_code"] != 128 + SIGINT || exit["error"].is_null())
+        return;
+    // In raw mode the terminal sent no signal, so the rest of this process's group has yet to get it.
+    if (m_typedInterrupt || interruptedByTerminal)
+        ::kill(m_typedInterrupt ? 0 : ::getpid(), SIGINT);
+}
+
+void Relay::takeKeyboard()
+{
+    if (m_interactive || m_keyboard)
+        m_screen.makeRaw(m_interactive ? STDIN_FILENO : m_keyboard.get());
 }
 
 void Relay::tell(std::string_view method, Json params, client::Connection::OnReply onReply)
@@ -119,8 +144,7 @@ void Relay::repaint(const Json& params)
         m_screen.restore();
         write(STDOUT_FILENO,
               "\x1b[999H" + std::string(terminalSize()["rows"].get<std::size_t>(), '\n') + "\x1b[H");
-        if (m_interactive)
-            m_screen.makeRaw();
+        takeKeyboard();
         m_screen.observe(screen);
     }
     write(STDOUT_FILENO, screen);
@@ -137,6 +161,9 @@ void Relay::onNotification(const std::string& method, const Json& params)
         write(params["stream"] == "stderr" ? STDERR_FILENO : STDOUT_FILENO, bytes);
     } else if (method == "session.repaint") {
         repaint(params);
+    } else if (method == "session.keys" && m_mode == Mode::Direct) {
+        m_keyboard = sys::openAt(AT_FDCWD, "/dev/tty", O_RDWR).value_or(sys::UniqueFd());
+        takeKeyboard();
     } else if (method == "session.notice") {
         m_screen.show(params.value("message", ""));
     } else if (method == "session.stopped" && m_mode == Mode::Attach) {
@@ -159,6 +186,8 @@ void Relay::write(int fd, std::string_view bytes)
     while (!bytes.empty() && !m_broken.at(fd)) {
         const auto count = ::write(fd, bytes.data(), bytes.size());
         bool broken = count < 0 && errno != EINTR && errno != EAGAIN;
+        if (broken && errno != EPIPE)
+            m_writeError = Error::system(errno, "writing the command's output");
         if (count < 0 && errno == EAGAIN) {
             pollfd full{fd, POLLOUT, 0};
             pollUnlessSignalled({&full, 1});
@@ -175,12 +204,15 @@ void Relay::write(int fd, std::string_view bytes)
     }
 }
 
-void Relay::readInput()
+void Relay::readInput(int fd)
 {
     std::array<char, 65536> buffer;
-    const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
+    const auto count = ::read(fd, buffer.data(), buffer.size());
     if (count < 0 && (errno == EINTR || errno == EAGAIN))
         return;
+    const bool asKeys = fd != STDIN_FILENO;
+    if (count <= 0 && asKeys)
+        return m_keyboard.reset();
     if (count <= 0) {
         m_inputOpen = false;
         if (m_mode != Mode::Attach)
@@ -194,6 +226,12 @@ void Relay::readInput()
     }
     Json params = m_terminal ? terminalSize() : Json::object();
     params["data"] = text::toBase64(bytes);
+    if (m_screen.isRaw() && (asKeys || m_interactive))
+        m_typedInterrupt = bytes.contains('\x03');
+    if (asKeys) {
+        params["keys"] = true;
+        return tell("session.input", std::move(params));
+    }
     ++m_inputInFlight;
     tell("session.input", std::move(params), [this](const Result<Json>& written) {
         --m_inputInFlight;
@@ -208,8 +246,8 @@ bool Relay::forwardSignals()
     for (const int number : relayedSignals) {
         if ((caught >> number & 1) == 0)
             continue;
-        if (number == SIGCONT && m_interactive)
-            m_screen.makeRaw();
+        if (number == SIGCONT)
+            takeKeyboard();
         if ((number == SIGWINCH || number == SIGCONT) && m_terminal)
             tell("session.resize", terminalSize());
         const bool ends = number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;

@@ -27,6 +27,9 @@ public:
     /// Relays until the command ends, and returns the parameters of session.exit. Null if detached.
     Result<Json> follow(const std::string& session);
 
+    /// If the user's Ctrl-C killed the command, this process dies of it too, so that a loop around it ends.
+    void passOnInterrupt(const Json& exit) const;
+
     /// With Mode::Capture: standard output and error, and whether either was cut off.
     const std::array<std::string, 2>& captured() const { return m_captured; }
     bool truncated() const { return m_truncated; }
@@ -34,7 +37,9 @@ public:
 private:
     void onNotification(const std::string& method, const Json& params);
     void write(int fd, std::string_view bytes);
-    void readInput();
+    void readInput(int fd);
+    /// Takes the keyboard, if the command reads keys.
+    void takeKeyboard();
     /// True if one of them asks for an end.
     bool forwardSignals();
     void suspend();
@@ -42,9 +47,12 @@ private:
 
     client::Connection& m_daemon;
     Mode m_mode;
-    bool m_terminal;    ///< The command draws on our terminal.
-    bool m_interactive; ///< And reads its keys.
+    bool m_terminal;          ///< The command draws on our terminal.
+    bool m_interactive;       ///< And reads its keys.
+    sys::UniqueFd m_keyboard; ///< The terminal, once a command whose input is a pipe reads keys too.
     UserTerminal m_screen;
+    bool m_typedInterrupt = false;
+    std::optional<Error> m_writeError;
     std::string m_session;
     bool m_inputOpen = true;
     int m_inputInFlight = 0;

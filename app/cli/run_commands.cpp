@@ -110,6 +110,7 @@ Result<int> runMain(std::string_view method, Json params, const RunArguments& ar
             "`");
     else if (exit["kept"] == true && arguments.name.empty())
         say("the sandbox is kept as " + name);
+    relay.passOnInterrupt(exit);
     return exit["exit_code"].get<int>();
 }
 
@@ -163,6 +164,7 @@ Result<int> runInExisting(const RunArguments& arguments)
         printJson(result);
     else
         explainEnd(result);
+    relay.passOnInterrupt(result);
     return result["exit_code"].get<int>();
 }
 

@@ -10,11 +10,11 @@
 
 namespace paddock::cli {
 
-bool ownsTerminal()
+bool ownsTerminal(int fd)
 {
     // A terminal that is not the controlling one has no foreground to be in.
-    const pid_t foreground = ::tcgetpgrp(STDIN_FILENO);
-    return ::isatty(STDIN_FILENO) != 0 && (foreground <= 0 || foreground == ::getpgrp());
+    const pid_t foreground = ::tcgetpgrp(fd);
+    return ::isatty(fd) != 0 && (foreground <= 0 || foreground == ::getpgrp());
 }
 
 Json terminalSize()
@@ -25,14 +25,15 @@ Json terminalSize()
     return {{"rows", size.ws_row}, {"cols", size.ws_col}};
 }
 
-void UserTerminal::makeRaw()
+void UserTerminal::makeRaw(int keyboard)
 {
     termios modes{};
-    if (isRaw() || !ownsTerminal() || ::tcgetattr(STDIN_FILENO, &modes) < 0)
+    if (isRaw() || !ownsTerminal(keyboard) || ::tcgetattr(keyboard, &modes) < 0)
         return;
+    m_keyboard = keyboard;
     m_saved = modes;
     ::cfmakeraw(&modes);
-    ::tcsetattr(STDIN_FILENO, TCSADRAIN, &modes);
+    ::tcsetattr(m_keyboard, TCSADRAIN, &modes);
 }
 
 void UserTerminal::restore()
@@ -46,7 +47,7 @@ void UserTerminal::restore()
                  "8\x1b[m";
     ignore(sys::writeAll(STDOUT_FILENO, reset));
     if (const auto modes = std::exchange(m_saved, std::nullopt))
-        ::tcsetattr(STDIN_FILENO, TCSADRAIN, &*modes);
+        ::tcsetattr(m_keyboard, TCSADRAIN, &*modes);
 }
 
 // The daemon sends only whole sequences, so none is split between two calls.

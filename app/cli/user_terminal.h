@@ -7,8 +7,8 @@
 
 namespace paddock::cli {
 
-/// Whether standard input is a terminal that this process may read now.
-bool ownsTerminal();
+/// Whether the descriptor is a terminal that this process may read now.
+bool ownsTerminal(int fd = 0);
 /// {rows, cols} of standard output, or 24 by 80.
 Json terminalSize();
 
@@ -21,7 +21,7 @@ public:
     ~UserTerminal() { restore(); }
 
     /// Passes every key through, Ctrl-C and Ctrl-Z included.
-    void makeRaw();
+    void makeRaw(int keyboard);
     bool isRaw() const { return m_saved.has_value(); }
     void restore();
 
@@ -31,6 +31,7 @@ public:
     void show(std::string_view message) const;
 
 private:
+    int m_keyboard = -1;
     std::optional<termios> m_saved;
     bool m_modesSet = false;
     bool m_alternateScreen = false;

@@ -3,6 +3,7 @@
 #include "core/sys/files.h"
 #include "core/sys/process.h"
 
+#include <algorithm>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -128,13 +129,50 @@ int followCommand(std::uint32_t id, pid_t command, int reports)
     }
 }
 
+/// Whether another process has one of these files as its standard output or error.
+bool isWrittenTo(const std::vector<struct stat>& outputs)
+{
+    const auto proc = sys::openFolder("/proc");
+    for (const auto& entry :
+         sys::listFolder(proc ? proc->get() : -1).value_or(std::vector<sys::FolderEntry>{})) {
+        for (const char* stream : {"/fd/1", "/fd/2"}) {
+            struct stat status{};
+            if (std::atoi(entry.name.c_str()) > 0 &&
+                ::fstatat(proc->get(), (entry.name + stream).c_str(), &status, 0) == 0 &&
+                std::ranges::any_of(outputs, [&](const struct stat& output) {
+                    return output.st_dev == status.st_dev && output.st_ino == status.st_ino;
+                }))
+                return true;
+        }
+    }
+    return false;
+}
+
+/// Gives what the command left behind a second to finish its output, as `exec > >(tee log)` needs.
+void awaitLastWriters(const std::vector<struct stat>& outputs)
+{
+    for (int round = 0; round < 50; ++round, ::usleep(20000)) {
+        pid_t ended = 0;
+        while ((ended = ::waitpid(-1, nullptr, WNOHANG)) > 0) {
+        }
+        if (ended < 0 || !isWrittenTo(outputs))
+            return;
+    }
+}
+
 } // namespace
 
 void runLeader(const launch::Spawn& request, CommandStreams streams, int reports)
 {
     const pid_t command = startCommand(request, streams, reports);
+    std::vector<struct stat> outputs;
+    for (const auto* output : {&streams.terminal, &streams.pipes[1], &streams.pipes[2]})
+        if (const auto status = sys::statAt(output->get()))
+            outputs.push_back(*status);
     streams.pipes = {};
     const int status = followCommand(request.id, command, reports);
+    if (WIFEXITED(status))
+        awaitLastWriters(outputs);
     tell(reports, {request.id, Report::Type::Ended, Stage::SetUp, status});
     ::_exit(0);
 }

@@ -17,7 +17,9 @@ Json exitJson(const session::Exit& exit)
     return {{"exit_code", exit.code},
             {"duration_ms", exit.duration.count()},
             {"denials", denials},
-            {"error", exit.errorType.empty() ? Json() : Json{{"type", exit.errorType}, {"message", exit.errorMessage}}},
+            {"error", exit.errorType.empty()
+                          ? Json()
+                          : Json{{"type", exit.errorType}, {"message", exit.errorMessage}}},
             {"kept", exit.kept},
             {"changes", exit.changes}};
 }
@@ -28,6 +30,7 @@ SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role
     const Session* source = m_session.get();
     connect(source, &Session::output, this, &SessionFeed::onOutput);
     connect(source, &Session::stopped, this, [this] { notify("session.stopped", Json::object()); });
+    connect(source, &Session::wantsKeys, this, [this] { notify("session.keys", Json::object()); });
     connect(source, &Session::notice, this, [this](const std::string& message) {
         if (!m_peer.isCongested())
             notify("session.notice", {{"message", message}});
@@ -75,7 +78,9 @@ void SessionFeed::onOutput(session::Stream stream, const std::string& bytes)
 {
     if (m_behind)
         return;
-    const char* name = stream == session::Stream::Terminal ? "terminal" : stream == session::Stream::Stdout ? "stdout" : "stderr";
+    const char* name = stream == session::Stream::Terminal ? "terminal"
+                       : stream == session::Stream::Stdout ? "stdout"
+                                                           : "stderr";
     notify("session.output", {{"stream", name}, {"data", text::toBase64(bytes)}});
     if (m_peer.isCongested() && m_role == Role::Owner)
         m_session->setPaused(true);
@@ -87,8 +92,15 @@ void SessionFeed::catchUp()
 {
     if (m_role == Role::Owner)
         m_session->setPaused(false);
-    if (const auto* screen = m_session->screen(); std::exchange(m_behind, false) && screen)
-        notify("session.repaint", {{"rows", screen->rows()}, {"cols", screen->cols()}, {"screen", text::toBase64(screen->repaint())}});
+    if (!std::exchange(m_behind, false))
+        return;
+    if (const auto* screen = m_session->screen())
+        notify("session.repaint", {{"rows", screen->rows()},
+                                   {"cols", screen->cols()},
+                                   {"screen", text::toBase64(screen->repaint())}});
+    else
+        notify("session.notice",
+               {{"message", "output may have been left out here, because it was not read quickly enough"}});
 }
 
 } // namespace paddock::api

@@ -40,7 +40,8 @@ Result<> attachSession(Context& context, const rpc::Call& call)
     for (const auto& sandbox : context.registry.sandboxes()) {
         if (const auto& record = sandbox->record; record.session == id && !id.empty()) {
             const auto screen = TRY(store::readScreen(context.services.store.reader, record.id));
-            call.reply(attachment(screen, session::Exit{.code = record.exitCode.value_or(0), .changes = record.changes}));
+            call.reply(attachment(
+                screen, session::Exit{.code = record.exitCode.value_or(0), .changes = record.changes}));
             return {};
         }
     }
@@ -57,22 +58,24 @@ void addSessionMethods(rpc::Router& router, Context& context)
         call.finish({});
         return {};
     });
-    router.add("session.input", "session data rows cols", [&](const rpc::Call& call) -> Result<> {
+    router.add("session.input", "session data keys rows cols", [&](const rpc::Call& call) -> Result<> {
         const auto session = TRY(sessionOf(context, call));
+        const bool asKeys = TRY(call.params().flag("keys"));
         auto bytes = TRY(call.params().base64("data"));
         if (call.params().has("rows"))
             session->resize(TRY(sizeOf(call.params())));
-        session->write(std::move(bytes), [call](const Result<>& written) { call.finish(written); });
+        session->write(std::move(bytes), [call](const Result<>& written) { call.finish(written); }, asKeys);
         return {};
     });
-    router.add("session.resize", "session rows cols foreground background", [&](const rpc::Call& call) -> Result<> {
-        const auto session = TRY(sessionOf(context, call));
-        if (const auto colors = TRY(colorsOf(call.params())))
-            session->setColors(*colors);
-        session->resize(TRY(sizeOf(call.params())));
-        call.finish({});
-        return {};
-    });
+    router.add("session.resize", "session rows cols foreground background",
+               [&](const rpc::Call& call) -> Result<> {
+                   const auto session = TRY(sessionOf(context, call));
+                   if (const auto colors = TRY(colorsOf(call.params())))
+                       session->setColors(*colors);
+                   session->resize(TRY(sizeOf(call.params())));
+                   call.finish({});
+                   return {};
+               });
     router.add("session.close", "session stream", [&](const rpc::Call& call) -> Result<> {
         const auto session = TRY(sessionOf(context, call));
         session->close(TRY(pipeFromName(TRY(call.params().text("stream")))));

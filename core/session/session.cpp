@@ -6,6 +6,7 @@
 #include <csignal>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 namespace paddock::session {
@@ -109,6 +110,11 @@ std::size_t Session::readOutput(Stream stream)
         return count;
     std::string bytes(buffer.data(), count);
     if (stream == Stream::Terminal) {
+        if (termios modes{}; m_stdin && !m_wantsKeys && ::tcgetattr(source.fd.get(), &modes) == 0 &&
+                             (modes.c_lflag & (ICANON | ECHO)) != (ICANON | ECHO)) {
+            m_wantsKeys = true;
+            emit wantsKeys();
+        }
         auto fed = m_screen->feed(bytes);
         // A program that asks without ever reading the answers gets no more of them.
         if (!fed.replies.empty() && m_keys->queuedBytes() < buffer.size())
@@ -120,11 +126,11 @@ std::size_t Session::readOutput(Stream stream)
     return count;
 }
 
-void Session::write(std::string bytes, loop::Done<> done)
+void Session::write(std::string bytes, loop::Done<> done, bool asKeys)
 {
     if (m_stopped)
         signal(SIGCONT);
-    if (InputQueue* input = m_stdin ? m_stdin.get() : m_keys.get())
+    if (InputQueue* input = m_stdin && !asKeys ? m_stdin.get() : m_keys.get())
         input->write(std::move(bytes), std::move(done));
     else
         done(fail(Error::Code::State, "the command has ended"));

@@ -24,7 +24,8 @@ public:
     const std::optional<Exit>& exit() const { return m_exit; }
 
     // For clients.
-    void write(std::string bytes, loop::Done<> done);
+    /// To standard input, or with `asKeys` to the terminal even if standard input is a pipe.
+    void write(std::string bytes, loop::Done<> done, bool asKeys = false);
     void resize(Size size);
     void setColors(Colors colors);
     void close(Stream stream);
@@ -53,6 +54,8 @@ signals:
     void output(paddock::session::Stream stream, const std::string& bytes);
     void resized(paddock::session::Size size);
     void stopped();
+    /// Its standard input is a pipe, yet it has set its terminal up to read keys, as a pager does.
+    void wantsKeys();
     /// A sentence for whoever started the command.
     void notice(const std::string& message);
     void finished();
@@ -78,6 +81,7 @@ private:
     std::chrono::steady_clock::time_point m_started = std::chrono::steady_clock::now();
     bool m_paused = false;
     bool m_stopped = false;
+    bool m_wantsKeys = false;
     bool m_concluded = false;
     Exit m_ending; ///< Collects denials and the cause.
     struct Suspicion {

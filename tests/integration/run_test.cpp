@@ -36,6 +36,20 @@ TEST_F(Streams, KeepTheirOrderWhenTheyShareAFile)
               outside("sh -c '" + script + "' 2>&1").out);
 }
 
+TEST_F(Streams, OutputThatIsOnItsWayThroughAChildArrives)
+{
+    EXPECT_EQ(inside("exec > >(sleep 0.1; tee build.log); echo result", {"--name", "box"}).out, "result\n");
+    EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+result"));
+}
+
+TEST_F(Streams, OutputThatCannotBeWrittenIsAFailure)
+{
+    const Outcome full = outside("paddock run -- echo hi > /dev/full");
+    EXPECT_EQ(full.status, 125);
+    EXPECT_THAT(full.err, HasSubstr("No space left"));
+    EXPECT_EQ(outside("paddock run -- echo hi > /dev/null").status, 0);
+}
+
 TEST_F(Streams, AReaderThatLeavesEndsTheCommand)
 {
     EXPECT_EQ(outside("paddock run -- yes | head -1; echo ${PIPESTATUS[0]}").out, "y\n141\n");
@@ -124,6 +138,30 @@ TEST_F(Terminal, CtrlZSuspendsTheWholeRunInTheUsersShell)
     shell.await("got more");
 }
 
+TEST_F(Terminal, CtrlCEndsTheLoopAroundTheRun)
+{
+    for (const std::string redirect : {"", "| cat"}) {
+        Running loop(
+            {"/bin/bash", "-c",
+             "for i in 1 2; do paddock run -- sh -c 'echo ready; exec sleep 100' " + redirect + "; done"},
+            environment, project.path(), Running::Streams::Terminal);
+        loop.await("ready");
+        loop.type("\x03");
+        EXPECT_EQ(loop.finish().status, 128 + SIGINT) << redirect;
+    }
+}
+
+TEST_F(Terminal, ACommandWithPipedInputCanStillReadKeys)
+{
+    Running pager({"/bin/bash", "-c",
+                   "echo piped | paddock run -- bash -c 'read text; stty -icanon -F /dev/tty; echo $text; "
+                   "read -n1 key </dev/tty; echo got $key'"},
+                  environment, project.path(), Running::Streams::Terminal);
+    pager.await("piped");
+    pager.type("q");
+    pager.await("got q");
+}
+
 TEST_F(Terminal, AttachRestoresTheScreenAndDetachLeavesItRunning)
 {
     succeed({"run", "--detach", "--name", "kept", "--", "sh", "-c",
@@ -195,7 +233,8 @@ TEST_F(Refusals, BadOptionsNameTheirCause)
     expectRefused(paddock({"run", "--allow", "a b", "--", "true"}), 125, "--allow");
     expectRefused(paddock({"run", "--memory", "lots", "--", "true"}), 125, "--memory");
     expectRefused(paddock({"run", "--agent", "nobody"}), 125, "claude");
-    expectRefused(paddock({"run", "--bogus"}), 2, "--bogus");
+    expectRefused(paddock({"run", "--bogus"}), 125, "--bogus");
+    expectRefused(paddock({"ls", "--bogus"}), 2, "--bogus");
     expectRefused(paddock({"exec", "nothing", "--", "true"}), 125, "no sandbox \"nothing\"");
     expectRefused(paddock({"diff", "nothing"}), 1, "no sandbox \"nothing\"");
     expectRefused(paddock({"approve", "nothing"}), 1, "no request");
