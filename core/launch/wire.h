@@ -43,7 +43,7 @@ template <typename T>
     } else if constexpr (Scalar<T>) {
         if (in.size() < sizeof value)
             return false;
-        std::memcpy(&value, in.data(), sizeof value);
+        in.copy(reinterpret_cast<char*>(&value), sizeof value);
         in.remove_prefix(sizeof value);
         return true;
     } else if constexpr (requires { T::fields(value); }) {
