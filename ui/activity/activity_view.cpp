@@ -5,7 +5,7 @@
 #include "ui/activity/process_model.h"
 #include "ui/common/label.h"
 #include "ui/common/notice.h"
-#include "ui/common/wording.h"
+#include "ui/limits/usage_row.h"
 
 #include <QBoxLayout>
 #include <QLineEdit>
@@ -45,7 +45,7 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
       m_hosts(new Table(m_shownConnections, tr("Connections"))),
       m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_connectionSummary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
-      m_failure(new Notice)
+      m_failure(new Notice), m_usage(new UsageRow(api))
 {
     layOut();
     connect(m_feed, &EventFeed::arrived, this, &ActivityView::take);
@@ -93,6 +93,8 @@ void ActivityView::layOut()
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
     layout->addWidget(m_failure);
+    layout->addWidget(m_usage);
+    layout->addSpacing(theme::space(1));
     layout->addLayout(processes);
     layout->addWidget(m_tree, 3);
     layout->addSpacing(theme::space(2));
@@ -102,6 +104,7 @@ void ActivityView::layOut()
 
 void ActivityView::setSandbox(const QJsonObject& sandbox)
 {
+    m_usage->setSandbox(sandbox);
     // A name can be used again after a removal.
     const auto identity = sandbox["name"].toString() + ' ' + sandbox["created"].toString();
     if (std::exchange(m_identity, identity) != identity)

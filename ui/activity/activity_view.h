@@ -5,7 +5,6 @@
 
 class QLineEdit;
 class QSortFilterProxyModel;
-class QVBoxLayout;
 
 namespace paddock::ui {
 
@@ -16,8 +15,9 @@ class Label;
 class Notice;
 class ProcessModel;
 class Table;
+class UsageRow;
 
-/// The Activity tab: what a sandbox runs and what it contacts. It follows events only while visible.
+/// The Activity tab: what a sandbox uses, runs and contacts. It follows events only while visible.
 class ActivityView : public QWidget {
     Q_OBJECT
 public:
@@ -47,6 +47,7 @@ private:
     Label* m_connectionSummary;
     QLineEdit* m_filter;
     Notice* m_failure;
+    UsageRow* m_usage;
     QString m_identity;
     bool m_loading = true;
     bool m_following = true; ///< The tree is scrolled to its end, and stays there as it grows.

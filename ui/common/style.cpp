@@ -20,6 +20,11 @@ Style::Kind kindOf(const QWidget* widget)
     return static_cast<Style::Kind>(widget ? widget->property(kindProperty).toInt() : 0);
 }
 
+bool isEntry(const QWidget* widget)
+{
+    return kindOf(widget) == Style::Kind::Entry || kindOf(widget) == Style::Kind::CurrentEntry;
+}
+
 bool isFilled(const QStyleOption& option, const QWidget* widget)
 {
     const auto kind = kindOf(widget);
@@ -35,8 +40,9 @@ bool showsFocus(const QStyleOption& option)
 void drawButtonPanel(const QStyleOption& option, QPainter& painter, const QWidget* widget)
 {
     const bool filled = isFilled(option, widget);
-    if (kindOf(widget) == Style::Kind::Entry) {
-        const bool current = option.state & (QStyle::State_Sunken | QStyle::State_On);
+    if (isEntry(widget)) {
+        const bool current =
+            kindOf(widget) == Style::Kind::CurrentEntry || (option.state & QStyle::State_Sunken);
         const auto fill = mixed(color(Color::Panel), color(Color::Selection), current ? 1 : 0.5);
         if (current || (option.state & QStyle::State_MouseOver))
             drawBox(painter, option.rect, fill, fill);
@@ -73,7 +79,7 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     font.setUnderline(link);
     painter.setFont(font);
     painter.setPen(ink);
-    const bool entry = kindOf(widget) == Style::Kind::Entry;
+    const bool entry = isEntry(widget);
     painter.drawText(area.adjusted(entry ? space(2) : 0, 0, 0, 0),
                      (entry ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter | Qt::TextHideMnemonic,
                      option.text);

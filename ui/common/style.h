@@ -8,7 +8,7 @@ namespace paddock::ui {
 class Style : public QProxyStyle {
     Q_OBJECT
 public:
-    enum class Kind { Plain, Primary, Destructive, Link, Entry };
+    enum class Kind { Plain, Primary, Destructive, Link, Entry, CurrentEntry };
 
     Style();
     static void setKind(QWidget* button, Kind kind);

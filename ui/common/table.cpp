@@ -9,8 +9,6 @@
 namespace paddock::ui {
 namespace {
 
-constexpr int columnWidthRole = Qt::UserRole;
-
 class CellDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -63,7 +61,7 @@ QVariant Column::data(int wanted) const
         return title;
     case Qt::TextAlignmentRole:
         return (alignment | Qt::AlignVCenter).toInt();
-    case columnWidthRole:
+    case widthRole:
         return width;
     default:
         return {};
@@ -85,7 +83,7 @@ Table::Table(QAbstractItemModel* model, const QString& accessibleName, QWidget* 
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     for (int column = 0; column < model->columnCount(); ++column) {
-        const int digits = model->headerData(column, Qt::Horizontal, columnWidthRole).toInt();
+        const int digits = model->headerData(column, Qt::Horizontal, Column::widthRole).toInt();
         header()->setSectionResizeMode(column, digits ? QHeaderView::Fixed : QHeaderView::Stretch);
         if (digits)
             setColumnWidth(column, digits * fontMetrics().horizontalAdvance('0') + theme::space(4));

@@ -25,6 +25,7 @@ struct Column {
     int width = 0;
     Qt::Alignment alignment = Qt::AlignLeft;
 
+    static constexpr int widthRole = Qt::UserRole;
     /// What a model's headerData() answers for this column.
     QVariant data(int wanted) const;
 };

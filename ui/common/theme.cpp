@@ -158,9 +158,9 @@ void makeLink(QPushButton* button)
     button->setCursor(Qt::PointingHandCursor);
 }
 
-void makeEntry(QPushButton* button)
+void makeEntry(QPushButton* button, bool current)
 {
-    Style::setKind(button, Style::Kind::Entry);
+    Style::setKind(button, current ? Style::Kind::CurrentEntry : Style::Kind::Entry);
 }
 
 void makeDestructive(QPushButton* button)

@@ -66,7 +66,7 @@ void makePlain(QPushButton* button);
 /// Draws the button as underlined text, for a minor action.
 void makeLink(QPushButton* button);
 /// Draws the button as a row of a list, with no frame.
-void makeEntry(QPushButton* button);
+void makeEntry(QPushButton* button, bool current = false);
 /// Colours the button as one that destroys something.
 void makeDestructive(QPushButton* button);
 

@@ -51,7 +51,12 @@ QString shownCommand(const QJsonValue& argv)
 
 QString sentence(const Error& error)
 {
-    auto words = shownBytes(error.message());
+    return sentence(wireOf(error.message()));
+}
+
+QString sentence(const QJsonValue& wire)
+{
+    auto words = shown(wire);
     // A first word that is a name, such as a path or a host, keeps its spelling.
     const auto first = words.section(' ', 0, 0);
     if (!first.isEmpty() && std::ranges::all_of(first, [](QChar c) { return c.isLetter(); }))

@@ -21,6 +21,7 @@ QString shownPath(const QJsonValue& wire);
 QString shownCommand(const QJsonValue& argv);
 /// An error's message, safe to show, with a capital and a full stop.
 QString sentence(const Error& error);
+QString sentence(const QJsonValue& wire);
 /// A tooltip that shows `plain` as it is, cut if it is very long. Qt would guess at HTML otherwise.
 QString plainToolTip(const QString& plain);
 

@@ -1,9 +1,8 @@
 #include "ui/launch/launcher.h"
 
 #include "ui/common/caller.h"
+#include "ui/policy/trust_dialog.h"
 #include "ui/state/state.h"
-
-#include <QWidget>
 
 namespace paddock::ui {
 
@@ -26,13 +25,30 @@ void Launcher::start(const QString& method, const QString& folder, QJsonObject p
 {
     const auto grid = m_grid();
     params["terminal"] = QJsonObject{{"rows", grid.height()}, {"cols", grid.width()}};
-    call(method, folder, params, owner, [this, done](const Api::Reply& reply) {
+    call(method, folder, params, owner, [=, this](const Api::Reply& reply) {
+        if (!reply && reply.error().code() == Error::Code::Untrusted)
+            return askForTrust(folder, owner, [=, this](bool trusted) {
+                if (trusted)
+                    start(method, folder, params, owner, done);
+                else
+                    done(fail(Error::Code::Cancelled, reply.error().message()));
+            });
         done(reply);
         if (!reply)
             return;
         const auto sandbox = (*reply)["sandbox"].toObject();
         m_state.learnSandbox(sandbox);
         emit started(sandbox["name"].toString());
+    });
+}
+
+void Launcher::askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered)
+{
+    m_caller->withContext(folder, owner, [=, this](const QJsonObject& context) {
+        auto* dialog = new TrustDialog(m_api, context, owner->window());
+        connect(dialog, &QDialog::finished, owner,
+                [answered](int result) { answered(result == QDialog::Accepted); });
+        dialog->open();
     });
 }
 

@@ -20,6 +20,7 @@ public:
     void call(const QString& method, const QString& folder, const QJsonObject& params, QObject* owner,
               const Api::Callback& done);
     /// Likewise for a method that starts a main command, which gets a terminal. Emits started().
+    /// If the project's policy is not trusted it asks the user; a no ends in Code::Cancelled.
     void start(const QString& method, const QString& folder, QJsonObject params, QWidget* owner,
                const Api::Callback& done);
 
@@ -27,6 +28,8 @@ signals:
     void started(const QString& sandbox);
 
 private:
+    void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
+
     Api& m_api;
     State& m_state;
     Caller* m_caller;

@@ -1,13 +1,13 @@
 #include "ui/requests/requests_panel.h"
 
 #include "ui/common/label.h"
+#include "ui/common/scroll_column.h"
 #include "ui/common/wording.h"
 #include "ui/requests/grant_row.h"
 #include "ui/requests/request_card.h"
 
 #include <QAbstractButton>
 #include <QBoxLayout>
-#include <QScrollArea>
 
 namespace paddock::ui {
 namespace {
@@ -46,21 +46,12 @@ RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     requests->addLayout(m_cardList);
     requests->addWidget(m_more);
 
-    auto* content = new QWidget;
-    auto* sections = column(content, theme::space(6));
-    sections->setContentsMargins(theme::space(3), theme::space(4), theme::space(3), theme::space(4));
-    sections->addWidget(m_requestSection);
-    sections->addWidget(m_grantSection);
-    sections->addStretch(1);
-
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(content);
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
+    auto* scroll = new ScrollColumn;
     scroll->setFocusPolicy(Qt::NoFocus);
-    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    scroll->viewport()->setAutoFillBackground(false);
-    content->setAutoFillBackground(false);
+    scroll->rows().setSpacing(theme::space(6));
+    scroll->rows().setContentsMargins(theme::space(3), theme::space(4), theme::space(3), theme::space(4));
+    scroll->rows().addWidget(m_requestSection);
+    scroll->rows().addWidget(m_grantSection);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);

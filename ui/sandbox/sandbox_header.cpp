@@ -4,7 +4,9 @@
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
+#include "ui/sandbox/reach.h"
 #include "ui/sandbox/remove_dialog.h"
+#include "ui/sandbox/sandbox_notices.h"
 #include "ui/state/state.h"
 #include "ui/state/status.h"
 
@@ -12,20 +14,12 @@
 #include <QPushButton>
 
 namespace paddock::ui {
-namespace {
-
-QString noticeKey(const QJsonObject& sandbox, const QJsonValue& notice)
-{
-    return sandbox["name"].toString() + ' ' + sandbox["created"].toString() + ' ' + notice.toString();
-}
-
-} // namespace
 
 SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_launcher(launcher),
       m_name(new Label({}, theme::Font::Title)), m_status(new Badge),
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
-      m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new Notice),
+      m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
       m_error(new Notice), m_stop(new QPushButton(tr("Stop"))), m_start(new QPushButton(tr("Start again"))),
       m_remove(new QPushButton(tr("Remove…")))
 {
@@ -50,10 +44,6 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     layout->addWidget(m_error);
 
     m_error->addDismissButton();
-    connect(m_notices->addDismissButton(), &QPushButton::clicked, this, [this] {
-        for (const auto notice : m_sandbox.value("notices").toArray())
-            m_dismissed << noticeKey(m_sandbox, notice);
-    });
     connect(m_stop, &QPushButton::clicked, this, &SandboxHeader::stop);
     connect(m_start, &QPushButton::clicked, this, &SandboxHeader::startAgain);
     connect(m_remove, &QPushButton::clicked, this,
@@ -86,43 +76,14 @@ void SandboxHeader::refresh()
         button->setEnabled(!m_busy.contains(m_sandbox.value("name").toString()));
     }
     describeReach();
-    showNotices();
+    m_notices->setSandbox(m_sandbox);
 }
 
 void SandboxHeader::describeReach()
 {
-    const auto& sandbox = std::as_const(m_sandbox);
-    QStringList hosts;
-    for (const auto* field : {"allow", "allow_private"})
-        for (const auto host : sandbox[field].toArray())
-            hosts << shown(host);
-    for (const auto& grant : m_state.grantsFor(sandbox))
-        if (grant["verdict"] == "allow" && grant["kind"] == "host")
-            hosts << shown(grant["target"]);
-    hosts.removeDuplicates();
-
-    const bool asks = sandbox["ask"].toBool();
-    auto words =
-        asks ? tr("Can reach a copy of %1 and %2; asks for more.") : tr("Can reach a copy of %1 and %2.");
-    if (hosts.isEmpty())
-        words = asks ? tr("Can reach a copy of %1; asks before any host.")
-                     : tr("Can reach a copy of %1, and no host.");
-    words += ' ';
-    words += sandbox["exports"].toInt() > 0 ? tr("Your project has only what you exported.")
-                                            : tr("Your project is unchanged.");
-    m_reach->compose(words, {{shownPath(sandbox["project"]), theme::Font::Mono},
-                             {counted(hosts.size(), tr("1 host"), tr("%1 hosts")), theme::Font::Body}});
-    m_reach->setToolTip(
-        plainToolTip(hosts.isEmpty() ? m_reach->text() : m_reach->text() + "\n\n" + hosts.join('\n')));
-}
-
-void SandboxHeader::showNotices()
-{
-    QStringList notices;
-    for (const auto notice : m_sandbox.value("notices").toArray())
-        if (!m_dismissed.contains(noticeKey(m_sandbox, notice)))
-            notices << sentence({Error::Code::State, bytesOf(notice)});
-    notices.isEmpty() ? m_notices->hide() : m_notices->inform(notices.join('\n'));
+    const auto reach = Reach::of(m_sandbox, m_state.grantsFor(m_sandbox));
+    m_reach->compose(reach.summary, {{shownPath(m_sandbox.value("project")), theme::Font::Mono}});
+    m_reach->setToolTip(plainToolTip((m_reach->text() + "\n\n" + reach.details).trimmed()));
 }
 
 auto SandboxHeader::whileBusy()

@@ -13,6 +13,7 @@ class Label;
 class Launcher;
 class Notice;
 class Paragraph;
+class SandboxNotices;
 class State;
 
 /// A sandbox's name and state, what it can reach, its notices, and the buttons that stop, start and remove
@@ -27,7 +28,6 @@ public:
 private:
     void refresh();
     void describeReach();
-    void showNotices();
     void stop();
     void startAgain();
     /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
@@ -38,12 +38,11 @@ private:
     Launcher& m_launcher;
     QJsonObject m_sandbox;
     QSet<QString> m_busy;
-    QSet<QString> m_dismissed; ///< Notices, each after its sandbox's identity.
     Label* m_name;
     Badge* m_status;
     Label* m_agent;
     Paragraph* m_reach;
-    Notice* m_notices;
+    SandboxNotices* m_notices;
     Notice* m_error;
     QPushButton* m_stop;
     QPushButton* m_start;

@@ -5,6 +5,7 @@
 #include "ui/common/pieces.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
+#include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
 #include "ui/sandbox/tab_bar.h"
 #include "ui/state/state.h"
@@ -19,7 +20,8 @@ namespace paddock::ui {
 SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
       m_views(new QStackedWidget), m_terminalTab(new QWidget), m_terminal(new TerminalPane(api)),
-      m_noTerminal(new Placeholder), m_activity(new ActivityView(api)), m_changes(new ChangesView(api))
+      m_noTerminal(new Placeholder), m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
+      m_policy(new PolicyView(api))
 {
     auto* terminalLayout = new QVBoxLayout(m_terminalTab);
     terminalLayout->setContentsMargins({});
@@ -31,6 +33,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     addTab(tr("Terminal"), m_terminalTab);
     addTab(tr("Activity"), m_activity);
     addTab(tr("Changes"), m_changes);
+    addTab(tr("Policy"), m_policy);
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
     setFocusProxy(m_terminalTab);
 
@@ -100,6 +103,7 @@ void SandboxPage::refresh()
     m_header->setSandbox(sandbox);
     m_activity->setSandbox(sandbox);
     m_changes->setSandbox(sandbox);
+    m_policy->setSandbox(sandbox);
     const auto changes = sandbox["changes"].toInteger();
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
 

@@ -12,6 +12,7 @@ class Api;
 class ChangesView;
 class Launcher;
 class Placeholder;
+class PolicyView;
 class SandboxHeader;
 class State;
 class TabBar;
@@ -21,7 +22,7 @@ class TerminalPane;
 class SandboxPage : public QWidget {
     Q_OBJECT
 public:
-    enum Tab { Terminal, Activity, Changes };
+    enum Tab { Terminal, Activity, Changes, Policy };
 
     SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
@@ -52,6 +53,7 @@ private:
     Placeholder* m_noTerminal;
     ActivityView* m_activity;
     ChangesView* m_changes;
+    PolicyView* m_policy;
 };
 
 } // namespace paddock::ui

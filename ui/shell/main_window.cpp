@@ -8,6 +8,7 @@
 #include "ui/launch/new_sandbox_dialog.h"
 #include "ui/launch/project_page.h"
 #include "ui/launch/welcome_page.h"
+#include "ui/protection/protection_page.h"
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
 #include "ui/shell/remembered.h"
@@ -32,7 +33,8 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
       m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_launcher)),
       m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
-      m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api))
+      m_protection(new ProtectionPage(*m_api, *m_launcher)), m_requests(new RequestsPanel(*m_api, *m_state)),
+      m_status(new StatusBar(*m_api))
 {
     layOut();
     connectAreas();
@@ -61,7 +63,8 @@ MainWindow::~MainWindow()
 void MainWindow::layOut()
 {
     setMinimumSize(64 * fontMetrics().height(), 34 * fontMetrics().height());
-    for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage})
+    for (auto* page :
+         std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage, m_protection})
         m_pages->addWidget(page);
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -110,7 +113,12 @@ void MainWindow::connectAreas()
     connect(m_state, &State::requestsChanged, this, &MainWindow::updateTitle);
 
     m_error->addDismissButton();
-    connect(m_status, &StatusBar::hostFailed, m_error, &Notice::complain);
+    connect(m_status, &StatusBar::clicked, this, [this] { go({Place::Kind::Protection}); });
+    connect(m_status, &StatusBar::hostChecked, this, [this](const QJsonObject& host) {
+        m_protection->setHost(host);
+        if (!host["ok"].toBool())
+            m_error->complain(sentence(host["summary"]));
+    });
     connect(m_lost->addButton(tr("Start the daemon")), &QPushButton::clicked, m_api, &Api::start);
     connect(m_connecting, &Placeholder::retry, this, [this] {
         m_connecting->showLoading(tr("Starting…"));
@@ -200,13 +208,15 @@ void MainWindow::go(const Place& place)
         m_pages->setCurrentWidget(m_projectPage);
         break;
     case Place::Kind::Protection:
+        m_pages->setCurrentWidget(m_protection);
+        break;
     case Place::Kind::Welcome:
         m_project.clear();
         m_pages->setCurrentWidget(m_welcome);
         break;
     }
     m_sidebar->setCurrent(place);
-    m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", m_project}} : sandbox);
+    m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", place.key}} : sandbox);
     updateTitle();
     keepPlaceValid();
 }

@@ -14,6 +14,7 @@ class Launcher;
 class Notice;
 class Placeholder;
 class ProjectPage;
+class ProtectionPage;
 class RequestsPanel;
 class SandboxPage;
 class Sidebar;
@@ -68,6 +69,7 @@ private:
     WelcomePage* m_welcome;
     ProjectPage* m_projectPage;
     SandboxPage* m_sandboxPage;
+    ProtectionPage* m_protection;
     RequestsPanel* m_requests;
     StatusBar* m_status;
     Place m_place;

@@ -1,29 +1,37 @@
 #include "ui/shell/status_bar.h"
 
 #include "ui/common/api.h"
-#include "ui/common/label.h"
 #include "ui/common/wording.h"
 
-#include <QBoxLayout>
+#include <QPainter>
 
 namespace paddock::ui {
 
-StatusBar::StatusBar(Api& api, QWidget* parent)
-    : Box(theme::Color::Panel, {}, parent), m_api(api), m_mark(new Mark),
-      m_text(new Label({}, theme::Font::Small))
+StatusBar::StatusBar(Api& api, QWidget* parent) : QPushButton(parent), m_api(api)
 {
-    setAccessibleName(tr("Status"));
-    m_text->setElide(Qt::ElideRight);
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(theme::space(3), theme::space(1), theme::space(4), theme::space(1));
-    layout->setSpacing(theme::space(1));
-    layout->addWidget(m_mark);
-    layout->addWidget(m_text, 1);
-
+    setFocusPolicy(Qt::TabFocus);
+    setCursor(Qt::PointingHandCursor);
+    setToolTip(tr("Open Protection"));
     say(Symbol::Ring, theme::Color::Muted, tr("Connecting…"));
     connect(&api, &Api::connected, this, &StatusBar::check);
     connect(&api, &Api::disconnected, this,
             [this] { say(Symbol::Square, theme::Color::Muted, tr("Not connected")); });
+}
+
+QSize StatusBar::sizeHint() const
+{
+    return {0, fontMetrics().height() + theme::space(2) + 2};
+}
+
+void StatusBar::paintEvent(QPaintEvent*)
+{
+    using theme::Color;
+    QPainter painter(this);
+    painter.fillRect(rect(), theme::color(hasFocus() ? Color::Selection : Color::Panel));
+    const QRect mark(theme::space(4), 0, symbolWidth(), height());
+    drawSymbol(painter, mark, m_symbol, theme::color(m_ink));
+    drawText(painter, rect().adjusted(mark.right() + theme::space(1), 0, -theme::space(4), 0), m_words,
+             theme::Font::Small, Color::Text);
 }
 
 void StatusBar::check()
@@ -32,18 +40,21 @@ void StatusBar::check()
     m_api.call("host.status", {}, this, [this](const Api::Reply& reply) {
         if (!reply)
             return say(Symbol::Cross, theme::Color::Bad, sentence(reply.error()));
-        const auto summary = sentence({Error::Code::State, bytesOf((*reply)["summary"])});
         if ((*reply)["ok"].toBool())
-            return say(Symbol::Tick, theme::Color::Good, summary.chopped(1));
-        say(Symbol::Cross, theme::Color::Bad, tr("No sandbox can start on this computer"));
-        emit hostFailed(summary);
+            say(Symbol::Tick, theme::Color::Good, sentence((*reply)["summary"]).chopped(1));
+        else
+            say(Symbol::Cross, theme::Color::Bad, tr("No sandbox can start on this computer"));
+        emit hostChecked(reply->toObject());
     });
 }
 
-void StatusBar::say(Symbol symbol, theme::Color ink, const QString& text)
+void StatusBar::say(Symbol symbol, theme::Color ink, const QString& words)
 {
-    m_mark->set(symbol, ink);
-    m_text->setText(text);
+    m_symbol = symbol;
+    m_ink = ink;
+    m_words = words;
+    setAccessibleName(tr("Status: %1").arg(words));
+    update();
 }
 
 } // namespace paddock::ui

@@ -1,29 +1,39 @@
 #pragma once
 
-#include "ui/common/pieces.h"
+#include "ui/common/painting.h"
+
+#include <QPushButton>
+
+class QJsonObject;
 
 namespace paddock::ui {
 
 class Api;
-class Label;
 
-/// The bottom edge of the window: what is enforced on this host.
-class StatusBar : public Box {
+/// The bottom edge of the window: what is enforced on this host. A click asks for the details.
+class StatusBar : public QPushButton {
     Q_OBJECT
 public:
     explicit StatusBar(Api& api, QWidget* parent = nullptr);
 
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
 signals:
-    /// No sandbox can start here. `summary` has the cause and the fix.
-    void hostFailed(const QString& summary);
+    /// With the result of host.status.
+    void hostChecked(const QJsonObject& host);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
 
 private:
     void check();
-    void say(Symbol symbol, theme::Color ink, const QString& text);
+    void say(Symbol symbol, theme::Color ink, const QString& words);
 
     Api& m_api;
-    Mark* m_mark;
-    Label* m_text;
+    Symbol m_symbol = Symbol::None;
+    theme::Color m_ink = theme::Color::Muted;
+    QString m_words;
 };
 
 } // namespace paddock::ui

@@ -55,6 +55,11 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     layout->addLayout(m_entries);
 
     connect(addEntry(tr("Open a project…")), &QPushButton::clicked, this, &Sidebar::openProjectWanted);
+    m_protection = addEntry(tr("Protection"));
+    connect(m_protection, &QPushButton::clicked, this, [this] {
+        emit picked({Place::Kind::Protection});
+        emit entered();
+    });
 }
 
 QPushButton* Sidebar::addEntry(const QString& text)
@@ -74,6 +79,7 @@ void Sidebar::setCurrent(const Place& place)
 
 void Sidebar::showCurrent()
 {
+    theme::makeEntry(m_protection, m_current.kind == Place::Kind::Protection);
     const auto index = m_model->indexOf(m_current);
     if (!index.isValid())
         m_list->clearSelection();

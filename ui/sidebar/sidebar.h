@@ -34,6 +34,7 @@ private:
     SidebarModel* m_model;
     QListView* m_list;
     QVBoxLayout* m_entries;
+    QPushButton* m_protection = nullptr;
     Place m_current;
 };
 

@@ -1,0 +1,1 @@
+paddock_library(ui_policy MOC PUBLIC paddock_ui_common)

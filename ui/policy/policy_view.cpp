@@ -1,0 +1,139 @@
+#include "ui/policy/policy_view.h"
+
+#include "ui/common/api.h"
+#include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
+#include "ui/common/table.h"
+#include "ui/common/wording.h"
+#include "ui/policy/env_dialog.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QPushButton>
+#include <QStandardItemModel>
+
+namespace paddock::ui {
+namespace {
+
+QStandardItem* itemOf(const auto& cellOrColumn, std::initializer_list<int> roles)
+{
+    auto* item = new QStandardItem;
+    for (const int role : roles)
+        item->setData(cellOrColumn.data(role), role);
+    return item;
+}
+
+QStandardItemModel* makeRuleModel(QObject* parent)
+{
+    auto* model = new QStandardItemModel(parent);
+    for (const auto& column : {Column{PolicyView::tr("Setting"), 24}, Column{PolicyView::tr("Value")},
+                               Column{PolicyView::tr("From")}})
+        model->setHorizontalHeaderItem(
+            model->columnCount(),
+            itemOf(column, {Qt::DisplayRole, Qt::TextAlignmentRole, Column::widthRole}));
+    return model;
+}
+
+} // namespace
+
+PolicyView::PolicyView(Api& api, QWidget* parent)
+    : QWidget(parent), m_api(api), m_rules(makeRuleModel(this)), m_table(new Table(m_rules, tr("Rules"))),
+      m_error(new Notice), m_files(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
+      m_variables(new QPushButton(tr("Pass variables…")))
+{
+    auto* intro = new Label(tr("what its next start will use"), theme::Font::Body, theme::Color::Muted);
+    intro->setElide(Qt::ElideRight);
+    intro->setMinimumHeight(m_variables->sizeHint().height());
+    auto* top = new QHBoxLayout;
+    top->addWidget(new Label(tr("Rules"), theme::Font::Caption, theme::Color::Muted));
+    top->addWidget(intro, 1);
+    top->addWidget(m_variables);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
+    layout->addLayout(top);
+    layout->addWidget(m_error);
+    layout->addWidget(m_table, 1);
+    layout->addWidget(m_files);
+    setFocusProxy(m_table);
+
+    connect(m_variables, &QPushButton::clicked, this, [this] {
+        auto* dialog = new EnvDialog(m_api, m_sandbox, window());
+        connect(dialog, &QDialog::finished, this, &PolicyView::reload);
+        dialog->open();
+    });
+    connect(&api, &Api::connected, this, &PolicyView::reload);
+}
+
+void PolicyView::setSandbox(const QJsonObject& sandbox)
+{
+    const auto before = std::exchange(m_sandbox, sandbox);
+    m_variables->setVisible(EnvDialog::appliesTo(sandbox));
+    if (before["name"] != sandbox["name"]) {
+        showPolicy({});
+        m_error->hide();
+        m_table->setEmptyText(tr("Loading…"));
+    }
+    if (std::ranges::any_of(std::array{"name", "started", "limits"},
+                            [&](const char* field) { return before[field] != sandbox[field]; }))
+        reload();
+}
+
+void PolicyView::showEvent(QShowEvent*)
+{
+    reload();
+}
+
+void PolicyView::changeEvent(QEvent* event)
+{
+    // The user may be back from editing a file.
+    if (event->type() == QEvent::ActivationChange && isActiveWindow())
+        reload();
+}
+
+void PolicyView::reload()
+{
+    const auto name = m_sandbox.value("name");
+    if (!isVisible() || !name.isString())
+        return;
+    m_api.call("policy.explain", {{"sandbox", name}}, this, [this, name](const Api::Reply& reply) {
+        if (name != m_sandbox.value("name"))
+            return;
+        reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
+        m_table->setEmptyText({});
+        showPolicy(reply.value_or(QJsonValue()).toObject());
+    });
+}
+
+void PolicyView::showPolicy(const QJsonObject& policy)
+{
+    using theme::Color;
+    using theme::Font;
+    const auto rows = policy["rows"].toArray();
+    m_rules->setRowCount(static_cast<int>(rows.size()));
+    for (int row = 0; row < rows.size(); ++row) {
+        const auto rule = rows[row];
+        const auto ink = rule["origin"] == "default" ? Color::Muted : Color::Text;
+        const auto origin = shownPath(rule["origin"]);
+        const std::array cells{
+            Cell{shown(rule["key"]), Font::Mono, ink}, Cell{shown(rule["value"]), Font::Mono, ink},
+            Cell{origin, origin.contains(".toml") ? Font::Mono : Font::Body, Color::Muted}};
+        for (int column = 0; column < std::ssize(cells); ++column)
+            m_rules->setItem(row, column,
+                             itemOf(cells.at(column), {Qt::DisplayRole, Qt::ToolTipRole, Cell::role}));
+    }
+
+    static const QHash<QString, QString> purposes{{"global", tr("For all your projects")},
+                                                  {"repository", tr("Shared through git")},
+                                                  {"project", tr("For this project, private")}};
+    QStringList lines{tr("To change them, edit one of these files.")};
+    QList<Paragraph::Part> paths;
+    for (const auto file : policy["files"].toArray()) {
+        paths << Paragraph::Part{shownPath(file[u"path"]), Font::Mono};
+        lines << purposes.value(file[u"layer"].toString(), tr("Another")) + ": %" +
+                     QString::number(paths.size()) +
+                     (file[u"exists"].toBool() ? QString() : ' ' + tr("(not there yet)"));
+    }
+    m_files->compose(paths.isEmpty() ? QString() : lines.join('\n'), paths);
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QPushButton;
+class QStandardItemModel;
+
+namespace paddock::ui {
+
+class Api;
+class Notice;
+class Paragraph;
+class Table;
+
+/// The Policy tab: each rule of a sandbox and where it came from. It reads them whenever it is shown.
+class PolicyView : public QWidget {
+    Q_OBJECT
+public:
+    explicit PolicyView(Api& api, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    void reload();
+    void showPolicy(const QJsonObject& policy);
+
+    Api& m_api;
+    QJsonObject m_sandbox;
+    QStandardItemModel* m_rules;
+    Table* m_table;
+    Notice* m_error;
+    Paragraph* m_files;
+    QPushButton* m_variables;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QJsonObject>
+
+namespace paddock::ui {
+
+/// What a sandbox can reach, in plain words.
+struct Reach {
+    QString summary; ///< With %1 for the project's path.
+    QString details; ///< Each host, folder and device, one a line.
+
+    static Reach of(const QJsonObject& sandbox, const QList<QJsonObject>& grants);
+
+    Q_DECLARE_TR_FUNCTIONS(Reach)
+};
+
+} // namespace paddock::ui
