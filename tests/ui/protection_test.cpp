@@ -32,7 +32,7 @@ TEST_F(Protection, ThePageRunsTheChecks)
     click(window(), "Status: " + summary.left(20));
     ASSERT_TRUE(until([&] { return wordsIn(window()).contains(" checks "); }, 120000));
     EXPECT_TRUE(windowSays("checks pass"));
-    EXPECT_GE(wordsIn(window()).count("Passed: "), 25);
+    EXPECT_TRUE(until([&] { return wordsIn(window()).count("Passed: ") >= 25; }));
     named<QAbstractButton>(window(), "Check again");
     screenshot(window(), "protection");
 

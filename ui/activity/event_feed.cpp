@@ -8,6 +8,7 @@ namespace paddock::ui {
 namespace {
 
 constexpr int flushPauseMs = 100;
+constexpr int pageSize = 1000;
 /// Bounds both the queue and the time that one flush keeps the GUI thread.
 constexpr qsizetype largestFlush = 2000;
 
@@ -44,22 +45,38 @@ void EventFeed::subscribe()
         return;
     delete m_attempt;
     m_attempt = new QObject(this);
-    m_api.call("events.list", {{"sandbox", m_sandbox}, {"limit", 1}}, m_attempt,
-               [this](const Api::Reply& listed) {
-                   if (!listed) {
-                       emit failed(sentence(listed.error()));
-                       return;
-                   }
-                   if (const auto newest = (*listed)["last"].toInteger();
-                       newest - m_last > history || newest < m_last)
-                       restartAfter(std::max<qint64>(newest - history, 0));
-                   m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
-                              [this](const Api::Reply& reply) {
-                                  if (reply)
-                                      emit subscribed();
-                                  else
-                                      emit failed(sentence(reply.error()));
-                              });
+    catchUp();
+}
+
+void EventFeed::catchUp()
+{
+    // Page by page, because a subscription would send the whole backlog at once, and the window would
+    // not answer until it had been read.
+    const QJsonObject page{{"sandbox", m_sandbox}, {"after", m_last}, {"limit", pageSize}};
+    m_api.call("events.list", page, m_attempt, [this](const Api::Reply& reply) {
+        if (!reply) {
+            emit failed(sentence(reply.error()));
+            return;
+        }
+        const auto newest = (*reply)["last"].toInteger();
+        if (newest - m_last > 2 * history || newest < m_last) {
+            restartAfter(std::max<qint64>(newest - history, 0));
+            return catchUp();
+        }
+        const auto before = m_last;
+        enqueue((*reply)["events"].toArray());
+        m_last > before&& newest - m_last > pageSize ? catchUp() : follow();
+    });
+}
+
+void EventFeed::follow()
+{
+    m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
+               [this](const Api::Reply& reply) {
+                   if (reply)
+                       emit subscribed();
+                   else
+                       emit failed(sentence(reply.error()));
                });
 }
 
@@ -81,9 +98,13 @@ void EventFeed::restartAfter(qint64 seq)
 
 void EventFeed::take(const QString& method, const QJsonObject& params)
 {
-    if (method != "events.batch" || params["sandbox"] != m_sandbox)
-        return;
-    for (const auto value : params["events"].toArray()) {
+    if (method == "events.batch" && params["sandbox"] == m_sandbox)
+        enqueue(params["events"].toArray());
+}
+
+void EventFeed::enqueue(const QJsonArray& events)
+{
+    for (const auto value : events) {
         // Anything out of turn is left over from an earlier subscription.
         if (auto event = value.toObject(); event.value("seq").toInteger() == m_last + 1) {
             m_waiting << std::move(event);

@@ -10,7 +10,7 @@ namespace paddock::ui {
 class EventFeed : public QObject {
     Q_OBJECT
 public:
-    /// How far back it goes to catch up.
+    /// When more than twice this many events are to be caught up on, it skips all but this many.
     static constexpr qint64 history = 50000;
 
     explicit EventFeed(Api& api, QObject* parent = nullptr);
@@ -30,9 +30,12 @@ signals:
 
 private:
     void subscribe();
+    void catchUp();
+    void follow();
     void unsubscribe();
     void restartAfter(qint64 seq);
     void take(const QString& method, const QJsonObject& params);
+    void enqueue(const QJsonArray& events);
     void flush();
 
     Api& m_api;

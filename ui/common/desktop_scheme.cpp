@@ -2,6 +2,7 @@
 
 #include <QDBusConnection>
 #include <QDBusMessage>
+#include <QDBusPendingCallWatcher>
 #include <QDBusVariant>
 
 namespace paddock::ui {
@@ -21,12 +22,16 @@ DesktopScheme::DesktopScheme(QObject* parent) : QObject(parent)
     // Without an address, libdbus would launch a bus of its own.
     if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS"))
         return;
+    qRegisterMetaType<QDBusVariant>();
     auto bus = QDBusConnection::sessionBus();
     bus.connect(portalService, portalPath, portalSettings, "SettingChanged", this,
                 SLOT(settingChanged(QString, QString, QDBusVariant)));
     auto read = QDBusMessage::createMethodCall(portalService, portalPath, portalSettings, "Read");
     read.setArguments({appearanceGroup, schemeKey});
-    bus.callWithCallback(read, this, SLOT(settingRead(QDBusVariant)));
+    connect(new QDBusPendingCallWatcher(bus.asyncCall(read), this), &QDBusPendingCallWatcher::finished, this,
+            [this](const QDBusPendingCallWatcher* call) {
+                settingRead(call->reply().arguments().value(0).value<QDBusVariant>());
+            });
 }
 
 void DesktopScheme::settingChanged(const QString& group, const QString& key, const QDBusVariant& value)

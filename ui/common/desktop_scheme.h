@@ -19,6 +19,8 @@ signals:
 
 private slots:
     void settingChanged(const QString& group, const QString& key, const QDBusVariant& value);
+
+private:
     void settingRead(const QDBusVariant& value);
 };
 

@@ -6,6 +6,7 @@
 
 #include <QBoxLayout>
 #include <QEvent>
+#include <QPainter>
 #include <QPushButton>
 
 namespace paddock::ui {
@@ -79,6 +80,13 @@ bool Dialog::event(QEvent* event)
     if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Polish)
         setFixedHeight(layout()->totalHeightForWidth(width()));
     return handled;
+}
+
+void Dialog::paintEvent(QPaintEvent*)
+{
+    // Some desktops give a dialog neither a frame nor a shadow.
+    QPainter painter(this);
+    drawBox(painter, rect(), Qt::transparent, theme::color(theme::Color::Border), 0);
 }
 
 } // namespace paddock::ui

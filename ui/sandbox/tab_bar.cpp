@@ -19,6 +19,8 @@ int titleWidth(const QString& title)
 
 TabBar::TabBar(QWidget* parent) : QTabBar(parent)
 {
+    // By default the bar would take the name of its current tab.
+    setAccessibleName(tr("Views"));
     setDrawBase(false);
     setExpanding(false);
     setUsesScrollButtons(false);

@@ -25,7 +25,7 @@
 namespace paddock::ui {
 
 MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* parent)
-    : QWidget(parent), m_places(std::move(places)), m_api(new Api(m_places)),
+    : QMainWindow(parent), m_places(std::move(places)), m_api(new Api(m_places)),
       m_state(new State(*m_api, m_api)),
       m_launcher(new Launcher(
           *m_api, *m_state, [this] { return m_sandboxPage->terminalGrid(m_pages->size()); }, m_api)),
@@ -81,7 +81,8 @@ void MainWindow::layOut()
     columns->addWidget(makeRule(Qt::Vertical));
     columns->addLayout(middle, 1);
     columns->addWidget(m_requests);
-    auto* layout = new QVBoxLayout(this);
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addLayout(columns, 1);

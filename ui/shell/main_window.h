@@ -3,7 +3,7 @@
 #include "core/sys/places.h"
 #include "ui/state/place.h"
 
-#include <QWidget>
+#include <QMainWindow>
 
 class QStackedWidget;
 
@@ -23,7 +23,7 @@ class StatusBar;
 class WelcomePage;
 
 /// Puts the areas together and decides which page is shown. The areas do their own work.
-class MainWindow : public QWidget {
+class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
     /// What to open on, as strings of the API. With neither, it opens where it was closed.
