@@ -82,13 +82,15 @@ TEST_F(Protection, AnUntrustedPolicyIsShownBeforeAnythingStarts)
     project.write("paddock.toml",
                   "[network]\nallow = ['docs.example.test', 'api.example.test']\n[limits]\nmemory = '1G'\n");
     click(window(), "Start again");
-    ASSERT_TRUE(says(trustDialog(), "has changed since you trusted it"));
+    ASSERT_TRUE(says(trustDialog(), "All that it now says"));
     const auto removed = wordsIn(trustDialog()).section("Removed\n", 1).section("All that it now says", 0, 0);
     EXPECT_TRUE(removed.startsWith("Gives more access") && removed.contains("other.example.test"))
         << removed.toStdString();
+    EXPECT_FALSE(wordsIn(trustDialog()).contains("the same as before"));
     screenshot(trustDialog(), "trust-changed");
     click(trustDialog(), "Trust");
     waitForDialogToClose();
+    named<QAbstractButton>(window(), "Start again");
 
     openTab("Policy");
     EXPECT_TRUE(hasRow("Rules", R"(^network.allow \| "?api.example.test"? \| .*paddock.toml:2$)"));

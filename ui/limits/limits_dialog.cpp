@@ -82,7 +82,14 @@ void LimitsDialog::apply()
         return accept();
     showBusy({});
     m_api.call("limits.set", {{"sandbox", m_sandbox}, {"limits", changed}}, this,
-               [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+               [this](const Api::Reply& reply) {
+                   if (reply)
+                       return accept();
+                   // The daemon names a limit as the command line does.
+                   const auto& message = reply.error().message();
+                   showError({reply.error().code(),
+                              message.starts_with("--") ? "the limit on " + message.substr(2) : message});
+               });
 }
 
 } // namespace paddock::ui

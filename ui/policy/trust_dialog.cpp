@@ -54,7 +54,7 @@ void TrustDialog::describe(const QJsonObject& policy)
     if (known) {
         addSection(tr("Added"), policy["added"].toArray(), false);
         addSection(tr("Removed"), policy["removed"].toArray(), true);
-        if (m_grants->rows().isEmpty())
+        if (policy["added"].toArray().isEmpty() && policy["removed"].toArray().isEmpty())
             m_grants->rows().addWidget(new Paragraph(tr("What it grants is the same as before.")));
     }
     addSection(known ? tr("All that it now says") : tr("What it says"), policy["grants"].toArray(), false);
@@ -73,11 +73,12 @@ void TrustDialog::addSection(const QString& title, const QJsonArray& grants, boo
     for (const auto grant : grants) {
         // Taking a restriction away widens access too.
         const bool widens = grant[u"effect"] == (removed ? "narrows" : "widens");
-        (widens ? wider : others) << shown(grant[u"sentence"]);
+        const auto words = shown(grant[u"sentence"]);
+        (widens ? wider : others) << (removed ? tr("No longer: %1").arg(words) : words);
     }
 
     auto& rows = m_grants->rows();
-    rows.addSpacing(rows.isEmpty() ? 0 : theme::space(1));
+    rows.addSpacing(rows.count() == 0 ? 0 : theme::space(2));
     rows.addWidget(new Label(title, theme::Font::Caption, theme::Color::Muted));
     const auto addGroup = [&](const QStringList& lines, Symbol symbol, theme::Color ink,
                               const QString& heading) {

@@ -73,7 +73,7 @@ bool RequestsPanel::enter()
 {
     if (isHidden())
         return false;
-    auto* first = m_cardList->isEmpty() ? m_grantSection : m_cardList->itemAt(0)->widget();
+    auto* first = m_cards.empty() ? m_grantSection : m_cardList->itemAt(0)->widget();
     for (auto* button : first->findChildren<QAbstractButton*>())
         if (button->isVisible()) {
             button->setFocus(Qt::ShortcutFocusReason);
@@ -136,7 +136,7 @@ void RequestsPanel::showGrants()
             if (grant["verdict"] != verdict)
                 continue;
             if (std::exchange(first, false)) {
-                m_grantList->addSpacing(m_grantList->isEmpty() ? 0 : theme::space(3));
+                m_grantList->addSpacing(m_grantList->count() == 0 ? 0 : theme::space(3));
                 m_grantList->addWidget(new Label(title, theme::Font::Caption, theme::Color::Muted));
             }
             m_grantList->addWidget(new GrantRow(m_api, grant));
