@@ -12,6 +12,12 @@
 namespace paddock::sys {
 namespace {
 
+/// If this fails, what comes next says why.
+void unlockFolder(int dir, const char* name)
+{
+    ignore(check(::fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW), "unlocking"));
+}
+
 /// Empties `dir` of everything but folders, which it moves into `top` under new names and queues.
 /// Flattening the tree so needs neither a descriptor nor a stack frame for each level.
 Result<> flattenInto(int top, int dir, std::vector<std::string>& queue)
@@ -25,7 +31,7 @@ Result<> flattenInto(int top, int dir, std::vector<std::string>& queue)
         }
         if (::unlinkat(dir, name, AT_REMOVEDIR) == 0)
             continue;
-        ::fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW);
+        unlockFolder(dir, name);
         queue.push_back(dir == top ? entry.name : randomHex(12));
         if (dir != top)
             TRY(check(::renameat(dir, name, top, queue.back().c_str()), "removing", entry.name));
@@ -189,7 +195,7 @@ Result<> removeTree(const std::string& path)
         return {};
     if (errno != EISDIR)
         return failErrno("removing", path);
-    ::fchmodat(AT_FDCWD, path.c_str(), 0700, AT_SYMLINK_NOFOLLOW);
+    unlockFolder(AT_FDCWD, path.c_str());
     const auto top = TRY(openAt(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
     std::vector<std::string> queue;
     TRY(flattenInto(top.get(), top.get(), queue));
