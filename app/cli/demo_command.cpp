@@ -100,12 +100,11 @@ private:
         while (exit.is_null() && request.is_null())
             TRY(m_daemon.dispatch());
         if (!request.is_null()) {
-            const Json asked = request;
-            step(describeRequest(asked) + ".");
+            const std::string id = request["id"];
+            step(describeRequest(request) + ".");
             const bool allow = agree("Allow it?");
             // It may have been answered in the window meanwhile.
-            if (const auto answered =
-                    m_daemon.call(allow ? "request.approve" : "request.deny", {{"id", asked["id"]}});
+            if (const auto answered = m_daemon.call(allow ? "request.approve" : "request.deny", {{"id", id}});
                 !answered)
                 say(answered.error().message());
         }
