@@ -1,6 +1,7 @@
 #include "core/api/session_feed.h"
 #include "core/api/starting.h"
 
+#include "core/sys/files.h"
 #include "core/text/bytes.h"
 
 #include <nlohmann/json.hpp>
@@ -48,11 +49,48 @@ Result<> attachSession(Context& context, const rpc::Call& call)
     return fail(Error::Code::NotFound, "that command has ended");
 }
 
+/// The folder is read-only inside, so nothing in a sandbox can redirect this write.
+Result<> giveFile(Context& context, const rpc::Call& call)
+{
+    const std::string id = TRY(call.params().text("session"));
+    std::string name = TRY(call.params().text("name"));
+    auto bytes = TRY(call.params().base64("data"));
+    const auto& sandboxes = context.registry.sandboxes();
+    const auto owner = std::ranges::find_if(sandboxes, [&](const auto& sandbox) {
+        return sandbox->run && !sandbox->run->isEnding() && sandbox->run->findSession(id);
+    });
+    if (owner == sandboxes.end())
+        return fail(Error::Code::NotFound, "that command has ended");
+
+    // The path is typed at a prompt, so it holds nothing that a shell would act on.
+    name = name.substr(name.size() - std::min<std::size_t>(name.size(), 100));
+    std::ranges::replace_if(
+        name,
+        [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; },
+        '_');
+    if (name.find_first_not_of('.') == std::string::npos)
+        name = "file";
+    const std::string relative = "given/" + sys::randomHex(3) + '/' + name;
+    const auto write = [path = (*owner)->run->instance().scratch() + "/shared/" + relative,
+                        bytes = std::move(bytes)]() -> Result<> {
+        TRY(sys::makeFolders(sys::parentPath(path), 0755));
+        return sys::writeFileAt(AT_FDCWD, path, bytes);
+    };
+    context.services.workers.run(write, [call, relative, sandbox = *owner](const Result<>& written) {
+        if (!written)
+            return call.fail(written.error());
+        sandbox->recorder->record("given", {{"path", "/run/paddock/" + relative}});
+        call.reply({{"path", "/run/paddock/" + relative}});
+    });
+    return {};
+}
+
 } // namespace
 
 void addSessionMethods(rpc::Router& router, Context& context)
 {
     router.add("session.attach", "session", std::bind_front(attachSession, std::ref(context)));
+    router.add("session.give", "session name data", std::bind_front(giveFile, std::ref(context)));
     router.add("session.detach", "session", [](const rpc::Call& call) -> Result<> {
         SessionFeed::detach(*call.peer(), TRY(call.params().text("session")));
         call.finish({});

@@ -4,7 +4,11 @@
 #include "ui/terminal/terminal_pane.h"
 #include "ui/terminal/terminal_view.h"
 
+#include <QClipboard>
+#include <QDropEvent>
 #include <QGuiApplication>
+#include <QMessageBox>
+#include <QMimeData>
 #include <QTest>
 #include <gtest/gtest.h>
 
@@ -66,6 +70,39 @@ TEST_F(TerminalPaneTest, GivesTheProgramItsSizeAndKeepsTheLastScreen)
     EXPECT_FALSE(view().screen().text().contains("hello"));
     pane.setSession(session);
     EXPECT_TRUE(shows("got hello"));
+}
+
+TEST_F(TerminalPaneTest, ADroppedFileOrPastedImageReachesTheProgramAsAFile)
+{
+    const test::TempFolder outside;
+    const QString original = QString::fromStdString(outside.write("my $(notes).txt", "dropped words\n"));
+    start("echo display=$DISPLAY.; while read path; do head -c 13 $path | tr -cd 'a-zA-Z '; echo .; done");
+    ASSERT_TRUE(shows("display=."));
+    const auto drop = [&](const QString& path) {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(path)});
+        QDragEnterEvent entering({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&pane, &entering);
+        QDropEvent dropping({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&pane, &dropping);
+    };
+
+    drop(original);
+    ASSERT_TRUE(shows("/my___notes_.txt"));
+    enter("");
+    EXPECT_TRUE(shows("dropped words."));
+
+    QImage picture(4, 4, QImage::Format_RGB32);
+    picture.fill(Qt::red);
+    QGuiApplication::clipboard()->setImage(picture);
+    QTest::keyClick(&view(), Qt::Key_V, Qt::ControlModifier | Qt::ShiftModifier);
+    ASSERT_TRUE(shows("/image.png"));
+    enter("");
+    EXPECT_TRUE(shows("PNG"));
+
+    drop(QString::fromStdString(outside.path()));
+    ASSERT_TRUE(test::until([&] { return pane.findChild<QMessageBox*>() != nullptr; }));
+    EXPECT_TRUE(pane.findChild<QMessageBox*>()->text().contains("only files"));
 }
 
 TEST_F(TerminalPaneTest, RunsVimAndRestoresItsScreen)

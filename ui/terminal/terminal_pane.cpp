@@ -1,6 +1,7 @@
 #include "ui/terminal/terminal_pane.h"
 
 #include "ui/common/api.h"
+#include "ui/common/background.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
@@ -8,7 +9,9 @@
 #include "ui/terminal/terminal_view.h"
 
 #include <QDesktopServices>
+#include <QDropEvent>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QPushButton>
 #include <QUrl>
 #include <QVBoxLayout>
@@ -41,6 +44,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     m_placeholder->hide();
     m_find->raise();
     setFocusProxy(m_view);
+    setAcceptDrops(true);
     setState(State::Detached);
 
     // Programs redraw everything on each change of size, so a drag of the window's edge is thinned out.
@@ -50,6 +54,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
     theme::onChange(this, [this] { fit(); });
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
+    connect(m_view, &TerminalView::offered, this, &TerminalPane::handIn);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
         m_unsent += bytes;
         sendInput();
@@ -194,6 +199,54 @@ void TerminalPane::sendInput()
         m_sending = false;
         sendInput();
     });
+}
+
+/// The program gets each copy's path as pasted text, as it would from a desktop's terminal.
+void TerminalPane::handIn(const Gifts& gifts)
+{
+    if (m_state != State::Running)
+        return;
+    const auto pastePath = [this](const Api::Reply& reply) {
+        if (reply)
+            m_view->paste((*reply)["path"].toString() + ' ');
+        else
+            complain(reply.error());
+    };
+    inBackground(
+        m_calls.get(), [gifts] { return gifts.read(); },
+        [this, pastePath](const Result<std::vector<Gifts::File>>& files) {
+            if (!files)
+                return complain(files.error());
+            for (const auto& file : *files)
+                m_api.call("session.give",
+                           {{"session", m_session}, {"name", file.name}, {"data", file.base64}},
+                           m_calls.get(), pastePath);
+        });
+}
+
+void TerminalPane::complain(const Error& error)
+{
+    auto* message = new QMessageBox(QMessageBox::NoIcon, tr("Not handed in"), {}, QMessageBox::Ok, this);
+    message->setAttribute(Qt::WA_DeleteOnClose);
+    message->setTextFormat(Qt::PlainText);
+    message->setText(sentence(error));
+    message->open();
+}
+
+void TerminalPane::dragEnterEvent(QDragEnterEvent* event)
+{
+    const QMimeData* data = event->mimeData();
+    // Never a move, after which the source would delete the user's file.
+    event->setDropAction(Qt::CopyAction);
+    event->setAccepted(m_state == State::Running && (data->hasUrls() || data->hasImage() || data->hasText()));
+}
+
+void TerminalPane::dropEvent(QDropEvent* event)
+{
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    m_view->take(event->mimeData());
+    m_view->setFocus();
 }
 
 /// The browser is outside the sandbox, and an address can carry data, so the user sees it first.

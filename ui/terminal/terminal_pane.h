@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/sys/result.h"
+
 #include <QWidget>
 #include <memory>
 
@@ -11,6 +13,7 @@ class Api;
 class FindBar;
 class Placeholder;
 class TerminalView;
+struct Gifts;
 
 /// A terminal attached to one session of the daemon. It attaches again after a reconnect, and keeps
 /// showing the last screen once the command has ended. Giving it the focus focuses the terminal.
@@ -34,6 +37,8 @@ public:
 protected:
     void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
     enum class State { Detached, Running, Ended };
@@ -44,6 +49,8 @@ private:
     void setState(State state);
     void fit();
     void sendInput();
+    void handIn(const Gifts& gifts);
+    void complain(const Error& error);
     void offerLink(const QString& address);
 
     Api& m_api;

@@ -2,6 +2,7 @@
 
 #include "core/terminal/input.h"
 #include "ui/terminal/cell_painter.h"
+#include "ui/terminal/gifts.h"
 #include "ui/terminal/screen_text.h"
 
 #include <QAbstractScrollArea>
@@ -10,6 +11,8 @@
 #include <QTimer>
 
 class QSinglePointEvent;
+
+class QMimeData;
 
 namespace paddock::ui {
 
@@ -38,6 +41,8 @@ public:
     /// Selects and shows the next match.
     bool find(const QString& text, bool backwards, bool keepMatch = false);
     void paste(const QString& text);
+    /// Pastes text, and announces files and images.
+    void take(const QMimeData* data);
 
 signals:
     void input(const QByteArray& bytes);
@@ -45,6 +50,7 @@ signals:
     /// The view has caught up with the screen.
     void refreshed();
     void findRequested();
+    void offered(const paddock::ui::Gifts& gifts);
     /// The user asks to open an http or https address.
     void linkActivated(const QString& address);
 

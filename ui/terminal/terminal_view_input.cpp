@@ -5,6 +5,7 @@
 
 #include <QApplication>
 #include <QMenu>
+#include <QMimeData>
 #include <QScrollBar>
 #include <QToolTip>
 
@@ -39,6 +40,14 @@ void TerminalView::type(const std::string& bytes)
     verticalScrollBar()->setValue(verticalScrollBar()->maximum());
     viewport()->update();
     send(bytes);
+}
+
+void TerminalView::take(const QMimeData* data)
+{
+    if (const Gifts gifts = Gifts::in(data); !gifts.isEmpty())
+        emit offered(gifts);
+    else if (data)
+        paste(data->text());
 }
 
 void TerminalView::paste(const QString& text)
@@ -95,8 +104,11 @@ std::function<void()> TerminalView::actionFor(const QKeyEvent& event)
     };
     if (is(Ctrl | Shift, Qt::Key_C) || is(Ctrl, Qt::Key_Insert) || (!m_live && is(Ctrl, Qt::Key_C)))
         return [this] { copy(QClipboard::Clipboard); };
-    if (is(Ctrl | Shift, Qt::Key_V) || is(Shift, Qt::Key_Insert))
-        return [this] { paste(QGuiApplication::clipboard()->text()); };
+    // On Ctrl+V an agent would look for an image on a clipboard that it cannot reach.
+    if (is(Ctrl | Shift, Qt::Key_V) || is(Shift, Qt::Key_Insert) ||
+        (is(Ctrl, Qt::Key_V) && m_screen->modes().bracketedPaste && !m_screen->alternate() &&
+         !Gifts::in(QGuiApplication::clipboard()->mimeData()).image.isNull()))
+        return [this] { take(QGuiApplication::clipboard()->mimeData()); };
     if (is(Ctrl | Shift, Qt::Key_F))
         return [this] { emit findRequested(); };
     if (is(Ctrl, Qt::Key_Plus) || is(Ctrl | Shift, Qt::Key_Plus) || is(Ctrl, Qt::Key_Equal))
@@ -268,7 +280,8 @@ void TerminalView::contextMenuEvent(QContextMenuEvent* event)
     }
     menu->addAction(tr("Copy\tCtrl+Shift+C"), this, [this] { copy(QClipboard::Clipboard); })
         ->setEnabled(!m_selection.isEmpty());
-    menu->addAction(tr("Paste\tCtrl+Shift+V"), this, [this] { paste(QGuiApplication::clipboard()->text()); })
+    menu->addAction(tr("Paste\tCtrl+Shift+V"), this,
+                    [this] { take(QGuiApplication::clipboard()->mimeData()); })
         ->setEnabled(m_live);
     menu->addAction(tr("Find…\tCtrl+Shift+F"), this, &TerminalView::findRequested);
     menu->addSeparator();

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/sys/result.h"
+
+#include <QImage>
+#include <QStringList>
+
+class QMimeData;
+
+namespace paddock::ui {
+
+/// What the user dropped or pasted, when it is not text. A sandbox has neither the display nor the host's
+/// files, so it gets copies.
+struct Gifts {
+    QStringList files;
+    QImage image;
+
+    static Gifts in(const QMimeData* data);
+    bool isEmpty() const { return files.isEmpty() && image.isNull(); }
+
+    struct File {
+        QString name;
+        QString base64;
+    };
+    /// Blocks. A folder, or a file past the limit, is an error that names it.
+    Result<std::vector<File>> read() const;
+};
+
+} // namespace paddock::ui
