@@ -118,6 +118,7 @@ void ActivityView::showEvent(QShowEvent*)
 
 void ActivityView::hideEvent(QHideEvent*)
 {
+    m_wantedSeq = 0;
     m_feed->setActive(false);
 }
 
@@ -126,6 +127,28 @@ void ActivityView::take(const QList<QJsonObject>& events)
     m_processes->add(events);
     m_connections->add(events);
     summarise();
+    selectWanted();
+}
+
+void ActivityView::showProgram(qint64 seq)
+{
+    m_filter->clear();
+    m_wantedSeq = seq;
+    selectWanted();
+}
+
+void ActivityView::selectWanted()
+{
+    if (m_wantedSeq == 0)
+        return;
+    const auto found = m_shownProcesses->match(m_shownProcesses->index(0, 0), ProcessModel::seqRole,
+                                               m_wantedSeq, 1, Qt::MatchExactly | Qt::MatchRecursive);
+    if (found.isEmpty())
+        return;
+    m_wantedSeq = 0;
+    m_tree->setCurrentIndex(found.first());
+    m_tree->scrollTo(found.first(), QAbstractItemView::PositionAtCenter);
+    m_tree->setFocus();
 }
 
 void ActivityView::expandNew(const QModelIndex& parent, int first, int last)

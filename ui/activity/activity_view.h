@@ -24,6 +24,8 @@ public:
     explicit ActivityView(Api& api, QWidget* parent = nullptr);
 
     void setSandbox(const QJsonObject& sandbox);
+    /// Selects the program of an exec event, once it is listed.
+    void showProgram(qint64 seq);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -33,6 +35,7 @@ private:
     void layOut();
     void take(const QList<QJsonObject>& events);
     void expandNew(const QModelIndex& parent, int first, int last);
+    void selectWanted();
     void applyFilter();
     void summarise();
 
@@ -49,6 +52,7 @@ private:
     Notice* m_failure;
     UsageRow* m_usage;
     QString m_identity;
+    qint64 m_wantedSeq = 0;
     bool m_loading = true;
     bool m_following = true; ///< The tree is scrolled to its end, and stays there as it grows.
 };

@@ -25,6 +25,7 @@ struct ProcessModel::Node {
 
     QString command;
     QString folder;
+    qint64 seq = 0;
     qint64 pid = 0;
     qint64 startMs = 0;
     qint64 durationMs = 0;
@@ -77,6 +78,7 @@ void ProcessModel::add(const QList<QJsonObject>& events)
 void ProcessModel::started(const QJsonObject& event)
 {
     auto node = std::make_unique<Node>();
+    node->seq = event[u"seq"].toInteger();
     node->pid = event[u"pid"].toInteger();
     node->startMs = timeOf(event[u"time"]);
     node->command = shownCommand(event[u"argv"]);
@@ -277,6 +279,8 @@ QVariant ProcessModel::data(const QModelIndex& index, int role) const
     if (!index.isValid())
         return {};
     const auto& node = *nodeAt(index);
+    if (role == seqRole)
+        return node.seq;
     if (index.column() == State)
         return stateOf(node).data(role);
     if (index.column() == Time) {

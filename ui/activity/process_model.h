@@ -16,6 +16,8 @@ class ProcessModel : public QAbstractItemModel {
     Q_OBJECT
 public:
     enum Section { Command, State, Time, SectionCount };
+    /// The `seq` of a program's exec event.
+    static constexpr int seqRole = Cell::role + 1;
     static constexpr std::size_t keptEnded = 2000;
     /// Deeper programs are listed beside their ancestor at this depth.
     static constexpr int deepest = 16;

@@ -1,6 +1,7 @@
 #include "ui/launch/launcher.h"
 
 #include "ui/common/caller.h"
+#include "ui/common/theme.h"
 #include "ui/policy/trust_dialog.h"
 #include "ui/state/state.h"
 
@@ -24,7 +25,11 @@ void Launcher::start(const QString& method, const QString& folder, QJsonObject p
                      const Api::Callback& done)
 {
     const auto grid = m_grid();
-    params["terminal"] = QJsonObject{{"rows", grid.height()}, {"cols", grid.width()}};
+    const auto rgb = [](theme::Color name) { return static_cast<int>(theme::color(name).rgb() & RGB_MASK); };
+    params["terminal"] = QJsonObject{{"rows", grid.height()},
+                                     {"cols", grid.width()},
+                                     {"foreground", rgb(theme::Color::Text)},
+                                     {"background", rgb(theme::Color::Surface)}};
     call(method, folder, params, owner, [=, this](const Api::Reply& reply) {
         if (!reply && reply.error().code() == Error::Code::Untrusted)
             return askForTrust(folder, owner, [=, this](bool trusted) {

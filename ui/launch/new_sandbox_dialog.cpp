@@ -24,7 +24,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
                                    QWidget* parent)
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
       m_project(new QLineEdit), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
-      m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_from(new QLineEdit), m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
     // Agents go in front of these two, each with its profile as the item's data.
@@ -72,6 +72,7 @@ void NewSandboxDialog::layOut()
 
     m_project->setPlaceholderText(tr("The project's folder"));
     m_name->setPlaceholderText(tr("Optional"));
+    m_from->setPlaceholderText(tr("Your files as they are now, or type a branch or commit"));
     m_hosts->setPlaceholderText(tr("Optional, such as docs.rs *.example.com:443"));
     for (auto* field : {m_project, m_command, m_hosts}) {
         // Only what is typed is code; the hint is prose.
@@ -96,6 +97,7 @@ void NewSandboxDialog::layOut()
     add(tr("Name"), m_name, m_name);
     add(tr("Hosts"), m_hosts, m_hosts);
     form->addRow(QString(), m_ask);
+    add(tr("From"), m_from, m_from);
     body().addLayout(form);
     body().addWidget(makeRule(Qt::Horizontal));
     body().addWidget(m_summary);
@@ -183,6 +185,8 @@ void NewSandboxDialog::submit()
     }
     if (const auto name = m_name->text().trimmed(); !name.isEmpty())
         params["name"] = name;
+    if (const auto from = m_from->text().trimmed(); !from.isEmpty())
+        params["from"] = from;
     params["allow"] = QJsonArray::fromStringList(hosts());
     if (!m_ask->isChecked())
         params["ask"] = false;

@@ -39,6 +39,7 @@ private:
     QComboBox* m_run;
     QLineEdit* m_command;
     QLineEdit* m_name;
+    QLineEdit* m_from;
     QLineEdit* m_hosts;
     QCheckBox* m_ask;
     Paragraph* m_summary;

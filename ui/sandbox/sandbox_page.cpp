@@ -35,6 +35,14 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     addTab(tr("Changes"), m_changes);
     addTab(tr("Policy"), m_policy);
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
+    connect(m_changes, &ChangesView::replyRequested, this, [this](const QString& message) {
+        setTab(Terminal);
+        m_terminal->insert(message);
+    });
+    connect(m_changes, &ChangesView::activityRequested, this, [this](qint64 seq) {
+        setTab(Activity);
+        m_activity->showProgram(seq);
+    });
     setFocusProxy(m_terminalTab);
 
     auto* tabRow = new QHBoxLayout;
