@@ -4,7 +4,9 @@
 #include "app/cli/selection.h"
 #include "core/sys/files.h"
 
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 namespace paddock::cli {
 namespace {
@@ -29,8 +31,24 @@ void reportLeft(const Json& result)
         say("there is nothing to export");
 }
 
+/// `--patch src/main.c` is easily typed by someone who means the patch of that file.
+Result<> refuseToOverwrite(const std::string& path)
+{
+    constexpr std::string_view patchStart = "diff --git";
+    struct stat status{};
+    if (path == "-" || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return {};
+    std::string start(patchStart.size(), ' ');
+    std::ifstream(path).read(start.data(), std::ssize(start));
+    if (start == patchStart)
+        return {};
+    return fail(Error::Code::Exists,
+                path + " exists and is not a patch; give --patch the name of a new file");
+}
+
 Result<> exportPatch(client::Connection& daemon, Json params, const ExportArguments& arguments)
 {
+    TRY(refuseToOverwrite(arguments.patch));
     params.erase("resolve");
     params["selected"] = true;
     std::string patch;

@@ -147,8 +147,9 @@ Result<> readPatch(Context& context, const rpc::Call& call)
             return call.fail(sandbox.error());
         services.workers.run(
             [archive = storage::Archive(services.places.state), id]() -> Result<Made> {
-                auto patch = TRY(archive.readDiff(**id));
-                return Made{std::move(patch), {}};
+                Made made;
+                made.first = TRY(archive.readDiff(**id));
+                return made;
             },
             send);
     });

@@ -1,5 +1,6 @@
 #include "core/branch/draft.h"
 
+#include "core/review/branches.h"
 #include "core/review/commits.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -57,6 +58,12 @@ Result<> Drafts::beginOne(const std::string& checkout, const std::string& start,
                     "the branch " + text::visible(m_branch) +
                         " exists, and this sandbox did not make it; choose another name");
     TRY(git.checkNotCheckedOut(m_branch));
+    // After a squash the old tip shares no history with what was merged, and would conflict with it.
+    if (checkout.empty() && !tip.empty() && !start.empty() &&
+        !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_look, m_branch)))
+        return fail(Error::Code::State,
+                    "the project already has work of the branch " + text::visible(m_branch) +
+                        ", and the sandbox has been updated past it; choose a new branch name");
 
     const auto workTree = sys::joinPath(folder(), checkout);
     TRY(sys::makeFolders(workTree));

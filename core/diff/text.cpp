@@ -1,5 +1,6 @@
 #include "core/diff/text.h"
 
+#include "core/diff/settle.h"
 #include "core/digest/sha256.h"
 #include "core/git/library.h"
 
@@ -33,12 +34,14 @@ int addLine(const git_diff_delta* /*delta*/, const git_diff_hunk* /*hunk*/, cons
 
 void nameHunks(std::string_view path, std::vector<Hunk>& hunks)
 {
+    using namespace std::string_view_literals;
+    constexpr auto separator = "\0"sv;
     std::map<std::string, int> uses;
     for (auto& hunk : hunks) {
         digest::Sha256 hash;
         hash.add(path);
         for (const auto& line : hunk.lines)
-            hash.add({"", 1}).add(line);
+            hash.add(separator).add(line);
         ++uses[hunk.id = hash.finish()];
     }
     // Twins are told apart by their place. Numbering them would pass an id on once the first is exported.
@@ -51,6 +54,22 @@ git_merge_file_input mergeInput(std::string_view content)
 {
     return {GIT_MERGE_FILE_INPUT_VERSION, content.empty() ? "" : content.data(), content.size(), "file",
             0100644};
+}
+
+Result<Merged> mergeWith(std::string_view base, std::string_view ours, std::string_view theirs,
+                         const git_merge_file_options& options)
+{
+    git::startLibrary();
+    const auto baseInput = mergeInput(base);
+    const auto ourInput = mergeInput(ours);
+    const auto theirInput = mergeInput(theirs);
+    git_merge_file_result result{};
+    if (::git_merge_file(&result, &baseInput, &ourInput, &theirInput, &options) < 0)
+        return fail(git::libraryError("merging"));
+    Merged merged{result.len ? std::string(result.ptr, result.len) : std::string(),
+                  result.automergeable != 0};
+    ::git_merge_file_result_free(&result);
+    return merged;
 }
 
 /// Longer than any marker that a file has by itself.
@@ -125,27 +144,22 @@ std::string apply(std::string_view before, const std::vector<Hunk>& hunks)
 
 Result<Merged> merge(std::string_view base, std::string_view ours, std::string_view theirs, Labels labels)
 {
-    git::startLibrary();
     git_merge_file_options options = GIT_MERGE_FILE_OPTIONS_INIT;
     options.our_label = labels.ours;
     options.their_label = labels.theirs;
-    const auto baseInput = mergeInput(base);
-    const auto ourInput = mergeInput(ours);
-    const auto theirInput = mergeInput(theirs);
-    const auto run = [&]() -> Result<Merged> {
-        git_merge_file_result result{};
-        if (::git_merge_file(&result, &baseInput, &ourInput, &theirInput, &options) < 0)
-            return fail(git::libraryError("merging"));
-        Merged merged{result.len ? std::string(result.ptr, result.len) : std::string(),
-                      result.automergeable != 0};
-        ::git_merge_file_result_free(&result);
-        return merged;
-    };
-    auto merged = TRY(run());
+    auto merged = TRY(mergeWith(base, ours, theirs, options));
     options.marker_size = uniqueMarkerSize;
     if (!merged.clean)
-        merged.regions = regionsIn(TRY(run()).content);
+        merged.regions = regionsIn(TRY(mergeWith(base, ours, theirs, options)).content);
     return merged;
+}
+
+Result<std::string> settle(std::string_view base, std::string_view ours, std::string_view theirs,
+                           Favour favour)
+{
+    git_merge_file_options options = GIT_MERGE_FILE_OPTIONS_INIT;
+    options.favor = favour == Favour::Ours ? GIT_MERGE_FILE_FAVOR_OURS : GIT_MERGE_FILE_FAVOR_THEIRS;
+    return TRY(mergeWith(base, ours, theirs, options)).content;
 }
 
 } // namespace paddock::diff

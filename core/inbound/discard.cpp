@@ -27,7 +27,7 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
 
     // What is taken is safe on disk before it is taken.
     auto ledger = context.ledger;
-    ledger.discarded = TRY(stepsOf(*look, plan, "discard what is in its way too"));
+    ledger.pushDiscard(TRY(stepsOf(*look, plan, "discard what is in its way too")));
     TRY(context.commit(std::move(ledger)));
     TRY(deliver(*look, access, context.ledger.discarded));
     return std::move(choice.outcome.exported);
@@ -42,7 +42,7 @@ Result<std::vector<std::string>> undiscard(review::Review& review, const review:
         return fail(Error::Code::State, "there is no discard to take back");
     std::vector<review::Row> rows;
     std::vector<std::string> paths;
-    for (const auto& step : std::exchange(ledger.discarded, {})) {
+    for (const auto& step : ledger.popDiscard()) {
         rows.push_back({step.path, {}, review::Version::of(step.after), review::Version::of(step.before)});
         if (hasContent(step.before) || hasContent(step.after))
             paths.push_back(step.path);

@@ -2,6 +2,7 @@
 
 #include "core/inbound/deliver.h"
 #include "core/review/flagging.h"
+#include "core/text/bytes.h"
 #include "core/text/words.h"
 #include "core/tree/copy.h"
 
@@ -151,6 +152,31 @@ public:
         return left;
     }
 
+    /// Up to `most` files that carry() has passed over, and that are nowhere else.
+    Result<std::vector<std::string>> strays(std::size_t most)
+    {
+        auto copy = TRY(tree::Tree::ofFolder(m_folder, nullptr));
+        std::vector<std::string> found;
+        std::vector<std::string> folders{""};
+        for (std::size_t at = 0; at < folders.size(); ++at) {
+            for (const auto& name : TRY(copy.names(folders[at]))) {
+                const auto path = sys::joinPath(folders[at], name);
+                const auto now = TRY(review::Version::in(copy, path));
+                if (now.isFolder())
+                    folders.push_back(path);
+                const auto known = m_files.find(path);
+                if (!now.hasContent() ||
+                    (known != m_files.end() ? known->second.stamp == stampOf(now) : isEditorLitter(name)))
+                    continue;
+                if (!TRY(m_look.contents.same(TRY(common(path)), now)))
+                    found.push_back(path);
+                if (found.size() == most)
+                    return found;
+            }
+        }
+        return found;
+    }
+
 private:
     struct File {
         journal::State common; ///< With no blob, it is the base's file.
@@ -244,12 +270,10 @@ private:
                 conflict.canMark ? review::Resolution::Markers : review::Resolution::Project;
         if (overrides)
             plan = TRY(makePlan(m_look, m_look.sandbox, rows, options));
-        auto steps = TRY(stepsOf(m_look, plan, "your edits are still in " + m_folder));
-        if (overrides) {
-            auto ledger = m_look.context.ledger;
-            ledger.discarded = steps;
-            TRY(m_look.context.commit(std::move(ledger)));
-        }
+        const auto advice = "your edits are still in " + m_folder;
+        TRY(refuseConflicts(m_look, plan, advice));
+        TRY(keepOverridden(m_look, plan));
+        auto steps = TRY(stepsOf(m_look, plan, advice));
         return deliver(m_look, m_access, std::move(steps));
     }
 
@@ -261,6 +285,26 @@ private:
     review::Flagger m_flagger;
     std::map<std::string, File> m_files;
 };
+
+Result<> refuseStrays(review::Review& review, const review::Access& access)
+{
+    constexpr std::size_t mostNamed = 10;
+    const auto look = TRY(review::Look::take(review.context()));
+    Copy copy(*look, access);
+    TRY(copy.load());
+    auto names = TRY(copy.strays(mostNamed + 1));
+    if (names.empty())
+        return {};
+    for (auto& name : names)
+        name = text::visible(name);
+    if (names.size() > mostNamed)
+        names.back() = "and more";
+    return fail(Error::Code::State,
+                "the copy stays open, since closing it would delete files that are not carried "
+                "into the sandbox (" +
+                    text::join(names, ", ") + "); move or delete them in " + text::visible(copy.folder()) +
+                    " first");
+}
 
 } // namespace
 
@@ -293,6 +337,8 @@ Result<EditorCopy> openCopy(review::Review& review, const review::Access& access
 Result<std::vector<std::string>> closeCopy(review::Review& review, const review::Access& access)
 {
     auto carried = TRY(carryEdits(review, access));
+    if (hasCopy(review.context().workspace))
+        TRY(refuseStrays(review, access));
     const auto own = editorFolder(review.context().workspace);
     TRY(sys::removeTree(own + "/list"));
     TRY(sys::removeTree(own));

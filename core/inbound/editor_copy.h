@@ -22,7 +22,8 @@ bool hasCopy(const workspace::Workspace& workspace);
 /// it writes markers; where that cannot be done the user wins, and undiscard() brings the agent's back.
 Result<std::vector<std::string>> carryEdits(review::Review& review, const review::Access& access);
 
-/// Carries the last edits over, and removes the copy.
+/// Carries the last edits over, and removes the copy. Code::State, and the copy stays, if it has files
+/// of the user's that are never carried over.
 Result<std::vector<std::string>> closeCopy(review::Review& review, const review::Access& access);
 
 } // namespace paddock::inbound

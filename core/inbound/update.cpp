@@ -123,6 +123,8 @@ Result<Updated> update(review::Review& review, const review::Access& access, con
     if (request.dryRun)
         return outcome;
 
+    TRY(keepOverridden(*look, plan));
+
     // Files first. If the baselines then fail to follow, the user's edits only show as changes that the
     // project already has, and the next update or export settles them.
     auto steps = TRY(stepsOf(*look, plan, advice));

@@ -78,15 +78,15 @@ private:
         }
         const auto before = m_matches;
         if (row) {
-            // Naming a file that was never shown is no different from exporting without looking.
-            if (m_shown.contains(row->path))
+            // A diff leaves ignored files out.
+            if (!row->ignored || m_shown.versions.contains(row->path))
                 TRY(checkShown(*row));
             add(*row);
         }
         TRY(addFolder(path));
         if (row || m_matches > before)
             return {};
-        if (m_shown.contains(path))
+        if (m_shown.versions.contains(path))
             return fail(changedSinceShown(path));
         return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
     }
@@ -125,10 +125,8 @@ private:
 
     Result<> checkShown(const Row& row)
     {
-        const auto shown = m_shown.find(row.path);
-        if (m_shown.empty())
-            return {};
-        if (shown == m_shown.end() || shown->second != TRY(versionOf(m_look, row)))
+        const auto shown = m_shown.versions.find(row.path);
+        if (shown == m_shown.versions.end() ? m_shown.whole : shown->second != TRY(versionOf(m_look, row)))
             return fail(changedSinceShown(row.path));
         return {};
     }

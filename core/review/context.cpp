@@ -6,6 +6,24 @@ namespace {
 constexpr std::size_t mostRemembered = 200'000;
 constexpr std::size_t mostExportsKept = 20;
 
+/// What was read of the paths that a new ledger leaves alone still holds.
+Shown stillShown(Shown shown, const Ledger& before, const Ledger& after)
+{
+    const auto baselineAt = [](const Ledger& ledger, const std::string& path) {
+        const auto found = ledger.baselines.find(path);
+        return found == ledger.baselines.end() ? std::nullopt : std::optional(found->second.state);
+    };
+    std::erase_if(shown.versions, [&](const auto& entry) {
+        return baselineAt(before, entry.first) != baselineAt(after, entry.first);
+    });
+    if (!sameSteps(before.discarded, after.discarded))
+        for (const auto* ledger : {&before, &after})
+            for (const auto& step : ledger->discarded)
+                shown.versions.erase(step.path);
+    shown.whole = false;
+    return shown;
+}
+
 } // namespace
 
 Context::Context(workspace::Workspace ofWorkspace, std::shared_ptr<workspace::LockedFiles> lockedFiles)
@@ -65,8 +83,9 @@ Result<> Context::commit(Ledger next, const std::string& folder, journal::Steps 
         next.lastTransaction = id;
         return next.save(file("ledger.json"));
     }));
+    const auto shown = file("shown.json");
+    ignore(saveShown(shown, stillShown(loadShown(shown), ledger, next)));
     adopt(std::move(next));
-    ignore(saveShown(file("shown.json"), {}));
     tidy();
     return {};
 }

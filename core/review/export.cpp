@@ -116,6 +116,12 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     if (!toProject && workspace.options.mode != workspace::Mode::Empty)
         rows.clear();
     auto ledger = TRY(ledgerAfterExport(*look, rows, past, false));
+    for (auto& moved : ledger.exports.back().baselines) {
+        if (const auto common = plan.common.find(moved.path); common != plan.common.end()) {
+            moved.after.ancestor = TRY(look->contents.store(common->second));
+            ledger.baselines[moved.path] = moved.after;
+        }
+    }
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(past.steps)));
     return std::move(outcome);
 }

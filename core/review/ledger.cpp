@@ -2,7 +2,9 @@
 
 #include "core/text/bytes.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace paddock::review {
 namespace {
@@ -10,6 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int ledgerVersion = 1;
+constexpr std::size_t mostDiscardsKept = 20;
 
 std::string bytesIn(const Json& json)
 {
@@ -111,6 +114,8 @@ Result<Ledger> Ledger::load(const std::string& path)
         for (const auto& name : json.at("branches"))
             ledger.branches.insert(bytesIn(name));
         ledger.discarded = stepsIn(json.at("discarded"));
+        for (const auto& steps : json.value("earlier_discards", Json::array()))
+            ledger.earlierDiscards.push_back(stepsIn(steps));
         ledger.heads = tableIn(json.at("heads"));
         ledger.lastTransaction = json.at("last_transaction");
         return ledger;
@@ -132,7 +137,36 @@ Result<> Ledger::save(const std::string& path) const
         json["exports"].push_back(storedForm(past));
     for (const auto& name : branches)
         json["branches"].push_back(text::toWire(name));
+    for (const auto& steps : earlierDiscards)
+        json["earlier_discards"].push_back(storedForm(steps));
     return sys::replaceFile(path, json.dump());
+}
+
+bool sameSteps(const journal::Steps& a, const journal::Steps& b)
+{
+    return std::ranges::equal(a, b, [](const journal::Step& one, const journal::Step& other) {
+        return one.path == other.path && one.before == other.before && one.after == other.after;
+    });
+}
+
+void Ledger::pushDiscard(journal::Steps steps)
+{
+    // The same again is a second try at a write that failed.
+    if (!discarded.empty() && !sameSteps(discarded, steps))
+        earlierDiscards.push_back(std::move(discarded));
+    discarded = std::move(steps);
+    if (earlierDiscards.size() >= mostDiscardsKept)
+        earlierDiscards.erase(earlierDiscards.begin());
+}
+
+journal::Steps Ledger::popDiscard()
+{
+    auto last = std::exchange(discarded, {});
+    if (!earlierDiscards.empty()) {
+        discarded = std::move(earlierDiscards.back());
+        earlierDiscards.pop_back();
+    }
+    return last;
 }
 
 std::set<std::string> Ledger::blobsInUse() const
@@ -148,6 +182,8 @@ std::set<std::string> Ledger::blobsInUse() const
     for (const auto& [path, baseline] : baselines)
         addBaseline(baseline);
     addSteps(discarded);
+    for (const auto& steps : earlierDiscards)
+        addSteps(steps);
     for (const auto& past : exports) {
         addSteps(past.steps);
         for (const auto& moved : past.baselines)
@@ -160,7 +196,10 @@ Shown loadShown(const std::string& path)
 {
     try {
         const auto bytes = sys::readFile(path, 1 << 30);
-        return bytes ? tableIn(Json::parse(*bytes).at("shown")) : Shown();
+        if (!bytes)
+            return {};
+        const auto json = Json::parse(*bytes);
+        return {tableIn(json.at("shown")), json.value("whole", true)};
     } catch (const Json::exception&) {
         return {};
     }
@@ -168,11 +207,12 @@ Shown loadShown(const std::string& path)
 
 Result<> saveShown(const std::string& path, const Shown& shown)
 {
-    if (shown.empty())
+    if (shown.versions.empty() && !shown.whole)
         return sys::removeTree(path);
     TRY(sys::makeFolders(sys::parentPath(path)));
-    return sys::replaceFile(path, Json{{"version", ledgerVersion}, {"shown", storedForm(shown)}}.dump(), 0600,
-                            sys::Durability::Unsynced);
+    const Json json{
+        {"version", ledgerVersion}, {"shown", storedForm(shown.versions)}, {"whole", shown.whole}};
+    return sys::replaceFile(path, json.dump(), 0600, sys::Durability::Unsynced);
 }
 
 } // namespace paddock::review

@@ -49,6 +49,7 @@ struct Ledger {
     std::vector<PastExport> exports; ///< Oldest first.
     /// What the last discard took out of the sandbox, until that is undone.
     journal::Steps discarded;
+    std::vector<journal::Steps> earlierDiscards; ///< Oldest first.
     /// The commit that each checkout was last updated to, by the checkout's path.
     std::map<std::string, std::string> heads;
     /// The branches that exports have made.
@@ -59,11 +60,21 @@ struct Ledger {
     static Result<Ledger> load(const std::string& path);
     Result<> save(const std::string& path) const;
 
+    /// Makes these the last discard, and forgets the oldest of too many.
+    void pushDiscard(journal::Steps steps);
+    /// Takes the last discard off, so that the one before is next.
+    journal::Steps popDiscard();
+
     std::set<std::string> blobsInUse() const;
 };
 
-/// The versions that the user last read, by path.
-using Shown = std::map<std::string, std::string>;
+bool sameSteps(const journal::Steps& a, const journal::Steps& b);
+
+/// What the user last read. Empty and not `whole` if they never looked.
+struct Shown {
+    std::map<std::string, std::string> versions; ///< By path.
+    bool whole = false; ///< There was no other change, so any other is one that they have not seen.
+};
 Shown loadShown(const std::string& path);
 Result<> saveShown(const std::string& path, const Shown& shown);
 

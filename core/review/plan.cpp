@@ -1,5 +1,7 @@
 #include "core/review/plan.h"
 
+#include "core/diff/settle.h"
+#include "core/review/branches.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -22,6 +24,19 @@ Version withMode(Version version, std::uint32_t mode)
 {
     version.mode = mode;
     return version;
+}
+
+/// The merge of three text files in which one side wins each conflict.
+Result<Version> settled(Contents& contents, const Version& base, const Version& ours, const Version& theirs,
+                        diff::Favour favour)
+{
+    const auto baseText = TRY(contents.read(base));
+    const auto ourText = TRY(contents.read(ours));
+    const auto theirText = TRY(contents.read(theirs));
+    if (diff::isBinary(baseText) || diff::isBinary(ourText) || diff::isBinary(theirText))
+        return favour == diff::Favour::Ours ? ours : theirs;
+    auto content = TRY(diff::settle(baseText, ourText, theirText, favour));
+    return Version::of(mergeModes(base, ours, theirs), std::move(content));
 }
 
 /// Plans in the order in which a tree can be written: files go, then their folders, then all else comes.
@@ -117,10 +132,12 @@ private:
         const auto ours = TRY(now(row.path));
         if (!ours.hasContent() || (!m_options.intoSandbox && !m_options.strict && m_look.isHidden(row.path)))
             return {};
-        if (TRY(m_look.contents.sameContent(ours, row.before)) ||
-            clash(row.path, "was changed in " + m_here + " and deleted in " + m_there))
-            return write(row.path, {});
-        return {};
+        if (!TRY(m_look.contents.sameContent(ours, row.before))) {
+            if (!clash(row.path, "was changed in " + m_here + " and deleted in " + m_there))
+                return {};
+            m_plan.overridden.insert_or_assign(row.path, ours);
+        }
+        return write(row.path, {});
     }
 
     /// Takes a renamed file from its old place, and leaves in `row` a plain addition of what is to arrive,
@@ -186,6 +203,18 @@ private:
             m_plan.merged.push_back(row.path);
             return Version::of(mode, merged->content);
         }
+        const auto pick = pickFor(row.path);
+        if (merged && base.isFile() && pick != Pick::Undecided) {
+            // A choice is about the lines that conflict, which are all that was shown.
+            m_plan.merged.push_back(row.path);
+            auto kept = TRY(settled(contents, base, ours, theirs, diff::Favour::Ours));
+            if (pick == Pick::Keep)
+                return kept;
+            m_plan.overridden.insert_or_assign(row.path, std::move(kept));
+            return TRY(settled(contents, base, ours, theirs, diff::Favour::Theirs));
+        }
+        if (pick == Pick::Take)
+            m_plan.overridden.insert_or_assign(row.path, ours);
         const auto known = m_plan.conflicts.size();
         if (clash(row.path, m_options.strict ? "has been changed since"
                                              : std::string(base.exists() ? "was changed" : "was added") +
@@ -284,15 +313,50 @@ Result<Plan> makePlan(Look& look, tree::Tree& target, const std::vector<Row>& ro
 Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> rows,
                             const Resolutions& resolutions)
 {
+    std::map<std::string, std::string> branches;
+    std::map<std::string, Version, tree::PathOrder> common;
     for (auto& row : rows) {
         const auto moved = look.context.ledger.baselines.find(row.source());
         if (moved == look.context.ledger.baselines.end() || !moved->second.ancestor)
             continue;
-        row.before = TRY(look.ancestor(row.source()));
-        if (!row.before.exists())
-            row.oldPath.clear();
+        auto older = TRY(look.ancestor(row.source()));
+        if (!row.before.hasContent() || !row.after.hasContent()) {
+            row.before = std::move(older);
+        } else if (TRY(isOnlyOnBranch(look, row.source()))) {
+            // The row is merged from its baseline, as it was shown, so what went to the branch stays there.
+            branches[row.path] = branchOf(look.context.ledger, row.source());
+            if (older.isFile() && row.before.isFile() && row.after.isFile() &&
+                std::max({older.size, row.before.size, row.after.size}) <= largestCompared)
+                common[row.path] =
+                    TRY(settled(look.contents, row.before, older, row.after, diff::Favour::Theirs));
+        }
     }
-    return makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions});
+    auto plan =
+        TRY(makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions}));
+    plan.common = std::move(common);
+    for (auto& conflict : plan.conflicts)
+        if (const auto branch = branches.find(conflict.path); branch != branches.end())
+            conflict.reason = "has earlier changes that went only to a branch (merge " +
+                              (branch->second.empty() ? "it" : text::visible(branch->second)) + " first)";
+    return plan;
+}
+
+Result<> keepOverridden(Look& look, const Plan& plan)
+{
+    journal::Steps steps;
+    for (const auto& [path, version] : plan.overridden) {
+        const auto write = plan.writes.find(path);
+        if (write == plan.writes.end())
+            continue;
+        auto before = TRY(look.contents.store(version));
+        auto after = TRY(look.contents.store(write->second.after));
+        steps.push_back({path, std::move(before), std::move(after)});
+    }
+    if (steps.empty())
+        return {};
+    auto ledger = look.context.ledger;
+    ledger.pushDiscard(std::move(steps));
+    return look.context.commit(std::move(ledger));
 }
 
 Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)

@@ -16,6 +16,10 @@ struct Plan {
     std::map<std::string, Write, tree::PathOrder> writes;
     std::vector<std::string> merged;
     std::vector<Conflict> conflicts; ///< The plan is not to be carried out if there are any.
+    /// Where a choice went against the target: what the path would hold had it gone the other way.
+    std::map<std::string, Version, tree::PathOrder> overridden;
+    /// Where earlier changes are only on a branch: what the project and the sandbox will have in common.
+    std::map<std::string, Version, tree::PathOrder> common;
 };
 
 struct PlanOptions {
@@ -38,5 +42,9 @@ Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> row
 /// context. `advice` ends that error's sentence.
 Result<journal::Steps> stepsOf(Look& look, const Plan& plan, std::string_view advice);
 Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice);
+
+/// Notes what a plan overrides in the sandbox as a discard, which can be taken back. Call it before
+/// stepsOf(), since a new ledger drops the stored contents that it does not name.
+Result<> keepOverridden(Look& look, const Plan& plan);
 
 } // namespace paddock::review

@@ -1,6 +1,7 @@
 #include "core/review/review.h"
 
 #include "core/diff/patch.h"
+#include "core/review/branches.h"
 #include "core/review/choice.h"
 #include "core/review/commits.h"
 #include "core/review/describe.h"
@@ -111,7 +112,8 @@ Result<bool> Review::hasWork()
     const auto look = TRY(Look::take(*m_context));
     const auto found = TRY(scan(*look, Depth::Visible));
     const auto rows = TRY(rowsOf(*look, found));
-    return !found.complete || !std::ranges::all_of(rows, &Row::ignored) || hasOwnCommits(*look);
+    return !found.complete || !std::ranges::all_of(rows, &Row::ignored) || hasOwnCommits(*look) ||
+           !TRY(lostBranch(*look)).empty();
 }
 
 Result<Changes> Review::changes()
@@ -127,6 +129,11 @@ Result<Changes> Review::changes()
     std::ranges::sort(all.changes, {}, &Change::path);
     if (all.changes.empty() && hasOwnCommits(*look))
         all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
+    if (std::ranges::all_of(all.changes, &Change::ignored))
+        if (const auto lost = lostBranch(*look).value_or(""); !lost.empty())
+            all.notes.push_back(
+                "The branch " + text::visible(lost) +
+                " was deleted, and the project lacks its work; `paddock undo` brings it back");
     const auto& ledger = m_context->ledger;
     for (const auto& past : ledger.exports) {
         all.undo = {past.time, past.paths, past.branches.empty() ? "" : past.branches.back().name};
@@ -140,10 +147,9 @@ Result<Changes> Review::changes()
 
 Result<> Review::markShown(const std::vector<Change>& changes)
 {
-    Shown shown;
-    if (!std::ranges::all_of(changes, &Change::ignored))
-        for (const auto& change : changes)
-            shown[change.path] = change.version;
+    Shown shown{.whole = true};
+    for (const auto& change : changes)
+        shown.versions[change.path] = change.version;
     return saveShown(m_context->file("shown.json"), shown);
 }
 
@@ -185,9 +191,9 @@ Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
             continue;
         if (!patch)
             return patch;
-        Shown shown;
+        Shown shown{.whole = true};
         for (const auto& row : rows) {
-            shown[row.path] = TRY(versionOf(*look, row));
+            shown.versions[row.path] = TRY(versionOf(*look, row));
             if (tooLarge && isTooLargeToPrint(row))
                 tooLarge->push_back({row.path, "It is larger than " + text::showSize(largestPrinted) + "."});
         }

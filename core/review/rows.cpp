@@ -50,8 +50,9 @@ Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan)
 
 Result<std::string> versionOf(Look& look, const Row& row)
 {
+    using namespace std::string_view_literals;
     digest::Sha256 hash;
-    const auto add = [&](std::string_view part) { hash.add(part).add({"", 1}); };
+    const auto add = [&](std::string_view part) { hash.add(part).add("\0"sv); };
     add(row.path);
     add(row.oldPath);
     for (const auto* side : {&row.before, &row.after}) {

@@ -44,10 +44,10 @@ TEST_F(Branch, HoldsExactlyTheSelectionAndGrowsWithTheNextExport)
     succeed({"undo", "box"});
     EXPECT_EQ(host("git log --format=%s fix"), "Fix it\nstart\n");
 
-    // The project's own files never got the first export, so the whole of the agent's edit goes there.
+    // The project's own files never got the first export, and get only what the diff shows.
     agent("sed -i 's/^10$/more/' a");
     succeed({"export", "box", "a"});
-    EXPECT_EQ(host("sed -n '2p;10p;$p' a"), "agent\nmore\nmine\n");
+    EXPECT_EQ(host("sed -n '2p;10p;$p' a"), "2\nmore\nmine\n");
 }
 
 TEST_F(Branch, NeverMovesABranchOfTheUsersOrOneThatIsCheckedOut)
@@ -132,6 +132,55 @@ TEST_F(Branch, WorksFromALinkedWorktreeWithASubmodule)
         "m\nn\nbump\nuser\n");
     succeed({"undo", "box"});
     EXPECT_EQ(host("git branch --list fix; git -C lib branch --list fix"), "");
+}
+
+TEST_F(Branch, ItsWorkStaysOutOfALaterExportUntilItIsMerged)
+{
+    host("seq 30 > a");
+    commitAll();
+    begin("sed -i 's/^2$/first/' a; echo 1 > new");
+    succeed({"export", "box", "--branch", "f"});
+    agent("sed -i 's/^20$/second/' a; echo 2 >> new");
+    EXPECT_THAT(refused({"export", "box"}, 3), HasSubstr("merge f first"));
+    EXPECT_EQ(succeed({"check", "box", "a", "--", "grep", "[a-z]", "a"}), "second\n");
+    succeed({"export", "box", "a"});
+    EXPECT_EQ(host("grep '[a-z]' a; git commit -qam second"), "second\n");
+    succeed({"update", "box"});
+    EXPECT_EQ(agent("grep '[a-z]' a"), "first\nsecond\n");
+    host("git merge -q --no-edit f");
+    succeed({"export", "box"});
+    EXPECT_EQ(host(listTree), agent(listTree));
+}
+
+TEST_F(Branch, DeletedUnmergedItLeavesWorkInTheSandbox)
+{
+    host("echo 1 > a");
+    commitAll();
+    begin("echo 2 > a");
+    succeed({"export", "box", "--branch", "f"});
+    host("git branch -D f");
+    refused({"rm", "box"}, 3);
+    EXPECT_THAT(paddock({"diff", "box"}).err, HasSubstr("`paddock undo` brings it back"));
+    succeed({"undo", "box"});
+    succeed({"export", "box", "--branch", "g"});
+    host("git merge -q --squash g; git commit -qm squashed; git branch -D g");
+    succeed({"rm", "box"});
+}
+
+TEST_F(Branch, GrowsAfterAnUpdateOnlyUntilItIsSquashed)
+{
+    host("echo 1 > a");
+    commitAll();
+    begin("echo 2 > a");
+    succeed({"export", "box", "--branch", "f"});
+    host("echo u > u; git add u; git commit -qm user; paddock update box");
+    agent("echo 3 > a");
+    succeed({"export", "box", "--branch", "f"});
+    host("git merge -q --squash f; git commit -qm squashed; paddock update box");
+    agent("echo 4 > a");
+    EXPECT_THAT(refusedBranch({"export", "box", "--branch", "f"}, 1), HasSubstr("new branch name"));
+    succeed({"export", "box", "--branch", "g"});
+    EXPECT_EQ(host("git merge -q --ff-only g; cat a"), "4\n");
 }
 
 } // namespace

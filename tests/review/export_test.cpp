@@ -90,6 +90,7 @@ TEST_F(Export, ASandboxWithNoProjectExportsIntoAFolder)
     refused({"export", "box", "--folder", home.path("out")}, 0);
     EXPECT_THAT(changes(), IsEmpty());
     agent("echo 2 >> notes/a");
+    succeed({"diff", "box"});
     refused({"export", "box", "--folder", home.path("out")}, 0);
     EXPECT_EQ(home.read("out/notes/a"), "1\n2\n");
     refused({"undo", "box"}, 0);
@@ -113,6 +114,44 @@ TEST_F(Export, ALockedFolderIsReadThroughTheHelper)
     succeed({"discard", "box", "."});
     EXPECT_EQ(agent("ls"), "");
     succeed({"rm", "box"});
+}
+
+TEST_F(Export, AChoiceSettlesOnlyTheLinesThatConflict)
+{
+    host("seq 30 | tee a b");
+    begin("sed -i 's/^2$/early/; s/^15$/agent/' a b");
+    host("sed -i 's/^29$/late/; s/^15$/user/' a b");
+    refused({"export", "box"}, 3);
+    succeed({"export", "box", "--mine", "a", "--theirs", "b"});
+    EXPECT_EQ(host("grep -h '[a-z]' a b | xargs"), "early user late early agent late\n");
+}
+
+TEST_F(Export, APatchReplacesOnlyAPatch)
+{
+    host("echo 1 > a");
+    begin("echo 2 > a");
+    EXPECT_THAT(refused({"export", "box", "--patch", "a"}, 1), HasSubstr("is not a patch"));
+    succeed({"export", "box", "--patch", home.write("p", "")});
+    agent("echo 3 > a");
+    succeed({"export", "box", "--patch", home.path("p")});
+    EXPECT_THAT(home.read("p"), HasSubstr("+3\n"));
+}
+
+TEST_F(Export, AnEmptyDiffCountsAndSoDoesOneBeforeAPartialExport)
+{
+    host("echo 1 > b");
+    begin("true");
+    succeed({"diff", "box"});
+    agent("echo 2 > b; echo n > n");
+    refused({"export", "box"}, 3);
+    refused({"export", "box", "b", "n"}, 3);
+    succeed({"diff", "box"});
+    succeed({"export", "box", "n"});
+    agent("echo 3 > b; echo m > n");
+    EXPECT_THAT(refused({"export", "box", "b", "n"}, 3), HasSubstr("b has changed"));
+    succeed({"diff", "box"});
+    succeed({"export", "box", "b", "n"});
+    EXPECT_EQ(host("cat b n"), "3\nm\n");
 }
 
 } // namespace

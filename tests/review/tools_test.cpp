@@ -124,5 +124,35 @@ TEST_F(Tools, RemovalFreesTheFilesAndKeepsTheRecordUntilItIsCollected)
     EXPECT_EQ(host("ls $PADDOCK_HOME/state/removed"), "keep-days\n");
 }
 
+TEST_F(Tools, ClosingTheCopyDeletesNothingThatWasNotCarriedBack)
+{
+    host("echo 1 > a; echo '*.log' > .gitignore");
+    commitAll();
+    begin("true");
+    const auto copy = std::string(text::trim(succeed({"open", "box", "--print"})));
+    host("cd " + copy +
+         "; mkdir -p .github/workflows; echo x | tee a .envrc my.log .github/workflows/ci.yml");
+    EXPECT_THAT(refused({"open", "box", "--close"}, 1),
+                testing::AllOf(HasSubstr(".envrc, my.log, .github/workflows/ci.yml"), HasSubstr(copy)));
+    host("cd " + copy + "; mv .envrc my.log .github ~");
+    succeed({"open", "box", "--close"});
+    EXPECT_EQ(agent("cat a"), "x\n");
+}
+
+TEST_F(Tools, TakingDiscardsBackNeverDeletesAnEditFromTheCopy)
+{
+    begin("echo agent | tee edited x y");
+    const auto copy = std::string(text::trim(succeed({"open", "box", "--print"})));
+    agent("rm edited");
+    succeed({"discard", "box", "x"});
+    succeed({"discard", "box", "y"});
+    host("echo user > " + copy + "/edited; paddock open box --close");
+    succeed({"discard", "box", "--undo"});
+    EXPECT_EQ(agent("ls"), "edited\ny\n");
+    succeed({"discard", "box", "--undo"});
+    refused({"discard", "box", "--undo"}, 1);
+    EXPECT_EQ(agent("cat edited x y"), "user\nagent\nagent\n");
+}
+
 } // namespace
 } // namespace paddock::test

@@ -117,5 +117,16 @@ TEST_F(Update, FromStartsAtAnotherCommitAndExportsOnlyTheAgentsWork)
     EXPECT_EQ(host("sed -n '2p;30,$p' a"), "agent\nnewer\ndirty\n");
 }
 
+TEST_F(Update, AChoiceSettlesOnlyTheLinesThatConflictAndCanBeTakenBack)
+{
+    host("seq 30 | tee a b; echo g > gone");
+    begin("sed -i 's/^2$/early/; s/^15$/agent/' a b; echo kept > gone");
+    host("sed -i 's/^29$/late/; s/^15$/user/' a b; rm gone");
+    succeed({"update", "box", "--mine", ".", "--theirs", "b"});
+    EXPECT_EQ(agent("grep -h '[a-z]' * | xargs"), "early user late early agent late\n");
+    succeed({"discard", "box", "--undo"});
+    EXPECT_EQ(agent("grep -h '[a-z]' * | xargs"), "early agent late early agent late kept\n");
+}
+
 } // namespace
 } // namespace paddock::test
