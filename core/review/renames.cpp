@@ -113,7 +113,7 @@ void findRenames(Look& look, std::vector<Row>& rows)
         if (row.ignored || !(isGone || (row.after.hasContent() && !row.before.exists())))
             continue;
         (isGone ? gone : fresh).push_back(&row);
-        key.add(row.path).add({"", 1}).add(stampOf(row.after));
+        key.add(row.path + '\0').add(stampOf(row.after));
     }
     if (gone.empty() || fresh.empty())
         return;
