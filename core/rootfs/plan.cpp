@@ -126,10 +126,27 @@ public:
         std::string target = granted.target.empty() ? *source : m_request.caller.expand(granted.target);
         if (const auto named = m_request.caller.home(); sys::isWithin(target, named))
             target = m_around.home + target.substr(named.size());
-        if (!granted.writableCopy)
-            return m_host.addReadOnly(m_plan.mounts, *source, target);
-        return m_host.addCopyOnWrite(m_plan.mounts, *source, target,
-                                     m_request.scratch + "/copy-" + std::to_string(m_plan.mounts.size()));
+        const std::string& project = m_request.project;
+        if (*source == project || target == project)
+            return fail(Error::Code::Invalid, "the mount " + text::visible(granted.source) +
+                                                  " is the project, or would cover it; name another folder");
+        if (sys::isWithin(target, project) && !sys::exists(target))
+            return fail(Error::Code::Invalid,
+                        "the mount's target " + text::visible(target) +
+                            " would add to the project; make it there first, or choose one outside");
+
+        std::vector<launch::Mount> steps;
+        TRY(granted.writableCopy
+                ? m_host.addCopyOnWrite(steps, *source, target,
+                                        m_request.scratch + "/copy-" + std::to_string(m_plan.mounts.size()))
+                : m_host.addReadOnly(steps, *source, target));
+        // A folder that holds the project must not show the live one, with its hidden files.
+        if (sys::isWithin(project, *source) && target != *source)
+            steps.push_back({Step::Mask, target + project.substr(source->size())});
+        const auto workspace = std::ranges::find(m_plan.mounts, project, &launch::Mount::target);
+        m_plan.mounts.insert(sys::isWithin(project, target) ? workspace : m_plan.mounts.end(), steps.begin(),
+                             steps.end());
+        return {};
     }
 
     Plan finish()

@@ -103,6 +103,11 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
         TRY(job.spec.afterFreeze(workspace));
 
     Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
+    if (const auto wanted = workspaceOptions(services, job); wanted.mode != workspace.options.mode ||
+                                                             wanted.hide != workspace.options.hide ||
+                                                             wanted.reveal != workspace.options.reveal)
+        booted.notices.emplace_back(
+            "The policy has changed which files are hidden. That applies only in a new sandbox.");
     boot::Request request{.trapRenames = job.policy->system.renameFix.value,
                           .unconfinedNestedNamespaces = job.policy->system.nestedNamespaces.value,
                           .cgroups = &services.cgroups,

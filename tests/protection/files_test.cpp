@@ -76,6 +76,38 @@ mounts = [{ source = "~/data", target = "/data" }, { source = "~/notes, etc:", t
     EXPECT_EQ(describeTree(home.path()), before);
 }
 
+TEST_F(Files, AMountAroundTheProjectNeitherCoversNorRevealsIt)
+{
+    home.write("src/sibling/file", "sibling\n");
+    home.write("src/app/.env", "SECRET=1\n");
+    const auto runWith = [&](const std::string& mount, const std::string& script) {
+        home.write("src/app/paddock.toml", "[files]\nmounts = [{ " + mount + " }]\n");
+        return outside(
+            "cd ~/src/app; paddock trust >/dev/null; paddock rm -f box; paddock run --name box -- sh -c '" +
+            script + "'");
+    };
+    for (const std::string mode : {"read-only", "copy"}) {
+        EXPECT_EQ(
+            runWith(R"(source = "..", mode = ")" + mode + '"', "cat ../sibling/file .env; echo work > new")
+                .out,
+            "sibling\n");
+        EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+work"));
+    }
+    EXPECT_EQ(runWith(R"(source = "..", target = "/all")", "cat /all/sibling/file /all/app/.env").out,
+              "sibling\n");
+    EXPECT_THAT(runWith(R"(source = "../sibling", target = "~/src/app/new")", "true").err,
+                HasSubstr("would add to the project"));
+}
+
+TEST_F(Files, AChangeToHideIsSaidNotToReachAnExistingSandbox)
+{
+    project.write("notes", "x");
+    EXPECT_EQ(inside("cat notes", {"--name", "box"}).err, "");
+    trust("[files]\nhide = [\"notes\"]\n");
+    EXPECT_THAT(paddock({"start", "box"}).err, HasSubstr("only in a new sandbox"));
+    EXPECT_EQ(inside("cat notes").out, "");
+}
+
 TEST_F(Files, ASocketOrFifoInAMountIsNoWayOut)
 {
     const auto listener = must(sys::listenUnix(home.mkdir("shared") + "/socket"));
