@@ -21,14 +21,14 @@ Result<int> trustProject(bool onlyShow)
     auto daemon = TRY(connectDaemon());
     const Json context = TRY(ownContext());
     const Json file = TRY(daemon.call("policy.inspect", {{"context", context}}));
-    if (file["file"].is_null())
+    if (file["file"].is_null() && file["removed"].empty())
         return fail(Error::Code::NotFound,
                     file.value("project", "") + " has no paddock.toml, so there is nothing to trust");
 
-    const std::string path = file["file"];
+    const std::string path = file["file"].is_null() ? "The lack of a paddock.toml" : file["file"];
     printSentences(path + " says (! widens what a sandbox can reach):", file["grants"]);
     if (file["grants"].empty())
-        printLine(path + " changes nothing.");
+        printLine(path + " leaves the defaults as they are.");
     printSentences("New since you last trusted it:", file["added"]);
     printSentences("Gone since you last trusted it:", file["removed"]);
     if (!onlyShow)

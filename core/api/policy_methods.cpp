@@ -34,8 +34,9 @@ Result<> inspectPolicy(Context& context, const rpc::Call& call)
 {
     const auto project = TRY(projectOf(call));
     const auto file = TRY(settings::readRepositoryFile(context.services.store.reader, project));
-    const auto changes =
-        file.now && file.trusted ? policy::compareGrants(*file.trusted, *file.now) : policy::GrantChanges{};
+    const auto changes = file.trusted
+                             ? policy::compareGrants(*file.trusted, file.now.value_or(policy::Settings{}))
+                             : policy::GrantChanges{};
     call.reply(
         {{"project", project},
          {"file", file.now ? Json(file.path) : Json()},
@@ -51,11 +52,12 @@ Result<> inspectPolicy(Context& context, const rpc::Call& call)
 Result<> trustPolicy(Context& context, const rpc::Call& call)
 {
     const auto project = TRY(projectOf(call));
-    const auto digest = TRY(call.params().text("digest"));
+    const auto digest = TRY(call.params().text("digest", ""));
     const auto file = TRY(settings::readRepositoryFile(context.services.store.reader, project));
-    if (!file.now || file.now->digest != digest)
+    const auto now = file.now.value_or(policy::Settings{});
+    if (now.digest != digest)
         return fail(Error::Code::Conflict, "paddock.toml has changed since it was shown; look at it again");
-    context.services.commitSynced(store::saveTrusted(project, file.now->text),
+    context.services.commitSynced(store::saveTrusted(project, now.text),
                                   [call](const Result<>& saved) { call.finish(saved); });
     return {};
 }

@@ -10,6 +10,23 @@ namespace paddock::settings {
 
 using policy::Layer;
 
+namespace {
+
+/// What is left of a trusted file that has gone: whoever can commit could otherwise widen access by
+/// deleting it. It has no digest.
+policy::Settings restrictionsOf(const std::optional<policy::Settings>& trusted)
+{
+    policy::Settings kept{.layer = Layer::Repository};
+    if (trusted)
+        std::ranges::copy_if(trusted->entries, std::back_inserter(kept.entries),
+                             [](const policy::Entry& entry) {
+                                 return entry.meaning.grant.effect == policy::Grant::Effect::Narrows;
+                             });
+    return kept;
+}
+
+} // namespace
+
 Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project)
 {
     RepositoryFile file{policy::settingsPath(Layer::Repository, {}, project)};
@@ -32,6 +49,8 @@ Result<std::vector<policy::Settings>> loadLayers(store::Database& database, cons
     std::vector<policy::Settings> layers;
     if (file.now)
         layers.push_back(std::move(*file.now));
+    else if (auto kept = restrictionsOf(file.trusted); !kept.entries.empty())
+        layers.push_back(std::move(kept));
     for (const Layer layer : {Layer::Global, Layer::Project})
         if (auto loaded =
                 TRY(policy::loadSettings(policy::settingsPath(layer, configFolder, project), layer)))

@@ -173,14 +173,21 @@ void Lifecycle::launch(Launch job)
                  sandbox->unmounted};
     sandbox->record.spec.afterFreeze = {};
     auto work = [this, boot = std::move(boot)](Files& files) { return bootSandbox(m_services, files, boot); };
-    sandbox->withFiles(std::move(work), [this, before, job = std::move(job)](Result<Booted> booted) {
-        job.sandbox->progress.reset();
-        if (!booted)
-            return abandon(job, before, booted.error());
-        if (const auto begun = beginRun(job, std::move(*booted)); !begun)
-            return abandon(job, before, begun.error());
-        spawnMain(job);
+    const bool fileGone = std::ranges::any_of(*layers, [](const policy::Settings& layer) {
+        return layer.layer == policy::Layer::Repository && layer.digest.empty();
     });
+    sandbox->withFiles(
+        std::move(work), [this, before, fileGone, job = std::move(job)](Result<Booted> booted) {
+            job.sandbox->progress.reset();
+            if (!booted)
+                return abandon(job, before, booted.error());
+            if (fileGone)
+                booted->notices.emplace_back("The paddock.toml that you trusted is gone. Its restrictions "
+                                             "stay until you accept that with `paddock trust`.");
+            if (const auto begun = beginRun(job, std::move(*booted)); !begun)
+                return abandon(job, before, begun.error());
+            spawnMain(job);
+        });
 }
 
 Result<> Lifecycle::beginRun(const Launch& job, Booted booted)

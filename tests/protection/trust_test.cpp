@@ -32,6 +32,20 @@ TEST_F(Trust, ARepositorysFileCountsOnlyAsItWasTrusted)
     EXPECT_EQ(inside("curl -s api.example.test").out, "reached");
 }
 
+TEST_F(Trust, DeletingTheFileEndsItsGrantsButNotItsRestrictions)
+{
+    project.write("notes", "private");
+    trust("[files]\nhide = [\"notes\"]\n[env]\nset = { GIVEN = \"yes\" }\n");
+    const std::string script = "echo -n $GIVEN; cat notes";
+    EXPECT_EQ(inside(script).out, "yes");
+    ASSERT_EQ(outside("rm paddock.toml").status, 0);
+    const Outcome gone = inside(script);
+    EXPECT_EQ(gone.out, "");
+    EXPECT_THAT(gone.err, HasSubstr("is gone"));
+    EXPECT_THAT(succeed({"trust"}), testing::ContainsRegex("Gone since.*notes"));
+    EXPECT_EQ(inside(script).out, "private");
+}
+
 TEST_F(Trust, WhatIsTrustedIsWhatWasShown)
 {
     project.write("paddock.toml", "version = 1\n");
