@@ -9,6 +9,12 @@
 namespace paddock::limits {
 namespace {
 
+/// The folders of Paddock's layout in which a sandbox chooses the names.
+bool isWrittenInside(const std::string& name)
+{
+    return name == "upper" || name == "home" || name == "tmp" || name == "var-tmp";
+}
+
 class DiskWalk {
 public:
     DiskWalk(workspace::LockedFiles& lockedFiles, const std::function<bool()>& giveUp)
@@ -22,7 +28,7 @@ public:
         std::uint64_t bytes = 0;
         for (const auto& path : folders)
             if (const auto folder = sys::openFolder(path))
-                bytes += sizeBeneath(folder->get(), "", 0);
+                bytes += sizeBeneath(folder->get(), !isWrittenInside(sys::baseName(path)), 0);
         return bytes;
     }
 
@@ -44,7 +50,7 @@ public:
     }
 
 private:
-    static constexpr int deepest = 1000;
+    static constexpr int deepest = 10000;
 
     std::vector<sys::FolderEntry> entriesOf(int folder)
     {
@@ -67,7 +73,7 @@ private:
                    : m_lockedFiles.open(folder, name, flags | O_NOFOLLOW);
     }
 
-    std::uint64_t sizeBeneath(int folder, const std::string& folderName, int depth)
+    std::uint64_t sizeBeneath(int folder, bool paddocks, int depth)
     {
         std::uint64_t bytes = 0;
         for (const auto& entry : entriesOf(folder)) {
@@ -78,12 +84,11 @@ private:
             if (!status || m_gaveUp)
                 continue;
             bytes += countOnce(*status);
-            // An overlay keeps a locked folder of its own in its work folder.
-            const bool overlays =
-                depth <= 2 && folderName == "work" && entry.name == "work" && status->st_mode == S_IFDIR;
+            // An overlay's work folder is locked, and holds nothing for long.
+            const bool overlays = paddocks && entry.name == "work";
             if (S_ISDIR(status->st_mode) && depth < deepest && !overlays)
                 if (const auto child = open(folder, entry.name, O_RDONLY | O_DIRECTORY))
-                    bytes += sizeBeneath(child->get(), entry.name, depth + 1);
+                    bytes += sizeBeneath(child->get(), paddocks && !isWrittenInside(entry.name), depth + 1);
         }
         return bytes;
     }

@@ -234,9 +234,10 @@ void Monitor::weighProcesses(const cgroup::Reading& reading, const std::vector<P
     for (const auto& process : processes)
         tasks += counted ? 0 : process.threads;
     const std::uint64_t before = std::exchange(m_usage.processes, tasks - std::min(tasks, ownTasks));
+    // A refusal by RLIMIT_NPROC is not counted anywhere, and the program that got it has often just ended.
+    const bool full = m_usage.processes + (allowed >= 8 ? 1 : 0) >= allowed;
     m_judge.weigh(Kind::Processes, static_cast<double>(m_usage.processes), static_cast<double>(allowed),
-                  counted ? reading.refusedForks > m_last.refusedForks : m_usage.processes >= allowed,
-                  m_usage.time);
+                  counted ? reading.refusedForks > m_last.refusedForks : full, m_usage.time);
 
     // RLIMIT_NPROC normally stops it first, but does not bind root, and a program can raise it again.
     if (counted || m_usage.processes <= std::max(allowed, before))

@@ -137,10 +137,11 @@ TEST_P(DiskLimit, StopsTheSandboxAndKeepsTheWork)
     EXPECT_EQ(exec("sleep 0.3; rm -f big ~/big")["exit_code"], 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Limits, DiskLimit,
-                         testing::Values("exec 3> big", "exec 3> /tmp/big", "exec 3> ~/big",
-                                         "exec 3> /dev/shm/big", "exec 3> /tmp/big; rm /tmp/big",
-                                         "d=$(mktemp -d); exec 3> $d/big; chmod 0 $d"));
+INSTANTIATE_TEST_SUITE_P(
+    Limits, DiskLimit,
+    testing::Values("exec 3> big", "exec 3> /tmp/big", "exec 3> ~/big", "exec 3> /dev/shm/big",
+                    "exec 3> /tmp/big; rm /tmp/big", "d=$(mktemp -d); exec 3> $d/big; chmod 0 $d",
+                    "chmod -f 700 work/work; mkdir -p work/work; exec 3> work/work/big; chmod 0 work/work"));
 
 TEST_F(Limits, TimeWarnsStopsAndCanBeLifted)
 {
