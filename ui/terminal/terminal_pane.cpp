@@ -235,10 +235,11 @@ void TerminalPane::complain(const Error& error)
 
 void TerminalPane::dragEnterEvent(QDragEnterEvent* event)
 {
-    const QMimeData* data = event->mimeData();
+    const QMimeData* content = event->mimeData();
     // Never a move, after which the source would delete the user's file.
     event->setDropAction(Qt::CopyAction);
-    event->setAccepted(m_state == State::Running && (data->hasUrls() || data->hasImage() || data->hasText()));
+    event->setAccepted(m_state == State::Running &&
+                       (content->hasUrls() || content->hasImage() || content->hasText()));
 }
 
 void TerminalPane::dropEvent(QDropEvent* event)

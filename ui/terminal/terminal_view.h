@@ -42,7 +42,7 @@ public:
     bool find(const QString& text, bool backwards, bool keepMatch = false);
     void paste(const QString& text);
     /// Pastes text, and announces files and images.
-    void take(const QMimeData* data);
+    void take(const QMimeData* content);
 
 signals:
     void input(const QByteArray& bytes);

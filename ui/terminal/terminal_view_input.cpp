@@ -42,12 +42,12 @@ void TerminalView::type(const std::string& bytes)
     send(bytes);
 }
 
-void TerminalView::take(const QMimeData* data)
+void TerminalView::take(const QMimeData* content)
 {
-    if (const Gifts gifts = Gifts::in(data); !gifts.isEmpty())
+    if (const Gifts gifts = Gifts::in(content); !gifts.isEmpty())
         emit offered(gifts);
-    else if (data)
-        paste(data->text());
+    else if (content)
+        paste(content->text());
 }
 
 void TerminalView::paste(const QString& text)
