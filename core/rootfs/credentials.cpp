@@ -83,7 +83,7 @@ Result<std::string> Credentials::layerHiding(const std::vector<std::string>& pat
     hidden.insert(listed("tools.credentials").begin(), listed("tools.credentials").end());
     // A layer is not synced, so one from before a crash of the machine may be incomplete.
     const auto key = bootId() + text::join({hidden.begin(), hidden.end()}, "//");
-    const std::string layer = sys::joinPath(m_folder, digest::sha256(key).substr(0, 16));
+    std::string layer = sys::joinPath(m_folder, digest::sha256(key).substr(0, 16));
     if (sys::exists(layer))
         return layer;
 

@@ -186,8 +186,8 @@ private:
 
 } // namespace
 
-Planner::Planner(sys::Places places, std::string resolver)
-    : m_places(std::move(places)), m_etc(m_places.state + "/cache/etc", std::move(resolver))
+Planner::Planner(sys::Places places, const std::string& resolver)
+    : m_places(std::move(places)), m_etc(m_places.state + "/cache/etc", resolver)
 {
     m_etc.sweep();
     ignore(sys::removeTree(m_places.state + "/cache/covers"));

@@ -46,7 +46,7 @@ struct Plan {
 class Planner {
 public:
     /// Call it while no sandbox runs. `resolver` is the address of the sandboxes' name server.
-    Planner(sys::Places places, std::string resolver);
+    Planner(sys::Places places, const std::string& resolver);
 
     Result<Plan> plan(const Request& request);
     /// Holds the project's lasting home and its caches, once a sandbox has run there.

@@ -110,12 +110,14 @@ void Writer::run()
         lock.lock();
         if (failing && !m_stopping) {
             std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
-            m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()), std::move_iterator(batch.end()));
+            m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
+                           std::move_iterator(batch.end()));
             continue;
         }
         for (const auto& item : batch)
-            if (!item.sandbox.empty() && (m_backlog[item.sandbox] -= item.fields.size()) == 0)
-                m_backlog.erase(item.sandbox);
+            if (!item.sandbox.empty())
+                m_backlog[item.sandbox] -= item.fields.size();
+        std::erase_if(m_backlog, [](const auto& unwritten) { return unwritten.second == 0; });
         m_room.notify_all();
     }
 }
@@ -147,8 +149,9 @@ Result<> Writer::writeEvent(const Item& event, Chains& chains)
         TRY(m_database.run("SELECT seq, hash FROM chains WHERE sandbox = ?", {event.sandbox},
                            [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
     ++chain.seq;
-    const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" + text::timestamp(event.time) +
-                             R"(","kind":")" + event.kind + (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
+    const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" +
+                             text::timestamp(event.time) + R"(","kind":")" + event.kind +
+                             (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
     chain.hash = digest::Sha256().add(chain.hash).add(body).finish();
     // Selecting from sandboxes drops an event that arrives after its sandbox was erased.
     return m_database.run("INSERT INTO events SELECT id, ?, ?, ?, ? FROM sandboxes WHERE id = ?",

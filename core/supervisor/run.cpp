@@ -173,7 +173,8 @@ void Run::tellAgent(std::string_view kind, Json fields)
 {
     fields.update({{"kind", kind}, {"time", text::timestamp(text::nowMs())}});
     const std::string line = protocol::encode(std::move(fields)) + '\n';
-    if ((m_agentEventBytes += line.size()) > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
+    m_agentEventBytes += line.size();
+    if (m_agentEventBytes > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
         m_agentEventBytes = line.size();
     ignore(sys::writeAll(m_agentEvents.get(), line));
 }

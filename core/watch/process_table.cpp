@@ -81,9 +81,11 @@ std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
     }
     // A subshell or a worker forks without running a program.
     int ancestor = identity.pid;
-    for (int depth = 0; depth < 64 && ancestor > 1 && identity.parent == 0; ++depth)
-        if (ancestor = parentIn(m_proc, ancestor); find(ancestor))
+    for (int depth = 0; depth < 64 && ancestor > 1 && identity.parent == 0; ++depth) {
+        ancestor = parentIn(m_proc, ancestor);
+        if (find(ancestor))
             identity.parent = ancestor;
+    }
     return identity;
 }
 
@@ -96,8 +98,9 @@ void ProcessTable::add(Identity identity, std::vector<std::string> argv)
     }
     epoll_event event{.events = EPOLLIN, .data = {.u32 = static_cast<std::uint32_t>(identity.hostPid)}};
     if (::epoll_ctl(m_epoll.get(), EPOLL_CTL_ADD, identity.pidFd.get(), &event) == 0)
-        m_processes.emplace(identity.hostPid, Process{identity.pid, identity.parent, std::move(argv),
-                                                      std::chrono::steady_clock::now(), std::move(identity.pidFd)});
+        m_processes.emplace(identity.hostPid,
+                            Process{identity.pid, identity.parent, std::move(argv),
+                                    std::chrono::steady_clock::now(), std::move(identity.pidFd)});
 }
 
 std::vector<ExitEvent> ProcessTable::collectEnded()

@@ -127,9 +127,11 @@ void dropCapabilities()
 int reapUntil(pid_t child)
 {
     int status = 0;
-    for (pid_t ended = 0; ended != child;)
-        if (ended = ::wait(&status); ended < 0 && errno != EINTR)
+    for (pid_t ended = 0; ended != child;) {
+        ended = ::wait(&status);
+        if (ended < 0 && errno != EINTR)
             return 1;
+    }
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
