@@ -368,19 +368,20 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
         if (force || sandbox->removed)
             return otherwise();
         ++sandbox->examining;
-        sandbox->withFiles(
-            [](Files& files) { return examine(files, true); },
-            [sandbox, done, otherwise](const Leftovers& left) {
-                --sandbox->examining;
-                if (!left.hasWork)
-                    otherwise();
-                else
-                    done(fail(Error::Code::Conflict,
-                              "\"" + sandbox->name() + "\" has " +
-                                  (left.changes > 0 ? text::count(left.changes, "changed file") : "commits") +
-                                  " that you have not exported; export them, or remove it with --force"));
-                wakeWaiters(sandbox);
-            });
+        sandbox->withFiles([](Files& files) { return examine(files, true); },
+                           [sandbox, done, otherwise](const Leftovers& left) {
+                               --sandbox->examining;
+                               if (!left.hasWork)
+                                   otherwise();
+                               else
+                                   done(fail(Error::Code::Conflict,
+                                             "\"" + sandbox->name() + "\" has " +
+                                                 (left.changes > 0 ? text::count(left.changes, "changed file")
+                                                                   : "commits or changes") +
+                                                 " that exist nowhere else; see `paddock diff " +
+                                                 sandbox->name() + "`, or remove it with --force"));
+                               wakeWaiters(sandbox);
+                           });
     };
     const auto erase = [this, sandbox, done] {
         if (!sandbox->removed)

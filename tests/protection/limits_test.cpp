@@ -25,7 +25,7 @@ protected:
     {
         Words seen;
         for (const Json& event : events("box", "limit"))
-            if (event["limit"] == limit && (seen.empty() || seen.back() != event["level"]))
+            if (event["limit"] == limit && (seen.empty() || seen.back() != event.value("level", "")))
                 seen.push_back(event["level"]);
         return seen;
     }
