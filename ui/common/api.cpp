@@ -23,8 +23,8 @@ Result<QJsonObject> findDaemon(const sys::Places& places, bool mayStart)
     // Unix socket is ours alone, so an answer there shows that the file is current.
     TRY(mayStart ? client::connectOrStartDaemon(places) : sys::connectUnix(places.apiSocket()));
     const auto content = TRY(sys::readFile(places.webSocketFile()));
-    const auto address = QJsonDocument::fromJson(QByteArray::fromStdString(content)).object();
-    if (!address["url"].isString() || !address["token"].isString())
+    auto address = QJsonDocument::fromJson(QByteArray::fromStdString(content)).object();
+    if (!address.value("url").isString() || !address.value("token").isString())
         return fail(Error::Code::Protocol, places.webSocketFile() + " is damaged; run `paddock daemon stop`");
     return address;
 }

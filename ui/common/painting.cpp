@@ -48,31 +48,31 @@ void drawSymbol(QPainter& painter, const QRect& area, Symbol symbol, const QColo
         painter.drawEllipse(QPointF(), 3.8, 3.8);
         break;
     case Symbol::Diamond:
-        painter.drawPolygon(QPolygonF({{0, -5.5}, {5.5, 0}, {0, 5.5}, {-5.5, 0}}));
+        painter.drawPolygon(QPolygonF(QList<QPointF>{{0, -5.5}, {5.5, 0}, {0, 5.5}, {-5.5, 0}}));
         break;
     case Symbol::Square:
         painter.drawRoundedRect(QRectF(-4, -4, 8, 8), 1, 1);
         break;
     case Symbol::Tick:
-        line(QPolygonF({{-3.5, 0.3}, {-1, 2.8}, {3.5, -2.8}}));
+        line(QPolygonF(QList<QPointF>{{-3.5, 0.3}, {-1, 2.8}, {3.5, -2.8}}));
         break;
     case Symbol::Cross:
-        line(QPolygonF({{-3, -3}, {3, 3}}));
-        line(QPolygonF({{-3, 3}, {3, -3}}));
+        line(QPolygonF(QList<QPointF>{{-3, -3}, {3, 3}}));
+        line(QPolygonF(QList<QPointF>{{-3, 3}, {3, -3}}));
         break;
     case Symbol::Dash:
-        line(QPolygonF({{-3, 0}, {3, 0}}));
+        line(QPolygonF(QList<QPointF>{{-3, 0}, {3, 0}}));
         break;
     case Symbol::Warning:
-        line(QPolygonF({{0, -5}, {5.5, 4.5}, {-5.5, 4.5}, {0, -5}}));
+        line(QPolygonF(QList<QPointF>{{0, -5}, {5.5, 4.5}, {-5.5, 4.5}, {0, -5}}));
         painter.fillRect(QRectF(-0.6, -1.6, 1.2, 2.8), ink);
         painter.fillRect(QRectF(-0.6, 1.9, 1.2, 1.1), ink);
         break;
     case Symbol::Down:
-        painter.drawPolygon(QPolygonF({{-3.5, -2}, {3.5, -2}, {0, 2.5}}));
+        painter.drawPolygon(QPolygonF(QList<QPointF>{{-3.5, -2}, {3.5, -2}, {0, 2.5}}));
         break;
     case Symbol::Right:
-        painter.drawPolygon(QPolygonF({{-2, -3.5}, {-2, 3.5}, {2.5, 0}}));
+        painter.drawPolygon(QPolygonF(QList<QPointF>{{-2, -3.5}, {-2, 3.5}, {2.5, 0}}));
         break;
     }
     painter.restore();

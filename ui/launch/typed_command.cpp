@@ -7,7 +7,7 @@ namespace paddock::ui {
 
 QStringList argumentsOf(const QString& line)
 {
-    const QStringList throughShell{"sh", "-c", line};
+    QStringList throughShell{"sh", "-c", line};
     QStringList words;
     std::optional<QString> word;
     QChar quote;

@@ -50,6 +50,7 @@ TEST_F(GitBase, SecretsAreHiddenAndTrackedOnesDoNotLookDeleted)
            "cp t/fixture.pem server.key");
     const auto frozen = freeze({.hide = {"deploy/keys/**"}, .reveal = {".env.test"}});
     std::vector<std::string> hidden;
+    hidden.reserve(frozen.hidden.size());
     for (const auto& file : frozen.hidden)
         hidden.push_back(file.path + (file.tracked ? " tracked" : ""));
     EXPECT_THAT(hidden, testing::ElementsAre(".env", "deploy/keys/prod tracked", "id_ed25519", "server.key",
