@@ -20,7 +20,8 @@ Profile readProfile(const resources::File& file)
         return items;
     };
     const std::string fileName = sys::baseName(file.name);
-    return {fileName.substr(0, fileName.rfind('.')), table["name"].value_or(""), list("command"), list("hosts")};
+    return {fileName.substr(0, fileName.rfind('.')), table["name"].value_or(""), list("command"),
+            list("hosts")};
 }
 
 } // namespace
@@ -44,8 +45,8 @@ Result<Profile> findProfile(const std::string& id)
             return profile;
         known.push_back(profile.id);
     }
-    return fail(Error::Code::Invalid,
-                "there is no agent \"" + text::visible(id) + "\"; choose one of " + text::join(known, ", ") + " or shell");
+    return fail(Error::Code::Invalid, "there is no agent \"" + text::visible(id) + "\"; choose one of " +
+                                          text::join(known, ", ") + " or shell");
 }
 
 } // namespace paddock::agents

@@ -14,8 +14,10 @@ constexpr std::int64_t largestSeq = 1LL << 53;
 /// A subscription is only a cursor into the database, so a slow client costs no memory and misses nothing.
 class EventFeed : public QObject {
 public:
-    EventFeed(rpc::Peer& peer, store::Database& database, std::string id, std::string name, std::int64_t after)
-        : QObject(&peer), m_peer(peer), m_database(database), m_id(std::move(id)), m_name(std::move(name)), m_cursor(after)
+    EventFeed(rpc::Peer& peer, store::Database& database, std::string id, std::string name,
+              std::int64_t after)
+        : QObject(&peer), m_peer(peer), m_database(database), m_id(std::move(id)), m_name(std::move(name)),
+          m_cursor(after)
     {
         setObjectName(keyFor(m_name));
         m_timer.setSingleShot(true);
@@ -46,8 +48,8 @@ private:
         if (!page || page->events.empty())
             return;
         m_cursor = page->end;
-        m_peer.send(R"({"jsonrpc":"2.0","method":"events.batch","params":{"sandbox":)" + protocol::encode(m_name) +
-                    R"(,"events":[)" + text::join(page->events, ",") + "]}}");
+        m_peer.send(R"({"jsonrpc":"2.0","method":"events.batch","params":{"sandbox":)" +
+                    protocol::encode(m_name) + R"(,"events":[)" + text::join(page->events, ",") + "]}}");
         wake();
     }
 
@@ -64,7 +66,8 @@ using EventFeeds = std::vector<QPointer<EventFeed>>;
 
 /// Runs `read` with the id of the sandbox that the call names, once all that happened so far is readable.
 /// The record of a removed sandbox can still be read by its name.
-Result<> whenReadable(Context& context, const rpc::Call& call, const std::function<Result<>(const std::string&)>& read)
+Result<> whenReadable(Context& context, const rpc::Call& call,
+                      const std::function<Result<>(const std::string&)>& read)
 {
     const std::string name = TRY(call.params().text("sandbox"));
     const auto onMain = [&context, call, name, read]() -> Result<> {
@@ -102,24 +105,27 @@ void addEventMethods(rpc::Router& router, Context& context)
     router.add("events.list", "sandbox after limit", [&](const rpc::Call& call) -> Result<> {
         const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
         const auto limit = TRY(call.params().integer("limit", 1, pageEvents, pageEvents));
-        return whenReadable(context, call, [&database, call, after, limit](const std::string& id) -> Result<> {
-            const auto page = TRY(store::readEvents(database, id, after, limit));
-            const auto last = TRY(store::lastEvent(database, id));
-            call.replyEncoded(R"({"events":[)" + text::join(page.events, ",") + R"(],"last":)" + std::to_string(last) + '}');
-            return {};
-        });
+        return whenReadable(context, call,
+                            [&database, call, after, limit](const std::string& id) -> Result<> {
+                                const auto page = TRY(store::readEvents(database, id, after, limit));
+                                const auto last = TRY(store::lastEvent(database, id));
+                                call.replyEncoded(R"({"events":[)" + text::join(page.events, ",") +
+                                                  R"(],"last":)" + std::to_string(last) + '}');
+                                return {};
+                            });
     });
     router.add("events.subscribe", "sandbox after tail", [&, feeds](const rpc::Call& call) -> Result<> {
         const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
         const auto tail = TRY(call.params().integer("tail", 0, largestSeq, largestSeq));
-        return whenReadable(context, call, [&database, feeds, call, after, tail](const std::string& id) -> Result<> {
-            const std::string name = TRY(call.params().text("sandbox"));
-            const auto start = std::max(after, TRY(store::lastEvent(database, id)) - tail);
-            unsubscribeEvents(*call.peer(), name);
-            feeds->emplace_back(new EventFeed(*call.peer(), database, id, name, start));
-            call.reply({{"after", start}});
-            return {};
-        });
+        return whenReadable(
+            context, call, [&database, feeds, call, after, tail](const std::string& id) -> Result<> {
+                const std::string name = TRY(call.params().text("sandbox"));
+                const auto start = std::max(after, TRY(store::lastEvent(database, id)) - tail);
+                unsubscribeEvents(*call.peer(), name);
+                feeds->emplace_back(new EventFeed(*call.peer(), database, id, name, start));
+                call.reply({{"after", start}});
+                return {};
+            });
     });
     router.add("events.unsubscribe", "sandbox", [&](const rpc::Call& call) -> Result<> {
         // Behind any subscription that is still waiting for the database.

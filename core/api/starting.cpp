@@ -60,7 +60,8 @@ Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call)
         if (!started)
             return call.fail(started.error());
         const auto& session = started->session;
-        call.reply({{"sandbox", sandboxJson(*started->sandbox)}, {"session", session ? Json(session->id()) : Json()}});
+        call.reply({{"sandbox", sandboxJson(*started->sandbox)},
+                    {"session", session ? Json(session->id()) : Json()}});
         if (attach && session && call.peer())
             new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
         else if (attach && session)

@@ -19,15 +19,17 @@ const std::map<std::string, std::string>& scopeWords()
 Result<> checkScope(const std::string& scope)
 {
     if (!scopeWords().contains(scope))
-        return fail(Error::Code::Invalid, "\"" + text::visible(scope) + "\" is not a scope; use once, run, 1h or project");
+        return fail(Error::Code::Invalid,
+                    "\"" + text::visible(scope) + "\" is not a scope; use once, run, 1h or project");
     return {};
 }
 
 Grant makeDecision(const Request& request, const std::string& project, bool allow, const std::string& scope,
                    std::int64_t now)
 {
-    return {request.id,        request.sandbox, project, request.kind, request.target,
-            request.isPrivate, allow,           scope,   scope == "1h" ? now + 3'600'000 : 0};
+    return {request.id,   request.sandbox, project,
+            request.kind, request.target,  request.isPrivate,
+            allow,        scope,           scope == "1h" ? now + 3'600'000 : 0};
 }
 
 std::string describe(const Grant& grant)
@@ -44,13 +46,18 @@ std::vector<Grant> Grants::take(const std::function<bool(const Grant&)>& matches
     return taken;
 }
 
-policy::NetworkRules Grants::applyTo(policy::NetworkRules rules, const std::string& sandbox, const std::string& project) const
+policy::NetworkRules Grants::applyTo(policy::NetworkRules rules, const std::string& sandbox,
+                                     const std::string& project) const
 {
     for (const auto& grant : m_grants) {
-        if (grant.scope == "once" || (grant.scope == "project" ? grant.project != project : grant.sandbox != sandbox))
+        if (grant.scope == "once" ||
+            (grant.scope == "project" ? grant.project != project : grant.sandbox != sandbox))
             continue;
         if (auto rule = policy::parseHostRule(grant.target, describe(grant)))
-            (!grant.allow ? rules.deny : grant.isPrivate ? rules.allowPrivate : rules.allow).push_back(std::move(*rule));
+            (!grant.allow      ? rules.deny
+             : grant.isPrivate ? rules.allowPrivate
+                               : rules.allow)
+                .push_back(std::move(*rule));
     }
     return rules;
 }

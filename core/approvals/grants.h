@@ -23,7 +23,8 @@ public:
     std::vector<Grant> take(const std::function<bool(const Grant&)>& matches);
 
     /// `rules` with the grants that apply to a sandbox.
-    policy::NetworkRules applyTo(policy::NetworkRules rules, const std::string& sandbox, const std::string& project) const;
+    policy::NetworkRules applyTo(policy::NetworkRules rules, const std::string& sandbox,
+                                 const std::string& project) const;
     /// A yes for one connection that was given when none was waiting.
     const Grant* findOnce(const Request& request) const;
 

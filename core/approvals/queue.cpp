@@ -26,7 +26,8 @@ std::pair<const Request&, bool> Queue::hold(Request candidate, gate::Hold hold, 
     const auto subject = [](const Request& request) {
         return std::tie(request.sandbox, request.kind, request.target, request.isPrivate, request.address);
     };
-    auto same = std::ranges::find_if(m_requests, [&](const Request& request) { return subject(request) == subject(candidate); });
+    auto same = std::ranges::find_if(
+        m_requests, [&](const Request& request) { return subject(request) == subject(candidate); });
     if (same == m_requests.end()) {
         const auto idle = [&](const Request& request) {
             return request.sandbox == candidate.sandbox && request.holds.empty() && !request.beingAnswered;
@@ -56,7 +57,8 @@ std::vector<Request> Queue::expire(std::int64_t now)
     for (auto& request : m_requests) {
         if (request.beingAnswered || request.holds.empty() || request.expires() > now)
             continue;
-        std::erase_if(expired.emplace_back(request).holds, [&](const auto& hold) { return hold.second > now; });
+        std::erase_if(expired.emplace_back(request).holds,
+                      [&](const auto& hold) { return hold.second > now; });
         std::erase_if(request.holds, [&](const auto& hold) { return hold.second <= now; });
     }
     return expired;

@@ -25,7 +25,8 @@ Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
 Result<HelperLink> startHelper(const std::string& program)
 {
     auto sockets = TRY(sys::makeSocketPair());
-    auto process = TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
+    auto process =
+        TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
     sockets.second.reset();
     return greet(std::move(process), std::move(sockets.first));
 }
@@ -51,9 +52,10 @@ Result<HelperLink> HelperLink::service()
 {
     auto socket = sys::connectUnix(launch::serviceSocket);
     if (!socket && socket.error().errnum() == EACCES)
-        return fail(Error::Code::Unsupported,
-                    "Paddock's system service serves only the group paddock; run `sudo adduser $USER paddock`, "
-                    "log in again, and run `paddock daemon stop`");
+        return fail(
+            Error::Code::Unsupported,
+            "Paddock's system service serves only the group paddock; run `sudo adduser $USER paddock`, "
+            "log in again, and run `paddock daemon stop`");
     if (!socket)
         return fail(socket.error());
     if (TRY(sys::peerCredentials(socket->get())).uid != 0)

@@ -12,7 +12,9 @@ namespace {
 
 std::unexpected<Error> daemonGone()
 {
-    return fail(Error(Error::Code::System, "the daemon has gone away; `paddock ls` starts a new one and lists what it kept", EPIPE));
+    return fail(Error(Error::Code::System,
+                      "the daemon has gone away; `paddock ls` starts a new one and lists what it kept",
+                      EPIPE));
 }
 
 } // namespace
@@ -36,7 +38,8 @@ Result<> Connection::post(std::string_view method, Json params, OnReply onReply)
 Result<Json> Connection::call(std::string_view method, Json params)
 {
     const auto reply = std::make_shared<std::optional<Result<Json>>>();
-    TRY(post(method, std::move(params), [reply](Result<Json> arrived) { reply->emplace(std::move(arrived)); }));
+    TRY(post(method, std::move(params),
+             [reply](Result<Json> arrived) { reply->emplace(std::move(arrived)); }));
     while (!*reply)
         TRY(dispatch());
     return std::move(**reply);

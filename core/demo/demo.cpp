@@ -19,7 +19,8 @@ Result<> writeSample(const Sample& sample)
         TRY(sys::makeFolders(sys::parentPath(path), 0755));
         TRY(sys::writeFileAt(AT_FDCWD, path, file.content));
     }
-    return sys::writeFileAt(AT_FDCWD, sample.command.back(), "A made-up secret that no sandbox should see.\n");
+    return sys::writeFileAt(AT_FDCWD, sample.command.back(),
+                            "A made-up secret that no sandbox should see.\n");
 }
 
 void serveGuide(QTcpSocket* socket)
@@ -31,8 +32,10 @@ void serveGuide(QTcpSocket* socket)
             return;
         socket->readAll();
         const std::string body(resources::get("demo/style-guide.md"));
-        socket->write(QByteArray::fromStdString("HTTP/1.1 200 OK\r\nContent-Type: text/markdown\r\nConnection: close\r\n"
-                                                "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body));
+        socket->write(QByteArray::fromStdString(
+            "HTTP/1.1 200 OK\r\nContent-Type: text/markdown\r\nConnection: close\r\n"
+            "Content-Length: " +
+            std::to_string(body.size()) + "\r\n\r\n" + body));
         socket->disconnectFromHost();
     });
 }
@@ -64,7 +67,8 @@ Result<std::uint16_t> Server::port()
         });
     }
     if (!m_listener->isListening() && !m_listener->listen(QHostAddress::LocalHost))
-        return fail(Error::Code::System, "starting the demo's server: " + m_listener->errorString().toStdString());
+        return fail(Error::Code::System,
+                    "starting the demo's server: " + m_listener->errorString().toStdString());
     return m_listener->serverPort();
 }
 

@@ -71,7 +71,8 @@ Result<Message> Channel::receive(int timeoutMs)
         if (auto message = TRY(tryReceive()))
             return std::move(*message);
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-        if ((timeoutMs >= 0 && left <= 0) || !sys::waitFor(fd(), POLLIN, timeoutMs < 0 ? -1 : static_cast<int>(left)))
+        if ((timeoutMs >= 0 && left <= 0) ||
+            !sys::waitFor(fd(), POLLIN, timeoutMs < 0 ? -1 : static_cast<int>(left)))
             return fail(Error::system(ETIMEDOUT, "waiting for a message"));
     }
 }

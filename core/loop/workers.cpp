@@ -16,7 +16,8 @@ Workers::~Workers()
 
 void Workers::toMain(Task task)
 {
-    QMetaObject::invokeMethod(&m_main, [shared = std::make_shared<Task>(std::move(task))] { (*shared)(); }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(
+        &m_main, [shared = std::make_shared<Task>(std::move(task))] { (*shared)(); }, Qt::QueuedConnection);
 }
 
 void Workers::start(Task task)

@@ -30,7 +30,8 @@ bool Params::has(const std::string& key) const
 
 std::unexpected<Error> Params::mustBe(const std::string& key, const std::string& what) const
 {
-    return fail(Error::Code::Invalid, "the parameter " + m_prefix + key + (has(key) ? " must be " : " is missing; it is ") + what);
+    return fail(Error::Code::Invalid,
+                "the parameter " + m_prefix + key + (has(key) ? " must be " : " is missing; it is ") + what);
 }
 
 Result<std::string> Params::text(const std::string& key, std::optional<std::string> fallback) const
@@ -50,7 +51,8 @@ Result<std::int64_t> Params::integer(const std::string& key, std::int64_t least,
     const Json& value = raw(key);
     // Some clients write every number as a double.
     const double number = value.is_number() ? value.get<double>() : 0.5;
-    if (number < static_cast<double>(least) || number > static_cast<double>(most) || number != std::floor(number))
+    if (number < static_cast<double>(least) || number > static_cast<double>(most) ||
+        number != std::floor(number))
         return mustBe(key, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
     return static_cast<std::int64_t>(number);
 }
@@ -73,7 +75,8 @@ Result<bool> Params::flag(const std::string& key, bool fallback) const
 
 Result<std::string> Params::base64(const std::string& key) const
 {
-    auto bytes = raw(key).is_string() ? text::fromBase64(raw(key).get_ref<const std::string&>()) : std::nullopt;
+    auto bytes =
+        raw(key).is_string() ? text::fromBase64(raw(key).get_ref<const std::string&>()) : std::nullopt;
     if (!bytes)
         return mustBe(key, "base64");
     return std::move(*bytes);

@@ -12,7 +12,9 @@ namespace paddock::rpc {
 /// Code::Invalid, and names the parameter. The object must outlive this.
 class Params {
 public:
-    explicit Params(const Json& object, std::string prefix = {}) : m_object(&object), m_prefix(std::move(prefix)) {}
+    explicit Params(const Json& object, std::string prefix = {})
+        : m_object(&object), m_prefix(std::move(prefix))
+    {}
 
     bool has(const std::string& key) const;
     /// Null if it is missing.

@@ -61,13 +61,16 @@ void Call::fail(const Error& error, int rpcCode) const
 {
     if (rpcCode == 0)
         rpcCode = error.code() == Error::Code::Invalid ? invalidParams : serverError;
-    answer("error", protocol::encode({{"code", rpcCode}, {"message", error.message()}, {"data", {{"type", codeName(error.code())}}}}));
+    answer("error", protocol::encode({{"code", rpcCode},
+                                      {"message", error.message()},
+                                      {"data", {{"type", codeName(error.code())}}}}));
 }
 
 void Call::failWith(const Error& error, Json data) const
 {
     data["type"] = codeName(error.code());
-    answer("error", protocol::encode({{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
+    answer("error", protocol::encode(
+                        {{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
 }
 
 void Call::finish(const Result<>& outcome) const
@@ -85,7 +88,8 @@ void Router::add(const std::string& method, std::string_view parameters, Handler
 
 void Router::serve(Peer& peer) const
 {
-    QObject::connect(&peer, &Peer::received, &peer, [this, &peer](std::string_view message) { dispatch(peer, message); });
+    QObject::connect(&peer, &Peer::received, &peer,
+                     [this, &peer](std::string_view message) { dispatch(peer, message); });
 }
 
 void Router::dispatch(Peer& peer, std::string_view message) const
@@ -95,13 +99,18 @@ void Router::dispatch(Peer& peer, std::string_view message) const
         return Call(peer, {}, {}, true).fail(decoded.error(), parseError);
     Json& request = *decoded;
     if (!request.is_object())
-        return Call(peer, {}, {}, true).fail({Error::Code::Protocol, "send one request object a message; batches are not taken"}, invalidRequest);
+        return Call(peer, {}, {}, true)
+            .fail({Error::Code::Protocol, "send one request object a message; batches are not taken"},
+                  invalidRequest);
 
     const bool wantsReply = request.contains("id");
-    const bool valid = request["jsonrpc"] == "2.0" && request["method"].is_string() && request["id"].is_primitive();
+    const bool valid =
+        request["jsonrpc"] == "2.0" && request["method"].is_string() && request["id"].is_primitive();
     const Json id = request["id"].is_primitive() ? request["id"] : Json();
     if (!valid)
-        return Call(peer, id, {}, true).fail({Error::Code::Protocol, R"(a request needs "jsonrpc": "2.0" and a "method")"}, invalidRequest);
+        return Call(peer, id, {}, true)
+            .fail({Error::Code::Protocol, R"(a request needs "jsonrpc": "2.0" and a "method")"},
+                  invalidRequest);
 
     const std::string name = request["method"];
     const auto method = m_methods.find(name);
@@ -112,13 +121,16 @@ void Router::dispatch(Peer& peer, std::string_view message) const
     if (method != m_methods.end() && params.is_object())
         for (const auto& [key, value] : params.items())
             if (std::ranges::count(method->second.parameters, key) == 0)
-                refusal = {Error::Code::Invalid, name + " has no parameter \"" + text::visible(key) + "\"; it takes: " +
-                                                     text::join(method->second.parameters, ", ")};
+                refusal = {Error::Code::Invalid,
+                           name + " has no parameter \"" + text::visible(key) +
+                               "\"; it takes: " + text::join(method->second.parameters, ", ")};
 
     const Call call(peer, id, std::move(params), wantsReply);
     if (method == m_methods.end())
-        call.fail({Error::Code::Unsupported, "the daemon has no method \"" + text::visible(name) +
-                                                 "\"; if it is from an older release, restart it with `paddock daemon stop`"}, methodNotFound);
+        call.fail({Error::Code::Unsupported,
+                   "the daemon has no method \"" + text::visible(name) +
+                       "\"; if it is from an older release, restart it with `paddock daemon stop`"},
+                  methodNotFound);
     else if (refusal)
         call.fail(*refusal);
     else if (const auto handled = method->second.handler(call); !handled)

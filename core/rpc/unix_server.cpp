@@ -74,7 +74,8 @@ private:
     void flush()
     {
         while (!m_outbox.empty()) {
-            const auto sent = sys::sendWithFds(m_socket.get(), std::string_view(m_outbox.front()).substr(m_offset), {});
+            const auto sent =
+                sys::sendWithFds(m_socket.get(), std::string_view(m_outbox.front()).substr(m_offset), {});
             if (!sent && sent.error().errnum() == EAGAIN)
                 break;
             if (!sent)

@@ -25,7 +25,8 @@ public:
     {
         socket->setParent(this);
         socket->setMaxAllowedIncomingMessageSize(protocol::largestRequest);
-        connect(socket, &QWebSocket::textMessageReceived, this, [this](const QString& message) { emit received(message.toStdString()); });
+        connect(socket, &QWebSocket::textMessageReceived, this,
+                [this](const QString& message) { emit received(message.toStdString()); });
         connect(socket, &QWebSocket::disconnected, this, &QObject::deleteLater);
         connect(socket, &QWebSocket::bytesWritten, this, [this] {
             if (!isCongested())
@@ -64,7 +65,8 @@ std::string_view refusalOf(std::string_view head, std::string_view token)
     for (const auto& line : text::split(head, '\n')) {
         const auto colon = line.find(':');
         const std::string name = text::lowerAscii(text::trim(line.substr(0, colon)));
-        const auto value = colon == std::string::npos ? "" : text::trim(std::string_view(line).substr(colon + 1));
+        const auto value =
+            colon == std::string::npos ? "" : text::trim(std::string_view(line).substr(colon + 1));
         if (name == "origin" || name == "sec-websocket-origin")
             return "403 Forbidden";
         if (name == "authorization" && text::lowerAscii(value.substr(0, 7)) == "bearer ")
@@ -107,7 +109,8 @@ Result<std::uint16_t> WebSocketServer::listen(const std::string& file)
 void WebSocketServer::screen(QTcpSocket* socket)
 {
     // Owns the socket until the upgrade. Among too many, the oldest makes way.
-    if (const auto waiting = m_listener->findChildren<QTimer*>(Qt::FindDirectChildrenOnly); waiting.size() >= mostHandshakes)
+    if (const auto waiting = m_listener->findChildren<QTimer*>(Qt::FindDirectChildrenOnly);
+        waiting.size() >= mostHandshakes)
         delete waiting.front();
     auto* deadline = new QTimer(m_listener);
     socket->setParent(deadline);
@@ -123,10 +126,12 @@ void WebSocketServer::screen(QTcpSocket* socket)
         if (end == std::string::npos && std::ssize(bytes) < largestHandshake)
             return;
         disconnect(socket, &QTcpSocket::readyRead, deadline, nullptr);
-        const auto refusal = end == std::string::npos ? "431 Request Header Fields Too Large"
-                                                      : refusalOf(std::string_view(bytes).substr(0, end), m_token);
+        const auto refusal = end == std::string::npos
+                                 ? "431 Request Header Fields Too Large"
+                                 : refusalOf(std::string_view(bytes).substr(0, end), m_token);
         if (!refusal.empty()) {
-            socket->write(QByteArray::fromStdString("HTTP/1.1 " + std::string(refusal) + "\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"));
+            socket->write(QByteArray::fromStdString("HTTP/1.1 " + std::string(refusal) +
+                                                    "\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"));
             return socket->disconnectFromHost();
         }
         socket->setReadBufferSize(0);

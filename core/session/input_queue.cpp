@@ -28,7 +28,8 @@ void InputQueue::write(std::string bytes, loop::Done<> done)
     if (!m_fd || m_closing) {
         done(inputClosed());
     } else if (m_bytes + bytes.size() > mostQueuedInput) {
-        done(fail(Error::Code::Limit, "32 MB of input are already waiting; wait for replies before sending more"));
+        done(fail(Error::Code::Limit,
+                  "32 MB of input are already waiting; wait for replies before sending more"));
     } else {
         m_bytes += bytes.size();
         m_items.push_back({std::move(bytes), 0, std::move(done)});
@@ -46,8 +47,9 @@ void InputQueue::flush()
 {
     while (!m_items.empty()) {
         Item& item = m_items.front();
-        const auto count = sys::retry(
-            [&] { return ::write(m_fd.get(), item.bytes.data() + item.written, item.bytes.size() - item.written); });
+        const auto count = sys::retry([&] {
+            return ::write(m_fd.get(), item.bytes.data() + item.written, item.bytes.size() - item.written);
+        });
         if (count < 0 && errno == EAGAIN)
             break;
         if (count < 0)

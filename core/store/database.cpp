@@ -29,8 +29,8 @@ Result<Database> Database::open(const std::string& path)
 {
     Database database;
     sqlite3* connection = nullptr;
-    const int status = sqlite3_open_v2(path.c_str(), &connection,
-                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status = sqlite3_open_v2(
+        path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     database.m_connection.reset(connection);
     if (status != SQLITE_OK)
         return fail(database.lastError());
@@ -49,7 +49,8 @@ Result<> Database::run(const std::string& sql, std::initializer_list<Value> valu
     auto& kept = m_statements[sql];
     sqlite3_stmt* statement = kept.get();
     if (!statement) {
-        if (sqlite3_prepare_v3(m_connection.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr) != SQLITE_OK)
+        if (sqlite3_prepare_v3(m_connection.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                               nullptr) != SQLITE_OK)
             return fail(lastError());
         kept.reset(statement);
     }
@@ -59,7 +60,8 @@ Result<> Database::run(const std::string& sql, std::initializer_list<Value> valu
         if (const auto* number = std::get_if<std::int64_t>(&value))
             sqlite3_bind_int64(statement, index, *number);
         else if (const auto* text = std::get_if<std::string_view>(&value))
-            sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(), nullptr, SQLITE_UTF8);
+            sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(), nullptr,
+                                SQLITE_UTF8);
     }
     int status = SQLITE_ROW;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW)

@@ -11,7 +11,8 @@ Result<Store> Store::open(const std::string& path, std::function<void(const std:
         const bool isNew = TRY(migrate(writing)) == 0;
         auto reading = TRY(Database::open(path));
         TRY(reading.runScript("PRAGMA query_only = ON"));
-        return Store{std::move(reading), std::make_unique<Writer>(std::move(writing), std::move(onEvents)), isNew};
+        return Store{std::move(reading), std::make_unique<Writer>(std::move(writing), std::move(onEvents)),
+                     isNew};
     }();
     if (!store)
         return fail(store.error().during("opening", path));

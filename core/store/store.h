@@ -11,7 +11,8 @@ struct Store {
     bool isNew = false;
 
     /// Creates or migrates the file. See Writer for `onEvents`.
-    static Result<Store> open(const std::string& path, std::function<void(const std::string& sandbox)> onEvents);
+    static Result<Store> open(const std::string& path,
+                              std::function<void(const std::string& sandbox)> onEvents);
 };
 
 } // namespace paddock::store

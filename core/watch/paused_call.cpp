@@ -107,7 +107,8 @@ std::string PausedCall::absolutePath(int dir, const std::string& path) const
 {
     if (path.starts_with('/'))
         return path;
-    const auto base = sys::readLinkAt(AT_FDCWD, procPath(dir == AT_FDCWD ? "cwd" : "fd/" + std::to_string(dir)));
+    const auto base =
+        sys::readLinkAt(AT_FDCWD, procPath(dir == AT_FDCWD ? "cwd" : "fd/" + std::to_string(dir)));
     return sys::joinPath(base.value_or(""), path.starts_with("./") ? path.substr(2) : path);
 }
 

@@ -10,7 +10,8 @@ namespace paddock::isolation::calls {
 constexpr std::string_view allowed =
     // Files
     "access chdir chmod chown close close_range copy_file_range creat dup dup2 dup3 faccessat faccessat2 "
-    "fadvise64 fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fcntl fdatasync flock fstat fstatfs "
+    "fadvise64 fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fcntl fdatasync flock fstat "
+    "fstatfs "
     "fsync ftruncate futimesat getcwd getdents getdents64 ioctl lchown link linkat lseek lstat mkdir mkdirat "
     "mknod mknodat name_to_handle_at newfstatat open openat openat2 pipe pipe2 pread64 preadv preadv2 "
     "pwrite64 pwritev pwritev2 read readahead readlink readlinkat readv rmdir sendfile splice stat statfs "
@@ -28,7 +29,8 @@ constexpr std::string_view allowed =
     "mmap mprotect mremap mseal msync munlock munlockall munmap pkey_alloc pkey_free pkey_mprotect "
     "remap_file_pages set_mempolicy "
     // Processes and threads
-    "arch_prctl capget capset chroot clone exit exit_group fork get_robust_list getcpu getegid geteuid getgid "
+    "arch_prctl capget capset chroot clone exit exit_group fork get_robust_list getcpu getegid geteuid "
+    "getgid "
     "getgroups getpgid getpgrp getpid getppid getpriority getresgid getresuid getrlimit getrusage getsid "
     "gettid getuid ioprio_get ioprio_set personality prctl prlimit64 restart_syscall rseq "
     "sched_get_priority_max sched_get_priority_min sched_getaffinity sched_getattr sched_getparam "
@@ -41,14 +43,17 @@ constexpr std::string_view allowed =
     // Debuggers; the PID namespace keeps them to the sandbox's own processes
     "kcmp pidfd_getfd process_vm_readv process_vm_writev ptrace "
     // Signals
-    "kill pidfd_open pidfd_send_signal rt_sigaction rt_sigpending rt_sigprocmask rt_sigqueueinfo rt_sigreturn "
+    "kill pidfd_open pidfd_send_signal rt_sigaction rt_sigpending rt_sigprocmask rt_sigqueueinfo "
+    "rt_sigreturn "
     "rt_sigsuspend rt_sigtimedwait rt_tgsigqueueinfo sigaltstack signalfd signalfd4 tgkill tkill "
     // Time and facts
-    "adjtimex alarm clock_adjtime clock_getres clock_gettime clock_nanosleep getitimer getrandom gettimeofday "
+    "adjtimex alarm clock_adjtime clock_getres clock_gettime clock_nanosleep getitimer getrandom "
+    "gettimeofday "
     "nanosleep setitimer sysinfo time timer_create timer_delete timer_getoverrun timer_gettime timer_settime "
     "timerfd_create timerfd_gettime timerfd_settime times uname "
     // Sockets and IPC, in the sandbox's own namespaces
-    "accept accept4 bind connect getpeername getsockname getsockopt listen recvfrom recvmmsg recvmsg sendmmsg "
+    "accept accept4 bind connect getpeername getsockname getsockopt listen recvfrom recvmmsg recvmsg "
+    "sendmmsg "
     "sendmsg sendto setsockopt shutdown socket socketpair "
     "mq_getsetattr mq_notify mq_open mq_timedreceive mq_timedsend mq_unlink msgctl msgget msgrcv msgsnd "
     "semctl semget semop semtimedop shmat shmctl shmdt shmget";
@@ -61,8 +66,9 @@ constexpr std::string_view forbidden =
     "vhangup";
 
 /// Refused with EPERM unless nested namespaces are switched on.
-constexpr std::string_view nesting = "fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree "
-                                     "pivot_root setdomainname sethostname setns umount2";
+constexpr std::string_view nesting =
+    "fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree "
+    "pivot_root setdomainname sethostname setns umount2";
 
 /// Always paused for the daemon.
 constexpr std::string_view executing = "execve execveat";
