@@ -30,6 +30,15 @@ TEST_F(Requests, AnAllowedHostNeedsNoAnswerAndNoProxyVariable)
     EXPECT_GT(events("box", "disconnect").at(0)["received"], 0);
 }
 
+TEST_F(Requests, AFetchSaysWhatToGrant)
+{
+    commitAll();
+    ASSERT_EQ(outside("git remote add origin https://user:made-up@docs.example.test/repo.git").status, 0);
+    EXPECT_THAT(inside("git fetch", {"--no-ask"}).err, HasSubstr("denied docs.example.test:443"));
+    const Running fetching = start({"run", "--", "git", "fetch"});
+    EXPECT_EQ(awaitRequest()["target"], "docs.example.test:443");
+}
+
 TEST_F(Requests, ADenialSendsNothing)
 {
     succeed({"run", "--detach", "--name", "box"});

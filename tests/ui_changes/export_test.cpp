@@ -4,6 +4,8 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
+#include <QTest>
+
 namespace paddock::ui {
 namespace {
 
@@ -49,6 +51,25 @@ TEST_F(Exporting, RefusesWhatChangedAfterItWasRead)
     test::click(view, "Export 2 files");
     ASSERT_TRUE(says("Exported 2 files"));
     EXPECT_EQ(project.read("a.txt"), "swapped\n");
+}
+
+TEST_F(Exporting, RefusesALineThatWasAddedOffScreen)
+{
+    start("seq 500 > long.txt");
+    open("long.txt");
+    agent("echo slipped in >> long.txt");
+    row("long.txt, added, Changed since you looked");
+    // Longer than a version that is wholly in view takes to count as seen.
+    QTest::qWait(2000);
+    test::click(view, "Export 1 file");
+    ASSERT_TRUE(says("long.txt has changed since you looked"));
+    EXPECT_FALSE(project.has("long.txt"));
+
+    test::click(view, "Look again");
+    ASSERT_TRUE(test::until(
+        [&] { return !row("long.txt").data(Qt::AccessibleTextRole).toString().contains("Changed since"); }));
+    test::click(view, "Export 1 file");
+    EXPECT_TRUE(test::until([&] { return project.has("long.txt"); }));
 }
 
 TEST_F(Exporting, WritesOnlyTheTickedHunksAndCanBeUndone)

@@ -6,6 +6,7 @@
 #include "ui/common/wording.h"
 #include "ui/diff/diff_view.h"
 
+#include <QScrollBar>
 #include <QStackedWidget>
 #include <QVBoxLayout>
 
@@ -47,11 +48,13 @@ FilePane::FilePane(ReviewState& review, QWidget* parent)
         m_placeholder->showLoading(tr("Comparing…"));
         m_pages->setCurrentWidget(m_placeholder);
     });
-    // A version that slips in just before a click on Export has not been seen.
+    // A version that slips in just before a click on Export has not been seen, and neither has one whose
+    // new lines may be off screen.
     m_read.setSingleShot(true);
     m_read.setInterval(1000);
     connect(&m_read, &QTimer::timeout, this, [this] {
-        if (isVisible())
+        const bool scrolls = m_pages->currentWidget() == m_diff && m_diff->verticalScrollBar()->maximum() > 0;
+        if (isVisible() && !scrolls)
             m_review.markSeen(m_shown.path, m_shown.version);
     });
 

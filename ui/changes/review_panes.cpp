@@ -146,6 +146,11 @@ void ReviewPanes::toggleViewed()
 void ReviewPanes::open(const QString& path)
 {
     m_filter->clear();
+    // Asked for again, the open file is shown afresh, which counts as having looked at it.
+    if (m_pane->shownPath() == path) {
+        m_pane->open({});
+        m_pane->open(path);
+    }
     m_list->open(path);
 }
 
