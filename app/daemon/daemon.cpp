@@ -1,6 +1,6 @@
 #include "app/daemon/daemon.h"
 
-#include "core/api/context.h"
+#include "core/api/methods.h"
 #include "core/demo/demo.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"

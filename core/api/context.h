@@ -25,23 +25,4 @@ struct Context {
     }
 };
 
-void addDaemonMethods(rpc::Router& router, Context& context);
-void addDoctorMethods(rpc::Router& router, Context& context);
-void addStateMethods(rpc::Router& router, Context& context);
-void addSandboxMethods(rpc::Router& router, Context& context);
-void addSessionMethods(rpc::Router& router, Context& context);
-void addEventMethods(rpc::Router& router, Context& context);
-void addRequestMethods(rpc::Router& router, Context& context);
-void addPolicyMethods(rpc::Router& router, Context& context);
-void addLimitMethods(rpc::Router& router, Context& context);
-void addReviewMethods(rpc::Router& router, Context& context);
-
-inline void addAllMethods(rpc::Router& router, Context& context)
-{
-    for (const auto add :
-         {addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods, addSessionMethods,
-          addEventMethods, addRequestMethods, addPolicyMethods, addLimitMethods, addReviewMethods})
-        add(router, context);
-}
-
 } // namespace paddock::api

@@ -40,6 +40,8 @@ constexpr std::array migrations{
         sandbox TEXT PRIMARY KEY, rows INTEGER NOT NULL, cols INTEGER NOT NULL, repaint TEXT NOT NULL
     );
     )",
+    R"(
+    )",
 };
 
 } // namespace

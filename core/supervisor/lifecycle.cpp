@@ -223,6 +223,7 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
             [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
     sandbox->recorder->record("start",
                               {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
+    emit m_registry.runBegan(sandbox, job.caller);
     return {};
 }
 

@@ -36,6 +36,8 @@ signals:
     void changed(const paddock::supervisor::Sandbox& sandbox);
     void removed(const paddock::supervisor::Sandbox& sandbox);
     void projectsChanged();
+    /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
+    void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::rootfs::Caller& caller);
 
 private:
     Result<> recoverFiles();
