@@ -57,6 +57,7 @@ std::span<const Key> keys()
         {"env.pass", List, Type::String, readPass},
         {"env.set", Map, Type::String, readSet},
         {"env.from_file", MapOfLists, Type::String, readFromFile},
+        {"secrets", List, Type::Table, readSecret},
         {"limits.memory", One, Type::String, readMemory},
         {"limits.cpus", One, Type::Number, readCpus},
         {"limits.processes", One, Type::Integer, readProcesses},
@@ -75,7 +76,6 @@ std::span<const LaterKey> laterKeys()
         {"network.host_ports", "remove it"},
         {"network.ca_file", "remove it"},
         {"network.http", "allow or deny the whole host"},
-        {"secrets", "remove it, or hand the real value in with env.pass"},
         {"commands", "remove it"},
         {"blueprints", "remove it"},
     };

@@ -23,6 +23,7 @@ Result<Meaning> readAgent(const Input& input);
 Result<Meaning> readPass(const Input& input);
 Result<Meaning> readSet(const Input& input);
 Result<Meaning> readFromFile(const Input& input);
+Result<Meaning> readSecret(const Input& input);
 Result<Meaning> readMemory(const Input& input);
 Result<Meaning> readCpus(const Input& input);
 Result<Meaning> readProcesses(const Input& input);
@@ -33,6 +34,9 @@ Result<Meaning> readRenameFix(const Input& input);
 
 /// The keys of one element of `files.mounts`.
 constexpr std::string_view mountKeys[] = {"source", "target", "mode"};
+/// The keys of one element of `secrets`.
+constexpr std::string_view secretKeys[] = {"env",      "from", "hosts", "expires",
+                                           "optional", "ask",  "plain", "shape"};
 
 /// Text from a file, in quotes that it cannot close, so that it cannot pass for part of our sentence.
 std::string inQuotes(std::string_view text);

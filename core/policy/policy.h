@@ -2,6 +2,7 @@
 
 #include "core/policy/network_rules.h"
 #include "core/policy/origin.h"
+#include "core/policy/secret.h"
 
 #include <chrono>
 
@@ -88,6 +89,7 @@ struct Policy {
     Files files;
     Network network;
     Env env;
+    SettingList<Secret> secrets; ///< No two have the same `env`.
     Limits limits;
     System system;
 };

@@ -72,8 +72,10 @@ TEST(Grants, WhatWidensComesFirst)
             "network.",
             "The sandbox may read all your variables that match CARGO_*.",
             "The sandbox may read DATABASE_URL from the project's \".env\".",
+            "The sandbox may connect to a.test and use your variable TOKEN there, as TOKEN, without seeing "
+            "it.",
             "Programs may make sandboxes of their own, which exposes more of the kernel to them."));
-    EXPECT_EQ(all.size(), 23);
+    EXPECT_EQ(all.size(), 24);
 }
 
 TEST(Grants, AFileCannotWriteSentencesOfItsOwn)

@@ -54,6 +54,10 @@ time = "1h30m"
 [system]
 nested_namespaces = true
 rename_fix = false
+
+[[secrets]]
+env = "TOKEN"
+hosts = ["a.test"]
 )";
 
 } // namespace paddock::policy
