@@ -57,7 +57,7 @@ Result<std::string> commitDraft(const Draft& draft, const std::string& message)
     if (!draft.parent.empty())
         arguments.insert(arguments.end(), {"-p", draft.parent});
     // Unlike `git commit`, the plumbing does not look at this setting by itself.
-    if (git.word({"config", "--bool", "commit.gpgsign"}) == "true")
+    if (git.word({"config", "--bool", "commit.gpgsign"}).value_or("") == "true")
         arguments.emplace_back("-S");
     return git.word(arguments, message.ends_with('\n') ? message : message + '\n');
 }
