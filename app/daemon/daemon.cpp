@@ -2,6 +2,7 @@
 
 #include "core/api/methods.h"
 #include "core/demo/demo.h"
+#include "core/mediation/mediation.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
 #include "core/sys/files.h"
@@ -51,6 +52,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     TRY(desk.load());
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
+    mediation::Mediation mediation(*services, registry, desk);
 
     demo::Server demoServer;
     services->demoRoute = [&]() -> Result<gate::FixedRoute> {

@@ -1,0 +1,1 @@
+paddock_library(mediation MOC PUBLIC paddock_http paddock_supervisor)
