@@ -6,7 +6,7 @@
 namespace paddock::launch {
 
 /// The system service may be of another release than the daemon; they talk only if this matches.
-constexpr std::uint32_t protocolVersion = 1;
+constexpr std::uint32_t protocolVersion = 2;
 
 constexpr std::uint32_t helperMessageLimit = 256 << 10;
 constexpr std::uint32_t spawnMessageLimit = 8 << 20;
@@ -103,9 +103,13 @@ struct Launch {
     CgroupEntry cgroup = CgroupEntry::None;
     bool trapRenames = false;
     bool unconfinedNestedNamespaces = false;
+    /// For a blueprint's set-up: the root stays writable, the user is uid 0 with no capability, and calls
+    /// that change an owner or an id succeed and do nothing.
+    bool installsIntoImage = false;
     static auto fields(auto& self)
     {
-        return std::tie(self.mounts, self.cgroup, self.trapRenames, self.unconfinedNestedNamespaces);
+        return std::tie(self.mounts, self.cgroup, self.trapRenames, self.unconfinedNestedNamespaces,
+                        self.installsIntoImage);
     }
 };
 

@@ -3,6 +3,7 @@
 #include "core/policy/policy.h"
 
 #include <functional>
+#include <memory>
 
 /// One layer of settings, from a paddock.toml or from the command line.
 namespace paddock::policy {
@@ -35,6 +36,8 @@ struct Entry {
     Origin origin;
 };
 
+struct Blueprint;
+
 struct Settings {
     Layer layer = Layer::CommandLine;
     /// The file, with no BOM and with LF for CRLF. Keep it to show later what has changed.
@@ -42,6 +45,7 @@ struct Settings {
     /// SHA-256 of `text`, which is exactly what was parsed. Trust is given to this.
     std::string digest;
     std::vector<Entry> entries;
+    std::vector<std::shared_ptr<const Blueprint>> blueprints;
 
     /// Adds the value of a command-line `option`, checked as in a file: add("limits.cpus", "2", "--cpus").
     Result<> add(std::string_view key, std::string_view value, std::string option);

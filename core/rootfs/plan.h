@@ -16,6 +16,8 @@ struct Granted {
     bool writableCopy = false; ///< Writes last until the sandbox stops, and never reach the source.
 };
 
+struct Prepared;
+
 struct Request {
     Caller caller;
     std::string program; ///< The command's first word, or empty.
@@ -29,7 +31,8 @@ struct Request {
 
     std::vector<std::string> readOnly; ///< Relative to the project; "." for all of it.
     std::vector<Granted> granted;
-    std::vector<std::string> devices; ///< Paths under /dev.
+    std::vector<std::string> devices;         ///< Paths under /dev.
+    std::shared_ptr<const Prepared> prepared; ///< What a blueprint brings, or null.
 };
 
 struct Plan {
@@ -40,6 +43,7 @@ struct Plan {
     /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone; see
     /// announceRelease().
     sys::UniqueFd cacheLease;
+    bool installsIntoImage = false; ///< As in launch::Launch.
 };
 
 /// One for the daemon. plan() blocks, and is thread-safe.

@@ -8,6 +8,10 @@
 
 #include <chrono>
 
+namespace paddock::blueprint {
+struct Built;
+}
+
 namespace paddock::supervisor {
 
 enum class State { Starting, Running, Stopped, Interrupted };
@@ -30,6 +34,9 @@ struct Spec {
     std::string folder; ///< Where the command starts, relative to the project.
     std::string agent;
     std::string title;
+    std::string blueprint;
+    /// What the blueprint's set-up made, from Builder::prepare(). Null if it has nothing to make.
+    std::shared_ptr<const blueprint::Built> built;
     std::vector<std::string> command; ///< Empty if idle. Stored with its secrets masked.
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;

@@ -28,6 +28,9 @@ struct Options {
     std::string from;
     /// The caller's, for running their git when there is a `from`. Not stored.
     sys::Environment environment;
+    /// Given the frozen layers, names folders of the state folder to lay over them. Both are topmost first.
+    /// They must last as long as the workspace. Not stored.
+    std::function<Result<std::vector<std::string>>(const std::vector<std::string>& frozen)> layOver;
 };
 
 struct Progress {
@@ -59,6 +62,7 @@ struct Workspace {
     /// The overlay's layers, to be mounted with `userxattr` at `project`. `lower` is never empty, and is
     /// in the order of the `lowerdir` option: topmost first.
     std::vector<std::string> lower;
+    std::vector<std::string> laidOver; ///< The first ones of `lower`: see Options::layOver.
     std::string upper;
     std::string work;
     /// Holds `upper`, `work` and the review's own state. Never visible inside the sandbox.
