@@ -96,7 +96,7 @@ Result<> explainPolicy(Context& context, const rpc::Call& call)
         rows.push_back(
             {{"key", "network.allow"}, {"value", rule.text()}, {"origin", "the profile of " + spec.agent}});
     for (const auto& grant : context.desk.grants())
-        if (grant.scope == "project" && grant.project == spec.project)
+        if (grant.kind == "host" && grant.scope == "project" && grant.project == spec.project)
             rows.push_back({{"key", !grant.allow      ? "network.deny"
                                     : grant.isPrivate ? "network.allow_private"
                                                       : "network.allow"},

@@ -70,24 +70,6 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"alerts", alerts}};
 }
 
-Json requestJson(const Context& context, const approvals::Request& request)
-{
-    const auto sandbox = context.registry.findById(request.sandbox);
-    return {{"id", request.id},
-            {"sandbox", sandbox ? sandbox->name() : ""},
-            {"kind", request.kind},
-            {"target", request.target},
-            {"process", request.process},
-            {"pid", request.pid ? Json(*request.pid) : Json()},
-            {"ancestry", request.ancestry},
-            {"reason", nullptr},
-            {"private", request.isPrivate},
-            {"address", textOrNull(request.address)},
-            {"waiting", request.holds.size()},
-            {"created", timeOrNull(request.created)},
-            {"expires", timeOrNull(request.expires())}};
-}
-
 Json projectsJson(const Context& context)
 {
     Json list = Json::array();
@@ -125,6 +107,8 @@ Json grantsJson(const Context& context)
                         {"private", grant.isPrivate},
                         {"verdict", grant.allow ? "allow" : "deny"},
                         {"scope", grant.scope},
+                        {"choice", textOrNull(grant.choice)},
+                        {"note", textOrNull(grant.note)},
                         {"expires", timeOrNull(grant.expires)}});
     }
     return list;

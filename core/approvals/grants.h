@@ -8,12 +8,25 @@ namespace paddock::approvals {
 /// A decision that still stands. Its `sandbox` does not count when the scope is "project".
 using Grant = store::DecisionRow;
 
-/// Code::Invalid unless it is "once", "run", "1h" or "project".
-Result<> checkScope(const std::string& scope);
-Grant makeDecision(const Request& request, const std::string& project, bool allow, const std::string& scope,
-                   std::int64_t now);
-/// Who decided, as a connection's rule: "you, for 1 hour".
+struct Destination {
+    policy::Host host;
+    std::optional<std::uint16_t> port;
+};
+/// Reads the normal form of a rule for one host. Empty for a pattern.
+std::optional<Destination> destinationOf(std::string_view target);
+
+std::string riskOfHost(bool isPrivate);
+
+/// The user's reply as a decision, with the defaults filled in. A yes for longer than the request allows is
+/// narrowed. Code::Invalid if the reply does not fit, and Code::State if it lacks a second confirmation.
+Result<Grant> makeDecision(const Request& request, const std::string& project, const Reply& reply,
+                           std::int64_t now);
+/// Who decided, as a connection's rule: "you, for 1 hour", and their note.
 std::string describe(const Grant& grant);
+Answer answerOf(const Grant& grant, Answer::By by);
+bool appliesIn(const Grant& grant, const std::string& sandbox, const std::string& project);
+/// Whether a grant is about the same thing, or for hosts, about a rule that includes it.
+bool covers(const Grant& grant, const Question& question);
 
 class Grants {
 public:
@@ -25,8 +38,6 @@ public:
     /// `rules` with the grants that apply to a sandbox.
     policy::NetworkRules applyTo(policy::NetworkRules rules, const std::string& sandbox,
                                  const std::string& project) const;
-    /// A yes for one connection that was given when none was waiting.
-    const Grant* findOnce(const Request& request) const;
 
 private:
     std::vector<Grant> m_grants;

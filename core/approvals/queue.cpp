@@ -21,34 +21,55 @@ Request* Queue::find(const std::string& id)
     return found == m_requests.end() ? nullptr : &*found;
 }
 
-std::pair<const Request&, bool> Queue::hold(Request candidate, gate::Hold hold, std::int64_t deadline)
+std::size_t Queue::waitingIn(const std::string& sandbox) const
 {
-    const auto subject = [](const Request& request) {
-        return std::tie(request.sandbox, request.kind, request.target, request.isPrivate, request.address);
-    };
-    auto same = std::ranges::find_if(
-        m_requests, [&](const Request& request) { return subject(request) == subject(candidate); });
-    if (same == m_requests.end()) {
-        const auto idle = [&](const Request& request) {
-            return request.sandbox == candidate.sandbox && request.holds.empty() && !request.beingAnswered;
-        };
-        while (static_cast<std::size_t>(std::ranges::count_if(m_requests, idle)) >= mostIdle)
-            m_requests.erase(std::ranges::find_if(m_requests, idle));
-        // Random, so that an id from an earlier daemon does not answer something else.
-        while (candidate.id.empty() || find(candidate.id))
-            candidate.id = sys::randomHex(4);
-        same = m_requests.insert(m_requests.end(), std::move(candidate));
-    }
-    const bool wasIdle = same->holds.empty();
-    same->holds.emplace(hold, deadline);
-    return {*same, wasIdle};
+    return static_cast<std::size_t>(std::ranges::count_if(m_requests, [&](const Request& request) {
+        return request.sandbox == sandbox && !request.holds.empty();
+    }));
 }
 
-void Queue::release(const std::string& sandbox, gate::Hold hold)
+Queue::Held Queue::hold(Request candidate, Waiter waiter, std::int64_t deadline)
+{
+    const auto subject = [](const Request& request) {
+        return std::tie(request.sandbox, request.kind, request.target, request.isPrivate, request.address,
+                        request.data, request.details, request.text);
+    };
+    const auto found = std::ranges::find_if(
+        m_requests, [&](const Request& request) { return subject(request) == subject(candidate); });
+    Request* same = found == m_requests.end() ? nullptr : &*found;
+    const bool wasIdle = !same || same->holds.empty();
+    if (wasIdle && waitingIn(candidate.sandbox) >= mostWaiting)
+        return {};
+    // An agent that was turned away and now explains itself gets a new request, since the old cannot change.
+    if (same && wasIdle && !same->beingAnswered && same->reason.empty() && !candidate.reason.empty()) {
+        m_requests.erase(found);
+        same = nullptr;
+    }
+    if (!same)
+        same = &insert(std::move(candidate));
+    same->holds.emplace(waiter, deadline);
+    ++same->times;
+    return {same, wasIdle};
+}
+
+Request& Queue::insert(Request request)
+{
+    const auto idle = [&](const Request& other) {
+        return other.sandbox == request.sandbox && other.holds.empty() && !other.beingAnswered;
+    };
+    while (static_cast<std::size_t>(std::ranges::count_if(m_requests, idle)) >= mostIdle)
+        m_requests.erase(std::ranges::find_if(m_requests, idle));
+    // Random, so that an id from an earlier daemon does not answer something else.
+    while (request.id.empty() || find(request.id))
+        request.id = sys::randomHex(4);
+    return m_requests.emplace_back(std::move(request));
+}
+
+void Queue::release(const std::string& sandbox, Waiter waiter)
 {
     for (auto& request : m_requests)
         if (request.sandbox == sandbox)
-            request.holds.erase(hold);
+            request.holds.erase(waiter);
 }
 
 std::vector<Request> Queue::expire(std::int64_t now)
@@ -64,14 +85,12 @@ std::vector<Request> Queue::expire(std::int64_t now)
     return expired;
 }
 
-void Queue::remove(const std::string& id)
+std::vector<Request> Queue::take(const std::function<bool(const Request&)>& matches)
 {
-    std::erase_if(m_requests, [&](const Request& request) { return request.id == id; });
-}
-
-void Queue::removeAllOf(const std::string& sandbox)
-{
-    std::erase_if(m_requests, [&](const Request& request) { return request.sandbox == sandbox; });
+    std::vector<Request> taken;
+    std::ranges::copy_if(m_requests, std::back_inserter(taken), matches);
+    std::erase_if(m_requests, matches);
+    return taken;
 }
 
 } // namespace paddock::approvals

@@ -1,25 +1,24 @@
 #pragma once
 
+#include "core/approvals/question.h"
 #include "core/gate/events.h"
 
 #include <map>
+#include <variant>
 
 /// What waits for the user, and what they have decided. Plain state: the caller brings the time.
 namespace paddock::approvals {
 
-struct Request {
+/// A held connection, or any other asker.
+using Waiter = std::variant<gate::Hold, Ticket>;
+
+struct Request : Question {
     std::string id;
     std::string sandbox; ///< Its id.
-    std::string kind = "host";
-    std::string target;
-    bool isPrivate = false;
-    std::string address;
-    std::string process;
-    std::optional<int> pid;
-    std::vector<std::string> ancestry;
     std::int64_t created = 0;
-    std::map<gate::Hold, std::int64_t> holds; ///< Each with the time at which it is denied.
-    bool beingAnswered = false;               ///< An answer is on its way to the disk.
+    std::map<Waiter, std::int64_t> holds; ///< Each with the time at which it is denied.
+    std::size_t times = 0;                ///< How often it was asked.
+    bool beingAnswered = false;           ///< An answer is on its way to the disk.
 
     /// When the first hold runs out, or 0.
     std::int64_t expires() const;
@@ -29,22 +28,30 @@ class Queue {
 public:
     /// A sandbox keeps at most this many requests that hold nothing; the oldest make way.
     static constexpr std::size_t mostIdle = 50;
+    /// And at most this many that hold something; further ones are refused.
+    static constexpr std::size_t mostWaiting = 50;
 
     const std::vector<Request>& requests() const { return m_requests; }
     Request* find(const std::string& id);
+    std::size_t waitingIn(const std::string& sandbox) const;
 
-    /// Adds a hold to the request for the same thing, which never changes once it is shown, or to a new
-    /// one. The flag says whether the request held nothing before.
-    std::pair<const Request&, bool> hold(Request candidate, gate::Hold hold, std::int64_t deadline);
+    struct Held {
+        const Request* request = nullptr; ///< Null if the sandbox has too many.
+        bool wasIdle = false;
+    };
+    /// Adds a hold to the request for the same thing, which never changes once it is shown, or to a new one.
+    Held hold(Request candidate, Waiter waiter, std::int64_t deadline);
     /// The request stays, for a later yes.
-    void release(const std::string& sandbox, gate::Hold hold);
+    void release(const std::string& sandbox, Waiter waiter);
     /// Takes out the holds whose time has run out. Returns their requests with just those holds.
     std::vector<Request> expire(std::int64_t now);
 
-    void remove(const std::string& id);
-    void removeAllOf(const std::string& sandbox);
+    /// Removes and returns those that match.
+    std::vector<Request> take(const std::function<bool(const Request&)>& matches);
 
 private:
+    Request& insert(Request request);
+
     std::vector<Request> m_requests;
 };
 

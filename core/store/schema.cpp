@@ -41,6 +41,9 @@ constexpr std::array migrations{
     );
     )",
     R"(
+    ALTER TABLE grants ADD COLUMN data TEXT;
+    ALTER TABLE grants ADD COLUMN choice TEXT;
+    ALTER TABLE grants ADD COLUMN note TEXT;
     )",
 };
 

@@ -173,12 +173,12 @@ Change saveScreen(std::string sandbox, std::optional<ScreenRow> screen)
 Result<std::vector<DecisionRow>> readGrants(Database& database)
 {
     std::vector<DecisionRow> rows;
-    TRY(database.run("SELECT id, sandbox, project, kind, target, private, verdict, scope, expires FROM "
-                     "grants ORDER BY rowid",
+    TRY(database.run("SELECT id, sandbox, project, kind, target, private, verdict, scope, expires, data, "
+                     "choice, note FROM grants ORDER BY rowid",
                      {}, [&](const Row& row) {
                          rows.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
                                          row.number(5) != 0, row.text(6) == "allow", row.text(7),
-                                         row.number(8)});
+                                         row.number(8), row.text(9), row.text(10), row.text(11)});
                      }));
     return rows;
 }
@@ -192,10 +192,11 @@ Change saveDecision(DecisionRow row, std::int64_t time, bool asGrant)
                          {row.sandbox, time, row.id, row.kind, row.target, isPrivate, verdict, row.scope}));
         if (!asGrant)
             return {};
-        return database.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        return database.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                             {row.id, row.scope == "project" ? Value(nullptr) : Value(row.sandbox),
                              row.project, row.kind, row.target, isPrivate, verdict, row.scope,
-                             row.expires ? Value(row.expires) : Value(nullptr)});
+                             row.expires ? Value(row.expires) : Value(nullptr), row.data, row.choice,
+                             row.note});
     };
 }
 

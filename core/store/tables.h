@@ -67,6 +67,9 @@ struct DecisionRow {
     bool allow = false;
     std::string scope;
     std::int64_t expires = 0; ///< 0 for never.
+    std::string data;
+    std::string choice;
+    std::string note;
 };
 Result<std::vector<DecisionRow>> readGrants(Database& database);
 Change saveDecision(DecisionRow row, std::int64_t time, bool asGrant);

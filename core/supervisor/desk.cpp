@@ -8,12 +8,45 @@
 
 namespace paddock::supervisor {
 
+using approvals::Answer;
 using approvals::Grant;
+using approvals::Request;
+
+namespace {
+
+void announceRequest(const Sandbox& sandbox, const Request& request)
+{
+    constexpr std::size_t longestTarget = 300;
+    sandbox.recorder->record("request", {{"request", request.id},
+                                         {"request_kind", request.kind},
+                                         {"target", request.target},
+                                         {"process", request.process},
+                                         {"reason", protocol::textOrNull(request.reason)}});
+    const std::string target = sandbox.recorder->mask(request.target);
+    sandbox.run->tell(
+        (request.process.empty() ? "a program" : text::visible(request.process)) + " wants to " +
+        request.verb + " " + text::visible(target.substr(0, longestTarget)) +
+        (target.size() > longestTarget ? "… (`paddock pending` shows all of it)" : "") +
+        (request.isPrivate && !request.address.empty() ? " at the private address " + request.address : "") +
+        "; answer in the window, or with `paddock approve " + request.id + "` or `paddock deny " +
+        request.id + "`");
+}
+
+Answer refusal(Answer::By by, std::string rule, std::string request = {})
+{
+    return {.by = by, .rule = std::move(rule), .request = std::move(request)};
+}
+
+} // namespace
 
 Desk::Desk(Services& services, Registry& registry) : m_services(services), m_registry(registry)
 {
     m_clock.setInterval(250);
     connect(&m_clock, &QTimer::timeout, this, &Desk::expire);
+    connect(&registry, &Registry::runBegan, this,
+            [this](const SandboxPtr& sandbox, const rootfs::Caller& caller) {
+                m_runs[sandbox->record.id].caller = caller;
+            });
     connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) {
         dropGrants([&](const Grant& grant) {
             return grant.sandbox == sandbox.record.id && grant.scope != "project";
@@ -30,155 +63,150 @@ Result<> Desk::load()
     return {};
 }
 
-policy::NetworkRules Desk::rulesFor(const Sandbox& sandbox) const
+const rootfs::Caller* Desk::callerOf(const Sandbox& sandbox) const
 {
-    return m_grants.applyTo(sandbox.run->ownRules(), sandbox.record.id, sandbox.record.spec.project);
+    const auto found = m_runs.find(sandbox.record.id);
+    return found == m_runs.end() ? nullptr : &found->second.caller;
+}
+
+std::size_t Desk::overflowOf(const std::string& sandbox) const
+{
+    const auto found = m_runs.find(sandbox);
+    return found == m_runs.end() ? 0 : found->second.overflow;
 }
 
 void Desk::attend(const SandboxPtr& sandbox)
 {
     const Run* run = sandbox->run.get();
-    Sandbox* owner = sandbox.get();
+    const std::string id = sandbox->record.id;
+    m_runs[id] = {};
     connect(run, &Run::held, this,
-            [this, owner](const auto& event, const auto& ancestry) { onHeld(*owner, event, ancestry); });
-    connect(run, &Run::released, this, [this, owner](gate::Hold hold) {
-        m_queue.release(owner->record.id, hold);
+            [this, weak = std::weak_ptr(sandbox)](const auto& event, const auto& ancestry) {
+                onHeld(weak.lock(), event, ancestry);
+            });
+    connect(run, &Run::released, this, [this, id](gate::Hold hold) {
+        m_queue.release(id, hold);
         queueChanged();
     });
-    connect(run, &Run::ended, this, [this, id = sandbox->record.id] {
-        m_queue.removeAllOf(id);
-        queueChanged();
-        dropGrants([&](const Grant& grant) {
-            return grant.sandbox == id && (grant.scope == "run" || grant.scope == "once");
-        });
-    });
+    connect(run, &Run::ended, this, [this, id] { onEnded(id); });
 }
 
-void Desk::onHeld(Sandbox& sandbox, const gate::ConnectEvent& event, const std::vector<std::string>& ancestry)
+void Desk::onEnded(const std::string& sandbox)
 {
-    const auto now = text::nowMs();
-    approvals::Request candidate{.sandbox = sandbox.record.id,
-                                 .target = event.target,
-                                 .isPrivate = event.isPrivate,
-                                 .address = event.address,
-                                 .process = event.process,
-                                 .pid = event.pid,
-                                 .ancestry = ancestry,
-                                 .created = now};
-    if (const Grant* once = m_grants.findOnce(candidate)) {
-        sandbox.run->gate().decide(event.hold(), true, approvals::describe(*once));
-        // A yes to a private address also gets its connection past the question about the name.
-        if (once->isPrivate == event.isPrivate)
-            dropGrants([id = once->id](const Grant& grant) { return grant.id == id; });
+    m_runs.erase(sandbox);
+    m_queue.take([&](const Request& request) { return request.sandbox == sandbox; });
+    queueChanged();
+    dropGrants([&](const Grant& grant) {
+        return grant.sandbox == sandbox && (grant.scope == "run" || grant.scope == "once");
+    });
+    Request left;
+    for (const auto& [ticket, asker] : m_askers)
+        if (asker.sandbox == sandbox)
+            left.holds.emplace(ticket, 0);
+    tell(left, refusal(Answer::By::Ended, "the sandbox has stopped"));
+}
+
+void Desk::onHeld(const SandboxPtr& sandbox, const gate::ConnectEvent& event,
+                  const std::vector<std::string>& ancestry)
+{
+    Request candidate;
+    candidate.target = event.target;
+    candidate.risk = approvals::riskOfHost(event.isPrivate);
+    candidate.isPrivate = event.isPrivate;
+    candidate.address = event.address;
+    candidate.process = event.process;
+    candidate.pid = event.pid;
+    candidate.ancestry = ancestry;
+    enqueue(sandbox, std::move(candidate), event.hold());
+}
+
+approvals::Ticket Desk::ask(const SandboxPtr& sandbox, approvals::Question question, OnAnswer onAnswer)
+{
+    const approvals::Ticket ticket = ++m_lastTicket;
+    if (!m_runs.contains(sandbox->record.id) || !sandbox->run || sandbox->run->isEnding()) {
+        onAnswer(refusal(Answer::By::Ended, "the sandbox has stopped"));
+        return ticket;
+    }
+    if (question.ancestry.empty() && question.pid)
+        question.ancestry = sandbox->run->ancestryOf(*question.pid);
+    m_askers.emplace(ticket, Asker{sandbox->record.id, std::move(onAnswer)});
+    enqueue(sandbox, Request{std::move(question)}, ticket);
+    return ticket;
+}
+
+void Desk::withdraw(approvals::Ticket ticket)
+{
+    const auto asker = m_askers.extract(ticket);
+    if (!asker)
         return;
+    m_queue.release(asker.mapped().sandbox, ticket);
+    queueChanged();
+}
+
+void Desk::enqueue(const SandboxPtr& sandbox, Request candidate, approvals::Waiter waiter)
+{
+    candidate.sandbox = sandbox->record.id;
+    candidate.created = text::nowMs();
+    Request alone = candidate;
+    alone.holds.emplace(waiter, 0);
+    const bool isConnection = std::holds_alternative<gate::Hold>(waiter);
+    if (const Grant* found = findGrant(candidate); found && (!isConnection || found->scope == "once")) {
+        const Grant grant = *found;
+        // A yes for one connection is spent by that connection. If it is for a private address, it also gets
+        // the connection past the question about the name.
+        if (grant.scope == "once" &&
+            (grant.kind != "host" || (isConnection && grant.isPrivate == alone.isPrivate)))
+            dropGrant(grant.id);
+        return settle(alone, grant, Answer::By::Grant);
     }
-    if (!sandbox.record.spec.ask)
-        return sandbox.run->gate().decide(event.hold(), false, "--no-ask");
-    const auto [request, fresh] =
-        m_queue.hold(std::move(candidate), event.hold(), now + sandbox.record.spec.hold.count());
-    if (fresh) {
-        sandbox.recorder->record("request", {{"request", request.id}, {"target", request.target}});
-        sandbox.run->tell((event.process.empty() ? "a program" : text::visible(event.process)) +
-                          " wants to connect to " + request.target +
-                          (request.isPrivate ? " at the private address " + request.address : "") +
-                          "; answer in the window, or with `paddock approve " + request.id +
-                          "` or `paddock deny " + request.id + "`");
+    if (!sandbox->record.spec.ask)
+        return tell(alone, refusal(Answer::By::NoAsk, "--no-ask"));
+
+    const auto deadline = candidate.created + sandbox->record.spec.hold.count();
+    const auto [request, wasIdle] = m_queue.hold(std::move(candidate), waiter, deadline);
+    if (!request) {
+        if (m_runs[alone.sandbox].overflow++ == 0)
+            sandbox->run->tell(
+                "too many requests are waiting, so further ones are denied; answer them, or run "
+                "`paddock deny --all`");
+        tell(alone, refusal(Answer::By::Flood, "too many requests are waiting"));
+    } else if (wasIdle) {
+        announceRequest(*sandbox, *request);
     }
     queueChanged();
 }
 
-void Desk::answer(const std::string& id, bool allow, const std::string& scope,
-                  const loop::Done<approvals::Request>& done)
+void Desk::noteDenial(const Sandbox& sandbox, const std::string& kind, const std::string& target,
+                      const std::string& reason)
 {
-    if (const auto valid = approvals::checkScope(scope); !valid)
-        return done(fail(valid.error()));
-    approvals::Request* request = m_queue.find(id);
-    if (!request || request->beingAnswered)
-        return done(
-            fail(Error::Code::NotFound, "there is no request \"" + text::visible(id) +
-                                            "\", or it has been answered; `paddock pending` lists them"));
-    request->beingAnswered = true;
-    const auto now = text::nowMs();
-    const Grant decision = approvals::makeDecision(
-        *request, m_registry.findById(request->sandbox)->record.spec.project, allow, scope, now);
-    const auto onDisk = [this, decision, done, answered = *request](const Result<>& saved) {
-        approvals::Request* waiting = m_queue.find(decision.id);
-        if (!saved && waiting)
-            waiting->beingAnswered = false;
-        if (!saved)
-            return done(fail(saved.error()));
-        // A yes for once that finds nothing waiting is kept for the next connection.
-        apply(decision, decision.scope != "once" || (decision.allow && waiting && waiting->holds.empty()));
-        done(answered);
-    };
-    m_services.commitSynced(store::saveDecision(decision, now, scope != "once"), onDisk);
+    if (!sandbox.run)
+        return;
+    const session::Denial denial{kind, target, reason};
+    sandbox.run->forEachSession([&](session::Session& session) { session.noteDenial(denial); });
+    sandbox.run->tellAgent("denial", {{"request_kind", kind}, {"target", target}, {"reason", reason}});
 }
 
-void Desk::apply(const Grant& decision, bool asGrant)
+void Desk::tell(const Request& request, const Answer& answer)
 {
-    const SandboxPtr sandbox = m_registry.findById(decision.sandbox);
-    if (sandbox)
-        sandbox->recorder->record("decision", {{"request", decision.id},
-                                               {"target", decision.target},
-                                               {"verdict", decision.allow ? "allow" : "deny"},
-                                               {"scope", decision.scope},
-                                               {"by", "user"}});
-    const approvals::Request* request = m_queue.find(decision.id);
-    if (asGrant) {
-        m_grants.add(decision);
-        // The run may have ended while the decision was being written.
-        dropGrants([&](const Grant& grant) {
-            return grant.id == decision.id &&
-                   ((grant.scope == "run" && !request) || (grant.scope != "project" && !sandbox));
-        });
-        applyGrants();
+    const SandboxPtr sandbox =
+        m_runs.contains(request.sandbox) ? m_registry.findById(request.sandbox) : nullptr;
+    // New rules decide held connections themselves, and can take them back when revoked.
+    const bool byRules = !answer.scope.empty() && answer.scope != "once";
+    bool gateReports = false;
+    std::vector<OnAnswer> askers;
+    for (const auto& [waiter, deadline] : request.holds) {
+        if (const auto* hold = std::get_if<gate::Hold>(&waiter)) {
+            gateReports = true;
+            if (sandbox && !byRules)
+                sandbox->run->gate().decide(*hold, answer.allow, answer.rule);
+        } else if (auto asker = m_askers.extract(std::get<approvals::Ticket>(waiter))) {
+            askers.push_back(std::move(asker.mapped().onAnswer));
+        }
     }
-    // New rules decide the held connections themselves, and can take them back when revoked.
-    if (request && decision.scope == "once")
-        decide(*request, decision.allow, approvals::describe(decision));
-    m_queue.remove(decision.id);
-    queueChanged();
-}
-
-void Desk::decide(const approvals::Request& request, bool allow, const std::string& rule)
-{
-    const SandboxPtr sandbox = m_registry.findById(request.sandbox);
-    for (const auto& [hold, deadline] : request.holds)
-        sandbox->run->gate().decide(hold, allow, rule);
-}
-
-void Desk::revoke(const std::string& id, const loop::Done<>& done)
-{
-    const auto revoked = m_grants.take([&](const Grant& grant) { return grant.id == id; });
-    if (revoked.empty())
-        return done(fail(Error::Code::NotFound,
-                         "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
-    // Taking something away need not wait for the disk.
-    applyGrants();
-    const Grant& grant = revoked.front();
-    for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->record.id == grant.sandbox ||
-            (grant.scope == "project" && sandbox->run && sandbox->record.spec.project == grant.project))
-            sandbox->recorder->record("revoke", {{"target", grant.target}});
-    m_services.store.writer->queue(store::removeGrant(id));
-    m_services.commitSynced({}, done);
-}
-
-void Desk::dropGrants(const std::function<bool(const Grant&)>& matches)
-{
-    const auto dropped = m_grants.take(matches);
-    for (const auto& grant : dropped)
-        m_services.store.writer->queue(store::removeGrant(grant.id));
-    if (!dropped.empty())
-        applyGrants();
-}
-
-void Desk::applyGrants()
-{
-    for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->run && !sandbox->run->isEnding())
-            sandbox->run->gate().setRules(std::make_shared<policy::NetworkRules>(rulesFor(*sandbox)));
-    emit grantsChanged();
+    if (sandbox && !answer.allow && !gateReports)
+        noteDenial(*sandbox, request.kind, request.target, answer.rule);
+    for (const auto& onAnswer : askers)
+        onAnswer(answer);
 }
 
 void Desk::expire()
@@ -187,16 +215,16 @@ void Desk::expire()
     for (const auto& request : m_queue.expire(now)) {
         m_registry.findById(request.sandbox)
             ->recorder->record("decision", {{"request", request.id},
+                                            {"request_kind", request.kind},
                                             {"target", request.target},
                                             {"verdict", "deny"},
                                             {"scope", "once"},
                                             {"by", "timeout"}});
-        decide(request, false, "no answer in time");
+        tell(request, refusal(Answer::By::Timeout, "no answer in time", request.id));
         queueChanged();
     }
     dropGrants([&](const Grant& grant) { return grant.expires != 0 && grant.expires <= now; });
-    if (std::ranges::any_of(grants(), &Grant::expires) ||
-        std::ranges::any_of(requests(), &approvals::Request::expires))
+    if (std::ranges::any_of(grants(), &Grant::expires) || std::ranges::any_of(requests(), &Request::expires))
         m_clock.start();
     else
         m_clock.stop();
@@ -207,10 +235,9 @@ void Desk::queueChanged()
     if (!m_clock.isActive())
         m_clock.start();
     for (const auto& sandbox : m_registry.sandboxes()) {
-        const auto waiting = static_cast<std::size_t>(
-            std::ranges::count_if(requests(), [&](const approvals::Request& request) {
-                return request.sandbox == sandbox->record.id && !request.holds.empty();
-            }));
+        const auto waiting = m_queue.waitingIn(sandbox->record.id);
+        if (const auto run = m_runs.find(sandbox->record.id); run != m_runs.end() && waiting == 0)
+            run->second.overflow = 0;
         if (std::exchange(sandbox->waiting, waiting) != waiting)
             emit m_registry.changed(*sandbox);
     }

@@ -102,16 +102,23 @@ void Run::onConnect(const gate::ConnectEvent& event)
     }
     recordActivity(*m_setup.recorder, event);
     if (event.verdict == policy::Verdict::Hold) {
-        std::vector<std::string> ancestry;
-        for (auto& argv : m_watcher->processes().ancestry(event.pid.value_or(0)))
-            ancestry.push_back(text::showCommand(m_setup.recorder->mask(std::move(argv))));
+        const auto ancestry = ancestryOf(event.pid.value_or(0));
         onMain([this, event, ancestry] { emit held(event, ancestry); });
     } else if (event.verdict == policy::Verdict::Deny) {
         onMain([this, denial = session::Denial{"host", event.target, event.rule}] {
             forEachSession([&](session::Session& session) { session.noteDenial(denial); });
-            tellAgent("denial", {{"target", denial.target}, {"reason", denial.reason}});
+            tellAgent("denial",
+                      {{"request_kind", "host"}, {"target", denial.target}, {"reason", denial.reason}});
         });
     }
+}
+
+std::vector<std::string> Run::ancestryOf(int pid) const
+{
+    std::vector<std::string> ancestry;
+    for (auto& argv : m_watcher->processes().ancestry(pid))
+        ancestry.push_back(text::showCommand(m_setup.recorder->mask(std::move(argv))));
+    return ancestry;
 }
 
 void Run::onMain(std::function<void()> task)

@@ -44,6 +44,9 @@ public:
     /// Says something to whoever started a command.
     void tell(const std::string& message) const;
 
+    /// Command lines from a process upwards, with secrets masked. Thread-safe.
+    std::vector<std::string> ancestryOf(int pid) const;
+
     /// Adds an event to the file that the sandbox reads as $PADDOCK_EVENTS.
     void tellAgent(std::string_view kind, Json fields);
     void restrict(const launch::Restrict& restriction);
