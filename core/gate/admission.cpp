@@ -51,7 +51,7 @@ Admission::Ruling Admission::judge(const policy::NetworkRules& rules) const
     if (m_nameGrant)
         name = withGrant(std::move(name), *m_nameGrant);
     if (name.verdict != Verdict::Allow || m_addresses.empty())
-        return {name.verdict, name.rule};
+        return {name.verdict, name.rule, std::nullopt, {}, name.quiet};
 
     // Go on with the addresses that are allowed. Only if there are none, ask about one. That is IPv4 where
     // there is a choice, since a local server is likeliest to listen there.

@@ -14,6 +14,7 @@ public:
         std::optional<policy::Address> privateAddress; ///< Set if the verdict is about it.
         /// With Allow, the only addresses that may be dialled. Empty if the name has to be resolved first.
         std::vector<policy::Address> addresses;
+        bool quiet = false;
     };
 
     Admission(policy::Host host, std::uint16_t port, const Options& options);

@@ -163,7 +163,8 @@ void Connection::report(const Admission::Ruling& ruling)
                                      .pid = m_owner ? std::optional(m_owner->pid) : std::nullopt,
                                      .process = m_owner ? m_owner->name : "",
                                      .isPrivate = ruling.privateAddress.has_value(),
-                                     .address = ruling.privateAddress ? ruling.privateAddress->text() : ""});
+                                     .address = ruling.privateAddress ? ruling.privateAddress->text() : "",
+                                     .quiet = ruling.quiet});
 }
 
 } // namespace paddock::gate

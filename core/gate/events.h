@@ -27,6 +27,7 @@ struct ConnectEvent {
     std::string process;    ///< The program's name: bytes from the sandbox.
     bool isPrivate = false; ///< The verdict is about the private `address`.
     std::string address;
+    bool quiet = false; ///< A denial that is recorded, and that nobody is told about.
 
     Hold hold() const { return {connection, isPrivate}; }
 };

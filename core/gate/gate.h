@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/gate/events.h"
+#include "core/gate/ports.h"
+#include "core/policy/proxy.h"
 #include "core/sys/fd.h"
 
 #include <memory>
@@ -41,6 +43,9 @@ struct Options {
     /// that made themselves non-dumpable. Called on the gate thread, and only when there are such.
     std::function<std::vector<pid_t>()> hostPids;
     Limits limits;
+    policy::Proxies proxies;
+    /// More certificate authorities to trust, as PEM, where TLS is opened.
+    std::string extraRoots;
 };
 
 using Rules = std::shared_ptr<const policy::NetworkRules>;

@@ -54,6 +54,12 @@ std::span<const Key> keys()
         {"network.allow", List, Type::String, readAllow},
         {"network.allow_private", List, Type::String, readAllowPrivate},
         {"network.deny", List, Type::String, readDeny},
+        {"network.deny_quietly", List, Type::String, readDenyQuietly},
+        {"network.presets", List, Type::String, readPreset, "", presetChoices()},
+        {"network.host_ports", List, Type::Integer, readHostPort},
+        {"network.ca_file", One, Type::String, readCaFile},
+        {"network.proxy", One, Type::String, readProxy},
+        {"network.no_proxy", List, Type::String, readNoProxy},
         {"env.pass", List, Type::String, readPass},
         {"env.set", Map, Type::String, readSet},
         {"env.from_file", MapOfLists, Type::String, readFromFile},
@@ -72,9 +78,6 @@ std::span<const Key> keys()
 std::span<const LaterKey> laterKeys()
 {
     static constexpr LaterKey all[] = {
-        {"network.presets", "list the hosts in network.allow"},
-        {"network.host_ports", "remove it"},
-        {"network.ca_file", "remove it"},
         {"network.http", "allow or deny the whole host"},
         {"commands", "remove it"},
         {"blueprints", "remove it"},

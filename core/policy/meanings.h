@@ -18,6 +18,14 @@ Result<Meaning> readNetworkDefault(const Input& input);
 Result<Meaning> readAllow(const Input& input);
 Result<Meaning> readAllowPrivate(const Input& input);
 Result<Meaning> readDeny(const Input& input);
+Result<Meaning> readDenyQuietly(const Input& input);
+Result<Meaning> readPreset(const Input& input);
+Result<Meaning> readHostPort(const Input& input);
+Result<Meaning> readCaFile(const Input& input);
+Result<Meaning> readProxy(const Input& input);
+Result<Meaning> readNoProxy(const Input& input);
+/// From resources/presets/.
+std::vector<std::string_view> presetChoices();
 
 Result<Meaning> readAgent(const Input& input);
 Result<Meaning> readPass(const Input& input);

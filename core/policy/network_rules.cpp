@@ -53,6 +53,8 @@ Decision NetworkRules::decide(const Host& host, std::uint16_t port) const
         return *allowance;
     if (auto allowance = findAllowance(allowPrivate, "allow_private", host, port))
         return *allowance;
+    if (const auto denial = findDenial(quiet, host, port))
+        return {Verdict::Deny, denial->rule + ", quietly", true, true};
     const Verdict verdict = byDefault == NetworkDefault::Ask    ? Verdict::Hold
                             : byDefault == NetworkDefault::Deny ? Verdict::Deny
                                                                 : Verdict::Allow;

@@ -21,6 +21,8 @@ struct Decision {
     std::string rule;
     /// No rule matched.
     bool byDefault = false;
+    /// A denial that nobody is told about.
+    bool quiet = false;
 };
 
 /// A sandbox's host rules. A plain value: copy it, change the copy, and share that as a new snapshot.
@@ -31,6 +33,10 @@ struct NetworkRules {
     std::vector<HostRule> allowPrivate;
     /// These always win. One that names no port denies every port.
     std::vector<HostRule> deny;
+    /// These deny in place of the default, quietly. A rule that allows wins over them.
+    std::vector<HostRule> quiet;
+
+    bool operator==(const NetworkRules&) const = default;
 
     /// The decision before any lookup. For a literal address it is the only one.
     Decision decide(const Host& host, std::uint16_t port) const;

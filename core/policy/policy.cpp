@@ -11,7 +11,8 @@ NetworkRules Policy::Network::rules() const
             sourced.push_back(rule.value.withSource(rule.origin.words()));
         return sourced;
     };
-    return {byDefault.value, withSources(allow), withSources(allowPrivate), withSources(deny)};
+    return {byDefault.value, withSources(allow), withSources(allowPrivate), withSources(deny),
+            withSources(denyQuietly)};
 }
 
 } // namespace paddock::policy

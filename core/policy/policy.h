@@ -62,6 +62,12 @@ struct Policy {
         SettingList<HostRule> allow;
         SettingList<HostRule> allowPrivate;
         SettingList<HostRule> deny;
+        SettingList<HostRule> denyQuietly;
+        SettingList<std::string> presets; ///< hosts::resolveOutside() gives their hosts.
+        SettingList<std::uint16_t> hostPorts;
+        std::optional<Setting<std::string>> caFile; ///< Pass it through expandPath().
+        std::optional<Setting<std::string>> proxy;  ///< "none", or for Proxy::parse(). May hold a password.
+        SettingList<std::string> noProxy;
 
         /// For the gate, with each rule's origin as its source.
         NetworkRules rules() const;

@@ -142,6 +142,10 @@ private:
 
     Result<> addEntry(const Key& key, const Input& input)
     {
+        // A trusted file is stored, and a proxy's address may hold a password.
+        if (key.name == "network.proxy" && m_origin.layer == Layer::Repository)
+            return locate<void>(input, key.name,
+                                refuse("a repository cannot choose your proxy; put it in your own settings"));
         auto meaning = TRY(locate(input, key.name, readValue(key, input)));
         m_entries.push_back({std::string(key.name), std::move(meaning), originOf(input)});
         return {};

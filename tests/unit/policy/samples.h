@@ -19,6 +19,16 @@ inline std::vector<std::string> sentencesOf(const std::vector<Grant>& list)
     return sentences;
 }
 
+/// Apart from the others, since only the user's own settings can hold them all.
+constexpr std::string_view outsideKeys = R"([network]
+deny_quietly = ["metrics.example.com"]
+presets = ["npm", "github"]
+host_ports = [5432]
+ca_file = "~/corp-root.pem"
+proxy = "http://ada:p%40ss@proxy.corp.test:3128"
+no_proxy = ["corp.test"]
+)";
+
 constexpr std::string_view everyKey = R"(version = 1
 agent = "claude"
 

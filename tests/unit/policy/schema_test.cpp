@@ -94,7 +94,8 @@ TEST(Schema, TheParserTakesItsExamplesAndKeepsItsBounds)
 
 TEST(Manual, NamesEveryKeyAndItsExampleParses)
 {
-    const auto sample = settingsOf(everyKey);
+    auto sample = settingsOf(everyKey);
+    std::ranges::copy(settingsOf(outsideKeys, Layer::Global).entries, std::back_inserter(sample.entries));
     for (const Key& key : keys()) {
         EXPECT_TRUE(manualPage.contains("| `" + std::string(key.name) + "` |")) << key.name;
         EXPECT_GT(std::ranges::count(sample.entries, key.name, &Entry::key), 0) << key.name;

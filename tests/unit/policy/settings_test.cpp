@@ -81,8 +81,7 @@ TEST(Settings, AnUnknownKeyNamesItsLineAndTheNearest)
 TEST(Settings, WhatThisVersionCannotDoIsRefused)
 {
     for (const char* toml :
-         {"network.presets = ['npm']", "network.host_ports = [5432]", "network.ca_file = 'a'",
-          "[[network.http]]\nhost = 'a'", "[commands]\ndeny = ['a']", "[blueprints.ci]\nsetup = []"}) {
+         {"[[network.http]]\nhost = 'a'", "[commands]\ndeny = ['a']", "[blueprints.ci]\nsetup = []"}) {
         EXPECT_EQ(faultIn(toml).code(), Error::Code::Unsupported) << toml;
         EXPECT_THAT(faultIn(toml).message(),
                     testing::MatchesRegex("p.toml:1: .* not supported by this version.*"));
