@@ -3,6 +3,7 @@
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
 #include "app/cli/relay.h"
+#include "core/protocol/failed_start.h"
 #include "core/text/words.h"
 
 #include <nlohmann/json.hpp>
@@ -41,11 +42,11 @@ Result<> addDuration(Json& params, const char* key, const std::string& option, c
 /// A command that cannot be started gets the status that a shell would give.
 Result<int> reportFailedStart(const Error& error)
 {
-    const bool missing = error.code() == Error::Code::NotFound;
-    if (!missing && !(error.code() == Error::Code::System && error.message().starts_with("starting ")))
+    const int status = protocol::statusOfFailedStart(error);
+    if (status == protocol::paddockFailedStatus)
         return fail(error);
     say(error.message());
-    return missing ? exit_status::notFound : exit_status::cannotRun;
+    return status;
 }
 
 void explainEnd(const Json& exit)

@@ -1,6 +1,8 @@
 #include "app/daemon/daemon.h"
 
+#include "core/api/automation_methods.h"
 #include "core/api/methods.h"
+#include "core/automation/pools.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
 #include "core/rpc/unix_server.h"
@@ -63,6 +65,9 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::Context context{*services, registry, desk, lifecycle, counter, {}};
     rpc::Router router;
     api::addAllMethods(router, context);
+    automation::Pools pools(registry, lifecycle);
+    api::addPoolMethods(router, context, pools);
+    api::addFileMethods(router, context);
     rpc::WebSocketServer webSocket(router);
     rpc::UnixServer unixSocket(router);
     context.shutDown = [&](const std::function<void()>& then) {

@@ -1,3 +1,4 @@
+#include "core/api/automation_methods.h"
 #include "core/api/review_values.h"
 #include "core/api/starting.h"
 #include "core/api/values.h"
@@ -9,7 +10,6 @@
 #include <nlohmann/json.hpp>
 
 namespace paddock::api {
-namespace {
 
 Result<supervisor::Spec> specOf(const rpc::Params& params)
 {
@@ -24,8 +24,11 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     spec.ask = TRY(params.flag("ask", true));
     spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
     spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
+    spec.freshHome = TRY(params.flag("fresh_home"));
     return spec;
 }
+
+namespace {
 
 /// Shows the owner how a long copy goes. If the owner leaves, as with Ctrl-C, the copy ends too.
 void accompanyStart(Context& context, rpc::Peer& peer, const supervisor::SandboxPtr& sandbox)
@@ -57,6 +60,11 @@ Result<> createSandbox(Context& context, const rpc::Call& call)
         return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
     spec = TRY(completeSpec(context.services, std::move(spec), caller, idle));
     const auto sandbox = context.lifecycle.create(std::move(spec), caller, options, done);
+    // A client that only leaves still gets its sandbox, unless it had asked to attach.
+    call.onCancel([&context, call, sandbox] {
+        if (sandbox && call.peer())
+            context.lifecycle.stop(sandbox, [] {});
+    });
     if (sandbox && TRY(call.params().flag("attach")))
         accompanyStart(context, *call.peer(), sandbox);
     return {};
@@ -97,7 +105,8 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
     router.add(
         "sandbox.create",
-        withSession("context name from agent command idle allow allow_private ask hold_ms keep limits"),
+        withSession(
+            "context name from agent command idle allow allow_private ask hold_ms keep limits fresh_home"),
         std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 
@@ -108,7 +117,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
         context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
         return {};
     });
-    router.add("sandbox.exec", withSession("sandbox context command"),
+    router.add("sandbox.exec", withSession("sandbox context command capture input output_limit"),
                [&](const rpc::Call& call) -> Result<> {
                    const auto sandbox = context.sandboxOf(call);
                    // For a start, "not found" is kept for the command.
@@ -119,6 +128,10 @@ void addSandboxMethods(rpc::Router& router, Context& context)
                    auto command = TRY(call.params().texts("command"));
                    if (command.empty())
                        command = {caller.shell()};
+                   if (TRY(call.params().flag("capture")))
+                       return execCaptured(context, call, *sandbox, command);
+                   if (call.params().has("input") || call.params().has("output_limit"))
+                       return fail(Error::Code::Invalid, "input and output_limit go with capture");
                    context.lifecycle.exec(*sandbox, caller, command, options, TRY(onStarted(call)));
                    return {};
                });

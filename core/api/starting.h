@@ -8,6 +8,9 @@ namespace paddock::api {
 /// The parameters that sessionOptionsOf() and onStarted() read.
 constexpr std::string_view sessionParameters = " terminal pipes merge_stderr attach timeout_ms";
 
+/// What the parameters of `sandbox.create` ask for.
+Result<supervisor::Spec> specOf(const rpc::Params& params);
+
 Result<session::Options> sessionOptionsOf(const rpc::Call& call);
 Result<session::Size> sizeOf(const rpc::Params& params);
 Result<std::optional<session::Colors>> colorsOf(const rpc::Params& params);

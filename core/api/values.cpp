@@ -44,6 +44,7 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"progress", progress ? Json{{"files", progress->files}, {"bytes", progress->bytes}} : Json()},
             {"agent", textOrNull(record.spec.agent)},
             {"title", record.spec.title},
+            {"pool", textOrNull(record.spec.pool)},
             {"command", record.spec.command},
             {"allow", record.spec.allow},
             {"allow_private", record.spec.allowPrivate},

@@ -15,6 +15,40 @@ constexpr int methodNotFound = -32601;
 constexpr int invalidParams = -32602;
 constexpr int serverError = -32000;
 
+/// A call that can still be cancelled: a child of its peer, named by the call's id.
+class Cancellable : public QObject {
+public:
+    Cancellable(Peer& peer, const Json& id, Call made) : QObject(&peer), call(std::move(made))
+    {
+        setObjectName(nameFor(id));
+    }
+    ~Cancellable() override
+    {
+        if (stop)
+            std::exchange(stop, {})();
+    }
+    static QString nameFor(const Json& id) { return QString::fromStdString("call " + protocol::encode(id)); }
+
+    Call call;
+    std::function<void()> stop;
+};
+
+Result<> cancelCall(const Call& call)
+{
+    const Json& id = call.params().raw("id");
+    if (id.is_null())
+        return fail(Error::Code::Invalid, "give the id of the call to cancel");
+    auto* const pending = dynamic_cast<Cancellable*>(
+        call.peer()->findChild<QObject*>(Cancellable::nameFor(id), Qt::FindDirectChildrenOnly));
+    if (pending) {
+        const auto stop = std::exchange(pending->stop, {});
+        Call(pending->call).fail({Error::Code::Cancelled, "the call was cancelled"});
+        stop();
+    }
+    call.reply({{"cancelled", pending != nullptr}});
+    return {};
+}
+
 } // namespace
 
 struct Call::State {
@@ -22,6 +56,7 @@ struct Call::State {
     Json id;
     Json params;
     bool wantsReply;
+    QPointer<Cancellable> cancellable;
 };
 
 Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
@@ -40,6 +75,11 @@ Peer* Call::peer() const
 
 void Call::answer(std::string_view member, std::string_view encoded) const
 {
+    if (Cancellable* const pending = std::exchange(m_state->cancellable, nullptr)) {
+        pending->stop = {};
+        pending->setObjectName({});
+        pending->deleteLater();
+    }
     if (!std::exchange(m_state->wantsReply, false) || !peer())
         return;
     std::string message = R"({"jsonrpc":"2.0","id":)" + protocol::encode(m_state->id) + ",\"";
@@ -55,6 +95,20 @@ void Call::reply(Json result) const
 void Call::replyEncoded(std::string_view result) const
 {
     answer("result", result);
+}
+
+void Call::onCancel(std::function<void()> stop) const
+{
+    if (!m_state->wantsReply || !peer())
+        return;
+    if (!m_state->cancellable)
+        m_state->cancellable = new Cancellable(*peer(), m_state->id, *this);
+    m_state->cancellable->stop = std::move(stop);
+}
+
+bool Call::isAwaited() const
+{
+    return m_state->wantsReply && peer();
 }
 
 void Call::fail(const Error& error, int rpcCode) const
@@ -79,6 +133,19 @@ void Call::finish(const Result<>& outcome) const
         answer("result", "{}");
     else
         fail(outcome.error());
+}
+
+Router::Router()
+{
+    add("rpc.cancel", "id", cancelCall);
+}
+
+std::map<std::string, std::vector<std::string>> Router::methods() const
+{
+    std::map<std::string, std::vector<std::string>> all;
+    for (const auto& [name, method] : m_methods)
+        all[name] = method.parameters;
+    return all;
 }
 
 void Router::add(const std::string& method, std::string_view parameters, Handler handler)

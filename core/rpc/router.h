@@ -16,6 +16,8 @@ public:
     Params params() const;
     /// Null once the client has gone.
     Peer* peer() const;
+    /// False once it is answered or cancelled, or the client has gone.
+    bool isAwaited() const;
 
     void reply(Json result) const;
     void fail(const Error& error, int rpcCode = 0) const;
@@ -25,6 +27,9 @@ public:
     void finish(const Result<>& outcome) const;
     /// For a result that is already encoded.
     void replyEncoded(std::string_view result) const;
+    /// Makes the call one that can be cancelled. `stop` runs at most once, and only before the answer: when
+    /// the client sends `rpc.cancel`, or goes. A later `stop` replaces an earlier one.
+    void onCancel(std::function<void()> stop) const;
 
 private:
     void answer(std::string_view member, std::string_view encoded) const;
@@ -38,8 +43,13 @@ using Handler = std::function<Result<>(const Call&)>;
 
 class Router {
 public:
+    /// It has `rpc.cancel` from the start.
+    Router();
+
     /// `parameters` names all that the method takes, separated by spaces.
     void add(const std::string& method, std::string_view parameters, Handler handler);
+    /// Each method with its parameters.
+    std::map<std::string, std::vector<std::string>> methods() const;
     /// Serves a client until it goes. The router must outlive it.
     void serve(Peer& peer) const;
 

@@ -65,7 +65,8 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
     rootfs::Request root{.caller = job.caller,
                          .program = job.program,
                          .project = job.spec.project,
-                         .lastingHome = !job.spec.demo && !job.spec.trial && !job.spec.afterFreeze};
+                         .lastingHome = !job.spec.freshHome && !job.spec.demo && !job.spec.trial &&
+                                        !job.spec.afterFreeze};
     // What is thrown away need not be synced to disk.
     root.workspace = {launch::Mount::Type::Overlay,
                       workspace.project,

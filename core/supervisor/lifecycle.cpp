@@ -103,6 +103,7 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
                      const loop::Done<Started>& done)
 {
     sandbox->recorder->learnSecrets(caller.environment);
+    emit m_registry.used(sandbox);
     const auto spawn = [=, this](bool woken, const Result<Started>& running) {
         if (!running)
             return done(running);

@@ -22,6 +22,7 @@ void forEachField(auto& record, auto visit)
     visit("allow_private", record.spec.allowPrivate);
     visit("ask", record.spec.ask);
     visit("demo", record.spec.demo);
+    visit("fresh_home", record.spec.freshHome);
     visit("started", record.started);
     visit("ended", record.ended);
     visit("session", record.session);

@@ -45,6 +45,8 @@ struct Spec {
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;
+    bool freshHome = false;     ///< Its home is empty at each start, and not the project's lasting one.
+    std::string pool;           ///< While it waits, unused, in that pool. Not stored.
     std::optional<Trial> trial; ///< Not stored.
 
     // Used when the workspace is made, and not stored.

@@ -19,13 +19,13 @@ bool fitsInName(char letter)
            letter == '.';
 }
 
+} // namespace
+
 bool isValidName(const std::string& name)
 {
     return !name.empty() && name.size() <= longestName &&
            std::isalnum(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, fitsInName);
 }
-
-} // namespace
 
 Result<> Registry::load()
 {

@@ -4,6 +4,9 @@
 
 namespace paddock::supervisor {
 
+/// Whether a sandbox may be called so.
+bool isValidName(const std::string& name);
+
 /// The list of sandboxes and projects, kept in step with the database.
 class Registry : public QObject {
     Q_OBJECT
@@ -36,6 +39,8 @@ signals:
     void changed(const paddock::supervisor::Sandbox& sandbox);
     void removed(const paddock::supervisor::Sandbox& sandbox);
     void projectsChanged();
+    /// A client is about to run a command in it, or to handle its files.
+    void used(const paddock::supervisor::SandboxPtr& sandbox);
     /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
     void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::rootfs::Caller& caller);
 

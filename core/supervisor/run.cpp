@@ -1,5 +1,6 @@
 #include "core/supervisor/run.h"
 
+#include "core/protocol/failed_start.h"
 #include "core/supervisor/activity.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -31,7 +32,7 @@ Error spawnError(const launch::SpawnFailed& failure, const std::string& program,
         return {Error::Code::NotFound,
                 "the command \"" + text::visible(program) +
                     "\" was not found in the sandbox; check its name, or install it and put it on your PATH"};
-    return Error::system(failure.errnum, "starting", text::visible(program));
+    return protocol::cannotRun(failure.errnum, program);
 }
 
 } // namespace

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/api/context.h"
+
+namespace paddock::automation {
+class Pools;
+}
+
+/// What programs need to drive sandboxes: whole results, files and pools.
+namespace paddock::api {
+
+/// `sandbox.exec` with `capture`: answers when the command has ended, with its output and how it ended.
+Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
+                      const std::vector<std::string>& command);
+
+void addFileMethods(rpc::Router& router, Context& context);
+void addPoolMethods(rpc::Router& router, Context& context, automation::Pools& pools);
+
+} // namespace paddock::api

@@ -1,0 +1,1 @@
+paddock_library(automation MOC PUBLIC paddock_supervisor)
