@@ -1,12 +1,14 @@
 #include "core/isolation/helper.h"
 
 #include "core/isolation/privilege.h"
+#include "core/isolation/root.h"
 #include "core/isolation/service.h"
 #include "core/sys/files.h"
 
 #include <array>
 #include <poll.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 namespace paddock::isolation {
 namespace {
@@ -39,19 +41,51 @@ Result<> readAttribute(launch::Channel& control, const launch::Message& message)
     return control.send(found);
 }
 
+Result<> changeMounts(launch::Channel& answer, const launch::Message& message, int init)
+{
+    if (message.kind == launch::Kind::Detach) {
+        TRY(detachLive(message.fds[1].get(), init));
+        return answer.send(launch::Found{});
+    }
+    const auto request = TRY(message.as<launch::Attach>());
+    const auto mount = TRY(attachLive(request, init));
+    return answer.send(launch::Found{}, std::array{mount.get()});
+}
+
+/// A child does the work, so that a file system that hangs cannot keep the helper from ending the sandbox.
+Result<sys::Child> startChangingMounts(launch::Channel& control, launch::Message message, int init)
+{
+    if ((message.kind != launch::Kind::Attach || message.fds.size() != 1) &&
+        (message.kind != launch::Kind::Detach || message.fds.size() != 2))
+        return fail(Error::Code::Protocol, "message out of order");
+    const pid_t pid = ::fork();
+    if (pid == 0) {
+        control.close();
+        launch::Channel answer(std::move(message.fds[0]), 0);
+        if (const auto done = changeMounts(answer, message, init); !done)
+            ignore(answer.send(launch::Failed::from(done.error())));
+        ::_exit(0);
+    }
+    // Without a child the answer's socket closes, which the daemon takes as a failure.
+    return pid < 0 ? sys::Child() : sys::Child(pid, sys::openPidFd(pid).value_or(sys::UniqueFd()));
+}
+
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
 Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
 {
     auto request = TRY(message.as<launch::Launch>());
     if (unconfined.changeMounts)
         unconfined.changeMounts(request.mounts);
+    sys::Child changing;
     const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
     std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
-    TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
-    if (watched[0].revents == 0)
-        return {};
-    TRY(control.tryReceive());
-    return fail(Error::Code::Protocol, "message out of order");
+    for (;;) {
+        TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
+        if (watched[0].revents == 0)
+            return {};
+        if (auto next = TRY(control.tryReceive()))
+            changing = TRY(startChangingMounts(control, std::move(*next), init.pidFd()));
+    }
 }
 
 Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& unconfined)

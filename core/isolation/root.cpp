@@ -4,6 +4,8 @@
 
 #include <cstdio>
 #include <dirent.h>
+#include <linux/openat2.h>
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -74,9 +76,9 @@ Result<> bindOnto(int source, int target, std::uint64_t attributes)
                  "attaching it");
 }
 
-Result<> bindFromHost(int root, const Mount& step, std::uint64_t attributes)
+Result<> bindFromHost(int root, const Mount& step, std::uint64_t attributes, std::uint64_t resolve)
 {
-    const auto source = TRY(sys::openAt(AT_FDCWD, step.sources.front(), O_PATH));
+    const auto source = TRY(sys::openResolved(AT_FDCWD, step.sources.front(), O_PATH, resolve));
     const mode_t mode = TRY(sys::statAt(source.get())).st_mode;
     if (S_ISSOCK(mode) || S_ISFIFO(mode))
         return fail(Error::Code::Invalid,
@@ -103,13 +105,13 @@ Result<> mountNew(int root, const Mount& step, const char* type, unsigned long f
     return mountOnto(target.get(), type, flags, options);
 }
 
-Result<> mountOverlay(int root, const Mount& step)
+Result<> mountOverlay(int root, const Mount& step, std::uint64_t resolve)
 {
     // Layers are named by descriptor, so that commas and colons in their paths need no quoting.
     std::vector<sys::UniqueFd> layers;
     std::string options = "userxattr";
     const auto addLayer = [&](std::string_view prefix, const std::string& path) -> Result<> {
-        layers.push_back(TRY(sys::openAt(AT_FDCWD, path, O_PATH | O_DIRECTORY)));
+        layers.push_back(TRY(sys::openResolved(AT_FDCWD, path, O_PATH | O_DIRECTORY, resolve)));
         options.append(prefix).append(sys::fdPath(layers.back().get()));
         return {};
     };
@@ -225,7 +227,8 @@ Result<> validate(const Mount& step)
     return {};
 }
 
-Result<> applyStep(int root, const Mount& step, bool nested)
+/// `resolve` has the RESOLVE_* flags for the sources.
+Result<> applyStep(int root, const Mount& step, bool nested, std::uint64_t resolve = 0)
 {
     TRY(validate(step));
     switch (step.type) {
@@ -238,14 +241,14 @@ Result<> applyStep(int root, const Mount& step, bool nested)
     case Memory:
         return mountNew(root, step, "tmpfs", MS_NODEV, step.options);
     case BindReadOnly:
-        return bindFromHost(root, step, harmless | MOUNT_ATTR_RDONLY);
+        return bindFromHost(root, step, harmless | MOUNT_ATTR_RDONLY, resolve);
     case BindWritable:
-        return bindFromHost(root, step, harmless);
+        return bindFromHost(root, step, harmless, resolve);
     case Device:
         // Read-only stops chmod on the host's node; it does not stop writes to the device.
-        return bindFromHost(root, step, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY);
+        return bindFromHost(root, step, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY, resolve);
     case Overlay:
-        return mountOverlay(root, step);
+        return mountOverlay(root, step, resolve);
     case Proc:
         return mountProc(root, step, nested);
     case Sys:
@@ -260,15 +263,34 @@ Result<> applyStep(int root, const Mount& step, bool nested)
     return fail(Error::Code::Protocol, "unknown kind of mount");
 }
 
-} // namespace
-
-Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
+Result<sys::UniqueFd> makeStage()
 {
     TRY(check(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "making mounts private"));
     TRY(check(::mount("tmpfs", stage, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0755,size=1m"),
               "making the root"));
-    auto root = TRY(sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY));
     ::umask(022);
+    return sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY);
+}
+
+/// The root is read-only for the sandbox, so a new folder in it is made through a writable copy of its mount.
+Result<sys::UniqueFd> makeLiveTarget(int root, const std::string& target, bool folder)
+{
+    auto made = makeTarget(root, target, folder);
+    if (made || made.error().errnum() != EROFS)
+        return made;
+    const auto copy = TRY(sys::ownFd(
+        ::open_tree(root, "", AT_EMPTY_PATH | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), "copying the root"));
+    mount_attr change{.attr_clr = MOUNT_ATTR_RDONLY};
+    TRY(check(::mount_setattr(copy.get(), "", AT_EMPTY_PATH, &change, sizeof change), "unlocking the root"));
+    ignore(makeTarget(copy.get(), target, folder));
+    return makeTarget(root, target, folder);
+}
+
+} // namespace
+
+Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
+{
+    auto root = TRY(makeStage());
     for (const auto& step : request.mounts) {
         const auto applied = applyStep(root.get(), step, request.unconfinedNestedNamespaces);
         if (!applied && applied.error().code() == Error::Code::Unsupported)
@@ -286,6 +308,38 @@ Result<> enterRoot(int root)
     TRY(check(::syscall(SYS_pivot_root, ".", "."), "changing the root"));
     TRY(check(::umount2(".", MNT_DETACH), "detaching the host's root"));
     return check(::chdir("/"), "entering the new root");
+}
+
+Result<sys::UniqueFd> attachLive(const launch::Attach& request, int init)
+{
+    TRY(validate({.target = request.target}));
+    TRY(check(::unshare(CLONE_NEWNS), "making a mount namespace"));
+    const auto staging = TRY(makeStage());
+    TRY(check(::mkdir(launch::Attach::emptyFolder, 0755), "making an empty folder"));
+    for (const auto& step : request.mounts)
+        TRY(applyStep(staging.get(), step, false, RESOLVE_NO_SYMLINKS));
+    const auto staged = TRY(openTarget(staging.get(), launch::Attach::stagedPath));
+    auto tree = TRY(sys::ownFd(
+        ::open_tree(staged.get(), "", AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC),
+        "copying it"));
+    const bool folder = S_ISDIR(TRY(sys::statAt(tree.get())).st_mode);
+
+    TRY(check(::setns(init, CLONE_NEWNS), "entering the sandbox"));
+    const auto root = TRY(sys::openAt(AT_FDCWD, "/", O_PATH | O_DIRECTORY));
+    const auto target = TRY(makeLiveTarget(root.get(), request.target, folder));
+    TRY(check(
+        ::move_mount(tree.get(), "", target.get(), "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH),
+        "attaching it"));
+    return tree;
+}
+
+Result<> detachLive(int mount, int init)
+{
+    // The sandbox's own /proc does not list this process.
+    const auto own = TRY(sys::openFolder("/proc/self/fd"));
+    TRY(check(::setns(init, CLONE_NEWNS), "entering the sandbox"));
+    TRY(check(::fchdir(own.get()), "finding the mount"));
+    return check(::umount2(std::to_string(mount).c_str(), MNT_DETACH), "unmounting it");
 }
 
 } // namespace paddock::isolation

@@ -30,6 +30,8 @@ enum class Kind : std::uint16_t {
     OpenLocked,
     ReadAttribute,
     Found,
+    Attach,
+    Detach,
     Spawn = 100,
     Spawned,
     SpawnFailed,
@@ -141,6 +143,26 @@ struct Found {
     static constexpr Kind kind = Kind::Found;
     std::vector<std::uint8_t> value;
     static auto fields(auto& self) { return std::tie(self.value); }
+};
+
+/// Shows more of the host in the running sandbox. `mounts` are built apart from it, at or below `stagedPath`,
+/// following no link in a source, and what is then at `stagedPath` is put at `target`. It comes with a
+/// socket for the answer: Found with a descriptor of the new mount, or Failed.
+struct Attach {
+    static constexpr Kind kind = Kind::Attach;
+    static constexpr const char* stagedPath = "/staged";
+    /// A source that is an empty folder, and lies in no other source.
+    static constexpr const char* emptyFolder = "/proc/fs/empty";
+    std::vector<Mount> mounts;
+    std::string target;
+    static auto fields(auto& self) { return std::tie(self.mounts, self.target); }
+};
+
+/// Takes an Attach back, wherever the sandbox has moved it. It comes with a socket for the answer, and the
+/// mount's descriptor. Only one of these two requests may be under way at a time.
+struct Detach {
+    static constexpr Kind kind = Kind::Detach;
+    static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
 // ---- Init

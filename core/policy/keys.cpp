@@ -1,5 +1,6 @@
 #include "core/policy/keys.h"
 
+#include "core/policy/command_rules.h"
 #include "core/policy/devices.h"
 #include "core/policy/meanings.h"
 #include "core/text/words.h"
@@ -64,6 +65,10 @@ std::span<const Key> keys()
         {"env.set", Map, Type::String, readSet},
         {"env.from_file", MapOfLists, Type::String, readFromFile},
         {"secrets", List, Type::Table, readSecret},
+        {"commands.default", One, Type::String, readCommandsDefault, "allow", {"allow", "ask", "deny"}},
+        {"commands.allow", List, Type::String, readAllowedCommand},
+        {"commands.ask", List, Type::String, readAskedCommand},
+        {"commands.deny", List, Type::String, readDeniedCommand},
         {"limits.memory", One, Type::String, readMemory},
         {"limits.cpus", One, Type::Number, readCpus},
         {"limits.processes", One, Type::Integer, readProcesses},
@@ -79,7 +84,6 @@ std::span<const LaterKey> laterKeys()
 {
     static constexpr LaterKey all[] = {
         {"network.http", "allow or deny the whole host"},
-        {"commands", "remove it"},
         {"blueprints", "remove it"},
     };
     return all;

@@ -86,6 +86,13 @@ struct Policy {
         std::optional<Setting<std::uint64_t>> disk;
         std::optional<Setting<std::chrono::milliseconds>> time;
     };
+    /// Each rule is words with single spaces between them. See decideCommand().
+    struct Commands {
+        Setting<Verdict> byDefault{Verdict::Allow};
+        SettingList<std::string> allow;
+        SettingList<std::string> ask;
+        SettingList<std::string> deny;
+    };
     struct System {
         Setting<bool> nestedNamespaces{false};
         Setting<bool> renameFix{true};
@@ -96,6 +103,7 @@ struct Policy {
     Network network;
     Env env;
     SettingList<Secret> secrets; ///< No two have the same `env`.
+    Commands commands;
     Limits limits;
     System system;
 };

@@ -44,6 +44,12 @@ constexpr std::array migrations{
     ALTER TABLE grants ADD COLUMN data TEXT;
     ALTER TABLE grants ADD COLUMN choice TEXT;
     ALTER TABLE grants ADD COLUMN note TEXT;
+    CREATE TABLE attachments (  -- recorded terminal output
+        sandbox TEXT NOT NULL, sha256 TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (sandbox, sha256)
+    );
+    CREATE TABLE event_index (
+        sandbox TEXT NOT NULL, block INTEGER NOT NULL, trigrams BLOB NOT NULL, UNIQUE (sandbox, block)
+    );
     )",
 };
 

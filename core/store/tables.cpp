@@ -7,7 +7,8 @@ constexpr std::size_t pageBytes = 1 << 20;
 
 Result<> eraseWhere(Database& database, const std::string& condition, const Value& value)
 {
-    for (const std::string table : {"events", "chains", "decisions", "grants", "screens"})
+    for (const std::string table :
+         {"events", "attachments", "event_index", "chains", "decisions", "grants", "screens"})
         TRY(database.run("DELETE FROM " + table + " WHERE sandbox IN (SELECT id FROM sandboxes WHERE " +
                              condition + ")",
                          {value}));

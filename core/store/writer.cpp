@@ -1,6 +1,7 @@
 #include "core/store/writer.h"
 
 #include "core/digest/sha256.h"
+#include "core/store/record.h"
 #include "core/text/words.h"
 
 #include <algorithm>
@@ -145,17 +146,21 @@ Result<> Writer::writeEvent(const Item& event, Chains& chains)
 {
     const auto [entry, first] = chains.try_emplace(event.sandbox, Chain{0, event.sandbox});
     Chain& chain = entry->second;
+    // A head that somebody has set back must not make every later write fail.
     if (first)
-        TRY(m_database.run("SELECT seq, hash FROM chains WHERE sandbox = ?", {event.sandbox},
-                           [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
+        TRY(m_database.run(
+            "SELECT seq, hash FROM chains WHERE sandbox = ?1 UNION ALL SELECT * FROM (SELECT seq, "
+            "hash FROM events WHERE sandbox = ?1 ORDER BY seq DESC LIMIT 1) ORDER BY seq DESC LIMIT 1",
+            {event.sandbox}, [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
     ++chain.seq;
     const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" +
                              text::timestamp(event.time) + R"(","kind":")" + event.kind +
                              (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
     chain.hash = digest::Sha256().add(chain.hash).add(body).finish();
     // Selecting from sandboxes drops an event that arrives after its sandbox was erased.
-    return m_database.run("INSERT INTO events SELECT id, ?, ?, ?, ? FROM sandboxes WHERE id = ?",
-                          {chain.seq, event.kind, body, chain.hash, event.sandbox});
+    TRY(m_database.run("INSERT INTO events SELECT id, ?, ?, ?, ? FROM sandboxes WHERE id = ?",
+                       {chain.seq, event.kind, body, chain.hash, event.sandbox}));
+    return chain.seq % blockEvents == 0 ? indexBlock(m_database, event.sandbox, chain.seq) : Result<>{};
 }
 
 } // namespace paddock::store

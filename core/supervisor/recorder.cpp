@@ -42,6 +42,21 @@ std::vector<std::string> Recorder::mask(std::vector<std::string> texts) const
     return texts;
 }
 
+std::size_t Recorder::settledLength(std::string_view stream) const
+{
+    const std::scoped_lock lock(m_mutex);
+    std::size_t cut = stream.size();
+    // Moving the cut for one secret may put it into the middle of another.
+    for (std::size_t before = cut + 1; cut < before;) {
+        before = cut;
+        for (const auto& [value, name] : m_secrets)
+            for (std::size_t at = cut - std::min(cut, value.size() - 1); at < cut; ++at)
+                if (value.starts_with(stream.substr(at, value.size())))
+                    cut = at;
+    }
+    return cut;
+}
+
 Result<std::vector<std::string>> Recorder::unmask(std::vector<std::string> texts,
                                                   const sys::Environment& environment)
 {

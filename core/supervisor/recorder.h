@@ -16,6 +16,8 @@ public:
     /// Each secret becomes "[secret:NAME]".
     std::string mask(std::string text) const;
     std::vector<std::string> mask(std::vector<std::string> texts) const;
+    /// How much of a stream's start can be masked now. The rest may begin a secret, and has to wait for more.
+    std::size_t settledLength(std::string_view stream) const;
     /// Puts the values back from a caller's environment, or names the variable that it lacks.
     static Result<std::vector<std::string>> unmask(std::vector<std::string> texts,
                                                    const sys::Environment& environment);

@@ -231,6 +231,7 @@ Result<> Run::handle(launch::Message& message)
         if (found == m_commands.end() || !found->second.onStart)
             return fail(Error::Code::Protocol, "init started something that nobody asked for");
         TRY(found->second.session->adopt(std::move(message.fds)));
+        emit sessionStarted(*found->second.session, found->second.main);
         std::exchange(found->second.onStart, {})(found->second.session);
     }
     return {};
@@ -330,6 +331,7 @@ void Run::conclude()
         else
             command.session->finish(exit);
     }
+    emit commandsConcluded();
     emit ended(ending);
 }
 

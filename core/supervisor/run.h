@@ -66,13 +66,18 @@ public:
 
     const policy::NetworkRules& ownRules() const { return m_setup.rules; }
     gate::SandboxGate& gate() const { return *m_gate; }
+    watch::Watcher& watcher() const { return *m_watcher; }
 
 signals:
     /// `ancestry` holds command lines, from the connecting program upwards.
     void held(const paddock::gate::ConnectEvent& event, const std::vector<std::string>& ancestry);
     void released(paddock::gate::Hold hold);
+    /// Before any of its output.
+    void sessionStarted(paddock::session::Session& session, bool main);
     /// A command has ended, and is about to be told why.
     void commandEnding();
+    /// The last output of every command has been passed on. ended() follows.
+    void commandsConcluded();
     /// Every process has gone, and all their events are recorded.
     void ended(const paddock::supervisor::Ending& ending);
 

@@ -133,4 +133,15 @@ bool Listener::resume(const PausedCall& call) const
     return sys::retry([&] { return ::ioctl(fd(), SECCOMP_IOCTL_NOTIF_SEND, &answer); }) == 0;
 }
 
+void Listener::refuse(const PausedCall& call) const
+{
+    seccomp_notif_resp answer{.id = call.id, .error = -EPERM};
+    sys::retry([&] { return ::ioctl(fd(), SECCOMP_IOCTL_NOTIF_SEND, &answer); });
+}
+
+bool Listener::isWaiting(const PausedCall& call) const
+{
+    return sys::retry([&] { return ::ioctl(fd(), SECCOMP_IOCTL_NOTIF_ID_VALID, &call.id); }) == 0;
+}
+
 } // namespace paddock::watch

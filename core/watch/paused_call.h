@@ -44,6 +44,9 @@ public:
     /// Lets the kernel carry the call out. False if its caller has gone, in which case whatever was read
     /// about it may have come from another process.
     bool resume(const PausedCall& call) const;
+    /// Fails the call with EPERM, at which most searches along PATH stop.
+    void refuse(const PausedCall& call) const;
+    bool isWaiting(const PausedCall& call) const;
 
 private:
     sys::UniqueFd m_fd;

@@ -1,6 +1,7 @@
 #include "core/watch/watcher.h"
 
 #include "core/sys/files.h"
+#include "core/sys/process.h"
 
 #include <climits>
 #include <linux/magic.h>
@@ -15,6 +16,12 @@ namespace paddock::watch {
 namespace {
 
 constexpr std::size_t recordedArgumentBytes = 32 << 10;
+constexpr std::size_t screenedArgumentBytes = 2 << 20;
+
+PausedCall::Strings argumentsOf(const PausedCall& call, std::size_t limit)
+{
+    return call.readStrings(call.arguments[call.number == SYS_execveat ? 2 : 1], limit);
+}
 
 } // namespace
 
@@ -22,15 +29,15 @@ Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::Uni
                                                 sys::UniqueFd proc, Observer observer)
 {
     auto epoll = TRY(sys::ownFd(::epoll_create1(EPOLL_CLOEXEC), "watching programs"));
-    auto stop = TRY(sys::ownFd(::eventfd(0, EFD_CLOEXEC), "watching programs"));
+    auto wake = TRY(sys::ownFd(::eventfd(0, EFD_CLOEXEC), "watching programs"));
     return std::unique_ptr<Watcher>(new Watcher(std::move(listener), std::move(root), std::move(proc),
-                                                std::move(epoll), std::move(stop), std::move(observer)));
+                                                std::move(epoll), std::move(wake), std::move(observer)));
 }
 
 Watcher::Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll,
-                 sys::UniqueFd stop, Observer observer)
+                 sys::UniqueFd wake, Observer observer)
     : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)),
-      m_stop(std::move(stop)), m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)),
+      m_wake(std::move(wake)), m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)),
       m_thread([this] { run(); })
 {}
 
@@ -38,7 +45,7 @@ void Watcher::stop()
 {
     if (m_stopping.exchange(true))
         return;
-    ::eventfd_write(m_stop.get(), 1);
+    ::eventfd_write(m_wake.get(), 1);
     m_thread.join();
     reportEnded();
 }
@@ -47,12 +54,14 @@ void Watcher::run()
 {
     // poll, because epoll does not pass on the kernel's hint to stay on the caller's CPU.
     std::array<pollfd, 3> watched{
-        {{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_stop.get(), POLLIN, 0}}};
+        {{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_wake.get(), POLLIN, 0}}};
     while (!m_stopping) {
         if (!m_observer.waitForRoom() || ::poll(watched.data(), watched.size(), -1) <= 0)
             continue;
         if (watched[1].revents != 0)
             reportEnded();
+        if (watched[2].revents != 0)
+            takeAnswers();
         if ((watched[0].revents & POLLIN) == 0) {
             if ((watched[0].revents & POLLHUP) != 0)
                 watched[0].fd = -1;
@@ -110,16 +119,99 @@ void Watcher::onExec(const PausedCall& call)
         m_listener.resume(call);
         return;
     }
-    auto arguments = call.readStrings(call.arguments[relative ? 2 : 1], recordedArgumentBytes);
+    const auto screen = [&] {
+        const std::scoped_lock lock(m_mutex);
+        return m_screen;
+    }();
+    if (std::exchange(m_answeredBy, screen) != screen)
+        m_lastAnswers.clear();
+    auto arguments = argumentsOf(call, screen ? screenedArgumentBytes : recordedArgumentBytes);
     event.folder = call.absolutePath(AT_FDCWD, "");
-    if (!m_listener.resume(call))
-        return;
-
     event.pid = identity->pid;
     event.parent = identity->parent;
     event.argv = std::move(arguments.items);
     event.truncated = arguments.truncated;
-    m_processes.add(std::move(*identity), event.argv);
+    Starting starting{call, std::move(*identity), std::move(event)};
+    if (screen)
+        screenExec(*screen, std::move(starting));
+    else
+        letRun(std::move(starting));
+}
+
+void Watcher::setScreen(Screen screen)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_screen = screen ? std::make_shared<const Screen>(std::move(screen)) : nullptr;
+}
+
+void Watcher::answer(std::uint64_t attempt, Ruling ruling)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_answers.emplace_back(attempt, std::move(ruling));
+    ::eventfd_write(m_wake.get(), 1);
+}
+
+void Watcher::screenExec(const Screen& screen, Starting starting)
+{
+    const auto known = m_lastAnswers.find(starting.identity.hostPid, starting.event);
+    if (known == true)
+        return letRun(std::move(starting));
+    starting.pidFd = sys::openPidFd(starting.identity.hostPid).value_or(sys::UniqueFd());
+    if (known || !starting.pidFd || !m_listener.isWaiting(starting.call))
+        return m_listener.refuse(starting.call);
+
+    Attempt attempt{.id = starting.call.id, .event = starting.event, .pidFd = starting.pidFd.get()};
+    if (const auto file = sys::openResolved(m_root.get(), attempt.event.path, O_PATH, RESOLVE_IN_ROOT))
+        attempt.realPath = sys::readLinkAt(AT_FDCWD, sys::fdPath(file->get())).value_or("");
+    const Ruling ruling = screen(attempt);
+    if (ruling.action == Ruling::Action::Run)
+        letRun(std::move(starting));
+    else if (ruling.action == Ruling::Action::Hold)
+        m_held.emplace(attempt.id, std::move(starting));
+    else
+        conclude(std::move(starting), ruling);
+}
+
+void Watcher::takeAnswers()
+{
+    eventfd_t count = 0;
+    ::eventfd_read(m_wake.get(), &count);
+    const auto answers = [&] {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_answers, {});
+    }();
+    for (const auto& [attempt, ruling] : answers) {
+        auto held = m_held.extract(attempt);
+        if (!held || !m_listener.isWaiting(held.mapped().call))
+            continue;
+        // Another thread of the process had all the time of the question to rewrite it.
+        const bool same =
+            argumentsOf(held.mapped().call, screenedArgumentBytes).items == held.mapped().event.argv;
+        conclude(std::move(held.mapped()),
+                 same ? ruling
+                      : Ruling{Ruling::Action::Refuse, "paddock: the command changed while it waited\n"});
+    }
+}
+
+void Watcher::conclude(Starting starting, const Ruling& ruling)
+{
+    const bool run = ruling.action == Ruling::Action::Run;
+    if (!run)
+        tellProcess(starting.pidFd.get(), ruling.message);
+    m_lastAnswers.add(starting.identity.hostPid, std::move(starting.pidFd), starting.event, run);
+    if (run)
+        letRun(std::move(starting));
+    else
+        m_listener.refuse(starting.call);
+}
+
+void Watcher::letRun(Starting starting)
+{
+    if (!m_listener.resume(starting.call))
+        return;
+    ExecEvent& event = starting.event;
+    cutArguments(event, recordedArgumentBytes);
+    m_processes.add(std::move(starting.identity), event.argv);
     m_observer.exec(std::move(event));
 }
 

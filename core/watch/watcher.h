@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/watch/paused_call.h"
-#include "core/watch/process_table.h"
+#include "core/watch/screening.h"
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <thread>
 
 namespace paddock::watch {
@@ -21,7 +21,7 @@ struct Observer {
 };
 
 /// One sandbox's seccomp thread. It sees every program start, however short-lived, lets it go on first
-/// and records it after.
+/// and records it after. Only a screen makes a program wait, and then no other waits with it.
 class Watcher {
 public:
     /// `root` and `proc` are the sandbox's own.
@@ -35,22 +35,45 @@ public:
 
     const ProcessTable& processes() const { return m_processes; }
 
+    /// These are thread-safe. A screen applies to every program that starts after the call; an empty one lets
+    /// all go on.
+    void setScreen(Screen screen);
+    /// Ends a Hold. Each needs its answer, even if the process has gone.
+    void answer(std::uint64_t attempt, Ruling ruling);
+
 private:
+    struct Starting {
+        PausedCall call;
+        ProcessTable::Identity identity;
+        ExecEvent event;
+        sys::UniqueFd pidFd;
+    };
+
     Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc, sys::UniqueFd epoll,
-            sys::UniqueFd stop, Observer observer);
+            sys::UniqueFd wake, Observer observer);
     void run();
     void reportEnded();
     void onExec(const PausedCall& call);
+    void screenExec(const Screen& screen, Starting starting);
+    void takeAnswers();
+    void conclude(Starting starting, const Ruling& ruling);
+    void letRun(Starting starting);
     void onRename(const PausedCall& call);
     bool cannotRun(const std::string& path) const;
 
     Listener m_listener;
     sys::UniqueFd m_root;
     sys::UniqueFd m_proc;
-    sys::UniqueFd m_stop;
+    sys::UniqueFd m_wake;
     std::atomic<bool> m_stopping = false;
     Observer m_observer;
     ProcessTable m_processes;
+    std::map<std::uint64_t, Starting> m_held;
+    LastAnswers m_lastAnswers;
+    std::shared_ptr<const Screen> m_answeredBy;
+    std::mutex m_mutex; ///< For the next two.
+    std::shared_ptr<const Screen> m_screen;
+    std::vector<std::pair<std::uint64_t, Ruling>> m_answers;
     std::thread m_thread;
 };
 

@@ -54,6 +54,12 @@ pass = ["CARGO_*"]
 set = { CI = "1" }
 from_file = { ".env" = ["DATABASE_URL"] }
 
+[commands]
+default = "ask"
+allow = ["ls"]
+ask = ["git push"]
+deny = ["terraform apply"]
+
 [limits]
 memory = "1.5G"
 cpus = 0.5

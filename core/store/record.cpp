@@ -1,0 +1,79 @@
+#include "core/store/record.h"
+
+namespace paddock::store {
+namespace {
+
+/// Calls `visit` with a 16-bit hash of each trigram, until it returns false.
+bool allTrigrams(std::string_view text, auto visit)
+{
+    std::uint32_t window = 0;
+    std::size_t seen = 0;
+    for (const unsigned char byte : text) {
+        window = window << 8 | byte | 0x20U;
+        if (++seen >= 3 && !visit((window << 8) * 0x9E3779B1U >> 16))
+            return false;
+    }
+    return true;
+}
+
+} // namespace
+
+Change saveAttachment(std::string sandbox, std::string sha256, std::string data)
+{
+    return [sandbox = std::move(sandbox), sha256 = std::move(sha256),
+            data = std::move(data)](Database& database) {
+        return database.run(
+            "INSERT OR IGNORE INTO attachments SELECT id, ?, CAST(? AS BLOB) FROM sandboxes WHERE id = ?",
+            {sha256, data, sandbox});
+    };
+}
+
+Result<std::optional<std::string>> readAttachment(Database& database, const std::string& sandbox,
+                                                  const std::string& sha256)
+{
+    std::optional<std::string> data;
+    TRY(database.run("SELECT data FROM attachments WHERE sandbox = ? AND sha256 = ?", {sandbox, sha256},
+                     [&](const Row& row) { data = row.text(0); }));
+    return data;
+}
+
+void Trigrams::add(std::string_view text)
+{
+    m_bits.resize(size, '\xff');
+    allTrigrams(text, [bits = m_bits.data()](std::uint32_t hash) {
+        bits[hash / 8] = static_cast<char>(bits[hash / 8] | 1 << hash % 8);
+        return true;
+    });
+}
+
+bool Trigrams::mayHold(std::string_view text) const
+{
+    return m_bits.size() != size ||
+           allTrigrams(text, [&](std::uint32_t hash) { return (m_bits[hash / 8] >> hash % 8 & 1) != 0; });
+}
+
+Result<> indexBlock(Database& database, const std::string& sandbox, std::int64_t seq)
+{
+    Trigrams trigrams;
+    TRY(database.run("SELECT body, CASE WHEN kind = 'output' AND json_valid(body) THEN (SELECT data FROM "
+                     "attachments WHERE sandbox = ?1 AND sha256 = json_extract(body, '$.sha256')) END "
+                     "FROM events WHERE sandbox = ?1 AND seq > ?2 AND seq <= ?3",
+                     {sandbox, seq - blockEvents, seq}, [&](const Row& row) {
+                         trigrams.add(row.text(0));
+                         trigrams.add(row.text(1));
+                     }));
+    return database.run(
+        "INSERT OR REPLACE INTO event_index SELECT id, ?, CAST(? AS BLOB) FROM sandboxes WHERE id = ?",
+        {seq / blockEvents - 1, trigrams.bits(), sandbox});
+}
+
+Result<std::optional<Trigrams>> readBlockIndex(Database& database, const std::string& sandbox,
+                                               std::int64_t block)
+{
+    std::optional<Trigrams> trigrams;
+    TRY(database.run("SELECT trigrams FROM event_index WHERE sandbox = ? AND block = ?", {sandbox, block},
+                     [&](const Row& row) { trigrams.emplace(row.text(0)); }));
+    return trigrams;
+}
+
+} // namespace paddock::store

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/store/writer.h"
+
+#include <optional>
+
+/// What stands beside a sandbox's events: bulky data that an event names by its hash, and the search index.
+namespace paddock::store {
+
+/// Hand it in before the event that names `sha256`.
+Change saveAttachment(std::string sandbox, std::string sha256, std::string data);
+Result<std::optional<std::string>> readAttachment(Database& database, const std::string& sandbox,
+                                                  const std::string& sha256);
+
+/// Events are indexed in blocks of this many. Block N ends with the event (N + 1) × blockEvents.
+constexpr std::int64_t blockEvents = 1024;
+
+/// Which runs of three bytes occur in some texts, whatever their case. It errs only towards "yes".
+class Trigrams {
+public:
+    Trigrams() = default;
+    /// Damaged bits rule nothing out.
+    explicit Trigrams(std::string bits) : m_bits(std::move(bits)) {}
+
+    void add(std::string_view text);
+    bool mayHold(std::string_view text) const;
+    const std::string& bits() const { return m_bits; }
+
+private:
+    static constexpr std::size_t size = 8192;
+    std::string m_bits = std::string(size, '\0');
+};
+
+/// Indexes the block that ends with `seq`, with its attachments.
+Result<> indexBlock(Database& database, const std::string& sandbox, std::int64_t seq);
+/// Empty for the last block, and for those from before there was an index.
+Result<std::optional<Trigrams>> readBlockIndex(Database& database, const std::string& sandbox,
+                                               std::int64_t block);
+
+} // namespace paddock::store
