@@ -67,6 +67,7 @@ void addEventCommands(Command top);
 void addRequestCommands(Command top);
 void addReviewCommands(Command top);
 void addPolicyCommands(Command top);
+void addSecretCommands(Command top);
 void addLimitCommands(Command top);
 void addDemoCommand(Command top);
 void addDoctorCommand(Command top);

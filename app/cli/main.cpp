@@ -11,9 +11,9 @@ int main(int argc, char** argv)
             return exit_status::failed;
 
     return runCommandLine(argc, argv, [](Command top) {
-        for (const auto add :
-             {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands, addReviewCommands,
-              addPolicyCommands, addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
+        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
+                               addReviewCommands, addPolicyCommands, addSecretCommands, addLimitCommands,
+                               addDemoCommand, addDoctorCommand, addDaemonCommands})
             add(top);
     });
 }

@@ -5,6 +5,7 @@
 #include "core/automation/pools.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
+#include "core/mediation/secret_keeper.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
 #include "core/sys/files.h"
@@ -55,6 +56,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
     mediation::Mediation mediation(*services, registry, desk);
+    mediation::SecretKeeper secretKeeper(*services, registry, desk, mediation);
 
     demo::Server demoServer;
     services->demoRoute = [&]() -> Result<gate::FixedRoute> {

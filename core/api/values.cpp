@@ -1,5 +1,6 @@
 #include "core/api/values.h"
 
+#include "core/secrets/wallet.h"
 #include "core/supervisor/guard.h"
 #include "core/sys/files.h"
 
@@ -38,6 +39,11 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
     for (const auto& [kind, alert] : sandbox.alerts)
         alerts.push_back(
             {{"limit", nameOf(kind)}, {"level", alert.hit ? "hit" : "warning"}, {"message", alert.message}});
+    Json secrets = Json::array();
+    if (sandbox.secrets)
+        for (const auto& held : sandbox.secrets->held())
+            secrets.push_back(
+                {{"env", held.secret.env}, {"hosts", held.secret.hostNames()}, {"plain", held.secret.plain}});
     return {{"name", record.spec.name},
             {"project", record.spec.project},
             {"state", nameOf(record.state)},
@@ -67,6 +73,7 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
               {"mounts", record.reach.mounts},
               {"devices", record.reach.devices},
               {"nested_namespaces", record.reach.nestedNamespaces}}},
+            {"secrets", secrets},
             {"limits", limitsJson(sandbox)},
             {"alerts", alerts}};
 }

@@ -41,6 +41,7 @@ public:
             if (liesInAny(own, m_around.system) && sys::exists(own))
                 add({Step::Mask, own});
         m_plan.mounts.insert(m_plan.mounts.end(), etc.begin(), etc.end());
+        m_plan.mounts.insert(m_plan.mounts.end(), m_request.covers.begin(), m_request.covers.end());
         add({Step::Proc, "/proc"});
         add({Step::Sys, "/sys"});
     }

@@ -33,6 +33,7 @@ struct Request {
     std::vector<Granted> granted;
     std::vector<std::string> devices;         ///< Paths under /dev.
     std::shared_ptr<const Prepared> prepared; ///< What a blueprint brings, or null.
+    std::vector<launch::Mount> covers;        ///< Go over files of the system.
 };
 
 struct Plan {

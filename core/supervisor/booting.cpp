@@ -2,6 +2,7 @@
 
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
+#include "core/supervisor/provision.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 
@@ -97,6 +98,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
         job.unmounted.wait();
     // First, so that a host that cannot sandbox is told before anything is copied.
     auto helper = TRY(bestHelper(services));
+    auto provisions = TRY(Provisions::gather(services.places.state, job));
     if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());
@@ -115,7 +117,9 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
     request.root.scratch = services.newScratch();
+    provisions.cover(request.root);
     booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+    booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
 
     const rootfs::Plan& plan = booted.instance->plan();
     std::ranges::copy(plan.notices, std::back_inserter(booted.notices));

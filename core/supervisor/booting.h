@@ -17,10 +17,12 @@ struct BootJob {
     bool fresh = false; ///< The workspace has yet to be made.
     workspace::OnProgress onProgress;
     std::shared_future<void> unmounted;
+    std::shared_ptr<std::atomic<bool>> cancelled;
 };
 
 struct Booted {
     std::unique_ptr<boot::Instance> instance;
+    std::shared_ptr<secrets::Wallet> secrets;
     std::vector<std::string> notices;
     std::vector<workspace::HiddenFile> hidden;
     std::optional<limits::DiskMeter> disk;

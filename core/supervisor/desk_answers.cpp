@@ -1,3 +1,4 @@
+#include "core/secrets/wallet.h"
 #include "core/supervisor/desk.h"
 #include "core/supervisor/run.h"
 #include "core/sys/fd.h"
@@ -71,7 +72,8 @@ std::vector<Grant> Desk::grantsFor(const Sandbox& sandbox) const
 
 policy::NetworkRules Desk::rulesFor(const Sandbox& sandbox) const
 {
-    return m_grants.applyTo(sandbox.run->ownRules(), sandbox.record.id, sandbox.record.spec.project);
+    return m_grants.applyTo(sandbox.secrets->allowHosts(sandbox.run->ownRules()), sandbox.record.id,
+                            sandbox.record.spec.project);
 }
 
 bool Desk::covers(const Grant& grant, const Request& request) const

@@ -3,6 +3,7 @@
 #include "core/rebuild/rebuild.h"
 #include "core/supervisor/guard.h"
 #include "core/supervisor/preparation.h"
+#include "core/supervisor/provision.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
@@ -150,6 +151,7 @@ void Lifecycle::launch(Launch job)
     if (!layers)
         return abandon(job, before, layers.error());
     sandbox->policy = std::make_shared<policy::Policy>(policy::merge(*layers));
+    maskSecretVariables(*sandbox, job.caller);
     sandbox->record.limits =
         withPolicy(limits::Limits::fitting(m_services.places.state), spec, *sandbox->policy);
     m_registry.save(*sandbox);
@@ -172,6 +174,7 @@ void Lifecycle::launch(Launch job)
                  job.fresh,
                  onProgress,
                  sandbox->unmounted};
+    boot.cancelled = sandbox->cancelled;
     sandbox->record.spec.afterFreeze = {};
     auto work = [this, boot = std::move(boot)](Files& files) { return bootSandbox(m_services, files, boot); };
     const bool fileGone = std::ranges::any_of(*layers, [](const policy::Settings& layer) {
@@ -212,6 +215,7 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     if (record.spec.demo)
         setup.gate.routes.push_back(TRY(m_services.demoRoute()));
     sandbox->run = std::make_unique<Run>(m_services, std::move(setup));
+    adoptSecrets(*sandbox, std::move(booted.secrets));
     if (*sandbox->cancelled)
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
     // The guard goes first, so that it lets go of the run's instance before onEnded() does.
@@ -288,6 +292,7 @@ void Lifecycle::releaseRun(Sandbox& sandbox)
             instance.reset();
             unmounted.set_value();
         });
+    sandbox.secrets.reset();
     sandbox.run.release()->deleteLater();
 }
 

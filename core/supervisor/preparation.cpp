@@ -3,6 +3,7 @@
 #include "core/agents/profiles.h"
 #include "core/policy/environment.h"
 #include "core/rootfs/environment.h"
+#include "core/secrets/wallet.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -94,6 +95,7 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
     if (added.contains("PATH"))
         added["PADDOCK_PATH"] = added["PATH"];
     added.merge(environment);
+    sandbox.secrets->prepare(added, request.argv);
     request.environment = sys::flatten(added);
     return request;
 }

@@ -22,6 +22,13 @@ void Recorder::learnSecrets(const sys::Environment& environment)
             m_secrets.emplace(value, name);
 }
 
+void Recorder::learnSecret(const std::string& name, const std::string& value)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (value.size() >= shortestSecret)
+        m_secrets.emplace(value, name);
+}
+
 std::string Recorder::mask(std::string text) const
 {
     const std::scoped_lock lock(m_mutex);

@@ -13,6 +13,8 @@ public:
 
     /// From now on masks the values of those variables whose names suggest a secret. They stay in memory.
     void learnSecrets(const sys::Environment& environment);
+    /// The same for one value, whatever its name.
+    void learnSecret(const std::string& name, const std::string& value);
     /// Each secret becomes "[secret:NAME]".
     std::string mask(std::string text) const;
     std::vector<std::string> mask(std::vector<std::string> texts) const;

@@ -9,6 +9,10 @@
 #include <atomic>
 #include <future>
 
+namespace paddock::secrets {
+class Wallet;
+}
+
 namespace paddock::session {
 class Session;
 }
@@ -79,6 +83,7 @@ struct Sandbox {
     std::shared_ptr<Files> files;
 
     std::unique_ptr<Run> run;
+    std::shared_ptr<secrets::Wallet> secrets; ///< Null exactly when `run` is.
     /// The main command's, until its last screen is in the database.
     std::shared_ptr<session::Session> mainSession;
     /// Ready once the last run's overlay is unmounted. Workers wait for it.

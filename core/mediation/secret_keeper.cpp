@@ -1,0 +1,148 @@
+#include "core/mediation/secret_keeper.h"
+
+#include "core/mediation/secret_requests.h"
+#include "core/store/secret_tables.h"
+#include "core/supervisor/provision.h"
+#include "core/supervisor/run.h"
+#include "core/text/words.h"
+
+#include <QPointer>
+#include <nlohmann/json.hpp>
+
+namespace paddock::mediation {
+
+using supervisor::Sandbox;
+using supervisor::SandboxPtr;
+
+namespace {
+
+/// The record has every request. The list of secrets needs only the last, to the second.
+constexpr std::int64_t useNotedEveryMs = 1000;
+
+void recordSecret(const Sandbox& sandbox, const secrets::Held& held, std::string_view action)
+{
+    sandbox.recorder->record("secret", {{"env", held.secret.env},
+                                        {"action", action},
+                                        {"from", held.secret.from},
+                                        {"hosts", held.secret.hostNames()},
+                                        {"plain", held.secret.plain},
+                                        {"ends", protocol::timeOrNull(held.ends)}});
+}
+
+/// A secret for a run that has begun, and a trust bundle if the run had none.
+struct LateSecret {
+    secrets::Held held;
+    std::optional<secrets::TrustBundle> bundle;
+};
+
+} // namespace
+
+SecretKeeper::SecretKeeper(supervisor::Services& services, supervisor::Registry& registry,
+                           supervisor::Desk& desk, Mediation& mediation)
+    : m_services(services), m_registry(registry), m_desk(desk), m_mediation(mediation)
+{
+    connect(&registry, &supervisor::Registry::runBegan, this, &SecretKeeper::onRunBegan);
+    connect(&mediation, &Mediation::secretUsed, this, &SecretKeeper::noteUse);
+    desk.addKind({.name = "secret",
+                  .describe =
+                      [this](const SandboxPtr& sandbox, const supervisor::Asked& asked, const auto& done) {
+                          done(describeSecretRequest(*sandbox, *m_desk.callerOf(*sandbox), asked.words));
+                      },
+                  .apply = std::bind_front(&SecretKeeper::grant, this),
+                  .revoke =
+                      [this](const SandboxPtr& sandbox, const approvals::Grant& revoked) {
+                          if (const auto* held = sandbox->secrets->find(variableOf(revoked.target));
+                              held && held->grant == revoked.id)
+                              withdraw(*sandbox, variableOf(revoked.target));
+                      },
+                  .abilities = secretAbilities});
+}
+
+void SecretKeeper::onRunBegan(const SandboxPtr& sandbox)
+{
+    if (sandbox->secrets->held().empty())
+        return;
+    for (const auto& held : sandbox->secrets->held()) {
+        recordSecret(*sandbox, held, "given");
+        if (held.secret.plain)
+            noteUse(*sandbox, held.secret.env, {});
+    }
+    handToGate(*sandbox);
+}
+
+void SecretKeeper::handToGate(const Sandbox& sandbox)
+{
+    std::vector<http::Secret> mediated;
+    for (const auto& held : sandbox.secrets->held())
+        if (!held.secret.plain)
+            mediated.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts, held.ends});
+    m_mediation.setSecrets(sandbox, std::move(mediated));
+}
+
+void SecretKeeper::walletChanged(const Sandbox& sandbox)
+{
+    handToGate(sandbox);
+    sandbox.run->gate().setRules(std::make_shared<policy::NetworkRules>(m_desk.rulesFor(sandbox)));
+    emit m_registry.changed(sandbox);
+}
+
+void SecretKeeper::noteUse(const Sandbox& sandbox, const std::string& env, const std::string& host)
+{
+    const auto* held = sandbox.secrets ? sandbox.secrets->find(env) : nullptr;
+    const auto now = text::nowMs();
+    std::erase_if(m_noted, [now](const auto& noted) { return std::abs(now - noted.second) > useNotedEveryMs; });
+    if (!held || !m_noted.try_emplace({sandbox.record.id, env}, now).second)
+        return;
+    m_services.store.writer->queue(store::saveSecretUse(
+        {sandbox.record.spec.project, env, held->secret.from, sandbox.name(), host, now}));
+}
+
+void SecretKeeper::grant(const SandboxPtr& sandbox, const approvals::Grant& grant,
+                         const loop::Done<std::string>& done)
+{
+    const rootfs::Caller caller = *m_desk.callerOf(*sandbox);
+    const auto secret = grantedSecret(*sandbox, grant);
+    if (!secret)
+        return done(fail(secret.error()));
+    auto fetch = [secret = *secret, origin = approvals::describe(grant), state = m_services.places.state,
+                  owner = supervisor::ownerOf(caller, sandbox->cancelled),
+                  needsBundle = sandbox->secrets->trustVariables.empty()]() -> Result<LateSecret> {
+        LateSecret late;
+        late.held = TRY(secrets::take(secret, origin, owner, state));
+        if (needsBundle)
+            late.bundle = TRY(supervisor::trustBundle(state, {}));
+        return late;
+    };
+    auto hand = [this, sandbox, caller, id = grant.id,
+                 run = QPointer(sandbox->run.get())](Result<LateSecret> fetched) -> Result<std::string> {
+        LateSecret late = TRY(std::move(fetched));
+        if (!run || run != sandbox->run.get() || run->isEnding())
+            return fail(Error::Code::State, "the sandbox has stopped");
+        if (std::ranges::count(m_desk.grants(), id, &approvals::Grant::id) == 0)
+            return fail(Error::Code::State, "the grant has been revoked");
+        secrets::Wallet& wallet = *sandbox->secrets;
+        if (late.bundle && wallet.trustVariables.empty()) {
+            wallet.trustVariables =
+                TRY(late.bundle->install(run->instance().scratch() + "/shared", caller.environment, false));
+            wallet.trustCameLate = true;
+        }
+        late.held.grant = id;
+        supervisor::maskSecret(*sandbox->recorder, late.held);
+        recordSecret(*sandbox, late.held, "given");
+        wallet.put(late.held);
+        walletChanged(*sandbox);
+        return exportLines(wallet, late.held);
+    };
+    m_services.workers.run(std::move(fetch),
+                           [hand = std::move(hand), done](Result<LateSecret> late) { done(hand(std::move(late))); });
+}
+
+void SecretKeeper::withdraw(const Sandbox& sandbox, const std::string& env)
+{
+    recordSecret(sandbox, *sandbox.secrets->find(env), "withdrawn");
+    sandbox.secrets->drop(env);
+    if (!sandbox.run->isEnding())
+        walletChanged(sandbox);
+}
+
+} // namespace paddock::mediation
