@@ -49,6 +49,7 @@ constexpr std::array migrations{
     );
     CREATE TABLE event_index (
         sandbox TEXT NOT NULL, block INTEGER NOT NULL, trigrams BLOB NOT NULL, UNIQUE (sandbox, block)
+    );
     CREATE TABLE keyring_names (name TEXT PRIMARY KEY);
     CREATE TABLE secret_uses (
         project TEXT NOT NULL, env TEXT NOT NULL, source TEXT NOT NULL, sandbox TEXT NOT NULL,
