@@ -32,7 +32,7 @@ public:
     Result<> follow()
     {
         const auto isLive = [&](const Json& sandbox) {
-            return sandbox["state"] == "running" || sandbox["state"] == "starting";
+            return sandbox["state"] != "stopped" && sandbox["state"] != "interrupted";
         };
         bool live = false;
         for (const Json state = TRY(m_daemon.call("state.subscribe", {}));

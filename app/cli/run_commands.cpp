@@ -173,7 +173,9 @@ Result<int> attachTo(const std::string& name)
 {
     auto daemon = TRY(connectDaemon());
     const Json sandbox = TRY(daemon.call("sandbox.get", {{"sandbox", name}}));
-    if (sandbox["state"] != "running")
+    if (sandbox["state"] == "suspended")
+        say(name + " is suspended; what you type waits for `paddock resume " + name + "`");
+    else if (sandbox["state"] != "running")
         return fail(Error::Code::State, name + " is " + sandbox.value("state", "") + "; `paddock start " +
                                             name + "` starts it again");
     const auto attached =

@@ -38,12 +38,15 @@ void addSandboxCommands(Command top)
         return listSandboxes(arguments->json);
     });
 
-    top.command("stop", "End every process in a sandbox, and keep its workspace")
-        .sandbox(arguments->name)
-        .action([arguments]() -> Result<int> {
-            TRY(callDaemon("sandbox.stop", {{"sandbox", arguments->name}}));
+    const auto addMove = [&](const std::string& verb, const std::string& summary) {
+        top.command(verb, summary).sandbox(arguments->name).action([arguments, verb]() -> Result<int> {
+            TRY(callDaemon("sandbox." + verb, {{"sandbox", arguments->name}}));
             return exit_status::done;
         });
+    };
+    addMove("stop", "End every process in a sandbox, and keep its workspace");
+    addMove("suspend", "Freeze every process in a sandbox, and its traffic");
+    addMove("resume", "Let a suspended sandbox go on");
 
     top.command("rm", "Stop a sandbox and delete its workspace")
         .sandbox(arguments->name)

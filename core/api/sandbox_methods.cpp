@@ -5,6 +5,7 @@
 
 #include "core/demo/demo.h"
 #include "core/supervisor/preparation.h"
+#include "core/supervisor/suspension.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -98,6 +99,18 @@ Result<> createDemo(Context& context, const rpc::Call& call)
     return {};
 }
 
+Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    setSuspended(context.registry, sandbox, suspended, [call, sandbox](const Result<>& outcome) {
+        if (outcome)
+            call.reply(sandboxJson(*sandbox));
+        else
+            call.fail(outcome.error());
+    });
+    return {};
+}
+
 } // namespace
 
 void addSandboxMethods(rpc::Router& router, Context& context)
@@ -148,6 +161,8 @@ void addSandboxMethods(rpc::Router& router, Context& context)
         context.lifecycle.stop(sandbox, [call, sandbox] { call.reply(sandboxJson(*sandbox)); });
         return {};
     });
+    router.add("sandbox.suspend", "sandbox", std::bind_front(suspendSandbox, std::ref(context), true));
+    router.add("sandbox.resume", "sandbox", std::bind_front(suspendSandbox, std::ref(context), false));
     router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
         const auto sandbox = TRY(context.sandboxOf(call));
         const bool force = TRY(call.params().flag("force"));

@@ -1,5 +1,6 @@
 #include "core/cgroup/cgroup.h"
 
+#include "core/cgroup/freezing.h"
 #include "core/sys/files.h"
 
 #include <unistd.h>
@@ -26,6 +27,8 @@ Cgroup Cgroup::fromV2(sys::UniqueFd folder, std::string path)
                                            {Controller::Processes, "pids.max"}})
         if (canWrite(folder.get(), file))
             group.m_controllers[controller] = folder.get();
+    if (canFreeze(folder.get()))
+        group.m_controllers[Controller::Freezer] = folder.get();
     group.m_folders.push_back({std::move(folder), std::move(path)});
     return group;
 }
@@ -66,6 +69,13 @@ Result<std::vector<sys::UniqueFd>> Cgroup::openEntry() const
         fds.push_back(std::move(fd));
     }
     return fds;
+}
+
+sys::UniqueFd Cgroup::openFreezer() const
+{
+    if (!has(Controller::Freezer))
+        return {};
+    return sys::duplicate(m_controllers.at(Controller::Freezer)).value_or(sys::UniqueFd());
 }
 
 Result<> Cgroup::write(Controller controller, const std::string& file, const std::string& value) const

@@ -7,7 +7,7 @@
 
 namespace paddock::cgroup {
 
-enum class Controller { Memory, Cpu, CpuTime, Processes };
+enum class Controller { Memory, Cpu, CpuTime, Processes, Freezer };
 
 struct Ceilings {
     std::uint64_t memory = 0;
@@ -43,6 +43,8 @@ public:
     bool has(Controller controller) const { return m_controllers.contains(controller); }
     Result<> set(const Ceilings& ceilings) const;
     Reading read() const;
+    /// The folder for the calls of freezing.h, or nothing if it has no freezer.
+    sys::UniqueFd openFreezer() const;
 
     launch::CgroupEntry entry() const { return m_entry; }
     /// The descriptors with which the helper puts init in.

@@ -1,5 +1,6 @@
 #include "core/cgroup/tree.h"
 
+#include "core/cgroup/freezing.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 
@@ -50,6 +51,16 @@ bool takeOver(const std::string& folder)
     return lists("/cgroup.subtree_control");
 }
 
+/// One that was left frozen still holds processes, which die once they are thawed.
+void removeLeftover(int parent, const std::string& name)
+{
+    const auto folder = sys::openAt(parent, name, O_RDONLY | O_DIRECTORY);
+    const bool thawed = folder && isFrozen(folder->get()) && setFrozen(folder->get(), false);
+    for (int attempt = 0; ::unlinkat(parent, name.c_str(), AT_REMOVEDIR) < 0 && thawed && attempt < 200;
+         ++attempt)
+        ::usleep(5000);
+}
+
 } // namespace
 
 Tree::Tree(std::string prefix) : m_prefix(std::move(prefix))
@@ -57,7 +68,8 @@ Tree::Tree(std::string prefix) : m_prefix(std::move(prefix))
     const std::map<std::string, Controller> known{{"memory", Controller::Memory},
                                                   {"cpu", Controller::Cpu},
                                                   {"cpuacct", Controller::CpuTime},
-                                                  {"pids", Controller::Processes}};
+                                                  {"pids", Controller::Processes},
+                                                  {"freezer", Controller::Freezer}};
     const std::string mountInfo = sys::readFile("/proc/self/mountinfo").value_or("");
     for (const auto& line : text::split(sys::readFile("/proc/self/cgroup").value_or(""), '\n')) {
         const auto first = line.find(':');
@@ -82,7 +94,7 @@ void Tree::sweep(const std::string& parent) const
     if (const auto folder = sys::openFolder(parent))
         for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{}))
             if (entry.name.starts_with(m_prefix))
-                ::unlinkat(folder->get(), entry.name.c_str(), AT_REMOVEDIR);
+                removeLeftover(folder->get(), entry.name);
 }
 
 Result<Cgroup> Tree::make() const

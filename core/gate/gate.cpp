@@ -3,6 +3,7 @@
 #include "core/gate/descriptor_budget.h"
 #include "core/gate/switchboard.h"
 
+#include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
 #include <csignal>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@ struct SandboxGate::Thread {
     asio::io_context io{1};
     std::optional<Switchboard> switchboard;
     std::thread thread;
+    std::atomic<bool> paused = false;
 
     void run()
     {
@@ -35,6 +37,7 @@ SandboxGate::~SandboxGate()
         thread->switchboard->closeAll();
         thread->io.stop();
     });
+    setPaused(false);
     m_thread->thread.join();
 }
 
@@ -53,7 +56,11 @@ void SandboxGate::decide(Hold hold, bool allow, std::string rule)
 
 void SandboxGate::setPaused(bool paused)
 {
-    asio::post(m_thread->io, [thread = m_thread.get(), paused] { thread->switchboard->setPaused(paused); });
+    m_thread->paused = paused;
+    if (paused)
+        asio::post(m_thread->io, [thread = m_thread.get()] { thread->paused.wait(true); });
+    else
+        m_thread->paused.notify_all();
 }
 
 Gate::Gate()

@@ -66,7 +66,7 @@ public:
     void setRules(Rules rules);
     /// Answers one wait; `rule` says who decided. Does nothing if that wait is over.
     void decide(Hold hold, bool allow, std::string rule);
-    /// While paused, new connections wait in the kernel's queue. Open ones go on.
+    /// While paused, no byte moves and nothing is decided. Other calls take effect afterwards.
     void setPaused(bool paused);
 
 private:

@@ -21,19 +21,13 @@ Listener::Listener(asio::io_context& io, sys::UniqueFd socket, std::function<voi
     wait();
 }
 
-void Listener::setPaused(bool paused)
-{
-    m_paused = paused;
-    wait();
-}
-
 void Listener::wait()
 {
-    if (m_paused || std::exchange(m_waiting, true))
+    if (std::exchange(m_waiting, true))
         return;
     m_socket.async_wait(Watched::wait_read, [this](const ErrorCode& error) {
         m_waiting = false;
-        if (!error && !m_paused)
+        if (!error)
             acceptOne();
     });
 }

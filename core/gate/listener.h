@@ -13,8 +13,6 @@ class Listener {
 public:
     Listener(asio::io_context& io, sys::UniqueFd socket, std::function<void(Socket)> accepted);
 
-    void setPaused(bool paused);
-
 private:
     void wait();
     void acceptOne();
@@ -24,7 +22,6 @@ private:
     asio::ip::tcp m_protocol;
     asio::steady_timer m_retry;
     std::function<void(Socket)> m_accepted;
-    bool m_paused = false;
     bool m_waiting = false;
 };
 

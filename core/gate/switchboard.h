@@ -14,7 +14,6 @@ public:
 
     void setRules(Rules rules);
     void decide(Hold hold, bool allow, std::string rule);
-    void setPaused(bool paused) { m_listener.setPaused(paused); }
     void closeAll();
 
 private:

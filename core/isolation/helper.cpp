@@ -6,6 +6,7 @@
 #include "core/sys/files.h"
 
 #include <array>
+#include <csignal>
 #include <poll.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -70,6 +71,17 @@ Result<sys::Child> startChangingMounts(launch::Channel& control, launch::Message
     return pid < 0 ? sys::Child() : sys::Child(pid, sys::openPidFd(pid).value_or(sys::UniqueFd()));
 }
 
+/// The state of the v1 freezer among a launch's `tasks` files, if there is one.
+sys::UniqueFd openFreezerState(const launch::Launch& request, const std::vector<sys::UniqueFd>& fds)
+{
+    for (std::size_t at = 1; at < fds.size() && request.cgroup == launch::CgroupEntry::TasksFilesV1; ++at) {
+        const auto tasks = sys::readLinkAt(AT_FDCWD, sys::fdPath(fds[at].get())).value_or("/");
+        if (auto state = sys::openAt(AT_FDCWD, sys::parentPath(tasks) + "/freezer.state", O_WRONLY))
+            return std::move(*state);
+    }
+    return {};
+}
+
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
 Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
 {
@@ -77,13 +89,20 @@ Result<> superviseSandbox(launch::Channel& control, launch::Message message, con
     if (unconfined.changeMounts)
         unconfined.changeMounts(request.mounts);
     sys::Child changing;
+    const auto freezer = openFreezerState(request, message.fds);
     const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
     std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
     for (;;) {
         TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
         if (watched[0].revents == 0)
             return {};
-        if (auto next = TRY(control.tryReceive()))
+        auto received = control.tryReceive();
+        if (!received && freezer) {
+            // What v1 has frozen cannot die, and the daemon may no longer be there to thaw it.
+            init.signal(SIGKILL);
+            ignore(sys::writeAll(freezer.get(), "THAWED"));
+        }
+        if (auto next = TRY(std::move(received)))
             changing = TRY(startChangingMounts(control, std::move(*next), init.pidFd()));
     }
 }

@@ -83,8 +83,17 @@ Usage Monitor::usage() const
 {
     const std::scoped_lock lock(m_mutex);
     Usage now = m_usage;
-    now.time = std::chrono::duration_cast<milliseconds>(Clock::now() - m_started);
+    now.time = std::chrono::duration_cast<milliseconds>(m_heldSince.value_or(Clock::now()) - m_started);
     return now;
+}
+
+void Monitor::holdClock(bool held)
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto now = Clock::now();
+    m_started += now - m_heldSince.value_or(now);
+    m_heldSince = held ? std::optional(now) : std::nullopt;
+    m_wakeSampler.notify_one();
 }
 
 void Monitor::poke()
@@ -164,7 +173,7 @@ milliseconds Monitor::sample()
     }
 
     const auto now = Clock::now();
-    m_usage.time = std::chrono::duration_cast<milliseconds>(now - m_started);
+    m_usage.time = std::chrono::duration_cast<milliseconds>(m_heldSince.value_or(now) - m_started);
     weighMemory(reading, processes);
     weighProcesses(reading, processes);
     const milliseconds pause = weighCpus(reading);

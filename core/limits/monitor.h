@@ -34,6 +34,8 @@ public:
     /// Refuses a memory limit below what is in use.
     Result<> setLimits(const Limits& limits);
     Usage usage() const;
+    /// While it is held, time does not count against the limit.
+    void holdClock(bool held);
     /// Says that the sandbox has started a program, so it may no longer be idle.
     void poke();
     /// Looks at once, as when a command has ended and its cause matters.
@@ -57,7 +59,8 @@ private:
     std::uint64_t usedIn(const char* folder) const;
 
     Setup m_setup;
-    const Clock::time_point m_started = Clock::now();
+    Clock::time_point m_started = Clock::now(); ///< Later by as long as the clock was held.
+    std::optional<Clock::time_point> m_heldSince;
     mutable std::mutex m_mutex;
     std::condition_variable m_wakeSampler;
     std::condition_variable m_wakeWalker;

@@ -52,6 +52,19 @@ Session::Session(Options options, std::function<void(int)> sendSignal)
         m_timeout.start(0);
 }
 
+void Session::holdClock(bool held)
+{
+    const auto now = std::chrono::steady_clock::now();
+    if (!m_options.timeout || m_concluded)
+        return;
+    *m_options.timeout += std::chrono::ceil<std::chrono::milliseconds>(now - m_heldSince.value_or(now));
+    m_heldSince = held ? std::optional(now) : std::nullopt;
+    if (held)
+        m_timeout.stop();
+    else
+        m_timeout.start(0);
+}
+
 void Session::describeStreams(launch::Spawn& request) const
 {
     request.rows = m_screen ? m_screen->rows() : 0;

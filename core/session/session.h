@@ -38,6 +38,8 @@ public:
     void describeStreams(launch::Spawn& request) const;
     /// Takes the descriptors that came with Spawned, and checks them. Output follows on the main loop.
     Result<> adopt(std::vector<sys::UniqueFd> fds);
+    /// While it is held, time does not count against the timeout.
+    void holdClock(bool held);
     void noteStopped();
     void noteDenial(Denial denial);
     /// Says why the command is about to end, or may. The first cause stands.
@@ -79,6 +81,7 @@ private:
     std::unique_ptr<InputQueue> m_stdin;
     QTimer m_timeout;
     std::chrono::steady_clock::time_point m_started = std::chrono::steady_clock::now();
+    std::optional<std::chrono::steady_clock::time_point> m_heldSince;
     bool m_paused = false;
     bool m_stopped = false;
     bool m_wantsKeys = false;

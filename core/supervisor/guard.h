@@ -20,6 +20,7 @@ public:
 
     Result<> setLimits(const limits::Limits& limits);
     limits::Usage usage() const { return m_monitor->usage(); }
+    void holdClock(bool held) { m_monitor->holdClock(held); }
 
 private:
     void deliverAlerts();

@@ -8,7 +8,8 @@
 namespace paddock::supervisor {
 namespace {
 
-constexpr std::array<std::string_view, 4> stateNames{"starting", "running", "stopped", "interrupted"};
+constexpr std::array<std::string_view, 5> stateNames{"starting", "running", "stopped", "interrupted",
+                                                     "suspended"};
 constexpr std::array<std::string_view, 3> keepNames{"always", "if-changed", "never"};
 
 /// The fields that are stored as they are. One that a stored record lacks keeps its default.

@@ -14,7 +14,7 @@ struct Built;
 
 namespace paddock::supervisor {
 
-enum class State { Starting, Running, Stopped, Interrupted };
+enum class State { Starting, Running, Stopped, Interrupted, Suspended };
 std::string_view nameOf(State state);
 
 /// Whether a sandbox stays when its command ends.

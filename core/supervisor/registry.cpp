@@ -44,7 +44,8 @@ Result<> Registry::load()
         Record& record = sandbox->record;
         if (record.state == State::Starting && !m_services.workspaces.open(record.id)) {
             remove(sandbox, History::Erase);
-        } else if (record.state == State::Starting || record.state == State::Running) {
+        } else if (record.state == State::Starting || record.state == State::Running ||
+                   record.state == State::Suspended) {
             record.started = std::max(record.started, record.created);
             record.state = State::Interrupted;
             record.ended = text::nowMs();

@@ -41,7 +41,10 @@ Run::Run(Services& services, Setup setup)
     : m_services(services), m_setup(std::move(setup)), m_init(m_setup.instance->takeInit()),
       m_initReadable(m_init.fd(), loop::FdWatch::Ready::ToRead, [this] { readFromInit(); }),
       m_initWritable(m_init.fd(), loop::FdWatch::Ready::ToWrite, [this] { flushToInit(); }),
-      m_helperGone(m_setup.instance->helperFd(), loop::FdWatch::Ready::ToRead, [this] { finish(); })
+      m_helperGone(m_setup.instance->helperFd(), loop::FdWatch::Ready::ToRead, [this] { finish(); }),
+      m_freezer(std::make_shared<limits::Freezer>(
+          instance().cgroup().openFreezer(),
+          sys::duplicate(instance().peek(Fd::Proc)).value_or(sys::UniqueFd())))
 {}
 
 Run::~Run()
@@ -135,6 +138,8 @@ void Run::onMain(std::function<void()> task)
 
 void Run::spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
 {
+    if (m_suspended)
+        return done(fail(Error::Code::State, "the sandbox is suspended; `paddock resume` lets it go on"));
     if (m_commands.size() >= mostCommands)
         return done(fail(Error::Code::Limit, "the sandbox already runs 256 commands; wait for some to end"));
     const std::uint32_t id = request.id = ++m_lastId;
@@ -272,12 +277,23 @@ void Run::onExited(std::uint32_t id, int status)
     finish();
 }
 
+void Run::setSuspended(bool suspended)
+{
+    m_suspended = suspended;
+    m_gate->setPaused(suspended);
+    forEachSession([&](session::Session& session) { session.holdClock(suspended); });
+}
+
 void Run::stop(const std::string& type, const std::string& message)
 {
     if (m_ending)
         return;
     m_ending = {type};
     forEachSession([&](session::Session& session) { session.blame(type, message); });
+    if (m_gate)
+        m_gate->setPaused(true);
+    if (m_suspended || m_freezer->isHeld())
+        return kill();
     m_init.post(launch::Terminate{});
     flushToInit();
     QTimer::singleShot(stopGrace, this, [this] { kill(); });
@@ -285,8 +301,10 @@ void Run::stop(const std::string& type, const std::string& message)
 
 void Run::kill()
 {
-    if (!m_finished)
-        instance().kill();
+    if (m_finished)
+        return;
+    m_freezer->end();
+    instance().kill();
 }
 
 void Run::finish()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/boot/instance.h"
+#include "core/limits/freezer.h"
 #include "core/session/session.h"
 #include "core/supervisor/recorder.h"
 #include "core/supervisor/services.h"
@@ -56,8 +57,14 @@ public:
     std::uint64_t bytesSent() const { return m_sent; }
     std::uint64_t bytesReceived() const { return m_received; }
 
-    /// Asks every process to end, and kills what is left after a moment. The commands' error gets `type`
-    /// and `message`. ended() follows.
+    const std::shared_ptr<limits::Freezer>& freezer() const { return m_freezer; }
+    loop::Workers& workers() const { return m_services.workers; }
+    /// Halts the traffic and the commands' timeouts, and refuses new commands. See suspension.h.
+    void setSuspended(bool suspended);
+    bool isSuspended() const { return m_suspended; }
+
+    /// Cuts the traffic, asks every process to end, and kills what is left after a moment; what is frozen
+    /// is killed at once. The commands' error gets `type` and `message`. ended() follows.
     void stop(const std::string& type = "stopped", const std::string& message = "the sandbox was stopped");
     bool isEnding() const { return m_ending.has_value(); }
     /// After ended(): what is left for a worker to destroy.
@@ -118,6 +125,8 @@ private:
     std::atomic<std::uint64_t> m_sent = 0;
     std::atomic<std::uint64_t> m_received = 0;
     std::atomic<bool> m_finished = false;
+    bool m_suspended = false;
+    std::shared_ptr<limits::Freezer> m_freezer;
     std::unique_ptr<watch::Watcher> m_watcher;
     std::unique_ptr<gate::SandboxGate> m_gate;
 };

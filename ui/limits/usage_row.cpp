@@ -61,7 +61,7 @@ UsageRow::UsageRow(Api& api, QWidget* parent)
 void UsageRow::setSandbox(const QJsonObject& sandbox)
 {
     const bool sameRun = isSameRun(sandbox, m_sandbox);
-    const bool runs = sandbox["state"] == "running";
+    const bool runs = sandbox["state"] == "running" || sandbox["state"] == "suspended";
     m_sandbox = sandbox;
     if (!sameRun)
         for (auto* tile : findChildren<UsageTile*>())

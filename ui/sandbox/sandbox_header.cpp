@@ -20,8 +20,8 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
       m_name(new Label({}, theme::Font::Title)), m_status(new Badge),
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
-      m_error(new Notice), m_stop(new QPushButton(tr("Stop"))), m_start(new QPushButton(tr("Start again"))),
-      m_remove(new QPushButton(tr("Remove…")))
+      m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
+      m_start(new QPushButton(tr("Start again"))), m_remove(new QPushButton(tr("Remove…")))
 {
     m_name->setElide(Qt::ElideRight);
     m_agent->setElide(Qt::ElideRight);
@@ -31,7 +31,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     top->addWidget(m_name);
     top->addWidget(m_status);
     top->addWidget(m_agent, 1);
-    for (auto* button : {m_stop, m_start, m_remove}) {
+    for (auto* button : {m_pause, m_stop, m_start, m_remove}) {
         button->setFocusPolicy(Qt::TabFocus);
         top->addWidget(button);
     }
@@ -44,6 +44,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     layout->addWidget(m_error);
 
     m_error->addDismissButton();
+    connect(m_pause, &QPushButton::clicked, this, &SandboxHeader::togglePause);
     connect(m_stop, &QPushButton::clicked, this, &SandboxHeader::stop);
     connect(m_start, &QPushButton::clicked, this, &SandboxHeader::startAgain);
     connect(m_remove, &QPushButton::clicked, this,
@@ -75,6 +76,9 @@ void SandboxHeader::refresh()
         button->setVisible((button == m_stop) == live);
         button->setEnabled(!m_busy.contains(m_sandbox.value("name").toString()));
     }
+    const bool paused = m_sandbox.value("state") == "suspended";
+    m_pause->setVisible(paused || m_sandbox.value("state") == "running");
+    m_pause->setText(paused ? tr("Resume") : tr("Pause"));
     describeReach();
     m_notices->setSandbox(m_sandbox);
 }
@@ -98,6 +102,17 @@ auto SandboxHeader::whileBusy()
         if (!reply && reply.error().code() != Error::Code::Cancelled)
             m_error->complain(sentence(reply.error()));
     };
+}
+
+// It locks no button, so that Stop works while a pause is under way.
+void SandboxHeader::togglePause()
+{
+    m_error->hide();
+    m_api.call(m_sandbox.value("state") == "suspended" ? "sandbox.resume" : "sandbox.suspend",
+               {{"sandbox", m_sandbox.value("name")}}, this, [this](const Api::Reply& reply) {
+                   if (!reply)
+                       m_error->complain(sentence(reply.error()));
+               });
 }
 
 void SandboxHeader::stop()

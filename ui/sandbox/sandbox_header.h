@@ -16,8 +16,8 @@ class Paragraph;
 class SandboxNotices;
 class State;
 
-/// A sandbox's name and state, what it can reach, its notices, and the buttons that stop, start and remove
-/// it.
+/// A sandbox's name and state, what it can reach, its notices, and the buttons that pause, stop, start and
+/// remove it.
 class SandboxHeader : public QWidget {
     Q_OBJECT
 public:
@@ -28,6 +28,7 @@ public:
 private:
     void refresh();
     void describeReach();
+    void togglePause();
     void stop();
     void startAgain();
     /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
@@ -44,6 +45,7 @@ private:
     Paragraph* m_reach;
     SandboxNotices* m_notices;
     Notice* m_error;
+    QPushButton* m_pause;
     QPushButton* m_stop;
     QPushButton* m_start;
     QPushButton* m_remove;

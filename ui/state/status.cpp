@@ -11,6 +11,8 @@ Status Status::of(const QJsonObject& sandbox)
     const auto state = sandbox["state"].toString();
     const auto changes = sandbox["changes"].toInteger();
 
+    if (state == "suspended")
+        return {Symbol::Dash, Color::Muted, tr("paused"), tr("paused")};
     if (sandbox["waiting"].toInt() > 0)
         return {Symbol::Diamond, Color::Waiting, tr("waiting for you"), tr("waiting")};
     if (state == "starting")
