@@ -42,12 +42,20 @@ void Admission::grant(const std::optional<policy::Address>& privateAddress, std:
     }
 }
 
+void Admission::forgetLookup()
+{
+    if (!m_host.address() && !m_routedPort)
+        m_addresses.clear();
+}
+
 Admission::Ruling Admission::judge(const policy::NetworkRules& rules) const
 {
     if (m_host.address() && m_host.address()->isPrivate())
         return judgeAddress(rules, *m_host.address(), {});
 
     auto name = rules.decide(m_host, m_port);
+    if (name.byDefault && !m_opening.empty())
+        name = {Verdict::Allow, m_opening};
     if (m_nameGrant)
         name = withGrant(std::move(name), *m_nameGrant);
     if (name.verdict != Verdict::Allow || m_addresses.empty())

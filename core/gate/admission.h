@@ -29,6 +29,11 @@ public:
     /// Records a yes for this connection alone: to the name, or to one private address.
     void grant(const std::optional<policy::Address>& privateAddress, std::string rule);
 
+    /// See Interceptor::Interest::opening.
+    void setOpening(std::string rule) { m_opening = std::move(rule); }
+    /// The name will be resolved again.
+    void forgetLookup();
+
     Ruling judge(const policy::NetworkRules& rules) const;
 
 private:
@@ -43,6 +48,7 @@ private:
     std::optional<std::string> m_nameGrant;
     std::optional<policy::Address> m_grantedAddress;
     std::string m_addressGrant;
+    std::string m_opening;
 };
 
 } // namespace paddock::gate

@@ -14,10 +14,21 @@ void Connection::review()
 {
     if (m_state == State::Closed)
         return;
+    const auto& interceptor = m_surroundings.interceptor;
+    const auto interest = interceptor ? interceptor->interestIn(m_admission.host(), m_admission.port())
+                                      : Interceptor::Interest();
+    m_admission.setOpening(interest.opening);
     const auto ruling = m_admission.judge(*m_surroundings.rules);
-    if (m_state == State::Dialing || m_state == State::Relaying) {
+    if (m_carrier)
+        m_carrier->review();
+
+    if (ruling.verdict == Verdict::Allow && interest.wanted && !m_carrier) {
+        if (m_state == State::Relaying)
+            return end("closed, because its host now has a secret or an HTTP rule");
+        handOver(ruling);
+    } else if (m_state == State::Dialing || m_state == State::Relaying || m_state == State::Intercepted) {
         if (ruling.verdict != Verdict::Allow)
-            close("closed, because the rules no longer allow it");
+            end("closed, because the rules no longer allow it");
     } else if (ruling.verdict == Verdict::Deny) {
         refuse(ruling);
     } else if (ruling.verdict == Verdict::Hold) {
@@ -46,6 +57,13 @@ void Connection::deny(std::string rule)
 
 void Connection::close(std::optional<std::string> error)
 {
+    if (m_carrier && error && (m_state == State::Resolving || m_state == State::Dialing))
+        return serveCarrier(fail(Error::Code::System, std::move(*error)));
+    end(std::move(error));
+}
+
+void Connection::end(std::optional<std::string> error)
+{
     if (m_state == State::Closed)
         return;
     // The verdict on a name waits for its addresses, which will now never come.
@@ -55,8 +73,12 @@ void Connection::close(std::optional<std::string> error)
     m_surroundings.observer.disconnect({.connection = m_id,
                                         .host = m_admission.host().text(),
                                         .port = m_admission.port(),
-                                        .sent = m_relay ? m_relay->sent() : 0,
-                                        .received = m_relay ? m_relay->received() : 0,
+                                        .sent = m_relay     ? m_relay->sent()
+                                                : m_carrier ? m_carrier->sent()
+                                                            : 0,
+                                        .received = m_relay     ? m_relay->received()
+                                                    : m_carrier ? m_carrier->received()
+                                                                : 0,
                                         .error = std::move(error)});
     m_surroundings.ended(m_id);
 }
@@ -79,11 +101,14 @@ void Connection::enter(State state)
         m_relay->abort();
         break;
     case State::Deciding:
+    case State::Intercepted:
     case State::Closed:
         break;
     }
     if (state == State::Closed)
         resetAndClose(m_client);
+    if (state == State::Closed && m_carrier)
+        m_carrier->abort();
 }
 
 void Connection::hold(const Admission::Ruling& ruling)
@@ -105,6 +130,8 @@ void Connection::refuse(const Admission::Ruling& ruling)
     // Reported before the reset, so the denial is known by the time the program fails because of it.
     enter(State::Deciding);
     report(ruling);
+    if (m_carrier)
+        return serveCarrier(fail(Error::Code::Untrusted, ruling.rule));
     enter(State::Closed);
     m_surroundings.ended(m_id);
 }
@@ -142,8 +169,10 @@ void Connection::carry(Dialer::Connected server)
     // The rules may have changed for this one address while several were being tried.
     m_admission.setAddresses({server.address});
     review();
-    if (m_state == State::Closed)
+    if (m_state != State::Dialing)
         return;
+    if (m_carrier)
+        return serveCarrier(sys::UniqueFd(server.socket.release()));
     enter(State::Relaying);
     m_relay = std::make_shared<Relay>(
         std::move(m_client), std::move(server.socket), m_surroundings.buffers,
@@ -153,6 +182,10 @@ void Connection::carry(Dialer::Connected server)
 
 void Connection::report(const Admission::Ruling& ruling)
 {
+    // A carrier's dial has nothing new to tell, unless it is about a private address.
+    const bool allows = ruling.verdict == Verdict::Allow;
+    if (std::exchange(m_reportedAllow, allows) && allows && !ruling.privateAddress)
+        return;
     const auto& host = m_admission.host();
     m_surroundings.observer.connect({.connection = m_id,
                                      .host = host.text(),

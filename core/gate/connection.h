@@ -2,6 +2,7 @@
 
 #include "core/gate/admission.h"
 #include "core/gate/dialer.h"
+#include "core/gate/interceptor.h"
 #include "core/gate/owner_finder.h"
 #include "core/gate/relay.h"
 #include "core/gate/socket_table.h"
@@ -19,6 +20,7 @@ struct Surroundings {
     std::size_t held = 0;
     std::function<void()> holding;            ///< A connection has begun to wait.
     std::function<void(std::uint64_t)> ended; ///< A connection has reported its last event.
+    std::shared_ptr<Interceptor> interceptor; ///< May be null.
 };
 
 /// One connection from a sandbox, from its first verdict to its end:
@@ -26,6 +28,9 @@ struct Surroundings {
 ///     Deciding ⇄ Held
 ///        ⇅
 ///     Resolving       Deciding → Dialing → Relaying → Closed
+///
+/// One that the interceptor wants is Intercepted as soon as its name is allowed. Whenever its carrier needs a
+/// server, it goes from Deciding to Dialing as above, and comes back.
 ///
 /// Callers keep a reference to it during each call, since any of them may end it.
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -38,7 +43,8 @@ public:
     void decide(Hold hold, bool allow, std::string rule);
     /// Denies a connection that has not been allowed yet.
     void deny(std::string rule);
-    /// Ends it in any state, resetting what is still open.
+    /// Ends it in any state, resetting what is still open. But an error in finding a carrier's server goes to
+    /// that carrier, which can explain it to the program.
     void close(std::optional<std::string> error);
 
     bool isHeld() const { return m_state == State::Held; }
@@ -46,8 +52,11 @@ public:
     int clientSocket() { return m_client.native_handle(); }
 
 private:
-    enum class State { Deciding, Held, Resolving, Dialing, Relaying, Closed };
+    enum class State { Deciding, Held, Resolving, Dialing, Relaying, Intercepted, Closed };
 
+    void end(std::optional<std::string> error);
+    void handOver(const Admission::Ruling& ruling);
+    void serveCarrier(Result<sys::UniqueFd> server);
     void enter(State state);
     void hold(const Admission::Ruling& ruling);
     void refuse(const Admission::Ruling& ruling);
@@ -61,6 +70,9 @@ private:
     Socket m_client;
     Admission m_admission;
     std::optional<Owner> m_owner;
+    std::shared_ptr<Carrier> m_carrier;
+    Handover::OnServer m_onServer;
+    bool m_reportedAllow = false;
     State m_state = State::Deciding;
     std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
     std::string m_lookupRule;                     ///< What allowed the present lookup.

@@ -47,6 +47,21 @@ void SandboxGate::setRules(Rules rules)
                [thread = m_thread.get(), rules = std::move(rules)] { thread->switchboard->setRules(rules); });
 }
 
+void SandboxGate::setInterceptor(std::shared_ptr<Interceptor> interceptor)
+{
+    tellInterceptor([thread = m_thread.get(), interceptor = std::move(interceptor)] {
+        thread->switchboard->setInterceptor(interceptor);
+    });
+}
+
+void SandboxGate::tellInterceptor(std::function<void()> task)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), task = std::move(task)] {
+        task();
+        thread->switchboard->reviewAll();
+    });
+}
+
 void SandboxGate::decide(Hold hold, bool allow, std::string rule)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), hold, allow, rule = std::move(rule)] {

@@ -51,6 +51,7 @@ struct Options {
 using Rules = std::shared_ptr<const policy::NetworkRules>;
 
 class DescriptorBudget;
+class Interceptor;
 
 /// One sandbox's gate, with a thread of its own. Every method is thread-safe and returns at once; calls
 /// take effect in the order they were made.
@@ -64,6 +65,10 @@ public:
     /// Decides held connections afresh, and closes open ones that the rules no longer allow. One that was
     /// allowed by decide() is closed only by a deny rule.
     void setRules(Rules rules);
+    /// From now on, it is offered each allowed connection.
+    void setInterceptor(std::shared_ptr<Interceptor> interceptor);
+    /// Runs `task` on the gate's thread, where it may use the interceptor, and then acts like setRules().
+    void tellInterceptor(std::function<void()> task);
     /// Answers one wait; `rule` says who decided. Does nothing if that wait is over.
     void decide(Hold hold, bool allow, std::string rule);
     /// While paused, no byte moves and nothing is decided. Other calls take effect afterwards.

@@ -49,6 +49,11 @@ Switchboard::Switchboard(asio::io_context& io, Descriptors descriptors, Rules ru
 void Switchboard::setRules(Rules rules)
 {
     m_surroundings.rules = std::move(rules);
+    reviewAll();
+}
+
+void Switchboard::reviewAll()
+{
     for (const auto& line : lines())
         line.connection->review();
 }

@@ -13,6 +13,8 @@ public:
                 Options options, std::shared_ptr<DescriptorBudget> budget);
 
     void setRules(Rules rules);
+    void setInterceptor(std::shared_ptr<Interceptor> given) { m_surroundings.interceptor = std::move(given); }
+    void reviewAll();
     void decide(Hold hold, bool allow, std::string rule);
     void closeAll();
 

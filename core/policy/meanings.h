@@ -18,6 +18,7 @@ Result<Meaning> readNetworkDefault(const Input& input);
 Result<Meaning> readAllow(const Input& input);
 Result<Meaning> readAllowPrivate(const Input& input);
 Result<Meaning> readDeny(const Input& input);
+Result<Meaning> readHttpRule(const Input& input);
 Result<Meaning> readDenyQuietly(const Input& input);
 Result<Meaning> readPreset(const Input& input);
 Result<Meaning> readHostPort(const Input& input);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/policy/http_rule.h"
 #include "core/policy/network_rules.h"
 #include "core/policy/origin.h"
 #include "core/policy/secret.h"
@@ -68,6 +69,7 @@ struct Policy {
         std::optional<Setting<std::string>> caFile; ///< Pass it through expandPath().
         std::optional<Setting<std::string>> proxy;  ///< "none", or for Proxy::parse(). May hold a password.
         SettingList<std::string> noProxy;
+        SettingList<HttpRule> http; ///< In the order in which they are tried.
 
         /// For the gate, with each rule's origin as its source.
         NetworkRules rules() const;

@@ -22,6 +22,7 @@ void forEachField(auto& record, auto visit)
     visit("allow", record.spec.allow);
     visit("allow_private", record.spec.allowPrivate);
     visit("ask", record.spec.ask);
+    visit("dry_run", record.spec.dryRun);
     visit("demo", record.spec.demo);
     visit("fresh_home", record.spec.freshHome);
     visit("started", record.started);

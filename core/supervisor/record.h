@@ -42,6 +42,7 @@ struct Spec {
     std::vector<std::string> allowPrivate;
     std::map<std::string, std::string> limits; ///< As they were typed, by their names in the policy file.
     bool ask = true;
+    bool dryRun = false; ///< Writes to hosts with HTTP rules are answered and recorded, and not sent.
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;
