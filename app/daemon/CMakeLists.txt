@@ -1,1 +1,1 @@
-paddock_program(paddockd PRIVATE paddock_api paddock_mediation)
+paddock_program(paddockd PRIVATE paddock_api paddock_asking paddock_mediation)

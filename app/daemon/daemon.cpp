@@ -2,6 +2,7 @@
 
 #include "core/api/automation_methods.h"
 #include "core/api/methods.h"
+#include "core/asking/service.h"
 #include "core/automation/pools.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
@@ -55,6 +56,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     TRY(desk.load());
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
+    asking::Service asking(*services, registry, desk);
     mediation::Mediation mediation(*services, registry, desk);
     mediation::SecretKeeper secretKeeper(*services, registry, desk, mediation);
 

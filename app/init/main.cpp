@@ -1,10 +1,14 @@
+#include "app/init/ask.h"
 #include "app/init/init.h"
+#include "core/launch/ask_frames.h"
 
 #include <cstdio>
 #include <unistd.h>
 
-int main()
+int main(int argc, char** argv)
 {
+    if (argc > 0 && std::string_view(argv[0]).ends_with(paddock::launch::ask::programName))
+        return paddock::init::runAsk({argv + 1, argv + argc});
     if (::getpid() != 1) {
         std::fputs("paddock-init is the first process of a sandbox. Start one with `paddock run`.\n", stderr);
         return 2;

@@ -28,7 +28,8 @@ Result<> requireProgram(const Services& services, const Spec& spec, const rootfs
             return !folder.starts_with('/') &&
                    sys::exists(sys::joinPath(sys::joinPath(caller.folder, folder), program));
         });
-    if (found || relativeSearch || sys::exists(services.planner.projectFolder(spec.project)))
+    const bool isPaddocks = program == "paddock-ask" || program.starts_with("/run/paddock/bin/");
+    if (found || relativeSearch || isPaddocks || sys::exists(services.planner.projectFolder(spec.project)))
         return {};
     return fail(Error::Code::NotFound,
                 "the command \"" + text::visible(program) +
@@ -92,9 +93,8 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
         environment["TERM"] = "xterm-256color";
     auto added = TRY(policy::variablesFor(sandbox.policy->env, caller.environment, spec.project, notices));
     sandbox.recorder->learnSecrets(added);
-    if (added.contains("PATH"))
-        added["PADDOCK_PATH"] = added["PATH"];
     added.merge(environment);
+    added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
     sandbox.secrets->prepare(added, request.argv);
     request.environment = sys::flatten(added);
     return request;

@@ -1,0 +1,1 @@
+paddock_library(mcp PUBLIC paddock_protocol)
