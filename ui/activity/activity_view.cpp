@@ -1,6 +1,6 @@
 #include "ui/activity/activity_view.h"
 
-#include "ui/activity/connection_model.h"
+#include "ui/activity/connections_panel.h"
 #include "ui/activity/event_feed.h"
 #include "ui/activity/process_model.h"
 #include "ui/common/label.h"
@@ -39,12 +39,10 @@ QHBoxLayout* heading(const QString& title, Label* summary)
 
 ActivityView::ActivityView(Api& api, QWidget* parent)
     : QWidget(parent), m_feed(new EventFeed(api, this)), m_processes(new ProcessModel(this)),
-      m_connections(new ConnectionModel(this)),
       m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
-      m_shownConnections(filtered(m_connections, -1)), m_tree(new Table(m_shownProcesses, tr("Processes"))),
-      m_hosts(new Table(m_shownConnections, tr("Connections"))),
+      m_tree(new Table(m_shownProcesses, tr("Processes"))), m_connections(new ConnectionsPanel(api)),
       m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)),
-      m_connectionSummary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
+      m_filter(new QLineEdit),
       m_failure(new Notice), m_usage(new UsageRow(api))
 {
     layOut();
@@ -98,13 +96,13 @@ void ActivityView::layOut()
     layout->addLayout(processes);
     layout->addWidget(m_tree, 3);
     layout->addSpacing(theme::space(2));
-    layout->addLayout(heading(tr("Connections"), m_connectionSummary));
-    layout->addWidget(m_hosts, 2);
+    layout->addWidget(m_connections, 3);
 }
 
 void ActivityView::setSandbox(const QJsonObject& sandbox)
 {
     m_usage->setSandbox(sandbox);
+    m_connections->setSandbox(sandbox);
     // A name can be used again after a removal.
     const auto identity = sandbox["name"].toString() + ' ' + sandbox["created"].toString();
     if (std::exchange(m_identity, identity) != identity)
@@ -166,7 +164,7 @@ void ActivityView::expandNew(const QModelIndex& parent, int first, int last)
 void ActivityView::applyFilter()
 {
     m_shownProcesses->setFilterFixedString(m_filter->text());
-    m_shownConnections->setFilterFixedString(m_filter->text());
+    m_connections->setFilter(m_filter->text());
     m_tree->expandAll();
     summarise();
 }
@@ -182,10 +180,6 @@ void ActivityView::summarise()
     if (m_feed->skipped() > 0)
         programs += tr(" · %1 earlier events are not counted").arg(numbers.toString(m_feed->skipped()));
     m_processSummary->setText(m_loading ? QString() : programs);
-    m_connectionSummary->setText(
-        m_connections->dropped() > 0
-            ? tr("the oldest %1 hosts are not listed").arg(numbers.toString(m_connections->dropped()))
-            : QString());
 
     const auto emptyText = [this](const QString& nothingYet) {
         if (m_loading)
@@ -193,7 +187,7 @@ void ActivityView::summarise()
         return m_filter->text().isEmpty() ? nothingYet : tr("Nothing matches the filter.");
     };
     m_tree->setEmptyText(emptyText(tr("No program has run yet.")));
-    m_hosts->setEmptyText(emptyText(tr("It has not contacted any host.")));
+    m_connections->setEmptyText(emptyText(tr("It has not contacted any host.")));
 }
 
 } // namespace paddock::ui

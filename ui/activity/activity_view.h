@@ -9,7 +9,7 @@ class QSortFilterProxyModel;
 namespace paddock::ui {
 
 class Api;
-class ConnectionModel;
+class ConnectionsPanel;
 class EventFeed;
 class Label;
 class Notice;
@@ -41,13 +41,10 @@ private:
 
     EventFeed* m_feed;
     ProcessModel* m_processes;
-    ConnectionModel* m_connections;
     QSortFilterProxyModel* m_shownProcesses;
-    QSortFilterProxyModel* m_shownConnections;
     Table* m_tree;
-    Table* m_hosts;
+    ConnectionsPanel* m_connections;
     Label* m_processSummary;
-    Label* m_connectionSummary;
     QLineEdit* m_filter;
     Notice* m_failure;
     UsageRow* m_usage;

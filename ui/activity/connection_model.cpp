@@ -2,16 +2,44 @@
 
 #include "ui/common/wording.h"
 
+#include <algorithm>
+
 namespace paddock::ui {
 namespace {
 
-constexpr qsizetype programsListed = 5;
-
-/// A rule reads "allow docs.rs (you, for 1 hour)". Other columns already have the verdict and the host.
-QString originOf(const QString& rule)
+/// Adds a row for a new program, and names it in the host's own row.
+qsizetype programIn(QList<Tally>& programs, Tally& total, QString name)
 {
-    const auto open = rule.indexOf(" (");
-    return open >= 0 && rule.endsWith(')') ? rule.sliced(open + 2).chopped(1) : rule;
+    const auto position = [&] { return std::ranges::find(programs, name, &Tally::program) - programs.begin(); };
+    if (position() == programs.size() && programs.size() >= ConnectionModel::keptPrograms)
+        name.clear();
+    const auto at = position();
+    if (at < programs.size())
+        return at;
+    programs.emplace_back().kind = Tally::Kind::Program;
+    programs.back().program = name;
+    if (!name.isEmpty())
+        total.program += total.program.isEmpty() ? name : ", " + name;
+    return at;
+}
+
+Cell cellOf(const Tally& tally, int column)
+{
+    switch (column) {
+    case ConnectionModel::Host:
+        return tally.subjectCell();
+    case ConnectionModel::Program:
+        return {tally.program, theme::Font::Mono};
+    case ConnectionModel::Verdict:
+        return tally.verdictCell();
+    case ConnectionModel::DecidedBy:
+        return tally.ruleCell();
+    case ConnectionModel::Count:
+        return {QLocale().toString(tally.count)};
+    default:
+        const auto bytes = column == ConnectionModel::Sent ? tally.sent : tally.received;
+        return {bytes > 0 ? shownSize(bytes) : QString()};
+    }
 }
 
 } // namespace
@@ -21,6 +49,7 @@ void ConnectionModel::clear()
     beginResetModel();
     m_rows.clear();
     m_ordinal.clear();
+    m_open.clear();
     m_dropped = 0;
     m_published = 0;
     endResetModel();
@@ -28,21 +57,168 @@ void ConnectionModel::clear()
 
 void ConnectionModel::add(const QList<QJsonObject>& events)
 {
-    bool changed = false;
     for (const auto& event : events) {
         const auto kind = event[u"kind"].toString();
         if (kind == u"connect")
             connected(event);
         else if (kind == u"disconnect")
             disconnected(event);
+        else if (kind == u"http")
+            requested(event);
         else if (kind == u"start" || kind == u"stop")
-            std::ranges::for_each(m_rows, [](Row& row) { row.held.clear(); });
-        else
-            continue;
-        changed = true;
+            forgetOpen();
     }
-    if (changed && m_published > 0)
-        emit dataChanged(index(0, 0), index(m_published - 1, SectionCount - 1));
+    publish();
+}
+
+void ConnectionModel::setTraffic(const QJsonArray& connections)
+{
+    for (const auto connection : connections)
+        if (const auto open = m_open.find(connection[u"connection"].toInteger()); open != m_open.end())
+            countBytes(*open, connection.toObject());
+    publish();
+}
+
+qint64 ConnectionModel::ordinalFor(const QJsonObject& event)
+{
+    const auto host = shown(event[u"host"]);
+    const auto target =
+        (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(event[u"port"].toInt());
+    if (!m_ordinal.contains(target)) {
+        m_ordinal[target] = m_dropped + static_cast<qint64>(m_rows.size());
+        m_rows.emplace_back().total.subject = target;
+    }
+    return m_ordinal[target];
+}
+
+ConnectionModel::Row& ConnectionModel::touch(qint64 ordinal)
+{
+    m_touched << ordinal;
+    return m_rows[ordinal - m_dropped];
+}
+
+void ConnectionModel::update(const Open& open, const std::function<void(Tally&)>& change)
+{
+    if (open.ordinal < m_dropped)
+        return;
+    Row& row = touch(open.ordinal);
+    change(row.total);
+    change(row.programs[open.program]);
+}
+
+void ConnectionModel::connected(const QJsonObject& event)
+{
+    const auto connection = event[u"connection"].toInteger();
+    const auto verdict = event[u"verdict"].toString();
+    const auto rule = shown(event[u"rule"]);
+    const auto ordinal = ordinalFor(event);
+    Row& row = touch(ordinal);
+    row.isPrivate = row.isPrivate || event[u"private"].toBool();
+    const bool isNew = !m_open.contains(connection) || m_open[connection].ordinal != ordinal;
+    Open& open = m_open[connection];
+    if (isNew)
+        open = {.ordinal = ordinal, .program = programIn(row.programs, row.total, shown(event[u"process"]))};
+    const bool wasHeld = std::exchange(open.held, verdict == u"hold");
+    update(open, [&](Tally& tally) {
+        tally.count += isNew ? 1 : 0;
+        tally.held -= wasHeld ? 1 : 0;
+        ++(open.held ? tally.held : verdict == u"allow" ? tally.allowed : tally.denied);
+        tally.rule = rule;
+    });
+    if (verdict == u"deny")
+        m_open.remove(connection);
+}
+
+void ConnectionModel::disconnected(const QJsonObject& event)
+{
+    const auto error = shown(event[u"error"]);
+    const auto open = m_open.find(event[u"connection"].toInteger());
+    if (open == m_open.end()) {
+        // It began among events that were skipped.
+        Tally& total = touch(ordinalFor(event)).total;
+        total.sent += event[u"sent"].toInteger();
+        total.received += event[u"received"].toInteger();
+        return;
+    }
+    countBytes(*open, event);
+    update(*open, [&](Tally& tally) {
+        tally.held -= open->held ? 1 : 0;
+        tally.error = error;
+    });
+    m_open.erase(open);
+}
+
+void ConnectionModel::requested(const QJsonObject& event)
+{
+    Row& row = touch(ordinalFor(event));
+    Tally request = Tally::ofRequest(event);
+    const bool denied = event[u"verdict"] == "deny";
+    const auto program = programIn(row.programs, row.total, request.program);
+    for (Tally* above : {&row.total, &row.programs[program]}) {
+        above->keyAdded = above->keyAdded || request.keyAdded;
+        above->denied += denied ? 1 : 0;
+    }
+
+    auto same =
+        std::ranges::find_if(row.requests, [&](const Tally& earlier) { return earlier.isSameRequest(request); });
+    if (same == row.requests.end()) {
+        row.requests.prepend(std::move(request));
+        row.requests.resize(std::min(row.requests.size(), keptRequests));
+        same = row.requests.begin();
+    }
+    Tally& tally = *same;
+    ++tally.count;
+    tally.denied += denied ? 1 : 0;
+    tally.allowed += event[u"verdict"] == "allow" && event[u"status"].isDouble() ? 1 : 0;
+    tally.sent += event[u"sent"].toInteger();
+    tally.received += event[u"received"].toInteger();
+}
+
+void ConnectionModel::countBytes(Open& open, const QJsonObject& totals)
+{
+    const auto sent = totals[u"sent"].toInteger();
+    const auto received = totals[u"received"].toInteger();
+    if (sent == open.sent && received == open.received)
+        return;
+    update(open, [&](Tally& tally) {
+        tally.sent += sent - open.sent;
+        tally.received += received - open.received;
+    });
+    open.sent = sent;
+    open.received = received;
+}
+
+void ConnectionModel::forgetOpen()
+{
+    for (const Open& open : std::exchange(m_open, {}))
+        update(open, [](Tally& tally) { tally.held = 0; });
+}
+
+void ConnectionModel::publish()
+{
+    int firstChanged = m_published;
+    int lastChanged = -1;
+    for (const qint64 ordinal : std::exchange(m_touched, {})) {
+        Row& row = m_rows[ordinal - m_dropped];
+        // A host never loses children, so rows are only added at the end, and the others change.
+        const int children = static_cast<int>(row.programRows() + row.requests.size());
+        if (ordinal - m_dropped >= m_published) {
+            row.published = children;
+            continue;
+        }
+        const auto host = hostIndex(ordinal);
+        firstChanged = std::min(firstChanged, host.row());
+        lastChanged = std::max(lastChanged, host.row());
+        if (row.published > 0)
+            emit dataChanged(index(0, 0, host), index(row.published - 1, SectionCount - 1, host));
+        if (children > row.published) {
+            beginInsertRows(host, row.published, children - 1);
+            row.published = children;
+            endInsertRows();
+        }
+    }
+    if (lastChanged >= 0)
+        emit dataChanged(index(firstChanged, 0), index(lastChanged, SectionCount - 1));
     if (const int total = static_cast<int>(m_rows.size()); total > m_published) {
         beginInsertRows({}, 0, total - m_published - 1);
         m_published = total;
@@ -51,111 +227,66 @@ void ConnectionModel::add(const QList<QJsonObject>& events)
     if (m_published > keptHosts) {
         beginRemoveRows({}, keptHosts, m_published - 1);
         for (; m_published > keptHosts; --m_published, ++m_dropped) {
-            m_ordinal.remove(m_rows.front().target);
+            m_ordinal.remove(m_rows.front().total.subject);
             m_rows.pop_front();
         }
         endRemoveRows();
     }
 }
 
-ConnectionModel::Row& ConnectionModel::rowFor(const QJsonObject& event)
+// A child's index holds its host's ordinal plus one, and a host's holds 0.
+QModelIndex ConnectionModel::hostIndex(qint64 ordinal) const
 {
-    const auto host = shown(event[u"host"]);
-    const auto target =
-        (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(event[u"port"].toInt());
-    if (!m_ordinal.contains(target)) {
-        m_ordinal[target] = m_dropped + static_cast<qint64>(m_rows.size());
-        m_rows.push_back({.target = target});
-    }
-    return m_rows[m_ordinal[target] - m_dropped];
+    return createIndex(static_cast<int>(m_published - 1 - (ordinal - m_dropped)), 0, quintptr{0});
 }
 
-void ConnectionModel::connected(const QJsonObject& event)
+qint64 ConnectionModel::ordinalAt(const QModelIndex& index) const
 {
-    auto& row = rowFor(event);
-    const auto connection = event[u"connection"].toInteger();
-    const auto verdict = event[u"verdict"].toString();
-    if (!row.held.remove(connection))
-        ++row.count;
-    if (verdict == u"hold")
-        row.held << connection;
-    else
-        ++(verdict == u"allow" ? row.allowed : row.denied);
-    row.rule = shown(event[u"rule"]);
-    const auto program = shown(event[u"process"]);
-    if (!program.isEmpty() && !row.programs.contains(program) && row.programs.size() < programsListed)
-        row.programs << program;
+    return index.internalId() != 0 ? static_cast<qint64>(index.internalId()) - 1
+                                   : m_dropped + m_published - 1 - index.row();
 }
 
-void ConnectionModel::disconnected(const QJsonObject& event)
+QModelIndex ConnectionModel::index(int row, int column, const QModelIndex& parent) const
 {
-    auto& row = rowFor(event);
-    row.held.remove(event[u"connection"].toInteger());
-    row.sent += event[u"sent"].toInteger();
-    row.received += event[u"received"].toInteger();
-    row.error = shown(event[u"error"]);
+    if (!hasIndex(row, column, parent))
+        return {};
+    return createIndex(row, column, static_cast<quintptr>(parent.isValid() ? ordinalAt(parent) + 1 : 0));
+}
+
+QModelIndex ConnectionModel::parent(const QModelIndex& index) const
+{
+    return index.isValid() && index.internalId() != 0 ? hostIndex(ordinalAt(index)) : QModelIndex();
 }
 
 int ConnectionModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : m_published;
+    if (!parent.isValid())
+        return m_published;
+    return parent.column() > 0 || parent.internalId() != 0 ? 0 : m_rows[ordinalAt(parent) - m_dropped].published;
 }
 
-int ConnectionModel::columnCount(const QModelIndex& parent) const
+int ConnectionModel::columnCount(const QModelIndex&) const
 {
-    return parent.isValid() ? 0 : SectionCount;
-}
-
-Cell ConnectionModel::verdictOf(const Row& row) const
-{
-    using theme::Color;
-    if (!row.held.isEmpty())
-        return {.text = tr("held"),
-                .ink = Color::Waiting,
-                .symbol = Symbol::Diamond,
-                .symbolInk = Color::Waiting};
-    if (row.allowed > 0 && row.denied > 0)
-        return {.text = tr("%1 denied").arg(row.denied), .symbol = Symbol::Warning, .symbolInk = Color::Bad};
-    if (row.denied > 0)
-        return {.text = tr("denied"), .ink = Color::Bad, .symbol = Symbol::Cross, .symbolInk = Color::Bad};
-    if (row.allowed > 0)
-        return {.text = tr("allowed"), .symbol = Symbol::Tick, .symbolInk = Color::Good};
-    return {.text = tr("gave up"), .ink = Color::Muted, .symbol = Symbol::Dash};
-}
-
-Cell ConnectionModel::cellOf(const Row& row, int column) const
-{
-    switch (column) {
-    case Host:
-        return {row.target, theme::Font::Mono};
-    case Program:
-        return {row.programs.join(", "), theme::Font::Mono};
-    case Verdict:
-        return verdictOf(row);
-    case DecidedBy:
-        return {.text = originOf(row.rule), .ink = theme::Color::Muted};
-    case Count:
-        return {QLocale().toString(row.count)};
-    default:
-        const auto bytes = column == Sent ? row.sent : row.received;
-        return {bytes > 0 ? shownSize(bytes) : QString()};
-    }
+    return SectionCount;
 }
 
 QVariant ConnectionModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    const auto& row = m_rows[m_published - 1 - index.row()];
-    if (role == Qt::ToolTipRole && index.column() == Verdict) {
-        const auto counts =
-            tr("%1 allowed, %2 denied, %3 held").arg(row.allowed).arg(row.denied).arg(row.held.size());
-        return plainToolTip(
-            row.error.isEmpty() ? counts : counts + '\n' + tr("The last one failed: %1").arg(row.error));
-    }
+    const Row& row = m_rows[ordinalAt(index) - m_dropped];
+    if (role == targetRole)
+        return row.total.subject;
+    if (role == privateRole)
+        return row.isPrivate;
+    const Tally& tally = index.internalId() == 0           ? row.total
+                         : index.row() < row.programRows() ? row.programs[index.row()]
+                                                           : row.requests[index.row() - row.programRows()];
+    if (role == Qt::ToolTipRole && index.column() == Verdict)
+        return plainToolTip(tally.verdictDetails());
     if (role == Qt::ToolTipRole && index.column() == DecidedBy)
-        return plainToolTip(row.rule);
-    return cellOf(row, index.column()).data(role);
+        return plainToolTip(tally.rule);
+    return cellOf(tally, index.column()).data(role);
 }
 
 QVariant ConnectionModel::headerData(int section, Qt::Orientation orientation, int role) const

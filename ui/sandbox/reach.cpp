@@ -25,6 +25,12 @@ Reach Reach::of(const QJsonObject& sandbox, const QList<QJsonObject>& grants)
     for (const auto& grant : grants)
         if (grant["verdict"] == "allow" && grant["kind"] == "host")
             hosts << shown(grant["target"]);
+    QStringList keys;
+    for (const auto secret : sandbox["secrets"].toArray()) {
+        hosts << shownList(secret[u"hosts"]);
+        keys << (secret[u"plain"].toBool() ? tr("%1, which it can read") : tr("%1, as a placeholder"))
+                    .arg(shown(secret[u"env"]));
+    }
     hosts.removeDuplicates();
     const auto folders = shownList(reach["mounts"]);
     const auto devices = shownList(reach["devices"]);
@@ -45,6 +51,8 @@ Reach Reach::of(const QJsonObject& sandbox, const QList<QJsonObject>& grants)
         things << counted(hosts.size(), tr("1 host"), tr("%1 hosts"));
     else if (others == "deny")
         things << tr("no host");
+    if (!keys.isEmpty())
+        things << counted(keys.size(), tr("1 key"), tr("%1 keys"));
 
     const auto last = things.takeLast();
     auto summary = tr("Can reach") + ' ' + (things.isEmpty() ? last : things.join(", ") + tr(" and ") + last);
@@ -54,7 +62,7 @@ Reach Reach::of(const QJsonObject& sandbox, const QList<QJsonObject>& grants)
     summary += sandbox["exports"].toInt() > 0 ? tr("Your project has only what you exported.")
                                               : tr("Your project is unchanged.");
 
-    auto details = hosts + folders + devices;
+    auto details = hosts + keys + folders + devices;
     if (reach["nested_namespaces"].toBool())
         details << tr("It may make sandboxes of its own.");
     return {summary, details.join('\n')};

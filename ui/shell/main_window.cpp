@@ -11,6 +11,7 @@
 #include "ui/protection/protection_page.h"
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
+#include "ui/secrets/secrets_page.h"
 #include "ui/shell/remembered.h"
 #include "ui/shell/status_bar.h"
 #include "ui/sidebar/sidebar.h"
@@ -33,8 +34,8 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
       m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_launcher)),
       m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
-      m_protection(new ProtectionPage(*m_api, *m_launcher)), m_requests(new RequestsPanel(*m_api, *m_state)),
-      m_status(new StatusBar(*m_api))
+      m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
+      m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api))
 {
     layOut();
     connectAreas();
@@ -63,8 +64,8 @@ MainWindow::~MainWindow()
 void MainWindow::layOut()
 {
     setMinimumSize(64 * fontMetrics().height(), 34 * fontMetrics().height());
-    for (auto* page :
-         std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage, m_protection})
+    for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage,
+                                                      m_protection, m_secrets})
         m_pages->addWidget(page);
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -210,6 +211,9 @@ void MainWindow::go(const Place& place)
         break;
     case Place::Kind::Protection:
         m_pages->setCurrentWidget(m_protection);
+        break;
+    case Place::Kind::Secrets:
+        m_pages->setCurrentWidget(m_secrets);
         break;
     case Place::Kind::Welcome:
         m_project.clear();

@@ -17,6 +17,7 @@ class ProjectPage;
 class ProtectionPage;
 class RequestsPanel;
 class SandboxPage;
+class SecretsPage;
 class Sidebar;
 class State;
 class StatusBar;
@@ -70,6 +71,7 @@ private:
     ProjectPage* m_projectPage;
     SandboxPage* m_sandboxPage;
     ProtectionPage* m_protection;
+    SecretsPage* m_secrets;
     RequestsPanel* m_requests;
     StatusBar* m_status;
     Place m_place;

@@ -60,6 +60,11 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
         emit picked({Place::Kind::Protection});
         emit entered();
     });
+    m_secrets = addEntry(tr("Secrets"));
+    connect(m_secrets, &QPushButton::clicked, this, [this] {
+        emit picked({Place::Kind::Secrets});
+        emit entered();
+    });
 }
 
 QPushButton* Sidebar::addEntry(const QString& text)
@@ -80,6 +85,7 @@ void Sidebar::setCurrent(const Place& place)
 void Sidebar::showCurrent()
 {
     theme::makeEntry(m_protection, m_current.kind == Place::Kind::Protection);
+    theme::makeEntry(m_secrets, m_current.kind == Place::Kind::Secrets);
     const auto index = m_model->indexOf(m_current);
     if (!index.isValid())
         m_list->clearSelection();

@@ -35,6 +35,7 @@ private:
     QListView* m_list;
     QVBoxLayout* m_entries;
     QPushButton* m_protection = nullptr;
+    QPushButton* m_secrets = nullptr;
     Place m_current;
 };
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QPushButton;
+class QSortFilterProxyModel;
+
+namespace paddock::ui {
+
+class Api;
+class ConnectionModel;
+class Label;
+class Notice;
+class Table;
+
+/// The network part of the Activity tab. While it is visible it follows the bytes of open connections, and
+/// the user can allow or block the host of a row.
+class ConnectionsPanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit ConnectionsPanel(Api& api, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+    void add(const QList<QJsonObject>& events);
+    void clear();
+    void setFilter(const QString& text);
+    void setEmptyText(const QString& text);
+
+private:
+    void layOut();
+    void askForTraffic();
+    void offerRules(const QPoint& where);
+    void setRule(const QString& method, const QJsonObject& params, const QString& success);
+
+    Api& m_api;
+    ConnectionModel* m_model;
+    QSortFilterProxyModel* m_shown;
+    Table* m_table;
+    Label* m_summary;
+    QPushButton* m_change;
+    Notice* m_outcome;
+    QString m_sandbox;
+    bool m_running = false;
+    bool m_awaitingTraffic = false;
+};
+
+} // namespace paddock::ui
