@@ -20,7 +20,6 @@ constexpr int usage = 2;
 constexpr int conflict = 3;
 /// For `run` and `exec`, whose other statuses are the command's.
 constexpr int paddockFailed = 125;
-constexpr int cannotRun = 126;
 constexpr int notFound = 127;
 } // namespace exit_status
 

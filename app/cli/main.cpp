@@ -1,3 +1,4 @@
+#include "app/cli/automation.h"
 #include "app/cli/command_line.h"
 
 #include <fcntl.h>
@@ -11,9 +12,18 @@ int main(int argc, char** argv)
             return exit_status::failed;
 
     return runCommandLine(argc, argv, [](Command top) {
-        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
-                               addReviewCommands, addPolicyCommands, addSecretCommands, addLimitCommands,
-                               addDemoCommand, addDoctorCommand, addDaemonCommands})
-            add(top);
+        addRunCommands(top);
+        addSandboxCommands(top);
+        addEventCommands(top);
+        addRequestCommands(top);
+        addReviewCommands(top);
+        addPolicyCommands(top);
+        addSecretCommands(top);
+        addLimitCommands(top);
+        addTransferCommands(top);
+        addPoolCommands(top);
+        addDemoCommand(top);
+        addDoctorCommand(top);
+        addDaemonCommands(top);
     });
 }

@@ -1,3 +1,4 @@
+#include "app/cli/automation.h"
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/limit_options.h"
@@ -197,6 +198,12 @@ Result<int> attachTo(const std::string& name)
 }
 
 } // namespace
+
+Result<int> execInSandbox(const std::string& sandbox, const std::vector<std::string>& command,
+                          const std::string& timeout, bool json)
+{
+    return runInExisting({.name = sandbox, .timeout = timeout, .json = json, .command = command});
+}
 
 void addRunCommands(Command top)
 {
