@@ -1,1 +1,2 @@
-paddock_library(agents PUBLIC paddock_sys PRIVATE paddock_resources paddock_text tomlplusplus::tomlplusplus)
+paddock_library(agents PUBLIC paddock_policy paddock_protocol paddock_rootfs
+                PRIVATE paddock_digest paddock_resources paddock_text tomlplusplus::tomlplusplus)

@@ -1,0 +1,148 @@
+#include "core/agents/furnishing.h"
+
+#include "core/agents/document.h"
+#include "core/agents/home_files.h"
+#include "core/digest/sha256.h"
+#include "core/sys/files.h"
+
+#include <mutex>
+
+namespace paddock::agents {
+namespace {
+
+constexpr int ledgerVersion = 1;
+
+/// What was last offered to one home by one profile: for each file its stamp and digest, and each
+/// settings file whole. It lies beside the home, where no sandbox sees it.
+Json readLedger(const std::string& path)
+{
+    Json ledger = protocol::decode(sys::readFile(path, 64 << 20).value_or("")).value_or(Json());
+    if (!ledger.is_object() || ledger["version"] != ledgerVersion || !ledger["files"].is_object() ||
+        !ledger["settings"].is_object())
+        return {{"version", ledgerVersion}, {"files", Json::object()}, {"settings", Json::object()}};
+    return ledger;
+}
+
+class Furnisher {
+public:
+    Furnisher(const HomeFiles& home, const Owner& owner, Json ledger)
+        : m_home(home), m_keys(owner.caller.environment), m_before(std::move(ledger)), m_after(m_before)
+    {
+        m_after["files"] = Json::object();
+    }
+
+    Result<> addFile(const Belongings::File& file)
+    {
+        const Json& known = m_before["files"][file.target];
+        const bool present = m_home.hasFile(file.target);
+        if (present && known.is_object() && known.value("stamp", "") == file.stamp) {
+            m_after["files"][file.target] = known;
+            return {};
+        }
+        const std::string content = TRY(contentOf(file, m_keys));
+        const std::string digest = digest::sha256(content);
+        if (present && !isAsOffered(file.target) && digestOf(file.target) != digest) {
+            m_after["files"][file.target] = known;
+            return fail(Error::Code::Conflict, "a sandbox has changed its copy; delete that inside to get yours");
+        }
+        TRY(m_home.write(file.target, content, file.executable ? 0755 : 0644));
+        m_after["files"][file.target] = {{"stamp", file.stamp}, {"digest", digest}};
+        return {};
+    }
+
+    void removeWithdrawn()
+    {
+        for (const auto& entry : m_before["files"].items())
+            if (!m_after["files"].contains(entry.key()) && isAsOffered(entry.key()))
+                m_home.remove(entry.key());
+    }
+
+    Result<> addSettings(const std::string& path, const Belongings::Settings& settings)
+    {
+        Json offered = settings.offered;
+        overlay(offered, settings.forced, Lists::Extend);
+        const auto content = m_home.read(path, largestDocument);
+        const auto present = content ? parseDocument(*content, path) : fail(content.error());
+        if (!present)
+            m_home.setAside(path);
+        Json document = present.value_or(Json::object());
+        followChanges(document, m_before["settings"].value(path, Json()), offered);
+        overlay(document, settings.forced, Lists::Extend);
+        // An agent that is running in another sandbox may be about to save this file.
+        if (document != present.value_or(Json::object()))
+            TRY(m_home.write(path, writeDocument(document, path), 0600));
+        m_after["settings"][path] = std::move(offered);
+        return {};
+    }
+
+    Result<> addOwnFile(const std::string& path, const std::string& content) const
+    {
+        return digestOf(path) == digest::sha256(content) ? Result<>() : m_home.write(path, content, 0644);
+    }
+
+    const Json& ledger() const { return m_after; }
+
+private:
+    std::string digestOf(const std::string& path) const
+    {
+        const auto content = m_home.read(path, largestDocument);
+        return content ? digest::sha256(*content) : "";
+    }
+
+    bool isAsOffered(const std::string& path) const
+    {
+        const Json known = m_before["files"].value(path, Json());
+        return known.is_object() && known.value("digest", "none") == digestOf(path);
+    }
+
+    const HomeFiles& m_home;
+    KeyFinder m_keys;
+    Json m_before;
+    Json m_after;
+};
+
+} // namespace
+
+std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const std::vector<launch::Mount>& mounts)
+{
+    const HomeFiles home(mounts, owner.caller.home());
+    if (home.backing().empty())
+        return {{"your settings", "the sandbox has no home of its own to put them in"}};
+    Belongings found = gather(profile, owner);
+    const auto note = [&](const std::string& path, const Result<>& outcome) {
+        if (!outcome)
+            found.leftOut.push_back({shortPath(path, owner.caller), outcome.error().message()});
+    };
+
+    static std::mutex oneAtATime;
+    const std::scoped_lock lock(oneAtATime);
+    const std::string records = sys::parentPath(home.backing()) + "/offered";
+    const std::string ledgerPath = records + "/agent-" + profile.id + ".json";
+    const Json before = readLedger(ledgerPath);
+    Furnisher furnisher(home, owner, before);
+    for (const auto& file : found.files)
+        note(file.target, furnisher.addFile(file));
+    furnisher.removeWithdrawn();
+    for (const auto& [path, settings] : found.settings)
+        note(path, furnisher.addSettings(path, settings));
+    for (const auto& [path, content] : found.ownFiles)
+        note(path, furnisher.addOwnFile(path, content));
+    if (furnisher.ledger() != before && sys::makeFolders(records))
+        ignore(sys::replaceFile(ledgerPath, protocol::encode(furnisher.ledger()), 0600, sys::Durability::Unsynced));
+    return std::move(found.leftOut);
+}
+
+Belongings inspect(const Profile& profile, const Owner& owner)
+{
+    Belongings found = gather(profile, owner);
+    const KeyFinder keys(owner.caller.environment);
+    for (const auto& file : found.files)
+        if (const auto content = contentOf(file, keys); !content) {
+            const std::string shown = shortPath(file.target, owner.caller);
+            std::erase(found.carried, shown);
+            found.leftOut.push_back({shown, content.error().message()});
+        }
+    return found;
+}
+
+} // namespace paddock::agents

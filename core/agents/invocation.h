@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/agents/profiles.h"
+#include "core/rootfs/caller.h"
+
+/// From what the user typed after an agent's name to the command that runs.
+namespace paddock::agents {
+
+constexpr std::size_t longestTask = 100'000;
+
+struct Invocation {
+    Words command;
+    /// What goes on with a conversation later, for withConversation(). Empty if nothing can.
+    Words resume;
+};
+
+/// `words` are arguments for the agent, unless the first is another program, which then runs in its place.
+/// With a `task` the agent does that unattended, in `conversation` if there is one.
+Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Caller& caller,
+                          const std::string& task = {}, const std::string& conversation = {});
+
+Words withConversation(Words command, const std::string& conversation);
+
+} // namespace paddock::agents

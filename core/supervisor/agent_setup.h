@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/supervisor/booting.h"
+
+#include "core/policy/settings.h"
+
+/// What an agent's profile does to a sandbox, at each stage of a start. Without an agent, nothing.
+namespace paddock::supervisor {
+
+/// Turns the words that the user gave, or the task, into the agent's command.
+Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::Caller& caller, bool idle);
+
+/// Puts the profile's hosts, keys and variables beneath the other layers.
+Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers);
+
+/// On the worker, once the root is built: fills the home, and adds notices about what stayed out.
+Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& booted);
+
+/// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
+std::vector<std::string> commandToRestart(const Record& record);
+
+} // namespace paddock::supervisor
