@@ -60,6 +60,7 @@ private:
 /// Parses, runs the chosen command, and returns the exit status.
 int runCommandLine(int argc, char** argv, const std::function<void(Command)>& declare);
 
+void addAgentCommands(Command top);
 void addRunCommands(Command top);
 void addSandboxCommands(Command top);
 void addEventCommands(Command top);

@@ -25,5 +25,9 @@ int main(int argc, char** argv)
         addDemoCommand(top);
         addDoctorCommand(top);
         addDaemonCommands(top);
+        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
+                               addReviewCommands, addAgentCommands, addPolicyCommands, addSecretCommands,
+                               addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
+            add(top);
     });
 }

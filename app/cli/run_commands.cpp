@@ -7,6 +7,7 @@
 #include "core/protocol/failed_start.h"
 #include "core/text/words.h"
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ namespace {
 struct RunArguments {
     std::string name;
     std::string agent;
+    std::vector<std::string> task; ///< A list, so that an empty task is not taken for none.
     std::string from;
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
@@ -37,6 +39,19 @@ Result<> addDuration(Json& params, const char* key, const std::string& option, c
     if (!duration)
         return fail(duration.error().during(option));
     params[key] = duration->count();
+    return {};
+}
+
+Result<> addTask(Json& params, const std::vector<std::string>& given)
+{
+    if (given.empty())
+        return {};
+    if (given.size() > 1)
+        return fail(Error::Code::Invalid, "give --task only once");
+    params["task"] = given[0] == "-" ? TRY(sys::readAll(STDIN_FILENO, 1 << 20)) : given[0];
+    // A task reads no input, and Ctrl-C stays a signal.
+    if (!std::freopen("/dev/null", "r", stdin))
+        return failErrno("opening", "/dev/null");
     return {};
 }
 
@@ -123,7 +138,8 @@ Result<int> runNew(const RunArguments& arguments)
                 {"agent", arguments.agent},
                 {"from", arguments.from},
                 {"command", arguments.command},
-                {"idle", arguments.detach && arguments.command.empty() && arguments.agent.empty()},
+                {"idle", arguments.detach && arguments.command.empty() && arguments.agent.empty() &&
+                             arguments.task.empty()},
                 {"allow", arguments.allow},
                 {"allow_private", arguments.allowPrivate},
                 {"ask", !arguments.noAsk},
@@ -131,6 +147,7 @@ Result<int> runNew(const RunArguments& arguments)
                 {"keep", arguments.remove ? "never"
                          : unnamed        ? "if-changed"
                                           : "always"}};
+    TRY(addTask(params, arguments.task));
     TRY(addDuration(params, "hold_ms", "--hold", arguments.hold));
     return runMain("sandbox.create", std::move(params), arguments);
 }
@@ -138,6 +155,7 @@ Result<int> runNew(const RunArguments& arguments)
 Result<int> runInExisting(const RunArguments& arguments)
 {
     Json params{{"sandbox", arguments.name}, {"command", arguments.command}};
+    TRY(addTask(params, arguments.task));
     params["context"] = TRY(ownContext());
     TRY(addDuration(params, "timeout_ms", "--timeout", arguments.timeout));
     auto daemon = TRY(connectDaemon());
@@ -216,7 +234,9 @@ void addRunCommands(Command top)
     Command run = top.command("run", "Run a command, an agent or a shell in a new sandbox on this project");
     run.option("--name", "NAME", arguments->name, "Name the sandbox, and keep it even if nothing changed")
         .option("--agent", "ID", arguments->agent,
-                "Use an agent's profile: its command, and the hosts that it needs")
+                "Run an agent of `paddock agents`; the words after -- are its arguments")
+        .option("--task", "TEXT", arguments->task,
+                "Have the agent do this unattended, and end; - reads it from the input")
         .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
         .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
@@ -236,6 +256,8 @@ void addRunCommands(Command top)
     top.command("exec", "Run another command in a sandbox, starting it again if it has stopped")
         .sandbox(arguments->name)
         .flag("--json", arguments->json, "Print the output and how the command ended as one JSON object")
+        .option("--task", "TEXT", arguments->task,
+                "Have the sandbox's agent do this unattended, in its conversation")
         .option("--timeout", "TIME", arguments->timeout, timeoutHelp)
         .option("command", "WORD", arguments->command,
                 "The command, or a shell; put -- before it if it has options")

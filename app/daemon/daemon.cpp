@@ -9,6 +9,7 @@
 #include "core/mediation/secret_keeper.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
+#include "core/supervisor/agent_reports.h"
 #include "core/sys/files.h"
 
 #include <QCoreApplication>
@@ -57,6 +58,8 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
     asking::Service asking(*services, registry, desk);
+    supervisor::AgentReports agentReports(*services, registry);
+    QObject::connect(&asking, &asking::Service::reported, &agentReports, &supervisor::AgentReports::take);
     mediation::Mediation mediation(*services, registry, desk);
     mediation::SecretKeeper secretKeeper(*services, registry, desk, mediation);
 

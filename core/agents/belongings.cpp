@@ -29,7 +29,8 @@ void forEachMatch(const Json& value, std::span<const std::string> parts, const s
     if (!value.is_object())
         return;
     for (const auto& [key, inner] : value.items())
-        if (parts[0] == "{project}" ? key == project : ::fnmatch(parts[0].c_str(), key.c_str(), FNM_CASEFOLD) == 0)
+        if (parts[0] == "{project}" ? key == project
+                                    : ::fnmatch(parts[0].c_str(), key.c_str(), FNM_CASEFOLD) == 0)
             forEachMatch(inner, parts.subspan(1), project, path / key, visit);
 }
 
@@ -146,7 +147,8 @@ private:
                 if (path.empty())
                     return;
                 kept[path.parent_pointer()].erase(path.back());
-                m_found.leftOut.push_back({path.back() + " in " + shown(source), "it works only outside a sandbox"});
+                m_found.leftOut.push_back(
+                    {path.back() + " in " + shown(source), "it works only outside a sandbox"});
             });
         for (const auto& name : m_keys.strip(kept))
             m_found.leftOut.push_back({name + " in " + shown(source), mayHoldKey});
@@ -160,7 +162,8 @@ private:
     {
         ++m_entries;
         const std::string name = sys::baseName(source);
-        if (name == ".git" || std::ranges::count(m_closed, source) > 0 || isPastLimits() || depth > deepestFolder)
+        if (name == ".git" || std::ranges::count(m_closed, source) > 0 || isPastLimits() ||
+            depth > deepestFolder)
             return;
         const auto own = sys::statAt(AT_FDCWD, source);
         const bool mayLeadAway = depth == 0 || !own || S_ISLNK(own->st_mode);
@@ -172,14 +175,16 @@ private:
         const auto status = mayLeadAway ? sys::statAt(AT_FDCWD, *real) : own;
         if (status && S_ISREG(status->st_mode)) {
             m_bytes += status->st_size;
-            const std::string stamp = std::to_string(status->st_size) + ' ' + std::to_string(status->st_ctim.tv_sec) +
-                                      '.' + std::to_string(status->st_ctim.tv_nsec);
+            const std::string stamp = std::to_string(status->st_size) + ' ' +
+                                      std::to_string(status->st_ctim.tv_sec) + '.' +
+                                      std::to_string(status->st_ctim.tv_nsec);
             m_found.files.push_back({target, *real, stamp, (status->st_mode & S_IXUSR) != 0});
         } else if (const auto folder = sys::openFolder(*real)) {
             if (depth <= 1)
                 within = *real;
             for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{}))
-                addEntry(sys::joinPath(*real, entry.name), sys::joinPath(target, entry.name), within, depth + 1);
+                addEntry(sys::joinPath(*real, entry.name), sys::joinPath(target, entry.name), within,
+                         depth + 1);
         }
     }
 

@@ -87,7 +87,8 @@ Result<Json> parseToml(std::string_view content)
             return Result<Json>(std::in_place, std::move(document));
     } catch (const toml::parse_error& error) {
         // Its description could quote a key.
-        return fail(Error::Code::Invalid, "it is not valid TOML at line " + std::to_string(error.source().begin.line));
+        return fail(Error::Code::Invalid,
+                    "it is not valid TOML at line " + std::to_string(error.source().begin.line));
     }
     return fail(Error::Code::Limit, "it has too many dots, or is nested too deeply");
 }
@@ -114,7 +115,8 @@ std::string asStrictJson(std::string_view rest)
         const auto piece = rest.substr(0, jsonPieceLength(rest));
         rest.remove_prefix(piece.size());
         if (piece == "}" || piece == "]")
-            if (const auto last = strict.find_last_not_of(" \t\r\n"); last != std::string::npos && strict[last] == ',')
+            if (const auto last = strict.find_last_not_of(" \t\r\n");
+                last != std::string::npos && strict[last] == ',')
                 strict.erase(last);
         strict += piece.size() > 1 && piece.starts_with('/') ? " " : piece;
     }

@@ -43,7 +43,8 @@ public:
         const std::string digest = digest::sha256(content);
         if (present && !isAsOffered(file.target) && digestOf(file.target) != digest) {
             m_after["files"][file.target] = known;
-            return fail(Error::Code::Conflict, "a sandbox has changed its copy; delete that inside to get yours");
+            return fail(Error::Code::Conflict,
+                        "a sandbox has changed its copy; delete that inside to get yours");
         }
         TRY(m_home.write(file.target, content, file.executable ? 0755 : 0644));
         m_after["files"][file.target] = {{"stamp", file.stamp}, {"digest", digest}};
@@ -103,7 +104,8 @@ private:
 
 } // namespace
 
-std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const std::vector<launch::Mount>& mounts)
+std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner,
+                             const std::vector<launch::Mount>& mounts)
 {
     const HomeFiles home(mounts, owner.caller.home());
     if (home.backing().empty())
@@ -128,7 +130,8 @@ std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const s
     for (const auto& [path, content] : found.ownFiles)
         note(path, furnisher.addOwnFile(path, content));
     if (furnisher.ledger() != before && sys::makeFolders(records))
-        ignore(sys::replaceFile(ledgerPath, protocol::encode(furnisher.ledger()), 0600, sys::Durability::Unsynced));
+        ignore(sys::replaceFile(ledgerPath, protocol::encode(furnisher.ledger()), 0600,
+                                sys::Durability::Unsynced));
     return std::move(found.leftOut);
 }
 

@@ -1,6 +1,7 @@
 #include "core/agents/home_files.h"
 
 #include "core/agents/regular_file.h"
+#include "core/sys/process.h"
 
 #include <cstdio>
 #include <unistd.h>
@@ -70,7 +71,8 @@ Result<std::string> HomeFiles::read(const std::string& path, std::size_t limit) 
     if (!hasFile(path))
         return fail(Error::Code::NotFound, "there is no such file");
     const auto folder = TRY(openFolder(sys::parentPath(path), Missing::Fail));
-    const auto file = TRY(sys::openBeneath(folder.get(), sys::baseName(path), O_RDONLY | O_NONBLOCK | O_NOCTTY));
+    const auto file =
+        TRY(sys::openBeneath(folder.get(), sys::baseName(path), O_RDONLY | O_NONBLOCK | O_NOCTTY));
     return readRegular(file.get(), path, limit);
 }
 

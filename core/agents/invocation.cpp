@@ -73,15 +73,16 @@ Words assemble(const Profile& profile, Words way, const Words& arguments, const 
 std::string newUuid()
 {
     const std::string hex = sys::randomHex(15);
-    return hex.substr(0, 8) + '-' + hex.substr(8, 4) + "-4" + hex.substr(12, 3) + "-8" + hex.substr(15, 3) + '-' +
-           hex.substr(18);
+    return hex.substr(0, 8) + '-' + hex.substr(8, 4) + "-4" + hex.substr(12, 3) + "-8" + hex.substr(15, 3) +
+           '-' + hex.substr(18);
 }
 
 Result<> checkTask(const Profile& profile, const std::string& task)
 {
     if (profile.ways.task.empty())
-        return fail(Error::Code::Invalid, text::visible(profile.name) +
-                                              " has no way to run a task; add `task` under [run] in its profile");
+        return fail(Error::Code::Invalid,
+                    text::visible(profile.name) +
+                        " has no way to run a task; add `task` under [run] in its profile");
     if (task.size() > longestTask)
         return fail(Error::Code::Limit,
                     "the task is longer than 100,000 bytes; put it in a file of the project, and name that");
@@ -97,7 +98,8 @@ Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Cal
         words.erase(words.begin());
     } else if (!words.empty() && isAnotherProgram(profile, words.front(), caller)) {
         if (!task.empty())
-            return fail(Error::Code::Invalid, "a task is for the agent, but \"" + text::visible(words.front()) +
+            return fail(Error::Code::Invalid, "a task is for the agent, but \"" +
+                                                  text::visible(words.front()) +
                                                   "\" would run in its place; give one or the other");
         return Invocation{std::move(words), {}};
     }
@@ -114,7 +116,8 @@ Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Cal
     TRY(checkTask(profile, task));
     values.insert({{"{task}", task}, {"{conversation}", conversation}});
     const bool goesOn = !conversation.empty() && !profile.ways.resumeTask.empty();
-    invocation.command = assemble(profile, goesOn ? profile.ways.resumeTask : profile.ways.task, words, values);
+    invocation.command =
+        assemble(profile, goesOn ? profile.ways.resumeTask : profile.ways.task, words, values);
     return invocation;
 }
 

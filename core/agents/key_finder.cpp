@@ -23,9 +23,10 @@ bool endsInAny(std::string_view name, Endings endings)
 
 bool namesKey(std::string_view name)
 {
-    return endsInAny(name, {"apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey",
-                            "private_key", "secretkey", "secret_key", "secret-key", "token", "secret", "password",
-                            "passwd", "passphrase", "credentials", "authorization", "cookie"});
+    return endsInAny(name,
+                     {"apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "privatekey",
+                      "private_key", "secretkey", "secret_key", "secret-key", "token", "secret", "password",
+                      "passwd", "passphrase", "credentials", "authorization", "cookie"});
 }
 
 /// Such as "${TOKEN}", "Bearer $TOKEN" or "{env:TOKEN}". A default, as in "${TOKEN:-abc}", may be a key.
@@ -44,7 +45,10 @@ bool hasRandomRun(std::string_view value, std::size_t shortest)
     std::size_t turns = 0;
     int last = 0;
     for (const unsigned char letter : value) {
-        const int kind = std::isdigit(letter) != 0 ? 1 : std::isupper(letter) != 0 ? 2 : std::islower(letter) != 0 ? 3 : 0;
+        const int kind = std::isdigit(letter) != 0   ? 1
+                         : std::isupper(letter) != 0 ? 2
+                         : std::islower(letter) != 0 ? 3
+                                                     : 0;
         length = kind == 0 ? 0 : length + 1;
         // A capital that small letters follow begins a word.
         turns = kind == 0 ? 0 : turns + (kind != last && last != 0 && (last != 2 || kind != 3) ? 1 : 0);
@@ -57,9 +61,10 @@ bool hasRandomRun(std::string_view value, std::size_t shortest)
 
 bool hasIssuedToken(std::string_view content)
 {
-    for (const std::string_view prefix : {"sk-", "sk_live_", "ghp_", "gho_", "ghu_", "ghs_", "github_pat_", "glpat-",
-                                          "xoxb-", "xoxp-", "AIza", "npm_", "hf_", "ya29."})
-        for (std::size_t at = 0; (at = content.find(prefix, at)) != std::string_view::npos; at += prefix.size()) {
+    for (const std::string_view prefix : {"sk-", "sk_live_", "ghp_", "gho_", "ghu_", "ghs_", "github_pat_",
+                                          "glpat-", "xoxb-", "xoxp-", "AIza", "npm_", "hf_", "ya29."})
+        for (std::size_t at = 0; (at = content.find(prefix, at)) != std::string_view::npos;
+             at += prefix.size()) {
             const auto rest = content.substr(at + prefix.size(), 200);
             if ((at == 0 || !nameLetters.contains(content[at - 1])) &&
                 hasRandomRun(rest.substr(0, rest.find_first_not_of(nameLetters)), 16))
@@ -79,8 +84,8 @@ bool assignsKey(std::string_view content, std::size_t shortest)
         auto value = content.substr(at + 1, 200);
         value.remove_prefix(std::min(value.find_first_not_of("\"' \r\n-"), value.size()));
         value = value.substr(0, value.find_first_of("\"',\r\n"));
-        if (value.size() >= shortest && !isReference(value) && !std::string_view("^~<>*{[").contains(value.front()) &&
-            !value.starts_with("${{"))
+        if (value.size() >= shortest && !isReference(value) &&
+            !std::string_view("^~<>*{[").contains(value.front()) && !value.starts_with("${{"))
             return true;
     }
     return false;
@@ -91,9 +96,10 @@ bool isHarmlessVariable(const std::string& name, const std::string& value)
 {
     if (rootfs::looksSecret(name) || endsInAny(name, {"pass", "pwd", "pin", "auth"}))
         return endsInAny(name, {"tokens"}) && value.find_first_not_of("0123456789") == std::string::npos;
-    return value.size() < 6 || endsInAny(value, {"false"}) || value.starts_with('/') || value.starts_with('~') ||
-           value.starts_with("http") ||
-           endsInAny(name, {"model", "region", "level", "_env", "mode", "_ms", "timeout", "lang", "content-type"});
+    return value.size() < 6 || endsInAny(value, {"false"}) || value.starts_with('/') ||
+           value.starts_with('~') || value.starts_with("http") ||
+           endsInAny(name,
+                     {"model", "region", "level", "_env", "mode", "_ms", "timeout", "lang", "content-type"});
 }
 
 } // namespace
@@ -113,7 +119,8 @@ bool KeyFinder::textHasKey(std::string_view content) const
 
 bool KeyFinder::fileHasKey(const std::string& name, std::string_view content) const
 {
-    const bool isSettings = endsInAny(name, {".json", ".jsonc", ".toml", ".yml", ".yaml", ".ini", ".conf", ".env"});
+    const bool isSettings =
+        endsInAny(name, {".json", ".jsonc", ".toml", ".yml", ".yaml", ".ini", ".conf", ".env"});
     return textHasKey(content) || (isSettings && assignsKey(content, shortestKey));
 }
 

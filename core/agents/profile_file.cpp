@@ -97,7 +97,8 @@ public:
         for (const Input& child : input.children) {
             const auto field = std::ranges::find(known, child.name);
             if (field == known.end())
-                return fault(child, "there is no key \"" + text::visible(child.name) + "\" here; did you mean \"" +
+                return fault(child, "there is no key \"" + text::visible(child.name) +
+                                        "\" here; did you mean \"" +
                                         std::string(policy::nearestKey(child.name, known)) + "\"?");
             TRY(fields[field - known.begin()].second(child));
         }
@@ -196,7 +197,8 @@ Result<> readSettingsFile(const ProfileReader& read, SettingsFile& file, const I
 
 Result<> readKey(const ProfileReader& read, Key& key, const Input& input)
 {
-    TRY(read.readFields(input, {{"env", read.word(key.env, isVariable)}, {"hosts", read.words(key.hosts, isHost)}},
+    TRY(read.readFields(input,
+                        {{"env", read.word(key.env, isVariable)}, {"hosts", read.words(key.hosts, isHost)}},
                         {"env", "hosts"}));
     if (key.hosts.empty())
         return read.fault(input, "a key needs the hosts that it may be sent to");
@@ -218,7 +220,9 @@ Result<> readCarried(const ProfileReader& read, Carried& carried, const Input& i
 ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
 {
     const auto each = [&read](auto readOne) {
-        return [&read, readOne](auto& item) { return std::bind_front(readOne, std::cref(read), std::ref(item)); };
+        return [&read, readOne](auto& item) {
+            return std::bind_front(readOne, std::cref(read), std::ref(item));
+        };
     };
     const auto alreadyRead = [](const Input&) { return Result<>(); };
     return {{"version", alreadyRead},

@@ -35,7 +35,9 @@ std::map<std::string, std::string> stringsOf(std::string_view json)
 
 bool isId(const std::string& word)
 {
-    const auto isPart = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; };
+    const auto isPart = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+    };
     return word.size() <= longestId && !word.starts_with('-') && std::ranges::all_of(word, isPart);
 }
 

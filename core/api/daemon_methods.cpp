@@ -1,7 +1,5 @@
 #include "core/api/values.h"
 
-#include "core/agents/profiles.h"
-#include "core/sys/files.h"
 #include "core/workspace/project.h"
 
 #include <nlohmann/json.hpp>
@@ -26,21 +24,6 @@ Json hostStatusJson(const Result<supervisor::HostFacts>& facts)
                             : "Files, network, processes and limits are enforced"},
             {"approximate", approximate},
             {"privilege", facts->throughService ? "service" : "rootless"}};
-}
-
-Result<> listAgents(const rpc::Call& call)
-{
-    const auto caller = TRY(callerOf(call));
-    Json list = Json::array();
-    for (const auto& profile : agents::profiles())
-        list.push_back(
-            {{"id", profile.id},
-             {"name", profile.name},
-             {"command", profile.command},
-             {"hosts", profile.hosts},
-             {"installed", sys::findProgram(profile.command.front(), caller.searchPath()).has_value()}});
-    call.reply(std::move(list));
-    return {};
 }
 
 } // namespace
@@ -78,7 +61,6 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         call.finish(context.registry.forgetProject(TRY(call.params().text("path"))));
         return {};
     });
-    router.add("agent.list", "context", listAgents);
 }
 
 } // namespace paddock::api

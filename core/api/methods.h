@@ -4,6 +4,7 @@
 
 namespace paddock::api {
 
+void addAgentMethods(rpc::Router& router, Context& context);
 void addDaemonMethods(rpc::Router& router, Context& context);
 void addDoctorMethods(rpc::Router& router, Context& context);
 void addStateMethods(rpc::Router& router, Context& context);
@@ -18,9 +19,9 @@ void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add : {addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
-                           addSessionMethods, addEventMethods, addRequestMethods, addPolicyMethods,
-                           addSecretMethods, addLimitMethods, addReviewMethods})
+    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
+                           addSandboxMethods, addSessionMethods, addEventMethods, addRequestMethods,
+                           addPolicyMethods, addSecretMethods, addLimitMethods, addReviewMethods})
         add(router, context);
 }
 

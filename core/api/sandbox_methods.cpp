@@ -4,6 +4,7 @@
 #include "core/api/values.h"
 
 #include "core/demo/demo.h"
+#include "core/supervisor/agent_setup.h"
 #include "core/supervisor/preparation.h"
 #include "core/supervisor/suspension.h"
 #include "core/sys/files.h"
@@ -17,6 +18,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     supervisor::Spec spec;
     spec.name = TRY(params.text("name", ""));
     spec.agent = TRY(params.text("agent", ""));
+    spec.task = TRY(taskOf(params));
     spec.from = TRY(params.text("from", ""));
     spec.command = TRY(params.texts("command"));
     spec.allow = TRY(params.texts("allow"));
@@ -116,11 +118,10 @@ Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
 void addSandboxMethods(rpc::Router& router, Context& context)
 {
     const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
-    router.add(
-        "sandbox.create",
-        withSession(
-            "context name from agent command idle allow allow_private ask hold_ms keep limits fresh_home"),
-        std::bind_front(createSandbox, std::ref(context)));
+    router.add("sandbox.create",
+               withSession("context name from agent task command idle allow allow_private ask hold_ms keep "
+                           "limits fresh_home"),
+               std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 
     router.add("sandbox.start", withSession("sandbox context"), [&](const rpc::Call& call) -> Result<> {
@@ -130,7 +131,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
         context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
         return {};
     });
-    router.add("sandbox.exec", withSession("sandbox context command capture input output_limit"),
+    router.add("sandbox.exec", withSession("sandbox context command task capture input output_limit"),
                [&](const rpc::Call& call) -> Result<> {
                    const auto sandbox = context.sandboxOf(call);
                    // For a start, "not found" is kept for the command.
@@ -139,6 +140,9 @@ void addSandboxMethods(rpc::Router& router, Context& context)
                    const auto caller = TRY(callerOf(call));
                    const auto options = TRY(sessionOptionsOf(call));
                    auto command = TRY(call.params().texts("command"));
+                   if (const auto task = TRY(taskOf(call.params())); !task.empty())
+                       command =
+                           TRY(commandForTask(context.services, (*sandbox)->record, task, command, caller));
                    if (command.empty())
                        command = {caller.shell()};
                    if (TRY(call.params().flag("capture")))

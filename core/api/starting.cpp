@@ -2,6 +2,7 @@
 
 #include "core/api/session_feed.h"
 #include "core/api/values.h"
+#include "core/text/words.h"
 
 #include <csignal>
 #include <nlohmann/json.hpp>
@@ -35,6 +36,14 @@ Result<session::Stream> pipeFromName(const std::string& name)
     return fail(Error::Code::Invalid, "a pipe is stdin, stdout or stderr");
 }
 
+Result<std::string> taskOf(const rpc::Params& params)
+{
+    auto task = TRY(params.text("task", ""));
+    if (params.has("task") && text::trim(task).empty())
+        return fail(Error::Code::Invalid, "the task is empty; say what the agent is to do");
+    return task;
+}
+
 Result<session::Options> sessionOptionsOf(const rpc::Call& call)
 {
     const auto params = call.params();
@@ -60,6 +69,9 @@ Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call)
         if (!started)
             return call.fail(started.error());
         const auto& session = started->session;
+        // Agents would wait for the end of their input before they begin.
+        if (session && call.params().has("task"))
+            session->close(session::Stream::Stdin);
         call.reply({{"sandbox", sandboxJson(*started->sandbox)},
                     {"session", session ? Json(session->id()) : Json()}});
         if (attach && session && call.peer())

@@ -11,6 +11,9 @@ constexpr std::string_view sessionParameters = " terminal pipes merge_stderr att
 /// What the parameters of `sandbox.create` ask for.
 Result<supervisor::Spec> specOf(const rpc::Params& params);
 
+/// Empty if the parameter is missing.
+Result<std::string> taskOf(const rpc::Params& params);
+
 Result<session::Options> sessionOptionsOf(const rpc::Call& call);
 Result<session::Size> sizeOf(const rpc::Params& params);
 Result<std::optional<session::Colors>> colorsOf(const rpc::Params& params);

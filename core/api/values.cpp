@@ -61,6 +61,8 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"started", timeOrNull(record.started)},
             {"ended", timeOrNull(record.ended)},
             {"waiting", sandbox.waiting},
+            {"waiting_for_input", sandbox.run && sandbox.awaitsInput},
+            {"conversation", textOrNull(record.conversation)},
             {"changes", record.changes},
             {"exports", record.exports},
             {"revision", sandbox.revision},

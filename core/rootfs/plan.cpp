@@ -3,6 +3,7 @@
 #include "core/digest/sha256.h"
 #include "core/rootfs/catalogue.h"
 #include "core/rootfs/host_mounts.h"
+#include "core/rootfs/shared_home.h"
 #include "core/rootfs/user_part.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -196,6 +197,8 @@ Planner::Planner(sys::Places places, const std::string& resolver)
 
 std::string Planner::projectFolder(const std::string& project) const
 {
+    if (const SharedHome shared(m_places.state); shared.isSharedWith(project))
+        return shared.folder();
     return m_places.state + "/projects/" + digest::sha256(project).substr(0, 16);
 }
 

@@ -55,10 +55,10 @@ void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owne
     names.resize(names.size() - more);
     const auto first = std::ranges::find(leftOut, false, &agents::LeftOut::isLogin);
     notices.push_back("Not carried over: " + text::join(names, ", ") +
-                      (names.size() == 1 ? ", because " + text::visible(first->why) + '.'
-                                         : (more > 0 ? " and " + std::to_string(more) + " more" : "") +
-                                               ". `paddock agents show " + text::visible(profile.id) +
-                                               "` says why."));
+                      (names.size() == 1
+                           ? ", because " + text::visible(first->why) + '.'
+                           : (more > 0 ? " and " + std::to_string(more) + " more" : "") +
+                                 ". `paddock agents show " + text::visible(profile.id) + "` says why."));
 }
 
 } // namespace
@@ -84,8 +84,8 @@ Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<p
     if (spec.agent.empty() || spec.agent == agents::shellId)
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
-    auto layer = TRY(policy::parseSettings(policyTextOf(profile, policy::merge(layers).env), policy::Layer::Global,
-                                           "the policy of the agent " + spec.agent));
+    auto layer = TRY(policy::parseSettings(policyTextOf(profile, policy::merge(layers).env),
+                                           policy::Layer::Global, "the policy of the agent " + spec.agent));
     layer.layer = policy::Layer::Defaults;
     for (auto& entry : layer.entries)
         entry.origin = {policy::Layer::CommandLine, "agent profile"};
@@ -105,6 +105,18 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& 
     addLeftOutNotices(profile, owner, agents::furnish(profile, owner, booted.instance->plan().mounts),
                       booted.notices);
     return {};
+}
+
+Result<std::vector<std::string>> commandForTask(const Services& services, const Record& record,
+                                                const std::string& task,
+                                                const std::vector<std::string>& arguments,
+                                                const rootfs::Caller& caller)
+{
+    if (record.spec.agent.empty())
+        return fail(Error::Code::Invalid, "the sandbox \"" + record.spec.name +
+                                              "\" has no agent to do a task; make one with --agent");
+    const auto profile = TRY(agents::findProfile(services.places.config, record.spec.agent));
+    return TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
 }
 
 std::vector<std::string> commandToRestart(const Record& record)

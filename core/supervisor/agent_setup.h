@@ -16,6 +16,12 @@ Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<p
 /// On the worker, once the root is built: fills the home, and adds notices about what stayed out.
 Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& booted);
 
+/// A further task in the sandbox's own conversation, with `arguments` for the agent.
+Result<std::vector<std::string>> commandForTask(const Services& services, const Record& record,
+                                                const std::string& task,
+                                                const std::vector<std::string>& arguments,
+                                                const rootfs::Caller& caller);
+
 /// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
 std::vector<std::string> commandToRestart(const Record& record);
 

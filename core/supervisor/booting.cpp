@@ -1,4 +1,5 @@
 #include "core/supervisor/booting.h"
+#include "core/supervisor/agent_setup.h"
 
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
@@ -120,6 +121,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     provisions.cover(request.root);
     booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
+    TRY(furnishAgentHome(services, job, booted));
 
     const rootfs::Plan& plan = booted.instance->plan();
     std::ranges::copy(plan.notices, std::back_inserter(booted.notices));

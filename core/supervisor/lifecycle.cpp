@@ -1,6 +1,7 @@
 #include "core/supervisor/lifecycle.h"
 
 #include "core/rebuild/rebuild.h"
+#include "core/supervisor/agent_setup.h"
 #include "core/supervisor/guard.h"
 #include "core/supervisor/preparation.h"
 #include "core/supervisor/provision.h"
@@ -76,6 +77,7 @@ SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const sess
     }
     (*sandbox)->recorder->learnSecrets(caller.environment);
     (*sandbox)->record.spec.command = (*sandbox)->recorder->mask(command);
+    (*sandbox)->record.spec.resumeCommand = (*sandbox)->recorder->mask((*sandbox)->record.spec.resumeCommand);
     launch({*sandbox, caller, command, command.empty(), true, options, done});
     return *sandbox;
 }
@@ -89,7 +91,7 @@ void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller,
         if (sandbox->run)
             return done(
                 fail(Error::Code::State, "the sandbox \"" + sandbox->name() + "\" is already running"));
-        const auto command = Recorder::unmask(sandbox->record.spec.command, caller.environment);
+        const auto command = Recorder::unmask(commandToRestart(sandbox->record), caller.environment);
         if (!command)
             return done(fail(command.error()));
         rootfs::Caller inFirstFolder = caller;

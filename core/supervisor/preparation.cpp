@@ -1,6 +1,6 @@
 #include "core/supervisor/preparation.h"
+#include "core/supervisor/agent_setup.h"
 
-#include "core/agents/profiles.h"
 #include "core/policy/environment.h"
 #include "core/rootfs/environment.h"
 #include "core/secrets/wallet.h"
@@ -57,12 +57,7 @@ Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& c
         spec.agent = policy.agent->value;
     if (spec.agent == "shell")
         spec.agent.clear();
-    if (!spec.agent.empty()) {
-        const auto profile = TRY(agents::findProfile(spec.agent));
-        spec.title = profile.name;
-        if (spec.command.empty() && !idle)
-            spec.command = profile.command;
-    }
+    TRY(chooseAgentCommand(services, spec, caller, idle));
     if (spec.command.empty() && !idle)
         spec.command = {caller.shell()};
     if (spec.title.empty())

@@ -19,6 +19,8 @@ void forEachField(auto& record, auto visit)
     visit("agent", record.spec.agent);
     visit("title", record.spec.title);
     visit("command", record.spec.command);
+    visit("resume_command", record.spec.resumeCommand);
+    visit("conversation", record.conversation);
     visit("allow", record.spec.allow);
     visit("allow_private", record.spec.allowPrivate);
     visit("ask", record.spec.ask);

@@ -37,7 +37,8 @@ struct Spec {
     std::string blueprint;
     /// What the blueprint's set-up made, from Builder::prepare(). Null if it has nothing to make.
     std::shared_ptr<const blueprint::Built> built;
-    std::vector<std::string> command; ///< Empty if idle. Stored with its secrets masked.
+    std::vector<std::string> command;       ///< Empty if idle. Stored with its secrets masked.
+    std::vector<std::string> resumeCommand; ///< The same for going on with an agent's conversation.
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
     std::map<std::string, std::string> limits; ///< As they were typed, by their names in the policy file.
@@ -51,6 +52,7 @@ struct Spec {
     std::optional<Trial> trial; ///< Not stored.
 
     // Used when the workspace is made, and not stored.
+    std::string task; ///< For the agent. completeSpec() moves it into the command.
     std::string from; ///< A commit to start from, or empty.
     /// For a check, which also gets a fresh home: runs on a worker, before the new workspace is mounted.
     std::function<Result<>(const workspace::Workspace&)> afterFreeze;
@@ -75,6 +77,7 @@ struct Record {
     std::int64_t started = 0;
     std::int64_t ended = 0;
     std::string session;
+    std::string conversation; ///< The id of the last one that its agent reported.
     std::optional<int> exitCode;
     std::size_t changes = 0;
     std::size_t exports = 0;

@@ -1,7 +1,7 @@
 #include "core/supervisor/rules.h"
 
-#include "core/agents/profiles.h"
 #include "core/settings/layers.h"
+#include "core/supervisor/agent_setup.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -34,6 +34,7 @@ Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& 
         return std::vector{std::move(options)};
     auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project));
     layers.push_back(std::move(options));
+    TRY(addAgentLayer(services, spec, layers));
     return layers;
 }
 
@@ -42,9 +43,6 @@ Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy
     auto rules = policy.network.rules();
     if (!spec.ask && rules.byDefault == policy::NetworkDefault::Ask)
         rules.byDefault = policy::NetworkDefault::Deny;
-    if (!spec.agent.empty())
-        for (const auto profile = TRY(agents::findProfile(spec.agent)); const auto& host : profile.hosts)
-            rules.allow.push_back(TRY(policy::parseHostRule(host, "agent profile")));
     return rules;
 }
 

@@ -12,7 +12,7 @@ Result<policy::Settings> optionsLayer(const Spec& spec);
 /// Reads the project's settings as they are now. Code::Untrusted until the user trusts its file.
 Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec);
 
-/// With the agent's own hosts, and without the user's answers.
+/// Without the user's answers.
 Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy& policy);
 /// `limits` with whatever the policy sets in its place.
 limits::Limits withPolicy(limits::Limits limits, const Spec& spec, const policy::Policy& policy);

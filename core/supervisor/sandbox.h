@@ -73,6 +73,7 @@ struct Sandbox {
     Record record;
     std::optional<workspace::Progress> progress;
     std::size_t waiting = 0;
+    bool awaitsInput = false; ///< As its agent last reported, in the present run.
     std::uint64_t revision = 1;
     std::map<limits::Kind, limits::Alert> alerts;
     /// As of its last start by this daemon, or null.

@@ -1,0 +1,154 @@
+#include "app/cli/command_line.h"
+#include "app/cli/daemon_link.h"
+#include "app/cli/output.h"
+#include "core/text/words.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+struct AgentArguments {
+    std::string agent;
+    bool json = false;
+    bool share = false;
+    bool separate = false;
+    bool dryRun = false;
+};
+
+Result<Json> callHere(std::string_view method, Json params = Json::object())
+{
+    params["context"] = TRY(ownContext());
+    return callDaemon(method, std::move(params));
+}
+
+std::string textOr(const Json& value, const std::string& fallback)
+{
+    return value.is_string() ? value.get<std::string>() : fallback;
+}
+
+std::string keysInUse(const Json& agent)
+{
+    std::vector<std::string> names;
+    for (const Json& key : agent["keys"])
+        if (key["set"] == true)
+            names.push_back(key["env"]);
+    return text::join(names, ", ");
+}
+
+void printSection(const std::string& heading, const std::vector<std::string>& lines)
+{
+    if (lines.empty())
+        return;
+    printLine("");
+    printLine(heading);
+    for (const auto& line : lines)
+        printLine("  " + line);
+}
+
+Result<int> listAgents(bool json)
+{
+    const Json agents = TRY(callHere("agent.list"));
+    std::vector<std::vector<std::string>> rows{{"ID", "NAME", "PROGRAM", "KEY", "TRIED WITH"}};
+    std::vector<std::string> errors;
+    for (const Json& agent : agents) {
+        if (agent["error"].is_string())
+            errors.push_back(agent["error"]);
+        else
+            rows.push_back({agent["id"], agent["name"], textOr(agent["program"], "not installed"),
+                            keysInUse(agent),
+                            agent["file"].is_string() ? "your own profile" : textOr(agent["tried"], "")});
+    }
+    json ? printJson(agents) : printTable(rows);
+    for (const auto& error : errors)
+        say(error);
+    return errors.empty() ? exit_status::done : exit_status::failed;
+}
+
+Result<int> showAgent(const AgentArguments& arguments)
+{
+    const Json agent = TRY(callHere("agent.inspect", {{"agent", arguments.agent}}));
+    if (arguments.json) {
+        printJson(agent);
+        return exit_status::done;
+    }
+    std::vector<std::string> command = agent["command"];
+    command.insert(command.end(), agent["flags"].begin(), agent["flags"].end());
+    printLine(agent.value("name", "") + ": " + textOr(agent["program"], "not installed"));
+    printSection("To install it:", agent["installed"] == true ? Json::array() : agent["install"]);
+    printSection("Runs:", {text::showCommand(command)});
+    std::vector<std::string> reached = agent["hosts"];
+    for (const Json& preset : agent["presets"])
+        reached.push_back("the hosts of the preset " + preset.get<std::string>());
+    printSection("Can reach:", reached);
+    printSection("Denied without asking:", agent["quiet_hosts"]);
+    std::vector<std::string> lines;
+    for (const Json& key : agent["keys"])
+        lines.push_back(key.value("env", "") +
+                        (key["set"] == true ? ": sent to " + text::join(key["hosts"], ", ") : ": not set"));
+    printSection("Keys, of which the sandbox sees only placeholders:", lines);
+    printSection("Carried over:", agent["carried"]);
+    lines.clear();
+    for (const Json& thing : agent["left_out"])
+        lines.push_back(thing.value("what", "") + ": " + thing.value("why", ""));
+    printSection("Not carried over:", lines);
+    return exit_status::done;
+}
+
+Result<int> chooseHome(const AgentArguments& arguments)
+{
+    if (arguments.share && arguments.separate) {
+        say("give --share or --separate, not both");
+        return exit_status::usage;
+    }
+    const bool changes = arguments.share || arguments.separate;
+    const Json home = TRY(callHere("project.home", {{"shared", changes ? Json(arguments.share) : Json()}}));
+    if (arguments.json) {
+        printJson(home);
+        return exit_status::done;
+    }
+    printLine(std::string(changes ? "From the next start, this project " : "This project ") +
+              (home["shared"] == true ? "uses the shared home." : "has a home of its own."));
+    if (!arguments.separate)
+        printLine(home.value("shares", ""));
+    printSection("Projects that use the shared home:", home["projects"]);
+    return exit_status::done;
+}
+
+Result<int> initProject(const AgentArguments& arguments)
+{
+    const Json proposal =
+        TRY(callHere("policy.propose", {{"agent", arguments.agent}, {"write", !arguments.dryRun}}));
+    printRaw(proposal.value("text", ""));
+    if (!arguments.dryRun)
+        say("wrote " + proposal.value("file", "") + "; read it, then run `paddock trust`");
+    return exit_status::done;
+}
+
+} // namespace
+
+void addAgentCommands(Command top)
+{
+    const auto arguments = std::make_shared<AgentArguments>();
+
+    Command agents = top.command("agents", "List the agents' profiles, and which agents are installed");
+    agents.flag("--json", arguments->json, "Print JSON").action([arguments] {
+        return listAgents(arguments->json);
+    });
+    agents.command("show", "Print what an agent gets in a sandbox, and what of yours is not carried over")
+        .option("agent", "ID", arguments->agent, "The profile")
+        .flag("--json", arguments->json, "Print JSON")
+        .action([arguments] { return showAgent(*arguments); });
+    agents.command("home", "Say whether this project shares its lasting home with others, or choose that")
+        .flag("--share", arguments->share, "Use the shared home, to sign in once for several projects")
+        .flag("--separate", arguments->separate, "Go back to the project's own home")
+        .flag("--json", arguments->json, "Print JSON")
+        .action([arguments] { return chooseHome(*arguments); });
+
+    top.command("init", "Propose a policy for this project, print it, and write it to paddock.toml")
+        .option("--agent", "ID", arguments->agent, "The project's agent, in place of one that is installed")
+        .flag("--dry-run", arguments->dryRun, "Only print it")
+        .action([arguments] { return initProject(*arguments); });
+}
+
+} // namespace paddock::cli

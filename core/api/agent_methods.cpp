@@ -1,0 +1,149 @@
+#include "core/api/methods.h"
+
+#include "core/agents/furnishing.h"
+#include "core/api/values.h"
+#include "core/policy/settings.h"
+#include "core/proposal/proposal.h"
+#include "core/rootfs/shared_home.h"
+#include "core/sys/files.h"
+#include "core/workspace/project.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+constexpr const char* whatHomesShare =
+    "Sandboxes of every project that uses the shared home can read and change all that is in it: agents' "
+    "logins, "
+    "conversations and settings, shell history, programs installed there, and package caches. What an agent "
+    "leaves there in one project can run in another.";
+
+std::optional<std::string> programOf(const agents::Profile& profile, const rootfs::Caller& caller)
+{
+    return profile.command.empty() ? caller.shell()
+                                   : sys::findProgram(profile.command.front(), caller.searchPath());
+}
+
+Json profileJson(const agents::Profile& profile, const rootfs::Caller& caller)
+{
+    Json keys = Json::array();
+    for (const auto& key : profile.keys)
+        keys.push_back({{"env", key.env}, {"hosts", key.hosts}, {"set", !caller.variable(key.env).empty()}});
+    const auto program = programOf(profile, caller);
+    return {{"id", profile.id},
+            {"name", profile.name},
+            {"command", profile.command.empty() ? agents::Words{caller.shell()} : profile.command},
+            {"flags", profile.flags},
+            {"hosts", profile.hosts},
+            {"quiet_hosts", profile.quietHosts},
+            {"presets", profile.presets},
+            {"keys", keys},
+            {"installed", program.has_value()},
+            {"program", protocol::textOrNull(program.value_or(""))},
+            {"install", profile.install.steps},
+            {"tasks", !profile.ways.task.empty()},
+            {"tried", protocol::textOrNull(profile.tried)},
+            {"file", protocol::textOrNull(profile.file)},
+            {"error", nullptr}};
+}
+
+Result<> listAgents(const Context& context, const rpc::Call& call)
+{
+    const auto caller = TRY(callerOf(call));
+    const std::string& config = context.services.places.config;
+    Json list = Json::array();
+    for (const auto& id : agents::profileIds(config)) {
+        const auto profile = agents::findProfile(config, id);
+        list.push_back(profileJson(profile.value_or(agents::Profile{.id = id, .name = id}), caller));
+        if (!profile)
+            list.back().update({{"command", Json::array()},
+                                {"installed", false},
+                                {"program", nullptr},
+                                {"error", profile.error().message()}});
+    }
+    call.reply(std::move(list));
+    return {};
+}
+
+Result<> inspectAgent(Context& context, const rpc::Call& call)
+{
+    const auto caller = TRY(callerOf(call));
+    const auto& places = context.services.places;
+    const auto profile = TRY(agents::findProfile(places.config, TRY(call.params().text("agent"))));
+    const agents::Owner owner{caller,
+                              workspace::findProject(caller.folder, caller.home()).value_or(""),
+                              {places.state, places.config},
+                              {}};
+    context.services.workers.run([=] { return agents::inspect(profile, owner); },
+                                 [=](const agents::Belongings& found) {
+                                     Json answer = profileJson(profile, caller);
+                                     answer["carried"] = found.carried;
+                                     answer["left_out"] = Json::array();
+                                     for (const auto& thing : found.leftOut)
+                                         answer["left_out"].push_back(
+                                             {{"what", thing.what}, {"why", thing.why}});
+                                     call.reply(std::move(answer));
+                                 });
+    return {};
+}
+
+Result<> chooseHome(Context& context, const rpc::Call& call)
+{
+    const auto caller = TRY(callerOf(call));
+    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
+    const rootfs::SharedHome home(context.services.places.state);
+    if (call.params().has("shared"))
+        TRY(home.setSharedWith(project, TRY(call.params().flag("shared"))));
+    call.reply({{"project", project},
+                {"shared", home.isSharedWith(project)},
+                {"projects", home.projects()},
+                {"shares", whatHomesShare}});
+    return {};
+}
+
+Result<> proposePolicy(Context& context, const rpc::Call& call)
+{
+    const auto caller = TRY(callerOf(call));
+    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
+    const std::string& config = context.services.places.config;
+    const bool write = TRY(call.params().flag("write"));
+    std::vector<agents::Profile> candidates;
+    if (const auto named = TRY(call.params().text("agent", "")); !named.empty())
+        candidates.push_back(TRY(agents::findProfile(config, named)));
+    else
+        for (const auto& id : agents::profileIds(config))
+            if (const auto profile = agents::findProfile(config, id);
+                profile && id != agents::shellId && programOf(*profile, caller))
+                candidates.push_back(*profile);
+
+    const std::string path = policy::settingsPath(policy::Layer::Repository, config, project);
+    const auto work = [=]() -> Result<proposal::Proposal> {
+        auto proposed = proposal::propose(project, candidates);
+        if (write)
+            TRY(proposal::writeNew(path, proposed));
+        return proposed;
+    };
+    context.services.workers.run(work, [=](const Result<proposal::Proposal>& proposed) {
+        if (!proposed)
+            return call.fail(proposed.error());
+        Json lines = Json::array();
+        for (const auto& line : proposed->lines)
+            lines.push_back({{"key", line.key}, {"value", line.value}, {"reason", line.reason}});
+        call.reply(
+            {{"file", path}, {"exists", sys::exists(path)}, {"text", proposed->text()}, {"lines", lines}});
+    });
+    return {};
+}
+
+} // namespace
+
+void addAgentMethods(rpc::Router& router, Context& context)
+{
+    router.add("agent.list", "context", std::bind_front(listAgents, std::cref(context)));
+    router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
+    router.add("project.home", "context shared", std::bind_front(chooseHome, std::ref(context)));
+    router.add("policy.propose", "context agent write", std::bind_front(proposePolicy, std::ref(context)));
+}
+
+} // namespace paddock::api

@@ -1,0 +1,1 @@
+paddock_library(proposal PUBLIC paddock_agents PRIVATE paddock_git paddock_text)
