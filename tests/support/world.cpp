@@ -22,6 +22,9 @@ namespace paddock::test {
 namespace {
 
 constexpr uid_t testerId = 4242;
+/// Real agents are tested against mocks at their providers' own names.
+constexpr const char* providersNames =
+    " api.anthropic.com api.openai.com auth.openai.com chatgpt.com generativelanguage.googleapis.com\n";
 
 std::string& binFolder()
 {
@@ -77,7 +80,7 @@ void furnish(const TempFolder& top)
     bindOver(top.write("hosts", std::string("127.0.0.1 localhost loopback.example.test\n::1 localhost\n") +
                                     publicAddress +
                                     " docs.example.test api.example.test other.example.test\n" + lanAddress +
-                                    " intranet.example.test\n"),
+                                    " intranet.example.test\n" + publicAddress + providersNames),
              "/etc/hosts");
     if (sys::exists("/etc/resolv.conf"))
         bindOver(top.write("resolv.conf", "nameserver 127.0.0.1\n"), "/etc/resolv.conf");

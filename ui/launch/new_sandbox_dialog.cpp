@@ -128,6 +128,8 @@ void NewSandboxDialog::offerAgents(const QJsonArray& agents)
     int installed = 0;
     for (const auto value : agents) {
         const auto agent = value.toObject();
+        if (agent["id"] == "shell")
+            continue;
         if (agent["installed"].toBool()) {
             m_run->insertItem(installed++, shown(agent["name"]), agent);
             continue;
