@@ -14,14 +14,16 @@ void addEventMethods(rpc::Router& router, Context& context);
 void addRequestMethods(rpc::Router& router, Context& context);
 void addPolicyMethods(rpc::Router& router, Context& context);
 void addSecretMethods(rpc::Router& router, Context& context);
+void addTrafficMethods(rpc::Router& router, Context& context);
 void addLimitMethods(rpc::Router& router, Context& context);
 void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
-                           addSandboxMethods, addSessionMethods, addEventMethods, addRequestMethods,
-                           addPolicyMethods, addSecretMethods, addLimitMethods, addReviewMethods})
+    for (const auto add :
+         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
+          addSessionMethods, addEventMethods, addRequestMethods, addPolicyMethods, addSecretMethods,
+          addTrafficMethods, addLimitMethods, addReviewMethods})
         add(router, context);
 }
 

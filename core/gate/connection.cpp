@@ -62,6 +62,13 @@ void Connection::close(std::optional<std::string> error)
     end(std::move(error));
 }
 
+Traffic Connection::traffic() const
+{
+    if (m_relay)
+        return {m_id, m_relay->sent(), m_relay->received()};
+    return m_carrier ? Traffic{m_id, m_carrier->sent(), m_carrier->received()} : Traffic{m_id};
+}
+
 void Connection::end(std::optional<std::string> error)
 {
     if (m_state == State::Closed)
@@ -73,12 +80,8 @@ void Connection::end(std::optional<std::string> error)
     m_surroundings.observer.disconnect({.connection = m_id,
                                         .host = m_admission.host().text(),
                                         .port = m_admission.port(),
-                                        .sent = m_relay     ? m_relay->sent()
-                                                : m_carrier ? m_carrier->sent()
-                                                            : 0,
-                                        .received = m_relay     ? m_relay->received()
-                                                    : m_carrier ? m_carrier->received()
-                                                                : 0,
+                                        .sent = traffic().sent,
+                                        .received = traffic().received,
                                         .error = std::move(error)});
     m_surroundings.ended(m_id);
 }

@@ -47,6 +47,7 @@ public:
     /// that carrier, which can explain it to the program.
     void close(std::optional<std::string> error);
 
+    Traffic traffic() const;
     bool isHeld() const { return m_state == State::Held; }
     /// Valid while it is held.
     int clientSocket() { return m_client.native_handle(); }

@@ -69,6 +69,13 @@ void SandboxGate::decide(Hold hold, bool allow, std::string rule)
     });
 }
 
+void SandboxGate::measure(std::function<void(Traffic)> report)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), report = std::move(report)] {
+        thread->switchboard->measure(report);
+    });
+}
+
 void SandboxGate::setPaused(bool paused)
 {
     m_thread->paused = paused;

@@ -50,6 +50,13 @@ struct Options {
 
 using Rules = std::shared_ptr<const policy::NetworkRules>;
 
+/// What one connection has carried so far.
+struct Traffic {
+    std::uint64_t connection = 0;
+    std::uint64_t sent = 0;
+    std::uint64_t received = 0;
+};
+
 class DescriptorBudget;
 class Interceptor;
 
@@ -71,6 +78,9 @@ public:
     void tellInterceptor(std::function<void()> task);
     /// Answers one wait; `rule` says who decided. Does nothing if that wait is over.
     void decide(Hold hold, bool allow, std::string rule);
+    /// Calls `report` on the gate's thread for each open connection, and then destroys it. If the gate closes
+    /// first, it is only destroyed.
+    void measure(std::function<void(Traffic)> report);
     /// While paused, no byte moves and nothing is decided. Other calls take effect afterwards.
     void setPaused(bool paused);
 

@@ -66,6 +66,12 @@ void Switchboard::decide(Hold hold, bool allow, std::string rule)
     }
 }
 
+void Switchboard::measure(const std::function<void(Traffic)>& report) const
+{
+    for (const auto& [id, line] : m_lines)
+        report(line.connection->traffic());
+}
+
 void Switchboard::closeAll()
 {
     for (const auto& line : lines())

@@ -16,6 +16,7 @@ public:
     void setInterceptor(std::shared_ptr<Interceptor> given) { m_surroundings.interceptor = std::move(given); }
     void reviewAll();
     void decide(Hold hold, bool allow, std::string rule);
+    void measure(const std::function<void(Traffic)>& report) const;
     void closeAll();
 
 private:
