@@ -9,6 +9,8 @@ namespace {
 
 using policy::Verdict;
 
+constexpr const char* ownPortRule = "Paddock's own port, which no rule can open";
+
 /// The user's yes outweighs a default, and nothing outweighs a deny rule.
 policy::Decision withGrant(policy::Decision decision, const std::string& grant)
 {
@@ -30,6 +32,21 @@ Admission::Admission(policy::Host host, std::uint16_t port, const Options& optio
             m_addresses = {policy::Address::fromV4(INADDR_LOOPBACK)};
         }
     m_forbiddenIfLocal = std::ranges::count(options.forbiddenPorts, dialPort()) > 0;
+}
+
+Admission Admission::toHostPort(std::uint16_t port, std::string rule, const Options& options)
+{
+    Admission admission(policy::Host::parse("localhost").value(), port, options);
+    admission.m_routedPort = port;
+    admission.m_addresses = {policy::Address::fromV4(INADDR_LOOPBACK),
+                             policy::Address(std::to_array(in6addr_loopback.s6_addr))};
+    admission.m_nameGrant = std::move(rule);
+    return admission;
+}
+
+policy::Proxies::Choice Admission::proxy(const policy::Proxies& proxies) const
+{
+    return m_routedPort ? std::nullopt : proxies.choose(m_host, m_port, m_addresses);
 }
 
 void Admission::grant(const std::optional<policy::Address>& privateAddress, std::string rule)
@@ -58,6 +75,11 @@ Admission::Ruling Admission::judge(const policy::NetworkRules& rules) const
         name = {Verdict::Allow, m_opening};
     if (m_nameGrant)
         name = withGrant(std::move(name), *m_nameGrant);
+    if (name.verdict == Verdict::Allow && m_leftToProxy) {
+        if (m_forbiddenIfLocal)
+            return {Verdict::Deny, ownPortRule};
+        return {Verdict::Allow, name.rule, std::nullopt, {policy::Address()}};
+    }
     if (name.verdict != Verdict::Allow || m_addresses.empty())
         return {name.verdict, name.rule, std::nullopt, {}, name.quiet};
 
@@ -84,7 +106,7 @@ Admission::Ruling Admission::judgeAddress(const policy::NetworkRules& rules, con
 {
     const auto privateAddress = address.isPrivate() && !m_routedPort ? std::optional(address) : std::nullopt;
     if (m_forbiddenIfLocal && isLocal(address))
-        return {Verdict::Deny, "Paddock's own port, which no rule can open", privateAddress};
+        return {Verdict::Deny, ownPortRule, privateAddress};
     if (m_routedPort)
         return {Verdict::Allow, nameRule, std::nullopt, {address}};
 

@@ -18,6 +18,8 @@ public:
     };
 
     Admission(policy::Host host, std::uint16_t port, const Options& options);
+    /// For a port of the host's loopback that `rule` grants.
+    static Admission toHostPort(std::uint16_t port, std::string rule, const Options& options);
 
     const policy::Host& host() const { return m_host; }
     std::uint16_t port() const { return m_port; }
@@ -26,6 +28,11 @@ public:
 
     /// What the name resolved to, or later the one address that answered.
     void setAddresses(std::vector<policy::Address> addresses) { m_addresses = std::move(addresses); }
+    /// The name does not resolve here, which is usual behind a proxy. Rulings then have a stand-in address.
+    void leaveToProxy() { m_leftToProxy = true; }
+    bool isLeftToProxy() const { return m_leftToProxy; }
+    /// Empty to dial directly.
+    policy::Proxies::Choice proxy(const policy::Proxies& proxies) const;
     /// Records a yes for this connection alone: to the name, or to one private address.
     void grant(const std::optional<policy::Address>& privateAddress, std::string rule);
 
@@ -44,6 +51,7 @@ private:
     std::uint16_t m_port;
     std::optional<std::uint16_t> m_routedPort;
     bool m_forbiddenIfLocal = false;
+    bool m_leftToProxy = false;
     std::vector<policy::Address> m_addresses;
     std::optional<std::string> m_nameGrant;
     std::optional<policy::Address> m_grantedAddress;

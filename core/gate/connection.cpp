@@ -98,7 +98,10 @@ void Connection::enter(State state)
         m_surroundings.lookups.forget(m_admission.host().text(), m_id);
         break;
     case State::Dialing:
-        std::exchange(m_dialer, nullptr)->cancel();
+        if (m_dialer)
+            std::exchange(m_dialer, nullptr)->cancel();
+        if (m_tunnel)
+            std::exchange(m_tunnel, nullptr)->cancel();
         break;
     case State::Relaying:
         m_relay->abort();
@@ -147,9 +150,12 @@ void Connection::resolve(const Admission::Ruling& ruling)
     enter(State::Resolving);
     m_surroundings.lookups.resolve(m_admission.host().text(), m_id,
                                    [self = shared_from_this()](const Result<Addresses>& addresses) {
-                                       if (!addresses)
+                                       if (addresses)
+                                           self->m_admission.setAddresses(*addresses);
+                                       else if (self->m_admission.proxy(self->m_surroundings.options.proxies))
+                                           self->m_admission.leaveToProxy();
+                                       else
                                            return self->close(addresses.error().message());
-                                       self->m_admission.setAddresses(*addresses);
                                        self->review();
                                    });
 }
@@ -158,6 +164,10 @@ void Connection::dial(const Admission::Ruling& ruling)
 {
     enter(State::Dialing);
     report(ruling);
+    if (const auto proxy = m_admission.proxy(m_surroundings.options.proxies))
+        return tunnel(*proxy, ruling.addresses.front());
+    if (m_admission.isLeftToProxy())
+        return close("the proxy was turned off while the name was looked up");
     m_dialer = std::make_shared<Dialer>(m_surroundings.io, ruling.addresses, m_admission.dialPort(),
                                         [self = shared_from_this()](Result<Dialer::Connected> server) {
                                             if (!server)
@@ -165,6 +175,21 @@ void Connection::dial(const Admission::Ruling& ruling)
                                             self->carry(std::move(*server));
                                         });
     m_dialer->start();
+}
+
+void Connection::tunnel(const Result<policy::Proxy>& proxy, const policy::Address& checked)
+{
+    if (!proxy)
+        return close(proxy.error().message());
+    m_tunnel =
+        std::make_shared<ProxyTunnel>(m_surroundings.io, m_surroundings.lookups, m_id,
+                                      ProxyTunnel::Route{*proxy, m_admission.host(), m_admission.port()},
+                                      [self = shared_from_this(), checked](Result<Socket> server) {
+                                          if (!server)
+                                              return self->close(server.error().message());
+                                          self->carry({std::move(*server), checked});
+                                      });
+    m_tunnel->start();
 }
 
 void Connection::carry(Dialer::Connected server)

@@ -4,6 +4,7 @@
 #include "core/gate/dialer.h"
 #include "core/gate/interceptor.h"
 #include "core/gate/owner_finder.h"
+#include "core/gate/proxy_tunnel.h"
 #include "core/gate/relay.h"
 #include "core/gate/socket_table.h"
 
@@ -63,6 +64,7 @@ private:
     void refuse(const Admission::Ruling& ruling);
     void resolve(const Admission::Ruling& ruling);
     void dial(const Admission::Ruling& ruling);
+    void tunnel(const Result<policy::Proxy>& proxy, const policy::Address& checked);
     void carry(Dialer::Connected server);
     void report(const Admission::Ruling& ruling);
 
@@ -78,6 +80,7 @@ private:
     std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
     std::string m_lookupRule;                     ///< What allowed the present lookup.
     std::shared_ptr<Dialer> m_dialer;
+    std::shared_ptr<ProxyTunnel> m_tunnel;
     std::shared_ptr<Relay> m_relay;
 };
 

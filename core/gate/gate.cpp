@@ -85,6 +85,45 @@ void SandboxGate::setPaused(bool paused)
         m_thread->paused.notify_all();
 }
 
+void SandboxGate::setProxies(policy::Proxies proxies)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), proxies = std::move(proxies)] {
+        thread->switchboard->setProxies(proxies);
+    });
+}
+
+void SandboxGate::openHostPort(HostPort hostPort)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), hostPort = std::move(hostPort)]() mutable {
+        thread->switchboard->openHostPort(std::move(hostPort));
+    });
+}
+
+void SandboxGate::closeHostPort(std::uint16_t port)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), port] { thread->switchboard->closeHostPort(port); });
+}
+
+void SandboxGate::carryIn(Visitor visitor)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), visitor = std::move(visitor)]() mutable {
+        thread->switchboard->visitors().carry(std::move(visitor));
+    });
+}
+
+void SandboxGate::closeVisitors(std::uint16_t hostPort)
+{
+    asio::post(m_thread->io,
+               [thread = m_thread.get(), hostPort] { thread->switchboard->visitors().close(hostPort); });
+}
+
+void SandboxGate::findListeners(std::function<void(std::vector<Listening>)> done)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), done = std::move(done)] {
+        done(thread->switchboard->findListeners());
+    });
+}
+
 Gate::Gate()
 {
     // A connection has two descriptors, and three while it dials. The last quarter is for everything else.

@@ -83,6 +83,17 @@ public:
     void measure(std::function<void(Traffic)> report);
     /// While paused, no byte moves and nothing is decided. Other calls take effect afterwards.
     void setPaused(bool paused);
+    /// For connections that are dialled from now on.
+    void setProxies(policy::Proxies proxies);
+
+    void openHostPort(HostPort hostPort);
+    /// Also closes its connections.
+    void closeHostPort(std::uint16_t port);
+    void carryIn(Visitor visitor);
+    /// Closes the connections that came in through a port of the host.
+    void closeVisitors(std::uint16_t hostPort);
+    /// Calls `done` on the gate thread.
+    void findListeners(std::function<void(std::vector<Listening>)> done);
 
 private:
     friend class Gate;

@@ -21,13 +21,20 @@ Listener::Listener(asio::io_context& io, sys::UniqueFd socket, std::function<voi
     wait();
 }
 
+void Listener::close()
+{
+    m_retry.cancel();
+    ErrorCode ignored;
+    m_socket.close(ignored);
+}
+
 void Listener::wait()
 {
-    if (std::exchange(m_waiting, true))
+    if (!m_socket.is_open() || std::exchange(m_waiting, true))
         return;
     m_socket.async_wait(Watched::wait_read, [this](const ErrorCode& error) {
         m_waiting = false;
-        if (!error)
+        if (!error && m_socket.is_open())
             acceptOne();
     });
 }

@@ -13,6 +13,10 @@ class Listener {
 public:
     Listener(asio::io_context& io, sys::UniqueFd socket, std::function<void(Socket)> accepted);
 
+    /// Stops for good. It may be destroyed once the handlers that are queued by then have run.
+    void close();
+    int socket() { return m_socket.native_handle(); }
+
 private:
     void wait();
     void acceptOne();

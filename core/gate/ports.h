@@ -19,9 +19,8 @@ struct HostPort {
 /// A connection that was accepted on the host's loopback, for a server inside.
 struct Visitor {
     std::uint16_t hostPort = 0;
-    std::uint16_t port = 0; ///< Inside.
-    sys::UniqueFd socket;
-    std::vector<sys::UniqueFd> inner; ///< Unconnected sockets of the sandbox's network, one for each family.
+    sys::UniqueFd outer;
+    sys::UniqueFd inner; ///< Connected to that server.
 };
 
 /// A port on which a program inside listens, on 127.0.0.1, ::1 or every address.

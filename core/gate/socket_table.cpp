@@ -1,5 +1,6 @@
 #include "core/gate/socket_table.h"
 
+#include <algorithm>
 #include <arpa/inet.h>
 #include <cstring>
 #include <libmnl/libmnl.h>
@@ -68,6 +69,28 @@ std::optional<Flow> flowOf(int accepted)
     return Flow{peer.address(), peer.port(), original.address(), original.port()};
 }
 
+std::optional<Flow> loopbackFlowOf(int accepted)
+{
+    SocketAddress peer{};
+    SocketAddress local{};
+    socklen_t size = sizeof local;
+    if (::getsockname(accepted, &local.any, &size) != 0 || ::getpeername(accepted, &peer.any, &size) != 0)
+        return std::nullopt;
+    return Flow{peer.address(), peer.port(), local.address(), local.port()};
+}
+
+std::vector<SocketTable::Entry> SocketTable::findListeners()
+{
+    const auto anyV4 = policy::Address::fromV4(INADDR_ANY);
+    const std::array reachable{anyV4, policy::Address::fromV4(INADDR_LOOPBACK), policy::Address(),
+                               addressFrom(AF_INET6, &in6addr_loopback)};
+    auto entries = ask({.destination = anyV4}, AF_INET, true);
+    std::ranges::copy(ask({}, AF_INET6, true), std::back_inserter(entries));
+    std::erase_if(entries,
+                  [&](const Entry& entry) { return std::ranges::count(reachable, entry.flow.source) == 0; });
+    return entries;
+}
+
 std::optional<SocketTable::Entry> SocketTable::find(const Flow& flow)
 {
     // An IPv4 question also finds an IPv6 socket that speaks IPv4, as Java's do.
@@ -97,7 +120,8 @@ std::vector<SocketTable::Entry> SocketTable::ask(const Flow& flow, std::uint8_t 
                       .nlmsg_seq = ++m_sequence};
     request.body = {.sdiag_family = family,
                     .sdiag_protocol = IPPROTO_TCP,
-                    .idiag_states = ~(1U << TCP_LISTEN | 1U << TCP_TIME_WAIT)};
+                    .idiag_states = flow.destinationPort == 0 ? 1U << TCP_LISTEN
+                                                              : ~(1U << TCP_LISTEN | 1U << TCP_TIME_WAIT)};
     auto& id = request.body.id;
     id.idiag_sport = dump ? 0 : htons(flow.sourcePort);
     id.idiag_dport = htons(flow.destinationPort);

@@ -19,6 +19,8 @@ struct Flow {
 /// connects to the gate's own port. If the source port clashed with an earlier connection's, the
 /// redirect has changed it, and so it is wrong here.
 std::optional<Flow> flowOf(int accepted);
+/// The same for a connection that was made to the socket itself.
+std::optional<Flow> loopbackFlowOf(int accepted);
 
 /// Asks the kernel about the TCP sockets in a sandbox's network namespace.
 class SocketTable {
@@ -33,8 +35,11 @@ public:
     std::optional<Entry> find(const Flow& flow);
     /// Every open socket with the flow's destination. Slow: the kernel walks the whole machine's table.
     std::vector<Entry> findByDestination(const Flow& flow);
+    /// Those that take connections for 127.0.0.1 or ::1. The source is where they listen.
+    std::vector<Entry> findListeners();
 
 private:
+    /// A flow with no destination port stands for the listeners.
     std::vector<Entry> ask(const Flow& flow, std::uint8_t family, bool dump);
 
     sys::UniqueFd m_socket;

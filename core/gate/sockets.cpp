@@ -13,6 +13,19 @@ asio::ip::tcp::endpoint toAsio(const policy::Address& address, std::uint16_t por
     return {asio::ip::address_v6(address.bytes()), port};
 }
 
+Result<Socket> adoptSocket(asio::io_context& io, sys::UniqueFd socket)
+{
+    TRY(sys::setNonBlocking(socket.get()));
+    Socket adopted(io);
+    ErrorCode error;
+    // Asio needs the family only to make sockets and read addresses.
+    adopted.assign(asio::ip::tcp::v4(), socket.get(), error);
+    if (error)
+        return fail(Error::system(error.value(), "watching a socket"));
+    socket.release();
+    return adopted;
+}
+
 void tuneForRelay(int socket)
 {
     const auto set = [&](int level, int name, int value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/policy/address.h"
+#include "core/sys/fd.h"
 
 #include <utility>
 
@@ -22,6 +23,8 @@ using Watched = asio::posix::stream_descriptor;
 
 asio::ip::tcp::endpoint toAsio(const policy::Address& address, std::uint16_t port);
 
+/// Makes any connected stream socket a non-blocking Socket.
+Result<Socket> adoptSocket(asio::io_context& io, sys::UniqueFd socket);
 /// Sets what a relayed socket needs. Accepted sockets inherit it from their listener.
 void tuneForRelay(int socket);
 /// Closes with a reset, so that the peer sees an error and not the end of a complete stream.

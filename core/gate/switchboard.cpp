@@ -35,6 +35,7 @@ Switchboard::Switchboard(asio::io_context& io, Descriptors descriptors, Rules ru
       m_listener(io, std::move(descriptors.gate), [this](Socket client) { admit(std::move(client)); }),
       m_heldTimer(io)
 {
+    noteOwnListener(m_listener.socket());
     fillIfEmpty(m_surroundings.observer.connect);
     fillIfEmpty(m_surroundings.observer.disconnect);
     fillIfEmpty(m_surroundings.observer.released);
@@ -74,6 +75,7 @@ void Switchboard::measure(const std::function<void(Traffic)>& report) const
 
 void Switchboard::closeAll()
 {
+    m_visitors.close(std::nullopt);
     for (const auto& line : lines())
         line.connection->close(
             line.connection->isHeld() ? std::optional("the sandbox stopped while it waited") : std::nullopt);

@@ -2,6 +2,9 @@
 
 #include "core/gate/connection.h"
 #include "core/gate/stub_resolver.h"
+#include "core/gate/visitors.h"
+
+#include <set>
 
 namespace paddock::gate {
 
@@ -18,14 +21,24 @@ public:
     void decide(Hold hold, bool allow, std::string rule);
     void measure(const std::function<void(Traffic)>& report) const;
     void closeAll();
+    void setProxies(const policy::Proxies& proxies) { m_surroundings.options.proxies = proxies; }
+
+    void openHostPort(HostPort hostPort);
+    void closeHostPort(std::uint16_t port);
+    Visitors& visitors() { return m_visitors; }
+    /// By port.
+    std::vector<Listening> findListeners();
 
 private:
     struct Line {
         std::shared_ptr<Connection> connection;
         std::optional<SocketTable::Entry> socket; ///< The program's end, if it was found.
+        std::uint16_t hostPort = 0;               ///< Set if it leads to the host's loopback.
     };
 
     void admit(Socket client);
+    void admitToHost(Socket client, std::uint16_t port, const std::string& rule);
+    void noteOwnListener(int socket);
     std::optional<SocketTable::Entry> identify(const Flow& flow, std::optional<Owner>& owner);
     std::optional<std::string> takePlace();
     void watchHeld();
@@ -44,6 +57,11 @@ private:
     bool m_watchingHeld = false;
     std::map<std::uint64_t, Line> m_lines;
     std::uint64_t m_lastId = 0;
+    std::multimap<std::uint16_t, std::unique_ptr<Listener>> m_hostPorts;
+    Visitors m_visitors{m_surroundings.io, m_surroundings.buffers, m_budget};
+    /// Both by inode.
+    std::set<std::uint32_t> m_ownListeners;
+    std::map<std::uint32_t, Listening> m_knownListeners;
 };
 
 } // namespace paddock::gate

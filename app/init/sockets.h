@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/launch/socket_messages.h"
+
+namespace paddock::init {
+
+/// Answers the request, also if the sockets cannot be made. Fails only if the channel does.
+Result<> sendSockets(launch::Channel& daemon, const launch::MakeSockets& request);
+
+} // namespace paddock::init
