@@ -2,6 +2,7 @@
 
 #include "app/init/leader.h"
 #include "app/init/restrict.h"
+#include "app/init/sockets.h"
 #include "core/sys/files.h"
 
 #include <map>
@@ -78,6 +79,8 @@ private:
                 ::kill(-1, number);
         } else if (message.kind == launch::Kind::Restrict) {
             restrictAll(TRY(message.as<launch::Restrict>()));
+        } else if (message.kind == launch::Kind::MakeSockets) {
+            return sendSockets(m_daemon, TRY(message.as<launch::MakeSockets>()));
         } else if (message.kind == launch::Kind::Signal) {
             const auto request = TRY(message.as<launch::Signal>());
             if (const auto found = m_commands.find(request.id); found != m_commands.end()) {

@@ -40,6 +40,8 @@ enum class Kind : std::uint16_t {
     Exited,
     Terminate,
     Restrict,
+    MakeSockets,
+    SocketsMade,
 };
 
 // ---- The helper

@@ -27,20 +27,25 @@ policy::Settings restrictionsOf(const std::optional<policy::Settings>& trusted)
 
 } // namespace
 
-Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project)
+Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project,
+                                          Unaccepted unaccepted)
 {
     RepositoryFile file{policy::settingsPath(Layer::Repository, {}, project)};
-    file.now = TRY(policy::loadSettings(file.path, Layer::Repository));
     if (const auto text = TRY(store::readTrusted(database, project)))
         if (auto parsed = policy::parseSettings(*text, Layer::Repository, file.path))
             file.trusted = std::move(*parsed);
+    auto now = policy::loadSettings(file.path, Layer::Repository);
+    if (unaccepted == Unaccepted::UseLastTrusted && (!now || *now))
+        file.now = file.trusted;
+    else
+        file.now = TRY(std::move(now));
     return file;
 }
 
 Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
-                                                 const std::string& project)
+                                                 const std::string& project, Unaccepted unaccepted)
 {
-    auto file = TRY(readRepositoryFile(database, project));
+    auto file = TRY(readRepositoryFile(database, project, unaccepted));
     if (!file.isTrusted())
         return fail(Error::Code::Untrusted,
                     text::visible(file.path) +

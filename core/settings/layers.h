@@ -7,6 +7,10 @@
 /// only as they trusted it.
 namespace paddock::settings {
 
+/// What to do while the repository's file is not trusted: fail with Code::Untrusted, or go on without its
+/// edits.
+enum class Unaccepted { Fail, UseLastTrusted };
+
 struct RepositoryFile {
     std::string path;
     std::optional<policy::Settings> now;
@@ -15,11 +19,13 @@ struct RepositoryFile {
 
     bool isTrusted() const { return !now || (trusted && trusted->digest == now->digest); }
 };
-Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project);
+Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project,
+                                          Unaccepted unaccepted = Unaccepted::Fail);
 
-/// Every layer but the command line's. Code::Untrusted while the repository's file is not trusted.
+/// Every layer but the command line's.
 Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
-                                                 const std::string& project);
+                                                 const std::string& project,
+                                                 Unaccepted unaccepted = Unaccepted::Fail);
 
 /// The variables that the user chose to pass from the project's hidden files, as a private layer.
 Result<policy::Settings> chosenVariables(const std::map<std::string, std::vector<std::string>>& namesByFile);

@@ -100,6 +100,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     // First, so that a host that cannot sandbox is told before anything is copied.
     auto helper = TRY(bestHelper(services));
     auto provisions = TRY(Provisions::gather(services.places.state, job));
+    auto outside = TRY(hosts::resolveOutside(job.policy->network, job.caller, job.spec.project));
     if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());
@@ -107,6 +108,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
         TRY(job.spec.afterFreeze(workspace));
 
     Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
+    std::ranges::copy(outside.notices, std::back_inserter(booted.notices));
+    booted.outside = std::move(outside);
     if (const auto wanted = workspaceOptions(services, job); wanted.mode != workspace.options.mode ||
                                                              wanted.hide != workspace.options.hide ||
                                                              wanted.reveal != workspace.options.reveal)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/boot/instance.h"
+#include "core/hosts/outside.h"
 #include "core/limits/disk_meter.h"
 #include "core/policy/policy.h"
 #include "core/supervisor/sandbox.h"
@@ -24,6 +25,7 @@ struct Booted {
     std::unique_ptr<boot::Instance> instance;
     std::shared_ptr<secrets::Wallet> secrets;
     std::vector<std::string> notices;
+    hosts::Outside outside;
     std::vector<workspace::HiddenFile> hidden;
     std::optional<limits::DiskMeter> disk;
     std::optional<limits::DiskMeter::Measure> diskAtStart;

@@ -202,6 +202,9 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     Record& record = sandbox->record;
     Run::Setup setup{.instance = std::move(booted.instance), .recorder = sandbox->recorder};
     setup.rules = TRY(networkRules(record.spec, *sandbox->policy));
+    setup.rules = booted.outside.addTo(std::move(setup.rules));
+    setup.gate.proxies = booted.outside.proxies;
+    setup.gate.extraRoots = booted.outside.extraRoots;
     record.reach = reachOf(*sandbox->policy, setup.rules);
     record.notices = std::move(booted.notices);
     record.hidden = std::move(booted.hidden);

@@ -43,6 +43,8 @@ signals:
     void used(const paddock::supervisor::SandboxPtr& sandbox);
     /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
     void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::rootfs::Caller& caller);
+    /// A run has taken changed settings, which are in `sandbox->policy`.
+    void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
 
 private:
     Result<> recoverFiles();

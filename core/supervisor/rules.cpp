@@ -26,13 +26,15 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
     return options;
 }
 
-Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec)
+Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
+                                                settings::Unaccepted unaccepted)
 {
     auto options = TRY(optionsLayer(spec));
     // The demo and the self-check have to go the same way for everyone.
     if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
-    auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project));
+    auto layers =
+        TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project, unaccepted));
     layers.push_back(std::move(options));
     TRY(addAgentLayer(services, spec, layers));
     return layers;

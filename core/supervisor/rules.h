@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/policy/merge.h"
+#include "core/settings/layers.h"
 #include "core/supervisor/record.h"
 #include "core/supervisor/services.h"
 
@@ -10,7 +11,8 @@ namespace paddock::supervisor {
 /// The options as the topmost layer of settings.
 Result<policy::Settings> optionsLayer(const Spec& spec);
 /// Reads the project's settings as they are now. Code::Untrusted until the user trusts its file.
-Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec);
+Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
+                                                settings::Unaccepted unaccepted = settings::Unaccepted::Fail);
 
 /// Without the user's answers.
 Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy& policy);

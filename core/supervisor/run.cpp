@@ -1,5 +1,6 @@
 #include "core/supervisor/run.h"
 
+#include "core/launch/socket_messages.h"
 #include "core/protocol/failed_start.h"
 #include "core/supervisor/activity.h"
 #include "core/sys/files.h"
@@ -108,7 +109,7 @@ void Run::onConnect(const gate::ConnectEvent& event)
     if (event.verdict == policy::Verdict::Hold) {
         const auto ancestry = ancestryOf(event.pid.value_or(0));
         onMain([this, event, ancestry] { emit held(event, ancestry); });
-    } else if (event.verdict == policy::Verdict::Deny) {
+    } else if (event.verdict == policy::Verdict::Deny && !event.quiet) {
         onMain([this, denial = session::Denial{"host", event.target, event.rule}] {
             forEachSession([&](session::Session& session) { session.noteDenial(denial); });
             tellAgent("denial",
@@ -198,6 +199,15 @@ void Run::restrict(const launch::Restrict& restriction)
     flushToInit();
 }
 
+void Run::makeSockets(std::uint16_t listenOn, loop::Done<std::vector<sys::UniqueFd>> done)
+{
+    if (m_finished)
+        return;
+    m_socketAskers.push_back(std::move(done));
+    m_init.post(launch::MakeSockets{listenOn});
+    flushToInit();
+}
+
 void Run::flushToInit()
 {
     // If init has gone, reading finds that out.
@@ -227,6 +237,14 @@ Result<> Run::handle(launch::Message& message)
     } else if (message.kind == launch::Kind::Exited) {
         const auto exited = TRY(message.as<launch::Exited>());
         onExited(exited.id, exited.status);
+    } else if (message.kind == launch::Kind::SocketsMade && !m_socketAskers.empty()) {
+        const int errnum = TRY(message.as<launch::SocketsMade>()).errnum;
+        const auto done = std::move(m_socketAskers.front());
+        m_socketAskers.pop_front();
+        if (errnum != 0)
+            done(fail(Error::system(errnum, "opening a port in the sandbox")));
+        else if (!m_finished)
+            done(std::move(message.fds));
     } else if (message.kind == launch::Kind::Stopped) {
         if (const auto found = m_commands.find(TRY(message.as<launch::Stopped>()).id);
             found != m_commands.end())

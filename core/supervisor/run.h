@@ -51,6 +51,9 @@ public:
     /// Adds an event to the file that the sandbox reads as $PADDOCK_EVENTS.
     void tellAgent(std::string_view kind, Json fields);
     void restrict(const launch::Restrict& restriction);
+    /// See launch::MakeSockets. They are made before any command that is spawned later starts. `done` is
+    /// dropped if the run ends first.
+    void makeSockets(std::uint16_t listenOn, loop::Done<std::vector<sys::UniqueFd>> done);
     /// Set it before begin(). It is called on the watcher's thread.
     void onProgramStart(std::function<void()> callback) { m_onProgramStart = std::move(callback); }
     /// Of the connections that have ended.
@@ -72,6 +75,10 @@ public:
     boot::Instance& instance() const { return *m_setup.instance; }
 
     const policy::NetworkRules& ownRules() const { return m_setup.rules; }
+    /// The gate is not told.
+    void setOwnRules(policy::NetworkRules rules) { m_setup.rules = std::move(rules); }
+    /// As of the start.
+    const gate::Options& gateOptions() const { return m_setup.gate; }
     gate::SandboxGate& gate() const { return *m_gate; }
     watch::Watcher& watcher() const { return *m_watcher; }
 
@@ -118,6 +125,7 @@ private:
     std::map<std::uint32_t, Command> m_commands;
     std::vector<SessionPtr> m_lingering; ///< Ended, but something that they started still writes.
     std::uint32_t m_lastId = 0;
+    std::deque<loop::Done<std::vector<sys::UniqueFd>>> m_socketAskers;
     std::optional<Ending> m_ending;
     std::function<void()> m_onProgramStart = [] {};
     sys::UniqueFd m_agentEvents;
