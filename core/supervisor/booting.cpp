@@ -99,8 +99,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
         job.unmounted.wait();
     // First, so that a host that cannot sandbox is told before anything is copied.
     auto helper = TRY(bestHelper(services));
-    auto provisions = TRY(Provisions::gather(services.places.state, job));
     auto outside = TRY(hosts::resolveOutside(job.policy->network, job.caller, job.spec.project));
+    auto provisions = TRY(Provisions::gather(services.places.state, job, outside.extraRoots));
     if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());

@@ -44,7 +44,8 @@ void adoptSecrets(Sandbox& sandbox, std::shared_ptr<secrets::Wallet> wallet)
     sandbox.secrets = std::move(wallet);
 }
 
-Result<Provisions> Provisions::gather(const std::string& stateFolder, const BootJob& job)
+Result<Provisions> Provisions::gather(const std::string& stateFolder, const BootJob& job,
+                                      const std::string& extraRoots)
 {
     const policy::Policy& policy = *job.policy;
     Provisions gathered;
@@ -54,7 +55,6 @@ Result<Provisions> Provisions::gather(const std::string& stateFolder, const Boot
     const bool opensTls =
         std::ranges::any_of(gathered.m_wallet.held(), [](const auto& held) { return !held.secret.plain; }) ||
         std::ranges::any_of(policy.secrets, [](const auto& setting) { return setting.value.ask; });
-    const std::string extraRoots;
     if (opensTls || !extraRoots.empty())
         gathered.m_bundle = TRY(trustBundle(stateFolder, extraRoots));
     return gathered;
@@ -66,7 +66,8 @@ void Provisions::cover(rootfs::Request& root) const
         root.covers = m_bundle->covers();
 }
 
-Result<std::shared_ptr<secrets::Wallet>> Provisions::deliver(const rootfs::Request& root, std::vector<std::string>& notices)
+Result<std::shared_ptr<secrets::Wallet>> Provisions::deliver(const rootfs::Request& root,
+                                                             std::vector<std::string>& notices)
 {
     notices.insert(notices.end(), m_notices.begin(), m_notices.end());
     if (m_bundle)

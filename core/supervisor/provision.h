@@ -11,11 +11,13 @@ namespace paddock::supervisor {
 class Provisions {
 public:
     /// Before the project is copied, so that a missing secret is told at once.
-    static Result<Provisions> gather(const std::string& stateFolder, const BootJob& job);
+    static Result<Provisions> gather(const std::string& stateFolder, const BootJob& job,
+                                     const std::string& extraRoots);
     /// Before the root is planned.
     void cover(rootfs::Request& root) const;
     /// Once the root stands.
-    Result<std::shared_ptr<secrets::Wallet>> deliver(const rootfs::Request& root, std::vector<std::string>& notices);
+    Result<std::shared_ptr<secrets::Wallet>> deliver(const rootfs::Request& root,
+                                                     std::vector<std::string>& notices);
 
 private:
     secrets::Wallet m_wallet;

@@ -1,0 +1,1 @@
+paddock_library(ports PUBLIC paddock_supervisor PRIVATE paddock_resources paddock_text)
