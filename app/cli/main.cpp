@@ -1,5 +1,6 @@
 #include "app/cli/automation.h"
 #include "app/cli/command_line.h"
+#include "app/cli/network_commands.h"
 
 #include <fcntl.h>
 
@@ -28,6 +29,10 @@ int main(int argc, char** argv)
         for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
                                addReviewCommands, addAgentCommands, addPolicyCommands, addSecretCommands,
                                addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
+        for (const auto add :
+             {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands, addReviewCommands,
+              addPolicyCommands, addNetworkCommands, addPortCommands, addSecretCommands, addLimitCommands,
+              addDemoCommand, addDoctorCommand, addDaemonCommands})
             add(top);
     });
 }

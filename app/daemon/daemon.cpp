@@ -2,14 +2,17 @@
 
 #include "core/api/automation_methods.h"
 #include "core/api/methods.h"
+#include "core/api/network_methods.h"
 #include "core/asking/service.h"
 #include "core/automation/pools.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
 #include "core/mediation/secret_keeper.h"
+#include "core/ports/ports.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
 #include "core/supervisor/agent_reports.h"
+#include "core/supervisor/live_policy.h"
 #include "core/sys/files.h"
 
 #include <QCoreApplication>
@@ -57,6 +60,8 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     TRY(desk.load());
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
+    supervisor::LivePolicy livePolicy(*services, registry, desk);
+    ports::servePorts(*services, registry, desk);
     asking::Service asking(*services, registry, desk);
     supervisor::AgentReports agentReports(*services, registry);
     QObject::connect(&asking, &asking::Service::reported, &agentReports, &supervisor::AgentReports::take);
@@ -72,6 +77,9 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::Context context{*services, registry, desk, lifecycle, counter, {}};
     rpc::Router router;
     api::addAllMethods(router, context);
+    api::addPolicyMethods(router, context, livePolicy);
+    api::addNetworkMethods(router, context);
+    api::addPortMethods(router, context);
     automation::Pools pools(registry, lifecycle);
     api::addPoolMethods(router, context, pools);
     api::addFileMethods(router, context);

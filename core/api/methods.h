@@ -2,6 +2,10 @@
 
 #include "core/api/context.h"
 
+namespace paddock::supervisor {
+class LivePolicy;
+}
+
 namespace paddock::api {
 
 void addAgentMethods(rpc::Router& router, Context& context);
@@ -12,7 +16,7 @@ void addSandboxMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
 void addEventMethods(rpc::Router& router, Context& context);
 void addRequestMethods(rpc::Router& router, Context& context);
-void addPolicyMethods(rpc::Router& router, Context& context);
+void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live);
 void addSecretMethods(rpc::Router& router, Context& context);
 void addTrafficMethods(rpc::Router& router, Context& context);
 void addLimitMethods(rpc::Router& router, Context& context);
@@ -20,10 +24,9 @@ void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add :
-         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
-          addSessionMethods, addEventMethods, addRequestMethods, addPolicyMethods, addSecretMethods,
-          addTrafficMethods, addLimitMethods, addReviewMethods})
+    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
+                           addSandboxMethods, addSessionMethods, addEventMethods, addRequestMethods,
+                           addSecretMethods, addTrafficMethods, addLimitMethods, addReviewMethods})
         add(router, context);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/policy/environment.h"
 #include "core/settings/layers.h"
+#include "core/supervisor/live_policy.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
@@ -49,7 +50,7 @@ Result<> inspectPolicy(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> trustPolicy(Context& context, const rpc::Call& call)
+Result<> trustPolicy(Context& context, supervisor::LivePolicy& live, const rpc::Call& call)
 {
     const auto project = TRY(projectOf(call));
     const auto digest = TRY(call.params().text("digest", ""));
@@ -58,7 +59,9 @@ Result<> trustPolicy(Context& context, const rpc::Call& call)
     if (now.digest != digest)
         return fail(Error::Code::Conflict, "paddock.toml has changed since it was shown; look at it again");
     context.services.commitSynced(store::saveTrusted(project, now.text),
-                                  [call](const Result<>& saved) { call.finish(saved); });
+                                  [&live, call, project](const Result<>& saved) {
+                                      live.reloadAll(project, [call, saved] { call.finish(saved); });
+                                  });
     return {};
 }
 
@@ -174,10 +177,11 @@ Result<> passVariables(Context& context, const rpc::Call& call)
 
 } // namespace
 
-void addPolicyMethods(rpc::Router& router, Context& context)
+void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live)
 {
     router.add("policy.inspect", "context", std::bind_front(inspectPolicy, std::ref(context)));
-    router.add("policy.trust", "context digest", std::bind_front(trustPolicy, std::ref(context)));
+    router.add("policy.trust", "context digest",
+               std::bind_front(trustPolicy, std::ref(context), std::ref(live)));
     router.add("policy.explain", "context sandbox", std::bind_front(explainPolicy, std::ref(context)));
     router.add("policy.env_files", "sandbox", std::bind_front(listEnvFiles, std::ref(context)));
     router.add("policy.pass_env", "sandbox file names", std::bind_front(passVariables, std::ref(context)));

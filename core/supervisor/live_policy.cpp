@@ -12,6 +12,13 @@
 namespace paddock::supervisor {
 namespace {
 
+void maskProxyPasswords(Recorder& recorder, const policy::Proxies& proxies)
+{
+    for (const auto& proxy : {proxies.plain, proxies.secure})
+        if (proxy && *proxy)
+            recorder.learnSecrets({{"PROXY_PASSWORD", (*proxy)->password}});
+}
+
 std::vector<std::string> liveValuesOf(const std::vector<policy::Settings>& layers)
 {
     constexpr std::array fixed{"agent",   "files.",     "system.",        "limits.",
@@ -58,6 +65,7 @@ void LivePolicy::onRunBegan(const SandboxPtr& sandbox)
     const Run* run = sandbox->run.get();
     const auto layers = layersFor(m_services, sandbox->record.spec, settings::Unaccepted::UseLastTrusted);
     m_runs[run] = {layers ? liveValuesOf(*layers) : std::vector<std::string>()};
+    maskProxyPasswords(*sandbox->recorder, run->gateOptions().proxies);
     connect(run, &QObject::destroyed, this, [this, run] { m_runs.erase(run); });
     watchFiles();
 }
@@ -116,6 +124,7 @@ Result<> LivePolicy::apply(const SandboxPtr& sandbox, const std::shared_ptr<cons
     sandbox->policy = policy;
     sandbox->record.reach = reachOf(*policy, rules);
     run.setOwnRules(std::move(rules));
+    maskProxyPasswords(*sandbox->recorder, outside.proxies);
     run.gate().setProxies(outside.proxies);
     run.gate().setRules(std::make_shared<policy::NetworkRules>(m_desk.rulesFor(*sandbox)));
     m_registry.save(*sandbox);

@@ -83,10 +83,15 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
     auto environment = rootfs::cleanEnvironment(caller, spec.name);
     environment["PWD"] = request.folder;
     environment["PADDOCK_EVENTS"] = "/run/paddock/events.jsonl";
+    environment["BROWSER"] = "/run/paddock/bin/xdg-open";
     // The daemon's terminal is the one that the command talks to, whichever client shows it.
     if (terminal && environment["TERM"] != "dumb")
         environment["TERM"] = "xterm-256color";
     auto added = TRY(policy::variablesFor(sandbox.policy->env, caller.environment, spec.project, notices));
+    for (auto& [name, value] : added)
+        if (text::lowerAscii(name).ends_with("_proxy") && value.contains('@'))
+            value.replace(0, value.rfind('@') + 1,
+                          value.contains("://") ? value.substr(0, value.find("://") + 3) : "");
     sandbox.recorder->learnSecrets(added);
     added.merge(environment);
     added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
