@@ -19,7 +19,7 @@ protected:
 
 TEST_F(Requests, AnAllowedHostNeedsNoAnswerAndNoProxyVariable)
 {
-    environment["http_proxy"] = "http://127.0.0.1:9";
+    environment["https_proxy"] = "http://127.0.0.1:9";
     const Outcome outcome =
         inside("env | grep -ci proxy; curl -s docs.example.test; curl -s api.example.test || echo ' denied'",
                {"--name", "box", "--allow", "docs.example.test", "--no-ask"});
