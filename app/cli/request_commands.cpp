@@ -3,45 +3,56 @@
 #include "app/cli/output.h"
 #include "app/cli/requests.h"
 
+#include "core/text/words.h"
+
+#include <map>
 #include <nlohmann/json.hpp>
-#include <poll.h>
-#include <set>
-#include <termios.h>
-#include <unistd.h>
 
 namespace paddock::cli {
 namespace {
 
-std::string targetOf(const Json& request)
-{
-    return request.value("target", "") +
-           (request["private"] == true ? " (private address " + request.value("address", "") + ")" : "");
-}
+/// Further requests of one sandbox get a line each.
+constexpr int mostShownInFull = 5;
 
-Result<int> listPending(bool json)
+Result<int> listPending(bool json, bool all)
 {
     const Json requests = TRY(callDaemon("request.list", {}));
-    std::vector<std::vector<std::string>> rows{{"ID", "SANDBOX", "PROGRAM", "WANTS", "STATE"}};
-    for (const Json& request : requests)
-        rows.push_back(
-            {request["id"], request["sandbox"], request["process"], targetOf(request),
-             request["waiting"] > 0 ? "waiting" : "no longer waiting; a yes counts for its next try"});
-    if (json)
+    if (json) {
         printJson(requests);
-    else if (requests.empty())
+        return exit_status::done;
+    }
+    if (requests.empty())
         say("nothing is waiting for you");
-    else
-        printTable(rows);
+    std::map<std::string, int> counts;
+    std::map<std::string, std::uint64_t> overflows;
+    std::vector<std::string> folded;
+    for (const Json& request : requests) {
+        overflows[request["sandbox"]] = request.value("overflow", 0U);
+        if (++counts[request["sandbox"]] <= mostShownInFull || all)
+            printRequest(request);
+        else
+            folded.push_back(request.value("id", "") + "  " + describeRequest(request));
+    }
+    if (!folded.empty())
+        printLine(
+            "In short; `paddock pending --all` shows these in full, and `paddock deny --all` denies all:");
+    for (const auto& line : folded)
+        printLine(line.size() > 160 ? line.substr(0, 160) + "…" : line);
+    for (const auto& [sandbox, overflow] : overflows)
+        if (overflow > 0)
+            printLine(sandbox +
+                      " asked too much at once; denied unseen: " + text::count(overflow, "request") + '.');
     return exit_status::done;
 }
 
 Result<int> listGrants(bool json)
 {
     const Json grants = TRY(callDaemon("grant.list", {}));
-    std::vector<std::vector<std::string>> rows{{"ID", "VERDICT", "TARGET", "FOR", "IN"}};
+    std::vector<std::vector<std::string>> rows{{"ID", "VERDICT", "KIND", "TARGET", "FOR", "IN"}};
     for (const Json& grant : grants)
-        rows.push_back({grant["id"], grant["verdict"],
-                        grant.value("target", "") + (grant["private"] == true ? " (private)" : ""),
+        rows.push_back({grant["id"], grant["verdict"], grant["kind"],
+                        grant.value("target", "") + (grant["private"] == true ? " (private)" : "") +
+                            (grant["choice"].is_string() ? " (" + grant.value("choice", "") + ")" : ""),
                         grant["scope"], grant["sandbox"].is_null() ? grant["project"] : grant["sandbox"]});
     if (json)
         printJson(grants);
@@ -52,126 +63,83 @@ Result<int> listGrants(bool json)
     return exit_status::done;
 }
 
-Result<> answerRequest(client::Connection& daemon, const std::string& id, bool allow,
-                       const std::string& scope)
+struct RequestArguments {
+    std::string id;
+    std::vector<std::string> ids;
+    std::string scope;
+    std::string choice;
+    std::string note;
+    std::string sandbox;
+    bool confirm = false;
+    bool all = false;
+    bool json = false;
+};
+
+Result<int> answerEach(const RequestArguments& arguments, bool allow, const std::vector<std::string>& ids)
 {
-    const Json request =
-        TRY(daemon.call(allow ? "request.approve" : "request.deny", {{"id", id}, {"scope", scope}}));
-    printLine((allow ? "Allowed " : "Denied ") + targetOf(request) + " in " + request.value("sandbox", "") +
-              (scope == "once" ? " once."
-               : scope == "1h" ? " for 1 hour."
-                               : " for this " + scope + "."));
-    return {};
+    auto daemon = TRY(connectDaemon());
+    Json params = Json::object();
+    for (const auto& [key, value] :
+         {std::pair{"scope", arguments.scope}, {"choice", arguments.choice}, {"note", arguments.note}})
+        if (!value.empty())
+            params[key] = value;
+    if (arguments.confirm)
+        params["confirm"] = true;
+    for (const auto& id : ids) {
+        params["id"] = id;
+        TRY(answerRequest(daemon, allow, params));
+    }
+    return exit_status::done;
 }
 
-/// Asks about each request in turn, and moves on if it is answered elsewhere.
-class Watch {
-public:
-    explicit Watch(client::Connection& daemon) : m_daemon(daemon) {}
-
-    Result<> run()
-    {
-        m_requests = TRY(m_daemon.call("state.subscribe", {}))["requests"];
-        m_daemon.onNotification([this](const std::string& method, const Json& params) {
-            if (method == "state.requests")
-                m_requests = params["requests"];
-        });
-        say("watching for requests; Ctrl-C ends this");
-        for (bool going = true; going;) {
-            const auto next = std::ranges::find_if(
-                m_requests, [&](const Json& request) { return !m_skipped.contains(request["id"]); });
-            if (next == m_requests.end())
-                TRY(m_daemon.dispatch());
-            else
-                going = TRY(askAbout(Json(*next)));
-        }
-        return {};
+Result<int> denyRequests(const RequestArguments& arguments)
+{
+    const bool fits = arguments.all ? arguments.ids.empty() && arguments.scope.empty()
+                                    : !arguments.ids.empty() && arguments.sandbox.empty();
+    if (!fits) {
+        say("use `paddock deny ID [--for SCOPE]`, or `paddock deny --all [--sandbox NAME]`");
+        return exit_status::usage;
     }
-
-private:
-    bool isPending(const std::string& id) const
-    {
-        return std::ranges::any_of(m_requests, [&](const Json& request) { return request["id"] == id; });
-    }
-
-    /// False when the user is done.
-    Result<bool> askAbout(const Json& request)
-    {
-        static const std::map<std::string, std::string> scopes{
-            {"y", "once"}, {"yes", "once"}, {"a", "once"},   {"allow", "once"},
-            {"r", "run"},  {"h", "1h"},     {"p", "project"}};
-        const std::string id = request["id"];
-        printLine("");
-        printLine(describeRequest(request));
-        for (const Json& command : request["ancestry"])
-            printLine("    from " + command.get<std::string>().substr(0, 200));
-        // Keys typed before the question was there do not answer it.
-        ::tcflush(STDIN_FILENO, TCIFLUSH);
-        printRaw("Allow? [y] once, for this [r]un, an [h]our, this [p]roject; [n] deny, [s]kip, [q]uit: ");
-
-        std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {m_daemon.fd(), POLLIN, 0}}};
-        while (isPending(id) && watched[0].revents == 0)
-            if (m_daemon.hasMessage() ||
-                (::poll(watched.data(), watched.size(), -1) > 0 && watched[1].revents != 0))
-                TRY(m_daemon.dispatch());
-        if (!isPending(id)) {
-            printLine("answered elsewhere, or withdrawn");
-            return true;
-        }
-        const std::string word = ask("").value_or("q");
-        const bool deny = word == "n" || word == "no" || word == "d" || word == "deny";
-        if (deny || scopes.contains(word) || word == "s")
-            m_skipped.insert(id);
-        if (deny || scopes.contains(word))
-            if (const auto answered = answerRequest(m_daemon, id, !deny, deny ? "once" : scopes.at(word));
-                !answered)
-                say(answered.error().message());
-        return word != "q";
-    }
-
-    client::Connection& m_daemon;
-    Json m_requests;
-    std::set<std::string> m_skipped;
-};
+    if (!arguments.all)
+        return answerEach(arguments, false, arguments.ids);
+    const Json params{{"sandbox", protocol::textOrNull(arguments.sandbox)}, {"note", arguments.note}};
+    const Json result = TRY(callDaemon("request.deny_all", params));
+    printLine("Denied " + text::count(result["denied"], "request") + '.');
+    return exit_status::done;
+}
 
 } // namespace
 
-std::string describeRequest(const Json& request)
-{
-    const std::string process = request["process"];
-    return (process.empty() ? "A program" : process) + " in " + request.value("sandbox", "") +
-           " wants to connect to " + targetOf(request);
-}
-
 void addRequestCommands(Command top)
 {
-    struct Arguments {
-        std::string id;
-        std::string scope = "once";
-        bool json = false;
-    };
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<RequestArguments>();
+    const std::vector<std::string> scopes{"once", "run", "1h", "project"};
 
     top.command("pending", "List the requests that wait for your answer")
+        .flag("--all", arguments->all, "Show every request in full")
         .flag("--json", arguments->json, "Print JSON")
-        .action([arguments] { return listPending(arguments->json); });
+        .action([arguments] { return listPending(arguments->json, arguments->all); });
 
-    for (const bool allow : {true, false}) {
-        top.command(allow ? "approve" : "deny",
-                    allow ? "Allow a request; the connections that wait go on" : "Deny a request")
-            .option("id", "ID", arguments->id, "The request, from `paddock pending`")
-            .choice("--for", {"once", "run", "1h", "project"}, arguments->scope,
-                    "How long the answer stands (default once)")
-            .action([arguments, allow]() -> Result<int> {
-                auto daemon = TRY(connectDaemon());
-                TRY(answerRequest(daemon, arguments->id, allow, arguments->scope));
-                return exit_status::done;
-            });
-    }
+    top.command("approve", "Allow a request; what waits for it goes on")
+        .option("id", "ID", arguments->id, "The request, from `paddock pending`")
+        .choice("--for", scopes, arguments->scope,
+                "How long the answer stands (default: the shortest that it can)")
+        .option("--as", "CHOICE", arguments->choice, "How to allow it, where the request has choices")
+        .option("--note", "TEXT", arguments->note, "Say something to the agent")
+        .flag("--confirm", arguments->confirm, "Give the second confirmation that a dangerous request needs")
+        .action([arguments] { return answerEach(*arguments, true, {arguments->id}); });
+
+    top.command("deny", "Deny a request")
+        .option("id", "ID", arguments->ids, "The requests, from `paddock pending`")
+        .choice("--for", scopes, arguments->scope, "How long the answer stands (default once)")
+        .option("--note", "TEXT", arguments->note, "Tell the agent why, or what to do instead")
+        .flag("--all", arguments->all, "Deny every request, once")
+        .option("--sandbox", "NAME", arguments->sandbox, "With --all: only those of this sandbox")
+        .action([arguments] { return denyRequests(*arguments); });
 
     top.command("watch", "Answer requests as they come").action([]() -> Result<int> {
         auto daemon = TRY(connectDaemon());
-        TRY(Watch(daemon).run());
+        TRY(watchRequests(daemon));
         return exit_status::done;
     });
 
@@ -179,7 +147,7 @@ void addRequestCommands(Command top)
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return listGrants(arguments->json); });
 
-    top.command("revoke", "Take an answer back, and close the connections that it allowed")
+    top.command("revoke", "Take an answer back, with what it allowed")
         .option("id", "ID", arguments->id, "The grant, from `paddock grants`")
         .action([arguments]() -> Result<int> {
             TRY(callDaemon("grant.revoke", {{"id", arguments->id}}));

@@ -45,14 +45,20 @@ void GrantRow::showTerms()
     QStringList terms;
     if (grant["verdict"] == "deny")
         terms << tr("denied");
+    if (grant["kind"] != "host")
+        terms << (grant["kind"] == "run" ? tr("host command") : shown(grant["kind"]));
+    if (grant["choice"].isString())
+        terms << shown(grant["choice"]);
     if (grant["private"].toBool())
         terms << tr("private address");
     if (const auto expires = timeOf(grant["expires"]))
         terms << tr("%1 left").arg(shownDuration(expires - text::nowMs()));
     else if (grant["scope"] == "project")
         terms << tr("always in this project");
+    else if (grant["scope"] == "once")
+        terms << (grant["kind"] == "host" ? tr("the next connection") : tr("the next try"));
     else
-        terms << (grant["scope"] == "once" ? tr("the next connection") : tr("this run"));
+        terms << tr("this run");
     m_terms->setText(terms.join(", "));
     m_terms->setInk(grant["verdict"] == "deny" ? theme::Color::Bad : theme::Color::Muted);
 }

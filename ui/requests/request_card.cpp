@@ -2,15 +2,18 @@
 
 #include "core/text/words.h"
 #include "ui/common/api.h"
-#include "ui/common/notice.h"
+#include "ui/common/dialog.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/requests/guarded_button.h"
+#include "ui/requests/quiet_button.h"
+#include "ui/requests/request_facts.h"
 
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QComboBox>
+#include <QLineEdit>
 #include <QMenu>
-#include <QPainter>
 #include <QTimer>
 
 namespace paddock::ui {
@@ -25,45 +28,15 @@ QString clipped(const QString& text, qsizetype longest)
     return text.size() > longest ? text.left(longest) + u'…' : text;
 }
 
-/// Small muted text that can be clicked, with an arrow if it folds something.
-class QuietButton : public QPushButton {
-public:
-    explicit QuietButton(const QString& text = {}) : QPushButton(text)
-    {
-        setFocusPolicy(Qt::TabFocus);
-        setCursor(Qt::PointingHandCursor);
-    }
-
-    QSize sizeHint() const override
-    {
-        return {fontMetrics().horizontalAdvance(text()) + symbolWidth(), symbolWidth() + 2};
-    }
-    QSize minimumSizeHint() const override { return {symbolWidth(), sizeHint().height()}; }
-
-protected:
-    void paintEvent(QPaintEvent*) override
-    {
-        QPainter painter(this);
-        const auto ink = underMouse() || hasFocus() ? Color::Text : Color::Muted;
-        const int lead = isCheckable() ? symbolWidth() - 2 : 0;
-        if (isCheckable())
-            drawSymbol(painter, {0, 0, lead / 2 + 1, height()}, isChecked() ? Symbol::Down : Symbol::Right,
-                       theme::color(ink));
-        drawText(painter, rect().adjusted(lead, 0, 0, 0), text(), Font::Body, ink);
-        if (hasFocus())
-            painter.fillRect(0, height() - 1, width(), 1, theme::color(Color::Accent));
-    }
-};
-
 } // namespace
 
-RequestCard::RequestCard(Api& api, QWidget* parent)
-    : Box(Color::Surface, Color::WaitingBorder, parent), m_api(api), m_sandbox(new QuietButton),
-      m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge), m_sentence(new Paragraph),
-      m_risk(new Paragraph({}, Font::Body, Color::Muted)),
-      m_reason(new Paragraph({}, Font::Body, Color::Muted)),
+RequestCard::RequestCard(Api& api, const QJsonObject& request, OnFailure onFailure, QWidget* parent)
+    : Box(Color::Surface, Color::WaitingBorder, parent), m_api(api), m_request(request),
+      m_sandbox(new QuietButton), m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge),
+      m_sentence(new Paragraph), m_risk(new Paragraph({}, Font::Body, Color::Muted)),
+      m_reason(new Paragraph({}, Font::Body, Color::Muted)), m_choice(new QComboBox), m_note(new QLineEdit),
       m_details(new Paragraph({}, Font::Small, Color::Muted)),
-      m_rule(new Paragraph({}, Font::Small, Color::Muted)), m_error(new Notice),
+      m_rule(new Paragraph({}, Font::Small, Color::Muted)), m_onFailure(std::move(onFailure)),
       m_deny(new GuardedButton(tr("Deny"))), m_allow(new GuardedButton(tr("Allow")))
 {
     auto* top = new QHBoxLayout;
@@ -72,6 +45,12 @@ RequestCard::RequestCard(Api& api, QWidget* parent)
     top->addWidget(m_countdown);
     auto* unfold = new QuietButton(tr("Details"));
     unfold->setCheckable(true);
+    auto* addNote = new QuietButton(tr("Note to the agent"));
+    addNote->setCheckable(true);
+    auto* folds = new QHBoxLayout;
+    folds->addWidget(unfold);
+    folds->addStretch();
+    folds->addWidget(addNote);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(makeScopeButton());
     buttons->addStretch();
@@ -81,25 +60,47 @@ RequestCard::RequestCard(Api& api, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(3), theme::space(3), theme::space(3), theme::space(3));
     layout->addLayout(top);
-    for (auto* part : std::initializer_list<QWidget*>{m_private, m_sentence, m_risk, m_reason})
+    for (auto* part :
+         std::initializer_list<QWidget*>{m_private, m_sentence, makeRequestFacts(request), m_risk, m_reason})
+        if (part)
+            layout->addWidget(part);
+    layout->addLayout(folds);
+    for (auto* part : std::initializer_list<QWidget*>{m_details, m_note, m_choice})
         layout->addWidget(part);
-    layout->addWidget(unfold, 0, Qt::AlignLeft);
-    layout->addWidget(m_details);
-    layout->addWidget(m_error);
     layout->addLayout(buttons);
     layout->addWidget(m_rule);
     m_details->hide();
-    m_rule->hide();
+    m_rule->setVisible(!m_rule->text().isEmpty());
+    prepareFields();
     m_private->set(tr("private address"), Color::Bad, Color::BadFill, Symbol::Warning);
 
     connect(unfold, &QPushButton::toggled, m_details, &QWidget::setVisible);
+    connect(addNote, &QPushButton::toggled, this, [this](bool open) {
+        m_note->setVisible(open);
+        if (open)
+            m_note->setFocus();
+    });
     connect(m_sandbox, &QPushButton::clicked, this,
             [this] { emit sandboxWanted(m_request.value("sandbox").toString()); });
-    connect(m_deny, &QPushButton::clicked, this, [this] { answer("request.deny"); });
-    connect(m_allow, &QPushButton::clicked, this, [this] { answer("request.approve"); });
+    connect(m_deny, &QPushButton::clicked, this, [this] { answer(false); });
+    connect(m_allow, &QPushButton::clicked, this,
+            [this] { m_request.value("confirmation").isString() ? confirm() : answer(true); });
     auto* clock = new QTimer(this);
     connect(clock, &QTimer::timeout, this, &RequestCard::showCountdown);
     clock->start(std::chrono::seconds(1));
+}
+
+void RequestCard::prepareFields()
+{
+    m_note->setAccessibleName(tr("Note to the agent"));
+    m_note->setPlaceholderText(tr("Why not, or what to do instead"));
+    m_note->setMaxLength(300);
+    m_note->hide();
+    m_choice->setAccessibleName(tr("How to allow it"));
+    m_choice->setFocusPolicy(Qt::StrongFocus);
+    for (const auto choice : m_request.value("choices").toArray())
+        m_choice->addItem(shown(choice.toObject().value("label")), choice.toObject().value("id").toString());
+    m_choice->setVisible(m_choice->count() > 1);
 }
 
 QPushButton* RequestCard::makeScopeButton()
@@ -122,7 +123,10 @@ QPushButton* RequestCard::makeScopeButton()
     auto* group = new QActionGroup(menu);
     button->setFocusPolicy(Qt::TabFocus);
     button->setMenu(menu);
+    const auto offered = m_request.value("scopes").toArray();
     for (const auto& scope : scopes) {
+        if (!offered.isEmpty() && !offered.contains(scope.id))
+            continue;
         auto* action = group->addAction(menu->addAction(scope.choice));
         action->setCheckable(true);
         connect(action, &QAction::toggled, this, [this, button, scope](bool chosen) {
@@ -132,17 +136,21 @@ QPushButton* RequestCard::makeScopeButton()
             button->setText(scope.brief);
             button->setAccessibleName(tr("Scope: %1").arg(scope.choice));
             m_rule->setText(scope.effect);
-            m_rule->setVisible(!scope.effect.isEmpty());
         });
     }
     group->actions().constFirst()->setChecked(true);
+    connect(group, &QActionGroup::triggered, this, [this] {
+        m_scopeChosen = true;
+        m_rule->setVisible(!m_rule->text().isEmpty());
+    });
+    button->setEnabled(group->actions().size() > 1);
     return button;
 }
 
 void RequestCard::setRequest(const QJsonObject& request, const QString& agent)
 {
     m_request = request;
-    const auto target = shown(request["target"]);
+    const auto target = clipped(shown(request["target"]), 200);
     const bool isPrivate = request["private"].toBool();
     const bool waits = request["waiting"].toInt() > 0;
 
@@ -151,8 +159,9 @@ void RequestCard::setRequest(const QJsonObject& request, const QString& agent)
     m_sandbox->setAccessibleName(tr("Show the sandbox %1").arg(m_sandbox->text()));
     m_allow->setAccessibleName(tr("Allow %1").arg(target));
     m_deny->setAccessibleName(tr("Deny %1").arg(target));
+    m_allow->setText(request["confirmation"].isString() ? tr("Allow…") : tr("Allow"));
     m_private->setVisible(isPrivate);
-    if (isPrivate) {
+    if (isPrivate || request["confirmation"].isString() || request["kind"] == "run") {
         setColors(Color::Surface, Color::Bad);
         theme::makeDestructive(m_allow);
     } else {
@@ -168,28 +177,30 @@ void RequestCard::describe(const QString& agent)
     const auto& request = std::as_const(m_request);
     const auto program = clipped(shown(request["process"]), 60);
     const bool waits = request["waiting"].toInt() > 0;
-    const bool direct = program.isEmpty() || program == agent;
-    const auto wants =
-        direct ? tr("%1 wants to connect to %3") : tr("%1, through %2, wants to connect to %3");
-    const auto wanted =
-        direct ? tr("%1 wanted to connect to %3") : tr("%1, through %2, wanted to connect to %3");
-    m_sentence->compose(waits ? wants : wanted, {{clipped(agent, 60), Font::Strong},
-                                                 {program, Font::Mono},
-                                                 {shown(request["target"]), Font::Strong}});
+    const bool direct = program.isEmpty() || program == agent || program == "paddock-ask";
+    const bool isHost = request["kind"] == "host";
+    const bool isCommand = request["kind"] == "run" || request["kind"] == "command";
+    const auto wants = direct ? tr("%1 wants to %4 %3") : tr("%1, through %2, wants to %4 %3");
+    const auto wanted = direct ? tr("%1 wanted to %4 %3") : tr("%1, through %2, wanted to %4 %3");
+    m_sentence->compose(waits ? wants : wanted,
+                        {{clipped(agent, 60), Font::Strong},
+                         {program, Font::Mono},
+                         {shown(request["target"]), isCommand ? Font::Mono : Font::Strong},
+                         {isHost ? tr("connect to") : shown(request["verb"]), Font::Body}});
 
     QStringList risks;
-    if (request["private"].toBool())
+    if (isHost && request["private"].toBool())
         risks << tr("That is %1, on this computer or your own network, where services often trust whoever "
                     "connects.")
                      .arg(shown(request["address"]));
-    else if (waits)
-        risks << tr("It could send this host anything in the sandbox.");
+    else
+        risks << shown(request["risk"]);
     if (!waits)
         risks << tr("It did not get through. Allow lets its next try go on.");
     m_risk->setText(risks.join(' '));
 
     const auto reason = shown(request["reason"]);
-    m_reason->setText(tr("It says: “%1”").arg(clipped(reason, 300)));
+    m_reason->setText(tr("In the agent’s own words: “%1”").arg(clipped(reason, 300)));
     m_reason->setVisible(!reason.isEmpty());
 
     QStringList ancestry;
@@ -197,10 +208,13 @@ void RequestCard::describe(const QString& agent)
         ancestry << clipped(command.isArray() ? shownCommand(command) : shown(command), 300);
     auto details = ancestry.isEmpty() ? tr("The program had already ended.")
                                       : tr("The program, then what started it:") + "\n%1";
-    if (request["waiting"].toInt() > 1)
-        details += '\n' + tr("%2 connections are waiting.");
+    if (request["times"].toInt() > 1)
+        details += '\n' + tr("It was asked %2 times.");
+    if (reason.size() > 300)
+        details += '\n' + tr("All of the agent’s words: “%3”");
     m_details->compose(details, {{ancestry.join("\n↑ "), Font::Mono},
-                                 {QString::number(request["waiting"].toInt()), Font::Small}});
+                                 {QString::number(request["times"].toInt()), Font::Small},
+                                 {reason, Font::Small}});
 }
 
 void RequestCard::showCountdown()
@@ -212,13 +226,43 @@ void RequestCard::showCountdown()
                              : tr("no longer waiting"));
 }
 
-void RequestCard::answer(const QString& method)
+QJsonObject RequestCard::replyFor(bool allow) const
 {
-    m_error->hide();
-    m_api.call(method, {{"id", m_request.value("id")}, {"scope", m_scope}}, this,
-               [this](const Api::Reply& reply) {
+    QJsonObject reply{{"id", m_request.value("id")}};
+    // A no stands only for as long as the user chose, whatever the shortest yes is.
+    if (allow || m_scopeChosen)
+        reply["scope"] = m_scope;
+    if (allow && m_choice->count() > 0)
+        reply["choice"] = m_choice->currentData().toString();
+    if (m_note->isVisible())
+        reply["note"] = m_note->text();
+    return reply;
+}
+
+void RequestCard::confirm()
+{
+    auto* dialog = new Dialog(tr("Allow this all the same?"), tr("Allow all the same"), this);
+    dialog->body().addWidget(new Paragraph(clipped(shown(m_request.value("target")), 500), Font::Mono));
+    dialog->body().addWidget(new Paragraph(shown(m_request.value("confirmation"))));
+    theme::makeDestructive(&dialog->actionButton());
+    dialog->makeCancelTheDefault();
+    connect(dialog, &Dialog::submitted, this, [this, dialog] {
+        dialog->close();
+        answer(true, true);
+    });
+    dialog->open();
+}
+
+void RequestCard::answer(bool allow, bool confirmed)
+{
+    auto params = replyFor(allow);
+    if (confirmed)
+        params["confirm"] = true;
+    // The card may have gone by the time that a grant fails.
+    m_api.call(allow ? "request.approve" : "request.deny", params, parentWidget(),
+               [onFailure = m_onFailure](const Api::Reply& reply) {
                    if (!reply)
-                       m_error->complain(sentence(reply.error()));
+                       onFailure(sentence(reply.error()));
                });
     m_allow->guard();
     m_deny->guard();

@@ -3,7 +3,10 @@
 #include "ui/common/pieces.h"
 
 #include <QJsonObject>
+#include <functional>
 
+class QComboBox;
+class QLineEdit;
 class QPushButton;
 
 namespace paddock::ui {
@@ -11,14 +14,16 @@ namespace paddock::ui {
 class Api;
 class GuardedButton;
 class Label;
-class Notice;
 class Paragraph;
 
-/// One request, with the means to answer it.
+/// One request of any kind, with the means to answer it.
 class RequestCard : public Box {
     Q_OBJECT
 public:
-    explicit RequestCard(Api& api, QWidget* parent = nullptr);
+    /// Gets a sentence when an answer fails, perhaps after the card has gone, but not after its parent has.
+    using OnFailure = std::function<void(const QString&)>;
+
+    RequestCard(Api& api, const QJsonObject& request, OnFailure onFailure, QWidget* parent = nullptr);
 
     /// `agent` is what to call the sandbox's main command, already safe to show.
     void setRequest(const QJsonObject& request, const QString& agent);
@@ -27,23 +32,29 @@ signals:
     void sandboxWanted(const QString& name);
 
 private:
+    void prepareFields();
     QPushButton* makeScopeButton();
     void describe(const QString& agent);
     void showCountdown();
-    void answer(const QString& method);
+    QJsonObject replyFor(bool allow) const;
+    void confirm();
+    void answer(bool allow, bool confirmed = false);
 
     Api& m_api;
     QJsonObject m_request;
     QString m_scope = "once";
+    bool m_scopeChosen = false;
     QPushButton* m_sandbox;
     Label* m_countdown;
     Badge* m_private;
     Paragraph* m_sentence;
     Paragraph* m_risk;
     Paragraph* m_reason;
+    QComboBox* m_choice;
+    QLineEdit* m_note;
     Paragraph* m_details;
     Paragraph* m_rule;
-    Notice* m_error;
+    OnFailure m_onFailure;
     GuardedButton* m_deny;
     GuardedButton* m_allow;
 };

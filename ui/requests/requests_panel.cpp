@@ -1,13 +1,17 @@
 #include "ui/requests/requests_panel.h"
 
+#include "ui/common/api.h"
 #include "ui/common/label.h"
+#include "ui/common/notice.h"
 #include "ui/common/scroll_column.h"
 #include "ui/common/wording.h"
+#include "ui/requests/flood_row.h"
 #include "ui/requests/grant_row.h"
 #include "ui/requests/request_card.h"
 
 #include <QAbstractButton>
 #include <QBoxLayout>
+#include <QPushButton>
 
 namespace paddock::ui {
 namespace {
@@ -30,7 +34,7 @@ QVBoxLayout* column(QWidget* owner, int spacing)
 RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     : Box(theme::Color::Panel, {}, parent), m_api(api), m_state(state), m_requestSection(new QWidget),
       m_grantSection(new QWidget), m_heading(new Label({}, theme::Font::Caption, theme::Color::Muted)),
-      m_count(new Badge), m_more(new Label({}, theme::Font::Small, theme::Color::Muted)),
+      m_count(new Badge), m_failure(new Notice), m_floodList(column(nullptr, theme::space(2))),
       m_cardList(column(nullptr, theme::space(3))), m_grantList(column(m_grantSection, theme::space(2)))
 {
     setAccessibleName(tr("Requests"));
@@ -43,13 +47,14 @@ RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     m_heading->setMinimumHeight(badgeSize("0").height());
     auto* requests = column(m_requestSection, theme::space(2));
     requests->addLayout(title);
+    requests->addLayout(m_floodList);
     requests->addLayout(m_cardList);
-    requests->addWidget(m_more);
 
     auto* scroll = new ScrollColumn;
     scroll->setFocusPolicy(Qt::NoFocus);
     scroll->rows().setSpacing(theme::space(6));
     scroll->rows().setContentsMargins(theme::space(3), theme::space(4), theme::space(3), theme::space(4));
+    scroll->rows().addWidget(m_failure);
     scroll->rows().addWidget(m_requestSection);
     scroll->rows().addWidget(m_grantSection);
     auto* layout = new QHBoxLayout(this);
@@ -58,6 +63,7 @@ RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     layout->addWidget(makeRule(Qt::Vertical));
     layout->addWidget(scroll);
 
+    connect(m_failure->addDismissButton(), &QPushButton::clicked, this, &RequestsPanel::fold);
     connect(&state, &State::requestsChanged, this, &RequestsPanel::showRequests);
     connect(&state, &State::grantsChanged, this, &RequestsPanel::showGrants);
     hide();
@@ -73,7 +79,7 @@ bool RequestsPanel::enter()
 {
     if (isHidden())
         return false;
-    auto* first = m_cards.empty() ? m_grantSection : m_cardList->itemAt(0)->widget();
+    auto* first = m_cards.empty() ? this : m_cardList->itemAt(0)->widget();
     for (auto* button : first->findChildren<QAbstractButton*>())
         if (button->isVisible()) {
             button->setFocus(Qt::ShortcutFocusReason);
@@ -86,17 +92,24 @@ State::List RequestsPanel::requestsToShow() const
 {
     auto requests = m_state.requests();
     std::ranges::stable_partition(requests, holdsSomething);
-    return requests.mid(0, mostCards);
+    std::map<QString, int> room = m_moreCards;
+    State::List unfolded;
+    for (const auto& request : std::as_const(requests))
+        if (cardsPerSandbox + room[request["sandbox"].toString()]-- > 0)
+            unfolded << request;
+    return unfolded;
 }
 
 void RequestsPanel::showRequests()
 {
     // A card lives as long as its request, so that a chosen scope and unfolded details stay.
     std::map<QString, RequestCard*> cards;
-    for (const auto& request : requestsToShow()) {
+    const auto unfolded = requestsToShow();
+    const auto onFailure = [this](const QString& message) { showFailure(message); };
+    for (const auto& request : unfolded) {
         const auto id = request["id"].toVariant().toString();
         const auto known = m_cards.extract(id);
-        auto* card = known ? known.mapped() : new RequestCard(m_api);
+        auto* card = known ? known.mapped() : new RequestCard(m_api, request, onFailure);
         if (!known)
             connect(card, &RequestCard::sandboxWanted, this, &RequestsPanel::sandboxWanted);
         const auto agent = shown(m_state.sandbox(request["sandbox"].toString()).value("title"));
@@ -114,13 +127,64 @@ void RequestsPanel::showRequests()
     }
 
     const auto waiting = std::ranges::count_if(m_state.requests(), holdsSomething);
-    const auto unseen = m_state.requests().size() - std::ssize(m_cards);
     m_heading->setText(waiting > 0 ? tr("Waiting for you") : tr("Not answered"));
     m_count->set(QString::number(waiting), theme::Color::Waiting, theme::Color::WaitingFill);
     m_count->setVisible(waiting > 0);
-    m_more->setText(
-        counted(unseen, tr("1 more follows as you answer these"), tr("%1 more follow as you answer these")));
-    m_more->setVisible(unseen > 0);
+    showFloods(unfolded);
+    fold();
+}
+
+void RequestsPanel::showFloods(const State::List& unfolded)
+{
+    struct Tally {
+        int all = 0;
+        int cards = 0;
+        int overflow = 0;
+    };
+    std::map<QString, Tally> tallies;
+    for (const auto& request : m_state.requests()) {
+        Tally& tally = tallies[request["sandbox"].toString()];
+        ++tally.all;
+        tally.overflow = request["overflow"].toInt();
+    }
+    for (const auto& request : unfolded)
+        ++tallies[request["sandbox"].toString()].cards;
+
+    std::map<QString, FloodRow*> floods;
+    for (const auto& [sandbox, tally] : tallies) {
+        if (tally.all <= cardsPerSandbox)
+            continue;
+        const auto known = m_floods.extract(sandbox);
+        floods[sandbox] = known ? known.mapped() : makeFloodRow(sandbox);
+        floods[sandbox]->setCounts(tally.all - tally.cards, tally.overflow);
+    }
+    for (const auto& [sandbox, over] : std::exchange(m_floods, floods)) {
+        m_moreCards.erase(sandbox);
+        over->hide();
+        over->deleteLater();
+    }
+}
+
+FloodRow* RequestsPanel::makeFloodRow(const QString& sandbox)
+{
+    auto* row = new FloodRow(shown(sandbox));
+    m_floodList->addWidget(row);
+    connect(row, &FloodRow::moreWanted, this, [this, sandbox] {
+        m_moreCards[sandbox] += 2 * cardsPerSandbox;
+        showRequests();
+    });
+    connect(row, &FloodRow::denialWanted, this, [this, sandbox] {
+        m_api.call("request.deny_all", {{"sandbox", sandbox}}, this, [this](const Api::Reply& reply) {
+            if (!reply)
+                showFailure(sentence(reply.error()));
+        });
+    });
+    return row;
+}
+
+void RequestsPanel::showFailure(const QString& message)
+{
+    m_failure->complain(message);
     fold();
 }
 
@@ -151,7 +215,7 @@ void RequestsPanel::fold()
 {
     m_requestSection->setVisible(!m_cards.empty());
     m_grantSection->setVisible(!m_grants.isEmpty());
-    const bool empty = m_cards.empty() && m_grants.isEmpty();
+    const bool empty = m_cards.empty() && m_grants.isEmpty() && m_failure->isHidden();
     if (empty == isHidden())
         return;
     emit foldedChanged(empty);

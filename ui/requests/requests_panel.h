@@ -9,7 +9,9 @@ class QVBoxLayout;
 
 namespace paddock::ui {
 
+class FloodRow;
 class Label;
+class Notice;
 class RequestCard;
 
 /// The right edge of the window: the requests of every sandbox, then the grants of the one that is shown.
@@ -17,8 +19,9 @@ class RequestCard;
 class RequestsPanel : public Box {
     Q_OBJECT
 public:
-    /// More cards than this wait their turn, so that a flood of requests cannot stall the window.
-    static constexpr int mostCards = 20;
+    /// Further requests of one sandbox are folded, so that a flood neither stalls the window nor hides
+    /// others.
+    static constexpr int cardsPerSandbox = 5;
 
     RequestsPanel(Api& api, const State& state, QWidget* parent = nullptr);
 
@@ -34,6 +37,9 @@ signals:
 private:
     State::List requestsToShow() const;
     void showRequests();
+    void showFloods(const State::List& unfolded);
+    FloodRow* makeFloodRow(const QString& sandbox);
+    void showFailure(const QString& message);
     void showGrants();
     void fold();
 
@@ -42,11 +48,14 @@ private:
     QJsonObject m_subject;
     State::List m_grants;
     std::map<QString, RequestCard*> m_cards;
+    std::map<QString, FloodRow*> m_floods; ///< By sandbox.
+    std::map<QString, int> m_moreCards;    ///< That the user has unfolded, by sandbox.
     QWidget* m_requestSection;
     QWidget* m_grantSection;
     Label* m_heading;
     Badge* m_count;
-    Label* m_more;
+    Notice* m_failure;
+    QVBoxLayout* m_floodList;
     QVBoxLayout* m_cardList;
     QVBoxLayout* m_grantList;
 };

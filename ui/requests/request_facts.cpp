@@ -1,0 +1,62 @@
+#include "ui/requests/request_facts.h"
+
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QCoreApplication>
+#include <QJsonArray>
+#include <QPlainTextEdit>
+
+namespace paddock::ui {
+namespace {
+
+constexpr qsizetype mostLinesInView = 7;
+
+QWidget* makeTextBlock(const QString& label, const QString& wire)
+{
+    QStringList lines;
+    for (const auto& line : wire.split('\n'))
+        lines << shown(line);
+    auto* view = new QPlainTextEdit;
+    view->setAccessibleName(label);
+    view->setFont(theme::font(theme::Font::Mono));
+    view->setPlainText(lines.join('\n'));
+    view->setReadOnly(true);
+    view->setTabChangesFocus(true);
+    view->setWordWrapMode(QTextOption::WrapAnywhere);
+    const auto rows = std::min(lines.size() + wire.size() / 30, mostLinesInView);
+    view->setFixedHeight(static_cast<int>(rows + 1) * view->fontMetrics().lineSpacing());
+    return view;
+}
+
+} // namespace
+
+QWidget* makeRequestFacts(const QJsonObject& request)
+{
+    const auto details = request["details"].toArray();
+    const auto block = request["text"].toString();
+    if (details.isEmpty() && block.isEmpty())
+        return nullptr;
+    auto* facts = new QWidget;
+    auto* layout = new QVBoxLayout(facts);
+    layout->setContentsMargins({});
+    layout->setSpacing(theme::space(1));
+    for (const auto entry : details) {
+        const auto detail = entry.toObject();
+        auto* row = new Paragraph;
+        row->compose(
+            QCoreApplication::translate("RequestFacts", "%1: %2"),
+            {{shown(detail["label"]), theme::Font::Small}, {shown(detail["value"]), theme::Font::Mono}});
+        layout->addWidget(row);
+    }
+    if (block.isEmpty())
+        return facts;
+    const auto label = request["text_label"].isString() ? shown(request["text_label"])
+                                                        : QCoreApplication::translate("RequestFacts", "Text");
+    layout->addWidget(new Paragraph(label, theme::Font::Small));
+    layout->addWidget(makeTextBlock(label, block));
+    return facts;
+}
+
+} // namespace paddock::ui
