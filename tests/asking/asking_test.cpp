@@ -34,7 +34,8 @@ TEST_F(Asking, AHostIsGrantedBeforeItIsUsed)
 
 TEST_F(Asking, WhatARuleDecidesRaisesNoPrompt)
 {
-    project.write("paddock.toml", "version = 1\n[network]\nallow = ['docs.example.test']\ndeny = ['api.example.test']\n");
+    project.write("paddock.toml",
+                  "version = 1\n[network]\nallow = ['docs.example.test']\ndeny = ['api.example.test']\n");
     succeed({"trust"});
     startBox();
     EXPECT_EQ(ask({"host", "docs.example.test", "--reason=x"}).finish().status, 0);
@@ -54,15 +55,17 @@ TEST_F(Asking, ADenialsNoteReachesTheAgent)
     EXPECT_EQ(ask({"denied"}).finish().out, "Nothing has been denied.\n");
     Running asking = ask({"host", "api.example.test", "--reason", "x"});
     succeed({"deny", awaitRequest()["id"], "--note", "use the mirror", "--for", "run"});
-    for (const Outcome& outcome : {asking.finish(), ask({"host", "api.example.test", "--reason", "y"}).finish()}) {
+    for (const Outcome& outcome :
+         {asking.finish(), ask({"host", "api.example.test", "--reason", "y"}).finish()}) {
         EXPECT_EQ(outcome.status, 1);
         EXPECT_THAT(outcome.err, HasSubstr("use the mirror"));
     }
     Running curl = script("curl -s docs.example.test");
     succeed({"deny", awaitRequest()["id"], "--note", "read docs/ instead"});
     EXPECT_NE(curl.finish().status, 0);
-    EXPECT_THAT(ask({"denied"}).finish().out,
-                HasSubstr("host docs.example.test:80: denied by you, once, with the note: read docs/ instead"));
+    EXPECT_THAT(
+        ask({"denied"}).finish().out,
+        HasSubstr("host docs.example.test:80: denied by you, once, with the note: read docs/ instead"));
 }
 
 TEST_F(Asking, DuplicatesMergeAndCannotChangeWhatIsShown)
@@ -146,22 +149,28 @@ TEST_F(Asking, MalformedMessagesEndOnlyTheirOwnConnection)
             my $socket = IO::Socket::UNIX->new("/run/paddock/ask.sock") or die;
             print $socket $bytes;
             print read($socket, my $reply, 100) ? "answered\n" : "closed\n";
-        }')").finish();
+        }')")
+                                .finish();
     EXPECT_EQ(outcome.out, "closed\nclosed\nclosed\nanswered\n") << outcome;
 }
 
 TEST_F(Asking, AReportIsSilentAndNeverFails)
 {
     startBox();
-    EXPECT_EQ(script("set -o pipefail; head -c 300000 /dev/zero | paddock-ask report x 2>&1 && paddock-ask report 2>&1 "
-                     "&& echo fine").finish().out, "fine\n");
+    EXPECT_EQ(script("set -o pipefail; head -c 300000 /dev/zero | paddock-ask report x 2>&1 && paddock-ask "
+                     "report 2>&1 "
+                     "&& echo fine")
+                  .finish()
+                  .out,
+              "fine\n");
 }
 
 TEST_F(Asking, AFloodIsCappedFoldedAndDeniedAtOnce)
 {
     startBox();
     Running flood = script("for n in 1 2 3 4; do paddock-ask host h$n-{1..15}.test --reason x & done; wait");
-    const Json requests = pendingWhen([](const Json& all) { return !all.empty() && all[0]["overflow"] == 10; });
+    const Json requests =
+        pendingWhen([](const Json& all) { return !all.empty() && all[0]["overflow"] == 10; });
     EXPECT_EQ(requests.size(), 50U);
     const std::string listed = succeed({"pending"});
     EXPECT_THAT(listed, HasSubstr("In short"));
@@ -192,6 +201,33 @@ TEST_F(Asking, ALimitIsRaisedLiveAndTakenBack)
     EXPECT_EQ(memory(), 256);
 }
 
+TEST_F(Asking, ADangerousYesNeedsASecondConfirmation)
+{
+    environment["DEPLOY_TOKEN"] = "made-up-token-0123456789";
+    startBox();
+    const Words words{"secret", "DEPLOY_TOKEN", "api.example.test", "--reason", "x"};
+    Running asking = ask(words);
+    const Json request = awaitRequest();
+    const Outcome unconfirmed = paddock({"approve", request["id"]});
+    EXPECT_EQ(unconfirmed.status, 1);
+    EXPECT_THAT(unconfirmed.err, HasSubstr("--confirm"));
+    EXPECT_THAT(paddock({"approve", request["id"], "--confirm", "--for", "once"}).err,
+                HasSubstr("use run or"));
+    EXPECT_THAT(paddock({"approve", request["id"], "--confirm", "--as", "x"}).err, HasSubstr("no choice"));
+
+    Running watch = start({"watch"}, Running::Streams::Terminal);
+    for (const char* second : {"y\n", "confirm\n"}) {
+        watch.await("[q]uit: ");
+        EXPECT_EQ(json({"grants", "--json"}), Json::array());
+        watch.type("y\n");
+        watch.await("to allow it all the same: ");
+        watch.type(second);
+    }
+    EXPECT_EQ(asking.finish().status, 0);
+    succeed({"revoke", request["id"]});
+    EXPECT_EQ(granted(words, {"--confirm"}).status, 0);
+}
+
 TEST_F(Asking, HostileWordsStayTextInPendingWatchAndNotices)
 {
     startBox();
@@ -202,7 +238,8 @@ TEST_F(Asking, HostileWordsStayTextInPendingWatchAndNotices)
     EXPECT_EQ(awaitRequest()["reason"], hostile);
     const std::string listed = succeed({"pending"});
     EXPECT_THAT(listed, HasSubstr("In the agent's own words: “" + spelled));
-    for (const char* part : {"wants to run outside the sandbox:", "Risk: ", "Folder: ", spelled.c_str(), "[y] once; [n]"})
+    for (const char* part :
+         {"wants to run outside the sandbox:", "Risk: ", "Folder: ", spelled.c_str(), "[y] once; [n]"})
         watch.await(part);
     watch.type("n not like that\n");
     const Outcome outcome = asking.finish();

@@ -49,7 +49,8 @@ protected:
     /// Waits until there is one request, with so many askers waiting for it.
     Json oneWith(int waiting) const
     {
-        return pendingWhen([&](const Json& all) { return all.size() == 1 && all[0]["waiting"] == waiting; })[0];
+        return pendingWhen(
+            [&](const Json& all) { return all.size() == 1 && all[0]["waiting"] == waiting; })[0];
     }
 };
 

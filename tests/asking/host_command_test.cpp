@@ -15,7 +15,8 @@ protected:
 
 TEST_F(HostCommand, RunsOnceOutsideExactlyAsShown)
 {
-    const auto program = tool(R"(printf '[%s]' "$@" "$PWD" "$COLOUR"; echo ran >>log; echo oops >&2; exit 7)");
+    const auto program =
+        tool(R"(printf '[%s]' "$@" "$PWD" "$COLOUR"; echo ran >>log; echo oops >&2; exit 7)");
     project.write("sub/file", "");
     environment["COLOUR"] = "teal";
     startBox();

@@ -16,8 +16,8 @@ protected:
     mcp::Tool slowTool()
     {
         return {"slow", "Waits", R"({"type": "object", "required": ["words"],
-                    "properties": {"words": {"type": "array", "items": {"type": "string"}}}})", false,
-                [this](const Json&, const mcp::Respond& respond) {
+                    "properties": {"words": {"type": "array", "items": {"type": "string"}}}})",
+                false, [this](const Json&, const mcp::Respond& respond) {
                     answers.push_back(respond);
                     return [this] { ++cancelled; };
                 }};
@@ -39,27 +39,41 @@ protected:
 
 TEST_F(McpProtocol, AgreesOnAVersionWhateverThePieces)
 {
-    for (const char byte : std::string(R"({"id":1,"method":"initialize","params":{"protocolVersion":"2024-11-05"}})" "\r\n"))
+    for (const char byte :
+         std::string(R"({"id":1,"method":"initialize","params":{"protocolVersion":"2024-11-05"}})"
+                     "\r\n"))
         server->receive({&byte, 1});
     EXPECT_EQ(sent.at(0)["result"]["protocolVersion"], "2024-11-05");
-    EXPECT_EQ(replyTo(R"({"id":2,"method":"initialize","params":{"protocolVersion":"3000"}})" "\n")["result"]["protocolVersion"], "2025-11-25");
-    EXPECT_TRUE(replyTo(R"({"method":"notifications/initialized"})" "\n").is_null());
+    EXPECT_EQ(replyTo(R"({"id":2,"method":"initialize","params":{"protocolVersion":"3000"}})"
+                      "\n")["result"]["protocolVersion"],
+              "2025-11-25");
+    EXPECT_TRUE(replyTo(R"({"method":"notifications/initialized"})"
+                        "\n")
+                    .is_null());
 }
 
 TEST_F(McpProtocol, BadMessagesGetErrorsAndTheSessionGoesOn)
 {
     const std::vector<std::pair<std::string, int>> cases{
-        {"{", -32700}, {"[]", -32600}, {"7", -32600}, {R"({"id":[],"method":"ping"})", -32600},
-        {std::string(2000, ' ') + "{}", -32600}, {R"({"id":1,"method":"nope"})", -32601},
+        {"{", -32700},
+        {"[]", -32600},
+        {"7", -32600},
+        {R"({"id":[],"method":"ping"})", -32600},
+        {std::string(2000, ' ') + "{}", -32600},
+        {R"({"id":1,"method":"nope"})", -32601},
         {R"({"id":1,"method":"tools/call","params":3})", -32602}};
     for (const auto& [line, code] : cases) {
         EXPECT_EQ(replyTo(line + '\n')["error"]["code"], code) << line;
         EXPECT_EQ(sent.size(), 1U);
     }
-    for (const char* arguments : {"{}", "[1]", R"({"words":"a"})", R"({"words":[1]})", R"({"words":[],"x":1})"})
-        EXPECT_EQ(replyTo(toolCall(1, "slow", Json::parse(arguments)))["result"]["isError"], true) << arguments;
+    for (const char* arguments :
+         {"{}", "[1]", R"({"words":"a"})", R"({"words":[1]})", R"({"words":[],"x":1})"})
+        EXPECT_EQ(replyTo(toolCall(1, "slow", Json::parse(arguments)))["result"]["isError"], true)
+            << arguments;
     EXPECT_TRUE(answers.empty());
-    EXPECT_EQ(replyTo(R"({"id":"a","method":"ping"})" "\n")["result"], Json::object());
+    EXPECT_EQ(replyTo(R"({"id":"a","method":"ping"})"
+                      "\n")["result"],
+              Json::object());
 }
 
 TEST_F(McpProtocol, CallsOverlapReportProgressAndCanBeCancelled)
@@ -67,7 +81,8 @@ TEST_F(McpProtocol, CallsOverlapReportProgressAndCanBeCancelled)
     const Json arguments{{"words", Json::array({"a"})}};
     server->receive(toolCall(1, "slow", arguments) + toolCall(2, "slow", arguments));
     EXPECT_EQ(replyTo(toolCall(3, "slow", arguments))["result"]["isError"], true);
-    replyTo(R"({"method":"notifications/cancelled","params":{"requestId":1}})" "\n");
+    replyTo(R"({"method":"notifications/cancelled","params":{"requestId":1}})"
+            "\n");
     EXPECT_EQ(cancelled, 1);
     server->reportProgress("soon");
     for (const auto& answer : answers)
@@ -94,11 +109,13 @@ TEST_F(McpInside, ToolsAskTheUserAndTellTheAgent)
     EXPECT_EQ(request["reason"], "why");
     server.type(toolCall(2, "what_is_allowed", Json::object()));
     server.await("You are in the Paddock sandbox box");
-    server.type(R"({"method":"notifications/cancelled","params":{"requestId":1}})" "\n");
+    server.type(R"({"method":"notifications/cancelled","params":{"requestId":1}})"
+                "\n");
     succeed({"deny", oneWith(0)["id"], "--note", "too late"});
     server.type(toolCall(3, "recent_denials", Json::object()));
     server.await("too late");
-    server.type(toolCall(4, "run_on_host", {{"command", Words{"echo", std::string("a\0b", 3)}}, {"reason", "x"}}));
+    server.type(
+        toolCall(4, "run_on_host", {{"command", Words{"echo", std::string("a\0b", 3)}}, {"reason", "x"}}));
     server.await("NUL");
 
     server.type(toolCall(5, "run_on_host", {{"command", Words{"echo", "outside"}}, {"reason", "x"}}));

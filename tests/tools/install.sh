@@ -33,7 +33,7 @@ flock 9
 
 wanted="${packages[*]} $pnpm"
 if [[ -f $folder/installed && $(<"$folder/installed") == "$wanted" ]]; then
-    exit
+    exec "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
 fi
 if ! command -v micromamba >/dev/null; then
     echo "tests/tools/install.sh: micromamba is not on PATH; install it, or run the tests without --tools" >&2
@@ -49,3 +49,4 @@ PATH=$folder/prefix/bin:$PATH npm install --global --prefix "$folder/prefix" --c
 chmod -R a+rX "$folder/prefix"
 rm -rf "$folder/mamba" "$folder/npm"
 echo "$wanted" >"$folder/installed"
+"$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"

@@ -12,7 +12,8 @@ using RequestKinds = WindowTest;
 
 TEST_F(RequestKinds, AHostCommandIsShownInFullAndADenialCarriesANote)
 {
-    openOn("asks", "for n in 1 2; do paddock-ask run echo outside-$n --reason 'To publish the <b>preview</b>'; done; read _");
+    openOn("asks", "for n in 1 2; do paddock-ask run echo outside-$n --reason 'To publish the "
+                   "<b>preview</b>'; done; read _");
     ASSERT_TRUE(windowSays("wants to run outside the sandbox: /usr/bin/echo outside-1"));
     EXPECT_TRUE(windowSays("Folder: " + projectPath()));
     EXPECT_TRUE(windowSays("In the agent’s own words: “To publish the <b>preview</b>”"));
@@ -33,7 +34,9 @@ TEST_F(RequestKinds, ALimitIsGrantedForTheRunAndRevoked)
     named<QPushButton>(window(), "Scope: For this run");
     answer("Allow");
     ASSERT_TRUE(windowSays("limit, this run"));
-    const auto processes = [&] { return m_daemon.sandbox("asks").value("limits").toObject().value("processes").toInt(); };
+    const auto processes = [&] {
+        return m_daemon.sandbox("asks").value("limits").toObject().value("processes").toInt();
+    };
     EXPECT_EQ(processes(), 9000);
     answer("Revoke processes=9000");
     EXPECT_TRUE(until([&] { return processes() < 9000; }));
@@ -57,19 +60,29 @@ TEST_F(RequestKinds, AnUnknownKindIsDrawnFromItsDataAsPlainText)
 {
     const QString hostile = "<b>x</b>\x1b[31m\u202e%1";
     const QString spelled = R"(<b>x</b>\x1b[31m\u202e%1)";
-    const QJsonObject request{
-        {"id", "none"}, {"kind", "moon"}, {"verb", "land on"}, {"target", hostile}, {"waiting", 1},
-        {"risk", "It is far."}, {"reason", hostile}, {"text_label", "Plan"}, {"text", "one\n" + hostile},
-        {"details", QJsonArray{QJsonObject{{"label", "Crater"}, {"value", hostile}}}},
-        {"choices", QJsonArray{QJsonObject{{"id", "a"}, {"label", "Softly"}}, QJsonObject{{"id", "b"}, {"label", "Fast"}}}},
-        {"scopes", QJsonArray{"run"}}, {"confirmation", "There is no way back."}};
+    const QJsonObject request{{"id", "none"},
+                              {"kind", "moon"},
+                              {"verb", "land on"},
+                              {"target", hostile},
+                              {"waiting", 1},
+                              {"risk", "It is far."},
+                              {"reason", hostile},
+                              {"text_label", "Plan"},
+                              {"text", "one\n" + hostile},
+                              {"details", QJsonArray{QJsonObject{{"label", "Crater"}, {"value", hostile}}}},
+                              {"choices", QJsonArray{QJsonObject{{"id", "a"}, {"label", "Softly"}},
+                                                     QJsonObject{{"id", "b"}, {"label", "Fast"}}}},
+                              {"scopes", QJsonArray{"run"}},
+                              {"confirmation", "There is no way back."}};
     QWidget holder;
     QString failure;
-    ui::RequestCard card(m_daemon.api(), request, [&](const QString& message) { failure = message; }, &holder);
+    ui::RequestCard card(
+        m_daemon.api(), request, [&](const QString& message) { failure = message; }, &holder);
     card.setRequest(request, "Agent");
     card.resize(300, 420);
     present(holder);
-    for (const QString& words : QStringList{"Agent wants to land on " + spelled, "Crater: " + spelled, "“" + spelled})
+    for (const QString& words :
+         QStringList{"Agent wants to land on " + spelled, "Crater: " + spelled, "“" + spelled})
         EXPECT_TRUE(says(card, words)) << words.toStdString();
     EXPECT_EQ(named<QPlainTextEdit>(card, "Plan").toPlainText(), "one\n" + spelled);
     EXPECT_EQ(named<QComboBox>(card, "How to allow it").currentText(), "Softly");
