@@ -23,16 +23,11 @@ int main(int argc, char** argv)
         addLimitCommands(top);
         addTransferCommands(top);
         addPoolCommands(top);
+        addAgentCommands(top);
+        addNetworkCommands(top);
+        addPortCommands(top);
         addDemoCommand(top);
         addDoctorCommand(top);
         addDaemonCommands(top);
-        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
-                               addReviewCommands, addAgentCommands, addPolicyCommands, addSecretCommands,
-                               addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
-        for (const auto add :
-             {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands, addReviewCommands,
-              addPolicyCommands, addNetworkCommands, addPortCommands, addSecretCommands, addLimitCommands,
-              addDemoCommand, addDoctorCommand, addDaemonCommands})
-            add(top);
     });
 }
