@@ -40,7 +40,7 @@ endfunction()
 paddock_layer(paddock-helper ONLY "^(paddock_(sys|launch|isolation|netns)|PkgConfig::mnl)$"
               "privileged code stays small, with no Qt and no parser")
 paddock_layer(paddock-init ONLY "^$" "it is one static file that runs in any root")
-paddock_layer(paddock ONLY "^(paddock_(sys|text|protocol|client)|CLI11::|fmt::|nlohmann_json::|Threads::)"
+paddock_layer(paddock ONLY "^(paddock_(sys|text|protocol|client|mcp)|CLI11::|fmt::|nlohmann_json::|Threads::)"
               "the command line talks to the API only, and loading Qt would slow every start")
 paddock_layer(paddock-gui ONLY
               "^(paddock_(ui_.*|sys|text|protocol|client|terminal)$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"

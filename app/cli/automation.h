@@ -9,6 +9,8 @@ namespace paddock::cli {
 Result<int> execInSandbox(const std::string& sandbox, const std::vector<std::string>& command,
                           const std::string& timeout, bool json);
 
+void addImportCommand(Command top);
+void addMcpCommand(Command top);
 void addPoolCommands(Command top);
 void addTransferCommands(Command top);
 

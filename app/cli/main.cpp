@@ -26,6 +26,8 @@ int main(int argc, char** argv)
         addAgentCommands(top);
         addNetworkCommands(top);
         addPortCommands(top);
+        addMcpCommand(top);
+        addImportCommand(top);
         addDemoCommand(top);
         addDoctorCommand(top);
         addDaemonCommands(top);

@@ -83,6 +83,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     automation::Pools pools(registry, lifecycle);
     api::addPoolMethods(router, context, pools);
     api::addFileMethods(router, context);
+    api::addImportMethods(router, context);
     rpc::WebSocketServer webSocket(router);
     rpc::UnixServer unixSocket(router);
     context.shutDown = [&](const std::function<void()>& then) {

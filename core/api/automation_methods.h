@@ -14,6 +14,7 @@ Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor:
                       const std::vector<std::string>& command);
 
 void addFileMethods(rpc::Router& router, Context& context);
+void addImportMethods(rpc::Router& router, Context& context);
 void addPoolMethods(rpc::Router& router, Context& context, automation::Pools& pools);
 
 } // namespace paddock::api

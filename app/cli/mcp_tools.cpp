@@ -1,0 +1,218 @@
+#include "app/cli/mcp_tools.h"
+
+#include "app/cli/daemon_link.h"
+#include "core/text/bytes.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+/// What goes back to a model at a time.
+constexpr std::size_t mostToolOutput = 64 << 10;
+constexpr double usualToolSeconds = 120;
+
+std::string schemaOf(const std::string& properties, const std::string& required)
+{
+    return R"({"type": "object", "properties": {"sandbox": {"type": "string"})" + properties +
+           R"(}, "required": ["sandbox")" + required + "]}";
+}
+
+mcp::Cancel refuseTool(const mcp::Respond& respond, std::string why)
+{
+    respond({std::move(why), true});
+    return {};
+}
+
+/// True if it is kept, because it has changes.
+Result<bool> stopAndTidy(const std::string& sandbox)
+{
+    auto daemon = TRY(connectDaemon());
+    TRY(daemon.call("sandbox.stop", {{"sandbox", sandbox}}));
+    return !daemon.call("sandbox.remove", {{"sandbox", sandbox}});
+}
+
+} // namespace
+
+std::vector<mcp::Tool> SandboxTools::tools()
+{
+    const auto of = [this](auto method) { return std::bind_front(method, this); };
+    const std::string path =
+        R"(, "path": {"type": "string", "description": "Absolute, or relative to the project"})";
+    return {
+        {.name = "create_sandbox",
+         .description = "Start an isolated sandbox with a private copy of the project. Returns its name.",
+         .call = of(&SandboxTools::create)},
+        {.name = "list_sandboxes",
+         .description = "The names of the sandboxes that you have open.",
+         .readOnly = true,
+         .call = of(&SandboxTools::list)},
+        {.name = "run",
+         .description =
+             "Run a shell command in a sandbox. Returns JSON: exit_code, stdout, stderr, truncated, "
+             "duration_ms, denials (what the policy refused), and error (null, or a type such as "
+             "timeout or out-of-memory).",
+         .inputSchema = schemaOf(R"(, "command": {"type": "string"},
+             "input": {"type": "string", "description": "Standard input"},
+             "timeout_seconds": {"type": "number", "description": "By default 120"})",
+                                 R"(, "command")"),
+         .call = of(&SandboxTools::run)},
+        {.name = "write_file",
+         .description = "Write a text file in a sandbox.",
+         .inputSchema = schemaOf(path + R"(, "content": {"type": "string"})", R"(, "path", "content")"),
+         .call = of(&SandboxTools::writeFile)},
+        {.name = "read_file",
+         .description = "Read up to 64 kB of a file in a sandbox. Returns JSON: content, size and end.",
+         .inputSchema = schemaOf(path + R"(, "offset": {"type": "integer"})", R"(, "path")"),
+         .readOnly = true,
+         .call = of(&SandboxTools::readFile)},
+        {.name = "close_sandbox",
+         .description =
+             "Stop a sandbox. If its copy of the project has changes, it is kept for the user to review.",
+         .inputSchema = schemaOf("", ""),
+         .call = of(&SandboxTools::close)},
+    };
+}
+
+mcp::Cancel SandboxTools::callDaemonFor(const mcp::Respond& respond, std::string_view method, Json params,
+                                        OnResult onResult)
+{
+    const auto isOver = std::make_shared<bool>(false);
+    const auto finish = [isOver, respond, onResult = std::move(onResult)](Result<Json> result) {
+        if (!std::exchange(*isOver, true))
+            respond(onResult(std::move(result)));
+    };
+    const auto begun = [&]() -> Result<> {
+        auto daemon = TRY(connectDaemon());
+        if (!method.starts_with("pool."))
+            params["context"] = TRY(ownContext());
+        TRY(daemon.post(method, std::move(params), finish));
+        m_calls.push_back({std::move(daemon), isOver, finish});
+        return {};
+    }();
+    if (!begun)
+        finish(fail(begun.error()));
+    return [isOver] { *isOver = true; };
+}
+
+mcp::Cancel SandboxTools::callInSandbox(const Json& arguments, const mcp::Respond& respond,
+                                        std::string_view method, Json params,
+                                        std::function<mcp::ToolResult(const Json&)> describe)
+{
+    if (!m_own.contains(arguments["sandbox"]))
+        return refuseTool(respond, "you have no such sandbox; make one with create_sandbox");
+    params["sandbox"] = arguments["sandbox"];
+    return callDaemonFor(
+        respond, method, std::move(params), [describe = std::move(describe)](Result<Json> result) {
+            return result ? describe(*result) : mcp::ToolResult{result.error().message(), true};
+        });
+}
+
+std::vector<int> SandboxTools::sockets()
+{
+    m_calls.remove_if([](const Call& call) { return *call.isOver; });
+    std::vector<int> all;
+    for (const Call& call : m_calls)
+        all.push_back(call.daemon.fd());
+    return all;
+}
+
+void SandboxTools::onReadable(int socket)
+{
+    for (Call& call : m_calls)
+        for (bool more = call.daemon.fd() == socket; more && !*call.isOver; more = call.daemon.hasMessage())
+            if (const auto handled = call.daemon.dispatch(); !handled)
+                call.finish(fail(handled.error()));
+}
+
+void SandboxTools::closeAll()
+{
+    // A sandbox that is still starting has to be known before it can be stopped.
+    for (auto left = sockets(); !left.empty(); left = sockets())
+        onReadable(left.front());
+    for (const auto& sandbox : std::exchange(m_own, {}))
+        ignore(stopAndTidy(sandbox));
+}
+
+mcp::Cancel SandboxTools::create(const Json& /*arguments*/, const mcp::Respond& respond)
+{
+    if (m_own.size() + m_creating >= mostSandboxes)
+        return refuseTool(respond,
+                          "you have " + std::to_string(mostSandboxes) + " sandboxes open; close one first");
+    const bool pooled = !m_options.pool.empty();
+    const Json params = pooled ? Json{{"pool", m_options.pool}}
+                               : Json{{"name", "mcp-" + sys::randomHex(3)},
+                                      {"idle", true},
+                                      {"fresh_home", true},
+                                      {"blueprint", m_options.blueprint},
+                                      {"allow", m_options.allow},
+                                      {"ask", !m_options.noAsk}};
+    ++m_creating;
+    callDaemonFor(respond, pooled ? "pool.take" : "sandbox.create", params,
+                  [this, pooled](Result<Json> made) {
+                      --m_creating;
+                      if (!made)
+                          return mcp::ToolResult{made.error().message(), true};
+                      return mcp::ToolResult{
+                          *m_own.insert((pooled ? *made : (*made)["sandbox"]).value("name", "")).first};
+                  });
+    // It goes on if the agent cancels, and list_sandboxes then shows the result.
+    return {};
+}
+
+mcp::Cancel SandboxTools::list(const Json& /*arguments*/, const mcp::Respond& respond)
+{
+    respond({protocol::encode(m_own)});
+    return {};
+}
+
+mcp::Cancel SandboxTools::run(const Json& arguments, const mcp::Respond& respond)
+{
+    const double seconds = std::clamp(arguments.value("timeout_seconds", usualToolSeconds), 0.001, 86400.0);
+    return callInSandbox(arguments, respond, "sandbox.exec",
+                         {{"command", {"sh", "-c", arguments["command"]}},
+                          {"capture", true},
+                          {"input", arguments.value("input", "")},
+                          {"output_limit", mostToolOutput},
+                          {"timeout_ms", static_cast<std::int64_t>(std::ceil(seconds * 1000))}},
+                         [](const Json& result) {
+                             return mcp::ToolResult{protocol::encode(result), !result["error"].is_null()};
+                         });
+}
+
+mcp::Cancel SandboxTools::writeFile(const Json& arguments, const mcp::Respond& respond)
+{
+    return callInSandbox(
+        arguments, respond, "file.upload",
+        {{"path", arguments["path"]}, {"data", text::toBase64(arguments.value("content", ""))}},
+        [](const Json& result) { return mcp::ToolResult{protocol::encode(result)}; });
+}
+
+mcp::Cancel SandboxTools::readFile(const Json& arguments, const mcp::Respond& respond)
+{
+    return callInSandbox(arguments, respond, "file.download",
+                         {{"path", arguments["path"]},
+                          {"offset", arguments.value("offset", Json())},
+                          {"length", mostToolOutput}},
+                         [](const Json& piece) {
+                             const std::string content =
+                                 text::fromBase64(piece.value("data", "")).value_or("");
+                             return mcp::ToolResult{protocol::encode(
+                                 {{"content", content}, {"size", piece["size"]}, {"end", piece["end"]}})};
+                         });
+}
+
+mcp::Cancel SandboxTools::close(const Json& arguments, const mcp::Respond& respond)
+{
+    const std::string sandbox = arguments["sandbox"];
+    if (m_own.erase(sandbox) == 0)
+        return refuseTool(respond, "you have no such sandbox");
+    const auto kept = stopAndTidy(sandbox);
+    if (!kept)
+        return refuseTool(respond, kept.error().message());
+    respond({*kept ? "It has changes, which the user can review with `paddock diff " + sandbox + "`."
+                   : "It had no changes, and is gone."});
+    return {};
+}
+
+} // namespace paddock::cli

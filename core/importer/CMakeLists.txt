@@ -1,0 +1,1 @@
+paddock_library(importer PUBLIC paddock_sys PRIVATE paddock_policy paddock_text nlohmann_json::nlohmann_json)
