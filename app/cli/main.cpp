@@ -1,4 +1,5 @@
 #include "app/cli/automation.h"
+#include "app/cli/blueprint_commands.h"
 #include "app/cli/command_line.h"
 #include "app/cli/network_commands.h"
 
@@ -19,6 +20,7 @@ int main(int argc, char** argv)
         addRequestCommands(top);
         addReviewCommands(top);
         addPolicyCommands(top);
+        addBlueprintCommands(top);
         addSecretCommands(top);
         addLimitCommands(top);
         addTransferCommands(top);

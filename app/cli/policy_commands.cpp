@@ -38,9 +38,11 @@ Result<int> trustProject(bool onlyShow)
     return exit_status::done;
 }
 
-Result<int> explainPolicy(const std::string& sandbox, bool json)
+Result<int> explainPolicy(const std::string& sandbox, const std::string& blueprint, bool json)
 {
     Json params;
+    if (!blueprint.empty())
+        params["blueprint"] = blueprint;
     if (sandbox.empty())
         params["context"] = TRY(ownContext());
     else
@@ -83,6 +85,7 @@ void addPolicyCommands(Command top)
 {
     struct Arguments {
         std::string sandbox;
+        std::string blueprint;
         std::vector<std::string> words;
         bool flag = false;
     };
@@ -96,8 +99,10 @@ void addPolicyCommands(Command top)
     policy.command("explain", "Print each setting in force, and where it came from")
         .option("--sandbox", "NAME", arguments->sandbox,
                 "Include the options that this sandbox was created with")
+        .option("--blueprint", "NAME", arguments->blueprint, "Include this blueprint")
         .flag("--json", arguments->flag, "Print JSON")
-        .action([arguments] { return explainPolicy(arguments->sandbox, arguments->flag); });
+        .action(
+            [arguments] { return explainPolicy(arguments->sandbox, arguments->blueprint, arguments->flag); });
     policy
         .command("pass",
                  "List the variables of hidden .env files, or choose which ones commands get from now on")

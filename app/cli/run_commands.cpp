@@ -1,4 +1,5 @@
 #include "app/cli/automation.h"
+#include "app/cli/blueprint_commands.h"
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/limit_options.h"
@@ -18,6 +19,7 @@ struct RunArguments {
     std::string name;
     std::string agent;
     std::vector<std::string> task; ///< A list, so that an empty task is not taken for none.
+    std::string blueprint;
     std::string from;
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
@@ -78,6 +80,8 @@ Result<Json> callWithProgress(client::Connection& daemon, std::string_view metho
 {
     bool shown = false;
     daemon.onNotification([&](const std::string& notification, const Json& progress) {
+        if (notification == "blueprint.progress")
+            showSetUp(progress);
         if (notification != "sandbox.progress" || ::isatty(STDERR_FILENO) == 0)
             return;
         shown = true;
@@ -136,6 +140,7 @@ Result<int> runNew(const RunArguments& arguments)
     const bool unnamed = arguments.name.empty() && !arguments.detach;
     Json params{{"name", arguments.name},
                 {"agent", arguments.agent},
+                {"blueprint", arguments.blueprint},
                 {"from", arguments.from},
                 {"command", arguments.command},
                 {"idle", arguments.detach && arguments.command.empty() && arguments.agent.empty() &&
@@ -237,6 +242,8 @@ void addRunCommands(Command top)
                 "Run an agent of `paddock agents`; the words after -- are its arguments")
         .option("--task", "TEXT", arguments->task,
                 "Have the agent do this unattended, and end; - reads it from the input")
+        .option("--blueprint", "NAME", arguments->blueprint,
+                "Start from a blueprint: its image, set-up and policy")
         .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
         .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,

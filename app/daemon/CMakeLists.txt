@@ -1,1 +1,2 @@
 paddock_program(paddockd PRIVATE paddock_api paddock_asking paddock_mediation)
+add_dependencies(paddockd paddock-unpack)

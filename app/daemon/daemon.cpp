@@ -1,10 +1,12 @@
 #include "app/daemon/daemon.h"
 
 #include "core/api/automation_methods.h"
+#include "core/api/blueprint_methods.h"
 #include "core/api/methods.h"
 #include "core/api/network_methods.h"
 #include "core/asking/service.h"
 #include "core/automation/pools.h"
+#include "core/builder/builder.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
 #include "core/mediation/secret_keeper.h"
@@ -62,6 +64,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     supervisor::ChangeCounter counter(registry);
     supervisor::LivePolicy livePolicy(*services, registry, desk);
     ports::servePorts(*services, registry, desk);
+    builder::Builder builder(*services, registry, lifecycle);
     asking::Service asking(*services, registry, desk);
     supervisor::AgentReports agentReports(*services, registry);
     QObject::connect(&asking, &asking::Service::reported, &agentReports, &supervisor::AgentReports::take);
@@ -80,6 +83,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::addPolicyMethods(router, context, livePolicy);
     api::addNetworkMethods(router, context);
     api::addPortMethods(router, context);
+    api::addBlueprintMethods(router, context);
     automation::Pools pools(registry, lifecycle);
     api::addPoolMethods(router, context, pools);
     api::addFileMethods(router, context);

@@ -86,6 +86,7 @@ Result<> explainPolicy(Context& context, const rpc::Call& call)
         spec = TRY(context.sandboxOf(call))->record.spec;
     else
         spec.project = TRY(projectOf(call));
+    spec.blueprint = TRY(call.params().text("blueprint", spec.blueprint));
 
     Json rows = Json::array();
     const auto layers = TRY(supervisor::layersFor(context.services, spec));
@@ -182,7 +183,8 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
     router.add("policy.inspect", "context", std::bind_front(inspectPolicy, std::ref(context)));
     router.add("policy.trust", "context digest",
                std::bind_front(trustPolicy, std::ref(context), std::ref(live)));
-    router.add("policy.explain", "context sandbox", std::bind_front(explainPolicy, std::ref(context)));
+    router.add("policy.explain", "context sandbox blueprint",
+               std::bind_front(explainPolicy, std::ref(context)));
     router.add("policy.env_files", "sandbox", std::bind_front(listEnvFiles, std::ref(context)));
     router.add("policy.pass_env", "sandbox file names", std::bind_front(passVariables, std::ref(context)));
 }

@@ -3,6 +3,7 @@
 #include "core/api/starting.h"
 #include "core/api/values.h"
 
+#include "core/api/blueprint_methods.h"
 #include "core/demo/demo.h"
 #include "core/supervisor/agent_setup.h"
 #include "core/supervisor/preparation.h"
@@ -19,6 +20,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     spec.name = TRY(params.text("name", ""));
     spec.agent = TRY(params.text("agent", ""));
     spec.task = TRY(taskOf(params));
+    spec.blueprint = TRY(params.text("blueprint", ""));
     spec.from = TRY(params.text("from", ""));
     spec.command = TRY(params.texts("command"));
     spec.allow = TRY(params.texts("allow"));
@@ -62,14 +64,17 @@ Result<> createSandbox(Context& context, const rpc::Call& call)
     if (idle && !spec.command.empty())
         return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
     spec = TRY(completeSpec(context.services, std::move(spec), caller, idle));
-    const auto sandbox = context.lifecycle.create(std::move(spec), caller, options, done);
-    // A client that only leaves still gets its sandbox, unless it had asked to attach.
-    call.onCancel([&context, call, sandbox] {
-        if (sandbox && call.peer())
-            context.lifecycle.stop(sandbox, [] {});
+    const bool attach = TRY(call.params().flag("attach"));
+    withBlueprint(context, call, std::move(spec), caller, [=, &context](supervisor::Spec ready) {
+        const auto sandbox = context.lifecycle.create(std::move(ready), caller, options, done);
+        // A client that only leaves still gets its sandbox, unless it had asked to attach.
+        call.onCancel([&context, call, sandbox] {
+            if (sandbox && call.peer())
+                context.lifecycle.stop(sandbox, [] {});
+        });
+        if (sandbox && attach && call.peer())
+            accompanyStart(context, *call.peer(), sandbox);
     });
-    if (sandbox && TRY(call.params().flag("attach")))
-        accompanyStart(context, *call.peer(), sandbox);
     return {};
 }
 
@@ -119,8 +124,9 @@ void addSandboxMethods(rpc::Router& router, Context& context)
 {
     const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
     router.add("sandbox.create",
-               withSession("context name from agent task command idle allow allow_private ask hold_ms keep "
-                           "limits fresh_home"),
+               withSession(
+                   "context name blueprint from agent task command idle allow allow_private ask hold_ms keep "
+                   "limits fresh_home"),
                std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 

@@ -1,5 +1,6 @@
 #include "core/api/values.h"
 
+#include "core/blueprint/built.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/guard.h"
 #include "core/sys/files.h"
@@ -50,6 +51,8 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"progress", progress ? Json{{"files", progress->files}, {"bytes", progress->bytes}} : Json()},
             {"agent", textOrNull(record.spec.agent)},
             {"title", record.spec.title},
+            {"blueprint", textOrNull(record.spec.blueprint)},
+            {"image_digest", textOrNull(record.spec.built ? record.spec.built->imageDigest : "")},
             {"pool", textOrNull(record.spec.pool)},
             {"command", record.spec.command},
             {"allow", record.spec.allow},

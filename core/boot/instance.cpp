@@ -32,7 +32,8 @@ Result<> Instance::launch(const Request& request)
     const launch::Launch message{.mounts = m_plan.mounts,
                                  .cgroup = m_cgroup.entry(),
                                  .trapRenames = request.trapRenames,
-                                 .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces};
+                                 .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces,
+                                 .installsIntoImage = m_plan.installsIntoImage};
     std::vector<int> fds{sockets.second.get()};
     for (const auto& fd : entry)
         fds.push_back(fd.get());

@@ -71,6 +71,23 @@ private:
                (verdict == Verdict::HiddenUnlessTracked && !m_git.isTracked(path)) || m_look.isHidden(path);
     }
 
+    /// Whether a blueprint's set-up wrote or deleted it, and the project still has what it had then.
+    Result<bool> isStillSetUps(const std::string& path, const review::Version& then,
+                               const review::Version& now)
+    {
+        const auto over = std::ssize(m_workspace.laidOver);
+        if (over == 0 || m_look.context.ledger.baselines.contains(path) ||
+            (then.exists() && then.node.layer >= over))
+            return false;
+        if (!m_frozen)
+            m_frozen = TRY(tree::Tree::ofLayers({m_workspace.lower.begin() + over, m_workspace.lower.end()},
+                                                m_look.context.locked.get()));
+        const auto frozen = TRY(review::Version::in(*m_frozen, path));
+        if (now.isFolder())
+            return frozen.isFolder() && !then.isFolder();
+        return m_look.contents.same(frozen, now);
+    }
+
     Result<> visit(const std::string& path)
     {
         if (m_look.isSealed(path) || path.size() > review::longestReviewedPath)
@@ -85,6 +102,9 @@ private:
             m_found.hidden.push_back(path);
             return {};
         }
+
+        if (TRY(isStillSetUps(path, then, now)))
+            return {};
 
         // A copy has its original's mtime, and an edit since the copy shows in the ctime.
         const bool untouched = then.tree && then.mode == now.mode && then.size == now.size &&
@@ -104,6 +124,7 @@ private:
     tree::Tree& m_project;
     const workspace::Workspace& m_workspace;
     workspace::Ignoring m_git;
+    std::optional<tree::Tree> m_frozen; ///< The base without set-up's layers.
     ProjectScan m_found;
     std::vector<std::string> m_waiting;
 };

@@ -42,30 +42,42 @@ Error explainRefusal(int errnum)
     return Error::system(errnum, "making a user namespace");
 }
 
-Result<> mapOwnIds(uid_t uid, gid_t gid)
+Result<> mapOwnIds(uid_t uid, gid_t gid, bool toZero)
 {
     // After a change of uid the process is not dumpable, which makes root the owner of these files.
     TRY(check(::prctl(PR_SET_DUMPABLE, 1), "reclaiming /proc/self"));
-    const auto self = [](unsigned id) { return std::to_string(id) + ' ' + std::to_string(id) + " 1"; };
+    const auto self = [=](unsigned id) {
+        return std::to_string(toZero ? 0 : id) + ' ' + std::to_string(id) + " 1";
+    };
     TRY(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
     TRY(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", self(uid)));
     return sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", self(gid));
 }
 
-} // namespace
-
-Result<> enterUserNamespace()
+Result<> enterNamespaceAs(bool uidZero)
 {
     const uid_t uid = ::geteuid();
     const gid_t gid = ::getegid();
     if (::unshare(CLONE_NEWUSER) < 0)
         return fail(explainRefusal(errno));
     // Ubuntu lets the namespace be made, and then refuses every use of a capability in it.
-    if (const auto mapped = mapOwnIds(uid, gid); !mapped)
+    if (const auto mapped = mapOwnIds(uid, gid, uidZero); !mapped)
         return fail(explainRefusal(mapped.error().errnum()));
     if (::prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) < 0)
         return fail(explainRefusal(errno));
     return {};
+}
+
+} // namespace
+
+Result<> enterUserNamespace()
+{
+    return enterNamespaceAs(false);
+}
+
+Result<> becomeUidZero()
+{
+    return ::geteuid() == 0 ? Result<>() : enterNamespaceAs(true);
 }
 
 Result<> keepCapabilities(std::uint64_t bits)

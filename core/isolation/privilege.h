@@ -10,6 +10,9 @@ namespace paddock::isolation {
 /// capability. Those reach only what the user already owns.
 Result<> enterUserNamespace();
 
+/// Makes one more user namespace, in which the same user is uid 0. It owns none of the other namespaces.
+Result<> becomeUidZero();
+
 /// Keeps exactly the capabilities whose bits are set.
 Result<> keepCapabilities(std::uint64_t bits);
 

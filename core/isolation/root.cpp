@@ -291,14 +291,22 @@ Result<sys::UniqueFd> makeLiveTarget(int root, const std::string& target, bool f
 Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
 {
     auto root = TRY(makeStage());
-    for (const auto& step : request.mounts) {
+    std::span steps(request.mounts);
+    if (!steps.empty() && steps.front().type == Mount::Type::Overlay && steps.front().target == "/") {
+        if (const auto mounted = mountOverlay(root.get(), steps.front(), 0); !mounted)
+            return fail(mounted.error().during("setting up the image"));
+        root = TRY(sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY));
+        steps = steps.subspan(1);
+    }
+    for (const auto& step : steps) {
         const auto applied = applyStep(root.get(), step, request.unconfinedNestedNamespaces);
         if (!applied && applied.error().code() == Error::Code::Unsupported)
             return fail(applied.error());
         if (!applied)
             return fail(applied.error().during("setting up", step.target + " in the sandbox"));
     }
-    TRY(restrictMount(root.get(), MOUNT_ATTR_RDONLY, 0));
+    if (!request.installsIntoImage)
+        TRY(restrictMount(root.get(), MOUNT_ATTR_RDONLY, 0));
     return root;
 }
 

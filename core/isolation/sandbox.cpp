@@ -105,6 +105,8 @@ Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& reque
                                               : sys::openBeneath(root.get(), "proc", O_RDONLY | O_DIRECTORY));
     if (!unconfined.hostRoot)
         TRY(enterRoot(root.get()));
+    if (request.installsIntoImage)
+        TRY(becomeUidZero());
     TRY(arrangeDescriptors(fds[0].get(), unconfined));
 
     if (!unconfined.newPrivileges)
@@ -113,6 +115,9 @@ Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& reque
         TRY(installFilter(unconfined.systemCalls.empty() ? filterFor(request) : unconfined.systemCalls));
     if (!unconfined.capabilities)
         TRY(dropCapabilities());
+    // Last, since it would make giving up capabilities seem to succeed too.
+    if (request.installsIntoImage)
+        TRY(pretendOwnershipChanges());
 
     const std::array<int, launch::Started::FdCount> handed{seccomp.get(),
                                                            root.get(),

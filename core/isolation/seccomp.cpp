@@ -37,4 +37,11 @@ Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps)
     return sys::ownFd(listener, "installing the system call filter");
 }
 
+Result<> pretendOwnershipChanges()
+{
+    const sock_fprog program{std::size(filterPretending), const_cast<sock_filter*>(filterPretending)};
+    return check(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program),
+                 "installing set-up's system call filter");
+}
+
 } // namespace paddock::isolation

@@ -12,4 +12,8 @@ std::span<const sock_filter> filterFor(const launch::Launch& request);
 /// Installs it, and returns the descriptor on which paused calls arrive.
 Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps);
 
+/// Adds a filter under which the calls that change an owner or an id succeed and do nothing. Package
+/// managers insist on them, and only one id is mapped.
+Result<> pretendOwnershipChanges();
+
 } // namespace paddock::isolation

@@ -9,7 +9,7 @@ namespace paddock::policy {
 namespace {
 
 /// No key has values this deep, so what lies deeper is never looked at.
-constexpr int maxInputDepth = 6;
+constexpr int maxInputDepth = 8;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 constexpr std::ptrdiff_t maxDots = 8192;
 

@@ -84,7 +84,6 @@ std::span<const LaterKey> laterKeys()
 {
     static constexpr LaterKey all[] = {
         {"network.http", "allow or deny the whole host"},
-        {"blueprints", "remove it"},
     };
     return all;
 }

@@ -1,5 +1,6 @@
 #include "core/policy/merge.h"
 
+#include "core/policy/blueprint.h"
 #include "core/policy/keys.h"
 
 #include <algorithm>
@@ -77,6 +78,8 @@ std::vector<Grant> grants(const Settings& settings)
     std::vector<Grant> all;
     for (const Entry* entry : entriesInForce({&settings}))
         all.push_back(entry->meaning.grant);
+    for (const auto& blueprint : settings.blueprints)
+        std::ranges::move(grantsOf(*blueprint), std::back_inserter(all));
     std::ranges::stable_partition(all,
                                   [](const Grant& grant) { return grant.effect == Grant::Effect::Widens; });
     return all;

@@ -1,6 +1,7 @@
 #include "core/policy/settings.h"
 
 #include "core/digest/sha256.h"
+#include "core/policy/blueprint.h"
 #include "core/policy/keys.h"
 #include "core/policy/meanings.h"
 #include "core/sys/files.h"
@@ -60,7 +61,7 @@ Result<Meaning> readValue(const Key& key, const Input& input)
 
 Error unknownKey(const std::string& name)
 {
-    std::vector<std::string_view> known{"version"};
+    std::vector<std::string_view> known{"version", "blueprints"};
     for (const Key& key : keys())
         known.insert(known.end(), {key.name, key.name.substr(0, key.name.find('.'))});
     for (const LaterKey& later : laterKeys()) {
@@ -87,6 +88,17 @@ public:
         return std::move(m_entries);
     }
 
+    Result<std::vector<std::shared_ptr<const Blueprint>>> readBlueprintsOf(const Input& table)
+    {
+        return readBlueprints(
+            table, m_origin,
+            [this](const Input& inner, const std::string& prefix) -> Result<std::vector<Entry>> {
+                m_entries.clear();
+                TRY(readTable(inner, prefix));
+                return m_entries;
+            });
+    }
+
 private:
     static Result<> checkVersion(const Input& version)
     {
@@ -111,7 +123,7 @@ private:
             } else if (isTableName(name)) {
                 TRY(locate(child, name, checkType(child, Input::Type::Table)));
                 TRY(readTable(child, name + "."));
-            } else if (name != "version") {
+            } else if (name != "version" && name != "blueprints") {
                 return fail(unknownKey(name).during(originOf(child).place()));
             }
         }
@@ -223,7 +235,10 @@ Result<Settings> parseSettings(std::string_view bytes, Layer layer, const std::s
 
     Settings settings{.layer = layer, .text = withPlainLineEnds(bytes)};
     settings.digest = digest::sha256(settings.text);
-    settings.entries = TRY(FileReader(layer, file).read(TRY(readToml(settings.text, origin))));
+    const Input top = TRY(readToml(settings.text, origin));
+    settings.entries = TRY(FileReader(layer, file).read(top));
+    if (const Input* blueprints = top.child("blueprints"))
+        settings.blueprints = TRY(FileReader(layer, file).readBlueprintsOf(*blueprints));
     return settings;
 }
 

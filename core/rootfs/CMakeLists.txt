@@ -1,2 +1,2 @@
 paddock_library(rootfs PUBLIC paddock_launch
-                PRIVATE paddock_digest paddock_resources paddock_text tomlplusplus::tomlplusplus)
+                PRIVATE paddock_digest paddock_resources paddock_text paddock_tree tomlplusplus::tomlplusplus)

@@ -3,6 +3,7 @@
 #include "core/digest/sha256.h"
 #include "core/rootfs/catalogue.h"
 #include "core/rootfs/host_mounts.h"
+#include "core/rootfs/prepared.h"
 #include "core/rootfs/shared_home.h"
 #include "core/rootfs/user_part.h"
 #include "core/sys/files.h"
@@ -43,6 +44,13 @@ public:
                 add({Step::Mask, own});
         m_plan.mounts.insert(m_plan.mounts.end(), etc.begin(), etc.end());
         m_plan.mounts.insert(m_plan.mounts.end(), m_request.covers.begin(), m_request.covers.end());
+        add({Step::Proc, "/proc"});
+        add({Step::Sys, "/sys"});
+    }
+
+    void addImage(launch::Mount root)
+    {
+        add(std::move(root));
         add({Step::Proc, "/proc"});
         add({Step::Sys, "/sys"});
     }
@@ -206,17 +214,26 @@ Result<Plan> Planner::plan(const Request& request)
 {
     const std::string emptyFolder = m_places.state + "/cache/empty";
     TRY(sys::makeFolders(emptyFolder));
-    const std::string kept = request.lastingHome ? projectFolder(request.project) : request.scratch;
+    const Prepared* prepared = request.prepared.get();
+    const std::string usual = request.lastingHome ? projectFolder(request.project) : request.scratch;
+    const std::string kept = prepared && !prepared->kept.empty() ? prepared->kept : usual;
 
     Draft draft(request, m_places, emptyFolder);
-    draft.addSystem(TRY(m_etc.steps(request.caller, m_git.of(request.caller, request.project))));
+    const auto git = m_git.of(request.caller, request.project);
+    if (hasImage(request))
+        draft.addImage(TRY(imageStep(request, git)));
+    else
+        draft.addSystem(TRY(m_etc.steps(request.caller, git)));
     draft.addDevices();
     TRY(draft.addScratch());
     TRY(draft.addUserPart(kept, m_slots));
     draft.addWorkspace();
     for (const auto& granted : request.granted)
         TRY(draft.addGranted(granted));
-    return draft.finish();
+    Plan plan = draft.finish();
+    if (prepared)
+        TRY(addPrepared(plan, request, kept));
+    return plan;
 }
 
 } // namespace paddock::rootfs

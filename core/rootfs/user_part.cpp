@@ -1,6 +1,7 @@
 #include "core/rootfs/user_part.h"
 
 #include "core/digest/sha256.h"
+#include "core/rootfs/prepared.h"
 #include "core/rootfs/settings.h"
 #include "core/text/bytes.h"
 
@@ -25,11 +26,15 @@ Result<> UserPart::add(CacheSlots& slots)
     const Caller& caller = m_request.caller;
     m_around.replaced = {m_around.home};
     locate(caller.home());
-    chooseToolHomes();
+    // The host's tools would not run on an image's libraries.
+    const bool withTools = !hasImage(m_request);
+    if (withTools)
+        chooseToolHomes();
     TRY(addPrivateFolders());
 
     const Privacy privacy(caller, m_around, m_paths);
-    placeTools(findTools(caller, m_request.program, m_around, privacy, m_paths));
+    if (withTools)
+        placeTools(findTools(caller, m_request.program, m_around, privacy, m_paths));
 
     const std::string pnpmStore = pnpmStoreFor(caller, m_request.project);
     auto cachePaths = caller.listedPaths("tools.caches");
@@ -37,7 +42,8 @@ Result<> UserPart::add(CacheSlots& slots)
     std::map<std::string, std::string> caches;
     for (const auto& named : cachePaths) {
         const auto found = m_paths.resolve(named);
-        if (found.exists && privacy.allows(found.path) && !sys::isWithin(found.path, m_request.project) &&
+        if (withTools && found.exists && privacy.allows(found.path) &&
+            !sys::isWithin(found.path, m_request.project) &&
             !std::ranges::any_of(std::views::keys(found.passed),
                                  [&](const auto& link) { return sys::isWithin(link, m_request.project); }))
             caches.emplace(locate(named), found.path);

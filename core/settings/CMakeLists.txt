@@ -1,1 +1,1 @@
-paddock_library(settings PUBLIC paddock_policy paddock_store PRIVATE paddock_git paddock_protocol)
+paddock_library(settings PUBLIC paddock_policy paddock_store PRIVATE paddock_digest paddock_resources paddock_git paddock_protocol)

@@ -1,6 +1,7 @@
 #include "core/settings/layers.h"
 
 #include "core/protocol/json.h"
+#include "core/settings/blueprints.h"
 #include "core/store/tables.h"
 #include "core/text/bytes.h"
 
@@ -34,7 +35,12 @@ Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::
     if (const auto text = TRY(store::readTrusted(database, project)))
         if (auto parsed = policy::parseSettings(*text, Layer::Repository, file.path))
             file.trusted = std::move(*parsed);
+    if (file.trusted)
+        recallDockerfiles(*file.trusted);
     auto now = policy::loadSettings(file.path, Layer::Repository);
+    if (now && *now)
+        if (const auto sealed = sealDockerfiles(**now, project); !sealed)
+            now = fail(sealed.error());
     if (unaccepted == Unaccepted::UseLastTrusted && (!now || *now))
         file.now = file.trusted;
     else

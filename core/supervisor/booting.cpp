@@ -3,6 +3,7 @@
 
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
+#include "core/supervisor/blueprints.h"
 #include "core/supervisor/provision.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -37,6 +38,7 @@ workspace::Options workspaceOptions(const Services& services, const BootJob& job
                                .environment = job.caller.environment};
     for (const auto& own : {services.places.state, services.places.config})
         options.leaveOut.push_back(sys::realPath(own).value_or(own));
+    layBlueprintOver(services, job.spec, options);
     return options;
 }
 
@@ -121,6 +123,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
     request.root.scratch = services.newScratch();
+    TRY(addBlueprintToRoot(services, job.spec, request.root, booted.notices));
     provisions.cover(request.root);
     booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));

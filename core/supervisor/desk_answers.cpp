@@ -1,3 +1,4 @@
+#include "core/blueprint/built.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/desk.h"
 #include "core/supervisor/run.h"
@@ -72,8 +73,15 @@ std::vector<Grant> Desk::grantsFor(const Sandbox& sandbox) const
 
 policy::NetworkRules Desk::rulesFor(const Sandbox& sandbox) const
 {
-    return m_grants.applyTo(sandbox.secrets->allowHosts(sandbox.run->ownRules()), sandbox.record.id,
-                            sandbox.record.spec.project);
+    const Spec& spec = sandbox.record.spec;
+    const auto own = sandbox.secrets->allowHosts(sandbox.run->ownRules());
+    auto rules = m_grants.applyTo(own, sandbox.record.id, spec.project);
+    if (spec.built && spec.built->ownNetworkOnly && spec.built->draft.empty()) {
+        auto narrower = m_grants.applyTo(own, sandbox.record.id, {});
+        rules.allow = std::move(narrower.allow);
+        rules.allowPrivate = std::move(narrower.allowPrivate);
+    }
+    return rules;
 }
 
 bool Desk::covers(const Grant& grant, const Request& request) const

@@ -4,6 +4,7 @@
 #include "core/policy/environment.h"
 #include "core/rootfs/environment.h"
 #include "core/secrets/wallet.h"
+#include "core/supervisor/blueprints.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -63,7 +64,8 @@ Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& c
     if (spec.title.empty())
         spec.title = spec.command.empty() ? "Idle" : sys::baseName(spec.command.front());
 
-    if (!spec.command.empty())
+    // A blueprint may bring programs of its own.
+    if (!spec.command.empty() && spec.blueprint.empty())
         TRY(requireProgram(services, spec, caller));
     return spec;
 }
@@ -87,6 +89,7 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
     // The daemon's terminal is the one that the command talks to, whichever client shows it.
     if (terminal && environment["TERM"] != "dumb")
         environment["TERM"] = "xterm-256color";
+    adaptToBlueprint(spec, caller, request.argv, environment);
     auto added = TRY(policy::variablesFor(sandbox.policy->env, caller.environment, spec.project, notices));
     for (auto& [name, value] : added)
         if (text::lowerAscii(name).ends_with("_proxy") && value.contains('@'))

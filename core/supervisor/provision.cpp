@@ -1,6 +1,7 @@
 #include "core/supervisor/provision.h"
 
 #include "core/http/authority.h"
+#include "core/rootfs/prepared.h"
 
 #include <algorithm>
 
@@ -62,7 +63,7 @@ Result<Provisions> Provisions::gather(const std::string& stateFolder, const Boot
 
 void Provisions::cover(rootfs::Request& root) const
 {
-    if (m_bundle)
+    if (m_bundle && !rootfs::hasImage(root))
         root.covers = m_bundle->covers();
 }
 

@@ -1,5 +1,6 @@
 #include "core/supervisor/record.h"
 
+#include "core/blueprint/built.h"
 #include "core/protocol/json.h"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ void forEachField(auto& record, auto visit)
     visit("folder", record.spec.folder);
     visit("agent", record.spec.agent);
     visit("title", record.spec.title);
+    visit("blueprint", record.spec.blueprint);
     visit("command", record.spec.command);
     visit("resume_command", record.spec.resumeCommand);
     visit("conversation", record.conversation);
@@ -69,6 +71,8 @@ store::SandboxRow Record::toRow() const
                  {"hold_ms", spec.hold.count()}};
     if (exitCode)
         details["exit_code"] = *exitCode;
+    if (spec.built)
+        details["built"] = toJson(*spec.built);
     if (limits.time)
         details["time_ms"] = limits.time->count();
     for (const auto& file : hidden)
@@ -89,6 +93,8 @@ Result<Record> Record::fromRow(const store::SandboxRow& row)
         record.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
         if (details.contains("exit_code"))
             record.exitCode = details["exit_code"].get<int>();
+        if (details.contains("built"))
+            record.spec.built = blueprint::builtFromJson(details["built"]);
         if (details.contains("time_ms"))
             record.limits.time = std::chrono::milliseconds(details["time_ms"].get<std::int64_t>());
         for (const Json& file : details.value("hidden", Json::array()))

@@ -2,6 +2,7 @@
 
 #include "core/settings/layers.h"
 #include "core/supervisor/agent_setup.h"
+#include "core/supervisor/blueprints.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -35,6 +36,7 @@ Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& 
         return std::vector{std::move(options)};
     auto layers =
         TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project, unaccepted));
+    TRY(addBlueprintLayers(services, spec, layers));
     layers.push_back(std::move(options));
     TRY(addAgentLayer(services, spec, layers));
     return layers;

@@ -4,6 +4,7 @@
 #include "core/text/bytes.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 namespace paddock::workspace {
@@ -26,6 +27,10 @@ Result<> saveRecord(const std::string& folder, const Record& record)
     auto hidden = nlohmann::json::object();
     for (const auto& file : workspace.hidden)
         hidden[text::toWire(file.path)] = file.tracked;
+    // Relative, like the rest, so that the state folder can be moved.
+    auto laidOver = nlohmann::json::array();
+    for (const auto& layer : workspace.laidOver)
+        laidOver.push_back(std::filesystem::path(layer).lexically_relative(folder).string());
     const nlohmann::json stored{{"version", recordVersion},
                                 {"project", text::toWire(workspace.project)},
                                 {"frozen_at", workspace.frozenAt},
@@ -36,6 +41,7 @@ Result<> saveRecord(const std::string& folder, const Record& record)
                                 {"home", text::toWire(options.home)},
                                 {"from", text::toWire(options.from)},
                                 {"layers", record.layers},
+                                {"laid_over", laidOver},
                                 {"hidden", hidden},
                                 {"notices", eachOf(workspace.notices, text::toWire)}};
     return sys::writeFileAt(AT_FDCWD, folder + "/workspace.json", stored.dump(), 0600);
@@ -64,6 +70,8 @@ Result<Record> loadRecord(const std::string& folder)
         workspace.options.home = string("home");
         workspace.options.from = string("from");
         workspace.notices = list("notices");
+        for (const auto& layer : stored.value("laid_over", std::vector<std::string>()))
+            workspace.laidOver.push_back((std::filesystem::path(folder) / layer).lexically_normal());
         for (const auto& file : stored.at("hidden").items())
             workspace.hidden.push_back({text::fromWire(file.key()), file.value()});
         return record;

@@ -18,6 +18,7 @@ void locate(Workspace& workspace, const std::vector<std::string>& layers, const 
 {
     workspace.upper = workspace.folder + "/upper";
     workspace.work = workspace.folder + "/work";
+    workspace.lower = workspace.laidOver;
     if (layers.empty() || !workspace.options.from.empty())
         workspace.lower.push_back(workspace.folder + ownLayer);
     for (const auto& layer : layers)
@@ -112,6 +113,10 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     else if (!options.from.empty())
         TRY(layCommit(workspace));
     options.environment.clear();
+    if (const auto layOver = std::exchange(options.layOver, {})) {
+        workspace.laidOver = TRY(layOver(workspace.lower));
+        locate(workspace, layers, *m_bases);
+    }
 
     // The project's folder inside has the upper layer's mode.
     TRY(sys::makeFolders(workspace.upper));

@@ -31,6 +31,8 @@ mkdir -p "$folder"
 exec 9>"$folder/lock"
 flock 9
 
+"$(dirname "${BASH_SOURCE[0]}")/debian_image.sh" "$folder"
+
 wanted="${packages[*]} $pnpm"
 if [[ -f $folder/installed && $(<"$folder/installed") == "$wanted" ]]; then
     exec "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"

@@ -27,7 +27,7 @@ else
 fi
 (($# > 0)) || set -- rootless service apparmor
 
-programs=("$build"/bin/{paddock,paddockd,paddock-helper,paddock-init,paddock-probe})
+programs=("$build"/bin/{paddock,paddockd,paddock-helper,paddock-init,paddock-probe,paddock-unpack})
 mapfile -t packages < <(packages_of guest && library_packages "${programs[@]:0:3}")
 key=$(cat "$checkout/tests/vm/image.sh" - <<<"${packages[*]}" | sha256sum | cut -b1-16)
 image=${XDG_CACHE_HOME:-$HOME/.cache}/paddock-vm/$key

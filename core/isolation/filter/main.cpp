@@ -1,4 +1,5 @@
-// Compiles the seccomp filter in its four variants, and writes them as C++ arrays.
+// Compiles the seccomp filter in its four variants and the one that set-up adds, and writes them as C++
+// arrays.
 
 #include "core/isolation/filter/system_calls.h"
 
@@ -135,19 +136,27 @@ Program chain(Program first, const Program& second)
     return first;
 }
 
+void writeProgram(std::ostream& out, const std::string& name, const Program& program)
+{
+    out << "constexpr sock_filter filter" << name << "[] = {\n";
+    for (const auto& step : program)
+        out << '{' << step.code << ',' << +step.jt << ',' << +step.jf << ',' << step.k << "U},\n";
+    out << "};\n";
+}
+
 void writeFilters(std::ostream& out)
 {
     // Without this, libseccomp offers only the actions that the building machine's kernel has.
     require(::seccomp_api_set(6), "seccomp_api_set");
     for (const bool nested : {false, true}) {
         for (const bool trapRenames : {false, true}) {
-            out << "constexpr sock_filter filter" << (nested ? "Nested" : "")
-                << (trapRenames ? "Renames" : "") << "[] = {\n";
-            for (const auto& step : chain(argumentRules(nested), allowList(nested, trapRenames)))
-                out << '{' << step.code << ',' << +step.jt << ',' << +step.jf << ',' << step.k << "U},\n";
-            out << "};\n";
+            writeProgram(out, std::string(nested ? "Nested" : "") + (trapRenames ? "Renames" : ""),
+                         chain(argumentRules(nested), allowList(nested, trapRenames)));
         }
     }
+    Filter pretending(SCMP_ACT_ALLOW);
+    pretending.add(SCMP_ACT_ERRNO(0), calls::pretended);
+    writeProgram(out, "Pretending", pretending.compile());
 }
 
 } // namespace

@@ -70,6 +70,11 @@ constexpr std::string_view nesting =
     "fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree "
     "pivot_root setdomainname sethostname setns umount2";
 
+/// In a set-up on an image, these return 0 and do nothing.
+constexpr std::string_view pretended =
+    "capset chown fchown fchownat lchown setfsgid setfsuid setgid setgroups "
+    "setregid setresgid setresuid setreuid setuid";
+
 /// Always paused for the daemon.
 constexpr std::string_view executing = "execve execveat";
 

@@ -1,9 +1,11 @@
+#include "core/policy/blueprint.h"
 #include "core/policy/keys.h"
 #include "core/policy/meanings.h"
 #include "core/resources/resources.h"
 #include "tests/unit/policy/samples.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace paddock::policy {
 namespace {
@@ -59,7 +61,7 @@ TEST(Schema, HasExactlyTheParsersKeysTypesChoicesAndDefaults)
                                                        {Input::Type::Boolean, "boolean"},
                                                        {Input::Type::Table, "object"}};
     const auto published = publishedKeys();
-    EXPECT_EQ(published.size(), keys().size() + 1);
+    EXPECT_EQ(published.size(), keys().size() + 2);
     EXPECT_EQ(published.at("version").at("const"), settingsVersion);
     for (const Key& key : keys()) {
         SCOPED_TRACE(key.name);
@@ -73,6 +75,18 @@ TEST(Schema, HasExactlyTheParsersKeysTypesChoicesAndDefaults)
     EXPECT_EQ(mount.size(), std::size(mountKeys));
     for (const auto name : mountKeys)
         EXPECT_TRUE(mount.contains(std::string(name))) << name;
+}
+
+TEST(Schema, ABlueprintHasItsOwnKeysAndEveryTable)
+{
+    std::set<std::string> expected(blueprintKeys.begin(), blueprintKeys.end());
+    for (const Key& key : keys())
+        expected.emplace(key.name.substr(0, key.name.find('.')));
+    const Json described = publishedKeys().at("blueprints").at("additionalProperties").at("properties");
+    std::set<std::string> published;
+    for (const auto& item : described.items())
+        published.insert(item.key());
+    EXPECT_EQ(published, expected);
 }
 
 TEST(Schema, TheParserTakesItsExamplesAndKeepsItsBounds)

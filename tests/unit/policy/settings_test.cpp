@@ -80,7 +80,7 @@ TEST(Settings, AnUnknownKeyNamesItsLineAndTheNearest)
 
 TEST(Settings, WhatThisVersionCannotDoIsRefused)
 {
-    for (const char* toml : {"[[network.http]]\nhost = 'a'", "[blueprints.ci]\nsetup = []"}) {
+    for (const char* toml : {"[[network.http]]\nhost = 'a'"}) {
         EXPECT_EQ(faultIn(toml).code(), Error::Code::Unsupported) << toml;
         EXPECT_THAT(faultIn(toml).message(),
                     testing::MatchesRegex("p.toml:1: .* not supported by this version.*"));

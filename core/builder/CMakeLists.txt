@@ -1,0 +1,1 @@
+paddock_library(builder MOC PUBLIC paddock_blueprint paddock_supervisor PRIVATE paddock_agents paddock_digest)
