@@ -5,6 +5,7 @@
 #include "ui/common/paragraph.h"
 #include "ui/common/table.h"
 #include "ui/common/wording.h"
+#include "ui/hosts/hosts_button.h"
 #include "ui/policy/env_dialog.h"
 
 #include <QBoxLayout>
@@ -39,15 +40,17 @@ QStandardItemModel* makeRuleModel(QObject* parent)
 PolicyView::PolicyView(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_rules(makeRuleModel(this)), m_table(new Table(m_rules, tr("Rules"))),
       m_error(new Notice), m_files(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_variables(new QPushButton(tr("Pass variables…")))
+      m_variables(new QPushButton(tr("Pass variables…"))), m_hosts(new HostsButton(api))
 {
-    auto* intro = new Label(tr("what its next start will use"), theme::Font::Body, theme::Color::Muted);
+    auto* intro = new Label(tr("host rules apply at once, most others at its next start"), theme::Font::Body,
+                            theme::Color::Muted);
     intro->setElide(Qt::ElideRight);
     intro->setMinimumHeight(m_variables->sizeHint().height());
     auto* top = new QHBoxLayout;
     top->addWidget(new Label(tr("Rules"), theme::Font::Caption, theme::Color::Muted));
     top->addWidget(intro, 1);
     top->addWidget(m_variables);
+    top->addWidget(m_hosts);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
     layout->addLayout(top);
@@ -61,19 +64,21 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
         connect(dialog, &QDialog::finished, this, &PolicyView::reload);
         dialog->open();
     });
+    connect(m_hosts, &HostsButton::finished, this, &PolicyView::reload);
     connect(&api, &Api::connected, this, &PolicyView::reload);
 }
 
 void PolicyView::setSandbox(const QJsonObject& sandbox)
 {
     const auto before = std::exchange(m_sandbox, sandbox);
+    m_hosts->setSandbox(sandbox);
     m_variables->setVisible(EnvDialog::appliesTo(sandbox));
     if (before["name"] != sandbox["name"]) {
         showPolicy({});
         m_error->hide();
         m_table->setEmptyText(tr("Loading…"));
     }
-    if (std::ranges::any_of(std::array{"name", "started", "limits"},
+    if (std::ranges::any_of(std::array{"name", "started", "limits", "reach"},
                             [&](const char* field) { return before[field] != sandbox[field]; }))
         reload();
 }

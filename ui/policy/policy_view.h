@@ -9,6 +9,7 @@ class QStandardItemModel;
 namespace paddock::ui {
 
 class Api;
+class HostsButton;
 class Notice;
 class Paragraph;
 class Table;
@@ -36,6 +37,7 @@ private:
     Notice* m_error;
     Paragraph* m_files;
     QPushButton* m_variables;
+    HostsButton* m_hosts;
 };
 
 } // namespace paddock::ui

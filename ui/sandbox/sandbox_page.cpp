@@ -5,6 +5,7 @@
 #include "ui/common/pieces.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
+#include "ui/hosts/ports_bar.h"
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
 #include "ui/sandbox/tab_bar.h"
@@ -19,9 +20,9 @@ namespace paddock::ui {
 
 SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
-      m_views(new QStackedWidget), m_terminalTab(new QWidget), m_terminal(new TerminalPane(api)),
-      m_noTerminal(new Placeholder), m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
-      m_policy(new PolicyView(api))
+      m_ports(new PortsBar(api)), m_views(new QStackedWidget), m_terminalTab(new QWidget),
+      m_terminal(new TerminalPane(api)), m_noTerminal(new Placeholder), m_activity(new ActivityView(api)),
+      m_changes(new ChangesView(api)), m_policy(new PolicyView(api))
 {
     auto* terminalLayout = new QVBoxLayout(m_terminalTab);
     terminalLayout->setContentsMargins({});
@@ -49,6 +50,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     tabRow->setContentsMargins(theme::space(2), 0, 0, 0);
     tabRow->addWidget(m_tabs);
     tabRow->addStretch();
+    tabRow->addWidget(m_ports);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -109,6 +111,7 @@ void SandboxPage::refresh()
     if (std::exchange(m_sandbox, sandbox) == sandbox)
         return;
     m_header->setSandbox(sandbox);
+    m_ports->setSandbox(sandbox);
     m_activity->setSandbox(sandbox);
     m_changes->setSandbox(sandbox);
     m_policy->setSandbox(sandbox);

@@ -13,6 +13,7 @@ class ChangesView;
 class Launcher;
 class Placeholder;
 class PolicyView;
+class PortsBar;
 class SandboxHeader;
 class State;
 class TabBar;
@@ -47,6 +48,7 @@ private:
     QJsonObject m_sandbox;
     SandboxHeader* m_header;
     TabBar* m_tabs;
+    PortsBar* m_ports;
     QStackedWidget* m_views;
     QWidget* m_terminalTab;
     TerminalPane* m_terminal;
