@@ -33,10 +33,12 @@ constexpr std::array<RequestTool, 5> requestTools{{
     {"host", "request_host", "Ask the user to allow connections to a host.",
      "HOST or HOST:PORT, such as docs.rs. With no port it means 80 and 443."},
     {"path", "request_path", "Ask the user to show one of their files or folders in the sandbox.",
-     "The path on the user's machine, such as ~/datasets."},
+     "The path on the user's machine, such as ~/datasets. For a copy that you can change, put --copy in "
+     "`more`."},
     {"secret", "request_secret",
      "Ask the user for a secret. You get a placeholder that works only with its hosts.",
-     "The name of its variable, such as GITHUB_TOKEN."},
+     "The name of its variable, such as GITHUB_TOKEN. Unless the policy declares it, list its hosts in "
+     "`more`."},
     {"port", "request_port", "Ask the user to let you reach a port on their machine's localhost.",
      "The port, such as 5432."},
     {"limit", "request_limit", "Ask the user to raise a limit.",
@@ -113,7 +115,7 @@ private:
     mcp::Tool requestTool(const RequestTool& tool)
     {
         const Json properties{{"target", textProperty(tool.target)},
-                              {"more", wordsProperty("Further words, as `paddock-ask --help` lists them.")}};
+                              {"more", wordsProperty("Further words, where `target` asks for them.")}};
         return {tool.name, tool.description, schemaOf(properties, "target"), false,
                 [this, kind = tool.kind](const Json& arguments, const mcp::Respond& respond) {
                     auto words = arguments.value("more", std::vector<std::string>());
