@@ -27,6 +27,7 @@ struct RunArguments {
     std::string timeout;
     LimitOptions limits;
     bool noAsk = false;
+    bool dryRun = false;
     bool detach = false;
     bool remove = false;
     bool json = false;
@@ -148,6 +149,7 @@ Result<int> runNew(const RunArguments& arguments)
                 {"allow", arguments.allow},
                 {"allow_private", arguments.allowPrivate},
                 {"ask", !arguments.noAsk},
+                {"dry_run", arguments.dryRun},
                 {"limits", arguments.limits.given()},
                 {"keep", arguments.remove ? "never"
                          : unnamed        ? "if-changed"
@@ -249,6 +251,7 @@ void addRunCommands(Command top)
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
                 "Allow a host that may be on this machine or its network")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once instead of asking")
+        .flag("--dry-run", arguments->dryRun, "On hosts with HTTP rules, record writes and do not send them")
         .option("--hold", "TIME", arguments->hold, "How long a connection waits for your answer (default 2m)")
         .flag("--detach", arguments->detach,
               "Print the sandbox's name and return; with no command it idles, for exec")

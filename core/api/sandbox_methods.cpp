@@ -27,6 +27,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     spec.allowPrivate = TRY(params.texts("allow_private"));
     spec.limits = TRY(params.textMap("limits"));
     spec.ask = TRY(params.flag("ask", true));
+    spec.dryRun = TRY(params.flag("dry_run"));
     spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
     spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
     spec.freshHome = TRY(params.flag("fresh_home"));

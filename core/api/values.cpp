@@ -58,6 +58,7 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"allow", record.spec.allow},
             {"allow_private", record.spec.allowPrivate},
             {"ask", record.spec.ask},
+            {"dry_run", record.spec.dryRun},
             {"session", textOrNull(record.session)},
             {"exit_code", record.exitCode ? Json(*record.exitCode) : Json()},
             {"created", timeOrNull(record.created)},

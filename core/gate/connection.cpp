@@ -1,5 +1,8 @@
 #include "core/gate/connection.h"
 
+#include "core/gate/greeting.h"
+#include "core/text/bytes.h"
+
 namespace paddock::gate {
 
 using policy::Verdict;
@@ -205,7 +208,28 @@ void Connection::carry(Dialer::Connected server)
     m_relay = std::make_shared<Relay>(
         std::move(m_client), std::move(server.socket), m_surroundings.buffers,
         [self = shared_from_this()](std::optional<std::string> error) { self->close(std::move(error)); });
+    // The relay is this connection's own, and calls nothing once it has been aborted.
+    if (!m_admission.host().address() && m_admission.host().text() != "localhost")
+        m_relay->screenWith([this](std::string_view bytes) { return checkGreeting(bytes); });
     m_relay->start();
+}
+
+// One address often serves many names, so a program could otherwise reach them all through one that is
+// allowed.
+Result<bool> Connection::checkGreeting(std::string_view bytes)
+{
+    const auto [kind, name] = readGreeting(bytes, m_admission.port() == 80);
+    if (kind == Greeting::Kind::Incomplete)
+        return false;
+    const auto named = policy::Host::parse(name);
+    if (kind != Greeting::Kind::Malformed && (name.empty() || (named && *named == m_admission.host())))
+        return true;
+    const std::string rule = kind == Greeting::Kind::Malformed
+                                 ? "its TLS greeting is malformed"
+                                 : std::string(kind == Greeting::Kind::Tls ? "SNI" : "Host") +
+                                       " differs from the destination: " + text::visible(name.substr(0, 255));
+    report({Verdict::Deny, rule});
+    return fail(Error::Code::Protocol, rule);
 }
 
 void Connection::report(const Admission::Ruling& ruling)

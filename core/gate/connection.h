@@ -66,6 +66,7 @@ private:
     void dial(const Admission::Ruling& ruling);
     void tunnel(const Result<policy::Proxy>& proxy, const policy::Address& checked);
     void carry(Dialer::Connected server);
+    Result<bool> checkGreeting(std::string_view bytes);
     void report(const Admission::Ruling& ruling);
 
     Surroundings& m_surroundings;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/sockios.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 namespace paddock::gate {
@@ -55,8 +56,38 @@ Relay::Relay(Socket client, Socket server, RelayBuffers& buffers, Done done)
 void Relay::start()
 {
     const auto self = shared_from_this();
-    pump(m_up);
+    m_screen ? screen(0) : pump(m_up);
     pump(m_down);
+}
+
+// Only peeks, and has the kernel wake it when there is more than it has seen.
+void Relay::screen(long seenBefore)
+{
+    if (!m_done || m_broken)
+        return;
+    const int client = m_client.native_handle();
+    auto& buffer = m_buffers.buffer();
+    const long seen = ::recv(client, buffer.data(), buffer.size(), MSG_PEEK);
+    bool passes = seen == 0 || (seen < 0 && errno != EAGAIN);
+    if (seen < 0 && passes) {
+        m_errno = errno;
+        return breakOff(m_client);
+    }
+    if (seen > 0) {
+        const auto verdict = m_screen({buffer.data(), static_cast<std::size_t>(seen)});
+        if (!verdict)
+            return finish(verdict.error().message());
+        passes = *verdict || sys::waitFor(client, POLLRDHUP, 0);
+        if (!passes && seen == seenBefore)
+            return finish("its first message is too large to check");
+    }
+    const int awaited = passes || seen < 0 ? 1 : static_cast<int>(seen) + 1;
+    if (awaited > 1 || seenBefore > 0)
+        ::setsockopt(client, SOL_SOCKET, SO_RCVLOWAT, &awaited, sizeof awaited);
+    if (passes)
+        return pump(m_up);
+    m_client.async_wait(Socket::wait_read,
+                        [this, self = shared_from_this(), seen](const ErrorCode&) { screen(seen); });
 }
 
 void Relay::abort()

@@ -33,6 +33,11 @@ public:
 
     Relay(Socket client, Socket server, RelayBuffers& buffers, Done done);
 
+    /// Gets all that the client has sent, and returns whether that may pass, or false to wait for more.
+    using Screen = std::function<Result<bool>(std::string_view)>;
+    /// Before start(). The server's bytes are not held up. An error ends the relay.
+    void screenWith(Screen screen) { m_screen = std::move(screen); }
+
     /// Calls `done` once, possibly before it returns, unless abort() comes first.
     void start();
     /// Resets both sockets, if they are still open.
@@ -52,6 +57,7 @@ private:
     };
     enum class Step { Moved, NeedsInput, NeedsRoom, Ended, ReadFailed, WriteFailed };
 
+    void screen(long seenBefore);
     void pump(Direction& direction);
     Step step(Direction& direction, bool first);
     Step copy(Direction& direction);
@@ -66,6 +72,7 @@ private:
     Socket m_server;
     RelayBuffers& m_buffers;
     Done m_done;
+    Screen m_screen;
     asio::steady_timer m_restTimer;
     Direction m_up{m_client, m_server};
     Direction m_down{m_server, m_client};

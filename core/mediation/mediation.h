@@ -6,7 +6,9 @@
 /// Joins each run to core/http: gives it the rules and secrets, and takes its events and questions.
 namespace paddock::mediation {
 
-/// One for the daemon, on the main loop.
+class MediatedRun;
+
+/// One for the daemon, on the main loop. A run with no HTTP rule and no secret gets nothing from it.
 class Mediation : public QObject {
     Q_OBJECT
 
@@ -23,10 +25,15 @@ signals:
                     const std::string& host);
 
 private:
+    friend class MediatedRun;
+
+    /// Null if the sandbox is not running, or has needed none so far and `make` is false.
+    MediatedRun* runOf(const supervisor::Sandbox& sandbox, bool make);
+    void followPolicy(const supervisor::Sandbox& sandbox);
+
     supervisor::Services& m_services;
     supervisor::Registry& m_registry;
     supervisor::Desk& m_desk;
-    std::map<std::string, std::vector<http::Secret>> m_secrets;
 };
 
 } // namespace paddock::mediation

@@ -61,6 +61,7 @@ std::span<const Key> keys()
         {"network.ca_file", One, Type::String, readCaFile},
         {"network.proxy", One, Type::String, readProxy},
         {"network.no_proxy", List, Type::String, readNoProxy},
+        {"network.http", List, Type::Table, readHttpRule},
         {"env.pass", List, Type::String, readPass},
         {"env.set", Map, Type::String, readSet},
         {"env.from_file", MapOfLists, Type::String, readFromFile},
@@ -76,14 +77,6 @@ std::span<const Key> keys()
         {"limits.time", One, Type::String, readTime},
         {"system.nested_namespaces", One, Type::Boolean, readNestedNamespaces, "false"},
         {"system.rename_fix", One, Type::Boolean, readRenameFix, "true"},
-    };
-    return all;
-}
-
-std::span<const LaterKey> laterKeys()
-{
-    static constexpr LaterKey all[] = {
-        {"network.http", "allow or deny the whole host"},
     };
     return all;
 }

@@ -30,15 +30,6 @@ struct Key {
 
 std::span<const Key> keys();
 
-/// A key that is planned. A file that uses one is refused, because ignoring it could leave the user
-/// believing in a protection that is not there.
-struct LaterKey {
-    std::string_view name;
-    std::string_view advice;
-};
-
-std::span<const LaterKey> laterKeys();
-
 /// The candidate that takes the fewest edits to reach, with or without its table.
 std::string_view nearestKey(std::string_view name, std::span<const std::string_view> candidates);
 

@@ -64,12 +64,6 @@ Error unknownKey(const std::string& name)
     std::vector<std::string_view> known{"version", "blueprints"};
     for (const Key& key : keys())
         known.insert(known.end(), {key.name, key.name.substr(0, key.name.find('.'))});
-    for (const LaterKey& later : laterKeys()) {
-        if (later.name == name)
-            return {Error::Code::Unsupported,
-                    fmt::format("{} is not supported by this version of Paddock; {}", name, later.advice)};
-        known.push_back(later.name);
-    }
     return {Error::Code::Invalid, fmt::format("unknown key {}; the nearest known one is \"{}\"",
                                               inQuotes(name.substr(0, 100)), nearestKey(name, known))};
 }

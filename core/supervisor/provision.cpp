@@ -54,6 +54,7 @@ Result<Provisions> Provisions::gather(const std::string& stateFolder, const Boot
         gathered.m_wallet = TRY(secrets::Wallet::fill(policy.secrets, ownerOf(job.caller, job.cancelled),
                                                       stateFolder, gathered.m_notices));
     const bool opensTls =
+        !policy.network.http.empty() ||
         std::ranges::any_of(gathered.m_wallet.held(), [](const auto& held) { return !held.secret.plain; }) ||
         std::ranges::any_of(policy.secrets, [](const auto& setting) { return setting.value.ask; });
     if (opensTls || !extraRoots.empty())

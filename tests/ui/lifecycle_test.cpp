@@ -3,6 +3,7 @@
 #include "tests/support/world.h"
 #include "tests/ui/window_test.h"
 
+#include <QAbstractButton>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QTest>
@@ -35,9 +36,11 @@ TEST_F(Lifecycle, AFailedStartKeepsWhatWasTyped)
     EXPECT_TRUE(says(form, "type its full path"));
 
     fill(form, "Project", projectPath());
+    QTest::keyClick(&named<QAbstractButton>(form, "Dry run"), Qt::Key_Space);
     click(form, "Start");
     waitForDialogToClose();
     EXPECT_TRUE(terminalShows("it works"));
+    EXPECT_TRUE(m_daemon.sandbox("kept")["dry_run"].toBool());
     EXPECT_EQ(m_daemon.sandbox("kept")["allow"].toArray().size(), 2);
 }
 

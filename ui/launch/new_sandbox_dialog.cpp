@@ -25,6 +25,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
       m_project(new QLineEdit), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
       m_from(new QLineEdit), m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_dryRun(new QCheckBox(tr("Dry run: record writes to hosts with HTTP rules, and do not send them"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
     // Agents go in front of these two, each with its profile as the item's data.
@@ -97,6 +98,7 @@ void NewSandboxDialog::layOut()
     add(tr("Name"), m_name, m_name);
     add(tr("Hosts"), m_hosts, m_hosts);
     form->addRow(QString(), m_ask);
+    form->addRow(QString(), m_dryRun);
     add(tr("From"), m_from, m_from);
     body().addLayout(form);
     body().addWidget(makeRule(Qt::Horizontal));
@@ -192,6 +194,7 @@ void NewSandboxDialog::submit()
     params["allow"] = QJsonArray::fromStringList(hosts());
     if (!m_ask->isChecked())
         params["ask"] = false;
+    params["dry_run"] = m_dryRun->isChecked();
 
     m_namesBefore.clear();
     for (const auto& sandbox : m_state.sandboxes())

@@ -42,6 +42,7 @@ private:
     QLineEdit* m_from;
     QLineEdit* m_hosts;
     QCheckBox* m_ask;
+    QCheckBox* m_dryRun;
     Paragraph* m_summary;
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
     QSet<QString> m_namesBefore;

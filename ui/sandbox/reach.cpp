@@ -59,6 +59,8 @@ Reach Reach::of(const QJsonObject& sandbox, const QList<QJsonObject>& grants)
     if (others == "ask")
         summary += hosts.isEmpty() ? tr("; asks before any host") : tr("; asks for more");
     summary += ". ";
+    if (sandbox["dry_run"].toBool())
+        summary += tr("Dry run: writes to hosts with HTTP rules are not sent.") + ' ';
     summary += sandbox["exports"].toInt() > 0 ? tr("Your project has only what you exported.")
                                               : tr("Your project is unchanged.");
 

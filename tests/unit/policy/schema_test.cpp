@@ -114,8 +114,6 @@ TEST(Manual, NamesEveryKeyAndItsExampleParses)
         EXPECT_TRUE(manualPage.contains("| `" + std::string(key.name) + "` |")) << key.name;
         EXPECT_GT(std::ranges::count(sample.entries, key.name, &Entry::key), 0) << key.name;
     }
-    for (const LaterKey& key : laterKeys())
-        EXPECT_TRUE(manualPage.contains("`" + std::string(key.name) + "`")) << key.name;
     const auto example = manualPage.substr(manualPage.find("```toml") + 7);
     EXPECT_EQ(merge({settingsOf(example.substr(0, example.find("```")))}).agent->value, "claude");
 }

@@ -80,11 +80,6 @@ TEST(Settings, AnUnknownKeyNamesItsLineAndTheNearest)
 
 TEST(Settings, WhatThisVersionCannotDoIsRefused)
 {
-    for (const char* toml : {"[[network.http]]\nhost = 'a'"}) {
-        EXPECT_EQ(faultIn(toml).code(), Error::Code::Unsupported) << toml;
-        EXPECT_THAT(faultIn(toml).message(),
-                    testing::MatchesRegex("p.toml:1: .* not supported by this version.*"));
-    }
     EXPECT_THAT(faultIn("future = 1\nversion = 2").message(),
                 HasSubstr("p.toml:2: version: this Paddock reads"));
 }
