@@ -22,6 +22,7 @@ constexpr const char* usageText =
   paddock-ask host HOST[:PORT]... --reason TEXT   Connect to a host
   paddock-ask path PATH [--copy] --reason TEXT    See a file or folder of the user's
   paddock-ask secret NAME [HOST...] --reason TEXT Use a secret; name hosts unless the policy does
+  paddock-ask http METHOD URL --reason TEXT       Send a request that HTTP rules hold back
   paddock-ask port PORT --reason TEXT             Reach a port on the user's localhost
   paddock-ask limit NAME AMOUNT --reason TEXT     Raise memory, cpus, processes, disk or time
   paddock-ask run [--timeout T] --reason TEXT -- COMMAND...

@@ -176,11 +176,18 @@ void MediatedRun::onGate(std::function<void()> task)
 void MediatedRun::ask(const SandboxPtr& sandbox, const http::Question& question,
                       const http::Observer::Answer& answer)
 {
-    m_tickets[question.connection] = m_mediation.m_desk.ask(
-        sandbox, cardOf(question), [self = QPointer(this), answer](const approvals::Answer& given) {
-            if (self)
-                self->onGate([answer, given] { answer(given.allow, given.rule); });
+    const auto onAnswer = [self = QPointer(this), answer](const approvals::Answer& given) {
+        if (!self)
+            return;
+        // Identical requests share a card, and one yes must not make ten payments.
+        const bool isSpent = given.allow && given.scope == "once" &&
+                             std::exchange(self->m_spentAnswer, given.request) == given.request;
+        self->onGate([answer, given, isSpent] {
+            answer(given.allow && !isSpent,
+                   isSpent ? "a yes for once went to an identical request" : given.rule);
         });
+    };
+    m_tickets[question.connection] = m_mediation.m_desk.ask(sandbox, cardOf(question), onAnswer);
 }
 
 void MediatedRun::reach(const std::string& name, std::uint16_t port, const gate::Handover::OnServer& done)

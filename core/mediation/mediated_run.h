@@ -37,6 +37,7 @@ private:
     supervisor::Run& m_run;
     std::shared_ptr<http::Mediator> m_mediator;
     http::Plan m_plan;
+    std::string m_spentAnswer;                            ///< The latest yes for once.
     std::map<std::uint64_t, approvals::Ticket> m_tickets; ///< By connection.
 };
 

@@ -129,6 +129,16 @@ TEST_F(HttpRules, ALateYesServesOnlyTheSameBody)
     EXPECT_EQ(server->requests()[0]["body"], "one");
 }
 
+TEST_F(HttpRules, OneYesSendsOneOfSeveralIdenticalRequests)
+{
+    trust(rule("ask"));
+    auto agent = begin("for n in 1 2 3; do code -d pay=5 $API/charge & done; wait");
+    ASSERT_TRUE(eventually([&] { return awaitRequest()["waiting"] == 3; }));
+    succeed({"approve", awaitRequest()["id"], "--for", "once"});
+    EXPECT_THAT(agent.finish().out, HasSubstr("403"));
+    EXPECT_THAT(arrived(), ElementsAre("POST /charge"));
+}
+
 TEST_F(HttpRules, WhatCannotBeShownOrAskedIsNotSent)
 {
     trust(rule("ask"));
