@@ -77,6 +77,10 @@ Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
         for (const auto& rule : *list)
             if (std::ranges::count(reach.hosts, rule.text()) == 0)
                 reach.hosts.push_back(rule.text());
+    for (const auto& [rule, origin] : policy.network.http)
+        if (rule.action == policy::HttpRule::Action::Allow &&
+            std::ranges::count(reach.hosts, rule.host.text()) == 0)
+            reach.hosts.push_back(rule.host.text());
     for (const auto& mount : policy.files.mounts)
         reach.mounts.push_back(mount.value.source);
     return reach;
