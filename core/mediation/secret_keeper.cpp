@@ -7,6 +7,7 @@
 #include "core/text/words.h"
 
 #include <QPointer>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace paddock::mediation {
@@ -42,6 +43,7 @@ SecretKeeper::SecretKeeper(supervisor::Services& services, supervisor::Registry&
     : m_services(services), m_registry(registry), m_desk(desk), m_mediation(mediation)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, &SecretKeeper::onRunBegan);
+    connect(&registry, &supervisor::Registry::policyChanged, this, &SecretKeeper::onPolicyChanged);
     connect(&mediation, &Mediation::secretUsed, this, &SecretKeeper::noteUse);
     desk.addKind({.name = "secret",
                   .describe =
@@ -70,6 +72,22 @@ void SecretKeeper::onRunBegan(const SandboxPtr& sandbox)
     handToGate(*sandbox);
 }
 
+void SecretKeeper::onPolicyChanged(const SandboxPtr& sandbox)
+{
+    const auto declared = policy::valuesOf(sandbox->policy->secrets);
+    const auto& grants = m_desk.grants();
+    for (const auto& held : std::vector(sandbox->secrets->held())) {
+        const auto answer = std::ranges::find(grants, held.grant, &approvals::Grant::id);
+        const bool stands = answer == grants.end() ? std::ranges::count(declared, held.secret) > 0
+                                                   : grantedSecret(*sandbox, *answer).has_value();
+        if (stands)
+            continue;
+        withdraw(*sandbox, held.secret.env);
+        sandbox->run->tell("the policy for the secret " + held.secret.env +
+                           " has changed, so this run no longer has it");
+    }
+}
+
 void SecretKeeper::handToGate(const Sandbox& sandbox)
 {
     std::vector<http::Secret> mediated;
@@ -90,7 +108,8 @@ void SecretKeeper::noteUse(const Sandbox& sandbox, const std::string& env, const
 {
     const auto* held = sandbox.secrets ? sandbox.secrets->find(env) : nullptr;
     const auto now = text::nowMs();
-    std::erase_if(m_noted, [now](const auto& noted) { return std::abs(now - noted.second) > useNotedEveryMs; });
+    std::erase_if(m_noted,
+                  [now](const auto& noted) { return std::abs(now - noted.second) > useNotedEveryMs; });
     if (!held || !m_noted.try_emplace({sandbox.record.id, env}, now).second)
         return;
     m_services.store.writer->queue(store::saveSecretUse(
@@ -133,8 +152,9 @@ void SecretKeeper::grant(const SandboxPtr& sandbox, const approvals::Grant& gran
         walletChanged(*sandbox);
         return exportLines(wallet, late.held);
     };
-    m_services.workers.run(std::move(fetch),
-                           [hand = std::move(hand), done](Result<LateSecret> late) { done(hand(std::move(late))); });
+    m_services.workers.run(std::move(fetch), [hand = std::move(hand), done](Result<LateSecret> late) {
+        done(hand(std::move(late)));
+    });
 }
 
 void SecretKeeper::withdraw(const Sandbox& sandbox, const std::string& env)

@@ -14,6 +14,8 @@ public:
 
 private:
     void onRunBegan(const supervisor::SandboxPtr& sandbox);
+    /// Takes back what the policy no longer says. What it newly says has to be asked for.
+    void onPolicyChanged(const supervisor::SandboxPtr& sandbox);
     void handToGate(const supervisor::Sandbox& sandbox);
     /// After a change to the wallet of a run that has begun.
     void walletChanged(const supervisor::Sandbox& sandbox);

@@ -29,7 +29,8 @@ Result<policy::Secret> undeclaredSecret(const std::string& env, const std::strin
     for (const auto& host : hosts) {
         secret.hosts.push_back(TRY(policy::parseHostRule(host)));
         if (secret.hosts.back().text().starts_with("*."))
-            return fail(Error::Code::Invalid, "name each host; only the policy can give a secret to a wildcard");
+            return fail(Error::Code::Invalid,
+                        "name each host; only the policy can give a secret to a wildcard");
     }
     TRY(policy::checkSecret(secret));
     return secret;
@@ -56,7 +57,8 @@ approvals::Question secretQuestion(const policy::Secret& secret, bool declared)
 
 } // namespace
 
-Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& sandbox, const rootfs::Caller& caller,
+Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& sandbox,
+                                                    const rootfs::Caller& caller,
                                                     const std::vector<std::string>& words)
 {
     const std::string& env = words.front();
@@ -67,8 +69,10 @@ Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& s
         return fail(Error::Code::State, env + " is a plain secret, which a run gets only at its start");
     if (const auto* known = held ? &held->secret : declared)
         for (const auto& host : hosts)
-            if (std::ranges::count(known->hosts, TRY(policy::parseHostRule(host)).text(), &policy::HostRule::text) == 0)
-                return fail(Error::Code::Invalid, env + " may go only to " + text::join(known->hostNames(), ", "));
+            if (std::ranges::count(known->hosts, TRY(policy::parseHostRule(host)).text(),
+                                   &policy::HostRule::text) == 0)
+                return fail(Error::Code::Invalid,
+                            env + " may go only to " + text::join(known->hostNames(), ", "));
     if (held && !held->hasEnded(text::nowMs()))
         return supervisor::Described{.alreadyAllowed = exportLines(*sandbox.secrets, *held)};
     if (held && !held->grant.empty())
@@ -76,8 +80,9 @@ Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& s
     if (declared)
         return supervisor::Described{.question = secretQuestion(*declared, true)};
     if (hosts.empty())
-        return fail(Error::Code::Invalid, "the policy has no such secret, so name the hosts that need it, as in "
-                                          "`paddock-ask secret GITHUB_TOKEN api.github.com`");
+        return fail(Error::Code::Invalid,
+                    "the policy has no such secret, so name the hosts that need it, as in "
+                    "`paddock-ask secret GITHUB_TOKEN api.github.com`");
     // Checked as a variable first, so that the error is the same whether the user has one or not.
     auto secret = TRY(undeclaredSecret(env, "env:" + env, hosts));
     if (caller.variable(env).empty())
@@ -93,8 +98,10 @@ Result<policy::Secret> grantedSecret(const supervisor::Sandbox& sandbox, const a
         return *declared;
     const auto lineEnd = grant.data.find('\n');
     if (declared || env == grant.target || lineEnd == std::string::npos)
-        return fail(Error::Code::State, "the policy for " + text::visible(env) + " has changed since it was granted");
-    return undeclaredSecret(env, grant.data.substr(lineEnd + 1), text::split(grant.data.substr(0, lineEnd), ' '));
+        return fail(Error::Code::State,
+                    "the policy for " + text::visible(env) + " has changed since it was granted");
+    return undeclaredSecret(env, grant.data.substr(lineEnd + 1),
+                            text::split(grant.data.substr(0, lineEnd), ' '));
 }
 
 std::string variableOf(const std::string& target)
@@ -116,7 +123,8 @@ std::vector<std::string> secretAbilities(const supervisor::Sandbox& sandbox)
     std::vector<std::string> sentences;
     for (const auto& held : sandbox.secrets->held())
         if (!held.secret.plain && !held.hasEnded(text::nowMs()))
-            sentences.push_back("$" + held.secret.env + " is a placeholder that works as the real key over HTTPS at " +
+            sentences.push_back("$" + held.secret.env +
+                                " is a placeholder that works as the real key over HTTPS at " +
                                 text::join(held.secret.hostNames(), ", ") + ".");
     for (const auto& [secret, origin] : sandbox.policy->secrets)
         if (secret.ask && !sandbox.secrets->find(secret.env))

@@ -21,8 +21,7 @@ void maskProxyPasswords(Recorder& recorder, const policy::Proxies& proxies)
 
 std::vector<std::string> liveValuesOf(const std::vector<policy::Settings>& layers)
 {
-    constexpr std::array fixed{"agent",   "files.",     "system.",        "limits.",
-                               "secrets", "blueprints", "network.ca_file"};
+    constexpr std::array fixed{"agent", "files.", "system.", "limits.", "blueprints", "network.ca_file"};
     std::vector<std::string> values;
     for (const auto& row : policy::explain(layers))
         if (std::ranges::none_of(fixed, [&](const char* prefix) { return row.key.starts_with(prefix); }))
@@ -95,7 +94,6 @@ void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
     const auto merged = std::make_shared<policy::Policy>(policy::merge(*layers));
     merged->files = sandbox->policy->files;
     merged->system = sandbox->policy->system;
-    merged->secrets = sandbox->policy->secrets;
     merged->network.caFile.reset();
 
     followed->second.latest = ++m_reloads;
