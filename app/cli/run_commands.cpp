@@ -29,6 +29,7 @@ struct RunArguments {
     bool noAsk = false;
     bool dryRun = false;
     bool detach = false;
+    bool newConversation = false;
     bool remove = false;
     bool json = false;
     std::vector<std::string> command;
@@ -279,10 +280,15 @@ void addRunCommands(Command top)
     top.command("start", "Run a stopped sandbox's main command again, in the same workspace")
         .sandbox(arguments->name)
         .flag("--detach", arguments->detach, "Return at once")
+        .flag("--new-conversation", arguments->newConversation, "Do not resume the agent's conversation")
         .option("--timeout", "TIME", arguments->timeout, timeoutHelp)
         .relaysStatus()
         .footer(statuses)
-        .action([arguments] { return runMain("sandbox.start", {{"sandbox", arguments->name}}, *arguments); });
+        .action([arguments] {
+            return runMain("sandbox.start",
+                           {{"sandbox", arguments->name}, {"new_conversation", arguments->newConversation}},
+                           *arguments);
+        });
 
     top.command("attach", "Show a running sandbox's terminal here; Ctrl-\\ leaves it running")
         .sandbox(arguments->name)

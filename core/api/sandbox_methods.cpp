@@ -131,13 +131,16 @@ void addSandboxMethods(rpc::Router& router, Context& context)
                std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 
-    router.add("sandbox.start", withSession("sandbox context"), [&](const rpc::Call& call) -> Result<> {
-        const auto sandbox = TRY(context.sandboxOf(call));
-        const auto caller = TRY(callerOf(call));
-        const auto options = TRY(sessionOptionsOf(call));
-        context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
-        return {};
-    });
+    router.add("sandbox.start", withSession("sandbox context new_conversation"),
+               [&](const rpc::Call& call) -> Result<> {
+                   const auto sandbox = TRY(context.sandboxOf(call));
+                   const auto caller = TRY(callerOf(call));
+                   const auto options = TRY(sessionOptionsOf(call));
+                   if (TRY(call.params().flag("new_conversation")) && !sandbox->run)
+                       sandbox->record.conversation.clear();
+                   context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
+                   return {};
+               });
     router.add("sandbox.exec", withSession("sandbox context command task capture input output_limit"),
                [&](const rpc::Call& call) -> Result<> {
                    const auto sandbox = context.sandboxOf(call);

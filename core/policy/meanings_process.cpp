@@ -58,7 +58,8 @@ Result<Meaning> readAgent(const Input& input)
     const auto id = text::lowerAscii(input.text);
     return Meaning{
         id,
-        {fmt::format("The project's agent is {}, which may connect to the hosts in its profile.",
+        {fmt::format("The project's agent is {}, which gets the hosts and keys in its profile, and your "
+                     "settings for it.",
                      inQuotes(id)),
          Grant::Effect::Widens},
         [id](Policy& policy, const Origin& origin) { policy.agent = Setting<std::string>{id, origin}; }};

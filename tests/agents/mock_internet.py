@@ -1,7 +1,7 @@
 """Usage: mock_internet.py ADDRESS FOLDER HOST...
 
-Serves the hosts over HTTPS, in the test's own network namespace: the providers' models and OpenAI's
-login, and otherwise the files of FOLDER/HOST. It makes FOLDER/ca.pem, reads the models' scripts from
+Serves the hosts over HTTPS, in the test's own network namespace: the providers' models and
+logins, and otherwise the files of FOLDER/HOST. It makes FOLDER/ca.pem, reads the models' scripts from
 FOLDER/scripts.json, and logs each request to FOLDER/requests.jsonl.
 """
 
@@ -36,7 +36,8 @@ def login_tokens():
     claims = {"email": "user@example.test", "exp": 4000000000, "https://api.openai.com/auth": account}
     head, body = (base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in ({}, claims))
     token = f"{head}.{body}.subscription"
-    return json.dumps({"id_token": token, "access_token": token, "refresh_token": "single-use"})
+    terms = {"expires_in": 86400, "scope": "user:profile user:inference"}
+    return json.dumps({"id_token": token, "access_token": token, "refresh_token": "single-use", **terms})
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -69,7 +70,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return 200, "text/event-stream", f"data: {ask(mock_models.google)}\n\n"
         if path.endswith(":generateContent"):
             return 200, "application/json", ask(mock_models.google)
-        if path == "/oauth/token":
+        if path.endswith("/oauth/token"):
             return 200, "application/json", login_tokens()
         file = FOLDER / host / path.lstrip("/")
         return (200, "application/octet-stream", file.read_bytes()) if file.is_file() else (404, "text/plain", "")

@@ -23,8 +23,8 @@ namespace {
 
 constexpr uid_t testerId = 4242;
 /// Real agents are tested against mocks at their providers' own names.
-constexpr const char* providersNames =
-    " api.anthropic.com api.openai.com auth.openai.com chatgpt.com generativelanguage.googleapis.com\n";
+constexpr const char* providersNames = " api.anthropic.com platform.claude.com api.openai.com "
+                                       "auth.openai.com chatgpt.com generativelanguage.googleapis.com\n";
 
 std::string& binFolder()
 {

@@ -1,5 +1,6 @@
 #include "ui/activity/activity_view.h"
 
+#include "ui/activity/agent_panel.h"
 #include "ui/activity/connections_panel.h"
 #include "ui/activity/event_feed.h"
 #include "ui/activity/process_model.h"
@@ -41,8 +42,7 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
     : QWidget(parent), m_feed(new EventFeed(api, this)), m_processes(new ProcessModel(this)),
       m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
       m_tree(new Table(m_shownProcesses, tr("Processes"))), m_connections(new ConnectionsPanel(api)),
-      m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)),
-      m_filter(new QLineEdit),
+      m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
       m_failure(new Notice), m_usage(new UsageRow(api))
 {
     layOut();
@@ -93,6 +93,10 @@ void ActivityView::layOut()
     layout->addWidget(m_failure);
     layout->addWidget(m_usage);
     layout->addSpacing(theme::space(1));
+    auto* agent = new AgentPanel;
+    connect(m_feed, &EventFeed::arrived, agent, &AgentPanel::add);
+    connect(m_feed, &EventFeed::restarted, agent, &AgentPanel::clear);
+    layout->addWidget(agent, 2);
     layout->addLayout(processes);
     layout->addWidget(m_tree, 3);
     layout->addSpacing(theme::space(2));

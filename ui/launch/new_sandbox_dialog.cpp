@@ -4,6 +4,8 @@
 #include "ui/common/paragraph.h"
 #include "ui/common/pieces.h"
 #include "ui/common/wording.h"
+#include "ui/launch/agent_dialog.h"
+#include "ui/launch/agent_fields.h"
 #include "ui/launch/folder_dialog.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/typed_command.h"
@@ -94,6 +96,18 @@ void NewSandboxDialog::layOut()
     };
     add(tr("Project"), m_project, projectRow);
     add(tr("Run"), m_run, m_run);
+    m_agentFields = new AgentFields;
+    form->addRow(QString(), m_agentFields);
+    form->setRowVisible(m_agentFields, false);
+    connect(m_run, &QComboBox::currentIndexChanged, this, [this, form] {
+        const auto agent = m_run->currentData().toJsonObject();
+        m_agentFields->setAgent(agent);
+        form->setRowVisible(m_agentFields, !agent.isEmpty());
+    });
+    connect(m_agentFields, &AgentFields::detailsRequested, this, [this] {
+        const QString folder = project().startsWith('/') ? project() : QDir::homePath();
+        (new AgentDialog(m_launcher, folder, m_run->currentData().toJsonObject(), this))->open();
+    });
     add(tr("Command"), m_command, m_command);
     add(tr("Name"), m_name, m_name);
     add(tr("Hosts"), m_hosts, m_hosts);
@@ -137,7 +151,11 @@ void NewSandboxDialog::offerAgents(const QJsonArray& agents)
             continue;
         }
         const int row = m_run->count() - 2;
-        m_run->insertItem(row, tr("%1 (not installed)").arg(shown(agent["name"])));
+        const bool faulty = agent["error"].isString();
+        m_run->insertItem(row, (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)"))
+                                   .arg(shown(agent["name"])));
+        if (faulty)
+            m_run->setItemData(row, plainToolTip(sentence(agent["error"])), Qt::ToolTipRole);
         static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);
     }
     m_run->setMaxVisibleItems(m_run->count());
@@ -181,6 +199,7 @@ void NewSandboxDialog::submit()
     QJsonObject params;
     if (const auto agent = m_run->currentData().toJsonObject(); !agent.isEmpty()) {
         params["agent"] = agent["id"];
+        m_agentFields->fill(params);
     } else if (m_run->currentIndex() == m_run->count() - 1) {
         const auto arguments = argumentsOf(m_command->text());
         if (arguments.isEmpty())

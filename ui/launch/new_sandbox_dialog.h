@@ -9,6 +9,7 @@ class QLineEdit;
 
 namespace paddock::ui {
 
+class AgentFields;
 class Launcher;
 class Paragraph;
 
@@ -44,6 +45,7 @@ private:
     QCheckBox* m_ask;
     QCheckBox* m_dryRun;
     Paragraph* m_summary;
+    AgentFields* m_agentFields = nullptr;
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
     QSet<QString> m_namesBefore;
     bool m_runChosen = false;

@@ -4,11 +4,17 @@
 #include <utility>
 
 namespace paddock::ui {
+namespace {
 
-QStringList argumentsOf(const QString& line)
-{
-    QStringList throughShell{"sh", "-c", line};
+struct TypedLine {
     QStringList words;
+    bool needsShell = false;
+};
+
+TypedLine splitTyped(const QString& line)
+{
+    QStringList words;
+    bool needsShell = false;
     std::optional<QString> word;
     QChar quote;
     for (const QChar c : line) {
@@ -19,7 +25,7 @@ QStringList argumentsOf(const QString& line)
             continue;
         }
         if (quote != '\'' && QStringView(bare ? u"$`\\|&;<>(){}[]*?~#!" : u"$`\\").contains(c))
-            return throughShell;
+            needsShell = true;
         if (!word)
             word.emplace();
         if (bare && (c == '\'' || c == '"'))
@@ -32,7 +38,20 @@ QStringList argumentsOf(const QString& line)
     if (word)
         words << *word;
     const bool setsVariable = !words.isEmpty() && words.first().contains('=');
-    return !quote.isNull() || setsVariable ? throughShell : words;
+    return {words, needsShell || !quote.isNull() || setsVariable};
+}
+
+} // namespace
+
+QStringList argumentsOf(const QString& line)
+{
+    const auto typed = splitTyped(line);
+    return typed.needsShell ? QStringList{"sh", "-c", line} : typed.words;
+}
+
+QStringList wordsOf(const QString& line)
+{
+    return splitTyped(line).words;
 }
 
 } // namespace paddock::ui

@@ -21,7 +21,8 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
       m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
-      m_start(new QPushButton(tr("Start again"))), m_remove(new QPushButton(tr("Remove…")))
+      m_start(new QPushButton(tr("Start again"))), m_startAnew(new QPushButton(tr("New conversation"))),
+      m_remove(new QPushButton(tr("Remove…")))
 {
     m_name->setElide(Qt::ElideRight);
     m_agent->setElide(Qt::ElideRight);
@@ -31,7 +32,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     top->addWidget(m_name);
     top->addWidget(m_status);
     top->addWidget(m_agent, 1);
-    for (auto* button : {m_pause, m_stop, m_start, m_remove}) {
+    for (auto* button : {m_pause, m_stop, m_start, m_startAnew, m_remove}) {
         button->setFocusPolicy(Qt::TabFocus);
         top->addWidget(button);
     }
@@ -46,7 +47,8 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     m_error->addDismissButton();
     connect(m_pause, &QPushButton::clicked, this, &SandboxHeader::togglePause);
     connect(m_stop, &QPushButton::clicked, this, &SandboxHeader::stop);
-    connect(m_start, &QPushButton::clicked, this, &SandboxHeader::startAgain);
+    connect(m_start, &QPushButton::clicked, this, [this] { startAgain(false); });
+    connect(m_startAnew, &QPushButton::clicked, this, [this] { startAgain(true); });
     connect(m_remove, &QPushButton::clicked, this,
             [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
@@ -76,6 +78,8 @@ void SandboxHeader::refresh()
         button->setVisible((button == m_stop) == live);
         button->setEnabled(!m_busy.contains(m_sandbox.value("name").toString()));
     }
+    m_startAnew->setVisible(!live && m_sandbox.value("conversation").isString());
+    m_startAnew->setEnabled(m_start->isEnabled());
     const bool paused = m_sandbox.value("state") == "suspended";
     m_pause->setVisible(paused || m_sandbox.value("state") == "running");
     m_pause->setText(paused ? tr("Resume") : tr("Pause"));
@@ -120,10 +124,11 @@ void SandboxHeader::stop()
     m_api.call("sandbox.stop", {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
 }
 
-void SandboxHeader::startAgain()
+void SandboxHeader::startAgain(bool newConversation)
 {
     m_launcher.start("sandbox.start", m_sandbox.value("project").toString(),
-                     {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+                     {{"sandbox", m_sandbox.value("name")}, {"new_conversation", newConversation}}, this,
+                     whileBusy());
 }
 
 } // namespace paddock::ui

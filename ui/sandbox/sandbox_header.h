@@ -30,7 +30,7 @@ private:
     void describeReach();
     void togglePause();
     void stop();
-    void startAgain();
+    void startAgain(bool newConversation);
     /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
     auto whileBusy();
 
@@ -48,6 +48,7 @@ private:
     QPushButton* m_pause;
     QPushButton* m_stop;
     QPushButton* m_start;
+    QPushButton* m_startAnew;
     QPushButton* m_remove;
 };
 

@@ -17,6 +17,8 @@ Status Status::of(const QJsonObject& sandbox)
         return {Symbol::Diamond, Color::Waiting, tr("waiting for you"), tr("waiting")};
     if (state == "starting")
         return {Symbol::Ring, Color::Good, tr("starting"), tr("starting")};
+    if (state == "running" && sandbox["waiting_for_input"].toBool())
+        return {Symbol::Ring, Color::Waiting, tr("waiting for input"), tr("waiting for input")};
     if (state == "running") {
         const auto age = text::nowMs() - timeOf(sandbox["started"]);
         return {Symbol::Dot, Color::Good, tr("running"),

@@ -62,7 +62,8 @@ TEST(Grants, WhatWidensComesFirst)
     EXPECT_THAT(
         sentencesOf(widening),
         ElementsAre(
-            "The project's agent is \"claude\", which may connect to the hosts in its profile.",
+            "The project's agent is \"claude\", which gets the hosts and keys in its profile, and your "
+            "settings for it.",
             "The sandbox may read project files that match \".env.test\", even those that look like secrets.",
             "The sandbox may read everything in \"~/datasets\", at \"/data\", and change its own copy.",
             "The sandbox may read everything in \"../shared\".", "The sandbox may use the graphics card.",

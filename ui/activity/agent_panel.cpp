@@ -1,0 +1,107 @@
+#include "ui/activity/agent_panel.h"
+
+#include "ui/common/label.h"
+#include "ui/common/pieces.h"
+#include "ui/common/table.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QDateTime>
+
+namespace paddock::ui {
+namespace {
+
+constexpr qsizetype mostReports = 500;
+enum ReportColumn { ReportedAction, ReportedDetail, ReportedTime, ReportColumns };
+
+} // namespace
+
+void AgentReportModel::add(const QList<QJsonObject>& events)
+{
+    for (const auto& event : events) {
+        if (event["kind"] != "agent" || event["activity"] == "working")
+            continue;
+        beginInsertRows({}, 0, 0);
+        m_reports.prepend(event);
+        endInsertRows();
+    }
+    if (m_reports.size() <= mostReports)
+        return;
+    beginRemoveRows({}, mostReports, rowCount() - 1);
+    m_reports.resize(mostReports);
+    endRemoveRows();
+}
+
+void AgentReportModel::clear()
+{
+    beginResetModel();
+    m_reports.clear();
+    endResetModel();
+}
+
+int AgentReportModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_reports.size());
+}
+
+int AgentReportModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : ReportColumns;
+}
+
+QVariant AgentReportModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const QJsonObject& report = m_reports[index.row()];
+    if (index.column() == ReportedTime)
+        return Cell{.text = QDateTime::fromMSecsSinceEpoch(timeOf(report["time"])).toString("HH:mm:ss"),
+                    .ink = theme::Color::Muted}
+            .data(role);
+    if (index.column() == ReportedDetail)
+        return Cell{shown(report["detail"]), theme::Font::Mono}.data(role);
+    if (report["activity"] == "waiting")
+        return Cell{.text = tr("Waiting for input"), .ink = theme::Color::Muted}.data(role);
+    return Cell{shown(report["tool"])}.data(role);
+}
+
+QVariant AgentReportModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    const QList<Column> columns{{tr("Action"), 24}, {tr("Detail")}, {tr("Time"), 10, Qt::AlignRight}};
+    return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();
+}
+
+AgentPanel::AgentPanel(QWidget* parent) : QWidget(parent), m_reports(new AgentReportModel(this))
+{
+    auto* mark = new Badge;
+    mark->set(tr("self-reported"), theme::Color::Text, theme::Color::Selection);
+    auto* caution = new Label(tr("The agent's own words, which Paddock has not checked"), theme::Font::Body,
+                              theme::Color::Muted);
+    caution->setElide(Qt::ElideRight);
+    auto* title = new QHBoxLayout;
+    title->addWidget(new Label(tr("Agent"), theme::Font::Caption, theme::Color::Muted));
+    title->addWidget(mark);
+    title->addWidget(caution, 1);
+
+    auto* table = new Table(m_reports, tr("Self-reported by the agent"));
+    table->setHeaderHidden(true);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(title);
+    layout->addWidget(table);
+    hide();
+}
+
+void AgentPanel::add(const QList<QJsonObject>& events)
+{
+    m_reports->add(events);
+    setVisible(m_reports->rowCount() > 0);
+}
+
+void AgentPanel::clear()
+{
+    m_reports->clear();
+    hide();
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QAbstractTableModel>
+#include <QJsonObject>
+#include <QWidget>
+
+namespace paddock::ui {
+
+/// The latest `agent` events, newest first.
+class AgentReportModel : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// Other kinds of event are passed over.
+    void add(const QList<QJsonObject>& events);
+    void clear();
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    QList<QJsonObject> m_reports;
+};
+
+/// What the agent says that it does, kept apart from what Paddock has seen. Hidden until it says something.
+class AgentPanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit AgentPanel(QWidget* parent = nullptr);
+
+    void add(const QList<QJsonObject>& events);
+    void clear();
+
+private:
+    AgentReportModel* m_reports;
+};
+
+} // namespace paddock::ui
