@@ -84,6 +84,8 @@ Result<Json> callWithProgress(client::Connection& daemon, std::string_view metho
     daemon.onNotification([&](const std::string& notification, const Json& progress) {
         if (notification == "blueprint.progress")
             showSetUp(progress);
+        if (notification == "sandbox.notice")
+            say(progress["message"].get<std::string>());
         if (notification != "sandbox.progress" || ::isatty(STDERR_FILENO) == 0)
             return;
         shown = true;

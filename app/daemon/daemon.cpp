@@ -1,15 +1,18 @@
 #include "app/daemon/daemon.h"
 
+#include "core/api/audit_methods.h"
 #include "core/api/automation_methods.h"
 #include "core/api/blueprint_methods.h"
 #include "core/api/methods.h"
 #include "core/api/network_methods.h"
+#include "core/api/path_methods.h"
 #include "core/asking/service.h"
 #include "core/automation/pools.h"
 #include "core/builder/builder.h"
 #include "core/demo/demo.h"
 #include "core/mediation/mediation.h"
 #include "core/mediation/secret_keeper.h"
+#include "core/permits/commands.h"
 #include "core/ports/ports.h"
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
@@ -65,6 +68,9 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     supervisor::LivePolicy livePolicy(*services, registry, desk);
     ports::servePorts(*services, registry, desk);
     builder::Builder builder(*services, registry, lifecycle);
+    audit::Taping taping(*services, registry);
+    const permits::Commands commands(registry, desk);
+    permits::Paths paths(*services, desk);
     asking::Service asking(*services, registry, desk);
     supervisor::AgentReports agentReports(*services, registry);
     QObject::connect(&asking, &asking::Service::reported, &agentReports, &supervisor::AgentReports::take);
@@ -84,6 +90,8 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::addNetworkMethods(router, context);
     api::addPortMethods(router, context);
     api::addBlueprintMethods(router, context);
+    api::addAuditMethods(router, context, taping);
+    api::addPathMethods(router, context, paths);
     automation::Pools pools(registry, lifecycle);
     api::addPoolMethods(router, context, pools);
     api::addFileMethods(router, context);

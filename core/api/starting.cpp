@@ -59,6 +59,11 @@ Result<session::Options> sessionOptionsOf(const rpc::Call& call)
     options.mergeStderr = TRY(params.flag("merge_stderr"));
     if (params.has("timeout_ms"))
         options.timeout = std::chrono::milliseconds(TRY(params.integer("timeout_ms", 1, 365LL * 86'400'000)));
+    if (TRY(params.flag("attach")))
+        options.onEarlyNotice = [call](const std::string& message) {
+            if (call.peer())
+                call.peer()->notify("sandbox.notice", {{"message", message}});
+        };
     return options;
 }
 

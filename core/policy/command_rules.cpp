@@ -152,7 +152,7 @@ Result<Meaning> readCommandRule(const Input& input, SettingList<std::string> Pol
     if (words.front().contains('/') && !words.front().starts_with('/'))
         return refuse(fmt::format("{} has a relative path; write the program's name alone, or its full path",
                                   inQuotes(input.text)));
-    if (input.text.find_first_of("|&;<>\"'`$\\") != std::string::npos ||
+    if (input.text.find_first_of("|&;<>()\"'`$\\") != std::string::npos ||
         text::visible(input.text) != input.text)
         return refuse(fmt::format("{} is not plain words; a rule is one program and its arguments, with no "
                                   "quotes or other shell syntax",

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Options {
     std::uint8_t pipes = 0b111; ///< Bit N: descriptor N is a pipe.
     bool mergeStderr = false;
     std::optional<std::chrono::milliseconds> timeout;
+    /// Gets the notices until the command has started, which a command rule can put off. May be empty.
+    std::function<void(const std::string&)> onEarlyNotice;
 };
 
 struct Denial {

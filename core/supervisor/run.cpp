@@ -158,6 +158,13 @@ void Run::spawn(launch::Spawn request, const session::Options& options, loop::Do
     launch::wire::put(encoded, request);
     if (encoded.size() > launch::spawnMessageLimit)
         return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
+    if (options.onEarlyNotice)
+        connect(session.get(), &session::Session::notice, this,
+                [this, id, tell = options.onEarlyNotice](const std::string& message) {
+                    if (const auto found = m_commands.find(id);
+                        found != m_commands.end() && found->second.onStart)
+                        tell(message);
+                });
     m_commands.emplace(
         id, Command{std::move(session), request.argv[0], request.folder, request.main, std::move(done)});
     m_init.post(request);

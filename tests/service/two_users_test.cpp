@@ -1,6 +1,7 @@
 #include "tests/service/helper_client.h"
 
 #include "core/sys/files.h"
+#include "core/sys/sockets.h"
 #include "tests/support/expect.h"
 
 #include <linux/nsfs.h>
@@ -100,6 +101,36 @@ TEST_P(TwoUsers, ASourceBehindAClosedFolderIsRefused)
         EXPECT_THAT(attempt(alice, mount, "cat /m/file"), HasSubstr(inner + ": Permission denied"));
         EXPECT_EQ(attempt(bob, mount, "cat /m/file"), "secret\n");
     }
+}
+
+TEST_P(TwoUsers, ALiveMountHasOnlyTheCallersRightsAndFollowsNoLink)
+{
+    folderOf(bob, "home", 0700);
+    const std::string inner = folderOf(bob, "home/inner", 0755);
+    secretOf(bob, "home/inner/file", 0644);
+    must(check(::symlink("home", files.path("link").c_str()), "linking"));
+    const auto change = [](HelperClient& client, const auto& request, std::vector<int> fds) {
+        auto sockets = must(sys::makeSocketPair());
+        fds.insert(fds.begin(), sockets.second.get());
+        must(client.channel.send(request, fds));
+        return must(launch::Channel(std::move(sockets.first), launch::replyLimit).receive(60000));
+    };
+    const auto attach = [&](HelperClient& client, const std::string& source) {
+        const launch::Mount step{Overlay, launch::Attach::stagedPath, {launch::Attach::emptyFolder, source}};
+        return change(client, launch::Attach{{step}, "/new/m"}, {});
+    };
+    HelperClient stranger(alice);
+    HelperClient owner(bob);
+    for (HelperClient* client : {&stranger, &owner}) {
+        must(client->greet());
+        must(client->launch({}));
+    }
+    EXPECT_EQ(must(attach(stranger, inner).as<launch::Failed>()).errnum, EACCES);
+    EXPECT_EQ(must(attach(owner, files.path("link/inner")).as<launch::Failed>()).errnum, ELOOP);
+    const auto attached = attach(owner, inner);
+    EXPECT_EQ(owner.run("cat /new/m/file"), "secret\n");
+    EXPECT_EQ(change(owner, launch::Detach{}, {attached.fds.at(0).get()}).kind, launch::Kind::Found);
+    EXPECT_EQ(owner.run("ls /new/m"), "");
 }
 
 TEST_P(TwoUsers, AMountKeepsTheModesOfWhatIsInIt)

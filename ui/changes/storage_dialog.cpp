@@ -3,6 +3,7 @@
 #include "ui/common/label.h"
 #include "ui/common/table.h"
 #include "ui/common/wording.h"
+#include "ui/history/history_view.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -11,6 +12,11 @@
 #include <QStandardItemModel>
 
 namespace paddock::ui {
+namespace {
+
+constexpr int removedNameRole = Cell::role + 1;
+
+} // namespace
 
 StorageDialog::StorageDialog(Api& api, QWidget* parent)
     : Dialog(tr("Disk use"), tr("Free space"), parent), m_api(api),
@@ -25,6 +31,10 @@ StorageDialog::StorageDialog(Api& api, QWidget* parent)
     table->setEmptyText(tr("Measuring…"));
     table->setFixedHeight(13 * fontMetrics().height());
 
+    connect(table, &Table::activated, this, [this](const QModelIndex& index) {
+        if (const auto name = index.siblingAtColumn(0).data(removedNameRole).toString(); !name.isEmpty())
+            openHistoryWindow(m_api, name, this);
+    });
     m_days->setRange(0, 3650);
     m_days->setSuffix(tr(" days"));
     m_days->setAccessibleName(tr("Keep a removed sandbox's record and last diff for"));
@@ -70,8 +80,10 @@ void StorageDialog::present(const QJsonObject& usage)
     for (const QJsonValue base : usage["bases"].toArray())
         add(shownPath(base["project"]),
             base["used"].toBool() ? tr("A copy that sandboxes share") : tr("A copy that nothing uses"), base);
-    for (const QJsonValue removed : usage["removed"].toArray())
-        add(shown(removed["name"]), tr("A removed sandbox's record"), removed);
+    for (const QJsonValue removed : usage["removed"].toArray()) {
+        add(shown(removed["name"]), tr("A removed sandbox's record; open it to read"), removed);
+        m_rows->item(m_rows->rowCount() - 1)->setData(removed["name"].toString(), removedNameRole);
+    }
     m_total->setText(tr("%1 in all, of which %2 can be freed without loss.")
                          .arg(shownSize(total), shownSize(usage["reclaimable"].toInteger())));
     m_days->setValue(usage["keep_days"].toInt());

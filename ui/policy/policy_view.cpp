@@ -7,6 +7,7 @@
 #include "ui/common/wording.h"
 #include "ui/hosts/hosts_button.h"
 #include "ui/policy/env_dialog.h"
+#include "ui/policy/mount_dialog.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -40,10 +41,11 @@ QStandardItemModel* makeRuleModel(QObject* parent)
 PolicyView::PolicyView(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_rules(makeRuleModel(this)), m_table(new Table(m_rules, tr("Rules"))),
       m_error(new Notice), m_files(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_variables(new QPushButton(tr("Pass variables…"))), m_hosts(new HostsButton(api))
+      m_variables(new QPushButton(tr("Pass variables…"))), m_hosts(new HostsButton(api)),
+      m_mount(new QPushButton(tr("Grant a folder…"))), m_granted(new Notice)
 {
-    auto* intro = new Label(tr("host rules apply at once, most others at its next start"), theme::Font::Body,
-                            theme::Color::Muted);
+    auto* intro = new Label(tr("host and command rules apply at once, most others at its next start"),
+                            theme::Font::Body, theme::Color::Muted);
     intro->setElide(Qt::ElideRight);
     intro->setMinimumHeight(m_variables->sizeHint().height());
     auto* top = new QHBoxLayout;
@@ -51,10 +53,13 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
     top->addWidget(intro, 1);
     top->addWidget(m_variables);
     top->addWidget(m_hosts);
+    top->addWidget(m_mount);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
     layout->addLayout(top);
     layout->addWidget(m_error);
+    layout->addWidget(m_granted);
+    m_granted->addDismissButton();
     layout->addWidget(m_table, 1);
     layout->addWidget(m_files);
     setFocusProxy(m_table);
@@ -65,6 +70,11 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
         dialog->open();
     });
     connect(m_hosts, &HostsButton::finished, this, &PolicyView::reload);
+    connect(m_mount, &QPushButton::clicked, this, [this] {
+        auto* dialog = new MountDialog(m_api, m_sandbox.value("name").toString(), window());
+        connect(dialog, &MountDialog::granted, m_granted, &Notice::inform);
+        dialog->open();
+    });
     connect(&api, &Api::connected, this, &PolicyView::reload);
 }
 
@@ -73,9 +83,11 @@ void PolicyView::setSandbox(const QJsonObject& sandbox)
     const auto before = std::exchange(m_sandbox, sandbox);
     m_hosts->setSandbox(sandbox);
     m_variables->setVisible(EnvDialog::appliesTo(sandbox));
+    m_mount->setEnabled(sandbox["state"] == "running" || sandbox["state"] == "suspended");
     if (before["name"] != sandbox["name"]) {
         showPolicy({});
         m_error->hide();
+        m_granted->hide();
         m_table->setEmptyText(tr("Loading…"));
     }
     if (std::ranges::any_of(std::array{"name", "started", "limits", "reach"},

@@ -38,6 +38,8 @@ private:
     Paragraph* m_files;
     QPushButton* m_variables;
     HostsButton* m_hosts;
+    QPushButton* m_mount;
+    Notice* m_granted;
 };
 
 } // namespace paddock::ui

@@ -5,6 +5,7 @@
 #include "ui/common/pieces.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
+#include "ui/history/history_view.h"
 #include "ui/hosts/ports_bar.h"
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
@@ -22,7 +23,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
       m_ports(new PortsBar(api)), m_views(new QStackedWidget), m_terminalTab(new QWidget),
       m_terminal(new TerminalPane(api)), m_noTerminal(new Placeholder), m_activity(new ActivityView(api)),
-      m_changes(new ChangesView(api)), m_policy(new PolicyView(api))
+      m_changes(new ChangesView(api)), m_history(new HistoryView(api)), m_policy(new PolicyView(api))
 {
     auto* terminalLayout = new QVBoxLayout(m_terminalTab);
     terminalLayout->setContentsMargins({});
@@ -34,6 +35,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     addTab(tr("Terminal"), m_terminalTab);
     addTab(tr("Activity"), m_activity);
     addTab(tr("Changes"), m_changes);
+    addTab(tr("History"), m_history);
     addTab(tr("Policy"), m_policy);
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
     connect(m_changes, &ChangesView::replyRequested, this, [this](const QString& message) {
@@ -114,6 +116,7 @@ void SandboxPage::refresh()
     m_ports->setSandbox(sandbox);
     m_activity->setSandbox(sandbox);
     m_changes->setSandbox(sandbox);
+    m_history->setSandbox(sandbox["name"].toString());
     m_policy->setSandbox(sandbox);
     const auto changes = sandbox["changes"].toInteger();
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));

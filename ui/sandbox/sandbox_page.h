@@ -10,6 +10,7 @@ namespace paddock::ui {
 class ActivityView;
 class Api;
 class ChangesView;
+class HistoryView;
 class Launcher;
 class Placeholder;
 class PolicyView;
@@ -23,7 +24,7 @@ class TerminalPane;
 class SandboxPage : public QWidget {
     Q_OBJECT
 public:
-    enum Tab { Terminal, Activity, Changes, Policy };
+    enum Tab { Terminal, Activity, Changes, History, Policy };
 
     SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
@@ -55,6 +56,7 @@ private:
     Placeholder* m_noTerminal;
     ActivityView* m_activity;
     ChangesView* m_changes;
+    HistoryView* m_history;
     PolicyView* m_policy;
 };
 

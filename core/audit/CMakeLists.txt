@@ -1,0 +1,1 @@
+paddock_library(audit PUBLIC paddock_supervisor PRIVATE paddock_digest)

@@ -1,0 +1,171 @@
+#include "core/audit/search.h"
+
+#include "core/protocol/json.h"
+#include "core/store/record.h"
+#include "core/text/words.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+namespace paddock::audit {
+namespace {
+
+constexpr auto searchBudget = std::chrono::milliseconds(100);
+constexpr std::size_t searchPageBytes = 1 << 20;
+constexpr std::size_t excerptMargin = 80;
+
+std::string excerptAround(std::string_view frames, std::size_t at)
+{
+    const auto isBreak = [&](std::size_t place) { return static_cast<unsigned char>(frames[place]) < ' '; };
+    std::size_t start = at;
+    std::size_t end = at;
+    while (start > 0 && at - start < excerptMargin && !isBreak(start - 1))
+        --start;
+    while (end < frames.size() && end - at < 2 * excerptMargin && !isBreak(end))
+        ++end;
+    // Leaves out the rest of a sequence such as "ESC [ 1 m".
+    if (start > 0 && frames[start - 1] == '\x1b' && frames[start] == '[')
+        start = std::min(at, frames.find_first_not_of("0123456789;:?", start + 1) + 1);
+    return std::string(frames.substr(start, end - start));
+}
+
+std::size_t findWord(const std::string& lowered, const std::string& word)
+{
+    const void* found = ::memmem(lowered.data(), lowered.size(), word.data(), word.size());
+    return found ? static_cast<const char*>(found) - lowered.data() : std::string::npos;
+}
+
+class Search {
+public:
+    Search(store::Database& database, const std::string& sandbox, const Query& query)
+        : m_database(database), m_sandbox(sandbox), m_query(query)
+    {
+        for (const auto& word : query.words) {
+            const std::string quoted = protocol::encode(word);
+            m_words.push_back(
+                {text::lowerAscii(word), text::lowerAscii(quoted.substr(1, quoted.size() - 2))});
+        }
+    }
+
+    Result<Page> run()
+    {
+        TRY(m_database.run("SELECT max(seq) FROM events WHERE sandbox = ?", {m_sandbox},
+                           [&](const store::Row& row) { m_page.last = row.number(0); }));
+        const auto deadline = std::chrono::steady_clock::now() + searchBudget;
+        const bool down = m_query.newestFirst;
+        m_cursor = std::min(m_query.cursor.value_or(down ? m_page.last + 1 : 0), m_page.last + 1);
+        while (down ? m_cursor > 1 : m_cursor < m_page.last) {
+            if (isFull() || std::chrono::steady_clock::now() > deadline) {
+                m_page.next = m_cursor;
+                break;
+            }
+            TRY(searchBlock((down ? m_cursor - 2 : m_cursor) / store::blockEvents));
+        }
+        return std::move(m_page);
+    }
+
+private:
+    struct Word {
+        std::string plain;
+        std::string inJson;
+    };
+
+    bool isFull() const { return m_page.entries.size() >= m_query.limit || m_bytes > searchPageBytes; }
+
+    bool mayMatch(const store::Trigrams& index) const
+    {
+        const auto hasKind = [&](const std::string& kind) { return index.mayHold(R"(d":")" + kind + '"'); };
+        const auto hasWord = [&](const Word& word) {
+            return index.mayHold(word.inJson) || index.mayHold(word.plain);
+        };
+        return (m_query.kinds.empty() || std::ranges::any_of(m_query.kinds, hasKind)) &&
+               std::ranges::all_of(m_words, hasWord);
+    }
+
+    Result<> searchBlock(std::int64_t block)
+    {
+        const bool down = m_query.newestFirst;
+        const std::int64_t first = down ? block * store::blockEvents + 1 : m_cursor + 1;
+        const std::int64_t last =
+            down ? m_cursor - 1 : std::min((block + 1) * store::blockEvents, m_page.last);
+        const auto index = TRY(store::readBlockIndex(m_database, m_sandbox, block));
+        if (!index || mayMatch(*index))
+            TRY(m_database.run(std::string("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? AND "
+                                           "seq BETWEEN ? AND ? ORDER BY seq") +
+                                   (down ? " DESC" : ""),
+                               {m_sandbox, first, last}, [&](const store::Row& row) { look(row); }));
+        if (!isFull())
+            m_cursor = down ? first : last;
+        return {};
+    }
+
+    void look(const store::Row& row)
+    {
+        if (isFull())
+            return;
+        m_cursor = row.number(0);
+        Entry entry{m_cursor, row.text(1)};
+        if (!m_query.kinds.empty() && std::ranges::count(m_query.kinds, entry.kind) == 0)
+            return;
+        entry.body = row.text(2);
+        if (!m_words.empty() && !matches(entry))
+            return;
+        entry.hash = row.text(3);
+        m_bytes += entry.body.size();
+        m_page.entries.push_back(std::move(entry));
+    }
+
+    bool matches(Entry& entry) const
+    {
+        const std::string body = text::lowerAscii(entry.body);
+        const auto inBody = [&](const Word& word) {
+            return findWord(body, word.inJson) != std::string::npos;
+        };
+        if (std::ranges::all_of(m_words, inBody))
+            return true;
+        if (entry.kind != "output")
+            return false;
+        const std::string frames = attachmentOf(m_database, m_sandbox, entry).value_or("");
+        const std::string lowered = text::lowerAscii(frames);
+        for (const Word& word : m_words) {
+            const auto at = findWord(lowered, word.plain);
+            if (at == std::string::npos && !inBody(word))
+                return false;
+            if (at != std::string::npos && entry.excerpt.empty())
+                entry.excerpt = excerptAround(frames, at);
+        }
+        return true;
+    }
+
+    store::Database& m_database;
+    const std::string& m_sandbox;
+    const Query& m_query;
+    std::vector<Word> m_words;
+    Page m_page;
+    std::int64_t m_cursor = 0;
+    std::size_t m_bytes = 0;
+};
+
+} // namespace
+
+std::string Entry::attachment() const
+{
+    constexpr std::string_view key = R"("sha256":")";
+    const auto at = body.find(key);
+    return at == std::string::npos ? "" : body.substr(at + key.size(), 64);
+}
+
+std::optional<std::string> attachmentOf(store::Database& database, const std::string& sandbox,
+                                        const Entry& entry)
+{
+    return store::readAttachment(database, sandbox, entry.attachment()).value_or(std::nullopt);
+}
+
+Result<Page> searchRecord(store::Database& database, const std::string& sandbox, const Query& query)
+{
+    return Search(database, sandbox, query).run();
+}
+
+} // namespace paddock::audit

@@ -1,0 +1,1 @@
+paddock_library(permits PUBLIC paddock_supervisor PRIVATE paddock_tree)

@@ -1,0 +1,126 @@
+#include "ui/policy/mount_dialog.h"
+
+#include "ui/common/api.h"
+#include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+MountDialog::MountDialog(Api& api, QString sandbox, QWidget* parent)
+    : Dialog(tr("Grant a folder or file"), tr("Grant"), parent), m_api(api), m_sandbox(std::move(sandbox)),
+      m_path(new QLineEdit), m_resolved(new Paragraph({}, theme::Font::Mono)),
+      m_risk(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_mode(new QComboBox),
+      m_scope(new QComboBox), m_warning(new Notice),
+      m_confirm(new QCheckBox(tr("I understand, and grant it all the same")))
+{
+    m_path->setAccessibleName(tr("Path"));
+    m_path->setPlaceholderText(tr("~/datasets"));
+    m_mode->setAccessibleName(tr("How it is shown"));
+    m_mode->addItem(tr("Read-only"), "read-only");
+    m_mode->addItem(tr("As a copy it can change"), "copy");
+    m_scope->setAccessibleName(tr("For how long"));
+    m_scope->addItem(tr("Until it stops"), "run");
+    m_scope->addItem(tr("For 1 hour"), "1h");
+    m_scope->addItem(tr("Always in this project"), "project");
+
+    auto* where = new QHBoxLayout;
+    where->addWidget(m_path, 1);
+    where->addWidget(makeChooser(tr("Folder…"), true));
+    where->addWidget(makeChooser(tr("File…"), false));
+    auto* how = new QHBoxLayout;
+    how->addWidget(m_mode, 1);
+    how->addWidget(m_scope, 1);
+    body().addLayout(where);
+    body().addWidget(m_resolved);
+    body().addWidget(m_risk);
+    body().addLayout(how);
+    body().addWidget(m_warning);
+    body().addWidget(m_confirm);
+    present({}, {});
+    m_path->setFocus();
+
+    m_typing.setSingleShot(true);
+    m_typing.setInterval(200);
+    connect(&m_typing, &QTimer::timeout, this, &MountDialog::inspect);
+    connect(m_path, &QLineEdit::textChanged, this, [this] {
+        m_calls = std::make_unique<QObject>();
+        present({}, {});
+        m_typing.start();
+    });
+    connect(m_confirm, &QCheckBox::toggled, &actionButton(), &QPushButton::setEnabled);
+    connect(this, &Dialog::submitted, this, &MountDialog::grant);
+}
+
+QPushButton* MountDialog::makeChooser(const QString& title, bool folder)
+{
+    auto* button = new QPushButton(title);
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, [this, folder] {
+        auto* chooser = new QFileDialog(this, windowTitle(), QDir::homePath());
+        chooser->setAttribute(Qt::WA_DeleteOnClose);
+        chooser->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
+        connect(chooser, &QFileDialog::fileSelected, m_path, &QLineEdit::setText);
+        chooser->open();
+    });
+    return button;
+}
+
+void MountDialog::inspect()
+{
+    if (m_path->text().isEmpty())
+        return;
+    m_api.call("path.inspect", {{"sandbox", m_sandbox}, {"path", wireOf(m_path->text().toStdString())}},
+               m_calls.get(), [this](const Api::Reply& reply) {
+                   present(reply.value_or(QJsonValue()).toObject(),
+                           reply ? QString() : sentence(reply.error()));
+               });
+}
+
+void MountDialog::present(const QJsonObject& found, const QString& problem)
+{
+    m_found = found;
+    const bool warns = found["confirmation"].isString();
+    QStringList lines{shown(found["risk"])};
+    for (const auto folder : found["hidden"].toArray())
+        lines << tr("%1 stays hidden.").arg(shownPath(folder));
+    m_resolved->setText(shown(found["path"]));
+    m_resolved->setVisible(!found.isEmpty());
+    m_risk->setText(!found.isEmpty()    ? lines.join(' ')
+                    : problem.isEmpty() ? tr("It appears in the running sandbox at once.")
+                                        : problem);
+    const bool readOnlyAlone = found["modes"].toArray().size() == 1;
+    if (readOnlyAlone)
+        m_mode->setCurrentIndex(0);
+    m_mode->setEnabled(!readOnlyAlone);
+    warns ? m_warning->complain(shown(found["confirmation"])) : m_warning->hide();
+    m_confirm->setChecked(false);
+    m_confirm->setVisible(warns);
+    actionButton().setEnabled(!found.isEmpty() && !warns);
+}
+
+void MountDialog::grant()
+{
+    showBusy(tr("Mounting…"));
+    m_api.call("path.grant",
+               {{"sandbox", m_sandbox},
+                {"path", m_found.value("path")},
+                {"mode", m_mode->currentData().toString()},
+                {"scope", m_scope->currentData().toString()},
+                {"confirm", m_confirm->isChecked()}},
+               this, [this](const Api::Reply& reply) {
+                   if (!reply)
+                       return showError(reply.error());
+                   emit granted(tr("The sandbox now has it at %1").arg(shown((*reply)[u"target"])));
+                   accept();
+               });
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/common/dialog.h"
+
+#include <QJsonObject>
+#include <QTimer>
+#include <memory>
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+
+namespace paddock::ui {
+
+class Api;
+class Paragraph;
+
+/// Grants a running sandbox one of the user's folders or files. It shows the resolved path, and grants that.
+class MountDialog : public Dialog {
+    Q_OBJECT
+public:
+    MountDialog(Api& api, QString sandbox, QWidget* parent);
+
+signals:
+    /// A sentence that says where it now is.
+    void granted(const QString& outcome);
+
+private:
+    QPushButton* makeChooser(const QString& title, bool folder);
+    void inspect();
+    void present(const QJsonObject& found, const QString& problem);
+    void grant();
+
+    Api& m_api;
+    QString m_sandbox;
+    std::unique_ptr<QObject> m_calls;
+    QJsonObject m_found;
+    QLineEdit* m_path;
+    Paragraph* m_resolved;
+    Paragraph* m_risk;
+    QComboBox* m_mode;
+    QComboBox* m_scope;
+    Notice* m_warning;
+    QCheckBox* m_confirm;
+    QTimer m_typing;
+};
+
+} // namespace paddock::ui
