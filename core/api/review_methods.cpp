@@ -129,10 +129,12 @@ Result<> readPatch(Context& context, const rpc::Call& call)
     if (sandbox) {
         afterCarrying(context, *sandbox, [=, box = *sandbox] {
             box->withReview(
-                [=](review::Review& review) -> Result<Made> {
+                [=, recorder = box->recorder](review::Review& review) -> Result<Made> {
                     Made made;
                     made.first = TRY(toExport ? review.patch(selection, made.second)
                                               : review.patch(&made.second.left));
+                    if (toExport)
+                        recorder->record("patch", {{"paths", made.second.exported}});
                     return made;
                 },
                 send);

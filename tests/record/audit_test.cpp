@@ -129,6 +129,22 @@ TEST_F(Audit, TheRecordingStopsAtItsLimitAndTheRestGoesOn)
     succeed({"audit", "box", "--verify"});
 }
 
+TEST_F(Audit, PolicyChangesAndEveryWayOfExportingAreEvents)
+{
+    succeed({"run", "--detach", "--name", "box"});
+    succeed({"exec", "box", "--", "touch", "made"});
+    project.write("paddock.toml", "commands.deny = ['id']");
+    succeed({"trust"});
+    succeed({"diff", "box"});
+    succeed({"export", "box", "--patch", "-"});
+    succeed({"export", "box"});
+    EXPECT_THAT(events("box", "policy").at(0).dump(), HasSubstr("commands.deny"));
+    for (const char* kind : {"patch", "export"}) {
+        ASSERT_EQ(events("box", kind).size(), 1U) << kind;
+        EXPECT_EQ(events("box", kind).front()["paths"], Json{"made"});
+    }
+}
+
 TEST_F(Audit, TheLinesCanBeCheckedWithoutPaddock)
 {
     onTerminal("box", "echo hi").finish();

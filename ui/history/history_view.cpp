@@ -84,10 +84,12 @@ void HistoryView::addFilters()
     m_kinds->setAccessibleName(tr("Kind of event"));
     m_kinds->addItem(tr("Everything"), QStringList());
     m_kinds->addItem(tr("Commands"), QStringList{"exec", "command"});
-    m_kinds->addItem(tr("Network"), QStringList{"connect", "disconnect", "http"});
+    m_kinds->addItem(tr("Network"),
+                     QStringList{"connect", "disconnect", "http", "secret", "listen", "forward"});
     m_kinds->addItem(tr("Decisions"), QStringList{"request", "decision", "revoke", "path"});
-    m_kinds->addItem(tr("Policy"), QStringList{"policy", "rules", "limits", "limit", "mount", "unmount"});
-    m_kinds->addItem(tr("Exports"), QStringList{"export", "undo", "update", "discard", "undiscard", "edit"});
+    m_kinds->addItem(tr("Policy"), QStringList{"policy", "limits", "limit", "mount", "unmount"});
+    m_kinds->addItem(tr("Exports"), QStringList{"export", "patch", "download", "undo", "update", "discard",
+                                                "undiscard", "edit"});
     m_kinds->addItem(tr("Terminal"), QStringList{"terminal", "output", "output-limit"});
 }
 
