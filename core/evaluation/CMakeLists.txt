@@ -1,0 +1,1 @@
+paddock_library(evaluation MOC PUBLIC paddock_supervisor PRIVATE paddock_builder paddock_inbound)

@@ -1,0 +1,1 @@
+paddock_library(ui_automation MOC PUBLIC paddock_ui_state PRIVATE paddock_ui_launch)

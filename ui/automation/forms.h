@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/common/api.h"
+#include "ui/common/dialog.h"
+
+class QComboBox;
+class QFormLayout;
+class QLineEdit;
+
+/// What this folder's dialogs are made of.
+namespace paddock::ui {
+
+class State;
+
+QFormLayout& addForm(Dialog& dialog);
+void addFormRow(QFormLayout& form, const QString& title, QWidget* field);
+
+enum class FileUse { Open, Save };
+/// A path with a button that opens the desktop's file chooser.
+QLineEdit& addFileRow(QFormLayout& form, const QString& title, FileUse use);
+/// Each item's data is a project's path.
+QComboBox& addProjectRow(QFormLayout& form, const State& state);
+
+/// Closes the dialog on success, and else shows the error in it.
+Api::Callback closeOrComplain(Dialog& dialog);
+
+} // namespace paddock::ui
