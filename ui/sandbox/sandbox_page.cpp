@@ -9,7 +9,7 @@
 #include "ui/hosts/ports_bar.h"
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
-#include "ui/sandbox/tab_bar.h"
+#include "ui/common/tab_bar.h"
 #include "ui/state/state.h"
 #include "ui/state/status.h"
 #include "ui/terminal/terminal_pane.h"

@@ -1,4 +1,4 @@
-#include "ui/sandbox/tab_bar.h"
+#include "ui/common/tab_bar.h"
 
 #include "ui/common/painting.h"
 
