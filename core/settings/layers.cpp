@@ -52,9 +52,13 @@ Result<std::vector<policy::Settings>> loadLayers(store::Database& database, cons
                                                  const std::string& project, Unaccepted unaccepted)
 {
     auto file = TRY(readRepositoryFile(database, project, unaccepted));
+    const bool namesDockerfile = file.now && std::ranges::any_of(file.now->blueprints, [](const auto& each) {
+                                     return !each->dockerfile.empty();
+                                 });
     if (!file.isTrusted())
         return fail(Error::Code::Untrusted,
                     text::visible(file.path) +
+                        (namesDockerfile && file.trusted ? ", or a Dockerfile that it names," : "") +
                         (file.trusted ? " has changed since you trusted it" : " is not trusted yet") +
                         "; read it, then run `paddock trust`");
     std::vector<policy::Settings> layers;

@@ -71,6 +71,25 @@ TEST_F(Blueprints, NewStepsReplaceWhatTheOldOnesLeftInTheLastingHome)
     EXPECT_FALSE(home.has("victim"));
 }
 
+TEST_F(Blueprints, WhatSetUpAddsToACacheOfTheUsersIsThereToo)
+{
+    home.write(".cache/pip/host", "host\n");
+    trust("[blueprints.ci]\nsetup = ['echo setup > ~/.cache/pip/setup']");
+    EXPECT_EQ(outputIn("ci", "cat ~/.cache/pip/*"), "host\nsetup\n");
+    EXPECT_FALSE(home.has(".cache/pip/setup"));
+}
+
+TEST_F(Blueprints, AnInstalledAgentRunsByDefault)
+{
+    paddockHome.write("config/agents/parrot.toml", R"(name = "Parrot"
+command = ["parrot"]
+install.steps = ['mkdir -p "$NPM_CONFIG_PREFIX/bin" && cd "$NPM_CONFIG_PREFIX/bin" && echo "#!/bin/echo" > parrot && chmod +x parrot'])");
+    trust("[blueprints.ci]\ninstall_agent = 'parrot'\n[blueprints.bad]\ninstall_agent = 'nobody'");
+    EXPECT_NE(paddock({"run", "--rm", "--agent", "parrot"}).status, 0);
+    EXPECT_THAT(succeed({"run", "--rm", "--blueprint", "ci"}), HasSubstr("/bin/parrot"));
+    EXPECT_THAT(refusalOf("bad"), HasSubstr("nobody"));
+}
+
 TEST_F(Blueprints, LaterEditsOfTheUserShowThroughWhatSetUpWrote)
 {
     for (const char* name : {"edited", "kept", "deleted", "removed", "dir/old"})

@@ -23,13 +23,13 @@ public:
     /// If the project's policy is not trusted it asks the user; a no ends in Code::Cancelled.
     void start(const QString& method, const QString& folder, QJsonObject params, QWidget* owner,
                const Api::Callback& done);
+    /// Shows what the project's policy grants, and says whether the user then trusted it.
+    void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
 
 signals:
     void started(const QString& sandbox);
 
 private:
-    void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
-
     Api& m_api;
     State& m_state;
     Caller* m_caller;

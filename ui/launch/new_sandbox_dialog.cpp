@@ -6,8 +6,10 @@
 #include "ui/common/wording.h"
 #include "ui/launch/agent_dialog.h"
 #include "ui/launch/agent_fields.h"
+#include "ui/launch/blueprint_choice.h"
 #include "ui/launch/folder_dialog.h"
 #include "ui/launch/launcher.h"
+#include "ui/launch/setup_dialog.h"
 #include "ui/launch/typed_command.h"
 #include "ui/state/status.h"
 
@@ -25,7 +27,7 @@ namespace paddock::ui {
 NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launcher, const QString& project,
                                    QWidget* parent)
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
-      m_project(new QLineEdit), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
+      m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
       m_from(new QLineEdit), m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: record writes to hosts with HTTP rules, and do not send them"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
@@ -48,6 +50,9 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
         if (!text.isEmpty())
             m_run->setCurrentIndex(m_run->count() - 1);
     });
+    connect(m_project, &QLineEdit::editingFinished, this,
+            [this] { m_blueprint->setProject(this->project()); });
+    connect(m_blueprint, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_run, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_hosts, &QLineEdit::textChanged, this, &NewSandboxDialog::summarise);
     connect(m_ask, &QCheckBox::toggled, this, &NewSandboxDialog::summarise);
@@ -95,6 +100,7 @@ void NewSandboxDialog::layOut()
         form->addRow(label, row);
     };
     add(tr("Project"), m_project, projectRow);
+    add(tr("Blueprint"), m_blueprint, m_blueprint);
     add(tr("Run"), m_run, m_run);
     m_agentFields = new AgentFields;
     form->addRow(QString(), m_agentFields);
@@ -123,6 +129,7 @@ void NewSandboxDialog::setProject(const QString& path)
 {
     m_chosenProject = path;
     m_project->setText(shownPath(path));
+    m_blueprint->setProject(path);
 }
 
 QString NewSandboxDialog::project() const
@@ -153,7 +160,7 @@ void NewSandboxDialog::offerAgents(const QJsonArray& agents)
         const int row = m_run->count() - 2;
         const bool faulty = agent["error"].isString();
         m_run->insertItem(row, (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)"))
-                                   .arg(shown(agent["name"])));
+                                   .arg(shown(agent["name"])), agent);
         if (faulty)
             m_run->setItemData(row, plainToolTip(sentence(agent["error"])), Qt::ToolTipRole);
         static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);
@@ -169,6 +176,14 @@ void NewSandboxDialog::summarise()
     const bool typed = m_run->currentIndex() == m_run->count() - 1;
     m_command->setPlaceholderText(typed ? tr("Such as npm test") : tr("Or type a command to run instead"));
 
+    // A blueprint may bring an agent that this machine lacks.
+    const auto blueprint = m_blueprint->chosen();
+    for (int row = 0; row < m_run->count(); ++row)
+        if (const auto offered = m_run->itemData(row).toJsonObject(); !offered.isEmpty())
+            static_cast<QStandardItemModel*>(m_run->model())
+                ->item(row)
+                ->setEnabled(offered["installed"].toBool() || !blueprint.isEmpty());
+
     QStringList reached;
     for (const auto host : agent["hosts"].toArray())
         reached << shown(host);
@@ -176,7 +191,11 @@ void NewSandboxDialog::summarise()
     auto words = tr("It works on a copy, so your project stays as it is until you export. Your home is "
                     "hidden from it, apart from your tools and what your policy shares.") +
                  ' ';
-    if (reached.isEmpty())
+    if (!blueprint.isEmpty())
+        words = tr("%2 Your project stays as it is until you export.") + ' ';
+    if (!blueprint.isEmpty())
+        words += reached.isEmpty() ? QString() : tr("It can also reach %1.");
+    else if (reached.isEmpty())
         words += m_ask->isChecked()
                      ? tr("It must ask before it reaches any host that your policy does not allow.")
                      : tr("It reaches only the hosts that your policy allows.");
@@ -184,7 +203,8 @@ void NewSandboxDialog::summarise()
         words += m_ask->isChecked()
                      ? tr("It can reach %1, and must ask for hosts that your policy does not allow.")
                      : tr("It can reach %1, and otherwise only what your policy allows.");
-    m_summary->compose(words, {{reached.join(", "), theme::Font::Mono}});
+    m_summary->compose(
+        words, {{reached.join(", "), theme::Font::Mono}, {aboutBlueprint(blueprint), theme::Font::Body}});
 }
 
 void NewSandboxDialog::submit()
@@ -210,6 +230,8 @@ void NewSandboxDialog::submit()
         params["name"] = name;
     if (const auto from = m_from->text().trimmed(); !from.isEmpty())
         params["from"] = from;
+    if (const auto blueprint = m_blueprint->chosen(); !blueprint.isEmpty())
+        params["blueprint"] = blueprint["name"];
     params["allow"] = QJsonArray::fromStringList(hosts());
     if (!m_ask->isChecked())
         params["ask"] = false;
@@ -219,8 +241,28 @@ void NewSandboxDialog::submit()
     for (const auto& sandbox : m_state.sandboxes())
         m_namesBefore << sandbox["name"].toString();
     showBusy(tr("Starting…"));
-    m_launcher.start("sandbox.create", project(), params, this,
-                     [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+    startWith(params);
+}
+
+void NewSandboxDialog::startWith(const QJsonObject& params)
+{
+    QPointer<SetupDialog> setup;
+    if (params.contains("blueprint")) {
+        setup = new SetupDialog(m_api, params["blueprint"].toString(), parentWidget());
+        // This one is modal, and would keep the user from answering what set-up asks.
+        connect(setup, &SetupDialog::appeared, this, &QWidget::hide);
+        connect(this, &QObject::destroyed, setup, &QObject::deleteLater);
+    }
+    m_launcher.start("sandbox.create", project(), params, this, [this, setup](const Api::Reply& reply) {
+        const bool told = setup && setup->conclude(reply);
+        if (reply)
+            return accept();
+        showError(told ? Error(Error::Code::Cancelled, {}) : reply.error());
+        if (told)
+            connect(setup, &QDialog::finished, this, &QDialog::open);
+        else
+            open();
+    });
 }
 
 QJsonObject NewSandboxDialog::sandboxBeingMade() const

@@ -10,6 +10,7 @@ class QLineEdit;
 namespace paddock::ui {
 
 class AgentFields;
+class BlueprintChoice;
 class Launcher;
 class Paragraph;
 
@@ -31,12 +32,14 @@ private:
     void offerAgents(const QJsonArray& agents);
     void summarise();
     void submit();
+    void startWith(const QJsonObject& params);
     QJsonObject sandboxBeingMade() const;
 
     Api& m_api;
     const State& m_state;
     Launcher& m_launcher;
     QLineEdit* m_project;
+    BlueprintChoice* m_blueprint;
     QComboBox* m_run;
     QLineEdit* m_command;
     QLineEdit* m_name;

@@ -12,6 +12,7 @@ namespace paddock::ui {
 ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartPage(parent), m_state(state)
 {
     connect(addButton(tr("New sandbox")), &QPushButton::clicked, this, &ProjectPage::newSandboxWanted);
+    connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
     m_forget = addButton(tr("Take off the list"));
     connect(m_forget, &QPushButton::clicked, this, [this, &api] {
         api.call("project.forget", {{"path", m_path}}, this, [this](const Api::Reply& reply) {

@@ -17,6 +17,7 @@ public:
 
 signals:
     void newSandboxWanted();
+    void blueprintsWanted();
 
 private:
     void refresh();

@@ -3,6 +3,7 @@
 #include "ui/common/notice.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
+#include "ui/launch/blueprints_dialog.h"
 #include "ui/launch/folder_dialog.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/new_sandbox_dialog.h"
@@ -103,6 +104,8 @@ void MainWindow::connectAreas()
     connect(m_sidebar, &Sidebar::openProjectWanted, this, &MainWindow::chooseProject);
     connect(m_welcome, &WelcomePage::openProjectWanted, this, &MainWindow::chooseProject);
     connect(m_projectPage, &ProjectPage::newSandboxWanted, this, &MainWindow::newSandbox);
+    connect(m_projectPage, &ProjectPage::blueprintsWanted, this,
+            [this] { (new BlueprintsDialog(*m_api, *m_launcher, m_project, this))->show(); });
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::foldedChanged, this,
             [this](bool folded) { m_sandboxPage->setTerminalMargin(folded ? m_requests->width() : 0); });

@@ -1,0 +1,116 @@
+#include "ui/launch/setup_dialog.h"
+
+#include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+
+#include <QBoxLayout>
+#include <QPlainTextEdit>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+SetupDialog::SetupDialog(Api& api, const QString& blueprint, QWidget* parent)
+    : QDialog(parent), m_api(api), m_blueprint(blueprint),
+      m_step(new Label({}, theme::Font::Body, theme::Color::Muted)), m_bar(new QProgressBar),
+      m_log(new QPlainTextEdit), m_failure(new Notice), m_button(new QPushButton(tr("Cancel set-up")))
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(tr("Set-up of %1").arg(shown(blueprint)));
+    resize(40 * fontMetrics().height(), 28 * fontMetrics().height());
+    m_step->setElide(Qt::ElideRight);
+    m_bar->setAccessibleName(tr("Steps done"));
+    m_bar->setTextVisible(false);
+    m_bar->setFixedHeight(theme::space(2));
+    m_log->setAccessibleName(tr("Output of set-up"));
+    m_log->setReadOnly(true);
+    m_log->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    m_log->setFont(theme::font(theme::Font::Mono));
+    m_log->setMaximumBlockCount(10000);
+    // It appears while the user may still be pressing Enter.
+    m_button->setAutoDefault(false);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(theme::space(6), theme::space(5), theme::space(6), theme::space(5));
+    layout->setSpacing(theme::space(3));
+    layout->addWidget(new Paragraph(windowTitle(), theme::Font::Title));
+    layout->addWidget(m_step);
+    layout->addWidget(m_bar);
+    layout->addWidget(m_log, 1);
+    layout->addWidget(m_failure);
+    layout->addWidget(m_button, 0, Qt::AlignRight);
+    connect(m_button, &QPushButton::clicked, this, &SetupDialog::reject);
+    connect(&api, &Api::notification, this, &SetupDialog::follow);
+}
+
+void SetupDialog::follow(const QString& method, const QJsonObject& progress)
+{
+    if (method != "blueprint.progress" || !m_running || progress["blueprint"] != m_blueprint)
+        return;
+    // Only a build's first notification has no title.
+    if (progress["title"].isNull() && m_build.isEmpty())
+        m_build = progress["build"].toString();
+    if (progress["title"].isNull() || progress["build"] != m_build)
+        return;
+
+    const int step = progress["step"].toInt();
+    const int steps = progress["steps"].toInt();
+    const auto title = shown(progress["title"]);
+    m_step->setText(step == 0
+                        ? title
+                        : tr("Step %1 of %2: %3").arg(QString::number(step), QString::number(steps), title));
+    m_bar->setRange(0, steps);
+    m_bar->setValue(step - 1);
+    if (const auto lines = progress["output"].toString(); !lines.isEmpty())
+        m_log->appendPlainText(lines.chopped(1));
+    if (!isVisible()) {
+        emit appeared();
+        show();
+    }
+}
+
+void SetupDialog::stopFollowing()
+{
+    m_running = false;
+    m_bar->hide();
+    m_step->hide();
+    m_button->setText(tr("Close"));
+    m_button->setEnabled(true);
+    m_button->setDefault(true);
+}
+
+bool SetupDialog::conclude(const Api::Reply& reply)
+{
+    stopFollowing();
+    if (reply || reply.error().code() == Error::Code::Cancelled || !isVisible()) {
+        done(reply ? Accepted : Rejected);
+        return false;
+    }
+    m_failure->complain(sentence(reply.error()));
+    return true;
+}
+
+void SetupDialog::showLog(const Api::Reply& reply)
+{
+    stopFollowing();
+    if (reply)
+        m_log->setPlainText((*reply)["log"].toString().trimmed());
+    else if (reply.error().code() == Error::Code::NotFound)
+        m_log->setPlaceholderText(tr("No set-up of this blueprint has run in this project."));
+    else
+        m_failure->complain(sentence(reply.error()));
+    m_log->moveCursor(QTextCursor::End);
+    show();
+}
+
+void SetupDialog::reject()
+{
+    if (!m_running)
+        return QDialog::reject();
+    // It closes when the call that builds is answered.
+    m_button->setEnabled(false);
+    m_api.call("blueprint.cancel", {{"build", m_build}});
+}
+
+} // namespace paddock::ui
