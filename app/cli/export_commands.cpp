@@ -3,6 +3,7 @@
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
 #include "core/sys/files.h"
+#include "core/text/words.h"
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -83,6 +84,8 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
 
     const Json result = TRY(callMerging(daemon, "review.export", std::move(params)));
     printPaths(arguments.dryRun ? "would export" : "exported", result["exported"]);
+    for (const Json& overlap : result["overlaps"])
+        say(overlap.value("path", "") + " is also changed in " + text::join(overlap["sandboxes"], ", "));
     for (const Json& path : result["merged"])
         say(path.get<std::string>() + (arguments.dryRun ? " would be" : " was") + " merged with your edits");
     reportLeft(result);

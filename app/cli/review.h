@@ -17,6 +17,10 @@ Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& pa
 /// Exactly as it is, unless standard output is a terminal.
 void showPatch(const std::string& patch);
 
+/// The `changes` and `notes` of a review, as a table.
+void printChangeList(const Json& review, bool withHunks);
+
+void addSnapshotCommands(Command top);
 void addExportCommands(Command top);
 void addInboundCommands(Command top);
 void addStorageCommands(Command top);

@@ -42,30 +42,6 @@ void explainChanges(const Json& review)
         say(note.get<std::string>());
 }
 
-void printChangeList(const Json& review, bool withHunks)
-{
-    std::vector<std::vector<std::string>> rows{{"STATUS", "LINES", "PATH", "NOTES"}};
-    for (const Json& change : review["changes"]) {
-        std::vector<std::string> notes;
-        for (const char* mark : {"conflict", "ignored"})
-            if (change[mark] == true)
-                notes.emplace_back(mark);
-        for (const Json& flag : change["flags"])
-            notes.push_back(flag["id"]);
-        if (change["summary"].is_string())
-            notes.push_back(change["summary"]);
-        const auto from = change["old_path"].is_string() ? change.value("old_path", "") + " -> " : "";
-        rows.push_back({change["status"], '+' + change["added"].dump() + " -" + change["removed"].dump(),
-                        from + change.value("path", ""), text::join(notes, ", ")});
-        for (const Json& hunk : withHunks ? change["hunks"] : Json::array())
-            rows.push_back({"  hunk", hunk["id"], "  at line " + hunk["new_start"].dump(), hunk["heading"]});
-    }
-    if (rows.size() > 1)
-        printTable(rows);
-    for (const Json& note : review["notes"])
-        say(note.get<std::string>());
-}
-
 struct DiffArguments {
     std::string name;
     bool json = false;
@@ -108,6 +84,30 @@ Result<int> showOrigin(const SelectionArguments& arguments, bool json)
 }
 
 } // namespace
+
+void printChangeList(const Json& review, bool withHunks)
+{
+    std::vector<std::vector<std::string>> rows{{"STATUS", "LINES", "PATH", "NOTES"}};
+    for (const Json& change : review["changes"]) {
+        std::vector<std::string> notes;
+        for (const char* mark : {"conflict", "ignored"})
+            if (change[mark] == true)
+                notes.emplace_back(mark);
+        for (const Json& flag : change["flags"])
+            notes.push_back(flag[flag["id"] == "overlap" ? "message" : "id"]);
+        if (change["summary"].is_string())
+            notes.push_back(change["summary"]);
+        const auto from = change["old_path"].is_string() ? change.value("old_path", "") + " -> " : "";
+        rows.push_back({change["status"], '+' + change["added"].dump() + " -" + change["removed"].dump(),
+                        from + change.value("path", ""), text::join(notes, ", ")});
+        for (const Json& hunk : withHunks ? change["hunks"] : Json::array())
+            rows.push_back({"  hunk", hunk["id"], "  at line " + hunk["new_start"].dump(), hunk["heading"]});
+    }
+    if (rows.size() > 1)
+        printTable(rows);
+    for (const Json& note : review["notes"])
+        say(note.get<std::string>());
+}
 
 Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& patch)
 {
@@ -164,7 +164,7 @@ void addReviewCommands(Command top)
         .flag("--json", diff->json, "Print the candidates as JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });
 
-    for (const auto add : {addExportCommands, addInboundCommands, addStorageCommands})
+    for (const auto add : {addExportCommands, addInboundCommands, addSnapshotCommands, addStorageCommands})
         add(top);
 }
 

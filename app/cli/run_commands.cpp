@@ -23,6 +23,7 @@ struct RunArguments {
     std::string from;
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
+    std::vector<std::string> volumes;
     std::string hold;
     std::string timeout;
     LimitOptions limits;
@@ -151,6 +152,7 @@ Result<int> runNew(const RunArguments& arguments)
                              arguments.task.empty()},
                 {"allow", arguments.allow},
                 {"allow_private", arguments.allowPrivate},
+                {"volumes", arguments.volumes},
                 {"ask", !arguments.noAsk},
                 {"dry_run", arguments.dryRun},
                 {"limits", arguments.limits.given()},
@@ -253,6 +255,8 @@ void addRunCommands(Command top)
         .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
                 "Allow a host that may be on this machine or its network")
+        .option("--volume", "NAME:TARGET", arguments->volumes,
+                "Share a folder with the other sandboxes that name it")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once instead of asking")
         .flag("--dry-run", arguments->dryRun, "On hosts with HTTP rules, record writes and do not send them")
         .option("--hold", "TIME", arguments->hold, "How long a connection waits for your answer (default 2m)")

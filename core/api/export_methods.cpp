@@ -1,4 +1,5 @@
 #include "core/api/review_values.h"
+#include "core/api/snapshot_methods.h"
 #include "core/api/values.h"
 
 #include "core/branch/branch.h"
@@ -7,6 +8,15 @@
 
 namespace paddock::api {
 namespace {
+
+Json withOverlaps(const review::Exported& outcome, const Neighbours& neighbours, review::Review& review)
+{
+    Json reply = exportedJson(outcome);
+    reply["overlaps"] = Json::array();
+    for (const auto& [path, names] : neighbours.overlaps(review, outcome.exported))
+        reply["overlaps"].push_back({{"path", path}, {"sandboxes", names}});
+    return reply;
+}
 
 Result<> exportToBranch(Context& context, const rpc::Call& call, const review::ExportRequest& changes)
 {
@@ -18,10 +28,11 @@ Result<> exportToBranch(Context& context, const rpc::Call& call, const review::E
     if (!changes.folder.empty() || (request.agentsCommits && !request.message.empty()))
         return fail(Error::Code::Invalid,
                     "a branch takes no folder, and the agent's commits take no message");
+    const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
     return answerWrite(context, call, request.agentsCommits ? Needs::Commands : Needs::Files,
-                       [request](review::Review& review, const review::Access& access) -> Result<Written> {
+                       [=](review::Review& review, const review::Access& access) -> Result<Written> {
                            const auto outcome = TRY(branch::exportBranch(review, access, request));
-                           Json reply = exportedJson(outcome.changes);
+                           Json reply = withOverlaps(outcome.changes, neighbours, review);
                            reply.update({{"branch", request.name},
                                          {"commit", protocol::textOrNull(outcome.commit)},
                                          {"remote", protocol::textOrNull(outcome.remote)}});
@@ -42,16 +53,16 @@ Result<> exportChanges(Context& context, const rpc::Call& call)
         return exportToBranch(context, call, request);
     if (params.has("message") || TRY(params.flag("commits")))
         return fail(Error::Code::Invalid, "a message and the agent's commits need a branch");
-    return answerWrite(context, call, Needs::Files,
-                       [request](review::Review& review, const review::Access&) -> Result<Written> {
-                           const auto outcome = TRY(review.exportChanges(request));
-                           Json reply = exportedJson(outcome);
-                           if (!request.folder.empty())
-                               reply["folder"] = request.folder;
-                           return Written(std::move(reply),
-                                          request.dryRun || outcome.exported.empty() ? "" : "export",
-                                          outcome.exported);
-                       });
+    const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
+    return answerWrite(
+        context, call, Needs::Files, [=](review::Review& review, const review::Access&) -> Result<Written> {
+            const auto outcome = TRY(review.exportChanges(request));
+            Json reply = withOverlaps(outcome, neighbours, review);
+            if (!request.folder.empty())
+                reply["folder"] = request.folder;
+            return Written(std::move(reply), request.dryRun || outcome.exported.empty() ? "" : "export",
+                           outcome.exported);
+        });
 }
 
 } // namespace

@@ -6,6 +6,8 @@
 #include "core/inbound/editor_copy.h"
 #include "core/inbound/trial.h"
 #include "core/inbound/update.h"
+#include "core/review/context.h"
+#include "core/supervisor/snapshotting.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -58,6 +60,36 @@ Result<> updateFromProject(Context& context, const rpc::Call& call)
             return {};
         },
         finish);
+    return {};
+}
+
+/// A discard keeps what it takes by itself, so it goes on without its snapshot, as on a full disk.
+Result<Written> discardAfter(const Result<snapshots::Snapshot>& backup, const review::Selection& selection,
+                             review::Review& review, const review::Access& access)
+{
+    const snapshots::Shelf shelf(review.context().workspace);
+    const auto generation = review.context().generation;
+    const auto paths = inbound::discard(review, access, selection);
+    if (backup)
+        ignore(review.context().generation == generation ? shelf.remove(*backup) : shelf.trim());
+    if (!paths)
+        return fail(paths.error());
+    return Written(
+        {{"discarded", *paths}, {"snapshot", backup && !paths->empty() ? Json(backup->tag) : Json()}},
+        paths->empty() ? "" : "discard", *paths);
+}
+
+Result<> discardChanges(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto selection = TRY(selectionOf(call.params()));
+    const auto discard = [&context, call, selection](const Result<snapshots::Snapshot>& backup) {
+        const auto begun =
+            answerWrite(context, call, Needs::Sandbox, std::bind_front(discardAfter, backup, selection));
+        if (!begun)
+            call.fail(begun.error());
+    };
+    afterCarrying(context, sandbox, [=] { takeSnapshot(sandbox, {}, snapshots::Reason::Discard, discard); });
     return {};
 }
 
@@ -153,15 +185,7 @@ void addInboundMethods(rpc::Router& router, Context& context)
         watchEditorCopy(context, sandbox, {});
     }
 
-    router.add("review.discard", "sandbox files hunks", [&](const rpc::Call& call) -> Result<> {
-        const auto selection = TRY(selectionOf(call.params()));
-        return answerWrite(
-            context, call, Needs::Sandbox,
-            [selection](review::Review& review, const review::Access& access) -> Result<Written> {
-                const auto paths = TRY(inbound::discard(review, access, selection));
-                return Written({{"discarded", paths}}, paths.empty() ? "" : "discard", paths);
-            });
-    });
+    router.add("review.discard", "sandbox files hunks", std::bind_front(discardChanges, std::ref(context)));
     router.add("review.undiscard", "sandbox", [&](const rpc::Call& call) {
         return answerWrite(context, call, Needs::Sandbox,
                            [](review::Review& review, const review::Access& access) -> Result<Written> {

@@ -20,13 +20,15 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
 void addSecretMethods(rpc::Router& router, Context& context);
 void addTrafficMethods(rpc::Router& router, Context& context);
 void addLimitMethods(rpc::Router& router, Context& context);
+void addSnapshotMethods(rpc::Router& router, Context& context);
 void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
-                           addSandboxMethods, addSessionMethods, addEventMethods, addRequestMethods,
-                           addSecretMethods, addTrafficMethods, addLimitMethods, addReviewMethods})
+    for (const auto add :
+         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
+          addSessionMethods, addEventMethods, addRequestMethods, addSecretMethods, addTrafficMethods,
+          addLimitMethods, addSnapshotMethods, addReviewMethods})
         add(router, context);
 }
 

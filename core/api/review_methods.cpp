@@ -1,5 +1,6 @@
 #include "core/api/review_values.h"
 
+#include "core/api/snapshot_methods.h"
 #include "core/branch/branch.h"
 #include "core/storage/archive.h"
 #include "core/text/bytes.h"
@@ -39,7 +40,7 @@ Result<> answerFromReview(Context& context, const rpc::Call& call,
     return {};
 }
 
-Result<std::string> encodedChanges(bool shown, review::Review& review)
+Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, review::Review& review)
 {
     const auto found = TRY(review.changes());
     if (shown)
@@ -55,6 +56,7 @@ Result<std::string> encodedChanges(bool shown, review::Review& review)
         if (change.selected)
             selected.push_back(change.path);
     }
+    neighbours.mark(review, answer["changes"]);
     answer["message"] = branch::suggestMessage(selected);
     if (const auto& undo = found.undo)
         answer["undo"] = {{"time", text::timestamp(undo->time)},
@@ -63,14 +65,19 @@ Result<std::string> encodedChanges(bool shown, review::Review& review)
     return protocol::encode(std::move(answer));
 }
 
-Result<std::string> encodedFile(const std::string& path, review::Review& review)
+Result<std::string> encodedFile(const Neighbours& neighbours, const std::string& path, review::Review& review)
 {
     auto change = TRY(review.file(path));
-    if (auto encoded = protocol::encode(changeJson(change)); encoded.size() <= largestReviewReply)
+    const auto encode = [&] {
+        Json one = Json::array({changeJson(change)});
+        neighbours.mark(review, one);
+        return protocol::encode(std::move(one[0]));
+    };
+    if (auto encoded = encode(); encoded.size() <= largestReviewReply)
         return encoded;
     change.hunks.clear();
     change.summary = "Too many changed lines to show";
-    return protocol::encode(changeJson(change));
+    return encode();
 }
 
 Result<> readContent(Context& context, const rpc::Call& call)
@@ -164,11 +171,13 @@ void addReviewMethods(rpc::Router& router, Context& context)
 {
     router.add("review.changes", "sandbox shown", [&](const rpc::Call& call) -> Result<> {
         const bool shown = TRY(call.params().flag("shown"));
-        return answerFromReview(context, call, std::bind_front(encodedChanges, shown));
+        const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
+        return answerFromReview(context, call, std::bind_front(encodedChanges, neighbours, shown));
     });
     router.add("review.file", "sandbox path", [&](const rpc::Call& call) -> Result<> {
         const auto path = TRY(call.params().text("path"));
-        return answerFromReview(context, call, std::bind_front(encodedFile, path));
+        const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
+        return answerFromReview(context, call, std::bind_front(encodedFile, neighbours, path));
     });
     router.add("review.content", "sandbox path side version",
                std::bind_front(readContent, std::ref(context)));

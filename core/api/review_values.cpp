@@ -2,6 +2,7 @@
 
 #include "core/api/values.h"
 #include "core/inbound/editor_copy.h"
+#include "core/supervisor/snapshotting.h"
 #include "core/text/bytes.h"
 
 #include <nlohmann/json.hpp>
@@ -57,11 +58,17 @@ void concludeWrite(Context& context, const rpc::Call& call, const supervisor::Sa
     if (event == "export")
         ++sandbox->record.exports;
     Json fields{{"paths", paths}};
-    for (const char* key : {"branch", "commit", "folder"})
+    for (const char* key : {"branch", "commit", "folder", "snapshot"})
         if (reply->contains(key))
             fields[key] = (*reply)[key];
     sandbox->recorder->record(event, std::move(fields));
-    context.counter.recount(sandbox, [call, answer = reply] { call.reply(std::move(*answer)); });
+    const auto recount = [&context, sandbox, call, answer = reply] {
+        context.counter.recount(sandbox, [call, answer] { call.reply(std::move(*answer)); });
+    };
+    if (event == "undo")
+        passUndoToForks(context.registry, sandbox, recount);
+    else
+        recount();
 }
 
 } // namespace

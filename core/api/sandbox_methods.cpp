@@ -25,6 +25,7 @@ Result<supervisor::Spec> specOf(const rpc::Params& params)
     spec.command = TRY(params.texts("command"));
     spec.allow = TRY(params.texts("allow"));
     spec.allowPrivate = TRY(params.texts("allow_private"));
+    spec.volumes = TRY(params.texts("volumes"));
     spec.limits = TRY(params.textMap("limits"));
     spec.ask = TRY(params.flag("ask", true));
     spec.dryRun = TRY(params.flag("dry_run"));
@@ -127,7 +128,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     router.add("sandbox.create",
                withSession(
                    "context name blueprint from agent task command idle allow allow_private ask hold_ms keep "
-                   "limits fresh_home"),
+                   "limits volumes fresh_home"),
                std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 

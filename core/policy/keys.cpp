@@ -50,6 +50,7 @@ std::span<const Key> keys()
         {"files.reveal", List, Type::String, readReveal},
         {"files.read_only", List, Type::String, readReadOnly},
         {"files.mounts", List, Type::Table, readMount},
+        {"files.volumes", List, Type::Table, readVolume},
         {"files.devices", List, Type::String, readDevice, "", deviceNames()},
         {"network.default", One, Type::String, readNetworkDefault, "ask", {"ask", "deny", "log"}},
         {"network.allow", List, Type::String, readAllow},

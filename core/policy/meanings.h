@@ -12,6 +12,9 @@ Result<Meaning> readHide(const Input& input);
 Result<Meaning> readReveal(const Input& input);
 Result<Meaning> readReadOnly(const Input& input);
 Result<Meaning> readMount(const Input& input);
+Result<Meaning> readVolume(const Input& input);
+/// "NAME:TARGET", as `--volume` takes it.
+Result<Meaning> readVolumeOption(const std::string& option);
 Result<Meaning> readDevice(const Input& input);
 
 Result<Meaning> readNetworkDefault(const Input& input);
@@ -41,6 +44,8 @@ Result<Meaning> readTime(const Input& input);
 Result<Meaning> readNestedNamespaces(const Input& input);
 Result<Meaning> readRenameFix(const Input& input);
 
+/// The keys of one element of `files.volumes`.
+constexpr std::string_view volumeKeys[] = {"name", "target"};
 /// The keys of one element of `files.mounts`.
 constexpr std::string_view mountKeys[] = {"source", "target", "mode"};
 /// The keys of one element of `secrets`.

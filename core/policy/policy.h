@@ -4,6 +4,7 @@
 #include "core/policy/network_rules.h"
 #include "core/policy/origin.h"
 #include "core/policy/secret.h"
+#include "core/policy/volume.h"
 
 #include <chrono>
 
@@ -56,6 +57,7 @@ struct Policy {
         SettingList<std::string> reveal;
         SettingList<std::string> readOnly;
         SettingList<Mount> mounts;
+        SettingList<Volume> volumes;
         SettingList<std::string> devices; ///< Names that findDevice() knows.
     };
     struct Network {

@@ -70,4 +70,22 @@ Result<Ledger> ledgerAfterExport(Look& look, const std::vector<Row>& rows, PastE
     return ledger;
 }
 
+// An update since the export has moved a baseline on. The sandbox then has the user's edits, and the
+// file that undo puts back is what the two have in common.
+void restoreBaselines(Ledger& ledger, const PastExport& past)
+{
+    for (const auto& [path, before, after] : past.baselines) {
+        const auto step = std::ranges::lower_bound(past.steps, path, tree::PathOrder(), &journal::Step::path);
+        if (const auto now = ledger.baselines.find(path);
+            now == ledger.baselines.end() || now->second != after) {
+            if (step != past.steps.end() && step->path == path)
+                ledger.baselines[path] = {step->before};
+        } else if (before) {
+            ledger.baselines[path] = *before;
+        } else {
+            ledger.baselines.erase(path);
+        }
+    }
+}
+
 } // namespace paddock::review

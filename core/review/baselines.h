@@ -12,4 +12,7 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& loo
 /// The ledger with an export of these rows added. With `toBranch`, the project's files have not got them.
 Result<Ledger> ledgerAfterExport(Look& look, const std::vector<Row>& rows, PastExport past, bool toBranch);
 
+/// Moves back the baselines of an export that has been taken back.
+void restoreBaselines(Ledger& ledger, const PastExport& past);
+
 } // namespace paddock::review

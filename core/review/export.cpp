@@ -13,23 +13,6 @@
 namespace paddock::review {
 namespace {
 
-/// An update since the export has moved a baseline on. The sandbox then has the user's edits, and the
-/// file that undo puts back is what the two have in common.
-void restoreBaselines(Ledger& ledger, const PastExport& past)
-{
-    for (const auto& [path, before, after] : past.baselines) {
-        const auto step = std::ranges::lower_bound(past.steps, path, tree::PathOrder(), &journal::Step::path);
-        if (ledger.baselines[path] != after) {
-            if (step != past.steps.end() && step->path == path)
-                ledger.baselines[path] = {step->before};
-        } else if (before) {
-            ledger.baselines[path] = *before;
-        } else {
-            ledger.baselines.erase(path);
-        }
-    }
-}
-
 /// Every branch is checked before any is moved.
 Result<> moveBranchesBack(const Context& context, const PastExport& past, const sys::Environment& environment)
 {
@@ -135,6 +118,7 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     auto past = std::move(ledger.exports.back());
     ledger.exports.pop_back();
     restoreBaselines(ledger, past);
+    ledger.undone.insert(past.time);
 
     journal::Steps steps;
     if (!past.steps.empty()) {

@@ -111,6 +111,9 @@ Result<Ledger> Ledger::load(const std::string& path)
             ledger.baselines.emplace(text::fromWire(item.key()), baselineIn(item.value()));
         for (const auto& past : json.at("exports"))
             ledger.exports.push_back(exportIn(past));
+        for (const auto& past : json.value("inherited", Json::array()))
+            ledger.inherited.push_back(exportIn(past));
+        ledger.undone = json.value("undone", ledger.undone);
         for (const auto& name : json.at("branches"))
             ledger.branches.insert(bytesIn(name));
         ledger.discarded = stepsIn(json.at("discarded"));
@@ -135,6 +138,9 @@ Result<> Ledger::save(const std::string& path) const
         json["baselines"][text::toWire(name)] = storedForm(baseline);
     for (const auto& past : exports)
         json["exports"].push_back(storedForm(past));
+    for (const auto& past : inherited)
+        json["inherited"].push_back(storedForm(past));
+    json["undone"] = undone;
     for (const auto& name : branches)
         json["branches"].push_back(text::toWire(name));
     for (const auto& steps : earlierDiscards)
@@ -184,10 +190,12 @@ std::set<std::string> Ledger::blobsInUse() const
     addSteps(discarded);
     for (const auto& steps : earlierDiscards)
         addSteps(steps);
-    for (const auto& past : exports) {
-        addSteps(past.steps);
-        for (const auto& moved : past.baselines)
-            addBaseline(moved.before.value_or(Baseline()));
+    for (const auto* list : {&exports, &inherited}) {
+        for (const auto& past : *list) {
+            addSteps(past.steps);
+            for (const auto& moved : past.baselines)
+                addBaseline(moved.before.value_or(Baseline()));
+        }
     }
     return blobs;
 }

@@ -47,6 +47,10 @@ struct PastExport {
 struct Ledger {
     std::map<std::string, Baseline, tree::PathOrder> baselines;
     std::vector<PastExport> exports; ///< Oldest first.
+    /// In a fork, the exports that its source had made, which only the source can take back.
+    std::vector<PastExport> inherited;
+    /// The times of the exports that were taken back, which snapshots may still count as made.
+    std::set<std::int64_t> undone;
     /// What the last discard took out of the sandbox, until that is undone.
     journal::Steps discarded;
     std::vector<journal::Steps> earlierDiscards; ///< Oldest first.

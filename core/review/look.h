@@ -44,6 +44,8 @@ public:
     Context& context;
     tree::Tree sandbox;
     tree::Tree base;
+    /// Set where `base` is not what lies under `sandbox`: more names in a folder at which the two may differ.
+    std::function<Result<std::vector<std::string>>(const std::string& folder)> baseChanges;
     Contents contents;
     const workspace::Hiding hiding;
 

@@ -1,10 +1,10 @@
 #include "core/review/review.h"
 
-#include "core/diff/patch.h"
 #include "core/review/branches.h"
 #include "core/review/choice.h"
 #include "core/review/commits.h"
 #include "core/review/describe.h"
+#include "core/review/patches.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -13,7 +13,6 @@
 namespace paddock::review {
 namespace {
 
-constexpr std::uint64_t largestPatch = 256 << 20;
 constexpr std::uint64_t largestPrinted = 64 << 20;
 constexpr std::uint64_t largestFinalPatch = 16 << 20;
 constexpr std::uint64_t largestInFinalPatch = 1 << 20;
@@ -39,27 +38,6 @@ Result<Row> rowFor(Look& look, const std::string& path)
             return *row;
     }
     return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
-}
-
-Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows)
-{
-    std::uint64_t size = 0;
-    for (const auto& row : rows) {
-        size += std::min(row.before.size, largestPatch + 1) + std::min(row.after.size, largestPatch + 1);
-        if (size > largestPatch)
-            return fail(Error::Code::Limit,
-                        "with " + text::visible(row.path) + ", the files come to more than the " +
-                            text::showSize(largestPatch) +
-                            " that a patch can hold; list the changes, or export them as files");
-    }
-    std::string patch;
-    for (const auto& row : rows) {
-        const auto before = TRY(look.contents.read(row.before, largestPatch));
-        const auto after = TRY(look.contents.read(row.after, largestPatch));
-        patch += TRY(diff::patchOf({row.source(), row.before.hasContent() ? row.before.mode : 0, before},
-                                   {row.path, row.after.hasContent() ? row.after.mode : 0, after}));
-    }
-    return patch;
 }
 
 } // namespace

@@ -55,6 +55,8 @@ private:
         if (!TRY(m_look.sandbox.showsLower(folder)))
             add(TRY(m_look.base.names(folder)));
         add(m_look.movedNames(folder));
+        if (m_look.baseChanges)
+            add(TRY(m_look.baseChanges(folder)));
         std::ranges::sort(names, std::greater());
         names.erase(std::unique(names.begin(), names.end()), names.end());
         for (const auto& name : names)

@@ -159,6 +159,28 @@ public:
         return {};
     }
 
+    Result<> addVolume(const Granted& volume)
+    {
+        std::string target = volume.target;
+        if (const auto named = m_request.caller.home(); sys::isWithin(target, named))
+            target = m_around.home + target.substr(named.size());
+        const auto refuse = [&](const std::string& cause) {
+            return fail(Error::Code::Invalid, "a volume cannot be at " + text::visible(target) + ", which " +
+                                                  cause + "; choose a folder such as /notes");
+        };
+        if (sys::isWithin(target, m_request.project) || sys::isWithin(m_request.project, target))
+            return refuse("is in the project or holds it");
+        if (sys::isWithin(m_around.home, target))
+            return refuse("holds the home");
+        // Another sandbox could swap the inner one's folder for a link.
+        for (const auto& other : m_request.volumes)
+            if (&other != &volume && sys::isWithin(volume.target, other.target))
+                return refuse("is in another volume");
+        add({Step::BindWritable, target, {volume.source}});
+        m_plan.written.push_back(volume.source);
+        return {};
+    }
+
     Plan finish()
     {
         m_user->unlockTargets();
@@ -230,6 +252,8 @@ Result<Plan> Planner::plan(const Request& request)
     draft.addWorkspace();
     for (const auto& granted : request.granted)
         TRY(draft.addGranted(granted));
+    for (const auto& volume : request.volumes)
+        TRY(draft.addVolume(volume));
     Plan plan = draft.finish();
     if (prepared)
         TRY(addPrepared(plan, request, kept));

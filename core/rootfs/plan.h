@@ -31,6 +31,7 @@ struct Request {
 
     std::vector<std::string> readOnly; ///< Relative to the project; "." for all of it.
     std::vector<Granted> granted;
+    std::vector<Granted> volumes;             ///< Folders of Paddock's own, which the sandbox writes to.
     std::vector<std::string> devices;         ///< Paths under /dev.
     std::shared_ptr<const Prepared> prepared; ///< What a blueprint brings, or null.
     std::vector<launch::Mount> covers;        ///< Go over files of the system.

@@ -1,1 +1,1 @@
-paddock_library(storage PUBLIC paddock_sys PRIVATE paddock_text paddock_tree)
+paddock_library(storage PUBLIC paddock_sys PRIVATE paddock_digest paddock_text paddock_tree)

@@ -3,6 +3,7 @@
 
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
+#include "core/storage/volumes.h"
 #include "core/supervisor/blueprints.h"
 #include "core/supervisor/provision.h"
 #include "core/sys/files.h"
@@ -62,6 +63,17 @@ Result<rootfs::Granted> grantedBy(const policy::Mount& mount, const BootJob& job
                            mount.mode == policy::MountMode::Copy};
 }
 
+Result<std::vector<rootfs::Granted>> volumesOf(const Services& services, const BootJob& job)
+{
+    std::vector<rootfs::Granted> volumes;
+    for (const auto& volume : policy::valuesOf(job.policy->files.volumes)) {
+        auto folder = TRY(storage::Volumes(services.places.state).open(job.spec.project, volume.name));
+        volumes.push_back(
+            {std::move(folder), policy::expandPath(volume.target, job.caller.home(), job.spec.project)});
+    }
+    return volumes;
+}
+
 Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspace& workspace,
                                     std::vector<std::string>& notices)
 {
@@ -103,7 +115,9 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     auto helper = TRY(bestHelper(services));
     auto outside = TRY(hosts::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(Provisions::gather(services.places.state, job, outside.extraRoots));
-    if (job.fresh)
+    if (job.fresh && !job.spec.sameBaseAs.empty())
+        TRY(files.createLike(job.spec.sameBaseAs));
+    else if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());
     if (job.spec.afterFreeze)
@@ -122,6 +136,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .cgroups = &services.cgroups,
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
+    request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
     TRY(addBlueprintToRoot(services, job.spec, request.root, booted.notices));
     provisions.cover(request.root);

@@ -1,6 +1,7 @@
 #include "core/supervisor/lifecycle.h"
 
 #include "core/rebuild/rebuild.h"
+#include "core/snapshots/operations.h"
 #include "core/supervisor/agent_setup.h"
 #include "core/supervisor/guard.h"
 #include "core/supervisor/preparation.h"
@@ -19,6 +20,7 @@ constexpr std::size_t mostHiddenShown = 100;
 struct Leftovers {
     std::size_t changes = 0;
     bool hasWork = true;
+    std::vector<std::string> snapshots; ///< Those that hold the work, if the files do not.
 };
 
 /// When in doubt, there is work.
@@ -28,7 +30,23 @@ Leftovers examine(Files& files, bool askForWork)
     if (!review)
         return {0, review.error().code() != Error::Code::NotFound};
     const auto changes = (*review)->countChanges().value_or(0);
-    return {changes, changes > 0 || !askForWork || (*review)->hasWork().value_or(true)};
+    if (changes > 0 || !askForWork || (*review)->hasWork().value_or(true))
+        return {changes, true};
+    const auto tags = snapshots::holdingWork(**review);
+    return {0, !tags || !tags->empty(), tags.value_or(std::vector<std::string>())};
+}
+
+Error wouldLoseWork(const std::string& name, const Leftovers& left)
+{
+    if (!left.snapshots.empty())
+        return {Error::Code::Conflict, "\"" + name + "\" has work that exists only in its snapshots (" +
+                                           text::join(left.snapshots, ", ") + "); see `paddock compare " +
+                                           name + " now " + left.snapshots.back() +
+                                           "`, or remove it with --force"};
+    return {Error::Code::Conflict,
+            "\"" + name + "\" has " +
+                (left.changes > 0 ? text::count(left.changes, "changed file") : "commits or changes") +
+                " that exist nowhere else; see `paddock diff " + name + "`, or remove it with --force"};
 }
 
 std::unexpected<Error> wasRemoved(const Sandbox& sandbox)
@@ -178,6 +196,7 @@ void Lifecycle::launch(Launch job)
                  sandbox->unmounted};
     boot.cancelled = sandbox->cancelled;
     sandbox->record.spec.afterFreeze = {};
+    sandbox->record.spec.sameBaseAs.clear();
     auto work = [this, boot = std::move(boot)](Files& files) { return bootSandbox(m_services, files, boot); };
     const bool fileGone = std::ranges::any_of(*layers, [](const policy::Settings& layer) {
         return layer.layer == policy::Layer::Repository && layer.digest.empty();
@@ -386,12 +405,7 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
                                if (!left.hasWork)
                                    otherwise();
                                else
-                                   done(fail(Error::Code::Conflict,
-                                             "\"" + sandbox->name() + "\" has " +
-                                                 (left.changes > 0 ? text::count(left.changes, "changed file")
-                                                                   : "commits or changes") +
-                                                 " that exist nowhere else; see `paddock diff " +
-                                                 sandbox->name() + "`, or remove it with --force"));
+                                   done(fail(wouldLoseWork(sandbox->name(), left)));
                                wakeWaiters(sandbox);
                            });
     };

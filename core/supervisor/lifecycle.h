@@ -40,6 +40,8 @@ public:
 
     /// Runs `move` now, or when the move that is under way has ended.
     static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
+    /// Ends the move of whoever set `busy`.
+    static void settle(const SandboxPtr& sandbox);
 
 private:
     struct Launch {
@@ -59,7 +61,6 @@ private:
     void onEnded(const SandboxPtr& sandbox, const Ending& ending);
     void keepLastScreen(const SandboxPtr& sandbox);
 
-    static void settle(const SandboxPtr& sandbox);
     static void wakeWaiters(const SandboxPtr& sandbox);
 
     Services& m_services;

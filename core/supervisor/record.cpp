@@ -40,6 +40,10 @@ void forEachField(auto& record, auto visit)
     visit("hosts", record.reach.hosts);
     visit("other_hosts", record.reach.otherHosts);
     visit("mounts", record.reach.mounts);
+    visit("volumes", record.reach.volumes);
+    visit("volume_options", record.spec.volumes);
+    visit("fork_of", record.forkOf);
+    visit("fork_point", record.forkPoint);
     visit("devices", record.reach.devices);
     visit("nested_namespaces", record.reach.nestedNamespaces);
     visit("memory", record.limits.memory);

@@ -41,6 +41,7 @@ struct Spec {
     std::vector<std::string> resumeCommand; ///< The same for going on with an agent's conversation.
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
+    std::vector<std::string> volumes;          ///< As NAME:TARGET.
     std::map<std::string, std::string> limits; ///< As they were typed, by their names in the policy file.
     bool ask = true;
     bool dryRun = false; ///< Writes to hosts with HTTP rules are answered and recorded, and not sent.
@@ -52,8 +53,9 @@ struct Spec {
     std::optional<Trial> trial; ///< Not stored.
 
     // Used when the workspace is made, and not stored.
-    std::string task; ///< For the agent. completeSpec() moves it into the command.
-    std::string from; ///< A commit to start from, or empty.
+    std::string task;       ///< For the agent. completeSpec() moves it into the command.
+    std::string from;       ///< A commit to start from, or empty.
+    std::string sameBaseAs; ///< The id of a sandbox whose frozen base to start from, or empty.
     /// For a check, which also gets a fresh home: runs on a worker, before the new workspace is mounted.
     std::function<Result<>(const workspace::Workspace&)> afterFreeze;
 };
@@ -64,6 +66,7 @@ struct Reach {
     std::vector<std::string> hosts;
     std::string otherHosts = "ask";
     std::vector<std::string> mounts;
+    std::vector<std::string> volumes;
     std::vector<std::string> devices;
     bool nestedNamespaces = false;
 };
@@ -81,6 +84,8 @@ struct Record {
     std::optional<int> exitCode;
     std::size_t changes = 0;
     std::size_t exports = 0;
+    std::string forkOf; ///< The name of the sandbox that it was forked from, or empty.
+    std::string forkPoint;
     std::vector<std::string> notices;
     std::vector<workspace::HiddenFile> hidden;
     Reach reach;

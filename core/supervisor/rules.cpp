@@ -1,5 +1,6 @@
 #include "core/supervisor/rules.h"
 
+#include "core/policy/meanings.h"
 #include "core/settings/layers.h"
 #include "core/supervisor/agent_setup.h"
 #include "core/supervisor/blueprints.h"
@@ -21,6 +22,10 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
         TRY(options.add("network.allow", host, "--allow"));
     for (const auto& host : spec.allowPrivate)
         TRY(options.add("network.allow_private", host, "--allow-private"));
+    for (const auto& volume : spec.volumes) {
+        auto meaning = TRY(policy::readVolumeOption(volume));
+        options.entries.push_back({"files.volumes", std::move(meaning), {options.layer, "--volume"}});
+    }
     for (const auto& [name, value] : spec.limits)
         if (name != "time" || !liftsTimeLimit(spec))
             TRY(options.add("limits." + name, value, name == "time" ? "--timeout" : "--" + name));
@@ -83,6 +88,8 @@ Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
             reach.hosts.push_back(rule.host.text());
     for (const auto& mount : policy.files.mounts)
         reach.mounts.push_back(mount.value.source);
+    for (const auto& volume : policy.files.volumes)
+        reach.volumes.push_back(volume.value.name);
     return reach;
 }
 

@@ -1,5 +1,6 @@
 #include "core/supervisor/sandbox.h"
 
+#include "core/snapshots/operations.h"
 #include "core/supervisor/run.h"
 
 namespace paddock::supervisor {
@@ -11,10 +12,19 @@ Result<> Files::create(const std::string& project, const workspace::Options& opt
     return {};
 }
 
+Result<> Files::createLike(const std::string& source)
+{
+    m_workspace = TRY(m_services.workspaces.createLike(m_id, source));
+    return {};
+}
+
 Result<const workspace::Workspace*> Files::workspace()
 {
-    if (!m_workspace)
-        m_workspace = TRY(m_services.workspaces.open(m_id));
+    if (!m_workspace) {
+        auto opened = TRY(m_services.workspaces.open(m_id));
+        TRY(snapshots::finishRestore(opened));
+        m_workspace = std::move(opened);
+    }
     return &*m_workspace;
 }
 
@@ -28,10 +38,15 @@ Result<review::Review*> Files::review()
     return m_review.get();
 }
 
-Result<> Files::remove()
+void Files::reopen()
 {
     m_review.reset();
     m_workspace.reset();
+}
+
+Result<> Files::remove()
+{
+    reopen();
     return m_services.workspaces.remove(m_id);
 }
 

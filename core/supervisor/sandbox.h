@@ -28,9 +28,12 @@ public:
 
     Result<> create(const std::string& project, const workspace::Options& options,
                     const workspace::OnProgress& onProgress);
+    Result<> createLike(const std::string& source);
     /// These open what is on disk the first time.
     Result<const workspace::Workspace*> workspace();
     Result<review::Review*> review();
+    /// Forgets what it has opened, after the files were replaced.
+    void reopen();
     Result<> remove();
 
     /// Held while a folder is rebuilt for a rename, so that no review begins on a half-moved one. Any thread

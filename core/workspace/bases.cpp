@@ -158,6 +158,16 @@ void Bases::acquire(const std::vector<std::string>& layers)
         ++m_uses[layer];
 }
 
+bool Bases::share(const std::vector<std::string>& layers)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!std::ranges::all_of(layers, [&](const auto& layer) { return m_uses.contains(layer); }))
+        return false;
+    for (const auto& layer : layers)
+        ++m_uses[layer];
+    return true;
+}
+
 Result<> Bases::release(const std::vector<std::string>& layers)
 {
     std::vector<std::string> unused;

@@ -29,6 +29,8 @@ public:
 
     /// A base that shows the project as it is now. The caller has to release() its layers.
     Result<Base> freeze(const std::string& project, const Options& options, const OnProgress& onProgress);
+    /// One more use of layers that are in use, to be released too. False if they have gone.
+    bool share(const std::vector<std::string>& layers);
     /// Removes the layers that nothing else uses.
     Result<> release(const std::vector<std::string>& layers);
     /// Drops the cached bases whose full layer no workspace uses: a project's, or with "" all.

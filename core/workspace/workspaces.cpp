@@ -1,5 +1,6 @@
 #include "core/workspace/workspaces.h"
 
+#include "core/tree/layer_copy.h"
 #include "core/tree/tree.h"
 #include "core/workspace/bases.h"
 #include "core/workspace/from_commit.h"
@@ -123,6 +124,38 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     TRY(check(::chmod(workspace.upper.c_str(), (mode & 0777) | 0700), "making", workspace.upper));
     TRY(sys::makeFolders(workspace.work));
     return saveRecord(workspace.folder, {workspace, layers});
+}
+
+Result<Workspace> Workspaces::createLike(const std::string& id, const std::string& source,
+                                         const std::function<Result<>(const Workspace&)>& prepare)
+{
+    const auto original = TRY(folderOf(source));
+    auto record = TRY(loadRecord(original));
+    auto& workspace = record.workspace;
+    workspace.id = id;
+    workspace.folder = TRY(folderOf(id));
+    if (sys::exists(workspace.folder))
+        return fail(Error::Code::Exists, "the workspace " + id + " exists already");
+    if (!bases().share(record.layers))
+        return fail(Error::Code::State, "the sandbox to start from has been removed");
+    locate(workspace, record.layers, *m_bases);
+
+    const auto made = [&]() -> Result<> {
+        TRY(sys::makeFolders(workspace.work));
+        TRY(sys::makeFolders(workspace.upper));
+        const auto mode = TRY(sys::statAt(AT_FDCWD, original + "/upper")).st_mode;
+        TRY(check(::chmod(workspace.upper.c_str(), (mode & 0777) | 0700), "making", workspace.upper));
+        if (sys::exists(original + ownLayer))
+            TRY(tree::copyLayer(original + ownLayer, workspace.folder + ownLayer, nullptr));
+        if (prepare)
+            TRY(prepare(workspace));
+        return saveRecord(workspace.folder, record);
+    }();
+    if (made)
+        return workspace;
+    ignore(sys::removeTree(workspace.folder));
+    ignore(m_bases->release(record.layers));
+    return fail(made.error());
 }
 
 Result<Workspace> Workspaces::open(const std::string& id) const

@@ -23,6 +23,10 @@ public:
     /// file name. A failed or cancelled call leaves nothing behind.
     Result<Workspace> create(const std::string& id, const std::string& project, const Options& options = {},
                              const OnProgress& onProgress = {});
+    /// Makes an empty upper layer on the very base of the workspace `source`, which may be in use. `prepare`
+    /// runs before the new one can be opened. A failure leaves nothing behind.
+    Result<Workspace> createLike(const std::string& id, const std::string& source,
+                                 const std::function<Result<>(const Workspace&)>& prepare = {});
     /// Code::NotFound if there is none.
     Result<Workspace> open(const std::string& id) const;
     /// The overlay must no longer be in use. Also frees the layers that nothing else uses, except the

@@ -6,6 +6,7 @@
 #include "ui/changes/outcome.h"
 #include "ui/changes/sandbox_editor.h"
 #include "ui/changes/storage_dialog.h"
+#include "ui/changes/volumes_dialog.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
 
@@ -88,6 +89,7 @@ QMenu* ActionBar::makeSandboxMenu()
     auto* undiscard =
         menu->addAction(tr("Bring back what was last discarded"), m_editor, &SandboxEditor::undiscard);
     menu->addSeparator();
+    menu->addAction(tr("Volumes…"), this, [this] { (new VolumesDialog(m_review.api(), this))->open(); });
     menu->addAction(tr("Disk use…"), this, [this] { (new StorageDialog(m_review.api(), this))->open(); });
     const auto offer = [this, push, undo, undiscard] {
         const QJsonObject& extras = m_review.extras();

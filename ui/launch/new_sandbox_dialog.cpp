@@ -28,7 +28,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
                                    QWidget* parent)
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
       m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
-      m_from(new QLineEdit), m_hosts(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_from(new QLineEdit), m_hosts(new QLineEdit), m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: record writes to hosts with HTTP rules, and do not send them"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
@@ -79,10 +79,11 @@ void NewSandboxDialog::layOut()
     projectRow->addWidget(choose);
 
     m_project->setPlaceholderText(tr("The project's folder"));
+    m_volumes->setPlaceholderText(tr("Folders shared with other sandboxes, such as notes:/notes"));
     m_name->setPlaceholderText(tr("Optional"));
     m_from->setPlaceholderText(tr("Your files as they are now, or type a branch or commit"));
     m_hosts->setPlaceholderText(tr("Optional, such as docs.rs *.example.com:443"));
-    for (auto* field : {m_project, m_command, m_hosts}) {
+    for (auto* field : {m_project, m_command, m_hosts, m_volumes}) {
         // Only what is typed is code; the hint is prose.
         connect(field, &QLineEdit::textChanged, field, [field](const QString& text) {
             field->setFont(theme::font(text.isEmpty() ? theme::Font::Body : theme::Font::Mono));
@@ -120,6 +121,7 @@ void NewSandboxDialog::layOut()
     form->addRow(QString(), m_ask);
     form->addRow(QString(), m_dryRun);
     add(tr("From"), m_from, m_from);
+    add(tr("Volumes"), m_volumes, m_volumes);
     body().addLayout(form);
     body().addWidget(makeRule(Qt::Horizontal));
     body().addWidget(m_summary);
@@ -232,6 +234,7 @@ void NewSandboxDialog::submit()
         params["from"] = from;
     if (const auto blueprint = m_blueprint->chosen(); !blueprint.isEmpty())
         params["blueprint"] = blueprint["name"];
+    params["volumes"] = QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts));
     params["allow"] = QJsonArray::fromStringList(hosts());
     if (!m_ask->isChecked())
         params["ask"] = false;

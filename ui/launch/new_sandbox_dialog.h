@@ -45,6 +45,7 @@ private:
     QLineEdit* m_name;
     QLineEdit* m_from;
     QLineEdit* m_hosts;
+    QLineEdit* m_volumes;
     QCheckBox* m_ask;
     QCheckBox* m_dryRun;
     Paragraph* m_summary;

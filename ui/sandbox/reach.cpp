@@ -32,7 +32,7 @@ Reach Reach::of(const QJsonObject& sandbox, const QList<QJsonObject>& grants)
                     .arg(shown(secret[u"env"]));
     }
     hosts.removeDuplicates();
-    const auto folders = shownList(reach["mounts"]);
+    const auto folders = shownList(reach["mounts"]) + shownList(reach["volumes"]);
     const auto devices = shownList(reach["devices"]);
     const auto others = reach["other_hosts"].toString(sandbox["ask"].toBool() ? "ask" : "deny");
 

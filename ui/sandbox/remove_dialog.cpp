@@ -16,10 +16,10 @@ RemoveDialog::RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent
 {
     body().addWidget(m_loss);
     body().addWidget(m_files);
-    body().addWidget(
-        new Paragraph(tr("Its terminal and its record of activity go too. Your project stays as it "
-                         "is. This cannot be undone."),
-                      theme::Font::Body, theme::Color::Muted));
+    body().addWidget(new Paragraph(
+        tr("Its snapshots, its terminal and its record of activity go too. Your project stays as it "
+           "is. This cannot be undone."),
+        theme::Font::Body, theme::Color::Muted));
     m_files->hide();
     theme::makeDestructive(&actionButton());
     actionButton().setEnabled(false);
@@ -60,19 +60,19 @@ void RemoveDialog::describe(const QJsonObject& review)
 void RemoveDialog::remove()
 {
     showBusy(tr("Removing…"));
-    m_api.call("sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, this,
-               [this](const Api::Reply& reply) {
-                   if (reply)
-                       return accept();
-                   if (reply.error().code() != Error::Code::Conflict)
-                       return showError(reply.error());
-                   showError({Error::Code::Conflict, tr("Nothing was removed").toStdString()});
-                   m_force = true;
-                   m_loss->setText(
-                       tr("It has commits or newer files that were not exported, and they will be lost."));
-                   actionButton().setText(tr("Remove anyway"));
-                   makeCancelTheDefault();
-               });
+    m_api.call(
+        "sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, this, [this](const Api::Reply& reply) {
+            if (reply)
+                return accept();
+            if (reply.error().code() != Error::Code::Conflict)
+                return showError(reply.error());
+            showError({Error::Code::Conflict, tr("Nothing was removed").toStdString()});
+            m_force = true;
+            m_loss->setText(tr(
+                "It has commits, snapshots or newer files that were not exported, and they will be lost."));
+            actionButton().setText(tr("Remove anyway"));
+            makeCancelTheDefault();
+        });
 }
 
 } // namespace paddock::ui

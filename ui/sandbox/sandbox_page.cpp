@@ -10,6 +10,7 @@
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
 #include "ui/common/tab_bar.h"
+#include "ui/snapshots/snapshots_view.h"
 #include "ui/state/state.h"
 #include "ui/state/status.h"
 #include "ui/terminal/terminal_pane.h"
@@ -23,7 +24,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
       m_ports(new PortsBar(api)), m_views(new QStackedWidget), m_terminalTab(new QWidget),
       m_terminal(new TerminalPane(api)), m_noTerminal(new Placeholder), m_activity(new ActivityView(api)),
-      m_changes(new ChangesView(api)), m_history(new HistoryView(api)), m_policy(new PolicyView(api))
+      m_changes(new ChangesView(api)), m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)), m_policy(new PolicyView(api))
 {
     auto* terminalLayout = new QVBoxLayout(m_terminalTab);
     terminalLayout->setContentsMargins({});
@@ -35,6 +36,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     addTab(tr("Terminal"), m_terminalTab);
     addTab(tr("Activity"), m_activity);
     addTab(tr("Changes"), m_changes);
+    addTab(tr("Snapshots"), m_snapshots);
     addTab(tr("History"), m_history);
     addTab(tr("Policy"), m_policy);
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
@@ -116,6 +118,7 @@ void SandboxPage::refresh()
     m_ports->setSandbox(sandbox);
     m_activity->setSandbox(sandbox);
     m_changes->setSandbox(sandbox);
+    m_snapshots->setSandbox(sandbox);
     m_history->setSandbox(sandbox["name"].toString());
     m_policy->setSandbox(sandbox);
     const auto changes = sandbox["changes"].toInteger();

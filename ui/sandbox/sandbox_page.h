@@ -16,6 +16,7 @@ class Placeholder;
 class PolicyView;
 class PortsBar;
 class SandboxHeader;
+class SnapshotsView;
 class State;
 class TabBar;
 class TerminalPane;
@@ -24,7 +25,7 @@ class TerminalPane;
 class SandboxPage : public QWidget {
     Q_OBJECT
 public:
-    enum Tab { Terminal, Activity, Changes, History, Policy };
+    enum Tab { Terminal, Activity, Changes, Snapshots, History, Policy };
 
     SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
@@ -56,6 +57,7 @@ private:
     Placeholder* m_noTerminal;
     ActivityView* m_activity;
     ChangesView* m_changes;
+    SnapshotsView* m_snapshots;
     HistoryView* m_history;
     PolicyView* m_policy;
 };

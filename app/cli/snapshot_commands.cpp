@@ -1,0 +1,183 @@
+#include "app/cli/daemon_link.h"
+#include "app/cli/output.h"
+#include "app/cli/review.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::cli {
+namespace {
+
+struct SnapshotArguments {
+    std::string name;
+    std::string tag;
+    std::string fork;
+    std::string from;
+    std::vector<std::string> words;
+    bool json = false;
+    bool list = false;
+    bool noBackup = false;
+    bool force = false;
+};
+
+Result<int> takeSnapshot(const SnapshotArguments& arguments)
+{
+    if (arguments.words.size() > 1) {
+        say("give one tag at most");
+        return exit_status::usage;
+    }
+    const Json taken =
+        TRY(callDaemon("snapshot.create", {{"sandbox", arguments.name},
+                                           {"tag", arguments.words.empty() ? "" : arguments.words[0]}}));
+    if (arguments.json)
+        printJson(taken);
+    else
+        printLine(taken.value("tag", ""));
+    return exit_status::done;
+}
+
+Result<int> listSnapshots(const SnapshotArguments& arguments)
+{
+    for (const auto& tag : arguments.words)
+        TRY(callDaemon("snapshot.remove", {{"sandbox", arguments.name}, {"tag", tag}}));
+    if (!arguments.words.empty())
+        return exit_status::done;
+    const Json snapshots = TRY(callDaemon("snapshot.list", {{"sandbox", arguments.name}}));
+    std::vector<std::vector<std::string>> rows{{"TAG", "TAKEN (UTC)", "CHANGES", "ADDED"}};
+    for (const Json& snapshot : snapshots)
+        rows.push_back({snapshot["tag"], snapshot.value("time", "").substr(0, 19).replace(10, 1, " "),
+                        snapshot["changes"].dump(), text::showSize(snapshot["bytes"])});
+    if (arguments.json)
+        printJson(snapshots);
+    else if (snapshots.empty())
+        say(arguments.name + " has no snapshots; take one with `paddock snapshot " + arguments.name +
+            " TAG`");
+    else
+        printTable(rows);
+    return exit_status::done;
+}
+
+Result<int> restoreSnapshot(const SnapshotArguments& arguments)
+{
+    const Json context = TRY(ownContext());
+    const Json restored = TRY(callDaemon("snapshot.restore", {{"sandbox", arguments.name},
+                                                              {"tag", arguments.tag},
+                                                              {"backup", !arguments.noBackup},
+                                                              {"context", context}}));
+    say("restored " + arguments.tag +
+        (restored["backup"].is_string() ? "; `paddock restore " + arguments.name + ' ' +
+                                              restored.value("backup", "") + "` takes that back"
+                                        : ""));
+    if (restored["not_restarted"].is_null())
+        return exit_status::done;
+    return fail(Error::Code::State, "it did not start again: " + restored.value("not_restarted", ""));
+}
+
+Result<int> forkSandbox(const SnapshotArguments& arguments)
+{
+    const Json fork =
+        TRY(callDaemon("sandbox.fork", {{"sandbox", arguments.name},
+                                        {"name", arguments.fork},
+                                        {"tag", arguments.from.empty() ? "now" : arguments.from}}));
+    printLine(fork.value("name", ""));
+    say("it is not running; use `paddock start` or `paddock exec`");
+    return exit_status::done;
+}
+
+Result<int> comparePoints(const SnapshotArguments& arguments)
+{
+    if (arguments.words.size() > 1) {
+        say("give two points at most");
+        return exit_status::usage;
+    }
+    const Json points{{"sandbox", arguments.name},
+                      {"from", arguments.from},
+                      {"to", arguments.words.empty() ? "now" : arguments.words[0]}};
+    const Json found = TRY(callDaemon("compare.changes", points));
+    if (arguments.json) {
+        printJson(found["changes"]);
+    } else if (arguments.list) {
+        printChangeList({{"changes", found["changes"]}, {"notes", Json::array()}}, false);
+    } else {
+        showPatch(text::fromBase64(TRY(callDaemon("compare.patch", points)).value("patch", "")).value_or(""));
+        for (const Json& change : found["changes"])
+            if (change["ignored"] == true)
+                say(change.value("path", "") + ": ignored by git, so not in the patch");
+    }
+    return exit_status::done;
+}
+
+Result<int> listVolumes(bool json)
+{
+    const Json volumes = TRY(callDaemon("volume.list", {}));
+    std::vector<std::vector<std::string>> rows{{"NAME", "SIZE", "SANDBOXES", "PROJECT"}};
+    for (const Json& volume : volumes)
+        rows.push_back({volume["name"], text::showSize(volume["bytes"]),
+                        text::join(volume["sandboxes"], ", "),
+                        volume["project"].is_null() ? "any" : volume["project"]});
+    if (json)
+        printJson(volumes);
+    else if (volumes.empty())
+        say("there are no volumes; `paddock run --volume NAME:TARGET` makes one");
+    else
+        printTable(rows);
+    return exit_status::done;
+}
+
+void addVolumeCommands(Command volume, const std::shared_ptr<SnapshotArguments>& arguments)
+{
+    volume.command("ls", "List the volumes")
+        .flag("--json", arguments->json, "Print JSON")
+        .action([arguments] { return listVolumes(arguments->json); });
+    volume.command("rm", "Delete a volume of this project, or a shared one, with all its files")
+        .option("volume", "NAME", arguments->name, "The volume")
+        .option("--project", "FOLDER", arguments->from, "Another project's, as `paddock volume ls` shows it")
+        .flag("-f,--force", arguments->force, "Even if stopped sandboxes name it")
+        .action([arguments]() -> Result<int> {
+            const Json context = TRY(ownContext());
+            TRY(callDaemon("volume.remove", {{"name", arguments->name},
+                                             {"project", arguments->from},
+                                             {"force", arguments->force},
+                                             {"context", context}}));
+            return exit_status::done;
+        });
+}
+
+} // namespace
+
+void addSnapshotCommands(Command top)
+{
+    const auto arguments = std::make_shared<SnapshotArguments>();
+    top.command("snapshot", "Keep a sandbox's workspace as it is now")
+        .sandbox(arguments->name)
+        .option("tag", "TAG", arguments->words, "What to call it; by default a number")
+        .flag("--json", arguments->json, "Print JSON")
+        .action([arguments] { return takeSnapshot(*arguments); });
+    top.command("snapshots", "List or remove a sandbox's snapshots")
+        .sandbox(arguments->name)
+        .option("--rm", "TAG", arguments->words, "Remove this one")
+        .flag("--json", arguments->json, "Print JSON")
+        .action([arguments] { return listSnapshots(*arguments); });
+    top.command("restore", "Put a sandbox's workspace back to a snapshot, and restart it if it runs")
+        .sandbox(arguments->name)
+        .option("tag", "TAG", arguments->tag, "The snapshot, or `start`")
+        .flag("--no-backup", arguments->noBackup, "Take no snapshot first, so that it cannot be undone")
+        .action([arguments] { return restoreSnapshot(*arguments); });
+    top.command("fork", "Make a new sandbox with a copy of another's workspace")
+        .sandbox(arguments->name)
+        .option("new", "NEW", arguments->fork, "The new sandbox's name")
+        .option("--from", "TAG", arguments->from, "Copy this snapshot, or `start`, instead")
+        .action([arguments] { return forkSandbox(*arguments); });
+    top.command("compare", "Show the difference between two points of a sandbox or its forks")
+        .sandbox(arguments->name)
+        .option("from", "FROM", arguments->from, "The earlier point")
+        .option("to", "TO", arguments->words, "The later point; by default now")
+        .flag("--json", arguments->json, "Print the list of changes as JSON instead of a patch")
+        .flag("--stat", arguments->list, "Print one line for each file")
+        .footer("A point is start, now or a snapshot's tag. OTHER:POINT is a point of another sandbox.")
+        .action([arguments] { return comparePoints(*arguments); });
+    addVolumeCommands(top.command("volume", "List or remove the folders that sandboxes share"), arguments);
+}
+
+} // namespace paddock::cli

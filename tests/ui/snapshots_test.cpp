@@ -1,0 +1,118 @@
+#include "core/sys/files.h"
+#include "tests/ui/window_test.h"
+#include "ui/changes/volumes_dialog.h"
+
+#include <QCheckBox>
+#include <QJsonArray>
+#include <QPushButton>
+
+namespace paddock::test {
+namespace {
+
+class SnapshotsTab : public WindowTest {
+protected:
+    void choose(const QString& point)
+    {
+        auto& timeline = named<QAbstractItemView>(window(), "Timeline");
+        clickRow(timeline, row(timeline, point));
+    }
+
+    void confirm(const QString& button, const QString& title, const QString& field = {},
+                 const QString& text = {})
+    {
+        click(window(), button);
+        auto& form = dialog(title);
+        if (!field.isEmpty())
+            fill(form, field, text);
+        screenshot(form, "snapshots-" + title.toLower());
+        click(form, title);
+        waitForDialogToClose();
+    }
+
+    void runIn(const QString& name, const QString& script)
+    {
+        m_daemon.call("sandbox.exec", {{"sandbox", name},
+                                       {"context", m_daemon.context()},
+                                       {"command", QJsonArray{"sh", "-c", script}},
+                                       {"capture", true}});
+    }
+};
+
+TEST_F(SnapshotsTab, TakesComparesRestoresForksAndDeletes)
+{
+    m_daemon.project().write("parser.py", "def parse(text):\n    return text.split()\n");
+    openOn("box", "sleep 1000");
+    openTab("Snapshots");
+    EXPECT_TRUE(windowSays("No difference"));
+    runIn("box", "sed -i 's/split()/split(\",\")/' parser.py; echo notes > NOTES.md");
+    confirm("Take snapshot", "Take", "Tag", "commas");
+    ASSERT_TRUE(hasRow("Timeline", "commas .* 2"));
+
+    runIn("box", "sed -i 's/\",\"/\";\"/' parser.py");
+    choose("commas");
+    EXPECT_TRUE(hasRow("Files that differ", "parser.py . modified"));
+    EXPECT_TRUE(shows("Diff", "split(\";\")"));
+    confirm("Restore", "Restore");
+    EXPECT_TRUE(windowSays("restore “before-restore-2”"));
+    EXPECT_TRUE(windowSays("No difference"));
+
+    choose("before-restore-2");
+    confirm("Fork", "Fork", "Name", "twin");
+    choose("Fork twin");
+    EXPECT_TRUE(named<QCheckBox>(window(), "Side by side").isChecked());
+    EXPECT_TRUE(shows("Diff", "split(\";\")"));
+    screenshot(window(), "snapshots");
+
+    choose("commas");
+    confirm("Delete", "Delete");
+    EXPECT_EQ(m_daemon.call("snapshot.list", {{"sandbox", "box"}}).toArray().size(), 1);
+
+    openTab("Changes");
+    auto& files = named<QAbstractItemView>(window(), "Changed files");
+    clickRow(files, row(files, "parser.py"));
+    EXPECT_TRUE(windowSays("Also changed in twin"));
+    screenshot(window(), "snapshots-overlap");
+}
+
+TEST_F(SnapshotsTab, TheHeaderPausesResumesAndStops)
+{
+    openOn("box", "echo up; cat");
+    ASSERT_TRUE(terminalShows("up"));
+    click(window(), "Pause");
+    ASSERT_TRUE(windowSays("paused"));
+    EXPECT_EQ(m_daemon.sandbox("box")["state"], "suspended");
+    screenshot(window(), "snapshots-paused");
+    click(window(), "Resume");
+    click(window(), "Pause");
+    ASSERT_TRUE(windowSays("paused"));
+    click(window(), "Stop");
+    EXPECT_EQ(m_daemon.finished("box")["state"], "stopped");
+}
+
+TEST_F(SnapshotsTab, ANewSandboxGetsAVolumeThatItsDialogDeletes)
+{
+    openWindow({.folder = projectPath()});
+    click(window(), "New sandbox");
+    auto& form = dialog("New sandbox");
+    fill(form, "Command", "touch /notes/made");
+    fill(form, "Name", "box");
+    fill(form, "Volumes", "notes:/notes");
+    screenshot(form, "snapshots-new");
+    click(form, "Start");
+    waitForDialogToClose();
+    m_daemon.finished("box");
+    EXPECT_TRUE(sys::exists(m_daemon.call("volume.list")[0]["folder"].toString().toStdString() + "/made"));
+
+    auto* volumes = new ui::VolumesDialog(m_daemon.api(), &window());
+    volumes->open();
+    auto& table = named<QAbstractItemView>(*volumes, "Volumes");
+    clickRow(table, row(table, "notes"));
+    EXPECT_TRUE(says(*volumes, "It is used by box."));
+    screenshot(*volumes, "snapshots-volumes");
+    click(*volumes, "Delete volume");
+    waitForDialogToClose();
+    EXPECT_TRUE(m_daemon.call("volume.list").toArray().isEmpty());
+}
+
+} // namespace
+} // namespace paddock::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/common/dialog.h"
+
+#include <QJsonArray>
+
+class QStandardItemModel;
+
+namespace paddock::ui {
+
+class Api;
+class Paragraph;
+class Table;
+
+/// Lists the volumes, and deletes the chosen one.
+class VolumesDialog : public Dialog {
+    Q_OBJECT
+public:
+    VolumesDialog(Api& api, QWidget* parent);
+
+private:
+    void present(const QJsonArray& volumes);
+    void describeLoss();
+    void submit();
+
+    Api& m_api;
+    QJsonArray m_volumes;
+    QStandardItemModel* m_rows;
+    Table* m_table;
+    Paragraph* m_loss;
+};
+
+} // namespace paddock::ui
