@@ -30,6 +30,7 @@ int main(int argc, char** argv)
         addAgentCommands(top);
         addNetworkCommands(top);
         addPortCommands(top);
+        addEvalCommands(top);
         addMcpCommand(top);
         addImportCommand(top);
         addDemoCommand(top);

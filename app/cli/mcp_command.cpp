@@ -3,9 +3,7 @@
 #include "app/cli/output.h"
 
 #include <array>
-#include <csignal>
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -16,17 +14,6 @@ constexpr std::string_view mcpInstructions =
     "nothing "
     "you do there changes the project; only the user can export changes. The user's policy decides what the "
     "network reaches, and `denials` in a result says what it refused.";
-
-Result<sys::UniqueFd> catchRequestsToEnd()
-{
-    ::signal(SIGPIPE, SIG_IGN);
-    sigset_t caught;
-    ::sigemptyset(&caught);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP})
-        ::sigaddset(&caught, number);
-    ::sigprocmask(SIG_BLOCK, &caught, nullptr);
-    return sys::ownFd(::signalfd(-1, &caught, SFD_CLOEXEC), "catching signals");
-}
 
 /// Until the input ends, or a signal asks for that.
 Result<> serveTools(SandboxTools& tools)

@@ -2,10 +2,8 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
-#include "core/text/bytes.h"
 #include "core/text/words.h"
 
-#include <charconv>
 #include <nlohmann/json.hpp>
 
 namespace paddock::cli {
@@ -24,15 +22,6 @@ struct PoolArguments {
     std::vector<std::string> command;
 };
 
-Result<int> poolSizeOf(const std::string& typed)
-{
-    int size = 0;
-    const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), size);
-    if (error != std::errc() || end != typed.data() + typed.size())
-        return fail(Error::Code::Invalid, "a pool's size is a number, not \"" + text::visible(typed) + '"');
-    return size;
-}
-
 /// Waits for the first sandbox, so that a pool that cannot start any is not left behind unnoticed.
 Result<int> makePool(const PoolArguments& arguments)
 {
@@ -41,7 +30,7 @@ Result<int> makePool(const PoolArguments& arguments)
                 {"allow", arguments.allow},
                 {"ask", !arguments.noAsk},
                 {"limits", arguments.limits.given()}};
-    params["size"] = TRY(poolSizeOf(arguments.size));
+    params["size"] = TRY(wholeNumber("the size", arguments.size));
     params["context"] = TRY(ownContext());
     auto daemon = TRY(connectDaemon());
     Json pool = TRY(daemon.call("pool.create", params));
@@ -143,7 +132,7 @@ void addPoolCommands(Command top)
     onPool("resize", "Change how many sandboxes a pool keeps ready")
         .option("size", "K", arguments->size, "The number")
         .action([arguments]() -> Result<int> {
-            const int size = TRY(poolSizeOf(arguments->size));
+            const int size = TRY(wholeNumber("the size", arguments->size));
             TRY(callDaemon("pool.resize", {{"pool", arguments->pool}, {"size", size}}));
             return exit_status::done;
         });

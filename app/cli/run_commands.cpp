@@ -31,6 +31,8 @@ struct RunArguments {
     bool dryRun = false;
     bool detach = false;
     bool newConversation = false;
+    bool currentPolicy = false;
+    std::string source; ///< The sandbox to repeat.
     bool remove = false;
     bool json = false;
     std::vector<std::string> command;
@@ -294,6 +296,17 @@ void addRunCommands(Command top)
             return runMain("sandbox.start",
                            {{"sandbox", arguments->name}, {"new_conversation", arguments->newConversation}},
                            *arguments);
+        });
+
+    top.command("rerun", "Repeat a sandbox's run in a new one, from the same base, policy and command")
+        .sandbox(arguments->source)
+        .option("--name", "NAME", arguments->name, "Name the new sandbox")
+        .flag("--current-policy", arguments->currentPolicy, "Follow the settings files as they are now")
+        .flag("--detach", arguments->detach, "Print the new sandbox's name and return")
+        .relaysStatus()
+        .footer(statuses)
+        .action([arguments] {
+            return runMain("sandbox.rerun", {{"sandbox", arguments->source}, {"name", arguments->name}, {"current_policy", arguments->currentPolicy}}, *arguments);
         });
 
     top.command("attach", "Show a running sandbox's terminal here; Ctrl-\\ leaves it running")

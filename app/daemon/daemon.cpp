@@ -10,6 +10,7 @@
 #include "core/automation/pools.h"
 #include "core/builder/builder.h"
 #include "core/demo/demo.h"
+#include "core/evaluation/evaluations.h"
 #include "core/mediation/mediation.h"
 #include "core/mediation/secret_keeper.h"
 #include "core/permits/commands.h"
@@ -94,6 +95,8 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::addPathMethods(router, context, paths);
     automation::Pools pools(registry, lifecycle);
     api::addPoolMethods(router, context, pools);
+    evaluation::Evaluations evaluations(*services, registry, lifecycle);
+    api::addEvalMethods(router, context, evaluations);
     api::addFileMethods(router, context);
     api::addImportMethods(router, context);
     rpc::WebSocketServer webSocket(router);

@@ -121,6 +121,24 @@ Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Cal
     return invocation;
 }
 
+void renewId(Invocation& invocation)
+{
+    const std::string fresh = newUuid();
+    // The id is in both commands, unlike one that the user has mentioned in a task.
+    for (const auto& word : Words(invocation.resume)) {
+        for (std::size_t at = 0; at + fresh.size() <= word.size(); ++at) {
+            const std::string id = word.substr(at, fresh.size());
+            const auto isAlike = [](char one, char other) { return other == '-' ? one == '-' : std::isxdigit(static_cast<unsigned char>(one)) != 0; };
+            if (!std::ranges::equal(id, fresh, isAlike))
+                continue;
+            for (Words* const command : {&invocation.command, &invocation.resume})
+                for (auto& other : *command)
+                    if (const auto found = other.find(id); found != std::string::npos)
+                        other.replace(found, id.size(), fresh);
+        }
+    }
+}
+
 Words withConversation(Words command, const std::string& conversation)
 {
     for (auto& word : command)

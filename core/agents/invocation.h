@@ -19,6 +19,9 @@ struct Invocation {
 Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Caller& caller,
                           const std::string& task = {}, const std::string& conversation = {});
 
+/// For doing the same again: replaces the id that invoke() made up for the conversation.
+void renewId(Invocation& invocation);
+
 Words withConversation(Words command, const std::string& conversation);
 
 } // namespace paddock::agents

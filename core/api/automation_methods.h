@@ -5,6 +5,9 @@
 namespace paddock::automation {
 class Pools;
 }
+namespace paddock::evaluation {
+class Evaluations;
+}
 
 /// What programs need to drive sandboxes: whole results, files and pools.
 namespace paddock::api {
@@ -13,6 +16,7 @@ namespace paddock::api {
 Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
                       const std::vector<std::string>& command);
 
+void addEvalMethods(rpc::Router& router, Context& context, evaluation::Evaluations& evaluations);
 void addFileMethods(rpc::Router& router, Context& context);
 void addImportMethods(rpc::Router& router, Context& context);
 void addPoolMethods(rpc::Router& router, Context& context, automation::Pools& pools);

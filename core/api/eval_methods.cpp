@@ -25,7 +25,7 @@ void withResults(Context& context, const rpc::Call& call, evaluation::ResultFilt
             call.fail(results.error());
         else if (results->empty() && !filter.evaluation.empty())
             call.fail({Error::Code::NotFound, "there is no evaluation \"" + text::visible(filter.evaluation) +
-                                                  "\"; `paddock evals` lists them"});
+                                                  "\"; `paddock evals ls` lists them"});
         else
             use(std::move(*results));
     });

@@ -8,6 +8,7 @@
 #include "core/inbound/update.h"
 #include "core/review/context.h"
 #include "core/supervisor/snapshotting.h"
+#include "core/supervisor/repeating.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -111,24 +112,18 @@ Result<> checkSelection(Context& context, const rpc::Call& call)
     spec.name.clear();
     spec.agent.clear();
     spec.from.clear();
+    spec.sameBaseAs.clear();
     spec.title = "Check of " + (*source)->name();
     spec.keep = supervisor::Keep::Never;
     spec.folder =
         caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    // Called on the new sandbox's strand, which waits for a turn on the source's.
-    spec.afterFreeze = [strand = (*source)->strand, files = (*source)->files,
-                        selection](const workspace::Workspace& fresh) mutable {
-        std::packaged_task<Result<>()> task([&]() -> Result<> {
-            const auto tried = inbound::trySelection(*TRY(files->review()), selection, fresh);
-            if (!tried && tried.error().code() == Error::Code::NotFound)
-                return fail(Error::Code::Invalid, tried.error().message());
-            return tried ? Result<>() : fail(tried.error());
-        });
-        auto outcome = task.get_future();
-        strand.start(std::move(task));
-        return outcome.get();
-    };
+    spec.afterFreeze = fromReviewOf(*source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+        const auto tried = inbound::trySelection(review, selection, fresh);
+        if (!tried && tried.error().code() == Error::Code::NotFound)
+            return fail(Error::Code::Invalid, tried.error().message());
+        return tried ? Result<>() : fail(tried.error());
+    });
     afterCarrying(context, *source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
     return {};
 }

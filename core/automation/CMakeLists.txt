@@ -1,1 +1,1 @@
-paddock_library(automation MOC PUBLIC paddock_supervisor)
+paddock_library(automation MOC PUBLIC paddock_supervisor PRIVATE paddock_builder)

@@ -1,5 +1,6 @@
 #include "core/automation/pools.h"
 
+#include "core/builder/builder.h"
 #include "core/text/bytes.h"
 
 #include <QPointer>
@@ -86,13 +87,19 @@ void Pool::fill()
     m_starting = true;
     supervisor::Spec spec = m_plan.spec;
     spec.name = m_plan.name + '-' + sys::randomHex(4);
-    m_lifecycle.create(std::move(spec), m_plan.caller, {},
-                       [self = QPointer(this), &lifecycle = m_lifecycle](const auto& started) {
-                           if (self)
-                               self->onStarted(started);
-                           else if (started)
-                               lifecycle.remove(started->sandbox, true, [](const Result<>&) {});
-                       });
+    const auto started = [self = QPointer(this), &lifecycle = m_lifecycle](const Result<supervisor::Started>& outcome) {
+        if (self)
+            self->onStarted(outcome);
+        else if (outcome)
+            lifecycle.stop(outcome->sandbox, [] {});
+    };
+    const auto start = [self = QPointer(this), started](const Result<supervisor::Spec>& ready) {
+        if (!ready)
+            started(fail(ready.error()));
+        else if (self)
+            self->m_lifecycle.create(*ready, self->m_plan.caller, {}, started);
+    };
+    builder::Builder::of(m_registry).prepare({.spec = std::move(spec), .caller = m_plan.caller, .done = start});
 }
 
 void Pool::onStarted(const Result<supervisor::Started>& started)

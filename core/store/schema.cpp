@@ -50,6 +50,10 @@ constexpr std::array migrations{
     CREATE TABLE event_index (
         sandbox TEXT NOT NULL, block INTEGER NOT NULL, trigrams BLOB NOT NULL, UNIQUE (sandbox, block)
     );
+    CREATE TABLE eval_runs (
+        eval TEXT NOT NULL, number INTEGER NOT NULL, project TEXT NOT NULL, scenario TEXT NOT NULL,
+        started INTEGER NOT NULL, state TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (eval, number)
+    );
     CREATE TABLE keyring_names (name TEXT PRIMARY KEY);
     CREATE TABLE secret_uses (
         project TEXT NOT NULL, env TEXT NOT NULL, source TEXT NOT NULL, sandbox TEXT NOT NULL,

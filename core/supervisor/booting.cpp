@@ -94,6 +94,7 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
     root.devices = settings::deviceNodes(policy::valuesOf(files.devices), notices);
     if (job.spec.trial)
         root.granted = job.spec.trial->granted;
+    std::ranges::copy(job.spec.mounts, std::back_inserter(root.granted));
     for (const auto& mount : policy::valuesOf(files.mounts))
         root.granted.push_back(TRY(grantedBy(mount, job)));
 

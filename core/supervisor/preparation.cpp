@@ -5,6 +5,7 @@
 #include "core/rootfs/environment.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/blueprints.h"
+#include "core/supervisor/repeating.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -54,6 +55,8 @@ Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& c
         spec.folder = folder.substr(spec.project.size() + 1);
 
     const auto policy = policy::merge(TRY(layersFor(services, spec)));
+    if (spec.keep != Keep::Never)
+        spec.settings = keepSettings(TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project)));
     if (policy.agent && spec.agent.empty() && spec.command.empty() && !idle)
         spec.agent = policy.agent->value;
     if (spec.agent == "shell")

@@ -28,6 +28,8 @@ void forEachField(auto& record, auto visit)
     visit("ask", record.spec.ask);
     visit("dry_run", record.spec.dryRun);
     visit("demo", record.spec.demo);
+    visit("settings", record.spec.settings);
+    visit("settings_fixed", record.spec.settingsAreFixed);
     visit("fresh_home", record.spec.freshHome);
     visit("started", record.started);
     visit("ended", record.ended);

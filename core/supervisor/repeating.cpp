@@ -1,5 +1,7 @@
 #include "core/supervisor/repeating.h"
 
+#include "core/agents/invocation.h"
+
 #include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
@@ -36,8 +38,11 @@ Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller)
     Spec spec = source.record.spec;
     if (spec.command.empty())
         return fail(Error::Code::State, "\"" + source.name() + "\" was started idle, so it has no command to repeat");
-    spec.command = TRY(Recorder::unmask(spec.command, caller.environment));
-    renewConversation(spec);
+    agents::Invocation invocation{.resume = spec.resumeCommand};
+    invocation.command = TRY(Recorder::unmask(spec.command, caller.environment));
+    renewId(invocation);
+    spec.command = std::move(invocation.command);
+    spec.resumeCommand = std::move(invocation.resume);
     spec.name.clear();
     spec.from.clear();
     spec.keep = Keep::Always;

@@ -4,6 +4,7 @@
 #include "core/settings/layers.h"
 #include "core/supervisor/agent_setup.h"
 #include "core/supervisor/blueprints.h"
+#include "core/supervisor/repeating.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -26,6 +27,8 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
         auto meaning = TRY(policy::readVolumeOption(volume));
         options.entries.push_back({"files.volumes", std::move(meaning), {options.layer, "--volume"}});
     }
+    for (const auto& pattern : spec.readOnly)
+        TRY(options.add("files.read_only", pattern, "protect"));
     for (const auto& [name, value] : spec.limits)
         if (name != "time" || !liftsTimeLimit(spec))
             TRY(options.add("limits." + name, value, name == "time" ? "--timeout" : "--" + name));
@@ -39,8 +42,8 @@ Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& 
     // The demo and the self-check have to go the same way for everyone.
     if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
-    auto layers =
-        TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project, unaccepted));
+    auto layers = TRY(spec.settingsAreFixed ? restoreSettings(spec.settings) :
+        settings::loadLayers(services.store.reader, services.places.config, spec.project, unaccepted));
     TRY(addBlueprintLayers(services, spec, layers));
     layers.push_back(std::move(options));
     TRY(addAgentLayer(services, spec, layers));

@@ -55,14 +55,15 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     layout->addLayout(m_entries);
 
     connect(addEntry(tr("Open a project…")), &QPushButton::clicked, this, &Sidebar::openProjectWanted);
-    m_protection = addEntry(tr("Protection"));
-    connect(m_protection, &QPushButton::clicked, this, [this] {
-        emit picked({Place::Kind::Protection});
-        emit entered();
-    });
-    m_secrets = addEntry(tr("Secrets"));
-    connect(m_secrets, &QPushButton::clicked, this, [this] {
-        emit picked({Place::Kind::Secrets});
+    addPage(tr("Protection"), Place::Kind::Protection);
+    addPage(tr("Secrets"), Place::Kind::Secrets);
+    addPage(tr("Automation"), Place::Kind::Automation);
+}
+
+void Sidebar::addPage(const QString& text, Place::Kind kind)
+{
+    connect(m_pages[kind] = addEntry(text), &QPushButton::clicked, this, [this, kind] {
+        emit picked({kind});
         emit entered();
     });
 }
@@ -84,8 +85,8 @@ void Sidebar::setCurrent(const Place& place)
 
 void Sidebar::showCurrent()
 {
-    theme::makeEntry(m_protection, m_current.kind == Place::Kind::Protection);
-    theme::makeEntry(m_secrets, m_current.kind == Place::Kind::Secrets);
+    for (const auto& [kind, entry] : m_pages)
+        theme::makeEntry(entry, m_current.kind == kind);
     const auto index = m_model->indexOf(m_current);
     if (!index.isValid())
         m_list->clearSelection();

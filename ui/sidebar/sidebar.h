@@ -29,13 +29,13 @@ signals:
 
 private:
     QPushButton* addEntry(const QString& text);
+    void addPage(const QString& text, Place::Kind kind);
     void showCurrent();
 
     SidebarModel* m_model;
     QListView* m_list;
     QVBoxLayout* m_entries;
-    QPushButton* m_protection = nullptr;
-    QPushButton* m_secrets = nullptr;
+    std::map<Place::Kind, QPushButton*> m_pages;
     Place m_current;
 };
 
