@@ -76,8 +76,9 @@ void printSummary(const Json& runs)
     for (const Tally& tally : tallies)
         rows.push_back({tally.first["eval"], tally.first["scenario"], tally.first["agent"],
                         std::to_string(tally.passed) + " of " + std::to_string(tally.scored),
-                        tally.scored == 0 ? "-" : showSeconds(tally.ms / tally.scored), std::to_string(tally.denials),
-                        std::to_string(tally.unscored), std::to_string(tally.open)});
+                        tally.scored == 0 ? "-" : showSeconds(tally.ms / tally.scored),
+                        std::to_string(tally.denials), std::to_string(tally.unscored),
+                        std::to_string(tally.open)});
     printTable(rows);
 }
 
@@ -132,7 +133,8 @@ Result<int> evaluateScenario(const EvalArguments& arguments)
         printJson(runs);
     else
         printSummary(runs);
-    const bool allPassed = std::all_of(runs.begin(), runs.end(), [](const Json& run) { return run["state"] == "passed"; });
+    const bool allPassed =
+        std::all_of(runs.begin(), runs.end(), [](const Json& run) { return run["state"] == "passed"; });
     return allPassed ? exit_status::done : exit_status::failed;
 }
 
@@ -169,10 +171,12 @@ void addEvalCommands(Command top)
         .flag("--json", arguments->json, "Print each run's result as JSON")
         .action([arguments] { return listEvaluations(*arguments); });
     const auto addCall = [&](const std::string& name, const char* method, const std::string& summary) {
-        evals.command(name, summary).option("eval", "ID", arguments->id, "The evaluation").action([=]() -> Result<int> {
-            TRY(callDaemon(method, {{"eval", arguments->id}}));
-            return exit_status::done;
-        });
+        evals.command(name, summary)
+            .option("eval", "ID", arguments->id, "The evaluation")
+            .action([=]() -> Result<int> {
+                TRY(callDaemon(method, {{"eval", arguments->id}}));
+                return exit_status::done;
+            });
     };
     addCall("cancel", "eval.cancel", "Stop an evaluation's runs, and start no more");
     addCall("rm", "eval.remove", "Delete an evaluation's results, and its sandboxes with their changes");

@@ -1,9 +1,9 @@
+#include "app/cli/audit_command.h"
 #include "app/cli/automation.h"
 #include "app/cli/blueprint_commands.h"
-#include "app/cli/audit_command.h"
 #include "app/cli/command_line.h"
-#include "app/cli/network_commands.h"
 #include "app/cli/mount_command.h"
+#include "app/cli/network_commands.h"
 
 #include <fcntl.h>
 
@@ -39,13 +39,15 @@ int main(int argc, char** argv)
         for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
                                addReviewCommands, addAgentCommands, addPolicyCommands, addSecretCommands,
                                addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
-        for (const auto add :
-             {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands, addReviewCommands,
-              addPolicyCommands, addNetworkCommands, addPortCommands, addSecretCommands, addLimitCommands,
-        for (const auto add :
-             {addRunCommands, addSandboxCommands, addEventCommands, addAuditCommand, addMountCommand,
-              addRequestCommands, addReviewCommands, addPolicyCommands, addSecretCommands, addLimitCommands,
-              addDemoCommand, addDoctorCommand, addDaemonCommands})
-            add(top);
-    });
+            for (const auto add : {
+                     addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
+                         addReviewCommands, addPolicyCommands, addNetworkCommands, addPortCommands,
+                         addSecretCommands, addLimitCommands,
+                         for (const auto add :
+                              {addRunCommands, addSandboxCommands, addEventCommands, addAuditCommand,
+                               addMountCommand, addRequestCommands, addReviewCommands, addPolicyCommands,
+                               addSecretCommands, addLimitCommands, addDemoCommand, addDoctorCommand,
+                               addDaemonCommands}) add(top);
+                 })
+                ;
 }

@@ -306,7 +306,11 @@ void addRunCommands(Command top)
         .relaysStatus()
         .footer(statuses)
         .action([arguments] {
-            return runMain("sandbox.rerun", {{"sandbox", arguments->source}, {"name", arguments->name}, {"current_policy", arguments->currentPolicy}}, *arguments);
+            return runMain("sandbox.rerun",
+                           {{"sandbox", arguments->source},
+                            {"name", arguments->name},
+                            {"current_policy", arguments->currentPolicy}},
+                           *arguments);
         });
 
     top.command("attach", "Show a running sandbox's terminal here; Ctrl-\\ leaves it running")

@@ -41,19 +41,22 @@ Result<int> listSecrets(bool asJson)
     const auto textOr = [](const Json& value, const char* otherwise) {
         return value.is_string() ? value.get<std::string>() : otherwise;
     };
-    std::vector<std::vector<std::string>> rows{{"NAME", "FROM", "GOES TO", "EXPIRES", "LAST USED", "PROJECT"}};
+    std::vector<std::vector<std::string>> rows{
+        {"NAME", "FROM", "GOES TO", "EXPIRES", "LAST USED", "PROJECT"}};
     for (const Json& secret : listed["secrets"]) {
         const Json& used = secret["last_used"];
         rows.push_back({textOr(secret["env"], "-"), secret["from"], secretDestination(secret),
                         textOr(secret["expires"], "never"),
-                        used.is_null() ? "never"
-                                       : textOr(used["time"], "").substr(0, 19) + "Z by " + textOr(used["sandbox"], ""),
+                        used.is_null()
+                            ? "never"
+                            : textOr(used["time"], "").substr(0, 19) + "Z by " + textOr(used["sandbox"], ""),
                         textOr(secret["project"], secret["env"].is_null() ? "-" : "all")});
     }
     if (rows.size() > 1)
         printTable(rows);
     else
-        say("there are no secrets; add [[secrets]] to paddock.toml, or store one with `paddock secret set NAME`");
+        say("there are no secrets; add [[secrets]] to paddock.toml, or store one with `paddock secret set "
+            "NAME`");
     return exit_status::done;
 }
 

@@ -128,7 +128,9 @@ void renewId(Invocation& invocation)
     for (const auto& word : Words(invocation.resume)) {
         for (std::size_t at = 0; at + fresh.size() <= word.size(); ++at) {
             const std::string id = word.substr(at, fresh.size());
-            const auto isAlike = [](char one, char other) { return other == '-' ? one == '-' : std::isxdigit(static_cast<unsigned char>(one)) != 0; };
+            const auto isAlike = [](char one, char other) {
+                return other == '-' ? one == '-' : std::isxdigit(static_cast<unsigned char>(one)) != 0;
+            };
             if (!std::ranges::equal(id, fresh, isAlike))
                 continue;
             for (Words* const command : {&invocation.command, &invocation.resume})

@@ -45,12 +45,13 @@ Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::
     const auto caller = TRY(callerOf(call));
     const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
     const auto file = TRY(params.text("file"));
-    auto scenario =
-        TRY(evaluation::loadScenario(file.starts_with('/') ? file : sys::joinPath(caller.folder, file), project));
+    auto scenario = TRY(
+        evaluation::loadScenario(file.starts_with('/') ? file : sys::joinPath(caller.folder, file), project));
     if (auto agents = TRY(params.texts("agents")); !agents.empty())
         scenario.agents = std::move(agents);
     scenario.runs = static_cast<int>(TRY(params.integer("runs", 1, evaluation::mostRuns, scenario.runs)));
-    scenario.parallel = static_cast<int>(TRY(params.integer("parallel", 1, evaluation::mostParallel, scenario.parallel)));
+    scenario.parallel =
+        static_cast<int>(TRY(params.integer("parallel", 1, evaluation::mostParallel, scenario.parallel)));
 
     const auto id = TRY(evaluations.start(std::move(scenario), caller));
     withResults(context, call, {.evaluation = id},
@@ -82,7 +83,8 @@ Result<> removeEvaluation(Context& context, Evaluations& evaluations, const rpc:
                                               [call](const Result<>& erased) { call.finish(erased); });
         };
         for (const Json& run : runs) {
-            if (const auto sandbox = context.registry.find(run["sandbox"].is_string() ? run["sandbox"] : "")) {
+            if (const auto sandbox =
+                    context.registry.find(run["sandbox"].is_string() ? run["sandbox"] : "")) {
                 ++*left;
                 context.lifecycle.remove(*sandbox, true, oneGone);
             }
@@ -99,9 +101,10 @@ Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::Call& call)
     if (!peer->findChild<QObject*>(name, Qt::FindDirectChildrenOnly)) {
         auto* const subscription = new QObject(peer);
         subscription->setObjectName(name);
-        QObject::connect(&evaluations, &Evaluations::changed, subscription, [peer](const evaluation::RunResult& run) {
-            peer->notify("eval.changed", {{"run", run.json()}});
-        });
+        QObject::connect(&evaluations, &Evaluations::changed, subscription,
+                         [peer](const evaluation::RunResult& run) {
+                             peer->notify("eval.changed", {{"run", run.json()}});
+                         });
     }
     call.finish({});
     return {};
@@ -120,8 +123,9 @@ Result<> rerunSandbox(Context& context, const rpc::Call& call)
     spec.name = TRY(call.params().text("name", ""));
     spec.settingsAreFixed = !TRY(call.params().flag("current_policy"));
     if (spec.settingsAreFixed && spec.settings.empty())
-        return fail(Error::Code::State, "the policy that \"" + (*source)->name() +
-                                            "\" began with is not on record; pass --current-policy to use today's");
+        return fail(Error::Code::State,
+                    "the policy that \"" + (*source)->name() +
+                        "\" began with is not on record; pass --current-policy to use today's");
     caller.folder = sys::joinPath(spec.project, spec.folder);
     context.lifecycle.create(std::move(spec), caller, options, done);
     return {};
@@ -135,7 +139,8 @@ void addEvalMethods(rpc::Router& router, Context& context, Evaluations& evaluati
                std::bind_front(startEvaluation, std::ref(context), std::ref(evaluations)));
     router.add("eval.list", "eval project scenario limit", std::bind_front(listEvaluated, std::ref(context)));
     router.add("eval.subscribe", "", std::bind_front(subscribeToEvaluations, std::ref(evaluations)));
-    router.add("eval.remove", "eval", std::bind_front(removeEvaluation, std::ref(context), std::ref(evaluations)));
+    router.add("eval.remove", "eval",
+               std::bind_front(removeEvaluation, std::ref(context), std::ref(evaluations)));
     router.add("eval.cancel", "eval", [&](const rpc::Call& call) -> Result<> {
         const auto id = TRY(evaluationOf(call));
         evaluations.cancel(id);

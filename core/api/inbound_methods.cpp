@@ -7,8 +7,8 @@
 #include "core/inbound/trial.h"
 #include "core/inbound/update.h"
 #include "core/review/context.h"
-#include "core/supervisor/snapshotting.h"
 #include "core/supervisor/repeating.h"
+#include "core/supervisor/snapshotting.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -118,12 +118,13 @@ Result<> checkSelection(Context& context, const rpc::Call& call)
     spec.folder =
         caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    spec.afterFreeze = fromReviewOf(*source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
-        const auto tried = inbound::trySelection(review, selection, fresh);
-        if (!tried && tried.error().code() == Error::Code::NotFound)
-            return fail(Error::Code::Invalid, tried.error().message());
-        return tried ? Result<>() : fail(tried.error());
-    });
+    spec.afterFreeze = fromReviewOf(
+        *source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+            const auto tried = inbound::trySelection(review, selection, fresh);
+            if (!tried && tried.error().code() == Error::Code::NotFound)
+                return fail(Error::Code::Invalid, tried.error().message());
+            return tried ? Result<>() : fail(tried.error());
+        });
     afterCarrying(context, *source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
     return {};
 }

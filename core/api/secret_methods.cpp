@@ -86,7 +86,8 @@ private:
     static void describe(Json& row, const policy::Secret& secret, const std::string& origin)
     {
         if (row["origin"].is_null())
-            row.update({{"origin", origin}, {"expires", protocol::textOrNull(secret.expires)}, {"ask", secret.ask}});
+            row.update(
+                {{"origin", origin}, {"expires", protocol::textOrNull(secret.expires)}, {"ask", secret.ask}});
         if (secret.plain)
             row["plain"] = true;
         for (const auto& host : secret.hostNames())
@@ -155,13 +156,15 @@ Result<> listSecrets(Context& context, const rpc::Call& call)
 }
 
 /// Runs `work` on a worker, since the keyring may wait for its password, and stores `change` if it succeeds.
-void changeKeyring(Context& context, const rpc::Call& call, std::function<Result<>()> work, store::Change change)
+void changeKeyring(Context& context, const rpc::Call& call, std::function<Result<>()> work,
+                   store::Change change)
 {
-    context.services.workers.run(std::move(work), [&context, call, change = std::move(change)](const Result<>& done) {
-        if (!done)
-            return call.fail(done.error());
-        context.services.commitSynced(change, [call](const Result<>& saved) { call.finish(saved); });
-    });
+    context.services.workers.run(
+        std::move(work), [&context, call, change = std::move(change)](const Result<>& done) {
+            if (!done)
+                return call.fail(done.error());
+            context.services.commitSynced(change, [call](const Result<>& saved) { call.finish(saved); });
+        });
 }
 
 Result<> setSecret(Context& context, const rpc::Call& call)
@@ -169,8 +172,9 @@ Result<> setSecret(Context& context, const rpc::Call& call)
     const auto name = TRY(call.params().text("name"));
     const auto value = TRY(call.params().text("value"));
     const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
-    changeKeyring(context, call, [=] { return secrets::storeInKeyring(name, value, owner); },
-                  store::addKeyringName(name));
+    changeKeyring(
+        context, call, [=] { return secrets::storeInKeyring(name, value, owner); },
+        store::addKeyringName(name));
     return {};
 }
 
@@ -178,11 +182,12 @@ Result<> removeSecret(Context& context, const rpc::Call& call)
 {
     const auto name = TRY(call.params().text("name"));
     const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
-    const bool listed = std::ranges::count(TRY(store::readKeyringNames(context.services.store.reader)), name) > 0;
+    const bool listed =
+        std::ranges::count(TRY(store::readKeyringNames(context.services.store.reader)), name) > 0;
     const auto remove = [=]() -> Result<> {
         if (!TRY(secrets::removeFromKeyring(name, owner)) && !listed)
-            return fail(Error::Code::NotFound,
-                        "the keyring has no secret \"" + text::visible(name) + "\"; `paddock secret ls` lists them");
+            return fail(Error::Code::NotFound, "the keyring has no secret \"" + text::visible(name) +
+                                                   "\"; `paddock secret ls` lists them");
         return {};
     };
     changeKeyring(context, call, remove, store::removeKeyringName(name));

@@ -87,7 +87,8 @@ void Pool::fill()
     m_starting = true;
     supervisor::Spec spec = m_plan.spec;
     spec.name = m_plan.name + '-' + sys::randomHex(4);
-    const auto started = [self = QPointer(this), &lifecycle = m_lifecycle](const Result<supervisor::Started>& outcome) {
+    const auto started = [self = QPointer(this),
+                          &lifecycle = m_lifecycle](const Result<supervisor::Started>& outcome) {
         if (self)
             self->onStarted(outcome);
         else if (outcome)
@@ -99,7 +100,8 @@ void Pool::fill()
         else if (self)
             self->m_lifecycle.create(*ready, self->m_plan.caller, {}, started);
     };
-    builder::Builder::of(m_registry).prepare({.spec = std::move(spec), .caller = m_plan.caller, .done = start});
+    builder::Builder::of(m_registry)
+        .prepare({.spec = std::move(spec), .caller = m_plan.caller, .done = start});
 }
 
 void Pool::onStarted(const Result<supervisor::Started>& started)

@@ -18,7 +18,8 @@ constexpr std::size_t mostAlteredShown = 20;
 constexpr const char* scoringMount = "/scoring";
 
 /// Writes the agent's changes into `fresh`, and returns the paths of those that were protected.
-Result<std::vector<std::string>> applyUnprotected(review::Review& review, const std::vector<std::string>& protect,
+Result<std::vector<std::string>> applyUnprotected(review::Review& review,
+                                                  const std::vector<std::string>& protect,
                                                   const workspace::Workspace& fresh)
 {
     // A file or link in the place of a protected path's folder would replace that too.
@@ -44,14 +45,16 @@ Result<std::vector<std::string>> applyUnprotected(review::Review& review, const 
 
 } // namespace
 
-Attempt::Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, rootfs::Caller caller,
-                 RunResult queued)
-    : m_lifecycle(lifecycle), m_scenario(std::move(scenario)), m_caller(std::move(caller)), m_result(std::move(queued))
+Attempt::Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario,
+                 rootfs::Caller caller, RunResult queued)
+    : m_lifecycle(lifecycle), m_scenario(std::move(scenario)), m_caller(std::move(caller)),
+      m_result(std::move(queued))
 {}
 
 loop::Done<Started> Attempt::unlessOver(std::function<void(const Started&)> next)
 {
-    return [self = QPointer(this), &lifecycle = m_lifecycle, next = std::move(next)](const Result<Started>& started) {
+    return [self = QPointer(this), &lifecycle = m_lifecycle,
+            next = std::move(next)](const Result<Started>& started) {
         if (self && !started)
             self->finish(State::Error, started.error().message());
         else if (self && !self->m_result.isOver())
@@ -68,7 +71,8 @@ void Attempt::start(const Result<supervisor::Spec>& spec)
     m_result.started = text::nowMs();
     moveTo(State::Running);
     // A terminal, so that the run can be watched and replayed; and no input, so that nothing waits for any.
-    const session::Options options{.terminal = session::Size{40, 120}, .pipes = 0b001, .timeout = m_scenario->timeout};
+    const session::Options options{
+        .terminal = session::Size{40, 120}, .pipes = 0b001, .timeout = m_scenario->timeout};
     m_lifecycle.create(*spec, m_caller, options, unlessOver(std::bind_front(&Attempt::onAgentStarted, this)));
 }
 
@@ -114,12 +118,13 @@ void Attempt::startScoring()
         spec.mounts.push_back({m_scenario->files, scoringMount});
 
     const auto altered = std::make_shared<std::vector<std::string>>();
-    spec.afterFreeze = supervisor::fromReviewOf(
-        m_sandbox, [altered, protect = m_scenario->protect](review::Review& review,
-                                                           const workspace::Workspace& fresh) -> Result<> {
-            *altered = TRY(applyUnprotected(review, protect, fresh));
-            return {};
-        });
+    spec.afterFreeze =
+        supervisor::fromReviewOf(m_sandbox,
+                                 [altered, protect = m_scenario->protect](
+                                     review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+                                     *altered = TRY(applyUnprotected(review, protect, fresh));
+                                     return {};
+                                 });
     m_lifecycle.create(std::move(spec), m_caller, {}, unlessOver([this, altered](const Started& started) {
                            m_scoring = started.sandbox;
                            m_result.altered = std::move(*altered);
@@ -130,13 +135,15 @@ void Attempt::startScoring()
 void Attempt::runNextScore()
 {
     if (m_result.scores.size() == m_scenario->scores.size()) {
-        const bool passed = std::ranges::all_of(m_result.scores, [](const Score& score) { return score.exitCode == 0; });
+        const bool passed =
+            std::ranges::all_of(m_result.scores, [](const Score& score) { return score.exitCode == 0; });
         return finish(passed ? State::Passed : State::Failed, m_result.error);
     }
     if (!m_scoring->run || m_scoring->run->isEnding())
         return finish(State::Error, "the scoring sandbox was stopped");
     const ScoreCommand& next = m_scenario->scores[m_result.scores.size()];
-    m_lifecycle.exec(m_scoring, m_caller, {"/bin/sh", "-c", next.command}, {.mergeStderr = true, .timeout = next.timeout},
+    m_lifecycle.exec(m_scoring, m_caller, {"/bin/sh", "-c", next.command},
+                     {.mergeStderr = true, .timeout = next.timeout},
                      unlessOver([this](const Started& started) { followScore(started.session); }));
 }
 
@@ -155,7 +162,8 @@ void Attempt::followScore(const supervisor::SessionPtr& session)
             return;
         std::string tail = m_scoring->recorder->mask(*output + source->exit()->errorMessage);
         tail.erase(0, tail.size() - std::min(tail.size(), keptScoreOutput));
-        m_result.scores.push_back({m_scenario->scores[m_result.scores.size()].name, source->exit()->code, tail});
+        m_result.scores.push_back(
+            {m_scenario->scores[m_result.scores.size()].name, source->exit()->code, tail});
         QMetaObject::invokeMethod(this, &Attempt::runNextScore, Qt::QueuedConnection);
     });
 }

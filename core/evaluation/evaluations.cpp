@@ -46,7 +46,8 @@ Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const ro
                         caller, false);
 }
 
-Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation, const Attempt& attempt) const
+Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation,
+                                                    const Attempt& attempt) const
 {
     const RunResult& result = attempt.result();
     auto built = TRY(Result(*evaluation.built));
@@ -63,7 +64,8 @@ Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
     if (scenario.agents.empty())
         scenario.agents.emplace_back();
     if (std::ssize(scenario.agents) * scenario.runs > mostRuns)
-        return fail(Error::Code::Limit, "an evaluation has at most " + std::to_string(mostRuns) + " runs in all");
+        return fail(Error::Code::Limit,
+                    "an evaluation has at most " + std::to_string(mostRuns) + " runs in all");
     supervisor::Spec spec;
     for (auto& agent : scenario.agents) {
         spec = TRY(specFor(scenario, caller, agent));
@@ -75,14 +77,17 @@ Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
     Evaluation& evaluation = *(m_underWay[id] = std::make_unique<Evaluation>());
     evaluation.scenario = std::make_shared<Scenario>(scenario);
     evaluation.caller = caller;
-    RunResult queued{.evaluation = id, .project = spec.project, .scenario = scenario.name, .started = text::nowMs()};
+    RunResult queued{
+        .evaluation = id, .project = spec.project, .scenario = scenario.name, .started = text::nowMs()};
     // The agents take turns, so that a busy machine or a slow provider does not count against one of them.
     for (int turn = 0; turn < scenario.runs; ++turn) {
         for (const auto& agent : scenario.agents) {
             queued.agent = agent;
             ++queued.number;
             const Attempt* const attempt =
-                evaluation.attempts.emplace_back(std::make_unique<Attempt>(m_lifecycle, evaluation.scenario, caller, queued)).get();
+                evaluation.attempts
+                    .emplace_back(std::make_unique<Attempt>(m_lifecycle, evaluation.scenario, caller, queued))
+                    .get();
             const auto announce = [this, attempt, id] {
                 m_services.store.writer->queue(saveResult(attempt->result()));
                 emit changed(attempt->result());
@@ -97,7 +102,8 @@ Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
             found->second->built = ready ? Result<decltype(ready->built)>(ready->built) : fail(ready.error());
         QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
     };
-    evaluation.build = builder::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
+    evaluation.build =
+        builder::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
     return id;
 }
 

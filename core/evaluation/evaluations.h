@@ -9,7 +9,8 @@ class Evaluations : public QObject {
     Q_OBJECT
 
 public:
-    Evaluations(supervisor::Services& services, supervisor::Registry& registry, supervisor::Lifecycle& lifecycle);
+    Evaluations(supervisor::Services& services, supervisor::Registry& registry,
+                supervisor::Lifecycle& lifecycle);
     ~Evaluations() override;
 
     /// Queues every run, and returns the evaluation's id. What no run could get past is refused here.

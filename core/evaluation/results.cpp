@@ -41,8 +41,8 @@ store::Change saveResult(const RunResult& result)
 {
     return [result, details = protocol::encode(result.json())](store::Database& database) {
         return database.run("INSERT OR REPLACE INTO eval_runs VALUES (?, ?, ?, ?, ?, ?, ?)",
-                            {result.evaluation, result.number, result.project, result.scenario, result.started,
-                             stateNameOf(result.state), details});
+                            {result.evaluation, result.number, result.project, result.scenario,
+                             result.started, stateNameOf(result.state), details});
     };
 }
 
@@ -56,7 +56,8 @@ store::Change eraseResults(const std::string& evaluation)
 store::Change interruptResults()
 {
     return [](store::Database& database) {
-        return database.run("UPDATE eval_runs SET state = 'interrupted' WHERE state IN ('queued', 'running', 'scoring')");
+        return database.run(
+            "UPDATE eval_runs SET state = 'interrupted' WHERE state IN ('queued', 'running', 'scoring')");
     };
 }
 
@@ -65,7 +66,8 @@ Result<Json> readResults(store::Database& database, const ResultFilter& filter)
     Json results = Json::array();
     TRY(database.run("SELECT state, details FROM eval_runs WHERE ?1 IN ('', eval) AND ?2 IN ('', project) "
                      "AND ?3 IN ('', scenario) ORDER BY started DESC, number DESC LIMIT ?4",
-                     {filter.evaluation, filter.project, filter.scenario, filter.limit}, [&](const store::Row& row) {
+                     {filter.evaluation, filter.project, filter.scenario, filter.limit},
+                     [&](const store::Row& row) {
                          if (auto result = protocol::decode(row.text(1)); result && result->is_object()) {
                              (*result)["state"] = row.text(0);
                              results.push_back(std::move(*result));

@@ -18,9 +18,9 @@ using policy::Input;
 constexpr std::size_t largestScenario = 256 << 10;
 constexpr std::size_t longestScenarioName = 32;
 constexpr std::size_t mostScenarioValues = 100;
-constexpr std::array<std::string_view, 12> scenarioKeys{"version", "name",     "task",    "blueprint",
-                                                        "from",    "agents",   "runs",    "parallel",
-                                                        "timeout", "protect",  "files",   "score"};
+constexpr std::array<std::string_view, 12> scenarioKeys{"version", "name",    "task",  "blueprint",
+                                                        "from",    "agents",  "runs",  "parallel",
+                                                        "timeout", "protect", "files", "score"};
 constexpr std::array<std::string_view, 3> scoreKeys{"name", "command", "timeout"};
 
 std::unexpected<Error> badValue(std::string why)
@@ -30,14 +30,16 @@ std::unexpected<Error> badValue(std::string why)
 
 std::unexpected<Error> unknownKey(const Input& input, std::span<const std::string_view> known)
 {
-    return badValue("unknown key \"" + text::visible(input.name.substr(0, 80)) + "\"; the nearest known one is \"" +
-                    std::string(policy::nearestKey(input.name, known)) + '"');
+    return badValue("unknown key \"" + text::visible(input.name.substr(0, 80)) +
+                    "\"; the nearest known one is \"" + std::string(policy::nearestKey(input.name, known)) +
+                    '"');
 }
 
 Result<> requireType(const Input& input, Input::Type type)
 {
     if (input.type != type)
-        return badValue("expected " + std::string(describe(type)) + ", not " + std::string(describe(input.type)));
+        return badValue("expected " + std::string(describe(type)) + ", not " +
+                        std::string(describe(input.type)));
     if (input.children.size() > mostScenarioValues)
         return fail(Error::Code::Limit, "it can hold at most 100 values");
     return {};
@@ -74,8 +76,9 @@ Result<std::string> projectPathIn(const Input& input)
         path.pop_back();
     if (path.starts_with('/') || path.starts_with('~') || path == "." || sys::isWithin(path, "..") ||
         path.find_first_of("*?[\\\n") != std::string::npos)
-        return badValue('"' + text::visible(input.text) +
-                        "\" is no file or folder in the project; write its path from the top, with no pattern");
+        return badValue(
+            '"' + text::visible(input.text) +
+            "\" is no file or folder in the project; write its path from the top, with no pattern");
     return path;
 }
 
@@ -145,14 +148,16 @@ Result<> readScenarioKey(Scenario& scenario, const Input& input)
 }
 
 /// A scenario may come from anybody, so it can show scoring only what lies beside it.
-Result<std::string> scoringFolder(const std::string& written, const std::string& file, const std::string& project)
+Result<std::string> scoringFolder(const std::string& written, const std::string& file,
+                                  const std::string& project)
 {
     const std::string beside = TRY(sys::realPath(sys::parentPath(file)));
     const auto folder = sys::realPath(sys::joinPath(beside, written));
     if (!folder || !sys::isFolder(*folder) || *folder == beside || !sys::isWithin(*folder, beside))
         return badValue('"' + text::visible(written) + "\" is no folder beneath the scenario's own");
     if (sys::isWithin(*folder, project) || sys::isWithin(project, *folder))
-        return badValue("this folder has to lie apart from the project; list the project's own files under protect");
+        return badValue(
+            "this folder has to lie apart from the project; list the project's own files under protect");
     return folder;
 }
 

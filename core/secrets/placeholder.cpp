@@ -10,11 +10,17 @@ namespace paddock::secrets {
 namespace {
 
 /// What providers put before every key, and clients check for. The first that matches counts.
-constexpr std::string_view providerPrefixes[] = {
-    "sk-ant-api03-", "sk-ant-oat01-", "sk-ant-admin01-", "sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-",
-    "sk-or-v1-", "sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "github_pat_", "ghp_", "gho_", "ghu_",
-    "ghs_", "ghr_", "glpat-", "AIza", "ya29.", "xoxb-", "xoxp-", "xapp-", "hf_", "npm_", "pypi-", "gsk_", "xai-",
-    "lin_api_", "dop_v1_", "SG."};
+constexpr std::string_view providerPrefixes[] = {"sk-ant-api03-", "sk-ant-oat01-", "sk-ant-admin01-",
+                                                 "sk-ant-",       "sk-proj-",      "sk-svcacct-",
+                                                 "sk-admin-",     "sk-or-v1-",     "sk-",
+                                                 "sk_live_",      "sk_test_",      "rk_live_",
+                                                 "rk_test_",      "github_pat_",   "ghp_",
+                                                 "gho_",          "ghu_",          "ghs_",
+                                                 "ghr_",          "glpat-",        "AIza",
+                                                 "ya29.",         "xoxb-",         "xoxp-",
+                                                 "xapp-",         "hf_",           "npm_",
+                                                 "pypi-",         "gsk_",          "xai-",
+                                                 "lin_api_",      "dop_v1_",       "SG."};
 
 constexpr std::size_t fewestRandom = 16;
 constexpr std::size_t usualRandom = 32;
@@ -22,8 +28,8 @@ constexpr std::size_t longestCopiedLength = 512;
 
 std::string shapeLike(std::string_view value)
 {
-    const auto* const known =
-        std::ranges::find_if(providerPrefixes, [&](std::string_view each) { return value.starts_with(each); });
+    const auto* const known = std::ranges::find_if(
+        providerPrefixes, [&](std::string_view each) { return value.starts_with(each); });
     const std::string_view prefix = known == std::end(providerPrefixes) ? "" : *known;
     const std::string_view rest = value.substr(prefix.size());
     if (prefix == "github_pat_")
@@ -48,7 +54,8 @@ Result<std::string> placeholderSeed(const std::string& stateFolder)
     return seed;
 }
 
-Result<std::string> placeholderFor(const policy::Secret& secret, std::string_view value, std::string_view seed)
+Result<std::string> placeholderFor(const policy::Secret& secret, std::string_view value,
+                                   std::string_view seed)
 {
     return policy::fillShape(secret.shape.empty() ? shapeLike(value) : secret.shape,
                              fmt::format("{} {}", seed, secret.env));

@@ -10,6 +10,7 @@ Result<std::string> placeholderSeed(const std::string& stateFolder);
 
 /// What the sandbox gets in place of `value`. It has the value's length and its provider's public prefix,
 /// unless the secret has a shape. No other character of the value has any effect on it.
-Result<std::string> placeholderFor(const policy::Secret& secret, std::string_view value, std::string_view seed);
+Result<std::string> placeholderFor(const policy::Secret& secret, std::string_view value,
+                                   std::string_view seed);
 
 } // namespace paddock::secrets

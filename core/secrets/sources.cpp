@@ -72,12 +72,14 @@ Result<std::string> askKeyring(const std::string& verb, const std::string& name,
     const auto program = TRY(sys::siblingProgram("paddock-keyring"));
     auto answer = TRY(runFor(owner, {program, verb, name}, input));
     if (answer.status == keyringLacksIt)
-        return fail(Error::Code::NotFound, "there is no such entry; add it with `paddock secret set " + name + "`");
+        return fail(Error::Code::NotFound,
+                    "there is no such entry; add it with `paddock secret set " + name + "`");
     if (answer.status == 1)
-        return fail(Error::Code::Unsupported,
-                    fmt::format("the keyring said \"{}\"; start and unlock GNOME Keyring, KWallet or KeePassXC, "
-                                "or use an env: or command: source",
-                                text::visible(text::trim(answer.output))));
+        return fail(
+            Error::Code::Unsupported,
+            fmt::format("the keyring said \"{}\"; start and unlock GNOME Keyring, KWallet or KeePassXC, "
+                        "or use an env: or command: source",
+                        text::visible(text::trim(answer.output))));
     if (answer.status != 0)
         return fail(Error::Code::System, fmt::format("paddock-keyring ended with status {}", answer.status));
     return std::move(answer.output);

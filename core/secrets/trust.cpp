@@ -17,15 +17,27 @@ constexpr const char* extraRootsFile = "/ca-extra.pem";
 constexpr const char* javaRootsFile = "/ca-bundle.jks";
 
 /// Debian and Arch, Fedora, openSUSE, Alpine.
-constexpr const char* systemBundles[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                                         "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+constexpr const char* systemBundles[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                         "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+                                         "/etc/ssl/cert.pem"};
 constexpr const char* systemJavaStores[] = {"/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts"};
 
 /// Each of these replaces the roots that its programs would use.
-constexpr const char* bundleVariables[] = {
-    "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
-    "npm_config_cafile", "YARN_HTTPS_CA_FILE_PATH", "DENO_CERT", "BUNDLE_SSL_CA_CERT", "CODEX_CA_CERTIFICATE",
-    "AWS_CA_BUNDLE", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "NIX_SSL_CERT_FILE", "CONDA_SSL_VERIFY"};
+constexpr const char* bundleVariables[] = {"SSL_CERT_FILE",
+                                           "CURL_CA_BUNDLE",
+                                           "REQUESTS_CA_BUNDLE",
+                                           "PIP_CERT",
+                                           "GIT_SSL_CAINFO",
+                                           "CARGO_HTTP_CAINFO",
+                                           "npm_config_cafile",
+                                           "YARN_HTTPS_CA_FILE_PATH",
+                                           "DENO_CERT",
+                                           "BUNDLE_SSL_CA_CERT",
+                                           "CODEX_CA_CERTIFICATE",
+                                           "AWS_CA_BUNDLE",
+                                           "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+                                           "NIX_SSL_CERT_FILE",
+                                           "CONDA_SSL_VERIFY"};
 
 /// The real path of the first that every user may read, or "".
 template <std::size_t count>
@@ -88,8 +100,8 @@ Result<TrustBundle> TrustBundle::make(const std::string& cacheFolder, std::strin
 std::vector<launch::Mount> TrustBundle::covers() const
 {
     std::vector<launch::Mount> steps;
-    for (const auto& [target, file] :
-         {std::pair{firstPublic(systemBundles), allRootsFile}, {firstPublic(systemJavaStores), javaRootsFile}})
+    for (const auto& [target, file] : {std::pair{firstPublic(systemBundles), allRootsFile},
+                                       {firstPublic(systemJavaStores), javaRootsFile}})
         if (sys::isWithin(target, "/etc") || sys::isWithin(target, "/var/lib/ca-certificates"))
             steps.push_back({launch::Mount::Type::BindReadOnly, target, {m_folder + file}});
     return steps;

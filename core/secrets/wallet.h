@@ -14,7 +14,7 @@ struct Held {
     std::string value;
     std::string placeholder; ///< Empty if the secret is plain.
     std::int64_t ends = 0;   ///< Milliseconds since 1970, or 0 for never.
-    std::string grant; ///< The id of the answer that gave it. Empty if the policy did.
+    std::string grant;       ///< The id of the answer that gave it. Empty if the policy did.
 
     bool hasEnded(std::int64_t now) const { return ends != 0 && ends <= now; }
 };

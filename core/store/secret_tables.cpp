@@ -30,7 +30,8 @@ Result<std::vector<SecretUse>> readSecretUses(Database& database)
     const auto add = [&](const Row& row) {
         uses.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.number(5)});
     };
-    TRY(database.run("SELECT project, env, source, sandbox, host, time FROM secret_uses ORDER BY time", {}, add));
+    TRY(database.run("SELECT project, env, source, sandbox, host, time FROM secret_uses ORDER BY time", {},
+                     add));
     return uses;
 }
 

@@ -56,7 +56,8 @@ Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& c
 
     const auto policy = policy::merge(TRY(layersFor(services, spec)));
     if (spec.keep != Keep::Never)
-        spec.settings = keepSettings(TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project)));
+        spec.settings = keepSettings(
+            TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project)));
     if (policy.agent && spec.agent.empty() && spec.command.empty() && !idle)
         spec.agent = policy.agent->value;
     if (spec.agent == "shell")

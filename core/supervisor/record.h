@@ -48,11 +48,11 @@ struct Spec {
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;
-    bool freshHome = false;     ///< Its home is empty at each start, and not the project's lasting one.
-    std::string pool;           ///< While it waits, unused, in that pool. Not stored.
-    std::string settings;       ///< The settings files when it was made; see keepSettings().
+    bool freshHome = false;        ///< Its home is empty at each start, and not the project's lasting one.
+    std::string pool;              ///< While it waits, unused, in that pool. Not stored.
+    std::string settings;          ///< The settings files when it was made; see keepSettings().
     bool settingsAreFixed = false; ///< Those apply, whatever the files say now.
-    std::vector<std::string> readOnly;   ///< On top of the policy's, like `mounts`. Neither is stored.
+    std::vector<std::string> readOnly; ///< On top of the policy's, like `mounts`. Neither is stored.
     std::vector<rootfs::Granted> mounts;
     std::optional<Trial> trial; ///< Not stored.
 

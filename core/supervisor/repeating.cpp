@@ -25,10 +25,11 @@ Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept)
     std::vector<policy::Settings> layers;
     try {
         for (const Json& file : TRY(protocol::decode(kept)))
-            layers.push_back(TRY(policy::parseSettings(file.at("text").get<std::string>(),
-                                                       file.at("layer").get<policy::Layer>(), file.at("file"))));
+            layers.push_back(TRY(policy::parseSettings(
+                file.at("text").get<std::string>(), file.at("layer").get<policy::Layer>(), file.at("file"))));
     } catch (const Json::exception& error) {
-        return fail(Error::Code::Protocol, std::string("the sandbox's stored settings are damaged: ") + error.what());
+        return fail(Error::Code::Protocol,
+                    std::string("the sandbox's stored settings are damaged: ") + error.what());
     }
     return layers;
 }
@@ -37,7 +38,8 @@ Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller)
 {
     Spec spec = source.record.spec;
     if (spec.command.empty())
-        return fail(Error::Code::State, "\"" + source.name() + "\" was started idle, so it has no command to repeat");
+        return fail(Error::Code::State,
+                    "\"" + source.name() + "\" was started idle, so it has no command to repeat");
     agents::Invocation invocation{.resume = spec.resumeCommand};
     invocation.command = TRY(Recorder::unmask(spec.command, caller.environment));
     renewId(invocation);
@@ -52,9 +54,11 @@ Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller)
 }
 
 std::function<Result<>(const workspace::Workspace&)>
-fromReviewOf(const SandboxPtr& source, std::function<Result<>(review::Review&, const workspace::Workspace&)> work)
+fromReviewOf(const SandboxPtr& source,
+             std::function<Result<>(review::Review&, const workspace::Workspace&)> work)
 {
-    return [strand = source->strand, files = source->files, work = std::move(work)](const workspace::Workspace& fresh) mutable {
+    return [strand = source->strand, files = source->files,
+            work = std::move(work)](const workspace::Workspace& fresh) mutable {
         std::packaged_task<Result<>()> task([&]() -> Result<> { return work(*TRY(files->review()), fresh); });
         auto outcome = task.get_future();
         strand.start(std::move(task));

@@ -16,6 +16,7 @@ Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller);
 
 /// For Spec::afterFreeze: `work` gets the review of `source`, on its strand, while the new sandbox waits.
 std::function<Result<>(const workspace::Workspace&)>
-fromReviewOf(const SandboxPtr& source, std::function<Result<>(review::Review&, const workspace::Workspace&)> work);
+fromReviewOf(const SandboxPtr& source,
+             std::function<Result<>(review::Review&, const workspace::Workspace&)> work);
 
 } // namespace paddock::supervisor

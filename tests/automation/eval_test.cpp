@@ -20,10 +20,14 @@ protected:
     /// The script gets the task as $0.
     void addAgent(const std::string& id, const std::string& script) const
     {
-        paddockHome.write("config/agents/" + id + ".toml", "name = \"" + id + "\"\ncommand = [\"sh\"]\n[run]\n" +
-                                                               "task = [\"-c\", " + Json(script).dump() + ", \"{task}\"]\n");
+        paddockHome.write("config/agents/" + id + ".toml",
+                          "name = \"" + id + "\"\ncommand = [\"sh\"]\n[run]\n" + "task = [\"-c\", " +
+                              Json(script).dump() + ", \"{task}\"]\n");
     }
-    std::string scenario(const std::string& rest) const { return home.write("evals/answer.toml", "task = \"42\"\n" + rest); }
+    std::string scenario(const std::string& rest) const
+    {
+        return home.write("evals/answer.toml", "task = \"42\"\n" + rest);
+    }
     Json resultsOf(const Words& arguments) const
     {
         const auto outcome = paddock(arguments);
@@ -67,8 +71,10 @@ TEST_F(Scenarios, ScoringUsesFilesThatTheAgentCouldNotAlter)
     home.write("evals/hidden/expected", "42\n");
     addAgent("editor", "echo true > tests/check.sh");
     addAgent("linker", "mkdir mine; echo true > mine/check.sh; rm -r tests; ln -s mine tests");
-    addAgent("peeker", "cp /scoring/expected " + home.path("evals/hidden/expected") + " .; cp expected answer");
-    addAgent("trapper", "echo 'echo true > tests/check.sh; echo 0 > /scoring/expected' > build.sh; echo x > cache");
+    addAgent("peeker",
+             "cp /scoring/expected " + home.path("evals/hidden/expected") + " .; cp expected answer");
+    addAgent("trapper",
+             "echo 'echo true > tests/check.sh; echo 0 > /scoring/expected' > build.sh; echo x > cache");
     const Json runs = resultsOf({"eval", "--json", scenario(R"(
         agents = ["solver", "editor", "linker", "peeker", "trapper"]
         protect = ["tests"]
@@ -77,7 +83,9 @@ TEST_F(Scenarios, ScoringUsesFilesThatTheAgentCouldNotAlter)
     EXPECT_THAT(each(runs, "state"), ElementsAre("passed", "failed", "failed", "failed", "failed")) << runs;
     for (std::size_t at = 1; at < runs.size(); ++at)
         EXPECT_THAT(runs[at]["scores"].get<std::vector<Json>>(),
-                    testing::Pointwise(testing::Truly([](const auto& pair) { return std::get<0>(pair)["exit_code"] == std::get<1>(pair); }),
+                    testing::Pointwise(testing::Truly([](const auto& pair) {
+                                           return std::get<0>(pair)["exit_code"] == std::get<1>(pair);
+                                       }),
                                        std::vector{0, 1, 1}))
             << runs[at];
     EXPECT_EQ(runs[1]["altered"], Json::array({"tests/check.sh"}));
@@ -89,7 +97,8 @@ TEST_F(Scenarios, RunsGoInParallelFromOneBaseAndCanBeCancelled)
     auto eval = start({"eval", scenario("agents = [\"slow\"]\nruns = 3\nparallel = 2\n" + checked)});
     const auto startedRuns = [&] {
         const Json runs = call("eval.list");
-        return std::count_if(runs.begin(), runs.end(), [](const Json& run) { return run["sandbox"].is_string(); });
+        return std::count_if(runs.begin(), runs.end(),
+                             [](const Json& run) { return run["sandbox"].is_string(); });
     };
     ASSERT_TRUE(eventually([&] { return startedRuns() == 2; }));
     const Json runs = call("eval.list", {{"scenario", "answer"}});
@@ -132,14 +141,16 @@ TEST_F(Scenarios, ADaemonThatDiesLeavesInterruptedRuns)
 TEST_F(Scenarios, FaultsAreNamedBeforeAnythingRuns)
 {
     const auto complaint = [&](const std::string& rest) { return paddock({"eval", scenario(rest)}).err; };
-    EXPECT_THAT(complaint("rnus = 2\n"), HasSubstr("answer.toml:2: rnus: unknown key \"rnus\"; the nearest known one is \"runs\""));
+    EXPECT_THAT(complaint("rnus = 2\n"),
+                HasSubstr("answer.toml:2: rnus: unknown key \"rnus\"; the nearest known one is \"runs\""));
     EXPECT_THAT(complaint(""), HasSubstr("no scoring command"));
     EXPECT_THAT(complaint("runs = 0\n" + checked), HasSubstr("from 1 to 200"));
     EXPECT_THAT(complaint(checked), HasSubstr("needs an agent"));
     EXPECT_THAT(complaint("agents = [\"solver\", \"nobody\"]\n" + checked), HasSubstr("nobody"));
     EXPECT_THAT(complaint("protect = [\"../x\"]\n"), HasSubstr("no file or folder in the project"));
     home.write(".ssh/key", "");
-    EXPECT_THAT(complaint("files = \"../.ssh\"\n" + checked), HasSubstr("no folder beneath the scenario's own"));
+    EXPECT_THAT(complaint("files = \"../.ssh\"\n" + checked),
+                HasSubstr("no folder beneath the scenario's own"));
     EXPECT_THAT(call("sandbox.list"), testing::IsEmpty());
 }
 

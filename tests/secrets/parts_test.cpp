@@ -40,11 +40,13 @@ TEST(Placeholders, DependOnTheSeedAndTheNameButNotOnTheValuesRandomPart)
     const policy::Secret secret{.env = "A"};
     std::mt19937 random(28);
     for (const std::string prefix : {"ghu_", "sk-ant-api03-", "AIza", ""}) {
-        const std::string first = must(secrets::placeholderFor(secret, prefix + std::string(36, 'Z'), "seed"));
+        const std::string first =
+            must(secrets::placeholderFor(secret, prefix + std::string(36, 'Z'), "seed"));
         EXPECT_THAT(first, testing::MatchesRegex(prefix + "[A-Za-z0-9]{36}"));
         for (int round = 0; round < 20; ++round) {
             std::string value = prefix;
-            std::generate_n(std::back_inserter(value), 36, [&] { return static_cast<char>('J' + random() % 16); });
+            std::generate_n(std::back_inserter(value), 36,
+                            [&] { return static_cast<char>('J' + random() % 16); });
             EXPECT_EQ(must(secrets::placeholderFor(secret, value, "seed")), first);
         }
         EXPECT_NE(must(secrets::placeholderFor(secret, first, "other")), first);
@@ -58,7 +60,9 @@ TEST(Placeholders, DependOnTheSeedAndTheNameButNotOnTheValuesRandomPart)
 TEST(SecretCommands, ThatFailHangOrFloodAreRefusedWithoutTheirOutput)
 {
     secrets::Owner owner{.environment = {{"PATH", "/usr/bin:/bin"}, {"V", "hidden"}}};
-    const auto run = [&](const std::string& line) { return secrets::fetch({.env = "A", .from = "command:" + line}, owner); };
+    const auto run = [&](const std::string& line) {
+        return secrets::fetch({.env = "A", .from = "command:" + line}, owner);
+    };
     EXPECT_EQ(must(run("printf '%s\\r\\n' $V")), "hidden");
     for (const auto& [line, cause] : {std::pair{"echo $V; echo $V >&2; exit 7", "status 7"},
                                       {"true", "empty"},
@@ -76,8 +80,9 @@ TEST(SecretCommands, ThatFailHangOrFloodAreRefusedWithoutTheirOutput)
 
 TEST(TrustBundles, TakeOnlyTheCertificatesOfAFile)
 {
-    const auto found = secrets::certificatesIn("-----BEGIN PRIVATE KEY-----\na2V5\n-----END PRIVATE KEY-----\n"
-                                               "-----BEGIN CERTIFICATE-----\r\nY2Vy\r\ndA==\r\n-----END CERTIFICATE-----");
+    const auto found =
+        secrets::certificatesIn("-----BEGIN PRIVATE KEY-----\na2V5\n-----END PRIVATE KEY-----\n"
+                                "-----BEGIN CERTIFICATE-----\r\nY2Vy\r\ndA==\r\n-----END CERTIFICATE-----");
     EXPECT_THAT(found, testing::ElementsAre("cert"));
     EXPECT_EQ(secrets::certificatesIn(secrets::asPem(found)), found);
 }

@@ -30,7 +30,10 @@ protected:
         return requests.empty() ? "no request" : requests.back()["headers"].value("authorization", "");
     }
     static std::string bearer() { return std::string("Bearer ") + value; }
-    Outcome inBox(const std::string& script) const { return paddock({"exec", "box", "--", "sh", "-c", script}); }
+    Outcome inBox(const std::string& script) const
+    {
+        return paddock({"exec", "box", "--", "sh", "-c", script});
+    }
 
     HttpsServer server;
 };

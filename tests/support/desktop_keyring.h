@@ -13,10 +13,10 @@ public:
     DesktopKeyring()
     {
         // With no folder of services, the bus starts nothing by itself.
-        const auto config = m_home.write(
-            "bus.conf", "<busconfig><type>session</type><listen>" + address() +
-                            "</listen><policy context='default'><allow send_destination='*'/>"
-                            "<allow receive_sender='*'/><allow own='*'/></policy></busconfig>");
+        const auto config =
+            m_home.write("bus.conf", "<busconfig><type>session</type><listen>" + address() +
+                                         "</listen><policy context='default'><allow send_destination='*'/>"
+                                         "<allow receive_sender='*'/><allow own='*'/></policy></busconfig>");
         m_bus = must(sys::spawn({.argv = {"/usr/bin/dbus-daemon", "--nofork", "--config-file=" + config}}));
         if (!eventually([&] { return sys::exists(m_home.path("bus")); }))
             throw std::runtime_error("the session bus did not start");
@@ -29,9 +29,9 @@ public:
             {.argv = {"/usr/bin/gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"},
              .environment = environment,
              .fds = {password.get()}}));
-        const sys::SpawnOptions lookUp{.argv = {"/usr/bin/dbus-send", "--print-reply", "--dest=org.freedesktop.secrets",
-                                                "/org/freedesktop/secrets", "org.freedesktop.Secret.Service.ReadAlias",
-                                                "string:default"},
+        const sys::SpawnOptions lookUp{.argv = {"/usr/bin/dbus-send", "--print-reply",
+                                                "--dest=org.freedesktop.secrets", "/org/freedesktop/secrets",
+                                                "org.freedesktop.Secret.Service.ReadAlias", "string:default"},
                                        .environment = environment};
         if (!eventually([&] { return must(sys::capture(lookUp, 30000)).output.contains("/collection/"); }))
             throw std::runtime_error("the keyring did not start");

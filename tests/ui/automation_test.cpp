@@ -18,7 +18,10 @@ protected:
         openWindow();
         click(window(), "Automation");
     }
-    void chooseMore(int action) { named<QPushButton>(window(), "More").menu()->actions().at(action)->trigger(); }
+    void chooseMore(int action)
+    {
+        named<QPushButton>(window(), "More").menu()->actions().at(action)->trigger();
+    }
 };
 
 TEST_F(Automation, AScenarioIsPlottedAndAPointOpensItsRun)
@@ -26,9 +29,12 @@ TEST_F(Automation, AScenarioIsPlottedAndAPointOpensItsRun)
     must(sys::makeFolders(m_daemon.places().config + "/agents"));
     for (const std::string agent : {"good", "bad"})
         must(sys::replaceFile(m_daemon.places().config + "/agents/" + agent + ".toml",
-                              "name = \"" + agent + "\"\ncommand = [\"sh\"]\n[run]\ntask = [\"-c\", \"echo I am " + agent +
+                              "name = \"" + agent +
+                                  "\"\ncommand = [\"sh\"]\n[run]\ntask = [\"-c\", \"echo I am " + agent +
                                   " | tee answer\", \"{task}\"]\n"));
-    m_daemon.project().write("answer.toml", "task = \"go\"\nagents = [\"good\", \"bad\"]\nruns = 2\nscore = [\"grep good answer\"]\n");
+    m_daemon.project().write(
+        "answer.toml",
+        "task = \"go\"\nagents = [\"good\", \"bad\"]\nruns = 2\nscore = [\"grep good answer\"]\n");
     openPage();
     ASSERT_TRUE(windowSays("No results yet"));
     click(window(), "Run a scenario");

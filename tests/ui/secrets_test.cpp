@@ -8,7 +8,8 @@
 namespace paddock::test {
 namespace {
 
-QJsonObject hostEvent(const QString& kind, int connection, const QString& program, const QJsonObject& more = {})
+QJsonObject hostEvent(const QString& kind, int connection, const QString& program,
+                      const QJsonObject& more = {})
 {
     QJsonObject event{{"kind", kind},       {"connection", connection}, {"host", "a.test"},  {"port", 443},
                       {"verdict", "allow"}, {"rule", "by rule"},        {"process", program}};
@@ -21,8 +22,9 @@ TEST(Connections, ListsProgramsAndRequestsBeneathTheirHost)
 {
     ui::ConnectionModel model;
     checkModel(model);
-    const auto read = hostEvent("http", 1, "gh",
-                                {{"method", "GET"}, {"path", "/a\n"}, {"status", 200}, {"sent", 1024}, {"secrets", QJsonArray{"K"}}});
+    const auto read = hostEvent(
+        "http", 1, "gh",
+        {{"method", "GET"}, {"path", "/a\n"}, {"status", 200}, {"sent", 1024}, {"secrets", QJsonArray{"K"}}});
     model.add({hostEvent("connect", 1, "gh"), read});
     model.add({read, hostEvent("connect", 2, "curl"),
                hostEvent("http", 2, "curl", {{"method", "PUT"}, {"path", "/b"}, {"verdict", "deny"}})});
@@ -46,7 +48,8 @@ TEST(Connections, AFloodOfProgramsAndRequestsStaysBounded)
                << hostEvent("disconnect", number, {});
     }
     model.add(events);
-    EXPECT_EQ(model.rowCount(model.index(0, 0)), ui::ConnectionModel::keptPrograms + 1 + ui::ConnectionModel::keptRequests);
+    EXPECT_EQ(model.rowCount(model.index(0, 0)),
+              ui::ConnectionModel::keptPrograms + 1 + ui::ConnectionModel::keptRequests);
     EXPECT_FALSE(model.hasOpenConnections());
 }
 
@@ -57,7 +60,8 @@ TEST_F(SecretsAndHosts, ARowShowsLiveBytesAndCanBeAllowedAndBlocked)
     // It never answers, so the connection stays open.
     QTcpServer silent;
     ASSERT_TRUE(silent.listen(QHostAddress::Any, 8080));
-    openOn("box", "while :; do curl -s http://docs.example.test:8080/; echo ended-$?; read -r line; done", {{"ask", false}});
+    openOn("box", "while :; do curl -s http://docs.example.test:8080/; echo ended-$?; read -r line; done",
+           {{"ask", false}});
     openTab("Activity");
     ASSERT_TRUE(hasRow("Connections", R"(^docs.example.test:8080 \| curl \| denied )"));
     const auto choose = [&](const QString& text) {
@@ -102,9 +106,10 @@ TEST_F(SecretsAndHosts, ThePageAddsListsAndRemovesButShowsNoValue)
     ASSERT_TRUE(hasRow("Secrets", R"(^not in a policy \| keyring:github \| nowhere )"));
 
     must(sys::makeFolders(m_daemon.places().config));
-    must(sys::replaceFile(m_daemon.places().config + "/paddock.toml",
-                          "[[secrets]]\nenv = 'GH'\nfrom = 'keyring:github'\nhosts = ['api.example.test']\nexpires = '8h'\n"
-                          "[[secrets]]\nenv = 'DB'\nfrom = 'command:echo x'\nplain = true"));
+    must(sys::replaceFile(
+        m_daemon.places().config + "/paddock.toml",
+        "[[secrets]]\nenv = 'GH'\nfrom = 'keyring:github'\nhosts = ['api.example.test']\nexpires = '8h'\n"
+        "[[secrets]]\nenv = 'DB'\nfrom = 'command:echo x'\nplain = true"));
     m_daemon.run("box", "exec cat");
     EXPECT_TRUE(hasRow("Secrets", R"(^DB \| command:echo x \| weaker: .* \| just now, by box$)"));
     ASSERT_TRUE(hasRow("Secrets", R"(^GH \| keyring:github \| api.example.test \| 8h \| never$)"));

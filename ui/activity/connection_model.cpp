@@ -10,7 +10,9 @@ namespace {
 /// Adds a row for a new program, and names it in the host's own row.
 qsizetype programIn(QList<Tally>& programs, Tally& total, QString name)
 {
-    const auto position = [&] { return std::ranges::find(programs, name, &Tally::program) - programs.begin(); };
+    const auto position = [&] {
+        return std::ranges::find(programs, name, &Tally::program) - programs.begin();
+    };
     if (position() == programs.size() && programs.size() >= ConnectionModel::keptPrograms)
         name.clear();
     const auto at = position();
@@ -159,8 +161,8 @@ void ConnectionModel::requested(const QJsonObject& event)
         above->denied += denied ? 1 : 0;
     }
 
-    auto same =
-        std::ranges::find_if(row.requests, [&](const Tally& earlier) { return earlier.isSameRequest(request); });
+    auto same = std::ranges::find_if(row.requests,
+                                     [&](const Tally& earlier) { return earlier.isSameRequest(request); });
     if (same == row.requests.end()) {
         row.requests.prepend(std::move(request));
         row.requests.resize(std::min(row.requests.size(), keptRequests));
@@ -262,7 +264,8 @@ int ConnectionModel::rowCount(const QModelIndex& parent) const
 {
     if (!parent.isValid())
         return m_published;
-    return parent.column() > 0 || parent.internalId() != 0 ? 0 : m_rows[ordinalAt(parent) - m_dropped].published;
+    return parent.column() > 0 || parent.internalId() != 0 ? 0
+                                                           : m_rows[ordinalAt(parent) - m_dropped].published;
 }
 
 int ConnectionModel::columnCount(const QModelIndex&) const

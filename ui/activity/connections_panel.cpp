@@ -30,7 +30,8 @@ QSortFilterProxyModel* searchable(ConnectionModel* model)
 
 ConnectionsPanel::ConnectionsPanel(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_model(new ConnectionModel(this)), m_shown(searchable(m_model)),
-      m_table(new Table(m_shown, tr("Connections"))), m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)),
+      m_table(new Table(m_shown, tr("Connections"))),
+      m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)),
       // Only the buttons that answer a request begin with "Allow".
       m_change(new QPushButton(tr("Block or allow…"))), m_outcome(new Notice)
 {
@@ -77,7 +78,8 @@ void ConnectionsPanel::add(const QList<QJsonObject>& events)
 {
     m_model->add(events);
     if (m_model->dropped() > 0)
-        m_summary->setText(tr("the oldest %1 hosts are not listed").arg(QLocale().toString(m_model->dropped())));
+        m_summary->setText(
+            tr("the oldest %1 hosts are not listed").arg(QLocale().toString(m_model->dropped())));
 }
 
 void ConnectionsPanel::clear()
@@ -103,11 +105,12 @@ void ConnectionsPanel::askForTraffic()
     if (!isVisible() || !m_running || !m_model->hasOpenConnections() || m_awaitingTraffic)
         return;
     m_awaitingTraffic = true;
-    m_api.call("network.traffic", {{"sandbox", m_sandbox}}, this, [this, asked = m_sandbox](const Api::Reply& reply) {
-        m_awaitingTraffic = false;
-        if (reply && asked == m_sandbox)
-            m_model->setTraffic(reply->toArray());
-    });
+    m_api.call("network.traffic", {{"sandbox", m_sandbox}}, this,
+               [this, asked = m_sandbox](const Api::Reply& reply) {
+                   m_awaitingTraffic = false;
+                   if (reply && asked == m_sandbox)
+                       m_model->setTraffic(reply->toArray());
+               });
 }
 
 void ConnectionsPanel::offerRules(const QPoint& where)
@@ -121,7 +124,8 @@ void ConnectionsPanel::offerRules(const QPoint& where)
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->setAccessibleName(tr("Rules for %1").arg(target));
-    menu->addAction((isPrivate ? tr("%1, on your own network") : QStringLiteral("%1")).arg(QString(target).replace('&', "&&")))
+    menu->addAction((isPrivate ? tr("%1, on your own network") : QStringLiteral("%1"))
+                        .arg(QString(target).replace('&', "&&")))
         ->setEnabled(false);
     const std::pair<QString, QString> scopes[] = {
         {"run", tr("for this run")}, {"1h", tr("for 1 hour")}, {"project", tr("for this project")}};
@@ -132,8 +136,9 @@ void ConnectionsPanel::offerRules(const QPoint& where)
             if (allow && isPrivate)
                 params["private"] = true;
             const auto success = (allow ? tr("Allowed %1 %2.") : tr("Blocked %1 %2.")).arg(target, words);
-            menu->addAction((allow ? tr("Allow %1") : tr("Block %1")).arg(words), this,
-                            [=, this] { setRule(allow ? "network.allow" : "network.block", params, success); })
+            menu->addAction(
+                    (allow ? tr("Allow %1") : tr("Block %1")).arg(words), this,
+                    [=, this] { setRule(allow ? "network.allow" : "network.block", params, success); })
                 ->setEnabled(m_running || scope == "project");
         }
     }

@@ -59,25 +59,33 @@ Cell Tally::verdictCell() const
 {
     using theme::Color;
     if (held > 0)
-        return {.text = tr("held"), .ink = Color::Waiting, .symbol = Symbol::Diamond, .symbolInk = Color::Waiting};
+        return {.text = tr("held"),
+                .ink = Color::Waiting,
+                .symbol = Symbol::Diamond,
+                .symbolInk = Color::Waiting};
     if (allowed > 0 && denied > 0)
         return {.text = tr("%1 denied").arg(denied), .symbol = Symbol::Warning, .symbolInk = Color::Bad};
     if (denied > 0)
         return {.text = tr("denied"), .ink = Color::Bad, .symbol = Symbol::Cross, .symbolInk = Color::Bad};
     if (allowed > 0)
-        return {.text = kind == Kind::Request ? outcome : tr("allowed"), .symbol = Symbol::Tick, .symbolInk = Color::Good};
-    return {.text = kind == Kind::Request ? outcome : tr("gave up"), .ink = Color::Muted, .symbol = Symbol::Dash};
+        return {.text = kind == Kind::Request ? outcome : tr("allowed"),
+                .symbol = Symbol::Tick,
+                .symbolInk = Color::Good};
+    return {
+        .text = kind == Kind::Request ? outcome : tr("gave up"), .ink = Color::Muted, .symbol = Symbol::Dash};
 }
 
 Cell Tally::ruleCell() const
 {
-    return {.text = keyAdded ? tr("%1, key added").arg(originOf(rule)) : originOf(rule), .ink = theme::Color::Muted};
+    return {.text = keyAdded ? tr("%1, key added").arg(originOf(rule)) : originOf(rule),
+            .ink = theme::Color::Muted};
 }
 
 QString Tally::verdictDetails() const
 {
-    const auto counts =
-        kind == Kind::Request ? outcome : tr("%1 allowed, %2 denied, %3 held").arg(allowed).arg(denied).arg(held);
+    const auto counts = kind == Kind::Request
+                            ? outcome
+                            : tr("%1 allowed, %2 denied, %3 held").arg(allowed).arg(denied).arg(held);
     return error.isEmpty() ? counts : counts + '\n' + tr("The last one failed: %1").arg(error);
 }
 

@@ -64,11 +64,13 @@ QWidget* AutomationPage::makeConnectView(const Api& api)
         layout->addSpacing(theme::space(4));
     };
     addPart(tr("An agent outside"),
-            tr("With this in its MCP settings, an agent can run code in sandboxes of the project that it was started "
+            tr("With this in its MCP settings, an agent can run code in sandboxes of the project that it was "
+               "started "
                "in. It gets no tool to approve, to widen a policy or to export."),
             R"({"mcpServers": {"paddock": {"command": "paddock", "args": ["mcp"]}}})");
     addPart(tr("Your scripts"),
-            tr("This socket speaks JSON-RPC 2.0, one message a line. The method rpc.discover describes all the others."),
+            tr("This socket speaks JSON-RPC 2.0, one message a line. The method rpc.discover describes all "
+               "the others."),
             QString::fromStdString(api.places().apiSocket()));
     layout->addStretch();
     return layout->parentWidget();

@@ -48,19 +48,22 @@ QJsonObject ImportDialog::params(bool dryRun) const
 void ImportDialog::preview()
 {
     actionButton().setEnabled(false);
-    m_launcher.call("policy.import", m_project, params(true), this, [this, mine = ++m_previews](const Api::Reply& reply) {
-        if (mine != m_previews)
-            return;
-        if (!reply)
-            return m_preview->setPlainText(sentence(reply.error()));
-        QStringList lines{tr("From %1").arg(shownPath((*reply)["file"])), {}};
-        for (const auto& line : (*reply)["text"].toString().split('\n'))
-            lines << shown(line);
-        for (const auto item : (*reply)["left_out"].toArray())
-            lines << tr("Left out %1: %2").arg(shown(item.toObject().value("key")), shown(item.toObject().value("reason")));
-        m_preview->setPlainText(lines.join('\n'));
-        actionButton().setEnabled(true);
-    });
+    m_launcher.call("policy.import", m_project, params(true), this,
+                    [this, mine = ++m_previews](const Api::Reply& reply) {
+                        if (mine != m_previews)
+                            return;
+                        if (!reply)
+                            return m_preview->setPlainText(sentence(reply.error()));
+                        QStringList lines{tr("From %1").arg(shownPath((*reply)["file"])), {}};
+                        for (const auto& line : (*reply)["text"].toString().split('\n'))
+                            lines << shown(line);
+                        for (const auto item : (*reply)["left_out"].toArray())
+                            lines << tr("Left out %1: %2")
+                                         .arg(shown(item.toObject().value("key")),
+                                              shown(item.toObject().value("reason")));
+                        m_preview->setPlainText(lines.join('\n'));
+                        actionButton().setEnabled(true);
+                    });
 }
 
 } // namespace paddock::ui

@@ -20,7 +20,9 @@ namespace paddock::ui {
 
 PoolsView::PoolsView(Api& api, State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_launcher(launcher),
-      m_model(new RowsModel({{tr("Pool"), 20}, {tr("Ready"), 14}, {tr("Taken"), 9}, {tr("Blueprint"), 16}, {tr("Project")}}, this)),
+      m_model(new RowsModel(
+          {{tr("Pool"), 20}, {tr("Ready"), 14}, {tr("Taken"), 9}, {tr("Blueprint"), 16}, {tr("Project")}},
+          this)),
       m_table(new Table(m_model, tr("Pools"))), m_error(new Notice), m_placeholder(new Placeholder),
       m_stack(new QStackedWidget)
 {
@@ -54,7 +56,8 @@ PoolsView::PoolsView(Api& api, State& state, Launcher& launcher, QWidget* parent
 
     m_placeholder->showLoading(tr("Loading…"));
     connect(create, &QPushButton::clicked, this, &PoolsView::askToCreate);
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &PoolsView::showSelected);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &PoolsView::showSelected);
     connect(m_placeholder, &Placeholder::retry, this, &PoolsView::load);
     connect(&api, &Api::connected, this, &PoolsView::load);
     connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
@@ -98,8 +101,9 @@ void PoolsView::present(const QJsonArray& pools)
                                 {shownPath(pool["project"]), theme::Font::Mono}}};
     }
     m_model->setRows(rows);
-    m_placeholder->showEmpty(tr("No pools"), tr("A pool keeps fresh sandboxes started, so that a script or an agent "
-                                                "outside gets one without waiting."));
+    m_placeholder->showEmpty(tr("No pools"),
+                             tr("A pool keeps fresh sandboxes started, so that a script or an agent "
+                                "outside gets one without waiting."));
     m_stack->setCurrentIndex(rows.isEmpty() ? 0 : 1);
     if (!m_table->selectionModel()->hasSelection())
         m_table->setCurrentIndex(m_model->index(0, 0));
@@ -149,7 +153,9 @@ void PoolsView::askToCreate()
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
         dialog->showBusy(tr("Starting…"));
         m_launcher.call("pool.create", project->currentData().toString(),
-                        {{"pool", name->text().trimmed()}, {"blueprint", blueprint->text().trimmed()}, {"size", count->value()}},
+                        {{"pool", name->text().trimmed()},
+                         {"blueprint", blueprint->text().trimmed()},
+                         {"size", count->value()}},
                         dialog, closeOrComplain(*dialog));
     });
     dialog->open();

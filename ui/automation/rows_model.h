@@ -16,7 +16,9 @@ public:
         QJsonObject object;
         QList<Cell> cells;
     };
-    RowsModel(QList<Column> columns, QObject* parent) : QAbstractTableModel(parent), m_columns(std::move(columns)) {}
+    RowsModel(QList<Column> columns, QObject* parent)
+        : QAbstractTableModel(parent), m_columns(std::move(columns))
+    {}
 
     /// A row whose key stays keeps its selection.
     void setRows(QList<Row> rows);

@@ -39,7 +39,8 @@ QString startOfRun(const QJsonObject& run)
 } // namespace
 
 RunChart::RunChart(QString title, double leastTop, Format format, QWidget* parent)
-    : QWidget(parent), m_title(std::move(title)), m_leastTop(leastTop), m_top(leastTop), m_format(std::move(format))
+    : QWidget(parent), m_title(std::move(title)), m_leastTop(leastTop), m_top(leastTop),
+      m_format(std::move(format))
 {
     setAccessibleName(m_title);
     setFocusPolicy(Qt::StrongFocus);
@@ -98,8 +99,9 @@ void RunChart::setCurrent(int point)
     m_current = point;
     const Point current = m_points.value(point);
     const QString words = point < 0 ? QString()
-                                    : tr("%1: %2, by %3 on %4").arg(shown(current.run["sandbox"]), m_format(current.value),
-                                                                    shown(current.run["agent"]), startOfRun(current.run));
+                                    : tr("%1: %2, by %3 on %4")
+                                          .arg(shown(current.run["sandbox"]), m_format(current.value),
+                                               shown(current.run["agent"]), startOfRun(current.run));
     setAccessibleDescription(words);
     setToolTip(point < 0 ? words : plainToolTip(words));
     update();
@@ -111,7 +113,8 @@ void RunChart::paintAxes(QPainter& painter) const
     using theme::Font;
     const QRect area = plot();
     const int line = fontMetrics().height();
-    drawText(painter, QRect(0, 0, width(), line), m_title, Font::Strong, hasFocus() ? Color::Accent : Color::Text);
+    drawText(painter, QRect(0, 0, width(), line), m_title, Font::Strong,
+             hasFocus() ? Color::Accent : Color::Text);
     for (const auto& [y, value] : {std::pair{area.top(), m_top}, {area.bottom(), 0.0}}) {
         painter.fillRect(QRect(area.left(), y, area.width(), 1), theme::color(Color::Border));
         drawText(painter, QRect(0, y - line / 2, area.left() - theme::space(1), line),

@@ -45,14 +45,17 @@ Cell outcomeOf(const QJsonObject& run)
     using theme::Color;
     const QHash<QString, Cell> cells{
         {"queued", {.text = ScenariosView::tr("Queued"), .symbol = Symbol::Ring}},
-        {"running", {.text = ScenariosView::tr("Running"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
-        {"scoring", {.text = ScenariosView::tr("Scoring"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
+        {"running",
+         {.text = ScenariosView::tr("Running"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
+        {"scoring",
+         {.text = ScenariosView::tr("Scoring"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
         {"passed", {.text = ScenariosView::tr("Passed"), .symbol = Symbol::Tick, .symbolInk = Color::Good}},
         {"failed", {.text = ScenariosView::tr("Failed"), .symbol = Symbol::Cross, .symbolInk = Color::Bad}},
         {"cancelled", {.text = ScenariosView::tr("Cancelled"), .symbol = Symbol::Square}},
         {"interrupted", {.text = ScenariosView::tr("Interrupted"), .symbol = Symbol::Square}}};
-    return cells.value(run["state"].toString(),
-                       {.text = ScenariosView::tr("Error"), .symbol = Symbol::Warning, .symbolInk = Color::Bad});
+    return cells.value(
+        run["state"].toString(),
+        {.text = ScenariosView::tr("Error"), .symbol = Symbol::Warning, .symbolInk = Color::Bad});
 }
 
 RowsModel::Row rowOfRun(const QJsonObject& run)
@@ -80,7 +83,8 @@ QString storyOfRun(const QJsonObject& run)
                              .arg(shown(score["name"]).left(80), QString::number(score["exit_code"].toInt()),
                                   shown(score["output"].toString().trimmed().right(160)));
     if (!run["altered"].toArray().isEmpty())
-        sentences << ScenariosView::tr("These changes did not count: %1.").arg(shownCommand(run["altered"]).left(160));
+        sentences << ScenariosView::tr("These changes did not count: %1.")
+                         .arg(shownCommand(run["altered"]).left(160));
     return sentences.mid(0, 3).join(' ');
 }
 
@@ -91,14 +95,20 @@ ScenariosView::ScenariosView(Api& api, const State& state, Launcher& launcher, Q
       m_run(new QPushButton(tr("Run a scenario…"))), m_cancel(new QPushButton(tr("Cancel runs"))),
       m_remove(new QPushButton(tr("Delete evaluation…"))), m_open(new QPushButton(tr("Open run"))),
       m_legend(new QHBoxLayout),
-      m_passRate(new RunChart(tr("Pass rate, last 10 runs"), 100, [](double rate) { return tr("%1%").arg(qRound(rate)); })),
+      m_passRate(new RunChart(tr("Pass rate, last 10 runs"), 100,
+                              [](double rate) { return tr("%1%").arg(qRound(rate)); })),
       m_time(new RunChart(tr("Time"), 1000, [](double ms) { return shownDuration(qRound64(ms)); })),
       m_denials(new RunChart(tr("Denials"), 1, [](double count) { return QString::number(count); })),
-      m_model(new RowsModel({{tr("Outcome"), 16}, {tr("Agent")}, {tr("Run"), 13}, {tr("Started"), 15},
-                             {tr("Time"), 11, Qt::AlignRight}, {tr("Denials"), 10, Qt::AlignRight}},
+      m_model(new RowsModel({{tr("Outcome"), 16},
+                             {tr("Agent")},
+                             {tr("Run"), 13},
+                             {tr("Started"), 15},
+                             {tr("Time"), 11, Qt::AlignRight},
+                             {tr("Denials"), 10, Qt::AlignRight}},
                             this)),
-      m_table(new Table(m_model, tr("Runs"))), m_details(new Paragraph({}, theme::Font::Body, theme::Color::Muted)),
-      m_error(new Notice), m_placeholder(new Placeholder), m_stack(new QStackedWidget), m_reload(new QTimer(this))
+      m_table(new Table(m_model, tr("Runs"))),
+      m_details(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_error(new Notice),
+      m_placeholder(new Placeholder), m_stack(new QStackedWidget), m_reload(new QTimer(this))
 {
     layOut();
     m_placeholder->showLoading(tr("Loading…"));
@@ -111,7 +121,8 @@ ScenariosView::ScenariosView(Api& api, const State& state, Launcher& launcher, Q
             m_reload->start(200);
     });
     connect(m_scenario, &QComboBox::activated, this, &ScenariosView::showScenario);
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ScenariosView::showSelected);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &ScenariosView::showSelected);
     const auto openSelected = [this] { openRun(m_model->selectedIn(*m_table)); };
     connect(m_table, &Table::activated, this, openSelected);
     connect(m_open, &QPushButton::clicked, this, openSelected);
@@ -122,7 +133,8 @@ ScenariosView::ScenariosView(Api& api, const State& state, Launcher& launcher, Q
     connect(m_cancel, &QPushButton::clicked, this, [this] {
         QSet<QString> evaluations;
         for (const auto value : std::as_const(m_runs))
-            if (const auto run = value.toObject(); isUnderWay(run) && scenarioKeyOf(run) == m_scenario->currentData())
+            if (const auto run = value.toObject();
+                isUnderWay(run) && scenarioKeyOf(run) == m_scenario->currentData())
                 evaluations << run["eval"].toString();
         for (const auto& id : evaluations)
             m_api.call("eval.cancel", {{"eval", id}});
@@ -181,9 +193,10 @@ void ScenariosView::load()
     m_api.call("eval.list", {}, this, [this](const Api::Reply& reply) {
         m_runs = reply ? reply->toArray() : QJsonArray();
         if (reply)
-            m_placeholder->showEmpty(tr("No results yet"),
-                                     tr("A scenario is a file with a task and the commands that score it. Paddock "
-                                        "runs it several times for each agent, unattended."));
+            m_placeholder->showEmpty(
+                tr("No results yet"),
+                tr("A scenario is a file with a task and the commands that score it. Paddock "
+                   "runs it several times for each agent, unattended."));
         else
             m_placeholder->showError(tr("The results cannot be listed"), sentence(reply.error()), true);
         listScenarios();
@@ -196,7 +209,8 @@ void ScenariosView::listScenarios()
     QMap<QString, QString> titles;
     for (const auto value : std::as_const(m_runs)) {
         const auto run = value.toObject();
-        titles[scenarioKeyOf(run)] = shown(run["scenario"]) + " · " + shown(run["project"].toString().section('/', -1));
+        titles[scenarioKeyOf(run)] =
+            shown(run["scenario"]) + " · " + shown(run["project"].toString().section('/', -1));
     }
     for (int item = m_scenario->count() - 1; item >= 0; --item)
         if (titles.remove(m_scenario->itemData(item).toString()) == 0)
@@ -242,7 +256,9 @@ void ScenariosView::plot(const QList<QJsonObject>& runs)
         auto& recent = passes[series] << (run["state"] == "passed");
         if (recent.size() > passRateRuns)
             recent.removeFirst();
-        rates << RunChart::Point{run, series, 100.0 * static_cast<double>(recent.count(true)) / static_cast<double>(recent.size())};
+        rates << RunChart::Point{run, series,
+                                 100.0 * static_cast<double>(recent.count(true)) /
+                                     static_cast<double>(recent.size())};
         times << RunChart::Point{run, series, run["duration_ms"].toDouble()};
         denials << RunChart::Point{run, series, run["denials"].toDouble()};
     }
@@ -255,9 +271,10 @@ void ScenariosView::plot(const QList<QJsonObject>& runs)
         auto* mark = new Label;
         mark->setPixmap(RunChart::markOf(series, devicePixelRatio()));
         m_legend->addWidget(mark);
-        m_legend->addWidget(new Label(tr("%1 passed %2 of its last %3")
-                                          .arg(shown(agents[series]), QString::number(passes[series].count(true)),
-                                               QString::number(passes[series].size()))));
+        m_legend->addWidget(
+            new Label(tr("%1 passed %2 of its last %3")
+                          .arg(shown(agents[series]), QString::number(passes[series].count(true)),
+                               QString::number(passes[series].size()))));
     }
     m_legend->addStretch();
 }
@@ -300,7 +317,8 @@ void ScenariosView::askToRun()
         dialog->showBusy(tr("Starting…"));
         m_launcher.call("eval.start", project->currentData().toString(),
                         {{"file", file->text()},
-                         {"agents", QJsonArray::fromStringList(agents->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts))},
+                         {"agents", QJsonArray::fromStringList(
+                                        agents->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts))},
                          {"runs", runs->value() > 0 ? runs->value() : QJsonValue()}},
                         dialog, closeOrComplain(*dialog));
     });
@@ -310,10 +328,12 @@ void ScenariosView::askToRun()
 void ScenariosView::askToRemove()
 {
     const auto id = m_model->selectedIn(*m_table).value("eval");
-    const auto runs = std::count_if(m_runs.cbegin(), m_runs.cend(), [&](const QJsonValue& run) { return run["eval"] == id; });
+    const auto runs = std::count_if(m_runs.cbegin(), m_runs.cend(),
+                                    [&](const QJsonValue& run) { return run["eval"] == id; });
     auto* dialog = new Dialog(tr("Delete the evaluation %1?").arg(shown(id)), tr("Delete"), this);
-    dialog->body().addWidget(new Paragraph(counted(runs, tr("Its result and its sandbox will be lost, with the agent's changes."),
-                                                   tr("Its %1 results and their sandboxes will be lost, with the agents' changes."))));
+    dialog->body().addWidget(new Paragraph(
+        counted(runs, tr("Its result and its sandbox will be lost, with the agent's changes."),
+                tr("Its %1 results and their sandboxes will be lost, with the agents' changes."))));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, dialog, [=, this] {

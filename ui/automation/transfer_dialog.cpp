@@ -50,7 +50,8 @@ void TransferDialog::begin()
         m_inside->setText(outside.fileName());
     m_file.setFileName(outside.filePath());
     if (!m_file.open(inwards ? QFile::ReadOnly : QFile::WriteOnly | QFile::NewOnly | QFile::Unbuffered))
-        return showError({Error::Code::System, (outside.filePath() + ": " + m_file.errorString()).toStdString()});
+        return showError(
+            {Error::Code::System, (outside.filePath() + ": " + m_file.errorString()).toStdString()});
     if (inwards)
         uploadNext();
     else
@@ -79,15 +80,16 @@ void TransferDialog::uploadNext()
 
 void TransferDialog::downloadNext()
 {
-    callOnFile("file.download", {{"offset", m_file.pos()}, {"length", transferPiece}}, [this](const QJsonValue& reply) {
-        const auto piece = QByteArray::fromBase64(reply["data"].toString().toLatin1());
-        if (m_file.write(piece) != piece.size())
-            return abandon({Error::Code::System, m_file.errorString().toStdString()});
-        if (!reply["end"].toBool())
-            return downloadNext();
-        m_file.close();
-        accept();
-    });
+    callOnFile("file.download", {{"offset", m_file.pos()}, {"length", transferPiece}},
+               [this](const QJsonValue& reply) {
+                   const auto piece = QByteArray::fromBase64(reply["data"].toString().toLatin1());
+                   if (m_file.write(piece) != piece.size())
+                       return abandon({Error::Code::System, m_file.errorString().toStdString()});
+                   if (!reply["end"].toBool())
+                       return downloadNext();
+                   m_file.close();
+                   accept();
+               });
 }
 
 void TransferDialog::abandon(const Error& error)

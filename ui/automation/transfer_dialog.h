@@ -24,7 +24,8 @@ private:
     void begin();
     void uploadNext();
     void downloadNext();
-    void callOnFile(const QString& method, QJsonObject params, const std::function<void(const QJsonValue&)>& then);
+    void callOnFile(const QString& method, QJsonObject params,
+                    const std::function<void(const QJsonValue&)>& then);
     void abandon(const Error& error);
     void closeFile();
 

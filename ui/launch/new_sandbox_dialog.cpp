@@ -27,8 +27,9 @@ namespace paddock::ui {
 NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launcher, const QString& project,
                                    QWidget* parent)
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
-      m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox), m_command(new QLineEdit), m_name(new QLineEdit),
-      m_from(new QLineEdit), m_hosts(new QLineEdit), m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox),
+      m_command(new QLineEdit), m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit),
+      m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: record writes to hosts with HTTP rules, and do not send them"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
@@ -161,8 +162,10 @@ void NewSandboxDialog::offerAgents(const QJsonArray& agents)
         }
         const int row = m_run->count() - 2;
         const bool faulty = agent["error"].isString();
-        m_run->insertItem(row, (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)"))
-                                   .arg(shown(agent["name"])), agent);
+        m_run->insertItem(row,
+                          (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)"))
+                              .arg(shown(agent["name"])),
+                          agent);
         if (faulty)
             m_run->setItemData(row, plainToolTip(sentence(agent["error"])), Qt::ToolTipRole);
         static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);

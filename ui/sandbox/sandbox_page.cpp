@@ -4,12 +4,12 @@
 #include "ui/changes/changes_view.h"
 #include "ui/common/pieces.h"
 #include "ui/common/placeholder.h"
+#include "ui/common/tab_bar.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_view.h"
 #include "ui/hosts/ports_bar.h"
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
-#include "ui/common/tab_bar.h"
 #include "ui/snapshots/snapshots_view.h"
 #include "ui/state/state.h"
 #include "ui/state/status.h"
@@ -24,7 +24,8 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
       m_ports(new PortsBar(api)), m_views(new QStackedWidget), m_terminalTab(new QWidget),
       m_terminal(new TerminalPane(api)), m_noTerminal(new Placeholder), m_activity(new ActivityView(api)),
-      m_changes(new ChangesView(api)), m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)), m_policy(new PolicyView(api))
+      m_changes(new ChangesView(api)), m_snapshots(new SnapshotsView(api, state, launcher)),
+      m_history(new HistoryView(api)), m_policy(new PolicyView(api))
 {
     auto* terminalLayout = new QVBoxLayout(m_terminalTab);
     terminalLayout->setContentsMargins({});

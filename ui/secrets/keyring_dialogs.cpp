@@ -20,8 +20,9 @@ struct KeyringWords {
 void callKeyring(Launcher& launcher, Dialog* dialog, const QString& method, const QJsonObject& params)
 {
     dialog->showBusy(KeyringWords::tr("Waiting for your keyring…"));
-    launcher.call(method, QDir::homePath(), params, dialog,
-                  [dialog](const Api::Reply& reply) { reply ? dialog->accept() : dialog->showError(reply.error()); });
+    launcher.call(method, QDir::homePath(), params, dialog, [dialog](const Api::Reply& reply) {
+        reply ? dialog->accept() : dialog->showError(reply.error());
+    });
 }
 
 } // namespace
@@ -47,14 +48,16 @@ Dialog* makeAddSecretDialog(Launcher& launcher, QWidget* parent)
     }
     dialog->body().addLayout(form);
     dialog->body().addWidget(new Paragraph(
-        KeyringWords::tr("It replaces a value of the same name, and is never shown again. No sandbox can use it "
-                         "until a policy names it as keyring:NAME, or you grant it."),
+        KeyringWords::tr(
+            "It replaces a value of the same name, and is never shown again. No sandbox can use it "
+            "until a policy names it as keyring:NAME, or you grant it."),
         theme::Font::Body, theme::Color::Muted));
     dialog->actionButton().setEnabled(false);
     nameField->setFocus();
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher] {
-        callKeyring(launcher, dialog, "secret.set",
-                    {{"name", nameField->text().trimmed()}, {"value", wireOf(valueField->text().toStdString())}});
+        callKeyring(
+            launcher, dialog, "secret.set",
+            {{"name", nameField->text().trimmed()}, {"value", wireOf(valueField->text().toStdString())}});
     });
     return dialog;
 }
@@ -63,9 +66,9 @@ Dialog* makeRemoveSecretDialog(Launcher& launcher, const QString& name, QWidget*
 {
     auto* dialog = new Dialog(KeyringWords::tr("Remove %1 from your keyring?").arg(shown(name)),
                               KeyringWords::tr("Remove"), parent);
-    dialog->body().addWidget(new Paragraph(
-        KeyringWords::tr("Its value will be lost, and a sandbox that needs it will not start. One that is running "
-                         "can use it until it stops.")));
+    dialog->body().addWidget(new Paragraph(KeyringWords::tr(
+        "Its value will be lost, and a sandbox that needs it will not start. One that is running "
+        "can use it until it stops.")));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     QObject::connect(dialog, &Dialog::submitted, dialog,

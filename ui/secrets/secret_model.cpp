@@ -29,7 +29,8 @@ QString localTime(const QJsonValue& timestamp)
 void SecretModel::setSecrets(const QJsonArray& secrets)
 {
     const auto isSame = [](const QJsonValue& one, const QJsonValue& other) {
-        return one["env"] == other["env"] && one["from"] == other["from"] && one["project"] == other["project"];
+        return one["env"] == other["env"] && one["from"] == other["from"] &&
+               one["project"] == other["project"];
     };
     if (!std::equal(secrets.begin(), secrets.end(), m_secrets.constBegin(), m_secrets.constEnd(), isSame)) {
         beginResetModel();
@@ -50,14 +51,17 @@ QString SecretModel::keyringName(int row) const
 QString SecretModel::reachOf(const QJsonObject& secret)
 {
     if (secret["env"].isNull())
-        return tr("No policy uses it yet. To use it, write from = \"%1\" in a [[secrets]] table of paddock.toml.")
+        return tr("No policy uses it yet. To use it, write from = \"%1\" in a [[secrets]] table of "
+                  "paddock.toml.")
             .arg(shown(secret["from"]));
     if (secret["origin"].isNull())
         return tr("An earlier run had it. No policy names it now.");
     if (secret["plain"].toBool())
-        return tr("This is weaker: the sandbox can read the value, and send it to any host that it can reach.");
-    return (secret["ask"].toBool() ? tr("If the agent asks and you agree, its value goes to %1, and nowhere else.")
-                                   : tr("Its value goes to %1, and nowhere else."))
+        return tr(
+            "This is weaker: the sandbox can read the value, and send it to any host that it can reach.");
+    return (secret["ask"].toBool()
+                ? tr("If the agent asks and you agree, its value goes to %1, and nowhere else.")
+                : tr("Its value goes to %1, and nowhere else."))
         .arg(hostsOf(secret));
 }
 
@@ -68,7 +72,8 @@ QString SecretModel::story(int row) const
     if (!secret["origin"].isNull())
         sentences << (secret["project"].isNull()
                           ? tr("It is set for all projects, by %1.").arg(shown(secret["origin"]))
-                          : tr("It is set for %1, by %2.").arg(shownPath(secret["project"]), shown(secret["origin"])));
+                          : tr("It is set for %1, by %2.")
+                                .arg(shownPath(secret["project"]), shown(secret["origin"])));
     for (const auto holder : secret["sandboxes"].toArray()) {
         const auto name = shown(holder[u"name"]);
         if (holder[u"ends"].isNull())
@@ -79,7 +84,8 @@ QString SecretModel::story(int row) const
     }
     if (const auto use = secret["last_used"]; use.isObject())
         sentences << (use["host"].isNull()
-                          ? tr("It was last handed to %1, on %2.").arg(shown(use["sandbox"]), localTime(use["time"]))
+                          ? tr("It was last handed to %1, on %2.")
+                                .arg(shown(use["sandbox"]), localTime(use["time"]))
                           : tr("%1 last used it at %2, on %3.")
                                 .arg(shown(use["sandbox"]), shown(use["host"]), localTime(use["time"])));
     return sentences.join(' ');
@@ -98,7 +104,10 @@ int SecretModel::columnCount(const QModelIndex& parent) const
 Cell SecretModel::destinationOf(const QJsonObject& secret)
 {
     if (secret["plain"].toBool())
-        return {.text = tr("weaker: readable inside"), .ink = Color::Bad, .symbol = Symbol::Warning, .symbolInk = Color::Bad};
+        return {.text = tr("weaker: readable inside"),
+                .ink = Color::Bad,
+                .symbol = Symbol::Warning,
+                .symbolInk = Color::Bad};
     const auto hosts = hostsOf(secret);
     if (hosts.isEmpty())
         return {.text = tr("nowhere"), .ink = Color::Muted};

@@ -26,7 +26,8 @@ SecretsPage::SecretsPage(Api& api, Launcher& launcher, QWidget* parent)
     m_clock->setInterval(std::chrono::seconds(2));
     connect(m_clock, &QTimer::timeout, this, &SecretsPage::refresh);
     connect(m_placeholder, &Placeholder::retry, this, &SecretsPage::refresh);
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &SecretsPage::showSelected);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &SecretsPage::showSelected);
     connect(m_add, &QPushButton::clicked, this,
             [this, &launcher] { open(makeAddSecretDialog(launcher, this)); });
     connect(m_remove, &QPushButton::clicked, this,
@@ -48,9 +49,10 @@ void SecretsPage::layOut()
     header->setContentsMargins(space(5), space(4), space(5), space(3));
     header->setSpacing(space(1));
     header->addLayout(title);
-    header->addWidget(new Paragraph(tr("A sandbox gets a placeholder. Paddock puts the real value in on the way "
-                                       "out, only for the hosts that you named."),
-                                    theme::Font::Body, theme::Color::Muted));
+    header->addWidget(
+        new Paragraph(tr("A sandbox gets a placeholder. Paddock puts the real value in on the way "
+                         "out, only for the hosts that you named."),
+                      theme::Font::Body, theme::Color::Muted));
     header->addWidget(m_problems);
 
     m_stack->addWidget(m_placeholder);
@@ -94,15 +96,17 @@ void SecretsPage::present(const QJsonObject& listed)
     m_model->setSecrets(listed["secrets"].toArray());
     const bool empty = m_model->rowCount() == 0;
     if (empty)
-        m_placeholder->showEmpty(tr("No secrets yet"),
-                                 tr("Name one in a [[secrets]] table of paddock.toml. Its value can come from "
-                                    "your keyring, a variable or a command."));
+        m_placeholder->showEmpty(
+            tr("No secrets yet"),
+            tr("Name one in a [[secrets]] table of paddock.toml. Its value can come from "
+               "your keyring, a variable or a command."));
     m_stack->setCurrentWidget(empty ? static_cast<QWidget*>(m_placeholder) : m_table);
     if (const auto problems = listed["problems"].toArray(); problems.isEmpty())
         m_problems->hide();
     else
-        m_problems->inform(counted(problems.size(), tr("1 policy is not listed."), tr("%1 policies are not listed.")) +
-                           ' ' + sentence(problems.first()));
+        m_problems->inform(
+            counted(problems.size(), tr("1 policy is not listed."), tr("%1 policies are not listed.")) + ' ' +
+            sentence(problems.first()));
     showSelected();
 }
 
