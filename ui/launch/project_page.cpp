@@ -13,6 +13,7 @@ ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartP
 {
     connect(addButton(tr("New sandbox")), &QPushButton::clicked, this, &ProjectPage::newSandboxWanted);
     connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
+    connect(addButton(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);
     m_forget = addButton(tr("Take off the list"));
     connect(m_forget, &QPushButton::clicked, this, [this, &api] {
         api.call("project.forget", {{"path", m_path}}, this, [this](const Api::Reply& reply) {

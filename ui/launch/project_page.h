@@ -17,6 +17,7 @@ public:
 
 signals:
     void newSandboxWanted();
+    void importWanted();
     void blueprintsWanted();
 
 private:

@@ -1,5 +1,6 @@
 #include "ui/sandbox/sandbox_header.h"
 
+#include "ui/automation/transfer_dialog.h"
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
@@ -11,6 +12,7 @@
 #include "ui/state/status.h"
 
 #include <QBoxLayout>
+#include <QMenu>
 #include <QPushButton>
 
 namespace paddock::ui {
@@ -36,6 +38,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
         button->setFocusPolicy(Qt::TabFocus);
         top->addWidget(button);
     }
+    top->addWidget(makeMoreButton());
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
     layout->setSpacing(theme::space(1));
@@ -52,6 +55,23 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     connect(m_remove, &QPushButton::clicked, this,
             [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
+}
+
+QPushButton* SandboxHeader::makeMoreButton()
+{
+    auto* more = new QPushButton(tr("More"));
+    more->setFocusPolicy(Qt::TabFocus);
+    more->setMenu(new QMenu(more));
+    const auto transfer = [this](TransferDialog::Direction direction) {
+        (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
+    };
+    more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
+        m_launcher.start("sandbox.rerun", m_sandbox.value("project").toString(),
+                         {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+    });
+    more->menu()->addAction(tr("Copy a file in…"), this, [=] { transfer(TransferDialog::Direction::In); });
+    more->menu()->addAction(tr("Copy a file out…"), this, [=] { transfer(TransferDialog::Direction::Out); });
+    return more;
 }
 
 void SandboxHeader::setSandbox(const QJsonObject& sandbox)
@@ -94,7 +114,7 @@ void SandboxHeader::describeReach()
     m_reach->setToolTip(plainToolTip((m_reach->text() + "\n\n" + reach.details).trimmed()));
 }
 
-auto SandboxHeader::whileBusy()
+Api::Callback SandboxHeader::whileBusy()
 {
     const auto name = m_sandbox.value("name").toString();
     m_busy << name;

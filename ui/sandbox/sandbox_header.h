@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/common/api.h"
+
 #include <QJsonObject>
 #include <QWidget>
 
@@ -7,7 +9,6 @@ class QPushButton;
 
 namespace paddock::ui {
 
-class Api;
 class Badge;
 class Label;
 class Launcher;
@@ -32,7 +33,8 @@ private:
     void stop();
     void startAgain(bool newConversation);
     /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
-    auto whileBusy();
+    Api::Callback whileBusy();
+    QPushButton* makeMoreButton();
 
     Api& m_api;
     const State& m_state;

@@ -1,5 +1,7 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/automation/automation_page.h"
+#include "ui/automation/import_dialog.h"
 #include "ui/common/notice.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
@@ -36,6 +38,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
       m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
       m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
+      m_automation(new AutomationPage(*m_api, *m_state, *m_launcher)),
       m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api))
 {
     layOut();
@@ -66,7 +69,7 @@ void MainWindow::layOut()
 {
     setMinimumSize(64 * fontMetrics().height(), 34 * fontMetrics().height());
     for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage,
-                                                      m_protection, m_secrets})
+                                                      m_protection, m_secrets, m_automation})
         m_pages->addWidget(page);
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -106,6 +109,9 @@ void MainWindow::connectAreas()
     connect(m_projectPage, &ProjectPage::newSandboxWanted, this, &MainWindow::newSandbox);
     connect(m_projectPage, &ProjectPage::blueprintsWanted, this,
             [this] { (new BlueprintsDialog(*m_api, *m_launcher, m_project, this))->show(); });
+    connect(m_projectPage, &ProjectPage::importWanted, this,
+            [this] { (new ImportDialog(*m_launcher, m_project, this))->open(); });
+    connect(m_automation, &AutomationPage::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::foldedChanged, this,
             [this](bool folded) { m_sandboxPage->setTerminalMargin(folded ? m_requests->width() : 0); });
@@ -214,6 +220,9 @@ void MainWindow::go(const Place& place)
         break;
     case Place::Kind::Protection:
         m_pages->setCurrentWidget(m_protection);
+        break;
+    case Place::Kind::Automation:
+        m_pages->setCurrentWidget(m_automation);
         break;
     case Place::Kind::Secrets:
         m_pages->setCurrentWidget(m_secrets);

@@ -13,6 +13,7 @@ class Api;
 class Launcher;
 class Notice;
 class Placeholder;
+class AutomationPage;
 class ProjectPage;
 class ProtectionPage;
 class RequestsPanel;
@@ -72,6 +73,7 @@ private:
     SandboxPage* m_sandboxPage;
     ProtectionPage* m_protection;
     SecretsPage* m_secrets;
+    AutomationPage* m_automation;
     RequestsPanel* m_requests;
     StatusBar* m_status;
     Place m_place;

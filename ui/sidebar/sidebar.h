@@ -3,6 +3,8 @@
 #include "ui/common/pieces.h"
 #include "ui/state/place.h"
 
+#include <map>
+
 class QListView;
 class QPushButton;
 class QVBoxLayout;

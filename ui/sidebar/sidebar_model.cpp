@@ -53,6 +53,8 @@ QList<SidebarModel::Row> SidebarModel::wantedRows() const
                     .title = shown(project["name"]),
                     .toolTip = shownPath(path)};
         for (const auto& sandbox : m_state.sandboxesOf(path)) {
+            if (sandbox["pool"].isString())
+                continue;
             Row row{.place = {Place::Kind::Sandbox, sandbox["name"].toString()},
                     .title = shown(sandbox["name"]),
                     .status = Status::of(sandbox),
