@@ -19,6 +19,8 @@ int main(int argc, char** argv)
         addRunCommands(top);
         addSandboxCommands(top);
         addEventCommands(top);
+        addAuditCommand(top);
+        addMountCommand(top);
         addRequestCommands(top);
         addReviewCommands(top);
         addPolicyCommands(top);
@@ -36,18 +38,5 @@ int main(int argc, char** argv)
         addDemoCommand(top);
         addDoctorCommand(top);
         addDaemonCommands(top);
-        for (const auto add : {addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
-                               addReviewCommands, addAgentCommands, addPolicyCommands, addSecretCommands,
-                               addLimitCommands, addDemoCommand, addDoctorCommand, addDaemonCommands})
-            for (const auto add : {
-                     addRunCommands, addSandboxCommands, addEventCommands, addRequestCommands,
-                         addReviewCommands, addPolicyCommands, addNetworkCommands, addPortCommands,
-                         addSecretCommands, addLimitCommands,
-                         for (const auto add :
-                              {addRunCommands, addSandboxCommands, addEventCommands, addAuditCommand,
-                               addMountCommand, addRequestCommands, addReviewCommands, addPolicyCommands,
-                               addSecretCommands, addLimitCommands, addDemoCommand, addDoctorCommand,
-                               addDaemonCommands}) add(top);
-                 })
-                ;
+    });
 }

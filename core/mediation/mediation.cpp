@@ -47,7 +47,7 @@ MediatedRun* Mediation::runOf(const Sandbox& sandbox, bool make)
 {
     if (!sandbox.run || sandbox.run->isEnding())
         return nullptr;
-    auto* run = sandbox.run->findChild<MediatedRun*>(Qt::FindDirectChildrenOnly);
+    auto* run = sandbox.run->findChild<MediatedRun*>(QString(), Qt::FindDirectChildrenOnly);
     return run || !make ? run : new MediatedRun(*this, m_registry.findById(sandbox.record.id));
 }
 
