@@ -276,6 +276,47 @@ TEST_F(Blueprints, PruningSparesWhatIsUsedOrNewest)
     EXPECT_EQ(outputIn("ci", "cat v"), "3\n");
 }
 
+TEST_F(Blueprints, AForkKeepsWhatSetUpWrote)
+{
+    trust("[blueprints.ci]\nsetup = ['echo made > dep']");
+    outputIn("ci", "echo mine > work", {"--name", "one"});
+    succeed({"fork", "one", "two"});
+    succeed({"rm", "--force", "one"});
+    succeed({"blueprint", "prune", "--all"});
+    EXPECT_EQ(succeed({"exec", "two", "--", "cat", "dep", "work"}), "made\nmine\n");
+    EXPECT_EQ(json({"diff", "two", "--json"}).size(), 1U);
+}
+
+TEST_F(Blueprints, ResearchHasThePublicWebAndNotesButNothingOfTheUsers)
+{
+    const MockServer site(publicAddress, 80, "page");
+    const MockServer intranet(lanAddress, 80, "private");
+    environment["MINE"] = "mine";
+    trust("env.pass = ['MINE']\nnetwork.allow_private = ['intranet.example.test']");
+    const std::string own = "ls; echo $MINE; curl -sf intranet.example.test; true";
+    EXPECT_EQ(outputIn("coding", own), "paddock.toml\nmine\nprivate");
+    EXPECT_EQ(outputIn("research", "curl -sf docs.example.test > /notes/found; " + own, {"--name", "one"}),
+              "\n");
+    EXPECT_EQ(events("one", "connect").at(0)["verdict"], "allow");
+    EXPECT_EQ(outputIn("research", "cat /notes/found"), "page");
+}
+
+TEST_F(Blueprints, CommunicationLetsReadsPassAndAsksBeforeSends)
+{
+    // None of these hosts exists in the test world, so only the verdicts tell.
+    outputIn("communication",
+             "curl -s -d x slack.com/api/conversations.list; curl -s slack.com/api/chat.postMessage;"
+             "curl -s discord.com/api/x; curl -s -d x discord.com/api/x; true",
+             {"--name", "one"});
+    Words verdicts;
+    for (const Json& event : events("one", "http"))
+        verdicts.push_back(event["verdict"]);
+    EXPECT_EQ(verdicts, (Words{"allow", "deny", "allow", "deny"}));
+    const auto sending =
+        start({"run", "--rm", "--blueprint", "communication", "--", "curl", "-d", "x", "discord.com/api/x"});
+    EXPECT_EQ(awaitRequest()["kind"], "http");
+}
+
 TEST_F(Blueprints, OfflineReachesNothingThatTheProjectAllows)
 {
     const MockServer site(publicAddress, 80, "page");
