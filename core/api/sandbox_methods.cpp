@@ -128,7 +128,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     router.add("sandbox.create",
                withSession(
                    "context name blueprint from agent task command idle allow allow_private ask hold_ms keep "
-                   "limits volumes fresh_home"),
+                   "limits volumes fresh_home dry_run"),
                std::bind_front(createSandbox, std::ref(context)));
     router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
 

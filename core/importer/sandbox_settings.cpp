@@ -111,7 +111,8 @@ private:
     void openPath(const std::string& mode, const std::string& written, const std::string& key)
     {
         const std::string path = absolute(written);
-        if (sys::isWithin(path, m_request.project) || sys::isWithin(path, "/tmp"))
+        if (sys::isWithin(path, m_request.project) ||
+            (sys::isWithin(path, "/tmp") && !sys::isWithin(path, m_request.home)))
             return m_draft.leaveOut(
                 key, "a sandbox has its own copy of the project and its own /tmp, to read and write");
         if (!m_request.hostMounts)

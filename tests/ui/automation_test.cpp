@@ -14,8 +14,8 @@ class Automation : public WindowTest {
 protected:
     void openPage()
     {
-        m_daemon.call("project.open", {{"context", m_daemon.context()}});
-        openWindow();
+        openWindow({.folder = projectPath()});
+        ASSERT_TRUE(windowSays("This project has no sandboxes"));
         click(window(), "Automation");
     }
     void chooseMore(int action)
