@@ -26,7 +26,8 @@ TEST_F(HttpSecrets, AreReplacedInHeadersBasicAndTheQueryForTheirHostAlone)
     EXPECT_EQ(seen[2]["headers"]["x-api-key"], placeholder);
     ASSERT_EQ(events("box", "http").size(), 2U);
     EXPECT_EQ(events("box", "http")[0]["secrets"], Json({"KEY"}));
-    EXPECT_EQ(outside("grep -rqF \"$REAL\" \"$PADDOCK_HOME\"").status, 1);
+    EXPECT_EQ(outside("grep -rlsF $REAL $PADDOCK_HOME").out, "");
+    EXPECT_THAT(outside("grep -rlsF api.example.test $PADDOCK_HOME").out, HasSubstr("paddock.db"));
 }
 
 TEST_F(HttpSecrets, AreRefusedWhenHostSniOrKeyIsSomeoneElses)
