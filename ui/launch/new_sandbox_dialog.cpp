@@ -30,7 +30,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox),
       m_command(new QLineEdit), m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit),
       m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
-      m_dryRun(new QCheckBox(tr("Dry run: record writes to hosts with HTTP rules, and do not send them"))),
+      m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
       m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
     // Agents go in front of these two, each with its profile as the item's data.
