@@ -91,6 +91,7 @@ TEST_F(SecretsAndHosts, ThePageAddsListsAndRemovesButShowsNoValue)
     const DesktopKeyring keyring;
     qputenv("DBUS_SESSION_BUS_ADDRESS", keyring.address().c_str());
     openWindow();
+    ASSERT_TRUE(windowSays("Let an agent work"));
     click(window(), "Secrets");
     ASSERT_TRUE(windowSays("No secrets yet"));
     click(window(), "Add to keyring");

@@ -297,7 +297,7 @@ QVariant ConnectionModel::headerData(int section, Qt::Orientation orientation, i
     static const QList<Column> columns{{tr("Host")},
                                        {tr("Program"), 8},
                                        {tr("Verdict"), 10},
-                                       {tr("Decided by")},
+                                       {tr("Decided by"), 17},
                                        {tr("Count"), 5, Qt::AlignRight},
                                        {tr("Sent"), 7, Qt::AlignRight},
                                        {tr("Received"), 7, Qt::AlignRight}};
