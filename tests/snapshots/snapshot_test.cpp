@@ -78,17 +78,17 @@ TEST_F(Snapshots, RestoreRunsTheMainCommandAgainAndKeepsAnUnnamedSandbox)
 TEST_F(Snapshots, AHostileLayerComesBackExactly)
 {
     const std::string describe = R"sh(
-        find odd -printf '%p %y %m %n %s %T@ %l\n' 2>/dev/null | grep -v ' d ' | sort; stat -c '%a %Y' odd/shut
-        chmod 700 odd/shut odd/shut/*; cat odd/shut/file; du -k odd/sparse
-        perl -e '$n++ while chdir "deep"; open F, "<", "bottom"; print $n, <F>')sh";
+        find odd -printf '%p %y %m %n %s %T@ %l\n' 2>/dev/null | grep -av ' d ' | sort; stat -c '%a %Y' odd/shut
+        chmod 700 odd/shut odd/shut/file; cat odd/shut/file; du -k odd/sparse
+        perl -e '$n++ while chdir "d" x 200; open F, "<", "bottom"; print $n, <F>')sh";
     in("box", R"sh(
         mkdir odd odd/shut; cd odd; mkfifo fifo; ln -s /etc/passwd out; ln -s loop loop; truncate -s 100G sparse
         echo x > one; ln one two; echo y > $'new\nline\xff'; echo secret > shut/file; chmod 000 shut/file shut; cd ..
-        perl -e 'for (1..3000) { mkdir "deep"; chdir "deep" } open F, ">", "bottom"; print F " deep\n"')sh");
+        perl -e 'for (1..60) { mkdir "d" x 200; chdir "d" x 200 } open F, ">", "bottom"; print F " deep\n"')sh");
     EXPECT_LT(addedBy("odd"), 1U << 20);
     succeed({"fork", "box", "twin", "--from", "odd"});
     const auto expected = in("box", describe);
-    EXPECT_THAT(expected, HasSubstr("secret\n0\todd/sparse\n3000 deep\n"));
+    EXPECT_THAT(expected, HasSubstr("secret\n0\todd/sparse\n60 deep\n"));
     EXPECT_EQ(in("twin", describe), expected);
     succeed({"restore", "box", "odd"});
     EXPECT_EQ(in("box", describe), expected);

@@ -92,6 +92,7 @@ TEST_F(SnapshotsTab, TheHeaderPausesResumesAndStops)
 TEST_F(SnapshotsTab, ANewSandboxGetsAVolumeThatItsDialogDeletes)
 {
     openWindow({.folder = projectPath()});
+    ASSERT_TRUE(windowSays("This project has no sandboxes."));
     click(window(), "New sandbox");
     auto& form = dialog("New sandbox");
     fill(form, "Command", "touch /notes/made");
