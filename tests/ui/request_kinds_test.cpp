@@ -85,7 +85,7 @@ TEST_F(RequestKinds, AnUnknownKindIsDrawnFromItsDataAsPlainText)
          QStringList{"Agent wants to land on " + spelled, "Crater: " + spelled, "“" + spelled})
         EXPECT_TRUE(says(card, words)) << words.toStdString();
     EXPECT_EQ(named<QPlainTextEdit>(card, "Plan").toPlainText(), "one\n" + spelled);
-    EXPECT_EQ(named<QComboBox>(card, "How to allow it").currentText(), "Softly");
+    EXPECT_EQ(named<QComboBox>(card).currentText(), "Softly");
     screenshot(card, "any-kind");
 
     named<QPushButton>(card, "Allow").click();
