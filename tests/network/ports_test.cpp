@@ -41,7 +41,7 @@ TEST_F(Ports, AForwardAvoidsATakenPortOutlivesItsServerAndClosesItsConnections)
     const MockServer taken("127.0.0.1", 3000, "host");
     startBox();
     EXPECT_THAT(paddock({"forward", "box", "3000:3000"}).err, HasSubstr("in use"));
-    EXPECT_EQ(paddock({"forward", "box", "70000"}).status, 2);
+    EXPECT_THAT(paddock({"forward", "box", "70000"}).err, HasSubstr("is not a port"));
     const std::string port = json({"forward", "box", "3000", "--json"})["host_port"].dump();
     EXPECT_NE(port, "3000");
     EXPECT_NE(outside("curl -s localhost:" + port).status, 0);

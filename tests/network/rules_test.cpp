@@ -36,7 +36,7 @@ TEST_F(HostRules, AnAllowThatCouldNotWorkSaysWhy)
     EXPECT_THAT(paddock({"allow", "box", "api.example.test"}).err, HasSubstr("paddock.toml line 2"));
     succeed({"block", "box", "docs.example.test", "--for", "project"});
     EXPECT_THAT(paddock({"allow", "box", "docs.example.test"}).err, HasSubstr("for the whole project"));
-    EXPECT_EQ(paddock({"allow", "box", "two words"}).status, 2);
+    EXPECT_EQ(paddock({"allow", "box", "two words"}).status, 1);
     succeed({"stop", "box"});
     EXPECT_THAT(paddock({"allow", "box", "other.example.test"}).err, HasSubstr("not running"));
     succeed({"allow", "box", "docs.example.test", "--for", "project"});
