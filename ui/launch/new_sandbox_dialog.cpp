@@ -106,11 +106,11 @@ void NewSandboxDialog::layOut()
     add(tr("Run"), m_run, m_run);
     m_agentFields = new AgentFields;
     form->addRow(QString(), m_agentFields);
-    form->setRowVisible(m_agentFields, false);
-    connect(m_run, &QComboBox::currentIndexChanged, this, [this, form] {
+    m_agentFields->hide();
+    connect(m_run, &QComboBox::currentIndexChanged, this, [this] {
         const auto agent = m_run->currentData().toJsonObject();
         m_agentFields->setAgent(agent);
-        form->setRowVisible(m_agentFields, !agent.isEmpty());
+        m_agentFields->setVisible(!agent.isEmpty());
     });
     connect(m_agentFields, &AgentFields::detailsRequested, this, [this] {
         const QString folder = project().startsWith('/') ? project() : QDir::homePath();

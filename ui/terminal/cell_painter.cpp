@@ -52,17 +52,27 @@ QColor inkOf(const Style& style)
 }
 
 /// Programs choose colours for the background that they expect, such as white for text on a dark one.
-QColor readableOn(const QColor& paper, const QColor& ink)
+QColor readableInkOf(const Style& style)
 {
     constexpr int leastDifference = 96;
+    const QColor paper = paperOf(style);
+    const QColor ink = inkOf(style);
     const int behind = qGray(paper.rgb());
-    if (ink == paper || std::abs(qGray(ink.rgb()) - behind) >= leastDifference)
+    const bool meantToHide =
+        style.has(Style::Hidden) || (ink == paper && style.background.kind != terminal::Color::Default);
+    if (meantToHide || std::abs(qGray(ink.rgb()) - behind) >= leastDifference)
         return ink;
     const int extreme = behind > 127 ? 0 : 255;
     const int wanted = behind + (behind > 127 ? -leastDifference : leastDifference);
     return mixed(ink, QColor(extreme, extreme, extreme),
                  static_cast<float>(wanted - qGray(ink.rgb())) /
                      static_cast<float>(extreme - qGray(ink.rgb())));
+}
+
+/// Agents draw with a few symbols that common fonts lack.
+QString withCommonSymbols(QString text)
+{
+    return text.replace(u'⎿', u'└').replace(u'⏵', u'▸').replace(u'⏺', u'●');
 }
 
 } // namespace
@@ -114,8 +124,7 @@ void CellPainter::paintText(QPainter& painter, QPoint origin, const terminal::Ro
             col += std::max<int>(first.width, 1);
         } else {
             const QSize size(static_cast<int>(ascii.size()) * m_cell.width(), m_cell.height());
-            paintRun(painter, {corner, size}, ascii, first.style,
-                     readableOn(paperOf(first.style), inkOf(first.style)));
+            paintRun(painter, {corner, size}, ascii, first.style, readableInkOf(first.style));
         }
     }
 }
@@ -123,7 +132,8 @@ void CellPainter::paintText(QPainter& painter, QPoint origin, const terminal::Ro
 void CellPainter::paintCell(QPainter& painter, QPoint origin, const terminal::Cell& cell,
                             const QColor& ink) const
 {
-    const auto text = QString::fromUtf8(cell.text().data(), static_cast<qsizetype>(cell.text().size()));
+    const auto text =
+        withCommonSymbols(QString::fromUtf8(cell.text().data(), static_cast<qsizetype>(cell.text().size())));
     const QRect area(origin, QSize(cell.width * m_cell.width(), m_cell.height()));
     if (!text.isEmpty() && !drawBoxGlyph(painter, area, text[0].unicode(), ink))
         paintRun(painter, area, text, cell.style, ink);
