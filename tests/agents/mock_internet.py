@@ -72,6 +72,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return 200, "application/json", ask(mock_models.google)
         if path.endswith("/oauth/token"):
             return 200, "application/json", login_tokens()
+        if path.endswith("/accounts/check"):
+            routing = {"workspace_backend_origin": "https://chatgpt.com", "account_routing_override": "NO_CONSTRAINT"}
+            return 200, "application/json", json.dumps({"accounts": [{"id": "account", **routing}]})
         file = FOLDER / host / path.lstrip("/")
         return (200, "application/octet-stream", file.read_bytes()) if file.is_file() else (404, "text/plain", "")
 
