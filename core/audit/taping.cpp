@@ -56,6 +56,9 @@ public:
     void flush()
     {
         closeFrame(m_recorder->settledLength(m_shown));
+        // A secret that overlaps itself can be repeated so that nothing is ever settled.
+        if (m_shown.size() >= partBytes)
+            closeFrame(m_shown.size());
         m_timer.stop();
         std::string part = std::exchange(m_part, {});
         if (part.empty() || *m_room < 0)

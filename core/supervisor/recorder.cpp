@@ -16,17 +16,22 @@ constexpr std::size_t shortestSecret = 8;
 
 void Recorder::learnSecrets(const sys::Environment& environment)
 {
-    const std::scoped_lock lock(m_mutex);
     for (const auto& [name, value] : environment)
         if (value.size() >= shortestSecret && !value.starts_with('/') && rootfs::looksSecret(name))
-            m_secrets.emplace(value, name);
+            learnSecret(name, value);
 }
 
 void Recorder::learnSecret(const std::string& name, const std::string& value)
 {
     const std::scoped_lock lock(m_mutex);
-    if (value.size() >= shortestSecret)
-        m_secrets.emplace(value, name);
+    if (value.size() < shortestSecret)
+        return;
+    m_secrets.emplace(value, name);
+    // A key of several lines looks like this on a terminal.
+    std::string shown;
+    for (const char byte : value)
+        shown.append(byte == '\n' ? 1 : 0, '\r').push_back(byte);
+    m_secrets.emplace(std::move(shown), name);
 }
 
 std::string Recorder::mask(std::string text) const

@@ -92,6 +92,13 @@ TEST_F(Audit, ASecretIsMaskedEvenWhenItComesInPieces)
     EXPECT_EQ(outside("grep -rla made-up-value-12345 " + paddockHome.path()).out, "");
 }
 
+TEST_F(Audit, AKeyOfSeveralLinesIsMaskedOnATerminal)
+{
+    environment["MY_KEY"] = "made-up-line-1\nmade-up-line-2";
+    onTerminal("box", "printf 'made-up-line-%s\\n' 1 2").finish();
+    EXPECT_EQ(replayed("box"), "[secret:MY_KEY]\r\n");
+}
+
 TEST_F(Audit, TheRecordingHasTheSizeTheOutputAndEachResize)
 {
     Running running =
