@@ -59,7 +59,7 @@ TEST_F(CommandRules, ADenialAsksOnceAndTellsTheProgramWhy)
 
 TEST_F(CommandRules, AnAllowListRunsOnlyItsProgramsAndPaddockAsk)
 {
-    trust("default = 'deny'\nallow = ['sh', 'ls']");
+    trust("default = 'deny'\nallow = ['bash', 'ls']");
     const Outcome outcome = inside("ls; cat paddock.toml 2>&1; paddock-ask denied", {"--name", "box"});
     EXPECT_THAT(outcome.out, testing::StartsWith("paddock.toml\npaddock: the command `cat paddock.toml` was "
                                                  "denied (default: deny)"));

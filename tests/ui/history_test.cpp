@@ -25,7 +25,8 @@ TEST_F(History, SearchesFiltersVerifiesAndSaves)
     EXPECT_TRUE(windowSays("The record is intact"));
     screenshot(window(), "history");
 
-    named<QComboBox>(window(), "Kind of event").setCurrentText("Terminal");
+    // A combo box is announced by its current text.
+    named<QComboBox>(window(), "Everything").setCurrentText("Terminal");
     fill(window(), "Search the history", "FIRST");
     EXPECT_TRUE(until([&] { return table.model()->rowCount() == 1; }));
     EXPECT_TRUE(hasRow("Recorded events", "output \\| <b>first</b>"));

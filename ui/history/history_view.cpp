@@ -45,20 +45,16 @@ HistoryView::HistoryView(Api& api, QWidget* parent)
 {
     addFilters();
     layOut();
-    for (QTimer* timer : {&m_typing, &m_newEvents}) {
-        timer->setSingleShot(true);
-        timer->setInterval(250);
-    }
+    m_typing.setSingleShot(true);
+    m_typing.setInterval(250);
+    m_newEvents.setInterval(1000);
     connect(m_search, &QLineEdit::textChanged, &m_typing, qOverload<>(&QTimer::start));
     connect(&m_typing, &QTimer::timeout, this, &HistoryView::reload);
     connect(m_kinds, &QComboBox::currentIndexChanged, this, &HistoryView::reload);
     connect(&api, &Api::connected, this, &HistoryView::reload);
-    // Activity holds the subscription, of which a connection has one for each sandbox.
-    connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
-        if (method == "events.batch" && params["sandbox"] == m_name && isVisible() && !m_newEvents.isActive())
-            m_newEvents.start();
-    });
-    connect(&m_newEvents, &QTimer::timeout, m_model, &HistoryModel::fetchNewer);
+    // A subscription would send every event of a busy sandbox, whatever the search is.
+    connect(&m_newEvents, &QTimer::timeout, this,
+            [this] { isVisible() ? m_model->fetchNewer() : m_newEvents.stop(); });
     connect(m_model, &HistoryModel::settled, this, [this](const QString& error) {
         m_table->setEmptyText(error.isEmpty() ? tr("No event matches.") : error);
         if (!error.isEmpty() && m_model->rowCount() > 0)
@@ -159,6 +155,7 @@ void HistoryView::setSandbox(const QString& name)
 
 void HistoryView::showEvent(QShowEvent*)
 {
+    m_newEvents.start();
     if (m_model->rowCount() == 0)
         reload();
     else
