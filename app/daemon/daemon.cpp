@@ -97,6 +97,7 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     api::addPoolMethods(router, context, pools);
     evaluation::Evaluations evaluations(*services, registry, lifecycle);
     api::addEvalMethods(router, context, evaluations);
+    api::addDiscoveryMethods(router);
     api::addFileMethods(router, context);
     api::addImportMethods(router, context);
     rpc::WebSocketServer webSocket(router);

@@ -16,6 +16,7 @@ namespace paddock::api {
 Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
                       const std::vector<std::string>& command);
 
+void addDiscoveryMethods(rpc::Router& router);
 void addEvalMethods(rpc::Router& router, Context& context, evaluation::Evaluations& evaluations);
 void addFileMethods(rpc::Router& router, Context& context);
 void addImportMethods(rpc::Router& router, Context& context);
