@@ -25,6 +25,11 @@ function(_paddock_setup target)
   endif()
   target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
 
+  # Where the time goes into Qt or into waiting for the daemon, optimising harder only slows the build.
+  if(folder MATCHES "^(ui/|app/(cli|gui)$|core/(api|doctor)$)")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_MOC)
     set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)

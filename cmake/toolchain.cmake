@@ -10,7 +10,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -D_FORTIFY_SOURCE=2")
 # Parsing Qt, Asio and JSON headers is most of the work of both the compiler and clang-tidy, so the
 # files of a target are compiled in batches. Names in anonymous namespaces are shared by a batch.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the files of a target in batches")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+# Large batches make a whole build quick, and small ones a change.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+else()
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-missing-field-initializers
                     -fstack-protector-strong -D_GLIBCXX_ASSERTIONS)
