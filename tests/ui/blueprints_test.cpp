@@ -21,7 +21,8 @@ protected:
     {
         click(window(), "New sandbox");
         auto& form = dialog("New sandbox");
-        auto& choice = named<QComboBox>(form, "Blueprint");
+        // A combo box goes by its current text.
+        auto& choice = named<QComboBox>(form, "None");
         ASSERT_TRUE(until([&] { return choice.findText(blueprint) > 0; }));
         choice.setCurrentText(blueprint);
         fill(form, "Command", command);
@@ -58,10 +59,10 @@ TEST_F(BlueprintWindow, AFailedOrCancelledSetUpLeadsBackToTheForm)
     screenshot(failed, "blueprint-failed");
     click(failed, "Close");
 
-    named<QComboBox>(dialog("New sandbox"), "Blueprint").setCurrentText("slow");
+    named<QComboBox>(dialog("New sandbox"), "bad").setCurrentText("slow");
     click(dialog("New sandbox"), "Start");
     click(dialog("Set-up of slow"), "Cancel set-up");
-    EXPECT_EQ(named<QComboBox>(dialog("New sandbox"), "Blueprint").currentText(), "slow");
+    EXPECT_EQ(named<QComboBox>(dialog("New sandbox"), "slow").accessibleName(), "Blueprint");
     EXPECT_TRUE(m_daemon.call("sandbox.list").toArray().isEmpty());
 }
 
