@@ -208,6 +208,24 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
     EXPECT_EQ(listed("box")["state"], "stopped");
 }
 
+TEST_F(Record, OfTheFirstSchemaOpensWhole)
+{
+    ASSERT_EQ(inside("echo work > file", {"--name", "box"}).status, 0);
+    succeed({"allow", "box", "docs.example.test", "--for", "project"});
+    const auto before = events("box");
+    succeed({"daemon", "stop"});
+    must(must(store::Database::open(paddockHome.path("state/paddock.db"))).runScript(R"(
+        DROP TABLE attachments; DROP TABLE event_index; DROP TABLE eval_runs; DROP TABLE keyring_names;
+        DROP TABLE secret_uses; ALTER TABLE grants DROP COLUMN data; ALTER TABLE grants DROP COLUMN choice;
+        ALTER TABLE grants DROP COLUMN note; PRAGMA user_version = 1)"));
+
+    EXPECT_EQ(events("box"), before);
+    EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+work"));
+    EXPECT_THAT(succeed({"grants"}), HasSubstr("docs.example.test"));
+    succeed({"exec", "box", "--", "true"});
+    succeed({"audit", "box", "--verify"});
+}
+
 TEST_F(Record, NeverHoldsTheCallersSecrets)
 {
     environment["MY_API_TOKEN"] = "made-up-value-12345";

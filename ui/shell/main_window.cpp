@@ -15,8 +15,11 @@
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
 #include "ui/secrets/secrets_page.h"
+#include "ui/shell/notifier.h"
 #include "ui/shell/remembered.h"
 #include "ui/shell/status_bar.h"
+#include "ui/shell/tray.h"
+#include "ui/shell/waiting.h"
 #include "ui/sidebar/sidebar.h"
 
 #include <QApplication>
@@ -43,6 +46,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
 {
     layOut();
     connectAreas();
+    reachDesktop();
     addShortcuts();
     updateTitle();
 
@@ -62,6 +66,8 @@ MainWindow::~MainWindow()
     // The views use the connection until they are gone.
     while (auto* view = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
         delete view;
+    delete findChild<Tray*>();
+    delete findChild<Notifier*>();
     delete m_api;
 }
 
@@ -142,6 +148,26 @@ void MainWindow::connectAreas()
         else
             m_connecting->showError(tr("Paddock cannot start"), reason, true);
     });
+}
+
+void MainWindow::reachDesktop()
+{
+    const auto comeForward = [this](const QString& sandbox) {
+        if (!sandbox.isEmpty())
+            go({Place::Kind::Sandbox, sandbox});
+        setWindowState(windowState() & ~Qt::WindowMinimized);
+        raise();
+        activateWindow();
+    };
+    const auto* tray = new Tray(*m_api, *m_state, this);
+    connect(tray, &Tray::showWanted, this, comeForward);
+    connect(tray, &Tray::failed, this, [=, this](const QString& why) {
+        m_error->complain(why);
+        comeForward({});
+    });
+    connect(new Notifier(
+                *m_api, *m_state, [this] { return isActiveWindow(); }, this),
+            &Notifier::showWanted, this, comeForward);
 }
 
 void MainWindow::addShortcuts()
@@ -286,8 +312,7 @@ void MainWindow::moveFocusOn()
 
 void MainWindow::updateTitle()
 {
-    const auto waiting = std::ranges::count_if(
-        m_state->requests(), [](const QJsonObject& request) { return request["waiting"].toInt() > 0; });
+    const auto waiting = waitingRequests(*m_state).size();
     auto title =
         m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(m_place.key)) : tr("Paddock");
     setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);

@@ -44,6 +44,8 @@ protected:
 private:
     void layOut();
     void connectAreas();
+    /// The tray and notifications.
+    void reachDesktop();
     void addShortcuts();
 
     void open(const Opening& opening, const Place& last);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QMenu>
+#include <QSystemTrayIcon>
+
+namespace paddock::ui {
+
+class Api;
+class State;
+
+/// The icon in the desktop's tray, where there is one: how many requests wait, and Pause and Stop for each
+/// sandbox.
+class Tray : public QObject {
+    Q_OBJECT
+public:
+    Tray(Api& api, const State& state, QObject* parent);
+
+    QMenu& menu() { return m_menu; }
+    QString toolTip() const { return m_icon.toolTip(); }
+
+signals:
+    /// An empty name stands for the window as it is.
+    void showWanted(const QString& sandbox);
+    void failed(const QString& sentence);
+
+private:
+    void showCount();
+    void fillMenu();
+    void addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes);
+
+    Api& m_api;
+    const State& m_state;
+    QMenu m_menu;
+    QSystemTrayIcon m_icon;
+    qsizetype m_count = -1;
+    /// What the menu was filled for. Filling it anew would close it under the user's hand.
+    std::optional<QMap<QString, bool>> m_pausedByName;
+};
+
+} // namespace paddock::ui
