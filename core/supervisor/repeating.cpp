@@ -6,6 +6,35 @@
 
 namespace paddock::supervisor {
 
+namespace {
+
+bool namesProxy(const policy::Entry& entry)
+{
+    return entry.key == "network.proxy";
+}
+
+/// A proxy's password is never stored. The text stays valid, since only its URL gets shorter.
+std::string withoutProxyLogin(const policy::Settings& layer)
+{
+    std::string text = layer.text;
+    const auto proxy = std::ranges::find_if(layer.entries, namesProxy);
+    if (proxy == layer.entries.end())
+        return text;
+    std::size_t line = 0;
+    for (int number = 1; number < proxy->origin.line; ++number)
+        line = text.find('\n', line) + 1;
+    const auto start =
+        text.find_first_not_of("\"'\n", text.find_first_of("\"'", text.find('=', text.find("proxy", line))));
+    if (start == std::string::npos)
+        return text;
+    if (const auto at = text.rfind('@', text.find_first_of("\"'", start));
+        at != std::string::npos && at > start)
+        text.erase(start, at + 1 - start);
+    return text;
+}
+
+} // namespace
+
 std::string keepSettings(const std::vector<policy::Settings>& layers)
 {
     Json files = Json::array();
@@ -15,12 +44,13 @@ std::string keepSettings(const std::vector<policy::Settings>& layers)
             return {};
         files.push_back({{"layer", layer.layer},
                          {"file", layer.entries.empty() ? "its settings" : layer.entries.front().origin.file},
-                         {"text", layer.text}});
+                         {"text", withoutProxyLogin(layer)}});
     }
     return protocol::encode(std::move(files));
 }
 
-Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept)
+Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
+                                                      const std::vector<policy::Settings>& today)
 {
     std::vector<policy::Settings> layers;
     try {
@@ -31,6 +61,11 @@ Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept)
         return fail(Error::Code::Protocol,
                     std::string("the sandbox's stored settings are damaged: ") + error.what());
     }
+    for (auto& layer : layers)
+        std::erase_if(layer.entries, namesProxy);
+    for (const auto& layer : today)
+        if (const auto proxy = std::ranges::find_if(layer.entries, namesProxy); proxy != layer.entries.end())
+            layers.push_back({.layer = layer.layer, .entries = {*proxy}});
     return layers;
 }
 

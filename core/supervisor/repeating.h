@@ -8,7 +8,9 @@ namespace paddock::supervisor {
 
 /// The settings files as they are now, in the form of Spec::settings. Empty if they cannot be kept.
 std::string keepSettings(const std::vector<policy::Settings>& layers);
-Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept);
+/// The proxy belongs to where the machine is now, and so comes from `today`.
+Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
+                                                      const std::vector<policy::Settings>& today);
 
 /// For Lifecycle::create(): the base, settings and command that `source` began with. Secrets in the command
 /// come from `caller`.

@@ -42,10 +42,10 @@ Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& 
     // The demo and the self-check have to go the same way for everyone.
     if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
-    auto layers =
-        TRY(spec.settingsAreFixed ? restoreSettings(spec.settings)
-                                  : settings::loadLayers(services.store.reader, services.places.config,
-                                                         spec.project, unaccepted));
+    auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project,
+        spec.settingsAreFixed ? settings::Unaccepted::UseLastTrusted : unaccepted));
+    if (spec.settingsAreFixed)
+        layers = TRY(restoreSettings(spec.settings, layers));
     TRY(addBlueprintLayers(services, spec, layers));
     layers.push_back(std::move(options));
     TRY(addAgentLayer(services, spec, layers));

@@ -154,6 +154,16 @@ TEST_F(Scenarios, FaultsAreNamedBeforeAnythingRuns)
     EXPECT_THAT(call("sandbox.list"), testing::IsEmpty());
 }
 
+TEST_F(Scenarios, TheSettingsKeptForARerunHoldNoProxyPassword)
+{
+    paddockHome.write("config/paddock.toml", "# the proxy = 'x'\n[network]\nproxy = 'http://ada:made-up-word@other.example.test:3128'\n"
+                                             "[env]\nset.MAIL = 'ada@example.test'\n");
+    EXPECT_EQ(inside("echo $MAIL", {"--name", "box"}).out, "ada@example.test\n");
+    EXPECT_EQ(succeed({"rerun", "box"}), "ada@example.test\n");
+    succeed({"daemon", "stop"});
+    EXPECT_EQ(outside("cat $PADDOCK_HOME/state/paddock.db* | grep -c made-up-word").out, "0\n");
+}
+
 TEST_F(Scenarios, ARerunHasTheSameBasePolicyAndCommand)
 {
     const auto setPolicy = [&](const std::string& value) {

@@ -28,6 +28,9 @@ ca_file = "~/corp-root.pem"
 proxy = "http://ada:p%40ss@proxy.corp.test:3128"
 no_proxy = ["corp.test"]
 http = [{ host = "api.example.com", methods = ["GET"], action = "allow" }]
+
+[files]
+volumes = [{ name = "notes", target = "/notes" }]
 )";
 
 constexpr std::string_view everyKey = R"(version = 1
