@@ -3,6 +3,7 @@
 #include "core/sys/files.h"
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <linux/nsfs.h>
 #include <set>

@@ -6,6 +6,8 @@
 #include "core/rootfs/git_settings.h"
 #include "core/sys/places.h"
 
+#include <memory>
+
 /// Decides what a sandbox's root is made of. The helper then builds it.
 namespace paddock::rootfs {
 

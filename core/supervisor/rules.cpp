@@ -42,8 +42,9 @@ Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& 
     // The demo and the self-check have to go the same way for everyone.
     if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
-    auto layers = TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project,
-        spec.settingsAreFixed ? settings::Unaccepted::UseLastTrusted : unaccepted));
+    auto layers =
+        TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project,
+                                 spec.settingsAreFixed ? settings::Unaccepted::UseLastTrusted : unaccepted));
     if (spec.settingsAreFixed)
         layers = TRY(restoreSettings(spec.settings, layers));
     TRY(addBlueprintLayers(services, spec, layers));

@@ -156,8 +156,10 @@ TEST_F(Scenarios, FaultsAreNamedBeforeAnythingRuns)
 
 TEST_F(Scenarios, TheSettingsKeptForARerunHoldNoProxyPassword)
 {
-    paddockHome.write("config/paddock.toml", "# the proxy = 'x'\n[network]\nproxy = 'http://ada:made-up-word@other.example.test:3128'\n"
-                                             "[env]\nset.MAIL = 'ada@example.test'\n");
+    paddockHome.write(
+        "config/paddock.toml",
+        "# the proxy = 'x'\n[network]\nproxy = 'http://ada:made-up-word@other.example.test:3128'\n"
+        "[env]\nset.MAIL = 'ada@example.test'\n");
     EXPECT_EQ(inside("echo $MAIL", {"--name", "box"}).out, "ada@example.test\n");
     EXPECT_EQ(succeed({"rerun", "box"}), "ada@example.test\n");
     succeed({"daemon", "stop"});

@@ -7,6 +7,7 @@
 
 #include <QBoxLayout>
 #include <QTimer>
+#include <cmath>
 
 namespace paddock::ui {
 namespace {
