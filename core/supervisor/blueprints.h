@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/policy/policy.h"
 #include "core/policy/settings.h"
 #include "core/supervisor/record.h"
 #include "core/supervisor/services.h"
@@ -18,8 +19,8 @@ Result<> addBlueprintLayers(const Services& services, const Spec& spec,
 void layBlueprintOver(const Services& services, const Spec& spec, workspace::Options& options);
 
 /// Adds the image, what set-up wrote outside the project, and the repositories. It blocks.
-Result<> addBlueprintToRoot(const Services& services, const Spec& spec, rootfs::Request& root,
-                            std::vector<std::string>& notices);
+Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::WorkspaceMode workspace,
+                            rootfs::Request& root, std::vector<std::string>& notices);
 
 /// Fits a command and its environment to the image and to what set-up installed.
 void adaptToBlueprint(const Spec& spec, const rootfs::Caller& caller, std::vector<std::string>& argv,

@@ -139,7 +139,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     request.root = TRY(rootRequest(job, workspace, booted.notices));
     request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
-    TRY(addBlueprintToRoot(services, job.spec, request.root, booted.notices));
+    TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, request.root,
+                           booted.notices));
     provisions.cover(request.root);
     booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));

@@ -2,6 +2,7 @@
 
 #include "core/snapshots/ledgers.h"
 #include "core/snapshots/operations.h"
+#include "core/supervisor/blueprints.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -15,6 +16,14 @@ using snapshots::Snapshot;
 std::unexpected<Error> isGone(const Sandbox& sandbox)
 {
     return fail(Error::Code::State, "the sandbox \"" + sandbox.name() + "\" has been removed");
+}
+
+/// What a set-up writes goes into the cache, and whatever has its Spec is erased at the daemon's next start.
+std::unexpected<Error> runsSetUp(const Sandbox& sandbox)
+{
+    return fail(Error::Code::State, "\"" + sandbox.name() +
+                                        "\" runs a blueprint's set-up, so it cannot be forked or restored; "
+                                        "use a sandbox of that blueprint");
 }
 
 /// For a settled sandbox, and work that goes onto its strand at once: a later start then queues behind it.
@@ -169,6 +178,8 @@ void announceSnapshot(Registry& registry, Sandbox& sandbox, const Snapshot& snap
 void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& sandbox,
                     const Restoring& request, const loop::Done<Restored>& done)
 {
+    if (isSetUp(sandbox->record.spec))
+        return done(runsSetUp(*sandbox));
     if (sandbox->record.spec.keep == Keep::Never)
         return done(fail(Error::Code::State,
                          "\"" + sandbox->name() +
@@ -195,6 +206,8 @@ void forkSandbox(Services& services, Registry& registry, const SandboxPtr& sourc
     Lifecycle::whenSettled(source, [=, &services, &registry] {
         if (source->removed)
             return done(isGone(*source));
+        if (isSetUp(source->record.spec))
+            return done(runsSetUp(*source));
         Spec spec = source->record.spec;
         spec.name = name;
         spec.keep = Keep::Always;

@@ -301,6 +301,30 @@ TEST_F(Blueprints, ResearchHasThePublicWebAndNotesButNothingOfTheUsers)
     EXPECT_EQ(outputIn("research", "cat /notes/found"), "page");
 }
 
+TEST_F(Blueprints, ResearchHasALastingHomeApartFromTheProjects)
+{
+    outputIn("offline", "echo code > ~/transcript");
+    EXPECT_EQ(outputIn("research", "cat ~/transcript; echo login > ~/mine"), "");
+    EXPECT_EQ(outputIn("research", "cat ~/mine"), "login\n");
+    EXPECT_EQ(outputIn("coding", "cat ~/transcript ~/mine; true"), "code\n");
+}
+
+TEST_F(Blueprints, ASetUpIsNeitherForkedNorRestored)
+{
+    trust("[blueprints.ci]\nsetup = ['curl -s api.example.test; echo made > made']");
+    auto starting = start({"run", "--name", "one", "--blueprint", "ci", "--", "true"});
+    const Json request = awaitRequest();
+    EXPECT_THAT(paddock({"fork", request["sandbox"], "copy"}).err, HasSubstr("runs a blueprint's set-up"));
+    EXPECT_THAT(paddock({"restore", request["sandbox"], "start"}).err,
+                HasSubstr("runs a blueprint's set-up"));
+    succeed({"deny", request["id"]});
+    EXPECT_EQ(starting.finish().status, 0);
+
+    succeed({"fork", "one", "copy"});
+    succeed({"restore", "copy", "start"});
+    EXPECT_EQ(succeed({"exec", "copy", "--", "cat", "made"}), "made\n");
+}
+
 TEST_F(Blueprints, CommunicationLetsReadsPassAndAsksBeforeSends)
 {
     // None of these hosts exists in the test world, so only the verdicts tell.
