@@ -39,14 +39,26 @@ Result<std::string> evaluationOf(const rpc::Call& call)
     return id;
 }
 
+/// Scoring may be shown any folder beneath the scenario's, and a scenario may come from anybody.
+Result<> requireFolderOfItsOwn(const std::string& file, const std::string& home)
+{
+    if (!sys::isWithin(sys::realPath(home).value_or(home), TRY(sys::realPath(sys::parentPath(file)))))
+        return {};
+    return fail(Error::Code::Invalid,
+                text::visible(file) + ": files: from here it could name anything in your home; move the "
+                                      "scenario and its files into a folder of their own");
+}
+
 Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::Call& call)
 {
     const auto params = call.params();
     const auto caller = TRY(callerOf(call));
     const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-    const auto file = TRY(params.text("file"));
-    auto scenario = TRY(
-        evaluation::loadScenario(file.starts_with('/') ? file : sys::joinPath(caller.folder, file), project));
+    const auto named = TRY(params.text("file"));
+    const auto file = named.starts_with('/') ? named : sys::joinPath(caller.folder, named);
+    auto scenario = TRY(evaluation::loadScenario(file, project));
+    if (!scenario.files.empty())
+        TRY(requireFolderOfItsOwn(file, caller.home()));
     if (auto agents = TRY(params.texts("agents")); !agents.empty())
         scenario.agents = std::move(agents);
     scenario.runs = static_cast<int>(TRY(params.integer("runs", 1, evaluation::mostRuns, scenario.runs)));

@@ -166,6 +166,19 @@ TEST_F(Scenarios, TheSettingsKeptForARerunHoldNoProxyPassword)
     EXPECT_EQ(outside("cat $PADDOCK_HOME/state/paddock.db* | grep -c made-up-word").out, "0\n");
 }
 
+TEST_F(Scenarios, OneThatLiesInTheHomeCannotShowItsFoldersToScoring)
+{
+    const std::string text =
+        "task = '42'\nagents = ['solver']\nfiles = '.ssh'\nscore = ['cat /scoring/key']\n";
+    home.write(".ssh/key", "mine");
+    EXPECT_THAT(paddock({"eval", home.write("loose.toml", text)}).err, HasSubstr("a folder of their own"));
+    EXPECT_THAT(call("sandbox.list"), testing::IsEmpty());
+
+    home.write("evals/.ssh/key", "its own");
+    EXPECT_EQ(resultsOf({"eval", "--json", home.write("evals/tidy.toml", text)})[0]["scores"][0]["output"],
+              "its own");
+}
+
 TEST_F(Scenarios, ARerunHasTheSameBasePolicyAndCommand)
 {
     const auto setPolicy = [&](const std::string& value) {
