@@ -110,7 +110,8 @@ private:
         if (name == "dockerfile")
             readDockerfile(value, key);
         else if (name == "context")
-            m_draft.leaveOut(key, "COPY reads from the project's top folder");
+            m_draft.leaveOut(
+                key, "COPY reads from the Dockerfile's own folder; move the Dockerfile to its context");
         else if (name == "args")
             m_draft.leaveOut(key, "ARG takes the default that the Dockerfile gives it");
         else
