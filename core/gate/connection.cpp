@@ -7,6 +7,18 @@ namespace paddock::gate {
 
 using policy::Verdict;
 
+namespace {
+
+/// Whether a connection to this name would be denied by a rule, or have its requests checked.
+bool isGuarded(const Surroundings& surroundings, const policy::Host& host, std::uint16_t port)
+{
+    const auto decision = surroundings.rules->decide(host, port);
+    return (decision.verdict == Verdict::Deny && !decision.byDefault) ||
+           (surroundings.interceptor && surroundings.interceptor->interestIn(host, port).wanted);
+}
+
+} // namespace
+
 Connection::Connection(Surroundings& surroundings, std::uint64_t id, Socket client, Admission admission,
                        std::optional<Owner> owner)
     : m_surroundings(surroundings), m_id(id), m_client(std::move(client)), m_admission(std::move(admission)),
@@ -209,7 +221,7 @@ void Connection::carry(Dialer::Connected server)
         std::move(m_client), std::move(server.socket), m_surroundings.buffers,
         [self = shared_from_this()](std::optional<std::string> error) { self->close(std::move(error)); });
     // The relay is this connection's own, and calls nothing once it has been aborted.
-    if (!m_admission.host().address() && m_admission.host().text() != "localhost")
+    if (m_admission.host().text() != "localhost")
         m_relay->screenWith([this](std::string_view bytes) { return checkGreeting(bytes); });
     m_relay->start();
 }
@@ -223,6 +235,9 @@ Result<bool> Connection::checkGreeting(std::string_view bytes)
         return false;
     const auto named = policy::Host::parse(name);
     if (kind != Greeting::Kind::Malformed && (name.empty() || (named && *named == m_admission.host())))
+        return true;
+    // A program that dials an address may name any host there, but not one whose rules it would pass by.
+    if (m_admission.host().address() && !(named && isGuarded(m_surroundings, *named, m_admission.port())))
         return true;
     const std::string rule = kind == Greeting::Kind::Malformed
                                  ? "its TLS greeting is malformed"

@@ -1,5 +1,6 @@
 #include "tests/cli_support/mock_server.h"
 #include "tests/http/http_test.h"
+#include "tests/support/world.h"
 
 namespace paddock::test {
 namespace {
@@ -226,6 +227,18 @@ TEST_F(HttpRules, APrivateAddressStillNeedsItsOwnDecision)
     auto agent = start({"run", "--rm", "--", "curl", "-s", "http://intranet.example.test/"});
     succeed({"approve", awaitRequest()["id"]});
     EXPECT_EQ(agent.finish().out, "inside");
+}
+
+using HttpByAddress = HttpTest;
+
+TEST_F(HttpByAddress, DiallingAHostsAddressDoesNotPassItsRulesBy)
+{
+    trust("default = 'log'\ndeny = ['other.example.test']\n" + rule("deny"));
+    EXPECT_EQ(output(std::string("for host in api other docs; do for to in https:443 http:80; do "
+                                 "code --resolve $host.example.test:${to#*:}:") +
+                     publicAddress + " ${to%:*}://$host.example.test/$host; done; done"),
+              "000 000 000 000 200 200 ");
+    EXPECT_THAT(arrived(), ElementsAre("GET /docs", "GET /docs"));
 }
 
 } // namespace
