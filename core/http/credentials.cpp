@@ -79,15 +79,46 @@ bool holdsForeignKey(std::string_view name, const std::string& value, const Secr
     return !basic && std::ranges::any_of(words, [](const auto& word) { return word.size() >= shortestKey; });
 }
 
-bool putInField(std::string& value, const Secret& secret)
+/// A server may call such an address, redirect to it or name a file by it, and so pass the value on.
+bool isAddressOrPath(std::string_view name, std::string value, const Secret& secret)
 {
-    if (replaceAll(value, secret.placeholder, secret.value))
-        return true;
-    auto basic = decodeBasic(value);
-    if (!basic || !replaceAll(*basic, secret.placeholder, secret.value))
+    if (namesKey(name) || text::lowerAscii(name) == "cookie")
         return false;
-    value = "Basic " + text::toBase64(*basic);
-    return true;
+    value = percentDecode(value);
+    replaceAll(value, secret.placeholder, " ");
+    return percentDecode(value).contains('/');
+}
+
+bool putInField(Field& field, const Secret& secret)
+{
+    if (auto basic = decodeBasic(field.value);
+        basic && replaceAll(*basic, secret.placeholder, secret.value)) {
+        field.value = "Basic " + text::toBase64(*basic);
+        return true;
+    }
+    return field.value.contains(secret.placeholder) && !isAddressOrPath(field.name, field.value, secret) &&
+           replaceAll(field.value, secret.placeholder, secret.value);
+}
+
+bool putInQuery(std::string& query, const Secret& secret)
+{
+    const std::string encoded = percentEncode(secret.value);
+    const std::string encodedPlaceholder = percentEncode(secret.placeholder);
+    std::string replaced;
+    bool found = false;
+    for (std::size_t at = 0; at < query.size();) {
+        // Each parameter keeps the ? or & before it.
+        std::string parameter = query.substr(at, query.find('&', at + 1) - at);
+        at += parameter.size();
+        const std::string name = percentDecode(parameter.substr(0, parameter.find('=')));
+        if (!isAddressOrPath(name, parameter, secret)) {
+            found = replaceAll(parameter, secret.placeholder, encoded) || found;
+            found = replaceAll(parameter, encodedPlaceholder, encoded) || found;
+        }
+        replaced += parameter;
+    }
+    query = std::move(replaced);
+    return found;
 }
 
 } // namespace
@@ -114,11 +145,9 @@ Secrets putSecretsIn(Head& request, const Secrets& secrets)
     std::string query = request.target.substr(mark);
     Secrets used;
     for (const Secret* secret : secrets) {
-        const std::string encoded = percentEncode(secret->value);
-        bool found = replaceAll(query, secret->placeholder, encoded);
-        found = replaceAll(query, percentEncode(secret->placeholder), encoded) || found;
+        bool found = putInQuery(query, *secret);
         for (auto& field : request.fields)
-            found = putInField(field.value, *secret) || found;
+            found = putInField(field, *secret) || found;
         if (found)
             used.push_back(secret);
     }

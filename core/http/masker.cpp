@@ -31,6 +31,18 @@ std::string withBackslashes(std::string_view value, std::string_view before)
     return escaped;
 }
 
+/// Whether `end` may be the start of `form`. The sandbox can see what is held back, so an exact answer would
+/// let it guess a value byte by byte from a server that repeats its text. Only the first bytes are compared.
+bool mayBegin(std::string_view end, std::string_view form)
+{
+    constexpr std::size_t comparedBytes = 3;
+    constexpr std::string_view usualInKeys =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_+/=%";
+    return end.size() < form.size() && form.starts_with(end.substr(0, comparedBytes)) &&
+           std::ranges::all_of(
+               end, [&](char byte) { return usualInKeys.contains(byte) || form.contains(byte); });
+}
+
 std::string forUrls(std::string base64)
 {
     std::ranges::replace(base64, '+', '-');
@@ -98,9 +110,7 @@ std::string Masker::feed(std::string piece, bool last)
     overwrite(original, piece);
 
     const auto beginsSecret = [&](std::string_view end) {
-        return std::ranges::any_of(m_forms, [&](const Form& form) {
-            return form.bytes.size() > end.size() && form.bytes.starts_with(end);
-        });
+        return std::ranges::any_of(m_forms, [&](const Form& form) { return mayBegin(end, form.bytes); });
     };
     std::size_t safe = original.size() - (last ? 0 : std::min(original.size(), m_forms.back().bytes.size()));
     while (safe < original.size() && !beginsSecret(std::string_view(original).substr(safe)))

@@ -36,6 +36,34 @@ struct LateSecret {
     std::optional<secrets::TrustBundle> bundle;
 };
 
+Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, const rootfs::Caller& caller)
+{
+    secrets::Wallet& wallet = *sandbox.secrets;
+    if (!wallet.trustVariables.empty())
+        return {};
+    wallet.trustVariables =
+        TRY(bundle.install(sandbox.run->instance().scratch() + "/shared", caller.environment, false));
+    wallet.trustCameLate = true;
+    return {};
+}
+
+/// For a run that began with no reason to trust the gate's authority.
+void trustForFirstRule(supervisor::Services& services, const SandboxPtr& sandbox,
+                       const rootfs::Caller& caller)
+{
+    auto make = [state = services.places.state] { return supervisor::trustBundle(state, {}); };
+    services.workers.run(std::move(make), [sandbox, caller, run = QPointer(sandbox->run.get())](
+                                              const Result<secrets::TrustBundle>& bundle) {
+        if (!run || run != sandbox->run.get() || run->isEnding() || !sandbox->secrets->trustVariables.empty())
+            return;
+        const Result<> trusted = bundle ? trustLate(*sandbox, *bundle, caller) : fail(bundle.error());
+        run->tell(trusted
+                      ? std::string("HTTP rules now apply; programs that already run do not trust Paddock's "
+                                    "certificates, so restart the sandbox if they need those hosts")
+                      : "HTTPS to hosts with HTTP rules will fail: " + trusted.error().message());
+    });
+}
+
 } // namespace
 
 SecretKeeper::SecretKeeper(supervisor::Services& services, supervisor::Registry& registry,
@@ -74,6 +102,9 @@ void SecretKeeper::onRunBegan(const SandboxPtr& sandbox)
 
 void SecretKeeper::onPolicyChanged(const SandboxPtr& sandbox)
 {
+    if (const rootfs::Caller* caller = m_desk.callerOf(*sandbox);
+        caller && !sandbox->policy->network.http.empty() && sandbox->secrets->trustVariables.empty())
+        trustForFirstRule(m_services, sandbox, *caller);
     const auto declared = policy::valuesOf(sandbox->policy->secrets);
     const auto& grants = m_desk.grants();
     for (const auto& held : std::vector(sandbox->secrets->held())) {
@@ -140,11 +171,8 @@ void SecretKeeper::grant(const SandboxPtr& sandbox, const approvals::Grant& gran
         if (std::ranges::count(m_desk.grants(), id, &approvals::Grant::id) == 0)
             return fail(Error::Code::State, "the grant has been revoked");
         secrets::Wallet& wallet = *sandbox->secrets;
-        if (late.bundle && wallet.trustVariables.empty()) {
-            wallet.trustVariables =
-                TRY(late.bundle->install(run->instance().scratch() + "/shared", caller.environment, false));
-            wallet.trustCameLate = true;
-        }
+        if (late.bundle)
+            TRY(trustLate(*sandbox, *late.bundle, caller));
         late.held.grant = id;
         supervisor::maskSecret(*sandbox->recorder, late.held);
         recordSecret(*sandbox, late.held, "given");

@@ -6,6 +6,16 @@
 #include <algorithm>
 
 namespace paddock::supervisor {
+namespace {
+
+void maskCommands(Sandbox& sandbox)
+{
+    Spec& spec = sandbox.record.spec;
+    spec.command = sandbox.recorder->mask(spec.command);
+    spec.resumeCommand = sandbox.recorder->mask(spec.resumeCommand);
+}
+
+} // namespace
 
 secrets::Owner ownerOf(const rootfs::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled)
 {
@@ -21,7 +31,7 @@ void maskSecretVariables(Sandbox& sandbox, const rootfs::Caller& caller)
     for (const auto& [secret, origin] : sandbox.policy->secrets)
         if (secret.source() == policy::Secret::Source::Environment)
             sandbox.recorder->learnSecret(secret.sourceName(), caller.variable(secret.sourceName()));
-    sandbox.record.spec.command = sandbox.recorder->mask(sandbox.record.spec.command);
+    maskCommands(sandbox);
 }
 
 void maskSecret(Recorder& recorder, const secrets::Held& held)
@@ -41,7 +51,7 @@ void adoptSecrets(Sandbox& sandbox, std::shared_ptr<secrets::Wallet> wallet)
 {
     for (const auto& held : wallet->held())
         maskSecret(*sandbox.recorder, held);
-    sandbox.record.spec.command = sandbox.recorder->mask(sandbox.record.spec.command);
+    maskCommands(sandbox);
     sandbox.secrets = std::move(wallet);
 }
 

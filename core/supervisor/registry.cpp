@@ -11,6 +11,25 @@
 namespace paddock::supervisor {
 namespace {
 
+/// A value from a keyring or a command cannot be masked until the first start has read it.
+bool awaitsSecretValues(const Sandbox& sandbox)
+{
+    return sandbox.record.state == State::Starting && sandbox.record.started == 0 && !sandbox.secrets &&
+           sandbox.policy && std::ranges::any_of(sandbox.policy->secrets, [](const auto& setting) {
+               return setting.value.source() != policy::Secret::Source::Environment;
+           });
+}
+
+store::SandboxRow rowToStore(const Sandbox& sandbox)
+{
+    if (!awaitsSecretValues(sandbox))
+        return sandbox.record.toRow();
+    Record record = sandbox.record;
+    record.spec.command.clear();
+    record.spec.resumeCommand.clear();
+    return record.toRow();
+}
+
 constexpr std::size_t longestName = 64;
 
 bool fitsInName(char letter)
@@ -136,7 +155,7 @@ void Registry::save(const Sandbox& sandbox)
 {
     if (sandbox.removed)
         return;
-    m_services.store.writer->queue(store::saveSandbox(sandbox.record.toRow()));
+    m_services.store.writer->queue(store::saveSandbox(rowToStore(sandbox)));
     emit changed(sandbox);
 }
 

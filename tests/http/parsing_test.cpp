@@ -153,6 +153,17 @@ TEST(HttpMasker, KnowsEncodedFormsAndHoldsNothingElseBack)
     EXPECT_EQ(masker.feed("data: sk-other\n\n", false), "data: sk-other\n\n");
 }
 
+TEST(HttpMasker, WhatItHoldsBackDoesNotTellARightGuessFromAWrongOne)
+{
+    const auto released = [](const std::string& piece) {
+        return Masker({&sampleSecret()}).feed(piece, false);
+    };
+    EXPECT_EQ(released("guess sk-rea"), "guess ");
+    EXPECT_EQ(released("guess sk-rez"), "guess ");
+    EXPECT_EQ(released("guess sk-rea\n"), "guess sk-rea\n");
+    EXPECT_EQ(released("plain word"), "plain word");
+}
+
 TEST(HttpMasker, FramesKeepTheirFormInAnyPieces)
 {
     const auto frames = [](const std::string& key) {

@@ -50,6 +50,45 @@ TEST_F(SecretUse, TheValueIsNowhereInTheSandboxTheStateOrAnyProcess)
     EXPECT_EQ(outside(search).out, control + '\n');
 }
 
+TEST_F(SecretUse, ACommandsValueAmongTheArgumentsIsNotStoredWhileItIsBeingRead)
+{
+    environment.erase("MY_PAT");
+    const auto needle = home.write("needle", value);
+    declare("command:touch reading; until test -e go; do sleep 0.05; done; cat needle");
+    auto starting = start({"run", "--name", "slow-to-start", "--", "/bin/echo", value});
+    ASSERT_TRUE(eventually([&] { return home.has("reading"); }));
+    ASSERT_TRUE(eventually([&] { return outside("grep -rlas slow-to-start $PADDOCK_HOME").out != ""; }));
+    const auto search = "grep -rlasFf " + needle + " $PADDOCK_HOME";
+    EXPECT_EQ(outside(search).out, "");
+    home.write("go", "");
+    EXPECT_THAT(starting.finish().out, testing::AllOf(HasSubstr("ghp_"), Not(HasSubstr(value))));
+    succeed({"daemon", "stop"});
+    EXPECT_EQ(outside(search).out, "");
+    EXPECT_EQ(listed("slow-to-start")["command"], Json::array({"/bin/echo", "[secret:GH]"}));
+}
+
+TEST_F(SecretUse, ItIsNotPutIntoAnAddressThatItsHostMightCall)
+{
+    declare();
+    const auto ran =
+        inside(R"(curl -sS -H "Authorization: Bearer $GH" -H "X-Callback: https://other.test/$GH" \
+        "https://api.example.test/?hook=https%3A%2F%2Fother.test%2F$GH&&key=$GH&dir=a/b" >&2; printf %s $GH)");
+    ASSERT_EQ(lastAuthorization(), bearer()) << ran;
+    const Json seen = server.requests().back();
+    EXPECT_EQ(seen["headers"]["x-callback"], "https://other.test/" + ran.out);
+    EXPECT_EQ(seen["path"], "/?hook=https%3A%2F%2Fother.test%2F" + ran.out + "&&key=" + value + "&dir=a/b");
+}
+
+TEST_F(SecretUse, NewCommandsTrustTheGateAfterARunsFirstHttpRule)
+{
+    paddockHome.write("config/paddock.toml", "");
+    succeed({"run", "--name", "box", "--detach", "--no-ask"});
+    EXPECT_NE(inBox("curl -sS https://api.example.test/").status, 0);
+    paddockHome.write("config/paddock.toml",
+                      "[[network.http]]\nhost = 'api.example.test'\naction = 'mock'\nbody = 'pretend'");
+    EXPECT_TRUE(eventually([&] { return inBox("curl -sS https://api.example.test/").out == "pretend"; }));
+}
+
 TEST_F(SecretUse, ARestartTakesItFromItsOwnCallerOrNamesIt)
 {
     declare();
