@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import urllib.parse
+from collections.abc import Callable
 
 import mock_models
 
@@ -21,7 +22,7 @@ ADDRESS, FOLDER, HOSTS = sys.argv[1], pathlib.Path(sys.argv[2]), sys.argv[3:]
 LOG_LOCK = threading.Lock()
 
 
-def make_certificates():
+def make_certificates() -> None:
     new = ["openssl", "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     authority = ["-subj", "/CN=Mock root", "-keyout", "ca.key", "-out", "ca.pem", "-addext", "keyUsage=keyCertSign"]
     server = ["-subj", "/CN=Mock", "-keyout", "server.key", "-out", "server.pem", "-CA", "ca.pem", "-CAkey", "ca.key"]
@@ -31,7 +32,7 @@ def make_certificates():
         subprocess.run(new + arguments, cwd=FOLDER, check=True, capture_output=True)
 
 
-def login_tokens():
+def login_tokens() -> str:
     account = {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account", "chatgpt_user_id": "user"}
     claims = {"email": "user@example.test", "exp": 4000000000, "https://api.openai.com/auth": account}
     head, body = (base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in ({}, claims))
@@ -43,10 +44,10 @@ def login_tokens():
 class Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
-    def log_message(self, *_):
+    def log_message(self, format: str, *args: object) -> None:
         pass
 
-    def read_body(self):
+    def read_body(self) -> bytes:
         if self.headers.get("Transfer-Encoding") != "chunked":
             return self.rfile.read(int(self.headers.get("Content-Length", 0)))
         body = b""
@@ -55,8 +56,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.rfile.readline()
         return body
 
-    def answer(self, host, path, body):
-        def ask(model):
+    def answer(self, host: str, path: str, body: bytes) -> tuple[int, str, str | bytes]:
+        def ask(model: Callable[[mock_models.Object, mock_models.Object], str]) -> str:
             return model(json.loads(body), json.loads((FOLDER / "scripts.json").read_text()))
 
         # Codex then turns to plain requests at once.
@@ -76,9 +77,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             routing = {"workspace_backend_origin": "https://chatgpt.com", "account_routing_override": "NO_CONSTRAINT"}
             return 200, "application/json", json.dumps({"accounts": [{"id": "account", **routing}]})
         file = FOLDER / host / path.lstrip("/")
-        return (200, "application/octet-stream", file.read_bytes()) if file.is_file() else (404, "text/plain", "")
+        if file.is_file():
+            return 200, "application/octet-stream", file.read_bytes()
+        return 404, "text/plain", ""
 
-    def serve(self):
+    def serve(self) -> None:
         host, path, body = self.headers["Host"], urllib.parse.urlsplit(self.path).path, self.read_body()
         key = next(filter(None, map(self.headers.get, ("x-api-key", "x-goog-api-key", "authorization"))), "")
         entry = {"host": host, "path": path, "key": key, "body": body.decode(errors="replace")}
@@ -96,7 +99,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = serve
 
 
-def main():
+def main() -> None:
     make_certificates()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(FOLDER / "server.pem", FOLDER / "server.key")

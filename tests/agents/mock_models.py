@@ -8,11 +8,14 @@ that follow the prompt. Its last words name every script of the conversation, as
 import json
 import re
 import uuid
+from collections.abc import Iterable
+from typing import Any
 
+Object = dict[str, Any]
 SCRIPT = re.compile(r"\bdo-([a-z]+)\b")
 
 
-def next_move(turns, scripts):
+def next_move(turns: list[str | None], scripts: Object) -> Any:
     """`turns` holds each text of the user, and None for each tool result. Gives a step, or the last words."""
     names, results = [], 0
     for turn in turns:
@@ -26,19 +29,19 @@ def next_move(turns, scripts):
     return "Finished: " + " ".join(names) + "."
 
 
-def tool_ending(names, ending):
+def tool_ending(names: Iterable[str], ending: str) -> str:
     return next(name for name in names if name.lower().endswith(ending))
 
 
-def parts_of(content):
+def parts_of(content: str | list[Object]) -> list[Object]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def stream(events):
+def stream(events: list[Object]) -> str:
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
-def anthropic(request, scripts):
+def anthropic(request: Object, scripts: Object) -> str:
     turns = [
         None if part["type"] == "tool_result" else part.get("text", "")
         for message in request["messages"]
@@ -47,6 +50,7 @@ def anthropic(request, scripts):
     ]
     tools = {tool["name"]: tool for tool in request.get("tools", [])}
     move = next_move(turns, scripts) if tools else "A title"
+    block: Object
     if isinstance(move, str):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": move}
     else:
@@ -74,15 +78,16 @@ def anthropic(request, scripts):
     )
 
 
-def openai(request, scripts):
-    turns = []
-    for item in request["input"]:
-        if item.get("type", "").endswith("call_output"):
+def openai(request: Object, scripts: Object) -> str:
+    turns: list[str | None] = []
+    for entry in request["input"]:
+        if entry.get("type", "").endswith("call_output"):
             turns.append(None)
-        elif item.get("role") == "user":
-            turns += [part.get("text", "") for part in parts_of(item["content"])]
+        elif entry.get("role") == "user":
+            turns += [part.get("text", "") for part in parts_of(entry["content"])]
     move = next_move(turns, scripts)
     call = {"type": "function_call", "call_id": "call_" + uuid.uuid4().hex}
+    item: Object
     if isinstance(move, str):
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": move}]}
     elif "shell" in move:
@@ -104,7 +109,7 @@ def openai(request, scripts):
     )
 
 
-def google(request, scripts):
+def google(request: Object, scripts: Object) -> str:
     """Gives one answer, which the caller sends whole or as a stream."""
     turns = [
         None if "functionResponse" in part else part.get("text", "")
@@ -115,6 +120,7 @@ def google(request, scripts):
     tools = [tool["name"] for group in request.get("tools", []) for tool in group.get("functionDeclarations", [])]
     # Without tools it is asking which model should answer.
     move = next_move(turns, scripts) if tools else json.dumps({"complexity_reasoning": "", "complexity_score": 1})
+    part: Object
     if isinstance(move, str):
         part = {"text": move}
     elif "shell" in move:
