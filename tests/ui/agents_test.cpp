@@ -60,6 +60,7 @@ TEST_F(AgentWindow, ShowsWhatTheAgentReportsAndResumesItsConversation)
 TEST_F(AgentWindow, SaysWhatIsNotCarriedOverSharesTheHomeAndGivesATask)
 {
     openWindow({.folder = projectPath()});
+    ASSERT_TRUE(windowSays("This project has no sandboxes"));
     click(window(), "New sandbox");
     auto& form = dialog("New sandbox");
     fill(form, "Arguments for the agent", "--model='big one'");

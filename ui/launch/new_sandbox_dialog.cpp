@@ -62,8 +62,15 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
         if (isBusy())
             showBusy(Status::progressOf(sandboxBeingMade()));
     });
-    launcher.call("agent.list", project.isEmpty() ? QDir::homePath() : project, {}, this,
-                  [this](const Api::Reply& reply) { offerAgents(reply.value_or(QJsonValue()).toArray()); });
+    const auto listAgents = [this, folder = project.isEmpty() ? QDir::homePath() : project] {
+        m_launcher.call("agent.list", folder, {}, this, [this](const Api::Reply& reply) {
+            offerAgents(reply.value_or(QJsonValue()).toArray());
+        });
+    };
+    if (api.isConnected())
+        listAgents();
+    else
+        connect(&api, &Api::connected, this, listAgents, Qt::SingleShotConnection);
     summarise();
     project.isEmpty() ? m_project->setFocus() : m_command->setFocus();
 }
