@@ -2,6 +2,7 @@
 
 #include "core/rootfs/environment.h"
 #include "core/text/bytes.h"
+#include "core/text/words.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,9 @@ namespace {
 constexpr std::string_view maskOpening = "[secret:";
 /// Shorter values are switches such as "true", and masking them would garble the record.
 constexpr std::size_t shortestSecret = 8;
+/// The lines of a key's body are longer than this, and have no spaces, unlike those around it.
+constexpr std::size_t shortestKeyLine = 32;
+constexpr std::string_view keyLineSuffix = ", one line";
 
 } // namespace
 
@@ -32,16 +36,26 @@ void Recorder::learnSecret(const std::string& name, const std::string& value)
     for (const char byte : value)
         shown.append(byte == '\n' ? 1 : 0, '\r').push_back(byte);
     m_secrets.emplace(std::move(shown), name);
+    // Programs indent such a key, number its lines, or show only some.
+    for (const auto& whole : text::split(value, '\n'))
+        if (const auto line = text::trim(whole);
+            line.size() >= shortestKeyLine && !line.contains(' ') && line != text::trim(value))
+            m_secrets.emplace(line, name + std::string(keyLineSuffix));
 }
 
 std::string Recorder::mask(std::string text) const
 {
     const std::scoped_lock lock(m_mutex);
-    for (const auto& [value, name] : m_secrets) {
-        for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
-            const std::string mark = std::string(maskOpening) + name + ']';
-            text.replace(at, value.size(), mark);
-            at += mark.size();
+    // Whole values go first, since only they can be put back.
+    for (const bool lines : {false, true}) {
+        for (const auto& [value, name] : m_secrets) {
+            if (name.ends_with(keyLineSuffix) != lines)
+                continue;
+            for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
+                const std::string mark = std::string(maskOpening) + name + ']';
+                text.replace(at, value.size(), mark);
+                at += mark.size();
+            }
         }
     }
     return text;

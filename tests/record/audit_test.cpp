@@ -99,6 +99,17 @@ TEST_F(Audit, AKeyOfSeveralLinesIsMaskedOnATerminal)
     EXPECT_EQ(replayed("box"), "[secret:MY_KEY]\r\n");
 }
 
+TEST_F(Audit, OneLineOfAKeyIsMaskedToo)
+{
+    const std::string line(40, 'k');
+    environment["MY_KEY"] = "-----BEGIN KEY-----\n" + line + "1\n" + line + "2\n-----END KEY-----";
+    onTerminal("box", "echo '  " + line +
+                          "'2; echo -----END KEY-----; printf '%s\\n' '-----BEGIN KEY-----' " + line + "1 " +
+                          line + "2 '-----END KEY-----'")
+        .finish();
+    EXPECT_EQ(replayed("box"), "  [secret:MY_KEY, one line]\r\n-----END KEY-----\r\n[secret:MY_KEY]\r\n");
+}
+
 TEST_F(Audit, TheRecordingHasTheSizeTheOutputAndEachResize)
 {
     Running running =
