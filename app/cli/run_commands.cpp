@@ -175,7 +175,7 @@ Result<int> runInExisting(const RunArguments& arguments)
     auto daemon = TRY(connectDaemon());
     Relay relay(daemon, arguments.json ? Relay::Mode::Capture : Relay::Mode::Direct);
     params.update(relay.sessionOptions());
-    const auto started = daemon.call("sandbox.exec", std::move(params));
+    const auto started = callWithProgress(daemon, "sandbox.exec", std::move(params));
 
     Json result{
         {"stdout", ""}, {"stderr", ""}, {"truncated", false}, {"duration_ms", 0}, {"denials", Json::array()}};

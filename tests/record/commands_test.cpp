@@ -83,6 +83,14 @@ TEST_F(CommandRules, AFirstCommandThatWaitsSaysSo)
     EXPECT_EQ(running.finish().status, 0);
 }
 
+TEST_F(CommandRules, ExecSaysWhichRuleDeniedItsCommand)
+{
+    startBox("deny = ['touch']");
+    const Outcome outcome = paddock({"exec", "box", "--", "touch", "a"});
+    EXPECT_EQ(outcome.status, 126);
+    EXPECT_THAT(outcome.err, HasSubstr("denied touch a (deny touch"));
+}
+
 TEST_F(CommandRules, ALastingYesCoversItsArgumentsOrTheWholeRule)
 {
     startBox("ask = ['touch']");
