@@ -28,6 +28,17 @@ TEST_F(RequestKinds, AHostCommandIsShownInFullAndADenialCarriesANote)
     EXPECT_TRUE(terminalShows("\noutside-2"));
 }
 
+TEST_F(RequestKinds, ASandboxWithNoMainCommandAsksUnderItsOwnName)
+{
+    m_daemon.call("sandbox.create", {{"context", m_daemon.context()}, {"name", "spare"}, {"idle", true}});
+    openWindow();
+    m_daemon.call("sandbox.exec",
+                  {{"context", m_daemon.context()},
+                   {"sandbox", "spare"},
+                   {"command", QJsonArray{"paddock-ask", "host", "docs.example.test", "--reason", "docs"}}});
+    EXPECT_TRUE(windowSays("spare wants to connect to docs.example.test"));
+}
+
 TEST_F(RequestKinds, ALimitIsGrantedForTheRunAndRevoked)
 {
     openOn("asks", "paddock-ask limit processes 9000 --reason tests; read _");

@@ -112,7 +112,10 @@ void RequestsPanel::showRequests()
         auto* card = known ? known.mapped() : new RequestCard(m_api, request, onFailure);
         if (!known)
             connect(card, &RequestCard::sandboxWanted, this, &RequestsPanel::sandboxWanted);
-        const auto agent = shown(m_state.sandbox(request["sandbox"].toString()).value("title"));
+        // A sandbox with no main command has the title "Idle", which names nobody.
+        const QJsonObject owner = m_state.sandbox(request["sandbox"].toString());
+        const auto agent =
+            owner.value("command").toArray().isEmpty() ? QString() : shown(owner.value("title"));
         card->setRequest(request, agent.isEmpty() ? shown(request["sandbox"]) : agent);
         if (const int position = static_cast<int>(cards.size()); m_cardList->indexOf(card) != position) {
             m_cardList->removeWidget(card);
