@@ -12,8 +12,10 @@ Result<int> listSandboxes(bool json)
     const Json sandboxes = TRY(callDaemon("sandbox.list", {}));
     std::vector<std::vector<std::string>> rows{{"NAME", "STATE", "COMMAND", "CHANGES", "PROJECT"}};
     for (const Json& sandbox : sandboxes)
-        rows.push_back({sandbox["name"], sandbox["waiting"] > 0 ? "waiting for you" : sandbox["state"],
-                        sandbox["title"], sandbox["changes"].dump(), sandbox["project"]});
+        rows.push_back(
+            {sandbox["name"],
+             sandbox["waiting"] > 0 && sandbox["state"] != "suspended" ? "waiting for you" : sandbox["state"],
+             sandbox["title"], sandbox["changes"].dump(), sandbox["project"]});
     if (json)
         printJson(sandboxes);
     else if (sandboxes.empty())

@@ -102,10 +102,11 @@ Result<HostCommand> readCommand(const supervisor::Asked& asked, const std::strin
     return command;
 }
 
-supervisor::Described describeCommand(const HostCommand& command)
+supervisor::Described describeCommand(const HostCommand& command, const supervisor::Recorder& recorder)
 {
     approvals::Question question{
-        .target = text::showCommand(command.argv),
+        // Once it is quoted, a secret might not be recognised.
+        .target = text::showCommand(recorder.mask(command.argv)),
         .data = protocol::encode(command),
         .verb = "run outside the sandbox:",
         .risk = "It runs as you, with your files, keys and network, and the agent reads its output.",
@@ -174,8 +175,8 @@ supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervis
         // On a worker, since the agent's paths may lead to a slow file system.
         services.workers.run(
             [asked, project = sandbox->record.spec.project, caller = *desk.callerOf(*sandbox),
-             state = services.places.state]() -> Result<supervisor::Described> {
-                return describeCommand(TRY(readCommand(asked, project, caller, state)));
+             state = services.places.state, recorder = sandbox->recorder]() -> Result<supervisor::Described> {
+                return describeCommand(TRY(readCommand(asked, project, caller, state)), *recorder);
             },
             std::move(done));
     };

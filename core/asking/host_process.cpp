@@ -1,9 +1,62 @@
 #include "core/asking/host_process.h"
 
+#include "core/sys/files.h"
+
 #include <csignal>
+#include <filesystem>
+#include <set>
+#include <sstream>
 #include <unistd.h>
 
 namespace paddock::asking {
+namespace {
+
+struct Kinship {
+    pid_t pid = 0;
+    pid_t parent = 0;
+    pid_t session = 0;
+};
+
+std::vector<Kinship> readKinships()
+{
+    std::vector<Kinship> all;
+    std::error_code failed;
+    for (std::filesystem::directory_iterator entry("/proc", failed), end; !failed && entry != end;
+         entry.increment(failed)) {
+        Kinship process{std::atoi(entry->path().filename().c_str())};
+        if (process.pid <= 0)
+            continue;
+        // The name, in brackets, may hold anything.
+        const std::string line = sys::readFile(entry->path() / "stat").value_or("");
+        std::istringstream fields(line.substr(line.rfind(')') + 1));
+        char state = 0;
+        pid_t group = 0;
+        if (fields >> state >> process.parent >> group >> process.session)
+            all.push_back(process);
+    }
+    return all;
+}
+
+/// Kills the session that `leader` began, and all that descend from it. They are stopped first, so that
+/// none forks or loses its parent meanwhile.
+void killFamily(pid_t leader)
+{
+    constexpr int mostRounds = 20;
+    std::set<pid_t> family{leader};
+    ::kill(-leader, SIGSTOP);
+    std::size_t known = 0;
+    for (int round = 0; round < mostRounds && known != family.size(); ++round) {
+        known = family.size();
+        for (const auto& [pid, parent, session] : readKinships())
+            if ((family.contains(parent) || family.contains(session)) && family.insert(pid).second)
+                ::kill(pid, SIGSTOP);
+    }
+    ::kill(-leader, SIGKILL);
+    for (const pid_t pid : family)
+        ::kill(pid, SIGKILL);
+}
+
+} // namespace
 
 Result<HostProcess*> HostProcess::start(QObject& parent, sys::SpawnOptions options, Bounds bounds,
                                         std::function<void(Ended)> done)
@@ -41,9 +94,9 @@ Result<HostProcess*> HostProcess::start(QObject& parent, sys::SpawnOptions optio
 
 void HostProcess::kill() const
 {
-    // Until the child is reaped, no other group can have its number.
+    // Until the child is reaped, no other session can have its number.
     if (m_ended.isEnabled())
-        ::kill(-m_child.pid(), SIGKILL);
+        killFamily(m_child.pid());
 }
 
 bool HostProcess::read(Reader& reader) const

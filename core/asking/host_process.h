@@ -10,8 +10,8 @@
 
 namespace paddock::asking {
 
-/// A program outside the sandbox, with no input and no terminal. Its process group is killed when it ends,
-/// when its time is up, and when this is destroyed.
+/// A program outside the sandbox, with no input and no terminal. Its session and descendants are killed when
+/// it ends, when its time is up, and when this is destroyed.
 class HostProcess : public QObject {
 public:
     struct Stream {

@@ -85,6 +85,14 @@ std::string showCommand(const std::vector<std::string>& argv)
             words.push_back(shown);
             continue;
         }
+        if (shown != argument) {
+            // In plain quotes, a line break would look like a backslash and an n.
+            std::string escaped;
+            for (const char letter : argument)
+                escaped.append(letter == '\\' || letter == '\'' ? 1 : 0, '\\').push_back(letter);
+            words.push_back("$'" + visible(escaped) + "'");
+            continue;
+        }
         std::string quoted = "'";
         for (const char letter : shown)
             quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);

@@ -41,6 +41,37 @@ TEST_F(HostCommand, RunsOnceOutsideExactlyAsShown)
     EXPECT_EQ(sys::readFile(project.path("sub/log")).value(), "ran\n");
 }
 
+TEST_F(HostCommand, ALineBreakDoesNotLookLikeItsEscape)
+{
+    startBox();
+    const Running asking = ask({"run", "echo", "a\nb", "a\\nb", "it's\t\\", "--reason", "x"});
+    EXPECT_THAT(awaitRequest().value("target", ""), testing::EndsWith(R"(echo $'a\nb' 'a\nb' $'it\'s\t\\')"));
+}
+
+TEST_F(HostCommand, ASecretThatNeedsQuotingIsNotStored)
+{
+    environment["DEPLOY_TOKEN"] = "it's-made-up-0123456789";
+    startBox();
+    EXPECT_EQ(
+        granted({"run", "test", environment["DEPLOY_TOKEN"], "=", "[secret:DEPLOY_TOKEN]", "--reason", "x"})
+            .status,
+        1);
+    EXPECT_THAT(events("box", "request").at(0).value("target", ""),
+                HasSubstr("test '[secret:DEPLOY_TOKEN]' ="));
+    succeed({"daemon", "stop"});
+    EXPECT_EQ(outside("grep -rla made-up-0123456789 " + paddockHome.path()).out, "");
+}
+
+TEST_F(HostCommand, APausedSandboxIsListedAsSuchWhileOneWaits)
+{
+    startBox();
+    const Running asking = ask({"run", "true", "--reason", "x"});
+    awaitRequest();
+    EXPECT_THAT(succeed({"ls"}), HasSubstr("waiting for you"));
+    succeed({"suspend", "box"});
+    EXPECT_THAT(succeed({"ls"}), HasSubstr("suspended"));
+}
+
 TEST_F(HostCommand, RunsOnceForTwoAskers)
 {
     tool("echo ran >>log; echo done");
@@ -88,6 +119,23 @@ TEST_F(HostCommand, EndsWithItsTimeLimitOrItsSandbox)
     EXPECT_NE(outside("flock -n held true").status, 0);
     succeed({"stop", "box"});
     EXPECT_EQ(outside("flock -w 50 held true").status, 0);
+}
+
+TEST_F(HostCommand, TakesAlongWhatLeftItsProcessGroup)
+{
+    tool("exec 9>held; flock 9; $1 sh -c 'echo began >began; exec sleep 600' & $2");
+    startBox();
+    ASSERT_EQ(outside("mkfifo began").status, 0);
+    // `timeout` makes a group of its own, and here outlives its parent.
+    EXPECT_EQ(granted({"run", "tool", "timeout 600", "cat began", "--reason", "x"}).out, "began\n");
+    ASSERT_EQ(outside("flock -w 20 held true").status, 0);
+
+    const Running asking = ask({"run", "tool", "setsid", "wait", "--reason", "x"});
+    succeed({"approve", awaitRequest()["id"]});
+    ASSERT_EQ(outside("cat began").out, "began\n");
+    EXPECT_NE(outside("flock -n held true").status, 0);
+    succeed({"stop", "box"});
+    EXPECT_EQ(outside("flock -w 20 held true").status, 0);
 }
 
 TEST_F(HostCommand, ItsOutputIsLimitedAndHoldsNoSecret)
