@@ -74,9 +74,10 @@ Result<int> reportFailedStart(const Error& error)
 
 void explainEnd(const Json& exit)
 {
-    // A plain signal says no more than the exit status does, and these limits were told as they were hit.
+    // A plain signal says no more than the exit status does, and denials and these limits were told as they
+    // were hit.
     const Json type = exit["error"].is_object() ? exit["error"]["type"] : Json("signal");
-    if (type != "signal" && type != "out-of-memory" && type != "too-many-processes")
+    if (type != "signal" && type != "denied" && type != "out-of-memory" && type != "too-many-processes")
         say(exit["error"].value("message", ""));
 }
 

@@ -44,9 +44,9 @@ Result<> requireFolderOfItsOwn(const std::string& file, const std::string& home)
 {
     if (!sys::isWithin(sys::realPath(home).value_or(home), TRY(sys::realPath(sys::parentPath(file)))))
         return {};
-    return fail(Error::Code::Invalid,
-                text::visible(file) + ": files: from here it could name anything in your home; move the "
-                                      "scenario and its files into a folder of their own");
+    return fail(Error::Code::Invalid, text::visible(file) +
+                                          ": files: from here it could name anything in your home; move the "
+                                          "scenario and its files into a folder of their own");
 }
 
 Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::Call& call)

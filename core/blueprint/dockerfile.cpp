@@ -238,10 +238,13 @@ Error Dockerfile::placed(const Error& error, int line) const
     return error.during(text::visible(m_path) + ':' + std::to_string(line));
 }
 
-Result<Dockerfile> Dockerfile::parse(std::string_view content, const std::string& path)
+Result<Dockerfile> Dockerfile::parse(std::string_view content, const std::string& path,
+                                     const std::string& context)
 {
     Dockerfile file;
     file.m_path = path;
+    if (context != ".")
+        file.m_context = context.empty() ? sys::parentPath(path) : context;
     if (content.contains('\0'))
         return fail(Error::Code::Invalid,
                     text::visible(path) + " is UTF-16 or not text at all; save it as UTF-8");
@@ -299,7 +302,7 @@ Result<> Dockerfile::take(Instruction instruction)
 
 Result<> Dockerfile::addTo(Stage& stage, sys::Environment& environment) const
 {
-    Translation translation{stage, environment, m_globalArguments, sys::parentPath(m_path)};
+    Translation translation{stage, environment, m_globalArguments, m_context};
     for (const auto& instruction : m_body)
         if (const auto taken = translation.take(instruction); !taken)
             return fail(placed(taken.error(), instruction.line));

@@ -8,8 +8,9 @@ namespace paddock::blueprint {
 /// container is named in a notice; one that would change its files is refused, with its line.
 class Dockerfile {
 public:
-    /// `path` is relative to the project. Its folder is what COPY copies from.
-    static Result<Dockerfile> parse(std::string_view content, const std::string& path);
+    /// `path` is relative to the project. COPY copies from `context`, or if that is empty from its folder.
+    static Result<Dockerfile> parse(std::string_view content, const std::string& path,
+                                    const std::string& context);
 
     /// What FROM names.
     const std::string& image() const { return m_image; }
@@ -29,6 +30,7 @@ private:
     Error placed(const Error& error, int line) const;
 
     std::string m_path;
+    std::string m_context;
     std::string m_image;
     sys::Environment m_globalArguments;
     std::vector<Instruction> m_body;

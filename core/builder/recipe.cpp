@@ -19,12 +19,12 @@ constexpr std::array lockFiles{
 Result<blueprint::Dockerfile> dockerfileOf(const policy::Blueprint& source, const std::string& project)
 {
     if (source.dockerfileText)
-        return blueprint::Dockerfile::parse(*source.dockerfileText, source.dockerfile);
+        return blueprint::Dockerfile::parse(*source.dockerfileText, source.dockerfile, source.context);
     const auto content = TRY(settings::readDockerfile(project, source.dockerfile));
     if (source.origin.layer == policy::Layer::Repository)
         return fail(Error::Code::Untrusted,
                     text::visible(source.dockerfile) + " is new; read it, then run `paddock trust`");
-    return blueprint::Dockerfile::parse(content, source.dockerfile);
+    return blueprint::Dockerfile::parse(content, source.dockerfile, source.context);
 }
 
 Result<> addAgentSteps(blueprint::Stage& stage, const agents::Profile& profile, const std::string& home)

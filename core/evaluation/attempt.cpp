@@ -111,6 +111,7 @@ void Attempt::startScoring()
                           .ask = false,
                           .keep = supervisor::Keep::Never,
                           .freshHome = true};
+    spec.withoutVolumes = true;
     spec.sameBaseAs = m_sandbox->record.id;
     for (const auto& path : m_scenario->protect)
         spec.readOnly.push_back('/' + path);

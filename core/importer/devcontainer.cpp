@@ -84,8 +84,8 @@ private:
             setText("description", value, key);
         else if (name == "image")
             setText("image", value, key);
-        else if (name == "dockerFile")
-            readDockerfile(value, key);
+        else if (name == "dockerFile" || name == "context")
+            setPath(text::lowerAscii(name), value, key);
         else if (name == "build")
             m_draft.forEachMember(value, key, std::bind_front(&DevcontainerReader::readBuildKey, this));
         else if (name == "containerEnv" || name == "remoteEnv")
@@ -107,23 +107,21 @@ private:
 
     void readBuildKey(const std::string& name, const Document& value, const std::string& key)
     {
-        if (name == "dockerfile")
-            readDockerfile(value, key);
-        else if (name == "context")
-            m_draft.leaveOut(
-                key, "COPY reads from the Dockerfile's own folder; move the Dockerfile to its context");
+        if (name == "dockerfile" || name == "context")
+            setPath(name, value, key);
         else if (name == "args")
             m_draft.leaveOut(key, "ARG takes the default that the Dockerfile gives it");
         else
             m_draft.leaveOut(key, "Paddock has nothing like it");
     }
 
-    void readDockerfile(const Document& value, const std::string& key)
+    /// The format gives paths from the folder of its own file.
+    void setPath(const std::string& name, const Document& value, const std::string& key)
     {
         if (!value.is_string())
             return m_draft.leaveOut(key, "it should be a string");
         const auto path = std::filesystem::path(sys::parentPath(m_request.file)) / value.get<std::string>();
-        setText("dockerfile", path.lexically_normal().lexically_relative(m_request.project).string(), key);
+        setText(name, path.lexically_normal().lexically_relative(m_request.project).string(), key);
     }
 
     void readVariable(const std::string& name, const Document& value, const std::string& key)

@@ -115,6 +115,8 @@ Result<> readBlueprintKey(Blueprint& blueprint, const Input& input)
         blueprint.image = TRY(parseImageName(TRY(blueprintText(input))));
     else if (key == "dockerfile")
         blueprint.dockerfile = TRY(pathInProject(input));
+    else if (key == "context")
+        blueprint.context = TRY(pathInProject(input));
     else if (key == "install_agent")
         blueprint.installAgent = text::lowerAscii(TRY(blueprintName(TRY(blueprintText(input)))));
     else if (key == "setup")

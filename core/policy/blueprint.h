@@ -23,6 +23,7 @@ struct Blueprint {
     std::string extends;
     std::optional<ImageName> image;
     std::string dockerfile; ///< Relative to the project, and within it.
+    std::string context;    ///< The folder that its COPY reads, likewise. Empty for the Dockerfile's own.
     /// In a repository's settings, the content that the trust in them covers.
     std::optional<std::string> dockerfileText;
     std::string installAgent;
@@ -36,8 +37,8 @@ struct Blueprint {
 };
 
 /// Its keys, besides every key of keys().
-constexpr std::array<std::string_view, 10> blueprintKeys{
-    "description", "extends", "image",        "dockerfile", "install_agent",
+constexpr std::array<std::string_view, 11> blueprintKeys{
+    "description", "extends", "image",        "dockerfile", "context",      "install_agent",
     "setup",       "inputs",  "repositories", "without",    "setup_network"};
 
 /// Reads a table of ordinary keys, whose names begin with `prefix`.

@@ -20,7 +20,7 @@ int statusOfFailedStart(const Error& error)
     if (error.code() == Error::Code::NotFound)
         return 127;
     if (error.code() == Error::Code::System && error.message().starts_with(cannotRunOperation))
-        return 126;
+        return cannotRunStatus;
     return paddockFailedStatus;
 }
 

@@ -6,6 +6,7 @@
 namespace paddock::protocol {
 
 constexpr int paddockFailedStatus = 125;
+constexpr int cannotRunStatus = 126;
 
 /// The program is there, but the kernel would not run it.
 Error cannotRun(int errnum, std::string_view program);

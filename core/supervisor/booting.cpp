@@ -137,7 +137,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .cgroups = &services.cgroups,
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
-    request.root.volumes = TRY(volumesOf(services, job));
+    if (!job.spec.withoutVolumes)
+        request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
     TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, request.root,
                            booted.notices));

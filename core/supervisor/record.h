@@ -54,7 +54,8 @@ struct Spec {
     bool settingsAreFixed = false; ///< Those apply, whatever the files say now.
     std::vector<std::string> readOnly; ///< On top of the policy's, like `mounts`. Neither is stored.
     std::vector<rootfs::Granted> mounts;
-    std::optional<Trial> trial; ///< Not stored.
+    bool withoutVolumes = false; ///< Whatever the policy says. Not stored.
+    std::optional<Trial> trial;  ///< Not stored.
 
     // Used when the workspace is made, and not stored.
     std::string task;       ///< For the agent. completeSpec() moves it into the command.

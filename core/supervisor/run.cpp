@@ -11,6 +11,7 @@
 #include <QPointer>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace paddock::supervisor {
@@ -273,7 +274,15 @@ void Run::onSpawnFailed(const launch::SpawnFailed& failure)
     if (found == m_commands.end() || !found->second.onStart)
         return;
     const Command command = std::move(m_commands.extract(found).mapped());
-    command.onStart(fail(spawnError(failure, command.program, command.folder)));
+    session::Exit exit = command.session->conclude(W_EXITCODE(protocol::cannotRunStatus, 0));
+    if (command.main || exit.denials.empty() || failure.errnum != EPERM)
+        return command.onStart(fail(spawnError(failure, command.program, command.folder)));
+    // A denial is the command's outcome, which its caller can act on.
+    exit.errorType = "denied";
+    exit.errorMessage = "the command was denied: " + exit.denials.back().reason;
+    command.onStart(command.session);
+    emit commandEnding();
+    command.session->finish(std::move(exit));
 }
 
 void Run::onExited(std::uint32_t id, int status)

@@ -14,6 +14,12 @@
 namespace paddock::tree {
 namespace {
 
+/// Such a link only saves a later copy, so going without it is no failure.
+void tryToLink(int fromFolder, const char* from, int toFolder, const char* to)
+{
+    ignore(check(::linkat(fromFolder, from, toFolder, to, 0), "linking"));
+}
+
 /// Each costs a descriptor, since there is no way back up out of them.
 constexpr std::size_t mostNestedLocked = 500;
 
@@ -191,7 +197,7 @@ private:
             return {};
         if (const auto first = m_links.find(status.st_ino);
             first != m_links.end() &&
-            ::linkat(AT_FDCWD, first->second.c_str(), m_to.get(), name.c_str(), 0) == 0)
+            tryToLink(AT_FDCWD, first->second.c_str(), m_to.get(), name.c_str(), 0) == 0)
             return {};
 
         const auto from = TRY(openSource(name, O_RDONLY | O_NONBLOCK | O_NOCTTY));
@@ -204,10 +210,10 @@ private:
             TRY(rememberLink(name, status.st_ino));
 
         if (storing && !isRacy(nanoseconds(status.st_ctim), m_began) && !isOpenForWriting(from.get()))
-            ::linkat(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str(), 0);
+            ::linkat(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str());
         if (m_shared && !storing)
-            ::linkat(m_from.get(), name.c_str(), m_shared.get(),
-                     sharedName(TRY(sys::statAt(to.get()))).c_str(), 0);
+            tryToLink(m_from.get(), name.c_str(), m_shared.get(),
+                      sharedName(TRY(sys::statAt(to.get()))).c_str());
         return {};
     }
 
@@ -220,7 +226,7 @@ private:
         }
         TRY(sys::makeFolders(m_linkFolder));
         m_links[inode] = m_linkFolder + '/' + std::to_string(inode);
-        ::linkat(m_to.get(), name.c_str(), AT_FDCWD, m_links[inode].c_str(), 0);
+        tryToLink(m_to.get(), name.c_str(), AT_FDCWD, m_links[inode].c_str());
         return {};
     }
 

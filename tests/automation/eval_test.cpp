@@ -91,6 +91,14 @@ TEST_F(Scenarios, ScoringUsesFilesThatTheAgentCouldNotAlter)
     EXPECT_EQ(runs[1]["altered"], Json::array({"tests/check.sh"}));
 }
 
+TEST_F(Scenarios, ScoringDoesNotGetTheAgentsVolumes)
+{
+    project.write("paddock.toml", "[files]\nvolumes = [{ name = 'notes', target = '/notes' }]\n");
+    succeed({"trust"});
+    addAgent("writer", "echo x > /notes/left && echo done > answer");
+    succeed({"eval", "--agent", "writer", scenario("score = ['grep done answer', 'test ! -e /notes/left']")});
+}
+
 TEST_F(Scenarios, RunsGoInParallelFromOneBaseAndCanBeCancelled)
 {
     addAgent("slow", "sleep 600");

@@ -77,9 +77,8 @@ TEST_F(Import, ADockerfileIsFoundFromTheFileThatNamesIt)
     EXPECT_THAT(preview().value("text", ""), HasSubstr(R"(dockerfile = ".devcontainer/Dockerfile")"));
     project.write("out.json", R"({"build": {"dockerfile": "../Dockerfile"}})");
     EXPECT_THAT(leftOutOf(preview({"out.json"})), UnorderedElementsAre("build.dockerfile"));
-    project.write("up.json", R"({"build": {"dockerfile": "docker/Dockerfile", "context": "."}})");
-    EXPECT_THAT(paddock({"import", "--dry-run", "up.json"}).err,
-                HasSubstr("build.context: COPY reads from the Dockerfile's own folder"));
+    project.write("ci/up.json", R"({"build": {"dockerfile": "Dockerfile", "context": ".."}})");
+    EXPECT_THAT(preview({"ci/up.json"}).value("text", ""), HasSubstr(R"(context = ".")"));
 }
 
 TEST_F(Import, SandboxRuntimesRulesHoldInside)

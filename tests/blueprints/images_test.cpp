@@ -166,6 +166,10 @@ EXPOSE 80
     EXPECT_THAT(trust(toml), HasSubstr("RUN echo more"));
     EXPECT_EQ(outputIn("ci", "cat /more"), "more\n");
 
+    project.write("env/Dockerfile", "FROM oci:./image\nCOPY env/files/a.conf /a\n");
+    trust(toml + "context = '.'\n");
+    EXPECT_EQ(outputIn("ci", "cat /a"), "a\n");
+
     for (const auto& [line, cause] : std::map<std::string, std::string>{{"ADD a b", "ADD cannot serve"},
                                                                         {"FROM other", "a second FROM"},
                                                                         {"COPY --from=x a b", "COPY --from"},

@@ -89,6 +89,9 @@ TEST_F(CommandRules, ExecSaysWhichRuleDeniedItsCommand)
     const Outcome outcome = paddock({"exec", "box", "--", "touch", "a"});
     EXPECT_EQ(outcome.status, 126);
     EXPECT_THAT(outcome.err, HasSubstr("denied touch a (deny touch"));
+    const Json result = Json::parse(paddock({"exec", "box", "--json", "--", "touch", "a"}).out);
+    EXPECT_EQ(result["error"]["type"], "denied");
+    EXPECT_EQ(result["denials"][0]["target"], "touch a");
 }
 
 TEST_F(CommandRules, ALastingYesCoversItsArgumentsOrTheWholeRule)

@@ -78,6 +78,20 @@ TEST_F(Automation, SettingsAreShownBeforeTheyAreImported)
     EXPECT_THAT(m_daemon.project().read("paddock.toml"), HasSubstr("setup = [\"make\"]"));
 }
 
+TEST_F(Automation, APolicyIsProposedFromTheProjectsFiles)
+{
+    m_daemon.project().write("package-lock.json", "{}");
+    openWindow({.folder = projectPath()});
+    ASSERT_TRUE(windowSays("This project has no sandboxes"));
+    screenshot(window(), "project");
+    click(window(), "Propose a policy");
+    ASSERT_TRUE(shows("Result", "\"npm\""));
+    screenshot(dialog("A policy for"), "proposal");
+    click(dialog("A policy for"), "Write");
+    waitForDialogToClose();
+    EXPECT_THAT(m_daemon.project().read("paddock.toml"), HasSubstr("\"npm\""));
+}
+
 TEST_F(Automation, AFileGoesInAndOutAndARunIsRepeated)
 {
     const TempFolder mine;

@@ -1,6 +1,6 @@
 #include "ui/automation/forms.h"
 
-#include "ui/common/label.h"
+#include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/state/state.h"
 
@@ -8,6 +8,7 @@
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 
 namespace paddock::ui {
@@ -61,6 +62,30 @@ QComboBox& addProjectRow(QFormLayout& form, const State& state)
     choice->setCurrentIndex(choice->count() - 1);
     addFormRow(form, QObject::tr("Project"), choice);
     return *choice;
+}
+
+QPlainTextEdit& addPolicyPreview(Dialog& dialog)
+{
+    auto* preview = new QPlainTextEdit;
+    preview->setReadOnly(true);
+    preview->setTabChangesFocus(true);
+    preview->setFont(theme::font(theme::Font::Mono));
+    preview->setAccessibleName(QObject::tr("Result"));
+    preview->setPlaceholderText(QObject::tr("Reading…"));
+    preview->setMinimumHeight(14 * dialog.fontMetrics().height());
+    dialog.body().addWidget(preview);
+    dialog.body().addWidget(
+        new Paragraph(QObject::tr("Nothing is run. The file takes effect only once you trust it."),
+                      theme::Font::Body, theme::Color::Muted));
+    return *preview;
+}
+
+QStringList shownLines(const QJsonValue& text)
+{
+    QStringList lines = text.toString().split('\n');
+    for (auto& line : lines)
+        line = shown(line);
+    return lines;
 }
 
 Api::Callback closeOrComplain(Dialog& dialog)

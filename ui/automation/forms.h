@@ -6,6 +6,7 @@
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
+class QPlainTextEdit;
 
 /// What this folder's dialogs are made of.
 namespace paddock::ui {
@@ -20,6 +21,10 @@ enum class FileUse { Open, Save };
 QLineEdit& addFileRow(QFormLayout& form, const QString& title, FileUse use);
 /// Each item's data is a project's path.
 QComboBox& addProjectRow(QFormLayout& form, const State& state);
+
+/// Where a paddock.toml is shown before it is written.
+QPlainTextEdit& addPolicyPreview(Dialog& dialog);
+QStringList shownLines(const QJsonValue& text);
 
 /// Closes the dialog on success, and else shows the error in it.
 Api::Callback closeOrComplain(Dialog& dialog);

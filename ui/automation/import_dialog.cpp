@@ -1,7 +1,6 @@
 #include "ui/automation/import_dialog.h"
 
 #include "ui/automation/forms.h"
-#include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
 
@@ -17,20 +16,11 @@ namespace paddock::ui {
 ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
     : Dialog(tr("Import settings"), tr("Write paddock.toml"), parent), m_launcher(launcher),
       m_project(std::move(project)), m_file(&addFileRow(addForm(*this), tr("File"), FileUse::Open)),
-      m_hostMounts(new QCheckBox(tr("Also take the folders of my machine that it names"))),
-      m_preview(new QPlainTextEdit)
+      m_hostMounts(new QCheckBox(tr("Also take the folders of my machine that it names")))
 {
     m_file->setPlaceholderText(tr("The first that is found"));
-    m_preview->setReadOnly(true);
-    m_preview->setTabChangesFocus(true);
-    m_preview->setFont(theme::font(theme::Font::Mono));
-    m_preview->setAccessibleName(tr("Result"));
-    m_preview->setPlaceholderText(tr("Reading…"));
-    m_preview->setMinimumHeight(14 * fontMetrics().height());
     body().addWidget(m_hostMounts);
-    body().addWidget(m_preview);
-    body().addWidget(new Paragraph(tr("Nothing is run. The result takes effect only once you trust it."),
-                                   theme::Font::Body, theme::Color::Muted));
+    m_preview = &addPolicyPreview(*this);
     connect(m_file, &QLineEdit::textChanged, this, &ImportDialog::preview);
     connect(m_hostMounts, &QCheckBox::toggled, this, &ImportDialog::preview);
     connect(this, &Dialog::submitted, this, [this] {
@@ -55,8 +45,7 @@ void ImportDialog::preview()
                         if (!reply)
                             return m_preview->setPlainText(sentence(reply.error()));
                         QStringList lines{tr("From %1").arg(shownPath((*reply)["file"])), {}};
-                        for (const auto& line : (*reply)["text"].toString().split('\n'))
-                            lines << shown(line);
+                        lines << shownLines((*reply)["text"]);
                         for (const auto item : (*reply)["left_out"].toArray())
                             lines << tr("Left out %1: %2")
                                          .arg(shown(item.toObject().value("key")),

@@ -26,7 +26,7 @@ private:
     QString m_project;
     QLineEdit* m_file;
     QCheckBox* m_hostMounts;
-    QPlainTextEdit* m_preview;
+    QPlainTextEdit* m_preview = nullptr;
     int m_previews = 0; ///< Only the latest one's answer is shown.
 };
 

@@ -13,8 +13,9 @@ ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartP
 {
     connect(addButton(tr("New sandbox")), &QPushButton::clicked, this, &ProjectPage::newSandboxWanted);
     connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
-    connect(addButton(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);
-    m_forget = addButton(tr("Take off the list"));
+    connect(addLink(tr("Propose a policy…")), &QPushButton::clicked, this, &ProjectPage::proposalWanted);
+    connect(addLink(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);
+    m_forget = addLink(tr("Take off the list"));
     connect(m_forget, &QPushButton::clicked, this, [this, &api] {
         api.call("project.forget", {{"path", m_path}}, this, [this](const Api::Reply& reply) {
             if (!reply)

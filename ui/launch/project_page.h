@@ -17,6 +17,7 @@ public:
 
 signals:
     void newSandboxWanted();
+    void proposalWanted();
     void importWanted();
     void blueprintsWanted();
 

@@ -12,7 +12,7 @@ namespace paddock::ui {
 StartPage::StartPage(QWidget* parent)
     : QWidget(parent), m_title(new Paragraph({}, theme::Font::Title)), m_text(new Paragraph),
       m_footnote(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_notice(new Notice),
-      m_buttons(new QHBoxLayout)
+      m_buttons(new QHBoxLayout), m_links(new QHBoxLayout)
 {
     auto* icon = new QLabel;
     icon->setPixmap(
@@ -21,6 +21,8 @@ StartPage::StartPage(QWidget* parent)
     for (auto* paragraph : {m_title, m_text, m_footnote})
         paragraph->setAlignment(Qt::AlignCenter);
     m_buttons->setAlignment(Qt::AlignHCenter);
+    m_links->setAlignment(Qt::AlignHCenter);
+    m_links->setSpacing(theme::space(4));
     m_buttons->setSpacing(theme::space(2));
     m_buttons->setContentsMargins(0, theme::space(2), 0, theme::space(1));
 
@@ -34,6 +36,7 @@ StartPage::StartPage(QWidget* parent)
     column->addWidget(m_title);
     column->addWidget(m_text);
     column->addLayout(m_buttons);
+    column->addLayout(m_links);
     column->addWidget(m_footnote);
     column->addWidget(m_notice);
     column->addStretch(5);
@@ -49,6 +52,14 @@ QPushButton* StartPage::addButton(const QString& text)
     }
     m_buttons->addWidget(button);
     return button;
+}
+
+QPushButton* StartPage::addLink(const QString& text)
+{
+    auto* link = new QPushButton(text);
+    theme::makeLink(link);
+    m_links->addWidget(link);
+    return link;
 }
 
 } // namespace paddock::ui

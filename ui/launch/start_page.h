@@ -18,6 +18,8 @@ public:
 
 protected:
     QPushButton* addButton(const QString& text);
+    /// For a minor action, beneath the buttons.
+    QPushButton* addLink(const QString& text);
 
     Paragraph* m_title;
     Paragraph* m_text;
@@ -26,6 +28,7 @@ protected:
 
 private:
     QHBoxLayout* m_buttons;
+    QHBoxLayout* m_links;
 };
 
 } // namespace paddock::ui

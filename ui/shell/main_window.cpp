@@ -2,6 +2,7 @@
 
 #include "ui/automation/automation_page.h"
 #include "ui/automation/import_dialog.h"
+#include "ui/automation/proposal_dialog.h"
 #include "ui/common/notice.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
@@ -115,6 +116,8 @@ void MainWindow::connectAreas()
     connect(m_projectPage, &ProjectPage::newSandboxWanted, this, &MainWindow::newSandbox);
     connect(m_projectPage, &ProjectPage::blueprintsWanted, this,
             [this] { (new BlueprintsDialog(*m_api, *m_launcher, m_project, this))->show(); });
+    connect(m_projectPage, &ProjectPage::proposalWanted, this,
+            [this] { openProposalDialog(*m_launcher, m_project, this); });
     connect(m_projectPage, &ProjectPage::importWanted, this,
             [this] { (new ImportDialog(*m_launcher, m_project, this))->open(); });
     connect(m_automation, &AutomationPage::sandboxWanted, this, showSandbox);
