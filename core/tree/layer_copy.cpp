@@ -197,7 +197,7 @@ private:
             return {};
         if (const auto first = m_links.find(status.st_ino);
             first != m_links.end() &&
-            tryToLink(AT_FDCWD, first->second.c_str(), m_to.get(), name.c_str(), 0) == 0)
+            ::linkat(AT_FDCWD, first->second.c_str(), m_to.get(), name.c_str(), 0) == 0)
             return {};
 
         const auto from = TRY(openSource(name, O_RDONLY | O_NONBLOCK | O_NOCTTY));
@@ -210,7 +210,7 @@ private:
             TRY(rememberLink(name, status.st_ino));
 
         if (storing && !isRacy(nanoseconds(status.st_ctim), m_began) && !isOpenForWriting(from.get()))
-            ::linkat(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str());
+            tryToLink(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str());
         if (m_shared && !storing)
             tryToLink(m_from.get(), name.c_str(), m_shared.get(),
                       sharedName(TRY(sys::statAt(to.get()))).c_str());

@@ -17,7 +17,7 @@ namespace paddock::ui {
 
 SecretsPage::SecretsPage(Api& api, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_model(new SecretModel(this)), m_table(new Table(m_model, tr("Secrets"))),
-      m_placeholder(new Placeholder), m_stack(new QStackedWidget), m_story(new Paragraph({})),
+      m_placeholder(new Placeholder), m_stack(new QStackedWidget), m_story(new Paragraph),
       m_problems(new Notice), m_add(new QPushButton(tr("Add to keyring…"))),
       m_remove(new QPushButton(tr("Remove from keyring…"))), m_clock(new QTimer(this))
 {
