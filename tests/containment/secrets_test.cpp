@@ -43,8 +43,9 @@ TEST_F(Secrets, TheDesktopsSocketsAreNotThere)
         expectRefused({"unix", path}, "ENOENT");
     }
     EXPECT_EQ(probeInside({"variable", "LANG"}), "ok C.UTF-8");
-    // Nor is anything of the places where the real ones are.
-    EXPECT_EQ(inBox({"find", "/run", "/var/run/", "/tmp", "/dev", "-type", "s"}), "");
+    // Nor is anything of the places where the real ones are. The only socket is paddock-ask's.
+    EXPECT_EQ(inBox({"find", "/run", "/var/run/", "/tmp", "/dev", "-type", "s"}),
+              "/run/paddock/ask.sock\n/var/run/paddock/ask.sock");
     EXPECT_EQ(inBox({"ls", "-A", "/run"}), "paddock");
 }
 

@@ -15,6 +15,7 @@ protected:
         const QJsonValue digest = m_daemon.call("policy.inspect", context).toObject().value("digest");
         m_daemon.call("policy.trust", {{"context", m_daemon.context()}, {"digest", digest}});
         openWindow({.folder = projectPath()});
+        ASSERT_TRUE(windowSays("This project has no sandboxes"));
     }
 
     void startFrom(const QString& blueprint, const QString& command)
