@@ -1,2 +1,8 @@
 paddock_program(paddock-gui PRIVATE paddock_ui_shell)
 target_compile_definitions(paddock-gui PRIVATE PADDOCK_VERSION="${PROJECT_VERSION}")
+
+# Every string of the window, for translators and for tests/ui.
+find_program(LUPDATE lupdate HINTS "${QT6_INSTALL_PREFIX}/${QT6_INSTALL_BINS}")
+add_custom_target(translations
+  COMMAND "${LUPDATE}" -silent -no-obsolete -I . ui app/gui -ts "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddock.ts"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

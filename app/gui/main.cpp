@@ -3,7 +3,9 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 #include "ui/shell/app_icon.h"
+#include "ui/shell/instance.h"
 #include "ui/shell/main_window.h"
+#include "ui/shell/translations.h"
 
 #include <QApplication>
 #include <csignal>
@@ -17,6 +19,7 @@ using namespace paddock;
 constexpr auto usage = R"(Usage: paddock-gui [FOLDER] [--sandbox NAME]
 
 Opens Paddock's window, on the project that holds FOLDER or on the sandbox NAME.
+If the window is open already, that one is used.
 Closing the window leaves agents running.
 
 Options:
@@ -90,13 +93,29 @@ int main(int argc, char** argv)
         return complain("there is no display to open a window on; in a terminal, use `paddock`", 1);
 
     std::signal(SIGPIPE, SIG_IGN);
+    // A Wayland compositor lets a window come forward only with the token that it gave to this start.
+    auto instance = ui::Instance::claim(*places, {{"folder", arguments->opening.folder},
+                                                  {"sandbox", arguments->opening.sandbox},
+                                                  {"token", qEnvironmentVariable("XDG_ACTIVATION_TOKEN")}});
+    if (!instance)
+        return complain(instance.error().message(), 1);
+    auto& first = *instance;
+    if (!first)
+        return 0;
+
     int nameOnly = 1;
     const QApplication application(nameOnly, argv);
     QApplication::setApplicationName("Paddock");
     QApplication::setDesktopFileName("paddock");
     QApplication::setWindowIcon(ui::appIcon());
+    ui::installTranslations();
     ui::theme::install();
     ui::MainWindow window(*places, arguments->opening);
+    first->serve(&window, [&window](const QJsonObject& later) {
+        if (const auto token = later["token"].toString(); !token.isEmpty())
+            qputenv("XDG_ACTIVATION_TOKEN", token.toUtf8());
+        window.reopen({later["folder"].toString(), later["sandbox"].toString()});
+    });
     window.show();
     return QApplication::exec();
 }

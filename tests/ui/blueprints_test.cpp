@@ -23,7 +23,7 @@ protected:
         click(window(), "New sandbox");
         auto& form = dialog("New sandbox");
         // A combo box goes by its current text.
-        auto& choice = named<QComboBox>(form, "None");
+        auto& choice = named<QComboBox>(form, "Blueprint: None");
         ASSERT_TRUE(until([&] { return choice.findText(blueprint) > 0; }));
         choice.setCurrentText(blueprint);
         fill(form, "Command", command);
@@ -60,10 +60,10 @@ TEST_F(BlueprintWindow, AFailedOrCancelledSetUpLeadsBackToTheForm)
     screenshot(failed, "blueprint-failed");
     click(failed, "Close");
 
-    named<QComboBox>(dialog("New sandbox"), "bad").setCurrentText("slow");
+    named<QComboBox>(dialog("New sandbox"), "Blueprint: bad").setCurrentText("slow");
     click(dialog("New sandbox"), "Start");
     click(dialog("Set-up of slow"), "Cancel set-up");
-    EXPECT_EQ(named<QComboBox>(dialog("New sandbox"), "slow").accessibleName(), "Blueprint");
+    EXPECT_EQ(named<QComboBox>(dialog("New sandbox"), "Blueprint: slow").accessibleName(), "Blueprint");
     EXPECT_TRUE(m_daemon.call("sandbox.list").toArray().isEmpty());
 }
 

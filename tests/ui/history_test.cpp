@@ -26,7 +26,7 @@ TEST_F(History, SearchesFiltersVerifiesAndSaves)
     screenshot(window(), "history");
 
     // A combo box is announced by its current text.
-    named<QComboBox>(window(), "Everything").setCurrentText("Terminal");
+    named<QComboBox>(window(), "Kind").setCurrentText("Terminal");
     fill(window(), "Search the history", "FIRST");
     EXPECT_TRUE(until([&] { return table.model()->rowCount() == 1; }));
     EXPECT_TRUE(hasRow("Recorded events", "output \\| <b>first</b>"));

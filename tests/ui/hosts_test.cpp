@@ -38,7 +38,7 @@ TEST_F(HostsInWindow, OneClickOpensAServerAndTheDialogClosesItAndGrantsAHostPort
 
     click(window(), "Ports…");
     QDialog& ports = dialog("Ports of web");
-    named<QComboBox>(ports, "Open a port of the sandbox").setCurrentIndex(1);
+    named<QComboBox>(ports, "Direction").setCurrentIndex(1);
     EXPECT_TRUE(says(ports, "is real, and is not reviewed"));
     fill(ports, "Port number", "80");
     click(ports, "Allow");

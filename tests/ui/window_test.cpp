@@ -4,7 +4,6 @@
 #include "ui/shell/app_icon.h"
 
 #include <QAbstractItemModelTester>
-#include <QAbstractProxyModel>
 #include <QAccessible>
 #include <QApplication>
 #include <QLineEdit>
@@ -60,14 +59,7 @@ void WindowTest::openWindow(const ui::MainWindow::Opening& opening, bool checkMo
 {
     m_window = std::make_unique<ui::MainWindow>(m_daemon.places(), opening);
     m_window->resize(1280, 720);
-    for (auto* view :
-         checkModels ? m_window->findChildren<QAbstractItemView*>() : QList<QAbstractItemView*>()) {
-        if (view->inherits("QHeaderView") || !view->model()->parent())
-            continue;
-        checkModel(*view->model());
-        if (auto* proxy = qobject_cast<QAbstractProxyModel*>(view->model()))
-            checkModel(*proxy->sourceModel());
-    }
+    m_inspector.checksModels = checkModels;
     present(*m_window);
 }
 

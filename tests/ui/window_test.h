@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/support/expect.h"
+#include "tests/ui/inspector.h"
 #include "tests/ui_support/driving.h"
 #include "tests/ui_support/live_daemon.h"
 #include "ui/shell/main_window.h"
@@ -27,8 +28,7 @@ private:
     int m_connections = 0;
 };
 
-/// The whole window on a real daemon. Every model in it is under QAbstractItemModelTester, and a warning
-/// from a tester fails the test.
+/// The whole window on a real daemon. An Inspector sees everything that it shows.
 class WindowTest : public testing::Test {
 protected:
     WindowTest();
@@ -69,6 +69,7 @@ protected:
     MockSite m_site;
 
 private:
+    Inspector m_inspector;
     std::unique_ptr<ui::MainWindow> m_window;
 };
 

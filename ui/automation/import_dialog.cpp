@@ -24,7 +24,7 @@ ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
     connect(m_file, &QLineEdit::textChanged, this, &ImportDialog::preview);
     connect(m_hostMounts, &QCheckBox::toggled, this, &ImportDialog::preview);
     connect(this, &Dialog::submitted, this, [this] {
-        showBusy(tr("Writing…"));
+        showFinishing(tr("Writing…"));
         m_launcher.call("policy.import", m_project, params(false), this, closeOrComplain(*this));
     });
     preview();

@@ -151,7 +151,7 @@ void PoolsView::askToCreate()
     name->setFocus();
     dialog->actionButton().setEnabled(project->count() > 0);
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
-        dialog->showBusy(tr("Starting…"));
+        dialog->showFinishing(tr("Starting…"));
         m_launcher.call("pool.create", project->currentData().toString(),
                         {{"pool", name->text().trimmed()},
                          {"blueprint", blueprint->text().trimmed()},

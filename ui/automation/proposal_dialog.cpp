@@ -20,7 +20,7 @@ void openProposalDialog(Launcher& launcher, const QString& project, QWidget* par
         dialog->actionButton().setEnabled(reply.has_value());
     });
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher] {
-        dialog->showBusy(QObject::tr("Writing…"));
+        dialog->showFinishing(QObject::tr("Writing…"));
         launcher.call("policy.propose", project, {{"write", true}}, dialog, closeOrComplain(*dialog));
     });
     dialog->open();

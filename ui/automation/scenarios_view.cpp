@@ -314,7 +314,7 @@ void ScenariosView::askToRun()
     connect(file, &QLineEdit::textChanged, dialog,
             [=] { dialog->actionButton().setEnabled(project->count() > 0 && !file->text().isEmpty()); });
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
-        dialog->showBusy(tr("Starting…"));
+        dialog->showFinishing(tr("Starting…"));
         m_launcher.call("eval.start", project->currentData().toString(),
                         {{"file", file->text()},
                          {"agents", QJsonArray::fromStringList(
@@ -337,7 +337,7 @@ void ScenariosView::askToRemove()
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
-        dialog->showBusy(tr("Deleting…"));
+        dialog->showFinishing(tr("Deleting…"));
         m_api.call("eval.remove", {{"eval", id}}, dialog, closeOrComplain(*dialog));
     });
     connect(dialog, &QDialog::accepted, this, &ScenariosView::load);

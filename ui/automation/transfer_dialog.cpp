@@ -1,20 +1,36 @@
 #include "ui/automation/transfer_dialog.h"
 
 #include "ui/automation/forms.h"
+#include "ui/common/background.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
 
+#include <QFile>
 #include <QFileInfo>
 #include <QLineEdit>
 
 namespace paddock::ui {
 namespace {
 
-/// Small enough to be read or written between two paints.
 constexpr int transferPiece = 512 << 10;
 
 } // namespace
+
+struct TransferDialog::File {
+    QFile file;
+    bool partial = false; ///< A download that is not whole, and goes with this.
+
+    ~File()
+    {
+        if (partial)
+            file.remove();
+    }
+    std::unexpected<Error> failure() const
+    {
+        return fail(Error::Code::System, (file.fileName() + ": " + file.errorString()).toStdString());
+    }
+};
 
 TransferDialog::TransferDialog(Launcher& launcher, QJsonObject sandbox, Direction direction, QWidget* parent)
     : Dialog(direction == Direction::In ? tr("Copy a file in") : tr("Copy a file out"), tr("Copy"), parent),
@@ -35,33 +51,38 @@ TransferDialog::TransferDialog(Launcher& launcher, QJsonObject sandbox, Directio
     connect(this, &Dialog::submitted, this, &TransferDialog::begin);
 }
 
-TransferDialog::~TransferDialog()
-{
-    closeFile();
-}
-
 void TransferDialog::begin()
 {
     const bool inwards = m_direction == Direction::In;
-    const QFileInfo outside(m_outside->text());
-    if (inwards ? !outside.isFile() : !outside.isAbsolute())
-        return showError({Error::Code::Invalid, tr("Choose a file on your machine").toStdString()});
+    const QString path = m_outside->text();
     if (inwards && m_inside->text().isEmpty())
-        m_inside->setText(outside.fileName());
-    m_file.setFileName(outside.filePath());
-    if (!m_file.open(inwards ? QFile::ReadOnly : QFile::WriteOnly | QFile::NewOnly | QFile::Unbuffered))
-        return showError(
-            {Error::Code::System, (outside.filePath() + ": " + m_file.errorString()).toStdString()});
-    if (inwards)
-        uploadNext();
-    else
-        downloadNext();
+        m_inside->setText(QFileInfo(path).fileName());
+    m_copied = 0;
+    m_file = std::make_shared<File>();
+    showBusy(tr("Copying…"));
+    inBackground(
+        this,
+        [own = m_file, path, inwards]() -> Result<> {
+            if (inwards ? !QFileInfo(path).isFile() : !QFileInfo(path).isAbsolute())
+                return fail(Error::Code::Invalid, tr("Choose a file on your machine").toStdString());
+            own->file.setFileName(path);
+            if (!own->file.open(inwards ? QFile::ReadOnly
+                                        : QFile::WriteOnly | QFile::NewOnly | QFile::Unbuffered))
+                return own->failure();
+            own->partial = !inwards;
+            return {};
+        },
+        [this, inwards](const Result<>& opened) {
+            if (!opened)
+                return abandon(opened.error());
+            inwards ? uploadNext() : downloadNext();
+        });
 }
 
 void TransferDialog::callOnFile(const QString& method, QJsonObject params,
                                 const std::function<void(const QJsonValue&)>& then)
 {
-    showBusy(tr("Copying… %1").arg(shownSize(m_file.pos())));
+    showBusy(tr("Copying… %1").arg(shownSize(m_copied)));
     params["sandbox"] = m_sandbox.value("name");
     params["path"] = m_inside->text();
     m_launcher.call(method, m_sandbox.value("project").toString(), params, this,
@@ -70,39 +91,53 @@ void TransferDialog::callOnFile(const QString& method, QJsonObject params,
 
 void TransferDialog::uploadNext()
 {
-    const bool append = m_file.pos() > 0;
-    const QByteArray piece = m_file.read(transferPiece);
-    if (m_file.error() != QFile::NoError)
-        return abandon({Error::Code::System, m_file.errorString().toStdString()});
-    callOnFile("file.upload", {{"data", QString::fromLatin1(piece.toBase64())}, {"append", append}},
-               [this](const QJsonValue&) { m_file.atEnd() ? accept() : uploadNext(); });
+    inBackground(
+        this,
+        [own = m_file]() -> Result<QByteArray> {
+            auto piece = own->file.read(transferPiece);
+            if (own->file.error() != QFile::NoError)
+                return own->failure();
+            return piece;
+        },
+        [this](const Result<QByteArray>& piece) {
+            if (!piece)
+                return abandon(piece.error());
+            callOnFile("file.upload",
+                       {{"data", QString::fromLatin1(piece->toBase64())}, {"append", m_copied > 0}},
+                       [this, length = piece->size()](const QJsonValue&) {
+                           m_copied += length;
+                           length < transferPiece ? accept() : uploadNext();
+                       });
+        });
 }
 
 void TransferDialog::downloadNext()
 {
-    callOnFile("file.download", {{"offset", m_file.pos()}, {"length", transferPiece}},
+    callOnFile("file.download", {{"offset", m_copied}, {"length", transferPiece}},
                [this](const QJsonValue& reply) {
                    const auto piece = QByteArray::fromBase64(reply["data"].toString().toLatin1());
-                   if (m_file.write(piece) != piece.size())
-                       return abandon({Error::Code::System, m_file.errorString().toStdString()});
-                   if (!reply["end"].toBool())
-                       return downloadNext();
-                   m_file.close();
-                   accept();
+                   const bool last = reply["end"].toBool();
+                   m_copied += piece.size();
+                   inBackground(
+                       this,
+                       [own = m_file, piece, last]() -> Result<> {
+                           if (own->file.write(piece) != piece.size())
+                               return own->failure();
+                           own->partial = !last;
+                           return {};
+                       },
+                       [this, last](const Result<>& written) {
+                           if (!written)
+                               return abandon(written.error());
+                           last ? accept() : downloadNext();
+                       });
                });
 }
 
 void TransferDialog::abandon(const Error& error)
 {
-    closeFile();
+    m_file.reset();
     showError(error);
-}
-
-void TransferDialog::closeFile()
-{
-    if (m_direction == Direction::Out && m_file.isOpen())
-        m_file.remove();
-    m_file.close();
 }
 
 } // namespace paddock::ui

@@ -2,8 +2,8 @@
 
 #include "ui/common/dialog.h"
 
-#include <QFile>
 #include <QJsonObject>
+#include <memory>
 
 class QLineEdit;
 
@@ -17,24 +17,24 @@ class TransferDialog : public Dialog {
 public:
     enum class Direction { In, Out };
     TransferDialog(Launcher& launcher, QJsonObject sandbox, Direction direction, QWidget* parent);
-    /// Deletes a download that is not whole.
-    ~TransferDialog() override;
 
 private:
+    struct File;
+
     void begin();
     void uploadNext();
     void downloadNext();
     void callOnFile(const QString& method, QJsonObject params,
                     const std::function<void(const QJsonValue&)>& then);
     void abandon(const Error& error);
-    void closeFile();
 
     Launcher& m_launcher;
     QJsonObject m_sandbox;
     Direction m_direction;
     QLineEdit* m_inside;
     QLineEdit* m_outside = nullptr;
-    QFile m_file;
+    std::shared_ptr<File> m_file; ///< Used by one background thread at a time.
+    qint64 m_copied = 0;
 };
 
 } // namespace paddock::ui

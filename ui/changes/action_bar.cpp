@@ -7,6 +7,7 @@
 #include "ui/changes/sandbox_editor.h"
 #include "ui/changes/storage_dialog.h"
 #include "ui/changes/volumes_dialog.h"
+#include "ui/common/keys.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
 
@@ -32,6 +33,7 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
     m_otherWays->setAccessibleName(tr("Other ways to export"));
     m_otherWays->setToolTip(m_otherWays->accessibleName());
     m_otherWays->setFixedWidth(theme::space(7));
+    bindKeys(m_export, Qt::CTRL | Qt::SHIFT | Qt::Key_E, tr("Export the ticked files"));
     theme::makePrimary(m_export);
     theme::makePrimary(m_otherWays);
 

@@ -46,7 +46,7 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
             params["commits"] = true;
         else
             params["message"] = message->toPlainText();
-        showBusy(tr("Committing…"));
+        showFinishing(tr("Committing…"));
         review.callAsUser("review.export", params, this, [this, name](const Api::Reply& reply) {
             if (!reply)
                 return showError(reply.error());

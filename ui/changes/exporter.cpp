@@ -2,6 +2,7 @@
 
 #include "ui/changes/branch_dialog.h"
 #include "ui/changes/outcome.h"
+#include "ui/common/background.h"
 #include "ui/common/wording.h"
 
 #include <QDesktopServices>
@@ -147,17 +148,32 @@ void Exporter::toPatch()
 void Exporter::fetchPatch(const QJsonArray& files, const QString& target, const QByteArray& sofar)
 {
     m_operation.run(
-        {"review.patch", {{"files", files}, {"offset", sofar.size()}}, tr("Making the patch…")},
+        {"review.patch",
+         {{"files", files}, {"offset", sofar.size()}},
+         tr("Making the patch…"),
+         false,
+         {},
+         true},
         [this, files, target, sofar](const QJsonObject& result) {
             const QByteArray patch = sofar + QByteArray::fromBase64(result["patch"].toString().toLatin1());
             if (patch.size() < result["size"].toInteger() && patch.size() > sofar.size())
                 return fetchPatch(files, target, patch);
-            QSaveFile file(target);
-            if (file.open(QFile::WriteOnly) && file.write(patch) == patch.size() && file.commit())
-                m_outcome.succeed(
-                    tr("Saved %1 as a patch in %2.").arg(exportedCount(result), shownPath(target)));
-            else
-                m_outcome.fail(tr("Cannot write %1: %2.").arg(shownPath(target), file.errorString()));
+            m_outcome.showBusy(tr("Saving the patch…"));
+            inBackground(
+                this,
+                [target, patch] {
+                    QSaveFile file(target);
+                    const bool saved =
+                        file.open(QFile::WriteOnly) && file.write(patch) == patch.size() && file.commit();
+                    return saved ? QString() : file.errorString();
+                },
+                [this, target, result](const QString& problem) {
+                    if (problem.isEmpty())
+                        m_outcome.succeed(
+                            tr("Saved %1 as a patch in %2.").arg(exportedCount(result), shownPath(target)));
+                    else
+                        m_outcome.fail(tr("Cannot write %1: %2.").arg(shownPath(target), problem));
+                });
         });
 }
 

@@ -15,8 +15,19 @@ void Operation::run(const Call& call, const Done& done)
     if (std::exchange(m_busy, true))
         return;
     emit busyChanged();
-    m_outcome.inform(call.progress);
-    const auto finish = [this, call, done](const Api::Reply& reply) {
+    auto* waiting = new QObject(this);
+    const auto cancel = [this, kept = QPointer(waiting)] {
+        if (!kept)
+            return;
+        delete kept;
+        m_busy = false;
+        emit busyChanged();
+        m_outcome.inform(tr("Cancelled. Nothing was written."));
+    };
+    m_outcome.showBusy(call.progress,
+                       call.reads ? QList<Outcome::Offer>{{tr("Cancel"), cancel}} : QList<Outcome::Offer>());
+    const auto finish = [this, call, done, waiting](const Api::Reply& reply) {
+        waiting->deleteLater();
         m_busy = false;
         emit busyChanged();
         const QJsonArray conflicts = m_review.api().errorData()["conflicts"].toArray();
@@ -29,9 +40,9 @@ void Operation::run(const Call& call, const Done& done)
         m_review.reload();
     };
     if (call.asUser)
-        m_review.callAsUser(call.method, call.params, this, finish);
+        m_review.callAsUser(call.method, call.params, waiting, finish);
     else
-        m_review.call(call.method, call.params, this, finish);
+        m_review.call(call.method, call.params, waiting, finish);
 }
 
 void Operation::settle(Call call, const Done& done, const QJsonArray& conflicts)

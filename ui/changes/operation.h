@@ -19,6 +19,8 @@ public:
         bool asUser = false;
         /// The button that goes on once conflicts are settled.
         QString action;
+        /// Whether it only reads, and so can be cancelled. What writes is all or nothing.
+        bool reads = false;
     };
     using Done = std::function<void(const QJsonObject& result)>;
 

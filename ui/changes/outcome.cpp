@@ -1,6 +1,8 @@
 #include "ui/changes/outcome.h"
 
 #include "ui/common/label.h"
+#include "ui/common/pieces.h"
+#include "ui/common/spinner.h"
 
 #include <QHBoxLayout>
 #include <QPushButton>
@@ -8,13 +10,15 @@
 namespace paddock::ui {
 
 Outcome::Outcome(QWidget* parent)
-    : QWidget(parent), m_symbol(new Label), m_text(new Label), m_offers(new QHBoxLayout)
+    : QWidget(parent), m_spinner(new Spinner), m_symbol(new Mark), m_text(new Label),
+      m_offers(new QHBoxLayout)
 {
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_text->setSizePolicy({QSizePolicy::Ignored, QSizePolicy::Preferred});
     m_text->setWordWrap(true);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
+    layout->addWidget(m_spinner);
     layout->addWidget(m_symbol);
     layout->addWidget(m_text, 1);
     layout->addLayout(m_offers);
@@ -24,6 +28,7 @@ Outcome::Outcome(QWidget* parent)
 void Outcome::inform(const QString& text, const QList<Offer>& offers)
 {
     constexpr qsizetype longest = 400;
+    m_spinner->hide();
     m_symbol->hide();
     setVisible(!text.isEmpty());
     m_text->setText(text.size() > longest ? text.left(longest) + u'…' : text);
@@ -40,19 +45,23 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
     }
 }
 
+void Outcome::showBusy(const QString& text, const QList<Offer>& offers)
+{
+    inform(text, offers);
+    m_spinner->show();
+}
+
 void Outcome::succeed(const QString& text, const QList<Offer>& offers)
 {
     inform(text, offers);
-    m_symbol->setText(QStringLiteral("✓"));
-    m_symbol->setInk(theme::Color::Good);
+    m_symbol->set(Symbol::Tick, theme::Color::Good);
     m_symbol->show();
 }
 
 void Outcome::fail(const QString& text, const QList<Offer>& offers)
 {
     inform(text, offers);
-    m_symbol->setText(QStringLiteral("⚠"));
-    m_symbol->setInk(theme::Color::Bad);
+    m_symbol->set(Symbol::Warning, theme::Color::Bad);
     m_symbol->show();
 }
 

@@ -5,6 +5,7 @@
 #include "ui/changes/file_list.h"
 #include "ui/changes/file_pane.h"
 #include "ui/common/pieces.h"
+#include "ui/common/splitters.h"
 #include "ui/diff/diff_view.h"
 
 #include <QActionGroup>
@@ -44,6 +45,7 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
     setChildrenCollapsible(false);
     setStretchFactor(1, 1);
     setSizes({theme::space(76), theme::space(76)});
+    rememberSplitter(this, "changes");
     setFocusProxy(m_list);
 
     connect(m_filter, &QLineEdit::textChanged, m_list, &FileList::setFilter);

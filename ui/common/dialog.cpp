@@ -2,18 +2,20 @@
 
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
+#include "ui/common/spinner.h"
 #include "ui/common/wording.h"
 
 #include <QBoxLayout>
 #include <QEvent>
 #include <QPainter>
 #include <QPushButton>
+#include <utility>
 
 namespace paddock::ui {
 
 Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     : QDialog(parent), m_fields(new QWidget), m_body(new QVBoxLayout(m_fields)), m_error(new Notice),
-      m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)),
+      m_spinner(new Spinner), m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_cancel(new QPushButton(tr("Cancel"))), m_action(new QPushButton(action))
 {
     setAttribute(Qt::WA_DeleteOnClose);
@@ -25,6 +27,7 @@ Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
 
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(theme::space(2));
+    buttons->addWidget(m_spinner);
     buttons->addWidget(m_progress, 1);
     buttons->addWidget(m_cancel);
     buttons->addWidget(m_action);
@@ -41,6 +44,10 @@ Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     m_action->setDefault(true);
     connect(m_action, &QPushButton::clicked, this, &Dialog::submitted);
     connect(m_cancel, &QPushButton::clicked, this, &Dialog::reject);
+    connect(this, &QDialog::accepted, this, [this] {
+        if (!m_cancelText.isEmpty())
+            deleteLater();
+    });
 }
 
 void Dialog::makeCancelTheDefault()
@@ -51,14 +58,33 @@ void Dialog::makeCancelTheDefault()
 
 void Dialog::showBusy(const QString& progress)
 {
+    m_spinner->show();
     m_progress->setText(progress);
     m_error->hide();
     m_action->setEnabled(false);
     m_fields->setEnabled(false);
 }
 
+void Dialog::showFinishing(const QString& progress)
+{
+    showBusy(progress);
+    setAttribute(Qt::WA_DeleteOnClose, false);
+    if (m_cancelText.isEmpty())
+        m_cancelText = m_cancel->text();
+    m_cancel->setText(tr("Hide"));
+}
+
 void Dialog::showError(const Error& error)
 {
+    if (!m_cancelText.isEmpty()) {
+        m_cancel->setText(std::exchange(m_cancelText, {}));
+        setAttribute(Qt::WA_DeleteOnClose);
+        if (isHidden() && error.code() == Error::Code::Cancelled)
+            deleteLater();
+        else if (isHidden())
+            open();
+    }
+    m_spinner->hide();
     m_progress->clear();
     m_action->setEnabled(true);
     m_fields->setEnabled(true);

@@ -10,6 +10,7 @@ namespace paddock::ui {
 
 class Label;
 class Notice;
+class Spinner;
 
 /// The frame of every dialog: a title, a body, a place for an error, Cancel and one action.
 /// The action does not close it, so that a failure loses no input. It deletes itself when closed.
@@ -25,6 +26,9 @@ public:
 
     /// Locks the body and the action, and says what is going on.
     void showBusy(const QString& progress);
+    /// Likewise for work that the daemon finishes once it has begun. Cancel becomes Hide, and a hidden dialog
+    /// comes back with showError().
+    void showFinishing(const QString& progress);
     /// Unlocks them again.
     void showError(const Error& error);
     bool isBusy() const;
@@ -40,9 +44,11 @@ private:
     QWidget* m_fields;
     QVBoxLayout* m_body;
     Notice* m_error;
+    Spinner* m_spinner;
     Label* m_progress;
     QPushButton* m_cancel;
     QPushButton* m_action;
+    QString m_cancelText; ///< While the button says Hide.
 };
 
 } // namespace paddock::ui

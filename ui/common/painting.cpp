@@ -1,6 +1,10 @@
 #include "ui/common/painting.h"
 
+#include "ui/common/icons.h"
+
 #include <QPainter>
+#include <array>
+#include <cmath>
 
 namespace paddock::ui {
 namespace {
@@ -23,59 +27,10 @@ QColor mixed(const QColor& from, const QColor& to, float share)
 
 void drawSymbol(QPainter& painter, const QRect& area, Symbol symbol, const QColor& ink)
 {
-    // The shapes are laid out for a line 16 px high, around the origin.
-    const qreal scale = QFontMetrics(theme::font(theme::Font::Body)).height() / 16.0;
-    const QPen stroke(ink, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin);
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(QRectF(area).center());
-    painter.scale(scale, scale);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(ink);
-    const auto line = [&](const QPolygonF& points) {
-        painter.setPen(stroke);
-        painter.drawPolyline(points);
-    };
-    switch (symbol) {
-    case Symbol::None:
-        break;
-    case Symbol::Dot:
-        painter.drawEllipse(QPointF(), 4.5, 4.5);
-        break;
-    case Symbol::Ring:
-        painter.setPen(stroke);
-        painter.setBrush(Qt::NoBrush);
-        painter.drawEllipse(QPointF(), 3.8, 3.8);
-        break;
-    case Symbol::Diamond:
-        painter.drawPolygon(QPolygonF(QList<QPointF>{{0, -5.5}, {5.5, 0}, {0, 5.5}, {-5.5, 0}}));
-        break;
-    case Symbol::Square:
-        painter.drawRoundedRect(QRectF(-4, -4, 8, 8), 1, 1);
-        break;
-    case Symbol::Tick:
-        line(QPolygonF(QList<QPointF>{{-3.5, 0.3}, {-1, 2.8}, {3.5, -2.8}}));
-        break;
-    case Symbol::Cross:
-        line(QPolygonF(QList<QPointF>{{-3, -3}, {3, 3}}));
-        line(QPolygonF(QList<QPointF>{{-3, 3}, {3, -3}}));
-        break;
-    case Symbol::Dash:
-        line(QPolygonF(QList<QPointF>{{-3, 0}, {3, 0}}));
-        break;
-    case Symbol::Warning:
-        line(QPolygonF(QList<QPointF>{{0, -5}, {5.5, 4.5}, {-5.5, 4.5}, {0, -5}}));
-        painter.fillRect(QRectF(-0.6, -1.6, 1.2, 2.8), ink);
-        painter.fillRect(QRectF(-0.6, 1.9, 1.2, 1.1), ink);
-        break;
-    case Symbol::Down:
-        painter.drawPolygon(QPolygonF(QList<QPointF>{{-3.5, -2}, {3.5, -2}, {0, 2.5}}));
-        break;
-    case Symbol::Right:
-        painter.drawPolygon(QPolygonF(QList<QPointF>{{-2, -3.5}, {-2, 3.5}, {2.5, 0}}));
-        break;
-    }
-    painter.restore();
+    static const std::array<QString, 11> names{"",      "dot",  "ring",    "diamond", "square", "tick",
+                                               "cross", "dash", "warning", "down",    "right"};
+    if (symbol != Symbol::None)
+        drawIcon(painter, area, names.at(static_cast<std::size_t>(symbol)), ink);
 }
 
 int symbolWidth()
@@ -87,9 +42,16 @@ void drawBox(QPainter& painter, const QRect& area, const QColor& fill, const QCo
 {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(border);
+    // The line lies on whole pixels of the screen, so that it is sharp at 1.5x too.
+    const auto toScreen = painter.deviceTransform();
+    const auto exact = toScreen.mapRect(QRectF(area));
+    const QRectF snapped(QPointF(exact.topLeft().toPoint()), QPointF(exact.bottomRight().toPoint()));
+    const qreal line = std::max(1.0, std::floor(toScreen.m11())) / toScreen.m11();
+    painter.setPen(QPen(border, line));
     painter.setBrush(fill);
-    painter.drawRoundedRect(QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius);
+    painter.drawRoundedRect(
+        toScreen.inverted().mapRect(snapped).adjusted(line / 2, line / 2, -line / 2, -line / 2), radius,
+        radius);
     painter.restore();
 }
 

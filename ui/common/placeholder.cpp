@@ -1,6 +1,7 @@
 #include "ui/common/placeholder.h"
 
 #include "ui/common/label.h"
+#include "ui/common/spinner.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -8,13 +9,14 @@
 namespace paddock::ui {
 
 Placeholder::Placeholder(QWidget* parent)
-    : QWidget(parent), m_title(new Label({}, theme::Font::Strong)),
+    : QWidget(parent), m_spinner(new Spinner), m_title(new Label({}, theme::Font::Strong)),
       m_detail(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_retry(new QPushButton(tr("Try again")))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(8), theme::space(2), theme::space(8), theme::space(2));
     layout->addStretch();
+    layout->addWidget(m_spinner, 0, Qt::AlignCenter);
     for (auto* label : {m_title, m_detail}) {
         label->setAlignment(Qt::AlignCenter);
         label->setWordWrap(true);
@@ -36,6 +38,7 @@ void Placeholder::showLoading(const QString& title, const QString& detail)
 {
     present(title, detail);
     m_title->setInk(theme::Color::Muted);
+    m_spinner->show();
 }
 
 void Placeholder::showError(const QString& title, const QString& detail, bool canRetry)
@@ -47,6 +50,7 @@ void Placeholder::showError(const QString& title, const QString& detail, bool ca
 
 void Placeholder::present(const QString& title, const QString& detail)
 {
+    m_spinner->hide();
     m_title->setText(title);
     m_detail->setText(detail);
     m_detail->setVisible(!detail.isEmpty());

@@ -7,6 +7,7 @@ class QPushButton;
 namespace paddock::ui {
 
 class Label;
+class Spinner;
 
 /// What a view shows in place of its content: that it is empty, is loading or has failed.
 class Placeholder : public QWidget {
@@ -25,6 +26,7 @@ signals:
 private:
     void present(const QString& title, const QString& detail);
 
+    Spinner* m_spinner;
     Label* m_title;
     Label* m_detail;
     QPushButton* m_retry;

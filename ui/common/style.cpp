@@ -1,5 +1,6 @@
 #include "ui/common/style.h"
 
+#include "ui/common/icons.h"
 #include "ui/common/painting.h"
 
 #include <QPainter>
@@ -80,8 +81,22 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     painter.setFont(font);
     painter.setPen(ink);
     const bool entry = isEntry(widget);
-    painter.drawText(area.adjusted(entry ? space(2) : 0, 0, 0, 0),
-                     (entry ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter | Qt::TextHideMnemonic,
+    area.adjust(entry ? space(2) : 0, 0, 0, 0);
+    if (!option.icon.isNull()) {
+        const int lead = symbolWidth() + (option.text.isEmpty() ? 0 : space(entry ? 2 : 1));
+        const int words = option.fontMetrics.size(Qt::TextHideMnemonic, option.text).width();
+        if (!entry)
+            area.adjust((area.width() - lead - words) / 2 - 1, 0, 0, 0);
+        const QRect mark(area.left(), area.top(), symbolWidth(), area.height());
+        if (option.icon.name().isEmpty())
+            option.icon.paint(&painter, mark);
+        else
+            drawIcon(painter, mark, option.icon.name(), entry ? color(Color::Muted) : ink);
+        area.adjust(lead, 0, 0, 0);
+    }
+    painter.drawText(area,
+                     (entry || !option.icon.isNull() ? Qt::AlignLeft : Qt::AlignHCenter) | Qt::AlignVCenter |
+                         Qt::TextHideMnemonic,
                      option.text);
     painter.restore();
 }
@@ -155,7 +170,7 @@ void Style::drawControl(ControlElement element, const QStyleOption* option, QPai
     const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
     if (element == CE_PushButtonBevel) {
         drawButtonPanel(*option, *painter, widget);
-    } else if (element == CE_PushButtonLabel && button && button->icon.isNull()) {
+    } else if (element == CE_PushButtonLabel && button) {
         drawButtonLabel(*button, *painter, widget);
     } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
         painter->fillRect(option->rect, color(Color::Surface));

@@ -1,17 +1,22 @@
 #include "ui/common/theme.h"
 
+#include "ui/common/accessible_choice.h"
 #include "ui/common/desktop_scheme.h"
+#include "ui/common/scheme.h"
 #include "ui/common/style.h"
 
 #include <QApplication>
 #include <QFontDatabase>
 #include <QPushButton>
 #include <QToolTip>
+#include <utility>
 
 namespace paddock::ui::theme {
 namespace {
 
 bool darkScheme = false;
+bool darkDesktop = false;
+Scheme chosenScheme = Scheme::Desktop;
 
 struct Shades {
     QRgb light;
@@ -80,12 +85,20 @@ QFont scaled(QFont base, qreal factor, QFont::Weight weight = QFont::Normal)
     return base;
 }
 
+void followDesktop(bool dark)
+{
+    darkDesktop = dark;
+    if (chosenScheme == Scheme::Desktop)
+        setDark(dark);
+}
+
 } // namespace
 
 void install()
 {
     const bool desktopIsDark = QApplication::palette().color(QPalette::Window).lightness() < 128;
     QApplication::setStyle(new Style);
+    nameComboBoxes();
     auto body = preferring("Inter", QApplication::font());
     // Without a desktop to ask, Qt picks 9 points, which is too small to read all day.
     body.setPointSizeF(std::max(body.pointSizeF(), 10.0));
@@ -93,9 +106,20 @@ void install()
 
     const auto wanted = qEnvironmentVariable("PADDOCK_THEME");
     const bool overridden = wanted == "light" || wanted == "dark";
-    setDark(overridden ? wanted == "dark" : desktopIsDark);
+    followDesktop(overridden ? wanted == "dark" : desktopIsDark);
     if (!overridden)
-        QObject::connect(new DesktopScheme(qApp), &DesktopScheme::changed, qApp, &setDark);
+        QObject::connect(new DesktopScheme(qApp), &DesktopScheme::changed, qApp, &followDesktop);
+}
+
+Scheme scheme()
+{
+    return chosenScheme;
+}
+
+void setScheme(Scheme wanted)
+{
+    if (std::exchange(chosenScheme, wanted) != wanted)
+        setDark(wanted == Scheme::Desktop ? darkDesktop : wanted == Scheme::Dark);
 }
 
 bool isDark()

@@ -59,7 +59,7 @@ void RemoveDialog::describe(const QJsonObject& review)
 
 void RemoveDialog::remove()
 {
-    showBusy(tr("Removing…"));
+    showFinishing(tr("Removing…"));
     m_api.call(
         "sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, this, [this](const Api::Reply& reply) {
             if (reply)

@@ -1,6 +1,8 @@
 #include "ui/sandbox/sandbox_header.h"
 
 #include "ui/automation/transfer_dialog.h"
+#include "ui/common/icons.h"
+#include "ui/common/keys.h"
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
@@ -47,6 +49,12 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     layout->addWidget(m_notices);
     layout->addWidget(m_error);
 
+    m_stop->setIcon(icon("stop"));
+    m_start->setIcon(icon("play"));
+    m_remove->setIcon(icon("bin"));
+    bindKeys(m_pause, Qt::CTRL | Qt::SHIFT | Qt::Key_B, tr("Pause or resume"));
+    bindKeys(m_stop, Qt::CTRL | Qt::SHIFT | Qt::Key_K);
+    bindKeys(m_start, Qt::CTRL | Qt::SHIFT | Qt::Key_G);
     m_error->addDismissButton();
     connect(m_pause, &QPushButton::clicked, this, &SandboxHeader::togglePause);
     connect(m_stop, &QPushButton::clicked, this, &SandboxHeader::stop);
@@ -103,6 +111,7 @@ void SandboxHeader::refresh()
     const bool paused = m_sandbox.value("state") == "suspended";
     m_pause->setVisible(paused || m_sandbox.value("state") == "running");
     m_pause->setText(paused ? tr("Resume") : tr("Pause"));
+    m_pause->setIcon(icon(paused ? "play" : "pause"));
     describeReach();
     m_notices->setSandbox(m_sandbox);
 }

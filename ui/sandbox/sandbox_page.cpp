@@ -34,6 +34,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     m_terminalTab->setFocusProxy(m_terminal);
     m_noTerminal->hide();
 
+    setProperty("area", tr("Sandbox"));
     addTab(tr("Terminal"), m_terminalTab);
     addTab(tr("Activity"), m_activity);
     addTab(tr("Changes"), m_changes);
@@ -71,6 +72,7 @@ void SandboxPage::addTab(const QString& title, QWidget* view)
 {
     m_tabs->addTab(title);
     m_views->addWidget(view);
+    view->setProperty("area", title); // For the list of shortcuts.
 }
 
 void SandboxPage::setSandbox(const QString& name)

@@ -17,7 +17,7 @@ QIcon appIcon()
     // Rendered here, because Qt's SVG icon plug-in is a separate package in some distributions.
     QSvgRenderer drawing(QStringLiteral(":/icons/paddock.svg"));
     QIcon icon;
-    for (const int size : {16, 32, 48, 64, 128}) {
+    for (const int size : {16, 32, 48, 64, 96, 128, 256}) {
         QPixmap pixmap(size, size);
         pixmap.fill(Qt::transparent);
         QPainter painter(&pixmap);

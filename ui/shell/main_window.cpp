@@ -3,6 +3,7 @@
 #include "ui/automation/automation_page.h"
 #include "ui/automation/import_dialog.h"
 #include "ui/automation/proposal_dialog.h"
+#include "ui/commands/command_palette.h"
 #include "ui/common/notice.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
@@ -23,11 +24,9 @@
 #include "ui/shell/waiting.h"
 #include "ui/sidebar/sidebar.h"
 
-#include <QApplication>
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QScreen>
-#include <QShortcut>
 #include <QStackedWidget>
 
 namespace paddock::ui {
@@ -43,7 +42,8 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
       m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
       m_automation(new AutomationPage(*m_api, *m_state, *m_launcher)),
-      m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api))
+      m_requests(new RequestsPanel(*m_api, *m_state)), m_status(new StatusBar(*m_api)),
+      m_palette(new CommandPalette(m_pages)), m_opening(opening)
 {
     layOut();
     connectAreas();
@@ -51,13 +51,20 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
     addShortcuts();
     updateTitle();
 
-    const auto last = Remembered::load(m_places);
+    m_memory = new Memory(m_places, this, [this]() -> std::optional<Remembered> {
+        if (m_pages->currentWidget() == m_connecting)
+            return std::nullopt;
+        return Remembered{saveGeometry(), m_place, m_sandboxPage->tab()};
+    });
+    const auto last = m_memory->recall();
     if (!restoreGeometry(last.geometry))
         resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
     if (opening.folder.isEmpty() && opening.sandbox.isEmpty())
         m_sandboxPage->setTab(last.tab);
     connect(
-        m_state, &State::loaded, this, [=, this] { open(opening, last.place); }, Qt::SingleShotConnection);
+        m_state, &State::loaded, this,
+        [=, this] { open(m_opening, m_pages->currentWidget() == m_connecting ? last.place : m_place); },
+        Qt::SingleShotConnection);
     m_connecting->showLoading(tr("Starting…"));
     m_api->start();
 }
@@ -173,20 +180,17 @@ void MainWindow::reachDesktop()
             &Notifier::showWanted, this, comeForward);
 }
 
-void MainWindow::addShortcuts()
+void MainWindow::reopen(const Opening& opening)
 {
-    // The terminal keeps plain Ctrl+letter for the programs in it.
-    const auto bind = [this](QKeyCombination keys, auto action) {
-        new QShortcut(QKeySequence(keys), this, this, action);
-    };
-    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_N, [this] { newSandbox(); });
-    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_O, [this] { chooseProject(); });
-    bind(Qt::CTRL | Qt::SHIFT | Qt::Key_Q, [this] { close(); });
-    bind(Qt::CTRL | Qt::Key_PageUp, [this] { stepSandbox(-1); });
-    bind(Qt::CTRL | Qt::Key_PageDown, [this] { stepSandbox(1); });
-    bind(Qt::Key_F6, [this] { moveFocusOn(); });
-    for (int tab = 0; tab < m_sandboxPage->tabCount(); ++tab)
-        bind(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tab), [this, tab] { m_sandboxPage->setTab(tab); });
+    if (!m_state->isLoaded()) {
+        m_opening = opening;
+    } else if (!opening.folder.isEmpty() || !opening.sandbox.isEmpty()) {
+        m_error->hide();
+        open(opening, m_place);
+    }
+    setWindowState(windowState() & ~Qt::WindowMinimized);
+    raise();
+    activateWindow();
 }
 
 void MainWindow::open(const Opening& opening, const Place& last)
@@ -235,6 +239,7 @@ void MainWindow::newSandbox()
 void MainWindow::go(const Place& place)
 {
     const auto sandbox = place.kind == Place::Kind::Sandbox ? m_state->sandbox(place.key) : QJsonObject();
+    m_palette->dismiss(); // Its commands were about the last place.
     m_place = place;
     m_sandboxPage->setSandbox(sandbox["name"].toString());
     switch (place.kind) {
@@ -291,28 +296,6 @@ Place MainWindow::bestPlaceIn(const QString& project) const
     return {};
 }
 
-void MainWindow::stepSandbox(int step)
-{
-    QStringList names;
-    for (const auto& project : m_state->projects())
-        for (const auto& sandbox : m_state->sandboxesOf(project["path"].toString()))
-            names << sandbox["name"].toString();
-    if (names.isEmpty())
-        return;
-    const auto current = names.indexOf(m_place.key);
-    go({Place::Kind::Sandbox, names[current < 0 ? 0 : (current + step + names.size()) % names.size()]});
-    enterPage();
-}
-
-void MainWindow::moveFocusOn()
-{
-    const auto* focused = QApplication::focusWidget();
-    if (m_sidebar->isAncestorOf(focused))
-        enterPage();
-    else if (m_requests->isAncestorOf(focused) || !m_requests->enter())
-        m_sidebar->setFocus(Qt::ShortcutFocusReason);
-}
-
 void MainWindow::updateTitle()
 {
     const auto waiting = waitingRequests(*m_state).size();
@@ -323,9 +306,7 @@ void MainWindow::updateTitle()
 
 void MainWindow::closeEvent(QCloseEvent*)
 {
-    // Failing to remember the layout is no reason to stay open.
-    if (m_state->isLoaded())
-        ignore(Remembered{saveGeometry(), m_place, m_sandboxPage->tab()}.save(m_places));
+    m_memory->keep();
 }
 
 } // namespace paddock::ui

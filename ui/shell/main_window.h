@@ -10,7 +10,9 @@ class QStackedWidget;
 namespace paddock::ui {
 
 class Api;
+class CommandPalette;
 class Launcher;
+class Memory;
 class Notice;
 class Placeholder;
 class AutomationPage;
@@ -23,6 +25,7 @@ class Sidebar;
 class State;
 class StatusBar;
 class WelcomePage;
+struct Command;
 
 /// Puts the areas together and decides which page is shown. The areas do their own work.
 class MainWindow : public QMainWindow {
@@ -38,6 +41,9 @@ public:
     MainWindow(sys::Places places, const Opening& opening, QWidget* parent = nullptr);
     ~MainWindow() override;
 
+    /// Comes to the front, on what a later start of the program asked for.
+    void reopen(const Opening& opening);
+
 protected:
     void closeEvent(QCloseEvent* event) override;
 
@@ -46,7 +52,14 @@ private:
     void connectAreas();
     /// The tray and notifications.
     void reachDesktop();
+
+    // These are in main_window_commands.cpp.
     void addShortcuts();
+    void togglePalette();
+    QList<Command> placeCommands();
+    void showTab(int tab);
+    void stepSandbox(int step);
+    void moveFocusOn();
 
     void open(const Opening& opening, const Place& last);
     void openProject(const QString& folder, bool offerSandbox);
@@ -57,8 +70,6 @@ private:
     /// Moves on if what is shown no longer exists.
     void keepPlaceValid();
     Place bestPlaceIn(const QString& project) const;
-    void stepSandbox(int step);
-    void moveFocusOn();
     void updateTitle();
 
     sys::Places m_places;
@@ -78,6 +89,9 @@ private:
     AutomationPage* m_automation;
     RequestsPanel* m_requests;
     StatusBar* m_status;
+    CommandPalette* m_palette;
+    Memory* m_memory = nullptr;
+    Opening m_opening; ///< Until the daemon has answered.
     Place m_place;
     QString m_project; ///< Of the sandbox or project that was shown last.
 };

@@ -1,46 +1,77 @@
 #include "ui/shell/remembered.h"
 
 #include "core/sys/files.h"
+#include "ui/common/scheme.h"
+#include "ui/common/splitters.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QTimer>
+#include <array>
 
 namespace paddock::ui {
 namespace {
 
 constexpr int rememberedVersion = 1;
 
-std::string rememberedFile(const sys::Places& places)
-{
-    return sys::joinPath(places.state, "window.json");
-}
+constexpr std::array pageNames{std::pair{Place::Kind::Protection, "protection"},
+                               std::pair{Place::Kind::Secrets, "secrets"},
+                               std::pair{Place::Kind::Automation, "automation"}};
 
 } // namespace
 
-Remembered Remembered::load(const sys::Places& places)
+Memory::Memory(const sys::Places& places, QObject* parent, Look look)
+    : QObject(parent), m_file(sys::joinPath(places.state, "window.json")), m_look(std::move(look))
 {
-    const auto content = sys::readFile(rememberedFile(places)).value_or("");
+    m_writer.setMaxThreadCount(1);
+    auto* clock = new QTimer(this);
+    connect(clock, &QTimer::timeout, this, &Memory::keep);
+    clock->start(std::chrono::seconds(3));
+}
+
+Remembered Memory::recall()
+{
+    const auto content = sys::readFile(m_file).value_or("");
     const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(content)).object();
     Remembered remembered;
     if (stored["version"] != rememberedVersion)
         return remembered;
+    if (stored["scheme"].isString())
+        theme::setScheme(stored["scheme"] == "dark" ? theme::Scheme::Dark : theme::Scheme::Light);
+    splitterPositions() = stored["splitters"].toObject();
     remembered.geometry = QByteArray::fromBase64(stored["geometry"].toString().toLatin1());
     remembered.tab = stored["tab"].toInt();
     if (stored.contains("sandbox"))
         remembered.place = {Place::Kind::Sandbox, stored["sandbox"].toString()};
     else if (stored.contains("project"))
         remembered.place = {Place::Kind::Project, stored["project"].toString()};
+    for (const auto& [kind, name] : pageNames)
+        if (stored["page"] == name)
+            remembered.place = {kind};
     return remembered;
 }
 
-Result<> Remembered::save(const sys::Places& places) const
+void Memory::keep()
 {
-    QJsonObject stored{
-        {"version", rememberedVersion}, {"geometry", QString::fromLatin1(geometry.toBase64())}, {"tab", tab}};
-    if (!place.key.isEmpty())
-        stored[place.kind == Place::Kind::Sandbox ? "sandbox" : "project"] = place.key;
-    return sys::replaceFile(rememberedFile(places), QJsonDocument(stored).toJson().toStdString(), 0600,
-                            sys::Durability::Unsynced);
+    const auto now = m_look();
+    if (!now)
+        return;
+    QJsonObject stored{{"version", rememberedVersion},
+                       {"geometry", QString::fromLatin1(now->geometry.toBase64())},
+                       {"tab", now->tab},
+                       {"splitters", splitterPositions()}};
+    if (!now->place.key.isEmpty())
+        stored[now->place.kind == Place::Kind::Sandbox ? "sandbox" : "project"] = now->place.key;
+    for (const auto& [kind, name] : pageNames)
+        if (now->place.kind == kind)
+            stored["page"] = name;
+    if (theme::scheme() != theme::Scheme::Desktop)
+        stored["scheme"] = theme::scheme() == theme::Scheme::Dark ? "dark" : "light";
+    // Failing to remember the layout is no reason to trouble the user.
+    if (std::exchange(m_stored, stored) != stored)
+        m_writer.start([file = m_file, content = QJsonDocument(stored).toJson().toStdString()] {
+            ignore(sys::replaceFile(file, content, 0600, sys::Durability::Unsynced));
+        });
 }
 
 } // namespace paddock::ui

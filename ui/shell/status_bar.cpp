@@ -3,6 +3,8 @@
 #include "ui/common/api.h"
 #include "ui/common/wording.h"
 
+#include <QAction>
+#include <QBoxLayout>
 #include <QPainter>
 
 namespace paddock::ui {
@@ -18,6 +20,20 @@ StatusBar::StatusBar(Api& api, QWidget* parent) : QPushButton(parent), m_api(api
             [this] { say(Symbol::Square, theme::Color::Muted, tr("Not connected")); });
 }
 
+void StatusBar::offerCommands(QAction* action)
+{
+    auto* link =
+        new QPushButton(tr("%1 for commands").arg(action->shortcut().toString(QKeySequence::NativeText)));
+    link->setAccessibleName(action->text());
+    link->setFont(theme::font(theme::Font::Small));
+    link->setFocusPolicy(Qt::NoFocus);
+    theme::makeLink(link);
+    connect(link, &QPushButton::clicked, action, &QAction::trigger);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, theme::space(2), 0);
+    row->addWidget(link, 0, Qt::AlignRight);
+}
+
 QSize StatusBar::sizeHint() const
 {
     return {0, fontMetrics().height() + theme::space(2) + 2};
@@ -30,8 +46,9 @@ void StatusBar::paintEvent(QPaintEvent*)
     painter.fillRect(rect(), theme::color(hasFocus() ? Color::Selection : Color::Panel));
     const QRect mark(theme::space(4), 0, symbolWidth(), height());
     drawSymbol(painter, mark, m_symbol, theme::color(m_ink));
-    drawText(painter, rect().adjusted(mark.right() + theme::space(1), 0, -theme::space(4), 0), m_words,
-             theme::Font::Small, Color::Text);
+    drawText(painter,
+             rect().adjusted(mark.right() + theme::space(1), 0, -childrenRect().width() - theme::space(4), 0),
+             m_words, theme::Font::Small, Color::Text);
 }
 
 void StatusBar::check()

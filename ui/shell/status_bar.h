@@ -4,6 +4,7 @@
 
 #include <QPushButton>
 
+class QAction;
 class QJsonObject;
 
 namespace paddock::ui {
@@ -15,6 +16,9 @@ class StatusBar : public QPushButton {
     Q_OBJECT
 public:
     explicit StatusBar(Api& api, QWidget* parent = nullptr);
+
+    /// Puts a link to the command palette at the right.
+    void offerCommands(QAction* action);
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override { return sizeHint(); }

@@ -1,5 +1,8 @@
 #include "ui/sidebar/sidebar.h"
 
+#include "ui/common/icons.h"
+#include "ui/common/keys.h"
+#include "ui/common/paragraph.h"
 #include "ui/sidebar/sidebar_delegate.h"
 #include "ui/sidebar/sidebar_model.h"
 
@@ -8,6 +11,25 @@
 #include <QPushButton>
 
 namespace paddock::ui {
+namespace {
+
+/// Its icon and its shortcut.
+std::pair<QString, QKeySequence> marksOfPage(Place::Kind kind)
+{
+    const auto both = Qt::CTRL | Qt::SHIFT;
+    switch (kind) {
+    case Place::Kind::Protection:
+        return {"shield", both | Qt::Key_I};
+    case Place::Kind::Secrets:
+        return {"key", both | Qt::Key_Y};
+    case Place::Kind::Automation:
+        return {"bolt", both | Qt::Key_M};
+    default:
+        return {"right", {}};
+    }
+}
+
+} // namespace
 
 Sidebar::Sidebar(const State& state, QWidget* parent)
     : Box(theme::Color::Panel, {}, parent), m_model(new SidebarModel(state, this)), m_list(new QListView),
@@ -16,8 +38,8 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     setAccessibleName(tr("Sidebar"));
     setFixedWidth(14 * fontMetrics().height());
 
-    auto* create = new QPushButton(tr("+ New sandbox"));
-    create->setAccessibleName(tr("New sandbox"));
+    auto* create = new QPushButton(icon("plus"), tr("New sandbox"));
+    bindKeys(create, Qt::CTRL | Qt::SHIFT | Qt::Key_N);
     create->setFocusPolicy(Qt::TabFocus);
     connect(create, &QPushButton::clicked, this, &Sidebar::newSandboxWanted);
 
@@ -42,6 +64,13 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     connect(m_list, &QListView::activated, this, &Sidebar::entered);
     connect(m_model, &SidebarModel::updated, this, &Sidebar::showCurrent);
 
+    auto* none = new Paragraph(tr("Your projects and their sandboxes will be listed here."),
+                               theme::Font::Small, theme::Color::Muted);
+    none->setContentsMargins(theme::space(4), 0, theme::space(4), 0);
+    none->hide();
+    connect(&state, &State::projectsChanged, none,
+            [none, &state] { none->setVisible(state.projects().isEmpty()); });
+
     auto* top = new QVBoxLayout;
     top->setContentsMargins(theme::space(2), 0, theme::space(2), 0);
     top->addWidget(create);
@@ -51,10 +80,14 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     layout->setContentsMargins(0, theme::space(3), 0, theme::space(2));
     layout->setSpacing(theme::space(3));
     layout->addLayout(top);
+    layout->addWidget(none);
     layout->addWidget(m_list, 1);
     layout->addLayout(m_entries);
 
-    connect(addEntry(tr("Open a project…")), &QPushButton::clicked, this, &Sidebar::openProjectWanted);
+    auto* open = addEntry(tr("Open a project…"));
+    open->setIcon(icon("folder"));
+    bindKeys(open, Qt::CTRL | Qt::SHIFT | Qt::Key_O);
+    connect(open, &QPushButton::clicked, this, &Sidebar::openProjectWanted);
     addPage(tr("Protection"), Place::Kind::Protection);
     addPage(tr("Secrets"), Place::Kind::Secrets);
     addPage(tr("Automation"), Place::Kind::Automation);
@@ -66,6 +99,9 @@ void Sidebar::addPage(const QString& text, Place::Kind kind)
         emit picked({kind});
         emit entered();
     });
+    const auto [drawing, keys] = marksOfPage(kind);
+    m_pages[kind]->setIcon(icon(drawing));
+    bindKeys(m_pages[kind], keys);
 }
 
 QPushButton* Sidebar::addEntry(const QString& text)

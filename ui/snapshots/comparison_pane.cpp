@@ -3,6 +3,7 @@
 #include "ui/common/api.h"
 #include "ui/common/background.h"
 #include "ui/common/placeholder.h"
+#include "ui/common/splitters.h"
 #include "ui/common/wording.h"
 #include "ui/diff/diff_view.h"
 #include "ui/snapshots/rows.h"
@@ -28,6 +29,7 @@ ComparisonPane::ComparisonPane(Api& api, QWidget* parent)
     split->addWidget(m_filePages);
     split->setChildrenCollapsible(false);
     split->setSizes({1000, 2800});
+    rememberSplitter(split, "comparison");
     m_pages->addWidget(new Placeholder);
     m_pages->addWidget(split);
     auto* layout = new QVBoxLayout(this);

@@ -49,7 +49,7 @@ void SnapshotDialogs::take(const QJsonObject& sandbox, const Done& done) const
         "It keeps the sandbox's copy of the project as it is now, with git's history and ignored files.")));
     auto* tag = addNameField(*dialog, tr("Tag"), tr("Optional, such as tests-pass"));
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api] {
-        dialog->showBusy(tr("Copying what changed…"));
+        dialog->showFinishing(tr("Copying what changed…"));
         api.call("snapshot.create", {{"sandbox", sandbox["name"]}, {"tag", tag->text().trimmed()}}, dialog,
                  closing(dialog, done));
     });
@@ -68,7 +68,7 @@ void SnapshotDialogs::restore(const QJsonObject& sandbox, const QString& point, 
     backUp->setChecked(true);
     dialog->body().addWidget(backUp);
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher = m_launcher] {
-        dialog->showBusy(tr("Restoring…"));
+        dialog->showFinishing(tr("Restoring…"));
         launcher.call("snapshot.restore", sandbox["project"].toString(),
                       {{"sandbox", sandbox["name"]}, {"tag", point}, {"backup", backUp->isChecked()}}, dialog,
                       closing(dialog, done));
@@ -85,7 +85,7 @@ void SnapshotDialogs::fork(const QJsonObject& sandbox, const QString& point, con
         "The new sandbox gets the files of that point and a review of its own. It runs once you start it.")));
     auto* name = addNameField(*dialog, tr("Name"), tr("Optional"));
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api] {
-        dialog->showBusy(tr("Copying what changed…"));
+        dialog->showFinishing(tr("Copying what changed…"));
         api.call("sandbox.fork",
                  {{"sandbox", sandbox["name"]}, {"tag", point}, {"name", name->text().trimmed()}}, dialog,
                  closing(dialog, done));
@@ -101,7 +101,7 @@ void SnapshotDialogs::remove(const QJsonObject& sandbox, const QString& tag) con
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api] {
-        dialog->showBusy(tr("Deleting…"));
+        dialog->showFinishing(tr("Deleting…"));
         api.call("snapshot.remove", {{"sandbox", sandbox["name"]}, {"tag", tag}}, dialog,
                  closing(dialog, {}));
     });

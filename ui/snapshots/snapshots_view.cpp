@@ -1,5 +1,6 @@
 #include "ui/snapshots/snapshots_view.h"
 
+#include "ui/common/keys.h"
 #include "ui/common/label.h"
 #include "ui/common/notice.h"
 #include "ui/common/pieces.h"
@@ -92,6 +93,7 @@ void SnapshotsView::layOut()
     actions->addStretch();
     actions->addWidget(m_take);
     theme::makePrimary(m_take);
+    bindKeys(m_take, Qt::CTRL | Qt::SHIFT | Qt::Key_S);
     m_notice->makeBanner();
     m_notice->addDismissButton();
 

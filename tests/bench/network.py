@@ -1,0 +1,89 @@
+"""What the gate costs, against nginx on the benchmark's own network."""
+
+import statistics
+import subprocess
+import time
+from contextlib import contextmanager
+from functools import partial
+
+from harness import QUICK, SITE, TOP, Row, but_paddock, duration, medians, run, small_project, ways
+
+GIGABYTE = 10**9
+
+
+@contextmanager
+def site():
+    root = TOP / "site"
+    (root / "small").write_text("hello\n")
+    with open(root / "large", "wb") as file:
+        file.truncate(GIGABYTE)
+    folders = "".join(f"{kind}_temp_path {root};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (root / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {root}/pid; events {{}}"
+        f"http {{ {folders} access_log off; sendfile on; server {{ listen 80; root {root}; }} }}"
+    )
+    with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", root / "nginx.conf"]) as server:
+        try:
+            time.sleep(0.5)
+            yield
+        finally:
+            server.terminate()
+
+
+def clients(name):
+    """For each way that can reach the site, a function that fetches a path and gives curl's own times."""
+    project = small_project(name)
+    every = ways(project)
+    every["Paddock"][2:2] = ["--allow", SITE]
+    (project / "fetch.sh").write_text(
+        'curl --silent --show-error --fail --header "Connection: close" --output /dev/null'
+        f' --write-out "%{{time_total}} %{{size_download}} %{{num_connects}}\\n" "http://{SITE}/$1?[1-$2]"\n'
+    )
+
+    def fetch(way, path, count):
+        lines = [line.split() for line in run([*way, "sh", "fetch.sh", path, str(count)], project).splitlines()]
+        size = str((TOP / "site" / path).stat().st_size)
+        assert [line[1:] for line in lines] == [[size, "1"]] * count, lines[:5]
+        return [float(line[0]) for line in lines]
+
+    return {name: partial(fetch, every[name]) for name in ("Paddock", "bare", "srt")}
+
+
+def download():
+    def speed(fetch, count=1):
+        return count / sum(fetch("large", count))
+
+    with site():
+        fetchers = clients("download")
+        rate = medians({name: partial(speed, fetch) for name, fetch in fetchers.items()}, 5)
+        tenfold = "" if QUICK else f"10 GB: {speed(fetchers['Paddock'], 10):.2f} GB/s"
+    direct, srt = rate["Paddock"] / rate["bare"], rate["Paddock"] / rate["srt"]
+    yield Row(
+        "Download of 1 GB",
+        f"{rate['Paddock']:.2f} GB/s",
+        but_paddock(rate, lambda value: f"{value:.2f} GB/s"),
+        "≥ 0.4 × direct, ≥ 3 × srt",
+        f"{direct:.2f} ×, {srt:.1f} ×",
+        direct >= 0.4 and srt >= 3,
+        tenfold,
+    )
+
+
+def connect():
+    def typical(fetch, count=500):
+        return statistics.median(fetch("small", count))
+
+    with site():
+        fetchers = clients("connect")
+        took = medians({name: partial(typical, fetch) for name, fetch in fetchers.items()}, 5)
+        tenfold = "" if QUICK else f"5,000: {duration(typical(fetchers['Paddock'], 5000))}"
+    ratio = took["Paddock"] / took["srt"]
+    yield Row(
+        "A new connection and one request, of 500",
+        duration(took["Paddock"]),
+        but_paddock(took),
+        "≤ 0.33 × srt",
+        f"{ratio:.2f} ×",
+        ratio <= 1 / 3,
+        tenfold,
+    )

@@ -1,0 +1,1 @@
+paddock_library(ui_commands MOC PUBLIC paddock_ui_common)
