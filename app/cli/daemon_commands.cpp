@@ -20,6 +20,7 @@ Result<int> showDaemonStatus(bool json)
         return exit_status::failed;
     }
     const Json status = TRY(client::Connection(std::move(*socket)).call("daemon.status", {}));
+    sayIfOutdated(status);
     if (json)
         printJson(status);
     else

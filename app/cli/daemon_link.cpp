@@ -1,9 +1,12 @@
 #include "app/cli/daemon_link.h"
 
+#include "app/cli/output.h"
 #include "core/client/launcher.h"
+#include "core/protocol/release.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace paddock::cli {
 
@@ -12,10 +15,33 @@ Result<sys::Places> ownPlaces()
     return sys::Places::from(sys::currentEnvironment());
 }
 
+void sayIfOutdated(const Json& status)
+{
+    const std::string version = status.value("version", "");
+    const bool earlier = protocol::isEarlierRelease(version);
+    if (!earlier && !status.value("replaced", false))
+        return;
+    const std::string cause =
+        earlier ? "the daemon is still " + version + ", and this is " + std::string(protocol::release())
+                : "the daemon is still that of an earlier installation";
+    say(cause +
+        (status.value("running", 0) == 0
+             ? "; no sandbox runs, so run `paddock daemon stop` to finish the upgrade"
+             : "; its sandboxes go on, and when they are done, `paddock daemon stop` finishes the upgrade"));
+}
+
 Result<client::Connection> connectDaemon()
 {
     const auto places = TRY(ownPlaces());
-    return client::Connection(TRY(client::connectOrStartDaemon(places)));
+    client::Connection daemon(TRY(client::connectOrStartDaemon(places)));
+    // Not waited for: the answer comes ahead of that to the command's own call.
+    static bool asked = false;
+    if (!std::exchange(asked, true))
+        TRY(daemon.post("daemon.status", {}, [](const Result<Json>& status) {
+            if (status)
+                sayIfOutdated(*status);
+        }));
+    return daemon;
 }
 
 Result<Json> callDaemon(std::string_view method, Json params)

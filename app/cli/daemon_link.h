@@ -6,7 +6,9 @@
 namespace paddock::cli {
 
 Result<sys::Places> ownPlaces();
-/// Starts the daemon if need be.
+/// Tells the user if the result of daemon.status is from a daemon older than this program.
+void sayIfOutdated(const Json& status);
+/// Starts the daemon if need be, and never stops one: an outdated daemon is used, after a word about it.
 Result<client::Connection> connectDaemon();
 /// One call on a connection of its own.
 Result<Json> callDaemon(std::string_view method, Json params);

@@ -1,5 +1,7 @@
 #include "core/api/values.h"
 
+#include "core/protocol/release.h"
+#include "core/sys/files.h"
 #include "core/workspace/project.h"
 
 #include <nlohmann/json.hpp>
@@ -26,6 +28,12 @@ Json hostStatusJson(const Result<supervisor::HostFacts>& facts)
             {"privilege", facts->throughService ? "service" : "rootless"}};
 }
 
+/// By an upgrade or a new build, which may well have the same version.
+bool programWasReplaced()
+{
+    return sys::readLinkAt(AT_FDCWD, "/proc/self/exe").value_or("").ends_with(" (deleted)");
+}
+
 } // namespace
 
 void addDaemonMethods(rpc::Router& router, Context& context)
@@ -34,7 +42,8 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         const auto running = std::ranges::count_if(
             context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
         call.reply({{"pid", ::getpid()},
-                    {"version", PADDOCK_VERSION},
+                    {"version", protocol::release()},
+                    {"replaced", programWasReplaced()},
                     {"api", protocol::apiVersion},
                     {"running", running},
                     {"state", context.services.places.state}});

@@ -15,8 +15,9 @@ Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
     HelperLink link{std::move(process), {std::move(socket), launch::replyLimit}, {}};
     auto hello = TRY(link.receive());
     if (TRY(hello.as<launch::Hello>()).version != launch::protocolVersion)
-        return fail(Error::Code::Unsupported, "paddock-helper is from another release than the daemon; run "
-                                              "installers/run.sh again, then `paddock daemon stop`");
+        return fail(Error::Code::Unsupported,
+                    "paddock-helper is from another release than the daemon; when your sandboxes are done, "
+                    "run `paddock daemon stop`, and if you have used installers/system.sh, run that again");
     if (!hello.fds.empty())
         link.cgroup = std::move(hello.fds.front());
     return link;

@@ -21,6 +21,7 @@
 #include "ui/shell/remembered.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tray.h"
+#include "ui/shell/upgrade_notice.h"
 #include "ui/shell/waiting.h"
 #include "ui/sidebar/sidebar.h"
 
@@ -94,6 +95,7 @@ void MainWindow::layOut()
         banner->makeBanner();
         middle->addWidget(banner);
     }
+    middle->addWidget(new UpgradeNotice(*m_api));
     middle->addWidget(m_pages, 1);
     auto* columns = new QHBoxLayout;
     columns->addWidget(m_sidebar);
