@@ -47,6 +47,8 @@ function(paddock_program name)
   add_executable(${name})
   _paddock_setup(${name} ${ARGN})
   add_dependencies(apps ${name})
+  # Each finds the others beside itself, so they stay together; packaging/ links two of them into bin.
+  install(TARGETS ${name} DESTINATION libexec/paddock COMPONENT programs)
 endfunction()
 
 # paddock_test(name [MOC] [PRIVATE targets...]) defines test-<name> and registers each of its tests.

@@ -101,6 +101,7 @@ job_count() {
 }
 
 # configure_release OPTION...: shows CMake's output only when it fails.
+# shellcheck disable=SC2120 # tests/run.sh gives options.
 configure_release() {
     local output
     if ! output=$(cd "$checkout" && cmake --preset release "-DPADDOCK_WERROR=${PADDOCK_WERROR:-OFF}" "$@" 2>&1); then
@@ -117,12 +118,8 @@ build_release() {
     cmake --build "$checkout/build" --parallel "$jobs" --target "$@"
 }
 
-# build_programs: what a user needs, into build/bin. The tests' libraries may not be installed.
+# build_programs: what a user needs, into build/bin.
 build_programs() {
-    if grep -qs '^PADDOCK_TESTS:BOOL=ON' "$checkout/build/CMakeCache.txt"; then
-        configure_release
-    else
-        configure_release -DPADDOCK_TESTS=OFF
-    fi
+    configure_release
     build_release apps
 }

@@ -40,6 +40,8 @@ require_root_only() {
 # A copy, since the user can write to the checkout. Renaming it into place leaves running helpers alone.
 install_helper() {
     local built=$checkout/build/bin/paddock-helper
+    # `cmake --install` puts this script's folder among the programs.
+    [[ ! -x $checkout/paddock-helper ]] || built=$checkout/paddock-helper
     [[ -x $built ]] || die "$built is missing; build it with installers/run.sh"
     ! is_live || require_root_only "${helper%/*}"
     install -D --mode 755 "$built" "$destination$helper.new"
@@ -93,7 +95,9 @@ remove_all() {
     for unit in "$checkout"/installers/systemd/*; do
         rm --force "$destination$units/${unit##*/}"
     done
-    rm --force "$destination$profile" "$destination$helper"
+    rm --force "$destination$profile"
+    # Beside a daemon, it is no copy but part of an installation in /usr/local.
+    [[ -e $destination${helper%/*}/paddockd ]] || rm --force "$destination$helper"
     [[ ! -d $destination${helper%/*} ]] || rmdir --ignore-fail-on-non-empty "$destination${helper%/*}"
     if is_live; then
         [[ ! -d /run/systemd/system ]] || systemctl daemon-reload

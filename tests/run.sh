@@ -9,7 +9,7 @@ usage="usage: tests/run.sh [--tools | --agents] [CTEST OPTION...]
   --agents  the same, with all four real agents"
 
 arguments=("$@")
-groups=(build run test)
+groups=(build run deb test)
 agents=()
 unset PADDOCK_TEST_TOOLS
 case ${1:-} in

@@ -1,6 +1,8 @@
 #include "app/cli/command_line.h"
 
+#include "app/cli/outline.h"
 #include "app/cli/output.h"
+#include "core/text/words.h"
 
 #include <CLI/CLI.hpp>
 
@@ -10,9 +12,11 @@ struct Parsed {
     struct Entry {
         Action action;
         std::vector<std::string>* rest = nullptr;
+        std::vector<std::string>* paths = nullptr;
         bool relaysStatus = false;
     };
     std::map<const CLI::App*, Entry> entries;
+    std::map<const CLI::Option*, std::vector<std::string>> choices;
 };
 
 namespace {
@@ -26,6 +30,34 @@ const CLI::App& chosenCommand(const CLI::App& app)
 std::string fullName(const CLI::App& app)
 {
     return app.get_parent() ? fullName(*app.get_parent()) + ' ' + app.get_name() : app.get_name();
+}
+
+Outline outlineOf(const CLI::App& app, Parsed& parsed)
+{
+    const Parsed::Entry& entry = parsed.entries[&app];
+    Outline outline{app.get_name(), app.get_description(), app.get_footer(),
+                    entry.rest && entry.rest != entry.paths};
+    for (const CLI::Option* option : app.get_options()) {
+        if (option->get_positional() && option->get_type_name().empty()) // Declared only to be refused.
+            continue;
+        Outline::Argument argument{.help = option->get_description(),
+                                   .choices = parsed.choices[option],
+                                   .required = option->get_required(),
+                                   .repeats = option->get_expected_max() > 1};
+        for (const auto& name : option->get_snames())
+            argument.names.push_back('-' + name);
+        for (const auto& name : option->get_lnames())
+            argument.names.push_back("--" + name);
+        if (option->get_positional())
+            argument.names.push_back(option->get_name());
+        if (option->get_expected_max() > 0)
+            argument.placeholder =
+                argument.choices.empty() ? option->get_type_name() : text::join(argument.choices, "|");
+        (option->get_positional() ? outline.positionals : outline.options).push_back(std::move(argument));
+    }
+    for (const CLI::App* command : app.get_subcommands({}))
+        outline.commands.push_back(outlineOf(*command, parsed));
+    return outline;
 }
 
 int statusFor(const Error& error, bool relaysStatus)
@@ -54,13 +86,16 @@ Command& Command::option(const std::string& name, const std::string& placeholder
                          std::vector<std::string>& values, const std::string& help)
 {
     m_app->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(!name.starts_with('-'));
+    if (placeholder == "PATH" && !name.starts_with('-'))
+        m_parsed->entries[m_app].paths = &values;
     return *this;
 }
 
 Command& Command::choice(const std::string& name, const std::vector<std::string>& choices, std::string& value,
                          const std::string& help)
 {
-    m_app->add_option(name, value, help)->type_name("")->check(CLI::IsMember(choices));
+    m_parsed->choices[m_app->add_option(name, value, help)->type_name("")->check(CLI::IsMember(choices))] =
+        choices;
     return *this;
 }
 
@@ -101,6 +136,12 @@ int runCommandLine(int argc, char** argv, const std::function<void(Command)>& de
     app.set_version_flag("--version", "paddock " PADDOCK_VERSION);
     Parsed parsed;
     declare({app, parsed});
+
+    // For the shells' completion scripts and for the build, so --help lists neither.
+    if (argc > 2 && argv[1] == std::string_view("--complete"))
+        return printCompletions(outlineOf(app, parsed), {argv + 2, argv + argc});
+    if (argc == 3 && argv[1] == std::string_view("--write-manual"))
+        return writeManual(outlineOf(app, parsed), argv[2]);
 
     // CLI11 would take "[a,b]" in a command's arguments for a list, so it never sees them.
     char** const end = argv + argc;

@@ -1,6 +1,7 @@
 #include "core/isolation/privilege.h"
 
 #include "core/sys/files.h"
+#include "core/sys/process.h"
 
 #include <array>
 #include <linux/capability.h>
@@ -23,7 +24,9 @@ bool settingIs(const std::string& name, std::string_view value)
 Error explainRefusal(int errnum)
 {
     const auto refused = [](const std::string& cause) { return Error(Error::Code::Unsupported, cause); };
-    const std::string service = "; install Paddock's system service with `sudo installers/system.sh service`";
+    // An installed Paddock has the script with it, since the checkout may be gone.
+    const std::string script = sys::siblingProgram("installers/system.sh").value_or("installers/system.sh");
+    const std::string service = "; install Paddock's system service with `sudo " + script + " service`";
     if (errnum == ENOSPC)
         return refused("this host allows no more user namespaces; ask its administrator to raise "
                        "user.max_user_namespaces");
@@ -31,7 +34,8 @@ Error explainRefusal(int errnum)
         return refused("this kernel lacks user namespaces; use one built with CONFIG_USER_NS");
     if (settingIs("kernel/apparmor_restrict_unprivileged_userns", "1"))
         return refused("AppArmor restricts user namespaces on this host; install Paddock's profile with "
-                       "`sudo installers/system.sh apparmor`");
+                       "`sudo " +
+                       script + " apparmor`");
     if (settingIs("kernel/unprivileged_userns_clone", "0"))
         return refused(
             "this host forbids unprivileged user namespaces (kernel.unprivileged_userns_clone is 0)" +

@@ -33,6 +33,10 @@ check_product() {
     check "the demo: hold, allow, review, export" as alice demo
     check "the main job in a git repository" as alice job
     check "the kernel holds the limits" as alice limits
+    check "suspend and resume, with the freezer of cgroup v2" as alice suspend_and_resume
+    check "a path is mounted live, and revoked" as alice live_mount
+    check "a snapshot and a restore" as alice snapshot
+    check "a blueprint's set-up, on the host's system and on an image" as alice blueprint
     check "paddock doctor" as alice doctor
     check "the daemon stops and leaves nothing" stops_cleanly
 }
@@ -100,18 +104,52 @@ part_apparmor() {
     check "nothing starts under it" as alice refused 'user namespaces'
     check "the profile is not installed for a folder that a user can write" refuses_a_writable_folder
     check "the profile loads" "$system" apparmor
-    check "the daemon uses root's copy of the helper, under the profile" as alice under_profile
+    check "the daemon uses root's copy of the helper, under the profile" as alice under_profile /usr/local/libexec paddock-helper
     check "the main job in a git repository" as alice job
     check "the daemon stops and leaves nothing" stops_cleanly
     check "removing the profile" removes
     apparmor_parser --remove <(echo "$restriction")
 }
 
+installs() {
+    dpkg --install /payload/paddock_*.deb && [[ -z $(dpkg --verify paddock) ]] &&
+        systemctl is-active paddock-helper.socket && units_are_sound
+}
+
+purges() {
+    dpkg --purge paddock && ! find /run/paddock* /etc /usr -name '*paddock*' | grep . &&
+        ! grep ^paddock /sys/kernel/security/apparmor/profiles
+}
+
+# The programs of the checkout are gone, so this part comes last.
+part_package() {
+    rm -r /payload/build /payload/installers
+    check "dpkg installs it, with the service listening" installs
+    check "the daemon uses the package's helper, under its profile" as alice under_profile /usr/libexec paddock
+    check "the demo: hold, allow, review, export" as alice demo
+    check "the main job in a git repository" as alice job
+    check "the window opens" as alice window
+
+    sysctl --quiet kernel.unprivileged_userns_clone=0
+    check "the service serves nobody at first" as bob refused 'group paddock'
+    usermod --append --groups paddock bob
+    check "one agent starts through the service" as bob leave_agent '/paddock.slice/'
+    sysctl --quiet kernel.unprivileged_userns_clone=1
+    check "and one rootless" as alice leave_agent '/paddockd-'
+    check "dpkg upgrades it" installs
+    check "the rootless agent finishes, and the client names the old daemon" as alice finish_agent
+    check "so does the one in the service" as bob finish_agent
+    check "purging leaves none of the package's files" purges
+    check "installing it again" installs
+    check "the work was kept, and exports" as alice export_kept
+    check "the daemon stops and leaves nothing" stops_cleanly
+}
+
 echo "Linux $(uname -r), $(systemctl --version | head -n 1), up after $(cut -d. -f1 /proc/uptime) s"
 for part; do
     echo "--- $part"
     case $part in
-    rootless | service | apparmor) "part_$part" ;;
+    rootless | service | apparmor | package) "part_$part" ;;
     test-*:*) check "$part" "/payload/${part%%:*}" --gtest_brief=1 "--gtest_filter=${part#*:}" ;;
     *) check "$part" "/payload/$part" --gtest_brief=1 ;;
     esac

@@ -10,13 +10,13 @@ source "$checkout/tests/vm/image.sh"
 
 usage="usage, as root on Debian 12 for x86-64: tests/vm/run.sh [-p BUILD FOLDER] [PART...]
   -p    use the programs of this build as they are, rather than making the release build
-  PART  rootless, service or apparmor (the default is all three), or a test program, as in
+  PART  rootless, service, apparmor or package (the default is all four), or a test program, as in
         test-service or test-protection:Limits.*"
 
 if [[ ${1:-} == -h || ${1:-} == --help || $EUID != 0 || $(uname -m) != x86_64 ]]; then
     die "$usage"
 fi
-install_groups vm
+install_groups vm deb
 if [[ ${1:-} == -p ]]; then
     build=$(realpath "${2:?$usage}")
     shift 2
@@ -25,10 +25,10 @@ else
     install_groups build run
     build_programs
 fi
-(($# > 0)) || set -- rootless service apparmor
+(($# > 0)) || set -- rootless service apparmor package
 
-programs=("$build"/bin/{paddock,paddockd,paddock-helper,paddock-init,paddock-probe,paddock-unpack})
-mapfile -t packages < <(packages_of guest && library_packages "${programs[@]:0:3}")
+programs=("$build"/bin/paddock*)
+mapfile -t packages < <(packages_of guest && library_packages "${programs[@]}")
 key=$(cat "$checkout/tests/vm/image.sh" - <<<"${packages[*]}" | sha256sum | cut -b1-16)
 image=${XDG_CACHE_HOME:-$HOME/.cache}/paddock-vm/$key
 if [[ ! -d $image ]]; then
@@ -42,12 +42,13 @@ trap 'rm -rf "$work"' EXIT
 payload=$work/top/payload
 mkdir -p "$payload"/{build/bin,tests}
 cp -r "$checkout/installers" "$payload"
-cp -r "$checkout/tests/vm" "$payload/tests"
+cp -r "$checkout"/tests/{vm,small_image.sh} "$payload/tests"
 cp "${programs[@]}" "$payload/build/bin"
 # Test programs look for the others where they were built.
 mkdir -p "$work/top$build"
 ln -s /payload/build/bin "$work/top$build/bin"
 for part; do
+    [[ $part != package ]] || DPKG_DEB_COMPRESSOR_TYPE=gzip "$checkout/packaging/deb.sh" "$build" "$payload"
     [[ $part != test-* ]] || cp "$build/test-bin/${part%%:*}" "$payload"
 done
 echo "exec bash /payload/tests/vm/guest.sh ${*@Q}" >"$payload/start"
@@ -55,7 +56,7 @@ tar -cf "$work/payload.tar" -C "$work/top" --owner=0 --group=0 --mode=go+rX .
 
 say "Booting"
 SECONDS=0
-timeout --foreground 1800 qemu-system-x86_64 -accel tcg -cpu qemu64 -m 2G -nodefaults \
+timeout --foreground 2700 qemu-system-x86_64 -accel tcg -cpu qemu64 -m 2G -nodefaults \
     -nic none -display none -no-reboot -kernel "$image/vmlinuz" -initrd "$image/initrd.img" \
     -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 fsck.mode=skip mitigations=off' \
     -drive "file=$image/root.img,format=raw,if=virtio,snapshot=on" \

@@ -3,6 +3,8 @@
 # shellcheck disable=SC2016 # Scripts in single quotes are for the sandbox's shell.
 set -euxo pipefail
 PATH=/payload/build/bin:$PATH
+# shellcheck source=tests/small_image.sh
+source /payload/tests/small_image.sh
 cd "$(mktemp -d ~/project.XXXX)"
 
 start_daemon() {
@@ -71,6 +73,60 @@ limits() {
     paddock rm box --force
 }
 
+suspend_and_resume() {
+    paddock run --detach --name box -- bash -c 'while echo >>ticks; do sleep 0.1; done'
+    paddock suspend box
+    local pid group before
+    pid=$(pgrep --full --oldest '^bash -c while echo')
+    group=/sys/fs/cgroup$(cut -d: -f3 "/proc/$pid/cgroup")
+    grep -x 'frozen 1' "$group/cgroup.events"
+    paddock exec box -- true && false
+    before=$(paddock diff box | wc -l)
+    sleep 2
+    [[ $(paddock diff box | wc -l) == "$before" ]]
+    paddock resume box
+    grep -x 'frozen 0' "$group/cgroup.events"
+    paddock exec box -- bash -c 'n=$(wc -l <ticks); while (($(wc -l <ticks) <= n)); do sleep 0.1; done'
+    paddock rm box --force
+}
+
+live_mount() {
+    mkdir -p ~/data
+    echo granted >~/data/file
+    paddock run --detach --name box
+    paddock exec box -- test ! -e ~/data/file
+    paddock mount box ~/data
+    [[ $(paddock exec box -- cat ~/data/file) == granted ]]
+    paddock exec box -- touch ~/data/new && false
+    paddock revoke "$(paddock grants --json | jq -r '.[] | select(.kind == "path").id')"
+    paddock exec box -- test ! -e ~/data/file
+    paddock rm box --force
+}
+
+snapshot() {
+    echo base | tee kept deleted
+    paddock run --detach --name box
+    paddock exec box -- sh -c 'echo good >kept; rm deleted'
+    paddock snapshot box green
+    paddock exec box -- sh -c 'echo bad | tee kept deleted added'
+    paddock restore box green
+    [[ $(paddock exec box -- sh -c 'ls; cat kept') == $'kept\ngood' ]]
+    paddock rm box --force
+}
+
+blueprint() {
+    small_image "$PWD/image.tar"
+    cat >paddock.toml <<'TOML'
+blueprints.host.setup = ["cat /proc/sys/kernel/random/uuid >built"]
+blueprints.image = { image = "docker-archive:./image.tar", setup = ["id -u >/installed-by"] }
+TOML
+    paddock trust
+    local first
+    first=$(paddock run --rm --blueprint host -- cat built)
+    [[ -n $first && $(paddock run --rm --blueprint host -- cat built) == "$first" && ! -e built ]]
+    [[ $(paddock run --rm --blueprint image -- /bin/sh -c 'cat /installed-by; id -u') == 0$'\n'$UID ]]
+}
+
 doctor() {
     paddock doctor | grep -v '^  ok ' | sed 's/^All /note: &/'
 }
@@ -105,9 +161,40 @@ answer_offer() {
 under_profile() {
     paddock run --detach --name box
     local helper
-    helper=$(pgrep --full --newest '^/usr/local/libexec/paddock/paddock-helper --rootless')
-    grep '^paddock-helper ' "/proc/$helper/attr/current"
+    helper=$(pgrep --full --newest "^$1/paddock/paddock-helper --rootless")
+    grep "^$2 " "/proc/$helper/attr/current"
     paddock rm box --force
+}
+
+# It has opened once it has started the daemon.
+window() {
+    paddock daemon stop
+    QT_QPA_PLATFORM=offscreen paddock-gui &
+    until paddock daemon status; do
+        kill -0 $!
+        sleep 1
+    done
+    kill $!
+}
+
+leave_agent() {
+    paddock run --detach --name agent -- sh -c 'until test -e /tmp/go; do sleep 1; done; echo finished >result'
+    grep "$1" "/proc/$(pgrep --exact --newest paddock-init)/cgroup"
+}
+
+finish_agent() {
+    paddock ls 2>~/output | grep 'agent.*running'
+    grep 'still that of an earlier installation; its sandboxes go on' ~/output
+    paddock exec agent -- touch /tmp/go || true # It ends with the main command.
+    paddock events agent --follow >/dev/null
+    paddock ls --json | jq -e '.[] | select(.name == "agent").exit_code == 0'
+    paddock daemon stop
+}
+
+export_kept() {
+    cd "$(paddock ls --json | jq -r '.[] | select(.name == "agent").project')"
+    paddock export agent
+    [[ $(<result) == finished ]]
 }
 
 "$@"

@@ -1,0 +1,5 @@
+foreach(case local package upgrade completions manual stored_state)
+  add_test(NAME install.${case} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}" ${case})
+  set_tests_properties(install.${case} PROPERTIES TIMEOUT 300)
+endforeach()
+add_custom_target(test-install DEPENDS apps)
