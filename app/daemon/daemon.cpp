@@ -23,6 +23,7 @@
 
 #include <QCoreApplication>
 #include <csignal>
+#include <cstdio>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
@@ -53,7 +54,7 @@ Result<sys::UniqueFd> catchEndSignals()
 
 } // namespace
 
-Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
+Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
 {
     const auto endSignals = TRY(catchEndSignals());
     const auto openFiles = raiseOpenFiles();
@@ -127,7 +128,14 @@ Result<> serve(const sys::Places& places, const std::function<void()>& onReady)
     });
     orphaned.start(5000);
 
-    onReady();
+    // Once for whoever started the daemon, and once for the log.
+    const auto sayWhatWasMended = [&] {
+        for (const auto& sentence : registry.mended())
+            std::fprintf(stderr, "paddock: %s\n", sentence.c_str());
+    };
+    sayWhatWasMended();
+    if (onReady())
+        sayWhatWasMended();
     QCoreApplication::exec();
     services->workers.waitForAll();
     return {};

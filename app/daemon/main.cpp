@@ -88,10 +88,7 @@ Result<> run(int argc, char** argv)
     ::setenv("QT_NO_GLIB", "1", 1);
     const QCoreApplication application(argc, argv);
     // Whoever started the daemon waits for its standard error to close.
-    return serve(places, [&] {
-        if (log)
-            ::dup2(log.get(), STDERR_FILENO);
-    });
+    return serve(places, [&] { return log && ::dup2(log.get(), STDERR_FILENO) >= 0; });
 }
 
 } // namespace

@@ -51,13 +51,14 @@ bool takeOver(const std::string& folder)
     return lists("/cgroup.subtree_control");
 }
 
-/// One that was left frozen still holds processes, which die once they are thawed.
+/// It may still hold processes that are dying, or that were left frozen and die once they are thawed.
 void removeLeftover(int parent, const std::string& name)
 {
     const auto folder = sys::openAt(parent, name, O_RDONLY | O_DIRECTORY);
-    const bool thawed = folder && isFrozen(folder->get()) && setFrozen(folder->get(), false);
-    for (int attempt = 0; ::unlinkat(parent, name.c_str(), AT_REMOVEDIR) < 0 && thawed && attempt < 200;
-         ++attempt)
+    if (folder && isFrozen(folder->get()))
+        ignore(setFrozen(folder->get(), false));
+    for (int attempt = 0;
+         ::unlinkat(parent, name.c_str(), AT_REMOVEDIR) < 0 && errno == EBUSY && attempt < 200; ++attempt)
         ::usleep(5000);
 }
 

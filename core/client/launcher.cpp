@@ -28,8 +28,13 @@ Result<sys::UniqueFd> startAndConnect(const sys::Places& places, sys::SpawnOptio
     const auto complaint = TRY(sys::readAll(report.read.get(), 65536));
     starter.wait();
     auto socket = sys::connectUnix(places.apiSocket());
-    if (socket)
+    if (socket) {
+        // What it had to mend.
+        for (const auto& line : text::split(complaint, '\n'))
+            if (line.starts_with("paddock: "))
+                ignore(sys::writeAll(STDERR_FILENO, line + '\n'));
         return socket;
+    }
     const std::string cause(text::trim(complaint));
     return fail(Error::Code::System,
                 "the daemon could not start: " + (cause.empty() ? "see " + places.logFile() : cause));

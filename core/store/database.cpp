@@ -1,5 +1,7 @@
 #include "core/store/database.h"
 
+#include "core/sys/files.h"
+
 #include <sqlite3.h>
 
 namespace paddock::store {
@@ -40,7 +42,16 @@ Result<Database> Database::open(const std::string& path)
 
 Error Database::lastError() const
 {
-    return {Error::Code::System, sqlite3_errmsg(m_connection.get())};
+    const int code = sqlite3_errcode(m_connection.get());
+    if (code == SQLITE_FULL)
+        return {Error::Code::System,
+                "the disk is full; free some space, as with `paddock gc` or `paddock rm`", ENOSPC};
+    if (code != SQLITE_CORRUPT && code != SQLITE_NOTADB)
+        return {Error::Code::System, sqlite3_errmsg(m_connection.get())};
+    if (const char* path = sqlite3_db_filename(m_connection.get(), "main"); path && *path != '\0')
+        ignore(sys::writeFileAt(AT_FDCWD, std::string(path) + damageMark, ""));
+    return {Error::Code::System,
+            "the database is damaged; run `paddock daemon stop`, and the next command repairs it", damaged};
 }
 
 Result<> Database::run(const std::string& sql, std::initializer_list<Value> values,

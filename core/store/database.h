@@ -2,6 +2,7 @@
 
 #include "core/sys/result.h"
 
+#include <cerrno>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -31,6 +32,11 @@ private:
 /// One SQLite connection, for one thread at a time. Values reach SQL only as bound parameters.
 class Database {
 public:
+    /// The errnum of an error that means a damaged file. It leaves a file named as the database with
+    /// `damageMark` added, so that the next daemon repairs it.
+    static constexpr int damaged = EUCLEAN;
+    static constexpr const char* damageMark = "-needs-repair";
+
     static Result<Database> open(const std::string& path);
 
     /// Runs one statement, which is prepared once and kept.

@@ -1,5 +1,6 @@
 #include "core/store/store.h"
 
+#include "core/store/repair.h"
 #include "core/store/schema.h"
 
 namespace paddock::store {
@@ -7,12 +8,15 @@ namespace paddock::store {
 Result<Store> Store::open(const std::string& path, std::function<void(const std::string&)> onEvents)
 {
     auto store = [&]() -> Result<Store> {
+        std::string damagedFile;
+        if (const auto sound = checkForDamage(path); !sound && sound.error().errnum() == Database::damaged)
+            damagedFile = TRY(repair(path));
         auto writing = TRY(Database::open(path));
-        const bool isNew = TRY(migrate(writing)) == 0;
+        TRY(migrate(writing));
         auto reading = TRY(Database::open(path));
         TRY(reading.runScript("PRAGMA query_only = ON"));
         return Store{std::move(reading), std::make_unique<Writer>(std::move(writing), std::move(onEvents)),
-                     isNew};
+                     std::move(damagedFile)};
     }();
     if (!store)
         return fail(store.error().during("opening", path));

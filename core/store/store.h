@@ -8,9 +8,10 @@ namespace paddock::store {
 struct Store {
     Database reader;
     std::unique_ptr<Writer> writer;
-    bool isNew = false;
+    /// Where the file is now, if it was damaged and has been replaced.
+    std::string damagedFile;
 
-    /// Creates or migrates the file. See Writer for `onEvents`.
+    /// Creates, repairs or migrates the file. See Writer for `onEvents`.
     static Result<Store> open(const std::string& path,
                               std::function<void(const std::string& sandbox)> onEvents);
 };

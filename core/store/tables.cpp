@@ -95,6 +95,14 @@ Result<std::optional<std::string>> findRemoved(Database& database, const std::st
     return id;
 }
 
+Result<bool> wasRemoved(Database& database, const std::string& id)
+{
+    bool removed = false;
+    TRY(database.run("SELECT 1 FROM sandboxes WHERE id = ? AND removed IS NOT NULL", {id},
+                     [&](const Row&) { removed = true; }));
+    return removed;
+}
+
 Change saveSandbox(SandboxRow row)
 {
     return [row = std::move(row)](Database& database) {

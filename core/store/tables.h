@@ -31,6 +31,7 @@ struct SandboxRow {
 Result<std::vector<SandboxRow>> readSandboxes(Database& database);
 /// The id of the newest removed sandbox of that name.
 Result<std::optional<std::string>> findRemoved(Database& database, const std::string& name);
+Result<bool> wasRemoved(Database& database, const std::string& id);
 Change saveSandbox(SandboxRow row);
 /// Keeps its events and decisions.
 Change markRemoved(std::string sandbox, std::int64_t time);

@@ -282,9 +282,10 @@ void Desk::revoke(const std::string& id, const loop::Done<>& done)
     for (const auto& sandbox : m_registry.sandboxes())
         if (sandbox->record.id == grant->sandbox || (sandbox->run && standsIn(*grant, *sandbox)))
             sandbox->recorder->record("revoke", {{"request_kind", grant->kind}, {"target", grant->target}});
+    // Only a transaction that changes something is synced, so this goes before the removal that is queued.
+    m_services.commitSynced(store::removeGrant(id), done);
     // Taking something away need not wait for the disk.
     dropGrant(id);
-    m_services.commitSynced({}, done);
 }
 
 void Desk::dropGrant(const std::string& id)

@@ -213,6 +213,7 @@ void Lifecycle::launch(Launch job)
                 return abandon(job, before, begun.error());
             spawnMain(job);
         });
+    m_registry.label(sandbox);
 }
 
 Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
@@ -415,7 +416,10 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
         // The user wants the space back, so the copy that would speed up the next start goes too.
         sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](
                                Files&) { return workspaces.dropCaches(project); },
-                           done);
+                           [this, done](const Result<>& dropped) {
+                               // Otherwise a crash could bring it back, without its files.
+                               m_services.flushStore([done, dropped] { done(dropped); });
+                           });
     };
     // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
     const auto stopThenErase = [=, this] {

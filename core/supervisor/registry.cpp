@@ -1,6 +1,7 @@
 #include "core/supervisor/registry.h"
 
 #include "core/storage/archive.h"
+#include "core/supervisor/strays.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -50,18 +51,24 @@ Result<> Registry::load()
 {
     auto& store = m_services.store;
     m_projects = TRY(store::readProjects(store.reader));
-    for (const auto& row : TRY(store::readSandboxes(store.reader))) {
-        // Even with its details damaged, a sandbox's work can be reviewed and exported.
-        const Record bare{.id = row.id,
-                          .spec = {.name = row.name, .project = row.project},
-                          .state = State::Interrupted,
-                          .created = row.created};
-        m_sandboxes.push_back(std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bare)));
+    for (const auto& row : TRY(store::readSandboxes(store.reader)))
+        list(row);
+    if (!store.damagedFile.empty()) {
+        m_mended.push_back(
+            "The database was damaged, and was rebuilt from what could be read. No workspace is "
+            "lost, but events, grants, denials and trust may be; see `paddock grants`. The "
+            "damaged file is " +
+            text::visible(store.damagedFile) + ".");
     }
+    TRY(adoptStrays());
+    for (const auto& sandbox : m_sandboxes)
+        if (!store.damagedFile.empty())
+            sandbox->record.notices.push_back(m_mended.front());
     TRY(recoverFiles());
     for (const auto& sandbox : std::vector(m_sandboxes)) {
         Record& record = sandbox->record;
-        if (record.state == State::Starting && !m_services.workspaces.open(record.id)) {
+        if (record.state == State::Starting && record.started == 0 &&
+            !m_services.workspaces.open(record.id)) {
             remove(sandbox, History::Erase);
         } else if (record.state == State::Starting || record.state == State::Running ||
                    record.state == State::Suspended) {
@@ -76,15 +83,41 @@ Result<> Registry::load()
     return {};
 }
 
+void Registry::list(const store::SandboxRow& row)
+{
+    // Even with its details damaged, a sandbox's work can be reviewed and exported.
+    const Record bare{.id = row.id,
+                      .spec = {.name = row.name, .project = row.project},
+                      .state = State::Interrupted,
+                      .created = row.created};
+    m_sandboxes.push_back(std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bare)));
+}
+
+Result<> Registry::adoptStrays()
+{
+    std::vector<std::string> names;
+    for (const auto& id : TRY(m_services.workspaces.list())) {
+        if (findById(id) || TRY(store::wasRemoved(m_services.store.reader, id)))
+            continue;
+        auto row = rowForStray(m_services, id);
+        if (!row)
+            continue;
+        if (find(row->name))
+            row->name = "recovered-" + id.substr(0, 6);
+        list(*row);
+        m_services.store.writer->queue(store::saveSandbox(*row));
+        names.push_back(text::visible(row->name));
+    }
+    if (!names.empty())
+        m_mended.push_back("These sandboxes were missing from the database, and are listed again with their "
+                           "files: " +
+                           text::join(names, ", ") + ".");
+    std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->record.created; });
+    return {};
+}
+
 Result<> Registry::recoverFiles()
 {
-    // A new database knows of no workspace, which is no reason to delete anybody's work.
-    if (const auto folder = m_services.places.state + "/workspaces";
-        m_services.store.isNew && sys::exists(folder)) {
-        const std::string aside = folder + ".orphaned-" + sys::randomHex(3);
-        TRY(check(::rename(folder.c_str(), aside.c_str()), "moving aside", folder));
-        qWarning("the database is new, so the workspaces that were here are now in %s", aside.c_str());
-    }
     std::vector<std::string> ids;
     ids.reserve(m_sandboxes.size());
     for (const auto& sandbox : m_sandboxes)
@@ -156,7 +189,16 @@ void Registry::save(const Sandbox& sandbox)
     if (sandbox.removed)
         return;
     m_services.store.writer->queue(store::saveSandbox(rowToStore(sandbox)));
+    if (sandbox.record.state == State::Stopped && sandbox.record.spec.keep == Keep::Always)
+        if (const auto listed = findById(sandbox.record.id))
+            label(listed);
     emit changed(sandbox);
+}
+
+void Registry::label(const SandboxPtr& sandbox)
+{
+    sandbox->strand.start(
+        [&services = m_services, row = rowToStore(*sandbox)] { labelWorkspace(services, row); });
 }
 
 void Registry::remove(const SandboxPtr& sandbox, History history)

@@ -16,6 +16,8 @@ public:
 
     /// Reads what earlier daemons stored. Whatever was running then is now interrupted.
     Result<> load();
+    /// Sentences for the user about what load() had to mend.
+    const std::vector<std::string>& mended() const { return m_mended; }
 
     const std::vector<SandboxPtr>& sandboxes() const { return m_sandboxes; }
     Result<SandboxPtr> find(const std::string& name) const;
@@ -26,6 +28,8 @@ public:
     Result<SandboxPtr> add(Spec spec);
     /// Stores the record, and announces the change.
     void save(const Sandbox& sandbox);
+    /// Once the tasks on its strand are done, keeps a copy of the record beside the workspace.
+    void label(const SandboxPtr& sandbox);
     enum class History { Keep, Erase };
     /// Unlists it and deletes its files.
     void remove(const SandboxPtr& sandbox, History history);
@@ -47,12 +51,15 @@ signals:
     void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
 
 private:
+    void list(const store::SandboxRow& row);
+    Result<> adoptStrays();
     Result<> recoverFiles();
     std::string chooseName(const std::string& project) const;
 
     Services& m_services;
     std::vector<SandboxPtr> m_sandboxes;
     std::vector<std::string> m_projects;
+    std::vector<std::string> m_mended;
 };
 
 } // namespace paddock::supervisor

@@ -5,7 +5,30 @@
 #include "core/launch/messages.h"
 #include "core/sys/files.h"
 
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 namespace paddock::supervisor {
+namespace {
+
+/// A daemon needs a little room to start, and without one nobody could export or remove anything. So some is
+/// set aside while there is plenty, and given up when there is none.
+void tendReserve(const sys::Places& places)
+{
+    constexpr std::uint64_t reserveBytes = 4 << 20;
+    const std::string path = places.run() + "/reserve";
+    struct statvfs disk{};
+    if (::statvfs(places.state.c_str(), &disk) < 0)
+        return;
+    const std::uint64_t room = disk.f_bavail * disk.f_frsize;
+    if (room < reserveBytes / 2)
+        ::unlink(path.c_str());
+    else if (room > reserveBytes * 4)
+        if (const auto file = sys::openAt(AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL, 0600))
+            ::fallocate(file->get(), 0, 0, reserveBytes);
+}
+
+} // namespace
 
 Services::Services(const sys::Places& where)
     : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
@@ -22,6 +45,7 @@ Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
 {
     // What the runs of an earlier daemon left.
     ignore(sys::removeTree(places.state + "/scratch"));
+    tendReserve(places);
     auto services = std::make_unique<Services>(places);
     const auto onEvents = [self = services.get()](const std::string& sandbox) {
         self->workers.toMain([self, sandbox] {

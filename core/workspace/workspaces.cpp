@@ -193,6 +193,14 @@ std::vector<SharedLayer> Workspaces::layers()
     return bases().list();
 }
 
+Result<std::vector<std::string>> Workspaces::list() const
+{
+    std::vector<std::string> ids;
+    for (auto& entry : TRY(entriesOf(m_root + "/sandboxes")))
+        ids.push_back(std::move(entry.name));
+    return ids;
+}
+
 Result<> Workspaces::recover(const std::vector<std::string>& keep)
 {
     Result<> outcome;

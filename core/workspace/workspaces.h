@@ -41,8 +41,11 @@ public:
     /// whatever a crash left half made. Call review::recover() on each workspace that is kept.
     Result<> recover(const std::vector<std::string>& keep);
 
-private:
+    /// The ids of all that are on disk, half made or not.
+    Result<std::vector<std::string>> list() const;
     Result<std::string> folderOf(const std::string& id) const;
+
+private:
     Result<> fill(Workspace& workspace, std::vector<std::string>& layers, const OnProgress& onProgress);
     /// Counts the uses of the layers on first use.
     Bases& bases();

@@ -28,7 +28,8 @@ constexpr const char* providersNames = " api.anthropic.com platform.claude.com a
 
 std::string& binFolder()
 {
-    static std::string folder = PADDOCK_BIN_DIR;
+    static const char* const other = std::getenv("PADDOCK_TEST_PROGRAMS");
+    static std::string folder = other ? other : PADDOCK_BIN_DIR;
     return folder;
 }
 

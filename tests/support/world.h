@@ -19,7 +19,8 @@ constexpr const char* lanAddress = "192.168.77.10"; ///< intranet.example.test
 /// namespace. Any port can be bound.
 void enterWorld(int argc, char** argv);
 
-/// The path of a program in build/bin, as the tests' user can reach it.
+/// The path of a program in build/bin, or in the folder PADDOCK_TEST_PROGRAMS, as the tests' user can reach
+/// it.
 std::string program(const std::string& name);
 
 } // namespace paddock::test
