@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <QStyleOption>
 #include <QWidget>
+#include <QHash>
 
 namespace paddock::ui {
 namespace {
@@ -69,6 +70,8 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     auto ink = isFilled(option, widget) ? color(Color::OnAccent) : option.palette.buttonText().color();
     if (link && !(option.state & QStyle::State_MouseOver))
         ink = color(Color::Muted);
+    if (!(option.state & QStyle::State_Enabled))
+        ink = mixed(color(Color::Muted), color(Color::Surface), 0.35);
     auto area = option.rect;
     painter.save();
     if (option.features & QStyleOptionButton::HasMenu) {
@@ -112,6 +115,15 @@ void drawCheckBox(const QStyleOption& option, QPainter& painter)
                    color(Color::OnAccent));
 }
 
+void drawRadioButton(const QStyleOption& option, QPainter& painter)
+{
+    const bool on = option.state & QStyle::State_On;
+    const auto ink = color(on && (option.state & QStyle::State_Enabled) ? Color::Accent : Color::Muted);
+    drawBox(painter, option.rect, color(Color::Surface), showsFocus(option) ? color(Color::Text) : ink,
+            option.rect.height() / 2.0);
+    drawSymbol(painter, option.rect, on ? Symbol::Dot : Symbol::None, ink);
+}
+
 } // namespace
 
 Style::Style() : QProxyStyle("Fusion") {}
@@ -143,6 +155,11 @@ void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, 
                     color(option->state & State_Enabled ? Color::Surface : Color::Panel),
                     color(option->state & State_HasFocus ? Color::Accent : Color::Border));
         return;
+    case PE_Frame:
+        return drawBox(*painter, option->rect, Qt::transparent,
+                       color(option->state & State_HasFocus ? Color::Accent : Color::Border), 2);
+    case PE_IndicatorRadioButton:
+        return drawRadioButton(*option, *painter);
     case PE_IndicatorCheckBox:
     case PE_IndicatorItemViewItemCheck:
         return drawCheckBox(*option, *painter);
@@ -207,6 +224,12 @@ void Style::drawComplexControl(ComplexControl control, const QStyleOptionComplex
         drawSymbol(*painter,
                    subControlRect(control, option, SC_ComboBoxArrow, widget).translated(-space(1), 0),
                    Symbol::Down, color(Color::Muted));
+    } else if (control == CC_SpinBox) {
+        drawBox(*painter, option->rect, color(Color::Surface),
+                color(option->state & State_HasFocus ? Color::Accent : Color::Border));
+        for (const auto part : {SC_SpinBoxUp, SC_SpinBoxDown})
+            drawIcon(*painter, subControlRect(control, option, part, widget), "down", color(Color::Muted),
+                     part == SC_SpinBoxUp ? 180 : 0);
     } else {
         QProxyStyle::drawComplexControl(control, option, painter, widget);
     }
@@ -221,7 +244,7 @@ QSize Style::sizeFromContents(ContentsType type, const QStyleOption* option, con
         return contents + QSize(space(2), space(1));
     if (type == CT_PushButton)
         return {contents.width() + space(6), height};
-    if (type == CT_LineEdit || type == CT_ComboBox || type == CT_HeaderSection)
+    if (type == CT_LineEdit || type == CT_ComboBox || type == CT_SpinBox || type == CT_HeaderSection)
         return {size.width() + space(2), height};
     return size;
 }
@@ -242,11 +265,14 @@ int Style::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWi
         return 1;
     case PM_ScrollBarExtent:
         return space(3);
+    case PM_ExclusiveIndicatorWidth:
+    case PM_ExclusiveIndicatorHeight:
     case PM_IndicatorWidth:
     case PM_IndicatorHeight:
         return space(4);
     case PM_LayoutHorizontalSpacing:
     case PM_LayoutVerticalSpacing:
+    case PM_RadioButtonLabelSpacing:
     case PM_CheckBoxLabelSpacing:
         return space(2);
     default:
@@ -261,6 +287,18 @@ int Style::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* 
         hint == SH_ComboBox_Popup || hint == SH_EtchDisabledText)
         return 0;
     return QProxyStyle::styleHint(hint, option, widget, data);
+}
+
+QIcon Style::standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const
+{
+    // Qt's own, in its file dialog and its fields, are bitmaps that neither scale nor show on a dark ground.
+    static const QHash<int, QString> ours{
+        {SP_ArrowBack, "back"},           {SP_ArrowForward, "forward"},    {SP_FileDialogToParent, "up"},
+        {SP_FileDialogNewFolder, "plus"}, {SP_FileDialogListView, "grid"}, {SP_FileDialogDetailedView, "list"},
+        {SP_DirIcon, "folder"},           {SP_DirHomeIcon, "folder"},      {SP_DirLinkIcon, "folder"},
+        {SP_ComputerIcon, "tab"},         {SP_DriveHDIcon, "tab"},         {SP_FileIcon, "file"},
+        {SP_FileLinkIcon, "file"},        {SP_LineEditClearButton, "cross"}};
+    return ours.contains(which) ? icon(ours[which]) : QProxyStyle::standardIcon(which, option, widget);
 }
 
 } // namespace paddock::ui

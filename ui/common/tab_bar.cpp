@@ -60,7 +60,7 @@ void TabBar::paintEvent(QPaintEvent*)
         }
         if (current)
             painter.fillRect(area.left(), area.bottom() + 1, area.width(), 2, theme::color(Color::Accent));
-        if (current && hasFocus())
+        if (current && hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange))
             drawBox(painter, area.adjusted(-6, 2, 6, -2), Qt::transparent, theme::color(Color::Accent));
     }
 }

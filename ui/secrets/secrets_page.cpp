@@ -98,7 +98,7 @@ void SecretsPage::present(const QJsonObject& listed)
     if (empty)
         m_placeholder->showEmpty(
             tr("No secrets yet"),
-            tr("Name one in a [[secrets]] table of paddock.toml. Its value can come from "
+            tr("Add one to a project's policy. Its value can come from "
                "your keyring, a variable or a command."));
     m_stack->setCurrentWidget(empty ? static_cast<QWidget*>(m_placeholder) : m_table);
     if (const auto problems = listed["problems"].toArray(); problems.isEmpty())

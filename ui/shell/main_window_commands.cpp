@@ -59,6 +59,8 @@ void MainWindow::togglePalette()
     if (m_palette->isVisible())
         return m_palette->dismiss();
     auto commands = commandsIn(*m_pages->currentWidget()) + placeCommands();
+    // Enter, with nothing typed, then does no more than show a tab.
+    std::ranges::stable_partition(commands, [](const Command& command) { return command.icon == "tab"; });
     for (const auto& command : commandsIn(*this, {m_pages, m_requests, m_status}))
         if (std::ranges::none_of(commands, [&](const Command& other) {
                 return other.title == command.title && other.detail == command.detail;
