@@ -148,18 +148,26 @@ TEST_F(Commands, ShortcutsWorkInTheTerminalAndLeaveItItsKeys)
 
 TEST_F(Commands, TheKeyboardAloneTakesATaskToAnExport)
 {
-    openOn("task", "curl -s docs.example.test > page.txt");
+    openOn("task", "curl -s docs.example.test > page.txt; echo fetched; read -r line");
     const auto& allow = named<QPushButton>(window(), "Allow");
     chord(Qt::Key_R);
     for (int presses = 0; presses < 10 && !allow.hasFocus(); ++presses)
         press(Qt::Key_Tab);
+    press(Qt::Key_Return);
+    EXPECT_TRUE(allow.isEnabled()) << "Enter answers nothing";
     press(Qt::Key_Space);
+    ASSERT_TRUE(terminalShows("fetched"));
+    ASSERT_TRUE(until([&] { return named<QWidget>(window(), "Terminal screen").hasFocus(); }));
+    press(Qt::Key_Return);
     m_daemon.finished("task");
     press(Qt::Key_3, Qt::ControlModifier);
     named<QPushButton>(window(), "Export 1 file");
     chord(Qt::Key_E);
     ASSERT_TRUE(windowSays("Exported"));
     EXPECT_THAT(m_daemon.project().read("page.txt"), HasSubstr(MockSite::page));
+    named<QPushButton>(window(), "Undo").setFocus();
+    press(Qt::Key_Return);
+    EXPECT_TRUE(until([&] { return !QFile::exists(projectPath() + "/page.txt"); }));
 }
 
 TEST_F(Commands, ThePageTheSplitterAndTheSchemeAreRemembered)
@@ -252,7 +260,8 @@ QStringList clippedIn(const QWidget& window)
         for (const QWidget* above = button; above; above = above->parentWidget())
             scrolls = scrolls || above->inherits("QScrollArea");
         if (button->isVisible() && !button->text().isEmpty() &&
-            (button->width() < button->minimumSizeHint().width() - ui::theme::space(2) ||
+            ((button->icon().isNull() &&
+              button->width() < button->minimumSizeHint().width() - ui::theme::space(2)) ||
              (!scrolls && button->visibleRegion().boundingRect() != button->rect())))
             clipped << button->text();
     }
@@ -286,6 +295,9 @@ TEST_F(EveryView, IsNamedTranslatableAndFitsASmallScreen)
             look(page + '-' + tabs->tabText(tab));
         }
     };
+    window().resize(window().minimumSize());
+    lookAtTabs("smallest");
+    window().resize(1280, 720);
     lookAtTabs("sandbox");
     ASSERT_EQ(currentTab(), "Policy");
     command(projectPath().section('/', -1));

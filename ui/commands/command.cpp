@@ -94,6 +94,8 @@ struct Collector {
     }
 };
 
+constexpr int scattered = 1000;
+
 /// Lower is better.
 std::optional<int> distanceOf(const QString& word, const Command& command)
 {
@@ -110,7 +112,7 @@ std::optional<int> distanceOf(const QString& word, const Command& command)
         if (next == 0)
             return std::nullopt;
     }
-    return 10;
+    return scattered;
 }
 
 } // namespace
@@ -128,7 +130,7 @@ QList<Command> matching(const QList<Command>& commands, const QString& query)
     QList<std::pair<int, qsizetype>> ranks;
     for (qsizetype at = 0; at < commands.size(); ++at) {
         const auto& command = commands[at];
-        int rank = command.title.compare(query.trimmed(), Qt::CaseInsensitive) == 0 ? -100 : 0;
+        int rank = command.title.compare(query.trimmed(), Qt::CaseInsensitive) == 0 ? -20 : 0;
         const bool holdsAll = std::ranges::all_of(words, [&](const QString& word) {
             const auto distance = distanceOf(word, command);
             rank += distance.value_or(0);
@@ -140,7 +142,8 @@ QList<Command> matching(const QList<Command>& commands, const QString& query)
     std::ranges::sort(ranks);
     QList<Command> found;
     for (const auto& [rank, at] : ranks)
-        found << commands[at];
+        if (rank < scattered || ranks.first().first >= scattered)
+            found << commands[at];
     return found;
 }
 

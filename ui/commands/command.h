@@ -24,7 +24,7 @@ struct Command {
 /// nothing if what it stands for has since gone, been disabled or changed its words.
 QList<Command> commandsIn(QWidget& area, const QList<const QWidget*>& leftOut = {});
 
-/// The commands that hold every word of `query`, whole or as scattered letters, best first.
+/// The commands that hold every word of `query`, best first. Scattered letters count if nothing better does.
 QList<Command> matching(const QList<Command>& commands, const QString& query);
 
 /// The text of a button or action without its "&" marks and what follows a tab.

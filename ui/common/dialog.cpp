@@ -54,6 +54,7 @@ void Dialog::makeCancelTheDefault()
 {
     m_cancel->setDefault(true);
     m_cancel->setFocus();
+    setAttribute(Qt::WA_KeyboardFocusChange); // Shows where Enter goes.
 }
 
 void Dialog::showBusy(const QString& progress)

@@ -11,7 +11,7 @@ void bindKeys(QAbstractButton* button, const QKeySequence& keys, const QString& 
     auto* action = button->addAction(title.isEmpty() ? button->text() : title, keys);
     action->setAutoRepeat(false);
     QObject::connect(action, &QAction::triggered, button, &QAbstractButton::click);
-    button->setToolTip(keys.toString(QKeySequence::NativeText));
+    button->setToolTip(action->text() + " (" + keys.toString(QKeySequence::NativeText) + ')');
 }
 
 } // namespace paddock::ui

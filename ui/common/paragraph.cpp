@@ -55,6 +55,15 @@ void Paragraph::shorten(QTextLayout& layout, int width) const
             first.length - static_cast<int>(brief.size());
     layout.setText(layout.text().replace(first.start, first.length, brief));
     layout.setFormats(formats);
+
+    // If that is not enough, the end goes too.
+    layout.beginLayout();
+    line = layout.createLine();
+    line.setLineWidth(width);
+    const bool fits = line.naturalTextWidth() <= width;
+    layout.endLayout();
+    if (!fits)
+        layout.setText(layout.text().left(line.xToCursor(width - 2 * fontMetrics().height())) + u'…');
 }
 
 int Paragraph::layOut(QTextLayout& layout, int width) const

@@ -3,10 +3,12 @@
 #include "ui/common/icons.h"
 #include "ui/common/painting.h"
 
+#include <QHash>
 #include <QPainter>
+#include <QPlainTextEdit>
+#include <QPushButton>
 #include <QStyleOption>
 #include <QWidget>
-#include <QHash>
 
 namespace paddock::ui {
 namespace {
@@ -88,6 +90,11 @@ void drawButtonLabel(const QStyleOptionButton& option, QPainter& painter, const 
     if (!option.icon.isNull()) {
         const int lead = symbolWidth() + (option.text.isEmpty() ? 0 : space(entry ? 2 : 1));
         const int words = option.fontMetrics.size(Qt::TextHideMnemonic, option.text).width();
+        // Where the words do not fit, the icon stands alone.
+        if (lead + words > area.width() && !option.icon.name().isEmpty()) {
+            painter.restore();
+            return drawIcon(painter, option.rect, option.icon.name(), ink);
+        }
         if (!entry)
             area.adjust((area.width() - lead - words) / 2 - 1, 0, 0, 0);
         const QRect mark(area.left(), area.top(), symbolWidth(), area.height());
@@ -140,6 +147,14 @@ void Style::polish(QWidget* widget)
     // A scroll bar is only its thumb, over whatever is behind it.
     if (widget->inherits("QScrollBar"))
         widget->setAttribute(Qt::WA_OpaquePaintEvent, false);
+    // Tab leaves a field of several lines, or the keyboard could not.
+    if (auto* field = qobject_cast<QPlainTextEdit*>(widget))
+        field->setTabChangesFocus(true);
+    // Enter presses the button that has the focus, as it does in a dialog. It never answers a request.
+    if (auto* button = qobject_cast<QPushButton*>(widget); button &&
+                                                           button->window()->inherits("QMainWindow") &&
+                                                           !button->inherits("paddock::ui::GuardedButton"))
+        button->setAutoDefault(true);
 }
 
 void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -242,6 +257,8 @@ QSize Style::sizeFromContents(ContentsType type, const QStyleOption* option, con
     const int height = option ? option->fontMetrics.height() + space(3) + 2 : size.height();
     if (type == CT_PushButton && kindOf(widget) == Kind::Link)
         return contents + QSize(space(2), space(1));
+    if (type == CT_MenuItem && size.height() >= contents.height() && contents.height() > space(2))
+        return size + QSize(space(2), space(2) - 2);
     if (type == CT_PushButton)
         return {contents.width() + space(6), height};
     if (type == CT_LineEdit || type == CT_ComboBox || type == CT_SpinBox || type == CT_HeaderSection)
@@ -293,11 +310,13 @@ QIcon Style::standardIcon(StandardPixmap which, const QStyleOption* option, cons
 {
     // Qt's own, in its file dialog and its fields, are bitmaps that neither scale nor show on a dark ground.
     static const QHash<int, QString> ours{
-        {SP_ArrowBack, "back"},           {SP_ArrowForward, "forward"},    {SP_FileDialogToParent, "up"},
-        {SP_FileDialogNewFolder, "plus"}, {SP_FileDialogListView, "grid"}, {SP_FileDialogDetailedView, "list"},
-        {SP_DirIcon, "folder"},           {SP_DirHomeIcon, "folder"},      {SP_DirLinkIcon, "folder"},
-        {SP_ComputerIcon, "tab"},         {SP_DriveHDIcon, "tab"},         {SP_FileIcon, "file"},
-        {SP_FileLinkIcon, "file"},        {SP_LineEditClearButton, "cross"}};
+        {SP_ArrowBack, "back"},          {SP_ArrowForward, "forward"},
+        {SP_FileDialogToParent, "up"},   {SP_FileDialogNewFolder, "plus"},
+        {SP_FileDialogListView, "grid"}, {SP_FileDialogDetailedView, "list"},
+        {SP_DirIcon, "folder"},          {SP_DirHomeIcon, "folder"},
+        {SP_DirLinkIcon, "folder"},      {SP_ComputerIcon, "tab"},
+        {SP_DriveHDIcon, "tab"},         {SP_FileIcon, "file"},
+        {SP_FileLinkIcon, "file"},       {SP_LineEditClearButton, "cross"}};
     return ours.contains(which) ? icon(ours[which]) : QProxyStyle::standardIcon(which, option, widget);
 }
 

@@ -96,10 +96,9 @@ void SecretsPage::present(const QJsonObject& listed)
     m_model->setSecrets(listed["secrets"].toArray());
     const bool empty = m_model->rowCount() == 0;
     if (empty)
-        m_placeholder->showEmpty(
-            tr("No secrets yet"),
-            tr("Add one to a project's policy. Its value can come from "
-               "your keyring, a variable or a command."));
+        m_placeholder->showEmpty(tr("No secrets yet"),
+                                 tr("Add one to a project's policy. Its value can come from "
+                                    "your keyring, a variable or a command."));
     m_stack->setCurrentWidget(empty ? static_cast<QWidget*>(m_placeholder) : m_table);
     if (const auto problems = listed["problems"].toArray(); problems.isEmpty())
         m_problems->hide();

@@ -58,8 +58,13 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
         return Remembered{saveGeometry(), m_place, m_sandboxPage->tab()};
     });
     const auto last = m_memory->recall();
-    if (!restoreGeometry(last.geometry))
-        resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+    if (!restoreGeometry(last.geometry)) {
+        const QSize usual(1440, 860);
+        resize(usual.boundedTo(screen()->availableSize()));
+        // With its frame, it would reach past the edge of a small screen.
+        if (size() != usual)
+            setWindowState(Qt::WindowMaximized);
+    }
     if (opening.folder.isEmpty() && opening.sandbox.isEmpty())
         m_sandboxPage->setTab(last.tab);
     connect(
@@ -82,7 +87,7 @@ MainWindow::~MainWindow()
 
 void MainWindow::layOut()
 {
-    setMinimumSize(64 * fontMetrics().height(), 34 * fontMetrics().height());
+    setMinimumSize(64 * fontMetrics().height(), 36 * fontMetrics().height());
     for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage,
                                                       m_protection, m_secrets, m_automation})
         m_pages->addWidget(page);
@@ -304,6 +309,11 @@ void MainWindow::updateTitle()
     auto title =
         m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(m_place.key)) : tr("Paddock");
     setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);
+}
+
+void MainWindow::resizeEvent(QResizeEvent*)
+{
+    m_sidebar->setCompact(width() < 75 * fontMetrics().height());
 }
 
 void MainWindow::closeEvent(QCloseEvent*)

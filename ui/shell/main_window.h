@@ -45,6 +45,7 @@ public:
     void reopen(const Opening& opening);
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
 private:

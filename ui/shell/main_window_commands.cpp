@@ -11,10 +11,12 @@
 #include "ui/state/state.h"
 #include "ui/state/status.h"
 
+#include <QAbstractButton>
 #include <QAction>
 #include <QApplication>
 #include <QShortcut>
 #include <QStackedWidget>
+#include <QTimer>
 
 namespace paddock::ui {
 
@@ -36,6 +38,13 @@ void MainWindow::addShortcuts()
     bind(tr("Next sandbox"), {Qt::CTRL | Qt::Key_PageDown}, [this] { stepSandbox(1); });
     bind(tr("Next area: page, requests, sidebar"), {Qt::Key_F6}, [this] { moveFocusOn(); });
     bind(tr("Close the window"), {both | Qt::Key_Q}, [this] { close(); });
+
+    // After an answer the keyboard goes back to the page, and not to whichever button is next.
+    connect(qApp, &QApplication::focusChanged, m_requests, [this](QWidget* from) {
+        if (qobject_cast<QAbstractButton*>(from) && m_requests->isAncestorOf(from) &&
+            !(from->isEnabled() && from->isVisible()))
+            QTimer::singleShot(0, m_requests, [this] { enterPage(); });
+    });
 
     for (int tab = 0; tab < 9; ++tab) {
         const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + tab));

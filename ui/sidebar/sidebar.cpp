@@ -2,7 +2,7 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/keys.h"
-#include "ui/common/paragraph.h"
+#include "ui/common/label.h"
 #include "ui/sidebar/sidebar_delegate.h"
 #include "ui/sidebar/sidebar_model.h"
 
@@ -36,7 +36,7 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
       m_entries(new QVBoxLayout)
 {
     setAccessibleName(tr("Sidebar"));
-    setFixedWidth(14 * fontMetrics().height());
+    setCompact(false);
 
     auto* create = new QPushButton(icon("plus"), tr("New sandbox"));
     bindKeys(create, Qt::CTRL | Qt::SHIFT | Qt::Key_N);
@@ -64,9 +64,9 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     connect(m_list, &QListView::activated, this, &Sidebar::entered);
     connect(m_model, &SidebarModel::updated, this, &Sidebar::showCurrent);
 
-    auto* none = new Paragraph(tr("Your projects and their sandboxes will be listed here."),
-                               theme::Font::Small, theme::Color::Muted);
+    auto* none = new Label(tr("No projects yet"), theme::Font::Small, theme::Color::Muted);
     none->setContentsMargins(theme::space(4), 0, theme::space(4), 0);
+    none->setElide(Qt::ElideRight);
     none->hide();
     connect(&state, &State::projectsChanged, none,
             [none, &state] { none->setVisible(state.projects().isEmpty()); });
@@ -111,6 +111,11 @@ QPushButton* Sidebar::addEntry(const QString& text)
     entry->setFocusPolicy(Qt::TabFocus);
     m_entries->addWidget(entry);
     return entry;
+}
+
+void Sidebar::setCompact(bool compact)
+{
+    setFixedWidth((compact ? 5 : 14) * fontMetrics().height());
 }
 
 void Sidebar::setCurrent(const Place& place)

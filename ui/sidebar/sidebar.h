@@ -21,6 +21,8 @@ public:
     explicit Sidebar(const State& state, QWidget* parent = nullptr);
 
     void setCurrent(const Place& place);
+    /// Shrinks it to icons and short names, for a narrow window.
+    void setCompact(bool compact);
 
 signals:
     void picked(const paddock::ui::Place& place);

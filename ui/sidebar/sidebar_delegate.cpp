@@ -53,6 +53,16 @@ void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row&
              Color::Muted);
 }
 
+void paintCompact(QPainter& painter, const QRect& area, const SidebarModel::Row& row)
+{
+    const bool project = row.place.kind == Place::Kind::Project;
+    const int half = project ? 0 : area.height() / 2;
+    drawSymbol(painter, area.adjusted(0, 0, 0, -half), row.status.symbol, theme::color(row.status.ink));
+    drawText(painter, area.adjusted(0, half, 0, 0), row.title, project ? Font::Caption : Font::Small,
+             project ? Color::Muted : Color::Text, Qt::AlignHCenter,
+             project ? Qt::ElideRight : Qt::ElideMiddle);
+}
+
 } // namespace
 
 void SidebarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -69,7 +79,9 @@ void SidebarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
         drawBox(*painter, box, fill, focused ? theme::color(Color::Accent) : fill);
     }
     const auto area = box.adjusted(space(2) + 2, 0, -space(2), 0);
-    if (row.place.kind == Place::Kind::Project)
+    if (option.rect.width() < 8 * symbolWidth())
+        paintCompact(*painter, box.adjusted(2, 2, -2, -2), row);
+    else if (row.place.kind == Place::Kind::Project)
         drawText(*painter, area, row.title, Font::Caption, selected ? Color::Text : Color::Muted);
     else
         paintSandbox(*painter, area, row, selected);
