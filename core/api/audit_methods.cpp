@@ -23,12 +23,14 @@ struct RecordAccess {
 
     /// Answers from a worker, once all that has happened so far is readable. The record of a removed sandbox
     /// can still be read by its name.
-    Result<> answer(const rpc::Call& call, const RecordReader& read) const
+    /// For a client that is `following` the record, terminal output is not cut into smaller events.
+    Result<> answer(const rpc::Call& call, const RecordReader& read, bool following = false) const
     {
         const std::string name = TRY(call.params().text("sandbox"));
         const Result<std::string> listed = [&]() -> Result<std::string> {
             const auto sandbox = TRY(context.registry.find(name));
-            taping.flush(*sandbox);
+            if (!following)
+                taping.flush(*sandbox);
             return sandbox->record.id;
         }();
         const auto work = [=, path = context.services.places.database()]() -> Result<std::string> {
@@ -61,19 +63,24 @@ Result<> searchAudit(const RecordAccess& access, const rpc::Call& call)
     if (text.size() > longestSearch || query.kinds.size() > mostSearchedKinds)
         return fail(Error::Code::Limit, "a search has at most 1,000 bytes of text and 100 kinds");
     query.newestFirst = TRY(params.flag("newest_first"));
+    query.deniedOnly = TRY(params.flag("denied"));
+    query.after = TRY(params.integer("after", 0, largestCursor, 0));
     query.limit = TRY(params.integer("limit", 1, 1000, 200));
     if (params.has("cursor"))
         query.cursor = TRY(params.integer("cursor", 0, largestCursor));
-    return access.answer(call, [query](store::Database& database, const std::string& id) -> Result<Json> {
-        const auto page = TRY(audit::searchRecord(database, id, query));
-        Json events = Json::array();
-        for (const auto& entry : page.entries) {
-            Json event = audit::eventOf(entry);
-            std::string summary = audit::summarize(event);
-            events.push_back({{"event", std::move(event)}, {"summary", std::move(summary)}});
-        }
-        return Json{{"found", std::move(events)}, {"next", cursorJson(page.next)}, {"last", page.last}};
-    });
+    return access.answer(
+        call,
+        [query](store::Database& database, const std::string& id) -> Result<Json> {
+            const auto page = TRY(audit::searchRecord(database, id, query));
+            Json events = Json::array();
+            for (const auto& entry : page.entries) {
+                Json event = audit::eventOf(entry);
+                std::string summary = audit::summarize(event);
+                events.push_back({{"event", std::move(event)}, {"summary", std::move(summary)}});
+            }
+            return Json{{"found", std::move(events)}, {"next", cursorJson(page.next)}, {"last", page.last}};
+        },
+        query.after > 0);
 }
 
 Result<> verifyAudit(const RecordAccess& access, const rpc::Call& call)
@@ -123,7 +130,7 @@ Result<> exportAudit(const RecordAccess& access, const rpc::Call& call)
 void addAuditMethods(rpc::Router& router, Context& context, audit::Taping& taping)
 {
     const RecordAccess access{context, taping};
-    router.add("audit.search", "sandbox text kinds newest_first cursor limit",
+    router.add("audit.search", "sandbox text kinds denied after newest_first cursor limit",
                std::bind_front(searchAudit, access));
     router.add("audit.verify", "sandbox head", std::bind_front(verifyAudit, access));
     router.add("audit.export", "sandbox format session after", std::bind_front(exportAudit, access));

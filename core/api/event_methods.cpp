@@ -62,6 +62,31 @@ private:
     QTimer m_timer;
 };
 
+/// One `events.wait`. It is answered when this is woken, or after a while.
+class EventWait : public QObject {
+public:
+    EventWait(rpc::Call call, store::Database& database, std::string id)
+        : QObject(call.peer()), m_call(std::move(call)), m_database(database), m_id(std::move(id))
+    {
+        QTimer::singleShot(std::chrono::seconds(30), this, [this] { wake(); });
+    }
+
+    const std::string& id() const { return m_id; }
+
+    void wake()
+    {
+        const auto last = store::lastEvent(m_database, m_id);
+        last ? m_call.reply({{"last", *last}}) : m_call.fail(last.error());
+        deleteLater();
+    }
+
+private:
+    rpc::Call m_call;
+    store::Database& m_database;
+    std::string m_id;
+};
+
+using EventWaits = std::vector<QPointer<EventWait>>;
 using EventFeeds = std::vector<QPointer<EventFeed>>;
 
 /// Runs `read` with the id of the sandbox that the call names, once all that happened so far is readable.
@@ -94,7 +119,12 @@ void unsubscribeEvents(const rpc::Peer& peer, const std::string& name)
 void addEventMethods(rpc::Router& router, Context& context)
 {
     const auto feeds = std::make_shared<EventFeeds>();
-    context.services.onEvents = [feeds](const std::string& id) {
+    const auto waits = std::make_shared<EventWaits>();
+    context.services.onEvents = [feeds, waits](const std::string& id) {
+        std::erase(*waits, nullptr);
+        for (const auto& wait : *waits)
+            if (wait->id() == id)
+                wait->wake();
         std::erase(*feeds, nullptr);
         for (const auto& feed : *feeds)
             if (feed->id() == id)
@@ -111,6 +141,19 @@ void addEventMethods(rpc::Router& router, Context& context)
                                 const auto last = TRY(store::lastEvent(database, id));
                                 call.replyEncoded(R"({"events":[)" + text::join(page.events, ",") +
                                                   R"(],"last":)" + std::to_string(last) + '}');
+                                return {};
+                            });
+    });
+    router.add("events.wait", "sandbox after", [&, waits](const rpc::Call& call) -> Result<> {
+        const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
+        return whenReadable(context, call,
+                            [&database, waits, call, after](const std::string& id) -> Result<> {
+                                const auto last = TRY(store::lastEvent(database, id));
+                                std::erase(*waits, nullptr);
+                                if (last > after)
+                                    call.reply({{"last", last}});
+                                else
+                                    waits->emplace_back(new EventWait(call, database, id));
                                 return {};
                             });
     });

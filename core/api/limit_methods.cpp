@@ -34,31 +34,11 @@ Result<> setLimits(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> readUsage(Context& context, const rpc::Call& call)
-{
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto* guard = supervisor::Guard::of(*sandbox);
-    if (!guard) {
-        call.reply(nullptr);
-        return {};
-    }
-    const auto usage = guard->usage();
-    call.reply({{"memory", usage.memory},
-                {"cpus", usage.cpus},
-                {"processes", usage.processes},
-                {"disk", usage.disk},
-                {"time_ms", usage.time.count()},
-                {"sent", sandbox->run->bytesSent()},
-                {"received", sandbox->run->bytesReceived()}});
-    return {};
-}
-
 } // namespace
 
 void addLimitMethods(rpc::Router& router, Context& context)
 {
     router.add("limits.set", "sandbox limits", std::bind_front(setLimits, std::ref(context)));
-    router.add("limits.usage", "sandbox", std::bind_front(readUsage, std::ref(context)));
 }
 
 } // namespace paddock::api

@@ -20,6 +20,8 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
 void addSecretMethods(rpc::Router& router, Context& context);
 void addTrafficMethods(rpc::Router& router, Context& context);
 void addLimitMethods(rpc::Router& router, Context& context);
+void addUsageMethods(rpc::Router& router, Context& context);
+void addProcessMethods(rpc::Router& router, Context& context);
 void addSnapshotMethods(rpc::Router& router, Context& context);
 void addReviewMethods(rpc::Router& router, Context& context);
 
@@ -28,7 +30,7 @@ inline void addAllMethods(rpc::Router& router, Context& context)
     for (const auto add :
          {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
           addSessionMethods, addEventMethods, addRequestMethods, addSecretMethods, addTrafficMethods,
-          addLimitMethods, addSnapshotMethods, addReviewMethods})
+          addLimitMethods, addUsageMethods, addProcessMethods, addSnapshotMethods, addReviewMethods})
         add(router, context);
 }
 

@@ -5,6 +5,7 @@
 #include "core/text/words.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -15,6 +16,7 @@ namespace {
 constexpr auto searchBudget = std::chrono::milliseconds(100);
 constexpr std::size_t searchPageBytes = 1 << 20;
 constexpr std::size_t excerptMargin = 80;
+constexpr std::string_view deniedMark = R"("verdict":"deny")";
 
 std::string excerptAround(std::string_view frames, std::size_t at)
 {
@@ -37,6 +39,15 @@ std::size_t findWord(const std::string& lowered, const std::string& word)
     return found ? static_cast<const char*>(found) - lowered.data() : std::string::npos;
 }
 
+/// For LIKE, which ignores the case of ASCII letters as a search does.
+std::string likePattern(std::string_view word)
+{
+    std::string pattern = "%";
+    for (const char byte : word)
+        pattern.append(byte == '%' || byte == '_' || byte == '\\' ? 1 : 0, '\\').push_back(byte);
+    return pattern + '%';
+}
+
 class Search {
 public:
     Search(store::Database& database, const std::string& sandbox, const Query& query)
@@ -47,6 +58,15 @@ public:
             m_words.push_back(
                 {text::lowerAscii(word), text::lowerAscii(quoted.substr(1, quoted.size() - 2))});
         }
+        // SQLite passes over most rows by the two longest words, which is quicker than reading them.
+        std::vector<std::string> needed;
+        if (query.deniedOnly)
+            needed.emplace_back(deniedMark);
+        for (const Word& word : m_words)
+            needed.push_back(word.inJson);
+        std::ranges::sort(needed, std::greater(), [](const std::string& word) { return word.size(); });
+        for (std::size_t at = 0; at < std::min(needed.size(), m_patterns.size()); ++at)
+            m_patterns.at(at) = likePattern(needed[at]);
     }
 
     Result<Page> run()
@@ -55,8 +75,9 @@ public:
                            [&](const store::Row& row) { m_page.last = row.number(0); }));
         const auto deadline = std::chrono::steady_clock::now() + searchBudget;
         const bool down = m_query.newestFirst;
-        m_cursor = std::min(m_query.cursor.value_or(down ? m_page.last + 1 : 0), m_page.last + 1);
-        while (down ? m_cursor > 1 : m_cursor < m_page.last) {
+        m_cursor = std::min(std::max(m_query.cursor.value_or(down ? m_page.last + 1 : 0), m_query.after),
+                            m_page.last + 1);
+        while (down ? m_cursor > m_query.after + 1 : m_cursor < m_page.last) {
             if (isFull() || std::chrono::steady_clock::now() > deadline) {
                 m_page.next = m_cursor;
                 break;
@@ -81,21 +102,25 @@ private:
             return index.mayHold(word.inJson) || index.mayHold(word.plain);
         };
         return (m_query.kinds.empty() || std::ranges::any_of(m_query.kinds, hasKind)) &&
-               std::ranges::all_of(m_words, hasWord);
+               (!m_query.deniedOnly || index.mayHold(deniedMark)) && std::ranges::all_of(m_words, hasWord);
     }
 
     Result<> searchBlock(std::int64_t block)
     {
         const bool down = m_query.newestFirst;
-        const std::int64_t first = down ? block * store::blockEvents + 1 : m_cursor + 1;
+        const std::int64_t first =
+            down ? std::max(block * store::blockEvents, m_query.after) + 1 : m_cursor + 1;
         const std::int64_t last =
             down ? m_cursor - 1 : std::min((block + 1) * store::blockEvents, m_page.last);
         const auto index = TRY(store::readBlockIndex(m_database, m_sandbox, block));
         if (!index || mayMatch(*index))
-            TRY(m_database.run(std::string("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? AND "
-                                           "seq BETWEEN ? AND ? ORDER BY seq") +
-                                   (down ? " DESC" : ""),
-                               {m_sandbox, first, last}, [&](const store::Row& row) { look(row); }));
+            TRY(m_database.run(
+                std::string("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? AND "
+                            "seq BETWEEN ? AND ? AND (kind = 'output' OR body LIKE ? ESCAPE '\\' "
+                            "AND body LIKE ? ESCAPE '\\') ORDER BY seq") +
+                    (down ? " DESC" : ""),
+                {m_sandbox, first, last, m_patterns[0], m_patterns[1]},
+                [&](const store::Row& row) { look(row); }));
         if (!isFull())
             m_cursor = down ? first : last;
         return {};
@@ -110,7 +135,7 @@ private:
         if (!m_query.kinds.empty() && std::ranges::count(m_query.kinds, entry.kind) == 0)
             return;
         entry.body = row.text(2);
-        if (!m_words.empty() && !matches(entry))
+        if ((m_query.deniedOnly && !entry.body.contains(deniedMark)) || (!m_words.empty() && !matches(entry)))
             return;
         entry.hash = row.text(3);
         m_bytes += entry.body.size();
@@ -143,6 +168,7 @@ private:
     const std::string& m_sandbox;
     const Query& m_query;
     std::vector<Word> m_words;
+    std::array<std::string, 2> m_patterns{"%", "%"};
     Page m_page;
     std::int64_t m_cursor = 0;
     std::size_t m_bytes = 0;
@@ -165,7 +191,11 @@ std::optional<std::string> attachmentOf(store::Database& database, const std::st
 
 Result<Page> searchRecord(store::Database& database, const std::string& sandbox, const Query& query)
 {
-    return Search(database, sandbox, query).run();
+    // One transaction, rather than a lock for each block.
+    TRY(database.run("SAVEPOINT search"));
+    auto page = Search(database, sandbox, query).run();
+    ignore(database.run("RELEASE search"));
+    return page;
 }
 
 } // namespace paddock::audit

@@ -27,6 +27,8 @@ struct Query {
     /// Each must occur in the event or its terminal output, whatever the case of its ASCII letters.
     std::vector<std::string> words;
     std::vector<std::string> kinds; ///< Empty for all.
+    bool deniedOnly = false;
+    std::int64_t after = 0; ///< Only later events are looked at.
     bool newestFirst = false;
     std::optional<std::int64_t> cursor; ///< The last `seq` that has been looked at.
     std::size_t limit = 200;

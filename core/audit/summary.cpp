@@ -17,6 +17,7 @@ const std::map<std::string, std::string_view, std::less<>> summaryForms{
     {"stop", "{reason}[, exit code {exit_code}]"},
     {"exec", "{argv}"},
     {"exit", "process {pid} ended[ with code {exit_code}][ by signal {signal}] after {duration_ms} ms"},
+    {"signal", "the user sent signal {signal} to process {pid}"},
     {"command", "{verdict} {argv} · {rule}"},
     {"connect", "{verdict} {host}:{port}[ for {process}] · {rule}"},
     {"disconnect", "{host}:{port} closed, {sent} bytes sent and {received} received[: {error}]"},

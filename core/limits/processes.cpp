@@ -30,7 +30,8 @@ std::optional<Process> readProcess(int folder, const std::string& statFile, int 
                    field(20),
                    field(22),
                    field(24) * pageBytes,
-                   std::chrono::microseconds((field(14) + field(15) + field(16) + field(17)) * tickUs)};
+                   std::chrono::microseconds((field(14) + field(15) + field(16) + field(17)) * tickUs),
+                   std::chrono::microseconds((field(14) + field(15)) * tickUs)};
 }
 
 std::optional<Process> readProcess(int proc, int pid)

@@ -16,6 +16,7 @@ struct Process {
     std::uint64_t started = 0;
     std::uint64_t resident = 0;          ///< Bytes, with shared pages counted in full.
     std::chrono::microseconds cpuTime{}; ///< With that of the children that it has reaped.
+    std::chrono::microseconds ownCpuTime{};
 };
 
 /// Oldest first, so a parent comes before its children.

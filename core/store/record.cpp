@@ -3,15 +3,25 @@
 namespace paddock::store {
 namespace {
 
-/// Calls `visit` with a 16-bit hash of each trigram, until it returns false.
-bool allTrigrams(std::string_view text, auto visit)
+constexpr std::uint32_t bitsInHalf = 1U << 16;
+
+/// Calls `visit` with the bit that stands for each run, until it returns false.
+bool allRuns(std::string_view text, auto visit)
 {
-    std::uint32_t window = 0;
+    std::uint64_t window = 0;
     std::size_t seen = 0;
+    std::size_t numeric = 0;
     for (const unsigned char byte : text) {
-        window = window << 8 | byte | 0x20U;
-        if (++seen >= 3 && !visit((window << 8) * 0x9E3779B1U >> 16))
+        const unsigned folded = byte | 0x20U;
+        window = window << 8 | folded;
+        if (++seen >= 3 && !visit(static_cast<std::uint32_t>(window << 8) * 0x9E3779B1U >> 16))
             return false;
+        numeric = (folded >= '-' && folded <= ':') || (folded >= 'a' && folded <= 'f') ? numeric + 1 : 0;
+        for (std::size_t length = 4; length <= 6 && length <= numeric; ++length) {
+            const std::uint64_t run = window & ((1ULL << 8 * length) - 1);
+            if (!visit(bitsInHalf + static_cast<std::uint32_t>(run * 0x9E3779B97F4A7C15ULL >> 48)))
+                return false;
+        }
     }
     return true;
 }
@@ -39,8 +49,8 @@ Result<std::optional<std::string>> readAttachment(Database& database, const std:
 
 void Trigrams::add(std::string_view text)
 {
-    m_bits.resize(size, '\xff');
-    allTrigrams(text, [bits = m_bits.data()](std::uint32_t hash) {
+    m_bits.resize(2 * size, '\xff');
+    allRuns(text, [bits = m_bits.data()](std::uint32_t hash) {
         bits[hash / 8] = static_cast<char>(bits[hash / 8] | 1 << hash % 8);
         return true;
     });
@@ -48,8 +58,9 @@ void Trigrams::add(std::string_view text)
 
 bool Trigrams::mayHold(std::string_view text) const
 {
-    return m_bits.size() != size ||
-           allTrigrams(text, [&](std::uint32_t hash) { return (m_bits[hash / 8] >> hash % 8 & 1) != 0; });
+    return (m_bits.size() != size && m_bits.size() != 2 * size) || allRuns(text, [&](std::uint32_t hash) {
+               return hash / 8 >= m_bits.size() || (m_bits[hash / 8] >> hash % 8 & 1) != 0;
+           });
 }
 
 Result<> indexBlock(Database& database, const std::string& sandbox, std::int64_t seq)

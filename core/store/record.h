@@ -16,6 +16,8 @@ Result<std::optional<std::string>> readAttachment(Database& database, const std:
 constexpr std::int64_t blockEvents = 1024;
 
 /// Which runs of three bytes occur in some texts, whatever their case. It errs only towards "yes".
+/// Nearly every block has every run of three digits, so a second half of the bits has the runs of four to six
+/// bytes in numbers, addresses, times and hashes. An index without that half is still used.
 class Trigrams {
 public:
     Trigrams() = default;
@@ -28,7 +30,7 @@ public:
 
 private:
     static constexpr std::size_t size = 8192;
-    std::string m_bits = std::string(size, '\0');
+    std::string m_bits = std::string(2 * size, '\0');
 };
 
 /// Indexes the block that ends with `seq`, with its attachments.

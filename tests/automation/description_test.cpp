@@ -118,6 +118,14 @@ void Description::visitRunningSandbox()
     visit("file.upload", {{"path", "/tmp/a"}, {"data", "aGkK"}});
     visit("file.download", {{"path", "/tmp/a"}});
     visit("file.list", {{"path", "/tmp"}});
+    visit("usage.list");
+    visit("sandbox.exec", {{"command", {"sleep", "100"}}});
+    Json program;
+    ASSERT_TRUE(eventually([&] {
+        program = visit("process.list", {{"exec", true}}).back()["exec"];
+        return program["argv"][0] == "sleep";
+    }));
+    visit("process.end", {{"seq", program["seq"]}});
     visit("limits.set", {{"limits", {{"processes", "500"}}}});
     visit("network.allow", {{"host", "api.example.test"}});
     visit("network.block", {{"host", "other.example.test"}});
@@ -129,7 +137,7 @@ void Description::visitRunningSandbox()
     for (const char* name :
          {"sandbox.get", "sandbox.list", "sandbox.suspend", "sandbox.resume", "limits.usage", "port.list",
           "network.traffic", "network.propose", "policy.env_files", "secret.list", "volume.list",
-          "events.list", "audit.search", "audit.verify", "events.unsubscribe"})
+          "events.list", "events.wait", "audit.search", "audit.verify", "events.unsubscribe"})
         visit(name);
 }
 
