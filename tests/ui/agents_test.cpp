@@ -40,6 +40,7 @@ TEST_F(AgentWindow, ShowsWhatTheAgentReportsAndResumesItsConversation)
     EXPECT_TRUE(windowSays("waiting for input"));
     EXPECT_TRUE(windowSays("Not carried over: apiKey in"));
     openTab("Activity");
+    click(window(), "Agent");
     EXPECT_TRUE(hasRow("Self-reported by the agent", "Bash \\| echo <b>hi</b>"));
     EXPECT_TRUE(hasRow("Self-reported by the agent", "Waiting for input"));
     EXPECT_TRUE(windowSays("self-reported"));

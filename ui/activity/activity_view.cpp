@@ -3,114 +3,157 @@
 #include "ui/activity/agent_panel.h"
 #include "ui/activity/connections_panel.h"
 #include "ui/activity/event_feed.h"
-#include "ui/activity/process_model.h"
+#include "ui/activity/processes_panel.h"
 #include "ui/common/label.h"
 #include "ui/common/notice.h"
+#include "ui/common/splitters.h"
+#include "ui/history/timeline.h"
 #include "ui/limits/usage_row.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QLineEdit>
-#include <QScrollBar>
-#include <QSortFilterProxyModel>
-#include <QTimer>
+#include <QPushButton>
+#include <QSplitter>
+#include <QStackedWidget>
 
 namespace paddock::ui {
-namespace {
-
-QSortFilterProxyModel* filtered(QAbstractItemModel* source, int column)
-{
-    auto* proxy = new QSortFilterProxyModel(source);
-    proxy->setSourceModel(source);
-    proxy->setFilterKeyColumn(column);
-    proxy->setFilterCaseSensitivity(Qt::CaseInsensitive);
-    proxy->setRecursiveFilteringEnabled(true);
-    return proxy;
-}
-
-QHBoxLayout* heading(const QString& title, Label* summary)
-{
-    summary->setElide(Qt::ElideRight);
-    auto* row = new QHBoxLayout;
-    row->addWidget(new Label(title, theme::Font::Caption, theme::Color::Muted));
-    row->addWidget(summary, 1);
-    return row;
-}
-
-} // namespace
 
 ActivityView::ActivityView(Api& api, QWidget* parent)
-    : QWidget(parent), m_feed(new EventFeed(api, this)), m_processes(new ProcessModel(this)),
-      m_shownProcesses(filtered(m_processes, ProcessModel::Command)),
-      m_tree(new Table(m_shownProcesses, tr("Processes"))), m_connections(new ConnectionsPanel(api)),
-      m_processSummary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
-      m_failure(new Notice), m_usage(new UsageRow(api))
+    : QWidget(parent), m_feed(new EventFeed(api, this)), m_usage(new UsageRow(api)),
+      m_processes(new ProcessesPanel(api)), m_connections(new ConnectionsPanel(api)),
+      m_timeline(new Timeline(api)), m_agent(new AgentPanel),
+      m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
+      m_failure(new Notice), m_switches(new QHBoxLayout), m_tools(new QStackedWidget),
+      m_parts(new QStackedWidget)
 {
     layOut();
     connect(m_feed, &EventFeed::arrived, this, &ActivityView::take);
     connect(m_feed, &EventFeed::failed, m_failure, &Notice::complain);
-    connect(m_feed, &EventFeed::restarted, this, [this] {
-        m_processes->clear();
-        m_connections->clear();
-        m_loading = true;
-        m_following = true;
-        summarise();
-    });
+    connect(m_processes, &ProcessesPanel::failed, m_failure, &Notice::complain);
+    connect(m_feed, &EventFeed::restarted, this, &ActivityView::restart);
     connect(m_feed, &EventFeed::subscribed, this, [this] {
         m_failure->hide();
         m_loading = false;
         summarise();
     });
-    connect(m_filter, &QLineEdit::textChanged, this, &ActivityView::applyFilter);
-    connect(m_shownProcesses, &QAbstractItemModel::rowsInserted, this, &ActivityView::expandNew);
-
-    auto* bar = m_tree->verticalScrollBar();
-    connect(bar, &QScrollBar::actionTriggered, this,
-            [this, bar] { m_following = bar->sliderPosition() == bar->maximum(); });
-    connect(bar, &QScrollBar::rangeChanged, this, [this, bar](int, int maximum) {
-        if (m_following)
-            bar->setValue(maximum);
+    connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_processes->setFilter(text);
+        m_connections->setFilter(text);
+        summarise();
     });
-    connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this] { m_following = m_following && !m_tree->selectionModel()->hasSelection(); });
 
-    auto* clock = new QTimer(this);
-    connect(clock, &QTimer::timeout, m_tree->viewport(), qOverload<>(&QWidget::update));
-    clock->start(std::chrono::seconds(1));
+    auto* search = new QAction(tr("Find in Activity"), this);
+    search->setShortcut(QKeySequence::Find);
+    addAction(search);
+    connect(search, &QAction::triggered, this,
+            [this] { m_tools->currentWidget()->setFocus(Qt::ShortcutFocusReason); });
 }
 
 void ActivityView::layOut()
 {
-    m_tree->setRootIsDecorated(true);
-    m_filter->setPlaceholderText(tr("Filter"));
-    m_filter->setAccessibleName(tr("Filter programs and hosts"));
-    m_filter->setFixedWidth(14 * fontMetrics().height());
-    setFocusProxy(m_tree);
-
-    auto* processes = heading(tr("Processes"), m_processSummary);
-    processes->addWidget(m_filter);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(theme::space(3));
+    row->addLayout(m_switches);
+    row->addWidget(m_tools, 1);
+    m_switches->setSpacing(theme::space(1));
+    m_failure->addDismissButton();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
     layout->addWidget(m_failure);
     layout->addWidget(m_usage);
     layout->addSpacing(theme::space(1));
-    auto* agent = new AgentPanel;
-    connect(m_feed, &EventFeed::arrived, agent, &AgentPanel::add);
-    connect(m_feed, &EventFeed::restarted, agent, &AgentPanel::clear);
-    layout->addWidget(agent, 2);
-    layout->addLayout(processes);
-    layout->addWidget(m_tree, 3);
-    layout->addSpacing(theme::space(2));
-    layout->addWidget(m_connections, 3);
+    layout->addLayout(row);
+    layout->addWidget(m_parts, 1);
+
+    auto* lists = new QSplitter(Qt::Vertical);
+    lists->setChildrenCollapsible(false);
+    lists->addWidget(m_processes);
+    lists->addWidget(m_connections);
+    lists->setSizes({5500, 4500});
+    rememberSplitter(lists, "activity");
+    lists->setFocusProxy(m_processes);
+    m_connections->setContentsMargins(0, theme::space(2), 0, 0);
+    addPart(tr("Processes"), makeProgramTools(), lists);
+    addPart(tr("Timeline"), m_timeline->tools(), m_timeline);
+    addPart(tr("Agent"), m_agent->heading(), m_agent);
+    m_buttons[Reports]->hide();
+    showPart(Programs);
+
+    // Widgets come into the order of the Tab key as they are added, which here is not how they are read.
+    QList<QWidget*> order(m_buttons.begin(), m_buttons.end());
+    for (auto* stack : {m_tools, m_parts})
+        for (int part = 0; part < stack->count(); ++part)
+            for (auto* widget : stack->widget(part)->findChildren<QWidget*>())
+                if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->window() == this &&
+                    !widget->focusProxy())
+                    order << widget;
+    for (qsizetype at = 1; at < order.size(); ++at)
+        setTabOrder(order[at - 1], order[at]);
+}
+
+QWidget* ActivityView::makeProgramTools()
+{
+    auto* action = m_processes->endAction();
+    auto* end = new QPushButton(tr("End…"));
+    end->setAccessibleName(tr("End the selected program"));
+    end->setToolTip(tr("End the selected program (Delete)"));
+    end->setEnabled(action->isEnabled());
+    connect(action, &QAction::enabledChanged, end, &QWidget::setEnabled);
+    connect(end, &QPushButton::clicked, action, &QAction::trigger);
+    m_summary->setElide(Qt::ElideRight);
+    m_filter->setPlaceholderText(tr("Filter"));
+    m_filter->setAccessibleName(tr("Filter programs and hosts"));
+    m_filter->setFixedWidth(10 * fontMetrics().height());
+
+    auto* tools = new QWidget;
+    auto* row = new QHBoxLayout(tools);
+    row->setContentsMargins({});
+    row->addWidget(m_summary, 1);
+    row->addWidget(m_filter);
+    row->addWidget(end);
+    tools->setFocusProxy(m_filter);
+    return tools;
+}
+
+void ActivityView::addPart(const QString& title, QWidget* tools, QWidget* content)
+{
+    auto* button = new QPushButton(title);
+    button->setCheckable(true);
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setFixedWidth(fontMetrics().horizontalAdvance(title) + theme::space(4) + 1);
+    connect(button, &QPushButton::clicked, this, [this, part = m_parts->count()] {
+        showPart(part);
+        setFocus();
+    });
+    m_buttons << button;
+    m_switches->addWidget(button);
+    m_tools->addWidget(tools);
+    m_parts->addWidget(content);
+}
+
+void ActivityView::showPart(int part)
+{
+    for (auto* button : std::as_const(m_buttons)) {
+        button->setChecked(button == m_buttons.at(part));
+        theme::makeEntry(button, button->isChecked());
+    }
+    m_tools->setCurrentIndex(part);
+    m_parts->setCurrentIndex(part);
+    setFocusProxy(m_parts->currentWidget());
 }
 
 void ActivityView::setSandbox(const QJsonObject& sandbox)
 {
     m_usage->setSandbox(sandbox);
+    m_processes->setSandbox(sandbox);
     m_connections->setSandbox(sandbox);
     // A name can be used again after a removal.
     const auto identity = sandbox["name"].toString() + ' ' + sandbox["created"].toString();
-    if (std::exchange(m_identity, identity) != identity)
-        m_feed->setSandbox(sandbox["name"].toString());
+    if (std::exchange(m_identity, identity) == identity)
+        return;
+    m_feed->setSandbox(sandbox["name"].toString());
+    m_timeline->setSandbox(sandbox["name"].toString());
 }
 
 void ActivityView::showEvent(QShowEvent*)
@@ -120,77 +163,50 @@ void ActivityView::showEvent(QShowEvent*)
 
 void ActivityView::hideEvent(QHideEvent*)
 {
-    m_wantedSeq = 0;
     m_feed->setActive(false);
+}
+
+void ActivityView::restart()
+{
+    m_processes->clear();
+    m_connections->clear();
+    m_agent->clear();
+    m_buttons[Reports]->hide();
+    if (m_parts->currentIndex() == Reports)
+        showPart(Programs);
+    m_loading = true;
+    summarise();
 }
 
 void ActivityView::take(const QList<QJsonObject>& events)
 {
     m_processes->add(events);
     m_connections->add(events);
+    m_agent->add(events);
+    m_buttons[Reports]->setVisible(!m_agent->isEmpty());
     summarise();
-    selectWanted();
 }
 
 void ActivityView::showProgram(qint64 seq)
 {
+    showPart(Programs);
     m_filter->clear();
-    m_wantedSeq = seq;
-    selectWanted();
-}
-
-void ActivityView::selectWanted()
-{
-    if (m_wantedSeq == 0)
-        return;
-    const auto found = m_shownProcesses->match(m_shownProcesses->index(0, 0), ProcessModel::seqRole,
-                                               m_wantedSeq, 1, Qt::MatchExactly | Qt::MatchRecursive);
-    if (found.isEmpty())
-        return;
-    m_wantedSeq = 0;
-    m_tree->setCurrentIndex(found.first());
-    m_tree->scrollTo(found.first(), QAbstractItemView::PositionAtCenter);
-    m_tree->setFocus();
-}
-
-void ActivityView::expandNew(const QModelIndex& parent, int first, int last)
-{
-    // Only with its first children, so that a branch the user has folded stays folded.
-    if (parent.isValid() && last - first + 1 == m_shownProcesses->rowCount(parent))
-        m_tree->expandSoon(parent);
-    for (int row = first; row <= last; ++row) {
-        const auto index = m_shownProcesses->index(row, 0, parent);
-        if (m_shownProcesses->hasChildren(index))
-            expandNew(index, 0, m_shownProcesses->rowCount(index) - 1);
-    }
-}
-
-void ActivityView::applyFilter()
-{
-    m_shownProcesses->setFilterFixedString(m_filter->text());
-    m_connections->setFilter(m_filter->text());
-    m_tree->expandAll();
-    summarise();
+    m_processes->select(seq);
 }
 
 void ActivityView::summarise()
 {
-    const QLocale numbers;
-    auto programs =
-        tr("%1 running, %2 ended")
-            .arg(numbers.toString(m_processes->running()), numbers.toString(m_processes->ended()));
-    if (m_processes->dropped() > 0)
-        programs += tr(" · the oldest %1 are not listed").arg(numbers.toString(m_processes->dropped()));
+    auto programs = m_processes->summary();
     if (m_feed->skipped() > 0)
-        programs += tr(" · %1 earlier events are not counted").arg(numbers.toString(m_feed->skipped()));
-    m_processSummary->setText(m_loading ? QString() : programs);
+        programs += tr(" · %1 earlier events are not counted").arg(QLocale().toString(m_feed->skipped()));
+    m_summary->setText(m_loading ? tr("Loading…") : programs);
 
     const auto emptyText = [this](const QString& nothingYet) {
         if (m_loading)
             return tr("Loading…");
         return m_filter->text().isEmpty() ? nothingYet : tr("Nothing matches the filter.");
     };
-    m_tree->setEmptyText(emptyText(tr("No program has run yet.")));
+    m_processes->setEmptyText(emptyText(tr("No program has run yet.")));
     m_connections->setEmptyText(emptyText(tr("It has not contacted any host.")));
 }
 

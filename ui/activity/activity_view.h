@@ -3,18 +3,21 @@
 #include <QJsonObject>
 #include <QWidget>
 
+class QHBoxLayout;
 class QLineEdit;
-class QSortFilterProxyModel;
+class QPushButton;
+class QStackedWidget;
 
 namespace paddock::ui {
 
+class AgentPanel;
 class Api;
 class ConnectionsPanel;
 class EventFeed;
 class Label;
 class Notice;
-class ProcessModel;
-class Table;
+class ProcessesPanel;
+class Timeline;
 class UsageRow;
 
 /// The Activity tab: what a sandbox uses, runs and contacts. It follows events only while visible.
@@ -32,26 +35,31 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
+    enum Part { Programs, Events, Reports };
+
     void layOut();
+    QWidget* makeProgramTools();
+    void addPart(const QString& title, QWidget* tools, QWidget* content);
+    void showPart(int part);
     void take(const QList<QJsonObject>& events);
-    void expandNew(const QModelIndex& parent, int first, int last);
-    void selectWanted();
-    void applyFilter();
+    void restart();
     void summarise();
 
     EventFeed* m_feed;
-    ProcessModel* m_processes;
-    QSortFilterProxyModel* m_shownProcesses;
-    Table* m_tree;
+    UsageRow* m_usage;
+    ProcessesPanel* m_processes;
     ConnectionsPanel* m_connections;
-    Label* m_processSummary;
+    Timeline* m_timeline;
+    AgentPanel* m_agent;
+    Label* m_summary;
     QLineEdit* m_filter;
     Notice* m_failure;
-    UsageRow* m_usage;
+    QHBoxLayout* m_switches;
+    QList<QPushButton*> m_buttons;
+    QStackedWidget* m_tools;
+    QStackedWidget* m_parts;
     QString m_identity;
-    qint64 m_wantedSeq = 0;
     bool m_loading = true;
-    bool m_following = true; ///< The tree is scrolled to its end, and stays there as it grows.
 };
 
 } // namespace paddock::ui

@@ -19,7 +19,7 @@ enum ReportColumn { ReportedAction, ReportedDetail, ReportedTime, ReportColumns 
 void AgentReportModel::add(const QList<QJsonObject>& events)
 {
     for (const auto& event : events) {
-        if (event["kind"] != "agent" || event["activity"] == "working")
+        if (event[u"kind"].toString() != u"agent" || event[u"activity"] == "working")
             continue;
         beginInsertRows({}, 0, 0);
         m_reports.prepend(event);
@@ -71,37 +71,35 @@ QVariant AgentReportModel::headerData(int section, Qt::Orientation orientation, 
     return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();
 }
 
-AgentPanel::AgentPanel(QWidget* parent) : QWidget(parent), m_reports(new AgentReportModel(this))
+AgentPanel::AgentPanel(QWidget* parent)
+    : QWidget(parent), m_reports(new AgentReportModel(this)), m_heading(new QWidget(this))
 {
     auto* mark = new Badge;
     mark->set(tr("self-reported"), theme::Color::Text, theme::Color::Selection);
     auto* caution = new Label(tr("The agent's own words, which Paddock has not checked"), theme::Font::Body,
                               theme::Color::Muted);
     caution->setElide(Qt::ElideRight);
-    auto* title = new QHBoxLayout;
-    title->addWidget(new Label(tr("Agent"), theme::Font::Caption, theme::Color::Muted));
+    auto* title = new QHBoxLayout(m_heading);
+    title->setContentsMargins({});
     title->addWidget(mark);
     title->addWidget(caution, 1);
 
     auto* table = new Table(m_reports, tr("Self-reported by the agent"));
-    table->setHeaderHidden(true);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addLayout(title);
     layout->addWidget(table);
-    hide();
+    setFocusProxy(table);
+    m_heading->setFocusProxy(table);
 }
 
 void AgentPanel::add(const QList<QJsonObject>& events)
 {
     m_reports->add(events);
-    setVisible(m_reports->rowCount() > 0);
 }
 
 void AgentPanel::clear()
 {
     m_reports->clear();
-    hide();
 }
 
 } // namespace paddock::ui

@@ -25,7 +25,7 @@ private:
     QList<QJsonObject> m_reports;
 };
 
-/// What the agent says that it does, kept apart from what Paddock has seen. Hidden until it says something.
+/// What the agent says that it does, kept apart from what Paddock has seen.
 class AgentPanel : public QWidget {
     Q_OBJECT
 public:
@@ -33,9 +33,13 @@ public:
 
     void add(const QList<QJsonObject>& events);
     void clear();
+    bool isEmpty() const { return m_reports->rowCount() == 0; }
+    /// The caution that goes with it, which the owner has to put into a layout.
+    QWidget* heading() const { return m_heading; }
 
 private:
     AgentReportModel* m_reports;
+    QWidget* m_heading;
 };
 
 } // namespace paddock::ui

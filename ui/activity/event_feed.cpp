@@ -2,23 +2,23 @@
 
 #include "ui/common/wording.h"
 
+#include <QElapsedTimer>
 #include <QTimer>
 
 namespace paddock::ui {
 namespace {
 
-constexpr int flushPauseMs = 100;
+constexpr qint64 shortestRestMs = 4;
+constexpr qint64 longestRestMs = 200;
 constexpr int pageSize = 1000;
 /// Bounds both the queue and the time that one flush keeps the GUI thread.
 constexpr qsizetype largestFlush = 2000;
 
 } // namespace
 
-EventFeed::EventFeed(Api& api, QObject* parent) : QObject(parent), m_api(api), m_pause(new QTimer(this))
+EventFeed::EventFeed(Api& api, QObject* parent, qint64 history)
+    : QObject(parent), m_api(api), m_history(history)
 {
-    m_pause->setSingleShot(true);
-    m_pause->setInterval(flushPauseMs);
-    connect(m_pause, &QTimer::timeout, this, &EventFeed::flush);
     connect(&api, &Api::notification, this, &EventFeed::take);
     connect(&api, &Api::connected, this, &EventFeed::subscribe);
 }
@@ -45,6 +45,7 @@ void EventFeed::subscribe()
         return;
     delete m_attempt;
     m_attempt = new QObject(this);
+    m_following = false;
     catchUp();
 }
 
@@ -59,18 +60,35 @@ void EventFeed::catchUp()
             return;
         }
         const auto newest = (*reply)["last"].toInteger();
-        if (newest - m_last > 2 * history || newest < m_last) {
-            restartAfter(std::max<qint64>(newest - history, 0));
-            return catchUp();
-        }
+        if (newest - m_last > 2 * m_history || newest < m_last)
+            return skipTo(std::max<qint64>(newest - m_history, 0));
         const auto before = m_last;
         enqueue((*reply)["events"].toArray());
-        m_last > before&& newest - m_last > pageSize ? catchUp() : follow();
+        if (m_last > before && newest - m_last > pageSize / 2)
+            catchUp();
+        else
+            follow();
     });
+}
+
+void EventFeed::skipTo(qint64 seq)
+{
+    // The agent itself is among the oldest events.
+    m_api.call("process.list", {{"sandbox", m_sandbox}, {"exec", true}}, m_attempt,
+               [this, seq](const Api::Reply& reply) {
+                   restartAfter(seq);
+                   const auto processes = reply.value_or(QJsonValue()).toArray();
+                   for (const auto process : processes)
+                       if (const auto event = process[u"exec"].toObject();
+                           !event.isEmpty() && event["seq"].toInteger() <= seq)
+                           m_waiting << event;
+                   catchUp();
+               });
 }
 
 void EventFeed::follow()
 {
+    m_following = true;
     m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
                [this](const Api::Reply& reply) {
                    if (reply)
@@ -84,6 +102,7 @@ void EventFeed::unsubscribe()
 {
     if (!m_attempt)
         return;
+    m_following = false;
     delete std::exchange(m_attempt, nullptr);
     m_api.call("events.unsubscribe", {{"sandbox", m_sandbox}});
 }
@@ -98,8 +117,14 @@ void EventFeed::restartAfter(qint64 seq)
 
 void EventFeed::take(const QString& method, const QJsonObject& params)
 {
-    if (method == "events.batch" && params["sandbox"] == m_sandbox)
-        enqueue(params["events"].toArray());
+    if (!m_following || method != "events.batch" || params["sandbox"] != m_sandbox)
+        return;
+    const auto events = params["events"].toArray();
+    enqueue(events);
+    if (events.size() >= pageSize) {
+        unsubscribe();
+        subscribe();
+    }
 }
 
 void EventFeed::enqueue(const QJsonArray& events)
@@ -111,7 +136,7 @@ void EventFeed::enqueue(const QJsonArray& events)
             ++m_last;
         }
     }
-    if (m_waiting.size() >= largestFlush || !m_pause->isActive())
+    if (m_waiting.size() >= largestFlush || !m_resting)
         flush();
 }
 
@@ -119,8 +144,19 @@ void EventFeed::flush()
 {
     if (m_waiting.isEmpty())
         return;
+    QElapsedTimer cost;
+    cost.start();
     emit arrived(std::exchange(m_waiting, {}));
-    m_pause->start();
+    if (std::exchange(m_resting, true))
+        return;
+    // By then the views have laid the rows out. Resting as long again leaves half of the time to the user.
+    QTimer::singleShot(1, this, [this, cost] {
+        QTimer::singleShot(static_cast<int>(std::clamp(cost.elapsed(), shortestRestMs, longestRestMs)), this,
+                           [this] {
+                               m_resting = false;
+                               flush();
+                           });
+    });
 }
 
 } // namespace paddock::ui

@@ -2,18 +2,16 @@
 
 #include "ui/common/api.h"
 
-class QTimer;
-
 namespace paddock::ui {
 
-/// Follows one sandbox's events and hands them on a few times a second, however fast they come.
+/// Follows one sandbox's events and hands them on at once, or in batches when that would keep the window
+/// busy. Once it is behind it reads page by page, so what waits in memory is bounded.
 class EventFeed : public QObject {
     Q_OBJECT
 public:
-    /// When more than twice this many events are to be caught up on, it skips all but this many.
-    static constexpr qint64 history = 50000;
-
-    explicit EventFeed(Api& api, QObject* parent = nullptr);
+    /// When more than twice `history` events are to be caught up on, it skips all but that many, and the
+    /// starts of programs that still run.
+    explicit EventFeed(Api& api, QObject* parent = nullptr, qint64 history = 50000);
 
     void setSandbox(const QString& name);
     /// An inactive feed costs nothing, and catches up when it is active again.
@@ -31,6 +29,7 @@ signals:
 private:
     void subscribe();
     void catchUp();
+    void skipTo(qint64 seq);
     void follow();
     void unsubscribe();
     void restartAfter(qint64 seq);
@@ -39,7 +38,7 @@ private:
     void flush();
 
     Api& m_api;
-    QTimer* m_pause;
+    qint64 m_history;
     /// Owns the calls of the present subscription, so that replies to an earlier one are dropped.
     QObject* m_attempt = nullptr;
     QString m_sandbox;
@@ -47,6 +46,8 @@ private:
     qint64 m_last = 0;
     qint64 m_skipped = 0;
     bool m_active = false;
+    bool m_following = false;
+    bool m_resting = false;
 };
 
 } // namespace paddock::ui

@@ -3,6 +3,8 @@
 #include "core/text/words.h"
 #include "ui/common/wording.h"
 
+#include <optional>
+
 namespace paddock::ui {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr qsizetype longestCommand = 1000;
 } // namespace
 
 struct ProcessModel::Node {
-    enum class Outcome { Running, Ended, Exited, Signalled, Replaced };
+    enum class Outcome { Running, Ended, Exited, Signalled, Replaced, Asking, Denied };
 
     Node* parent = nullptr;
     std::vector<std::unique_ptr<Node>> children;
@@ -32,6 +34,10 @@ struct ProcessModel::Node {
     Outcome outcome = Outcome::Running;
     int status = 0; ///< The exit code or the signal.
     int holds = 0;
+    int port = 0;
+    bool toldToEnd = false;
+    std::optional<double> load; ///< In cores.
+    std::optional<qint64> memory;
 
     bool isDropped() const { return expired && keptChildren == 0; }
 };
@@ -46,6 +52,8 @@ void ProcessModel::clear()
     m_root = std::make_unique<Node>();
     m_live.clear();
     m_holds.clear();
+    m_asking.clear();
+    m_samples.clear();
     m_ended.clear();
     m_endedCount = 0;
     m_droppedCount = 0;
@@ -60,6 +68,11 @@ void ProcessModel::add(const QList<QJsonObject>& events)
             started(event);
         } else if (kind == u"exit") {
             exited(event);
+        } else if (kind == u"command") {
+            screened(event);
+        } else if (auto* told = kind == u"signal" ? liveNode(event[u"pid"].toInteger()) : nullptr) {
+            told->toldToEnd = true;
+            touch(told);
         } else if (kind == u"connect" || kind == u"disconnect") {
             held(event);
         } else if (kind == u"start" || kind == u"stop") {
@@ -68,43 +81,127 @@ void ProcessModel::add(const QList<QJsonObject>& events)
                 auto* node = end(m_live.begin()->first);
                 node->durationMs = now - node->startMs;
             }
+            for (const auto& [pid, node] : std::exchange(m_asking, {}))
+                retire(node);
             m_holds.clear();
+            m_samples.clear();
         }
     }
     publish();
     trim();
 }
 
-void ProcessModel::started(const QJsonObject& event)
+ProcessModel::Node* ProcessModel::liveNode(qint64 pid) const
 {
-    auto node = std::make_unique<Node>();
-    node->seq = event[u"seq"].toInteger();
+    const auto found = m_live.find(pid);
+    return found == m_live.end() ? nullptr : found->second;
+}
+
+ProcessModel::Node* ProcessModel::append(Node* above, const QJsonObject& event)
+{
+    if (!above)
+        above = m_root.get();
+    if (above->depth == deepest)
+        above = above->parent;
+    auto* node = above->children.emplace_back(std::make_unique<Node>()).get();
     node->pid = event[u"pid"].toInteger();
     node->startMs = timeOf(event[u"time"]);
     node->command = shownCommand(event[u"argv"]);
     if (node->command.size() > longestCommand)
         node->command = node->command.left(longestCommand) + u'…';
-    node->folder = shownPath(event[u"cwd"]).left(longestCommand);
-
-    Node* above = m_root.get();
-    if (auto* before = end(node->pid)) {
-        before->outcome = Node::Outcome::Replaced;
-        before->durationMs = node->startMs - before->startMs;
-        above = before;
-    } else if (const auto found = m_live.find(event[u"ppid"].toInteger()); found != m_live.end()) {
-        above = found->second;
-    }
-    if (above->depth == deepest)
-        above = above->parent;
-
+    node->folder = event[u"cwd"].toString().left(longestCommand);
     node->parent = above;
     node->depth = above->depth + 1;
-    node->row = static_cast<int>(above->children.size());
+    node->row = static_cast<int>(above->children.size()) - 1;
     node->fresh = true;
-    m_live[node->pid] = node.get();
     ++above->keptChildren;
-    above->children.push_back(std::move(node));
-    touch(above->children.back().get());
+    touch(node);
+    return node;
+}
+
+void ProcessModel::started(const QJsonObject& event)
+{
+    const auto pid = event[u"pid"].toInteger();
+    auto* before = end(pid);
+    const auto asked = m_asking.extract(pid);
+    auto* node =
+        asked ? asked.mapped() : append(before ? before : liveNode(event[u"ppid"].toInteger()), event);
+    if (asked) {
+        node->outcome = Node::Outcome::Running;
+        node->startMs = timeOf(event[u"time"]);
+        touch(node);
+    }
+    if (before) {
+        before->outcome = Node::Outcome::Replaced;
+        before->durationMs = node->startMs - before->startMs;
+    }
+    node->seq = event[u"seq"].toInteger();
+    m_live[pid] = node;
+}
+
+// A command that a rule has caught is listed although it has not run. Once allowed, its exec event follows.
+void ProcessModel::screened(const QJsonObject& event)
+{
+    if (event[u"verdict"] == "allow")
+        return;
+    const auto pid = event[u"pid"].toInteger();
+    const auto asked = m_asking.extract(pid);
+    const bool denied = event[u"verdict"] == "deny";
+    if (asked && !denied)
+        retire(asked.mapped());
+    auto* above = m_live.contains(pid) ? liveNode(pid) : liveNode(event[u"ppid"].toInteger());
+    auto* node = asked && denied ? asked.mapped() : append(above, event);
+    if (denied)
+        retire(node);
+    else
+        m_asking[pid] = node;
+    node->outcome = denied ? Node::Outcome::Denied : Node::Outcome::Asking;
+}
+
+ProcessModel::Node* ProcessModel::ownerOf(qint64 pid) const
+{
+    for (int step = 0; step < 64 && !m_live.contains(pid) && m_samples.contains(pid); ++step)
+        pid = m_samples.at(pid).parent;
+    return liveNode(pid);
+}
+
+void ProcessModel::setUsage(const QJsonArray& processes, qint64 elapsedMs)
+{
+    const auto before = std::exchange(m_samples, {});
+    for (const auto& [pid, node] : m_live) {
+        node->load.reset();
+        node->memory.reset();
+        touch(node);
+    }
+    // Parents come before their children.
+    for (const QJsonValue process : processes) {
+        const auto pid = process[u"pid"].toInteger();
+        const auto cpuMs = process[u"cpu_ms"].toInteger();
+        m_samples[pid] = {process[u"ppid"].toInteger(), cpuMs};
+        auto* node = ownerOf(pid);
+        if (!node)
+            continue;
+        node->memory = node->memory.value_or(0) + process[u"memory"].toInteger();
+        if (elapsedMs == 0 || before.empty())
+            continue;
+        const auto spent = std::max<qint64>(cpuMs - (before.contains(pid) ? before.at(pid).cpuMs : 0), 0);
+        node->load = node->load.value_or(0) + static_cast<double>(spent) / static_cast<double>(elapsedMs);
+    }
+    publish();
+}
+
+void ProcessModel::setPorts(const QJsonArray& listening)
+{
+    for (const auto& [pid, node] : m_live)
+        if (std::exchange(node->port, 0) != 0)
+            touch(node);
+    for (const QJsonValue listener : listening) {
+        if (auto* node = ownerOf(listener[u"pid"].toInteger()); node && node->port == 0) {
+            node->port = listener[u"port"].toInt();
+            touch(node);
+        }
+    }
+    publish();
 }
 
 void ProcessModel::exited(const QJsonObject& event)
@@ -142,12 +239,19 @@ ProcessModel::Node* ProcessModel::end(qint64 pid)
     const auto entry = m_live.extract(pid);
     if (!entry)
         return nullptr;
-    auto* node = entry.mapped();
+    retire(entry.mapped());
+    return entry.mapped();
+}
+
+void ProcessModel::retire(Node* node)
+{
     node->outcome = Node::Outcome::Ended;
+    node->port = 0;
+    node->load.reset();
+    node->memory.reset();
     m_ended.push_back(node);
     ++m_endedCount;
     touch(node);
-    return node;
 }
 
 void ProcessModel::touch(Node* node)
@@ -258,13 +362,22 @@ Cell ProcessModel::stateOf(const Node& node) const
         return Cell{.text = text, .ink = ink, .symbol = symbol, .symbolInk = symbolInk};
     };
     switch (node.outcome) {
+    case Node::Outcome::Asking:
     case Node::Outcome::Running:
-        return node.holds > 0 ? cell(tr("waiting for you"), Color::Waiting, Symbol::Diamond, Color::Waiting)
-                              : cell(tr("running"), Color::Text, Symbol::Dot, Color::Good);
+        if (node.holds > 0 || node.outcome == Node::Outcome::Asking)
+            return cell(tr("waiting for you"), Color::Waiting, Symbol::Diamond, Color::Waiting);
+        if (node.toldToEnd)
+            return cell(tr("told to end"), Color::Text, Symbol::Ring, Color::Good);
+        return cell(node.port > 0 ? tr("port %1 · Open").arg(node.port) : tr("running"), Color::Text,
+                    Symbol::Dot, Color::Good);
+    case Node::Outcome::Denied:
+        return cell(tr("denied"), Color::Bad, Symbol::Cross, Color::Bad);
     case Node::Outcome::Exited:
         return node.status == 0 ? cell(tr("exit 0"), Color::Muted, Symbol::Tick, Color::Muted)
                                 : cell(tr("exit %1").arg(node.status), Color::Bad, Symbol::Cross, Color::Bad);
     case Node::Outcome::Signalled:
+        if (node.toldToEnd)
+            return cell(tr("ended by you"), Color::Muted, Symbol::Square, Color::Muted);
         return cell(tr("signal %1").arg(node.status), Color::Bad, Symbol::Cross, Color::Bad);
     case Node::Outcome::Replaced:
         return cell(tr("handed over"), Color::Muted, Symbol::Right, Color::Muted);
@@ -281,22 +394,38 @@ QVariant ProcessModel::data(const QModelIndex& index, int role) const
     const auto& node = *nodeAt(index);
     if (role == seqRole)
         return node.seq;
+    if (role == runsRole)
+        return node.outcome == Node::Outcome::Running;
+    if (role == portRole)
+        return node.port;
+    if (role != Cell::role && role != Qt::DisplayRole && role != Qt::ToolTipRole)
+        return {};
+    if (index.column() == Cpu)
+        return Cell{node.load ? tr("%1%").arg(qRound(*node.load * 100)) : QString()}.data(role);
+    if (index.column() == Memory)
+        return Cell{node.memory ? shownSize(*node.memory) : QString()}.data(role);
     if (index.column() == State)
         return stateOf(node).data(role);
     if (index.column() == Time) {
-        const bool runs = node.outcome == Node::Outcome::Running;
+        const bool runs = node.outcome == Node::Outcome::Running || node.outcome == Node::Outcome::Asking;
         const auto ms = runs ? text::nowMs() - node.startMs : node.durationMs;
-        return Cell{.text = shownDuration(ms), .ink = theme::Color::Muted}.data(role);
+        return Cell{.text = node.outcome == Node::Outcome::Denied ? QString() : shownDuration(ms),
+                    .ink = theme::Color::Muted}
+            .data(role);
     }
     if (role == Qt::ToolTipRole)
         return plainToolTip(node.command + '\n' +
-                            tr("Process %1, in %2").arg(QString::number(node.pid), node.folder));
+                            tr("Process %1, in %2").arg(QString::number(node.pid), shownPath(node.folder)));
     return Cell{node.command, theme::Font::Mono}.data(role);
 }
 
 QVariant ProcessModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
-    static const QList<Column> columns{{tr("Command")}, {tr("State"), 15}, {tr("Time"), 9, Qt::AlignRight}};
+    static const QList<Column> columns{{tr("Command")},
+                                       {tr("State"), 17},
+                                       {tr("CPU"), 5, Qt::AlignRight},
+                                       {tr("Memory"), 7, Qt::AlignRight},
+                                       {tr("Time"), 9, Qt::AlignRight}};
     return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();
 }
 

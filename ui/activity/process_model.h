@@ -3,6 +3,7 @@
 #include "ui/common/table.h"
 
 #include <QAbstractItemModel>
+#include <QJsonArray>
 #include <QJsonObject>
 #include <deque>
 #include <memory>
@@ -15,9 +16,12 @@ namespace paddock::ui {
 class ProcessModel : public QAbstractItemModel {
     Q_OBJECT
 public:
-    enum Section { Command, State, Time, SectionCount };
+    enum Section { Command, State, Cpu, Memory, Time, SectionCount };
     /// The `seq` of a program's exec event.
     static constexpr int seqRole = Cell::role + 1;
+    /// Whether it runs, and the port that it listens on, or 0.
+    static constexpr int runsRole = Cell::role + 2;
+    static constexpr int portRole = Cell::role + 3;
     static constexpr std::size_t keptEnded = 2000;
     /// Deeper programs are listed beside their ancestor at this depth.
     static constexpr int deepest = 16;
@@ -27,6 +31,11 @@ public:
 
     /// Announces a batch with one insertion for each parent, not one for each row.
     void add(const QList<QJsonObject>& events);
+    /// Takes the result of process.list. A process that has run no program counts towards its nearest
+    /// ancestor that has.
+    void setUsage(const QJsonArray& processes, qint64 elapsedMs);
+    /// Takes `listening` of port.list.
+    void setPorts(const QJsonArray& listening);
     void clear();
 
     qint64 running() const { return static_cast<qint64>(m_live.size()); }
@@ -42,11 +51,20 @@ public:
 
 private:
     struct Node;
+    struct Sample {
+        qint64 parent = 0;
+        qint64 cpuMs = 0;
+    };
 
     Node* nodeAt(const QModelIndex& index) const;
     QModelIndex indexOf(const Node* node, int column = 0) const;
     Cell stateOf(const Node& node) const;
 
+    Node* append(Node* above, const QJsonObject& event);
+    Node* liveNode(qint64 pid) const;
+    Node* ownerOf(qint64 pid) const;
+    void screened(const QJsonObject& event);
+    void retire(Node* node);
     void started(const QJsonObject& event);
     void exited(const QJsonObject& event);
     void held(const QJsonObject& event);
@@ -57,10 +75,12 @@ private:
     void sweep(Node* node);
 
     std::unique_ptr<Node> m_root;
-    std::unordered_map<qint64, Node*> m_live;   ///< By pid.
-    std::unordered_map<qint64, qint64> m_holds; ///< The pid behind each held connection.
-    std::deque<Node*> m_ended;                  ///< In the order in which they will be dropped.
-    std::vector<Node*> m_touched;               ///< Parents with rows that views have not been told about.
+    std::unordered_map<qint64, Node*> m_live;     ///< By pid.
+    std::unordered_map<qint64, qint64> m_holds;   ///< The pid behind each held connection.
+    std::unordered_map<qint64, Node*> m_asking;   ///< Commands that wait for an answer, by pid.
+    std::unordered_map<qint64, Sample> m_samples; ///< By pid.
+    std::deque<Node*> m_ended;                    ///< In the order in which they will be dropped.
+    std::vector<Node*> m_touched;                 ///< Parents with rows that views have not been told about.
     qint64 m_endedCount = 0;
     qint64 m_droppedCount = 0;
 };

@@ -6,13 +6,13 @@
 
 #include <QDateTime>
 #include <QLocale>
+#include <QTimer>
 
 namespace paddock::ui {
 namespace {
 
 constexpr int historyPageRows = 200;
-/// With more, a busy sandbox's new events push the oldest rows out. Scrolling fetches those again.
-constexpr std::size_t mostHistoryRows = 20000;
+constexpr int pausedCountMs = 250;
 
 Cell historyCell(const QJsonObject& found, int column)
 {
@@ -35,31 +35,46 @@ Cell historyCell(const QJsonObject& found, int column)
 
 HistoryModel::HistoryModel(Api& api, QObject* parent) : QAbstractTableModel(parent), m_api(api) {}
 
-void HistoryModel::search(const QString& sandbox, const QString& text, const QStringList& kinds)
+void HistoryModel::search(const QJsonObject& query)
 {
+    if (!m_paused || query["sandbox"] != m_query.value("sandbox"))
+        m_newest.reset();
+    m_query = query;
+    m_following.reset();
+    m_loading.reset();
     beginResetModel();
-    m_query = {{"sandbox", sandbox},
-               {"text", wireOf(text.toStdString())},
-               {"kinds", QJsonArray::fromStringList(kinds)},
-               {"limit", historyPageRows}};
-    m_calls = std::make_unique<QObject>();
     m_rows.clear();
     m_older.reset();
-    m_newest.reset();
-    m_loading = m_fetchingNewer = m_newerWanted = false;
     endResetModel();
-    if (!sandbox.isEmpty())
-        fetchOlder();
+    if (query.isEmpty())
+        return;
+    m_query["limit"] = historyPageRows;
+    m_query["newest_first"] = true;
+    if (m_newest)
+        m_older = *m_newest + 1;
+    fetchOlder();
+}
+
+void HistoryModel::setActive(bool active)
+{
+    if (std::exchange(m_active, active) != active)
+        restartFollowing();
+}
+
+void HistoryModel::setPaused(bool paused)
+{
+    if (std::exchange(m_paused, paused) != paused)
+        restartFollowing();
 }
 
 void HistoryModel::fetchOlder()
 {
     QJsonObject params = m_query;
-    params["newest_first"] = true;
     if (m_older)
         params["cursor"] = *m_older;
-    m_loading = true;
-    m_api.call("audit.search", params, m_calls.get(), [this](const Api::Reply& reply) {
+    if (!m_loading)
+        m_loading = std::make_unique<QObject>();
+    m_api.call("audit.search", params, m_loading.get(), [this](const Api::Reply& reply) {
         const auto page = reply.value_or(QJsonValue()).toObject();
         const auto found = page["found"].toArray();
         m_older = page["next"].isDouble() ? std::optional(page["next"].toInteger()) : std::nullopt;
@@ -71,47 +86,92 @@ void HistoryModel::fetchOlder()
                 m_rows.push_back(row.toObject());
             endInsertRows();
         }
+        if (reply && !m_following)
+            restartFollowing();
         // A long search comes in parts, which may have found little.
-        if (m_older && found.size() < historyPageRows / 4)
+        if (m_older && found.size() < historyPageRows / 4 && rowCount() < historyPageRows)
             return fetchOlder();
-        m_loading = false;
+        m_loading.release()->deleteLater();
         emit settled(reply ? QString() : sentence(reply.error()));
-        if (m_newerWanted)
-            fetchNewer();
     });
+}
+
+void HistoryModel::restartFollowing()
+{
+    m_following.reset();
+    if (!m_active || !m_newest)
+        return;
+    m_following = std::make_unique<QObject>();
+    m_last = *m_newest;
+    awaitNewer();
+}
+
+void HistoryModel::awaitNewer()
+{
+    // A subscription would send every event of a busy sandbox, whatever the search is.
+    m_api.call("events.wait", {{"sandbox", m_query.value("sandbox")}, {"after", m_last}}, m_following.get(),
+               [this](const Api::Reply& reply) {
+                   if (!reply) {
+                       emit settled(sentence(reply.error()));
+                       return;
+                   }
+                   m_last = (*reply)["last"].toInteger();
+                   if (!m_paused)
+                       return fetchNewer();
+                   QTimer::singleShot(pausedCountMs, m_following.get(), [this] { awaitNewer(); });
+                   emit unseenChanged();
+               });
 }
 
 void HistoryModel::fetchNewer()
 {
-    m_newerWanted = !m_newest || m_fetchingNewer;
-    if (m_newerWanted)
-        return;
     QJsonObject params = m_query;
-    params["cursor"] = *m_newest;
-    params["limit"] = 1000;
-    m_fetchingNewer = true;
-    m_api.call("audit.search", params, m_calls.get(), [this](const Api::Reply& reply) {
-        m_fetchingNewer = false;
-        if (!reply)
+    params["after"] = m_newest.value_or(0);
+    m_api.call("audit.search", params, m_following.get(), [this](const Api::Reply& reply) {
+        if (!reply) {
+            emit settled(sentence(reply.error()));
             return;
-        const auto page = reply->toObject();
-        const auto found = page["found"].toArray();
-        m_newest = page["next"].toInteger(page["last"].toInteger());
-        if (!found.isEmpty()) {
-            beginInsertRows({}, 0, static_cast<int>(found.size()) - 1);
-            for (const auto row : found)
-                m_rows.push_front(row.toObject());
-            endInsertRows();
         }
-        if (m_rows.size() > mostHistoryRows && !m_loading) {
-            beginRemoveRows({}, mostHistoryRows, rowCount() - 1);
-            m_rows.resize(mostHistoryRows);
-            m_older = eventAt(mostHistoryRows - 1).value("seq").toInteger();
-            endRemoveRows();
-        }
-        if (m_newerWanted || page["next"].isDouble())
-            fetchNewer();
+        // The more there is, the longer the rest: nobody reads a flood as it passes.
+        QTimer::singleShot(static_cast<int>((*reply)["found"].toArray().size() / 16), m_following.get(),
+                           [this] { awaitNewer(); });
+        takeNewer(reply->toObject());
     });
+}
+
+void HistoryModel::takeNewer(const QJsonObject& page)
+{
+    const auto found = page["found"].toArray();
+    m_newest = m_last = page["last"].toInteger();
+    const bool leavesGap = page["next"].isDouble();
+    if (leavesGap) {
+        m_older.reset();
+        keepRows(0);
+    }
+    if (!found.isEmpty()) {
+        beginInsertRows({}, 0, static_cast<int>(found.size()) - 1);
+        for (auto row = found.size(); row-- > 0;)
+            m_rows.push_front(found[row].toObject());
+        endInsertRows();
+    }
+    if (leavesGap) {
+        m_older = page["next"].toInteger();
+        if (found.size() < historyPageRows / 4)
+            fetchMore({});
+    } else if (rowCount() > followedRows) {
+        m_older = eventAt(followedRows - 1).value("seq").toInteger();
+        keepRows(followedRows);
+    }
+}
+
+void HistoryModel::keepRows(int count)
+{
+    m_loading.reset();
+    if (rowCount() <= count)
+        return;
+    beginRemoveRows({}, count, rowCount() - 1);
+    m_rows.resize(count);
+    endRemoveRows();
 }
 
 QJsonObject HistoryModel::eventAt(int row) const
@@ -131,18 +191,20 @@ int HistoryModel::columnCount(const QModelIndex& parent) const
 
 QVariant HistoryModel::data(const QModelIndex& index, int role) const
 {
-    return index.isValid() ? historyCell(m_rows[index.row()], index.column()).data(role) : QVariant();
+    const bool wanted = role == Cell::role || role == Qt::DisplayRole || role == Qt::ToolTipRole;
+    return wanted && index.isValid() ? historyCell(m_rows[index.row()], index.column()).data(role)
+                                     : QVariant();
 }
 
 QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
-    const QList<Column> columns{{tr("Time"), 13}, {tr("Kind"), 12}, {tr("What happened")}};
+    static const QList<Column> columns{{tr("Time"), 12}, {tr("Kind"), 10}, {tr("What happened")}};
     return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();
 }
 
 bool HistoryModel::canFetchMore(const QModelIndex& parent) const
 {
-    return !parent.isValid() && m_older && !m_loading;
+    return !parent.isValid() && m_older && !m_loading && !isCutOff();
 }
 
 void HistoryModel::fetchMore(const QModelIndex& parent)

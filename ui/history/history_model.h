@@ -11,17 +11,28 @@ namespace paddock::ui {
 
 class Api;
 
-/// What a search of a sandbox's record finds, newest first. Older events are fetched as they are scrolled to.
+/// What a search of a sandbox's record finds, newest first. Older events are fetched as they are scrolled to,
+/// and newer ones as they happen. However fast they come, only a page of the newest is read at a time.
 class HistoryModel : public QAbstractTableModel {
     Q_OBJECT
 public:
+    /// New events push the oldest rows out. Scrolling fetches those again.
+    static constexpr int followedRows = 1000;
+    /// Scrolling ends here.
+    static constexpr int mostRows = 20000;
+
     explicit HistoryModel(Api& api, QObject* parent = nullptr);
 
-    /// Starts again. With no sandbox it stays empty.
-    void search(const QString& sandbox, const QString& text, const QStringList& kinds);
-    /// Adds what has happened since.
-    void fetchNewer();
-    bool isLoading() const { return m_loading; }
+    /// Starts again, with parameters of `audit.search`. With none it stays empty.
+    void search(const QJsonObject& query);
+    /// An inactive model asks for no new events.
+    void setActive(bool active);
+    /// While paused it only counts new events, and a search leaves them out.
+    void setPaused(bool paused);
+    bool isPaused() const { return m_paused; }
+    /// How many events, matching or not, have come since the pause.
+    qint64 unseen() const { return m_paused && m_newest ? std::max<qint64>(m_last - *m_newest, 0) : 0; }
+    bool isCutOff() const { return m_older && rowCount() >= mostRows; }
     QJsonObject eventAt(int row) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -34,19 +45,27 @@ public:
 signals:
     /// Loading has ended, with an empty `error` if it went well.
     void settled(const QString& error);
+    void unseenChanged();
 
 private:
     void fetchOlder();
+    void restartFollowing();
+    void awaitNewer();
+    void fetchNewer();
+    void takeNewer(const QJsonObject& page);
+    void keepRows(int count);
 
     Api& m_api;
     QJsonObject m_query;
-    std::unique_ptr<QObject> m_calls; ///< Replaced to drop the replies of an earlier search.
+    /// These own the calls under way, and are replaced to drop their replies.
+    std::unique_ptr<QObject> m_loading;
+    std::unique_ptr<QObject> m_following;
     std::deque<QJsonObject> m_rows;
-    std::optional<qint64> m_older; ///< The cursor for more rows below.
-    std::optional<qint64> m_newest;
-    bool m_loading = false;
-    bool m_fetchingNewer = false;
-    bool m_newerWanted = false;
+    std::optional<qint64> m_older;  ///< The cursor for more rows below.
+    std::optional<qint64> m_newest; ///< The last event that has been searched.
+    qint64 m_last = 0;              ///< The last event that is known of.
+    bool m_active = false;
+    bool m_paused = false;
 };
 
 } // namespace paddock::ui

@@ -1,23 +1,18 @@
 #pragma once
 
 #include <QJsonObject>
-#include <QTimer>
 #include <QWidget>
 #include <memory>
 
-class QComboBox;
-class QLineEdit;
-class QPlainTextEdit;
 class QPushButton;
 class QStackedWidget;
 
 namespace paddock::ui {
 
 class Api;
-class HistoryModel;
 class Notice;
 class ReplayPane;
-class Table;
+class Timeline;
 
 /// The History tab: a sandbox's whole record, to search, check, replay and export.
 class HistoryView : public QWidget {
@@ -30,33 +25,21 @@ public:
     /// `format` is one that `audit.export` takes.
     void exportTo(const QString& format, const QString& path);
 
-protected:
-    void showEvent(QShowEvent* event) override;
-
 private:
     void layOut();
-    void addFilters();
     QPushButton* makeExportButton();
-    void reload();
-    void showDetails(int row);
     void showReplay(bool shown, const QJsonObject& event = {});
     void verify();
 
     Api& m_api;
     QString m_name;
     std::unique_ptr<QObject> m_calls;
-    HistoryModel* m_model;
-    QLineEdit* m_search;
-    QComboBox* m_kinds;
+    Timeline* m_timeline;
     QPushButton* m_replayButton;
     QPushButton* m_verify;
     Notice* m_notice;
     QStackedWidget* m_pages;
-    Table* m_table;
-    QPlainTextEdit* m_details;
     ReplayPane* m_replay;
-    QTimer m_typing;
-    QTimer m_newEvents;
 };
 
 /// The same in a window of its own, for a sandbox that has been removed.

@@ -4,18 +4,13 @@
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
 #include "ui/limits/limits_dialog.h"
+#include "ui/limits/poll.h"
 
 #include <QBoxLayout>
-#include <QTimer>
 #include <cmath>
 
 namespace paddock::ui {
 namespace {
-
-QString asCores(double cores)
-{
-    return QLocale().toString(std::round(cores * 100) / 100);
-}
 
 QString asBytes(double bytes)
 {
@@ -34,9 +29,19 @@ bool isSameRun(const QJsonObject& one, const QJsonObject& other)
 
 } // namespace
 
+QString shownCores(double cores)
+{
+    return QLocale().toString(std::round(cores * 100) / 100);
+}
+
+QString shownRate(double bytesPerSecond)
+{
+    return UsageRow::tr("%1/s").arg(asBytes(bytesPerSecond));
+}
+
 UsageRow::UsageRow(Api& api, QWidget* parent)
-    : QWidget(parent), m_api(api), m_clock(new QTimer(this)),
-      m_measures{{"cpus", new UsageTile(tr("CPU")), asCores},
+    : QWidget(parent), m_api(api), m_poll(new Poll(api, "limits.usage", std::chrono::seconds(1), this)),
+      m_measures{{"cpus", new UsageTile(tr("CPU")), shownCores},
                  {"memory", new UsageTile(tr("Memory")), asBytes},
                  {"disk", new UsageTile(tr("Disk")), asBytes}},
       m_traffic(new UsageTile(tr("Traffic")))
@@ -53,10 +58,9 @@ UsageRow::UsageRow(Api& api, QWidget* parent)
     }
     layout->addWidget(m_traffic);
     m_traffic->setEnabled(false);
-    m_traffic->setToolTip(tr("Bytes count when their connection closes."));
+    m_traffic->setToolTip(tr("Sent and received in this run. Traffic has no limit."));
 
-    m_clock->setInterval(std::chrono::seconds(1));
-    connect(m_clock, &QTimer::timeout, this, &UsageRow::sample);
+    connect(m_poll, &Poll::answered, this, &UsageRow::take);
 }
 
 void UsageRow::setSandbox(const QJsonObject& sandbox)
@@ -67,35 +71,24 @@ void UsageRow::setSandbox(const QJsonObject& sandbox)
     if (!sameRun)
         for (auto* tile : findChildren<UsageTile*>())
             tile->clearSamples();
-    if (!sameRun || !runs)
+    if (!sameRun || !runs) {
         m_usage = {};
-    if (!runs) {
-        m_clock->stop();
-    } else if (!sameRun || !m_clock->isActive()) {
-        m_clock->start();
-        sample();
+        m_poll->stop();
     }
+    if (runs)
+        m_poll->start({{"sandbox", sandbox["name"]}});
     showReadings();
 }
 
-void UsageRow::sample()
+void UsageRow::take(const QJsonValue& reply, qint64 elapsedMs)
 {
-    if (std::exchange(m_asking, true))
+    const auto usage = reply.toObject();
+    if (usage.isEmpty())
         return;
-    m_api.call("limits.usage", {{"sandbox", m_sandbox.value("name")}}, this,
-               [this, asked = m_sandbox](const Api::Reply& reply) {
-                   m_asking = false;
-                   if (reply && reply->isObject() && isSameRun(asked, m_sandbox) && m_clock->isActive())
-                       take(reply->toObject());
-               });
-}
-
-void UsageRow::take(const QJsonObject& usage)
-{
-    const auto ms = m_usage.isEmpty() ? 0 : m_sinceSample.elapsed();
     m_bytesPerSecond =
-        ms > 0 ? std::max(0.0, trafficIn(usage) - trafficIn(m_usage)) * 1000 / static_cast<double>(ms) : 0;
-    m_sinceSample.start();
+        elapsedMs > 0 && !m_usage.isEmpty()
+            ? std::max(0.0, trafficIn(usage) - trafficIn(m_usage)) * 1000 / static_cast<double>(elapsedMs)
+            : 0;
     m_usage = usage;
     for (const auto& measure : std::as_const(m_measures))
         measure.tile->addSample(usage[measure.limit].toDouble());
@@ -134,9 +127,9 @@ void UsageRow::showReadings()
                                      : tr("Click to change this limit."));
     }
     if (m_usage.isEmpty())
-        m_traffic->setReading({.limit = m_clock->isActive() ? QString() : tr("not running")});
+        m_traffic->setReading({.limit = m_poll->isActive() ? QString() : tr("not running")});
     else
-        m_traffic->setReading({.value = tr("%1/s").arg(asBytes(m_bytesPerSecond)),
+        m_traffic->setReading({.value = shownRate(m_bytesPerSecond),
                                .remark = tr("%1 in all").arg(asBytes(trafficIn(m_usage)))});
 }
 

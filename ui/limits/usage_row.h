@@ -2,12 +2,12 @@
 
 #include "ui/limits/usage_tile.h"
 
-#include <QElapsedTimer>
 #include <QJsonObject>
 
 namespace paddock::ui {
 
 class Api;
+class Poll;
 
 /// What a sandbox uses against its limits, sampled once a second while it runs. A click on a tile offers to
 /// change the limits.
@@ -25,20 +25,22 @@ private:
         QString (*format)(double);
     };
 
-    void sample();
-    void take(const QJsonObject& usage);
+    void take(const QJsonValue& reply, qint64 elapsedMs);
     void showReadings();
     UsageTile::Reading readingOf(const Measure& measure) const;
 
     Api& m_api;
-    QTimer* m_clock;
+    Poll* m_poll;
     QList<Measure> m_measures;
     UsageTile* m_traffic;
     QJsonObject m_sandbox;
     QJsonObject m_usage;
-    QElapsedTimer m_sinceSample;
     double m_bytesPerSecond = 0;
-    bool m_asking = false;
 };
+
+/// A load, such as "0.8".
+QString shownCores(double cores);
+/// "24 kB/s".
+QString shownRate(double bytesPerSecond);
 
 } // namespace paddock::ui

@@ -46,15 +46,30 @@ void UsageTile::clearSamples()
 
 QSize UsageTile::sizeHint() const
 {
-    return {6 * fontMetrics().height(), 2 * fontMetrics().height() + space(13)};
+    return {6 * fontMetrics().height(), 2 * fontMetrics().height() + space(14)};
 }
 
 void UsageTile::drawChart(QPainter& painter, const QRectF& area) const
 {
-    painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), theme::color(Color::Border));
+    const auto ink = theme::color(m_reading.alarm ? Color::Bad : Color::Accent);
+    const double limit = m_reading.ceiling;
+    const double peak = m_samples.isEmpty() ? 0 : std::ranges::max(m_samples);
+    // Far below its limit a curve would be flat, so it is drawn larger, and the bar shows the share.
+    const bool near = limit > 0 && peak > limit / 4;
+    const double top = near ? std::max(limit, peak) : std::max({limit / 32, peak * 1.25, 1e-9});
+    QRectF bar(area.left(), area.bottom() + (limit > 0 ? 2 : 0), area.width(), limit > 0 ? 3 : 1);
+    painter.fillRect(bar, theme::color(Color::Border));
+    if (limit > 0 && !m_samples.isEmpty() && !m_reading.value.isEmpty()) {
+        bar.setWidth(std::clamp(bar.width() * m_samples.last() / limit, 1.0, bar.width()));
+        painter.fillRect(bar, ink);
+    }
+    if (near) {
+        const qreal height = area.bottom() - area.height() * limit / top;
+        painter.setPen(QPen(theme::color(m_reading.alarm ? Color::Bad : Color::Muted), 1, Qt::DashLine));
+        painter.drawLine(QLineF(area.left(), height, area.right(), height));
+    }
     if (m_samples.size() < 2)
         return;
-    const double top = std::max({m_reading.ceiling, std::ranges::max(m_samples), 1e-9});
     // The samples spread over the whole width from the first few on.
     const qreal step = area.width() / static_cast<qreal>(std::max<qsizetype>(m_samples.size(), 10) - 1);
     QPolygonF line;
@@ -62,7 +77,6 @@ void UsageTile::drawChart(QPainter& painter, const QRectF& area) const
         line << QPointF(area.right() - step * static_cast<qreal>(m_samples.size() - 1 - at),
                         area.bottom() - area.height() * m_samples[at] / top);
 
-    const auto ink = theme::color(m_reading.alarm ? Color::Bad : Color::Accent);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(mixed(theme::color(Color::Surface), ink, 0.14F));
@@ -90,7 +104,7 @@ void UsageTile::paintEvent(QPaintEvent*)
     const int valueWidth = QFontMetrics(theme::font(Font::Strong)).horizontalAdvance(m_reading.value);
     drawText(painter, line.adjusted(valueWidth + (valueWidth > 0 ? space(1) : 0), 0, 0, 0), m_reading.limit,
              Font::Body, Color::Muted);
-    drawChart(painter, inside.adjusted(0, 2 * line.height() + space(1), 0, 0));
+    drawChart(painter, inside.adjusted(0, 2 * line.height() + space(1), 0, -space(1)));
 }
 
 } // namespace paddock::ui

@@ -13,7 +13,7 @@ public:
         QString limit;      ///< "of 4 GB".
         QString remark;     ///< "approximate", "near the limit".
         bool alarm = false; ///< The remark is about a warning or a hit.
-        double ceiling = 0; ///< The top of the chart; 0 fits it to the samples.
+        double ceiling = 0; ///< The limit, or 0 for none.
     };
 
     explicit UsageTile(const QString& title, QWidget* parent = nullptr);

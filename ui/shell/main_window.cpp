@@ -13,6 +13,7 @@
 #include "ui/launch/new_sandbox_dialog.h"
 #include "ui/launch/project_page.h"
 #include "ui/launch/welcome_page.h"
+#include "ui/overview/overview_page.h"
 #include "ui/protection/protection_page.h"
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
@@ -39,7 +40,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
           *m_api, *m_state, [this] { return m_sandboxPage->terminalGrid(m_pages->size()); }, m_api)),
       m_sidebar(new Sidebar(*m_state)), m_lost(new Notice), m_error(new Notice), m_pages(new QStackedWidget),
       m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_launcher)),
-      m_projectPage(new ProjectPage(*m_api, *m_state)),
+      m_overview(new OverviewPage(*m_api, *m_state)), m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
       m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
       m_automation(new AutomationPage(*m_api, *m_state, *m_launcher)),
@@ -91,6 +92,7 @@ void MainWindow::layOut()
     for (auto* page : std::initializer_list<QWidget*>{m_connecting, m_welcome, m_projectPage, m_sandboxPage,
                                                       m_protection, m_secrets, m_automation})
         m_pages->addWidget(page);
+    m_pages->addWidget(m_overview);
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_sandboxPage->setTerminalMargin(m_requests->width());
@@ -135,6 +137,11 @@ void MainWindow::connectAreas()
     connect(m_projectPage, &ProjectPage::importWanted, this,
             [this] { (new ImportDialog(*m_launcher, m_project, this))->open(); });
     connect(m_automation, &AutomationPage::sandboxWanted, this, showSandbox);
+    connect(m_overview, &OverviewPage::sandboxWanted, this, showSandbox);
+    connect(m_overview, &OverviewPage::changesWanted, this, [this, showSandbox](const QString& name) {
+        m_sandboxPage->setTab(SandboxPage::Changes);
+        showSandbox(name);
+    });
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::foldedChanged, this,
             [this](bool folded) { m_sandboxPage->setTerminalMargin(folded ? m_requests->width() : 0); });
@@ -253,6 +260,9 @@ void MainWindow::go(const Place& place)
     case Place::Kind::Sandbox:
         m_project = sandbox["project"].toString();
         m_pages->setCurrentWidget(m_sandboxPage);
+        break;
+    case Place::Kind::Overview:
+        m_pages->setCurrentWidget(m_overview);
         break;
     case Place::Kind::Project:
         m_project = place.key;

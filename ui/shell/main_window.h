@@ -16,6 +16,7 @@ class Memory;
 class Notice;
 class Placeholder;
 class AutomationPage;
+class OverviewPage;
 class ProjectPage;
 class ProtectionPage;
 class RequestsPanel;
@@ -83,6 +84,7 @@ private:
     QStackedWidget* m_pages;
     Placeholder* m_connecting;
     WelcomePage* m_welcome;
+    OverviewPage* m_overview;
     ProjectPage* m_projectPage;
     SandboxPage* m_sandboxPage;
     ProtectionPage* m_protection;

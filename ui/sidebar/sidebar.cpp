@@ -18,6 +18,8 @@ std::pair<QString, QKeySequence> marksOfPage(Place::Kind kind)
 {
     const auto both = Qt::CTRL | Qt::SHIFT;
     switch (kind) {
+    case Place::Kind::Overview:
+        return {"grid", both | Qt::Key_J};
     case Place::Kind::Protection:
         return {"shield", both | Qt::Key_I};
     case Place::Kind::Secrets:
@@ -84,6 +86,10 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     layout->addWidget(m_list, 1);
     layout->addLayout(m_entries);
 
+    addPage(tr("Overview"), Place::Kind::Overview);
+    m_entries->removeWidget(m_pages[Place::Kind::Overview]);
+    top->addWidget(m_pages[Place::Kind::Overview]);
+    setTabOrder(create, m_pages[Place::Kind::Overview]);
     auto* open = addEntry(tr("Open a project…"));
     open->setIcon(icon("folder"));
     bindKeys(open, Qt::CTRL | Qt::SHIFT | Qt::Key_O);

@@ -1,0 +1,1 @@
+paddock_library(ui_overview MOC PUBLIC paddock_ui_state PRIVATE paddock_ui_limits)
