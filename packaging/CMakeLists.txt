@@ -42,3 +42,11 @@ install(PROGRAMS ../installers/system.sh DESTINATION libexec/paddock/installers 
 install(FILES ../installers/common.sh DESTINATION libexec/paddock/installers COMPONENT setup)
 install(DIRECTORY ../installers/apparmor ../installers/systemd DESTINATION libexec/paddock/installers
         COMPONENT setup)
+
+# For removing it when the build, with CMake's own list, is gone. This has to come last.
+install(CODE [[
+  get_filename_component(list "${CMAKE_INSTALL_PREFIX}/libexec/paddock/installed-files" ABSOLUTE)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${list}")
+  list(JOIN CMAKE_INSTALL_MANIFEST_FILES "\n" text)
+  file(WRITE "$ENV{DESTDIR}${list}" "${text}\n")
+]] COMPONENT setup)

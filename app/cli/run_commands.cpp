@@ -121,7 +121,7 @@ Result<int> runMain(std::string_view method, Json params, const RunArguments& ar
         say(notice.get<std::string>());
     if (std::ranges::any_of((*started)["sandbox"]["hidden"],
                             [](const Json& file) { return file.value("path", "").contains(".env"); }) &&
-        !arguments.remove)
+        !arguments.remove && method == "sandbox.create")
         say("to hand in chosen variables from a hidden .env file, see `paddock policy pass " + name + "`");
     for (const Json& limit : (*started)["sandbox"]["limits"]["approximate"])
         if (limit != "disk" && arguments.limits.given().contains(limit))

@@ -18,7 +18,9 @@ constexpr std::size_t mostEventsRead = 200;
 std::string listOf(const std::vector<policy::HostRule>& rules)
 {
     std::vector<std::string> names;
-    std::ranges::transform(rules, std::back_inserter(names), &policy::HostRule::text);
+    for (const auto& rule : rules)
+        if (std::ranges::find(names, rule.text()) == names.end())
+            names.push_back(rule.text());
     return names.empty() ? "none" : text::join(names, ", ");
 }
 

@@ -76,6 +76,13 @@ case_local() {
     grep "^Exec=\"$prefix/bin/paddock-gui\"" "$prefix/share/applications/paddock.desktop"
     DESTDIR=~/system "$prefix/libexec/paddock/installers/system.sh" service
     cmp {~/system/usr/local,"$prefix"}/libexec/paddock/paddock-helper
+
+    paddock run --name kept -- touch unexported
+    paddock daemon stop
+    cp -r "$prefix/libexec/paddock" ~/again
+    xargs -d '\n' rm <"$prefix/libexec/paddock/installed-files"
+    [[ -z $(find "$prefix"/{bin,libexec,share} -path '*paddock*' ! -type d) ]]
+    has unexported ~/again/paddock diff kept
 }
 
 # tests/vm installs, upgrades and purges it with dpkg.

@@ -16,7 +16,7 @@ void installTranslations(const QLocale& locale)
                QCoreApplication::installTranslator(translator.release());
     };
     auto folders = QStandardPaths::standardLocations(QStandardPaths::GenericDataLocation);
-    folders.insert(1, QCoreApplication::applicationDirPath() + "/../share");
+    folders.insert(1, QCoreApplication::applicationDirPath() + "/../../share"); // It is in libexec/paddock.
     if (std::ranges::any_of(folders, [&](const QString& folder) {
             return install("paddock", folder + "/paddock/translations");
         }))
