@@ -8,7 +8,7 @@ import network
 import starts
 import trees
 import works
-from harness import run
+from harness import check_isolation, run
 
 MEASUREMENTS = {
     "start": starts.start,
@@ -32,6 +32,7 @@ def main():
     peers = [run([peer, "--version"]).splitlines()[0] for peer in ("paddock", "bwrap", "firejail", "codex", "srt")]
     print(f"Linux {platform.release()}, {os.cpu_count()} cores; {', '.join(peers)}\n")
     print("| work | Paddock | beside it | target | reached | at another size |\n|---|---|---|---|---|---|")
+    check_isolation()
     missed = False
     for name in names:
         for row in MEASUREMENTS[name]():

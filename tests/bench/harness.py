@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import statistics
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def run(command, cwd=None, **options):
     """The command's output. A failure ends the benchmark, so that no failure is ever timed."""
     done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
     if done.returncode != 0:
-        sys.exit(f"{command} ended with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        sys.exit(f"{command} ended with {done.returncode}:\n{done.stdout[-400:]}{done.stderr[-400:]}")
     return done.stdout
 
 
@@ -86,10 +87,11 @@ def small_project(name, files=100):
 def ways(project):
     """What goes before a command. Each peer is set to write only the project and reach no host but the site."""
     settings = HOME / "srt.json"
+    # srt dials an address of its own host only if that is listed too.
     settings.write_text(
         json.dumps(
             {
-                "network": {"allowedDomains": [SITE], "deniedDomains": []},
+                "network": {"allowedDomains": [SITE, socket.gethostbyname(SITE)], "deniedDomains": []},
                 "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []},
             }
         )
@@ -103,7 +105,7 @@ def ways(project):
             *["--tmpfs", "/tmp", "--bind", str(project), str(project)],
         ],
         "Firejail": ["firejail", "--quiet", "--net=none"],
-        "Codex": ["codex", "sandbox", "-c", 'sandbox_mode="workspace-write"', "--"],
+        "Codex": ["codex", "sandbox", "--permission-profile", ":workspace", "--"],
         "srt": ["srt", "--settings", str(settings)],
     }
 
@@ -111,3 +113,11 @@ def ways(project):
 def events(sandbox, kind):
     lines = run(["paddock", "events", sandbox, "--json"]).splitlines()
     return [event for event in map(json.loads, lines) if event["kind"] == kind]
+
+
+def check_isolation():
+    """A peer that quietly ran its command with no sandbox would look very quick."""
+    project = small_project("control")
+    for name, way in ways(project).items():
+        inside = run([*way, "readlink", "/proc/self/ns/net"], project).strip()
+        assert (inside == os.readlink("/proc/self/ns/net")) == (name == "bare"), f"{name} has the wrong network"

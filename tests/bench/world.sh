@@ -35,7 +35,8 @@ if [[ $(stat -c %u "$data/linux") != "$uid" ]]; then
     chown -hR "$uid:$uid" "$data/linux"
 fi
 
+# Without `container`, Firejail takes this PID namespace for a sandbox, and adds none.
 setpriv --reuid "$uid" --regid "$uid" --clear-groups \
-    env -i HOME="$top/home" USER=bench LANG=C.UTF-8 TMPDIR="$top/tmp" PYTHONDONTWRITEBYTECODE=1 \
+    env -i HOME="$top/home" USER=bench container=lxc LANG=C.UTF-8 TMPDIR="$top/tmp" PYTHONDONTWRITEBYTECODE=1 \
     PATH="$top/bin:$tools/prefix/bin:$tools/agents/codex/bin:$data/srt/bin:/usr/bin:/bin" \
     BENCH_TOP="$top" BENCH_DATA="$data" /usr/bin/python3 "$top/bench/bench.py" "$@"
