@@ -111,7 +111,7 @@ def ways(project):
 
 
 def events(sandbox, kind):
-    lines = run(["paddock", "events", sandbox, "--json"]).splitlines()
+    lines = run(["paddock", "events", sandbox]).splitlines()
     return [event for event in map(json.loads, lines) if event["kind"] == kind]
 
 

@@ -24,10 +24,10 @@ if [[ ! -f $folder/npm/installed ]]; then
     echo "Filling an npm cache with ${packages[*]}"
     mkdir -p "$folder/npm/project"
     echo '{"name": "bench", "private": true}' >"$folder/npm/project/package.json"
-    (cd "$folder/npm/project" && npm install --cache "$folder/npm/cache" "${quietly[@]}" "${packages[@]}")
+    # Without its packages' addresses, a lock file cannot be installed offline.
+    (cd "$folder/npm/project" && npm install --cache "$folder/npm/cache" --omit-lockfile-registry-resolved=false \
+        "${quietly[@]}" "${packages[@]}")
     rm -rf "$folder/npm/project/node_modules"
-    # The cache is keyed by the registry's address.
-    echo "registry=$(npm config get registry)" >"$folder/npm/project/.npmrc"
     touch "$folder/npm/installed"
 fi
 

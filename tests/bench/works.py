@@ -52,7 +52,7 @@ def build():
 
 def npm():
     project = commit_all(shutil.copytree(DATA / "npm" / "project", HOME / "npm"))
-    took = from_clean(project, "npm ci --offline --no-audit --no-fund", "node_modules", 7)
+    took = from_clean(project, "npm ci --offline --no-audit --no-fund --no-update-notifier", "node_modules", 7)
     yield against_bare("`npm ci` from a local cache", took, 1.2)
 
 
