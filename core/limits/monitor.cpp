@@ -82,6 +82,9 @@ Result<> Monitor::setLimits(const Limits& limits)
 Usage Monitor::usage() const
 {
     const std::scoped_lock lock(m_mutex);
+    // Whoever is watching will ask again, and should not get the same sample.
+    if (Clock::now() - m_lastSample > 500ms)
+        m_wakeSampler.notify_one();
     Usage now = m_usage;
     now.time = std::chrono::duration_cast<milliseconds>(m_heldSince.value_or(Clock::now()) - m_started);
     return now;
@@ -98,8 +101,14 @@ void Monitor::holdClock(bool held)
 
 void Monitor::poke()
 {
+    m_lastSignOfLife = Clock::now();
     if (m_idle.exchange(false))
         m_wakeSampler.notify_one();
+}
+
+bool Monitor::isDormant() const
+{
+    return Clock::now() - m_lastSignOfLife.load() > 5s;
 }
 
 void Monitor::look()
@@ -149,7 +158,8 @@ milliseconds Monitor::nextSample() const
     wait = std::min(wait, left(limits.processes, m_usage.processes) / 4);
     if (limits.limitsCpus() && !m_setup.group->has(Controller::Cpu))
         wait = std::min(wait, 50.0);
-    wait = m_idle ? std::clamp(wait * 4, 50.0, 1000.0) : std::clamp(wait, 10.0, 250.0);
+    const double longest = isDormant() ? std::clamp(wait * 2, 1000.0, 4000.0) : 1000.0;
+    wait = m_idle ? std::clamp(wait * 4, 50.0, longest) : std::clamp(wait, 10.0, 250.0);
     if (limits.time)
         for (const auto due : {*limits.time * 4 / 5, *limits.time})
             if (const double until = inMs(m_started + due - Clock::now()); until > 0)
@@ -182,7 +192,7 @@ milliseconds Monitor::sample()
                       forever);
 
     if (reading.cpuTime != m_last.cpuTime)
-        m_lastBusy = now;
+        m_lastSignOfLife = m_lastBusy = now;
     m_idle = now - m_lastBusy > 1s;
     // One more walk after the sandbox has gone quiet finds what it wrote last.
     if (m_lastWalk < m_lastBusy + 1s && (now - m_lastWalk > 2s || diskMayBeNearlyFull())) {

@@ -36,8 +36,10 @@ public:
     Usage usage() const;
     /// While it is held, time does not count against the limit.
     void holdClock(bool held);
-    /// Says that the sandbox has started a program, so it may no longer be idle.
+    /// Says that the sandbox has started a program or written output, so it may no longer be idle.
     void poke();
+    /// Whether it has shown no sign of life for some seconds.
+    bool isDormant() const;
     /// Looks at once, as when a command has ended and its cause matters.
     void look();
     std::vector<Alert> takeAlerts();
@@ -62,7 +64,7 @@ private:
     Clock::time_point m_started = Clock::now(); ///< Later by as long as the clock was held.
     std::optional<Clock::time_point> m_heldSince;
     mutable std::mutex m_mutex;
-    std::condition_variable m_wakeSampler;
+    mutable std::condition_variable m_wakeSampler;
     std::condition_variable m_wakeWalker;
     Judge m_judge;
     Usage m_usage;
@@ -78,6 +80,7 @@ private:
     Clock::time_point m_lastWalk;
     bool m_walkWanted = false;
     std::atomic<bool> m_idle = false;
+    std::atomic<Clock::time_point> m_lastSignOfLife = m_started;
     std::atomic<bool> m_stopping = false;
     std::thread m_sampler;
     std::thread m_walker;

@@ -9,6 +9,8 @@
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 
+#include <atomic>
+#include <future>
 #include <unistd.h>
 
 namespace paddock::supervisor {
@@ -24,6 +26,19 @@ Result<boot::HelperLink> bestHelper(const Services& services)
         if (auto service = boot::HelperLink::service())
             return service;
     return boot::HelperLink::any();
+}
+
+/// The helper starts while the project is frozen. The first is waited for, so that a host that cannot sandbox
+/// is told before anything is copied.
+Result<std::future<Result<boot::HelperLink>>> beginHelper(const Services& services)
+{
+    static std::atomic<bool> hasWorked = false;
+    if (hasWorked)
+        return std::async(std::launch::async | std::launch::deferred, bestHelper, std::cref(services));
+    std::promise<Result<boot::HelperLink>> first;
+    first.set_value(TRY(bestHelper(services)));
+    hasWorked = true;
+    return first.get_future();
 }
 
 workspace::Options workspaceOptions(const Services& services, const BootJob& job)
@@ -112,8 +127,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
 {
     if (job.unmounted.valid())
         job.unmounted.wait();
-    // First, so that a host that cannot sandbox is told before anything is copied.
-    auto helper = TRY(bestHelper(services));
+    auto helper = TRY(beginHelper(services));
     auto outside = TRY(hosts::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(Provisions::gather(services.places.state, job, outside.extraRoots));
     if (job.fresh && !job.spec.sameBaseAs.empty())
@@ -143,7 +157,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, request.root,
                            booted.notices));
     provisions.cover(request.root);
-    booted.instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+    auto link = TRY(helper.get());
+    booted.instance = TRY(boot::Instance::start(std::move(link), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
     TRY(furnishAgentHome(services, job, booted));
 

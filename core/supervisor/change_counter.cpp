@@ -1,6 +1,14 @@
 #include "core/supervisor/change_counter.h"
 
+#include "core/supervisor/guard.h"
+
 namespace paddock::supervisor {
+namespace {
+
+/// A sandbox that seems dormant can still write a little, and the project can change under it.
+constexpr int pollsSkippedWhileDormant = 4;
+
+} // namespace
 
 ChangeCounter::ChangeCounter(Registry& registry) : m_registry(registry)
 {
@@ -39,7 +47,12 @@ void ChangeCounter::pollRunning()
         const auto began = Clock::now();
         if (!sandbox->run || m_polls[sandbox->record.id].due > began)
             continue;
-        m_polls[sandbox->record.id].due = Clock::time_point::max();
+        Poll& poll = m_polls[sandbox->record.id];
+        if (const Guard* guard = Guard::of(*sandbox);
+            guard && guard->isDormant() && poll.skipped++ < pollsSkippedWhileDormant)
+            continue;
+        poll.skipped = 0;
+        poll.due = Clock::time_point::max();
         // A large workspace is looked at less often, so that looking never takes a tenth of the time.
         const auto rest = [this, sandbox, began] {
             if (!sandbox->removed)

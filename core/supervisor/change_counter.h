@@ -18,6 +18,7 @@ private:
     struct Poll {
         std::optional<std::uint64_t> fingerprint;
         std::chrono::steady_clock::time_point due;
+        int skipped = 0;
     };
     void pollRunning();
 

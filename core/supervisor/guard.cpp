@@ -25,6 +25,12 @@ Guard::Guard(Registry& registry, Sandbox& sandbox, limits::DiskMeter disk,
         instance.peek(launch::Started::Proc), std::move(disk), diskAtStart,
         [this] { QMetaObject::invokeMethod(this, &Guard::deliverAlerts, Qt::QueuedConnection); }});
     run.onProgramStart([monitor = m_monitor.get()] { monitor->poke(); });
+    connect(&run, &Run::sessionStarted, this, [this](session::Session& session) {
+        connect(&session, &session::Session::output, this, [this] {
+            if (m_monitor)
+                m_monitor->poke();
+        });
+    });
     connect(&run, &Run::commandEnding, this, [this] {
         m_monitor->look();
         deliverAlerts();
@@ -35,6 +41,11 @@ Guard::Guard(Registry& registry, Sandbox& sandbox, limits::DiskMeter disk,
 Guard* Guard::of(const Sandbox& sandbox)
 {
     return sandbox.run ? sandbox.run->findChild<Guard*>() : nullptr;
+}
+
+bool Guard::isDormant() const
+{
+    return m_monitor && m_monitor->isDormant();
 }
 
 Result<> Guard::setLimits(const limits::Limits& limits)

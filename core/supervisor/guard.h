@@ -17,6 +17,7 @@ public:
 
     /// Null if the sandbox is not running.
     static Guard* of(const Sandbox& sandbox);
+    bool isDormant() const;
 
     Result<> setLimits(const limits::Limits& limits);
     limits::Usage usage() const { return m_monitor->usage(); }
