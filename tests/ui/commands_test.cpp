@@ -17,8 +17,10 @@
 #include <QXmlStreamReader>
 #include <mutex>
 #include <set>
+#include <csignal>
 
 #include "tests/support/world.h"
+#include "ui/common/spinner.h"
 
 namespace paddock::test {
 namespace {
@@ -324,6 +326,29 @@ TEST_F(EveryView, IsNamedTranslatableAndFitsASmallScreen)
         const bool ours = !context.startsWith('Q') || context == "QObject";
         EXPECT_TRUE(!ours || extracted.contains(string))
             << "lupdate does not find " << (context + ": " + source).toStdString();
+    }
+}
+
+TEST_F(EveryView, SaysThatTheDaemonIsLostAndRecoversWithoutBeingAsked)
+{
+    openOn("victim", "echo work > work.txt; echo ready; cat");
+    ASSERT_TRUE(terminalShows("ready"));
+    const auto spins = [&] {
+        return std::ranges::any_of(window().findChildren<QWidget*>(), [](const QWidget* widget) {
+            return widget->isVisible() && dynamic_cast<const ui::Spinner*>(widget);
+        });
+    };
+    for (const QString view : {"Activity", "Changes", "Snapshots", "History", "Policy", "Secrets", "Automation", "Pools"}) {
+        SCOPED_TRACE(view.toStdString());
+        ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
+        ::kill(m_daemon.call("daemon.status")["pid"].toInt(), SIGKILL);
+        ASSERT_TRUE(windowSays("daemon has stopped"));
+        command(view);
+        EXPECT_TRUE(until([&] { return !spins(); }));
+        screenshot(window(), "lost-" + view);
+        click(window(), "Start the daemon");
+        EXPECT_TRUE(until([&] { return !wordsIn(window()).contains("Paddock's daemon"); }))
+            << wordsIn(window()).toStdString();
     }
 }
 

@@ -79,6 +79,13 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
     addNavigation();
 }
 
+void ReviewPanes::resizeEvent(QResizeEvent* event)
+{
+    // In a narrow page the list gives way to the diff.
+    widget(0)->setMaximumWidth(width() < 48 * fontMetrics().height() ? width() / 3 : QWIDGETSIZE_MAX);
+    QSplitter::resizeEvent(event);
+}
+
 QAction* ReviewPanes::addCommand(const QString& text, const QList<QKeySequence>& keys,
                                  std::function<void()> run)
 {

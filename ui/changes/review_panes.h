@@ -29,6 +29,9 @@ public:
 signals:
     void activityRequested(qint64 seq);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void addLayoutChoice();
     void addNavigation();

@@ -5,6 +5,8 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <QEvent>
+#include <utility>
 
 namespace paddock::ui {
 namespace {
@@ -36,6 +38,44 @@ public:
     {
         return {0, option.fontMetrics.height() + theme::space(3) - 1};
     }
+};
+
+/// In a narrow table, hides columns from the right until those that stretch can be read.
+class ColumnFitter : public QObject {
+public:
+    explicit ColumnFitter(QTreeView* table) : QObject(table), m_table(*table) { table->installEventFilter(this); }
+
+protected:
+    bool eventFilter(QObject*, QEvent* event) override
+    {
+        if (event->type() == QEvent::Resize)
+            fit();
+        return false;
+    }
+
+private:
+    void fit()
+    {
+        for (const int column : std::exchange(m_hidden, {}))
+            m_table.showColumn(column);
+        const auto& header = *m_table.header();
+        const auto stretches = [&](int column) { return header.sectionResizeMode(column) == QHeaderView::Stretch; };
+        const int readable = 16 * m_table.fontMetrics().horizontalAdvance('0');
+        int wanted = 0;
+        for (int column = 0; column < header.count(); ++column)
+            if (!header.isSectionHidden(column))
+                wanted += stretches(column) ? readable : header.sectionSize(column);
+        for (int column = header.count() - 1; column > 2 && wanted > m_table.width(); --column) {
+            if (stretches(column) || header.isSectionHidden(column))
+                continue;
+            wanted -= header.sectionSize(column);
+            m_table.hideColumn(column);
+            m_hidden << column;
+        }
+    }
+
+    QTreeView& m_table;
+    QList<int> m_hidden;
 };
 
 } // namespace
@@ -73,6 +113,7 @@ Table::Table(QAbstractItemModel* model, const QString& accessibleName, QWidget* 
     setModel(model);
     setAccessibleName(accessibleName);
     setItemDelegate(new CellDelegate(this));
+    new ColumnFitter(this);
     setFrameShape(QFrame::NoFrame);
     setUniformRowHeights(true);
     setRootIsDecorated(false);

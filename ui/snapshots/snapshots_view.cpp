@@ -56,6 +56,7 @@ SnapshotsView::SnapshotsView(Api& api, const State& state, Launcher& launcher, Q
     }
     connect(m_sideBySide, &QCheckBox::toggled, m_comparison, &ComparisonPane::setSideBySide);
     connect(&state, &State::sandboxesChanged, this, &SnapshotsView::reload);
+    connect(&api, &Api::connected, this, [this] { m_revisions.clear(); });
 }
 
 void SnapshotsView::layOut()
@@ -74,7 +75,6 @@ void SnapshotsView::layOut()
         points->addWidget(new Label(title, theme::Font::Body, theme::Color::Muted));
         points->addWidget(box, 1);
     }
-    points->addWidget(m_sideBySide);
     auto* right = new QVBoxLayout;
     right->addLayout(points);
     right->addWidget(makeRule(Qt::Horizontal));
@@ -91,6 +91,7 @@ void SnapshotsView::layOut()
     for (auto* button : {m_restore, m_fork, m_delete})
         actions->addWidget(button);
     actions->addStretch();
+    actions->addWidget(m_sideBySide);
     actions->addWidget(m_take);
     theme::makePrimary(m_take);
     bindKeys(m_take, Qt::CTRL | Qt::SHIFT | Qt::Key_S);
@@ -164,7 +165,7 @@ void SnapshotsView::reload()
                [this](const Api::Reply& reply) {
                    if (reply)
                        m_snapshots = reply->toArray();
-                   else
+                   else if (m_api.isConnected())
                        m_notice->complain(sentence(reply.error()));
                    showPoints();
                    compare();
