@@ -49,6 +49,11 @@ function(paddock_program name)
   add_dependencies(apps ${name})
   # Each finds the others beside itself, so they stay together; packaging/ links two of them into bin.
   install(TARGETS ${name} DESTINATION libexec/paddock COMPONENT programs)
+  if(PADDOCK_SANITIZE)
+    target_sources(${name} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/sanitizer_options.cpp")
+    set_source_files_properties("${PROJECT_SOURCE_DIR}/cmake/sanitizer_options.cpp" PROPERTIES
+                                SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
+  endif()
 endfunction()
 
 # paddock_test(name [MOC] [PRIVATE targets...]) defines test-<name> and registers each of its tests.

@@ -183,6 +183,8 @@ TEST_F(Kills, AtRandomMomentsLoseNothingAndLeaveNothing)
         SCOPED_TRACE("seed " + std::to_string(seed) + ", round " + std::to_string(round) + ": " + victim);
         playRound(victim, random);
         EXPECT_THAT(leftovers(descriptors), testing::IsEmpty());
+        if (round % 20 == 19)
+            std::cerr << round + 1 << " kills\n";
     }
     if (HasFailure())
         std::cerr << "The users were told:\n" << home.read("told") << home.read("errors");
