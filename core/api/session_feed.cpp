@@ -35,6 +35,10 @@ SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role
         if (!m_peer.isCongested())
             notify("session.notice", {{"message", message}});
     });
+    connect(source, &Session::offersClipboard, this, [this](const std::string& text) {
+        if (!m_peer.isCongested())
+            notify("session.clipboard", {{"text", text}});
+    });
     connect(source, &Session::resized, this, [this](session::Size size) {
         if (!m_behind)
             notify("session.resized", {{"rows", size.rows}, {"cols", size.cols}});

@@ -3,6 +3,7 @@
 #include "core/blueprint/built.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/guard.h"
+#include "core/supervisor/run.h"
 #include "core/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -28,6 +29,27 @@ Json projectJson(const std::string& path)
 {
     return {{"path", path}, {"name", sys::baseName(path)}};
 }
+
+namespace {
+
+Json terminalsJson(const supervisor::Sandbox& sandbox)
+{
+    constexpr std::size_t longestBellWords = 300;
+    Json terminals = Json::array();
+    if (!sandbox.run)
+        return terminals;
+    // Masked before they are cut, or the start of a secret would stay.
+    for (const auto& [session, program] : sandbox.run->terminals())
+        terminals.push_back(
+            {{"session", session->id()},
+             {"program", sys::baseName(sandbox.recorder->mask(program))},
+             {"bells", session->bells()},
+             {"message",
+              textOrNull(sandbox.recorder->mask(session->bellWords()).substr(0, longestBellWords))}});
+    return terminals;
+}
+
+} // namespace
 
 Json sandboxJson(const supervisor::Sandbox& sandbox)
 {
@@ -60,6 +82,8 @@ Json sandboxJson(const supervisor::Sandbox& sandbox)
             {"ask", record.spec.ask},
             {"dry_run", record.spec.dryRun},
             {"session", textOrNull(record.session)},
+            {"terminals", terminalsJson(sandbox)},
+            {"end_reason", textOrNull(sandbox.endReason)},
             {"exit_code", record.exitCode ? Json(*record.exitCode) : Json()},
             {"created", timeOrNull(record.created)},
             {"started", timeOrNull(record.started)},

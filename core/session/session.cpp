@@ -132,11 +132,26 @@ std::size_t Session::readOutput(Stream stream)
         // A program that asks without ever reading the answers gets no more of them.
         if (!fed.replies.empty() && m_keys->queuedBytes() < buffer.size())
             m_keys->write(std::move(fed.replies), [](const Result<>&) {});
+        if (fed.bell)
+            ring(std::move(fed.call));
+        if (!fed.clipboard.empty())
+            emit offersClipboard(fed.clipboard);
         bytes = std::move(fed.output);
     }
     if (!bytes.empty())
         emit output(stream, bytes);
     return count;
+}
+
+void Session::ring(std::string words)
+{
+    const auto now = std::chrono::steady_clock::now();
+    if (now < m_quietUntil)
+        return;
+    m_quietUntil = now + std::chrono::seconds(1);
+    m_bellWords = std::move(words);
+    ++m_bells;
+    emit rang();
 }
 
 void Session::write(std::string bytes, loop::Done<> done, bool asKeys)

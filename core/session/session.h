@@ -22,6 +22,9 @@ public:
     /// Null if the command has no terminal.
     const terminal::HostTerminal* screen() const { return m_screen ? &*m_screen : nullptr; }
     const std::optional<Exit>& exit() const { return m_exit; }
+    /// How often it has rung the bell, counting once a second at most, and the words of the last time.
+    int bells() const { return m_bells; }
+    const std::string& bellWords() const { return m_bellWords; }
 
     // For clients.
     /// To standard input, or with `asKeys` to the terminal even if standard input is a pipe.
@@ -56,6 +59,9 @@ signals:
     void output(paddock::session::Stream stream, const std::string& bytes);
     void resized(paddock::session::Size size);
     void stopped();
+    void rang();
+    /// The program would like this text on the user's clipboard.
+    void offersClipboard(const std::string& text);
     /// Its standard input is a pipe, yet it has set its terminal up to read keys, as a pager does.
     void wantsKeys();
     /// A sentence for whoever started the command.
@@ -70,6 +76,7 @@ private:
     void watchOutput(Stream stream, sys::UniqueFd fd);
     /// Returns how many bytes it passed on.
     std::size_t readOutput(Stream stream);
+    void ring(std::string words);
     Output& outputOf(Stream stream) { return m_outputs.at(static_cast<std::size_t>(stream)); }
 
     std::string m_id = sys::randomHex(8);
@@ -82,6 +89,9 @@ private:
     QTimer m_timeout;
     std::chrono::steady_clock::time_point m_started = std::chrono::steady_clock::now();
     std::optional<std::chrono::steady_clock::time_point> m_heldSince;
+    std::chrono::steady_clock::time_point m_quietUntil;
+    std::string m_bellWords;
+    int m_bells = 0;
     bool m_paused = false;
     bool m_stopped = false;
     bool m_wantsKeys = false;

@@ -251,6 +251,11 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     m_desk.attend(sandbox);
     connect(sandbox->run.get(), &Run::ended, this,
             [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
+    connect(sandbox->run.get(), &Run::terminalsChanged, this, [this, weak = std::weak_ptr(sandbox)] {
+        if (const auto owner = weak.lock(); owner && owner->run)
+            emit m_registry.changed(*owner);
+    });
+    sandbox->endReason.clear();
     sandbox->recorder->record("start",
                               {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
     emit m_registry.runBegan(sandbox, job.caller);
@@ -330,6 +335,7 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
         m_registry.remove(sandbox, Registry::History::Erase);
         return sandbox->withFiles([](Files&) { return true; }, [sandbox](bool) { settle(sandbox); });
     }
+    sandbox->endReason = ending.reason;
     if (ending.main)
         record.exitCode = ending.exit.code;
     sandbox->recorder->record(

@@ -186,6 +186,15 @@ void Run::forEachSession(const std::function<void(session::Session&)>& visit) co
         visit(*command.session);
 }
 
+std::vector<Run::Terminal> Run::terminals() const
+{
+    std::vector<Terminal> found;
+    for (const auto& [id, command] : m_commands)
+        if (command.session->screen() && !command.onStart)
+            found.push_back({command.session.get(), command.program});
+    return found;
+}
+
 void Run::tell(const std::string& message) const
 {
     forEachSession([&](session::Session& session) { emit session.notice(message); });
@@ -263,7 +272,13 @@ Result<> Run::handle(launch::Message& message)
             return fail(Error::Code::Protocol, "init started something that nobody asked for");
         TRY(found->second.session->adopt(std::move(message.fds)));
         emit sessionStarted(*found->second.session, found->second.main);
-        std::exchange(found->second.onStart, {})(found->second.session);
+        const SessionPtr started = found->second.session;
+        std::exchange(found->second.onStart, {})(started);
+        if (started->screen()) {
+            connect(started.get(), &session::Session::rang, this, &Run::terminalsChanged);
+            connect(started.get(), &session::Session::finished, this, &Run::terminalsChanged);
+            emit terminalsChanged();
+        }
     }
     return {};
 }

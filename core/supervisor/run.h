@@ -42,6 +42,12 @@ public:
     SessionPtr findSession(const std::string& id) const;
     /// Calls `visit` for each command that is running.
     void forEachSession(const std::function<void(session::Session&)>& visit) const;
+    struct Terminal {
+        const session::Session* session;
+        std::string program;
+    };
+    /// The running commands that have a terminal, oldest first.
+    std::vector<Terminal> terminals() const;
     /// Says something to whoever started a command.
     void tell(const std::string& message) const;
 
@@ -88,6 +94,8 @@ signals:
     void released(paddock::gate::Hold hold);
     /// Before any of its output.
     void sessionStarted(paddock::session::Session& session, bool main);
+    /// A terminal has come or gone, or its bell rang.
+    void terminalsChanged();
     /// A command has ended, and is about to be told why.
     void commandEnding();
     /// The last output of every command has been passed on. ended() follows.

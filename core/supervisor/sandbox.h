@@ -77,6 +77,7 @@ struct Sandbox {
     std::optional<workspace::Progress> progress;
     std::size_t waiting = 0;
     bool awaitsInput = false; ///< As its agent last reported, in the present run.
+    std::string endReason;    ///< Of its last run under this daemon, as in the `stop` event.
     std::uint64_t revision = 1;
     std::map<limits::Kind, limits::Alert> alerts;
     /// As of its last start by this daemon, or null.

@@ -1,5 +1,6 @@
 #include "core/terminal/host_terminal.h"
 
+#include "core/terminal/appeals.h"
 #include "core/terminal/queries.h"
 #include "core/terminal/vetting.h"
 
@@ -23,10 +24,16 @@ HostTerminal::Fed HostTerminal::feed(std::string_view bytes)
     Fed fed;
     fed.output.reserve(bytes.size());
     m_parts->parser.feed(bytes, [&](Token& token) {
+        if (auto words = callIn(token)) {
+            fed.bell = true;
+            if (!words->empty())
+                fed.call = std::move(*words);
+        }
         if (vet(token)) {
             fed.output += token.bytes;
-            fed.bell = fed.bell || (token.kind == Token::Control && token.bytes[0] == '\a');
             m_parts->screen.apply(token);
+        } else if (auto copied = clipboardTextIn(token)) {
+            fed.clipboard = std::move(*copied);
         } else {
             fed.replies += answer(token, m_parts->screen, m_parts->colors);
         }

@@ -24,7 +24,11 @@ public:
         std::string output;
         /// For the program, to be written to the pty.
         std::string replies;
+        /// The program rang the bell or sent a notification, whose words are then in `call`.
         bool bell = false;
+        std::string call;
+        /// The last text that the program wanted on the clipboard, or empty.
+        std::string clipboard;
     };
     /// A character or sequence that is cut off at the end is kept for the next call.
     Fed feed(std::string_view bytes);

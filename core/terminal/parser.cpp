@@ -11,6 +11,8 @@ namespace {
 constexpr unsigned char escapeByte = 0x1b;
 constexpr std::size_t longestSequence = 256;
 constexpr std::size_t longestString = 4096;
+/// 96 KiB of text, in base64.
+constexpr std::size_t longestClipboardString = (128 << 10) + 32;
 constexpr std::string_view replacement = "\xef\xbf\xbd";
 
 bool cancels(unsigned char byte)
@@ -189,7 +191,7 @@ bool Parser::inString(unsigned char byte, const Sink& sink)
     else if (byte == '\a' && m_sequence.bytes[1] == ']')
         finishString("\a", sink);
     else
-        collect(byte, longestString);
+        collect(byte, m_sequence.bytes.starts_with("\x1b]52;") ? longestClipboardString : longestString);
     return true;
 }
 

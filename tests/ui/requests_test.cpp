@@ -1,5 +1,6 @@
 #include "tests/ui/window_test.h"
 #include "ui/requests/guarded_button.h"
+#include "ui/terminal/terminal_view.h"
 
 #include <QAccessible>
 #include <QApplication>
@@ -107,6 +108,7 @@ TEST_F(Requests, ACardFromAnotherSandboxLeavesTheTerminalAlone)
     ASSERT_TRUE(terminalShows("ready"));
     const auto before = sizeAt("before");
     auto* terminal = QApplication::focusWidget();
+    EXPECT_EQ(terminal->mapTo(&window(), terminal->rect().topRight()).x(), window().width() - 1);
 
     m_daemon.run("other", "curl -s docs.example.test");
     auto& panel = named<QWidget>(window(), "Requests");
@@ -124,6 +126,43 @@ TEST_F(Requests, ACardFromAnotherSandboxLeavesTheTerminalAlone)
     // The control: resizing the window does change it.
     window().resize(1500, 800);
     EXPECT_NE(sizeAt("resized"), before);
+}
+
+TEST_F(Requests, AGrantNarrowsTheTerminalOnlyOnceTheTypingHasStopped)
+{
+    openOn("typing",
+           "echo ready; read -r _; trap 'echo resized' WINCH; echo armed; while :; do read -r _; done");
+    ASSERT_TRUE(terminalShows("ready"));
+    auto& view = named<ui::TerminalView>(window());
+    ASSERT_TRUE(until([&] { return view.screen().cols() == view.grid().width(); }));
+    type("\n");
+    ASSERT_TRUE(terminalShows("armed"));
+    const int wide = view.screen().cols();
+
+    QTimer typist;
+    QObject::connect(&typist, &QTimer::timeout, [] { type("x"); });
+    typist.start(20);
+    m_daemon.call("network.allow", {{"sandbox", "typing"}, {"host", "docs.example.test"}});
+    ASSERT_TRUE(until([&] { return view.grid().width() < wide; }));
+    const auto typed = textOf("Terminal screen").count('x');
+    ASSERT_TRUE(until([&] { return textOf("Terminal screen").count('x') > typed + 20; }));
+    EXPECT_EQ(view.screen().cols(), wide);
+    typist.stop();
+    EXPECT_TRUE(terminalShows("resized"));
+    EXPECT_EQ(view.screen().cols(), view.grid().width());
+}
+
+TEST_F(Requests, AfterAnAnswerByKeyboardTheSameKeyAnswersNothingElse)
+{
+    openOn("two", "curl -s docs.example.test:81 & curl -s docs.example.test:82 & cat");
+    auto& deny = named<QPushButton>(window(), "Deny docs.example.test:81");
+    named<QPushButton>(window(), "Deny docs.example.test:82");
+    deny.setFocus();
+    type(" ");
+    ASSERT_TRUE(until([&] { return !find<QPushButton>(window(), "Deny docs.example.test:81"); }));
+    type(" typed");
+    EXPECT_TRUE(terminalShows(" typed"));
+    EXPECT_EQ(m_daemon.call("request.list").toArray().size(), 1);
 }
 
 TEST_F(Requests, HostileTextStaysText)

@@ -1,6 +1,7 @@
 #include "tests/ui_support/driving.h"
 #include "tests/ui_support/live_daemon.h"
 #include "ui/common/theme.h"
+#include "ui/requests/guarded_button.h"
 #include "ui/terminal/terminal_pane.h"
 #include "ui/terminal/terminal_view.h"
 
@@ -159,6 +160,33 @@ TEST_F(TerminalPaneTest, DeliversALongPasteAndGuardsTheClipboard)
     ASSERT_TRUE(shows("ready"));
     QTest::keyClick(&view(), Qt::Key_V, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_TRUE(shows("ready300000"));
+}
+
+TEST_F(TerminalPaneTest, TmuxSetsTheClipboardOnlyWhenTheUserSaysSo)
+{
+    auto* clipboard = QGuiApplication::clipboard();
+    clipboard->setText("mine");
+    start(
+        R"(tmux -u -f /dev/null new 'echo ready; while read -r line; do tmux set-buffer -w "$line"; done')");
+    ASSERT_TRUE(shows("ready"));
+    const auto press = [&](const QString& name) {
+        ASSERT_TRUE(test::until([&] { return test::named<GuardedButton>(pane, name).takesClicks(); }));
+        test::click(pane, name);
+    };
+    enter("<b>first</b>");
+    ASSERT_TRUE(test::says(pane, "wants to copy 1 line (12 characters)\n<b>first</b>"));
+    test::screenshot(pane, "terminal-clipboard");
+    press("Dismiss");
+    EXPECT_EQ(clipboard->text(), "mine");
+
+    enter("second");
+    ASSERT_TRUE(test::says(pane, "second"));
+    EXPECT_TRUE(view().hasFocus());
+    enter("third");
+    ASSERT_TRUE(test::says(pane, "third"));
+    EXPECT_EQ(clipboard->text(), "mine");
+    press("Copy");
+    EXPECT_EQ(clipboard->text(), "third");
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <QScrollBar>
 #include <QShortcut>
 #include <QTest>
+#include <QTextCharFormat>
 #include <gtest/gtest.h>
 
 namespace paddock::ui {
@@ -25,6 +26,19 @@ protected:
     std::string sent() { return std::exchange(m_sent, {}).toStdString(); }
     QPoint at(int row, int col) const { return view.cellRect(row, col).topLeft() + QPoint(1, 4); }
     QColor colourAt(int row, int col) { return view.viewport()->grab().toImage().pixelColor(at(row, col)); }
+
+    /// How many pixels of a cell, and of those to its right, pass a test.
+    int pixelsAt(int row, int col, int cols, const std::function<bool(QColor)>& counts)
+    {
+        const QImage image =
+            view.viewport()->grab(view.cellRect(row, col) | view.cellRect(row, col + cols - 1)).toImage();
+        int found = 0;
+        for (int y = 0; y < image.height(); ++y)
+            for (int x = 0; x < image.width(); ++x)
+                found += counts(image.pixelColor(x, y)) ? 1 : 0;
+        return found;
+    }
+    static bool isInk(QColor colour) { return colour != theme::color(theme::Color::Surface); }
 
     void show(std::string_view bytes)
     {
@@ -139,6 +153,11 @@ TEST_F(TerminalViewTest, StaysWhereTheUserScrolledAndFindsText)
     EXPECT_TRUE(view.find("LINE 3", false));
     EXPECT_EQ(view.selectedText(), "line 3");
     EXPECT_EQ(bar->value(), 0);
+    EXPECT_TRUE(view.find("ine", false));
+    const int top = -view.screen().history();
+    EXPECT_TRUE(isInk(colourAt(top, 2)));
+    view.endSearch();
+    EXPECT_FALSE(isInk(colourAt(top, 2)));
     EXPECT_FALSE(view.find("absent", true));
 
     QTest::keyClick(&view, 'x');
@@ -155,10 +174,95 @@ TEST_F(TerminalViewTest, OpensTheRealTargetOfALink)
     EXPECT_EQ(opened, QStringList({"https://real.test/", "http://plain.test/a?b=1"}));
 }
 
+TEST_F(TerminalViewTest, NamesTheHostOfTheLinkUnderTheMouse)
+{
+    show("\x1b]8;;https://bank.test@real.test/<b>\ahttps://bank.test\x1b]8;;\a\r\nsee http://plain.test/a");
+    QTest::mouseMove(view.viewport(), at(0, 3));
+    EXPECT_TRUE(test::says(view, "real.test · Ctrl+click to open https://bank.test@real.test/<b>"));
+    QTest::mouseMove(view.viewport(), at(1, 8));
+    EXPECT_TRUE(test::says(view, "plain.test · Ctrl+click to open http://plain.test/a"));
+    show("\r\x1b[K");
+    EXPECT_EQ(test::wordsIn(view), "");
+}
+
+TEST_F(TerminalViewTest, NeverShowsHalfOfASynchronisedFrame)
+{
+    view.write("\x1b[?2026hone\x1b[?2026l\x1b[?2026h\r\x1b[K");
+    view.write("tw");
+    EXPECT_EQ(view.screen().row(0).text(), "one");
+    view.write("o\x1b[?2026l");
+    EXPECT_EQ(view.screen().row(0).text(), "two");
+    show("\x1b[?2026h, never ended");
+    EXPECT_TRUE(test::until([&] { return view.screen().row(0).text() == "two, never ended"; }));
+}
+
+TEST_F(TerminalViewTest, DrawsEmojiInColourAndWithinTheirCells)
+{
+    const auto isColourful = [](QColor colour) {
+        return colour.hsvSaturation() > 120 && colour.value() > 120;
+    };
+    show("😀  \r\n🇸🇪  \r\n👩\u200d🚀  \r\n❤\ufe0f  \r\ne\r\ne\u0301\r\n\x1b[?25l");
+    for (int row = 0; row < 4; ++row) {
+        EXPECT_GT(pixelsAt(row, 0, 2, isColourful), 5) << row;
+        EXPECT_EQ(pixelsAt(row, 3, 2, isInk), 0) << row;
+    }
+    EXPECT_GT(pixelsAt(5, 0, 1, isInk), pixelsAt(4, 0, 1, isInk));
+    EXPECT_EQ(view.screen().row(2).text(), "👩\u200d🚀");
+}
+
+TEST_F(TerminalViewTest, KeepsWhatAnInputMethodComposesInSight)
+{
+    const int last = view.screen().cols() - 1;
+    show("\x1b[?25l\x1b[1;" + std::to_string(last) + "H");
+    const auto isMarked = [](QColor colour) { return colour == Qt::red; };
+    QTextCharFormat clause;
+    clause.setBackground(Qt::red);
+    QInputMethodEvent composing("nihongo", {{QInputMethodEvent::TextFormat, 0, 2, clause}});
+    QApplication::sendEvent(&view, &composing);
+    EXPECT_GT(pixelsAt(0, last - 7, 3, isMarked), 20);
+    EXPECT_EQ(pixelsAt(0, last - 3, 4, isMarked), 0);
+    QInputMethodQueryEvent query(Qt::ImCursorRectangle);
+    QApplication::sendEvent(&view, &query);
+    EXPECT_EQ(query.value(Qt::ImCursorRectangle).toRect(), view.cellRect(0, last - 1));
+
+    QInputMethodEvent cancelled;
+    QApplication::sendEvent(&view, &cancelled);
+    EXPECT_EQ(pixelsAt(0, last - 7, 8, isInk), 0);
+    EXPECT_EQ(sent(), "");
+}
+
+TEST_F(TerminalViewTest, APasteCannotLeaveItsBrackets)
+{
+    show("\x1b[?2004h");
+    view.paste("a\x1b[201~b\u009b201~c\x1b\x1b[201~[201~\x03");
+    EXPECT_EQ(sent(), "\x1b[200~a[201~b201~c[201~[201~\x1b[201~");
+}
+
+TEST_F(TerminalViewTest, AKeyHeldDownForAnotherProgramIsNotTyped)
+{
+    for (const bool repeats : {true, false, true}) {
+        QKeyEvent key(QEvent::KeyPress, Qt::Key_D, Qt::ControlModifier, "\x04", repeats);
+        QApplication::sendEvent(&view, &key);
+    }
+    EXPECT_EQ(sent(), "\x04\x04");
+}
+
+TEST_F(TerminalViewTest, ShowsEveryColumnAndFindsTheMouseWhileWidthIsLent)
+{
+    const QSize grid = view.grid();
+    view.lendWidth(200);
+    view.resize(500, 300);
+    EXPECT_EQ(view.grid(), grid);
+    show("\x1b[?1000;1006h\x1b[1;999H\x1b[48;2;1;2;3m ");
+    EXPECT_GT(pixelsAt(0, grid.width() - 1, 1, isInk), 20);
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.cellRect(1, 69).center());
+    EXPECT_EQ(sent(), "\x1b[<0;70;2M\x1b[<0;70;2m");
+}
+
 TEST_F(TerminalViewTest, ZoomsAndKnowsItsGridInAdvance)
 {
     const QSize grid = view.grid();
-    EXPECT_EQ(TerminalView::gridFor(view.size()), grid);
+    EXPECT_EQ(view.gridIn(view.size()), grid);
     QTest::keyClick(&view, Qt::Key_Plus, Qt::ControlModifier);
     QTest::keyClick(&view, Qt::Key_Plus, Qt::ControlModifier);
     EXPECT_LT(view.grid().width(), grid.width());

@@ -124,6 +124,9 @@ void RequestsPanel::showRequests()
         cards[id] = card;
     }
     for (const auto& [id, answered] : std::exchange(m_cards, cards)) {
+        // Left to itself the keyboard would move on to another button, where the same key would act again.
+        if (answered->isAncestorOf(window()->focusWidget()))
+            emit left();
         m_cardList->removeWidget(answered);
         answered->hide();
         answered->deleteLater();
@@ -219,9 +222,12 @@ void RequestsPanel::fold()
     m_requestSection->setVisible(!m_cards.empty());
     m_grantSection->setVisible(!m_grants.isEmpty());
     const bool empty = m_cards.empty() && m_grants.isEmpty() && m_failure->isHidden();
-    if (empty == isHidden())
-        return;
-    emit foldedChanged(empty);
+    const bool borrowing =
+        (m_borrowing || isHidden()) && std::ranges::any_of(m_state.requests(), holdsSomething);
+    if (std::exchange(m_borrowing, borrowing) != borrowing)
+        emit borrowed(borrowing ? width() : 0);
+    if (empty && isAncestorOf(window()->focusWidget()))
+        emit left();
     setHidden(empty);
 }
 

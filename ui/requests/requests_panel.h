@@ -31,7 +31,11 @@ public:
     bool enter();
 
 signals:
-    void foldedChanged(bool folded);
+    /// The panel's width while it is open only for requests that wait, else 0. Those are soon answered, so
+    /// the terminal should keep its columns.
+    void borrowed(int pixels);
+    /// The card that had the keyboard has gone.
+    void left();
     void sandboxWanted(const QString& name);
 
 private:
@@ -45,6 +49,7 @@ private:
 
     Api& m_api;
     const State& m_state;
+    bool m_borrowing = false;
     QJsonObject m_subject;
     State::List m_grants;
     std::map<QString, RequestCard*> m_cards;

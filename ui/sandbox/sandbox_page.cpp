@@ -3,17 +3,17 @@
 #include "ui/activity/activity_view.h"
 #include "ui/changes/changes_view.h"
 #include "ui/common/pieces.h"
-#include "ui/common/placeholder.h"
 #include "ui/common/tab_bar.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_view.h"
 #include "ui/hosts/ports_bar.h"
+#include "ui/launch/launcher.h"
 #include "ui/policy/policy_view.h"
 #include "ui/sandbox/sandbox_header.h"
 #include "ui/snapshots/snapshots_view.h"
 #include "ui/state/state.h"
 #include "ui/state/status.h"
-#include "ui/terminal/terminal_pane.h"
+#include "ui/terminal/terminal_tabs.h"
 
 #include <QBoxLayout>
 #include <QStackedWidget>
@@ -22,20 +22,18 @@ namespace paddock::ui {
 
 SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
-      m_ports(new PortsBar(api)), m_views(new QStackedWidget), m_terminalTab(new QWidget),
-      m_terminal(new TerminalPane(api)), m_noTerminal(new Placeholder), m_activity(new ActivityView(api)),
-      m_changes(new ChangesView(api)), m_snapshots(new SnapshotsView(api, state, launcher)),
-      m_history(new HistoryView(api)), m_policy(new PolicyView(api))
+      m_ports(new PortsBar(api)), m_views(new QStackedWidget),
+      m_terminal(
+          new TerminalTabs(api, state,
+                           [this, &launcher](const auto& folder, const auto& params, const auto& done) {
+                               launcher.call("sandbox.exec", folder, params, m_terminal, done);
+                           })),
+      m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
+      m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)),
+      m_policy(new PolicyView(api))
 {
-    auto* terminalLayout = new QVBoxLayout(m_terminalTab);
-    terminalLayout->setContentsMargins({});
-    terminalLayout->addWidget(m_terminal);
-    terminalLayout->addWidget(m_noTerminal);
-    m_terminalTab->setFocusProxy(m_terminal);
-    m_noTerminal->hide();
-
     setProperty("area", tr("Sandbox"));
-    addTab(tr("Terminal"), m_terminalTab);
+    addTab(tr("Terminal"), m_terminal);
     addTab(tr("Activity"), m_activity);
     addTab(tr("Changes"), m_changes);
     addTab(tr("Snapshots"), m_snapshots);
@@ -50,7 +48,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
         setTab(Activity);
         m_activity->showProgram(seq);
     });
-    setFocusProxy(m_terminalTab);
+    setFocusProxy(m_terminal);
 
     auto* tabRow = new QHBoxLayout;
     tabRow->setContentsMargins(theme::space(2), 0, 0, 0);
@@ -78,6 +76,7 @@ void SandboxPage::addTab(const QString& title, QWidget* view)
 void SandboxPage::setSandbox(const QString& name)
 {
     m_name = name;
+    m_terminal->setSandbox(name);
     refresh();
 }
 
@@ -101,15 +100,15 @@ void SandboxPage::setTab(int tab)
         setFocus();
 }
 
-void SandboxPage::setTerminalMargin(int pixels)
+void SandboxPage::lendTerminalWidth(int pixels)
 {
-    m_terminal->setContentsMargins(0, 0, pixels, 0);
+    m_terminal->lendWidth(pixels);
 }
 
 QSize SandboxPage::terminalGrid(QSize pageSize) const
 {
     const int above = m_header->sizeHint().height() + m_tabs->sizeHint().height() + 1;
-    return TerminalPane::gridFor(pageSize - QSize(m_terminal->contentsMargins().right(), above));
+    return m_terminal->gridFor(pageSize - QSize(0, above));
 }
 
 void SandboxPage::refresh()
@@ -126,20 +125,6 @@ void SandboxPage::refresh()
     m_policy->setSandbox(sandbox);
     const auto changes = sandbox["changes"].toInteger();
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
-
-    const auto session = sandbox["session"].toString();
-    if (sandbox["state"] == "starting")
-        m_noTerminal->showLoading(Status::progressOf(sandbox));
-    else if (isLive(sandbox))
-        m_noTerminal->showEmpty(
-            tr("It has no main command"),
-            tr("It runs what it is given with “paddock exec”. Activity shows those programs."));
-    else
-        m_noTerminal->showEmpty(tr("It is not running"),
-                                tr("Its files are kept. Start it again, or review its changes."));
-    m_terminal->setSession(session);
-    m_noTerminal->setVisible(session.isEmpty());
-    m_terminal->setVisible(!session.isEmpty());
 }
 
 } // namespace paddock::ui

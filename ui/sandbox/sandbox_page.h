@@ -12,14 +12,13 @@ class Api;
 class ChangesView;
 class HistoryView;
 class Launcher;
-class Placeholder;
 class PolicyView;
 class PortsBar;
 class SandboxHeader;
 class SnapshotsView;
 class State;
 class TabBar;
-class TerminalPane;
+class TerminalTabs;
 
 /// One sandbox: its header and its tabs.
 class SandboxPage : public QWidget {
@@ -35,9 +34,8 @@ public:
     int tabCount() const;
     void setTab(int tab);
 
-    /// Keeps this much free at the right of the terminal. The window passes the width of the requests
-    /// while they are folded away, so that their opening neither resizes the terminal nor covers it.
-    void setTerminalMargin(int pixels);
+    /// The terminal keeps its columns, although this much of its width is taken for a while.
+    void lendTerminalWidth(int pixels);
     /// The columns and rows of the terminal in a page of this size.
     QSize terminalGrid(QSize pageSize) const;
 
@@ -52,9 +50,7 @@ private:
     TabBar* m_tabs;
     PortsBar* m_ports;
     QStackedWidget* m_views;
-    QWidget* m_terminalTab;
-    TerminalPane* m_terminal;
-    Placeholder* m_noTerminal;
+    TerminalTabs* m_terminal;
     ActivityView* m_activity;
     ChangesView* m_changes;
     SnapshotsView* m_snapshots;

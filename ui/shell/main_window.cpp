@@ -18,6 +18,7 @@
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
 #include "ui/secrets/secrets_page.h"
+#include "ui/shell/news.h"
 #include "ui/shell/notifier.h"
 #include "ui/shell/remembered.h"
 #include "ui/shell/status_bar.h"
@@ -95,7 +96,6 @@ void MainWindow::layOut()
     m_pages->addWidget(m_overview);
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    m_sandboxPage->setTerminalMargin(m_requests->width());
 
     auto* middle = new QVBoxLayout;
     for (auto* banner : {m_lost, m_error}) {
@@ -143,8 +143,8 @@ void MainWindow::connectAreas()
         showSandbox(name);
     });
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
-    connect(m_requests, &RequestsPanel::foldedChanged, this,
-            [this](bool folded) { m_sandboxPage->setTerminalMargin(folded ? m_requests->width() : 0); });
+    connect(m_requests, &RequestsPanel::borrowed, m_sandboxPage, &SandboxPage::lendTerminalWidth);
+    connect(m_requests, &RequestsPanel::left, this, &MainWindow::enterPage);
     connect(m_launcher, &Launcher::started, this, [this, showSandbox](const QString& name) {
         m_sandboxPage->setTab(SandboxPage::Terminal);
         showSandbox(name);
@@ -183,14 +183,22 @@ void MainWindow::reachDesktop()
         raise();
         activateWindow();
     };
-    const auto* tray = new Tray(*m_api, *m_state, this);
+    m_news = new News(
+        *m_state,
+        [this](const QString& name) {
+            return isActiveWindow() && m_place == Place{Place::Kind::Sandbox, name};
+        },
+        m_api);
+    // This marks the window in the task bar, where there may be neither a tray nor notifications.
+    connect(m_news, &News::arrived, this, [this] { QApplication::alert(this); });
+    const auto* tray = new Tray(*m_api, *m_state, *m_news, this);
     connect(tray, &Tray::showWanted, this, comeForward);
     connect(tray, &Tray::failed, this, [=, this](const QString& why) {
         m_error->complain(why);
         comeForward({});
     });
     connect(new Notifier(
-                *m_api, *m_state, [this] { return isActiveWindow(); }, this),
+                *m_api, *m_state, *m_news, [this] { return isActiveWindow(); }, this),
             &Notifier::showWanted, this, comeForward);
 }
 
@@ -284,6 +292,7 @@ void MainWindow::go(const Place& place)
         break;
     }
     m_sidebar->setCurrent(place);
+    m_news->update();
     m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", place.key}} : sandbox);
     updateTitle();
     keepPlaceValid();

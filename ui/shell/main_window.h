@@ -13,6 +13,7 @@ class Api;
 class CommandPalette;
 class Launcher;
 class Memory;
+class News;
 class Notice;
 class Placeholder;
 class AutomationPage;
@@ -95,6 +96,7 @@ private:
     CommandPalette* m_palette;
     Memory* m_memory = nullptr;
     Opening m_opening; ///< Until the daemon has answered.
+    News* m_news = nullptr;
     Place m_place;
     QString m_project; ///< Of the sandbox or project that was shown last.
 };

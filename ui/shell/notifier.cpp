@@ -1,6 +1,7 @@
 #include "ui/shell/notifier.h"
 
 #include "ui/common/wording.h"
+#include "ui/shell/news.h"
 #include "ui/shell/waiting.h"
 
 #include <QDBusMessage>
@@ -12,11 +13,15 @@ namespace {
 constexpr auto notificationService = "org.freedesktop.Notifications";
 constexpr auto notificationPath = "/org/freedesktop/Notifications";
 constexpr int longestNotifiedTarget = 200;
+constexpr int mostNotesOfOne = 3;
+constexpr int mostNotesOfAll = 10;
+constexpr std::chrono::seconds notesPeriod(30);
 
 } // namespace
 
-Notifier::Notifier(Api& api, const State& state, std::function<bool()> isUserHere, QObject* parent)
-    : QObject(parent), m_api(api), m_state(state), m_isUserHere(std::move(isUserHere))
+Notifier::Notifier(Api& api, const State& state, const News& news, std::function<bool()> isUserHere,
+                   QObject* parent)
+    : QObject(parent), m_api(api), m_state(state), m_news(news), m_isUserHere(std::move(isUserHere))
 {
     // Without an address, libdbus would launch a bus of its own.
     const QString address = qEnvironmentVariable("DBUS_SESSION_BUS_ADDRESS");
@@ -28,12 +33,16 @@ Notifier::Notifier(Api& api, const State& state, std::function<bool()> isUserHer
     ask("GetCapabilities", {},
         [this](const QVariant& answer) { m_readsMarkup = answer.toStringList().contains("body-markup"); });
     connect(&state, &State::requestsChanged, this, &Notifier::update);
+    connect(&news, &News::changed, this, &Notifier::update);
+    m_later.setSingleShot(true);
+    m_later.setInterval(std::chrono::seconds(1));
+    connect(&m_later, &QTimer::timeout, this, &Notifier::update);
 }
 
 Notifier::~Notifier()
 {
-    for (const auto& announced : std::as_const(m_byRequest))
-        withdraw(announced.notification);
+    for (const auto& note : std::as_const(m_notes))
+        withdraw(note.notification);
 }
 
 void Notifier::ask(const QString& method, const QVariantList& arguments,
@@ -50,41 +59,73 @@ void Notifier::ask(const QString& method, const QVariantList& arguments,
             });
 }
 
-void Notifier::update()
+QMap<QString, Notifier::Note> Notifier::wanted() const
 {
-    QMap<QString, QJsonObject> oldest;
-    for (const auto& request : waitingRequests(m_state))
-        if (!oldest.contains(request["sandbox"].toString()))
-            oldest[request["sandbox"].toString()] = request;
-    for (const auto& id : m_byRequest.keys())
-        if (oldest.value(m_byRequest[id].sandbox).value("id") != id)
-            withdraw(m_byRequest.take(id).notification);
-    for (const auto& request : std::as_const(oldest))
-        if (!m_byRequest.contains(request["id"].toString()))
-            announce(request);
+    QMap<QString, Note> notes;
+    QStringList asking;
+    for (const auto& request : waitingRequests(m_state)) {
+        const QString sandbox = request["sandbox"].toString();
+        if (asking.contains(sandbox))
+            continue;
+        asking << sandbox;
+        QString target = shown(request["target"]);
+        if (target.size() > longestNotifiedTarget)
+            target = target.left(longestNotifiedTarget) + "…";
+        const QString who =
+            request["process"].toString().isEmpty() ? tr("A program") : shown(request["process"]);
+        // The title holds nothing that the sandbox chose, since desktops differ in how they read it.
+        notes[request["id"].toString()] = {sandbox, request["id"].toString(),
+                                           tr("%1 is waiting for you").arg(shown(sandbox)),
+                                           tr("%1 wants to %2 %3").arg(who, shown(request["verb"]), target)};
+    }
+    for (auto item = m_news.items().begin(); item != m_news.items().end(); ++item)
+        notes["news " + QString::number(item->serial)] = {item.key(), {}, item->title, item->body};
+    return notes;
 }
 
-void Notifier::announce(const QJsonObject& request)
+void Notifier::update()
 {
-    const QString id = request["id"].toString();
-    m_byRequest[id] = {request["sandbox"].toString()};
-    if (m_isUserHere())
-        return;
-    QString target = shown(request["target"]);
-    if (target.size() > longestNotifiedTarget)
-        target = target.left(longestNotifiedTarget) + "…";
-    const QString body =
-        tr("%1 wants to %2 %3").arg(shown(request["process"]), shown(request["verb"]), target);
-    // The title holds nothing that the sandbox chose, since desktops differ in how they read it.
+    const auto notes = wanted();
+    for (const auto& key : m_notes.keys())
+        if (!notes.contains(key))
+            withdraw(m_notes.take(key).notification);
+    for (auto note = notes.begin(); note != notes.end(); ++note) {
+        if (m_notes.contains(note.key()))
+            continue;
+        if (!note->request.isEmpty() && m_isUserHere())
+            m_notes[note.key()] = *note;
+        else if (mayInterrupt(note->sandbox))
+            announce(note.key(), *note);
+        else
+            m_later.start();
+    }
+}
+
+/// A sandbox can ask and give up again as fast as it likes, and a script can end sandboxes by the dozen.
+bool Notifier::mayInterrupt(const QString& sandbox)
+{
+    m_recent.removeIf([](const auto& sent) { return sent.second.hasExpired(); });
+    const auto own = std::ranges::count_if(m_recent, [&](const auto& sent) { return sent.first == sandbox; });
+    if (own >= mostNotesOfOne || m_recent.size() >= mostNotesOfAll)
+        return false;
+    m_recent.append({sandbox, QDeadlineTimer(notesPeriod)});
+    return true;
+}
+
+void Notifier::announce(const QString& key, const Note& note)
+{
+    m_notes[key] = note;
+    QStringList actions{"default", tr("Show")};
+    if (!note.request.isEmpty())
+        actions << "deny" << tr("Deny");
+    actions << "show" << tr("Show");
     ask("Notify",
-        {QString("Paddock"), 0U, QString("paddock"),
-         tr("%1 is waiting for you").arg(shown(request["sandbox"])),
-         m_readsMarkup ? body.toHtmlEscaped() : body,
-         QStringList{"default", tr("Show"), "deny", tr("Deny"), "show", tr("Show")},
+        {QString("Paddock"), 0U, QString("paddock"), note.title,
+         m_readsMarkup ? note.body.toHtmlEscaped() : note.body, actions,
          QVariantMap{{"desktop-entry", "paddock"}}, -1},
-        [this, id](const QVariant& notification) {
-            if (m_byRequest.contains(id))
-                m_byRequest[id].notification = notification.toUInt();
+        [this, key](const QVariant& notification) {
+            if (m_notes.contains(key))
+                m_notes[key].notification = notification.toUInt();
             else
                 withdraw(notification.toUInt());
         });
@@ -98,14 +139,14 @@ void Notifier::withdraw(uint notification)
 
 void Notifier::actionInvoked(uint notification, const QString& action)
 {
-    for (const auto& id : m_byRequest.keys()) {
-        if (notification == 0 || m_byRequest[id].notification != notification)
-            continue;
-        if (action == "deny")
-            m_api.call("request.deny", {{"id", id}});
-        else
-            emit showWanted(m_byRequest[id].sandbox);
-    }
+    const auto found = std::ranges::find(std::as_const(m_notes), notification, &Note::notification);
+    if (notification == 0 || found == m_notes.cend())
+        return;
+    const Note note = *found;
+    if (action == "deny")
+        m_api.call("request.deny", {{"id", note.request}});
+    else
+        emit showWanted(note.sandbox);
 }
 
 } // namespace paddock::ui

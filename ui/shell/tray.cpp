@@ -2,6 +2,7 @@
 
 #include "ui/common/wording.h"
 #include "ui/shell/app_icon.h"
+#include "ui/shell/news.h"
 #include "ui/shell/waiting.h"
 #include "ui/state/status.h"
 
@@ -29,30 +30,44 @@ QIcon iconWithCount(qsizetype count)
 
 } // namespace
 
-Tray::Tray(Api& api, const State& state, QObject* parent) : QObject(parent), m_api(api), m_state(state)
+Tray::Tray(Api& api, const State& state, const News& news, QObject* parent)
+    : QObject(parent), m_api(api), m_state(state), m_news(news)
 {
     connect(&state, &State::requestsChanged, this, &Tray::showCount);
+    connect(&news, &News::changed, this, &Tray::showCount);
     connect(&state, &State::sandboxesChanged, this, &Tray::fillMenu);
     connect(&m_icon, &QSystemTrayIcon::activated, this, [this](QSystemTrayIcon::ActivationReason reason) {
         if (reason == QSystemTrayIcon::Trigger)
-            emit showWanted({});
+            emit showWanted(mostPressing());
     });
     showCount();
     fillMenu();
     m_icon.setContextMenu(&m_menu);
-    if (QSystemTrayIcon::isSystemTrayAvailable())
-        m_icon.show();
+    // Without a tray this does nothing until one appears, as at the start of a desktop session.
+    m_icon.show();
 }
 
 void Tray::showCount()
 {
-    const auto count = waitingRequests(m_state).size();
-    if (std::exchange(m_count, count) == count)
-        return;
-    m_icon.setIcon(iconWithCount(count));
-    m_icon.setToolTip(count == 0
-                          ? tr("Paddock")
-                          : counted(count, tr("Paddock: 1 request waits"), tr("Paddock: %1 requests wait")));
+    const auto requests = waitingRequests(m_state).size();
+    if (const auto count = requests + m_news.items().size(); std::exchange(m_count, count) != count)
+        m_icon.setIcon(iconWithCount(count));
+    QStringList lines{
+        requests == 0 ? tr("Paddock")
+                      : counted(requests, tr("Paddock: 1 request waits"), tr("Paddock: %1 requests wait"))};
+    for (const auto& item : m_news.items())
+        lines << item.title;
+    m_icon.setToolTip(lines.mid(0, 10).join('\n'));
+}
+
+/// Where a click on the icon leads: the oldest request, or else the oldest news.
+QString Tray::mostPressing() const
+{
+    if (const auto requests = waitingRequests(m_state); !requests.isEmpty())
+        return requests.first()["sandbox"].toString();
+    const auto& items = m_news.items();
+    const auto oldest = std::ranges::min_element(items, {}, &News::Item::serial);
+    return oldest == items.end() ? QString() : oldest.key();
 }
 
 void Tray::fillMenu()

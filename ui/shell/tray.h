@@ -6,14 +6,15 @@
 namespace paddock::ui {
 
 class Api;
+class News;
 class State;
 
-/// The icon in the desktop's tray, where there is one: how many requests wait, and Pause and Stop for each
-/// sandbox.
+/// The icon in the desktop's tray, where there is one: how many requests and items of news wait, and Pause
+/// and Stop for each sandbox.
 class Tray : public QObject {
     Q_OBJECT
 public:
-    Tray(Api& api, const State& state, QObject* parent);
+    Tray(Api& api, const State& state, const News& news, QObject* parent);
 
     QMenu& menu() { return m_menu; }
     QString toolTip() const { return m_icon.toolTip(); }
@@ -25,13 +26,15 @@ signals:
 
 private:
     void showCount();
+    QString mostPressing() const;
     void fillMenu();
     void addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes);
 
     Api& m_api;
     const State& m_state;
+    const News& m_news;
     QMenu m_menu;
-    QSystemTrayIcon m_icon;
+    QSystemTrayIcon m_icon{this};
     qsizetype m_count = -1;
     /// What the menu was filled for. Filling it anew would close it under the user's hand.
     std::optional<QMap<QString, bool>> m_pausedByName;

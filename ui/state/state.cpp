@@ -79,6 +79,15 @@ void State::learnProject(const QJsonObject& project)
     emit projectsChanged();
 }
 
+void State::setCalling(const QStringList& names)
+{
+    if (std::exchange(m_calling, names) == names)
+        return;
+    for (auto& sandbox : m_sandboxes)
+        sandbox["calling"] = names.contains(sandbox.value("name").toString());
+    emit sandboxesChanged();
+}
+
 void State::subscribe()
 {
     m_api.call("state.subscribe", {}, this, [this](const Api::Reply& reply) {
@@ -114,8 +123,9 @@ void State::interrupt()
 void State::take(const QString& method, const QJsonObject& params)
 {
     if (method == "state.sandbox") {
-        const auto sandbox = params["sandbox"].toObject();
-        if (const auto known = std::ranges::find_if(m_sandboxes, whose("name", sandbox["name"]));
+        auto sandbox = params["sandbox"].toObject();
+        sandbox["calling"] = m_calling.contains(sandbox.value("name").toString());
+        if (const auto known = std::ranges::find_if(m_sandboxes, whose("name", sandbox.value("name")));
             known != m_sandboxes.end())
             *known = sandbox;
         else

@@ -30,6 +30,8 @@ public:
     /// Takes in a sandbox or project from a reply, which may be here before its notification.
     void learnSandbox(const QJsonObject& sandbox);
     void learnProject(const QJsonObject& project);
+    /// Gives these sandboxes the field `calling`: they want the user, who has not looked since.
+    void setCalling(const QStringList& names);
 
 signals:
     /// After each connection, following the signals below.
@@ -49,6 +51,7 @@ private:
     List m_sandboxes;
     List m_requests;
     List m_grants;
+    QStringList m_calling;
     bool m_loaded = false;
 };
 

@@ -19,6 +19,8 @@ Status Status::of(const QJsonObject& sandbox)
         return {Symbol::Ring, Color::Good, tr("starting"), tr("starting")};
     if (state == "running" && sandbox["waiting_for_input"].toBool())
         return {Symbol::Ring, Color::Waiting, tr("waiting for input"), tr("waiting for input")};
+    if (state == "running" && sandbox["calling"].toBool())
+        return {Symbol::Ring, Color::Waiting, tr("wants your attention"), tr("wants you")};
     if (state == "running") {
         const auto age = text::nowMs() - timeOf(sandbox["started"]);
         return {Symbol::Dot, Color::Good, tr("running"),

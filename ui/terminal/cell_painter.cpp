@@ -75,6 +75,36 @@ QString withCommonSymbols(QString text)
     return text.replace(u'⎿', u'└').replace(u'⏵', u'▸').replace(u'⏺', u'●');
 }
 
+QString textOfCell(const terminal::Cell& cell)
+{
+    return QString::fromUtf8(cell.text().data(), static_cast<qsizetype>(cell.text().size()));
+}
+
+char32_t firstCharacterOf(const QString& text)
+{
+    return text.toUcs4().value(0);
+}
+
+bool isFlagLetter(char32_t character)
+{
+    return character >= 0x1F1E6 && character <= 0x1F1FF;
+}
+
+bool isEmoji(const QString& text, int width)
+{
+    const char32_t first = firstCharacterOf(text);
+    const bool pictorial = (first >= 0x1F000 && first <= 0x1FAFF) || (first >= 0x231A && first <= 0x2B55);
+    return text.contains(QChar(0xFE0F)) || isFlagLetter(first) || (pictorial && width == 2);
+}
+
+/// Programs count each part of a flag, a family or a toned hand as a character, but it is one picture.
+bool continuesEmoji(const QString& emoji, const QString& next)
+{
+    const char32_t first = firstCharacterOf(next);
+    return (emoji.endsWith(QChar(0x200D)) && first >= 0x2000) || (first >= 0x1F3FB && first <= 0x1F3FF) ||
+           (emoji.size() == 2 && isFlagLetter(firstCharacterOf(emoji)) && isFlagLetter(first));
+}
+
 } // namespace
 
 CellPainter::CellPainter(int zoom)
@@ -85,6 +115,9 @@ CellPainter::CellPainter(int zoom)
     const QFontMetricsF metrics(base);
     m_cell = {qRound(metrics.horizontalAdvance('M')), qRound(metrics.height())};
     m_baseline = qRound(metrics.ascent());
+    // Asked for by name, or a text font's outline of the same character would be found first.
+    m_emoji.setFamilies({"Noto Color Emoji", "emoji"});
+    m_emoji.setPixelSize(std::min(m_cell.height(), 2 * m_cell.width()) * 7 / 8);
     for (std::size_t index = 0; index < m_fonts.size(); ++index) {
         QFont& font = m_fonts.at(index) = base;
         font.setBold((index & 1) != 0);
@@ -119,24 +152,48 @@ void CellPainter::paintText(QPainter& painter, QPoint origin, const terminal::Ro
         for (; col < row.size() && row.cells[col].text().size() == 1 && row.cells[col].style == first.style;
              ++col)
             ascii += QLatin1Char(row.cells[col].bytes[0]);
-        if (ascii.isEmpty()) {
-            paintCell(painter, corner, first, inkOf(first.style));
-            col += std::max<int>(first.width, 1);
-        } else {
+        if (!ascii.isEmpty()) {
             const QSize size(static_cast<int>(ascii.size()) * m_cell.width(), m_cell.height());
             paintRun(painter, {corner, size}, ascii, first.style, readableInkOf(first.style));
+            continue;
         }
+        const int start = std::exchange(col, col + std::max<int>(first.width, 1));
+        QString text = textOfCell(first);
+        if (!isEmoji(text, first.width) || first.style.has(Style::Hidden)) {
+            // Shapes keep their exact colour, since they join up with backgrounds.
+            const bool letter = QChar::isLetterOrNumber(firstCharacterOf(text));
+            paintCell(painter, corner, first, (letter ? readableInkOf : inkOf)(first.style));
+            continue;
+        }
+        for (; col < row.size() && continuesEmoji(text, textOfCell(row.cells[col]));
+             col += std::max<int>(row.cells[col].width, 1))
+            text += textOfCell(row.cells[col]);
+        const int cells = col - start > 1 || row.at(col).text() == " " ? 2 : 1;
+        paintEmoji(painter, {corner, QSize(cells * m_cell.width(), m_cell.height())}, text,
+                   inkOf(first.style));
     }
 }
 
 void CellPainter::paintCell(QPainter& painter, QPoint origin, const terminal::Cell& cell,
                             const QColor& ink) const
 {
-    const auto text =
-        withCommonSymbols(QString::fromUtf8(cell.text().data(), static_cast<qsizetype>(cell.text().size())));
+    const auto text = withCommonSymbols(textOfCell(cell));
     const QRect area(origin, QSize(cell.width * m_cell.width(), m_cell.height()));
-    if (!text.isEmpty() && !drawBoxGlyph(painter, area, text[0].unicode(), ink))
+    if (isEmoji(text, cell.width) && !cell.style.has(Style::Hidden))
+        paintEmoji(painter, area, text, ink);
+    else if (!text.isEmpty() && !drawBoxGlyph(painter, area, text[0].unicode(), ink))
         paintRun(painter, area, text, cell.style, ink);
+}
+
+void CellPainter::paintEmoji(QPainter& painter, const QRect& area, const QString& text,
+                             const QColor& ink) const
+{
+    QFont font = m_emoji;
+    if (const int wide = QFontMetrics(font).horizontalAdvance(text); wide > area.width() + 2)
+        font.setPixelSize(std::max(font.pixelSize() * (area.width() + 2) / wide, 1));
+    painter.setFont(font);
+    painter.setPen(ink);
+    painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
 }
 
 void CellPainter::paintRun(QPainter& painter, const QRect& area, const QString& text, const Style& style,
@@ -147,7 +204,10 @@ void CellPainter::paintRun(QPainter& painter, const QRect& area, const QString& 
         font.setStyleStrategy(QFont::PreferDefault); // Combining marks need shaping.
     painter.setFont(font);
     painter.setPen(ink);
-    painter.drawText(area.left(), area.top() + m_baseline, text);
+    // A wide letter comes from another font, and may be narrower than its two cells.
+    const bool wide = area.width() == 2 * m_cell.width() && text.front().unicode() >= 0x1100;
+    const int indent = wide ? std::max(area.width() - QFontMetrics(font).horizontalAdvance(text), 0) / 2 : 0;
+    painter.drawText(area.left() + indent, area.top() + m_baseline, text);
     if (style.has(Style::Underline))
         painter.fillRect(area.left(), area.top() + m_baseline + 2, area.width(), 1, ink);
     else if (style.link != 0)

@@ -29,6 +29,9 @@ private:
     void paintRun(QPainter& painter, const QRect& area, const QString& text, const terminal::Style& style,
                   const QColor& ink) const;
 
+    void paintEmoji(QPainter& painter, const QRect& area, const QString& text, const QColor& ink) const;
+
+    QFont m_emoji;
     /// Plain, bold, italic, and both.
     std::array<QFont, 4> m_fonts;
     QSize m_cell;

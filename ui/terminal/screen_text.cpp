@@ -19,9 +19,10 @@ struct JoinedLine {
     qint64 firstRow;
     qint64 lastRow;
 
-    JoinedLine(const terminal::Screen& screen, qint64 number) : firstRow(number)
+    /// What is done for each frame takes only `reach` rows each way, as one line may fill the scrollback.
+    JoinedLine(const terminal::Screen& screen, qint64 number, qint64 reach = 1 << 20) : firstRow(number)
     {
-        while (numberedRow(screen, firstRow - 1).wrapped)
+        while (number - firstRow < reach && numberedRow(screen, firstRow - 1).wrapped)
             --firstRow;
         for (lastRow = firstRow;; ++lastRow) {
             const auto row = numberedRow(screen, lastRow);
@@ -33,7 +34,7 @@ struct JoinedLine {
                     text += QString::fromUtf8(bytes.data(), static_cast<qsizetype>(bytes.size()));
                 points.resize(text.size(), {lastRow, col});
             }
-            if (!row.wrapped) {
+            if (!row.wrapped || lastRow - number >= reach) {
                 points.push_back({lastRow, row.size()});
                 return;
             }
@@ -91,18 +92,41 @@ ScreenRange lineAt(const terminal::Screen& screen, ScreenPoint point)
     return {{line.firstRow, 0}, {line.lastRow, screen.cols()}};
 }
 
-QString linkAt(const terminal::Screen& screen, ScreenPoint point)
+Link linkAt(const terminal::Screen& screen, ScreenPoint point)
 {
-    if (const auto target = screen.link(numberedRow(screen, point.row).at(point.col).style.link);
-        !target.empty())
-        return QString::fromLatin1(target.data(), static_cast<qsizetype>(target.size()));
+    const auto row = numberedRow(screen, point.row);
+    const auto id = row.at(point.col).style.link;
+    if (const auto target = screen.link(id); !target.empty()) {
+        ScreenRange range{point, point};
+        while (range.begin.col > 0 && row.at(range.begin.col - 1).style.link == id)
+            --range.begin.col;
+        while (row.at(range.end.col).style.link == id)
+            ++range.end.col;
+        return {QString::fromLatin1(target.data(), static_cast<qsizetype>(target.size())), range};
+    }
     static const QRegularExpression address(R"(https?://[!#-&(-;=?-_a-~]*[A-Za-z0-9/=_#-])");
-    const JoinedLine line(screen, point.row);
+    const JoinedLine line(screen, point.row, 50);
     const qsizetype offset = line.offsetOf(point);
     for (const auto& match : address.globalMatch(line.text))
         if (match.capturedStart() <= offset && offset < match.capturedEnd())
-            return match.captured();
+            return {match.captured(), line.range(match.capturedStart(), match.capturedEnd())};
     return {};
+}
+
+std::vector<ScreenRange> matchesIn(const terminal::Screen& screen, const QString& needle, qint64 firstRow,
+                                   qint64 lastRow)
+{
+    std::vector<ScreenRange> matches;
+    for (qint64 number = firstRow; number <= lastRow && !needle.isEmpty();) {
+        const JoinedLine line(screen, number, lastRow - firstRow + 1);
+        for (auto at = line.text.indexOf(needle, 0, Qt::CaseInsensitive); at >= 0;
+             at = line.text.indexOf(needle, at + needle.size(), Qt::CaseInsensitive))
+            if (const auto range = line.range(at, at + needle.size());
+                range.end.row >= firstRow && range.begin.row <= lastRow)
+                matches.push_back(range);
+        number = line.lastRow + 1;
+    }
+    return matches;
 }
 
 ScreenRange findText(const terminal::Screen& screen, const QString& needle, ScreenPoint from, bool backwards)

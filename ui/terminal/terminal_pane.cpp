@@ -5,11 +5,13 @@
 #include "ui/common/placeholder.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
+#include "ui/terminal/clipboard_offer.h"
 #include "ui/terminal/find_bar.h"
 #include "ui/terminal/terminal_view.h"
 
 #include <QDesktopServices>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
@@ -35,7 +37,8 @@ std::string streamOf(const QJsonValue& base64)
 
 TerminalPane::TerminalPane(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_view(new TerminalView), m_placeholder(new Placeholder),
-      m_find(new FindBar(tr("Find in the terminal"), this)), m_fitSoon(new QTimer(this))
+      m_find(new FindBar(tr("Find in the terminal"), this)), m_offer(new ClipboardOffer(this)),
+      m_fitSoon(new QTimer(this)), m_typing(new QTimer(this))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -43,6 +46,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     layout->addWidget(m_placeholder);
     m_placeholder->hide();
     m_find->raise();
+    m_offer->raise();
     setFocusProxy(m_view);
     setAcceptDrops(true);
     setState(State::Detached);
@@ -50,18 +54,31 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     // Programs redraw everything on each change of size, so a drag of the window's edge is thinned out.
     m_fitSoon->setSingleShot(true);
     m_fitSoon->setInterval(60);
-    connect(m_fitSoon, &QTimer::timeout, this, &TerminalPane::fit);
+    connect(m_fitSoon, &QTimer::timeout, this, &TerminalPane::fitUnlessTyping);
+    m_typing->setSingleShot(true);
+    m_typing->setInterval(std::chrono::seconds(3));
+    connect(m_typing, &QTimer::timeout, this, [this] {
+        if (m_view->grid() != m_fitted.grid)
+            m_fitSoon->start();
+    });
     connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
     theme::onChange(this, [this] { fit(); });
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
     connect(m_view, &TerminalView::offered, this, &TerminalPane::handIn);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
+        m_typing->start();
         m_unsent += bytes;
         sendInput();
     });
 
-    connect(m_view, &TerminalView::findRequested, m_find, &FindBar::open);
-    connect(m_find, &FindBar::closed, m_view, qOverload<>(&QWidget::setFocus));
+    connect(m_view, &TerminalView::findRequested, this, [this] {
+        m_find->open();
+        placeBars();
+    });
+    connect(m_find, &FindBar::closed, this, [this] {
+        m_view->endSearch();
+        m_view->setFocus();
+    });
     connect(m_find, &FindBar::search, this, [this](const QString& text, FindBar::Step step) {
         // A search starts at the newest output, so the next match is further up.
         const bool found = m_view->find(text, step != FindBar::Step::Previous, step == FindBar::Step::Stay);
@@ -84,13 +101,10 @@ void TerminalPane::setSession(const QString& id)
         m_api.call("session.detach", {{"session", m_session}});
     m_session = id;
     m_toInsert.clear();
+    m_offer->hide();
+    m_typing->stop();
     m_view->reset(m_view->grid().height(), m_view->grid().width());
     attach();
-}
-
-QSize TerminalPane::gridFor(QSize pixels)
-{
-    return TerminalView::gridFor(pixels);
 }
 
 void TerminalPane::insert(const QString& text)
@@ -156,6 +170,9 @@ void TerminalPane::receive(const QString& method, const QJsonObject& params)
         m_view->resizeScreen(params["rows"].toInt(), params["cols"].toInt());
     } else if (method == "session.repaint") {
         repaintFrom(params);
+    } else if (method == "session.clipboard") {
+        m_offer->offer(QString::fromStdString(bytesOf(params["text"])));
+        placeBars();
     } else if (method == "session.exit") {
         setState(State::Ended);
         fit();
@@ -168,12 +185,19 @@ void TerminalPane::setState(State state)
     m_view->setLive(state == State::Running);
 }
 
+void TerminalPane::fitUnlessTyping()
+{
+    if (!m_typing->isActive() || window()->size() != m_fitted.window || m_view->zoom() != m_fitted.zoom)
+        fit();
+}
+
 /// A running program's screen changes size only when the daemon says so, in order with its output.
 void TerminalPane::fit()
 {
     const QSize grid = m_view->grid();
     if (!isVisible())
         return;
+    m_fitted = {grid, window()->size(), m_view->zoom()};
     if (m_state == State::Running)
         m_api.call("session.resize", {{"session", m_session},
                                       {"rows", grid.height()},
@@ -189,10 +213,11 @@ void TerminalPane::sendInput()
 {
     if (m_state != State::Running || m_sending || m_unsent.isEmpty())
         return;
+    const QSize grid = m_fitted.grid.isValid() ? m_fitted.grid : m_view->grid();
     const QJsonObject params{{"session", m_session},
                              {"data", QString::fromLatin1(m_unsent.left(largestInput).toBase64())},
-                             {"rows", m_view->grid().height()},
-                             {"cols", m_view->grid().width()}};
+                             {"rows", grid.height()},
+                             {"cols", grid.width()}};
     m_unsent.remove(0, largestInput);
     m_sending = true;
     m_api.call("session.input", params, m_calls.get(), [this](const Api::Reply&) {
@@ -222,6 +247,16 @@ void TerminalPane::handIn(const Gifts& gifts)
                            {{"session", m_session}, {"name", file.name}, {"data", file.base64}},
                            m_calls.get(), pastePath);
         });
+}
+
+void TerminalPane::chooseFiles()
+{
+    auto* dialog = new QFileDialog(this, tr("Hand in files"), QDir::homePath());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this,
+            [this](const QStringList& files) { handIn({.files = files, .image = {}}); });
+    dialog->open();
 }
 
 void TerminalPane::complain(const Error& error)
@@ -267,16 +302,23 @@ void TerminalPane::offerLink(const QString& address)
 
 void TerminalPane::showEvent(QShowEvent* /*event*/)
 {
+    m_typing->stop();
     m_fitSoon->start();
 }
 
-/// The bar floats, because making room for it would resize the program's screen.
 void TerminalPane::resizeEvent(QResizeEvent* /*event*/)
 {
-    const int room = contentsRect().width();
-    const int barWidth = std::min(room - theme::space(8), fontMetrics().averageCharWidth() * 72);
-    m_find->setGeometry(room - barWidth - theme::space(6), theme::space(2), barWidth,
-                        m_find->sizeHint().height());
+    placeBars();
+}
+
+/// They float, because making room for them would resize the program's screen.
+void TerminalPane::placeBars()
+{
+    const int barWidth = std::min(width() - theme::space(8), fontMetrics().averageCharWidth() * 72);
+    const int left = width() - barWidth - theme::space(6);
+    m_find->setGeometry(left, theme::space(2), barWidth, m_find->sizeHint().height());
+    m_offer->setGeometry(left, theme::space(2) + (m_find->isHidden() ? 0 : m_find->geometry().bottom()),
+                         barWidth, m_offer->sizeHint().height());
 }
 
 } // namespace paddock::ui

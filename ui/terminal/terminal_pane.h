@@ -10,6 +10,7 @@ class QJsonObject;
 namespace paddock::ui {
 
 class Api;
+class ClipboardOffer;
 class FindBar;
 class Placeholder;
 class TerminalView;
@@ -17,6 +18,7 @@ struct Gifts;
 
 /// A terminal attached to one session of the daemon. It attaches again after a reconnect, and keeps
 /// showing the last screen once the command has ended. Giving it the focus focuses the terminal.
+/// While the user types, only their own zooming or resizing of the window changes the program's screen size.
 class TerminalPane : public QWidget {
     Q_OBJECT
 
@@ -27,8 +29,9 @@ public:
     /// An empty id shows nothing. Setting the same id again does nothing.
     void setSession(const QString& id);
 
-    /// The columns (width) and rows (height) that a pane of this size holds.
-    static QSize gridFor(QSize pixels);
+    TerminalView& view() const { return *m_view; }
+    /// Lets the user choose files, which the program gets as if they were dropped.
+    void chooseFiles();
 
     /// Pastes text at the program's prompt. The user presses Enter, which might otherwise answer a question
     /// that the program is asking.
@@ -48,6 +51,8 @@ private:
     void repaintFrom(const QJsonObject& params);
     void setState(State state);
     void fit();
+    void fitUnlessTyping();
+    void placeBars();
     void sendInput();
     void handIn(const Gifts& gifts);
     void complain(const Error& error);
@@ -57,7 +62,16 @@ private:
     TerminalView* m_view;
     Placeholder* m_placeholder;
     FindBar* m_find;
+    ClipboardOffer* m_offer;
     QTimer* m_fitSoon;
+    /// Runs for a few seconds after each key.
+    QTimer* m_typing;
+    /// The size that the program was last given, and what the user had chosen by then.
+    struct Fitted {
+        QSize grid;
+        QSize window;
+        int zoom = 0;
+    } m_fitted;
     QString m_session;
     State m_state = State::Detached;
     /// The context of calls about this attachment, so that replies about an earlier one are dropped.

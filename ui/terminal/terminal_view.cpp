@@ -1,5 +1,6 @@
 #include "ui/terminal/terminal_view.h"
 
+#include "ui/common/label.h"
 #include "ui/common/painting.h"
 #include "ui/terminal/terminal_accessible.h"
 
@@ -7,6 +8,8 @@
 #include <QPainter>
 #include <QScrollBar>
 #include <QStyle>
+#include <QTextLayout>
+#include <QtMath>
 
 namespace paddock::ui {
 namespace {
@@ -14,7 +17,8 @@ namespace {
 constexpr int terminalMargin = theme::space(2);
 constexpr int frameMs = 8;
 /// A program that never ends its frame must not freeze the screen.
-constexpr int longestFrameMs = 150;
+constexpr int longestFrameMs = 500;
+constexpr std::size_t largestFrame = 1 << 20;
 
 QSize cellsIn(QSize pixels, QSize cell)
 {
@@ -26,7 +30,8 @@ QSize cellsIn(QSize pixels, QSize cell)
 } // namespace
 
 TerminalView::TerminalView(QWidget* parent)
-    : QAbstractScrollArea(parent), m_screen(std::make_unique<terminal::Screen>(24, 80))
+    : QAbstractScrollArea(parent), m_screen(std::make_unique<terminal::Screen>(24, 80)),
+      m_linkTarget(new Label({}, theme::Font::Small, theme::Color::Text, this))
 {
     installTerminalAccessibility();
     setAccessibleName(tr("Terminal screen"));
@@ -39,6 +44,14 @@ TerminalView::TerminalView(QWidget* parent)
     viewport()->setCursor(Qt::IBeamCursor);
     viewport()->setMouseTracking(true);
 
+    m_linkTarget->setAttribute(Qt::WA_TransparentForMouseEvents);
+    m_linkTarget->setAutoFillBackground(true);
+    m_linkTarget->setFrameShape(QFrame::StyledPanel);
+    m_linkTarget->setContentsMargins(theme::space(2), theme::space(1), theme::space(2), theme::space(1));
+    m_linkTarget->hide();
+
+    m_overdue.setInterval(longestFrameMs);
+    connect(&m_overdue, &QTimer::timeout, this, [this] { release(); });
     m_frame.setSingleShot(true);
     connect(&m_frame, &QTimer::timeout, this, &TerminalView::refresh);
     m_dragging.setInterval(40);
@@ -57,23 +70,40 @@ void TerminalView::reset(int rows, int cols)
     m_screen = std::make_unique<terminal::Screen>(rows, cols);
     m_selection = {};
     m_oldestRow = 0;
+    m_held.clear();
+    m_overdue.stop();
+    m_awaitsFreshKey = true;
     verticalScrollBar()->setRange(0, 0);
     refresh();
 }
 
 void TerminalView::write(std::string_view bytes)
 {
+    m_held += bytes;
+    const auto ended = m_held.rfind("\x1b[?2026l");
+    const auto begun = m_held.find("\x1b[?2026h", ended == std::string::npos ? 0 : ended);
+    release(m_held.size() > largestFrame ? std::string::npos : begun);
+    if (!m_held.empty() && !m_overdue.isActive())
+        m_overdue.start();
+}
+
+void TerminalView::release(std::size_t count)
+{
+    if (count == 0 || m_held.empty())
+        return;
+    m_overdue.stop();
     const bool wasAlternate = m_screen->alternate();
-    m_screen->write(bytes);
+    m_screen->write(std::string_view(m_held).substr(0, count));
+    m_held.erase(0, count);
     if (m_screen->alternate() != wasAlternate)
         m_selection = {};
-    const int wait = m_screen->modes().synchronized ? longestFrameMs : frameMs;
-    if (!m_frame.isActive() || wait < m_frame.interval())
-        m_frame.start(wait);
+    if (!m_frame.isActive())
+        m_frame.start(frameMs);
 }
 
 void TerminalView::resizeScreen(int rows, int cols)
 {
+    release();
     if (cols != m_screen->cols())
         m_selection = {};
     m_screen->resize(rows, cols);
@@ -83,24 +113,32 @@ void TerminalView::resizeScreen(int rows, int cols)
 void TerminalView::setLive(bool live)
 {
     m_live = live;
+    release();
     viewport()->update();
 }
 
 QSize TerminalView::grid() const
 {
-    return cellsIn(viewport()->size(), m_painter.cell());
+    return cellsIn(viewport()->size() + QSize(m_lent, 0), m_painter.cell());
 }
 
-QSize TerminalView::gridFor(QSize pixels)
+void TerminalView::lendWidth(int pixels)
+{
+    if (std::exchange(m_lent, pixels) != pixels)
+        emit gridChanged();
+}
+
+QSize TerminalView::gridIn(QSize pixels) const
 {
     const int bar = QApplication::style()->pixelMetric(QStyle::PM_ScrollBarExtent);
-    return cellsIn(pixels - QSize(bar, 0), CellPainter().cell());
+    return cellsIn(pixels + QSize(m_lent - bar, 0), m_painter.cell());
 }
 
 void TerminalView::refresh()
 {
     layOut();
     viewport()->update();
+    showLinkUnderMouse();
     announceTerminalText(this);
     if (hasFocus())
         QGuiApplication::inputMethod()->update(Qt::ImCursorRectangle);
@@ -131,11 +169,22 @@ int TerminalView::topRow() const
     return verticalScrollBar()->value() - m_screen->history();
 }
 
-QRect TerminalView::cellRect(int row, int col) const
+qreal TerminalView::squeeze() const
+{
+    const qreal needed = m_screen->cols() * m_painter.cell().width() + 2 * terminalMargin;
+    return std::clamp(viewport()->width() / needed, 0.5, 1.0);
+}
+
+QRect TerminalView::plainCellRect(int row, int col) const
 {
     const QSize cell = m_painter.cell();
     return {QPoint(terminalMargin + col * cell.width(), terminalMargin + (row - topRow()) * cell.height()),
             cell};
+}
+
+QRect TerminalView::cellRect(int row, int col) const
+{
+    return QTransform::fromScale(squeeze(), 1).mapRect(plainCellRect(row, col));
 }
 
 ScreenPoint TerminalView::pointAt(QPoint pixel) const
@@ -144,7 +193,7 @@ ScreenPoint TerminalView::pointAt(QPoint pixel) const
     const int row =
         topRow() + std::clamp((pixel.y() - terminalMargin) / cell.height(), 0, grid().height() - 1);
     return {m_screen->firstRowNumber() + std::min(row, m_screen->rows() - 1),
-            std::clamp((pixel.x() - terminalMargin) / cell.width(), 0, m_screen->cols())};
+            std::clamp((qRound(pixel.x() / squeeze()) - terminalMargin) / cell.width(), 0, m_screen->cols())};
 }
 
 void TerminalView::paintEvent(QPaintEvent* /*event*/)
@@ -154,22 +203,72 @@ void TerminalView::paintEvent(QPaintEvent* /*event*/)
         layOut();
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), theme::color(theme::Color::Surface));
+    painter.scale(squeeze(), 1);
+    const int bottom = std::min(topRow() + grid().height(), m_screen->rows());
+    for (int index = topRow(); index < bottom; ++index)
+        m_painter.paintBackground(painter, plainCellRect(index, 0).topLeft(), m_screen->row(index),
+                                  m_screen->cols());
     QColor highlight = theme::color(theme::Color::Accent);
+    highlight.setAlpha(36);
+    const qint64 first = m_screen->firstRowNumber();
+    for (const auto& match : matchesIn(*m_screen, m_sought, first + topRow(), first + bottom - 1))
+        paintRange(painter, match, highlight);
     highlight.setAlpha(80);
-    for (int index = topRow(); index < std::min(topRow() + grid().height(), m_screen->rows()); ++index) {
-        const auto row = m_screen->row(index);
-        const QPoint origin = cellRect(index, 0).topLeft();
-        m_painter.paintBackground(painter, origin, row, m_screen->cols());
-        const qint64 number = m_screen->firstRowNumber() + index;
-        const ScreenRange selected{std::max(m_selection.begin, {number, 0}),
-                                   std::min(m_selection.end, {number, m_screen->cols()})};
-        if (!selected.isEmpty())
-            painter.fillRect(cellRect(index, selected.begin.col) | cellRect(index, selected.end.col - 1),
-                             highlight);
-        m_painter.paintText(painter, origin, row);
+    paintRange(painter, m_selection, highlight);
+    for (int index = topRow(); index < bottom; ++index)
+        m_painter.paintText(painter, plainCellRect(index, 0).topLeft(), m_screen->row(index));
+    paintRange(painter, m_hovered.range, theme::color(theme::Color::Accent), 2);
+    if (m_live && m_screen->cursor().row < bottom)
+        m_preedit.isEmpty() ? paintCursor(painter) : paintPreedit(painter);
+}
+
+/// With a `height`, only that much of the foot of each row is filled.
+void TerminalView::paintRange(QPainter& painter, ScreenRange range, const QColor& color, int height)
+{
+    const qint64 first = m_screen->firstRowNumber();
+    const qint64 last = std::min(range.end.row, first + topRow() + grid().height() - 1);
+    for (qint64 number = std::max(range.begin.row, first + topRow()); number <= last; ++number) {
+        const ScreenRange part{std::max(range.begin, {number, 0}),
+                               std::min(range.end, {number, m_screen->cols()})};
+        if (part.isEmpty())
+            continue;
+        const auto row = static_cast<int>(number - first);
+        QRect area = plainCellRect(row, part.begin.col) | plainCellRect(row, part.end.col - 1);
+        if (height > 0)
+            area.setTop(area.bottom() + 1 - height);
+        painter.fillRect(area, color);
     }
-    if (m_live && m_screen->cursor().row < topRow() + grid().height())
-        paintCursor(painter);
+}
+
+/// What an input method is composing lies over the screen at the cursor, and moves left to stay in sight.
+void TerminalView::paintPreedit(QPainter& painter)
+{
+    QFont font = m_painter.font();
+    font.setStyleStrategy(QFont::PreferDefault);
+    font.setUnderline(true);
+    QList<QTextLayout::FormatRange> formats;
+    auto caret = static_cast<int>(m_preedit.size());
+    for (const auto& attribute : std::as_const(m_preeditAttributes)) {
+        if (attribute.type == QInputMethodEvent::Cursor)
+            caret = attribute.start;
+        else if (attribute.type == QInputMethodEvent::TextFormat)
+            formats.append(
+                {attribute.start, attribute.length, attribute.value.value<QTextFormat>().toCharFormat()});
+    }
+    QTextLayout layout(m_preedit, font);
+    layout.beginLayout();
+    const QTextLine line = layout.createLine();
+    layout.endLayout();
+
+    const auto [row, col] = m_screen->cursor();
+    QRect area = plainCellRect(row, col);
+    area.setWidth(qCeil(line.naturalTextWidth()) + 1);
+    area.moveRight(std::min(area.right(), plainCellRect(row, m_screen->cols() - 1).right()));
+    const QPointF origin(area.left(), area.top() + (area.height() - line.height()) / 2);
+    painter.fillRect(area, theme::color(theme::Color::Surface));
+    painter.setPen(theme::color(theme::Color::Text));
+    layout.draw(&painter, origin, formats);
+    layout.drawCursor(&painter, origin, caret);
 }
 
 void TerminalView::paintCursor(QPainter& painter)
@@ -178,17 +277,7 @@ void TerminalView::paintCursor(QPainter& painter)
     const auto cell = m_screen->row(row).at(col);
     const QColor ink = theme::color(theme::Color::Text);
     const QColor paper = theme::color(theme::Color::Surface);
-    QRect area = cellRect(row, col);
-    if (!m_preedit.isEmpty()) {
-        QFont font = m_painter.font();
-        font.setUnderline(true);
-        area.setWidth(QFontMetrics(font).horizontalAdvance(m_preedit));
-        painter.fillRect(area, paper);
-        painter.setFont(font);
-        painter.setPen(ink);
-        painter.drawText(area, Qt::AlignVCenter | Qt::TextDontClip, m_preedit);
-        return;
-    }
+    QRect area = plainCellRect(row, col);
     if (!m_screen->modes().cursorVisible)
         return;
     area.setWidth(area.width() * std::max<int>(cell.width, 1));
@@ -213,6 +302,7 @@ void TerminalView::resizeEvent(QResizeEvent* /*event*/)
 
 void TerminalView::scrollContentsBy(int /*dx*/, int /*dy*/)
 {
+    showLinkUnderMouse();
     viewport()->update();
 }
 
@@ -229,8 +319,15 @@ QString TerminalView::selectedText() const
     return m_selection.isEmpty() ? QString() : textIn(*m_screen, m_selection);
 }
 
+void TerminalView::endSearch()
+{
+    m_sought.clear();
+    viewport()->update();
+}
+
 bool TerminalView::find(const QString& text, bool backwards, bool keepMatch)
 {
+    m_sought = text;
     ScreenPoint from = m_selection.begin;
     if (m_selection.isEmpty())
         from = {m_screen->firstRowNumber() + m_screen->rows() - 1, m_screen->cols()};

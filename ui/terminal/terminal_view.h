@@ -8,6 +8,7 @@
 #include <QAbstractScrollArea>
 #include <QClipboard>
 #include <QElapsedTimer>
+#include <QInputMethodEvent>
 #include <QTimer>
 
 class QSinglePointEvent;
@@ -16,8 +17,11 @@ class QMimeData;
 
 namespace paddock::ui {
 
+class Label;
+
 /// Shows a terminal's screen and turns keys and the mouse into its input. It knows nothing of where the
-/// bytes come from or go. The screen has the size that it was given, which may differ from grid().
+/// bytes come from or go. The screen has the size that it was given, which may differ from grid(). One that
+/// is too wide is drawn with narrower letters.
 class TerminalView : public QAbstractScrollArea {
     Q_OBJECT
 public:
@@ -25,6 +29,7 @@ public:
 
     /// Starts again with a fresh screen.
     void reset(int rows, int cols);
+    /// A frame of synchronised output reaches the screen when it is whole, or overdue.
     void write(std::string_view bytes);
     void resizeScreen(int rows, int cols);
     /// Without a program behind it there is no cursor, and the mouse always selects.
@@ -33,13 +38,22 @@ public:
 
     /// The columns (width) and rows (height) that fit.
     QSize grid() const;
-    static QSize gridFor(QSize pixels);
+    /// Counts this many pixels of width, which something else has for a while, as the view's own.
+    void lendWidth(int pixels);
+    /// Each step is a tenth larger.
+    int zoom() const { return m_zoom; }
+    void setZoom(int zoom);
+    /// What grid() would be if the view had this size.
+    QSize gridIn(QSize pixels) const;
     /// In the viewport; `row` counts from the top of the screen.
     QRect cellRect(int row, int col) const;
 
     QString selectedText() const;
+    void copy(QClipboard::Mode mode = QClipboard::Clipboard);
     /// Selects and shows the next match.
     bool find(const QString& text, bool backwards, bool keepMatch = false);
+    /// Stops marking the matches.
+    void endSearch();
     void paste(const QString& text);
     /// Pastes text, and announces files and images.
     void take(const QMimeData* content);
@@ -77,7 +91,14 @@ private:
     void refresh();
     void layOut();
     void paintCursor(QPainter& painter);
-    void setZoom(int zoom);
+    void paintPreedit(QPainter& painter);
+    void paintRange(QPainter& painter, ScreenRange range, const QColor& color, int height = 0);
+    /// Passes the first `count` of the bytes that were held back to the screen.
+    void release(std::size_t count = std::string::npos);
+    /// How much narrower than their font the letters are drawn: 1 or less.
+    qreal squeeze() const;
+    /// As cellRect(), before the squeeze.
+    QRect plainCellRect(int row, int col) const;
     int topRow() const;
     /// The cell under a pixel of the viewport.
     ScreenPoint pointAt(QPoint pixel) const;
@@ -85,7 +106,7 @@ private:
     std::function<void()> actionFor(const QKeyEvent& event);
     void send(const std::string& bytes);
     void type(const std::string& bytes);
-    void copy(QClipboard::Mode mode);
+    void showLinkUnderMouse();
     bool programHasMouse(Qt::KeyboardModifiers modifiers) const;
     void report(terminal::MouseButton button, terminal::MouseAction action, const QSinglePointEvent& event);
     ScreenRange unitAt(QPoint pixel) const;
@@ -98,7 +119,18 @@ private:
     QTimer m_frame;
     /// What the scroll bar's range was made for.
     qint64 m_oldestRow = 0;
+    /// The start of a frame whose end has not come.
+    std::string m_held;
+    QTimer m_overdue;
+    int m_lent = 0;
     QString m_preedit;
+    QList<QInputMethodEvent::Attribute> m_preeditAttributes;
+    /// A key that is held down since before this screen came was meant for another program.
+    bool m_awaitsFreshKey = false;
+    QString m_sought;
+    Link m_hovered;
+    Label* m_linkTarget;
+    bool m_mouseInside = false;
 
     ScreenRange m_selection;
     /// What the first click selected: nothing, a word or a line, by `m_clicks`.

@@ -1,5 +1,5 @@
 // How TerminalView takes keys, the mouse and the clipboard.
-#include "ui/common/wording.h"
+#include "ui/common/label.h"
 #include "ui/terminal/terminal_keys.h"
 #include "ui/terminal/terminal_view.h"
 
@@ -7,7 +7,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QScrollBar>
-#include <QToolTip>
+#include <QUrl>
 
 namespace paddock::ui {
 namespace {
@@ -78,14 +78,33 @@ bool TerminalView::event(QEvent* event)
 
 bool TerminalView::viewportEvent(QEvent* event)
 {
-    if (event->type() != QEvent::ToolTip)
-        return QAbstractScrollArea::viewportEvent(event);
-    // The text of a link can say anything, so its real target is shown.
-    const auto& help = *static_cast<QHelpEvent*>(event);
-    const QString link = linkAt(*m_screen, pointAt(help.pos()));
-    QToolTip::showText(help.globalPos(),
-                       link.isEmpty() ? link : plainToolTip(tr("Ctrl+click to open %1").arg(link)), this);
-    return true;
+    if (event->type() == QEvent::Leave) {
+        m_mouseInside = false;
+        showLinkUnderMouse();
+    }
+    return QAbstractScrollArea::viewportEvent(event);
+}
+
+/// The text of a link can say anything, so its real target is shown. The host comes first, because an
+/// address can hide it behind a user name or past the edge.
+void TerminalView::showLinkUnderMouse()
+{
+    const Link link = m_mouseInside && !m_dragging.isActive() ? linkAt(*m_screen, pointAt(m_mouse)) : Link{};
+    if (std::exchange(m_hovered, link) == link)
+        return;
+    viewport()->update();
+    viewport()->setCursor(link.address.isEmpty() ? Qt::IBeamCursor : Qt::PointingHandCursor);
+    m_linkTarget->setVisible(!link.address.isEmpty());
+    const QFontMetrics metrics = m_linkTarget->fontMetrics();
+    const int room = viewport()->width() - theme::space(8);
+    const QString host =
+        metrics.elidedText(QUrl(link.address).host(QUrl::FullyEncoded), Qt::ElideLeft, room / 2);
+    m_linkTarget->setText(
+        metrics.elidedText(tr("%1 · Ctrl+click to open %2").arg(host, link.address), Qt::ElideRight, room));
+    m_linkTarget->adjustSize();
+    const int low = viewport()->height() - m_linkTarget->height() - theme::space(1);
+    m_linkTarget->move(theme::space(1),
+                       m_mouse.y() > low - m_painter.cell().height() ? theme::space(1) : low);
 }
 
 bool TerminalView::focusNextPrevChild(bool next)
@@ -132,6 +151,9 @@ std::function<void()> TerminalView::actionFor(const QKeyEvent& event)
 
 void TerminalView::keyPressEvent(QKeyEvent* event)
 {
+    m_awaitsFreshKey = m_awaitsFreshKey && event->isAutoRepeat();
+    if (m_awaitsFreshKey)
+        return;
     if (const auto action = actionFor(*event))
         action();
     else if (m_live)
@@ -143,6 +165,9 @@ void TerminalView::keyPressEvent(QKeyEvent* event)
 void TerminalView::inputMethodEvent(QInputMethodEvent* event)
 {
     m_preedit = event->preeditString();
+    m_preeditAttributes = event->attributes();
+    if (!m_preedit.isEmpty())
+        verticalScrollBar()->setValue(verticalScrollBar()->maximum());
     type(event->commitString().toStdString());
     viewport()->update();
 }
@@ -193,8 +218,9 @@ void TerminalView::mousePressEvent(QMouseEvent* event)
 {
     m_mouse = event->pos();
     const bool left = event->button() == Qt::LeftButton;
-    const QString link =
-        left && event->modifiers() == Qt::ControlModifier ? linkAt(*m_screen, pointAt(m_mouse)) : QString();
+    const QString link = left && event->modifiers() == Qt::ControlModifier
+                             ? linkAt(*m_screen, pointAt(m_mouse)).address
+                             : QString();
     if (!link.isEmpty()) {
         emit linkActivated(link);
     } else if (programHasMouse(event->modifiers())) {
@@ -224,6 +250,8 @@ void TerminalView::mouseDoubleClickEvent(QMouseEvent* event)
 void TerminalView::mouseMoveEvent(QMouseEvent* event)
 {
     m_mouse = event->pos();
+    m_mouseInside = true;
+    showLinkUnderMouse();
     if (m_dragging.isActive())
         extendSelection();
     else if (programHasMouse(event->modifiers()))
@@ -273,7 +301,7 @@ void TerminalView::contextMenuEvent(QContextMenuEvent* event)
         return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    if (const QString link = linkAt(*m_screen, pointAt(event->pos())); !link.isEmpty()) {
+    if (const QString link = linkAt(*m_screen, pointAt(event->pos())).address; !link.isEmpty()) {
         menu->addAction(tr("Open link…"), this, [this, link] { emit linkActivated(link); });
         menu->addAction(tr("Copy link"), this, [link] { QGuiApplication::clipboard()->setText(link); });
         menu->addSeparator();
@@ -287,6 +315,7 @@ void TerminalView::contextMenuEvent(QContextMenuEvent* event)
     menu->addSeparator();
     menu->addAction(tr("Larger text\tCtrl++"), this, [this] { setZoom(m_zoom + 1); });
     menu->addAction(tr("Smaller text\tCtrl+-"), this, [this] { setZoom(m_zoom - 1); });
+    menu->addAction(tr("Normal text size\tCtrl+0"), this, [this] { setZoom(0); })->setEnabled(m_zoom != 0);
     menu->popup(event->globalPos());
 }
 

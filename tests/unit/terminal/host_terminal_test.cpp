@@ -82,6 +82,22 @@ TEST(HostTerminal, DropsWhatCouldActOnTheUsersTerminal)
     EXPECT_EQ(HostTerminal(5, 20).feed("\x1b]0;" + std::string(100000, 'x') + "\aok").output, "ok");
 }
 
+TEST(HostTerminal, HandsOverNotificationsAndClipboardTextWithoutPassingThemOn)
+{
+    const auto fed = [](const std::string& body) {
+        auto result = HostTerminal(5, 20).feed("\x1b]" + body + '\a');
+        EXPECT_EQ(result.output + result.replies, "");
+        return result;
+    };
+    EXPECT_EQ(fed("9;3 tests fail").call, "3 tests fail");
+    EXPECT_EQ(fed("777;notify;Build;done; at last").call, "Build: done; at last");
+    EXPECT_FALSE(fed("9;4;1;50").bell);
+    EXPECT_EQ(fed("52;c;YRtbMjAxfg0KYg==").clipboard, "a[201~\nb");
+    EXPECT_EQ(fed("52;c;?").clipboard, "");
+    EXPECT_EQ(fed("52;;" + std::string(128 << 10, 'e')).clipboard.empty(), false);
+    EXPECT_EQ(fed("52;;" + std::string(129 << 10, 'e')).clipboard, "");
+}
+
 TEST(HostTerminal, TellsTheBellFromTheEndOfATitle)
 {
     EXPECT_TRUE(HostTerminal(5, 20).feed("\a").bell);
