@@ -6,6 +6,7 @@
 #include "core/api/methods.h"
 #include "core/api/network_methods.h"
 #include "core/api/path_methods.h"
+#include "core/api/policy_edit_methods.h"
 #include "core/asking/service.h"
 #include "core/automation/pools.h"
 #include "core/builder/builder.h"
@@ -89,6 +90,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     rpc::Router router;
     api::addAllMethods(router, context);
     api::addPolicyMethods(router, context, livePolicy);
+    api::addPolicyEditMethods(router, context, livePolicy);
     api::addNetworkMethods(router, context);
     api::addPortMethods(router, context);
     api::addBlueprintMethods(router, context);

@@ -3,6 +3,7 @@
 #include "core/agents/furnishing.h"
 #include "core/api/values.h"
 #include "core/policy/settings.h"
+#include "core/proposal/projects.h"
 #include "core/proposal/proposal.h"
 #include "core/rootfs/shared_home.h"
 #include "core/sys/files.h"
@@ -136,6 +137,19 @@ Result<> proposePolicy(Context& context, const rpc::Call& call)
     return {};
 }
 
+Result<> suggestProjects(Context& context, const rpc::Call& call)
+{
+    const std::string home = TRY(callerOf(call)).home();
+    context.services.workers.run([home] { return proposal::findCheckouts(home, 5); },
+                                 [call](const std::vector<std::string>& paths) {
+                                     Json list = Json::array();
+                                     for (const auto& path : paths)
+                                         list.push_back(projectJson(path));
+                                     call.reply(std::move(list));
+                                 });
+    return {};
+}
+
 } // namespace
 
 void addAgentMethods(rpc::Router& router, Context& context)
@@ -143,6 +157,7 @@ void addAgentMethods(rpc::Router& router, Context& context)
     router.add("agent.list", "context", std::bind_front(listAgents, std::cref(context)));
     router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
     router.add("project.home", "context shared", std::bind_front(chooseHome, std::ref(context)));
+    router.add("project.suggest", "context", std::bind_front(suggestProjects, std::ref(context)));
     router.add("policy.propose", "context agent write", std::bind_front(proposePolicy, std::ref(context)));
 }
 

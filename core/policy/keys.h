@@ -6,7 +6,8 @@
 #include <span>
 
 /// The keys of paddock.toml. A new one needs a row in keys(), a reader in meanings.h, a member of Policy,
-/// and its lines in resources/schemas/paddock.schema.json and docs/policy.md, which tests compare.
+/// and its lines in resources/schemas/paddock.schema.json, docs/policy.md and ui/policy/form.cpp, which tests
+/// compare.
 namespace paddock::policy {
 
 constexpr int settingsVersion = 1;

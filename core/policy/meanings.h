@@ -48,6 +48,9 @@ Result<Meaning> readRenameFix(const Input& input);
 constexpr std::string_view volumeKeys[] = {"name", "target"};
 /// The keys of one element of `files.mounts`.
 constexpr std::string_view mountKeys[] = {"source", "target", "mode"};
+/// The keys of one element of `network.http`.
+constexpr std::string_view httpKeys[] = {"host",   "methods", "path", "action", "rate",
+                                         "status", "headers", "body", "file",   "service"};
 /// The keys of one element of `secrets`.
 constexpr std::string_view secretKeys[] = {"env",      "from", "hosts", "expires",
                                            "optional", "ask",  "plain", "shape"};

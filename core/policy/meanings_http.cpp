@@ -14,8 +14,6 @@ namespace {
 using HttpAction = HttpRule::Action;
 
 constexpr std::array<std::string_view, 4> httpActionNames{"allow", "ask", "deny", "mock"};
-constexpr std::string_view httpKeys[] = {"host",   "methods", "path", "action", "rate",
-                                         "status", "headers", "body", "file",   "service"};
 constexpr std::string_view mockKeys[] = {"status", "headers", "body", "file", "service"};
 
 Result<> checkHttpKeys(const Input& table)

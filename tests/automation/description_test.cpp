@@ -185,6 +185,13 @@ void Description::visitReview()
 void Description::visitProject()
 {
     visit("policy.explain", {{"context", context()}});
+    const Json draft{{"layer", "project"}, {"values", {{"network", {{"deny", {"other.example.test"}}}}}}};
+    visit("policy.read", {{"layer", "project"}});
+    visit("policy.check", draft);
+    visit("policy.check", {{"layer", "project"}, {"text", "agent = 1"}});
+    visit("policy.save", draft);
+    visit("policy.preview", {{"host", "other.example.test"}});
+    visit("project.suggest");
     visit("policy.import", {{"dry_run", true}});
     visit("agent.inspect", {{"agent", "claude"}});
     visit("blueprint.build", {{"blueprint", "ci"}});

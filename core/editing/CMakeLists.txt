@@ -1,0 +1,1 @@
+paddock_library(editing PUBLIC paddock_policy paddock_protocol PRIVATE paddock_digest paddock_text)

@@ -1,0 +1,1 @@
+paddock_library(preview PUBLIC paddock_supervisor PRIVATE paddock_mediation)
