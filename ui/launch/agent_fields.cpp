@@ -15,7 +15,7 @@ AgentFields::AgentFields(QWidget* parent) : QWidget(parent), m_arguments(new QLi
     m_arguments->setAccessibleName(tr("Arguments for the agent"));
     m_arguments->setPlaceholderText(tr("Optional arguments"));
     m_task->setAccessibleName(tr("Task"));
-    m_task->setPlaceholderText(tr("Optional task, which it does unattended and then ends"));
+    m_task->setPlaceholderText(tr("Optional task to do unattended"));
     auto* details = new QPushButton(tr("What it gets…"));
     details->setAutoDefault(false);
     connect(details, &QPushButton::clicked, this, &AgentFields::detailsRequested);

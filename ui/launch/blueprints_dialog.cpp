@@ -7,6 +7,7 @@
 #include "ui/launch/blueprint_choice.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/setup_dialog.h"
+#include "ui/policy/policy_dialog.h"
 
 #include <QBoxLayout>
 #include <QDateTime>
@@ -79,6 +80,7 @@ void BlueprintsDialog::layOut()
     theme::makePrimary(addButton(actions, tr("Build"), [this] { build(chosen(), false); }));
     addButton(actions, tr("Fetch and build again"), [this] { build(chosen(), true); });
     addButton(actions, tr("Last log"), [this] { showLog(); });
+    addButton(actions, tr("Edit or add…"), [this] { edit(); });
     actions->addStretch();
     auto* pruning = new QHBoxLayout;
     addButton(pruning, tr("Remove outdated"), [this] { prune(false); });
@@ -177,6 +179,15 @@ void BlueprintsDialog::build(const QString& name, bool rebuild)
         }
     };
     m_launcher.call("blueprint.build", m_project, {{"blueprint", name}, {"rebuild", rebuild}}, setup, done);
+}
+
+void BlueprintsDialog::edit()
+{
+    const QString origin = m_blueprintTable->currentIndex().siblingAtColumn(2).data().toString();
+    const QString layer = origin.contains(" settings ") ? origin.section(' ', 0, 0) : QString();
+    auto* editor = new PolicyDialog(m_api, m_project, this, layer, chosen());
+    connect(editor, &QDialog::finished, this, &BlueprintsDialog::loadBlueprints);
+    editor->open();
 }
 
 void BlueprintsDialog::showLog()

@@ -26,6 +26,7 @@ private:
     void loadCache();
     QString chosen() const;
     void build(const QString& name, bool rebuild);
+    void edit();
     void showLog();
     void prune(bool all);
 

@@ -9,6 +9,7 @@
 #include "ui/launch/blueprint_choice.h"
 #include "ui/launch/folder_dialog.h"
 #include "ui/launch/launcher.h"
+#include "ui/launch/reach_pane.h"
 #include "ui/launch/setup_dialog.h"
 #include "ui/launch/typed_command.h"
 #include "ui/state/status.h"
@@ -31,7 +32,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_command(new QLineEdit), m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit),
       m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
-      m_summary(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
+      m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_reach(new ReachPane(api, launcher))
 {
     // Agents go in front of these two, each with its profile as the item's data.
     m_run->addItems({tr("A shell"), tr("A command")});
@@ -51,8 +52,12 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
         if (!text.isEmpty())
             m_run->setCurrentIndex(m_run->count() - 1);
     });
-    connect(m_project, &QLineEdit::editingFinished, this,
-            [this] { m_blueprint->setProject(this->project()); });
+    connect(m_project, &QLineEdit::editingFinished, this, &NewSandboxDialog::followProject);
+    connect(m_reach, &ReachPane::agentPreferred, this, [this](const QString& id) {
+        m_preferredAgent = id;
+        chooseAgent();
+    });
+    connect(m_volumes, &QLineEdit::textChanged, this, &NewSandboxDialog::summarise);
     connect(m_blueprint, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_run, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_hosts, &QLineEdit::textChanged, this, &NewSandboxDialog::summarise);
@@ -63,6 +68,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
             showBusy(Status::progressOf(sandboxBeingMade()));
     });
     const auto listAgents = [this, folder = project.isEmpty() ? QDir::homePath() : project] {
+        followProject();
         m_launcher.call("agent.list", folder, {}, this, [this](const Api::Reply& reply) {
             offerAgents(reply.value_or(QJsonValue()).toArray());
         });
@@ -87,10 +93,10 @@ void NewSandboxDialog::layOut()
     projectRow->addWidget(choose);
 
     m_project->setPlaceholderText(tr("The project's folder"));
-    m_volumes->setPlaceholderText(tr("Folders shared with other sandboxes, such as notes:/notes"));
-    m_name->setPlaceholderText(tr("Optional"));
-    m_from->setPlaceholderText(tr("Your files as they are now, or type a branch or commit"));
-    m_hosts->setPlaceholderText(tr("Optional, such as docs.rs *.example.com:443"));
+    m_volumes->setPlaceholderText(tr("Shared folders, such as notes:/notes"));
+    m_name->setPlaceholderText(tr("Chosen for you"));
+    m_from->setPlaceholderText(tr("Your files as they are, or a branch or commit"));
+    m_hosts->setPlaceholderText(tr("More to allow, such as docs.rs"));
     for (auto* field : {m_project, m_command, m_hosts, m_volumes}) {
         // Only what is typed is code; the hint is prose.
         connect(field, &QLineEdit::textChanged, field, [field](const QString& text) {
@@ -109,7 +115,6 @@ void NewSandboxDialog::layOut()
         form->addRow(label, row);
     };
     add(tr("Project"), m_project, projectRow);
-    add(tr("Blueprint"), m_blueprint, m_blueprint);
     add(tr("Run"), m_run, m_run);
     m_agentFields = new AgentFields;
     form->addRow(QString(), m_agentFields);
@@ -124,22 +129,43 @@ void NewSandboxDialog::layOut()
         (new AgentDialog(m_launcher, folder, m_run->currentData().toJsonObject(), this))->open();
     });
     add(tr("Command"), m_command, m_command);
+    auto* optional = new Label(tr("Optional"), theme::Font::Caption, theme::Color::Muted);
+    optional->setContentsMargins(0, theme::space(2), 0, 0);
+    form->addRow(optional);
     add(tr("Name"), m_name, m_name);
+    add(tr("Blueprint"), m_blueprint, m_blueprint);
     add(tr("Hosts"), m_hosts, m_hosts);
     form->addRow(QString(), m_ask);
     form->addRow(QString(), m_dryRun);
     add(tr("From"), m_from, m_from);
     add(tr("Volumes"), m_volumes, m_volumes);
-    body().addLayout(form);
-    body().addWidget(makeRule(Qt::Horizontal));
-    body().addWidget(m_summary);
+
+    auto* left = new QVBoxLayout;
+    left->addLayout(form);
+    left->addWidget(m_remark);
+    left->addStretch();
+    auto* columns = new QHBoxLayout;
+    columns->setSpacing(theme::space(5));
+    columns->addLayout(left, 4);
+    columns->addWidget(makeRule(Qt::Vertical));
+    columns->addWidget(m_reach, 3);
+    body().addLayout(columns);
+    setFixedWidth(56 * fontMetrics().height());
 }
 
 void NewSandboxDialog::setProject(const QString& path)
 {
     m_chosenProject = path;
     m_project->setText(shownPath(path));
-    m_blueprint->setProject(path);
+    followProject();
+}
+
+void NewSandboxDialog::followProject()
+{
+    if (!m_api.isConnected())
+        return;
+    m_blueprint->setProject(project());
+    m_reach->setProject(project(), m_state.sandboxesOf(project()).isEmpty());
 }
 
 QString NewSandboxDialog::project() const
@@ -178,13 +204,43 @@ void NewSandboxDialog::offerAgents(const QJsonArray& agents)
         static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);
     }
     m_run->setMaxVisibleItems(m_run->count());
-    if (installed > 0 && !m_runChosen && !isBusy())
-        m_run->setCurrentIndex(0);
+    if (installed == 0 && !agents.isEmpty())
+        m_noAgent = tr("No coding agent was found on your PATH. A shell or a command works without one.");
+    chooseAgent();
+    summarise();
+}
+
+void NewSandboxDialog::chooseAgent()
+{
+    if (m_runChosen || isBusy())
+        return;
+    int chosen = m_run->count() - 2;
+    for (int row = chosen - 1; row >= 0 && m_preferredAgent != "shell"; --row) {
+        const auto agent = m_run->itemData(row).toJsonObject();
+        if (agent["installed"].toBool())
+            chosen = row;
+        if (chosen == row && agent["id"] == m_preferredAgent)
+            break;
+    }
+    m_run->setCurrentIndex(chosen);
+}
+
+QJsonObject NewSandboxDialog::choices() const
+{
+    QJsonObject params{{"volumes", QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts))},
+                       {"allow", QJsonArray::fromStringList(hosts())}};
+    // Without a word, the policy's agent would run in place of the shell.
+    if (m_run->currentIndex() != m_run->count() - 1)
+        params["agent"] = m_run->currentData().toJsonObject().value("id").toString("shell");
+    if (const auto blueprint = m_blueprint->chosen(); !blueprint.isEmpty())
+        params["blueprint"] = blueprint["name"];
+    if (!m_ask->isChecked())
+        params["ask"] = false;
+    return params;
 }
 
 void NewSandboxDialog::summarise()
 {
-    const auto agent = m_run->currentData().toJsonObject();
     const bool typed = m_run->currentIndex() == m_run->count() - 1;
     m_command->setPlaceholderText(typed ? tr("Such as npm test") : tr("Or type a command to run instead"));
 
@@ -196,27 +252,9 @@ void NewSandboxDialog::summarise()
                 ->item(row)
                 ->setEnabled(offered["installed"].toBool() || !blueprint.isEmpty());
 
-    QStringList reached;
-    for (const auto host : agent["hosts"].toArray())
-        reached << shown(host);
-    reached << hosts();
-    auto words = tr("It works on a copy, so your project stays as it is until you export. Your home is "
-                    "hidden from it, apart from your tools and what your policy shares.") +
-                 ' ';
-    if (!blueprint.isEmpty())
-        words = tr("%2 Your project stays as it is until you export.") + ' ';
-    if (!blueprint.isEmpty())
-        words += reached.isEmpty() ? QString() : tr("It can also reach %1.");
-    else if (reached.isEmpty())
-        words += m_ask->isChecked()
-                     ? tr("It must ask before it reaches any host that your policy does not allow.")
-                     : tr("It reaches only the hosts that your policy allows.");
-    else
-        words += m_ask->isChecked()
-                     ? tr("It can reach %1, and must ask for hosts that your policy does not allow.")
-                     : tr("It can reach %1, and otherwise only what your policy allows.");
-    m_summary->compose(
-        words, {{reached.join(", "), theme::Font::Mono}, {aboutBlueprint(blueprint), theme::Font::Body}});
+    m_remark->setText(blueprint.isEmpty() ? m_noAgent : aboutBlueprint(blueprint));
+    m_remark->setVisible(!m_remark->text().isEmpty());
+    m_reach->setChoices(choices());
 }
 
 void NewSandboxDialog::submit()
@@ -228,9 +266,8 @@ void NewSandboxDialog::submit()
     if (!project().startsWith('/'))
         return complain(m_project, tr("Choose the project's folder, or type its full path"));
 
-    QJsonObject params;
-    if (const auto agent = m_run->currentData().toJsonObject(); !agent.isEmpty()) {
-        params["agent"] = agent["id"];
+    QJsonObject params = choices();
+    if (!m_run->currentData().toJsonObject().isEmpty()) {
         m_agentFields->fill(params);
     } else if (m_run->currentIndex() == m_run->count() - 1) {
         const auto arguments = argumentsOf(m_command->text());
@@ -242,19 +279,14 @@ void NewSandboxDialog::submit()
         params["name"] = name;
     if (const auto from = m_from->text().trimmed(); !from.isEmpty())
         params["from"] = from;
-    if (const auto blueprint = m_blueprint->chosen(); !blueprint.isEmpty())
-        params["blueprint"] = blueprint["name"];
-    params["volumes"] = QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts));
-    params["allow"] = QJsonArray::fromStringList(hosts());
-    if (!m_ask->isChecked())
-        params["ask"] = false;
     params["dry_run"] = m_dryRun->isChecked();
 
     m_namesBefore.clear();
     for (const auto& sandbox : m_state.sandboxes())
         m_namesBefore << sandbox["name"].toString();
     showBusy(tr("Starting…"));
-    startWith(params);
+    followProject();
+    m_reach->keepProposal([this, params](const Result<>& kept) { kept ? startWith(params) : showError(kept.error()); });
 }
 
 void NewSandboxDialog::startWith(const QJsonObject& params)

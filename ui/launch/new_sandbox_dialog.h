@@ -13,6 +13,7 @@ class AgentFields;
 class BlueprintChoice;
 class Launcher;
 class Paragraph;
+class ReachPane;
 
 /// Asks what to run where, says what it will reach, and starts it. It stays open until the command runs.
 class NewSandboxDialog : public Dialog {
@@ -27,9 +28,13 @@ public:
 private:
     void layOut();
     void setProject(const QString& path);
+    void followProject();
     QString project() const;
     QStringList hosts() const;
     void offerAgents(const QJsonArray& agents);
+    void chooseAgent();
+    /// The parameters of sandbox.create that bear on what it reaches.
+    QJsonObject choices() const;
     void summarise();
     void submit();
     void startWith(const QJsonObject& params);
@@ -48,9 +53,12 @@ private:
     QLineEdit* m_volumes;
     QCheckBox* m_ask;
     QCheckBox* m_dryRun;
-    Paragraph* m_summary;
+    Paragraph* m_remark;
+    ReachPane* m_reach;
     AgentFields* m_agentFields = nullptr;
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
+    QString m_preferredAgent;
+    QString m_noAgent; ///< What to say while none is installed.
     QSet<QString> m_namesBefore;
     bool m_runChosen = false;
 };

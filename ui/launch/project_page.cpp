@@ -3,6 +3,7 @@
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
+#include "ui/policy/policy_dialog.h"
 #include "ui/state/state.h"
 
 #include <QPushButton>
@@ -12,6 +13,8 @@ namespace paddock::ui {
 ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartPage(parent), m_state(state)
 {
     connect(addButton(tr("New sandbox")), &QPushButton::clicked, this, &ProjectPage::newSandboxWanted);
+    connect(addButton(tr("Edit the policy…")), &QPushButton::clicked, this,
+            [this, &api] { (new PolicyDialog(api, m_path, window()))->open(); });
     connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
     connect(addLink(tr("Propose a policy…")), &QPushButton::clicked, this, &ProjectPage::proposalWanted);
     connect(addLink(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);

@@ -10,7 +10,7 @@
 namespace paddock::ui {
 
 StartPage::StartPage(QWidget* parent)
-    : QWidget(parent), m_title(new Paragraph({}, theme::Font::Title)), m_text(new Paragraph),
+    : QWidget(parent), m_rows(new QVBoxLayout), m_title(new Paragraph({}, theme::Font::Title)), m_text(new Paragraph),
       m_footnote(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_notice(new Notice),
       m_buttons(new QHBoxLayout), m_links(new QHBoxLayout)
 {
@@ -27,7 +27,7 @@ StartPage::StartPage(QWidget* parent)
     m_buttons->setContentsMargins(0, theme::space(2), 0, theme::space(1));
 
     auto* middle = new QWidget;
-    middle->setFixedWidth(28 * fontMetrics().height());
+    middle->setFixedWidth(32 * fontMetrics().height());
     auto* column = new QVBoxLayout(middle);
     column->setContentsMargins({});
     column->setSpacing(theme::space(3));
@@ -35,6 +35,7 @@ StartPage::StartPage(QWidget* parent)
     column->addWidget(icon);
     column->addWidget(m_title);
     column->addWidget(m_text);
+    column->addLayout(m_rows);
     column->addLayout(m_buttons);
     column->addLayout(m_links);
     column->addWidget(m_footnote);

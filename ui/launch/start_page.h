@@ -4,6 +4,7 @@
 
 class QHBoxLayout;
 class QPushButton;
+class QVBoxLayout;
 
 namespace paddock::ui {
 
@@ -21,6 +22,7 @@ protected:
     /// For a minor action, beneath the buttons.
     QPushButton* addLink(const QString& text);
 
+    QVBoxLayout* m_rows; ///< Above the buttons.
     Paragraph* m_title;
     Paragraph* m_text;
     Paragraph* m_footnote;

@@ -4,14 +4,24 @@
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
+#include "ui/policy/records_editor.h"
 
+#include <QBoxLayout>
 #include <QDir>
 #include <QPushButton>
 
 namespace paddock::ui {
 
-WelcomePage::WelcomePage(Launcher& launcher, QWidget* parent) : StartPage(parent)
+WelcomePage::WelcomePage(Api& api, Launcher& launcher, QWidget* parent)
+    : StartPage(parent), m_launcher(launcher), m_projects(new QVBoxLayout),
+      m_agents(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
+    m_agents->setAlignment(Qt::AlignCenter);
+    m_projects->setSpacing(theme::space(1));
+    m_rows->addWidget(m_agents);
+    m_rows->addLayout(m_projects);
+    connect(&api, &Api::connected, this, &WelcomePage::lookAround);
+
     m_title->setText(tr("Let an agent work, and keep the last word"));
     m_text->setText(tr("Paddock runs a coding agent on a copy of your project. You see what it runs and "
                        "contacts, answer when it asks for more, and export only the changes you want."));
@@ -28,6 +38,53 @@ WelcomePage::WelcomePage(Launcher& launcher, QWidget* parent) : StartPage(parent
             reply ? m_notice->hide() : m_notice->complain(sentence(reply.error()));
         });
     });
+}
+
+void WelcomePage::showEvent(QShowEvent*)
+{
+    lookAround();
+}
+
+void WelcomePage::lookAround()
+{
+    if (!isVisible())
+        return;
+    if (m_agents->text().isEmpty())
+        m_agents->setText(tr("Looking for your agents and projects…"));
+    m_launcher.call("agent.list", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
+        reply ? nameAgents(reply->toArray()) : m_agents->setText(sentence(reply.error()));
+    });
+    m_launcher.call("project.suggest", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
+        listProjects(reply.value_or(QJsonValue()).toArray());
+    });
+}
+
+void WelcomePage::nameAgents(const QJsonArray& agents)
+{
+    QStringList found;
+    QStringList known;
+    for (const QJsonValue agent : agents)
+        if (agent["id"] != "shell")
+            (agent["installed"].toBool() ? found : known) << shown(agent["name"]);
+    m_agents->setText(found.isEmpty() ? tr("No coding agent was found on your PATH. Install one as usual, such as %1; a shell works without.").arg(known.join(", "))
+                                      : tr("Found on this computer: %1.").arg(found.join(", ")));
+}
+
+void WelcomePage::listProjects(const QJsonArray& projects)
+{
+    clearLayout(*m_projects);
+    for (const QJsonValue project : projects) {
+        if (m_projects->count() == 0) {
+            m_projects->addSpacing(theme::space(2));
+            m_projects->addWidget(new Label(tr("Start in one of your projects"), theme::Font::Caption, theme::Color::Muted), 0, Qt::AlignHCenter);
+        }
+        const QString path = shownPath(project["path"]);
+        auto* button = new QPushButton(fontMetrics().elidedText(path, Qt::ElideMiddle, 24 * fontMetrics().height()).replace('&', "&&"));
+        button->setAccessibleName(tr("Start in %1").arg(path));
+        connect(button, &QPushButton::clicked, this, [this, project] { emit projectChosen(project["path"].toString()); });
+        m_projects->addWidget(button);
+    }
+    orderTabsByLayout(*this);
 }
 
 } // namespace paddock::ui

@@ -8,6 +8,8 @@
 #include "ui/hosts/hosts_button.h"
 #include "ui/policy/env_dialog.h"
 #include "ui/policy/mount_dialog.h"
+#include "ui/policy/policy_dialog.h"
+#include "ui/policy/trust_dialog.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -42,18 +44,16 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_rules(makeRuleModel(this)), m_table(new Table(m_rules, tr("Rules"))),
       m_error(new Notice), m_files(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
       m_variables(new QPushButton(tr("Pass variables…"))), m_hosts(new HostsButton(api)),
-      m_mount(new QPushButton(tr("Grant a folder…"))), m_granted(new Notice)
+      m_mount(new QPushButton(tr("Grant a folder…"))), m_granted(new Notice), m_trust(m_error->addButton(tr("Trust…")))
 {
-    auto* intro = new Label(tr("host and command rules apply at once, most others at its next start"),
-                            theme::Font::Body, theme::Color::Muted);
-    intro->setElide(Qt::ElideRight);
-    intro->setMinimumHeight(m_variables->sizeHint().height());
+    auto* edit = new QPushButton(tr("Edit the policy…"));
+    theme::makePrimary(edit);
     auto* top = new QHBoxLayout;
-    top->addWidget(new Label(tr("Rules"), theme::Font::Caption, theme::Color::Muted));
-    top->addWidget(intro, 1);
+    top->addWidget(new Label(tr("Rules"), theme::Font::Caption, theme::Color::Muted), 1);
     top->addWidget(m_variables);
     top->addWidget(m_hosts);
     top->addWidget(m_mount);
+    top->addWidget(edit);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
     layout->addLayout(top);
@@ -64,11 +64,19 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
     layout->addWidget(m_files);
     setFocusProxy(m_table);
 
-    connect(m_variables, &QPushButton::clicked, this, [this] {
-        auto* dialog = new EnvDialog(m_api, m_sandbox, window());
+    const auto openAndReload = [this](QDialog* dialog) {
         connect(dialog, &QDialog::finished, this, &PolicyView::reload);
         dialog->open();
+    };
+    connect(edit, &QPushButton::clicked, this, [this, openAndReload] {
+        openAndReload(new PolicyDialog(m_api, m_sandbox.value("project").toString(), window(), {}, m_sandbox.value("blueprint").toString()));
     });
+    connect(m_trust, &QPushButton::clicked, this, [this, openAndReload] {
+        auto* dialog = new TrustDialog(m_api, {{"cwd", m_sandbox.value("project")}}, window());
+        dialog->actionButton().setText(tr("Trust"));
+        openAndReload(dialog);
+    });
+    connect(m_variables, &QPushButton::clicked, this, [this, openAndReload] { openAndReload(new EnvDialog(m_api, m_sandbox, window())); });
     connect(m_hosts, &HostsButton::finished, this, &PolicyView::reload);
     connect(m_mount, &QPushButton::clicked, this, [this] {
         auto* dialog = new MountDialog(m_api, m_sandbox.value("name").toString(), window());
@@ -115,7 +123,12 @@ void PolicyView::reload()
     m_api.call("policy.explain", {{"sandbox", name}}, this, [this, name](const Api::Reply& reply) {
         if (name != m_sandbox.value("name"))
             return;
-        reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
+        const bool untrusted = !reply && reply.error().code() == Error::Code::Untrusted;
+        m_trust->setVisible(untrusted);
+        if (untrusted)
+            m_error->inform(tr("The project's paddock.toml is new or has changed. Until you trust it, a running sandbox keeps its rules, and none can start."));
+        else
+            reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
         m_table->setEmptyText({});
         showPolicy(reply.value_or(QJsonValue()).toObject());
     });
@@ -142,7 +155,7 @@ void PolicyView::showPolicy(const QJsonObject& policy)
     static const QHash<QString, QString> purposes{{"global", tr("For all your projects")},
                                                   {"repository", tr("Shared through git")},
                                                   {"project", tr("For this project, private")}};
-    QStringList lines{tr("To change them, edit one of these files.")};
+    QStringList lines{tr("They come from these files.")};
     QList<Paragraph::Part> paths;
     for (const auto file : policy["files"].toArray()) {
         paths << Paragraph::Part{shownPath(file[u"path"]), Font::Mono};

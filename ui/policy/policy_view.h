@@ -40,6 +40,7 @@ private:
     HostsButton* m_hosts;
     QPushButton* m_mount;
     Notice* m_granted;
+    QPushButton* m_trust;
 };
 
 } // namespace paddock::ui

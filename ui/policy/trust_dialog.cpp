@@ -40,12 +40,14 @@ void TrustDialog::inspect()
 void TrustDialog::describe(const QJsonObject& policy)
 {
     m_digest = policy["digest"];
-    if (policy["trusted"].toBool() || m_digest.isNull())
+    const bool leftRules = m_digest.isNull() && !policy["removed"].toArray().isEmpty();
+    if (!leftRules && (policy["trusted"].toBool() || m_digest.isNull()))
         return accept();
 
     const bool known = policy["known"].toBool();
     m_intro->compose(
-        known ? tr("%1 has changed since you trusted it. Anyone who can commit can edit it, so it takes "
+        leftRules ? tr("The paddock.toml that you trusted is gone. Its restrictions stay until you agree.")
+        : known ? tr("%1 has changed since you trusted it. Anyone who can commit can edit it, so it takes "
                    "effect only if you agree.")
               : tr("%1 says what a sandbox of this project may reach. Anyone who can commit can edit it, "
                    "so it takes effect only if you agree."),

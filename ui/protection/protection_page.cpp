@@ -2,6 +2,7 @@
 
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
+#include "ui/common/placeholder.h"
 #include "ui/common/scroll_column.h"
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
@@ -74,12 +75,17 @@ void ProtectionPage::run()
     m_verdict->set(tr("checking…"), Color::Text, Color::Selection, Symbol::Ring);
     m_verdict->show();
     showResult({});
+    auto* waiting = new Placeholder;
+    waiting->showLoading(tr("Starting a sandbox to check…"));
+    m_checks->rows().addWidget(waiting);
     m_launcher.call("doctor.run", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
         m_run->setEnabled(true);
         m_hasResult = reply.has_value();
         m_verdict->setVisible(m_hasResult);
-        if (!reply)
+        if (!reply) {
+            showResult({});
             return m_error->complain(sentence(reply.error()));
+        }
         const auto checks = (*reply)["checks"].toArray();
         const auto failed = std::count_if(checks.begin(), checks.end(),
                                           [](const QJsonValue& check) { return !check["ok"].toBool(); });
@@ -99,6 +105,8 @@ void ProtectionPage::takeProgress(const QString& method, const QJsonObject& para
         return;
     m_verdict->set(tr("checking, %1 of %2").arg(params["done"].toInt()).arg(params["total"].toInt()),
                    Color::Text, Color::Selection, Symbol::Ring);
+    if (m_lastHeading.isEmpty())
+        showResult({});
     addCheck(params["check"].toObject(), shown(params["check"]["group"]));
 }
 

@@ -9,6 +9,7 @@
 #include "ui/common/wording.h"
 #include "ui/launch/blueprints_dialog.h"
 #include "ui/launch/folder_dialog.h"
+#include "ui/launch/host_notice.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/new_sandbox_dialog.h"
 #include "ui/launch/project_page.h"
@@ -18,6 +19,7 @@
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
 #include "ui/secrets/secrets_page.h"
+#include "ui/settings/settings_page.h"
 #include "ui/shell/news.h"
 #include "ui/shell/notifier.h"
 #include "ui/shell/remembered.h"
@@ -40,7 +42,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
       m_launcher(new Launcher(
           *m_api, *m_state, [this] { return m_sandboxPage->terminalGrid(m_pages->size()); }, m_api)),
       m_sidebar(new Sidebar(*m_state)), m_lost(new Notice), m_error(new Notice), m_pages(new QStackedWidget),
-      m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_launcher)),
+      m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_api, *m_launcher)),
       m_overview(new OverviewPage(*m_api, *m_state)), m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
       m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
@@ -94,11 +96,15 @@ void MainWindow::layOut()
                                                       m_protection, m_secrets, m_automation})
         m_pages->addWidget(page);
     m_pages->addWidget(m_overview);
+    m_pages->addWidget(new SettingsPage(*m_api));
     // A page that asked for more room would push the requests out of the window.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
     auto* middle = new QVBoxLayout;
-    for (auto* banner : {m_lost, m_error}) {
+    auto* host = new HostNotice;
+    connect(m_status, &StatusBar::hostChecked, host, &HostNotice::setHost);
+    connect(host, &HostNotice::checkWanted, m_status, &StatusBar::check);
+    for (auto* banner : std::initializer_list<Notice*>{m_lost, host, m_error}) {
         banner->makeBanner();
         middle->addWidget(banner);
     }
@@ -128,6 +134,8 @@ void MainWindow::connectAreas()
     connect(m_sidebar, &Sidebar::entered, this, &MainWindow::enterPage);
     connect(m_sidebar, &Sidebar::newSandboxWanted, this, &MainWindow::newSandbox);
     connect(m_sidebar, &Sidebar::openProjectWanted, this, &MainWindow::chooseProject);
+    connect(m_welcome, &WelcomePage::projectChosen, this,
+            [this](const QString& path) { openProject(path, true); });
     connect(m_welcome, &WelcomePage::openProjectWanted, this, &MainWindow::chooseProject);
     connect(m_projectPage, &ProjectPage::newSandboxWanted, this, &MainWindow::newSandbox);
     connect(m_projectPage, &ProjectPage::blueprintsWanted, this,
@@ -155,11 +163,7 @@ void MainWindow::connectAreas()
 
     m_error->addDismissButton();
     connect(m_status, &StatusBar::clicked, this, [this] { go({Place::Kind::Protection}); });
-    connect(m_status, &StatusBar::hostChecked, this, [this](const QJsonObject& host) {
-        m_protection->setHost(host);
-        if (!host["ok"].toBool())
-            m_error->complain(sentence(host["summary"]));
-    });
+    connect(m_status, &StatusBar::hostChecked, m_protection, &ProtectionPage::setHost);
     connect(m_lost->addButton(tr("Start the daemon")), &QPushButton::clicked, m_api, &Api::start);
     connect(m_connecting, &Placeholder::retry, this, [this] {
         m_connecting->showLoading(tr("Starting…"));
@@ -279,6 +283,9 @@ void MainWindow::go(const Place& place)
         break;
     case Place::Kind::Protection:
         m_pages->setCurrentWidget(m_protection);
+        break;
+    case Place::Kind::Settings:
+        m_pages->setCurrentWidget(m_pages->findChild<SettingsPage*>());
         break;
     case Place::Kind::Automation:
         m_pages->setCurrentWidget(m_automation);

@@ -19,6 +19,7 @@ public:
 
     /// Puts a link to the command palette at the right.
     void offerCommands(QAction* action);
+    void check();
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override { return sizeHint(); }
@@ -31,7 +32,6 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void check();
     void say(Symbol symbol, theme::Color ink, const QString& words);
 
     Api& m_api;

@@ -26,6 +26,8 @@ std::pair<QString, QKeySequence> marksOfPage(Place::Kind kind)
         return {"key", both | Qt::Key_Y};
     case Place::Kind::Automation:
         return {"bolt", both | Qt::Key_M};
+    case Place::Kind::Settings:
+        return {"sliders", Qt::CTRL | Qt::Key_Comma};
     default:
         return {"right", {}};
     }
@@ -97,6 +99,7 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     addPage(tr("Protection"), Place::Kind::Protection);
     addPage(tr("Secrets"), Place::Kind::Secrets);
     addPage(tr("Automation"), Place::Kind::Automation);
+    addPage(tr("Settings"), Place::Kind::Settings);
 }
 
 void Sidebar::addPage(const QString& text, Place::Kind kind)

@@ -6,7 +6,7 @@ namespace paddock::ui {
 
 /// What the middle of the window shows.
 struct Place {
-    enum class Kind { Welcome, Overview, Project, Sandbox, Protection, Secrets, Automation };
+    enum class Kind { Welcome, Overview, Project, Sandbox, Protection, Secrets, Automation, Settings };
 
     Kind kind = Kind::Welcome;
     QString key; ///< The project's path or the sandbox's name, as the API has it.

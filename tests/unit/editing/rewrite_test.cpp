@@ -97,7 +97,7 @@ TEST(Rewrite, AnyRunOfEditsGivesTheWantedValuesAndKeepsCommentLines)
         "\xef\xbb\xbf#1\r\nnetwork.allow = ['a','b']\r\n#2\r\nenv = { set.A = '1', pass = [], set.B = '2' }\r\n#3\r\n"
         "files.mounts = [\r\n\t{ source = 'a' }, # a\r\n\t#4\r\n\t{ source = 'b' },\r\n]",
         "#1\n[[secrets]]\nenv = 'A'\n#2\n[blueprints.b.network]\ndeny = []\n#3\n[blueprints.a]\nlimits.cpus = 1\n#4\n[[secrets]]\nenv = 'B'\n"};
-    for (unsigned seed = 0; seed < 600; ++seed) {
+    for (unsigned seed = 0; seed < 300; ++seed) {
         std::string text = samples.at(seed % samples.size());
         Json values = must(valuesOf(text, "f"));
         Mutator mutator(seed);

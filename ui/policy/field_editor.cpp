@@ -1,0 +1,237 @@
+#include "ui/policy/field_editor.h"
+
+#include "ui/common/paragraph.h"
+#include "ui/common/wording.h"
+#include "ui/policy/records_editor.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QRegularExpression>
+#include <QWheelEvent>
+
+namespace paddock::ui {
+namespace {
+
+constexpr QChar breakInLine(0x21b5);
+
+/// Scrolling through the form must not change what passes under the mouse.
+class SteadyCombo : public QComboBox {
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+QStringList typedFormsOf(const QJsonValue& value)
+{
+    QStringList texts;
+    for (const QJsonValue element : value.isArray() ? value.toArray() : QJsonArray{value})
+        if (!element.isNull() && !element.isUndefined())
+            texts << element.toVariant().toString();
+    return texts;
+}
+
+/// What is no number stays text, for the daemon to say what is wrong with it.
+QJsonValue numberOrText(const QString& text)
+{
+    bool isNumber = false;
+    const double number = text.toDouble(&isNumber);
+    return isNumber && qIsFinite(number) ? QJsonValue(number) : QJsonValue(text);
+}
+
+QJsonValue unlessEmpty(const QJsonArray& list)
+{
+    return list.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(list);
+}
+
+QJsonValue valueOfLine(const FormField& field, const QString& typed)
+{
+    using Kind = FormField::Kind;
+    static const QRegularExpression separators("[\\s,]+");
+    // A variable's value is the one text in which spaces at the ends may be meant.
+    const QString text = field.key == "value" ? typed : typed.trimmed();
+    if (text.isEmpty())
+        return QJsonValue::Undefined;
+    if (field.kind != Kind::Words && field.kind != Kind::Numbers)
+        return field.kind == Kind::Number ? numberOrText(text) : QJsonValue(text);
+    QJsonArray list;
+    for (const auto& word : text.split(separators, Qt::SkipEmptyParts))
+        list << (field.kind == Kind::Numbers ? numberOrText(word) : QJsonValue(word));
+    return unlessEmpty(list);
+}
+
+} // namespace
+
+FieldEditor::FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices, const QString& owner)
+    : m_field(std::move(field)), m_name(owner.isEmpty() ? m_field.title : tr("%1 of %2").arg(m_field.title, owner)),
+      m_problem(new Paragraph({}, theme::Font::Body, theme::Color::Bad))
+{
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(theme::space(1));
+    if (m_field.kind != FormField::Kind::Tick) {
+        auto* title = new Paragraph(m_field.title, owner.isEmpty() ? theme::Font::Strong : theme::Font::Small);
+        title->setToolTip(m_field.key);
+        layout->addWidget(title);
+    }
+    QWidget* control = makeControl(value, choices);
+    control->setAccessibleName(m_name);
+    control->setAccessibleDescription(m_field.help);
+    setFocusProxy(control);
+    layout->addWidget(control);
+    layout->addWidget(m_problem);
+    m_problem->hide();
+    if (!m_field.help.isEmpty())
+        layout->addWidget(new Paragraph(m_field.help, theme::Font::Small, theme::Color::Muted));
+}
+
+void FieldEditor::setProblem(const QString& words)
+{
+    m_problem->setText(words);
+    m_problem->setVisible(!words.isEmpty());
+}
+
+QWidget* FieldEditor::makeControl(const QJsonValue& value, const QJsonArray& choices)
+{
+    using enum FormField::Kind;
+    switch (m_field.kind) {
+    case Choice:
+    case Switch:
+        return makeChoice(value, choices);
+    case Ticks:
+        return makeTicks(value, choices);
+    case Lines:
+    case Prose:
+        return makeLines(value);
+    case Tick: {
+        auto* box = new QCheckBox(m_field.title);
+        box->setChecked(value.toBool());
+        connect(box, &QCheckBox::toggled, this,
+                [this](bool on) { emit edited(on ? QJsonValue(true) : QJsonValue(QJsonValue::Undefined)); });
+        return box;
+    }
+    case Records:
+    case Pairs: {
+        auto* records = new RecordsEditor(m_field, value);
+        connect(records, &RecordsEditor::edited, this, &FieldEditor::edited);
+        return records;
+    }
+    default:
+        return makeLine(value);
+    }
+}
+
+QWidget* FieldEditor::makeLine(const QJsonValue& value)
+{
+    auto* line = new QLineEdit(typedFormsOf(value).join(' '));
+    line->setPlaceholderText(m_field.example);
+    line->setCursorPosition(0);
+    connect(line, &QLineEdit::textChanged, this, [this](const QString& text) { emit edited(valueOfLine(m_field, text)); });
+    if (m_field.kind != FormField::Kind::Folder && m_field.kind != FormField::Kind::File)
+        return line;
+
+    auto* choose = new QPushButton(tr("Choose…"));
+    choose->setAutoDefault(false);
+    choose->setAccessibleName(tr("Choose %1").arg(m_name));
+    connect(choose, &QPushButton::clicked, this, [this, line] {
+        auto* chooser = new QFileDialog(window(), m_field.title, QDir::homePath());
+        chooser->setAttribute(Qt::WA_DeleteOnClose);
+        chooser->setFileMode(m_field.kind == FormField::Kind::Folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
+        connect(chooser, &QFileDialog::fileSelected, line, [line](const QString& path) {
+            line->setText(path.startsWith(QDir::homePath() + '/') ? '~' + path.mid(QDir::homePath().size()) : path);
+        });
+        chooser->open();
+    });
+    auto* both = new QWidget;
+    auto* row = new QHBoxLayout(both);
+    row->setContentsMargins({});
+    row->addWidget(line);
+    row->addWidget(choose);
+    line->setAccessibleName(m_name);
+    both->setFocusProxy(line);
+    return both;
+}
+
+QWidget* FieldEditor::makeLines(const QJsonValue& value)
+{
+    const bool isList = m_field.kind == FormField::Kind::Lines;
+    auto* box = new QPlainTextEdit(isList ? typedFormsOf(value).replaceInStrings("\n", breakInLine).join('\n') : value.toString());
+    box->setFont(theme::font(theme::Font::Mono));
+    box->setPlaceholderText(m_field.example);
+    box->setTabChangesFocus(true);
+    box->moveCursor(QTextCursor::End);
+    // A plain text layout counts its height in lines. One more than is used invites the next.
+    const auto fit = [box] {
+        const int lines = std::clamp(static_cast<int>(box->document()->size().height()) + 1, 2, 10);
+        box->setFixedHeight(lines * box->fontMetrics().lineSpacing() + theme::space(3));
+    };
+    fit();
+    connect(box->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, box, fit, Qt::QueuedConnection);
+    connect(box, &QPlainTextEdit::textChanged, this, [this, box, isList] {
+        const QString text = box->toPlainText();
+        if (!isList)
+            return emit edited(text.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(text));
+        QJsonArray list;
+        for (const auto& line : text.split('\n'))
+            if (!line.trimmed().isEmpty())
+                list << line.trimmed().replace(breakInLine, '\n');
+        emit edited(unlessEmpty(list));
+    });
+    return box;
+}
+
+QWidget* FieldEditor::makeChoice(const QJsonValue& value, const QJsonArray& choices)
+{
+    auto* combo = new SteadyCombo;
+    combo->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    combo->addItem(m_field.example.isEmpty() ? tr("Not set here") : m_field.example);
+    if (m_field.kind == FormField::Kind::Switch) {
+        combo->addItem(tr("Yes"), true);
+        combo->addItem(tr("No"), false);
+    }
+    for (const auto& option : m_field.options)
+        combo->addItem(option.title, option.value);
+    for (const QJsonValue choice : m_field.options.isEmpty() ? choices : QJsonArray())
+        combo->addItem(shown(choice), choice.toString());
+    if (!value.isUndefined() && combo->findData(value.toVariant()) < 0)
+        combo->addItem(shown(value.toVariant().toString()), value.toVariant());
+    combo->setCurrentIndex(value.isUndefined() ? 0 : combo->findData(value.toVariant()));
+    connect(combo, &QComboBox::currentIndexChanged, this, [this, combo](int row) {
+        emit edited(row == 0 ? QJsonValue(QJsonValue::Undefined) : QJsonValue::fromVariant(combo->currentData()));
+    });
+    return combo;
+}
+
+QWidget* FieldEditor::makeTicks(const QJsonValue& value, QJsonArray choices)
+{
+    constexpr int columns = 3;
+    const auto ticked = std::make_shared<QStringList>(typedFormsOf(value));
+    for (const auto& name : *ticked)
+        if (!choices.contains(name))
+            choices << name;
+    auto* boxes = new QWidget;
+    auto* grid = new QGridLayout(boxes);
+    grid->setContentsMargins({});
+    grid->setSpacing(theme::space(1));
+    for (int at = 0; at < choices.size(); ++at) {
+        const QString name = choices.at(at).toString();
+        auto* box = new QCheckBox(shown(name).left(40).replace('&', "&&"));
+        box->setChecked(ticked->contains(name));
+        connect(box, &QCheckBox::toggled, this, [this, ticked, name](bool on) {
+            ticked->removeAll(name);
+            if (on)
+                ticked->append(name);
+            emit edited(unlessEmpty(QJsonArray::fromStringList(*ticked)));
+        });
+        grid->addWidget(box, at / columns, at % columns);
+        if (at == 0)
+            boxes->setFocusProxy(box);
+    }
+    return boxes;
+}
+
+} // namespace paddock::ui

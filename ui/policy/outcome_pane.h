@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/common/pieces.h"
+
+#include <QJsonArray>
+#include <QTimer>
+
+class QComboBox;
+class QLineEdit;
+class QVBoxLayout;
+
+namespace paddock::ui {
+
+class Paragraph;
+class PolicyDraft;
+class ReachSummary;
+
+/// What a draft comes to: "would this be allowed?", its changes with when each applies, and a summary.
+class OutcomePane : public Box {
+    Q_OBJECT
+public:
+    explicit OutcomePane(PolicyDraft& draft, QWidget* parent = nullptr);
+
+    /// Answers for the sandboxes of a blueprint, or with "" for the others.
+    void setBlueprint(const QString& name);
+
+private:
+    void follow();
+    void summarise();
+    void ask();
+    void showAnswer(const QJsonValue& answer);
+    void showChanges(const QString& heading, const QJsonArray& changes);
+
+    PolicyDraft& m_draft;
+    QString m_blueprint;
+    QComboBox* m_kind;
+    QLineEdit* m_subject;
+    Mark* m_mark;
+    Paragraph* m_verdict;
+    Paragraph* m_reason;
+    QVBoxLayout* m_changes;
+    ReachSummary* m_summary;
+    QJsonArray m_saved;
+    QTimer m_typing;
+    /// Replacing one drops the reply that it waits for.
+    std::unique_ptr<QObject> m_asking;
+    std::unique_ptr<QObject> m_summarising;
+};
+
+} // namespace paddock::ui

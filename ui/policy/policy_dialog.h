@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QDialog>
+
+namespace paddock::ui {
+
+class Api;
+class PolicyEditor;
+
+/// The policy editor for a project. It deletes itself when closed.
+class PolicyDialog : public QDialog {
+    Q_OBJECT
+public:
+    /// With no `layer`, it opens the shared file if the project has one, and else the user's own.
+    PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer = {},
+                 const QString& blueprint = {});
+
+    void reject() override;
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    PolicyEditor* m_editor;
+};
+
+} // namespace paddock::ui
