@@ -25,9 +25,9 @@ thread)
 esac
 shift
 
-plain=build/dev
+plain=build
 sanitized=build/$preset
-[[ -e $plain/build.ninja ]] || cmake --preset dev
+cmake --preset release -DPADDOCK_TESTS=ON >/dev/null
 [[ -e $sanitized/build.ninja ]] || cmake --preset "$preset"
 cmake --build "$plain"
 cmake --build "$sanitized" --target "${programs[@]}" "${units[@]/#/test-}"

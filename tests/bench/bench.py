@@ -4,11 +4,13 @@ import os
 import platform
 import sys
 
+import installing
 import network
 import starts
 import trees
+import window
 import works
-from harness import check_isolation, run
+from harness import DATA, check_isolation, run
 
 MEASUREMENTS = {
     "start": starts.start,
@@ -21,15 +23,19 @@ MEASUREMENTS = {
     "pipe": works.pipe,
     "idle": starts.idle,
     "tree": trees.tree,
+    "window": window.live,
+    "history": window.history,
+    "first-build": installing.first_build,
 }
 
 
 def main():
-    names = [word for word in sys.argv[1:] if word != "--quick"] or list(MEASUREMENTS)
+    names = [word for word in sys.argv[1:] if word != "--quick"] or list(MEASUREMENTS)[:-1]
     if unknown := set(names) - set(MEASUREMENTS):
         sys.exit(f"there is no measurement {', '.join(unknown)}; see tests/bench/run.sh --help")
     os.chdir(os.environ["HOME"])
-    peers = [run([peer, "--version"]).splitlines()[0] for peer in ("paddock", "bwrap", "firejail", "codex", "srt")]
+    peers = [run([peer, "--version"]).splitlines()[0] for peer in ("paddock", "bwrap", "firejail", "codex")]
+    peers.append((DATA / "srt" / "installed").read_text().strip())
     print(f"Linux {platform.release()}, {os.cpu_count()} cores; {', '.join(peers)}\n")
     print("| work | Paddock | beside it | target | reached | at another size |\n|---|---|---|---|---|---|")
     check_isolation()

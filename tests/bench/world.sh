@@ -13,8 +13,9 @@ address=203.0.113.10
 ((uid != 0)) || uid=4242
 
 chmod 755 "$top"
-mkdir "$top"/{bin,bench,checkout,home,tmp,site}
+mkdir "$top"/{bin,test-bin,bench,checkout,home,tmp,site}
 mount --bind -o ro "$programs" "$top/bin"
+[[ ! -d $programs/../test-bin ]] || mount --bind -o ro "$programs/../test-bin" "$top/test-bin"
 mount --bind -o ro "$here" "$top/bench"
 mount --bind -o ro "$here/../.." "$top/checkout"
 
