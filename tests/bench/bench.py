@@ -20,6 +20,7 @@ MEASUREMENTS = {
     "npm": works.npm,
     "download": network.download,
     "connect": network.connect,
+    "neighbour": network.neighbour,
     "pipe": works.pipe,
     "idle": starts.idle,
     "tree": trees.tree,

@@ -1,5 +1,6 @@
 """What the gate costs, against nginx on the benchmark's own network."""
 
+import json
 import statistics
 import subprocess
 import time
@@ -19,7 +20,7 @@ def site():
         file.truncate(GIGABYTE)
     folders = "".join(f"{kind}_temp_path {root};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (root / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {root}/pid; events {{}}"
+        f"daemon off; master_process off; pid {root}/pid; events {{ worker_connections 900; }}"
         f"http {{ {folders} access_log off; sendfile on; server {{ listen 80; root {root}; }} }}"
     )
     with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", root / "nginx.conf"]) as server:
@@ -87,3 +88,28 @@ def connect():
         ratio <= 1 / 3,
         tenfold,
     )
+
+
+FLOOD = f"""
+import socket
+stalled = [socket.create_connection(("{SITE}", 80)) for _ in range(200)]
+while True:
+    with socket.create_connection(("{SITE}", 80)) as one:
+        one.sendall(b"GET /small HTTP/1.0\\r\\nHost: {SITE}\\r\\n\\r\\n")
+        one.recv(4096)
+"""
+
+
+def neighbour():
+    with site():
+        fetch = clients("neighbour")["Paddock"]
+        alone = statistics.median(fetch("small", 2000))
+        flooder = ["paddock", "run", "--detach", "--name", "flood", "--allow", SITE, "--", "python3", "-c", FLOOD]
+        run(flooder, small_project("flood"))
+        time.sleep(1)
+        beside = statistics.median(fetch("small", 2000))
+        states = {box["name"]: box["state"] for box in json.loads(run(["paddock", "ls", "--json"]))}
+        assert states["flood"] == "running", states
+        run(["paddock", "stop", "flood"])
+        run(["paddock", "rm", "flood"])
+    yield Row("The same, while another sandbox floods its gate", duration(beside), {"alone": duration(alone)})
