@@ -15,7 +15,8 @@ int main(int argc, char** argv)
         if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDWR) < 0)
             return exit_status::failed;
 
-    // Declaring every command takes as long as running one in a sandbox, so those that scripts repeat go alone.
+    // Declaring every command takes as long as running one in a sandbox, so those that scripts repeat go
+    // alone.
     const std::string_view first = argc > 1 ? argv[1] : "";
     if (first == "run" || first == "exec" || first == "pool")
         return runCommandLine(argc, argv, first == "pool" ? addPoolCommands : addRunCommands);

@@ -32,7 +32,8 @@ struct Draft {
     Result<std::string> bytes(const std::optional<std::string>& stored) const
     {
         std::string base = text.value_or(stored.value_or("version = 1\n"));
-        return values.is_null() ? Result<std::string>(std::move(base)) : editing::rewrite(base, values, file.path);
+        return values.is_null() ? Result<std::string>(std::move(base))
+                                : editing::rewrite(base, values, file.path);
     }
 
     Result<policy::Settings> parse(std::string_view content) const
@@ -112,13 +113,15 @@ Result<Json> checkDraft(const Draft& draft)
         result["problem"] = problemJson(draft, parsed.error(), result["values"].is_null() ? "" : *bytes);
         return result;
     }
-    for (const auto& change : editing::changesBetween(draft.parse(stored.value_or("")).value_or(policy::Settings()), *parsed))
+    for (const auto& change :
+         editing::changesBetween(draft.parse(stored.value_or("")).value_or(policy::Settings()), *parsed))
         result["changes"].push_back(
             {{"sentence", change.sentence}, {"widens", change.widens}, {"applies", nameOf(change.moment)}});
     return result;
 }
 
-/// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions last.
+/// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions
+/// last.
 bool isInForce(const Result<settings::RepositoryFile>& file)
 {
     return file && (file->now ? file->isTrusted() : !file->trusted || file->trusted->text.empty());
@@ -127,21 +130,24 @@ bool isInForce(const Result<settings::RepositoryFile>& file)
 Result<> readSettingsFile(Context& context, const rpc::Call& call)
 {
     auto draft = TRY(draftOf(context, call));
-    const bool trusted = draft.layer != policy::Layer::Repository ||
-                         isInForce(settings::readRepositoryFile(context.services.store.reader, draft.project));
-    answerFromWorker(context, call, [draft = std::move(draft), trusted, config = context.services.places.config]() -> Result<Json> {
-        const auto stored = TRY(draft.file.read());
-        Json choices{{"agent", agents::profileIds(config)}};
-        for (const policy::Key& key : policy::keys())
-            if (!key.choices.empty())
-                choices[std::string(key.name)] = key.choices;
-        const std::string bytes = TRY(draft.bytes(stored));
-        return Json{{"file", draft.file.path},
-                    {"digest", protocol::textOrNull(digestOfFile(stored))},
-                    {"text", bytes},
-                    {"trusted", trusted},
-                    {"choices", choices}};
-    });
+    const bool trusted =
+        draft.layer != policy::Layer::Repository ||
+        isInForce(settings::readRepositoryFile(context.services.store.reader, draft.project));
+    answerFromWorker(
+        context, call,
+        [draft = std::move(draft), trusted, config = context.services.places.config]() -> Result<Json> {
+            const auto stored = TRY(draft.file.read());
+            Json choices{{"agent", agents::profileIds(config)}};
+            for (const policy::Key& key : policy::keys())
+                if (!key.choices.empty())
+                    choices[std::string(key.name)] = key.choices;
+            const std::string bytes = TRY(draft.bytes(stored));
+            return Json{{"file", draft.file.path},
+                        {"digest", protocol::textOrNull(digestOfFile(stored))},
+                        {"text", bytes},
+                        {"trusted", trusted},
+                        {"choices", choices}};
+        });
     return {};
 }
 
@@ -171,7 +177,8 @@ Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
 /// does a Dockerfile whose content they have not seen.
 bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
 {
-    const auto file = settings::readRepositoryFile(context.services.store.reader, draft.project, settings::Unaccepted::UseLastTrusted);
+    const auto file = settings::readRepositoryFile(context.services.store.reader, draft.project,
+                                                   settings::Unaccepted::UseLastTrusted);
     if (!file)
         return false;
     const auto trusted = file->trusted.value_or(policy::Settings());
@@ -179,12 +186,13 @@ bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
     if (!before || !settings::sealDockerfiles(*before, draft.project) || before->text != trusted.text)
         return false;
     return std::ranges::all_of(saved.settings.blueprints, [&](const auto& blueprint) {
-        return !blueprint->dockerfileText ||
-               std::ranges::count(trusted.blueprints, blueprint->dockerfileText, &policy::Blueprint::dockerfileText) > 0;
+        return !blueprint->dockerfileText || std::ranges::count(trusted.blueprints, blueprint->dockerfileText,
+                                                                &policy::Blueprint::dockerfileText) > 0;
     });
 }
 
-Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::Strand& saves, const rpc::Call& call)
+Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::Strand& saves,
+                          const rpc::Call& call)
 {
     const auto draft = TRY(draftOf(context, call));
     const auto expected = TRY(call.params().text("digest", ""));
@@ -193,12 +201,15 @@ Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::
                   if (!saved)
                       return call.fail(saved.error());
                   const auto conclude = [&live, call, draft, digest = saved->digest](bool trusted) {
-                      live.reloadAll(draft.project, [=] { call.reply({{"file", draft.file.path}, {"digest", digest}, {"trusted", trusted}}); });
+                      live.reloadAll(draft.project, [=] {
+                          call.reply({{"file", draft.file.path}, {"digest", digest}, {"trusted", trusted}});
+                      });
                   };
                   if (draft.layer != policy::Layer::Repository || !keepsTrust(context, draft, *saved))
                       return conclude(draft.layer != policy::Layer::Repository);
-                  context.services.commitSynced(store::saveTrusted(draft.project, saved->settings.text),
-                                                [conclude](const Result<>& stored) { conclude(stored.has_value()); });
+                  context.services.commitSynced(
+                      store::saveTrusted(draft.project, saved->settings.text),
+                      [conclude](const Result<>& stored) { conclude(stored.has_value()); });
               });
     return {};
 }
@@ -226,12 +237,14 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
         for (const auto& blueprint : TRY(settings::blueprintChain(order.layers, order.blueprint))) {
             order.premise.hasImage |= blueprint->image || !blueprint->dockerfile.empty();
             if (std::ranges::count(blueprint->without, "network") > 0)
-                std::erase_if(order.premise.grants, [](const auto& grant) { return grant.kind == "host" && grant.allow; });
+                std::erase_if(order.premise.grants,
+                              [](const auto& grant) { return grant.kind == "host" && grant.allow; });
         }
         TRY(settings::applyBlueprint(order.layers, order.blueprint, settings::Phase::Work));
     }
     const auto usual = policy::merge(order.layers).agent;
-    TRY(supervisor::addAgentLayer(services, {.agent = order.agent.value_or(usual ? usual->value : "")}, order.layers));
+    TRY(supervisor::addAgentLayer(services, {.agent = order.agent.value_or(usual ? usual->value : "")},
+                                  order.layers));
     order.premise.policy = policy::merge(order.layers);
     return {};
 }
@@ -242,22 +255,30 @@ Result<Json> previewJson(supervisor::Services& services, PreviewOrder order)
     Json result{{"rows", Json::array()}, {"image", order.premise.hasImage}, {"answer", nullptr}};
     for (const auto& row : policy::explain(order.layers))
         if (row.key != "secrets")
-            result["rows"].push_back({{"key", row.key}, {"value", row.value}, {"origin", row.origin.place()}});
+            result["rows"].push_back(
+                {{"key", row.key}, {"value", row.value}, {"origin", row.origin.place()}});
     for (const auto& [secret, origin] : order.premise.policy.secrets)
         if (!secret.optional || secret.source() != policy::Secret::Source::Environment ||
             !order.premise.caller.variable(secret.sourceName()).empty())
-            result["rows"].push_back({{"key", secret.plain ? "secrets.plain" : "secrets"}, {"value", secret.env}, {"origin", origin.place()}});
+            result["rows"].push_back({{"key", secret.plain ? "secrets.plain" : "secrets"},
+                                      {"value", secret.env},
+                                      {"origin", origin.place()}});
     for (const auto& grant : order.premise.grants)
         if (grant.kind == "host" || (grant.kind == "path" && grant.allow))
-            result["rows"].push_back({{"key", grant.kind == "path" ? "files.mounts" : grant.allow ? "network.allow" : "network.deny"},
+            result["rows"].push_back({{"key", grant.kind == "path" ? "files.mounts"
+                                              : grant.allow        ? "network.allow"
+                                                                   : "network.deny"},
                                       {"value", grant.target},
                                       {"origin", "your answer"}});
     if (order.host.empty() && order.path.empty() && order.command.empty())
         return result;
-    const auto answer = TRY(!order.host.empty()   ? preview::aboutHost(order.premise, order.host)
-                            : !order.path.empty() ? preview::aboutPath(order.premise, order.path, services.planner, services.newScratch())
-                                                  : preview::aboutCommand(order.premise, order.command));
-    result["answer"] = {{"verdict", answer.verdict}, {"rule", answer.rule}, {"note", protocol::textOrNull(answer.note)}};
+    const auto answer =
+        TRY(!order.host.empty() ? preview::aboutHost(order.premise, order.host)
+            : !order.path.empty()
+                ? preview::aboutPath(order.premise, order.path, services.planner, services.newScratch())
+                : preview::aboutCommand(order.premise, order.command));
+    result["answer"] = {
+        {"verdict", answer.verdict}, {"rule", answer.rule}, {"note", protocol::textOrNull(answer.note)}};
     return result;
 }
 
@@ -286,13 +307,14 @@ Result<> previewPolicy(Context& context, const rpc::Call& call)
         premise.project = "/project";
     } else {
         premise.project = TRY(Result<std::string>(project));
-        order.layers = TRY(settings::loadLayers(services.store.reader, services.places.config, premise.project,
-                                                settings::Unaccepted::UseLastTrusted));
+        order.layers = TRY(settings::loadLayers(services.store.reader, services.places.config,
+                                                premise.project, settings::Unaccepted::UseLastTrusted));
     }
     std::ranges::copy_if(context.desk.grants(), std::back_inserter(premise.grants), [&](const auto& grant) {
         return grant.scope == "project" && grant.project == premise.project;
     });
-    answerFromWorker(context, call, [&services, order = std::move(order)] { return previewJson(services, order); });
+    answerFromWorker(context, call,
+                     [&services, order = std::move(order)] { return previewJson(services, order); });
     return {};
 }
 
@@ -307,9 +329,8 @@ void addPolicyEditMethods(rpc::Router& router, Context& context, supervisor::Liv
         return {};
     });
     router.add("policy.save", "context layer digest text values",
-               [&context, &live, saves = std::make_shared<loop::Strand>(context.services.workers)](const rpc::Call& call) {
-                   return saveSettingsFile(context, live, *saves, call);
-               });
+               [&context, &live, saves = std::make_shared<loop::Strand>(context.services.workers)](
+                   const rpc::Call& call) { return saveSettingsFile(context, live, *saves, call); });
     router.add("policy.preview", "context layer text values blueprint agent host path command",
                std::bind_front(previewPolicy, std::ref(context)));
 }

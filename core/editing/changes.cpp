@@ -75,7 +75,8 @@ void compareKeys(std::vector<Change>& changes, const std::string& lead, const Si
         const bool replaces = key.shape == policy::Key::Shape::One && !added.empty() && !removed.empty();
         for (const auto* entry : added) {
             const policy::Grant& grant = entry->meaning.grant;
-            changes.push_back({lead + grant.sentence, grant.effect == Effect::Widens, momentOf(*entry, true)});
+            changes.push_back(
+                {lead + grant.sentence, grant.effect == Effect::Widens, momentOf(*entry, true)});
             if (!replaces)
                 continue;
             changes.back().widens |=
@@ -132,7 +133,8 @@ void compareOwnKeys(std::vector<Change>& changes, policy::Blueprint before, poli
     compare(before, after, Moment::NewSandbox);
     if (before.inputs != after.inputs || before.context != after.context ||
         (before.setup != after.setup && std::ranges::is_permutation(before.setup, after.setup)))
-        changes.push_back({lead + " is built from other files, or in another order.", false, Moment::NewSandbox});
+        changes.push_back(
+            {lead + " is built from other files, or in another order.", false, Moment::NewSandbox});
     if (before.description != after.description)
         changes.push_back({lead + " is described as " + policy::inQuotes(after.description) + "."});
 }
@@ -161,8 +163,8 @@ std::vector<Change> changesBetween(const policy::Settings& before, const policy:
         const Json& had = old["blueprints"][name];
         const Json& has = now["blueprints"][name];
         if (has.is_null())
-            changes.push_back({lead + " is removed. Its sandboxes start only if another file defines it.", false,
-                               Moment::NextStart});
+            changes.push_back({lead + " is removed. Its sandboxes start only if another file defines it.",
+                               false, Moment::NextStart});
         else if (had.is_null())
             changes.push_back({lead + " is added.", false, Moment::NewSandbox});
         const auto first = blueprintNamed(before, name);

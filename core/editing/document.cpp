@@ -256,8 +256,9 @@ void Document::cut(const Span& span)
         cutLines(span.begin, span.end);
     } else {
         const std::size_t end = comma ? m_text.find_first_not_of(" \t", afterComma(span)) : span.end;
-        const std::size_t begin =
-            !comma && before && !beginsLine(span) ? m_text.find_last_not_of(" \t", span.begin - 1) + 1 : span.begin;
+        const std::size_t begin = !comma && before && !beginsLine(span)
+                                      ? m_text.find_last_not_of(" \t", span.begin - 1) + 1
+                                      : span.begin;
         m_text.erase(begin, end - begin);
     }
     if (!comma && before)

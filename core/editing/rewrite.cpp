@@ -26,7 +26,9 @@ Json jsonOf(const policy::Input& input)
         return static_cast<std::int64_t>(input.number);
     if (input.type == Type::Integer || input.type == Type::Number)
         return std::isfinite(input.number) ? Json(input.number) : Json();
-    Json value = input.type == Type::Table ? Json::object() : input.type == Type::List ? Json::array() : Json();
+    Json value = input.type == Type::Table  ? Json::object()
+                 : input.type == Type::List ? Json::array()
+                                            : Json();
     for (const auto& child : input.children)
         if (input.type == Type::Table)
             value[child.name] = jsonOf(child);
@@ -55,7 +57,8 @@ void bringListInLine(Document& document, const Path& path, Json have, const Json
             if (at >= other.size() || at >= list.size())
                 return list.size();
             return static_cast<std::size_t>(
-                std::find(list.begin() + static_cast<std::ptrdiff_t>(at), list.end(), other[at]) - list.begin());
+                std::find(list.begin() + static_cast<std::ptrdiff_t>(at), list.end(), other[at]) -
+                list.begin());
         };
         const bool stays = find(wanted, have) < wanted.size();
         const std::size_t source = find(have, wanted);
@@ -81,12 +84,12 @@ void bringListInLine(Document& document, const Path& path, Json have, const Json
 /// Name by name, so that each table is written in the way that suits the file.
 void addValue(Document& document, const Path& path, const Json& value)
 {
-    if (!value.is_object() || value.empty() || std::ranges::any_of(path, [](const Step& step) { return step.index() == 1; }))
+    if (!value.is_object() || value.empty() ||
+        std::ranges::any_of(path, [](const Step& step) { return step.index() == 1; }))
         return document.set(path, value);
     for (const bool tables : {false, true})
         for (const auto& [name, inner] : value.items())
-            if (document.edits() <= mostEdits &&
-                tables == (inner.is_object() || holdsTables(inner)))
+            if (document.edits() <= mostEdits && tables == (inner.is_object() || holdsTables(inner)))
                 addValue(document, below(path, name), inner);
 }
 
@@ -94,7 +97,8 @@ void bringInLine(Document& document, const Path& path, const Json& have, const J
 {
     if (have == wanted || document.edits() > mostEdits)
         return;
-    if (have.is_array() && wanted.is_array() && (!holdsTables(have) || wanted.empty() || holdsTables(wanted))) {
+    if (have.is_array() && wanted.is_array() &&
+        (!holdsTables(have) || wanted.empty() || holdsTables(wanted))) {
         bringListInLine(document, path, have, wanted);
     } else if (have.is_object() && wanted.is_object()) {
         for (const auto& [name, value] : wanted.items())

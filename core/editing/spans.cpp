@@ -56,7 +56,8 @@ private:
             const std::size_t begin = m_at;
             if (first == '"' || first == '\'') {
                 skipString();
-                const auto read = policy::readToml("k=" + std::string(m_text.substr(begin, m_at - begin)), {});
+                const auto read =
+                    policy::readToml("k=" + std::string(m_text.substr(begin, m_at - begin)), {});
                 names.emplace_back(read ? read->children.front().text : "");
             } else {
                 m_at = std::min(m_text.find_first_of(" \t.=]", m_at), m_text.size());

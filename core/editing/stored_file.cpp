@@ -17,7 +17,8 @@ Result<std::string> realFileOf(const StoredFile& file)
         return std::string();
     auto real = TRY(sys::realPath(file.path));
     if (!file.within.empty() && !sys::isWithin(real, file.within))
-        return fail(Error::Code::Invalid, text::visible(file.path) + " is a link that leaves the project; edit " +
+        return fail(Error::Code::Invalid, text::visible(file.path) +
+                                              " is a link that leaves the project; edit " +
                                               text::visible(real) + " itself if you mean it");
     if (!S_ISREG(TRY(sys::statAt(AT_FDCWD, real)).st_mode))
         return fail(Error::Code::Invalid, text::visible(file.path) + " is not a regular file; remove it");

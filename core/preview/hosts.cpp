@@ -33,7 +33,8 @@ Result<Asked> readAsked(std::string_view written)
     Asked asked{{named->host, port, port != 80 && !address.starts_with("http://")}};
     if (words.size() == 2) {
         asked.method = words.front();
-        std::ranges::transform(asked.method, asked.method.begin(), [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+        std::ranges::transform(asked.method, asked.method.begin(),
+                               [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
     }
     if (slash != std::string::npos || words.size() == 2)
         asked.target = slash == std::string::npos ? "/" : address.substr(slash, address.find('#') - slash);
@@ -67,9 +68,10 @@ Answer aboutRequest(const http::Plan& plan, const Asked& asked)
     const auto ruling = http::judge(plan, asked.destination, head, text::nowMs());
     constexpr std::array verdicts{"deny", "allow", "ask", "mock", "mock"};
     return {verdicts.at(static_cast<std::size_t>(ruling.action)), ruling.rule,
-            asked.target.empty() ? "This host has HTTP rules, and that is the answer for GET /. Add a method and a "
-                                   "path to try another request."
-                                 : ""};
+            asked.target.empty()
+                ? "This host has HTTP rules, and that is the answer for GET /. Add a method and a "
+                  "path to try another request."
+                : ""};
 }
 
 Answer aboutLocalhost(const Premise& premise, std::uint16_t port)
@@ -80,7 +82,8 @@ Answer aboutLocalhost(const Premise& premise, std::uint16_t port)
     for (const auto& grant : premise.grants)
         if (grant.kind == "port" && grant.allow && grant.target == std::to_string(port))
             return {"allow", approvals::describe(grant)};
-    return {"deny", "a sandbox has a localhost of its own", "A port of yours is there only if you bring it in."};
+    return {"deny", "a sandbox has a localhost of its own",
+            "A port of yours is there only if you bring it in."};
 }
 
 } // namespace
@@ -89,10 +92,12 @@ Result<Answer> aboutHost(const Premise& premise, std::string_view written)
 {
     const Asked asked = TRY(readAsked(written));
     const auto& [host, port, tls] = asked.destination;
-    if (host.text() == "localhost" || host.text() == "::1" || (host.address() && host.text().starts_with("127.")))
+    if (host.text() == "localhost" || host.text() == "::1" ||
+        (host.address() && host.text().starts_with("127.")))
         return aboutLocalhost(premise, port);
 
-    http::Plan plan{.byDefault = premise.policy.network.byDefault.value, .permits = mediation::permitsOf(premise.grants)};
+    http::Plan plan{.byDefault = premise.policy.network.byDefault.value,
+                    .permits = mediation::permitsOf(premise.grants)};
     for (const auto& [rule, origin] : premise.policy.network.http)
         plan.rules.push_back({rule, origin.words()});
     const http::Rule* opening = plan.firstRuleFor(host, port);

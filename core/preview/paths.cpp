@@ -35,19 +35,21 @@ std::optional<Answer> hidingOf(const Premise& premise, const std::string& path, 
 {
     using Verdict = workspace::Hiding::Verdict;
     const auto& files = premise.policy.files;
-    const workspace::Hiding hiding(premise.project, {.hide = valuesOf(files.hide),
-                                                     .reveal = valuesOf(files.reveal),
-                                                     .leaveOut = {premise.places.state, premise.places.config}});
+    const workspace::Hiding hiding(premise.project,
+                                   {.hide = valuesOf(files.hide),
+                                    .reveal = valuesOf(files.reveal),
+                                    .leaveOut = {premise.places.state, premise.places.config}});
     if (hiding.isLeftOut(path))
         return Answer{"hidden", "Paddock's own files are never shown"};
     const Verdict verdict = sys::isWithin(path, ".git") ? Verdict::Visible : hiding.judge(path, isFolder);
     if (verdict == Verdict::Visible)
         return {};
-    const bool tracked = workspace::Ignoring(premise.project, {}, [&](const std::string& file) {
-                             const std::string whole = sys::joinPath(premise.project, file);
-                             const auto status = sys::statAt(AT_FDCWD, whole);
-                             return status && S_ISREG(status->st_mode) ? sys::readFile(whole, 256 << 20).value_or("") : "";
-                         }).isTracked(path);
+    const bool tracked =
+        workspace::Ignoring(premise.project, {}, [&](const std::string& file) {
+            const std::string whole = sys::joinPath(premise.project, file);
+            const auto status = sys::statAt(AT_FDCWD, whole);
+            return status && S_ISREG(status->st_mode) ? sys::readFile(whole, 256 << 20).value_or("") : "";
+        }).isTracked(path);
     if (verdict == Verdict::HiddenUnlessTracked && tracked)
         return {};
     const std::string rule = coveringRule("hide", files.hide, path, isFolder);
@@ -76,7 +78,8 @@ Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole
             return Answer{"read", ruleWords("read_only", pattern, origin)};
     }
     const std::string revealed = coveringRule("reveal", files.reveal, path, isFolder);
-    return Answer{"write", revealed.empty() ? ruleWords("workspace", "copy", files.workspace.origin) : revealed,
+    return Answer{"write",
+                  revealed.empty() ? ruleWords("workspace", "copy", files.workspace.origin) : revealed,
                   "It changes a copy. Your file stays as it is until you export."};
 }
 
@@ -93,7 +96,8 @@ Result<std::vector<launch::Mount>> plannedMounts(const Premise& premise, rootfs:
         return policy::expandPath(path, premise.caller.home(), premise.project);
     };
     for (const auto& mount : valuesOf(premise.policy.files.mounts))
-        request.granted.push_back({expand(mount.source), expand(mount.target), mount.mode == policy::MountMode::Copy});
+        request.granted.push_back(
+            {expand(mount.source), expand(mount.target), mount.mode == policy::MountMode::Copy});
     auto plan = planner.plan(request);
     ignore(sys::removeTree(scratch));
     if (!plan)
@@ -105,7 +109,8 @@ Result<std::vector<launch::Mount>> plannedMounts(const Premise& premise, rootfs:
 bool isWhitedOut(const launch::Mount& mount, const std::string& rest)
 {
     for (std::string path = rest; mount.sources.size() > 1 && path.size() > 1; path = sys::parentPath(path))
-        if (const auto status = sys::statAt(AT_FDCWD, mount.sources.front() + path); status && S_ISCHR(status->st_mode))
+        if (const auto status = sys::statAt(AT_FDCWD, mount.sources.front() + path);
+            status && S_ISCHR(status->st_mode))
             return true;
     return false;
 }
@@ -139,18 +144,23 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
     const auto expand = [&](const std::string& path) {
         return policy::expandPath(path, premise.caller.home(), premise.project);
     };
-    const auto resolve = [&](const std::string& path) { return rootfs::HostPaths().resolve(expand(path)).path; };
+    const auto resolve = [&](const std::string& path) {
+        return rootfs::HostPaths().resolve(expand(path)).path;
+    };
     const std::string path = resolve(TRY(policy::normalPath(text::trim(written))));
     for (const auto& [volume, origin] : files.volumes)
         if (sys::isWithin(path, resolve(volume.target)))
-            return Answer{"write", ruleWords("volume", volume.name, origin), "Other sandboxes that name it see the changes."};
+            return Answer{"write", ruleWords("volume", volume.name, origin),
+                          "Other sandboxes that name it see the changes."};
 
     std::string granting;
     std::string moved;
     for (const auto& [mount, origin] : files.mounts) {
-        if (sys::isWithin(path, resolve(mount.target)) && !sys::isWithin(premise.project, resolve(mount.target)))
+        if (sys::isWithin(path, resolve(mount.target)) &&
+            !sys::isWithin(premise.project, resolve(mount.target)))
             granting = ruleWords("mount", mount.source, origin);
-        else if (const auto source = resolve(mount.source); sys::isWithin(path, source) && !sys::isWithin(path, premise.project)) {
+        else if (const auto source = resolve(mount.source);
+                 sys::isWithin(path, source) && !sys::isWithin(path, premise.project)) {
             granting = ruleWords("mount", mount.source, origin);
             moved = resolve(mount.target) + path.substr(source.size());
         }
@@ -167,7 +177,8 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
     const std::string inside = moved.empty() ? path : moved;
     const auto mounts = TRY(plannedMounts(premise, planner, scratch));
     for (const auto& mount : mounts | std::views::reverse) {
-        if (mount.type == MountType::Seal || mount.type == MountType::Link || !sys::isWithin(inside, mount.target))
+        if (mount.type == MountType::Seal || mount.type == MountType::Link ||
+            !sys::isWithin(inside, mount.target))
             continue;
         Answer answer = aboutPlannedPath(mount, inside, granting);
         if (answer.verdict == "own" && sys::exists(path) && mount.type == MountType::BindWritable)

@@ -32,7 +32,8 @@ class Row:
 
 def run(command, cwd=None, **options):
     """The command's output. A failure ends the benchmark, so that no failure is ever timed."""
-    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
+    streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+    done = subprocess.run(command, cwd=cwd, check=False, **streams, **options)
     if done.returncode != 0:
         sys.exit(f"{command} ended with {done.returncode}:\n{done.stdout[-400:]}{done.stderr[-400:]}")
     return done.stdout
@@ -101,8 +102,8 @@ def ways(project):
         "Paddock": ["paddock", "run", "--rm", "--"],
         "bare": [],
         "bubblewrap": [
-            *"bwrap --unshare-all --die-with-parent --new-session --ro-bind / / --dev /dev --proc /proc".split(),
-            *["--tmpfs", "/tmp", "--bind", str(project), str(project)],
+            *["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--ro-bind", "/", "/"],
+            *["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--bind", str(project), str(project)],
         ],
         "Firejail": ["firejail", "--quiet", "--net=none"],
         "Codex": ["codex", "sandbox", "--permission-profile", ":workspace", "--"],

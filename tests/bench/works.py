@@ -3,8 +3,21 @@
 import shutil
 from functools import partial
 
-from harness import DATA, HOME, QUICK, Row, but_paddock, commit_all, duration, events, medians, run, seconds
-from harness import small_project, ways
+from harness import (
+    DATA,
+    HOME,
+    QUICK,
+    Row,
+    but_paddock,
+    commit_all,
+    duration,
+    events,
+    medians,
+    run,
+    seconds,
+    small_project,
+    ways,
+)
 
 
 def against_bare(work, took, limit, tenfold=""):

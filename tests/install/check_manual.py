@@ -17,7 +17,7 @@ def offered(*words):
 
 
 def anchors(text):
-    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.M)}
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)}
 
 
 def check_command(name, line):
@@ -35,8 +35,8 @@ def check_command(name, line):
 for name, text in pages.items():
     for line in re.findall(r"`paddock ([^`]+)`", text):
         check_command(name, line)
-    for block in re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S):
-        for line in re.findall(r"(?:^|[|(&] ?)paddock ([^\n)]*)", block, re.M):
+    for block in re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        for line in re.findall(r"(?:^|[|(&] ?)paddock ([^\n)]*)", block, re.MULTILINE):
             check_command(name, line)
     for page, anchor in re.findall(r"\]\(([\w-]+\.md)?(?:#([\w-]+))?\)", text):
         target = pages.get(page or name)

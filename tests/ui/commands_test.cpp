@@ -15,9 +15,9 @@
 #include <QTest>
 #include <QTranslator>
 #include <QXmlStreamReader>
+#include <csignal>
 #include <mutex>
 #include <set>
-#include <csignal>
 
 #include "tests/support/world.h"
 #include "ui/common/spinner.h"
@@ -338,7 +338,8 @@ TEST_F(EveryView, SaysThatTheDaemonIsLostAndRecoversWithoutBeingAsked)
             return widget->isVisible() && dynamic_cast<const ui::Spinner*>(widget);
         });
     };
-    for (const QString view : {"Activity", "Changes", "Snapshots", "History", "Policy", "Secrets", "Automation", "Pools"}) {
+    for (const QString view :
+         {"Activity", "Changes", "Snapshots", "History", "Policy", "Secrets", "Automation", "Pools"}) {
         SCOPED_TRACE(view.toStdString());
         ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
         ::kill(m_daemon.call("daemon.status")["pid"].toInt(), SIGKILL);

@@ -18,19 +18,24 @@ protected:
     FirstRun()
     {
         must(sys::makeFolders(m_shop + "/.git"));
-        must(sys::replaceFile(m_shop + "/.git/config", "[remote \"origin\"]\nurl = http://docs.example.test/shop.git\n"));
+        must(sys::replaceFile(m_shop + "/.git/config",
+                              "[remote \"origin\"]\nurl = http://docs.example.test/shop.git\n"));
         must(sys::replaceFile(m_shop + "/package-lock.json", "{}"));
         must(sys::replaceFile(m_shop + "/MINE.md", ""));
         must(sys::makeFolders(m_daemon.places().config + "/agents"));
-        must(sys::replaceFile(m_daemon.places().config + "/agents/mine.toml",
-                              "name = 'My agent'\ncommand = ['sh', '-c', 'curl -s docs.example.test; sleep 600']\n"));
+        must(sys::replaceFile(
+            m_daemon.places().config + "/agents/mine.toml",
+            "name = 'My agent'\ncommand = ['sh', '-c', 'curl -s docs.example.test; sleep 600']\n"));
         QApplication::instance()->installEventFilter(this);
     }
     ~FirstRun() override { ignore(sys::removeTree(m_shop)); }
 
     bool eventFilter(QObject* watched, QEvent* event) override
     {
-        m_inputs += watched->isWidgetType() && (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::KeyPress) ? 1 : 0;
+        m_inputs += watched->isWidgetType() &&
+                            (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::KeyPress)
+                        ? 1
+                        : 0;
         return false;
     }
 
@@ -74,7 +79,8 @@ TEST_F(FirstRun, ADeclinedProposalGrantsNothing)
 
 TEST_F(FirstRun, TheThirdClickTrustsAProjectsOwnPolicy)
 {
-    must(sys::replaceFile(m_shop + "/paddock.toml", "agent = 'mine'\nnetwork.allow = ['docs.example.test']\n"));
+    must(sys::replaceFile(m_shop + "/paddock.toml",
+                          "agent = 'mine'\nnetwork.allow = ['docs.example.test']\n"));
     auto& form = chooseShop();
     EXPECT_TRUE(says(form, "you will be asked to trust"));
     EXPECT_TRUE(says(form, "docs.example.test"));
@@ -95,7 +101,9 @@ TEST_F(FirstRun, AHostThatCannotSandboxGetsTheCauseAndTheFix)
 {
     const auto replaceDaemon = [&](std::vector<std::string> argv) {
         m_daemon.api().call("daemon.stop", {});
-        ASSERT_TRUE(until([&] { return !m_daemon.api().isConnected() && !sys::connectUnix(m_daemon.places().apiSocket()); }));
+        ASSERT_TRUE(until([&] {
+            return !m_daemon.api().isConnected() && !sys::connectUnix(m_daemon.places().apiSocket());
+        }));
         argv.insert(argv.end(), {program("paddock"), "daemon", "start"});
         sys::SpawnOptions options{.environment = sys::currentEnvironment(), .fds = {-1, -1, 2}};
         options.argv = argv;
@@ -104,7 +112,8 @@ TEST_F(FirstRun, AHostThatCannotSandboxGetsTheCauseAndTheFix)
     };
     // The limit that is set is that of the new user namespace alone.
     replaceDaemon({"/usr/bin/unshare", "--map-current-user", "--keep-caps", "sh", "-c",
-                   R"(echo 0 > /proc/sys/user/max_user_namespaces && exec setpriv --ambient-caps=-all "$@")", "sh"});
+                   R"(echo 0 > /proc/sys/user/max_user_namespaces && exec setpriv --ambient-caps=-all "$@")",
+                   "sh"});
     openWindow();
     EXPECT_TRUE(windowSays("This host allows no more user namespaces.\nTo fix it: Ask its administrator"));
     screenshot(window(), "first-run-no-sandbox");

@@ -33,7 +33,8 @@ TEST(PolicyForm, HasAFieldForEveryKeyOfTheParser)
     addParts("repositories/", std::array<std::string_view, 3>{"url", "commit", "target"});
     for (const auto& key : policy::keys()) {
         parsed.emplace(key.name);
-        for (const auto choice : key.shape == policy::Key::Shape::One ? key.choices : std::vector<std::string_view>())
+        for (const auto choice :
+             key.shape == policy::Key::Shape::One ? key.choices : std::vector<std::string_view>())
             parsed.insert(std::string(key.name) + '=' + std::string(choice));
     }
     for (const auto& key : std::set(parsed))
@@ -87,7 +88,8 @@ protected:
     static void save(QWidget& root)
     {
         click(root, "Save");
-        ASSERT_TRUE(until([&] { return !wordsIn(root).contains("Not saved yet"); })) << wordsIn(root).toStdString();
+        ASSERT_TRUE(until([&] { return !wordsIn(root).contains("Not saved yet"); }))
+            << wordsIn(root).toStdString();
     }
 
     QJsonValue call(const QString& method, QJsonObject params = {})
@@ -95,7 +97,10 @@ protected:
         params["context"] = m_daemon.context();
         return m_daemon.call(method, params);
     }
-    std::string textOfLayer(const char* layer) { return call("policy.read", {{"layer", layer}})["text"].toString().toStdString(); }
+    std::string textOfLayer(const char* layer)
+    {
+        return call("policy.read", {{"layer", layer}})["text"].toString().toStdString();
+    }
     bool isTrusted() { return call("policy.inspect")["trusted"].toBool(); }
     void writeTrusted(const std::string& text)
     {
@@ -106,7 +111,8 @@ protected:
 
 TEST_F(PolicyEditing, ASaveKeepsTheUsersFileAndTrustAndReachesARunningSandbox)
 {
-    writeTrusted("\xef\xbb\xbf# Ours\r\n[network]\r\ndefault = 'deny' # strict\r\nallow = [\r\n  'api.example.test', # the API\r\n]");
+    writeTrusted("\xef\xbb\xbf# Ours\r\n[network]\r\ndefault = 'deny' # strict\r\nallow = [\r\n  "
+                 "'api.example.test', # the API\r\n]");
     openOn("box", "sleep 600");
     openTab("Policy");
     click(window(), "Edit the policy");
@@ -120,18 +126,21 @@ TEST_F(PolicyEditing, ASaveKeepsTheUsersFileAndTrustAndReachesARunningSandbox)
     section(form, "Limits");
     fill(form, "Memory", "1G");
     fill(form, "Would this be allowed?", "http://docs.example.test/guide");
-    ASSERT_TRUE(says(form, "Decided by: allow docs.example.test (paddock.toml line 6)")) << wordsIn(form).toStdString();
+    ASSERT_TRUE(says(form, "Decided by: allow docs.example.test (paddock.toml line 6)"))
+        << wordsIn(form).toStdString();
     EXPECT_TRUE(says(form, "At once, in running sandboxes too\nMore access: "));
     EXPECT_TRUE(says(form, "At a sandbox's next start\nThe sandbox may use 1G of memory."));
     section(form, "Network");
     screenshot(form, "policy-editor");
-    const QJsonObject fetch{{"sandbox", "box"}, {"capture", true}, {"command", QJsonArray{"curl", "-sf", "docs.example.test"}}};
+    const QJsonObject fetch{
+        {"sandbox", "box"}, {"capture", true}, {"command", QJsonArray{"curl", "-sf", "docs.example.test"}}};
     call("sandbox.exec", fetch);
     EXPECT_EQ(m_site.connections(), 0);
 
     save(form);
     EXPECT_EQ(m_daemon.project().read("paddock.toml"),
-              "\xef\xbb\xbf# Ours\r\n[network]\r\ndefault = 'deny' # strict\r\nallow = [\r\n  'api.example.test', # the API\r\n"
+              "\xef\xbb\xbf# Ours\r\n[network]\r\ndefault = 'deny' # strict\r\nallow = [\r\n  "
+              "'api.example.test', # the API\r\n"
               "  \"docs.example.test\",\r\n]\r\n\r\n[limits]\r\nmemory = \"1G\"");
     EXPECT_TRUE(isTrusted());
     call("sandbox.exec", fetch);
@@ -168,7 +177,8 @@ TEST_F(PolicyEditing, AFileThatChangedMeanwhileIsNeitherOverwrittenNorTrusted)
     EXPECT_FALSE(wordsIn(form).contains("No longer"));
     screenshot(form, "policy-untrusted");
     save(form);
-    EXPECT_EQ(m_daemon.project().read("paddock.toml"), "network.deny = ['a.test', 'theirs.test', \"mine.test\"] # pulled\nenv.pass = ['*']\n");
+    EXPECT_EQ(m_daemon.project().read("paddock.toml"),
+              "network.deny = ['a.test', 'theirs.test', \"mine.test\"] # pulled\nenv.pass = ['*']\n");
     EXPECT_FALSE(isTrusted());
     click(form, "Trust");
     click(dialog("Trust this"), "Trust");
@@ -180,7 +190,9 @@ TEST_F(PolicyEditing, ASaveTrustsNoUnseenDockerfileAndFollowsNoLinkOutOfTheProje
 {
     const auto saveShared = [&](const char* text) {
         const QJsonValue digest = call("policy.read", {{"layer", "repository"}})["digest"];
-        return call("policy.save", {{"layer", "repository"}, {"text", text}, {"digest", digest}})["trusted"].toBool() && isTrusted();
+        return call("policy.save", {{"layer", "repository"}, {"text", text}, {"digest", digest}})["trusted"]
+                   .toBool() &&
+               isTrusted();
     };
     m_daemon.project().write("Dockerfile", "FROM scratch\n");
     EXPECT_TRUE(saveShared("[blueprints.a]\n"));
@@ -191,9 +203,13 @@ TEST_F(PolicyEditing, ASaveTrustsNoUnseenDockerfileAndFollowsNoLinkOutOfTheProje
     const TempFolder elsewhere;
     const std::string mine = elsewhere.write("mine.toml", "# mine\n", 0640);
     must(sys::removeTree(m_daemon.project().path("paddock.toml")));
-    for (const auto& link : {m_daemon.project().path("paddock.toml"), m_daemon.places().config + "/paddock.toml"})
+    for (const auto& link :
+         {m_daemon.project().path("paddock.toml"), m_daemon.places().config + "/paddock.toml"})
         ASSERT_EQ(::symlink(mine.c_str(), link.c_str()), 0);
-    QJsonObject params{{"context", m_daemon.context()}, {"layer", "repository"}, {"text", "# new\n"}, {"digest", call("policy.read", {{"layer", "global"}})["digest"]}};
+    QJsonObject params{{"context", m_daemon.context()},
+                       {"layer", "repository"},
+                       {"text", "# new\n"},
+                       {"digest", call("policy.read", {{"layer", "global"}})["digest"]}};
     EXPECT_THAT(m_daemon.tryCall("policy.save", params).error().message(), HasSubstr("leaves the project"));
     params["layer"] = "global";
     m_daemon.call("policy.save", params);
@@ -286,7 +302,10 @@ TEST_F(PolicyEditing, SettingsMendsABrokenFileAndChoosesTheTheme)
     EXPECT_TRUE(windowSays("Decided by: hide b (global settings line 2)"));
     screenshot(window(), "settings");
     QTest::keyClick(&named<QPlainTextEdit>(window(), "Hidden files"), Qt::Key_S, Qt::ControlModifier);
-    EXPECT_TRUE(until([&] { return textOfLayer("global") == "# mine\r\nfiles.hide = ['a', \"b\"]\r\n\r\n[[files.mounts]]\r\nsource = \"/usr/share\"\r\n"; })) << textOfLayer("global");
+    EXPECT_TRUE(until([&] {
+        return textOfLayer("global") ==
+               "# mine\r\nfiles.hide = ['a', \"b\"]\r\n\r\n[[files.mounts]]\r\nsource = \"/usr/share\"\r\n";
+    })) << textOfLayer("global");
 
     choose(window(), "Theme", "Dark");
     EXPECT_TRUE(ui::theme::isDark());
@@ -301,32 +320,49 @@ TEST_F(PolicyEditing, WhatItForetellsIsWhatASandboxFinds)
     for (const char* name : {".env", ".env.test", "keys/a", "db/1.sql"})
         m_daemon.project().write(name, "x");
     must(sys::replaceFile(home.toStdString() + "/diary", "x"));
-    writeTrusted("[files]\nhide = ['keys']\nreveal = ['.env.test']\nread_only = ['db/**']\nmounts = [{ source = '" + data.path("in") +
-                 "' }, { source = '" + data.path("copy") + "', mode = 'copy' }]\n"
-                 "[network]\ndefault = 'deny'\nallow = ['*.example.test']\ndeny = ['other.example.test']\n"
-                 "http = [{ host = 'api.example.test', methods = ['GET'], action = 'allow' }]\n[commands]\ndeny = ['ls -l']\n");
-    const QStringList paths{"README.md", ".env", ".env.test", "keys/a", "db/1.sql", inData("in/a"), inData("copy/a"), inData("out/a"), home + "/diary", "/usr/bin/env", "/etc/shadow"};
+    writeTrusted(
+        "[files]\nhide = ['keys']\nreveal = ['.env.test']\nread_only = ['db/**']\nmounts = [{ source = '" +
+        data.path("in") + "' }, { source = '" + data.path("copy") +
+        "', mode = 'copy' }]\n"
+        "[network]\ndefault = 'deny'\nallow = ['*.example.test']\ndeny = ['other.example.test']\n"
+        "http = [{ host = 'api.example.test', methods = ['GET'], action = 'allow' }]\n[commands]\ndeny = "
+        "['ls -l']\n");
+    const QStringList paths{"README.md",     ".env",         ".env.test",      "keys/a",
+                            "db/1.sql",      inData("in/a"), inData("copy/a"), inData("out/a"),
+                            home + "/diary", "/usr/bin/env", "/etc/shadow"};
     m_daemon.run("box", "sleep 600");
     const auto finds = [&](const QString& script) {
-        const auto result = call("sandbox.exec", {{"sandbox", "box"}, {"capture", true}, {"command", QJsonArray{"sh", "-c", script}}});
+        const auto result =
+            call("sandbox.exec",
+                 {{"sandbox", "box"}, {"capture", true}, {"command", QJsonArray{"sh", "-c", script}}});
         return result["exit_code"].toInt(-1) == 0;
     };
-    const auto verdictOn = [&](const char* kind, const QJsonValue& subject) { return call("policy.preview", {{kind, subject}})["answer"]["verdict"].toString(); };
+    const auto verdictOn = [&](const char* kind, const QJsonValue& subject) {
+        return call("policy.preview", {{kind, subject}})["answer"]["verdict"].toString();
+    };
     QStringList foretold;
     for (const auto& path : paths) {
         foretold << verdictOn("path", path);
-        EXPECT_EQ(foretold.last(), !finds("test -e " + path) ? "hidden" : finds("echo >> " + path) ? "write" : "read") << path.toStdString();
+        EXPECT_EQ(foretold.last(), !finds("test -e " + path)  ? "hidden"
+                                   : finds("echo >> " + path) ? "write"
+                                                              : "read")
+            << path.toStdString();
     }
-    for (const QString request : {"GET http://docs.example.test/", "GET http://other.example.test/", "GET http://203.0.113.10/", "GET http://api.example.test/a", "POST http://api.example.test/a"}) {
+    for (const QString request :
+         {"GET http://docs.example.test/", "GET http://other.example.test/", "GET http://203.0.113.10/",
+          "GET http://api.example.test/a", "POST http://api.example.test/a"}) {
         foretold << verdictOn("host", request);
-        EXPECT_EQ(foretold.last(), finds("curl -sf -X " + request) ? "allow" : "deny") << request.toStdString();
+        EXPECT_EQ(foretold.last(), finds("curl -sf -X " + request) ? "allow" : "deny")
+            << request.toStdString();
     }
     for (const QString command : {"ls", "/bin/ls -l"}) {
         foretold << verdictOn("command", QJsonArray::fromStringList(command.split(' ')));
         EXPECT_EQ(foretold.last(), finds(command) ? "allow" : "deny") << command.toStdString();
     }
-    EXPECT_EQ(foretold.join(' '), "write hidden write hidden read read write hidden hidden read hidden allow deny deny allow deny allow deny");
-    EXPECT_FALSE(m_daemon.tryCall("policy.preview", {{"context", m_daemon.context()}, {"host", "*.example.test"}}));
+    EXPECT_EQ(foretold.join(' '), "write hidden write hidden read read write hidden hidden read hidden allow "
+                                  "deny deny allow deny allow deny");
+    EXPECT_FALSE(
+        m_daemon.tryCall("policy.preview", {{"context", m_daemon.context()}, {"host", "*.example.test"}}));
 }
 
 } // namespace

@@ -2,10 +2,10 @@
 
 #include "ui/common/wording.h"
 
+#include <QEvent>
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
-#include <QEvent>
 #include <utility>
 
 namespace paddock::ui {
@@ -43,7 +43,10 @@ public:
 /// In a narrow table, hides columns from the right until those that stretch can be read.
 class ColumnFitter : public QObject {
 public:
-    explicit ColumnFitter(QTreeView* table) : QObject(table), m_table(*table) { table->installEventFilter(this); }
+    explicit ColumnFitter(QTreeView* table) : QObject(table), m_table(*table)
+    {
+        table->installEventFilter(this);
+    }
 
 protected:
     bool eventFilter(QObject*, QEvent* event) override
@@ -59,7 +62,9 @@ private:
         for (const int column : std::exchange(m_hidden, {}))
             m_table.showColumn(column);
         const auto& header = *m_table.header();
-        const auto stretches = [&](int column) { return header.sectionResizeMode(column) == QHeaderView::Stretch; };
+        const auto stretches = [&](int column) {
+            return header.sectionResizeMode(column) == QHeaderView::Stretch;
+        };
         const int readable = 16 * m_table.fontMetrics().horizontalAdvance('0');
         int wanted = 0;
         for (int column = 0; column < header.count(); ++column)

@@ -11,7 +11,8 @@ namespace paddock::ui {
 
 HostNotice::HostNotice(QWidget* parent) : Notice(parent), m_copy(addButton(tr("Copy the command")))
 {
-    connect(m_copy, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(m_command); });
+    connect(m_copy, &QPushButton::clicked, this,
+            [this] { QGuiApplication::clipboard()->setText(m_command); });
     connect(addButton(tr("Check again")), &QPushButton::clicked, this, &HostNotice::checkWanted);
 }
 

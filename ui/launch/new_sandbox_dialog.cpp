@@ -32,7 +32,8 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_command(new QLineEdit), m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit),
       m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
-      m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_reach(new ReachPane(api, launcher))
+      m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
+      m_reach(new ReachPane(api, launcher))
 {
     // Agents go in front of these two, each with its profile as the item's data.
     m_run->addItems({tr("A shell"), tr("A command")});
@@ -227,8 +228,9 @@ void NewSandboxDialog::chooseAgent()
 
 QJsonObject NewSandboxDialog::choices() const
 {
-    QJsonObject params{{"volumes", QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts))},
-                       {"allow", QJsonArray::fromStringList(hosts())}};
+    QJsonObject params{
+        {"volumes", QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts))},
+        {"allow", QJsonArray::fromStringList(hosts())}};
     // Without a word, the policy's agent would run in place of the shell.
     if (m_run->currentIndex() != m_run->count() - 1)
         params["agent"] = m_run->currentData().toJsonObject().value("id").toString("shell");
@@ -286,7 +288,8 @@ void NewSandboxDialog::submit()
         m_namesBefore << sandbox["name"].toString();
     showBusy(tr("Starting…"));
     followProject();
-    m_reach->keepProposal([this, params](const Result<>& kept) { kept ? startWith(params) : showError(kept.error()); });
+    m_reach->keepProposal(
+        [this, params](const Result<>& kept) { kept ? startWith(params) : showError(kept.error()); });
 }
 
 void NewSandboxDialog::startWith(const QJsonObject& params)

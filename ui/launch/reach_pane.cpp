@@ -14,9 +14,12 @@
 namespace paddock::ui {
 
 ReachPane::ReachPane(Api& api, Launcher& launcher, QWidget* parent)
-    : QWidget(parent), m_api(api), m_launcher(launcher), m_accept(new QCheckBox(tr("Allow what this project needs"))),
+    : QWidget(parent), m_api(api), m_launcher(launcher),
+      m_accept(new QCheckBox(tr("Allow what this project needs"))),
       m_reasons(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_untrusted(new Paragraph(tr("This includes the project's paddock.toml, which you will be asked to trust."), theme::Font::Strong)),
+      m_untrusted(
+          new Paragraph(tr("This includes the project's paddock.toml, which you will be asked to trust."),
+                        theme::Font::Strong)),
       m_summary(new ReachSummary), m_edit(new QPushButton(tr("Edit the policy…")))
 {
     theme::makeLink(m_edit);
@@ -53,22 +56,24 @@ void ReachPane::propose(bool accepted)
     offer({}, false);
     m_untrusted->hide();
     m_summary->say(tr("Reading the policy…"));
-    m_launcher.call("policy.propose", m_folder, {}, m_proposing.get(), [this, accepted](const Api::Reply& proposed) {
-        m_edit->setEnabled(proposed.has_value());
-        if (!proposed)
-            return m_summary->say(sentence(proposed.error()));
-        m_hasSharedFile = (*proposed)["exists"].toBool();
-        m_launcher.call("policy.read", m_folder, {{"layer", m_hasSharedFile ? "repository" : "project"}}, m_proposing.get(),
-                        [this, accepted, lines = (*proposed)["lines"].toArray()](const Api::Reply& file) {
-                            m_untrusted->setVisible(file && !(*file)["trusted"].toBool());
-                            for (const QJsonValue line : lines)
-                                if (line["key"] == "agent")
-                                    m_proposedAgent = line["value"].toString();
-                            if (file && (*file)["digest"].isNull())
-                                offer(lines, accepted);
-                            summarise();
-                        });
-    });
+    m_launcher.call(
+        "policy.propose", m_folder, {}, m_proposing.get(), [this, accepted](const Api::Reply& proposed) {
+            m_edit->setEnabled(proposed.has_value());
+            if (!proposed)
+                return m_summary->say(sentence(proposed.error()));
+            m_hasSharedFile = (*proposed)["exists"].toBool();
+            m_launcher.call("policy.read", m_folder, {{"layer", m_hasSharedFile ? "repository" : "project"}},
+                            m_proposing.get(),
+                            [this, accepted, lines = (*proposed)["lines"].toArray()](const Api::Reply& file) {
+                                m_untrusted->setVisible(file && !(*file)["trusted"].toBool());
+                                for (const QJsonValue line : lines)
+                                    if (line["key"] == "agent")
+                                        m_proposedAgent = line["value"].toString();
+                                if (file && (*file)["digest"].isNull())
+                                    offer(lines, accepted);
+                                summarise();
+                            });
+        });
 }
 
 void ReachPane::offer(const QJsonArray& lines, bool accepted)
@@ -83,7 +88,8 @@ void ReachPane::offer(const QJsonArray& lines, bool accepted)
         reasons << tr("%1, for %2").arg(shown(line["value"]), shown(line["reason"]));
     }
     m_proposal = network.isEmpty() ? QJsonObject() : QJsonObject{{"version", 1}, {"network", network}};
-    m_reasons->setText(tr("%1. It is kept in your own settings, not in the project.").arg(reasons.join("; ")));
+    m_reasons->setText(
+        tr("%1. It is kept in your own settings, not in the project.").arg(reasons.join("; ")));
     m_accept->setChecked(accepted);
     m_accept->setVisible(!network.isEmpty());
     m_reasons->setVisible(!network.isEmpty());
@@ -105,7 +111,8 @@ void ReachPane::setChoices(const QJsonObject& choices)
 
 void ReachPane::summarise()
 {
-    QJsonObject params{{"agent", m_choices.value("agent").toString()}, {"blueprint", m_choices.value("blueprint").toString()}};
+    QJsonObject params{{"agent", m_choices.value("agent").toString()},
+                       {"blueprint", m_choices.value("blueprint").toString()}};
     if (isAccepted())
         params["values"] = m_proposal;
     if (isAccepted() || m_hasSharedFile)
@@ -129,12 +136,15 @@ void ReachPane::present()
     if (m_preview.isEmpty())
         return;
     QJsonArray rows;
-    const auto add = [&](const QJsonValue& key, const QJsonValue& value) { rows << QJsonObject{{"key", key}, {"value", value}}; };
+    const auto add = [&](const QJsonValue& key, const QJsonValue& value) {
+        rows << QJsonObject{{"key", key}, {"value", value}};
+    };
     for (const auto& [choice, key] : {std::pair{"allow", "network.allow"}, {"volumes", "files.volumes"}})
         for (const QJsonValue value : m_choices.value(choice).toArray())
             add(key, value);
     for (const QJsonValue row : m_preview.value("rows").toArray()) {
-        const bool denies = row["key"] == "network.default" && row["value"] == "ask" && m_choices.value("ask") == false;
+        const bool denies =
+            row["key"] == "network.default" && row["value"] == "ask" && m_choices.value("ask") == false;
         add(row["key"], denies ? QJsonValue("deny") : row["value"]);
     }
     m_summary->present({{"rows", rows}, {"image", m_preview.value("image")}});
@@ -144,10 +154,11 @@ void ReachPane::keepProposal(const std::function<void(const Result<>&)>& done)
 {
     if (!isAccepted())
         return done({});
-    m_launcher.call("policy.save", m_folder, {{"layer", "project"}, {"values", m_proposal}}, this, [this, done](const Api::Reply& reply) {
-        propose(false);
-        done(reply ? Result<>() : fail(reply.error()));
-    });
+    m_launcher.call("policy.save", m_folder, {{"layer", "project"}, {"values", m_proposal}}, this,
+                    [this, done](const Api::Reply& reply) {
+                        propose(false);
+                        done(reply ? Result<>() : fail(reply.error()));
+                    });
 }
 
 void ReachPane::edit()

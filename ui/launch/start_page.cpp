@@ -10,9 +10,9 @@
 namespace paddock::ui {
 
 StartPage::StartPage(QWidget* parent)
-    : QWidget(parent), m_rows(new QVBoxLayout), m_title(new Paragraph({}, theme::Font::Title)), m_text(new Paragraph),
-      m_footnote(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_notice(new Notice),
-      m_buttons(new QHBoxLayout), m_links(new QHBoxLayout)
+    : QWidget(parent), m_rows(new QVBoxLayout), m_title(new Paragraph({}, theme::Font::Title)),
+      m_text(new Paragraph), m_footnote(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
+      m_notice(new Notice), m_buttons(new QHBoxLayout), m_links(new QHBoxLayout)
 {
     auto* icon = new QLabel;
     icon->setPixmap(

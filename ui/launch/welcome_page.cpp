@@ -66,7 +66,9 @@ void WelcomePage::nameAgents(const QJsonArray& agents)
     for (const QJsonValue agent : agents)
         if (agent["id"] != "shell")
             (agent["installed"].toBool() ? found : known) << shown(agent["name"]);
-    m_agents->setText(found.isEmpty() ? tr("No coding agent was found on your PATH. Install one as usual, such as %1; a shell works without.").arg(known.join(", "))
+    m_agents->setText(found.isEmpty() ? tr("No coding agent was found on your PATH. Install one as usual, "
+                                           "such as %1; a shell works without.")
+                                            .arg(known.join(", "))
                                       : tr("Found on this computer: %1.").arg(found.join(", ")));
 }
 
@@ -76,12 +78,16 @@ void WelcomePage::listProjects(const QJsonArray& projects)
     for (const QJsonValue project : projects) {
         if (m_projects->count() == 0) {
             m_projects->addSpacing(theme::space(2));
-            m_projects->addWidget(new Label(tr("Start in one of your projects"), theme::Font::Caption, theme::Color::Muted), 0, Qt::AlignHCenter);
+            m_projects->addWidget(
+                new Label(tr("Start in one of your projects"), theme::Font::Caption, theme::Color::Muted), 0,
+                Qt::AlignHCenter);
         }
         const QString path = shownPath(project["path"]);
-        auto* button = new QPushButton(fontMetrics().elidedText(path, Qt::ElideMiddle, 24 * fontMetrics().height()).replace('&', "&&"));
+        auto* button = new QPushButton(
+            fontMetrics().elidedText(path, Qt::ElideMiddle, 24 * fontMetrics().height()).replace('&', "&&"));
         button->setAccessibleName(tr("Start in %1").arg(path));
-        connect(button, &QPushButton::clicked, this, [this, project] { emit projectChosen(project["path"].toString()); });
+        connect(button, &QPushButton::clicked, this,
+                [this, project] { emit projectChosen(project["path"].toString()); });
         m_projects->addWidget(button);
     }
     orderTabsByLayout(*this);

@@ -66,15 +66,18 @@ QJsonValue valueOfLine(const FormField& field, const QString& typed)
 
 } // namespace
 
-FieldEditor::FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices, const QString& owner)
-    : m_field(std::move(field)), m_name(owner.isEmpty() ? m_field.title : tr("%1 of %2").arg(m_field.title, owner)),
+FieldEditor::FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices,
+                         const QString& owner)
+    : m_field(std::move(field)),
+      m_name(owner.isEmpty() ? m_field.title : tr("%1 of %2").arg(m_field.title, owner)),
       m_problem(new Paragraph({}, theme::Font::Body, theme::Color::Bad))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(theme::space(1));
     if (m_field.kind != FormField::Kind::Tick) {
-        auto* title = new Paragraph(m_field.title, owner.isEmpty() ? theme::Font::Strong : theme::Font::Small);
+        auto* title =
+            new Paragraph(m_field.title, owner.isEmpty() ? theme::Font::Strong : theme::Font::Small);
         title->setToolTip(m_field.key);
         layout->addWidget(title);
     }
@@ -130,7 +133,8 @@ QWidget* FieldEditor::makeLine(const QJsonValue& value)
     auto* line = new QLineEdit(typedFormsOf(value).join(' '));
     line->setPlaceholderText(m_field.example);
     line->setCursorPosition(0);
-    connect(line, &QLineEdit::textChanged, this, [this](const QString& text) { emit edited(valueOfLine(m_field, text)); });
+    connect(line, &QLineEdit::textChanged, this,
+            [this](const QString& text) { emit edited(valueOfLine(m_field, text)); });
     if (m_field.kind != FormField::Kind::Folder && m_field.kind != FormField::Kind::File)
         return line;
 
@@ -140,9 +144,11 @@ QWidget* FieldEditor::makeLine(const QJsonValue& value)
     connect(choose, &QPushButton::clicked, this, [this, line] {
         auto* chooser = new QFileDialog(window(), m_field.title, QDir::homePath());
         chooser->setAttribute(Qt::WA_DeleteOnClose);
-        chooser->setFileMode(m_field.kind == FormField::Kind::Folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
+        chooser->setFileMode(m_field.kind == FormField::Kind::Folder ? QFileDialog::Directory
+                                                                     : QFileDialog::ExistingFile);
         connect(chooser, &QFileDialog::fileSelected, line, [line](const QString& path) {
-            line->setText(path.startsWith(QDir::homePath() + '/') ? '~' + path.mid(QDir::homePath().size()) : path);
+            line->setText(path.startsWith(QDir::homePath() + '/') ? '~' + path.mid(QDir::homePath().size())
+                                                                  : path);
         });
         chooser->open();
     });
@@ -159,7 +165,8 @@ QWidget* FieldEditor::makeLine(const QJsonValue& value)
 QWidget* FieldEditor::makeLines(const QJsonValue& value)
 {
     const bool isList = m_field.kind == FormField::Kind::Lines;
-    auto* box = new QPlainTextEdit(isList ? typedFormsOf(value).replaceInStrings("\n", breakInLine).join('\n') : value.toString());
+    auto* box = new QPlainTextEdit(isList ? typedFormsOf(value).replaceInStrings("\n", breakInLine).join('\n')
+                                          : value.toString());
     box->setFont(theme::font(theme::Font::Mono));
     box->setPlaceholderText(m_field.example);
     box->setTabChangesFocus(true);
@@ -170,7 +177,8 @@ QWidget* FieldEditor::makeLines(const QJsonValue& value)
         box->setFixedHeight(lines * box->fontMetrics().lineSpacing() + theme::space(3));
     };
     fit();
-    connect(box->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, box, fit, Qt::QueuedConnection);
+    connect(box->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, box, fit,
+            Qt::QueuedConnection);
     connect(box, &QPlainTextEdit::textChanged, this, [this, box, isList] {
         const QString text = box->toPlainText();
         if (!isList)
@@ -201,7 +209,8 @@ QWidget* FieldEditor::makeChoice(const QJsonValue& value, const QJsonArray& choi
         combo->addItem(shown(value.toVariant().toString()), value.toVariant());
     combo->setCurrentIndex(value.isUndefined() ? 0 : combo->findData(value.toVariant()));
     connect(combo, &QComboBox::currentIndexChanged, this, [this, combo](int row) {
-        emit edited(row == 0 ? QJsonValue(QJsonValue::Undefined) : QJsonValue::fromVariant(combo->currentData()));
+        emit edited(row == 0 ? QJsonValue(QJsonValue::Undefined)
+                             : QJsonValue::fromVariant(combo->currentData()));
     });
     return combo;
 }

@@ -19,7 +19,8 @@ class FieldEditor : public QWidget {
 public:
     /// `choices` are the daemon's, for a field with no options of its own. A part of a record has the
     /// record's name in `owner`.
-    FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices, const QString& owner = {});
+    FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices,
+                const QString& owner = {});
 
     /// Empty to show none.
     void setProblem(const QString& words);

@@ -18,7 +18,8 @@
 namespace paddock::ui {
 
 FormPane::FormPane(PolicyDraft& draft, QWidget* parent)
-    : QWidget(parent), m_draft(draft), m_list(new QListWidget), m_fields(new ScrollColumn), m_text(new QPlainTextEdit)
+    : QWidget(parent), m_draft(draft), m_list(new QListWidget), m_fields(new ScrollColumn),
+      m_text(new QPlainTextEdit)
 {
     m_list->setAccessibleName(tr("Sections"));
     m_list->setFrameShape(QFrame::NoFrame);
@@ -83,7 +84,8 @@ void FormPane::setBlueprint(const QString& name)
 
 QStringList FormPane::pathOf(const FormField& field) const
 {
-    return (m_blueprint.isEmpty() ? QStringList() : QStringList{"blueprints", m_blueprint}) + field.key.split('.');
+    return (m_blueprint.isEmpty() ? QStringList() : QStringList{"blueprints", m_blueprint}) +
+           field.key.split('.');
 }
 
 bool FormPane::showsText() const
@@ -102,7 +104,8 @@ void FormPane::showSection()
             m_fields->rows().addWidget(new Paragraph(words, theme::Font::Body, theme::Color::Muted));
     };
     if (!m_draft.hasValues()) {
-        say(m_draft.checked().isEmpty() ? tr("Reading the file…") : tr("The form needs valid TOML. Mend the file under “As text”."));
+        say(m_draft.checked().isEmpty() ? tr("Reading the file…")
+                                        : tr("The form needs valid TOML. Mend the file under “As text”."));
     } else if (!showsText()) {
         const FormSection& section = m_sections[static_cast<std::size_t>(m_list->currentRow())];
         say(section.intro);
@@ -146,7 +149,8 @@ void FormPane::takeText()
     // The box knows neither the file's line ends nor its byte order mark.
     const QString stored = m_draft.file()["text"].toString();
     m_typed = (stored.startsWith(QChar::ByteOrderMark) ? stored.left(1) : QString()) +
-              m_text->document()->toRawText().replace(QChar::ParagraphSeparator, stored.contains("\r\n") ? "\r\n" : "\n");
+              m_text->document()->toRawText().replace(QChar::ParagraphSeparator,
+                                                      stored.contains("\r\n") ? "\r\n" : "\n");
     m_typing = true;
     m_draft.setText(m_typed);
 }
@@ -176,7 +180,8 @@ void FormPane::goToProblem()
     }
     m_list->setCurrentRow(m_list->count() - 1);
     const int line = m_draft.checked()["problem"]["line"].toInt();
-    m_text->setTextCursor(QTextCursor(m_text->document()->findBlockByNumber(std::clamp(line - 1, 0, m_text->blockCount() - 1))));
+    m_text->setTextCursor(QTextCursor(
+        m_text->document()->findBlockByNumber(std::clamp(line - 1, 0, m_text->blockCount() - 1))));
     m_text->setFocus();
 }
 

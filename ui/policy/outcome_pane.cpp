@@ -15,9 +15,10 @@
 namespace paddock::ui {
 
 OutcomePane::OutcomePane(PolicyDraft& draft, QWidget* parent)
-    : Box(theme::Color::Panel, {}, parent), m_draft(draft), m_kind(new QComboBox), m_subject(new QLineEdit), m_mark(new Mark),
-      m_verdict(new Paragraph({}, theme::Font::Strong)), m_reason(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_changes(new QVBoxLayout), m_summary(new ReachSummary)
+    : Box(theme::Color::Panel, {}, parent), m_draft(draft), m_kind(new QComboBox), m_subject(new QLineEdit),
+      m_mark(new Mark), m_verdict(new Paragraph({}, theme::Font::Strong)),
+      m_reason(new Paragraph({}, theme::Font::Small, theme::Color::Muted)), m_changes(new QVBoxLayout),
+      m_summary(new ReachSummary)
 {
     m_kind->setAccessibleName(tr("What to try"));
     m_kind->addItem(tr("Host"), "host");
@@ -34,7 +35,8 @@ OutcomePane::OutcomePane(PolicyDraft& draft, QWidget* parent)
     auto* column = new ScrollColumn;
     column->setAccessibleName(tr("What the policy comes to"));
     column->rows().setContentsMargins(theme::space(4), theme::space(3), theme::space(4), theme::space(3));
-    column->rows().addWidget(new Label(m_subject->accessibleName(), theme::Font::Caption, theme::Color::Muted));
+    column->rows().addWidget(
+        new Label(m_subject->accessibleName(), theme::Font::Caption, theme::Color::Muted));
     column->rows().addLayout(question);
     column->rows().addLayout(answer);
     column->rows().addWidget(m_reason);
@@ -70,7 +72,8 @@ void OutcomePane::follow()
         return;
     const bool inForce = m_draft.file()["trusted"].toBool();
     if (m_draft.isChanged())
-        showChanges(inForce ? tr("When you save") : tr("When you save and trust it"), m_draft.checked()["changes"].toArray());
+        showChanges(inForce ? tr("When you save") : tr("When you save and trust it"),
+                    m_draft.checked()["changes"].toArray());
     else
         showChanges(inForce ? tr("Saved") : tr("Saved, for when you trust it"), m_saved);
     summarise();
@@ -84,22 +87,26 @@ void OutcomePane::summarise()
         return m_summary->say(tr("Reading the policy…"));
     if (m_draft.checked()["problem"].isObject())
         return m_summary->say(tr("The summary is back once the fault is mended."));
-    m_draft.call("policy.preview", {{"blueprint", m_blueprint}}, m_summarising.get(), [this](const Api::Reply& reply) {
-        reply ? m_summary->present(reply->toObject()) : m_summary->say(sentence(reply.error()));
-    });
+    m_draft.call("policy.preview", {{"blueprint", m_blueprint}}, m_summarising.get(),
+                 [this](const Api::Reply& reply) {
+                     reply ? m_summary->present(reply->toObject()) : m_summary->say(sentence(reply.error()));
+                 });
 }
 
 void OutcomePane::ask()
 {
     const QString kind = m_kind->currentData().toString();
     const QString subject = m_subject->text().trimmed();
-    m_subject->setPlaceholderText(kind == "host" ? tr("docs.rs, or a URL") : kind == "path" ? "~/.ssh" : "git push");
+    m_subject->setPlaceholderText(kind == "host"   ? tr("docs.rs, or a URL")
+                                  : kind == "path" ? "~/.ssh"
+                                                   : "git push");
     m_asking = std::make_unique<QObject>();
     if (subject.isEmpty() || m_draft.checked().isEmpty() || m_draft.checked()["problem"].isObject())
         return showAnswer({});
     QJsonObject params{{"blueprint", m_blueprint}, {kind, subject}};
     if (kind == "command")
-        params[kind] = QJsonArray::fromStringList(QProcess::splitCommand(QString(subject).replace('\'', '"')));
+        params[kind] =
+            QJsonArray::fromStringList(QProcess::splitCommand(QString(subject).replace('\'', '"')));
     m_draft.call("policy.preview", params, m_asking.get(), [this](const Api::Reply& reply) {
         showAnswer(reply ? (*reply)["answer"] : QJsonValue(QJsonObject{{"note", sentence(reply.error())}}));
     });
@@ -113,22 +120,25 @@ void OutcomePane::showAnswer(const QJsonValue& answer)
         Symbol symbol = Symbol::None;
         Color ink = Color::Muted;
     };
-    const QHash<QString, Look> looks{{"allow", {tr("Allowed"), Symbol::Tick, Color::Good}},
-                                     {"ask", {tr("It must ask you"), Symbol::Ring}},
-                                     {"deny", {tr("Denied"), Symbol::Cross, Color::Bad}},
-                                     {"mock", {tr("It gets a made-up reply"), Symbol::Dash}},
-                                     {"write", {tr("It can read and change that"), Symbol::Tick, Color::Good}},
-                                     {"read", {tr("It can only read that"), Symbol::Tick, Color::Good}},
-                                     {"own", {tr("It has its own"), Symbol::Dash}},
-                                     {"hidden", {tr("It cannot see yours"), Symbol::Cross, Color::Bad}}};
+    const QHash<QString, Look> looks{
+        {"allow", {tr("Allowed"), Symbol::Tick, Color::Good}},
+        {"ask", {tr("It must ask you"), Symbol::Ring}},
+        {"deny", {tr("Denied"), Symbol::Cross, Color::Bad}},
+        {"mock", {tr("It gets a made-up reply"), Symbol::Dash}},
+        {"write", {tr("It can read and change that"), Symbol::Tick, Color::Good}},
+        {"read", {tr("It can only read that"), Symbol::Tick, Color::Good}},
+        {"own", {tr("It has its own"), Symbol::Dash}},
+        {"hidden", {tr("It cannot see yours"), Symbol::Cross, Color::Bad}}};
     const Look look = looks.value(answer["verdict"].toString());
     m_mark->set(look.symbol, look.ink);
     m_verdict->setText(look.words);
     m_mark->setVisible(!look.words.isEmpty());
     m_verdict->setVisible(!look.words.isEmpty());
-    QStringList lines{answer["rule"].isString() ? tr("Decided by: %1").arg(shown(answer["rule"])) : QString(), shown(answer["note"])};
+    QStringList lines{answer["rule"].isString() ? tr("Decided by: %1").arg(shown(answer["rule"])) : QString(),
+                      shown(answer["note"])};
     lines.removeAll(QString());
-    m_reason->setText(lines.isEmpty() ? tr("For a new sandbox, with your changes so far.") : lines.join('\n'));
+    m_reason->setText(lines.isEmpty() ? tr("For a new sandbox, with your changes so far.")
+                                      : lines.join('\n'));
 }
 
 void OutcomePane::showChanges(const QString& heading, const QJsonArray& changes)
@@ -153,8 +163,12 @@ void OutcomePane::showChanges(const QString& heading, const QJsonArray& changes)
                 m_changes->addWidget(new Paragraph(title, theme::Font::Strong));
             const bool widens = change["widens"].toBool();
             auto* row = new QHBoxLayout;
-            row->addWidget(new Mark(widens ? Symbol::Warning : Symbol::Dash, widens ? theme::Color::Bad : theme::Color::Muted), 0, Qt::AlignTop);
-            row->addWidget(new Paragraph(widens ? tr("More access: %1").arg(shown(change["sentence"])) : shown(change["sentence"])), 1);
+            row->addWidget(new Mark(widens ? Symbol::Warning : Symbol::Dash,
+                                    widens ? theme::Color::Bad : theme::Color::Muted),
+                           0, Qt::AlignTop);
+            row->addWidget(new Paragraph(widens ? tr("More access: %1").arg(shown(change["sentence"]))
+                                                : shown(change["sentence"])),
+                           1);
             m_changes->addLayout(row);
         }
         if (count > mostListed)

@@ -14,7 +14,8 @@
 
 namespace paddock::ui {
 
-PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer, const QString& blueprint)
+PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer,
+                           const QString& blueprint)
     : QDialog(parent), m_editor(new PolicyEditor(api, project))
 {
     setAttribute(Qt::WA_DeleteOnClose);
@@ -40,9 +41,10 @@ PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, co
         return;
     }
     const QJsonObject context{{"cwd", project}};
-    api.call("policy.read", {{"context", context}, {"layer", "repository"}}, this, [this, blueprint](const Api::Reply& reply) {
-        m_editor->open(reply && (*reply)["digest"].isString() ? "repository" : "project", blueprint);
-    });
+    api.call("policy.read", {{"context", context}, {"layer", "repository"}}, this,
+             [this, blueprint](const Api::Reply& reply) {
+                 m_editor->open(reply && (*reply)["digest"].isString() ? "repository" : "project", blueprint);
+             });
 }
 
 void PolicyDialog::reject()

@@ -13,7 +13,8 @@ QJsonObject withValueAt(QJsonObject table, const QStringList& path, qsizetype de
     }
     const auto inner = withValueAt(table.value(path[depth]).toObject(), path, depth + 1, value);
     const bool isBlueprint = depth == 1 && path.first() == "blueprints";
-    table.insert(path[depth], inner.isEmpty() && !isBlueprint ? QJsonValue(QJsonValue::Undefined) : QJsonValue(inner));
+    table.insert(path[depth],
+                 inner.isEmpty() && !isBlueprint ? QJsonValue(QJsonValue::Undefined) : QJsonValue(inner));
     return table;
 }
 
@@ -50,7 +51,7 @@ PolicyDraft::PolicyDraft(Api& api, QString folder, QObject* parent)
     m_pause.setSingleShot(true);
     m_pause.setInterval(250);
     connect(&m_pause, &QTimer::timeout, this, [this] { check(); });
-    connect(&api, &Api::connected, this, [this] { m_hasValues && isChanged() ? check() : refresh(); });
+    connect(&api, &Api::connected, this, [this] { m_hasValues&& isChanged() ? check() : refresh(); });
 }
 
 void PolicyDraft::withContext(QObject* owner, std::function<void(const QJsonObject&)> use)
@@ -129,7 +130,9 @@ void PolicyDraft::merge()
                 return emit failed(reply.error());
             const QJsonValue theirs = (*reply)["values"];
             if (!theirs.isObject() || !m_hasValues)
-                return emit failed({Error::Code::Invalid, tr("One of the two versions is not valid TOML. Copy what you need from the text, and revert").toStdString()});
+                return emit failed({Error::Code::Invalid, tr("One of the two versions is not valid TOML. "
+                                                             "Copy what you need from the text, and revert")
+                                                              .toStdString()});
             m_values = mergedValues(m_onDisk, m_values, theirs).toObject();
             m_onDisk = theirs.toObject();
             m_file = file;

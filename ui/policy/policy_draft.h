@@ -60,9 +60,9 @@ private:
     QString m_layer;
     QJsonObject m_file;
     QJsonObject m_checked;
-    QString m_text;         ///< What the values are written into.
+    QString m_text; ///< What the values are written into.
     QJsonObject m_values;
-    QJsonObject m_onDisk;   ///< The values of m_file.
+    QJsonObject m_onDisk; ///< The values of m_file.
     bool m_hasValues = false;
     bool m_valuesLead = false; ///< They were edited after the text.
     bool m_checking = false;

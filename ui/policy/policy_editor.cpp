@@ -20,9 +20,10 @@
 namespace paddock::ui {
 
 PolicyEditor::PolicyEditor(Api& api, const QString& project, QWidget* parent)
-    : QWidget(parent), m_api(api), m_draft(new PolicyDraft(api, project.isEmpty() ? QDir::homePath() : project, this)),
-      m_form(new FormPane(*m_draft)), m_outcome(new OutcomePane(*m_draft)), m_layer(new QComboBox), m_scope(new QComboBox),
-      m_untrusted(new Notice), m_problem(new Notice), m_error(new Notice),
+    : QWidget(parent), m_api(api),
+      m_draft(new PolicyDraft(api, project.isEmpty() ? QDir::homePath() : project, this)),
+      m_form(new FormPane(*m_draft)), m_outcome(new OutcomePane(*m_draft)), m_layer(new QComboBox),
+      m_scope(new QComboBox), m_untrusted(new Notice), m_problem(new Notice), m_error(new Notice),
       m_status(new Label({}, theme::Font::Small, theme::Color::Muted))
 {
     m_middle = new QHBoxLayout;
@@ -99,14 +100,16 @@ QLayout* PolicyEditor::makeTop(bool hasProject)
         if (layer != m_draft->layer())
             whenFree([this, layer] { open(layer); });
     });
-    connect(m_scope, &QComboBox::activated, this, [this] { chooseBlueprint(m_scope->currentData().toString()); });
+    connect(m_scope, &QComboBox::activated, this,
+            [this] { chooseBlueprint(m_scope->currentData().toString()); });
     return top;
 }
 
 QLayout* PolicyEditor::makeBottom()
 {
     m_status->setElide(Qt::ElideMiddle);
-    m_revert = makeButton(tr("Revert"), [this] { whenFree([this] { open(m_draft->layer(), m_blueprint); }); });
+    m_revert =
+        makeButton(tr("Revert"), [this] { whenFree([this] { open(m_draft->layer(), m_blueprint); }); });
     m_save = makeButton(tr("Save"), [this] {
         if (m_save->hasFocus())
             m_form->setFocus();
@@ -141,7 +144,8 @@ void PolicyEditor::whenFree(const std::function<void()>& go)
     if (!m_draft->isChanged())
         return go();
     auto* dialog = new Dialog(tr("Discard your changes?"), tr("Discard"), window());
-    dialog->body().addWidget(new Paragraph(tr("What you changed in %1 is not saved.").arg(shownPath(m_draft->file()["file"]))));
+    dialog->body().addWidget(
+        new Paragraph(tr("What you changed in %1 is not saved.").arg(shownPath(m_draft->file()["file"]))));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, dialog, &QDialog::accept);
@@ -177,24 +181,26 @@ void PolicyEditor::addBlueprint()
     auto* name = new QLineEdit;
     name->setAccessibleName(tr("Name"));
     name->setPlaceholderText(tr("Its name, such as ci"));
-    dialog->body().addWidget(new Paragraph(tr("A blueprint has set-up steps and settings of its own. You choose it when you start a sandbox.")));
+    dialog->body().addWidget(new Paragraph(
+        tr("A blueprint has set-up steps and settings of its own. You choose it when you start a sandbox.")));
     dialog->body().addWidget(name);
     name->setFocus();
     connect(dialog, &Dialog::submitted, this, [this, dialog, name] {
         const QStringList path{"blueprints", name->text().trimmed()};
         const QJsonObject alone{{"blueprints", QJsonObject{{path.last(), QJsonObject()}}}};
         dialog->showBusy({});
-        m_draft->call("policy.check", {{"text", ""}, {"values", alone}}, dialog, [=, this](const Api::Reply& reply) {
-            if (!reply)
-                return dialog->showError(reply.error());
-            if ((*reply)["problem"].isObject())
-                return dialog->showError({Error::Code::Invalid, bytesOf((*reply)["problem"]["message"])});
-            if (m_draft->value(path).isUndefined())
-                m_draft->setValue(path, QJsonObject());
-            m_blueprint = path.last();
-            listBlueprints();
-            dialog->accept();
-        });
+        m_draft->call(
+            "policy.check", {{"text", ""}, {"values", alone}}, dialog, [=, this](const Api::Reply& reply) {
+                if (!reply)
+                    return dialog->showError(reply.error());
+                if ((*reply)["problem"].isObject())
+                    return dialog->showError({Error::Code::Invalid, bytesOf((*reply)["problem"]["message"])});
+                if (m_draft->value(path).isUndefined())
+                    m_draft->setValue(path, QJsonObject());
+                m_blueprint = path.last();
+                listBlueprints();
+                dialog->accept();
+            });
     });
     dialog->open();
 }
@@ -208,11 +214,15 @@ void PolicyEditor::follow()
     m_revert->setEnabled(changed);
     m_save->setEnabled(changed && (m_draft->isChecking() || !problem.isObject()));
     const QString path = shownPath(file["file"]);
-    m_status->setText(file.isEmpty() ? QString() : changed ? tr("Not saved yet: %1").arg(path) : file["digest"].isNull() ? tr("Saving makes %1").arg(path) : path);
+    m_status->setText(file.isEmpty()            ? QString()
+                      : changed                 ? tr("Not saved yet: %1").arg(path)
+                      : file["digest"].isNull() ? tr("Saving makes %1").arg(path)
+                                                : path);
     if (file.isEmpty() || file["trusted"].toBool())
         m_untrusted->hide();
     else
-        m_untrusted->inform(tr("This file, or a Dockerfile that it names, says things that you have not trusted. It takes effect once you do."));
+        m_untrusted->inform(tr("This file, or a Dockerfile that it names, says things that you have not "
+                               "trusted. It takes effect once you do."));
     m_trust->setEnabled(!changed && !problem.isObject());
     if (m_draft->isChecking())
         return m_error->hide();
@@ -223,7 +233,8 @@ void PolicyEditor::follow()
     else if (title.isEmpty() && line == 0)
         m_problem->complain(sentence(problem["message"]));
     else
-        m_problem->complain(tr("%1: %2").arg(title.isEmpty() ? tr("Line %1").arg(line) : title, sentence(problem["message"])));
+        m_problem->complain(tr("%1: %2").arg(title.isEmpty() ? tr("Line %1").arg(line) : title,
+                                             sentence(problem["message"])));
 }
 
 void PolicyEditor::complain(const Error& error)
@@ -259,7 +270,8 @@ void PolicyEditor::showEvent(QShowEvent*)
 
 void PolicyEditor::resizeEvent(QResizeEvent*)
 {
-    m_middle->setDirection(width() < 52 * fontMetrics().height() ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+    m_middle->setDirection(width() < 52 * fontMetrics().height() ? QBoxLayout::TopToBottom
+                                                                 : QBoxLayout::LeftToRight);
 }
 
 void PolicyEditor::changeEvent(QEvent* event)

@@ -44,7 +44,8 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_rules(makeRuleModel(this)), m_table(new Table(m_rules, tr("Rules"))),
       m_error(new Notice), m_files(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
       m_variables(new QPushButton(tr("Pass variables…"))), m_hosts(new HostsButton(api)),
-      m_mount(new QPushButton(tr("Grant a folder…"))), m_granted(new Notice), m_trust(m_error->addButton(tr("Trust…")))
+      m_mount(new QPushButton(tr("Grant a folder…"))), m_granted(new Notice),
+      m_trust(m_error->addButton(tr("Trust…")))
 {
     auto* edit = new QPushButton(tr("Edit the policy…"));
     theme::makePrimary(edit);
@@ -69,14 +70,16 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
         dialog->open();
     };
     connect(edit, &QPushButton::clicked, this, [this, openAndReload] {
-        openAndReload(new PolicyDialog(m_api, m_sandbox.value("project").toString(), window(), {}, m_sandbox.value("blueprint").toString()));
+        openAndReload(new PolicyDialog(m_api, m_sandbox.value("project").toString(), window(), {},
+                                       m_sandbox.value("blueprint").toString()));
     });
     connect(m_trust, &QPushButton::clicked, this, [this, openAndReload] {
         auto* dialog = new TrustDialog(m_api, {{"cwd", m_sandbox.value("project")}}, window());
         dialog->actionButton().setText(tr("Trust"));
         openAndReload(dialog);
     });
-    connect(m_variables, &QPushButton::clicked, this, [this, openAndReload] { openAndReload(new EnvDialog(m_api, m_sandbox, window())); });
+    connect(m_variables, &QPushButton::clicked, this,
+            [this, openAndReload] { openAndReload(new EnvDialog(m_api, m_sandbox, window())); });
     connect(m_hosts, &HostsButton::finished, this, &PolicyView::reload);
     connect(m_mount, &QPushButton::clicked, this, [this] {
         auto* dialog = new MountDialog(m_api, m_sandbox.value("name").toString(), window());
@@ -126,7 +129,8 @@ void PolicyView::reload()
         const bool untrusted = !reply && reply.error().code() == Error::Code::Untrusted;
         m_trust->setVisible(untrusted);
         if (untrusted)
-            m_error->inform(tr("The project's paddock.toml is new or has changed. Until you trust it, a running sandbox keeps its rules, and none can start."));
+            m_error->inform(tr("The project's paddock.toml is new or has changed. Until you trust it, a "
+                               "running sandbox keeps its rules, and none can start."));
         else
             reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
         m_table->setEmptyText({});

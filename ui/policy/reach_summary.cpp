@@ -51,7 +51,8 @@ void ReachSummary::addValues(const QString& pattern, std::initializer_list<const
         values << m_values.value(key);
     values.removeDuplicates();
     if (const auto more = values.size() - mostNamed; more > 0)
-        addLine(tr("%1 and %2 more").arg(pattern, QString::number(more)), values.mid(0, mostNamed).join(", "));
+        addLine(tr("%1 and %2 more").arg(pattern, QString::number(more)),
+                values.mid(0, mostNamed).join(", "));
     else if (!values.isEmpty())
         addLine(pattern, values.join(", "));
 }
@@ -72,8 +73,11 @@ void ReachSummary::present(const QJsonObject& preview)
         addLine(tr("Any command that no rule allows"));
     addWithheld();
 
-    for (const auto& [key, pattern] : {std::pair{"limits.memory", tr("%1 of memory")}, {"limits.cpus", tr("%1 CPUs")},
-                                       {"limits.processes", tr("%1 processes")}, {"limits.disk", tr("%1 of disk")}, {"limits.time", tr("%1 for a run")}})
+    for (const auto& [key, pattern] : {std::pair{"limits.memory", tr("%1 of memory")},
+                                       {"limits.cpus", tr("%1 CPUs")},
+                                       {"limits.processes", tr("%1 processes")},
+                                       {"limits.disk", tr("%1 of disk")},
+                                       {"limits.time", tr("%1 for a run")}})
         if (m_values.contains(key))
             m_values["limits"] << pattern.arg(valueOf(key));
     beginGroup(tr("It may use at most"), Symbol::Dash, theme::Color::Muted);
@@ -88,7 +92,8 @@ void ReachSummary::addReached(bool hasImage)
         addLine(tr("A copy of the project. Yours stays as it is until you export"));
     else if (valueOf("files.workspace") == "read-only")
         addLine(tr("The project, read-only"));
-    addLine(hasImage ? tr("The programs of the blueprint's image") : tr("Your programs and tools, read-only"));
+    addLine(hasImage ? tr("The programs of the blueprint's image")
+                     : tr("Your programs and tools, read-only"));
     if (valueOf("network.default") == "log")
         addLine(tr("Any public host, with each connection recorded"));
     addValues(tr("The hosts %1"), {"network.allow", "network.allow_private"});

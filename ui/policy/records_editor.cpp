@@ -66,7 +66,8 @@ RecordsEditor::RecordsEditor(FormField field, const QJsonValue& value)
     setFocusProxy(m_add);
     showCards();
 
-    connect(m_more, &QPushButton::clicked, this, [this] { showCards(std::exchange(m_shown, m_shown + cardsAtOnce)); });
+    connect(m_more, &QPushButton::clicked, this,
+            [this] { showCards(std::exchange(m_shown, m_shown + cardsAtOnce)); });
     connect(m_add, &QPushButton::clicked, this, [this] {
         m_records << QJsonObject();
         showCards(m_records.size() - 1);
@@ -133,7 +134,8 @@ QWidget* RecordsEditor::makeCard(qsizetype at)
     QList<FieldEditor*> editors;
     for (const FormField& part : m_field.parts) {
         auto* editor = new FieldEditor(part, m_records[at].value(part.key), {}, name);
-        const bool wide = part.kind == Kind::Folder || part.kind == Kind::Prose || part.kind == Kind::Tick || part.kind == Kind::Pairs;
+        const bool wide = part.kind == Kind::Folder || part.kind == Kind::Prose || part.kind == Kind::Tick ||
+                          part.kind == Kind::Pairs;
         cell += wide ? cell % 2 : 0;
         grid->addWidget(editor, cell / 2, cell % 2, 1, wide ? 2 : 1, Qt::AlignTop);
         cell += wide ? 2 : 1;
@@ -143,8 +145,8 @@ QWidget* RecordsEditor::makeCard(qsizetype at)
     const auto showParts = [this, at, editors] {
         for (std::size_t index = 0; index < m_field.parts.size(); ++index)
             if (const FormField& part = m_field.parts[index]; !part.onlyForAction.isEmpty())
-                editors[static_cast<qsizetype>(index)]->setVisible(m_records[at].value("action") == part.onlyForAction ||
-                                                                   m_records[at].contains(part.key));
+                editors[static_cast<qsizetype>(index)]->setVisible(
+                    m_records[at].value("action") == part.onlyForAction || m_records[at].contains(part.key));
     };
     showParts();
     for (std::size_t index = 0; index < m_field.parts.size(); ++index)
@@ -170,12 +172,16 @@ void RecordsEditor::report()
         const QString name = record["name"].toString();
         twice = pairs.contains(name) ? name : twice;
         const bool holdsList = m_field.parts.back().kind == FormField::Kind::Words;
-        pairs[name] = record.contains("value") ? record["value"] : holdsList ? QJsonValue(QJsonArray()) : QJsonValue("");
+        pairs[name] = record.contains("value") ? record["value"]
+                      : holdsList              ? QJsonValue(QJsonArray())
+                                               : QJsonValue("");
     }
     const bool isPairs = m_field.kind == FormField::Kind::Pairs;
     m_twice->setText(tr("“%1” is there twice. Only the last one counts.").arg(shown(twice)));
     m_twice->setVisible(isPairs && !twice.isEmpty());
-    emit edited(list.isEmpty() ? QJsonValue(QJsonValue::Undefined) : isPairs ? QJsonValue(pairs) : QJsonValue(list));
+    emit edited(list.isEmpty() ? QJsonValue(QJsonValue::Undefined)
+                : isPairs      ? QJsonValue(pairs)
+                               : QJsonValue(list));
 }
 
 } // namespace paddock::ui

@@ -47,10 +47,10 @@ void TrustDialog::describe(const QJsonObject& policy)
     const bool known = policy["known"].toBool();
     m_intro->compose(
         leftRules ? tr("The paddock.toml that you trusted is gone. Its restrictions stay until you agree.")
-        : known ? tr("%1 has changed since you trusted it. Anyone who can commit can edit it, so it takes "
-                   "effect only if you agree.")
-              : tr("%1 says what a sandbox of this project may reach. Anyone who can commit can edit it, "
-                   "so it takes effect only if you agree."),
+        : known   ? tr("%1 has changed since you trusted it. Anyone who can commit can edit it, so it takes "
+                         "effect only if you agree.")
+                  : tr("%1 says what a sandbox of this project may reach. Anyone who can commit can edit it, "
+                         "so it takes effect only if you agree."),
         {{shownPath(policy["file"]), theme::Font::Mono}});
     clearLayout(m_grants->rows());
     if (known) {

@@ -17,7 +17,8 @@ SettingsPage::SettingsPage(Api& api, QWidget* parent) : QWidget(parent), m_api(a
     const auto showScheme = [scheme] { scheme->setCurrentIndex(static_cast<int>(theme::scheme())); };
     showScheme();
     theme::onChange(scheme, showScheme);
-    connect(scheme, &QComboBox::activated, this, [](int row) { theme::setScheme(static_cast<theme::Scheme>(row)); });
+    connect(scheme, &QComboBox::activated, this,
+            [](int row) { theme::setScheme(static_cast<theme::Scheme>(row)); });
 
     auto* header = new QHBoxLayout;
     header->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), 0);

@@ -29,6 +29,7 @@
 #include "ui/shell/waiting.h"
 #include "ui/sidebar/sidebar.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QScreen>

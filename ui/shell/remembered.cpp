@@ -16,7 +16,8 @@ constexpr int rememberedVersion = 1;
 
 constexpr std::array pageNames{
     std::pair{Place::Kind::Overview, "overview"}, std::pair{Place::Kind::Protection, "protection"},
-    std::pair{Place::Kind::Secrets, "secrets"}, std::pair{Place::Kind::Automation, "automation"}, std::pair{Place::Kind::Settings, "settings"}};
+    std::pair{Place::Kind::Secrets, "secrets"}, std::pair{Place::Kind::Automation, "automation"},
+    std::pair{Place::Kind::Settings, "settings"}};
 
 } // namespace
 

@@ -5,6 +5,7 @@
 #include "core/git/config.h"
 #include "core/git/index.h"
 #include "core/git/patterns.h"
+#include "core/sys/files.h"
 #include "core/terminal/host_terminal.h"
 #include "core/terminal/screen.h"
 #include "core/text/bytes.h"
