@@ -8,6 +8,16 @@ function(paddock_add_subdirectories parent)
   endforeach()
 endfunction()
 
+# CMake compiles moc's output by itself, which parses Qt's headers once more. This puts it into a batch.
+function(_paddock_batch_moc target)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/mocs_compilation.cpp")
+  set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/moc.cpp")
+  file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"${target}_autogen/mocs_compilation.cpp\"\n")
+  set_source_files_properties("${output}" PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties("${wrapper}" PROPERTIES SKIP_AUTOGEN ON)
+  target_sources(${target} PRIVATE "${wrapper}")
+endfunction()
+
 # Headers are included by their path in the repository, but the repository is on nobody's include
 # path: a target exports a tree that holds a link to its own folder alone. Including a header of a
 # library that the target does not link therefore fails to compile.
@@ -25,14 +35,16 @@ function(_paddock_setup target)
   endif()
   target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
 
-  # Where the time goes into Qt or into waiting for the daemon, optimising harder only slows the build.
-  if(folder MATCHES "^(ui/|app/(cli|gui)$|core/(api|doctor)$)")
+  # These go through every byte, file or event. Elsewhere, optimising harder only slows the build.
+  set(hot "audit|diff|digest|gate|git|http|review|store|sys|terminal|text|tree|watch|workspace")
+  if(NOT folder MATCHES "^(core/(${hot})$|tests/)")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_MOC)
     set_target_properties(${target} PROPERTIES AUTOMOC ON AUTORCC ON)
+    _paddock_batch_moc(${target})
   endif()
 endfunction()
 
