@@ -173,17 +173,35 @@ Result<> EtcCopy::copyTo(int etc, const std::string& folder) const
     return {};
 }
 
+bool EtcCopy::isCurrent(int etc)
+{
+    if (!sys::exists(m_copy))
+        return false;
+    if (m_stillness && m_stillness->hasHeld())
+        return true;
+    // Not during the scan, so that a daemon which starts one sandbox does not pay for it.
+    if (!std::exchange(m_triedToWatch, true)) {
+        std::vector<std::string> paths;
+        paths.reserve(m_watched.size());
+        for (const auto& [path, version] : m_watched)
+            paths.push_back(path);
+        m_stillness = Stillness::watch("/etc", paths);
+    }
+    return std::ranges::all_of(m_watched, [&](const auto& watched) {
+        struct stat status{};
+        ::fstatat(etc, watched.first.c_str(), &status, AT_SYMLINK_NOFOLLOW);
+        return versionOf(status) == watched.second;
+    });
+}
+
 Result<> EtcCopy::refresh()
 {
     const auto etc = TRY(sys::openFolder("/etc"));
-    const auto isUnchanged = [&](const auto& watched) {
-        struct stat status{};
-        ::fstatat(etc.get(), watched.first.c_str(), &status, AT_SYMLINK_NOFOLLOW);
-        return versionOf(status) == watched.second;
-    };
-    if (sys::exists(m_copy) && std::ranges::all_of(m_watched, isUnchanged))
+    if (isCurrent(etc.get()))
         return {};
 
+    m_stillness.reset();
+    m_triedToWatch = false;
     m_copy.clear();
     m_entries.clear();
     m_mounted.clear();

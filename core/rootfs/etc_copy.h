@@ -2,6 +2,7 @@
 
 #include "core/launch/messages.h"
 #include "core/rootfs/git_settings.h"
+#include "core/rootfs/stillness.h"
 
 #include <array>
 #include <mutex>
@@ -28,6 +29,7 @@ private:
         std::string detail; ///< A link's target, or bytes that change whenever a file does.
     };
 
+    bool isCurrent(int etc);
     Result<> refresh();
     /// Returns whether nothing beneath the folder had to be left out.
     bool scan(int etc, const std::string& parent);
@@ -41,6 +43,9 @@ private:
     std::vector<std::string> m_mounted;
     /// The copy is good for as long as these keep their inode, size and time.
     std::vector<std::pair<std::string, std::array<std::int64_t, 4>>> m_watched;
+    /// Spares most starts a look at each of them.
+    std::optional<Stillness> m_stillness;
+    bool m_triedToWatch = false;
 };
 
 } // namespace paddock::rootfs

@@ -70,12 +70,6 @@ bool Writer::hasRoom(const std::string& sandbox) const
     return found == m_backlog.end() || found->second < backlogBytes;
 }
 
-bool Writer::isBacklogged(const std::string& sandbox)
-{
-    const std::scoped_lock lock(m_mutex);
-    return !hasRoom(sandbox);
-}
-
 bool Writer::waitForRoom(const std::string& sandbox, int timeoutMs)
 {
     std::unique_lock lock(m_mutex);

@@ -31,9 +31,7 @@ public:
 
     /// Adds to a sandbox's record. `fields` is a JSON object. Never blocks.
     void append(const std::string& sandbox, std::string_view kind, std::string fields);
-    /// Whether so many of a sandbox's events are unwritten that it should be slowed down.
-    bool isBacklogged(const std::string& sandbox);
-    /// Waits up to `timeoutMs` for that to end, and says whether it has.
+    /// Waits up to `timeoutMs` while too many of a sandbox's events are unwritten. False if they still are.
     bool waitForRoom(const std::string& sandbox, int timeoutMs);
 
 private:

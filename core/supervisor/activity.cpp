@@ -7,11 +7,13 @@ namespace paddock::supervisor {
 
 void recordActivity(Recorder& recorder, const watch::ExecEvent& event)
 {
-    Json fields{{"pid", event.pid},
-                {"ppid", event.parent},
-                {"path", event.path},
-                {"argv", event.argv},
-                {"cwd", event.folder}};
+    // Each program waits for this, and a braced list would build every pair twice.
+    Json fields;
+    fields["pid"] = event.pid;
+    fields["ppid"] = event.parent;
+    fields["path"] = event.path;
+    fields["argv"] = event.argv;
+    fields["cwd"] = event.folder;
     if (event.truncated)
         fields["truncated"] = true;
     recorder.record("exec", std::move(fields));
@@ -19,7 +21,9 @@ void recordActivity(Recorder& recorder, const watch::ExecEvent& event)
 
 void recordActivity(Recorder& recorder, const watch::ExitEvent& event)
 {
-    Json fields{{"pid", event.pid}, {"duration_ms", event.duration.count()}};
+    Json fields;
+    fields["pid"] = event.pid;
+    fields["duration_ms"] = event.duration.count();
     if (event.status && WIFSIGNALED(*event.status))
         fields["signal"] = WTERMSIG(*event.status);
     else if (event.status)

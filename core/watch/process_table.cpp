@@ -30,20 +30,30 @@ int parentIn(int proc, int pid)
     return numbers.empty() ? 0 : numbers[0];
 }
 
+/// What PIDFD_GET_INFO fills in, from Linux 6.13.
+struct PidInfo {
+    std::uint64_t mask;
+    std::uint64_t cgroup;
+    std::uint32_t thread;
+    std::uint32_t process;
+    std::uint32_t parent;
+    std::array<std::uint32_t, 8> credentials;
+    std::int32_t status;
+};
+
+std::optional<PidInfo> infoOf(int pidFd, std::uint64_t wanted)
+{
+    PidInfo info{.mask = wanted};
+    if (::ioctl(pidFd, _IOWR(0xFF, 11, PidInfo), &info) == 0 && (info.mask & wanted) != 0)
+        return info;
+    return std::nullopt;
+}
+
 /// From Linux 6.15, a pidfd remembers the status of a process that has been reaped.
 std::optional<int> reapedStatus(int pidFd)
 {
-    struct Info {
-        std::uint64_t mask;
-        std::uint64_t cgroup;
-        std::array<std::uint32_t, 11> ids;
-        std::int32_t status;
-    };
     constexpr std::uint64_t exitBit = 1U << 3;
-    Info info{.mask = exitBit};
-    if (::ioctl(pidFd, _IOWR(0xFF, 11, Info), &info) == 0 && (info.mask & exitBit) != 0)
-        return info.status;
-    return std::nullopt;
+    return infoOf(pidFd, exitBit).transform([](const PidInfo& info) { return info.status; });
 }
 
 /// Until it is reaped, the last field of its stat file has the status.
@@ -59,8 +69,32 @@ std::optional<int> zombieStatus(pid_t hostPid, int pidFd)
 
 } // namespace
 
+ProcessTable::ProcessTable(int proc, sys::UniqueFd epoll)
+    : m_proc(proc), m_epoll(std::move(epoll)),
+      m_pidNamespace(sys::openAt(proc, "1/ns/pid", O_RDONLY).value_or(sys::UniqueFd()))
+{}
+
+// The usual case, without the status file, which costs a quarter of what recording a program does.
+std::optional<ProcessTable::Identity> ProcessTable::identifyChildOfListed(pid_t thread) const
+{
+    constexpr std::uint64_t pidsBit = 1;
+    constexpr unsigned long pidInNamespace = _IOR(0xB7, 8, int);
+    const int pid = ::ioctl(m_pidNamespace.get(), pidInNamespace, thread);
+    if (pid <= 0 || m_processes.contains(thread))
+        return std::nullopt;
+    // This fails for any thread but a process's first.
+    auto pidFd = sys::openPidFd(thread);
+    const auto info = pidFd ? infoOf(pidFd->get(), pidsBit) : std::nullopt;
+    const auto parent = info ? m_processes.find(static_cast<pid_t>(info->parent)) : m_processes.end();
+    if (parent == m_processes.end())
+        return std::nullopt;
+    return Identity{thread, pid, parent->second.pid, std::move(*pidFd)};
+}
+
 std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
 {
+    if (auto child = identifyChildOfListed(thread))
+        return child;
     const std::string status = sys::readFile("/proc/" + std::to_string(thread) + "/status").value_or("");
     const auto pids = statusNumbers(status, "NStgid");
     const auto parents = statusNumbers(status, "PPid");

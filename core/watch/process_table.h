@@ -30,7 +30,7 @@ struct ExitEvent {
 class ProcessTable {
 public:
     /// `proc` is the sandbox's own /proc, and outlives the table.
-    ProcessTable(int proc, sys::UniqueFd epoll) : m_proc(proc), m_epoll(std::move(epoll)) {}
+    ProcessTable(int proc, sys::UniqueFd epoll);
 
     /// Readable when collectEnded() has something.
     int endedFd() const { return m_epoll.get(); }
@@ -59,9 +59,11 @@ private:
         sys::UniqueFd pidFd;
     };
     const Process* find(int pid) const;
+    std::optional<Identity> identifyChildOfListed(pid_t thread) const;
 
     int m_proc;
     sys::UniqueFd m_epoll;
+    sys::UniqueFd m_pidNamespace;
     mutable std::mutex m_mutex;
     std::map<pid_t, Process> m_processes; ///< By the pid that the daemon sees.
 };

@@ -209,7 +209,7 @@ TEST_F(Audit, ASearchFindsWhatAPlainScanFindsInEitherDirection)
     };
     const auto all = events("box");
     ASSERT_GT(std::ssize(all), 2 * store::blockEvents);
-    for (const std::string word : {"", "needle", "n10", "n1100", "absent", "1100", ":1025,", "%", "n_0"}) {
+    for (const std::string word : {"", "needle", "n10", "n1100", "absent", "1100", ":1025", "%", "n_0"}) {
         std::vector<int> expected;
         for (const Json& event : all)
             if (text::lowerAscii(event.dump()).contains(word))

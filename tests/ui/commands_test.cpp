@@ -351,6 +351,7 @@ TEST_F(EveryView, SaysThatTheDaemonIsLostAndRecoversWithoutBeingAsked)
         EXPECT_TRUE(until([&] { return !wordsIn(window()).contains("Paddock's daemon"); }))
             << wordsIn(window()).toStdString();
     }
+    ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
 }
 
 } // namespace

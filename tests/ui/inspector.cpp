@@ -21,7 +21,8 @@ bool isQtsOwn(const QWidget& widget)
 
 void checkOnce(QAbstractItemModel* model)
 {
-    if (!model || !model->parent() || model->property("checked").toBool())
+    // A QListWidget's model is Qt's, and crashes the tester while the two are destroyed.
+    if (!model || !model->parent() || model->inherits("QListModel") || model->property("checked").toBool())
         return;
     model->setProperty("checked", true);
     checkModel(*model);

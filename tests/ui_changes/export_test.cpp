@@ -39,7 +39,7 @@ TEST_F(Exporting, RefusesWhatChangedAfterItWasRead)
     agent("echo swapped > a.txt");
     // Whether the list knows by now or only the daemon does, nothing is written.
     test::click(view, "Export 2 files");
-    ASSERT_TRUE(says("⚠"));
+    ASSERT_TRUE(says("a.txt has changed"));
     row("a.txt, added, Changed since you looked");
     test::click(view, "Export 2 files");
     ASSERT_TRUE(says("a.txt has changed since you looked"));
