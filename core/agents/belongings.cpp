@@ -110,7 +110,7 @@ private:
     /// Where the path leads. The error's message says why that is not for the sandbox.
     Result<std::string> resolve(const std::string& path, const std::string& within) const
     {
-        const auto real = sys::realPath(path);
+        auto real = sys::realPath(path);
         if (!real)
             return fail(Error::Code::NotFound, "it is a link that leads nowhere");
         if (std::ranges::any_of(m_closed, [&](const auto& closed) { return sys::isWithin(*real, closed); }))

@@ -128,7 +128,7 @@ public:
 
     /// `readOne(item)` gives the Read for one element. The list replaces that of the profile's base.
     template <typename T>
-    Read list(std::vector<T>& into, auto readOne) const
+    Read list(std::vector<T>& into, const auto& readOne) const
     {
         return [this, &into, readOne](const Input& input) -> Result<> {
             TRY(expect(input, Input::Type::List));

@@ -105,6 +105,38 @@ private:
                (!m_query.deniedOnly || index.mayHold(deniedMark)) && std::ranges::all_of(m_words, hasWord);
     }
 
+    /// The trigrams rule out most blocks, and the words most events of the others.
+    Result<store::EventSet> candidatesIn(std::int64_t block)
+    {
+        const auto index = TRY(store::readBlockIndex(m_database, m_sandbox, block));
+        if (index && !mayMatch(*index))
+            return store::EventSet();
+        store::EventSet events = ~store::EventSet();
+        if (!index || (m_words.empty() && !m_query.deniedOnly))
+            return events;
+        const std::string words = TRY(store::readBlockWords(m_database, m_sandbox, block));
+        if (m_query.deniedOnly)
+            events = store::eventsThatMayHold(words, deniedMark);
+        for (const Word& word : m_words) {
+            auto holding = store::eventsThatMayHold(words, word.inJson);
+            if (word.plain != word.inJson)
+                holding |= store::eventsThatMayHold(words, word.plain);
+            events &= holding;
+        }
+        return events;
+    }
+
+    Result<> lookThrough(std::int64_t first, std::int64_t last)
+    {
+        return m_database.run(
+            std::string("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? AND "
+                        "seq BETWEEN ? AND ? AND (kind = 'output' OR body LIKE ? ESCAPE '\\' "
+                        "AND body LIKE ? ESCAPE '\\') ORDER BY seq") +
+                (m_query.newestFirst ? " DESC" : ""),
+            {m_sandbox, first, last, m_patterns[0], m_patterns[1]},
+            [&](const store::Row& row) { look(row); });
+    }
+
     Result<> searchBlock(std::int64_t block)
     {
         const bool down = m_query.newestFirst;
@@ -112,15 +144,16 @@ private:
             down ? std::max(block * store::blockEvents, m_query.after) + 1 : m_cursor + 1;
         const std::int64_t last =
             down ? m_cursor - 1 : std::min((block + 1) * store::blockEvents, m_page.last);
-        const auto index = TRY(store::readBlockIndex(m_database, m_sandbox, block));
-        if (!index || mayMatch(*index))
-            TRY(m_database.run(
-                std::string("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? AND "
-                            "seq BETWEEN ? AND ? AND (kind = 'output' OR body LIKE ? ESCAPE '\\' "
-                            "AND body LIKE ? ESCAPE '\\') ORDER BY seq") +
-                    (down ? " DESC" : ""),
-                {m_sandbox, first, last, m_patterns[0], m_patterns[1]},
-                [&](const store::Row& row) { look(row); }));
+        const auto candidates = TRY(candidatesIn(block));
+        // Fetching one event costs about as much as passing over four.
+        if (candidates.count() > store::blockEvents / 4) {
+            TRY(lookThrough(first, last));
+        } else if (candidates.any()) {
+            for (std::int64_t step = 0; step <= last - first && !isFull(); ++step)
+                if (const auto seq = down ? last - step : first + step;
+                    candidates[(seq - 1) % store::blockEvents])
+                    TRY(lookThrough(seq, seq));
+        }
         if (!isFull())
             m_cursor = down ? first : last;
         return {};

@@ -66,16 +66,20 @@ bool Trigrams::mayHold(std::string_view text) const
 Result<> indexBlock(Database& database, const std::string& sandbox, std::int64_t seq)
 {
     Trigrams trigrams;
-    TRY(database.run("SELECT body, CASE WHEN kind = 'output' AND json_valid(body) THEN (SELECT data FROM "
-                     "attachments WHERE sandbox = ?1 AND sha256 = json_extract(body, '$.sha256')) END "
-                     "FROM events WHERE sandbox = ?1 AND seq > ?2 AND seq <= ?3",
-                     {sandbox, seq - blockEvents, seq}, [&](const Row& row) {
-                         trigrams.add(row.text(0));
-                         trigrams.add(row.text(1));
-                     }));
-    return database.run(
-        "INSERT OR REPLACE INTO event_index SELECT id, ?, CAST(? AS BLOB) FROM sandboxes WHERE id = ?",
-        {seq / blockEvents - 1, trigrams.bits(), sandbox});
+    WordIndexer words;
+    TRY(database.run(
+        "SELECT seq, body, CASE WHEN kind = 'output' AND json_valid(body) THEN (SELECT data FROM "
+        "attachments WHERE sandbox = ?1 AND sha256 = json_extract(body, '$.sha256')) END "
+        "FROM events WHERE sandbox = ?1 AND seq > ?2 AND seq <= ?3 ORDER BY seq",
+        {sandbox, seq - blockEvents, seq}, [&](const Row& row) {
+            for (const std::string& text : {row.text(1), row.text(2)}) {
+                trigrams.add(text);
+                words.add((row.number(0) - 1) % blockEvents, text);
+            }
+        }));
+    return database.run("INSERT OR REPLACE INTO event_index SELECT id, ?, CAST(? AS BLOB), CAST(? AS BLOB) "
+                        "FROM sandboxes WHERE id = ?",
+                        {seq / blockEvents - 1, trigrams.bits(), words.finish(), sandbox});
 }
 
 Result<std::optional<Trigrams>> readBlockIndex(Database& database, const std::string& sandbox,
@@ -85,6 +89,14 @@ Result<std::optional<Trigrams>> readBlockIndex(Database& database, const std::st
     TRY(database.run("SELECT trigrams FROM event_index WHERE sandbox = ? AND block = ?", {sandbox, block},
                      [&](const Row& row) { trigrams.emplace(row.text(0)); }));
     return trigrams;
+}
+
+Result<std::string> readBlockWords(Database& database, const std::string& sandbox, std::int64_t block)
+{
+    std::string words;
+    TRY(database.run("SELECT words FROM event_index WHERE sandbox = ? AND block = ?", {sandbox, block},
+                     [&](const Row& row) { words = row.text(0); }));
+    return words;
 }
 
 } // namespace paddock::store

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/store/word_index.h"
 #include "core/store/writer.h"
 
 #include <optional>
@@ -11,9 +12,6 @@ namespace paddock::store {
 Change saveAttachment(std::string sandbox, std::string sha256, std::string data);
 Result<std::optional<std::string>> readAttachment(Database& database, const std::string& sandbox,
                                                   const std::string& sha256);
-
-/// Events are indexed in blocks of this many. Block N ends with the event (N + 1) × blockEvents.
-constexpr std::int64_t blockEvents = 1024;
 
 /// Which runs of three bytes occur in some texts, whatever their case. It errs only towards "yes".
 /// Nearly every block has every run of three digits, so a second half of the bits has the runs of four to six
@@ -38,5 +36,7 @@ Result<> indexBlock(Database& database, const std::string& sandbox, std::int64_t
 /// Empty for the last block, and for those from before there was an index.
 Result<std::optional<Trigrams>> readBlockIndex(Database& database, const std::string& sandbox,
                                                std::int64_t block);
+/// For eventsThatMayHold(). It is several times larger than the trigrams.
+Result<std::string> readBlockWords(Database& database, const std::string& sandbox, std::int64_t block);
 
 } // namespace paddock::store

@@ -60,6 +60,7 @@ constexpr std::array migrations{
         host TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (project, env, source)
     );
     )",
+    "ALTER TABLE event_index ADD COLUMN words BLOB;",
 };
 
 } // namespace

@@ -5,9 +5,6 @@ import os
 
 from harness import QUICK, TOP, Row, run
 
-# Its words are in every block of the index and never in one event, so every event is read.
-UNINDEXED = "curl -O2"
-
 
 def measure(part, **variables):
     program = TOP / "test-bin" / "bench-window"
@@ -35,14 +32,13 @@ def live():
 
 
 def slowest(history):
-    searches = {words: found["ms"] for words, found in history["searches"].items()}
-    unindexed = searches.pop(UNINDEXED)
-    return max(history["first_page"]["ms"], history["next_page"]["ms"]), max(searches.values()), unindexed
+    searches = [found["ms"] for found in history["searches"].values()]
+    return max(history["first_page"]["ms"], history["next_page"]["ms"]), max(searches)
 
 
 def history():
     small = [] if QUICK else slowest(measure("History", BENCH_EVENTS="100000"))
-    works = ("A million events: a page", "The same: the slowest of 9 searches", "The same: a search that reads them all")
+    works = ("A million events: a page", "The same: the slowest of 11 searches")
     for at, took in enumerate(slowest(measure("History"))):
         tenfold = f"a tenth: {small[at]} ms" if small else ""
         yield Row(works[at], f"{took} ms", target="< 200 ms", held=took < 200, tenfold=tenfold)

@@ -269,9 +269,9 @@ TEST_F(Window, History)
         return QJsonObject{{"ms", spread(times).value("p50")}, {"rows", model->rowCount()}};
     };
     QJsonObject searches;
-    // The last has words that every block holds and no event, so the index cannot help it.
+    // The last two have words that every block holds, and no event or hardly any.
     for (const char* words : {"needle", "absent", "curl", "4242", "31337", "7654321", "file31337.c",
-                              "203.0.113.7", "9f3a61c", "curl -O2", ""}) {
+                              "203.0.113.7", "9f3a61c", "curl -O2", "517 project", ""}) {
         field.setText(words);
         searches[words] = median([&] { QTest::keyClick(&field, Qt::Key_Return); });
     }

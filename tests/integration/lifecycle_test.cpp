@@ -204,7 +204,7 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
 
     must(database.runScript("PRAGMA user_version = 999"));
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("written by a later Paddock"));
-    must(database.runScript("PRAGMA user_version = 2"));
+    must(database.runScript("PRAGMA user_version = 3"));
     EXPECT_EQ(listed("box")["state"], "stopped");
 }
 
