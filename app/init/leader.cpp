@@ -1,5 +1,6 @@
 #include "app/init/leader.h"
 
+#include "app/init/restrict.h"
 #include "core/sys/files.h"
 #include "core/sys/process.h"
 
@@ -78,13 +79,10 @@ pid_t startCommand(const launch::Spawn& request, const CommandStreams& streams, 
 /// Orphans come to this process, so killing its children until it has none kills the whole tree.
 void killChildren()
 {
-    const auto proc = sys::openFolder("/proc");
     const std::string parentField = "\nPPid:\t" + std::to_string(::getpid()) + "\n";
-    for (const auto& entry :
-         sys::listFolder(proc ? proc->get() : -1).value_or(std::vector<sys::FolderEntry>{}))
-        if (const int pid = std::atoi(entry.name.c_str()); pid > 0)
-            if (sys::readFileAt(proc->get(), entry.name + "/status").value_or("").contains(parentField))
-                ::kill(pid, SIGKILL);
+    for (const pid_t pid : numberedEntries("/proc"))
+        if (sys::readFile("/proc/" + std::to_string(pid) + "/status").value_or("").contains(parentField))
+            ::kill(pid, SIGKILL);
 }
 
 int killTree(pid_t command)
@@ -132,13 +130,10 @@ int followCommand(std::uint32_t id, pid_t command, int reports)
 /// Whether another process has one of these files as its standard output or error.
 bool isWrittenTo(const std::vector<struct stat>& outputs)
 {
-    const auto proc = sys::openFolder("/proc");
-    for (const auto& entry :
-         sys::listFolder(proc ? proc->get() : -1).value_or(std::vector<sys::FolderEntry>{})) {
+    for (const pid_t pid : numberedEntries("/proc")) {
         for (const char* stream : {"/fd/1", "/fd/2"}) {
             struct stat status{};
-            if (std::atoi(entry.name.c_str()) > 0 &&
-                ::fstatat(proc->get(), (entry.name + stream).c_str(), &status, 0) == 0 &&
+            if (::stat(("/proc/" + std::to_string(pid) + stream).c_str(), &status) == 0 &&
                 std::ranges::any_of(outputs, [&](const struct stat& output) {
                     return output.st_dev == status.st_dev && output.st_ino == status.st_ino;
                 }))

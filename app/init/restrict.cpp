@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 
 namespace paddock::init {
-namespace {
 
 std::vector<pid_t> numberedEntries(const std::string& path)
 {
@@ -17,8 +16,6 @@ std::vector<pid_t> numberedEntries(const std::string& path)
                 numbers.push_back(number);
     return numbers;
 }
-
-} // namespace
 
 void restrictAll(const launch::Restrict& restriction)
 {

@@ -4,6 +4,9 @@
 
 namespace paddock::init {
 
+/// The processes in "/proc", or the threads in a "task" folder.
+std::vector<pid_t> numberedEntries(const std::string& path);
+
 /// Applies it to every process that there is, init included, so that those to come inherit it.
 void restrictAll(const launch::Restrict& restriction);
 

@@ -23,6 +23,15 @@ struct Context {
     {
         return registry.find(TRY(call.params().text("sandbox")));
     }
+
+    /// For a call that starts a command, where "not found" is kept for the command.
+    Result<supervisor::SandboxPtr> sandboxToStartFrom(const rpc::Call& call) const
+    {
+        auto sandbox = sandboxOf(call);
+        if (!sandbox)
+            return fail(Error::Code::Invalid, sandbox.error().message());
+        return sandbox;
+    }
 };
 
 } // namespace paddock::api

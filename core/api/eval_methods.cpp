@@ -124,19 +124,16 @@ Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::Call& call)
 
 Result<> rerunSandbox(Context& context, const rpc::Call& call)
 {
-    const auto source = context.sandboxOf(call);
-    // For a start, "not found" is kept for the command.
-    if (!source)
-        return fail(Error::Code::Invalid, source.error().message());
+    const auto source = TRY(context.sandboxToStartFrom(call));
     auto caller = TRY(callerOf(call));
     const auto options = TRY(sessionOptionsOf(call));
     const auto done = TRY(onStarted(call));
-    auto spec = TRY(specForRerun(**source, caller));
+    auto spec = TRY(specForRerun(*source, caller));
     spec.name = TRY(call.params().text("name", ""));
     spec.settingsAreFixed = !TRY(call.params().flag("current_policy"));
     if (spec.settingsAreFixed && spec.settings.empty())
         return fail(Error::Code::State,
-                    "the policy that \"" + (*source)->name() +
+                    "the policy that \"" + source->name() +
                         "\" began with is not on record; pass --current-policy to use today's");
     caller.folder = sys::joinPath(spec.project, spec.folder);
     context.lifecycle.create(std::move(spec), caller, options, done);

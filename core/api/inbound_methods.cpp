@@ -96,16 +96,13 @@ Result<> discardChanges(Context& context, const rpc::Call& call)
 
 Result<> checkSelection(Context& context, const rpc::Call& call)
 {
-    const auto source = context.sandboxOf(call);
-    // For a start, "not found" is kept for the command.
-    if (!source)
-        return fail(Error::Code::Invalid, source.error().message());
+    const auto source = TRY(context.sandboxToStartFrom(call));
     auto caller = TRY(callerOf(call));
     const auto options = TRY(sessionOptionsOf(call));
     const auto done = TRY(onStarted(call));
     const auto selection = TRY(selectionOf(call.params()));
 
-    auto spec = (*source)->record.spec;
+    auto spec = source->record.spec;
     spec.command = TRY(call.params().texts("command"));
     if (spec.command.empty())
         return fail(Error::Code::Invalid, "give the command that tests the selection");
@@ -113,19 +110,19 @@ Result<> checkSelection(Context& context, const rpc::Call& call)
     spec.agent.clear();
     spec.from.clear();
     spec.sameBaseAs.clear();
-    spec.title = "Check of " + (*source)->name();
+    spec.title = "Check of " + source->name();
     spec.keep = supervisor::Keep::Never;
     spec.folder =
         caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
     caller.folder = sys::joinPath(spec.project, spec.folder);
     spec.afterFreeze = fromReviewOf(
-        *source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+        source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
             const auto tried = inbound::trySelection(review, selection, fresh);
             if (!tried && tried.error().code() == Error::Code::NotFound)
                 return fail(Error::Code::Invalid, tried.error().message());
             return tried ? Result<>() : fail(tried.error());
         });
-    afterCarrying(context, *source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
+    afterCarrying(context, source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
     return {};
 }
 

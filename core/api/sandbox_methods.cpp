@@ -144,23 +144,20 @@ void addSandboxMethods(rpc::Router& router, Context& context)
                });
     router.add("sandbox.exec", withSession("sandbox context command task capture input output_limit"),
                [&](const rpc::Call& call) -> Result<> {
-                   const auto sandbox = context.sandboxOf(call);
-                   // For a start, "not found" is kept for the command.
-                   if (!sandbox)
-                       return fail(Error::Code::Invalid, sandbox.error().message());
+                   const auto sandbox = TRY(context.sandboxToStartFrom(call));
                    const auto caller = TRY(callerOf(call));
                    const auto options = TRY(sessionOptionsOf(call));
                    auto command = TRY(call.params().texts("command"));
                    if (const auto task = TRY(taskOf(call.params())); !task.empty())
                        command =
-                           TRY(commandForTask(context.services, (*sandbox)->record, task, command, caller));
+                           TRY(commandForTask(context.services, sandbox->record, task, command, caller));
                    if (command.empty())
                        command = {caller.shell()};
                    if (TRY(call.params().flag("capture")))
-                       return execCaptured(context, call, *sandbox, command);
+                       return execCaptured(context, call, sandbox, command);
                    if (call.params().has("input") || call.params().has("output_limit"))
                        return fail(Error::Code::Invalid, "input and output_limit go with capture");
-                   context.lifecycle.exec(*sandbox, caller, command, options, TRY(onStarted(call)));
+                   context.lifecycle.exec(sandbox, caller, command, options, TRY(onStarted(call)));
                    return {};
                });
     router.add("sandbox.list", "", [&](const rpc::Call& call) -> Result<> {

@@ -1,6 +1,7 @@
 #include "core/git/config.h"
 
 #include "core/git/library.h"
+#include "core/text/git_quote.h"
 #include "core/text/words.h"
 
 #include <algorithm>
@@ -17,17 +18,6 @@ bool mayHoldSecret(std::string_view name)
                         "extraheader", "cookiefile", "sslkey", "signingkey"};
     return name.starts_with("credential.") ||
            std::ranges::any_of(words, [&](const char* word) { return key.contains(word); });
-}
-
-std::string quotedSetting(std::string_view value)
-{
-    std::string out = "\"";
-    for (const char letter : value) {
-        if (letter == '"' || letter == '\\' || letter == '\n')
-            out += '\\';
-        out += letter == '\n' ? 'n' : letter;
-    }
-    return out + '"';
 }
 
 } // namespace
@@ -60,11 +50,11 @@ std::string configForSandbox(const std::vector<Setting>& settings, bool standalo
         const auto last = name.rfind('.');
         auto header = "[" + std::string(name.substr(0, first));
         if (first != last)
-            header += " " + quotedSetting(withoutCredentials(name.substr(first + 1, last - first - 1)));
+            header += " " + text::quotedForGit(withoutCredentials(name.substr(first + 1, last - first - 1)));
         if (header != section)
             out += (section = header) + "]\n";
         out.append("\t").append(name.substr(last + 1)).append(" = ");
-        out += quotedSetting(withoutCredentials(value)) + "\n";
+        out += text::quotedForGit(withoutCredentials(value)) + "\n";
     };
     for (const auto& [name, value, included] : settings) {
         const bool placesCheckout = name == "core.worktree" || name == "core.bare";

@@ -2,30 +2,20 @@
 
 #include "core/rootfs/catalogue.h"
 #include "core/sys/files.h"
+#include "core/text/git_quote.h"
 #include "core/text/words.h"
 
 namespace paddock::rootfs {
 namespace {
-
-std::string quotedForGit(std::string_view value)
-{
-    std::string out = "\"";
-    for (const char letter : value) {
-        if (letter == '"' || letter == '\\' || letter == '\n')
-            out += '\\';
-        out += letter == '\n' ? 'n' : letter;
-    }
-    return out + '"';
-}
 
 std::string gitSetting(const std::string& key, std::string_view value)
 {
     const auto first = key.find('.');
     const auto last = key.rfind('.');
     const std::string subsection =
-        first == last ? "" : ' ' + quotedForGit(key.substr(first + 1, last - first - 1));
+        first == last ? "" : ' ' + text::quotedForGit(key.substr(first + 1, last - first - 1));
     return '[' + key.substr(0, first) + subsection + "]\n\t" + key.substr(last + 1) + " = " +
-           quotedForGit(value) + '\n';
+           text::quotedForGit(value) + '\n';
 }
 
 /// Git itself reads the files, since it alone knows every form of include. They are added to `sources`.
