@@ -22,8 +22,8 @@ struct BlueprintArguments {
 
 std::string summaryOfBlueprint(const Json& blueprint)
 {
-    if (blueprint["description"] != "")
-        return blueprint["description"];
+    if (std::string description = blueprint["description"]; !description.empty())
+        return description;
     std::vector<std::string> parts;
     for (const char* key : {"extends", "image", "dockerfile", "install_agent"})
         if (blueprint[key].is_string())

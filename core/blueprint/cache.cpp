@@ -91,7 +91,7 @@ std::vector<Cache::Item> Cache::list() const
 
 Result<std::string> Cache::newDraft() const
 {
-    const std::string draft = m_root + "/drafts/" + sys::randomHex(6);
+    std::string draft = m_root + "/drafts/" + sys::randomHex(6);
     TRY(sys::makeFolders(draft));
     return draft;
 }

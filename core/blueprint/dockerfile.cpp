@@ -67,7 +67,7 @@ Result<std::string> takeVariable(std::string_view& rest, const sys::Environment&
         rest, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
     const std::string name(rest.begin(), end);
     rest.remove_prefix(name.size());
-    const std::string value = sys::valueOf(variables, name);
+    std::string value = sys::valueOf(variables, name);
     if (!braced)
         return name.empty() ? "$" : value;
     const auto close = rest.find('}');

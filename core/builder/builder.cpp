@@ -197,7 +197,7 @@ bool Builder::cancel(const std::string& build)
 {
     const auto isMeant = [&](const BuildPtr& each) { return each->progress.build == build; };
     if (const auto waiting = std::ranges::find_if(m_waiting, isMeant); waiting != m_waiting.end()) {
-        const BuildPtr dropped = *waiting;
+        const BuildPtr dropped = std::move(*waiting);
         m_waiting.erase(waiting);
         *dropped->cancelled = true;
         finish(dropped, {});

@@ -73,7 +73,7 @@ Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
     }
     caller.folder = spec.project;
 
-    const std::string id = sys::randomHex(3);
+    std::string id = sys::randomHex(3);
     Evaluation& evaluation = *(m_underWay[id] = std::make_unique<Evaluation>());
     evaluation.scenario = std::make_shared<Scenario>(scenario);
     evaluation.caller = caller;

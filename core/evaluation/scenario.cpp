@@ -110,6 +110,7 @@ Result<std::vector<T>> listIn(const Input& input, Result<T> (*read)(const Input&
 {
     TRY(requireType(input, Input::Type::List));
     std::vector<T> values;
+    values.reserve(input.children.size());
     for (const Input& element : input.children)
         values.push_back(TRY(read(element)));
     return values;
@@ -152,7 +153,7 @@ Result<std::string> scoringFolder(const std::string& written, const std::string&
                                   const std::string& project)
 {
     const std::string beside = TRY(sys::realPath(sys::parentPath(file)));
-    const auto folder = sys::realPath(sys::joinPath(beside, written));
+    auto folder = sys::realPath(sys::joinPath(beside, written));
     if (!folder || !sys::isFolder(*folder) || *folder == beside || !sys::isWithin(*folder, beside))
         return badValue('"' + text::visible(written) + "\" is no folder beneath the scenario's own");
     if (sys::isWithin(*folder, project) || sys::isWithin(project, *folder))

@@ -23,7 +23,7 @@ Result<std::string> readOrMakeAuthority(const std::string& stateFolder)
     if (stored || stored.error().errnum() != ENOENT)
         return stored;
     const Identity made = TRY(Identity::newAuthority("Paddock sandbox authority"));
-    const std::string pem = made.keyPem() + made.certificatePem();
+    std::string pem = made.keyPem() + made.certificatePem();
     TRY(sys::replaceFile(authorityPath(stateFolder), pem));
     return pem;
 }

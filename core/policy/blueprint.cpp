@@ -99,6 +99,7 @@ Result<std::vector<T>> eachOfList(const Input& list, Result<T> (*read)(const Inp
 {
     TRY(requireShape(list, Input::Type::List));
     std::vector<T> values;
+    values.reserve(list.children.size());
     for (const Input& element : list.children)
         values.push_back(TRY(read(element)));
     return values;
@@ -174,6 +175,7 @@ Result<std::vector<std::shared_ptr<const Blueprint>>> readBlueprints(const Input
     if (const auto shaped = requireShape(table, Input::Type::Table); !shaped)
         return fail(placed(shaped.error(), "blueprints", file, table));
     std::vector<std::shared_ptr<const Blueprint>> blueprints;
+    blueprints.reserve(table.children.size());
     for (const Input& child : table.children)
         blueprints.push_back(std::make_shared<Blueprint>(TRY(readBlueprint(child, file, readEntries))));
     return blueprints;

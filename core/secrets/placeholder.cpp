@@ -49,7 +49,7 @@ Result<std::string> placeholderSeed(const std::string& stateFolder)
     const std::string path = stateFolder + "/placeholder-seed-1";
     if (auto seed = sys::readFile(path, 1024); seed && !seed->empty())
         return seed;
-    const std::string seed = sys::randomHex(32);
+    std::string seed = sys::randomHex(32);
     TRY(sys::replaceFile(path, seed));
     return seed;
 }

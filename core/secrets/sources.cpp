@@ -117,7 +117,7 @@ Result<> checkValue(std::string_view value)
 
 Result<std::string> readChecked(const policy::Secret& secret, const Owner& owner)
 {
-    const std::string value = TRY(readSource(secret, owner));
+    std::string value = TRY(readSource(secret, owner));
     TRY(checkValue(value));
     if (secret.plain)
         return value;

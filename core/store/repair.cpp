@@ -118,7 +118,7 @@ Result<> checkForDamage(const std::string& path)
 Result<std::string> repair(const std::string& path)
 {
     const std::string bench = path + ".repairing";
-    const std::string aside = path + ".damaged-" + sys::randomHex(3);
+    std::string aside = path + ".damaged-" + sys::randomHex(3);
     TRY(sys::removeTree(bench));
     TRY(sys::makeFolders(bench));
     std::error_code unread;

@@ -85,8 +85,7 @@ TEST_F(Carrying, FollowsNoLinkThatASandboxLeftInTheHome)
     const std::string before = describeTree(victim.path());
     for (const std::string& damage :
          Words{"rm -r .claude .claude.json; ln -s $V .claude; ln -s $V/file .claude.json",
-               "rm -r .claude/*; ln -s $V .claude/skills; ln -s $V/file .claude/CLAUDE.md; mkfifo "
-               ".claude/paddock.json",
+               "cd .claude && rm -r *; ln -s $V skills; ln -s $V/file CLAUDE.md; mkfifo paddock.json; cd",
                "rm -r .claude .claude.json; touch .claude; mkdir -p .claude.json/in",
                "yes [ | head -c 1000000 > .claude.json; chmod 0 .claude/paddock.json .claude",
                "truncate -s 1G .claude.json; echo '{\"hooks\": 5}' > .claude/paddock.json"}) {

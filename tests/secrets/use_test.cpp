@@ -57,7 +57,7 @@ TEST_F(SecretUse, ACommandsValueAmongTheArgumentsIsNotStoredWhileItIsBeingRead)
     declare("command:touch reading; until test -e go; do sleep 0.05; done; cat needle");
     auto starting = start({"run", "--name", "slow-to-start", "--", "/bin/echo", value});
     ASSERT_TRUE(eventually([&] { return home.has("reading"); }));
-    ASSERT_TRUE(eventually([&] { return outside("grep -rlas slow-to-start $PADDOCK_HOME").out != ""; }));
+    ASSERT_TRUE(eventually([&] { return !outside("grep -rlas slow-to-start $PADDOCK_HOME").out.empty(); }));
     const auto search = "grep -rlasFf " + needle + " $PADDOCK_HOME";
     EXPECT_EQ(outside(search).out, "");
     home.write("go", "");
@@ -238,9 +238,10 @@ TEST_F(SecretUse, OneThatNoPolicyNamesNeedsItsHostsAndASecondYes)
     succeed({"run", "--name", "box", "--detach"});
     EXPECT_THAT(inBox("paddock-ask secret MY_PAT --reason x").err, HasSubstr("name the hosts"));
     EXPECT_THAT(inBox("paddock-ask secret MY_PAT '*.example.test' --reason x").err, HasSubstr("wildcard"));
-    auto asking = start({"exec", "box", "--", "sh", "-c",
-                         "eval \"$(paddock-ask secret MY_PAT api.example.test --reason x)\"; echo $MY_PAT; "
-                         "grep -c BEGIN $NODE_EXTRA_CA_CERTS"});
+    const std::string script =
+        "eval \"$(paddock-ask secret MY_PAT api.example.test --reason x)\"; echo $MY_PAT; "
+        "grep -c BEGIN $NODE_EXTRA_CA_CERTS";
+    auto asking = start({"exec", "box", "--", "sh", "-c", script});
     const Json request = awaitRequest();
     EXPECT_EQ(request["target"], "MY_PAT at api.example.test");
     EXPECT_NE(paddock({"approve", request["id"]}).status, 0);

@@ -123,9 +123,9 @@ TEST_F(Snapshots, TheyCostWhatChangedAndCountAsDiskUse)
 
 TEST_F(Snapshots, AFileThatIsWrittenThroughAMappingIsNotTakenForUnchanged)
 {
-    auto writer = start({"exec", "box", "--", "python3", "-uc",
-                         "import mmap\nf = open('a.txt', 'r+b')\nm = mmap.mmap(f.fileno(), 0)\n"
-                         "while True: m[:1] = input().encode(); print('done')"});
+    const std::string script = "import mmap\nf = open('a.txt', 'r+b')\nm = mmap.mmap(f.fileno(), 0)\n"
+                               "while True: m[:1] = input().encode(); print('done')";
+    auto writer = start({"exec", "box", "--", "python3", "-uc", script});
     for (const std::string letter : {"x", "y"}) {
         writer.type(letter + '\n');
         writer.await("done");

@@ -142,11 +142,10 @@ void Notifier::actionInvoked(uint notification, const QString& action)
     const auto found = std::ranges::find(std::as_const(m_notes), notification, &Note::notification);
     if (notification == 0 || found == m_notes.cend())
         return;
-    const Note note = *found;
     if (action == "deny")
-        m_api.call("request.deny", {{"id", note.request}});
+        m_api.call("request.deny", {{"id", found->request}});
     else
-        emit showWanted(note.sandbox);
+        emit showWanted(QString(found->sandbox)); // A copy, since showing it removes the note.
 }
 
 } // namespace paddock::ui
