@@ -21,7 +21,7 @@ install(FILES completions/paddock.fish DESTINATION share/fish/vendor_completions
 install(FILES ../resources/icons/paddock.svg DESTINATION share/icons/hicolor/scalable/apps)
 install(FILES local.paddock.paddock.metainfo.xml DESTINATION share/metainfo)
 install(DIRECTORY ../resources/schemas DESTINATION share/paddock)
-install(DIRECTORY ../docs/ DESTINATION share/doc/paddock/manual)
+install(DIRECTORY ../docs/ DESTINATION share/doc/paddock/manual PATTERN "*.sh" EXCLUDE)
 
 # A desktop's PATH may lack ~/.local/bin, so the entry names the program in full. The prefix is known only now.
 install(FILES paddock.desktop DESTINATION share/applications)

@@ -40,23 +40,29 @@ Result<Arguments> parseArguments(const std::vector<std::string>& words)
 }
 
 /// Empty if another daemon serves these places. One that is still starting or stopping is waited for.
-Result<sys::UniqueFd> takeLock(const sys::Places& places)
+Result<sys::UniqueFd> takeLock(const sys::Places& places, const std::string& path, int flags)
+{
+    auto lock = TRY(sys::openAt(AT_FDCWD, path, flags, 0600));
+    for (int attempt = 0; attempt < 1200; ++attempt, ::usleep(10000)) {
+        // NFS cannot lock a folder.
+        if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ||
+            (errno != EWOULDBLOCK && (flags & O_DIRECTORY) != 0))
+            return lock;
+        if (sys::connectUnix(places.apiSocket()))
+            return sys::UniqueFd();
+    }
+    return fail(Error::Code::State, "another daemon holds " + path +
+                                        " but does not answer; try again in a moment, or end that paddockd");
+}
+
+Result<> claimStateFolder(const sys::Places& places)
 {
     TRY(sys::makeFolders(places.run()));
     const auto status = TRY(sys::statAt(AT_FDCWD, places.state + "/."));
     if (status.st_uid != ::geteuid())
         return fail(Error::Code::Invalid,
                     places.state + " belongs to another user; set HOME or PADDOCK_HOME to a folder of yours");
-    TRY(check(::chmod(places.state.c_str(), 0700), "protecting", places.state));
-    auto lock = TRY(sys::openAt(AT_FDCWD, places.lockFile(), O_RDWR | O_CREAT, 0600));
-    for (int attempt = 0; attempt < 1200; ++attempt, ::usleep(10000)) {
-        if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
-            return lock;
-        if (sys::connectUnix(places.apiSocket()))
-            return sys::UniqueFd();
-    }
-    return fail(Error::Code::State,
-                "another daemon holds " + places.lockFile() + " but does not answer; try again in a moment");
+    return check(::chmod(places.state.c_str(), 0700), "protecting", places.state);
 }
 
 Result<> run(int argc, char** argv)
@@ -73,7 +79,11 @@ Result<> run(int argc, char** argv)
         // The daemon can use a delegated cgroup only if it is alone in it.
         sys::waitFor(parent.get(), POLLIN, 5000);
     }
-    const auto lock = TRY(takeLock(places));
+    TRY(claimStateFolder(places));
+    // The folder's lock outlasts the deletion of run/, which its daemon notices and stops.
+    const auto folderLock = TRY(takeLock(places, places.state, O_RDONLY | O_DIRECTORY));
+    const auto lock =
+        folderLock ? TRY(takeLock(places, places.lockFile(), O_RDWR | O_CREAT)) : sys::UniqueFd();
     if (!lock)
         return arguments.background ? Result<>{} : fail(Error::Code::State, "a daemon is already running");
 

@@ -112,6 +112,11 @@ Result<> Transaction::run(const std::string& folder, Steps steps, const Blobs& b
     return outcome;
 }
 
+bool Transaction::isPending() const
+{
+    return sys::exists(m_journal);
+}
+
 Result<bool> Transaction::recover()
 {
     if (const auto there = sys::statAt(AT_FDCWD, m_journal); !there)

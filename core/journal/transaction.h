@@ -27,6 +27,8 @@ public:
     /// Code::Conflict if a path does not hold its step's `before` at the moment it is replaced.
     Result<> run(const std::string& folder, Steps steps, const Blobs& blobs, const Commit& commit);
 
+    /// Whether an earlier run left anything.
+    bool isPending() const;
     /// Completes or takes back what an earlier run left. Returns whether that run counted as done.
     Result<bool> recover();
 

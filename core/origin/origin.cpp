@@ -48,7 +48,7 @@ std::string summarise(const Origin& origin)
         names.push_back(shortly(origin.commands[at]));
     if (origin.commands.size() > names.size())
         names.push_back(text::count(origin.commands.size() - names.size(), "other"));
-    return "It cannot be told which command last wrote this: " + text::join(names, " or ") + ".";
+    return "Last written by " + text::join(names, " or ") + "; it cannot be told which.";
 }
 
 } // namespace

@@ -135,10 +135,11 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     return std::move(past.paths);
 }
 
-Result<> recover(const workspace::Workspace& workspace)
+Result<bool> recover(const workspace::Workspace& workspace)
 {
-    TRY(Context(workspace, {}).transaction().recover());
-    return {};
+    Context context(workspace, {});
+    const bool pending = context.transaction().isPending();
+    return !TRY(context.transaction().recover()) && pending;
 }
 
 } // namespace paddock::review

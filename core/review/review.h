@@ -69,6 +69,7 @@ private:
 };
 
 /// Finishes or takes back an export that a crash interrupted. Quick if there was none.
-Result<> recover(const workspace::Workspace& workspace);
+/// Returns whether one was taken back.
+Result<bool> recover(const workspace::Workspace& workspace);
 
 } // namespace paddock::review

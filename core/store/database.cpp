@@ -91,4 +91,17 @@ Result<> Database::runScript(const std::string& sql)
     return {};
 }
 
+Result<> Database::checkLasting() const
+{
+    if (sqlite3_db_readonly(m_connection.get(), "main") == 1)
+        return fail(Error::Code::State, "it is read-only; make it writable, as with `chmod u+w`");
+    int moved = 0;
+    sqlite3_file_control(m_connection.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved != 0)
+        return fail(
+            Error::Code::State,
+            "it has been deleted or moved; run `paddock daemon stop`, and the next command makes a new one");
+    return {};
+}
+
 } // namespace paddock::store

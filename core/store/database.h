@@ -44,6 +44,8 @@ public:
                  const std::function<void(const Row&)>& onRow = {});
     /// Runs any number of statements, and keeps none.
     Result<> runScript(const std::string& sql);
+    /// Fails if what is written would not last: the file is read-only, or no longer at its path.
+    Result<> checkLasting() const;
 
 private:
     struct Close {

@@ -12,6 +12,7 @@ Result<Store> Store::open(const std::string& path, std::function<void(const std:
         if (const auto sound = checkForDamage(path); !sound && sound.error().errnum() == Database::damaged)
             damagedFile = TRY(repair(path));
         auto writing = TRY(Database::open(path));
+        TRY(writing.checkLasting());
         TRY(migrate(writing));
         auto reading = TRY(Database::open(path));
         TRY(reading.runScript("PRAGMA query_only = ON"));

@@ -76,6 +76,12 @@ bool Writer::waitForRoom(const std::string& sandbox, int timeoutMs)
     return m_room.wait_for(lock, std::chrono::milliseconds(timeoutMs), [&] { return hasRoom(sandbox); });
 }
 
+Result<> Writer::lastWrite()
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_lastWrite;
+}
+
 void Writer::run()
 {
     std::unique_lock lock(m_mutex);
@@ -103,6 +109,7 @@ void Writer::run()
                 item.done(chains ? Result<>{} : fail(chains.error().during("writing the database")));
 
         lock.lock();
+        m_lastWrite = chains ? Result<>{} : fail(chains.error().during("writing the database"));
         if (failing && !m_stopping) {
             std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
             m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
@@ -120,6 +127,7 @@ void Writer::run()
 Result<Writer::Chains> Writer::write(const std::vector<Item>& batch)
 {
     const bool synced = std::ranges::any_of(batch, &Item::synced);
+    TRY(m_database.checkLasting());
     TRY(m_database.runScript(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
     TRY(m_database.run("BEGIN IMMEDIATE"));
     Chains chains;

@@ -33,6 +33,8 @@ public:
     void append(const std::string& sandbox, std::string_view kind, std::string fields);
     /// Waits up to `timeoutMs` while too many of a sandbox's events are unwritten. False if they still are.
     bool waitForRoom(const std::string& sandbox, int timeoutMs);
+    /// How the last batch went.
+    Result<> lastWrite();
 
 private:
     struct Item {
@@ -64,6 +66,7 @@ private:
     std::condition_variable m_room;
     std::vector<Item> m_queue;
     std::map<std::string, std::size_t> m_backlog; ///< Unwritten bytes.
+    Result<> m_lastWrite;
     bool m_awaited = false;
     bool m_stopping = false;
     std::thread m_thread;

@@ -46,7 +46,8 @@ Error wouldLoseWork(const std::string& name, const Leftovers& left)
     return {Error::Code::Conflict,
             "\"" + name + "\" has " +
                 (left.changes > 0 ? text::count(left.changes, "changed file") : "commits or changes") +
-                " that exist nowhere else; see `paddock diff " + name + "`, or remove it with --force"};
+                (left.changes == 1 ? " that exists" : " that exist") + " nowhere else; see `paddock diff " +
+                name + "`, or remove it with --force"};
 }
 
 std::unexpected<Error> wasRemoved(const Sandbox& sandbox)
@@ -175,6 +176,10 @@ void Lifecycle::launch(Launch job)
     sandbox->record.limits =
         withPolicy(limits::Limits::fitting(m_services.places.state), spec, *sandbox->policy);
     m_registry.save(*sandbox);
+    // Nothing starts that could not be recorded. A full disk refuses the start by itself, and may be over.
+    if (const auto written = m_services.store.writer->lastWrite();
+        !written && written.error().errnum() != ENOSPC)
+        return abandon(job, before, written.error());
 
     const auto onProgress = [this, weak = std::weak_ptr(sandbox),
                              cancelled = sandbox->cancelled](const workspace::Progress& progress) {

@@ -111,7 +111,8 @@ Result<> Registry::adoptStrays()
     if (!names.empty())
         m_mended.push_back("These sandboxes were missing from the database, and are listed again with their "
                            "files: " +
-                           text::join(names, ", ") + ".");
+                           text::join(names, ", ") +
+                           ". Events, grants, denials and trust may be lost; see `paddock grants`.");
     std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->record.created; });
     return {};
 }
@@ -124,13 +125,19 @@ Result<> Registry::recoverFiles()
         ids.push_back(sandbox->record.id);
     TRY(m_services.workspaces.recover(ids));
     for (const auto& sandbox : m_sandboxes) {
-        sandbox->withFiles([](Files& files) -> Result<> { return review::recover(*TRY(files.workspace())); },
-                           [this, sandbox](const Result<>& recovered) {
-                               if (recovered || sandbox->removed)
-                                   return;
-                               sandbox->record.notices.push_back(text::visible(recovered.error().message()));
-                               emit changed(*sandbox);
-                           });
+        sandbox->withFiles(
+            [](Files& files) -> Result<bool> { return review::recover(*TRY(files.workspace())); },
+            [this, sandbox](const Result<bool>& takenBack) {
+                if ((takenBack && !*takenBack) || sandbox->removed)
+                    return;
+                const std::string notice =
+                    takenBack
+                        ? "An export or another change of files was cut short, and has been taken back whole."
+                        : text::visible(takenBack.error().message());
+                qWarning("%s: %s", sandbox->name().c_str(), notice.c_str());
+                sandbox->record.notices.push_back(notice);
+                emit changed(*sandbox);
+            });
     }
     return {};
 }

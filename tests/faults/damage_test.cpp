@@ -94,7 +94,8 @@ TEST_F(Damage, AnEmptyOrMissingFileLosesNoWorkspace)
     for (const std::string loss :
          {": > paddock.db", "rm paddock.db", "rm paddock.db workspaces/*/*/sandbox.json"}) {
         ASSERT_EQ(outside("paddock daemon stop; cd $PADDOCK_HOME/state; " + loss).status, 0);
-        EXPECT_THAT(paddock({"ls"}).err, HasSubstr("missing from the database"));
+        EXPECT_THAT(paddock({"ls"}).err,
+                    testing::AllOf(HasSubstr("missing from the database"), HasSubstr("denials")));
         const std::string name = json({"ls", "--json"}).at(0)["name"];
         EXPECT_THAT(name, testing::StartsWith(loss.contains("sandbox.json") ? "recovered-" : "box"));
         EXPECT_EQ(succeed({"exec", name, "--", "cat", "file"}), "work\n");
@@ -110,12 +111,39 @@ TEST_F(Damage, InALargeFileIsRepairedOnceItIsMet)
     EXPECT_THAT(paddock({"events", "box"}).err, HasSubstr("damaged; run `paddock daemon stop`"));
     // Nothing can be stored now, not even that this sandbox exists.
     EXPECT_EQ(inside("echo later > file", {"--name", "later"}).status, 0);
+    EXPECT_THAT(inside("true").err, HasSubstr("damaged; run `paddock daemon stop`"));
     succeed({"daemon", "stop"});
 
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("database was damaged"));
     EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+work"));
     EXPECT_THAT(succeed({"diff", "later"}), HasSubstr("+later"));
     EXPECT_THAT(succeed({"grants"}), HasSubstr("docs.example.test"));
+}
+
+TEST_F(Damage, NothingRunsUnrecordedOnAFileThatIsReadOnlyOrDeleted)
+{
+    ASSERT_EQ(outside("chmod 400 $PADDOCK_HOME/state/paddock.db").status, 0);
+    const Outcome refused = inside("echo ran");
+    EXPECT_EQ(refused.out, "");
+    EXPECT_THAT(refused.err, HasSubstr("paddock.db: it is read-only"));
+    ASSERT_EQ(outside("chmod u+w $PADDOCK_HOME/state/paddock.db*").status, 0);
+    EXPECT_EQ(inside("echo ran").out, "ran\n");
+
+    ASSERT_EQ(outside("rm $PADDOCK_HOME/state/paddock.db*").status, 0);
+    EXPECT_THAT(paddock({"block", "box", "other.example.test", "--for", "project"}).err,
+                HasSubstr("has been deleted"));
+    EXPECT_THAT(inside("echo ran").err, HasSubstr("has been deleted"));
+    succeed({"daemon", "stop"});
+    EXPECT_EQ(succeed({"exec", "box", "--", "cat", "file"}), "work\n");
+}
+
+TEST_F(Damage, DeletingTheRunFolderNeverGivesTwoDaemons)
+{
+    succeed({"run", "--detach", "--name", "live"});
+    const pid_t first = daemonPid();
+    ASSERT_EQ(outside("rm -r $PADDOCK_HOME/state/run").status, 0);
+    EXPECT_EQ(listed("live")["state"], "stopped") << "the first daemon stopped it before the second began";
+    EXPECT_NE(daemonPid(), first);
 }
 
 TEST_F(Damage, ToAWorkspacesRecordDuringARestartDeletesNothing)

@@ -42,6 +42,7 @@ TEST_F(Endurance, StartsInARowLeaveMemoryAndDescriptorsFlat)
               << " descriptors\n";
     // The allowance is for SQLite's cache and the allocator's arenas, which fill up and then stay.
     EXPECT_LT(memory.back() - memory.front(), 4096);
+    EXPECT_LT(memory.back() - memory[2], 1024);
     EXPECT_EQ(daemonPid(), daemon);
 }
 
@@ -51,9 +52,9 @@ TEST_F(Endurance, ClientsThatStopReadingStallNobody)
     const Running unread = start({"run", "--name", "unread", "--", "yes"});
     ASSERT_TRUE(eventually([&] { return listed("unread")["state"] == "running"; }));
 
-    succeed({"run", "--detach", "--name", "box", "--", "bash", "-c",
-             "until [ -e go ]; do sleep 0.1; done; long=$(printf %020000d 0);"
-             "for i in $(seq 150); do /bin/echo $long; done; touch done; sleep 1000"});
+    const std::string flood = "until [ -e go ]; do sleep 0.1; done; long=$(printf %020000d 0);"
+                              "for i in $(seq 150); do /bin/echo $long; done; touch done; sleep 1000";
+    succeed({"run", "--detach", "--name", "box", "--", "bash", "-c", flood});
     auto deaf = connectApi();
     must(deaf.call("state.subscribe", Json::object()));
     must(deaf.call("session.attach", {{"session", listed("box")["session"]}}));

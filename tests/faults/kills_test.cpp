@@ -29,12 +29,12 @@ while going; do
 done &
 while going; do
     paddock allow editor kept-$n.example.test --for project && tell granted kept-$n.example.test
-    paddock exec editor -- sh -c "echo edit-$n > edit-$n; echo edit-$n > also-$n" && tell wrote editor edit-$n
-    paddock snapshot editor tag-$n && tell snapshot tag-$n
+    paddock exec editor -- sh -c "echo edit-$n- > edit-$n-; echo also > also-$n-" && tell wrote editor edit-$n-
+    paddock snapshot editor tag-$n-t && tell snapshot tag-$n-t
     paddock block editor taken-$n.example.test --for project &&
         paddock revoke $(paddock grants | awk "/taken-$n\\./ {print \$1}") && tell revoked taken-$n.example.test
     paddock suspend editor; paddock resume editor
-    paddock export editor && tell exported
+    [ -n "$(paddock exec editor -- ls also-$n-)" ] && paddock export editor && tell exported also-$n-
 done > /dev/null &
 wait
 )sh";
@@ -97,7 +97,8 @@ protected:
 
     void expectNothingLost() const
     {
-        std::map<std::string, std::string> work;
+        // A review waits until an export that was cut short has been taken back.
+        std::map<std::string, std::string> work{{"editor", succeed({"diff", "editor"})}};
         const std::string grants = succeed({"grants"});
         const std::string snapshots = succeed({"snapshots", "editor"});
         for (const Words& line : told()) {
@@ -109,10 +110,15 @@ protected:
                                : line[0] == "revoked"  ? !grants.contains(line[1])
                                : line[0] == "snapshot" ? snapshots.contains(line[1])
                                : line[0] == "removed"  ? listed(line[1]).is_null()
-                               : line[0] == "exported" ? project.has("first")
+                               : line[0] == "exported" ? project.has("first") && project.has(line[1])
                                                        : true;
             EXPECT_TRUE(holds) << "lost: " << text::join(line, " ");
         }
+        // An export is whole or absent: the two files of a finished edit arrive together.
+        for (const Words& line : told())
+            if (line[0] == "wrote" && line[1] == "editor") {
+                EXPECT_EQ(project.has(line[2]), project.has("also" + line[2].substr(4))) << line[2];
+            }
         EXPECT_THAT(describeTree(project.path()), testing::Not(testing::HasSubstr(".paddock-export")));
         succeed({"audit", "editor", "--verify"});
     }

@@ -1,5 +1,6 @@
 #include "tests/unit/review/review_fixture.h"
 
+#include <climits>
 #include <csignal>
 #include <future>
 #include <sched.h>
@@ -30,7 +31,8 @@ int trapFileCalls()
 
 /// Runs `operation` in a child process whose call number `target` meets the fault. This is the real
 /// kernel interface, so the product has no hook for it, and no call can be overlooked.
-Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int target)
+Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int target,
+                     const std::function<bool()>& killWhen = {})
 {
     const pid_t child = ::fork();
     if (child == 0) {
@@ -47,7 +49,7 @@ Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int ta
             if (::seccomp_notify_receive(fd, &call) < 0)
                 ::abort();
             const int number = calls++;
-            if (fault == Fault::Kill && number == target)
+            if ((fault == Fault::Kill && number == target) || (killWhen && killWhen()))
                 ::raise(SIGKILL);
             seccomp_notif_resp answer{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
             // Syncing guards against power cuts, which this cannot make, and would take minutes in all.
@@ -107,14 +109,18 @@ protected:
         ASSERT_EQ(describeTree(project), before);
     }
 
+    int takeBacks = 0;
+
     /// Whether the export stands. The review has to agree with the project, and nothing may be left over.
     bool settle()
     {
-        must(review::recover(box));
+        const bool takenBack = must(review::recover(box));
+        EXPECT_FALSE(must(review::recover(box)));
         reopen();
         const auto now = describeTree(project);
         EXPECT_TRUE(now == before || now == after) << now;
         EXPECT_EQ(listed(), now == after ? std::vector<std::string>() : changesBefore);
+        takeBacks += takenBack ? 1 : 0;
         return now == after;
     }
 
@@ -142,6 +148,7 @@ protected:
             outcomes.insert(exported);
         }
         EXPECT_EQ(outcomes.size(), 2U);
+        EXPECT_TRUE(fault != Fault::Kill || takeBacks > 0);
     }
 
     void sweepInMemory(Fault fault, bool undoing)
@@ -179,23 +186,18 @@ TEST_F(Faults, UndoSurvivesAKillAtEachCall)
 
 class Crash : public Faults {
 protected:
-    /// Kills an export at the last call before it would count as done. Returns that call's number, for next
-    /// time.
-    int crashLate(int known = 0)
+    /// Kills an export once it has changed every file, before it counts as done.
+    void crashLate()
     {
-        const auto attempt = [&](int target) {
-            runWithFault([&] { return exportAll().has_value(); }, Fault::Kill, target);
+        const auto read = [&](const std::string& name) {
+            return sys::readFile(project + '/' + name).value_or("");
         };
-        for (int step = known == 0 ? 1024 : 0; step > 0; step /= 2) {
-            attempt(known + step);
-            if (settle())
-                must(review->undo());
-            else
-                known += step;
-        }
-        // Some way short of it, as the number of calls varies a little.
-        attempt(known - 3);
-        return known;
+        const auto allChanged = [&] {
+            return read("edit").starts_with('0') && read("dir") == "d\n" &&
+                   read("ro/f").ends_with("3000\n") && sys::readLinkAt(AT_FDCWD, project + "/file/link");
+        };
+        ASSERT_EQ(runWithFault([&] { return exportAll().has_value(); }, Fault::Kill, INT_MAX, allChanged),
+                  Killed);
     }
 };
 
@@ -203,10 +205,9 @@ TEST_F(Crash, RecoverySurvivesAKillAtEachCall)
 {
     inMemory(top, "16M", [&] {
         prepare();
-        int late = 0;
         for (int target = 0; !HasFailure(); ++target) {
             SCOPED_TRACE("call " + std::to_string(target));
-            late = crashLate(late);
+            crashLate();
             ASSERT_NE(describeTree(project), before);
             const auto verdict =
                 runWithFault([&] { return review::recover(box).has_value(); }, Fault::Kill, target);
