@@ -158,6 +158,19 @@ TEST_F(Activity, FiltersAndCatchesUpAfterBeingHidden)
     EXPECT_TRUE(hasRow("Processes", R"(\Ash -c .*\n  /bin/echo got-pear .*\n\z)"));
 }
 
+TEST_F(Activity, CanListOnlyWhatRuns)
+{
+    openOn("busy", "/bin/true; head -n 1; read go");
+    openTab("Activity");
+    ASSERT_TRUE(hasRow("Processes", R"(\n  /bin/true .*\n  head -n 1 )"));
+    named<QAbstractButton>(window(), "Only programs that run").click();
+    EXPECT_TRUE(hasRow("Processes", R"(\Ash -c .*\n  head -n 1 .*\n\z)"));
+    openTab("Terminal");
+    type("\n");
+    openTab("Activity");
+    EXPECT_TRUE(hasRow("Processes", R"(\Ash -c .*\n\z)"));
+}
+
 TEST_F(Activity, MeasuresProgramsAndEndsThem)
 {
     openOn("box",

@@ -40,6 +40,14 @@ TEST_F(Overview, ListsEverySandboxAndOpensOne)
     EXPECT_TRUE(window().windowTitle().startsWith("asking"));
 }
 
+TEST_F(Overview, CountsABellAsWaiting)
+{
+    openOn("here", "cat");
+    click(window(), "Overview");
+    m_daemon.run("ringing", R"(while printf '\a'; do sleep 0.1; done)");
+    EXPECT_TRUE(windowSays("Waiting for you: ringing"));
+}
+
 TEST_F(Overview, AsksOnceForAllAndNothingWhileHidden)
 {
     for (const char* name : {"one", "two", "three"})

@@ -312,6 +312,34 @@ TEST_F(PolicyEditing, SettingsMendsABrokenFileAndChoosesTheTheme)
     screenshot(window(), "settings-dark");
 }
 
+TEST_F(PolicyEditing, TheWindowAsksBeforeItClosesOnUnsavedChanges)
+{
+    openWindow();
+    click(window(), "Settings");
+    section(window(), "Files");
+    append(window(), "Hidden files", "b");
+    ASSERT_TRUE(windowSays("When you save"));
+    EXPECT_FALSE(window().close());
+    click(dialog("Discard your changes?"), "Discard");
+    EXPECT_TRUE(until([&] { return !window().isVisible(); }));
+}
+
+TEST_F(PolicyEditing, FromASandboxItAnswersForThatAgentAndLeavesTheWindowFree)
+{
+    must(sys::makeFolders(m_daemon.places().config + "/agents"));
+    must(sys::replaceFile(m_daemon.places().config + "/agents/a.toml",
+                          "command = ['cat']\nhosts = ['api.example.test']\n"));
+    openOn("box", {}, {{"agent", "a"}, {"command", QJsonArray{}}});
+    openTab("Policy");
+    click(window(), "Edit the policy");
+    present(editor());
+    EXPECT_FALSE(editor().isModal());
+    fill(editor(), "Would this be allowed?", "api.example.test");
+    EXPECT_TRUE(says(editor(), "Decided by: allow api.example.test"));
+    fill(editor(), "Would this be allowed?", "other.example.test");
+    EXPECT_TRUE(says(editor(), "It must ask you"));
+}
+
 TEST_F(PolicyEditing, WhatItForetellsIsWhatASandboxFinds)
 {
     const TempFolder data;

@@ -165,6 +165,22 @@ TEST_F(Requests, AfterAnAnswerByKeyboardTheSameKeyAnswersNothingElse)
     EXPECT_EQ(m_daemon.call("request.list").toArray().size(), 1);
 }
 
+TEST_F(Requests, TheKeyboardNeverFallsIntoACardFromAControlThatIsDisabled)
+{
+    openOn("box", "echo new > file; curl -s docs.example.test; cat");
+    auto& panel = named<QWidget>(window(), "Requests");
+    openTab("Changes");
+    auto& button = named<QPushButton>(window(), "Export 1 file");
+    button.setFocus();
+    type(" ");
+    ASSERT_TRUE(until([&] { return m_daemon.project().has("file"); }));
+    QApplication::processEvents();
+    EXPECT_FALSE(panel.isAncestorOf(QApplication::focusWidget()));
+    // The control.
+    QTest::keyClick(&window(), Qt::Key_R, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_TRUE(panel.isAncestorOf(QApplication::focusWidget()));
+}
+
 TEST_F(Requests, HostileTextStaysText)
 {
     const QString hostile = "<b>bold</b><img src=x>\x1b[31m\u202egnp.exe%1";

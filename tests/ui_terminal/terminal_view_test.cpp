@@ -1,9 +1,11 @@
 #include "tests/ui_support/driving.h"
 #include "ui/common/theme.h"
+#include "ui/terminal/box_glyphs.h"
 #include "ui/terminal/terminal_view.h"
 
 #include <QAccessible>
 #include <QApplication>
+#include <QPainter>
 #include <QScrollBar>
 #include <QShortcut>
 #include <QTest>
@@ -83,6 +85,20 @@ TEST_F(TerminalViewTest, PaintsColoursThatFollowTheTheme)
         test::screenshot(view, dark ? "terminal-colours-dark" : "terminal-colours-light");
     }
     EXPECT_GT(greens[0].lightness(), greens[1].lightness());
+}
+
+TEST(BoxGlyphs, NoLineVanishesInASqueezedTerminal)
+{
+    QImage image(400, 16, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    painter.scale(0.71, 1);
+    for (int cell = 0; cell < 50; ++cell)
+        drawBoxGlyph(painter, {8 * cell, 0, 8, 16}, u'│', Qt::black);
+    int lines = 0;
+    for (int x = 0; x < image.width(); ++x)
+        lines += image.pixelColor(x, 8) == Qt::black ? 1 : 0;
+    EXPECT_EQ(lines, 50);
 }
 
 TEST_F(TerminalViewTest, SendsKeysThatTheWindowWouldOtherwiseTake)

@@ -12,6 +12,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSplitter>
@@ -24,8 +25,8 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
       m_processes(new ProcessesPanel(api)), m_connections(new ConnectionsPanel(api)),
       m_timeline(new Timeline(api)), m_agent(new AgentPanel),
       m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
-      m_failure(new Notice), m_switches(new QHBoxLayout), m_tools(new QStackedWidget),
-      m_parts(new QStackedWidget)
+      m_runningOnly(new QCheckBox(tr("Running"))), m_failure(new Notice), m_switches(new QHBoxLayout),
+      m_tools(new QStackedWidget), m_parts(new QStackedWidget)
 {
     layOut();
     connect(m_feed, &EventFeed::arrived, this, &ActivityView::take);
@@ -40,6 +41,11 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_processes->setFilter(text);
         m_connections->setFilter(text);
+        summarise();
+    });
+
+    connect(m_runningOnly, &QCheckBox::toggled, this, [this](bool only) {
+        m_processes->setRunningOnly(only);
         summarise();
     });
 
@@ -101,6 +107,8 @@ QWidget* ActivityView::makeProgramTools()
     end->setEnabled(action->isEnabled());
     connect(action, &QAction::enabledChanged, end, &QWidget::setEnabled);
     connect(end, &QPushButton::clicked, action, &QAction::trigger);
+    m_runningOnly->setAccessibleName(tr("Only programs that run"));
+    m_runningOnly->setToolTip(m_runningOnly->accessibleName());
     m_summary->setElide(Qt::ElideRight);
     m_filter->setPlaceholderText(tr("Filter"));
     m_filter->setAccessibleName(tr("Filter programs and hosts"));
@@ -110,6 +118,7 @@ QWidget* ActivityView::makeProgramTools()
     auto* row = new QHBoxLayout(tools);
     row->setContentsMargins({});
     row->addWidget(m_summary, 1);
+    row->addWidget(m_runningOnly);
     row->addWidget(m_filter);
     row->addWidget(end);
     tools->setFocusProxy(m_filter);
@@ -191,6 +200,7 @@ void ActivityView::showProgram(qint64 seq)
 {
     showPart(Programs);
     m_filter->clear();
+    m_runningOnly->setChecked(false);
     m_processes->select(seq);
 }
 
@@ -206,7 +216,8 @@ void ActivityView::summarise()
             return tr("Loading…");
         return m_filter->text().isEmpty() ? nothingYet : tr("Nothing matches the filter.");
     };
-    m_processes->setEmptyText(emptyText(tr("No program has run yet.")));
+    m_processes->setEmptyText(
+        emptyText(m_runningOnly->isChecked() ? tr("Nothing runs now.") : tr("No program has run yet.")));
     m_connections->setEmptyText(emptyText(tr("It has not contacted any host.")));
 }
 

@@ -3,6 +3,7 @@
 #include <QJsonObject>
 #include <QWidget>
 
+class QCheckBox;
 class QHBoxLayout;
 class QLineEdit;
 class QPushButton;
@@ -53,6 +54,7 @@ private:
     AgentPanel* m_agent;
     Label* m_summary;
     QLineEdit* m_filter;
+    QCheckBox* m_runningOnly;
     Notice* m_failure;
     QHBoxLayout* m_switches;
     QList<QPushButton*> m_buttons;

@@ -16,22 +16,38 @@
 #include <QUrl>
 
 namespace paddock::ui {
-namespace {
 
-QSortFilterProxyModel* filteredByCommand(ProcessModel* model)
-{
-    auto* proxy = new QSortFilterProxyModel(model);
-    proxy->setSourceModel(model);
-    proxy->setFilterKeyColumn(ProcessModel::Command);
-    proxy->setFilterCaseSensitivity(Qt::CaseInsensitive);
-    proxy->setRecursiveFilteringEnabled(true);
-    return proxy;
-}
+/// By command, and perhaps only what runs. The ancestors of what it keeps stay too.
+class ProcessFilter : public QSortFilterProxyModel {
+public:
+    explicit ProcessFilter(ProcessModel* model) : QSortFilterProxyModel(model)
+    {
+        setSourceModel(model);
+        setFilterKeyColumn(ProcessModel::Command);
+        setFilterCaseSensitivity(Qt::CaseInsensitive);
+        setRecursiveFilteringEnabled(true);
+    }
 
-} // namespace
+    void setRunningOnly(bool only)
+    {
+        m_runningOnly = only;
+        invalidateRowsFilter();
+    }
+
+protected:
+    bool filterAcceptsRow(int row, const QModelIndex& parent) const override
+    {
+        return (!m_runningOnly ||
+                sourceModel()->index(row, 0, parent).data(ProcessModel::runsRole).toBool()) &&
+               QSortFilterProxyModel::filterAcceptsRow(row, parent);
+    }
+
+private:
+    bool m_runningOnly = false;
+};
 
 ProcessesPanel::ProcessesPanel(Api& api, QWidget* parent)
-    : QWidget(parent), m_api(api), m_model(new ProcessModel(this)), m_shown(filteredByCommand(m_model)),
+    : QWidget(parent), m_api(api), m_model(new ProcessModel(this)), m_shown(new ProcessFilter(m_model)),
       m_tree(new Table(m_shown, tr("Processes"))),
       m_usage(new Poll(api, "process.list", std::chrono::seconds(1), this)),
       m_ports(new Poll(api, "port.list", std::chrono::seconds(2), this)),
@@ -164,6 +180,12 @@ void ProcessesPanel::clear()
 void ProcessesPanel::setFilter(const QString& text)
 {
     m_shown->setFilterFixedString(text);
+    m_tree->expandAll();
+}
+
+void ProcessesPanel::setRunningOnly(bool only)
+{
+    m_shown->setRunningOnly(only);
     m_tree->expandAll();
 }
 

@@ -4,12 +4,12 @@
 #include <QWidget>
 
 class QAction;
-class QSortFilterProxyModel;
 
 namespace paddock::ui {
 
 class Api;
 class Poll;
+class ProcessFilter;
 class ProcessModel;
 class Table;
 
@@ -23,6 +23,7 @@ public:
     void add(const QList<QJsonObject>& events);
     void clear();
     void setFilter(const QString& text);
+    void setRunningOnly(bool only);
     void setEmptyText(const QString& text);
     /// Selects the program of an exec event, once it is listed.
     void select(qint64 seq);
@@ -50,7 +51,7 @@ private:
 
     Api& m_api;
     ProcessModel* m_model;
-    QSortFilterProxyModel* m_shown;
+    ProcessFilter* m_shown;
     Table* m_tree;
     Poll* m_usage;
     Poll* m_ports;

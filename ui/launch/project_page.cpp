@@ -14,7 +14,7 @@ ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartP
 {
     connect(addButton(tr("New sandbox")), &QPushButton::clicked, this, &ProjectPage::newSandboxWanted);
     connect(addButton(tr("Edit the policy…")), &QPushButton::clicked, this,
-            [this, &api] { (new PolicyDialog(api, m_path, window()))->open(); });
+            [this, &api] { PolicyDialog::present(api, m_path, window()); });
     connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
     connect(addLink(tr("Propose a policy…")), &QPushButton::clicked, this, &ProjectPage::proposalWanted);
     connect(addLink(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);

@@ -5,6 +5,7 @@
 #include "ui/common/wording.h"
 #include "ui/launch/launcher.h"
 #include "ui/policy/policy_dialog.h"
+#include "ui/policy/policy_editor.h"
 #include "ui/policy/reach_summary.h"
 
 #include <QBoxLayout>
@@ -166,6 +167,7 @@ void ReachPane::edit()
     // What is on show is what the editor should start from. If it cannot be saved, the editor says why.
     keepProposal([this](const Result<>&) {
         auto* dialog = new PolicyDialog(m_api, m_folder, window());
+        dialog->editor().setAgent(m_choices.value("agent").toString());
         connect(dialog, &QDialog::finished, this, [this] { propose(false); });
         dialog->open();
     });

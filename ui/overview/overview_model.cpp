@@ -22,7 +22,8 @@ int urgencyOf(const QJsonObject& sandbox)
 bool waitsForUser(const QJsonObject& sandbox)
 {
     return sandbox["state"] == "running" &&
-           (sandbox["waiting"].toInt() > 0 || sandbox["waiting_for_input"].toBool());
+           (sandbox["waiting"].toInt() > 0 || sandbox["waiting_for_input"].toBool() ||
+            sandbox["calling"].toBool());
 }
 
 void OverviewModel::setSandboxes(const QList<QJsonObject>& sandboxes, const QList<QJsonObject>& requests)
@@ -189,7 +190,7 @@ QVariant OverviewModel::headerData(int section, Qt::Orientation orientation, int
 {
     static const QList<Column> columns{{tr("Sandbox")},
                                        {tr("Project")},
-                                       {tr("State"), 16},
+                                       {tr("State"), 20},
                                        {tr("CPU"), 5, Qt::AlignRight},
                                        {tr("Memory"), 8, Qt::AlignRight},
                                        {tr("Traffic"), 9, Qt::AlignRight},

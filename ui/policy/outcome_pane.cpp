@@ -64,6 +64,20 @@ void OutcomePane::setBlueprint(const QString& name)
         follow();
 }
 
+void OutcomePane::setAgent(const QString& id)
+{
+    if (std::exchange(m_agent, id) != id)
+        follow();
+}
+
+QJsonObject OutcomePane::premise() const
+{
+    QJsonObject params{{"blueprint", m_blueprint}};
+    if (!m_agent.isEmpty())
+        params["agent"] = m_agent;
+    return params;
+}
+
 void OutcomePane::follow()
 {
     if (m_draft.isChanged() || m_draft.checked().isEmpty())
@@ -87,10 +101,9 @@ void OutcomePane::summarise()
         return m_summary->say(tr("Reading the policy…"));
     if (m_draft.checked()["problem"].isObject())
         return m_summary->say(tr("The summary is back once the fault is mended."));
-    m_draft.call("policy.preview", {{"blueprint", m_blueprint}}, m_summarising.get(),
-                 [this](const Api::Reply& reply) {
-                     reply ? m_summary->present(reply->toObject()) : m_summary->say(sentence(reply.error()));
-                 });
+    m_draft.call("policy.preview", premise(), m_summarising.get(), [this](const Api::Reply& reply) {
+        reply ? m_summary->present(reply->toObject()) : m_summary->say(sentence(reply.error()));
+    });
 }
 
 void OutcomePane::ask()
@@ -103,7 +116,8 @@ void OutcomePane::ask()
     m_asking = std::make_unique<QObject>();
     if (subject.isEmpty() || m_draft.checked().isEmpty() || m_draft.checked()["problem"].isObject())
         return showAnswer({});
-    QJsonObject params{{"blueprint", m_blueprint}, {kind, subject}};
+    QJsonObject params = premise();
+    params[kind] = subject;
     if (kind == "command")
         params[kind] =
             QJsonArray::fromStringList(QProcess::splitCommand(QString(subject).replace('\'', '"')));
@@ -137,8 +151,12 @@ void OutcomePane::showAnswer(const QJsonValue& answer)
     QStringList lines{answer["rule"].isString() ? tr("Decided by: %1").arg(shown(answer["rule"])) : QString(),
                       shown(answer["note"])};
     lines.removeAll(QString());
-    m_reason->setText(lines.isEmpty() ? tr("For a new sandbox, with your changes so far.")
-                                      : lines.join('\n'));
+    if (lines.isEmpty())
+        lines
+            << (m_agent.isEmpty()
+                    ? tr("For a new sandbox, with your changes so far.")
+                    : tr("For a new sandbox of the agent %1, with your changes so far.").arg(shown(m_agent)));
+    m_reason->setText(lines.join('\n'));
 }
 
 void OutcomePane::showChanges(const QString& heading, const QJsonArray& changes)

@@ -3,6 +3,7 @@
 #include "ui/common/pieces.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 #include <QTimer>
 
 class QComboBox;
@@ -23,8 +24,11 @@ public:
 
     /// Answers for the sandboxes of a blueprint, or with "" for the others.
     void setBlueprint(const QString& name);
+    /// Answers for that agent, or with "" for the one that the policy names.
+    void setAgent(const QString& id);
 
 private:
+    QJsonObject premise() const;
     void follow();
     void summarise();
     void ask();
@@ -33,6 +37,7 @@ private:
 
     PolicyDraft& m_draft;
     QString m_blueprint;
+    QString m_agent;
     QComboBox* m_kind;
     QLineEdit* m_subject;
     Mark* m_mark;

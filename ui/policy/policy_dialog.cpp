@@ -16,7 +16,7 @@ namespace paddock::ui {
 
 PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer,
                            const QString& blueprint)
-    : QDialog(parent), m_editor(new PolicyEditor(api, project))
+    : QDialog(parent), m_project(project), m_editor(new PolicyEditor(api, project))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Policy of %1").arg(shown(project.section('/', -1))));
@@ -45,6 +45,19 @@ PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, co
              [this, blueprint](const Api::Reply& reply) {
                  m_editor->open(reply && (*reply)["digest"].isString() ? "repository" : "project", blueprint);
              });
+}
+
+PolicyDialog* PolicyDialog::present(Api& api, const QString& project, QWidget* parent,
+                                    const QString& blueprint)
+{
+    const auto all = parent->findChildren<PolicyDialog*>(Qt::FindDirectChildrenOnly);
+    const auto open = std::ranges::find_if(
+        all, [&](const PolicyDialog* each) { return each->isVisible() && each->m_project == project; });
+    auto* dialog = open != all.end() ? *open : new PolicyDialog(api, project, parent, {}, blueprint);
+    dialog->show();
+    dialog->raise();
+    dialog->activateWindow();
+    return dialog;
 }
 
 void PolicyDialog::reject()

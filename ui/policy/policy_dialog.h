@@ -15,6 +15,12 @@ public:
     PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer = {},
                  const QString& blueprint = {});
 
+    /// Opens the project's editor beside `parent`, or raises the one that is open. It is not modal, so
+    /// requests can be answered meanwhile.
+    static PolicyDialog* present(Api& api, const QString& project, QWidget* parent,
+                                 const QString& blueprint = {});
+
+    PolicyEditor& editor() const { return *m_editor; }
     void reject() override;
 
 protected:
@@ -22,6 +28,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    QString m_project;
     PolicyEditor* m_editor;
 };
 

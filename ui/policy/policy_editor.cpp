@@ -108,8 +108,7 @@ QLayout* PolicyEditor::makeTop(bool hasProject)
 QLayout* PolicyEditor::makeBottom()
 {
     m_status->setElide(Qt::ElideMiddle);
-    m_revert =
-        makeButton(tr("Revert"), [this] { whenFree([this] { open(m_draft->layer(), m_blueprint); }); });
+    m_revert = makeButton(tr("Revert"), [this] { whenFree([this] { revert(); }); });
     m_save = makeButton(tr("Save"), [this] {
         if (m_save->hasFocus())
             m_form->setFocus();
@@ -137,6 +136,21 @@ void PolicyEditor::open(const QString& layer, const QString& blueprint)
     m_blueprint = blueprint;
     m_layer->setCurrentIndex(m_layer->findData(layer));
     m_draft->open(layer);
+}
+
+void PolicyEditor::setAgent(const QString& id)
+{
+    m_outcome->setAgent(id);
+}
+
+bool PolicyEditor::hasUnsavedChanges() const
+{
+    return m_draft->isChanged();
+}
+
+void PolicyEditor::revert()
+{
+    open(m_draft->layer(), m_blueprint);
 }
 
 void PolicyEditor::whenFree(const std::function<void()>& go)

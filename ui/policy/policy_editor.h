@@ -26,6 +26,10 @@ public:
 
     /// `layer` is as in the API. With `blueprint`, it shows that one's settings.
     void open(const QString& layer, const QString& blueprint = {});
+    /// Whose hosts and files the summary counts in, rather than those of the agent that the policy names.
+    void setAgent(const QString& id);
+    bool hasUnsavedChanges() const;
+    void revert();
     /// Calls `go` at once, or if there are unsaved changes, once the user has agreed to lose them.
     void whenFree(const std::function<void()>& go);
     /// Puts a button beside Save.

@@ -9,6 +9,7 @@
 #include "ui/policy/env_dialog.h"
 #include "ui/policy/mount_dialog.h"
 #include "ui/policy/policy_dialog.h"
+#include "ui/policy/policy_editor.h"
 #include "ui/policy/trust_dialog.h"
 
 #include <QBoxLayout>
@@ -69,9 +70,11 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
         connect(dialog, &QDialog::finished, this, &PolicyView::reload);
         dialog->open();
     };
-    connect(edit, &QPushButton::clicked, this, [this, openAndReload] {
-        openAndReload(new PolicyDialog(m_api, m_sandbox.value("project").toString(), window(), {},
-                                       m_sandbox.value("blueprint").toString()));
+    connect(edit, &QPushButton::clicked, this, [this] {
+        auto* dialog = PolicyDialog::present(m_api, m_sandbox.value("project").toString(), window(),
+                                             m_sandbox.value("blueprint").toString());
+        dialog->editor().setAgent(m_sandbox.value("agent").toString());
+        connect(dialog, &QDialog::finished, this, &PolicyView::reload, Qt::UniqueConnection);
     });
     connect(m_trust, &QPushButton::clicked, this, [this, openAndReload] {
         auto* dialog = new TrustDialog(m_api, {{"cwd", m_sandbox.value("project")}}, window());

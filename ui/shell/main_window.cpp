@@ -15,6 +15,7 @@
 #include "ui/launch/project_page.h"
 #include "ui/launch/welcome_page.h"
 #include "ui/overview/overview_page.h"
+#include "ui/policy/policy_editor.h"
 #include "ui/protection/protection_page.h"
 #include "ui/requests/requests_panel.h"
 #include "ui/sandbox/sandbox_page.h"
@@ -31,6 +32,7 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QPushButton>
 #include <QScreen>
 #include <QStackedWidget>
@@ -343,8 +345,16 @@ void MainWindow::resizeEvent(QResizeEvent*)
     m_sidebar->setCompact(width() < 75 * fontMetrics().height());
 }
 
-void MainWindow::closeEvent(QCloseEvent*)
+void MainWindow::closeEvent(QCloseEvent* event)
 {
+    for (auto* editor : findChildren<PolicyEditor*>())
+        if (editor->hasUnsavedChanges()) {
+            event->ignore();
+            return editor->whenFree([this, editor] {
+                editor->revert();
+                close();
+            });
+        }
     m_memory->keep();
 }
 

@@ -1,6 +1,7 @@
 // The window's shortcuts, and what its command palette offers.
 #include "ui/commands/command_palette.h"
 #include "ui/commands/shortcuts_dialog.h"
+#include "ui/common/scheme.h"
 #include "ui/common/tab_bar.h"
 #include "ui/common/wording.h"
 #include "ui/requests/requests_panel.h"
@@ -39,11 +40,22 @@ void MainWindow::addShortcuts()
     bind(tr("Next area: page, requests, sidebar"), {Qt::Key_F6}, [this] { moveFocusOn(); });
     bind(tr("Close the window"), {both | Qt::Key_Q}, [this] { close(); });
 
-    // After an answer the keyboard goes back to the page, and not to whichever button is next.
-    connect(qApp, &QApplication::focusChanged, m_requests, [this](QWidget* from) {
-        if (qobject_cast<QAbstractButton*>(from) && m_requests->isAncestorOf(from) &&
-            !(from->isEnabled() && from->isVisible()))
-            QTimer::singleShot(0, m_requests, [this] { enterPage(); });
+    bind(tr("Theme: as the desktop"), {}, [] { theme::setScheme(theme::Scheme::Desktop); });
+    bind(tr("Theme: light"), {}, [] { theme::setScheme(theme::Scheme::Light); });
+    bind(tr("Theme: dark"), {}, [] { theme::setScheme(theme::Scheme::Dark); });
+
+    // Qt passes the keyboard on from a control that is hidden or disabled. It must not come to a card that
+    // way, nor go from an answer to whichever button is next.
+    connect(qApp, &QApplication::focusChanged, m_requests, [this](QWidget* from, QWidget* to) {
+        if (!from || from->window() != this || (from->isEnabled() && from->isVisible()))
+            return;
+        if (m_requests->isAncestorOf(from) ? qobject_cast<QAbstractButton*>(from) != nullptr
+                                           : m_requests->isAncestorOf(to))
+            QTimer::singleShot(0, m_requests, [this] {
+                if (m_requests->isAncestorOf(focusWidget()))
+                    focusWidget()->clearFocus();
+                enterPage();
+            });
     });
 
     for (int tab = 0; tab < 9; ++tab) {

@@ -41,7 +41,8 @@ Status Status::of(const QJsonObject& sandbox)
     if (changes > 0)
         status.detail = counted(changes, tr("1 file to review"), tr("%1 files to review"));
     else
-        status.detail = sandbox["exports"].toInt() > 0 ? tr("all exported") : status.word;
+        status.detail =
+            sandbox["exports"].toInt() > 0 && status.ink != Color::Bad ? tr("all exported") : status.word;
     return status;
 }
 
