@@ -21,6 +21,7 @@ MEASUREMENTS = {
     "download": network.download,
     "connect": network.connect,
     "neighbour": network.neighbour,
+    "opened": network.opened,
     "pipe": works.pipe,
     "idle": starts.idle,
     "tree": trees.tree,

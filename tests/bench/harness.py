@@ -58,6 +58,20 @@ def medians(trials, runs, warm_up=1, rest=0.0):
     return {name: statistics.median(values[warm_up:]) for name, values in samples.items()}
 
 
+def await_idle():
+    """Until the machine's cores have all but rested for a fifth of a second."""
+
+    def busy_ticks():
+        user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+        return user + nice + system
+
+    for _ in range(50):
+        before = busy_ticks()
+        time.sleep(0.2)
+        if busy_ticks() - before <= 2:
+            return
+
+
 def duration(value):
     if value >= 1:
         return f"{value:.3g} s"
@@ -86,7 +100,7 @@ def small_project(name, files=100):
 
 
 def ways(project):
-    """What goes before a command. Each peer is set to write only the project and reach no host but the site."""
+    """What goes before a command. No peer reaches any host but the site, and all but Firejail write only the project."""
     settings = HOME / "srt.json"
     # srt dials an address of its own host only if that is listed too.
     settings.write_text(

@@ -13,8 +13,10 @@ def first_build():
     copy = shutil.copytree(TOP / "checkout", HOME / "checkout", ignore=shutil.ignore_patterns("build", ".git"))
     environment = os.environ | {"PADDOCK_NO_INSTALL": "1", "PADDOCK_JOBS": "2", "CCACHE_DISABLE": "1"}
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+    command = ["taskset", "--cpu-list", cores, copy / "installers" / "run.sh"]
     began, took, lines = time.perf_counter(), None, []
-    with subprocess.Popen([copy / "installers" / "run.sh"], env=environment, text=True, **streams) as installer:
+    with subprocess.Popen(command, env=environment, text=True, **streams) as installer:
         for line in installer.stdout:
             lines.append(line)
             if line.startswith("==> The programs are in"):

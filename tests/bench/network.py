@@ -1,13 +1,14 @@
 """What the gate costs, against nginx on the benchmark's own network."""
 
 import json
+import os
 import statistics
 import subprocess
 import time
 from contextlib import contextmanager
 from functools import partial
 
-from harness import QUICK, SITE, TOP, Row, but_paddock, duration, medians, run, small_project, ways
+from harness import HOME, QUICK, SITE, TOP, Row, but_paddock, duration, events, medians, run, small_project, ways
 
 GIGABYTE = 10**9
 
@@ -19,9 +20,12 @@ def site():
     with open(root / "large", "wb") as file:
         file.truncate(GIGABYTE)
     folders = "".join(f"{kind}_temp_path {root};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    certify = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={SITE}"]
+    run([*certify, "-addext", f"subjectAltName=DNS:{SITE}", "-keyout", "key.pem", "-out", "site.pem"], root)
+    tls = f"listen 443 ssl; ssl_certificate {root}/site.pem; ssl_certificate_key {root}/key.pem;"
     (root / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {root}/pid; events {{ worker_connections 900; }}"
-        f"http {{ {folders} access_log off; sendfile on; server {{ listen 80; root {root}; }} }}"
+        f"http {{ {folders} access_log off; sendfile on; server {{ listen 80; {tls} root {root}; }} }}"
     )
     with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", root / "nginx.conf"]) as server:
         try:
@@ -70,6 +74,32 @@ def download():
     )
 
 
+def opened():
+    """The way that an agent's requests with a key take: TLS is opened, the key put in, and the reply searched for it."""
+    project = small_project("opened")
+    authority = TOP / "site" / "site.pem"
+    (project / "paddock.toml").write_text(
+        f'[network]\nallow = ["{SITE}"]\nca_file = "{authority}"\n'
+        f'[[secrets]]\nenv = "KEY"\nfrom = "env:KEY"\nhosts = ["{SITE}"]\n'
+    )
+    environment = os.environ | {"KEY": "made-up-key-0123456789"}
+    script = 'curl -sSf -H "Authorization: Bearer $KEY" -o /dev/null -w "%{time_total}\\n" "$@"'
+    inside = ["paddock", "run", "--rm", "--", "sh", "-c", script, "sh"]
+    direct = ["sh", "-c", script, "sh", "--cacert", authority]
+
+    def typical(way, path):
+        times = run([*way, f"https://{SITE}/{path}"], project, env=environment)
+        return statistics.median(map(float, times.split()))
+
+    with site():
+        run(["paddock", "trust"], project)
+        for work, path in (("1 GB over HTTPS, with a secret", "large"), ("The same: a request, of 500", "small?[1-500]")):
+            took = medians({"Paddock": partial(typical, inside, path), "bare": partial(typical, direct, path)}, 5)
+            yield Row(work, duration(took["Paddock"]), but_paddock(took))
+        listed = json.loads(run(["paddock", "secret", "ls", "--json"], project, env=environment))
+        assert listed["secrets"][0]["last_used"]["host"] == SITE, "the secret was never put in"
+
+
 def connect():
     def typical(fetch, count=500):
         return statistics.median(fetch("small", count))
@@ -77,6 +107,10 @@ def connect():
     with site():
         fetchers = clients("connect")
         took = medians({name: partial(typical, fetch) for name, fetch in fetchers.items()}, 5)
+        kept = ["paddock", "run", "--name", "counted", "--allow", SITE, "--", "sh", "fetch.sh", "small", "500"]
+        run(kept, HOME / "connect")
+        assert len(events("counted", "connect")) == 500, "not every connection was recorded"
+        run(["paddock", "rm", "counted"])
         tenfold = "" if QUICK else f"5,000: {duration(typical(fetchers['Paddock'], 5000))}"
     ratio = took["Paddock"] / took["srt"]
     yield Row(

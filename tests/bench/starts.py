@@ -29,6 +29,14 @@ def start():
         tenfold,
     )
 
+    # With no rest, what Paddock tidies up after a run is in the time of the next.
+    def in_a_row(way):
+        return seconds(["sh", "-c", 'for _ in $(seq 50); do "$@" true || exit; done', "sh", *way], project) / 50
+
+    took = medians({name: partial(in_a_row, ways(project)[name]) for name in ("Paddock", "bubblewrap")}, 5, rest=0.5)
+    ratio = f"{took['Paddock'] / took['bubblewrap']:.2f} ×"
+    yield Row("The same, 50 in a row with no rest", duration(took["Paddock"]), but_paddock(took), reached=ratio)
+
 
 def exec_():
     project = small_project("exec")
@@ -81,7 +89,7 @@ def idle():
     for count in (50,) if QUICK else (5, 50):
         while len(names) < count:
             names.append(f"idle{len(names)}")
-            run(["paddock", "run", "--detach", "--name", names[-1]], project)
+            run(["paddock", "run", "--detach", "--name", names[-1], "--", "cat"], project)
         time.sleep(15)
         began, used = time.monotonic(), processor_seconds()
         time.sleep(10 if QUICK else 30)

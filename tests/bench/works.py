@@ -8,6 +8,7 @@ from harness import (
     HOME,
     QUICK,
     Row,
+    await_idle,
     but_paddock,
     commit_all,
     duration,
@@ -51,6 +52,8 @@ def from_clean(project, script, output, runs):
     def trial(way):
         took = seconds([*way, "sh", "-c", script], project)
         shutil.rmtree(project / output, ignore_errors=True)
+        # Paddock deletes a workspace in the background, which must not slow the bare run down.
+        await_idle()
         return took
 
     every = ways(project)
