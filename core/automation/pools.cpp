@@ -13,6 +13,8 @@ using supervisor::Keep;
 using supervisor::SandboxPtr;
 
 constexpr std::size_t longestPoolName = 48;
+/// While others are ready, a taker's command starts before the pool competes with it for the cores.
+constexpr std::chrono::milliseconds headStart{20};
 constexpr std::chrono::milliseconds firstRetry{500};
 constexpr std::chrono::milliseconds slowestRetry = std::chrono::minutes(5);
 
@@ -133,6 +135,8 @@ void Pool::serve()
         const SandboxPtr member = m_ready.front();
         m_ready.pop_front();
         release(member, taker.keep);
+        if (!m_ready.empty() && !m_failure)
+            m_retry.start(headStart);
         taker.done(member);
     }
     QMetaObject::invokeMethod(this, &Pool::fill, Qt::QueuedConnection);

@@ -93,6 +93,12 @@ std::string toBase64(std::string_view bytes)
 {
     std::string out((bytes.size() + 2) / 3 * 4, '=');
     char* next = out.data();
+    for (; bytes.size() >= 3; bytes.remove_prefix(3)) {
+        const auto byte = [&](int at) -> std::uint32_t { return static_cast<unsigned char>(bytes[at]); };
+        const std::uint32_t group = byte(0) << 16 | byte(1) << 8 | byte(2);
+        for (const int shift : {18, 12, 6, 0})
+            *next++ = base64Digits[group >> shift & 63];
+    }
     std::uint32_t pending = 0;
     int bits = 0;
     for (const unsigned char byte : bytes) {
@@ -113,6 +119,15 @@ std::optional<std::string> fromBase64(std::string_view text)
         return std::nullopt;
     std::string out(text.size() * 3 / 4, '\0');
     char* next = out.data();
+    for (; text.size() >= 4; text.remove_prefix(4)) {
+        const auto value = [&](int at) { return base64Values[static_cast<unsigned char>(text[at])]; };
+        // A byte that is no digit has the value -1, which makes the group negative.
+        const int group = value(0) << 18 | value(1) << 12 | value(2) << 6 | value(3);
+        if (group < 0)
+            return std::nullopt;
+        for (const int shift : {16, 8, 0})
+            *next++ = static_cast<char>(group >> shift);
+    }
     std::uint32_t pending = 0;
     int bits = 0;
     for (const unsigned char digit : text) {

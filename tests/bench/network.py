@@ -97,7 +97,7 @@ def opened():
             took = medians({"Paddock": partial(typical, inside, path), "bare": partial(typical, direct, path)}, 5)
             yield Row(work, duration(took["Paddock"]), but_paddock(took))
         listed = json.loads(run(["paddock", "secret", "ls", "--json"], project, env=environment))
-        assert listed["secrets"][0]["last_used"]["host"] == SITE, "the secret was never put in"
+        assert listed[0]["last_used"]["host"] == SITE, "the secret was never put in"
 
 
 def connect():

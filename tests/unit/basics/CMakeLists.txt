@@ -1,1 +1,1 @@
-paddock_test(basics PRIVATE paddock_test_main paddock_digest)
+paddock_test(basics PRIVATE paddock_test_main paddock_digest paddock_protocol)

@@ -1,0 +1,33 @@
+#include "core/protocol/json.h"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+namespace paddock::protocol {
+namespace {
+
+TEST(Messages, WithBulkDataReadTheSameToAnyParser)
+{
+    const std::string bulk(2000, 'A');
+    for (const std::string& data : {bulk, bulk + '"', bulk + '\\', bulk + '\n', bulk + "é", std::string("A")})
+        for (Json message :
+             {Json::object(), Json{{"id", 1}, {"params", {{"a", "é\n"}, {"z", {{"data", 2}}}}}},
+              Json{{"method", "m"}, {"params", {{"stream", "out"}}}}}) {
+            message["params"]["data"] = data;
+            const std::string text = encode(message);
+            EXPECT_EQ(Json::parse(text), message);
+            EXPECT_EQ(decode(text).value(), message);
+        }
+}
+
+TEST(Messages, ThatOnlyBeginLikeBulkDataAreParsedInFull)
+{
+    const std::string start = R"({"params":{"data":")" + std::string(2000, 'A');
+    for (const char* rest : {R"(","data":""}})", R"(","d\u0061ta":1}})", R"("},"params":[]})", R"(\""}})"})
+        EXPECT_EQ(decode(start + rest).value(), Json::parse(start + rest)) << rest;
+    for (const char* rest : {"", R"("})", R"("}}})", "\n\"}}"})
+        EXPECT_FALSE(decode(start + rest)) << rest;
+}
+
+} // namespace
+} // namespace paddock::protocol
