@@ -217,8 +217,15 @@ void Monitor::weighMemory(const cgroup::Reading& reading, const std::vector<Proc
 {
     const std::uint64_t allowed = m_setup.limits.memory;
     bool hit = reading.memoryKills > m_last.memoryKills;
-    m_usage.memory = reading.memory;
-    if (!m_setup.group->has(Controller::Memory)) {
+    std::uint64_t resident = 0;
+    for (const auto& process : processes)
+        resident += process.resident;
+    // Reading each process's memory is most of what an idle sandbox costs.
+    const bool unchanged = std::exchange(m_resident, resident) == resident && isDormant() &&
+                           reading.cpuTime == m_last.cpuTime && m_usage.memory <= allowed / 5 * 4;
+    if (m_setup.group->has(Controller::Memory)) {
+        m_usage.memory = reading.memory;
+    } else if (!unchanged) {
         const Process* largest = nullptr;
         const auto total = [&](bool exact) {
             Memory sum;

@@ -69,6 +69,7 @@ private:
     Judge m_judge;
     Usage m_usage;
     cgroup::Reading m_last;
+    std::uint64_t m_resident = 0; ///< Of all processes, at the last sample.
     Clock::time_point m_lastSample = m_started;
     Clock::time_point m_lastBusy = m_started;
     struct {
