@@ -44,7 +44,7 @@ export PADDOCK_TEST_PROGRAMS=$stage/bin
 
 failed=0
 pattern="^($(IFS='|' && echo "${units[*]}"))\\."
-ctest --test-dir "$sanitized" --output-on-failure -R "$pattern" </dev/null || failed=1
+ctest --test-dir "$sanitized" --output-on-failure --parallel 2 -R "$pattern" </dev/null || failed=1
 # A sanitizer holds on to freed memory.
 ctest --test-dir "$plain" --output-on-failure --no-tests=error -E "$pattern|LeaveMemoryAndDescriptorsFlat" "$@" </dev/null || failed=1
 for report in "$stage"/reports/*; do

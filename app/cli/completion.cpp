@@ -88,6 +88,12 @@ public:
             addEach(askRunningDaemon("request.list", {}), "id", "target");
         else if (name == "id" && command == "revoke")
             addEach(askRunningDaemon("grant.list", {}), "id", "target");
+        else if (name == "--agent")
+            addEach(askRunningDaemon("agent.list", {{"context", ownContext().value_or(Json())}}), "id",
+                    "name");
+        else if (name == "--blueprint")
+            addEach(askRunningDaemon("blueprint.list", {{"context", ownContext().value_or(Json())}}), "name",
+                    "description");
     }
 
 private:

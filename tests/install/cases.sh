@@ -161,6 +161,8 @@ case_completions() {
         [[ $($shell 'paddock approve x --for pro') == project ]]
         [[ $($shell 'paddock diff --stat par') == parser ]]
         [[ $($shell 'paddock restore parser gr') == green ]]
+        [[ $($shell 'paddock run --agent gem') == gemini ]]
+        [[ $($shell 'paddock run --blueprint off') == offline ]]
         has whoami $shell 'paddock run -- whoam'
     done
     for shell in in_fish in_zsh; do

@@ -1,8 +1,8 @@
 #include "tests/unit/review/review_fixture.h"
 
+#include <atomic>
 #include <climits>
 #include <csignal>
-#include <future>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/mount.h>
@@ -36,14 +36,17 @@ Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int ta
 {
     const pid_t child = ::fork();
     if (child == 0) {
-        std::promise<int> listener;
+        // Not a promise, whose checks under UBSan make a call that would be trapped before anyone listens.
+        std::atomic<int> listener = 0;
         std::atomic<int> calls = 0;
         std::thread([&] {
-            listener.set_value(trapFileCalls());
+            listener = trapFileCalls();
+            listener.notify_one();
             const bool succeeded = operation();
             ::_exit(calls <= target ? NeverReached : succeeded ? Succeeded : Failed);
         }).detach();
-        const int fd = listener.get_future().get();
+        listener.wait(0);
+        const int fd = listener;
         for (;;) {
             seccomp_notif call{};
             if (::seccomp_notify_receive(fd, &call) < 0)
