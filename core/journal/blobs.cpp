@@ -44,6 +44,7 @@ Result<> syncFiles(int folder, const std::vector<std::string>& names)
 template <typename Fill>
 Result<std::string> Blobs::addWith(Fill fill)
 {
+    TRY(checkCancelled());
     TRY(sys::makeFolders(m_folder));
     const auto temporary = m_folder + "/new";
     auto added = [&]() -> Result<std::string> {
@@ -61,6 +62,13 @@ Result<std::string> Blobs::addWith(Fill fill)
     }();
     ::unlink(temporary.c_str());
     return added;
+}
+
+Result<> Blobs::checkCancelled() const
+{
+    if (m_isCancelled && m_isCancelled())
+        return fail(Error::Code::Cancelled, "cancelled; nothing was written");
+    return {};
 }
 
 Result<std::string> Blobs::add(std::string_view bytes)
@@ -92,6 +100,7 @@ Result<std::string> Blobs::read(const std::string& hash, std::size_t limit) cons
 
 Result<> Blobs::materialise(const State& state, int dir, const std::string& name) const
 {
+    TRY(checkCancelled());
     if (S_ISLNK(state.mode)) {
         const auto target = TRY(read(state.blob, PATH_MAX));
         return check(::symlinkat(target.c_str(), dir, name.c_str()), "linking");

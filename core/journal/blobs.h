@@ -3,6 +3,7 @@
 #include "core/journal/step.h"
 #include "core/sys/files.h"
 
+#include <functional>
 #include <set>
 
 namespace paddock::journal {
@@ -17,6 +18,10 @@ Result<> syncFiles(int folder, const std::vector<std::string>& names);
 class Blobs {
 public:
     explicit Blobs(std::string folder) : m_folder(std::move(folder)) {}
+
+    /// While this says so, add() and materialise() fail with Code::Cancelled. They are the slow steps of a
+    /// transaction, and all come before it changes anything.
+    void cancelWhen(std::function<bool()> isCancelled) { m_isCancelled = std::move(isCancelled); }
 
     /// These return the hash of what was stored.
     Result<std::string> add(std::string_view bytes);
@@ -35,10 +40,12 @@ public:
     Result<> keepOnly(const std::set<std::string>& hashes);
 
 private:
+    Result<> checkCancelled() const;
     template <typename Fill>
     Result<std::string> addWith(Fill fill);
 
     std::string m_folder;
+    std::function<bool()> m_isCancelled;
     std::vector<std::string> m_unsynced;
 };
 

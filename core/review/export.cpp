@@ -72,6 +72,9 @@ Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows
 Result<Exported> Review::exportChanges(const ExportRequest& request)
 {
     constexpr std::string_view advice = "choose which side to keep, or leave it out";
+    m_context->blobs.cancelWhen(request.isCancelled);
+    const auto forget = [](journal::Blobs* blobs) { blobs->cancelWhen({}); };
+    const std::unique_ptr<journal::Blobs, decltype(forget)> untilTheEnd(&m_context->blobs, forget);
     const auto look = TRY(Look::take(*m_context));
     auto [rows, outcome] = TRY(choose(*look, request.selection, Purpose::Export));
     if (rows.empty())

@@ -398,10 +398,12 @@ void Lifecycle::stop(const SandboxPtr& sandbox, const std::function<void()>& don
     // A start that waits for init must not keep a stop waiting.
     if (sandbox->run)
         sandbox->run->stop();
-    whenSettled(sandbox, [sandbox, done] {
-        if (sandbox->run)
-            sandbox->run->stop();
-        whenSettled(sandbox, done);
+    // The sandbox holds this while it waits, and is there when it runs.
+    whenSettled(sandbox, [weak = std::weak_ptr(sandbox), done] {
+        const SandboxPtr settled = weak.lock();
+        if (settled->run)
+            settled->run->stop();
+        whenSettled(settled, done);
     });
 }
 

@@ -90,6 +90,7 @@ shoot() {
     local gui=$! window
     await xdotool search --onlyvisible --name retry-uploads
     window=$(xdotool search --onlyvisible --name retry-uploads)
+    xdotool windowmove "$window" 0 0 windowsize "$window" 1440 860
     xdotool windowfocus --sync "$window" mousemove 1400 700 sleep 0.5 key --delay 300 "${@:4}" sleep "$3"
     import -window root -strip "$out/$2"
     kill "$gui"

@@ -105,11 +105,12 @@ private:
 };
 
 /// Takes events a second and a step in seconds. Two cores cannot start 5,000 programs a second, so in each
-/// step one process first tries a file that is no program, which is recorded too, and then runs a real one.
+/// step one process first tries a file that is being written, which is recorded too, and then runs a real
+/// one.
 constexpr auto eventSource = R"(
 import os, sys, time
 each, step = round(int(sys.argv[1]) * float(sys.argv[2])), float(sys.argv[2])
-open('/tmp/junk', 'w').write('?')
+busy = open('/tmp/junk', 'w')
 os.chmod('/tmp/junk', 0o755)
 due = time.monotonic()
 while True:

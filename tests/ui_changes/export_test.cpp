@@ -1,10 +1,14 @@
 #include "tests/ui_changes/changes_test.h"
 
+#include "core/sys/files.h"
+#include "tests/support/expect.h"
+
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
 #include <QTest>
+#include <sys/file.h>
 
 namespace paddock::ui {
 namespace {
@@ -29,6 +33,25 @@ TEST_F(Exporting, WritesOnlyWhatIsTicked)
     press(Qt::Key_Return, Qt::ControlModifier);
     EXPECT_TRUE(test::until([&] { return project.has(".envrc"); }));
     EXPECT_FALSE(project.has("b.txt"));
+}
+
+TEST_F(Exporting, CanBeCancelledAndThenDoneAgain)
+{
+    start("echo a > a.txt; echo b > b.txt");
+    // An export waits for the project's lock.
+    auto lock = test::must(sys::openFolder(project.path()));
+    ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
+    test::click(view, "Export 2 files");
+    test::click(view, "Cancel");
+    ASSERT_TRUE(says("Cancelling"));
+    daemon.call("daemon.status");
+    lock.reset();
+    ASSERT_TRUE(says("Cancelled. Nothing was written."));
+    EXPECT_FALSE(project.has("a.txt") || project.has("b.txt"));
+
+    test::click(view, "Export 2 files");
+    ASSERT_TRUE(says("Exported 2 files"));
+    EXPECT_EQ(project.read("b.txt"), "b\n");
 }
 
 TEST_F(Exporting, RefusesWhatChangedAfterItWasRead)

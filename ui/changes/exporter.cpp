@@ -74,7 +74,11 @@ void Exporter::write(const QJsonArray& files, const QString& folder)
     if (!folder.isEmpty())
         params["folder"] = wireOf(QFile::encodeName(folder).toStdString());
     const QString target = folder.isEmpty() ? m_review.projectName() : shownPath(params.value("folder"));
-    m_operation.run({"review.export", params, tr("Exporting…"), false, tr("Export")},
+    m_operation.run({.method = "review.export",
+                     .params = params,
+                     .progress = tr("Exporting…"),
+                     .action = tr("Export"),
+                     .stopMethod = "review.cancel"},
                     [this, files, target](const QJsonObject& result) {
                         QString text = tr("Exported %1 to %2.").arg(exportedCount(result), target);
                         if (!result["merged"].toArray().isEmpty())

@@ -24,8 +24,16 @@ void Operation::run(const Call& call, const Done& done)
         emit busyChanged();
         m_outcome.inform(tr("Cancelled. Nothing was written."));
     };
-    m_outcome.showBusy(call.progress,
-                       call.reads ? QList<Outcome::Offer>{{tr("Cancel"), cancel}} : QList<Outcome::Offer>());
+    const auto askToStop = [this, method = call.stopMethod] {
+        m_outcome.showBusy(tr("Cancelling…"), {});
+        m_review.call(method, {}, this, [](const Api::Reply&) {});
+    };
+    QList<Outcome::Offer> offers;
+    if (call.reads)
+        offers.append({tr("Cancel"), cancel});
+    else if (!call.stopMethod.isEmpty())
+        offers.append({tr("Cancel"), askToStop});
+    m_outcome.showBusy(call.progress, offers);
     const auto finish = [this, call, done, waiting](const Api::Reply& reply) {
         waiting->deleteLater();
         m_busy = false;
@@ -33,6 +41,8 @@ void Operation::run(const Call& call, const Done& done)
         const QJsonArray conflicts = m_review.api().errorData()["conflicts"].toArray();
         if (reply)
             done(reply->toObject());
+        else if (reply.error().code() == Error::Code::Cancelled && !call.stopMethod.isEmpty())
+            m_outcome.inform(tr("Cancelled. Nothing was written."));
         else if (!conflicts.isEmpty() && !call.action.isEmpty())
             settle(call, done, conflicts);
         else

@@ -19,8 +19,10 @@ public:
         bool asUser = false;
         /// The button that goes on once conflicts are settled.
         QString action;
-        /// Whether it only reads, and so can be cancelled. What writes is all or nothing.
+        /// Whether it only reads, and so can be cancelled by not waiting for it.
         bool reads = false;
+        /// For what writes: the method that asks it to stop. Its reply then says whether it did.
+        QString stopMethod;
     };
     using Done = std::function<void(const QJsonObject& result)>;
 

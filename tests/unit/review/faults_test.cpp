@@ -232,6 +232,25 @@ TEST_F(Crash, RecoveryKeepsWhatTheUserDidAfterIt)
     });
 }
 
+TEST_F(Faults, ExportIsWholeOrAbsentWhenCancelledAtEachFile)
+{
+    inMemory(top, "16M", [&] {
+        prepare();
+        int cancelled = 0;
+        for (; !HasFailure(); ++cancelled) {
+            int asked = 0;
+            const auto exported =
+                review->exportChanges({.isCancelled = [&] { return asked++ >= cancelled; }});
+            EXPECT_EQ(describeTree(project), exported ? after : before);
+            if (exported)
+                break;
+            EXPECT_EQ(exported.error().code(), Error::Code::Cancelled);
+        }
+        EXPECT_GE(cancelled, 4);
+        must(review->undo());
+    });
+}
+
 TEST_F(Faults, ExportSurvivesAFullDisk)
 {
     inMemory(top, "1M", [&] {
