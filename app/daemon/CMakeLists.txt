@@ -1,2 +1,11 @@
 paddock_program(paddockd PRIVATE paddock_api paddock_asking paddock_mediation)
 add_dependencies(paddockd paddock-unpack)
+
+if(PADDOCK_SANITIZE STREQUAL "thread")
+  set(hand_overs "${PROJECT_SOURCE_DIR}/cmake/qt_hand_overs.cpp")
+  target_sources(paddockd PRIVATE "${hand_overs}")
+  set_source_files_properties("${hand_overs}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
+  file(STRINGS "${hand_overs}" wrapped REGEX "\"_ZN")
+  list(TRANSFORM wrapped REPLACE ".*\"(_ZN[^\"]*)\".*" "LINKER:--wrap=\\1")
+  target_link_options(paddockd PRIVATE ${wrapped})
+endif()

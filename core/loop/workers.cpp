@@ -16,8 +16,11 @@ Workers::~Workers()
 
 void Workers::toMain(Task task)
 {
+    // Qt copies the function, and this thread's copy may outlast the call. What the task holds must end
+    // there.
     QMetaObject::invokeMethod(
-        &m_main, [shared = std::make_shared<Task>(std::move(task))] { (*shared)(); }, Qt::QueuedConnection);
+        &m_main, [shared = std::make_shared<Task>(std::move(task))] { std::exchange(*shared, {})(); },
+        Qt::QueuedConnection);
 }
 
 void Workers::start(Task task)

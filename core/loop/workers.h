@@ -38,8 +38,9 @@ public:
     template <typename Work, typename Then>
     Task bridge(Work work, Then done)
     {
-        return [this, work = std::move(work), done = std::move(done)]() mutable {
-            toMain([result = work(), done = std::move(done)]() mutable { done(std::move(result)); });
+        // Moving a lambda copies its const captures, and none of them may be left to end on the worker.
+        return [this, work = std::move(work), done = std::make_unique<Then>(std::move(done))]() mutable {
+            toMain([result = work(), done = std::move(done)]() mutable { (*done)(std::move(result)); });
         };
     }
 
