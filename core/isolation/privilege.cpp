@@ -81,7 +81,16 @@ Result<> enterUserNamespace()
 
 Result<> becomeUidZero()
 {
-    return ::geteuid() == 0 ? Result<>() : enterNamespaceAs(true);
+    if (::geteuid() == 0)
+        return {};
+    auto entered = enterNamespaceAs(true);
+    // The sandbox itself came from the system service, so that is no cure.
+    if (!entered && settingIs("kernel/unprivileged_userns_clone", "0"))
+        return fail(
+            Error::Code::Unsupported,
+            "set-up steps on an image need a user namespace, even with the system service; use an image "
+            "that needs no steps, or set kernel.unprivileged_userns_clone to 1");
+    return entered;
 }
 
 Result<> keepCapabilities(std::uint64_t bits)

@@ -119,12 +119,18 @@ blueprint() {
     cat >paddock.toml <<'TOML'
 blueprints.host.setup = ["cat /proc/sys/kernel/random/uuid >built"]
 blueprints.image = { image = "docker-archive:./image.tar", setup = ["id -u >/installed-by"] }
+blueprints.plain.image = "docker-archive:./image.tar"
 TOML
     paddock trust
     local first
     first=$(paddock run --rm --blueprint host -- cat built)
     [[ -n $first && $(paddock run --rm --blueprint host -- cat built) == "$first" && ! -e built ]]
-    [[ $(paddock run --rm --blueprint image -- /bin/sh -c 'cat /installed-by; id -u') == 0$'\n'$UID ]]
+    if [[ $(</proc/sys/kernel/unprivileged_userns_clone) == 1 ]]; then
+        [[ $(paddock run --rm --blueprint image -- /bin/sh -c 'cat /installed-by; id -u') == 0$'\n'$UID ]]
+    else
+        [[ $(paddock run --rm --blueprint image -- /bin/sh -c 'echo ran' 2>&1) == *'even with the system service'* ]]
+        [[ $(paddock run --rm --blueprint plain -- /bin/sh -c 'id -u') == "$UID" ]]
+    fi
 }
 
 doctor() {
