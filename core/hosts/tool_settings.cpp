@@ -65,7 +65,8 @@ std::vector<std::string> hostsOfUrls(std::string_view text)
         authority.remove_prefix(authority.rfind('@') + 1);
         if (authority.ends_with(']') && !authority.starts_with('['))
             authority.remove_suffix(1);
-        if (scheme.ends_with("http") || scheme.ends_with("https"))
+        // As a rule, a star would stand for other hosts too.
+        if ((scheme.ends_with("http") || scheme.ends_with("https")) && !authority.contains('*'))
             hosts.emplace_back(authority);
     }
     return hosts;
