@@ -4,7 +4,6 @@
 
 #include "core/branch/branch.h"
 
-#include <atomic>
 #include <nlohmann/json.hpp>
 
 namespace paddock::api {
@@ -42,19 +41,7 @@ Result<> exportToBranch(Context& context, const rpc::Call& call, const review::E
                        });
 }
 
-/// What the exports that wait or run look at, by their sandbox's id.
-using StopFlags = std::map<std::string, std::weak_ptr<std::atomic<bool>>>;
-
-std::function<bool()> cancellationFor(StopFlags& flags, const std::string& sandbox)
-{
-    std::erase_if(flags, [](const auto& entry) { return entry.second.expired(); });
-    auto flag = flags[sandbox].lock();
-    if (!flag)
-        flags[sandbox] = flag = std::make_shared<std::atomic<bool>>(false);
-    return [flag] { return flag->load(); };
-}
-
-Result<> exportChanges(Context& context, const std::shared_ptr<StopFlags>& flags, const rpc::Call& call)
+Result<> exportChanges(Context& context, const rpc::Call& call)
 {
     const auto params = call.params();
     review::ExportRequest request;
@@ -66,9 +53,7 @@ Result<> exportChanges(Context& context, const std::shared_ptr<StopFlags>& flags
         return exportToBranch(context, call, request);
     if (params.has("message") || TRY(params.flag("commits")))
         return fail(Error::Code::Invalid, "a message and the agent's commits need a branch");
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const Neighbours neighbours(context, *sandbox);
-    request.isCancelled = cancellationFor(*flags, sandbox->record.id);
+    const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
     return answerWrite(
         context, call, Needs::Files, [=](review::Review& review, const review::Access&) -> Result<Written> {
             const auto outcome = TRY(review.exportChanges(request));
@@ -84,17 +69,8 @@ Result<> exportChanges(Context& context, const std::shared_ptr<StopFlags>& flags
 
 void addExportMethods(rpc::Router& router, Context& context)
 {
-    const auto flags = std::make_shared<StopFlags>();
     router.add("review.export", "sandbox files hunks resolve dry_run folder branch message commits context",
-               std::bind_front(exportChanges, std::ref(context), flags));
-    // Unlike rpc.cancel it leaves the answer to the export, which alone knows whether it was too late.
-    router.add("review.cancel", "sandbox", [&context, flags](const rpc::Call& call) -> Result<> {
-        if (const auto entry = flags->extract(TRY(context.sandboxOf(call))->record.id))
-            if (const auto flag = entry.mapped().lock())
-                *flag = true;
-        call.finish({});
-        return {};
-    });
+               std::bind_front(exportChanges, std::ref(context)));
     router.add("review.undo", "sandbox context", [&](const rpc::Call& call) -> Result<> {
         const auto environment =
             call.params().has("context") ? TRY(callerOf(call)).environment : sys::Environment();

@@ -56,7 +56,9 @@ Result<> updateFromProject(Context& context, const rpc::Call& call)
     }
     withAccess(
         sandbox,
-        [=](review::Review& review, const review::Access& access) -> Result<> {
+        [=, cancellation = call.cancellation()](review::Review& review,
+                                                const review::Access& access) -> Result<> {
+            const sys::CancellationScope scope(cancellation);
             *first = TRY(inbound::update(review, access, request));
             return {};
         },
@@ -90,7 +92,9 @@ Result<> discardChanges(Context& context, const rpc::Call& call)
         if (!begun)
             call.fail(begun.error());
     };
-    afterCarrying(context, sandbox, [=] { takeSnapshot(sandbox, {}, snapshots::Reason::Discard, discard); });
+    afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
+        takeSnapshot(sandbox, {}, snapshots::Reason::Discard, cancellation, discard);
+    });
     return {};
 }
 

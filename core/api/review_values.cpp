@@ -159,8 +159,9 @@ Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, Write
     const auto sandbox = TRY(context.sandboxOf(call));
     const auto caller = needs == Needs::Commands ? TRY(callerOf(call)) : rootfs::Caller();
     const auto outcome = std::make_shared<WriteOutcome>();
-    const supervisor::AccessWork run =
-        [outcome, work = std::move(work)](review::Review& review, const review::Access& access) -> Result<> {
+    const supervisor::AccessWork run = [outcome, work = std::move(work), cancellation = call.cancellation()](
+                                           review::Review& review, const review::Access& access) -> Result<> {
+        const sys::CancellationScope scope(cancellation);
         auto written = work(review, access);
         if (!written && written.error().code() == Error::Code::Conflict)
             outcome->conflicts = review.conflicts();

@@ -31,7 +31,7 @@ enum class Needs {
 };
 
 /// Runs the work, records it, recounts the changes and answers the call. A failed merge is answered with
-/// its conflicts.
+/// its conflicts. The call can be cancelled until the work passes its point of no return.
 Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, WriteWork work);
 
 /// Brings over the edits that wait in the sandbox's editor copy, if it has one, and then calls back.

@@ -33,7 +33,9 @@ Result<> createSnapshot(Context& context, const rpc::Call& call)
         announceSnapshot(context.registry, *sandbox, *taken);
         call.reply(snapshotJson(*taken));
     };
-    afterCarrying(context, sandbox, [=] { takeSnapshot(sandbox, tag, snapshots::Reason::User, answer); });
+    afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
+        takeSnapshot(sandbox, tag, snapshots::Reason::User, cancellation, answer);
+    });
     return {};
 }
 
@@ -82,6 +84,7 @@ Result<> restoreSnapshot(Context& context, const rpc::Call& call)
     request.point = TRY(call.params().text("tag"));
     request.backUp = TRY(call.params().flag("backup", true));
     request.caller = TRY(callerOf(call));
+    request.cancellation = call.cancellation();
     const auto answer = [sandbox, call](const Result<supervisor::Restored>& restored) {
         if (!restored)
             return call.fail(restored.error());
@@ -107,8 +110,8 @@ Result<> forkFromPoint(Context& context, const rpc::Call& call)
         else
             call.fail(fork.error());
     };
-    afterCarrying(context, source, [=, &context] {
-        forkSandbox(context.services, context.registry, source, point, name, answer);
+    afterCarrying(context, source, [=, &context, cancellation = call.cancellation()] {
+        forkSandbox(context.services, context.registry, source, point, name, cancellation, answer);
     });
     return {};
 }

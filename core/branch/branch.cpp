@@ -5,6 +5,7 @@
 #include "core/journal/direct.h"
 #include "core/review/baselines.h"
 #include "core/review/choice.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -66,6 +67,7 @@ Result<std::string> commitDraft(const Draft& draft, const std::string& message)
 Result<> publish(review::Context& context, const std::vector<Draft>& drafts, const std::string& name,
                  review::Ledger ledger)
 {
+    TRY(sys::passPointOfNoReturn());
     std::vector<const Draft*> moved;
     auto outcome = [&]() -> Result<> {
         for (const auto& draft : std::views::reverse(drafts)) {

@@ -1,6 +1,7 @@
 #include "core/inbound/deliver.h"
 
 #include "core/journal/direct.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 
 #include <linux/openat2.h>
@@ -31,6 +32,7 @@ Result<> requireWritable(int mounted, const journal::Steps& steps)
 Result<> deliver(review::Look& look, const review::Access& access, journal::Steps steps)
 {
     const auto& context = look.context;
+    TRY(sys::passPointOfNoReturn());
     if (access.mounted >= 0) {
         TRY(requireWritable(access.mounted, steps));
         tree::Root root(TRY(sys::openAt(access.mounted, ".", O_RDONLY | O_DIRECTORY)), context.locked.get());

@@ -2,6 +2,7 @@
 
 #include "core/inbound/deliver.h"
 #include "core/review/flagging.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 #include "core/tree/copy.h"
@@ -148,6 +149,7 @@ public:
             if (const auto placed = place(root, now); !placed && !tree::isAbsence(placed.error()))
                 return fail(placed.error());
         }
+        TRY(sys::passPointOfNoReturn());
         TRY(save());
         return left;
     }
@@ -192,6 +194,7 @@ private:
                   const std::function<Result<>(const review::Version&)>& visit)
     {
         for (std::vector<std::string> folders{""}; !folders.empty();) {
+            TRY(sys::checkCancelled());
             const auto folder = std::move(folders.back());
             folders.pop_back();
             for (const auto& name : TRY(tree.names(folder))) {
@@ -325,17 +328,25 @@ Result<std::vector<std::string>> carryEdits(review::Review& review, const review
 
 Result<EditorCopy> openCopy(review::Review& review, const review::Access& access)
 {
+    const auto& workspace = review.context().workspace;
+    // Only a first copy can be given up half way. One that is in use has to agree with its list.
+    if (hasCopy(workspace))
+        TRY(sys::passPointOfNoReturn());
     auto carried = TRY(carryEdits(review, access));
     const auto look = TRY(review::Look::take(review.context()));
     Copy copy(*look, access);
     TRY(copy.load());
-    auto left = TRY(copy.refresh());
+    auto refreshed = copy.refresh();
+    if (!refreshed && !hasCopy(workspace))
+        ignore(sys::removeTree(editorFolder(workspace)));
+    auto left = TRY(std::move(refreshed));
     std::ranges::sort(left);
     return EditorCopy{copy.folder(), std::move(left), std::move(carried)};
 }
 
 Result<std::vector<std::string>> closeCopy(review::Review& review, const review::Access& access)
 {
+    TRY(sys::passPointOfNoReturn());
     auto carried = TRY(carryEdits(review, access));
     if (hasCopy(review.context().workspace))
         TRY(refuseStrays(review, access));

@@ -1,5 +1,6 @@
 #include "core/inbound/project_scan.h"
 
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 
 #include <algorithm>
@@ -20,6 +21,7 @@ public:
     {
         TRY(enter({}));
         while (!m_waiting.empty()) {
+            TRY(sys::checkCancelled());
             const auto path = std::move(m_waiting.back());
             m_waiting.pop_back();
             if (const auto visited = visit(path); !visited && visited.error().errnum() == EACCES)

@@ -1,6 +1,7 @@
 #include "core/journal/blobs.h"
 
 #include "core/digest/sha256.h"
+#include "core/sys/cancellation.h"
 #include "core/tree/copy.h"
 
 #include <array>
@@ -15,6 +16,7 @@ Result<std::string> hashFile(int fd, std::uint64_t limit)
     digest::Sha256 hash;
     std::array<char, 65536> buffer;
     for (std::uint64_t at = 0; at < limit;) {
+        TRY(sys::checkCancelled());
         const auto wanted = std::min<std::uint64_t>(buffer.size(), limit - at);
         const auto count = sys::retry([&] { return ::pread(fd, buffer.data(), wanted, at); });
         TRY(check(count, "reading"));
@@ -44,7 +46,7 @@ Result<> syncFiles(int folder, const std::vector<std::string>& names)
 template <typename Fill>
 Result<std::string> Blobs::addWith(Fill fill)
 {
-    TRY(checkCancelled());
+    TRY(sys::checkCancelled());
     TRY(sys::makeFolders(m_folder));
     const auto temporary = m_folder + "/new";
     auto added = [&]() -> Result<std::string> {
@@ -62,13 +64,6 @@ Result<std::string> Blobs::addWith(Fill fill)
     }();
     ::unlink(temporary.c_str());
     return added;
-}
-
-Result<> Blobs::checkCancelled() const
-{
-    if (m_isCancelled && m_isCancelled())
-        return fail(Error::Code::Cancelled, "cancelled; nothing was written");
-    return {};
 }
 
 Result<std::string> Blobs::add(std::string_view bytes)
@@ -100,7 +95,7 @@ Result<std::string> Blobs::read(const std::string& hash, std::size_t limit) cons
 
 Result<> Blobs::materialise(const State& state, int dir, const std::string& name) const
 {
-    TRY(checkCancelled());
+    TRY(sys::checkCancelled());
     if (S_ISLNK(state.mode)) {
         const auto target = TRY(read(state.blob, PATH_MAX));
         return check(::symlinkat(target.c_str(), dir, name.c_str()), "linking");

@@ -19,10 +19,6 @@ class Blobs {
 public:
     explicit Blobs(std::string folder) : m_folder(std::move(folder)) {}
 
-    /// While this says so, add() and materialise() fail with Code::Cancelled. They are the slow steps of a
-    /// transaction, and all come before it changes anything.
-    void cancelWhen(std::function<bool()> isCancelled) { m_isCancelled = std::move(isCancelled); }
-
     /// These return the hash of what was stored.
     Result<std::string> add(std::string_view bytes);
     Result<std::string> addFile(int fd);
@@ -40,12 +36,10 @@ public:
     Result<> keepOnly(const std::set<std::string>& hashes);
 
 private:
-    Result<> checkCancelled() const;
     template <typename Fill>
     Result<std::string> addWith(Fill fill);
 
     std::string m_folder;
-    std::function<bool()> m_isCancelled;
     std::vector<std::string> m_unsynced;
 };
 

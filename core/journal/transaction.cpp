@@ -1,6 +1,7 @@
 #include "core/journal/transaction.h"
 
 #include "core/journal/stage.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 
 #include <algorithm>
@@ -88,8 +89,10 @@ Result<> Transaction::run(const std::string& folder, Steps steps, const Blobs& b
 {
     TRY(recover());
     Intent intent{sys::randomHex(8), folder, std::move(steps)};
-    if (intent.steps.empty())
+    if (intent.steps.empty()) {
+        TRY(sys::passPointOfNoReturn());
         return commit(intent.id);
+    }
 
     auto outcome = [&]() -> Result<> {
         auto root = TRY(lockFolder(folder, m_locked));
@@ -97,6 +100,7 @@ Result<> Transaction::run(const std::string& folder, Steps steps, const Blobs& b
         TRY(saveIntent(m_journal, intent));
         Stage stage(root, std::string(stagingPrefix) + intent.id, intent.steps);
         TRY(stage.prepare(blobs));
+        TRY(sys::passPointOfNoReturn());
         TRY(stage.apply());
         return commit(intent.id);
     }();
@@ -119,6 +123,7 @@ bool Transaction::isPending() const
 
 Result<bool> Transaction::recover()
 {
+    const sys::CancellationScope shield;
     if (const auto there = sys::statAt(AT_FDCWD, m_journal); !there)
         return there.error().errnum() == ENOENT ? Result<bool>(false) : fail(there.error());
     const auto intent = TRY(loadIntent(m_journal));

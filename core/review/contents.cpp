@@ -1,6 +1,7 @@
 #include "core/review/contents.h"
 
 #include "core/digest/sha256.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -125,6 +126,7 @@ Result<std::string> Contents::read(const Version& version, std::uint64_t limit)
         return *version.bytes;
     if (!version.tree)
         return m_blobs.read(version.blob, limit);
+    TRY(sys::checkCancelled());
     auto bytes = TRY(reading(version, version.tree->read(version.path, version.node, version.size)));
     if (bytes.size() != version.size && version.isFile())
         return fail(stillBeingWritten(version));

@@ -4,6 +4,7 @@
 #include "core/review/choice.h"
 #include "core/review/plan.h"
 #include "core/review/review.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -30,6 +31,9 @@ Result<> moveBranchesBack(const Context& context, const PastExport& past, const 
         TRY(git.checkNotCheckedOut(move.name));
         due.emplace_back(std::move(git), &move);
     }
+    // A cancelled look at a branch passes for a missing one, so this is asked even if none is due.
+    if (!past.branches.empty())
+        TRY(sys::passPointOfNoReturn());
     for (const auto& [git, move] : due)
         TRY(git.moveBranch(move->name, move->after, move->before));
     return {};
@@ -72,9 +76,6 @@ Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows
 Result<Exported> Review::exportChanges(const ExportRequest& request)
 {
     constexpr std::string_view advice = "choose which side to keep, or leave it out";
-    m_context->blobs.cancelWhen(request.isCancelled);
-    const auto forget = [](journal::Blobs* blobs) { blobs->cancelWhen({}); };
-    const std::unique_ptr<journal::Blobs, decltype(forget)> untilTheEnd(&m_context->blobs, forget);
     const auto look = TRY(Look::take(*m_context));
     auto [rows, outcome] = TRY(choose(*look, request.selection, Purpose::Export));
     if (rows.empty())

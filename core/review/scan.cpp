@@ -1,6 +1,7 @@
 #include "core/review/scan.h"
 
 #include "core/git/config.h"
+#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ public:
     {
         TRY(enter({}, {}));
         while (!m_waiting.empty()) {
+            TRY(sys::checkCancelled());
             const auto [path, ignoredUnder] = std::move(m_waiting.back());
             m_waiting.pop_back();
             const auto visited = visit(path, ignoredUnder);

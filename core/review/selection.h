@@ -2,7 +2,6 @@
 
 #include "core/review/change.h"
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -34,8 +33,6 @@ struct ExportRequest {
     Resolutions resolutions;
     bool dryRun = false;
     std::string folder; ///< An absolute path to write into in place of the project, or empty.
-    /// Asked from file to file, until the first of them is put in place.
-    std::function<bool()> isCancelled;
 };
 
 struct LeftOut {

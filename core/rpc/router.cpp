@@ -18,19 +18,21 @@ constexpr int serverError = -32000;
 /// A call that can still be cancelled: a child of its peer, named by the call's id.
 class Cancellable : public QObject {
 public:
-    Cancellable(Peer& peer, const Json& id, Call made) : QObject(&peer), call(std::move(made))
+    Cancellable(Peer& peer, const Json& id, Call made, sys::Cancellation shared)
+        : QObject(&peer), call(std::move(made)), cancellation(std::move(shared))
     {
         setObjectName(nameFor(id));
     }
     ~Cancellable() override
     {
-        if (stop)
+        if (stop && cancellation.request())
             std::exchange(stop, {})();
     }
     static QString nameFor(const Json& id) { return QString::fromStdString("call " + protocol::encode(id)); }
 
     Call call;
     std::function<void()> stop;
+    sys::Cancellation cancellation;
 };
 
 Result<> cancelCall(const Call& call)
@@ -40,12 +42,13 @@ Result<> cancelCall(const Call& call)
         return fail(Error::Code::Invalid, "give the id of the call to cancel");
     auto* const pending = dynamic_cast<Cancellable*>(
         call.peer()->findChild<QObject*>(Cancellable::nameFor(id), Qt::FindDirectChildrenOnly));
-    if (pending) {
+    const bool cancelled = pending && pending->cancellation.request();
+    if (cancelled) {
         const auto stop = std::exchange(pending->stop, {});
         Call(pending->call).fail({Error::Code::Cancelled, "the call was cancelled"});
         stop();
     }
-    call.reply({{"cancelled", pending != nullptr}});
+    call.reply({{"cancelled", cancelled}});
     return {};
 }
 
@@ -57,6 +60,7 @@ struct Call::State {
     Json params;
     bool wantsReply;
     QPointer<Cancellable> cancellable;
+    sys::Cancellation cancellation;
 };
 
 Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
@@ -102,8 +106,15 @@ void Call::onCancel(std::function<void()> stop) const
     if (!m_state->wantsReply || !peer())
         return;
     if (!m_state->cancellable)
-        m_state->cancellable = new Cancellable(*peer(), m_state->id, *this);
+        m_state->cancellable = new Cancellable(*peer(), m_state->id, *this, m_state->cancellation);
     m_state->cancellable->stop = std::move(stop);
+}
+
+sys::Cancellation Call::cancellation() const
+{
+    if (!m_state->cancellable)
+        onCancel([] {});
+    return m_state->cancellation;
 }
 
 bool Call::isAwaited() const

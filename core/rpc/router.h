@@ -2,6 +2,7 @@
 
 #include "core/rpc/params.h"
 #include "core/rpc/peer.h"
+#include "core/sys/cancellation.h"
 
 #include <functional>
 #include <memory>
@@ -30,6 +31,9 @@ public:
     /// Makes the call one that can be cancelled. `stop` runs at most once, and only before the answer: when
     /// the client sends `rpc.cancel`, or goes. A later `stop` replaces an earlier one.
     void onCancel(std::function<void()> stop) const;
+    /// Likewise for work that has a point of no return, after which `rpc.cancel` answers false. Each call
+    /// gives the same one.
+    sys::Cancellation cancellation() const;
 
 private:
     void answer(std::string_view member, std::string_view encoded) const;

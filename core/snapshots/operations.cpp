@@ -1,6 +1,7 @@
 #include "core/snapshots/operations.h"
 
 #include "core/snapshots/ledgers.h"
+#include "core/sys/cancellation.h"
 #include "core/tree/layer_copy.h"
 
 #include <cstdio>
@@ -57,6 +58,7 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
         TRY(check(::chmod(paths.newUpper.c_str(), (mode & 0777) | 0700), "making", paths.newUpper));
     }
     TRY(syncDiskOf(workspace.folder));
+    TRY(sys::passPointOfNoReturn());
     return moveEntry(paths.staged, paths.ready);
 }
 
@@ -152,7 +154,10 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
         changes = review::Review(fresh, context.locked).countChanges().value_or(0);
         return syncDiskOf(fresh.folder);
     };
-    TRY(workspaces.createLike(id, source.id, fill));
+    TRY(workspaces.createLike(id, source.id, [&](const workspace::Workspace& fresh) -> Result<> {
+        TRY(fill(fresh));
+        return sys::passPointOfNoReturn();
+    }));
     return changes;
 }
 

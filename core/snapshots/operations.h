@@ -4,7 +4,8 @@
 #include "core/snapshots/shelf.h"
 #include "core/workspace/workspaces.h"
 
-/// These follow the rules of a Review's calls: they block, and must not overlap with them.
+/// These follow the rules of a Review's calls: they block, and must not overlap with them. A cancellation
+/// leaves what any other failure does.
 namespace paddock::snapshots {
 
 /// Keeps every writer away from the upper layer for as long as its result lives.

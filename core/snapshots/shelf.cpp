@@ -1,5 +1,6 @@
 #include "core/snapshots/shelf.h"
 
+#include "core/sys/cancellation.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -127,6 +128,8 @@ Result<Snapshot> Shelf::publish(Snapshot draft) const
     TRY(sys::writeFileAt(AT_FDCWD, draft.folder + "/snapshot.json", stored.dump(), 0600));
     const auto shelf = TRY(sys::openFolder(m_folder));
     TRY(check(::syncfs(shelf.get()), "syncing a snapshot"));
+    // One that is taken before other work goes again if that work is cancelled.
+    TRY(draft.reason == Reason::User ? sys::passPointOfNoReturn() : sys::checkCancelled());
     const auto folder = m_folder + '/' + std::to_string(draft.number);
     TRY(check(::rename(draft.folder.c_str(), folder.c_str()), "storing a snapshot"));
     TRY(check(::fsync(shelf.get()), "syncing a snapshot"));

@@ -1,6 +1,7 @@
 #include "core/supervisor/access.h"
 
 #include "core/supervisor/preparation.h"
+#include "core/sys/cancellation.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -53,12 +54,17 @@ struct Capture {
     std::promise<Result<std::string>> promise;
     std::string output;
     std::string complaints;
+    std::weak_ptr<session::Session> session;
+    bool abandoned = false;
 };
 
 void follow(const SessionPtr& session, const std::shared_ptr<Capture>& capture)
 {
     auto* self = session.get();
+    capture->session = session;
     self->close(session::Stream::Stdin);
+    if (capture->abandoned)
+        self->signal(launch::Signal::killTree);
     QObject::connect(self, &session::Session::output, self,
                      [self, capture](session::Stream stream, const std::string& bytes) {
                          if (stream != session::Stream::Stdout)
@@ -87,6 +93,13 @@ void follow(const SessionPtr& session, const std::shared_ptr<Capture>& capture)
         Qt::SingleShotConnection);
 }
 
+void abandon(Capture& capture)
+{
+    capture.abandoned = true;
+    if (const auto session = capture.session.lock())
+        session->signal(launch::Signal::killTree);
+}
+
 /// The caller is on the strand, which the end of a run waits for. So this never waits for the sandbox to
 /// settle: it uses the run that there is, or fails.
 Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>& weak,
@@ -110,8 +123,16 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
                                     capture->promise.set_value(fail(session.error()));
                             });
     });
-    if (outcome.wait_for(longestCommand + std::chrono::seconds(30)) != std::future_status::ready)
-        return fail(Error::Code::State, "a command in the sandbox did not end");
+    const auto deadline = std::chrono::steady_clock::now() + longestCommand + std::chrono::seconds(30);
+    while (outcome.wait_for(std::chrono::milliseconds(sys::cancellationPollMs)) !=
+           std::future_status::ready) {
+        if (const auto wanted = sys::checkCancelled(); !wanted) {
+            services.workers.toMain([capture] { abandon(*capture); });
+            return fail(wanted.error());
+        }
+        if (std::chrono::steady_clock::now() > deadline)
+            return fail(Error::Code::State, "a command in the sandbox did not end");
+    }
     return outcome.get();
 }
 

@@ -1,5 +1,8 @@
 #include "core/supervisor/activity.h"
 
+#include "core/sys/files.h"
+
+#include <climits>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
 
@@ -23,6 +26,8 @@ void recordActivity(Recorder& recorder, const watch::ExitEvent& event)
 {
     Json fields;
     fields["pid"] = event.pid;
+    // Masked first, since a part of a secret would not be recognised.
+    fields["program"] = sys::baseName(recorder.mask(event.program)).substr(0, NAME_MAX);
     fields["duration_ms"] = event.duration.count();
     if (event.status && WIFSIGNALED(*event.status))
         fields["signal"] = WTERMSIG(*event.status);

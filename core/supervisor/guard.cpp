@@ -36,6 +36,7 @@ Guard::Guard(Registry& registry, Sandbox& sandbox, limits::DiskMeter disk,
         deliverAlerts();
     });
     connect(&run, &Run::ended, this, [this] { m_monitor.reset(); });
+    connect(&run, &Run::closing, this, [this] { m_monitor.reset(); });
 }
 
 Guard* Guard::of(const Sandbox& sandbox)

@@ -407,21 +407,29 @@ void Lifecycle::stop(const SandboxPtr& sandbox, const std::function<void()>& don
     });
 }
 
-void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done)
+void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
+                       const sys::Cancellation& cancellation)
 {
-    const auto refuseIfWork = [sandbox, force, done](const std::function<void()>& otherwise) {
+    if (const auto wanted = force ? cancellation.passPointOfNoReturn() : Result<>(); !wanted)
+        return done(wanted);
+    const auto refuseIfWork = [sandbox, force, done, cancellation](const std::function<void()>& otherwise) {
         if (force || sandbox->removed)
             return otherwise();
         ++sandbox->examining;
-        sandbox->withFiles([](Files& files) { return examine(files, true); },
-                           [sandbox, done, otherwise](const Leftovers& left) {
-                               --sandbox->examining;
-                               if (!left.hasWork)
-                                   otherwise();
-                               else
-                                   done(fail(wouldLoseWork(sandbox->name(), left)));
-                               wakeWaiters(sandbox);
-                           });
+        const auto look = [cancellation](Files& files) {
+            const sys::CancellationScope scope(cancellation);
+            return examine(files, true);
+        };
+        sandbox->withFiles(look, [sandbox, done, otherwise, cancellation](const Leftovers& left) {
+            --sandbox->examining;
+            if (const auto wanted = cancellation.passPointOfNoReturn(); !wanted)
+                done(wanted);
+            else if (left.hasWork)
+                done(fail(wouldLoseWork(sandbox->name(), left)));
+            else
+                otherwise();
+            wakeWaiters(sandbox);
+        });
     };
     const auto erase = [this, sandbox, done] {
         if (!sandbox->removed)

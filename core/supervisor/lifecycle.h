@@ -3,6 +3,7 @@
 #include "core/supervisor/booting.h"
 #include "core/supervisor/desk.h"
 #include "core/supervisor/run.h"
+#include "core/sys/cancellation.h"
 
 namespace paddock::supervisor {
 
@@ -31,7 +32,9 @@ public:
     /// Starts a sandbox that is stopped and settled, with no command.
     void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
-    void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done);
+    /// It can be cancelled while it looks for unexported work.
+    void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
+                const sys::Cancellation& cancellation = {});
     /// Stops every sandbox, and starts none from now on.
     void stopAll(const std::function<void()>& done);
 

@@ -52,6 +52,9 @@ Run::Run(Services& services, Setup setup)
 Run::~Run()
 {
     m_finished = true;
+    m_gate.reset();
+    m_watcher.reset();
+    emit closing();
 }
 
 Result<> Run::begin(policy::NetworkRules rulesWithGrants)

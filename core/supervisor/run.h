@@ -102,6 +102,8 @@ signals:
     void commandsConcluded();
     /// Every process has gone, and all their events are recorded.
     void ended(const paddock::supervisor::Ending& ending);
+    /// From the destructor, whether or not the run has ended: its threads have gone, and instance() is next.
+    void closing();
 
 private:
     struct Command {

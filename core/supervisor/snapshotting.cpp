@@ -61,6 +61,7 @@ Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::P
 {
     Replaced replaced;
     replaced.outcome = [&]() -> Result<> {
+        const sys::CancellationScope scope(request.cancellation);
         auto& review = *TRY(files.review());
         if (request.backUp)
             replaced.backup = TRY(snapshots::take(review, {}, snapshots::Reason::Restore, pause));
@@ -69,7 +70,10 @@ Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::P
     }();
     files.reopen();
     if (const auto review = files.review()) {
-        ignore(snapshots::Shelf((*review)->context().workspace).trim());
+        const snapshots::Shelf shelf((*review)->context().workspace);
+        if (replaced.backup && request.cancellation.isRequested() && shelf.remove(*replaced.backup))
+            replaced.backup.reset();
+        ignore(shelf.trim());
         if (const auto changes = (*review)->countChanges())
             replaced.changes = *changes;
     }
@@ -103,6 +107,8 @@ std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const
 void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& sandbox,
                     const Restoring& request, const loop::Done<Restored>& done)
 {
+    if (const auto wanted = request.cancellation.check(); !wanted)
+        return done(fail(wanted.error()));
     sandbox->record.spec.keep = Keep::Always;
     const auto restart = restarterOf(lifecycle, sandbox, request.caller);
     if (sandbox->run)
@@ -153,13 +159,14 @@ void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr
 } // namespace
 
 void takeSnapshot(const SandboxPtr& sandbox, const std::string& tag, snapshots::Reason reason,
-                  const loop::Done<Snapshot>& done)
+                  const sys::Cancellation& cancellation, const loop::Done<Snapshot>& done)
 {
     Lifecycle::whenSettled(sandbox, [=] {
         if (sandbox->removed)
             return done(isGone(*sandbox));
         sandbox->withReview(
             [=, pause = pauseOf(*sandbox)](review::Review& review) {
+                const sys::CancellationScope scope(cancellation);
                 return snapshots::take(review, tag, reason, pause);
             },
             done);
@@ -201,7 +208,8 @@ void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
 }
 
 void forkSandbox(Services& services, Registry& registry, const SandboxPtr& source, const std::string& point,
-                 const std::string& name, const loop::Done<SandboxPtr>& done)
+                 const std::string& name, const sys::Cancellation& cancellation,
+                 const loop::Done<SandboxPtr>& done)
 {
     Lifecycle::whenSettled(source, [=, &services, &registry] {
         if (source->removed)
@@ -230,8 +238,9 @@ void forkSandbox(Services& services, Registry& registry, const SandboxPtr& sourc
             Lifecycle::settle(fork);
         };
         source->withReview(
-            [&services, point, id = fork->record.id,
+            [&services, point, cancellation, id = fork->record.id,
              pause = pauseOf(*source)](review::Review& review) -> Result<std::size_t> {
+                const sys::CancellationScope scope(cancellation);
                 return snapshots::fork(review, point, services.workspaces, id, pause);
             },
             conclude);

@@ -3,8 +3,6 @@
 #include "core/sys/files.h"
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <csignal>
 #include <poll.h>
 #include <spawn.h>
@@ -151,36 +149,6 @@ Result<Child> spawn(const SpawnOptions& options)
         return fail(pidFd.error());
     }
     return Child(pid, std::move(*pidFd));
-}
-
-Result<Captured> capture(SpawnOptions options, int timeoutMs, std::size_t limit)
-{
-    using Clock = std::chrono::steady_clock;
-    const auto deadline = Clock::now() + std::chrono::milliseconds(timeoutMs);
-    auto pipe = TRY(makePipe());
-    options.fds.resize(std::max<std::size_t>(options.fds.size(), 3), -1);
-    options.fds[1] = pipe.write.get();
-    auto child = TRY(spawn(options));
-    pipe.write.reset();
-
-    // The child's end decides, not the pipe's, which something that it started may hold open.
-    Captured captured;
-    std::array<pollfd, 2> watched{{{pipe.read.get(), POLLIN, 0}, {child.pidFd(), POLLIN, 0}}};
-    for (;;) {
-        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-        if (left <= 0 || retry([&] { return ::poll(watched.data(), 2, static_cast<int>(left)); }) <= 0)
-            return fail(Error::Code::Limit, options.argv[0] + " did not finish in time");
-        if (!watched[0].revents)
-            break;
-        std::array<char, 16384> buffer;
-        const auto count = retry([&] { return ::read(pipe.read.get(), buffer.data(), buffer.size()); });
-        if (count <= 0)
-            watched[0].fd = -1;
-        else if (captured.output.append(buffer.data(), count).size() > limit)
-            return fail(Error::Code::Limit, options.argv[0] + " printed too much");
-    }
-    captured.status = child.wait().value_or(0);
-    return captured;
 }
 
 Result<UniqueFd> openPidFd(pid_t pid)

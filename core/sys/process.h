@@ -67,7 +67,7 @@ struct Captured {
     std::string output;
 };
 /// Runs a program to its end and collects its standard output. Past `timeoutMs` or `limit` bytes it
-/// is killed, and the result is Code::Limit.
+/// is killed, and the result is Code::Limit. A cancellation ends it too.
 Result<Captured> capture(SpawnOptions options, int timeoutMs, std::size_t limit = 4 << 20);
 
 Result<UniqueFd> openPidFd(pid_t pid);

@@ -1,5 +1,6 @@
 #include "core/tree/copy.h"
 
+#include "core/sys/cancellation.h"
 #include "core/sys/files.h"
 
 #include <algorithm>
@@ -17,6 +18,7 @@ constexpr off_t copyStep = 32 << 20;
 Result<> copyRange(int from, int to, off_t at, off_t end, const std::atomic<bool>* stop)
 {
     while (at < end) {
+        TRY(sys::checkCancelled());
         if (stop && *stop)
             return fail(Error::Code::Cancelled, "the copy was cancelled");
         const auto count =

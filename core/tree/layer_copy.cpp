@@ -1,5 +1,6 @@
 #include "core/tree/layer_copy.h"
 
+#include "core/sys/cancellation.h"
 #include "core/tree/copy.h"
 #include "core/tree/tree.h"
 
@@ -84,6 +85,7 @@ public:
         m_linkFolder = links;
         TRY(enter(sys::baseName(from), sys::baseName(to)));
         while (!m_folders.empty()) {
+            TRY(sys::checkCancelled());
             auto& waiting = m_folders.back().waiting;
             if (waiting.empty()) {
                 TRY(leave());

@@ -156,7 +156,8 @@ std::vector<ExitEvent> ProcessTable::collectEnded()
         if (!status)
             status = reapedStatus(process.pidFd.get());
         const auto lived = std::chrono::steady_clock::now() - process.started;
-        ended.push_back({process.pid, std::chrono::duration_cast<std::chrono::milliseconds>(lived), status});
+        ended.push_back({process.pid, std::chrono::duration_cast<std::chrono::milliseconds>(lived), status,
+                         process.argv.empty() ? "" : process.argv.front()});
     }
     return ended;
 }

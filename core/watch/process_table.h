@@ -24,6 +24,7 @@ struct ExitEvent {
     int pid = 0;
     std::chrono::milliseconds duration{};
     std::optional<int> status; ///< As wait() gives it, where the kernel tells.
+    std::string program;       ///< The first argument of what it ran last.
 };
 
 /// The live processes of one sandbox that have run a program. One thread changes it; any may read it.

@@ -169,8 +169,8 @@ void Description::visitReview()
         visit(name);
     visit("review.check", {{"command", {"true"}}});
     visit("review.discard", other);
-    for (const char* name : {"review.undiscard", "review.cancel", "review.export", "review.changes",
-                             "review.undo", "review.update", "snapshot.list"})
+    for (const char* name : {"review.undiscard", "review.export", "review.changes", "review.undo",
+                             "review.update", "snapshot.list"})
         visit(name);
     visit("review.export", {{"branch", "work"}, {"context", context()}, {"message", "Work"}});
     visit("review.push", {{"branch", "work"}});

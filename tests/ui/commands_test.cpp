@@ -202,24 +202,28 @@ TEST_F(Commands, ThePageTheSplitterAndTheSchemeAreRemembered)
 TEST_F(Commands, WorkThatCannotBeCancelledIsHiddenAndItsFailureComesBack)
 {
     openOn("busy", "cat");
-    m_daemon.call("snapshot.create", {{"sandbox", "busy"}, {"tag", "taken"}});
     openTab("Snapshots");
-    for (const QString tag : {"taken", "fresh"}) {
-        chord(Qt::Key_S);
-        const QPointer form = &dialog("Take a snapshot");
-        fill(*form, "Tag", tag);
+    auto& timeline = named<QAbstractItemView>(window(), "Timeline");
+    for (const bool fails : {true, false}) {
+        const QJsonObject snapshot{{"sandbox", "busy"}, {"tag", "taken"}};
+        m_daemon.call("snapshot.create", snapshot);
+        clickRow(timeline, row(timeline, "taken"));
+        click(window(), "Delete");
+        const QPointer form = &dialog("Delete");
+        if (fails)
+            m_daemon.call("snapshot.remove", snapshot);
         // No event loop runs between these, so the reply is still to come.
         static_cast<ui::Dialog*>(form.data())->actionButton().click();
         find<QPushButton>(*form, "Hide")->click();
         ASSERT_TRUE(form->isHidden());
-        if (tag == "taken") {
-            EXPECT_TRUE(says(dialog("Take a snapshot"), "taken"));
+        if (fails) {
+            EXPECT_TRUE(says(dialog("Delete"), "no snapshot"));
             click(*form, "Cancel");
         }
         EXPECT_TRUE(until([&] { return !form; }));
         waitForDialogToClose();
     }
-    EXPECT_TRUE(hasRow("Timeline", "fresh"));
+    EXPECT_TRUE(m_daemon.call("snapshot.list", {{"sandbox", "busy"}}).toArray().isEmpty());
 }
 
 /// Notes every string that the window asks to have translated.

@@ -1,5 +1,6 @@
 #include "tests/ui/window_test.h"
 
+#include <QAbstractItemModelTester>
 #include <QAbstractProxyModel>
 #include <QAccessible>
 #include <QApplication>
@@ -21,11 +22,15 @@ bool isQtsOwn(const QWidget& widget)
 
 void checkOnce(QAbstractItemModel* model)
 {
-    // A QListWidget's model is Qt's, and crashes the tester while the two are destroyed.
-    if (!model || !model->parent() || model->inherits("QListModel") || model->property("checked").toBool())
+    if (!model || !model->parent() || model->property("checked").toBool())
         return;
     model->setProperty("checked", true);
     checkModel(*model);
+    // A QListWidget's model resets itself once its widget is half destroyed, when it cannot be asked any
+    // more.
+    if (model->inherits("QListModel"))
+        QObject::connect(model->parent(), &QObject::destroyed, model,
+                         [model] { delete model->findChild<QAbstractItemModelTester*>(); });
     if (auto* proxy = qobject_cast<QAbstractProxyModel*>(model))
         checkOnce(proxy->sourceModel());
 }

@@ -136,6 +136,8 @@ TEST_F(Lifecycle, ALostDaemonShowsABannerAndIsNotRestartedUnasked)
     ASSERT_TRUE(until(
         [&] { return !wordsIn(window()).contains("daemon has stopped") && m_daemon.api().isConnected(); }));
     EXPECT_TRUE(windowSays("interrupted"));
+    m_daemon.call("daemon.status");
+    EXPECT_TRUE(terminalShows("ready")) << "the window alone has the last screen";
     openTab("Changes");
     EXPECT_TRUE(hasRow("Changed files", "work.txt"));
 }

@@ -5,6 +5,8 @@
 #include <QCheckBox>
 #include <QJsonArray>
 #include <QPushButton>
+#include <QTest>
+#include <sys/file.h>
 
 namespace paddock::test {
 namespace {
@@ -37,6 +39,36 @@ protected:
                                        {"capture", true}});
     }
 };
+
+TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
+{
+    openOn("box", "echo work > file; sleep 1000");
+    openTab("Snapshots");
+    ASSERT_TRUE(hasRow("Timeline", "Now .* 1"));
+    const auto started = m_daemon.sandbox("box").value("started");
+    const QJsonObject box{{"sandbox", "box"}};
+    for (const auto& [button, title] :
+         {std::pair{"Take snapshot", "Take"}, {"Restore", "Restore"}, {"Fork", "Fork"}}) {
+        choose("Start");
+        click(window(), button);
+        const QPointer form = &dialog(title);
+        // This export waits for the folder's lock, and the sandbox's other work waits behind it.
+        const TempFolder elsewhere;
+        auto lock = must(sys::openFolder(elsewhere.path()));
+        ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
+        m_daemon.api().call("review.export", {{"sandbox", "box"}, {"folder", elsewhere.path().c_str()}});
+        m_daemon.call("daemon.status");
+        click(*form, title);
+        QTest::keyClick(form, Qt::Key_Escape);
+        ASSERT_TRUE(until([&] { return !form; })) << title;
+        waitForDialogToClose();
+        lock.reset();
+        EXPECT_TRUE(m_daemon.call("snapshot.list", box).toArray().isEmpty());
+        EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().size() == 1; }));
+    }
+    EXPECT_EQ(m_daemon.call("review.changes", box)["changes"].toArray().size(), 1);
+    EXPECT_EQ(m_daemon.sandbox("box").value("started"), started);
+}
 
 TEST_F(SnapshotsTab, TakesComparesRestoresForksAndDeletes)
 {

@@ -43,10 +43,9 @@ TEST_F(Exporting, CanBeCancelledAndThenDoneAgain)
     ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
     test::click(view, "Export 2 files");
     test::click(view, "Cancel");
-    ASSERT_TRUE(says("Cancelling"));
-    daemon.call("daemon.status");
-    lock.reset();
     ASSERT_TRUE(says("Cancelled. Nothing was written."));
+    lock.reset();
+    daemon.call("review.changes", {{"sandbox", "box"}});
     EXPECT_FALSE(project.has("a.txt") || project.has("b.txt"));
 
     test::click(view, "Export 2 files");
@@ -166,6 +165,62 @@ TEST_F(Exporting, MakesABranchAndPushesIt)
     test::click(view, "Push to origin");
     ASSERT_TRUE(says("Pushed renew to origin"));
     EXPECT_EQ(user("git -C " + remote.path() + " show --format=%s --name-only renew"), "Renew a\n\na.txt\n");
+}
+
+TEST_F(Exporting, ACommitAndAPushCanBeCancelledUntilItIsTooLate)
+{
+    const test::TempFolder aside;
+    const auto stall = [&](const std::string& name) {
+        aside.write(name, "#!/bin/sh\ntouch $0.began\nuntil [ -e $0.go ]; do sleep 0.02; done\n", 0755);
+    };
+    const auto began = [&](const std::string& name) {
+        return test::until([&] { return aside.has(name + ".began"); });
+    };
+    project.write("a.txt", "old\n");
+    commitProject();
+    user("git init -q --bare " + aside.path("remote") + "; git remote add origin " + aside.path("remote"));
+    start("echo new > a.txt");
+    user("git config core.hooksPath " + aside.path() + "; git config gpg.program " + aside.path("signer"));
+    const auto commit = [&]() -> QDialog& {
+        choose("Other ways", "To a branch");
+        auto& dialog = test::named<QDialog>(view, "Export to a branch");
+        test::click(dialog, "Export");
+        return dialog;
+    };
+
+    stall("signer");
+    user("git config commit.gpgsign true");
+    const QPointer cancelled = &commit();
+    ASSERT_TRUE(began("signer"));
+    screenshot("changes-branch-busy", cancelled);
+    test::click(*cancelled, "Cancel");
+    ASSERT_TRUE(test::until([&] { return !cancelled; }));
+    daemon.call("review.changes", {{"sandbox", "box"}});
+    EXPECT_EQ(user("git branch --list 'paddock/*'"), "");
+
+    stall("reference-transaction");
+    user("git config commit.gpgsign false");
+    auto& late = commit();
+    ASSERT_TRUE(began("reference-transaction"));
+    test::click(late, "Cancel");
+    ASSERT_TRUE(says("Too late to cancel"));
+    screenshot("changes-branch-too-late", &late);
+    test::click(late, "Hide");
+    aside.write("reference-transaction.go", "");
+    ASSERT_TRUE(says("to the branch paddock/box"));
+
+    stall("pre-push");
+    test::click(view, "Push to origin");
+    ASSERT_TRUE(began("pre-push"));
+    screenshot("changes-pushing");
+    test::click(view, "Cancel");
+    ASSERT_TRUE(says("The push was stopped"));
+    daemon.call("review.changes", {{"sandbox", "box"}});
+    EXPECT_EQ(user("git -C " + aside.path("remote") + " branch"), "");
+
+    aside.write("pre-push.go", "");
+    test::click(view, "Push again");
+    ASSERT_TRUE(says("Pushed paddock/box to origin"));
 }
 
 TEST_F(Exporting, SavesAPatchOrFillsAFolder)

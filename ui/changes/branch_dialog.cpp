@@ -46,8 +46,8 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
             params["commits"] = true;
         else
             params["message"] = message->toPlainText();
-        showFinishing(tr("Committing…"));
-        review.callAsUser("review.export", params, this, [this, name](const Api::Reply& reply) {
+        auto* waiting = showCancellable(review.api(), tr("Committing…"));
+        review.callAsUser("review.export", params, waiting, [this, name](const Api::Reply& reply) {
             if (!reply)
                 return showError(reply.error());
             emit exported(name, reply->toObject());

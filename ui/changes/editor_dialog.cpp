@@ -59,8 +59,8 @@ void EditorDialog::start()
         return showError(
             {Error::Code::NotFound,
              tr("There is no such program. Type the command that starts your editor").toStdString()});
-    showBusy(tr("Copying the files…"));
-    m_review.call("review.open", {}, this, [this, program, words](const Api::Reply& reply) {
+    auto* waiting = showCancellable(m_review.api(), tr("Copying the files…"));
+    m_review.call("review.open", {}, waiting, [this, program, words](const Api::Reply& reply) {
         if (!reply)
             return showError(reply.error());
         QProcessEnvironment environment;

@@ -74,18 +74,15 @@ void Exporter::write(const QJsonArray& files, const QString& folder)
     if (!folder.isEmpty())
         params["folder"] = wireOf(QFile::encodeName(folder).toStdString());
     const QString target = folder.isEmpty() ? m_review.projectName() : shownPath(params.value("folder"));
-    m_operation.run({.method = "review.export",
-                     .params = params,
-                     .progress = tr("Exporting…"),
-                     .action = tr("Export"),
-                     .stopMethod = "review.cancel"},
-                    [this, files, target](const QJsonObject& result) {
-                        QString text = tr("Exported %1 to %2.").arg(exportedCount(result), target);
-                        if (!result["merged"].toArray().isEmpty())
-                            text += ' ' + tr("Merged with your edits: %1.").arg(namesOf(result["merged"]));
-                        m_outcome.succeed(text, {{tr("Undo"), [this] { undo(); }}});
-                        m_review.expectChange(files);
-                    });
+    m_operation.run(
+        {.method = "review.export", .params = params, .progress = tr("Exporting…"), .action = tr("Export")},
+        [this, files, target](const QJsonObject& result) {
+            QString text = tr("Exported %1 to %2.").arg(exportedCount(result), target);
+            if (!result["merged"].toArray().isEmpty())
+                text += ' ' + tr("Merged with your edits: %1.").arg(namesOf(result["merged"]));
+            m_outcome.succeed(text, {{tr("Undo"), [this] { undo(); }}});
+            m_review.expectChange(files);
+        });
 }
 
 void Exporter::undo()
@@ -123,7 +120,15 @@ void Exporter::reportBranch(const QString& branch, const QJsonObject& result)
 
 void Exporter::push(const QString& branch)
 {
-    m_operation.run({"review.push", {{"branch", branch}}, tr("Pushing…"), true},
+    const auto stopped = [this, branch] {
+        m_outcome.inform(tr("The push was stopped. The remote may already have the branch."),
+                         {{tr("Push again"), [this, branch] { push(branch); }}});
+    };
+    m_operation.run({.method = "review.push",
+                     .params = {{"branch", branch}},
+                     .progress = tr("Pushing…"),
+                     .asUser = true,
+                     .onCancelled = stopped},
                     [this, branch](const QJsonObject& result) {
                         // Forges answer a push with the address at which to open a pull request.
                         static const QRegularExpression address(R"(remote:\s+(https://[!-~]+))");

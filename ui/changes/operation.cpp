@@ -16,33 +16,33 @@ void Operation::run(const Call& call, const Done& done)
         return;
     emit busyChanged();
     auto* waiting = new QObject(this);
-    const auto cancel = [this, kept = QPointer(waiting)] {
-        if (!kept)
-            return;
-        delete kept;
-        m_busy = false;
-        emit busyChanged();
-        m_outcome.inform(tr("Cancelled. Nothing was written."));
-    };
-    const auto askToStop = [this, method = call.stopMethod] {
-        m_outcome.showBusy(tr("Cancelling…"), {});
-        m_review.call(method, {}, this, [](const Api::Reply&) {});
-    };
-    QList<Outcome::Offer> offers;
-    if (call.reads)
-        offers.append({tr("Cancel"), cancel});
-    else if (!call.stopMethod.isEmpty())
-        offers.append({tr("Cancel"), askToStop});
-    m_outcome.showBusy(call.progress, offers);
-    const auto finish = [this, call, done, waiting](const Api::Reply& reply) {
+    const auto end = [this, waiting] {
         waiting->deleteLater();
         m_busy = false;
         emit busyChanged();
+    };
+    const auto cancelled = [this, own = call.onCancelled] {
+        own ? own() : m_outcome.inform(tr("Cancelled. Nothing was written."));
+    };
+    const auto cancel = [this, end, cancelled, reads = call.reads, kept = QPointer(waiting)] {
+        if (!kept)
+            return;
+        if (reads) {
+            end();
+            delete kept;
+            return cancelled();
+        }
+        m_outcome.showBusy(tr("Cancelling…"));
+        m_review.api().cancel(kept, [this] { m_outcome.showBusy(tr("Too late to cancel. Finishing…")); });
+    };
+    m_outcome.showBusy(call.progress, {{tr("Cancel"), cancel}});
+    const auto finish = [this, call, done, end, cancelled](const Api::Reply& reply) {
+        end();
         const QJsonArray conflicts = m_review.api().errorData()["conflicts"].toArray();
         if (reply)
             done(reply->toObject());
-        else if (reply.error().code() == Error::Code::Cancelled && !call.stopMethod.isEmpty())
-            m_outcome.inform(tr("Cancelled. Nothing was written."));
+        else if (reply.error().code() == Error::Code::Cancelled)
+            cancelled();
         else if (!conflicts.isEmpty() && !call.action.isEmpty())
             settle(call, done, conflicts);
         else

@@ -6,8 +6,9 @@ namespace paddock::ui {
 
 class Outcome;
 
-/// The common part of what writes to the project or the sandbox: one call at a time, its progress and
-/// failure in the outcome, and a dialog for conflicts. It borrows both, and has to end before either.
+/// The common part of what writes to the project or the sandbox: one call at a time, its progress,
+/// Cancel and failure in the outcome, and a dialog for conflicts. It borrows both, and has to end before
+/// either.
 class Operation : public QObject {
     Q_OBJECT
 public:
@@ -21,8 +22,8 @@ public:
         QString action;
         /// Whether it only reads, and so can be cancelled by not waiting for it.
         bool reads = false;
-        /// For what writes: the method that asks it to stop. Its reply then says whether it did.
-        QString stopMethod;
+        /// Runs once it is cancelled, in place of saying that nothing was written.
+        std::function<void()> onCancelled;
     };
     using Done = std::function<void(const QJsonObject& result)>;
 

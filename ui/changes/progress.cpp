@@ -60,7 +60,7 @@ bool Progress::save(const QString& file, const QString& identity) const
                                                        {"comments", storedComments},
                                                        {"test_command", testCommand}})
                                  .toJson(QJsonDocument::Compact);
-    // Not QSaveFile, whose sync would stall the window while a build keeps the disk busy.
+    // Not QSaveFile, whose sync would keep the next review waiting while a build keeps the disk busy.
     QDir().mkdir(QFileInfo(file).path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     QFile out(file + ".new");
     return out.open(QFile::WriteOnly) && out.write(bytes) == bytes.size() && out.flush() &&

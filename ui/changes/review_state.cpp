@@ -4,17 +4,9 @@
 #include "ui/common/caller.h"
 #include "ui/common/wording.h"
 
-#include <QFile>
-
 namespace paddock::ui {
 
 namespace {
-
-QString progressFile(const Api& api, const QString& name)
-{
-    return QFile::decodeName(api.places().state.c_str()) + "/reviews/" + name.toUtf8().toPercentEncoding() +
-           ".json";
-}
 
 std::vector<Change> changesIn(const QJsonArray& list)
 {
@@ -27,9 +19,12 @@ std::vector<Change> changesIn(const QJsonArray& list)
 } // namespace
 
 ReviewState::ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox)
-    : m_api(api), m_caller(caller), m_sandbox(sandbox), m_file(progressFile(api, sandbox["name"].toString())),
-      m_progress(Progress::load(m_file, sandbox["created"].toString()))
+    : m_api(api), m_caller(caller), m_sandbox(sandbox), m_file(api.places().state, sandbox["name"].toString())
 {
+    m_file.load(sandbox["created"].toString(), this, [this](const Progress& progress) {
+        m_progress = progress;
+        finishLoad();
+    });
     m_saveSoon.setSingleShot(true);
     m_saveSoon.setInterval(300);
     connect(&m_saveSoon, &QTimer::timeout, this, &ReviewState::save);
@@ -44,13 +39,13 @@ ReviewState::~ReviewState()
 
 void ReviewState::save()
 {
-    if (!m_progress.save(m_file, m_sandbox["created"].toString()))
-        emit saveFailed(m_file);
+    m_file.save(m_sandbox["created"].toString(), m_progress, this,
+                [this] { emit saveFailed(m_file.path()); });
 }
 
 void ReviewState::forget(const Api& api, const QString& name)
 {
-    QFile::remove(progressFile(api, name));
+    ProgressFile(api.places().state, name).remove();
 }
 
 bool ReviewState::setSandbox(const QJsonObject& sandbox)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/changes/change.h"
-#include "ui/changes/progress.h"
+#include "ui/changes/progress_file.h"
 #include "ui/common/api.h"
 
 #include <QTimer>
@@ -82,7 +82,7 @@ private:
     Api& m_api;
     Caller& m_caller;
     QJsonObject m_sandbox;
-    QString m_file;
+    ProgressFile m_file;
     std::vector<Change> m_changes;
     QHash<QString, int> m_indexes;
     QStringList m_notes;
@@ -90,7 +90,7 @@ private:
     Progress m_progress;
     QTimer m_saveSoon;
     bool m_loaded = false;
-    bool m_loading = false;
+    bool m_loading = true; ///< At first, the progress.
     bool m_loadAgain = false;
 };
 

@@ -104,7 +104,7 @@ void StorageDialog::submit()
     // Without the stored period, the field's 0 would delete every record.
     if (m_usage.isEmpty())
         return reject();
-    showBusy(tr("Freeing space…"));
+    showFinishing(tr("Freeing space…"));
     m_api.call("storage.keep", {{"days", m_days->value()}}, this, [this](const Api::Reply& kept) {
         if (!kept)
             return showError(kept.error());

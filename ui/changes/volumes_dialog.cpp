@@ -83,7 +83,7 @@ void VolumesDialog::describeLoss()
 void VolumesDialog::submit()
 {
     const auto volume = m_volumes.at(m_table->currentIndex().row());
-    showBusy(tr("Deleting…"));
+    showFinishing(tr("Deleting…"));
     m_api.call("volume.remove",
                {{"name", volume["name"]},
                 {"project", volume["project"]},

@@ -123,8 +123,10 @@ void Api::lose(const QString& reason)
 
 void Api::call(const QString& method, const QJsonObject& params, QObject* context, Callback callback)
 {
-    if (!m_connected) {
-        QTimer::singleShot(0, context, [callback = std::move(callback)] { callback(noConnection()); });
+    if (const bool cancelled = m_cancelledEarly.removeOne(context); cancelled || !m_connected) {
+        const Reply refusal =
+            cancelled ? fail(Error::Code::Cancelled, "the call was cancelled") : noConnection();
+        QTimer::singleShot(0, context, [callback = std::move(callback), refusal] { callback(refusal); });
         return;
     }
     m_pending[++m_lastId] = {context, std::move(callback)};
@@ -135,6 +137,21 @@ void Api::call(const QString& method, const QJsonObject& params, QObject* contex
 void Api::call(const QString& method, const QJsonObject& params)
 {
     call(method, params, this, [](const Reply&) {});
+}
+
+void Api::cancel(QObject* context, const std::function<void()>& tooLate)
+{
+    const auto pending =
+        std::ranges::find_if(m_pending, [&](const auto& entry) { return entry.second.context == context; });
+    if (pending == m_pending.end()) {
+        m_cancelledEarly.removeAll(nullptr);
+        m_cancelledEarly << context;
+        return;
+    }
+    call("rpc.cancel", {{"id", pending->first}}, this, [this, id = pending->first, tooLate](const Reply&) {
+        if (const auto still = m_pending.find(id); still != m_pending.end() && still->second.context)
+            tooLate();
+    });
 }
 
 void Api::receive(const QString& text)

@@ -39,6 +39,9 @@ public:
     void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
     /// A call whose outcome does not matter.
     void call(const QString& method, const QJsonObject& params);
+    /// Asks the daemon to cancel the call that `context` waits for, or is about to make. Its callback then
+    /// gets Code::Cancelled; or else `tooLate` runs, and the call ends as it would have.
+    void cancel(QObject* context, const std::function<void()>& tooLate);
     /// During the callback of a call that the daemon refused, the `data` of its error.
     const QJsonObject& errorData() const { return m_errorData; }
     const sys::Places& places() const { return m_places; }
@@ -64,6 +67,7 @@ private:
     QWebSocket* m_socket = nullptr;
     QTimer* m_retry;
     std::map<qint64, Pending> m_pending;
+    QList<QPointer<QObject>> m_cancelledEarly; ///< Contexts whose call had not been made yet.
     QJsonObject m_errorData;
     qint64 m_lastId = 0;
     bool m_connected = false;

@@ -1,5 +1,6 @@
 #include "ui/common/dialog.h"
 
+#include "ui/common/api.h"
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/spinner.h"
@@ -75,8 +76,34 @@ void Dialog::showFinishing(const QString& progress)
     m_cancel->setText(tr("Hide"));
 }
 
+QObject* Dialog::showCancellable(Api& api, const QString& progress)
+{
+    showBusy(progress);
+    auto* waiting = new QObject(this);
+    m_cancelCall = [this, &api, waiting] {
+        m_cancelling = true;
+        // Hide is offered meanwhile, since the daemon may be slow to answer.
+        showFinishing(tr("Cancelling…"));
+        api.cancel(waiting, [this] { m_progress->setText(tr("Too late to cancel. Finishing…")); });
+    };
+    return waiting;
+}
+
+void Dialog::reject()
+{
+    if (m_cancelCall)
+        std::exchange(m_cancelCall, {})();
+    else
+        QDialog::reject();
+}
+
 void Dialog::showError(const Error& error)
 {
+    m_cancelCall = {};
+    if (std::exchange(m_cancelling, false) && error.code() == Error::Code::Cancelled) {
+        QDialog::reject();
+        return deleteLater();
+    }
     if (!m_cancelText.isEmpty()) {
         m_cancel->setText(std::exchange(m_cancelText, {}));
         setAttribute(Qt::WA_DeleteOnClose);

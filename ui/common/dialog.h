@@ -3,11 +3,13 @@
 #include "core/sys/result.h"
 
 #include <QDialog>
+#include <functional>
 
 class QVBoxLayout;
 
 namespace paddock::ui {
 
+class Api;
 class Label;
 class Notice;
 class Spinner;
@@ -29,9 +31,13 @@ public:
     /// Likewise for work that the daemon finishes once it has begun. Cancel becomes Hide, and a hidden dialog
     /// comes back with showError().
     void showFinishing(const QString& progress);
+    /// Likewise for a call that is about to be made, with the result as its context. Cancel asks the daemon
+    /// to call it off and closes the dialog, or goes on as showFinishing() if it is too late.
+    QObject* showCancellable(Api& api, const QString& progress);
     /// Unlocks them again.
     void showError(const Error& error);
     bool isBusy() const;
+    void reject() override;
 
 signals:
     void submitted();
@@ -48,7 +54,9 @@ private:
     Label* m_progress;
     QPushButton* m_cancel;
     QPushButton* m_action;
-    QString m_cancelText; ///< While the button says Hide.
+    QString m_cancelText;               ///< While the button says Hide.
+    std::function<void()> m_cancelCall; ///< While there is a call that Cancel has not been tried on.
+    bool m_cancelling = false;
 };
 
 } // namespace paddock::ui

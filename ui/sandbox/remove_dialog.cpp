@@ -59,9 +59,15 @@ void RemoveDialog::describe(const QJsonObject& review)
 
 void RemoveDialog::remove()
 {
-    showFinishing(tr("Removing…"));
+    // Without force the daemon first looks for work, and that much can be cancelled.
+    QObject* waiting = this;
+    if (m_force)
+        showFinishing(tr("Removing…"));
+    else
+        waiting = showCancellable(m_api, tr("Removing…"));
     m_api.call(
-        "sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, this, [this](const Api::Reply& reply) {
+        "sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, waiting,
+        [this](const Api::Reply& reply) {
             if (reply)
                 return accept();
             if (reply.error().code() != Error::Code::Conflict)

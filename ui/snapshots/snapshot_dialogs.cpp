@@ -49,8 +49,8 @@ void SnapshotDialogs::take(const QJsonObject& sandbox, const Done& done) const
         "It keeps the sandbox's copy of the project as it is now, with git's history and ignored files.")));
     auto* tag = addNameField(*dialog, tr("Tag"), tr("Optional, such as tests-pass"));
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api] {
-        dialog->showFinishing(tr("Copying what changed…"));
-        api.call("snapshot.create", {{"sandbox", sandbox["name"]}, {"tag", tag->text().trimmed()}}, dialog,
+        auto* waiting = dialog->showCancellable(api, tr("Copying what changed…"));
+        api.call("snapshot.create", {{"sandbox", sandbox["name"]}, {"tag", tag->text().trimmed()}}, waiting,
                  closing(dialog, done));
     });
     dialog->open();
@@ -67,11 +67,11 @@ void SnapshotDialogs::restore(const QJsonObject& sandbox, const QString& point, 
     auto* backUp = new QCheckBox(tr("Take a snapshot first, so that this can be undone"));
     backUp->setChecked(true);
     dialog->body().addWidget(backUp);
-    QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher = m_launcher] {
-        dialog->showFinishing(tr("Restoring…"));
+    QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api, &launcher = m_launcher] {
+        auto* waiting = dialog->showCancellable(api, tr("Restoring…"));
         launcher.call("snapshot.restore", sandbox["project"].toString(),
-                      {{"sandbox", sandbox["name"]}, {"tag", point}, {"backup", backUp->isChecked()}}, dialog,
-                      closing(dialog, done));
+                      {{"sandbox", sandbox["name"]}, {"tag", point}, {"backup", backUp->isChecked()}},
+                      waiting, closing(dialog, done));
     });
     dialog->open();
 }
@@ -85,9 +85,9 @@ void SnapshotDialogs::fork(const QJsonObject& sandbox, const QString& point, con
         "The new sandbox gets the files of that point and a review of its own. It runs once you start it.")));
     auto* name = addNameField(*dialog, tr("Name"), tr("Optional"));
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &api = m_api] {
-        dialog->showFinishing(tr("Copying what changed…"));
+        auto* waiting = dialog->showCancellable(api, tr("Copying what changed…"));
         api.call("sandbox.fork",
-                 {{"sandbox", sandbox["name"]}, {"tag", point}, {"name", name->text().trimmed()}}, dialog,
+                 {{"sandbox", sandbox["name"]}, {"tag", point}, {"name", name->text().trimmed()}}, waiting,
                  closing(dialog, done));
     });
     dialog->open();

@@ -1,7 +1,6 @@
 #include "ui/terminal/terminal_pane.h"
 
 #include "ui/common/api.h"
-#include "ui/common/background.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/theme.h"
 #include "ui/common/wording.h"
@@ -9,13 +8,6 @@
 #include "ui/terminal/find_bar.h"
 #include "ui/terminal/terminal_view.h"
 
-#include <QDesktopServices>
-#include <QDropEvent>
-#include <QFileDialog>
-#include <QMessageBox>
-#include <QMimeData>
-#include <QPushButton>
-#include <QUrl>
 #include <QVBoxLayout>
 
 namespace paddock::ui {
@@ -100,6 +92,7 @@ void TerminalPane::setSession(const QString& id)
     if (!m_session.isEmpty())
         m_api.call("session.detach", {{"session", m_session}});
     m_session = id;
+    m_hasScreen = false;
     m_toInsert.clear();
     m_offer->hide();
     m_typing->stop();
@@ -142,6 +135,8 @@ void TerminalPane::attach()
             sendInput();
             return;
         }
+        if (m_hasScreen && !reply && reply.error().code() == Error::Code::NotFound)
+            return setState(State::Ended);
         m_view->hide();
         m_placeholder->show();
         if (reply)
@@ -158,6 +153,7 @@ void TerminalPane::repaintFrom(const QJsonObject& params)
 {
     m_view->reset(params["rows"].toInt(), params["cols"].toInt());
     m_view->write(streamOf(params["screen"]));
+    m_hasScreen = true;
 }
 
 void TerminalPane::receive(const QString& method, const QJsonObject& params)
@@ -224,80 +220,6 @@ void TerminalPane::sendInput()
         m_sending = false;
         sendInput();
     });
-}
-
-/// The program gets each copy's path as pasted text, as it would from a desktop's terminal.
-void TerminalPane::handIn(const Gifts& gifts)
-{
-    if (m_state != State::Running)
-        return;
-    const auto pastePath = [this](const Api::Reply& reply) {
-        if (reply)
-            m_view->paste((*reply)["path"].toString() + ' ');
-        else
-            complain(reply.error());
-    };
-    inBackground(
-        m_calls.get(), [gifts] { return gifts.read(); },
-        [this, pastePath](const Result<std::vector<Gifts::File>>& files) {
-            if (!files)
-                return complain(files.error());
-            for (const auto& file : *files)
-                m_api.call("session.give",
-                           {{"session", m_session}, {"name", file.name}, {"data", file.base64}},
-                           m_calls.get(), pastePath);
-        });
-}
-
-void TerminalPane::chooseFiles()
-{
-    auto* dialog = new QFileDialog(this, tr("Hand in files"), QDir::homePath());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    connect(dialog, &QFileDialog::filesSelected, this,
-            [this](const QStringList& files) { handIn({.files = files, .image = {}}); });
-    dialog->open();
-}
-
-void TerminalPane::complain(const Error& error)
-{
-    auto* message = new QMessageBox(QMessageBox::NoIcon, tr("Not handed in"), {}, QMessageBox::Ok, this);
-    message->setAttribute(Qt::WA_DeleteOnClose);
-    message->setTextFormat(Qt::PlainText);
-    message->setText(sentence(error));
-    message->open();
-}
-
-void TerminalPane::dragEnterEvent(QDragEnterEvent* event)
-{
-    const QMimeData* content = event->mimeData();
-    // Never a move, after which the source would delete the user's file.
-    event->setDropAction(Qt::CopyAction);
-    event->setAccepted(m_state == State::Running &&
-                       (content->hasUrls() || content->hasImage() || content->hasText()));
-}
-
-void TerminalPane::dropEvent(QDropEvent* event)
-{
-    event->setDropAction(Qt::CopyAction);
-    event->accept();
-    m_view->take(event->mimeData());
-    m_view->setFocus();
-}
-
-/// The browser is outside the sandbox, and an address can carry data, so the user sees it first.
-void TerminalPane::offerLink(const QString& address)
-{
-    const QUrl url(address);
-    auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Open link"), {}, QMessageBox::Cancel, this);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    question->setTextFormat(Qt::PlainText);
-    question->setText(
-        tr("Open %1 in your browser, outside the sandbox?\n\n%2")
-            .arg(url.host(QUrl::FullyEncoded), address.size() > 600 ? address.left(600) + u'…' : address));
-    connect(question->addButton(tr("Open"), QMessageBox::AcceptRole), &QPushButton::clicked, this,
-            [url] { QDesktopServices::openUrl(url); });
-    question->open();
 }
 
 void TerminalPane::showEvent(QShowEvent* /*event*/)

@@ -28,6 +28,7 @@ public:
 
     /// An empty id shows nothing. Setting the same id again does nothing.
     void setSession(const QString& id);
+    const QString& session() const { return m_session; }
 
     TerminalView& view() const { return *m_view; }
     /// Lets the user choose files, which the program gets as if they were dropped.
@@ -79,6 +80,7 @@ private:
     QByteArray m_unsent;
     QString m_toInsert;
     bool m_sending = false;
+    bool m_hasScreen = false; ///< Of this session.
 };
 
 } // namespace paddock::ui

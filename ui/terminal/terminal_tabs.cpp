@@ -133,7 +133,11 @@ void TerminalTabs::refresh()
 void TerminalTabs::fillTabs()
 {
     Kept& kept = m_kept[m_name];
-    const QString main = m_sandbox.value("session").toString();
+    QString main = m_sandbox.value("session").toString();
+    // A daemon that was killed has not kept the last screen, but the pane has it still.
+    if (main.isEmpty() && m_sandbox.value("state") == "interrupted" && m_pane->session() == kept.main)
+        main = kept.main;
+    kept.main = main;
     QStringList sessions;
     QMap<QString, QJsonObject> running;
     if (!main.isEmpty())
@@ -201,7 +205,7 @@ void TerminalTabs::showCurrent()
     m_pane->setSession(session);
 
     m_new->setEnabled(!m_sandbox.isEmpty() && state != "suspended" && state != "starting" && !opening);
-    m_close->setEnabled(!session.isEmpty() && m_sandbox.value("session") != session);
+    m_close->setEnabled(!session.isEmpty() && m_kept[m_name].main != session);
     m_handIn->setEnabled(!session.isEmpty() && isLive(m_sandbox));
     for (auto* action : std::as_const(m_screenActions))
         action->setEnabled(!session.isEmpty());

@@ -38,6 +38,7 @@ private:
         bool hungUp = false;
     };
     struct Kept {
+        QString main;
         QString current; ///< Empty for the first tab.
         QMap<QString, Terminal> terminals;
     };

@@ -1,95 +1,10 @@
+#include "tests/unit/review/fault_injection.h"
 #include "tests/unit/review/review_fixture.h"
 
-#include <atomic>
 #include <climits>
-#include <csignal>
-#include <sched.h>
-#include <seccomp.h>
-#include <sys/mount.h>
-#include <sys/wait.h>
-#include <thread>
 
 namespace paddock::test {
 namespace {
-
-enum class Fault { FailOnce, FailFromThenOn, Kill };
-enum Verdict { Succeeded, Failed, NeverReached, Killed };
-
-/// Makes each file system call of this thread wait for an answer on the descriptor that it returns.
-int trapFileCalls()
-{
-    auto* filter = ::seccomp_init(SCMP_ACT_ALLOW);
-    for (const char* name :
-         {"openat",     "openat2",    "read",      "pread64",   "write",   "sendfile", "newfstatat",
-          "getdents64", "readlinkat", "fgetxattr", "mkdir",     "mkdirat", "rename",   "renameat",
-          "renameat2",  "unlink",     "unlinkat",  "symlinkat", "fchmod",  "fchmodat", "fchownat",
-          "ftruncate",  "fsync",      "syncfs",    "flock"})
-        if (const int number = ::seccomp_syscall_resolve_name(name); number >= 0)
-            ::seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
-    return ::seccomp_load(filter) == 0 ? ::seccomp_notify_fd(filter) : -1;
-}
-
-/// Runs `operation` in a child process whose call number `target` meets the fault. This is the real
-/// kernel interface, so the product has no hook for it, and no call can be overlooked.
-Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int target,
-                     const std::function<bool()>& killWhen = {})
-{
-    const pid_t child = ::fork();
-    if (child == 0) {
-        // Not a promise, whose checks under UBSan make a call that would be trapped before anyone listens.
-        std::atomic<int> listener = 0;
-        std::atomic<int> calls = 0;
-        std::thread([&] {
-            listener = trapFileCalls();
-            listener.notify_one();
-            const bool succeeded = operation();
-            ::_exit(calls <= target ? NeverReached : succeeded ? Succeeded : Failed);
-        }).detach();
-        listener.wait(0);
-        const int fd = listener;
-        for (;;) {
-            seccomp_notif call{};
-            if (::seccomp_notify_receive(fd, &call) < 0)
-                ::abort();
-            const int number = calls++;
-            if ((fault == Fault::Kill && number == target) || (killWhen && killWhen()))
-                ::raise(SIGKILL);
-            seccomp_notif_resp answer{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-            // Syncing guards against power cuts, which this cannot make, and would take minutes in all.
-            if (call.data.nr == SCMP_SYS(fsync) || call.data.nr == SCMP_SYS(syncfs))
-                answer.flags = 0;
-            if (number == target || (number > target && fault == Fault::FailFromThenOn))
-                answer = {.id = call.id, .error = -EIO};
-            ::seccomp_notify_respond(fd, &answer);
-        }
-    }
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
-        throw std::runtime_error("crashed at call " + std::to_string(target));
-    return WIFEXITED(status) ? static_cast<Verdict>(WEXITSTATUS(status)) : Killed;
-}
-
-/// Runs a test's body in a child whose temporary folder is a file system in memory of this size.
-void inMemory(const TempFolder& top, const std::string& size, const std::function<void()>& body)
-{
-    const pid_t child = ::fork();
-    if (child == 0) {
-        enterUserNamespace();
-        must(check(::mount("tmpfs", top.path().c_str(), "tmpfs", 0, ("size=" + size).c_str()), "mounting"));
-        dropCapabilities();
-        try {
-            body();
-        } catch (const std::exception& error) {
-            ADD_FAILURE() << error.what();
-        }
-        std::fflush(stdout);
-        ::_exit(testing::Test::HasFailure());
-    }
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
-}
 
 class Faults : public ReviewFixture {
 protected:
@@ -139,7 +54,7 @@ protected:
             else if (!exported && undoing)
                 must(exportAll());
             const auto verdict = runWithFault(operation, fault, target);
-            if (verdict == Failed && fault == Fault::FailOnce) {
+            if (verdict == Failed && (fault == Fault::FailOnce || fault == Fault::Cancel)) {
                 EXPECT_EQ(describeTree(project), undoing ? after : before) << "not taken back at once";
             }
             exported = settle();
@@ -232,23 +147,14 @@ TEST_F(Crash, RecoveryKeepsWhatTheUserDidAfterIt)
     });
 }
 
-TEST_F(Faults, ExportIsWholeOrAbsentWhenCancelledAtEachFile)
+TEST_F(Faults, ExportIsWholeOrAbsentWhenCancelledAtEachCall)
 {
-    inMemory(top, "16M", [&] {
-        prepare();
-        int cancelled = 0;
-        for (; !HasFailure(); ++cancelled) {
-            int asked = 0;
-            const auto exported =
-                review->exportChanges({.isCancelled = [&] { return asked++ >= cancelled; }});
-            EXPECT_EQ(describeTree(project), exported ? after : before);
-            if (exported)
-                break;
-            EXPECT_EQ(exported.error().code(), Error::Code::Cancelled);
-        }
-        EXPECT_GE(cancelled, 4);
-        must(review->undo());
-    });
+    sweepInMemory(Fault::Cancel, false);
+}
+
+TEST_F(Faults, UndoIsWholeOrAbsentWhenCancelledAtEachCall)
+{
+    sweepInMemory(Fault::Cancel, true);
 }
 
 TEST_F(Faults, ExportSurvivesAFullDisk)

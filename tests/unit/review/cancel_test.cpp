@@ -1,0 +1,82 @@
+#include "core/inbound/discard.h"
+#include "core/inbound/editor_copy.h"
+#include "core/inbound/update.h"
+#include "core/snapshots/operations.h"
+#include "tests/unit/review/fault_injection.h"
+#include "tests/unit/review/review_fixture.h"
+
+namespace paddock::test {
+namespace {
+
+/// Cancels an operation at each of its system calls in turn.
+class Cancelling : public ReviewFixture {
+protected:
+    static Result<std::shared_ptr<void>> noPause() { return nullptr; }
+
+    /// The sandbox's files and review, its snapshots, and the folders that an operation may leave behind.
+    std::string state()
+    {
+        reopen();
+        auto all = describeTree(box.upper) + testing::PrintToString(listed());
+        for (const auto& snapshot : must(snapshots::Shelf(box).list()))
+            all += snapshot.tag;
+        return all +
+               shell(box.folder,
+                     "ls . .. | grep -vx -e review -e snapshots; ls snapshots 2>&1 | grep -x draft || true");
+    }
+
+    void sweep(const std::function<bool()>& operation, const std::function<void()>& setUp = [] {})
+    {
+        inMemory(top, "16M", [&] {
+            top.mkdir("project");
+            onHost("mkdir dir; seq 9 > edit; echo k > dir/kept");
+            start();
+            shell(box.upper, "(echo 0; seq 9) > edit; mkdir new; seq 3000 > new/file; ln -s edit link");
+            setUp();
+            const auto before = state();
+            int target = 0;
+            for (; runWithFault(operation, Fault::Cancel, target) == Failed; ++target)
+                ASSERT_EQ(state(), before) << "call " << target;
+            EXPECT_GT(target, 20) << "it passed its point of no return before the work";
+            EXPECT_NE(state(), before) << "too late to cancel, so it is done";
+        });
+    }
+};
+
+TEST_F(Cancelling, ASnapshotLeavesNothing)
+{
+    sweep([&] { return snapshots::take(*review, "tag", snapshots::Reason::User, noPause).has_value(); });
+}
+
+TEST_F(Cancelling, ARestoreLeavesTheFiles)
+{
+    sweep([&] { return snapshots::restore(*review, "tag").has_value(); },
+          [&] {
+              must(snapshots::take(*review, "tag", snapshots::Reason::User, noPause));
+              shell(box.upper, "echo later > later");
+          });
+}
+
+TEST_F(Cancelling, AForkLeavesNothing)
+{
+    sweep([&] { return snapshots::fork(*review, "now", store, "twin", noPause).has_value(); });
+}
+
+TEST_F(Cancelling, AnUpdateLeavesTheFiles)
+{
+    sweep([&] { return inbound::update(*review, {}, {}).has_value(); },
+          [&] { onHost("echo mine >> edit; echo m > dir/mine"); });
+}
+
+TEST_F(Cancelling, ADiscardLeavesTheFiles)
+{
+    sweep([&] { return inbound::discard(*review, {}, named({"edit", "new"})).has_value(); });
+}
+
+TEST_F(Cancelling, ACopyForTheEditorLeavesNothing)
+{
+    sweep([&] { return inbound::openCopy(*review, {}).has_value(); });
+}
+
+} // namespace
+} // namespace paddock::test
