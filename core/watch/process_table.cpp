@@ -80,7 +80,7 @@ std::optional<ProcessTable::Identity> ProcessTable::identifyChildOfListed(pid_t 
     constexpr std::uint64_t pidsBit = 1;
     constexpr unsigned long pidInNamespace = _IOR(0xB7, 8, int);
     const int pid = ::ioctl(m_pidNamespace.get(), pidInNamespace, thread);
-    if (pid <= 0 || m_processes.contains(thread))
+    if (pid <= 0)
         return std::nullopt;
     // This fails for any thread but a process's first.
     auto pidFd = sys::openPidFd(thread);
@@ -93,6 +93,9 @@ std::optional<ProcessTable::Identity> ProcessTable::identifyChildOfListed(pid_t 
 
 std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
 {
+    // Only this thread changes the table, so it reads without the lock.
+    if (const auto again = m_processes.find(thread); again != m_processes.end())
+        return Identity{thread, again->second.pid, again->second.parent};
     if (auto child = identifyChildOfListed(thread))
         return child;
     const std::string status = sys::readFile("/proc/" + std::to_string(thread) + "/status").value_or("");
@@ -103,7 +106,6 @@ std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
     // The list runs from the daemon's namespace inwards.
     Identity identity{pids[0], pids[std::min<std::size_t>(1, pids.size() - 1)]};
 
-    // Only this thread changes the table, so it reads without the lock.
     if (const auto known = m_processes.find(identity.hostPid); known != m_processes.end()) {
         identity.parent = known->second.parent;
         return identity;

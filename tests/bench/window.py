@@ -26,8 +26,13 @@ def live():
         f"{delay} ms",
         target="< 50 ms",
         held=delay < 50,
-        tenfold=f"{rate:,} a second: {worst(flood, 'event_to_paint_ms')} ms; "
-        f"input waits {worst(flood, 'input_wait_ms')} ms; {memory} MB",
+    )
+    wait = worst(flood, "input_wait_ms")
+    yield Row(
+        "Input's wait at p99, in a flood of events",
+        f"{wait} ms at {rate:,} a second; events show in {worst(flood, 'event_to_paint_ms')} ms; {memory} MB",
+        target="< 100 ms at 10,000 a second",
+        held=rate >= 10_000 and wait < 100,
     )
 
 

@@ -215,7 +215,7 @@ TEST_F(Window, Steady)
 
 TEST_F(Window, Flood)
 {
-    figures()["flood"] = watchBothViews("10000 0.01");
+    figures()["flood"] = watchBothViews("11000 0.01");
 }
 
 /// Through the daemon's own writer, with its chain and index, which is quicker than running the programs.

@@ -97,6 +97,7 @@ TEST_F(WorkingOn, CollectsCommentsThatOutliveTheWindow)
         later.setSandbox(daemon.sandbox("box"));
         later.show();
         QObject::connect(&later, &ChangesView::replyRequested, [&](const QString& text) { message = text; });
+        test::named<QListView>(later, "Changed files");
         if (auto* send = test::find<QAbstractButton>(later, "Send 1 comment"))
             send->click();
         return !message.isEmpty();
