@@ -164,6 +164,9 @@ TEST_F(Record, HoldsEveryProgramOnceWithItsParentAndStatus)
         if (event["kind"] == "exec" && event["argv"][0] != "bash") {
             EXPECT_EQ(started[event["ppid"]]["argv"][0], "bash") << event;
         }
+        if (event["kind"] == "exit") {
+            EXPECT_EQ(event["program"], sys::baseName(started[event["pid"]]["argv"][0].get<std::string>()));
+        }
         if (event["kind"] == "exit" && event.contains("exit_code")) {
             EXPECT_EQ(event["exit_code"], started[event["pid"]]["argv"][0] == "/bin/false" ? 1 : 0) << event;
         }

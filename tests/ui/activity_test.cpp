@@ -279,6 +279,7 @@ TEST_F(Activity, TheTimelineFollowsPausesAndSearches)
     click(window(), "Timeline");
     run("apple");
     ASSERT_TRUE(hasRow("Recorded events", "/bin/true apple"));
+    ASSERT_TRUE(hasRow("Recorded events", "true · process . ended"));
     auto& table = named<QAbstractItemView>(window(), "Recorded events");
 
     click(window(), "Pause timeline");

@@ -69,7 +69,7 @@ TEST_F(HostsInWindow, ATypedHostIsAllowedLiveAndThenProposedForTheProject)
     EXPECT_TRUE(QGuiApplication::clipboard()->text().contains("allow = [\n    \"docs.example.test\",\n]"));
     click(proposal, "Allow for this project");
     waitForDialogToClose();
-    EXPECT_TRUE(hasRow("Rules", "network.allow . docs.example.test . your answer"));
+    EXPECT_TRUE(hasRow("Rules", "Allowed hosts . docs.example.test . your answer"));
     screenshot(window(), "policy-hosts");
 
     QDialog& presets = fromHostsMenu(2, "Presets");

@@ -147,7 +147,7 @@ TEST_F(PolicyEditing, ASaveKeepsTheUsersFileAndTrustAndReachesARunningSandbox)
     EXPECT_EQ(m_site.connections(), 1);
     click(form, "Close");
     waitForDialogToClose();
-    EXPECT_TRUE(hasRow("Rules", R"(^limits.memory \| 1G )"));
+    EXPECT_TRUE(hasRow("Rules", R"(^Memory \| 1G )"));
 
     m_daemon.project().write("paddock.toml", "network.allow = ['other.example.test']\n");
     openTab("Terminal");
@@ -155,7 +155,7 @@ TEST_F(PolicyEditing, ASaveKeepsTheUsersFileAndTrustAndReachesARunningSandbox)
     click(window(), "Trust");
     click(dialog("Trust this"), "Trust");
     waitForDialogToClose();
-    EXPECT_TRUE(hasRow("Rules", R"(^network.allow \| other.example.test )"));
+    EXPECT_TRUE(hasRow("Rules", R"(^Allowed hosts \| other.example.test )"));
 }
 
 TEST_F(PolicyEditing, AFileThatChangedMeanwhileIsNeitherOverwrittenNorTrusted)

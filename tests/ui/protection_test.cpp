@@ -93,8 +93,9 @@ TEST_F(Protection, AnUntrustedPolicyIsShownBeforeAnythingStarts)
     named<QAbstractButton>(window(), "Start again");
 
     openTab("Policy");
-    EXPECT_TRUE(hasRow("Rules", R"(^network.allow \| "?api.example.test"? \| .*paddock.toml:2$)"));
-    EXPECT_TRUE(hasRow("Rules", R"(^limits.memory \| .* \| .*paddock.toml:4$)"));
+    EXPECT_TRUE(hasRow("Rules", R"(^Allowed hosts \| "?api.example.test"? \| .*paddock.toml:2$)"));
+    EXPECT_TRUE(hasRow("Rules", R"(^Memory \| .* \| .*paddock.toml:4$)"));
+    EXPECT_TRUE(hasRow("Rules", R"(^A host that no rule names \| Ask me \| default$)"));
     screenshot(window(), "policy");
     project.write("paddock.toml", "[network]\nalow = []\n");
     openTab("Terminal");

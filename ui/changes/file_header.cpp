@@ -84,6 +84,12 @@ void FileHeader::showParticulars()
     m_activity->setVisible(!m_origin.value("commands").toArray().isEmpty());
 }
 
+void FileHeader::resizeEvent(QResizeEvent*)
+{
+    // Too narrow for two sides, and the file's name needs the room.
+    m_layout->setVisible(width() > 24 * fontMetrics().height());
+}
+
 void FileHeader::setLayoutName(const QString& name)
 {
     m_layout->setText(name);

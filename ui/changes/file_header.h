@@ -27,6 +27,9 @@ signals:
     /// `seq` is that of the command's exec event.
     void activityRequested(qint64 seq);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void askOrigin(const QString& path);
     void showParticulars();

@@ -82,8 +82,14 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
 void ReviewPanes::resizeEvent(QResizeEvent* event)
 {
     // In a narrow page the list gives way to the diff.
-    widget(0)->setMaximumWidth(width() < 48 * fontMetrics().height() ? width() / 3 : QWIDGETSIZE_MAX);
+    const bool narrow = width() < 48 * fontMetrics().height();
     QSplitter::resizeEvent(event);
+    if (narrow && m_roomyListWidth == 0)
+        m_roomyListWidth = sizes().first();
+    if (m_roomyListWidth == 0)
+        return;
+    const int list = narrow ? std::min(m_roomyListWidth, width() / 3) : std::exchange(m_roomyListWidth, 0);
+    setSizes({list, width() - handleWidth() - list});
 }
 
 QAction* ReviewPanes::addCommand(const QString& text, const QList<QKeySequence>& keys,

@@ -49,6 +49,7 @@ private:
     DiffSearch* m_search;
     /// The direction in which a step over hunks is entering the file that loads, or 0.
     int m_entering = 0;
+    int m_roomyListWidth = 0; ///< While the page is narrow, what the list had before.
 };
 
 } // namespace paddock::ui

@@ -43,13 +43,19 @@ QSize TabBar::tabSizeHint(int tab) const
     return {titleWidth(tabText(tab)) + badge + 2 * tabPadding, fontMetrics().height() + theme::space(4)};
 }
 
+QSize TabBar::minimumTabSizeHint(int tab) const
+{
+    return tabSizeHint(tab) - QSize(tabPadding, 0);
+}
+
 void TabBar::paintEvent(QPaintEvent*)
 {
     using theme::Color;
     QPainter painter(this);
     for (int tab = 0; tab < count(); ++tab) {
         const bool current = tab == currentIndex();
-        const auto area = tabRect(tab).adjusted(tabPadding, 0, -tabPadding, -2);
+        const int squeezed = std::clamp(tabSizeHint(tab).width() - tabRect(tab).width(), 0, tabPadding);
+        const auto area = tabRect(tab).adjusted(tabPadding, 0, squeezed - tabPadding, -2);
         drawText(painter, area, tabText(tab), current ? theme::Font::Strong : theme::Font::Body,
                  current ? Color::Text : Color::Muted);
         if (const auto number = tabData(tab).toString(); !number.isEmpty()) {

@@ -15,7 +15,7 @@ public:
 
 protected:
     QSize tabSizeHint(int tab) const override;
-    QSize minimumTabSizeHint(int tab) const override { return tabSizeHint(tab); }
+    QSize minimumTabSizeHint(int tab) const override;
     void paintEvent(QPaintEvent* event) override;
 };
 

@@ -224,6 +224,9 @@ void NewSandboxDialog::chooseAgent()
             break;
     }
     m_run->setCurrentIndex(chosen);
+    // A stray key in the command's field would put a command in the agent's place.
+    if (m_run->currentData().isValid() && focusWidget() == m_command)
+        m_run->setFocus();
 }
 
 QJsonObject NewSandboxDialog::choices() const

@@ -271,4 +271,19 @@ std::vector<FormSection> PolicyForm::sections(bool ofBlueprint)
     return all;
 }
 
+std::pair<QString, QString> PolicyForm::inWords(const QString& key, const QString& value)
+{
+    static const auto all = sections(false);
+    for (const auto& section : all) {
+        const auto field = std::ranges::find(section.fields, key, &FormField::key);
+        if (field == section.fields.end())
+            continue;
+        if (field->kind == FieldKind::Switch)
+            return {field->title, value == "true" ? tr("Yes") : tr("No")};
+        const auto option = std::ranges::find(field->options, value, &FormField::Option::value);
+        return {field->title, option == field->options.end() ? value : option->title};
+    }
+    return {key, value};
+}
+
 } // namespace paddock::ui

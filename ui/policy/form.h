@@ -51,6 +51,8 @@ class PolicyForm {
 public:
     /// With keys relative to the file, or to a blueprint's table.
     static std::vector<FormSection> sections(bool ofBlueprint);
+    /// A setting's key and value in the form's words. What it has no words for stays as it is.
+    static std::pair<QString, QString> inWords(const QString& key, const QString& value);
 
 private:
     static QString like(const char* example);

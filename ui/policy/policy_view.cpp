@@ -7,6 +7,7 @@
 #include "ui/common/wording.h"
 #include "ui/hosts/hosts_button.h"
 #include "ui/policy/env_dialog.h"
+#include "ui/policy/form.h"
 #include "ui/policy/mount_dialog.h"
 #include "ui/policy/policy_dialog.h"
 #include "ui/policy/policy_editor.h"
@@ -31,8 +32,8 @@ QStandardItem* itemOf(const auto& cellOrColumn, std::initializer_list<int> roles
 QStandardItemModel* makeRuleModel(QObject* parent)
 {
     auto* model = new QStandardItemModel(parent);
-    for (const auto& column : {Column{PolicyView::tr("Setting"), 24}, Column{PolicyView::tr("Value")},
-                               Column{PolicyView::tr("From")}})
+    for (const auto& column :
+         {Column{PolicyView::tr("Setting")}, Column{PolicyView::tr("Value")}, Column{PolicyView::tr("From")}})
         model->setHorizontalHeaderItem(
             model->columnCount(),
             itemOf(column, {Qt::DisplayRole, Qt::TextAlignmentRole, Column::widthRole}));
@@ -151,12 +152,16 @@ void PolicyView::showPolicy(const QJsonObject& policy)
         const auto rule = rows[row];
         const auto ink = rule["origin"] == "default" ? Color::Muted : Color::Text;
         const auto origin = shownPath(rule["origin"]);
+        const auto key = shown(rule["key"]);
+        const auto value = shown(rule["value"]);
+        const auto [title, words] = PolicyForm::inWords(key, value);
         const std::array cells{
-            Cell{shown(rule["key"]), Font::Mono, ink}, Cell{shown(rule["value"]), Font::Mono, ink},
+            Cell{title, Font::Body, ink}, Cell{words, words == value ? Font::Mono : Font::Body, ink},
             Cell{origin, origin.contains(".toml") ? Font::Mono : Font::Body, Color::Muted}};
         for (int column = 0; column < std::ssize(cells); ++column)
             m_rules->setItem(row, column,
                              itemOf(cells.at(column), {Qt::DisplayRole, Qt::ToolTipRole, Cell::role}));
+        m_rules->item(row)->setToolTip(plainToolTip(title + '\n' + key));
     }
 
     static const QHash<QString, QString> purposes{{"global", tr("For all your projects")},
