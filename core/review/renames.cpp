@@ -1,6 +1,7 @@
 #include "core/diff/similarity.h"
 #include "core/digest/sha256.h"
 #include "core/review/rows.h"
+#include "core/sys/cancellation.h"
 
 #include <algorithm>
 
@@ -126,7 +127,8 @@ void findRenames(Look& look, std::vector<Row>& rows)
         context.renames.clear();
         pairEqual(look, gone, fresh, context.renames);
         pairSimilar(look, gone, fresh, context.renames);
-        context.renamesKey = std::move(now);
+        // After a cancellation every file passes for one that cannot be read.
+        context.renamesKey = sys::checkCancelled() ? std::move(now) : "";
     }
     for (auto& row : rows) {
         if (const auto found = context.renames.find(row.path); found != context.renames.end()) {

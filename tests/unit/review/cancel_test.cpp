@@ -2,6 +2,7 @@
 #include "core/inbound/editor_copy.h"
 #include "core/inbound/update.h"
 #include "core/snapshots/operations.h"
+#include "core/sys/cancellation.h"
 #include "tests/unit/review/fault_injection.h"
 #include "tests/unit/review/review_fixture.h"
 
@@ -29,13 +30,23 @@ protected:
     {
         inMemory(top, "16M", [&] {
             top.mkdir("project");
-            onHost("mkdir dir; seq 9 > edit; echo k > dir/kept");
+            onHost("mkdir dir; seq 9 > edit; echo k > dir/kept; seq 100 150 > moved");
             start();
             shell(box.upper, "(echo 0; seq 9) > edit; mkdir new; seq 3000 > new/file; ln -s edit link");
+            shell(box.upper, "mknod moved c 0 0; seq 100 151 > renamed");
             setUp();
             const auto before = state();
+            const auto changes = listed();
+            ASSERT_THAT(changes, Contains("renamed moved renamed"));
+            const auto thenReview = [&] {
+                if (operation())
+                    return true;
+                // Nothing that was cut short may be remembered.
+                const sys::CancellationScope shield;
+                return listed() != changes;
+            };
             int target = 0;
-            for (; runWithFault(operation, Fault::Cancel, target) == Failed; ++target)
+            for (; reopen(), runWithFault(thenReview, Fault::Cancel, target) == Failed; ++target)
                 ASSERT_EQ(state(), before) << "call " << target;
             EXPECT_GT(target, 20) << "it passed its point of no return before the work";
             EXPECT_NE(state(), before) << "too late to cancel, so it is done";
