@@ -172,7 +172,8 @@ Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, Write
         concludeWrite(context, call, sandbox, *outcome, result);
     };
     afterCarrying(context, sandbox, [=, &context] {
-        if (needs == Needs::Commands)
+        // A stopped sandbox is not started for work that is no longer wanted.
+        if (needs == Needs::Commands && !call.cancellation().isRequested())
             withCommands(context.services, context.lifecycle, sandbox, caller, run, done);
         else if (needs == Needs::Sandbox)
             withAccess(sandbox, run, done);

@@ -178,7 +178,8 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
         const auto sandbox = TRY(context.sandboxOf(call));
         const bool force = TRY(call.params().flag("force"));
-        afterCarrying(context, sandbox, [=, &context, cancellation = call.cancellation()] {
+        const auto cancellation = force ? sys::Cancellation() : call.cancellation();
+        afterCarrying(context, sandbox, [=, &context] {
             const auto answer = [call](const Result<>& removed) { call.finish(removed); };
             context.lifecycle.remove(sandbox, force, answer, cancellation);
         });

@@ -1,5 +1,7 @@
 #include "core/review/context.h"
 
+#include "core/sys/cancellation.h"
+
 namespace paddock::review {
 namespace {
 
@@ -76,13 +78,19 @@ Result<> Context::commit(Ledger next, const std::string& folder, journal::Steps 
 {
     if (next.exports.size() > mostExportsKept)
         next.exports.erase(next.exports.begin());
-    m_stale = true;
+    TRY(sys::checkCancelled());
+    const bool wasStale = std::exchange(m_stale, true);
     TRY(sys::makeFolders(file("")));
     TRY(blobs.sync());
-    TRY(transaction().run(folder, std::move(steps), blobs, [&](const std::string& id) {
+    auto done = transaction().run(folder, std::move(steps), blobs, [&](const std::string& id) {
         next.lastTransaction = id;
         return next.save(file("ledger.json"));
-    }));
+    });
+    if (!done && done.error().code() == Error::Code::Cancelled) {
+        m_stale = wasStale;
+        tidy();
+    }
+    TRY(std::move(done));
     const auto shown = file("shown.json");
     ignore(saveShown(shown, stillShown(loadShown(shown), ledger, next)));
     adopt(std::move(next));

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <unistd.h>
 
 namespace paddock::review {
 namespace {
@@ -39,8 +40,32 @@ Result<> moveBranchesBack(const Context& context, const PastExport& past, const 
     return {};
 }
 
-/// The real path of a folder to export into, which is made if it is missing.
-Result<std::string> otherFolder(const workspace::Workspace& workspace, const std::string& folder, bool make)
+/// Folders made for an export, which go again unless it is written.
+class NewFolders {
+public:
+    NewFolders() = default;
+    NewFolders(const NewFolders&) = delete;
+    NewFolders& operator=(const NewFolders&) = delete;
+    ~NewFolders()
+    {
+        for (const auto& folder : m_made)
+            ::rmdir(folder.c_str());
+    }
+
+    Result<> make(const std::string& path)
+    {
+        for (auto folder = path; folder.size() > 1 && !sys::exists(folder); folder = sys::parentPath(folder))
+            m_made.push_back(folder);
+        return sys::makeFolders(path, 0755);
+    }
+    void keep() { m_made.clear(); }
+
+private:
+    std::vector<std::string> m_made; ///< The deepest first.
+};
+
+/// The real path of a folder to export into.
+Result<std::string> otherFolder(const workspace::Workspace& workspace, const std::string& folder)
 {
     std::error_code problem;
     auto real = std::filesystem::weakly_canonical(folder, problem).string();
@@ -53,8 +78,6 @@ Result<std::string> otherFolder(const workspace::Workspace& workspace, const std
         std::ranges::any_of(text::split(real, '/'), git::isDotGit))
         return fail(Error::Code::Invalid, "cannot export into " + text::visible(folder) +
                                               "; choose a folder apart from git's and Paddock's own");
-    if (make)
-        TRY(sys::makeFolders(real, 0755));
     return real;
 }
 
@@ -82,14 +105,17 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
         return std::move(outcome);
 
     const auto& workspace = m_context->workspace;
-    const auto folder = request.folder.empty() ? workspace.project
-                                               : TRY(otherFolder(workspace, request.folder, !request.dryRun));
+    const auto folder =
+        request.folder.empty() ? workspace.project : TRY(otherFolder(workspace, request.folder));
     const bool toProject = folder == workspace.project;
     if (!toProject && request.dryRun && !sys::exists(folder))
         return std::move(outcome);
+    NewFolders made;
     std::optional<tree::Tree> other;
-    if (!toProject)
+    if (!toProject) {
+        TRY(made.make(folder));
         other = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
+    }
     const auto plan = TRY(toProject ? planForProject(*look, *TRY(look->project()), rows, request.resolutions)
                                     : planForFolder(*look, *other, rows, request.resolutions));
     TRY(refuseConflicts(*look, plan, advice));
@@ -110,6 +136,7 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
         }
     }
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(past.steps)));
+    made.keep();
     return std::move(outcome);
 }
 

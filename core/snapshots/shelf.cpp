@@ -142,8 +142,11 @@ Result<> Shelf::dropDraft() const
     TRY(sys::removeTree(m_folder + "/removing"));
     if (!sys::exists(m_folder + "/draft"))
         return {};
-    // The draft's files are among the shared ones, and were never synced.
-    TRY(sys::removeTree(sharedFiles()));
+    // The draft's own files are among the shared ones, and were never synced. Its folder goes last, so that
+    // after a crash this is done again.
+    TRY(sys::removeTree(m_folder + "/draft/upper"));
+    TRY(sys::removeTree(m_folder + "/draft/upper.links"));
+    TRY(tree::pruneShared(sharedFiles()));
     return sys::removeTree(m_folder + "/draft");
 }
 

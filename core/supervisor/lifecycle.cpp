@@ -410,8 +410,6 @@ void Lifecycle::stop(const SandboxPtr& sandbox, const std::function<void()>& don
 void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
                        const sys::Cancellation& cancellation)
 {
-    if (const auto wanted = force ? cancellation.passPointOfNoReturn() : Result<>(); !wanted)
-        return done(wanted);
     const auto refuseIfWork = [sandbox, force, done, cancellation](const std::function<void()>& otherwise) {
         if (force || sandbox->removed)
             return otherwise();

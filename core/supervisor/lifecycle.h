@@ -32,7 +32,7 @@ public:
     /// Starts a sandbox that is stopped and settled, with no command.
     void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
-    /// It can be cancelled while it looks for unexported work.
+    /// The cancellation counts while it looks for unexported work, which with `force` it does not.
     void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
                 const sys::Cancellation& cancellation = {});
     /// Stops every sandbox, and starts none from now on.

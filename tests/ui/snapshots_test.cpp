@@ -31,6 +31,17 @@ protected:
         waitForDialogToClose();
     }
 
+    /// Begins an export that waits for a folder's lock, so that the sandbox's other work waits behind it.
+    sys::UniqueFd stallFileWork()
+    {
+        const auto folder = m_elsewhere.mkdir(sys::randomHex(4));
+        auto lock = must(sys::openFolder(folder));
+        must(check(::flock(lock.get(), LOCK_EX), "locking"));
+        m_daemon.api().call("review.export", {{"sandbox", "box"}, {"folder", folder.c_str()}});
+        m_daemon.call("daemon.status");
+        return lock;
+    }
+
     void runIn(const QString& name, const QString& script)
     {
         m_daemon.call("sandbox.exec", {{"sandbox", name},
@@ -38,6 +49,8 @@ protected:
                                        {"command", QJsonArray{"sh", "-c", script}},
                                        {"capture", true}});
     }
+
+    TempFolder m_elsewhere;
 };
 
 TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
@@ -52,12 +65,7 @@ TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
         choose("Start");
         click(window(), button);
         const QPointer form = &dialog(title);
-        // This export waits for the folder's lock, and the sandbox's other work waits behind it.
-        const TempFolder elsewhere;
-        auto lock = must(sys::openFolder(elsewhere.path()));
-        ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
-        m_daemon.api().call("review.export", {{"sandbox", "box"}, {"folder", elsewhere.path().c_str()}});
-        m_daemon.call("daemon.status");
+        auto lock = stallFileWork();
         click(*form, title);
         QTest::keyClick(form, Qt::Key_Escape);
         ASSERT_TRUE(until([&] { return !form; })) << title;
@@ -68,6 +76,28 @@ TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
     }
     EXPECT_EQ(m_daemon.call("review.changes", box)["changes"].toArray().size(), 1);
     EXPECT_EQ(m_daemon.sandbox("box").value("started"), started);
+}
+
+TEST_F(SnapshotsTab, HiddenWorkGoesOnAndTheWindowAsksBeforeItCloses)
+{
+    openOn("box", "echo work > file; sleep 1000");
+    openTab("Snapshots");
+    ASSERT_TRUE(hasRow("Timeline", "Now .* 1"));
+    click(window(), "Take snapshot");
+    const QPointer form = &dialog("Take");
+    auto lock = stallFileWork();
+    click(*form, "Take");
+    screenshot(*form, "snapshots-busy");
+    click(*form, "Hide");
+    waitForDialogToClose();
+
+    EXPECT_FALSE(window().close());
+    screenshot(dialog("Close while work"), "close-while-busy");
+    click(dialog("Close while work"), "Cancel");
+    lock.reset();
+    EXPECT_TRUE(hasRow("Timeline", "snapshot-1"));
+    ASSERT_TRUE(until([&] { return !form; }));
+    EXPECT_TRUE(window().close());
 }
 
 TEST_F(SnapshotsTab, TakesComparesRestoresForksAndDeletes)

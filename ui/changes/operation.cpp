@@ -2,6 +2,7 @@
 
 #include "ui/changes/conflict_dialog.h"
 #include "ui/changes/outcome.h"
+#include "ui/common/long_call.h"
 #include "ui/common/wording.h"
 
 namespace paddock::ui {
@@ -15,7 +16,7 @@ void Operation::run(const Call& call, const Done& done)
     if (std::exchange(m_busy, true))
         return;
     emit busyChanged();
-    auto* waiting = new QObject(this);
+    auto* waiting = new LongCall(this);
     const auto end = [this, waiting] {
         waiting->deleteLater();
         m_busy = false;

@@ -1,6 +1,7 @@
 #include "ui/common/dialog.h"
 
 #include "ui/common/api.h"
+#include "ui/common/long_call.h"
 #include "ui/common/notice.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/spinner.h"
@@ -17,7 +18,8 @@ namespace paddock::ui {
 Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     : QDialog(parent), m_fields(new QWidget), m_body(new QVBoxLayout(m_fields)), m_error(new Notice),
       m_spinner(new Spinner), m_progress(new Label({}, theme::Font::Body, theme::Color::Muted)),
-      m_cancel(new QPushButton(tr("Cancel"))), m_action(new QPushButton(action))
+      m_hide(new QPushButton(tr("Hide"))), m_cancel(new QPushButton(tr("Cancel"))),
+      m_action(new QPushButton(action))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(title);
@@ -31,6 +33,8 @@ Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     buttons->addWidget(m_spinner);
     buttons->addWidget(m_progress, 1);
     buttons->addWidget(m_cancel);
+    buttons->addWidget(m_hide);
+    m_hide->hide();
     buttons->addWidget(m_action);
     auto* layout = new QVBoxLayout(this);
     layout->setSizeConstraint(QLayout::SetNoConstraint);
@@ -45,8 +49,9 @@ Dialog::Dialog(const QString& title, const QString& action, QWidget* parent)
     m_action->setDefault(true);
     connect(m_action, &QPushButton::clicked, this, &Dialog::submitted);
     connect(m_cancel, &QPushButton::clicked, this, &Dialog::reject);
+    connect(m_hide, &QPushButton::clicked, this, [this] { QDialog::reject(); });
     connect(this, &QDialog::accepted, this, [this] {
-        if (!m_cancelText.isEmpty())
+        if (!m_hide->isHidden())
             deleteLater();
     });
 }
@@ -67,26 +72,32 @@ void Dialog::showBusy(const QString& progress)
     m_fields->setEnabled(false);
 }
 
-void Dialog::showFinishing(const QString& progress)
+void Dialog::showHideable(const QString& progress, bool cancellable)
 {
     showBusy(progress);
     setAttribute(Qt::WA_DeleteOnClose, false);
-    if (m_cancelText.isEmpty())
-        m_cancelText = m_cancel->text();
-    m_cancel->setText(tr("Hide"));
+    m_hide->show();
+    if (!cancellable)
+        m_hide->setFocus();
+    m_cancel->setVisible(cancellable);
+    m_action->hide();
+}
+
+void Dialog::showFinishing(const QString& progress)
+{
+    showHideable(progress, false);
 }
 
 QObject* Dialog::showCancellable(Api& api, const QString& progress)
 {
-    showBusy(progress);
-    auto* waiting = new QObject(this);
-    m_cancelCall = [this, &api, waiting] {
+    showHideable(progress, true);
+    m_call = new LongCall(this);
+    m_cancelCall = [this, &api] {
         m_cancelling = true;
-        // Hide is offered meanwhile, since the daemon may be slow to answer.
         showFinishing(tr("Cancelling…"));
-        api.cancel(waiting, [this] { m_progress->setText(tr("Too late to cancel. Finishing…")); });
+        api.cancel(m_call, [this] { m_progress->setText(tr("Too late to cancel. Finishing…")); });
     };
-    return waiting;
+    return m_call;
 }
 
 void Dialog::reject()
@@ -100,16 +111,19 @@ void Dialog::reject()
 void Dialog::showError(const Error& error)
 {
     m_cancelCall = {};
-    if (std::exchange(m_cancelling, false) && error.code() == Error::Code::Cancelled) {
-        QDialog::reject();
-        return deleteLater();
-    }
-    if (!m_cancelText.isEmpty()) {
-        m_cancel->setText(std::exchange(m_cancelText, {}));
+    if (m_call)
+        std::exchange(m_call, nullptr)->deleteLater();
+    const bool cancelling = std::exchange(m_cancelling, false);
+    if (!m_hide->isHidden()) {
+        if (error.code() == Error::Code::Cancelled && (cancelling || isHidden())) {
+            QDialog::reject();
+            return deleteLater();
+        }
+        m_action->show();
+        m_cancel->show();
+        m_hide->hide();
         setAttribute(Qt::WA_DeleteOnClose);
-        if (isHidden() && error.code() == Error::Code::Cancelled)
-            deleteLater();
-        else if (isHidden())
+        if (isHidden())
             open();
     }
     m_spinner->hide();

@@ -28,11 +28,11 @@ public:
 
     /// Locks the body and the action, and says what is going on.
     void showBusy(const QString& progress);
-    /// Likewise for work that the daemon finishes once it has begun. Cancel becomes Hide, and a hidden dialog
-    /// comes back with showError().
+    /// Likewise for work that the daemon finishes once it has begun. Hide is the only button, and a hidden
+    /// dialog comes back with showError().
     void showFinishing(const QString& progress);
-    /// Likewise for a call that is about to be made, with the result as its context. Cancel asks the daemon
-    /// to call it off and closes the dialog, or goes on as showFinishing() if it is too late.
+    /// The same with Cancel too, for a call that is about to be made with the result as its context. Cancel
+    /// asks the daemon to call it off and closes the dialog, or says that it is too late.
     QObject* showCancellable(Api& api, const QString& progress);
     /// Unlocks them again.
     void showError(const Error& error);
@@ -47,14 +47,17 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void showHideable(const QString& progress, bool cancellable);
+
     QWidget* m_fields;
     QVBoxLayout* m_body;
     Notice* m_error;
     Spinner* m_spinner;
     Label* m_progress;
+    QPushButton* m_hide;
     QPushButton* m_cancel;
     QPushButton* m_action;
-    QString m_cancelText;               ///< While the button says Hide.
+    QObject* m_call = nullptr;
     std::function<void()> m_cancelCall; ///< While there is a call that Cancel has not been tried on.
     bool m_cancelling = false;
 };

@@ -4,7 +4,10 @@
 #include "ui/automation/import_dialog.h"
 #include "ui/automation/proposal_dialog.h"
 #include "ui/commands/command_palette.h"
+#include "ui/common/dialog.h"
+#include "ui/common/long_call.h"
 #include "ui/common/notice.h"
+#include "ui/common/paragraph.h"
 #include "ui/common/placeholder.h"
 #include "ui/common/wording.h"
 #include "ui/launch/blueprints_dialog.h"
@@ -355,7 +358,25 @@ void MainWindow::closeEvent(QCloseEvent* event)
                 close();
             });
         }
+    if (findChild<LongCall*>() && !std::exchange(m_mayCancelWork, false)) {
+        event->ignore();
+        return askToCancelWork();
+    }
     m_memory->keep();
+}
+
+void MainWindow::askToCancelWork()
+{
+    auto* dialog = new Dialog(tr("Close while work is under way?"), tr("Close anyway"), this);
+    dialog->body().addWidget(new Paragraph(tr("An export, a snapshot or the like has not finished. Closing "
+                                              "the window cancels it, unless it is too late for that.")));
+    dialog->makeCancelTheDefault();
+    connect(dialog, &Dialog::submitted, this, [this, dialog] {
+        dialog->accept();
+        m_mayCancelWork = true;
+        close();
+    });
+    dialog->open();
 }
 
 } // namespace paddock::ui

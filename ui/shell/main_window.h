@@ -51,6 +51,7 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    void askToCancelWork();
     void layOut();
     void connectAreas();
     /// The tray and notifications.
@@ -99,6 +100,7 @@ private:
     News* m_news = nullptr;
     Place m_place;
     QString m_project; ///< Of the sandbox or project that was shown last.
+    bool m_mayCancelWork = false;
 };
 
 } // namespace paddock::ui

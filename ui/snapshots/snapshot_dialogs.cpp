@@ -62,7 +62,8 @@ void SnapshotDialogs::restore(const QJsonObject& sandbox, const QString& point, 
     auto* dialog = new Dialog(tr("Restore “%1”?").arg(title), tr("Restore"), m_owner.window());
     auto words = tr("The sandbox's files go back to that point. Your project stays as it is.");
     if (isLive(sandbox))
-        words += ' ' + tr("Its programs are stopped, and its command starts again.");
+        words +=
+            ' ' + tr("Its programs are stopped, and its command starts again, even if you cancel half way.");
     dialog->body().addWidget(new Paragraph(words));
     auto* backUp = new QCheckBox(tr("Take a snapshot first, so that this can be undone"));
     backUp->setChecked(true);

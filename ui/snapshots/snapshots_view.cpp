@@ -33,7 +33,7 @@ bool isOfAnother(const QString& point)
 
 SnapshotsView::SnapshotsView(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_dialogs(api, launcher, *this),
-      m_rows(new KeyedRows({{tr("Timeline")}, {tr("When"), 6}, {tr("Files"), 4, Qt::AlignRight}}, this)),
+      m_rows(new KeyedRows({{tr("Timeline")}, {tr("When"), 6}, {tr("Files"), 7, Qt::AlignRight}}, this)),
       m_timeline(new Table(m_rows, tr("Timeline"))), m_notice(new Notice),
       m_take(new QPushButton(tr("Take snapshot…"))), m_restore(new QPushButton(tr("Restore…"))),
       m_fork(new QPushButton(tr("Fork…"))), m_delete(new QPushButton(tr("Delete…"))), m_from(new QComboBox),

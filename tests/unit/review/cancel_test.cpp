@@ -17,8 +17,13 @@ protected:
     /// The sandbox's files and review, its snapshots, and the folders that an operation may leave behind.
     std::string state()
     {
+        // Before a new review tidies up.
+        const auto stored =
+            shell(box.folder,
+                  "(find review/blobs snapshots/shared -type f -printf '%i\\n' 2>&- || true) | sort -u; ls " +
+                      top.path());
         reopen();
-        auto all = describeTree(box.upper) + testing::PrintToString(listed());
+        auto all = stored + describeTree(box.upper) + testing::PrintToString(listed());
         for (const auto& snapshot : must(snapshots::Shelf(box).list()))
             all += snapshot.tag;
         return all +
@@ -56,7 +61,17 @@ protected:
 
 TEST_F(Cancelling, ASnapshotLeavesNothing)
 {
-    sweep([&] { return snapshots::take(*review, "tag", snapshots::Reason::User, noPause).has_value(); });
+    sweep([&] { return snapshots::take(*review, "tag", snapshots::Reason::User, noPause).has_value(); },
+          [&] {
+              must(snapshots::take(*review, "first", snapshots::Reason::User, noPause));
+              EXPECT_THAT(shell(box.folder, "ls snapshots/shared"), testing::Not(IsEmpty()));
+              shell(box.upper, "echo later > later");
+          });
+}
+
+TEST_F(Cancelling, AnExportToANewFolderLeavesNothing)
+{
+    sweep([&] { return review->exportChanges({.folder = top.path("out/deep")}).has_value(); });
 }
 
 TEST_F(Cancelling, ARestoreLeavesTheFiles)
