@@ -11,6 +11,7 @@
 #include <QDBusMessage>
 #include <QDBusVariant>
 #include <QDBusVirtualObject>
+#include <QDir>
 #include <QJsonDocument>
 #include <QLibraryInfo>
 #include <QPainter>
@@ -107,15 +108,25 @@ TEST_F(Desktop, FollowsTheDesktopsSchemeAsItChanges)
     bus.unregisterObject(path);
 }
 
+QRect boundsOf(const QImage& image, const QColor& colour)
+{
+    QRect bounds;
+    for (int y = 0; y < image.height(); ++y)
+        for (int x = 0; x < image.width(); ++x)
+            if (image.pixel(x, y) == colour.rgb())
+                bounds |= QRect(x, y, 1, 1);
+    return bounds;
+}
+
 TEST_F(Desktop, RunsOnWayland)
 {
-    m_daemon.run("one", "cat");
+    m_daemon.run("one", R"(printf '\033[38;2;255;0;0m%070d\033[48;2;0;0;255m \033[m' 0; cat)");
     m_daemon.run("two", "cat");
     m_environment.erase("DISPLAY");
     m_environment["QT_QPA_PLATFORM"] = "wayland";
     const auto weston =
         must(sys::spawn({.argv = {"/usr/bin/weston", "--backend=headless-backend.so", "--use-pixman",
-                                  "--shell=kiosk-shell.so", "--socket=screen", "--scale=2"},
+                                  "--socket=screen", "--scale=2", "--width=1600", "--height=1000", "--debug"},
                          .environment = m_environment}));
     ASSERT_TRUE(until([&] { return sys::exists(m_environment["XDG_RUNTIME_DIR"] + "/screen"); }));
     m_environment["WAYLAND_DISPLAY"] = "screen";
@@ -133,6 +144,22 @@ TEST_F(Desktop, RunsOnWayland)
     EXPECT_TRUE(sent("set_title(\"two"));
     EXPECT_EQ(start({"--sandbox", "one"}).wait(30000), 0);
     EXPECT_TRUE(sent("set_title(\"one"));
+
+    // The terminal's red text has to reach the blue cell after it. Qt measures fonts before it knows the
+    // screen.
+    m_environment.erase("WAYLAND_DEBUG");
+    int gap = -1;
+    ASSERT_TRUE(until([&] {
+        const TempFolder pictures;
+        must(sys::spawn({{"/usr/bin/weston-screenshooter"}, m_environment, pictures.path()})).wait(30000);
+        const QDir taken(pictures.path().c_str());
+        const QImage screen(taken.filePath(taken.entryList(QDir::Files).value(0)));
+        const QRect text = boundsOf(screen, Qt::red);
+        const QRect cell = boundsOf(screen, Qt::blue);
+        gap = cell.isEmpty() ? -1 : std::abs(cell.left() - text.right()) / cell.width();
+        return gap >= 0;
+    }));
+    EXPECT_EQ(gap, 0) << "cells between the text and its end";
 }
 
 TEST_F(Desktop, SpeaksALanguageThatIsInstalled)

@@ -93,7 +93,7 @@ TEST_F(SnapshotsTab, HiddenWorkGoesOnAndTheWindowAsksBeforeItCloses)
 
     EXPECT_FALSE(window().close());
     screenshot(dialog("Close while work"), "close-while-busy");
-    click(dialog("Close while work"), "Cancel");
+    click(dialog("Close while work"), "Keep it open");
     lock.reset();
     EXPECT_TRUE(hasRow("Timeline", "snapshot-1"));
     ASSERT_TRUE(until([&] { return !form; }));

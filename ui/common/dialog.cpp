@@ -77,8 +77,7 @@ void Dialog::showHideable(const QString& progress, bool cancellable)
     showBusy(progress);
     setAttribute(Qt::WA_DeleteOnClose, false);
     m_hide->show();
-    if (!cancellable)
-        m_hide->setFocus();
+    m_hide->setFocus();
     m_cancel->setVisible(cancellable);
     m_action->hide();
 }

@@ -23,6 +23,7 @@ public:
 
     QVBoxLayout& body() { return *m_body; }
     QPushButton& actionButton() { return *m_action; }
+    QPushButton& cancelButton() { return *m_cancel; }
     /// Makes Enter cancel, for an action that must not be taken in passing.
     void makeCancelTheDefault();
 

@@ -75,7 +75,10 @@ QFont preferring(const QString& family, QFont fallback)
 {
     if (QFontDatabase::hasFamily(family))
         fallback.setFamilies({family});
-    return fallback;
+    // On Wayland Qt makes the system's fonts before it has a screen. They would be measured at 100 dots an
+    // inch, and painted at the screen's.
+    const QPixmap onScreen(1, 1);
+    return {fallback, &onScreen};
 }
 
 QFont scaled(QFont base, qreal factor, QFont::Weight weight = QFont::Normal)

@@ -370,6 +370,7 @@ void MainWindow::askToCancelWork()
     auto* dialog = new Dialog(tr("Close while work is under way?"), tr("Close anyway"), this);
     dialog->body().addWidget(new Paragraph(tr("An export, a snapshot or the like has not finished. Closing "
                                               "the window cancels it, unless it is too late for that.")));
+    dialog->cancelButton().setText(tr("Keep it open"));
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, this, [this, dialog] {
         dialog->accept();

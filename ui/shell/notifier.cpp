@@ -30,6 +30,8 @@ Notifier::Notifier(Api& api, const State& state, const News& news, std::function
     m_bus = QDBusConnection::connectToBus(address, address);
     m_bus->connect(notificationService, notificationPath, notificationService, "ActionInvoked", this,
                    SLOT(actionInvoked(uint, QString)));
+    m_bus->connect(notificationService, notificationPath, notificationService, "ActivationToken", this,
+                   SLOT(takeToken(uint, QString)));
     ask("GetCapabilities", {},
         [this](const QVariant& answer) { m_readsMarkup = answer.toStringList().contains("body-markup"); });
     connect(&state, &State::requestsChanged, this, &Notifier::update);
@@ -135,6 +137,14 @@ void Notifier::withdraw(uint notification)
 {
     if (notification != 0)
         ask("CloseNotification", {notification}, [](const QVariant&) {});
+}
+
+/// It comes just before an action. A Wayland compositor lets the window come forward only with it.
+void Notifier::takeToken(uint notification, const QString& token)
+{
+    if (notification != 0 &&
+        std::ranges::count(std::as_const(m_notes), notification, &Note::notification) > 0)
+        qputenv("XDG_ACTIVATION_TOKEN", token.toUtf8());
 }
 
 void Notifier::actionInvoked(uint notification, const QString& action)

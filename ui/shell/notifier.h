@@ -28,6 +28,7 @@ signals:
     void showWanted(const QString& sandbox);
 
 private slots:
+    void takeToken(uint notification, const QString& token);
     void actionInvoked(uint notification, const QString& action);
 
 private:

@@ -44,9 +44,12 @@ void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row&
     }
     drawText(painter, first, row.title, selected ? Font::Strong : Font::Body, Color::Text);
 
-    // The agent's name gives way before the state does.
+    // The agent's name gives way before the state does, and how long it has run before either.
     const QFontMetrics metrics(theme::font(Font::Small));
-    const auto detail = " · " + row.status.detail;
+    auto detail = " · " + row.status.detail;
+    if (row.status.symbol == Symbol::Dot &&
+        metrics.horizontalAdvance(row.subtitle + detail) >= second.width())
+        detail = " · " + row.status.word;
     const auto agent = metrics.elidedText(row.subtitle, Qt::ElideRight,
                                           second.width() - metrics.horizontalAdvance(detail) - 1);
     drawText(painter, second, agent.isEmpty() ? row.status.detail : agent + detail, Font::Small,
