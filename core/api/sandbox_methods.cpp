@@ -6,6 +6,7 @@
 #include "core/api/blueprint_methods.h"
 #include "core/demo/demo.h"
 #include "core/supervisor/agent_setup.h"
+#include "core/supervisor/leftovers.h"
 #include "core/supervisor/preparation.h"
 #include "core/supervisor/suspension.h"
 #include "core/sys/files.h"
@@ -120,6 +121,20 @@ Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
     return {};
 }
 
+Result<> listLeftovers(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    afterCarrying(context, sandbox, [sandbox, call] {
+        sandbox->withFiles([](supervisor::Files& files) { return examine(files, true); },
+                           [call](const supervisor::Leftovers& left) {
+                               call.reply({{"work", left.hasWork},
+                                           {"changes", left.changes},
+                                           {"snapshots", left.snapshots}});
+                           });
+    });
+    return {};
+}
+
 } // namespace
 
 void addSandboxMethods(rpc::Router& router, Context& context)
@@ -175,6 +190,7 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     });
     router.add("sandbox.suspend", "sandbox", std::bind_front(suspendSandbox, std::ref(context), true));
     router.add("sandbox.resume", "sandbox", std::bind_front(suspendSandbox, std::ref(context), false));
+    router.add("sandbox.leftovers", "sandbox", std::bind_front(listLeftovers, std::ref(context)));
     router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
         const auto sandbox = TRY(context.sandboxOf(call));
         const bool force = TRY(call.params().flag("force"));

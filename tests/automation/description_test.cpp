@@ -135,9 +135,10 @@ void Description::visitRunningSandbox()
     visit("policy.pass_env", {{"file", ".env"}, {"names", {"MODE"}}});
     visit("audit.export", {{"format", "jsonl"}});
     for (const char* name :
-         {"sandbox.get", "sandbox.list", "sandbox.suspend", "sandbox.resume", "limits.usage", "port.list",
-          "network.traffic", "network.propose", "policy.env_files", "secret.list", "volume.list",
-          "events.list", "events.wait", "audit.search", "audit.verify", "events.unsubscribe"})
+         {"sandbox.get", "sandbox.leftovers", "sandbox.list", "sandbox.suspend", "sandbox.resume",
+          "limits.usage", "port.list", "network.traffic", "network.propose", "policy.env_files",
+          "secret.list", "volume.list", "events.list", "events.wait", "audit.search", "audit.verify",
+          "events.unsubscribe"})
         visit(name);
 }
 

@@ -89,6 +89,36 @@ TEST_F(Lifecycle, StopStartAgainAndRemoveNamingTheLoss)
     EXPECT_EQ(m_daemon.project().read("src/main.py"), "print('hello')\n");
 }
 
+TEST_F(Lifecycle, RemoveNamesASnapshotThatHoldsWorkAndLooksAgainForLateWork)
+{
+    openOn("work", "echo new > new.txt");
+    m_daemon.finished("work");
+    const auto restore = [&](const char* tag) {
+        m_daemon.call(
+            "snapshot.restore",
+            {{"sandbox", "work"}, {"tag", tag}, {"backup", false}, {"context", m_daemon.context()}});
+    };
+    m_daemon.call("snapshot.create", {{"sandbox", "work"}, {"tag", "precious"}});
+    restore("start");
+    click(window(), "Remove…");
+    EXPECT_TRUE(says(dialog("Remove work?"),
+                     "1 snapshot has work that was not exported, and will be lost:\nprecious"));
+    screenshot(dialog("Remove work?"), "remove-snapshot");
+    click(dialog("Remove work?"), "Cancel");
+    waitForDialogToClose();
+
+    m_daemon.call("snapshot.remove", {{"sandbox", "work"}, {"tag", "precious"}});
+    click(window(), "Remove…");
+    auto& form = dialog("Remove work?");
+    ASSERT_TRUE(says(form, "no changes left"));
+    m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
+    m_daemon.finished("work");
+    click(form, "Remove");
+    ASSERT_TRUE(says(form, "will be lost:\nnew.txt"));
+    click(form, "Remove anyway");
+    EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
+}
+
 TEST_F(Lifecycle, TheSidebarFollowsSandboxesMadeElsewhere)
 {
     openOn("shown", "echo ready; cat");

@@ -107,17 +107,13 @@ void Dialog::reject()
         QDialog::reject();
 }
 
-void Dialog::showError(const Error& error)
+void Dialog::showIdle()
 {
     m_cancelCall = {};
+    m_cancelling = false;
     if (m_call)
         std::exchange(m_call, nullptr)->deleteLater();
-    const bool cancelling = std::exchange(m_cancelling, false);
     if (!m_hide->isHidden()) {
-        if (error.code() == Error::Code::Cancelled && (cancelling || isHidden())) {
-            QDialog::reject();
-            return deleteLater();
-        }
         m_action->show();
         m_cancel->show();
         m_hide->hide();
@@ -129,10 +125,20 @@ void Dialog::showError(const Error& error)
     m_progress->clear();
     m_action->setEnabled(true);
     m_fields->setEnabled(true);
-    if (error.code() != Error::Code::Cancelled)
-        m_error->complain(sentence(error));
     // Locking the fields moved the focus to Cancel, where Enter would throw the input away.
     (m_fields->focusWidget() ? m_fields->focusWidget() : m_action)->setFocus();
+}
+
+void Dialog::showError(const Error& error)
+{
+    const bool cancelled = error.code() == Error::Code::Cancelled;
+    if (cancelled && !m_hide->isHidden() && (m_cancelling || isHidden())) {
+        QDialog::reject();
+        return deleteLater();
+    }
+    if (!cancelled)
+        m_error->complain(sentence(error));
+    showIdle();
 }
 
 bool Dialog::isBusy() const

@@ -35,7 +35,9 @@ public:
     /// The same with Cancel too, for a call that is about to be made with the result as its context. Cancel
     /// asks the daemon to call it off and closes the dialog, or says that it is too late.
     QObject* showCancellable(Api& api, const QString& progress);
-    /// Unlocks them again.
+    /// Unlocks them again, and brings a hidden dialog back.
+    void showIdle();
+    /// The same, with the error. A hidden dialog whose work was cancelled ends instead.
     void showError(const Error& error);
     bool isBusy() const;
     void reject() override;

@@ -17,7 +17,10 @@ public:
     RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent);
 
 private:
-    void describe(const QJsonObject& review);
+    void look();
+    void listChanges();
+    /// Ends the looking. With `force` there is work to lose.
+    void offer(const QString& loss, QStringList names, bool force);
     void remove();
 
     Api& m_api;
