@@ -10,7 +10,9 @@
 #include <QGuiApplication>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QScopeGuard>
 #include <QTest>
+#include <csignal>
 #include <gtest/gtest.h>
 
 namespace paddock::ui {
@@ -46,6 +48,19 @@ protected:
         QTest::keyClick(&view(), Qt::Key_Return);
     }
 
+    void drop(const QStringList& paths)
+    {
+        QList<QUrl> urls;
+        for (const auto& path : paths)
+            urls << QUrl::fromLocalFile(path);
+        QMimeData data;
+        data.setUrls(urls);
+        QDragEnterEvent entering({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&pane, &entering);
+        QDropEvent dropping({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&pane, &dropping);
+    }
+
     std::string size() const
     {
         return std::to_string(view().grid().height()) + ' ' + std::to_string(view().grid().width());
@@ -79,16 +94,8 @@ TEST_F(TerminalPaneTest, ADroppedFileOrPastedImageReachesTheProgramAsAFile)
     const QString original = QString::fromStdString(outside.write("my $(notes).txt", "dropped words\n"));
     start("echo display=$DISPLAY.; while read path; do head -c 13 $path | tr -cd 'a-zA-Z '; echo .; done");
     ASSERT_TRUE(shows("display=."));
-    const auto drop = [&](const QString& path) {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(path)});
-        QDragEnterEvent entering({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QCoreApplication::sendEvent(&pane, &entering);
-        QDropEvent dropping({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QCoreApplication::sendEvent(&pane, &dropping);
-    };
 
-    drop(original);
+    drop({original});
     ASSERT_TRUE(shows("/my___notes_.txt"));
     enter("");
     EXPECT_TRUE(shows("dropped words."));
@@ -101,9 +108,38 @@ TEST_F(TerminalPaneTest, ADroppedFileOrPastedImageReachesTheProgramAsAFile)
     enter("");
     EXPECT_TRUE(shows("PNG"));
 
-    drop(QString::fromStdString(outside.path()));
+    drop({QString::fromStdString(outside.path())});
     ASSERT_TRUE(test::until([&] { return pane.findChild<QMessageBox*>() != nullptr; }));
     EXPECT_TRUE(pane.findChild<QMessageBox*>()->text().contains("only files"));
+}
+
+TEST_F(TerminalPaneTest, ASlowHandingInShowsProgressAndCanBeCancelled)
+{
+    const test::TempFolder outside;
+    const auto file = [&](const char* name) { return QString::fromStdString(outside.write(name, "text")); };
+    start("echo ready; read line; echo sent: $(find /run/paddock/given -type f -printf '%f\\n' | sort).");
+    ASSERT_TRUE(shows("ready"));
+
+    const pid_t pid = daemon.call("daemon.status")["pid"].toInt();
+    ASSERT_GT(pid, 1);
+    {
+        ::kill(pid, SIGSTOP);
+        const auto thaw = qScopeGuard([pid] { ::kill(pid, SIGCONT); });
+        drop({file("first"), file("second"), file("third")});
+        ASSERT_TRUE(test::says(pane, "Handing in first, and 2 more…"));
+        auto& cancel = test::named<GuardedButton>(pane, "Cancel handing in");
+        ASSERT_TRUE(test::until([&] { return cancel.takesClicks(); }));
+        test::screenshot(pane, "terminal-handing-in");
+        test::click(pane, "Cancel handing in");
+        EXPECT_FALSE(cancel.isVisible());
+    }
+    drop({file("later")});
+    drop({file("last")});
+    ASSERT_TRUE(shows("/last"));
+    EXPECT_TRUE(view().screen().text().contains("/later"));
+    EXPECT_FALSE(view().screen().text().contains("/first"));
+    enter("");
+    EXPECT_TRUE(shows("sent: first last later."));
 }
 
 TEST_F(TerminalPaneTest, RunsVimAndRestoresItsScreen)

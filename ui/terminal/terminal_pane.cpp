@@ -6,6 +6,7 @@
 #include "ui/common/wording.h"
 #include "ui/terminal/clipboard_offer.h"
 #include "ui/terminal/find_bar.h"
+#include "ui/terminal/hand_in.h"
 #include "ui/terminal/terminal_view.h"
 
 #include <QVBoxLayout>
@@ -30,7 +31,7 @@ std::string streamOf(const QJsonValue& base64)
 TerminalPane::TerminalPane(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_view(new TerminalView), m_placeholder(new Placeholder),
       m_find(new FindBar(tr("Find in the terminal"), this)), m_offer(new ClipboardOffer(this)),
-      m_fitSoon(new QTimer(this)), m_typing(new QTimer(this))
+      m_handIn(new HandIn(api, this)), m_fitSoon(new QTimer(this)), m_typing(new QTimer(this))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -39,6 +40,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     m_placeholder->hide();
     m_find->raise();
     m_offer->raise();
+    m_handIn->raise();
     setFocusProxy(m_view);
     setAcceptDrops(true);
     setState(State::Detached);
@@ -57,6 +59,10 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     theme::onChange(this, [this] { fit(); });
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
     connect(m_view, &TerminalView::offered, this, &TerminalPane::handIn);
+    // The program gets each copy's path as pasted text, as it would from a desktop's terminal.
+    connect(m_handIn, &HandIn::arrived, this, [this](const QString& path) { m_view->paste(path + ' '); });
+    connect(m_handIn, &HandIn::failed, this, &TerminalPane::complain);
+    connect(m_handIn, &HandIn::appeared, this, &TerminalPane::placeBars);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
         m_typing->start();
         m_unsent += bytes;
@@ -114,6 +120,7 @@ void TerminalPane::insert(const QString& text)
 void TerminalPane::attach()
 {
     m_calls = std::make_unique<QObject>();
+    m_handIn->cancel();
     m_unsent.clear();
     m_sending = false;
     setState(State::Detached);
@@ -238,9 +245,11 @@ void TerminalPane::placeBars()
 {
     const int barWidth = std::min(width() - theme::space(8), fontMetrics().averageCharWidth() * 72);
     const int left = width() - barWidth - theme::space(6);
-    m_find->setGeometry(left, theme::space(2), barWidth, m_find->sizeHint().height());
-    m_offer->setGeometry(left, theme::space(2) + (m_find->isHidden() ? 0 : m_find->geometry().bottom()),
-                         barWidth, m_offer->sizeHint().height());
+    int top = theme::space(2);
+    for (auto* bar : std::initializer_list<QWidget*>{m_find, m_offer, m_handIn}) {
+        bar->setGeometry(left, top, barWidth, bar->sizeHint().height());
+        top += bar->isHidden() ? 0 : bar->height() + theme::space(2);
+    }
 }
 
 } // namespace paddock::ui

@@ -12,6 +12,7 @@ namespace paddock::ui {
 class Api;
 class ClipboardOffer;
 class FindBar;
+class HandIn;
 class Placeholder;
 class TerminalView;
 struct Gifts;
@@ -64,6 +65,7 @@ private:
     Placeholder* m_placeholder;
     FindBar* m_find;
     ClipboardOffer* m_offer;
+    HandIn* m_handIn;
     QTimer* m_fitSoon;
     /// Runs for a few seconds after each key.
     QTimer* m_typing;

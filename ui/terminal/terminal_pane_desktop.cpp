@@ -2,9 +2,8 @@
 
 #include "ui/terminal/terminal_pane.h"
 
-#include "ui/common/api.h"
-#include "ui/common/background.h"
 #include "ui/common/wording.h"
+#include "ui/terminal/hand_in.h"
 #include "ui/terminal/terminal_view.h"
 
 #include <QDesktopServices>
@@ -17,27 +16,10 @@
 
 namespace paddock::ui {
 
-/// The program gets each copy's path as pasted text, as it would from a desktop's terminal.
 void TerminalPane::handIn(const Gifts& gifts)
 {
-    if (m_state != State::Running)
-        return;
-    const auto pastePath = [this](const Api::Reply& reply) {
-        if (reply)
-            m_view->paste((*reply)["path"].toString() + ' ');
-        else
-            complain(reply.error());
-    };
-    inBackground(
-        m_calls.get(), [gifts] { return gifts.read(); },
-        [this, pastePath](const Result<std::vector<Gifts::File>>& files) {
-            if (!files)
-                return complain(files.error());
-            for (const auto& file : *files)
-                m_api.call("session.give",
-                           {{"session", m_session}, {"name", file.name}, {"data", file.base64}},
-                           m_calls.get(), pastePath);
-        });
+    if (m_state == State::Running)
+        m_handIn->add(m_session, gifts);
 }
 
 void TerminalPane::chooseFiles()
