@@ -120,7 +120,7 @@ TEST_F(Attention, TheTrayCountsRequestsAndPausesAndStopsSandboxes)
     EXPECT_TRUE(reaches("other", "running"));
     chooseInTray({"box (paused)", "Resume"});
     EXPECT_TRUE(reaches("box", "running"));
-    chooseInTray({"Stop all"});
+    chooseInTray({"Stop all", "Stop 2 sandboxes"});
     EXPECT_TRUE(reaches("box", "stopped") && reaches("other", "stopped"));
 }
 

@@ -4,8 +4,10 @@
 #include "ui/common/pieces.h"
 #include "ui/common/spinner.h"
 
+#include <QApplication>
 #include <QHBoxLayout>
 #include <QPushButton>
+#include <QTimer>
 
 namespace paddock::ui {
 
@@ -28,6 +30,7 @@ Outcome::Outcome(QWidget* parent)
 void Outcome::inform(const QString& text, const QList<Offer>& offers)
 {
     constexpr qsizetype longest = 400;
+    const bool wasBusy = !m_spinner->isHidden();
     m_spinner->hide();
     m_symbol->hide();
     setVisible(!text.isEmpty());
@@ -42,6 +45,10 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
         theme::makeLink(button);
         connect(button, &QPushButton::clicked, this, offer.action);
         m_offers->addWidget(button);
+        // It takes the place of Cancel, which may have been clicked twice, or a moment too late.
+        button->setAttribute(Qt::WA_TransparentForMouseEvents, wasBusy);
+        QTimer::singleShot(QApplication::doubleClickInterval(), button,
+                           [button] { button->setAttribute(Qt::WA_TransparentForMouseEvents, false); });
     }
 }
 

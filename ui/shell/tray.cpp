@@ -95,7 +95,10 @@ void Tray::fillMenu()
     }
     m_menu.addSeparator();
     addCall(m_menu, tr("Pause all"), "sandbox.suspend", paused.keys(false));
-    addCall(m_menu, tr("Stop all"), "sandbox.stop", paused.keys());
+    // One step away, since in a tray at the bottom this entry lies under the pointer.
+    addCall(*m_menu.addMenu(tr("Stop all")),
+            counted(paused.size(), tr("Stop 1 sandbox"), tr("Stop %1 sandboxes")), "sandbox.stop",
+            paused.keys());
 }
 
 void Tray::addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes)
