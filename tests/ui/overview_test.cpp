@@ -2,8 +2,10 @@
 #include "ui/overview/overview_page.h"
 #include "ui/state/state.h"
 
+#include <QHeaderView>
 #include <QSignalSpy>
 #include <QTest>
+#include <QTreeView>
 
 namespace paddock::test {
 
@@ -38,6 +40,21 @@ TEST_F(Overview, ListsEverySandboxAndOpensOne)
     QTest::keyClick(&table, Qt::Key_Home);
     QTest::keyClick(&table, Qt::Key_Return);
     EXPECT_TRUE(window().windowTitle().startsWith("asking"));
+}
+
+TEST_F(Overview, AndACardWithALongNameFitASmallScreen)
+{
+    openOn("acme-customer-billing-service-integration-1", "curl -s docs.example.test");
+    window().resize(1280, 720);
+    click(window(), "Overview");
+    const auto& allow = named<QAbstractButton>(window(), "Allow");
+    const auto& table = named<QTreeView>(window(), "All sandboxes");
+    EXPECT_TRUE(until([&] {
+        const int right = allow.mapTo(&window(), allow.rect().topRight()).x();
+        return right > 1200 && right < 1280 && table.width() < 800;
+    }));
+    EXPECT_EQ(table.header()->hiddenSectionCount(), 0);
+    screenshot(window(), "overview-small");
 }
 
 TEST_F(Overview, CountsABellAsWaiting)

@@ -36,6 +36,7 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
     body().addWidget(new Label(message->accessibleName(), theme::Font::Strong));
     body().addWidget(framed(message));
     body().addWidget(commits);
+    message->moveCursor(QTextCursor::End);
     message->setFocus();
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
 

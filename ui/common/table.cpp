@@ -65,11 +65,12 @@ private:
         const auto stretches = [&](int column) {
             return header.sectionResizeMode(column) == QHeaderView::Stretch;
         };
-        const int readable = 16 * m_table.fontMetrics().horizontalAdvance('0');
+        const int digit = m_table.fontMetrics().horizontalAdvance('0');
+        int readable = 16 * digit; // For the first that stretches, and half of it for the others.
         int wanted = 0;
         for (int column = 0; column < header.count(); ++column)
             if (!header.isSectionHidden(column))
-                wanted += stretches(column) ? readable : header.sectionSize(column);
+                wanted += stretches(column) ? std::exchange(readable, 8 * digit) : header.sectionSize(column);
         for (int column = header.count() - 1; column > 2 && wanted > m_table.width(); --column) {
             if (stretches(column) || header.isSectionHidden(column))
                 continue;

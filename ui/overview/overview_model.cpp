@@ -190,7 +190,7 @@ QVariant OverviewModel::headerData(int section, Qt::Orientation orientation, int
 {
     static const QList<Column> columns{{tr("Sandbox")},
                                        {tr("Project")},
-                                       {tr("State"), 20},
+                                       {tr("State"), 18},
                                        {tr("CPU"), 5, Qt::AlignRight},
                                        {tr("Memory"), 8, Qt::AlignRight},
                                        {tr("Traffic"), 9, Qt::AlignRight},

@@ -195,7 +195,7 @@ FormSection PolicyForm::limits()
     using enum FieldKind;
     return {
         tr("Limits"),
-        tr("What no file sets is chosen to fit this computer."),
+        tr("A limit that you leave empty is chosen to fit this computer."),
         {{"limits.memory", Text, tr("Memory"), like("4G")},
          {"limits.cpus", Number, tr("CPUs"), like("2")},
          {"limits.processes", Number, tr("Processes and threads"), like("2048")},

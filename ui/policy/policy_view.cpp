@@ -167,7 +167,7 @@ void PolicyView::showPolicy(const QJsonObject& policy)
     static const QHash<QString, QString> purposes{{"global", tr("For all your projects")},
                                                   {"repository", tr("Shared through git")},
                                                   {"project", tr("For this project, private")}};
-    QStringList lines{tr("They come from these files.")};
+    QStringList lines{tr("These files can set them.")};
     QList<Paragraph::Part> paths;
     for (const auto file : policy["files"].toArray()) {
         paths << Paragraph::Part{shownPath(file[u"path"]), Font::Mono};

@@ -9,6 +9,7 @@ namespace paddock::ui {
 QuietButton::QuietButton(const QString& text) : QPushButton(text)
 {
     setFocusPolicy(Qt::TabFocus);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     setCursor(Qt::PointingHandCursor);
 }
 

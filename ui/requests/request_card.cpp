@@ -98,6 +98,7 @@ void RequestCard::prepareFields()
     m_note->hide();
     m_choice->setAccessibleName(tr("How to allow it"));
     m_choice->setFocusPolicy(Qt::StrongFocus);
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     for (const auto choice : m_request.value("choices").toArray())
         m_choice->addItem(shown(choice.toObject().value("label")), choice.toObject().value("id").toString());
     m_choice->setVisible(m_choice->count() > 1);
@@ -156,6 +157,7 @@ void RequestCard::setRequest(const QJsonObject& request, const QString& agent)
 
     setAccessibleName(tr("Request for %1").arg(target));
     m_sandbox->setText(shown(request["sandbox"]));
+    m_sandbox->setToolTip(plainToolTip(m_sandbox->text()));
     m_sandbox->setAccessibleName(tr("Show the sandbox %1").arg(m_sandbox->text()));
     m_allow->setAccessibleName(tr("Allow %1").arg(target));
     m_deny->setAccessibleName(tr("Deny %1").arg(target));

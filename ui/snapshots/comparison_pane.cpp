@@ -78,7 +78,8 @@ void ComparisonPane::load()
         if (reply)
             list((*reply)["changes"].toArray());
         else
-            instead(*m_pages).showError(tr("These points cannot be compared"), sentence(reply.error()), true);
+            instead(*m_pages).showError(tr("These points cannot be compared"), sentence(reply.error()),
+                                        reply.error().code() != Error::Code::Limit);
         if (std::exchange(m_isStale, false))
             load();
     });
@@ -107,8 +108,11 @@ void ComparisonPane::list(const QJsonArray& changes)
                       {change["summary"].isString() ? QString() : lines, Font::Body, Color::Muted}}});
     }
     if (changes.size() > mostListed)
-        rows.append(
-            {{}, {{tr("and %1 more").arg(changes.size() - mostListed), Font::Body, Color::Muted}, {}, {}}});
+        rows.append({{},
+                     {{tr("and %1 more").arg(QLocale().toString(changes.size() - mostListed)), Font::Body,
+                       Color::Muted},
+                      {},
+                      {}}});
     if (m_path.isEmpty() || std::ranges::count(rows, m_path, &KeyedRows::Row::key) == 0)
         m_path = rows.first().key;
     m_rows->show(rows, *m_files, m_path);

@@ -33,7 +33,7 @@ bool isOfAnother(const QString& point)
 
 SnapshotsView::SnapshotsView(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_dialogs(api, launcher, *this),
-      m_rows(new KeyedRows({{tr("Timeline")}, {tr("When"), 6}, {tr("Files"), 7, Qt::AlignRight}}, this)),
+      m_rows(new KeyedRows({{tr("Timeline")}, {tr("When"), 6}, {tr("Changes"), 8, Qt::AlignRight}}, this)),
       m_timeline(new Table(m_rows, tr("Timeline"))), m_notice(new Notice),
       m_take(new QPushButton(tr("Take snapshot…"))), m_restore(new QPushButton(tr("Restore…"))),
       m_fork(new QPushButton(tr("Fork…"))), m_delete(new QPushButton(tr("Delete…"))), m_from(new QComboBox),
@@ -80,7 +80,7 @@ void SnapshotsView::layOut()
     right->addWidget(makeRule(Qt::Horizontal));
     right->addWidget(m_comparison, 1);
 
-    m_timeline->setFixedWidth(37 * fontMetrics().horizontalAdvance('0'));
+    m_timeline->setFixedWidth(40 * fontMetrics().horizontalAdvance('0'));
     m_timeline->setEmptyText(tr("Loading…"));
     auto* middle = new QHBoxLayout;
     middle->addWidget(m_timeline);
@@ -182,7 +182,7 @@ QList<KeyedRows::Row> SnapshotsView::points() const
         rows.append({point,
                      {title,
                       {when, Font::Body, Color::Muted},
-                      {QString::number(files.toInteger()), Font::Body, Color::Muted}}});
+                      {QLocale().toString(files.toInteger()), Font::Body, Color::Muted}}});
     };
     add("now", {tr("Now"), Font::Strong, Color::Text, Symbol::Dot, Color::Good}, {}, m_sandbox["changes"]);
     for (auto at = m_snapshots.size() - 1; at >= 0; --at) {

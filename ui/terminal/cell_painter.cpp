@@ -63,7 +63,10 @@ QColor readableInkOf(const Style& style)
     if (meantToHide || std::abs(qGray(ink.rgb()) - behind) >= leastDifference)
         return ink;
     const int extreme = behind > 127 ? 0 : 255;
-    const int wanted = behind + (behind > 127 ? -leastDifference : leastDifference);
+    // Ink that has to cross to the paper's other side would end as a grey.
+    const bool crosses = (qGray(ink.rgb()) < behind) == (extreme == 255);
+    const int difference = crosses ? leastDifference * 3 / 2 : leastDifference;
+    const int wanted = std::clamp(behind + (behind > 127 ? -difference : difference), 0, 255);
     return mixed(ink, QColor(extreme, extreme, extreme),
                  static_cast<float>(wanted - qGray(ink.rgb())) /
                      static_cast<float>(extreme - qGray(ink.rgb())));
