@@ -1,8 +1,10 @@
 #include "ui/common/painting.h"
 
 #include "ui/common/icons.h"
+#include "ui/common/line_layout.h"
 
 #include <QPainter>
+#include <QStyle>
 #include <array>
 #include <cmath>
 
@@ -58,11 +60,20 @@ void drawBox(QPainter& painter, const QRect& area, const QColor& fill, const QCo
 void drawText(QPainter& painter, const QRect& area, const QString& text, theme::Font font, theme::Color ink,
               Qt::Alignment alignment, Qt::TextElideMode elide)
 {
+    if (text.isEmpty())
+        return;
+    const auto line = laidOutLine(painter, text, font, area.width(), elide);
+    const auto side = QStyle::visualAlignment(painter.layoutDirection(), alignment);
+    const qreal spare = area.width() - line.horizontalAdvance();
+    const qreal height = line.ascent() + line.descent();
+    QPointF corner(area.left(), area.top() + (area.height() - height) / 2);
+    if (side & (Qt::AlignRight | Qt::AlignHCenter))
+        corner.rx() += side & Qt::AlignRight ? spare : spare / 2;
     painter.save();
-    painter.setFont(theme::font(font));
+    if (spare < 0 || height > area.height())
+        painter.setClipRect(area, Qt::IntersectClip);
     painter.setPen(theme::color(ink));
-    painter.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine,
-                     painter.fontMetrics().elidedText(text, elide, area.width()));
+    line.draw(&painter, corner);
     painter.restore();
 }
 
