@@ -1,4 +1,5 @@
 #include "ui/common/painting.h"
+#include "ui/common/paragraph.h"
 
 #include <QPainter>
 #include <gtest/gtest.h>
@@ -61,6 +62,23 @@ TEST(Painting, TextStaysOneLineHoweverLong)
     EXPECT_TRUE(drawn("a\nb\tc\u2028d") == drawn("a b c d"));
     EXPECT_FALSE(drawn("a b c") == drawn("a b c d"));
     EXPECT_TRUE(drawn(QString(60'000, 'x')) == drawn(QString(100, 'x')));
+}
+
+TEST(Painting, AParagraphIsMeasuredAgainWhenItChanges)
+{
+    const auto words = QString("some words ").repeated(20);
+    ui::Paragraph paragraph("short");
+    const int oneLine = paragraph.heightForWidth(200);
+    paragraph.setText(words);
+    const int wrapped = paragraph.heightForWidth(200);
+    EXPECT_GT(wrapped, oneLine);
+    EXPECT_LT(paragraph.heightForWidth(400), wrapped);
+    paragraph.compose("%1", {{words, Font::Title}});
+    EXPECT_GT(paragraph.heightForWidth(200), wrapped);
+    paragraph.setElide(Qt::ElideMiddle);
+    EXPECT_EQ(paragraph.heightForWidth(200), oneLine);
+    paragraph.setFont(ui::theme::font(Font::Title));
+    EXPECT_GT(paragraph.heightForWidth(200), oneLine);
 }
 
 } // namespace paddock::test

@@ -15,6 +15,7 @@ void Paragraph::compose(const QString& pattern, const QList<Part>& parts)
 {
     m_composed.clear();
     m_formats.clear();
+    m_heights.clear();
     for (qsizetype at = 0; at < pattern.size(); ++at) {
         const int number = pattern[at] == '%' && at + 1 < pattern.size() ? pattern[at + 1].digitValue() : 0;
         if (number < 1 || number > parts.size()) {
@@ -92,8 +93,16 @@ int Paragraph::layOut(QTextLayout& layout, int width) const
 
 int Paragraph::heightForWidth(int width) const
 {
-    QTextLayout layout;
-    return layOut(layout, width);
+    constexpr qsizetype mostKept = 16;
+    const auto subject = std::tuple(text(), font(), elide());
+    if (subject != m_measured || m_heights.size() > mostKept)
+        m_heights.clear();
+    m_measured = subject;
+    if (!m_heights.contains(width)) {
+        QTextLayout layout;
+        m_heights[width] = layOut(layout, width);
+    }
+    return m_heights[width];
 }
 
 QSize Paragraph::sizeHint() const

@@ -2,7 +2,9 @@
 
 #include "ui/common/label.h"
 
+#include <QHash>
 #include <QTextLayout>
+#include <tuple>
 
 namespace paddock::ui {
 
@@ -37,6 +39,9 @@ private:
 
     QString m_composed;
     QList<QTextLayout::FormatRange> m_formats;
+    /// By width. A change to any label makes the window's layouts ask each paragraph again, many times.
+    mutable QHash<int, int> m_heights;
+    mutable std::tuple<QString, QFont, Qt::TextElideMode> m_measured;
 };
 
 } // namespace paddock::ui
