@@ -9,6 +9,7 @@ namespace paddock::ui {
 namespace {
 
 constexpr qint64 shortestRestMs = 4;
+constexpr qint64 floodRestMs = 80;
 constexpr qint64 longestRestMs = 200;
 constexpr int pageSize = 1000;
 /// Bounds both the queue and the time that one flush keeps the GUI thread.
@@ -146,12 +147,14 @@ void EventFeed::flush()
         return;
     QElapsedTimer cost;
     cost.start();
+    // Nobody reads a flood as it passes, so it is shown in larger steps.
+    const auto shortest = std::clamp<qint64>(m_waiting.size() / 4, shortestRestMs, floodRestMs);
     emit arrived(std::exchange(m_waiting, {}));
     if (std::exchange(m_resting, true))
         return;
     // By then the views have laid the rows out. Resting as long again leaves half of the time to the user.
-    QTimer::singleShot(1, this, [this, cost] {
-        QTimer::singleShot(static_cast<int>(std::clamp(cost.elapsed(), shortestRestMs, longestRestMs)), this,
+    QTimer::singleShot(1, this, [this, cost, shortest] {
+        QTimer::singleShot(static_cast<int>(std::clamp(cost.elapsed(), shortest, longestRestMs)), this,
                            [this] {
                                m_resting = false;
                                flush();

@@ -133,7 +133,7 @@ void HistoryModel::fetchNewer()
             return;
         }
         // The more there is, the longer the rest: nobody reads a flood as it passes.
-        QTimer::singleShot(static_cast<int>((*reply)["found"].toArray().size() / 6), m_following.get(),
+        QTimer::singleShot(static_cast<int>((*reply)["found"].toArray().size()), m_following.get(),
                            [this] { awaitNewer(); });
         takeNewer(reply->toObject());
     });
