@@ -1,5 +1,6 @@
 #include "tests/ui_support/driving.h"
 #include "tests/ui_support/live_daemon.h"
+#include "ui/common/long_call.h"
 #include "ui/common/theme.h"
 #include "ui/requests/guarded_button.h"
 #include "ui/terminal/terminal_pane.h"
@@ -140,6 +141,29 @@ TEST_F(TerminalPaneTest, ASlowHandingInShowsProgressAndCanBeCancelled)
     EXPECT_FALSE(view().screen().text().contains("/first"));
     enter("");
     EXPECT_TRUE(shows("sent: first last later."));
+}
+
+TEST_F(TerminalPaneTest, HandingInGoesOnWhileAnotherTerminalIsOnShow)
+{
+    const test::TempFolder outside;
+    const QString other = daemon.run("other", "echo elsewhere; cat")["session"].toString();
+    const QString first = start("echo ready; read one two; echo got: $(cat $one $two).");
+    ASSERT_TRUE(shows("ready"));
+
+    drop({QString::fromStdString(outside.write("one", "a")),
+          QString::fromStdString(outside.write("two", "b"))});
+    EXPECT_NE(pane.findChild<LongCall*>(), nullptr) << "the window asks before it closes";
+    pane.setSession(other);
+    ASSERT_TRUE(test::until([&] { return pane.findChild<LongCall*>() == nullptr; }));
+    ASSERT_TRUE(shows("elsewhere"));
+    enter("typed");
+    ASSERT_TRUE(shows("typed"));
+    EXPECT_FALSE(view().screen().text().contains("given"));
+
+    pane.setSession(first);
+    ASSERT_TRUE(shows("/two"));
+    enter("");
+    EXPECT_TRUE(shows("got: ab."));
 }
 
 TEST_F(TerminalPaneTest, RunsVimAndRestoresItsScreen)

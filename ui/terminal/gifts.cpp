@@ -16,7 +16,28 @@ std::unexpected<Error> refuseGift(const QString& name, const QString& cause)
     return fail(Error::Code::Invalid, (name + ": " + cause).toStdString());
 }
 
+std::unexpected<Error> refuseLargeGift(const QString& name)
+{
+    return refuseGift(name, QObject::tr("it is larger than 10 MB; mount its folder in the policy instead"));
+}
+
 } // namespace
+
+Result<QString> Gift::readAsBase64() const
+{
+    QByteArray bytes;
+    if (image.isNull()) {
+        QFile file(path);
+        if (!file.open(QIODevice::ReadOnly))
+            return refuseGift(name, file.errorString());
+        bytes = file.read(largestGift + 1);
+    } else if (QBuffer png(&bytes); !image.save(&png, "PNG")) {
+        return refuseGift(name, QObject::tr("it cannot be saved as a PNG"));
+    }
+    if (bytes.size() > largestGift)
+        return refuseLargeGift(name);
+    return QString::fromLatin1(bytes.toBase64());
+}
 
 Gifts Gifts::in(const QMimeData* data)
 {
@@ -32,32 +53,23 @@ Gifts Gifts::in(const QMimeData* data)
     return gifts;
 }
 
-Result<std::vector<Gifts::File>> Gifts::read() const
+Result<std::vector<Gift>> Gifts::checked() const
 {
     if (files.size() > mostGifts)
         return fail(Error::Code::Limit,
                     QObject::tr("At most 20 files can be handed in at once").toStdString());
-    const QString tooLarge = QObject::tr("it is larger than 10 MB; mount its folder in the policy instead");
-    std::vector<File> read;
+    std::vector<Gift> each;
     for (const QString& path : files) {
         const QFileInfo info(path);
-        QFile file(path);
         if (!info.isFile())
             return refuseGift(info.fileName(), QObject::tr("only files can be handed in"));
-        if (!file.open(QIODevice::ReadOnly))
-            return refuseGift(info.fileName(), file.errorString());
-        const QByteArray bytes = file.read(largestGift + 1);
-        if (bytes.size() > largestGift)
-            return refuseGift(info.fileName(), tooLarge);
-        read.push_back({info.fileName(), QString::fromLatin1(bytes.toBase64())});
+        if (info.size() > largestGift)
+            return refuseLargeGift(info.fileName());
+        each.push_back({info.fileName(), path, {}});
     }
-    if (!image.isNull()) {
-        QBuffer png;
-        if (!image.save(&png, "PNG") || png.size() > largestGift)
-            return refuseGift(QObject::tr("The image"), tooLarge);
-        read.push_back({"image.png", QString::fromLatin1(png.data().toBase64())});
-    }
-    return read;
+    if (!image.isNull())
+        each.push_back({"image.png", {}, image});
+    return each;
 }
 
 } // namespace paddock::ui

@@ -9,6 +9,16 @@ class QMimeData;
 
 namespace paddock::ui {
 
+/// A file, or else an image.
+struct Gift {
+    QString name;
+    QString path;
+    QImage image;
+
+    /// Blocks.
+    Result<QString> readAsBase64() const;
+};
+
 /// What the user dropped or pasted, when it is not text. A sandbox has neither the display nor the host's
 /// files, so it gets copies.
 struct Gifts {
@@ -18,12 +28,8 @@ struct Gifts {
     static Gifts in(const QMimeData* data);
     bool isEmpty() const { return files.isEmpty() && image.isNull(); }
 
-    struct File {
-        QString name;
-        QString base64;
-    };
     /// Blocks. A folder, or a file past the limit, is an error that names it.
-    Result<std::vector<File>> read() const;
+    Result<std::vector<Gift>> checked() const;
 };
 
 } // namespace paddock::ui

@@ -3,6 +3,7 @@
 #include "ui/common/api.h"
 #include "ui/common/background.h"
 #include "ui/common/label.h"
+#include "ui/common/long_call.h"
 #include "ui/common/spinner.h"
 #include "ui/common/wording.h"
 #include "ui/requests/guarded_button.h"
@@ -42,24 +43,25 @@ HandIn::HandIn(Api& api, QWidget* parent)
 
 void HandIn::add(const QString& session, const Gifts& gifts)
 {
-    m_session = session;
-    m_unread.push_back(gifts);
-    if (std::exchange(m_isBusy, true))
+    m_unchecked.emplace_back(session, gifts);
+    if (m_work)
         return;
+    m_work = new LongCall(this);
     m_showSoon->start();
     next();
 }
 
 void HandIn::cancel()
 {
-    m_work = std::make_unique<QObject>();
+    delete std::exchange(m_work, nullptr);
     end();
 }
 
 void HandIn::end()
 {
-    m_isBusy = false;
-    m_unread.clear();
+    if (m_work)
+        std::exchange(m_work, nullptr)->deleteLater();
+    m_unchecked.clear();
     m_unsent.clear();
     m_showSoon->stop();
     hide();
@@ -68,33 +70,46 @@ void HandIn::end()
 void HandIn::next()
 {
     if (!m_unsent.empty()) {
-        const auto file = std::move(m_unsent.front());
+        const auto gift = m_unsent.front();
         m_unsent.pop_front();
-        const auto name = shownBytes(file.name.toStdString());
-        m_progress->setText(
-            m_unsent.empty() ? tr("Handing in %1…").arg(name)
-                             : tr("Handing in %1, and %2 more…").arg(name, QString::number(m_unsent.size())));
-        m_api.call("session.give", {{"session", m_session}, {"name", file.name}, {"data", file.base64}},
-                   m_work.get(), [this](const Api::Reply& reply) {
-                       if (!reply)
-                           return giveUp(reply.error());
-                       next();
-                       emit arrived((*reply)["path"].toString());
-                   });
-    } else if (!m_unread.empty()) {
+        send(gift);
+    } else if (!m_unchecked.empty()) {
         m_progress->setText(tr("Getting ready to hand in…"));
+        m_session = m_unchecked.front().first;
         inBackground(
-            m_work.get(), [gifts = std::move(m_unread.front())] { return gifts.read(); },
-            [this](const Result<std::vector<Gifts::File>>& files) {
-                if (!files)
-                    return giveUp(files.error());
-                m_unsent.assign(files->begin(), files->end());
+            m_work, [gifts = m_unchecked.front().second] { return gifts.checked(); },
+            [this](const Result<std::vector<Gift>>& each) {
+                if (!each)
+                    return giveUp(each.error());
+                m_unsent.assign(each->begin(), each->end());
                 next();
             });
-        m_unread.pop_front();
+        m_unchecked.pop_front();
     } else {
         end();
     }
+}
+
+void HandIn::send(const Gift& gift)
+{
+    const auto name = shownBytes(gift.name.toStdString());
+    m_progress->setText(m_unsent.empty()
+                            ? tr("Handing in %1…").arg(name)
+                            : tr("Handing in %1, and %2 more…").arg(name, QString::number(m_unsent.size())));
+    const auto conclude = [this](const Api::Reply& reply) {
+        if (!reply)
+            return giveUp(reply.error());
+        emit arrived(m_session, (*reply)["path"].toString());
+        next();
+    };
+    inBackground(
+        m_work, [gift] { return gift.readAsBase64(); },
+        [this, name = gift.name, conclude](const Result<QString>& base64) {
+            if (!base64)
+                return giveUp(base64.error());
+            m_api.call("session.give", {{"session", m_session}, {"name", name}, {"data", *base64}}, m_work,
+                       conclude);
+        });
 }
 
 void HandIn::giveUp(const Error& error)

@@ -4,12 +4,12 @@
 #include "ui/terminal/gifts.h"
 
 #include <deque>
-#include <memory>
 
 namespace paddock::ui {
 
 class Api;
 class Label;
+class LongCall;
 
 /// Copies dropped or pasted files into a sandbox, one at a time. If that takes more than a moment it shows
 /// itself, with Cancel. It never takes the keyboard.
@@ -24,25 +24,25 @@ public:
     void cancel();
 
 signals:
-    void arrived(const QString& path);
+    void arrived(const QString& session, const QString& path);
     /// The rest are not sent.
     void failed(const paddock::Error& error);
     void appeared();
 
 private:
     void next();
+    void send(const Gift& gift);
     void end();
     void giveUp(const Error& error);
 
     Api& m_api;
     Label* m_progress;
     QTimer* m_showSoon;
+    std::deque<std::pair<QString, Gifts>> m_unchecked; ///< With their sessions.
     QString m_session;
-    std::deque<Gifts> m_unread;
-    std::deque<Gifts::File> m_unsent;
-    /// The context of each step, so that a cancel drops its result.
-    std::unique_ptr<QObject> m_work = std::make_unique<QObject>();
-    bool m_isBusy = false;
+    std::deque<Gift> m_unsent;
+    /// While there is work: the context of each step, so that a cancel drops its result.
+    LongCall* m_work = nullptr;
 };
 
 } // namespace paddock::ui

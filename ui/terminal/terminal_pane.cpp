@@ -60,7 +60,12 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
     connect(m_view, &TerminalView::offered, this, &TerminalPane::handIn);
     // The program gets each copy's path as pasted text, as it would from a desktop's terminal.
-    connect(m_handIn, &HandIn::arrived, this, [this](const QString& path) { m_view->paste(path + ' '); });
+    connect(m_handIn, &HandIn::arrived, this, [this](const QString& session, const QString& path) {
+        if (session == m_session)
+            insert(path + ' ');
+        else
+            m_unpasted[session] += path + ' ';
+    });
     connect(m_handIn, &HandIn::failed, this, &TerminalPane::complain);
     connect(m_handIn, &HandIn::appeared, this, &TerminalPane::placeBars);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
@@ -99,7 +104,7 @@ void TerminalPane::setSession(const QString& id)
         m_api.call("session.detach", {{"session", m_session}});
     m_session = id;
     m_hasScreen = false;
-    m_toInsert.clear();
+    m_toInsert = m_unpasted.take(id);
     m_offer->hide();
     m_typing->stop();
     m_view->reset(m_view->grid().height(), m_view->grid().width());
@@ -109,7 +114,7 @@ void TerminalPane::setSession(const QString& id)
 void TerminalPane::insert(const QString& text)
 {
     // How to paste depends on the program's modes, which come with the screen.
-    m_toInsert = text;
+    m_toInsert += text;
     if (m_state != State::Running)
         return;
     if (!m_view->screen().modes().bracketedPaste)
@@ -120,7 +125,6 @@ void TerminalPane::insert(const QString& text)
 void TerminalPane::attach()
 {
     m_calls = std::make_unique<QObject>();
-    m_handIn->cancel();
     m_unsent.clear();
     m_sending = false;
     setState(State::Detached);
@@ -138,7 +142,7 @@ void TerminalPane::attach()
             setState(session["exit"].isObject() ? State::Ended : State::Running);
             repaintFrom(session);
             fit();
-            insert(m_toInsert);
+            insert({});
             sendInput();
             return;
         }

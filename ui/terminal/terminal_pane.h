@@ -2,6 +2,7 @@
 
 #include "core/sys/result.h"
 
+#include <QHash>
 #include <QWidget>
 #include <memory>
 
@@ -66,6 +67,8 @@ private:
     FindBar* m_find;
     ClipboardOffer* m_offer;
     HandIn* m_handIn;
+    /// By session: the paths of files that arrived while another was on show.
+    QHash<QString, QString> m_unpasted;
     QTimer* m_fitSoon;
     /// Runs for a few seconds after each key.
     QTimer* m_typing;
