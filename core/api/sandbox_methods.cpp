@@ -125,11 +125,14 @@ Result<> listLeftovers(Context& context, const rpc::Call& call)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     afterCarrying(context, sandbox, [sandbox, call] {
-        sandbox->withFiles([](supervisor::Files& files) { return examine(files, true); },
-                           [call](const supervisor::Leftovers& left) {
-                               call.reply({{"work", left.hasWork},
-                                           {"changes", left.changes},
-                                           {"snapshots", left.snapshots}});
+        sandbox->withFiles([](supervisor::Files& files) { return examineWhole(files); },
+                           [call](const Result<supervisor::Leftovers>& left) {
+                               if (!left)
+                                   return call.fail(left.error());
+                               call.reply({{"work", left->hasWork},
+                                           {"changes", left->changes},
+                                           {"commits", left->hasCommits},
+                                           {"snapshots", left->snapshots}});
                            });
     });
     return {};

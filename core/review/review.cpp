@@ -94,6 +94,12 @@ Result<bool> Review::hasWork()
            !TRY(lostBranch(*look)).empty();
 }
 
+Result<bool> Review::hasCommits()
+{
+    const auto look = TRY(Look::take(*m_context));
+    return hasOwnCommits(*look) || !TRY(lostBranch(*look)).empty();
+}
+
 Result<Changes> Review::changes()
 {
     const auto look = TRY(Look::take(*m_context));

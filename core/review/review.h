@@ -30,6 +30,8 @@ public:
     /// Whether removing the workspace would lose anything but ignored files: changes, or commits and
     /// stashes that exist nowhere else.
     Result<bool> hasWork();
+    /// The part of that which is not in its files.
+    Result<bool> hasCommits();
 
     Result<Changes> changes();
     /// Notes that the user has read these changes. Until the next export, one that names no versions is

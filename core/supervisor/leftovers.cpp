@@ -17,6 +17,22 @@ Leftovers examine(Files& files, bool askForWork)
     return {0, !tags || !tags->empty(), tags.value_or(std::vector<std::string>())};
 }
 
+Result<Leftovers> examineWhole(Files& files)
+{
+    const auto review = files.review();
+    if (!review && review.error().code() == Error::Code::NotFound)
+        return Leftovers{0, false};
+    if (!review)
+        return fail(review.error());
+    Leftovers left;
+    left.changes = TRY((*review)->countChanges());
+    left.hasCommits = TRY((*review)->hasCommits());
+    left.snapshots = TRY(snapshots::holdingWork(**review));
+    if (left.changes == 0 && left.snapshots.empty())
+        left.hasWork = TRY((*review)->hasWork());
+    return left;
+}
+
 Error wouldLoseWork(const std::string& name, const Leftovers& left)
 {
     if (!left.snapshots.empty())

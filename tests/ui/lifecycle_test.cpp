@@ -1,5 +1,7 @@
 #include "core/sys/files.h"
+#include "core/sys/process.h"
 #include "core/sys/sockets.h"
+#include "tests/support/expect.h"
 #include "tests/support/world.h"
 #include "tests/ui/window_test.h"
 
@@ -115,6 +117,38 @@ TEST_F(Lifecycle, RemoveNamesASnapshotThatHoldsWorkAndLooksAgainForLateWork)
     m_daemon.finished("work");
     click(form, "Remove");
     ASSERT_TRUE(says(form, "will be lost:\nnew.txt"));
+    click(form, "Remove anyway");
+    EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
+}
+
+TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOldList)
+{
+    const std::string start = "git init -q; git config user.name T; git config user.email t@example.test; "
+                              "git add -A; git commit -qm Start";
+    ASSERT_EQ(must(sys::capture({.argv = {"/bin/sh", "-ec", start},
+                                 .environment = sys::currentEnvironment(),
+                                 .folder = m_daemon.project().path()},
+                                30000))
+                  .status,
+              0);
+    openOn("work", "if [ -e scratch.log ]; then echo late > late.txt; exit; fi; "
+                   "git switch -qc side && echo a > feature.py && git add . && "
+                   "git -c user.name=T -c user.email=t@example.test commit -qm Feature && "
+                   "git switch -q - && echo x > scratch.log");
+    m_daemon.finished("work");
+    m_daemon.call("snapshot.create", {{"sandbox", "work"}, {"tag", "precious"}});
+    click(window(), "Remove…");
+    auto& form = dialog("Remove work?");
+    ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\nscratch.log"));
+    EXPECT_TRUE(says(form, "commits or stashes"));
+    EXPECT_TRUE(says(form, "will be lost:\nprecious"));
+    screenshot(form, "remove-all-kinds");
+
+    m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
+    m_daemon.finished("work");
+    click(form, "Remove");
+    ASSERT_TRUE(says(form, "late.txt\nscratch.log"));
+    EXPECT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}}));
     click(form, "Remove anyway");
     EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
 }

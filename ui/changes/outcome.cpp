@@ -1,13 +1,12 @@
 #include "ui/changes/outcome.h"
 
+#include "ui/common/click_guard.h"
 #include "ui/common/label.h"
 #include "ui/common/pieces.h"
 #include "ui/common/spinner.h"
 
-#include <QApplication>
 #include <QHBoxLayout>
 #include <QPushButton>
-#include <QTimer>
 
 namespace paddock::ui {
 
@@ -45,10 +44,8 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
         theme::makeLink(button);
         connect(button, &QPushButton::clicked, this, offer.action);
         m_offers->addWidget(button);
-        // It takes the place of Cancel, which may have been clicked twice, or a moment too late.
-        button->setAttribute(Qt::WA_TransparentForMouseEvents, wasBusy);
-        QTimer::singleShot(QApplication::doubleClickInterval(), button,
-                           [button] { button->setAttribute(Qt::WA_TransparentForMouseEvents, false); });
+        if (wasBusy) // It takes the place of Cancel.
+            ignoreMouseForAMoment(button);
     }
 }
 

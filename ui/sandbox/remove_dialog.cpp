@@ -1,6 +1,7 @@
 #include "ui/sandbox/remove_dialog.h"
 
 #include "ui/common/api.h"
+#include "ui/common/click_guard.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 
@@ -10,93 +11,108 @@
 namespace paddock::ui {
 namespace {
 
-constexpr qsizetype mostLossesListed = 8;
+QString listedLosses(QStringList names)
+{
+    constexpr qsizetype mostListed = 8;
+    constexpr qsizetype longestName = 120;
+    const auto more = names.size() - mostListed;
+    names = names.mid(0, mostListed);
+    for (auto& name : names)
+        if (name.size() > longestName)
+            name = u'…' + name.right(longestName);
+    if (more > 0)
+        names << RemoveDialog::tr("and %1 more").arg(QLocale().toString(more));
+    return names.join('\n');
+}
 
 } // namespace
 
 RemoveDialog::RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
     : Dialog(tr("Remove %1?").arg(shown(sandbox["name"])), tr("Remove"), parent), m_api(api),
-      m_name(sandbox["name"]), m_loss(new Paragraph(tr("Work that was not exported would be lost."))),
-      m_files(new Paragraph({}, theme::Font::Mono))
+      m_name(sandbox["name"]), m_loss(new Paragraph(tr("Work that was not exported would be lost.")))
 {
     body().addWidget(m_loss);
-    body().addWidget(m_files);
     body().addWidget(new Paragraph(
         tr("Its snapshots, its terminal and its record of activity go too. Your project stays as it "
            "is. This cannot be undone."),
         theme::Font::Body, theme::Color::Muted));
-    m_files->hide();
     theme::makeDestructive(&actionButton());
-    connect(this, &Dialog::submitted, this, &RemoveDialog::remove);
+    connect(this, &Dialog::submitted, this, [this] { look([this] { remove(); }); });
     look();
 }
 
-void RemoveDialog::look()
+void RemoveDialog::look(const std::function<void()>& unchanged)
 {
     showBusy(tr("Looking for work…"));
     makeCancelTheDefault();
-    m_api.call("sandbox.leftovers", {{"sandbox", m_name}}, this, [this](const Api::Reply& reply) {
-        if (!reply || (*reply)["changes"].toInteger() > 0)
+    m_api.call("sandbox.leftovers", {{"sandbox", m_name}}, this, [this, unchanged](const Api::Reply& reply) {
+        const auto before = std::exchange(m_left, reply.value_or(QJsonValue()).toObject());
+        if (unchanged && m_left == before)
+            return unchanged();
+        if (m_left.value("changes").toInteger() > 0)
             return listChanges();
-        QStringList tags;
-        for (const QJsonValue tag : (*reply)["snapshots"].toArray())
-            tags << shown(tag);
-        if (!tags.isEmpty())
-            offer(counted(tags.size(), tr("1 snapshot has work that was not exported, and will be lost:"),
-                          tr("%1 snapshots have work that was not exported, and will be lost:")),
-                  tags, true);
-        else if ((*reply)["work"].toBool())
-            offer(tr("It has commits, or files that the review cannot show. They were not exported, and will "
-                     "be lost."),
-                  {}, true);
-        else
-            offer(tr("It has no changes left to export."), {}, false);
+        offer({});
+        if (!reply) {
+            showError(reply.error());
+            makeCancelTheDefault();
+        }
     });
 }
 
 void RemoveDialog::listChanges()
 {
     m_api.call("review.changes", {{"sandbox", m_name}}, this, [this](const Api::Reply& reply) {
-        if (!reply) {
-            offer(tr("Its changes cannot be listed, and any that it has will be lost."), {}, true);
-            showError(reply.error());
-            return makeCancelTheDefault();
-        }
-        constexpr qsizetype longestPath = 120;
+        const auto changes = reply.value_or(QJsonValue()).toObject().value("changes").toArray();
         QStringList paths;
-        for (const QJsonValue change : (*reply)["changes"].toArray()) {
-            const auto path = paths.size() < mostLossesListed ? shown(change["path"]) : QString();
-            paths << (path.size() > longestPath ? u'…' + path.right(longestPath) : path);
-        }
-        offer(counted(paths.size(), tr("1 change was not exported, and will be lost:"),
-                      tr("%1 changes were not exported, and will be lost:")),
-              paths, !paths.isEmpty());
+        for (const QJsonValue change : changes)
+            paths << shown(change["path"]);
+        offer(paths);
     });
 }
 
-void RemoveDialog::offer(const QString& loss, QStringList names, bool force)
+void RemoveDialog::offer(const QStringList& paths)
 {
-    if (const auto more = names.size() - mostLossesListed; more > 0) {
-        names.resize(mostLossesListed);
-        names << tr("and %1 more").arg(QLocale().toString(more));
-    }
-    m_force = force;
-    m_loss->setText(loss);
-    m_files->setText(names.join('\n'));
-    m_files->setVisible(!names.isEmpty());
+    QStringList tags;
+    const auto snapshots = m_left.value("snapshots").toArray();
+    for (const QJsonValue tag : snapshots)
+        tags << shown(tag);
+    QStringList losses;
+    if (!paths.isEmpty())
+        losses << counted(paths.size(), tr("1 change was not exported, and will be lost:"),
+                          tr("%1 changes were not exported, and will be lost:")) +
+                      "\n%1";
+    else if (m_left.isEmpty() || m_left.value("changes").toInteger() > 0)
+        losses << tr("Its changes cannot be listed, and any that it has will be lost.");
+    if (m_left.value("commits").toBool())
+        losses << tr("It has commits or stashes that your project lacks. They will be lost.");
+    if (!tags.isEmpty())
+        losses << counted(tags.size(), tr("1 snapshot has work that was not exported, and will be lost:"),
+                          tr("%1 snapshots have work that was not exported, and will be lost:")) +
+                      "\n%2";
+    if (losses.isEmpty())
+        losses << (m_left.value("work").toBool()
+                       ? tr("It has files that the review cannot show. They will be lost.")
+                       : tr("It has no changes left to export."));
+    m_loss->compose(losses.join("\n\n"),
+                    {{listedLosses(paths), theme::Font::Mono}, {listedLosses(tags), theme::Font::Mono}});
     showIdle();
     makeCancelTheDefault();
+    if (std::exchange(m_hasOffered, true)) {
+        actionButton().setText(tr("Remove anyway"));
+        ignoreMouseForAMoment(&actionButton());
+    }
 }
 
 void RemoveDialog::remove()
 {
-    // Without force the daemon first looks for work, and that much can be cancelled.
+    // Only the search for work can be cancelled, and there is none with force.
+    const bool force = m_left.value("work").toBool(true);
     QObject* waiting = this;
-    if (m_force)
+    if (force)
         showFinishing(tr("Removing…"));
     else
         waiting = showCancellable(m_api, tr("Removing…"));
-    m_api.call("sandbox.remove", {{"sandbox", m_name}, {"force", m_force}}, waiting,
+    m_api.call("sandbox.remove", {{"sandbox", m_name}, {"force", force}}, waiting,
                [this](const Api::Reply& reply) {
                    if (reply)
                        return accept();
@@ -104,7 +120,6 @@ void RemoveDialog::remove()
                        return showError(reply.error());
                    // Work has appeared since the dialog looked.
                    showIdle();
-                   actionButton().setText(tr("Remove anyway"));
                    look();
                });
 }

@@ -17,17 +17,19 @@ public:
     RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent);
 
 private:
-    void look();
+    /// Calls `unchanged`, if there is one and the dialog already says what would be lost.
+    void look(const std::function<void()>& unchanged = {});
     void listChanges();
-    /// Ends the looking. With `force` there is work to lose.
-    void offer(const QString& loss, QStringList names, bool force);
+    /// Ends the looking.
+    void offer(const QStringList& paths);
     void remove();
 
     Api& m_api;
     QJsonValue m_name;
     Paragraph* m_loss;
-    Paragraph* m_files;
-    bool m_force = false;
+    /// The last answer of sandbox.leftovers; empty if that failed.
+    QJsonObject m_left;
+    bool m_hasOffered = false;
 };
 
 } // namespace paddock::ui
