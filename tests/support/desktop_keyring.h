@@ -2,6 +2,7 @@
 
 #include "core/sys/files.h"
 #include "core/sys/process.h"
+#include "core/sys/sockets.h"
 #include "tests/support/expect.h"
 #include "tests/support/temp_folder.h"
 
@@ -18,7 +19,7 @@ public:
                                          "</listen><policy context='default'><allow send_destination='*'/>"
                                          "<allow receive_sender='*'/><allow own='*'/></policy></busconfig>");
         m_bus = must(sys::spawn({.argv = {"/usr/bin/dbus-daemon", "--nofork", "--config-file=" + config}}));
-        if (!eventually([&] { return sys::exists(m_home.path("bus")); }))
+        if (!eventually([&] { return sys::connectUnix(m_home.path("bus")).has_value(); }))
             throw std::runtime_error("the session bus did not start");
 
         const sys::Environment environment{{"HOME", m_home.path()},

@@ -1,5 +1,6 @@
 // The real program on a desktop: later starts, the settings portal, a language, scaling and Wayland.
 #include "core/sys/files.h"
+#include "core/sys/sockets.h"
 #include "tests/support/world.h"
 #include "tests/ui/window_test.h"
 #include "ui/common/icons.h"
@@ -87,7 +88,7 @@ TEST_F(Desktop, FollowsTheDesktopsSchemeAsItChanges)
     const auto address = "unix:path=" + folder.path("bus");
     const auto server =
         must(sys::spawn({.argv = {"/usr/bin/dbus-daemon", "--session", "--address", address}}));
-    ASSERT_TRUE(until([&] { return sys::exists(folder.path("bus")); }));
+    ASSERT_TRUE(until([&] { return sys::connectUnix(folder.path("bus")).has_value(); }));
     auto bus = QDBusConnection::connectToBus(QString::fromStdString(address), "portal");
     MockPortal portal;
     const QString path = "/org/freedesktop/portal/desktop";
