@@ -243,7 +243,7 @@ TEST_F(Activity, ListsCommandsThatWaitOrWereDenied)
     openOn("box", "uname; id; read go");
     openTab("Activity");
     EXPECT_TRUE(hasRow("Processes", R"(^  uname \| denied .*\n  id \| waiting for you .*\n\z)"));
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(hasRow("Processes", R"(^  uname \| denied .*\n  id \| (exit 0|ended) .*\n\z)"));
     click(window(), "Timeline");
     named<QComboBox>(window(), "Kind of event").setCurrentText("Denied");

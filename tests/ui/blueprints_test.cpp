@@ -45,7 +45,7 @@ TEST_F(BlueprintWindow, SetUpShowsItsOutputAndItsRequestsCanBeAnswered)
     EXPECT_TRUE(says(setup, "Step 2 of 2: curl"));
     EXPECT_TRUE(logHas(setup, "\n<b>one\n"));
     screenshot(setup, "blueprint-progress");
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(terminalShows(MockSite::page));
 }
 

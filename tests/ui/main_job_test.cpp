@@ -49,7 +49,7 @@ TEST_F(MainJob, FromTheEmptyWindowToAnExport)
     screenshot(window(), "activity");
 
     // A count of 1 shows that the connection which waited is the one that went on.
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(
         hasRow("Connections",
                R"(^docs.example.test:80 \| curl \| allowed \| you, once \| 1 \| \d+ \w+ \| \d+ \w+$)"));
@@ -81,7 +81,7 @@ TEST_F(MainJob, TryItRunsTheDemoToAnExport)
     click(window(), "Try it");
     ASSERT_TRUE(windowSays("wants to connect to"));
     screenshot(window(), "demo");
-    answer("Allow");
+    click(window(), "Allow");
     ASSERT_TRUE(windowSays("finished"));
 
     const auto project = m_daemon.call("sandbox.list")[0]["project"].toString().toStdString();

@@ -27,7 +27,7 @@ TEST_F(Overview, ListsEverySandboxAndOpensOne)
     EXPECT_TRUE(windowSays("Waiting for you: asking · 2 of 3 running · 1 with unexported changes"));
     screenshot(window(), "overview");
     m_daemon.call("sandbox.remove", {{"sandbox", "busy"}, {"force", true}});
-    answer("Deny");
+    click(window(), "Deny");
     EXPECT_TRUE(windowSays("Nothing is waiting for you · 1 of 2 running"));
 
     auto& table = named<QAbstractItemView>(window(), "All sandboxes");

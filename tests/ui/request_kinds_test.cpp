@@ -21,10 +21,10 @@ TEST_F(RequestKinds, AHostCommandIsShownInFullAndADenialCarriesANote)
     click(window(), "Note to the agent");
     type("not today\n");
     screenshot(window(), "host-command");
-    answer("Deny");
+    click(window(), "Deny");
     EXPECT_TRUE(terminalShows("today"));
     ASSERT_TRUE(windowSays("echo outside-2"));
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(terminalShows("\noutside-2"));
 }
 
@@ -43,13 +43,13 @@ TEST_F(RequestKinds, ALimitIsGrantedForTheRunAndRevoked)
 {
     openOn("asks", "paddock-ask limit processes 9000 --reason tests; read _");
     named<QPushButton>(window(), "Scope: For this run");
-    answer("Allow");
+    click(window(), "Allow");
     ASSERT_TRUE(windowSays("limit, this run"));
     const auto processes = [&] {
         return m_daemon.sandbox("asks").value("limits").toObject().value("processes").toInt();
     };
     EXPECT_EQ(processes(), 9000);
-    answer("Revoke processes=9000");
+    click(window(), "Revoke processes=9000");
     EXPECT_TRUE(until([&] { return processes() < 9000; }));
 }
 
@@ -62,7 +62,7 @@ TEST_F(RequestKinds, AFloodIsFoldedAndHidesNoOtherSandbox)
     screenshot(window(), "flood");
     click(window(), "Show more requests of flood");
     EXPECT_TRUE(windowSays("1 more request follows"));
-    answer("Deny all requests of flood");
+    click(window(), "Deny all requests of flood");
     EXPECT_TRUE(until([&] { return !wordsIn(window()).contains("h1.test"); }));
     EXPECT_TRUE(until([&] { return m_daemon.call("request.list").toArray().size() == 1; }));
 }

@@ -1,4 +1,5 @@
 #include "tests/ui/window_test.h"
+#include "ui/common/click_guard.h"
 #include "ui/requests/guarded_button.h"
 #include "ui/terminal/terminal_view.h"
 
@@ -35,7 +36,7 @@ TEST_F(Requests, DenyRefusesTheConnectionAndFoldsThePanel)
     type("docs.example.test\n");
     ASSERT_TRUE(windowSays("denies in "));
     EXPECT_TRUE(window().windowTitle().startsWith("(1 waiting)"));
-    answer("Deny");
+    click(window(), "Deny");
     ASSERT_TRUE(terminalShows("curl-said-"));
     EXPECT_FALSE(textOf("Terminal screen").contains("curl-said-0"));
     EXPECT_EQ(m_site.connections(), 0);
@@ -51,14 +52,14 @@ TEST_F(Requests, AWiderScopeLeavesAGrantThatCanBeRevoked)
     named<QPushButton>(window(), "Scope: Once");
     chooseScope("For 1 hour");
     EXPECT_TRUE(windowSays("holds for an hour"));
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(windowSays("min left"));
     present(window());
     type("docs.example.test\n");
     ASSERT_TRUE(until([&] { return textOf("Terminal screen").count("curl-said-0") == 2; }));
     screenshot(window(), "grant");
 
-    answer("Revoke docs.example.test:80");
+    click(window(), "Revoke docs.example.test:80");
     EXPECT_TRUE(panelFolds());
     type("docs.example.test\n");
     EXPECT_TRUE(windowSays("wants to connect to docs.example.test:80"));
@@ -71,12 +72,12 @@ TEST_F(Requests, APrivateAddressIsASecondAndDifferentQuestion)
     type("intranet.example.test\n");
     ASSERT_TRUE(windowSays("wants to connect to intranet.example.test:80"));
     EXPECT_FALSE(wordsIn(window()).contains("private address"));
-    answer("Allow");
+    click(window(), "Allow");
     ASSERT_TRUE(windowSays("private address"));
     EXPECT_TRUE(windowSays("That is 192.168.77.10, on this computer or your own network"));
     EXPECT_EQ(m_site.connections(), 0);
     screenshot(window(), "private-request");
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(terminalShows(MockSite::page));
 }
 
@@ -89,7 +90,7 @@ TEST_F(Requests, OneThatNoLongerWaitsStaysForALaterYes)
     type("\n");
     ASSERT_TRUE(windowSays("no longer waiting"));
     screenshot(window(), "expired-request");
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(windowSays("the next connection"));
     type("\n");
     EXPECT_TRUE(terminalShows(MockSite::page));
@@ -118,7 +119,7 @@ TEST_F(Requests, ACardFromAnotherSandboxLeavesTheTerminalAlone)
     type("y \n");
     EXPECT_EQ(m_daemon.call("request.list").toArray().size(), 1);
 
-    answer("Allow");
+    click(window(), "Allow");
     EXPECT_TRUE(panelFolds());
     EXPECT_EQ(QApplication::focusWidget(), terminal);
     EXPECT_EQ(sizeAt("after"), before);
@@ -221,7 +222,7 @@ protected:
     }
     void settle()
     {
-        ASSERT_TRUE(until([&] { return m_button.takesClicks(); }));
+        ASSERT_TRUE(until([&] { return ui::takesClicks(m_button); }));
     }
     void clickIt() { QTest::mouseClick(&m_button, Qt::LeftButton); }
 
@@ -254,7 +255,7 @@ TEST_F(Guard, TheAccessiblePressAlwaysWorks)
 {
     present(m_window);
     m_card.move(0, 40);
-    ASSERT_FALSE(m_button.takesClicks());
+    ASSERT_FALSE(ui::takesClicks(m_button));
     QAccessible::queryAccessibleInterface(&m_button)->actionInterface()->doAction(
         QAccessibleActionInterface::pressAction());
     EXPECT_TRUE(until([&] { return m_clicks == 1; }));

@@ -1,6 +1,5 @@
 #include "tests/ui/window_test.h"
 
-#include "ui/requests/guarded_button.h"
 #include "ui/shell/app_icon.h"
 
 #include <QAbstractItemModelTester>
@@ -101,13 +100,6 @@ void WindowTest::openTab(const QString& name)
         if (accessible->child(tab)->text(QAccessible::Name).startsWith(name))
             return QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
     throw std::runtime_error("no tab named " + name.toStdString());
-}
-
-void WindowTest::answer(const QString& buttonName)
-{
-    if (!until([&] { return named<ui::GuardedButton>(window(), buttonName).takesClicks(); }))
-        throw std::runtime_error("the button never stands still");
-    click(window(), buttonName);
 }
 
 void WindowTest::chooseScope(const QString& choice)

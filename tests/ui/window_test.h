@@ -46,8 +46,6 @@ protected:
     void waitForDialogToClose();
     void fill(QWidget& root, const QString& field, const QString& text);
     void openTab(const QString& name);
-    /// Clicks an Allow, Deny or Revoke button, once it has stood still for long enough to take clicks.
-    void answer(const QString& buttonName);
     void chooseScope(const QString& choice);
 
     /// Types wherever the keyboard focus is. "\n" is Enter.

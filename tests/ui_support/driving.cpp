@@ -1,5 +1,7 @@
 #include "tests/ui_support/driving.h"
 
+#include "ui/common/click_guard.h"
+
 #include <QAbstractItemView>
 #include <QAccessible>
 #include <QDeadlineTimer>
@@ -56,6 +58,8 @@ QWidget& waitForNamed(const QWidget& root, const QMetaObject& type, const QStrin
 
 void click(const QWidget& root, const QString& buttonName)
 {
+    if (!until([&] { return ui::takesClicks(named<QAbstractButton>(root, buttonName)); }))
+        throw std::runtime_error("the button never stands still: " + buttonName.toStdString());
     auto& button = named<QAbstractButton>(root, buttonName);
     // Near the left, where a check box that has been stretched still takes a click.
     QTest::mouseClick(&button, Qt::LeftButton, {}, {8, button.height() / 2});

@@ -40,6 +40,7 @@ T& named(const QWidget& root, const QString& name = {})
 }
 
 /// Waits for the button and clicks it.
+/// Waits until the button takes clicks.
 void click(const QWidget& root, const QString& buttonName);
 void clickRow(QAbstractItemView& view, const QModelIndex& index);
 

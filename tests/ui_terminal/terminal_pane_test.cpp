@@ -129,7 +129,6 @@ TEST_F(TerminalPaneTest, ASlowHandingInShowsProgressAndCanBeCancelled)
         drop({file("first"), file("second"), file("third")});
         ASSERT_TRUE(test::says(pane, "Handing in first, and 2 more…"));
         auto& cancel = test::named<GuardedButton>(pane, "Cancel handing in");
-        ASSERT_TRUE(test::until([&] { return cancel.takesClicks(); }));
         test::screenshot(pane, "terminal-handing-in");
         test::click(pane, "Cancel handing in");
         EXPECT_FALSE(cancel.isVisible());
@@ -229,14 +228,10 @@ TEST_F(TerminalPaneTest, TmuxSetsTheClipboardOnlyWhenTheUserSaysSo)
     start(
         R"(tmux -u -f /dev/null new 'echo ready; while read -r line; do tmux set-buffer -w "$line"; done')");
     ASSERT_TRUE(shows("ready"));
-    const auto press = [&](const QString& name) {
-        ASSERT_TRUE(test::until([&] { return test::named<GuardedButton>(pane, name).takesClicks(); }));
-        test::click(pane, name);
-    };
     enter("<b>first</b>");
     ASSERT_TRUE(test::says(pane, "wants to copy 1 line (12 characters)\n<b>first</b>"));
     test::screenshot(pane, "terminal-clipboard");
-    press("Dismiss");
+    test::click(pane, "Dismiss");
     EXPECT_EQ(clipboard->text(), "mine");
 
     enter("second");
@@ -245,7 +240,7 @@ TEST_F(TerminalPaneTest, TmuxSetsTheClipboardOnlyWhenTheUserSaysSo)
     enter("third");
     ASSERT_TRUE(test::says(pane, "third"));
     EXPECT_EQ(clipboard->text(), "mine");
-    press("Copy");
+    test::click(pane, "Copy");
     EXPECT_EQ(clipboard->text(), "third");
 }
 

@@ -45,7 +45,7 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
         connect(button, &QPushButton::clicked, this, offer.action);
         m_offers->addWidget(button);
         if (wasBusy) // It takes the place of Cancel.
-            ignoreMouseForAMoment(button);
+            ignoreClicksForAMoment(*button);
     }
 }
 

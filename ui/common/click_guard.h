@@ -1,17 +1,12 @@
 #pragma once
 
-#include <QApplication>
-#include <QTimer>
-#include <QWidget>
+class QWidget;
 
 namespace paddock::ui {
 
-/// For a button that has just taken another's place, and must not get the second half of a double click.
-inline void ignoreMouseForAMoment(QWidget* button)
-{
-    button->setAttribute(Qt::WA_TransparentForMouseEvents);
-    QTimer::singleShot(QApplication::doubleClickInterval(), button,
-                       [button] { button->setAttribute(Qt::WA_TransparentForMouseEvents, false); });
-}
+/// For a button that has just appeared, moved or changed its meaning: a click that was already on its way
+/// was meant for something else. The keyboard and assistive tools always work.
+void ignoreClicksForAMoment(QWidget& button);
+bool takesClicks(const QWidget& button);
 
 } // namespace paddock::ui

@@ -1,6 +1,8 @@
 #include "ui/requests/guarded_button.h"
 
-#include <QMouseEvent>
+#include "ui/common/click_guard.h"
+
+#include <QEvent>
 
 namespace paddock::ui {
 
@@ -14,21 +16,15 @@ void GuardedButton::showEvent(QShowEvent* event)
     // It moves on the screen whenever anything that holds it moves.
     for (QWidget* widget = this; !widget->isWindow(); widget = widget->parentWidget())
         widget->installEventFilter(this);
-    guard();
+    ignoreClicksForAMoment(*this);
     QPushButton::showEvent(event);
 }
 
 bool GuardedButton::eventFilter(QObject*, QEvent* event)
 {
     if (event->type() == QEvent::Move)
-        guard();
+        ignoreClicksForAMoment(*this);
     return false;
-}
-
-void GuardedButton::mousePressEvent(QMouseEvent* event)
-{
-    if (takesClicks())
-        QPushButton::mousePressEvent(event);
 }
 
 } // namespace paddock::ui

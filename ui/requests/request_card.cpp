@@ -5,6 +5,7 @@
 #include "ui/common/dialog.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
+#include "ui/common/click_guard.h"
 #include "ui/requests/guarded_button.h"
 #include "ui/requests/quiet_button.h"
 #include "ui/requests/request_facts.h"
@@ -266,8 +267,8 @@ void RequestCard::answer(bool allow, bool confirmed)
                    if (!reply)
                        onFailure(sentence(reply.error()));
                });
-    m_allow->guard();
-    m_deny->guard();
+    ignoreClicksForAMoment(*m_allow);
+    ignoreClicksForAMoment(*m_deny);
 }
 
 } // namespace paddock::ui

@@ -99,7 +99,7 @@ void RemoveDialog::offer(const QStringList& paths)
     makeCancelTheDefault();
     if (std::exchange(m_hasOffered, true)) {
         actionButton().setText(tr("Remove anyway"));
-        ignoreMouseForAMoment(&actionButton());
+        ignoreClicksForAMoment(actionButton());
     }
 }
 

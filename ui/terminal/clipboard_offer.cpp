@@ -2,6 +2,7 @@
 
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
+#include "ui/common/click_guard.h"
 #include "ui/requests/guarded_button.h"
 
 #include <QAction>
@@ -32,7 +33,7 @@ ClipboardOffer::ClipboardOffer(QWidget* parent)
     connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
     connect(m_copy, &QPushButton::clicked, this, [this] {
         // Whatever pressed the button, the program may have just swapped the text that the user read.
-        if (!m_copy->takesClicks())
+        if (!takesClicks(*m_copy))
             return;
         QGuiApplication::clipboard()->setText(m_text);
         hide();
@@ -45,7 +46,7 @@ ClipboardOffer::ClipboardOffer(QWidget* parent)
 void ClipboardOffer::offer(const QString& text)
 {
     if (std::exchange(m_text, text) != text)
-        m_copy->guard();
+        ignoreClicksForAMoment(*m_copy);
     const auto lines = text.count('\n') + (text.endsWith('\n') ? 0 : 1);
     m_question->setText(tr("The program wants to copy %1 (%2)")
                             .arg(counted(lines, tr("1 line"), tr("%1 lines")),
