@@ -85,19 +85,13 @@ Result<std::size_t> Review::countChanges()
     return std::ranges::count(TRY(allRows(*look, Depth::Visible)), false, &Row::ignored);
 }
 
-Result<bool> Review::hasWork()
+Result<Work> Review::work()
 {
     const auto look = TRY(Look::take(*m_context));
     const auto found = TRY(scan(*look, Depth::Visible));
-    const auto rows = TRY(rowsOf(*look, found));
-    return !found.complete || !std::ranges::all_of(rows, &Row::ignored) || hasOwnCommits(*look) ||
-           !TRY(lostBranch(*look)).empty();
-}
-
-Result<bool> Review::hasCommits()
-{
-    const auto look = TRY(Look::take(*m_context));
-    return hasOwnCommits(*look) || !TRY(lostBranch(*look)).empty();
+    const std::size_t changes = std::ranges::count(TRY(rowsOf(*look, found)), false, &Row::ignored);
+    const bool hasCommits = hasOwnCommits(*look) || !TRY(lostBranch(*look)).empty();
+    return Work{changes, hasCommits, !found.complete};
 }
 
 Result<Changes> Review::changes()

@@ -13,6 +13,15 @@ struct Context;
 
 enum class Side { Old, New, Project };
 
+/// What removing a workspace would lose, apart from ignored files.
+struct Work {
+    std::size_t changes = 0;
+    bool hasCommits = false; ///< Or stashes, that exist nowhere else.
+    bool hasUnreadable = false;
+
+    bool any() const { return changes > 0 || hasCommits || hasUnreadable; }
+};
+
 /// What one sandbox changed, and the way from there into the project.
 ///
 /// Keep one for as long as the workspace: it remembers what it has hashed and compared. Making one
@@ -27,11 +36,7 @@ public:
     Result<std::uint64_t> fingerprint();
     /// How many changes are left to review, without ignored ones. Makes no diff.
     Result<std::size_t> countChanges();
-    /// Whether removing the workspace would lose anything but ignored files: changes, or commits and
-    /// stashes that exist nowhere else.
-    Result<bool> hasWork();
-    /// The part of that which is not in its files.
-    Result<bool> hasCommits();
+    Result<Work> work();
 
     Result<Changes> changes();
     /// Notes that the user has read these changes. Until the next export, one that names no versions is

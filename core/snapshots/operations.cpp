@@ -175,7 +175,7 @@ Result<std::vector<std::string>> holdingWork(review::Review& review)
         review::Review then(stored, live.locked);
         TRY(then.context().prepare());
         then.context().ledger = TRY(ledgerAt(live, &snapshot));
-        if (TRY(then.hasWork()))
+        if (TRY(then.work()).any())
             tags.push_back(snapshot.tag);
     }
     return tags;

@@ -10,9 +10,10 @@ Leftovers examine(Files& files, bool askForWork)
     const auto review = files.review();
     if (!review)
         return {0, review.error().code() != Error::Code::NotFound};
-    const auto changes = (*review)->countChanges().value_or(0);
-    if (changes > 0 || !askForWork || (*review)->hasWork().value_or(true))
-        return {changes, true};
+    if (!askForWork)
+        return {(*review)->countChanges().value_or(0), true};
+    if (const auto work = (*review)->work(); !work || work->any())
+        return {work ? work->changes : 0, true};
     const auto tags = snapshots::holdingWork(**review);
     return {0, !tags || !tags->empty(), tags.value_or(std::vector<std::string>())};
 }
@@ -24,13 +25,9 @@ Result<Leftovers> examineWhole(Files& files)
         return Leftovers{0, false};
     if (!review)
         return fail(review.error());
-    Leftovers left;
-    left.changes = TRY((*review)->countChanges());
-    left.hasCommits = TRY((*review)->hasCommits());
-    left.snapshots = TRY(snapshots::holdingWork(**review));
-    if (left.changes == 0 && left.snapshots.empty())
-        left.hasWork = TRY((*review)->hasWork());
-    return left;
+    const auto work = TRY((*review)->work());
+    const auto tags = TRY(snapshots::holdingWork(**review));
+    return Leftovers{work.changes, work.any() || !tags.empty(), tags, work.hasCommits};
 }
 
 Error wouldLoseWork(const std::string& name, const Leftovers& left)

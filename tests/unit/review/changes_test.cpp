@@ -15,7 +15,7 @@ TEST_F(Changes, OnlyTheAgentsWorkShowsCommittedOrNot)
     start();
     inside("git status >/dev/null; touch touched; cp dirty t; mv t dirty; mkdir x; rmdir x");
     EXPECT_THAT(listed(), IsEmpty());
-    EXPECT_FALSE(must(review->hasWork()));
+    EXPECT_FALSE(must(review->work()).any());
 
     inside("echo 2 >> a; git commit -qm a a; rm b; mkdir -p n/e; echo new > n/f");
     EXPECT_THAT(listed(), ElementsAre("modified a", "deleted b", "added n/e", "added n/f"));
@@ -30,15 +30,15 @@ TEST_F(Changes, CommitsThatTheFilesDoNotShowAreWork)
     commitAll();
     start();
     inside("git checkout -qb side; git checkout -q main");
-    EXPECT_FALSE(must(review->hasWork()));
+    EXPECT_FALSE(must(review->work()).any());
     inside("echo 2 > a; git stash -q");
     EXPECT_THAT(listed(), IsEmpty());
-    EXPECT_TRUE(must(review->hasWork()));
+    EXPECT_TRUE(must(review->work()).any());
     inside("git stash pop -q; git commit -qam two");
     must(exportAll());
-    EXPECT_FALSE(must(review->hasWork()));
+    EXPECT_FALSE(must(review->work()).any());
     inside("git checkout -q side; touch s; git add s; git commit -qm s; git checkout -q main");
-    EXPECT_TRUE(must(review->hasWork()));
+    EXPECT_TRUE(must(review->work()).any());
 }
 
 TEST_F(Changes, FindsRenamesAndReplacedFolders)
@@ -174,7 +174,7 @@ TEST_F(Changes, WhatHasMode000IsReviewedAndExported)
     if (::getuid() != 0) {
         review::Review unaided(box);
         EXPECT_THAT(must(unaided.changes()).notes, ElementsAre(HasSubstr("o cannot be read")));
-        EXPECT_TRUE(must(unaided.hasWork()));
+        EXPECT_TRUE(must(unaided.work()).any());
     }
     must(exportAll());
     EXPECT_THAT(listed(), IsEmpty());
