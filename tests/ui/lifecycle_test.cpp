@@ -146,10 +146,15 @@ TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOld
 
     m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
     m_daemon.finished("work");
+    const EndlessDoubleClick endless;
     click(form, "Remove");
     ASSERT_TRUE(says(form, "late.txt\nscratch.log"));
+    auto& anyway = named<QAbstractButton>(form, "Remove anyway");
+    QTest::mouseDClick(&anyway, Qt::LeftButton);
+    QTest::mouseClick(&anyway, Qt::LeftButton);
+    EXPECT_TRUE(anyway.isEnabled()) << "the rest of a double click starts no removal";
     EXPECT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}}));
-    click(form, "Remove anyway");
+    QTest::keyClick(&anyway, Qt::Key_Space);
     EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
 }
 

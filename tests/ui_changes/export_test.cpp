@@ -117,6 +117,21 @@ TEST_F(Exporting, WritesOnlyTheTickedHunksAndCanBeUndone)
     EXPECT_TRUE(diffShows("+five"));
 }
 
+TEST_F(Exporting, AClickThatWasMeantForCancelUndoesNothing)
+{
+    start("echo new > a.txt");
+    open("a.txt");
+    const test::EndlessDoubleClick endless;
+    test::click(view, "Export 1 file");
+    ASSERT_TRUE(says("Exported 1 file"));
+    auto& undo = test::named<QAbstractButton>(view, "Undo");
+    QTest::mouseClick(&undo, Qt::LeftButton);
+    ASSERT_TRUE(undo.isVisible()) << "an undo would have taken its place";
+    EXPECT_EQ(project.read("a.txt"), "new\n");
+    QTest::keyClick(&undo, Qt::Key_Space);
+    EXPECT_TRUE(says("Took back"));
+}
+
 TEST_F(Exporting, MergesWithTheUsersEditsAndAsksAboutConflicts)
 {
     for (const auto* name : {"a.txt", "b.txt", "clean.txt"})

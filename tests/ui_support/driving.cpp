@@ -4,6 +4,7 @@
 
 #include <QAbstractItemView>
 #include <QAccessible>
+#include <QApplication>
 #include <QDeadlineTimer>
 #include <QLabel>
 #include <QTest>
@@ -63,6 +64,16 @@ void click(const QWidget& root, const QString& buttonName)
     auto& button = named<QAbstractButton>(root, buttonName);
     // Near the left, where a check box that has been stretched still takes a click.
     QTest::mouseClick(&button, Qt::LeftButton, {}, {8, button.height() / 2});
+}
+
+EndlessDoubleClick::EndlessDoubleClick() : usualMs(QApplication::doubleClickInterval())
+{
+    QApplication::setDoubleClickInterval(3'600'000);
+}
+
+EndlessDoubleClick::~EndlessDoubleClick()
+{
+    QApplication::setDoubleClickInterval(usualMs);
 }
 
 void clickRow(QAbstractItemView& view, const QModelIndex& index)

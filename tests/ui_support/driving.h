@@ -42,6 +42,14 @@ T& named(const QWidget& root, const QString& name = {})
 /// Waits for the button and clicks it.
 /// Waits until the button takes clicks.
 void click(const QWidget& root, const QString& buttonName);
+/// While it lives, a button that starts to ignore clicks goes on doing so, however slow the machine.
+struct EndlessDoubleClick {
+    EndlessDoubleClick();
+    ~EndlessDoubleClick();
+    Q_DISABLE_COPY_MOVE(EndlessDoubleClick)
+
+    int usualMs;
+};
 void clickRow(QAbstractItemView& view, const QModelIndex& index);
 
 /// What the visible labels beneath `root` say, one a line, as a screen reader would hear it.

@@ -37,7 +37,13 @@ RemoveDialog::RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent
            "is. This cannot be undone."),
         theme::Font::Body, theme::Color::Muted));
     theme::makeDestructive(&actionButton());
-    connect(this, &Dialog::submitted, this, [this] { look([this] { remove(); }); });
+    connect(this, &Dialog::submitted, this, [this] {
+        // Without force, the daemon looks again itself.
+        if (hasWork())
+            look([this] { remove(); });
+        else
+            remove();
+    });
     look();
 }
 
@@ -51,11 +57,7 @@ void RemoveDialog::look(const std::function<void()>& unchanged)
             return unchanged();
         if (m_left.value("changes").toInteger() > 0)
             return listChanges();
-        offer({});
-        if (!reply) {
-            showError(reply.error());
-            makeCancelTheDefault();
-        }
+        offer({}, reply);
     });
 }
 
@@ -66,11 +68,11 @@ void RemoveDialog::listChanges()
         QStringList paths;
         for (const QJsonValue change : changes)
             paths << shown(change["path"]);
-        offer(paths);
+        offer(paths, reply);
     });
 }
 
-void RemoveDialog::offer(const QStringList& paths)
+void RemoveDialog::offer(const QStringList& paths, const Result<QJsonValue>& reply)
 {
     QStringList tags;
     const auto snapshots = m_left.value("snapshots").toArray();
@@ -90,12 +92,14 @@ void RemoveDialog::offer(const QStringList& paths)
                           tr("%1 snapshots have work that was not exported, and will be lost:")) +
                       "\n%2";
     if (losses.isEmpty())
-        losses << (m_left.value("work").toBool()
-                       ? tr("It has files that the review cannot show. They will be lost.")
-                       : tr("It has no changes left to export."));
+        losses << (hasWork() ? tr("It has files that the review cannot show. They will be lost.")
+                             : tr("It has no changes left to export."));
     m_loss->compose(losses.join("\n\n"),
                     {{listedLosses(paths), theme::Font::Mono}, {listedLosses(tags), theme::Font::Mono}});
-    showIdle();
+    if (reply)
+        showIdle();
+    else
+        showError(reply.error());
     makeCancelTheDefault();
     if (std::exchange(m_hasOffered, true)) {
         actionButton().setText(tr("Remove anyway"));
@@ -106,7 +110,7 @@ void RemoveDialog::offer(const QStringList& paths)
 void RemoveDialog::remove()
 {
     // Only the search for work can be cancelled, and there is none with force.
-    const bool force = m_left.value("work").toBool(true);
+    const bool force = hasWork();
     QObject* waiting = this;
     if (force)
         showFinishing(tr("Removing…"));
