@@ -8,6 +8,7 @@
 
 #include <QClipboard>
 #include <QDropEvent>
+#include <QFile>
 #include <QGuiApplication>
 #include <QMessageBox>
 #include <QMimeData>
@@ -112,6 +113,25 @@ TEST_F(TerminalPaneTest, ADroppedFileOrPastedImageReachesTheProgramAsAFile)
     drop({QString::fromStdString(outside.path())});
     ASSERT_TRUE(test::until([&] { return pane.findChild<QMessageBox*>() != nullptr; }));
     EXPECT_TRUE(pane.findChild<QMessageBox*>()->text().contains("only files"));
+}
+
+TEST_F(TerminalPaneTest, OneUnreadableFileRefusesTheWholeDrop)
+{
+    const test::TempFolder outside;
+    const auto file = [&](const char* name) { return QString::fromStdString(outside.write(name, "text")); };
+    const QString locked = file("locked");
+    ASSERT_TRUE(QFile::setPermissions(locked, {}));
+    start("echo ready; read line; echo sent: $(find /run/paddock/given -type f -printf '%f\\n').");
+    ASSERT_TRUE(shows("ready"));
+
+    drop({file("first"), locked});
+    ASSERT_TRUE(test::until([&] { return pane.findChild<QMessageBox*>() != nullptr; }));
+    EXPECT_TRUE(pane.findChild<QMessageBox*>()->text().contains("locked: you have no permission"));
+    pane.findChild<QMessageBox*>()->close();
+    drop({file("control")});
+    ASSERT_TRUE(shows("/control"));
+    enter("");
+    EXPECT_TRUE(shows("sent: control."));
 }
 
 TEST_F(TerminalPaneTest, ASlowHandingInShowsProgressAndCanBeCancelled)

@@ -8,7 +8,7 @@
 namespace paddock::ui {
 namespace {
 
-/// In characters: the lines of a few full screens, and about 2 MB.
+/// In characters: the lines of a few full screens.
 constexpr qsizetype keptLineCost = 50'000;
 constexpr qsizetype costOfAnyLine = 40;
 

@@ -2,10 +2,10 @@
 
 #include "core/text/words.h"
 #include "ui/common/api.h"
+#include "ui/common/click_guard.h"
 #include "ui/common/dialog.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
-#include "ui/common/click_guard.h"
 #include "ui/requests/guarded_button.h"
 #include "ui/requests/quiet_button.h"
 #include "ui/requests/request_facts.h"

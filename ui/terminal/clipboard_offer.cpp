@@ -1,8 +1,8 @@
 #include "ui/terminal/clipboard_offer.h"
 
+#include "ui/common/click_guard.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
-#include "ui/common/click_guard.h"
 #include "ui/requests/guarded_button.h"
 
 #include <QAction>

@@ -63,6 +63,8 @@ Result<std::vector<Gift>> Gifts::checked() const
         const QFileInfo info(path);
         if (!info.isFile())
             return refuseGift(info.fileName(), QObject::tr("only files can be handed in"));
+        if (!info.isReadable())
+            return refuseGift(info.fileName(), QObject::tr("you have no permission to read it"));
         if (info.size() > largestGift)
             return refuseLargeGift(info.fileName());
         each.push_back({info.fileName(), path, {}});

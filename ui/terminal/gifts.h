@@ -28,7 +28,7 @@ struct Gifts {
     static Gifts in(const QMimeData* data);
     bool isEmpty() const { return files.isEmpty() && image.isNull(); }
 
-    /// Blocks. A folder, or a file past the limit, is an error that names it.
+    /// Blocks. A folder, or a file that is unreadable or past the limit, is an error that names it.
     Result<std::vector<Gift>> checked() const;
 };
 
