@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t mostCommandOutput = 512 << 20;
 constexpr auto longestCommand = std::chrono::minutes(5);
+constexpr auto longestKill = std::chrono::seconds(3);
 
 using RunCommand = decltype(review::Access::run);
 
@@ -128,6 +129,8 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
            std::future_status::ready) {
         if (const auto wanted = sys::checkCancelled(); !wanted) {
             services.workers.toMain([capture] { abandon(*capture); });
+            // Until it has ended, the command looks like the user's, and would keep the sandbox running.
+            outcome.wait_for(longestKill);
             return fail(wanted.error());
         }
         if (std::chrono::steady_clock::now() > deadline)
