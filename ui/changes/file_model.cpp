@@ -7,7 +7,7 @@ namespace paddock::ui {
 FileModel::FileModel(ReviewState& review, QObject* parent) : QAbstractListModel(parent), m_review(review)
 {
     connect(&review, &ReviewState::changesChanged, this, &FileModel::rebuild);
-    connect(&review, &ReviewState::marksChanged, this, &FileModel::rebuild);
+    connect(&review, &ReviewState::marksChanged, this, &FileModel::showMarks);
 }
 
 void FileModel::setFilter(const QString& text)
@@ -76,11 +76,7 @@ void FileModel::rebuild()
     QStringList flagged;
     QStringList plain;
     QStringList ignored;
-    int total = 0;
-    int viewed = 0;
     for (const Change& change : m_review.changes()) {
-        total += change.ignored ? 0 : 1;
-        viewed += !change.ignored && m_review.isViewed(change) ? 1 : 0;
         if (change.path.contains(m_filter, Qt::CaseInsensitive))
             (change.ignored ? ignored : !change.flags.isEmpty() ? flagged : plain) << change.path;
     }
@@ -93,8 +89,7 @@ void FileModel::rebuild()
     };
     addFlat("/flagged", tr("Look first"), flagged);
     if (!plain.isEmpty())
-        rows.push_back(
-            {Row::Section, "/changes", tr("Changes · %1 of %2 viewed").arg(viewed).arg(total), 0, plain});
+        rows.push_back({Row::Section, "/changes", changesTitle(), 0, plain});
     addTree(rows, plain, 0, 0, true);
     addFlat("/ignored", tr("Ignored"), ignored);
     if (!m_review.notes().isEmpty()) {
@@ -114,6 +109,25 @@ void FileModel::rebuild()
         m_rows = std::move(rows);
         emit dataChanged(index(0), index(rowCount() - 1));
     }
+}
+
+QString FileModel::changesTitle() const
+{
+    int total = 0;
+    int viewed = 0;
+    for (const Change& change : m_review.changes()) {
+        total += change.ignored ? 0 : 1;
+        viewed += !change.ignored && m_review.isViewed(change) ? 1 : 0;
+    }
+    return tr("Changes · %1 of %2 viewed").arg(viewed).arg(total);
+}
+
+void FileModel::showMarks()
+{
+    if (const int title = rowOf("/changes"); title >= 0)
+        m_rows[title].label = changesTitle();
+    if (!m_rows.empty())
+        emit dataChanged(index(0), index(rowCount() - 1));
 }
 
 int FileModel::rowOf(const QString& key) const
@@ -175,9 +189,7 @@ bool FileModel::setData(const QModelIndex& index, const QVariant& value, int rol
 {
     if (role != Qt::CheckStateRole || !flags(index).testFlag(Qt::ItemIsUserCheckable))
         return false;
-    // The row is replaced during the call.
-    const QStringList paths = row(index.row()).paths;
-    m_review.choose(paths, value.toInt() == Qt::Checked);
+    m_review.choose(row(index.row()).paths, value.toInt() == Qt::Checked);
     return true;
 }
 

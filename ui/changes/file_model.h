@@ -47,6 +47,8 @@ public:
 
 private:
     void rebuild();
+    void showMarks();
+    QString changesTitle() const;
     void addTree(std::vector<Row>& rows, const QStringList& paths, qsizetype prefix, int depth, bool visible);
     Row fileRow(const QString& path, qsizetype prefix, int depth) const;
     Qt::CheckState choiceOf(const Row& row) const;

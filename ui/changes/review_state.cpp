@@ -93,9 +93,9 @@ void ReviewState::reload()
         }
         inBackground(
             this, [list = (*reply)["changes"].toArray()] { return changesIn(list); },
-            [this, result = reply->toObject()](const std::vector<Change>& changes) {
+            [this, result = reply->toObject()](std::vector<Change> changes) {
                 finishLoad();
-                accept(changes, result);
+                accept(std::move(changes), result);
             });
     });
 }
@@ -110,6 +110,7 @@ void ReviewState::finishLoad()
 void ReviewState::accept(std::vector<Change> changes, const QJsonObject& result)
 {
     QHash<QString, int> indexes;
+    indexes.reserve(std::ssize(changes));
     for (const Change& change : changes) {
         indexes[change.path] = static_cast<int>(&change - changes.data());
         if (const Change* before = find(change.path))

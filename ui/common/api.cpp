@@ -16,6 +16,7 @@ namespace paddock::ui {
 namespace {
 
 constexpr int retryMs = 1000;
+constexpr qsizetype longestParsedAtOnce = 1 << 20;
 
 Result<QJsonObject> findDaemon(const sys::Places& places, bool mayStart)
 {
@@ -27,6 +28,11 @@ Result<QJsonObject> findDaemon(const sys::Places& places, bool mayStart)
     if (!address.value("url").isString() || !address.value("token").isString())
         return fail(Error::Code::Protocol, places.webSocketFile() + " is damaged; run `paddock daemon stop`");
     return address;
+}
+
+QJsonObject parsed(const QString& text)
+{
+    return QJsonDocument::fromJson(text.toUtf8()).object();
 }
 
 Api::Reply replyIn(const QJsonObject& message)
@@ -89,7 +95,10 @@ void Api::open(const QJsonObject& address)
 {
     m_socket = new QWebSocket(QString(), QWebSocketProtocol::VersionLatest, this);
     m_socket->setProxy(QNetworkProxy::NoProxy);
-    connect(m_socket, &QWebSocket::textMessageReceived, this, &Api::receive);
+    connect(m_socket, &QWebSocket::textMessageReceived, this, [this](const QString& text) {
+        m_unread << text;
+        readOn();
+    });
     connect(m_socket, &QWebSocket::connected, this, [this] {
         m_connected = true;
         m_startWanted = false;
@@ -113,6 +122,8 @@ void Api::lose(const QString& reason)
         socket->deleteLater();
     }
     m_connected = false;
+    m_parsing = false;
+    m_unread.clear();
     for (const auto& [id, pending] : std::exchange(m_pending, {}))
         if (pending.context)
             pending.callback(noConnection());
@@ -154,9 +165,29 @@ void Api::cancel(QObject* context, const std::function<void()>& tooLate)
     });
 }
 
-void Api::receive(const QString& text)
+void Api::readOn()
 {
-    const auto message = QJsonDocument::fromJson(text.toUtf8()).object();
+    while (!m_parsing && !m_unread.isEmpty()) {
+        const QString text = m_unread.takeFirst();
+        if (text.size() <= longestParsedAtOnce) {
+            handle(parsed(text));
+            continue;
+        }
+        m_parsing = true;
+        inBackground(
+            m_socket, [text] { return parsed(text); },
+            [this, socket = m_socket](const QJsonObject& message) {
+                if (socket != m_socket)
+                    return;
+                m_parsing = false;
+                handle(message);
+                readOn();
+            });
+    }
+}
+
+void Api::handle(const QJsonObject& message)
+{
     if (message.contains("method")) {
         emit notification(message["method"].toString(), message["params"].toObject());
         return;

@@ -60,7 +60,9 @@ private:
 
     void locate();
     void open(const QJsonObject& address);
-    void receive(const QString& text);
+    /// Handles the messages in the order of their arrival. A large one is parsed in the background.
+    void readOn();
+    void handle(const QJsonObject& message);
     void lose(const QString& reason);
 
     sys::Places m_places;
@@ -68,10 +70,12 @@ private:
     QTimer* m_retry;
     std::map<qint64, Pending> m_pending;
     QList<QPointer<QObject>> m_cancelledEarly; ///< Contexts whose call had not been made yet.
+    QStringList m_unread;
     QJsonObject m_errorData;
     qint64 m_lastId = 0;
     bool m_connected = false;
     bool m_locating = false;
+    bool m_parsing = false;
     bool m_startWanted = false;
     bool m_lossReported = false;
 };

@@ -14,7 +14,7 @@ void inBackground(QObject* context, Work work, Done done)
     const auto result = std::make_shared<std::optional<decltype(work())>>();
     auto* thread = QThread::create([result, work = std::move(work)] { result->emplace(work()); });
     QObject::connect(thread, &QThread::finished, context,
-                     [result, done = std::move(done)] { done(**result); });
+                     [result, done = std::move(done)] { done(std::move(**result)); });
     QObject::connect(thread, &QThread::finished, thread, &QObject::deleteLater);
     thread->start();
 }

@@ -1,0 +1,42 @@
+#include "tests/ui/window_test.h"
+
+#include <QSignalSpy>
+
+namespace paddock::test {
+namespace {
+
+class Connection : public WindowTest {
+protected:
+    /// As if the daemon had sent it.
+    void arrive(const QString& method, qsizetype length)
+    {
+        const auto children = m_daemon.api().children();
+        const auto socket = std::ranges::find_if(
+            children, [](const QObject* child) { return child->inherits("QWebSocket"); });
+        ASSERT_NE(socket, children.end());
+        const auto text =
+            QString(R"({"method": "%1", "params": {"text": "%2"}})").arg(method, QString(length, 'x'));
+        ASSERT_TRUE(QMetaObject::invokeMethod(*socket, "textMessageReceived", Q_ARG(QString, text)));
+    }
+};
+
+TEST_F(Connection, ALargeMessageIsReadInTheBackgroundAndKeepsItsPlace)
+{
+    constexpr qsizetype large = 4 << 20;
+    const QSignalSpy told(&m_daemon.api(), &ui::Api::notification);
+    arrive("a", 1);
+    arrive("b", large);
+    arrive("c", 1);
+    arrive("d", large);
+    EXPECT_EQ(told.size(), 1);
+    ASSERT_TRUE(until([&] { return told.size() == 4; }));
+    QString order;
+    for (const auto& arguments : told)
+        order += arguments[0].toString();
+    EXPECT_EQ(order, "abcd");
+    EXPECT_EQ(told[3][1].toJsonObject().value("text").toString().size(), large);
+    EXPECT_TRUE(m_daemon.tryCall("daemon.status"));
+}
+
+} // namespace
+} // namespace paddock::test
