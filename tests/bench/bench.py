@@ -26,6 +26,7 @@ MEASUREMENTS = {
     "idle": starts.idle,
     "tree": trees.tree,
     "window": window.live,
+    "review": window.review,
     "history": window.history,
     "first-build": installing.first_build,
 }

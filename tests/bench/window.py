@@ -2,6 +2,7 @@
 
 import json
 import os
+from statistics import median
 
 from harness import QUICK, TOP, Row, run
 
@@ -12,15 +13,19 @@ def measure(part, **variables):
     return json.loads(run([program, f"--gtest_filter=Window.{part}"], env=environment))[part.lower()]
 
 
-def worst(views, figure):
-    return max(view[figure]["p99"] for view in views.values())
+def repeated(part, **variables):
+    return [measure(part, **variables) for _ in range(1 if QUICK else 3)]
+
+
+def worst(runs, figure):
+    return median(max(view[figure]["p99"] for view in views.values()) for views in runs)
 
 
 def live():
-    delay = worst(measure("Steady"), "event_to_paint_ms")
-    flood = measure("Flood")
-    rate = min(view["events_per_second"] for view in flood.values())
-    memory = max(max(view["window_mb_every_4s"]) for view in flood.values())
+    delay = worst(repeated("Steady"), "event_to_paint_ms")
+    flood = repeated("Flood")
+    rate = median(min(view["events_per_second"] for view in views.values()) for views in flood)
+    memory = median(max(max(view["window_mb_every_4s"]) for view in views.values()) for views in flood)
     yield Row(
         "Event to window at p99, 100 a second",
         f"{delay} ms",
@@ -34,6 +39,18 @@ def live():
         target="< 100 ms at 10,000 a second",
         held=rate >= 10_000 and wait < 100,
     )
+
+
+def review_waits(files):
+    runs = [found["longest_input_wait_ms"] for found in repeated("Review", BENCH_FILES=str(files))]
+    keys = median(max(waits["step"], waits["mark"], waits["filter"]) for waits in runs)
+    loading = median(max(waits["open"], waits["reload"]) for waits in runs)
+    return f"{keys} ms at a key, {loading} ms as the list loads"
+
+
+def review():
+    tenfold = "" if QUICK else f"a tenth: {review_waits(3_000)}"
+    yield Row("Input's longest wait, in a review of 30,000 files", review_waits(30_000), tenfold=tenfold)
 
 
 def slowest(history):

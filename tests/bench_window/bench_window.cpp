@@ -8,11 +8,14 @@
 #include "tests/ui_support/driving.h"
 #include "tests/ui_support/live_daemon.h"
 #include "ui/activity/event_feed.h"
+#include "ui/changes/file_list.h"
+#include "ui/changes/file_model.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_model.h"
 #include "ui/shell/main_window.h"
 
 #include <QAbstractItemView>
+#include <QApplication>
 #include <QElapsedTimer>
 #include <QEventLoop>
 #include <QJsonDocument>
@@ -104,6 +107,25 @@ private:
     std::vector<qint64> m_delays;
 };
 
+/// How late a 10 ms timer fires on the GUI thread, which is how long input would wait.
+class InputClock {
+public:
+    InputClock()
+    {
+        constexpr int beatMs = 10;
+        m_beat.setTimerType(Qt::PreciseTimer);
+        m_beat.callOnTimeout([this] { m_waits.push_back(std::max<qint64>(m_since.restart() - beatMs, 0)); });
+        m_since.start();
+        m_beat.start(beatMs);
+    }
+    QJsonObject waits() const { return spread(m_waits); }
+
+private:
+    std::vector<qint64> m_waits;
+    QElapsedTimer m_since;
+    QTimer m_beat;
+};
+
 /// Takes events a second and a step in seconds. Two cores cannot start 5,000 programs a second, so in each
 /// step one process first tries a file that is being written, which is recorded too, and then runs a real
 /// one.
@@ -132,6 +154,11 @@ protected:
             std::make_unique<ui::MainWindow>(m_daemon.places(), ui::MainWindow::Opening{.sandbox = sandbox});
         m_window->resize(1440, 860);
         present(*m_window);
+        showTab(tab);
+    }
+
+    void showTab(const QString& tab)
+    {
         auto& tabs = named<QTabBar>(*m_window);
         for (int at = 0; at < tabs.count(); ++at)
             if (tabs.tabText(at) == tab)
@@ -143,7 +170,7 @@ protected:
         return m_daemon.call("events.list", {{"sandbox", "box"}, {"limit", 1}})["last"].toInteger();
     }
     qint64 daemonPid() { return m_daemon.call("daemon.status")["pid"].toInteger(); }
-    QJsonObject watch(QAbstractItemView& view, const PaintClock& clock);
+    QJsonObject watch(const PaintClock& clock);
     QJsonObject watchBothViews(const QString& source);
     void fillRecord(int count);
 
@@ -151,19 +178,11 @@ protected:
     std::unique_ptr<ui::MainWindow> m_window;
 };
 
-QJsonObject Window::watch(QAbstractItemView& view, const PaintClock& clock)
+QJsonObject Window::watch(const PaintClock& clock)
 {
-    constexpr int beatMs = 10;
-    std::vector<qint64> stalls;
-    QElapsedTimer sinceBeat;
-    QTimer beat;
-    beat.setTimerType(Qt::PreciseTimer);
-    QObject::connect(&beat, &QTimer::timeout, &view,
-                     [&] { stalls.push_back(std::max<qint64>(sinceBeat.restart() - beatMs, 0)); });
     const auto first = lastEvent();
     const auto began = text::nowMs();
-    sinceBeat.start();
-    beat.start(beatMs);
+    const InputClock input;
     QJsonArray memory;
     for (int part = 0; part < 4; ++part) {
         runFor(4000);
@@ -171,7 +190,7 @@ QJsonObject Window::watch(QAbstractItemView& view, const PaintClock& clock)
     }
     return {{"events_per_second", (lastEvent() - first) * 1000 / (text::nowMs() - began)},
             {"event_to_paint_ms", spread(clock.delays())},
-            {"input_wait_ms", spread(stalls)},
+            {"input_wait_ms", input.waits()},
             {"window_mb_every_4s", memory},
             {"daemon_mb", residentMb(daemonPid())}};
 }
@@ -192,7 +211,7 @@ QJsonObject Window::watchBothViews(const QString& source)
                              for (qsizetype at = 0; at < events.size(); at += 1 + events.size() / 16)
                                  clock.note(events[at]);
                          });
-        result["processes"] = watch(tree, clock);
+        result["processes"] = watch(clock);
     }
     click(*m_window, "Timeline");
     auto& table = named<QAbstractItemView>(*m_window, "Recorded events");
@@ -204,7 +223,7 @@ QJsonObject Window::watchBothViews(const QString& source)
                          for (int row = 0; first == 0 && row <= last; row += 1 + last / 16)
                              clock.note(model->eventAt(row));
                      });
-    result["timeline"] = watch(table, clock);
+    result["timeline"] = watch(clock);
     return result;
 }
 
@@ -281,6 +300,61 @@ TEST_F(Window, History)
                                        {"first_page", firstPage},
                                        {"next_page", median([&] { model->fetchMore({}); })},
                                        {"searches", searches}};
+}
+
+TEST_F(Window, Review)
+{
+    const int files =
+        qEnvironmentVariableIsSet("BENCH_FILES") ? qEnvironmentVariableIntValue("BENCH_FILES") : 30000;
+    m_daemon.project().write("make.py", R"(
+import os, sys
+for n in range(int(sys.argv[1])):
+    folder = f'vendor/package{n // 100}/lib{n // 10 % 10}'
+    os.makedirs(folder, exist_ok=True)
+    open(f'{folder}/file{n}.js', 'w').write(f'module.exports = {n};\n')
+)");
+    m_daemon.run("box", QString("python3 make.py %1").arg(files));
+    while (m_daemon.sandbox("box").value("state") != "stopped")
+        runFor(100);
+    open("box", "Terminal");
+    runFor(1000);
+
+    QJsonObject waits;
+    const auto measure = [&](const char* name, const std::function<void()>& act) {
+        const InputClock input;
+        act();
+        runFor(1000);
+        waits[name] = input.waits().value("max");
+    };
+    const auto press = [](const QString& keys) {
+        for (const QChar key : keys) {
+            QTest::keyClick(QApplication::focusWidget(), key.toLatin1());
+            runFor(150);
+        }
+    };
+    QJsonArray listedMs;
+    const auto load = [&] {
+        const auto began = text::nowMs();
+        showTab("Changes");
+        QEventLoop loop;
+        QObject::connect(
+            &static_cast<ui::FileModel*>(m_window->findChild<ui::FileList*>()->model())->review(),
+            &ui::ReviewState::changesChanged, &loop, &QEventLoop::quit);
+        loop.exec();
+        listedMs << qint64{text::nowMs() - began};
+    };
+    measure("open", load);
+    named<QAbstractItemView>(*m_window, "Changed files").setFocus();
+    measure("step", [&] { press("jjjjj"); });
+    measure("mark", [&] { press("vxvxv"); });
+    showTab("Terminal");
+    measure("reload", load);
+    named<QAbstractItemView>(*m_window, "Changed files").setFocus();
+    measure("filter", [&] { press("tfile12"); });
+    figures()["review"] = QJsonObject{{"files", files},
+                                      {"listed_ms", listedMs},
+                                      {"longest_input_wait_ms", waits},
+                                      {"window_mb", residentMb(::getpid())}};
 }
 
 TEST_F(Window, Overview)
