@@ -17,11 +17,10 @@ protected:
     /// The sandbox's files and review, its snapshots, and the folders that an operation may leave behind.
     std::string state()
     {
-        // Before a new review tidies up.
-        const auto stored =
-            shell(box.folder,
-                  "(find review/blobs snapshots/shared -type f -printf '%i\\n' 2>&- || true) | sort -u; ls " +
-                      top.path());
+        // Before a new review tidies up. By inode, since one more link to a stored file takes no room.
+        const auto stored = shell(
+            box.folder,
+            "(find review/blobs snapshots -type f -printf '%i\\n' 2>&- || true) | sort -u; ls " + top.path());
         reopen();
         auto all = stored + describeTree(box.upper) + testing::PrintToString(listed());
         for (const auto& snapshot : must(snapshots::Shelf(box).list()))
