@@ -121,18 +121,29 @@ Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
     return {};
 }
 
+Json lossesJson(const supervisor::Losses& losses)
+{
+    constexpr std::ptrdiff_t mostNamed = 100;
+    const auto& [work, snapshots] = losses;
+    const auto named = std::min(std::ssize(work.paths), mostNamed);
+    return {{"work", work.any() || !snapshots.empty()},
+            {"changes", work.paths.size()},
+            {"paths", std::vector(work.paths.begin(), work.paths.begin() + named)},
+            {"commits", work.hasCommits},
+            {"unreadable", work.hasUnreadable},
+            {"snapshots", snapshots},
+            {"fingerprint", std::to_string(work.fingerprint)}};
+}
+
 Result<> listLeftovers(Context& context, const rpc::Call& call)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     afterCarrying(context, sandbox, [sandbox, call] {
         sandbox->withFiles([](supervisor::Files& files) { return examineWhole(files); },
-                           [call](const Result<supervisor::Leftovers>& left) {
+                           [call](const Result<supervisor::Losses>& left) {
                                if (!left)
                                    return call.fail(left.error());
-                               call.reply({{"work", left->hasWork},
-                                           {"changes", left->changes},
-                                           {"commits", left->hasCommits},
-                                           {"snapshots", left->snapshots}});
+                               call.reply(lossesJson(*left));
                            });
     });
     return {};

@@ -53,11 +53,11 @@ std::string startCommit(Look& look, const std::string& checkout)
     return gitFolder.empty() ? "" : headOf(look.base, gitFolder);
 }
 
-bool hasOwnCommits(Look& look)
+std::set<std::string> ownCommits(Look& look)
 {
     const auto objects = look.sandbox.topNames(".git/objects");
     if (objects && objects->empty())
-        return false;
+        return {};
 
     const auto& ledger = look.context.ledger;
     std::set<std::string> known{"", headOf(look.base, ".git")};
@@ -74,10 +74,12 @@ bool hasOwnCommits(Look& look)
     const auto head = headOf(look.sandbox, ".git");
     if (!ledger.exports.empty())
         known.insert(head);
-    return !known.contains(head) || std::ranges::any_of(refs, [&](const auto& ref) {
-        return (ref.first.starts_with("refs/heads/") || ref.first == "refs/stash") &&
-               !known.contains(ref.second);
-    });
+    std::set<std::string> own{head};
+    for (const auto& [name, commit] : refs)
+        if (name.starts_with("refs/heads/") || name == "refs/stash")
+            own.insert(commit);
+    std::erase_if(own, [&](const std::string& commit) { return known.contains(commit); });
+    return own;
 }
 
 } // namespace paddock::review

@@ -2,6 +2,8 @@
 
 #include "core/review/look.h"
 
+#include <set>
+
 /// Reads refs as plain text, since git itself must never open a repository that a sandbox wrote.
 namespace paddock::review {
 
@@ -11,7 +13,7 @@ std::string headOf(tree::Tree& tree, const std::string& gitFolder);
 /// The commit of the user's that a checkout in the sandbox started from or was last updated to, or "".
 std::string startCommit(Look& look, const std::string& checkout);
 
-/// Whether the sandbox has commits or stashes that its files do not stand for.
-bool hasOwnCommits(Look& look);
+/// The sandbox's HEAD, branch tips and stash, where its files do not stand for them.
+std::set<std::string> ownCommits(Look& look);
 
 } // namespace paddock::review

@@ -89,9 +89,21 @@ Result<Work> Review::work()
 {
     const auto look = TRY(Look::take(*m_context));
     const auto found = TRY(scan(*look, Depth::Visible));
-    const std::size_t changes = std::ranges::count(TRY(rowsOf(*look, found)), false, &Row::ignored);
-    const bool hasCommits = hasOwnCommits(*look) || !TRY(lostBranch(*look)).empty();
-    return Work{changes, hasCommits, !found.complete};
+    Work work{.hasUnreadable = !found.complete};
+    std::string state = TRY(lostBranch(*look));
+    for (const auto& commit : ownCommits(*look))
+        state += ' ' + commit;
+    work.hasCommits = !state.empty();
+    for (const auto& row : TRY(rowsOf(*look, found))) {
+        if (row.ignored)
+            continue;
+        work.paths.push_back(row.path);
+        // Not the ctime, which reading a locked file moves.
+        state += '\0' + row.path + '\0' + std::to_string(row.after.mode) + ' ' +
+                 std::to_string(row.after.size) + ' ' + std::to_string(row.after.node.mtime);
+    }
+    work.fingerprint = std::hash<std::string>()(state);
+    return work;
 }
 
 Result<Changes> Review::changes()
@@ -105,7 +117,7 @@ Result<Changes> Review::changes()
         all.changes.push_back(TRY(describer.describe(row, false)));
     TRY(look->judged());
     std::ranges::sort(all.changes, {}, &Change::path);
-    if (all.changes.empty() && hasOwnCommits(*look))
+    if (all.changes.empty() && !ownCommits(*look).empty())
         all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
     if (std::ranges::all_of(all.changes, &Change::ignored))
         if (const auto lost = lostBranch(*look).value_or(""); !lost.empty())

@@ -15,11 +15,13 @@ enum class Side { Old, New, Project };
 
 /// What removing a workspace would lose, apart from ignored files.
 struct Work {
-    std::size_t changes = 0;
-    bool hasCommits = false; ///< Or stashes, that exist nowhere else.
+    std::vector<std::string> paths; ///< Of the changes.
+    bool hasCommits = false;        ///< Or stashes, that exist nowhere else.
     bool hasUnreadable = false;
+    /// Differs once a changed file is written again, or a commit is made. It reads no content.
+    std::size_t fingerprint = 0;
 
-    bool any() const { return changes > 0 || hasCommits || hasUnreadable; }
+    bool any() const { return !paths.empty() || hasCommits || hasUnreadable; }
 };
 
 /// What one sandbox changed, and the way from there into the project.

@@ -13,21 +13,21 @@ Leftovers examine(Files& files, bool askForWork)
     if (!askForWork)
         return {(*review)->countChanges().value_or(0), true};
     if (const auto work = (*review)->work(); !work || work->any())
-        return {work ? work->changes : 0, true};
+        return {work ? work->paths.size() : 0, true};
     const auto tags = snapshots::holdingWork(**review);
     return {0, !tags || !tags->empty(), tags.value_or(std::vector<std::string>())};
 }
 
-Result<Leftovers> examineWhole(Files& files)
+Result<Losses> examineWhole(Files& files)
 {
     const auto review = files.review();
     if (!review && review.error().code() == Error::Code::NotFound)
-        return Leftovers{0, false};
+        return Losses();
     if (!review)
         return fail(review.error());
-    const auto work = TRY((*review)->work());
-    const auto tags = TRY(snapshots::holdingWork(**review));
-    return Leftovers{work.changes, work.any() || !tags.empty(), tags, work.hasCommits};
+    auto work = TRY((*review)->work());
+    auto tags = TRY(snapshots::holdingWork(**review));
+    return Losses{std::move(work), std::move(tags)};
 }
 
 Error wouldLoseWork(const std::string& name, const Leftovers& left)

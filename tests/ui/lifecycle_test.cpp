@@ -153,8 +153,33 @@ TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOld
     QTest::mouseDClick(&anyway, Qt::LeftButton);
     QTest::mouseClick(&anyway, Qt::LeftButton);
     EXPECT_TRUE(anyway.isEnabled()) << "the rest of a double click starts no removal";
+    EXPECT_FALSE(anyway.hasFocus()) << "nor does an Enter after it";
     EXPECT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}}));
     QTest::keyClick(&anyway, Qt::Key_Space);
+    EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
+}
+
+TEST_F(Lifecycle, RemoveLeavesIgnoredFilesOutAndAsksAgainWhenTheCountIsTheSame)
+{
+    m_daemon.project().write(".gitignore", "*.log\n");
+    openOn("work",
+           "touch a.log b.log; if [ -e one ]; then mv one two; elif [ -e two ]; then echo more >> two; "
+           "else echo 1 > one; fi");
+    m_daemon.finished("work");
+    click(window(), "Remove…");
+    auto& form = dialog("Remove work?");
+    ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\none"));
+    auto& remove = named<QAbstractButton>(form, "Remove");
+    for (int round = 0; round < 2; ++round) {
+        m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
+        m_daemon.finished("work");
+        QTest::keyClick(&remove, Qt::Key_Space);
+        ASSERT_FALSE(remove.isEnabled());
+        ASSERT_TRUE(until([&] { return remove.isEnabled(); }));
+        ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\ntwo"));
+        ASSERT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}}));
+    }
+    click(form, "Remove anyway");
     EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
 }
 

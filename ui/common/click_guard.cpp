@@ -4,6 +4,7 @@
 #include <QDeadlineTimer>
 #include <QEvent>
 #include <QWidget>
+#include <algorithm>
 
 namespace paddock::ui {
 namespace {
@@ -14,6 +15,8 @@ public:
     {
         setObjectName(name);
         button.installEventFilter(this);
+        // Qt moves the focus before a filter sees the click.
+        button.setFocusPolicy(Qt::TabFocus);
     }
 
     static ClickGuard* of(const QWidget& button)

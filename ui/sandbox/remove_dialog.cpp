@@ -11,16 +11,16 @@
 namespace paddock::ui {
 namespace {
 
-QString listedLosses(QStringList names)
+QString listedLosses(const QJsonArray& first, qint64 total)
 {
     constexpr qsizetype mostListed = 8;
     constexpr qsizetype longestName = 120;
-    const auto more = names.size() - mostListed;
-    names = names.mid(0, mostListed);
-    for (auto& name : names)
-        if (name.size() > longestName)
-            name = u'…' + name.right(longestName);
-    if (more > 0)
+    QStringList names;
+    for (qsizetype at = 0; at < std::min(first.size(), mostListed); ++at) {
+        const QString name = shown(first[at]);
+        names << (name.size() > longestName ? u'…' + name.right(longestName) : name);
+    }
+    if (const auto more = total - names.size(); more > 0)
         names << RemoveDialog::tr("and %1 more").arg(QLocale().toString(more));
     return names.join('\n');
 }
@@ -55,56 +55,41 @@ void RemoveDialog::look(const std::function<void()>& unchanged)
         const auto before = std::exchange(m_left, reply.value_or(QJsonValue()).toObject());
         if (unchanged && m_left == before)
             return unchanged();
-        if (m_left.value("changes").toInteger() > 0)
-            return listChanges();
-        offer({}, reply);
+        showLosses();
+        if (reply)
+            showIdle();
+        else
+            showError(reply.error());
+        makeCancelTheDefault();
+        if (std::exchange(m_hasOffered, true)) {
+            actionButton().setText(tr("Remove anyway"));
+            ignoreClicksForAMoment(actionButton());
+        }
     });
 }
 
-void RemoveDialog::listChanges()
+void RemoveDialog::showLosses()
 {
-    m_api.call("review.changes", {{"sandbox", m_name}}, this, [this](const Api::Reply& reply) {
-        const auto changes = reply.value_or(QJsonValue()).toObject().value("changes").toArray();
-        QStringList paths;
-        for (const QJsonValue change : changes)
-            paths << shown(change["path"]);
-        offer(paths, reply);
-    });
-}
-
-void RemoveDialog::offer(const QStringList& paths, const Result<QJsonValue>& reply)
-{
-    QStringList tags;
-    const auto snapshots = m_left.value("snapshots").toArray();
-    for (const QJsonValue tag : snapshots)
-        tags << shown(tag);
+    const auto changes = m_left.value("changes").toInteger();
+    const auto tags = m_left.value("snapshots").toArray();
     QStringList losses;
-    if (!paths.isEmpty())
-        losses << counted(paths.size(), tr("1 change was not exported, and will be lost:"),
+    if (m_left.isEmpty())
+        losses << tr("Its changes cannot be listed, and any that it has will be lost.");
+    if (changes > 0)
+        losses << counted(changes, tr("1 change was not exported, and will be lost:"),
                           tr("%1 changes were not exported, and will be lost:")) +
                       "\n%1";
-    else if (m_left.isEmpty() || m_left.value("changes").toInteger() > 0)
-        losses << tr("Its changes cannot be listed, and any that it has will be lost.");
     if (m_left.value("commits").toBool())
         losses << tr("It has commits or stashes that your project lacks. They will be lost.");
+    if (m_left.value("unreadable").toBool())
+        losses << tr("It has files that the review cannot show. They will be lost.");
     if (!tags.isEmpty())
         losses << counted(tags.size(), tr("1 snapshot has work that was not exported, and will be lost:"),
                           tr("%1 snapshots have work that was not exported, and will be lost:")) +
                       "\n%2";
-    if (losses.isEmpty())
-        losses << (hasWork() ? tr("It has files that the review cannot show. They will be lost.")
-                             : tr("It has no changes left to export."));
-    m_loss->compose(losses.join("\n\n"),
-                    {{listedLosses(paths), theme::Font::Mono}, {listedLosses(tags), theme::Font::Mono}});
-    if (reply)
-        showIdle();
-    else
-        showError(reply.error());
-    makeCancelTheDefault();
-    if (std::exchange(m_hasOffered, true)) {
-        actionButton().setText(tr("Remove anyway"));
-        ignoreClicksForAMoment(actionButton());
-    }
+    m_loss->compose(losses.isEmpty() ? tr("It has no changes left to export.") : losses.join("\n\n"),
+                    {{listedLosses(m_left.value("paths").toArray(), changes), theme::Font::Mono},
+                     {listedLosses(tags, tags.size()), theme::Font::Mono}});
 }
 
 void RemoveDialog::remove()

@@ -19,9 +19,7 @@ public:
 private:
     /// Calls `unchanged`, if there is one and the dialog already says what would be lost.
     void look(const std::function<void()>& unchanged = {});
-    void listChanges();
-    /// Ends the looking, whose last answer was `reply`.
-    void offer(const QStringList& paths, const Result<QJsonValue>& reply);
+    void showLosses();
     bool hasWork() const { return m_left.value("work").toBool(true); }
     void remove();
 

@@ -38,7 +38,11 @@ TEST_F(Changes, CommitsThatTheFilesDoNotShowAreWork)
     must(exportAll());
     EXPECT_FALSE(must(review->work()).any());
     inside("git checkout -q side; touch s; git add s; git commit -qm s; git checkout -q main");
-    EXPECT_TRUE(must(review->work()).any());
+    const auto one = must(review->work());
+    EXPECT_TRUE(one.any());
+    EXPECT_EQ(must(review->work()).fingerprint, one.fingerprint);
+    inside("git checkout -q side; git commit -q --allow-empty -m more; git checkout -q main");
+    EXPECT_NE(must(review->work()).fingerprint, one.fingerprint);
 }
 
 TEST_F(Changes, FindsRenamesAndReplacedFolders)
