@@ -177,6 +177,7 @@ void Api::readOn()
         inBackground(
             m_socket, [text] { return parsed(text); },
             [this, socket = m_socket](const QJsonObject& message) {
+                // A lost socket is deleted only later.
                 if (socket != m_socket)
                     return;
                 m_parsing = false;
