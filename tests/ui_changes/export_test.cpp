@@ -6,6 +6,7 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QSignalSpy>
 
 #include <QTest>
 #include <sys/file.h>
@@ -117,7 +118,7 @@ TEST_F(Exporting, WritesOnlyTheTickedHunksAndCanBeUndone)
     EXPECT_TRUE(diffShows("+five"));
 }
 
-TEST_F(Exporting, AClickThatWasMeantForCancelUndoesNothing)
+TEST_F(Exporting, AClickThatWasMeantForCancelUndoesNothingAndOneForUndoCancelsNothing)
 {
     start("echo new > a.txt");
     open("a.txt");
@@ -129,6 +130,11 @@ TEST_F(Exporting, AClickThatWasMeantForCancelUndoesNothing)
     ASSERT_TRUE(undo.isVisible()) << "an undo would have taken its place";
     EXPECT_EQ(project.read("a.txt"), "new\n");
     QTest::keyClick(&undo, Qt::Key_Space);
+    const auto offers = undo.parentWidget()->findChildren<QAbstractButton*>();
+    ASSERT_EQ(offers.last()->text(), "Cancel");
+    const QSignalSpy cancelled(offers.last(), &QAbstractButton::clicked);
+    QTest::mouseClick(offers.last(), Qt::LeftButton);
+    EXPECT_EQ(cancelled.size(), 0);
     EXPECT_TRUE(says("Took back"));
 }
 

@@ -34,6 +34,18 @@ TEST_F(Reading, ListsFlaggedFilesThenATreeThenIgnoredOnes)
     EXPECT_TRUE(diffShows("+export A=1"));
 }
 
+TEST_F(Reading, TheOpenFileStaysInViewWhenTheFilterIsCleared)
+{
+    start("for n in $(seq 100 199); do echo $n > file$n; done");
+    open("file100");
+    press(Qt::Key_T);
+    type("190");
+    ASSERT_TRUE(diffShows("+190"));
+    test::named<QLineEdit>(view, "Filter files").clear();
+    EXPECT_EQ(list().currentIndex(), row("file190"));
+    EXPECT_TRUE(list().viewport()->rect().contains(list().visualRect(list().currentIndex()).center()));
+}
+
 TEST_F(Reading, SaysWhenThereIsNothingAndFollowsTheAgent)
 {
     start("true");

@@ -87,10 +87,14 @@ void Exporter::write(const QJsonArray& files, const QString& folder)
 
 void Exporter::undo()
 {
-    m_operation.run({"review.undo", {}, tr("Taking the export back…"), true},
-                    [this](const QJsonObject& result) {
-                        m_outcome.succeed(tr("Took back the export of %1.").arg(namesOf(result["paths"])));
-                    });
+    m_operation.run(
+        {.method = "review.undo",
+         .progress = tr("Taking the export back…"),
+         .asUser = true,
+         .onCancelled = [this] { m_outcome.inform(tr("Cancelled. The export is still in place.")); }},
+        [this](const QJsonObject& result) {
+            m_outcome.succeed(tr("Took back the export of %1.").arg(namesOf(result["paths"])));
+        });
 }
 
 void Exporter::toBranch()

@@ -26,6 +26,7 @@ FileList::FileList(ReviewState& review, QWidget* parent)
 void FileList::setFilter(const QString& text)
 {
     m_model->setFilter(text);
+    scrollTo(currentIndex());
 }
 
 const QStringList& FileList::order() const

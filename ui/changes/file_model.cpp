@@ -119,7 +119,7 @@ QString FileModel::changesTitle() const
         total += change.ignored ? 0 : 1;
         viewed += !change.ignored && m_review.isViewed(change) ? 1 : 0;
     }
-    return tr("Changes · %1 of %2 viewed").arg(viewed).arg(total);
+    return tr("Changes · %1 of %2 viewed").arg(QLocale().toString(viewed), QLocale().toString(total));
 }
 
 void FileModel::showMarks()

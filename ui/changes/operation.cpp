@@ -75,7 +75,7 @@ void Operation::settle(Call call, const Done& done, const QJsonArray& conflicts)
 QString namesOf(const QJsonValue& paths)
 {
     const auto count = paths.toArray().size();
-    return count == 1 ? shown(paths[0]) : Operation::tr("%1 files").arg(count);
+    return count == 1 ? shown(paths[0]) : Operation::tr("%1 files").arg(QLocale().toString(count));
 }
 
 } // namespace paddock::ui

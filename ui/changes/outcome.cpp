@@ -29,13 +29,14 @@ Outcome::Outcome(QWidget* parent)
 void Outcome::inform(const QString& text, const QList<Offer>& offers)
 {
     constexpr qsizetype longest = 400;
-    const bool wasBusy = !m_spinner->isHidden();
+    const auto earlier = findChildren<QPushButton*>();
+    const bool replaces = !m_spinner->isHidden() || !earlier.isEmpty();
     m_spinner->hide();
     m_symbol->hide();
     setVisible(!text.isEmpty());
     m_text->setText(text.size() > longest ? text.left(longest) + u'…' : text);
     // One of the buttons may be the caller.
-    for (auto* button : findChildren<QPushButton*>()) {
+    for (auto* button : earlier) {
         button->hide();
         button->deleteLater();
     }
@@ -44,7 +45,7 @@ void Outcome::inform(const QString& text, const QList<Offer>& offers)
         theme::makeLink(button);
         connect(button, &QPushButton::clicked, this, offer.action);
         m_offers->addWidget(button);
-        if (wasBusy) // It takes the place of Cancel.
+        if (replaces)
             ignoreClicksForAMoment(*button);
     }
 }

@@ -52,8 +52,8 @@ void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row&
         detail = " · " + row.status.word;
     const auto agent = metrics.elidedText(row.subtitle, Qt::ElideRight,
                                           second.width() - metrics.horizontalAdvance(detail) - 1);
-    drawText(painter, second, agent.isEmpty() ? row.status.detail : agent + detail, Font::Small,
-             Color::Muted);
+    drawText(painter, second, agent.isEmpty() || agent == u"…" ? row.status.detail : agent + detail,
+             Font::Small, Color::Muted);
 }
 
 void paintCompact(QPainter& painter, const QRect& area, const SidebarModel::Row& row)
