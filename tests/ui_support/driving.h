@@ -39,8 +39,7 @@ T& named(const QWidget& root, const QString& name = {})
     return static_cast<T&>(waitForNamed(root, T::staticMetaObject, name));
 }
 
-/// Waits for the button and clicks it.
-/// Waits until the button takes clicks.
+/// Waits until the button is there and takes clicks, and clicks it.
 void click(const QWidget& root, const QString& buttonName);
 /// While it lives, a button that starts to ignore clicks goes on doing so, however slow the machine.
 struct EndlessDoubleClick {

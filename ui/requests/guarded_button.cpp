@@ -6,10 +6,7 @@
 
 namespace paddock::ui {
 
-GuardedButton::GuardedButton(const QString& text, QWidget* parent) : QPushButton(text, parent)
-{
-    setFocusPolicy(Qt::TabFocus);
-}
+GuardedButton::GuardedButton(const QString& text, QWidget* parent) : QPushButton(text, parent) {}
 
 void GuardedButton::showEvent(QShowEvent* event)
 {
