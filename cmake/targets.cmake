@@ -86,3 +86,12 @@ function(paddock_test_as_root name filter)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_LIST test-${name}_ROOT_TESTS
                        PROPERTIES TIMEOUT 180 ENVIRONMENT PADDOCK_TEST_AS_ROOT=1)
 endfunction()
+
+# With the tools of tests/tools/install.sh, gives these sources PADDOCK_NEW_GIT: the folder of conda-forge's git.
+function(paddock_test_new_git)
+  if(PADDOCK_TEST_TOOLS OR "$ENV{PADDOCK_TEST_TOOLS}")
+    execute_process(COMMAND bash "${PROJECT_SOURCE_DIR}/tests/tools/install.sh" --print-git
+                    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS "PADDOCK_NEW_GIT=\"${folder}\"")
+  endif()
+endfunction()

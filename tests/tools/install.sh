@@ -20,8 +20,12 @@ case ${1:-} in
     echo "$folder/prefix"
     exit
     ;;
+--print-git)
+    echo "$folder/git/bin"
+    exit
+    ;;
 *)
-    echo "usage: tests/tools/install.sh [--print-prefix]" >&2
+    echo "usage: tests/tools/install.sh [--print-prefix | --print-git]" >&2
     exit 2
     ;;
 esac
@@ -34,12 +38,13 @@ flock 9
 "$(dirname "${BASH_SOURCE[0]}")/debian_image.sh" "$folder"
 
 wanted="${packages[*]} $pnpm"
-if [[ -f $folder/installed && $(<"$folder/installed") == "$wanted" ]]; then
-    exec "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
-fi
-if ! command -v micromamba >/dev/null; then
+if [[ ! -f $folder/installed || ! -f $folder/git/installed ]] && ! command -v micromamba >/dev/null; then
     echo "tests/tools/install.sh: micromamba is not on PATH; install it, or run the tests without --tools" >&2
     exit 1
+fi
+"$(dirname "$0")/install_git.sh" "$folder/git"
+if [[ -f $folder/installed && $(<"$folder/installed") == "$wanted" ]]; then
+    exec "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
 fi
 
 echo "Installing $wanted into $folder"
