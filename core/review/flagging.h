@@ -8,6 +8,7 @@ namespace paddock::review {
 class Flagger {
 public:
     explicit Flagger(Look& look) : m_look(look) {}
+    Flagger(Look& look, const std::vector<Row>& /*rows*/) : m_look(look) {}
 
     flags::Flags of(const Row& row);
 
