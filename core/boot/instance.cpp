@@ -66,6 +66,7 @@ Instance::~Instance()
         }
     }
     m_helper.process.wait();
+    m_kept.clear();
     m_fds.clear();
     m_mounts.reset();
     m_plan.cacheLease.reset();

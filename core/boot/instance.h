@@ -35,6 +35,9 @@ public:
     int peek(launch::Started::Fd which) const { return m_fds.at(which).get(); }
     launch::Channel takeInit() { return std::move(m_init); }
 
+    /// Keeps `thing` until the last process has gone, and lets go of it while the mounts are still there.
+    void keepUntilEnd(std::shared_ptr<void> thing) { m_kept.push_back(std::move(thing)); }
+
     const rootfs::Plan& plan() const { return m_plan; }
     const cgroup::Cgroup& cgroup() const { return m_cgroup; }
     const std::string& scratch() const { return m_scratch; }
@@ -50,6 +53,7 @@ private:
     launch::Channel m_init;
     std::vector<sys::UniqueFd> m_fds;
     sys::UniqueFd m_mounts;
+    std::vector<std::shared_ptr<void>> m_kept;
 };
 
 } // namespace paddock::boot

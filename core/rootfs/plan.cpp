@@ -78,8 +78,9 @@ public:
     /// /tmp is on disk, where it counts against the disk limit and cannot use up the memory.
     Result<> addScratch()
     {
+        const std::string& temporary = m_request.temporary.empty() ? m_request.scratch : m_request.temporary;
         for (const auto& [name, target] : {std::pair{"/tmp", "/tmp"}, {"/var-tmp", "/var/tmp"}}) {
-            const std::string folder = m_request.scratch + name;
+            const std::string folder = temporary + name;
             TRY(sys::makeFolders(folder));
             TRY(check(::chmod(folder.c_str(), 01777), "setting up", folder));
             add({Step::BindWritable, target, {folder}});
@@ -93,6 +94,8 @@ public:
         add({Step::BindReadOnly, "/run/paddock", {shared}});
         add({Step::BindReadOnly, launch::initPath, {init}});
         m_plan.written.push_back(m_request.scratch);
+        if (!m_request.temporary.empty())
+            m_plan.written.push_back(m_request.temporary);
         return {};
     }
 
@@ -107,6 +110,7 @@ public:
 
     void addWorkspace()
     {
+        m_plan.mounts.insert(m_plan.mounts.end(), m_request.extra.begin(), m_request.extra.end());
         add(m_request.workspace);
         for (const auto& path : m_request.readOnly) {
             const auto inLayer = [&](const std::string& layer) {

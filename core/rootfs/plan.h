@@ -18,6 +18,7 @@ struct Granted {
     bool writableCopy = false; ///< Writes last until the sandbox stops, and never reach the source.
 };
 
+struct HomeLayout;
 struct Prepared;
 
 struct Request {
@@ -25,10 +26,14 @@ struct Request {
     std::string program; ///< The command's first word, or empty.
     std::string project;
     launch::Mount workspace; ///< The overlay that stands at the project's path.
-    /// An empty folder that the caller removes after the run. It gets /tmp, and in `shared/` what the
-    /// sandbox sees as /run/paddock.
+    /// An empty folder that the caller removes after the run. It gets in `shared/` what the sandbox sees
+    /// as /run/paddock.
     std::string scratch;
+    std::string temporary; ///< Holds `tmp` and `var-tmp`; empty for the scratch folder.
+    /// Whether its home begins with what the project keeps, and lasts in `own`. Otherwise it is in `scratch`.
     bool lastingHome = true;
+    std::string own;  ///< The sandbox's folder, which gets its home, its tools' homes and its caches' layers.
+    std::string kept; ///< The folder of what its project keeps; see KeptHome.
     std::uint64_t sharedMemoryBytes = 0; ///< The size of /dev/shm, or 0 for the kernel's default.
 
     std::vector<std::string> readOnly; ///< Relative to the project; "." for all of it.
@@ -37,6 +42,7 @@ struct Request {
     std::vector<std::string> devices;         ///< Paths under /dev.
     std::shared_ptr<const Prepared> prepared; ///< What a blueprint brings, or null.
     std::vector<launch::Mount> covers;        ///< Go over files of the system.
+    std::vector<launch::Mount> extra;         ///< Steps that go in just before the workspace's.
 };
 
 struct Plan {
@@ -47,6 +53,9 @@ struct Plan {
     /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone; see
     /// announceRelease().
     sys::UniqueFd cacheLease;
+    /// A lock on the layers beneath the home. Keep it until the sandbox's mounts are gone.
+    sys::UniqueFd keptLease;
+    std::shared_ptr<const HomeLayout> home;
     bool installsIntoImage = false; ///< As in launch::Launch.
 };
 

@@ -19,15 +19,6 @@ namespace {
 /// Longer than this, and a start goes on without knowing how much was on disk before it.
 constexpr auto diskBudget = std::chrono::milliseconds(10);
 
-/// The service also serves hosts that allow user namespaces but give the user no cgroup.
-Result<boot::HelperLink> bestHelper(const Services& services)
-{
-    if (!services.cgroups.isV2() && ::geteuid() != 0 && sys::exists(launch::serviceSocket))
-        if (auto service = boot::HelperLink::service())
-            return service;
-    return boot::HelperLink::any();
-}
-
 /// The helper starts while the project is frozen. The first is waited for, so that a host that cannot sandbox
 /// is told before anything is copied.
 Result<std::future<Result<boot::HelperLink>>> beginHelper(const Services& services)
@@ -105,6 +96,8 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
                       workspace.upper,
                       workspace.work,
                       job.spec.keep == Keep::Never ? "volatile" : ""};
+    if (job.spec.keep != Keep::Never)
+        root.temporary = workspace.folder + "/temporary";
     root.sharedMemoryBytes = job.limits.sharedMemory();
     root.devices = settings::deviceNodes(policy::valuesOf(files.devices), notices);
     if (job.spec.trial)
@@ -122,6 +115,15 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
 }
 
 } // namespace
+
+// The service also serves hosts that allow user namespaces but give the user no cgroup.
+Result<boot::HelperLink> bestHelper(const Services& services)
+{
+    if (!services.cgroups.isV2() && ::geteuid() != 0 && sys::exists(launch::serviceSocket))
+        if (auto service = boot::HelperLink::service())
+            return service;
+    return boot::HelperLink::any();
+}
 
 Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
 {

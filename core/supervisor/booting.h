@@ -31,6 +31,9 @@ struct Booted {
     std::optional<limits::DiskMeter::Measure> diskAtStart;
 };
 
+/// Starts a helper, or reaches the system service where that confines better.
+Result<boot::HelperLink> bestHelper(const Services& services);
+
 Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job);
 
 /// Applies every layer to an empty project, and throws the result away.
