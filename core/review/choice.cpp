@@ -25,7 +25,7 @@ const Row* rowAt(const std::vector<Row>& rows, const std::string& path)
 class Chooser {
 public:
     Chooser(Look& look, const std::vector<Row>& rows, Purpose purpose)
-        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look)
+        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look, rows)
     {
         if (purpose == Purpose::Export)
             m_shown = loadShown(look.context.file("shown.json"));
