@@ -245,6 +245,7 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"logins", read.words(profile.logins, isOnHost)},
             {"settings", read.list(profile.settings, each(readSettingsFile))},
             {"carry", read.list(profile.carried, each(readCarried))},
+            {"login_keys", read.named(profile.loginKeys, isOnHost)},
             {"files", read.named(profile.files, isInHome)},
             {"reports", read.table({{"conversation", read.words(profile.reports.conversation)},
                                     {"tool", read.words(profile.reports.tool)},

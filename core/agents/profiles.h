@@ -75,7 +75,9 @@ struct Profile {
     Words presets;
     std::map<std::string, std::string> env;
     std::vector<Key> keys;
-    Words logins; ///< The host's files that are never copied.
+    Words logins; ///< Never copied from the host, and passed on between sandboxes. A folder ends in "/".
+    /// For a file that holds more than a login: patterns for the keys that are the login.
+    std::map<std::string, Words> loginKeys;
     std::vector<SettingsFile> settings;
     std::vector<Carried> carried;
     std::map<std::string, std::string> files; ///< Paddock's own, by their paths in the home.
