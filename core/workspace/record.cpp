@@ -31,6 +31,9 @@ Result<> saveRecord(const std::string& folder, const Record& record)
     auto laidOver = nlohmann::json::array();
     for (const auto& layer : workspace.laidOver)
         laidOver.push_back(std::filesystem::path(layer).lexically_relative(folder).string());
+    auto variables = nlohmann::json::object();
+    for (const auto& [name, value] : options.environment)
+        variables[text::toWire(name)] = text::toWire(value);
     const nlohmann::json stored{{"version", recordVersion},
                                 {"project", text::toWire(workspace.project)},
                                 {"frozen_at", workspace.frozenAt},
@@ -39,6 +42,7 @@ Result<> saveRecord(const std::string& folder, const Record& record)
                                 {"reveal", eachOf(options.reveal, text::toWire)},
                                 {"leave_out", eachOf(options.leaveOut, text::toWire)},
                                 {"home", text::toWire(options.home)},
+                                {"git_variables", variables},
                                 {"from", text::toWire(options.from)},
                                 {"layers", record.layers},
                                 {"laid_over", laidOver},
@@ -69,6 +73,8 @@ Result<Record> loadRecord(const std::string& folder)
         workspace.options.leaveOut = list("leave_out");
         workspace.options.home = string("home");
         workspace.options.from = string("from");
+        for (const auto& [name, value] : stored.value("git_variables", sys::Environment()))
+            workspace.options.environment[text::fromWire(name)] = text::fromWire(value);
         workspace.notices = list("notices");
         for (const auto& layer : stored.value("laid_over", std::vector<std::string>()))
             workspace.laidOver.push_back((std::filesystem::path(folder) / layer).lexically_normal());

@@ -26,7 +26,7 @@ struct Options {
     std::string home;
     /// A commit to start from, in place of the project's files. Empty for the files as they are.
     std::string from;
-    /// The caller's, for running their git when there is a `from`. Not stored.
+    /// The caller's, for running their git. A workspace keeps only git::settingsVariables() of it.
     sys::Environment environment;
     /// Given the frozen layers, names folders of the state folder to lay over them. Both are topmost first.
     /// They must last as long as the workspace. Not stored.

@@ -1,5 +1,6 @@
 #include "core/workspace/workspaces.h"
 
+#include "core/git/users_settings.h"
 #include "core/tree/layer_copy.h"
 #include "core/tree/tree.h"
 #include "core/workspace/bases.h"
@@ -113,7 +114,7 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
         TRY(sys::makeFolders(workspace.lower.front(), 0755));
     else if (!options.from.empty())
         TRY(layCommit(workspace));
-    options.environment.clear();
+    options.environment = git::settingsVariables(options.environment, workspace.project);
     if (const auto layOver = std::exchange(options.layOver, {})) {
         workspace.laidOver = TRY(layOver(workspace.lower));
         locate(workspace, layers, *m_bases);
