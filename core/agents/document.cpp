@@ -1,5 +1,6 @@
 #include "core/agents/document.h"
 
+#include "core/protocol/shape.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -14,6 +15,9 @@ namespace {
 constexpr int deepestValue = 32;
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 constexpr std::ptrdiff_t mostDots = 8192;
+/// A sandbox writes these files too, and a parsed value takes a hundred times the bytes that make it.
+constexpr std::ptrdiff_t mostTomlMarks = 100'000;
+constexpr std::size_t documentMemory = 48 << 20;
 
 /// Sets `tooDeep` rather than recursing without end.
 Json fromToml(const toml::node& node, int depth, bool& tooDeep)
@@ -81,6 +85,9 @@ toml::table tableOf(const Json& object)
 
 Result<Json> parseToml(std::string_view content)
 {
+    const auto isMark = [](char byte) { return byte == ',' || byte == '=' || byte == '['; };
+    if (std::ranges::count_if(content, isMark) > mostTomlMarks)
+        return fail(Error::Code::Limit, "it has too many values");
     bool tooDeep = std::ranges::count(content, '.') > mostDots;
     try {
         if (Json document = tooDeep ? Json() : fromToml(toml::parse(content), 0, tooDeep); !tooDeep)
@@ -127,7 +134,10 @@ Result<Json> parseJson(std::string_view content)
 {
     if (text::trim(content).empty())
         return Result<Json>(std::in_place, Json::object());
-    auto document = protocol::decode(asStrictJson(content));
+    const std::string strict = asStrictJson(content);
+    if (!protocol::checkShape(strict, documentMemory))
+        return fail(Error::Code::Limit, "it has too many values, or is nested too deeply");
+    auto document = protocol::decode(strict);
     if (!document || !document->is_object())
         return fail(Error::Code::Invalid, "it is not a valid JSON object");
     return document;

@@ -1,5 +1,6 @@
 #include "core/protocol/json.h"
 
+#include "core/protocol/shape.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -9,19 +10,15 @@
 namespace paddock::protocol {
 namespace {
 
-constexpr int deepest = 64;
-
-bool convertStrings(Json& value, std::string (*convert)(std::string_view), int depth = 0)
+void convertStrings(Json& value, std::string (*convert)(std::string_view))
 {
     if (auto* text = value.get_ptr<std::string*>()) {
         if (std::ranges::any_of(*text, [](char byte) { return (byte & 0x80) != 0; }))
             *text = convert(*text);
     } else if (value.is_structured()) {
         for (Json& item : value)
-            if (depth == deepest || !convertStrings(item, convert, depth + 1))
-                return false;
+            convertStrings(item, convert);
     }
-    return true;
 }
 
 // Streams and files travel as long base64 strings in `params.data`, and the library takes a string a
@@ -94,11 +91,11 @@ Result<Json> decode(std::string_view text)
 {
     if (auto message = decodeBulk(text))
         return Result<Json>(std::in_place, std::move(*message));
+    TRY(checkShape(text));
     Json value = Json::parse(text, nullptr, false);
     if (value.is_discarded())
         return fail(Error::Code::Protocol, "the message is not valid JSON");
-    if (!convertStrings(value, &text::fromWire))
-        return fail(Error::Code::Protocol, "the message is nested more than 64 deep");
+    convertStrings(value, &text::fromWire);
     return Result<Json>(std::in_place, std::move(value));
 }
 

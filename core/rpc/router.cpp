@@ -1,5 +1,6 @@
 #include "core/rpc/router.h"
 
+#include "core/protocol/shape.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -14,6 +15,13 @@ constexpr int invalidRequest = -32600;
 constexpr int methodNotFound = -32601;
 constexpr int invalidParams = -32602;
 constexpr int serverError = -32000;
+/// Of an id, or of the name of a method or parameter. These are copied and quoted.
+constexpr std::size_t longestName = 1024;
+
+std::string quotedName(std::string_view name)
+{
+    return '"' + text::visible(name.substr(0, longestName)) + '"';
+}
 
 /// A call that can still be cancelled: a child of its peer, named by the call's id.
 class Cancellable : public QObject {
@@ -172,6 +180,8 @@ void Router::serve(Peer& peer) const
 
 void Router::dispatch(Peer& peer, std::string_view message) const
 {
+    if (const auto fits = protocol::checkShape(message, protocol::requestMemory); !fits)
+        return Call(peer, {}, {}, true).fail(fits.error(), parseError);
     auto decoded = protocol::decode(message);
     if (!decoded)
         return Call(peer, {}, {}, true).fail(decoded.error(), parseError);
@@ -182,6 +192,9 @@ void Router::dispatch(Peer& peer, std::string_view message) const
                   invalidRequest);
 
     const bool wantsReply = request.contains("id");
+    if (const auto* word = request["id"].get_ptr<const std::string*>(); word && word->size() > longestName)
+        return Call(peer, {}, {}, true)
+            .fail({Error::Code::Limit, "the id is longer than 1,024 bytes"}, invalidRequest);
     const bool valid =
         request["jsonrpc"] == "2.0" && request["method"].is_string() && request["id"].is_primitive();
     const Json id = request["id"].is_primitive() ? request["id"] : Json();
@@ -198,16 +211,16 @@ void Router::dispatch(Peer& peer, std::string_view message) const
         refusal = {Error::Code::Invalid, "params must be an object"};
     if (method != m_methods.end() && params.is_object())
         for (const auto& [key, value] : params.items())
-            if (std::ranges::count(method->second.parameters, key) == 0)
+            if (!refusal && std::ranges::count(method->second.parameters, key) == 0)
                 refusal = {Error::Code::Invalid,
-                           name + " has no parameter \"" + text::visible(key) +
-                               "\"; it takes: " + text::join(method->second.parameters, ", ")};
+                           name + " has no parameter " + quotedName(key) +
+                               "; it takes: " + text::join(method->second.parameters, ", ")};
 
     const Call call(peer, id, std::move(params), wantsReply);
     if (method == m_methods.end())
         call.fail({Error::Code::Unsupported,
-                   "the daemon has no method \"" + text::visible(name) +
-                       "\"; if it is from an older release, restart it with `paddock daemon stop`"},
+                   "the daemon has no method " + quotedName(name) +
+                       "; if it is from an older release, restart it with `paddock daemon stop`"},
                   methodNotFound);
     else if (refusal)
         call.fail(*refusal);

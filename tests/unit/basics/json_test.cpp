@@ -1,4 +1,5 @@
 #include "core/protocol/json.h"
+#include "core/protocol/shape.h"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -27,6 +28,21 @@ TEST(Messages, ThatOnlyBeginLikeBulkDataAreParsedInFull)
         EXPECT_EQ(decode(start + rest).value(), Json::parse(start + rest)) << rest;
     for (const char* rest : {"", R"("})", R"("}}})", "\n\"}}"})
         EXPECT_FALSE(decode(start + rest)) << rest;
+}
+
+TEST(Messages, AreMeasuredBeforeTheyAreParsed)
+{
+    const auto nested = [](std::size_t depth) { return std::string(depth, '[') + std::string(depth, ']'); };
+    EXPECT_TRUE(decode(nested(64)));
+    EXPECT_EQ(decode(nested(65)).error().message(), "the message is nested more than 64 deep");
+    // Brackets count only outside strings, however those end.
+    EXPECT_TRUE(decode(R"(["\")" + nested(65) + R"("])"));
+    EXPECT_FALSE(checkShape(R"(["\\",)" + nested(65) + "]"));
+
+    const std::string wide = Json(std::vector<int>(1000)).dump();
+    EXPECT_TRUE(checkShape(wide, 64 << 10));
+    EXPECT_EQ(checkShape(wide, 16 << 10).error().code(), Error::Code::Limit);
+    EXPECT_TRUE(checkShape(Json(wide).dump(), 16 << 10));
 }
 
 } // namespace
