@@ -10,7 +10,7 @@ Result<std::string> standInFor(Bench& bench, const std::string& name)
 {
     auto address = TRY(requireControl(bench.inside({"look-up", launch::resolverAddress, name}),
                                       "asking the sandbox's resolver"));
-    if (!address.starts_with("198.18."))
+    if (!address.starts_with("28."))
         return breach("the name " + name + " was answered with " + address + ", which is not a stand-in");
     return address;
 }

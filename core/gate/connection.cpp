@@ -3,6 +3,8 @@
 #include "core/gate/greeting.h"
 #include "core/text/bytes.h"
 
+#include <algorithm>
+
 namespace paddock::gate {
 
 using policy::Verdict;
@@ -19,6 +21,14 @@ bool isGuarded(const Surroundings& surroundings, const policy::Host& host, std::
 
 } // namespace
 
+bool Surroundings::hasRuleFor(const policy::Host& host) const
+{
+    for (const auto* list : {&rules->allow, &rules->allowPrivate, &rules->deny, &rules->quiet})
+        if (std::ranges::any_of(*list, [&](const auto& rule) { return rule.matchesHost(host); }))
+            return true;
+    return interceptor && interceptor->knows(host);
+}
+
 Connection::Connection(Surroundings& surroundings, std::uint64_t id, Socket client, Admission admission,
                        std::optional<Owner> owner)
     : m_surroundings(surroundings), m_id(id), m_client(std::move(client)), m_admission(std::move(admission)),
@@ -29,30 +39,41 @@ void Connection::review()
 {
     if (m_state == State::Closed)
         return;
-    const auto& interceptor = m_surroundings.interceptor;
-    const auto interest = interceptor ? interceptor->interestIn(m_admission.host(), m_admission.port())
-                                      : Interceptor::Interest();
-    m_admission.setOpening(interest.opening);
+    const auto [wanted, opening, onlyWeb] = interest();
+    m_admission.setOpening(opening);
     const auto ruling = m_admission.judge(*m_surroundings.rules);
     if (m_carrier)
         m_carrier->review();
 
-    if (ruling.verdict == Verdict::Allow && interest.wanted && !m_carrier) {
+    const bool isOffered = ruling.verdict == Verdict::Allow && wanted && !m_carrier;
+    const bool wentUnread = m_speech == Speech::Unknown && traffic().sent > 0;
+    if (isOffered && (!onlyWeb || m_speech == Speech::Web || wentUnread)) {
         if (m_state == State::Relaying)
             return end("closed, because its host now has a secret or an HTTP rule");
         handOver(ruling);
-    } else if (m_state == State::Dialing || m_state == State::Relaying || m_state == State::Intercepted) {
+    } else if (m_state == State::Sniffing || m_state == State::Dialing || m_state == State::Relaying ||
+               m_state == State::Intercepted) {
         if (ruling.verdict != Verdict::Allow)
             end("closed, because the rules no longer allow it");
     } else if (ruling.verdict == Verdict::Deny) {
         refuse(ruling);
     } else if (ruling.verdict == Verdict::Hold) {
         hold(ruling);
+    } else if (isOffered && !m_hasSniffed) {
+        m_lookupRule = ruling.rule;
+        sniff(std::nullopt);
     } else if (ruling.addresses.empty()) {
         resolve(ruling);
     } else {
         dial(ruling);
     }
+}
+
+Interceptor::Interest Connection::interest() const
+{
+    const auto& interceptor = m_surroundings.interceptor;
+    return interceptor ? interceptor->interestIn(m_admission.host(), m_admission.port())
+                       : Interceptor::Interest();
 }
 
 void Connection::decide(Hold hold, bool allow, std::string rule)
@@ -89,7 +110,7 @@ void Connection::end(std::optional<std::string> error)
     if (m_state == State::Closed)
         return;
     // The verdict on a name waits for its addresses, which will now never come.
-    if (m_state == State::Resolving)
+    if (m_state == State::Resolving || m_state == State::Sniffing)
         report({Verdict::Allow, m_lookupRule});
     enter(State::Closed);
     m_surroundings.observer.disconnect({.connection = m_id,
@@ -108,6 +129,10 @@ void Connection::enter(State state)
     case State::Held:
         --m_surroundings.held;
         m_surroundings.observer.released({m_id, m_heldAddress.has_value()});
+        break;
+    case State::Sniffing:
+        std::exchange(m_sniffer, nullptr)->cancel();
+        m_waitingServer.reset();
         break;
     case State::Resolving:
         m_surroundings.lookups.forget(m_admission.host().text(), m_id);
@@ -216,13 +241,19 @@ void Connection::carry(Dialer::Connected server)
         return;
     if (m_carrier)
         return serveCarrier(sys::UniqueFd(server.socket.release()));
+    if (m_speech == Speech::Unknown && interest().wanted)
+        return sniff(std::move(server.socket));
+    relay(std::move(server.socket));
+}
+
+void Connection::relay(Socket server)
+{
     enter(State::Relaying);
     m_relay = std::make_shared<Relay>(
-        std::move(m_client), std::move(server.socket), m_surroundings.buffers,
+        std::move(m_client), std::move(server), m_surroundings.buffers,
         [self = shared_from_this()](std::optional<std::string> error) { self->close(std::move(error)); });
     // The relay is this connection's own, and calls nothing once it has been aborted.
-    if (m_admission.host().text() != "localhost")
-        m_relay->screenWith([this](std::string_view bytes) { return checkGreeting(bytes); });
+    m_relay->screenWith([this](std::string_view bytes) { return checkGreeting(bytes); });
     m_relay->start();
 }
 
@@ -230,14 +261,28 @@ void Connection::carry(Dialer::Connected server)
 // allowed.
 Result<bool> Connection::checkGreeting(std::string_view bytes)
 {
-    const auto [kind, name] = readGreeting(bytes, m_admission.port() == 80);
+    if (m_speech == Speech::Unknown) {
+        m_speech = readSpeech(bytes);
+        if (m_speech != Speech::Other && interest().wanted) {
+            if (m_speech == Speech::Unknown)
+                return false;
+            return fail(Error::Code::Protocol, "its host has HTTP rules, and it spoke HTTP or TLS too late");
+        }
+    }
+    if (m_admission.host().text() == "localhost")
+        return true;
+    // Off port 80, Host matters only where it could get a request past the rules for another name.
+    const bool isHttpPort = m_admission.port() == 80;
+    const auto [kind, name] =
+        readGreeting(bytes, isHttpPort || (m_surroundings.interceptor && m_speech == Speech::Web));
     if (kind == Greeting::Kind::Incomplete)
         return false;
     const auto named = policy::Host::parse(name);
     if (kind != Greeting::Kind::Malformed && (name.empty() || (named && *named == m_admission.host())))
         return true;
     // A program that dials an address may name any host there, but not one whose rules it would pass by.
-    if (m_admission.host().address() && !(named && isGuarded(m_surroundings, *named, m_admission.port())))
+    if ((m_admission.host().address() || (kind == Greeting::Kind::Http && !isHttpPort)) &&
+        !(named && isGuarded(m_surroundings, *named, m_admission.port())))
         return true;
     const std::string rule = kind == Greeting::Kind::Malformed
                                  ? "its TLS greeting is malformed"

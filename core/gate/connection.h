@@ -6,6 +6,7 @@
 #include "core/gate/owner_finder.h"
 #include "core/gate/proxy_tunnel.h"
 #include "core/gate/relay.h"
+#include "core/gate/sniffer.h"
 #include "core/gate/socket_table.h"
 
 namespace paddock::gate {
@@ -22,6 +23,9 @@ struct Surroundings {
     std::function<void()> holding;            ///< A connection has begun to wait.
     std::function<void(std::uint64_t)> ended; ///< A connection has reported its last event.
     std::shared_ptr<Interceptor> interceptor; ///< May be null.
+
+    /// Whether any rule or secret covers the host, on any port.
+    bool hasRuleFor(const policy::Host& host) const;
 };
 
 /// One connection from a sandbox, from its first verdict to its end:
@@ -31,7 +35,9 @@ struct Surroundings {
 ///     Resolving       Deciding → Dialing → Relaying → Closed
 ///
 /// One that the interceptor wants is Intercepted as soon as its name is allowed. Whenever its carrier needs a
-/// server, it goes from Deciding to Dialing as above, and comes back.
+/// server, it goes from Deciding to Dialing as above, and comes back. If that depends on what the client
+/// speaks, it is Sniffing before the lookup and, if the client is still silent, again with the server on the
+/// line.
 ///
 /// Callers keep a reference to it during each call, since any of them may end it.
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -54,10 +60,12 @@ public:
     int clientSocket() { return m_client.native_handle(); }
 
 private:
-    enum class State { Deciding, Held, Resolving, Dialing, Relaying, Intercepted, Closed };
+    enum class State { Deciding, Held, Sniffing, Resolving, Dialing, Relaying, Intercepted, Closed };
 
     void end(std::optional<std::string> error);
     void handOver(const Admission::Ruling& ruling);
+    void sniff(std::optional<Socket> server);
+    void onSpeech(Speech speech);
     void serveCarrier(Result<sys::UniqueFd> server);
     void enter(State state);
     void hold(const Admission::Ruling& ruling);
@@ -66,6 +74,8 @@ private:
     void dial(const Admission::Ruling& ruling);
     void tunnel(const Result<policy::Proxy>& proxy, const policy::Address& checked);
     void carry(Dialer::Connected server);
+    void relay(Socket server);
+    Interceptor::Interest interest() const;
     Result<bool> checkGreeting(std::string_view bytes);
     void report(const Admission::Ruling& ruling);
 
@@ -80,6 +90,10 @@ private:
     State m_state = State::Deciding;
     std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
     std::string m_lookupRule;                     ///< What allowed the present lookup.
+    Speech m_speech = Speech::Unknown;
+    bool m_hasSniffed = false;
+    std::shared_ptr<Sniffer> m_sniffer;
+    std::optional<Socket> m_waitingServer; ///< While Sniffing.
     std::shared_ptr<Dialer> m_dialer;
     std::shared_ptr<ProxyTunnel> m_tunnel;
     std::shared_ptr<Relay> m_relay;

@@ -22,6 +22,26 @@ void Connection::handOver(const Admission::Ruling& ruling)
                                                  std::move(handover));
 }
 
+void Connection::sniff(std::optional<Socket> server)
+{
+    enter(State::Sniffing);
+    m_hasSniffed = true;
+    m_waitingServer = std::move(server);
+    m_sniffer = std::make_shared<Sniffer>(
+        m_surroundings.io, m_surroundings.buffers, m_client, m_waitingServer ? &*m_waitingServer : nullptr,
+        [self = shared_from_this()](Speech speech) { self->onSpeech(speech); });
+    m_sniffer->start();
+}
+
+void Connection::onSpeech(Speech speech)
+{
+    m_speech = speech;
+    if (auto server = std::exchange(m_waitingServer, std::nullopt); server && speech != Speech::Web)
+        return relay(std::move(*server));
+    enter(State::Deciding);
+    review();
+}
+
 void Connection::serveCarrier(Result<sys::UniqueFd> server)
 {
     enter(State::Intercepted);

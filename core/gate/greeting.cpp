@@ -2,6 +2,7 @@
 
 #include "core/text/words.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace paddock::gate {
@@ -77,7 +78,41 @@ Greeting readHttpGreeting(std::string_view bytes)
     return {GreetingKind::Incomplete};
 }
 
+/// Servers differ in what they skip before a request line, and in what they split it at.
+constexpr std::string_view blanksToSomeServer = " \t\r\n\v\f\x1c\x1d\x1e\x1f\x85\xa0";
+
+Speech readRequestLine(std::string_view bytes)
+{
+    bytes.remove_prefix(std::min(bytes.find_first_not_of(blanksToSomeServer), bytes.size()));
+    const auto method = bytes.substr(0, bytes.find_first_of(blanksToSomeServer));
+    if (std::ranges::any_of(method, [](unsigned char byte) { return byte < ' ' || byte > '~'; }))
+        return Speech::Other;
+    const bool isWord = !method.empty() && std::isalpha(static_cast<unsigned char>(method.front())) != 0;
+    // git's own protocol begins with a length, and ends its line with a NUL.
+    const auto end = std::min(bytes.find('\n'), isWord ? std::string_view::npos : bytes.find('\0'));
+    auto rest = bytes.substr(0, end).substr(method.size());
+    rest.remove_prefix(std::min(rest.find_first_not_of(blanksToSomeServer), rest.size()));
+    // HTTP/0.9 names no version.
+    if (text::lowerAscii(rest).contains("http/") ||
+        (isWord && (rest.starts_with('/') || rest.substr(0, rest.find(' ')).contains("://"))))
+        return Speech::Web;
+    return end == std::string_view::npos ? Speech::Unknown : Speech::Other;
+}
+
 } // namespace
+
+Speech readSpeech(std::string_view bytes)
+{
+    // A record of any kind may come before the hello, and a hello may have SSL 2's form.
+    const auto byteAt = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+    const bool mayBeRecord = !bytes.empty() && byteAt(0) >= 0x14 && byteAt(0) <= 0x18;
+    const bool mayBeOldHello = !bytes.empty() && byteAt(0) >= 0x80;
+    if ((mayBeRecord && bytes.size() < 2) || (mayBeOldHello && bytes.size() < 4))
+        return Speech::Unknown;
+    if ((mayBeRecord && byteAt(1) == 3) || (mayBeOldHello && byteAt(2) == 1 && byteAt(3) == 3))
+        return Speech::Web;
+    return readRequestLine(bytes);
+}
 
 Greeting readGreeting(std::string_view bytes, bool mayBeHttp)
 {

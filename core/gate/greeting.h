@@ -16,4 +16,12 @@ struct Greeting {
 /// `bytes` is all that the client has sent so far. HTTP is looked for only if `mayBeHttp`.
 Greeting readGreeting(std::string_view bytes, bool mayBeHttp = true);
 
+/// What a client speaks, by its first bytes.
+enum class Speech {
+    Unknown, ///< As yet.
+    Web,     ///< TLS, or anything that some server might take for an HTTP request.
+    Other,
+};
+Speech readSpeech(std::string_view bytes);
+
 } // namespace paddock::gate

@@ -50,11 +50,15 @@ public:
         /// If not empty, each request is decided by itself, so only a deny rule stops the connection. This
         /// is then its rule, in words.
         std::string opening;
+        /// It is wanted only if the client speaks HTTP or TLS.
+        bool onlyWeb = false;
     };
 
     virtual ~Interceptor() = default;
 
     virtual Interest interestIn(const policy::Host& host, std::uint16_t port) const = 0;
+    /// Whether it wants the host on any port.
+    virtual bool knows(const policy::Host& host) const = 0;
     /// `client` is non-blocking. It must not call the Handover before it returns.
     virtual std::shared_ptr<Carrier> take(boost::asio::io_context& io, sys::UniqueFd client,
                                           Handover handover) = 0;

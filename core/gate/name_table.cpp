@@ -3,36 +3,55 @@
 namespace paddock::gate {
 namespace {
 
-constexpr std::uint32_t firstSynthetic = 198U << 24 | 18U << 16 | 1;
-constexpr std::size_t syntheticCount = 65534;
+/// First bytes. The spare block is for those whose own network has taken the usual one.
+constexpr std::uint32_t usualBlock = 28;
+constexpr std::uint32_t spareBlock = 215;
+constexpr int triesInBlock = 8;
 
 } // namespace
 
-NameTable::NameTable(std::size_t limit) : m_limit(std::min(limit, syntheticCount)) {}
+NameTable::NameTable(std::size_t limit, IsNamed isNamed) : m_limit(limit), m_isNamed(std::move(isNamed)) {}
 
 std::optional<policy::Address> NameTable::addressOf(const policy::Host& name)
 {
-    auto found = m_indexes.find(name.text());
-    if (found == m_indexes.end()) {
+    auto found = m_addresses.find(name.text());
+    if (found == m_addresses.end()) {
         if (m_names.size() >= m_limit) {
             m_overflowed = true;
             return std::nullopt;
         }
-        found = m_indexes.emplace(name.text(), m_names.size()).first;
-        m_names.push_back(name);
+        found = m_addresses.emplace(name.text(), freeAddressFor(name.text())).first;
+        m_names.emplace(found->second, name);
     }
-    return policy::Address::fromV4(firstSynthetic + found->second);
+    return policy::Address::fromV4(found->second);
 }
 
-const policy::Host* NameTable::nameAt(const policy::Address& address) const
+// Chosen by the name, so that an address which a program has stored is mostly right after a restart too.
+std::uint32_t NameTable::freeAddressFor(const std::string& name) const
 {
-    const std::uint32_t index = address.v4() - firstSynthetic;
-    return address.isV4() && index < m_names.size() ? &m_names[index] : nullptr;
+    for (int tries = 0;; ++tries) {
+        const std::size_t hash = std::hash<std::string>()(name + ' ' + std::to_string(tries));
+        const std::uint32_t block = tries / triesInBlock == 1 ? spareBlock : usualBlock;
+        // Some programs take an address that ends in 0 or 255 for a network's.
+        const std::uint32_t number = block << 24 | (hash & 0xffff00) | (1 + (hash >> 24) % 254);
+        // A rule that spans both blocks, such as 0.0.0.0/0, is about no address in particular.
+        const bool isNamed =
+            tries < 2 * triesInBlock && m_isNamed && m_isNamed(policy::Address::fromV4(number));
+        if (!isNamed && !m_names.contains(number) && !m_dialled.contains(number))
+            return number;
+    }
 }
 
-bool NameTable::isSynthetic(const policy::Address& address)
+policy::Host NameTable::hostAt(const policy::Address& address)
 {
-    return address.isV4() && address.v4() >> 16 == firstSynthetic >> 16;
+    const std::uint32_t block = address.isV4() ? address.v4() >> 24 : 0;
+    if (block != usualBlock && block != spareBlock)
+        return policy::Host(address);
+    if (const auto found = m_names.find(address.v4()); found != m_names.end())
+        return found->second;
+    if (m_dialled.size() < m_limit)
+        m_dialled.insert(address.v4());
+    return policy::Host(address);
 }
 
 } // namespace paddock::gate

@@ -23,7 +23,9 @@ void fillIfEmpty(std::function<void(Value)>& callback)
 Switchboard::Switchboard(asio::io_context& io, Descriptors descriptors, Rules rules, Observer observer,
                          Options options, std::shared_ptr<DescriptorBudget> budget)
     : m_surroundings{io, std::move(rules), std::move(observer), std::move(options)},
-      m_budget(std::move(budget)), m_names(m_surroundings.options.limits.names),
+      m_budget(std::move(budget)),
+      m_names(m_surroundings.options.limits.names,
+              [this](const auto& address) { return m_surroundings.hasRuleFor(policy::Host(address)); }),
       m_sockets(std::move(descriptors.socketDiag)),
       m_owners(std::move(descriptors.proc), m_surroundings.options.hostPids),
       m_resolver(io, std::move(descriptors.resolverUdp), std::move(descriptors.resolverTcp), m_names,
@@ -90,15 +92,11 @@ void Switchboard::admit(Socket client)
     // The owner is looked for first, while it is most likely still waiting for the server.
     std::optional<Owner> owner;
     const auto socket = identify(*flow, owner);
-    const policy::Host* name = m_names.nameAt(flow->destination);
-    const auto connection =
-        std::make_shared<Connection>(m_surroundings, ++m_lastId, std::move(client),
-                                     Admission(name ? *name : policy::Host(flow->destination),
-                                               flow->destinationPort, m_surroundings.options),
-                                     std::move(owner));
+    const auto connection = std::make_shared<Connection>(
+        m_surroundings, ++m_lastId, std::move(client),
+        Admission(m_names.hostAt(flow->destination), flow->destinationPort, m_surroundings.options),
+        std::move(owner));
 
-    if (!name && NameTable::isSynthetic(flow->destination))
-        return connection->deny("this sandbox's resolver gave that address to no name");
     if (auto refusal = takePlace())
         return connection->deny(std::move(*refusal));
     m_lines.emplace(m_lastId, Line{connection, socket});

@@ -56,7 +56,8 @@ Masker::Masker(const std::vector<const Secret*>& secrets)
 {
     for (const Secret* secret : secrets) {
         const std::string& value = secret->value;
-        if (value.empty())
+        // A gateway that needs no key is given a word such as "none", which a model may well use.
+        if (value.empty() || (value.size() < shortestEncoded && !secret->gateways.empty()))
             continue;
         const std::string cover =
             secret->placeholder.size() == value.size() ? secret->placeholder : std::string(value.size(), '*');

@@ -30,8 +30,10 @@ struct Plan {
     std::vector<Secret> secrets;
     bool dryRun = false;
 
-    /// The first rule for a destination, or null.
+    /// The first rule that binds a destination, or null. One that names no port binds them all.
     const Rule* firstRuleFor(const policy::Host& host, std::uint16_t port) const;
+    /// The first that also lets connections through to it, or null. One that names no port opens 80 and 443.
+    const Rule* firstOpening(const policy::Host& host, std::uint16_t port) const;
     std::vector<const Secret*> secretsFor(const policy::Host& host, std::uint16_t port) const;
 };
 

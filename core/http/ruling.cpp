@@ -20,6 +20,11 @@ bool includes(const policy::HostRule& rule, const policy::Host& host, std::uint1
     return rule.matchesHost(host) && rule.matchesPort(port);
 }
 
+bool binds(const Rule& rule, const policy::Host& host, std::uint16_t port)
+{
+    return rule.host.matchesHost(host) && (!rule.host.namesPort() || rule.host.matchesPort(port));
+}
+
 bool namesDestination(const Head& request, const Destination& destination)
 {
     std::string_view written = request.value("host");
@@ -107,7 +112,7 @@ private:
     const Rule* firstMatch(const Path& path, Path::Reading reading) const
     {
         for (const Rule& rule : m_plan.rules)
-            if (includes(rule.host, m_destination.host, m_destination.port) &&
+            if (binds(rule, m_destination.host, m_destination.port) &&
                 (rule.methods.empty() || std::ranges::count(rule.methods, m_request.method) > 0) &&
                 path.matches(rule.path, reading))
                 return &rule;
@@ -199,7 +204,9 @@ private:
     {
         if (m_secrets.empty())
             return true;
-        if (const auto place = findForeignKey(m_request, m_secrets))
+        const bool standsForLogin =
+            std::ranges::any_of(m_secrets, [](const Secret* secret) { return !secret->besideLogin; });
+        if (const auto place = standsForLogin ? findForeignKey(m_request, m_secrets) : std::nullopt)
             return refuse(
                 "a key that is not this sandbox's",
                 {403, "foreign-key",
@@ -214,7 +221,7 @@ private:
 
     bool checkUse(const Secret& secret, std::int64_t now)
     {
-        if (!m_destination.tls)
+        if (!m_destination.tls && std::ranges::count(secret.gateways, m_destination.origin()) == 0)
             return refuse("a secret needs TLS",
                           {403, "needs-tls", secret.name + " is never sent without verified TLS",
                            "Use an https:// address."});
@@ -243,6 +250,12 @@ private:
 
 const Rule* Plan::firstRuleFor(const policy::Host& host, std::uint16_t port) const
 {
+    const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return binds(rule, host, port); });
+    return found == rules.end() ? nullptr : &*found;
+}
+
+const Rule* Plan::firstOpening(const policy::Host& host, std::uint16_t port) const
+{
     const auto found =
         std::ranges::find_if(rules, [&](const Rule& rule) { return includes(rule.host, host, port); });
     return found == rules.end() ? nullptr : &*found;
@@ -255,14 +268,6 @@ std::vector<const Secret*> Plan::secretsFor(const policy::Host& host, std::uint1
         if (std::ranges::any_of(secret.hosts, [&](const auto& rule) { return includes(rule, host, port); }))
             found.push_back(&secret);
     return found;
-}
-
-std::string Destination::origin() const
-{
-    std::string authority = host.withPort(port);
-    if (port == (tls ? 443 : 80))
-        authority.resize(authority.rfind(':'));
-    return (tls ? "https://" : "http://") + authority;
 }
 
 // Client libraries show `message` or `error.message`, and the agent may see no more than that.

@@ -2,19 +2,13 @@
 
 #include "core/http/message.h"
 #include "core/http/plan.h"
+#include "core/policy/endpoint.h"
 
 /// What becomes of a request. Nothing here does input or output, or remembers anything.
 namespace paddock::http {
 
 /// Where a connection leads, as the gate allowed it.
-struct Destination {
-    policy::Host host;
-    std::uint16_t port = 0;
-    bool tls = false;
-
-    /// "https://api.example.com", with the port unless it is the usual one.
-    std::string origin() const;
-};
+using Destination = policy::Endpoint;
 
 /// A reply that tells the agent why not.
 struct Refusal {

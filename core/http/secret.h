@@ -14,7 +14,9 @@ struct Secret {
     std::string value;
     /// TLS is opened for these. They still need allowing.
     std::vector<policy::HostRule> hosts;
-    std::int64_t expires = 0; ///< Milliseconds since 1970, or 0 for never. Checked at each request.
+    std::int64_t expires = 0;          ///< Milliseconds since 1970, or 0 for never. Checked at each request.
+    std::vector<std::string> gateways; ///< As in policy::Secret, like the next.
+    bool besideLogin = false;
 };
 
 } // namespace paddock::http

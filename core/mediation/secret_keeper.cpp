@@ -124,7 +124,8 @@ void SecretKeeper::handToGate(const Sandbox& sandbox)
     std::vector<http::Secret> mediated;
     for (const auto& held : sandbox.secrets->held())
         if (!held.secret.plain)
-            mediated.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts, held.ends});
+            mediated.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts, held.ends,
+                                held.secret.gateways, held.secret.besideLogin});
     m_mediation.setSecrets(sandbox, std::move(mediated));
 }
 

@@ -8,7 +8,7 @@
 namespace paddock::netns {
 
 /// The sandbox's own addresses. Without one besides loopback, getaddrinfo's AI_ADDRCONFIG takes a family
-/// for switched off. The gate's addresses for names are in 198.18.0.0/16, next to the first.
+/// for switched off.
 constexpr std::array<std::uint8_t, 4> ownAddressV4{198, 19, 0, 1};
 constexpr std::array<std::uint8_t, 16> ownAddressV6{0xfd, 0x70, 0x61, 0x64, 0x64, 0x6b, 0, 0,
                                                     0,    0,    0,    0,    0,    0,    0, 1};

@@ -100,14 +100,14 @@ Result<Answer> aboutHost(const Premise& premise, std::string_view written)
                     .permits = mediation::permitsOf(premise.grants)};
     for (const auto& [rule, origin] : premise.policy.network.http)
         plan.rules.push_back({rule, origin.words()});
-    const http::Rule* opening = plan.firstRuleFor(host, port);
+    const http::Rule* opening = plan.firstOpening(host, port);
     gate::Admission admission(host, port, {});
     if (opening)
         admission.setOpening(opening->words());
     const auto ruling = admission.judge(TRY(rulesOf(premise)));
     if (ruling.verdict != policy::Verdict::Allow)
         return Answer{ruling.verdict == policy::Verdict::Hold ? "ask" : "deny", ruling.rule};
-    if (opening)
+    if (opening || (!asked.target.empty() && plan.firstRuleFor(host, port)))
         return aboutRequest(plan, asked);
     return Answer{"allow", ruling.rule,
                   host.address() || ruling.rule.starts_with("allow_private")

@@ -64,8 +64,10 @@ TEST(Capture, AddrconfigKeepsBothFamilies)
 {
     // getent asks with AI_ADDRCONFIG.
     GatedCell cell;
-    EXPECT_THAT(cell.run("getent ahostsv4 docs.example.test"), HasSubstr("198.18.0.1 "));
-    EXPECT_THAT(cell.run("getent ahosts docs.example.test"), HasSubstr("198.18.0.1 "));
+    const std::string address = cell.addressOf("docs.example.test") + " ";
+    EXPECT_THAT(address, testing::StartsWith("28."));
+    EXPECT_THAT(cell.run("getent ahostsv4 docs.example.test"), HasSubstr(address));
+    EXPECT_THAT(cell.run("getent ahosts docs.example.test"), HasSubstr(address));
     EXPECT_THAT(cell.run("getent ahostsv6 localhost"), HasSubstr("::1 "));
 }
 

@@ -1,4 +1,5 @@
 #include "core/gate/admission.h"
+#include "core/gate/name_table.h"
 #include "tests/unit/gate/gated_cell.h"
 
 namespace paddock::test {
@@ -221,11 +222,31 @@ TEST(Decision, NoRuleOpensAForbiddenPort)
     EXPECT_FALSE(forbidden.wasDialled());
 }
 
-TEST(Decision, AnAddressThatNoNameHasIsDenied)
+TEST(Decision, ARealAddressIsNeverTakenForAMadeUpOne)
 {
-    GatedCell cell({.allowPrivate = {"0.0.0.0/0"}});
-    EXPECT_EQ(howItEnds(cell.dial("198.18.0.1", 80).get()), ECONNRESET);
-    EXPECT_THAT(cell.connects.next().rule, HasSubstr("to no name"));
+    const std::string usual = gate::NameTable(1).addressOf(*policy::Host::parse("docs.example.test"))->text();
+    const auto hostOf = [](GatedCell& cell, const std::string& address) {
+        const auto client = cell.dial(address, 80);
+        const auto event = cell.connects.next();
+        EXPECT_EQ(event.verdict, Verdict::Hold);
+        return event.host;
+    };
+    {
+        GatedCell cell;
+        EXPECT_EQ(cell.addressOf("docs.example.test"), usual);
+        EXPECT_EQ(hostOf(cell, usual), "docs.example.test");
+    }
+    {
+        GatedCell dialledFirst;
+        EXPECT_EQ(hostOf(dialledFirst, usual), usual);
+        EXPECT_NE(dialledFirst.addressOf("docs.example.test"), usual);
+        EXPECT_EQ(hostOf(dialledFirst, usual), usual);
+    }
+    for (const std::string& rule : {usual + ":22", std::string("28.0.0.0/8:22")}) {
+        GatedCell named({.allow = {rule}});
+        EXPECT_EQ(hostOf(named, named.addressOf("docs.example.test")), "docs.example.test");
+        EXPECT_EQ(hostOf(named, usual), usual) << rule;
+    }
 }
 
 TEST(Decision, DeadNamesAndClosedPortsSayWhy)

@@ -34,9 +34,11 @@ TEST(Resolver, ANameKeepsOneAddressAndNothingIsAskedUpstream)
     const sys::UniqueFd upstream(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
     ASSERT_EQ(bindTo(upstream.get(), "127.0.0.1", 53), 0);
     GatedCell cell;
-    EXPECT_EQ(cell.addressOf("secret.example.test"), "198.18.0.1");
-    EXPECT_EQ(cell.addressOf("other.example.test"), "198.18.0.2");
-    EXPECT_EQ(cell.addressOf("SECRET.Example.test."), "198.18.0.1");
+    const std::string address = cell.addressOf("secret.example.test");
+    EXPECT_THAT(address, testing::StartsWith("28."));
+    EXPECT_THAT(cell.addressOf("other.example.test"),
+                testing::AllOf(testing::StartsWith("28."), testing::Ne(address)));
+    EXPECT_EQ(cell.addressOf("SECRET.Example.test."), address);
 
     const auto client = cell.dial("secret.example.test", 443);
     const auto held = cell.connects.next();
@@ -59,18 +61,19 @@ TEST(Resolver, AnswersOverTcpDespiteIdleClients)
     for (auto& client : idle)
         client = cell.dial(netns::resolverAddress, 53);
     EXPECT_THAT(cell.run("RES_OPTIONS=use-vc getent ahosts docs.example.test"),
-                testing::HasSubstr("198.18.0.1 "));
+                testing::HasSubstr(cell.addressOf("docs.example.test") + " "));
     EXPECT_EQ(howItEnds(idle.front().get()), ECONNRESET);
 }
 
 TEST(Resolver, NamesPastTheLimitFailAndOldOnesStay)
 {
     GatedCell cell({}, {.limits = {.names = 2}});
-    EXPECT_EQ(cell.addressOf("a.test"), "198.18.0.1");
-    EXPECT_EQ(cell.addressOf("b.test"), "198.18.0.2");
+    const std::string first = cell.addressOf("a.test");
+    EXPECT_NE(first, "");
+    EXPECT_NE(cell.addressOf("b.test"), "");
     EXPECT_EQ(cell.addressOf("c.test"), "");
     EXPECT_EQ(cell.addressOf("d.test"), "");
-    EXPECT_EQ(cell.addressOf("A.test"), "198.18.0.1");
+    EXPECT_EQ(cell.addressOf("A.test"), first);
     EXPECT_THAT(cell.notices.next(), testing::HasSubstr("limit of 2 names"));
     EXPECT_EQ(cell.notices.size(), 0);
 }
@@ -89,7 +92,20 @@ TEST(Resolver, OddNamesDoNotExist)
                                                {"any", "invalid"},
                                                {}})
         EXPECT_EQ(responseCode(gate::answerQuery(dnsQuery(labels), names)), 3) << text::join(labels, " ");
-    EXPECT_THAT(gate::answerQuery(dnsQuery({"docs", "rs"}), names), testing::EndsWith("\xc6\x12\0\1"s));
+    const auto bytes = names.addressOf(*policy::Host::parse("docs.rs"))->bytes();
+    EXPECT_THAT(gate::answerQuery(dnsQuery({"docs", "rs"}), names),
+                testing::EndsWith(std::string(bytes.end() - 4, bytes.end())));
+}
+
+TEST(Resolver, EveryNameOfAFullTableHasAPublicAddressOfItsOwn)
+{
+    gate::NameTable names(gate::Limits().names);
+    for (std::size_t count = 0; count < names.limit(); ++count) {
+        const auto name = *policy::Host::parse("host-" + std::to_string(count) + ".test");
+        const auto address = names.addressOf(name).value();
+        ASSERT_FALSE(address.isPrivate());
+        ASSERT_EQ(names.hostAt(address), name);
+    }
 }
 
 TEST(Resolver, OtherRecordsAreEmptyAndLocalhostIsLoopback)
