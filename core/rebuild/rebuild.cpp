@@ -109,8 +109,8 @@ Result<> makeRenamable(int root, std::string path)
     if (fileSystem.f_type != OVERLAYFS_SUPER_MAGIC)
         return {};
 
-    // Only trying tells whether it is needed. No other rename can come between: they all wait for this
-    // thread. If the daemon dies here, the review shows the files under the temporary name.
+    // Only trying tells whether it is needed. Any other folder that needs it waits for this thread.
+    // If the daemon dies here, the review shows the files under the temporary name.
     const int dir = parent.get();
     const auto temporary = ".paddock-moving-" + sys::randomHex(4);
     auto moved = moveName(dir, name, dir, temporary);

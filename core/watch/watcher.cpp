@@ -4,6 +4,7 @@
 #include "core/sys/process.h"
 
 #include <climits>
+#include <cstdio>
 #include <linux/magic.h>
 #include <linux/openat2.h>
 #include <poll.h>
@@ -218,13 +219,17 @@ void Watcher::letRun(Starting starting)
 void Watcher::onRename(const PausedCall& call)
 {
     const bool relative = call.number == SYS_renameat || call.number == SYS_renameat2;
-    const auto named = call.readString(call.arguments[relative ? 1 : 0], PATH_MAX);
-    if (named && m_observer.beforeFolderRename) {
-        const auto path =
-            call.absolutePath(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, *named);
+    const auto prepare = [&](int dir, std::uint64_t name) {
+        const auto named = call.readString(name, PATH_MAX);
+        if (!named || !m_observer.beforeFolderRename)
+            return;
+        const auto path = call.absolutePath(dir, *named);
         if (sys::openResolved(m_root.get(), path, O_PATH | O_DIRECTORY | O_NOFOLLOW, RESOLVE_IN_ROOT))
             m_observer.beforeFolderRename(m_root.get(), path);
-    }
+    };
+    prepare(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, call.arguments[relative ? 1 : 0]);
+    if (call.number == SYS_renameat2 && (call.arguments[4] & RENAME_EXCHANGE) != 0)
+        prepare(static_cast<int>(call.arguments[2]), call.arguments[3]);
     m_listener.resume(call);
 }
 

@@ -1,6 +1,7 @@
 // Compiles the seccomp filter in its four variants and the one that set-up adds, and writes them as C++
 // arrays.
 
+#include "core/isolation/filter/rename_mark.h"
 #include "core/isolation/filter/system_calls.h"
 
 #include <algorithm>
@@ -121,7 +122,12 @@ Program allowList(bool nested, bool trapRenames)
     filter.add(SCMP_ACT_ERRNO(EPERM), calls::forbidden);
     filter.add(nested ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM), calls::nesting);
     filter.add(SCMP_ACT_NOTIFY, calls::executing);
-    filter.add(trapRenames ? SCMP_ACT_NOTIFY : SCMP_ACT_ALLOW, calls::renaming);
+    if (trapRenames) {
+        filter.add(SCMP_ACT_ALLOW, calls::renaming, {{5, SCMP_CMP_EQ, renameMark, 0}});
+        filter.add(SCMP_ACT_NOTIFY, calls::renaming, {{5, SCMP_CMP_NE, renameMark, 0}});
+    } else {
+        filter.add(SCMP_ACT_ALLOW, calls::renaming);
+    }
     return filter.compile();
 }
 

@@ -78,7 +78,7 @@ constexpr std::string_view pretended =
 /// Always paused for the daemon.
 constexpr std::string_view executing = "execve execveat";
 
-/// Paused for the daemon unless the rename fix is switched off.
+/// Paused for the daemon unless the rename fix is switched off, or they bear the renameMark.
 constexpr std::string_view renaming = "rename renameat renameat2";
 
 } // namespace paddock::isolation::calls

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+/// The library that keeps signals from failing a sandbox's renames. library/rename.cpp says how.
+namespace paddock::preload {
+
+/// In /etc, so that a program's own sandbox which shows the list of preloaded libraries shows it too.
+constexpr std::string_view libraryPath = "/etc/paddock-rename.so";
+
+/// The files that have glibc load it, whatever a program's environment, by their names in /etc. `listed` is
+/// the system's own ld.so.preload. None if `folder`, which is to hold them, is mounted so that nothing runs.
+std::map<std::string, std::string> etcFiles(const std::string& listed, const std::string& folder);
+
+/// Has musl load it, which reads no such list, if the sandbox with this root has that C library.
+void addForMusl(int root, std::map<std::string, std::string>& environment);
+
+} // namespace paddock::preload
