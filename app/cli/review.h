@@ -20,6 +20,12 @@ void showPatch(const std::string& patch);
 /// The `changes` and `notes` of a review, as a table.
 void printChangeList(const Json& review, bool withHunks);
 
+/// Says what the sandbox has in git that its diff does not show.
+void nameGitWork(client::Connection& daemon, const std::string& sandbox);
+
+/// Names the removed sandboxes that were not deleted early because of their work.
+void reportSpared(const Json& names);
+
 void addSnapshotCommands(Command top);
 void addExportCommands(Command top);
 void addInboundCommands(Command top);

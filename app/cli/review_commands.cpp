@@ -42,31 +42,44 @@ void explainChanges(const Json& review)
         say(note.get<std::string>());
 }
 
-struct DiffArguments {
-    std::string name;
+struct DiffArguments : SelectionArguments {
     bool json = false;
     bool list = false;
-    bool hunks = false;
+    bool withHunks = false;
 };
+
+Result<> printPatchOf(client::Connection& daemon, const Json& review)
+{
+    std::string patch;
+    const Json answer = TRY(fetchPatch(daemon, review, patch));
+    showPatch(patch);
+    for (const Json& left : answer["left"])
+        say(left.value("path", "") +
+            " is not in the patch, but can be exported: " + left.value("reason", ""));
+    return {};
+}
 
 Result<int> showDiff(const DiffArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    if (arguments.json || arguments.list || arguments.hunks) {
-        const Json review =
-            TRY(daemon.call("review.changes", {{"sandbox", arguments.name}, {"shown", true}}));
+    Json params = TRY(arguments.toParams(daemon));
+    if (arguments.json || arguments.list || arguments.withHunks) {
+        params["shown"] = true;
+        const Json review = TRY(daemon.call("review.changes", params));
         if (arguments.json)
             printJson(review["changes"]);
         else
-            printChangeList(review, arguments.hunks);
-        return exit_status::done;
+            printChangeList(review, arguments.withHunks);
+    } else {
+        TRY(printPatchOf(daemon, params));
+        const auto review = daemon.call("review.changes", params);
+        if (review)
+            explainChanges(*review);
+        else if (review.error().code() == Error::Code::NotFound)
+            say(arguments.sandbox + " has been removed; this is what it had left to export");
     }
-    TRY(printPatch(daemon, arguments.name));
-    const auto review = daemon.call("review.changes", {{"sandbox", arguments.name}});
-    if (review)
-        explainChanges(*review);
-    else if (review.error().code() == Error::Code::NotFound)
-        say(arguments.name + " has been removed; this is what it had left to export");
+    if (arguments.work.empty())
+        nameGitWork(daemon, arguments.sandbox);
     return exit_status::done;
 }
 
@@ -137,23 +150,34 @@ void showPatch(const std::string& patch)
 
 Result<> printPatch(client::Connection& daemon, const std::string& sandbox)
 {
-    std::string patch;
-    const Json answer = TRY(fetchPatch(daemon, {{"sandbox", sandbox}}, patch));
-    showPatch(patch);
-    for (const Json& left : answer["left"])
-        say(left.value("path", "") +
-            " is not in the patch, but can be exported: " + left.value("reason", ""));
-    return {};
+    return printPatchOf(daemon, {{"sandbox", sandbox}});
+}
+
+void nameGitWork(client::Connection& daemon, const std::string& sandbox)
+{
+    const auto pieces = daemon.call("review.work", {{"sandbox", sandbox}});
+    if (!pieces && pieces.error().code() != Error::Code::NotFound)
+        say("its branches, stashes and worktrees cannot be listed: " + pieces.error().message());
+    for (const Json& piece : pieces.value_or(Json::array())) {
+        if (piece["problem"].is_string())
+            say(piece.value("title", "") +
+                " may hold work, but git cannot read it: " + piece.value("problem", ""));
+        else if (piece["unexported"] == true)
+            say("more work is in " + piece.value("title", "") + " (" +
+                (piece["changes"] > 0 ? text::count(piece["changes"], "file")
+                                      : text::count(piece["commits"], "commit")) +
+                "); see `paddock diff " + sandbox + " --work " + piece.value("id", "") + '`');
+    }
 }
 
 void addReviewCommands(Command top)
 {
     const auto diff = std::make_shared<DiffArguments>();
-    top.command("diff", "Show what a sandbox changed that is not yet exported")
-        .sandbox(diff->name)
+    auto showsDiff = top.command("diff", "Show what a sandbox changed that is not yet exported");
+    diff->declareWork(showsDiff.sandbox(diff->sandbox))
         .flag("--json", diff->json, "Print the list of changes as JSON instead of a patch")
         .flag("--stat", diff->list, "Print one line for each file")
-        .flag("--hunks", diff->hunks, "The same, with the id of each hunk")
+        .flag("--hunks", diff->withHunks, "The same, with the id of each hunk")
         .action([diff] { return showDiff(*diff); });
 
     const auto origin = std::make_shared<SelectionArguments>();

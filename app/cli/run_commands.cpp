@@ -138,7 +138,10 @@ Result<int> runMain(std::string_view method, Json params, const RunArguments& ar
             ", and your project is unchanged; see `paddock diff " + name + "` and `paddock export " + name +
             "`");
     else if (exit["kept"] == true && arguments.name.empty())
-        say("the sandbox is kept as " + name);
+        say("the sandbox is kept as " + name + "; see `paddock diff " + name + '`');
+    else if (exit.value("recoverable", false))
+        say(name + " had nothing to export, and was removed; `paddock recover " + name +
+            "` brings back what else it wrote");
     relay.passOnInterrupt(exit);
     return exit["exit_code"].get<int>();
 }

@@ -16,14 +16,13 @@ constexpr std::size_t mostSideLines = 12;
 
 class PathReader {
 public:
-    PathReader(client::Connection& daemon, std::string sandbox)
-        : m_daemon(daemon), m_sandbox(std::move(sandbox))
-    {}
+    /// `review` has the parameters that name it.
+    PathReader(client::Connection& daemon, Json review) : m_daemon(daemon), m_review(std::move(review)) {}
 
     Result<std::string> inProject(const std::string& given)
     {
         if (m_project.empty())
-            m_project = TRY(m_daemon.call("sandbox.get", {{"sandbox", m_sandbox}}))["project"];
+            m_project = TRY(m_daemon.call("sandbox.get", {{"sandbox", m_review["sandbox"]}}))["project"];
         const auto here = sys::realPath(".").value_or("/");
         const bool absolute = given.starts_with('/');
         if (given.empty() || (!absolute && !sys::isWithin(here, m_project)))
@@ -42,13 +41,13 @@ private:
     Result<bool> isChanged(const std::string& path)
     {
         if (m_changes.is_null())
-            m_changes = TRY(m_daemon.call("review.changes", {{"sandbox", m_sandbox}}))["changes"];
+            m_changes = TRY(m_daemon.call("review.changes", m_review))["changes"];
         return std::any_of(m_changes.begin(), m_changes.end(),
                            [&](const Json& change) { return sys::isWithin(change.value("path", ""), path); });
     }
 
     client::Connection& m_daemon;
-    std::string m_sandbox;
+    Json m_review;
     std::string m_project;
     Json m_changes;
 };
@@ -89,6 +88,13 @@ Command& SelectionArguments::declareSelection(Command& command)
         .option("--hunk", "ID", hunks, "Only this hunk; `paddock diff --hunks` lists their ids");
 }
 
+Command& SelectionArguments::declareWork(Command& command)
+{
+    return command.option(
+        "--work", "ID", work,
+        "A worktree, branch or stash instead of the sandbox's files; `paddock diff` lists them");
+}
+
 Command& SelectionArguments::declareResolutions(Command& command)
 {
     return command
@@ -100,8 +106,13 @@ Command& SelectionArguments::declareResolutions(Command& command)
 
 Result<Json> SelectionArguments::toParams(client::Connection& daemon) const
 {
-    PathReader reader(daemon, sandbox);
     Json params{{"sandbox", sandbox}};
+    if (!work.empty()) {
+        // That brings the piece up to date.
+        TRY(daemon.call("review.work", params));
+        params["work"] = work;
+    }
+    PathReader reader(daemon, params);
     for (const auto& given : paths) {
         const auto path = TRY(reader.inProject(given));
         params["files"].push_back({{"path", path}});

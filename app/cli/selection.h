@@ -13,9 +13,11 @@ struct SelectionArguments {
     std::vector<std::string> mine;
     std::vector<std::string> theirs;
     std::vector<std::string> markers;
+    std::string work; ///< The id of a piece of git work, or empty for the sandbox's own files.
 
     /// NAME [PATH]... [--hunk ID]...
     Command& declareSelection(Command& command);
+    Command& declareWork(Command& command);
     Command& declareResolutions(Command& command);
 
     /// The parameters `sandbox`, `files`, `hunks` and `resolve`. Inside the project a path is relative to

@@ -21,6 +21,9 @@ void printUsage(const Json& usage)
     std::vector<std::vector<std::string>> rows{{"SIZE", "KIND", "OF"}};
     for (const Json& sandbox : usage["sandboxes"])
         rows.push_back({text::showSize(sandbox["bytes"]), "sandbox", sandbox["name"]});
+    for (const Json& sandbox : usage["set_aside"])
+        rows.push_back({text::showSize(sandbox["bytes"]),
+                        sandbox["work"] == true ? "removed, with work" : "removed", sandbox["name"]});
     for (const Json& base : usage["bases"])
         rows.push_back(
             {text::showSize(base["bytes"]), base["used"] == true ? "base" : "unused base", base["project"]});
@@ -51,6 +54,8 @@ Result<int> collect(const GcArguments& arguments)
         arguments.dryRun ? Json{{"freed", 0}} : TRY(daemon.call("storage.collect", {{"all", arguments.all}}));
     Json usage = TRY(daemon.call("storage.usage", {}));
     usage["freed"] = collected["freed"];
+    usage["spared"] = collected.value("spared", Json::array());
+    usage["set_aside"] = TRY(daemon.call("sandbox.removed", {}))["sandboxes"];
     if (arguments.json) {
         printJson(usage);
         return exit_status::done;
@@ -58,17 +63,26 @@ Result<int> collect(const GcArguments& arguments)
     printUsage(usage);
     printLine(arguments.dryRun ? "would free " + text::showSize(usage["reclaimable"])
                                : "freed " + text::showSize(usage["freed"]));
+    reportSpared(usage["spared"]);
     return exit_status::done;
 }
 
 } // namespace
+
+void reportSpared(const Json& names)
+{
+    if (!names.empty())
+        say("removed, but not deleted early, because of unexported work: " + text::join(names, ", ") +
+            "; `paddock rm NAME --purge` deletes one");
+}
 
 void addStorageCommands(Command top)
 {
     const auto arguments = std::make_shared<GcArguments>();
     top.command("gc", "Show disk use, and free the copies of projects that no sandbox uses")
         .flag("--dry-run", arguments->dryRun, "Only show it")
-        .flag("--all", arguments->all, "Also drop the records and final diffs of all removed sandboxes")
+        .flag("--all", arguments->all,
+              "Also delete every removed sandbox that has no unexported work, with its record")
         .option("--keep-days", "DAYS", arguments->keepDays,
                 "From now on keep those for this long (at first 30)")
         .flag("--json", arguments->json, "Print it as JSON")

@@ -68,6 +68,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     TRY(desk.load());
     supervisor::Lifecycle lifecycle(*services, registry, desk);
     supervisor::ChangeCounter counter(registry);
+    supervisor::Retention retention(*services, registry);
     supervisor::LivePolicy livePolicy(*services, registry, desk);
     ports::servePorts(*services, registry, desk);
     builder::Builder builder(*services, registry, lifecycle);
@@ -86,7 +87,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    api::Context context{*services, registry, desk, lifecycle, counter, {}};
+    api::Context context{*services, registry, desk, lifecycle, counter, retention, {}};
     rpc::Router router;
     api::addAllMethods(router, context);
     api::addPolicyMethods(router, context, livePolicy);

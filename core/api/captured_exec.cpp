@@ -30,6 +30,7 @@ struct Captured {
     {
         Json result = exitJson(exit);
         result.erase("kept");
+        result.erase("recoverable");
         result.erase("changes");
         result.update({{"stdout", out}, {"stderr", err}, {"truncated", truncated}});
         return result;

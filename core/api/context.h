@@ -3,6 +3,7 @@
 #include "core/rpc/router.h"
 #include "core/supervisor/change_counter.h"
 #include "core/supervisor/lifecycle.h"
+#include "core/supervisor/retention.h"
 
 /// The methods of docs/api.md: one file a subject, each of which turns parameters into a call on the
 /// supervisor and its result into JSON.
@@ -15,6 +16,7 @@ struct Context {
     supervisor::Desk& desk;
     supervisor::Lifecycle& lifecycle;
     supervisor::ChangeCounter& counter;
+    supervisor::Retention& retention;
     /// Stops every sandbox, calls back, and ends the daemon.
     std::function<void(std::function<void()>)> shutDown;
 

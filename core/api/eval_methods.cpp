@@ -98,7 +98,7 @@ Result<> removeEvaluation(Context& context, Evaluations& evaluations, const rpc:
             if (const auto sandbox =
                     context.registry.find(run["sandbox"].is_string() ? run["sandbox"] : "")) {
                 ++*left;
-                context.lifecycle.remove(*sandbox, true, oneGone);
+                context.lifecycle.remove(*sandbox, {.force = true}, oneGone);
             }
         }
         oneGone({});

@@ -13,6 +13,7 @@ void addDaemonMethods(rpc::Router& router, Context& context);
 void addDoctorMethods(rpc::Router& router, Context& context);
 void addStateMethods(rpc::Router& router, Context& context);
 void addSandboxMethods(rpc::Router& router, Context& context);
+void addRemovalMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
 void addEventMethods(rpc::Router& router, Context& context);
 void addRequestMethods(rpc::Router& router, Context& context);
@@ -27,10 +28,10 @@ void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add :
-         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
-          addSessionMethods, addEventMethods, addRequestMethods, addSecretMethods, addTrafficMethods,
-          addLimitMethods, addUsageMethods, addProcessMethods, addSnapshotMethods, addReviewMethods})
+    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
+                           addSandboxMethods, addRemovalMethods, addSessionMethods, addEventMethods,
+                           addRequestMethods, addSecretMethods, addTrafficMethods, addLimitMethods,
+                           addUsageMethods, addProcessMethods, addSnapshotMethods, addReviewMethods})
         add(router, context);
 }
 

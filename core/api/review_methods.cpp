@@ -29,8 +29,9 @@ Result<> answerFromReview(Context& context, const rpc::Call& call,
                           std::function<Result<std::string>(review::Review&)> read)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
-    afterCarrying(context, sandbox, [sandbox, call, read = std::move(read)] {
-        sandbox->withReview(read, [call](const Result<std::string>& answer) {
+    const auto piece = TRY(call.params().text("work", ""));
+    afterCarrying(context, sandbox, [sandbox, call, piece, read = std::move(read)] {
+        sandbox->withReviewOf(piece, read, [call](const Result<std::string>& answer) {
             if (answer)
                 call.replyEncoded(*answer);
             else
@@ -95,6 +96,24 @@ Result<> readContent(Context& context, const rpc::Call& call)
     });
 }
 
+Result<> listGitWork(Context& context, const rpc::Call& call)
+{
+    using Found = supervisor::GitWork::Found;
+    TRY(context.sandboxOf(call))
+        ->withFiles(
+            [cancellation = call.cancellation()](supervisor::Files& files) -> Result<Found> {
+                const sys::CancellationScope scope(cancellation);
+                return files.gitWork.find(*TRY(files.review()));
+            },
+            [call](const Result<Found>& found) {
+                if (found)
+                    call.reply(gitWorkJson(found->pieces));
+                else
+                    call.fail(found.error());
+            });
+    return {};
+}
+
 void sendPatchPage(const rpc::Call& call, PendingPatch* patch, std::size_t offset)
 {
     Json answer = exportedJson(patch->chosen);
@@ -132,10 +151,12 @@ Result<> readPatch(Context& context, const rpc::Call& call)
     };
     const auto selection = TRY(selectionOf(call.params()));
     const bool toExport = selection.files || TRY(call.params().flag("selected"));
+    const auto piece = TRY(call.params().text("work", ""));
     const auto sandbox = context.sandboxOf(call);
     if (sandbox) {
         afterCarrying(context, *sandbox, [=, box = *sandbox] {
-            box->withReview(
+            box->withReviewOf(
+                piece,
                 [=, recorder = box->recorder](review::Review& review) -> Result<Made> {
                     Made made;
                     made.first = TRY(toExport ? review.patch(selection, made.second)
@@ -152,7 +173,7 @@ Result<> readPatch(Context& context, const rpc::Call& call)
     auto& services = context.services;
     services.flushStore([=, &services, name = TRY(call.params().text("sandbox"))] {
         const auto id = store::findRemoved(services.store.reader, name);
-        if (!id || !*id || toExport)
+        if (!id || !*id || toExport || !piece.empty())
             return call.fail(sandbox.error());
         services.workers.run(
             [archive = storage::Archive(services.places.state), id]() -> Result<Made> {
@@ -169,19 +190,20 @@ Result<> readPatch(Context& context, const rpc::Call& call)
 
 void addReviewMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.changes", "sandbox shown", [&](const rpc::Call& call) -> Result<> {
+    router.add("review.changes", "sandbox work shown", [&](const rpc::Call& call) -> Result<> {
         const bool shown = TRY(call.params().flag("shown"));
         const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
         return answerFromReview(context, call, std::bind_front(encodedChanges, neighbours, shown));
     });
-    router.add("review.file", "sandbox path", [&](const rpc::Call& call) -> Result<> {
+    router.add("review.file", "sandbox work path", [&](const rpc::Call& call) -> Result<> {
         const auto path = TRY(call.params().text("path"));
         const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
         return answerFromReview(context, call, std::bind_front(encodedFile, neighbours, path));
     });
-    router.add("review.content", "sandbox path side version",
+    router.add("review.work", "sandbox", std::bind_front(listGitWork, std::ref(context)));
+    router.add("review.content", "sandbox work path side version",
                std::bind_front(readContent, std::ref(context)));
-    router.add("review.patch", "sandbox files hunks selected offset",
+    router.add("review.patch", "sandbox work files hunks selected offset",
                std::bind_front(readPatch, std::ref(context)));
     for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addStorageMethods})
         add(router, context);

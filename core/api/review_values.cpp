@@ -40,6 +40,22 @@ Json conflictsJson(const std::vector<review::Conflict>& conflicts)
     return list;
 }
 
+Result<> inLastExported(const supervisor::AccessWork& work, review::Review& own)
+{
+    const auto lastTime = [](review::Review& review) -> Result<std::int64_t> {
+        TRY(review.context().prepare());
+        const auto& exports = review.context().ledger.exports;
+        return exports.empty() ? 0 : exports.back().time;
+    };
+    auto* last = &own;
+    const auto others = gitwork::exportedReviews(own.context().workspace, own.context().locked);
+    for (const auto& other : others) {
+        const auto time = TRY(lastTime(*other));
+        last = time > TRY(lastTime(*last)) ? other.get() : last;
+    }
+    return work(*last, {});
+}
+
 struct WriteOutcome {
     std::optional<Written> written;
     std::vector<review::Conflict> conflicts;
@@ -111,6 +127,22 @@ Json changeJson(const review::Change& change)
             {"hunks", std::move(hunks)}};
 }
 
+Json gitWorkJson(const std::vector<gitwork::Piece>& pieces)
+{
+    Json list = Json::array();
+    for (const auto& piece : pieces)
+        list.push_back(
+            {{"id", piece.id},
+             {"kind", nameOf(piece.kind)},
+             {"title", piece.title},
+             {"version", piece.version},
+             {"commits", piece.commits},
+             {"changes", piece.changes},
+             {"unexported", piece.isWork},
+             {"problem", piece.kind == gitwork::Piece::Kind::Unknown ? Json(piece.problem) : Json()}});
+    return list;
+}
+
 Json exportedJson(const review::Exported& outcome)
 {
     Json answer{{"exported", outcome.exported}, {"left", Json::array()}, {"merged", outcome.merged}};
@@ -157,6 +189,10 @@ Written::Written(Json json, std::string kind, std::vector<std::string> written)
 Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, WriteWork work)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
+    const auto piece = TRY(call.params().text("work", ""));
+    if (!piece.empty() && needs == Needs::Commands)
+        return fail(Error::Code::Invalid,
+                    "only the checkout's own commits can be taken; export this as one commit");
     const auto caller = needs == Needs::Commands ? TRY(callerOf(call)) : rootfs::Caller();
     const auto outcome = std::make_shared<WriteOutcome>();
     const supervisor::AccessWork run = [outcome, work = std::move(work), cancellation = call.cancellation()](
@@ -177,8 +213,10 @@ Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, Write
             withCommands(context.services, context.lifecycle, sandbox, caller, run, done);
         else if (needs == Needs::Sandbox)
             withAccess(sandbox, run, done);
+        else if (needs == Needs::LastExport && !call.params().has("work"))
+            sandbox->withReview(std::bind_front(inLastExported, run), done);
         else
-            sandbox->withReview([run](review::Review& review) { return run(review, {}); }, done);
+            sandbox->withReviewOf(piece, [run](review::Review& review) { return run(review, {}); }, done);
     });
     return {};
 }

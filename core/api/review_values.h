@@ -9,6 +9,8 @@ namespace paddock::api {
 Json changeJson(const review::Change& change);
 Json exportedJson(const review::Exported& outcome);
 
+Json gitWorkJson(const std::vector<gitwork::Piece>& pieces);
+
 /// From the parameters `files` and `hunks`.
 Result<review::Selection> selectionOf(const rpc::Params& params);
 /// From the parameter `resolve`.
@@ -25,11 +27,13 @@ struct Written {
 using WriteWork = std::function<Result<Written>(review::Review&, const review::Access&)>;
 
 enum class Needs {
-    Files,    ///< The work gets no access.
-    Sandbox,  ///< It writes into the sandbox.
-    Commands, ///< It also runs commands there, for the caller in the parameter `context`.
+    Files,      ///< The work gets no access.
+    LastExport, ///< The same, in the review that exported last unless `work` is given.
+    Sandbox,    ///< It writes into the sandbox.
+    Commands,   ///< It also runs commands there, for the caller in the parameter `context`.
 };
 
+/// The parameter `work` chooses the review of a piece of git work, for work that needs only files.
 /// Runs the work, records it, recounts the changes and answers the call. A failed merge is answered with
 /// its conflicts. The call can be cancelled until the work passes its point of no return.
 Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, WriteWork work);

@@ -6,7 +6,6 @@
 #include "core/api/blueprint_methods.h"
 #include "core/demo/demo.h"
 #include "core/supervisor/agent_setup.h"
-#include "core/supervisor/leftovers.h"
 #include "core/supervisor/preparation.h"
 #include "core/supervisor/suspension.h"
 #include "core/sys/files.h"
@@ -121,34 +120,6 @@ Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
     return {};
 }
 
-Json lossesJson(const supervisor::Losses& losses)
-{
-    constexpr std::ptrdiff_t mostNamed = 100;
-    const auto& [work, snapshots] = losses;
-    const auto named = std::min(std::ssize(work.paths), mostNamed);
-    return {{"work", work.any() || !snapshots.empty()},
-            {"changes", work.paths.size()},
-            {"paths", std::vector(work.paths.begin(), work.paths.begin() + named)},
-            {"commits", work.hasCommits},
-            {"unreadable", work.hasUnreadable},
-            {"snapshots", snapshots},
-            {"fingerprint", std::to_string(work.fingerprint)}};
-}
-
-Result<> listLeftovers(Context& context, const rpc::Call& call)
-{
-    const auto sandbox = TRY(context.sandboxOf(call));
-    afterCarrying(context, sandbox, [sandbox, call] {
-        sandbox->withFiles([](supervisor::Files& files) { return examineWhole(files); },
-                           [call](const Result<supervisor::Losses>& left) {
-                               if (!left)
-                                   return call.fail(left.error());
-                               call.reply(lossesJson(*left));
-                           });
-    });
-    return {};
-}
-
 } // namespace
 
 void addSandboxMethods(rpc::Router& router, Context& context)
@@ -204,17 +175,6 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     });
     router.add("sandbox.suspend", "sandbox", std::bind_front(suspendSandbox, std::ref(context), true));
     router.add("sandbox.resume", "sandbox", std::bind_front(suspendSandbox, std::ref(context), false));
-    router.add("sandbox.leftovers", "sandbox", std::bind_front(listLeftovers, std::ref(context)));
-    router.add("sandbox.remove", "sandbox force", [&](const rpc::Call& call) -> Result<> {
-        const auto sandbox = TRY(context.sandboxOf(call));
-        const bool force = TRY(call.params().flag("force"));
-        const auto cancellation = force ? sys::Cancellation() : call.cancellation();
-        afterCarrying(context, sandbox, [=, &context] {
-            const auto answer = [call](const Result<>& removed) { call.finish(removed); };
-            context.lifecycle.remove(sandbox, force, answer, cancellation);
-        });
-        return {};
-    });
 }
 
 } // namespace paddock::api

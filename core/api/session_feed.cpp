@@ -21,6 +21,7 @@ Json exitJson(const session::Exit& exit)
                           ? Json()
                           : Json{{"type", exit.errorType}, {"message", exit.errorMessage}}},
             {"kept", exit.kept},
+            {"recoverable", exit.recoverable},
             {"changes", exit.changes}};
 }
 

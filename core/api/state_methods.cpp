@@ -25,7 +25,7 @@ public:
         });
         connect(&context.registry, &Registry::removed, this, [this](const supervisor::Sandbox& sandbox) {
             m_changed.erase(sandbox.record.id);
-            m_removed.insert(sandbox.name());
+            m_removed[sandbox.name()] = sandbox.record.setAside != 0;
             schedule();
         });
     }
@@ -47,8 +47,8 @@ private:
     {
         if (m_peer.isCongested())
             return;
-        for (const auto& name : std::exchange(m_removed, {}))
-            m_peer.notify("state.removed", {{"name", name}});
+        for (const auto& [name, recoverable] : std::exchange(m_removed, {}))
+            m_peer.notify("state.removed", {{"name", name}, {"recoverable", recoverable}});
         if (std::exchange(m_projects, false))
             m_peer.notify("state.projects", {{"projects", projectsJson(m_context)}});
         for (const auto& id : std::exchange(m_changed, {}))
@@ -64,7 +64,7 @@ private:
     Context& m_context;
     QTimer m_timer;
     std::set<std::string> m_changed;
-    std::set<std::string> m_removed;
+    std::map<std::string, bool> m_removed; ///< Whether it can be recovered, by name.
     bool m_projects = false;
     bool m_requests = false;
     bool m_grants = false;

@@ -4,6 +4,7 @@
 #include "core/text/words.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace paddock::api {
 namespace {
@@ -32,7 +33,8 @@ Result<std::vector<RemovedSandbox>> removedSandboxes(const sys::Places& places)
 }
 
 Result<Json> usageJson(supervisor::Services& services,
-                       const std::vector<std::pair<std::string, std::string>>& namesAndIds)
+                       const std::vector<std::pair<std::string, std::string>>& namesAndIds,
+                       const std::set<std::string>& setAside)
 {
     const storage::Archive archive(services.places.state);
     Json usage{{"sandboxes", Json::array()},
@@ -57,29 +59,38 @@ Result<Json> usageJson(supervisor::Services& services,
                                     {"project", removed.project},
                                     {"time", text::timestamp(removed.time)},
                                     {"bytes", removed.bytes}});
-        reclaimable += removed.time < cutOff ? removed.bytes : 0;
+        reclaimable += removed.time < cutOff && !setAside.contains(removed.id) ? removed.bytes : 0;
     }
     usage["reclaimable"] = reclaimable;
     return usage;
 }
 
-void expireRecords(supervisor::Services& services, std::int64_t cutOff)
+void expireRecords(supervisor::Services& services, std::int64_t cutOff, const std::set<std::string>& setAside)
 {
     services.store.writer->queue(store::eraseRemovedBefore(cutOff));
-    storage::Archive(services.places.state).eraseBefore(cutOff);
+    storage::Archive(services.places.state).eraseBefore(cutOff, setAside);
 }
 
-Result<Json> collectGarbage(supervisor::Services& services, bool all)
+Result<Json> collectGarbage(supervisor::Services& services, bool all, const std::set<std::string>& setAside,
+                            const supervisor::Retention::Outcome& tidied)
 {
     const auto cutOff = all ? text::nowMs() + 1 : storage::Archive(services.places.state).cutOff();
-    std::uint64_t freed = 0;
+    std::uint64_t freed = tidied.freed;
     for (const auto& removed : TRY(removedSandboxes(services.places)))
-        freed += removed.time < cutOff ? removed.bytes : 0;
+        freed += removed.time < cutOff && !setAside.contains(removed.id) ? removed.bytes : 0;
     for (const auto& layer : services.workspaces.layers())
         freed += layer.used ? 0 : storage::diskUse(layer.folder);
     TRY(services.workspaces.dropCaches());
-    expireRecords(services, cutOff);
-    return Json{{"freed", freed}};
+    expireRecords(services, cutOff, setAside);
+    return Json{{"freed", freed}, {"deleted", tidied.deleted}, {"spared", tidied.spared}};
+}
+
+std::set<std::string> idsSetAside(const supervisor::Registry& registry)
+{
+    std::set<std::string> ids;
+    for (const auto& sandbox : registry.setAside())
+        ids.insert(sandbox->record.id);
+    return ids;
 }
 
 /// Runs `work` on a worker, once the database has all that happened so far.
@@ -101,8 +112,9 @@ void answerFromWorker(supervisor::Services& services, const rpc::Call& call,
 void addStorageMethods(rpc::Router& router, Context& context)
 {
     auto& services = context.services;
-    const auto expire = [&services] {
-        expireRecords(services, storage::Archive(services.places.state).cutOff());
+    const auto expire = [&services, &context] {
+        expireRecords(services, storage::Archive(services.places.state).cutOff(),
+                      idsSetAside(context.registry));
     };
     auto* hourly = new QTimer(&context.registry);
     QObject::connect(hourly, &QTimer::timeout, hourly, expire);
@@ -113,13 +125,19 @@ void addStorageMethods(rpc::Router& router, Context& context)
         std::vector<std::pair<std::string, std::string>> namesAndIds;
         for (const auto& sandbox : context.registry.sandboxes())
             namesAndIds.emplace_back(sandbox->name(), sandbox->record.id);
-        answerFromWorker(services, call,
-                         [&services, namesAndIds] { return usageJson(services, namesAndIds); });
+        answerFromWorker(services, call, [&services, namesAndIds, setAside = idsSetAside(context.registry)] {
+            return usageJson(services, namesAndIds, setAside);
+        });
         return {};
     });
     router.add("storage.collect", "all", [&](const rpc::Call& call) -> Result<> {
         const bool all = TRY(call.params().flag("all"));
-        answerFromWorker(services, call, [&services, all] { return collectGarbage(services, all); });
+        context.retention.tidy(all, [&, call, all](const supervisor::Retention::Outcome& tidied) {
+            answerFromWorker(services, call,
+                             [&services, all, tidied, setAside = idsSetAside(context.registry)] {
+                                 return collectGarbage(services, all, setAside, tidied);
+                             });
+        });
         return {};
     });
     router.add("storage.keep", "days", [&](const rpc::Call& call) -> Result<> {

@@ -224,7 +224,7 @@ std::vector<Progress> Builder::underWay() const
 std::set<std::string> Builder::used() const
 {
     std::set<std::string> ids;
-    for (const auto& sandbox : m_registry.sandboxes()) {
+    for (const auto& sandbox : m_registry.withFiles()) {
         const auto& built = sandbox->record.spec.built;
         if (!built)
             continue;

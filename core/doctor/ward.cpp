@@ -87,15 +87,16 @@ Result<> Ward::close()
         const auto sandbox = std::exchange(m_sandbox, nullptr);
         if (!sandbox)
             return done({});
-        m_lifecycle.remove(sandbox, true, [&services = m_services, sandbox, done](const Result<>&) {
-            services.workers.run(
-                [&services, project = sandbox->record.spec.project] {
-                    return services.workspaces.dropCaches(project);
-                },
-                [&services, done](const Result<>& dropped) {
-                    services.flushStore([done, dropped] { done(dropped); });
-                });
-        });
+        m_lifecycle.remove(sandbox, {.force = true},
+                           [&services = m_services, sandbox, done](const Result<>&) {
+                               services.workers.run(
+                                   [&services, project = sandbox->record.spec.project] {
+                                       return services.workspaces.dropCaches(project);
+                                   },
+                                   [&services, done](const Result<>& dropped) {
+                                       services.flushStore([done, dropped] { done(dropped); });
+                                   });
+                           });
     });
 }
 

@@ -53,33 +53,4 @@ std::string startCommit(Look& look, const std::string& checkout)
     return gitFolder.empty() ? "" : headOf(look.base, gitFolder);
 }
 
-std::set<std::string> ownCommits(Look& look)
-{
-    const auto objects = look.sandbox.topNames(".git/objects");
-    if (objects && objects->empty())
-        return {};
-
-    const auto& ledger = look.context.ledger;
-    std::set<std::string> known{"", headOf(look.base, ".git")};
-    for (const auto& [name, commit] : refsIn(look.base, ".git", {"refs"}))
-        known.insert(commit);
-    for (const auto& [checkout, commit] : ledger.heads)
-        known.insert(commit);
-    const auto refs = refsIn(look.sandbox, ".git", {"refs/heads", "refs/stash", "refs/remotes"});
-    for (const auto& [name, commit] : refs)
-        if (name.starts_with("refs/remotes/"))
-            known.insert(commit);
-
-    // Once files have been exported, the commits that led to them have served their purpose.
-    const auto head = headOf(look.sandbox, ".git");
-    if (!ledger.exports.empty())
-        known.insert(head);
-    std::set<std::string> own{head};
-    for (const auto& [name, commit] : refs)
-        if (name.starts_with("refs/heads/") || name == "refs/stash")
-            own.insert(commit);
-    std::erase_if(own, [&](const std::string& commit) { return known.contains(commit); });
-    return own;
-}
-
 } // namespace paddock::review

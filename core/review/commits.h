@@ -13,7 +13,4 @@ std::string headOf(tree::Tree& tree, const std::string& gitFolder);
 /// The commit of the user's that a checkout in the sandbox started from or was last updated to, or "".
 std::string startCommit(Look& look, const std::string& checkout);
 
-/// The sandbox's HEAD, branch tips and stash, where its files do not stand for them.
-std::set<std::string> ownCommits(Look& look);
-
 } // namespace paddock::review

@@ -90,10 +90,9 @@ Result<Work> Review::work()
     const auto look = TRY(Look::take(*m_context));
     const auto found = TRY(scan(*look, Depth::Visible));
     Work work{.hasUnreadable = !found.complete};
-    std::string state = TRY(lostBranch(*look));
-    for (const auto& commit : ownCommits(*look))
-        state += ' ' + commit;
-    work.hasCommits = !state.empty();
+    std::string state = work.lostBranch = TRY(lostBranch(*look));
+    const auto& ledger = m_context->ledger;
+    work.hasOtherChanges = !found.differences.empty() || !ledger.exports.empty() || !ledger.discarded.empty();
     for (const auto& row : TRY(rowsOf(*look, found))) {
         if (row.ignored)
             continue;
@@ -117,8 +116,6 @@ Result<Changes> Review::changes()
         all.changes.push_back(TRY(describer.describe(row, false)));
     TRY(look->judged());
     std::ranges::sort(all.changes, {}, &Change::path);
-    if (all.changes.empty() && !ownCommits(*look).empty())
-        all.notes.emplace_back("The sandbox has commits or stashes that its files do not show");
     if (std::ranges::all_of(all.changes, &Change::ignored))
         if (const auto lost = lostBranch(*look).value_or(""); !lost.empty())
             all.notes.push_back(

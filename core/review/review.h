@@ -13,15 +13,16 @@ struct Context;
 
 enum class Side { Old, New, Project };
 
-/// What removing a workspace would lose, apart from ignored files.
+/// What removing a workspace would lose of its files. What git holds is core/gitwork's subject.
 struct Work {
-    std::vector<std::string> paths; ///< Of the changes.
-    bool hasCommits = false;        ///< Or stashes, that exist nowhere else.
+    std::vector<std::string> paths; ///< Of the changes, without ignored ones.
+    std::string lostBranch;         ///< One that was exported to, and deleted unmerged; or empty.
     bool hasUnreadable = false;
-    /// Differs once a changed file is written again, or a commit is made. It reads no content.
+    bool hasOtherChanges = false; ///< Ignored files, or an export or discard that could be taken back.
+    /// Differs once a changed file is written again. It reads no content.
     std::size_t fingerprint = 0;
 
-    bool any() const { return !paths.empty() || hasCommits || hasUnreadable; }
+    bool any() const { return !paths.empty() || !lostBranch.empty() || hasUnreadable; }
 };
 
 /// What one sandbox changed, and the way from there into the project.

@@ -47,6 +47,7 @@ struct Exit {
     std::string errorMessage;
     std::vector<Denial> denials;
     bool kept = true;
+    bool recoverable = false; ///< It was not kept, but is set aside.
     std::size_t changes = 0;
 };
 

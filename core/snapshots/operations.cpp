@@ -161,7 +161,8 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
     return changes;
 }
 
-Result<std::vector<std::string>> holdingWork(review::Review& review)
+Result<std::vector<std::string>> holdingWork(review::Review& review,
+                                             const std::function<Result<bool>(review::Review&)>& hasGitWork)
 {
     auto& live = review.context();
     TRY(live.prepare());
@@ -175,7 +176,7 @@ Result<std::vector<std::string>> holdingWork(review::Review& review)
         review::Review then(stored, live.locked);
         TRY(then.context().prepare());
         then.context().ledger = TRY(ledgerAt(live, &snapshot));
-        if (TRY(then.work()).any())
+        if (TRY(then.work()).any() || TRY(hasGitWork(then)))
             tags.push_back(snapshot.tag);
     }
     return tags;

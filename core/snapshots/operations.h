@@ -26,6 +26,8 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
                          const std::string& id, const Pause& pause);
 
 /// The tags of the snapshots with work that was never exported. What was discarded is not work.
-Result<std::vector<std::string>> holdingWork(review::Review& review);
+/// `hasGitWork` is asked about the review of each one whose files have none.
+Result<std::vector<std::string>> holdingWork(review::Review& review,
+                                             const std::function<Result<bool>(review::Review&)>& hasGitWork);
 
 } // namespace paddock::snapshots

@@ -47,7 +47,7 @@ std::uint64_t Archive::diffBytes(const std::string& id) const
     return status ? status->st_size : 0;
 }
 
-std::uint64_t Archive::eraseBefore(std::int64_t time) const
+std::uint64_t Archive::eraseBefore(std::int64_t time, const std::set<std::string>& spared) const
 {
     std::uint64_t freed = 0;
     const auto folder = sys::openFolder(m_folder);
@@ -56,6 +56,7 @@ std::uint64_t Archive::eraseBefore(std::int64_t time) const
     for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>())) {
         const auto status = sys::statAt(folder->get(), entry.name);
         if (status && entry.name.ends_with(".patch") &&
+            !spared.contains(entry.name.substr(0, entry.name.rfind('.'))) &&
             tree::nanoseconds(status->st_mtim) / 1'000'000 < time &&
             ::unlinkat(folder->get(), entry.name.c_str(), 0) == 0)
             freed += status->st_size;

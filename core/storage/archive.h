@@ -3,6 +3,7 @@
 #include "core/sys/result.h"
 
 #include <cstdint>
+#include <set>
 
 namespace paddock::storage {
 
@@ -24,8 +25,8 @@ public:
     /// Empty if the sandbox had no changes left.
     Result<std::string> readDiff(const std::string& id) const;
     std::uint64_t diffBytes(const std::string& id) const;
-    /// Returns how many bytes that freed.
-    std::uint64_t eraseBefore(std::int64_t time) const;
+    /// Leaves those of the `spared` ids. Returns how many bytes that freed.
+    std::uint64_t eraseBefore(std::int64_t time, const std::set<std::string>& spared) const;
 
 private:
     std::string m_folder;

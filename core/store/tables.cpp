@@ -89,18 +89,19 @@ Result<std::vector<SandboxRow>> readSandboxes(Database& database)
 Result<std::optional<std::string>> findRemoved(Database& database, const std::string& name)
 {
     std::optional<std::string> id;
-    TRY(database.run(
-        "SELECT id FROM sandboxes WHERE name = ? AND removed IS NOT NULL ORDER BY created DESC LIMIT 1",
-        {name}, [&](const Row& row) { id = row.text(0); }));
+    TRY(database.run("SELECT id FROM sandboxes WHERE name = ? AND removed IS NOT NULL ORDER BY removed DESC, "
+                     "created DESC LIMIT 1",
+                     {name}, [&](const Row& row) { id = row.text(0); }));
     return id;
 }
 
-Result<bool> wasRemoved(Database& database, const std::string& id)
+Result<std::optional<SandboxRow>> readRemoved(Database& database, const std::string& id)
 {
-    bool removed = false;
-    TRY(database.run("SELECT 1 FROM sandboxes WHERE id = ? AND removed IS NOT NULL", {id},
-                     [&](const Row&) { removed = true; }));
-    return removed;
+    std::optional<SandboxRow> found;
+    TRY(database.run(
+        "SELECT name, project, created, details FROM sandboxes WHERE id = ? AND removed IS NOT NULL", {id},
+        [&](const Row& row) { found = {id, row.text(0), row.text(1), row.number(2), row.text(3)}; }));
+    return found;
 }
 
 Change saveSandbox(SandboxRow row)
@@ -113,12 +114,20 @@ Change saveSandbox(SandboxRow row)
     };
 }
 
-Change markRemoved(std::string sandbox, std::int64_t time)
+Change markRemoved(SandboxRow row, std::int64_t time)
 {
-    return [sandbox = std::move(sandbox), time](Database& database) -> Result<> {
-        TRY(database.run("DELETE FROM screens WHERE sandbox = ?", {sandbox}));
-        TRY(database.run("DELETE FROM grants WHERE sandbox = ?", {sandbox}));
-        return database.run("UPDATE sandboxes SET removed = ? WHERE id = ?", {time, sandbox});
+    return [row = std::move(row), time](Database& database) -> Result<> {
+        TRY(database.run("DELETE FROM grants WHERE sandbox = ?", {row.id}));
+        return database.run("UPDATE sandboxes SET removed = ?, details = ? WHERE id = ?",
+                            {time, row.details, row.id});
+    };
+}
+
+Change markRecovered(SandboxRow row)
+{
+    return [row = std::move(row)](Database& database) {
+        return database.run("UPDATE sandboxes SET removed = NULL, name = ?, details = ? WHERE id = ?",
+                            {row.name, row.details, row.id});
     };
 }
 
@@ -131,7 +140,12 @@ Change eraseSandbox(std::string sandbox)
 
 Change eraseRemovedBefore(std::int64_t time)
 {
-    return [time](Database& database) { return eraseWhere(database, "removed < ?", time); };
+    return [time](Database& database) {
+        return eraseWhere(database,
+                          "removed < ? AND "
+                          "ifnull(iif(json_valid(details), json_extract(details, '$.set_aside'), 0), 0) = 0",
+                          time);
+    };
 }
 
 Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after,

@@ -31,12 +31,16 @@ struct SandboxRow {
 Result<std::vector<SandboxRow>> readSandboxes(Database& database);
 /// The id of the newest removed sandbox of that name.
 Result<std::optional<std::string>> findRemoved(Database& database, const std::string& name);
-Result<bool> wasRemoved(Database& database, const std::string& id);
+/// Empty unless that sandbox has been removed.
+Result<std::optional<SandboxRow>> readRemoved(Database& database, const std::string& id);
 Change saveSandbox(SandboxRow row);
-/// Keeps its events and decisions.
-Change markRemoved(std::string sandbox, std::int64_t time);
+/// Saves the row as one that is not listed. Its events, decisions and last screen stay.
+Change markRemoved(SandboxRow row, std::int64_t time);
+/// Lists it again, perhaps under another name.
+Change markRecovered(SandboxRow row);
 /// Keeps nothing.
 Change eraseSandbox(std::string sandbox);
+/// Spares those whose details say that they are set aside.
 Change eraseRemovedBefore(std::int64_t time);
 
 struct EventPage {

@@ -1,47 +1,88 @@
 #include "core/supervisor/leftovers.h"
 
 #include "core/snapshots/operations.h"
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
 #include "core/text/words.h"
 
-namespace paddock::supervisor {
+#include <algorithm>
 
-Leftovers examine(Files& files, bool askForWork)
+namespace paddock::supervisor {
+namespace {
+
+Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
 {
-    const auto review = files.review();
-    if (!review)
-        return {0, review.error().code() != Error::Code::NotFound};
-    if (!askForWork)
-        return {(*review)->countChanges().value_or(0), true};
-    if (const auto work = (*review)->work(); !work || work->any())
-        return {work ? work->paths.size() : 0, true};
-    const auto tags = snapshots::holdingWork(**review);
-    return {0, !tags || !tags->empty(), tags.value_or(std::vector<std::string>())};
+    auto& review = *TRY(files.review());
+    if (depth == Depth::Count) {
+        left.changes = TRY(review.countChanges());
+        return {};
+    }
+    const auto isSettled = [&] { return depth == Depth::FirstWork && left.hasWork(); };
+    left.work = TRY(review.work());
+    left.changes = left.work.paths.size();
+    if (isSettled())
+        return {};
+
+    const auto inGit = TRY(files.gitWork.find(review));
+    std::ranges::copy_if(inGit.pieces, std::back_inserter(left.inGit), &gitwork::Piece::isWork);
+    if (isSettled())
+        return {};
+
+    const auto& workspace = review.context().workspace;
+    left.snapshots = TRY(snapshots::holdingWork(
+        review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
+    left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
+                     TRY(snapshots::Shelf(workspace).list()).empty() &&
+                     !sys::exists(workspace.folder + "/editor") && !files.hasOwnHomeFiles();
+    return {};
 }
 
-Result<Losses> examineWhole(Files& files)
+} // namespace
+
+std::size_t Leftovers::fingerprint() const
 {
-    const auto review = files.review();
-    if (!review && review.error().code() == Error::Code::NotFound)
-        return Losses();
-    if (!review)
-        return fail(review.error());
-    auto work = TRY((*review)->work());
-    auto tags = TRY(snapshots::holdingWork(**review));
-    return Losses{std::move(work), std::move(tags)};
+    std::string state = std::to_string(work.fingerprint);
+    for (const auto& piece : inGit)
+        state += ' ' + piece.id + ' ' + piece.version;
+    return std::hash<std::string>()(state);
+}
+
+Leftovers examine(Files& files, Depth depth)
+{
+    if (const auto workspace = files.workspace();
+        !workspace && workspace.error().code() == Error::Code::NotFound)
+        return {.untouched = true};
+    Leftovers left;
+    if (const auto looked = lookForWork(files, depth, left); !looked)
+        left.trouble = looked.error();
+    return left;
 }
 
 Error wouldLoseWork(const std::string& name, const Leftovers& left)
 {
+    constexpr std::size_t mostNamed = 3;
+    const auto refusal = [&](const std::string& what, const std::string& command) {
+        return Error(Error::Code::Conflict, '"' + name + "\" " + what + "; see `paddock " + command +
+                                                "`, or remove it with --force");
+    };
     if (!left.snapshots.empty())
-        return {Error::Code::Conflict, "\"" + name + "\" has work that exists only in its snapshots (" +
-                                           text::join(left.snapshots, ", ") + "); see `paddock compare " +
-                                           name + " now " + left.snapshots.back() +
-                                           "`, or remove it with --force"};
-    return {Error::Code::Conflict,
-            "\"" + name + "\" has " +
-                (left.changes > 0 ? text::count(left.changes, "changed file") : "commits or changes") +
-                (left.changes == 1 ? " that exists" : " that exist") + " nowhere else; see `paddock diff " +
-                name + "`, or remove it with --force"};
+        return refusal("has work that exists only in its snapshots (" + text::join(left.snapshots, ", ") +
+                           ')',
+                       "compare " + name + " now " + left.snapshots.back());
+    if (left.changes > 0)
+        return refusal("has " + text::count(left.changes, "changed file") +
+                           (left.changes == 1 ? " that exists" : " that exist") + " nowhere else",
+                       "diff " + name);
+    if (left.trouble)
+        return refusal("may have work, but cannot be read (" + text::visible(left.trouble->message()) + ')',
+                       "diff " + name);
+    std::vector<std::string> titles;
+    for (const auto& piece : left.inGit)
+        if (titles.size() <= mostNamed)
+            titles.push_back(titles.size() < mostNamed ? text::visible(piece.title) : "and more");
+    return refusal("has commits or changes that exist nowhere else" +
+                       (titles.empty() ? "" : " (" + text::join(titles, ", ") + ')'),
+                   "diff " + name);
 }
 
 } // namespace paddock::supervisor

@@ -4,24 +4,31 @@
 
 namespace paddock::supervisor {
 
-/// What would be lost with a sandbox.
+/// What would go with a sandbox.
 struct Leftovers {
     std::size_t changes = 0;
-    bool hasWork = true;
-    std::vector<std::string> snapshots; ///< Those that hold work.
-};
-
-/// All of it, to show to the user.
-struct Losses {
     review::Work work;
-    std::vector<std::string> snapshots;
+    std::vector<gitwork::Piece> inGit;  ///< Those that are work.
+    std::vector<std::string> snapshots; ///< Those that hold work.
+    std::optional<Error> trouble;       ///< Why it could not all be looked at.
+    /// It has written nothing that outlasts a run, not even an ignored file, and has nothing to undo.
+    bool untouched = false;
+
+    /// When in doubt, there is.
+    bool hasWork() const { return work.any() || !inGit.empty() || !snapshots.empty() || trouble; }
+    /// Differs once the work does.
+    std::size_t fingerprint() const;
 };
 
-/// On the sandbox's strand. Stops at the first work that it finds. When in doubt, or not asked for, there is
-/// work.
-Leftovers examine(Files& files, bool askForWork);
-/// The same, but goes on to the commits and every snapshot.
-Result<Losses> examineWhole(Files& files);
+enum class Depth {
+    Count,     ///< Only `changes`.
+    FirstWork, ///< Stops at the first kind of work that it finds.
+    Whole,
+};
+
+/// On the sandbox's strand.
+Leftovers examine(Files& files, Depth depth);
+
 /// Why a sandbox with work is not removed.
 Error wouldLoseWork(const std::string& name, const Leftovers& left);
 

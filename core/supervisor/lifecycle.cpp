@@ -1,13 +1,15 @@
 #include "core/supervisor/lifecycle.h"
 
+#include "core/gitwork/temporary.h"
 #include "core/rebuild/rebuild.h"
 #include "core/supervisor/agent_setup.h"
+#include "core/supervisor/blueprints.h"
 #include "core/supervisor/guard.h"
-#include "core/supervisor/leftovers.h"
 #include "core/supervisor/preparation.h"
 #include "core/supervisor/provision.h"
 #include "core/supervisor/rules.h"
 #include "core/sys/files.h"
+#include "core/text/bytes.h"
 #include "core/text/words.h"
 
 #include <nlohmann/json.hpp>
@@ -23,6 +25,11 @@ std::unexpected<Error> wasRemoved(const Sandbox& sandbox)
 }
 
 } // namespace
+
+bool isThrowAway(const Spec& spec)
+{
+    return spec.keep == Keep::Never || spec.demo || isSetUp(spec);
+}
 
 Lifecycle::Lifecycle(Services& services, Registry& registry, Desk& desk)
     : m_services(services), m_registry(registry), m_desk(desk)
@@ -140,6 +147,7 @@ void Lifecycle::launch(Launch job)
         return abandon(job, before, layers.error());
     sandbox->policy = std::make_shared<policy::Policy>(policy::merge(*layers));
     maskSecretVariables(*sandbox, job.caller);
+    sandbox->record.searchPath = job.caller.searchPath();
     sandbox->record.limits =
         withPolicy(limits::Limits::fitting(m_services.places.state), spec, *sandbox->policy);
     m_registry.save(*sandbox);
@@ -169,7 +177,20 @@ void Lifecycle::launch(Launch job)
     boot.cancelled = sandbox->cancelled;
     sandbox->record.spec.afterFreeze = {};
     sandbox->record.spec.sameBaseAs.clear();
-    auto work = [this, boot = std::move(boot)](Files& files) { return bootSandbox(m_services, files, boot); };
+    auto work = [this, boot = std::move(boot)](Files& files) -> Result<Booted> {
+        files.gitWork.setSearchPath(boot.caller.searchPath());
+        // After a crash, nobody has.
+        if (!boot.fresh)
+            files.clearTemporary();
+        auto booted = TRY(bootSandbox(m_services, files, boot));
+        if (const auto returned =
+                gitwork::returnWorktrees(*TRY(files.workspace()), m_services.lockedFiles.get(),
+                                         booted.instance->peek(launch::Started::Root));
+            !returned)
+            booted.notices.push_back("A worktree could not be put back, but is in the review: " +
+                                     text::visible(returned.error().message()));
+        return booted;
+    };
     const bool fileGone = std::ranges::any_of(*layers, [](const policy::Settings& layer) {
         return layer.layer == policy::Layer::Repository && layer.digest.empty();
     });
@@ -289,11 +310,23 @@ void Lifecycle::releaseRun(Sandbox& sandbox)
 {
     std::promise<void> unmounted;
     sandbox.unmounted = unmounted.get_future().share();
-    m_services.workers.start(
-        [instance = sandbox.run->takeInstance(), unmounted = std::move(unmounted)]() mutable {
-            instance.reset();
-            unmounted.set_value();
+    auto instance = sandbox.run->takeInstance();
+    const int root = instance->peek(launch::Started::Root);
+    loop::Task unmount = [instance = std::move(instance), unmounted = std::move(unmounted)]() mutable {
+        instance.reset();
+        unmounted.set_value();
+    };
+    if (sandbox.record.spec.keep == Keep::Never || sandbox.record.started == 0) {
+        m_services.workers.start(std::move(unmount));
+    } else {
+        sandbox.strand.start([&workers = m_services.workers, files = sandbox.files, root,
+                              unmount = std::move(unmount)]() mutable {
+            if (const auto review = files->review())
+                if (const auto saved = files->gitWork.saveWorktrees(**review, root); !saved)
+                    qWarning("%s", text::visible(saved.error().message()).c_str());
+            workers.start(std::move(unmount));
         });
+    }
     sandbox.secrets.reset();
     sandbox.run.release()->deleteLater();
 }
@@ -316,8 +349,11 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
     const Keep keep = record.spec.keep;
     const auto conclude = [this, sandbox, ending, keep](const Leftovers& left) {
         const bool interrupted = ending.reason == "interrupted";
+        // Whoever was cut off, as by a limit, has been told that the workspace is kept.
+        const bool cutOff = ending.reason != "exited" && ending.reason != "stopped";
         const bool kept = keep == Keep::Always ||
-                          (keep == Keep::IfChanged && (left.hasWork || sandbox->record.exports > 0));
+                          (keep == Keep::IfChanged &&
+                           (left.hasWork() || sandbox->record.exports > 0 || (cutOff && !left.untouched)));
         sandbox->record.state = interrupted ? State::Interrupted : State::Stopped;
         sandbox->record.ended = text::nowMs();
         sandbox->record.changes = left.changes;
@@ -326,23 +362,35 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
         if (kept)
             sandbox->record.spec.keep = Keep::Always;
         m_registry.save(*sandbox);
-        if (kept)
+        if (kept || !left.untouched)
             keepLastScreen(sandbox);
-        else
-            m_registry.remove(sandbox, Registry::History::Keep);
+        if (!kept)
+            dismiss(sandbox, left);
         if (ending.main) {
             session::Exit exit = ending.exit;
             exit.kept = kept;
+            exit.recoverable = sandbox->record.setAside != 0;
             exit.changes = left.changes;
             ending.main->finish(exit);
         }
         settle(sandbox);
     };
     if (keep == Keep::Never)
-        conclude({});
+        return conclude({.untouched = true});
+    sandbox->withFiles(
+        [keep](Files& files) {
+            return examine(files, keep == Keep::IfChanged ? Depth::FirstWork : Depth::Count);
+        },
+        conclude);
+    sandbox->strand.start([files = sandbox->files] { files->clearTemporary(); });
+}
+
+void Lifecycle::dismiss(const SandboxPtr& sandbox, const Leftovers& left)
+{
+    if (left.untouched)
+        m_registry.remove(sandbox, Registry::History::Keep);
     else
-        sandbox->withFiles([keep](Files& files) { return examine(files, keep == Keep::IfChanged); },
-                           conclude);
+        m_registry.putAside(sandbox, left.hasWork());
 }
 
 void Lifecycle::keepLastScreen(const SandboxPtr& sandbox)
@@ -374,30 +422,34 @@ void Lifecycle::stop(const SandboxPtr& sandbox, const std::function<void()>& don
     });
 }
 
-void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
-                       const sys::Cancellation& cancellation)
+void Lifecycle::remove(const SandboxPtr& sandbox, const Removal& removal, const loop::Done<>& done)
 {
-    const auto refuseIfWork = [sandbox, force, done, cancellation](const std::function<void()>& otherwise) {
-        if (force || sandbox->removed)
-            return otherwise();
+    const bool forGood = removal.purge || isThrowAway(sandbox->record.spec);
+    const auto lookThen = [=](const std::function<void(const Leftovers&)>& then) {
+        if (sandbox->removed || (removal.force && forGood))
+            return then({.untouched = true});
         ++sandbox->examining;
+        const auto cancellation = removal.force ? sys::Cancellation() : removal.cancellation;
         const auto look = [cancellation](Files& files) {
             const sys::CancellationScope scope(cancellation);
-            return examine(files, true);
+            return examine(files, Depth::FirstWork);
         };
-        sandbox->withFiles(look, [sandbox, done, otherwise, cancellation](const Leftovers& left) {
+        sandbox->withFiles(look, [=](const Leftovers& left) {
             --sandbox->examining;
             if (const auto wanted = cancellation.passPointOfNoReturn(); !wanted)
                 done(wanted);
-            else if (left.hasWork)
+            else if (left.hasWork() && !removal.force)
                 done(fail(wouldLoseWork(sandbox->name(), left)));
             else
-                otherwise();
+                then(left);
             wakeWaiters(sandbox);
         });
     };
-    const auto erase = [this, sandbox, done] {
+    const auto finish = [=, this](const Leftovers& left) {
         if (!sandbox->removed)
+            dismiss(sandbox, forGood ? Leftovers{.untouched = true} : left);
+        // One that ended with its command may have been set aside meanwhile.
+        else if (forGood && sandbox->record.setAside != 0)
             m_registry.remove(sandbox, Registry::History::Keep);
         // The user wants the space back, so the copy that would speed up the next start goes too.
         sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](
@@ -407,16 +459,18 @@ void Lifecycle::remove(const SandboxPtr& sandbox, bool force, const loop::Done<>
                                m_services.flushStore([done, dropped] { done(dropped); });
                            });
     };
+    const auto stopThenFinish = [=, this] { stop(sandbox, [=] { lookThen(finish); }); };
+    if (removal.force)
+        return stopThenFinish();
     // Looked at before the stop, so that a refusal leaves it running, and after, for what it wrote last.
-    const auto stopThenErase = [=, this] {
-        if (sandbox->run || sandbox->busy)
-            stop(sandbox, [=] { refuseIfWork(erase); });
-        else
-            erase();
-    };
-    if (force)
-        return stop(sandbox, stopThenErase);
-    whenSettled(sandbox, [=] { refuseIfWork(stopThenErase); });
+    whenSettled(sandbox, [=] {
+        lookThen([=](const Leftovers& left) {
+            if (sandbox->run || sandbox->busy)
+                stopThenFinish();
+            else
+                finish(left);
+        });
+    });
 }
 
 void Lifecycle::stopAll(const std::function<void()>& done)

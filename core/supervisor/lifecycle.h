@@ -2,6 +2,7 @@
 
 #include "core/supervisor/booting.h"
 #include "core/supervisor/desk.h"
+#include "core/supervisor/leftovers.h"
 #include "core/supervisor/run.h"
 #include "core/sys/cancellation.h"
 
@@ -10,6 +11,16 @@ namespace paddock::supervisor {
 struct Started {
     SandboxPtr sandbox;
     SessionPtr session; ///< Null for an idle sandbox.
+};
+
+/// Whether a sandbox was made to be thrown away, so that a removal does not set it aside.
+bool isThrowAway(const Spec& spec);
+
+struct Removal {
+    bool force = false; ///< Even with unexported work.
+    bool purge = false; ///< For good.
+    /// Counts while it looks for work that would stop it.
+    sys::Cancellation cancellation;
 };
 
 /// Moves sandboxes from state to state. Each sandbox makes one move at a time, and a request that arrives
@@ -32,9 +43,8 @@ public:
     /// Starts a sandbox that is stopped and settled, with no command.
     void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
-    /// The cancellation counts while it looks for unexported work, which with `force` it does not.
-    void remove(const SandboxPtr& sandbox, bool force, const loop::Done<>& done,
-                const sys::Cancellation& cancellation = {});
+    /// Sets it aside, unless it is purged, was made to be thrown away, or has changed nothing.
+    void remove(const SandboxPtr& sandbox, const Removal& removal, const loop::Done<>& done);
     /// Stops every sandbox, and starts none from now on.
     void stopAll(const std::function<void()>& done);
 
@@ -62,6 +72,7 @@ private:
     void abandon(const Launch& job, State before, const Error& error);
     void releaseRun(Sandbox& sandbox);
     void onEnded(const SandboxPtr& sandbox, const Ending& ending);
+    void dismiss(const SandboxPtr& sandbox, const Leftovers& left);
     void keepLastScreen(const SandboxPtr& sandbox);
 
     static void wakeWaiters(const SandboxPtr& sandbox);

@@ -53,6 +53,9 @@ void forEachField(auto& record, auto visit)
     visit("processes", record.limits.processes);
     visit("disk", record.limits.disk);
     visit("approximate", record.approximate);
+    visit("search_path", record.searchPath);
+    visit("set_aside", record.setAside);
+    visit("set_aside_with_work", record.setAsideWithWork);
 }
 
 } // namespace

@@ -95,6 +95,9 @@ struct Record {
     std::vector<workspace::HiddenFile> hidden;
     Reach reach;
     limits::Limits limits;
+    std::string searchPath;    ///< The PATH of its last start, on which its git is found.
+    std::int64_t setAside = 0; ///< When it was removed, while it can still be recovered.
+    bool setAsideWithWork = false;
     std::vector<std::string> approximate; ///< The limits that a watchdog held in its last run.
 
     store::SandboxRow toRow() const;

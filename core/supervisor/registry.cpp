@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace paddock::supervisor {
 namespace {
@@ -29,6 +30,15 @@ store::SandboxRow rowToStore(const Sandbox& sandbox)
     record.spec.command.clear();
     record.spec.resumeCommand.clear();
     return record.toRow();
+}
+
+/// Even with its details damaged, a sandbox's work can be reviewed and exported.
+Record bareRecord(const store::SandboxRow& row)
+{
+    return {.id = row.id,
+            .spec = {.name = row.name, .project = row.project},
+            .state = State::Interrupted,
+            .created = row.created};
 }
 
 constexpr std::size_t longestName = 64;
@@ -85,20 +95,27 @@ Result<> Registry::load()
 
 void Registry::list(const store::SandboxRow& row)
 {
-    // Even with its details damaged, a sandbox's work can be reviewed and exported.
-    const Record bare{.id = row.id,
-                      .spec = {.name = row.name, .project = row.project},
-                      .state = State::Interrupted,
-                      .created = row.created};
-    m_sandboxes.push_back(std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bare)));
+    m_sandboxes.push_back(
+        std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bareRecord(row))));
 }
 
 Result<> Registry::adoptStrays()
 {
     std::vector<std::string> names;
     for (const auto& id : TRY(m_services.workspaces.list())) {
-        if (findById(id) || TRY(store::wasRemoved(m_services.store.reader, id)))
+        if (findById(id))
             continue;
+        if (const auto gone = TRY(store::readRemoved(m_services.store.reader, id))) {
+            // With its details damaged, there is no telling that it was meant to go.
+            if (auto record = Record::fromRow(*gone); !record || record->setAside != 0) {
+                Record kept = std::move(record).value_or(bareRecord(*gone));
+                if (kept.setAside == 0)
+                    std::tie(kept.setAside, kept.setAsideWithWork) = std::pair(text::nowMs(), true);
+                m_setAside.push_back(std::make_shared<Sandbox>(m_services, std::move(kept)));
+                m_setAside.back()->removed = true;
+            }
+            continue;
+        }
         auto row = rowForStray(m_services, id);
         if (!row)
             continue;
@@ -114,19 +131,25 @@ Result<> Registry::adoptStrays()
                            text::join(names, ", ") +
                            ". Events, grants, denials and trust may be lost; see `paddock grants`.");
     std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->record.created; });
+    std::ranges::sort(m_setAside, {}, [](const SandboxPtr& sandbox) { return sandbox->record.setAside; });
     return {};
 }
 
 Result<> Registry::recoverFiles()
 {
     std::vector<std::string> ids;
-    ids.reserve(m_sandboxes.size());
-    for (const auto& sandbox : m_sandboxes)
+    for (const auto& sandbox : withFiles())
         ids.push_back(sandbox->record.id);
     TRY(m_services.workspaces.recover(ids));
     for (const auto& sandbox : m_sandboxes) {
         sandbox->withFiles(
-            [](Files& files) -> Result<bool> { return review::recover(*TRY(files.workspace())); },
+            [](Files& files) -> Result<bool> {
+                const auto& workspace = *TRY(files.workspace());
+                bool takenBack = TRY(review::recover(workspace));
+                for (const auto& piece : gitwork::exportedReviews(workspace, nullptr))
+                    takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
+                return takenBack;
+            },
             [this, sandbox](const Result<bool>& takenBack) {
                 if ((takenBack && !*takenBack) || sandbox->removed)
                     return;
@@ -146,8 +169,10 @@ Result<SandboxPtr> Registry::find(const std::string& name) const
 {
     const auto found = std::ranges::find(m_sandboxes, name, &Sandbox::name);
     if (found == m_sandboxes.end())
-        return fail(Error::Code::NotFound,
-                    "there is no sandbox \"" + text::visible(name) + "\"; `paddock ls` lists them");
+        return fail(Error::Code::NotFound, "there is no sandbox \"" + text::visible(name) + "\"; " +
+                                               (findSetAside(name) ? "it was removed, and `paddock recover " +
+                                                                         name + "` brings it back"
+                                                                   : "`paddock ls` lists them"));
     return *found;
 }
 
@@ -165,23 +190,30 @@ std::string Registry::chooseName(const std::string& project) const
     if (!isValidName(stem))
         stem = "sandbox";
     for (int number = 1;; ++number)
-        if (auto name = stem + '-' + std::to_string(number); !find(name))
+        if (auto name = stem + '-' + std::to_string(number); !find(name) && !findSetAside(name))
             return name;
+}
+
+Result<> Registry::checkName(const std::string& name) const
+{
+    if (!isValidName(name))
+        return fail(
+            Error::Code::Invalid,
+            "\"" + text::visible(name.substr(0, 80)) +
+                "\" cannot be a sandbox's name; "
+                "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
+    if (find(name))
+        return fail(Error::Code::Exists,
+                    "there is already a sandbox \"" + name + "\"; choose another name, or remove that one");
+    return {};
 }
 
 Result<SandboxPtr> Registry::add(Spec spec)
 {
     if (spec.name.empty())
         spec.name = chooseName(spec.project);
-    if (!isValidName(spec.name))
-        return fail(
-            Error::Code::Invalid,
-            "\"" + text::visible(spec.name.substr(0, 80)) +
-                "\" cannot be a sandbox's name; "
-                "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
-    if (find(spec.name))
-        return fail(Error::Code::Exists, "there is already a sandbox \"" + spec.name +
-                                             "\"; choose another name, or remove that one");
+    TRY(checkName(spec.name));
+
     const auto before = projects().size();
     auto sandbox = std::make_shared<Sandbox>(
         m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
@@ -208,29 +240,100 @@ void Registry::label(const SandboxPtr& sandbox)
         [&services = m_services, row = rowToStore(*sandbox)] { labelWorkspace(services, row); });
 }
 
-void Registry::remove(const SandboxPtr& sandbox, History history)
+void Registry::unlist(const SandboxPtr& sandbox, bool withFinalDiff)
 {
     const auto before = projects().size();
-    const std::string& id = sandbox->record.id;
     sandbox->removed = true;
-    const storage::Archive archive(m_services.places.state);
-    if (archive.keepDays() == 0 || sandbox->record.spec.trial)
+    if (withFinalDiff)
+        sandbox->strand.start([files = sandbox->files, archive = storage::Archive(m_services.places.state),
+                               id = sandbox->record.id, recorder = sandbox->recorder] {
+            if (const auto review = files->review())
+                ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
+            files->reopen();
+        });
+    std::erase(m_sandboxes, sandbox);
+    emit removed(*sandbox);
+    if (projects().size() != before)
+        emit projectsChanged();
+}
+
+void Registry::remove(const SandboxPtr& sandbox, History history)
+{
+    Record& record = sandbox->record;
+    const auto setAside = std::exchange(record.setAside, 0);
+    if (storage::Archive(m_services.places.state).keepDays() == 0 || record.spec.trial)
         history = History::Erase;
-    m_services.store.writer->queue(history == History::Keep ? store::markRemoved(id, text::nowMs())
-                                                            : store::eraseSandbox(id));
-    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted, history, archive, id,
-                           recorder = sandbox->recorder] {
-        if (const auto review = files->review(); review && history == History::Keep)
-            ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
+    m_services.store.writer->queue(store::saveScreen(record.id, std::nullopt));
+    m_services.store.writer->queue(
+        history == History::Keep
+            ? store::markRemoved(rowToStore(*sandbox), setAside != 0 ? setAside : text::nowMs())
+            : store::eraseSandbox(record.id));
+    if (std::erase(m_setAside, sandbox) == 0)
+        unlist(sandbox, history == History::Keep);
+    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
         if (unmounted.valid())
             unmounted.wait();
         if (const auto deleted = files->remove(); !deleted)
             qWarning("%s", text::visible(deleted.error().message()).c_str());
     });
-    std::erase(m_sandboxes, sandbox);
-    emit removed(*sandbox);
+}
+
+void Registry::putAside(const SandboxPtr& sandbox, bool hasWork)
+{
+    Record& record = sandbox->record;
+    // No two have the same time, which is their order for the next daemon too.
+    record.setAside =
+        std::max(text::nowMs(), m_setAside.empty() ? 0 : m_setAside.back()->record.setAside + 1);
+    record.setAsideWithWork = hasWork;
+    record.spec.keep = Keep::Always;
+    m_services.store.writer->queue(store::markRemoved(rowToStore(*sandbox), record.setAside));
+    m_setAside.push_back(sandbox);
+    unlist(sandbox, true);
+    emit wasSetAside();
+}
+
+Result<SandboxPtr> Registry::findSetAside(const std::string& nameOrId) const
+{
+    for (const auto& sandbox : std::views::reverse(m_setAside))
+        if (sandbox->name() == nameOrId || sandbox->record.id == nameOrId)
+            return sandbox;
+    return fail(Error::Code::NotFound, "there is no removed sandbox \"" + text::visible(nameOrId) +
+                                           "\" to bring back; `paddock ls --removed` lists them");
+}
+
+Result<> Registry::recover(const SandboxPtr& sandbox, const std::string& name)
+{
+    Record& record = sandbox->record;
+    if (name.empty() && find(record.spec.name))
+        return fail(Error::Code::Exists,
+                    "the name \"" + record.spec.name +
+                        "\" has gone to another sandbox; give this one a new name with --name");
+    if (!name.empty()) {
+        TRY(checkName(name));
+        record.spec.name = name;
+    }
+    const auto before = projects().size();
+    record.setAside = 0;
+    sandbox->removed = false;
+    std::erase(m_setAside, sandbox);
+    m_sandboxes.insert(
+        std::ranges::upper_bound(m_sandboxes, record.created, {},
+                                 [](const SandboxPtr& other) { return other->record.created; }),
+        sandbox);
+    m_services.store.writer->queue(store::markRecovered(rowToStore(*sandbox)));
     if (projects().size() != before)
         emit projectsChanged();
+    ++sandbox->revision;
+    save(*sandbox);
+    emit recovered(sandbox);
+    return {};
+}
+
+std::vector<SandboxPtr> Registry::withFiles() const
+{
+    auto all = m_sandboxes;
+    all.insert(all.end(), m_setAside.begin(), m_setAside.end());
+    return all;
 }
 
 std::vector<std::string> Registry::projects() const

@@ -31,8 +31,19 @@ public:
     /// Once the tasks on its strand are done, keeps a copy of the record beside the workspace.
     void label(const SandboxPtr& sandbox);
     enum class History { Keep, Erase };
-    /// Unlists it and deletes its files.
+    /// Deletes the files of one that is listed or set aside, for good.
     void remove(const SandboxPtr& sandbox, History history);
+
+    /// Unlists a stopped sandbox, and leaves its files. Its name is free from then on.
+    void putAside(const SandboxPtr& sandbox, bool hasWork);
+    /// In the order of their removal.
+    const std::vector<SandboxPtr>& setAside() const { return m_setAside; }
+    /// The last one removed that has this name, or the one with this id.
+    Result<SandboxPtr> findSetAside(const std::string& nameOrId) const;
+    /// Lists it again. An empty name is the one that it had.
+    Result<> recover(const SandboxPtr& sandbox, const std::string& name);
+    /// Both the listed ones and those set aside: all that have files.
+    std::vector<SandboxPtr> withFiles() const;
 
     /// Those that the user opened, and those that have a sandbox.
     std::vector<std::string> projects() const;
@@ -42,6 +53,9 @@ public:
 signals:
     void changed(const paddock::supervisor::Sandbox& sandbox);
     void removed(const paddock::supervisor::Sandbox& sandbox);
+    /// Follows removed(), unless the files are deleted.
+    void wasSetAside();
+    void recovered(const paddock::supervisor::SandboxPtr& sandbox);
     void projectsChanged();
     /// A client is about to run a command in it, or to handle its files.
     void used(const paddock::supervisor::SandboxPtr& sandbox);
@@ -52,12 +66,15 @@ signals:
 
 private:
     void list(const store::SandboxRow& row);
+    void unlist(const SandboxPtr& sandbox, bool withFinalDiff);
+    Result<> checkName(const std::string& name) const;
     Result<> adoptStrays();
     Result<> recoverFiles();
     std::string chooseName(const std::string& project) const;
 
     Services& m_services;
     std::vector<SandboxPtr> m_sandboxes;
+    std::vector<SandboxPtr> m_setAside;
     std::vector<std::string> m_projects;
     std::vector<std::string> m_mended;
 };

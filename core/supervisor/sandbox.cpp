@@ -1,7 +1,9 @@
 #include "core/supervisor/sandbox.h"
 
+#include "core/gitwork/temporary.h"
 #include "core/snapshots/operations.h"
 #include "core/supervisor/run.h"
+#include "core/text/bytes.h"
 
 namespace paddock::supervisor {
 
@@ -40,8 +42,21 @@ Result<review::Review*> Files::review()
 
 void Files::reopen()
 {
+    gitWork.forget();
     m_review.reset();
     m_workspace.reset();
+}
+
+void Files::clearTemporary()
+{
+    if (const auto opened = workspace())
+        if (const auto cleared = gitwork::clearTemporary(**opened, m_services.lockedFiles.get()); !cleared)
+            qWarning("%s", text::visible(cleared.error().message()).c_str());
+}
+
+bool Files::hasOwnHomeFiles()
+{
+    return false;
 }
 
 Result<> Files::remove()
@@ -52,7 +67,7 @@ Result<> Files::remove()
 
 Sandbox::Sandbox(Services& services, Record stored)
     : record(std::move(stored)), recorder(std::make_shared<Recorder>(*services.store.writer, record.id)),
-      strand(services.workers), files(std::make_shared<Files>(services, record.id))
+      strand(services.workers), files(std::make_shared<Files>(services, record))
 {}
 
 Sandbox::~Sandbox() = default;

@@ -2,6 +2,7 @@
 
 #include "core/policy/policy.h"
 #include "core/review/review.h"
+#include "core/supervisor/git_work.h"
 #include "core/supervisor/record.h"
 #include "core/supervisor/recorder.h"
 #include "core/supervisor/services.h"
@@ -24,7 +25,9 @@ class Run;
 /// A sandbox's workspace and its review. Only tasks on the sandbox's strand touch it.
 class Files {
 public:
-    Files(Services& services, std::string id) : m_services(services), m_id(std::move(id)) {}
+    Files(Services& services, const Record& record)
+        : gitWork(services, record.searchPath), m_services(services), m_id(record.id)
+    {}
 
     Result<> create(const std::string& project, const workspace::Options& options,
                     const workspace::OnProgress& onProgress);
@@ -35,6 +38,11 @@ public:
     /// Forgets what it has opened, after the files were replaced.
     void reopen();
     Result<> remove();
+    /// Empties /tmp, if there is a workspace; see gitwork::clearTemporary().
+    void clearTemporary();
+    bool hasOwnHomeFiles();
+
+    GitWork gitWork;
 
     /// Held while a folder is rebuilt for a rename, so that no review begins on a half-moved one. Any thread
     /// may take it.
@@ -69,6 +77,19 @@ struct Sandbox {
         withFiles([work = std::move(work)](
                       Files& opened) mutable -> Outcome { return work(*TRY(opened.review())); },
                   std::move(done));
+    }
+
+    /// The same with the review of one piece of its git work, or for an empty id with its own.
+    template <typename Work, typename Then>
+    void withReviewOf(std::string piece, Work work, Then done)
+    {
+        using Outcome = std::invoke_result_t<Work, review::Review&>;
+        withFiles(
+            [piece = std::move(piece), work = std::move(work)](Files& opened) mutable -> Outcome {
+                auto& review = *TRY(opened.review());
+                return piece.empty() ? work(review) : work(*TRY(opened.gitWork.reviewOf(review, piece)));
+            },
+            std::move(done));
     }
 
     const std::string& name() const { return record.spec.name; }

@@ -8,6 +8,10 @@
 #include "core/workspace/locked_files.h"
 #include "core/workspace/workspaces.h"
 
+namespace paddock::homes {
+class Logins;
+}
+
 namespace paddock::supervisor {
 
 /// What all sandboxes share. The parts that workers use are thread-safe; the rest belongs to the main loop.
@@ -32,6 +36,7 @@ struct Services {
     workspace::Workspaces workspaces;
     std::shared_ptr<workspace::LockedFiles> lockedFiles;
     rootfs::Planner planner;
+    std::shared_ptr<homes::Logins> logins;
     gate::Gate gate;
 
     /// Told on the main loop when more of a sandbox's events can be read.

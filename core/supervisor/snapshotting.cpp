@@ -145,6 +145,9 @@ void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr
     record.state = State::Stopped;
     record.started = record.ended = record.created;
     record.hidden = source->record.hidden;
+    record.searchPath = source->record.searchPath;
+    fork->strand.start(
+        [files = fork->files, path = record.searchPath] { files->gitWork.setSearchPath(path); });
     record.reach = source->record.reach;
     record.limits = source->record.limits;
     record.forkOf = source->name();
@@ -253,7 +256,7 @@ void passUndoToForks(Registry& registry, const SandboxPtr& source, const std::fu
     const auto pass = [&registry, source, done](const Result<Times>& undone) {
         // The last fork to have followed lets go of it.
         const std::shared_ptr<void> all(nullptr, [done](void*) { done(); });
-        for (const auto& fork : registry.sandboxes()) {
+        for (const auto& fork : registry.withFiles()) {
             if (!undone || fork == source || fork->record.forkOf.empty() ||
                 fork->record.spec.project != source->record.spec.project)
                 continue;

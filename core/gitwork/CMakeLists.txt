@@ -1,0 +1,1 @@
+paddock_library(gitwork PUBLIC paddock_review PRIVATE paddock_digest paddock_resources paddock_text)

@@ -1,0 +1,67 @@
+#include "core/gitwork/piece.h"
+
+#include "core/review/context.h"
+#include "core/sys/files.h"
+#include "core/text/bytes.h"
+
+#include <array>
+
+namespace paddock::gitwork {
+namespace {
+
+workspace::Workspace workspaceOf(workspace::Workspace workspace, const Piece& piece)
+{
+    workspace.folder = piece.folder;
+    workspace.upper = piece.after();
+    workspace.lower.insert(workspace.lower.begin(), piece.before());
+    return workspace;
+}
+
+} // namespace
+
+std::string_view nameOf(Piece::Kind kind)
+{
+    constexpr std::array<std::string_view, 8> names{"head",   "branch",   "ref",   "stash",
+                                                    "staged", "worktree", "files", "unknown"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string piecesFolder(const workspace::Workspace& workspace)
+{
+    return workspace.folder + "/git-work";
+}
+
+Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const Piece& piece)
+{
+    if (piece.kind == Piece::Kind::Unknown)
+        return fail(Error::Code::State, "git cannot read " + text::visible(piece.title) + " (" +
+                                            text::visible(piece.problem) +
+                                            "); look at it with `paddock exec`");
+    auto& whole = sandbox.context();
+    TRY(whole.prepare());
+    auto review = std::make_unique<review::Review>(workspaceOf(whole.workspace, piece), whole.locked);
+    auto& context = review->context();
+    TRY(context.prepare());
+    context.ledger.heads = whole.ledger.heads;
+    if (!piece.start.empty())
+        context.ledger.heads[piece.checkout] = piece.start;
+    return review;
+}
+
+std::vector<std::unique_ptr<review::Review>>
+exportedReviews(const workspace::Workspace& workspace, const std::shared_ptr<workspace::LockedFiles>& locked)
+{
+    std::vector<std::unique_ptr<review::Review>> reviews;
+    const auto folder = sys::openFolder(piecesFolder(workspace));
+    if (!folder)
+        return reviews;
+    for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>())) {
+        const Piece piece{.folder = piecesFolder(workspace) + '/' + entry.name};
+        if (sys::exists(piece.folder + "/review/blobs") && sys::makeFolders(piece.before()) &&
+            sys::makeFolders(piece.after()))
+            reviews.push_back(std::make_unique<review::Review>(workspaceOf(workspace, piece), locked));
+    }
+    return reviews;
+}
+
+} // namespace paddock::gitwork
