@@ -7,6 +7,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sys/stat.h>
 
 namespace paddock::cli {
@@ -83,7 +84,14 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
                        {"context", context}});
 
     const Json result = TRY(callMerging(daemon, "review.export", std::move(params)));
-    printPaths(arguments.dryRun ? "would export" : "exported", result["exported"]);
+    const auto deleted = result.value("deleted", std::set<std::string>());
+    for (const Json& path : result["exported"]) {
+        const bool isGone = deleted.contains(path.get<std::string>());
+        const char* verb = isGone ? "deleted" : "exported";
+        if (arguments.dryRun)
+            verb = isGone ? "would delete" : "would export";
+        printPaths(verb, Json::array({path}));
+    }
     for (const Json& overlap : result["overlaps"])
         say(overlap.value("path", "") + " is also changed in " + text::join(overlap["sandboxes"], ", "));
     for (const Json& path : result["merged"])
@@ -93,9 +101,10 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
         say(arguments.branch + " is at " + result.value("commit", "").substr(0, 12) +
             ", and your checkout is unchanged");
     if (arguments.push && !arguments.dryRun) {
-        const Json pushed = TRY(daemon.call(
-            "review.push",
-            {{"sandbox", arguments.sandbox}, {"branch", arguments.branch}, {"context", context}}));
+        const Json pushed = TRY(daemon.call("review.push", {{"sandbox", arguments.sandbox},
+                                                            {"work", arguments.work},
+                                                            {"branch", arguments.branch},
+                                                            {"context", context}}));
         say("pushed " + arguments.branch + " to " + pushed.value("remote", ""));
     }
     return {};
@@ -122,7 +131,7 @@ void addExportCommands(Command top)
 {
     const auto arguments = std::make_shared<ExportArguments>();
     auto command = top.command("export", "Write a sandbox's changes into the project, a branch or a patch");
-    arguments->declareSelection(command)
+    arguments->declareWork(arguments->declareSelection(command))
         .rest(arguments->paths)
         .flag("--dry-run", arguments->dryRun, "Say what would be written, and write nothing")
         .option("--patch", "FILE", arguments->patch,
@@ -144,6 +153,8 @@ void addExportCommands(Command top)
             }
             auto daemon = TRY(connectDaemon());
             TRY(runExport(daemon, *arguments));
+            if (arguments->work.empty() && arguments->paths.empty() && arguments->hunks.empty())
+                nameGitWork(daemon, arguments->sandbox);
             return exit_status::done;
         });
 

@@ -12,6 +12,7 @@ namespace {
 Json withOverlaps(const review::Exported& outcome, const Neighbours& neighbours, review::Review& review)
 {
     Json reply = exportedJson(outcome);
+    reply["deleted"] = outcome.deleted;
     reply["overlaps"] = Json::array();
     for (const auto& [path, names] : neighbours.overlaps(review, outcome.exported))
         reply["overlaps"].push_back({{"path", path}, {"sandboxes", names}});
@@ -69,18 +70,19 @@ Result<> exportChanges(Context& context, const rpc::Call& call)
 
 void addExportMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.export", "sandbox files hunks resolve dry_run folder branch message commits context",
+    router.add("review.export",
+               "sandbox work files hunks resolve dry_run folder branch message commits context",
                std::bind_front(exportChanges, std::ref(context)));
-    router.add("review.undo", "sandbox context", [&](const rpc::Call& call) -> Result<> {
+    router.add("review.undo", "sandbox work context", [&](const rpc::Call& call) -> Result<> {
         const auto environment =
             call.params().has("context") ? TRY(callerOf(call)).environment : sys::Environment();
-        return answerWrite(context, call, Needs::Files,
+        return answerWrite(context, call, Needs::LastExport,
                            [environment](review::Review& review, const review::Access&) -> Result<Written> {
                                const auto paths = TRY(review.undo(environment));
                                return Written({{"paths", paths}}, "undo", paths);
                            });
     });
-    router.add("review.push", "sandbox branch context", [&](const rpc::Call& call) -> Result<> {
+    router.add("review.push", "sandbox work branch context", [&](const rpc::Call& call) -> Result<> {
         const auto environment = TRY(callerOf(call)).environment;
         const auto name = TRY(call.params().text("branch"));
         return answerWrite(context, call, Needs::Files,

@@ -20,12 +20,10 @@ constexpr std::string_view editorWarning =
     "Editors can run a project's code, through language servers, linters and build scripts, and this is the "
     "agent's code outside its sandbox. Open it in your editor's restricted mode.";
 
-Result<Written> finishUpdate(const inbound::UpdateRequest& request, const inbound::Updated& first,
-                             review::Review& review, const review::Access& access)
+Result<Written> writeUpdate(const inbound::UpdateRequest& request, review::Review& review,
+                            const review::Access& access)
 {
-    auto outcome = TRY(inbound::update(review, access, request));
-    std::ranges::copy(first.updated, std::back_inserter(outcome.updated));
-    std::ranges::copy(first.merged, std::back_inserter(outcome.merged));
+    const auto outcome = TRY(inbound::update(review, access, request));
     return Written({{"updated", outcome.updated},
                     {"merged", outcome.merged},
                     {"commit", protocol::textOrNull(outcome.commit)},
@@ -35,34 +33,47 @@ Result<Written> finishUpdate(const inbound::UpdateRequest& request, const inboun
 
 Result<> updateFromProject(Context& context, const rpc::Call& call)
 {
-    inbound::UpdateRequest request;
-    request.resolutions = TRY(resolutionsOf(call.params()));
-    request.dryRun = TRY(call.params().flag("dry_run"));
-    request.environment = TRY(callerOf(call)).environment;
+    const auto request = std::make_shared<inbound::UpdateRequest>();
+    request->resolutions = TRY(resolutionsOf(call.params()));
+    request->dryRun = TRY(call.params().flag("dry_run"));
+    const auto caller = TRY(callerOf(call));
+    request->environment = caller.environment;
     const auto sandbox = TRY(context.sandboxOf(call));
-
-    // The files of a stopped sandbox come first, while no path is read-only. It is started only for commits.
-    const auto first = std::make_shared<inbound::Updated>();
-    const auto finish = [=, &context](const Result<>& /*the second pass meets the same error*/) {
-        const bool commands = !request.dryRun && (sandbox->run || first->commitsWait);
+    const auto finish = [=, &context] {
+        const bool commands = sandbox->run && !request->dryRun && !request->commits;
         const auto begun = answerWrite(context, call, commands ? Needs::Commands : Needs::Sandbox,
-                                       std::bind_front(finishUpdate, request, *first));
+                                       std::bind_front(writeUpdate, *request));
         if (!begun)
             call.fail(begun.error());
     };
-    if (sandbox->run || request.dryRun) {
-        finish({});
+    if (sandbox->run || request->dryRun) {
+        finish();
         return {};
     }
-    withAccess(
-        sandbox,
-        [=, cancellation = call.cancellation()](review::Review& review,
-                                                const review::Access& access) -> Result<> {
-            const sys::CancellationScope scope(cancellation);
-            *first = TRY(inbound::update(review, access, request));
-            return {};
-        },
-        finish);
+
+    // A stopped sandbox is started only if there are commits, and only to prepare them. Everything is written
+    // once it has stopped again, when no path is read-only.
+    const auto commitsWait = std::make_shared<bool>();
+    const auto look = [=, cancellation = call.cancellation()](review::Review& review,
+                                                              const review::Access& access) -> Result<> {
+        const sys::CancellationScope scope(cancellation);
+        auto dry = *request;
+        dry.dryRun = true;
+        *commitsWait = TRY(inbound::update(review, access, dry)).commitsWait;
+        return {};
+    };
+    const auto prepare = [=, cancellation = call.cancellation()](review::Review& review,
+                                                                 const review::Access& access) -> Result<> {
+        const sys::CancellationScope scope(cancellation);
+        request->commits = TRY(inbound::prepareUpdate(review, access, *request));
+        return {};
+    };
+    withAccess(sandbox, look, [=, &context](const Result<>& /*the last pass meets the same error*/) {
+        if (!*commitsWait || call.cancellation().isRequested())
+            return finish();
+        withCommands(context.services, context.lifecycle, sandbox, caller, prepare,
+                     [=](const Result<>& prepared) { prepared ? finish() : call.fail(prepared.error()); });
+    });
     return {};
 }
 

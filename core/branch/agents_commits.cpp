@@ -1,6 +1,5 @@
 #include "core/branch/agents_commits.h"
 
-#include "core/review/commits.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -40,15 +39,18 @@ Result<> checkHistory(const git::Command& git, const std::string& range, const s
 
 } // namespace
 
-Result<std::string> takeAgentsCommits(review::Look& look, const review::Access& access, const Draft& draft,
+Result<std::string> takeAgentsCommits(const review::Access& access, const Draft& draft,
                                       const std::vector<review::Row>& rows, const std::string& quarantine,
                                       bool dryRun)
 {
-    auto head = review::headOf(look.sandbox, ".git");
-    if (head.empty() || head == draft.parent)
-        return fail(Error::Code::State, "the agent has made no new commit; export as one commit instead");
     if (!access.run)
         return fail(Error::Code::State, "the sandbox is not running");
+    const auto said = access.run({"git", "rev-parse", "--revs-only", "HEAD"});
+    if (!said)
+        return fail(unfit("could not be read (" + said.error().message() + ")"));
+    std::string head(text::trim(*said));
+    if (!git::isObjectName(head) || head == draft.parent)
+        return fail(Error::Code::State, "the agent has made no new commit; export as one commit instead");
     const auto range = head + '\n' + (draft.parent.empty() ? "" : '^' + draft.parent + '\n');
     const auto pack =
         access.run({"sh", "-c", R"(printf %s "$0" | git pack-objects -q --revs --stdout)", range});

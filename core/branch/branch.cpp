@@ -5,7 +5,6 @@
 #include "core/journal/direct.h"
 #include "core/review/baselines.h"
 #include "core/review/choice.h"
-#include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -37,16 +36,41 @@ std::string remoteFor(const git::Command& git, const std::string& name)
     return remotes.size() == 1 ? remotes[0] : "";
 }
 
+void leaveOut(review::Exported& outcome, const std::string& path, const char* reason)
+{
+    std::erase(outcome.deleted, path);
+    if (std::erase(outcome.exported, path))
+        outcome.left.push_back({path, reason});
+}
+
 /// Git has no empty folders, and no modes for folders.
 void leaveFoldersOut(review::Choice& choice)
 {
     std::erase_if(choice.rows, [&](const review::Row& row) {
         if (row.before.hasContent() || row.after.hasContent())
             return false;
-        if (std::erase(choice.outcome.exported, row.path))
-            choice.outcome.left.push_back({row.path, "A commit holds no folders, only files."});
+        leaveOut(choice.outcome, row.path, "A commit holds no folders, only files.");
         return true;
     });
+}
+
+/// A change that lost its conflicts, and has nothing else, is in no commit. `merged` are `rows` as planned.
+Result<> leaveOverruledOut(review::Look& look, tree::Tree& committed, const review::Plan& plan,
+                           const std::vector<review::Row>& merged, std::vector<review::Row>& rows,
+                           review::Exported& outcome)
+{
+    std::set<std::string> overruled;
+    for (const auto& row : merged) {
+        if (plan.writes.contains(row.path) || plan.writes.contains(row.source()) ||
+            TRY(look.contents.sameContent(TRY(review::Version::in(committed, row.path)), row.after)))
+            continue;
+        // Otherwise the branch has the change already, beside others.
+        auto alone = TRY(makePlan(look, committed, {row}, {}));
+        if (!alone.conflicts.empty())
+            leaveOut(outcome, *overruled.insert(row.path).first, "The branch keeps your side of it.");
+    }
+    std::erase_if(rows, [&](const review::Row& row) { return overruled.contains(row.path); });
+    return {};
 }
 
 Result<std::string> commitDraft(const Draft& draft, const std::string& message)
@@ -64,24 +88,15 @@ Result<std::string> commitDraft(const Draft& draft, const std::string& message)
 }
 
 /// Moves the branches and writes the export down, or does neither.
-Result<> publish(review::Context& context, const std::vector<Draft>& drafts, const std::string& name,
+Result<> publish(review::Context& context, const std::vector<Draft>& drafts, const Request& request,
                  review::Ledger ledger)
 {
-    TRY(sys::passPointOfNoReturn());
-    std::vector<const Draft*> moved;
-    auto outcome = [&]() -> Result<> {
-        for (const auto& draft : std::views::reverse(drafts)) {
-            TRY(draft.git.moveBranch(name, draft.tip, draft.commit));
-            moved.push_back(&draft);
-            ledger.exports.back().branches.push_back({draft.checkout, name, draft.tip, draft.commit});
-        }
-        ledger.branches.insert(name);
-        return context.commit(std::move(ledger));
-    }();
-    if (!outcome)
-        for (const auto* draft : moved)
-            ignore(draft->git.moveBranch(name, draft->commit, draft->tip));
-    return outcome;
+    std::vector<review::BranchMove> moves;
+    for (const auto& draft : std::views::reverse(drafts))
+        moves.push_back({draft.checkout, request.name, draft.tip, draft.commit});
+    ledger.exports.back().branches = moves;
+    ledger.branches.insert(request.name);
+    return context.commitWithBranches(std::move(ledger), moves, request.environment);
 }
 
 } // namespace
@@ -103,10 +118,14 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     Drafts drafts(*look, request.name, request.environment);
     TRY(drafts.begin(choice.rows));
     auto committed = TRY(tree::Tree::ofFolder(drafts.folder(), nullptr));
+    const auto rows = TRY(drafts.asCheckedOut(choice.rows));
     const auto plan = TRY(
-        makePlan(*look, committed, choice.rows,
+        makePlan(*look, committed, rows,
                  {.origin = review::originIn(look->sandbox), .resolutions = request.changes.resolutions}));
     auto steps = TRY(stepsOf(*look, plan, advice));
+    TRY(leaveOverruledOut(*look, committed, plan, rows, choice.rows, outcome.changes));
+    if (choice.rows.empty())
+        return outcome;
     if (request.changes.dryRun && !request.agentsCommits)
         return outcome;
     if (request.agentsCommits && drafts.all.size() > 1)
@@ -126,13 +145,18 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
             draft.scratch = TRY(draft.scratch.storingIn(drafts.scratchFile("objects")));
         TRY(drafts.writeTree(draft, steps));
         draft.commit = TRY(request.agentsCommits
-                               ? takeAgentsCommits(*look, access, draft, choice.rows,
-                                                   drafts.scratchFile("objects"), request.changes.dryRun)
+                               ? takeAgentsCommits(access, draft, choice.rows, drafts.scratchFile("objects"),
+                                                   request.changes.dryRun)
                                : commitDraft(draft, message));
+    }
+    if (const auto& own = drafts.all.front(); own.tip.empty() && own.commit == own.parent) {
+        for (const auto& path : std::vector(outcome.changes.exported))
+            leaveOut(outcome.changes, path, "To git, this is the same as in the commit.");
+        return outcome;
     }
     if (request.changes.dryRun)
         return outcome;
-    TRY(publish(context, drafts.all, request.name, std::move(ledger)));
+    TRY(publish(context, drafts.all, request, std::move(ledger)));
     outcome.commit = drafts.all.front().commit;
     return outcome;
 }

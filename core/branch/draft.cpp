@@ -1,7 +1,7 @@
 #include "core/branch/draft.h"
 
 #include "core/review/branches.h"
-#include "core/review/commits.h"
+#include "core/review/start_commit.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -44,20 +44,25 @@ Result<> Drafts::begin(const std::vector<review::Row>& rows)
     std::set<std::string> paths;
     for (const auto& row : rows)
         paths.insert({row.path, row.source()});
-    return beginOne({}, review::startCommit(m_look, {}), paths);
+    return beginOne({}, std::nullopt, paths);
 }
 
-Result<> Drafts::beginOne(const std::string& checkout, const std::string& start,
+Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::string>& commit,
                           const std::set<std::string>& paths)
 {
     const auto git =
         TRY(git::Command::in(sys::joinPath(m_look.context.workspace.project, checkout), m_environment));
-    const auto tip = git.commitOf("refs/heads/" + m_branch);
+    const auto start = commit ? *commit : TRY(review::startCommit(m_look, checkout, git));
+    const auto tip = TRY(git.tipOf(m_branch));
     if (!tip.empty() && !m_look.context.ledger.branches.contains(m_branch))
         return fail(Error::Code::Exists,
                     "the branch " + text::visible(m_branch) +
                         " exists, and this sandbox did not make it; choose another name");
-    TRY(git.checkNotCheckedOut(m_branch));
+    TRY(git.checkNotInUse(m_branch));
+    if (tip.empty() && !start.empty() && git.commitOf(start).empty())
+        return fail(Error::Code::State, (checkout.empty() ? "the project" : text::visible(checkout)) +
+                                            " no longer has the commit " + start.substr(0, 12) +
+                                            " that the sandbox is on; update the sandbox, and export again");
     // After a squash the old tip shares no history with what was merged, and would conflict with it.
     if (checkout.empty() && !tip.empty() && !start.empty() &&
         !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_look, m_branch)))
@@ -94,6 +99,63 @@ Result<> Drafts::beginOne(const std::string& checkout, const std::string& start,
     TRY(scratch.run({"-c", "core.symlinks=true", "checkout-index", "-z", "--stdin"},
                     git::nulSeparated(files)));
     return {};
+}
+
+Result<> Drafts::convert(const std::map<std::string, review::Version*>& files, const std::string& name)
+{
+    const auto top = scratchFile(name);
+    std::map<const Draft*, std::vector<std::string>> names;
+    for (const auto& [path, version] : files) {
+        auto state = TRY(m_look.contents.store(*version));
+        state.mode = S_IFREG | 0600;
+        const auto parent = sys::joinPath(top, sys::parentPath(path));
+        TRY(sys::makeFolders(parent));
+        TRY(m_look.context.blobs.materialise(state, TRY(sys::openFolder(parent)).get(), sys::baseName(path)));
+        const auto* owner = ownerOf(path);
+        names[owner].push_back(inside(owner->checkout, path));
+    }
+    for (const auto& [draft, list] : names) {
+        const auto workTree = sys::joinPath(top, draft->checkout);
+        const auto git = TRY(draft->scratch.storingIn(scratchFile("converted")))
+                             .at(workTree)
+                             .with("GIT_WORK_TREE", workTree)
+                             .with("GIT_INDEX_FILE", top + ".index");
+        // With the commit's index, since `text=auto` leaves alone a file that was committed with CRs.
+        TRY(git.run({"read-tree", draft->parent}));
+        TRY(git.run({"-c", "core.safecrlf=false", "update-index", "--add", "--replace", "-z", "--stdin"},
+                    git::nulSeparated(list)));
+        for (const auto& file : list)
+            TRY(sys::removeTree(sys::joinPath(workTree, file)));
+        TRY(git.run({"checkout-index", "-z", "--stdin"}, git::nulSeparated(list)));
+    }
+    auto& converted = m_converted.emplace_back(TRY(tree::Tree::ofFolder(top, nullptr)));
+    for (const auto& [path, version] : files) {
+        const auto mode = version->mode;
+        *version = TRY(review::Version::in(converted, path));
+        version->mode = mode;
+    }
+    return {};
+}
+
+Result<std::vector<review::Row>> Drafts::asCheckedOut(std::vector<review::Row> rows)
+{
+    auto committed = TRY(tree::Tree::ofFolder(folder(), nullptr));
+    std::map<std::string, review::Version*> before;
+    std::map<std::string, review::Version*> after;
+    for (auto& row : rows) {
+        const auto ours = TRY(review::Version::in(committed, row.source()));
+        if (!ours.isFile() || TRY(m_look.contents.sameContent(ours, row.before)))
+            continue;
+        if (row.before.isFile())
+            before[row.source()] = &row.before;
+        if (row.after.isFile())
+            after[row.path] = &row.after;
+    }
+    if (!before.empty())
+        TRY(convert(before, "before"));
+    if (!after.empty())
+        TRY(convert(after, "after"));
+    return rows;
 }
 
 const Draft* Drafts::ownerOf(const std::string& path) const

@@ -3,6 +3,8 @@
 #include "core/git/command.h"
 #include "core/review/plan.h"
 
+#include <deque>
+
 namespace paddock::branch {
 
 /// The next commit of one repository, the project's or a submodule's, while it is being put together.
@@ -28,6 +30,9 @@ public:
 
     /// Starts a draft for the project and for each submodule that a row lies in.
     Result<> begin(const std::vector<review::Row>& rows);
+    /// The rows with their files as git would check them out, wherever the commit's file is not the row's
+    /// baseline byte for byte. Otherwise other line ends, or a filter, would conflict in every line.
+    Result<std::vector<review::Row>> asCheckedOut(std::vector<review::Row> rows);
     /// Where the rows are to be merged into.
     std::string folder() const { return m_scratch + "/tree"; }
     std::string scratchFile(std::string_view name) const { return sys::joinPath(m_scratch, name); }
@@ -38,14 +43,18 @@ public:
     std::vector<Draft> all;
 
 private:
-    Result<> beginOne(const std::string& checkout, const std::string& start,
+    /// Without `commit`, the draft starts from the sandbox's.
+    Result<> beginOne(const std::string& checkout, const std::optional<std::string>& commit,
                       const std::set<std::string>& paths);
+    /// Passes the files into git and out again, and points each version at the result.
+    Result<> convert(const std::map<std::string, review::Version*>& files, const std::string& name);
     const Draft* ownerOf(const std::string& path) const;
 
     review::Look& m_look;
     std::string m_branch;
     sys::Environment m_environment;
     std::string m_scratch;
+    std::deque<tree::Tree> m_converted;
 };
 
 } // namespace paddock::branch

@@ -4,6 +4,7 @@
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
+#include <algorithm>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,6 +20,20 @@ Result<sys::UniqueFd> fileHolding(std::string_view bytes)
     TRY(sys::writeAll(file.get(), bytes));
     ::lseek(file.get(), 0, SEEK_SET);
     return file;
+}
+
+/// What a worktree with this git folder is doing to the branch while its HEAD is detached, or "".
+/// No command of git's tells, and these are plain files with every way of storing refs.
+std::string operationOn(const std::string& gitFolder, const std::string& branch)
+{
+    const auto names = [&](const char* file, const std::string& line) {
+        return std::ranges::count(text::split(sys::readFile(gitFolder + file).value_or(""), '\n'), line) > 0;
+    };
+    for (const char* file :
+         {"/rebase-merge/head-name", "/rebase-merge/update-refs", "/rebase-apply/head-name"})
+        if (names(file, "refs/heads/" + branch))
+            return "rebase";
+    return names("/BISECT_START", branch) ? "bisection" : "";
 }
 
 } // namespace
@@ -57,12 +72,21 @@ Command Command::at(const std::string& folder) const
     return copy;
 }
 
+Command Command::holding(int fd) const
+{
+    auto copy = *this;
+    copy.m_held = fd;
+    return copy;
+}
+
 Result<std::string> Command::run(const std::vector<std::string>& arguments, std::string_view input) const
 {
     const auto given = TRY(fileHolding(input));
     const auto complaints = TRY(fileHolding({}));
     sys::SpawnOptions options{
         {m_program}, m_environment, m_folder, {given.get(), -1, complaints.get()}, true};
+    if (m_held >= 0)
+        options.fds.push_back(m_held);
     // These describe the user's checkout, and would leak into an index of ours.
     for (const char* setting : {"core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false"})
         options.argv.insert(options.argv.end(), {"-c", setting});
@@ -91,18 +115,49 @@ std::string Command::commitOf(const std::string& name) const
     return word({"rev-parse", "-q", "--verify", "--end-of-options", name + "^{commit}"}).value_or("");
 }
 
-Result<> Command::checkNotCheckedOut(const std::string& branch) const
+Result<std::string> Command::tipOf(const std::string& branch) const
+{
+    // Unlike rev-parse, this tells a missing branch from a failure. It also lists those beneath the name.
+    const auto ref = "refs/heads/" + branch;
+    for (const auto& line :
+         text::split(TRY(run({"for-each-ref", "--format=%(refname) %(objectname)", ref})), '\n'))
+        if (line.starts_with(ref + ' '))
+            return line.substr(ref.size() + 1);
+    return std::string();
+}
+
+Result<std::string> Command::pathOf(const std::string& name) const
+{
+    return word({"rev-parse", "--path-format=absolute", "--git-path", name});
+}
+
+bool Command::isPartial() const
+{
+    return run({"config", "--get-regexp", R"(^(remote\..*\.promisor|extensions\.partialclone)$)"})
+        .has_value();
+}
+
+Result<> Command::checkNotInUse(const std::string& branch) const
 {
     if (TRY(run({"worktree", "list", "--porcelain"})).contains("\nbranch refs/heads/" + branch + '\n'))
         return fail(Error::Code::Conflict,
                     "the branch " + text::visible(branch) +
                         " is checked out, so nothing was written; switch to another first");
+    const auto common = TRY(word({"rev-parse", "--path-format=absolute", "--git-common-dir"}));
+    std::vector<std::string> folders{common};
+    if (const auto linked = sys::openFolder(common + "/worktrees"))
+        for (const auto& entry : TRY(sys::listFolder(linked->get())))
+            folders.push_back(common + "/worktrees/" + entry.name);
+    for (const auto& folder : folders)
+        if (const auto operation = operationOn(folder, branch); !operation.empty())
+            return fail(Error::Code::Conflict, "a " + operation + " of the branch " + text::visible(branch) +
+                                                   " is under way, so nothing was written; finish it first");
     return {};
 }
 
 Result<> Command::moveBranch(const std::string& name, const std::string& from, const std::string& to) const
 {
-    TRY(checkNotCheckedOut(name));
+    TRY(checkNotInUse(name));
     const auto ref = "refs/heads/" + name;
     if (to.empty())
         TRY(run({"update-ref", "-d", ref, from}));
@@ -116,9 +171,15 @@ Result<Command> Command::storingIn(const std::string& folder) const
     TRY(sys::makeFolders(folder + "/pack"));
     // Quoted, or a colon would split it.
     std::string objects = "\"";
-    for (const char letter : TRY(word({"rev-parse", "--path-format=absolute", "--git-path", "objects"})))
+    for (const char letter : TRY(pathOf("objects")))
         objects.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
     return with("GIT_OBJECT_DIRECTORY", folder).with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects + '"');
+}
+
+bool isObjectName(std::string_view word)
+{
+    return (word.size() == 40 || word.size() == 64) &&
+           word.find_first_not_of("0123456789abcdef") == word.npos;
 }
 
 std::string nulSeparated(const std::vector<std::string>& paths)

@@ -2,6 +2,7 @@
 
 #include "core/inbound/deliver.h"
 #include "core/review/choice.h"
+#include "core/review/seen.h"
 #include "core/text/bytes.h"
 
 namespace paddock::inbound {
@@ -12,7 +13,7 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
     if (!selection.files && selection.hunks.empty())
         return fail(Error::Code::Invalid, "name the files or hunks to discard");
     auto& context = review.context();
-    const auto look = TRY(review::Look::take(context));
+    const auto look = TRY(lookInto(context, access));
     auto choice = TRY(choose(*look, selection, review::Purpose::Discard));
     if (choice.rows.empty())
         return std::vector<std::string>();
@@ -25,18 +26,18 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
         makePlan(*look, look->sandbox, choice.rows,
                  {.origin = [&](const auto& path) { return look->baseline(path); }, .intoSandbox = true}));
 
-    // What is taken is safe on disk before it is taken.
+    auto steps = TRY(stepsOf(*look, plan, "discard what is in its way too"));
     auto ledger = context.ledger;
-    ledger.pushDiscard(TRY(stepsOf(*look, plan, "discard what is in its way too")));
-    TRY(context.commit(std::move(ledger)));
-    TRY(deliver(*look, access, context.ledger.discarded));
+    ledger.pushDiscard(steps);
+    TRY(review::Seen(*look).keepThrough(choice.rows, plan, review::Seen::Earlier::Kept));
+    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
     return std::move(choice.outcome.exported);
 }
 
 Result<std::vector<std::string>> undiscard(review::Review& review, const review::Access& access)
 {
     auto& context = review.context();
-    const auto look = TRY(review::Look::take(context));
+    const auto look = TRY(lookInto(context, access));
     auto ledger = context.ledger;
     if (ledger.discarded.empty())
         return fail(Error::Code::State, "there is no discard to take back");
@@ -52,8 +53,8 @@ Result<std::vector<std::string>> undiscard(review::Review& review, const review:
         return fail(Error::Code::Conflict, text::visible(plan.conflicts[0].path) +
                                                " has been changed since, so nothing was written; taking the "
                                                "discard back would lose that edit");
-    TRY(deliver(*look, access, TRY(stepsOf(*look, plan, {}))));
-    TRY(context.commit(std::move(ledger)));
+    auto steps = TRY(stepsOf(*look, plan, {}));
+    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
     return paths;
 }
 

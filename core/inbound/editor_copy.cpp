@@ -2,6 +2,7 @@
 
 #include "core/inbound/deliver.h"
 #include "core/review/flagging.h"
+#include "core/review/seen.h"
 #include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -275,9 +276,11 @@ private:
             plan = TRY(makePlan(m_look, m_look.sandbox, rows, options));
         const auto advice = "your edits are still in " + m_folder;
         TRY(refuseConflicts(m_look, plan, advice));
-        TRY(keepOverridden(m_look, plan));
+        auto ledger = m_look.context.ledger;
+        TRY(keepOverridden(m_look, plan, ledger));
         auto steps = TRY(stepsOf(m_look, plan, advice));
-        return deliver(m_look, m_access, std::move(steps));
+        TRY(review::Seen(m_look).keepThrough(rows, plan, review::Seen::Earlier::Forgotten));
+        return deliver(m_look, m_access, std::move(steps), std::move(ledger));
     }
 
     review::Look& m_look;
@@ -292,7 +295,7 @@ private:
 Result<> refuseStrays(review::Review& review, const review::Access& access)
 {
     constexpr std::size_t mostNamed = 10;
-    const auto look = TRY(review::Look::take(review.context()));
+    const auto look = TRY(lookInto(review.context(), access));
     Copy copy(*look, access);
     TRY(copy.load());
     auto names = TRY(copy.strays(mostNamed + 1));
@@ -320,7 +323,7 @@ Result<std::vector<std::string>> carryEdits(review::Review& review, const review
 {
     if (!hasCopy(review.context().workspace))
         return std::vector<std::string>();
-    const auto look = TRY(review::Look::take(review.context()));
+    const auto look = TRY(lookInto(review.context(), access));
     Copy copy(*look, access);
     TRY(copy.load());
     return copy.carry();
@@ -333,7 +336,7 @@ Result<EditorCopy> openCopy(review::Review& review, const review::Access& access
     if (hasCopy(workspace))
         TRY(sys::passPointOfNoReturn());
     auto carried = TRY(carryEdits(review, access));
-    const auto look = TRY(review::Look::take(review.context()));
+    const auto look = TRY(lookInto(review.context(), access));
     Copy copy(*look, access);
     TRY(copy.load());
     auto refreshed = copy.refresh();

@@ -1,17 +1,22 @@
 #include "core/inbound/update.h"
 
-#include "core/git/command.h"
 #include "core/inbound/deliver.h"
+#include "core/inbound/new_commits.h"
 #include "core/inbound/project_scan.h"
-#include "core/resources/resources.h"
+#include "core/journal/turn.h"
 #include "core/review/baselines.h"
-#include "core/review/commits.h"
+#include "core/review/seen.h"
 #include "core/text/bytes.h"
+
+#include <algorithm>
 
 namespace paddock::inbound {
 namespace {
 
 using review::Version;
+
+constexpr std::string_view updateAdvice = "choose which side to keep";
+constexpr int mostUpdateAttempts = 3;
 
 /// The baseline of a path whose project file `now` has just come in. If the path has gone to a branch
 /// that the user has not merged, it is both: neither is left to review.
@@ -46,104 +51,155 @@ Result<review::Ledger> ledgerAfterUpdate(review::Look& look, tree::Tree& project
     return ledger;
 }
 
-/// Packs the commits that the sandbox lacks, and puts the pack among its objects.
-Result<> deliverPack(review::Look& look, const review::Access& access, const git::Command& git,
-                     const std::string& gitFolder, const std::string& revisions)
+/// What is written to such a file afterwards would go nowhere.
+Result<> refuseDeletingOpenFiles(const review::Context& context, const journal::Steps& steps)
 {
-    const auto scratch = look.context.file("pack");
-    TRY(sys::removeTree(scratch));
-    TRY(TRY(git.storingIn(scratch)).run({"pack-objects", "-q", "--revs", scratch + "/pack/pack"}, revisions));
-
-    auto packs = TRY(tree::Tree::ofFolder(scratch, nullptr));
-    const auto folder = gitFolder + "/objects/pack";
-    journal::Steps steps;
-    if (!TRY(look.sandbox.find(folder)).mode)
-        steps.push_back({folder, {}, {S_IFDIR | 0755}});
-    for (const auto& name : TRY(packs.names("pack"))) {
-        auto state = TRY(look.contents.store(TRY(Version::in(packs, "pack/" + name))));
-        if (!TRY(look.sandbox.find(folder + '/' + name)).mode)
-            steps.push_back({folder + '/' + name, {}, std::move(state)});
-    }
-    TRY(sys::removeTree(scratch));
-    return deliver(look, access, std::move(steps));
+    auto upper = TRY(tree::Root::at(context.workspace.upper, context.locked.get()));
+    for (const auto& step : steps)
+        if (S_ISREG(step.before.mode) && !S_ISREG(step.after.mode) &&
+            journal::isOpenForWriting(upper, step.path))
+            return fail(Error::Code::Conflict,
+                        text::visible(step.path) +
+                            " would be removed while a program in the sandbox has it open for "
+                            "writing, so nothing was written; end that program first");
+    return {};
 }
 
-/// Returns the commit that the checkout in the sandbox now has, or "" if it is no repository there.
-Result<std::string> bringCommits(review::Look& look, const review::Access& access,
-                                 const std::string& checkout, const std::vector<std::string>& hidden,
-                                 const sys::Environment& environment)
-{
-    const auto gitFolder = look.ignoring().gitFolderOf(checkout);
-    if (gitFolder.empty())
-        return std::string();
-    const auto git =
-        TRY(git::Command::in(sys::joinPath(look.context.workspace.project, checkout), environment));
-    const auto last = review::startCommit(look, checkout);
-    auto head = git.commitOf("HEAD");
-    if (head.empty() || head == last)
-        return head;
-    if (!access.run)
-        return fail(Error::Code::State, "the sandbox is not running");
+/// One reading of the project, and what it would take to bring the sandbox up to it.
+class Updating {
+public:
+    Updating(const review::Access& access, const UpdateRequest& request)
+        : m_access(access), m_request(request)
+    {}
 
-    TRY(deliverPack(look, access, git, gitFolder,
-                    head + '\n' + (git.commitOf(last).empty() ? "" : '^' + last + '\n')));
-    std::vector<std::string> argv{
-        "sh", "-c", std::string(resources::get("scripts/take-commits.sh")), "paddock-update", checkout,
-        head, last};
-    for (const auto& path : hidden)
-        if (tree::isBeneath(path, checkout) && argv.size() < 1000)
-            argv.push_back(path.substr(checkout.empty() ? 0 : checkout.size() + 1));
-    TRY(access.run(argv));
-    return head;
+    /// Fails if there is a conflict.
+    Result<> read(review::Context& context)
+    {
+        if (context.workspace.options.mode == workspace::Mode::Empty)
+            return fail(Error::Code::State, "this sandbox was started without the project's files");
+        m_look = TRY(lookInto(context, m_access));
+        TRY(m_look->project());
+        // Half of another sandbox's export must not come in.
+        m_turn.emplace(TRY(journal::Turn::take(context.workspace.project)));
+        // No LockedFiles: what the user has made unreadable stays out, as it did at the start.
+        m_project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
+        m_found = TRY(scanProject(*m_look, *m_project));
+        m_rows = TRY(rowsOf(*m_look, m_found.scan));
+        m_plan = TRY(makePlan(*m_look, m_look->sandbox, m_rows,
+                              {.origin = review::originIn(*m_project),
+                               .intoSandbox = true,
+                               .resolutions = m_request.resolutions}));
+        return refuseConflicts(*m_look, m_plan, updateAdvice);
+    }
+
+    /// Returns whether any has commits for the sandbox.
+    Result<bool> readRepositories()
+    {
+        m_repositories = TRY(findRepositories(*m_look, m_found.checkouts, m_request.environment, m_notes));
+        return std::ranges::any_of(m_repositories, &Repository::isBehind);
+    }
+
+    /// If there are commits, the files have to be read again afterwards.
+    Result<PreparedCommits> prepare()
+    {
+        if (std::ranges::any_of(m_repositories, &Repository::isBehind)) {
+            if (!m_access.run)
+                return fail(Error::Code::State,
+                            "the sandbox is not running, so nothing was written; try again");
+            // A sandbox must not be able to keep the exports of others waiting.
+            m_turn.reset();
+        }
+        auto prepared = TRY(prepareCommits(*m_look, m_access, m_repositories, m_found.hidden));
+        std::ranges::copy(m_notes, std::back_inserter(prepared.notes));
+        return prepared;
+    }
+
+    Updated outcome() const
+    {
+        Updated outcome{.merged = m_plan.merged, .notes = m_found.scan.notes};
+        for (const auto& [path, write] : m_plan.writes)
+            if (write.before.hasContent() || write.after.hasContent())
+                outcome.updated.push_back(path);
+        return outcome;
+    }
+
+    Result<Updated> write(const PreparedCommits& commits)
+    {
+        auto steps = TRY(stepsOf(*m_look, m_plan, updateAdvice));
+        auto ledger = TRY(ledgerAfterUpdate(*m_look, *m_project, m_rows));
+        m_turn.reset();
+        if (m_access.mounted >= 0)
+            TRY(refuseDeletingOpenFiles(m_look->context, steps));
+        TRY(keepOverridden(*m_look, m_plan, ledger));
+        TRY(review::Seen(*m_look).keepThrough(m_rows, m_plan, review::Seen::Earlier::Forgotten));
+        TRY(addCommitSteps(*m_look, commits, steps));
+        for (const auto& [checkout, head] : commits.heads)
+            ledger.heads[checkout] = head;
+        TRY(deliver(*m_look, m_access, std::move(steps), std::move(ledger)));
+
+        auto done = outcome();
+        std::ranges::copy(commits.notes, std::back_inserter(done.notes));
+        if (const auto head = commits.heads.find(""); head != commits.heads.end())
+            done.commit = head->second;
+        return done;
+    }
+
+private:
+    const review::Access& m_access;
+    const UpdateRequest& m_request;
+    std::unique_ptr<review::Look> m_look;
+    std::optional<journal::Turn> m_turn;
+    std::optional<tree::Tree> m_project;
+    ProjectScan m_found;
+    std::vector<review::Row> m_rows;
+    review::Plan m_plan;
+    std::vector<Repository> m_repositories;
+    std::vector<std::string> m_notes;
+};
+
+Result<Updated> writeWith(const PreparedCommits& commits, review::Context& context,
+                          const review::Access& access, const UpdateRequest& request)
+{
+    Updating updating(access, request);
+    TRY(updating.read(context));
+    return updating.write(commits);
 }
 
 } // namespace
 
+Result<PreparedCommits> prepareUpdate(review::Review& review, const review::Access& access,
+                                      const UpdateRequest& request)
+{
+    Updating updating(access, request);
+    TRY(updating.read(review.context()));
+    TRY(updating.readRepositories());
+    return updating.prepare();
+}
+
 Result<Updated> update(review::Review& review, const review::Access& access, const UpdateRequest& request)
 {
-    constexpr std::string_view advice = "choose which side to keep";
     auto& context = review.context();
-    if (context.workspace.options.mode == workspace::Mode::Empty)
-        return fail(Error::Code::State, "this sandbox was started without the project's files");
-    const auto look = TRY(review::Look::take(context));
-    TRY(look->project());
-    // No LockedFiles: what the user has made unreadable stays out, as it did at the start.
-    auto project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
-    auto found = TRY(scanProject(*look, project));
-    const auto rows = TRY(rowsOf(*look, found.scan));
-    const auto plan = TRY(makePlan(
-        *look, look->sandbox, rows,
-        {.origin = review::originIn(project), .intoSandbox = true, .resolutions = request.resolutions}));
-    TRY(refuseConflicts(*look, plan, advice));
-
-    Updated outcome{.merged = plan.merged, .notes = std::move(found.scan.notes)};
-    for (const auto& [path, write] : plan.writes)
-        if (write.before.hasContent() || write.after.hasContent())
-            outcome.updated.push_back(path);
-    if (request.dryRun)
-        return outcome;
-
-    TRY(keepOverridden(*look, plan));
-
-    // Files first. If the baselines then fail to follow, the user's edits only show as changes that the
-    // project already has, and the next update or export settles them.
-    auto steps = TRY(stepsOf(*look, plan, advice));
-    auto ledger = TRY(ledgerAfterUpdate(*look, project, rows));
-    TRY(deliver(*look, access, std::move(steps)));
-    for (const auto& checkout : found.checkouts) {
-        const auto head = bringCommits(*look, access, checkout, found.hidden, request.environment);
-        outcome.commitsWait = outcome.commitsWait || (!head && !access.run);
-        if (!head)
-            outcome.notes.push_back("The files are up to date, but the commits of " +
-                                    (checkout.empty() ? "the project" : text::visible(checkout)) +
-                                    " are not: " + head.error().message());
-        else if (!head->empty())
-            ledger.heads[checkout] = *head;
-        if (head && checkout.empty())
-            outcome.commit = *head;
+    if (request.commits && !request.dryRun)
+        return writeWith(*request.commits, context, access, request);
+    for (int attempt = 1;; ++attempt) {
+        std::optional<Updating> updating(std::in_place, access, request);
+        TRY(updating->read(context));
+        const bool hasCommits = TRY(updating->readRepositories());
+        if (request.dryRun) {
+            auto outcome = updating->outcome();
+            outcome.commitsWait = hasCommits;
+            return outcome;
+        }
+        const auto commits = TRY(updating->prepare());
+        if (!hasCommits)
+            return updating->write(commits);
+        updating.reset();
+        // Agents run `git status` all the time, and that may write the index.
+        auto outcome = writeWith(commits, context, access, request);
+        if (outcome || outcome.error().code() != Error::Code::Conflict || !context.conflicts.empty() ||
+            attempt == mostUpdateAttempts)
+            return outcome;
     }
-    TRY(context.commit(std::move(ledger)));
-    return outcome;
 }
 
 } // namespace paddock::inbound

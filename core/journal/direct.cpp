@@ -1,13 +1,12 @@
 #include "core/journal/direct.h"
 
+#include "core/journal/intent.h"
 #include "core/journal/stage.h"
-#include "core/journal/transaction.h"
 #include "core/text/bytes.h"
 #include "core/tree/copy.h"
 
 #include <algorithm>
 #include <cstdio>
-#include <dirent.h>
 #include <ranges>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -15,9 +14,7 @@
 namespace paddock::journal {
 namespace {
 
-/// Gives every folder on the way a step, so that it is opened up, or made in a layer, like any other.
-Result<> addFoldersOnTheWay(Steps& steps,
-                            const std::function<Result<std::uint32_t>(const std::string&)>& modeOf)
+Result<> addFolders(Steps& steps, const std::function<Result<std::uint32_t>(const std::string&)>& modeOf)
 {
     std::set<std::string> seen;
     for (const auto& step : steps)
@@ -48,27 +45,34 @@ Result<> mkdirIn(tree::Root& root, const std::string& path)
 
 Result<> requireUnchanged(tree::Root& root, const Step& step)
 {
-
     if (hasContent(step.before) ? TRY(holds(root, step.path, step.before)) : !root.stat(step.path))
         return {};
     return fail(Error::Code::Conflict, text::visible(step.path) + " changed at that very moment; try again");
 }
 
-Result<> putFile(tree::Root& root, const Step& step, const Blobs& blobs, bool guarded)
+/// For the top folder, where a review takes no notice of it.
+std::string temporaryName()
 {
-    // In the top folder, where a review takes no notice of the name.
-    const auto temporary = std::string(stagingPrefix) + sys::randomHex(6);
-    auto put = [&]() -> Result<> {
+    return std::string(stagingPrefix) + sys::randomHex(6);
+}
+
+Result<> putFile(tree::Root& root, const Step& step, const Blobs& blobs, const Rewrite& rewrite)
+{
+    const auto temporary = temporaryName();
+    const auto put = [&]() -> Result<bool> {
         TRY(blobs.materialise(step.after, root.fd(), temporary));
-        if (guarded)
-            TRY(requireUnchanged(root, step));
+        TRY(requireUnchanged(root, step));
+        if (rewrite && TRY(rewrite(step)))
+            return false;
         const int parent = TRY(root.folder(sys::parentPath(step.path)));
-        return check(::renameat(root.fd(), temporary.c_str(), parent, sys::baseName(step.path).c_str()),
-                     "writing", text::visible(step.path));
+        TRY(check(::renameat(root.fd(), temporary.c_str(), parent, sys::baseName(step.path).c_str()),
+                  "writing", text::visible(step.path)));
+        return true;
     }();
-    if (!put)
-        ::unlinkat(root.fd(), temporary.c_str(), 0);
-    return put;
+    if (put.value_or(false))
+        return {};
+    auto removed = unlinkIn(root, temporary, 0);
+    return put ? removed : fail(put.error());
 }
 
 Result<> closeFolders(tree::Root& root, const Steps& steps)
@@ -79,25 +83,53 @@ Result<> closeFolders(tree::Root& root, const Steps& steps)
     return {};
 }
 
-/// Takes a name out of a layer. A folder that is due to go holds only whiteouts by now.
-Result<> clearInLayer(tree::Root& top, const std::string& path)
+/// Makes what stands for `state` in a layer: a file, a link, a folder that hides those below, or a whiteout.
+Result<> makeInLayer(tree::Root& top, const std::string& name, const State& state, const Blobs& blobs)
 {
-    const auto there = top.stat(path);
-    if (!there)
-        return tree::isAbsence(there.error()) ? Result<>() : fail(there.error());
-    if (S_ISDIR(there->st_mode))
-        for (const auto& entry : TRY(sys::listFolder(TRY(top.folder(path)))))
-            if (entry.type == DT_CHR)
-                TRY(unlinkIn(top, sys::joinPath(path, entry.name), 0));
-    return unlinkIn(top, path, S_ISDIR(there->st_mode) ? AT_REMOVEDIR : 0);
+    if (hasContent(state))
+        return blobs.materialise(state, top.fd(), name);
+    if (state.mode == 0)
+        return tree::makeWhiteout(top.fd(), name);
+    TRY(mkdirIn(top, name));
+    const auto folder = TRY(sys::openAt(top.fd(), name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+    return check(::fsetxattr(folder.get(), tree::opaqueAttribute, "y", 1, 0), "making a folder");
+}
+
+/// In one call, since with the name gone for a moment a kill would leave the layers below showing through.
+/// Without `state`, the layer is left with nothing of that name.
+Result<> replaceInLayer(const std::string& layer, tree::Root& top, const std::string& path,
+                        const State* state, const Blobs& blobs)
+{
+    const auto temporary = temporaryName();
+    const auto name = sys::baseName(path);
+    const auto replaced = [&]() -> Result<> {
+        top.forget();
+        const int parent = TRY(top.folder(sys::parentPath(path)));
+        if (!state)
+            return check(::renameat(parent, name.c_str(), top.fd(), temporary.c_str()), "removing",
+                         text::visible(path));
+        TRY(makeInLayer(top, temporary, *state, blobs));
+        int status = ::renameat2(top.fd(), temporary.c_str(), parent, name.c_str(), RENAME_EXCHANGE);
+        if (status < 0 && errno == ENOENT)
+            status = ::renameat(top.fd(), temporary.c_str(), parent, name.c_str());
+        return check(status, "writing", text::visible(path));
+    }();
+    const auto removed = sys::removeTree(sys::joinPath(layer, temporary));
+    return replaced ? removed : replaced;
 }
 
 } // namespace
 
-Result<> writeIntoFolder(tree::Root& root, Steps steps, const Blobs& blobs)
+Result<> addFoldersOnTheWay(Steps& steps, tree::Tree& tree)
 {
-    TRY(addFoldersOnTheWay(
-        steps, [&](const auto& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; }));
+    return addFolders(steps,
+                      [&](const auto& path) -> Result<std::uint32_t> { return TRY(tree.find(path)).mode; });
+}
+
+Result<> writeIntoFolder(tree::Root& root, Steps steps, const Blobs& blobs, const Rewrite& rewrite)
+{
+    TRY(addFolders(steps,
+                   [&](const auto& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; }));
     for (const auto& step : steps)
         if (S_ISDIR(step.before.mode))
             TRY(setPermissions(TRY(root.folder(step.path)), step.before.mode | 0700));
@@ -111,7 +143,7 @@ Result<> writeIntoFolder(tree::Root& root, Steps steps, const Blobs& blobs)
     }
     for (const auto& step : steps) {
         if (hasContent(step.after))
-            TRY(putFile(root, step, blobs, true));
+            TRY(putFile(root, step, blobs, rewrite));
         else if (S_ISDIR(step.after.mode) && !S_ISDIR(step.before.mode))
             TRY(mkdirIn(root, step.path));
     }
@@ -122,38 +154,30 @@ Result<> writeIntoLayer(const std::vector<std::string>& layers, tree::LockedFile
                         const Blobs& blobs)
 {
     auto shown = TRY(tree::Tree::ofLayers(layers, locked));
-    TRY(addFoldersOnTheWay(
-        steps, [&](const auto& path) -> Result<std::uint32_t> { return TRY(shown.find(path)).mode; }));
+    auto below = TRY(tree::Tree::ofLayers({layers.begin() + 1, layers.end()}, locked));
+    TRY(addFoldersOnTheWay(steps, shown));
     auto top = TRY(tree::Root::at(layers.front(), locked));
+    std::string removedFolder;
     for (const auto& step : steps) {
-        if (!S_ISDIR(step.before.mode))
+        if (!removedFolder.empty() && tree::isBeneath(step.path, removedFolder))
             continue;
-        if (!top.stat(step.path))
-            TRY(mkdirIn(top, step.path));
-        TRY(setPermissions(TRY(top.folder(step.path)), step.before.mode | 0700));
-    }
-    for (const auto& step : std::views::reverse(steps))
-        if (step.after.mode == 0 || S_ISDIR(step.before.mode) != S_ISDIR(step.after.mode))
-            TRY(clearInLayer(top, step.path));
-    for (const auto& step : steps) {
-        if (hasContent(step.after)) {
-            TRY(putFile(top, step, blobs, false));
-        } else if (S_ISDIR(step.after.mode) && !S_ISDIR(step.before.mode)) {
-            TRY(mkdirIn(top, step.path));
-            const int folder = TRY(top.folder(step.path));
-            TRY(check(::fsetxattr(folder, tree::opaqueAttribute, "y", 1, 0), "making",
-                      text::visible(step.path)));
+        if (S_ISDIR(step.before.mode)) {
+            const auto there = top.stat(step.path);
+            if (!there && !tree::isAbsence(there.error()))
+                return fail(there.error());
+            if (!there)
+                TRY(mkdirIn(top, step.path));
+            TRY(setPermissions(TRY(top.folder(step.path)), step.before.mode | 0700));
+            if (S_ISDIR(step.after.mode))
+                continue;
+            removedFolder = step.path;
         }
-    }
-
-    // Only where something shows through: in a folder that is not merged, a whiteout would be listed.
-    shown = TRY(tree::Tree::ofLayers(layers, locked));
-    for (const auto& step : steps) {
-        if (step.after.mode != 0 || TRY(shown.find(step.path)).mode == 0 ||
-            !top.folder(sys::parentPath(step.path)))
+        if (step.before.mode == 0 && step.after.mode == 0)
             continue;
-        const int parent = TRY(top.folder(sys::parentPath(step.path)));
-        TRY(tree::makeWhiteout(parent, sys::baseName(step.path)));
+        // A whiteout only where something shows through: in a folder that is not merged, it would be listed.
+        const bool needsEntry = step.after.mode != 0 || (TRY(shown.showsLower(sys::parentPath(step.path))) &&
+                                                         TRY(below.find(step.path)).mode != 0);
+        TRY(replaceInLayer(layers.front(), top, step.path, needsEntry ? &step.after : nullptr, blobs));
     }
     return closeFolders(top, steps);
 }

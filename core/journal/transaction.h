@@ -1,26 +1,14 @@
 #pragma once
 
 #include "core/journal/blobs.h"
+#include "core/journal/intent.h"
 #include "core/tree/root.h"
-
-#include <functional>
 
 namespace paddock::journal {
 
-/// While a transaction runs, its files are in a folder of the target whose name starts with this.
-constexpr std::string_view stagingPrefix = ".paddock-export-";
-
 /// Changes many files of a folder, all or none, whatever fails and whenever the process dies.
-///
-/// The transaction counts as done once its owner has written its id down, which lets the owner's own
-/// state change in the same instant. Until then, recovery takes everything back.
 class Transaction {
 public:
-    /// Writes the id down atomically and durably.
-    using Commit = std::function<Result<>(const std::string& id)>;
-    /// The id that was last written down, read from the disk.
-    using LastCommitted = std::function<Result<std::string>()>;
-
     /// `journal` is the path of a file that only this uses. `locked` may be null.
     Transaction(std::string journal, tree::LockedFiles* locked, LastCommitted lastCommitted);
 

@@ -54,7 +54,8 @@ Result<std::string> lostBranch(Look& look)
             continue;
         // The project's own branch is moved last, after those of its submodules.
         const auto& move = past.branches.back();
-        const auto git = TRY(git::Command::in(look.context.workspace.project, {}));
+        const auto git =
+            TRY(git::Command::in(look.context.workspace.project, look.context.ledger.gitEnvironment));
         if (!git.commitOf("refs/heads/" + move.name).empty() ||
             !git.run({"for-each-ref", "--count=1", "--contains", move.after}).value_or("").empty())
             continue;

@@ -2,6 +2,7 @@
 
 #include "core/diff/text.h"
 #include "core/review/describe.h"
+#include "core/review/seen.h"
 #include "core/text/bytes.h"
 
 #include <algorithm>
@@ -25,11 +26,8 @@ const Row* rowAt(const std::vector<Row>& rows, const std::string& path)
 class Chooser {
 public:
     Chooser(Look& look, const std::vector<Row>& rows, Purpose purpose)
-        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look, rows)
-    {
-        if (purpose == Purpose::Export)
-            m_shown = loadShown(look.context.file("shown.json"));
-    }
+        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look, rows), m_seen(look)
+    {}
 
     Result<Choice> run(const Selection& selection)
     {
@@ -40,6 +38,8 @@ public:
         TRY(addHunks({selection.hunks.begin(), selection.hunks.end()}));
 
         TRY(m_look.judged());
+        if (m_purpose == Purpose::Export)
+            TRY(m_seen.keep(m_rows));
         Choice choice;
         for (auto& [path, row] : m_chosen) {
             m_left.erase(path);
@@ -49,6 +49,9 @@ public:
             m_left.erase(path);
             choice.outcome.exported.push_back(path);
         }
+        for (const auto& row : choice.rows)
+            if (!row.after.exists() && m_listed.contains(row.path) && !TRY(m_look.current(row.path)).exists())
+                choice.outcome.deleted.push_back(row.path);
         for (auto& [path, reason] : m_left)
             choice.outcome.left.push_back({path, std::move(reason)});
         return choice;
@@ -79,14 +82,17 @@ private:
         const auto before = m_matches;
         if (row) {
             // A diff leaves ignored files out.
-            if (!row->ignored || m_shown.versions.contains(row->path))
+            if (!row->ignored || m_seen.listed(row->path))
                 TRY(checkShown(*row));
             add(*row);
         }
         TRY(addFolder(path));
         if (row || m_matches > before)
             return {};
-        if (m_shown.versions.contains(path))
+        // The agent has taken its change back, unless the user has dealt with it.
+        const auto& ledger = m_look.context.ledger;
+        if (m_purpose == Purpose::Export && m_seen.listed(path) && !ledger.baselines.contains(path) &&
+            std::ranges::count(ledger.discarded, path, &journal::Step::path) == 0)
             return fail(changedSinceShown(path));
         return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
     }
@@ -125,8 +131,7 @@ private:
 
     Result<> checkShown(const Row& row)
     {
-        const auto shown = m_shown.versions.find(row.path);
-        if (shown == m_shown.versions.end() ? m_shown.whole : shown->second != TRY(versionOf(m_look, row)))
+        if (m_purpose == Purpose::Export && !TRY(m_seen.covers(row)))
             return fail(changedSinceShown(row.path));
         return {};
     }
@@ -185,7 +190,7 @@ private:
     const std::vector<Row>& m_rows;
     Purpose m_purpose;
     Flagger m_flagger;
-    Shown m_shown;
+    Seen m_seen;
     std::size_t m_matches = 0;
     std::map<std::string, Row, tree::PathOrder> m_chosen;
     std::set<std::string> m_listed;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/journal/delivery.h"
 #include "core/journal/transaction.h"
 #include "core/review/change.h"
 #include "core/review/contents.h"
@@ -30,6 +31,16 @@ struct Context {
     Result<> commit(Ledger next);
     /// The same, together with steps in a folder of the host: both happen, or neither.
     Result<> commit(Ledger next, const std::string& folder, journal::Steps steps);
+    /// The same with steps in the sandbox. `mounted` is as in Access.
+    Result<> commitInSandbox(Ledger next, int mounted, journal::Steps steps);
+    /// The same with moves of the user's branches, of which the project's own comes last.
+    Result<> commitWithBranches(Ledger next, const std::vector<BranchMove>& moves,
+                                const sys::Environment& environment);
+
+    /// Completes or takes back every operation that was cut short, and returns whether one was taken back.
+    /// prepare() leaves out those in the sandbox, since it cannot know whether that is mounted.
+    Result<bool> recover(int mounted = -1);
+    Result<bool> recoverSandbox(int mounted);
 
     /// Drops the contents that the ledger does not name, if it is known to be the one on disk.
     void tidy();
@@ -44,6 +55,7 @@ struct Context {
     Ledger ledger;
     std::uint64_t generation = 0; ///< Grows with each new ledger; 0 before the first.
     std::vector<Conflict> conflicts;
+    bool ignoresNothing = false; ///< For a review of files that git itself has chosen.
 
     // Answers that are costly to find again. Any of them can be dropped at any time.
     HashMemory hashes;
@@ -54,6 +66,11 @@ struct Context {
 
 private:
     void adopt(Ledger next);
+    /// `write` makes the change, and saves the ledger that it is given.
+    Result<> commitBy(Ledger next, const std::function<Result<>(Ledger&)>& write);
+    journal::Commit saving(Ledger& next) const;
+    journal::LastCommitted lastCommitted() const;
+    journal::Delivery delivery(int mounted = -1) const;
 
     bool m_stale = true;
 };

@@ -1,10 +1,11 @@
 #include "core/git/command.h"
 #include "core/git/config.h"
+#include "core/journal/turn.h"
 #include "core/review/baselines.h"
 #include "core/review/choice.h"
 #include "core/review/plan.h"
 #include "core/review/review.h"
-#include "core/sys/cancellation.h"
+#include "core/review/seen.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -15,29 +16,23 @@
 namespace paddock::review {
 namespace {
 
-/// Every branch is checked before any is moved.
-Result<> moveBranchesBack(const Context& context, const PastExport& past, const sys::Environment& environment)
+Result<std::vector<BranchMove>> movesBack(const Context& context, const PastExport& past,
+                                          const sys::Environment& environment)
 {
-    std::vector<std::pair<git::Command, const BranchMove*>> due;
+    std::vector<BranchMove> moves;
     for (const auto& move : past.branches) {
-        auto git =
+        const auto git =
             TRY(git::Command::in(sys::joinPath(context.workspace.project, move.checkout), environment));
-        const auto tip = git.commitOf("refs/heads/" + move.name);
+        const auto tip = TRY(git.tipOf(move.name));
         if (tip == move.before || tip.empty())
             continue;
         if (tip != move.after)
             return fail(Error::Code::Conflict,
                         "the branch " + text::visible(move.name) +
                             " has been changed since; taking the export back would lose that");
-        TRY(git.checkNotCheckedOut(move.name));
-        due.emplace_back(std::move(git), &move);
+        moves.push_back({move.checkout, move.name, move.after, move.before});
     }
-    // A cancelled look at a branch passes for a missing one, so this is asked even if none is due.
-    if (!past.branches.empty())
-        TRY(sys::passPointOfNoReturn());
-    for (const auto& [git, move] : due)
-        TRY(git.moveBranch(move->name, move->after, move->before));
-    return {};
+    return moves;
 }
 
 /// Folders made for an export, which go again unless it is written.
@@ -111,13 +106,15 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     if (!toProject && request.dryRun && !sys::exists(folder))
         return std::move(outcome);
     NewFolders made;
-    std::optional<tree::Tree> other;
-    if (!toProject) {
+    if (toProject)
+        TRY(look->project());
+    else
         TRY(made.make(folder));
-        other = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
-    }
-    const auto plan = TRY(toProject ? planForProject(*look, *TRY(look->project()), rows, request.resolutions)
-                                    : planForFolder(*look, *other, rows, request.resolutions));
+    const auto turn = TRY(journal::Turn::take(folder));
+    // Opened only now, since a tree remembers the folders that it has seen.
+    auto target = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
+    const auto plan = TRY(toProject ? planForProject(*look, target, rows, request.resolutions)
+                                    : planForFolder(*look, target, rows, request.resolutions));
     TRY(refuseConflicts(*look, plan, advice));
     outcome.merged = plan.merged;
     if (request.dryRun)
@@ -150,27 +147,29 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     ledger.exports.pop_back();
     restoreBaselines(ledger, past);
     ledger.undone.insert(past.time);
+    Seen(*look).keepExported(past);
 
-    journal::Steps steps;
-    if (!past.steps.empty()) {
-        std::vector<Row> rows;
-        rows.reserve(past.steps.size());
-        for (const auto& step : past.steps)
-            rows.push_back({step.path, {}, Version::of(step.after), Version::of(step.before)});
-        auto target = TRY(tree::Tree::ofFolder(past.folder, m_context->locked.get()));
-        const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
-        steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));
+    if (past.steps.empty()) {
+        const auto usersGit = environment.empty() ? ledger.gitEnvironment : environment;
+        const auto moves = TRY(movesBack(*m_context, past, usersGit));
+        TRY(m_context->commitWithBranches(std::move(ledger), moves, usersGit));
+        return std::move(past.paths);
     }
-    TRY(moveBranchesBack(*m_context, past, environment));
+    std::vector<Row> rows;
+    rows.reserve(past.steps.size());
+    for (const auto& step : past.steps)
+        rows.push_back({step.path, {}, Version::of(step.after), Version::of(step.before)});
+    const auto turn = TRY(journal::Turn::take(past.folder));
+    auto target = TRY(tree::Tree::ofFolder(past.folder, m_context->locked.get()));
+    const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
+    auto steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(steps)));
     return std::move(past.paths);
 }
 
 Result<bool> recover(const workspace::Workspace& workspace)
 {
-    Context context(workspace, {});
-    const bool pending = context.transaction().isPending();
-    return !TRY(context.transaction().recover()) && pending;
+    return Context(workspace, {}).recover();
 }
 
 } // namespace paddock::review

@@ -2,7 +2,6 @@
 
 #include "core/text/bytes.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -120,6 +119,8 @@ Result<Ledger> Ledger::load(const std::string& path)
         for (const auto& steps : json.value("earlier_discards", Json::array()))
             ledger.earlierDiscards.push_back(stepsIn(steps));
         ledger.heads = tableIn(json.at("heads"));
+        for (const auto& variable : json.value("git_environment", Json::array()))
+            ledger.gitEnvironment[variable.at(0)] = bytesIn(variable.at(1));
         ledger.lastTransaction = json.at("last_transaction");
         return ledger;
     } catch (const Json::exception&) {
@@ -145,20 +146,14 @@ Result<> Ledger::save(const std::string& path) const
         json["branches"].push_back(text::toWire(name));
     for (const auto& steps : earlierDiscards)
         json["earlier_discards"].push_back(storedForm(steps));
+    for (const auto& [name, value] : gitEnvironment)
+        json["git_environment"].push_back(Json::array({name, text::toWire(value)}));
     return sys::replaceFile(path, json.dump());
-}
-
-bool sameSteps(const journal::Steps& a, const journal::Steps& b)
-{
-    return std::ranges::equal(a, b, [](const journal::Step& one, const journal::Step& other) {
-        return one.path == other.path && one.before == other.before && one.after == other.after;
-    });
 }
 
 void Ledger::pushDiscard(journal::Steps steps)
 {
-    // The same again is a second try at a write that failed.
-    if (!discarded.empty() && !sameSteps(discarded, steps))
+    if (!discarded.empty())
         earlierDiscards.push_back(std::move(discarded));
     discarded = std::move(steps);
     if (earlierDiscards.size() >= mostDiscardsKept)
@@ -204,12 +199,16 @@ Shown loadShown(const std::string& path)
 {
     try {
         const auto bytes = sys::readFile(path, 1 << 30);
+        // What cannot be read vouches for nothing.
         if (!bytes)
-            return {};
+            return {.whole = bytes.error().errnum() != ENOENT};
         const auto json = Json::parse(*bytes);
-        return {tableIn(json.at("shown")), json.value("whole", true)};
+        Shown shown{tableIn(json.at("shown")), json.value("whole", true)};
+        for (const auto& content : json.value("contents", Json::array()))
+            shown.contents.emplace(bytesIn(content.at(0)), content.at(1).get<std::string>());
+        return shown;
     } catch (const Json::exception&) {
-        return {};
+        return {.whole = true};
     }
 }
 
@@ -218,8 +217,9 @@ Result<> saveShown(const std::string& path, const Shown& shown)
     if (shown.versions.empty() && !shown.whole)
         return sys::removeTree(path);
     TRY(sys::makeFolders(sys::parentPath(path)));
-    const Json json{
-        {"version", ledgerVersion}, {"shown", storedForm(shown.versions)}, {"whole", shown.whole}};
+    Json json{{"version", ledgerVersion}, {"shown", storedForm(shown.versions)}, {"whole", shown.whole}};
+    for (const auto& [name, content] : shown.contents)
+        json["contents"].push_back(Json::array({text::toWire(name), content}));
     return sys::replaceFile(path, json.dump(), 0600, sys::Durability::Unsynced);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/journal/step.h"
+#include "core/sys/process.h"
 #include "core/tree/root.h"
 
 #include <map>
@@ -54,10 +55,13 @@ struct Ledger {
     /// What the last discard took out of the sandbox, until that is undone.
     journal::Steps discarded;
     std::vector<journal::Steps> earlierDiscards; ///< Oldest first.
-    /// The commit that each checkout was last updated to, by the checkout's path.
+    /// The commit that a checkout started from or was last updated to, by its path. Without an entry, it is
+    /// the base's.
     std::map<std::string, std::string> heads;
     /// The branches that exports have made.
     std::set<std::string> branches;
+    /// What finds the git that made them, since another may not read the repository.
+    sys::Environment gitEnvironment;
     std::string lastTransaction;
 
     /// A missing file is an empty ledger.
@@ -72,12 +76,13 @@ struct Ledger {
     std::set<std::string> blobsInUse() const;
 };
 
-bool sameSteps(const journal::Steps& a, const journal::Steps& b);
-
 /// What the user last read. Empty and not `whole` if they never looked.
 struct Shown {
+    using Content = std::pair<std::string, std::string>; ///< A path, and its mode and hash.
+
     std::map<std::string, std::string> versions; ///< By path.
-    bool whole = false; ///< There was no other change, so any other is one that they have not seen.
+    bool whole = false;         ///< There was no other change, so any other is one that they have not seen.
+    std::set<Content> contents; ///< That count as read whatever their baselines become: see Seen.
 };
 Shown loadShown(const std::string& path);
 Result<> saveShown(const std::string& path, const Shown& shown);

@@ -341,7 +341,7 @@ Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> row
     return plan;
 }
 
-Result<> keepOverridden(Look& look, const Plan& plan)
+Result<> keepOverridden(Look& look, const Plan& plan, Ledger& ledger)
 {
     journal::Steps steps;
     for (const auto& [path, version] : plan.overridden) {
@@ -352,11 +352,9 @@ Result<> keepOverridden(Look& look, const Plan& plan)
         auto after = TRY(look.contents.store(write->second.after));
         steps.push_back({path, std::move(before), std::move(after)});
     }
-    if (steps.empty())
-        return {};
-    auto ledger = look.context.ledger;
-    ledger.pushDiscard(std::move(steps));
-    return look.context.commit(std::move(ledger));
+    if (!steps.empty())
+        ledger.pushDiscard(std::move(steps));
+    return {};
 }
 
 Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)

@@ -43,8 +43,7 @@ Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> row
 Result<journal::Steps> stepsOf(Look& look, const Plan& plan, std::string_view advice);
 Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice);
 
-/// Notes what a plan overrides in the sandbox as a discard, which can be taken back. Call it before
-/// stepsOf(), since a new ledger drops the stored contents that it does not name.
-Result<> keepOverridden(Look& look, const Plan& plan);
+/// Notes in `ledger` what a plan overrides in the sandbox, as a discard that can be taken back.
+Result<> keepOverridden(Look& look, const Plan& plan, Ledger& ledger);
 
 } // namespace paddock::review

@@ -43,7 +43,8 @@ struct LeftOut {
 struct Exported {
     std::vector<std::string> exported;
     std::vector<LeftOut> left;
-    std::vector<std::string> merged; ///< Those that now hold the user's edits too.
+    std::vector<std::string> merged;  ///< Those that now hold the user's edits too.
+    std::vector<std::string> deleted; ///< Those of `exported` that are deletions.
 };
 
 } // namespace paddock::review
