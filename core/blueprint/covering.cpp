@@ -34,7 +34,7 @@ public:
 private:
     CoverScan(tree::Tree frozen, tree::Tree stacked, const std::string& project)
         : m_frozen(std::move(frozen)), m_stacked(std::move(stacked)),
-          m_git(project, "", [this](const std::string& path) { return m_frozen.readIfFile(path, 1 << 30); })
+          m_git(project, {}, [this](const std::string& path) { return m_frozen.readIfFile(path, 1 << 30); })
     {}
 
     Result<> enter(const std::string& folder)

@@ -13,8 +13,10 @@ bool isLiteral(std::string_view part)
     return part.find_first_of("*?[\\") == std::string_view::npos;
 }
 
-bool matchesPart(const std::string& part, std::string_view name)
+bool matchesPart(const std::string& part, std::string_view name, bool anyCase)
 {
+    if (anyCase)
+        return ::fnmatch(part.c_str(), std::string(name).c_str(), FNM_CASEFOLD) == 0;
     const std::string_view view(part);
     if (isLiteral(view))
         return view == name;
@@ -26,7 +28,7 @@ bool matchesPart(const std::string& part, std::string_view name)
 }
 
 /// Only the latest "**" is ever retried, which is enough and keeps the cost quadratic at worst.
-bool matchesParts(const std::vector<std::string>& parts, std::string_view path)
+bool matchesParts(const std::vector<std::string>& parts, std::string_view path, bool anyCase)
 {
     const auto endOf = [&](std::size_t from) { return std::min(path.find('/', from), path.size()); };
     std::size_t part = 0;
@@ -34,7 +36,8 @@ bool matchesParts(const std::vector<std::string>& parts, std::string_view path)
     for (std::size_t at = 0; at < path.size();) {
         if (part < parts.size() && parts[part] == "**") {
             retry = {++part, at};
-        } else if (part < parts.size() && matchesPart(parts[part], path.substr(at, endOf(at) - at))) {
+        } else if (part < parts.size() &&
+                   matchesPart(parts[part], path.substr(at, endOf(at) - at), anyCase)) {
             ++part;
             at = endOf(at) + 1;
         } else if (retry) {
@@ -89,13 +92,14 @@ void Patterns::addFile(std::string_view content)
         add(line);
 }
 
-std::optional<bool> Patterns::match(std::string_view path, bool isFolder) const
+std::optional<bool> Patterns::match(std::string_view path, bool isFolder, bool anyCase) const
 {
     const auto name = path.substr(path.rfind('/') + 1);
     for (const auto& pattern : std::views::reverse(m_patterns)) {
         if (pattern.foldersOnly && !isFolder)
             continue;
-        if (pattern.anchored ? matchesParts(pattern.parts, path) : matchesPart(pattern.parts[0], name))
+        if (pattern.anchored ? matchesParts(pattern.parts, path, anyCase)
+                             : matchesPart(pattern.parts[0], name, anyCase))
             return !pattern.negated;
     }
     return std::nullopt;

@@ -21,7 +21,7 @@ public:
     bool empty() const { return m_patterns.empty(); }
 
     /// The word of the last pattern that matches this very path: false if it is negated.
-    std::optional<bool> match(std::string_view path, bool isFolder) const;
+    std::optional<bool> match(std::string_view path, bool isFolder, bool anyCase = false) const;
     /// Whether the path or a folder above it matches.
     bool covers(std::string_view path, bool isFolder) const;
 

@@ -20,6 +20,9 @@ constexpr std::size_t mostFoldersRemembered = 256;
 /// Covers a file of settings that no earlier answer named, such as a new one of the system's.
 constexpr auto answerLife = std::chrono::minutes(1);
 
+/// What agents write into a project for themselves, and cannot be told to put elsewhere.
+constexpr const char* agentCaches = ".aider.tags.cache.v*/\n";
+
 struct RememberedSettings {
     std::shared_ptr<const UsersSettings> settings;
     std::set<std::string> sources;
@@ -127,7 +130,10 @@ Result<RememberedSettings> askForSettings(const std::string& folder, const sys::
     const auto* named = settings.find("core.excludesfile");
     const auto ignoreFile = named ? settings.expand(*named, folder) : xdg + "/ignore";
     sources.insert(ignoreFile);
-    settings.globalIgnores = TRY(textOrNothing(ignoreFile));
+    auto rules = TRY(textOrNothing(ignoreFile));
+    if (rules.starts_with("\xef\xbb\xbf"))
+        rules.erase(0, 3);
+    settings.globalIgnores = agentCaches + rules;
     settings.stamp = TRY(stampOfFiles(sources));
     return RememberedSettings{std::make_shared<const UsersSettings>(std::move(settings)), std::move(sources),
                               std::chrono::steady_clock::now()};

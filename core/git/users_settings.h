@@ -33,9 +33,10 @@ struct UsersSettings {
     std::string home;
     /// The repository's folder that its worktrees share; empty if the folder is no top level.
     std::string commonFolder;
-    std::string globalIgnores; ///< The text of core.excludesFile, or of its default.
-    std::string localIgnores;  ///< The text of info/exclude.
-    std::size_t stamp = 0;     ///< Differs when any of the above does.
+    std::string
+        globalIgnores; ///< The text of core.excludesFile or its default, after a rule for agents' caches.
+    std::string localIgnores; ///< The text of info/exclude.
+    std::size_t stamp = 0;    ///< Differs when any of the above does.
 };
 
 } // namespace paddock::git

@@ -54,7 +54,8 @@ Result<Comparison> compareRow(Look& look, const Row& row)
     return comparison;
 }
 
-Describer::Describer(Look& look, const std::vector<Row>& rows) : m_look(look), m_rows(rows), m_flagger(look)
+Describer::Describer(Look& look, const std::vector<Row>& rows)
+    : m_look(look), m_rows(rows), m_flagger(look, rows)
 {
     const std::size_t deleted = std::ranges::count_if(
         rows, [](const Row& row) { return !row.ignored && row.status() == Status::Deleted; });

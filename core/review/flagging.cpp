@@ -1,22 +1,42 @@
 #include "core/review/flagging.h"
 
-#include "core/git/config.h"
 #include "core/text/words.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace paddock::review {
+namespace {
+
+const char* flagFor(UsersWork::Loss loss)
+{
+    switch (loss) {
+    case UsersWork::Loss::File:
+        return "your-file";
+    case UsersWork::Loss::Edit:
+        return "your-edit";
+    case UsersWork::Loss::Unknown:
+        return "maybe-your-work";
+    case UsersWork::Loss::Way:
+        return "your-file-in-the-way";
+    case UsersWork::Loss::None:
+        break;
+    }
+    return nullptr;
+}
+
+} // namespace
 
 flags::Flags Flagger::of(const Row& row)
 {
     flags::Flags found;
     if (!row.members.empty())
         return found;
+    if (const auto* id = m_usersWork ? flagFor(m_usersWork->lossBy(row)) : nullptr)
+        flags::add(found, id);
     flags::addForPath(found, row.path, row.after.isLink());
     if (!row.oldPath.empty())
         flags::addForPath(found, row.oldPath, false);
-    if (isRunByGit(row.path))
+    if (isRunByGit(row, row.path) || (!row.oldPath.empty() && isRunByGit(row, row.oldPath)))
         flags::add(found, "git-hook");
     if (row.after.isLink() && leavesProject(row))
         flags::add(found, "link-outside");
@@ -89,35 +109,39 @@ bool Flagger::makesRepository(const Row& row)
            has("commondir");
 }
 
-/// The user's repository can point git at files of the project: by core.hooksPath, by an included
-/// configuration file, or by hooks that are links.
-bool Flagger::isRunByGit(const std::string& path)
+const GitPrograms& Flagger::programsIn(const std::string& checkout)
 {
-    if (!m_runByGit) {
-        const auto& project = m_look.context.workspace.project;
-        const auto add = [&, &paths = m_runByGit.emplace()](const std::string& from,
-                                                            const std::string& target) {
-            auto full = (std::filesystem::path(from) / target).lexically_normal().string();
-            if (full.ends_with('/'))
-                full.pop_back();
-            if (tree::isBeneath(full, project))
-                paths.push_back(full.substr(project.size() + 1));
-        };
-        const auto dotGit = project + "/.git";
-        if (const auto config = m_look.orEmpty(m_look.base.find(".git/config")); S_ISREG(config.mode)) {
-            const auto copy = m_look.context.workspace.lower.at(config.layer) + "/.git/config";
-            for (const auto& setting : m_look.orEmpty(git::readConfig(copy))) {
-                if (setting.name == "core.hookspath")
-                    add(project, setting.value);
-                else if (setting.name.starts_with("include") && setting.name.ends_with(".path"))
-                    add(dotGit, setting.value);
-            }
-        }
-        add(project, m_look.orEmpty(sys::realPath(dotGit + "/hooks")));
-        for (const auto& hook : m_look.orEmpty(m_look.base.names(".git/hooks")))
-            add(project, m_look.orEmpty(sys::realPath(dotGit + "/hooks/" + hook)));
-    }
-    return std::ranges::any_of(*m_runByGit, [&](const auto& folder) { return sys::isWithin(path, folder); });
+    const auto [known, isNew] = m_programs.try_emplace(checkout);
+    const auto top = sys::joinPath(m_look.context.workspace.project, checkout);
+    if (const auto settings =
+            isNew ? m_look.orEmpty(git::UsersSettings::in(top, m_look.gitVariables)) : nullptr)
+        known->second =
+            m_look.orEmpty(GitPrograms::in(top, *settings, sys::valueOf(m_look.gitVariables, "PATH")));
+    return known->second;
+}
+
+bool Flagger::isRunByGit(const Row& row, const std::string& path)
+{
+    const auto whole = sys::joinPath(m_look.context.workspace.project, path);
+    auto checkouts = checkoutsAbove(m_look, path);
+    // The user's own settings can name a file of a project that is no repository.
+    if (checkouts.empty() || !checkouts.front().empty())
+        checkouts.emplace_back();
+    return std::ranges::any_of(checkouts, [&](const std::string& checkout) {
+        const auto& programs = programsIn(checkout);
+        if (programs.includes(whole) || (row.after.isLink() && programs.liesBeneath(whole)))
+            return true;
+        const auto scripts = programs.packageScripts.find(whole);
+        if (scripts == programs.packageScripts.end())
+            return false;
+        if (!row.after.isFile() || row.after.size > largestCompared)
+            return true;
+        const auto before = m_look.orEmpty(m_look.contents.read(row.before));
+        const auto after = m_look.orEmpty(m_look.contents.read(row.after));
+        return std::ranges::any_of(scripts->second, [&](const std::string& name) {
+            return packageScript(before, name) != packageScript(after, name);
+        });
+    });
 }
 
 } // namespace paddock::review

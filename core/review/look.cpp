@@ -2,6 +2,7 @@
 
 #include "core/diff/text.h"
 #include "core/git/config.h"
+#include "core/git/users_settings.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -10,7 +11,9 @@ namespace paddock::review {
 
 Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
     : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
-      contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options)
+      contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options),
+      gitVariables(workspace::gitVariablesOf(context.workspace.project, context.workspace.options.home,
+                                             context.workspace.options.environment))
 {}
 
 Look::~Look()
@@ -21,12 +24,16 @@ Look::~Look()
 
 bool Look::isTrouble(const Error& error)
 {
+    if (error.code() == Error::Code::Cancelled)
+        return true;
     return error.code() == Error::Code::System && error.errnum() != EACCES && error.errnum() != EISDIR &&
            !tree::isAbsence(error);
 }
 
 Result<> Look::judged()
 {
+    if (const auto answered = m_ignoring ? m_ignoring->answered() : Result<>(); !answered && !m_trouble)
+        m_trouble = answered.error();
     if (!m_trouble)
         return {};
     context.ignored.clear();
@@ -115,24 +122,40 @@ Result<tree::Tree*> Look::project()
 workspace::Ignoring& Look::ignoring()
 {
     if (!m_ignoring) {
-        m_ignoring.emplace(context.workspace.project,
-                           workspace::globalIgnoreRules(context.workspace.options.home),
-                           [this](const std::string& path) {
-                               const auto version = orEmpty(baseline(path));
-                               if (!version.isFile())
-                                   return std::string();
-                               return orEmpty(version.tree ? base.read(path, version.node, 1 << 30)
-                                                           : contents.read(version));
-                           });
+        m_ignoring.emplace(context.workspace.project, gitVariables, [this](const std::string& path) {
+            const auto version = orEmpty(baseline(path));
+            if (!version.isFile())
+                return std::string();
+            return orEmpty(version.tree ? base.read(path, version.node, 1 << 30) : contents.read(version));
+        });
     }
     return *m_ignoring;
 }
 
 bool Look::isIgnored(const std::string& path, bool isFolder)
 {
-    const auto [known, isNew] = context.ignored.try_emplace(isFolder ? path + '/' : path);
+    // An answer is remembered for as long as the user's rules stay the same.
+    if (m_rulesStamp.empty()) {
+        const auto settings = orEmpty(git::UsersSettings::in(context.workspace.project, gitVariables));
+        m_rulesStamp = std::to_string(settings ? settings->stamp : 0) + ' ';
+    }
+    const auto [known, isNew] = context.ignored.try_emplace(m_rulesStamp + path + (isFolder ? "/" : ""));
     if (isNew)
         known->second = ignoring().isIgnored(path, isFolder);
+    return known->second;
+}
+
+bool Look::isCheckout(const std::string& folder)
+{
+    const auto [known, isNew] = m_checkouts.try_emplace(folder);
+    if (auto* files = isNew ? orEmpty(project()) : nullptr) {
+        const auto dotGit = sys::joinPath(folder, ".git");
+        const auto node = orEmpty(files->find(dotGit));
+        const auto whole = sys::joinPath(context.workspace.project, dotGit);
+        known->second = S_ISREG(node.mode)
+                            ? orEmpty(files->read(dotGit, node, 8192)).starts_with("gitdir: ")
+                            : node.mode && orEmpty(sys::statAt(AT_FDCWD, whole + "/HEAD")).st_mode;
+    }
     return known->second;
 }
 

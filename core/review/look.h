@@ -36,6 +36,8 @@ public:
     }
     Result<> judged();
 
+    /// Whether this folder of the project is the top of one of the user's repositories.
+    bool isCheckout(const std::string& folder);
     /// Whether the user's own file at this path was kept from the sandbox.
     bool isHidden(const std::string& path) const;
     /// Whether nothing at this path may ever cross: it is git's or Paddock's.
@@ -48,6 +50,7 @@ public:
     std::function<Result<std::vector<std::string>>(const std::string& folder)> baseChanges;
     Contents contents;
     const workspace::Hiding hiding;
+    const sys::Environment gitVariables; ///< For the user's own git.
 
     Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
 
@@ -63,6 +66,8 @@ private:
     std::optional<tree::Tree> m_project;
     std::optional<workspace::Ignoring> m_ignoring;
     std::optional<std::string> m_gitFolder;
+    std::string m_rulesStamp;
+    std::map<std::string, bool> m_checkouts;
 };
 
 } // namespace paddock::review

@@ -1,2 +1,3 @@
 paddock_library(rootfs PUBLIC paddock_launch
-                PRIVATE paddock_digest paddock_resources paddock_text paddock_tree tomlplusplus::tomlplusplus)
+                PRIVATE paddock_digest paddock_git paddock_preload paddock_resources paddock_text paddock_tree
+                        tomlplusplus::tomlplusplus)

@@ -18,6 +18,8 @@ sys::Environment cleanEnvironment(const Caller& caller, const std::string& sandb
             clean.emplace(name, *value);
     // The cache and the project are two file systems inside, and uv warns each time that a link fails.
     clean["UV_LINK_MODE"] = "copy";
+    // A git that is installed under another prefix would look for it there.
+    clean["GIT_CONFIG_SYSTEM"] = "/etc/gitconfig";
     clean["HOME"] = caller.home();
     clean["USER"] = clean["LOGNAME"] = account().name;
     clean["SHELL"] = caller.shell();

@@ -1,18 +1,23 @@
 #include "core/workspace/ignoring.h"
 
-#include "core/git/config.h"
+#include "core/git/command.h"
+#include "core/git/users_settings.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <ranges>
 
 namespace paddock::workspace {
 
-Ignoring::Ignoring(std::string project, std::string_view globalRules, ReadFile read)
-    : m_project(std::move(project)), m_read(std::move(read))
+Ignoring::Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read)
+    : m_project(std::move(project)), m_usersGit(std::move(usersGit)), m_read(std::move(read))
+{}
+
+Result<> Ignoring::answered() const
 {
-    m_global.addFile(globalRules);
+    return m_trouble ? fail(*m_trouble) : Result<>();
 }
 
 std::string Ignoring::gitFolderOf(const std::string& folder) const
@@ -28,6 +33,27 @@ std::string Ignoring::gitFolderOf(const std::string& folder) const
     return target.starts_with(m_project + '/') ? target.substr(m_project.size() + 1) : std::string();
 }
 
+std::shared_ptr<Ignoring::Repository> Ignoring::loadRepository(const std::string& top,
+                                                               const std::string& gitFolder)
+{
+    auto repository = std::make_shared<Repository>(Repository{top, gitFolder});
+    if (m_usersGit) {
+        const auto settings = git::UsersSettings::in(sys::joinPath(m_project, top), *m_usersGit);
+        if (!settings) {
+            m_trouble = settings.error();
+            return repository;
+        }
+        repository->anyCase = (*settings)->isOn("core.ignorecase");
+        repository->global.addFile((*settings)->globalIgnores);
+        repository->excludes.addFile((*settings)->localIgnores);
+        if (!(*settings)->commonFolder.empty())
+            return repository;
+    }
+    if (!gitFolder.empty())
+        repository->excludes.addFile(m_read(sys::joinPath(gitFolder, "info/exclude")));
+    return repository;
+}
+
 Ignoring::Folder Ignoring::load(const std::string& path, const Folder* parent)
 {
     Folder folder{.prefix = path.empty() ? 0 : path.size() + 1};
@@ -40,9 +66,7 @@ Ignoring::Folder Ignoring::load(const std::string& path, const Folder* parent)
     }
     if (const auto gitFolder = gitFolderOf(path); !parent || !gitFolder.empty()) {
         folder.outer = nullptr;
-        folder.repository = std::make_shared<Repository>(Repository{path, gitFolder});
-        if (!gitFolder.empty())
-            folder.repository->excludes.addFile(m_read(sys::joinPath(gitFolder, "info/exclude")));
+        folder.repository = loadRepository(path, gitFolder);
     }
     folder.rules.addFile(m_read(sys::joinPath(path, ".gitignore")));
     return folder;
@@ -69,14 +93,16 @@ bool Ignoring::matches(const Folder& parent, const std::string& path, bool isFol
 {
     if (parent.excluded)
         return true;
+    const bool anyCase = parent.repository->anyCase;
     for (const auto* folder = &parent; folder; folder = folder->outer)
-        if (const auto word = folder->rules.match(std::string_view(path).substr(folder->prefix), isFolder))
+        if (const auto word =
+                folder->rules.match(std::string_view(path).substr(folder->prefix), isFolder, anyCase))
             return *word;
     const auto& top = parent.repository->top;
     const auto inside = std::string_view(path).substr(top.empty() ? 0 : top.size() + 1);
-    if (const auto word = parent.repository->excludes.match(inside, isFolder))
+    if (const auto word = parent.repository->excludes.match(inside, isFolder, anyCase))
         return *word;
-    return m_global.match(inside, isFolder).value_or(false);
+    return parent.repository->global.match(inside, isFolder, anyCase).value_or(false);
 }
 
 bool Ignoring::isIgnored(const std::string& path, bool isFolder)
@@ -89,25 +115,45 @@ bool Ignoring::isTracked(const std::string& path)
     auto& repository = *folderAt(sys::parentPath(path)).repository;
     if (repository.gitFolder.empty())
         return false;
-    if (!repository.index)
-        repository.index =
-            git::Index::parse(m_read(sys::joinPath(repository.gitFolder, "index"))).value_or(git::Index());
-    return repository.index->tracks(path.substr(repository.top.empty() ? 0 : repository.top.size() + 1));
+    if (!repository.index) {
+        using namespace std::string_view_literals;
+        const auto bytes = m_read(sys::joinPath(repository.gitFolder, "index"));
+        repository.index = git::Index::parse(bytes).value_or(git::Index());
+        // A split or a sparse index does not list every file. A name that looks like the mark of one only
+        // costs a question.
+        if (!m_usersGit && !bytes.contains("link\0"sv) && !bytes.contains("sdir\0"sv))
+            repository.listed.emplace();
+    }
+    const auto inside = path.substr(repository.top.empty() ? 0 : repository.top.size() + 1);
+    if (repository.index->tracks(inside))
+        return true;
+    if (!repository.listed)
+        repository.listed = listTracked(repository.top);
+    return repository.listed->tracks(inside);
 }
 
-std::string globalIgnoreRules(const std::string& home)
+git::Index Ignoring::listTracked(const std::string& top)
 {
-    if (home.empty())
-        return {};
-    auto path = home + "/.config/git/ignore";
-    for (const auto& config : {home + "/.config/git/config", home + "/.gitconfig"}) {
-        if (!sys::exists(config))
-            continue;
-        for (const auto& setting : git::readConfig(config).value_or(std::vector<git::Setting>()))
-            if (setting.name == "core.excludesfile")
-                path = setting.value.starts_with("~/") ? home + setting.value.substr(1) : setting.value;
-    }
-    return sys::readFile(path).value_or("");
+    const auto listing = [&]() -> Result<std::string> {
+        const auto git =
+            TRY(git::Command::in(sys::joinPath(m_project, top), m_usersGit.value_or(sys::Environment())));
+        return git.with("GIT_NO_LAZY_FETCH", "1").run({"ls-files", "-z"});
+    }();
+    // With no git, or no repository any more, the tree's own index is all there is.
+    if (!listing && (listing.error().errnum() != 0 || listing.error().code() == Error::Code::Cancelled))
+        m_trouble = listing.error();
+    git::Index index;
+    for (auto& path : text::split(listing.value_or(""), '\0'))
+        index.entries.push_back({.path = std::move(path)});
+    return index;
+}
+
+sys::Environment gitVariablesOf(const std::string& project, const std::string& home, sys::Environment stored)
+{
+    if (!home.empty())
+        stored["HOME"] = home;
+    // In the same form as at the start, whose answer then still serves.
+    return stored.contains("PATH") ? stored : git::settingsVariables(stored, project);
 }
 
 } // namespace paddock::workspace

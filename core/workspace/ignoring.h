@@ -2,6 +2,7 @@
 
 #include "core/git/index.h"
 #include "core/git/patterns.h"
+#include "core/sys/process.h"
 
 #include <functional>
 #include <map>
@@ -15,21 +16,31 @@ public:
     /// The content of a regular file, by its path in the project; empty if there is none.
     using ReadFile = std::function<std::string(const std::string& path)>;
 
-    /// `globalRules` is the text of the user's own ignore file.
-    Ignoring(std::string project, std::string_view globalRules, ReadFile read);
+    /// With `usersGit`, from gitVariablesOf(), the user's git is asked for the rules that lie outside the
+    /// tree, and for what it has come to track. Without, only the tree's own rules count.
+    Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read);
+    template <std::size_t Size>
+    Ignoring(std::string project, const char (& /*rules*/)[Size], ReadFile read)
+        : Ignoring(std::move(project), std::nullopt, std::move(read))
+    {}
 
     /// A folder that holds a tracked file is not ignored, though its other files may be.
     bool isIgnored(const std::string& path, bool isFolder);
     bool isTracked(const std::string& path);
     /// Where in the project the repository of this checkout is; empty if `folder` is no top level.
     std::string gitFolderOf(const std::string& folder) const;
+    /// Fails if git could not be asked, so that some answer was a guess.
+    Result<> answered() const;
 
 private:
     struct Repository {
         std::string top;
         std::string gitFolder;
         git::Patterns excludes;
-        std::optional<git::Index> index; ///< Read when first needed.
+        git::Patterns global;
+        bool anyCase = false;
+        std::optional<git::Index> index;  ///< Read when first needed.
+        std::optional<git::Index> listed; ///< What the user's git tracks now; likewise.
     };
     struct Folder {
         std::size_t prefix = 0; ///< Of the paths inside it.
@@ -41,15 +52,23 @@ private:
 
     const Folder& folderAt(const std::string& path);
     Folder load(const std::string& path, const Folder* parent);
+    std::shared_ptr<Repository> loadRepository(const std::string& top, const std::string& gitFolder);
+    git::Index listTracked(const std::string& top);
     bool matches(const Folder& parent, const std::string& path, bool isFolder) const;
 
     std::string m_project;
-    git::Patterns m_global;
+    std::optional<sys::Environment> m_usersGit;
     ReadFile m_read;
     std::map<std::string, Folder> m_folders;
+    std::optional<Error> m_trouble;
 };
 
-/// The text of the ignore file that the user's git would use everywhere.
-std::string globalIgnoreRules(const std::string& home);
+/// The variables with which the user's git is run for a workspace. `stored` may be empty.
+sys::Environment gitVariablesOf(const std::string& project, const std::string& home,
+                                sys::Environment stored = {});
+inline sys::Environment globalIgnoreRules(const std::string& home)
+{
+    return gitVariablesOf("/", home);
+}
 
 } // namespace paddock::workspace
