@@ -55,7 +55,6 @@ Result<int> collect(const GcArguments& arguments)
     Json usage = TRY(daemon.call("storage.usage", {}));
     usage["freed"] = collected["freed"];
     usage["spared"] = collected.value("spared", Json::array());
-    usage["set_aside"] = TRY(daemon.call("sandbox.removed", {}))["sandboxes"];
     if (arguments.json) {
         printJson(usage);
         return exit_status::done;

@@ -86,21 +86,9 @@ Result<> removeSandbox(Context& context, const rpc::Call& call)
 
 Result<> listRemoved(Context& context, const rpc::Call& call)
 {
-    context.retention.measure([&context, call](Retention::Usage usage) {
-        Json list = Json::array();
-        for (const auto& sandbox : std::views::reverse(context.registry.setAside())) {
-            const auto& record = sandbox->record;
-            list.push_back({{"id", record.id},
-                            {"name", record.spec.name},
-                            {"project", record.spec.project},
-                            {"title", record.spec.title},
-                            {"changes", record.changes},
-                            {"work", record.setAsideWithWork},
-                            {"bytes", usage.own[record.id]},
-                            {"removed", text::timestamp(record.setAside)},
-                            {"expires", text::timestamp(Retention::expiryOf(record))}});
-        }
-        call.reply({{"sandboxes", std::move(list)}, {"bytes", usage.bytes}, {"limit", usage.limit}});
+    context.retention.measure([&context, call](const Retention::Usage& usage) {
+        call.reply(
+            {{"sandboxes", setAsideJson(context, usage)}, {"bytes", usage.bytes}, {"limit", usage.limit}});
     });
     return {};
 }
@@ -121,6 +109,24 @@ Result<> recoverSandbox(Context& context, const rpc::Call& call)
 }
 
 } // namespace
+
+Json setAsideJson(const Context& context, const Retention::Usage& usage)
+{
+    Json list = Json::array();
+    for (const auto& sandbox : std::views::reverse(context.registry.setAside())) {
+        const auto& record = sandbox->record;
+        list.push_back({{"id", record.id},
+                        {"name", record.spec.name},
+                        {"project", record.spec.project},
+                        {"title", record.spec.title},
+                        {"changes", record.changes},
+                        {"work", record.setAsideWithWork},
+                        {"bytes", usage.own.contains(record.id) ? usage.own.at(record.id) : 0},
+                        {"removed", text::timestamp(record.setAside)},
+                        {"expires", text::timestamp(Retention::expiryOf(record))}});
+    }
+    return list;
+}
 
 void addRemovalMethods(rpc::Router& router, Context& context)
 {

@@ -1,5 +1,6 @@
 #include "core/api/review_values.h"
 
+#include "core/api/values.h"
 #include "core/storage/archive.h"
 #include "core/text/words.h"
 
@@ -34,12 +35,13 @@ Result<std::vector<RemovedSandbox>> removedSandboxes(const sys::Places& places)
 
 Result<Json> usageJson(supervisor::Services& services,
                        const std::vector<std::pair<std::string, std::string>>& namesAndIds,
-                       const std::set<std::string>& setAside)
+                       const std::set<std::string>& setAside, Json setAsideRows)
 {
     const storage::Archive archive(services.places.state);
     Json usage{{"sandboxes", Json::array()},
                {"bases", Json::array()},
                {"removed", Json::array()},
+               {"set_aside", std::move(setAsideRows)},
                {"keep_days", archive.keepDays()}};
     for (const auto& [name, id] : namesAndIds)
         if (const auto workspace = services.workspaces.open(id))
@@ -122,11 +124,15 @@ void addStorageMethods(rpc::Router& router, Context& context)
     expire();
 
     router.add("storage.usage", "", [&](const rpc::Call& call) -> Result<> {
-        std::vector<std::pair<std::string, std::string>> namesAndIds;
-        for (const auto& sandbox : context.registry.sandboxes())
-            namesAndIds.emplace_back(sandbox->name(), sandbox->record.id);
-        answerFromWorker(services, call, [&services, namesAndIds, setAside = idsSetAside(context.registry)] {
-            return usageJson(services, namesAndIds, setAside);
+        context.retention.measure([&, call](const supervisor::Retention::Usage& aside) {
+            std::vector<std::pair<std::string, std::string>> namesAndIds;
+            for (const auto& sandbox : context.registry.sandboxes())
+                namesAndIds.emplace_back(sandbox->name(), sandbox->record.id);
+            answerFromWorker(services, call,
+                             [&services, namesAndIds, ids = idsSetAside(context.registry),
+                              rows = setAsideJson(context, aside)] {
+                                 return usageJson(services, namesAndIds, ids, rows);
+                             });
         });
         return {};
     });

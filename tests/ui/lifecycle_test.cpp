@@ -73,7 +73,7 @@ TEST_F(Lifecycle, StopStartAgainAndRemoveNamingTheLoss)
     click(window(), "Stop");
 
     click(window(), "Remove…");
-    ASSERT_TRUE(says(dialog("Remove work?"), "1 change was not exported, and will be lost:\nruns.txt"));
+    ASSERT_TRUE(says(dialog("Remove work?"), "1 change was not exported:\nruns.txt"));
     screenshot(dialog("Remove work?"), "remove");
     QTest::keyClick(&dialog("Remove work?"), Qt::Key_Return);
     waitForDialogToClose();
@@ -103,8 +103,7 @@ TEST_F(Lifecycle, RemoveNamesASnapshotThatHoldsWorkAndLooksAgainForLateWork)
     m_daemon.call("snapshot.create", {{"sandbox", "work"}, {"tag", "precious"}});
     restore("start");
     click(window(), "Remove…");
-    EXPECT_TRUE(says(dialog("Remove work?"),
-                     "1 snapshot has work that was not exported, and will be lost:\nprecious"));
+    EXPECT_TRUE(says(dialog("Remove work?"), "1 snapshot has work that was not exported:\nprecious"));
     screenshot(dialog("Remove work?"), "remove-snapshot");
     click(dialog("Remove work?"), "Cancel");
     waitForDialogToClose();
@@ -116,7 +115,7 @@ TEST_F(Lifecycle, RemoveNamesASnapshotThatHoldsWorkAndLooksAgainForLateWork)
     m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
     m_daemon.finished("work");
     click(form, "Remove");
-    ASSERT_TRUE(says(form, "will be lost:\nnew.txt"));
+    ASSERT_TRUE(says(form, "not exported:\nnew.txt"));
     click(form, "Remove anyway");
     EXPECT_TRUE(until([&] { return m_daemon.call("sandbox.list").toArray().isEmpty(); }));
 }
@@ -139,9 +138,9 @@ TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOld
     m_daemon.call("snapshot.create", {{"sandbox", "work"}, {"tag", "precious"}});
     click(window(), "Remove…");
     auto& form = dialog("Remove work?");
-    ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\nscratch.log"));
+    ASSERT_TRUE(says(form, "1 change was not exported:\nscratch.log"));
     EXPECT_TRUE(says(form, "commits or stashes"));
-    EXPECT_TRUE(says(form, "will be lost:\nprecious"));
+    EXPECT_TRUE(says(form, "not exported:\nprecious"));
     screenshot(form, "remove-all-kinds");
 
     m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
@@ -168,7 +167,7 @@ TEST_F(Lifecycle, RemoveLeavesIgnoredFilesOutAndAsksAgainWhenTheCountIsTheSame)
     m_daemon.finished("work");
     click(window(), "Remove…");
     auto& form = dialog("Remove work?");
-    ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\none"));
+    ASSERT_TRUE(says(form, "1 change was not exported:\none"));
     auto& remove = named<QAbstractButton>(form, "Remove");
     for (int round = 0; round < 2; ++round) {
         m_daemon.call("sandbox.start", {{"sandbox", "work"}, {"context", m_daemon.context()}});
@@ -176,7 +175,7 @@ TEST_F(Lifecycle, RemoveLeavesIgnoredFilesOutAndAsksAgainWhenTheCountIsTheSame)
         QTest::keyClick(&remove, Qt::Key_Space);
         ASSERT_FALSE(remove.isEnabled());
         ASSERT_TRUE(until([&] { return remove.isEnabled(); }));
-        ASSERT_TRUE(says(form, "1 change was not exported, and will be lost:\ntwo"));
+        ASSERT_TRUE(says(form, "1 change was not exported:\ntwo"));
         ASSERT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work"}}));
     }
     click(form, "Remove anyway");

@@ -52,6 +52,7 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
     layout->setSpacing(theme::space(2));
     layout->addWidget(m_outcome);
     layout->addLayout(buttons);
+    m_test->setVisible(review.work().isEmpty());
 
     connect(m_send, &QPushButton::clicked, this, &ActionBar::sendComments);
     connect(m_test, &QPushButton::clicked, this, &ActionBar::test);
@@ -79,8 +80,10 @@ QMenu* ActionBar::makeExportMenu()
 QMenu* ActionBar::makeSandboxMenu()
 {
     auto* menu = new QMenu(this);
-    menu->addAction(tr("Update from the project"), m_editor, &SandboxEditor::updateFromProject);
-    menu->addAction(tr("Open in your editor…"), m_editor, &SandboxEditor::openInEditor);
+    if (m_review.work().isEmpty()) {
+        menu->addAction(tr("Update from the project"), m_editor, &SandboxEditor::updateFromProject);
+        menu->addAction(tr("Open in your editor…"), m_editor, &SandboxEditor::openInEditor);
+    }
     auto* finish = menu->addAction(tr("Finish editing"), m_editor, &SandboxEditor::closeEditorCopy);
     connect(menu, &QMenu::aboutToShow, this,
             [this, finish] { finish->setVisible(m_editor->hasEditorCopy()); });

@@ -12,18 +12,28 @@ ChangesView::ChangesView(Api& api, QWidget* parent)
     addWidget(new QWidget);
     connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
         if (method == "state.removed")
-            forget(params["name"].toString());
+            forget(params["name"].toString(), !params["recoverable"].toBool());
     });
 }
 
 void ChangesView::setSandbox(const QJsonObject& sandbox)
 {
     const QString name = sandbox["name"].toString();
-    if (m_pages.contains(name) && m_pages[name]->review().sandbox()["created"] != sandbox["created"])
-        forget(name);
-    if (!name.isEmpty() && !m_pages.contains(name))
-        m_pages[name] = makePage(sandbox);
-    ReviewPage* page = m_pages.value(name);
+    if (m_pages.contains(name) &&
+        m_pages[name].byWork[""]->review().sandbox()["created"] != sandbox["created"])
+        forget(name, true);
+    showPage(sandbox);
+}
+
+void ChangesView::showPage(const QJsonObject& sandbox)
+{
+    ReviewPage* page = nullptr;
+    if (const QString name = sandbox["name"].toString(); !name.isEmpty()) {
+        auto& [byWork, work] = m_pages[name];
+        if (!byWork.contains(work))
+            byWork[work] = makePage(sandbox, work);
+        page = byWork[work];
+    }
     if (page)
         page->setSandbox(sandbox);
     const bool hadFocus = !focusProxy() && window()->focusWidget() == this;
@@ -33,22 +43,30 @@ void ChangesView::setSandbox(const QJsonObject& sandbox)
         setFocus();
 }
 
-ReviewPage* ChangesView::makePage(const QJsonObject& sandbox)
+ReviewPage* ChangesView::makePage(const QJsonObject& sandbox, const QString& work)
 {
-    auto* page = new ReviewPage(std::make_unique<ReviewState>(m_api, *m_caller, sandbox));
+    auto* page = new ReviewPage(std::make_unique<ReviewState>(m_api, *m_caller, sandbox, work));
     addWidget(page);
     connect(page, &ReviewPage::replyRequested, this, &ChangesView::replyRequested);
     connect(page, &ReviewPage::activityRequested, this, &ChangesView::activityRequested);
+    connect(page, &ReviewPage::workChosen, this, [this, page](const QString& id) {
+        const QJsonObject now = page->review().sandbox();
+        m_pages[now["name"].toString()].shown = id;
+        showPage(now);
+    });
     return page;
 }
 
-void ChangesView::forget(const QString& name)
+void ChangesView::forget(const QString& name, bool withProgress)
 {
-    ReviewPage* page = m_pages.take(name);
-    if (page == currentWidget())
-        setCurrentIndex(0);
-    delete page;
-    ReviewState::forget(m_api, name);
+    const auto pages = m_pages.take(name).byWork;
+    for (ReviewPage* page : pages) {
+        if (page == currentWidget())
+            setCurrentIndex(0);
+        delete page;
+    }
+    if (withProgress)
+        ReviewState::forget(m_api, name);
 }
 
 } // namespace paddock::ui

@@ -26,13 +26,19 @@ signals:
     void activityRequested(qint64 seq);
 
 private:
-    ReviewPage* makePage(const QJsonObject& sandbox);
-    void forget(const QString& name);
+    struct Pages {
+        QHash<QString, ReviewPage*> byWork;
+        QString shown = "";
+    };
+
+    void showPage(const QJsonObject& sandbox);
+    ReviewPage* makePage(const QJsonObject& sandbox, const QString& work);
+    void forget(const QString& name, bool withProgress);
 
     Api& m_api;
     Caller* m_caller;
     /// By the sandbox's name.
-    QHash<QString, ReviewPage*> m_pages;
+    QHash<QString, Pages> m_pages;
 };
 
 } // namespace paddock::ui

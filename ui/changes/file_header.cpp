@@ -67,6 +67,8 @@ void FileHeader::askOrigin(const QString& path)
 {
     m_origin = {};
     m_asking = std::make_unique<QObject>();
+    if (!m_review.work().isEmpty())
+        return;
     // Files that the user only passes over are not asked about.
     QTimer::singleShot(80, m_asking.get(), [this, path] {
         m_review.call("review.origin", {{"path", path}}, m_asking.get(), [this](const Api::Reply& reply) {

@@ -4,6 +4,7 @@
 #include "ui/changes/comments.h"
 #include "ui/changes/file_list.h"
 #include "ui/changes/file_pane.h"
+#include "ui/changes/git_work_bar.h"
 #include "ui/changes/outcome.h"
 #include "ui/changes/review_panes.h"
 #include "ui/changes/sandbox_editor.h"
@@ -17,19 +18,22 @@
 namespace paddock::ui {
 
 ReviewPage::ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent)
-    : QWidget(parent), m_review(std::move(review)), m_pages(new QStackedWidget),
-      m_placeholder(new Placeholder), m_panes(new ReviewPanes(*m_review)), m_bar(new ActionBar(*m_review))
+    : QWidget(parent), m_review(std::move(review)), m_work(new GitWorkBar(*m_review, this)),
+      m_pages(new QStackedWidget), m_placeholder(new Placeholder), m_panes(new ReviewPanes(*m_review)),
+      m_bar(new ActionBar(*m_review))
 {
     m_pages->addWidget(m_placeholder);
     m_pages->addWidget(m_panes);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
+    layout->addWidget(m_work);
     layout->addWidget(m_pages, 1);
     layout->addWidget(m_bar);
     addCommands();
     showContent();
 
+    connect(m_work, &GitWorkBar::chosen, this, &ReviewPage::workChosen);
     connect(m_bar, &ActionBar::openRequested, m_panes, &ReviewPanes::open);
     connect(m_bar, &ActionBar::replyRequested, this, &ReviewPage::replyRequested);
     connect(m_panes, &ReviewPanes::activityRequested, this, &ReviewPage::activityRequested);
@@ -57,6 +61,7 @@ ReviewPage::ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent)
 ReviewPage::~ReviewPage()
 {
     m_review->disconnect();
+    delete m_work;
     delete m_bar;
     delete m_panes;
 }
@@ -79,8 +84,18 @@ void ReviewPage::addCommands()
     connect(&m_panes->pane().diff(), &DiffView::discardRequested, this, &ReviewPage::discardHunk);
 }
 
+bool ReviewPage::mayDiscard()
+{
+    if (!m_review->work().isEmpty())
+        m_bar->outcome().inform(
+            tr("Only the sandbox's files can be discarded here. Leave this unticked, or use git inside."));
+    return m_review->work().isEmpty();
+}
+
 void ReviewPage::discardHunk()
 {
+    if (!mayDiscard())
+        return;
     const Change& change = m_panes->pane().shownChange();
     if (const QString hunk = m_panes->pane().diff().currentHunk(); !hunk.isEmpty() && !change.path.isEmpty())
         m_bar->editor().discard(
@@ -89,6 +104,8 @@ void ReviewPage::discardHunk()
 
 void ReviewPage::discardFiles()
 {
+    if (!mayDiscard())
+        return;
     const FileList& list = m_panes->list();
     QJsonArray files;
     for (const auto& path : list.hasFocus() ? list.currentPaths() : QStringList(list.openPath()))
@@ -106,12 +123,15 @@ void ReviewPage::setSandbox(const QJsonObject& sandbox)
 
 void ReviewPage::reloadIfVisible()
 {
-    if (isVisible() && m_review->sandbox()["state"] != "starting")
-        m_review->reload();
+    if (!isVisible() || m_review->sandbox()["state"] == "starting")
+        return;
+    m_review->reload();
+    m_work->watch();
 }
 
 void ReviewPage::showEvent(QShowEvent* /*event*/)
 {
+    m_work->stop();
     reloadIfVisible();
 }
 
@@ -133,8 +153,9 @@ void ReviewPage::showContent()
     } else {
         const bool running = m_review->sandbox()["state"] == "running";
         const QStringList detail =
-            QStringList(running ? tr("Files appear here as they change in the sandbox.")
-                                : tr("The sandbox has no changes left.")) +
+            QStringList(!m_review->work().isEmpty() ? tr("It has no changed files left.")
+                        : running                   ? tr("Files appear here as they change in the sandbox.")
+                                                    : tr("The sandbox has no changes left.")) +
             m_review->notes().mid(0, 5);
         m_placeholder->showEmpty(tr("Nothing to review"), detail.join('\n'));
     }

@@ -7,6 +7,7 @@ class QStackedWidget;
 namespace paddock::ui {
 
 class ActionBar;
+class GitWorkBar;
 class Placeholder;
 class ReviewPanes;
 class ReviewState;
@@ -26,18 +27,22 @@ public:
 signals:
     void replyRequested(const QString& message);
     void activityRequested(qint64 seq);
+    /// See GitWorkBar::chosen().
+    void workChosen(const QString& id);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     void addCommands();
+    bool mayDiscard();
     void discardHunk();
     void discardFiles();
     void reloadIfVisible();
     void showContent();
 
     std::unique_ptr<ReviewState> m_review;
+    GitWorkBar* m_work;
     QStackedWidget* m_pages;
     Placeholder* m_placeholder;
     ReviewPanes* m_panes;

@@ -18,8 +18,9 @@ std::vector<Change> changesIn(const QJsonArray& list)
 
 } // namespace
 
-ReviewState::ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox)
-    : m_api(api), m_caller(caller), m_sandbox(sandbox), m_file(api.places().state, sandbox["name"].toString())
+ReviewState::ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox, const QString& work)
+    : m_api(api), m_caller(caller), m_sandbox(sandbox), m_work(work),
+      m_file(api.places().state, sandbox["name"].toString() + (work.isEmpty() ? "" : '+' + work))
 {
     m_file.load(sandbox["created"].toString(), this, [this](const Progress& progress) {
         m_progress = progress;
@@ -59,18 +60,25 @@ QString ReviewState::projectName() const
     return shown(m_sandbox["project"].toString().section('/', -1));
 }
 
+QJsonObject ReviewState::addressed(const QString& method, QJsonObject params) const
+{
+    params["sandbox"] = m_sandbox["name"];
+    // Without it, an undo takes back the last export of any of the sandbox's reviews.
+    if (!m_work.isEmpty() || method == "review.undo")
+        params["work"] = m_work;
+    return params;
+}
+
 void ReviewState::call(const QString& method, QJsonObject params, QObject* context,
                        Api::Callback callback) const
 {
-    params["sandbox"] = m_sandbox["name"];
-    m_api.call(method, params, context, std::move(callback));
+    m_api.call(method, addressed(method, std::move(params)), context, std::move(callback));
 }
 
 void ReviewState::callAsUser(const QString& method, const QJsonObject& params, QObject* context,
                              Api::Callback callback) const
 {
-    QJsonObject named = params;
-    named["sandbox"] = m_sandbox["name"];
+    const QJsonObject named = addressed(method, params);
     m_caller.withContext(
         m_sandbox["project"].toString(), context,
         [api = &m_api, method, named, context, callback = std::move(callback)](const QJsonObject& user) {

@@ -15,7 +15,8 @@ class ReviewState : public QObject {
     Q_OBJECT
 public:
     /// Takes up the progress that an earlier window left.
-    ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox);
+    /// `work` is the id of a piece of its git work, or empty for its files.
+    ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox, const QString& work = "");
     ~ReviewState() override;
     /// For a sandbox that has been removed.
     static void forget(const Api& api, const QString& name);
@@ -23,6 +24,7 @@ public:
     const QJsonObject& sandbox() const { return m_sandbox; }
     /// Returns whether the changes may be out of date now.
     bool setSandbox(const QJsonObject& sandbox);
+    const QString& work() const { return m_work; }
     QString projectName() const;
     Api& api() const { return m_api; }
     /// Api::call, with the sandbox added to the parameters.
@@ -73,6 +75,7 @@ signals:
     void saveFailed(const QString& file);
 
 private:
+    QJsonObject addressed(const QString& method, QJsonObject params) const;
     void save();
 
     void finishLoad();
@@ -82,6 +85,7 @@ private:
     Api& m_api;
     Caller& m_caller;
     QJsonObject m_sandbox;
+    QString m_work;
     ProgressFile m_file;
     std::vector<Change> m_changes;
     QHash<QString, int> m_indexes;

@@ -1,7 +1,7 @@
 #include "ui/changes/storage_dialog.h"
 
+#include "ui/changes/cell_rows.h"
 #include "ui/common/label.h"
-#include "ui/common/table.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_view.h"
 
@@ -9,7 +9,6 @@
 #include <QCheckBox>
 #include <QPushButton>
 #include <QSpinBox>
-#include <QStandardItemModel>
 
 namespace paddock::ui {
 namespace {
@@ -20,13 +19,11 @@ constexpr int removedNameRole = Cell::role + 1;
 
 StorageDialog::StorageDialog(Api& api, QWidget* parent)
     : Dialog(tr("Disk use"), tr("Free space"), parent), m_api(api),
-      m_rows(new QStandardItemModel(0, 3, this)), m_total(new Label), m_days(new QSpinBox),
-      m_all(new QCheckBox(tr("Also delete the records of all removed sandboxes now")))
+      m_rows(new CellRows({{tr("Name")}, {tr("What it is")}, {tr("Size"), 8, Qt::AlignRight}}, this)),
+      m_total(new Label), m_days(new QSpinBox),
+      m_all(
+          new QCheckBox(tr("Also delete every removed sandbox without unexported work now, and its record")))
 {
-    const std::array<Column, 3> columns{{{tr("Name")}, {tr("What it is")}, {tr("Size"), 8, Qt::AlignRight}}};
-    for (int column = 0; column < 3; ++column)
-        for (const int role : {int{Qt::DisplayRole}, int{Qt::TextAlignmentRole}, int{Qt::UserRole}})
-            m_rows->setHeaderData(column, Qt::Horizontal, columns.at(column).data(role), role);
     auto* table = new Table(m_rows, tr("What takes space"));
     table->setEmptyText(tr("Measuring…"));
     table->setFixedHeight(13 * fontMetrics().height());
@@ -66,17 +63,17 @@ void StorageDialog::present(const QJsonObject& usage)
     qint64 total = 0;
     const auto add = [&](const QString& name, const QString& kind, const QJsonValue& entry) {
         total += entry["bytes"].toInteger();
-        QList<QStandardItem*> row;
-        for (const Cell& cell :
-             {Cell{name, theme::Font::Mono}, Cell{kind, theme::Font::Body, theme::Color::Muted},
-              Cell{shownSize(entry["bytes"].toInteger())}}) {
-            row << new QStandardItem(cell.text);
-            row.last()->setData(cell.data(Cell::role), Cell::role);
-        }
-        m_rows->appendRow(row);
+        m_rows->add({{name, theme::Font::Mono},
+                     {kind, theme::Font::Body, theme::Color::Muted},
+                     {shownSize(entry["bytes"].toInteger())}});
     };
     for (const QJsonValue sandbox : usage["sandboxes"].toArray())
         add(shown(sandbox["name"]), tr("A sandbox's own files"), sandbox);
+    for (const QJsonValue sandbox : usage["set_aside"].toArray())
+        add(shown(sandbox["name"]),
+            sandbox["work"].toBool() ? tr("A removed sandbox with unexported work")
+                                     : tr("A removed sandbox's files"),
+            sandbox);
     for (const QJsonValue base : usage["bases"].toArray())
         add(shownPath(base["project"]),
             base["used"].toBool() ? tr("A copy that sandboxes share") : tr("A copy that nothing uses"), base);

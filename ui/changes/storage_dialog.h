@@ -5,10 +5,10 @@
 
 class QCheckBox;
 class QSpinBox;
-class QStandardItemModel;
 
 namespace paddock::ui {
 
+class CellRows;
 /// Shows what Paddock keeps on disk, frees what nothing needs, and sets how long records are kept.
 class StorageDialog : public Dialog {
     Q_OBJECT
@@ -21,7 +21,7 @@ private:
     void submit();
 
     Api& m_api;
-    QStandardItemModel* m_rows;
+    CellRows* m_rows;
     Label* m_total;
     QSpinBox* m_days;
     QCheckBox* m_all;

@@ -1,31 +1,18 @@
 #include "ui/changes/volumes_dialog.h"
 
+#include "ui/changes/cell_rows.h"
 #include "ui/common/api.h"
 #include "ui/common/paragraph.h"
-#include "ui/common/table.h"
 #include "ui/common/wording.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
-#include <QStandardItemModel>
 
 namespace paddock::ui {
-namespace {
-
-QStandardItemModel* makeVolumeRows(const QList<Column>& columns, QObject* parent)
-{
-    auto* rows = new QStandardItemModel(0, static_cast<int>(columns.size()), parent);
-    for (int column = 0; column < columns.size(); ++column)
-        for (const int role : {int{Qt::DisplayRole}, int{Qt::TextAlignmentRole}, Column::widthRole})
-            rows->setHeaderData(column, Qt::Horizontal, columns[column].data(role), role);
-    return rows;
-}
-
-} // namespace
 
 VolumesDialog::VolumesDialog(Api& api, QWidget* parent)
     : Dialog(tr("Volumes"), tr("Delete volume"), parent), m_api(api),
-      m_rows(makeVolumeRows({{tr("Name")}, {tr("Project")}, {tr("Size"), 8, Qt::AlignRight}}, this)),
+      m_rows(new CellRows({{tr("Name")}, {tr("Project")}, {tr("Size"), 8, Qt::AlignRight}}, this)),
       m_table(new Table(m_rows, tr("Volumes"))),
       m_loss(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
@@ -54,14 +41,9 @@ void VolumesDialog::present(const QJsonArray& volumes)
     m_volumes = volumes;
     for (const QJsonValue volume : volumes) {
         const auto project = volume["project"].isNull() ? tr("Any") : shownPath(volume["project"]);
-        QList<QStandardItem*> row;
-        for (const Cell& cell :
-             {Cell{shown(volume["name"])}, Cell{project, theme::Font::Mono, theme::Color::Muted},
-              Cell{shownSize(volume["bytes"].toInteger())}}) {
-            row << new QStandardItem(cell.text);
-            row.last()->setData(cell.data(Cell::role), Cell::role);
-        }
-        m_rows->appendRow(row);
+        m_rows->add({{shown(volume["name"])},
+                     {project, theme::Font::Mono, theme::Color::Muted},
+                     {shownSize(volume["bytes"].toInteger())}});
     }
 }
 

@@ -4,10 +4,9 @@
 
 #include <QJsonArray>
 
-class QStandardItemModel;
-
 namespace paddock::ui {
 
+class CellRows;
 class Api;
 class Paragraph;
 class Table;
@@ -25,7 +24,7 @@ private:
 
     Api& m_api;
     QJsonArray m_volumes;
-    QStandardItemModel* m_rows;
+    CellRows* m_rows;
     Table* m_table;
     Paragraph* m_loss;
 };

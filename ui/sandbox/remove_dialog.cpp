@@ -29,13 +29,11 @@ QString listedLosses(const QJsonArray& first, qint64 total)
 
 RemoveDialog::RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
     : Dialog(tr("Remove %1?").arg(shown(sandbox["name"])), tr("Remove"), parent), m_api(api),
-      m_name(sandbox["name"]), m_loss(new Paragraph(tr("Work that was not exported would be lost.")))
+      m_name(sandbox["name"]), m_loss(new Paragraph(tr("It may have work that was not exported."))),
+      m_terms(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
     body().addWidget(m_loss);
-    body().addWidget(new Paragraph(
-        tr("Its snapshots, its terminal and its record of activity go too. Your project stays as it "
-           "is. This cannot be undone."),
-        theme::Font::Body, theme::Color::Muted));
+    body().addWidget(m_terms);
     theme::makeDestructive(&actionButton());
     connect(this, &Dialog::submitted, this, [this] {
         // Without force, the daemon looks again itself.
@@ -72,24 +70,34 @@ void RemoveDialog::showLosses()
 {
     const auto changes = m_left.value("changes").toInteger();
     const auto tags = m_left.value("snapshots").toArray();
+    QJsonArray inGit;
+    for (const QJsonValue piece : m_left.value("git_work").toArray())
+        inGit << piece["title"];
     QStringList losses;
     if (m_left.isEmpty())
-        losses << tr("Its changes cannot be listed, and any that it has will be lost.");
+        losses << tr("Its changes cannot be listed.");
     if (changes > 0)
-        losses << counted(changes, tr("1 change was not exported, and will be lost:"),
-                          tr("%1 changes were not exported, and will be lost:")) +
+        losses << counted(changes, tr("1 change was not exported:"), tr("%1 changes were not exported:")) +
                       "\n%1";
-    if (m_left.value("commits").toBool())
-        losses << tr("It has commits or stashes that your project lacks. They will be lost.");
+    if (!inGit.isEmpty())
+        losses << tr("It has work in git that your project lacks:") + "\n%3";
+    else if (m_left.value("commits").toBool())
+        losses << tr("A branch that it was exported to has been deleted, and your project lacks that work.");
     if (m_left.value("unreadable").toBool())
-        losses << tr("It has files that the review cannot show. They will be lost.");
+        losses << tr("It has files that the review cannot show.");
     if (!tags.isEmpty())
-        losses << counted(tags.size(), tr("1 snapshot has work that was not exported, and will be lost:"),
-                          tr("%1 snapshots have work that was not exported, and will be lost:")) +
+        losses << counted(tags.size(), tr("1 snapshot has work that was not exported:"),
+                          tr("%1 snapshots have work that was not exported:")) +
                       "\n%2";
     m_loss->compose(losses.isEmpty() ? tr("It has no changes left to export.") : losses.join("\n\n"),
                     {{listedLosses(m_left.value("paths").toArray(), changes), theme::Font::Mono},
-                     {listedLosses(tags, tags.size()), theme::Font::Mono}});
+                     {listedLosses(tags, tags.size()), theme::Font::Mono},
+                     {listedLosses(inGit, inGit.size()), theme::Font::Mono}});
+    m_terms->setText(
+        m_left.value("recoverable").toBool(true)
+            ? tr("“Recently removed” can bring it back for seven days, with its snapshots. Then it is "
+                 "deleted. Your project stays as it is.")
+            : tr("It is deleted at once. Your project stays as it is."));
 }
 
 void RemoveDialog::remove()

@@ -9,8 +9,8 @@ namespace paddock::ui {
 class Api;
 class Paragraph;
 
-/// Names what removing a sandbox would lose, and removes it. It forces the removal only once it has shown
-/// that work would be lost.
+/// Names the work that a sandbox still has, and removes it. It forces the removal only once it has shown
+/// that work.
 class RemoveDialog : public Dialog {
     Q_OBJECT
 public:
@@ -26,6 +26,7 @@ private:
     Api& m_api;
     QJsonValue m_name;
     Paragraph* m_loss;
+    Paragraph* m_terms;
     /// The last answer of sandbox.leftovers; empty if that failed.
     QJsonObject m_left;
     bool m_hasOffered = false;

@@ -3,6 +3,7 @@
 #include "ui/automation/automation_page.h"
 #include "ui/automation/import_dialog.h"
 #include "ui/automation/proposal_dialog.h"
+#include "ui/changes/removed_dialog.h"
 #include "ui/commands/command_palette.h"
 #include "ui/common/dialog.h"
 #include "ui/common/long_call.h"
@@ -140,6 +141,11 @@ void MainWindow::connectAreas()
     connect(m_sidebar, &Sidebar::entered, this, &MainWindow::enterPage);
     connect(m_sidebar, &Sidebar::newSandboxWanted, this, &MainWindow::newSandbox);
     connect(m_sidebar, &Sidebar::openProjectWanted, this, &MainWindow::chooseProject);
+    connect(m_sidebar, &Sidebar::removedWanted, this, [this, showSandbox] {
+        auto* dialog = new RemovedDialog(*m_api, this);
+        connect(dialog, &RemovedDialog::recovered, this, showSandbox);
+        dialog->open();
+    });
     connect(m_welcome, &WelcomePage::projectChosen, this,
             [this](const QString& path) { openProject(path, true); });
     connect(m_welcome, &WelcomePage::openProjectWanted, this, &MainWindow::chooseProject);

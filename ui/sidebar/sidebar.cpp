@@ -96,6 +96,9 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     open->setIcon(icon("folder"));
     bindKeys(open, Qt::CTRL | Qt::SHIFT | Qt::Key_O);
     connect(open, &QPushButton::clicked, this, &Sidebar::openProjectWanted);
+    auto* removed = addEntry(tr("Recently removed…"));
+    removed->setIcon(icon("bin"));
+    connect(removed, &QPushButton::clicked, this, &Sidebar::removedWanted);
     addPage(tr("Protection"), Place::Kind::Protection);
     addPage(tr("Secrets"), Place::Kind::Secrets);
     addPage(tr("Automation"), Place::Kind::Automation);

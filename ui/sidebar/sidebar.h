@@ -30,6 +30,7 @@ signals:
     void entered();
     void newSandboxWanted();
     void openProjectWanted();
+    void removedWanted();
 
 private:
     QPushButton* addEntry(const QString& text);
