@@ -3,6 +3,8 @@
 #include "app/cli/output.h"
 #include "core/text/words.h"
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 namespace paddock::cli {
@@ -10,6 +12,9 @@ namespace {
 
 struct AgentArguments {
     std::string agent;
+    std::string keep;
+    std::string list;
+    std::vector<std::string> paths;
     bool json = false;
     bool share = false;
     bool separate = false;
@@ -95,10 +100,53 @@ Result<int> showAgent(const AgentArguments& arguments)
     return exit_status::done;
 }
 
+void printHomeItems(const Json& listing)
+{
+    std::vector<std::vector<std::string>> rows;
+    for (const Json& item : listing["items"]) {
+        const std::string size = text::showSize(item["bytes"]);
+        const std::string files =
+            item["files"] == 0 ? "an empty folder" : text::count(item["files"], "file") + ", " + size;
+        rows.push_back({item["status"], item["path"],
+                        item["status"] == "deleted" ? ""
+                        : item["kind"] == "link"    ? "a link to " + textOr(item["text"], "")
+                        : item["kind"] == "file"    ? size
+                        : item["kind"] == "cache"   ? "a cache, " + files
+                                                    : files});
+    }
+    if (!rows.empty())
+        printTable(rows);
+    if (listing["more"] > 0)
+        printLine("and " + listing["more"].dump() + " more");
+}
+
+Result<int> listOrKeepHome(const AgentArguments& arguments)
+{
+    const bool keeps = !arguments.keep.empty();
+    Json params{{"sandbox", keeps ? arguments.keep : arguments.list}};
+    for (const auto& path : arguments.paths)
+        params[keeps ? "items" : "paths"].push_back(keeps ? Json{{"path", path}} : Json(path));
+    const Json listing = TRY(callDaemon(keeps ? "home.keep" : "home.list", std::move(params)));
+    arguments.json ? printJson(listing) : printHomeItems(listing);
+    if (listing["items"].empty())
+        say("its home has nothing that the project does not keep already");
+    else if (keeps)
+        say("kept for the project; each of its sandboxes has that from its next start");
+    return exit_status::done;
+}
+
 Result<int> chooseHome(const AgentArguments& arguments)
 {
-    if (arguments.share && arguments.separate) {
-        say("give --share or --separate, not both");
+    const std::array given{arguments.share, arguments.separate, !arguments.keep.empty(),
+                           !arguments.list.empty()};
+    if (std::ranges::count(given, true) > 1) {
+        say("give only one of --list, --keep, --share and --separate");
+        return exit_status::usage;
+    }
+    if (!arguments.keep.empty() || !arguments.list.empty())
+        return listOrKeepHome(arguments);
+    if (!arguments.paths.empty()) {
+        say("a path goes with --list NAME or --keep NAME");
         return exit_status::usage;
     }
     const bool changes = arguments.share || arguments.separate;
@@ -139,7 +187,10 @@ void addAgentCommands(Command top)
         .option("agent", "ID", arguments->agent, "The profile")
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return showAgent(*arguments); });
-    agents.command("home", "Say whether this project shares its lasting home with others, or choose that")
+    agents.command("home", "List or keep what a sandbox put into its home, or share logins between projects")
+        .option("--list", "NAME", arguments->list, "List what this sandbox has put into its home")
+        .option("--keep", "NAME", arguments->keep, "Keep that for the project's other sandboxes")
+        .option("paths", "PATH", arguments->paths, "Only these, such as ~/.claude/CLAUDE.md or .local/bin")
         .flag("--share", arguments->share, "Use the shared home, to sign in once for several projects")
         .flag("--separate", arguments->separate, "Go back to the project's own home")
         .flag("--json", arguments->json, "Print JSON")

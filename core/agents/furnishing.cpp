@@ -1,7 +1,6 @@
 #include "core/agents/furnishing.h"
 
 #include "core/agents/document.h"
-#include "core/agents/home_files.h"
 #include "core/digest/sha256.h"
 #include "core/sys/files.h"
 
@@ -62,14 +61,14 @@ public:
     {
         Json offered = settings.offered;
         overlay(offered, settings.forced, Lists::Extend);
-        const auto content = m_home.read(path, largestDocument);
+        const auto content = m_home.hasFile(path) ? m_home.read(path, largestDocument)
+                                                  : fail(Error::Code::NotFound, "there is no such file");
         const auto present = content ? parseDocument(*content, path) : fail(content.error());
         if (!present)
             m_home.setAside(path);
         Json document = present.value_or(Json::object());
         followChanges(document, m_before["settings"].value(path, Json()), offered);
         overlay(document, settings.forced, Lists::Extend);
-        // An agent that is running in another sandbox may be about to save this file.
         if (document != present.value_or(Json::object()))
             TRY(m_home.write(path, writeDocument(document, path), 0600));
         m_after["settings"][path] = std::move(offered);
@@ -104,23 +103,19 @@ private:
 
 } // namespace
 
-std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner,
-                             const std::vector<launch::Mount>& mounts)
+std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const HomeFiles& home)
 {
-    const HomeFiles home(mounts, owner.caller.home());
-    if (home.backing().empty())
-        return {{"your settings", "the sandbox has no home of its own to put them in"}};
     Belongings found = gather(profile, owner);
     const auto note = [&](const std::string& path, const Result<>& outcome) {
         if (!outcome)
             found.leftOut.push_back({shortPath(path, owner.caller), outcome.error().message()});
     };
 
-    static std::mutex oneAtATime;
-    const std::scoped_lock lock(oneAtATime);
-    const std::string records = sys::parentPath(home.backing()) + "/offered";
-    const std::string ledgerPath = records + "/agent-" + profile.id + ".json";
-    const Json before = readLedger(ledgerPath);
+    const auto& layout = home.layout();
+    const std::string name = "/offered/agent-" + profile.id + ".json";
+    const std::string ledgerPath = layout.own + name;
+    const Json before =
+        readLedger(sys::exists(ledgerPath) || layout.kept.empty() ? ledgerPath : layout.kept + name);
     Furnisher furnisher(home, owner, before);
     for (const auto& file : found.files)
         note(file.target, furnisher.addFile(file));
@@ -129,10 +124,32 @@ std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner,
         note(path, furnisher.addSettings(path, settings));
     for (const auto& [path, content] : found.ownFiles)
         note(path, furnisher.addOwnFile(path, content));
-    if (furnisher.ledger() != before && sys::makeFolders(records))
+    if (furnisher.ledger() != before && sys::makeFolders(sys::parentPath(ledgerPath)))
         ignore(sys::replaceFile(ledgerPath, protocol::encode(furnisher.ledger()), 0600,
                                 sys::Durability::Unsynced));
     return std::move(found.leftOut);
+}
+
+void passOnOffers(const std::string& own, const std::string& kept,
+                  const std::function<bool(const std::string&)>& wasKept)
+{
+    static std::mutex oneAtATime;
+    const std::scoped_lock lock(oneAtATime);
+    const auto ledgers = sys::openFolder(own + "/offered");
+    if (!ledgers)
+        return;
+    for (const auto& entry : sys::listFolder(ledgers->get()).value_or(std::vector<sys::FolderEntry>{})) {
+        const std::string name = "/offered/" + entry.name;
+        const Json from = readLedger(own + name);
+        const Json before = readLedger(kept + name);
+        Json after = before;
+        for (const char* section : {"files", "settings"})
+            for (const auto& [path, offered] : from[section].items())
+                if (wasKept(path))
+                    after[section][path] = offered;
+        if (after != before && sys::makeFolders(kept + "/offered"))
+            ignore(sys::replaceFile(kept + name, protocol::encode(after)));
+    }
 }
 
 Belongings inspect(const Profile& profile, const Owner& owner)

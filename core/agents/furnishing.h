@@ -1,14 +1,20 @@
 #pragma once
 
 #include "core/agents/belongings.h"
-#include "core/launch/messages.h"
+#include "core/agents/home_files.h"
+
+#include <functional>
 
 namespace paddock::agents {
 
-/// Brings the profile's and the user's files into the home of the sandbox that has these mounts, and says
-/// what stayed out. Each file and setting follows the user's until a sandbox changes it. Thread-safe.
-std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner,
-                             const std::vector<launch::Mount>& mounts);
+/// Brings the profile's and the user's files into a sandbox's home before a command runs there, and says what
+/// stayed out. Each file and setting follows the user's until the sandbox changes it.
+std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const HomeFiles& home);
+
+/// For files of the sandbox in `own` that now lie in the KeptHome `kept`: notes there what they were made
+/// from, so that later sandboxes can tell the user's later changes from that sandbox's.
+void passOnOffers(const std::string& own, const std::string& kept,
+                  const std::function<bool(const std::string& path)>& wasKept);
 
 /// What furnish() would find, with every file searched for keys, and nothing written.
 Belongings inspect(const Profile& profile, const Owner& owner);

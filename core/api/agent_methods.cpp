@@ -1,11 +1,11 @@
 #include "core/api/methods.h"
 
 #include "core/agents/furnishing.h"
+#include "core/api/home_methods.h"
 #include "core/api/values.h"
 #include "core/policy/settings.h"
 #include "core/proposal/projects.h"
 #include "core/proposal/proposal.h"
-#include "core/rootfs/shared_home.h"
 #include "core/sys/files.h"
 #include "core/workspace/project.h"
 
@@ -13,12 +13,6 @@
 
 namespace paddock::api {
 namespace {
-
-constexpr const char* whatHomesShare =
-    "Sandboxes of every project that uses the shared home can read and change all that is in it: agents' "
-    "logins, "
-    "conversations and settings, shell history, programs installed there, and package caches. What an agent "
-    "leaves there in one project can run in another.";
 
 std::optional<std::string> programOf(const agents::Profile& profile, const rootfs::Caller& caller)
 {
@@ -89,20 +83,6 @@ Result<> inspectAgent(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> chooseHome(Context& context, const rpc::Call& call)
-{
-    const auto caller = TRY(callerOf(call));
-    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-    const rootfs::SharedHome home(context.services.places.state);
-    if (call.params().has("shared"))
-        TRY(home.setSharedWith(project, TRY(call.params().flag("shared"))));
-    call.reply({{"project", project},
-                {"shared", home.isSharedWith(project)},
-                {"projects", home.projects()},
-                {"shares", whatHomesShare}});
-    return {};
-}
-
 Result<> proposePolicy(Context& context, const rpc::Call& call)
 {
     const auto caller = TRY(callerOf(call));
@@ -156,7 +136,7 @@ void addAgentMethods(rpc::Router& router, Context& context)
 {
     router.add("agent.list", "context", std::bind_front(listAgents, std::cref(context)));
     router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
-    router.add("project.home", "context shared", std::bind_front(chooseHome, std::ref(context)));
+    addHomeMethods(router, context);
     router.add("project.suggest", "context", std::bind_front(suggestProjects, std::ref(context)));
     router.add("policy.propose", "context agent write", std::bind_front(proposePolicy, std::ref(context)));
 }

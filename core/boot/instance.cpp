@@ -1,5 +1,6 @@
 #include "core/boot/instance.h"
 
+#include "core/rootfs/cache_layers.h"
 #include "core/sys/files.h"
 #include "core/sys/sockets.h"
 
@@ -53,7 +54,6 @@ Result<> Instance::launch(const Request& request)
 
 void Instance::kill() const
 {
-    rootfs::announceRelease(m_plan.cacheLease);
     ::shutdown(helperFd(), SHUT_WR);
 }
 
@@ -69,7 +69,8 @@ Instance::~Instance()
     m_kept.clear();
     m_fds.clear();
     m_mounts.reset();
-    m_plan.cacheLease.reset();
+    m_plan.keptLease.reset();
+    rootfs::endUseOfCaches(m_plan.cacheStamp);
     if (!m_scratch.empty())
         ignore(sys::removeTree(m_scratch));
 }

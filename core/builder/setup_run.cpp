@@ -31,7 +31,7 @@ Result<> takeWhatWasWritten(supervisor::Files& files, const std::string& draft)
     ::chmod(workspace.upper.c_str(), 0755);
     TRY(check(::rename(workspace.upper.c_str(), (draft + "/project").c_str()), "saving what set-up wrote"));
     TRY(sys::makeFolders(workspace.upper));
-    for (const char* scaffolding : {"/system/work", "/kept/work"})
+    for (const char* scaffolding : {"/system/work", "/kept/home-work"})
         TRY(sys::removeTree(draft + scaffolding));
     TRY(blueprint::unlockTree(draft));
     const std::vector frozen(workspace.lower.begin() + std::ssize(workspace.laidOver), workspace.lower.end());

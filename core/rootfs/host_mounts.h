@@ -14,6 +14,8 @@ public:
     /// Reads the host's mount table. `emptyFolder` stays empty.
     explicit HostMounts(std::string emptyFolder);
 
+    const std::string& emptyFolder() const { return m_empty; }
+
     /// Whether something is mounted beneath a folder. The kernel refuses a rootless overlay on such.
     bool hasMountsBeneath(const std::string& folder) const;
 

@@ -99,13 +99,13 @@ public:
         return {};
     }
 
-    Result<> addUserPart(const std::string& kept, CacheSlots& slots)
+    Result<> addUserPart()
     {
         const std::string& home = m_around.home;
         if (home.size() < 2 || (liesInAny(home, m_around.system) && !sys::isFolder(home)))
             return fail(Error::Code::Invalid, "HOME is " + text::visible(m_request.caller.home()) +
                                                   "; set it to a folder of your own");
-        return m_user.emplace(m_request, m_around, kept, m_host, m_credentials, m_plan).add(slots);
+        return m_user.emplace(m_request, m_around, m_host, m_credentials, m_plan).add();
     }
 
     void addWorkspace()
@@ -185,9 +185,11 @@ public:
         return {};
     }
 
+    Result<> addBlueprint() { return m_request.prepared ? addPrepared(m_plan, m_request) : Result<>(); }
+
     Plan finish()
     {
-        m_user->unlockTargets();
+        m_user->finish();
         m_plan.mounts.insert(m_plan.mounts.end(), m_seals.begin(), m_seals.end());
         return std::move(m_plan);
     }
@@ -229,20 +231,17 @@ Planner::Planner(sys::Places places, const std::string& resolver)
     ignore(sys::removeTree(m_places.state + "/cache/covers"));
 }
 
-std::string Planner::projectFolder(const std::string& project) const
+std::string Planner::projectFolder(const std::string& key) const
 {
-    if (const SharedHome shared(m_places.state); shared.isSharedWith(project))
+    if (const SharedHome shared(m_places.state); shared.isSharedWith(key))
         return shared.folder();
-    return m_places.state + "/projects/" + digest::sha256(project).substr(0, 16);
+    return m_places.state + "/projects/" + digest::sha256(key).substr(0, 16);
 }
 
 Result<Plan> Planner::plan(const Request& request)
 {
     const std::string emptyFolder = m_places.state + "/cache/empty";
     TRY(sys::makeFolders(emptyFolder));
-    const Prepared* prepared = request.prepared.get();
-    const std::string usual = request.lastingHome ? projectFolder(request.project) : request.scratch;
-    const std::string kept = prepared && !prepared->kept.empty() ? prepared->kept : usual;
 
     Draft draft(request, m_places, emptyFolder);
     const auto git = m_git.of(request.caller, request.project);
@@ -252,16 +251,14 @@ Result<Plan> Planner::plan(const Request& request)
         draft.addSystem(TRY(m_etc.steps(request.caller, git)));
     draft.addDevices();
     TRY(draft.addScratch());
-    TRY(draft.addUserPart(kept, m_slots));
+    TRY(draft.addUserPart());
     draft.addWorkspace();
     for (const auto& granted : request.granted)
         TRY(draft.addGranted(granted));
     for (const auto& volume : request.volumes)
         TRY(draft.addVolume(volume));
-    Plan plan = draft.finish();
-    if (prepared)
-        TRY(addPrepared(plan, request, kept));
-    return plan;
+    TRY(draft.addBlueprint());
+    return draft.finish();
 }
 
 } // namespace paddock::rootfs

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/launch/messages.h"
-#include "core/rootfs/cache_pool.h"
 #include "core/rootfs/etc_copy.h"
 #include "core/rootfs/git_settings.h"
+#include "core/sys/fd.h"
 #include "core/sys/places.h"
 
 #include <memory>
@@ -29,11 +29,11 @@ struct Request {
     /// An empty folder that the caller removes after the run. It gets in `shared/` what the sandbox sees
     /// as /run/paddock.
     std::string scratch;
-    std::string temporary; ///< Holds `tmp` and `var-tmp`; empty for the scratch folder.
-    /// Whether its home begins with what the project keeps, and lasts in `own`. Otherwise it is in `scratch`.
-    bool lastingHome = true;
-    std::string own;  ///< The sandbox's folder, which gets its home, its tools' homes and its caches' layers.
-    std::string kept; ///< The folder of what its project keeps; see KeptHome.
+    std::string temporary;   ///< Holds `tmp` and `var-tmp`; empty for the scratch folder.
+    bool lastingHome = true; ///< Whether its home begins with what is in `kept`.
+    /// Gets its home, its tools' homes and its caches' layers; empty for the scratch folder.
+    std::string own;
+    std::string kept;                    ///< The folder of a KeptHome, or empty.
     std::uint64_t sharedMemoryBytes = 0; ///< The size of /dev/shm, or 0 for the kernel's default.
 
     std::vector<std::string> readOnly; ///< Relative to the project; "." for all of it.
@@ -50,9 +50,7 @@ struct Plan {
     std::vector<std::string> notices; ///< Sentences about what could not be brought in.
     /// The folders that the sandbox writes to, besides its workspace.
     std::vector<std::string> written;
-    /// A lock on the caches' upper layers. Keep it until the sandbox's mounts are gone; see
-    /// announceRelease().
-    sys::UniqueFd cacheLease;
+    sys::UniqueFd cacheStamp; ///< For endUseOfCaches(), if they last.
     /// A lock on the layers beneath the home. Keep it until the sandbox's mounts are gone.
     sys::UniqueFd keptLease;
     std::shared_ptr<const HomeLayout> home;
@@ -66,14 +64,14 @@ public:
     Planner(sys::Places places, const std::string& resolver);
 
     Result<Plan> plan(const Request& request);
-    /// Holds the project's lasting home and its caches, once a sandbox has run there.
-    std::string projectFolder(const std::string& project) const;
+    /// The folder of what a project keeps, which is there once a sandbox has run. `key` is from
+    /// homes::projectKey(), and for the first repository at a path it is that path.
+    std::string projectFolder(const std::string& key) const;
 
 private:
     sys::Places m_places;
     EtcCopy m_etc;
     GitSettings m_git;
-    CacheSlots m_slots;
 };
 
 } // namespace paddock::rootfs

@@ -49,41 +49,6 @@ Result<std::map<std::string, std::string>> filesOverImage(const Request& request
     return files;
 }
 
-std::vector<std::string> foldersInEach(const std::vector<std::string>& layers, const std::string& path)
-{
-    std::vector<std::string> found;
-    for (const auto& layer : layers)
-        if (sys::isFolder(layer + path))
-            found.push_back(layer + path);
-    return found;
-}
-
-Result<> layHomesUnder(launch::Mount& step, const Prepared& prepared, const std::string& kept)
-{
-    using enum launch::Mount::Type;
-    if (step.type == Overlay && sys::isWithin(step.upper, kept + "/caches")) {
-        // Set-up had a pool of its own, and so its first slot.
-        const auto below =
-            foldersInEach(prepared.homes, "/caches/0" + step.upper.substr(step.upper.rfind("/layers/")));
-        step.sources.insert(step.sources.begin(), below.begin(), below.end());
-        return {};
-    }
-    if (step.type != BindWritable || prepared.homesAreCopied)
-        return {};
-    const std::string folder = step.sources.front();
-    if (folder != kept + "/home" && !sys::isWithin(folder, kept + "/tool-homes"))
-        return {};
-    const std::string name = folder.substr(kept.size());
-    auto below = foldersInEach(prepared.homes, name);
-    if (below.empty())
-        return {};
-    // The empty one that a new home gets would hide set-up's.
-    if (name == "/home")
-        ::unlink((folder + "/.zshrc").c_str());
-    step = {Overlay, step.target, std::move(below), folder, kept + "/work" + name, "volatile"};
-    return sys::makeFolders(step.work);
-}
-
 } // namespace
 
 Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files& git)
@@ -110,16 +75,12 @@ Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files
     return step;
 }
 
-Result<> addPrepared(Plan& plan, const Request& request, const std::string& kept)
+Result<> addPrepared(Plan& plan, const Request& request)
 {
     const Prepared& prepared = *request.prepared;
     plan.installsIntoImage = !prepared.systemDraft.empty();
     if (plan.installsIntoImage)
         plan.written.push_back(prepared.systemDraft);
-    if (!request.lastingHome && !prepared.kept.empty())
-        plan.written.push_back(kept + "/home");
-    for (auto& step : plan.mounts)
-        TRY(layHomesUnder(step, prepared, kept));
 
     const HostMounts host({});
     const std::string home = sys::realPath(request.caller.home()).value_or(request.caller.home());

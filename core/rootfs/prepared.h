@@ -8,12 +8,8 @@ namespace paddock::rootfs {
 struct Prepared {
     /// What set-up installed and, last, the image: topmost first. Empty for the host's system.
     std::vector<std::string> system;
-    /// What set-up left in its `kept` folder, topmost first.
+    /// What set-up left in its own folder, topmost first.
     std::vector<std::string> homes;
-    /// Holds the home and the caches' layers, in place of the usual folder. May be empty.
-    std::string kept;
-    /// `homes` have been copied into `kept`, so they are not mounted.
-    bool homesAreCopied = false;
     /// For set-up: gets what is written to the system, in `upper`. Otherwise that is read-only.
     std::string systemDraft;
     /// Shown copy-on-write.
@@ -28,8 +24,7 @@ inline bool hasImage(const Request& request)
 /// The step that makes the image the root, with the sandbox's own accounts and name service over it.
 Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files& git);
 
-/// Lays what set-up left under the home, the tools' homes and the caches, and adds the repositories.
-/// `kept` is the folder that holds the former.
-Result<> addPrepared(Plan& plan, const Request& request, const std::string& kept);
+/// Adds the repositories, and lets set-up write to the system.
+Result<> addPrepared(Plan& plan, const Request& request);
 
 } // namespace paddock::rootfs

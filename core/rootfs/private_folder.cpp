@@ -1,8 +1,12 @@
 #include "core/rootfs/private_folder.h"
 
 #include "core/digest/sha256.h"
+#include "core/rootfs/home_layout.h"
 #include "core/sys/files.h"
+#include "core/tree/copy.h"
+#include "core/tree/tree.h"
 
+#include <cstdio>
 #include <dirent.h>
 #include <unistd.h>
 
@@ -15,24 +19,50 @@ void unlockFolder(int folder)
         ::chmod(sys::fdPath(folder).c_str(), (status->st_mode & 07777) | S_IRWXU);
 }
 
+/// A home that sandboxes once wrote together has no marks, but a copy of each offer beside it.
+bool wasOffered(const std::string& layer, const std::string& path, const std::string& content)
+{
+    const std::string name = sys::baseName(layer);
+    const std::string top = name == "home" ? sys::parentPath(layer) : sys::parentPath(sys::parentPath(layer));
+    const auto offered = sys::readFile(top + "/offered/" + name + '/' + digest::sha256(path).substr(0, 16));
+    return offered && *offered == content;
+}
+
+Result<> placeFile(int folder, const std::string& name, const std::string& content)
+{
+    const std::string draft = ".paddock-" + sys::randomHex(8);
+    const auto file = TRY(sys::openBeneath(folder, draft, O_WRONLY | O_CREAT | O_EXCL, 0600));
+    auto written = sys::writeAll(file.get(), content);
+    markAsPlaced(file.get());
+    if (written)
+        written = check(::renameat(folder, draft.c_str(), folder, name.c_str()), "writing", name);
+    if (!written)
+        ::unlinkat(folder, draft.c_str(), 0);
+    return written;
+}
+
 } // namespace
 
-Result<PrivateFolder> PrivateFolder::open(const std::string& path, std::string records)
+Result<PrivateFolder> PrivateFolder::open(const std::string& path, const std::vector<std::string>& beneath)
 {
     TRY(sys::makeFolders(path));
     PrivateFolder folder;
-    folder.m_top = TRY(sys::openAt(AT_FDCWD, path, O_PATH | O_DIRECTORY));
-    folder.m_records = std::move(records);
-    unlockFolder(folder.m_top.get());
+    folder.m_layers = beneath;
+    folder.m_layers.insert(folder.m_layers.begin(), path);
+    for (const auto& layer : folder.m_layers) {
+        folder.m_tops.push_back(TRY(sys::openAt(AT_FDCWD, layer, O_PATH | O_DIRECTORY)));
+        unlockFolder(folder.m_tops.back().get());
+    }
     return folder;
 }
 
 void PrivateFolder::removeFifoDotfiles() const
 {
-    if (const auto top = sys::openBeneath(m_top.get(), ".", O_RDONLY | O_DIRECTORY))
-        for (const auto& entry : sys::listFolder(top->get()).value_or(std::vector<sys::FolderEntry>{}))
-            if (entry.type == DT_FIFO && entry.name.starts_with('.'))
-                ::unlinkat(top->get(), entry.name.c_str(), 0);
+    for (const auto& layer : m_tops)
+        if (const auto top = sys::openBeneath(layer.get(), ".", O_RDONLY | O_DIRECTORY))
+            for (const auto& entry : sys::listFolder(top->get()).value_or(std::vector<sys::FolderEntry>{}))
+                if (entry.type == DT_FIFO && entry.name.starts_with('.'))
+                    ::unlinkat(top->get(), entry.name.c_str(), 0);
 }
 
 void PrivateFolder::unlockWayTo(const std::string& path)
@@ -41,39 +71,60 @@ void PrivateFolder::unlockWayTo(const std::string& path)
     if (parent.empty() || !m_unlocked.insert(parent).second)
         return;
     unlockWayTo(parent);
-    if (const auto folder = sys::openBeneath(m_top.get(), parent, O_PATH | O_DIRECTORY))
-        unlockFolder(folder->get());
+    for (const auto& top : m_tops)
+        if (const auto folder = sys::openBeneath(top.get(), parent, O_PATH | O_DIRECTORY))
+            unlockFolder(folder->get());
 }
 
 Result<sys::UniqueFd> PrivateFolder::makeFolder(const std::string& path) const
 {
     if (path.empty())
-        return sys::duplicate(m_top.get());
+        return sys::duplicate(m_tops.front().get());
     const auto parent = TRY(makeFolder(sys::parentPath(path)));
     ::mkdirat(parent.get(), sys::baseName(path).c_str(), 0755);
     return sys::openBeneath(parent.get(), sys::baseName(path), O_PATH | O_DIRECTORY);
 }
 
+bool PrivateFolder::liesBeneath(const std::string& path) const
+{
+    auto lower = tree::Tree::ofLayers({std::next(m_layers.begin()), m_layers.end()}, nullptr);
+    return lower && lower->find(path).value_or(tree::Node{}).mode != 0;
+}
+
 Result<> PrivateFolder::offer(const std::string& path, const std::string& content) const
 {
-    const auto file = sys::openBeneath(m_top.get(), path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-    if (!file && (file.error().errnum() != ENOENT || content.empty()))
+    auto view = TRY(tree::Tree::ofLayers(m_layers, nullptr));
+    const auto node = TRY(view.find(path));
+    if (node.mode == 0 && content.empty())
         return {};
-    const auto record = [&] { return sys::joinPath(m_records, digest::sha256(path).substr(0, 16)); };
-    if (file) {
-        const auto present = sys::readAll(file->get(), 1 << 20);
-        if (!present || *present == content)
-            return {};
-        if (const auto offered = sys::readFile(record()); !offered || *offered != *present)
+    if (node.mode != 0) {
+        const auto file = TRY(view.open(path, node));
+        const auto present = TRY(sys::readAll(file.get(), 1 << 20));
+        if (present == content || !(isPlaced(file.get()) || wasOffered(m_layers[node.layer], path, present)))
             return {};
     }
+    // A new folder would hide what a lower layer has in its place.
+    for (auto above = sys::parentPath(path); !above.empty(); above = sys::parentPath(above))
+        if (const auto mode = TRY(view.find(above)).mode; mode != 0 && !S_ISDIR(mode))
+            return {};
     const auto parent = TRY(makeFolder(sys::parentPath(path)));
-    if (content.empty())
-        return check(::unlinkat(parent.get(), sys::baseName(path).c_str(), 0), "removing", path);
-    TRY(sys::makeFolders(m_records));
-    TRY(sys::replaceFile(record(), content, 0600, sys::Durability::Unsynced));
-    return sys::replaceFile(sys::joinPath(sys::fdPath(parent.get()), sys::baseName(path)), content, 0600,
-                            sys::Durability::Unsynced);
+    const std::string name = sys::baseName(path);
+    if (!content.empty())
+        return placeFile(parent.get(), name, content);
+    ::unlinkat(parent.get(), name.c_str(), 0);
+    return liesBeneath(path) ? tree::makeWhiteout(parent.get(), name) : Result<>();
+}
+
+void PrivateFolder::standIn(const std::string& name, bool make) const
+{
+    const int top = m_tops.front().get();
+    if (!liesBeneath(name)) {
+        if (make)
+            ignore(placeFile(top, name, ""));
+    } else if (const auto file = sys::openBeneath(top, name, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+               file && isPlaced(file->get())) {
+        ::unlinkat(top, name.c_str(), 0);
+    }
 }
 
 } // namespace paddock::rootfs

@@ -3,15 +3,17 @@
 #include "core/sys/fd.h"
 
 #include <set>
+#include <vector>
 
 namespace paddock::rootfs {
 
-/// The folder that stands in for the home, or for a tool's home. Sandboxes wrote it and may be writing it
-/// now, so no link in it is followed and nothing is opened that could block. Paths are relative to it.
+/// The folder that stands in for the home, or for a tool's home, before it is mounted. Sandboxes wrote it and
+/// its lower layers, so no link in them is followed and nothing is opened that could block. Paths are
+/// relative to it.
 class PrivateFolder {
 public:
-    /// Makes it if need be. `records` is a folder that no sandbox sees.
-    static Result<PrivateFolder> open(const std::string& path, std::string records);
+    /// Makes it if need be. `beneath` are its lower layers, topmost first.
+    static Result<PrivateFolder> open(const std::string& path, const std::vector<std::string>& beneath);
 
     /// Removes the FIFOs among its dotfiles, on which a shell or git would wait for ever.
     void removeFifoDotfiles() const;
@@ -20,12 +22,15 @@ public:
     /// Makes the file hold `content`, or removes it if that is empty, unless a sandbox has put something
     /// of its own there.
     Result<> offer(const std::string& path, const std::string& content) const;
+    /// Has an empty file at the top while no lower layer has one of that name. Only `make` makes it.
+    void standIn(const std::string& name, bool make) const;
 
 private:
     Result<sys::UniqueFd> makeFolder(const std::string& path) const;
+    bool liesBeneath(const std::string& path) const;
 
-    sys::UniqueFd m_top;
-    std::string m_records; ///< What was last offered at each path.
+    std::vector<std::string> m_layers; ///< Itself, and then the lower ones.
+    std::vector<sys::UniqueFd> m_tops;
     std::set<std::string> m_unlocked;
 };
 

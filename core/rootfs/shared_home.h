@@ -6,8 +6,8 @@
 
 namespace paddock::rootfs {
 
-/// The one lasting home that projects can use in place of their own, and the list of those that do.
-/// A project's own home stays as it is meanwhile.
+/// The one KeptHome that projects can use in place of their own, with its logins, and the list of those that
+/// do. A project's own stays as it is meanwhile. Projects are named by their homes::projectKey().
 class SharedHome {
 public:
     explicit SharedHome(const std::string& stateFolder) : m_folder(stateFolder + "/projects/shared") {}

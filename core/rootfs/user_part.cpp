@@ -1,6 +1,8 @@
 #include "core/rootfs/user_part.h"
 
 #include "core/digest/sha256.h"
+#include "core/rootfs/cache_layers.h"
+#include "core/rootfs/kept_home.h"
 #include "core/rootfs/prepared.h"
 #include "core/rootfs/settings.h"
 #include "core/text/bytes.h"
@@ -13,17 +15,29 @@ namespace {
 /// An open-ended folder with more entries is shown whole, since each entry is a step of every start.
 constexpr std::size_t mostOpenEntries = 200;
 
+/// Shown as the caches are, but what a sandbox puts there is an installed package, and not a download.
+constexpr const char* installedPackages = "~/.local/lib";
+
 } // namespace
 
-UserPart::UserPart(const Request& request, Surroundings around, std::string kept, const HostMounts& host,
+UserPart::UserPart(const Request& request, Surroundings around, const HostMounts& host,
                    Credentials& credentials, Plan& plan)
-    : m_request(request), m_around(std::move(around)), m_kept(std::move(kept)), m_host(host),
-      m_credentials(credentials), m_plan(plan)
+    : m_request(request), m_around(std::move(around)),
+      m_layout{.home = m_around.home,
+               .namedHome = request.caller.home(),
+               .own = request.own.empty() ? request.scratch : request.own,
+               .kept = request.lastingHome ? request.kept : "",
+               .setUp = request.prepared ? request.prepared->homes : std::vector<std::string>()},
+      m_host(host), m_credentials(credentials), m_plan(plan)
 {}
 
-Result<> UserPart::add(CacheSlots& slots)
+Result<> UserPart::add()
 {
     const Caller& caller = m_request.caller;
+    if (!m_layout.kept.empty()) {
+        KeptHome(m_layout.kept).sweep();
+        m_plan.keptLease = TRY(KeptHome(m_layout.kept).lease());
+    }
     m_around.replaced = {m_around.home};
     locate(caller.home());
     // The host's tools would not run on an image's libraries.
@@ -42,11 +56,15 @@ Result<> UserPart::add(CacheSlots& slots)
     std::map<std::string, std::string> caches;
     for (const auto& named : cachePaths) {
         const auto found = m_paths.resolve(named);
-        if (withTools && found.exists && privacy.allows(found.path) &&
-            !sys::isWithin(found.path, m_request.project) &&
-            !std::ranges::any_of(std::views::keys(found.passed),
-                                 [&](const auto& link) { return sys::isWithin(link, m_request.project); }))
+        if (!privacy.allows(found.path) || sys::isWithin(found.path, m_request.project) ||
+            std::ranges::any_of(std::views::keys(found.passed),
+                                [&](const auto& link) { return sys::isWithin(link, m_request.project); }))
+            continue;
+        const bool shown = withTools && found.exists;
+        if (shown)
             caches.emplace(locate(named), found.path);
+        if (named != caller.expand(installedPackages))
+            m_layout.caches.insert(shown ? locate(named) : resolveInside(named).path);
     }
     // An agent that has broken its own settings must not stop the next start.
     for (const auto& [named, content] : carriedSettings(caller, pnpmStore))
@@ -62,7 +80,7 @@ Result<> UserPart::add(CacheSlots& slots)
         if (!liesInAny(target, std::views::keys(caches)))
             addTool(source, target, openEnded.contains(source) && backingOf(target).first);
     addLinks();
-    return addCaches(caches, slots);
+    return addCaches(caches);
 }
 
 void UserPart::chooseToolHomes()
@@ -83,19 +101,31 @@ void UserPart::chooseToolHomes()
 Result<> UserPart::addPrivateFolders()
 {
     for (const auto& target : m_around.replaced) {
-        const std::string name =
-            target == m_around.home ? "home" : "tool-homes/" + digest::sha256(target).substr(0, 12);
-        const std::string path = sys::joinPath(m_kept, name);
+        const HomePart part{
+            target, target == m_around.home ? "home" : "tool-homes/" + digest::sha256(target).substr(0, 12)};
+        const std::string path = sys::joinPath(m_layout.own, part.name);
         const bool isNew = !sys::exists(path);
-        auto folder = TRY(PrivateFolder::open(path, m_kept + "/offered/" + sys::baseName(name)));
+        auto beneath = m_layout.beneath(part);
+        auto folder = TRY(PrivateFolder::open(path, beneath));
         folder.removeFifoDotfiles();
         // Without it, zsh opens with a questionnaire.
-        if (isNew && target == m_around.home)
-            ignore(sys::openAt(AT_FDCWD, path + "/.zshrc", O_WRONLY | O_CREAT | O_EXCL, 0644));
+        if (target == m_around.home)
+            folder.standIn(".zshrc", isNew);
         m_private.emplace(target, std::move(folder));
-        m_plan.mounts.push_back({launch::Mount::Type::BindWritable, target, {path}});
-        if (m_request.lastingHome)
-            m_plan.written.push_back(path);
+        m_layout.parts.push_back(part);
+        m_plan.written.push_back(path);
+
+        // A folder that has been an upper layer may have whiteouts, which only an overlay hides.
+        const std::string work = m_layout.workOf(part);
+        if (beneath.empty() && !sys::exists(work)) {
+            m_plan.mounts.push_back({launch::Mount::Type::BindWritable, target, {path}});
+            continue;
+        }
+        if (beneath.empty())
+            beneath.push_back(m_host.emptyFolder());
+        TRY(sys::makeFolders(work));
+        m_plan.mounts.push_back({launch::Mount::Type::Overlay, target, std::move(beneath), path, work,
+                                 isThrownAway() ? "volatile" : ""});
     }
     return {};
 }
@@ -125,12 +155,17 @@ void UserPart::placeTools(const Tools& tools)
                         placed->emplace(link + path.substr(real.size()), value);
 }
 
+HostPaths::Resolved UserPart::resolveInside(const std::string& named)
+{
+    return m_paths.resolve(named, [&](const std::string& link) {
+        return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromHost(link);
+    });
+}
+
 /// Where a path of the host leads inside. The links that this takes are added to the plan.
 std::string UserPart::locate(const std::string& named)
 {
-    auto found = m_paths.resolve(named, [&](const std::string& link) {
-        return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromHost(link);
-    });
+    auto found = resolveInside(named);
     m_links.merge(found.passed);
     return found.path;
 }
@@ -163,31 +198,59 @@ void UserPart::addLinks()
     }
 }
 
-Result<> UserPart::addCaches(const std::map<std::string, std::string>& caches, CacheSlots& slots)
+Result<> UserPart::addCaches(const std::map<std::string, std::string>& caches)
 {
     if (caches.empty())
         return {};
-    const std::string slot = TRY(slots.lease(m_kept + "/caches", m_plan.cacheLease));
-    m_plan.written.push_back(slot);
+    const std::string folder = sys::joinPath(m_layout.own, cachesFolder);
+    if (!cachesAreWhole(folder))
+        TRY(dropTornCaches(folder, m_paths.resolve(m_request.caller.expand(installedPackages)).path));
+    auto stamp = TRY(beginUseOfCaches(folder));
+    if (!isThrownAway())
+        m_plan.cacheStamp = std::move(stamp);
+    m_plan.written.push_back(folder);
     std::set<std::string> sources;
     for (const auto& [target, source] : caches) {
         // Two names for one cache cannot share its layer.
         if (!sources.insert(source).second)
             continue;
-        const auto layer = layerFor(slot, source);
-        const auto added =
-            layer ? m_host.addCopyOnWrite(m_plan.mounts, source, target, *layer) : fail(layer.error());
-        if (!added)
+        if (const auto added = addCache({target, cachePartFor(source), source}); !added)
             m_plan.notices.push_back("Cache left out: " + text::visible(added.error().message()) + ".");
     }
     return {};
 }
 
-void UserPart::unlockTargets()
+Result<> UserPart::addCache(const HomePart& part)
 {
-    for (const auto& step : m_plan.mounts)
-        if (const auto [folder, path] = backingOf(step.target); folder)
+    const std::string upper = sys::joinPath(m_layout.own, part.name);
+    const auto beneath = m_layout.beneath(part);
+    const auto kept = std::ranges::count_if(
+        beneath, [&](const std::string& layer) { return !liesInAny(layer, m_layout.setUp); });
+    TRY(yieldToHost(part.host, upper, beneath, kept));
+    TRY(m_host.addCopyOnWrite(m_plan.mounts, part.host, part.target, sys::parentPath(upper)));
+    auto& step = m_plan.mounts.back();
+    step.sources.insert(step.sources.begin(), beneath.begin(), beneath.end());
+    if (!m_layout.caches.contains(part.target) && !isThrownAway())
+        step.options.clear();
+    m_layout.parts.push_back(part);
+    return {};
+}
+
+bool UserPart::isThrownAway() const
+{
+    return m_request.own.empty() || m_request.workspace.options == "volatile";
+}
+
+void UserPart::finish()
+{
+    for (const auto& step : m_plan.mounts) {
+        if (const auto [folder, path] = backingOf(step.target); folder) {
             folder->unlockWayTo(path);
+            m_layout.standIns[step.target] =
+                step.type == launch::Mount::Type::Link ? step.sources.front() : "";
+        }
+    }
+    m_plan.home = std::make_shared<HomeLayout>(m_layout);
 }
 
 std::pair<PrivateFolder*, std::string> UserPart::backingOf(const std::string& target)

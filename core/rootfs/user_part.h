@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/rootfs/home_layout.h"
 #include "core/rootfs/host_mounts.h"
 #include "core/rootfs/plan.h"
 #include "core/rootfs/private_folder.h"
@@ -11,22 +12,26 @@ namespace paddock::rootfs {
 /// and settings. It refers to everything that it is given.
 class UserPart {
 public:
-    /// `kept` is the folder that holds the home and the caches' layers.
-    UserPart(const Request& request, Surroundings around, std::string kept, const HostMounts& host,
-             Credentials& credentials, Plan& plan);
+    UserPart(const Request& request, Surroundings around, const HostMounts& host, Credentials& credentials,
+             Plan& plan);
 
-    Result<> add(CacheSlots& slots);
-    /// Makes sure that no locked folder in the home bars the way to a step of the plan. Call it last.
-    void unlockTargets();
+    Result<> add();
+    /// Makes sure that no locked folder in the home bars the way to a step of the plan, and gives the plan
+    /// its layout. Call it last.
+    void finish();
 
 private:
     void chooseToolHomes();
     Result<> addPrivateFolders();
     void placeTools(const Tools& tools);
+    HostPaths::Resolved resolveInside(const std::string& named);
     std::string locate(const std::string& named);
     void addTool(const std::string& source, const std::string& target, bool openEnded);
     void addLinks();
-    Result<> addCaches(const std::map<std::string, std::string>& caches, CacheSlots& slots);
+    Result<> addCaches(const std::map<std::string, std::string>& caches);
+    Result<> addCache(const HomePart& part);
+    /// Whether what the sandbox writes is thrown away when it stops, and so need not be synced.
+    bool isThrownAway() const;
     /// The private folder that a path inside lies in, if any, and the path from there.
     std::pair<PrivateFolder*, std::string> backingOf(const std::string& target);
     /// Whether a path inside is the host's own, so that nothing can or need be made there.
@@ -34,7 +39,7 @@ private:
 
     const Request& m_request;
     Surroundings m_around;
-    std::string m_kept;
+    HomeLayout m_layout;
     const HostMounts& m_host;
     Credentials& m_credentials;
     Plan& m_plan;

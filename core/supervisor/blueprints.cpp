@@ -50,7 +50,8 @@ void layBlueprintOver(const Services& services, const Spec& spec, workspace::Opt
 }
 
 Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::WorkspaceMode workspace,
-                            rootfs::Request& root, std::vector<std::string>& notices)
+                            const std::string& projectKey, rootfs::Request& root,
+                            std::vector<std::string>& notices)
 {
     if (spec.blueprint.empty())
         return {};
@@ -76,24 +77,15 @@ Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::
         prepared.repositories.push_back({checkout + "/root", target});
     }
 
-    // The project is in the name, since its folder may be one that projects share.
-    const auto ownHome = [&] {
-        return services.planner.projectFolder(spec.project) + "/blueprints/" + spec.blueprint + '-' +
-               digest::sha256(spec.project).substr(0, 8);
-    };
     if (isSetUp(spec)) {
-        prepared.kept = built.draft + "/kept";
+        root.own = built.draft + "/kept";
         prepared.systemDraft = built.image.empty() ? "" : built.draft + "/system";
         root.readOnly.clear();
-    } else if (!built.layers.empty() && (root.lastingHome || !spec.agent.empty())) {
-        // An agent's settings are merged into its home from outside, which an overlay would not show.
-        prepared.kept = root.lastingHome ? ownHome() : root.scratch;
-        prepared.homesAreCopied = true;
-        TRY(blueprint::copyHomes(prepared.homes, prepared.kept));
-    } else if (root.lastingHome && workspace == policy::WorkspaceMode::Empty) {
-        // The project's home holds its agents' transcripts, and so its code.
-        prepared.kept = ownHome();
-        TRY(sys::makeFolders(prepared.kept));
+    } else if (root.lastingHome && (!built.layers.empty() || workspace == policy::WorkspaceMode::Empty)) {
+        // What the project keeps may hide set-up's files, or hold its agents' transcripts and so its code.
+        // The project is in the name, since its folder may be one that projects share.
+        root.kept += "/blueprints/" + spec.blueprint + '-' + digest::sha256(projectKey).substr(0, 8);
+        TRY(blueprint::dropHomeCopies(root.kept));
     }
     root.prepared = std::make_shared<rootfs::Prepared>(std::move(prepared));
     std::ranges::copy(built.notices, std::back_inserter(notices));

@@ -20,7 +20,8 @@ void layBlueprintOver(const Services& services, const Spec& spec, workspace::Opt
 
 /// Adds the image, what set-up wrote outside the project, and the repositories. It blocks.
 Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::WorkspaceMode workspace,
-                            rootfs::Request& root, std::vector<std::string>& notices);
+                            const std::string& projectKey, rootfs::Request& root,
+                            std::vector<std::string>& notices);
 
 /// Fits a command and its environment to the image and to what set-up installed.
 void adaptToBlueprint(const Spec& spec, const rootfs::Caller& caller, std::vector<std::string>& argv,

@@ -1,10 +1,10 @@
 #include "core/supervisor/booting.h"
-#include "core/supervisor/agent_setup.h"
 
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
 #include "core/storage/volumes.h"
 #include "core/supervisor/blueprints.h"
+#include "core/supervisor/home_keeping.h"
 #include "core/supervisor/provision.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -156,13 +156,14 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     if (!job.spec.withoutVolumes)
         request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
-    TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, request.root,
-                           booted.notices));
+    const auto home = TRY(StartingHome::choose(services, job, workspace, request.root));
+    TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, home.projectKey(),
+                           request.root, booted.notices));
     provisions.cover(request.root);
     auto link = TRY(helper.get());
     booted.instance = TRY(boot::Instance::start(std::move(link), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
-    TRY(furnishAgentHome(services, job, booted));
+    TRY(home.moveIn(services, job, booted));
 
     const rootfs::Plan& plan = booted.instance->plan();
     std::ranges::copy(plan.notices, std::back_inserter(booted.notices));

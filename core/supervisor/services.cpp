@@ -2,6 +2,7 @@
 
 #include "core/boot/locked_files.h"
 #include "core/digest/sha256.h"
+#include "core/homes/logins.h"
 #include "core/launch/messages.h"
 #include "core/sys/files.h"
 
@@ -33,7 +34,7 @@ void tendReserve(const sys::Places& places)
 Services::Services(const sys::Places& where)
     : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
       workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
-      planner(where, launch::resolverAddress)
+      planner(where, launch::resolverAddress), logins(std::make_shared<homes::Logins>())
 {}
 
 Services::~Services()
