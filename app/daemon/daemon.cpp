@@ -19,6 +19,7 @@
 #include "core/rpc/unix_server.h"
 #include "core/rpc/web_socket_server.h"
 #include "core/supervisor/agent_reports.h"
+#include "core/supervisor/home_keeping.h"
 #include "core/supervisor/live_policy.h"
 #include "core/sys/files.h"
 
@@ -70,6 +71,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     supervisor::ChangeCounter counter(registry);
     supervisor::Retention retention(*services, registry);
     supervisor::LivePolicy livePolicy(*services, registry, desk);
+    supervisor::refreshLoginsBeforeCommands(*services, registry);
     ports::servePorts(*services, registry, desk);
     builder::Builder builder(*services, registry, lifecycle);
     audit::Taping taping(*services, registry);

@@ -2,6 +2,7 @@
 
 #include "core/api/values.h"
 #include "core/inbound/editor_copy.h"
+#include "core/supervisor/home_keeping.h"
 #include "core/supervisor/snapshotting.h"
 #include "core/text/bytes.h"
 
@@ -73,6 +74,8 @@ void concludeWrite(Context& context, const rpc::Call& call, const supervisor::Sa
         return call.reply(std::move(*reply));
     if (event == "export")
         ++sandbox->record.exports;
+    if (event == "export" && !reply->contains("folder"))
+        passOnCaches(context.services, *sandbox);
     Json fields{{"paths", paths}};
     for (const char* key : {"branch", "commit", "folder", "snapshot"})
         if (reply->contains(key))

@@ -1,5 +1,6 @@
 #include "core/snapshots/operations.h"
 
+#include "core/homes/own_home.h"
 #include "core/snapshots/ledgers.h"
 #include "core/sys/cancellation.h"
 #include "core/tree/layer_copy.h"
@@ -141,14 +142,15 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
     const auto snapshot = point == nowPoint ? std::nullopt : TRY(snapshotAt(Shelf(source), point));
     std::size_t changes = 0;
     const auto fill = [&](const workspace::Workspace& fresh) -> Result<> {
+        auto paused = TRY(pause());
+        TRY(homes::copyHome(source.folder, fresh.folder, context.locked.get()));
+        if (snapshot || point == startPoint)
+            paused.reset();
         if (point == startPoint)
-            return {};
+            return syncDiskOf(fresh.folder);
         TRY(sys::removeTree(fresh.upper));
-        {
-            const auto paused = snapshot ? nullptr : TRY(pause());
-            TRY(tree::copyLayer(snapshot ? snapshot->upper() : source.upper, fresh.upper,
-                                context.locked.get()));
-        }
+        TRY(tree::copyLayer(snapshot ? snapshot->upper() : source.upper, fresh.upper, context.locked.get()));
+        paused.reset();
         const auto ledger = ledgerForFork(snapshot ? TRY(ledgerAt(context, &*snapshot)) : context.ledger);
         TRY(storeLedger(ledger, {snapshot ? snapshot->folder : source.folder, source.folder}, fresh.folder));
         changes = review::Review(fresh, context.locked).countChanges().value_or(0);

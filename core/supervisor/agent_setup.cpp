@@ -93,7 +93,8 @@ Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<p
     return {};
 }
 
-Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& booted)
+Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
+                          Booted& booted)
 {
     if (job.spec.agent.empty())
         return {};
@@ -102,8 +103,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& 
     for (const auto& key : profile.keys)
         if (booted.secrets->find(key.env))
             owner.keys[key.env] = booted.secrets->placeholderOf(key.env);
-    addLeftOutNotices(profile, owner, agents::furnish(profile, owner, booted.instance->plan().mounts),
-                      booted.notices);
+    addLeftOutNotices(profile, owner, agents::furnish(profile, owner, home), booted.notices);
     return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/supervisor/booting.h"
 
+#include "core/agents/home_files.h"
 #include "core/policy/settings.h"
 
 /// What an agent's profile does to a sandbox, at each stage of a start. Without an agent, nothing.
@@ -14,7 +15,8 @@ Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::
 Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers);
 
 /// On the worker, once the root is built: fills the home, and adds notices about what stayed out.
-Result<> furnishAgentHome(const Services& services, const BootJob& job, Booted& booted);
+Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
+                          Booted& booted);
 
 /// A further task in the sandbox's own conversation, with `arguments` for the agent.
 Result<std::vector<std::string>> commandForTask(const Services& services, const Record& record,

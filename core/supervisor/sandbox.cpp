@@ -1,5 +1,6 @@
 #include "core/supervisor/sandbox.h"
 
+#include "core/homes/changes.h"
 #include "core/gitwork/temporary.h"
 #include "core/snapshots/operations.h"
 #include "core/supervisor/run.h"
@@ -56,7 +57,8 @@ void Files::clearTemporary()
 
 bool Files::hasOwnHomeFiles()
 {
-    return false;
+    const auto opened = workspace();
+    return !opened || homes::hasOwnFiles((*opened)->folder, m_services.lockedFiles.get());
 }
 
 Result<> Files::remove()

@@ -150,6 +150,7 @@ void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr
         [files = fork->files, path = record.searchPath] { files->gitWork.setSearchPath(path); });
     record.reach = source->record.reach;
     record.limits = source->record.limits;
+    record.conversation = source->record.conversation;
     record.forkOf = source->name();
     record.forkPoint = point;
     const Json fields{{"from", source->name()}, {"to", fork->name()}, {"at", point}};
