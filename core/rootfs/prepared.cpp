@@ -1,5 +1,6 @@
 #include "core/rootfs/prepared.h"
 
+#include "core/preload/preload.h"
 #include "core/rootfs/host_mounts.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -33,12 +34,13 @@ Result<std::map<std::string, std::string>> filesOverImage(const Request& request
         {"gitignore", git.ignore},
         // The image's /etc/profile resets PATH before it reads this.
         {"profile.d/00-paddock.sh", "PATH=\"${PADDOCK_PATH:-$PATH}\"\n"}};
+    auto image = TRY(tree::Tree::ofLayers(request.prepared->system, nullptr));
+    files.merge(preload::etcFiles(image.readIfFile("etc/ld.so.preload"), request.scratch));
     if (!request.prepared->systemDraft.empty()) {
         // apt checks that it has really become its own user, which it only seems to.
         files["apt/apt.conf.d/00paddock"] = "APT::Sandbox::User \"root\";\n";
         return files;
     }
-    auto image = TRY(tree::Tree::ofLayers(request.prepared->system, nullptr));
     std::string home = request.caller.home();
     std::erase_if(home, [](char letter) { return letter == ':' || letter == '\n'; });
     const std::string uid = std::to_string(::geteuid());
