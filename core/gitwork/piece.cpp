@@ -41,6 +41,7 @@ Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const 
     TRY(whole.prepare());
     auto review = std::make_unique<review::Review>(workspaceOf(whole.workspace, piece), whole.locked);
     auto& context = review->context();
+    context.ignoresNothing = true;
     TRY(context.prepare());
     context.ledger.heads = whole.ledger.heads;
     if (!piece.start.empty())

@@ -2,7 +2,6 @@
 
 #include "core/review/branches.h"
 #include "core/review/choice.h"
-#include "core/review/commits.h"
 #include "core/review/describe.h"
 #include "core/review/patches.h"
 #include "core/text/bytes.h"

@@ -74,7 +74,6 @@ Result<> applyRestore(const workspace::Workspace& workspace)
     }
     TRY(sys::removeTree(workspace.work));
     TRY(sys::makeFolders(workspace.work));
-    TRY(sys::removeTree(workspace.folder + "/review/shown.json"));
     const auto ledger = TRY(review::Ledger::load(paths.ready + "/review/ledger.json"));
     TRY(storeLedger(ledger, {paths.ready}, workspace.folder));
     TRY(syncDiskOf(workspace.folder));
@@ -114,8 +113,8 @@ Result<> restore(review::Review& review, const std::string& point)
     auto& context = review.context();
     TRY(finishRestore(context.workspace));
     TRY(context.prepare());
-    // An export that is half undone would go on with the wrong ledger.
-    TRY(context.transaction().recover());
+    // An operation that is half undone would go on with the wrong ledger.
+    TRY(context.recover());
     const auto staged = stageRestore(context, TRY(snapshotAt(Shelf(context.workspace), point)));
     const auto finished = finishRestore(context.workspace);
     return staged ? finished : staged;

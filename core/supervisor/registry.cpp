@@ -145,7 +145,7 @@ Result<> Registry::recoverFiles()
         sandbox->withFiles(
             [](Files& files) -> Result<bool> {
                 const auto& workspace = *TRY(files.workspace());
-                bool takenBack = TRY(review::recover(workspace));
+                bool takenBack = TRY(TRY(files.review())->context().recover());
                 for (const auto& piece : gitwork::exportedReviews(workspace, nullptr))
                     takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
                 return takenBack;

@@ -1,7 +1,7 @@
 #include "core/supervisor/sandbox.h"
 
-#include "core/homes/changes.h"
 #include "core/gitwork/temporary.h"
+#include "core/homes/changes.h"
 #include "core/snapshots/operations.h"
 #include "core/supervisor/run.h"
 #include "core/text/bytes.h"

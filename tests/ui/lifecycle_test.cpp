@@ -139,7 +139,7 @@ TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOld
     click(window(), "Remove…");
     auto& form = dialog("Remove work?");
     ASSERT_TRUE(says(form, "1 change was not exported:\nscratch.log"));
-    EXPECT_TRUE(says(form, "commits or stashes"));
+    EXPECT_TRUE(says(form, "your project lacks:\nthe commits of side"));
     EXPECT_TRUE(says(form, "not exported:\nprecious"));
     screenshot(form, "remove-all-kinds");
 

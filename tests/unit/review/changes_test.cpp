@@ -24,27 +24,6 @@ TEST_F(Changes, OnlyTheAgentsWorkShowsCommittedOrNot)
     EXPECT_EQ(must(review->content("b", review::Side::Old, "")), "b\n");
 }
 
-TEST_F(Changes, CommitsThatTheFilesDoNotShowAreWork)
-{
-    onHost("echo 1 > a");
-    commitAll();
-    start();
-    inside("git checkout -qb side; git checkout -q main");
-    EXPECT_FALSE(must(review->work()).any());
-    inside("echo 2 > a; git stash -q");
-    EXPECT_THAT(listed(), IsEmpty());
-    EXPECT_TRUE(must(review->work()).any());
-    inside("git stash pop -q; git commit -qam two");
-    must(exportAll());
-    EXPECT_FALSE(must(review->work()).any());
-    inside("git checkout -q side; touch s; git add s; git commit -qm s; git checkout -q main");
-    const auto one = must(review->work());
-    EXPECT_TRUE(one.any());
-    EXPECT_EQ(must(review->work()).fingerprint, one.fingerprint);
-    inside("git checkout -q side; git commit -q --allow-empty -m more; git checkout -q main");
-    EXPECT_NE(must(review->work()).fingerprint, one.fingerprint);
-}
-
 TEST_F(Changes, FindsRenamesAndReplacedFolders)
 {
     onHost("mkdir d o; seq 100 > d/big; touch d/empty; echo s > d/small; echo 1 > o/kept; echo 2 > o/lost");

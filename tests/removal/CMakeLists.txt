@@ -1,0 +1,2 @@
+paddock_test(removal PRIVATE paddock_test_cli_support)
+paddock_test_new_git(git_work_test.cpp)
