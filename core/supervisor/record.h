@@ -8,6 +8,10 @@
 
 #include <chrono>
 
+namespace paddock::agents {
+struct Routing;
+}
+
 namespace paddock::blueprint {
 struct Built;
 }
@@ -56,6 +60,8 @@ struct Spec {
     std::vector<rootfs::Granted> mounts;
     bool withoutVolumes = false; ///< Whatever the policy says. Not stored.
     std::optional<Trial> trial;  ///< Not stored.
+    /// Where its agent sent prompts and keys in its last run under this daemon, or null.
+    std::shared_ptr<const agents::Routing> routing;
 
     // Used when the workspace is made, and not stored.
     std::string task;       ///< For the agent. completeSpec() moves it into the command.
