@@ -1,6 +1,7 @@
 #include "core/review/branch_moves.h"
 
 #include "core/git/command.h"
+#include "core/git/users_settings.h"
 #include "core/journal/blobs.h"
 #include "core/journal/intent.h"
 #include "core/journal/turn.h"
@@ -65,16 +66,6 @@ Result<bool> wasMade(const git::Command& git, const BranchMove& move)
 
 } // namespace
 
-sys::Environment gitEnvironmentOf(const sys::Environment& environment)
-{
-    sys::Environment kept;
-    for (const char* name :
-         {"PATH", "HOME", "XDG_CONFIG_HOME", "GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"})
-        if (const auto found = environment.find(name); found != environment.end())
-            kept.insert(*found);
-    return kept;
-}
-
 BranchMoves::BranchMoves(std::string project, const std::string& folder)
     : m_project(std::move(project)), m_journal(sys::joinPath(folder, "branches.json")),
       m_ledger(sys::joinPath(folder, "ledger.json")), m_nextLedger(sys::joinPath(folder, "ledger.next.json"))
@@ -117,7 +108,7 @@ Result<> BranchMoves::run(const std::vector<BranchMove>& moves, const Ledger& ne
     TRY(sys::passPointOfNoReturn());
     auto outcome = [&]() -> Result<> {
         TRY(next.save(m_nextLedger));
-        TRY(saveMoves(m_journal, {moves, gitEnvironmentOf(environment)}));
+        TRY(saveMoves(m_journal, {moves, git::settingsVariables(environment, m_project)}));
         return move(moves, environment);
     }();
     if (outcome)

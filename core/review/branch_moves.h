@@ -32,7 +32,4 @@ private:
     std::string m_nextLedger;
 };
 
-/// The part of a caller's environment that finds their git and its settings. It holds no secret.
-sys::Environment gitEnvironmentOf(const sys::Environment& environment);
-
 } // namespace paddock::review

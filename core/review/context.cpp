@@ -1,5 +1,6 @@
 #include "core/review/context.h"
 
+#include "core/git/users_settings.h"
 #include "core/review/branch_moves.h"
 #include "core/sys/cancellation.h"
 
@@ -122,7 +123,7 @@ Result<> Context::commitWithBranches(Ledger next, const std::vector<BranchMove>&
 {
     if (moves.empty())
         return commit(std::move(next));
-    next.gitEnvironment = gitEnvironmentOf(environment);
+    next.gitEnvironment = git::settingsVariables(environment, workspace.project);
     return commitBy(std::move(next),
                     [&](const Ledger& saved) { return branchMovesOf(*this).run(moves, saved, environment); });
 }
