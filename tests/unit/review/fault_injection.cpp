@@ -9,6 +9,8 @@
 #include <sys/mount.h>
 #include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
+#include <utility>
 
 namespace paddock::test {
 namespace {
@@ -18,10 +20,10 @@ int trapFileCalls()
 {
     auto* filter = ::seccomp_init(SCMP_ACT_ALLOW);
     for (const char* name :
-         {"openat",     "openat2",    "read",      "pread64",   "write",   "sendfile", "newfstatat",
-          "getdents64", "readlinkat", "fgetxattr", "mkdir",     "mkdirat", "rename",   "renameat",
-          "renameat2",  "unlink",     "unlinkat",  "symlinkat", "fchmod",  "fchmodat", "fchownat",
-          "ftruncate",  "fsync",      "syncfs",    "flock"})
+         {"openat",     "openat2",    "read",      "pread64",   "write",   "sendfile",  "newfstatat",
+          "getdents64", "readlinkat", "fgetxattr", "mkdir",     "mkdirat", "rename",    "renameat",
+          "renameat2",  "unlink",     "unlinkat",  "symlinkat", "fchmod",  "fchmodat",  "fchownat",
+          "ftruncate",  "fsync",      "syncfs",    "flock",     "mknodat", "fsetxattr", "copy_file_range"})
         if (const int number = ::seccomp_syscall_resolve_name(name); number >= 0)
             ::seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
     return ::seccomp_load(filter) == 0 ? ::seccomp_notify_fd(filter) : -1;
@@ -30,16 +32,20 @@ int trapFileCalls()
 } // namespace
 
 Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int target,
-                     const std::function<bool()>& killWhen)
+                     const std::function<bool()>& killWhen, const std::function<void()>& enter)
 {
     const pid_t child = ::fork();
     if (child == 0) {
+        if (enter)
+            enter();
         // Not a promise, whose checks under UBSan make a call that would be trapped before anyone listens.
         std::atomic<int> listener = 0;
         std::atomic<int> calls = 0;
+        std::atomic<pid_t> thread = 0;
         const sys::Cancellation cancellation;
         std::thread([&] {
             const sys::CancellationScope scope(cancellation);
+            thread = ::gettid();
             listener = trapFileCalls();
             listener.notify_one();
             const bool succeeded = operation();
@@ -53,7 +59,8 @@ Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int ta
             seccomp_notif call{};
             if (::seccomp_notify_receive(fd, &call) < 0)
                 ::abort();
-            const int number = calls++;
+            // The calls of a program that the operation runs, such as git, meet no fault.
+            const int number = std::cmp_equal(call.pid, thread.load()) ? calls++ : -1;
             if ((fault == Fault::Kill && number == target) || (killWhen && killWhen()))
                 ::raise(SIGKILL);
             seccomp_notif_resp answer{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
