@@ -108,7 +108,7 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     auto& context = review.context();
     const auto look = TRY(review::Look::take(context));
     const auto git = TRY(gitFor(context, request.name, request.environment));
-    auto choice = TRY(choose(*look, request.changes.selection, review::Purpose::Export));
+    auto choice = TRY(choose(*look, request.changes.selection, review::Purpose::Branch));
     leaveFoldersOut(choice);
     Outcome outcome{std::move(choice.outcome), {}, remoteFor(git, request.name)};
     if (choice.rows.empty())

@@ -26,7 +26,8 @@ const Row* rowAt(const std::vector<Row>& rows, const std::string& path)
 class Chooser {
 public:
     Chooser(Look& look, const std::vector<Row>& rows, Purpose purpose)
-        : m_look(look), m_rows(rows), m_purpose(purpose), m_flagger(look, rows), m_seen(look)
+        : m_look(look), m_rows(rows), m_purpose(purpose),
+          m_flagger(purpose == Purpose::Branch ? Flagger(look) : Flagger(look, rows)), m_seen(look)
     {}
 
     Result<Choice> run(const Selection& selection)
@@ -38,7 +39,7 @@ public:
         TRY(addHunks({selection.hunks.begin(), selection.hunks.end()}));
 
         TRY(m_look.judged());
-        if (m_purpose == Purpose::Export)
+        if (isExport())
             TRY(m_seen.keep(m_rows));
         Choice choice;
         for (auto& [path, row] : m_chosen) {
@@ -58,6 +59,8 @@ public:
     }
 
 private:
+    bool isExport() const { return m_purpose == Purpose::Export || m_purpose == Purpose::Branch; }
+
     Result<> addNamed(const FileChoice& file)
     {
         auto path = std::filesystem::path(file.path).lexically_normal().string();
@@ -91,7 +94,7 @@ private:
             return {};
         // The agent has taken its change back, unless the user has dealt with it.
         const auto& ledger = m_look.context.ledger;
-        if (m_purpose == Purpose::Export && m_seen.listed(path) && !ledger.baselines.contains(path) &&
+        if (isExport() && m_seen.listed(path) && !ledger.baselines.contains(path) &&
             std::ranges::count(ledger.discarded, path, &journal::Step::path) == 0)
             return fail(changedSinceShown(path));
         return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
@@ -131,7 +134,7 @@ private:
 
     Result<> checkShown(const Row& row)
     {
-        if (m_purpose == Purpose::Export && !TRY(m_seen.covers(row)))
+        if (isExport() && !TRY(m_seen.covers(row)))
             return fail(changedSinceShown(row.path));
         return {};
     }

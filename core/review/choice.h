@@ -7,6 +7,7 @@ namespace paddock::review {
 
 enum class Purpose {
     Export,  ///< What is ignored or runs by itself has to be named, and all must be as it was shown.
+    Branch,  ///< The same, but the user's uncommitted work is in no danger.
     Try,     ///< The same rows, whatever was shown.
     Discard, ///< Only what is ignored has to be named, and hunks are the ones to drop.
 };
