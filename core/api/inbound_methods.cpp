@@ -188,10 +188,12 @@ Result<> openForEditor(Context& context, const rpc::Call& call)
 void addInboundMethods(rpc::Router& router, Context& context)
 {
     // An earlier daemon may have left copies open.
-    for (const auto& sandbox : context.registry.sandboxes()) {
+    const auto watch = [&context](const supervisor::SandboxPtr& sandbox) {
         sandbox->hasEditorCopy = true;
         watchEditorCopy(context, sandbox, {});
-    }
+    };
+    std::ranges::for_each(context.registry.sandboxes(), watch);
+    QObject::connect(&context.registry, &supervisor::Registry::recovered, &context.registry, watch);
 
     router.add("review.discard", "sandbox files hunks", std::bind_front(discardChanges, std::ref(context)));
     router.add("review.undiscard", "sandbox", [&](const rpc::Call& call) {
