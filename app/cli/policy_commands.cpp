@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "app/cli/selection.h"
 
 #include <nlohmann/json.hpp>
 
@@ -79,6 +80,20 @@ Result<int> passVariables(const std::string& sandbox, const std::vector<std::str
     return exit_status::done;
 }
 
+Result<int> revealHidden(const std::string& sandbox, const std::vector<std::string>& files)
+{
+    auto daemon = TRY(connectDaemon());
+    if (files.empty()) {
+        const Json found = TRY(daemon.call("sandbox.get", {{"sandbox", sandbox}}));
+        for (const Json& file : found["hidden"])
+            printLine(file["path"].get<std::string>());
+        return exit_status::done;
+    }
+    TRY(daemon.call("policy.reveal", {{"sandbox", sandbox}, {"files", files}}));
+    printPaths("revealed", files);
+    return exit_status::done;
+}
+
 } // namespace
 
 void addPolicyCommands(Command top)
@@ -110,6 +125,11 @@ void addPolicyCommands(Command top)
         .option("choice", "FILE VARIABLE", arguments->words,
                 "A hidden file, and exactly the variables to pass from it")
         .action([arguments] { return passVariables(arguments->sandbox, arguments->words); });
+    policy
+        .command("reveal", "List a sandbox's hidden files, or let it and the project's later ones read some")
+        .sandbox(arguments->sandbox)
+        .option("file", "FILE", arguments->words, "A hidden file, by its path from the project's top")
+        .action([arguments] { return revealHidden(arguments->sandbox, arguments->words); });
 }
 
 } // namespace paddock::cli

@@ -1,3 +1,4 @@
+#include "core/api/reveal_method.h"
 #include "core/api/values.h"
 
 #include "core/policy/environment.h"
@@ -186,6 +187,7 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
     router.add("policy.explain", "context sandbox blueprint",
                std::bind_front(explainPolicy, std::ref(context)));
     router.add("policy.env_files", "sandbox", std::bind_front(listEnvFiles, std::ref(context)));
+    router.add("policy.reveal", "sandbox files", std::bind_front(revealFiles, std::ref(context)));
     router.add("policy.pass_env", "sandbox file names", std::bind_front(passVariables, std::ref(context)));
 }
 

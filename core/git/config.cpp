@@ -1,6 +1,7 @@
 #include "core/git/config.h"
 
 #include "core/git/library.h"
+#include "core/keys/finder.h"
 #include "core/text/git_quote.h"
 #include "core/text/words.h"
 
@@ -20,7 +21,27 @@ bool mayHoldSecret(std::string_view name)
            std::ranges::any_of(words, [&](const char* word) { return key.contains(word); });
 }
 
+/// Such as an alias that sends a header, or an address with a token in its query.
+bool spellsOutSecret(const Setting& setting)
+{
+    const auto line = withoutCredentials(setting.name) + " = " + withoutCredentials(setting.value);
+    // Branches and submodules are named by the user, and git needs their settings.
+    const bool isStructure = setting.name.starts_with("branch.") || setting.name.ends_with(".fetch");
+    return !isStructure && !keys::findSecrets(line, keys::Reading::Text).empty();
+}
+
+bool isForDecrypting(std::string_view name)
+{
+    return (name.starts_with("filter.") || name.starts_with("diff.") || name.starts_with("merge.")) &&
+           namesEncryption(name);
+}
+
 } // namespace
+
+bool namesEncryption(std::string_view text)
+{
+    return text.contains("crypt") || text.contains("sops");
+}
 
 Result<std::vector<Setting>> readConfig(const std::string& path)
 {
@@ -41,7 +62,7 @@ Result<std::vector<Setting>> readConfig(const std::string& path)
     return settings;
 }
 
-std::string configForSandbox(const std::vector<Setting>& settings, bool standalone)
+std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use)
 {
     std::string out;
     std::string section;
@@ -56,10 +77,14 @@ std::string configForSandbox(const std::vector<Setting>& settings, bool standalo
         out.append("\t").append(name.substr(last + 1)).append(" = ");
         out += text::quotedForGit(withoutCredentials(value)) + "\n";
     };
-    for (const auto& [name, value, included] : settings) {
+    for (const auto& setting : settings) {
+        const auto& [name, value, included] = setting;
         const bool placesCheckout = name == "core.worktree" || name == "core.bare";
-        if (!included && !mayHoldSecret(name) && !name.ends_with(".gpgsign") && name != "core.fsmonitor" &&
-            !(standalone && placesCheckout))
+        // The sandbox's own settings name a copy of the ignore file that counts on the host.
+        const bool isHosts = name == "core.fsmonitor" || name == "core.excludesfile";
+        if (!included && !mayHoldSecret(name) && !name.ends_with(".gpgsign") && !isHosts &&
+            !(use.standalone && placesCheckout) && (use.decrypts || !isForDecrypting(name)) &&
+            !spellsOutSecret(setting))
             write(name, value);
     }
     for (const char* name : {"commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated", "push.gpgsign"})

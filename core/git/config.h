@@ -15,9 +15,16 @@ struct Setting {
 /// The settings of a file that the user owns, in order. A missing file has none.
 Result<std::vector<Setting>> readConfig(const std::string& path);
 
+struct InSandbox {
+    bool standalone = false; ///< The repository sits in its checkout as ".git".
+    bool decrypts = false;   ///< It has the key of a filter such as git-crypt.
+};
 /// The text of a repository's configuration for use in a sandbox: no credentials, and no signing,
-/// since no key is there. With `standalone`, the repository sits in its checkout as ".git".
-std::string configForSandbox(const std::vector<Setting>& settings, bool standalone);
+/// since no key is there.
+std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use);
+
+/// Whether the text has the name of a filter that encrypts, such as git-crypt's or transcrypt's.
+bool namesEncryption(std::string_view text);
 
 /// Takes tokens and passwords out of every URL in the text.
 std::string withoutCredentials(std::string_view text);

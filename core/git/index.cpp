@@ -1,5 +1,8 @@
 #include "core/git/index.h"
 
+#include "core/git/objects.h"
+#include "core/sys/files.h"
+
 #include <algorithm>
 #include <array>
 #include <openssl/evp.h>
@@ -8,6 +11,7 @@ namespace paddock::git {
 namespace {
 
 constexpr std::uint16_t extendedBit = 0x4000;
+constexpr std::uint16_t stageBits = 0x3000;
 constexpr std::uint16_t lengthBits = 0x0fff;
 constexpr std::array statFields{&Index::Entry::ctime,   &Index::Entry::ctimeNs, &Index::Entry::mtime,
                                 &Index::Entry::mtimeNs, &Index::Entry::device,  &Index::Entry::inode,
@@ -45,6 +49,34 @@ struct IndexReader {
         }
         return value;
     }
+
+    /// The first `size` bits of an EWAH bitmap: words that each stand for a run, and count the plain words
+    /// that follow them.
+    std::vector<bool> bitmap(std::size_t size)
+    {
+        std::vector<bool> bits;
+        const auto word = [&] {
+            const std::uint64_t high = number(4);
+            return high << 32 | number(4);
+        };
+        number(4);
+        std::uint64_t plain = 0;
+        for (auto words = number(4); words > 0 && good; --words) {
+            const auto next = word();
+            if (plain == 0) {
+                bits.resize(std::min<std::uint64_t>(bits.size() + (next >> 1 & 0xffffffff) * 64, size),
+                            (next & 1) != 0);
+                plain = next >> 33;
+                continue;
+            }
+            --plain;
+            for (int bit = 0; bit < 64; ++bit)
+                bits.push_back((next >> bit & 1) != 0);
+        }
+        number(4);
+        bits.resize(size);
+        return bits;
+    }
 };
 
 void appendNumber(std::string& out, std::uint32_t value, int bytes)
@@ -55,19 +87,64 @@ void appendNumber(std::string& out, std::uint32_t value, int bytes)
 
 } // namespace
 
-std::optional<Index> Index::parse(std::string_view bytes)
+std::optional<Index> Index::parse(std::string_view bytes, const std::string& gitFolder)
 {
     // The file does not name its hash function, but only the right size makes the lengths add up.
     for (const std::size_t hashSize : {20, 32}) {
         Index index;
         index.m_hashSize = hashSize;
-        if (bytes.size() > hashSize && index.read(bytes.substr(0, bytes.size() - hashSize)))
+        if (bytes.size() > hashSize && index.read(bytes.substr(0, bytes.size() - hashSize), gitFolder))
             return index;
     }
     return std::nullopt;
 }
 
-bool Index::read(std::string_view bytes)
+std::optional<Index> Index::load(const std::string& gitFolder)
+{
+    return parse(sys::readFile(gitFolder + "/index", 1 << 30).value_or(""), gitFolder);
+}
+
+/// A split index names a shared one, and marks which of that one's entries it deletes and which it replaces.
+/// Its own entries are the replacements, without their paths, and then the additions.
+bool Index::join(std::string_view link, const std::string& gitFolder)
+{
+    IndexReader in{link};
+    const auto id = hexOf(in.take(m_hashSize));
+    if (id.find_first_not_of('0') == std::string::npos)
+        return in.good;
+    auto shared = parse(sys::readFile(gitFolder + "/sharedindex." + id, 1 << 30).value_or(""));
+    if (!shared)
+        return false;
+    const auto count = shared->entries.size();
+    const auto deleted = in.rest.empty() ? std::vector<bool>(count) : in.bitmap(count);
+    const auto replaced = in.rest.empty() ? std::vector<bool>(count) : in.bitmap(count);
+
+    std::vector<Entry> whole;
+    auto own = entries.begin();
+    for (std::size_t at = 0; at < count; ++at) {
+        auto& entry = shared->entries[at];
+        if (replaced[at]) {
+            if (own == entries.end())
+                return false;
+            own->path = std::move(entry.path);
+            own->flags = (own->flags & ~lengthBits) | (entry.flags & lengthBits);
+            entry = std::move(*own++);
+        }
+        if (!deleted[at])
+            whole.push_back(std::move(entry));
+    }
+    // The additions go first, so that they win.
+    whole.insert(whole.begin(), own, entries.end());
+    const auto place = [](const Entry& entry) {
+        return std::pair(std::string_view(entry.path), entry.flags & stageBits);
+    };
+    std::ranges::stable_sort(whole, {}, place);
+    whole.erase(std::ranges::unique(whole, {}, place).begin(), whole.end());
+    entries = std::move(whole);
+    return in.good;
+}
+
+bool Index::read(std::string_view bytes, const std::string& gitFolder)
 {
     IndexReader in{bytes};
     const bool known = in.take(4) == "DIRC";
@@ -99,8 +176,10 @@ bool Index::read(std::string_view bytes)
     while (in.good && !in.rest.empty()) {
         const auto start = in.rest;
         const auto name = in.take(4);
-        in.take(in.number(4));
-        if (name != "UNTR" && name != "FSMN" && name != "EOIE" && name != "IEOT")
+        const auto content = in.take(in.number(4));
+        if (name == "link" && !gitFolder.empty())
+            in.good = in.good && join(content, gitFolder);
+        else if (name != "UNTR" && name != "FSMN" && name != "EOIE" && name != "IEOT")
             m_extensions += start.substr(0, start.size() - in.rest.size());
     }
     return in.good;

@@ -24,8 +24,11 @@ public:
         void skipWorktree() { extendedFlags |= 0x4000; }
     };
 
-    /// Empty if the bytes are not an index.
-    static std::optional<Index> parse(std::string_view bytes);
+    /// Empty if the bytes are not an index. A split one is made whole if `gitFolder`, a folder of the user's,
+    /// is given.
+    static std::optional<Index> parse(std::string_view bytes, const std::string& gitFolder = {});
+    /// The whole index of a repository of the user's.
+    static std::optional<Index> load(const std::string& gitFolder);
     /// Leaves out the extensions that describe one checkout or one file's offsets.
     std::string serialise() const;
 
@@ -35,7 +38,8 @@ public:
     std::vector<Entry> entries;
 
 private:
-    bool read(std::string_view bytes);
+    bool read(std::string_view bytes, const std::string& gitFolder);
+    bool join(std::string_view link, const std::string& gitFolder);
 
     std::size_t m_hashSize = 0;
     std::string m_extensions;

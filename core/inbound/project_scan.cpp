@@ -2,9 +2,12 @@
 
 #include "core/sys/cancellation.h"
 #include "core/text/bytes.h"
+#include "core/workspace/encrypted.h"
+#include "core/workspace/notices.h"
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 namespace paddock::inbound {
 namespace {
@@ -13,8 +16,9 @@ class ProjectScanner {
 public:
     ProjectScanner(review::Look& look, tree::Tree& project)
         : m_look(look), m_project(project), m_workspace(look.context.workspace),
-          m_git(m_workspace.project, workspace::globalIgnoreRules(m_workspace.options.home),
-                [this](const std::string& path) { return readForGit(path); })
+          m_git(m_workspace.project, look.gitVariables,
+                [this](const std::string& path) { return readForGit(path); }),
+          m_screen(m_workspace.project, m_workspace.options)
     {}
 
     Result<ProjectScan> run()
@@ -29,6 +33,8 @@ public:
             else if (!visited)
                 return fail(visited.error());
         }
+        TRY(screenDifferences());
+        TRY(m_git.answered());
         TRY(m_look.judged());
         return std::move(m_found);
     }
@@ -65,12 +71,67 @@ private:
         return {};
     }
 
-    bool isHidden(const std::string& path, const review::Version& now)
+    /// What was hidden whole at the start stays so, whatever it holds by now.
+    bool isHidden(const std::string& path, bool isFolder)
     {
-        using Verdict = workspace::Hiding::Verdict;
-        const auto verdict = m_look.hiding.judge(path, now.isFolder());
-        return verdict == Verdict::Hidden ||
-               (verdict == Verdict::HiddenUnlessTracked && !m_git.isTracked(path)) || m_look.isHidden(path);
+        if (m_screen.hiding.isRevealed(path))
+            return false;
+        return m_screen.hidesByName(path, isFolder) ||
+               std::ranges::any_of(m_workspace.hidden, [&](const workspace::HiddenFile& file) {
+                   return file.shown == workspace::HiddenFile::Shown::Nothing &&
+                          sys::isWithin(path, file.path);
+               });
+    }
+
+    /// Puts what a start would give of each new file in its place, or leaves it out.
+    Result<> screenDifferences()
+    {
+        using Shown = workspace::HiddenFile::Shown;
+        using Verdict = workspace::Screen::Verdict;
+        std::vector<std::string> files;
+        for (const auto& difference : m_found.scan.differences)
+            if (difference.after.isFile())
+                files.push_back(difference.path);
+        const auto ciphertexts = TRY(ciphertextsOf(m_screen, files, m_look.gitVariables));
+
+        std::vector<std::string> suspects;
+        for (auto& difference : std::exchange(m_found.scan.differences, {})) {
+            const auto& path = difference.path;
+            auto ruling = workspace::Screen::Ruling();
+            const auto encrypted = ciphertexts.find(path);
+            if (encrypted != ciphertexts.end())
+                ruling = {encrypted->second ? Verdict::Stripped : Verdict::Hidden,
+                          encrypted->second.value_or("")};
+            else if (difference.after.isFile())
+                ruling = TRY(m_screen.rule(path));
+
+            if (ruling.verdict == Verdict::Hidden) {
+                leaveOut(path);
+                continue;
+            }
+            if (ruling.verdict == Verdict::Stripped) {
+                difference.after = review::Version::of(difference.after.mode, std::move(ruling.content));
+                if (TRY(m_look.contents.same(difference.before, difference.after)))
+                    continue;
+                m_withheld.push_back(
+                    {.path = path,
+                     .shown = encrypted == ciphertexts.end() ? Shown::Stripped : Shown::Ciphertext});
+            } else if (ruling.verdict == Verdict::Suspect) {
+                suspects.push_back(path);
+            }
+            m_found.scan.differences.push_back(std::move(difference));
+        }
+        std::ranges::move(noticesOf(m_withheld), std::back_inserter(m_found.scan.notes));
+        if (!suspects.empty())
+            m_found.scan.notes.push_back(workspace::noticeOfSuspects(suspects));
+        return {};
+    }
+
+    void leaveOut(const std::string& path)
+    {
+        m_found.hidden.push_back(path);
+        if (!m_look.isHidden(path) && !m_look.context.ledger.baselines.contains(path))
+            m_withheld.push_back({path, m_screen.checkouts.tracks(path)});
     }
 
     /// Whether a blueprint's set-up wrote or deleted it, and the project still has what it had then.
@@ -100,10 +161,13 @@ private:
         auto then = TRY(m_look.ancestor(path));
         if (now.exists() ? m_git.isIgnored(path, now.isFolder()) : m_look.isIgnored(path, then.isFolder()))
             return {};
-        if (now.exists() && isHidden(path, now)) {
-            m_found.hidden.push_back(path);
+        if (now.exists() && isHidden(path, now.isFolder())) {
+            leaveOut(path);
             return {};
         }
+        // A start has copied only what git needs of it.
+        if (now.isFolder() && m_screen.isBareRepository(path))
+            return {};
 
         if (TRY(isStillSetUps(path, then, now)))
             return {};
@@ -126,7 +190,9 @@ private:
     tree::Tree& m_project;
     const workspace::Workspace& m_workspace;
     workspace::Ignoring m_git;
-    std::optional<tree::Tree> m_frozen; ///< The base without set-up's layers.
+    workspace::Screen m_screen;
+    std::vector<workspace::HiddenFile> m_withheld; ///< Those that are news.
+    std::optional<tree::Tree> m_frozen;            ///< The base without set-up's layers.
     ProjectScan m_found;
     std::vector<std::string> m_waiting;
 };

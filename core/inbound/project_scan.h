@@ -12,7 +12,8 @@ struct ProjectScan {
     std::vector<std::string> hidden;
 };
 
-/// Leaves out what is ignored, hidden or git's own. Reads only the files whose stat data has changed.
+/// Leaves out what is ignored, hidden or git's own, and has each file as a start would give it. Reads only
+/// the files whose stat data has changed.
 Result<ProjectScan> scanProject(review::Look& look, tree::Tree& project);
 
 } // namespace paddock::inbound

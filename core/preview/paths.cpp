@@ -6,8 +6,8 @@
 #include "core/settings/paths.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
-#include "core/workspace/hiding.h"
-#include "core/workspace/ignoring.h"
+#include "core/workspace/encrypted.h"
+#include "core/workspace/git_layout.h"
 
 #include <ranges>
 
@@ -33,28 +33,35 @@ std::string coveringRule(const std::string& key, const policy::SettingList<std::
 
 std::optional<Answer> hidingOf(const Premise& premise, const std::string& path, bool isFolder)
 {
-    using Verdict = workspace::Hiding::Verdict;
+    using Verdict = workspace::Screen::Verdict;
     const auto& files = premise.policy.files;
-    const workspace::Hiding hiding(premise.project,
-                                   {.hide = valuesOf(files.hide),
-                                    .reveal = valuesOf(files.reveal),
-                                    .leaveOut = {premise.places.state, premise.places.config}});
-    if (hiding.isLeftOut(path))
+    workspace::Screen screen(premise.project, {.hide = valuesOf(files.hide),
+                                               .reveal = valuesOf(files.reveal),
+                                               .leaveOut = {premise.places.state, premise.places.config}});
+    if (screen.hiding.isLeftOut(path))
         return Answer{"hidden", "Paddock's own files are never shown"};
-    const Verdict verdict = sys::isWithin(path, ".git") ? Verdict::Visible : hiding.judge(path, isFolder);
-    if (verdict == Verdict::Visible)
-        return {};
-    const bool tracked =
-        workspace::Ignoring(premise.project, {}, [&](const std::string& file) {
-            const std::string whole = sys::joinPath(premise.project, file);
-            const auto status = sys::statAt(AT_FDCWD, whole);
-            return status && S_ISREG(status->st_mode) ? sys::readFile(whole, 256 << 20).value_or("") : "";
-        }).isTracked(path);
-    if (verdict == Verdict::HiddenUnlessTracked && tracked)
-        return {};
     const std::string rule = coveringRule("hide", files.hide, path, isFolder);
-    return Answer{"hidden", rule.empty() ? "default: .env files and private keys are hidden" : rule,
-                  tracked ? "Git tracks it, so it can still be read from the history." : ""};
+    if (sys::isWithin(path, ".git")) {
+        if (path == ".git" || screen.hiding.revealsInGit(path))
+            return {};
+        if (screen.hiding.hidesInGit(path, isFolder))
+            return Answer{"hidden", rule};
+        if (!workspace::isNeededByGit(premise.project + "/.git", path.substr(5)))
+            return Answer{"hidden", "default: only what git needs of .git comes in"};
+        return {};
+    }
+    const auto encrypted = ciphertextsOf(screen, {path}, premise.caller.environment);
+    if (encrypted && !encrypted->empty() && !screen.hidesByName(path, isFolder))
+        return Answer{"hidden", "default: what git keeps encrypted is not shown decrypted"};
+    const auto ruling = screen.rule(path);
+    if (ruling && ruling->verdict == Verdict::Stripped)
+        return Answer{"hidden", "default: this file holds a secret",
+                      "The sandbox gets the rest of the file."};
+    if (!ruling || ruling->verdict != Verdict::Hidden)
+        return {};
+    return Answer{
+        "hidden", rule.empty() ? "default: .env files, private keys and other secrets are hidden" : rule,
+        screen.checkouts.tracks(path) ? "Git tracks it, so it can still be read from the history." : ""};
 }
 
 Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole)

@@ -1,10 +1,10 @@
 #include "core/workspace/bases.h"
 
 #include "core/digest/sha256.h"
-#include "core/text/bytes.h"
 #include "core/text/words.h"
 #include "core/tree/root.h"
 #include "core/workspace/layer_builder.h"
+#include "core/workspace/notices.h"
 
 #include <algorithm>
 #include <optional>
@@ -67,43 +67,6 @@ bool deltaPays(const Manifest& full, const Manifest& now)
            staleBytes <= std::max<std::uint64_t>(256 << 20, keptBytes);
 }
 
-std::string someOf(const std::vector<std::string>& paths)
-{
-    std::vector<std::string> shown;
-    for (std::size_t at = 0; at < std::min<std::size_t>(paths.size(), 5); ++at)
-        shown.push_back(text::visible(paths[at]));
-    const auto more = paths.size() - shown.size();
-    return text::join(shown, ", ") + (more ? " and " + std::to_string(more) + " more" : "");
-}
-
-std::vector<std::string> noticesOf(Survey& survey)
-{
-    auto notices = std::move(survey.notices);
-    std::vector<std::string> hidden;
-    std::vector<std::string> tracked;
-    for (const auto& file : survey.hidden) {
-        hidden.push_back(file.path);
-        if (file.tracked)
-            tracked.push_back(file.path);
-    }
-    for (const auto& entry : survey.manifest.entries)
-        if (entry.facts.copy == Facts::Copy::Unreadable)
-            survey.unreadable.push_back(entry.path);
-
-    if (!hidden.empty())
-        notices.push_back("Hidden from the sandbox: " + someOf(hidden));
-    if (!tracked.empty())
-        notices.push_back("Hidden, but tracked by git and so still readable in its history: " +
-                          someOf(tracked));
-    if (!survey.unreadable.empty())
-        notices.push_back("Could not be read, and left out of the sandbox: " + someOf(survey.unreadable));
-    if (!survey.manifest.linkedFolders.empty())
-        notices.push_back(
-            "Too large to copy, so a file that you write in place there also changes in the sandbox: " +
-            someOf(survey.manifest.linkedFolders));
-    return notices;
-}
-
 } // namespace
 
 void Bases::adopt(const std::vector<std::string>& used, bool tidy)
@@ -115,9 +78,9 @@ void Bases::adopt(const std::vector<std::string>& used, bool tidy)
         if (!newest.empty() && survivedReboot(newest))
             acquire(familyOf(family).newest = newest);
         else
-            ignore(sys::removeTree(folder + "/newest"));
+            ignore(forget(family));
         for (const auto& name : namesInFolder(folder))
-            if (tidy && name != "newest" && !m_uses.contains(family + '/' + name))
+            if (tidy && name != "newest" && name != "memory" && !m_uses.contains(family + '/' + name))
                 ignore(sys::removeTree(sys::joinPath(folder, name)));
         ::rmdir(folder.c_str());
     }
@@ -143,6 +106,12 @@ bool Bases::survivedReboot(const std::vector<std::string>& layers) const
     manifest->bootId = thisBoot();
     ignore(manifest->save(manifestOf(layers.front())));
     return true;
+}
+
+Result<> Bases::forget(const std::string& family) const
+{
+    TRY(sys::removeTree(m_root + '/' + family + "/memory"));
+    return sys::removeTree(m_root + '/' + family + "/newest");
 }
 
 Bases::Family& Bases::familyOf(const std::string& name)
@@ -193,7 +162,7 @@ Result<> Bases::dropUnused(const std::string& project)
             continue;
         if (const std::scoped_lock lock(m_mutex); m_uses.at(family.newest.back()) > 1)
             continue;
-        TRY(sys::removeTree(m_root + '/' + name + "/newest"));
+        TRY(forget(name));
         TRY(release(std::exchange(family.newest, {})));
         ::rmdir(sys::joinPath(m_root, name).c_str());
     }
@@ -235,11 +204,16 @@ Result<Base> Bases::freeze(const std::string& project, const Options& options, c
         if (!goOn())
             return fail(Error::Code::Cancelled, "the start was cancelled");
 
-    auto found = TRY(survey(project, options, goOn));
-    TRY(renew(name, project, options, found, onProgress));
+    auto found = survey(project, options, m_root + '/' + name + "/memory", goOn);
+    if (const auto made = found ? renew(name, project, options, *found, onProgress) : fail(found.error());
+        !made) {
+        if (family.newest.empty())
+            ignore(forget(name));
+        ::rmdir(sys::joinPath(m_root, name).c_str());
+        return fail(made.error());
+    }
     acquire(family.newest);
-    auto notices = noticesOf(found);
-    return Base{family.newest, std::move(found.hidden), std::move(notices)};
+    return Base{family.newest, found->hidden, noticesOf(*found)};
 }
 
 /// Makes the family's newest base show what the survey found, and gives the survey its manifest.
@@ -277,8 +251,6 @@ Result<> Bases::renew(const std::string& name, const std::string& project, const
     if (built)
         std::swap(newest, layers);
     ignore(release(layers));
-    if (!built)
-        ::rmdir(sys::joinPath(m_root, name).c_str());
     return built;
 }
 

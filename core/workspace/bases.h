@@ -19,7 +19,7 @@ struct Base {
 ///
 /// A family is a project with one set of hiding rules. It has full layers and deltas on them, each in
 /// "<family>/<layer>/tree" beside its manifest. The file "newest" names the last base made, which counts
-/// as a use, so that it serves as a cache.
+/// as a use, so that it serves as a cache. The folder "memory" beside it has what the survey remembers.
 class Bases {
 public:
     explicit Bases(std::string root) : m_root(std::move(root)) {}
@@ -51,6 +51,8 @@ private:
     std::string manifestOf(const std::string& layer) const { return m_root + '/' + layer + "/manifest"; }
     Result<> renew(const std::string& name, const std::string& project, const Options& options, Survey& found,
                    const OnProgress& onProgress);
+    /// Removes a family's "newest" and "memory".
+    Result<> forget(const std::string& family) const;
     bool survivedReboot(const std::vector<std::string>& layers) const;
 
     std::string m_root;

@@ -1,73 +1,62 @@
 #include "core/workspace/hiding.h"
 
 #include "core/journal/transaction.h"
+#include "core/workspace/file_kinds.h"
 
 #include <algorithm>
 
 namespace paddock::workspace {
 namespace {
 
-bool isEnvironmentFile(std::string_view name)
+git::Patterns patternsAboutGit(std::vector<std::string> lines)
 {
-    const auto samples = {".example", ".sample", ".template", ".dist", ".defaults"};
-    return (name == ".env" || name.starts_with(".env.")) &&
-           std::ranges::none_of(samples, [&](const char* ending) { return name.ends_with(ending); });
-}
-
-bool isLoginKey(std::string_view name)
-{
-    return name == ".git-credentials" ||
-           (name.starts_with("id_") &&
-            (name == "id_rsa" || name == "id_dsa" || name == "id_ecdsa" || name == "id_ed25519" ||
-             name == "id_ecdsa_sk" || name == "id_ed25519_sk"));
-}
-
-/// Certificates and slide shows have such names too, so the content decides.
-bool mayBeKey(std::string_view name)
-{
-    return name.ends_with(".pem") || name.ends_with(".key") || name.ends_with(".p8") ||
-           name.ends_with("_rsa") || name.ends_with("_ed25519") || name.ends_with("_key") ||
-           name.starts_with("id_rsa") || name.starts_with("id_ed25519");
+    std::erase_if(lines, [](const std::string& line) {
+        return !('/' + line.substr(line.starts_with('!') ? 1 : 0) + '/').contains("/.git/");
+    });
+    return git::Patterns(lines);
 }
 
 } // namespace
 
-Hiding::Hiding(std::string project, const Options& options)
-    : m_project(std::move(project)), m_hide(options.hide), m_reveal(options.reveal)
+Hiding::Hiding(const std::string& project, const Options& options)
+    : m_hide(options.hide), m_reveal(options.reveal), m_hideInGit(patternsAboutGit(options.hide)),
+      m_revealInGit(patternsAboutGit(options.reveal))
 {
     for (const auto& folder : options.leaveOut)
-        if (folder != m_project && sys::isWithin(folder, m_project))
-            m_leftOut.push_back(folder.substr(m_project.size() + 1));
+        if (folder != project && sys::isWithin(folder, project))
+            m_leftOut.push_back(folder.substr(project.size() + 1));
 }
 
 Hiding::Verdict Hiding::judge(const std::string& path, bool isFolder) const
 {
     if (isFolder)
         return m_reveal.empty() && m_hide.covers(path, true) ? Verdict::Hidden : Verdict::Visible;
-    if (m_reveal.covers(path, false))
+    if (isRevealed(path))
         return Verdict::Visible;
     if (m_hide.covers(path, false))
         return Verdict::Hidden;
 
     const auto name = std::string_view(path).substr(path.rfind('/') + 1);
-    const bool secret = isEnvironmentFile(name) || name.ends_with(".p12") || name.ends_with(".pfx");
-    if (!secret && !isLoginKey(name) && !mayBeKey(name))
+    const bool isLogin = hasLoginName(name);
+    if ((!isLogin && !hasSecretName(name)) || liesInPackages(path))
         return Verdict::Visible;
-    // What installed packages hold is public, and some need their sample keys.
-    if (path.contains("node_modules/") || path.contains("site-packages/"))
-        return Verdict::Visible;
-    if (isLoginKey(name))
-        return Verdict::Hidden;
-    if (secret ||
-        sys::readFile(sys::joinPath(m_project, path), 64 << 10).value_or("").contains("PRIVATE KEY-----"))
-        return Verdict::HiddenUnlessTracked;
-    return Verdict::Visible;
+    return isLogin ? Verdict::Hidden : Verdict::HiddenUnlessTracked;
 }
 
 bool Hiding::isLeftOut(std::string_view path) const
 {
     return path.starts_with(journal::stagingPrefix) ||
            std::ranges::any_of(m_leftOut, [&](const auto& folder) { return sys::isWithin(path, folder); });
+}
+
+std::string patternFor(std::string_view path)
+{
+    std::string pattern = "/";
+    for (const char letter : path)
+        pattern.append(std::string_view("*?[\\").contains(letter) ? "\\" : "").push_back(letter);
+    if (pattern.ends_with(' '))
+        pattern.insert(pattern.size() - 1, "\\");
+    return pattern;
 }
 
 } // namespace paddock::workspace

@@ -1,6 +1,5 @@
 #include "core/workspace/index_refresh.h"
 
-#include "core/git/index.h"
 #include "core/sys/files.h"
 
 #include <algorithm>
@@ -23,16 +22,13 @@ bool isClean(const git::Index::Entry& entry, const Facts& facts)
 
 } // namespace
 
-std::string refreshIndex(const std::string& bytes, const std::string& top, const Survey& survey)
+void refreshIndex(git::Index& index, const std::string& top, const Survey& survey)
 {
-    auto index = git::Index::parse(bytes);
-    if (!index)
-        return bytes;
     const auto uid = ::geteuid();
     const auto gid = ::getegid();
     const auto& copies = survey.manifest.entries;
     std::size_t next = 0;
-    for (auto& entry : index->entries) {
+    for (auto& entry : index.entries) {
         const auto path = sys::joinPath(top, entry.path);
         // The two lists are in nearly the same order, which saves most searches.
         const auto* copy =
@@ -46,6 +42,9 @@ std::string refreshIndex(const std::string& bytes, const std::string& top, const
             continue;
         }
         next = copy - copies.data() + 1;
+        // Git takes a file of another size for changed without reading it, unless it knows no size.
+        if (copy->facts.treatment == Treatment::Given)
+            entry.size = 0;
         if (copy->facts.copyInode == 0 || !isClean(entry, copy->facts))
             continue;
         entry.ctime = copy->facts.copyCtime / oneSecond;
@@ -54,7 +53,6 @@ std::string refreshIndex(const std::string& bytes, const std::string& top, const
         entry.uid = uid;
         entry.gid = gid;
     }
-    return index->serialise();
 }
 
 } // namespace paddock::workspace

@@ -119,7 +119,7 @@ private:
         if (m_entries.size() <= linkedFolderFiles && bytesBefore.back() <= linkedFolderBytes)
             return;
 
-        Ignoring ignoring(m_order.project, globalIgnoreRules(m_order.home),
+        Ignoring ignoring(m_order.project, gitVariablesOf(m_order.project, m_order.home),
                           [&](const std::string& path) { return m_survey.read(m_order.project, path); });
         for (auto entry = m_entries.begin(); entry != m_entries.end();) {
             const auto end = std::partition_point(entry + 1, m_entries.end(), [&](const Entry& other) {
@@ -217,9 +217,10 @@ private:
     bool linkFromProject(Entry& entry, const std::string& source)
     {
         const auto inside = [&](const std::string& folder) { return tree::isBeneath(entry.path, folder); };
-        const bool wanted = entry.facts.treatment == Treatment::GitObject ||
-                            (entry.facts.treatment == Treatment::Copy &&
-                             std::ranges::any_of(m_survey.manifest.linkedFolders, inside));
+        const bool wanted =
+            entry.facts.treatment == Treatment::GitObject ||
+            ((entry.facts.treatment == Treatment::Copy || entry.facts.treatment == Treatment::GitFile) &&
+             std::ranges::any_of(m_survey.manifest.linkedFolders, inside));
         if (!wanted || ::linkat(AT_FDCWD, source.c_str(), m_tree.get(), entry.path.c_str(), 0) < 0)
             return false;
         entry.facts.copy = Facts::Copy::Linked;
@@ -239,6 +240,8 @@ private:
 
     Result<> copy(Entry& entry, const std::string& source)
     {
+        if (entry.facts.treatment == Treatment::Given)
+            return write(entry, [&](int to) { return sys::writeAll(to, m_survey.given.at(entry.path)); });
         const auto from = sys::openAt(AT_FDCWD, source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
         if (!from)
             return leaveOut(entry, from.error());
@@ -247,7 +250,11 @@ private:
             const auto settings = git::readConfig(source);
             if (!settings)
                 return leaveOut(entry, settings.error());
-            const auto config = git::configForSandbox(*settings, treatment == Treatment::StandaloneConfig);
+            const bool hasKey = std::ranges::any_of(m_survey.repositories, [&](const auto& repository) {
+                return repository.hasKey && repository.path == sys::parentPath(entry.path);
+            });
+            const auto config =
+                git::configForSandbox(*settings, {treatment == Treatment::StandaloneConfig, hasKey});
             return write(entry, [&](int to) { return sys::writeAll(to, config); });
         }
         if (treatment == Treatment::GitLog) {
@@ -283,12 +290,15 @@ private:
         if (!found || found->facts.treatment != Treatment::GitIndex || found->facts.copyInode != 0)
             return {};
         auto& entry = m_entries[found - m_entries.data()];
-        const auto bytes = sys::readFile(Survey::sourceOf(m_order.project, entry), 1 << 30);
+        const auto source = Survey::sourceOf(m_order.project, entry);
+        const auto bytes = sys::readFile(source, 1 << 30);
         if (!bytes)
             return leaveOut(entry, bytes.error());
         // It keeps its mtime, by which git knows which entries it cannot trust.
-        return write(entry,
-                     [&](int to) { return sys::writeAll(to, refreshIndex(*bytes, checkout.top, m_survey)); });
+        auto index = git::Index::parse(*bytes, sys::parentPath(source));
+        if (index)
+            refreshIndex(*index, checkout.top, m_survey);
+        return write(entry, [&](int to) { return sys::writeAll(to, index ? index->serialise() : *bytes); });
     }
 
     const LayerOrder& m_order;

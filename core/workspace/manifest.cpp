@@ -8,7 +8,7 @@
 namespace paddock::workspace {
 namespace {
 
-constexpr std::string_view manifestMagic = "paddock manifest 1";
+constexpr std::string_view manifestMagic = "paddock manifest 2";
 static_assert(std::has_unique_object_representations_v<Facts>);
 
 } // namespace

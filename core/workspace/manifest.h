@@ -10,6 +10,8 @@ namespace paddock::workspace {
 /// How a file gets from the project into a layer.
 enum class Treatment : std::uint8_t {
     Copy,
+    Given,            ///< The survey has its content, which is not the host's.
+    GitFile,          ///< Copied, and not searched for secrets.
     GitObject,        ///< Never written in place, so a hard link is as good as a copy.
     GitConfig,        ///< Rewritten without credentials.
     StandaloneConfig, ///< The same, for a repository that is moved into its checkout.

@@ -20,13 +20,18 @@ std::vector<std::string> eachOf(std::vector<std::string> strings, std::string (*
 
 } // namespace
 
-Result<> saveRecord(const std::string& folder, const Record& record)
+Result<> saveRecord(const std::string& folder, const Record& record, sys::Durability durability)
 {
     const auto& workspace = record.workspace;
     const auto& options = workspace.options;
     auto hidden = nlohmann::json::object();
-    for (const auto& file : workspace.hidden)
+    auto shownAs = nlohmann::json::object();
+    for (const auto& file : workspace.hidden) {
         hidden[text::toWire(file.path)] = file.tracked;
+        if (file.shown != HiddenFile::Shown::Nothing)
+            shownAs[text::toWire(file.path)] =
+                file.shown == HiddenFile::Shown::Stripped ? "stripped" : "ciphertext";
+    }
     // Relative, like the rest, so that the state folder can be moved.
     auto laidOver = nlohmann::json::array();
     for (const auto& layer : workspace.laidOver)
@@ -47,8 +52,11 @@ Result<> saveRecord(const std::string& folder, const Record& record)
                                 {"layers", record.layers},
                                 {"laid_over", laidOver},
                                 {"hidden", hidden},
+                                {"shown_as", shownAs},
                                 {"notices", eachOf(workspace.notices, text::toWire)}};
-    return sys::writeFileAt(AT_FDCWD, folder + "/workspace.json", stored.dump(), 0600);
+    return durability == sys::Durability::Synced
+               ? sys::replaceFile(folder + "/workspace.json", stored.dump())
+               : sys::writeFileAt(AT_FDCWD, folder + "/workspace.json", stored.dump(), 0600);
 }
 
 Result<Record> loadRecord(const std::string& folder)
@@ -78,8 +86,15 @@ Result<Record> loadRecord(const std::string& folder)
         workspace.notices = list("notices");
         for (const auto& layer : stored.value("laid_over", std::vector<std::string>()))
             workspace.laidOver.push_back((std::filesystem::path(folder) / layer).lexically_normal());
-        for (const auto& file : stored.at("hidden").items())
-            workspace.hidden.push_back({text::fromWire(file.key()), file.value()});
+        const auto shownAs = stored.value("shown_as", nlohmann::json::object());
+        for (const auto& file : stored.at("hidden").items()) {
+            using enum HiddenFile::Shown;
+            const auto shown = shownAs.value(file.key(), "");
+            workspace.hidden.push_back({text::fromWire(file.key()), file.value(),
+                                        shown.empty()         ? Nothing
+                                        : shown == "stripped" ? Stripped
+                                                              : Ciphertext});
+        }
         return record;
     } catch (const nlohmann::json::exception&) {
         return fail(Error::Code::State,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sys/result.h"
+#include "core/sys/files.h"
 #include "core/workspace/workspace.h"
 
 namespace paddock::workspace {
@@ -11,7 +11,9 @@ struct Record {
     std::vector<std::string> layers; ///< The shared ones, by name.
 };
 
-Result<> saveRecord(const std::string& folder, const Record& record);
+/// One that replaces another has to be synced.
+Result<> saveRecord(const std::string& folder, const Record& record,
+                    sys::Durability durability = sys::Durability::Unsynced);
 Result<Record> loadRecord(const std::string& folder);
 
 } // namespace paddock::workspace

@@ -1,14 +1,16 @@
 #include "core/workspace/survey.h"
 
-#include "core/text/bytes.h"
+#include "core/git/config.h"
 #include "core/text/words.h"
 #include "core/tree/tree.h"
-#include "core/workspace/hiding.h"
-#include "core/workspace/ignoring.h"
+#include "core/workspace/encrypted.h"
+#include "core/workspace/git_layout.h"
+#include "core/workspace/sifting.h"
+#include "core/workspace/vetting.h"
 
 #include <algorithm>
 #include <climits>
-#include <set>
+#include <filesystem>
 
 namespace paddock::workspace {
 namespace {
@@ -16,40 +18,17 @@ namespace {
 /// Leaves room for a layer's own path in front.
 constexpr std::size_t longestPath = PATH_MAX - 256;
 
-/// Of a repository's common folder, what every worktree shares. The rest is the main worktree's own.
-bool isSharedByWorktrees(std::string_view name)
-{
-    const auto shared = {"objects", "refs", "packed-refs", "config",   "hooks",   "info",    "logs",
-                         "shallow", "lfs",  "rr-cache",    "reftable", "remotes", "branches"};
-    return std::ranges::find(shared, name) != shared.end();
-}
-
-/// `path` is relative to a ".git", which may hold further repositories in modules/ and worktrees/.
-Treatment treatmentInGit(std::string_view path)
-{
-    const auto under = [&](const std::string& folder) {
-        return path.starts_with(folder + '/') || path.contains('/' + folder + '/');
-    };
-    const auto name = path.substr(path.rfind('/') + 1);
-    if ((name == "config" || name == "config.worktree") && !under("refs") && !under("hooks"))
-        return Treatment::GitConfig;
-    if (under("objects") && (name.starts_with("pack-") ||
-                             (name.size() >= 38 && name.find_first_not_of("0123456789abcdef") == name.npos)))
-        return Treatment::GitObject;
-    return under("logs") || name == "FETCH_HEAD" ? Treatment::GitLog : Treatment::Copy;
-}
-
 class Surveyor {
 public:
-    Surveyor(const std::string& project, const Options& options, const std::function<bool()>& goOn)
-        : m_project(project), m_hiding(project, options), m_goOn(goOn)
+    Surveyor(Screen& screen, const std::function<bool()>& goOn)
+        : m_project(screen.project), m_screen(screen), m_hiding(screen.hiding), m_goOn(goOn)
     {}
 
     Result<Survey> run()
     {
         m_root = TRY(sys::openFolder(m_project));
-        TRY(visit({}, {}, 0));
-        if (m_grafted) {
+        TRY(visit({}, {}, GitPlace::Outside));
+        if (!m_standalone.empty()) {
             // A worktree's own files were added last, and win over the common folder's.
             auto& entries = m_survey.manifest.entries;
             std::ranges::reverse(entries);
@@ -60,17 +39,12 @@ public:
             treatAs(checkout.gitFolder + "/index", Treatment::GitIndex);
         for (const auto& config : m_standalone)
             treatAs(config, Treatment::StandaloneConfig);
-        settleHidden();
         return std::move(m_survey);
     }
 
 private:
-    using Filter = bool (*)(std::string_view name);
-
-    /// `source` is empty for a folder that is at `folder` in the project. `gitPrefix` is the length of
-    /// "…/.git/" inside one, and else 0.
-    Result<> visit(const std::string& folder, const std::string& source, std::size_t gitPrefix,
-                   Filter filter = nullptr)
+    /// `source` is empty for a folder that is at `folder` in the project.
+    Result<> visit(const std::string& folder, const std::string& source, GitPlace place)
     {
         if (!m_goOn())
             return fail(Error::Code::Cancelled, "the start was cancelled");
@@ -82,9 +56,16 @@ private:
                 m_survey.unreadable.push_back(folder);
             return {};
         }
+        const bool hasHead =
+            std::ranges::any_of(*children, [](const Entry& child) { return child.path.ends_with("/HEAD"); });
+        if (hasHead && (place == GitPlace::Modules ||
+                        (place == GitPlace::Outside && m_screen.isBareRepository(folder)))) {
+            const auto own = source.empty() ? sys::joinPath(m_project, folder) : source;
+            addRepository(folder, {own, own});
+            place = GitPlace::Top;
+        }
         for (auto& child : *children)
-            if (!filter || filter(sys::baseName(child.path)))
-                TRY(gitPrefix ? addInGit(std::move(child), gitPrefix) : add(std::move(child)));
+            TRY(place == GitPlace::Outside ? add(std::move(child)) : addInGit(std::move(child), place));
         return {};
     }
 
@@ -125,83 +106,123 @@ private:
 
     Result<> add(Entry entry)
     {
-        const bool isFolder = S_ISDIR(entry.facts.mode);
         if (m_hiding.isLeftOut(entry.path))
             return {};
         if (entry.path == ".git" || entry.path.ends_with("/.git"))
             return addDotGit(std::move(entry));
-        const auto verdict = m_hiding.judge(entry.path, isFolder);
-        if (verdict == Hiding::Verdict::Hidden) {
-            m_survey.hidden.push_back({std::move(entry.path)});
+        if (!m_screen.hidesByName(entry.path, S_ISDIR(entry.facts.mode)))
+            return keep(std::move(entry), GitPlace::Outside);
+        m_survey.hidden.push_back({entry.path, m_screen.checkouts.tracks(entry.path)});
+        return {};
+    }
+
+    Result<> addInGit(Entry entry, GitPlace place)
+    {
+        const auto name = sys::baseName(entry.path);
+        const bool isFolder = S_ISDIR(entry.facts.mode);
+        // A lock belongs to a git that is running on the host, and would never be released inside.
+        if (name.ends_with(".lock") || m_hiding.isLeftOut(entry.path) || (m_grafts && !m_grafts(entry)))
+            return {};
+        auto admission = admissionIn(place, name, isFolder);
+        if (!admission && place == GitPlace::Top && !isGitLitter(name))
+            admission = namedBySettings(entry);
+        const bool hidden = m_hiding.hidesInGit(entry.path, isFolder) ||
+                            (place == GitPlace::UsersOwn && m_screen.hidesByName(entry.path, isFolder));
+        if ((!admission || hidden) && !m_hiding.revealsInGit(entry.path) &&
+            !(isFolder && m_hiding.revealsAnyInGit())) {
+            if (hidden || (place == GitPlace::Top && !isGitLitter(name)))
+                m_survey.keptFromGit.push_back(std::move(entry.path));
             return {};
         }
-        if (verdict == Hiding::Verdict::HiddenUnlessTracked)
-            m_doubtful.push_back(entry.path);
-        return keep(std::move(entry), 0);
-    }
 
-    Result<> addInGit(Entry entry, std::size_t gitPrefix)
-    {
-        // A lock belongs to a git that is running on the host, and would never be released inside.
-        if (entry.path.ends_with(".lock") || m_hiding.isLeftOut(entry.path))
-            return {};
-        if (entry.path.ends_with("/objects/info/alternates"))
-            m_survey.notices.push_back(
+        if (place == GitPlace::AboutObjects && name == "alternates")
+            m_survey.notices.emplace_back(
                 "Git borrows objects from another repository, which the sandbox cannot "
                 "see; `git repack -a` gives the project its own");
+        // It is named after its content, and git touches it whenever it reads it.
+        if (place == GitPlace::Top && name.starts_with("sharedindex."))
+            entry.facts = {.size = entry.facts.size, .inode = entry.facts.inode, .mode = entry.facts.mode};
+        const auto [inside, treatment] = admission.value_or(GitAdmission());
         if (S_ISREG(entry.facts.mode))
-            entry.facts.treatment = treatmentInGit(std::string_view(entry.path).substr(gitPrefix));
-        return keep(std::move(entry), gitPrefix);
+            entry.facts.treatment =
+                treatment == Treatment::Copy && inside != GitPlace::UsersOwn ? Treatment::GitFile : treatment;
+        return keep(std::move(entry), inside);
     }
 
-    Result<> keep(Entry entry, std::size_t gitPrefix)
+    /// The settings beside a file or folder can make git need it, as `include.path` and `core.hooksPath` do.
+    std::optional<GitAdmission> namedBySettings(const Entry& entry) const
+    {
+        const auto file = Survey::sourceOf(m_project, entry);
+        const auto config = sys::parentPath(file) + "/config";
+        if (!sys::readFile(config).value_or("").contains(sys::baseName(file)))
+            return std::nullopt;
+        const auto top = sys::parentPath(sys::parentPath(file));
+        for (const auto& [name, value, included] :
+             git::readConfig(config).value_or(std::vector<git::Setting>())) {
+            const auto from = [&, &path = value](const std::string& folder) {
+                return (std::filesystem::path(folder) / path).lexically_normal().string();
+            };
+            if (name.starts_with("include") && name.ends_with(".path") && from(sys::parentPath(file)) == file)
+                return GitAdmission{.treatment = Treatment::GitConfig};
+            if ((name == "core.hookspath" || name == "core.attributesfile" || name == "commit.template") &&
+                sys::isWithin(from(top), file))
+                return GitAdmission{GitPlace::UsersOwn};
+        }
+        return std::nullopt;
+    }
+
+    Result<> keep(Entry entry, GitPlace inside)
     {
         const auto& kept = m_survey.manifest.entries.emplace_back(std::move(entry));
-        return S_ISDIR(kept.facts.mode) ? visit(std::string(kept.path), std::string(kept.source), gitPrefix)
+        return S_ISDIR(kept.facts.mode) ? visit(std::string(kept.path), std::string(kept.source), inside)
                                         : Result<>();
+    }
+
+    void addRepository(const std::string& path, const GitFolders& folders)
+    {
+        m_survey.repositories.push_back(
+            {path, folders.own, folders.common, revealsGitCryptKey(m_hiding, path)});
     }
 
     Result<> addDotGit(Entry entry)
     {
         const auto path = entry.path;
         const auto top = sys::parentPath(path);
+        if (m_hiding.hidesInGit(path, true) && !m_hiding.revealsAnyInGit()) {
+            m_survey.keptFromGit.push_back(path);
+            return {};
+        }
+        const auto folders = gitFoldersOf(sys::joinPath(m_project, top));
         if (S_ISDIR(entry.facts.mode)) {
             m_survey.checkouts.push_back({top, path});
-            return keep(std::move(entry), path.size() + 1);
+            if (folders)
+                addRepository(path, *folders);
+            return keep(std::move(entry), GitPlace::Top);
         }
-        const auto own = follow(sys::joinPath(m_project, top), ".git", "gitdir: ");
-        if (own.empty() || !sys::exists(own + "/HEAD"))
-            return keep(std::move(entry), 0);
-        if (tree::isBeneath(own, m_project) && own.contains("/.git/")) {
-            m_survey.checkouts.push_back({top, own.substr(m_project.size() + 1)});
-            return keep(std::move(entry), 0);
+        if (folders && tree::isBeneath(folders->own, m_project) && folders->own.contains("/.git/")) {
+            m_survey.checkouts.push_back({top, folders->own.substr(m_project.size() + 1)});
+            return keep(std::move(entry), GitPlace::Outside);
         }
-        const auto common = follow(own, "commondir", "");
-        if (!sys::isFolder((common.empty() ? own : common) + "/objects"))
-            return keep(std::move(entry), 0);
+        if (!folders || !sys::isFolder(folders->common + "/objects"))
+            return keep(std::move(entry), GitPlace::Outside);
 
         // The repository lies elsewhere, so the checkout gets a copy of it as its own ".git".
-        m_grafted = true;
         m_survey.checkouts.push_back({top, path});
+        addRepository(path, *folders);
         m_standalone.insert(m_standalone.end(), {path + "/config", path + "/config.worktree"});
         entry.facts.mode = S_IFDIR | 0755;
         m_survey.manifest.entries.push_back(std::move(entry));
-        if (!common.empty())
-            TRY(visit(path, common, path.size() + 1, isSharedByWorktrees));
-        return visit(path, own, path.size() + 1, [](std::string_view name) {
-            return name != "commondir" && name != "gitdir" && name != "locked" && name != "modules" &&
-                   name != "worktrees";
-        });
-    }
-
-    /// The real path that a file in `folder` names after `prefix`, or "".
-    static std::string follow(const std::string& folder, const char* name, std::string_view prefix)
-    {
-        const auto content = sys::readFile(sys::joinPath(folder, name), 8192).value_or("");
-        if (content.empty() || !content.starts_with(prefix))
-            return {};
-        const std::string target(text::trim(std::string_view(content).substr(prefix.size())));
-        return sys::realPath(target.starts_with('/') ? target : sys::joinPath(folder, target)).value_or("");
+        const auto inside = [start = path.size() + 1](const Entry& each) { return each.path.substr(start); };
+        m_grafts = [=](const Entry& each) { return isSharedByWorktrees(inside(each)); };
+        if (folders->common != folders->own)
+            TRY(visit(path, folders->common, GitPlace::Top));
+        m_grafts = [=](const Entry& each) {
+            const auto ties = {"commondir", "gitdir", "locked", "modules", "worktrees"};
+            return std::ranges::find(ties, inside(each)) == ties.end();
+        };
+        TRY(visit(path, folders->own, GitPlace::Top));
+        m_grafts = nullptr;
+        return {};
     }
 
     void treatAs(const std::string& path, Treatment treatment)
@@ -211,30 +232,16 @@ private:
             entries[entry - entries.data()].facts.treatment = treatment;
     }
 
-    void settleHidden()
-    {
-        Ignoring git(m_project, {}, [&](const std::string& path) { return m_survey.read(m_project, path); });
-        for (auto& file : m_survey.hidden)
-            file.tracked = git.isTracked(file.path);
-        std::set<std::string> untracked;
-        for (const auto& path : m_doubtful)
-            if (!git.isTracked(path))
-                m_survey.hidden.push_back({*untracked.insert(path).first});
-        if (!untracked.empty())
-            std::erase_if(m_survey.manifest.entries,
-                          [&](const Entry& entry) { return untracked.contains(entry.path); });
-        std::ranges::sort(m_survey.hidden, {}, &HiddenFile::path);
-    }
-
     const std::string& m_project;
-    const Hiding m_hiding;
+    Screen& m_screen;
+    const Hiding& m_hiding;
     const std::function<bool()>& m_goOn;
     const std::int64_t m_start = tree::fileClock();
     sys::UniqueFd m_root;
     Survey m_survey;
-    std::vector<std::string> m_doubtful;
     std::vector<std::string> m_standalone;
-    bool m_grafted = false;
+    /// While a repository from elsewhere is added: which of its entries are.
+    std::function<bool(const Entry&)> m_grafts;
 };
 
 } // namespace
@@ -249,12 +256,50 @@ std::string Survey::read(const std::string& project, const std::string& path) co
     const auto* entry = manifest.find(path);
     if (!entry || !S_ISREG(entry->facts.mode))
         return {};
+    if (entry->facts.treatment == Treatment::Given)
+        return given.at(path);
     return sys::readFile(sourceOf(project, *entry), 1 << 30).value_or("");
 }
 
-Result<Survey> survey(const std::string& project, const Options& options, const std::function<bool()>& goOn)
+std::span<const Entry> Survey::beneath(const std::string& folder) const
 {
-    return Surveyor(project, options, goOn).run();
+    const auto& entries = manifest.entries;
+    const auto first = std::ranges::upper_bound(entries, folder, tree::PathOrder(), &Entry::path);
+    return {first, std::partition_point(first, entries.end(), [&](const Entry& entry) {
+                return tree::isBeneath(entry.path, folder);
+            })};
+}
+
+void Survey::give(const std::string& path, std::string content)
+{
+    auto& entries = manifest.entries;
+    auto entry = std::ranges::lower_bound(entries, path, tree::PathOrder(), &Entry::path);
+    if (entry == entries.end() || entry->path != path)
+        entry = entries.insert(entry, {path, {.mode = S_IFREG | 0644}});
+    // No stat data vouches for the content, so its hash stands in for the inode.
+    entry->facts = {.size = content.size(),
+                    .inode = std::hash<std::string>()(content),
+                    .mtime = entry->facts.mtime,
+                    .mode = entry->facts.mode,
+                    .treatment = Treatment::Given};
+    given[path] = std::move(content);
+}
+
+void Survey::drop(const std::set<std::string>& paths)
+{
+    if (!paths.empty())
+        std::erase_if(manifest.entries, [&](const Entry& entry) { return paths.contains(entry.path); });
+}
+
+Result<Survey> survey(const std::string& project, const Options& options, const std::string& memory,
+                      const std::function<bool()>& goOn)
+{
+    Screen screen(project, options);
+    auto found = TRY(Surveyor(screen, goOn).run());
+    TRY(sys::makeFolders(memory));
+    TRY(siftFiles(found, screen, options.environment, memory, goOn));
+    TRY(vetRepositories(found, screen, options, memory));
+    return found;
 }
 
 } // namespace paddock::workspace

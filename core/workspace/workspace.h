@@ -16,7 +16,7 @@ enum class Mode {
 
 struct Options {
     Mode mode = Mode::Copy;
-    /// Patterns as in .gitignore, on top of the defaults: untracked .env files and private keys.
+    /// Patterns as in .gitignore, on top of the defaults: untracked files that hold a secret.
     std::vector<std::string> hide;
     /// Patterns that win over `hide` and the defaults.
     std::vector<std::string> reveal;
@@ -41,8 +41,12 @@ struct Progress {
 using OnProgress = std::function<bool(const Progress&)>;
 
 struct HiddenFile {
+    /// What the sandbox has in its place.
+    enum class Shown { Nothing, Stripped, Ciphertext };
+
     std::string path;
     bool tracked = false; ///< Git tracks it, so it can still be read from the history.
+    Shown shown = Shown::Nothing;
 };
 
 /// One of the layers that workspaces share.

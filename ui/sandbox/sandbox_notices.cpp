@@ -5,6 +5,7 @@
 #include "ui/common/wording.h"
 #include "ui/limits/limits_dialog.h"
 #include "ui/policy/env_dialog.h"
+#include "ui/sandbox/reveal_row.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -13,15 +14,22 @@ namespace paddock::ui {
 
 SandboxNotices::SandboxNotices(Api& api, QWidget* parent)
     : QWidget(parent), m_notices(new Notice), m_alerts(new Notice),
-      m_variables(m_notices->addButton(tr("Pass variables…")))
+      m_variables(m_notices->addButton(tr("Pass variables…"))), m_reveal(new RevealRow(api)),
+      m_problem(new Notice)
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, theme::space(1), 0, 0);
     layout->setSpacing(theme::space(1));
     layout->addWidget(m_alerts);
     layout->addWidget(m_notices);
+    layout->addWidget(m_reveal);
+    layout->addWidget(m_problem);
+    m_problem->addDismissButton();
     hide();
 
+    connect(m_reveal, &RevealRow::finished, this, [this](const QString& problem) {
+        problem.isEmpty() ? m_problem->hide() : m_problem->complain(problem);
+    });
     connect(m_variables, &QPushButton::clicked, this,
             [this, &api] { (new EnvDialog(api, m_sandbox, window()))->open(); });
     connect(m_alerts->addButton(tr("Change limits…")), &QPushButton::clicked, this, [this, &api] {
@@ -34,7 +42,10 @@ SandboxNotices::SandboxNotices(Api& api, QWidget* parent)
 
 void SandboxNotices::setSandbox(const QJsonObject& sandbox)
 {
+    if (sandbox["name"] != m_sandbox.value("name"))
+        m_problem->hide();
     m_sandbox = sandbox;
+    m_reveal->setSandbox(sandbox);
     refresh();
 }
 
@@ -78,6 +89,7 @@ void SandboxNotices::refresh()
     const auto alarms = alerts();
     news.isEmpty() ? m_notices->hide() : m_notices->inform(news.join('\n'));
     alarms.isEmpty() ? m_alerts->hide() : m_alerts->complain(alarms.join('\n'));
+    m_reveal->setVisible(!news.isEmpty() && !m_reveal->isEmpty());
     m_variables->setVisible(EnvDialog::appliesTo(m_sandbox));
     setVisible(!news.isEmpty() || !alarms.isEmpty());
 }

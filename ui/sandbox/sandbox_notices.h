@@ -9,6 +9,7 @@ namespace paddock::ui {
 
 class Api;
 class Notice;
+class RevealRow;
 
 /// What the daemon has to say about a sandbox: its notices and its alerts about limits, each with the
 /// way to act on it. What the user dismisses stays away until its words change.
@@ -32,6 +33,8 @@ private:
     Notice* m_notices;
     Notice* m_alerts;
     QPushButton* m_variables;
+    RevealRow* m_reveal;
+    Notice* m_problem; ///< Why a file was not revealed.
 };
 
 } // namespace paddock::ui

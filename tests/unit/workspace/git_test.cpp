@@ -141,7 +141,7 @@ TEST_F(GitBase, IgnoresExactlyWhatGitIgnores)
             top.write(std::string("project/") + file, rules);
             all += std::string(file) + ":\n" + rules;
         }
-        workspace::Ignoring ignoring(project, "", [&](const std::string& path) {
+        workspace::Ignoring ignoring(project, {}, [&](const std::string& path) {
             return sys::readFile(sys::joinPath(project, path)).value_or("");
         });
         std::string ignored;

@@ -1,0 +1,61 @@
+#include "core/inbound/reveal.h"
+
+#include "core/inbound/deliver.h"
+#include "core/review/baselines.h"
+#include "core/review/guard.h"
+#include "core/review/plan.h"
+#include "core/text/bytes.h"
+#include "core/workspace/revealing.h"
+
+namespace paddock::inbound {
+namespace {
+
+Result<> addRevealedRows(review::Look& look, tree::Tree& project, const std::string& path,
+                         std::vector<review::Row>& rows)
+{
+    if (look.isSealed(path))
+        return {};
+    auto now = TRY(review::Version::in(project, path));
+    if (now.hasContent())
+        rows.push_back({path, {}, TRY(look.ancestor(path)), std::move(now)});
+    for (const auto& name : TRY(project.names(path)))
+        TRY(addRevealedRows(look, project, sys::joinPath(path, name), rows));
+    return {};
+}
+
+} // namespace
+
+Result<> reveal(review::Review& review, const review::Access& access, const std::vector<std::string>& paths)
+{
+    auto& context = review.context();
+    if (context.workspace.options.mode == workspace::Mode::Empty)
+        return fail(Error::Code::State, "this sandbox was started without the project's files");
+    const auto look = TRY(lookInto(context, access));
+    TRY(look->project());
+    auto project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
+    review::Guard guard(*look);
+    std::vector<review::Row> rows;
+    for (const auto& path : paths) {
+        if (!tree::isPlainPath(path) || !TRY(project.find(path)).mode)
+            return fail(Error::Code::NotFound, "the project has no file " + text::visible(path) +
+                                                   "; give its path from the project's top");
+        if (look->isSealed(path))
+            return fail(Error::Code::Invalid,
+                        text::visible(path) +
+                            " belongs to git or to Paddock; for a file of "
+                            "git's, name it under `[files] reveal` and start a new sandbox");
+        if (!look->isHidden(path) && !TRY(guard.keeps(path)))
+            return fail(Error::Code::Invalid, text::visible(path) + " is not hidden from this sandbox");
+        TRY(addRevealedRows(*look, project, path, rows));
+    }
+    const auto origin = review::originIn(project);
+    const auto plan = TRY(makePlan(*look, look->sandbox, rows, {.origin = origin, .intoSandbox = true}));
+    auto steps = TRY(stepsOf(*look, plan, "discard the sandbox's version first"));
+    auto ledger = context.ledger;
+    for (const auto& [path, version] : TRY(baselinesAfter(*look, origin, rows)))
+        ledger.baselines[path] = {TRY(look->contents.store(version))};
+    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
+    return noteRevealed(context.workspace, paths);
+}
+
+} // namespace paddock::inbound

@@ -1,0 +1,1 @@
+paddock_library(keys PRIVATE paddock_text)
