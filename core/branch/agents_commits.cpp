@@ -13,13 +13,24 @@ Error unfit(const std::string& why)
     return {Error::Code::State, "the agent's commits " + why + "; export as one commit instead"};
 }
 
+/// After another `git fetch --depth`, the commits that the user was on no longer lead to their newest. An
+/// update has merged the two, but they are still no commits of the agent's. Returns them as exclusions.
+Result<std::string> cutOffHistory(const git::Command& git)
+{
+    std::string exclusions;
+    if (TRY(git.word({"rev-parse", "--is-shallow-repository"})) == "true")
+        for (const auto& commit : text::split(git.run({"rev-list", "-g", "HEAD"}).value_or(""), '\n'))
+            exclusions += '^' + commit + '\n';
+    return exclusions;
+}
+
 Result<> checkHistory(const git::Command& git, const std::string& range, const std::vector<review::Row>& rows)
 {
     std::set<std::string> chosen;
     for (const auto& row : rows)
         chosen.insert({row.path, row.source()});
     // Plumbing, which runs none of the user's diff drivers. Of a merge it shows what neither parent had.
-    const auto commits = TRY(git.run({"rev-list", "--stdin"}, range));
+    const auto commits = TRY(git.run({"rev-list", "--stdin"}, range + TRY(cutOffHistory(git))));
     const auto changes = [&](const char* form) {
         return git.run({"diff-tree", "--stdin", "--no-commit-id", "--root", "-r", "-c", "-z", "--text", form},
                        commits);

@@ -17,8 +17,9 @@ using review::Version;
 using GitWrites = std::map<std::string, Version, tree::PathOrder>;
 
 constexpr std::size_t mostArguments = 1000;
-constexpr std::array operationFiles{"MERGE_HEAD",   "CHERRY_PICK_HEAD", "REVERT_HEAD",
-                                    "rebase-merge", "rebase-apply",     "sequencer"};
+/// With reftable, MERGE_MSG is the only file of a cherry-pick or a revert.
+constexpr std::array operationFiles{"MERGE_HEAD",   "MERGE_MSG",    "CHERRY_PICK_HEAD", "REVERT_HEAD",
+                                    "rebase-merge", "rebase-apply", "sequencer"};
 
 std::string nameOf(const std::string& checkout)
 {
@@ -72,7 +73,7 @@ Result<std::vector<std::string>> inheritedOperation(review::Look& look, const st
         for (const auto& name : TRY(look.sandbox.names(paths[at])))
             TRY(add(sys::joinPath(paths[at], name)));
     if (!paths.empty())
-        for (const char* name : {"MERGE_MSG", "MERGE_MODE", "MERGE_RR", "AUTO_MERGE", "REBASE_HEAD"})
+        for (const char* name : {"MERGE_MODE", "MERGE_RR", "AUTO_MERGE", "REBASE_HEAD"})
             TRY(add(sys::joinPath(gitFolder, name)));
     return paths;
 }
@@ -191,7 +192,8 @@ Result<> readGitFiles(std::string_view rest, const review::GitFolders& folders, 
         std::size_t count = 0;
         if (size == "-1")
             return std::nullopt;
-        if (std::from_chars(size.begin(), size.end(), count).ec != std::errc() || count > rest.size())
+        if (std::from_chars(size.data(), size.data() + size.size(), count).ec != std::errc() ||
+            count > rest.size())
             return fail(malformed);
         std::string content(rest.substr(0, count));
         rest.remove_prefix(count);
@@ -292,7 +294,8 @@ Result<PreparedCommits> prepareCommits(review::Look& look, const review::Access&
     return prepared;
 }
 
-Result<> addCommitSteps(review::Look& look, const PreparedCommits& prepared, journal::Steps& steps)
+Result<> addCommitSteps(review::Look& look, const review::Access& access, const PreparedCommits& prepared,
+                        journal::Steps& steps)
 {
     auto sandbox = TRY(sandboxNow(look.context));
     GitWrites writes;
@@ -301,10 +304,15 @@ Result<> addCommitSteps(review::Look& look, const PreparedCommits& prepared, jou
             writes[path] = {};
     for (const auto& [path, before, after] : prepared.files) {
         const auto now = TRY(Version::in(sandbox, path));
-        if (!TRY(look.contents.sameContent(now, before ? Version::of(S_IFREG, *before) : Version())) ||
-            TRY(sandbox.find(path + ".lock")).mode)
-            return fail(Error::Code::Conflict, "git is using " + text::visible(path) +
+        if (!TRY(look.contents.sameContent(now, before ? Version::of(S_IFREG, *before) : Version())))
+            return fail(Error::Code::Conflict, "git has just changed " + text::visible(path) +
                                                    " in the sandbox, so nothing was written; try again");
+        // In a stopped sandbox a lock is only left over.
+        if (access.mounted >= 0 && TRY(sandbox.find(path + ".lock")).mode)
+            return fail(Error::Code::Conflict,
+                        "git holds " + text::visible(path) +
+                            ".lock in the sandbox, so nothing was written; try again, or stop "
+                            "the sandbox first");
         writes[path] = Version::of(now.exists() ? now.mode : S_IFREG | 0644, after);
     }
     return addWrites(look, sandbox, std::move(writes), steps);

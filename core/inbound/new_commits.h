@@ -32,6 +32,7 @@ Result<PreparedCommits> prepareCommits(review::Look& look, const review::Access&
                                        const std::vector<std::string>& hidden);
 
 /// Adds the steps that write the prepared files. Code::Conflict if git has been used in the sandbox since.
-Result<> addCommitSteps(review::Look& look, const PreparedCommits& prepared, journal::Steps& steps);
+Result<> addCommitSteps(review::Look& look, const review::Access& access, const PreparedCommits& prepared,
+                        journal::Steps& steps);
 
 } // namespace paddock::inbound

@@ -132,7 +132,7 @@ public:
             TRY(refuseDeletingOpenFiles(m_look->context, steps));
         TRY(keepOverridden(*m_look, m_plan, ledger));
         TRY(review::Seen(*m_look).keepThrough(m_rows, m_plan, review::Seen::Earlier::Forgotten));
-        TRY(addCommitSteps(*m_look, commits, steps));
+        TRY(addCommitSteps(*m_look, m_access, commits, steps));
         for (const auto& [checkout, head] : commits.heads)
             ledger.heads[checkout] = head;
         TRY(deliver(*m_look, m_access, std::move(steps), std::move(ledger)));

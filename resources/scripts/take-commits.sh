@@ -87,8 +87,9 @@ if ! cd "./$checkout" 2>/dev/null || ! own_folder=$(git rev-parse --absolute-git
 fi
 common_folder=$(cd "$(git rev-parse --git-common-dir)" && pwd -P)
 git rev-list --quiet "$new" --not --all 2>/dev/null || stop "the sandbox's repository has lost their history"
-git var GIT_COMMITTER_IDENT >/dev/null 2>&1 && git var GIT_AUTHOR_IDENT >/dev/null 2>&1 ||
+if ! { git var GIT_COMMITTER_IDENT && git var GIT_AUTHOR_IDENT; } >/dev/null 2>&1; then
     export GIT_AUTHOR_NAME=Paddock GIT_COMMITTER_NAME=Paddock EMAIL=paddock@localhost
+fi
 
 # All that follows is worked out from these copies, or else is refused when they turn out to have changed.
 work=$(mktemp -d)
@@ -107,21 +108,19 @@ cp -Rp "$work/was" "$work/now"
 own=$(git rev-parse -q --verify HEAD) || own=''
 empty=$(git hash-object -w -t tree /dev/null)
 
-busy=$(with_index ls-files -u)
+busy=''
 for state in MERGE_HEAD rebase-merge rebase-apply sequencer; do
     [ ! -e "$own_folder/$state" ] || busy=yes
 done
 for state in CHERRY_PICK_HEAD REVERT_HEAD; do
     ! git rev-parse -q --verify $state >/dev/null || busy=yes
 done
-if [ -n "$busy" ] && { [ "$operation" != inherited ] || [ "$own" != "$last" ]; }; then
-    stop busy
-fi
+[ -z "$busy" ] || [ "$operation" = inherited ] || stop busy
 
 if [ -z "$own" ] || [ "$own" = "$last" ] || git merge-base --is-ancestor "$own" "$new"; then
     target=$new
 elif git merge-base --is-ancestor "$new" "$own"; then
-    stop ready
+    target=$own
 else
     # The agent has commits of its own. The files are merged from the last commit, so these are too: the
     # project's history may have been rewritten since, or cut short. Lines that conflict become uncommitted.
@@ -136,7 +135,8 @@ with_index update-index -q --unmerged --refresh >/dev/null || :
 with_index diff-files -0 --ignore-submodules=dirty --diff-filter=MDT >"$work/unstaged"
 with_index diff-files -0 --diff-filter=A --name-only -z >"$work/intended"
 cut -f2 "$work/unstaged" >"$work/only-staged"
-if [ -n "$busy" ]; then
+if [ -n "$busy$(with_index ls-files -u)" ]; then
+    # The index of a merge is given up with it, apart from what is in no file.
     rm -f "$work/spare"
     with_spare_index read-tree "${own:-$empty}"
     while IFS=$tab read -r entry path; do
