@@ -86,7 +86,8 @@ Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows
             row.oldPath.clear();
         }
     }
-    return makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions});
+    return makePlan(look, target, rows,
+                    {.origin = originIn(look.sandbox), .elsewhere = true, .resolutions = resolutions});
 }
 
 } // namespace

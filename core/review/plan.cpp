@@ -2,6 +2,7 @@
 
 #include "core/diff/settle.h"
 #include "core/review/branches.h"
+#include "core/review/guard.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -43,7 +44,7 @@ Result<Version> settled(Contents& contents, const Version& base, const Version& 
 class Planner {
 public:
     Planner(Look& look, tree::Tree& target, const PlanOptions& options)
-        : m_look(look), m_target(target), m_options(options),
+        : m_look(look), m_target(target), m_options(options), m_guard(look),
           m_here(options.intoSandbox ? "the sandbox" : "your project"),
           m_there(options.intoSandbox ? "your project" : "the sandbox")
     {}
@@ -53,6 +54,8 @@ public:
         std::map<std::string, Row, tree::PathOrder> arrivals;
         std::set<std::string, tree::PathOrder> leavingFolders;
         for (auto row : rows) {
+            if (!TRY(passesGuard(row)))
+                continue;
             const bool changesKind = row.before.exists() && row.before.isFolder() != row.after.isFolder();
             if (row.before.isFolder() && !row.after.isFolder())
                 leavingFolders.insert(row.path);
@@ -118,6 +121,24 @@ private:
         else
             m_plan.writes.insert_or_assign(path, Write{std::move(before), std::move(after)});
         return {};
+    }
+
+    /// A renamed file that is guarded stays, and only what the sandbox has arrives under the new name.
+    Result<bool> passesGuard(Row& row)
+    {
+        if (m_options.intoSandbox || m_options.strict)
+            return true;
+        if (!row.oldPath.empty() && TRY(m_guard.keeps(row.oldPath))) {
+            row.oldPath.clear();
+            row.before = {};
+        }
+        if (!TRY(m_guard.keeps(row.path)) || (m_options.elsewhere && !TRY(now(row.path)).exists()))
+            return true;
+        m_plan.guarded.insert(row.path);
+        return clash(row.path,
+                     std::string(row.after.exists() ? "would replace" : "would delete") +
+                         " a file that was hidden from the sandbox, in whole or in part",
+                     false);
     }
 
     /// Whether the user's file at this path must not be touched, since the agent never saw it.
@@ -297,6 +318,7 @@ private:
     Look& m_look;
     tree::Tree& m_target;
     const PlanOptions& m_options;
+    Guard m_guard;
     std::string m_here;
     std::string m_there;
     Plan m_plan;
@@ -363,6 +385,8 @@ Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)
         return {};
     look.context.conflicts = plan.conflicts;
     const auto& first = plan.conflicts.front();
+    if (plan.guarded.contains(first.path))
+        advice = "leave it out, or make that change yourself";
     const auto others = plan.conflicts.size() - 1;
     return fail(Error::Code::Conflict,
                 text::visible(first.path) + ' ' + first.reason +

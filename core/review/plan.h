@@ -16,6 +16,7 @@ struct Plan {
     std::map<std::string, Write, tree::PathOrder> writes;
     std::vector<std::string> merged;
     std::vector<Conflict> conflicts; ///< The plan is not to be carried out if there are any.
+    std::set<std::string> guarded;   ///< The paths whose conflict no choice but leaving them out settles.
     /// Where a choice went against the target: what the path would hold had it gone the other way.
     std::map<std::string, Version, tree::PathOrder> overridden;
     /// Where earlier changes are only on a branch: what the project and the sandbox will have in common.
@@ -27,6 +28,7 @@ struct PlanOptions {
     bool intoSandbox = false;
     /// Any edit in the target is a conflict, even one that could be merged.
     bool strict = false;
+    bool elsewhere = false; ///< The target is a folder that will never take the project's place.
     Resolutions resolutions;
 };
 
