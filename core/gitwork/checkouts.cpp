@@ -176,7 +176,9 @@ private:
                 sys::isWithin(m_workspace.project, checkout.files) ||
                 std::ranges::count(m_found.all, checkout.files, &Checkout::files) > 0)
                 return {};
-            checkout.stored = sys::joinPath(place.stored, folder);
+            checkout.stored = {sys::joinPath(place.stored, folder)};
+            if (auto own = tree::Root::at(place.own, m_look.context.locked.get()); own && own->folder(folder))
+                checkout.stored.insert(checkout.stored.begin(), sys::joinPath(place.own, folder));
             checkout.link = tree::Node::of(*status);
             checkout = TRY(asWorktree(std::move(checkout)));
             // An older one came with the home, from another sandbox.
@@ -184,7 +186,7 @@ private:
                 m_found.all.push_back(std::move(checkout));
             return {};
         };
-        if (!place.isShared)
+        if (place.own.empty())
             return walk(root, {}, visit);
         for (const auto& [gitFolder, files] : m_registered)
             if (!isListed(gitFolder) && tree::isBeneath(files, place.inside))
@@ -198,8 +200,8 @@ private:
         if (checkout.role == Role::Reviewed || checkout.role == Role::Doubtful)
             return {};
         const bool inProject = checkout.stored.empty();
-        auto root =
-            TRY(tree::Root::at(inProject ? m_workspace.upper : checkout.stored, m_look.context.locked.get()));
+        auto root = TRY(tree::Root::at(inProject ? m_workspace.upper : checkout.stored.front(),
+                                       m_look.context.locked.get()));
         return walk(root, inProject ? relative(checkout.files) : "",
                     [&](const std::string& folder, Entries& entries) -> Result<> {
                         for (const auto& entry : entries)

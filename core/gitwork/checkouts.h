@@ -10,7 +10,9 @@ namespace paddock::gitwork {
 struct Place {
     std::string inside;
     std::string stored;
-    bool isShared = false; ///< Other sandboxes' worktrees may be there too.
+    /// If it is not empty, `stored` is shared with other sandboxes, and this one's writes are in this layer
+    /// above it.
+    std::string own;
 };
 
 /// A repository or worktree that the sandbox has touched. Paths are absolute, as the sandbox has them.
@@ -26,8 +28,8 @@ struct Checkout {
     std::string gitFolder;
     std::string files; ///< May be empty.
     Role role = Role::Reviewed;
-    std::string stored; ///< Where the files lie on the host, if they are outside the project.
-    tree::Node link;    ///< Then its ".git" file.
+    std::vector<std::string> stored; ///< The layers that have the files, if they are outside the project.
+    tree::Node link;                 ///< Then its ".git" file.
 };
 
 struct Checkouts {

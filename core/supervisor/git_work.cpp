@@ -18,7 +18,9 @@ std::vector<gitwork::Place> GitWork::placesOf(const workspace::Workspace& worksp
     const auto home = sys::realPath(workspace.options.home).value_or(workspace.options.home);
     auto places = gitwork::temporaryPlaces(workspace);
     places.insert(places.begin(), {home, workspace.folder + "/home"});
-    places.push_back({home, m_services.planner.projectFolder(workspace.project) + "/home", true});
+    // Sandboxes that were made before each had a home of its own wrote there.
+    places.push_back(
+        {home, m_services.planner.projectFolder(workspace.project) + "/home", workspace.folder + "/home"});
     return places;
 }
 

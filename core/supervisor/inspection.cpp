@@ -53,7 +53,7 @@ Result<rootfs::Request> inspectionRoot(Services& services, const std::string& se
     root.extra.push_back(TRY(copyOf(layers, gitwork::Inspection::basePath)));
     root.extra.push_back({launch::Mount::Type::BindWritable, gitwork::Inspection::outPath, {inspection.out}});
     for (const auto& worktree : inspection.worktrees)
-        root.extra.push_back(TRY(copyOf({worktree.stored}, worktree.files)));
+        root.extra.push_back(TRY(copyOf(worktree.stored, worktree.files)));
     layers.insert(layers.begin(), workspace.upper);
     root.workspace = TRY(copyOf(layers, workspace.project));
     return root;
