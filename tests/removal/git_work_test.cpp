@@ -1,4 +1,8 @@
+#include "core/sys/sockets.h"
 #include "tests/removal/removal_test.h"
+
+#include <csignal>
+#include <poll.h>
 
 namespace paddock::test {
 namespace {
@@ -111,7 +115,7 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
           "git worktree add -q ~/clean; mkdir ~/clean/out; echo built > ~/clean/out/program",
           "git init -q out/fixture; cd out/fixture; echo x > x; git add x; git commit -qm X; git worktree "
           "add -q /tmp/w; touch /tmp/w/y",
-          "git clone -q . out/copy; cd out/copy; echo x > x; git add x; git commit -qm X",
+          "git clone -q --no-hardlinks . out/copy; cd out/copy; echo x > x; git add x; git commit -qm X",
           "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
           "git remote add origin https://git.example.test/p; c=$(git commit-tree -m Fetched -p HEAD $(git "
           "write-tree));"
@@ -141,7 +145,7 @@ TEST_F(GitWork, ANewRepositoryInTheProjectAndCommitsInANewCloneCount)
     ASSERT_EQ(unexported("nested").size(), 1U);
     EXPECT_THAT(succeed({"diff", "nested", "--work", unexported("nested")[0]}), HasSubstr("+++ b/sub/w"));
 
-    work("clone", "git clone -q . out/dep; cd out/dep; git remote set-url origin "
+    work("clone", "git clone -q --no-hardlinks . out/dep; cd out/dep; git remote set-url origin "
                   "https://git.example.test/dep; echo patched >> a");
     EXPECT_THAT(unexported("clone"), IsEmpty()) << "builds patch what they fetch";
     in("clone", "git -C out/dep commit -qam Fix");
@@ -185,7 +189,7 @@ TEST_F(GitWork, APieceIsExportedAsItWasShownWithFlagsBranchesAndUndo)
     EXPECT_THAT(unexported("box"), IsEmpty());
     onHost("git branch -qD f");
     EXPECT_EQ(paddock({"rm", "box"}).status, 3);
-    EXPECT_EQ(paddock({"diff", "box", "--work", "0000000"}).status, 2);
+    EXPECT_EQ(paddock({"diff", "box", "--work", "0000000"}).status, 1);
 }
 
 TEST_F(GitWork, OnlyWorktreesOutlastAStopOrACrashInTmp)
@@ -193,7 +197,9 @@ TEST_F(GitWork, OnlyWorktreesOutlastAStopOrACrashInTmp)
     succeed({"run", "--detach", "--name", "box"});
     in("box",
        "git worktree add -q /var/tmp/x/f; echo WORK > /var/tmp/x/f/new; touch /var/tmp/x/junk /tmp/junk");
-    onHost("kill -9 " + json({"daemon", "status", "--json"})["pid"].dump());
+    const auto daemon = must(sys::openPidFd(json({"daemon", "status", "--json"})["pid"]));
+    must(sys::signalPidFd(daemon.get(), SIGKILL));
+    ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
     EXPECT_EQ(in("box", "cat /var/tmp/x/f/new; ls /var/tmp/x; ls /tmp/junk 2>/dev/null || :"), "WORK\nf\n");
 }
 

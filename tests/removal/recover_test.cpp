@@ -101,7 +101,7 @@ TEST_F(Recover, ANameIsFreeAgainAndTheNewestComesBackFirst)
     succeed({"recover", "box"});
     EXPECT_EQ(in("box", "cat number"), "3\n");
     EXPECT_THAT(paddock({"recover", "box"}).err, HasSubstr("--name"));
-    EXPECT_EQ(paddock({"recover", "box", "--name", "no/slash"}).status, 2);
+    EXPECT_EQ(paddock({"recover", "box", "--name", "no/slash"}).status, 1);
     succeed({"recover", oldest, "--name", "oldest"});
     succeed({"daemon", "stop"});
     EXPECT_EQ(in("oldest", "cat number"), "1\n");

@@ -2,6 +2,7 @@
 
 #include "ui/changes/review_state.h"
 #include "ui/common/label.h"
+#include "ui/common/pieces.h"
 #include "ui/common/wording.h"
 
 #include <QBoxLayout>

@@ -1,8 +1,8 @@
 #include "ui/changes/removed_dialog.h"
 
-#include "ui/changes/cell_rows.h"
 #include "ui/changes/storage_dialog.h"
 #include "ui/common/api.h"
+#include "ui/common/cell_rows.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 

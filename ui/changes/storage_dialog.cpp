@@ -1,6 +1,6 @@
 #include "ui/changes/storage_dialog.h"
 
-#include "ui/changes/cell_rows.h"
+#include "ui/common/cell_rows.h"
 #include "ui/common/label.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_view.h"

@@ -1,7 +1,7 @@
 #include "ui/changes/volumes_dialog.h"
 
-#include "ui/changes/cell_rows.h"
 #include "ui/common/api.h"
+#include "ui/common/cell_rows.h"
 #include "ui/common/paragraph.h"
 #include "ui/common/wording.h"
 

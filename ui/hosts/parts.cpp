@@ -8,23 +8,6 @@
 
 namespace paddock::ui {
 
-CellRows::CellRows(const QList<Column>& columns, QObject* parent)
-    : QStandardItemModel(0, static_cast<int>(columns.size()), parent)
-{
-    for (int column = 0; column < columns.size(); ++column)
-        for (const int role : {int{Qt::DisplayRole}, int{Qt::TextAlignmentRole}, Column::widthRole})
-            QStandardItemModel::setHeaderData(column, Qt::Horizontal, columns[column].data(role), role);
-}
-
-void CellRows::setRows(const QList<QList<Cell>>& rows)
-{
-    setRowCount(static_cast<int>(rows.size()));
-    for (int row = 0; row < rows.size(); ++row)
-        for (int column = 0; column < rows[row].size(); ++column)
-            for (const int role : {int{Qt::DisplayRole}, int{Qt::ToolTipRole}, Cell::role})
-                setData(index(row, column), rows[row][column].data(role), role);
-}
-
 QComboBox* makeScopeBox()
 {
     auto* box = new QComboBox;

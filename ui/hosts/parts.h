@@ -1,21 +1,12 @@
 #pragma once
 
-#include "ui/common/table.h"
-
-#include <QStandardItemModel>
+#include "ui/common/cell_rows.h"
 
 class QComboBox;
 
 namespace paddock::ui {
 
 class Dialog;
-
-/// Rows of cells for a Table. Replacing them keeps the current row.
-class CellRows : public QStandardItemModel {
-public:
-    CellRows(const QList<Column>& columns, QObject* parent);
-    void setRows(const QList<QList<Cell>>& rows);
-};
 
 /// Chooses how long a grant stands. Its data is the API's `scope`.
 QComboBox* makeScopeBox();
