@@ -2,6 +2,7 @@
 
 #include "core/digest/sha256.h"
 #include "core/launch/messages.h"
+#include "core/preload/preload.h"
 #include "core/resources/resources.h"
 #include "core/rootfs/catalogue.h"
 #include "core/rootfs/environment.h"
@@ -106,7 +107,9 @@ std::string nameFor(digest::Sha256& content)
 
 EtcCopy::EtcCopy(std::string folder, const std::string& resolver)
     : m_folder(std::move(folder)), m_own(ownFiles(resolver))
-{}
+{
+    m_own.merge(preload::etcFiles(sys::readFile("/etc/ld.so.preload").value_or(""), m_folder));
+}
 
 bool EtcCopy::scan(int etc, const std::string& parent)
 {
