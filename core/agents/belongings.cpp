@@ -1,11 +1,13 @@
 #include "core/agents/belongings.h"
 
 #include "core/agents/document.h"
+#include "core/agents/named_files.h"
 #include "core/agents/regular_file.h"
 #include "core/rootfs/credentials.h"
 
 #include <algorithm>
 #include <fnmatch.h>
+#include <set>
 #include <span>
 
 namespace paddock::agents {
@@ -55,11 +57,16 @@ public:
 
     void addSettings(const SettingsFile& file)
     {
-        if (!file.key.empty() && !m_owner.keys.contains(file.key))
+        const auto& addresses = m_owner.routing.addresses;
+        if ((!file.key.empty() && !m_owner.keys.contains(file.key)) ||
+            (!file.provider.empty() && !addresses.contains(file.provider)))
             return;
+        if (sys::baseName(file.path).contains('*'))
+            return addEachSettings(file);
         const std::string key = sys::valueOf(m_owner.keys, file.key);
         const Placeholders values{{"{project}", m_owner.project},
                                   {"{home}", m_owner.caller.home()},
+                                  {"{address}", sys::valueOf(addresses, file.provider)},
                                   {"{key_end}", key.substr(key.size() - std::min(key.size(), keyEndLength))}};
         const auto given = [&](const std::string& content) {
             return filledInDocument(parseDocument(content, file.path).value_or(Json::object()), values);
@@ -93,7 +100,15 @@ public:
         }
     }
 
-    Belongings finish() { return std::move(m_found); }
+    /// A file may be both named by a setting and carried with its folder.
+    Belongings finish()
+    {
+        std::set<std::string> seen;
+        std::erase_if(m_found.files, [&](const auto& file) { return !seen.insert(file.target).second; });
+        seen.clear();
+        std::erase_if(m_found.carried, [&](const auto& name) { return !seen.insert(name).second; });
+        return std::move(m_found);
+    }
 
 private:
     std::string shown(const std::string& path) const { return shortPath(path, m_owner.caller); }
@@ -105,6 +120,57 @@ private:
             if (const std::string path = m_owner.caller.expand(candidate); sys::exists(path))
                 return path;
         return {};
+    }
+
+    /// For a path such as "~/.agent/*.toml": each file of the user's by such a name.
+    void addEachSettings(SettingsFile file)
+    {
+        const std::string pattern = sys::baseName(file.path);
+        const std::string inside = sys::parentPath(file.path);
+        Words folders;
+        std::ranges::transform(file.from, std::back_inserter(folders), sys::parentPath);
+        const std::string from = firstExisting(folders);
+        const auto folder = sys::openFolder(from);
+        if (from.empty() || !folder)
+            return;
+        for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{})) {
+            if (entry.name.contains('*') || ::fnmatch(pattern.c_str(), entry.name.c_str(), FNM_PERIOD) != 0)
+                continue;
+            file.path = sys::joinPath(inside, entry.name);
+            file.from = {sys::joinPath(from, entry.name)};
+            addSettings(file);
+        }
+    }
+
+    /// The first candidate that is a variable with JSON in it, or empty.
+    std::string firstHoldingJson(const Words& candidates) const
+    {
+        for (const auto& candidate : candidates)
+            if (candidate.starts_with('$') &&
+                text::trim(m_owner.caller.variable(candidate.substr(1))).starts_with('{'))
+                return candidate;
+        return {};
+    }
+
+    /// Takes the keys out, and returns their paths. A gateway's address stays, and its keys become
+    /// placeholders.
+    Words stripKeys(Json& settings) const
+    {
+        constexpr const char* harmless = "$KEPT";
+        std::vector<std::pair<Json::json_pointer, std::string>> kept;
+        for (const auto& [pointer, address, key] : m_owner.routing.kept) {
+            const Json::json_pointer place(pointer);
+            if (!settings.contains(place) || !settings[place].is_string() ||
+                (key.empty() ? settings[place] != address : !m_owner.keys.contains(key)))
+                continue;
+            kept.emplace_back(place, key.empty() ? address : m_owner.keys.at(key));
+            settings[place] = harmless;
+        }
+        Words removed = m_keys.strip(settings);
+        for (const auto& [place, value] : kept)
+            if (settings.contains(place))
+                settings[place] = value;
+        return removed;
     }
 
     /// Where the path leads. The error's message says why that is not for the sandbox.
@@ -122,13 +188,17 @@ private:
 
     Result<Json> readSettings(const std::string& source) const
     {
+        if (source.starts_with('$'))
+            return parseDocument(m_owner.caller.variable(source.substr(1)), ".json");
         const std::string real = TRY(resolve(source, {}));
         return parseDocument(TRY(readRegularFile(real, largestDocument)), source);
     }
 
     Json usersSettings(const SettingsFile& file)
     {
-        const std::string source = firstExisting(file.from);
+        std::string source = firstExisting(file.from);
+        if (source.empty())
+            source = firstHoldingJson(file.from);
         if (source.empty())
             return Json::object();
         const auto all = readSettings(source);
@@ -150,9 +220,17 @@ private:
                 m_found.leftOut.push_back(
                     {path.back() + " in " + shown(source), "it works only outside a sandbox"});
             });
-        for (const auto& name : m_keys.strip(kept))
+        for (const auto& name : stripKeys(kept))
             m_found.leftOut.push_back({name + " in " + shown(source), mayHoldKey});
         m_found.carried.push_back(shown(source));
+        for (const auto& named :
+             findNamedFiles(kept, file, source, m_owner.caller.expand(file.path), m_owner)) {
+            const auto before = m_found.files.size();
+            m_entries = m_bytes = 0;
+            addEntry(named.source, named.target, {}, 0);
+            if (m_found.files.size() > before)
+                m_found.carried.push_back(shown(named.source));
+        }
         return kept;
     }
 

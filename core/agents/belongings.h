@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/agents/key_finder.h"
+#include "core/agents/routing.h"
 #include "core/rootfs/caller.h"
 
 #include <nlohmann/json.hpp>
@@ -15,6 +16,7 @@ struct Owner {
     Words closed;
     /// What the sandbox has in place of each key that it has, by variable.
     std::map<std::string, std::string> keys;
+    Routing routing;
 };
 
 /// Something of the user's that the sandbox does not get. Neither part ever holds a key.

@@ -67,6 +67,15 @@ Result<> isOnHost(const std::string& value)
     return {};
 }
 
+Result<> isPattern(const std::string& value)
+{
+    constexpr std::ptrdiff_t mostBraces = 8;
+    const auto opened = std::ranges::count(value, '{');
+    if (opened > mostBraces || opened != std::ranges::count(value, '}'))
+        return refusal(value, "must have its braces in pairs, and at most 8 of them");
+    return {};
+}
+
 Result<> isSettingsPath(const std::string& value)
 {
     if (!formatOf(value))
@@ -122,6 +131,15 @@ public:
             if (const auto checked = check(input.text); !checked)
                 return fault(input, checked.error().message());
             into = input.text;
+            return {};
+        };
+    }
+
+    Read flag(bool& into) const
+    {
+        return [this, &into](const Input& input) -> Result<> {
+            TRY(expect(input, Input::Type::Boolean));
+            into = input.flag;
             return {};
         };
     }
@@ -186,7 +204,10 @@ Result<> readSettingsFile(const ProfileReader& read, SettingsFile& file, const I
                          {"defaults", read.word(file.defaults)},
                          {"set", read.word(file.set)},
                          {"key", read.word(file.key, isVariable)},
-                         {"unless", read.word(file.unless)}},
+                         {"unless", read.word(file.unless)},
+                         {"provider", read.word(file.provider)},
+                         {"files", read.words(file.files)},
+                         {"commands", read.words(file.commands)}},
                         {"path"}));
     for (const char* name : {"defaults", "set"})
         if (const Input* given = input.child(name))
@@ -202,6 +223,37 @@ Result<> readKey(const ProfileReader& read, Key& key, const Input& input)
                         {"env", "hosts"}));
     if (key.hosts.empty())
         return read.fault(input, "a key needs the hosts that it may be sent to");
+    return {};
+}
+
+Result<> readSource(const ProfileReader& read, Source& source, const Input& input)
+{
+    return read.readFields(input, {{"from", read.words(source.from, isPattern)},
+                                   {"assignments", read.words(source.assignments)},
+                                   {"variables", read.word(source.variables)},
+                                   {"yields", read.flag(source.yields)}});
+}
+
+Result<> readProvider(const ProfileReader& read, Provider& provider, const Input& input)
+{
+    TRY(read.readFields(input,
+                        {{"name", read.word(provider.name, isPattern)},
+                         {"each", read.word(provider.each)},
+                         {"when", read.words(provider.when, isPattern)},
+                         {"unless", read.words(provider.unless, isPattern)},
+                         {"address", read.words(provider.address, isPattern)},
+                         {"hosts", read.words(provider.hosts, isPattern)},
+                         {"replaces", read.words(provider.replaces, isHost)},
+                         {"keys", read.words(provider.keys, isPattern)},
+                         {"key_settings", read.words(provider.keySettings, isPattern)},
+                         {"headers", read.words(provider.headers, isPattern)},
+                         {"pass", read.words(provider.pass)},
+                         {"env", read.named(provider.env, isVariable)},
+                         {"refuse", read.word(provider.refuse)},
+                         {"by_hand", read.words(provider.byHand, isPattern)}},
+                        {"name"}));
+    if (provider.address.empty() && provider.refuse.empty())
+        return read.fault(input, "a provider needs an address, or the reason to refuse it");
     return {};
 }
 
@@ -242,6 +294,12 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"presets", read.words(profile.presets, isPreset)},
             {"env", read.named(profile.env, isVariable)},
             {"keys", read.list(profile.keys, each(readKey))},
+            {"pass", read.words(profile.pass)},
+            {"variables", read.named(profile.variables, isVariable)},
+            {"withheld", read.named(profile.withheld, isVariable)},
+            {"sources", read.list(profile.sources, each(readSource))},
+            {"providers", read.list(profile.providers, each(readProvider))},
+            {"ca_files", read.words(profile.caFiles, isPattern)},
             {"logins", read.words(profile.logins, isOnHost)},
             {"settings", read.list(profile.settings, each(readSettingsFile))},
             {"carry", read.list(profile.carried, each(readCarried))},

@@ -38,6 +38,36 @@ struct SettingsFile {
     std::string set;      ///< and these over all others.
     std::string key;      ///< If not empty, it applies only while the sandbox has this key.
     std::string unless;   ///< If not empty, `defaults` do not apply when the user's file has this key.
+    std::string provider; ///< If not empty, it applies only while that provider has an address.
+    Words files;          ///< Patterns for settings that name a file, which is then carried too,
+    Words commands;       ///< and for those that hold a shell command, whose program is.
+};
+
+/// One of the user's own files, or arguments, that may say where the agent sends its prompts.
+struct Source {
+    Words from;            ///< The first of these that exists.
+    Words assignments;     ///< Options that set something, as in "-c name=value".
+    std::string variables; ///< The table in which it sets variables, or empty.
+    bool yields = false;   ///< A variable that is set already keeps its value.
+};
+
+/// A way in which the agent can be made to use another server than its maker's. Its texts are patterns for
+/// OwnSetup.
+struct Provider {
+    std::string name;
+    std::string each; ///< If not empty, it stands for one provider for each name there.
+    Words when;
+    Words unless;
+    Words address;
+    Words hosts;    ///< Further ones, which get its keys too.
+    Words replaces; ///< The maker's hosts. If empty, those of its keys.
+    Words keys;
+    Words keySettings; ///< The first that is set takes the place of `keys`.
+    Words headers;
+    Words pass;
+    std::map<std::string, std::string> env;
+    std::string refuse; ///< Why it cannot be followed if it has no address,
+    Words byHand;       ///< unless the policy hands in one of these variables.
 };
 
 /// Files and folders of the user's that are copied from the first of `from` that exists into `folder`.
@@ -75,7 +105,13 @@ struct Profile {
     Words presets;
     std::map<std::string, std::string> env;
     std::vector<Key> keys;
-    Words logins; ///< Never copied from the host, and passed on between sandboxes. A folder ends in "/".
+    Words pass;                                   ///< Patterns for the user's variables that it gets.
+    std::map<std::string, std::string> variables; ///< Patterns for the values of those that are not passed.
+    std::map<std::string, std::string> withheld;  ///< Why, for variables that the user may expect it to get.
+    std::vector<Source> sources;                  ///< A later one wins.
+    std::vector<Provider> providers;
+    Words caFiles; ///< Where it finds a gateway's authority.
+    Words logins;  ///< Never copied from the host, and passed on between sandboxes. A folder ends in "/".
     /// For a file that holds more than a login: patterns for the keys that are the login.
     std::map<std::string, Words> loginKeys;
     std::vector<SettingsFile> settings;

@@ -1,6 +1,7 @@
 #include "core/api/policy_edit_methods.h"
 
 #include "core/agents/profiles.h"
+#include "core/agents/routing.h"
 #include "core/api/values.h"
 #include "core/digest/sha256.h"
 #include "core/editing/changes.h"
@@ -242,9 +243,13 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
         }
         TRY(settings::applyBlueprint(order.layers, order.blueprint, settings::Phase::Work));
     }
-    const auto usual = policy::merge(order.layers).agent;
-    TRY(supervisor::addAgentLayer(services, {.agent = order.agent.value_or(usual ? usual->value : "")},
-                                  order.layers));
+    const policy::Policy own = policy::merge(order.layers);
+    supervisor::Spec spec{.agent = order.agent.value_or(own.agent ? own.agent->value : "")};
+    if (const auto profile = agents::findProfile(services.places.config, spec.agent)) {
+        const auto routed = agents::route(*profile, {order.premise.caller, order.premise.project, own});
+        spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+    }
+    TRY(supervisor::addAgentLayer(services, spec, order.layers));
     order.premise.policy = policy::merge(order.layers);
     return {};
 }

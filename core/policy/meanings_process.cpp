@@ -81,10 +81,15 @@ Result<Meaning> readPass(const Input& input)
 Result<Meaning> readSet(const Input& input)
 {
     TRY(checkVariableName(input.name));
-    return Meaning{input.name + "=" + text::visible(input.text),
-                   {fmt::format("{} is set to {} in the sandbox.", input.name, inQuotes(input.text))},
-                   appending(&Policy::env, &Policy::Env::set, Variable{input.name, input.text}),
-                   input.name};
+    Grant grant{fmt::format("{} is set to {} in the sandbox.", input.name, inQuotes(input.text))};
+    constexpr std::array gatewayEndings{"_BASE_URL",         "_API_BASE",      "_API_URL", "_ENDPOINT",
+                                        "_FOUNDRY_RESOURCE", "_RESOURCE_NAME", "GH_HOST",  "_CONFIG_CONTENT"};
+    if (std::ranges::any_of(gatewayEndings, [&](const char* ending) { return input.name.ends_with(ending); }))
+        grant = {grant.sentence +
+                     " An agent that takes its gateway from that sends your key and prompts there.",
+                 Grant::Effect::Widens};
+    return Meaning{input.name + "=" + text::visible(input.text), std::move(grant),
+                   appending(&Policy::env, &Policy::Env::set, Variable{input.name, input.text}), input.name};
 }
 
 Result<Meaning> readFromFile(const Input& input)

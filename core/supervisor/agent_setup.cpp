@@ -1,41 +1,104 @@
 #include "core/supervisor/agent_setup.h"
 
+#include "core/agents/document.h"
 #include "core/agents/furnishing.h"
 #include "core/agents/invocation.h"
 #include "core/policy/merge.h"
 #include "core/secrets/wallet.h"
+#include "core/supervisor/rules.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
 #include <algorithm>
+#include <set>
 
 namespace paddock::supervisor {
 namespace {
 
 constexpr std::size_t mostLeftOutNamed = 3;
 
-/// The user has chosen to hand in the value itself.
-bool isHandedIn(const std::string& name, const policy::Policy::Env& env)
-{
-    return std::ranges::any_of(env.pass, [&](const auto& passed) { return passed.value == name; }) ||
-           std::ranges::any_of(env.set, [&](const auto& set) { return set.value.name == name; }) ||
-           std::ranges::any_of(env.fromFile, [&](const auto& read) { return read.value.name == name; });
-}
-
 /// As a paddock.toml, so that it gets that file's checks. JSON's strings and lists are TOML too.
-std::string policyTextOf(const agents::Profile& profile, const policy::Policy::Env& env)
+std::string policyTextOf(const agents::Profile& profile, const agents::Routing& routing,
+                         const policy::Policy::Env& env)
 {
-    std::string toml = "[network]\nallow = " + protocol::encode(profile.hosts) +
+    std::set<std::string> gateways;
+    std::set<std::uint16_t> ports;
+    for (const auto& gateway : routing.gateways) {
+        const policy::Endpoint& endpoint = gateway.endpoint;
+        if (endpoint.isLoopback())
+            ports.insert(endpoint.port);
+        else
+            gateways.insert(endpoint.host.withPort(endpoint.port));
+    }
+    std::string toml = "[network]\nallow = " + protocol::encode(routing.hosts) +
+                       "\nallow_private = " + protocol::encode(gateways) +
+                       "\nhost_ports = " + protocol::encode(ports) +
                        "\ndeny_quietly = " + protocol::encode(profile.quietHosts) +
-                       "\npresets = " + protocol::encode(profile.presets) + "\n[env.set]\n";
+                       "\npresets = " + protocol::encode(profile.presets) + '\n';
+    if (!routing.caFile.empty())
+        toml += "ca_file = " + protocol::encode(routing.caFile) + '\n';
+    toml += "[env.set]\n";
     for (const auto& [name, value] : profile.env)
-        if (!isHandedIn(name, env))
+        if (!agents::isHandedIn(name, env))
             toml += name + " = " + protocol::encode(value) + '\n';
-    for (const auto& key : profile.keys)
-        if (!isHandedIn(key.env, env))
+    for (const auto& key : routing.keys)
+        if (!agents::isHandedIn(key.env, env))
             toml += "[[secrets]]\noptional = true\nenv = \"" + key.env + "\"\nfrom = \"env:" + key.env +
                     "\"\nhosts = " + protocol::encode(key.hosts) + '\n';
     return toml;
+}
+
+/// Also those that the user's own policy declares, whose hosts still decide where they go.
+void markGatewayKeys(std::vector<policy::Settings>& layers, const agents::Routing& routing)
+{
+    for (auto& layer : layers)
+        for (auto& entry : layer.entries) {
+            const auto key = std::ranges::find(routing.keys, entry.meaning.identity, &agents::Key::env);
+            if (entry.key != "secrets" || key == routing.keys.end())
+                continue;
+            entry.meaning.apply = [add = entry.meaning.apply, key = *key](policy::Policy& policy,
+                                                                          const policy::Origin& origin) {
+                add(policy, origin);
+                policy.secrets.back().value.gateways = key.gateways;
+                policy.secrets.back().value.besideLogin = key.besideLogin;
+            };
+        }
+}
+
+bool hasProfile(const Spec& spec)
+{
+    return !spec.agent.empty() && spec.agent != agents::shellId;
+}
+
+Result<agents::Routed> routeFor(Services& services, Spec spec, const rootfs::Caller& caller,
+                                const std::vector<std::string>& command, settings::Unaccepted unaccepted)
+{
+    const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
+    auto policy = policy::merge(TRY(layersFor(services, spec, unaccepted)));
+    return agents::route(profile, {caller, spec.project, std::move(policy), command});
+}
+
+/// A run keeps the gateways that it began with, so a task that is meant for another would go astray.
+Result<> requireSameGateways(const agents::Routing& wanted, const Record& record)
+{
+    for (const auto& gateway : wanted.gateways)
+        if (sys::valueOf(record.spec.routing->addresses, gateway.provider) !=
+            wanted.addresses.at(gateway.provider))
+            return fail(Error::Code::State, "the sandbox \"" + record.spec.name + "\" was not started for " +
+                                                gateway.endpoint.origin() + ", which " + gateway.namedBy +
+                                                " names; stop it first");
+    return {};
+}
+
+void addRoutingNotices(const agents::Profile& profile, const agents::Routing& routing,
+                       std::vector<std::string>& notices)
+{
+    std::set<std::string> told;
+    for (const auto& gateway : routing.gateways)
+        if (told.insert(gateway.endpoint.origin()).second)
+            notices.push_back(text::visible(profile.name) + " uses " + gateway.endpoint.origin() +
+                              ", following " + gateway.namedBy + '.');
+    std::ranges::copy(routing.notices, std::back_inserter(notices));
 }
 
 void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owner,
@@ -79,17 +142,46 @@ Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::
     return {};
 }
 
+Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, rootfs::Caller& caller,
+                                                     const std::vector<std::string>& command, bool isWaking)
+{
+    if (!hasProfile(spec))
+        return layersFor(services, spec);
+    auto routed = routeFor(services, spec, caller, command, settings::Unaccepted::Fail);
+    if (!routed && !isWaking)
+        return fail(routed.error());
+    spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+    if (routed)
+        for (const auto& [name, value] : routed->keysFromFiles)
+            caller.environment[name] = value;
+    return layersFor(services, spec);
+}
+
+void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment)
+{
+    const auto& routing = sandbox.record.spec.routing;
+    if (!routing)
+        return;
+    agents::Placeholders placeholders;
+    for (const auto& key : routing->keys)
+        placeholders['{' + key.env + '}'] = sandbox.secrets->placeholderOf(key.env);
+    for (const auto& [name, value] : routing->variables)
+        environment[name] = agents::filledIn(value, placeholders);
+}
+
 Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers)
 {
-    if (spec.agent.empty() || spec.agent == agents::shellId)
+    if (!hasProfile(spec))
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
-    auto layer = TRY(policy::parseSettings(policyTextOf(profile, policy::merge(layers).env),
+    const agents::Routing routing = spec.routing ? *spec.routing : agents::routeToMaker(profile);
+    auto layer = TRY(policy::parseSettings(policyTextOf(profile, routing, policy::merge(layers).env),
                                            policy::Layer::Global, "the policy of the agent " + spec.agent));
     layer.layer = policy::Layer::Defaults;
     for (auto& entry : layer.entries)
         entry.origin = {policy::Layer::CommandLine, "agent profile"};
     layers.insert(layers.begin(), std::move(layer));
+    markGatewayKeys(layers, routing);
     return {};
 }
 
@@ -100,14 +192,17 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
     agents::Owner owner{job.caller, job.spec.project, {services.places.state, services.places.config}, {}};
-    for (const auto& key : profile.keys)
+    if (job.spec.routing)
+        owner.routing = *job.spec.routing;
+    for (const auto& key : owner.routing.keys)
         if (booted.secrets->find(key.env))
             owner.keys[key.env] = booted.secrets->placeholderOf(key.env);
+    addRoutingNotices(profile, owner.routing, booted.notices);
     addLeftOutNotices(profile, owner, agents::furnish(profile, owner, home), booted.notices);
     return {};
 }
 
-Result<std::vector<std::string>> commandForTask(const Services& services, const Record& record,
+Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const rootfs::Caller& caller)
@@ -116,7 +211,13 @@ Result<std::vector<std::string>> commandForTask(const Services& services, const 
         return fail(Error::Code::Invalid, "the sandbox \"" + record.spec.name +
                                               "\" has no agent to do a task; make one with --agent");
     const auto profile = TRY(agents::findProfile(services.places.config, record.spec.agent));
-    return TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
+    auto command = TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
+    if (record.spec.routing && record.state != State::Stopped && record.state != State::Interrupted) {
+        const auto wanted =
+            TRY(routeFor(services, record.spec, caller, command, settings::Unaccepted::UseLastTrusted));
+        TRY(requireSameGateways(wanted.routing, record));
+    }
+    return command;
 }
 
 std::vector<std::string> commandToRestart(const Record& record)

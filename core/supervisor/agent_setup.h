@@ -11,6 +11,14 @@ namespace paddock::supervisor {
 /// Turns the words that the user gave, or the task, into the agent's command.
 Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::Caller& caller, bool idle);
 
+/// layersFor() a run that is about to begin. First it settles where the agent sends its prompts and keys in
+/// that run, and gives `caller` the keys that the user keeps in their settings. A sandbox that `isWaking`,
+/// only for Paddock's own work, goes without hosts and keys where another would be refused.
+Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, rootfs::Caller& caller,
+                                                     const std::vector<std::string>& command, bool isWaking);
+/// Those that lead the agent to its gateway and its model.
+void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment);
+
 /// Puts the profile's hosts, keys and variables beneath the other layers.
 Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers);
 
@@ -19,7 +27,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
                           Booted& booted);
 
 /// A further task in the sandbox's own conversation, with `arguments` for the agent.
-Result<std::vector<std::string>> commandForTask(const Services& services, const Record& record,
+Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const rootfs::Caller& caller);

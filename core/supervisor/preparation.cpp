@@ -2,11 +2,13 @@
 #include "core/supervisor/agent_setup.h"
 
 #include "core/policy/environment.h"
+#include "core/preload/preload.h"
 #include "core/rootfs/environment.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/blueprints.h"
 #include "core/supervisor/repeating.h"
 #include "core/supervisor/rules.h"
+#include "core/supervisor/run.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -101,6 +103,9 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
                           value.contains("://") ? value.substr(0, value.find("://") + 3) : "");
     sandbox.recorder->learnSecrets(added);
     added.merge(environment);
+    addAgentVariables(sandbox, added);
+    if (sandbox.run)
+        preload::addForMusl(sandbox.run->instance().peek(launch::Started::Root), added);
     added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
     sandbox.secrets->prepare(added, request.argv);
     request.environment = sys::flatten(added);

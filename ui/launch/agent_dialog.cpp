@@ -78,9 +78,22 @@ void AgentDialog::describe(const QJsonObject& agent)
         addHeading(title);
         addLine(code);
     };
+    if (agent["refusal"].isString()) {
+        addHeading(tr("Would not start"));
+        m_column->rows().addWidget(new Paragraph(sentence(agent["refusal"])));
+    }
+    const auto gateways = agent["gateways"].toArray();
+    if (!gateways.isEmpty())
+        addHeading(tr("Gateways"));
+    for (const auto gateway : gateways)
+        addLine(shown(gateway[u"origin"]),
+                tr("gets its prompts, following %1").arg(shown(gateway[u"named_by"])));
     const auto leftOut = agent["left_out"].toArray();
     addHeading(tr("Not carried over"));
-    if (leftOut.isEmpty())
+    const auto notices = agent["notices"].toArray();
+    for (const auto notice : notices)
+        m_column->rows().addWidget(new Paragraph(shown(notice)));
+    if (leftOut.isEmpty() && notices.isEmpty())
         m_column->rows().addWidget(new Label(tr("Nothing of yours was left out.")));
     for (qsizetype at = 0; at < std::min(leftOut.size(), mostLeftOutListed); ++at)
         addLine(shown(leftOut[at][u"what"]), shown(leftOut[at][u"why"]));
