@@ -1,5 +1,8 @@
 #include "core/protocol/shape.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace paddock::protocol {
 namespace {
 
@@ -35,6 +38,14 @@ std::size_t memoryFor(char byte)
     }
 }
 
+/// An error may quote a value, with each unusual byte spelt out, and is copied on its way to the client.
+std::size_t memoryToQuote(std::string_view string)
+{
+    constexpr std::size_t harmlessLength = 64 << 10;
+    const auto isUnusual = [](unsigned char byte) { return byte > '~' || byte == '\\'; };
+    return string.size() <= harmlessLength ? 0 : 32 * std::ranges::count_if(string, isUnusual);
+}
+
 } // namespace
 
 Result<> checkShape(std::string_view text, std::size_t memory)
@@ -45,12 +56,16 @@ Result<> checkShape(std::string_view text, std::size_t memory)
         const char byte = text[at];
         if ((needed += memoryFor(byte)) > memory)
             return fail(Error::Code::Limit, "the message has too many values; send it in parts");
-        if (byte == '"')
-            at = closingQuote(text, at);
-        else if (byte == ']' || byte == '}')
+        if (byte == '"') {
+            const auto start = std::exchange(at, closingQuote(text, at));
+            if ((needed += memoryToQuote(text.substr(start, at - start))) > memory)
+                return fail(Error::Code::Limit,
+                            "the message has a string of megabytes that is not plain ASCII");
+        } else if (byte == ']' || byte == '}') {
             --depth;
-        else if ((byte == '[' || byte == '{') && ++depth > mostOpenBrackets)
+        } else if ((byte == '[' || byte == '{') && ++depth > mostOpenBrackets) {
             return fail(Error::Code::Protocol, "the message is nested more than 64 deep");
+        }
     }
     return {};
 }
