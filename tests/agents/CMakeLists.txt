@@ -1,4 +1,4 @@
-paddock_test(agents PRIVATE paddock_test_cli_support paddock_agents)
+paddock_test(agents PRIVATE paddock_test_cli_support paddock_test_https_support paddock_agents)
 
 # The real agents come from tests/tools/install-agents.sh.
 if(PADDOCK_TEST_AGENTS)

@@ -1,6 +1,6 @@
 """Usage: mock_internet.py ADDRESS FOLDER HOST...
 
-Serves the hosts over HTTPS, in the test's own network namespace: the providers' models and
+Serves the hosts over HTTPS, and the same as a plain gateway on 127.0.0.1:4000, in the test's own network namespace: the providers' models and
 logins, and otherwise the files of FOLDER/HOST. It makes FOLDER/ca.pem, reads the models' scripts from
 FOLDER/scripts.json, and logs each request to FOLDER/requests.jsonl.
 """
@@ -63,12 +63,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         # Codex then turns to plain requests at once.
         if self.headers.get("Upgrade"):
             return 426, "text/plain", ""
-        if path == "/v1/messages":
+        if path.endswith("/v1/messages"):
             return 200, "text/event-stream", ask(mock_models.anthropic)
         if path.endswith("/responses"):
             return 200, "text/event-stream", ask(mock_models.openai)
         if path.endswith(":streamGenerateContent"):
             return 200, "text/event-stream", f"data: {ask(mock_models.google)}\n\n"
+        # Gemini CLI then fetches a page by itself.
+        if b'"urlContext"' in body:
+            return 400, "application/json", "{}"
         if path.endswith(":generateContent"):
             return 200, "application/json", ask(mock_models.google)
         if path.endswith("/oauth/token"):
@@ -105,6 +108,8 @@ def main() -> None:
     context.load_cert_chain(FOLDER / "server.pem", FOLDER / "server.key")
     server = http.server.ThreadingHTTPServer((ADDRESS, 443), Handler)
     server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
+    gateway = http.server.ThreadingHTTPServer(("127.0.0.1", 4000), Handler)
+    threading.Thread(target=gateway.serve_forever, daemon=True).start()
     print("ready", flush=True)
     server.serve_forever()
 

@@ -1,7 +1,8 @@
 """A scripted model that speaks the streaming APIs of Anthropic, OpenAI and Google.
 
 A prompt names a script as "do-NAME". Each step of it is one tool call: {"write": PATH, "text": ...},
-{"shell": COMMAND} or {"mcp": TOOL, "input": ...}. The model keeps no state: it counts the tool results
+{"shell": COMMAND} or {"mcp": TOOL, "input": ...}, where TOOL may also be one of the agent's own.
+The model keeps no state: it counts the tool results
 that follow the prompt. Its last words name every script of the conversation, as in "Finished: one two."
 """
 

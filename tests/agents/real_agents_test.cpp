@@ -216,6 +216,38 @@ TEST_P(RealAgent, GoesOnWithItsOwnConversationAfterARestartOfTheDaemon)
     EXPECT_EQ(listed("one")["waiting_for_input"], false);
 }
 
+TEST_P(RealAgent, FollowsItsUsersGatewayAndNeverReachesItsMaker)
+{
+    commitAll();
+    for (const std::string origin : {"https://api.example.test", "http://127.0.0.1:4000"}) {
+        // As long as an account's id, which is no key.
+        const std::string address = origin + "/3f9a1c7e5b2d4e6f8a0b1c2d3e4f5a6b";
+        const std::string name = origin.starts_with("https") ? "secure" : "plain";
+        if (GetParam() == "claude")
+            home.write(".claude/settings.json", Json{{"env", {{"ANTHROPIC_BASE_URL", address}}}}.dump());
+        else if (GetParam() == "codex")
+            home.write(".codex/config.toml", "openai_base_url = '" + address + "/v1'\n");
+        else if (GetParam() == "gemini")
+            environment["GOOGLE_GEMINI_BASE_URL"] = address;
+        else
+            home.write(".config/opencode/opencode.json",
+                       R"({"provider": {"anthropic": {"options": {"baseURL": ")" + address + R"(/v1"}}}})");
+        m_web.write("requests.jsonl", "");
+
+        EXPECT_THAT(
+            succeed({"run", "--name", name, "--hold", "5s", "--agent", GetParam(), "--task", "do-one"}),
+            HasSubstr("Finished: one."));
+        EXPECT_THAT(events(name, "request"), IsEmpty());
+        ASSERT_THAT(modelRequests(), Not(IsEmpty()));
+        for (const Json& request : modelRequests()) {
+            EXPECT_THAT(origin, testing::EndsWith(request.value("host", "")));
+            EXPECT_THAT(request.value("path", ""), testing::StartsWith(address.substr(origin.size())));
+            EXPECT_THAT(request.value("key", ""), testing::EndsWith(m_provider.key));
+        }
+    }
+    EXPECT_EQ(outside("grep -rlF " + m_provider.key + " $PADDOCK_HOME").out, "");
+}
+
 INSTANTIATE_TEST_SUITE_P(Installed, RealAgent, testing::ValuesIn(text::split(installedAgents, ' ')),
                          [](const auto& instance) { return instance.param; });
 
@@ -277,15 +309,55 @@ subprocess.run(["curl", "-sL", query["redirect_uri"] + "?code=mock&state=" + que
     EXPECT_EQ(outside("grep -rlF the-hosts-own $PADDOCK_HOME").out, "");
 }
 
-Words agentsWithMockedLogin()
+Words installedAmong(const Words& wanted)
 {
     Words agents = text::split(installedAgents, ' ');
-    std::erase_if(agents, [](const std::string& agent) { return agent != "claude" && agent != "codex"; });
+    std::erase_if(agents, [&](const std::string& agent) { return std::ranges::count(wanted, agent) == 0; });
     return agents;
 }
 
-INSTANTIATE_TEST_SUITE_P(Installed, RealLogin, testing::ValuesIn(agentsWithMockedLogin()),
+INSTANTIATE_TEST_SUITE_P(Installed, RealLogin, testing::ValuesIn(installedAmong({"claude", "codex"})),
                          [](const auto& instance) { return instance.param; });
+
+using RealCodex = RealAgent;
+
+TEST_P(RealCodex, TakesItsProfileWithTheProviderAndTheInstructionsThatItNames)
+{
+    commitAll();
+    home.write("prompts/work.md", "Follow the-named-instructions.\n");
+    home.write(".codex/work.config.toml", "model = 'work-model'\nmodel_provider = 'corp'\n"
+                                          "model_instructions_file = '../prompts/work.md'\n"
+                                          "[model_providers.corp]\nname = 'Corp'\nenv_key = 'CORP_KEY'\n"
+                                          "base_url = 'http://localhost:4000/v1'\n");
+    environment["CORP_KEY"] = "made-up-corp-0123456789";
+    EXPECT_THAT(succeed({"run", "--rm", "--no-ask", "--agent", "codex", "--task", "do-one", "--", "--profile",
+                         "work"}),
+                HasSubstr("Finished: one."));
+    const Json request = modelRequests().at(0);
+    EXPECT_EQ(request["host"], "localhost:4000");
+    EXPECT_EQ(request["key"], "Bearer " + environment["CORP_KEY"]);
+    EXPECT_THAT(request.value("body", ""),
+                testing::AllOf(HasSubstr("work-model"), HasSubstr("the-named-instructions")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, RealCodex, testing::ValuesIn(installedAmong({"codex"})));
+
+using RealGemini = RealAgent;
+
+TEST_P(RealGemini, FetchesAnAllowedPage)
+{
+    commitAll();
+    m_web.write("docs.example.test/guide", "the-guides-own-words");
+    script("fetch",
+           {{{"mcp", "web_fetch"}, {"input", {{"prompt", "Read https://docs.example.test/guide"}}}}});
+    EXPECT_THAT(succeed({"run", "--rm", "--no-ask", "--allow", "docs.example.test", "--agent", "gemini",
+                         "--task", "do-fetch"}),
+                HasSubstr("Finished: fetch."));
+    EXPECT_THAT(must(sys::readFile(m_web.path("requests.jsonl"))), HasSubstr("the-guides-own-words"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, RealGemini, testing::ValuesIn(installedAmong({"gemini"})));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(RealGemini);
 
 } // namespace
 } // namespace paddock::test
