@@ -181,7 +181,9 @@ private:
     std::string titleOf(const Piece& piece, const std::string& name) const
     {
         const auto near = std::filesystem::path(name).lexically_relative(m_project).string();
-        const auto folder = near.starts_with("../../") ? name : near;
+        const auto& home = m_look.context.workspace.options.home;
+        const auto far = !home.empty() && tree::isBeneath(name, home) ? '~' + name.substr(home.size()) : name;
+        const auto folder = near.starts_with("../../") ? far : near;
         const auto in = piece.checkout.empty() ? "" : " in " + piece.checkout;
         switch (piece.kind) {
         case Kind::Head:

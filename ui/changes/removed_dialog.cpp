@@ -14,19 +14,13 @@ namespace paddock::ui {
 
 RemovedDialog::RemovedDialog(Api& api, QWidget* parent)
     : Dialog(tr("Removed sandboxes"), tr("Recover"), parent), m_api(api),
-      m_rows(new CellRows({{tr("Name")},
-                           {tr("Project")},
-                           {tr("Work"), 14},
-                           {tr("Kept until"), 17},
-                           {tr("Size"), 8, Qt::AlignRight}},
-                          this)),
+      m_rows(new CellRows({{tr("Name")}, {tr("Project")}, {tr("Work"), 13}, {tr("Kept until"), 13}}, this)),
       m_table(new Table(m_rows, tr("Removed sandboxes"))),
       m_terms(new Paragraph({}, theme::Font::Body, theme::Color::Muted)),
       m_purge(new QPushButton(tr("Delete for good…")))
 {
     m_table->setEmptyText(tr("Measuring…"));
     m_table->setFixedHeight(13 * fontMetrics().height());
-    m_table->setMinimumWidth(42 * fontMetrics().height());
     auto* storage = new QPushButton(tr("Disk use…"));
     auto* others = new QHBoxLayout;
     for (auto* button : {m_purge, storage}) {
@@ -77,8 +71,7 @@ void RemovedDialog::present(const QJsonObject& removed)
                      {hasWork ? tr("Not exported") : tr("None left"), theme::Font::Body,
                       hasWork ? theme::Color::Text : theme::Color::Muted},
                      {QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(sandbox["expires"])),
-                                         tr("d MMM, HH:mm"))},
-                     {shownSize(sandbox["bytes"].toInteger())}});
+                                         tr("d MMM, HH:mm"))}});
     }
     m_terms->setText(
         tr("Each is kept for seven days. They take %1; past %2, those with no work left go earlier.")
