@@ -112,7 +112,7 @@ void addAuditCommand(Command top)
 {
     const auto arguments = std::make_shared<AuditArguments>();
     top.command("audit", "List, search, check or export a sandbox's record")
-        .sandbox(arguments->name)
+        .sandboxToRead(arguments->name)
         .flag("--verify", arguments->verify, "Check the hash chain; the status is 1 if it is broken")
         .option("--head", "HASH", arguments->head, "Also check that it continues from a head that you noted")
         .option("--search", "WORDS", arguments->search, "Only events or terminal output with all these words")

@@ -1,7 +1,9 @@
 #include "app/cli/command_line.h"
 
+#include "app/cli/daemon_link.h"
 #include "app/cli/outline.h"
 #include "app/cli/output.h"
+#include "app/cli/overview.h"
 #include "core/text/words.h"
 
 #include <CLI/CLI.hpp>
@@ -14,6 +16,12 @@ struct Parsed {
         std::vector<std::string>* rest = nullptr;
         std::vector<std::string>* paths = nullptr;
         bool relaysStatus = false;
+        /// These are set by Command::sandboxToRead(). `operand` is the required argument after the name, if
+        /// any.
+        std::string* sandbox = nullptr;
+        std::function<bool()> changes;
+        std::string* operand = nullptr;
+        const CLI::Option* operandOption = nullptr;
     };
     std::map<const CLI::App*, Entry> entries;
     std::map<const CLI::Option*, std::vector<std::string>> choices;
@@ -42,7 +50,7 @@ Outline outlineOf(const CLI::App& app, Parsed& parsed)
             continue;
         Outline::Argument argument{.help = option->get_description(),
                                    .choices = parsed.choices[option],
-                                   .required = option->get_required(),
+                                   .required = option->get_required() || option == entry.operandOption,
                                    .repeats = option->get_expected_max() > 1};
         for (const auto& name : option->get_snames())
             argument.names.push_back('-' + name);
@@ -58,6 +66,28 @@ Outline outlineOf(const CLI::App& app, Parsed& parsed)
     for (const CLI::App* command : app.get_subcommands({}))
         outline.commands.push_back(outlineOf(*command, parsed));
     return outline;
+}
+
+/// Fills in the name that was left out. Code::Invalid is wrong usage.
+Result<> findSandbox(const CLI::App& command, const Parsed::Entry& entry)
+{
+    bool named = command.count("sandbox") > 0;
+    if (entry.operand && entry.operandOption->count() == 0) {
+        if (!std::exchange(named, false))
+            return fail(Error::Code::Invalid, entry.operandOption->get_name() + " is required");
+        std::swap(*entry.sandbox, *entry.operand);
+    }
+    if (named)
+        return {};
+    if (entry.changes && entry.changes())
+        return fail(Error::Code::Invalid, "name the sandbox that is to be changed");
+    const auto names = TRY(sandboxesHere());
+    if (names.size() != 1)
+        return fail(Error::Code::Invalid,
+                    names.empty() ? "this project has no sandbox, so name one of `paddock ls`"
+                                  : "name one of this project's sandboxes: " + text::join(names, ", "));
+    *entry.sandbox = names.front();
+    return {};
 }
 
 int statusFor(const Error& error, bool relaysStatus)
@@ -78,7 +108,11 @@ Command Command::command(const std::string& name, const std::string& summary)
 Command& Command::option(const std::string& name, const std::string& placeholder, std::string& value,
                          const std::string& help)
 {
-    m_app->add_option(name, value, help)->type_name(placeholder)->required(!name.starts_with('-'));
+    auto* added = m_app->add_option(name, value, help)->type_name(placeholder);
+    if (auto& entry = m_parsed->entries[m_app]; entry.sandbox && !name.starts_with('-'))
+        std::tie(entry.operand, entry.operandOption) = std::pair(&value, added);
+    else
+        added->required(!name.starts_with('-'));
     return *this;
 }
 
@@ -108,6 +142,14 @@ Command& Command::flag(const std::string& name, bool& value, const std::string& 
 Command& Command::rest(std::vector<std::string>& values)
 {
     m_parsed->entries[m_app].rest = &values;
+    return *this;
+}
+
+Command& Command::sandboxToRead(std::string& name, std::function<bool()> changes)
+{
+    m_app->add_option("sandbox", name, "The sandbox; by default, this project's only one")->type_name("NAME");
+    m_parsed->entries[m_app].sandbox = &name;
+    m_parsed->entries[m_app].changes = std::move(changes);
     return *this;
 }
 
@@ -154,18 +196,30 @@ int runCommandLine(int argc, char** argv, const std::function<void(Command)>& de
     try {
         app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
-        return error.get_exit_code() == 0 ? app.exit(error) : usageError(error.what());
+        if (error.get_exit_code() != 0)
+            return usageError(error.what());
+        if (error.get_name() != "CallForHelp" || &chosenCommand(app) != &app)
+            return app.exit(error);
+        std::cout << overviewOf(outlineOf(app, parsed));
+        return exit_status::done;
     }
 
     const Parsed::Entry& entry = parsed.entries[&chosenCommand(app)];
     if (!entry.action) {
-        std::cerr << app.help();
+        std::cerr << (&chosenCommand(app) == &app ? overviewOf(outlineOf(app, parsed)) : app.help());
         return exit_status::usage;
     }
     if (dashes != end && !entry.rest)
         return usageError("this command takes nothing after --");
     if (dashes != end)
         entry.rest->insert(entry.rest->end(), dashes + 1, end);
+
+    if (const auto found = entry.sandbox ? findSandbox(chosenCommand(app), entry) : Result<>(); !found) {
+        if (found.error().code() == Error::Code::Invalid)
+            return usageError(found.error().message());
+        say(found.error().message());
+        return exit_status::failed;
+    }
 
     const auto status = entry.action();
     if (status)

@@ -47,6 +47,9 @@ public:
     Command& rest(std::vector<std::string>& values);
     /// The positional argument that names a sandbox.
     Command& sandbox(std::string& name) { return option("sandbox", "NAME", name, "The sandbox"); }
+    /// The same for a command that only reads: without it, the project's one sandbox is meant. `changes` says
+    /// whether the options that were given make it do more, and the name is then required.
+    Command& sandboxToRead(std::string& name, std::function<bool()> changes = {});
     Command& footer(const std::string& text);
     /// The exit status is that of a sandboxed command, so Paddock's own failures are 125.
     Command& relaysStatus();

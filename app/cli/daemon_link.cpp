@@ -49,6 +49,16 @@ Result<Json> callDaemon(std::string_view method, Json params)
     return TRY(connectDaemon()).call(method, std::move(params));
 }
 
+Result<std::vector<std::string>> sandboxesHere()
+{
+    const auto here = TRY(sys::realPath("."));
+    std::map<std::string, std::vector<std::string>> byProject;
+    for (const Json& sandbox : TRY(callDaemon("sandbox.list", {})))
+        if (sandbox["pool"].is_null() && sys::isWithin(here, sandbox.value("project", "")))
+            byProject[sandbox["project"]].push_back(sandbox["name"]);
+    return byProject.empty() ? std::vector<std::string>() : byProject.rbegin()->second;
+}
+
 Result<Json> ownContext()
 {
     const auto folder = sys::realPath(".");

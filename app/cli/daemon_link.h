@@ -12,6 +12,8 @@ void sayIfOutdated(const Json& status);
 Result<client::Connection> connectDaemon();
 /// One call on a connection of its own.
 Result<Json> callDaemon(std::string_view method, Json params);
+/// The names of the sandboxes of the innermost project that holds the current folder and has any.
+Result<std::vector<std::string>> sandboxesHere();
 /// This process as the API's `context`.
 Result<Json> ownContext();
 

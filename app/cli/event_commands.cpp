@@ -78,7 +78,7 @@ void addEventCommands(Command top)
     };
     const auto arguments = std::make_shared<Arguments>();
     top.command("events", "Print a sandbox's programs, connections and decisions as JSON lines")
-        .sandbox(arguments->name)
+        .sandboxToRead(arguments->name)
         .flag("-f,--follow", arguments->follow, "Go on printing until the sandbox stops")
         .action([arguments]() -> Result<int> {
             auto daemon = TRY(connectDaemon());

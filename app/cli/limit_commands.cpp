@@ -78,7 +78,8 @@ void addLimitCommands(Command top)
     const auto arguments = std::make_shared<Arguments>();
     Command command =
         top.command("limits", "Show a sandbox's use of its limits, or change them while it runs");
-    arguments->limits.addTo(command.sandbox(arguments->name));
+    arguments->limits.addTo(
+        command.sandboxToRead(arguments->name, [arguments] { return !arguments->limits.given().empty(); }));
     command.flag("--json", arguments->json, "Print JSON").action([arguments] {
         return showOrSetLimits(arguments->name, arguments->limits.given(), arguments->json);
     });

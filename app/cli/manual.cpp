@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/outline.h"
 #include "app/cli/output.h"
+#include "app/cli/overview.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 
@@ -12,13 +13,6 @@ namespace {
 constexpr auto manualIntroduction = R"(.SH DESCRIPTION
 The agent works on a copy of the project, which is the git top level of the current folder, or else that folder.
 Nothing reaches your files until you export it.
-.SH EXAMPLES
-.nf
-paddock run \-\-name fix \-\-agent claude
-paddock watch
-paddock diff fix
-paddock export fix
-.fi
 )";
 
 constexpr auto manualEnding = R"(.SH EXIT STATUS
@@ -124,9 +118,15 @@ std::string commandPage(const Outline& command)
 std::string topPage(const Outline& top)
 {
     std::string page = pageHead(top.name, top.summary) + ".SH SYNOPSIS\n" + synopsisOf(top, top.name) +
-                       manualIntroduction + ".SH OPTIONS\n" + argumentsOf(top) + ".SH COMMANDS\n";
-    for (const auto& command : top.commands)
-        page += manualItem("`paddock-" + command.name + "`(1)", command.summary);
+                       manualIntroduction + ".SH EXAMPLES\n.nf\n";
+    for (const auto& line : exampleLines())
+        page += roff(text::trim(std::string_view(line).substr(0, line.find('#'))));
+    page += ".fi\n.SH OPTIONS\n" + argumentsOf(top) + ".SH COMMANDS\n";
+    for (const auto& [heading, commands] : groupsOf(top)) {
+        page += ".SS " + heading + '\n';
+        for (const auto* command : commands)
+            page += manualItem("`paddock-" + command->name + "`(1)", command->summary);
+    }
     return page + manualEnding;
 }
 

@@ -98,7 +98,7 @@ void addNetworkCommands(Command top)
         .action([arguments] { return listPresets(arguments->json); });
     top.command("propose",
                 "Print the host rules that a sandbox's connections would need, as for paddock.toml")
-        .sandbox(arguments->sandbox)
+        .sandboxToRead(arguments->sandbox, [arguments] { return arguments->allow; })
         .flag("--allow", arguments->allow, "Also allow them all for the project")
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return proposeRules(*arguments); });

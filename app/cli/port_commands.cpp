@@ -107,7 +107,7 @@ void addPortCommands(Command top)
 {
     const auto arguments = std::make_shared<PortArguments>();
     top.command("ports", "List a sandbox's servers, its forwards, and the ports of this computer that it has")
-        .sandbox(arguments->sandbox)
+        .sandboxToRead(arguments->sandbox)
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return showPorts(*arguments); });
     top.command("forward", "Open a sandbox's port on this computer's localhost, and print its address")

@@ -174,7 +174,7 @@ void addReviewCommands(Command top)
 {
     const auto diff = std::make_shared<DiffArguments>();
     auto showsDiff = top.command("diff", "Show what a sandbox changed that is not yet exported");
-    diff->declareWork(showsDiff.sandbox(diff->sandbox))
+    diff->declareWork(showsDiff.sandboxToRead(diff->sandbox))
         .flag("--json", diff->json, "Print the list of changes as JSON instead of a patch")
         .flag("--stat", diff->list, "Print one line for each file")
         .flag("--hunks", diff->withHunks, "The same, with the id of each hunk")
@@ -183,7 +183,7 @@ void addReviewCommands(Command top)
     const auto origin = std::make_shared<SelectionArguments>();
     origin->paths.resize(1);
     top.command("origin", "Say which command last wrote a changed file, and which hosts it contacted")
-        .sandbox(origin->sandbox)
+        .sandboxToRead(origin->sandbox)
         .option("path", "PATH", origin->paths[0], "The file")
         .flag("--json", diff->json, "Print the candidates as JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });

@@ -155,7 +155,7 @@ void addSnapshotCommands(Command top)
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return takeSnapshot(*arguments); });
     top.command("snapshots", "List or remove a sandbox's snapshots")
-        .sandbox(arguments->name)
+        .sandboxToRead(arguments->name, [arguments] { return !arguments->words.empty(); })
         .option("--rm", "TAG", arguments->words, "Remove this one")
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return listSnapshots(*arguments); });
@@ -170,7 +170,7 @@ void addSnapshotCommands(Command top)
         .option("--from", "TAG", arguments->from, "Copy this snapshot, or `start`, instead")
         .action([arguments] { return forkSandbox(*arguments); });
     top.command("compare", "Show the difference between two points of a sandbox or its forks")
-        .sandbox(arguments->name)
+        .sandboxToRead(arguments->name)
         .option("from", "FROM", arguments->from, "The earlier point")
         .option("to", "TO", arguments->words, "The later point; by default now")
         .flag("--json", arguments->json, "Print the list of changes as JSON instead of a patch")
