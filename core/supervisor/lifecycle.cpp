@@ -142,7 +142,8 @@ void Lifecycle::launch(Launch job)
     sandbox->busy = true;
     *sandbox->cancelled = m_closing;
     const Spec& spec = sandbox->record.spec;
-    const auto layers = layersFor(m_services, spec);
+    const auto layers = layersForStart(m_services, sandbox->record.spec, job.caller, job.command,
+                                       job.command.empty() && !job.fresh);
     if (!layers)
         return abandon(job, before, layers.error());
     sandbox->policy = std::make_shared<policy::Policy>(policy::merge(*layers));
