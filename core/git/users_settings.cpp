@@ -118,15 +118,17 @@ Result<RememberedSettings> askForSettings(const std::string& folder, const sys::
             {own + "/HEAD", own + "/reftable/tables.list", settings.commonFolder + "/info/exclude"});
         settings.localIgnores = TRY(textOrNothing(settings.commonFolder + "/info/exclude"));
     }
-    sources.insert(usual.begin(), usual.end());
+    settings.files.insert(usual.begin(), usual.end());
 
     auto listed = TRY(listedByGit(folder, environment));
     settings.entries = listed ? std::move(*listed) : readWithoutGit(usual);
     for (const auto& [name, value, file] : settings.entries) {
-        sources.insert(file);
+        if (!file.empty())
+            settings.files.insert(file);
         if (name.starts_with("include") && name.ends_with(".path"))
-            sources.insert(settings.expand(value, sys::parentPath(file)));
+            settings.files.insert(settings.expand(value, sys::parentPath(file)));
     }
+    sources.insert(settings.files.begin(), settings.files.end());
     const auto* named = settings.find("core.excludesfile");
     const auto ignoreFile = named ? settings.expand(*named, folder) : xdg + "/ignore";
     sources.insert(ignoreFile);

@@ -3,6 +3,7 @@
 #include "core/sys/process.h"
 
 #include <memory>
+#include <set>
 
 namespace paddock::git {
 
@@ -29,7 +30,8 @@ struct UsersSettings {
     /// A setting's path as an absolute one. `from` is the folder that a relative one starts in.
     std::string expand(const std::string& path, const std::string& from) const;
 
-    std::vector<Entry> entries; ///< The later wins.
+    std::vector<Entry> entries;  ///< The later wins.
+    std::set<std::string> files; ///< All that git reads settings from, or would if they had any.
     std::string home;
     /// The repository's folder that its worktrees share; empty if the folder is no top level.
     std::string commonFolder;

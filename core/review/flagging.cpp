@@ -48,6 +48,8 @@ flags::Flags Flagger::of(const Row& row)
         flags::add(found, "executable");
     if (row.after.isFile() && row.after.node.mode & (S_ISUID | S_ISGID))
         flags::add(found, "setuid");
+    // A list with room for one reason shows why the file was left.
+    std::ranges::stable_partition(found, &flags::Flag::holdsBack);
     return found;
 }
 

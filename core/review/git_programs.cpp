@@ -1,5 +1,6 @@
 #include "core/review/git_programs.h"
 
+#include "core/git/config.h"
 #include "core/sys/cancellation.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
@@ -17,71 +18,72 @@ constexpr std::size_t largestScriptRead = 256 << 10;
 constexpr std::size_t mostScriptsRead = 500;
 constexpr int mostLinksFollowed = 40;
 
-/// Settings whose values are never a program, nor more settings.
-constexpr std::array harmlessSettings{"user.*",
-                                      "author.*",
-                                      "committer.*",
-                                      "branch.*",
-                                      "color.*",
-                                      "advice.*",
-                                      "safe.*",
-                                      "http.*",
-                                      "extensions.*",
-                                      "maintenance.*",
-                                      "gui.recentrepo",
-                                      "remote.*.fetch",
-                                      "remote.*.push",
-                                      "remote.pushdefault",
-                                      "submodule.active",
-                                      "submodule.*.path",
-                                      "submodule.*.url",
-                                      "submodule.*.branch",
-                                      "init.defaultbranch",
-                                      "core.worktree",
-                                      "core.excludesfile",
-                                      "commit.template",
-                                      "blame.ignorerevsfile",
-                                      "mailmap.*",
-                                      "diff.orderfile",
-                                      "hook.*.event",
-                                      "*.allowedsignersfile"};
-/// Programs that run the file, or take the settings, named after them.
-constexpr std::array interpreterNames{".",       "source", "exec", "env",  "sh",     "?sh",     "??sh",
-                                      "python*", "perl*",  "ruby", "node", "deno",   "bun",     "tsx",
-                                      "ts-node", "php*",   "lua*", "*awk", "pwsh",   "Rscript", "tclsh*",
-                                      "java",    "run",    "-m",   "-f",   "import", "from",    "require*"};
-/// A command that names one of these only reads it.
-constexpr std::array dataEndings{"*.md",   "*.rst",          "*.txt",
-                                 "*.log",  "*.lock",         "*.c",
-                                 "*.h",    "*.cc",           "*.cpp",
-                                 "*.hpp",  "*.rs",           "*.go",
-                                 "*.java", "*.css",          "*.html",
-                                 "*.csv",  "*.png",          "*.svg",
-                                 "*.sum",  "*/package.json", "*/package-lock.json"};
-/// What an interpreter tries after the name of a module.
-constexpr std::array moduleEndings{".py",  "/__init__.py", "/__main__.py", ".js", ".cjs",
-                                   ".mjs", ".ts",          "/index.js",    ".rb"};
-constexpr std::array packageRunners{"npm", "yarn", "pnpm", "bun"};
-/// Programs that run a file which their command need not name.
-constexpr std::array<std::pair<const char*, const char*>, 13> implicitFiles{{{"make", "Makefile"},
-                                                                             {"make", "makefile"},
-                                                                             {"make", "GNUmakefile"},
-                                                                             {"just", "justfile"},
-                                                                             {"just", "Justfile"},
-                                                                             {"just", ".justfile"},
-                                                                             {"task", "Taskfile.yml"},
-                                                                             {"task", "Taskfile.yaml"},
-                                                                             {"rake", "Rakefile"},
-                                                                             {"nox", "noxfile.py"},
-                                                                             {"tox", "tox.ini"},
-                                                                             {"invoke", "tasks.py"},
-                                                                             {"lefthook", "lefthook.yml"}}};
+/// Outside the checkout, scripts are followed only so far from a setting or a hook.
+constexpr int mostStepsOutside = 2;
 
-template <typename List>
-bool matchesAnyOf(const List& patterns, const std::string& name)
+/// A shell's patterns.
+class NameList {
+public:
+    explicit NameList(std::string_view words) : m_patterns(text::split(words, ' ')) {}
+
+    bool has(const std::string& name) const
+    {
+        return std::ranges::any_of(m_patterns, [&](const std::string& pattern) {
+            return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+        });
+    }
+    auto begin() const { return m_patterns.begin(); }
+    auto end() const { return m_patterns.end(); }
+
+private:
+    std::vector<std::string> m_patterns;
+};
+
+struct KnownNames {
+    /// Their values are never a program, nor more settings.
+    NameList harmlessSettings{
+        "user.* author.* committer.* branch.* color.* advice.* safe.* http.* extensions.* "
+        "maintenance.* gui.recentrepo remote.*.fetch remote.*.push remote.pushdefault submodule.active "
+        "submodule.*.path submodule.*.url submodule.*.branch init.defaultbranch core.worktree "
+        "core.excludesfile "
+        "commit.template blame.ignorerevsfile mailmap.* diff.orderfile hook.*.event *.allowedsignersfile"};
+    /// They run the file that is named after them.
+    NameList interpreters{
+        ". source exec env sh bash dash ash ksh zsh fish python* perl* ruby node deno bun tsx "
+        "ts-node php* lua* *awk pwsh Rscript tclsh* java run -m"};
+    NameList importers{"import from require require_relative"};
+    /// What an interpreter tries after the name of a module.
+    NameList moduleEndings{".py /__init__.py /__main__.py .js .cjs .mjs .ts /index.js .rb"};
+    /// Any other command that names one of these only reads it.
+    NameList data{
+        "*.md *.rst *.txt *.log *.lock *.sum *.json *.toml *.cfg *.ini *.csv *.c *.h *.cc *.cpp *.hpp "
+        "*.rs *.go *.java *.css *.html *.png *.svg"};
+    /// Such programs do not know the project's files by name.
+    NameList installed{
+        "/usr/bin/* /bin/* /proc/* /dev/* */node_modules/* */site-packages/* */.venv/* */venv/*"};
+    NameList packageRunners{"npm yarn pnpm bun"};
+    NameList hooks{
+        "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg "
+        "commit-msg post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive "
+        "post-receive post-update reference-transaction push-to-checkout pre-auto-gc post-rewrite "
+        "sendemail-validate post-index-change"};
+    /// Programs that run a file which their command need not name.
+    std::map<std::string, NameList> implicitFiles{
+        {"make", NameList("Makefile makefile GNUmakefile")},
+        {"just", NameList("justfile Justfile .justfile")},
+        {"task", NameList("Taskfile.yml Taskfile.yaml")},
+        {"rake", NameList("Rakefile")},
+        {"nox", NameList("noxfile.py")},
+        {"tox", NameList("tox.ini")},
+        {"invoke", NameList("tasks.py")},
+        {"pre-commit", NameList(".pre-commit-config.yaml")},
+        {"lefthook", NameList("lefthook.yml .lefthook.yml lefthook.yaml")}};
+};
+
+const KnownNames& knownNames()
 {
-    return std::ranges::any_of(patterns,
-                               [&](const char* pattern) { return ::fnmatch(pattern, name.c_str(), 0) == 0; });
+    static const KnownNames names;
+    return names;
 }
 
 std::string tidyPath(const std::string& path)
@@ -115,6 +117,12 @@ std::vector<std::string> wordsOfLine(std::string_view line)
     return words;
 }
 
+/// Where the relative names of one script may start.
+struct ScriptPlace {
+    std::string own; ///< The script's folder.
+    std::vector<std::string> folders;
+};
+
 class ProgramFinder {
 public:
     ProgramFinder(const std::string& top, const git::UsersSettings& settings, const std::string& searchPath)
@@ -130,22 +138,14 @@ public:
     {
         if (!m_settings.commonFolder.empty())
             addFolder(m_settings.commonFolder + "/hooks");
-        for (const auto& [name, value, file] : m_settings.entries) {
-            if (!file.empty())
-                hold(file);
-            if (name == "core.hookspath" || name == "init.templatedir") {
-                addFolder(m_settings.expand(value, m_top));
-            } else if (name.starts_with("include") && name.ends_with(".path")) {
-                // Read even if its condition does not hold now.
-                addFile(m_settings.expand(value, sys::parentPath(file)));
-            } else if (!matchesAnyOf(harmlessSettings, name) && !value.empty()) {
-                addName(value, {m_top}, false);
-                readCommands(value, m_top);
-            }
-        }
+        for (const auto& file : m_settings.files)
+            hold(file);
+        for (const auto& entry : m_settings.entries)
+            addSetting(entry);
         for (std::size_t at = 0; at < std::min(m_scripts.size(), mostScriptsRead); ++at) {
             TRY(sys::checkCancelled());
-            const auto script = m_scripts[at];
+            const auto [script, steps] = m_scripts[at];
+            m_steps = steps + 1;
             if (const auto content = contentOf(script); !content.contains('\0'))
                 readCommands(content, sys::parentPath(script));
         }
@@ -174,13 +174,36 @@ private:
                                                       : "";
     }
 
-    std::vector<std::string> namesIn(const std::string& folder)
+    std::vector<std::string> pathsIn(const std::string& folder)
     {
-        std::vector<std::string> names;
+        std::vector<std::string> paths;
         if (const auto opened = orNothing(sys::openFolder(folder)))
-            for (auto& entry : orNothing(sys::listFolder(opened.get())))
-                names.push_back(sys::joinPath(folder, entry.name));
-        return names;
+            for (const auto& entry : orNothing(sys::listFolder(opened.get())))
+                paths.push_back(sys::joinPath(folder, entry.name));
+        return paths;
+    }
+
+    void addSetting(const git::UsersSettings::Entry& entry)
+    {
+        const auto& [name, value, file] = entry;
+        if (value.empty() || m_known.harmlessSettings.has(name))
+            return;
+        if (name == "core.hookspath" || name == "init.templatedir") {
+            const auto folder = tidyPath(m_settings.expand(value, m_top));
+            addFolder(folder);
+            // Husky's hooks only pass on to those of the same names one folder up.
+            if (folder.ends_with("/_"))
+                addFolder(sys::parentPath(folder));
+        } else if (name.starts_with("include") && name.ends_with(".path")) {
+            // Git has listed its settings only if its condition holds now.
+            if (const auto path = m_settings.expand(value, sys::parentPath(file));
+                name != "include.path" && S_ISREG(modeOf(hold(path))) && m_added.insert(path).second)
+                for (auto& setting : git::readConfig(path).value_or(std::vector<git::Setting>()))
+                    addSetting({std::move(setting.name), std::move(setting.value), path});
+        } else {
+            addName(value, {m_top}, false);
+            readCommands(value, m_top);
+        }
     }
 
     /// Notes the path under each name that it has on the way through links, and returns the last.
@@ -200,45 +223,34 @@ private:
 
     void addFile(const std::string& path)
     {
-        if (!m_added.insert(path).second)
+        if (!m_added.insert(tidyPath(path)).second)
+            return;
+        const auto real = hold(path);
+        const bool inside = sys::isWithin(real, m_top);
+        if (!S_ISREG(modeOf(real)) || m_known.installed.has(inside ? real.substr(m_top.size()) : real) ||
+            (!inside && m_steps >= mostStepsOutside))
             return;
         // A script finds its neighbours from the name that it was run by, or from its real one.
-        if (const auto real = hold(path); S_ISREG(modeOf(real)))
-            for (const auto& name : {path, real})
-                if (std::ranges::find(m_scripts, tidyPath(name)) == m_scripts.end())
-                    m_scripts.push_back(tidyPath(name));
+        for (const auto& name : std::set{tidyPath(path), real})
+            m_scripts.emplace_back(name, m_steps);
     }
 
     void addFolder(const std::string& folder, int depth = 0)
     {
         const auto real = hold(tidyPath(folder));
-        // Hooks at the top of a checkout do not make every file one.
-        if (!sys::isWithin(m_top, real))
-            m_found.folders.insert({tidyPath(folder), real});
-        else if (depth == 0)
-            m_found.files.merge(hookNamesIn(real));
-        for (const auto& path : namesIn(real)) {
-            if (path.ends_with(".sample") || (sys::isWithin(m_top, real) && !m_found.files.contains(path)))
-                continue;
-            if (!sys::isFolder(path))
+        if (sys::isWithin(m_top, real)) {
+            // Hooks at the top of a checkout do not make every file one.
+            for (const auto& hook : m_known.hooks)
+                addFile(sys::joinPath(real, hook));
+            return;
+        }
+        m_found.folders.insert({tidyPath(folder), real});
+        for (const auto& path : pathsIn(real)) {
+            if (!sys::isFolder(path) && !path.ends_with(".sample"))
                 addFile(path);
-            else if (depth < 2)
+            else if (sys::isFolder(path) && depth < 2)
                 addFolder(path, depth + 1);
         }
-    }
-
-    static std::set<std::string> hookNamesIn(const std::string& folder)
-    {
-        std::set<std::string> paths;
-        for (const auto& name : text::split(
-                 "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit "
-                 "prepare-commit-msg "
-                 "commit-msg post-commit pre-rebase post-checkout post-merge pre-push pre-receive update "
-                 "proc-receive post-receive post-update reference-transaction push-to-checkout pre-auto-gc "
-                 "post-rewrite sendemail-validate post-index-change",
-                 ' '))
-            paths.insert(sys::joinPath(folder, name));
-        return paths;
     }
 
     /// The paths that a word can stand for. What a variable or a command puts in front of it is taken for
@@ -247,9 +259,10 @@ private:
     {
         if (word.starts_with("$HOME/"))
             word.replace(0, 5, "~");
-        if (const auto dollar = word.rfind('$'); dollar != word.npos)
-            word.erase(0,
-                       word.find('/', word.find(')', dollar) == word.npos ? dollar : word.find(')', dollar)));
+        if (const auto dollar = word.rfind('$'); dollar != word.npos) {
+            const auto end = word.find_first_of(")}", dollar);
+            word.erase(0, word.find('/', end == word.npos ? dollar : end));
+        }
         if (word.find_first_not_of("./") == word.npos || word.size() > 1000)
             return {};
         if (word.starts_with('~'))
@@ -265,23 +278,49 @@ private:
     /// `isRun` says that the word follows an interpreter.
     void addName(const std::string& word, const std::vector<std::string>& folders, bool isRun)
     {
-        for (const auto& path : placesOf(word, folders)) {
-            // A system's own programs do not know the project's files.
-            if (!sys::isWithin(path, m_top) && (path.starts_with("/usr/bin/") || path.starts_with("/bin/") ||
-                                                path.starts_with("/proc/") || path.starts_with("/dev/")))
-                continue;
-            if (!sys::isFolder(path) && (isRun || !matchesAnyOf(dataEndings, path)))
+        for (const auto& path : placesOf(word, folders))
+            if (!sys::isFolder(path) && (isRun || !m_known.data.has(path)))
                 addFile(path);
-        }
-        if (!isRun)
-            return;
-        auto dotted = word;
-        if (!word.contains('/'))
-            std::ranges::replace(dotted, '.', '/');
-        for (const auto& path : placesOf(dotted, folders))
-            for (const char* ending : moduleEndings)
+        if (isRun)
+            addModule(word, folders);
+    }
+
+    void addModule(std::string name, const std::vector<std::string>& folders)
+    {
+        if (!name.contains('/'))
+            std::ranges::replace(name, '.', '/');
+        for (const auto& path : placesOf(name, folders))
+            for (const auto& ending : m_known.moduleEndings)
                 if (sys::exists(path + ending))
                     addFile(path + ending);
+    }
+
+    void addMatches(const std::string& word, const std::vector<std::string>& folders)
+    {
+        for (const auto& place : placesOf(word, folders)) {
+            const auto pattern = tidyPath(place);
+            if (!sys::isWithin(pattern, m_top) || m_known.data.has(pattern))
+                continue;
+            m_found.patterns.insert(pattern);
+            for (const auto& path : pathsIn(sys::parentPath(pattern)))
+                if (::fnmatch(pattern.c_str(), path.c_str(), FNM_PATHNAME) == 0 && !sys::isFolder(path))
+                    addFile(path);
+        }
+    }
+
+    /// A word that may be a program's bare name.
+    void addCommand(const std::string& word, const std::vector<std::string>& folders)
+    {
+        if (word.contains('/') || word.starts_with('.') || word.size() > 100)
+            return;
+        for (const auto& folder : m_searched)
+            if (const auto path = sys::joinPath(folder, word);
+                sys::isWithin(folder, m_top) ? !sys::isFolder(path) : sys::exists(path))
+                addFile(path);
+        if (const auto implicit = m_known.implicitFiles.find(word); implicit != m_known.implicitFiles.end())
+            for (const auto& file : implicit->second)
+                for (const auto& folder : folders)
+                    addFile(sys::joinPath(folder, file));
     }
 
     void addPackageScript(const std::string& name, const std::vector<std::string>& folders)
@@ -296,76 +335,58 @@ private:
     /// `own` is the folder of the script that has this text. Git runs everything at the checkout's top.
     void readCommands(std::string_view script, const std::string& own)
     {
-        std::vector<std::string> folders{m_top};
+        ScriptPlace place{own, {m_top}};
         if (own != m_top)
-            folders.push_back(own);
+            place.folders.push_back(own);
         for (const auto& line : text::split(script, '\n'))
             if (const auto code = text::trim(line); !code.starts_with('#') || code.starts_with("#!"))
-                readLine(wordsOfLine(code), folders);
+                readLine(wordsOfLine(code), place);
     }
 
-    void readLine(const std::vector<std::string>& words, std::vector<std::string>& folders)
+    void readLine(const std::vector<std::string>& words, ScriptPlace& place)
     {
         std::string previous;
         bool runsPackage = false;
         for (const auto& word : words) {
-            if (word.starts_with('-') && word != "-m" && word != "-f" && word != "-C")
+            if (word.starts_with('-') && word != "-m" && word != "-C")
                 continue;
-            const bool isRun = matchesAnyOf(interpreterNames, previous);
-            if ((previous == "cd" || previous == "pushd" || previous == "-C") && folders.size() < 8) {
-                for (const auto& path : placesOf(word, folders))
-                    if (sys::isFolder(path) && std::ranges::find(folders, tidyPath(path)) == folders.end())
-                        folders.push_back(tidyPath(path));
-            } else if (previous == "run-parts" || (word.ends_with("/*") && (isRun || previous == "in"))) {
-                for (const auto& path : placesOf(word.substr(0, word.rfind("/*")), folders))
-                    if (sys::isWithin(tidyPath(path), m_top))
-                        addFolder(path, 1);
-            } else if (word.contains("/*") && (isRun || previous == "in")) {
-                addMatches(word, folders);
-            } else if (isRun || word.find_first_of("./") != word.npos) {
-                addName(word, folders, isRun);
-            }
-            addCommand(word, folders);
+            readWord(word, previous, place);
+            addCommand(word, place.folders);
             if (runsPackage)
-                addPackageScript(word, folders);
-            runsPackage = runsPackage || matchesAnyOf(packageRunners, word);
+                addPackageScript(word, place.folders);
+            runsPackage = runsPackage || m_known.packageRunners.has(word);
             if (!word.contains(' '))
                 previous = word == "." ? word : sys::baseName(word);
         }
     }
 
-    void addMatches(const std::string& word, const std::vector<std::string>& folders)
+    void readWord(const std::string& word, const std::string& previous, ScriptPlace& place)
     {
-        for (const auto& pattern : placesOf(word, folders)) {
-            if (!sys::isWithin(tidyPath(pattern), m_top) || matchesAnyOf(dataEndings, pattern))
-                continue;
-            m_found.patterns.insert(tidyPath(pattern));
-            for (const auto& path : namesIn(sys::parentPath(pattern)))
-                if (::fnmatch(pattern.c_str(), path.c_str(), FNM_PATHNAME) == 0)
-                    addFile(path);
+        auto& folders = place.folders;
+        const bool isRun = m_known.interpreters.has(previous);
+        if (m_known.importers.has(previous))
+            addModule(word, {place.own});
+        if (previous == "cd" || previous == "pushd" || previous == "-C") {
+            for (const auto& path : placesOf(word, folders))
+                if (folders.size() < 8 && sys::isFolder(path) &&
+                    std::ranges::find(folders, path) == folders.end())
+                    folders.push_back(path);
+        } else if (previous == "run-parts") {
+            addMatches(word + "/*", folders);
+        } else if (word.contains("/*") && (isRun || previous == "in")) {
+            addMatches(word, folders);
+        } else if (isRun || word.find_first_of("./") != word.npos) {
+            addName(word, folders, isRun);
         }
     }
 
-    /// A word that may be a program's bare name.
-    void addCommand(const std::string& word, const std::vector<std::string>& folders)
-    {
-        if (word.contains('/') || word.starts_with('.') || word.size() > 100)
-            return;
-        for (const auto& folder : m_searched)
-            if (const auto path = sys::joinPath(folder, word);
-                sys::isWithin(folder, m_top) ? !sys::isFolder(path) : sys::exists(path))
-                addFile(path);
-        for (const auto& [program, file] : implicitFiles)
-            if (word == program)
-                for (const auto& folder : folders)
-                    addFile(sys::joinPath(folder, file));
-    }
-
+    const KnownNames& m_known = knownNames();
     const std::string& m_top;
     const git::UsersSettings& m_settings;
     std::vector<std::string> m_searched; ///< The folders of PATH that are the user's own.
     std::set<std::string> m_added;
-    std::vector<std::string> m_scripts;
+    std::vector<std::pair<std::string, int>> m_scripts; ///< With how many scripts led to each.
+    int m_steps = 0;                                    ///< The same for what is being found now.
     std::optional<Error> m_trouble;
     GitPrograms m_found;
 };

@@ -134,6 +134,8 @@ workspace::Ignoring& Look::ignoring()
 
 bool Look::isIgnored(const std::string& path, bool isFolder)
 {
+    if (context.ignoresNothing)
+        return false;
     // An answer is remembered for as long as the user's rules stay the same.
     if (m_rulesStamp.empty()) {
         const auto settings = orEmpty(git::UsersSettings::in(context.workspace.project, gitVariables));
