@@ -197,7 +197,7 @@ private:
         } else if (name.starts_with("include") && name.ends_with(".path")) {
             // Git has listed its settings only if its condition holds now.
             if (const auto path = m_settings.expand(value, sys::parentPath(file));
-                name != "include.path" && S_ISREG(modeOf(hold(path))) && m_added.insert(path).second)
+                S_ISREG(modeOf(hold(path))) && name != "include.path" && m_added.insert(path).second)
                 for (auto& setting : git::readConfig(path).value_or(std::vector<git::Setting>()))
                     addSetting({std::move(setting.name), std::move(setting.value), path});
         } else {

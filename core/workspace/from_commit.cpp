@@ -8,7 +8,7 @@
 #include "core/tree/copy.h"
 #include "core/tree/tree.h"
 #include "core/workspace/detaching.h"
-#include "core/workspace/hiding.h"
+#include "core/workspace/encrypted.h"
 
 #include <algorithm>
 #include <set>
@@ -146,7 +146,7 @@ Result<> layCommit(const Workspace& workspace)
 
     // Starting from the base's index keeps the stat data of the files that stay.
     const auto indexFile = layer + "/.git/index";
-    const auto ours = git.with("GIT_INDEX_FILE", indexFile);
+    const auto ours = TRY(withoutDecryption(git, workspace)).with("GIT_INDEX_FILE", indexFile);
     TRY(sys::makeFolders(layer + "/.git", 0755));
     if (const auto bytes = below.readIfFile(".git/index", 1 << 30); !bytes.empty())
         TRY(sys::writeFileAt(AT_FDCWD, indexFile, bytes));

@@ -19,10 +19,6 @@ public:
     /// With `usersGit`, from gitVariablesOf(), the user's git is asked for the rules that lie outside the
     /// tree, and for what it has come to track. Without, only the tree's own rules count.
     Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read);
-    template <std::size_t Size>
-    Ignoring(std::string project, const char (& /*rules*/)[Size], ReadFile read)
-        : Ignoring(std::move(project), std::nullopt, std::move(read))
-    {}
 
     /// A folder that holds a tracked file is not ignored, though its other files may be.
     bool isIgnored(const std::string& path, bool isFolder);
@@ -66,9 +62,5 @@ private:
 /// The variables with which the user's git is run for a workspace. `stored` may be empty.
 sys::Environment gitVariablesOf(const std::string& project, const std::string& home,
                                 sys::Environment stored = {});
-inline sys::Environment globalIgnoreRules(const std::string& home)
-{
-    return gitVariablesOf("/", home);
-}
 
 } // namespace paddock::workspace
