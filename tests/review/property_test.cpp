@@ -1,4 +1,5 @@
 #include "core/text/bytes.h"
+#include "tests/review/random_work.h"
 #include "tests/review/review_cli_test.h"
 
 #include <random>
@@ -117,13 +118,7 @@ TEST_P(Random, DiscardAndUpdateMakeTheSandboxWhatTheProjectIs)
     }
 }
 
-int seedCount()
-{
-    const char* given = std::getenv("PADDOCK_TEST_SEEDS");
-    return given ? static_cast<int>(std::strtol(given, nullptr, 10)) : 3;
-}
-
-INSTANTIATE_TEST_SUITE_P(Seeds, Random, testing::Range(0, seedCount()));
+INSTANTIATE_TEST_SUITE_P(Seeds, Random, testing::Range(0, testSeedCount()));
 
 } // namespace
 } // namespace paddock::test
