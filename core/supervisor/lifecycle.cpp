@@ -455,10 +455,7 @@ void Lifecycle::remove(const SandboxPtr& sandbox, const Removal& removal, const 
         // The user wants the space back, so the copy that would speed up the next start goes too.
         sandbox->withFiles([&workspaces = m_services.workspaces, project = sandbox->record.spec.project](
                                Files&) { return workspaces.dropCaches(project); },
-                           [this, done](const Result<>& dropped) {
-                               // Otherwise a crash could bring it back, without its files.
-                               m_services.flushStore([done, dropped] { done(dropped); });
-                           });
+                           [=, this](const Result<>& dropped) { concludeRemoval(sandbox, dropped, done); });
     };
     const auto stopThenFinish = [=, this] { stop(sandbox, [=] { lookThen(finish); }); };
     if (removal.force)
@@ -471,6 +468,19 @@ void Lifecycle::remove(const SandboxPtr& sandbox, const Removal& removal, const 
             else
                 finish(left);
         });
+    });
+}
+
+void Lifecycle::concludeRemoval(const SandboxPtr& sandbox, const Result<>& outcome, const loop::Done<>& done)
+{
+    // Otherwise a crash could bring it back, perhaps without its files.
+    m_services.flushStore([=, this] {
+        const auto written = m_services.store.writer->lastWrite();
+        if (written || sandbox->record.setAside == 0 || !m_registry.recover(sandbox, {}))
+            return done(outcome);
+        done(fail(Error::Code::State, '"' + sandbox->name() + "\" cannot be put aside (" +
+                                          written.error().message() +
+                                          "); with --purge it is deleted for good"));
     });
 }
 

@@ -73,6 +73,7 @@ private:
     void releaseRun(Sandbox& sandbox);
     void onEnded(const SandboxPtr& sandbox, const Ending& ending);
     void dismiss(const SandboxPtr& sandbox, const Leftovers& left);
+    void concludeRemoval(const SandboxPtr& sandbox, const Result<>& outcome, const loop::Done<>& done);
     void keepLastScreen(const SandboxPtr& sandbox);
 
     static void wakeWaiters(const SandboxPtr& sandbox);

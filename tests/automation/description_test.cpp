@@ -180,7 +180,11 @@ void Description::visitReview()
     visit("sandbox.stop");
     visit("sandbox.start");
     visit("sandbox.stop", {{"sandbox", visit("sandbox.rerun")["sandbox"]["name"]}});
+    visit("review.work");
     visit("sandbox.remove", {{"sandbox", "copy"}, {"force", true}});
+    visit("sandbox.removed");
+    visit("sandbox.recover", {{"sandbox", "copy"}});
+    visit("sandbox.remove", {{"sandbox", "copy"}, {"force", true}, {"purge", true}});
 }
 
 void Description::visitProject()

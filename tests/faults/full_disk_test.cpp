@@ -78,7 +78,7 @@ TEST_F(FullDisk, LetsANewDaemonStartSoThatWorkCanBeExportedAndRemoved)
     EXPECT_THAT(succeed({"grants"}), HasSubstr("before."));
     succeed({"export", "box", "file"});
     EXPECT_EQ(project.read("file"), "work\n");
-    succeed({"rm", "--force", "box"});
+    succeed({"rm", "--force", "--purge", "box"});
     EXPECT_EQ(inside("echo more > file").status, 0);
     EXPECT_THAT(leftovers(SIZE_MAX), testing::IsEmpty());
 }
@@ -87,7 +87,9 @@ TEST_F(FullDisk, CanBeEmptiedByRemovingTheSandboxThatFilledIt)
 {
     EXPECT_NE(paddock({"exec", "box", "--", "sh", "-c", "cat /dev/zero > large"}).status, 0);
     fill();
-    succeed({"rm", "--force", "box"});
+    EXPECT_THAT(paddock({"rm", "--force", "box"}).err, HasSubstr("--purge"));
+    EXPECT_FALSE(listed("box").is_null()) << "what cannot be put aside stays";
+    succeed({"rm", "--force", "--purge", "box"});
     succeed({"daemon", "stop"});
     EXPECT_EQ(json({"ls", "--json"}), Json::array());
     EXPECT_EQ(inside("head -c 20M /dev/zero > large").status, 0);

@@ -165,7 +165,7 @@ protected:
         EXPECT_EQ(paddock({"exec", "editor", "--", "cat", "first"}).status, 0);
 
         for (const Json& sandbox : json({"ls", "--json"}))
-            succeed({"rm", "--force", sandbox["name"]});
+            succeed({"rm", "--force", "--purge", sandbox["name"]});
         for (const Json& grant : json({"grants", "--json"}))
             succeed({"revoke", grant["id"]});
     }

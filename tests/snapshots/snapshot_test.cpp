@@ -93,7 +93,8 @@ TEST_F(Snapshots, AHostileLayerComesBackExactly)
     succeed({"restore", "box", "odd"});
     EXPECT_EQ(in("box", describe), expected);
     succeed({"rm", "--force", "box"});
-    succeed({"rm", "--force", "twin"});
+    succeed({"rm", "--purge", "box"});
+    succeed({"rm", "--force", "--purge", "twin"});
     EXPECT_EQ(outside("ls $PADDOCK_HOME/state/workspaces/sandboxes").out, "");
 }
 
