@@ -45,6 +45,17 @@ Result<> chooseHome(Context& context, const rpc::Call& call)
     return {};
 }
 
+/// One that changed only its home is set aside when its command ends.
+Result<supervisor::SandboxPtr> ownerOfHome(const Context& context, const rpc::Call& call)
+{
+    const auto name = TRY(call.params().text("sandbox"));
+    auto listed = context.registry.find(name);
+    if (!listed)
+        if (auto removed = context.registry.findSetAside(name))
+            return removed;
+    return listed;
+}
+
 void answerWithListing(const rpc::Call& call, const Result<homes::Listing>& listing)
 {
     if (!listing)
@@ -57,13 +68,14 @@ void answerWithListing(const rpc::Call& call, const Result<homes::Listing>& list
                          {"files", item.files},
                          {"bytes", item.bytes},
                          {"version", item.version},
-                         {"text", protocol::textOrNull(item.text)}});
+                         {"text", protocol::textOrNull(item.text)},
+                         {"cut", item.cut}});
     call.reply({{"items", std::move(items)}, {"more", listing->more}});
 }
 
 Result<> listOwnHome(Context& context, const rpc::Call& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(ownerOfHome(context, call));
     const auto paths = TRY(call.params().texts("paths"));
     sandbox->withFiles(
         [paths, locked = context.services.lockedFiles,
@@ -77,7 +89,7 @@ Result<> listOwnHome(Context& context, const rpc::Call& call)
 
 Result<> keepOwnHome(Context& context, const rpc::Call& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(ownerOfHome(context, call));
     std::vector<homes::Choice> choices;
     for (const auto& item : TRY(call.params().objects("items"))) {
         auto path = TRY(item.text("path"));
@@ -94,7 +106,7 @@ Result<> keepOwnHome(Context& context, const rpc::Call& call)
                 return homes::keepHome(TRY(files.workspace())->folder, choices, locked.get(), pause);
             },
             [call, sandbox](const Result<homes::Listing>& kept) {
-                if (kept && !kept->items.empty()) {
+                if (kept && !kept->items.empty() && !sandbox->removed) {
                     Json paths = Json::array();
                     for (const auto& item : kept->items)
                         paths.push_back(item.path);

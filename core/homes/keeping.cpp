@@ -101,6 +101,7 @@ private:
         if (single) {
             item.kind = S_ISLNK(first.node.mode) ? "link" : "file";
             item.text = textOf(first);
+            item.cut = item.text.size() == longestItemText && first.node.size > longestItemText;
         }
         if (std::ranges::all_of(changes, [](const Change& change) { return change.node.mode == 0; }))
             item.status = "deleted";
@@ -153,9 +154,12 @@ public:
             return makeFolder(path);
         TRY(makeFolder(sys::parentPath(path)));
         const int folder = TRY(m_layer.folder(sys::parentPath(path)));
-        return change.node.mode == 0
-                   ? tree::makeWhiteout(folder, sys::baseName(path))
-                   : blueprint::copyEntry(m_own, path, change.node, folder, sys::baseName(path));
+        if (change.node.mode != 0)
+            return blueprint::copyEntry(m_own, path, change.node, folder, sys::baseName(path));
+        // Without the mark, an overlay would list the whiteout once no lower layer has this folder.
+        if (!m_host)
+            ::fsetxattr(folder, rootfs::originAttribute, "", 0, 0);
+        return tree::makeWhiteout(folder, sys::baseName(path));
     }
 
 private:

@@ -14,6 +14,7 @@ struct Item {
     std::uint64_t bytes = 0;
     std::string version;
     std::string text; ///< A link's target, or the start of a text file.
+    bool cut = false; ///< The file goes on after that.
 };
 
 struct Listing {

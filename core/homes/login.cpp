@@ -5,6 +5,7 @@
 #include "core/text/words.h"
 
 #include <algorithm>
+#include <array>
 #include <fnmatch.h>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -17,19 +18,27 @@ bool matchesKey(const std::string& pattern, const std::string& name)
     return !name.contains('\0') && ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
+/// An agent may put its account's name or address into its prompt, so no sentence counts as a login.
+bool isOneWord(const Json& value)
+{
+    const std::string text = value.is_string() ? value.get<std::string>() : protocol::encode(value);
+    return std::ranges::all_of(text,
+                               [](char letter) { return letter > ' ' && letter <= '~' && letter != '\\'; });
+}
+
 /// Moves what the pattern's parts match out of `document`, and the tables that this leaves empty.
 void moveKeys(Json& document, std::span<const std::string> parts, Json& into)
 {
+    static const std::array<std::string, 1> everything{"*"};
     const auto equals = parts[0].find('=');
     for (auto entry = document.begin(); entry != document.end();) {
         Json taken;
-        if (!matchesKey(parts[0].substr(0, equals), entry.key())) {
-            // It stays.
-        } else if (parts.size() > 1) {
-            if (entry->is_object())
-                moveKeys(*entry, parts.subspan(1), taken);
-        } else if (equals == std::string::npos || *entry == parts[0].substr(equals + 1)) {
-            taken = std::exchange(*entry, Json::object());
+        if (matchesKey(parts[0].substr(0, equals), entry.key()) && isOneWord(entry.key())) {
+            if (entry->is_object() && equals == std::string::npos)
+                moveKeys(*entry, parts.size() > 1 ? parts.subspan(1) : everything, taken);
+            else if (parts.size() == 1 && !entry->is_null() && isOneWord(*entry) &&
+                     (equals == std::string::npos || *entry == parts[0].substr(equals + 1)))
+                taken = std::exchange(*entry, Json());
         }
         if (!taken.is_null())
             agents::overlay(into[entry.key()], taken, agents::Lists::Replace);

@@ -244,7 +244,7 @@ Result<Plan> Planner::plan(const Request& request)
     TRY(sys::makeFolders(emptyFolder));
 
     Draft draft(request, m_places, emptyFolder);
-    const auto git = m_git.of(request.caller, request.project);
+    const auto git = GitSettings::of(request.caller, request.project);
     if (hasImage(request))
         draft.addImage(TRY(imageStep(request, git)));
     else

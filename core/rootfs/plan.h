@@ -71,7 +71,6 @@ public:
 private:
     sys::Places m_places;
     EtcCopy m_etc;
-    GitSettings m_git;
 };
 
 } // namespace paddock::rootfs

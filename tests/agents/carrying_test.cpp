@@ -3,7 +3,18 @@
 namespace paddock::test {
 namespace {
 
-using Carrying = StandInTest;
+class Carrying : public StandInTest {
+protected:
+    /// Starts the sandbox "box" again, for one script.
+    Outcome again(const std::string& script) const
+    {
+        Outcome outcome = paddock({"exec", "box", "--", "bash", "-c", script});
+        succeed({"stop", "box"});
+        return outcome;
+    }
+
+    const Words inBox{"--name", "box", "--agent", "claude"};
+};
 
 TEST_F(Carrying, BringsInstructionsSkillsAndServersButNoKeyOrLogin)
 {
@@ -62,16 +73,20 @@ TEST_F(Carrying, FollowsTheUserUntilASandboxChangesAFileOrSetting)
     for (const char* name : {"followed", "edited", "withdrawn"})
         home.write(std::string(".claude/commands/") + name, "old\n");
     home.write(".claude/settings.json", R"({"followed": 1, "edited": 1, "withdrawn": 1})");
-    withClaude(
+    inside(
         R"(cd ~/.claude; echo theirs > commands/edited; sed -i 's/"edited": 1/"edited": 7/' settings.json
-                  echo '{"sandbox": {"enabled": true}}' > paddock.json)");
+                  echo '{"sandbox": {"enabled": true}}' > paddock.json)",
+        inBox);
+    succeed({"agents", "home", "--keep", "box"});
 
     for (const char* name : {"followed", "edited"})
         home.write(std::string(".claude/commands/") + name, "newer\n");
     home.write(".claude/settings.json", R"({"followed": 2, "edited": 2})");
     outside("rm ~/.claude/commands/withdrawn");
-    const Outcome after =
-        withClaude("cd ~/.claude; cat commands/*; tr -d ' \n' < settings.json; grep enabled paddock.json");
+    const std::string look =
+        "cd ~/.claude; cat commands/*; tr -d ' \n' < settings.json; grep enabled paddock.json";
+    const Outcome after = withClaude(look);
+    EXPECT_EQ(again(look).out, after.out);
     EXPECT_EQ(after.out, "theirs\nnewer\n{\"edited\":7,\"followed\":2}    \"enabled\": false\n");
     EXPECT_THAT(after.err, HasSubstr("commands/edited, because a sandbox has changed its copy"));
 }
@@ -83,15 +98,15 @@ TEST_F(Carrying, FollowsNoLinkThatASandboxLeftInTheHome)
     const TempFolder victim;
     victim.write("file", R"({"private": "words"})");
     const std::string before = describeTree(victim.path());
+    inside("true", inBox);
     for (const std::string& damage :
          Words{"rm -r .claude .claude.json; ln -s $V .claude; ln -s $V/file .claude.json",
                "cd .claude && rm -r *; ln -s $V skills; ln -s $V/file CLAUDE.md; mkfifo paddock.json; cd",
                "rm -r .claude .claude.json; touch .claude; mkdir -p .claude.json/in",
                "yes [ | head -c 1000000 > .claude.json; chmod 0 .claude/paddock.json .claude",
                "truncate -s 1G .claude.json; echo '{\"hooks\": 5}' > .claude/paddock.json"}) {
-        EXPECT_EQ(withClaude("cd; V=" + victim.path() + "; " + damage).status, 0) << damage;
-        const Outcome next =
-            withClaude("cd ~/.claude; cat CLAUDE.md skills/a/* ../.claude.json paddock.json");
+        EXPECT_EQ(again("cd; V=" + victim.path() + "; " + damage).status, 0) << damage;
+        const Outcome next = again("cd ~/.claude; cat CLAUDE.md skills/a/* ../.claude.json paddock.json");
         EXPECT_THAT(next.out, AllOf(testing::StartsWith("mine\nskill\n"), HasSubstr("mcpServers"),
                                     HasSubstr("PreToolUse"), Not(HasSubstr("private"))))
             << damage << next.err;
@@ -119,7 +134,8 @@ TEST_F(Carrying, LetsTwoSandboxesSaveTheirSettingsByRename)
     two.type("\n");
     for (const Outcome& outcome : {one.finish("\n"), two.finish()})
         EXPECT_EQ(outcome.status, 0) << outcome;
-    EXPECT_THAT(withClaude("cat ~/.claude/settings.json").out, AllOf(HasSubstr("saved"), HasSubstr("mine")));
+    EXPECT_THAT(withClaude("cat ~/.claude/settings.json").out,
+                AllOf(Not(HasSubstr("saved")), HasSubstr("mine")));
     EXPECT_EQ(home.read(".claude/settings.json"), R"({"model": "mine"})");
 }
 
@@ -129,14 +145,17 @@ TEST_F(Carrying, AHomeIsSharedOnlyBetweenProjectsThatChoseIt)
     const auto there = [&](const std::string& arguments) {
         return outside("cd " + other.path() + "; paddock " + arguments);
     };
-    inside("echo own > ~/login");
+    const std::string login = " ~/.codex/auth.json";
+    inside("mkdir ~/.codex; echo own >" + login, inBox);
     EXPECT_THAT(succeed({"agents", "home", "--share"}), HasSubstr("logins"));
-    EXPECT_EQ(inside("cat ~/login; echo shared > ~/login").out, "");
-    EXPECT_EQ(there("run --rm -- cat ~/login").out, "");
+    EXPECT_EQ(again("cat" + login + "; echo kept > ~/file; echo shared >" + login).out, "");
+    succeed({"agents", "home", "--keep", "box"});
+    EXPECT_EQ(there("run --rm -- cat ~/file" + login).out, "");
     EXPECT_THAT(there("agents home --share").out, HasSubstr(project.path()));
-    EXPECT_EQ(there("run --rm -- cat ~/login").out, "shared\n");
+    EXPECT_EQ(there("run --rm -- cat ~/file" + login).out, "kept\nshared\n");
     succeed({"agents", "home", "--separate"});
-    EXPECT_EQ(inside("cat ~/login").out, "own\n");
+    EXPECT_EQ(inside("cat ~/file" + login).out, "own\n");
+    EXPECT_EQ(again("cat" + login).out, "own\n");
 }
 
 } // namespace

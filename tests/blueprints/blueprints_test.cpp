@@ -32,7 +32,9 @@ TEST_F(Blueprints, SetUpRunsOnceAndIsInEverySandboxButInNoReview)
     EXPECT_EQ(json({"ls", "--json"}).size(), 1U);
 
     succeed({"daemon", "stop"});
-    EXPECT_EQ(succeed({"exec", "one", "--", "sh", "-c", "cat deps/stamp ~/tool"}), first.out);
+    EXPECT_EQ(succeed({"exec", "one", "--", "sh", "-c", "cat deps/stamp; test -e ~/tool || echo tool"}),
+              first.out)
+        << "it has set-up's files, less the one that it deleted";
     EXPECT_EQ(listed("one")["blueprint"], "ci");
 }
 
@@ -62,10 +64,12 @@ TEST_F(Blueprints, IsBuiltAgainOnlyWhenAnInputChanges)
     EXPECT_NE(outputIn("usual", "cat stamp"), usual);
 }
 
-TEST_F(Blueprints, NewStepsReplaceWhatTheOldOnesLeftInTheLastingHome)
+TEST_F(Blueprints, NewStepsReplaceWhatTheOldOnesLeftInTheHome)
 {
     trust("[blueprints.ci]\nsetup = ['echo 1 > ~/old; echo 1 > ~/both']");
-    outputIn("ci", "echo me > ~/login; rm ~/both; ln -s " + home.path("victim") + " ~/both");
+    outputIn("ci", "echo me > ~/login; rm ~/both; ln -s " + home.path("victim") + " ~/both",
+             {"--name", "one"});
+    succeed({"agents", "home", "--keep", "one", "login"});
     trust("[blueprints.ci]\nsetup = ['echo 2 > ~/both']");
     EXPECT_EQ(outputIn("ci", "cat ~/login ~/both; test ! -e ~/old"), "me\n2\n");
     EXPECT_FALSE(home.has("victim"));
@@ -303,8 +307,10 @@ TEST_F(Blueprints, ResearchHasThePublicWebAndNotesButNothingOfTheUsers)
 
 TEST_F(Blueprints, ResearchHasALastingHomeApartFromTheProjects)
 {
-    outputIn("offline", "echo code > ~/transcript");
-    EXPECT_EQ(outputIn("research", "cat ~/transcript; echo login > ~/mine"), "");
+    outputIn("offline", "echo code > ~/transcript", {"--name", "one"});
+    succeed({"agents", "home", "--keep", "one"});
+    EXPECT_EQ(outputIn("research", "cat ~/transcript; echo login > ~/mine", {"--name", "two"}), "");
+    succeed({"agents", "home", "--keep", "two"});
     EXPECT_EQ(outputIn("research", "cat ~/mine"), "login\n");
     EXPECT_EQ(outputIn("coding", "cat ~/transcript ~/mine; true"), "code\n");
 }

@@ -50,28 +50,29 @@ TEST_F(Identity, HomeAndDotfilesMayBeLinksAndSomeDangle)
 
 using LastingHome = ToolsTest;
 
-TEST_F(LastingHome, OutlivesItsSandboxAndBelongsToOneProject)
+TEST_F(LastingHome, WhatIsKeptOutlivesItsSandboxAndBelongsToOneProject)
 {
-    inSandbox("echo token > ~/.agent-login");
+    inKeptHome("echo token > ~/.agent-login");
     EXPECT_EQ(inSandbox("cat ~/.agent-login"), "token\n");
     EXPECT_FALSE(home.has(".agent-login"));
     const TempFolder other;
     EXPECT_EQ(outside("cd " + other.path() + " && paddock run --rm -- test -e ~/.agent-login").status, 1);
 }
 
-TEST_F(LastingHome, TakesWriteThenRenameFromTwoSandboxes)
+TEST_F(LastingHome, TwoSandboxesSaveAKeptFileByRenameAndDoNotMeet)
 {
+    inKeptHome("echo kept > ~/.settings.json");
     const auto saving = [](const std::string& name) {
-        return "for round in $(seq 40); do echo " + name + " > ~/.settings." + name + "; mv ~/.settings." +
-               name + " ~/.settings.json; grep -qxE 'one|two' ~/.settings.json; done";
+        return "for round in $(seq 40); do echo " + name + " > ~/.settings.new; mv ~/.settings.new " +
+               "~/.settings.json; grep -qx " + name + " ~/.settings.json; done";
     };
     Running one = paused("touch ~/one-was-here", saving("one"));
-    Running two = paused("test -e ~/one-was-here", saving("two"));
+    Running two = paused("test ! -e ~/one-was-here", saving("two"));
     one.type("\n");
     two.type("\n");
     outputOf(one.finish());
     outputOf(two.finish());
-    EXPECT_THAT(inSandbox("cat ~/.settings.json"), testing::AnyOf("one\n", "two\n"));
+    EXPECT_EQ(inSandbox("cat ~/.settings.json"), "kept\n");
 }
 
 TEST_F(LastingHome, WhatAnAgentLeftNeverMisleadsOrHangsTheNextStart)
@@ -80,9 +81,11 @@ TEST_F(LastingHome, WhatAnAgentLeftNeverMisleadsOrHangsTheNextStart)
     victim.write("file", "untouched");
     const std::string before = describeTree(victim.path());
     inSandbox("cd; rm -r .config; for name in .local .config; do ln -s " + victim.path() +
-              " $name; done; ln -s " + victim.path("file") +
-              " .npmrc; mkfifo .nvm .tool-versions .bashrc .gitconfig; mkdir .cache .pyenv.d; "
-              "mkfifo .cache/pip; echo data > .pyenv; chmod 0 .cache .");
+                  " $name; done; ln -s " + victim.path("file") +
+                  " .npmrc; mkfifo .nvm .tool-versions .bashrc .gitconfig; mkdir .cache .pyenv.d; "
+                  "mkfifo .cache/pip; echo data > .pyenv; chmod 0 .cache .",
+              {"--name", "box"});
+    succeed({"agents", "home", "--keep", "box"});
 
     // Only now does the host have something for each of those places.
     script(".local/bin/tool", "cat ~/.nvm/name ~/.pyenv/name ~/.tool-versions ~/.cache/pip/name");
@@ -92,8 +95,9 @@ TEST_F(LastingHome, WhatAnAgentLeftNeverMisleadsOrHangsTheNextStart)
     home.write(".config/pip/pip.conf", "[global]\ntimeout = 5\n");
     putOnPath(home.path(".local/bin"));
 
-    EXPECT_EQ(inSandbox("bash -ic tool 2>/dev/null; git config user.name; cat ~/.pyenv.moved-*"),
-              "xxxxTest User\ndata\n");
+    const std::string look = "bash -ic tool 2>/dev/null; git config user.name; cat ~/.pyenv.moved-*";
+    EXPECT_EQ(inSandbox(look), "xxxxTest User\ndata\n");
+    EXPECT_EQ(succeed({"exec", "box", "--", "bash", "-c", look}), "xxxxTest User\ndata\n");
     EXPECT_EQ(describeTree(victim.path()), before);
 }
 

@@ -138,7 +138,7 @@ TEST_F(InstalledTools, AreReadOnlyButTheAgentInstallsBesideThem)
 
     for (const char* file : {"~/.local/bin/hosts", "~/.nvm/new", "~/.local/share/uv/tools/ruff/bin/ruff"})
         EXPECT_THAT(inside(std::string("echo x > ") + file).err, HasSubstr("Read-only file system"));
-    inSandbox(R"(cd ~/.local; printf '#!/bin/sh\necho own\n' > bin/own; chmod +x bin/own; ln -sf own bin/ruff
+    inKeptHome(R"(cd ~/.local; printf '#!/bin/sh\necho own\n' > bin/own; chmod +x bin/own; ln -sf own bin/ruff
         mkdir -p share/uv/tools/own state/agent; touch lib/python3/site-packages/own.py)");
     EXPECT_EQ(inSandbox("hosts; own; ruff; ls ~/.local/lib/python3/site-packages"),
               "host\nown\nruff\nhosts.py\nown.py\n");
@@ -157,7 +157,7 @@ TEST_F(InstalledTools, ARelocatedCargoHomeIsWritableAndHasNoToken)
     putOnPath(disk.path("cargo/bin"));
 
     const std::string before = describeTree(disk.path());
-    EXPECT_EQ(inSandbox("cargo; echo own > $CARGO_HOME/bin/own"), "cached\n");
+    EXPECT_EQ(inKeptHome("cargo; echo own > $CARGO_HOME/bin/own"), "cached\n");
     EXPECT_EQ(inSandbox("cat $CARGO_HOME/bin/own"), "own\n");
     EXPECT_EQ(describeTree(disk.path()), before);
     expectSecretsOnlyOutside("$CARGO_HOME", 1);
@@ -193,10 +193,10 @@ TEST_F(InstalledTools, MirrorsAreCarriedOverWithoutTheirTokens)
 
     // They follow the host's until the agent has changed them.
     home.write(".npmrc", "registry=https://second.example.test/\n");
-    EXPECT_EQ(inSandbox("cat ~/.npmrc; echo own > ~/.npmrc"), "registry=https://second.example.test/\n");
+    EXPECT_EQ(inKeptHome("cat ~/.npmrc; echo own > ~/.npmrc"), "registry=https://second.example.test/\n");
     home.write(".npmrc", "registry=https://third.example.test/\n");
     onHost("rm ~/.config/pip/pip.conf");
-    EXPECT_EQ(inSandbox("cat ~/.npmrc; ls ~/.config/pip"), "own\n");
+    EXPECT_EQ(inSandbox("cat ~/.npmrc; test ! -e ~/.config/pip/pip.conf"), "own\n");
 }
 
 } // namespace paddock::test

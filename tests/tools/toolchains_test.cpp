@@ -149,7 +149,7 @@ TEST_F(Toolchains, SshReachesAnAllowedHostWithAKeyMadeInside)
     const TempFolder server;
     server.write(
         "authorized",
-        inSandbox("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519 >&2; cat ~/.ssh/id_ed25519.pub"));
+        inKeptHome("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519 >&2; cat ~/.ssh/id_ed25519.pub"));
     onHost("ssh-keygen -q -t ed25519 -N '' -f " + server.path("key"));
     const auto settings =
         server.write("settings", std::string("ListenAddress ") + publicAddress + ":22\nHostKey " +

@@ -18,6 +18,15 @@ protected:
         return outputOf(inside(strict + script, options));
     }
 
+    /// The same, and what it put into its home is kept for the project.
+    std::string inKeptHome(const std::string& script) const
+    {
+        const std::string name = "kept-" + sys::randomHex(4);
+        std::string output = inSandbox(script, {"--name", name});
+        succeed({"agents", "home", "--keep", name});
+        return output;
+    }
+
     /// A sandbox that has run `first`, and runs `then` once it is finished with a line of input.
     Running paused(const std::string& first, const std::string& then) const
     {

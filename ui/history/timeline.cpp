@@ -86,7 +86,8 @@ void Timeline::addFilters()
     offer(tr("Decisions"), {"request", "decision", "revoke", "path"});
     offer(tr("Agent"), {"agent", "given"});
     offer(tr("Policy"), {"policy", "limits", "limit", "mount", "unmount"});
-    offer(tr("Exports"), {"export", "patch", "download", "undo", "update", "discard", "undiscard", "edit"});
+    offer(tr("Exports"),
+          {"export", "patch", "download", "undo", "update", "discard", "undiscard", "edit", "keep"});
     offer(tr("Terminal"), {"terminal", "output", "output-limit"});
     m_kinds->setMaxVisibleItems(m_kinds->count());
 }

@@ -6,6 +6,7 @@
 #include "ui/common/tab_bar.h"
 #include "ui/common/wording.h"
 #include "ui/history/history_view.h"
+#include "ui/home/home_view.h"
 #include "ui/hosts/ports_bar.h"
 #include "ui/launch/launcher.h"
 #include "ui/policy/policy_view.h"
@@ -30,7 +31,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
                            })),
       m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
       m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)),
-      m_policy(new PolicyView(api))
+      m_policy(new PolicyView(api)), m_home(new HomeView(api))
 {
     setProperty("area", tr("Sandbox"));
     addTab(tr("Terminal"), m_terminal);
@@ -39,6 +40,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     addTab(tr("Snapshots"), m_snapshots);
     addTab(tr("History"), m_history);
     addTab(tr("Policy"), m_policy);
+    addTab(tr("Home"), m_home);
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
     connect(m_changes, &ChangesView::replyRequested, this, [this](const QString& message) {
         setTab(Terminal);
@@ -123,6 +125,7 @@ void SandboxPage::refresh()
     m_snapshots->setSandbox(sandbox);
     m_history->setSandbox(sandbox["name"].toString());
     m_policy->setSandbox(sandbox);
+    m_home->setSandbox(sandbox);
     const auto changes = sandbox["changes"].toInteger();
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
 }

@@ -11,6 +11,7 @@ class ActivityView;
 class Api;
 class ChangesView;
 class HistoryView;
+class HomeView;
 class Launcher;
 class PolicyView;
 class PortsBar;
@@ -24,7 +25,7 @@ class TerminalTabs;
 class SandboxPage : public QWidget {
     Q_OBJECT
 public:
-    enum Tab { Terminal, Activity, Changes, Snapshots, History, Policy };
+    enum Tab { Terminal, Activity, Changes, Snapshots, History, Policy, Home };
 
     SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
@@ -56,6 +57,7 @@ private:
     SnapshotsView* m_snapshots;
     HistoryView* m_history;
     PolicyView* m_policy;
+    HomeView* m_home;
 };
 
 } // namespace paddock::ui

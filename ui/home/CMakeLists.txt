@@ -1,0 +1,1 @@
+paddock_library(ui_home MOC PUBLIC paddock_ui_common PRIVATE paddock_ui_snapshots)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QJsonArray>
+#include <QJsonObject>
+#include <QWidget>
+#include <memory>
+
+class QPlainTextEdit;
+class QPushButton;
+
+namespace paddock::ui {
+
+class Api;
+class KeyedRows;
+class Notice;
+class Table;
+
+/// The Home tab: what a sandbox has put into its home, to be read and then kept for the project. It asks the
+/// daemon for nothing while it is hidden.
+class HomeView : public QWidget {
+    Q_OBJECT
+public:
+    explicit HomeView(Api& api, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void layOut();
+    void reload();
+    void present(const QJsonObject& listing);
+    void showContent();
+    void offerActions();
+    /// Keeps these rows as they were listed, or fails if one has changed since.
+    void keep(const QList<int>& rows);
+
+    Api& m_api;
+    QJsonObject m_sandbox;
+    QJsonArray m_items;
+    std::unique_ptr<QObject> m_loading;
+    std::unique_ptr<QObject> m_opening;
+    bool m_keeping = false;
+
+    KeyedRows* m_rows;
+    Table* m_table;
+    QPlainTextEdit* m_content;
+    Notice* m_notice;
+    QPushButton* m_refresh;
+    QPushButton* m_keepAll;
+    QPushButton* m_keep;
+};
+
+} // namespace paddock::ui
