@@ -82,6 +82,13 @@ Result<int> showAgent(const AgentArguments& arguments)
     printLine(agent.value("name", "") + ": " + textOr(agent["program"], "not installed"));
     printSection("To install it:", agent["installed"] == true ? Json::array() : agent["install"]);
     printSection("Runs:", {text::showCommand(command)});
+    if (agent["refusal"].is_string())
+        printSection("Would not start:", {agent["refusal"].get<std::string>()});
+    std::vector<std::string> gateways;
+    for (const Json& gateway : agent["gateways"])
+        gateways.push_back(gateway.value("origin", "") + ", following " + gateway.value("named_by", ""));
+    printSection("Gateways:", gateways);
+    printSection("Note:", agent["notices"]);
     std::vector<std::string> reached = agent["hosts"];
     for (const Json& preset : agent["presets"])
         reached.push_back("the hosts of the preset " + preset.get<std::string>());

@@ -1,6 +1,7 @@
 #include "core/api/methods.h"
 
 #include "core/agents/furnishing.h"
+#include "core/api/agent_routing.h"
 #include "core/api/home_methods.h"
 #include "core/api/values.h"
 #include "core/policy/settings.h"
@@ -40,18 +41,25 @@ Json profileJson(const agents::Profile& profile, const rootfs::Caller& caller)
             {"tasks", !profile.ways.task.empty()},
             {"tried", protocol::textOrNull(profile.tried)},
             {"file", protocol::textOrNull(profile.file)},
+            {"gateways", Json::array()},
+            {"notices", Json::array()},
+            {"refusal", nullptr},
             {"error", nullptr}};
 }
 
-Result<> listAgents(const Context& context, const rpc::Call& call)
+Result<> listAgents(Context& context, const rpc::Call& call)
 {
     const auto caller = TRY(callerOf(call));
     const std::string& config = context.services.places.config;
+    const std::string project = workspace::findProject(caller.folder, caller.home()).value_or("");
     Json list = Json::array();
     for (const auto& id : agents::profileIds(config)) {
         const auto profile = agents::findProfile(config, id);
         list.push_back(profileJson(profile.value_or(agents::Profile{.id = id, .name = id}), caller));
-        if (!profile)
+        agents::Owner owner{caller, project};
+        if (profile)
+            list.back().update(routingJson(context.services, *profile, owner));
+        else
             list.back().update({{"command", Json::array()},
                                 {"installed", false},
                                 {"program", nullptr},
@@ -66,13 +74,15 @@ Result<> inspectAgent(Context& context, const rpc::Call& call)
     const auto caller = TRY(callerOf(call));
     const auto& places = context.services.places;
     const auto profile = TRY(agents::findProfile(places.config, TRY(call.params().text("agent"))));
-    const agents::Owner owner{caller,
-                              workspace::findProject(caller.folder, caller.home()).value_or(""),
-                              {places.state, places.config},
-                              {}};
+    agents::Owner owner{caller,
+                        workspace::findProject(caller.folder, caller.home()).value_or(""),
+                        {places.state, places.config},
+                        {}};
+    const Json routing = routingJson(context.services, profile, owner);
     context.services.workers.run([=] { return agents::inspect(profile, owner); },
                                  [=](const agents::Belongings& found) {
                                      Json answer = profileJson(profile, caller);
+                                     answer.update(routing);
                                      answer["carried"] = found.carried;
                                      answer["left_out"] = Json::array();
                                      for (const auto& thing : found.leftOut)
@@ -134,7 +144,7 @@ Result<> suggestProjects(Context& context, const rpc::Call& call)
 
 void addAgentMethods(rpc::Router& router, Context& context)
 {
-    router.add("agent.list", "context", std::bind_front(listAgents, std::cref(context)));
+    router.add("agent.list", "context", std::bind_front(listAgents, std::ref(context)));
     router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
     addHomeMethods(router, context);
     router.add("project.suggest", "context", std::bind_front(suggestProjects, std::ref(context)));
