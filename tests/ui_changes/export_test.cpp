@@ -188,6 +188,20 @@ TEST_F(Exporting, MakesABranchAndPushesIt)
     EXPECT_EQ(user("git -C " + remote.path() + " show --format=%s --name-only renew"), "Renew a\n\na.txt\n");
 }
 
+TEST_F(Exporting, SaysWhenABranchWouldGetNothing)
+{
+    project.write("a.txt", "old\n");
+    commitProject();
+    start("chmod 600 a.txt");
+    choose("Other ways", "To a branch");
+    auto& dialog = test::named<QDialog>(view, "Export to a branch");
+    test::named<QLineEdit>(dialog).setText("empty");
+    test::click(dialog, "Export");
+    ASSERT_TRUE(says("Nothing was exported"));
+    screenshot("changes-empty-branch");
+    EXPECT_EQ(user("git branch --list empty"), "");
+}
+
 TEST_F(Exporting, ACommitAndAPushCanBeCancelledUntilItIsTooLate)
 {
     const test::TempFolder aside;

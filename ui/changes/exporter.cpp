@@ -104,6 +104,9 @@ void Exporter::toBranch()
         auto* dialog = new BranchDialog(m_review, files, m_outcome.parentWidget());
         connect(dialog, &BranchDialog::exported, this,
                 [this, files](const QString& branch, const QJsonObject& result) {
+                    if (!result["commit"].isString())
+                        return m_outcome.inform(
+                            tr("Nothing was exported: to git, the selection is the same as in the commit."));
                     reportBranch(branch, result);
                     m_review.expectChange(files);
                 });
