@@ -1,5 +1,6 @@
 #include "core/blueprint/dockerfile.h"
 
+#include "core/resources/resources.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -17,13 +18,6 @@ using Instruction = Dockerfile::Instruction;
 using Words = std::vector<std::string>;
 
 constexpr std::size_t longestExpansion = 64 << 10;
-/// Takes the destination, and then the patterns.
-constexpr const char* copyScript = R"(to=$1; shift; IFS=
-for pattern; do for from in $pattern; do
-  if [ -d "$from" ]; then mkdir -p "$to" && cp -RPp "$from/." "$to"
-  else mkdir -p "${to%/*}/" && cp -p "$from" "$to"; fi || exit
-done; done)";
-
 std::unexpected<Error> cannotServe(const std::string& what, const std::string& advice)
 {
     return fail(Error::Code::Unsupported, what + " cannot serve as set-up; " + advice);
@@ -207,9 +201,10 @@ struct Translation {
             words = TRY(expand(rest, variables(), true));
         if (words.size() < 2)
             return fail(Error::Code::Invalid, "COPY needs a source and a destination");
-        Words argv{"/bin/sh", "-c", copyScript, "COPY",
+        Words argv{"/bin/sh", "-c", std::string(resources::get("scripts/docker-copy.sh")), "COPY",
                    absolute(words.back()) + (words.size() > 2 ? "/" : "")};
         words.pop_back();
+        stage.inputs.push_back(sys::joinPath(context, ".dockerignore"));
         for (const auto& word : words) {
             const std::string source = std::filesystem::path("./" + word).lexically_normal();
             if (sys::isWithin(source, ".."))

@@ -2,6 +2,7 @@
 
 #include "core/blueprint/files.h"
 #include "core/digest/sha256.h"
+#include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
@@ -76,7 +77,8 @@ Result<std::string> fingerprint(const Stage& stage, const std::string& project,
         const auto before = print.files();
         if (const auto added = print.addMatches("", parts); !added)
             return fail(added.error().during("reading the input", text::visible(input)));
-        if (print.files() == before)
+        // Most contexts have no .dockerignore.
+        if (print.files() == before && sys::baseName(input) != ".dockerignore")
             unmatched.push_back(input);
     }
     return print.finish();

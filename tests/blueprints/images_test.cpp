@@ -131,6 +131,30 @@ TEST_F(Images, ADockerArchiveServesToo)
     EXPECT_THAT(refusalOf("ci"), HasSubstr("does not match that digest"));
 }
 
+TEST_F(Images, CopyLeavesOutWhatTheDockerignoreNames)
+{
+    python("layout(busybox())");
+    for (const char* path : {"app.js", ".rc", "top.log", "src/a b.js", "src/deep.log", "src/x.tmp",
+                             "node_modules/m/i.js", "src/node_modules/i.js", "docs/a.md", "docs/keep.md"})
+        project.write(std::string("env/") + path, "x");
+    project.write("env/Dockerfile", "FROM oci:./image\nCOPY . /all\nCOPY src /src\n");
+    trust("[blueprints.ci]\ndockerfile = 'env/Dockerfile'\n");
+    const std::string list =
+        "for folder in /all /src; do cd $folder; busybox find . -type f | busybox sort; done";
+    EXPECT_THAT(outputIn("ci", list), HasSubstr("./node_modules/m/i.js"));
+
+    project.write("env/.dockerignore",
+                  "\xef\xbb\xbf*.log\r\n# A comment\r\n  /node_modules/ \r\n**/*.tmp\r\n\r\ndocs\r\n"
+                  "!docs/keep.md\r\n./Dockerfile\r\n.dockerignore");
+    EXPECT_EQ(outputIn("ci", list),
+              "./.rc\n./app.js\n./docs/keep.md\n./src/a b.js\n./src/deep.log\n./src/node_modules/i.js\n"
+              "./a b.js\n./deep.log\n./node_modules/i.js\n");
+
+    project.write("env/Dockerfile", "FROM oci:./image\nCOPY top.log /\n");
+    trust("[blueprints.ci]\ndockerfile = 'env/Dockerfile'\n");
+    EXPECT_THAT(refusalOf("ci"), HasSubstr(".dockerignore leaves out"));
+}
+
 TEST_F(Images, ADockerfileServesAsTheStepsOnceTrusted)
 {
     python("layout(busybox())");
