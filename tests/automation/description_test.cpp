@@ -133,6 +133,7 @@ void Description::visitRunningSandbox()
     visit("port.grant", {{"port", 5432}});
     visit("path.grant", {{"path", visit("path.inspect", {{"path", home.mkdir("data")}})["path"]}});
     visit("policy.pass_env", {{"file", ".env"}, {"names", {"MODE"}}});
+    visit("policy.reveal", {{"files", {".env"}}});
     visit("audit.export", {{"format", "jsonl"}});
     for (const char* name :
          {"sandbox.get", "sandbox.leftovers", "sandbox.list", "sandbox.suspend", "sandbox.resume",
@@ -167,6 +168,9 @@ void Description::visitReview()
     visit("review.content", {{"path", "file"}, {"side", "new"}});
     for (const char* name :
          {"review.patch", "compare.changes", "compare.patch", "review.open", "review.close"})
+        visit(name);
+    succeed({"exec", "box", "--", "sh", "-c", "echo own > ~/.profile"});
+    for (const char* name : {"home.list", "home.keep"})
         visit(name);
     visit("review.check", {{"command", {"true"}}});
     visit("review.discard", other);

@@ -110,7 +110,7 @@ def connect():
         kept = ["paddock", "run", "--name", "counted", "--allow", SITE, "--", "sh", "fetch.sh", "small", "500"]
         run(kept, HOME / "connect")
         assert len(events("counted", "connect")) == 500, "not every connection was recorded"
-        run(["paddock", "rm", "counted"])
+        run(["paddock", "rm", "--purge", "counted"])
         tenfold = "" if QUICK else f"5,000: {duration(typical(fetchers['Paddock'], 5000))}"
     ratio = took["Paddock"] / took["srt"]
     yield Row(
@@ -145,5 +145,5 @@ def neighbour():
         states = {box["name"]: box["state"] for box in json.loads(run(["paddock", "ls", "--json"]))}
         assert states["flood"] == "running", states
         run(["paddock", "stop", "flood"])
-        run(["paddock", "rm", "flood"])
+        run(["paddock", "rm", "--purge", "flood"])
     yield Row("The same, while another sandbox floods its gate", duration(beside), {"alone": duration(alone)})

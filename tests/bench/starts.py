@@ -50,7 +50,7 @@ def exec_():
     trials = {name: partial(seconds, command, project) for name, command in commands.items()}
     took = medians(trials, 30, warm_up=3, rest=0.1)
     run(["paddock", "pool", "rm", "warm"], project)
-    run(["paddock", "rm", "kept"], project)
+    run(["paddock", "rm", "--purge", "kept"], project)
     peer = took.pop("bubblewrap")
     for work, value in took.items():
         others = {"bubblewrap": duration(peer)}
@@ -98,7 +98,7 @@ def idle():
         running = [box for box in json.loads(run(["paddock", "ls", "--json"])) if box["state"] == "running"]
         assert len(running) == count, running
     for name in names:
-        run(["paddock", "rm", name], project)
+        run(["paddock", "rm", "--purge", name], project)
     os.sync()
     each, share = costs[50]
     yield Row(

@@ -45,7 +45,7 @@ def measure(project):
     assert run(["paddock", "diff", "edited"]).count("+/* edited */") == 10
     commands = {"later": START, "diff": ["paddock", "diff", "edited"], "git status": ["git", "status"]}
     took |= medians({name: partial(seconds, command, project) for name, command in commands.items()}, 9, rest=0.3)
-    run(["paddock", "rm", "--force", "edited"])
+    run(["paddock", "rm", "--purge", "--force", "edited"])
     return took
 
 

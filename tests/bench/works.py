@@ -36,7 +36,7 @@ def programs():
         took = seconds(["paddock", "run", "--name", "many", "--", "sh", "many.sh", str(count)], project)
         seen = sum(event["argv"] == ["/bin/true"] for event in events("many", "exec"))
         assert seen == count, f"{seen} of {count} programs were recorded"
-        run(["paddock", "rm", "many"])
+        run(["paddock", "rm", "--purge", "many"])
         return took
 
     trials = {name: partial(seconds, [*way, "sh", "many.sh", "2000"], project) for name, way in every.items()}

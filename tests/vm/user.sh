@@ -18,7 +18,7 @@ stop() {
 starts_in() {
     paddock run --detach --name box
     grep -E "$1" "/proc/$(pgrep --exact --newest paddock-init)/cgroup"
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 demo() {
@@ -45,7 +45,7 @@ job() {
     grep -x '+inside' ~/output
     paddock export job edited new/file
     [[ $(cat edited new/file) == $'one\ntwo\none' && ! -e locked ]]
-    paddock rm job --force
+    paddock rm job --force --purge
 }
 
 # outcome SCRIPT: "ok", or the type of the error that ended it.
@@ -70,7 +70,7 @@ limits() {
     echo "note: a limit of 0.2 CPUs gave $share% of one"
     paddock export box file
     [[ $(<file) == work ]]
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 suspend_and_resume() {
@@ -87,7 +87,7 @@ suspend_and_resume() {
     paddock resume box
     grep -x 'frozen 0' "$group/cgroup.events"
     paddock exec box -- bash -c 'n=$(wc -l <ticks); while (($(wc -l <ticks) <= n)); do sleep 0.1; done'
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 live_mount() {
@@ -100,7 +100,7 @@ live_mount() {
     paddock exec box -- touch ~/data/new && false
     paddock revoke "$(paddock grants --json | jq -r '.[] | select(.kind == "path").id')"
     paddock exec box -- test ! -e ~/data/file
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 snapshot() {
@@ -111,7 +111,7 @@ snapshot() {
     paddock exec box -- sh -c 'echo bad | tee kept deleted added'
     paddock restore box green
     [[ $(paddock exec box -- sh -c 'ls; cat kept') == $'kept\ngood' ]]
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 blueprint() {
@@ -141,7 +141,7 @@ without_session() {
     unset XDG_RUNTIME_DIR
     paddock run --detach --name box
     paddock ls --json | jq -e '.[] | select(.name == "box").limits.approximate | index("memory")'
-    paddock rm box --force
+    paddock rm box --force --purge
     paddock daemon stop
 }
 
@@ -169,7 +169,7 @@ under_profile() {
     local helper
     helper=$(pgrep --full --newest "^$1/paddock/paddock-helper --rootless")
     grep "^$2 " "/proc/$helper/attr/current"
-    paddock rm box --force
+    paddock rm box --force --purge
 }
 
 # It has opened once it has started the daemon.
