@@ -90,6 +90,7 @@ open_state() {
     [[ $(<exported) == one ]]
     paddock stop fix
     paddock restore fix green
+    has +two paddock diff fix
     paddock export fix
     [[ $(cat edited exported old/* | xargs) == 'one two one two new' && ! -e deleted && -L link ]]
     paddock daemon stop

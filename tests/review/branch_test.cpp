@@ -46,6 +46,7 @@ TEST_F(Branch, HoldsExactlyTheSelectionAndGrowsWithTheNextExport)
 
     // The project's own files never got the first export, and get only what the diff shows.
     agent("sed -i 's/^10$/more/' a");
+    EXPECT_THAT(changes(), ElementsAre("modified a", "added later"));
     succeed({"export", "box", "a"});
     EXPECT_EQ(host("sed -n '2p;10p;$p' a"), "2\nmore\nmine\n");
 }

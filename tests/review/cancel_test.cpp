@@ -64,14 +64,16 @@ TEST_F(Cancel, IsRefusedOnceTheBranchIsBeingMoved)
     EXPECT_EQ(must(std::move(*answer)).value("commit", "") + '\n', host("git rev-parse fix"));
 }
 
-TEST_F(Cancel, EndsWhatWasStartedInTheSandboxToPackItsCommits)
+TEST_F(Cancel, EndsWhatWasStartedInTheSandboxToReadItsCommits)
 {
     begin("echo 2 > a; git commit -qam two; rm .git/config; mkfifo .git/config");
     auto exporting = start({"export", "box", "--branch", "fix", "--commits"});
-    const auto isPacking = [&] { return outside("pgrep -r S -f '^git pack-objects'").status == 0; };
-    ASSERT_TRUE(eventually(isPacking));
+    const auto isReading = [&] {
+        return outside("pgrep -r S -f '^git rev-parse --revs-only HEAD'").status == 0;
+    };
+    ASSERT_TRUE(eventually(isReading));
     exporting.signal(SIGINT);
-    EXPECT_TRUE(eventually([&] { return !isPacking(); }));
+    EXPECT_TRUE(eventually([&] { return !isReading(); }));
     EXPECT_TRUE(eventually([&] { return listed("box")["state"] == "stopped"; }));
     EXPECT_EQ(host("git branch --list fix"), "");
 }

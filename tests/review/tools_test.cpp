@@ -108,7 +108,7 @@ TEST_F(Tools, RemovalFreesTheFilesAndKeepsTheRecordUntilItIsCollected)
     EXPECT_GT(usage["sandboxes"][0]["bytes"], 8'000'000);
     EXPECT_GT(usage["bases"][0]["bytes"], 8'000'000);
     EXPECT_EQ(json({"gc", "--json"})["freed"], 0);
-    succeed({"rm", "box", "--force"});
+    succeed({"rm", "box", "--force", "--purge"});
     EXPECT_LE(megabytes(), 1);
     EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+kept\n"));
     EXPECT_THAT(events("box", "exec"), Not(IsEmpty()));
