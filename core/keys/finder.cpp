@@ -37,7 +37,7 @@ public:
             const char letter = m_text[at];
             if (letter == ':' && m_text.substr(at, 3) == "://")
                 readAddress(at + 3);
-            else if (letter == ':' || letter == '=')
+            else if ((letter == ':' || letter == '=') && m_reading != Reading::Listing)
                 readAssignment(at);
             else if (settings && letter == '>')
                 readElement(at);
@@ -105,9 +105,11 @@ private:
     /// What of a bare value is judged: not a comment, or what follows it in a list.
     static std::string_view firstOf(std::string_view value)
     {
-        for (const auto* end : {" #", " //", ", ", ",\"", ";"})
-            if (const auto at = value.find(end); at != nowhere && (*end != ';' || at >= 4))
-                value = value.substr(0, at);
+        for (const auto* end : {" #", " //", ", \"", ",\""})
+            value = value.substr(0, value.find(end));
+        // A password may have these in it.
+        for (const auto* end : {", ", ";"})
+            value = value.substr(0, value.find(end, 4));
         const auto last = value.find_last_not_of(value.contains('{') ? " \t," : " \t,}]");
         return value.substr(0, last + 1);
     }
@@ -123,10 +125,15 @@ private:
         const bool settings = m_reading == Reading::Settings;
         const auto at = skip(sign + (letterAt(sign + 1) == '>' ? 2 : 1), " \t");
         // In code a value has quotes, except in a shell's. Most lines end here.
-        if (!settings && !isQuote(letterAt(at)) && !looksRandom(m_text.substr(at, 16)))
+        const auto start = m_text.substr(at, 16);
+        if (!settings && !isQuote(letterAt(at)) && !start.starts_with("Bearer ") &&
+            !start.starts_with("Basic ") && !looksRandom(start))
             return;
         auto name = nameBefore(sign);
         const auto nameAt = static_cast<std::size_t>(name.data() - m_text.data());
+        // The end of a path, as in a table of files and their hashes.
+        if (nameAt > 1 && m_text[nameAt - 1] == '/' && isNameLetter(m_text[nameAt - 2]))
+            return;
         // As in <add key="Password" value="…"/>, and in Kubernetes' lists of variables.
         if (settings && (name == "name" || name == "key"))
             m_named = isQuote(letterAt(at)) ? of(quotedAt(at)) : of(upTo(at, " ,\r\n"));
@@ -144,7 +151,7 @@ private:
         } else if (letterAt(at) != '{' || !rest.contains(':')) {
             const auto span = bareAt(at, nameAt);
             const auto value = firstOf(of(span));
-            if (settings || value.find_first_of("(.[") == nowhere)
+            if (settings || value.contains(' ') || value.find_first_of("(.[") == nowhere)
                 judge(name, span, value, m_reading);
         }
     }
@@ -241,9 +248,9 @@ std::vector<Span> findSecrets(std::string_view text, Reading reading)
     return SecretFinder(text, reading).run();
 }
 
-std::optional<std::string> withoutSecrets(std::string_view text, Cut cut)
+std::optional<std::string> withoutSecrets(std::string_view text, Cut cut, Reading reading)
 {
-    auto spans = findSecrets(text, Reading::Settings);
+    auto spans = findSecrets(text, reading);
     for (auto& span : spans) {
         if (!span.endsThere)
             return std::nullopt;
@@ -266,7 +273,7 @@ std::optional<std::string> withoutSecrets(std::string_view text, Cut cut)
         next = std::max(next, span.at + span.size);
     }
     rest += text.substr(next);
-    return findSecrets(rest, Reading::Settings).empty() ? std::optional(std::move(rest)) : std::nullopt;
+    return findSecrets(rest, reading).empty() ? std::optional(std::move(rest)) : std::nullopt;
 }
 
 } // namespace paddock::keys

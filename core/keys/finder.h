@@ -17,6 +17,7 @@ std::vector<Span> findSecrets(std::string_view text, Reading reading);
 /// What goes with a secret.
 enum class Cut { Value, Line };
 /// Settings without their secrets, and otherwise byte for byte. Empty if one cannot be cut out cleanly.
-std::optional<std::string> withoutSecrets(std::string_view text, Cut cut);
+std::optional<std::string> withoutSecrets(std::string_view text, Cut cut,
+                                          Reading reading = Reading::Settings);
 
 } // namespace paddock::keys

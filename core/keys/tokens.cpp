@@ -72,7 +72,8 @@ bool isIssued(std::string_view word)
         return word.contains(".eyJ") && std::ranges::count(word, '.') == 2 &&
                word.rfind('.') + 16 < word.size();
     if (word.starts_with("LS0t"))
-        return std::ranges::any_of(wrappedKeys, [&](auto start) { return word.starts_with(start); });
+        return word.size() >= 40 &&
+               std::ranges::any_of(wrappedKeys, [&](auto start) { return word.starts_with(start); });
     return std::ranges::any_of(issuedPrefixes, [&](std::string_view prefix) {
         return word[0] == prefix[0] && word.starts_with(prefix) && hasTokenBody(word.substr(prefix.size()));
     });

@@ -81,7 +81,9 @@ Naming namingOf(std::string_view name)
         last == "authorization" || (isVariable && endsWithOneOf(last, {"token", "secret"})))
         return Naming::Key;
     if (isOneOf(last, {"id", "ids", "url", "uri", "name", "file", "path", "dir", "arn", "type", "fingerprint",
-                       "sha", "digest", "checksum", "version", "endpoint", "domain", "host", "ref"}))
+                       "sha", "digest", "checksum", "version", "endpoint", "domain", "host", "ref"}) ||
+        (name.contains('.') && isOneOf(last, {"js", "mjs", "jsx", "ts", "tsx", "css", "map", "html", "json",
+                                              "py", "rs", "go", "md", "png", "svg"})))
         return Naming::Harmless;
     if (has({"key", "keys"}) && !has({"secret", "private", "api"}))
         return (words.size() > 1 || isVariable) &&
@@ -170,7 +172,7 @@ bool isSecret(std::string_view name, std::string_view value, Reading reading)
             value.remove_prefix(scheme.size());
     if (const auto fallback = value.find(":-"); value.starts_with("${") && fallback != std::string_view::npos)
         value = value.substr(fallback + 2, value.find('}', fallback) - fallback - 2);
-    if (value.size() < 4 || standsForAnother(value))
+    if (value.size() < 4 || value.starts_with("= ") || standsForAnother(value))
         return false;
     // npm's own names for what it logs in with.
     if (reading == Reading::Settings && isOneOf(name, {"_auth", "_authToken", "_password"}))
@@ -180,7 +182,7 @@ bool isSecret(std::string_view name, std::string_view value, Reading reading)
         return false;
     if (looksRandom(value))
         return true;
-    if (reading == Reading::Text || isBlankOrDefault(value))
+    if (reading != Reading::Settings || isBlankOrDefault(value))
         return false;
 
     const bool isNumber = value.find_first_not_of(decimalDigits) == std::string_view::npos;

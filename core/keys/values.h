@@ -8,6 +8,7 @@ namespace paddock::keys {
 enum class Reading {
     Settings, ///< Under a secret's name, all is a secret but what is known to be none.
     Text,     ///< Code, prose or data: the value has to look like a key, too.
+    Listing,  ///< Names with their checksums, as in a lock file: no name counts, only a login in an address.
 };
 
 /// Whether any value could be a secret under this name. Quick.

@@ -54,10 +54,14 @@ const std::unordered_map<std::string, FileKind>& kindsByEnding()
             "svg "
             "sh bash zsh fish ps1 bat cmd awk tcl sql proto graphql gql sol tf nix cmake mk bzl dts dtsi f90 "
             "pas tex");
+        add(FileKind::Source,
+            "vim pp cr rkt ss cl cljc adb ads f f03 f95 for cob vala hx gd glsl hlsl wgsl metal purs re res "
+            "ino pxd "
+            "coffee sbt psm1 vbs jsp cshtml razor twig hbs ejs pug j2 liquid haml slim styl qml y l m4 ac am "
+            "thrift prisma move cairo vy lean mojo odin gleam t xs ksh csh nu sas");
         add(FileKind::Text, "md mdx rst adoc org log out csv tsv jsonl ndjson diff patch po pot xlf arb "
                             "strings resx map snap "
                             "sum pub crt cer sig sha1 sha256 sha512 md5");
-        add(FileKind::Key, "pem key p8 ppk der");
         return made;
     }();
     return kinds;
@@ -66,7 +70,7 @@ const std::unordered_map<std::string, FileKind>& kindsByEnding()
 bool isToolSettings(std::string_view path)
 {
     static const git::Patterns patterns(text::split(
-        ".npmrc .yarnrc .yarnrc.yml bunfig.toml package.json package-lock.json pnpm-*.yaml *.lock deno.json "
+        ".npmrc .yarnrc .yarnrc.yml bunfig.toml package.json pnpm-workspace.yaml deno.json "
         ".pypirc pip.conf pip.ini uv.toml poetry.toml pyproject.toml setup.cfg tox.ini pipfile "
         "requirements*.txt "
         ".condarc environment.yml gradle.properties local.properties settings.xml pom.xml nuget.config "
@@ -98,9 +102,10 @@ FileKind fileKindOf(std::string_view path)
                         "Rakefile", "Podfile", "Vagrantfile", "Jenkinsfile", "justfile", "Justfile", "BUILD",
                         "BUILD.bazel", "meson.build", "google-services.json", "GoogleService-Info.plist"}))
         return FileKind::Source;
-    if (name.ends_with("_rsa") || name.ends_with("_ed25519") || name.ends_with("_key") ||
-        name.starts_with("id_rsa") || name.starts_with("id_ed25519"))
+    if (hasKeyName(name))
         return FileKind::Key;
+    if (name.ends_with(".lock") || name.contains("-lock.") || name.contains(".lock."))
+        return FileKind::Listing;
     if (name == "debug.keystore")
         return FileKind::Opaque;
     if (isSample(name) || name.contains(".example.") || name.contains(".sample.") ||
@@ -109,6 +114,13 @@ FileKind fileKindOf(std::string_view path)
         }))
         return FileKind::Text;
     return isToolSettings(path) ? FileKind::ToolSettings : FileKind::Settings;
+}
+
+bool hasKeyName(std::string_view name)
+{
+    const auto endings = {".pem", ".key", ".p8", ".ppk", ".der", "_rsa", "_ed25519", "_key"};
+    return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); }) ||
+           name.starts_with("id_rsa") || name.starts_with("id_ed25519");
 }
 
 bool hasSecretName(std::string_view name)

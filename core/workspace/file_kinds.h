@@ -11,10 +11,13 @@ enum class FileKind {
     Text,         ///< Prose, data, samples and translations.
     Key,          ///< Named like a key, as certificates and slide shows are too.
     ToolSettings, ///< A tool needs what is around the secret.
+    Listing,      ///< A lock file, which is needed likewise.
     Settings,     ///< Everything else.
 };
 FileKind fileKindOf(std::string_view path);
 
+/// Whether it is of FileKind::Key. Quicker than asking for the kind.
+bool hasKeyName(std::string_view name);
 /// Whether the name alone makes it a secret, unless git tracks it.
 bool hasSecretName(std::string_view name);
 /// Likewise, even if git tracks it.

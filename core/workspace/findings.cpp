@@ -36,6 +36,8 @@ bool isBareSecret(std::string_view path, std::string_view content)
         value.find('=') < value.find_last_not_of('='))
         return false;
     auto name = path.substr(path.rfind('/') + 1);
+    if (name.starts_with(".git"))
+        return false;
     name.remove_suffix(name.ends_with(".txt") ? 4 : 0);
     if (name.ends_with(".key") || name == "key")
         name = "secret";
@@ -77,8 +79,10 @@ Finding findingIn(std::string_view path, std::string_view content)
     // An editor's swap file holds the text of the file that is open.
     if (isBinary(content) && !content.starts_with("b0VIM"))
         return Finding::Nothing;
-    if (kind == FileKind::Text)
-        return holds(keys::Reading::Text) ? Finding::Key : Finding::Nothing;
+    if (kind == FileKind::Text || kind == FileKind::Listing)
+        return holds(kind == FileKind::Text ? keys::Reading::Text : keys::Reading::Listing)
+                   ? Finding::Key
+                   : Finding::Nothing;
     if (!holds(keys::Reading::Settings))
         return isBareSecret(path, content) ? Finding::Password : Finding::Nothing;
     return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;

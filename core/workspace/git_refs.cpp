@@ -151,7 +151,8 @@ Result<GitRefs> readRefs(const GitSubject& subject, const git::Command& git, con
     if (hasStash)
         addIdsIn(TRY(git.run({"rev-list", "--walk-reflogs", stashRef})), 40, refs.stash);
     const bool isLinked = subject.repository.own != subject.repository.common;
-    std::vector<std::string> arguments{"rev-list", "--missing=allow-any", "--no-walk=unsorted", "--reflog"};
+    std::vector<std::string> arguments{"rev-list", "--missing=allow-any", "--no-walk=unsorted", "--reflog",
+                                       "--stdin"};
     if (isLinked)
         arguments.insert(arguments.begin() + 1, "--single-worktree");
     ObjectIds logged;

@@ -34,8 +34,7 @@ bool Screen::contentCounts(const std::string& path)
     const auto region = regionOf(sys::parentPath(path));
     if (region == Region::Packages)
         return false;
-    const auto kind = fileKindOf(path);
-    return (region == Region::Own ? kind != FileKind::Opaque : kind == FileKind::Key) &&
+    return (region == Region::Own ? fileKindOf(path) != FileKind::Opaque : hasKeyName(sys::baseName(path))) &&
            !hiding.isRevealed(path);
 }
 
@@ -47,7 +46,8 @@ Screen::Verdict Screen::verdictOn(const std::string& path, Finding finding)
         return finding == Finding::Password || liesInTests(path) ? Verdict::Visible : Verdict::Suspect;
     if (finding == Finding::KeyInSource)
         return Verdict::Suspect;
-    return fileKindOf(path) == FileKind::ToolSettings ? Verdict::Stripped : Verdict::Hidden;
+    const auto kind = fileKindOf(path);
+    return kind == FileKind::ToolSettings || kind == FileKind::Listing ? Verdict::Stripped : Verdict::Hidden;
 }
 
 Screen::Ruling Screen::ruleOn(const std::string& path, Finding finding, const std::string& file)
@@ -57,9 +57,11 @@ Screen::Ruling Screen::ruleOn(const std::string& path, Finding finding, const st
         return {verdict};
     // npm and Yarn would send an empty token.
     const bool byLine = path.ends_with(".npmrc") || path.contains(".yarnrc");
+    const auto reading =
+        fileKindOf(path) == FileKind::Listing ? keys::Reading::Listing : keys::Reading::Settings;
     const auto whole = sys::readFile(file);
     auto rest = whole && !whole->contains('\0')
-                    ? keys::withoutSecrets(*whole, byLine ? keys::Cut::Line : keys::Cut::Value)
+                    ? keys::withoutSecrets(*whole, byLine ? keys::Cut::Line : keys::Cut::Value, reading)
                     : std::nullopt;
     if (!rest || findingIn(path, *rest) != Finding::Nothing)
         return {Verdict::Hidden};
