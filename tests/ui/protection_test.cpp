@@ -129,6 +129,23 @@ TEST_F(Protection, ChosenVariablesOfAHiddenEnvFileCanBePassed)
     EXPECT_TRUE(named<QCheckBox>(dialog("Pass variables"), "DATABASE_URL").isChecked());
 }
 
+TEST_F(Protection, OneClickRevealsAHiddenFile)
+{
+    for (const char* name :
+         {"a.tfvars", "b.ini", "config/deploy/production/credentials.yml", "d.conf", "e.conf"})
+        m_daemon.project().write(name, "password = hunter22\n");
+    m_daemon.project().write(".npmrc", "_authToken=hunter22\n");
+    openOn("box", "until cat a.tfvars 2>/dev/null; do sleep 0.1; done; ls b.ini; cat");
+    ASSERT_TRUE(windowSays("without their secrets: .npmrc"));
+    screenshot(window(), "hidden-files");
+
+    click(window(), "Reveal a.tfvars");
+    EXPECT_TRUE(terminalShows("password = hunter22"));
+    EXPECT_TRUE(terminalShows("No such file"));
+    EXPECT_TRUE(windowSays("Hidden from the sandbox: b.ini"));
+    EXPECT_FALSE(find<QAbstractButton>(window(), "Reveal a.tfvars"));
+}
+
 TEST_F(Protection, UsageIsShownAgainstLimitsThatCanBeChanged)
 {
     openOn("limited", "cat", {{"limits", QJsonObject{{"memory", "256M"}, {"cpus", "0.5"}}}});

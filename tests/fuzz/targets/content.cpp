@@ -5,6 +5,7 @@
 #include "core/git/config.h"
 #include "core/git/index.h"
 #include "core/git/patterns.h"
+#include "core/keys/finder.h"
 #include "core/sys/files.h"
 #include "core/terminal/host_terminal.h"
 #include "core/terminal/screen.h"
@@ -91,6 +92,17 @@ bool fuzzDiff(std::string_view bytes)
     return !hunks.empty() && diff::merge(before, takePart(bytes, '\0'), after).has_value();
 }
 
+bool fuzzKeys(std::string_view bytes)
+{
+    keys::isBinaryKey(bytes);
+    for (const auto reading : {keys::Reading::Text, keys::Reading::Settings})
+        for (const auto& span : keys::findSecrets(bytes, reading))
+            require(span.at + span.size <= bytes.size(), "a secret lies within its text");
+    for (const auto cut : {keys::Cut::Value, keys::Cut::Line})
+        require(keys::withoutSecrets(bytes, cut).value_or("").size() <= bytes.size(), "cutting adds nothing");
+    return !keys::findSecrets(bytes, keys::Reading::Settings).empty();
+}
+
 /// What Paddock stored itself, and a power cut may have damaged.
 bool fuzzStored(std::string_view bytes)
 {
@@ -120,11 +132,8 @@ bool isSafeToShow(std::string_view shown)
 
 Targets contentTargets()
 {
-    return {{"text", fuzzText},
-            {"terminal", fuzzTerminal},
-            {"git", fuzzGit},
-            {"diff", fuzzDiff},
-            {"stored", fuzzStored}};
+    return {{"text", fuzzText}, {"terminal", fuzzTerminal}, {"git", fuzzGit},
+            {"diff", fuzzDiff}, {"keys", fuzzKeys},         {"stored", fuzzStored}};
 }
 
 } // namespace paddock::fuzz

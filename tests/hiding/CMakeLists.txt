@@ -1,0 +1,2 @@
+paddock_test(hiding PRIVATE paddock_test_cli_support)
+paddock_test_new_git(repository_test.cpp)
