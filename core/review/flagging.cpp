@@ -33,11 +33,11 @@ flags::Flags Flagger::of(const Row& row)
         return found;
     if (const auto* id = m_usersWork ? flagFor(m_usersWork->lossBy(row)) : nullptr)
         flags::add(found, id);
+    if (isRunByGit(row, row.path) || (!row.oldPath.empty() && isRunByGit(row, row.oldPath)))
+        flags::add(found, "git-hook");
     flags::addForPath(found, row.path, row.after.isLink());
     if (!row.oldPath.empty())
         flags::addForPath(found, row.oldPath, false);
-    if (isRunByGit(row, row.path) || (!row.oldPath.empty() && isRunByGit(row, row.oldPath)))
-        flags::add(found, "git-hook");
     if (row.after.isLink() && leavesProject(row))
         flags::add(found, "link-outside");
     if (makesRepository(row))
@@ -48,8 +48,6 @@ flags::Flags Flagger::of(const Row& row)
         flags::add(found, "executable");
     if (row.after.isFile() && row.after.node.mode & (S_ISUID | S_ISGID))
         flags::add(found, "setuid");
-    // A list with room for one reason shows why the file was left.
-    std::ranges::stable_partition(found, &flags::Flag::holdsBack);
     return found;
 }
 
