@@ -3,7 +3,8 @@
 #include <map>
 #include <string>
 
-/// The library that keeps signals from failing a sandbox's renames. library/rename.cpp says how.
+/// The library that hides two of the overlay's oddities from a sandbox's programs. The files in library/ say
+/// which, and how.
 namespace paddock::preload {
 
 /// In /etc, so that a program's own sandbox which shows the list of preloaded libraries shows it too.

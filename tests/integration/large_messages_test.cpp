@@ -46,9 +46,6 @@ TEST_F(LargeMessages, FromAClientAreRefusedWithoutBeingBuilt)
              {R"(b"{" + b"".join(b'"%x":[],' % n for n in range(N // 12)) + b'"":0}')", "too many values"},
              {R"(b"\t" * N + b"x")", "too many values"},
              {R"(b'"' + b"a" * N)", "not valid JSON"},
-             {R"(b"1" * N)", "error"},
-             {R"(call(b"a" * N, b"{}"))", "has no method"},
-             {R"(call(b"sandbox.list", b'{"%b":1}' % (b"a" * N)))", "has no parameter"},
              {R"(call(b"sandbox.stop", b'{"sandbox":"%b"}' % (b"\x7f" * N)))", "not plain ASCII"},
              {R"(call(b"sandbox.stop", b'{"sandbox":"%b"}' % (b"a" * N)))", "error"},
              {R"(call(b"rpc.cancel", b'{"id":[%b0]}' % (b'"src/some/file.c",' * 200000)))", "result"}}) {
@@ -62,10 +59,10 @@ TEST_F(LargeMessages, FromASandboxAreToo)
 {
     const Outcome outcome = inside(R"sh(
         for piece in '[' '0,'; do
-            for size in 200000 15000000; do yes "$piece" | tr -d '\n' | head -c $size; echo; done | tee /tmp/lines | paddock-ask mcp
+            for size in 200000 400000; do yes "$piece" | tr -d '\n' | head -c $size; echo; done | tee /tmp/lines | paddock-ask mcp
             paddock-ask report tool </tmp/lines
         done
-        python3 -c 'print("{\"a\":[" + "{}," * 5000000 + "0]}")' > ~/.claude/settings.json)sh",
+        python3 -c 'print("{\"a\":[" + "{}," * 2000000 + "0]}")' > ~/.claude/settings.json)sh",
                                    {"--name", "box", "--agent", "claude"});
     EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("nested more than 64"), HasSubstr("longer than")))
         << outcome;

@@ -79,6 +79,15 @@ TEST_F(RenamesInside, AddressSanitizerStillStartsWithOptionsOfItsOwn)
     expectNoneFails("-fsanitize=address options.c", "env -i");
 }
 
+TEST_F(RenamesInside, GitClonesTheProjectIntoItselfAndOtherLinksStayLinks)
+{
+    commitAll();
+    const Outcome outcome =
+        inside("ln file linked && stat -c %h file && git clone -q . sub && git -C sub fsck && "
+               "cat sub/folder1/inner");
+    EXPECT_EQ(outcome.out, "2\nx") << outcome;
+}
+
 TEST_F(RenamesInside, ErrorsAndExchangesAreAsOutside)
 {
     project.write("try.py", R"(
