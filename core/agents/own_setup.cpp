@@ -45,11 +45,14 @@ void addAssignment(Json& document, const std::string& assignment)
 
 /// Takes "name: value" at any depth as a setting, and a list's items as assignments. That is all that the
 /// options of a command line become in YAML.
-Json fromYamlOptions(std::string_view content)
+Json fromYamlOptions(std::string content)
 {
+    content.erase(0, content.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    const std::string_view lineEnds = text::trim(content).starts_with('{') ? "\r{}," : "\r";
+    std::ranges::replace_if(content, [&](char byte) { return lineEnds.contains(byte); }, '\n');
     Json document = Json::object();
     std::string name;
-    for (const auto& whole : text::split(content.substr(content.starts_with("\xef\xbb\xbf") ? 3 : 0), '\n')) {
+    for (const auto& whole : text::split(content, '\n')) {
         auto line = text::trim(whole);
         if (line.empty() || line.starts_with('#') || line.starts_with("---"))
             continue;
@@ -79,7 +82,7 @@ Result<Json> parseSource(std::string_view content, const std::string& path)
     if (content.contains('\0'))
         return fail(Error::Code::Invalid, "it is not UTF-8 text");
     if (path.ends_with(".yml") || path.ends_with(".yaml"))
-        return Result<Json>(std::in_place, fromYamlOptions(content));
+        return Result<Json>(std::in_place, fromYamlOptions(std::string(content)));
     if (!path.ends_with(".env"))
         return parseDocument(content, path);
     return Result<Json>(std::in_place, Json{{assignedVariables, TRY(policy::parseDotenv(content))}});

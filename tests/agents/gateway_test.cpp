@@ -237,7 +237,8 @@ TEST_F(AgentGateway, WhatCannotBeFollowedStopsTheStartAndSaysWhy)
     environment["AWS_REGION"] = "eu-west-1";
     EXPECT_EQ(json({"agents", "show", "claude", "--json"})["keys"][0],
               (Json{{"env", "AWS_BEARER_TOKEN_BEDROCK"},
-                    {"hosts", {"bedrock-runtime.eu-west-1.amazonaws.com:443"}},
+                    {"hosts", Words{"bedrock-runtime.eu-west-1.amazonaws.com:443",
+                                    "bedrock.eu-west-1.amazonaws.com:443"}},
                     {"set", true}}));
 }
 
