@@ -36,7 +36,7 @@ function(_paddock_setup target)
   target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
 
   # These go through every byte, file or event. Elsewhere, optimising harder only slows the build.
-  set(hot "audit|diff|digest|gate|git|http|protocol|review|store|sys|terminal|text|tree|watch|workspace")
+  set(hot "audit|diff|digest|gate|git|http|keys|protocol|review|store|sys|terminal|text|tree|watch|workspace")
   if(NOT folder MATCHES "^(core/(${hot})$|tests/)")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
