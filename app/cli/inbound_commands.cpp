@@ -23,6 +23,17 @@ struct InboundArguments : SelectionArguments {
 
 Result<int> discardChanges(const InboundArguments& arguments)
 {
+    if (!arguments.work.empty()) {
+        if (!arguments.paths.empty() || !arguments.hunks.empty()) {
+            say("--work is discarded whole, and takes no files or hunks");
+            return exit_status::usage;
+        }
+        TRY(callDaemon("review.discard_work",
+                       {{"sandbox", arguments.sandbox}, {"work", arguments.work}, {"undo", arguments.undo}}));
+        say(arguments.undo ? "it counts as work again"
+                           : "it stays in the sandbox, but no longer counts as work");
+        return exit_status::done;
+    }
     if (arguments.undo != (arguments.paths.empty() && arguments.hunks.empty())) {
         say("name the files or hunks to discard, . for all, or give --undo alone");
         return exit_status::usage;
@@ -126,7 +137,7 @@ void addInboundCommands(Command top)
     const auto arguments = std::make_shared<InboundArguments>();
 
     auto discard = top.command("discard", "Drop changes in the sandbox; your project is not touched");
-    arguments->declareSelection(discard)
+    arguments->declareWork(arguments->declareSelection(discard))
         .rest(arguments->paths)
         .flag("--undo", arguments->undo, "Bring back what the last discard dropped")
         .action([arguments] { return discardChanges(*arguments); });
