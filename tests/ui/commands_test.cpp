@@ -305,7 +305,7 @@ TEST_F(EveryView, IsNamedTranslatableAndFitsASmallScreen)
     lookAtTabs("smallest");
     window().resize(1280, 720);
     lookAtTabs("sandbox");
-    ASSERT_EQ(currentTab(), "Policy");
+    ASSERT_EQ(currentTab(), "Home");
     command(projectPath().section('/', -1));
     look("project");
     for (auto* entry : named<QWidget>(window(), "Sidebar").findChildren<QPushButton*>()) {
