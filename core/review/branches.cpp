@@ -1,6 +1,8 @@
 #include "core/review/branches.h"
 
+#include "core/diff/text.h"
 #include "core/git/command.h"
+#include "core/text/words.h"
 
 #include <algorithm>
 #include <ranges>
@@ -13,7 +15,59 @@ bool isOfAFile(const PastExport::Moved& moved)
     return hasContent(moved.after.state) || hasContent(moved.after.ancestor.value_or(journal::State()));
 }
 
+const PastExport* lastToABranch(const Ledger& ledger, const std::string& path)
+{
+    for (const auto& past : std::views::reverse(ledger.exports))
+        if (!past.branches.empty() && std::ranges::count(past.baselines, path, &PastExport::Moved::path) > 0)
+            return &past;
+    return nullptr;
+}
+
 } // namespace
+
+Result<bool> wasMerged(Look& look, const std::string& path, const Version& older, const Version& exported)
+{
+    constexpr std::size_t mostCommitsRead = 20;
+    const auto& context = look.context;
+    const auto* past = lastToABranch(context.ledger, path);
+    if (!past)
+        return false;
+    // A submodule's move comes before that of the repository that holds it.
+    const auto move = std::ranges::find_if(
+        past->branches, [&](const BranchMove& one) { return tree::isBeneath(path, one.checkout); });
+    if (move == past->branches.end())
+        return false;
+    const auto users = git::Command::in(sys::joinPath(context.workspace.project, move->checkout),
+                                        context.ledger.gitEnvironment);
+    if (!users)
+        return false;
+    // So that a partial clone fetches nothing.
+    const auto git = users->with("GIT_ALLOW_PROTOCOL", "none").with("GIT_LITERAL_PATHSPECS", "1");
+    if (git.run({"merge-base", "--is-ancestor", move->after, "HEAD"}))
+        return true;
+    if (!exported.isFile() || std::max(older.size, exported.size) > largestCompared)
+        return false;
+
+    // A squash or a rebase has made another commit, to which merging the work again would add nothing.
+    const auto name = path.substr(move->checkout.empty() ? 0 : move->checkout.size() + 1);
+    const auto since = git.commitOf(move->after).empty() ? "--max-age=" + std::to_string(past->time / 1000)
+                                                         : '^' + move->after;
+    const auto commits =
+        text::split(git.run({"rev-list", "--reverse", since, "HEAD", "--", name}).value_or(""), '\n');
+    const auto olderText = TRY(look.contents.read(older));
+    const auto exportedText = TRY(look.contents.read(exported));
+    for (const auto& commit : commits | std::views::take(mostCommitsRead)) {
+        const auto then = git.run({"cat-file", "--filters", commit + ':' + name});
+        if (!then || then->size() > largestCompared)
+            continue;
+        if (*then == exportedText)
+            return true;
+        if (const auto again = diff::merge(olderText, *then, exportedText);
+            again && again->clean && again->content == *then && olderText != exportedText)
+            return true;
+    }
+    return false;
+}
 
 Result<bool> isOnlyOnBranch(Look& look, const std::string& path)
 {
@@ -27,10 +81,8 @@ Result<bool> isOnlyOnBranch(Look& look, const std::string& path)
 
 std::string branchOf(const Ledger& ledger, const std::string& path)
 {
-    for (const auto& past : std::views::reverse(ledger.exports))
-        if (!past.branches.empty() && std::ranges::count(past.baselines, path, &PastExport::Moved::path) > 0)
-            return past.branches.back().name;
-    return {};
+    const auto* past = lastToABranch(ledger, path);
+    return past ? past->branches.back().name : std::string();
 }
 
 Result<bool> isUnmerged(Look& look, const std::string& branch)

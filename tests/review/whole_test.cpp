@@ -154,6 +154,26 @@ TEST_F(ToABranch, WhatIsInNoCommitIsNotCalledExported)
     EXPECT_EQ(succeed({"export", "box", "a", "--branch", "fix", "--theirs", "a"}), "exported a\n");
 }
 
+TEST_F(ToABranch, OnceMergedItsLinesAreTheUsersToChange)
+{
+    const std::string squash = "git merge -q --squash fix; git commit -qm squashed";
+    for (const auto& merge : {std::string("git merge -q fix"), squash,
+                              "sed -i 2s/.*/early/ a; git commit -qam early; " + squash}) {
+        begin("echo agent >> a");
+        succeed({"export", "box", "--branch", "fix"});
+        host(merge + "; git branch -qD fix");
+        commitOnHost("sed -i s/agent/corrected/ a; echo user >> a");
+        EXPECT_THAT(paddock({"diff", "box"}).err, Not(HasSubstr("was deleted"))) << merge;
+        succeed({"update", "box"});
+        EXPECT_EQ(agent("cat a"), project.read("a"));
+        succeed({"rm", "box"});
+    }
+    begin("echo agent >> a");
+    succeed({"export", "box", "--branch", "fix"});
+    commitOnHost("echo unrelated >> a");
+    refused({"update", "box"}, 3);
+}
+
 TEST_F(ToABranch, AGitThatOutlivesTheDaemonStillCounts)
 {
     begin("echo 1 > x");
