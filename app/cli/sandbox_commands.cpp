@@ -102,7 +102,7 @@ void addSandboxCommands(Command top)
         .action([arguments]() -> Result<int> {
             const Json sandbox = TRY(
                 callDaemon("sandbox.recover", {{"sandbox", arguments->name}, {"name", arguments->newName}}));
-            say(sandbox.value("name", "") + " is back, and stopped");
+            say(sandbox.value("name", "") + " of " + sandbox.value("project", "") + " is back, and stopped");
             return exit_status::done;
         });
 }

@@ -114,6 +114,24 @@ Result<> listGitWork(Context& context, const rpc::Call& call)
     return {};
 }
 
+Result<> discardGitWork(Context& context, const rpc::Call& call)
+{
+    const auto id = TRY(call.params().text("work"));
+    const bool undo = TRY(call.params().flag("undo"));
+    const auto sandbox = TRY(context.sandboxOf(call));
+    sandbox->withFiles(
+        [id, undo](supervisor::Files& files) -> Result<> {
+            return setDiscarded(TRY(files.gitWork.pieceOf(*TRY(files.review()), id)), !undo);
+        },
+        [=](const Result<>& outcome) {
+            if (outcome)
+                sandbox->recorder->record(undo ? "undiscard" : "discard",
+                                          {{"paths", Json::array()}, {"work", id}});
+            call.finish(outcome);
+        });
+    return {};
+}
+
 void sendPatchPage(const rpc::Call& call, PendingPatch* patch, std::size_t offset)
 {
     Json answer = exportedJson(patch->chosen);
@@ -201,6 +219,8 @@ void addReviewMethods(rpc::Router& router, Context& context)
         return answerFromReview(context, call, std::bind_front(encodedFile, neighbours, path));
     });
     router.add("review.work", "sandbox", std::bind_front(listGitWork, std::ref(context)));
+    router.add("review.discard_work", "sandbox work undo",
+               std::bind_front(discardGitWork, std::ref(context)));
     router.add("review.content", "sandbox work path side version",
                std::bind_front(readContent, std::ref(context)));
     router.add("review.patch", "sandbox work files hunks selected offset",

@@ -32,15 +32,20 @@ public:
     Result<Checkouts> run(const std::vector<Place>& places)
     {
         TRY(walk(m_upper, {}, std::bind_front(&CheckoutFinder::visitInProject, this)));
-        // A restore can take a worktree out of the repository, and leave its files.
-        const bool mayHaveMore = !m_registered.empty() || sys::exists(m_workspace.folder + "/snapshots");
+        // A restore or a prune can take a worktree out of the repository, and leave its files.
+        const bool mayHaveMore = !m_touched.empty() || sys::exists(m_workspace.folder + "/snapshots");
         for (const auto& place : places)
             if (mayHaveMore && sys::isFolder(place.stored))
                 TRY(searchPlace(place));
 
-        for (const auto& [gitFolder, files] : m_registered)
-            if (!isListed(gitFolder) && files.starts_with('/') && !sys::isWithin(files, m_workspace.project))
+        for (const auto& [gitFolder, files] : m_registered) {
+            if (isListed(gitFolder) || !files.starts_with('/'))
+                continue;
+            if (!tree::isBeneath(files, m_workspace.project))
                 m_found.unlocated.push_back(files);
+            else if (TRY(has(relative(files) + "/.git"))) // It lies in a git folder.
+                m_found.all.push_back({gitFolder, files, Role::Worktree});
+        }
         for (const auto& gitFolder : m_touched)
             if (!isListed(gitFolder) && !liesInTemporary(gitFolder))
                 m_found.all.push_back({.gitFolder = gitFolder});
@@ -106,10 +111,12 @@ private:
             checkout.role = isIgnored ? Role::Users : Role::Reviewed;
         } else if (S_ISREG(node.mode) && gitFolder.contains("/worktrees/")) {
             checkout = TRY(asWorktree(std::move(checkout)));
+        } else if (isWorkInWorktree(checkout.files)) {
+            checkout.role = Role::Worktree;
         } else if (isIgnored) {
             checkout.role = Role::Doubtful;
             m_temporary.push_back(checkout.gitFolder);
-            // With no server to have come from, it is a test's or a build's.
+            // With nowhere to have come from, it is a test's or a build's.
             if (!TRY(has(gitFolder + "/HEAD")) ||
                 !m_look.sandbox.readIfFile(gitFolder + "/config").contains("[remote "))
                 return {};
@@ -118,6 +125,15 @@ private:
             TRY(walk(m_upper, gitFolder, std::bind_front(&CheckoutFinder::visitInGit, this, gitFolder)));
         m_found.all.push_back(std::move(checkout));
         return {};
+    }
+
+    /// Whether a repository lies in a worktree, at a place that git would not ignore in the project.
+    bool isWorkInWorktree(const std::string& files)
+    {
+        return std::ranges::any_of(m_found.all, [&](const Checkout& outer) {
+            return outer.isLinked() && tree::isBeneath(files, outer.files) &&
+                   !m_look.isIgnored(files.substr(outer.files.size() + 1), true);
+        });
     }
 
     Result<Checkout> asWorktree(Checkout checkout)
@@ -171,6 +187,8 @@ private:
             Checkout checkout{.files = sys::joinPath(place.inside, folder)};
             checkout.gitFolder = linkedGitFolder(checkout.files, readSmall(root, dotGit));
             const auto status = root.stat(dotGit);
+            if (status && S_ISDIR(status->st_mode) && isWorkInWorktree(checkout.files))
+                m_found.all.push_back({checkout.files + "/.git", checkout.files, Role::Worktree});
             if (!status || folder.empty() || !tree::isBeneath(checkout.gitFolder, m_workspace.project) ||
                 !checkout.gitFolder.contains("/worktrees/") ||
                 sys::isWithin(m_workspace.project, checkout.files) ||
@@ -197,9 +215,10 @@ private:
     Result<> noteFiles(const Checkout& checkout)
     {
         m_fingerprint += std::hash<std::string>()(checkout.gitFolder + checkout.files);
-        if (checkout.role == Role::Reviewed || checkout.role == Role::Doubtful)
+        const bool inProject = sys::isWithin(checkout.files, m_workspace.project);
+        // One that lies in a worktree is read with that.
+        if (checkout.role == Role::Reviewed || (!inProject && checkout.stored.empty()))
             return {};
-        const bool inProject = checkout.stored.empty();
         auto root = TRY(tree::Root::at(inProject ? m_workspace.upper : checkout.stored.front(),
                                        m_look.context.locked.get()));
         return walk(root, inProject ? relative(checkout.files) : "",

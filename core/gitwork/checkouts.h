@@ -20,7 +20,7 @@ struct Checkout {
     enum class Role {
         Reviewed, ///< The review shows its files, or it has none.
         Users,    ///< It came with the project, but git ignores it there.
-        Worktree, ///< The sandbox added it to one of the project's repositories.
+        Worktree, ///< The sandbox added it to one of the project's repositories, or made it in such a one.
         Orphan,   ///< The same, but the repository has forgotten it.
         Doubtful, ///< A new clone in an ignored folder, as builds make them too.
     };
@@ -30,6 +30,15 @@ struct Checkout {
     Role role = Role::Reviewed;
     std::vector<std::string> stored; ///< The layers that have the files, if they are outside the project.
     tree::Node link;                 ///< Then its ".git" file.
+
+    /// Whether it is a further checkout of a whole repository, and not a repository within one.
+    bool isLinked() const
+    {
+        const bool isOwnWorktree =
+            role == Role::Worktree && gitFolder.contains("/worktrees/") &&
+            gitFolder.find('/', gitFolder.rfind("/worktrees/") + 11) == std::string::npos;
+        return isOwnWorktree || role == Role::Orphan;
+    }
 };
 
 struct Checkouts {

@@ -4,6 +4,7 @@
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 
+#include <algorithm>
 #include <array>
 
 namespace paddock::gitwork {
@@ -47,6 +48,48 @@ Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const 
     if (!piece.start.empty())
         context.ledger.heads[piece.checkout] = piece.start;
     return review;
+}
+
+Result<> setDiscarded(const Piece& piece, bool discarded)
+{
+    if (piece.kind == Piece::Kind::Unknown)
+        return fail(Error::Code::State,
+                    "git cannot read " + text::visible(piece.title) + ", so it cannot be discarded");
+    TRY(sys::makeFolders(piece.folder + "/review"));
+    return sys::replaceFile(piece.folder + "/review/discarded", discarded ? piece.version : "");
+}
+
+bool isDiscarded(const Piece& piece)
+{
+    return !piece.version.empty() &&
+           sys::readFile(piece.folder + "/review/discarded").value_or("") == piece.version;
+}
+
+Result<std::vector<Piece>> returnedPieces(review::Review& sandbox, const std::vector<Piece>& inGit)
+{
+    std::vector<Piece> returned;
+    for (const auto& review : exportedReviews(sandbox.context().workspace, sandbox.context().locked)) {
+        auto& context = review->context();
+        Piece piece{.id = sys::baseName(context.workspace.folder),
+                    .kind = Piece::Kind::Files,
+                    .folder = context.workspace.folder};
+        if (std::ranges::count(inGit, piece.id, &Piece::id) > 0)
+            continue;
+        context.ignoresNothing = true;
+        auto work = TRY(review->work());
+        piece.version = std::to_string(work.fingerprint);
+        if (!work.lostBranch.empty()) {
+            piece.title = "what went to the deleted branch " + work.lostBranch;
+            for (const auto& [path, baseline] : context.ledger.baselines)
+                piece.paths.push_back(path);
+        } else if (!context.ledger.undone.empty()) {
+            piece.title = "an export that was taken back";
+            piece.paths = std::move(work.paths);
+        }
+        if (!piece.paths.empty())
+            returned.push_back(std::move(piece));
+    }
+    return returned;
 }
 
 std::vector<std::unique_ptr<review::Review>>

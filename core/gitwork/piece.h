@@ -11,6 +11,7 @@ struct Piece {
     std::string id; ///< Stays the same while the piece changes.
     Kind kind = Kind::Unknown;
     std::string version;  ///< Changes with its content.
+    std::string beneath;  ///< For a worktree, the version of the commits that its files go on from.
     std::string title;    ///< Such as "the branch f in lib". It holds the sandbox's text.
     std::string checkout; ///< Where in the project its files belong.
     std::string start;    ///< The user's commit that it builds on, or empty.
@@ -34,6 +35,14 @@ std::string piecesFolder(const workspace::Workspace& workspace);
 
 /// A review in which a piece's files are the changes. It has baselines and an undo of its own.
 Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const Piece& piece);
+
+/// Says that the user does not want a piece as it is now, or takes that back. Nothing is deleted.
+Result<> setDiscarded(const Piece& piece, bool discarded);
+bool isDiscarded(const Piece& piece);
+
+/// The pieces that git no longer has, but whose exported files only this sandbox has again: the export was
+/// taken back, or its branch deleted.
+Result<std::vector<Piece>> returnedPieces(review::Review& sandbox, const std::vector<Piece>& inGit);
 
 /// The reviews of the pieces from which something has been exported, whether or not git still has them.
 std::vector<std::unique_ptr<review::Review>>

@@ -1,5 +1,6 @@
 #include "core/gitwork/search.h"
 
+#include "core/diff/text.h"
 #include "core/digest/sha256.h"
 #include "core/git/config.h"
 #include "core/resources/resources.h"
@@ -75,7 +76,7 @@ private:
     Result<std::optional<Piece>> read(const std::string& number)
     {
         const auto about = fieldsOf(m_found.readIfFile(number + "/about"));
-        if (about.size() != 7)
+        if (about.size() != 8)
             return fail(Error::Code::Protocol, "git's answer is damaged");
         Piece piece{.checkout = inProject(about[3]), .commits = std::strtoull(about[4].c_str(), nullptr, 10)};
         for (auto kind = 0; kind < static_cast<int>(Kind::Unknown); ++kind)
@@ -84,6 +85,7 @@ private:
         if (about[5].find_first_not_of("0123456789abcdef") == std::string::npos)
             piece.start = about[5];
         piece.version = about[6].substr(0, longestTitle);
+        piece.beneath = about[7].substr(0, longestTitle);
         piece.title = titleOf(piece, about[1]).substr(0, longestTitle);
 
         // A branch stays the same piece when it is checked out.
@@ -109,7 +111,37 @@ private:
         auto layers = m_look.context.workspace.lower;
         TRY(keepSide(number + "/old", piece, piece.before(), changed, layers));
         TRY(keepSide(number + "/new", piece, piece.after(), changed, layers));
+        for (const auto& path : changed)
+            TRY(followLineEnds(piece, path));
         return piece;
+    }
+
+    /// Git checks a file out with the line ends of its settings, which the user's own file need not have.
+    Result<> followLineEnds(const Piece& piece, const std::string& path)
+    {
+        const auto endOfFirstLine = [](std::string_view text) {
+            const auto end = text.find('\n');
+            return end == std::string_view::npos || diff::isBinary(text) ? ""
+                   : end > 0 && text[end - 1] == '\r'                    ? "\r\n"
+                                                                         : "\n";
+        };
+        auto before = TRY(tree::Tree::ofFolder(piece.before(), nullptr));
+        const std::string gits = endOfFirstLine(before.readIfFile(path));
+        const std::string users = gits.empty() ? "" : endOfFirstLine(m_look.base.readIfFile(path));
+        if (users.empty() || users == gits)
+            return {};
+        for (const auto& side : {piece.before(), piece.after()}) {
+            const auto text = TRY(tree::Tree::ofFolder(side, nullptr)).readIfFile(path);
+            if (endOfFirstLine(text) != gits)
+                continue;
+            std::string converted;
+            for (std::size_t at = 0, end = 0; at < text.size(); at = end + gits.size()) {
+                end = std::min(text.find(gits, at), text.size());
+                converted.append(text, at, end - at).append(end < text.size() ? users : "");
+            }
+            TRY(sys::writeFileAt(AT_FDCWD, side + '/' + path, converted));
+        }
+        return {};
     }
 
     Result<std::vector<std::string>> pathsIn(const std::string& list, const std::string& checkout)
@@ -170,7 +202,7 @@ private:
     {
         std::string outer = m_project;
         for (const auto& checkout : m_checkouts.all)
-            if (checkout.role == Checkout::Role::Worktree && tree::isBeneath(top, checkout.files) &&
+            if (checkout.isLinked() && tree::isBeneath(top, checkout.files) &&
                 !checkout.gitFolder.contains("/modules/"))
                 outer = checkout.files;
         const auto path = tree::isBeneath(top, outer) ? top.substr(outer.size() + 1) : "";
@@ -216,7 +248,7 @@ private:
     std::set<std::string> m_ids;
 };
 
-/// Those with a review stay, for their undo and for what the user has seen of them.
+/// Those with a review stay, for their undo and for what the user has seen and said of them.
 void dropOtherPieces(const std::string& folder, const std::vector<Piece>& pieces)
 {
     const auto opened = sys::openFolder(folder);

@@ -16,15 +16,12 @@ std::string savedFolder(const workspace::Workspace& workspace)
     return temporaryFolder(workspace) + "/saved";
 }
 
-/// Relative to the place, without those that lie in another.
-Result<std::vector<std::string>> worktreesIn(tree::Root& root, const Place& place, const std::string& project)
+/// The folders that have a ".git", without those that lie in another.
+Result<std::vector<std::string>> checkoutsIn(tree::Root& root)
 {
     std::vector<std::string> found;
     TRY(walk(root, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
-        if (std::ranges::count(entries, ".git", &sys::FolderEntry::name) == 0)
-            return {};
-        const auto link = readSmall(root, sys::joinPath(folder, ".git"));
-        if (tree::isBeneath(linkedGitFolder(sys::joinPath(place.inside, folder), link), project)) {
+        if (std::ranges::count(entries, ".git", &sys::FolderEntry::name) > 0) {
             found.push_back(folder);
             entries.clear();
         }
@@ -33,10 +30,10 @@ Result<std::vector<std::string>> worktreesIn(tree::Root& root, const Place& plac
     return found;
 }
 
-Result<> clearPlace(const Place& place, const std::string& project, tree::LockedFiles* locked)
+Result<> clearPlace(const Place& place, tree::LockedFiles* locked)
 {
     auto root = TRY(tree::Root::at(place.stored, locked));
-    const auto worktrees = TRY(worktreesIn(root, place, project));
+    const auto worktrees = TRY(checkoutsIn(root));
     std::set<std::string> above{""};
     for (auto folder : worktrees)
         while (above.insert(folder = sys::parentPath(folder)).second) {
@@ -83,8 +80,17 @@ Result<> clearTemporary(const workspace::Workspace& workspace, tree::LockedFiles
 {
     for (const auto& place : temporaryPlaces(workspace))
         if (place.stored != savedFolder(workspace) && sys::isFolder(place.stored))
-            TRY(clearPlace(place, workspace.project, locked));
+            TRY(clearPlace(place, locked));
     return {};
+}
+
+bool keepsTemporary(const workspace::Workspace& workspace, tree::LockedFiles* locked)
+{
+    auto root = tree::Root::at(temporaryFolder(workspace), locked);
+    if (!root)
+        return !tree::isAbsence(root.error());
+    const auto found = checkoutsIn(*root);
+    return !found || !found->empty();
 }
 
 Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root)
@@ -94,6 +100,13 @@ Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root)
     const auto fresh = saved + ".new";
     std::erase_if(places, [&](const Place& place) { return place.stored == saved; });
     auto paths = TRY(findCheckouts(look, places)).unlocated;
+    // Git does not know where one has been moved to.
+    if (auto memory = sys::openBeneath(root, "dev/shm", O_RDONLY | O_DIRECTORY)) {
+        tree::Root inMemory(std::move(*memory), look.context.locked.get());
+        for (const auto& path : TRY(checkoutsIn(inMemory)))
+            if (!path.empty())
+                paths.push_back("/dev/shm/" + path);
+    }
     std::ranges::sort(paths, tree::PathOrder());
 
     TRY(sys::removeTree(fresh));
@@ -125,7 +138,7 @@ Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFile
     if (!sys::isFolder(place.stored))
         return {};
     auto saved = TRY(tree::Root::at(place.stored, locked));
-    for (const auto& path : TRY(worktreesIn(saved, place, workspace.project))) {
+    for (const auto& path : TRY(checkoutsIn(saved))) {
         const auto parent = TRY(makeFoldersIn(root, sys::parentPath('/' + path)));
         if (!sys::statAt(parent.get(), sys::baseName(path)))
             TRY(tree::copyLayer(place.stored + '/' + path,

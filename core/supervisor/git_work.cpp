@@ -48,6 +48,7 @@ Result<GitWork::Found> GitWork::find(review::Review& review)
         m_last = TRY(ask(*look, checkouts, gitwork::piecesFolder(context.workspace)));
     }
     Found found{m_last->pieces, checkouts.touchesGit};
+    std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
     if (!found.pieces.empty())
         TRY(judge(*look, context.workspace, checkouts, TRY(review.work()).paths, found.pieces));
     return found;
@@ -65,14 +66,20 @@ Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Wo
     return std::ranges::any_of(answer->pieces, &Piece::isWork);
 }
 
-Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review, const std::string& id)
+Result<Piece> GitWork::pieceOf(review::Review& review, const std::string& id)
 {
-    const auto pieces = m_last ? m_last->pieces : TRY(find(review)).pieces;
+    const bool isKnown = m_last && std::ranges::count(m_last->pieces, id, &Piece::id) > 0;
+    const auto pieces = isKnown ? m_last->pieces : TRY(find(review)).pieces;
     const auto piece = std::ranges::find(pieces, id, &Piece::id);
     if (piece == pieces.end())
         return fail(Error::Code::Invalid, "the sandbox has no work with the id \"" + text::visible(id) +
                                               "\"; `paddock diff` lists what it has");
-    return gitwork::reviewOf(review, *piece);
+    return *piece;
+}
+
+Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review, const std::string& id)
+{
+    return gitwork::reviewOf(review, TRY(pieceOf(review, id)));
 }
 
 Result<> GitWork::saveWorktrees(review::Review& review, int root)

@@ -25,7 +25,8 @@ public:
     Result<Found> find(review::Review& review);
     /// The same for a review of one of the snapshots of `live`.
     Result<bool> isInSnapshot(review::Review& snapshot, const workspace::Workspace& live);
-    /// The review of a piece, as find() last saw it.
+    /// As find() last saw it.
+    Result<gitwork::Piece> pieceOf(review::Review& review, const std::string& id);
     Result<std::unique_ptr<review::Review>> reviewOf(review::Review& review, const std::string& id);
     void forget() { m_last.reset(); }
 

@@ -1,5 +1,6 @@
 #include "core/supervisor/leftovers.h"
 
+#include "core/gitwork/temporary.h"
 #include "core/snapshots/operations.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
@@ -33,7 +34,8 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
         review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
     left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
                      TRY(snapshots::Shelf(workspace).list()).empty() &&
-                     !sys::exists(workspace.folder + "/editor") && !files.hasOwnHomeFiles();
+                     !sys::exists(workspace.folder + "/editor") && !files.hasOwnHomeFiles() &&
+                     !gitwork::keepsTemporary(workspace, review.context().locked.get());
     return {};
 }
 
@@ -77,6 +79,8 @@ Error wouldLoseWork(const std::string& name, const Leftovers& left)
         return refusal("may have work, but cannot be read (" + text::visible(left.trouble->message()) + ')',
                        "diff " + name);
     std::vector<std::string> titles;
+    if (!left.work.lostBranch.empty())
+        titles.push_back("what went to the deleted branch " + text::visible(left.work.lostBranch));
     for (const auto& piece : left.inGit)
         if (titles.size() <= mostNamed)
             titles.push_back(titles.size() < mostNamed ? text::visible(piece.title) : "and more");

@@ -2,7 +2,7 @@
 # Runs in a throw-away sandbox that has another sandbox's files, and the base that those began as. It asks git for
 # everything that the base lacks, and writes each piece into a numbered folder:
 #   about     kind, name, key, the repository's top folder, the number of commits, the commit that they begin on,
-#             and the object that it is
+#             the object that it is, and for a worktree its HEAD
 #   paths     the files that differ, whose two sides are in old/ and new/
 #   counted   if only some of those may be the sandbox's doing
 # Arguments: PROJECT BASE OUT KNOWN-COMMITS, and for each checkout GIT-FOLDER FILES ROLE. See core/gitwork/search.cpp.
@@ -30,7 +30,7 @@ describe() {
     echo $((count + 1)) >"$tmp/count"
     at=$out/$count
     mkdir "$at" "$at/old" "$at/new"
-    printf '%s\0' "$1" "$2" "$3" "$top" "$4" "$5" "$6" >"$at/about"
+    printf '%s\0' "$1" "$2" "$3" "$top" "$4" "$5" "$6" "${beneath:-}" >"$at/about"
 }
 
 differing() { ask diff-tree -r -z --name-only --no-renames --ignore-submodules=all --diff-filter="$1" "$2" "$3"; }
@@ -75,7 +75,8 @@ refs_of() {
         --format='%(if)%(*objectname)%(then)%(*objectname) %(*objecttype)%(else)%(objectname) %(objecttype)%(end) %(refname)'
 }
 
-# Writes the commits that exist elsewhere to $known, each as ^COMMIT. Sets $has_server.
+# Writes the commits that exist elsewhere to $known, each as ^COMMIT. Sets $has_origin for a clone of a
+# server or of the project.
 list_known() {
     # shellcheck disable=SC2086
     printf '%s\n' $known_commits >"$tmp/known"
@@ -84,14 +85,16 @@ list_known() {
             in_tree "$repository" "$tmp/empty" rev-list --ignore-missing --no-walk --all --reflog >>"$tmp/known"
         fi
     done
-    has_server=
+    has_origin=
     ask remote >"$tmp/remotes"
     while read -r remote; do
         case $(ask config "remote.$remote.url" </dev/null) in
+        "$project" | "$project"/*) [ "$role" != doubtful ] || has_origin=yes ;;
         /* | .* | file:* | *://localhost* | *://127.*) ;;
         *:*)
-            has_server=yes
-            ask for-each-ref --format='%(objectname)' "refs/remotes/$remote" refs/prefetch >>"$tmp/known"
+            ask for-each-ref --format='%(objectname)' "refs/remotes/$remote" refs/prefetch >"$tmp/fetched"
+            [ ! -s "$tmp/fetched" ] && [ ! -f "$common/shallow" ] || has_origin=yes
+            cat "$tmp/fetched" >>"$tmp/known"
             ;;
         esac
     done <"$tmp/remotes"
@@ -195,7 +198,18 @@ index_tree() {
 
 # files_tree FILES: after take_index.
 files_tree() {
-    in_tree "$dir" "$1" add -A --sparse 2>"$tmp/complaints" || { cat "$tmp/complaints" >&2 && return 1; }
+    in_tree "$dir" "$1" -c core.quotePath=false ls-files -s >"$tmp/entries" || return
+    # Git would not look at a file that is assumed to be unchanged, nor into a submodule that is not checked out.
+    in_tree "$dir" "$1" ls-files -v -z | sed -zn 's/^[a-z] //p' >"$tmp/assumed"
+    [ ! -s "$tmp/assumed" ] || in_tree "$dir" "$1" update-index -z --no-assume-unchanged --stdin <"$tmp/assumed" || return
+    sed -n 's/^160000 [^\t]*\t//p' "$tmp/entries" | while IFS= read -r module; do
+        [ -e "$1/$module/.git" ] || [ -z "$(ls -A "$1/$module" 2>/dev/null)" ] ||
+            in_tree "$dir" "$1" update-index --force-remove -- "$module"
+    done
+    # What a build leaves in a clone that it fetched is not in the clone's ignore rules.
+    which=-A
+    [ "$role" != doubtful ] || which=-u
+    in_tree "$dir" "$1" add "$which" --sparse 2>"$tmp/complaints" || { cat "$tmp/complaints" >&2 && return 1; }
     # Git only warns of a folder that it cannot read.
     ! grep -a 'could not open directory' "$tmp/complaints" >&2 || return
     in_tree "$dir" "$1" write-tree --missing-ok
@@ -212,14 +226,16 @@ find_uncommitted() {
         repository_top=$top top=$files
         piece files "$files" "$files" "$before" "$tree"
         top=$repository_top
-    elif [ "$role" = worktree ] || [ "$role" = orphan ]; then
+    elif [ "$role" != reviewed ]; then
         take_index "$dir"
         [ "$role" != orphan ] || { rm -f "$tmp/index" && ask read-tree "$head"; }
         tree=$(files_tree "$files")
         if ! ask diff-tree --quiet --ignore-submodules=all "$head" "$tree"; then
             start=
             [ "$head" = "$nothing" ] || trace "$head"
+            beneath=$head
             piece worktree "$files" "$files" "${start:-$nothing}" "$tree" 0 "$start"
+            beneath=
         fi
     fi
     [ "$role" != orphan ] || return 0
@@ -247,8 +263,8 @@ examine() {
     if ! grep -aqFx -- "$common" "$tmp/seen"; then
         dir=$common
         list_known
-        # A repository that a build or a test made has no server, and its files are their output.
-        [ "$role" != doubtful ] || [ -n "$has_server" ] || return 0
+        # A repository that a build or a test made was cloned from neither.
+        [ "$role" != doubtful ] || [ -n "$has_origin" ] || return 0
         printf '%s\n' "$common" >>"$tmp/seen"
         list_tips
         find_stashes
@@ -256,7 +272,7 @@ examine() {
         find_other_refs
     fi
     dir=$own
-    [ "$role" = doubtful ] || find_uncommitted
+    find_uncommitted
 }
 
 while [ $# -gt 0 ]; do

@@ -184,7 +184,8 @@ void Description::visitReview()
     visit("sandbox.stop");
     visit("sandbox.start");
     visit("sandbox.stop", {{"sandbox", visit("sandbox.rerun")["sandbox"]["name"]}});
-    visit("review.work");
+    succeed({"exec", "box", "--", "sh", "-c", "echo s > staged; git add staged; rm staged"});
+    visit("review.discard_work", {{"work", visit("review.work").back()["id"]}});
     visit("sandbox.remove", {{"sandbox", "copy"}, {"force", true}});
     visit("sandbox.removed");
     visit("sandbox.recover", {{"sandbox", "copy"}});

@@ -99,6 +99,15 @@ const std::vector<Hideout> hideouts{
     {"AWorktreeInTmp", "git worktree add -q '/tmp/deep er/f' -b f; echo WORK > '/tmp/deep er/f/new'"},
     {"AWorktreeInMemory", "git worktree add -q /dev/shm/f; echo WORK > /dev/shm/f/new"},
     {"ADetachedWorktreeWhoseFolderIsGone", "git worktree add -q --detach ~/f; (cd ~/f; commit); rm -r ~/f"},
+    {"AWorktreeThatGitHasForgotten",
+     "git worktree add -q ~/f; echo WORK > ~/f/new; mv ~/f ~/g; git worktree prune"},
+    {"AWorktreeMovedInMemory",
+     "git worktree add -q /dev/shm/f; echo WORK > /dev/shm/f/new; mv /dev/shm/f /dev/shm/g"},
+    {"AWorktreeInTheGitFolder", "git worktree add -q .git/trees/f; echo WORK > .git/trees/f/new"},
+    {"ARepositoryInAWorktree", "git worktree add -q ~/f; git init -q ~/f/sub; cd ~/f/sub; commit", "sub/new"},
+    {"AWorktreesEmptySubmodule", "git worktree add -q ~/f; echo WORK > ~/f/lib/new", "lib/new"},
+    {"AFileAssumedUnchanged",
+     "git worktree add -q ~/f; cd ~/f; git update-index --assume-unchanged a; echo WORK >> a", "a"},
     {"ASubmodulesWorktree", "git -C lib worktree add -q ~/f -b f; echo WORK >> ~/f/l", "lib/l"},
 };
 
@@ -115,7 +124,8 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
           "git worktree add -q ~/clean; mkdir ~/clean/out; echo built > ~/clean/out/program",
           "git init -q out/fixture; cd out/fixture; echo x > x; git add x; git commit -qm X; git worktree "
           "add -q /tmp/w; touch /tmp/w/y",
-          "git clone -q --no-hardlinks . out/copy; cd out/copy; echo x > x; git add x; git commit -qm X",
+          "git init -q out/t; cd out/t; git commit -q --allow-empty -m X; git remote add r "
+          "https://git.example.test/t",
           "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
           "git remote add origin https://git.example.test/p; c=$(git commit-tree -m Fetched -p HEAD $(git "
           "write-tree));"
@@ -146,10 +156,14 @@ TEST_F(GitWork, ANewRepositoryInTheProjectAndCommitsInANewCloneCount)
     EXPECT_THAT(succeed({"diff", "nested", "--work", unexported("nested")[0]}), HasSubstr("+++ b/sub/w"));
 
     work("clone", "git clone -q --no-hardlinks . out/dep; cd out/dep; git remote set-url origin "
-                  "https://git.example.test/dep; echo patched >> a");
-    EXPECT_THAT(unexported("clone"), IsEmpty()) << "builds patch what they fetch";
-    in("clone", "git -C out/dep commit -qam Fix");
+                  "https://git.example.test/dep; echo built > a.o");
+    EXPECT_THAT(unexported("clone"), IsEmpty()) << "builds write into what they fetch";
+    in("clone", "echo patched >> out/dep/a");
     EXPECT_EQ(paddock({"rm", "clone"}).status, 3);
+
+    work("copy",
+         "git clone -q --no-hardlinks . out/copy; cd out/copy; echo x > x; git add x; git commit -qm X");
+    EXPECT_EQ(paddock({"rm", "copy"}).status, 3);
 }
 
 TEST_F(GitWork, WhatGitCannotReadIsWorkAndNothingOfTheRepositoryRunsOnTheHost)
@@ -213,6 +227,79 @@ TEST_F(GitWork, ASnapshotsCommitsAndAWorktreeThatARestoreForgotAreWork)
     work("orphan", "git worktree add -q ~/f; echo WORK > ~/f/new");
     succeed({"restore", "orphan", "start"});
     EXPECT_THAT(succeed({"diff", "orphan", "--work", unexported("orphan").at(0)}), HasSubstr("+WORK"));
+}
+
+TEST_F(GitWork, WhatTheUserTookOrRejectedIsDoneWith)
+{
+    const auto expectDone = [&](const std::string& name) {
+        EXPECT_EQ(paddock({"rm", name}).status, 0) << name << ": " << paddock({"diff", name}).err;
+    };
+    work("partly", "echo good > good; echo junk > junk; git add .; git commit -qm Both");
+    succeed({"discard", "partly", "junk"});
+    succeed({"export", "partly"});
+    onHost("git add good; git commit -qm Good; git mv good better; git commit -qm Better");
+    succeed({"update", "partly"});
+    expectDone("partly");
+
+    work("renamed", "echo content > first; git add .; git commit -qm First; mv first second");
+    succeed({"export", "renamed"});
+    expectDone("renamed");
+
+    work("worktree", "git worktree add -q ~/f; cd ~/f; echo draft > note; git add .; git commit -qm Draft; "
+                     "echo final > note");
+    ASSERT_EQ(unexported("worktree").size(), 1U);
+    succeed({"export", "worktree", "--work", unexported("worktree")[0]});
+    expectDone("worktree");
+
+    work("stash", "git switch -qc side; echo one >> a; git commit -qam One; git switch -q main");
+    const std::string id = unexported("stash").at(0);
+    succeed({"discard", "stash", "--work", id});
+    EXPECT_THAT(unexported("stash"), IsEmpty());
+    in("stash", "git switch -q side; echo two >> a; git commit -qam Two; git switch -q main");
+    EXPECT_EQ(paddock({"rm", "stash"}).status, 3) << "that was about the earlier commit";
+    succeed({"discard", "stash", "--work", id});
+    succeed({"discard", "stash", "--work", id, "--undo"});
+    EXPECT_EQ(paddock({"rm", "stash"}).status, 3);
+    succeed({"discard", "stash", "--work", id});
+    expectDone("stash");
+}
+
+TEST_F(GitWork, TheSameLinesInAnotherOrderAreWork)
+{
+    work("box", "git switch -qc side; sed -i 1d a; echo 1 >> a; echo new >> a; git commit -qam Moved; git "
+                "switch -q main; echo new >> a");
+    succeed({"export", "box"});
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+}
+
+TEST_F(GitWork, AnExportThatIsTakenBackReturnsEvenIfGitHasLostIt)
+{
+    work("box", "git switch -qc side; echo WORK > new; git add new; git commit -qm Work; git switch -q main");
+    const std::string id = unexported("box").at(0);
+    succeed({"export", "box", "--work", id});
+    in("box", "git branch -qD side");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    succeed({"undo", "box"});
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+    succeed({"export", "box", "--work", id});
+    EXPECT_EQ(project.read("new"), "WORK\n");
+}
+
+TEST_F(GitWork, APieceHasTheLineEndsOfTheUsersFiles)
+{
+    onHost("git config core.autocrlf true");
+    work("box", "git worktree add -q ~/f; printf 'WORK\\r\\n' >> ~/f/a");
+    succeed({"export", "box", "--work", unexported("box").at(0)});
+    EXPECT_EQ(project.read("a"), onHost("seq 20; echo WORK"));
+}
+
+TEST_F(GitWork, ATemporaryRepositoryIsNoWorkButCanBeRecovered)
+{
+    inside("git init -q /tmp/t; cd /tmp/t; echo kept > f; git add f; git commit -qm F", {});
+    ASSERT_EQ(removed().size(), 1U);
+    const std::string name = removed()[0];
+    succeed({"recover", name});
+    EXPECT_EQ(in(name, "git -C /tmp/t show HEAD:f"), "kept\n");
 }
 
 #ifdef PADDOCK_NEW_GIT

@@ -2,6 +2,7 @@
 #include "tests/support/expect.h"
 #include "tests/ui/window_test.h"
 
+#include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QComboBox>
 #include <QTest>
@@ -66,6 +67,10 @@ TEST_F(Removed, AWorktreeIsReviewedAndExportedFromTheChangesTab)
     ASSERT_TRUE(until([&] { return m_daemon.project().read("notes.txt") == "one\nfrom-the-worktree\n"; }));
     click(window(), "Undo");
     EXPECT_TRUE(until([&] { return m_daemon.project().read("notes.txt") == "one\n"; }));
+
+    click(window(), "Not needed");
+    named<QAbstractButton>(window(), "Needed after all");
+    EXPECT_FALSE(m_daemon.call("sandbox.leftovers", {{"sandbox", "work"}})["work"].toBool());
 }
 
 } // namespace

@@ -7,12 +7,13 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QPushButton>
 
 namespace paddock::ui {
 
 GitWorkBar::GitWorkBar(ReviewState& review, QWidget* parent)
     : QWidget(parent), m_review(review), m_choice(new QComboBox),
-      m_remark(new Label({}, theme::Font::Body, theme::Color::Muted))
+      m_remark(new Label({}, theme::Font::Body, theme::Color::Muted)), m_discard(new QPushButton)
 {
     m_choice->setAccessibleName(tr("Work to review"));
     m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -24,6 +25,8 @@ GitWorkBar::GitWorkBar(ReviewState& review, QWidget* parent)
     row->addWidget(new Label(tr("Review")));
     row->addWidget(m_choice);
     row->addWidget(m_remark, 1);
+    row->addWidget(m_discard);
+    m_discard->setToolTip(tr("It stays in the sandbox, but no longer counts as unexported work"));
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -35,6 +38,15 @@ GitWorkBar::GitWorkBar(ReviewState& review, QWidget* parent)
         const QString id = m_choice->currentData().toString();
         m_choice->setCurrentIndex(m_choice->findData(m_review.work()));
         emit chosen(id);
+    });
+    connect(m_discard, &QPushButton::clicked, this, [this] {
+        m_review.call("review.discard_work", {{"undo", !m_isWork}}, this, [this](const Api::Reply& reply) {
+            if (!reply)
+                return m_remark->setText(sentence(reply.error()));
+            m_discarded = m_isWork;
+            stop();
+            watch();
+        });
     });
     // An edit of a worktree or a new commit raises no revision.
     m_again.setSingleShot(true);
@@ -75,6 +87,8 @@ void GitWorkBar::present(const QJsonArray& pieces)
         const bool isShown = id == m_review.work();
         if (isShown && std::exchange(m_version, piece["version"].toString()) != piece["version"].toString())
             m_review.reload();
+        if (isShown)
+            m_isWork = piece["unexported"].toBool();
         if (!isShown && !piece["unexported"].toBool())
             continue;
         others += isShown ? 0 : 1;
@@ -87,6 +101,8 @@ void GitWorkBar::present(const QJsonArray& pieces)
     m_remark->setText(others == 0 ? QString()
                                   : counted(others, tr("1 other place has work that was not exported"),
                                             tr("%1 other places have work that was not exported")));
+    m_discard->setText(m_isWork ? tr("Not needed") : tr("Needed after all"));
+    m_discard->setVisible(m_isWork || m_discarded);
     setVisible(m_choice->count() > 1);
 }
 

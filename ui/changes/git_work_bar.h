@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QPushButton;
 
 namespace paddock::ui {
 
@@ -33,9 +34,12 @@ private:
     ReviewState& m_review;
     QComboBox* m_choice;
     Label* m_remark;
+    QPushButton* m_discard;
     QTimer m_again;
     QJsonArray m_pieces;
     QString m_version; ///< Of the piece that this review shows.
+    bool m_isWork = false;
+    bool m_discarded = false; ///< With the button, which can then take it back.
     bool m_asking = false;
     bool m_askAgain = false;
 };

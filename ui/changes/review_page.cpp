@@ -87,8 +87,8 @@ void ReviewPage::addCommands()
 bool ReviewPage::mayDiscard()
 {
     if (!m_review->work().isEmpty())
-        m_bar->outcome().inform(
-            tr("Only the sandbox's files can be discarded here. Leave this unticked, or use git inside."));
+        m_bar->outcome().inform(tr("Only the sandbox's files can be discarded here. Leave this unticked, or "
+                                   "choose Not needed for all of it."));
     return m_review->work().isEmpty();
 }
 
