@@ -32,24 +32,34 @@ public:
 
     std::vector<Span> run()
     {
-        const bool settings = m_reading == Reading::Settings;
-        for (std::size_t at = 0; at < m_text.size(); ++at) {
+        // One pass for each sign is quicker than one for all, since it leaps.
+        forEach("://", [&](std::size_t at) { readAddress(at + 3); });
+        if (m_reading == Reading::Text) {
+            for (const char* sign : {"=", ":"})
+                forEach(sign, [&](std::size_t at) { readAssignment(at); });
+        }
+        // In order, since a name may stand before its "value".
+        for (std::size_t at = 0; m_reading == Reading::Settings && at < m_text.size(); ++at) {
             const char letter = m_text[at];
-            if (letter == ':' && m_text.substr(at, 3) == "://")
-                readAddress(at + 3);
-            else if ((letter == ':' || letter == '=') && m_reading != Reading::Listing)
+            if (letter == ':' || letter == '=')
                 readAssignment(at);
-            else if (settings && letter == '>')
+            else if (letter == '>')
                 readElement(at);
-            else if (settings && letter == '-' && m_text.substr(at, 2) == "--")
+            else if (letter == '-' && letterAt(at + 1) == '-')
                 readOption(at + 2);
-            if (settings && (at == 0 || m_text[at - 1] == '\n'))
+            if (at == 0 || m_text[at - 1] == '\n')
                 readWords(at);
         }
         return std::move(m_found);
     }
 
 private:
+    void forEach(std::string_view sign, auto read)
+    {
+        for (auto at = m_text.find(sign); at != nowhere; at = m_text.find(sign, at + 1))
+            read(at);
+    }
+
     char letterAt(std::size_t at) const { return at < m_text.size() ? m_text[at] : '\n'; }
     std::string_view of(const Span& span) const { return m_text.substr(span.at, span.size); }
 
@@ -122,6 +132,10 @@ private:
 
     void readAssignment(std::size_t sign)
     {
+        // An address, or C++'s "::".
+        if (m_text[sign] == ':' && (letterAt(sign + 1) == ':' || (sign > 0 && m_text[sign - 1] == ':') ||
+                                    m_text.substr(sign, 3) == "://"))
+            return;
         const bool settings = m_reading == Reading::Settings;
         const auto at = skip(sign + (letterAt(sign + 1) == '>' ? 2 : 1), " \t");
         // In code a value has quotes, except in a shell's. Most lines end here.

@@ -53,11 +53,12 @@ void RevealRow::setSandbox(const QJsonObject& sandbox)
         connect(link, &QPushButton::clicked, this, [this, path] { reveal(path); });
     }
     if (paths.size() > mostRevealLinks) {
-        auto* more = addLink(tr("Reveal another"));
+        auto* more = addLink(tr("Reveal another…"));
         auto* menu = new QMenu(more);
         for (const auto& path : paths.mid(mostRevealLinks))
             menu->addAction(shown(path).replace('&', "&&"), this, [this, path] { reveal(path); });
-        more->setMenu(menu);
+        connect(more, &QPushButton::clicked, menu,
+                [=] { menu->popup(more->mapToGlobal(more->rect().bottomLeft())); });
     }
     m_layout->addStretch();
 }

@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets/targets.h"
 
 #include "core/audit/frames.h"
+#include "core/diff/taking_back.h"
 #include "core/diff/text.h"
 #include "core/git/config.h"
 #include "core/git/index.h"
@@ -89,6 +90,10 @@ bool fuzzDiff(std::string_view bytes)
     require(diff::apply(before, hunks) == after, "all hunks together make the new file");
     const auto merged = diff::merge(before, before, after).value();
     require(merged.clean && merged.content == after, "a change on one side merges cleanly");
+    require(diff::without(after, before, after).value() == before, "a change can be taken out again");
+    require(!diff::takesBack({before, after, after, after, after, bytes}).value(),
+            "an unchanged file takes nothing back");
+    require(diff::takesBack({before, after, after, after, bytes, before}).has_value(), "any text is judged");
     return !hunks.empty() && diff::merge(before, takePart(bytes, '\0'), after).has_value();
 }
 
