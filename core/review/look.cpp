@@ -3,11 +3,39 @@
 #include "core/diff/text.h"
 #include "core/git/config.h"
 #include "core/git/users_settings.h"
+#include "core/text/words.h"
 
 #include <algorithm>
 #include <filesystem>
 
 namespace paddock::review {
+namespace {
+
+/// Whether the agent made a linked worktree here. Its files are a second copy of the project's, and its work
+/// is reviewed by itself. The repository has to know of it, or a mere ".git" could pass any folder off as
+/// one.
+bool isNewWorktree(Look& look, const std::string& folder)
+{
+    const auto namedBy = [&](const std::string& file, std::string_view prefix) {
+        const auto node = look.orEmpty(look.sandbox.find(file));
+        const auto content = S_ISREG(node.mode) ? look.orEmpty(look.sandbox.read(file, node, 8192)) : "";
+        if (content.empty() || !content.starts_with(prefix))
+            return std::string();
+        const auto& project = look.context.workspace.project;
+        const auto target = (std::filesystem::path(project) / sys::parentPath(file) /
+                             text::trim(std::string_view(content).substr(prefix.size())))
+                                .lexically_normal()
+                                .string();
+        const auto inside = tree::isBeneath(target, project) ? target.substr(project.size() + 1) : "";
+        return tree::isPlainPath(inside) ? inside : std::string();
+    };
+    const auto gitFolder = namedBy(folder + "/.git", "gitdir: ");
+    return sys::baseName(sys::parentPath(gitFolder)) == "worktrees" &&
+           namedBy(gitFolder + "/gitdir", "") == folder + "/.git" &&
+           !look.orEmpty(look.baseline(folder)).isFolder();
+}
+
+} // namespace
 
 Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
     : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
@@ -136,6 +164,8 @@ bool Look::isIgnored(const std::string& path, bool isFolder)
 {
     if (context.ignoresNothing)
         return false;
+    if (isFolder && isNewWorktree(*this, path))
+        return true;
     // An answer is remembered for as long as the user's rules stay the same.
     if (m_rulesStamp.empty()) {
         const auto settings = orEmpty(git::UsersSettings::in(context.workspace.project, gitVariables));

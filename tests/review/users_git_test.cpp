@@ -101,6 +101,16 @@ TEST_F(IgnoredByGit, IsNeverATrackedFile)
     EXPECT_THAT(held(), ElementsAre("far/other.out ignored"));
 }
 
+TEST_F(IgnoredByGit, SoIsAWorktreeThatTheAgentMade)
+{
+    begin("git worktree add -q trees/real; echo 2 > trees/real/a; mkdir fake; cp trees/real/.git fake; touch "
+          "fake/x");
+    EXPECT_THAT(held(), ElementsAre("trees/real ignored"));
+    EXPECT_THAT(exportPlainly(), ElementsAre("fake/x"));
+    EXPECT_FALSE(project.has("trees"));
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+}
+
 TEST_F(IgnoredByGit, NorAreOtherVersionControlFoldersExportedUnnamed)
 {
     begin("mkdir -p .hg .jj/repo sub/.svn cvs; touch .hg/hgrc .jj/repo/config.toml sub/.svn/wc.db cvs/mine");
