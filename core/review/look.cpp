@@ -3,6 +3,7 @@
 #include "core/diff/text.h"
 #include "core/git/config.h"
 #include "core/git/users_settings.h"
+#include "core/review/branches.h"
 #include "core/text/words.h"
 
 #include <algorithm>
@@ -116,7 +117,7 @@ Result<Version> Look::ancestor(const std::string& path)
         return baseline(path);
 
     // The baseline went to a branch. It is the ancestor only once the user has merged that branch,
-    // which shows in that merging it again would add nothing.
+    // which shows in that merging it again would add nothing, or else in their history.
     auto older = Version::of(*found->second.ancestor);
     auto exported = Version::of(found->second.state);
     const auto now = TRY(Version::in(*TRY(project()), path));
@@ -126,14 +127,16 @@ Result<Version> Look::ancestor(const std::string& path)
         return exported;
     if (!now.isFile() || !exported.isFile() ||
         std::max({now.size, older.size, exported.size}) > largestCompared)
-        return older;
+        return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
     if (!older.exists())
         return exported;
     const auto olderText = TRY(contents.read(older));
     const auto nowText = TRY(contents.read(now));
     const auto exportedText = TRY(contents.read(exported));
     const auto merged = TRY(diff::merge(olderText, nowText, exportedText));
-    return merged.clean && merged.content == nowText && olderText != exportedText ? exported : older;
+    if (merged.clean && merged.content == nowText && olderText != exportedText)
+        return exported;
+    return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
 }
 
 Result<tree::Tree*> Look::project()
