@@ -1,5 +1,6 @@
 #include "core/agents/key_finder.h"
 
+#include "core/keys/tokens.h"
 #include "core/rootfs/environment.h"
 #include "core/rootfs/urls.h"
 #include "core/text/words.h"
@@ -13,7 +14,6 @@ namespace {
 using Endings = std::initializer_list<std::string_view>;
 
 constexpr std::size_t shortestKey = 8;
-constexpr std::string_view nameLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
 
 bool endsInAny(std::string_view name, Endings endings)
 {
@@ -38,39 +38,10 @@ bool isReference(std::string_view value)
            !value.contains(":-") && !value.contains(' ') && value.find('$', 1) == std::string_view::npos;
 }
 
-/// Whether it has a long run of letters in which digits or capitals are strewn.
-bool hasRandomRun(std::string_view value, std::size_t shortest)
-{
-    std::size_t length = 0;
-    std::size_t turns = 0;
-    int last = 0;
-    for (const unsigned char letter : value) {
-        const int kind = std::isdigit(letter) != 0   ? 1
-                         : std::isupper(letter) != 0 ? 2
-                         : std::islower(letter) != 0 ? 3
-                                                     : 0;
-        length = kind == 0 ? 0 : length + 1;
-        // A capital that small letters follow begins a word.
-        turns = kind == 0 ? 0 : turns + (kind != last && last != 0 && (last != 2 || kind != 3) ? 1 : 0);
-        last = kind;
-        if (length >= shortest && turns * 4 >= length)
-            return true;
-    }
-    return false;
-}
-
 bool hasIssuedToken(std::string_view content)
 {
-    for (const std::string_view prefix : {"sk-", "sk_live_", "ghp_", "gho_", "ghu_", "ghs_", "github_pat_",
-                                          "glpat-", "xoxb-", "xoxp-", "AIza", "npm_", "hf_", "ya29."})
-        for (std::size_t at = 0; (at = content.find(prefix, at)) != std::string_view::npos;
-             at += prefix.size()) {
-            const auto rest = content.substr(at + prefix.size(), 200);
-            if ((at == 0 || !nameLetters.contains(content[at - 1])) &&
-                hasRandomRun(rest.substr(0, rest.find_first_not_of(nameLetters)), 16))
-                return true;
-        }
-    return content.contains("PRIVATE KEY-----\n") || content.contains("PRIVATE KEY-----\\n");
+    return !keys::findTokens(content).empty() || content.contains("PRIVATE KEY-----\n") ||
+           content.contains("PRIVATE KEY-----\\n");
 }
 
 /// Whether text such as `token: abc` or `API_KEY="abc"` gives a value of at least that length.
@@ -128,7 +99,7 @@ bool KeyFinder::valueHasKey(const std::string& value) const
 {
     const auto bearer = value.find("Bearer ");
     const bool isPath = value.starts_with('/') && !value.contains(' ');
-    return textHasKey(value) || assignsKey(value, 1) || (!isPath && hasRandomRun(value, 20)) ||
+    return textHasKey(value) || assignsKey(value, 1) || (!isPath && keys::hasRandomRun(value, 20)) ||
            rootfs::withoutCredentials(value) != value ||
            (bearer != std::string::npos && !value.substr(bearer + 7).starts_with('$') && !isReference(value));
 }

@@ -148,8 +148,9 @@ Region regionNamed(std::string_view name)
 
 Region regionNamedIfUntracked(std::string_view name)
 {
+    // People also keep checkouts of their own in folders with these names.
     if (isListed(name, {"vendor", "deps", "_deps", "Pods", "vcpkg_installed"}))
-        return Region::Packages;
+        return Region::Output;
     return name.starts_with("cmake-build-") || isListed(name, {"build", "_build", ".build", "dist", "out",
                                                                "target", "obj", "coverage", "venv", ".yarn"})
                ? Region::Output
