@@ -25,7 +25,7 @@ FormSection PolicyForm::files()
            {"read-only", tr("Read-only")},
            {"empty", tr("An empty folder in its place")}}},
          {"files.hide", Lines, tr("Hidden files"), like("deploy/keys/**"),
-          tr("On top of untracked .env files and private keys.")},
+          tr("On top of untracked files that hold a secret.")},
          {"files.reveal", Lines, tr("Files to show all the same"), like(".env.test")},
          {"files.read_only", Lines, tr("Files that it cannot change"), like("migrations")},
          {"files.mounts",

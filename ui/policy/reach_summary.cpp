@@ -117,7 +117,7 @@ void ReachSummary::addWithheld()
     if (valueOf("files.workspace") == "empty") {
         addLine(tr("The project"));
     } else {
-        addLine(tr("The project's untracked .env files and private keys"));
+        addLine(tr("The project's untracked files that hold a secret"));
         addValues(tr("Files that match %1"), {"files.hide"});
         addValues(tr("Any way to change %1"), {"files.read_only"});
     }
