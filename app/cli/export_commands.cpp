@@ -25,10 +25,19 @@ struct ExportArguments : SelectionArguments {
 
 void reportLeft(const Json& result)
 {
-    for (const Json& left : result["left"])
-        say("left out " + left.value("path", "") + ": " + left.value("reason", ""));
-    if (!result["left"].empty())
-        say("name a file to export it all the same");
+    bool anyHidden = false;
+    bool anyOther = false;
+    for (const Json& left : result["left"]) {
+        const auto reason = left.value("reason", "");
+        say("left out " + left.value("path", "") + ": " + reason);
+        (reason.contains("hidden from the sandbox") ? anyHidden : anyOther) = true;
+    }
+    if (anyHidden)
+        say("to export a change to a hidden file, first merge the two with `paddock policy reveal SANDBOX "
+            "FILE`");
+    if (anyOther)
+        say(anyHidden ? "name any other file to export it all the same"
+                      : "name a file to export it all the same");
     if (result["exported"].empty())
         say("there is nothing to export");
 }

@@ -27,7 +27,14 @@ bool spellsOutSecret(const Setting& setting)
     const auto line = withoutCredentials(setting.name) + " = " + withoutCredentials(setting.value);
     // Branches and submodules are named by the user, and git needs their settings.
     const bool isStructure = setting.name.starts_with("branch.") || setting.name.ends_with(".fetch");
-    return !isStructure && !keys::findSecrets(line, keys::Reading::Text).empty();
+    // An address may have an id in it that looks like a key.
+    const bool isAddress = setting.name.ends_with("url") || setting.name.ends_with("insteadof") ||
+                           setting.name.starts_with("remote.") || setting.name.starts_with("submodule.") ||
+                           setting.name.starts_with("core.");
+    return !isStructure &&
+           (!keys::findSecrets(line, keys::Reading::Text).empty() ||
+            (!isAddress &&
+             !keys::findSecrets(withoutCredentials(setting.value), keys::Reading::Settings).empty()));
 }
 
 bool isForDecrypting(std::string_view name)

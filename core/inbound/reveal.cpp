@@ -1,5 +1,6 @@
 #include "core/inbound/reveal.h"
 
+#include "core/inbound/close_merge.h"
 #include "core/inbound/deliver.h"
 #include "core/review/baselines.h"
 #include "core/review/guard.h"
@@ -20,6 +21,26 @@ Result<> addRevealedRows(review::Look& look, tree::Tree& project, const std::str
         rows.push_back({path, {}, TRY(look.ancestor(path)), std::move(now)});
     for (const auto& name : TRY(project.names(path)))
         TRY(addRevealedRows(look, project, sys::joinPath(path, name), rows));
+    return {};
+}
+
+/// The agent could not see where a secret was cut out, so it may well have written next to it.
+Result<> mergeWithAgents(review::Look& look, review::Row& row)
+{
+    auto agents = TRY(look.current(row.path));
+    std::vector<std::string> texts;
+    for (const auto* version : {&row.before, &row.after, &agents}) {
+        if (!version->isFile() || version->size > review::largestCompared)
+            return {};
+        if (diff::isBinary(texts.emplace_back(TRY(look.contents.read(*version)))))
+            return {};
+    }
+    if (TRY(diff::merge(texts[0], texts[1], texts[2])).clean)
+        return {};
+    if (auto merged = TRY(mergeClosely(texts[0], texts[1], texts[2]))) {
+        row.after = review::Version::of(agents.mode, std::move(*merged));
+        row.before = std::move(agents);
+    }
     return {};
 }
 
@@ -49,7 +70,10 @@ Result<> reveal(review::Review& review, const review::Access& access, const std:
         TRY(addRevealedRows(*look, project, path, rows));
     }
     const auto origin = review::originIn(project);
-    const auto plan = TRY(makePlan(*look, look->sandbox, rows, {.origin = origin, .intoSandbox = true}));
+    auto arriving = rows;
+    for (auto& row : arriving)
+        TRY(mergeWithAgents(*look, row));
+    const auto plan = TRY(makePlan(*look, look->sandbox, arriving, {.origin = origin, .intoSandbox = true}));
     auto steps = TRY(stepsOf(*look, plan, "discard the sandbox's version first"));
     auto ledger = context.ledger;
     for (const auto& [path, version] : TRY(baselinesAfter(*look, origin, rows)))

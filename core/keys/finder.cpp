@@ -1,9 +1,12 @@
 #include "core/keys/finder.h"
 
+#include "core/keys/strays.h"
+#include "core/keys/word_lists.h"
 #include "core/text/words.h"
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <utility>
 
 namespace paddock::keys {
@@ -34,12 +37,24 @@ public:
     {
         // One pass for each sign is quicker than one for all, since it leaps.
         forEach("://", [&](std::size_t at) { readAddress(at + 3); });
+        if (m_reading != Reading::Listing) {
+            forEach("@tcp(", [&](std::size_t at) { readLoginBefore(at, ':'); });
+            forEach("@unix(", [&](std::size_t at) { readLoginBefore(at, ':'); });
+            forEach("jdbc:oracle:", [&](std::size_t at) {
+                if (const auto sign = of(upTo(at, " \t\r\n\"'")).find('@'); sign != nowhere)
+                    readLoginBefore(at + sign, '/');
+            });
+            for (const char* program : {"curl ", "mysql", "mariadb", "sshpass ", "redis-cli "})
+                forEach(program, [&](std::size_t at) { readCommand(at); });
+        }
+        if (m_reading <= Reading::Settings || m_reading == Reading::Manifest)
+            std::ranges::copy(findStrays(m_text, m_reading), std::back_inserter(m_found));
         if (m_reading == Reading::Text) {
             for (const char* sign : {"=", ":"})
                 forEach(sign, [&](std::size_t at) { readAssignment(at); });
         }
         // In order, since a name may stand before its "value".
-        for (std::size_t at = 0; m_reading == Reading::Settings && at < m_text.size(); ++at) {
+        for (std::size_t at = 0; m_reading <= Reading::Manifest && at < m_text.size(); ++at) {
             const char letter = m_text[at];
             if (letter == ':' || letter == '=')
                 readAssignment(at);
@@ -136,7 +151,7 @@ private:
         if (m_text[sign] == ':' && (letterAt(sign + 1) == ':' || (sign > 0 && m_text[sign - 1] == ':') ||
                                     m_text.substr(sign, 3) == "://"))
             return;
-        const bool settings = m_reading == Reading::Settings;
+        const bool settings = m_reading <= Reading::Manifest;
         const auto at = skip(sign + (letterAt(sign + 1) == '>' ? 2 : 1), " \t");
         // In code a value has quotes, except in a shell's. Most lines end here.
         const auto start = m_text.substr(at, 16);
@@ -153,6 +168,11 @@ private:
             m_named = isQuote(letterAt(at)) ? of(quotedAt(at)) : of(upTo(at, " ,\r\n"));
         if (name == "value")
             name = std::exchange(m_named, {});
+        // As curl and Bundler keep logins.
+        if (settings && ((m_text[sign] == '=' && isOneOf(name, {"user", "proxy-user"})) ||
+                         (name.starts_with("BUNDLE_") && name.contains("__") &&
+                          !startsWithOneOf(name, {"BUNDLE_BUILD__", "BUNDLE_LOCAL__", "BUNDLE_MIRROR__"}))))
+            readLogin(argumentAt(at));
         if (!mayNameSecret(name))
             return;
 
@@ -161,10 +181,20 @@ private:
             (rest.size() <= 2 && rest.find_first_not_of("|>-+\\") == nowhere)) {
             readBelow(name, at, !rest.empty() && !rest.starts_with('['));
         } else if (isQuote(letterAt(at))) {
-            judge(name, quotedAt(at), of(quotedAt(at)), m_reading);
+            auto value = of(quotedAt(at));
+            // A shell expands nothing between single quotes.
+            if (m_reading == Reading::Variables && m_text.substr(at, 2) == "'$" && value.size() > 1 &&
+                isSmall(value[1]))
+                value.remove_prefix(1);
+            judge(name, quotedAt(at), value, m_reading);
         } else if (letterAt(at) != '{' || !rest.contains(':')) {
             const auto span = bareAt(at, nameAt);
             const auto value = firstOf(of(span));
+            // A word's number in a vocabulary.
+            if (const auto digits = value.substr(0, value.find_first_of(",}"));
+                sign > 0 && m_text[sign - 1] == '"' && digits.size() <= 6 &&
+                std::ranges::all_of(digits, isDigit))
+                return;
             if (settings || value.contains(' ') || value.find_first_of("(.[") == nowhere)
                 judge(name, span, value, m_reading);
         }
@@ -211,8 +241,78 @@ private:
             ++end;
         if (name.size == 0 || letterAt(end) == '=' || !mayNameSecret(m_text.substr(at, end - at)))
             return;
-        const auto span = upTo(skip(end, " \t\r\n\"',"), " \t\r\n\"'");
-        judge(m_text.substr(at, end - at), span, of(span), Reading::Text);
+        auto next = skip(end, " \t\r\n\"',");
+        if (m_text.substr(next, 2) == "- ")
+            next = skip(next + 1, " \"'");
+        const auto span = next > 0 && isQuote(m_text[next - 1]) && next > end + 1 ? quotedAt(next - 1)
+                                                                                  : upTo(next, " \t\r\n\"'");
+        const auto option = m_text.substr(at, end - at);
+        const bool takesPassword = m_reading <= Reading::Settings &&
+                                   endsWithOneOf(option, {"password", "requirepass", "masterauth"}) &&
+                                   !startsWithOneOf(option, {"no-", "ask-", "skip-", "allow-"});
+        if (!of(span).starts_with("--") && !of(span).ends_with(':'))
+            judge(option, span, of(span), takesPassword ? m_reading : Reading::Text);
+    }
+
+    /// One word of a command, which may itself be in a string.
+    Span argumentAt(std::size_t at) const
+    {
+        if (letterAt(at) == '\\' && isQuote(letterAt(at + 1)))
+            return upTo(at + 2, "\\\"'\r\n");
+        return isQuote(letterAt(at)) ? quotedAt(at) : upTo(std::min(at, m_text.size()), " \t\r\n\"'\\)");
+    }
+
+    /// Its place makes it a password, so a manifest's needs no more than that of any settings.
+    bool isPassword(std::string_view value) const
+    {
+        return isSecret("PASSWORD", value, m_reading == Reading::Manifest ? Reading::Settings : m_reading);
+    }
+
+    /// "user:password".
+    void readLogin(const Span& span)
+    {
+        const auto login = of(span);
+        const auto colon = login.find(':');
+        if (colon == nowhere || login.contains("://"))
+            return;
+        const auto user = login.substr(0, colon);
+        const auto password = login.substr(colon + 1);
+        if (isSecret("token", user, Reading::Text) || (password != user && isPassword(password)))
+            m_found.push_back(span);
+    }
+
+    /// The login that ends at the "@" of a database's address with no scheme.
+    void readLoginBefore(std::size_t sign, char separator)
+    {
+        auto login = m_text.substr(0, sign).substr(sign - std::min<std::size_t>(sign, 200));
+        login.remove_prefix(login.find_last_of(" \t\n\"'") + 1);
+        if (const auto scheme = login.find("://"); scheme != nowhere)
+            login.remove_prefix(scheme + 3);
+        const auto at = login.find(separator);
+        if (at != nowhere && isPassword(login.substr(at + 1)))
+            m_found.push_back({sign - (login.size() - at - 1), login.size() - at - 1});
+    }
+
+    /// The short options by which well-known programs take a password.
+    void readCommand(std::size_t at)
+    {
+        auto command = m_text.substr(at, 400);
+        command = command.substr(0, command.find_first_of("\n|;"));
+        const auto argumentOf = [&](std::string_view option) {
+            const auto found = command.find(option);
+            return found == nowhere ? Span() : argumentAt(at + found + option.size());
+        };
+        if (command.starts_with("curl")) {
+            for (const char* option : {" -u ", " -u", " -su ", " --user ", " --proxy-user "})
+                readLogin(argumentOf(option));
+            return;
+        }
+        const auto span = argumentOf(command.starts_with("redis") ? " -a "
+                                     : command.starts_with("ssh") ? " -p "
+                                                                  : " -p");
+        // Docker's option of that name takes ports.
+        if (of(span).find_first_not_of("0123456789:") != nowhere && isPassword(of(span)))
+            m_found.push_back(span);
     }
 
     /// Lines with no sign between name and value, as in .netrc, .yarnrc and redis.conf.
@@ -223,6 +323,8 @@ private:
             words.push_back(upTo(at, " \t\r\n"));
             at = skip(at + words.back().size, " \t");
         }
+        if (words.size() == 2 && isOneOf(of(words[0]), {"-u", "--user"}))
+            readLogin(argumentAt(words[1].at));
         const bool isLogin = words.size() > 2 && (of(words[0]) == "machine" || of(words[0]) == "login");
         for (std::size_t index = 0; index + 1 < words.size() && (isLogin || words.size() == 2); ++index) {
             auto name = nameBefore(words[index].at + words[index].size);
@@ -237,15 +339,23 @@ private:
 
     void readAddress(std::size_t at)
     {
-        const auto authority = of(upTo(at, "/ \t\r\n\"'<>"));
+        auto authority = of(upTo(at, "/ \t\r\n\"'<>"));
+        // What follows the colon is no port, so it is a password with a slash in it.
+        if (const auto colon = authority.find(':');
+            colon != nowhere && authority.find_first_of("@[${%*") == nowhere &&
+            (colon + 1 == authority.size() ? colon > 1
+                                           : !std::ranges::all_of(authority.substr(colon + 1), isDigit))) {
+            const auto address = of(upTo(at, " \t\r\n\"'<>,"));
+            if (const auto end = address.find('@'); end != nowhere && address[end - 1] != '/')
+                authority = address.substr(0, end + 1);
+        }
         const auto sign = authority.rfind('@');
         if (sign == nowhere)
             return;
         const auto login = authority.substr(0, sign);
         const auto user = login.substr(0, login.find(':'));
         const auto password = login.substr(std::min(user.size() + 1, login.size()));
-        if (isSecret("token", user, Reading::Text) ||
-            (password != user && isSecret("PASSWORD", password, m_reading)))
+        if (isSecret("token", user, Reading::Text) || (password != user && isPassword(password)))
             m_found.push_back({at, sign + 1});
     }
 

@@ -1,6 +1,7 @@
 #include "core/keys/values.h"
 
 #include "core/keys/tokens.h"
+#include "core/keys/word_lists.h"
 #include "core/text/words.h"
 
 #include <algorithm>
@@ -9,49 +10,11 @@
 namespace paddock::keys {
 namespace {
 
-using WordList = std::initializer_list<std::string_view>;
-
 constexpr std::string_view decimalDigits = "0123456789";
-
-bool isOneOf(std::string_view word, WordList words)
-{
-    return std::ranges::find(words, word) != words.end();
-}
-
-bool endsWithOneOf(std::string_view word, WordList endings)
-{
-    return std::ranges::any_of(endings, [&](auto ending) { return word.ends_with(ending); });
-}
-
-bool holdsOneOf(std::string_view word, WordList parts)
-{
-    return std::ranges::any_of(parts, [&](auto part) { return word.contains(part); });
-}
-
-bool isCapital(char letter)
-{
-    return letter >= 'A' && letter <= 'Z';
-}
-
-bool isSmall(char letter)
-{
-    return letter >= 'a' && letter <= 'z';
-}
-
-/// In lower case, and without digits.
-std::vector<std::string> wordsOfName(std::string_view name)
-{
-    std::string spaced;
-    for (std::size_t at = 0; at < name.size(); ++at) {
-        if (at > 0 && isCapital(name[at]) && isSmall(name[at - 1]))
-            spaced += ' ';
-        spaced += isCapital(name[at]) || isSmall(name[at]) ? name[at] : ' ';
-    }
-    return text::split(text::lowerAscii(spaced), ' ');
-}
 
 enum class Naming {
     Harmless,
+    Mention,  ///< Such as "forgot_password": only a random value counts.
     Possible, ///< Such as "token" or "STRIPE_KEY_LIVE", which name other things too.
     Key,
     Password, ///< People choose these, so they can be short and plain.
@@ -65,10 +28,13 @@ Naming namingOf(std::string_view name)
     const auto& last = words.back();
     const auto lastTwo = (words.size() > 1 ? words[words.size() - 2] : "") + last;
     const bool isVariable = std::ranges::none_of(name, isSmall);
-    const auto has = [&](WordList wanted) {
-        return std::ranges::any_of(words, [&](const auto& word) { return isOneOf(word, wanted); });
-    };
-    if (endsWithOneOf(last, {"password", "passwd", "passphrase"}) ||
+    const auto has = [&](WordList wanted) { return sharesWord(words, wanted); };
+    // A page, a button, or a secret that is kept elsewhere.
+    if (!isVariable && words.size() > 1 &&
+        isOneOf(words.front(), {"forgot", "forgotten", "reset", "change", "show", "hide", "enter", "invalid",
+                                "wrong", "existing"}))
+        return Naming::Mention;
+    if (endsWithOneOf(last, {"password", "passwd", "passphrase", "requirepass", "masterauth"}) ||
         (isOneOf(last, {"pass", "pwd", "pw"}) && !has({"proxy", "fastcgi", "uwsgi", "render", "old"})))
         return Naming::Password;
     if (has({"public", "pub", "publishable", "site", "page", "cache", "idempotency", "csrf"}) &&
@@ -121,18 +87,25 @@ bool isPathOrVersion(std::string_view value)
 {
     const auto number = value.substr(std::min(value.find_first_not_of("^~<>=v "), value.size()));
     const auto dot = number.find_first_not_of(decimalDigits);
-    const auto starts = {"./", "../", "~/", "npm:", "workspace:", "file:", "link:", "catalog:", "^", ">="};
-    return (dot > 0 && dot < 5 && number[dot] == '.' && number.size() < 24) || value.contains("://") ||
-           (value.starts_with('/') && !hasRandomRun(value, 12)) ||
+    const auto top = value.substr(0, value.find('/', 1));
+    return (dot > 0 && dot < 5 && dot + 1 < number.size() && number[dot] == '.' && number.size() < 24 &&
+            (isDigit(number[dot + 1]) || number.substr(dot + 1) == "x")) ||
+           value.contains("://") ||
+           (value.starts_with('/') && !hasRandomRun(value, 12) &&
+            (isOneOf(top, {"/Users", "/Volumes"}) || std::ranges::all_of(top.substr(1), isSmall))) ||
            (!looksRandom(value) &&
-            std::ranges::any_of(starts, [&](const char* start) { return value.starts_with(start); }));
+            startsWithOneOf(value,
+                            {"./", "../", "~/", "npm:", "workspace:", "file:", "link:", "catalog:", ">="}));
 }
 
 /// What samples hold, the passwords that development databases come with, and words of a schema.
 bool isBlankOrDefault(std::string_view value)
 {
     const auto lower = text::lowerAscii(value);
-    return lower.find_first_not_of(lower.front()) == std::string::npos || lower.starts_with("your") ||
+    return lower.find_first_not_of(lower.front()) == std::string::npos ||
+           startsWithOneOf(lower, {"your-", "your_", "your "}) ||
+           (lower.starts_with("your") &&
+            endsWithOneOf(lower, {"password", "pass", "key", "token", "secret", "here"})) ||
            holdsOneOf(lower, {"example", "changeme", "change-me", "change_me", "changethis", "placeholder",
                               "dummy", "xxxx", "****", "...", "redacted", "replace", "-here", "_here"}) ||
            isOneOf(lower,
@@ -141,22 +114,62 @@ bool isBlankOrDefault(std::string_view value)
                     "password", "postgres", "mysql",   "root",        "admin",      "secret",   "guest",
                     "test",     "testing",  "pass",    "redis",       "minioadmin", "android",  "changeit",
                     "todo",     "local",    "user",    "development", "keyring",    "hidden",   "write",
-                    "read",     "inherit"});
+                    "read",     "inherit",  "passed",  "failed",      "skipped"});
 }
 
-/// Such as "Forgot your password?" or "Passwort", which translations have under the name "password".
+/// Such as "Forgot your password?" or "Passwort", which forms have under the name "password".
 bool isLabel(std::string_view value)
 {
-    if (value.find_first_of(decimalDigits) != std::string_view::npos && !value.contains(' '))
+    const bool isPhrase = value.contains(' ');
+    if (!isPhrase && value.find_first_of("0123456789!@#$%&*_") != std::string_view::npos)
         return false;
-    return static_cast<unsigned char>(value.front()) >= 0x80 ||
-           (isCapital(value.front()) &&
-            (value.contains(' ') || std::ranges::none_of(value.substr(1), [](char letter) {
-                 return isCapital(letter) || std::ispunct(static_cast<unsigned char>(letter)) != 0;
-             })));
+    const auto lower = text::lowerAscii(value);
+    const WordList translations{"password", "passwort",    "kennwort", "mot de passe", "contraseña",
+                                "senha",    "wachtwoord",  "lösenord", "hasło",        "heslo",
+                                "salasana", "adgangskode", "passord",  "parola"};
+    if (std::ranges::none_of(lower, isSmall))
+        return std::ranges::all_of(value,
+                                   [](char c) { return c == ' ' || static_cast<unsigned char>(c) >= 0x80; });
+    if (!isPhrase)
+        return isOneOf(lower, translations) || isOneOf(lower, {"confirm", "confirmation"});
+    return holdsOneOf(lower, translations) || endsWithOneOf(value, {"?", ":"}) ||
+           sharesWord(wordsOfName(lower), {"see", "ask", "enter", "your", "must", "should", "required",
+                                           "invalid", "please", "characters", "same", "stored"});
+}
+
+/// The name of a type, a route or an entry, such as "AccessTokenType", "auth/forgot" or "postgres-password".
+bool isIdentifier(std::string_view name, std::string_view value)
+{
+    const bool hasVersion = value.size() > 2 && isDigit(value.back()) && value[value.size() - 2] == 'V';
+    value.remove_suffix(hasVersion ? 2 : 0);
+    if (!std::ranges::all_of(
+            value, [](char c) { return isSmall(c) || isCapital(c) || c == '-' || c == '_' || c == '/'; }))
+        return false;
+    const bool hasCapital = std::ranges::any_of(value, isCapital);
+    if (value.contains('/'))
+        return !hasCapital;
+    const auto words = wordsOfName(value);
+    if (words.size() < 2)
+        return false;
+    if (name.ends_with("Key") && isOneOf(words.back(), {"password", "token"}))
+        return true;
+    return hasCapital &&
+           (isOneOf(words.back(), {"type", "auth", "scheme", "input", "field", "request", "response"}) ||
+            words == wordsOfName(name) || hasVersion);
 }
 
 } // namespace
+
+std::vector<std::string> wordsOfName(std::string_view name)
+{
+    std::string spaced;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (at > 0 && isCapital(name[at]) && isSmall(name[at - 1]))
+            spaced += ' ';
+        spaced += isCapital(name[at]) || isSmall(name[at]) ? name[at] : ' ';
+    }
+    return text::split(text::lowerAscii(spaced), ' ');
+}
 
 bool mayNameSecret(std::string_view name)
 {
@@ -175,20 +188,22 @@ bool isSecret(std::string_view name, std::string_view value, Reading reading)
     if (value.size() < 4 || value.starts_with("= ") || standsForAnother(value))
         return false;
     // npm's own names for what it logs in with.
-    if (reading == Reading::Settings && isOneOf(name, {"_auth", "_authToken", "_password"}))
+    if (reading <= Reading::Notes && isOneOf(name, {"_auth", "_authToken", "_password"}))
         return !isBlankOrDefault(value) || looksRandom(value);
     const auto naming = namingOf(name);
-    if (naming == Naming::Harmless || isPathOrVersion(value))
+    if (naming == Naming::Harmless || isPathOrVersion(value) || (name == "PWD" && value.starts_with('/')))
         return false;
     if (looksRandom(value))
         return true;
-    if (reading != Reading::Settings || isBlankOrDefault(value))
+    if (reading > Reading::Notes || naming == Naming::Mention || isBlankOrDefault(value))
+        return false;
+    const bool strict = reading == Reading::Variables || std::ranges::none_of(name, isSmall);
+    if (!strict && (isIdentifier(name, value) || (reading == Reading::Notes && value.contains(' '))))
         return false;
 
     const bool isNumber = value.find_first_not_of(decimalDigits) == std::string_view::npos;
     if (naming == Naming::Password)
-        return isNumber ? value.size() >= 6 && wordsOfName(name).back() != "pass"
-                        : std::ranges::none_of(name, isSmall) || !isLabel(value);
+        return isNumber ? value.size() >= 6 && wordsOfName(name).back() != "pass" : strict || !isLabel(value);
     if (value.size() < 8 || value.contains(' ') || isNumber)
         return false;
     // What only may name a key is believed if its value is no plain name.

@@ -112,7 +112,10 @@ private:
                 continue;
             ++m_matches;
             if (row.ignored) {
-                m_left[row.path] = "Git ignores this.";
+                // Naming it would not help then.
+                const bool isKept = isExport() && m_look.isHidden(row.path) && !mayGoUnnamed(row);
+                if (!isKept)
+                    m_left[row.path] = "Git ignores this.";
             } else if (mayGoUnnamed(row)) {
                 TRY(checkShown(row));
                 add(row);
@@ -127,6 +130,10 @@ private:
             return true;
         const auto found = m_flagger.of(row);
         const auto* flag = flags::holdingBack(found);
+        // Of several reasons, the one that naming the file does not overcome.
+        for (const auto& other : found)
+            if (flag && other.id == "hidden-file")
+                flag = &other;
         if (flag)
             m_left[row.path] = flag->message;
         return !flag;

@@ -386,7 +386,7 @@ Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)
     look.context.conflicts = plan.conflicts;
     const auto& first = plan.conflicts.front();
     if (plan.guarded.contains(first.path))
-        advice = "leave it out, or make that change yourself";
+        advice = "leave it out, reveal it first, or make that change yourself";
     const auto others = plan.conflicts.size() - 1;
     return fail(Error::Code::Conflict,
                 text::visible(first.path) + ' ' + first.reason +

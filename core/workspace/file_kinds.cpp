@@ -104,7 +104,11 @@ FileKind fileKindOf(std::string_view path)
         return FileKind::Source;
     if (hasKeyName(name))
         return FileKind::Key;
-    if (name.ends_with(".lock") || name.contains("-lock.") || name.contains(".lock."))
+    if (name.ends_with(".lock") || name.ends_with(".lockfile") || name.ends_with(".lock.json") ||
+        isListed(name,
+                 {"package-lock.json", ".package-lock.json", "npm-shrinkwrap.json", "packages-lock.json",
+                  "pnpm-lock.yaml", "conda-lock.yml", "pylock.toml", ".terraform.lock.hcl",
+                  "Package.resolved", "Manifest.toml", "maven_install.json", "project.assets.json"}))
         return FileKind::Listing;
     if (name == "debug.keystore")
         return FileKind::Opaque;
@@ -126,7 +130,9 @@ bool hasKeyName(std::string_view name)
 bool hasSecretName(std::string_view name)
 {
     return ((name == ".env" || name.starts_with(".env.")) && !isSample(name)) || name.ends_with(".p12") ||
-           name.ends_with(".pfx") || isListed(name, {".netrc", "_netrc", ".pgpass", ".htpasswd"});
+           name.ends_with(".pfx") || name.ends_with(".tfstate") ||
+           (name.contains(".tfstate.") && name.ends_with(".backup")) ||
+           isListed(name, {"pgpass.conf", ".netrc", "_netrc", ".pgpass", ".htpasswd"});
 }
 
 bool hasLoginName(std::string_view name)

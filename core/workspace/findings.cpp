@@ -1,6 +1,7 @@
 #include "core/workspace/findings.h"
 
 #include "core/keys/finder.h"
+#include "core/keys/stores.h"
 #include "core/sys/files.h"
 #include "core/text/words.h"
 #include "core/workspace/file_kinds.h"
@@ -13,7 +14,7 @@ namespace paddock::workspace {
 namespace {
 
 /// Raise it whenever a file could get another finding than before.
-constexpr std::string_view findingsMagic = "paddock findings 1\n";
+constexpr std::string_view findingsMagic = "paddock findings 2\n";
 constexpr std::uint64_t findingBits = 3;
 
 std::uint64_t keyOf(const Entry& entry)
@@ -32,7 +33,7 @@ std::uint64_t keyOf(const Entry& entry)
 bool isBareSecret(std::string_view path, std::string_view content)
 {
     const auto value = text::trim(content);
-    if (value.size() > 1024 || value.find_first_of(" \t\n{<\"") != std::string_view::npos ||
+    if (value.size() > 1024 || value.find_first_of("\t\n{<\"") != std::string_view::npos ||
         value.find('=') < value.find_last_not_of('='))
         return false;
     auto name = path.substr(path.rfind('/') + 1);
@@ -42,6 +43,8 @@ bool isBareSecret(std::string_view path, std::string_view content)
     if (name.ends_with(".key") || name == "key")
         name = "secret";
     const auto folder = sys::baseName(sys::parentPath(path));
+    if (value.contains(' '))
+        return !value.contains(": ") && keys::isSecret(name, value, keys::Reading::Variables);
     return keys::isSecret(folder.ends_with("secrets") ? "PASSWORD" : name, value, keys::Reading::Settings);
 }
 
@@ -50,9 +53,22 @@ bool isBinary(std::string_view content)
     return content.substr(0, 8000).contains('\0');
 }
 
-bool isUtf16(std::string_view content)
+bool hasUtf16Mark(std::string_view content)
 {
     return content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff");
+}
+
+/// Without a mark, it shows in that most letters come with a zero.
+bool isUtf16(std::string_view content)
+{
+    const auto start = content.substr(0, 512);
+    std::size_t letters = 0;
+    for (std::size_t at = 0; at + 1 < start.size(); at += 2) {
+        const auto [low, high] =
+            std::minmax({static_cast<unsigned char>(start[at]), static_cast<unsigned char>(start[at + 1])});
+        letters += low == 0 && high >= '\t' && high < 0x7f ? 1 : 0;
+    }
+    return hasUtf16Mark(content) || (letters >= 4 && letters * 3 >= start.size());
 }
 
 } // namespace
@@ -62,7 +78,8 @@ Finding findingIn(std::string_view path, std::string_view content)
     // Secrets are written in ASCII, which is all that has to survive.
     std::string narrow;
     if (isUtf16(content)) {
-        std::ranges::remove_copy(content.substr(2), std::back_inserter(narrow), '\0');
+        std::ranges::remove_copy(content.substr(hasUtf16Mark(content) ? 2 : 0), std::back_inserter(narrow),
+                                 '\0');
         content = narrow;
     }
     content.remove_prefix(content.starts_with("\xef\xbb\xbf") ? 3 : 0);
@@ -79,11 +96,13 @@ Finding findingIn(std::string_view path, std::string_view content)
     // An editor's swap file holds the text of the file that is open.
     if (isBinary(content) && !content.starts_with("b0VIM"))
         return Finding::Nothing;
+    if (keys::isStoreOfSecrets(path, content))
+        return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;
     if (kind == FileKind::Text || kind == FileKind::Listing)
         return holds(kind == FileKind::Text ? keys::Reading::Text : keys::Reading::Listing)
                    ? Finding::Key
                    : Finding::Nothing;
-    if (!holds(keys::Reading::Settings))
+    if (!holds(keys::readingOfSettings(path, content.size())))
         return isBareSecret(path, content) ? Finding::Password : Finding::Nothing;
     return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;
 }

@@ -1,11 +1,33 @@
 #include "core/workspace/screen.h"
 
+#include "core/git/objects.h"
 #include "core/keys/finder.h"
 #include "core/sys/files.h"
 
 #include <algorithm>
 
 namespace paddock::workspace {
+namespace {
+
+/// By content, since git may have been told to overlook edits. Git may store other line ends.
+bool differsFromIndex(Checkouts& checkouts, const std::string& path, const std::string& file)
+{
+    auto* checkout = checkouts.around(path);
+    if (!checkout)
+        return false;
+    const auto& entries = checkout->index().entries;
+    const auto inside = checkout->inside(path);
+    const auto entry = std::ranges::lower_bound(entries, inside, {}, &git::Index::Entry::path);
+    if (entry == entries.end() || entry->path != inside)
+        return false;
+    const auto id = git::hexOf(entry->object);
+    auto content = sys::readFile(file).value_or("");
+    if (git::blobId(content, id.size()) == id)
+        return false;
+    return std::erase(content, '\r') == 0 || git::blobId(content, id.size()) != id;
+}
+
+} // namespace
 
 Screen::Screen(std::string ofProject, const Options& options)
     : project(std::move(ofProject)), hiding(project, options), checkouts(project)
@@ -24,7 +46,15 @@ Result<Screen::Ruling> Screen::rule(const std::string& path)
 
 bool Screen::hidesByName(const std::string& path, bool isFolder)
 {
-    const auto verdict = hiding.judge(path, isFolder);
+    auto verdict = hiding.judge(path, isFolder);
+    // A folder of this name holds variables, unless it is a virtual environment.
+    if (const auto at = ('/' + path).find("/.env/"); at != std::string::npos &&
+                                                     verdict == Hiding::Verdict::Visible && !isFolder &&
+                                                     !hiding.isRevealed(path)) {
+        const auto folder = path.substr(0, at + 4);
+        if (regionOf(folder) == Region::Own && !sys::exists(sys::joinPath(project, folder) + "/bin/activate"))
+            verdict = Hiding::Verdict::HiddenUnlessTracked;
+    }
     return verdict == Hiding::Verdict::Hidden ||
            (verdict == Hiding::Verdict::HiddenUnlessTracked && !checkouts.tracks(path));
 }
@@ -43,7 +73,9 @@ Screen::Verdict Screen::verdictOn(const std::string& path, Finding finding)
     if (finding == Finding::Nothing || !contentCounts(path))
         return Verdict::Visible;
     if (checkouts.tracks(path))
-        return finding == Finding::Password || liesInTests(path) ? Verdict::Visible : Verdict::Suspect;
+        return (finding == Finding::Password && !keys::namesVariables(path)) || liesInTests(path)
+                   ? Verdict::Visible
+                   : Verdict::Suspect;
     if (finding == Finding::KeyInSource)
         return Verdict::Suspect;
     const auto kind = fileKindOf(path);
@@ -53,13 +85,18 @@ Screen::Verdict Screen::verdictOn(const std::string& path, Finding finding)
 Screen::Ruling Screen::ruleOn(const std::string& path, Finding finding, const std::string& file)
 {
     const auto verdict = verdictOn(path, finding);
+    // A password that was committed is most often a sample. One that the user has typed in since is not.
+    if (verdict == Verdict::Visible && finding == Finding::Password && contentCounts(path) &&
+        !liesInTests(path) && differsFromIndex(checkouts, path, file))
+        return {Verdict::Suspect};
     if (verdict != Verdict::Stripped)
         return {verdict};
     // npm and Yarn would send an empty token.
     const bool byLine = path.ends_with(".npmrc") || path.contains(".yarnrc");
-    const auto reading =
-        fileKindOf(path) == FileKind::Listing ? keys::Reading::Listing : keys::Reading::Settings;
     const auto whole = sys::readFile(file);
+    const auto reading = fileKindOf(path) == FileKind::Listing
+                             ? keys::Reading::Listing
+                             : keys::readingOfSettings(path, whole ? whole->size() : 0);
     auto rest = whole && !whole->contains('\0')
                     ? keys::withoutSecrets(*whole, byLine ? keys::Cut::Line : keys::Cut::Value, reading)
                     : std::nullopt;

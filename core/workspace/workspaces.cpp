@@ -1,17 +1,38 @@
 #include "core/workspace/workspaces.h"
 
 #include "core/git/users_settings.h"
+#include "core/text/bytes.h"
+#include "core/text/words.h"
 #include "core/tree/layer_copy.h"
 #include "core/tree/tree.h"
 #include "core/workspace/bases.h"
 #include "core/workspace/from_commit.h"
 #include "core/workspace/record.h"
+#include "core/workspace/revealing.h"
 
 #include <algorithm>
 #include <cstdio>
 
 namespace paddock::workspace {
 namespace {
+
+/// The commit may track a file that is hidden today. The user's own stays hidden, and so safe from an export.
+Result<> startFromCommit(Workspace& workspace)
+{
+    TRY(layCommit(workspace));
+    std::vector<std::string> laid;
+    for (const auto& file : workspace.hidden)
+        if (const auto status = sys::statAt(AT_FDCWD, sys::joinPath(workspace.lower.front(), file.path));
+            status && S_ISREG(status->st_mode))
+            laid.push_back(file.path);
+    if (laid.empty())
+        return {};
+    auto absent = workspace.hidden;
+    forgetHidden(absent, workspace.notices, laid);
+    workspace.notices.push_back("Readable in the sandbox as that commit has them: " +
+                                text::visible(text::join(laid, ", ")));
+    return {};
+}
 
 /// A workspace's private lower layer: all there is in an empty one, or another commit's files.
 constexpr const char* ownLayer = "/lower";
@@ -113,7 +134,7 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     if (layers.empty())
         TRY(sys::makeFolders(workspace.lower.front(), 0755));
     else if (!options.from.empty())
-        TRY(layCommit(workspace));
+        TRY(startFromCommit(workspace));
     options.environment = git::settingsVariables(options.environment, workspace.project);
     if (const auto layOver = std::exchange(options.layOver, {})) {
         workspace.laidOver = TRY(layOver(workspace.lower));

@@ -147,5 +147,56 @@ TEST_F(HiddenFiles, ARevealedFileComesInNowAndLater)
         EXPECT_NE(paddock({"policy", "reveal", "box", path}).status, 0) << path;
 }
 
+TEST_F(HiddenFiles, RevealingKeepsEditsRightNextToTheSecret)
+{
+    host(R"(printf '{"a":1,"token":"%s"}' $KEY | tee .mcp.json > mcp.json)");
+    beginWithNpmrc(
+        R"(echo e=5 >> .npmrc; sed -i s/d=4/d=9/ .npmrc; sed -i s/1/2/ .mcp.json; sed -i 's/""/"mine"/' mcp.json)");
+    const auto advice = paddock({"export", "box"}).err;
+    EXPECT_THAT(advice, HasSubstr("paddock policy reveal"));
+    EXPECT_THAT(advice, Not(HasSubstr("all the same")));
+
+    succeed({"policy", "reveal", "box", ".npmrc", ".mcp.json"});
+    succeed({"export", "box", ".npmrc", ".mcp.json"});
+    EXPECT_EQ(host("cat .npmrc .mcp.json | sed s/$KEY/KEY/"),
+              "a=1\nb=2\nc=3\nd=9\ne=5\n//r.test/:_authToken=KEY\n{\"a\":2,\"token\":\"KEY\"}");
+    EXPECT_NE(paddock({"policy", "reveal", "box", "mcp.json"}).status, 0);
+    EXPECT_EQ(agent("cat mcp.json"), R"({"a":1,"token":"mine"})");
+}
+
+TEST_F(HiddenFiles, AFolderOfVariablesAndTerraformsStateStayOut)
+{
+    host("mkdir -p .env py/.env; echo A=CANARY | tee .env/prod a.tfstate pgpass.conf; echo a=1 > "
+         "py/.env/pyvenv.cfg");
+    const auto outcome = sandboxed(std::string("cat py/.env/*;") + findCanaries);
+    EXPECT_EQ(outcome.out, "a=1\n");
+    EXPECT_THAT(outcome.err, HasSubstr("Hidden from the sandbox: .env/prod, a.tfstate, pgpass.conf\n"));
+}
+
+TEST_F(HiddenFiles, APasswordTypedIntoATrackedFileIsNamed)
+{
+    host(R"(echo DB_PASSWORD= | tee .env a.ini; echo password=sample22 > b.ini; git add .; git commit -qm more
+        git update-index --skip-worktree .env a.ini; echo DB_PASSWORD=CANARY22 | tee .env a.ini)");
+    EXPECT_THAT(sandboxed("true").err, HasSubstr("seem to hold a key: .env, a.ini\n"));
+}
+
+TEST_F(HiddenFiles, AnAliasWithAPasswordStaysOut)
+{
+    host(R"(git config alias.a "!curl -u me:$KEY a.test"; git config alias.b '!mysql -pCANARY22'
+        git config alias.c "!deploy $KEY"; git config alias.pw 'push -u origin a:b')");
+    EXPECT_EQ(sandboxed(std::string("git config --local --get-regexp alias;") + findCanaries).out,
+              "alias.pw push -u origin a:b\n");
+}
+
+TEST_F(HiddenFiles, WhatAnOlderCommitTracksIsNotSaidToBeHidden)
+{
+    host(R"(echo A=old > .env; git add .env; git commit -qm in; git rm -q --cached .env
+        echo '.env*' > .gitignore; git add .gitignore; git commit -qm out; echo A=CANARY | tee .env .env.local)");
+    const auto outcome = sandboxed("cat .env*", {"--rm", "--from", "HEAD~1"});
+    EXPECT_EQ(outcome.out, "A=old\n");
+    EXPECT_THAT(outcome.err, HasSubstr("Hidden from the sandbox: .env.local\n"));
+    EXPECT_THAT(outcome.err, HasSubstr("as that commit has them: .env\n"));
+}
+
 } // namespace
 } // namespace paddock::test

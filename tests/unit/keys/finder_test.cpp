@@ -106,6 +106,103 @@ TEST(Findings, OrdinaryFilesHoldNone)
         EXPECT_EQ(findingOf(name, sample), Finding::Nothing) << name << ": " << sample;
 }
 
+TEST(Findings, LoginsAndStoresAreFoundWithoutATellingName)
+{
+    for (const auto& [name, sample] :
+         Samples{{".bundle/config", "BUNDLE_GEMS__A__TEST: \"me:hunter22\"\n"},
+                 {".curlrc", "user = \"me:hunter22\"\n"},
+                 {"a.json", R"j(["Bash(curl -s -u me:hunter22 a.test)"])j"},
+                 {"a.json", R"j(["Bash(mysql -u me -phunter22)"])j"},
+                 {"a.yml", "dsn: app:hunter22@tcp(db:3306)/app\n"},
+                 {"a.properties", "url=jdbc:oracle:thin:scott/hunter22@db:1521/x\n"},
+                 {"a.yml", "db: postgres://app:hun/ter22@db/app\n"},
+                 {"a.yml", "command: redis-server --requirepass hunter22\n"},
+                 {"a.yml", "command:\n  - --requirepass\n  - hunter22\n"},
+                 {"a.yaml", "data:\n  db: aHVudGVy\nkind: Secret\n"},
+                 {"jar", "# Netscape HTTP Cookie File\n.a.test\tTRUE\t/\tTRUE\t0\ts\tabc\n"},
+                 {"export.csv", "name,note,password\r\nx,\"a, b\",hunter22\r\n"},
+                 {"smart-lock.yml", "password: hunter22\n"},
+                 {".vault_pass", "correct horse battery\n"},
+                 {"a.cfg", "url=https://a.test/c?sv=2020&sig=§%3D\n"},
+                 {"a.toml", "anything = \"§\"\n"},
+                 {"a.yml", "list:\n  - §\n"},
+                 {"a.json", R"({"rpc": "https://a.test/v3/9f2c4e7a1b8d3f60a5c9e2b7d4f81a36"})"},
+                 {"a.ini", "mailer = 9f2c4e7a1b8d3f60a5c9e2b7d4f81a36\n"},
+                 {"a.ini", "licence = 3f2a9c1e-7b4d-4e8a-9c2f-1a6b8d3e5f70\n"},
+                 {"a.ini", "session_id = §\n"},
+                 {"a.env", "MAPS=h4Tn8Wq2Zr6Yb1Kd\n"}})
+        EXPECT_GE(findingOf(name, sample), Finding::Password) << name << ": " << sample;
+
+    for (const bool zeroFirst : {false, true}) {
+        std::string wide;
+        for (const char letter : std::string_view("password=hunter22\r\n"))
+            wide.append({zeroFirst ? '\0' : letter, zeroFirst ? letter : '\0'});
+        EXPECT_EQ(findingOf("windows.ini", wide), Finding::Password);
+    }
+}
+
+TEST(Findings, APasswordMayLookLikeAnything)
+{
+    for (const std::string value : {"Longsummer", "\"Correct horse battery staple\"", "Über!pw",
+                                    "yourHunter99", "/Hunter-pw9", "^hunter22", "1.Hunter!"}) {
+        EXPECT_EQ(findingOf("a.yml", "password: " + value), Finding::Password) << value;
+        EXPECT_EQ(findingOf("a.env", "DB_PASSWORD=" + value), Finding::Password) << value;
+    }
+    EXPECT_EQ(findingOf("a.env", "DB_PASSWORD='$hunter_pw'"), Finding::Password);
+    EXPECT_EQ(findingOf("a.env", "DB_PASSWORD=\"$other_pw\""), Finding::Nothing);
+}
+
+TEST(Findings, NearlyEveryRandomWordInSettingsIsFound)
+{
+    std::mt19937 random(7);
+    const std::string_view letters = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+/";
+    for (const std::size_t kinds : {16, 36, 62, 64}) {
+        int found = 0;
+        for (int round = 0; round < 1000; ++round) {
+            std::string line = "mailer: ";
+            for (int at = 0; at < 32; ++at)
+                line += letters[random() % kinds];
+            found += findingOf("a.yml", line) != Finding::Nothing ? 1 : 0;
+        }
+        EXPECT_GE(found, 950) << kinds;
+    }
+}
+
+TEST(Findings, WhatOnlyMentionsASecretOrIsKnownToBePublicIsNone)
+{
+    for (const auto& [name, sample] : Samples{
+             {"package.json",
+              R"({"scripts":{"db:password":"node r.js"},"dependencies":{"secure-password":"next"}})"},
+             {"pyproject.toml", "[project.scripts]\nset-password = \"app.cli:reset\"\n"},
+             {"en.json", R"({"password":"password is required","confirmPassword":"confirm"})"},
+             {"form.json", R"({"password":"password is required","newPassword":"Passwort"})"},
+             {"openapi.yaml", "api_key: apiKeyAuth\n"},
+             {"routes.yaml", "forgot_password: auth/forgot\n"},
+             {"values.yaml", "existingSecret: my-db-1234567\nsecretKey: postgres-password\n"},
+             {"vocab.json", R"({"password":123456,"pass":12})"},
+             {"results.json", R"({"pass":"passed","pwd":"src/app"})"},
+             {"schema.json", R"({"accessToken":"AccessTokenType"})"},
+             {"README", "Password: see the wiki\n"},
+             {"notes.txt", "reset password: send mail first\nPassword: in the safe\n"},
+             {"a.csv", "word,token,password\na,b,\n"},
+             {"a.yaml",
+              "kind: ConfigMap\ndata:\n  a: hello\n---\nkind: Secret\ndata:\n  b: {{ .Values.b }}\n"},
+             {"a.yml",
+              "user: app:staff\nrun: docker run -u app:staff mysql -p3306:3306\nurl: http://a:3000/@vite\n"},
+             {"a.yml", "uses: a/b@9f2c4e7a1b8d3f60a5c9e2b7d4f81a369f2c4e7a\nrev: "
+                       "9f2c4e7a1b8d3f60a5c9e2b7d4f81a369f2c4e7a\n"},
+             {"a.json",
+              R"({"projectId":"§","id":"3f2a9c1e-7b4d-4e8a-9c2f-1a6b8d3e5f70","hashes":["§","§"]})"},
+             {"a.json",
+              R"({"logo":"data:image/png;base64,§","main":"assets/§.js","a":"getUserByIdAndOrgIdForApiV2"})"},
+             {"a.yml", "ca: |\n  -----BEGIN CERTIFICATE-----\n  §\n  -----END CERTIFICATE-----\nssh: "
+                       "ssh-ed25519 AAAAC3Nza§\n"},
+             {"a.yml",
+              "a: ENC[AES256_GCM,data:§,iv:§]\nb: /nix/store/§-a/bin\nc: Meta-Llama-3-70B-Instruct-Q4_K_M\n"},
+             {"a.config", R"(<add key="ClientId" value="§" />)"}})
+        EXPECT_EQ(findingOf(name, sample), Finding::Nothing) << name << ": " << sample;
+}
+
 TEST(Findings, SourceFilesAreOnlySuspected)
 {
     for (const auto& [name, sample] : Samples{{"a.py", "SECRET_KEY = '§'\n"},
@@ -141,6 +238,10 @@ TEST(Stripping, OnlyTheSecretGoes)
                  {R"(["--api-key", "§", "-v"])", R"(["--api-key", "", "-v"])"},
                  {"index-url = https://me:hunter22@a.test/simple\n", "index-url = https://a.test/simple\n"},
                  {R"("Server=a;Password=hunter22", "b")", R"("Server=a;Password=", "b")"},
+                 {R"({"url": "https://a.test/s/§/mcp"})", R"({"url": "https://a.test/s//mcp"})"},
+                 {"command: redis --requirepass hunter22\n", "command: redis --requirepass \n"},
+                 {R"j(["Bash(curl -u me:§ a)", "Bash(mysql -p§)"])j",
+                  R"j(["Bash(curl -u  a)", "Bash(mysql )"])j"},
                  {"<id>a</id><password>hunter22</password>", "<id>a</id><password></password>"}})
         EXPECT_EQ(keys::withoutSecrets(filled(sample), keys::Cut::Value), rest);
     EXPECT_EQ(keys::withoutSecrets(
