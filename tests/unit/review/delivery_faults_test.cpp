@@ -31,17 +31,17 @@ protected:
             "echo user > clash");
     }
 
-    bool update(const review::Access& access) const
+    bool update(const review::Access& way) const
     {
         inbound::PreparedCommits commits{
             .files = {{".git/index", "1\n", "2\n"}, {".git/logs/HEAD", {}, "log\n"}}, .heads = {{"", "new"}}};
-        return inbound::update(*review, access,
+        return inbound::update(*review, way,
                                {.resolutions = {{"clash", review::Resolution::Project}}, .commits = commits})
             .has_value();
     }
-    bool discard(const review::Access& access) const
+    bool discard(const review::Access& way) const
     {
-        return inbound::discard(*review, access, named({"."})).has_value();
+        return inbound::discard(*review, way, named({"."})).has_value();
     }
 
     /// What the layers show, and what the review and the ledger say of it.
