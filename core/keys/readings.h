@@ -4,6 +4,9 @@
 
 namespace paddock::keys {
 
+/// Goes with every result that is kept. Raise it whenever a file could be judged otherwise than before.
+constexpr std::string_view rulesMark = "paddock findings 3\n";
+
 /// What kind of text a value stands in, which decides how much doubt it gets. The strictest is first.
 enum class Reading {
     Variables, ///< As Settings, and a password may look like anything, such as a sentence.

@@ -147,7 +147,7 @@ bool isIdentifier(std::string_view name, std::string_view value)
         return false;
     const bool hasCapital = std::ranges::any_of(value, isCapital);
     if (value.contains('/'))
-        return !hasCapital;
+        return !hasCapital && (name == "pwd" || holdsOneOf(value, {"auth", "passw", "login", "token"}));
     const auto words = wordsOfName(value);
     if (words.size() < 2)
         return false;
@@ -155,7 +155,7 @@ bool isIdentifier(std::string_view name, std::string_view value)
         return true;
     return hasCapital &&
            (isOneOf(words.back(), {"type", "auth", "scheme", "input", "field", "request", "response"}) ||
-            words == wordsOfName(name) || hasVersion);
+            words == wordsOfName(name) || (hasVersion && isOneOf(words.back(), {"token", "key"})));
 }
 
 } // namespace
@@ -193,12 +193,14 @@ bool isSecret(std::string_view name, std::string_view value, Reading reading)
     const auto naming = namingOf(name);
     if (naming == Naming::Harmless || isPathOrVersion(value) || (name == "PWD" && value.starts_with('/')))
         return false;
+    const bool strict = reading == Reading::Variables || std::ranges::none_of(name, isSmall);
+    if (!strict && isIdentifier(name, value))
+        return false;
     if (looksRandom(value))
         return true;
     if (reading > Reading::Notes || naming == Naming::Mention || isBlankOrDefault(value))
         return false;
-    const bool strict = reading == Reading::Variables || std::ranges::none_of(name, isSmall);
-    if (!strict && (isIdentifier(name, value) || (reading == Reading::Notes && value.contains(' '))))
+    if (!strict && reading == Reading::Notes && value.contains(' '))
         return false;
 
     const bool isNumber = value.find_first_not_of(decimalDigits) == std::string_view::npos;

@@ -13,8 +13,7 @@
 namespace paddock::workspace {
 namespace {
 
-/// Raise it whenever a file could get another finding than before.
-constexpr std::string_view findingsMagic = "paddock findings 2\n";
+constexpr std::string_view findingsMagic = keys::rulesMark;
 constexpr std::uint64_t findingBits = 3;
 
 std::uint64_t keyOf(const Entry& entry)

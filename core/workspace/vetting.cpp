@@ -1,4 +1,5 @@
 #include "core/workspace/vetting.h"
+#include "core/keys/readings.h"
 
 #include "core/digest/sha256.h"
 #include "core/text/bytes.h"
@@ -59,6 +60,7 @@ GitSubject subjectOf(const Survey& survey, const Survey::Repository& repository)
 std::string fingerprintOf(const GitSubject& subject, const std::string& project)
 {
     digest::Sha256 hash;
+    hash.add(keys::rulesMark);
     hash.add(subject.start);
     bool racy = false;
     const auto add = [&](std::uint64_t size, std::uint64_t inode, std::int64_t ctime) {

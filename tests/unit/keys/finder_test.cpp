@@ -143,10 +143,10 @@ TEST(Findings, LoginsAndStoresAreFoundWithoutATellingName)
 
 TEST(Findings, APasswordMayLookLikeAnything)
 {
-    for (const std::string value : {"Longsummer", "\"Correct horse battery staple\"", "Über!pw",
-                                    "yourHunter99", "/Hunter-pw9", "^hunter22", "1.Hunter!"}) {
-        EXPECT_EQ(findingOf("a.yml", "password: " + value), Finding::Password) << value;
-        EXPECT_EQ(findingOf("a.env", "DB_PASSWORD=" + value), Finding::Password) << value;
+    for (const char* value : {"Longsummer", "\"Correct horse battery staple\"", "Über!pw", "yourHunter99",
+                              "/Hunter-pw9", "^hunter22", "long/summer", "1.Hunter!"}) {
+        EXPECT_EQ(findingOf("a.yml", std::string("password: ") + value), Finding::Password) << value;
+        EXPECT_EQ(findingOf("a.env", std::string("DB_PASSWORD=") + value), Finding::Password) << value;
     }
     EXPECT_EQ(findingOf("a.env", "DB_PASSWORD='$hunter_pw'"), Finding::Password);
     EXPECT_EQ(findingOf("a.env", "DB_PASSWORD=\"$other_pw\""), Finding::Nothing);
@@ -181,7 +181,7 @@ TEST(Findings, WhatOnlyMentionsASecretOrIsKnownToBePublicIsNone)
              {"values.yaml", "existingSecret: my-db-1234567\nsecretKey: postgres-password\n"},
              {"vocab.json", R"({"password":123456,"pass":12})"},
              {"results.json", R"({"pass":"passed","pwd":"src/app"})"},
-             {"schema.json", R"({"accessToken":"AccessTokenType"})"},
+             {"schema.json", R"({"nextToken":"NextPageTokenV2","accessToken":"AccessTokenType"})"},
              {"README", "Password: see the wiki\n"},
              {"notes.txt", "reset password: send mail first\nPassword: in the safe\n"},
              {"a.csv", "word,token,password\na,b,\n"},
