@@ -274,6 +274,17 @@ private:
     Belongings m_found;
 };
 
+/// Another sandbox's login may have set these keys, and must not win over the user's own choice.
+void forceLoginKeys(Belongings::Settings& settings, const Words& keys, const std::string& project)
+{
+    for (const auto& key : keys)
+        forEachMatch(settings.offered, text::split(key.substr(0, key.find('=')), '/'), project,
+                     Json::json_pointer(), [&](const Json::json_pointer& path) {
+                         if (!settings.forced.contains(path))
+                             settings.forced[path] = settings.offered.at(path);
+                     });
+}
+
 } // namespace
 
 Belongings gather(const Profile& profile, const Owner& owner)
@@ -284,8 +295,13 @@ Belongings gather(const Profile& profile, const Owner& owner)
     for (const auto& carried : profile.carried)
         gatherer.addCarried(carried);
     Belongings found = gatherer.finish();
+    for (const auto& [path, keys] : profile.loginKeys)
+        if (const auto file = found.settings.find(owner.caller.expand(path)); file != found.settings.end())
+            forceLoginKeys(file->second, keys, owner.project);
     for (const auto& [path, content] : profile.files)
-        found.ownFiles.emplace(owner.caller.expand(path), content);
+        if (!path.starts_with("/etc/"))
+            found.ownFiles.emplace(owner.caller.expand(path),
+                                   withVariables(content, owner.routing.variables));
     return found;
 }
 
@@ -294,6 +310,22 @@ Result<std::string> contentOf(const Belongings::File& file, const KeyFinder& key
     auto content = TRY(readRegularFile(file.source, largestFile));
     if (keys.fileHasKey(file.target, content))
         return fail(Error::Code::Invalid, mayHoldKey);
+    return content;
+}
+
+std::string withVariables(std::string content, const sys::Environment& variables)
+{
+    auto open = content.find("{var:");
+    while (open != std::string::npos && content.find('}', open) != std::string::npos) {
+        const std::string inner = content.substr(open + 5, content.find('}', open) - open - 5);
+        const auto split = inner.find(":-");
+        std::string value = sys::valueOf(variables, inner.substr(0, split));
+        if (value.empty() && split != std::string::npos)
+            value = inner.substr(split + 2);
+        const std::string quoted = protocol::encode(value);
+        content.replace(open, inner.size() + 6, quoted, 1, quoted.size() - 2);
+        open = content.find("{var:", open + quoted.size() - 2);
+    }
     return content;
 }
 

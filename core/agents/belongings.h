@@ -49,6 +49,8 @@ struct Belongings {
 Belongings gather(const Profile& profile, const Owner& owner);
 /// The error's message says why the file stays out.
 Result<std::string> contentOf(const Belongings::File& file, const KeyFinder& keys);
+/// For one of a profile's [files]: fills in "{var:NAME}" and "{var:NAME:-default}", escaped as in JSON.
+std::string withVariables(std::string content, const sys::Environment& variables);
 /// With "~" for the home.
 std::string shortPath(const std::string& path, const rootfs::Caller& caller);
 

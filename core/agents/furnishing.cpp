@@ -152,6 +152,18 @@ void passOnOffers(const std::string& own, const std::string& kept,
     }
 }
 
+Json offeredSettings(const std::string& own, const std::string& path)
+{
+    Json offered = Json::object();
+    if (const auto ledgers = sys::openFolder(own + "/offered"))
+        for (const auto& entry : sys::listFolder(ledgers->get()).value_or(std::vector<sys::FolderEntry>{})) {
+            const Json ledger = readLedger(own + "/offered/" + entry.name);
+            if (const Json one = ledger["settings"].value(path, Json()); one.is_object())
+                overlay(offered, one, Lists::Replace);
+        }
+    return offered;
+}
+
 Belongings inspect(const Profile& profile, const Owner& owner)
 {
     Belongings found = gather(profile, owner);

@@ -16,6 +16,9 @@ std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const H
 void passOnOffers(const std::string& own, const std::string& kept,
                   const std::function<bool(const std::string& path)>& wasKept);
 
+/// What furnish() last offered for the settings file at `path` to the sandbox in `own`. Always an object.
+Json offeredSettings(const std::string& own, const std::string& path);
+
 /// What furnish() would find, with every file searched for keys, and nothing written.
 Belongings inspect(const Profile& profile, const Owner& owner);
 

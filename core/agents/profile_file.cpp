@@ -60,6 +60,11 @@ Result<> isInHome(const std::string& value)
     return staysBeneath(value);
 }
 
+Result<> isInHomeOrEtc(const std::string& value)
+{
+    return value.starts_with("/etc/") ? staysBeneath(value.substr(5)) : isInHome(value);
+}
+
 Result<> isOnHost(const std::string& value)
 {
     if (value.empty() || !std::string_view("~$/").contains(value.front()))
@@ -304,7 +309,7 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"settings", read.list(profile.settings, each(readSettingsFile))},
             {"carry", read.list(profile.carried, each(readCarried))},
             {"login_keys", read.named(profile.loginKeys, isOnHost)},
-            {"files", read.named(profile.files, isInHome)},
+            {"files", read.named(profile.files, isInHomeOrEtc)},
             {"reports", read.table({{"conversation", read.words(profile.reports.conversation)},
                                     {"tool", read.words(profile.reports.tool)},
                                     {"detail", read.words(profile.reports.detail)}})},

@@ -1,6 +1,7 @@
 #include "core/homes/login_copy.h"
 
 #include "core/agents/document.h"
+#include "core/agents/furnishing.h"
 #include "core/digest/sha256.h"
 #include "core/text/words.h"
 #include "core/tree/tree.h"
@@ -35,6 +36,20 @@ void addFileNames(const Result<sys::UniqueFd>& folder, std::set<std::string>& na
 bool isJsonObject(const std::string& content)
 {
     return protocol::decode(content).value_or(Json()).is_object();
+}
+
+/// What the user's settings and the start have chosen for the sandbox in `own` wins over another's login.
+std::string beneathOffers(const std::string& stored, const Login& login, const std::string& own)
+{
+    if (login.isWholeFile() || !agents::formatOf(login.path))
+        return stored;
+    const std::string offered = agents::writeDocument(agents::offeredSettings(own, login.path), login.path);
+    const auto chosen = protocol::decode(login.takeFrom(offered).value_or(""));
+    if (!chosen)
+        return stored;
+    Json both = protocol::decode(stored).value_or(Json::object());
+    agents::overlay(both, *chosen, agents::Lists::Replace);
+    return protocol::encode(both);
 }
 
 } // namespace
@@ -112,8 +127,8 @@ void LoginCopies::collect(const File& file, Moment moment, std::set<std::string>
     const Found own = look(file);
     const auto seen = m_seen.find(file.id);
     const bool known = seen != m_seen.end();
-    if (own.state != Found::State::Readable || m_foreign.contains(file.id) ||
-        (own.login.empty() && (!known || moment == Moment::Write)) ||
+    // A sign-out looks like any other deletion, and so stays in its sandbox.
+    if (own.state != Found::State::Readable || m_foreign.contains(file.id) || own.login.empty() ||
         (known && seen->second.own == digest::sha256(own.login)))
         return;
     const std::string path = sys::joinPath(m_store, file.id);
@@ -122,10 +137,10 @@ void LoginCopies::collect(const File& file, Moment moment, std::set<std::string>
     if (stored != own.login) {
         // At a first start, the file is an old one from the kept home. Of two changes, the later one wins.
         const bool overtaken = status && (!known || seen->second.stored != digest::sha256(stored));
-        if (overtaken && ((!known && moment == Moment::Start) || own.login.empty() ||
-                          own.time <= tree::nanoseconds(status->st_mtim)))
+        if (overtaken &&
+            ((!known && moment == Moment::Start) || own.time <= tree::nanoseconds(status->st_mtim)))
             return;
-        const bool halfWritten = !own.login.empty() && isJsonObject(stored) && !isJsonObject(own.login);
+        const bool halfWritten = isJsonObject(stored) && !isJsonObject(own.login);
         if (halfWritten || !sys::makeFolders(sys::parentPath(path)) ||
             !sys::replaceFile(path, own.login, 0600, sys::Durability::Unsynced))
             return;
@@ -155,10 +170,11 @@ void LoginCopies::deliver(const File& file, Moment moment)
     const Found own = look(file);
     if (own.state == Found::State::Unusable && moment != Moment::Start)
         return;
-    if (own.login != *stored) {
+    const std::string wanted = beneathOffers(*stored, *file.login, m_home.layout.own);
+    if (own.login != wanted) {
         const std::string content = file.login->putInto(
             file.login->isWholeFile() ? "" : m_files.read(file.path, agents::largestDocument).value_or(""),
-            *stored);
+            wanted);
         // If the agent has saved the file meanwhile, that write brings on another exchange.
         if (look(file).stamp != own.stamp)
             return;
@@ -167,7 +183,7 @@ void LoginCopies::deliver(const File& file, Moment moment)
         else if (!m_files.write(file.path, content, 0600))
             return;
     }
-    note(file, {digest::sha256(*stored), digest::sha256(*stored)});
+    note(file, {digest::sha256(wanted), digest::sha256(*stored)});
 }
 
 void LoginCopies::rebase()

@@ -15,9 +15,8 @@ namespace paddock::homes {
 class LoginCopies {
 public:
     enum class Moment {
-        Start,   ///< No command runs yet, so whatever is in a login's way can be moved.
-        Request, ///< Somebody is about to rely on the logins.
-        Write,   ///< A file was written. One that is missing may be about to be replaced.
+        Start, ///< No command runs yet, so whatever is in a login's way can be moved.
+        Running,
     };
 
     LoginCopies(const OwnHome& home, agents::HomeFiles files);

@@ -48,7 +48,7 @@ std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
     const auto member =
         m_members.insert(m_members.end(), {home.layout.own, LoginCopies(home, std::move(files))});
     const std::string store = member->copies.store();
-    exchange(store, Moment::Request);
+    exchange(store);
     member->copies.collect(Moment::Start, m_unsynced);
     member->copies.deliver(Moment::Start);
     lock.unlock();
@@ -57,12 +57,12 @@ std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
     member->copies.rebase();
     member->ready = true;
     watch(*member);
-    exchange(store, Moment::Write);
+    exchange(store);
     if (member->unwatched)
         ::eventfd_write(m_wake.get(), 1);
     return {nullptr, [self = shared_from_this(), member, store](void*) {
                 const std::scoped_lock leaving(self->m_mutex);
-                self->exchange(store, Moment::Request);
+                self->exchange(store);
                 const auto watches = std::move(member->watches);
                 self->m_members.erase(member);
                 self->unwatch(watches);
@@ -76,17 +76,17 @@ void Logins::catchUp(const std::string& folder)
         return;
     const auto member = std::ranges::find(m_members, folder, &Member::folder);
     if (member != m_members.end())
-        exchange(member->copies.store(), Moment::Request);
+        exchange(member->copies.store());
 }
 
-void Logins::exchange(const std::string& store, Moment moment)
+void Logins::exchange(const std::string& store)
 {
     for (auto& member : m_members)
         if (member.ready && member.copies.store() == store)
-            member.copies.collect(moment, m_unsynced);
+            member.copies.collect(Moment::Running, m_unsynced);
     for (auto& member : m_members)
         if (member.ready && member.copies.store() == store)
-            member.copies.deliver(moment);
+            member.copies.deliver(Moment::Running);
     if (!m_unsynced.empty())
         ::eventfd_write(m_wake.get(), 1);
 }
@@ -146,7 +146,7 @@ void Logins::serve(const std::stop_token& stop)
         std::unique_lock lock(m_mutex);
         const auto began = std::chrono::steady_clock::now();
         for (const auto& store : storesWithNews())
-            exchange(store, Moment::Write);
+            exchange(store);
         polls = !m_wake || std::ranges::any_of(m_members, &Member::unwatched);
         const auto unsynced = std::exchange(m_unsynced, {});
         const auto took = std::chrono::steady_clock::now() - began;

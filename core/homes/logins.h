@@ -36,7 +36,7 @@ private:
     };
 
     /// These need the lock.
-    void exchange(const std::string& store, LoginCopies::Moment moment);
+    void exchange(const std::string& store);
     void watch(Member& member);
     void unwatch(const std::set<int>& watches);
     std::set<std::string> storesWithNews();

@@ -3,6 +3,7 @@
 #include "core/digest/sha256.h"
 #include "core/rootfs/catalogue.h"
 #include "core/rootfs/host_mounts.h"
+#include "core/rootfs/own_layer.h"
 #include "core/rootfs/prepared.h"
 #include "core/rootfs/shared_home.h"
 #include "core/rootfs/user_part.h"
@@ -42,7 +43,14 @@ public:
         for (const auto& own : m_around.paddock)
             if (liesInAny(own, m_around.system) && sys::exists(own))
                 add({Step::Mask, own});
-        m_plan.mounts.insert(m_plan.mounts.end(), etc.begin(), etc.end());
+        for (launch::Mount step : etc) {
+            if (const std::string own = ownLayer(m_request) + "/etc";
+                step.target == "/etc" && sys::exists(own)) {
+                step.type = Step::Overlay;
+                step.sources.insert(step.sources.begin(), own);
+            }
+            m_plan.mounts.push_back(std::move(step));
+        }
         m_plan.mounts.insert(m_plan.mounts.end(), m_request.covers.begin(), m_request.covers.end());
         add({Step::Proc, "/proc"});
         add({Step::Sys, "/sys"});

@@ -2,6 +2,7 @@
 
 #include "core/preload/preload.h"
 #include "core/rootfs/host_mounts.h"
+#include "core/rootfs/own_layer.h"
 #include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
@@ -56,7 +57,7 @@ Result<std::map<std::string, std::string>> filesOverImage(const Request& request
 Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files& git)
 {
     const Prepared& prepared = *request.prepared;
-    const std::string own = request.scratch + "/system/own";
+    const std::string own = ownLayer(request);
     for (const auto& [name, content] : TRY(filesOverImage(request, git))) {
         const std::string path = own + "/etc/" + name;
         TRY(sys::makeFolders(sys::parentPath(path), 0755));

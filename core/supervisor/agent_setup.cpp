@@ -4,12 +4,15 @@
 #include "core/agents/furnishing.h"
 #include "core/agents/invocation.h"
 #include "core/policy/merge.h"
+#include "core/rootfs/own_layer.h"
 #include "core/secrets/wallet.h"
 #include "core/supervisor/rules.h"
+#include "core/sys/files.h"
 #include "core/text/bytes.h"
 #include "core/text/words.h"
 
 #include <algorithm>
+#include <fnmatch.h>
 #include <set>
 
 namespace paddock::supervisor {
@@ -63,6 +66,15 @@ void markGatewayKeys(std::vector<policy::Settings>& layers, const agents::Routin
                 policy.secrets.back().value.besideLogin = key.besideLogin;
             };
         }
+}
+
+/// A folder of Paddock's in the place of such a link would hide the administrator's files.
+bool leadsThroughLink(const std::string& path)
+{
+    for (std::string part = sys::parentPath(path); sys::parentPath(part) != "/"; part = sys::parentPath(part))
+        if (sys::readLinkAt(AT_FDCWD, part))
+            return true;
+    return false;
 }
 
 bool hasProfile(const Spec& spec)
@@ -182,6 +194,28 @@ Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<p
         entry.origin = {policy::Layer::CommandLine, "agent profile"};
     layers.insert(layers.begin(), std::move(layer));
     markGatewayKeys(layers, routing);
+    return {};
+}
+
+Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root)
+{
+    if (!hasProfile(job.spec) || !job.spec.routing)
+        return {};
+    const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
+    sys::Environment variables = job.spec.routing->variables;
+    for (const auto& [name, value] : policy::valuesOf(job.policy->env.set))
+        variables.emplace(name, value);
+    for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
+        for (const auto& [name, value] : job.caller.environment)
+            if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0)
+                variables.emplace(name, value);
+    for (const auto& [path, content] : profile.files) {
+        if (!path.starts_with("/etc/") || leadsThroughLink(path))
+            continue;
+        const std::string file = rootfs::ownLayer(root) + path;
+        TRY(sys::makeFolders(sys::parentPath(file), 0755));
+        TRY(sys::writeFileAt(AT_FDCWD, file, agents::withVariables(content, variables)));
+    }
     return {};
 }
 

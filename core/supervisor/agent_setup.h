@@ -22,6 +22,8 @@ void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment);
 /// Puts the profile's hosts, keys and variables beneath the other layers.
 Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers);
 
+/// On the worker, before the root is built: adds the profile's files in /etc.
+Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root);
 /// On the worker, once the root is built: fills the home, and adds notices about what stayed out.
 Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
                           Booted& booted);

@@ -3,6 +3,7 @@
 #include "core/policy/paths.h"
 #include "core/settings/paths.h"
 #include "core/storage/volumes.h"
+#include "core/supervisor/agent_setup.h"
 #include "core/supervisor/blueprints.h"
 #include "core/supervisor/home_keeping.h"
 #include "core/supervisor/provision.h"
@@ -160,6 +161,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, home.projectKey(),
                            request.root, booted.notices));
     provisions.cover(request.root);
+    TRY(addAgentSystemFiles(services, job, request.root));
     auto link = TRY(helper.get());
     booted.instance = TRY(boot::Instance::start(std::move(link), services.planner, request));
     booted.secrets = TRY(provisions.deliver(request.root, booted.notices));

@@ -204,6 +204,29 @@ TEST_F(AgentGateway, ATrustedPolicyNamesOneAndNoOtherFileInTheProjectDoes)
     EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
 }
 
+TEST_F(AgentGateway, TheRouteIsFixedAboveTheProjectsFiles)
+{
+    const auto managed = [&] {
+        const Outcome outcome =
+            as("claude", "F=/etc/claude-code/managed-settings.d/zz-paddock.json; echo {} > $F; cat $F");
+        return protocol::decode(outcome.out).value_or(Json::object()).value("env", Json::object());
+    };
+    EXPECT_EQ(managed()["ANTHROPIC_BASE_URL"], "https://api.anthropic.com");
+    EXPECT_THAT(as("aider", "cat ~/.aider-route.env").out,
+                HasSubstr("AIDER_OPENAI_API_BASE=\"https://api.openai.com/v1\""));
+    EXPECT_EQ(as("gemini", "echo ${GOOGLE_GEMINI_BASE_URL-unset}").out, "\n");
+
+    environment["ANTHROPIC_BASE_URL"] = environment["OPENAI_API_BASE"] = gatewayAddress;
+    Json fixed = managed();
+    EXPECT_EQ(fixed["ANTHROPIC_BASE_URL"], gatewayAddress);
+    EXPECT_EQ(fixed["CLAUDE_CODE_USE_BEDROCK"], "");
+    EXPECT_THAT(as("aider", "cat ~/.aider-route.env").out,
+                HasSubstr(std::string("AIDER_OPENAI_API_BASE=\"") + gatewayAddress));
+
+    settings("env.set = { CLAUDE_CODE_USE_BEDROCK = '1', AWS_PROFILE = 'mine' }\n");
+    EXPECT_EQ(managed()["CLAUDE_CODE_USE_BEDROCK"], "1");
+}
+
 TEST_F(AgentGateway, WhatCannotBeFollowedStopsTheStartAndSaysWhy)
 {
     for (const auto& [agent, variable, value, why] : std::vector<std::array<std::string, 4>>{

@@ -163,8 +163,46 @@ TEST_F(Homes, ARefreshedLoginReachesThoseThatRunAndNoRestoreTakesItBack)
     writing.finish("\n");
 
     succeed({"daemon", "stop"});
-    EXPECT_EQ(next("cat .codex/auth.json; rm .codex/auth.json"), "5\n");
-    EXPECT_EQ(in("stopped", "ls -A .codex"), "") << "signing out passes on too";
+    EXPECT_EQ(next("cat .codex/auth.json"), "5\n");
+}
+
+TEST_F(Homes, ADeletedLoginIsGoneOnlyFromItsOwnSandbox)
+{
+    const std::string look = "cat .codex/auth.json; grep -o good .claude.json";
+    leaveRunning("one");
+    leaveRunning("two");
+    in("one", R"(mkdir .codex; echo 1 > .codex/auth.json; echo '{"primaryApiKey": "good"}' > .claude.json)");
+    for (const char* deletion : {"rm -r .codex; mkdir .codex", "rm .codex/*", "echo {} > .claude.json"}) {
+        EXPECT_EQ(inside(std::string("cd; ") + deletion).status, 0);
+        EXPECT_EQ(next(look), "1\ngood\n") << deletion;
+        EXPECT_EQ(in("one", look), "1\ngood\n") << deletion;
+    }
+
+    // Signing out holds there, and signing in again passes on.
+    in("two", "rm .codex/auth.json");
+    EXPECT_EQ(in("two", "ls -A .codex"), "");
+    in("two", "echo 2 > .codex/auth.json");
+    EXPECT_EQ(in("one", look), "2\ngood\n");
+}
+
+TEST_F(Homes, ALoginDoesNotOverrideHowTheUserSignsIn)
+{
+    const std::string look = "grep -oE 'oauth-personal|gemini-api-key|vertex-ai' ~/.gemini/settings.json";
+    const auto choosing = [](const std::string& type) {
+        return R"({"security": {"auth": {"selectedType": ")" + type + "\"}}}";
+    };
+    const auto withGemini = [&] { return inside(look, {"--rm", "--agent", "gemini"}).out; };
+    home.write(".gemini/settings.json", choosing("gemini-api-key"));
+    succeed({"run", "--detach", "--name", "running", "--agent", "gemini", "--", "sleep", "1000"});
+    next("mkdir -p .gemini; echo '" + choosing("oauth-personal") + "' > .gemini/settings.json");
+    EXPECT_EQ(in("running", look), "gemini-api-key\n");
+    EXPECT_EQ(withGemini(), "gemini-api-key\n");
+
+    home.write(".gemini/settings.json", "{}");
+    environment["GEMINI_API_KEY"] = "made-up-key-0123456789";
+    EXPECT_EQ(withGemini(), "gemini-api-key\n");
+    environment.erase("GEMINI_API_KEY");
+    EXPECT_EQ(withGemini(), "oauth-personal\n") << "where the user has chosen nothing";
 }
 
 TEST_F(Homes, ALoginCarriesNothingElse)
