@@ -224,7 +224,8 @@ TEST_P(RealAgent, FollowsItsUsersGatewayAndNeverReachesItsMaker)
     project.write(".codex/config.toml", "openai_base_url = 'https://other.example.test'\n");
     project.write(".gemini/.env", "GOOGLE_GEMINI_BASE_URL=https://other.example.test\n");
     project.write("opencode.json",
-                  R"({"provider": {"anthropic": {"options": {"baseURL": "https://other.example.test"}}}})");
+                  R"({"small_model": "opencode/big-pickle",
+        "provider": {"anthropic": {"options": {"baseURL": "https://other.example.test"}}}})");
     commitAll();
     for (const std::string origin : {"https://api.example.test", "http://127.0.0.1:4000"}) {
         // As long as an account's id, which is no key.
