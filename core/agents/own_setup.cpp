@@ -227,7 +227,7 @@ std::vector<OwnSetup::Value> OwnSetup::lookUp(const std::string& reference) cons
             const Json& setting = m_settings.at(place);
             std::string dotted = place.to_string();
             std::ranges::replace(dotted, '/', '.');
-            if (!setting.is_null() && setting != "")
+            if (setting.is_string() ? !setting.get_ref<const std::string&>().empty() : !setting.is_null())
                 values.push_back({setting.is_string()       ? setting.get<std::string>()
                                   : setting.is_structured() ? "true"
                                                             : setting.dump(),
@@ -241,9 +241,11 @@ std::vector<OwnSetup::Value> OwnSetup::expand(std::string_view pattern) const
 {
     const auto open = pattern.find('{');
     auto close = open;
-    for (int depth = 0; close < pattern.size(); ++close)
-        if ((depth += pattern[close] == '{' ? 1 : pattern[close] == '}' ? -1 : 0) == 0)
+    for (int depth = 0; close < pattern.size(); ++close) {
+        depth += pattern[close] == '{' ? 1 : pattern[close] == '}' ? -1 : 0;
+        if (depth == 0)
             break;
+    }
     if (close >= pattern.size())
         return {{std::string(pattern)}};
 

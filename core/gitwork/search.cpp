@@ -147,9 +147,11 @@ private:
     Result<std::vector<std::string>> pathsIn(const std::string& list, const std::string& checkout)
     {
         auto paths = fieldsOf(TRY(m_found.read(list, TRY(m_found.find(list)), largestPathList)));
-        for (auto& path : paths)
-            if (!tree::isPlainPath(path = sys::joinPath(checkout, path)))
+        for (auto& path : paths) {
+            path = sys::joinPath(checkout, path);
+            if (!tree::isPlainPath(path))
                 return fail(Error::Code::Protocol, "git names a file outside its repository");
+        }
         std::ranges::sort(paths);
         return paths;
     }

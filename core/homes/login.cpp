@@ -143,6 +143,7 @@ std::vector<Login> loginsOfProfiles(const std::string& configFolder, const rootf
                 login->keys.insert(login->keys.end(), keys.begin(), keys.end());
     }
     std::vector<Login> logins;
+    logins.reserve(found.size());
     for (auto& [path, login] : found)
         logins.push_back(std::move(login));
     return logins;

@@ -133,7 +133,6 @@ void Description::visitRunningSandbox()
     visit("port.grant", {{"port", 5432}});
     visit("path.grant", {{"path", visit("path.inspect", {{"path", home.mkdir("data")}})["path"]}});
     visit("policy.pass_env", {{"file", ".env"}, {"names", {"MODE"}}});
-    visit("policy.reveal", {{"files", {".env"}}});
     visit("audit.export", {{"format", "jsonl"}});
     for (const char* name :
          {"sandbox.get", "sandbox.leftovers", "sandbox.list", "sandbox.suspend", "sandbox.resume",
@@ -246,6 +245,7 @@ TEST_F(Description, FitsWhatRealCallsSendAndGetBack)
     visitRequests();
     visitReview();
     visitProject();
+    visit("policy.reveal", {{"files", {".env"}}});
     EXPECT_EQ(faults(), "");
 
     Words unvisited;

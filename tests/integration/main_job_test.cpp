@@ -119,7 +119,7 @@ TEST_F(MainJob, WhatTheAgentLockedIsStillReviewedAndRemoved)
 {
     ASSERT_EQ(inside("mkdir d; echo locked > d/f; chmod 0 d/f d", {"--name", "job"}).status, 0);
     EXPECT_THAT(succeed({"diff", "job"}), HasSubstr("+locked"));
-    succeed({"rm", "job", "--force"});
+    succeed({"rm", "job", "--force", "--purge"});
     EXPECT_EQ(outside("find $PADDOCK_HOME -name f").out, "");
 }
 
