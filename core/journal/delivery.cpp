@@ -81,7 +81,7 @@ Result<bool> Delivery::rewriteIfOpen(tree::Root& mount, const Step& step)
     return true;
 }
 
-Result<> Delivery::write(Steps steps)
+Result<> Delivery::write(const Steps& steps)
 {
     if (m_overlay.mounted < 0) {
         TRY(writeIntoLayer(m_overlay.layers, m_overlay.locked, steps, m_blobs));

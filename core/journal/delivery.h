@@ -37,7 +37,7 @@ public:
     Result<bool> recover();
 
 private:
-    Result<> write(Steps steps);
+    Result<> write(const Steps& steps);
     Result<bool> rewriteIfOpen(tree::Root& mount, const Step& step);
     Result<> sync(const Steps& steps);
     Result<Steps> stepsBack(const Steps& steps);

@@ -54,11 +54,13 @@ Result<> checkShape(std::string_view text, std::size_t memory)
     std::size_t needed = 0;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char byte = text[at];
-        if ((needed += memoryFor(byte)) > memory)
+        needed += memoryFor(byte);
+        if (needed > memory)
             return fail(Error::Code::Limit, "the message has too many values; send it in parts");
         if (byte == '"') {
             const auto start = std::exchange(at, closingQuote(text, at));
-            if ((needed += memoryToQuote(text.substr(start, at - start))) > memory)
+            needed += memoryToQuote(text.substr(start, at - start));
+            if (needed > memory)
                 return fail(Error::Code::Limit,
                             "the message has a string of megabytes that is not plain ASCII");
         } else if (byte == ']' || byte == '}') {

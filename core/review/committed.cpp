@@ -138,7 +138,8 @@ private:
             if (line.ends_with("missing") || size > largestCompared)
                 continue;
             batch.emplace_back(line.substr(0, space), size);
-            if ((bytes += size) > mostBytesAtOnce) {
+            bytes += size;
+            if (bytes > mostBytesAtOnce) {
                 TRY(loadBatch(std::exchange(batch, {})));
                 bytes = 0;
             }

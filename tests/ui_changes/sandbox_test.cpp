@@ -128,7 +128,7 @@ TEST_F(WorkingOn, ShowsAndFreesDiskUse)
 {
     daemon.run("gone", "echo a > a.txt");
     daemon.finished("gone");
-    daemon.call("sandbox.remove", {{"sandbox", "gone"}, {"force", true}});
+    daemon.call("sandbox.remove", {{"sandbox", "gone"}, {"force", true}, {"purge", true}});
     start("head -c 3M /dev/urandom > big");
     choose("Sandbox", "Disk use");
     auto& dialog = test::named<QDialog>(view, "Disk use");
