@@ -1,6 +1,7 @@
 #include "core/review/choice.h"
 
 #include "core/diff/text.h"
+#include "core/journal/turn.h"
 #include "core/review/describe.h"
 #include "core/review/seen.h"
 #include "core/text/bytes.h"
@@ -225,6 +226,9 @@ const Row* findRow(const std::vector<Row>& rows, const std::string& path)
 Result<Choice> choose(Look& look, const Selection& selection, Purpose purpose)
 {
     const auto rows = TRY(rowsOf(look, TRY(scan(look, Depth::Whole))));
+    // The flags read the user's uncommitted work, which another export must not be changing meanwhile. A
+    // project that is gone has none.
+    const auto turn = journal::Turn::take(look.context.workspace.project);
     return Chooser(look, rows, purpose).run(selection);
 }
 

@@ -140,7 +140,7 @@ void Retention::goOn(const std::shared_ptr<Round>& round)
             return conclude(*round);
 
         // It is looked at again: the branch that had its work may have been deleted since.
-        const SandboxPtr sandbox = *next;
+        const SandboxPtr& sandbox = *next;
         sandbox->withFiles(
             [hadWork = sandbox->record.setAsideWithWork](Files& files) {
                 const bool hasWork = hadWork || examine(files, Depth::FirstWork).hasWork();

@@ -214,6 +214,16 @@ TEST_F(Exports, OfSeveralSandboxesAndTheirUndoTakeTurns)
     EXPECT_EQ(host("grep -h '[a-z]' a b | xargs"), "by1 by2 by3 by4 by5 by6\n");
 }
 
+TEST_F(Exports, DoNotTakeAnotherThatIsUnderWayForTheUsersWork)
+{
+    for (int round = 0; round < 4; ++round) {
+        host(R"(for n in 1 2 3 4 5 6 7; do paddock run --name s$n -- sed -i "$((n * 4))s/.*/by$n/" a; done
+                for n in 1 2 3 4 5 6 7; do paddock export s$n & done; wait)");
+        ASSERT_EQ(host("grep -c by a"), "7\n");
+        host("git checkout -q a; for n in 1 2 3 4 5 6 7; do paddock rm --purge s$n; done");
+    }
+}
+
 /// The user has read changes to the lines 2 and 29 of `a`, and to `b`.
 class OnlyWhatWasSeen : public Committed {
 protected:

@@ -20,7 +20,7 @@ QString shownAmount(const QJsonValue& item)
         return {};
     if (item["kind"] == "link")
         return HomeView::tr("Link");
-    const QString size = shownSize(item["bytes"].toInteger());
+    QString size = shownSize(item["bytes"].toInteger());
     if (item["kind"] == "file")
         return size;
     return counted(item["files"].toInteger(), HomeView::tr("1 file"), HomeView::tr("%1 files")) + ", " + size;
