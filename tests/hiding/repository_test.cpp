@@ -69,8 +69,8 @@ TEST_F(HiddenInGit, StrayObjectsStayOutAsTheRepositoryMovesOn)
     for (const char* step :
          {"echo A=CANARY1 > .env; git add .env; git reset -q; echo A=CANARY2 > .env",
           "echo 2 > a; git commit -qam two", "git stash -qu; git stash pop -q", "echo 3 > b; git add b",
-          "git add .env; git commit -qm oops; git commit-graph write --reachable; git rm -q --cached .env; "
-          "git commit -q --amend -m fine",
+          ("git add .env; git commit -qm oops; git commit-graph write --reachable; git rm -q --cached .env; "
+           "git commit -q --amend -m fine"),
           "echo 4 > a; git commit -qam four"}) {
         host(step);
         EXPECT_THAT(expectClean(), Not(HasSubstr("still readable"))) << step;

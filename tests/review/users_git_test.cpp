@@ -122,7 +122,7 @@ TEST_F(IgnoredByGit, NorAreOtherVersionControlFoldersExportedUnnamed)
 class RunByGit : public HoldingBackTest {
 protected:
     /// The agent changes every file of both lists.
-    void expectHeld(const std::string& setUp, Words run, Words others)
+    void expectHeld(const std::string& setUp, Words run, const Words& others)
     {
         const auto all = text::showCommand(run) + ' ' + text::showCommand(others);
         host("for f in " + all + "; do mkdir -p \"$(dirname \"$f\")\"; echo \"# $f\" > \"$f\"; done");
