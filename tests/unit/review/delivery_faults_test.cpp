@@ -163,8 +163,8 @@ TEST_F(DeliveryFaults, UpdateThroughTheMountSurvivesAKillAtEachCall)
           [&] {
               enterUserNamespace();
               access = mount();
-              // So this one is written in place.
-              ::openat(access.mounted, "edit", O_WRONLY | O_APPEND);
+              // It stays open in this child process, so the file is written in place.
+              static const sys::UniqueFd open(::openat(access.mounted, "edit", O_WRONLY | O_APPEND));
           });
 }
 
