@@ -67,6 +67,28 @@ bool deltaPays(const Manifest& full, const Manifest& now)
            staleBytes <= std::max<std::uint64_t>(256 << 20, keptBytes);
 }
 
+constexpr int mostAttempts = 5;
+
+/// Git repacks in the background after a commit or a fetch. It removes an object's file only when a new
+/// pack holds it, so a base that has every pack and lost no file has every object.
+bool wasRepacked(const Survey& found)
+{
+    for (const auto& repository : found.repositories) {
+        const auto objects = repository.path + "/objects";
+        for (const auto& entry : found.beneath(objects))
+            if (entry.facts.copy == Facts::Copy::Vanished)
+                return true;
+        if (!found.manifest.find(objects + "/pack"))
+            continue;
+        const auto packs = objects + "/pack/";
+        for (const auto& name : namesInFolder(repository.common + "/objects/pack"))
+            if (name.starts_with("pack-") && (name.ends_with(".idx") || name.ends_with(".pack")) &&
+                !found.manifest.find(packs + name))
+                return true;
+    }
+    return false;
+}
+
 } // namespace
 
 void Bases::adopt(const std::vector<std::string>& used, bool tidy)
@@ -204,16 +226,20 @@ Result<Base> Bases::freeze(const std::string& project, const Options& options, c
         if (!goOn())
             return fail(Error::Code::Cancelled, "the start was cancelled");
 
-    auto found = survey(project, options, m_root + '/' + name + "/memory", goOn);
-    if (const auto made = found ? renew(name, project, options, *found, onProgress) : fail(found.error());
-        !made) {
-        if (family.newest.empty())
-            ignore(forget(name));
-        ::rmdir(sys::joinPath(m_root, name).c_str());
-        return fail(made.error());
+    for (int attempt = 1;; ++attempt) {
+        auto found = survey(project, options, m_root + '/' + name + "/memory", goOn);
+        if (const auto made = found ? renew(name, project, options, *found, onProgress) : fail(found.error());
+            !made) {
+            if (family.newest.empty())
+                ignore(forget(name));
+            ::rmdir(sys::joinPath(m_root, name).c_str());
+            return fail(made.error());
+        }
+        if (attempt < mostAttempts && wasRepacked(*found))
+            continue;
+        acquire(family.newest);
+        return Base{family.newest, found->hidden, noticesOf(*found)};
     }
-    acquire(family.newest);
-    return Base{family.newest, found->hidden, noticesOf(*found)};
 }
 
 /// Makes the family's newest base show what the survey found, and gives the survey its manifest.
