@@ -124,12 +124,7 @@ TEST_F(Lifecycle, RemoveNamesCommitsAndSnapshotsBesideFilesAndNeverForcesOnAnOld
 {
     const std::string start = "git init -q; git config user.name T; git config user.email t@example.test; "
                               "git add -A; git commit -qm Start";
-    ASSERT_EQ(must(sys::capture({.argv = {"/bin/sh", "-ec", start},
-                                 .environment = sys::currentEnvironment(),
-                                 .folder = m_daemon.project().path()},
-                                30000))
-                  .status,
-              0);
+    ASSERT_EQ(runInProject(start), 0);
     openOn("work", "if [ -e scratch.log ]; then echo late > late.txt; exit; fi; "
                    "git switch -qc side && echo a > feature.py && git add . && "
                    "git -c user.name=T -c user.email=t@example.test commit -qm Feature && "

@@ -1,4 +1,3 @@
-#include "core/sys/process.h"
 #include "tests/support/expect.h"
 #include "tests/ui/window_test.h"
 
@@ -45,12 +44,7 @@ TEST_F(Removed, AWorktreeIsReviewedAndExportedFromTheChangesTab)
 {
     const std::string start = "git init -q; git config user.name T; git config user.email t@example.test; "
                               "echo one > notes.txt; git add -A; git commit -qm Start";
-    ASSERT_EQ(must(sys::capture({.argv = {"/bin/sh", "-ec", start},
-                                 .environment = sys::currentEnvironment(),
-                                 .folder = m_daemon.project().path()},
-                                30000))
-                  .status,
-              0);
+    ASSERT_EQ(runInProject(start), 0);
     openOn("work", "git worktree add -q ~/'<b>feature' -b feature && echo from-the-worktree >> "
                    "~/'<b>feature/notes.txt'");
     m_daemon.finished("work");

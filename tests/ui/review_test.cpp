@@ -1,4 +1,3 @@
-#include "core/sys/process.h"
 #include "tests/ui/window_test.h"
 
 #include <QPlainTextEdit>
@@ -38,14 +37,10 @@ TEST_F(Reviewing, AFileLeadsToItsCommandInActivity)
 
 TEST_F(Reviewing, ASandboxCanStartFromACommit)
 {
-    const auto made = must(sys::capture(
-        {.argv = {"/bin/sh", "-ec",
-                  "git init -q; echo committed > a.txt; git add a.txt;"
-                  "git -c user.name=T -c user.email=t@example.test commit -qm Start; echo dirty > a.txt"},
-         .environment = sys::currentEnvironment(),
-         .folder = m_daemon.project().path()},
-        30000));
-    ASSERT_EQ(made.status, 0);
+    const std::string start =
+        "git init -q; echo committed > a.txt; git add a.txt;"
+        "git -c user.name=T -c user.email=t@example.test commit -qm Start; echo dirty > a.txt";
+    ASSERT_EQ(runInProject(start), 0);
     openWindow();
     named<QAbstractButton>(window(), "Try it");
     click(window(), "New sandbox");

@@ -1,5 +1,6 @@
 #include "tests/ui/window_test.h"
 
+#include "core/sys/process.h"
 #include "ui/shell/app_icon.h"
 
 #include <QAbstractItemModelTester>
@@ -66,6 +67,15 @@ void WindowTest::closeWindow()
 {
     m_window->close();
     m_window.reset();
+}
+
+int WindowTest::runInProject(const std::string& script)
+{
+    return must(sys::capture({.argv = {"/bin/sh", "-ec", script},
+                              .environment = sys::currentEnvironment(),
+                              .folder = m_daemon.project().path()},
+                             30000))
+        .status;
 }
 
 void WindowTest::openOn(const QString& name, const QString& script, const QJsonObject& extra)

@@ -38,6 +38,8 @@ protected:
     void closeWindow();
     /// Starts a sandbox through the API and opens the window on it.
     void openOn(const QString& name, const QString& script, const QJsonObject& extra = {});
+    /// Runs a script in the project, outside any sandbox, and returns its exit status.
+    int runInProject(const std::string& script);
     QWidget& window() { return *m_window; }
     QString projectPath() const { return QString::fromStdString(m_daemon.project().path()); }
 
