@@ -37,13 +37,13 @@ function(paddock_layer target mode pattern reason)
   endif()
 endfunction()
 
-paddock_layer(paddock-helper ONLY "^(paddock_(sys|launch|isolation|netns)|PkgConfig::mnl)$"
+paddock_layer(paddock-helper ONLY "^(paddock_(base_sys|isolation_wire|isolation_helper)|PkgConfig::mnl)$"
               "privileged code stays small, with no Qt and no parser")
 paddock_layer(paddock-init ONLY "^$" "it is one static file that runs in any root")
-paddock_layer(paddock ONLY "^(paddock_(sys|text|protocol|client|mcp)|CLI11::|fmt::|nlohmann_json::|Threads::)"
+paddock_layer(paddock ONLY "^(paddock_(base_(sys|text)|api_(types|client|mcp))$|CLI11::|fmt::|nlohmann_json::|Threads::)"
               "the command line talks to the API only, and loading Qt would slow every start")
 paddock_layer(paddock-gui ONLY
-              "^(paddock_(ui_.*|sys|text|protocol|client|terminal)$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"
+              "^(paddock_(ui_.*|base_(sys|text|terminal)|api_(types|client))$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"
               "the window talks to the API only")
-paddock_layer(paddockd NEVER "^(paddock_(ui_.*|isolation|netns)|Qt6::(Gui|Widgets))$"
+paddock_layer(paddockd NEVER "^(paddock_(ui_.*|isolation_helper)|Qt6::(Gui|Widgets))$"
               "the daemon has no widgets, and applies no isolation itself")

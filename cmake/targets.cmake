@@ -1,10 +1,13 @@
 # One folder is one target, made of the folder's sources.
 
 function(paddock_add_subdirectories parent)
-  file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
-  foreach(list IN LISTS lists)
-    cmake_path(GET list PARENT_PATH folder)
-    add_subdirectory("${folder}")
+  file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${parent}/*")
+  foreach(entry IN LISTS entries)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${entry}/CMakeLists.txt")
+      add_subdirectory("${entry}")
+    elseif(IS_DIRECTORY "${PROJECT_SOURCE_DIR}/${entry}")
+      paddock_add_subdirectories("${entry}")
+    endif()
   endforeach()
 endfunction()
 
@@ -36,8 +39,10 @@ function(_paddock_setup target)
   target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
 
   # These go through every byte, file or event. Elsewhere, optimising harder only slows the build.
-  set(hot "audit|diff|digest|gate|git|http|keys|protocol|review|store|sys|terminal|text|tree|watch|workspace")
-  if(NOT folder MATCHES "^(core/(${hot})$|tests/)")
+  set(hot base/digest base/sys base/terminal base/text files/git files/review files/secret_scan files/tree
+          files/workspace isolation/namespaces network/gate network/http record/audit record/database)
+  list(TRANSFORM hot PREPEND core/)
+  if(NOT folder IN_LIST hot AND NOT folder MATCHES "^tests/")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 

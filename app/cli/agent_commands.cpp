@@ -1,7 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
 #include <array>

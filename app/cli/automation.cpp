@@ -1,6 +1,6 @@
 #include "app/cli/automation.h"
 
-#include "core/text/bytes.h"
+#include "core/base/text/bytes.h"
 
 #include <charconv>
 #include <csignal>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command_line.h"
-#include "core/sys/fd.h"
+#include "core/base/sys/fd.h"
 
 /// The commands that scripts and outside agents use.
 namespace paddock::cli {

@@ -2,7 +2,7 @@
 
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include "app/cli/outline.h"
 #include "app/cli/output.h"
 #include "app/cli/overview.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <CLI/CLI.hpp>
 

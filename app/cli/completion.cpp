@@ -2,8 +2,8 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/outline.h"
 #include "app/cli/output.h"
-#include "core/sys/sockets.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/sockets.h"
+#include "core/base/text/bytes.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

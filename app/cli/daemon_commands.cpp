@@ -1,7 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "core/sys/sockets.h"
+#include "core/base/sys/sockets.h"
 
 #include <nlohmann/json.hpp>
 #include <poll.h>

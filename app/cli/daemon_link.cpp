@@ -1,9 +1,9 @@
 #include "app/cli/daemon_link.h"
 
 #include "app/cli/output.h"
-#include "core/client/launcher.h"
-#include "core/protocol/release.h"
-#include "core/sys/files.h"
+#include "core/api/client/launcher.h"
+#include "core/api/types/release.h"
+#include "core/base/sys/files.h"
 
 #include <nlohmann/json.hpp>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/client/connection.h"
-#include "core/sys/places.h"
+#include "core/api/client/connection.h"
+#include "core/base/sys/places.h"
 
 namespace paddock::cli {
 

@@ -4,8 +4,8 @@
 #include "app/cli/requests.h"
 #include "app/cli/review.h"
 #include "app/cli/user_terminal.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "app/cli/automation.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <nlohmann/json.hpp>
 #include <poll.h>

@@ -2,8 +2,8 @@
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
-#include "core/sys/files.h"
-#include "core/text/words.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/words.h"
 
 #include <fstream>
 #include <nlohmann/json.hpp>

@@ -3,8 +3,8 @@
 #include "app/cli/relay.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
-#include "core/sys/process.h"
-#include "core/text/words.h"
+#include "core/base/sys/process.h"
+#include "core/base/text/words.h"
 
 #include <csignal>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command_line.h"
-#include "core/protocol/json.h"
+#include "core/base/text/json.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "app/cli/mcp_tools.h"
 
 #include "app/cli/daemon_link.h"
-#include "core/text/bytes.h"
+#include "core/base/text/bytes.h"
 
 #include <nlohmann/json.hpp>
 

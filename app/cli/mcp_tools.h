@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/client/connection.h"
-#include "core/mcp/server.h"
+#include "core/api/client/connection.h"
+#include "core/api/mcp/server.h"
 
 #include <list>
 #include <set>

@@ -2,8 +2,8 @@
 
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #include "app/cli/output.h"
 
-#include "core/sys/fd.h"
-#include "core/text/bytes.h"
-#include "core/text/words.h"
+#include "core/base/sys/fd.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
 #include <array>

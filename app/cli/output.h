@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/json.h"
+#include "core/base/text/json.h"
 
 #include <optional>
 #include <vector>

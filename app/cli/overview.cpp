@@ -1,6 +1,6 @@
 #include "app/cli/overview.h"
 
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "app/cli/relay.h"
 
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
 
 #include <atomic>
 #include <csignal>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/user_terminal.h"
-#include "core/client/connection.h"
+#include "core/api/client/connection.h"
 
 #include <array>
 

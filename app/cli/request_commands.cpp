@@ -3,7 +3,7 @@
 #include "app/cli/output.h"
 #include "app/cli/requests.h"
 
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <map>
 #include <nlohmann/json.hpp>

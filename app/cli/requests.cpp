@@ -1,7 +1,7 @@
 #include "app/cli/requests.h"
 
 #include "app/cli/output.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/client/connection.h"
+#include "core/api/client/connection.h"
 
 /// What the commands that show and answer requests share.
 namespace paddock::cli {

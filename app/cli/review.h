@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command_line.h"
-#include "core/client/connection.h"
+#include "core/api/client/connection.h"
 
 #include <vector>
 

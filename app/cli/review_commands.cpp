@@ -2,8 +2,8 @@
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
-#include "core/text/bytes.h"
-#include "core/text/words.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -5,8 +5,8 @@
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
 #include "app/cli/relay.h"
-#include "core/protocol/failed_start.h"
-#include "core/text/words.h"
+#include "core/api/types/failed_start.h"
+#include "core/base/text/words.h"
 
 #include <cstdio>
 #include <nlohmann/json.hpp>

@@ -1,9 +1,9 @@
 #include "app/cli/selection.h"
 
 #include "app/cli/output.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
-#include "core/text/words.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <filesystem>
 #include <nlohmann/json.hpp>

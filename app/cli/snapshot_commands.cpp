@@ -1,8 +1,8 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
-#include "core/text/bytes.h"
-#include "core/text/words.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <charconv>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #include "app/cli/automation.h"
 #include "app/cli/daemon_link.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

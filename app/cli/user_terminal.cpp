@@ -1,8 +1,8 @@
 #include "app/cli/user_terminal.h"
 
 #include "app/cli/output.h"
-#include "core/sys/fd.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/fd.h"
+#include "core/base/text/bytes.h"
 
 #include <nlohmann/json.hpp>
 #include <sys/ioctl.h>

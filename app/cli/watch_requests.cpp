@@ -1,6 +1,6 @@
 #include "app/cli/output.h"
 #include "app/cli/requests.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
 
 #include <array>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sys/places.h"
+#include "core/base/sys/places.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "app/daemon/daemon.h"
 
-#include "core/sys/files.h"
-#include "core/sys/sockets.h"
+#include "core/base/sys/files.h"
+#include "core/base/sys/sockets.h"
 
 #include <QCoreApplication>
 #include <cstdio>

@@ -1,4 +1,4 @@
-paddock_program(paddock-gui PRIVATE paddock_ui_shell)
+paddock_program(paddock-gui PRIVATE paddock_base_text paddock_ui_window)
 target_compile_definitions(paddock-gui PRIVATE PADDOCK_VERSION="${PROJECT_VERSION}")
 
 # Every string of the window, for translators and for tests/ui.

@@ -1,11 +1,11 @@
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
-#include "ui/common/theme.h"
-#include "ui/common/wording.h"
-#include "ui/shell/app_icon.h"
-#include "ui/shell/instance.h"
-#include "ui/shell/main_window.h"
-#include "ui/shell/translations.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "ui/kit/theme.h"
+#include "ui/kit/wording.h"
+#include "ui/window/app_icon.h"
+#include "ui/window/instance.h"
+#include "ui/window/main_window.h"
+#include "ui/window/translations.h"
 
 #include <QApplication>
 #include <csignal>

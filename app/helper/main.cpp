@@ -1,4 +1,4 @@
-#include "core/isolation/helper.h"
+#include "core/isolation/helper/helper.h"
 
 #include <cstdio>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "app/init/ask.h"
 
-#include "core/launch/ask_frames.h"
-#include "core/sys/sockets.h"
+#include "core/base/sys/sockets.h"
+#include "core/isolation/wire/ask_frames.h"
 
 #include <array>
 #include <climits>

@@ -3,7 +3,7 @@
 #include "app/init/leader.h"
 #include "app/init/restrict.h"
 #include "app/init/sockets.h"
-#include "core/sys/files.h"
+#include "core/base/sys/files.h"
 
 #include <map>
 #include <poll.h>

@@ -1,8 +1,8 @@
 #include "app/init/leader.h"
 
 #include "app/init/restrict.h"
-#include "core/sys/files.h"
-#include "core/sys/process.h"
+#include "core/base/sys/files.h"
+#include "core/base/sys/process.h"
 
 #include <algorithm>
 #include <sys/ioctl.h>

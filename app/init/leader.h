@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/messages.h"
+#include "core/isolation/wire/messages.h"
 
 #include <array>
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "app/init/ask.h"
 #include "app/init/init.h"
-#include "core/launch/ask_frames.h"
+#include "core/isolation/wire/ask_frames.h"
 
 #include <cstdio>
 #include <unistd.h>

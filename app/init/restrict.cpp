@@ -1,6 +1,6 @@
 #include "app/init/restrict.h"
 
-#include "core/sys/files.h"
+#include "core/base/sys/files.h"
 
 #include <sched.h>
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/socket_messages.h"
+#include "core/isolation/wire/socket_messages.h"
 
 namespace paddock::init {
 

@@ -1,7 +1,7 @@
 // paddock-keyring get|set|remove NAME: one entry of the desktop's keyring, for the daemon.
 // Values pass through standard input and output. Status 3 means that there is no such entry, and with
 // status 1 the output is the reason.
-#include "core/sys/fd.h"
+#include "core/base/sys/fd.h"
 
 #include <QCoreApplication>
 #include <qt6keychain/keychain.h>

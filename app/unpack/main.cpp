@@ -3,8 +3,8 @@
 
 #include "app/unpack/formats.h"
 #include "app/unpack/unpacker.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
 
 #include <clocale>
 #include <iostream>

@@ -1,9 +1,9 @@
 #include "app/unpack/unpacker.h"
 
-#include "core/digest/sha256.h"
-#include "core/sys/files.h"
-#include "core/text/bytes.h"
-#include "core/text/words.h"
+#include "core/base/digest/sha256.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
 #include <archive.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sys/fd.h"
+#include "core/base/sys/fd.h"
 
 #include <set>
 

@@ -5,7 +5,7 @@
 #             the object that it is, and for a worktree its HEAD
 #   paths     the files that differ, whose two sides are in old/ and new/
 #   counted   if only some of those may be the sandbox's doing
-# Arguments: PROJECT BASE OUT KNOWN-COMMITS, and for each checkout GIT-FOLDER FILES ROLE. See core/gitwork/search.cpp.
+# Arguments: PROJECT BASE OUT KNOWN-COMMITS, and for each checkout GIT-FOLDER FILES ROLE. See core/files/git_work/search.cpp.
 project=$1 base=$2 out=$3 known_commits=$4
 shift 4
 tmp=$out/tmp

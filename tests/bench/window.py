@@ -1,4 +1,4 @@
-"""The real window on a real daemon, as tests/bench_window measures it."""
+"""The real window on a real daemon, as tests/ui/bench measures it."""
 
 import json
 import os

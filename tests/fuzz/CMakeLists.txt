@@ -5,8 +5,9 @@ paddock_test(fuzz PRIVATE paddock_fuzz_targets GTest::gtest_main)
 target_compile_definitions(test-fuzz PRIVATE PADDOCK_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 
 if(PADDOCK_FUZZ)
-  foreach(library agents asking audit blueprint diff evaluation gate git hosts http importer keys launch mcp
-                  policy protocol terminal text workspace fuzz_targets)
+  foreach(library api_mcp base_terminal base_text features_ask features_automation files_git files_secret_scan
+                  files_workspace isolation_wire network_gate network_http network_presets policy_edit policy_model
+                  record_audit setup_agents setup_blueprint fuzz_targets)
     target_compile_options(paddock_${library} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_subdirectory(driver)

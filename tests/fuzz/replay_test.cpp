@@ -1,4 +1,4 @@
-#include "core/sys/files.h"
+#include "core/base/sys/files.h"
 #include "tests/fuzz/targets/targets.h"
 
 #include <filesystem>

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Puts into FOLDER what tests/blueprints/debian_test.cpp needs: a Debian root, and a registry.
+# Puts into FOLDER what tests/setup/blueprints/debian_test.cpp needs: a Debian root, and a registry.
 # The registry is only unpacked, since installing its package would start it as a system service.
 set -euo pipefail
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the real agents that tests/agents runs, from their makers' npm packages, beside the toolchains of install.sh,
+# Installs the real agents that tests/setup/agents runs, from their makers' npm packages, beside the toolchains of install.sh,
 # whose Node they use. Without --all, only the one that CI runs.
 set -euo pipefail
 

@@ -4,11 +4,11 @@
 #include "ui/activity/connections_panel.h"
 #include "ui/activity/event_feed.h"
 #include "ui/activity/processes_panel.h"
-#include "ui/common/label.h"
-#include "ui/common/notice.h"
-#include "ui/common/splitters.h"
-#include "ui/history/timeline.h"
-#include "ui/limits/usage_row.h"
+#include "ui/activity/timeline.h"
+#include "ui/activity/usage_row.h"
+#include "ui/kit/label.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/splitters.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -1,9 +1,9 @@
 #include "ui/activity/agent_panel.h"
 
-#include "ui/common/label.h"
-#include "ui/common/pieces.h"
-#include "ui/common/table.h"
-#include "ui/common/wording.h"
+#include "ui/kit/label.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/table.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QDateTime>

@@ -1,6 +1,6 @@
 #include "ui/activity/connection_model.h"
 
-#include "ui/common/wording.h"
+#include "ui/kit/wording.h"
 
 #include <algorithm>
 

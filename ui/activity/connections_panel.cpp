@@ -1,10 +1,10 @@
 #include "ui/activity/connections_panel.h"
 
 #include "ui/activity/connection_model.h"
-#include "ui/common/api.h"
-#include "ui/common/label.h"
-#include "ui/common/notice.h"
-#include "ui/common/wording.h"
+#include "ui/client/api.h"
+#include "ui/kit/label.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QMenu>

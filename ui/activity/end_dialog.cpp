@@ -1,8 +1,8 @@
 #include "ui/activity/end_dialog.h"
 
-#include "ui/common/api.h"
-#include "ui/common/dialog.h"
-#include "ui/common/paragraph.h"
+#include "ui/client/api.h"
+#include "ui/kit/dialog.h"
+#include "ui/kit/paragraph.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -1,6 +1,6 @@
 #include "ui/activity/event_feed.h"
 
-#include "ui/common/wording.h"
+#include "ui/kit/wording.h"
 
 #include <QElapsedTimer>
 #include <QTimer>

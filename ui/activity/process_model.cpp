@@ -1,7 +1,7 @@
 #include "ui/activity/process_model.h"
 
-#include "core/text/words.h"
-#include "ui/common/wording.h"
+#include "core/base/text/words.h"
+#include "ui/kit/wording.h"
 
 #include <optional>
 

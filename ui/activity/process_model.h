@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/table.h"
+#include "ui/kit/table.h"
 
 #include <QAbstractItemModel>
 #include <QJsonArray>

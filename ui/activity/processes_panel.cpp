@@ -1,10 +1,10 @@
 #include "ui/activity/processes_panel.h"
 
 #include "ui/activity/end_dialog.h"
+#include "ui/activity/poll.h"
 #include "ui/activity/process_model.h"
-#include "ui/common/api.h"
-#include "ui/common/wording.h"
-#include "ui/limits/poll.h"
+#include "ui/client/api.h"
+#include "ui/kit/wording.h"
 
 #include <QAction>
 #include <QBoxLayout>

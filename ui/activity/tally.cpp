@@ -1,6 +1,6 @@
 #include "ui/activity/tally.h"
 
-#include "ui/common/wording.h"
+#include "ui/kit/wording.h"
 
 #include <QJsonArray>
 

@@ -1,1 +1,1 @@
-paddock_library(ui_launch MOC PUBLIC paddock_ui_state PRIVATE paddock_ui_policy)
+paddock_library(ui_launch MOC PUBLIC paddock_ui_client PRIVATE paddock_ui_policy)

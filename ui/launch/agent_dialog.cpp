@@ -1,9 +1,9 @@
 #include "ui/launch/agent_dialog.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/scroll_column.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/scroll_column.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 
 #include <QBoxLayout>

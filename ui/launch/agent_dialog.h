@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/dialog.h"
+#include "ui/kit/dialog.h"
 
 #include <QJsonObject>
 

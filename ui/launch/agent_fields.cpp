@@ -1,6 +1,6 @@
 #include "ui/launch/agent_fields.h"
 
-#include "ui/common/theme.h"
+#include "ui/kit/theme.h"
 #include "ui/launch/typed_command.h"
 
 #include <QGridLayout>

@@ -1,6 +1,6 @@
 #include "ui/launch/blueprint_choice.h"
 
-#include "ui/common/wording.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 
 namespace paddock::ui {

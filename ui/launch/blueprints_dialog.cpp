@@ -1,9 +1,9 @@
 #include "ui/launch/blueprints_dialog.h"
 
-#include "ui/common/notice.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/table.h"
-#include "ui/common/wording.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/table.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/blueprint_choice.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/setup_dialog.h"

@@ -1,6 +1,6 @@
 #include "ui/launch/host_notice.h"
 
-#include "ui/common/wording.h"
+#include "ui/kit/wording.h"
 
 #include <QClipboard>
 #include <QGuiApplication>

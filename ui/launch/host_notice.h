@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/notice.h"
+#include "ui/kit/notice.h"
 
 class QJsonObject;
 

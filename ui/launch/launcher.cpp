@@ -1,9 +1,9 @@
 #include "ui/launch/launcher.h"
 
-#include "ui/common/caller.h"
-#include "ui/common/theme.h"
+#include "ui/client/caller.h"
+#include "ui/client/state.h"
+#include "ui/kit/theme.h"
 #include "ui/policy/trust_dialog.h"
-#include "ui/state/state.h"
 
 namespace paddock::ui {
 

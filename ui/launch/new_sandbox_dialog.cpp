@@ -1,9 +1,10 @@
 #include "ui/launch/new_sandbox_dialog.h"
 
-#include "core/sys/files.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/wording.h"
+#include "core/base/sys/files.h"
+#include "ui/client/status.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/agent_dialog.h"
 #include "ui/launch/agent_fields.h"
 #include "ui/launch/blueprint_choice.h"
@@ -12,7 +13,6 @@
 #include "ui/launch/reach_pane.h"
 #include "ui/launch/setup_dialog.h"
 #include "ui/launch/typed_command.h"
-#include "ui/state/status.h"
 
 #include <QCheckBox>
 #include <QComboBox>

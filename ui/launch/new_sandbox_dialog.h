@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/common/dialog.h"
-#include "ui/state/state.h"
+#include "ui/client/state.h"
+#include "ui/kit/dialog.h"
 
 class QCheckBox;
 class QComboBox;

@@ -1,10 +1,10 @@
 #include "ui/launch/project_page.h"
 
-#include "ui/common/notice.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
+#include "ui/client/state.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/policy_dialog.h"
-#include "ui/state/state.h"
 
 #include <QPushButton>
 

@@ -1,8 +1,8 @@
 #include "ui/launch/reach_pane.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/scroll_column.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/scroll_column.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 #include "ui/policy/policy_dialog.h"
 #include "ui/policy/policy_editor.h"

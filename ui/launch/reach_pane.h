@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/api.h"
+#include "ui/client/api.h"
 
 #include <QWidget>
 

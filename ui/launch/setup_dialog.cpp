@@ -1,8 +1,8 @@
 #include "ui/launch/setup_dialog.h"
 
-#include "ui/common/notice.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QPlainTextEdit>

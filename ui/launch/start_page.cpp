@@ -1,7 +1,7 @@
 #include "ui/launch/start_page.h"
 
-#include "ui/common/notice.h"
-#include "ui/common/paragraph.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
 
 #include <QApplication>
 #include <QBoxLayout>

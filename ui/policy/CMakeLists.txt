@@ -1,1 +1,1 @@
-paddock_library(ui_policy MOC PUBLIC paddock_ui_common PRIVATE paddock_ui_hosts)
+paddock_library(ui_policy MOC PUBLIC paddock_ui_client)

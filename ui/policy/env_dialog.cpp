@@ -1,9 +1,9 @@
 #include "ui/policy/env_dialog.h"
 
-#include "ui/common/api.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/scroll_column.h"
-#include "ui/common/wording.h"
+#include "ui/client/api.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/scroll_column.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

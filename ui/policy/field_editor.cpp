@@ -1,7 +1,7 @@
 #include "ui/policy/field_editor.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/records_editor.h"
 
 #include <QAbstractTextDocumentLayout>

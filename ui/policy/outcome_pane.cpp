@@ -1,9 +1,9 @@
 #include "ui/policy/outcome_pane.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/scroll_column.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/scroll_column.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/policy_draft.h"
 #include "ui/policy/reach_summary.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/pieces.h"
+#include "ui/kit/pieces.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

@@ -1,9 +1,9 @@
 #include "ui/policy/policy_dialog.h"
 
-#include "ui/common/api.h"
-#include "ui/common/label.h"
-#include "ui/common/painting.h"
-#include "ui/common/wording.h"
+#include "ui/client/api.h"
+#include "ui/kit/label.h"
+#include "ui/kit/painting.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/policy_editor.h"
 
 #include <QBoxLayout>

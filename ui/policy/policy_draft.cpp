@@ -1,6 +1,6 @@
 #include "ui/policy/policy_draft.h"
 
-#include "ui/common/caller.h"
+#include "ui/client/caller.h"
 
 namespace paddock::ui {
 namespace {

@@ -1,8 +1,8 @@
 #include "ui/policy/policy_editor.h"
 
-#include "ui/common/notice.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/form_pane.h"
 #include "ui/policy/outcome_pane.h"
 #include "ui/policy/policy_draft.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sys/result.h"
+#include "core/base/sys/result.h"
 
 #include <QWidget>
 #include <functional>

@@ -1,8 +1,8 @@
 #include "ui/policy/reach_summary.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QJsonArray>

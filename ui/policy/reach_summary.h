@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/painting.h"
+#include "ui/kit/painting.h"
 
 #include <QJsonObject>
 #include <QMap>

@@ -1,8 +1,8 @@
 #include "ui/policy/records_editor.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/field_editor.h"
 
 #include <QBoxLayout>

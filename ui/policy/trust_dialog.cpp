@@ -1,10 +1,10 @@
 #include "ui/policy/trust_dialog.h"
 
-#include "ui/common/api.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/pieces.h"
-#include "ui/common/scroll_column.h"
-#include "ui/common/wording.h"
+#include "ui/client/api.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/pieces.h"
+#include "ui/kit/scroll_column.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

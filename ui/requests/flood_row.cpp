@@ -1,8 +1,8 @@
 #include "ui/requests/flood_row.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
-#include "ui/requests/guarded_button.h"
+#include "ui/kit/guarded_button.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 
 #include <QGridLayout>
 

@@ -1,10 +1,10 @@
 #include "ui/requests/grant_row.h"
 
-#include "core/text/words.h"
-#include "ui/common/api.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
-#include "ui/requests/guarded_button.h"
+#include "core/base/text/words.h"
+#include "ui/client/api.h"
+#include "ui/kit/guarded_button.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 
 #include <QGridLayout>
 #include <QTimer>

@@ -1,13 +1,13 @@
 #include "ui/requests/request_card.h"
 
-#include "core/text/words.h"
-#include "ui/common/api.h"
-#include "ui/common/click_guard.h"
-#include "ui/common/dialog.h"
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
-#include "ui/requests/guarded_button.h"
-#include "ui/requests/quiet_button.h"
+#include "core/base/text/words.h"
+#include "ui/client/api.h"
+#include "ui/kit/click_guard.h"
+#include "ui/kit/dialog.h"
+#include "ui/kit/guarded_button.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/quiet_button.h"
+#include "ui/kit/wording.h"
 #include "ui/requests/request_facts.h"
 
 #include <QActionGroup>

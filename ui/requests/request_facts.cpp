@@ -1,7 +1,7 @@
 #include "ui/requests/request_facts.h"
 
-#include "ui/common/paragraph.h"
-#include "ui/common/wording.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 
 #include <QBoxLayout>
 #include <QCoreApplication>

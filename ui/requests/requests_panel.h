@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/common/pieces.h"
-#include "ui/state/state.h"
+#include "ui/client/state.h"
+#include "ui/kit/pieces.h"
 
 #include <map>
 

@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets/targets.h"
 
-#include "core/asking/plea.h"
-#include "core/launch/ask_frames.h"
-#include "core/launch/messages.h"
-#include "core/launch/socket_messages.h"
-#include "core/mcp/server.h"
-#include "core/sys/sockets.h"
-#include "core/text/words.h"
+#include "core/api/mcp/server.h"
+#include "core/base/sys/sockets.h"
+#include "core/base/text/words.h"
+#include "core/features/ask/plea.h"
+#include "core/isolation/wire/ask_frames.h"
+#include "core/isolation/wire/messages.h"
+#include "core/isolation/wire/socket_messages.h"
 
 #include <nlohmann/json.hpp>
 

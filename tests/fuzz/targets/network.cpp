@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets/targets.h"
 
-#include "core/gate/dns.h"
-#include "core/gate/greeting.h"
-#include "core/gate/proxy_head.h"
-#include "core/http/credentials.h"
-#include "core/http/masker.h"
-#include "core/http/path.h"
-#include "core/policy/proxy.h"
+#include "core/network/gate/dns.h"
+#include "core/network/gate/greeting.h"
+#include "core/network/gate/proxy_head.h"
+#include "core/network/http/credentials.h"
+#include "core/network/http/masker.h"
+#include "core/network/http/path.h"
+#include "core/policy/model/proxy.h"
 
 namespace paddock::fuzz {
 namespace {

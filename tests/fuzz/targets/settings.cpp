@@ -1,16 +1,16 @@
 #include "tests/fuzz/targets/targets.h"
 
-#include "core/agents/document.h"
-#include "core/agents/profile_file.h"
-#include "core/agents/reports.h"
-#include "core/blueprint/dockerfile.h"
-#include "core/evaluation/scenario.h"
-#include "core/hosts/tool_settings.h"
-#include "core/importer/import.h"
-#include "core/policy/command_rules.h"
-#include "core/policy/image_name.h"
-#include "core/policy/merge.h"
-#include "core/text/words.h"
+#include "core/base/text/words.h"
+#include "core/features/automation/scenario.h"
+#include "core/network/presets/tool_settings.h"
+#include "core/policy/edit/import.h"
+#include "core/policy/model/command_rules.h"
+#include "core/policy/model/image_name.h"
+#include "core/policy/model/merge.h"
+#include "core/setup/agents/document.h"
+#include "core/setup/agents/profile_file.h"
+#include "core/setup/agents/reports.h"
+#include "core/setup/blueprint/dockerfile.h"
 
 #include <nlohmann/json.hpp>
 

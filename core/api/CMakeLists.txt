@@ -1,1 +1,0 @@
-paddock_library(api MOC PUBLIC paddock_audit paddock_permits paddock_automation paddock_evaluation paddock_ports paddock_rpc paddock_supervisor paddock_builder paddock_demo PRIVATE paddock_proposal paddock_digest paddock_editing paddock_preview paddock_branch paddock_doctor paddock_importer paddock_inbound paddock_origin paddock_resources paddock_storage)

@@ -1,0 +1,1 @@
+paddock_library(api_client PUBLIC paddock_base_text)

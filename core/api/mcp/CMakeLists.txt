@@ -1,0 +1,1 @@
+paddock_library(api_mcp PUBLIC paddock_base_text)

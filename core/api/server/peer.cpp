@@ -1,0 +1,14 @@
+#include "core/api/server/peer.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::rpc {
+
+void Peer::notify(std::string_view method, Json params)
+{
+    Json message{{"jsonrpc", "2.0"}, {"method", method}};
+    message["params"] = std::move(params);
+    send(protocol::encode(std::move(message)));
+}
+
+} // namespace paddock::rpc

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/text/json.h"
+
+#include <QObject>
+
+/// JSON-RPC 2.0 on the daemon's two transports. It knows nothing of sandboxes.
+namespace paddock::rpc {
+
+/// One connected client. It deletes itself when the client goes; parent to it whatever should go with it.
+class Peer : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+
+    /// Queues one encoded message. Never blocks.
+    virtual void send(std::string message) = 0;
+    void notify(std::string_view method, Json params);
+
+    /// The client is behind. Hold back what can wait until drained(), so that it stalls nobody else and
+    /// memory stays bounded.
+    bool isCongested() const { return unsentBytes() > congestedBytes; }
+
+signals:
+    void received(std::string_view message);
+    void drained();
+
+protected:
+    static constexpr std::size_t congestedBytes = 512 << 10;
+    virtual std::size_t unsentBytes() const = 0;
+};
+
+} // namespace paddock::rpc

@@ -1,0 +1,231 @@
+#include "core/api/server/router.h"
+
+#include "core/base/text/bytes.h"
+#include "core/base/text/shape.h"
+#include "core/base/text/words.h"
+
+#include <QPointer>
+#include <nlohmann/json.hpp>
+
+namespace paddock::rpc {
+namespace {
+
+constexpr int parseError = -32700;
+constexpr int invalidRequest = -32600;
+constexpr int methodNotFound = -32601;
+constexpr int invalidParams = -32602;
+constexpr int serverError = -32000;
+/// Of an id, or of the name of a method or parameter. These are copied and quoted.
+constexpr std::size_t longestName = 1024;
+
+std::string quotedName(std::string_view name)
+{
+    return '"' + text::visible(name.substr(0, longestName)) + '"';
+}
+
+/// A call that can still be cancelled: a child of its peer, named by the call's id.
+class Cancellable : public QObject {
+public:
+    Cancellable(Peer& peer, const Json& id, Call made, sys::Cancellation shared)
+        : QObject(&peer), call(std::move(made)), cancellation(std::move(shared))
+    {
+        setObjectName(nameFor(id));
+    }
+    ~Cancellable() override
+    {
+        if (stop && cancellation.request())
+            std::exchange(stop, {})();
+    }
+    static QString nameFor(const Json& id) { return QString::fromStdString("call " + protocol::encode(id)); }
+
+    Call call;
+    std::function<void()> stop;
+    sys::Cancellation cancellation;
+};
+
+Result<> cancelCall(const Call& call)
+{
+    const Json& id = call.params().raw("id");
+    if (id.is_null())
+        return fail(Error::Code::Invalid, "give the id of the call to cancel");
+    auto* const pending = dynamic_cast<Cancellable*>(
+        call.peer()->findChild<QObject*>(Cancellable::nameFor(id), Qt::FindDirectChildrenOnly));
+    const bool cancelled = pending && pending->cancellation.request();
+    if (cancelled) {
+        const auto stop = std::exchange(pending->stop, {});
+        Call(pending->call).fail({Error::Code::Cancelled, "the call was cancelled"});
+        stop();
+    }
+    call.reply({{"cancelled", cancelled}});
+    return {};
+}
+
+} // namespace
+
+struct Call::State {
+    QPointer<Peer> peer;
+    Json id;
+    Json params;
+    bool wantsReply;
+    QPointer<Cancellable> cancellable;
+    sys::Cancellation cancellation;
+};
+
+Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
+    : m_state(std::make_shared<State>(&peer, std::move(id), std::move(params), wantsReply))
+{}
+
+Params Call::params() const
+{
+    return Params(m_state->params);
+}
+
+Peer* Call::peer() const
+{
+    return m_state->peer;
+}
+
+void Call::answer(std::string_view member, std::string_view encoded) const
+{
+    if (Cancellable* const pending = std::exchange(m_state->cancellable, nullptr)) {
+        pending->stop = {};
+        pending->setObjectName({});
+        pending->deleteLater();
+    }
+    if (!std::exchange(m_state->wantsReply, false) || !peer())
+        return;
+    std::string message = R"({"jsonrpc":"2.0","id":)" + protocol::encode(m_state->id) + ",\"";
+    message.append(member).append("\":").append(encoded) += '}';
+    peer()->send(std::move(message));
+}
+
+void Call::reply(Json result) const
+{
+    answer("result", protocol::encode(std::move(result)));
+}
+
+void Call::replyEncoded(std::string_view result) const
+{
+    answer("result", result);
+}
+
+void Call::onCancel(std::function<void()> stop) const
+{
+    if (!m_state->wantsReply || !peer())
+        return;
+    if (!m_state->cancellable)
+        m_state->cancellable = new Cancellable(*peer(), m_state->id, *this, m_state->cancellation);
+    m_state->cancellable->stop = std::move(stop);
+}
+
+sys::Cancellation Call::cancellation() const
+{
+    if (!m_state->cancellable)
+        onCancel([] {});
+    return m_state->cancellation;
+}
+
+bool Call::isAwaited() const
+{
+    return m_state->wantsReply && peer();
+}
+
+void Call::fail(const Error& error, int rpcCode) const
+{
+    if (rpcCode == 0)
+        rpcCode = error.code() == Error::Code::Invalid ? invalidParams : serverError;
+    answer("error", protocol::encode({{"code", rpcCode},
+                                      {"message", error.message()},
+                                      {"data", {{"type", codeName(error.code())}}}}));
+}
+
+void Call::failWith(const Error& error, Json data) const
+{
+    data["type"] = codeName(error.code());
+    answer("error", protocol::encode(
+                        {{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
+}
+
+void Call::finish(const Result<>& outcome) const
+{
+    if (outcome)
+        answer("result", "{}");
+    else
+        fail(outcome.error());
+}
+
+Router::Router()
+{
+    add("rpc.cancel", "id", cancelCall);
+}
+
+std::map<std::string, std::vector<std::string>> Router::methods() const
+{
+    std::map<std::string, std::vector<std::string>> all;
+    for (const auto& [name, method] : m_methods)
+        all[name] = method.parameters;
+    return all;
+}
+
+void Router::add(const std::string& method, std::string_view parameters, Handler handler)
+{
+    m_methods.emplace(method, Method{text::split(parameters, ' '), std::move(handler)});
+}
+
+void Router::serve(Peer& peer) const
+{
+    QObject::connect(&peer, &Peer::received, &peer,
+                     [this, &peer](std::string_view message) { dispatch(peer, message); });
+}
+
+void Router::dispatch(Peer& peer, std::string_view message) const
+{
+    if (const auto fits = protocol::checkShape(message, protocol::requestMemory); !fits)
+        return Call(peer, {}, {}, true).fail(fits.error(), parseError);
+    auto decoded = protocol::decode(message);
+    if (!decoded)
+        return Call(peer, {}, {}, true).fail(decoded.error(), parseError);
+    Json& request = *decoded;
+    if (!request.is_object())
+        return Call(peer, {}, {}, true)
+            .fail({Error::Code::Protocol, "send one request object a message; batches are not taken"},
+                  invalidRequest);
+
+    const bool wantsReply = request.contains("id");
+    if (const auto* word = request["id"].get_ptr<const std::string*>(); word && word->size() > longestName)
+        return Call(peer, {}, {}, true)
+            .fail({Error::Code::Limit, "the id is longer than 1,024 bytes"}, invalidRequest);
+    const bool valid =
+        request["jsonrpc"] == "2.0" && request["method"].is_string() && request["id"].is_primitive();
+    const Json id = request["id"].is_primitive() ? request["id"] : Json();
+    if (!valid)
+        return Call(peer, id, {}, true)
+            .fail({Error::Code::Protocol, R"(a request needs "jsonrpc": "2.0" and a "method")"},
+                  invalidRequest);
+
+    const std::string name = request["method"];
+    const auto method = m_methods.find(name);
+    Json& params = request["params"];
+    std::optional<Error> refusal;
+    if (!params.is_object() && !params.empty())
+        refusal = {Error::Code::Invalid, "params must be an object"};
+    if (method != m_methods.end() && params.is_object())
+        for (const auto& [key, value] : params.items())
+            if (!refusal && std::ranges::count(method->second.parameters, key) == 0)
+                refusal = {Error::Code::Invalid,
+                           name + " has no parameter " + quotedName(key) +
+                               "; it takes: " + text::join(method->second.parameters, ", ")};
+
+    const Call call(peer, id, std::move(params), wantsReply);
+    if (method == m_methods.end())
+        call.fail({Error::Code::Unsupported,
+                   "the daemon has no method " + quotedName(name) +
+                       "; if it is from an older release, restart it with `paddock daemon stop`"},
+                  methodNotFound);
+    else if (refusal)
+        call.fail(*refusal);
+    else if (const auto handled = method->second.handler(call); !handled)
+        call.fail(handled.error());
+}
+
+} // namespace paddock::rpc

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/api/server/router.h"
+
+class QTcpServer;
+class QTcpSocket;
+class QWebSocketServer;
+
+namespace paddock::rpc {
+
+/// Serves whoever holds its token, on loopback. Any user's program and any web page can reach that port,
+/// so the token and the Origin are checked before the upgrade.
+class WebSocketServer : public QObject {
+public:
+    explicit WebSocketServer(const Router& router);
+    ~WebSocketServer() override;
+
+    /// Writes the address and the token to `file`, for the user alone. Returns the port.
+    Result<std::uint16_t> listen(const std::string& file);
+
+private:
+    void screen(QTcpSocket* socket);
+    void accept();
+
+    const Router& m_router;
+    QTcpServer* m_listener;
+    QWebSocketServer* m_upgrader;
+    std::string m_token;
+    std::string m_file;
+};
+
+} // namespace paddock::rpc

@@ -1,0 +1,17 @@
+#include "core/api/types/release.h"
+
+#include <cstring>
+
+namespace paddock::protocol {
+
+std::string_view release()
+{
+    return PADDOCK_VERSION;
+}
+
+bool isEarlierRelease(const std::string& other)
+{
+    return ::strverscmp(other.c_str(), PADDOCK_VERSION) < 0;
+}
+
+} // namespace paddock::protocol

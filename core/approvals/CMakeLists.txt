@@ -1,1 +1,0 @@
-paddock_library(approvals PUBLIC paddock_gate paddock_policy paddock_store PRIVATE paddock_text)

@@ -1,1 +1,0 @@
-paddock_library(audit PUBLIC paddock_supervisor PRIVATE paddock_digest)

@@ -1,1 +1,0 @@
-paddock_library(automation MOC PUBLIC paddock_supervisor PRIVATE paddock_builder)

@@ -1,0 +1,1 @@
+paddock_library(base_digest PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+paddock_library(base_loop PUBLIC paddock_base_sys Qt6::Core)

@@ -1,0 +1,1 @@
+paddock_library(base_text PUBLIC paddock_base_sys nlohmann_json::nlohmann_json PRIVATE fmt::fmt)

@@ -1,1 +1,0 @@
-paddock_library(boot PUBLIC paddock_cgroup paddock_launch paddock_rootfs paddock_workspace)

@@ -1,1 +1,0 @@
-paddock_library(branch PUBLIC paddock_review PRIVATE paddock_text)

@@ -1,1 +1,0 @@
-paddock_library(builder MOC PUBLIC paddock_blueprint paddock_supervisor PRIVATE paddock_agents paddock_digest)

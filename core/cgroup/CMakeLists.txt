@@ -1,1 +1,0 @@
-paddock_library(cgroup PUBLIC paddock_launch PRIVATE paddock_text)

@@ -1,1 +1,0 @@
-paddock_library(client PUBLIC paddock_protocol)

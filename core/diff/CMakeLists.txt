@@ -1,1 +1,0 @@
-paddock_library(diff PUBLIC paddock_sys PRIVATE paddock_git paddock_digest paddock_text PkgConfig::git2)

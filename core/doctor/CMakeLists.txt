@@ -1,1 +1,0 @@
-paddock_library(doctor PUBLIC paddock_supervisor PRIVATE paddock_digest)

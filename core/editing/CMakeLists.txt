@@ -1,1 +1,0 @@
-paddock_library(editing PUBLIC paddock_policy paddock_protocol PRIVATE paddock_digest paddock_text)

@@ -1,1 +1,0 @@
-paddock_library(evaluation MOC PUBLIC paddock_supervisor PRIVATE paddock_builder paddock_inbound)

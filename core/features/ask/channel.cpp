@@ -1,0 +1,198 @@
+#include "core/features/ask/channel.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/sys/sockets.h"
+#include "core/base/text/words.h"
+
+#include <array>
+
+namespace paddock::asking {
+namespace {
+
+namespace ask = launch::ask;
+
+constexpr int mostExchanges = 128;
+constexpr std::size_t mostUnsent = 16 << 20;
+constexpr int momentMs = 50;
+constexpr std::size_t bytesPerMoment = 64 << 10;
+constexpr std::size_t costOfAWaking = 1 << 10;
+constexpr std::size_t largestRead = 16 << 10;
+
+std::vector<std::string> statusFields(const std::string& status, const std::string& key)
+{
+    const auto start = status.find('\n' + key + ":\t");
+    if (start == std::string::npos)
+        return {};
+    const auto line = std::string_view(status).substr(start + key.size() + 3);
+    return text::split(line.substr(0, line.find('\n')), '\t');
+}
+
+Asker identify(int socket)
+{
+    const auto peer = sys::peerCredentials(socket);
+    if (!peer)
+        return {};
+    const auto nameOf = [](const std::string& pid) {
+        return std::string(text::trim(sys::readFile("/proc/" + pid + "/comm").value_or("")));
+    };
+    const std::string status = sys::readFile("/proc/" + std::to_string(peer->pid) + "/status").value_or("");
+    // The list runs from the daemon's namespace inwards.
+    const auto pids = statusFields(status, "NStgid");
+    const auto parent = statusFields(status, "PPid");
+    if (pids.size() < 2 || parent.empty())
+        return {};
+    Asker asker{std::atoi(pids[1].c_str()), nameOf(pids[0])};
+    if (const auto name = nameOf(parent[0]); asker.process == ask::programName && name != "paddock-init")
+        asker.process = name;
+    return asker;
+}
+
+} // namespace
+
+Exchange::Exchange(Channel& channel, sys::UniqueFd socket)
+    : QObject(&channel), m_channel(channel), m_socket(std::move(socket)),
+      m_readable(m_socket.get(), loop::FdWatch::Ready::ToRead, [this] { read(); }),
+      m_writable(m_socket.get(), loop::FdWatch::Ready::ToWrite, [this] { flush(); }),
+      m_asker(identify(m_socket.get()))
+{
+    updateWatches();
+}
+
+void Exchange::read()
+{
+    std::array<char, largestRead> buffer{};
+    const auto count = sys::retry([&] { return ::recv(m_socket.get(), buffer.data(), buffer.size(), 0); });
+    if (count < 0 && errno == EAGAIN)
+        return;
+    if (count <= 0)
+        return close();
+    m_channel.spend(static_cast<std::size_t>(count));
+    m_inbox.append(buffer.data(), static_cast<std::size_t>(count));
+    while (!m_closed && !m_finished) {
+        if (ask::announcedSize(m_inbox) > ask::largestFrame)
+            return close();
+        const auto frame = ask::take(m_inbox);
+        if (!frame)
+            return;
+        if (!handle(*frame))
+            return close();
+    }
+}
+
+bool Exchange::handle(const ask::Frame& frame)
+{
+    if (std::exchange(m_started, true)) {
+        if (frame.type == ask::Type::Input)
+            emit input(frame.payload);
+        return frame.type == ask::Type::Input;
+    }
+    if (frame.type != ask::Type::Arguments || !frame.payload.ends_with('\0'))
+        return false;
+    for (std::size_t at = 0; at < frame.payload.size(); at += m_arguments.back().size() + 1)
+        m_arguments.emplace_back(frame.payload.c_str() + at);
+    m_folder = m_arguments.front();
+    m_arguments.erase(m_arguments.begin());
+    emit m_channel.called(*this);
+    return true;
+}
+
+void Exchange::post(ask::Type type, std::string_view payload)
+{
+    if (m_closed || m_finished)
+        return;
+    if (m_channel.m_unsent + payload.size() > mostUnsent)
+        return close();
+    m_outbox += ask::encode(type, payload);
+    m_channel.m_unsent += ask::headerSize + payload.size();
+    updateWatches();
+}
+
+void Exchange::finish(int status)
+{
+    post(ask::Type::Exit, std::string(1, static_cast<char>(status)));
+    m_finished = true;
+    flush();
+}
+
+void Exchange::flush()
+{
+    if (m_closed)
+        return;
+    const auto sent = sys::sendWithFds(m_socket.get(), m_outbox, {});
+    if (!sent && sent.error().errnum() != EAGAIN)
+        return close();
+    m_outbox.erase(0, sent.value_or(0));
+    m_channel.m_unsent -= sent.value_or(0);
+    if (m_finished && m_outbox.empty())
+        return close();
+    updateWatches();
+}
+
+void Exchange::close()
+{
+    if (std::exchange(m_closed, true))
+        return;
+    m_channel.m_unsent -= std::exchange(m_outbox, {}).size();
+    updateWatches();
+    deleteLater();
+}
+
+void Exchange::updateWatches()
+{
+    m_readable.setEnabled(!m_closed && !m_finished && !m_channel.m_paused);
+    m_writable.setEnabled(!m_outbox.empty());
+}
+
+Channel::Channel(sys::UniqueFd listener)
+    : m_listener(std::move(listener)),
+      m_acceptable(m_listener.get(), loop::FdWatch::Ready::ToRead, [this] { accept(); })
+{
+    m_acceptable.setEnabled(true);
+    m_moment.setSingleShot(true);
+    connect(&m_moment, &QTimer::timeout, this, [this] {
+        m_spent = 0;
+        setPaused(false);
+    });
+}
+
+Channel::~Channel()
+{
+    qDeleteAll(exchanges());
+}
+
+void Channel::accept()
+{
+    spend(0);
+    sys::UniqueFd socket(::accept4(m_listener.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+    if (!socket)
+        return;
+    if (exchanges().size() < mostExchanges) {
+        new Exchange(*this, std::move(socket));
+        return;
+    }
+    ignore(sys::sendWithFds(
+        socket.get(),
+        ask::encode(ask::Type::Errors, "paddock-ask: denied: too many are running at once\n") +
+            ask::encode(ask::Type::Exit, "\1"),
+        {}));
+}
+
+void Channel::spend(std::size_t bytes)
+{
+    if (!m_moment.isActive())
+        m_moment.start(momentMs);
+    m_spent += bytes + costOfAWaking;
+    if (m_spent >= bytesPerMoment)
+        setPaused(true);
+}
+
+void Channel::setPaused(bool paused)
+{
+    if (std::exchange(m_paused, paused) == paused)
+        return;
+    m_acceptable.setEnabled(!paused);
+    for (Exchange* exchange : exchanges())
+        exchange->updateWatches();
+}
+
+} // namespace paddock::asking

@@ -1,0 +1,197 @@
+#include "core/features/ask/host_command.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/features/ask/host_process.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+namespace paddock::asking {
+namespace {
+
+using namespace std::chrono_literals;
+using supervisor::SandboxPtr;
+
+constexpr auto usualTime = 5min;
+constexpr auto longestTime = 1h;
+constexpr std::size_t mostOutput = 1 << 20;
+/// Read beyond the limit and dropped after masking, so that no cut leaves half a secret.
+constexpr std::size_t maskingMargin = 16 << 10;
+
+struct HostCommand {
+    std::vector<std::string> argv; ///< The first is the program's absolute path.
+    std::string folder;
+    std::int64_t timeMs = 0;
+    std::string stamp;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCommand, argv, folder, timeMs, stamp)
+
+/// Changes if the program is replaced or written to, or the folder is replaced.
+Result<std::string> stampOf(const HostCommand& command)
+{
+    const auto program = TRY(sys::statAt(AT_FDCWD, TRY(sys::realPath(command.argv.front()))));
+    const auto folder = TRY(sys::statAt(AT_FDCWD, TRY(sys::realPath(command.folder))));
+    return fmt::format("{} {} {} {}.{} {} {}", program.st_dev, program.st_ino, program.st_size,
+                       program.st_ctim.tv_sec, program.st_ctim.tv_nsec, folder.st_dev, folder.st_ino);
+}
+
+/// The asker's folder if that is in the project, else the project's top.
+Result<std::string> folderOnHost(const std::string& project, const std::string& inside)
+{
+    if (!sys::isWithin(inside, project))
+        return project;
+    const auto folder = sys::realPath(inside);
+    if (!folder || !sys::isFolder(*folder) || !sys::isWithin(*folder, project))
+        return fail(Error::Code::NotFound,
+                    "the folder " + text::visible(inside) +
+                        " is not in the project outside the sandbox; ask from one that is");
+    return *folder;
+}
+
+Result<std::string> programOnHost(const std::string& name, const std::string& folder,
+                                  const rootfs::Caller& caller, const std::string& stateFolder)
+{
+    const auto missing =
+        fail(Error::Code::NotFound, "there is no program \"" + text::visible(name) +
+                                        "\" outside the sandbox; no shell reads the command, so "
+                                        "give the program and each argument as a word of its own");
+    const auto found = name.starts_with('/') ? name
+                       : name.contains('/')  ? sys::joinPath(folder, name)
+                                             : sys::findProgram(name, caller.searchPath()).value_or("");
+    if (found.empty())
+        return missing;
+    // The last link stays, since some programs act on the name that they were started by.
+    const auto parent = sys::realPath(sys::parentPath(found));
+    const std::string path = parent ? sys::joinPath(*parent, sys::baseName(found)) : "";
+    const auto real = sys::realPath(path);
+    if (!real || sys::isFolder(*real) || ::access(real->c_str(), X_OK) != 0)
+        return missing;
+    const std::string state = sys::realPath(stateFolder).value_or(stateFolder);
+    if (sys::isWithin(path, state) || sys::isWithin(*real, state) || sys::isWithin(path, "/proc"))
+        return fail(Error::Code::State, "a program that a sandbox can change is never run outside");
+    return name.contains('/') ? path : found;
+}
+
+std::string showTime(std::int64_t ms)
+{
+    if (ms % 60'000 == 0)
+        return text::count(static_cast<std::uint64_t>(ms / 60'000), "minute");
+    return ms == 1000 ? "1 second" : fmt::format("{:g} seconds", static_cast<double>(ms) / 1000);
+}
+
+Result<HostCommand> readCommand(const supervisor::Asked& asked, const std::string& project,
+                                const rootfs::Caller& caller, const std::string& stateFolder)
+{
+    HostCommand command{asked.words, {}, std::chrono::milliseconds(usualTime).count(), {}};
+    if (command.argv.front() == "--timeout") {
+        if (command.argv.size() < 3)
+            return fail(Error::Code::Invalid, "--timeout needs a time, and then a command");
+        const auto time = TRY(text::parseDuration(command.argv[1]));
+        if (time <= 0ms || time > longestTime)
+            return fail(Error::Code::Invalid, "the time limit must be more than 0 and at most 1h");
+        command.timeMs = time.count();
+        command.argv.erase(command.argv.begin(), command.argv.begin() + 2);
+    }
+    command.folder = TRY(folderOnHost(project, asked.folder));
+    command.argv.front() = TRY(programOnHost(command.argv.front(), command.folder, caller, stateFolder));
+    command.stamp = TRY(stampOf(command));
+    return command;
+}
+
+supervisor::Described describeCommand(const HostCommand& command, const supervisor::Recorder& recorder)
+{
+    approvals::Question question{
+        // Once it is quoted, a secret might not be recognised.
+        .target = text::showCommand(recorder.mask(command.argv)),
+        .data = protocol::encode(command),
+        .verb = "run outside the sandbox:",
+        .risk = "It runs as you, with your files, keys and network, and the agent reads its output.",
+        .scopes = {"once"}};
+    const std::string& program = command.argv.front();
+    const std::string real = sys::realPath(program).value_or(program);
+    question.details = {
+        {"Program", real}, {"Folder", command.folder}, {"Time limit", showTime(command.timeMs)}};
+    return {question, {}};
+}
+
+Json resultOf(const supervisor::Recorder& recorder, const HostCommand& command,
+              const HostProcess::Ended& ended)
+{
+    bool truncated = false;
+    const auto shown = [&](const HostProcess::Stream& stream) {
+        std::string bytes = recorder.mask(stream.bytes);
+        if (stream.truncated)
+            bytes.resize(bytes.size() - std::min(bytes.size(), maskingMargin));
+        truncated = truncated || stream.truncated;
+        return bytes;
+    };
+    const std::string output = shown(ended.output);
+    std::string errors = shown(ended.errors);
+    if (truncated)
+        errors += "paddock-ask: the output was cut after 1 MB\n";
+    if (ended.timedOut)
+        errors += "paddock-ask: the command was killed after " + showTime(command.timeMs) + '\n';
+    return {
+        {"status", ended.timedOut ? status::timedOut : ended.status}, {"output", output}, {"errors", errors}};
+}
+
+Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, const rootfs::Caller& caller,
+                    const loop::Done<std::string>& done)
+{
+    const auto command = TRY(protocol::decode(grant.data)).get<HostCommand>();
+    if (stampOf(command).value_or("") != command.stamp)
+        return fail(Error::Code::Conflict,
+                    "the program or its folder has changed since the request; ask again");
+    sys::SpawnOptions options{command.argv, caller.environment, command.folder};
+    options.environment["PWD"] = command.folder;
+
+    const auto recorder = sandbox->recorder;
+    const auto onEnded = [recorder, command, done, id = grant.id,
+                          began = text::nowMs()](const HostProcess::Ended& ended) {
+        recorder->record("host_exit", {{"request", id},
+                                       {"exit_code", ended.status},
+                                       {"timed_out", ended.timedOut},
+                                       {"duration_ms", text::nowMs() - began}});
+        done(protocol::encode(resultOf(*recorder, command, ended)));
+    };
+    const HostProcess::Bounds bounds{std::chrono::milliseconds(command.timeMs), mostOutput + maskingMargin};
+    TRY(HostProcess::start(*sandbox->run, std::move(options), bounds, onEnded));
+    recorder->record("host_command",
+                     {{"request", grant.id}, {"argv", command.argv}, {"folder", command.folder}});
+    return {};
+}
+
+} // namespace
+
+supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Desk& desk)
+{
+    supervisor::RequestKind kind{.name = "run", .appliesSlowly = true};
+    kind.describe = [&](const SandboxPtr& sandbox, const supervisor::Asked& asked,
+                        loop::Done<supervisor::Described> done) {
+        // On a worker, since the agent's paths may lead to a slow file system.
+        services.workers.run(
+            [asked, project = sandbox->record.spec.project, caller = *desk.callerOf(*sandbox),
+             state = services.places.state, recorder = sandbox->recorder]() -> Result<supervisor::Described> {
+                return describeCommand(TRY(readCommand(asked, project, caller, state)), *recorder);
+            },
+            std::move(done));
+    };
+    kind.apply = [&desk](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                         const loop::Done<std::string>& done) {
+        if (const auto started = runCommand(sandbox, grant, *desk.callerOf(*sandbox), done); !started)
+            done(fail(started.error()));
+    };
+    return kind;
+}
+
+Outcome outcomeOfCommand(const std::string& text)
+{
+    const Json result = protocol::decode(text).value_or(Json::object());
+    return {result.value("status", status::notRun), result.value("output", ""), result.value("errors", "")};
+}
+
+} // namespace paddock::asking

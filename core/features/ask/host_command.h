@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/features/ask/plea.h"
+
+namespace paddock::asking {
+
+/// The kind "run": one command outside the sandbox, exactly as it was shown. A yes is never remembered.
+supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Desk& desk);
+
+/// Reads the text of an answer that allowed one.
+Outcome outcomeOfCommand(const std::string& text);
+
+} // namespace paddock::asking

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/base/loop/fd_watch.h"
+#include "core/base/loop/workers.h"
+#include "core/base/sys/process.h"
+
+#include <QTimer>
+#include <array>
+#include <chrono>
+
+namespace paddock::asking {
+
+/// A program outside the sandbox, with no input and no terminal. Its session and descendants are killed when
+/// it ends, when its time is up, and when this is destroyed.
+class HostProcess : public QObject {
+public:
+    struct Stream {
+        std::string bytes;
+        bool truncated = false;
+    };
+    struct Ended {
+        int status = 0;
+        bool timedOut = false;
+        Stream output;
+        Stream errors;
+    };
+    struct Bounds {
+        std::chrono::milliseconds time;
+        std::size_t bytes; ///< Of each stream. The rest is read and dropped.
+    };
+
+    /// `done` runs once, unless `parent` is destroyed first. The object deletes itself afterwards.
+    static Result<HostProcess*> start(QObject& parent, sys::SpawnOptions options, Bounds bounds,
+                                      std::function<void(Ended)> done);
+    ~HostProcess() override { kill(); }
+
+    void kill() const;
+
+private:
+    struct Reader {
+        sys::UniqueFd pipe;
+        loop::FdWatch watch;
+        Stream stream;
+    };
+    using QObject::QObject;
+    /// False when there is nothing more for now.
+    bool read(Reader& reader) const;
+    void finish();
+
+    sys::Child m_child;
+    loop::FdWatch m_ended;
+    std::array<Reader, 2> m_readers;
+    QTimer m_deadline;
+    std::size_t m_mostBytes = 0;
+    bool m_timedOut = false;
+    std::function<void(Ended)> m_done;
+};
+
+} // namespace paddock::asking

@@ -1,0 +1,208 @@
+#include "core/base/text/words.h"
+#include "core/features/ask/kinds.h"
+#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <fmt/format.h>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+namespace paddock::asking {
+namespace {
+
+using limits::Kind;
+using limits::Limits;
+using supervisor::Sandbox;
+using supervisor::SandboxPtr;
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+double amountOf(const Limits& limits, Kind kind)
+{
+    switch (kind) {
+    case Kind::Memory:
+        return static_cast<double>(limits.memory);
+    case Kind::Cpus:
+        return limits.cpus;
+    case Kind::Processes:
+        return static_cast<double>(limits.processes);
+    case Kind::Disk:
+        return static_cast<double>(limits.disk);
+    case Kind::Time:
+        break;
+    }
+    return limits.time ? static_cast<double>(limits.time->count()) : unlimited;
+}
+
+Limits withAmount(Limits limits, Kind kind, double amount)
+{
+    if (kind == Kind::Cpus)
+        limits.cpus = amount;
+    else if (kind == Kind::Time && amount == unlimited)
+        limits.time.reset();
+    else if (kind == Kind::Time)
+        limits.time = std::chrono::milliseconds(static_cast<std::int64_t>(amount));
+    else if (kind == Kind::Memory)
+        limits.memory = static_cast<std::uint64_t>(amount);
+    else if (kind == Kind::Disk)
+        limits.disk = static_cast<std::uint64_t>(amount);
+    else
+        limits.processes = static_cast<std::uint64_t>(amount);
+    return limits;
+}
+
+std::string showAmount(Kind kind, double amount)
+{
+    if (kind == Kind::Memory || kind == Kind::Disk)
+        return text::showSize(static_cast<std::uint64_t>(amount));
+    if (kind == Kind::Time)
+        return amount == unlimited ? "no limit" : fmt::format("{:g} minutes", amount / 60'000);
+    return fmt::format("{}", amount);
+}
+
+struct Raise {
+    Kind kind{};
+    double amount = 0;
+};
+
+/// Reads "memory=8G".
+Result<Raise> parseRaise(const std::string& target)
+{
+    const auto equals = target.find('=');
+    for (const Kind kind : {Kind::Memory, Kind::Cpus, Kind::Processes, Kind::Disk, Kind::Time}) {
+        if (equals == std::string::npos || target.substr(0, equals) != nameOf(kind))
+            continue;
+        supervisor::Spec change;
+        change.limits[target.substr(0, equals)] = target.substr(equals + 1);
+        const auto options = TRY(supervisor::optionsLayer(change));
+        return Raise{kind, amountOf(supervisor::withPolicy({}, change, policy::merge({options})), kind)};
+    }
+    return fail(Error::Code::Invalid,
+                "name a limit and an amount, as in `limit memory 8G`; the limits are memory, "
+                "cpus, processes, disk and time");
+}
+
+Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const supervisor::Asked& asked)
+{
+    supervisor::Described described;
+    approvals::Question& question = described.question;
+    question.target = text::join(asked.words, "=");
+    const Raise raise = TRY(parseRaise(question.target));
+    const double now = amountOf(sandbox.record.limits, raise.kind);
+    if (raise.amount <= now)
+        described.alreadyAllowed = fmt::format("The limit on {} is high enough already: {}.",
+                                               nameOf(raise.kind), showAmount(raise.kind, now));
+    question.verb = "raise a limit to";
+    question.risk = raise.kind == Kind::Time
+                        ? "The sandbox can go on for longer without you."
+                        : "That leaves less for your other programs, and can slow this machine.";
+    question.details = {{"Now", showAmount(raise.kind, now)},
+                        {"Asked for", showAmount(raise.kind, raise.amount)}};
+    question.scopes = {"run", "project"};
+    return described;
+}
+
+/// The raises in force in one run, whose child it is.
+class Raises : public QObject {
+public:
+    static Raises& of(supervisor::Registry& registry, Sandbox& sandbox)
+    {
+        for (QObject* child : sandbox.run->children())
+            if (auto* raises = dynamic_cast<Raises*>(child))
+                return *raises;
+        return *new Raises(registry, sandbox);
+    }
+
+    Result<std::string> add(const approvals::Grant& grant)
+    {
+        const Raise raise = TRY(parseRaise(grant.target));
+        noticeUsersChange(raise.kind);
+        m_granted[grant.id] = raise;
+        if (const auto set = update(raise.kind); !set) {
+            m_granted.erase(grant.id);
+            return fail(set.error());
+        }
+        return fmt::format("The limit on {} is now {}.", nameOf(raise.kind),
+                           showAmount(raise.kind, m_set[raise.kind]));
+    }
+
+    void remove(const approvals::Grant& grant)
+    {
+        const auto removed = m_granted.extract(grant.id);
+        if (!removed)
+            return;
+        noticeUsersChange(removed.mapped().kind);
+        if (const auto set = update(removed.mapped().kind); !set)
+            m_sandbox.run->tell("the limit stays raised for this run: " + set.error().message());
+    }
+
+private:
+    Raises(supervisor::Registry& registry, Sandbox& sandbox)
+        : QObject(sandbox.run.get()), m_registry(registry), m_sandbox(sandbox)
+    {}
+
+    /// A limit that was not set here is the user's own: the one to go back to, and the end of earlier raises.
+    void noticeUsersChange(Kind kind)
+    {
+        const double now = amountOf(m_sandbox.record.limits, kind);
+        if (m_set.contains(kind) && m_set[kind] == now)
+            return;
+        m_own[kind] = now;
+        std::erase_if(m_granted, [&](const auto& granted) { return granted.second.kind == kind; });
+    }
+
+    Result<> update(Kind kind)
+    {
+        double amount = m_own[kind];
+        for (const auto& [id, raise] : m_granted)
+            if (raise.kind == kind)
+                amount = std::max(amount, raise.amount);
+        const Limits limits = withAmount(m_sandbox.record.limits, kind, amount);
+        TRY(supervisor::Guard::of(m_sandbox)->setLimits(limits));
+        m_set[kind] = amount;
+        m_sandbox.record.limits = limits;
+        m_sandbox.alerts.erase(kind);
+        m_sandbox.recorder->record("limits", limitsJson(m_sandbox));
+        m_sandbox.run->tellAgent("limits", limitsJson(m_sandbox));
+        m_registry.save(m_sandbox);
+        return {};
+    }
+
+    supervisor::Registry& m_registry;
+    Sandbox& m_sandbox;
+    std::map<std::string, Raise> m_granted;
+    std::map<Kind, double> m_own;
+    std::map<Kind, double> m_set;
+};
+
+std::vector<std::string> limitAbilities(const Sandbox& sandbox)
+{
+    std::vector<std::string> parts;
+    for (const Kind kind : {Kind::Memory, Kind::Cpus, Kind::Processes, Kind::Disk, Kind::Time})
+        parts.push_back(
+            fmt::format("{}: {}", nameOf(kind), showAmount(kind, amountOf(sandbox.record.limits, kind))));
+    return {"Limits: " + text::join(parts, ", ") + '.'};
+}
+
+} // namespace
+
+supervisor::RequestKind limitKind(supervisor::Registry& registry)
+{
+    return {.name = "limit",
+            .describe =
+                [](const SandboxPtr& sandbox, const supervisor::Asked& asked,
+                   const loop::Done<supervisor::Described>& done) { done(describeRaise(*sandbox, asked)); },
+            .apply =
+                [&registry](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                            const loop::Done<std::string>& done) {
+                    done(Raises::of(registry, *sandbox).add(grant));
+                },
+            .revoke =
+                [&registry](const SandboxPtr& sandbox, const approvals::Grant& grant) {
+                    Raises::of(registry, *sandbox).remove(grant);
+                },
+            .abilities = limitAbilities};
+}
+
+} // namespace paddock::asking

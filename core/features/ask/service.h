@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/supervisor/approvals/desk.h"
+
+namespace paddock::asking {
+
+class Exchange;
+
+/// Gives each run its paddock-ask, and answers it. Any kind of request that the desk can describe can be
+/// asked for.
+class Service : public QObject {
+    Q_OBJECT
+
+public:
+    Service(supervisor::Services& services, supervisor::Registry& registry, supervisor::Desk& desk);
+
+signals:
+    /// `paddock-ask report WORD`, with the first 64 KB of its input. Both are hostile.
+    void reported(const paddock::supervisor::SandboxPtr& sandbox, const std::string& word,
+                  const std::string& bytes);
+
+private:
+    Result<> open(const supervisor::SandboxPtr& sandbox);
+    void serve(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
+    void takeReport(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
+    void takePlea(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
+
+    supervisor::Desk& m_desk;
+};
+
+} // namespace paddock::asking

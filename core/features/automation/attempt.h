@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/features/automation/results.h"
+#include "core/features/automation/scenario.h"
+#include "core/supervisor/lifecycle/lifecycle.h"
+
+namespace paddock::evaluation {
+
+/// One run of a scenario, on the main loop. The agent works in a sandbox that is kept. Scoring then gets
+/// a sandbox of its own, from the same base, with only those changes of the agent's that are not protected.
+class Attempt : public QObject {
+    Q_OBJECT
+
+public:
+    Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, rootfs::Caller caller,
+            RunResult queued);
+
+    const RunResult& result() const { return m_result; }
+    /// The agent's, once it has started.
+    const supervisor::SandboxPtr& sandbox() const { return m_sandbox; }
+
+    /// `spec` is ready for Lifecycle::create().
+    void start(const Result<supervisor::Spec>& spec);
+    void cancel();
+
+signals:
+    void changed();
+
+private:
+    void onAgentStarted(const supervisor::Started& started);
+    void onAgentEnded(const session::Exit& exit);
+    void startScoring();
+    void runNextScore();
+    void followScore(const supervisor::SessionPtr& session);
+    void moveTo(RunResult::State state);
+    void finish(RunResult::State state, const std::string& error = {});
+    /// Calls `next` with what started, unless that failed or the attempt is over, which stops it.
+    loop::Done<supervisor::Started> unlessOver(std::function<void(const supervisor::Started&)> next);
+
+    supervisor::Lifecycle& m_lifecycle;
+    std::shared_ptr<const Scenario> m_scenario;
+    rootfs::Caller m_caller;
+    RunResult m_result;
+    supervisor::SandboxPtr m_sandbox;
+    supervisor::SandboxPtr m_scoring;
+};
+
+} // namespace paddock::evaluation

@@ -1,0 +1,139 @@
+#include "core/features/automation/evaluations.h"
+
+#include "core/base/text/words.h"
+#include "core/features/blueprints/builder.h"
+#include "core/supervisor/sandboxes/preparation.h"
+
+namespace paddock::evaluation {
+
+struct Evaluations::Evaluation {
+    std::shared_ptr<const Scenario> scenario;
+    rootfs::Caller caller;
+    std::vector<std::unique_ptr<Attempt>> attempts;
+    std::string build;
+    /// The blueprint's outcome, once it is known.
+    std::optional<Result<std::shared_ptr<const blueprint::Built>>> built;
+
+    /// The first sandbox that froze the project, which the others then start from. Null until there is one.
+    supervisor::SandboxPtr base() const
+    {
+        for (const auto& attempt : attempts)
+            if (attempt->sandbox() && !attempt->sandbox()->removed)
+                return attempt->sandbox();
+        return nullptr;
+    }
+};
+
+Evaluations::Evaluations(supervisor::Services& services, supervisor::Registry& registry,
+                         supervisor::Lifecycle& lifecycle)
+    : m_services(services), m_registry(registry), m_lifecycle(lifecycle)
+{
+    services.store.writer->queue(interruptResults());
+}
+
+Evaluations::~Evaluations() = default;
+
+Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const rootfs::Caller& caller,
+                                              const std::string& agent) const
+{
+    return completeSpec(m_services,
+                        {.agent = agent,
+                         .blueprint = scenario.blueprint,
+                         .ask = false,
+                         .freshHome = true,
+                         .task = scenario.task,
+                         .from = scenario.from},
+                        caller, false);
+}
+
+Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation,
+                                                    const Attempt& attempt) const
+{
+    const RunResult& result = attempt.result();
+    auto built = TRY(Result(*evaluation.built));
+    auto spec = TRY(specFor(*evaluation.scenario, evaluation.caller, result.agent));
+    spec.name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number);
+    spec.built = std::move(built);
+    if (const auto base = evaluation.base())
+        spec.sameBaseAs = base->record.id;
+    return spec;
+}
+
+Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
+{
+    if (scenario.agents.empty())
+        scenario.agents.emplace_back();
+    if (std::ssize(scenario.agents) * scenario.runs > mostRuns)
+        return fail(Error::Code::Limit,
+                    "an evaluation has at most " + std::to_string(mostRuns) + " runs in all");
+    supervisor::Spec spec;
+    for (auto& agent : scenario.agents) {
+        spec = TRY(specFor(scenario, caller, agent));
+        agent = spec.agent;
+    }
+    caller.folder = spec.project;
+
+    std::string id = sys::randomHex(3);
+    Evaluation& evaluation = *(m_underWay[id] = std::make_unique<Evaluation>());
+    evaluation.scenario = std::make_shared<Scenario>(scenario);
+    evaluation.caller = caller;
+    RunResult queued{
+        .evaluation = id, .project = spec.project, .scenario = scenario.name, .started = text::nowMs()};
+    // The agents take turns, so that a busy machine or a slow provider does not count against one of them.
+    for (int turn = 0; turn < scenario.runs; ++turn) {
+        for (const auto& agent : scenario.agents) {
+            queued.agent = agent;
+            ++queued.number;
+            const Attempt* const attempt =
+                evaluation.attempts
+                    .emplace_back(std::make_unique<Attempt>(m_lifecycle, evaluation.scenario, caller, queued))
+                    .get();
+            const auto announce = [this, attempt, id] {
+                m_services.store.writer->queue(saveResult(attempt->result()));
+                emit changed(attempt->result());
+                QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
+            };
+            connect(attempt, &Attempt::changed, this, announce);
+            announce();
+        }
+    }
+    const auto onBuilt = [this, id](const Result<supervisor::Spec>& ready) {
+        if (const auto found = m_underWay.find(id); found != m_underWay.end())
+            found->second->built = ready ? Result<decltype(ready->built)>(ready->built) : fail(ready.error());
+        QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
+    };
+    evaluation.build =
+        builder::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
+    return id;
+}
+
+void Evaluations::advance(const std::string& id)
+{
+    const auto found = m_underWay.find(id);
+    if (found == m_underWay.end())
+        return;
+    const Evaluation& evaluation = *found->second;
+    int room = evaluation.base() ? evaluation.scenario->parallel : 1;
+    bool allOver = true;
+    for (const auto& attempt : evaluation.attempts) {
+        if (attempt->result().isOver())
+            continue;
+        allOver = false;
+        if (room-- > 0 && evaluation.built && attempt->result().state == RunResult::State::Queued)
+            attempt->start(specOfAttempt(evaluation, *attempt));
+    }
+    if (allOver)
+        m_underWay.erase(found);
+}
+
+void Evaluations::cancel(const std::string& id)
+{
+    const auto found = m_underWay.find(id);
+    if (found == m_underWay.end())
+        return;
+    for (const auto& attempt : found->second->attempts)
+        attempt->cancel();
+    builder::Builder::of(m_registry).cancel(found->second->build);
+}
+
+} // namespace paddock::evaluation

@@ -1,0 +1,1 @@
+paddock_library(features_commands PUBLIC paddock_supervisor_approvals)

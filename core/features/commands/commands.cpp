@@ -1,0 +1,213 @@
+#include "core/features/commands/commands.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/policy/model/command_rules.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <QPointer>
+#include <nlohmann/json.hpp>
+
+namespace paddock::permits {
+namespace {
+
+using policy::Verdict;
+using watch::Ruling;
+
+constexpr std::size_t longestShownCommand = 32 << 10;
+constexpr std::size_t longestNamedCommand = 200;
+
+/// A command that a rule has caught. Its arguments are masked, and cut off if they are very long.
+struct Caught {
+    watch::Attempt attempt;
+    policy::Decision decision;
+
+    /// With the program's plain name, however it was called.
+    std::string line() const
+    {
+        auto words = attempt.event.argv;
+        words.resize(std::max<std::size_t>(1, words.size()));
+        words.front() = sys::baseName(attempt.event.path);
+        return text::showCommand(words);
+    }
+
+    std::string shortLine() const
+    {
+        const std::string whole = line();
+        return whole.size() > longestNamedCommand ? text::visible(whole.substr(0, longestNamedCommand)) + "…"
+                                                  : whole;
+    }
+
+    void record(supervisor::Recorder& recorder, Verdict verdict, const std::string& rule) const
+    {
+        const watch::ExecEvent& event = attempt.event;
+        recorder.record("command", {{"pid", event.pid},
+                                    {"ppid", event.parent},
+                                    {"path", event.path},
+                                    {"argv", event.argv},
+                                    {"cwd", event.folder},
+                                    {"verdict", policy::nameOf(verdict)},
+                                    {"rule", rule}});
+    }
+
+    Ruling refusal(const std::string& rule) const
+    {
+        return {Ruling::Action::Refuse, "paddock: the command `" + shortLine() + "` was denied (" +
+                                            text::visible(rule) +
+                                            "). Only the user can allow it: do not work around this.\n"};
+    }
+
+    approvals::Question question() const
+    {
+        const watch::ExecEvent& event = attempt.event;
+        const std::string& rule = decision.rule;
+        const std::string words = decision.byDefault ? text::visible(sys::baseName(event.path))
+                                                     : rule.substr(4, rule.find(" (") - 4);
+        const std::string program = attempt.realPath.empty() ? event.path : attempt.realPath;
+        return {.kind = "command",
+                .target = line(),
+                .data = words + '\n' + program,
+                .verb = "run",
+                .risk = "It runs inside the sandbox, and can use the hosts and secrets that the sandbox has.",
+                .details = {{"Program", program}, {"Folder", event.folder}, {"Rule", rule}},
+                .choices = {{"exact", "With these arguments"}, {"any", "Any " + words}},
+                .pid = event.pid};
+    }
+};
+
+/// One paused `execve`, from its question to its answer. It belongs to the run.
+class HeldCommand : public QObject {
+public:
+    HeldCommand(supervisor::Desk& desk, const supervisor::SandboxPtr& sandbox, Caught caught,
+                std::shared_ptr<sys::UniqueFd> pidFd)
+        : QObject(sandbox->run.get()), m_run(*sandbox->run), m_recorder(sandbox->recorder),
+          m_caught(std::move(caught)), m_pidFd(std::move(pidFd)),
+          m_gone(m_pidFd->get(), loop::FdWatch::Ready::ToRead, [this, &desk] {
+              desk.withdraw(m_ticket);
+              finish({.rule = "the program ended while it waited"});
+          })
+    {
+        m_gone.setEnabled(true);
+        auto question = m_caught.question();
+        const auto asker = m_run.watcher().processes().ancestry(*question.pid);
+        if (!asker.empty() && !asker.front().empty())
+            question.process = m_recorder->mask(sys::baseName(asker.front().front()));
+        m_ticket = desk.ask(sandbox, std::move(question), [self = QPointer(this)](const auto& answer) {
+            if (self)
+                self->finish(answer);
+        });
+    }
+
+private:
+    void finish(const approvals::Answer& answer)
+    {
+        m_gone.setEnabled(false);
+        if (answer.by != approvals::Answer::By::Ended)
+            m_caught.record(*m_recorder, answer.allow ? Verdict::Allow : Verdict::Deny, answer.rule);
+        m_run.watcher().answer(m_caught.attempt.id, answer.allow ? Ruling{} : m_caught.refusal(answer.rule));
+        deleteLater();
+    }
+
+    supervisor::Run& m_run;
+    std::shared_ptr<supervisor::Recorder> m_recorder;
+    Caught m_caught;
+    std::shared_ptr<sys::UniqueFd> m_pidFd;
+    loop::FdWatch m_gone;
+    approvals::Ticket m_ticket = 0;
+};
+
+/// Runs on the watcher's thread, which ends before the run does.
+struct CommandScreen {
+    policy::Policy::Commands rules;
+    supervisor::Desk* desk;
+    supervisor::Run* run;
+    std::weak_ptr<supervisor::Sandbox> sandbox; ///< For the main loop only.
+    std::shared_ptr<supervisor::Recorder> recorder;
+
+    Ruling operator()(const watch::Attempt& attempt) const
+    {
+        const watch::ExecEvent& event = attempt.event;
+        auto decision =
+            policy::decideCommand(rules, {event.argv, event.path, attempt.realPath, event.truncated});
+        // An allow-list must not take away the agent's way to ask.
+        if (decision.verdict == Verdict::Allow ||
+            (decision.byDefault && attempt.realPath == launch::initPath))
+            return {};
+        Caught caught{attempt, std::move(decision)};
+        caught.attempt.event.argv = recorder->mask(event.argv);
+        watch::cutArguments(caught.attempt.event, longestShownCommand);
+        if (caught.decision.verdict == Verdict::Deny)
+            return deny(caught, caught.decision.rule);
+        if (caught.attempt.event.truncated)
+            return deny(caught, caught.decision.rule + ", and it is too long to be shown");
+        auto pidFd = sys::duplicate(attempt.pidFd);
+        if (!pidFd)
+            return deny(caught, pidFd.error().message());
+        caught.record(*recorder, Verdict::Hold, caught.decision.rule);
+        onMain([desk = desk, caught, gone = std::make_shared<sys::UniqueFd>(std::move(*pidFd))](
+                   const supervisor::SandboxPtr& owner) { new HeldCommand(*desk, owner, caught, gone); });
+        return {Ruling::Action::Hold};
+    }
+
+    Ruling deny(const Caught& caught, const std::string& rule) const
+    {
+        caught.record(*recorder, Verdict::Deny, rule);
+        onMain([line = caught.shortLine(), rule](const supervisor::SandboxPtr& owner) {
+            supervisor::Desk::noteDenial(*owner, "command", line, rule);
+        });
+        return caught.refusal(rule);
+    }
+
+    void onMain(std::function<void(const supervisor::SandboxPtr&)> task) const
+    {
+        QMetaObject::invokeMethod(
+            run,
+            [run = run, weak = sandbox, task = std::move(task)] {
+                if (const auto owner = weak.lock(); owner && owner->run.get() == run)
+                    task(owner);
+            },
+            Qt::QueuedConnection);
+    }
+};
+
+std::vector<std::string> commandAbilities(const supervisor::Sandbox& sandbox)
+{
+    const auto& commands = sandbox.policy->commands;
+    const auto listed = [](const auto& rules) { return text::join(policy::valuesOf(rules), ", "); };
+    std::vector<std::string> sentences;
+    if (!commands.deny.empty())
+        sentences.push_back("These commands are denied: " + listed(commands.deny) + ".");
+    if (!commands.ask.empty())
+        sentences.push_back("These commands wait for the user's answer: " + listed(commands.ask) + ".");
+    if (commands.byDefault.value != Verdict::Allow)
+        sentences.push_back(std::string("Commands ") +
+                            (commands.byDefault.value == Verdict::Deny ? "are denied" : "wait for the user") +
+                            (commands.allow.empty() ? "." : ", except: " + listed(commands.allow) + "."));
+    return sentences;
+}
+
+} // namespace
+
+Commands::Commands(supervisor::Registry& registry, supervisor::Desk& desk) : m_desk(desk)
+{
+    connect(&registry, &supervisor::Registry::runBegan, this, &Commands::enforce);
+    connect(&registry, &supervisor::Registry::policyChanged, this, &Commands::enforce);
+    const auto covers = [](const approvals::Grant& grant, const approvals::Question& question) {
+        return grant.data == question.data &&
+               (grant.target == question.target || (grant.choice == "any" && grant.scope != "once"));
+    };
+    desk.addKind({.name = "command", .covers = covers, .abilities = commandAbilities});
+}
+
+void Commands::enforce(const supervisor::SandboxPtr& sandbox)
+{
+    if (!sandbox->run)
+        return;
+    watch::Screen screen;
+    if (const auto& rules = sandbox->policy->commands; policy::restrictsCommands(rules))
+        screen = CommandScreen{rules, &m_desk, sandbox->run.get(), sandbox, sandbox->recorder};
+    sandbox->run->watcher().setScreen(std::move(screen));
+}
+
+} // namespace paddock::permits

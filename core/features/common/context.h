@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/api/server/router.h"
+#include "core/supervisor/lifecycle/lifecycle.h"
+#include "core/supervisor/lifecycle/retention.h"
+#include "core/supervisor/sandboxes/change_counter.h"
+
+/// The methods of docs/api.md: one file a subject, each of which turns parameters into a call on the
+/// supervisor and its result into JSON.
+namespace paddock::api {
+
+/// What handlers work with. It outlives them.
+struct Context {
+    supervisor::Services& services;
+    supervisor::Registry& registry;
+    supervisor::Desk& desk;
+    supervisor::Lifecycle& lifecycle;
+    supervisor::ChangeCounter& counter;
+    supervisor::Retention& retention;
+    /// Stops every sandbox, calls back, and ends the daemon.
+    std::function<void(std::function<void()>)> shutDown;
+
+    /// The one that the parameter `sandbox` names.
+    Result<supervisor::SandboxPtr> sandboxOf(const rpc::Call& call) const
+    {
+        return registry.find(TRY(call.params().text("sandbox")));
+    }
+
+    /// For a call that starts a command, where "not found" is kept for the command.
+    Result<supervisor::SandboxPtr> sandboxToStartFrom(const rpc::Call& call) const
+    {
+        auto sandbox = sandboxOf(call);
+        if (!sandbox)
+            return fail(Error::Code::Invalid, sandbox.error().message());
+        return sandbox;
+    }
+};
+
+} // namespace paddock::api

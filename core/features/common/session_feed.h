@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/api/server/peer.h"
+#include "core/isolation/backend/session.h"
+
+namespace paddock::api {
+
+Json exitJson(const session::Exit& exit);
+
+/// Passes a session's output to one client, and goes with that client or when the command has ended.
+class SessionFeed : public QObject {
+    Q_OBJECT
+
+public:
+    /// An owner gets every byte, so the command waits for it. A viewer that falls behind is repainted.
+    enum class Role { Owner, Viewer };
+
+    SessionFeed(rpc::Peer& peer, std::shared_ptr<session::Session> session, Role role);
+    /// An owner that goes without detaching hangs up on the command.
+    ~SessionFeed() override;
+
+    static void detach(const rpc::Peer& peer, const std::string& session);
+
+private:
+    void onOutput(session::Stream stream, const std::string& bytes);
+    void catchUp();
+    void notify(std::string_view method, Json params);
+
+    rpc::Peer& m_peer;
+    std::shared_ptr<session::Session> m_session;
+    Role m_role;
+    bool m_behind = false;
+    bool m_detached = false;
+};
+
+} // namespace paddock::api

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/features/common/context.h"
+
+/// The objects that several subjects of the API share.
+namespace paddock::api {
+
+/// The parameter `context`.
+Result<rootfs::Caller> callerOf(const rpc::Call& call);
+
+Json projectJson(const std::string& path);
+Json sandboxJson(const supervisor::Sandbox& sandbox);
+Json requestJson(const Context& context, const approvals::Request& request);
+
+Json projectsJson(const Context& context);
+Json sandboxesJson(const Context& context);
+/// The removed sandboxes that can be recovered, the last one removed first.
+Json setAsideJson(const Context& context, const supervisor::Retention::Usage& usage);
+Json requestsJson(const Context& context);
+Json grantsJson(const Context& context);
+
+} // namespace paddock::api

@@ -1,0 +1,76 @@
+#include "core/features/common/values.h"
+
+#include "core/features/doctor/examination.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+Json findingJson(const doctor::Finding& finding)
+{
+    return {{"name", finding.name}, {"group", finding.group},   {"title", finding.title},
+            {"ok", finding.ok},     {"detail", finding.detail}, {"fix", protocol::textOrNull(finding.fix)}};
+}
+
+/// Runs one examination at a time. A call that arrives during one joins it.
+class DoctorCalls {
+public:
+    explicit DoctorCalls(supervisor::Services& services) : m_services(services) {}
+
+    Result<> admit(const rpc::Call& call)
+    {
+        const std::string temporary = TRY(callerOf(call)).expand("$TMPDIR");
+        m_calls.push_back(call);
+        for (std::size_t index = 0; index < m_checks.size(); ++index)
+            announce(call, index);
+        if (!m_examination)
+            m_examination = std::make_unique<doctor::Examination>(
+                m_services, temporary.empty() ? "/tmp" : temporary,
+                doctor::Examination::Observer{std::bind_front(&DoctorCalls::onFound, this),
+                                              [this] { m_services.workers.toMain([this] { conclude(); }); }});
+        return {};
+    }
+
+private:
+    void announce(const rpc::Call& call, std::size_t index) const
+    {
+        if (rpc::Peer* peer = call.peer())
+            peer->notify("doctor.check",
+                         {{"check", m_checks[index]}, {"done", index + 1}, {"total", m_total}});
+    }
+
+    void onFound(const doctor::Finding& finding, std::size_t total)
+    {
+        m_total = total;
+        m_checks.push_back(findingJson(finding));
+        for (const auto& call : m_calls)
+            announce(call, m_checks.size() - 1);
+    }
+
+    void conclude()
+    {
+        m_examination.reset();
+        const Json result{{"checks", std::exchange(m_checks, {})}};
+        for (const auto& call : std::exchange(m_calls, {}))
+            call.reply(result);
+    }
+
+    supervisor::Services& m_services;
+    std::vector<rpc::Call> m_calls;
+    std::vector<Json> m_checks;
+    std::size_t m_total = 0;
+    std::unique_ptr<doctor::Examination> m_examination;
+};
+
+} // namespace
+
+void addDoctorMethods(rpc::Router& router, Context& context)
+{
+    router.add("doctor.run", "context",
+               [calls = std::make_shared<DoctorCalls>(context.services)](const rpc::Call& call) {
+                   return calls->admit(call);
+               });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,343 @@
+#include "core/features/policy/policy_edit_methods.h"
+
+#include "core/base/digest/sha256.h"
+#include "core/base/text/words.h"
+#include "core/features/common/values.h"
+#include "core/features/policy/preview.h"
+#include "core/files/workspace/project.h"
+#include "core/policy/edit/changes.h"
+#include "core/policy/edit/rewrite.h"
+#include "core/policy/edit/stored_file.h"
+#include "core/policy/layers/blueprints.h"
+#include "core/policy/layers/layers.h"
+#include "core/policy/model/keys.h"
+#include "core/setup/agents/profiles.h"
+#include "core/setup/agents/routing.h"
+#include "core/supervisor/lifecycle/live_policy.h"
+#include "core/supervisor/sandboxes/agent_setup.h"
+
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+/// The settings file that a call names, and what the call would put in it. Workers use it.
+struct Draft {
+    policy::Layer layer = policy::Layer::Global;
+    std::string project; ///< Empty for the global file.
+    editing::StoredFile file;
+    std::optional<std::string> text;
+    Json values;
+
+    Result<std::string> bytes(const std::optional<std::string>& stored) const
+    {
+        std::string base = text.value_or(stored.value_or("version = 1\n"));
+        return values.is_null() ? Result<std::string>(std::move(base))
+                                : editing::rewrite(base, values, file.path);
+    }
+
+    Result<policy::Settings> parse(std::string_view content) const
+    {
+        return policy::parseSettings(content, layer, file.path);
+    }
+};
+
+Result<Draft> draftOf(const Context& context, const rpc::Call& call)
+{
+    using policy::Layer;
+    const auto params = call.params();
+    const auto name = TRY(params.text("layer"));
+    constexpr std::array layers{Layer::Global, Layer::Repository, Layer::Project};
+    const auto* layer = std::ranges::find(layers, name, [](Layer each) { return nameOf(each); });
+    if (layer == layers.end())
+        return fail(Error::Code::Invalid, "the layer must be global, repository or project");
+    Draft draft{.layer = *layer, .values = params.raw("values")};
+    if (*layer != Layer::Global) {
+        const auto caller = TRY(callerOf(call));
+        draft.project = TRY(workspace::findProject(caller.folder, caller.home()));
+    }
+    draft.file = {policy::settingsPath(*layer, context.services.places.config, draft.project),
+                  *layer == Layer::Repository ? draft.project : ""};
+    if (params.has("text"))
+        draft.text = TRY(params.text("text"));
+    return draft;
+}
+
+template <typename Work>
+void answerFromWorker(Context& context, const rpc::Call& call, Work work)
+{
+    context.services.workers.run(std::move(work), [call](Result<Json> result) {
+        if (result)
+            call.reply(std::move(*result));
+        else
+            call.fail(result.error());
+    });
+}
+
+std::string digestOfFile(const std::optional<std::string>& bytes)
+{
+    return bytes ? digest::sha256(*bytes) : "";
+}
+
+/// Takes "FILE:LINE: KEY: cause" apart, so that a form can show the cause beside its field.
+Json problemJson(const Draft& draft, const Error& error, std::string_view validToml)
+{
+    std::string_view message = error.message();
+    int line = 0;
+    if (const auto file = policy::Origin{.file = draft.file.path}.place() + ':'; message.starts_with(file)) {
+        message.remove_prefix(file.size());
+        std::from_chars(message.begin(), message.end(), line);
+        message.remove_prefix(message.find(' ') + 1);
+    }
+    const auto colon = message.find(": ");
+    const auto names = line > 0 && colon != std::string_view::npos
+                           ? editing::namesAt(validToml, line, message.substr(0, colon))
+                           : std::vector<std::string>();
+    return {{"message", message.substr(names.empty() ? 0 : colon + 2)}, {"line", line}, {"path", names}};
+}
+
+Result<Json> checkDraft(const Draft& draft)
+{
+    const auto stored = TRY(draft.file.read());
+    const auto bytes = draft.bytes(stored);
+    Json result{{"text", nullptr}, {"values", nullptr}, {"problem", nullptr}, {"changes", Json::array()}};
+    if (!bytes) {
+        result["problem"] = problemJson(draft, bytes.error(), {});
+        return result;
+    }
+    result["text"] = *bytes;
+    const auto parsed = draft.parse(*bytes);
+    if (bytes->size() <= policy::maxSettingsSize)
+        result["values"] = editing::valuesOf(*bytes, draft.file.path).value_or(Json());
+    if (!parsed) {
+        result["problem"] = problemJson(draft, parsed.error(), result["values"].is_null() ? "" : *bytes);
+        return result;
+    }
+    for (const auto& change :
+         editing::changesBetween(draft.parse(stored.value_or("")).value_or(policy::Settings()), *parsed))
+        result["changes"].push_back(
+            {{"sentence", change.sentence}, {"widens", change.widens}, {"applies", nameOf(change.moment)}});
+    return result;
+}
+
+/// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions
+/// last.
+bool isInForce(const Result<settings::RepositoryFile>& file)
+{
+    return file && (file->now ? file->isTrusted() : !file->trusted || file->trusted->text.empty());
+}
+
+Result<> readSettingsFile(Context& context, const rpc::Call& call)
+{
+    auto draft = TRY(draftOf(context, call));
+    const bool trusted =
+        draft.layer != policy::Layer::Repository ||
+        isInForce(settings::readRepositoryFile(context.services.store.reader, draft.project));
+    answerFromWorker(
+        context, call,
+        [draft = std::move(draft), trusted, config = context.services.places.config]() -> Result<Json> {
+            const auto stored = TRY(draft.file.read());
+            Json choices{{"agent", agents::profileIds(config)}};
+            for (const policy::Key& key : policy::keys())
+                if (!key.choices.empty())
+                    choices[std::string(key.name)] = key.choices;
+            const std::string bytes = TRY(draft.bytes(stored));
+            return Json{{"file", draft.file.path},
+                        {"digest", protocol::textOrNull(digestOfFile(stored))},
+                        {"text", bytes},
+                        {"trusted", trusted},
+                        {"choices", choices}};
+        });
+    return {};
+}
+
+struct Saved {
+    std::optional<std::string> before;
+    policy::Settings settings;
+    std::string digest;
+};
+
+Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
+{
+    Saved saved;
+    saved.before = TRY(draft.file.read());
+    if (digestOfFile(saved.before) != expected)
+        return fail(Error::Code::Conflict, policy::Origin{.file = draft.file.path}.place() +
+                                               " has changed since it was read, so nothing was saved");
+    const std::string bytes = TRY(draft.bytes(saved.before));
+    saved.settings = TRY(draft.parse(bytes));
+    if (draft.layer == policy::Layer::Repository)
+        TRY(settings::sealDockerfiles(saved.settings, draft.project));
+    TRY(draft.file.replace(saved.before, bytes));
+    saved.digest = digestOfFile(bytes);
+    return saved;
+}
+
+/// The user's own edit of what they had trusted needs no second look. Anything else in the file does, and so
+/// does a Dockerfile whose content they have not seen.
+bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
+{
+    const auto file = settings::readRepositoryFile(context.services.store.reader, draft.project,
+                                                   settings::Unaccepted::UseLastTrusted);
+    if (!file)
+        return false;
+    const auto trusted = file->trusted.value_or(policy::Settings());
+    auto before = draft.parse(saved.before.value_or(""));
+    if (!before || !settings::sealDockerfiles(*before, draft.project) || before->text != trusted.text)
+        return false;
+    return std::ranges::all_of(saved.settings.blueprints, [&](const auto& blueprint) {
+        return !blueprint->dockerfileText || std::ranges::count(trusted.blueprints, blueprint->dockerfileText,
+                                                                &policy::Blueprint::dockerfileText) > 0;
+    });
+}
+
+Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::Strand& saves,
+                          const rpc::Call& call)
+{
+    const auto draft = TRY(draftOf(context, call));
+    const auto expected = TRY(call.params().text("digest", ""));
+    saves.run([draft, expected] { return saveDraft(draft, expected); },
+              [&context, &live, call, draft](const Result<Saved>& saved) {
+                  if (!saved)
+                      return call.fail(saved.error());
+                  const auto conclude = [&live, call, draft, digest = saved->digest](bool trusted) {
+                      live.reloadAll(draft.project, [=] {
+                          call.reply({{"file", draft.file.path}, {"digest", digest}, {"trusted", trusted}});
+                      });
+                  };
+                  if (draft.layer != policy::Layer::Repository || !keepsTrust(context, draft, *saved))
+                      return conclude(draft.layer != policy::Layer::Repository);
+                  context.services.commitSynced(
+                      store::saveTrusted(draft.project, saved->settings.text),
+                      [conclude](const Result<>& stored) { conclude(stored.has_value()); });
+              });
+    return {};
+}
+
+/// What policy.preview is asked, with all that only the main loop may read.
+struct PreviewOrder {
+    preview::Premise premise;
+    std::vector<policy::Settings> layers;
+    std::optional<Draft> draft;
+    std::string blueprint;
+    std::optional<std::string> agent;
+    std::string host;
+    std::string path;
+    std::vector<std::string> command;
+};
+
+Result<> completeLayers(const supervisor::Services& services, PreviewOrder& order)
+{
+    if (const auto& draft = order.draft) {
+        std::erase_if(order.layers, [&](const auto& layer) { return layer.layer == draft->layer; });
+        const auto stored = TRY(draft->file.read());
+        order.layers.push_back(TRY(draft->parse(TRY(draft->bytes(stored)))));
+    }
+    if (!order.blueprint.empty()) {
+        for (const auto& blueprint : TRY(settings::blueprintChain(order.layers, order.blueprint))) {
+            order.premise.hasImage |= blueprint->image || !blueprint->dockerfile.empty();
+            if (std::ranges::count(blueprint->without, "network") > 0)
+                std::erase_if(order.premise.grants,
+                              [](const auto& grant) { return grant.kind == "host" && grant.allow; });
+        }
+        TRY(settings::applyBlueprint(order.layers, order.blueprint, settings::Phase::Work));
+    }
+    const policy::Policy own = policy::merge(order.layers);
+    supervisor::Spec spec{.agent = order.agent.value_or(own.agent ? own.agent->value : "")};
+    if (const auto profile = agents::findProfile(services.places.config, spec.agent)) {
+        const auto routed = agents::route(*profile, {order.premise.caller, order.premise.project, own});
+        spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+    }
+    TRY(supervisor::addAgentLayer(services, spec, order.layers));
+    order.premise.policy = policy::merge(order.layers);
+    return {};
+}
+
+Result<Json> previewJson(supervisor::Services& services, PreviewOrder order)
+{
+    TRY(completeLayers(services, order));
+    Json result{{"rows", Json::array()}, {"image", order.premise.hasImage}, {"answer", nullptr}};
+    for (const auto& row : policy::explain(order.layers))
+        if (row.key != "secrets")
+            result["rows"].push_back(
+                {{"key", row.key}, {"value", row.value}, {"origin", row.origin.place()}});
+    for (const auto& [secret, origin] : order.premise.policy.secrets)
+        if (!secret.optional || secret.source() != policy::Secret::Source::Environment ||
+            !order.premise.caller.variable(secret.sourceName()).empty())
+            result["rows"].push_back({{"key", secret.plain ? "secrets.plain" : "secrets"},
+                                      {"value", secret.env},
+                                      {"origin", origin.place()}});
+    for (const auto& grant : order.premise.grants)
+        if (grant.kind == "host" || (grant.kind == "path" && grant.allow))
+            result["rows"].push_back({{"key", grant.kind == "path" ? "files.mounts"
+                                              : grant.allow        ? "network.allow"
+                                                                   : "network.deny"},
+                                      {"value", grant.target},
+                                      {"origin", "your answer"}});
+    if (order.host.empty() && order.path.empty() && order.command.empty())
+        return result;
+    const auto answer =
+        TRY(!order.host.empty() ? preview::aboutHost(order.premise, order.host)
+            : !order.path.empty()
+                ? preview::aboutPath(order.premise, order.path, services.planner, services.newScratch())
+                : preview::aboutCommand(order.premise, order.command));
+    result["answer"] = {
+        {"verdict", answer.verdict}, {"rule", answer.rule}, {"note", protocol::textOrNull(answer.note)}};
+    return result;
+}
+
+Result<> previewPolicy(Context& context, const rpc::Call& call)
+{
+    const auto params = call.params();
+    auto& services = context.services;
+    PreviewOrder order;
+    preview::Premise& premise = order.premise;
+    premise.caller = TRY(callerOf(call));
+    premise.places = services.places;
+    if (params.has("layer"))
+        order.draft = TRY(draftOf(context, call));
+    if (params.has("agent"))
+        order.agent = TRY(params.text("agent"));
+    order.blueprint = TRY(params.text("blueprint", ""));
+    order.host = TRY(params.text("host", ""));
+    order.path = TRY(params.text("path", ""));
+    order.command = TRY(params.texts("command"));
+    if (order.host.size() + order.path.size() + text::join(order.command, " ").size() > 4096)
+        return fail(Error::Code::Limit, "a host, path or command to try has at most 4,096 bytes");
+
+    // The global file can be tried by itself, on an empty project.
+    const auto project = workspace::findProject(premise.caller.folder, premise.caller.home());
+    if (!project && order.draft && order.draft->layer == policy::Layer::Global) {
+        premise.project = "/project";
+    } else {
+        premise.project = TRY(Result<std::string>(project));
+        order.layers = TRY(settings::loadLayers(services.store.reader, services.places.config,
+                                                premise.project, settings::Unaccepted::UseLastTrusted));
+    }
+    std::ranges::copy_if(context.desk.grants(), std::back_inserter(premise.grants), [&](const auto& grant) {
+        return grant.scope == "project" && grant.project == premise.project;
+    });
+    answerFromWorker(context, call,
+                     [&services, order = std::move(order)] { return previewJson(services, order); });
+    return {};
+}
+
+} // namespace
+
+void addPolicyEditMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live)
+{
+    router.add("policy.read", "context layer", std::bind_front(readSettingsFile, std::ref(context)));
+    router.add("policy.check", "context layer text values", [&context](const rpc::Call& call) -> Result<> {
+        auto draft = TRY(draftOf(context, call));
+        answerFromWorker(context, call, [draft = std::move(draft)] { return checkDraft(draft); });
+        return {};
+    });
+    router.add("policy.save", "context layer digest text values",
+               [&context, &live, saves = std::make_shared<loop::Strand>(context.services.workers)](
+                   const rpc::Call& call) { return saveSettingsFile(context, live, *saves, call); });
+    router.add("policy.preview", "context layer text values blueprint agent host path command",
+               std::bind_front(previewPolicy, std::ref(context)));
+}
+
+} // namespace paddock::api

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/features/common/methods.h"
+
+namespace paddock::api {
+
+/// Reading, checking, trying and saving a settings file.
+void addPolicyEditMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live);
+
+} // namespace paddock::api

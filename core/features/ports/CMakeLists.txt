@@ -1,0 +1,3 @@
+paddock_library(features_ports
+  PUBLIC paddock_supervisor_approvals
+  PRIVATE paddock_base_resources paddock_features_policy)

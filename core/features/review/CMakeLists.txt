@@ -1,0 +1,3 @@
+paddock_library(features_review
+  PUBLIC paddock_features_common
+  PRIVATE paddock_files_transfer paddock_policy_edit paddock_record_audit)

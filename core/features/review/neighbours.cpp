@@ -1,0 +1,87 @@
+#include "core/features/review/neighbours.h"
+#include "core/base/text/words.h"
+#include "core/files/snapshots/reading.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+
+Neighbours::Neighbours(Context& context, const supervisor::Sandbox& sandbox)
+    : m_workspaces(&context.services.workspaces)
+{
+    // What will be thrown away, such as a check, is never exported.
+    for (const auto& other : context.registry.sandboxes())
+        if (other.get() != &sandbox && other->record.spec.project == sandbox.record.spec.project &&
+            other->record.spec.keep != supervisor::Keep::Never)
+            m_namesAndIds.emplace_back(other->name(), other->record.id);
+}
+
+std::map<std::string, std::vector<std::string>>
+Neighbours::overlaps(review::Review& review, const std::vector<std::string>& paths) const
+{
+    std::map<std::string, std::vector<std::string>> names;
+    for (const auto& [name, id] : m_namesAndIds)
+        if (const auto other = m_workspaces->open(id))
+            if (const auto both = snapshots::changedInBoth(review.context(), *other, paths))
+                for (const auto& path : *both)
+                    names[path].push_back(name);
+    return names;
+}
+
+void Neighbours::mark(review::Review& review, Json& changes) const
+{
+    const auto pathsOf = [](const Json& change) {
+        std::vector<std::string> paths;
+        for (const char* key : {"path", "old_path"})
+            if (change["ignored"] == false && change[key].is_string())
+                paths.push_back(change[key]);
+        return paths;
+    };
+    std::vector<std::string> paths;
+    for (const Json& change : changes)
+        std::ranges::move(pathsOf(change), std::back_inserter(paths));
+    auto found = overlaps(review, paths);
+    for (Json& change : changes) {
+        std::vector<std::string> names;
+        for (const auto& path : pathsOf(change))
+            std::ranges::copy_if(found[path], std::back_inserter(names), [&](const std::string& name) {
+                return std::ranges::count(names, name) == 0;
+            });
+        change["also_changed_in"] = names;
+        if (!names.empty())
+            change["flags"].push_back({{"id", "overlap"},
+                                       {"message", "Also changed in " + text::join(names, ", ")},
+                                       {"holds_back", false}});
+    }
+}
+
+void followNeighbours(supervisor::Registry& registry)
+{
+    // By id: the revision last seen, and whether there were changes then.
+    const auto seen = std::make_shared<std::map<std::string, std::pair<std::uint64_t, bool>>>();
+    const auto tellOthers = [&registry, seen](const supervisor::Sandbox& sandbox) {
+        for (const auto& other : std::vector(registry.sandboxes())) {
+            if (other.get() == &sandbox || other->record.spec.project != sandbox.record.spec.project ||
+                other->record.changes == 0)
+                continue;
+            (*seen)[other->record.id] = {++other->revision, true};
+            emit registry.changed(*other);
+        }
+    };
+    QObject::connect(&registry, &supervisor::Registry::changed, &registry,
+                     [=](const supervisor::Sandbox& sandbox) {
+                         const bool hasChanges = sandbox.record.changes > 0;
+                         const auto [revision, hadChanges] =
+                             std::exchange((*seen)[sandbox.record.id], {sandbox.revision, hasChanges});
+                         if (revision != sandbox.revision && (hasChanges || hadChanges))
+                             tellOthers(sandbox);
+                     });
+    QObject::connect(&registry, &supervisor::Registry::removed, &registry,
+                     [=](const supervisor::Sandbox& sandbox) {
+                         seen->erase(sandbox.record.id);
+                         if (sandbox.record.changes > 0)
+                             tellOthers(sandbox);
+                     });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,83 @@
+#include "core/features/review/reveal_method.h"
+
+#include "core/features/common/review_values.h"
+#include "core/files/transfer/reveal.h"
+#include "core/files/workspace/hiding.h"
+#include "core/files/workspace/revealing.h"
+#include "core/policy/edit/rewrite.h"
+#include "core/policy/edit/stored_file.h"
+#include "core/policy/model/settings.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+namespace {
+
+Result<std::string> settingsThatReveal(const editing::StoredFile& file,
+                                       const std::optional<std::string>& stored,
+                                       const std::vector<std::string>& paths)
+{
+    const auto text = stored.value_or("version = 1\n");
+    TRY(policy::parseSettings(text, policy::Layer::Project, file.path));
+    Json values = TRY(editing::valuesOf(text, file.path));
+    Json& patterns = values["files"]["reveal"];
+    for (const auto& path : paths)
+        if (const Json pattern = workspace::patternFor(path); std::ranges::count(patterns, pattern) == 0)
+            patterns.push_back(pattern);
+    auto edited = TRY(editing::rewrite(text, values, file.path));
+    TRY(policy::parseSettings(edited, policy::Layer::Project, file.path));
+    return edited;
+}
+
+Result<> revealAndRemember(const editing::StoredFile& file, const std::vector<std::string>& paths,
+                           review::Review& review, const review::Access& access)
+{
+    // Settings that cannot be edited stop it before the sandbox has seen anything.
+    TRY(settingsThatReveal(file, TRY(file.read()), paths));
+    TRY(inbound::reveal(review, access, paths));
+    static std::mutex saving;
+    const std::scoped_lock lock(saving);
+    const auto stored = TRY(file.read());
+    return file.replace(stored, TRY(settingsThatReveal(file, stored, paths)));
+}
+
+} // namespace
+
+Result<> revealFiles(Context& context, const rpc::Call& call)
+{
+    const auto sandbox = TRY(context.sandboxOf(call));
+    auto paths = TRY(call.params().texts("files"));
+    if (paths.empty())
+        return fail(Error::Code::Invalid, "name the files to reveal");
+    for (auto& path : paths) {
+        path = std::filesystem::path(path).lexically_normal().string();
+        if (path.ends_with('/'))
+            path.pop_back();
+    }
+    const editing::StoredFile file{policy::settingsPath(
+        policy::Layer::Project, context.services.places.config, sandbox->record.spec.project)};
+
+    const auto conclude = [=, &context](const Result<>& revealed) {
+        if (revealed) {
+            workspace::forgetHidden(sandbox->record.hidden, sandbox->record.notices, paths);
+            sandbox->recorder->record("update", {{"paths", paths}});
+            context.registry.save(*sandbox);
+        }
+        sandbox->withFiles(
+            [](supervisor::Files& files) -> Result<> {
+                files.reopen();
+                return {};
+            },
+            [=, &context](const Result<>& /*it cannot fail*/) {
+                context.counter.recount(sandbox, [=] { call.finish(revealed); });
+            });
+    };
+    afterCarrying(context, sandbox,
+                  [=] { withAccess(sandbox, std::bind_front(revealAndRemember, file, paths), conclude); });
+    return {};
+}
+
+} // namespace paddock::api

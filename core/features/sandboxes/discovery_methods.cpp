@@ -1,0 +1,21 @@
+#include "core/features/common/automation_methods.h"
+
+#include "core/base/resources/resources.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::api {
+
+void addDiscoveryMethods(rpc::Router& router)
+{
+    router.add("rpc.discover", "", [](const rpc::Call& call) -> Result<> {
+        call.reply(TRY(protocol::decode(resources::get("schemas/openrpc.json"))));
+        return {};
+    });
+    router.add("rpc.methods", "", [&router](const rpc::Call& call) -> Result<> {
+        call.reply(router.methods());
+        return {};
+    });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,88 @@
+#include "core/features/common/values.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace paddock::api {
+namespace {
+
+/// Tells one client what changed. Changes are gathered, so a client that is behind gets only the latest.
+class StateFeed : public QObject {
+public:
+    StateFeed(rpc::Peer& peer, Context& context) : QObject(&peer), m_peer(peer), m_context(context)
+    {
+        using supervisor::Registry;
+        setObjectName("state");
+        m_timer.setSingleShot(true);
+        connect(&m_timer, &QTimer::timeout, this, &StateFeed::send);
+        connect(&peer, &rpc::Peer::drained, this, &StateFeed::send);
+        connect(&context.registry, &Registry::projectsChanged, this, [this] { mark(m_projects); });
+        connect(&context.desk, &supervisor::Desk::requestsChanged, this, [this] { mark(m_requests); });
+        connect(&context.desk, &supervisor::Desk::grantsChanged, this, [this] { mark(m_grants); });
+        connect(&context.registry, &Registry::changed, this, [this](const supervisor::Sandbox& sandbox) {
+            m_changed.insert(sandbox.record.id);
+            schedule();
+        });
+        connect(&context.registry, &Registry::removed, this, [this](const supervisor::Sandbox& sandbox) {
+            m_changed.erase(sandbox.record.id);
+            m_removed[sandbox.name()] = sandbox.record.setAside != 0;
+            schedule();
+        });
+    }
+
+private:
+    void mark(bool& stale)
+    {
+        stale = true;
+        schedule();
+    }
+
+    void schedule()
+    {
+        if (!m_timer.isActive())
+            m_timer.start(0);
+    }
+
+    void send()
+    {
+        if (m_peer.isCongested())
+            return;
+        for (const auto& [name, recoverable] : std::exchange(m_removed, {}))
+            m_peer.notify("state.removed", {{"name", name}, {"recoverable", recoverable}});
+        if (std::exchange(m_projects, false))
+            m_peer.notify("state.projects", {{"projects", projectsJson(m_context)}});
+        for (const auto& id : std::exchange(m_changed, {}))
+            if (const auto sandbox = m_context.registry.findById(id))
+                m_peer.notify("state.sandbox", {{"sandbox", sandboxJson(*sandbox)}});
+        if (std::exchange(m_requests, false))
+            m_peer.notify("state.requests", {{"requests", requestsJson(m_context)}});
+        if (std::exchange(m_grants, false))
+            m_peer.notify("state.grants", {{"grants", grantsJson(m_context)}});
+    }
+
+    rpc::Peer& m_peer;
+    Context& m_context;
+    QTimer m_timer;
+    std::set<std::string> m_changed;
+    std::map<std::string, bool> m_removed; ///< Whether it can be recovered, by name.
+    bool m_projects = false;
+    bool m_requests = false;
+    bool m_grants = false;
+};
+
+} // namespace
+
+void addStateMethods(rpc::Router& router, Context& context)
+{
+    router.add("state.subscribe", "", [&](const rpc::Call& call) -> Result<> {
+        delete call.peer()->findChild<QObject*>("state", Qt::FindDirectChildrenOnly);
+        new StateFeed(*call.peer(), context);
+        call.reply({{"projects", projectsJson(context)},
+                    {"sandboxes", sandboxesJson(context)},
+                    {"requests", requestsJson(context)},
+                    {"grants", grantsJson(context)}});
+        return {};
+    });
+}
+
+} // namespace paddock::api

@@ -1,0 +1,1 @@
+paddock_library(features_snapshots PRIVATE paddock_features_review)

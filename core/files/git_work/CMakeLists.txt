@@ -1,0 +1,3 @@
+paddock_library(files_git_work
+  PUBLIC paddock_files_review
+  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text)

@@ -1,0 +1,264 @@
+#include "core/files/git_work/checkouts.h"
+
+#include "core/base/text/words.h"
+#include "core/files/git_work/walk.h"
+
+#include <algorithm>
+#include <dirent.h>
+#include <set>
+
+namespace paddock::gitwork {
+namespace {
+
+using Entries = std::vector<sys::FolderEntry>;
+using Role = Checkout::Role;
+
+bool hasEntry(const Entries& entries, std::string_view name)
+{
+    return std::ranges::find(entries, name, &sys::FolderEntry::name) != entries.end();
+}
+
+void dropEntry(Entries& entries, std::string_view name)
+{
+    std::erase_if(entries, [&](const sys::FolderEntry& entry) { return entry.name == name; });
+}
+
+class CheckoutFinder {
+public:
+    CheckoutFinder(review::Look& look, tree::Root upper)
+        : m_look(look), m_workspace(look.context.workspace), m_upper(std::move(upper))
+    {}
+
+    Result<Checkouts> run(const std::vector<Place>& places)
+    {
+        TRY(walk(m_upper, {}, std::bind_front(&CheckoutFinder::visitInProject, this)));
+        // A restore or a prune can take a worktree out of the repository, and leave its files.
+        const bool mayHaveMore = !m_touched.empty() || sys::exists(m_workspace.folder + "/snapshots");
+        for (const auto& place : places)
+            if (mayHaveMore && sys::isFolder(place.stored))
+                TRY(searchPlace(place));
+
+        for (const auto& [gitFolder, files] : m_registered) {
+            if (isListed(gitFolder) || !files.starts_with('/'))
+                continue;
+            if (!tree::isBeneath(files, m_workspace.project))
+                m_found.unlocated.push_back(files);
+            else if (TRY(has(relative(files) + "/.git"))) // It lies in a git folder.
+                m_found.all.push_back({gitFolder, files, Role::Worktree});
+        }
+        for (const auto& gitFolder : m_touched)
+            if (!isListed(gitFolder) && !liesInTemporary(gitFolder))
+                m_found.all.push_back({.gitFolder = gitFolder});
+        std::erase_if(m_found.all, [&](const Checkout& checkout) {
+            return (checkout.role == Role::Reviewed && !m_touched.contains(checkout.gitFolder)) ||
+                   (checkout.role != Role::Doubtful && liesInTemporary(checkout.gitFolder));
+        });
+        for (const auto& checkout : m_found.all)
+            TRY(noteFiles(checkout));
+        TRY(m_look.judged());
+        if (!m_racy)
+            m_found.fingerprint = m_fingerprint;
+        return std::move(m_found);
+    }
+
+private:
+    std::string absolute(const std::string& path) const
+    {
+        return path.empty() ? m_workspace.project : m_workspace.project + '/' + path;
+    }
+
+    std::string relative(const std::string& path) const
+    {
+        return path.substr(std::min(path.size(), m_workspace.project.size() + 1));
+    }
+
+    bool isListed(const std::string& gitFolder) const
+    {
+        return std::ranges::find(m_found.all, gitFolder, &Checkout::gitFolder) != m_found.all.end();
+    }
+
+    bool liesInTemporary(const std::string& gitFolder) const
+    {
+        return std::ranges::any_of(m_temporary,
+                                   [&](const auto& own) { return sys::isWithin(gitFolder, own); });
+    }
+
+    Result<bool> has(const std::string& path) { return TRY(m_look.sandbox.find(path)).mode != 0; }
+
+    Result<> visitInProject(const std::string& folder, Entries& entries)
+    {
+        const bool inBase = folder.empty() || (m_inBase.contains(sys::parentPath(folder)) &&
+                                               S_ISDIR(TRY(m_look.base.find(folder)).mode));
+        if (inBase)
+            m_inBase.insert(folder);
+        if (!inBase && !hasEntry(entries, ".git"))
+            return {};
+        dropEntry(entries, ".git");
+
+        const auto dotGit = sys::joinPath(folder, ".git");
+        const auto node = TRY(m_look.sandbox.find(dotGit));
+        if (!S_ISDIR(node.mode) && !S_ISREG(node.mode))
+            return {};
+        Checkout checkout{absolute(dotGit), absolute(folder)};
+        if (S_ISREG(node.mode))
+            checkout.gitFolder = linkedGitFolder(checkout.files, m_look.sandbox.readIfFile(dotGit, 64 << 10));
+        if (!tree::isBeneath(checkout.gitFolder, m_workspace.project))
+            return {};
+        const auto gitFolder = relative(checkout.gitFolder);
+        const bool isIgnored = !folder.empty() && m_look.isIgnored(folder, true);
+
+        if (TRY(m_look.base.find(dotGit)).mode != 0) {
+            checkout.role = isIgnored ? Role::Users : Role::Reviewed;
+        } else if (S_ISREG(node.mode) && gitFolder.contains("/worktrees/")) {
+            checkout = TRY(asWorktree(std::move(checkout)));
+        } else if (isWorkInWorktree(checkout.files)) {
+            checkout.role = Role::Worktree;
+        } else if (isIgnored) {
+            checkout.role = Role::Doubtful;
+            m_temporary.push_back(checkout.gitFolder);
+            // With nowhere to have come from, it is a test's or a build's.
+            if (!TRY(has(gitFolder + "/HEAD")) ||
+                !m_look.sandbox.readIfFile(gitFolder + "/config").contains("[remote "))
+                return {};
+        }
+        if (S_ISDIR(node.mode) || !gitFolder.contains(".git/"))
+            TRY(walk(m_upper, gitFolder, std::bind_front(&CheckoutFinder::visitInGit, this, gitFolder)));
+        m_found.all.push_back(std::move(checkout));
+        return {};
+    }
+
+    /// Whether a repository lies in a worktree, at a place that git would not ignore in the project.
+    bool isWorkInWorktree(const std::string& files)
+    {
+        return std::ranges::any_of(m_found.all, [&](const Checkout& outer) {
+            return outer.isLinked() && tree::isBeneath(files, outer.files) &&
+                   !m_look.isIgnored(files.substr(outer.files.size() + 1), true);
+        });
+    }
+
+    Result<Checkout> asWorktree(Checkout checkout)
+    {
+        checkout.role = Role::Worktree;
+        if (!TRY(has(relative(checkout.gitFolder) + "/HEAD"))) {
+            checkout.role = Role::Orphan;
+            checkout.gitFolder.resize(checkout.gitFolder.rfind("/worktrees/"));
+        }
+        return checkout;
+    }
+
+    /// A git folder holds those of its submodules and worktrees.
+    Result<> visitInGit(const std::string& top, const std::string& folder, Entries& entries)
+    {
+        const bool isLinked = TRY(has(folder + "/commondir"));
+        if (folder == top || isLinked || (TRY(has(folder + "/objects")) && TRY(has(folder + "/HEAD")))) {
+            m_touched.insert(absolute(folder));
+            if (isLinked) {
+                const auto named = "gitdir: " + m_look.sandbox.readIfFile(folder + "/gitdir", 64 << 10);
+                m_registered[absolute(folder)] = sys::parentPath(linkedGitFolder(absolute(folder), named));
+            }
+            if (hasEntry(entries, "objects"))
+                TRY(noteObjects(folder + "/objects"));
+            dropEntry(entries, "objects");
+        }
+        for (const auto& entry : entries) {
+            note(m_upper, sys::joinPath(folder, entry.name));
+            if (entry.type != DT_DIR && entry.name != "index" && !entry.name.starts_with("sharedindex."))
+                m_found.touchesGit = true;
+        }
+        return {};
+    }
+
+    Result<> noteObjects(const std::string& folder)
+    {
+        m_found.touchesGit = true;
+        for (const auto& name : TRY(m_look.sandbox.topNames(folder)))
+            m_found.lastObject = std::max(m_found.lastObject, note(m_upper, folder + '/' + name).mtime);
+        return {};
+    }
+
+    Result<> searchPlace(const Place& place)
+    {
+        auto root = TRY(tree::Root::at(place.stored, m_look.context.locked.get()));
+        const auto visit = [&](const std::string& folder, Entries& entries) -> Result<> {
+            if (!hasEntry(entries, ".git"))
+                return {};
+            dropEntry(entries, ".git");
+            const auto dotGit = sys::joinPath(folder, ".git");
+            Checkout checkout{.files = sys::joinPath(place.inside, folder)};
+            checkout.gitFolder = linkedGitFolder(checkout.files, readSmall(root, dotGit));
+            const auto status = root.stat(dotGit);
+            if (status && S_ISDIR(status->st_mode) && isWorkInWorktree(checkout.files))
+                m_found.all.push_back({checkout.files + "/.git", checkout.files, Role::Worktree});
+            if (!status || folder.empty() || !tree::isBeneath(checkout.gitFolder, m_workspace.project) ||
+                !checkout.gitFolder.contains("/worktrees/") ||
+                sys::isWithin(m_workspace.project, checkout.files) ||
+                std::ranges::count(m_found.all, checkout.files, &Checkout::files) > 0)
+                return {};
+            checkout.stored = {sys::joinPath(place.stored, folder)};
+            if (auto own = tree::Root::at(place.own, m_look.context.locked.get()); own && own->folder(folder))
+                checkout.stored.insert(checkout.stored.begin(), sys::joinPath(place.own, folder));
+            checkout.link = tree::Node::of(*status);
+            checkout = TRY(asWorktree(std::move(checkout)));
+            // An older one came with the home, from another sandbox.
+            if (checkout.role == Role::Worktree || checkout.link.mtime >= m_workspace.frozenAt)
+                m_found.all.push_back(std::move(checkout));
+            return {};
+        };
+        if (place.own.empty())
+            return walk(root, {}, visit);
+        for (const auto& [gitFolder, files] : m_registered)
+            if (!isListed(gitFolder) && tree::isBeneath(files, place.inside))
+                TRY(walk(root, files.substr(place.inside.size() + 1), visit));
+        return {};
+    }
+
+    Result<> noteFiles(const Checkout& checkout)
+    {
+        m_fingerprint += std::hash<std::string>()(checkout.gitFolder + checkout.files);
+        const bool inProject = sys::isWithin(checkout.files, m_workspace.project);
+        // One that lies in a worktree is read with that.
+        if (checkout.role == Role::Reviewed || (!inProject && checkout.stored.empty()))
+            return {};
+        auto root = TRY(tree::Root::at(inProject ? m_workspace.upper : checkout.stored.front(),
+                                       m_look.context.locked.get()));
+        return walk(root, inProject ? relative(checkout.files) : "",
+                    [&](const std::string& folder, Entries& entries) -> Result<> {
+                        for (const auto& entry : entries)
+                            note(root, sys::joinPath(folder, entry.name));
+                        return {};
+                    });
+    }
+
+    tree::Node note(tree::Root& root, const std::string& path)
+    {
+        const auto status = root.stat(path);
+        const auto node = status ? tree::Node::of(*status) : tree::Node();
+        m_racy = m_racy || tree::isRacy(node.ctime, m_start);
+        m_fingerprint +=
+            std::hash<std::string>()(path + ' ' + std::to_string(node.inode) + ' ' +
+                                     std::to_string(node.size) + ' ' + std::to_string(node.ctime));
+        return node;
+    }
+
+    review::Look& m_look;
+    const workspace::Workspace& m_workspace;
+    tree::Root m_upper;
+    Checkouts m_found;
+    std::set<std::string> m_inBase;                  ///< Folders of the upper layer that the base has too.
+    std::set<std::string> m_touched;                 ///< Git folders with something in the upper layer.
+    std::map<std::string, std::string> m_registered; ///< Of those, where each worktree's has its files.
+    std::vector<std::string> m_temporary;            ///< Git folders whose worktrees are not work.
+    std::int64_t m_start = tree::fileClock();
+    std::size_t m_fingerprint = 0;
+    bool m_racy = false;
+};
+
+} // namespace
+
+Result<Checkouts> findCheckouts(review::Look& look, const std::vector<Place>& places)
+{
+    auto upper = TRY(tree::Root::at(look.context.workspace.upper, look.context.locked.get()));
+    return CheckoutFinder(look, std::move(upper)).run(places);
+}
+
+} // namespace paddock::gitwork

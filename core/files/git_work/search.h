@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/files/git_work/checkouts.h"
+#include "core/files/git_work/piece.h"
+
+namespace paddock::gitwork {
+
+/// What a throw-away sandbox is to run. It gets the workspace's files, its base at `basePath`, and the
+/// worktrees that are stored elsewhere, all copy-on-write; and `out`, writable, at `outPath`.
+struct Inspection {
+    static constexpr const char* basePath = "/run/base";
+    static constexpr const char* outPath = "/run/found";
+
+    const workspace::Workspace& workspace;
+    std::vector<Checkout> worktrees;
+    std::string out;
+    std::vector<std::string> argv;
+};
+/// Returns once every process of that sandbox has gone.
+using Inspect = std::function<Result<>(const Inspection&)>;
+
+/// Asks git about the checkouts, and keeps each piece in a folder of `folder`. The pieces are not yet judged.
+Result<std::vector<Piece>> search(review::Look& look, const Checkouts& checkouts, const std::string& folder,
+                                  const Inspect& inspect);
+
+} // namespace paddock::gitwork

@@ -1,0 +1,3 @@
+paddock_library(files_review
+  PUBLIC paddock_files_workspace
+  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text tomlplusplus::tomlplusplus)

@@ -1,0 +1,141 @@
+#include "core/files/review/describe.h"
+
+#include "core/base/text/words.h"
+#include "core/files/git/text.h"
+#include "core/files/review/plan.h"
+
+#include <algorithm>
+
+namespace paddock::review {
+namespace {
+
+std::string sizesOf(const Row& row)
+{
+    if (row.before.hasContent() && row.after.hasContent() && row.before.size != row.after.size)
+        return text::showSize(row.before.size) + " before and " + text::showSize(row.after.size) + " after";
+    return text::showSize((row.after.hasContent() ? row.after : row.before).size);
+}
+
+} // namespace
+
+Result<Comparison> compareRow(Look& look, const Row& row)
+{
+    if (!row.members.empty())
+        return Comparison{.summary =
+                              "An ignored folder with " + text::count(row.members.size(), "changed file")};
+    if (!row.before.hasContent() && !row.after.hasContent())
+        return Comparison{.summary = row.status() == Status::Modified ? "The folder's mode changed"
+                                                                      : "An empty folder"};
+    if (std::max(row.before.size, row.after.size) > largestCompared)
+        return Comparison{.summary = "Too large to show: " + sizesOf(row)};
+    const auto before = TRY(look.contents.read(row.before));
+    const auto after = TRY(look.contents.read(row.after));
+    const auto linesIn = [](const std::string& text) {
+        return static_cast<int>(std::ranges::count(text, '\n') +
+                                (text.empty() || text.ends_with('\n') ? 0 : 1));
+    };
+    Comparison comparison{linesIn(before), linesIn(after)};
+    if (before == after)
+        return comparison;
+    if (diff::isBinary(before) || diff::isBinary(after))
+        return Comparison{.summary = "A binary file: " + sizesOf(row)};
+
+    comparison.hunks = TRY(diff::compare(row.path, before, after));
+    for (const auto& hunk : comparison.hunks) {
+        bool startsFile = hunk.newStart <= 1;
+        for (const auto& line : hunk.lines) {
+            if (line[0] == '+')
+                flags::addForLine(comparison.flags, std::string_view(line).substr(1), startsFile);
+            comparison.added += line[0] == '+';
+            comparison.removed += line[0] == '-';
+            startsFile = startsFile && line[0] == '-';
+        }
+    }
+    return comparison;
+}
+
+Describer::Describer(Look& look, const std::vector<Row>& rows)
+    : m_look(look), m_rows(rows), m_flagger(look, rows)
+{
+    const std::size_t deleted = std::ranges::count_if(
+        rows, [](const Row& row) { return !row.ignored && row.status() == Status::Deleted; });
+    m_massDeletion = deleted > 0 && deleted >= flags::massDeletion();
+}
+
+Result<Comparison> Describer::comparison(const Row& row, const std::string& version, bool withLines)
+{
+    if (withLines)
+        return compareRow(m_look, row);
+    auto& known = m_look.context.compared;
+    if (!known.contains(version)) {
+        auto made = TRY(compareRow(m_look, row));
+        for (auto& hunk : made.hunks)
+            hunk.lines = std::vector<std::string>();
+        known.emplace(version, std::move(made));
+    }
+    return known.at(version);
+}
+
+bool Describer::wouldConflict(const Row& row)
+{
+    const auto project = m_look.project();
+    if (!project || !row.members.empty())
+        return false;
+    // The row is judged together with the deletions that make room for it.
+    std::vector<Row> rows{row};
+    const auto makesRoom = [&](const Row& other) {
+        return other.source() != row.path && (!other.oldPath.empty() || !other.after.exists()) &&
+               (tree::isBeneath(other.source(), row.path) || tree::isBeneath(row.path, other.source()));
+    };
+    const auto conflicts = [&] {
+        const auto plan = planForProject(m_look, **project, rows, {});
+        return plan && std::ranges::find(plan->conflicts, row.path, &Conflict::path) != plan->conflicts.end();
+    };
+    if (!conflicts())
+        return false;
+    std::ranges::copy_if(m_rows, std::back_inserter(rows),
+                         [&](const Row& other) { return &other != &row && makesRoom(other); });
+    return rows.size() == 1 || conflicts();
+}
+
+Result<Change> Describer::describe(const Row& row, bool withLines)
+{
+    Change change{.path = row.path,
+                  .oldPath = row.oldPath,
+                  .status = row.status(),
+                  .oldMode = row.before.mode,
+                  .newMode = row.after.mode,
+                  .oldSize = row.before.size,
+                  .newSize = row.after.size,
+                  .flags = m_flagger.of(row),
+                  .ignored = row.ignored,
+                  .files = std::max<std::size_t>(row.members.size(), 1)};
+    auto compared = [&]() -> Result<Comparison> {
+        change.version = TRY(versionOf(m_look, row));
+        return comparison(row, change.version, withLines);
+    }();
+    if (!compared &&
+        (compared.error().code() == Error::Code::Conflict || compared.error().errnum() == EACCES)) {
+        // No export can match this version, as nothing was shown.
+        change.version = "unread";
+        compared =
+            Comparison{.summary = compared.error().errnum() == EACCES ? "Its mode forbids reading it"
+                                                                      : "It is being written right now"};
+    }
+    auto [oldCount, newCount, added, removed, summary, lineFlags, hunks] = TRY(std::move(compared));
+    change.oldCount = oldCount;
+    change.newCount = newCount;
+    change.added = added;
+    change.removed = removed;
+    change.summary = std::move(summary);
+    change.hunks = std::move(hunks);
+    for (const auto& flag : lineFlags)
+        flags::add(change.flags, flag.id);
+    if (m_massDeletion && !row.ignored && change.status == Status::Deleted)
+        flags::add(change.flags, "mass-deletion");
+    change.selected = !row.ignored && !flags::holdingBack(change.flags);
+    change.conflict = wouldConflict(row);
+    return change;
+}
+
+} // namespace paddock::review

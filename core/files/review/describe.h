@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/files/review/flagging.h"
+
+namespace paddock::review {
+
+/// The row's diff, with lines.
+Result<Comparison> compareRow(Look& look, const Row& row);
+
+/// Turns rows into what the user is shown.
+class Describer {
+public:
+    Describer(Look& look, const std::vector<Row>& rows);
+
+    /// A file that the agent is writing at this moment gets a summary, not an error.
+    Result<Change> describe(const Row& row, bool withLines);
+
+private:
+    Result<Comparison> comparison(const Row& row, const std::string& version, bool withLines);
+    bool wouldConflict(const Row& row);
+
+    Look& m_look;
+    const std::vector<Row>& m_rows;
+    Flagger m_flagger;
+    bool m_massDeletion;
+};
+
+} // namespace paddock::review

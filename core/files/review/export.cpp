@@ -1,0 +1,176 @@
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/files/git/command.h"
+#include "core/files/git/config.h"
+#include "core/files/review/baselines.h"
+#include "core/files/review/choice.h"
+#include "core/files/review/plan.h"
+#include "core/files/review/review.h"
+#include "core/files/review/seen.h"
+#include "core/files/tree/turn.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <unistd.h>
+
+namespace paddock::review {
+namespace {
+
+Result<std::vector<BranchMove>> movesBack(const Context& context, const PastExport& past,
+                                          const sys::Environment& environment)
+{
+    std::vector<BranchMove> moves;
+    for (const auto& move : past.branches) {
+        const auto git =
+            TRY(git::Command::in(sys::joinPath(context.workspace.project, move.checkout), environment));
+        const auto tip = TRY(git.tipOf(move.name));
+        if (tip == move.before || tip.empty())
+            continue;
+        if (tip != move.after)
+            return fail(Error::Code::Conflict,
+                        "the branch " + text::visible(move.name) +
+                            " has been changed since; taking the export back would lose that");
+        moves.push_back({move.checkout, move.name, move.after, move.before});
+    }
+    return moves;
+}
+
+/// Folders made for an export, which go again unless it is written.
+class NewFolders {
+public:
+    NewFolders() = default;
+    NewFolders(const NewFolders&) = delete;
+    NewFolders& operator=(const NewFolders&) = delete;
+    ~NewFolders()
+    {
+        for (const auto& folder : m_made)
+            ::rmdir(folder.c_str());
+    }
+
+    Result<> make(const std::string& path)
+    {
+        for (auto folder = path; folder.size() > 1 && !sys::exists(folder); folder = sys::parentPath(folder))
+            m_made.push_back(folder);
+        return sys::makeFolders(path, 0755);
+    }
+    void keep() { m_made.clear(); }
+
+private:
+    std::vector<std::string> m_made; ///< The deepest first.
+};
+
+/// The real path of a folder to export into.
+Result<std::string> otherFolder(const workspace::Workspace& workspace, const std::string& folder)
+{
+    std::error_code problem;
+    auto real = std::filesystem::weakly_canonical(folder, problem).string();
+    if (real.size() > 1 && real.ends_with('/'))
+        real.pop_back();
+    const auto overlaps = [&](const std::string& own) {
+        return sys::isWithin(real, own) || (sys::isWithin(own, real) && real != workspace.project);
+    };
+    if (!folder.starts_with('/') || problem || std::ranges::any_of(workspace.options.leaveOut, overlaps) ||
+        std::ranges::any_of(text::split(real, '/'), git::isDotGit))
+        return fail(Error::Code::Invalid, "cannot export into " + text::visible(folder) +
+                                              "; choose a folder apart from git's and Paddock's own");
+    return real;
+}
+
+/// A folder that is not the project lacks the files that were changed, and simply gets them.
+Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows,
+                           const Resolutions& resolutions)
+{
+    for (auto& row : rows) {
+        if (row.after.exists() && !TRY(target.find(row.source())).mode) {
+            row.before = {};
+            row.oldPath.clear();
+        }
+    }
+    return makePlan(look, target, rows,
+                    {.origin = originIn(look.sandbox), .elsewhere = true, .resolutions = resolutions});
+}
+
+} // namespace
+
+Result<Exported> Review::exportChanges(const ExportRequest& request)
+{
+    constexpr std::string_view advice = "choose which side to keep, or leave it out";
+    const auto look = TRY(Look::take(*m_context));
+    auto [rows, outcome] = TRY(choose(*look, request.selection, Purpose::Export));
+    if (rows.empty())
+        return std::move(outcome);
+
+    const auto& workspace = m_context->workspace;
+    const auto folder =
+        request.folder.empty() ? workspace.project : TRY(otherFolder(workspace, request.folder));
+    const bool toProject = folder == workspace.project;
+    if (!toProject && request.dryRun && !sys::exists(folder))
+        return std::move(outcome);
+    NewFolders made;
+    if (toProject)
+        TRY(look->project());
+    else
+        TRY(made.make(folder));
+    const auto turn = TRY(journal::Turn::take(folder));
+    // Opened only now, since a tree remembers the folders that it has seen.
+    auto target = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
+    const auto plan = TRY(toProject ? planForProject(*look, target, rows, request.resolutions)
+                                    : planForFolder(*look, target, rows, request.resolutions));
+    TRY(refuseConflicts(*look, plan, advice));
+    outcome.merged = plan.merged;
+    if (request.dryRun)
+        return std::move(outcome);
+
+    PastExport past{.paths = outcome.exported, .folder = folder};
+    past.steps = TRY(stepsOf(*look, plan, advice));
+    // What went elsewhere has still to reach the project, if there is one.
+    if (!toProject && workspace.options.mode != workspace::Mode::Empty)
+        rows.clear();
+    auto ledger = TRY(ledgerAfterExport(*look, rows, past, false));
+    for (auto& moved : ledger.exports.back().baselines) {
+        if (const auto common = plan.common.find(moved.path); common != plan.common.end()) {
+            moved.after.ancestor = TRY(look->contents.store(common->second));
+            ledger.baselines[moved.path] = moved.after;
+        }
+    }
+    TRY(m_context->commit(std::move(ledger), past.folder, std::move(past.steps)));
+    made.keep();
+    return std::move(outcome);
+}
+
+Result<std::vector<std::string>> Review::undo(const sys::Environment& environment)
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto ledger = m_context->ledger;
+    if (ledger.exports.empty())
+        return fail(Error::Code::State, "there is no export to take back");
+    auto past = std::move(ledger.exports.back());
+    ledger.exports.pop_back();
+    restoreBaselines(ledger, past);
+    ledger.undone.insert(past.time);
+    Seen(*look).keepExported(past);
+
+    if (past.steps.empty()) {
+        const auto usersGit = environment.empty() ? ledger.gitEnvironment : environment;
+        const auto moves = TRY(movesBack(*m_context, past, usersGit));
+        TRY(m_context->commitWithBranches(std::move(ledger), moves, usersGit));
+        return std::move(past.paths);
+    }
+    std::vector<Row> rows;
+    rows.reserve(past.steps.size());
+    for (const auto& step : past.steps)
+        rows.push_back({step.path, {}, Version::of(step.after), Version::of(step.before)});
+    const auto turn = TRY(journal::Turn::take(past.folder));
+    auto target = TRY(tree::Tree::ofFolder(past.folder, m_context->locked.get()));
+    const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
+    auto steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));
+    TRY(m_context->commit(std::move(ledger), past.folder, std::move(steps)));
+    return std::move(past.paths);
+}
+
+Result<bool> recover(const workspace::Workspace& workspace)
+{
+    return Context(workspace, {}).recover();
+}
+
+} // namespace paddock::review

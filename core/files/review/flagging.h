@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/files/review/git_programs.h"
+#include "core/files/review/users_work.h"
+
+namespace paddock::review {
+
+/// Finds the flags that need no diff, which include all that hold a file back.
+class Flagger {
+public:
+    /// For files on their own, which take nothing from the project.
+    explicit Flagger(Look& look) : m_look(look) {}
+    /// `rows` are all of the review's, and must outlive this.
+    Flagger(Look& look, const std::vector<Row>& rows) : m_look(look), m_usersWork(std::in_place, look, rows)
+    {}
+
+    flags::Flags of(const Row& row);
+
+private:
+    bool leavesProject(const Row& row);
+    bool makesRepository(const Row& row);
+    bool isRunByGit(const Row& row, const std::string& path);
+    const GitPrograms& programsIn(const std::string& checkout);
+
+    Look& m_look;
+    std::optional<UsersWork> m_usersWork;
+    std::map<std::string, GitPrograms> m_programs; ///< By checkout.
+};
+
+} // namespace paddock::review

@@ -1,0 +1,219 @@
+#include "core/files/review/look.h"
+
+#include "core/base/text/words.h"
+#include "core/files/git/config.h"
+#include "core/files/git/text.h"
+#include "core/files/git/users_settings.h"
+#include "core/files/review/branches.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace paddock::review {
+namespace {
+
+/// Whether the agent made a linked worktree here. Its files are a second copy of the project's, and its work
+/// is reviewed by itself. The repository has to know of it, or a mere ".git" could pass any folder off as
+/// one.
+bool isNewWorktree(Look& look, const std::string& folder)
+{
+    const auto namedBy = [&](const std::string& file, std::string_view prefix) {
+        const auto node = look.orEmpty(look.sandbox.find(file));
+        const auto content = S_ISREG(node.mode) ? look.orEmpty(look.sandbox.read(file, node, 8192)) : "";
+        if (content.empty() || !content.starts_with(prefix))
+            return std::string();
+        const auto& project = look.context.workspace.project;
+        const auto target = (std::filesystem::path(project) / sys::parentPath(file) /
+                             text::trim(std::string_view(content).substr(prefix.size())))
+                                .lexically_normal()
+                                .string();
+        const auto inside = tree::isBeneath(target, project) ? target.substr(project.size() + 1) : "";
+        return tree::isPlainPath(inside) ? inside : std::string();
+    };
+    const auto gitFolder = namedBy(folder + "/.git", "gitdir: ");
+    return sys::baseName(sys::parentPath(gitFolder)) == "worktrees" &&
+           namedBy(gitFolder + "/gitdir", "") == folder + "/.git" &&
+           !look.orEmpty(look.baseline(folder)).isFolder();
+}
+
+} // namespace
+
+Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
+    : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
+      contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options),
+      gitVariables(workspace::gitVariablesOf(context.workspace.project, context.workspace.options.home,
+                                             context.workspace.options.environment))
+{}
+
+Look::~Look()
+{
+    if (context.blobs.hasNew())
+        context.tidy();
+}
+
+bool Look::isTrouble(const Error& error)
+{
+    if (error.code() == Error::Code::Cancelled)
+        return true;
+    return error.code() == Error::Code::System && error.errnum() != EACCES && error.errnum() != EISDIR &&
+           !tree::isAbsence(error);
+}
+
+Result<> Look::judged()
+{
+    if (const auto answered = m_ignoring ? m_ignoring->answered() : Result<>(); !answered && !m_trouble)
+        m_trouble = answered.error();
+    if (!m_trouble)
+        return {};
+    context.ignored.clear();
+    context.renamesKey.clear();
+    return fail(*m_trouble);
+}
+
+Result<std::unique_ptr<Look>> Look::take(Context& context)
+{
+    TRY(context.prepare());
+    auto layers = context.workspace.lower;
+    auto base = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
+    layers.insert(layers.begin(), context.workspace.upper);
+    auto sandbox = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
+    return std::make_unique<Look>(context, std::move(sandbox), std::move(base));
+}
+
+Result<Version> Look::current(const std::string& path)
+{
+    auto version = TRY(Version::in(sandbox, path));
+    if (!version.hasContent() && !version.isFolder())
+        version.mode = version.size = 0;
+    return version;
+}
+
+Result<Version> Look::baseline(const std::string& path)
+{
+    const auto& moved = context.ledger.baselines;
+    const auto found = moved.find(path);
+    return found == moved.end() ? Version::in(base, path) : Version::of(found->second.state);
+}
+
+std::vector<std::string> Look::movedNames(const std::string& folder) const
+{
+    const auto& moved = context.ledger.baselines;
+    const auto start = folder.empty() ? 0 : folder.size() + 1;
+    std::vector<std::string> names;
+    for (auto next = moved.upper_bound(folder);
+         next != moved.end() && tree::isBeneath(next->first, folder);) {
+        const auto child = next->first.substr(0, next->first.find('/', start));
+        names.push_back(child.substr(start));
+        // The first path past everything beneath the child.
+        next = moved.lower_bound(child + '\x01');
+    }
+    return names;
+}
+
+Result<Version> Look::ancestor(const std::string& path)
+{
+    const auto found = context.ledger.baselines.find(path);
+    if (found == context.ledger.baselines.end() || !found->second.ancestor)
+        return baseline(path);
+
+    // The baseline went to a branch. It is the ancestor only once the user has merged that branch,
+    // which shows in that merging it again would add nothing, or else in their history.
+    auto older = Version::of(*found->second.ancestor);
+    auto exported = Version::of(found->second.state);
+    const auto now = TRY(Version::in(*TRY(project()), path));
+    if (TRY(contents.same(now, older)))
+        return older;
+    if (TRY(contents.same(now, exported)))
+        return exported;
+    if (!now.isFile() || !exported.isFile() ||
+        std::max({now.size, older.size, exported.size}) > largestCompared)
+        return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
+    if (!older.exists())
+        return exported;
+    const auto olderText = TRY(contents.read(older));
+    const auto nowText = TRY(contents.read(now));
+    const auto exportedText = TRY(contents.read(exported));
+    const auto merged = TRY(diff::merge(olderText, nowText, exportedText));
+    if (merged.clean && merged.content == nowText && olderText != exportedText)
+        return exported;
+    return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
+}
+
+Result<tree::Tree*> Look::project()
+{
+    const auto& path = context.workspace.project;
+    if (!m_project && !sys::isFolder(path))
+        return fail(Error::Code::NotFound,
+                    "the project's folder " + path + " is gone; export as a patch instead");
+    if (!m_project)
+        m_project = TRY(tree::Tree::ofFolder(path, context.locked.get()));
+    return &*m_project;
+}
+
+workspace::Ignoring& Look::ignoring()
+{
+    if (!m_ignoring) {
+        m_ignoring.emplace(context.workspace.project, gitVariables, [this](const std::string& path) {
+            const auto version = orEmpty(baseline(path));
+            if (!version.isFile())
+                return std::string();
+            return orEmpty(version.tree ? base.read(path, version.node, 1 << 30) : contents.read(version));
+        });
+    }
+    return *m_ignoring;
+}
+
+bool Look::isIgnored(const std::string& path, bool isFolder)
+{
+    if (context.ignoresNothing)
+        return false;
+    if (isFolder && isNewWorktree(*this, path))
+        return true;
+    // An answer is remembered for as long as the user's rules stay the same.
+    if (m_rulesStamp.empty()) {
+        const auto settings = orEmpty(git::UsersSettings::in(context.workspace.project, gitVariables));
+        m_rulesStamp = std::to_string(settings ? settings->stamp : 0) + ' ';
+    }
+    const auto [known, isNew] = context.ignored.try_emplace(m_rulesStamp + path + (isFolder ? "/" : ""));
+    if (isNew)
+        known->second = ignoring().isIgnored(path, isFolder);
+    return known->second;
+}
+
+bool Look::isCheckout(const std::string& folder)
+{
+    const auto [known, isNew] = m_checkouts.try_emplace(folder);
+    if (auto* files = isNew ? orEmpty(project()) : nullptr) {
+        const auto dotGit = sys::joinPath(folder, ".git");
+        const auto node = orEmpty(files->find(dotGit));
+        const auto whole = sys::joinPath(context.workspace.project, dotGit);
+        known->second = S_ISREG(node.mode)
+                            ? orEmpty(files->read(dotGit, node, 8192)).starts_with("gitdir: ")
+                            : node.mode && orEmpty(sys::statAt(AT_FDCWD, whole + "/HEAD")).st_mode;
+    }
+    return known->second;
+}
+
+bool Look::isHidden(const std::string& path) const
+{
+    return std::ranges::any_of(context.workspace.hidden,
+                               [&](const auto& file) { return sys::isWithin(path, file.path); });
+}
+
+bool Look::isSealed(const std::string& path)
+{
+    for (std::size_t at = 0; at < path.size(); at = std::min(path.find('/', at), path.size()) + 1)
+        if (git::isDotGit(std::string_view(path).substr(at, path.find('/', at) - at)))
+            return true;
+    if (!m_gitFolder) {
+        // ".git" may be a file or a link that names a folder of the project, such as ".bare".
+        const auto& top = context.workspace.project;
+        auto target = sys::isFolder(top + "/.git") ? "" : orEmpty(sys::readFile(top + "/.git", 8192));
+        target = target.starts_with("gitdir: ") ? target.substr(8, target.find_first_of("\r\n") - 8) : ".git";
+        target = orEmpty(sys::realPath(std::filesystem::path(top) / target));
+        m_gitFolder = tree::isBeneath(target, top) ? target.substr(top.size() + 1) : "";
+    }
+    return hiding.isLeftOut(path) || (!m_gitFolder->empty() && sys::isWithin(path, *m_gitFolder));
+}
+
+} // namespace paddock::review

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/files/review/context.h"
+#include "core/files/workspace/hiding.h"
+#include "core/files/workspace/ignoring.h"
+
+namespace paddock::review {
+
+/// One operation's view of the sandbox, the baselines and the project. Versions point into it.
+class Look {
+public:
+    static Result<std::unique_ptr<Look>> take(Context& context);
+
+    /// What the sandbox has. A FIFO, socket or device counts as nothing.
+    Result<Version> current(const std::string& path);
+    Result<Version> baseline(const std::string& path);
+    /// Sorted names that the baselines, but not the base, may have in a folder.
+    std::vector<std::string> movedNames(const std::string& folder) const;
+    /// What the project's file and the sandbox's last had in common.
+    Result<Version> ancestor(const std::string& path);
+
+    /// Opened when first needed, since a review outlives its project.
+    Result<tree::Tree*> project();
+
+    /// By the baseline's rules: the agent cannot hide a file by ignoring it.
+    bool isIgnored(const std::string& path, bool isFolder);
+    workspace::Ignoring& ignoring();
+    /// The value of a read that only feeds a judgement, such as a flag or an ignore rule. If it failed, an
+    /// empty one: then judged() fails, so that no error passes for an answer.
+    template <typename T>
+    T orEmpty(Result<T> result)
+    {
+        if (!result && !m_trouble && isTrouble(result.error()))
+            m_trouble = result.error();
+        return std::move(result).value_or(T());
+    }
+    Result<> judged();
+
+    /// Whether this folder of the project is the top of one of the user's repositories.
+    bool isCheckout(const std::string& folder);
+    /// Whether the user's own file at this path was kept from the sandbox.
+    bool isHidden(const std::string& path) const;
+    /// Whether nothing at this path may ever cross: it is git's or Paddock's.
+    bool isSealed(const std::string& path);
+
+    Context& context;
+    tree::Tree sandbox;
+    tree::Tree base;
+    /// Set where `base` is not what lies under `sandbox`: more names in a folder at which the two may differ.
+    std::function<Result<std::vector<std::string>>(const std::string& folder)> baseChanges;
+    Contents contents;
+    const workspace::Hiding hiding;
+    const sys::Environment gitVariables; ///< For the user's own git.
+
+    Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
+
+    Look(const Look&) = delete;
+    Look& operator=(const Look&) = delete;
+    /// Drops the contents that were stored and that no ledger came to name.
+    ~Look();
+
+private:
+    static bool isTrouble(const Error& error);
+
+    std::optional<Error> m_trouble;
+    std::optional<tree::Tree> m_project;
+    std::optional<workspace::Ignoring> m_ignoring;
+    std::optional<std::string> m_gitFolder;
+    std::string m_rulesStamp;
+    std::map<std::string, bool> m_checkouts;
+};
+
+} // namespace paddock::review

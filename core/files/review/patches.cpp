@@ -1,0 +1,31 @@
+#include "core/files/review/patches.h"
+
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/files/git/patch.h"
+
+namespace paddock::review {
+
+Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows)
+{
+    constexpr std::uint64_t largestPatch = 256 << 20;
+    std::uint64_t size = 0;
+    for (const auto& row : rows) {
+        size += std::min(row.before.size, largestPatch + 1) + std::min(row.after.size, largestPatch + 1);
+        if (size > largestPatch)
+            return fail(Error::Code::Limit,
+                        "with " + text::visible(row.path) + ", the files come to more than the " +
+                            text::showSize(largestPatch) +
+                            " that a patch can hold; list the changes, or export them as files");
+    }
+    std::string patch;
+    for (const auto& row : rows) {
+        const auto before = TRY(look.contents.read(row.before, largestPatch));
+        const auto after = TRY(look.contents.read(row.after, largestPatch));
+        patch += TRY(diff::patchOf({row.source(), row.before.hasContent() ? row.before.mode : 0, before},
+                                   {row.path, row.after.hasContent() ? row.after.mode : 0, after}));
+    }
+    return patch;
+}
+
+} // namespace paddock::review

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/files/review/rows.h"
+
+namespace paddock::review {
+
+/// For `git apply`. Code::Limit if the files come to more than 256 MB.
+Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows);
+
+} // namespace paddock::review

@@ -1,0 +1,222 @@
+#include "core/files/review/review.h"
+
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/files/review/branches.h"
+#include "core/files/review/choice.h"
+#include "core/files/review/describe.h"
+#include "core/files/review/patches.h"
+
+#include <algorithm>
+
+namespace paddock::review {
+namespace {
+
+constexpr std::uint64_t largestPrinted = 64 << 20;
+constexpr std::uint64_t largestFinalPatch = 16 << 20;
+constexpr std::uint64_t largestInFinalPatch = 1 << 20;
+/// Of so many touched files, the fingerprint also watches the project's side, for new conflicts.
+constexpr std::size_t mostWatchedInProject = 2000;
+
+bool isTooLargeToPrint(const Row& row)
+{
+    return std::max(row.before.size, row.after.size) > largestPrinted;
+}
+
+Result<std::vector<Row>> allRows(Look& look, Depth depth)
+{
+    return rowsOf(look, TRY(scan(look, depth)));
+}
+
+Result<Row> rowFor(Look& look, const std::string& path)
+{
+    // Ignored folders can be huge, and are entered only for their own sake.
+    for (const auto depth : {Depth::Visible, Depth::Whole}) {
+        const auto rows = TRY(allRows(look, depth));
+        if (const auto* row = findRow(rows, path); row && (!row->ignored || depth == Depth::Whole))
+            return *row;
+    }
+    return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
+}
+
+} // namespace
+
+Review::Review(workspace::Workspace workspace, std::shared_ptr<workspace::LockedFiles> lockedFiles)
+    : m_context(std::make_unique<Context>(std::move(workspace), std::move(lockedFiles)))
+{}
+
+Review::~Review() = default;
+
+const std::vector<Conflict>& Review::conflicts() const
+{
+    return m_context->conflicts;
+}
+
+Result<std::uint64_t> Review::fingerprint()
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto touched = TRY(scan(*look, Depth::Stat));
+    std::uint64_t print = m_context->generation;
+    const auto mix = [&](std::uint64_t value) { print = (print ^ value ^ print >> 29) * 0x9e3779b97f4a7c15; };
+    const auto mixNode = [&](const tree::Node& node) {
+        for (const std::uint64_t value : {node.inode, node.size, std::uint64_t{node.mode}})
+            mix(value);
+        mix(node.mtime);
+        mix(node.ctime);
+        // A second write within the clock's tick leaves no trace, so the next poll must differ.
+        mix(node.mode && tree::isRacy(node.ctime, tree::fileClock()));
+    };
+    std::size_t watched = 0;
+    for (const auto& difference : touched.differences) {
+        mix(std::hash<std::string>()(difference.path));
+        mixNode(difference.after.node);
+        if (!difference.after.isFolder() && difference.ignoredUnder.empty() &&
+            ++watched <= mostWatchedInProject)
+            if (const auto project = look->project())
+                mixNode((*project)->find(difference.path).value_or(tree::Node()));
+    }
+    return print;
+}
+
+Result<std::size_t> Review::countChanges()
+{
+    const auto look = TRY(Look::take(*m_context));
+    return std::ranges::count(TRY(allRows(*look, Depth::Visible)), false, &Row::ignored);
+}
+
+Result<Work> Review::work()
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto found = TRY(scan(*look, Depth::Visible));
+    Work work{.hasUnreadable = !found.complete};
+    std::string state = work.lostBranch = TRY(lostBranch(*look));
+    const auto& ledger = m_context->ledger;
+    work.hasOtherChanges = !found.differences.empty() || !ledger.exports.empty() || !ledger.discarded.empty();
+    for (const auto& row : TRY(rowsOf(*look, found))) {
+        if (row.ignored)
+            continue;
+        work.paths.push_back(row.path);
+        // Not the ctime, which reading a locked file moves.
+        state += '\0' + row.path + '\0' + std::to_string(row.after.mode) + ' ' +
+                 std::to_string(row.after.size) + ' ' + std::to_string(row.after.node.mtime);
+    }
+    work.fingerprint = std::hash<std::string>()(state);
+    return work;
+}
+
+Result<Changes> Review::changes()
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto found = TRY(scan(*look, Depth::Whole));
+    const auto rows = TRY(rowsOf(*look, found));
+    Describer describer(*look, rows);
+    Changes all{.notes = std::move(found.notes)};
+    for (const auto& row : rows)
+        all.changes.push_back(TRY(describer.describe(row, false)));
+    TRY(look->judged());
+    std::ranges::sort(all.changes, {}, &Change::path);
+    if (std::ranges::all_of(all.changes, &Change::ignored))
+        if (const auto lost = lostBranch(*look).value_or(""); !lost.empty())
+            all.notes.push_back(
+                "The branch " + text::visible(lost) +
+                " was deleted, and the project lacks its work; `paddock undo` brings it back");
+    const auto& ledger = m_context->ledger;
+    for (const auto& past : ledger.exports) {
+        all.undo = {past.time, past.paths, past.branches.empty() ? "" : past.branches.back().name};
+        all.branch = past.branches.empty() ? all.branch : all.undo->branch;
+    }
+    for (const auto& step : ledger.discarded)
+        if (journal::hasContent(step.before) || journal::hasContent(step.after))
+            all.discarded.push_back(step.path);
+    return all;
+}
+
+Result<> Review::markShown(const std::vector<Change>& changes)
+{
+    Shown shown{.whole = true};
+    for (const auto& change : changes)
+        shown.versions[change.path] = change.version;
+    return saveShown(m_context->file("shown.json"), shown);
+}
+
+Result<Change> Review::file(const std::string& path)
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto rows = TRY(allRows(*look, Depth::Visible));
+    const auto* row = findRow(rows, path);
+    if (!row || row->ignored) {
+        rows.assign(1, TRY(rowFor(*look, path)));
+        row = rows.data();
+    }
+    return Describer(*look, rows).describe(*row, true);
+}
+
+Result<std::string> Review::content(const std::string& path, Side side, const std::string& version)
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto row = TRY(rowFor(*look, path));
+    if (!version.empty() && version != TRY(versionOf(*look, row)))
+        return fail(Error::Code::Conflict,
+                    text::visible(path) + " has changed in the sandbox since it was shown");
+    if (side == Side::Project)
+        return look->contents.read(TRY(Version::in(*TRY(look->project()), row.source())));
+    return look->contents.read(side == Side::Old ? row.before : row.after);
+}
+
+Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
+{
+    // The agent may be writing. A patch of a moving tree is taken again, not given up at once.
+    for (int attempt = 1;; ++attempt) {
+        const auto look = TRY(Look::take(*m_context));
+        auto rows = TRY(allRows(*look, Depth::Visible));
+        std::erase_if(rows, [](const Row& row) { return row.ignored; });
+        std::vector<Row> fitting;
+        std::ranges::remove_copy_if(rows, std::back_inserter(fitting), isTooLargeToPrint);
+        auto patch = patchOfRows(*look, fitting);
+        if (!patch && patch.error().code() == Error::Code::Conflict && attempt < 5)
+            continue;
+        if (!patch)
+            return patch;
+        Shown shown{.whole = true};
+        for (const auto& row : rows) {
+            shown.versions[row.path] = TRY(versionOf(*look, row));
+            if (tooLarge && isTooLargeToPrint(row))
+                tooLarge->push_back({row.path, "It is larger than " + text::showSize(largestPrinted) + "."});
+        }
+        // A full disk must not keep the user from their work.
+        ignore(saveShown(m_context->file("shown.json"), shown));
+        return patch;
+    }
+}
+
+Result<std::string> Review::finalPatch()
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto rows = TRY(allRows(*look, Depth::Visible));
+    std::uint64_t size = 0;
+    std::erase_if(rows, [&](const Row& row) {
+        return row.ignored || std::max(row.before.size, row.after.size) > largestInFinalPatch ||
+               (size += row.before.size + row.after.size) > largestFinalPatch;
+    });
+    return patchOfRows(*look, rows);
+}
+
+Result<std::int64_t> Review::writtenAt(const std::string& path)
+{
+    const auto look = TRY(Look::take(*m_context));
+    const auto row = TRY(rowFor(*look, path));
+    auto latest = row.after.node.ctime;
+    for (const auto& member : row.members)
+        latest = std::max(latest, member.after.node.ctime);
+    return row.after.exists() ? latest / 1'000'000 : 0;
+}
+
+Result<std::string> Review::patch(const Selection& selection, Exported& chosen)
+{
+    const auto look = TRY(Look::take(*m_context));
+    auto choice = TRY(choose(*look, selection, Purpose::Export));
+    chosen = std::move(choice.outcome);
+    return patchOfRows(*look, choice.rows);
+}
+
+} // namespace paddock::review

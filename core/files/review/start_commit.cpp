@@ -1,0 +1,88 @@
+#include "core/files/review/start_commit.h"
+
+#include "core/base/text/words.h"
+
+#include <filesystem>
+
+namespace paddock::review {
+namespace {
+
+Result<> copyRefs(tree::Tree& frozen, const std::string& from, const std::string& to)
+{
+    const auto node = TRY(frozen.find(from));
+    if (S_ISDIR(node.mode)) {
+        for (const auto& name : TRY(frozen.names(from)))
+            TRY(copyRefs(frozen, sys::joinPath(from, name), sys::joinPath(to, name)));
+    } else if (S_ISREG(node.mode) || S_ISLNK(node.mode)) {
+        // A link is the old form of a symbolic ref.
+        const auto content = TRY(frozen.read(from, node, 1 << 30));
+        TRY(sys::makeFolders(sys::parentPath(to)));
+        TRY(sys::writeFileAt(AT_FDCWD, to, S_ISLNK(node.mode) ? "ref: " + content : content));
+    }
+    return {};
+}
+
+/// Makes `scratch` a repository with nothing but the frozen refs, and asks git for its HEAD.
+Result<std::string> frozenHead(Look& look, const GitFolders& folders, const git::Command& git,
+                               const std::string& scratch)
+{
+    // Not the layers that set-up wrote, since a sandbox ran that.
+    const auto& workspace = look.context.workspace;
+    auto frozen = TRY(tree::Tree::ofLayers(
+        {workspace.lower.begin() + std::ssize(workspace.laidOver), workspace.lower.end()}, nullptr));
+    const auto own = folders.own == folders.common ? scratch : scratch + "/worktrees/own";
+    TRY(sys::removeTree(scratch));
+    for (const auto& folder : {scratch + "/objects", scratch + "/refs", own})
+        TRY(sys::makeFolders(folder));
+    for (const char* name : {"/packed-refs", "/refs/heads", "/reftable"})
+        TRY(copyRefs(frozen, folders.common + name, scratch + name));
+    TRY(copyRefs(frozen, folders.own + "/HEAD", own + "/HEAD"));
+    if (own != scratch) {
+        TRY(copyRefs(frozen, folders.own + "/reftable", own + "/reftable"));
+        TRY(sys::writeFileAt(AT_FDCWD, own + "/commondir", "../..\n"));
+    }
+    if (!sys::exists(own + "/HEAD"))
+        return std::string();
+
+    const auto format = TRY(git.word({"rev-parse", "--show-object-format"}));
+    TRY(sys::writeFileAt(AT_FDCWD, scratch + "/config",
+                         "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = " + format +
+                             (sys::exists(scratch + "/reftable") ? "\nrefStorage = reftable\n" : "\n")));
+    // With no commit yet this prints nothing, where --verify would fail as for any other reason.
+    auto head = TRY(git.at(scratch).with("GIT_DIR", own).word({"rev-parse", "--revs-only", "HEAD"}));
+    return git::isObjectName(head) ? head : "";
+}
+
+} // namespace
+
+GitFolders gitFoldersOf(Look& look, const std::string& checkout)
+{
+    auto own = look.ignoring().gitFolderOf(checkout);
+    const std::string link(text::trim(own.empty() ? "" : look.base.readIfFile(own + "/commondir")));
+    if (link.empty())
+        return {own, own};
+    const auto& project = look.context.workspace.project;
+    auto common =
+        (std::filesystem::path(project) / own / link / "").lexically_normal().parent_path().string();
+    if (!tree::isBeneath(common, project))
+        return {};
+    return {std::move(own), common.substr(project.size() + 1)};
+}
+
+Result<std::string> startCommit(Look& look, const std::string& checkout, const git::Command& git)
+{
+    const auto& context = look.context;
+    if (const auto updated = context.ledger.heads.find(checkout); updated != context.ledger.heads.end())
+        return updated->second;
+    if (checkout.empty() && git::isObjectName(context.workspace.options.from))
+        return context.workspace.options.from;
+    const auto folders = gitFoldersOf(look, checkout);
+    if (folders.own.empty())
+        return std::string();
+    const auto scratch = context.file("refs");
+    auto head = frozenHead(look, folders, git, scratch);
+    ignore(sys::removeTree(scratch));
+    return head;
+}
+
+} // namespace paddock::review

@@ -1,0 +1,130 @@
+#include "core/files/snapshots/comparing.h"
+
+#include "core/base/text/bytes.h"
+#include "core/files/review/describe.h"
+#include "core/files/review/patches.h"
+#include "core/files/snapshots/reading.h"
+#include "core/files/snapshots/shelf.h"
+
+#include <algorithm>
+
+namespace paddock::snapshots {
+namespace {
+
+/// The start gets an empty one, so that only what lies in an upper layer has to be looked at.
+Result<std::string> upperAt(const Point& point)
+{
+    if (point.at == nowPoint)
+        return point.workspace.upper;
+    if (point.at != startPoint)
+        return TRY(Shelf(point.workspace).find(point.at)).upper();
+    auto empty = point.workspace.folder + "/empty";
+    if (::mkdir(empty.c_str(), 0700) < 0 && errno != EEXIST)
+        return failErrno("making", empty);
+    return empty;
+}
+
+Result<review::Change> describeRow(review::Look& look, const review::Row& row)
+{
+    review::Change change{.path = row.path,
+                          .oldPath = row.oldPath,
+                          .status = row.status(),
+                          .oldMode = row.before.mode,
+                          .newMode = row.after.mode,
+                          .oldSize = row.before.size,
+                          .newSize = row.after.size,
+                          .ignored = row.ignored,
+                          .files = std::max<std::size_t>(row.members.size(), 1),
+                          .selected = false};
+    auto compared = review::compareRow(look, row);
+    if (!compared && compared.error().code() == Error::Code::Conflict)
+        compared = review::Comparison{.summary = "It is being written right now"};
+    auto comparison = TRY(std::move(compared));
+    change.oldCount = comparison.oldCount;
+    change.newCount = comparison.newCount;
+    change.added = comparison.added;
+    change.removed = comparison.removed;
+    change.summary = std::move(comparison.summary);
+    change.hunks = std::move(comparison.hunks);
+    return change;
+}
+
+} // namespace
+
+/// A review with no ledger, whose base is the earlier point and whose sandbox is the later one.
+struct PointDiff::Sides {
+    Sides(const workspace::Workspace& workspace, const std::shared_ptr<workspace::LockedFiles>& locked,
+          tree::Tree earlier, tree::Tree later)
+        : context(workspace, locked), look(context, std::move(later), std::move(earlier))
+    {}
+
+    Result<std::vector<review::Row>> rows(review::Depth depth)
+    {
+        return rowsOf(look, TRY(scan(look, depth)));
+    }
+
+    review::Context context;
+    review::Look look;
+};
+
+PointDiff::PointDiff(std::unique_ptr<Sides> sides) : m_sides(std::move(sides)) {}
+PointDiff::PointDiff(PointDiff&&) noexcept = default;
+PointDiff::~PointDiff() = default;
+
+Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
+                                     const std::shared_ptr<workspace::LockedFiles>& locked)
+{
+    if (from.workspace.project != to.workspace.project)
+        return fail(Error::Code::Invalid, "the two sandboxes belong to different projects");
+    auto earlier = TRY(treeOf(from.workspace, TRY(upperAt(from)), locked.get()));
+    auto later = TRY(treeOf(to.workspace, TRY(upperAt(to)), locked.get()));
+    auto sides = std::make_unique<Sides>(to.workspace, locked, std::move(earlier), std::move(later));
+    sides->look.baseChanges = [&look = sides->look, sameBase = from.workspace.lower == to.workspace.lower](
+                                  const std::string& folder) -> Result<std::vector<std::string>> {
+        if (sameBase && TRY(look.base.showsLower(folder)))
+            return look.base.topNames(folder);
+        auto names = TRY(look.base.names(folder));
+        std::ranges::move(TRY(look.sandbox.names(folder)), std::back_inserter(names));
+        return names;
+    };
+    return PointDiff(std::move(sides));
+}
+
+Result<std::vector<review::Change>> PointDiff::changes()
+{
+    std::vector<review::Change> all;
+    for (const auto& row : TRY(m_sides->rows(review::Depth::Whole))) {
+        all.push_back(TRY(describeRow(m_sides->look, row)));
+        for (auto& hunk : all.back().hunks)
+            hunk.lines = std::vector<std::string>();
+    }
+    std::ranges::sort(all, {}, &review::Change::path);
+    return all;
+}
+
+Result<review::Change> PointDiff::file(const std::string& path)
+{
+    for (const auto depth : {review::Depth::Visible, review::Depth::Whole}) {
+        const auto rows = TRY(m_sides->rows(depth));
+        const auto row = std::ranges::find(rows, path, &review::Row::path);
+        if (row != rows.end() && (!row->ignored || depth == review::Depth::Whole))
+            return describeRow(m_sides->look, *row);
+    }
+    return fail(Error::Code::NotFound, text::visible(path) + " is the same at both points");
+}
+
+Result<std::string> PointDiff::laterContent(const std::string& path)
+{
+    if (!tree::isPlainPath(path))
+        return fail(Error::Code::Invalid, text::visible(path) + " is not a path inside the project");
+    return m_sides->look.contents.read(TRY(m_sides->look.current(path)));
+}
+
+Result<std::string> PointDiff::patch()
+{
+    auto rows = TRY(m_sides->rows(review::Depth::Visible));
+    std::erase_if(rows, [](const review::Row& row) { return row.ignored; });
+    return review::patchOfRows(m_sides->look, rows);
+}
+
+} // namespace paddock::snapshots

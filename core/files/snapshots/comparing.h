@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/files/review/change.h"
+#include "core/files/workspace/locked_files.h"
+#include "core/files/workspace/workspace.h"
+
+#include <memory>
+
+namespace paddock::snapshots {
+
+/// A sandbox's files at "start", "now" or a snapshot's tag.
+struct Point {
+    workspace::Workspace workspace;
+    std::string at;
+};
+
+/// What changes from one point to another, git's own folder aside. It writes nothing, so any thread may use
+/// one while the sandboxes go on. On one base, it costs what the two changed.
+class PointDiff {
+public:
+    static Result<PointDiff> between(const Point& from, const Point& to,
+                                     const std::shared_ptr<workspace::LockedFiles>& locked);
+    PointDiff(PointDiff&&) noexcept;
+    ~PointDiff();
+
+    /// Without lines, flags or conflicts.
+    Result<std::vector<review::Change>> changes();
+    /// One change with its lines. Code::NotFound if the path has none.
+    Result<review::Change> file(const std::string& path);
+    /// The whole of a file at the later point, as far as it can be compared.
+    Result<std::string> laterContent(const std::string& path);
+    /// All but ignored files, for `git apply`.
+    Result<std::string> patch();
+
+private:
+    struct Sides;
+    explicit PointDiff(std::unique_ptr<Sides> sides);
+
+    std::unique_ptr<Sides> m_sides;
+};
+
+} // namespace paddock::snapshots

@@ -1,0 +1,98 @@
+#include "core/files/snapshots/ledgers.h"
+
+#include "core/files/review/baselines.h"
+#include "core/files/snapshots/reading.h"
+
+#include <algorithm>
+#include <ranges>
+#include <unistd.h>
+
+namespace paddock::snapshots {
+namespace {
+
+using review::Ledger;
+using review::PastExport;
+
+void takeBack(Ledger& ledger, const std::set<std::int64_t>& undone)
+{
+    for (auto* list : {&ledger.exports, &ledger.inherited}) {
+        for (const auto& past : std::views::reverse(*list))
+            if (undone.contains(past.time))
+                review::restoreBaselines(ledger, past);
+        std::erase_if(*list, [&](const PastExport& past) { return undone.contains(past.time); });
+    }
+}
+
+} // namespace
+
+Result<Ledger> ledgerAt(review::Context& live, const Snapshot* snapshot)
+{
+    const Ledger& now = live.ledger;
+    Ledger then = snapshot ? TRY(Ledger::load(snapshot->folder + "/review/ledger.json")) : Ledger();
+    takeBack(then, now.undone);
+
+    Ledger next = now;
+    next.baselines = std::move(then.baselines);
+    next.heads = std::move(then.heads);
+    next.inherited = std::move(then.inherited);
+
+    // A file that has since been exported just as the snapshot has it needs no second review.
+    std::set<std::string> settled;
+    if (snapshot) {
+        auto files = TRY(treeOf(live.workspace, snapshot->upper(), live.locked.get()));
+        review::Contents contents(live.blobs, live.hashes);
+        for (const auto& [path, baseline] : now.baselines) {
+            const auto version = review::Version::in(files, path);
+            if (version && contents.same(*version, review::Version::of(baseline.state)).value_or(false)) {
+                next.baselines[path] = baseline;
+                settled.insert(path);
+            }
+        }
+    }
+    // Any export can still be taken out of the project, but moves back only the baselines that came from it.
+    for (auto& past : next.exports) {
+        const auto known = std::ranges::find(then.exports, past.time, &PastExport::time);
+        if (known != then.exports.end())
+            past = *known;
+        else
+            std::erase_if(past.baselines, [&](const auto& moved) { return !settled.contains(moved.path); });
+    }
+    return next;
+}
+
+Ledger ledgerForFork(Ledger source)
+{
+    Ledger fork{.baselines = std::move(source.baselines), .heads = std::move(source.heads)};
+    fork.inherited = std::move(source.inherited);
+    std::ranges::move(source.exports, std::back_inserter(fork.inherited));
+    return fork;
+}
+
+Result<> storeLedger(const Ledger& ledger, const std::vector<std::string>& from, const std::string& to)
+{
+    TRY(sys::makeFolders(to + "/review/blobs"));
+    for (const auto& hash : ledger.blobsInUse()) {
+        const auto name = "/review/blobs/" + hash;
+        const auto links = [&](const std::string& folder) {
+            return ::link((folder + name).c_str(), (to + name).c_str()) == 0 || errno == EEXIST;
+        };
+        if (!hash.empty() && std::ranges::none_of(from, links))
+            return failErrno("keeping the review's file", hash);
+    }
+    return ledger.save(to + "/review/ledger.json");
+}
+
+Result<> followUndo(review::Context& fork, const std::set<std::int64_t>& undone)
+{
+    TRY(fork.prepare());
+    auto ledger = fork.ledger;
+    takeBack(ledger, undone);
+    const bool affected = ledger.inherited.size() != fork.ledger.inherited.size();
+    // Its snapshots may know an export that it no longer does.
+    if (!affected && TRY(Shelf(fork.workspace).list()).empty())
+        return {};
+    ledger.undone.insert(undone.begin(), undone.end());
+    return fork.commit(std::move(ledger));
+}
+
+} // namespace paddock::snapshots

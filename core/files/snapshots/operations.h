@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/files/review/review.h"
+#include "core/files/snapshots/shelf.h"
+#include "core/files/workspace/workspaces.h"
+
+/// These follow the rules of a Review's calls: they block, and must not overlap with them. A cancellation
+/// leaves what any other failure does.
+namespace paddock::snapshots {
+
+/// Keeps every writer away from the upper layer for as long as its result lives.
+using Pause = std::function<Result<std::shared_ptr<void>>()>;
+
+/// An empty tag has one chosen. A failure or a crash leaves no snapshot, and harms no other.
+Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause);
+
+/// Makes the files and baselines those of a snapshot, or of the start. The overlay must not be mounted. After
+/// a crash, finishRestore() leaves it as it was before, or as it would be after.
+Result<> restore(review::Review& review, const std::string& point);
+/// Call before a workspace's first use. Quick if there is nothing to do.
+Result<> finishRestore(const workspace::Workspace& workspace);
+
+/// Makes the workspace `id` on the same base, with the files and baselines of a snapshot, the start or now.
+/// Returns how many files it has to review.
+Result<std::size_t> fork(review::Review& review, const std::string& point, workspace::Workspaces& workspaces,
+                         const std::string& id, const Pause& pause);
+
+/// The tags of the snapshots with work that was never exported. What was discarded is not work.
+/// `hasGitWork` is asked about the review of each one whose files have none.
+Result<std::vector<std::string>> holdingWork(review::Review& review,
+                                             const std::function<Result<bool>(review::Review&)>& hasGitWork);
+
+} // namespace paddock::snapshots

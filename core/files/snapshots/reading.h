@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/files/review/look.h"
+
+/// Reading a workspace away from its own strand. Nothing here recovers, tidies or writes.
+namespace paddock::snapshots {
+
+/// The workspace's base under `upper`, or alone if that is empty.
+Result<tree::Tree> treeOf(const workspace::Workspace& workspace, const std::string& upper,
+                          tree::LockedFiles* locked);
+
+/// Those of the changed `paths` that `other` has changed too, in another way, and has not yet exported.
+Result<std::vector<std::string>> changedInBoth(review::Context& own, const workspace::Workspace& other,
+                                               const std::vector<std::string>& paths);
+
+} // namespace paddock::snapshots

@@ -1,0 +1,1 @@
+paddock_library(files_transfer PUBLIC paddock_files_review PRIVATE paddock_base_resources paddock_base_text)

@@ -1,0 +1,192 @@
+#include "core/files/transfer/draft.h"
+
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/files/review/branches.h"
+#include "core/files/review/start_commit.h"
+
+#include <algorithm>
+
+namespace paddock::branch {
+namespace {
+
+std::string inside(const std::string& checkout, const std::string& path)
+{
+    return path.substr(checkout.empty() ? 0 : checkout.size() + 1);
+}
+
+/// Whether one of `paths` is this path, lies beneath it or is a folder above it.
+bool touches(const std::set<std::string>& paths, const std::string& path)
+{
+    if (const auto next = paths.lower_bound(path + '/'); next != paths.end() && tree::isBeneath(*next, path))
+        return true;
+    for (auto above = path; !above.empty(); above = sys::parentPath(above))
+        if (paths.contains(above))
+            return true;
+    return false;
+}
+
+} // namespace
+
+Drafts::Drafts(review::Look& look, std::string branch, sys::Environment environment)
+    : m_look(look), m_branch(std::move(branch)), m_environment(std::move(environment)),
+      m_scratch(look.context.file("branch"))
+{}
+
+Drafts::~Drafts()
+{
+    ignore(sys::removeTree(m_scratch));
+}
+
+Result<> Drafts::begin(const std::vector<review::Row>& rows)
+{
+    TRY(sys::removeTree(m_scratch));
+    std::set<std::string> paths;
+    for (const auto& row : rows)
+        paths.insert({row.path, row.source()});
+    return beginOne({}, std::nullopt, paths);
+}
+
+Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::string>& commit,
+                          const std::set<std::string>& paths)
+{
+    const auto git =
+        TRY(git::Command::in(sys::joinPath(m_look.context.workspace.project, checkout), m_environment));
+    const auto start = commit ? *commit : TRY(review::startCommit(m_look, checkout, git));
+    const auto tip = TRY(git.tipOf(m_branch));
+    if (!tip.empty() && !m_look.context.ledger.branches.contains(m_branch))
+        return fail(Error::Code::Exists,
+                    "the branch " + text::visible(m_branch) +
+                        " exists, and this sandbox did not make it; choose another name");
+    TRY(git.checkNotInUse(m_branch));
+    if (tip.empty() && !start.empty() && git.commitOf(start).empty())
+        return fail(Error::Code::State, (checkout.empty() ? "the project" : text::visible(checkout)) +
+                                            " no longer has the commit " + start.substr(0, 12) +
+                                            " that the sandbox is on; update the sandbox, and export again");
+    // After a squash the old tip shares no history with what was merged, and would conflict with it.
+    if (checkout.empty() && !tip.empty() && !start.empty() &&
+        !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_look, m_branch)))
+        return fail(Error::Code::State,
+                    "the project already has work of the branch " + text::visible(m_branch) +
+                        ", and the sandbox has been updated past it; choose a new branch name");
+
+    const auto workTree = sys::joinPath(folder(), checkout);
+    TRY(sys::makeFolders(workTree));
+    const auto gitFolder = TRY(git.word({"rev-parse", "--absolute-git-dir"}));
+    const auto scratch = git.at(workTree)
+                             .with("GIT_DIR", gitFolder)
+                             .with("GIT_WORK_TREE", workTree)
+                             .with("GIT_INDEX_FILE", scratchFile("index-" + std::to_string(all.size())));
+    const auto parent = tip.empty() ? start : tip;
+    all.push_back({checkout, git, scratch, tip, parent});
+    TRY(scratch.run({"read-tree", parent.empty() ? "--empty" : parent}));
+
+    std::vector<std::string> files;
+    // Each line is "MODE OBJECT STAGE\tPATH".
+    for (const auto& line : text::split(TRY(scratch.run({"ls-files", "-s", "-z"})), '\0')) {
+        const auto name = line.substr(line.find('\t') + 1);
+        const auto path = sys::joinPath(checkout, name);
+        if (!touches(paths, path))
+            continue;
+        if (!line.starts_with("160000 "))
+            files.push_back(name);
+        else if (paths.contains(path))
+            return fail(Error::Code::Invalid,
+                        "the submodule " + text::visible(path) + " cannot be replaced in a branch");
+        else
+            TRY(beginOne(path, line.substr(7, line.find(' ', 7) - 7), paths));
+    }
+    TRY(scratch.run({"-c", "core.symlinks=true", "checkout-index", "-z", "--stdin"},
+                    git::nulSeparated(files)));
+    return {};
+}
+
+Result<> Drafts::convert(const std::map<std::string, review::Version*>& files, const std::string& name)
+{
+    const auto top = scratchFile(name);
+    std::map<const Draft*, std::vector<std::string>> names;
+    for (const auto& [path, version] : files) {
+        auto state = TRY(m_look.contents.store(*version));
+        state.mode = S_IFREG | 0600;
+        const auto parent = sys::joinPath(top, sys::parentPath(path));
+        TRY(sys::makeFolders(parent));
+        TRY(m_look.context.blobs.materialise(state, TRY(sys::openFolder(parent)).get(), sys::baseName(path)));
+        const auto* owner = ownerOf(path);
+        names[owner].push_back(inside(owner->checkout, path));
+    }
+    for (const auto& [draft, list] : names) {
+        const auto workTree = sys::joinPath(top, draft->checkout);
+        const auto git = TRY(draft->scratch.storingIn(scratchFile("converted")))
+                             .at(workTree)
+                             .with("GIT_WORK_TREE", workTree)
+                             .with("GIT_INDEX_FILE", top + ".index");
+        // With the commit's index, since `text=auto` leaves alone a file that was committed with CRs.
+        TRY(git.run({"read-tree", draft->parent}));
+        TRY(git.run({"-c", "core.safecrlf=false", "update-index", "--add", "--replace", "-z", "--stdin"},
+                    git::nulSeparated(list)));
+        for (const auto& file : list)
+            TRY(sys::removeTree(sys::joinPath(workTree, file)));
+        TRY(git.run({"checkout-index", "-z", "--stdin"}, git::nulSeparated(list)));
+    }
+    auto& converted = m_converted.emplace_back(TRY(tree::Tree::ofFolder(top, nullptr)));
+    for (const auto& [path, version] : files) {
+        const auto mode = version->mode;
+        *version = TRY(review::Version::in(converted, path));
+        version->mode = mode;
+    }
+    return {};
+}
+
+Result<std::vector<review::Row>> Drafts::asCheckedOut(std::vector<review::Row> rows)
+{
+    auto committed = TRY(tree::Tree::ofFolder(folder(), nullptr));
+    std::map<std::string, review::Version*> before;
+    std::map<std::string, review::Version*> after;
+    for (auto& row : rows) {
+        const auto ours = TRY(review::Version::in(committed, row.source()));
+        if (!ours.isFile() || TRY(m_look.contents.sameContent(ours, row.before)))
+            continue;
+        if (row.before.isFile())
+            before[row.source()] = &row.before;
+        if (row.after.isFile())
+            after[row.path] = &row.after;
+    }
+    if (!before.empty())
+        TRY(convert(before, "before"));
+    if (!after.empty())
+        TRY(convert(after, "after"));
+    return rows;
+}
+
+const Draft* Drafts::ownerOf(const std::string& path) const
+{
+    const auto holds = [&](const Draft& draft) { return tree::isBeneath(path, draft.checkout); };
+    return &*std::find_if(all.rbegin(), all.rend(), holds);
+}
+
+Result<> Drafts::writeTree(Draft& draft, const journal::Steps& steps)
+{
+    std::vector<std::string> gone;
+    std::vector<std::string> written;
+    for (const auto& step : steps) {
+        if (ownerOf(step.path) != &draft)
+            continue;
+        if (hasContent(step.after))
+            written.push_back(inside(draft.checkout, step.path));
+        else if (hasContent(step.before))
+            gone.push_back(inside(draft.checkout, step.path));
+    }
+    const auto& git = draft.scratch;
+    TRY(git.run({"update-index", "--force-remove", "-z", "--stdin"}, git::nulSeparated(gone)));
+    TRY(git.run({"-c", "core.fileMode=true", "-c", "core.symlinks=true", "update-index", "--add", "--replace",
+                 "-z", "--stdin"},
+                git::nulSeparated(written)));
+    for (const auto& other : all)
+        if (!other.checkout.empty() && ownerOf(other.checkout) == &draft)
+            TRY(git.run({"update-index", "--cacheinfo", "160000", other.commit,
+                         inside(draft.checkout, other.checkout)}));
+    draft.tree = TRY(git.word({"write-tree"}));
+    return {};
+}
+
+} // namespace paddock::branch

@@ -1,0 +1,85 @@
+#include "core/files/transfer/reveal.h"
+
+#include "core/base/text/bytes.h"
+#include "core/files/review/baselines.h"
+#include "core/files/review/guard.h"
+#include "core/files/review/plan.h"
+#include "core/files/transfer/close_merge.h"
+#include "core/files/transfer/deliver.h"
+#include "core/files/workspace/revealing.h"
+
+namespace paddock::inbound {
+namespace {
+
+Result<> addRevealedRows(review::Look& look, tree::Tree& project, const std::string& path,
+                         std::vector<review::Row>& rows)
+{
+    if (look.isSealed(path))
+        return {};
+    auto now = TRY(review::Version::in(project, path));
+    if (now.hasContent())
+        rows.push_back({path, {}, TRY(look.ancestor(path)), std::move(now)});
+    for (const auto& name : TRY(project.names(path)))
+        TRY(addRevealedRows(look, project, sys::joinPath(path, name), rows));
+    return {};
+}
+
+/// The agent could not see where a secret was cut out, so it may well have written next to it.
+Result<> mergeWithAgents(review::Look& look, review::Row& row)
+{
+    auto agents = TRY(look.current(row.path));
+    std::vector<std::string> texts;
+    for (const auto* version : {&row.before, &row.after, &agents}) {
+        if (!version->isFile() || version->size > review::largestCompared)
+            return {};
+        if (diff::isBinary(texts.emplace_back(TRY(look.contents.read(*version)))))
+            return {};
+    }
+    if (TRY(diff::merge(texts[0], texts[1], texts[2])).clean)
+        return {};
+    if (auto merged = TRY(mergeClosely(texts[0], texts[1], texts[2]))) {
+        row.after = review::Version::of(agents.mode, std::move(*merged));
+        row.before = std::move(agents);
+    }
+    return {};
+}
+
+} // namespace
+
+Result<> reveal(review::Review& review, const review::Access& access, const std::vector<std::string>& paths)
+{
+    auto& context = review.context();
+    if (context.workspace.options.mode == workspace::Mode::Empty)
+        return fail(Error::Code::State, "this sandbox was started without the project's files");
+    const auto look = TRY(lookInto(context, access));
+    TRY(look->project());
+    auto project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
+    review::Guard guard(*look);
+    std::vector<review::Row> rows;
+    for (const auto& path : paths) {
+        if (!tree::isPlainPath(path) || !TRY(project.find(path)).mode)
+            return fail(Error::Code::NotFound, "the project has no file " + text::visible(path) +
+                                                   "; give its path from the project's top");
+        if (look->isSealed(path))
+            return fail(Error::Code::Invalid,
+                        text::visible(path) +
+                            " belongs to git or to Paddock; for a file of "
+                            "git's, name it under `[files] reveal` and start a new sandbox");
+        if (!look->isHidden(path) && !TRY(guard.keeps(path)))
+            return fail(Error::Code::Invalid, text::visible(path) + " is not hidden from this sandbox");
+        TRY(addRevealedRows(*look, project, path, rows));
+    }
+    const auto origin = review::originIn(project);
+    auto arriving = rows;
+    for (auto& row : arriving)
+        TRY(mergeWithAgents(*look, row));
+    const auto plan = TRY(makePlan(*look, look->sandbox, arriving, {.origin = origin, .intoSandbox = true}));
+    auto steps = TRY(stepsOf(*look, plan, "discard the sandbox's version first"));
+    auto ledger = context.ledger;
+    for (const auto& [path, version] : TRY(baselinesAfter(*look, origin, rows)))
+        ledger.baselines[path] = {TRY(look->contents.store(version))};
+    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
+    return noteRevealed(context.workspace, paths);
+}
+
+} // namespace paddock::inbound

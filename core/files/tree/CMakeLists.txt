@@ -1,0 +1,1 @@
+paddock_library(files_tree PUBLIC paddock_base_sys PRIVATE paddock_base_digest paddock_base_text)

@@ -1,0 +1,3 @@
+paddock_library(files_workspace
+  PUBLIC paddock_files_git paddock_files_tree
+  PRIVATE paddock_base_digest paddock_base_text paddock_files_secret_scan Threads::Threads)

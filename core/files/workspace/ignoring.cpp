@@ -1,0 +1,159 @@
+#include "core/files/workspace/ignoring.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/words.h"
+#include "core/files/git/command.h"
+#include "core/files/git/users_settings.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <ranges>
+
+namespace paddock::workspace {
+
+Ignoring::Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read)
+    : m_project(std::move(project)), m_usersGit(std::move(usersGit)), m_read(std::move(read))
+{}
+
+Result<> Ignoring::answered() const
+{
+    return m_trouble ? fail(*m_trouble) : Result<>();
+}
+
+std::string Ignoring::gitFolderOf(const std::string& folder) const
+{
+    auto dotGit = sys::joinPath(folder, ".git");
+    if (!m_read(dotGit + "/HEAD").empty())
+        return dotGit;
+    const auto link = m_read(dotGit);
+    if (!link.starts_with("gitdir: "))
+        return {};
+    const auto target =
+        (std::filesystem::path(m_project) / folder / text::trim(link.substr(8))).lexically_normal().string();
+    return target.starts_with(m_project + '/') ? target.substr(m_project.size() + 1) : std::string();
+}
+
+std::shared_ptr<Ignoring::Repository> Ignoring::loadRepository(const std::string& top,
+                                                               const std::string& gitFolder)
+{
+    auto repository = std::make_shared<Repository>(Repository{top, gitFolder});
+    if (m_usersGit) {
+        const auto settings = git::UsersSettings::in(sys::joinPath(m_project, top), *m_usersGit);
+        if (!settings) {
+            m_trouble = settings.error();
+            return repository;
+        }
+        repository->anyCase = (*settings)->isOn("core.ignorecase");
+        repository->global.addFile((*settings)->globalIgnores);
+        repository->excludes.addFile((*settings)->localIgnores);
+        if (!(*settings)->commonFolder.empty())
+            return repository;
+    }
+    if (!gitFolder.empty())
+        repository->excludes.addFile(m_read(sys::joinPath(gitFolder, "info/exclude")));
+    return repository;
+}
+
+Ignoring::Folder Ignoring::load(const std::string& path, const Folder* parent)
+{
+    Folder folder{.prefix = path.empty() ? 0 : path.size() + 1};
+    if (parent) {
+        folder.repository = parent->repository;
+        folder.outer = parent->rules.empty() ? parent->outer : parent;
+        folder.excluded = matches(*parent, path, true);
+        if (folder.excluded)
+            return folder;
+    }
+    if (const auto gitFolder = gitFolderOf(path); !parent || !gitFolder.empty()) {
+        folder.outer = nullptr;
+        folder.repository = loadRepository(path, gitFolder);
+    }
+    folder.rules.addFile(m_read(sys::joinPath(path, ".gitignore")));
+    return folder;
+}
+
+const Ignoring::Folder& Ignoring::folderAt(const std::string& path)
+{
+    std::vector<std::string> missing;
+    const Folder* folder = nullptr;
+    for (auto next = path;; next = sys::parentPath(next)) {
+        if (const auto known = m_folders.find(next); known != m_folders.end()) {
+            folder = &known->second;
+            break;
+        }
+        if (missing.emplace_back(next).empty())
+            break;
+    }
+    for (const auto& next : std::views::reverse(missing))
+        folder = &m_folders.emplace(next, load(next, folder)).first->second;
+    return m_folders.at(path);
+}
+
+bool Ignoring::matches(const Folder& parent, const std::string& path, bool isFolder) const
+{
+    if (parent.excluded)
+        return true;
+    const bool anyCase = parent.repository->anyCase;
+    for (const auto* folder = &parent; folder; folder = folder->outer)
+        if (const auto word =
+                folder->rules.match(std::string_view(path).substr(folder->prefix), isFolder, anyCase))
+            return *word;
+    const auto& top = parent.repository->top;
+    const auto inside = std::string_view(path).substr(top.empty() ? 0 : top.size() + 1);
+    if (const auto word = parent.repository->excludes.match(inside, isFolder, anyCase))
+        return *word;
+    return parent.repository->global.match(inside, isFolder, anyCase).value_or(false);
+}
+
+bool Ignoring::isIgnored(const std::string& path, bool isFolder)
+{
+    return matches(folderAt(sys::parentPath(path)), path, isFolder) && !isTracked(path);
+}
+
+bool Ignoring::isTracked(const std::string& path)
+{
+    auto& repository = *folderAt(sys::parentPath(path)).repository;
+    if (repository.gitFolder.empty())
+        return false;
+    if (!repository.index) {
+        using namespace std::string_view_literals;
+        const auto bytes = m_read(sys::joinPath(repository.gitFolder, "index"));
+        repository.index = git::Index::parse(bytes).value_or(git::Index());
+        // A split or a sparse index does not list every file. A name that looks like the mark of one only
+        // costs a question.
+        if (!m_usersGit && !bytes.contains("link\0"sv) && !bytes.contains("sdir\0"sv))
+            repository.listed.emplace();
+    }
+    const auto inside = path.substr(repository.top.empty() ? 0 : repository.top.size() + 1);
+    if (repository.index->tracks(inside))
+        return true;
+    if (!repository.listed)
+        repository.listed = listTracked(repository.top);
+    return repository.listed->tracks(inside);
+}
+
+git::Index Ignoring::listTracked(const std::string& top)
+{
+    const auto listing = [&]() -> Result<std::string> {
+        const auto git =
+            TRY(git::Command::in(sys::joinPath(m_project, top), m_usersGit.value_or(sys::Environment())));
+        return git.with("GIT_NO_LAZY_FETCH", "1").run({"ls-files", "-z"});
+    }();
+    // With no git, or no repository any more, the tree's own index is all there is.
+    if (!listing && (listing.error().errnum() != 0 || listing.error().code() == Error::Code::Cancelled))
+        m_trouble = listing.error();
+    git::Index index;
+    for (auto& path : text::split(listing.value_or(""), '\0'))
+        index.entries.push_back({.path = std::move(path)});
+    return index;
+}
+
+sys::Environment gitVariablesOf(const std::string& project, const std::string& home, sys::Environment stored)
+{
+    if (!home.empty())
+        stored["HOME"] = home;
+    // In the same form as at the start, whose answer then still serves.
+    return stored.contains("PATH") ? stored : git::settingsVariables(stored, project);
+}
+
+} // namespace paddock::workspace

@@ -1,0 +1,36 @@
+#include "core/files/workspace/revealing.h"
+
+#include "core/files/workspace/hiding.h"
+#include "core/files/workspace/notices.h"
+#include "core/files/workspace/record.h"
+
+#include <algorithm>
+
+namespace paddock::workspace {
+
+Result<> noteRevealed(const Workspace& workspace, const std::vector<std::string>& paths)
+{
+    auto record = TRY(loadRecord(workspace.folder));
+    auto& patterns = record.workspace.options.reveal;
+    for (const auto& path : paths)
+        if (std::ranges::count(patterns, patternFor(path)) == 0)
+            patterns.push_back(patternFor(path));
+    forgetHidden(record.workspace.hidden, record.workspace.notices, paths);
+    return saveRecord(workspace.folder, record, sys::Durability::Synced);
+}
+
+void forgetHidden(std::vector<HiddenFile>& hidden, std::vector<std::string>& notices,
+                  const std::vector<std::string>& paths)
+{
+    for (const auto& outdated : noticesOf(hidden))
+        std::erase_if(notices, [&](const std::string& notice) {
+            return notice.starts_with(outdated.substr(0, outdated.find(':') + 1));
+        });
+    std::erase_if(hidden, [&](const HiddenFile& file) {
+        return std::ranges::any_of(paths, [&](const auto& path) { return sys::isWithin(file.path, path); });
+    });
+    const auto fresh = noticesOf(hidden);
+    notices.insert(notices.begin(), fresh.begin(), fresh.end());
+}
+
+} // namespace paddock::workspace

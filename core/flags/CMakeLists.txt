@@ -1,1 +1,0 @@
-paddock_library(flags PRIVATE paddock_git paddock_text paddock_resources tomlplusplus::tomlplusplus)

@@ -1,7 +1,0 @@
-paddock_library(gate PUBLIC paddock_policy PRIVATE paddock_text Boost::boost PkgConfig::mnl Threads::Threads)
-# Nearly every file includes Asio, so parse it once.
-set_target_properties(paddock_gate PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-if(PADDOCK_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Asio has fences, which ThreadSanitizer ignores. The gate's threads meet only through mutexes.
-  target_compile_options(paddock_gate PUBLIC -Wno-tsan)
-endif()

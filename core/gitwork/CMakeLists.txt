@@ -1,1 +1,0 @@
-paddock_library(gitwork PUBLIC paddock_review PRIVATE paddock_digest paddock_resources paddock_text)

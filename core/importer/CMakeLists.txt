@@ -1,1 +1,0 @@
-paddock_library(importer PUBLIC paddock_sys PRIVATE paddock_policy paddock_text nlohmann_json::nlohmann_json)

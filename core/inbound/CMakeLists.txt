@@ -1,1 +1,0 @@
-paddock_library(inbound PUBLIC paddock_review PRIVATE paddock_text paddock_resources)

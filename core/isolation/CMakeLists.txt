@@ -1,8 +1,0 @@
-add_subdirectory(filter)
-
-add_custom_command(OUTPUT filters.inc COMMAND paddock-compile-filter filters.inc DEPENDS paddock-compile-filter)
-paddock_library(isolation PUBLIC paddock_launch paddock_netns)
-target_sources(paddock_isolation PRIVATE filters.inc)
-target_include_directories(paddock_isolation SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-# File by file, so that clang-tidy's analyser, which reads only main files, covers the privileged code.
-set_target_properties(paddock_isolation PROPERTIES UNITY_BUILD OFF)

@@ -1,0 +1,1 @@
+paddock_library(isolation_backend MOC PUBLIC paddock_base_loop paddock_base_terminal paddock_isolation_wire)

@@ -1,0 +1,148 @@
+#include "core/isolation/helper/helper.h"
+
+#include "core/base/sys/files.h"
+#include "core/isolation/helper/privilege.h"
+#include "core/isolation/helper/root.h"
+#include "core/isolation/helper/service.h"
+
+#include <array>
+#include <csignal>
+#include <poll.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+namespace paddock::isolation {
+namespace {
+
+/// A helper that only reads files ends when it is idle. Its first request may follow a long copy.
+constexpr int idleLimitMs = 60000;
+
+Result<> openLocked(launch::Channel& control, const launch::Message& message)
+{
+    const auto request = TRY(message.as<launch::OpenLocked>());
+    if (request.name.contains('/') ||
+        (request.flags & ~(O_PATH | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) != 0)
+        return fail(Error::Code::Protocol, "only one entry can be opened, for reading");
+    const int flags =
+        request.flags | O_NOFOLLOW | ((request.flags & O_PATH) != 0 ? 0 : O_NONBLOCK | O_NOCTTY);
+    const auto file = TRY(sys::openBeneath(message.fds[0].get(), request.name, flags));
+    return control.send(launch::Found{}, std::array{file.get()});
+}
+
+Result<> readAttribute(launch::Channel& control, const launch::Message& message)
+{
+    const auto request = TRY(message.as<launch::ReadAttribute>());
+    if (!request.name.starts_with("user.overlay."))
+        return fail(Error::Code::Protocol, "only an overlay's attributes can be read");
+    launch::Found found{std::vector<std::uint8_t>(4096)};
+    const std::string path = sys::fdPath(message.fds[0].get());
+    const auto size = ::getxattr(path.c_str(), request.name.c_str(), found.value.data(), found.value.size());
+    TRY(check(size, "reading", request.name));
+    found.value.resize(size);
+    return control.send(found);
+}
+
+Result<> changeMounts(launch::Channel& answer, const launch::Message& message, int init)
+{
+    if (message.kind == launch::Kind::Detach) {
+        TRY(detachLive(message.fds[1].get(), init));
+        return answer.send(launch::Found{});
+    }
+    const auto request = TRY(message.as<launch::Attach>());
+    const auto mount = TRY(attachLive(request, init));
+    return answer.send(launch::Found{}, std::array{mount.get()});
+}
+
+/// A child does the work, so that a file system that hangs cannot keep the helper from ending the sandbox.
+Result<sys::Child> startChangingMounts(launch::Channel& control, launch::Message message, int init)
+{
+    if ((message.kind != launch::Kind::Attach || message.fds.size() != 1) &&
+        (message.kind != launch::Kind::Detach || message.fds.size() != 2))
+        return fail(Error::Code::Protocol, "message out of order");
+    const pid_t pid = ::fork();
+    if (pid == 0) {
+        control.close();
+        launch::Channel answer(std::move(message.fds[0]), 0);
+        if (const auto done = changeMounts(answer, message, init); !done)
+            ignore(answer.send(launch::Failed::from(done.error())));
+        ::_exit(0);
+    }
+    // Without a child the answer's socket closes, which the daemon takes as a failure.
+    return pid < 0 ? sys::Child() : sys::Child(pid, sys::openPidFd(pid).value_or(sys::UniqueFd()));
+}
+
+/// The state of the v1 freezer among a launch's `tasks` files, if there is one.
+sys::UniqueFd openFreezerState(const launch::Launch& request, const std::vector<sys::UniqueFd>& fds)
+{
+    for (std::size_t at = 1; at < fds.size() && request.cgroup == launch::CgroupEntry::TasksFilesV1; ++at) {
+        const auto tasks = sys::readLinkAt(AT_FDCWD, sys::fdPath(fds[at].get())).value_or("/");
+        if (auto state = sys::openAt(AT_FDCWD, sys::parentPath(tasks) + "/freezer.state", O_WRONLY))
+            return std::move(*state);
+    }
+    return {};
+}
+
+/// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
+Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
+{
+    auto request = TRY(message.as<launch::Launch>());
+    if (unconfined.changeMounts)
+        unconfined.changeMounts(request.mounts);
+    sys::Child changing;
+    const auto freezer = openFreezerState(request, message.fds);
+    const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
+    std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
+    for (;;) {
+        TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
+        if (watched[0].revents == 0)
+            return {};
+        auto received = control.tryReceive();
+        if (!received && freezer) {
+            // What v1 has frozen cannot die, and the daemon may no longer be there to thaw it.
+            init.signal(SIGKILL);
+            ignore(sys::writeAll(freezer.get(), "THAWED"));
+        }
+        if (auto next = TRY(std::move(received)))
+            changing = TRY(startChangingMounts(control, std::move(*next), init.pidFd()));
+    }
+}
+
+Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& unconfined)
+{
+    sys::UniqueFd cgroup;
+    if (privilege == Privilege::SystemService)
+        cgroup = TRY(becomeCaller(control.fd()));
+    // From here on the process has only the user's rights, and nothing was read from them before.
+    TRY(enterUserNamespace());
+    TRY(control.send(launch::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
+    cgroup.reset();
+
+    for (int patience = -1;; patience = idleLimitMs) {
+        auto message = TRY(control.receive(patience));
+        if (message.kind == launch::Kind::Launch)
+            return superviseSandbox(control, std::move(message), unconfined);
+        if (message.fds.size() != 1)
+            return fail(Error::Code::Protocol, "message out of order");
+        auto done = message.kind == launch::Kind::OpenLocked ? openLocked(control, message)
+                                                             : readAttribute(control, message);
+        if (!done && done.error().code() == Error::Code::Protocol)
+            return done;
+        if (!done)
+            TRY(control.send(launch::Failed::from(done.error())));
+    }
+}
+
+} // namespace
+
+int runHelper(sys::UniqueFd socket, Privilege privilege, const Unconfined& unconfined)
+{
+    launch::Channel control(std::move(socket), launch::helperMessageLimit);
+    const auto served = serve(control, privilege, unconfined);
+    if (served || served.error().errnum() == EPIPE)
+        return 0;
+    control.post(launch::Failed::from(served.error()));
+    ignore(control.flush());
+    return 1;
+}
+
+} // namespace paddock::isolation

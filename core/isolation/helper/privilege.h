@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/sys/fd.h"
+
+#include <cstdint>
+
+namespace paddock::isolation {
+
+/// Makes a user namespace in which the user keeps their own ids and this process holds every
+/// capability. Those reach only what the user already owns.
+Result<> enterUserNamespace();
+
+/// Makes one more user namespace, in which the same user is uid 0. It owns none of the other namespaces.
+Result<> becomeUidZero();
+
+/// Keeps exactly the capabilities whose bits are set.
+Result<> keepCapabilities(std::uint64_t bits);
+
+/// Gives up every capability for good: not even running a program as uid 0 brings one back.
+Result<> dropCapabilities();
+
+} // namespace paddock::isolation

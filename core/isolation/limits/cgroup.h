@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/isolation/wire/messages.h"
+
+#include <chrono>
+#include <map>
+
+namespace paddock::cgroup {
+
+enum class Controller { Memory, Cpu, CpuTime, Processes, Freezer };
+
+struct Ceilings {
+    std::uint64_t memory = 0;
+    std::optional<double> cpus; ///< Empty for all that there are.
+    std::uint64_t tasks = 0;
+};
+
+/// What the kernel has counted. A field whose controller is missing is 0.
+struct Reading {
+    std::uint64_t memory = 0; ///< Without the file cache, which the kernel gives back by itself.
+    std::uint64_t tasks = 0;
+    std::chrono::microseconds cpuTime{};
+    std::uint64_t memoryKills = 0;
+    std::uint64_t refusedForks = 0;
+    std::uint64_t throttledPeriods = 0;
+};
+
+/// One sandbox's cgroup: a folder in v2, or one for each hierarchy in v1. A default one has no
+/// controller. Reading and setting are thread-safe.
+class Cgroup {
+public:
+    Cgroup() = default;
+    /// Takes a v2 folder. `path` is removed with this object; it is empty if the folder is somebody else's.
+    static Cgroup fromV2(sys::UniqueFd folder, std::string path);
+    /// Adds a v1 folder, which is removed with this object.
+    void addV1(const std::vector<Controller>& controllers, sys::UniqueFd folder, std::string path);
+
+    Cgroup(Cgroup&&) = default;
+    Cgroup& operator=(Cgroup&& other) noexcept;
+    /// Its processes must have ended.
+    ~Cgroup();
+
+    bool has(Controller controller) const { return m_controllers.contains(controller); }
+    Result<> set(const Ceilings& ceilings) const;
+    Reading read() const;
+    /// The folder for the calls of freezing.h, or nothing if it has no freezer.
+    sys::UniqueFd openFreezer() const;
+
+    launch::CgroupEntry entry() const { return m_entry; }
+    /// The descriptors with which the helper puts init in.
+    Result<std::vector<sys::UniqueFd>> openEntry() const;
+
+private:
+    bool isV2() const { return m_entry == launch::CgroupEntry::FolderV2; }
+    Result<> write(Controller controller, const std::string& file, const std::string& value) const;
+    /// The number after `key` at the start of a line, or the file's first number if `key` is empty.
+    std::uint64_t number(Controller controller, const std::string& file, const std::string& key = {}) const;
+    Result<> setMemory(std::uint64_t bytes) const;
+
+    struct Folder {
+        sys::UniqueFd fd;
+        std::string path;
+    };
+    launch::CgroupEntry m_entry = launch::CgroupEntry::None;
+    std::vector<Folder> m_folders;
+    std::map<Controller, int> m_controllers;
+};
+
+} // namespace paddock::cgroup

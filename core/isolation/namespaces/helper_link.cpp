@@ -1,0 +1,85 @@
+#include "core/isolation/namespaces/helper_link.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/sys/sockets.h"
+
+#include <atomic>
+
+namespace paddock::boot {
+namespace {
+
+constexpr int helperPatienceMs = 30000;
+
+Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
+{
+    HelperLink link{std::move(process), {std::move(socket), launch::replyLimit}, {}};
+    auto hello = TRY(link.receive());
+    if (TRY(hello.as<launch::Hello>()).version != launch::protocolVersion)
+        return fail(Error::Code::Unsupported,
+                    "paddock-helper is from another release than the daemon; when your sandboxes are done, "
+                    "run `paddock daemon stop`, and if you have used installers/system.sh, run that again");
+    if (!hello.fds.empty())
+        link.cgroup = std::move(hello.fds.front());
+    return link;
+}
+
+Result<HelperLink> startHelper(const std::string& program)
+{
+    auto sockets = TRY(sys::makeSocketPair());
+    auto process =
+        TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
+    sockets.second.reset();
+    return greet(std::move(process), std::move(sockets.first));
+}
+
+} // namespace
+
+Result<HelperLink> HelperLink::rootless()
+{
+    // AppArmor allows user namespaces only to the installed copy. It logs each refusal, so the copy that
+    // worked is tried first from then on.
+    static std::atomic<bool> needsInstalled = false;
+    if (needsInstalled && sys::exists(launch::installedHelper))
+        return startHelper(launch::installedHelper);
+    auto link = startHelper(TRY(sys::siblingProgram("paddock-helper")));
+    if (link || link.error().code() != Error::Code::Unsupported || !sys::exists(launch::installedHelper))
+        return link;
+    link = startHelper(launch::installedHelper);
+    needsInstalled = link.has_value();
+    return link;
+}
+
+Result<HelperLink> HelperLink::service()
+{
+    auto socket = sys::connectUnix(launch::serviceSocket);
+    if (!socket && socket.error().errnum() == EACCES)
+        return fail(
+            Error::Code::Unsupported,
+            "Paddock's system service serves only the group paddock; run `sudo adduser $USER paddock`, "
+            "log in again, and run `paddock daemon stop`");
+    if (!socket)
+        return fail(socket.error());
+    if (TRY(sys::peerCredentials(socket->get())).uid != 0)
+        return fail(Error::Code::Protocol, std::string(launch::serviceSocket) + " does not belong to root");
+    return greet({}, std::move(*socket));
+}
+
+Result<HelperLink> HelperLink::any()
+{
+    auto link = rootless();
+    if (!link && link.error().code() == Error::Code::Unsupported && sys::exists(launch::serviceSocket))
+        return service();
+    return link;
+}
+
+Result<launch::Message> HelperLink::receive()
+{
+    auto message = channel.receive(helperPatienceMs);
+    if (!message)
+        return fail(message.error().during("talking to paddock-helper"));
+    if (message->kind == launch::Kind::Failed)
+        return fail(TRY(message->as<launch::Failed>()).error());
+    return message;
+}
+
+} // namespace paddock::boot

@@ -1,0 +1,1 @@
+paddock_library(isolation_wire PUBLIC paddock_base_sys)

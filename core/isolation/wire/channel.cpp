@@ -1,0 +1,80 @@
+#include "core/isolation/wire/channel.h"
+
+#include "core/base/sys/sockets.h"
+
+#include <array>
+#include <chrono>
+#include <poll.h>
+
+namespace paddock::launch {
+
+Result<> Channel::sendFrame(std::string_view bytes, std::span<const int> fds)
+{
+    while (!bytes.empty())
+        bytes.remove_prefix(TRY(sys::sendWithFds(fd(), bytes, std::exchange(fds, {}))));
+    return {};
+}
+
+Result<bool> Channel::flush()
+{
+    while (!m_outbox.empty()) {
+        const auto sent = sys::sendWithFds(fd(), m_outbox, {}, MSG_DONTWAIT);
+        if (!sent && sent.error().errnum() == EAGAIN)
+            return false;
+        if (!sent)
+            return fail(sent.error());
+        m_outbox.erase(0, *sent);
+    }
+    return true;
+}
+
+// Never reads past the message, so that descriptors cannot be taken for the wrong one.
+Result<bool> Channel::fillTo(std::size_t size)
+{
+    std::array<char, 16384> buffer;
+    while (m_inbox.size() < size) {
+        const auto room = std::span(buffer).first(std::min(buffer.size(), size - m_inbox.size()));
+        const auto count = sys::receiveWithFds(fd(), room, m_fds, MSG_DONTWAIT);
+        if (!count && count.error().errnum() == EAGAIN)
+            return false;
+        if (count ? *count == 0 : count.error().errnum() == ECONNRESET)
+            return fail(Error(Error::Code::System, "the connection was closed", EPIPE));
+        if (!count)
+            return fail(count.error());
+        if (m_fds.size() > sys::maxFdsPerMessage)
+            return fail(Error::Code::Protocol, "message with too many descriptors");
+        m_inbox.append(buffer.data(), *count);
+    }
+    return true;
+}
+
+Result<std::optional<Message>> Channel::tryReceive()
+{
+    if (!TRY(fillTo(sizeof(Header))))
+        return std::nullopt;
+    Header header{};
+    std::memcpy(&header, m_inbox.data(), sizeof header);
+    if (header.size > m_limit)
+        return fail(Error::Code::Limit, "message larger than " + std::to_string(m_limit) + " bytes");
+    if (!TRY(fillTo(sizeof header + header.size)))
+        return std::nullopt;
+    if (m_fds.size() != header.fdCount)
+        return fail(Error::Code::Protocol, "message with the wrong number of descriptors");
+    return Message{header.kind, std::exchange(m_inbox, {}).substr(sizeof header), std::exchange(m_fds, {})};
+}
+
+Result<Message> Channel::receive(int timeoutMs)
+{
+    using Clock = std::chrono::steady_clock;
+    const auto deadline = Clock::now() + std::chrono::milliseconds(timeoutMs);
+    for (;;) {
+        if (auto message = TRY(tryReceive()))
+            return std::move(*message);
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+        if ((timeoutMs >= 0 && left <= 0) ||
+            !sys::waitFor(fd(), POLLIN, timeoutMs < 0 ? -1 : static_cast<int>(left)))
+            return fail(Error::system(ETIMEDOUT, "waiting for a message"));
+    }
+}
+
+} // namespace paddock::launch

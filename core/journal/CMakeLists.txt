@@ -1,1 +1,0 @@
-paddock_library(journal PUBLIC paddock_tree PRIVATE paddock_text paddock_digest nlohmann_json::nlohmann_json)

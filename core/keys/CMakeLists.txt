@@ -1,1 +1,0 @@
-paddock_library(keys PRIVATE paddock_text)

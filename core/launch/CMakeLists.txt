@@ -1,1 +1,0 @@
-paddock_library(launch PUBLIC paddock_sys)

@@ -1,1 +1,0 @@
-paddock_library(loop PUBLIC paddock_sys Qt6::Core)

@@ -1,1 +1,0 @@
-paddock_library(mcp PUBLIC paddock_protocol)

@@ -1,1 +1,0 @@
-paddock_library(netns PUBLIC paddock_sys PRIVATE PkgConfig::mnl)

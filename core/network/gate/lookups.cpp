@@ -1,0 +1,130 @@
+#include "core/network/gate/lookups.h"
+
+#include <condition_variable>
+#include <deque>
+#include <netdb.h>
+#include <thread>
+
+namespace paddock::gate {
+namespace {
+
+constexpr std::size_t maxLookupThreads = 16;
+constexpr std::size_t maxAddresses = 16;
+constexpr auto lookupThreadIdleTime = std::chrono::seconds(30);
+
+Result<Addresses> lookUp(const std::string& name)
+{
+    const addrinfo hints{.ai_socktype = SOCK_STREAM};
+    addrinfo* first = nullptr;
+    const int status = ::getaddrinfo(name.c_str(), nullptr, &hints, &first);
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> list(first, ::freeaddrinfo);
+
+    Addresses addresses;
+    for (const addrinfo* entry = first; entry && addresses.size() < maxAddresses; entry = entry->ai_next) {
+        policy::Address address;
+        if (entry->ai_family == AF_INET)
+            address = policy::Address::fromV4(
+                ntohl(reinterpret_cast<const sockaddr_in*>(entry->ai_addr)->sin_addr.s_addr));
+        else
+            address = policy::Address(
+                std::to_array(reinterpret_cast<const sockaddr_in6*>(entry->ai_addr)->sin6_addr.s6_addr));
+        if (std::ranges::count(addresses, address) == 0)
+            addresses.push_back(address);
+    }
+    if (addresses.empty())
+        return fail(Error::Code::NotFound, "looking up " + name + ": " + ::gai_strerror(status));
+    return addresses;
+}
+
+} // namespace
+
+/// What the threads share with their Lookups, which they may outlive.
+struct Lookups::Queue {
+    std::mutex mutex;
+    std::condition_variable changed;
+    Lookups* owner = nullptr;
+    std::deque<std::string> names;
+    std::size_t threads = 0;
+    std::size_t idle = 0;
+};
+
+Lookups::Lookups(asio::io_context& io) : m_io(io), m_queue(std::make_shared<Queue>())
+{
+    m_queue->owner = this;
+}
+
+Lookups::~Lookups()
+{
+    const std::lock_guard lock(m_queue->mutex);
+    m_queue->owner = nullptr;
+    m_queue->changed.notify_all();
+}
+
+void Lookups::resolve(const std::string& name, std::uint64_t asker, Done done)
+{
+    const auto [askers, isNew] = m_askers.try_emplace(name);
+    askers->second.emplace(asker, std::move(done));
+    if (!isNew)
+        return;
+
+    std::unique_lock lock(m_queue->mutex);
+    if (m_queue->idle <= m_queue->names.size() && m_queue->threads < maxLookupThreads) {
+        try {
+            std::thread(work, m_queue).detach();
+            ++m_queue->threads;
+        } catch (const std::system_error& error) {
+            if (m_queue->threads == 0) {
+                const auto failure = fail(Error::system(error.code().value(), "looking up", name));
+                asio::post(m_io, [this, name, failure] { deliver(name, failure); });
+                return;
+            }
+        }
+    }
+    m_queue->names.push_back(name);
+    lock.unlock();
+    m_queue->changed.notify_one();
+}
+
+void Lookups::forget(const std::string& name, std::uint64_t asker)
+{
+    const auto askers = m_askers.find(name);
+    if (askers == m_askers.end() || askers->second.erase(asker) == 0 || !askers->second.empty())
+        return;
+    // A name that is no longer allowed must not leave the machine, if it has not yet.
+    const std::lock_guard lock(m_queue->mutex);
+    if (std::erase(m_queue->names, name) > 0)
+        m_askers.erase(askers);
+}
+
+void Lookups::deliver(const std::string& name, const Result<Addresses>& result)
+{
+    if (const auto askers = m_askers.extract(name))
+        for (const auto& [asker, done] : askers.mapped())
+            done(result);
+}
+
+void Lookups::work(const std::shared_ptr<Queue>& queue)
+{
+    std::unique_lock lock(queue->mutex);
+    for (;;) {
+        ++queue->idle;
+        queue->changed.wait_for(lock, lookupThreadIdleTime,
+                                [&] { return !queue->owner || !queue->names.empty(); });
+        --queue->idle;
+        if (!queue->owner || queue->names.empty())
+            break;
+        std::string name = std::move(queue->names.front());
+        queue->names.pop_front();
+
+        lock.unlock();
+        auto result = lookUp(name);
+        lock.lock();
+        if (Lookups* owner = queue->owner)
+            asio::post(owner->m_io, [owner, name = std::move(name), result = std::move(result)] {
+                owner->deliver(name, result);
+            });
+    }
+    --queue->threads;
+}
+
+} // namespace paddock::gate

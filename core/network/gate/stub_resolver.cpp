@@ -1,0 +1,105 @@
+#include "core/network/gate/stub_resolver.h"
+
+#include "core/network/gate/dns.h"
+
+#include <boost/asio/read.hpp>
+#include <boost/asio/write.hpp>
+
+namespace paddock::gate {
+namespace {
+
+constexpr std::size_t maxQuerySize = 1500;
+constexpr std::size_t maxResolverClients = 16;
+
+} // namespace
+
+StubResolver::StubResolver(asio::io_context& io, sys::UniqueFd udp, sys::UniqueFd tcp, NameTable& names,
+                           std::function<void()> overflowed)
+    : m_names(names), m_overflowed(std::move(overflowed)), m_udp(io, udp.release()),
+      m_tcp(io, std::move(tcp), [this](Socket socket) { admit(std::move(socket)); })
+{
+    waitForDatagram();
+}
+
+std::string StubResolver::answer(std::string_view query)
+{
+    const bool before = m_names.overflowed();
+    std::string reply = answerQuery(query, m_names);
+    if (m_names.overflowed() && !before)
+        m_overflowed();
+    return reply;
+}
+
+void StubResolver::waitForDatagram()
+{
+    m_udp.async_wait(Watched::wait_read, [this](const ErrorCode& error) {
+        if (error)
+            return;
+        // A lookup is two queries, for IPv4 and IPv6, that arrive together.
+        for (int round = 0; round < 8; ++round) {
+            char query[maxQuerySize];
+            sockaddr_storage storage{};
+            auto* peer = reinterpret_cast<sockaddr*>(&storage);
+            socklen_t size = sizeof storage;
+            const auto length =
+                ::recvfrom(m_udp.native_handle(), query, sizeof query, MSG_DONTWAIT, peer, &size);
+            if (length < 0)
+                break;
+            if (const auto reply = answer({query, static_cast<std::size_t>(length)}); !reply.empty())
+                ::sendto(m_udp.native_handle(), reply.data(), reply.size(), MSG_DONTWAIT, peer, size);
+        }
+        waitForDatagram();
+    });
+}
+
+void StubResolver::admit(Socket socket)
+{
+    // The oldest makes room, so clients that linger cannot lock out the rest.
+    m_clients.remove_if([](const auto& client) { return client.expired(); });
+    if (m_clients.size() >= maxResolverClients) {
+        resetAndClose(m_clients.front().lock()->socket);
+        m_clients.pop_front();
+    }
+    tuneForRelay(socket.native_handle());
+    const auto client = std::make_shared<Client>(Client{std::move(socket)});
+    m_clients.push_back(client);
+    readLength(client);
+}
+
+void StubResolver::readLength(const ClientPointer& client)
+{
+    asio::async_read(client->socket, asio::buffer(client->length),
+                     [this, client](const ErrorCode& error, std::size_t) {
+                         if (!error)
+                             readQuery(client);
+                     });
+}
+
+void StubResolver::readQuery(const ClientPointer& client)
+{
+    const std::size_t length = client->length[0] << 8 | client->length[1];
+    if (length > maxQuerySize)
+        return;
+    client->message.resize(length);
+    asio::async_read(client->socket, asio::buffer(client->message),
+                     [this, client](const ErrorCode& error, std::size_t) {
+                         if (!error)
+                             writeReply(client);
+                     });
+}
+
+void StubResolver::writeReply(const ClientPointer& client)
+{
+    const std::string reply = answer(client->message);
+    if (reply.empty())
+        return;
+    client->message =
+        std::string{static_cast<char>(reply.size() >> 8), static_cast<char>(reply.size())} + reply;
+    asio::async_write(client->socket, asio::buffer(client->message),
+                      [this, client](const ErrorCode& error, std::size_t) {
+                          if (!error)
+                              readLength(client);
+                      });
+}
+
+} // namespace paddock::gate

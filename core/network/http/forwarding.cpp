@@ -1,0 +1,249 @@
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/network/http/exchange.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace paddock::http {
+namespace {
+
+bool isCompressed(const Head& reply)
+{
+    return std::ranges::any_of(reply.fields, [](const Field& field) {
+        return text::lowerAscii(field.name) == "content-encoding" && !field.value.empty() &&
+               text::lowerAscii(field.value) != "identity";
+    });
+}
+
+Reader readerOfReplyTo(const Head& request)
+{
+    return Reader(request.method == "HEAD" ? Reader::Kind::ReplyToHead : Reader::Kind::Reply);
+}
+
+} // namespace
+
+void Exchange::connect()
+{
+    enter(Stage::Connecting);
+    m_event.verdict = isForService() ? RequestEvent::Verdict::Mock : RequestEvent::Verdict::Allow;
+    if (m_line.server && (isForService() || m_line.server->inputEnded() || !m_line.server->input.empty()))
+        m_line.server.reset();
+    m_serverIsReused = m_line.server != nullptr;
+    if (m_serverIsReused)
+        return;
+    auto then = [weak = weak_from_this()](Result<sys::UniqueFd> socket) {
+        if (const auto self = weak.lock(); self && self->m_stage == Stage::Connecting)
+            self->onServer(std::move(socket));
+    };
+    if (isForService())
+        return m_line.shared->observer.reach(m_ruling.matched->mock.sandbox, m_ruling.matched->mock.port,
+                                             std::move(then));
+    // A copy, since dialling can end the connection, which drops the original.
+    const auto dial = m_line.handover.dial;
+    dial(std::move(then));
+}
+
+void Exchange::onServer(Result<sys::UniqueFd> socket)
+{
+    m_line.wake();
+    if (!socket && socket.error().code() == Error::Code::Untrusted) {
+        m_event.asked = true;
+        return refuse(socket.error().message(),
+                      {403, "denied", "the connection was denied: " + socket.error().message(),
+                       fmt::format("To ask the user, run: paddock-ask host {} --reason WHY",
+                                   m_line.destination.host.withPort(m_line.destination.port))});
+    }
+    if (!socket)
+        return failUpstream(socket.error().message());
+    auto server = std::make_shared<Link>(m_line.io, std::move(*socket));
+    if (m_line.destination.tls && !isForService()) {
+        auto session = m_line.shared->tls.towardsServer(m_line.destination.host);
+        if (!session)
+            return failUpstream(session.error().message());
+        server->useTls(std::move(*session));
+    }
+    m_line.server = std::move(server);
+}
+
+void Exchange::failUpstream(const std::string& cause)
+{
+    m_line.server.reset();
+    if (m_event.status != 0)
+        return abandon(cause);
+    m_event.error = cause;
+    const std::string whom = isForService()
+                                 ? "the mock in the sandbox " + text::visible(m_ruling.matched->mock.sandbox)
+                                 : m_line.destination.host.text();
+    refuse(m_event.rule, {502, "upstream", fmt::format("no usable reply from {}: {}", whom, cause),
+                          cause.contains("certificate")
+                              ? "If it has a private authority, the user can name that in network.ca_file."
+                              : "The request is allowed, so there is nothing to ask for."});
+}
+
+bool Exchange::awaitServer()
+{
+    if (!m_line.server)
+        return false;
+    Link& server = *m_line.server;
+    if (!server.isReady()) {
+        if (!server.failure())
+            return false;
+        failUpstream(std::string(*server.failure()));
+        return true;
+    }
+
+    // Only now, with the server verified, does a secret go into a buffer.
+    enter(Stage::Forwarding);
+    m_replyReader = readerOfReplyTo(m_request);
+    if (!isForService())
+        m_masker = Masker(m_plan->secretsFor(m_line.destination.host, m_line.destination.port));
+    for (const Secret* secret : m_ruling.secrets) {
+        m_event.secrets.push_back(secret->name);
+        m_line.shared->observer.secretUsed(secret->name, m_event.host);
+    }
+    server.output += m_ruling.outgoing.bytes();
+    appendBody(server.output, std::exchange(m_body, {}), m_reader.framing() == Reader::Framing::Chunked,
+               m_reader.isDone());
+    return true;
+}
+
+bool Exchange::forward()
+{
+    const bool moved = forwardRequest();
+    if (m_stage != Stage::Forwarding)
+        return true;
+    if (!m_line.client->hasRoom())
+        return moved;
+    return (m_event.status == 0 ? forwardReplyHead() : forwardReplyBody()) || moved;
+}
+
+bool Exchange::forwardRequest()
+{
+    Link& client = *m_line.client;
+    if (m_reader.isDone() || !m_line.server->hasRoom())
+        return false;
+    const auto before = client.input.size();
+    const auto piece = m_reader.readBody(client.input);
+    if (!piece) {
+        refuseMalformed(piece.error());
+        return true;
+    }
+    m_event.sent += piece->size();
+    appendBody(m_line.server->output, *piece, m_reader.framing() == Reader::Framing::Chunked,
+               m_reader.isDone());
+    if (!m_reader.isDone() && client.inputEnded())
+        abandon("the program hung up");
+    return client.input.size() != before;
+}
+
+bool Exchange::forwardReplyHead()
+{
+    Link& server = *m_line.server;
+    auto reply = m_replyReader.readHead(server.input);
+    if (reply && !*reply && !server.inputEnded())
+        return false;
+
+    if (!reply) {
+        failUpstream(reply.error().message());
+    } else if (!*reply && m_serverIsReused && server.input.empty()) {
+        // The client has reused its connection too, and knows best whether to try again.
+        m_event.error = "the server had closed the connection";
+        end(Outcome::Close);
+    } else if (!*reply) {
+        failUpstream(server.failure().value_or("it hung up"));
+    } else if ((*reply)->status == 101 && !m_ruling.webSocket) {
+        failUpstream("it switched protocols unasked");
+    } else if ((*reply)->status < 200 && (*reply)->status != 101) {
+        m_replyReader = readerOfReplyTo(m_request);
+    } else if (!m_masker.isEmpty() && !m_replyReader.isDone() && isCompressed(**reply)) {
+        failUpstream("it compressed its reply unasked, so that could not be checked for secrets");
+    } else {
+        passOnHead(std::move(**reply));
+    }
+    return true;
+}
+
+void Exchange::passOnHead(Head reply)
+{
+    m_event.status = reply.status;
+    const auto framing = m_replyReader.framing();
+    m_serverKeepsAlive = reply.keepsAlive() && framing != Reader::Framing::UntilEnd && !isForService();
+    m_chunksReply = framing == Reader::Framing::Chunked && !m_request.isOld;
+    m_closing = m_closing || framing == Reader::Framing::UntilEnd;
+    // Alt-Svc offers HTTP/3, which cannot leave a sandbox.
+    for (const char* name : {"connection", "keep-alive", "trailer", "alt-svc"})
+        reply.remove(name);
+    if (m_request.isOld)
+        reply.remove("transfer-encoding");
+    if (reply.status != 101)
+        reply.remove("upgrade");
+    if (reply.status == 101 || m_closing)
+        reply.fields.push_back({"Connection", reply.status == 101 ? "Upgrade" : "close"});
+    if (isForService())
+        reply.fields.push_back({"Paddock-Verdict", "mock"});
+    m_line.client->output += m_masker.whole(reply.bytes());
+
+    if (reply.status == 101 && !m_masker.isEmpty())
+        m_frames.emplace(m_masker);
+    if (reply.status == 101)
+        enter(Stage::Tunnelling);
+    else
+        forwardReplyBody();
+}
+
+bool Exchange::forwardReplyBody()
+{
+    Link& server = *m_line.server;
+    const auto before = server.input.size();
+    auto piece = m_replyReader.readBody(server.input);
+    if (!piece) {
+        failUpstream(piece.error().message());
+        return true;
+    }
+    const bool whole = m_replyReader.isDone() || (m_replyReader.framing() == Reader::Framing::UntilEnd &&
+                                                  server.inputEnded() && !server.failure());
+    m_event.received += piece->size();
+    appendBody(m_line.client->output, m_masker.feed(std::move(*piece), whole), m_chunksReply, whole);
+    if (whole) {
+        if (!m_serverKeepsAlive || !m_reader.isDone() || !server.output.empty())
+            m_line.server.reset();
+        endReply();
+    } else if (server.inputEnded()) {
+        // The client gets what came. Its own framing shows it the cut, unless there is none.
+        m_event.error = server.failure().value_or("the server hung up in the middle of its reply");
+        end(m_replyReader.framing() == Reader::Framing::UntilEnd || m_request.isOld ? Outcome::Reset
+                                                                                    : Outcome::Close);
+    } else {
+        return server.input.size() != before;
+    }
+    return true;
+}
+
+bool Exchange::tunnel()
+{
+    Link& client = *m_line.client;
+    Link& server = *m_line.server;
+    const auto before = client.input.size() + server.input.size();
+    if (server.hasRoom()) {
+        m_event.sent += client.input.size();
+        server.output += std::exchange(client.input, {});
+    }
+    if (client.hasRoom()) {
+        const auto piece =
+            m_frames ? m_frames->feed(server.input) : Result<std::string>(std::exchange(server.input, {}));
+        if (!piece) {
+            abandon(piece.error().message());
+            return true;
+        }
+        m_event.received += piece->size();
+        client.output += *piece;
+        if (server.inputEnded())
+            end(Outcome::Close);
+    }
+    if (client.inputEnded() && client.input.empty() && server.output.empty())
+        end(Outcome::Close);
+    return client.input.size() + server.input.size() != before;
+}
+
+} // namespace paddock::http

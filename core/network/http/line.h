@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/network/http/link.h"
+#include "core/network/http/mediator.h"
+#include "core/network/http/rate_meter.h"
+#include "core/network/http/ruling.h"
+#include "core/network/http/tls.h"
+
+namespace paddock::http {
+
+/// What the conversations of one sandbox share. Only its gate thread uses it.
+struct Shared {
+    std::shared_ptr<const Plan> plan;
+    Observer observer;
+    Tls tls;
+    RateMeter rates;
+    std::size_t asking = 0;
+};
+
+/// What the requests on one connection share.
+struct Line {
+    asio::io_context& io;
+    std::shared_ptr<Shared> shared;
+    gate::Handover handover;
+    Destination destination;
+    std::shared_ptr<Link> client;
+    std::shared_ptr<Link> server; ///< Null until a request needs it, and after the server has hung up.
+    std::function<void()> wake;   ///< Has the conversation go on, a moment later.
+
+    /// With all that is known before a request.
+    RequestEvent newEvent() const
+    {
+        return {handover.connection, destination.host.text(), destination.port, destination.tls,
+                handover.pid,        handover.process};
+    }
+};
+
+} // namespace paddock::http

@@ -1,0 +1,128 @@
+#include "core/network/http/tls.h"
+
+#include "core/base/text/bytes.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+namespace paddock::http {
+namespace {
+
+constexpr std::size_t mostLeaves = 256;
+constexpr std::string_view onlyProtocol = "\x08http/1.1";
+
+Result<Owned<SSL_CTX>> newContext(const SSL_METHOD* method)
+{
+    Owned<SSL_CTX> context(::SSL_CTX_new(method));
+    if (!context || !SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION))
+        return failOpenSsl("setting up TLS");
+    // HTTP's own framing tells a cut message from a whole one. A resumed session would skip the checks.
+    ::SSL_CTX_set_options(context.get(),
+                          SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_NO_TICKET);
+    SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+    ::SSL_CTX_set_num_tickets(context.get(), 0);
+    SSL_CTX_set_mode(context.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
+                                        SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_read_ahead(context.get(), 1);
+    return context;
+}
+
+int checkServerName(SSL* session, int* alert, void* /*argument*/)
+{
+    auto& [host, refusal] = *static_cast<Tls::Greeting*>(SSL_get_app_data(session));
+    const char* name = ::SSL_get_servername(session, TLSEXT_NAMETYPE_host_name);
+    const auto named = policy::Host::parse(name ? name : "");
+    if (name ? named && *named == host : host.address().has_value())
+        return SSL_TLSEXT_ERR_OK;
+    refusal = "SNI differs from the destination: " + (name ? text::visible(name) : "there is none");
+    *alert = SSL_AD_UNRECOGNIZED_NAME;
+    return SSL_TLSEXT_ERR_ALERT_FATAL;
+}
+
+int chooseProtocol(SSL* session, const unsigned char** chosen, unsigned char* size,
+                   const unsigned char* offered, unsigned offeredSize, void* /*argument*/)
+{
+    for (unsigned at = 0; at < offeredSize; at += offered[at] + 1U) {
+        const std::string_view rest(reinterpret_cast<const char*>(offered + at), offeredSize - at);
+        if (rest.starts_with(onlyProtocol) || rest.starts_with("\x08http/1.0")) {
+            *size = offered[at];
+            *chosen = offered + at + 1;
+            return SSL_TLSEXT_ERR_OK;
+        }
+    }
+    static_cast<Tls::Greeting*>(SSL_get_app_data(session))->refusal =
+        "a host with a secret or an HTTP rule takes only HTTP/1.1, which the program did not offer";
+    return SSL_TLSEXT_ERR_ALERT_FATAL;
+}
+
+Result<Owned<SSL_CTX>> newConnectingContext(const std::string& extraRoots)
+{
+    auto context = TRY(newContext(::TLS_client_method()));
+    ::SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+    // The folder is read as needed, while the bundle beside it takes tens of milliseconds to parse. Neither
+    // comes from the daemon's environment.
+    X509_STORE* store = ::SSL_CTX_get_cert_store(context.get());
+    ::X509_STORE_load_path(store, ::X509_get_default_cert_dir());
+    ::X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+    const Owned<BIO> memory(::BIO_new_mem_buf(extraRoots.data(), static_cast<int>(extraRoots.size())));
+    while (const Owned<X509> root{::PEM_read_bio_X509(memory.get(), nullptr, nullptr, nullptr)})
+        ::X509_STORE_add_cert(store, root.get());
+    ::ERR_clear_error();
+    ::SSL_CTX_set_alpn_protos(context.get(), reinterpret_cast<const unsigned char*>(onlyProtocol.data()),
+                              onlyProtocol.size());
+    return context;
+}
+
+} // namespace
+
+Result<const Identity*> Tls::identityOf(const policy::Host& host)
+{
+    const auto now = std::chrono::system_clock::now();
+    const auto found = m_leaves.find(host.text());
+    if (found != m_leaves.end() && now - found->second.made < std::chrono::days(1))
+        return &found->second.identity;
+    if (!m_authority)
+        m_authority = TRY(loadAuthority(m_stateFolder));
+    if (m_leaves.size() >= mostLeaves)
+        m_leaves.clear();
+    auto identity = TRY(m_authority->issue({host}));
+    return &m_leaves.insert_or_assign(host.text(), Leaf{std::move(identity), now}).first->second.identity;
+}
+
+Result<Owned<SSL>> Tls::towardsSandbox(Greeting& greeting)
+{
+    if (!m_accepting) {
+        m_accepting = TRY(newContext(::TLS_server_method()));
+        SSL_CTX_set_tlsext_servername_callback(m_accepting.get(), checkServerName);
+        ::SSL_CTX_set_alpn_select_cb(m_accepting.get(), chooseProtocol, nullptr);
+    }
+    const Identity* identity = TRY(identityOf(greeting.host));
+    Owned<SSL> session(::SSL_new(m_accepting.get()));
+    if (!session || !::SSL_use_certificate(session.get(), identity->certificate.get()) ||
+        !::SSL_use_PrivateKey(session.get(), identity->key.get()) ||
+        !SSL_set_app_data(session.get(), &greeting))
+        return failOpenSsl("setting up TLS");
+    ::SSL_set_accept_state(session.get());
+    return session;
+}
+
+Result<Owned<SSL>> Tls::towardsServer(const policy::Host& host)
+{
+    if (!m_connecting)
+        m_connecting = TRY(newConnectingContext(m_extraRoots));
+    Owned<SSL> session(::SSL_new(m_connecting.get()));
+    if (!session)
+        return failOpenSsl("setting up TLS");
+    const char* name = host.text().c_str();
+    ::SSL_set_hostflags(session.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+    const bool named = host.address() ? ::X509_VERIFY_PARAM_set1_ip_asc(::SSL_get0_param(session.get()), name)
+                                      : ::SSL_set1_host(session.get(), name) &&
+                                            SSL_set_tlsext_host_name(session.get(), name);
+    if (!named)
+        return failOpenSsl("setting up TLS");
+    ::SSL_set_connect_state(session.get());
+    return session;
+}
+
+} // namespace paddock::http

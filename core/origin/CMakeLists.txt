@@ -1,1 +1,0 @@
-paddock_library(origin PRIVATE paddock_text)

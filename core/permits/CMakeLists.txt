@@ -1,1 +1,0 @@
-paddock_library(permits PUBLIC paddock_supervisor PRIVATE paddock_tree)

@@ -1,0 +1,1 @@
+paddock_library(policy_edit PUBLIC paddock_base_text paddock_policy_model)

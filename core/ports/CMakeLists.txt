@@ -1,1 +1,0 @@
-paddock_library(ports PUBLIC paddock_supervisor PRIVATE paddock_resources paddock_text)

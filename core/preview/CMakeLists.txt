@@ -1,1 +1,0 @@
-paddock_library(preview PUBLIC paddock_supervisor PRIVATE paddock_mediation)

@@ -1,1 +1,0 @@
-paddock_library(proposal PUBLIC paddock_agents PRIVATE paddock_git paddock_text)

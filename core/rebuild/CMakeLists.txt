@@ -1,1 +1,0 @@
-paddock_library(rebuild PUBLIC paddock_sys)

@@ -1,0 +1,1 @@
+paddock_library(record_audit PUBLIC paddock_base_text paddock_record_database PRIVATE paddock_base_digest)

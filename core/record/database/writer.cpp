@@ -1,0 +1,168 @@
+#include "core/record/database/writer.h"
+
+#include "core/base/digest/sha256.h"
+#include "core/base/text/words.h"
+#include "core/record/database/record.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace paddock::store {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto batchTime = 15ms;
+constexpr auto retryTime = 500ms;
+constexpr std::size_t backlogBytes = 2 << 20;
+
+} // namespace
+
+Writer::Writer(Database database, std::function<void(const std::string&)> onEvents)
+    : m_database(std::move(database)), m_onEvents(std::move(onEvents)), m_thread([this] { run(); })
+{}
+
+Writer::~Writer()
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_stopping = true;
+    }
+    m_work.notify_one();
+    m_thread.join();
+}
+
+void Writer::queue(Change change)
+{
+    add({.change = std::move(change)});
+}
+
+void Writer::commitSynced(Change change, Committed done)
+{
+    add({.change = std::move(change), .done = std::move(done), .synced = true});
+}
+
+void Writer::flush(Committed done)
+{
+    add({.done = std::move(done)});
+}
+
+void Writer::append(const std::string& sandbox, std::string_view kind, std::string fields)
+{
+    add({.sandbox = sandbox, .kind = std::string(kind), .time = text::nowMs(), .fields = std::move(fields)});
+}
+
+void Writer::add(Item item)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!item.sandbox.empty())
+        m_backlog[item.sandbox] += item.fields.size();
+    if (item.done)
+        m_awaited = true;
+    if (m_queue.empty() || item.done)
+        m_work.notify_one();
+    m_queue.push_back(std::move(item));
+}
+
+bool Writer::hasRoom(const std::string& sandbox) const
+{
+    const auto found = m_backlog.find(sandbox);
+    return found == m_backlog.end() || found->second < backlogBytes;
+}
+
+bool Writer::waitForRoom(const std::string& sandbox, int timeoutMs)
+{
+    std::unique_lock lock(m_mutex);
+    return m_room.wait_for(lock, std::chrono::milliseconds(timeoutMs), [&] { return hasRoom(sandbox); });
+}
+
+Result<> Writer::lastWrite()
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_lastWrite;
+}
+
+void Writer::run()
+{
+    std::unique_lock lock(m_mutex);
+    for (bool failing = false;;) {
+        m_work.wait(lock, [&] { return !m_queue.empty() || m_stopping; });
+        m_work.wait_for(lock, failing ? retryTime : batchTime, [&] { return m_awaited || m_stopping; });
+        if (m_queue.empty())
+            return;
+        auto batch = std::exchange(m_queue, {});
+        m_awaited = false;
+        lock.unlock();
+
+        const auto chains = write(batch);
+        if (chains) {
+            for (const auto& [sandbox, chain] : *chains)
+                m_onEvents(sandbox);
+        } else {
+            ignore(m_database.run("ROLLBACK"));
+            if (!failing)
+                std::fprintf(stderr, "cannot write the database: %s\n", chains.error().message().c_str());
+        }
+        failing = !chains;
+        for (const auto& item : batch)
+            if (item.done)
+                item.done(chains ? Result<>{} : fail(chains.error().during("writing the database")));
+
+        lock.lock();
+        m_lastWrite = chains ? Result<>{} : fail(chains.error().during("writing the database"));
+        if (failing && !m_stopping) {
+            std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
+            m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
+                           std::move_iterator(batch.end()));
+            continue;
+        }
+        for (const auto& item : batch)
+            if (!item.sandbox.empty())
+                m_backlog[item.sandbox] -= item.fields.size();
+        std::erase_if(m_backlog, [](const auto& unwritten) { return unwritten.second == 0; });
+        m_room.notify_all();
+    }
+}
+
+Result<Writer::Chains> Writer::write(const std::vector<Item>& batch)
+{
+    const bool synced = std::ranges::any_of(batch, &Item::synced);
+    TRY(m_database.checkLasting());
+    TRY(m_database.runScript(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
+    TRY(m_database.run("BEGIN IMMEDIATE"));
+    Chains chains;
+    for (const auto& item : batch) {
+        if (item.change)
+            TRY(item.change(m_database));
+        else if (!item.sandbox.empty())
+            TRY(writeEvent(item, chains));
+    }
+    for (const auto& [sandbox, chain] : chains)
+        TRY(m_database.run("INSERT OR REPLACE INTO chains SELECT id, ?, ? FROM sandboxes WHERE id = ?",
+                           {chain.seq, chain.hash, sandbox}));
+    TRY(m_database.run("COMMIT"));
+    return chains;
+}
+
+Result<> Writer::writeEvent(const Item& event, Chains& chains)
+{
+    const auto [entry, first] = chains.try_emplace(event.sandbox, Chain{0, event.sandbox});
+    Chain& chain = entry->second;
+    // A head that somebody has set back must not make every later write fail.
+    if (first)
+        TRY(m_database.run(
+            "SELECT seq, hash FROM chains WHERE sandbox = ?1 UNION ALL SELECT * FROM (SELECT seq, "
+            "hash FROM events WHERE sandbox = ?1 ORDER BY seq DESC LIMIT 1) ORDER BY seq DESC LIMIT 1",
+            {event.sandbox}, [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
+    ++chain.seq;
+    const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" +
+                             text::timestamp(event.time) + R"(","kind":")" + event.kind +
+                             (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
+    chain.hash = digest::Sha256().add(chain.hash).add(body).finish();
+    // Selecting from sandboxes drops an event that arrives after its sandbox was erased.
+    TRY(m_database.run("INSERT INTO events SELECT id, ?, ?, ?, ? FROM sandboxes WHERE id = ?",
+                       {chain.seq, event.kind, body, chain.hash, event.sandbox}));
+    return chain.seq % blockEvents == 0 ? indexBlock(m_database, event.sandbox, chain.seq) : Result<>{};
+}
+
+} // namespace paddock::store

@@ -1,1 +1,0 @@
-paddock_library(rpc MOC PUBLIC paddock_loop paddock_protocol PRIVATE Qt6::Network Qt6::WebSockets)

@@ -1,1 +1,0 @@
-paddock_library(session MOC PUBLIC paddock_launch paddock_loop paddock_terminal)

@@ -1,1 +1,0 @@
-paddock_library(settings PUBLIC paddock_policy paddock_store PRIVATE paddock_digest paddock_resources paddock_git paddock_protocol)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/base/sys/caller.h"
+#include "core/setup/agents/profiles.h"
+
+/// From what the user typed after an agent's name to the command that runs.
+namespace paddock::agents {
+
+constexpr std::size_t longestTask = 100'000;
+
+struct Invocation {
+    Words command;
+    /// What goes on with a conversation later, for withConversation(). Empty if nothing can.
+    Words resume;
+};
+
+/// `words` are arguments for the agent, unless the first is another program, which then runs in its place.
+/// With a `task` the agent does that unattended, in `conversation` if there is one.
+Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Caller& caller,
+                          const std::string& task = {}, const std::string& conversation = {});
+
+/// For doing the same again: replaces the id that invoke() made up for the conversation.
+void renewId(Invocation& invocation);
+
+Words withConversation(Words command, const std::string& conversation);
+
+} // namespace paddock::agents

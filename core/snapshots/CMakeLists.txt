@@ -1,1 +1,0 @@
-paddock_library(snapshots PUBLIC paddock_review PRIVATE paddock_homes paddock_text nlohmann_json::nlohmann_json)

@@ -1,1 +1,0 @@
-paddock_library(storage PUBLIC paddock_sys PRIVATE paddock_digest paddock_text paddock_tree)

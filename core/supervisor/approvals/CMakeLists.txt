@@ -1,0 +1,1 @@
+paddock_library(supervisor_approvals MOC PUBLIC paddock_supervisor_sandboxes PRIVATE paddock_setup_blueprint)

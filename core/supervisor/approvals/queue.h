@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/network/gate/events.h"
+#include "core/supervisor/approvals/question.h"
+
+#include <map>
+#include <variant>
+
+/// What waits for the user, and what they have decided. Plain state: the caller brings the time.
+namespace paddock::approvals {
+
+/// A held connection, or any other asker.
+using Waiter = std::variant<gate::Hold, Ticket>;
+
+struct Request : Question {
+    std::string id;
+    std::string sandbox; ///< Its id.
+    std::int64_t created = 0;
+    std::map<Waiter, std::int64_t> holds; ///< Each with the time at which it is denied.
+    std::size_t times = 0;                ///< How often it was asked.
+    bool beingAnswered = false;           ///< An answer is on its way to the disk.
+
+    /// When the first hold runs out, or 0.
+    std::int64_t expires() const;
+};
+
+class Queue {
+public:
+    /// A sandbox keeps at most this many requests that hold nothing; the oldest make way.
+    static constexpr std::size_t mostIdle = 50;
+    /// And at most this many that hold something; further ones are refused.
+    static constexpr std::size_t mostWaiting = 50;
+
+    const std::vector<Request>& requests() const { return m_requests; }
+    Request* find(const std::string& id);
+    std::size_t waitingIn(const std::string& sandbox) const;
+
+    struct Held {
+        const Request* request = nullptr; ///< Null if the sandbox has too many.
+        bool wasIdle = false;
+    };
+    /// Adds a hold to the request for the same thing, which never changes once it is shown, or to a new one.
+    Held hold(Request candidate, Waiter waiter, std::int64_t deadline);
+    /// The request stays, for a later yes.
+    void release(const std::string& sandbox, Waiter waiter);
+    /// Takes out the holds whose time has run out. Returns their requests with just those holds.
+    std::vector<Request> expire(std::int64_t now);
+
+    /// Removes and returns those that match.
+    std::vector<Request> take(const std::function<bool(const Request&)>& matches);
+
+private:
+    Request& insert(Request request);
+
+    std::vector<Request> m_requests;
+};
+
+} // namespace paddock::approvals

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/base/sys/cancellation.h"
+#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/lifecycle/leftovers.h"
+#include "core/supervisor/sandboxes/booting.h"
+#include "core/supervisor/sandboxes/run.h"
+
+namespace paddock::supervisor {
+
+struct Started {
+    SandboxPtr sandbox;
+    SessionPtr session; ///< Null for an idle sandbox.
+};
+
+/// Whether a sandbox was made to be thrown away, so that a removal does not set it aside.
+bool isThrowAway(const Spec& spec);
+
+struct Removal {
+    bool force = false; ///< Even with unexported work.
+    bool purge = false; ///< For good.
+    /// Counts while it looks for work that would stop it.
+    sys::Cancellation cancellation;
+};
+
+/// Moves sandboxes from state to state. Each sandbox makes one move at a time, and a request that arrives
+/// during a move waits for it.
+class Lifecycle : public QObject {
+public:
+    Lifecycle(Services& services, Registry& registry, Desk& desk);
+
+    /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
+    /// now starting, or null.
+    SandboxPtr create(Spec spec, const rootfs::Caller& caller, const session::Options& options,
+                      const loop::Done<Started>& done);
+    /// Runs the main command again.
+    void start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
+               const loop::Done<Started>& done);
+    /// Runs another command, in a sandbox that is started without its main command if need be.
+    void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
+              const std::vector<std::string>& command, const session::Options& options,
+              const loop::Done<Started>& done);
+    /// Starts a sandbox that is stopped and settled, with no command.
+    void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
+    void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
+    /// Sets it aside, unless it is purged, was made to be thrown away, or has changed nothing.
+    void remove(const SandboxPtr& sandbox, const Removal& removal, const loop::Done<>& done);
+    /// Stops every sandbox, and starts none from now on.
+    void stopAll(const std::function<void()>& done);
+
+    /// Null if no running or just ended command has that session.
+    SessionPtr findSession(const std::string& id) const;
+
+    /// Runs `move` now, or when the move that is under way has ended.
+    static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
+    /// Ends the move of whoever set `busy`.
+    static void settle(const SandboxPtr& sandbox);
+
+private:
+    struct Launch {
+        SandboxPtr sandbox;
+        rootfs::Caller caller;
+        std::vector<std::string> command; ///< The main one, or the first one's if `idle`.
+        bool idle = false;
+        bool fresh = false; ///< Its workspace has yet to be made.
+        session::Options options;
+        loop::Done<Started> done;
+    };
+    void launch(Launch job);
+    Result<> beginRun(const Launch& job, Booted booted);
+    void spawnMain(const Launch& job);
+    void abandon(const Launch& job, State before, const Error& error);
+    void releaseRun(Sandbox& sandbox);
+    void onEnded(const SandboxPtr& sandbox, const Ending& ending);
+    void dismiss(const SandboxPtr& sandbox, const Leftovers& left);
+    void concludeRemoval(const SandboxPtr& sandbox, const Result<>& outcome, const loop::Done<>& done);
+    void keepLastScreen(const SandboxPtr& sandbox);
+
+    static void wakeWaiters(const SandboxPtr& sandbox);
+
+    Services& m_services;
+    Registry& m_registry;
+    Desk& m_desk;
+    bool m_closing = false;
+};
+
+} // namespace paddock::supervisor

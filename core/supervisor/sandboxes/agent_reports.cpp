@@ -1,0 +1,69 @@
+#include "core/supervisor/sandboxes/agent_reports.h"
+
+#include "core/setup/agents/reports.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr std::size_t longestToolName = 100;
+constexpr std::size_t longestToolDetail = 1000;
+
+/// An unattended task ends instead of waiting.
+bool canBeTypedAt(const Run& run)
+{
+    bool found = false;
+    run.forEachSession([&](session::Session& session) { found = found || session.screen() != nullptr; });
+    return found;
+}
+
+} // namespace
+
+AgentReports::AgentReports(const Services& services, Registry& registry)
+    : m_services(services), m_registry(registry)
+{
+    connect(&registry, &Registry::runBegan, this, &AgentReports::follow);
+}
+
+void AgentReports::follow(const SandboxPtr& sandbox)
+{
+    sandbox->awaitsInput = false;
+    if (sandbox->record.spec.agent.empty())
+        return;
+    const auto profile = agents::findProfile(m_services.places.config, sandbox->record.spec.agent);
+    if (!profile)
+        return;
+    m_fields[sandbox->run.get()] = profile->reports;
+    connect(sandbox->run.get(), &QObject::destroyed, this,
+            [this](const QObject* run) { m_fields.erase(run); });
+}
+
+void AgentReports::take(const SandboxPtr& sandbox, const std::string& word, const std::string& json)
+{
+    const auto fields = m_fields.find(sandbox->run.get());
+    if (fields == m_fields.end() || (word != "working" && word != "tool" && word != "waiting"))
+        return;
+    const auto report = agents::readReport(fields->second, json);
+    Recorder& recorder = *sandbox->recorder;
+    const bool waits = word == "waiting" && canBeTypedAt(*sandbox->run);
+    bool changed = std::exchange(sandbox->awaitsInput, waits) != waits;
+    // Masked before they are cut, or the start of a secret would stay.
+    if (word == "tool")
+        recorder.record("agent", {{"activity", word},
+                                  {"tool", recorder.mask(report.tool).substr(0, longestToolName)},
+                                  {"detail", recorder.mask(report.detail).substr(0, longestToolDetail)},
+                                  {"self_reported", true}});
+    else if (changed)
+        recorder.record(
+            "agent", {{"activity", word}, {"tool", nullptr}, {"detail", nullptr}, {"self_reported", true}});
+    // A conversation can be resumed only once it has had a prompt.
+    if (word == "working" && !report.conversation.empty())
+        changed = std::exchange(sandbox->record.conversation, report.conversation) != report.conversation ||
+                  changed;
+    if (changed)
+        m_registry.save(*sandbox);
+}
+
+} // namespace paddock::supervisor

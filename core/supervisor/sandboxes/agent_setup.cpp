@@ -1,0 +1,264 @@
+#include "core/supervisor/sandboxes/agent_setup.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/isolation/rootfs/own_layer.h"
+#include "core/network/secrets/wallet.h"
+#include "core/policy/model/merge.h"
+#include "core/setup/agents/document.h"
+#include "core/setup/agents/furnishing.h"
+#include "core/setup/agents/invocation.h"
+#include "core/supervisor/sandboxes/rules.h"
+
+#include <algorithm>
+#include <fnmatch.h>
+#include <set>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr std::size_t mostLeftOutNamed = 3;
+
+/// As a paddock.toml, so that it gets that file's checks. JSON's strings and lists are TOML too.
+std::string policyTextOf(const agents::Profile& profile, const agents::Routing& routing,
+                         const policy::Policy::Env& env)
+{
+    std::set<std::string> gateways;
+    std::set<std::uint16_t> ports;
+    for (const auto& gateway : routing.gateways) {
+        const policy::Endpoint& endpoint = gateway.endpoint;
+        if (endpoint.isLoopback())
+            ports.insert(endpoint.port);
+        else
+            gateways.insert(endpoint.host.withPort(endpoint.port));
+    }
+    std::string toml = "[network]\nallow = " + protocol::encode(routing.hosts) +
+                       "\nallow_private = " + protocol::encode(gateways) +
+                       "\nhost_ports = " + protocol::encode(ports) +
+                       "\ndeny_quietly = " + protocol::encode(profile.quietHosts) +
+                       "\npresets = " + protocol::encode(profile.presets) + '\n';
+    if (!routing.caFile.empty())
+        toml += "ca_file = " + protocol::encode(routing.caFile) + '\n';
+    toml += "[env.set]\n";
+    for (const auto& [name, value] : profile.env)
+        if (!agents::isHandedIn(name, env))
+            toml += name + " = " + protocol::encode(value) + '\n';
+    for (const auto& key : routing.keys)
+        if (!agents::isHandedIn(key.env, env))
+            toml += "[[secrets]]\noptional = true\nenv = \"" + key.env + "\"\nfrom = \"env:" + key.env +
+                    "\"\nhosts = " + protocol::encode(key.hosts) + '\n';
+    return toml;
+}
+
+/// Also those that the user's own policy declares, whose hosts still decide where they go.
+void markGatewayKeys(std::vector<policy::Settings>& layers, const agents::Routing& routing)
+{
+    for (auto& layer : layers)
+        for (auto& entry : layer.entries) {
+            const auto key = std::ranges::find(routing.keys, entry.meaning.identity, &agents::Key::env);
+            if (entry.key != "secrets" || key == routing.keys.end())
+                continue;
+            entry.meaning.apply = [add = entry.meaning.apply, key = *key](policy::Policy& policy,
+                                                                          const policy::Origin& origin) {
+                add(policy, origin);
+                policy.secrets.back().value.gateways = key.gateways;
+                policy.secrets.back().value.besideLogin = key.besideLogin;
+            };
+        }
+}
+
+/// A folder of Paddock's in the place of such a link would hide the administrator's files.
+bool leadsThroughLink(const std::string& path)
+{
+    for (std::string part = sys::parentPath(path); sys::parentPath(part) != "/"; part = sys::parentPath(part))
+        if (sys::readLinkAt(AT_FDCWD, part))
+            return true;
+    return false;
+}
+
+bool hasProfile(const Spec& spec)
+{
+    return !spec.agent.empty() && spec.agent != agents::shellId;
+}
+
+Result<agents::Routed> routeFor(Services& services, Spec spec, const rootfs::Caller& caller,
+                                const std::vector<std::string>& command, settings::Unaccepted unaccepted)
+{
+    const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
+    auto policy = policy::merge(TRY(layersFor(services, spec, unaccepted)));
+    return agents::route(profile, {caller, spec.project, std::move(policy), command});
+}
+
+/// A run keeps the gateways that it began with, so a task that is meant for another would go astray.
+Result<> requireSameGateways(const agents::Routing& wanted, const Record& record)
+{
+    for (const auto& gateway : wanted.gateways)
+        if (sys::valueOf(record.spec.routing->addresses, gateway.provider) !=
+            wanted.addresses.at(gateway.provider))
+            return fail(Error::Code::State, "the sandbox \"" + record.spec.name + "\" was not started for " +
+                                                gateway.endpoint.origin() + ", which " + gateway.namedBy +
+                                                " names; stop it first");
+    return {};
+}
+
+void addRoutingNotices(const agents::Profile& profile, const agents::Routing& routing,
+                       std::vector<std::string>& notices)
+{
+    std::set<std::string> told;
+    for (const auto& gateway : routing.gateways)
+        if (told.insert(gateway.endpoint.origin()).second)
+            notices.push_back(text::visible(profile.name) + " uses " + gateway.endpoint.origin() +
+                              ", following " + gateway.namedBy + '.');
+    std::ranges::copy(routing.notices, std::back_inserter(notices));
+}
+
+void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owner,
+                       const std::vector<agents::LeftOut>& leftOut, std::vector<std::string>& notices)
+{
+    // Someone who pays for a subscription should not find out from a bill that a key was used.
+    if (!owner.keys.empty() && std::ranges::any_of(leftOut, &agents::LeftOut::isLogin))
+        notices.push_back(text::visible(profile.name) + " has your key " + owner.keys.begin()->first +
+                          ", and not your login. To sign in inside instead, start without that variable.");
+    std::vector<std::string> names;
+    for (const auto& thing : leftOut)
+        if (!thing.isLogin)
+            names.push_back(text::visible(thing.what));
+    if (names.empty())
+        return;
+    const std::size_t more = names.size() - std::min(names.size(), mostLeftOutNamed);
+    names.resize(names.size() - more);
+    const auto first = std::ranges::find(leftOut, false, &agents::LeftOut::isLogin);
+    notices.push_back("Not carried over: " + text::join(names, ", ") +
+                      (names.size() == 1
+                           ? ", because " + text::visible(first->why) + '.'
+                           : (more > 0 ? " and " + std::to_string(more) + " more" : "") +
+                                 ". `paddock agents show " + text::visible(profile.id) + "` says why."));
+}
+
+} // namespace
+
+Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::Caller& caller, bool idle)
+{
+    if (!spec.task.empty() && (spec.agent.empty() || idle))
+        return fail(Error::Code::Invalid, "a task needs an agent to do it; choose one with --agent");
+    if (spec.agent.empty())
+        return {};
+    const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
+    spec.title = profile.name;
+    if (idle)
+        return {};
+    auto invocation = TRY(agents::invoke(profile, spec.command, caller, std::exchange(spec.task, {})));
+    spec.command = std::move(invocation.command);
+    spec.resumeCommand = std::move(invocation.resume);
+    return {};
+}
+
+Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, rootfs::Caller& caller,
+                                                     const std::vector<std::string>& command, bool isWaking)
+{
+    if (!hasProfile(spec))
+        return layersFor(services, spec);
+    auto routed = routeFor(services, spec, caller, command, settings::Unaccepted::Fail);
+    if (!routed && !isWaking)
+        return fail(routed.error());
+    spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+    if (routed)
+        for (const auto& [name, value] : routed->keysFromFiles)
+            caller.environment[name] = value;
+    return layersFor(services, spec);
+}
+
+void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment)
+{
+    const auto& routing = sandbox.record.spec.routing;
+    if (!routing)
+        return;
+    agents::Placeholders placeholders;
+    for (const auto& key : routing->keys)
+        placeholders['{' + key.env + '}'] = sandbox.secrets->placeholderOf(key.env);
+    for (const auto& [name, value] : routing->variables)
+        environment[name] = agents::filledIn(value, placeholders);
+}
+
+Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers)
+{
+    if (!hasProfile(spec))
+        return {};
+    const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
+    const agents::Routing routing = spec.routing ? *spec.routing : agents::routeToMaker(profile);
+    auto layer = TRY(policy::parseSettings(policyTextOf(profile, routing, policy::merge(layers).env),
+                                           policy::Layer::Global, "the policy of the agent " + spec.agent));
+    layer.layer = policy::Layer::Defaults;
+    for (auto& entry : layer.entries)
+        entry.origin = {policy::Layer::CommandLine, "agent profile"};
+    layers.insert(layers.begin(), std::move(layer));
+    markGatewayKeys(layers, routing);
+    return {};
+}
+
+Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root)
+{
+    if (!hasProfile(job.spec) || !job.spec.routing)
+        return {};
+    const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
+    sys::Environment variables = job.spec.routing->variables;
+    for (const auto& [name, value] : policy::valuesOf(job.policy->env.set))
+        variables.emplace(name, value);
+    for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
+        for (const auto& [name, value] : job.caller.environment)
+            if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0)
+                variables.emplace(name, value);
+    for (const auto& [path, content] : profile.files) {
+        if (!path.starts_with("/etc/") || leadsThroughLink(path))
+            continue;
+        const std::string file = rootfs::ownLayer(root) + path;
+        TRY(sys::makeFolders(sys::parentPath(file), 0755));
+        TRY(sys::writeFileAt(AT_FDCWD, file, agents::withVariables(content, variables)));
+    }
+    return {};
+}
+
+Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
+                          Booted& booted)
+{
+    if (job.spec.agent.empty())
+        return {};
+    const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
+    agents::Owner owner{job.caller, job.spec.project, {services.places.state, services.places.config}, {}};
+    if (job.spec.routing)
+        owner.routing = *job.spec.routing;
+    for (const auto& key : owner.routing.keys)
+        if (booted.secrets->find(key.env))
+            owner.keys[key.env] = booted.secrets->placeholderOf(key.env);
+    addRoutingNotices(profile, owner.routing, booted.notices);
+    addLeftOutNotices(profile, owner, agents::furnish(profile, owner, home), booted.notices);
+    return {};
+}
+
+Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
+                                                const std::string& task,
+                                                const std::vector<std::string>& arguments,
+                                                const rootfs::Caller& caller)
+{
+    if (record.spec.agent.empty())
+        return fail(Error::Code::Invalid, "the sandbox \"" + record.spec.name +
+                                              "\" has no agent to do a task; make one with --agent");
+    const auto profile = TRY(agents::findProfile(services.places.config, record.spec.agent));
+    auto command = TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
+    if (record.spec.routing && record.state != State::Stopped && record.state != State::Interrupted) {
+        const auto wanted =
+            TRY(routeFor(services, record.spec, caller, command, settings::Unaccepted::UseLastTrusted));
+        TRY(requireSameGateways(wanted.routing, record));
+    }
+    return command;
+}
+
+std::vector<std::string> commandToRestart(const Record& record)
+{
+    if (record.conversation.empty() || record.spec.resumeCommand.empty())
+        return record.spec.command;
+    return agents::withConversation(record.spec.resumeCommand, record.conversation);
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,91 @@
+#include "core/supervisor/sandboxes/git_work.h"
+
+#include "core/base/sys/cancellation.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/files/git_work/judge.h"
+#include "core/files/git_work/temporary.h"
+#include "core/supervisor/sandboxes/inspection.h"
+
+#include <algorithm>
+
+namespace paddock::supervisor {
+
+using gitwork::Piece;
+
+std::vector<gitwork::Place> GitWork::placesOf(const workspace::Workspace& workspace) const
+{
+    const auto home = sys::realPath(workspace.options.home).value_or(workspace.options.home);
+    auto places = gitwork::temporaryPlaces(workspace);
+    places.insert(places.begin(), {home, workspace.folder + "/home"});
+    // Sandboxes that were made before each had a home of its own wrote there.
+    places.push_back(
+        {home, m_services.planner.projectFolder(workspace.project) + "/home", workspace.folder + "/home"});
+    return places;
+}
+
+Result<GitWork::Answer> GitWork::ask(review::Look& look, const gitwork::Checkouts& checkouts,
+                                     const std::string& folder)
+{
+    auto pieces =
+        search(look, checkouts, folder, std::bind_front(inspect, std::ref(m_services), m_searchPath));
+    TRY(sys::checkCancelled());
+    if (!pieces)
+        return Answer{.pieces = {{.id = "unknown",
+                                  .title = "the project's repositories",
+                                  .problem = pieces.error().message()}}};
+    return Answer{checkouts.fingerprint, look.context.ledger.heads, std::move(*pieces)};
+}
+
+Result<GitWork::Found> GitWork::find(review::Review& review)
+{
+    auto& context = review.context();
+    const auto look = TRY(review::Look::take(context));
+    const auto checkouts = TRY(findCheckouts(*look, placesOf(context.workspace)));
+    if (!m_last || !m_last->fingerprint || m_last->fingerprint != checkouts.fingerprint ||
+        m_last->heads != context.ledger.heads) {
+        m_last.reset();
+        m_last = TRY(ask(*look, checkouts, gitwork::piecesFolder(context.workspace)));
+    }
+    Found found{m_last->pieces, checkouts.touchesGit};
+    std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
+    if (!found.pieces.empty())
+        TRY(judge(*look, context.workspace, checkouts, TRY(review.work()).paths, found.pieces));
+    return found;
+}
+
+Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Workspace& live)
+{
+    const auto look = TRY(review::Look::take(snapshot.context()));
+    const auto checkouts = TRY(gitwork::findCheckouts(*look, {}));
+    const auto folder = live.folder + "/git-work.snapshot";
+    auto answer = ask(*look, checkouts, folder);
+    const auto judged = answer ? judge(*look, live, checkouts, {}, answer->pieces) : fail(answer.error());
+    ignore(sys::removeTree(folder));
+    TRY(Result<>(judged));
+    return std::ranges::any_of(answer->pieces, &Piece::isWork);
+}
+
+Result<Piece> GitWork::pieceOf(review::Review& review, const std::string& id)
+{
+    const bool isKnown = m_last && std::ranges::count(m_last->pieces, id, &Piece::id) > 0;
+    const auto pieces = isKnown ? m_last->pieces : TRY(find(review)).pieces;
+    const auto piece = std::ranges::find(pieces, id, &Piece::id);
+    if (piece == pieces.end())
+        return fail(Error::Code::Invalid, "the sandbox has no work with the id \"" + text::visible(id) +
+                                              "\"; `paddock diff` lists what it has");
+    return *piece;
+}
+
+Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review, const std::string& id)
+{
+    return gitwork::reviewOf(review, TRY(pieceOf(review, id)));
+}
+
+Result<> GitWork::saveWorktrees(review::Review& review, int root)
+{
+    const auto look = TRY(review::Look::take(review.context()));
+    return gitwork::saveWorktrees(*look, placesOf(review.context().workspace), root);
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/files/git_work/checkouts.h"
+#include "core/files/git_work/piece.h"
+
+namespace paddock::supervisor {
+
+struct Services;
+
+/// What one sandbox keeps in git, and in worktrees. It belongs to the sandbox's strand, as its Files do.
+class GitWork {
+public:
+    struct Found {
+        std::vector<gitwork::Piece> pieces;
+        bool touchesGit = false;
+    };
+
+    GitWork(Services& services, std::string searchPath)
+        : m_services(services), m_searchPath(std::move(searchPath))
+    {}
+
+    void setSearchPath(std::string searchPath) { m_searchPath = std::move(searchPath); }
+
+    /// Asks git, unless nothing that it would read has changed. What git cannot answer is a piece too.
+    Result<Found> find(review::Review& review);
+    /// The same for a review of one of the snapshots of `live`.
+    Result<bool> isInSnapshot(review::Review& snapshot, const workspace::Workspace& live);
+    /// As find() last saw it.
+    Result<gitwork::Piece> pieceOf(review::Review& review, const std::string& id);
+    Result<std::unique_ptr<review::Review>> reviewOf(review::Review& review, const std::string& id);
+    void forget() { m_last.reset(); }
+
+    /// See gitwork::saveWorktrees().
+    Result<> saveWorktrees(review::Review& review, int root);
+
+private:
+    struct Answer {
+        std::optional<std::size_t> fingerprint;
+        std::map<std::string, std::string> heads;
+        std::vector<gitwork::Piece> pieces;
+    };
+
+    std::vector<gitwork::Place> placesOf(const workspace::Workspace& workspace) const;
+    Result<Answer> ask(review::Look& look, const gitwork::Checkouts& checkouts, const std::string& folder);
+
+    Services& m_services;
+    std::string m_searchPath;
+    std::optional<Answer> m_last;
+};
+
+} // namespace paddock::supervisor

@@ -1,0 +1,131 @@
+#include "core/supervisor/sandboxes/inspection.h"
+
+#include "core/base/sys/cancellation.h"
+#include "core/base/sys/files.h"
+#include "core/base/sys/sockets.h"
+#include "core/isolation/namespaces/watcher.h"
+#include "core/isolation/rootfs/environment.h"
+#include "core/supervisor/sandboxes/booting.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/statvfs.h>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr auto longestInspection = std::chrono::minutes(2);
+/// A few objects can stand for any number of files.
+constexpr std::uint64_t mostInspectionBytes = std::uint64_t{8} << 30;
+
+std::uint64_t roomIn(const std::string& folder)
+{
+    struct statvfs disk{};
+    return ::statvfs(folder.c_str(), &disk) < 0 ? 0 : disk.f_bavail * disk.f_frsize;
+}
+
+Result<rootfs::Request> inspectionRoot(Services& services, const std::string& searchPath,
+                                       const gitwork::Inspection& inspection)
+{
+    const auto& workspace = inspection.workspace;
+    rootfs::Request root{.program = "git",
+                         .project = workspace.project,
+                         .scratch = services.newScratch(),
+                         .lastingHome = false};
+    root.caller = {workspace.project, {{"HOME", workspace.options.home}}};
+    if (!searchPath.empty())
+        root.caller.environment["PATH"] = searchPath;
+
+    int copies = 0;
+    const auto copyOf = [&](std::vector<std::string> layers,
+                            const std::string& target) -> Result<launch::Mount> {
+        const auto own = root.scratch + "/inspected-" + std::to_string(++copies);
+        TRY(sys::makeFolders(own + "/upper"));
+        TRY(sys::makeFolders(own + "/work"));
+        return launch::Mount{launch::Mount::Type::Overlay,
+                             target,
+                             std::move(layers),
+                             own + "/upper",
+                             own + "/work",
+                             "volatile"};
+    };
+    auto layers = workspace.lower;
+    root.extra.push_back(TRY(copyOf(layers, gitwork::Inspection::basePath)));
+    root.extra.push_back({launch::Mount::Type::BindWritable, gitwork::Inspection::outPath, {inspection.out}});
+    for (const auto& worktree : inspection.worktrees)
+        root.extra.push_back(TRY(copyOf(worktree.stored, worktree.files)));
+    layers.insert(layers.begin(), workspace.upper);
+    root.workspace = TRY(copyOf(layers, workspace.project));
+    return root;
+}
+
+/// A sandbox that runs could have put a link to a folder of the host where its worktree was.
+Result<> checkWorktrees(int root, const gitwork::Inspection& inspection)
+{
+    for (const auto& worktree : inspection.worktrees) {
+        const auto link = TRY(sys::openBeneath(root, worktree.files.substr(1) + "/.git", O_PATH));
+        const auto node = tree::Node::of(TRY(sys::statAt(link.get())));
+        if (node.inode != worktree.link.inode || node.ctime != worktree.link.ctime)
+            return fail(Error::Code::Conflict, "a worktree changed while it was being read");
+    }
+    return {};
+}
+
+Result<> awaitExit(launch::Channel& init, const std::string& out)
+{
+    const auto deadline = std::chrono::steady_clock::now() + longestInspection;
+    const auto room = roomIn(out);
+    const auto leastRoom = room - std::min(mostInspectionBytes, room / 10 * 9);
+    std::vector<sys::UniqueFd> streams;
+    for (;;) {
+        TRY(sys::checkCancelled());
+        if (std::chrono::steady_clock::now() > deadline)
+            return fail(Error::Code::Limit, "git took more than two minutes");
+        if (roomIn(out) < leastRoom)
+            return fail(Error::Code::Limit, "the disk has no room for what git found");
+        auto message = TRY(init.tryReceive());
+        if (!message)
+            sys::waitFor(init.fd(), POLLIN, sys::cancellationPollMs);
+        else if (message->kind == launch::Kind::Spawned)
+            streams = std::move(message->fds);
+        else if (message->kind == launch::Kind::Exited && TRY(message->as<launch::Exited>()).status == 0)
+            return {};
+        else
+            return fail(Error::Code::State, "git could not be run in a sandbox");
+    }
+}
+
+} // namespace
+
+Result<> inspect(Services& services, const std::string& searchPath, const gitwork::Inspection& inspection)
+{
+    auto helper = TRY(bestHelper(services));
+    boot::Request request{.trapRenames = false,
+                          .cgroups = &services.cgroups,
+                          .ceilings = limits::Limits::fitting(services.places.state).ceilings()};
+    request.root = TRY(inspectionRoot(services, searchPath, inspection));
+    const auto instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+    TRY(checkWorktrees(instance->peek(launch::Started::Root), inspection));
+    // With nobody to listen, every connection is refused.
+    for (const auto socket :
+         {launch::Started::Gate, launch::Started::ResolverUdp, launch::Started::ResolverTcp})
+        instance->take(socket).reset();
+
+    const auto watcher = TRY(watch::Watcher::start(instance->take(launch::Started::Seccomp),
+                                                   instance->take(launch::Started::Root),
+                                                   instance->take(launch::Started::Proc),
+                                                   {.exec = [](const watch::ExecEvent&) {},
+                                                    .exit = [](const watch::ExitEvent&) {},
+                                                    .waitForRoom = [] { return true; }}));
+    auto init = instance->takeInit();
+    TRY(init.send(launch::Spawn{.id = 1,
+                                .argv = inspection.argv,
+                                .environment =
+                                    sys::flatten(rootfs::cleanEnvironment(request.root.caller, "inspection")),
+                                .folder = "/",
+                                .pipes = 0b111,
+                                .main = true}));
+    return awaitExit(init, inspection.out);
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/sys/process.h"
+#include "core/base/text/json.h"
+#include "core/record/database/writer.h"
+
+namespace paddock::supervisor {
+
+/// Writes one sandbox's events, with the values of its callers' secrets masked. Thread-safe.
+class Recorder {
+public:
+    Recorder(store::Writer& writer, std::string sandbox) : m_writer(writer), m_sandbox(std::move(sandbox)) {}
+
+    /// From now on masks the values of those variables whose names suggest a secret. They stay in memory.
+    void learnSecrets(const sys::Environment& environment);
+    /// The same for one value, whatever its name.
+    void learnSecret(const std::string& name, const std::string& value);
+    /// Each secret becomes "[secret:NAME]".
+    std::string mask(std::string text) const;
+    std::vector<std::string> mask(std::vector<std::string> texts) const;
+    /// How much of a stream's start can be masked now. The rest may begin a secret, and has to wait for more.
+    std::size_t settledLength(std::string_view stream) const;
+    /// Puts the values back from a caller's environment, or names the variable that it lacks.
+    static Result<std::vector<std::string>> unmask(std::vector<std::string> texts,
+                                                   const sys::Environment& environment);
+
+    void record(std::string_view kind, Json fields);
+    /// Waits briefly if many of this sandbox's events are unwritten, and says whether there is room now.
+    bool waitForRoom() { return m_writer.waitForRoom(m_sandbox, 50); }
+
+private:
+    void maskStrings(Json& value) const;
+
+    store::Writer& m_writer;
+    std::string m_sandbox;
+    mutable std::mutex m_mutex;
+    /// Names by value. A value comes before its own prefixes.
+    std::map<std::string, std::string, std::greater<>> m_secrets;
+};
+
+} // namespace paddock::supervisor

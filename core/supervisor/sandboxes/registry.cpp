@@ -1,0 +1,368 @@
+#include "core/supervisor/sandboxes/registry.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/files/workspace/archive.h"
+#include "core/supervisor/sandboxes/strays.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+namespace paddock::supervisor {
+namespace {
+
+/// A value from a keyring or a command cannot be masked until the first start has read it.
+bool awaitsSecretValues(const Sandbox& sandbox)
+{
+    return sandbox.record.state == State::Starting && sandbox.record.started == 0 && !sandbox.secrets &&
+           sandbox.policy && std::ranges::any_of(sandbox.policy->secrets, [](const auto& setting) {
+               return setting.value.source() != policy::Secret::Source::Environment;
+           });
+}
+
+store::SandboxRow rowToStore(const Sandbox& sandbox)
+{
+    if (!awaitsSecretValues(sandbox))
+        return sandbox.record.toRow();
+    Record record = sandbox.record;
+    record.spec.command.clear();
+    record.spec.resumeCommand.clear();
+    return record.toRow();
+}
+
+/// Even with its details damaged, a sandbox's work can be reviewed and exported.
+Record bareRecord(const store::SandboxRow& row)
+{
+    return {.id = row.id,
+            .spec = {.name = row.name, .project = row.project},
+            .state = State::Interrupted,
+            .created = row.created};
+}
+
+constexpr std::size_t longestName = 64;
+
+bool fitsInName(char letter)
+{
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_' ||
+           letter == '.';
+}
+
+} // namespace
+
+bool isValidName(const std::string& name)
+{
+    return !name.empty() && name.size() <= longestName &&
+           std::isalnum(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, fitsInName);
+}
+
+Result<> Registry::load()
+{
+    auto& store = m_services.store;
+    m_projects = TRY(store::readProjects(store.reader));
+    for (const auto& row : TRY(store::readSandboxes(store.reader)))
+        list(row);
+    if (!store.damagedFile.empty()) {
+        m_mended.push_back(
+            "The database was damaged, and was rebuilt from what could be read. No workspace is "
+            "lost, but events, grants, denials and trust may be; see `paddock grants`. The "
+            "damaged file is " +
+            text::visible(store.damagedFile) + ".");
+    }
+    TRY(adoptStrays());
+    for (const auto& sandbox : m_sandboxes)
+        if (!store.damagedFile.empty())
+            sandbox->record.notices.push_back(m_mended.front());
+    TRY(recoverFiles());
+    for (const auto& sandbox : std::vector(m_sandboxes)) {
+        Record& record = sandbox->record;
+        if (record.state == State::Starting && record.started == 0 &&
+            !m_services.workspaces.open(record.id)) {
+            remove(sandbox, History::Erase);
+        } else if (record.state == State::Starting || record.state == State::Running ||
+                   record.state == State::Suspended) {
+            record.started = std::max(record.started, record.created);
+            record.state = State::Interrupted;
+            record.ended = text::nowMs();
+            record.session.clear();
+            sandbox->recorder->record("stop", {{"reason", "interrupted"}, {"exit_code", nullptr}});
+            save(*sandbox);
+        }
+    }
+    return {};
+}
+
+void Registry::list(const store::SandboxRow& row)
+{
+    m_sandboxes.push_back(
+        std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bareRecord(row))));
+}
+
+Result<> Registry::adoptStrays()
+{
+    std::vector<std::string> names;
+    for (const auto& id : TRY(m_services.workspaces.list())) {
+        if (findById(id))
+            continue;
+        if (const auto gone = TRY(store::readRemoved(m_services.store.reader, id))) {
+            // With its details damaged, there is no telling that it was meant to go.
+            if (auto record = Record::fromRow(*gone); !record || record->setAside != 0) {
+                Record kept = std::move(record).value_or(bareRecord(*gone));
+                if (kept.setAside == 0)
+                    std::tie(kept.setAside, kept.setAsideWithWork) = std::pair(text::nowMs(), true);
+                m_setAside.push_back(std::make_shared<Sandbox>(m_services, std::move(kept)));
+                m_setAside.back()->removed = true;
+            }
+            continue;
+        }
+        auto row = rowForStray(m_services, id);
+        if (!row)
+            continue;
+        if (find(row->name))
+            row->name = "recovered-" + id.substr(0, 6);
+        list(*row);
+        m_services.store.writer->queue(store::saveSandbox(*row));
+        names.push_back(text::visible(row->name));
+    }
+    if (!names.empty())
+        m_mended.push_back("These sandboxes were missing from the database, and are listed again with their "
+                           "files: " +
+                           text::join(names, ", ") +
+                           ". Events, grants, denials and trust may be lost; see `paddock grants`.");
+    std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->record.created; });
+    std::ranges::sort(m_setAside, {}, [](const SandboxPtr& sandbox) { return sandbox->record.setAside; });
+    return {};
+}
+
+Result<> Registry::recoverFiles()
+{
+    std::vector<std::string> ids;
+    for (const auto& sandbox : withFiles())
+        ids.push_back(sandbox->record.id);
+    TRY(m_services.workspaces.recover(ids));
+    for (const auto& sandbox : m_sandboxes) {
+        sandbox->withFiles(
+            [](Files& files) -> Result<bool> {
+                const auto& workspace = *TRY(files.workspace());
+                bool takenBack = TRY(TRY(files.review())->context().recover());
+                for (const auto& piece : gitwork::exportedReviews(workspace, nullptr))
+                    takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
+                return takenBack;
+            },
+            [this, sandbox](const Result<bool>& takenBack) {
+                if ((takenBack && !*takenBack) || sandbox->removed)
+                    return;
+                const std::string notice =
+                    takenBack
+                        ? "An export or another change of files was cut short, and has been taken back whole."
+                        : text::visible(takenBack.error().message());
+                qWarning("%s: %s", sandbox->name().c_str(), notice.c_str());
+                sandbox->record.notices.push_back(notice);
+                emit changed(*sandbox);
+            });
+    }
+    return {};
+}
+
+Result<SandboxPtr> Registry::find(const std::string& name) const
+{
+    const auto found = std::ranges::find(m_sandboxes, name, &Sandbox::name);
+    if (found == m_sandboxes.end())
+        return fail(Error::Code::NotFound, "there is no sandbox \"" + text::visible(name) + "\"; " +
+                                               (findSetAside(name) ? "it was removed, and `paddock recover " +
+                                                                         name + "` brings it back"
+                                                                   : "`paddock ls` lists them"));
+    return *found;
+}
+
+SandboxPtr Registry::findById(const std::string& id) const
+{
+    const auto found = std::ranges::find_if(
+        m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.id == id; });
+    return found == m_sandboxes.end() ? nullptr : *found;
+}
+
+std::string Registry::chooseName(const std::string& project) const
+{
+    std::string stem = sys::baseName(project).substr(0, 40);
+    std::ranges::replace_if(stem, std::not_fn(fitsInName), '-');
+    if (!isValidName(stem))
+        stem = "sandbox";
+    for (int number = 1;; ++number)
+        if (auto name = stem + '-' + std::to_string(number); !find(name) && !findSetAside(name))
+            return name;
+}
+
+Result<> Registry::checkName(const std::string& name) const
+{
+    if (!isValidName(name))
+        return fail(
+            Error::Code::Invalid,
+            "\"" + text::visible(name.substr(0, 80)) +
+                "\" cannot be a sandbox's name; "
+                "use up to 64 letters, digits, \"-\", \"_\" and \".\", starting with a letter or digit");
+    if (find(name))
+        return fail(Error::Code::Exists,
+                    "there is already a sandbox \"" + name + "\"; choose another name, or remove that one");
+    return {};
+}
+
+Result<SandboxPtr> Registry::add(Spec spec)
+{
+    if (spec.name.empty())
+        spec.name = chooseName(spec.project);
+    TRY(checkName(spec.name));
+
+    const auto before = projects().size();
+    auto sandbox = std::make_shared<Sandbox>(
+        m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
+    m_sandboxes.push_back(sandbox);
+    if (projects().size() != before)
+        emit projectsChanged();
+    return sandbox;
+}
+
+void Registry::save(const Sandbox& sandbox)
+{
+    if (sandbox.removed)
+        return;
+    m_services.store.writer->queue(store::saveSandbox(rowToStore(sandbox)));
+    if (sandbox.record.state == State::Stopped && sandbox.record.spec.keep == Keep::Always)
+        if (const auto listed = findById(sandbox.record.id))
+            label(listed);
+    emit changed(sandbox);
+}
+
+void Registry::label(const SandboxPtr& sandbox)
+{
+    sandbox->strand.start(
+        [&services = m_services, row = rowToStore(*sandbox)] { labelWorkspace(services, row); });
+}
+
+void Registry::unlist(const SandboxPtr& sandbox, bool withFinalDiff)
+{
+    const auto before = projects().size();
+    sandbox->removed = true;
+    if (withFinalDiff)
+        sandbox->strand.start([files = sandbox->files, archive = storage::Archive(m_services.places.state),
+                               id = sandbox->record.id, recorder = sandbox->recorder] {
+            if (const auto review = files->review())
+                ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
+            files->reopen();
+        });
+    std::erase(m_sandboxes, sandbox);
+    emit removed(*sandbox);
+    if (projects().size() != before)
+        emit projectsChanged();
+}
+
+void Registry::remove(const SandboxPtr& sandbox, History history)
+{
+    Record& record = sandbox->record;
+    const auto setAside = std::exchange(record.setAside, 0);
+    if (storage::Archive(m_services.places.state).keepDays() == 0 || record.spec.trial)
+        history = History::Erase;
+    m_services.store.writer->queue(store::saveScreen(record.id, std::nullopt));
+    m_services.store.writer->queue(
+        history == History::Keep
+            ? store::markRemoved(rowToStore(*sandbox), setAside != 0 ? setAside : text::nowMs())
+            : store::eraseSandbox(record.id));
+    if (std::erase(m_setAside, sandbox) == 0)
+        unlist(sandbox, history == History::Keep);
+    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
+        if (unmounted.valid())
+            unmounted.wait();
+        if (const auto deleted = files->remove(); !deleted)
+            qWarning("%s", text::visible(deleted.error().message()).c_str());
+    });
+}
+
+void Registry::putAside(const SandboxPtr& sandbox, bool hasWork)
+{
+    Record& record = sandbox->record;
+    // No two have the same time, which is their order for the next daemon too.
+    record.setAside =
+        std::max(text::nowMs(), m_setAside.empty() ? 0 : m_setAside.back()->record.setAside + 1);
+    record.setAsideWithWork = hasWork;
+    record.spec.keep = Keep::Always;
+    m_services.store.writer->queue(store::markRemoved(rowToStore(*sandbox), record.setAside));
+    m_setAside.push_back(sandbox);
+    unlist(sandbox, true);
+    emit wasSetAside();
+}
+
+Result<SandboxPtr> Registry::findSetAside(const std::string& nameOrId) const
+{
+    for (const auto& sandbox : std::views::reverse(m_setAside))
+        if (sandbox->name() == nameOrId || sandbox->record.id == nameOrId)
+            return sandbox;
+    return fail(Error::Code::NotFound, "there is no removed sandbox \"" + text::visible(nameOrId) +
+                                           "\" to bring back; `paddock ls --removed` lists them");
+}
+
+Result<> Registry::recover(const SandboxPtr& sandbox, const std::string& name)
+{
+    Record& record = sandbox->record;
+    if (name.empty() && find(record.spec.name))
+        return fail(Error::Code::Exists,
+                    "the name \"" + record.spec.name +
+                        "\" has gone to another sandbox; give this one a new name with --name");
+    if (!name.empty()) {
+        TRY(checkName(name));
+        record.spec.name = name;
+    }
+    const auto before = projects().size();
+    record.setAside = 0;
+    sandbox->removed = false;
+    std::erase(m_setAside, sandbox);
+    m_sandboxes.insert(
+        std::ranges::upper_bound(m_sandboxes, record.created, {},
+                                 [](const SandboxPtr& other) { return other->record.created; }),
+        sandbox);
+    m_services.store.writer->queue(store::markRecovered(rowToStore(*sandbox)));
+    if (projects().size() != before)
+        emit projectsChanged();
+    ++sandbox->revision;
+    save(*sandbox);
+    emit recovered(sandbox);
+    return {};
+}
+
+std::vector<SandboxPtr> Registry::withFiles() const
+{
+    auto all = m_sandboxes;
+    all.insert(all.end(), m_setAside.begin(), m_setAside.end());
+    return all;
+}
+
+std::vector<std::string> Registry::projects() const
+{
+    auto paths = m_projects;
+    for (const auto& sandbox : m_sandboxes)
+        if (std::ranges::count(paths, sandbox->record.spec.project) == 0)
+            paths.push_back(sandbox->record.spec.project);
+    return paths;
+}
+
+void Registry::rememberProject(const std::string& path)
+{
+    if (std::ranges::count(m_projects, path) > 0)
+        return;
+    m_projects.push_back(path);
+    m_services.store.writer->queue(store::addProject(path));
+    emit projectsChanged();
+}
+
+Result<> Registry::forgetProject(const std::string& path)
+{
+    if (std::ranges::any_of(m_sandboxes,
+                            [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
+        return fail(Error::Code::State, "the project still has sandboxes; remove them first");
+    std::erase(m_projects, path);
+    m_services.store.writer->queue(store::removeProject(path));
+    emit projectsChanged();
+    return {};
+}
+
+} // namespace paddock::supervisor

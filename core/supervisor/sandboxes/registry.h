@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/supervisor/sandboxes/sandbox.h"
+
+namespace paddock::supervisor {
+
+/// Whether a sandbox may be called so.
+bool isValidName(const std::string& name);
+
+/// The list of sandboxes and projects, kept in step with the database.
+class Registry : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Registry(Services& services) : m_services(services) {}
+
+    /// Reads what earlier daemons stored. Whatever was running then is now interrupted.
+    Result<> load();
+    /// Sentences for the user about what load() had to mend.
+    const std::vector<std::string>& mended() const { return m_mended; }
+
+    const std::vector<SandboxPtr>& sandboxes() const { return m_sandboxes; }
+    Result<SandboxPtr> find(const std::string& name) const;
+    /// Null if there is none.
+    SandboxPtr findById(const std::string& id) const;
+
+    /// Checks or chooses the name, and lists a sandbox that is starting.
+    Result<SandboxPtr> add(Spec spec);
+    /// Stores the record, and announces the change.
+    void save(const Sandbox& sandbox);
+    /// Once the tasks on its strand are done, keeps a copy of the record beside the workspace.
+    void label(const SandboxPtr& sandbox);
+    enum class History { Keep, Erase };
+    /// Deletes the files of one that is listed or set aside, for good.
+    void remove(const SandboxPtr& sandbox, History history);
+
+    /// Unlists a stopped sandbox, and leaves its files. Its name is free from then on.
+    void putAside(const SandboxPtr& sandbox, bool hasWork);
+    /// In the order of their removal.
+    const std::vector<SandboxPtr>& setAside() const { return m_setAside; }
+    /// The last one removed that has this name, or the one with this id.
+    Result<SandboxPtr> findSetAside(const std::string& nameOrId) const;
+    /// Lists it again. An empty name is the one that it had.
+    Result<> recover(const SandboxPtr& sandbox, const std::string& name);
+    /// Both the listed ones and those set aside: all that have files.
+    std::vector<SandboxPtr> withFiles() const;
+
+    /// Those that the user opened, and those that have a sandbox.
+    std::vector<std::string> projects() const;
+    void rememberProject(const std::string& path);
+    Result<> forgetProject(const std::string& path);
+
+signals:
+    void changed(const paddock::supervisor::Sandbox& sandbox);
+    void removed(const paddock::supervisor::Sandbox& sandbox);
+    /// Follows removed(), unless the files are deleted.
+    void wasSetAside();
+    void recovered(const paddock::supervisor::SandboxPtr& sandbox);
+    void projectsChanged();
+    /// A client is about to run a command in it, or to handle its files.
+    void used(const paddock::supervisor::SandboxPtr& sandbox);
+    /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
+    void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::rootfs::Caller& caller);
+    /// A run has taken changed settings, which are in `sandbox->policy`.
+    void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
+
+private:
+    void list(const store::SandboxRow& row);
+    void unlist(const SandboxPtr& sandbox, bool withFinalDiff);
+    Result<> checkName(const std::string& name) const;
+    Result<> adoptStrays();
+    Result<> recoverFiles();
+    std::string chooseName(const std::string& project) const;
+
+    Services& m_services;
+    std::vector<SandboxPtr> m_sandboxes;
+    std::vector<SandboxPtr> m_setAside;
+    std::vector<std::string> m_projects;
+    std::vector<std::string> m_mended;
+};
+
+} // namespace paddock::supervisor

@@ -1,0 +1,102 @@
+#include "core/supervisor/sandboxes/rules.h"
+
+#include "core/policy/layers/layers.h"
+#include "core/policy/model/meanings.h"
+#include "core/supervisor/sandboxes/agent_setup.h"
+#include "core/supervisor/sandboxes/blueprints.h"
+#include "core/supervisor/sandboxes/repeating.h"
+
+namespace paddock::supervisor {
+namespace {
+
+bool liftsTimeLimit(const Spec& spec)
+{
+    return spec.limits.contains("time") && spec.limits.at("time") == "none";
+}
+
+} // namespace
+
+Result<policy::Settings> optionsLayer(const Spec& spec)
+{
+    policy::Settings options;
+    for (const auto& host : spec.allow)
+        TRY(options.add("network.allow", host, "--allow"));
+    for (const auto& host : spec.allowPrivate)
+        TRY(options.add("network.allow_private", host, "--allow-private"));
+    for (const auto& volume : spec.volumes) {
+        auto meaning = TRY(policy::readVolumeOption(volume));
+        options.entries.push_back({"files.volumes", std::move(meaning), {options.layer, "--volume"}});
+    }
+    for (const auto& pattern : spec.readOnly)
+        TRY(options.add("files.read_only", pattern, "protect"));
+    for (const auto& [name, value] : spec.limits)
+        if (name != "time" || !liftsTimeLimit(spec))
+            TRY(options.add("limits." + name, value, name == "time" ? "--timeout" : "--" + name));
+    return options;
+}
+
+Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
+                                                settings::Unaccepted unaccepted)
+{
+    auto options = TRY(optionsLayer(spec));
+    // The demo and the self-check have to go the same way for everyone.
+    if (spec.demo || spec.trial)
+        return std::vector{std::move(options)};
+    auto layers =
+        TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project,
+                                 spec.settingsAreFixed ? settings::Unaccepted::UseLastTrusted : unaccepted));
+    if (spec.settingsAreFixed)
+        layers = TRY(restoreSettings(spec.settings, layers));
+    TRY(addBlueprintLayers(services, spec, layers));
+    layers.push_back(std::move(options));
+    TRY(addAgentLayer(services, spec, layers));
+    return layers;
+}
+
+Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy& policy)
+{
+    auto rules = policy.network.rules();
+    if (!spec.ask && rules.byDefault == policy::NetworkDefault::Ask)
+        rules.byDefault = policy::NetworkDefault::Deny;
+    return rules;
+}
+
+limits::Limits withPolicy(limits::Limits limits, const Spec& spec, const policy::Policy& policy)
+{
+    const auto take = [](auto& limit, const auto& setting) {
+        if (setting)
+            limit = setting->value;
+    };
+    take(limits.memory, policy.limits.memory);
+    take(limits.cpus, policy.limits.cpus);
+    take(limits.processes, policy.limits.processes);
+    take(limits.disk, policy.limits.disk);
+    take(limits.time, policy.limits.time);
+    if (liftsTimeLimit(spec))
+        limits.time.reset();
+    return limits;
+}
+
+Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
+{
+    constexpr std::array modes{"copy", "read-only", "empty"};
+    Reach reach{.workspace = modes.at(static_cast<std::size_t>(policy.files.workspace.value)),
+                .otherHosts = std::string(nameOf(rules.byDefault)),
+                .devices = policy::valuesOf(policy.files.devices),
+                .nestedNamespaces = policy.system.nestedNamespaces.value};
+    for (const auto* list : {&rules.allow, &rules.allowPrivate})
+        for (const auto& rule : *list)
+            if (std::ranges::count(reach.hosts, rule.text()) == 0)
+                reach.hosts.push_back(rule.text());
+    for (const auto& [rule, origin] : policy.network.http)
+        if (rule.action == policy::HttpRule::Action::Allow &&
+            std::ranges::count(reach.hosts, rule.host.text()) == 0)
+            reach.hosts.push_back(rule.host.text());
+    for (const auto& mount : policy.files.mounts)
+        reach.mounts.push_back(mount.value.source);
+    for (const auto& volume : policy.files.volumes)
+        reach.volumes.push_back(volume.value.name);
+    return reach;
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,408 @@
+#include "core/supervisor/sandboxes/run.h"
+
+#include "core/api/types/failed_start.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/isolation/wire/socket_messages.h"
+#include "core/supervisor/sandboxes/activity.h"
+
+#include <QCoreApplication>
+#include <QPointer>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace paddock::supervisor {
+namespace {
+
+using namespace std::chrono_literals;
+using Fd = launch::Started::Fd;
+
+constexpr auto stopGrace = 1000ms;
+constexpr std::size_t mostCommands = 256;
+constexpr std::size_t mostAgentEventBytes = 256 << 10;
+
+Error spawnError(const launch::SpawnFailed& failure, const std::string& program, const std::string& folder)
+{
+    using Stage = launch::SpawnFailed::Stage;
+    if (failure.stage == Stage::Folder)
+        return {Error::Code::Invalid,
+                "the folder " + text::visible(folder) + " is not in the sandbox; start from one that is"};
+    if (failure.stage == Stage::Program && (failure.errnum == ENOENT || failure.errnum == ENOTDIR))
+        return {Error::Code::NotFound,
+                "the command \"" + text::visible(program) +
+                    "\" was not found in the sandbox; check its name, or install it and put it on your PATH"};
+    return protocol::cannotRun(failure.errnum, program);
+}
+
+} // namespace
+
+Run::Run(Services& services, Setup setup)
+    : m_services(services), m_setup(std::move(setup)), m_init(m_setup.instance->takeInit()),
+      m_initReadable(m_init.fd(), loop::FdWatch::Ready::ToRead, [this] { readFromInit(); }),
+      m_initWritable(m_init.fd(), loop::FdWatch::Ready::ToWrite, [this] { flushToInit(); }),
+      m_helperGone(m_setup.instance->helperFd(), loop::FdWatch::Ready::ToRead, [this] { finish(); }),
+      m_freezer(std::make_shared<limits::Freezer>(
+          instance().cgroup().openFreezer(),
+          sys::duplicate(instance().peek(Fd::Proc)).value_or(sys::UniqueFd())))
+{}
+
+Run::~Run()
+{
+    m_finished = true;
+    m_gate.reset();
+    m_watcher.reset();
+    emit closing();
+}
+
+Result<> Run::begin(policy::NetworkRules rulesWithGrants)
+{
+    m_agentEvents = TRY(sys::openAt(AT_FDCWD, instance().scratch() + "/shared/events.jsonl",
+                                    O_WRONLY | O_CREAT | O_APPEND, 0644));
+    Recorder* recorder = m_setup.recorder.get();
+    watch::Observer observer{
+        .exec =
+            [this, recorder](const watch::ExecEvent& event) {
+                recordActivity(*recorder, event);
+                m_onProgramStart();
+            },
+        .exit = [recorder](const watch::ExitEvent& event) { recordActivity(*recorder, event); },
+        .waitForRoom = [recorder] { return recorder->waitForRoom(); },
+        .beforeFolderRename = m_setup.beforeFolderRename};
+    auto root = TRY(sys::duplicate(instance().peek(Fd::Root)));
+    auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
+    m_watcher = TRY(watch::Watcher::start(instance().take(Fd::Seccomp), std::move(root), std::move(proc),
+                                          std::move(observer)));
+    TRY(openGate(std::move(rulesWithGrants)));
+    m_initReadable.setEnabled(true);
+    m_helperGone.setEnabled(true);
+    return {};
+}
+
+Result<> Run::openGate(policy::NetworkRules rules)
+{
+    gate::Observer observer{
+        .connect = [this](const gate::ConnectEvent& event) { onConnect(event); },
+        .disconnect =
+            [this](const gate::DisconnectEvent& event) {
+                m_sent += event.sent;
+                m_received += event.received;
+                recordActivity(*m_setup.recorder, event);
+            },
+        .released = [this](gate::Hold hold) { onMain([this, hold] { emit released(hold); }); },
+        .notice = [this](const std::string& message) { onMain([this, message] { tell(message); }); }};
+    m_setup.gate.hostPids = [this] { return m_watcher->processes().hostPids(); };
+    auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
+    gate::Descriptors descriptors{instance().take(Fd::Gate), instance().take(Fd::ResolverUdp),
+                                  instance().take(Fd::ResolverTcp), instance().take(Fd::SocketDiag),
+                                  std::move(proc)};
+    m_gate = TRY(m_services.gate.open(std::move(descriptors),
+                                      std::make_shared<policy::NetworkRules>(std::move(rules)),
+                                      std::move(observer), m_setup.gate));
+    return {};
+}
+
+// On the gate's thread. An allowed connection involves nobody else.
+void Run::onConnect(const gate::ConnectEvent& event)
+{
+    while (!m_setup.recorder->waitForRoom() && !m_finished) {
+    }
+    recordActivity(*m_setup.recorder, event);
+    if (event.verdict == policy::Verdict::Hold) {
+        const auto ancestry = ancestryOf(event.pid.value_or(0));
+        onMain([this, event, ancestry] { emit held(event, ancestry); });
+    } else if (event.verdict == policy::Verdict::Deny && !event.quiet) {
+        onMain([this, denial = session::Denial{"host", event.target, event.rule}] {
+            forEachSession([&](session::Session& session) { session.noteDenial(denial); });
+            tellAgent("denial",
+                      {{"request_kind", "host"}, {"target", denial.target}, {"reason", denial.reason}});
+        });
+    }
+}
+
+std::vector<std::string> Run::ancestryOf(int pid) const
+{
+    std::vector<std::string> ancestry;
+    for (auto& argv : m_watcher->processes().ancestry(pid))
+        ancestry.push_back(text::showCommand(m_setup.recorder->mask(std::move(argv))));
+    return ancestry;
+}
+
+void Run::onMain(std::function<void()> task)
+{
+    QMetaObject::invokeMethod(
+        this,
+        [this, task = std::move(task)] {
+            if (!m_finished)
+                task();
+        },
+        Qt::QueuedConnection);
+}
+
+void Run::spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
+{
+    if (m_suspended)
+        return done(fail(Error::Code::State, "the sandbox is suspended; `paddock resume` lets it go on"));
+    if (m_commands.size() >= mostCommands)
+        return done(fail(Error::Code::Limit, "the sandbox already runs 256 commands; wait for some to end"));
+    const std::uint32_t id = request.id = ++m_lastId;
+    auto session = std::make_shared<session::Session>(options, [self = QPointer(this), id](int number) {
+        if (self && !self->m_finished) {
+            self->m_init.post(launch::Signal{id, number});
+            self->flushToInit();
+        }
+    });
+    session->describeStreams(request);
+    if (request.argv.empty() ||
+        std::ranges::any_of(request.argv, [](const auto& word) { return word.contains('\0'); }))
+        return done(fail(Error::Code::Invalid, "a command needs a program, and cannot hold a NUL byte"));
+    std::string encoded;
+    launch::wire::put(encoded, request);
+    if (encoded.size() > launch::spawnMessageLimit)
+        return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
+    if (options.onEarlyNotice)
+        connect(session.get(), &session::Session::notice, this,
+                [this, id, tell = options.onEarlyNotice](const std::string& message) {
+                    if (const auto found = m_commands.find(id);
+                        found != m_commands.end() && found->second.onStart)
+                        tell(message);
+                });
+    m_commands.emplace(
+        id, Command{std::move(session), request.argv[0], request.folder, request.main, std::move(done)});
+    m_init.post(request);
+    flushToInit();
+}
+
+SessionPtr Run::findSession(const std::string& id) const
+{
+    for (const auto& [number, command] : m_commands)
+        if (command.session->id() == id)
+            return command.session;
+    return nullptr;
+}
+
+void Run::forEachSession(const std::function<void(session::Session&)>& visit) const
+{
+    for (const auto& [id, command] : m_commands)
+        visit(*command.session);
+}
+
+std::vector<Run::Terminal> Run::terminals() const
+{
+    std::vector<Terminal> found;
+    for (const auto& [id, command] : m_commands)
+        if (command.session->screen() && !command.onStart)
+            found.push_back({command.session.get(), command.program});
+    return found;
+}
+
+void Run::tell(const std::string& message) const
+{
+    forEachSession([&](session::Session& session) { emit session.notice(message); });
+}
+
+void Run::tellAgent(std::string_view kind, Json fields)
+{
+    fields.update({{"kind", kind}, {"time", text::timestamp(text::nowMs())}});
+    const std::string line = protocol::encode(std::move(fields)) + '\n';
+    m_agentEventBytes += line.size();
+    if (m_agentEventBytes > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
+        m_agentEventBytes = line.size();
+    ignore(sys::writeAll(m_agentEvents.get(), line));
+}
+
+void Run::restrict(const launch::Restrict& restriction)
+{
+    m_init.post(restriction);
+    flushToInit();
+}
+
+void Run::makeSockets(std::uint16_t listenOn, loop::Done<std::vector<sys::UniqueFd>> done)
+{
+    if (m_finished)
+        return;
+    m_socketAskers.push_back(std::move(done));
+    m_init.post(launch::MakeSockets{listenOn});
+    flushToInit();
+}
+
+void Run::flushToInit()
+{
+    // If init has gone, reading finds that out.
+    m_initWritable.setEnabled(!m_init.flush().value_or(true));
+}
+
+void Run::readFromInit()
+{
+    // Denials that the gate posted before the command ended belong in its result.
+    QCoreApplication::sendPostedEvents(this, QEvent::MetaCall);
+    // A bounded number, since init could be made to talk for ever.
+    for (int round = 0; round < 64 && !m_finished; ++round) {
+        auto message = m_init.tryReceive();
+        if (message && !*message)
+            return;
+        if (!message || !handle(**message)) {
+            m_initReadable.setEnabled(false);
+            return kill();
+        }
+    }
+}
+
+Result<> Run::handle(launch::Message& message)
+{
+    if (message.kind == launch::Kind::SpawnFailed) {
+        onSpawnFailed(TRY(message.as<launch::SpawnFailed>()));
+    } else if (message.kind == launch::Kind::Exited) {
+        const auto exited = TRY(message.as<launch::Exited>());
+        onExited(exited.id, exited.status);
+    } else if (message.kind == launch::Kind::SocketsMade && !m_socketAskers.empty()) {
+        const int errnum = TRY(message.as<launch::SocketsMade>()).errnum;
+        const auto done = std::move(m_socketAskers.front());
+        m_socketAskers.pop_front();
+        if (errnum != 0)
+            done(fail(Error::system(errnum, "opening a port in the sandbox")));
+        else if (!m_finished)
+            done(std::move(message.fds));
+    } else if (message.kind == launch::Kind::Stopped) {
+        if (const auto found = m_commands.find(TRY(message.as<launch::Stopped>()).id);
+            found != m_commands.end())
+            found->second.session->noteStopped();
+    } else {
+        const auto found = m_commands.find(TRY(message.as<launch::Spawned>()).id);
+        if (found == m_commands.end() || !found->second.onStart)
+            return fail(Error::Code::Protocol, "init started something that nobody asked for");
+        TRY(found->second.session->adopt(std::move(message.fds)));
+        emit sessionStarted(*found->second.session, found->second.main);
+        const SessionPtr started = found->second.session;
+        std::exchange(found->second.onStart, {})(started);
+        if (started->screen()) {
+            connect(started.get(), &session::Session::rang, this, &Run::terminalsChanged);
+            connect(started.get(), &session::Session::finished, this, &Run::terminalsChanged);
+            emit terminalsChanged();
+        }
+    }
+    return {};
+}
+
+void Run::onSpawnFailed(const launch::SpawnFailed& failure)
+{
+    const auto found = m_commands.find(failure.id);
+    if (found == m_commands.end() || !found->second.onStart)
+        return;
+    const Command command = std::move(m_commands.extract(found).mapped());
+    session::Exit exit = command.session->conclude(W_EXITCODE(protocol::cannotRunStatus, 0));
+    if (command.main || exit.denials.empty() || failure.errnum != EPERM)
+        return command.onStart(fail(spawnError(failure, command.program, command.folder)));
+    // A denial is the command's outcome, which its caller can act on.
+    exit.errorType = "denied";
+    exit.errorMessage = "the command was denied: " + exit.denials.back().reason;
+    command.onStart(command.session);
+    emit commandEnding();
+    command.session->finish(std::move(exit));
+}
+
+void Run::onExited(std::uint32_t id, int status)
+{
+    emit commandEnding();
+    const auto entry = m_commands.extract(id);
+    if (!entry)
+        return;
+    const Command& command = entry.mapped();
+    if (command.onStart)
+        return command.onStart(fail(Error::Code::State, "the sandbox ended before the command could start"));
+    const session::Exit exit = command.session->conclude(status);
+    if (!command.main) {
+        command.session->finish(exit);
+        m_lingering.push_back(command.session);
+        std::erase_if(m_lingering, [](const SessionPtr& session) { return !session->hasOpenOutput(); });
+        return;
+    }
+    forEachSession(
+        [](session::Session& other) { other.blame("stopped", "the sandbox's main command ended"); });
+    m_ending = {m_ending                      ? m_ending->reason
+                : exit.errorType == "timeout" ? "timeout"
+                                              : "exited",
+                command.session, exit};
+    // Init says so only when it has no child left, so there is nothing to wait for.
+    finish();
+}
+
+void Run::setSuspended(bool suspended)
+{
+    m_suspended = suspended;
+    m_gate->setPaused(suspended);
+    forEachSession([&](session::Session& session) { session.holdClock(suspended); });
+}
+
+void Run::stop(const std::string& type, const std::string& message)
+{
+    if (m_ending)
+        return;
+    m_ending = {type};
+    forEachSession([&](session::Session& session) { session.blame(type, message); });
+    if (m_gate)
+        m_gate->setPaused(true);
+    if (m_suspended || m_freezer->isHeld())
+        return kill();
+    m_init.post(launch::Terminate{});
+    flushToInit();
+    QTimer::singleShot(stopGrace, this, [this] { kill(); });
+}
+
+void Run::kill()
+{
+    if (m_finished)
+        return;
+    m_freezer->end();
+    instance().kill();
+}
+
+void Run::finish()
+{
+    if (m_helperGone.isEnabled()) {
+        // What init said last may not have been read yet.
+        m_helperGone.setEnabled(false);
+        readFromInit();
+    }
+    kill();
+    if (m_finished.exchange(true))
+        return;
+    if (!m_commands.empty())
+        emit commandEnding();
+    m_initReadable = {};
+    m_initWritable = {};
+    m_helperGone = {};
+    if (!m_ending)
+        m_ending = {"interrupted"};
+    // The watcher may be rebuilding a large folder, which has to finish, but not on the main loop.
+    m_services.workers.run(
+        [watcher = m_watcher.get()] {
+            watcher->stop();
+            return true;
+        },
+        [this](bool) { conclude(); });
+}
+
+void Run::conclude()
+{
+    m_gate.reset();
+    Ending ending = *m_ending;
+    for (const auto& [id, command] : std::exchange(m_commands, {})) {
+        if (command.onStart) {
+            command.onStart(fail(Error::Code::State, "the sandbox ended before the command could start"));
+            continue;
+        }
+        command.session->blame("lost", "the sandbox ended unexpectedly; its workspace is kept");
+        const session::Exit exit = command.session->conclude(SIGKILL);
+        if (command.main)
+            ending = {ending.reason, command.session, exit};
+        else
+            command.session->finish(exit);
+    }
+    emit commandsConcluded();
+    emit ended(ending);
+}
+
+} // namespace paddock::supervisor

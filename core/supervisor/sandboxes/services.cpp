@@ -1,0 +1,82 @@
+#include "core/supervisor/sandboxes/services.h"
+
+#include "core/base/digest/sha256.h"
+#include "core/base/sys/files.h"
+#include "core/isolation/namespaces/locked_files.h"
+#include "core/isolation/wire/messages.h"
+#include "core/setup/homes/logins.h"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+namespace paddock::supervisor {
+namespace {
+
+/// A daemon needs a little room to start, and without one nobody could export or remove anything. So some is
+/// set aside while there is plenty, and given up when there is none.
+void tendReserve(const sys::Places& places)
+{
+    constexpr std::uint64_t reserveBytes = 4 << 20;
+    const std::string path = places.run() + "/reserve";
+    struct statvfs disk{};
+    if (::statvfs(places.state.c_str(), &disk) < 0)
+        return;
+    const std::uint64_t room = disk.f_bavail * disk.f_frsize;
+    if (room < reserveBytes / 2)
+        ::unlink(path.c_str());
+    else if (room > reserveBytes * 4)
+        if (const auto file = sys::openAt(AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL, 0600))
+            ::fallocate(file->get(), 0, 0, reserveBytes);
+}
+
+} // namespace
+
+Services::Services(const sys::Places& where)
+    : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
+      workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
+      planner(where, launch::resolverAddress), logins(std::make_shared<homes::Logins>())
+{}
+
+Services::~Services()
+{
+    workers.waitForAll();
+}
+
+Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
+{
+    // What the runs of an earlier daemon left.
+    ignore(sys::removeTree(places.state + "/scratch"));
+    tendReserve(places);
+    auto services = std::make_unique<Services>(places);
+    const auto onEvents = [self = services.get()](const std::string& sandbox) {
+        self->workers.toMain([self, sandbox] {
+            if (self->onEvents)
+                self->onEvents(sandbox);
+        });
+    };
+    services->store = TRY(store::Store::open(places.database(), onEvents));
+    return services;
+}
+
+void Services::flushStore(loop::Task then)
+{
+    // The task moves on to the main loop, so that what it holds is never destroyed on the writer's thread.
+    store.writer->flush([this, task = std::make_shared<loop::Task>(std::move(then))](const Result<>&) {
+        workers.toMain(std::move(*task));
+    });
+}
+
+void Services::commitSynced(store::Change change, loop::Done<> done)
+{
+    store.writer->commitSynced(std::move(change),
+                               [this, done = std::move(done)](const Result<>& saved) mutable {
+                                   workers.toMain([done = std::exchange(done, {}), saved] { done(saved); });
+                               });
+}
+
+std::string Services::newScratch() const
+{
+    return places.state + "/scratch/" + sys::randomHex(6);
+}
+
+} // namespace paddock::supervisor

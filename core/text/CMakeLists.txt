@@ -1,1 +1,0 @@
-paddock_library(text PUBLIC paddock_sys PRIVATE fmt::fmt)

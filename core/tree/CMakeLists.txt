@@ -1,1 +1,0 @@
-paddock_library(tree PUBLIC paddock_sys)

@@ -1,1 +1,0 @@
-paddock_library(watch PUBLIC paddock_sys PRIVATE paddock_text Threads::Threads)

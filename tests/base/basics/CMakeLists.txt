@@ -1,0 +1,1 @@
+paddock_test(basics PRIVATE paddock_test_main paddock_base_digest)

@@ -1,0 +1,1 @@
+paddock_test(terminal PRIVATE paddock_test_main paddock_base_terminal)

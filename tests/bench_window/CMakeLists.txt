@@ -1,7 +1,0 @@
-# A measuring program, not a test: see docs/performance.md. It is built with the tests, since the lint needs that.
-add_executable(bench-window)
-_paddock_setup(bench-window PRIVATE paddock_test_ui_support paddock_store paddock_ui_activity paddock_ui_changes
-               paddock_ui_history paddock_ui_shell GTest::gtest GTest::gmock)
-target_compile_options(bench-window PRIVATE -O0 -U_FORTIFY_SOURCE)
-set_target_properties(bench-window PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
-add_dependencies(bench-window apps)

@@ -1,3 +1,0 @@
-paddock_library(test_cli_support PUBLIC paddock_test_main paddock_client Threads::Threads)
-target_compile_options(paddock_test_cli_support PRIVATE -O0 -U_FORTIFY_SOURCE)
-add_dependencies(paddock_test_cli_support paddock paddockd paddock-helper paddock-init paddock-probe)

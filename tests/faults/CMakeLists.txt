@@ -1,3 +1,0 @@
-paddock_test(faults PRIVATE paddock_test_cli_support paddock_digest paddock_store)
-# Root can usually write cgroups, and the tests' ordinary user cannot.
-paddock_test_as_root(faults "Kills.*")

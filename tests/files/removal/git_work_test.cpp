@@ -1,0 +1,320 @@
+#include "core/base/sys/sockets.h"
+#include "tests/files/removal/removal_test.h"
+
+#include <csignal>
+#include <poll.h>
+
+namespace paddock::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+/// The project also has the submodule `lib`, and the ignored repository `out/tool`.
+class GitWork : public RemovalTest {
+protected:
+    void addRepositories() const
+    {
+        onHost("git init -q ~/lib; seq 5 > ~/lib/l; git -C ~/lib add l; git -C ~/lib commit -qm Lib;"
+               "git submodule -q add ~/lib lib; git commit -qm Lib; git clone -q ~/lib out/tool");
+    }
+
+    Words unexported(const std::string& name) const
+    {
+        Words ids;
+        for (const Json& piece : must(connectApi().call("review.work", {{"sandbox", name}})))
+            if (piece["unexported"] == true)
+                ids.push_back(piece["id"]);
+        return ids;
+    }
+
+    /// The script leaves the line WORK somewhere that the diff of the sandbox's files does not show.
+    void expectWork(const std::string& script, const std::string& file) const
+    {
+        const Outcome run = inside("set -e; " + script, {});
+        ASSERT_EQ(run.status, 0) << run.err;
+        const Json all = json({"ls", "--json"});
+        ASSERT_EQ(all.size(), 1U) << "an unnamed sandbox is kept";
+        const std::string name = all[0]["name"];
+        EXPECT_EQ(paddock({"rm", name}).status, 3);
+
+        onHost("echo host > host; git add host; git commit -qm Host");
+        succeed({"update", name});
+        const Outcome diff = paddock({"diff", name});
+        EXPECT_THAT(diff.out, Not(HasSubstr("WORK")));
+        const Words ids = unexported(name);
+        ASSERT_THAT(ids, Not(IsEmpty())) << diff.err;
+        EXPECT_THAT(diff.err, HasSubstr("--work " + ids[0]));
+        EXPECT_THAT(succeed({"diff", name, "--work", ids[0]}), HasSubstr("+WORK"));
+        succeed({"export", name, "--work", ids[0]});
+        EXPECT_THAT(project.read(file), HasSubstr("WORK"));
+        EXPECT_EQ(paddock({"rm", name}).status, 0) << paddock({"diff", name}).err;
+    }
+};
+
+struct Hideout {
+    const char* name;
+    const char* script;
+    const char* file = "new";
+};
+
+void PrintTo(const Hideout& hideout, std::ostream* out)
+{
+    *out << hideout.name;
+}
+
+class WorkIn : public GitWork, public testing::WithParamInterface<Hideout> {};
+
+TEST_P(WorkIn, KeepsTheSandboxSurvivesAnUpdateAndCanBeExported)
+{
+    addRepositories();
+    expectWork(std::string("commit() { echo WORK > new; git add new; git commit -qm Work; }; ") +
+                   GetParam().script,
+               GetParam().file);
+}
+
+const std::vector<Hideout> hideouts{
+    {"ABranch", "git switch -qc side; commit; git switch -q main"},
+    {"APackedBranch", "git switch -qc side; commit; git switch -q main; git gc -q"},
+    {"ATag", "git switch -q --detach; commit; git tag -a -m Kept kept; git switch -q main"},
+    {"AnyOtherRef",
+     "git switch -q --detach; commit; git update-ref refs/backup/one HEAD; git switch -q main"},
+    {"ARefToAFile", "git update-ref refs/files/new $(echo WORK | git hash-object -w --stdin)"},
+    {"ABranchPushedToATemporaryRemote",
+     "git init -q --bare /tmp/r; git remote add r /tmp/r; git switch -qc side; commit; git push -q r side;"
+     "git switch -q main; git branch -qD side"},
+    {"ACommitThatTheFilesNoLongerShow", "commit; rm new"},
+    {"AStash", "echo WORK >> a; git stash -q", "a"},
+    {"AnOlderStashOfUntrackedFiles", "echo WORK > new; git stash -qu; echo host > host; git stash -qu"},
+    {"TheIndex", "echo WORK > new; git add new; rm new"},
+    {"ASubmodulesBranch", "cd lib; git switch -qc side; commit; git checkout -q -", "lib/new"},
+    {"ASubmodulesIndex", "cd lib; echo WORK > new; git add new; rm new", "lib/new"},
+    {"AnIgnoredRepositorysFiles", "echo WORK >> out/tool/l", "out/tool/l"},
+    {"AnIgnoredRepositorysStash", "cd out/tool; echo WORK >> l; git stash -q", "out/tool/l"},
+    {"AnIgnoredWorktree", "git worktree add -q .claude/worktrees/f; echo WORK >> .claude/worktrees/f/a", "a"},
+    {"AWorktreeInTheHome", "git worktree add -q ~/feature; echo WORK > ~/feature/new"},
+    {"AWorktreeThatWasMoved",
+     "git worktree add -q ~/feature; echo WORK > ~/feature/new; mv ~/feature ~/moved"},
+    {"AWorktreeInTmp", "git worktree add -q '/tmp/deep er/f' -b f; echo WORK > '/tmp/deep er/f/new'"},
+    {"AWorktreeInMemory", "git worktree add -q /dev/shm/f; echo WORK > /dev/shm/f/new"},
+    {"ADetachedWorktreeWhoseFolderIsGone", "git worktree add -q --detach ~/f; (cd ~/f; commit); rm -r ~/f"},
+    {"AWorktreeThatGitHasForgotten",
+     "git worktree add -q ~/f; echo WORK > ~/f/new; mv ~/f ~/g; git worktree prune"},
+    {"AWorktreeMovedInMemory",
+     "git worktree add -q /dev/shm/f; echo WORK > /dev/shm/f/new; mv /dev/shm/f /dev/shm/g"},
+    {"AWorktreeInTheGitFolder", "git worktree add -q .git/trees/f; echo WORK > .git/trees/f/new"},
+    {"ARepositoryInAWorktree", "git worktree add -q ~/f; git init -q ~/f/sub; cd ~/f/sub; commit", "sub/new"},
+    {"AWorktreesEmptySubmodule", "git worktree add -q ~/f; echo WORK > ~/f/lib/new", "lib/new"},
+    {"AFileAssumedUnchanged",
+     "git worktree add -q ~/f; cd ~/f; git update-index --assume-unchanged a; echo WORK >> a", "a"},
+    {"ASubmodulesWorktree", "git -C lib worktree add -q ~/f -b f; echo WORK >> ~/f/l", "lib/l"},
+};
+
+INSTANTIATE_TEST_SUITE_P(Anywhere, WorkIn, testing::ValuesIn(hideouts), testing::PrintToStringParamName());
+
+TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
+{
+    addRepositories();
+    onHost("git branch older; git tag v1; echo staged > staged; git add staged; echo mine >> a; echo mine >> "
+           "out/tool/l");
+    for (const char* script :
+         {"git status; git -C lib status; git -C out/tool status; git branch new; git tag v2; git gc -q",
+          "git stash -q; git stash apply -q --index",
+          "git worktree add -q ~/clean; mkdir ~/clean/out; echo built > ~/clean/out/program",
+          "git init -q out/fixture; cd out/fixture; echo x > x; git add x; git commit -qm X; git worktree "
+          "add -q /tmp/w; touch /tmp/w/y",
+          "git init -q out/t; cd out/t; git commit -q --allow-empty -m X; git remote add r "
+          "https://git.example.test/t",
+          "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
+          "git remote add origin https://git.example.test/p; c=$(git commit-tree -m Fetched -p HEAD $(git "
+          "write-tree));"
+          "git update-ref refs/remotes/origin/theirs $c; git branch theirs $c"}) {
+        work("box", script);
+        EXPECT_THAT(unexported("box"), IsEmpty()) << script << '\n' << paddock({"diff", "box"}).err;
+        EXPECT_EQ(paddock({"rm", "box"}).status, 0) << script;
+    }
+}
+
+TEST_F(GitWork, TheCommitsBeneathExportedFilesAreDoneWithButLaterOnesAreNot)
+{
+    work("box", "sed -i s/^5$/draft/ a; git commit -qam Draft; sed -i s/draft/final/ a");
+    EXPECT_THAT(unexported("box"), IsEmpty()) << "the diff shows it";
+    succeed({"export", "box"});
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    in("box", "cp a /tmp/a; sed -i s/final/later/ a; git commit -qam Later; cp /tmp/a a");
+    EXPECT_EQ(listed("box")["changes"], 0);
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+}
+
+TEST_F(GitWork, ANewRepositoryInTheProjectAndCommitsInANewCloneCount)
+{
+    work("nested",
+         "git init -q sub; cd sub; git commit -q --allow-empty -m Root; git switch -qc side; echo WORK > w;"
+         "git add w; git commit -qm W; git switch -q main");
+    ASSERT_EQ(unexported("nested").size(), 1U);
+    EXPECT_THAT(succeed({"diff", "nested", "--work", unexported("nested")[0]}), HasSubstr("+++ b/sub/w"));
+
+    work("clone", "git clone -q --no-hardlinks . out/dep; cd out/dep; git remote set-url origin "
+                  "https://git.example.test/dep; echo built > a.o");
+    EXPECT_THAT(unexported("clone"), IsEmpty()) << "builds write into what they fetch";
+    in("clone", "echo patched >> out/dep/a");
+    EXPECT_EQ(paddock({"rm", "clone"}).status, 3);
+
+    work("copy",
+         "git clone -q --no-hardlinks . out/copy; cd out/copy; echo x > x; git add x; git commit -qm X");
+    EXPECT_EQ(paddock({"rm", "copy"}).status, 3);
+}
+
+TEST_F(GitWork, WhatGitCannotReadIsWorkAndNothingOfTheRepositoryRunsOnTheHost)
+{
+    work("broken", "echo junk > .git/index; echo 'not a setting' >> .git/config");
+    EXPECT_EQ(paddock({"rm", "broken"}).status, 3);
+    EXPECT_THAT(paddock({"diff", "broken"}).err, HasSubstr("git cannot read it"));
+
+    const std::string canary = home.path("canary");
+    work("hooked", "git worktree add -q ~/f; echo WORK >> ~/f/a; echo '* filter=x' > .git/info/attributes;"
+                   "git config filter.x.clean 'touch " +
+                       canary + " " + project.path("canary") + "; sed s/WORK/FILTERED/'");
+    EXPECT_THAT(succeed({"diff", "hooked", "--work", unexported("hooked").at(0)}), HasSubstr("+FILTERED"));
+    EXPECT_FALSE(home.has("canary") || project.has("canary"));
+    EXPECT_THAT(json({"diff", "hooked", "--json"}), IsEmpty());
+}
+
+TEST_F(GitWork, APieceIsExportedAsItWasShownWithFlagsBranchesAndUndo)
+{
+    succeed({"run", "--detach", "--name", "box"});
+    in("box", "echo own > own; git worktree add -q ~/f; cd ~/f; echo one >> a; echo run > .envrc; echo junk "
+              "> /tmp/junk");
+    succeed({"export", "box"});
+    const std::string id = unexported("box").at(0);
+    succeed({"diff", "box", "--work", id});
+    in("box", "echo two >> ~/f/a");
+    EXPECT_EQ(paddock({"export", "box", "--work", id}).status, 3);
+
+    succeed({"diff", "box", "--work", id});
+    EXPECT_THAT(paddock({"export", "box", "--work", id}).err, HasSubstr("left out .envrc"));
+    EXPECT_EQ(onHost("git status --porcelain"), " M a\n?? own\n");
+    succeed({"undo", "box"});
+    EXPECT_EQ(onHost("git status --porcelain"), "?? own\n");
+
+    succeed({"export", "box", "--work", id, "--branch", "f", "-m", "F", "a", ".envrc"});
+    EXPECT_EQ(onHost("git diff --name-only main f"), ".envrc\na\n");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    onHost("git branch -qD f");
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+    EXPECT_EQ(paddock({"diff", "box", "--work", "0000000"}).status, 1);
+}
+
+TEST_F(GitWork, OnlyWorktreesOutlastAStopOrACrashInTmp)
+{
+    succeed({"run", "--detach", "--name", "box"});
+    in("box",
+       "git worktree add -q /var/tmp/x/f; echo WORK > /var/tmp/x/f/new; touch /var/tmp/x/junk /tmp/junk");
+    const auto daemon = must(sys::openPidFd(json({"daemon", "status", "--json"})["pid"]));
+    must(sys::signalPidFd(daemon.get(), SIGKILL));
+    ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
+    EXPECT_EQ(in("box", "cat /var/tmp/x/f/new; ls /var/tmp/x; ls /tmp/junk 2>/dev/null || :"), "WORK\nf\n");
+}
+
+TEST_F(GitWork, ASnapshotsCommitsAndAWorktreeThatARestoreForgotAreWork)
+{
+    work("commits",
+         "git switch -qc side; echo WORK > new; git add new; git commit -qm Work; git switch -q main");
+    succeed({"restore", "commits", "start"});
+    EXPECT_THAT(paddock({"rm", "commits"}).err, HasSubstr("only in its snapshots"));
+
+    work("orphan", "git worktree add -q ~/f; echo WORK > ~/f/new");
+    succeed({"restore", "orphan", "start"});
+    EXPECT_THAT(succeed({"diff", "orphan", "--work", unexported("orphan").at(0)}), HasSubstr("+WORK"));
+}
+
+TEST_F(GitWork, WhatTheUserTookOrRejectedIsDoneWith)
+{
+    const auto expectDone = [&](const std::string& name) {
+        EXPECT_EQ(paddock({"rm", name}).status, 0) << name << ": " << paddock({"diff", name}).err;
+    };
+    work("partly", "echo good > good; echo junk > junk; git add .; git commit -qm Both");
+    succeed({"discard", "partly", "junk"});
+    succeed({"export", "partly"});
+    onHost("git add good; git commit -qm Good; git mv good better; git commit -qm Better");
+    succeed({"update", "partly"});
+    expectDone("partly");
+
+    work("renamed", "echo content > first; git add .; git commit -qm First; mv first second");
+    succeed({"export", "renamed"});
+    expectDone("renamed");
+
+    work("worktree", "git worktree add -q ~/f; cd ~/f; echo draft > note; git add .; git commit -qm Draft; "
+                     "echo final > note");
+    ASSERT_EQ(unexported("worktree").size(), 1U);
+    succeed({"export", "worktree", "--work", unexported("worktree")[0]});
+    expectDone("worktree");
+
+    work("stash", "git switch -qc side; echo one >> a; git commit -qam One; git switch -q main");
+    const std::string id = unexported("stash").at(0);
+    succeed({"discard", "stash", "--work", id});
+    EXPECT_THAT(unexported("stash"), IsEmpty());
+    in("stash", "git switch -q side; echo two >> a; git commit -qam Two; git switch -q main");
+    EXPECT_EQ(paddock({"rm", "stash"}).status, 3) << "that was about the earlier commit";
+    succeed({"discard", "stash", "--work", id});
+    succeed({"discard", "stash", "--work", id, "--undo"});
+    EXPECT_EQ(paddock({"rm", "stash"}).status, 3);
+    succeed({"discard", "stash", "--work", id});
+    expectDone("stash");
+}
+
+TEST_F(GitWork, TheSameLinesInAnotherOrderAreWork)
+{
+    work("box", "git switch -qc side; sed -i 1d a; echo 1 >> a; echo new >> a; git commit -qam Moved; git "
+                "switch -q main; echo new >> a");
+    succeed({"export", "box"});
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+}
+
+TEST_F(GitWork, AnExportThatIsTakenBackReturnsEvenIfGitHasLostIt)
+{
+    work("box", "git switch -qc side; echo WORK > new; git add new; git commit -qm Work; git switch -q main");
+    const std::string id = unexported("box").at(0);
+    succeed({"export", "box", "--work", id});
+    in("box", "git branch -qD side");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    succeed({"undo", "box"});
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+    succeed({"export", "box", "--work", id});
+    EXPECT_EQ(project.read("new"), "WORK\n");
+}
+
+TEST_F(GitWork, APieceHasTheLineEndsOfTheUsersFiles)
+{
+    onHost("git config core.autocrlf true");
+    work("box", "git worktree add -q ~/f; printf 'WORK\\r\\n' >> ~/f/a");
+    succeed({"export", "box", "--work", unexported("box").at(0)});
+    EXPECT_EQ(project.read("a"), onHost("seq 20; echo WORK"));
+}
+
+TEST_F(GitWork, ATemporaryRepositoryIsNoWorkButCanBeRecovered)
+{
+    inside("git init -q /tmp/t; cd /tmp/t; echo kept > f; git add f; git commit -qm F", {});
+    ASSERT_EQ(removed().size(), 1U);
+    const std::string name = removed()[0];
+    succeed({"recover", name});
+    EXPECT_EQ(in(name, "git -C /tmp/t show HEAD:f"), "kept\n");
+}
+
+#ifdef PADDOCK_NEW_GIT
+TEST_F(GitWork, AReftableRepositoryIsAskedWithTheGitThatMadeIt)
+{
+    environment["PATH"] = PADDOCK_NEW_GIT ":" + environment["PATH"];
+    onHost("git refs migrate --ref-format=reftable");
+    work("clean", "git branch other");
+    succeed({"daemon", "stop"});
+    succeed({"rm", "clean"});
+    expectWork("git -c worktree.useRelativePaths=true worktree add -q ~/f; cd ~/f; echo WORK > new; git add "
+               "new; git commit -qm Work",
+               "new");
+}
+#endif
+
+} // namespace
+} // namespace paddock::test

@@ -1,0 +1,3 @@
+paddock_test(review
+  PRIVATE paddock_test_main paddock_test_overlay paddock_files_snapshots paddock_files_transfer
+    PkgConfig::seccomp Threads::Threads)

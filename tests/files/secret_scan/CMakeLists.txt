@@ -1,0 +1,1 @@
+paddock_test(keys PRIVATE paddock_test_main paddock_files_secret_scan paddock_files_workspace)

@@ -1,0 +1,1 @@
+paddock_test(workspace PRIVATE paddock_test_main paddock_test_overlay paddock_files_workspace)

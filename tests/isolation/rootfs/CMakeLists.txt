@@ -1,0 +1,1 @@
+paddock_test(rootfs PRIVATE paddock_test_main paddock_isolation_rootfs)

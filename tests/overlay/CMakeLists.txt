@@ -1,1 +1,0 @@
-paddock_library(test_overlay PUBLIC paddock_test_support paddock_workspace)

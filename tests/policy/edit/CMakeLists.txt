@@ -1,0 +1,1 @@
+paddock_test(editing PRIVATE paddock_test_main paddock_policy_edit)

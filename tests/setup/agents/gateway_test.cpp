@@ -1,0 +1,332 @@
+#include "tests/support/cli/cli_test.h"
+#include "tests/support/https/https_server.h"
+
+#include <unistd.h>
+
+namespace paddock::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+constexpr const char* gatewayKey = "made-up-gateway-key-0123456789";
+constexpr const char* gatewayAddress = "https://api.example.test/team";
+
+/// The same requests as on 443 and 80, from a private address and from the loopback.
+constexpr const char* furtherListeners = R"python(
+import socketserver, threading
+for address in ("192.168.77.10", 8080), ("127.0.0.1", 4000):
+    server = socketserver.ThreadingTCPServer(address, lambda *given: __import__("__main__").Request(*given))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+)python";
+
+/// A shell plays the agent, with all that its profile gives. One server is the gateway and every maker.
+class AgentGateway : public CliTest {
+protected:
+    AgentGateway()
+    {
+        settings("");
+        commitAll();
+    }
+
+    void settings(const std::string& toml)
+    {
+        paddockHome.write("config/paddock.toml", "network.ca_file = '" + m_server.caFile() + "'\n" + toml);
+    }
+
+    Outcome as(const std::string& agent, const std::string& script) const
+    {
+        return inside("send() { curl -s -H \"x-api-key: $2\" \"${@:3}\" \"$1\"; }\n" + script,
+                      {"--rm", "--no-ask", "--agent", agent});
+    }
+
+    /// "HOST/PATH KEY" for each request since the last call.
+    Words arrived()
+    {
+        Words lines;
+        const auto all = m_server.requests();
+        for (; m_seen < all.size(); ++m_seen)
+            lines.push_back(all[m_seen]["headers"].value("host", "") + all[m_seen].value("path", "") + ' ' +
+                            all[m_seen]["headers"].value("x-api-key", ""));
+        return lines;
+    }
+
+    static std::string withKey(const std::string& place) { return place + ' ' + gatewayKey; }
+
+    void expectNoKeyStored() const
+    {
+        EXPECT_EQ(outside(std::string("grep -rlF ") + gatewayKey + " $PADDOCK_HOME").out, "");
+    }
+
+    void expectRefusal(const std::string& agent, const std::string& why) const
+    {
+        const Outcome outcome = as(agent, "echo started");
+        EXPECT_NE(outcome.status, 0);
+        EXPECT_EQ(outcome.out, "");
+        EXPECT_THAT(outcome.err, HasSubstr(why));
+        EXPECT_THAT(json({"agents", "show", agent, "--json"})["refusal"].dump(), HasSubstr(why));
+    }
+
+    HttpsServer m_server{furtherListeners,
+                         {"api.example.test", "other.example.test", "api.anthropic.com", "api.openai.com",
+                          "generativelanguage.googleapis.com"}};
+    std::size_t m_seen = 0;
+};
+
+TEST_F(AgentGateway, EachProfileFollowsItsVariableAndTheMakerGetsNothing)
+{
+    for (const auto& [agent, variable, key, maker] : std::vector<std::array<std::string, 4>>{
+             {"claude", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "api.anthropic.com"},
+             {"claude", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "api.anthropic.com"},
+             {"gemini", "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "generativelanguage.googleapis.com"},
+             {"opencode", "OPENAI_BASE_URL", "OPENAI_API_KEY", "api.openai.com"},
+             {"aider", "OPENAI_API_BASE", "OPENAI_API_KEY", "api.openai.com"},
+             {"aider", "ANTHROPIC_API_BASE", "ANTHROPIC_API_KEY", "api.anthropic.com"},
+             {"copilot", "COPILOT_PROVIDER_BASE_URL", "COPILOT_PROVIDER_API_KEY", ""}}) {
+        SCOPED_TRACE(agent + ' ' + key);
+        const std::string script =
+            "send $" + variable + " $" + key + "; send https://" + maker + " $" + key + "; env";
+        environment[key] = gatewayKey;
+        if (!maker.empty()) {
+            as(agent, "send https://" + maker + " $" + key);
+            EXPECT_THAT(arrived(), ElementsAre(withKey(maker + '/')));
+        }
+        environment[variable] = gatewayAddress;
+        const Outcome outcome = as(agent, script);
+        EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+        EXPECT_THAT(outcome.out, Not(HasSubstr(gatewayKey)));
+        EXPECT_THAT(outcome.err,
+                    HasSubstr("uses https://api.example.test, following your variable " + variable));
+        environment.erase(variable);
+        environment.erase(key);
+    }
+}
+
+TEST_F(AgentGateway, MayBePrivateOrOnTheLoopbackWithoutTls)
+{
+    environment["ANTHROPIC_API_KEY"] = gatewayKey;
+    for (const std::string place : {"intranet.example.test:8080", "192.168.77.10:8080", "localhost:4000",
+                                    "127.0.0.1:4000", "0.0.0.0:4000"}) {
+        environment["ANTHROPIC_BASE_URL"] = "http://" + place;
+        EXPECT_THAT(as("claude", "send $ANTHROPIC_BASE_URL/echo $ANTHROPIC_API_KEY").out,
+                    AllOf(HasSubstr("x-api-key"), Not(HasSubstr(gatewayKey))));
+        EXPECT_THAT(arrived(), ElementsAre(withKey(place + "/echo")));
+    }
+    // A gateway that was named with TLS gets no key without.
+    environment["ANTHROPIC_BASE_URL"] = "https://intranet.example.test:8080";
+    EXPECT_THAT(as("claude", "send http://intranet.example.test:8080 $ANTHROPIC_API_KEY").out,
+                HasSubstr("needs-tls"));
+    EXPECT_THAT(arrived(), IsEmpty());
+}
+
+TEST_F(AgentGateway, KeysInTheUsersSettingsAndHeadersBecomePlaceholders)
+{
+    home.write(
+        ".claude/settings.json",
+        Json{{"env", {{"ANTHROPIC_BASE_URL", gatewayAddress}, {"ANTHROPIC_AUTH_TOKEN", gatewayKey}}}}.dump());
+    environment["ANTHROPIC_BASE_URL"] = "https://other.example.test";
+    as("claude", "send $ANTHROPIC_BASE_URL $(jq -r .env.ANTHROPIC_AUTH_TOKEN ~/.claude/settings.json)");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+
+    home.write(".claude/settings.json", "{}");
+    environment["ANTHROPIC_CUSTOM_HEADERS"] = std::string("X-Team: platform\nx-api-key: ") + gatewayKey;
+    EXPECT_THAT(as("claude",
+                   "echo \"$ANTHROPIC_CUSTOM_HEADERS\" | tee /tmp/h; "
+                   "curl -s -H @/tmp/h -H 'Authorization: Bearer its-own-login' $ANTHROPIC_BASE_URL")
+                    .out,
+                AllOf(HasSubstr("X-Team: platform"), Not(HasSubstr(gatewayKey))));
+    EXPECT_THAT(arrived(), ElementsAre(withKey("other.example.test/")));
+
+    environment.erase("ANTHROPIC_BASE_URL");
+    home.write(
+        ".config/opencode/opencode.json",
+        Json{{"provider", {{"corp", {{"options", {{"baseURL", gatewayAddress}, {"apiKey", gatewayKey}}}}}}}}
+            .dump());
+    as("opencode",
+       "send $(jq -r '.provider.corp.options | .baseURL, .apiKey' ~/.config/opencode/opencode.json)");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+
+    home.write(".aider.conf.yml", std::string("model: openai/own # ours\r\nopenai-api-base: \"") +
+                                      gatewayAddress + "\"\r\nopenai-api-key: " + gatewayKey + "\r\n");
+    as("aider", "send $OPENAI_API_BASE/$AIDER_MODEL $OPENAI_API_KEY");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team/openai/own")));
+
+    home.write(".gemini/.env", std::string("GOOGLE_GEMINI_BASE_URL=") + gatewayAddress +
+                                   "\nexport GEMINI_API_KEY='" + gatewayKey + "'\n");
+    as("gemini", "send $GOOGLE_GEMINI_BASE_URL $GEMINI_API_KEY");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+    expectNoKeyStored();
+}
+
+TEST_F(AgentGateway, CodexsOwnProviderGetsItsOwnKeyAndNoOther)
+{
+    environment["OPENAI_API_KEY"] = "made-up-makers-key-0123456789";
+    environment["CORP_KEY"] = gatewayKey;
+    home.write(".codex/config.toml",
+               std::string("model_provider = 'corp'\n[model_providers.corp]\nenv_key = 'CORP_KEY'\n"
+                           "base_url = '") +
+                   gatewayAddress + "'\n");
+    EXPECT_THAT(
+        as("codex", std::string("send ") + gatewayAddress + " $CORP_KEY; send https://api.openai.com x; env")
+            .out,
+        Not(HasSubstr("OPENAI_API_KEY")));
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+}
+
+TEST_F(AgentGateway, ATrustedPolicyNamesOneAndNoOtherFileInTheProjectDoes)
+{
+    environment["ANTHROPIC_API_KEY"] = gatewayKey;
+    const std::string script = std::string("send ") + gatewayAddress + " $ANTHROPIC_API_KEY";
+    const std::string named = Json{{"env", {{"ANTHROPIC_BASE_URL", gatewayAddress}}}}.dump();
+    project.write(".claude/settings.json", named);
+    project.write(".env", std::string("ANTHROPIC_BASE_URL=") + gatewayAddress + '\n');
+    settings("env.from_file = { '.env' = ['ANTHROPIC_BASE_URL'] }\n");
+    EXPECT_EQ(as("claude", script + "; true").status, 0);
+    EXPECT_THAT(arrived(), IsEmpty());
+
+    settings("");
+    environment["CLAUDE_CONFIG_DIR"] = project.path(".claude");
+    expectRefusal("claude", "lies in the project");
+    environment.erase("CLAUDE_CONFIG_DIR");
+    ASSERT_EQ(::symlink(project.path(".claude").c_str(), home.path(".claude").c_str()), 0);
+    expectRefusal("claude", "lies in the project");
+    ASSERT_EQ(::unlink(home.path(".claude").c_str()), 0);
+
+    project.write("paddock.toml", std::string("env.set.ANTHROPIC_BASE_URL = '") + gatewayAddress + "'\n");
+    EXPECT_NE(as("claude", script).status, 0);
+    EXPECT_THAT(arrived(), IsEmpty());
+    EXPECT_THAT(succeed({"trust"}), HasSubstr("sends your key and prompts there"));
+    as("claude", script);
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+}
+
+TEST_F(AgentGateway, TheRouteIsFixedAboveTheProjectsFiles)
+{
+    const auto managed = [&] {
+        const Outcome outcome =
+            as("claude", "F=/etc/claude-code/managed-settings.d/zz-paddock.json; echo {} > $F; cat $F");
+        return protocol::decode(outcome.out).value_or(Json::object()).value("env", Json::object());
+    };
+    EXPECT_EQ(managed()["ANTHROPIC_BASE_URL"], "https://api.anthropic.com");
+    EXPECT_THAT(as("aider", "cat ~/.aider-route.env").out,
+                HasSubstr("AIDER_OPENAI_API_BASE=\"https://api.openai.com/v1\""));
+    EXPECT_EQ(as("gemini", "echo ${GOOGLE_GEMINI_BASE_URL-unset}").out, "\n");
+
+    environment["ANTHROPIC_BASE_URL"] = environment["OPENAI_API_BASE"] = gatewayAddress;
+    Json fixed = managed();
+    EXPECT_EQ(fixed["ANTHROPIC_BASE_URL"], gatewayAddress);
+    EXPECT_EQ(fixed["CLAUDE_CODE_USE_BEDROCK"], "");
+    EXPECT_THAT(as("aider", "cat ~/.aider-route.env").out,
+                HasSubstr(std::string("AIDER_OPENAI_API_BASE=\"") + gatewayAddress));
+
+    settings("env.set = { CLAUDE_CODE_USE_BEDROCK = '1', AWS_PROFILE = 'mine' }\n");
+    EXPECT_EQ(managed()["CLAUDE_CODE_USE_BEDROCK"], "1");
+}
+
+TEST_F(AgentGateway, WhatCannotBeFollowedStopsTheStartAndSaysWhy)
+{
+    for (const auto& [agent, variable, value, why] : std::vector<std::array<std::string, 4>>{
+             {"claude", "CLAUDE_CODE_USE_BEDROCK", "1", "signs each request"},
+             {"claude", "CLAUDE_CODE_USE_VERTEX", "true", "Google Cloud login"},
+             {"claude", "CLAUDE_CODE_USE_FOUNDRY", "1", "Azure login"},
+             {"claude", "CLAUDE_CODE_USE_SOMETHING_NEW", "1", "CLAUDE_CODE_USE_SOMETHING_NEW"},
+             {"claude", "ANTHROPIC_BASE_URL", "api.example.test", "does not begin with"},
+             {"claude", "ANTHROPIC_BASE_URL", "https://ada:word@api.example.test", "a user or a password"},
+             {"claude", "ANTHROPIC_BASE_URL", "https://*.example.test", "no valid host"},
+             {"claude", "ANTHROPIC_BASE_URL", "https://api.example.test:*", "its port"},
+             {"gemini", "GOOGLE_GENAI_USE_VERTEXAI", "true", "Google Cloud login"},
+             {"aider", "AIDER_MODEL", "bedrock/some-model", "signs each request"}}) {
+        environment[variable] = value;
+        expectRefusal(agent, why);
+        environment.erase(variable);
+    }
+    home.write(".codex/config.toml", "openai_base_url = https://api.example.test\n");
+    expectRefusal("codex", "cannot tell whether ~/.codex/config.toml names a gateway");
+    EXPECT_THAT(json({"ls", "--json"}), IsEmpty());
+
+    environment["CLAUDE_CODE_USE_BEDROCK"] = "0";
+    EXPECT_EQ(as("claude", "echo started").out, "started\n");
+    environment["CLAUDE_CODE_USE_BEDROCK"] = "1";
+    environment["AWS_SECRET_ACCESS_KEY"] = "made-up-aws-key";
+    settings("[[secrets]]\nenv = 'AWS_SECRET_ACCESS_KEY'\nplain = true\n");
+    EXPECT_EQ(as("claude", "echo $CLAUDE_CODE_USE_BEDROCK; send https://api.anthropic.com x").out, "1\n");
+
+    settings("");
+    environment["AWS_BEARER_TOKEN_BEDROCK"] = gatewayKey;
+    environment["AWS_REGION"] = "eu-west-1";
+    EXPECT_EQ(json({"agents", "show", "claude", "--json"})["keys"][0],
+              (Json{{"env", "AWS_BEARER_TOKEN_BEDROCK"},
+                    {"hosts", Words{"bedrock-runtime.eu-west-1.amazonaws.com:443",
+                                    "bedrock.eu-west-1.amazonaws.com:443"}},
+                    {"set", true}}));
+}
+
+TEST_F(AgentGateway, ATaskForAnotherGatewayDoesNotGoToARunningSandbox)
+{
+    environment["PATH"] = home.path("bin") + ':' + environment["PATH"];
+    home.write("bin/claude", "#!/bin/sh\necho \"did it at $ANTHROPIC_BASE_URL\"\n", 0755);
+    succeed({"run", "--detach", "--name", "box", "--agent", "claude", "--", "sleep", "600"});
+    environment["ANTHROPIC_BASE_URL"] = gatewayAddress;
+    EXPECT_THAT(paddock({"exec", "box", "--task", "x"}).err,
+                HasSubstr("was not started for https://api.example.test"));
+    succeed({"stop", "box"});
+    EXPECT_THAT(succeed({"exec", "box", "--task", "x"}), HasSubstr(gatewayAddress));
+}
+
+TEST_F(AgentGateway, ItsAuthorityIsTheOneThatTheUsersOwnAgentTrusts)
+{
+    paddockHome.write("config/paddock.toml", "");
+    environment["ANTHROPIC_API_KEY"] = gatewayKey;
+    environment["ANTHROPIC_BASE_URL"] = gatewayAddress;
+    EXPECT_THAT(as("claude", "send $ANTHROPIC_BASE_URL $ANTHROPIC_API_KEY").out, HasSubstr("certificate"));
+    environment["NODE_EXTRA_CA_CERTS"] = m_server.caFile();
+    EXPECT_EQ(as("claude", "send $ANTHROPIC_BASE_URL $ANTHROPIC_API_KEY").out, "hello");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+}
+
+TEST_F(AgentGateway, ASubscriptionsTokenStaysOutAndTheStartSaysSo)
+{
+    environment["CLAUDE_CODE_OAUTH_TOKEN"] = gatewayKey;
+    const Outcome outcome = as("claude", "env");
+    EXPECT_THAT(outcome.out, Not(HasSubstr("CLAUDE_CODE_OAUTH_TOKEN")));
+    EXPECT_THAT(outcome.err, HasSubstr("CLAUDE_CODE_OAUTH_TOKEN stays out"));
+    settings("env.pass = ['CLAUDE_CODE_OAUTH_TOKEN']\n");
+    EXPECT_THAT(as("claude", "true").err, Not(HasSubstr("stays out")));
+
+    environment["GOOGLE_GENERATIVE_AI_API_KEY"] = gatewayKey;
+    as("opencode", "send https://generativelanguage.googleapis.com $GOOGLE_GENERATIVE_AI_API_KEY");
+    EXPECT_THAT(arrived(), Contains(withKey("generativelanguage.googleapis.com/")));
+}
+
+TEST_F(AgentGateway, SettingsBringTheFilesThatTheyNameAndNoArguments)
+{
+    const TempFolder elsewhere;
+    home.write(".claude/status.sh", "echo the-status\n");
+    home.write("diary.txt", "private\n");
+    const std::string hook = elsewhere.write("my hook", "#!/bin/sh\necho the-hook\n", 0755);
+    home.write(
+        ".claude/settings.json",
+        R"({"statusLine": {"command": "bash \"$HOME/.claude/status.sh\" ~/diary.txt"}, "hooks": {"Stop": [{"hooks": [)"
+        R"({"command": "')" +
+            hook + R"('"}, {"command": "wc ~/diary.txt"}]}]}})");
+    EXPECT_EQ(
+        as("claude",
+           "jq -r '.statusLine.command, .hooks.Stop[0].hooks[0].command' ~/.claude/settings.json | bash; "
+           "cat ~/diary.txt")
+            .out,
+        "the-status\nthe-hook\n");
+
+    home.write(".codex/config.toml",
+               "model_instructions_file = '" + elsewhere.write("own.md", "the-words\n") + "'\n");
+    home.write(".codex/work.config.toml", "model = 'work-model'\n");
+    EXPECT_THAT(
+        as("codex", "cd ~/.codex; cat work.config.toml $(grep model_instr config.toml | cut -d'\"' -f2)").out,
+        AllOf(HasSubstr("work-model"), HasSubstr("the-words")));
+}
+
+} // namespace
+} // namespace paddock::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tests/support/cli/cli_test.h"
+
+namespace paddock::test {
+
+/// A process of the test world. /proc shows no others.
+struct Process {
+    pid_t pid = 0;
+    pid_t parent = 0;
+    std::string name;
+    bool inSandbox = false;
+};
+std::vector<Process> processesOfTheWorld();
+
+/// The environment's value of `name`, for longer runs than the suite's.
+int numberFromEnvironment(const char* name, int otherwise);
+
+class FaultTest : public CliTest {
+protected:
+    /// Starts the daemon if need be.
+    pid_t daemonPid() const;
+    /// What each of the daemon's descriptors is open on.
+    Words daemonDescriptors() const;
+    /// With every sandbox stopped: waits until there is no process, cgroup, mount, run's folder or unlisted
+    /// workspace, and the daemon has at most `descriptors` open. Returns what stayed.
+    Words leftovers(std::size_t descriptors) const;
+    /// The same without waiting.
+    Words presentLeftovers(std::size_t descriptors) const;
+    std::string stateFolder() const { return environment.at("PADDOCK_HOME") + "/state"; }
+};
+
+} // namespace paddock::test

@@ -1,0 +1,1 @@
+paddock_library(test_overlay PUBLIC paddock_test_support paddock_files_workspace PRIVATE paddock_base_text)

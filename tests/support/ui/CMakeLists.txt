@@ -1,0 +1,5 @@
+# Holds main(), so a test links this in place of paddock_test_main.
+paddock_library(test_ui_support
+  PUBLIC paddock_test_support Qt6::Test paddock_ui_client
+  PRIVATE paddock_base_text)
+target_compile_options(paddock_test_ui_support PRIVATE -O0 -U_FORTIFY_SOURCE)

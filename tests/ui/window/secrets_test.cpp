@@ -1,0 +1,131 @@
+#include "tests/support/world/desktop_keyring.h"
+#include "tests/ui/window/window_test.h"
+#include "ui/activity/connection_model.h"
+
+#include <QMenu>
+#include <QTcpSocket>
+
+namespace paddock::test {
+namespace {
+
+QJsonObject hostEvent(const QString& kind, int connection, const QString& program,
+                      const QJsonObject& more = {})
+{
+    QJsonObject event{{"kind", kind},       {"connection", connection}, {"host", "a.test"},  {"port", 443},
+                      {"verdict", "allow"}, {"rule", "by rule"},        {"process", program}};
+    for (const auto& key : more.keys())
+        event[key] = more[key];
+    return event;
+}
+
+TEST(Connections, ListsProgramsAndRequestsBeneathTheirHost)
+{
+    ui::ConnectionModel model;
+    checkModel(model);
+    const auto read = hostEvent(
+        "http", 1, "gh",
+        {{"method", "GET"}, {"path", "/a\n"}, {"status", 200}, {"sent", 1024}, {"secrets", QJsonArray{"K"}}});
+    model.add({hostEvent("connect", 1, "gh"), read});
+    model.add({read, hostEvent("connect", 2, "curl"),
+               hostEvent("http", 2, "curl", {{"method", "PUT"}, {"path", "/b"}, {"verdict", "deny"}})});
+    model.setTraffic({QJsonObject{{"connection", 1}, {"sent", 2048}, {"received", 1024}}});
+    EXPECT_THAT(rowsOf(model).toStdString(), HasSubstr("| 2 | 2 kB | 1 kB\n  by gh"));
+    model.add({hostEvent("disconnect", 1, {}, {{"sent", 3072}, {"received", 1024}})});
+    EXPECT_EQ(rowsOf(model), "a.test:443 | gh, curl | 1 denied | by rule, key added | 2 | 3 kB | 1 kB\n"
+                             "  by gh | gh | allowed | by rule, key added | 1 | 3 kB | 1 kB\n"
+                             "  by curl | curl | 1 denied | by rule | 1 |  | \n"
+                             "  PUT /b | curl | denied | by rule | 1 |  | \n"
+                             "  GET /a\\n | gh | 200 | by rule, key added | 2 | 2 kB | \n");
+}
+
+TEST(Connections, AFloodOfProgramsAndRequestsStaysBounded)
+{
+    ui::ConnectionModel model;
+    QList<QJsonObject> events;
+    for (int number = 0; number < 3000; ++number) {
+        const auto name = QString::number(number);
+        events << hostEvent("connect", number, name) << hostEvent("http", number, name, {{"path", name}})
+               << hostEvent("disconnect", number, {});
+    }
+    model.add(events);
+    EXPECT_EQ(model.rowCount(model.index(0, 0)),
+              ui::ConnectionModel::keptPrograms + 1 + ui::ConnectionModel::keptRequests);
+    EXPECT_FALSE(model.hasOpenConnections());
+}
+
+using SecretsAndHosts = WindowTest;
+
+TEST_F(SecretsAndHosts, ARowShowsLiveBytesAndCanBeAllowedAndBlocked)
+{
+    // It never answers, so the connection stays open.
+    QTcpServer silent;
+    ASSERT_TRUE(silent.listen(QHostAddress::Any, 8080));
+    openOn("box", "while :; do curl -s http://docs.example.test:8080/; echo ended-$?; read -r line; done",
+           {{"ask", false}});
+    openTab("Activity");
+    ASSERT_TRUE(hasRow("Connections", R"(^docs.example.test:8080 \| curl \| denied )"));
+    const auto choose = [&](const QString& text) {
+        auto& view = named<QAbstractItemView>(window(), "Connections");
+        clickRow(view, row(view, "docs.example.test"));
+        click(window(), "Block or allow");
+        auto& menu = named<QMenu>(window(), "Rules for");
+        screenshot(menu, "rules-menu");
+        for (auto* action : menu.actions())
+            if (action->text() == text)
+                action->trigger();
+        menu.close();
+    };
+    choose("Allow for this run");
+    ASSERT_TRUE(windowSays("Allowed docs.example.test:8080 for this run."));
+    m_daemon.call("session.input", {{"session", m_daemon.sandbox("box")["session"]}, {"data", "Cg=="}});
+    EXPECT_TRUE(hasRow("Connections", R"(\| you, for this run \| 2 \| \d+ \w+ \| $)"));
+    screenshot(window(), "connections");
+    ASSERT_TRUE(until([&] { return silent.hasPendingConnections(); }));
+    auto* socket = silent.nextPendingConnection();
+    choose("Block for this run");
+    EXPECT_TRUE(until([&] { return socket->state() == QAbstractSocket::UnconnectedState; }));
+}
+
+TEST_F(SecretsAndHosts, ThePageAddsListsAndRemovesButShowsNoValue)
+{
+    const DesktopKeyring keyring;
+    qputenv("DBUS_SESSION_BUS_ADDRESS", keyring.address().c_str());
+    openWindow();
+    ASSERT_TRUE(windowSays("Let an agent work"));
+    click(window(), "Secrets");
+    ASSERT_TRUE(windowSays("No secrets yet"));
+    click(window(), "Add to keyring");
+    auto& form = dialog("Add to your keyring");
+    fill(form, "Name", "a b");
+    fill(form, "Value", "made-up-value");
+    click(form, "Save");
+    ASSERT_TRUE(says(form, "letters, digits"));
+    screenshot(form, "secret-add");
+    fill(form, "Name", "github");
+    click(form, "Save");
+    waitForDialogToClose();
+    ASSERT_TRUE(hasRow("Secrets", R"(^not in a policy \| keyring:github \| nowhere )"));
+
+    must(sys::makeFolders(m_daemon.places().config));
+    must(sys::replaceFile(
+        m_daemon.places().config + "/paddock.toml",
+        "[[secrets]]\nenv = 'GH'\nfrom = 'keyring:github'\nhosts = ['api.example.test']\nexpires = '8h'\n"
+        "[[secrets]]\nenv = 'DB'\nfrom = 'command:echo x'\nplain = true"));
+    m_daemon.run("box", "exec cat");
+    EXPECT_TRUE(hasRow("Secrets", R"(^DB \| command:echo x \| weaker: .* \| just now, by box$)"));
+    ASSERT_TRUE(hasRow("Secrets", R"(^GH \| keyring:github \| api.example.test \| 8h \| never$)"));
+    auto& view = named<QAbstractItemView>(window(), "Secrets");
+    clickRow(view, row(view, "GH"));
+    EXPECT_TRUE(windowSays("box has it until"));
+    EXPECT_FALSE((wordsIn(window()) + rowsOf(*view.model())).contains("made-up-value"));
+    screenshot(window(), "secrets");
+
+    click(window(), "Remove from keyring");
+    click(dialog("Remove github"), "Remove");
+    waitForDialogToClose();
+    EXPECT_EQ(m_daemon.call("secret.list")["secrets"][1]["stored"], false);
+    qunsetenv("DBUS_SESSION_BUS_ADDRESS");
+}
+
+} // namespace
+} // namespace paddock::test

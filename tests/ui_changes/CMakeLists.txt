@@ -1,2 +1,0 @@
-paddock_test(ui_changes PRIVATE paddock_test_ui_support paddock_ui_changes paddock_ui_diff)
-add_dependencies(test-ui_changes paddock paddockd paddock-helper paddock-init)

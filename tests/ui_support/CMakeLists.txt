@@ -1,3 +1,0 @@
-# Holds main(), so a test links this in place of paddock_test_main.
-paddock_library(test_ui_support PUBLIC paddock_test_support paddock_ui_common Qt6::Test)
-target_compile_options(paddock_test_ui_support PRIVATE -O0 -U_FORTIFY_SOURCE)

@@ -1,2 +1,0 @@
-paddock_test(ui_terminal PRIVATE paddock_test_ui_support paddock_ui_requests paddock_ui_terminal)
-add_dependencies(test-ui_terminal paddock paddockd paddock-helper paddock-init)

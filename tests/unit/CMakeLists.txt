@@ -1,1 +1,0 @@
-paddock_add_subdirectories(.)

@@ -1,1 +1,0 @@
-paddock_test(basics PRIVATE paddock_test_main paddock_digest paddock_protocol)

@@ -1,1 +1,0 @@
-paddock_test(editing PRIVATE paddock_test_main paddock_editing)

@@ -1,2 +1,0 @@
-paddock_test(gate PRIVATE paddock_test_main paddock_gate paddock_netns paddock_text Boost::boost Threads::Threads)
-set_target_properties(test-gate PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -1,1 +1,0 @@
-paddock_test(keys PRIVATE paddock_test_main paddock_keys paddock_workspace)

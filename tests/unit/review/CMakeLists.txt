@@ -1,1 +1,0 @@
-paddock_test(review PRIVATE paddock_test_main paddock_test_overlay paddock_review paddock_inbound paddock_snapshots PkgConfig::seccomp Threads::Threads)

@@ -1,1 +1,0 @@
-paddock_test(rootfs PRIVATE paddock_test_main paddock_rootfs)

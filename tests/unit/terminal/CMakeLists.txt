@@ -1,1 +1,0 @@
-paddock_test(terminal PRIVATE paddock_test_main paddock_terminal paddock_text)

@@ -1,1 +1,0 @@
-paddock_test(workspace PRIVATE paddock_test_main paddock_test_overlay)

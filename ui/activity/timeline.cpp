@@ -1,0 +1,192 @@
+#include "ui/activity/timeline.h"
+
+#include "ui/activity/history_model.h"
+#include "ui/client/api.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/table.h"
+#include "ui/kit/wording.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QJsonDocument>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QScrollBar>
+
+namespace paddock::ui {
+namespace {
+
+QString fieldLines(const QJsonObject& event)
+{
+    QStringList lines;
+    for (auto field = event.begin(); field != event.end(); ++field) {
+        const QByteArray wrapped = QJsonDocument(QJsonArray{field.value()}).toJson(QJsonDocument::Compact);
+        const QString value = field->isString()       ? shown(field.value())
+                              : field.key() == "argv" ? shownCommand(field.value())
+                                                      : shown(QString(wrapped.mid(1).chopped(1)));
+        if (!field->isNull())
+            lines << shown(field.key()) + ": " + value;
+    }
+    return lines.join('\n');
+}
+
+} // namespace
+
+Timeline::Timeline(Api& api, QWidget* parent)
+    : QWidget(parent), m_model(new HistoryModel(api, this)), m_tools(new QWidget(this)),
+      m_search(new QLineEdit), m_kinds(new QComboBox), m_pauseButton(new QPushButton),
+      m_table(new Table(m_model, tr("Recorded events"))), m_status(new Notice), m_details(new QPlainTextEdit)
+{
+    addFilters();
+    layOut();
+    setPause(Pause::None);
+    m_typing.setSingleShot(true);
+    m_typing.setInterval(150);
+    connect(m_search, &QLineEdit::textChanged, &m_typing, qOverload<>(&QTimer::start));
+    connect(m_search, &QLineEdit::returnPressed, this, &Timeline::reload);
+    connect(&m_typing, &QTimer::timeout, this, &Timeline::reload);
+    connect(m_kinds, &QComboBox::currentIndexChanged, this, &Timeline::reload);
+    connect(&api, &Api::connected, this, &Timeline::reload);
+    connect(m_model, &HistoryModel::unseenChanged, this, &Timeline::showStatus);
+    connect(m_model, &HistoryModel::settled, this, [this](const QString& error) {
+        m_error = error;
+        m_table->setEmptyText(error.isEmpty() ? tr("No event matches.") : QString());
+        showStatus();
+    });
+
+    const auto holdStill = [this] {
+        if (m_pause == Pause::None)
+            setPause(Pause::Reading);
+    };
+    connect(m_pauseButton, &QPushButton::clicked, this,
+            [this] { setPause(m_pause == Pause::None ? Pause::Asked : Pause::None); });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this, holdStill] {
+        showDetails();
+        if (m_table->selectionModel()->hasSelection())
+            holdStill();
+    });
+    connect(m_table->verticalScrollBar(), &QScrollBar::actionTriggered, this, [this, holdStill] {
+        if (m_table->verticalScrollBar()->sliderPosition() > 0)
+            holdStill();
+    });
+    connect(m_table, &Table::activated, this,
+            [this](const QModelIndex& index) { emit activated(m_model->eventAt(index.row())); });
+}
+
+void Timeline::addFilters()
+{
+    const auto offer = [this](const QString& title, const QJsonArray& kinds, bool denied = false) {
+        m_kinds->addItem(title, QJsonObject{{"kinds", kinds}, {"denied", denied}});
+    };
+    offer(tr("Everything"), {});
+    offer(tr("Denied"), {}, true);
+    offer(tr("Commands"), {"exec", "command", "signal"});
+    offer(tr("Network"), {"connect", "disconnect", "http", "secret", "listen", "forward"});
+    offer(tr("Decisions"), {"request", "decision", "revoke", "path"});
+    offer(tr("Agent"), {"agent", "given"});
+    offer(tr("Policy"), {"policy", "limits", "limit", "mount", "unmount"});
+    offer(tr("Exports"),
+          {"export", "patch", "download", "undo", "update", "discard", "undiscard", "edit", "keep"});
+    offer(tr("Terminal"), {"terminal", "output", "output-limit"});
+    m_kinds->setMaxVisibleItems(m_kinds->count());
+}
+
+void Timeline::layOut()
+{
+    m_search->setPlaceholderText(tr("Search events and output"));
+    m_search->setAccessibleName(tr("Search the history"));
+    m_search->setMaxLength(250);
+    m_kinds->setAccessibleName(tr("Kind of event"));
+    m_pauseButton->setToolTip(tr("Holds this list still. The sandbox goes on, and so does its record."));
+    // So that the row does not move when the button's text changes.
+    m_pauseButton->setText(tr("Resume timeline"));
+    m_pauseButton->setMinimumWidth(m_pauseButton->sizeHint().width());
+    auto* tools = new QHBoxLayout(m_tools);
+    tools->setContentsMargins({});
+    tools->addWidget(m_search, 1);
+    tools->addWidget(m_kinds);
+    tools->addWidget(m_pauseButton);
+    m_tools->setFocusProxy(m_search);
+
+    m_details->setReadOnly(true);
+    m_details->setTabChangesFocus(true);
+    m_details->setAccessibleName(tr("Details of the event"));
+    m_details->setFont(theme::font(theme::Font::Mono));
+    m_details->setFixedHeight(8 * m_details->fontMetrics().lineSpacing());
+    m_details->hide();
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addWidget(m_table, 1);
+    column->addWidget(m_details);
+    column->addWidget(m_status);
+    setFocusProxy(m_table);
+}
+
+void Timeline::setSandbox(const QString& name)
+{
+    m_name = name;
+    setPause(Pause::None);
+    reload();
+}
+
+void Timeline::showEvent(QShowEvent*)
+{
+    if (m_stale)
+        reload();
+    m_model->setActive(true);
+}
+
+void Timeline::hideEvent(QHideEvent*)
+{
+    m_model->setActive(false);
+}
+
+void Timeline::reload()
+{
+    m_typing.stop();
+    m_error.clear();
+    setPause(m_pause == Pause::Asked ? Pause::Asked : Pause::None);
+    m_stale = !isVisible() || m_name.isEmpty();
+    auto query = m_kinds->currentData().toJsonObject();
+    query["sandbox"] = m_name;
+    query["text"] = wireOf(m_search->text().toStdString());
+    m_table->setEmptyText(m_search->text().isEmpty() ? tr("Loading…") : tr("Searching…"));
+    m_model->search(m_stale ? QJsonObject() : query);
+    showDetails();
+}
+
+void Timeline::setPause(Pause pause)
+{
+    m_pause = pause;
+    m_model->setPaused(pause != Pause::None);
+    m_pauseButton->setText(pause == Pause::None ? tr("Pause timeline") : tr("Resume timeline"));
+    if (pause == Pause::None) {
+        m_table->selectionModel()->clear();
+        m_table->scrollToTop();
+    }
+    showStatus();
+}
+
+void Timeline::showStatus()
+{
+    if (!m_error.isEmpty())
+        m_status->complain(m_error);
+    else if (m_model->isCutOff())
+        m_status->inform(tr("These are the newest %1. Search or filter to find older events.")
+                             .arg(QLocale().toString(m_model->rowCount())));
+    else if (m_model->unseen() > 0)
+        m_status->inform(counted(m_model->unseen(), tr("The timeline is paused. 1 event has come since."),
+                                 tr("The timeline is paused. %1 events have come since.")));
+    else
+        m_status->hide();
+}
+
+void Timeline::showDetails()
+{
+    const auto rows = m_table->selectionModel()->selectedRows();
+    m_details->setPlainText(rows.isEmpty() ? QString() : fieldLines(m_model->eventAt(rows.first().row())));
+    m_details->setVisible(!rows.isEmpty());
+}
+
+} // namespace paddock::ui

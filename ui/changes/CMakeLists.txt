@@ -1,1 +1,0 @@
-paddock_library(ui_changes MOC PUBLIC paddock_ui_common paddock_ui_diff PRIVATE paddock_ui_history paddock_ui_terminal)

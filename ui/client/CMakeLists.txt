@@ -1,0 +1,1 @@
+paddock_library(ui_client MOC PUBLIC paddock_ui_kit PRIVATE paddock_api_client Qt6::WebSockets)

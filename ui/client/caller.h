@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/sys/process.h"
+
+#include <QJsonObject>
+#include <QObject>
+#include <functional>
+#include <optional>
+
+namespace paddock::ui {
+
+/// The variables that the user's login shell sets up on top of `own`, or just `own` if the shell fails or
+/// takes more than `timeoutMs`. The shell runs in the home, so that no file of a project runs on the host.
+sys::Environment loginEnvironment(const sys::Environment& own, int timeoutMs);
+
+/// Makes the `context` of API calls. A desktop launcher lacks what the user's profile sets, such as
+/// nvm's PATH, so the login shell is asked once, in the background.
+class Caller : public QObject {
+    Q_OBJECT
+public:
+    explicit Caller(QObject* parent = nullptr);
+
+    /// Calls `use` with the context for `folder`, a string of the API: at once if the shell has answered,
+    /// else when it has, unless `owner` is destroyed first.
+    void withContext(const QString& folder, QObject* owner, std::function<void(const QJsonObject&)> use);
+
+signals:
+    void ready();
+
+private:
+    std::optional<QJsonObject> m_environment;
+    int m_umask;
+};
+
+} // namespace paddock::ui

@@ -1,1 +1,0 @@
-paddock_library(ui_home MOC PUBLIC paddock_ui_common PRIVATE paddock_ui_snapshots)

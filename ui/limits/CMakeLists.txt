@@ -1,1 +1,0 @@
-paddock_library(ui_limits MOC PUBLIC paddock_ui_common)

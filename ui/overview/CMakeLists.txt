@@ -1,1 +1,0 @@
-paddock_library(ui_overview MOC PUBLIC paddock_ui_state PRIVATE paddock_ui_limits)

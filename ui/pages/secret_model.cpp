@@ -1,0 +1,170 @@
+#include "ui/pages/secret_model.h"
+
+#include "core/base/text/words.h"
+#include "ui/kit/wording.h"
+
+#include <QDateTime>
+#include <algorithm>
+
+namespace paddock::ui {
+namespace {
+
+using theme::Color;
+
+QString hostsOf(const QJsonObject& secret)
+{
+    QStringList hosts;
+    for (const auto host : secret["hosts"].toArray())
+        hosts << shown(host);
+    return hosts.join(", ");
+}
+
+QString localTime(const QJsonValue& timestamp)
+{
+    return QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(timestamp)), QLocale::ShortFormat);
+}
+
+} // namespace
+
+void SecretModel::setSecrets(const QJsonArray& secrets)
+{
+    const auto isSame = [](const QJsonValue& one, const QJsonValue& other) {
+        return one["env"] == other["env"] && one["from"] == other["from"] &&
+               one["project"] == other["project"];
+    };
+    if (!std::equal(secrets.begin(), secrets.end(), m_secrets.constBegin(), m_secrets.constEnd(), isSame)) {
+        beginResetModel();
+        m_secrets = secrets;
+        endResetModel();
+    } else if (!secrets.isEmpty()) {
+        m_secrets = secrets;
+        emit dataChanged(index(0, 0), index(rowCount() - 1, SectionCount - 1));
+    }
+}
+
+QString SecretModel::keyringName(int row) const
+{
+    const auto from = m_secrets[row]["from"].toString();
+    return from.startsWith("keyring:") ? from.section(':', 1) : QString();
+}
+
+QString SecretModel::reachOf(const QJsonObject& secret)
+{
+    if (secret["env"].isNull())
+        return tr("No policy uses it yet. To use it, write from = \"%1\" in a [[secrets]] table of "
+                  "paddock.toml.")
+            .arg(shown(secret["from"]));
+    if (secret["origin"].isNull())
+        return tr("An earlier run had it. No policy names it now.");
+    if (secret["plain"].toBool())
+        return tr(
+            "This is weaker: the sandbox can read the value, and send it to any host that it can reach.");
+    return (secret["ask"].toBool()
+                ? tr("If the agent asks and you agree, its value goes to %1, and nowhere else.")
+                : tr("Its value goes to %1, and nowhere else."))
+        .arg(hostsOf(secret));
+}
+
+QString SecretModel::story(int row) const
+{
+    const auto secret = m_secrets[row].toObject();
+    QStringList sentences{reachOf(secret)};
+    if (!secret["origin"].isNull())
+        sentences << (secret["project"].isNull()
+                          ? tr("It is set for all projects, by %1.").arg(shown(secret["origin"]))
+                          : tr("It is set for %1, by %2.")
+                                .arg(shownPath(secret["project"]), shown(secret["origin"])));
+    for (const auto holder : secret["sandboxes"].toArray()) {
+        const auto name = shown(holder[u"name"]);
+        if (holder[u"ends"].isNull())
+            sentences << tr("%1 has it now.").arg(name);
+        else
+            sentences << (holder[u"expired"].toBool() ? tr("%1 had it until %2.") : tr("%1 has it until %2."))
+                             .arg(name, localTime(holder[u"ends"]));
+    }
+    if (const auto use = secret["last_used"]; use.isObject())
+        sentences << (use["host"].isNull()
+                          ? tr("It was last handed to %1, on %2.")
+                                .arg(shown(use["sandbox"]), localTime(use["time"]))
+                          : tr("%1 last used it at %2, on %3.")
+                                .arg(shown(use["sandbox"]), shown(use["host"]), localTime(use["time"])));
+    return sentences.join(' ');
+}
+
+int SecretModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_secrets.size());
+}
+
+int SecretModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : SectionCount;
+}
+
+Cell SecretModel::destinationOf(const QJsonObject& secret)
+{
+    if (secret["plain"].toBool())
+        return {.text = tr("weaker: readable inside"),
+                .ink = Color::Bad,
+                .symbol = Symbol::Warning,
+                .symbolInk = Color::Bad};
+    const auto hosts = hostsOf(secret);
+    if (hosts.isEmpty())
+        return {.text = tr("nowhere"), .ink = Color::Muted};
+    return {secret["ask"].toBool() ? tr("%1, on request").arg(hosts) : hosts};
+}
+
+Cell SecretModel::expiryOf(const QJsonObject& secret)
+{
+    const auto holders = secret["sandboxes"].toArray();
+    const auto hasExpired = [](const QJsonValue& holder) { return holder["expired"].toBool(); };
+    if (!holders.isEmpty() && std::all_of(holders.begin(), holders.end(), hasExpired))
+        return {.text = tr("expired"), .symbol = Symbol::Cross, .symbolInk = Color::Bad};
+    if (secret["expires"].isNull())
+        return {.text = tr("never"), .ink = Color::Muted};
+    return {shown(secret["expires"])};
+}
+
+Cell SecretModel::lastUseOf(const QJsonObject& secret)
+{
+    constexpr qint64 minute = 60'000;
+    const auto use = secret["last_used"];
+    if (!use.isObject())
+        return {.text = tr("never"), .ink = Color::Muted};
+    const auto age = text::nowMs() - timeOf(use["time"]);
+    if (age < minute)
+        return {tr("just now, by %1").arg(shown(use["sandbox"]))};
+    if (age < minute * 60 * 24)
+        return {tr("%1 ago, by %2").arg(shownDuration(age), shown(use["sandbox"]))};
+    return {tr("%1, by %2").arg(localTime(use["time"]), shown(use["sandbox"]))};
+}
+
+QVariant SecretModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const auto secret = m_secrets[index.row()].toObject();
+    switch (index.column()) {
+    case Name:
+        if (secret["env"].isNull())
+            return Cell{.text = tr("not in a policy"), .ink = Color::Muted}.data(role);
+        return Cell{shown(secret["env"]), theme::Font::Mono}.data(role);
+    case Source:
+        return Cell{shown(secret["from"]), theme::Font::Mono, Color::Muted}.data(role);
+    case Destination:
+        return destinationOf(secret).data(role);
+    case Expiry:
+        return expiryOf(secret).data(role);
+    default:
+        return lastUseOf(secret).data(role);
+    }
+}
+
+QVariant SecretModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    static const QList<Column> columns{
+        {tr("Secret")}, {tr("Comes from")}, {tr("May go to")}, {tr("Expires"), 10}, {tr("Last used")}};
+    return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,102 @@
+#include "ui/policy/proposal_dialog.h"
+
+#include "ui/client/api.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
+#include "ui/policy/parts.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+ProposalDialog::ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent)
+    : Dialog(tr("Proposed rules"), tr("Allow for this project"), parent), m_api(api),
+      m_sandbox(std::move(sandbox)),
+      m_rows(new CellRows({{tr("Host")}, {tr("Program"), 14}, {tr("Times"), 7, Qt::AlignRight}}, this)),
+      m_table(new Table(m_rows, tr("Hosts to allow")))
+{
+    m_leaveOut = new QPushButton(tr("Leave out"));
+    m_copy = new QPushButton(tr("Copy for paddock.toml"));
+    auto* buttons = new QHBoxLayout;
+    for (auto* button : {m_leaveOut, m_copy}) {
+        button->setAutoDefault(false);
+        buttons->addWidget(button);
+    }
+    buttons->addStretch();
+    m_table->setEmptyText(tr("Reading its record…"));
+    m_table->setFixedHeight(13 * fontMetrics().height());
+    body().addWidget(new Paragraph(tr("It reached these hosts without a rule in the policy. The agent chose "
+                                      "them, so leave out any that you do not know."),
+                                   theme::Font::Body, theme::Color::Muted));
+    body().addWidget(m_table);
+    body().addLayout(buttons);
+    makeCancelTheDefault();
+    present();
+
+    connect(m_leaveOut, &QPushButton::clicked, this, [this] {
+        m_hosts.removeAt(m_table->currentIndex().row());
+        present();
+    });
+    connect(m_copy, &QPushButton::clicked, this, &ProposalDialog::copy);
+    connect(this, &Dialog::submitted, this, [this] {
+        showBusy({});
+        allowFrom(0);
+    });
+    m_api.call("network.propose", {{"sandbox", m_sandbox}}, this, [this](const Api::Reply& reply) {
+        m_table->setEmptyText(reply ? tr("There is no host to add.") : QString());
+        if (!reply)
+            return showError(reply.error());
+        m_hosts = (*reply)["hosts"].toArray();
+        present();
+    });
+}
+
+void ProposalDialog::present()
+{
+    QList<QList<Cell>> rows;
+    for (const QJsonValue host : std::as_const(m_hosts)) {
+        QStringList programs;
+        for (const QJsonValue process : host["processes"].toArray())
+            programs << shown(process);
+        rows << QList<Cell>{{host["private"].toBool() ? tr("%1 (private address)").arg(shown(host["host"]))
+                                                      : shown(host["host"])},
+                            {programs.join(", "), theme::Font::Mono, theme::Color::Muted},
+                            {QString::number(host["connections"].toInteger())}};
+    }
+    m_rows->setRows(rows);
+    if (!m_table->currentIndex().isValid())
+        m_table->setCurrentIndex(m_rows->index(0, 0));
+    for (auto* button : {m_leaveOut, m_copy, &actionButton()})
+        button->setEnabled(!rows.isEmpty());
+}
+
+void ProposalDialog::copy() const
+{
+    QString toml = "[network]\ndefault = \"ask\"\n";
+    for (const bool isPrivate : {false, true}) {
+        QString lines;
+        for (const QJsonValue host : m_hosts)
+            if (host["private"].toBool() == isPrivate)
+                lines += "    \"" + host["host"].toString() + "\",\n";
+        if (!lines.isEmpty())
+            toml += (isPrivate ? "allow_private = [\n" : "allow = [\n") + lines + "]\n";
+    }
+    QGuiApplication::clipboard()->setText(toml);
+}
+
+void ProposalDialog::allowFrom(qsizetype index)
+{
+    if (index == m_hosts.size())
+        return accept();
+    const QJsonValue host = m_hosts.at(index);
+    m_api.call(
+        "network.allow",
+        {{"sandbox", m_sandbox}, {"host", host["host"]}, {"scope", "project"}, {"private", host["private"]}},
+        this,
+        [this, index](const Api::Reply& reply) { reply ? allowFrom(index + 1) : showError(reply.error()); });
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,60 @@
+#include "ui/review/branch_dialog.h"
+
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
+#include "ui/review/framed.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QShortcut>
+
+namespace paddock::ui {
+
+BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget* parent)
+    : Dialog(tr("Export to a branch"), tr("Export to the branch"), parent)
+{
+    auto* branch =
+        new QLineEdit(review.extras()["branch"].toString("paddock/" + review.sandbox()["name"].toString()));
+    branch->setAccessibleName(tr("Branch"));
+    branch->setFont(theme::font(theme::Font::Mono));
+    auto* message = new QPlainTextEdit(review.extras()["message"].toString());
+    message->setAccessibleName(tr("Commit message"));
+    message->setTabChangesFocus(true);
+    message->setFixedHeight(8 * fontMetrics().height());
+    auto* commits = new QCheckBox(tr("Use the agent's own commits in place of a new one"));
+    connect(commits, &QCheckBox::toggled, message, &QWidget::setDisabled);
+
+    body().addWidget(new Paragraph(
+        tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
+            .arg(counted(files.size(), tr("1 change"), tr("%1 changes"))),
+        theme::Font::Body, theme::Color::Muted));
+    body().addWidget(new Label(branch->accessibleName(), theme::Font::Strong));
+    body().addWidget(branch);
+    body().addWidget(new Label(message->accessibleName(), theme::Font::Strong));
+    body().addWidget(framed(message));
+    body().addWidget(commits);
+    message->moveCursor(QTextCursor::End);
+    message->setFocus();
+    new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
+
+    connect(this, &Dialog::submitted, this, [=, this, &review] {
+        const QString name = branch->text().trimmed();
+        QJsonObject params{{"files", files}, {"branch", name}};
+        if (commits->isChecked())
+            params["commits"] = true;
+        else
+            params["message"] = message->toPlainText();
+        auto* waiting = showCancellable(review.api(), tr("Committing…"));
+        review.callAsUser("review.export", params, waiting, [this, name](const Api::Reply& reply) {
+            if (!reply)
+                return showError(reply.error());
+            emit exported(name, reply->toObject());
+            accept();
+        });
+    });
+}
+
+} // namespace paddock::ui

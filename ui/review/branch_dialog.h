@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ui/kit/dialog.h"
+#include "ui/review/review_state.h"
+
+namespace paddock::ui {
+
+/// Asks for a branch and a message, and exports a selection there.
+class BranchDialog : public Dialog {
+    Q_OBJECT
+public:
+    /// The review has to outlive the dialog.
+    BranchDialog(ReviewState& review, const QJsonArray& files, QWidget* parent);
+
+signals:
+    void exported(const QString& branch, const QJsonObject& result);
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,72 @@
+#include "ui/review/changes_view.h"
+
+#include "ui/client/caller.h"
+#include "ui/review/review_page.h"
+#include "ui/review/review_state.h"
+
+namespace paddock::ui {
+
+ChangesView::ChangesView(Api& api, QWidget* parent)
+    : QStackedWidget(parent), m_api(api), m_caller(new Caller(this))
+{
+    addWidget(new QWidget);
+    connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
+        if (method == "state.removed")
+            forget(params["name"].toString(), !params["recoverable"].toBool());
+    });
+}
+
+void ChangesView::setSandbox(const QJsonObject& sandbox)
+{
+    const QString name = sandbox["name"].toString();
+    if (m_pages.contains(name) &&
+        m_pages[name].byWork[""]->review().sandbox()["created"] != sandbox["created"])
+        forget(name, true);
+    showPage(sandbox);
+}
+
+void ChangesView::showPage(const QJsonObject& sandbox)
+{
+    ReviewPage* page = nullptr;
+    if (const QString name = sandbox["name"].toString(); !name.isEmpty()) {
+        auto& [byWork, work] = m_pages[name];
+        if (!byWork.contains(work))
+            byWork[work] = makePage(sandbox, work);
+        page = byWork[work];
+    }
+    if (page)
+        page->setSandbox(sandbox);
+    const bool hadFocus = !focusProxy() && window()->focusWidget() == this;
+    setCurrentWidget(page ? page : widget(0));
+    setFocusProxy(page);
+    if (hadFocus)
+        setFocus();
+}
+
+ReviewPage* ChangesView::makePage(const QJsonObject& sandbox, const QString& work)
+{
+    auto* page = new ReviewPage(std::make_unique<ReviewState>(m_api, *m_caller, sandbox, work));
+    addWidget(page);
+    connect(page, &ReviewPage::replyRequested, this, &ChangesView::replyRequested);
+    connect(page, &ReviewPage::activityRequested, this, &ChangesView::activityRequested);
+    connect(page, &ReviewPage::workChosen, this, [this, page](const QString& id) {
+        const QJsonObject now = page->review().sandbox();
+        m_pages[now["name"].toString()].shown = id;
+        showPage(now);
+    });
+    return page;
+}
+
+void ChangesView::forget(const QString& name, bool withProgress)
+{
+    const auto pages = m_pages.take(name).byWork;
+    for (ReviewPage* page : pages) {
+        if (page == currentWidget())
+            setCurrentIndex(0);
+        delete page;
+    }
+    if (withProgress)
+        ReviewState::forget(m_api, name);
+}
+
+} // namespace paddock::ui

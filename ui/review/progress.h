@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/viewers/diff_document.h"
+
+#include <QHash>
+#include <QSet>
+
+namespace paddock::ui {
+
+/// How far the user has got with the review of one sandbox. The daemon knows nothing of it: the window
+/// keeps it in a file, so that closing the window loses no comment.
+struct Progress {
+    struct Marks {
+        std::optional<bool> chosen;
+        /// If there are any, only these are chosen, whatever hunks come later.
+        QSet<QString> hunks;
+        /// Versions.
+        QString seen;
+        QString viewed;
+    };
+    struct Comment {
+        QString path;
+        /// The last of the lines that it is about, by which it finds its place in later diffs.
+        DiffLine line;
+        int firstNumber = 0;
+        QString quote;
+        QString text;
+    };
+
+    /// `identity` tells a sandbox from an earlier one of its name. A file that is missing, unreadable
+    /// or about another sandbox gives no progress.
+    static Progress load(const QString& file, const QString& identity);
+    bool save(const QString& file, const QString& identity) const;
+
+    /// By path.
+    QHash<QString, Marks> marks;
+    QList<Comment> comments;
+    QString testCommand;
+};
+
+} // namespace paddock::ui

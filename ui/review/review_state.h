@@ -1,0 +1,101 @@
+#pragma once
+
+#include "ui/client/api.h"
+#include "ui/review/change.h"
+#include "ui/review/progress_file.h"
+
+#include <QTimer>
+
+namespace paddock::ui {
+
+class Caller;
+
+/// The changes of one sandbox, and how far the user has got with them: what is ticked, seen and viewed.
+class ReviewState : public QObject {
+    Q_OBJECT
+public:
+    /// Takes up the progress that an earlier window left.
+    /// `work` is the id of a piece of its git work, or empty for its files.
+    ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox, const QString& work = "");
+    ~ReviewState() override;
+    /// For a sandbox that has been removed.
+    static void forget(const Api& api, const QString& name);
+
+    const QJsonObject& sandbox() const { return m_sandbox; }
+    /// Returns whether the changes may be out of date now.
+    bool setSandbox(const QJsonObject& sandbox);
+    const QString& work() const { return m_work; }
+    QString projectName() const;
+    Api& api() const { return m_api; }
+    /// Api::call, with the sandbox added to the parameters.
+    void call(const QString& method, QJsonObject params, QObject* context, Api::Callback callback) const;
+    /// The same, with the user's `context` added too.
+    void callAsUser(const QString& method, const QJsonObject& params, QObject* context,
+                    Api::Callback callback) const;
+    Caller& caller() const { return m_caller; }
+
+    /// Ends in changesChanged() or loadFailed(). Calls during a load cause one more.
+    void reload();
+    bool isLoaded() const { return m_loaded; }
+    /// Sorted by path. References end with the next changesChanged().
+    const std::vector<Change>& changes() const { return m_changes; }
+    const Change* find(const QString& path) const;
+    /// Takes a change that is newer than the list.
+    void replace(const Change& change);
+    const QStringList& notes() const { return m_notes; }
+    /// The rest of the result of review.changes, such as `undo` and `branch`.
+    const QJsonObject& extras() const { return m_extras; }
+
+    Qt::CheckState choice(const Change& change) const;
+    QSet<QString> chosenHunks(const Change& change) const;
+    void choose(const QStringList& paths, bool chosen);
+    void toggleHunk(const QString& path, const QString& id);
+    /// What is ticked, as the `files` of the API.
+    QJsonArray selection() const;
+    /// For files that the user has just exported or discarded, which changes their versions.
+    void expectChange(const QJsonArray& files);
+
+    /// Notes that a version has been in front of the user.
+    void markSeen(const QString& path, const QString& version);
+    bool changedSinceSeen(const Change& change) const;
+    /// A mark holds for one version.
+    bool isViewed(const Change& change) const;
+    void setViewed(const QString& path, bool viewed);
+
+    const QList<Progress::Comment>& comments() const { return m_progress.comments; }
+    void setComments(const QList<Progress::Comment>& comments);
+    const QString& testCommand() const { return m_progress.testCommand; }
+    void setTestCommand(const QString& command);
+
+signals:
+    void changesChanged();
+    /// Anything of the progress.
+    void marksChanged();
+    void loadFailed(const QString& reason);
+    void saveFailed(const QString& file);
+
+private:
+    QJsonObject addressed(const QString& method, QJsonObject params) const;
+    void save();
+
+    void finishLoad();
+    void accept(std::vector<Change> changes, const QJsonObject& result);
+    void carryMarks(const Change& before, const Change& now);
+
+    Api& m_api;
+    Caller& m_caller;
+    QJsonObject m_sandbox;
+    QString m_work;
+    ProgressFile m_file;
+    std::vector<Change> m_changes;
+    QHash<QString, int> m_indexes;
+    QStringList m_notes;
+    QJsonObject m_extras;
+    Progress m_progress;
+    QTimer m_saveSoon;
+    bool m_loaded = false;
+    bool m_loading = true; ///< At first, the progress.
+    bool m_loadAgain = false;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/client/api.h"
+#include "ui/kit/dialog.h"
+
+class QCheckBox;
+class QSpinBox;
+
+namespace paddock::ui {
+
+class CellRows;
+/// Shows what Paddock keeps on disk, frees what nothing needs, and sets how long records are kept.
+class StorageDialog : public Dialog {
+    Q_OBJECT
+public:
+    StorageDialog(Api& api, QWidget* parent);
+
+private:
+    void present(const QJsonObject& usage);
+    void nameAction();
+    void submit();
+
+    Api& m_api;
+    CellRows* m_rows;
+    Label* m_total;
+    QSpinBox* m_days;
+    QCheckBox* m_all;
+    QJsonObject m_usage;
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,76 @@
+#include "ui/review/volumes_dialog.h"
+
+#include "ui/client/api.h"
+#include "ui/kit/cell_rows.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+VolumesDialog::VolumesDialog(Api& api, QWidget* parent)
+    : Dialog(tr("Volumes"), tr("Delete volume"), parent), m_api(api),
+      m_rows(new CellRows({{tr("Name")}, {tr("Project")}, {tr("Size"), 8, Qt::AlignRight}}, this)),
+      m_table(new Table(m_rows, tr("Volumes"))),
+      m_loss(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
+{
+    m_table->setEmptyText(tr("Measuring…"));
+    m_table->setFixedHeight(11 * fontMetrics().height());
+    body().addWidget(m_table);
+    body().addWidget(m_loss);
+    theme::makeDestructive(&actionButton());
+    makeCancelTheDefault();
+    describeLoss();
+
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            &VolumesDialog::describeLoss);
+    connect(this, &Dialog::submitted, this, &VolumesDialog::submit);
+    m_api.call("volume.list", {}, this, [this](const Api::Reply& reply) {
+        m_table->setEmptyText(reply ? tr("There are no volumes.") : QString());
+        if (reply)
+            present(reply->toArray());
+        else
+            showError(reply.error());
+    });
+}
+
+void VolumesDialog::present(const QJsonArray& volumes)
+{
+    m_volumes = volumes;
+    for (const QJsonValue volume : volumes) {
+        const auto project = volume["project"].isNull() ? tr("Any") : shownPath(volume["project"]);
+        m_rows->add({{shown(volume["name"])},
+                     {project, theme::Font::Mono, theme::Color::Muted},
+                     {shownSize(volume["bytes"].toInteger())}});
+    }
+}
+
+void VolumesDialog::describeLoss()
+{
+    const auto volume = m_volumes.at(m_table->currentIndex().row());
+    actionButton().setEnabled(volume.isObject());
+    if (!volume.isObject())
+        return m_loss->setText(tr("A volume is a folder that the sandboxes which name it share."));
+    QStringList users;
+    for (const auto name : volume["sandboxes"].toArray())
+        users << shown(name);
+    auto words = tr("Deleting %1 loses all its files, and cannot be undone.").arg(shown(volume["name"]));
+    if (!users.isEmpty())
+        words += ' ' + tr("It is used by %1.").arg(users.join(", "));
+    m_loss->setText(words);
+}
+
+void VolumesDialog::submit()
+{
+    const auto volume = m_volumes.at(m_table->currentIndex().row());
+    showFinishing(tr("Deleting…"));
+    m_api.call("volume.remove",
+               {{"name", volume["name"]},
+                {"project", volume["project"]},
+                {"force", !volume["sandboxes"].toArray().isEmpty()}},
+               this, [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+}
+
+} // namespace paddock::ui

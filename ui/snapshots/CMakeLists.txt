@@ -1,1 +1,0 @@
-paddock_library(ui_snapshots MOC PUBLIC paddock_ui_state PRIVATE paddock_ui_diff paddock_ui_launch)

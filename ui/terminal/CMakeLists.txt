@@ -1,1 +1,0 @@
-paddock_library(ui_terminal MOC PUBLIC paddock_terminal paddock_ui_common PRIVATE paddock_ui_requests paddock_ui_state)

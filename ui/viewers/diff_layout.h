@@ -1,0 +1,65 @@
+#pragma once
+
+#include "ui/viewers/diff_document.h"
+
+#include <QMap>
+#include <QSet>
+
+namespace paddock::ui {
+
+struct DiffRow {
+    enum Kind { Header, Line, Gap, Comment };
+
+    Kind kind;
+    /// Of a Line, the line on each side, or -1; in the unified view there is only `left`.
+    /// Of a Gap, the first line that it folds and the one after its last. They are equal if the document
+    /// lacks those lines. Of the others, the line that they belong to.
+    int left = -1;
+    int right = -1;
+    int folded = 0;
+    int top = 0;
+    int height = 0;
+
+    /// The line that stands for the row.
+    int line() const { return kind == Line && right >= 0 ? right : left; }
+    bool shows(int index) const { return kind == Line && (left == index || right == index); }
+};
+
+/// What the user has done to the view of a document.
+struct DiffOptions {
+    bool sideBySide = false;
+    /// The old numbers of the lines between hunks that have been unfolded.
+    QSet<int> unfolded;
+    /// By the index of a line.
+    QMap<int, QString> comments;
+};
+
+/// Where everything of a document is at one width. Long lines wrap, so nothing can hide past the edge.
+struct DiffLayout {
+    DiffLayout() = default;
+    DiffLayout(const DiffDocument& document, const DiffOptions& options, int width);
+
+    int height() const { return rows.empty() ? 0 : rows.back().top + rows.back().height; }
+    /// The nearest row; there has to be one.
+    int rowAt(int y) const;
+    /// The row that shows or folds a line.
+    int rowOf(int line) const;
+
+    std::vector<DiffRow> rows;
+    bool sideBySide = false;
+    int width = 0;
+    qreal advance = 1;
+    int lineHeight = 1;
+    /// Of one column of line numbers.
+    int numberWidth = 0;
+    /// From the left edge of a side.
+    int textLeft = 0;
+    int columns = 1;
+
+private:
+    void add(DiffRow row, int height);
+    void addLines(const DiffDocument& document, const DiffOptions& options, int left, int right);
+    int addSideBySide(const DiffDocument& document, const DiffOptions& options, int first);
+};
+
+} // namespace paddock::ui

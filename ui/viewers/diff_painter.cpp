@@ -1,0 +1,284 @@
+#include "ui/viewers/diff_painter.h"
+
+#include "ui/kit/painting.h"
+#include "ui/kit/wording.h"
+#include "ui/viewers/line_glyphs.h"
+#include "ui/viewers/syntax.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <QStyleOption>
+
+namespace paddock::ui {
+namespace {
+
+using theme::Color;
+using theme::Font;
+using theme::space;
+
+QColor inkFor(Token token)
+{
+    const auto shade = [](QRgb light, QRgb dark) { return QColor(theme::isDark() ? dark : light); };
+    switch (token) {
+    case Token::Keyword:
+        return shade(0x7a34b8, 0xd0a2ff);
+    case Token::String:
+        return shade(0x0a4f9e, 0xa0cfff);
+    case Token::Number:
+        return shade(0xa63d0c, 0xffab70);
+    case Token::Function:
+        return shade(0x0d6a6e, 0x7adcc4);
+    case Token::Comment:
+        return theme::color(Color::Muted);
+    case Token::Plain:
+        break;
+    }
+    return theme::color(Color::Text);
+}
+
+/// The colours of each UTF-16 unit of a line, and of its ending after them.
+struct LineColours {
+    std::vector<Token> tokens;
+    std::vector<bool> changed;
+    std::vector<bool> matched;
+
+    LineColours(const DiffDocument& document, const DiffLine& line, const QString& searched)
+    {
+        constexpr qsizetype longestCompared = 20000;
+        if (document.syntax)
+            document.syntax->scan(line.text, line.syntaxState, &tokens);
+        if (line.partner >= 0 &&
+            std::max(line.text.size(), document.lines[line.partner].text.size()) < longestCompared)
+            changed = changedWords(line.text, document.lines[line.partner].text);
+        tokens.resize(line.text.size() + 1);
+        changed.resize(tokens.size());
+        matched.resize(tokens.size());
+        for (qsizetype at = 0;
+             !searched.isEmpty() && (at = line.text.indexOf(searched, at, Qt::CaseInsensitive)) >= 0;
+             at += searched.size())
+            std::fill_n(matched.begin() + at, searched.size(), true);
+    }
+
+    /// The ink, and the paper if it is not the line's.
+    std::pair<QColor, QColor> of(const Glyph& glyph, DiffLine::Kind kind) const
+    {
+        if (glyph.kind == Glyph::Spelled)
+            return {theme::color(Color::Surface), theme::color(Color::Bad)};
+        if (glyph.kind == Glyph::Ending)
+            return {theme::color(Color::Muted), {}};
+        if (matched[glyph.offset])
+            return {theme::color(Color::OnAccent), theme::color(Color::Accent)};
+        const Color word = kind == DiffLine::Added ? Color::AddedWord : Color::RemovedWord;
+        return {inkFor(tokens[glyph.offset]), changed[glyph.offset] ? theme::color(word) : QColor()};
+    }
+};
+
+QString foldedLines(int count)
+{
+    return counted(count, DiffPainter::tr("1 unchanged line"), DiffPainter::tr("%1 unchanged lines"));
+}
+
+QString signOf(const DiffLine& line)
+{
+    return line.kind == DiffLine::Added ? "+" : line.kind == DiffLine::Removed ? "-" : " ";
+}
+
+} // namespace
+
+const DiffHunk& DiffPainter::hunkOf(const DiffRow& row) const
+{
+    return document.hunks[document.lines[row.left].hunk];
+}
+
+std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, const QRect& area) const
+{
+    const QFontMetrics metrics(theme::font(Font::Small));
+    std::vector<Control> found;
+    int edge = row.kind == DiffRow::Header ? area.right() - space(2) : layout.textLeft - space(2);
+    const auto add = [&](Part part, const QString& text) {
+        const int width = metrics.horizontalAdvance(text) + space(4);
+        edge += row.kind == DiffRow::Header ? -width : width;
+        found.push_back(
+            {part,
+             {row.kind == DiffRow::Header ? edge : edge - width, area.top(), width, area.height()},
+             text});
+    };
+    if (row.kind == DiffRow::Header) {
+        if (offered.choice)
+            found.push_back({Part::Choice, {area.left(), area.top(), space(10), area.height()}, {}});
+        if (offered.discard)
+            add(Part::Discard, tr("Discard"));
+        if (offered.comment)
+            add(Part::Comment, tr("Comment"));
+    } else if (row.kind == DiffRow::Gap && row.left < row.right) {
+        add(Part::UnfoldAll, tr("↕ Show %1").arg(foldedLines(row.folded)));
+        if (row.folded > 2 * unfoldStep && row.left > 0)
+            add(Part::UnfoldDown, tr("↓ The first %1").arg(unfoldStep));
+        if (row.folded > 2 * unfoldStep && row.right < std::ssize(document.lines))
+            add(Part::UnfoldUp, tr("↑ The last %1").arg(unfoldStep));
+    }
+    return found;
+}
+
+void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area, Part hovered) const
+{
+    const QRect text = area.adjusted(layout.textLeft, 0, -space(4), 0);
+    if (row.kind == DiffRow::Header) {
+        paintHeader(painter, row, area);
+    } else if (row.kind == DiffRow::Gap) {
+        if (row.left == row.right)
+            drawText(painter, text, foldedLines(row.folded), Font::Small, Color::Muted);
+    } else if (row.kind == DiffRow::Comment) {
+        drawBox(painter, text.adjusted(0, space(1), 0, -space(1)), theme::color(Color::Panel),
+                theme::color(Color::Accent));
+        painter.setFont(theme::font(Font::Body));
+        painter.setPen(theme::color(Color::Text));
+        painter.drawText(text.adjusted(space(3), space(3), -space(3), 0), Qt::TextWordWrap,
+                         options.comments[row.left]);
+    } else if (layout.sideBySide) {
+        const int half = area.width() / 2;
+        paintSide(painter, row.left, area.adjusted(0, 0, half - area.width(), 0), true);
+        paintSide(painter, row.right, area.adjusted(half, 0, 0, 0), false);
+        painter.fillRect(half, area.top(), 1, area.height(), theme::color(Color::Border));
+    } else {
+        paintSide(painter, row.left, area, false);
+    }
+    for (const auto& control : controls(row, area))
+        drawText(painter, control.area, control.text, Font::Small,
+                 control.part == hovered ? Color::Accent : Color::Muted, Qt::AlignHCenter);
+}
+
+void DiffPainter::paintHeader(QPainter& painter, const DiffRow& row, const QRect& area) const
+{
+    painter.fillRect(area, theme::color(Color::Border));
+    painter.fillRect(area.adjusted(0, row.top == 0 ? 0 : 1, 0, -1), theme::color(Color::Panel));
+    QRect title = area.adjusted(space(4), 0, -space(2), 0);
+    for (const auto& control : controls(row, area))
+        if (control.part != Part::Choice)
+            title.setRight(control.area.left());
+    if (offered.choice) {
+        const bool isChosen = chosen.contains(hunkOf(row).id);
+        QStyleOption box;
+        box.rect = {title.left(), area.center().y() - space(2) + 1, space(4), space(4)};
+        box.state = QStyle::State_Enabled | (isChosen ? QStyle::State_On : QStyle::State_Off);
+        QApplication::style()->drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, &painter);
+        title.setLeft(title.left() + space(6));
+        if (!isChosen) {
+            const QSize badge = badgeSize(tr("Left out"));
+            title.setRight(title.right() - badge.width() - space(2));
+            drawBadge(painter,
+                      {{title.right() + space(1), area.center().y() - badge.height() / 2 + 1}, badge},
+                      tr("Left out"), Color::Muted, Color::Selection);
+        }
+    }
+    drawText(painter, title, hunkOf(row).title, Font::Mono, Color::Muted);
+}
+
+void DiffPainter::paintSide(QPainter& painter, int index, const QRect& area, bool oldSide) const
+{
+    if (index < 0) {
+        painter.fillRect(area, theme::color(Color::Panel));
+        return;
+    }
+    const DiffLine& line = document.lines[index];
+    if (line.kind != DiffLine::Context)
+        painter.fillRect(area,
+                         theme::color(line.kind == DiffLine::Added ? Color::AddedLine : Color::RemovedLine));
+
+    QRect cell(area.left(), area.top(), layout.numberWidth, layout.lineHeight);
+    const auto number = [&](int value, bool exists) {
+        if (exists)
+            drawText(painter, cell, QString::number(value), Font::Mono, Color::Muted, Qt::AlignRight);
+        cell.translate(layout.numberWidth, 0);
+    };
+    if (oldSide || !layout.sideBySide)
+        number(line.oldNumber, line.kind != DiffLine::Added);
+    if (!oldSide)
+        number(line.newNumber, line.kind != DiffLine::Removed);
+    cell.setRight(area.left() + layout.textLeft);
+    drawText(painter, cell, signOf(line), Font::Mono, Color::Text, Qt::AlignHCenter);
+    paintCode(painter, line, area.adjusted(layout.textLeft, 0, 0, 0));
+}
+
+void DiffPainter::paintCode(QPainter& painter, const DiffLine& line, const QRect& area) const
+{
+    const LineColours colours(document, line, searched);
+    const QFont font = theme::font(Font::Mono);
+    QFont shaped = font;
+    shaped.setStyleStrategy(QFont::PreferDefault);
+    const QFontMetricsF metrics(font);
+    const qreal baseline = qRound((layout.lineHeight - metrics.height()) / 2 + metrics.ascent());
+
+    // Neighbouring ASCII of one colour is drawn as a run. Anything else may come from another font, or be
+    // written from right to left, and is placed by itself.
+    QString run;
+    int runColumn = 0;
+    int runWidth = 0;
+    std::pair<QColor, QColor> runColours;
+    const auto flush = [&] {
+        const qreal x = area.left() + runColumn % layout.columns * layout.advance;
+        const int y = area.top() + runColumn / layout.columns * layout.lineHeight;
+        if (runColours.second.isValid())
+            painter.fillRect(QRectF(x, y + 1, runWidth * layout.advance, layout.lineHeight - 2),
+                             runColours.second);
+        painter.setFont(run.size() == runWidth ? font : shaped);
+        painter.setPen(runColours.first);
+        painter.drawText(QPointF(x, y + baseline), run);
+        run.clear();
+        runWidth = 0;
+    };
+    const auto put = [&](QStringView text, int column, int width, const std::pair<QColor, QColor>& wanted) {
+        const bool plain = text.size() == 1 && text[0].unicode() < 0x7f;
+        if (runWidth > 0 && (!plain || wanted != runColours || column % layout.columns == 0))
+            flush();
+        if (runWidth == 0)
+            runColumn = column;
+        runColours = wanted;
+        run += text;
+        runWidth += width;
+        if (!plain)
+            flush();
+    };
+
+    const QRect visible = painter.window();
+    const int firstColumn = (visible.top() - area.top()) / layout.lineHeight * layout.columns;
+    const int endColumn = ((visible.bottom() - area.top()) / layout.lineHeight + 1) * layout.columns;
+    forEachGlyph(line, [&](const Glyph& glyph) {
+        if (glyph.column + glyph.width < firstColumn)
+            return true;
+        const auto wanted = colours.of(glyph, line.kind);
+        if (glyph.kind == Glyph::Text)
+            put(glyph.text, glyph.column, glyph.width, wanted);
+        else
+            for (int part = 0; part < glyph.width; ++part)
+                put(glyph.kind == Glyph::Tab ? u" " : glyph.text.mid(part, 1), glyph.column + part, 1,
+                    wanted);
+        return glyph.column < endColumn;
+    });
+    if (runWidth > 0)
+        flush();
+}
+
+QString DiffPainter::describe(const DiffRow& row) const
+{
+    if (row.kind == DiffRow::Gap)
+        return foldedLines(row.folded);
+    if (row.kind == DiffRow::Comment)
+        return tr("Comment: %1").arg(options.comments[row.left].simplified());
+    if (row.kind == DiffRow::Header)
+        return offered.choice && !chosen.contains(hunkOf(row).id) ? tr("%1, left out").arg(hunkOf(row).title)
+                                                                  : hunkOf(row).title;
+    QStringList sides;
+    for (const int index : {row.left, row.right == row.left ? -1 : row.right}) {
+        if (index < 0)
+            continue;
+        sides << signOf(document.lines[index]);
+        forEachGlyph(document.lines[index], [&](const Glyph& glyph) {
+            sides.back() += glyph.kind == Glyph::Tab ? u"\t" : glyph.text;
+            return glyph.column < 1000;
+        });
+    }
+    return sides.join(" | ");
+}
+
+} // namespace paddock::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ui/viewers/diff_layout.h"
+
+#include <QCoreApplication>
+#include <QRect>
+
+class QPainter;
+
+namespace paddock::ui {
+
+/// What the header of a hunk offers.
+struct HunkControls {
+    bool choice = false;
+    bool comment = false;
+    bool discard = false;
+};
+
+/// Draws the rows of a diff, and knows where their controls are. It borrows all that it is given.
+struct DiffPainter {
+    Q_DECLARE_TR_FUNCTIONS(DiffPainter)
+public:
+    enum class Part { None, Choice, Comment, Discard, UnfoldDown, UnfoldUp, UnfoldAll };
+    struct Control {
+        Part part;
+        QRect area;
+        QString text;
+    };
+    /// How many lines one step unfolds.
+    static constexpr int unfoldStep = 20;
+
+    /// `area` is where the row is in the view.
+    std::vector<Control> controls(const DiffRow& row, const QRect& area) const;
+    void paint(QPainter& painter, const DiffRow& row, const QRect& area, Part hovered) const;
+    /// The row as a screen reader should say it.
+    QString describe(const DiffRow& row) const;
+
+    const DiffDocument& document;
+    const DiffLayout& layout;
+    const DiffOptions& options;
+    HunkControls offered;
+    const QSet<QString>& chosen;
+    const QString& searched;
+
+private:
+    void paintHeader(QPainter& painter, const DiffRow& row, const QRect& area) const;
+    void paintSide(QPainter& painter, int index, const QRect& area, bool oldSide) const;
+    void paintCode(QPainter& painter, const DiffLine& line, const QRect& area) const;
+    const DiffHunk& hunkOf(const DiffRow& row) const;
+};
+
+} // namespace paddock::ui

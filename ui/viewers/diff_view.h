@@ -1,0 +1,87 @@
+#pragma once
+
+#include "ui/viewers/diff_painter.h"
+
+#include <QAbstractScrollArea>
+#include <memory>
+
+namespace paddock::ui {
+
+/// Shows the diff of one file, drawing only the rows in view. A cursor moves over the rows by keyboard.
+/// It asks, through signals, for whatever would change the review.
+class DiffView : public QAbstractScrollArea {
+    Q_OBJECT
+public:
+    explicit DiffView(QWidget* parent = nullptr);
+
+    /// With `sameFile`, the line being read, the cursor and what was unfolded stay where they are.
+    void setDocument(std::shared_ptr<const DiffDocument> document, bool sameFile);
+    const DiffDocument& document() const { return *m_document; }
+    void setSideBySide(bool sideBySide);
+    void setControls(HunkControls controls);
+    void setChosenHunks(const QSet<QString>& ids);
+    void setComments(const QMap<int, QString>& byLine);
+    void unfoldAll();
+
+    /// Moves the cursor to the next (1) or previous (-1) hunk. False if there is none.
+    bool stepHunk(int direction);
+    /// Puts the cursor on the first (1) or last (-1) hunk.
+    void enterFrom(int direction);
+    /// Moves the cursor to the nearest line in a direction that has the text, without going round.
+    bool find(const QString& text, int direction, bool fromCursorLine);
+    /// The same from the first (1) or last (-1) line.
+    bool findFromEdge(const QString& text, int direction);
+    void highlight(const QString& text);
+
+    /// The hunk at the cursor, or an empty string.
+    QString currentHunk() const;
+    /// The indexes of the selected lines, in order. On a header, that is the hunk's last change.
+    std::vector<int> selectedLines() const;
+    /// The rows around the cursor as text, and where the cursor is in it.
+    std::pair<QString, int> spoken() const;
+    /// Where a line is in the viewport.
+    QRect lineRect(int line) const;
+
+signals:
+    void hunkToggled(const QString& id);
+    void commentRequested();
+    void discardRequested();
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
+
+    // In diff_view_input.cpp.
+    bool viewportEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+
+private:
+    DiffPainter rowPainter() const;
+    QRect rowRect(int row) const;
+    /// Lays out again, for a new `document` if there is one, and keeps the reader's place.
+    void layOut(std::shared_ptr<const DiffDocument> document = {});
+    void moveCursor(int row, bool extend = false);
+    void bringToTop(int row);
+
+    std::pair<int, DiffPainter::Part> partAt(QPoint point) const;
+    void activate(int row, DiffPainter::Part part);
+    void unfold(int first, int end);
+    void copy() const;
+
+    std::shared_ptr<const DiffDocument> m_document;
+    DiffOptions m_options;
+    DiffLayout m_layout;
+    HunkControls m_controls;
+    QSet<QString> m_chosen;
+    QString m_searched;
+    /// Rows; the selection runs between them.
+    int m_cursor = 0;
+    int m_anchor = 0;
+    std::pair<int, DiffPainter::Part> m_hovered{-1, DiffPainter::Part::None};
+};
+
+} // namespace paddock::ui

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "ui/client/api.h"
+
+#include <QWidget>
+
+namespace paddock::ui {
+
+class Label;
+class Placeholder;
+class State;
+class TabBar;
+class TerminalPane;
+
+/// The terminals of one sandbox: its main command's, and a tab for each further shell. The row of tabs is
+/// always there, since one that came and went would resize the program's screen.
+class TerminalTabs : public QWidget {
+    Q_OBJECT
+public:
+    /// Calls sandbox.exec with the `context` of a folder added to the parameters.
+    using Exec = std::function<void(const QString& folder, const QJsonObject& params, const Api::Callback&)>;
+
+    TerminalTabs(Api& api, const State& state, Exec exec, QWidget* parent = nullptr);
+
+    /// An empty name shows nothing.
+    void setSandbox(const QString& name);
+    /// Pastes at the main command's prompt; see TerminalPane::insert().
+    void insert(const QString& text);
+    /// See TerminalView::lendWidth().
+    void lendWidth(int pixels);
+    /// The columns (width) and rows (height) of a terminal, if this widget had that size.
+    QSize gridFor(QSize pixels) const;
+
+private:
+    struct Terminal {
+        int number = 0; ///< Tells shells apart in their tabs.
+        int bellsSeen = 0;
+        bool hungUp = false;
+    };
+    struct Kept {
+        QString main;
+        QString current; ///< Empty for the first tab.
+        QMap<QString, Terminal> terminals;
+    };
+
+    void addActions();
+    void refresh();
+    void fillTabs();
+    void showCurrent();
+    void choose(int tab);
+    void openShell();
+    void closeShell();
+
+    Api& m_api;
+    const State& m_state;
+    Exec m_exec;
+    QString m_name;
+    QJsonObject m_sandbox;
+    QJsonObject m_announced;    ///< As State has it, which a reply can be ahead of.
+    QMap<QString, Kept> m_kept; ///< By sandbox.
+    QStringList m_sessions;     ///< One for each tab.
+    QString m_opening;          ///< The sandbox in which a shell is being started.
+    TerminalPane* m_pane;
+    Placeholder* m_placeholder;
+    QWidget* m_strip;
+    TabBar* m_tabs;
+    Label* m_error;
+    QAction* m_new = nullptr;
+    QAction* m_close = nullptr;
+    QAction* m_handIn = nullptr;
+    QList<QAction*> m_screenActions;
+};
+
+} // namespace paddock::ui

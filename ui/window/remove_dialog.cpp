@@ -1,0 +1,124 @@
+#include "ui/window/remove_dialog.h"
+
+#include "ui/client/api.h"
+#include "ui/kit/click_guard.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace paddock::ui {
+namespace {
+
+QString listedLosses(const QJsonArray& first, qint64 total)
+{
+    constexpr qsizetype mostListed = 8;
+    constexpr qsizetype longestName = 120;
+    QStringList names;
+    for (qsizetype at = 0; at < std::min(first.size(), mostListed); ++at) {
+        const QString name = shown(first[at]);
+        names << (name.size() > longestName ? u'…' + name.right(longestName) : name);
+    }
+    if (const auto more = total - names.size(); more > 0)
+        names << RemoveDialog::tr("and %1 more").arg(QLocale().toString(more));
+    return names.join('\n');
+}
+
+} // namespace
+
+RemoveDialog::RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
+    : Dialog(tr("Remove %1?").arg(shown(sandbox["name"])), tr("Remove"), parent), m_api(api),
+      m_name(sandbox["name"]), m_loss(new Paragraph(tr("It may have work that was not exported."))),
+      m_terms(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
+{
+    body().addWidget(m_loss);
+    body().addWidget(m_terms);
+    theme::makeDestructive(&actionButton());
+    connect(this, &Dialog::submitted, this, [this] {
+        // Without force, the daemon looks again itself.
+        if (hasWork())
+            look([this] { remove(); });
+        else
+            remove();
+    });
+    look();
+}
+
+void RemoveDialog::look(const std::function<void()>& unchanged)
+{
+    showBusy(tr("Looking for work…"));
+    makeCancelTheDefault();
+    m_api.call("sandbox.leftovers", {{"sandbox", m_name}}, this, [this, unchanged](const Api::Reply& reply) {
+        const auto before = std::exchange(m_left, reply.value_or(QJsonValue()).toObject());
+        if (unchanged && m_left == before)
+            return unchanged();
+        showLosses();
+        if (reply)
+            showIdle();
+        else
+            showError(reply.error());
+        makeCancelTheDefault();
+        if (std::exchange(m_hasOffered, true)) {
+            actionButton().setText(tr("Remove anyway"));
+            ignoreClicksForAMoment(actionButton());
+        }
+    });
+}
+
+void RemoveDialog::showLosses()
+{
+    const auto changes = m_left.value("changes").toInteger();
+    const auto tags = m_left.value("snapshots").toArray();
+    QJsonArray inGit;
+    for (const QJsonValue piece : m_left.value("git_work").toArray())
+        inGit << piece["title"];
+    QStringList losses;
+    if (m_left.isEmpty())
+        losses << tr("Its changes cannot be listed.");
+    if (changes > 0)
+        losses << counted(changes, tr("1 change was not exported:"), tr("%1 changes were not exported:")) +
+                      "\n%1";
+    if (!inGit.isEmpty())
+        losses << tr("It has work in git that your project lacks:") + "\n%3";
+    else if (m_left.value("commits").toBool())
+        losses << tr("A branch that it was exported to has been deleted, and your project lacks that work.");
+    if (m_left.value("unreadable").toBool())
+        losses << tr("It has files that the review cannot show.");
+    if (!tags.isEmpty())
+        losses << counted(tags.size(), tr("1 snapshot has work that was not exported:"),
+                          tr("%1 snapshots have work that was not exported:")) +
+                      "\n%2";
+    m_loss->compose(losses.isEmpty() ? tr("It has no changes left to export.") : losses.join("\n\n"),
+                    {{listedLosses(m_left.value("paths").toArray(), changes), theme::Font::Mono},
+                     {listedLosses(tags, tags.size()), theme::Font::Mono},
+                     {listedLosses(inGit, inGit.size()), theme::Font::Mono}});
+    m_terms->setText(
+        m_left.value("recoverable").toBool(true)
+            ? tr("“Recently removed” can bring it back for seven days, with its snapshots. Then it is "
+                 "deleted. Your project stays as it is.")
+            : tr("It is deleted at once. Your project stays as it is."));
+}
+
+void RemoveDialog::remove()
+{
+    // Only the search for work can be cancelled, and there is none with force.
+    const bool force = hasWork();
+    QObject* waiting = this;
+    if (force)
+        showFinishing(tr("Removing…"));
+    else
+        waiting = showCancellable(m_api, tr("Removing…"));
+    m_api.call("sandbox.remove", {{"sandbox", m_name}, {"force", force}}, waiting,
+               [this](const Api::Reply& reply) {
+                   if (reply)
+                       return accept();
+                   if (reply.error().code() != Error::Code::Conflict)
+                       return showError(reply.error());
+                   // Work has appeared since the dialog looked.
+                   showIdle();
+                   look();
+               });
+}
+
+} // namespace paddock::ui

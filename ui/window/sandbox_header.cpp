@@ -1,0 +1,163 @@
+#include "ui/window/sandbox_header.h"
+
+#include "ui/client/state.h"
+#include "ui/client/status.h"
+#include "ui/kit/icons.h"
+#include "ui/kit/keys.h"
+#include "ui/kit/notice.h"
+#include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
+#include "ui/launch/launcher.h"
+#include "ui/pages/transfer_dialog.h"
+#include "ui/window/reach.h"
+#include "ui/window/remove_dialog.h"
+#include "ui/window/sandbox_notices.h"
+
+#include <QBoxLayout>
+#include <QMenu>
+#include <QPushButton>
+
+namespace paddock::ui {
+
+SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent)
+    : QWidget(parent), m_api(api), m_state(state), m_launcher(launcher),
+      m_name(new Label({}, theme::Font::Title)), m_status(new Badge),
+      m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
+      m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
+      m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
+      m_start(new QPushButton(tr("Start again"))), m_startAnew(new QPushButton(tr("New conversation"))),
+      m_remove(new QPushButton(tr("Remove…")))
+{
+    m_name->setElide(Qt::ElideRight);
+    m_agent->setElide(Qt::ElideRight);
+    m_reach->setElide(Qt::ElideLeft);
+    auto* top = new QHBoxLayout;
+    top->setSpacing(theme::space(2));
+    top->addWidget(m_name);
+    top->addWidget(m_status);
+    top->addWidget(m_agent, 1);
+    for (auto* button : {m_pause, m_stop, m_start, m_startAnew, m_remove}) {
+        button->setFocusPolicy(Qt::TabFocus);
+        top->addWidget(button);
+    }
+    top->addWidget(makeMoreButton());
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
+    layout->setSpacing(theme::space(1));
+    layout->addLayout(top);
+    layout->addWidget(m_reach);
+    layout->addWidget(m_notices);
+    layout->addWidget(m_error);
+
+    m_stop->setIcon(icon("stop"));
+    m_start->setIcon(icon("play"));
+    m_remove->setIcon(icon("bin"));
+    bindKeys(m_pause, Qt::CTRL | Qt::SHIFT | Qt::Key_B, tr("Pause or resume"));
+    bindKeys(m_stop, Qt::CTRL | Qt::SHIFT | Qt::Key_K);
+    bindKeys(m_start, Qt::CTRL | Qt::SHIFT | Qt::Key_G);
+    m_error->addDismissButton();
+    connect(m_pause, &QPushButton::clicked, this, &SandboxHeader::togglePause);
+    connect(m_stop, &QPushButton::clicked, this, &SandboxHeader::stop);
+    connect(m_start, &QPushButton::clicked, this, [this] { startAgain(false); });
+    connect(m_startAnew, &QPushButton::clicked, this, [this] { startAgain(true); });
+    connect(m_remove, &QPushButton::clicked, this,
+            [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
+    connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
+}
+
+QPushButton* SandboxHeader::makeMoreButton()
+{
+    auto* more = new QPushButton(tr("More"));
+    more->setFocusPolicy(Qt::TabFocus);
+    more->setMenu(new QMenu(more));
+    const auto transfer = [this](TransferDialog::Direction direction) {
+        (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
+    };
+    more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
+        m_launcher.start("sandbox.rerun", m_sandbox.value("project").toString(),
+                         {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+    });
+    more->menu()->addAction(tr("Copy a file in…"), this, [=] { transfer(TransferDialog::Direction::In); });
+    more->menu()->addAction(tr("Copy a file out…"), this, [=] { transfer(TransferDialog::Direction::Out); });
+    return more;
+}
+
+void SandboxHeader::setSandbox(const QJsonObject& sandbox)
+{
+    if (sandbox["name"] != m_sandbox.value("name"))
+        m_error->hide();
+    m_sandbox = sandbox;
+    refresh();
+}
+
+void SandboxHeader::refresh()
+{
+    using theme::Color;
+    const auto status = Status::of(m_sandbox);
+    const auto fill = status.ink == Color::Waiting
+                          ? Color::WaitingFill
+                          : (status.ink == Color::Bad ? Color::BadFill : Color::Selection);
+    m_name->setText(shown(m_sandbox.value("name")));
+    m_status->set(status.word, status.ink == Color::Muted ? Color::Text : status.ink, fill, status.symbol);
+    m_agent->setText(shown(m_sandbox.value("title")));
+
+    const bool live = isLive(m_sandbox);
+    for (auto* button : {m_stop, m_start, m_remove}) {
+        button->setVisible((button == m_stop) == live);
+        button->setEnabled(!m_busy.contains(m_sandbox.value("name").toString()));
+    }
+    m_startAnew->setVisible(!live && m_sandbox.value("conversation").isString());
+    m_startAnew->setEnabled(m_start->isEnabled());
+    const bool paused = m_sandbox.value("state") == "suspended";
+    m_pause->setVisible(paused || m_sandbox.value("state") == "running");
+    m_pause->setText(paused ? tr("Resume") : tr("Pause"));
+    m_pause->setIcon(icon(paused ? "play" : "pause"));
+    describeReach();
+    m_notices->setSandbox(m_sandbox);
+}
+
+void SandboxHeader::describeReach()
+{
+    const auto reach = Reach::of(m_sandbox, m_state.grantsFor(m_sandbox));
+    m_reach->compose(reach.summary, {{shownPath(m_sandbox.value("project")), theme::Font::Mono}});
+    m_reach->setToolTip(plainToolTip((m_reach->text() + "\n\n" + reach.details).trimmed()));
+}
+
+Api::Callback SandboxHeader::whileBusy()
+{
+    const auto name = m_sandbox.value("name").toString();
+    m_busy << name;
+    m_error->hide();
+    refresh();
+    return [this, name](const Api::Reply& reply) {
+        m_busy.remove(name);
+        refresh();
+        if (!reply && reply.error().code() != Error::Code::Cancelled)
+            m_error->complain(sentence(reply.error()));
+    };
+}
+
+// It locks no button, so that Stop works while a pause is under way.
+void SandboxHeader::togglePause()
+{
+    m_error->hide();
+    m_api.call(m_sandbox.value("state") == "suspended" ? "sandbox.resume" : "sandbox.suspend",
+               {{"sandbox", m_sandbox.value("name")}}, this, [this](const Api::Reply& reply) {
+                   if (!reply)
+                       m_error->complain(sentence(reply.error()));
+               });
+}
+
+void SandboxHeader::stop()
+{
+    m_api.call("sandbox.stop", {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+}
+
+void SandboxHeader::startAgain(bool newConversation)
+{
+    m_launcher.start("sandbox.start", m_sandbox.value("project").toString(),
+                     {{"sandbox", m_sandbox.value("name")}, {"new_conversation", newConversation}}, this,
+                     whileBusy());
+}
+
+} // namespace paddock::ui

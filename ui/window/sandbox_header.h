@@ -1,0 +1,57 @@
+#pragma once
+
+#include "ui/client/api.h"
+
+#include <QJsonObject>
+#include <QWidget>
+
+class QPushButton;
+
+namespace paddock::ui {
+
+class Badge;
+class Label;
+class Launcher;
+class Notice;
+class Paragraph;
+class SandboxNotices;
+class State;
+
+/// A sandbox's name and state, what it can reach, its notices, and the buttons that pause, stop, start and
+/// remove it.
+class SandboxHeader : public QWidget {
+    Q_OBJECT
+public:
+    SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
+
+    void setSandbox(const QJsonObject& sandbox);
+
+private:
+    void refresh();
+    void describeReach();
+    void togglePause();
+    void stop();
+    void startAgain(bool newConversation);
+    /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
+    Api::Callback whileBusy();
+    QPushButton* makeMoreButton();
+
+    Api& m_api;
+    const State& m_state;
+    Launcher& m_launcher;
+    QJsonObject m_sandbox;
+    QSet<QString> m_busy;
+    Label* m_name;
+    Badge* m_status;
+    Label* m_agent;
+    Paragraph* m_reach;
+    SandboxNotices* m_notices;
+    Notice* m_error;
+    QPushButton* m_pause;
+    QPushButton* m_stop;
+    QPushButton* m_start;
+    QPushButton* m_startAnew;
+    QPushButton* m_remove;
+};
+
+} // namespace paddock::ui

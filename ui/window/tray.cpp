@@ -1,0 +1,116 @@
+#include "ui/window/tray.h"
+
+#include "ui/client/status.h"
+#include "ui/kit/wording.h"
+#include "ui/window/app_icon.h"
+#include "ui/window/news.h"
+#include "ui/window/waiting.h"
+
+#include <QPainter>
+
+namespace paddock::ui {
+namespace {
+
+QIcon iconWithCount(qsizetype count)
+{
+    if (count == 0)
+        return appIcon();
+    QPixmap pixmap = appIcon().pixmap(QSize(64, 64), 1);
+    QPainter painter(&pixmap);
+    const QRect badge(22, 22, 42, 42);
+    drawBox(painter, badge, theme::color(theme::Color::WaitingFill), theme::color(theme::Color::Waiting), 21);
+    QFont digits = theme::font(theme::Font::Strong);
+    digits.setPixelSize(count > 9 ? 24 : 32);
+    painter.setFont(digits);
+    painter.setPen(theme::color(theme::Color::Text));
+    painter.drawText(badge, Qt::AlignCenter, count > 9 ? QString("9+") : QString::number(count));
+    painter.end();
+    return pixmap;
+}
+
+} // namespace
+
+Tray::Tray(Api& api, const State& state, const News& news, QObject* parent)
+    : QObject(parent), m_api(api), m_state(state), m_news(news)
+{
+    connect(&state, &State::requestsChanged, this, &Tray::showCount);
+    connect(&news, &News::changed, this, &Tray::showCount);
+    connect(&state, &State::sandboxesChanged, this, &Tray::fillMenu);
+    connect(&m_icon, &QSystemTrayIcon::activated, this, [this](QSystemTrayIcon::ActivationReason reason) {
+        if (reason == QSystemTrayIcon::Trigger)
+            emit showWanted(mostPressing());
+    });
+    showCount();
+    fillMenu();
+    m_icon.setContextMenu(&m_menu);
+    // Without a tray this does nothing until one appears, as at the start of a desktop session.
+    m_icon.show();
+}
+
+void Tray::showCount()
+{
+    const auto requests = waitingRequests(m_state).size();
+    if (const auto count = requests + m_news.items().size(); std::exchange(m_count, count) != count)
+        m_icon.setIcon(iconWithCount(count));
+    QStringList lines{
+        requests == 0 ? tr("Paddock")
+                      : counted(requests, tr("Paddock: 1 request waits"), tr("Paddock: %1 requests wait"))};
+    for (const auto& item : m_news.items())
+        lines << item.title;
+    m_icon.setToolTip(lines.mid(0, 10).join('\n'));
+}
+
+/// Where a click on the icon leads: the oldest request, or else the oldest news.
+QString Tray::mostPressing() const
+{
+    if (const auto requests = waitingRequests(m_state); !requests.isEmpty())
+        return requests.first()["sandbox"].toString();
+    const auto& items = m_news.items();
+    const auto oldest = std::ranges::min_element(items, {}, &News::Item::serial);
+    return oldest == items.end() ? QString() : oldest.key();
+}
+
+void Tray::fillMenu()
+{
+    QMap<QString, bool> paused;
+    for (const auto& sandbox : m_state.sandboxes())
+        if (isLive(sandbox) && !sandbox["pool"].isString())
+            paused[sandbox["name"].toString()] = sandbox["state"] == "suspended";
+    if (std::exchange(m_pausedByName, paused) == paused)
+        return;
+
+    m_menu.clear();
+    for (auto* old : m_menu.findChildren<QMenu*>())
+        old->deleteLater();
+    m_menu.addAction(tr("Show Paddock"), this, [this] { emit showWanted({}); });
+    if (paused.isEmpty())
+        return;
+    m_menu.addSeparator();
+    for (const QString& name : paused.keys()) {
+        QMenu& own = *m_menu.addMenu(paused[name] ? tr("%1 (paused)").arg(shown(name)) : shown(name));
+        own.addAction(tr("Show"), this, [this, name] { emit showWanted(name); });
+        addCall(own, paused[name] ? tr("Resume") : tr("Pause"),
+                paused[name] ? "sandbox.resume" : "sandbox.suspend", {name});
+        addCall(own, tr("Stop"), "sandbox.stop", {name});
+    }
+    m_menu.addSeparator();
+    addCall(m_menu, tr("Pause all"), "sandbox.suspend", paused.keys(false));
+    // One step away, since in a tray at the bottom this entry lies under the pointer.
+    addCall(*m_menu.addMenu(tr("Stop all")),
+            counted(paused.size(), tr("Stop 1 sandbox"), tr("Stop %1 sandboxes")), "sandbox.stop",
+            paused.keys());
+}
+
+void Tray::addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes)
+{
+    const auto callAll = [this, method, sandboxes] {
+        for (const auto& name : sandboxes)
+            m_api.call(method, {{"sandbox", name}}, this, [this](const Api::Reply& reply) {
+                if (!reply)
+                    emit failed(sentence(reply.error()));
+            });
+    };
+    menu.addAction(title, this, callAll)->setEnabled(!sandboxes.isEmpty());
+}
+
+} // namespace paddock::ui
