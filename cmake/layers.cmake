@@ -1,8 +1,8 @@
-# The rules that keep the programs apart. A link that breaks one stops the configuration.
+# The order of the subjects, and the rules that keep the programs apart. A link that breaks one stops the configuration.
 
 function(_paddock_closure target out)
   set(seen "")
-  set(queue ${target})
+  get_target_property(queue ${target} LINK_LIBRARIES)
   while(queue)
     list(POP_FRONT queue next)
     if(next IN_LIST seen)
@@ -17,7 +17,6 @@ function(_paddock_closure target out)
       endif()
     endif()
   endwhile()
-  list(REMOVE_ITEM seen ${target})
   set(${out} ${seen} PARENT_SCOPE)
 endfunction()
 
@@ -36,6 +35,38 @@ function(paddock_layer target mode pattern reason)
     message(FATAL_ERROR "${target} must not link ${offenders}: ${reason}")
   endif()
 endfunction()
+
+# paddock_order(prefix level...) takes the levels from the bottom up, each a list of names with "|" between
+# them. A library may link those of its own name, though not in a circle, and those of lower levels.
+# One that is not listed is an error.
+function(paddock_order prefix)
+  get_property(libraries GLOBAL PROPERTY PADDOCK_LIBRARIES)
+  list(FILTER libraries INCLUDE REGEX "^${prefix}")
+  list(FILTER libraries EXCLUDE REGEX "^${prefix}(ui|test|fuzz)_")
+  set(above ${ARGN})
+  foreach(level IN LISTS ARGN)
+    string(REPLACE "|" ";" names "${level}")
+    string(REPLACE "|" ";" forbidden "${above}")
+    list(POP_FRONT above)
+    foreach(name IN LISTS names)
+      set(others ${forbidden} ui)
+      list(REMOVE_ITEM others ${name})
+      list(JOIN others "|" others)
+      set(own ${libraries})
+      list(FILTER own INCLUDE REGEX "^${prefix}${name}(_|$)")
+      list(FILTER libraries EXCLUDE REGEX "^${prefix}${name}(_|$)")
+      foreach(library IN LISTS own)
+        paddock_layer(${library} NEVER "^(${library}$|${prefix}(${others})(_|$))" "${name} uses only what lies below it")
+      endforeach()
+    endforeach()
+  endforeach()
+  if(libraries)
+    message(FATAL_ERROR "${libraries} has no place in the order of cmake/layers.cmake")
+  endif()
+endfunction()
+
+paddock_order(paddock_ base files|record|api isolation|policy setup|network supervisor features)
+paddock_order(paddock_ui_ kit client viewers|requests|policy launch|activity review|pages window)
 
 paddock_layer(paddock-helper ONLY "^(paddock_(base_sys|isolation_wire|isolation_helper)|PkgConfig::mnl)$"
               "privileged code stays small, with no Qt and no parser")

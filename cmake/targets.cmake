@@ -56,6 +56,7 @@ endfunction()
 # paddock_library(name [MOC] [PUBLIC targets...] [PRIVATE targets...]) defines paddock_<name>.
 function(paddock_library name)
   add_library(paddock_${name} STATIC)
+  set_property(GLOBAL APPEND PROPERTY PADDOCK_LIBRARIES paddock_${name})
   _paddock_setup(paddock_${name} ${ARGN})
 endfunction()
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/sys/places.h"
+#include "ui/kit/long_call.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -19,7 +20,7 @@ namespace paddock::ui {
 /// Only start() ever starts a daemon. After a loss the client waits for one to appear, so that it
 /// neither brings back a daemon that the user stopped nor restarts a failing one in a loop.
 /// Subscriptions end with a connection: make them again on connected().
-class Api : public QObject {
+class Api : public QObject, public CallCanceller {
     Q_OBJECT
 public:
     using Reply = Result<QJsonValue>;
@@ -39,9 +40,7 @@ public:
     void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
     /// A call whose outcome does not matter.
     void call(const QString& method, const QJsonObject& params);
-    /// Asks the daemon to cancel the call that `context` waits for, or is about to make. Its callback then
-    /// gets Code::Cancelled; or else `tooLate` runs, and the call ends as it would have.
-    void cancel(QObject* context, const std::function<void()>& tooLate);
+    void cancel(QObject* context, const std::function<void()>& tooLate) override;
     /// During the callback of a call that the daemon refused, the `data` of its error.
     const QJsonObject& errorData() const { return m_errorData; }
     const sys::Places& places() const { return m_places; }

@@ -1,6 +1,5 @@
 #include "ui/kit/dialog.h"
 
-#include "ui/client/api.h"
 #include "ui/kit/long_call.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/paragraph.h"
@@ -87,7 +86,7 @@ void Dialog::showFinishing(const QString& progress)
     showHideable(progress, false);
 }
 
-QObject* Dialog::showCancellable(Api& api, const QString& progress)
+QObject* Dialog::showCancellable(CallCanceller& api, const QString& progress)
 {
     showHideable(progress, true);
     m_call = new LongCall(this);

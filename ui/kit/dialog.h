@@ -9,7 +9,7 @@ class QVBoxLayout;
 
 namespace paddock::ui {
 
-class Api;
+class CallCanceller;
 class Label;
 class Notice;
 class Spinner;
@@ -34,7 +34,7 @@ public:
     void showFinishing(const QString& progress);
     /// The same with Cancel too, for a call that is about to be made with the result as its context. Cancel
     /// asks the daemon to call it off and closes the dialog, or says that it is too late.
-    QObject* showCancellable(Api& api, const QString& progress);
+    QObject* showCancellable(CallCanceller& api, const QString& progress);
     /// Unlocks them again, and brings a hidden dialog back.
     void showIdle();
     /// The same, with the error. A hidden dialog whose work was cancelled ends instead.

@@ -1,1 +1,1 @@
-paddock_library(base_sys PRIVATE paddock_isolation_rootfs)
+paddock_library(base_sys)

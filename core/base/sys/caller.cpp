@@ -1,13 +1,12 @@
 #include "core/base/sys/caller.h"
 
 #include "core/base/sys/files.h"
-#include "core/isolation/rootfs/catalogue.h"
 
 #include <grp.h>
 #include <pwd.h>
 #include <unistd.h>
 
-namespace paddock::rootfs {
+namespace paddock::sys {
 
 std::string Caller::home() const
 {
@@ -28,29 +27,9 @@ std::string Caller::searchPath() const
 std::string Caller::shell() const
 {
     for (const auto& candidate : {variable("SHELL"), std::string("/bin/bash")})
-        if (candidate.starts_with('/') && !candidate.ends_with("nologin") && sys::findProgram(candidate, {}))
+        if (candidate.starts_with('/') && !candidate.ends_with("nologin") && findProgram(candidate, {}))
             return candidate;
     return "/bin/sh";
-}
-
-std::string Caller::expand(const std::string& path) const
-{
-    const std::string head = path.substr(0, path.find('/'));
-    const std::string top = head == "~" ? home() : head.starts_with('$') ? variable(head.substr(1)) : head;
-    if (head.empty() || top.starts_with('/'))
-        return top + path.substr(head.size());
-    const auto& fallback = listed("defaults." + head.substr(1));
-    return head.starts_with('$') && !fallback.empty() ? expand(fallback.front() + path.substr(head.size()))
-                                                      : "";
-}
-
-std::vector<std::string> Caller::listedPaths(const std::string& key) const
-{
-    std::vector<std::string> paths;
-    for (const auto& entry : listed(key))
-        if (auto path = expand(entry); !path.empty())
-            paths.push_back(std::move(path));
-    return paths;
 }
 
 const Account& account()
@@ -71,4 +50,4 @@ const Account& account()
     return found;
 }
 
-} // namespace paddock::rootfs
+} // namespace paddock::sys

@@ -2,26 +2,21 @@
 
 #include "core/base/sys/process.h"
 
-namespace paddock::rootfs {
+namespace paddock::sys {
 
 /// Whoever asked for a start. The daemon's own environment is never used.
 struct Caller {
     std::string folder;
-    sys::Environment environment;
+    Environment environment;
     mode_t umask = 022;
 
-    std::string variable(const std::string& name) const { return sys::valueOf(environment, name); }
+    std::string variable(const std::string& name) const { return valueOf(environment, name); }
     /// HOME, or the account's home if that is not an absolute path.
     std::string home() const;
     /// PATH, or a default.
     std::string searchPath() const;
     /// SHELL if it exists, else bash, else sh.
     std::string shell() const;
-    /// Expands a leading "~" or "$NAME", which may have a default in resources/root.toml. Empty if the
-    /// result is not an absolute path.
-    std::string expand(const std::string& path) const;
-    /// Those paths of a list in resources/root.toml that can be expanded.
-    std::vector<std::string> listedPaths(const std::string& key) const;
 };
 
 /// The daemon's user, from the host's account database.
@@ -33,4 +28,4 @@ struct Account {
 };
 const Account& account();
 
-} // namespace paddock::rootfs
+} // namespace paddock::sys

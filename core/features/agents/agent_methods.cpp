@@ -15,13 +15,13 @@
 namespace paddock::api {
 namespace {
 
-std::optional<std::string> programOf(const agents::Profile& profile, const rootfs::Caller& caller)
+std::optional<std::string> programOf(const agents::Profile& profile, const sys::Caller& caller)
 {
     return profile.command.empty() ? caller.shell()
                                    : sys::findProgram(profile.command.front(), caller.searchPath());
 }
 
-Json profileJson(const agents::Profile& profile, const rootfs::Caller& caller)
+Json profileJson(const agents::Profile& profile, const sys::Caller& caller)
 {
     Json keys = Json::array();
     for (const auto& key : profile.keys)

@@ -53,7 +53,7 @@ Result<std::string> folderOnHost(const std::string& project, const std::string& 
 }
 
 Result<std::string> programOnHost(const std::string& name, const std::string& folder,
-                                  const rootfs::Caller& caller, const std::string& stateFolder)
+                                  const sys::Caller& caller, const std::string& stateFolder)
 {
     const auto missing =
         fail(Error::Code::NotFound, "there is no program \"" + text::visible(name) +
@@ -84,7 +84,7 @@ std::string showTime(std::int64_t ms)
 }
 
 Result<HostCommand> readCommand(const supervisor::Asked& asked, const std::string& project,
-                                const rootfs::Caller& caller, const std::string& stateFolder)
+                                const sys::Caller& caller, const std::string& stateFolder)
 {
     HostCommand command{asked.words, {}, std::chrono::milliseconds(usualTime).count(), {}};
     if (command.argv.front() == "--timeout") {
@@ -139,7 +139,7 @@ Json resultOf(const supervisor::Recorder& recorder, const HostCommand& command,
         {"status", ended.timedOut ? status::timedOut : ended.status}, {"output", output}, {"errors", errors}};
 }
 
-Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, const rootfs::Caller& caller,
+Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, const sys::Caller& caller,
                     const loop::Done<std::string>& done)
 {
     const auto command = TRY(protocol::decode(grant.data)).get<HostCommand>();

@@ -46,7 +46,7 @@ Result<std::vector<std::string>> applyUnprotected(review::Review& review,
 } // namespace
 
 Attempt::Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario,
-                 rootfs::Caller caller, RunResult queued)
+                 sys::Caller caller, RunResult queued)
     : m_lifecycle(lifecycle), m_scenario(std::move(scenario)), m_caller(std::move(caller)),
       m_result(std::move(queued))
 {}

@@ -12,7 +12,7 @@ class Attempt : public QObject {
     Q_OBJECT
 
 public:
-    Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, rootfs::Caller caller,
+    Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, sys::Caller caller,
             RunResult queued);
 
     const RunResult& result() const { return m_result; }
@@ -39,7 +39,7 @@ private:
 
     supervisor::Lifecycle& m_lifecycle;
     std::shared_ptr<const Scenario> m_scenario;
-    rootfs::Caller m_caller;
+    sys::Caller m_caller;
     RunResult m_result;
     supervisor::SandboxPtr m_sandbox;
     supervisor::SandboxPtr m_scoring;

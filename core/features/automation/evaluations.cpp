@@ -8,7 +8,7 @@ namespace paddock::evaluation {
 
 struct Evaluations::Evaluation {
     std::shared_ptr<const Scenario> scenario;
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::vector<std::unique_ptr<Attempt>> attempts;
     std::string build;
     /// The blueprint's outcome, once it is known.
@@ -33,7 +33,7 @@ Evaluations::Evaluations(supervisor::Services& services, supervisor::Registry& r
 
 Evaluations::~Evaluations() = default;
 
-Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const rootfs::Caller& caller,
+Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const sys::Caller& caller,
                                               const std::string& agent) const
 {
     return completeSpec(m_services,
@@ -59,7 +59,7 @@ Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation
     return spec;
 }
 
-Result<std::string> Evaluations::start(Scenario scenario, rootfs::Caller caller)
+Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
 {
     if (scenario.agents.empty())
         scenario.agents.emplace_back();

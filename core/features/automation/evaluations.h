@@ -14,7 +14,7 @@ public:
     ~Evaluations() override;
 
     /// Queues every run, and returns the evaluation's id. What no run could get past is refused here.
-    Result<std::string> start(Scenario scenario, rootfs::Caller caller);
+    Result<std::string> start(Scenario scenario, sys::Caller caller);
     bool isUnderWay(const std::string& id) const { return m_underWay.contains(id); }
     void cancel(const std::string& id);
 
@@ -24,7 +24,7 @@ signals:
 private:
     struct Evaluation;
 
-    Result<supervisor::Spec> specFor(const Scenario& scenario, const rootfs::Caller& caller,
+    Result<supervisor::Spec> specFor(const Scenario& scenario, const sys::Caller& caller,
                                      const std::string& agent) const;
     Result<supervisor::Spec> specOfAttempt(const Evaluation& evaluation, const Attempt& attempt) const;
     void advance(const std::string& id);

@@ -49,7 +49,7 @@ Result<> workOnFile(Context& context, const rpc::Call& call, const FileWork& wor
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     const auto path = TRY(insidePathOf(call, *sandbox));
-    std::optional<rootfs::Caller> caller;
+    std::optional<sys::Caller> caller;
     if (call.params().has("context"))
         caller = TRY(callerOf(call));
     emit context.registry.used(sandbox);

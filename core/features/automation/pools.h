@@ -12,7 +12,7 @@ struct PoolPlan {
     std::string name;
     std::size_t size = 1;
     supervisor::Spec spec; ///< A result of completeSpec(), with no name and no command.
-    rootfs::Caller caller;
+    sys::Caller caller;
 };
 
 /// Someone who waits for a sandbox of a pool.

@@ -149,8 +149,8 @@ Result<> pruneCache(Context& context, const rpc::Call& call)
 
 } // namespace
 
-void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spec,
-                   const rootfs::Caller& caller, std::function<void(supervisor::Spec)> then, bool rebuild)
+void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spec, const sys::Caller& caller,
+                   std::function<void(supervisor::Spec)> then, bool rebuild)
 {
     if (spec.blueprint.empty())
         return then(std::move(spec));

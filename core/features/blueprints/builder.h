@@ -35,7 +35,7 @@ public:
 
     struct Order {
         supervisor::Spec spec; ///< A result of completeSpec().
-        rootfs::Caller caller;
+        sys::Caller caller;
         bool rebuild = false;
         /// `output` is what was printed since the last call: whole lines that are safe to show. May be empty.
         std::function<void(const Progress& progress, const std::string& output)> onProgress;

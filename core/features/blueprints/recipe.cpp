@@ -46,7 +46,7 @@ Result<> addAgentSteps(blueprint::Stage& stage, const agents::Profile& profile, 
 }
 
 Result<Recipe::Part> partOf(const policy::Blueprint& source, const supervisor::Services& services,
-                            const std::string& project, const rootfs::Caller& caller)
+                            const std::string& project, const sys::Caller& caller)
 {
     Recipe::Part part{.stage = {source.name}, .namesInputs = source.inputs.has_value()};
     if (!source.dockerfile.empty())
@@ -65,7 +65,7 @@ Result<Recipe::Part> partOf(const policy::Blueprint& source, const supervisor::S
 }
 
 std::string circumstancesOf(const policy::Policy& policy, const std::string& project,
-                            const rootfs::Caller& caller)
+                            const sys::Caller& caller)
 {
     Json variables = Json::object();
     for (const auto& [name, value] : policy::valuesOf(policy.env.set))
@@ -80,7 +80,7 @@ std::string circumstancesOf(const policy::Policy& policy, const std::string& pro
 } // namespace
 
 Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec& spec,
-                         const rootfs::Caller& caller)
+                         const sys::Caller& caller)
 {
     // Set-up has no agent, so all agents share its layers.
     supervisor::Spec agentless = spec;

@@ -25,6 +25,6 @@ struct Recipe {
 
 /// Reads the settings as they are now. Call it on the main loop.
 Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec& spec,
-                         const rootfs::Caller& caller);
+                         const sys::Caller& caller);
 
 } // namespace paddock::builder

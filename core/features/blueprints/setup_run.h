@@ -11,7 +11,7 @@ class SetupRun : public QObject {
 public:
     struct Job {
         supervisor::Spec spec; ///< Its `built` names the draft.
-        rootfs::Caller caller;
+        sys::Caller caller;
         blueprint::Stage stage;
         std::function<void(std::size_t index, const std::string& sandbox)> onStep;
         /// Whole lines that are safe to show, with secrets masked.

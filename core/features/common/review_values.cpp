@@ -196,7 +196,7 @@ Result<> answerWrite(Context& context, const rpc::Call& call, Needs needs, Write
     if (!piece.empty() && needs == Needs::Commands)
         return fail(Error::Code::Invalid,
                     "only the checkout's own commits can be taken; export this as one commit");
-    const auto caller = needs == Needs::Commands ? TRY(callerOf(call)) : rootfs::Caller();
+    const auto caller = needs == Needs::Commands ? TRY(callerOf(call)) : sys::Caller();
     const auto outcome = std::make_shared<WriteOutcome>();
     const supervisor::AccessWork run = [outcome, work = std::move(work), cancellation = call.cancellation()](
                                            review::Review& review, const review::Access& access) -> Result<> {

@@ -13,10 +13,10 @@ namespace paddock::api {
 using protocol::textOrNull;
 using protocol::timeOrNull;
 
-Result<rootfs::Caller> callerOf(const rpc::Call& call)
+Result<sys::Caller> callerOf(const rpc::Call& call)
 {
     const auto context = TRY(call.params().object("context"));
-    rootfs::Caller caller;
+    sys::Caller caller;
     caller.folder = TRY(context.text("cwd"));
     caller.environment = TRY(context.textMap("env"));
     caller.umask = static_cast<mode_t>(TRY(context.integer("umask", 0, 0777, 022)));

@@ -6,7 +6,7 @@
 namespace paddock::api {
 
 /// The parameter `context`.
-Result<rootfs::Caller> callerOf(const rpc::Call& call);
+Result<sys::Caller> callerOf(const rpc::Call& call);
 
 Json projectJson(const std::string& path);
 Json sandboxJson(const supervisor::Sandbox& sandbox);

@@ -32,7 +32,7 @@ Result<> Bench::start(std::map<std::string, std::string> limits)
     spec.ask = false;
     spec.keep = supervisor::Keep::Never;
     spec.trial = std::move(trial);
-    const rootfs::Caller caller{.folder = fixtures.path("project"), .environment = fixtures.environment()};
+    const sys::Caller caller{.folder = fixtures.path("project"), .environment = fixtures.environment()};
     m_approximate = TRY(m_ward.open(spec, caller)).approximate;
     return {};
 }

@@ -1,6 +1,7 @@
 #include "core/features/common/values.h"
 
 #include "core/features/doctor/examination.h"
+#include "core/isolation/rootfs/catalogue.h"
 
 #include <nlohmann/json.hpp>
 
@@ -20,7 +21,7 @@ public:
 
     Result<> admit(const rpc::Call& call)
     {
-        const std::string temporary = TRY(callerOf(call)).expand("$TMPDIR");
+        const std::string temporary = rootfs::expandPath(TRY(callerOf(call)), "$TMPDIR");
         m_calls.push_back(call);
         for (std::size_t index = 0; index < m_checks.size(); ++index)
             announce(call, index);

@@ -52,7 +52,7 @@ Result<T> Ward::await(std::function<void(loop::Done<T>)> start)
     return std::move(*slot->result);
 }
 
-Result<supervisor::Record> Ward::open(const supervisor::Spec& spec, const rootfs::Caller& caller)
+Result<supervisor::Record> Ward::open(const supervisor::Spec& spec, const sys::Caller& caller)
 {
     TRY(close());
     return await<supervisor::Record>([=, this](const loop::Done<supervisor::Record>& done) {

@@ -19,7 +19,7 @@ public:
     Ward(supervisor::Services& services, std::stop_token stop);
 
     /// Starts an idle sandbox, after removing the one before.
-    Result<supervisor::Record> open(const supervisor::Spec& spec, const rootfs::Caller& caller);
+    Result<supervisor::Record> open(const supervisor::Spec& spec, const sys::Caller& caller);
     Result<Outcome> run(const std::vector<std::string>& command);
     /// Removes the sandbox with its files and events.
     Result<> close();
@@ -35,7 +35,7 @@ private:
     supervisor::Desk m_desk;
     supervisor::Lifecycle m_lifecycle;
     supervisor::SandboxPtr m_sandbox;
-    rootfs::Caller m_caller;
+    sys::Caller m_caller;
 };
 
 } // namespace paddock::doctor

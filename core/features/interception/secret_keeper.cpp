@@ -36,7 +36,7 @@ struct LateSecret {
     std::optional<secrets::TrustBundle> bundle;
 };
 
-Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, const rootfs::Caller& caller)
+Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, const sys::Caller& caller)
 {
     secrets::Wallet& wallet = *sandbox.secrets;
     if (!wallet.trustVariables.empty())
@@ -48,8 +48,7 @@ Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, c
 }
 
 /// For a run that began with no reason to trust the gate's authority.
-void trustForFirstRule(supervisor::Services& services, const SandboxPtr& sandbox,
-                       const rootfs::Caller& caller)
+void trustForFirstRule(supervisor::Services& services, const SandboxPtr& sandbox, const sys::Caller& caller)
 {
     auto make = [state = services.places.state] { return supervisor::trustBundle(state, {}); };
     services.workers.run(std::move(make), [sandbox, caller, run = QPointer(sandbox->run.get())](
@@ -102,7 +101,7 @@ void SecretKeeper::onRunBegan(const SandboxPtr& sandbox)
 
 void SecretKeeper::onPolicyChanged(const SandboxPtr& sandbox)
 {
-    if (const rootfs::Caller* caller = m_desk.callerOf(*sandbox);
+    if (const sys::Caller* caller = m_desk.callerOf(*sandbox);
         caller && !sandbox->policy->network.http.empty() && sandbox->secrets->trustVariables.empty())
         trustForFirstRule(m_services, sandbox, *caller);
     const auto declared = policy::valuesOf(sandbox->policy->secrets);
@@ -151,7 +150,7 @@ void SecretKeeper::noteUse(const Sandbox& sandbox, const std::string& env, const
 void SecretKeeper::grant(const SandboxPtr& sandbox, const approvals::Grant& grant,
                          const loop::Done<std::string>& done)
 {
-    const rootfs::Caller caller = *m_desk.callerOf(*sandbox);
+    const sys::Caller caller = *m_desk.callerOf(*sandbox);
     const auto secret = grantedSecret(*sandbox, grant);
     if (!secret)
         return done(fail(secret.error()));

@@ -58,7 +58,7 @@ approvals::Question secretQuestion(const policy::Secret& secret, bool declared)
 } // namespace
 
 Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& sandbox,
-                                                    const rootfs::Caller& caller,
+                                                    const sys::Caller& caller,
                                                     const std::vector<std::string>& words)
 {
     const std::string& env = words.front();

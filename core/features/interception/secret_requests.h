@@ -8,7 +8,7 @@ namespace paddock::mediation {
 
 /// The agent cannot learn from the result which variables or keyring entries the user has.
 Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& sandbox,
-                                                    const rootfs::Caller& caller,
+                                                    const sys::Caller& caller,
                                                     const std::vector<std::string>& words);
 /// The secret that the user was shown. It fails if the policy now says otherwise about that variable.
 Result<policy::Secret> grantedSecret(const supervisor::Sandbox& sandbox, const approvals::Grant& grant);

@@ -1,6 +1,7 @@
 #include "core/features/mounts/host_path.h"
 
 #include "core/base/text/bytes.h"
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/credentials.h"
 #include "core/isolation/rootfs/host_paths.h"
 
@@ -28,11 +29,11 @@ std::vector<std::string> paddockFolders(const Vicinity& vicinity)
 
 std::string warningFor(const std::string& path, const Vicinity& vicinity)
 {
-    const rootfs::Caller& caller = vicinity.caller;
+    const sys::Caller& caller = vicinity.caller;
     if (sys::isWithin(resolved(caller.home()), path))
         return "This shows your whole home, with every key, login and document in it.";
-    auto sensitive = caller.listedPaths("tools.private");
-    std::ranges::copy(caller.listedPaths("tools.sensitive"), std::back_inserter(sensitive));
+    auto sensitive = rootfs::listedPaths(caller, "tools.private");
+    std::ranges::copy(rootfs::listedPaths(caller, "tools.sensitive"), std::back_inserter(sensitive));
     for (const auto& named : sensitive)
         if (const std::string real = resolved(named);
             sys::isWithin(path, real) || (sys::isWithin(real, path) && sys::exists(real)))
@@ -54,7 +55,7 @@ Result<HostPath> examinePath(const std::string& named, const Vicinity& vicinity)
         return fail(Error::Code::Invalid,
                     text::visible(named.substr(0, 200)) + " cannot be granted: " + cause);
     };
-    const std::string expanded = named.starts_with('$') ? "" : vicinity.caller.expand(named);
+    const std::string expanded = named.starts_with('$') ? "" : rootfs::expandPath(vicinity.caller, named);
     if (expanded.empty() || named.contains('\0') || named.size() > 3000)
         return refuse("write an absolute path of at most 3,000 bytes, or one from ~/");
     const auto real = sys::realPath(expanded);

@@ -7,7 +7,7 @@ namespace paddock::permits {
 
 /// What a path is judged against.
 struct Vicinity {
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string project;
     sys::Places places;
 };

@@ -61,7 +61,7 @@ Paths::Paths(supervisor::Services& services, supervisor::Desk& desk) : m_service
 
 Result<Vicinity> Paths::vicinityOf(const supervisor::Sandbox& sandbox) const
 {
-    const rootfs::Caller* caller = m_desk.callerOf(sandbox);
+    const sys::Caller* caller = m_desk.callerOf(sandbox);
     if (!caller || !sandbox.run || sandbox.run->isEnding())
         return fail(Error::Code::State,
                     "the sandbox is not running; start it, or put the path into the policy's files.mounts");

@@ -24,7 +24,7 @@ Result<> writeNewPolicy(const std::string& path, const std::string& text)
     return written;
 }
 
-Result<Json> importPolicy(const rootfs::Caller& caller, importer::Request request, bool dryRun)
+Result<Json> importPolicy(const sys::Caller& caller, importer::Request request, bool dryRun)
 {
     request.home = caller.home();
     request.project = TRY(workspace::findProject(caller.folder, request.home));

@@ -11,7 +11,7 @@ namespace paddock::preview {
 
 struct Premise {
     policy::Policy policy;
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string project;
     sys::Places places;
     std::vector<store::DecisionRow> grants; ///< The user's answers that hold in the whole project.

@@ -33,7 +33,7 @@ Result<supervisor::Described> describeOpening(const supervisor::Asked& asked)
 }
 
 /// The user's BROWSER or xdg-open, if it is installed outside the project.
-std::vector<std::string> browserCommand(const rootfs::Caller& caller, const std::string& project,
+std::vector<std::string> browserCommand(const sys::Caller& caller, const std::string& project,
                                         const std::string& url)
 {
     auto folders = text::split(caller.searchPath(), ':');
@@ -58,7 +58,7 @@ Result<std::string> openInBrowser(supervisor::Services& services, const supervis
                                   const supervisor::Sandbox& sandbox, const std::string& url)
 {
     RunPorts* ports = RunPorts::of(sandbox);
-    const rootfs::Caller* caller = desk.callerOf(sandbox);
+    const sys::Caller* caller = desk.callerOf(sandbox);
     if (!ports || !caller)
         return fail(Error::Code::State, "the sandbox has stopped");
     auto address = TRY(WebAddress::parse(url));

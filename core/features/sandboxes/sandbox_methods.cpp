@@ -6,6 +6,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/blueprint_methods.h"
 #include "core/features/doctor/demo.h"
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/supervisor/lifecycle/suspension.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/preparation.h"
@@ -87,7 +88,7 @@ Result<> createDemo(Context& context, const rpc::Call& call)
     const auto done = TRY(onStarted(call));
     if (!sys::findProgram("curl", caller.searchPath()))
         return fail(Error::Code::NotFound, "the demo's script needs curl; install it and try again");
-    const auto temporary = caller.expand("$TMPDIR");
+    const auto temporary = rootfs::expandPath(caller, "$TMPDIR");
     const auto sample = TRY(demo::makeSample(temporary.empty() ? "/tmp" : temporary));
     const auto tidy = [done, folder = sample.folder](const Result<supervisor::Started>& started) {
         if (!started)

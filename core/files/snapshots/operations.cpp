@@ -3,7 +3,6 @@
 #include "core/base/sys/cancellation.h"
 #include "core/files/snapshots/ledgers.h"
 #include "core/files/tree/layer_copy.h"
-#include "core/setup/homes/own_home.h"
 
 #include <cstdio>
 #include <unistd.h>
@@ -133,7 +132,7 @@ Result<> finishRestore(const workspace::Workspace& workspace)
 }
 
 Result<std::size_t> fork(review::Review& review, const std::string& point, workspace::Workspaces& workspaces,
-                         const std::string& id, const Pause& pause)
+                         const std::string& id, const Pause& pause, const CopyHome& copyHome)
 {
     auto& context = review.context();
     const auto& source = context.workspace;
@@ -142,7 +141,7 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
     std::size_t changes = 0;
     const auto fill = [&](const workspace::Workspace& fresh) -> Result<> {
         auto paused = TRY(pause());
-        TRY(homes::copyHome(source.folder, fresh.folder, context.locked.get()));
+        TRY(copyHome(source.folder, fresh.folder, context.locked.get()));
         if (snapshot || point == startPoint)
             paused.reset();
         if (point == startPoint)

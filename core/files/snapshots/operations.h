@@ -21,9 +21,10 @@ Result<> restore(review::Review& review, const std::string& point);
 Result<> finishRestore(const workspace::Workspace& workspace);
 
 /// Makes the workspace `id` on the same base, with the files and baselines of a snapshot, the start or now.
-/// Returns how many files it has to review.
+/// Returns how many files it has to review. `copyHome` runs while the source is paused.
+using CopyHome = std::function<Result<>(const std::string& from, const std::string& to, tree::LockedFiles*)>;
 Result<std::size_t> fork(review::Review& review, const std::string& point, workspace::Workspaces& workspaces,
-                         const std::string& id, const Pause& pause);
+                         const std::string& id, const Pause& pause, const CopyHome& copyHome);
 
 /// The tags of the snapshots with work that was never exported. What was discarded is not work.
 /// `hasGitWork` is asked about the review of each one whose files have none.

@@ -38,4 +38,27 @@ bool matchesListed(const std::string& key, const std::string& name)
     });
 }
 
+std::string expandPath(const sys::Caller& caller, const std::string& path)
+{
+    const std::string head = path.substr(0, path.find('/'));
+    const std::string top = head == "~"             ? caller.home()
+                            : head.starts_with('$') ? caller.variable(head.substr(1))
+                                                    : head;
+    if (head.empty() || top.starts_with('/'))
+        return top + path.substr(head.size());
+    const auto& fallback = listed("defaults." + head.substr(1));
+    return head.starts_with('$') && !fallback.empty()
+               ? expandPath(caller, fallback.front() + path.substr(head.size()))
+               : "";
+}
+
+std::vector<std::string> listedPaths(const sys::Caller& caller, const std::string& key)
+{
+    std::vector<std::string> paths;
+    for (const auto& entry : listed(key))
+        if (auto path = expandPath(caller, entry); !path.empty())
+            paths.push_back(std::move(path));
+    return paths;
+}
+
 } // namespace paddock::rootfs

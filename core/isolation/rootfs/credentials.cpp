@@ -42,9 +42,9 @@ void addMatches(std::vector<std::string>& found, int top, const std::string& par
 
 } // namespace
 
-Credentials::Credentials(const Caller& caller, std::string folder) : m_folder(std::move(folder))
+Credentials::Credentials(const sys::Caller& caller, std::string folder) : m_folder(std::move(folder))
 {
-    for (const auto& path : caller.listedPaths("tools.deep_credentials"))
+    for (const auto& path : listedPaths(caller, "tools.deep_credentials"))
         if (const auto parent = sys::realPath(sys::parentPath(path)))
             m_fullPaths.push_back(sys::joinPath(*parent, sys::baseName(path)));
 }

@@ -12,7 +12,7 @@ namespace paddock::rootfs {
 class Credentials {
 public:
     /// The layers are kept in `folder`, named by what they hide, and shared by all sandboxes.
-    Credentials(const Caller& caller, std::string folder);
+    Credentials(const sys::Caller& caller, std::string folder);
 
     static bool isName(const std::string& name);
     /// The layer that goes on top of the real folder `source`.

@@ -7,7 +7,7 @@
 
 namespace paddock::rootfs {
 
-sys::Environment cleanEnvironment(const Caller& caller, const std::string& sandboxName)
+sys::Environment cleanEnvironment(const sys::Caller& caller, const std::string& sandboxName)
 {
     sys::Environment clean;
     for (const auto& [name, value] : caller.environment)
@@ -21,7 +21,7 @@ sys::Environment cleanEnvironment(const Caller& caller, const std::string& sandb
     // A git that is installed under another prefix would look for it there.
     clean["GIT_CONFIG_SYSTEM"] = "/etc/gitconfig";
     clean["HOME"] = caller.home();
-    clean["USER"] = clean["LOGNAME"] = account().name;
+    clean["USER"] = clean["LOGNAME"] = sys::account().name;
     clean["SHELL"] = caller.shell();
     // A login shell's /etc/profile resets PATH; the sandbox's /etc/profile.d puts it back from here.
     clean["PATH"] = clean["PADDOCK_PATH"] = caller.searchPath();

@@ -55,14 +55,14 @@ std::string withoutSecretAssignments(std::string_view script)
     return kept;
 }
 
-std::string accountsFor(const Caller& caller)
+std::string accountsFor(const sys::Caller& caller)
 {
     const auto field = [](std::string value) {
         std::erase_if(value, [](char letter) { return letter == ':' || letter == '\n'; });
         return value;
     };
     const auto uid = std::to_string(::geteuid());
-    const Account& user = account();
+    const sys::Account& user = sys::account();
     return text::join({user.name, "x", uid, std::to_string(::getegid()), field(user.fullName),
                        field(caller.home()), field(caller.shell())},
                       ":") +
@@ -80,7 +80,7 @@ std::map<std::string, std::string> ownFiles(const std::string& resolver)
         {"gitconfig", ""},
         {"gitignore", ""},
         {"group",
-         account().group + ":x:" + gid + (gid == "0" ? ":" : ":\nroot:x:0:") + "\nnogroup:x:65534:\n"},
+         sys::account().group + ":x:" + gid + (gid == "0" ? ":" : ":\nroot:x:0:") + "\nnogroup:x:65534:\n"},
         {"hostname", host + "\n"},
         {"hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost\n127.0.1.1 " + host + "\n"},
         {"resolv.conf", "nameserver " + resolver + "\n"},
@@ -228,7 +228,7 @@ Result<> EtcCopy::refresh()
     return {};
 }
 
-Result<std::vector<launch::Mount>> EtcCopy::steps(const Caller& caller, const GitSettings::Files& git)
+Result<std::vector<launch::Mount>> EtcCopy::steps(const sys::Caller& caller, const GitSettings::Files& git)
 {
     constexpr auto bind = launch::Mount::Type::BindReadOnly;
     const std::scoped_lock lock(m_mutex);

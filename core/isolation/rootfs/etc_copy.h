@@ -18,7 +18,7 @@ public:
     EtcCopy(std::string folder, const std::string& resolver);
 
     /// The steps that show an /etc which matches the host's now. Thread-safe.
-    Result<std::vector<launch::Mount>> steps(const Caller& caller, const GitSettings::Files& git);
+    Result<std::vector<launch::Mount>> steps(const sys::Caller& caller, const GitSettings::Files& git);
     /// Removes every copy but the newest. Call it while no sandbox runs.
     void sweep() const;
 

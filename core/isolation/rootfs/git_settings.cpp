@@ -19,7 +19,7 @@ std::string gitSetting(const std::string& key, std::string_view value)
 
 } // namespace
 
-GitSettings::Files GitSettings::of(const Caller& caller, const std::string& project)
+GitSettings::Files GitSettings::of(const sys::Caller& caller, const std::string& project)
 {
     Files files{gitSetting("core.excludesfile", "/etc/gitignore"), {}};
     auto environment = caller.environment;

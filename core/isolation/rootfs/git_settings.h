@@ -12,7 +12,7 @@ struct GitSettings {
         std::string ignore; ///< Their global ignore rules.
     };
     /// As they apply in `project`. Thread-safe.
-    static Files of(const Caller& caller, const std::string& project);
+    static Files of(const sys::Caller& caller, const std::string& project);
 };
 
 } // namespace paddock::rootfs

@@ -138,14 +138,14 @@ public:
 
     Result<> addGranted(const Granted& granted)
     {
-        const auto source = sys::realPath(m_request.caller.expand(granted.source));
+        const auto source = sys::realPath(expandPath(m_request.caller, granted.source));
         if (!source)
             return fail(Error::Code::Invalid, "the mount " + text::visible(granted.source) +
                                                   " does not exist; make it, or take it out of the policy");
         if (holdsAny(*source, m_around.paddock) || liesInAny(*source, m_around.paddock))
             return fail(Error::Code::Invalid, "the mount " + text::visible(granted.source) +
                                                   " would show Paddock's own files; name a narrower folder");
-        std::string target = granted.target.empty() ? *source : m_request.caller.expand(granted.target);
+        std::string target = granted.target.empty() ? *source : expandPath(m_request.caller, granted.target);
         if (const auto named = m_request.caller.home(); sys::isWithin(target, named))
             target = m_around.home + target.substr(named.size());
         const std::string& project = m_request.project;

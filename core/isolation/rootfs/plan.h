@@ -22,7 +22,7 @@ struct HomeLayout;
 struct Prepared;
 
 struct Request {
-    Caller caller;
+    sys::Caller caller;
     std::string program; ///< The command's first word, or empty.
     std::string project;
     launch::Mount workspace; ///< The overlay that stands at the project's path.

@@ -46,9 +46,9 @@ Result<std::map<std::string, std::string>> filesOverImage(const Request& request
     std::erase_if(home, [](char letter) { return letter == ':' || letter == '\n'; });
     const std::string uid = std::to_string(::geteuid());
     const std::string gid = std::to_string(::getegid());
-    files["passwd"] =
-        withOwnLine(image.readIfFile("etc/passwd"), {account().name, "x", uid, gid, "", home, "/bin/sh"});
-    files["group"] = withOwnLine(image.readIfFile("etc/group"), {account().group, "x", gid, ""});
+    files["passwd"] = withOwnLine(image.readIfFile("etc/passwd"),
+                                  {sys::account().name, "x", uid, gid, "", home, "/bin/sh"});
+    files["group"] = withOwnLine(image.readIfFile("etc/group"), {sys::account().group, "x", gid, ""});
     return files;
 }
 

@@ -93,21 +93,21 @@ std::string keptToml(const std::string& content, const std::string& keys)
     }
 }
 
-std::string configuredPnpmStore(const Caller& caller)
+std::string configuredPnpmStore(const sys::Caller& caller)
 {
     for (const char* name : {"$npm_config_store_dir", "$NPM_CONFIG_STORE_DIR", "$pnpm_config_store_dir"})
-        if (auto store = caller.expand(name); !store.empty())
+        if (auto store = expandPath(caller, name); !store.empty())
             return store;
-    for (const auto& file : caller.listedPaths("settings_files.npm"))
+    for (const auto& file : listedPaths(caller, "settings_files.npm"))
         for (const auto& line : text::split(readSettingsFile(file), '\n'))
             if (line.contains('=') && keyOfLine(line) == "store-dir")
-                return caller.expand(std::string(text::trim(line.substr(line.find('=') + 1))));
+                return expandPath(caller, std::string(text::trim(line.substr(line.find('=') + 1))));
     return {};
 }
 
 } // namespace
 
-std::string pnpmStoreFor(const Caller& caller, const std::string& project)
+std::string pnpmStoreFor(const sys::Caller& caller, const std::string& project)
 {
     if (auto store = configuredPnpmStore(caller); !store.empty())
         return store;
@@ -122,15 +122,15 @@ std::string pnpmStoreFor(const Caller& caller, const std::string& project)
             if (sys::isFolder(folder + "/.pnpm-store"))
                 store = folder + "/.pnpm-store";
     if (store.empty())
-        store = caller.expand("$PNPM_HOME/store");
-    return store.empty() ? caller.expand("$XDG_DATA_HOME/pnpm/store") : store;
+        store = expandPath(caller, "$PNPM_HOME/store");
+    return store.empty() ? expandPath(caller, "$XDG_DATA_HOME/pnpm/store") : store;
 }
 
-std::map<std::string, std::string> carriedSettings(const Caller& caller, const std::string& pnpmStore)
+std::map<std::string, std::string> carriedSettings(const sys::Caller& caller, const std::string& pnpmStore)
 {
     std::map<std::string, std::string> files;
     const auto carry = [&](const std::string& tool, const auto& filter) {
-        for (const auto& path : caller.listedPaths("settings_files." + tool)) {
+        for (const auto& path : listedPaths(caller, "settings_files." + tool)) {
             const std::string content = readSettingsFile(path);
             files[path] = content.empty() ? "" : filter(content, "settings_keys." + tool);
         }
@@ -140,8 +140,8 @@ std::map<std::string, std::string> carriedSettings(const Caller& caller, const s
     for (const char* tool : {"cargo", "uv", "mise"})
         carry(tool, keptToml);
     // Not in .npmrc, where npm would warn of an unknown key. From version 11, pnpm reads the second file.
-    files[caller.expand("$XDG_CONFIG_HOME/pnpm/rc")] += "store-dir=" + pnpmStore + '\n';
-    files[caller.expand("$XDG_CONFIG_HOME/pnpm/config.yaml")] = "storeDir: " + pnpmStore + '\n';
+    files[expandPath(caller, "$XDG_CONFIG_HOME/pnpm/rc")] += "store-dir=" + pnpmStore + '\n';
+    files[expandPath(caller, "$XDG_CONFIG_HOME/pnpm/config.yaml")] = "storeDir: " + pnpmStore + '\n';
     return files;
 }
 

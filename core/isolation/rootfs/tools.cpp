@@ -193,17 +193,17 @@ bool Surroundings::shows(const std::string& real) const
     return sys::isWithin(real, project) || (liesInAny(real, system) && !liesInAny(real, replaced));
 }
 
-Privacy::Privacy(const Caller& caller, const Surroundings& around, HostPaths& paths)
+Privacy::Privacy(const sys::Caller& caller, const Surroundings& around, HostPaths& paths)
     : m_closed(around.paddock), m_wide(around.system)
 {
     m_closed.insert(m_closed.end(), {"/proc", "/sys", "/dev", "/etc"});
-    for (const auto& path : caller.listedPaths("tools.private"))
+    for (const auto& path : listedPaths(caller, "tools.private"))
         if (auto real = paths.resolve(path).path; !real.empty())
             m_closed.push_back(std::move(real));
     m_wide.insert(m_wide.end(),
                   {around.home, around.project, "/home", "/tmp", "/var/tmp", "/run/user", "/run/paddock"});
     for (const char* shared : {"~/.cache", "~/.config", "~/.local/share", "~/.local/state"})
-        m_wide.push_back(paths.resolve(caller.expand(shared)).path);
+        m_wide.push_back(paths.resolve(expandPath(caller, shared)).path);
 }
 
 bool Privacy::allows(const std::string& real) const
@@ -211,11 +211,11 @@ bool Privacy::allows(const std::string& real) const
     return !liesInAny(real, m_closed) && !holdsAny(real, m_closed) && !holdsAny(real, m_wide);
 }
 
-Tools findTools(const Caller& caller, const std::string& program, const Surroundings& around,
+Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
                 const Privacy& privacy, HostPaths& paths)
 {
     ToolFinder finder(around, privacy, paths);
-    for (const auto& folder : caller.listedPaths("tools.folders"))
+    for (const auto& folder : listedPaths(caller, "tools.folders"))
         finder.addToolchain(folder);
     for (const auto& folder : text::split(caller.searchPath(), ':'))
         finder.addSearchFolder(folder);

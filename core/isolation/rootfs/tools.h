@@ -23,7 +23,7 @@ struct Surroundings {
 /// Says which of the host's paths may be shown as a tool or a cache.
 class Privacy {
 public:
-    Privacy(const Caller& caller, const Surroundings& around, HostPaths& paths);
+    Privacy(const sys::Caller& caller, const Surroundings& around, HostPaths& paths);
     bool allows(const std::string& real) const;
 
 private:
@@ -39,7 +39,7 @@ struct Tools {
 
 /// Follows the known toolchain folders, PATH, the shell and `program`. No link in the project is followed,
 /// since a file of the repository must not grant anything.
-Tools findTools(const Caller& caller, const std::string& program, const Surroundings& around,
+Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
                 const Privacy& privacy, HostPaths& paths);
 
 } // namespace paddock::rootfs

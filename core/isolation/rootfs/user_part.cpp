@@ -3,6 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/text/bytes.h"
 #include "core/isolation/rootfs/cache_layers.h"
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/kept_home.h"
 #include "core/isolation/rootfs/prepared.h"
 #include "core/isolation/rootfs/settings.h"
@@ -33,7 +34,7 @@ UserPart::UserPart(const Request& request, Surroundings around, const HostMounts
 
 Result<> UserPart::add()
 {
-    const Caller& caller = m_request.caller;
+    const sys::Caller& caller = m_request.caller;
     if (!m_layout.kept.empty()) {
         KeptHome(m_layout.kept).sweep();
         m_plan.keptLease = TRY(KeptHome(m_layout.kept).lease());
@@ -51,7 +52,7 @@ Result<> UserPart::add()
         placeTools(findTools(caller, m_request.program, m_around, privacy, m_paths));
 
     const std::string pnpmStore = pnpmStoreFor(caller, m_request.project);
-    auto cachePaths = caller.listedPaths("tools.caches");
+    auto cachePaths = listedPaths(caller, "tools.caches");
     cachePaths.push_back(pnpmStore);
     std::map<std::string, std::string> caches;
     for (const auto& named : cachePaths) {
@@ -63,7 +64,7 @@ Result<> UserPart::add()
         const bool shown = withTools && found.exists;
         if (shown)
             caches.emplace(locate(named), found.path);
-        if (named != caller.expand(installedPackages))
+        if (named != expandPath(caller, installedPackages))
             m_layout.caches.insert(shown ? locate(named) : resolveInside(named).path);
     }
     // An agent that has broken its own settings must not stop the next start.
@@ -74,7 +75,7 @@ Result<> UserPart::add()
             ignore(folder->offer(path, content));
 
     std::set<std::string> openEnded;
-    for (const auto& named : caller.listedPaths("tools.open_ended"))
+    for (const auto& named : listedPaths(caller, "tools.open_ended"))
         openEnded.insert(m_paths.resolve(named).path);
     for (const auto& [target, source] : m_tools)
         if (!liesInAny(target, std::views::keys(caches)))
@@ -88,7 +89,7 @@ void UserPart::chooseToolHomes()
     auto needed = m_around.system;
     needed.insert(needed.end(), {m_around.home, m_around.project, "/tmp", "/var/tmp", "/run/paddock"});
     const std::vector<std::string> taken{m_around.project, "/etc", "/proc", "/sys", "/dev", "/run/paddock"};
-    for (const auto& named : m_request.caller.listedPaths("tools.homes")) {
+    for (const auto& named : listedPaths(m_request.caller, "tools.homes")) {
         const std::string path = locate(named);
         const bool canMount = sys::isFolder(path) || (!m_around.shows(path) && !sys::exists(path));
         if (!path.empty() && !liesInAny(path, m_around.replaced) && !liesInAny(path, taken) &&
@@ -204,7 +205,7 @@ Result<> UserPart::addCaches(const std::map<std::string, std::string>& caches)
         return {};
     const std::string folder = sys::joinPath(m_layout.own, cachesFolder);
     if (!cachesAreWhole(folder))
-        TRY(dropTornCaches(folder, m_paths.resolve(m_request.caller.expand(installedPackages)).path));
+        TRY(dropTornCaches(folder, m_paths.resolve(expandPath(m_request.caller, installedPackages)).path));
     auto stamp = TRY(beginUseOfCaches(folder));
     if (!isThrownAway())
         m_plan.cacheStamp = std::move(stamp);

@@ -30,7 +30,7 @@ Result<std::string> certificatesIn(const std::string& path)
     return roots;
 }
 
-policy::Proxies::Choice proxyFromVariables(const rootfs::Caller& caller,
+policy::Proxies::Choice proxyFromVariables(const sys::Caller& caller,
                                            std::initializer_list<const char*> names)
 {
     for (const std::string name : names) {
@@ -46,7 +46,7 @@ policy::Proxies::Choice proxyFromVariables(const rootfs::Caller& caller,
     return std::nullopt;
 }
 
-policy::Proxies proxiesFor(const policy::Policy::Network& network, const rootfs::Caller& caller)
+policy::Proxies proxiesFor(const policy::Policy::Network& network, const sys::Caller& caller)
 {
     policy::Proxies proxies{.exceptions = policy::valuesOf(network.noProxy)};
     if (!network.proxy) {
@@ -70,7 +70,7 @@ policy::NetworkRules Outside::addTo(policy::NetworkRules rules) const
     return rules;
 }
 
-Result<Outside> resolveOutside(const policy::Policy::Network& network, const rootfs::Caller& caller,
+Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys::Caller& caller,
                                const std::string& project)
 {
     Outside outside{.proxies = proxiesFor(network, caller)};

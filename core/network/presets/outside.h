@@ -20,7 +20,7 @@ struct Outside {
 };
 
 /// It reads files and may run a tool, so call it on a worker. Fails if `ca_file` cannot be used.
-Result<Outside> resolveOutside(const policy::Policy::Network& network, const rootfs::Caller& caller,
+Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys::Caller& caller,
                                const std::string& project);
 
 } // namespace paddock::hosts

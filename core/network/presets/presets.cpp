@@ -128,7 +128,7 @@ std::vector<std::string> presetNames()
     return {names.begin(), names.end()};
 }
 
-Preset resolvePreset(const std::string& name, const rootfs::Caller& caller, const std::string& project)
+Preset resolvePreset(const std::string& name, const sys::Caller& caller, const std::string& project)
 {
     return PresetReader(name, ToolSettings(caller, project)).read();
 }

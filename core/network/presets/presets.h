@@ -23,6 +23,6 @@ std::vector<std::string> presetNames();
 
 /// One of presetNames(), with the hosts that the caller's own tool settings give it now. Nothing within
 /// `project` is read or run. It may run a tool, once for each change of its settings, so call it on a worker.
-Preset resolvePreset(const std::string& name, const rootfs::Caller& caller, const std::string& project);
+Preset resolvePreset(const std::string& name, const sys::Caller& caller, const std::string& project);
 
 } // namespace paddock::hosts

@@ -2,6 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "core/isolation/rootfs/catalogue.h"
 
 #include <algorithm>
 #include <fnmatch.h>
@@ -95,7 +96,7 @@ std::string linesWithKeys(std::string content, const std::vector<std::string>& k
     return kept;
 }
 
-ToolSettings::ToolSettings(rootfs::Caller caller, std::string project)
+ToolSettings::ToolSettings(sys::Caller caller, std::string project)
     : m_caller(std::move(caller)), m_project(std::move(project))
 {
     // Under `npm run` or `npx`, these carry what the project's own .npmrc says.
@@ -126,7 +127,7 @@ sys::Environment ToolSettings::variables(const std::string& pattern) const
 
 std::vector<std::string> ToolSettings::files(const std::string& pattern) const
 {
-    std::vector<std::string> paths{m_caller.expand(pattern)};
+    std::vector<std::string> paths{rootfs::expandPath(m_caller, pattern)};
     if (pattern.contains('*')) {
         glob_t matches{};
         ::glob(paths.front().c_str(), 0, nullptr, &matches);

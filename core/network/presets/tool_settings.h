@@ -15,7 +15,7 @@ std::string linesWithKeys(std::string content, const std::vector<std::string>& k
 /// A caller's files and programs, without any that lie in the project.
 class ToolSettings {
 public:
-    ToolSettings(rootfs::Caller caller, std::string project);
+    ToolSettings(sys::Caller caller, std::string project);
 
     /// The values of the variables whose names match a glob, by name.
     sys::Environment variables(const std::string& pattern) const;
@@ -29,7 +29,7 @@ public:
 private:
     bool isInProject(const std::string& path) const;
 
-    rootfs::Caller m_caller;
+    sys::Caller m_caller;
     std::string m_project;
 };
 

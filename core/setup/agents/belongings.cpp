@@ -1,5 +1,6 @@
 #include "core/setup/agents/belongings.h"
 
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/credentials.h"
 #include "core/setup/agents/document.h"
 #include "core/setup/agents/named_files.h"
@@ -40,11 +41,11 @@ class Gatherer {
 public:
     Gatherer(const Profile& profile, const Owner& owner) : m_owner(owner), m_keys(owner.caller.environment)
     {
-        Words closed = owner.caller.listedPaths("tools.private");
+        Words closed = rootfs::listedPaths(owner.caller, "tools.private");
         closed.insert(closed.end(), owner.closed.begin(), owner.closed.end());
         Words logins;
         for (const auto& login : profile.logins) {
-            const std::string path = owner.caller.expand(login);
+            const std::string path = rootfs::expandPath(owner.caller, login);
             if (sys::exists(path) && std::ranges::count(logins, path) == 0)
                 m_found.leftOut.push_back({shown(path), "it is your login; sign in inside, once", true});
             logins.push_back(path);
@@ -71,7 +72,7 @@ public:
         const auto given = [&](const std::string& content) {
             return filledInDocument(parseDocument(content, file.path).value_or(Json::object()), values);
         };
-        auto& settings = m_found.settings[m_owner.caller.expand(file.path)];
+        auto& settings = m_found.settings[rootfs::expandPath(m_owner.caller, file.path)];
         overlay(settings.offered, usersSettings(file), Lists::Replace);
         overlay(settings.forced, given(file.set), Lists::Extend);
         if (file.unless.empty() || !settings.offered.contains(file.unless)) {
@@ -90,7 +91,7 @@ public:
                 continue;
             const auto before = m_found.files.size();
             m_entries = m_bytes = 0;
-            addEntry(source, sys::joinPath(m_owner.caller.expand(carried.folder), name), {}, 0);
+            addEntry(source, sys::joinPath(rootfs::expandPath(m_owner.caller, carried.folder), name), {}, 0);
             if (isPastLimits()) {
                 m_found.files.resize(before);
                 m_found.leftOut.push_back({shown(source), "it has more than 20,000 files or 256 MB"});
@@ -117,7 +118,7 @@ private:
     std::string firstExisting(const Words& candidates) const
     {
         for (const auto& candidate : candidates)
-            if (const std::string path = m_owner.caller.expand(candidate); sys::exists(path))
+            if (const std::string path = rootfs::expandPath(m_owner.caller, candidate); sys::exists(path))
                 return path;
         return {};
     }
@@ -224,7 +225,7 @@ private:
             m_found.leftOut.push_back({name + " in " + shown(source), mayHoldKey});
         m_found.carried.push_back(shown(source));
         for (const auto& named :
-             findNamedFiles(kept, file, source, m_owner.caller.expand(file.path), m_owner)) {
+             findNamedFiles(kept, file, source, rootfs::expandPath(m_owner.caller, file.path), m_owner)) {
             const auto before = m_found.files.size();
             m_entries = m_bytes = 0;
             addEntry(named.source, named.target, {}, 0);
@@ -296,11 +297,12 @@ Belongings gather(const Profile& profile, const Owner& owner)
         gatherer.addCarried(carried);
     Belongings found = gatherer.finish();
     for (const auto& [path, keys] : profile.loginKeys)
-        if (const auto file = found.settings.find(owner.caller.expand(path)); file != found.settings.end())
+        if (const auto file = found.settings.find(rootfs::expandPath(owner.caller, path));
+            file != found.settings.end())
             forceLoginKeys(file->second, keys, owner.project);
     for (const auto& [path, content] : profile.files)
         if (!path.starts_with("/etc/"))
-            found.ownFiles.emplace(owner.caller.expand(path),
+            found.ownFiles.emplace(rootfs::expandPath(owner.caller, path),
                                    withVariables(content, owner.routing.variables));
     return found;
 }
@@ -329,7 +331,7 @@ std::string withVariables(std::string content, const sys::Environment& variables
     return content;
 }
 
-std::string shortPath(const std::string& path, const rootfs::Caller& caller)
+std::string shortPath(const std::string& path, const sys::Caller& caller)
 {
     const std::string home = caller.home();
     return home.size() > 1 && sys::isWithin(path, home) ? '~' + path.substr(home.size()) : path;

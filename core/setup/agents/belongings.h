@@ -10,7 +10,7 @@
 namespace paddock::agents {
 
 struct Owner {
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string project;
     /// Paddock's own folders, from which nothing is taken.
     Words closed;
@@ -52,6 +52,6 @@ Result<std::string> contentOf(const Belongings::File& file, const KeyFinder& key
 /// For one of a profile's [files]: fills in "{var:NAME}" and "{var:NAME:-default}", escaped as in JSON.
 std::string withVariables(std::string content, const sys::Environment& variables);
 /// With "~" for the home.
-std::string shortPath(const std::string& path, const rootfs::Caller& caller);
+std::string shortPath(const std::string& path, const sys::Caller& caller);
 
 } // namespace paddock::agents

@@ -21,7 +21,7 @@ bool isSentence(const std::string& word)
     return !word.starts_with('-') && word.find_first_of(" \n") != std::string::npos;
 }
 
-bool isAnotherProgram(const Profile& profile, const std::string& word, const rootfs::Caller& caller)
+bool isAnotherProgram(const Profile& profile, const std::string& word, const sys::Caller& caller)
 {
     if (word.starts_with('-') || std::ranges::count(profile.subcommands, word) > 0)
         return false;
@@ -91,7 +91,7 @@ Result<> checkTask(const Profile& profile, const std::string& task)
 
 } // namespace
 
-Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Caller& caller,
+Result<Invocation> invoke(const Profile& profile, Words words, const sys::Caller& caller,
                           const std::string& task, const std::string& conversation)
 {
     if (!words.empty() && words.front() == profile.command.front()) {

@@ -16,7 +16,7 @@ struct Invocation {
 
 /// `words` are arguments for the agent, unless the first is another program, which then runs in its place.
 /// With a `task` the agent does that unattended, in `conversation` if there is one.
-Result<Invocation> invoke(const Profile& profile, Words words, const rootfs::Caller& caller,
+Result<Invocation> invoke(const Profile& profile, Words words, const sys::Caller& caller,
                           const std::string& task = {}, const std::string& conversation = {});
 
 /// For doing the same again: replaces the id that invoke() made up for the conversation.

@@ -3,6 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/setup/agents/setting_places.h"
 
 #include <algorithm>
@@ -65,7 +66,7 @@ public:
         if (path.empty() || (isRelative && isCommand))
             return;
         const std::string source =
-            normalised(isRelative ? sys::joinPath(m_from, path) : m_owner.caller.expand(path));
+            normalised(isRelative ? sys::joinPath(m_from, path) : rootfs::expandPath(m_owner.caller, path));
         const auto status = sys::statAt(AT_FDCWD, sys::realPath(source).value_or(""));
         if (!source.starts_with('/') || !sys::exists(source) || !status || !S_ISREG(status->st_mode) ||
             isShownAnyway(source))
@@ -87,9 +88,9 @@ public:
 private:
     bool isShownAnyway(const std::string& path) const
     {
-        Words shown = m_owner.caller.listedPaths("system.folders");
+        Words shown = rootfs::listedPaths(m_owner.caller, "system.folders");
         for (const char* list : {"system.overlays", "tools.folders"})
-            std::ranges::copy(m_owner.caller.listedPaths(list), std::back_inserter(shown));
+            std::ranges::copy(rootfs::listedPaths(m_owner.caller, list), std::back_inserter(shown));
         shown.insert(shown.end(), {"/etc", "/proc", "/sys", "/dev"});
         if (!m_owner.project.empty())
             shown.push_back(m_owner.project);

@@ -1,5 +1,6 @@
 #include "core/setup/agents/own_setup.h"
 
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/policy/model/environment.h"
 #include "core/setup/agents/belongings.h"
 #include "core/setup/agents/document.h"
@@ -121,7 +122,7 @@ Result<OwnSetup> OwnSetup::read(const Profile& profile, const Circumstances& cir
 
 Result<> OwnSetup::add(const Source& source, ProjectFiles projectFiles)
 {
-    const rootfs::Caller& caller = m_circumstances->caller;
+    const sys::Caller& caller = m_circumstances->caller;
     for (const auto& option : source.assignments)
         for (const auto& assignment : argumentsOf(option)) {
             Json document = Json::object();
@@ -137,7 +138,7 @@ Result<> OwnSetup::add(const Source& source, ProjectFiles projectFiles)
             break;
         }
         const std::string path = named->text.find_first_of("~$/") == 0
-                                     ? caller.expand(named->text)
+                                     ? rootfs::expandPath(caller, named->text)
                                      : sys::joinPath(caller.folder, named->text);
         const auto status = sys::statAt(AT_FDCWD, sys::realPath(path).value_or(path));
         if (path.empty() || !status || !S_ISREG(status->st_mode))
@@ -321,8 +322,9 @@ Result<OwnSetup::Value> OwnSetup::substituted(Value value) const
             value.variables.push_back(name);
             value.text += variable(name) ? variable(name)->text : "";
         } else {
-            const std::string path = name.find_first_of("~/") == 0 ? m_circumstances->caller.expand(name)
-                                                                   : sys::joinPath(m_folder, name);
+            const std::string path = name.find_first_of("~/") == 0
+                                         ? rootfs::expandPath(m_circumstances->caller, name)
+                                         : sys::joinPath(m_folder, name);
             if (liesInProject(path))
                 return fail(Error::Code::Unsupported, "it is read from a file in the project");
             const std::string content = TRY(readRegularFile(path, largestNamedValue));

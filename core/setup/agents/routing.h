@@ -42,7 +42,7 @@ struct Routing {
 
 /// What has a say in it. Nothing in the project does.
 struct Circumstances {
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string project;
     policy::Policy policy;
     Words command;

@@ -11,7 +11,7 @@
 namespace paddock::blueprint {
 
 struct Fetch {
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string project;
     std::shared_ptr<const std::atomic<bool>> cancelled;
 

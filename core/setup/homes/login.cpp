@@ -1,6 +1,7 @@
 #include "core/setup/homes/login.h"
 
 #include "core/base/text/words.h"
+#include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/environment.h"
 #include "core/setup/agents/document.h"
 
@@ -122,11 +123,11 @@ bool Login::isAllOf(const std::string& content) const
     return takeFrom(content) && putInto(content, "").empty();
 }
 
-std::vector<Login> loginsOfProfiles(const std::string& configFolder, const rootfs::Caller& inside)
+std::vector<Login> loginsOfProfiles(const std::string& configFolder, const sys::Caller& inside)
 {
     std::map<std::string, Login> found;
     const auto add = [&](const std::string& named) -> Login* {
-        std::string path = inside.expand(named);
+        std::string path = rootfs::expandPath(inside, named);
         while (path.ends_with('/'))
             path.pop_back();
         if (path.empty() || (path + '/').contains("/../"))

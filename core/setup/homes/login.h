@@ -24,6 +24,6 @@ struct Login {
 };
 
 /// Those of every profile, since any sandbox may run any agent. `inside` has the sandbox's variables.
-std::vector<Login> loginsOfProfiles(const std::string& configFolder, const rootfs::Caller& inside);
+std::vector<Login> loginsOfProfiles(const std::string& configFolder, const sys::Caller& inside);
 
 } // namespace paddock::homes

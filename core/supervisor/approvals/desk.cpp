@@ -44,7 +44,7 @@ Desk::Desk(Services& services, Registry& registry) : m_services(services), m_reg
     m_clock.setInterval(250);
     connect(&m_clock, &QTimer::timeout, this, &Desk::expire);
     connect(&registry, &Registry::runBegan, this,
-            [this](const SandboxPtr& sandbox, const rootfs::Caller& caller) {
+            [this](const SandboxPtr& sandbox, const sys::Caller& caller) {
                 m_runs[sandbox->record.id].caller = caller;
             });
     connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) {
@@ -63,7 +63,7 @@ Result<> Desk::load()
     return {};
 }
 
-const rootfs::Caller* Desk::callerOf(const Sandbox& sandbox) const
+const sys::Caller* Desk::callerOf(const Sandbox& sandbox) const
 {
     const auto found = m_runs.find(sandbox.record.id);
     return found == m_runs.end() ? nullptr : &found->second.caller;

@@ -41,7 +41,7 @@ public:
     /// The rules of a sandbox's run, with the grants that apply.
     policy::NetworkRules rulesFor(const Sandbox& sandbox) const;
     /// Who started the sandbox's run. Null if it has none.
-    const rootfs::Caller* callerOf(const Sandbox& sandbox) const;
+    const sys::Caller* callerOf(const Sandbox& sandbox) const;
     /// How many requests were denied unseen because too many were waiting, since none last was.
     std::size_t overflowOf(const std::string& sandbox) const;
 
@@ -69,7 +69,7 @@ private:
         std::vector<loop::Done<std::string>> waiting;
     };
     struct Attended {
-        rootfs::Caller caller;
+        sys::Caller caller;
         std::size_t overflow = 0;
         std::map<std::string, std::shared_ptr<Application>> applications; ///< By grant.
     };

@@ -104,7 +104,7 @@ void abandon(Capture& capture)
 /// The caller is on the strand, which the end of a run waits for. So this never waits for the sandbox to
 /// settle: it uses the run that there is, or fails.
 Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>& weak,
-                               const rootfs::Caller& caller, const std::vector<std::string>& argv)
+                               const sys::Caller& caller, const std::vector<std::string>& argv)
 {
     const auto capture = std::make_shared<Capture>();
     auto outcome = capture->promise.get_future();
@@ -148,7 +148,7 @@ void withAccess(const SandboxPtr& sandbox, AccessWork work, loop::Done<> done)
     });
 }
 
-void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox, rootfs::Caller caller,
+void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox, sys::Caller caller,
                   AccessWork work, loop::Done<> done)
 {
     caller.folder = sandbox->record.spec.project;

@@ -12,7 +12,7 @@ using AccessWork = std::function<Result<>(review::Review&, const review::Access&
 void withAccess(const SandboxPtr& sandbox, AccessWork work, loop::Done<> done);
 
 /// The same for work that also runs commands there. A stopped sandbox is started for as long as it takes.
-void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox, rootfs::Caller caller,
+void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox, sys::Caller caller,
                   AccessWork work, loop::Done<> done);
 
 } // namespace paddock::supervisor

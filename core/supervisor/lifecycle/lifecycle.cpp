@@ -59,7 +59,7 @@ void Lifecycle::wakeWaiters(const SandboxPtr& sandbox)
         whenSettled(sandbox, std::move(move));
 }
 
-SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const session::Options& options,
+SandboxPtr Lifecycle::create(Spec spec, const sys::Caller& caller, const session::Options& options,
                              const loop::Done<Started>& done)
 {
     const auto command = spec.command;
@@ -75,8 +75,8 @@ SandboxPtr Lifecycle::create(Spec spec, const rootfs::Caller& caller, const sess
     return *sandbox;
 }
 
-void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller,
-                      const session::Options& options, const loop::Done<Started>& done)
+void Lifecycle::start(const SandboxPtr& sandbox, const sys::Caller& caller, const session::Options& options,
+                      const loop::Done<Started>& done)
 {
     whenSettled(sandbox, [=, this] {
         if (sandbox->removed)
@@ -87,14 +87,14 @@ void Lifecycle::start(const SandboxPtr& sandbox, const rootfs::Caller& caller,
         const auto command = Recorder::unmask(commandToRestart(sandbox->record), caller.environment);
         if (!command)
             return done(fail(command.error()));
-        rootfs::Caller inFirstFolder = caller;
+        sys::Caller inFirstFolder = caller;
         inFirstFolder.folder = sys::joinPath(sandbox->record.spec.project, sandbox->record.spec.folder);
         sandbox->recorder->learnSecrets(caller.environment);
         launch({sandbox, inFirstFolder, *command, command->empty(), false, options, done});
     });
 }
 
-void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
+void Lifecycle::exec(const SandboxPtr& sandbox, const sys::Caller& caller,
                      const std::vector<std::string>& command, const session::Options& options,
                      const loop::Done<Started>& done)
 {
@@ -129,7 +129,7 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
     });
 }
 
-void Lifecycle::wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done)
+void Lifecycle::wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done)
 {
     sandbox->recorder->learnSecrets(caller.environment);
     launch({sandbox, caller, {}, true, false, {}, done});

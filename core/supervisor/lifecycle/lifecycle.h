@@ -31,17 +31,16 @@ public:
 
     /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
     /// now starting, or null.
-    SandboxPtr create(Spec spec, const rootfs::Caller& caller, const session::Options& options,
+    SandboxPtr create(Spec spec, const sys::Caller& caller, const session::Options& options,
                       const loop::Done<Started>& done);
     /// Runs the main command again.
-    void start(const SandboxPtr& sandbox, const rootfs::Caller& caller, const session::Options& options,
+    void start(const SandboxPtr& sandbox, const sys::Caller& caller, const session::Options& options,
                const loop::Done<Started>& done);
     /// Runs another command, in a sandbox that is started without its main command if need be.
-    void exec(const SandboxPtr& sandbox, const rootfs::Caller& caller,
-              const std::vector<std::string>& command, const session::Options& options,
-              const loop::Done<Started>& done);
+    void exec(const SandboxPtr& sandbox, const sys::Caller& caller, const std::vector<std::string>& command,
+              const session::Options& options, const loop::Done<Started>& done);
     /// Starts a sandbox that is stopped and settled, with no command.
-    void wake(const SandboxPtr& sandbox, const rootfs::Caller& caller, const loop::Done<Started>& done);
+    void wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
     /// Sets it aside, unless it is purged, was made to be thrown away, or has changed nothing.
     void remove(const SandboxPtr& sandbox, const Removal& removal, const loop::Done<>& done);
@@ -59,7 +58,7 @@ public:
 private:
     struct Launch {
         SandboxPtr sandbox;
-        rootfs::Caller caller;
+        sys::Caller caller;
         std::vector<std::string> command; ///< The main one, or the first one's if `idle`.
         bool idle = false;
         bool fresh = false; ///< Its workspace has yet to be made.

@@ -4,6 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/files/snapshots/ledgers.h"
 #include "core/files/snapshots/operations.h"
+#include "core/setup/homes/own_home.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 
 #include <nlohmann/json.hpp>
@@ -82,7 +83,7 @@ Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::P
 
 /// How to bring a sandbox that is about to be stopped back to what it is doing now.
 std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const SandboxPtr& sandbox,
-                                                     const rootfs::Caller& caller)
+                                                     const sys::Caller& caller)
 {
     const bool wasRunning = sandbox->run != nullptr;
     const auto& main = sandbox->mainSession;
@@ -245,7 +246,7 @@ void forkSandbox(Services& services, Registry& registry, const SandboxPtr& sourc
             [&services, point, cancellation, id = fork->record.id,
              pause = pauseOf(*source)](review::Review& review) -> Result<std::size_t> {
                 const sys::CancellationScope scope(cancellation);
-                return snapshots::fork(review, point, services.workspaces, id, pause);
+                return snapshots::fork(review, point, services.workspaces, id, pause, homes::copyHome);
             },
             conclude);
     });

@@ -15,7 +15,7 @@ void announceSnapshot(Registry& registry, Sandbox& sandbox, const snapshots::Sna
 struct Restoring {
     std::string point;
     bool backUp = true;
-    rootfs::Caller caller; ///< For starting it again.
+    sys::Caller caller; ///< For starting it again.
     sys::Cancellation cancellation;
 };
 struct Restored {

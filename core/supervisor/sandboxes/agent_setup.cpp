@@ -82,7 +82,7 @@ bool hasProfile(const Spec& spec)
     return !spec.agent.empty() && spec.agent != agents::shellId;
 }
 
-Result<agents::Routed> routeFor(Services& services, Spec spec, const rootfs::Caller& caller,
+Result<agents::Routed> routeFor(Services& services, Spec spec, const sys::Caller& caller,
                                 const std::vector<std::string>& command, settings::Unaccepted unaccepted)
 {
     const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
@@ -138,7 +138,7 @@ void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owne
 
 } // namespace
 
-Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::Caller& caller, bool idle)
+Result<> chooseAgentCommand(const Services& services, Spec& spec, const sys::Caller& caller, bool idle)
 {
     if (!spec.task.empty() && (spec.agent.empty() || idle))
         return fail(Error::Code::Invalid, "a task needs an agent to do it; choose one with --agent");
@@ -154,7 +154,7 @@ Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::
     return {};
 }
 
-Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, rootfs::Caller& caller,
+Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, sys::Caller& caller,
                                                      const std::vector<std::string>& command, bool isWaking)
 {
     if (!hasProfile(spec))
@@ -239,7 +239,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
 Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
-                                                const rootfs::Caller& caller)
+                                                const sys::Caller& caller)
 {
     if (record.spec.agent.empty())
         return fail(Error::Code::Invalid, "the sandbox \"" + record.spec.name +

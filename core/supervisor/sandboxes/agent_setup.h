@@ -9,12 +9,12 @@
 namespace paddock::supervisor {
 
 /// Turns the words that the user gave, or the task, into the agent's command.
-Result<> chooseAgentCommand(const Services& services, Spec& spec, const rootfs::Caller& caller, bool idle);
+Result<> chooseAgentCommand(const Services& services, Spec& spec, const sys::Caller& caller, bool idle);
 
 /// layersFor() a run that is about to begin. First it settles where the agent sends its prompts and keys in
 /// that run, and gives `caller` the keys that the user keeps in their settings. A sandbox that `isWaking`,
 /// only for Paddock's own work, goes without hosts and keys where another would be refused.
-Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, rootfs::Caller& caller,
+Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, sys::Caller& caller,
                                                      const std::vector<std::string>& command, bool isWaking);
 /// Those that lead the agent to its gateway and its model.
 void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment);
@@ -32,7 +32,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
 Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
-                                                const rootfs::Caller& caller);
+                                                const sys::Caller& caller);
 
 /// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
 std::vector<std::string> commandToRestart(const Record& record);

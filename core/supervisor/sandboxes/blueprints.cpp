@@ -92,7 +92,7 @@ Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::
     return {};
 }
 
-void adaptToBlueprint(const Spec& spec, const rootfs::Caller& caller, std::vector<std::string>& argv,
+void adaptToBlueprint(const Spec& spec, const sys::Caller& caller, std::vector<std::string>& argv,
                       sys::Environment& environment)
 {
     if (!spec.built)

@@ -24,7 +24,7 @@ Result<> addBlueprintToRoot(const Services& services, const Spec& spec, policy::
                             std::vector<std::string>& notices);
 
 /// Fits a command and its environment to the image and to what set-up installed.
-void adaptToBlueprint(const Spec& spec, const rootfs::Caller& caller, std::vector<std::string>& argv,
+void adaptToBlueprint(const Spec& spec, const sys::Caller& caller, std::vector<std::string>& argv,
                       sys::Environment& environment);
 
 } // namespace paddock::supervisor

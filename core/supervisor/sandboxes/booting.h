@@ -11,7 +11,7 @@ namespace paddock::supervisor {
 
 struct BootJob {
     Spec spec;
-    rootfs::Caller caller;
+    sys::Caller caller;
     std::string program;
     std::shared_ptr<const policy::Policy> policy;
     limits::Limits limits;

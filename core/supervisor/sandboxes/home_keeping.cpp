@@ -13,9 +13,9 @@ namespace paddock::supervisor {
 namespace {
 
 /// With the variables that tell an agent inside where its files are.
-rootfs::Caller callerInside(const BootJob& job)
+sys::Caller callerInside(const BootJob& job)
 {
-    rootfs::Caller inside{.environment = rootfs::cleanEnvironment(job.caller, job.spec.name)};
+    sys::Caller inside{.environment = rootfs::cleanEnvironment(job.caller, job.spec.name)};
     for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
         for (const auto& [name, value] : job.caller.environment)
             if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0)

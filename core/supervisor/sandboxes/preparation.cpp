@@ -19,7 +19,7 @@ namespace {
 
 /// Refuses before the project is copied what surely would not start. Only the sandbox can tell about a
 /// program that an agent installed into its lasting home.
-Result<> requireProgram(const Services& services, const Spec& spec, const rootfs::Caller& caller)
+Result<> requireProgram(const Services& services, const Spec& spec, const sys::Caller& caller)
 {
     const std::string& program = spec.command.front();
     const bool found =
@@ -42,7 +42,7 @@ Result<> requireProgram(const Services& services, const Spec& spec, const rootfs
 
 } // namespace
 
-Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& caller, bool idle)
+Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& caller, bool idle)
 {
     auto project = workspace::findProject(caller.folder, caller.home());
     // For a start, "not found" is kept for the command.
@@ -77,8 +77,8 @@ Result<Spec> completeSpec(Services& services, Spec spec, const rootfs::Caller& c
 }
 
 Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox,
-                                   const rootfs::Caller& caller, std::vector<std::string> command,
-                                   bool terminal, std::vector<std::string>& notices)
+                                   const sys::Caller& caller, std::vector<std::string> command, bool terminal,
+                                   std::vector<std::string>& notices)
 {
     const Spec& spec = sandbox.record.spec;
     const auto folder = sys::realPath(caller.folder);

@@ -17,14 +17,14 @@ void maskCommands(Sandbox& sandbox)
 
 } // namespace
 
-secrets::Owner ownerOf(const rootfs::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled)
+secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled)
 {
     return {.environment = caller.environment,
             .home = caller.home(),
             .cancelled = [cancelled = std::move(cancelled)] { return cancelled && *cancelled; }};
 }
 
-void maskSecretVariables(Sandbox& sandbox, const rootfs::Caller& caller)
+void maskSecretVariables(Sandbox& sandbox, const sys::Caller& caller)
 {
     if (sandbox.policy->secrets.empty())
         return;

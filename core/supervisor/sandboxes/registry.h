@@ -60,7 +60,7 @@ signals:
     /// A client is about to run a command in it, or to handle its files.
     void used(const paddock::supervisor::SandboxPtr& sandbox);
     /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
-    void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::rootfs::Caller& caller);
+    void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::sys::Caller& caller);
     /// A run has taken changed settings, which are in `sandbox->policy`.
     void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
 

@@ -69,7 +69,7 @@ Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
     return layers;
 }
 
-Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller)
+Result<Spec> specForRerun(const Sandbox& source, const sys::Caller& caller)
 {
     Spec spec = source.record.spec;
     if (spec.command.empty())

@@ -14,7 +14,7 @@ Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
 
 /// For Lifecycle::create(): the base, settings and command that `source` began with. Secrets in the command
 /// come from `caller`.
-Result<Spec> specForRerun(const Sandbox& source, const rootfs::Caller& caller);
+Result<Spec> specForRerun(const Sandbox& source, const sys::Caller& caller);
 
 /// For Spec::afterFreeze: `work` gets the review of `source`, on its strand, while the new sandbox waits.
 std::function<Result<>(const workspace::Workspace&)>

@@ -84,7 +84,8 @@ TEST_F(Cancelling, ARestoreLeavesTheFiles)
 
 TEST_F(Cancelling, AForkLeavesNothing)
 {
-    sweep([&] { return snapshots::fork(*review, "now", store, "twin", noPause).has_value(); });
+    const auto noHome = [](auto&&...) -> Result<> { return {}; };
+    sweep([&] { return snapshots::fork(*review, "now", store, "twin", noPause, noHome).has_value(); });
 }
 
 TEST_F(Cancelling, AnUpdateLeavesTheFiles)

@@ -54,7 +54,7 @@ TEST(Settings, KeepOnlyListedKeys)
 TEST(Settings, FindPnpmsStoreAsPnpmDoes)
 {
     const test::TempFolder home;
-    Caller caller{.environment = {{"HOME", home.path()}}};
+    sys::Caller caller{.environment = {{"HOME", home.path()}}};
     const std::string project = home.mkdir("app");
     EXPECT_EQ(pnpmStoreFor(caller, project), home.path(".local/share/pnpm/store"));
     caller.environment["PNPM_HOME"] = "/pnpm";
