@@ -18,11 +18,11 @@ Result<sys::Places> ownPlaces()
 void sayIfOutdated(const Json& status)
 {
     const std::string version = status.value("version", "");
-    const bool earlier = protocol::isEarlierRelease(version);
+    const bool earlier = api::isEarlierRelease(version);
     if (!earlier && !status.value("replaced", false))
         return;
     const std::string cause =
-        earlier ? "the daemon is still " + version + ", and this is " + std::string(protocol::release())
+        earlier ? "the daemon is still " + version + ", and this is " + std::string(api::release())
                 : "the daemon is still that of an earlier installation";
     say(cause +
         (status.value("running", 0) == 0

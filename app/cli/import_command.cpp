@@ -10,7 +10,7 @@ namespace {
 
 struct ImportArguments {
     std::vector<std::string> files;
-    bool hostMounts = false;
+    bool machineMounts = false;
     bool dryRun = false;
     bool json = false;
 };
@@ -42,7 +42,7 @@ Result<int> importSettings(const ImportArguments& arguments)
         return exit_status::usage;
     }
     Json params{{"file", arguments.files.empty() ? "" : arguments.files.front()},
-                {"host_mounts", arguments.hostMounts},
+                {"host_mounts", arguments.machineMounts},
                 {"dry_run", arguments.dryRun}};
     params["context"] = TRY(ownContext());
     const Json imported = TRY(callDaemon("policy.import", params));
@@ -62,7 +62,7 @@ void addImportCommand(Command top)
         .option(
             "file", "FILE", arguments->files,
             "A devcontainer.json, or settings of sandbox-runtime or Claude Code; by default the first found")
-        .flag("--host-mounts", arguments->hostMounts,
+        .flag("--host-mounts", arguments->machineMounts,
               "Also take the host folders that it names, never writable")
         .flag("--dry-run", arguments->dryRun, "Only print the result")
         .flag("--json", arguments->json, "Print JSON")

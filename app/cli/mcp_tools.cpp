@@ -162,7 +162,7 @@ mcp::Cancel SandboxTools::create(const Json& /*arguments*/, const mcp::Respond& 
 
 mcp::Cancel SandboxTools::list(const Json& /*arguments*/, const mcp::Respond& respond)
 {
-    respond({protocol::encode(m_own)});
+    respond({text::encodeJson(m_own)});
     return {};
 }
 
@@ -176,7 +176,7 @@ mcp::Cancel SandboxTools::run(const Json& arguments, const mcp::Respond& respond
                           {"output_limit", mostToolOutput},
                           {"timeout_ms", static_cast<std::int64_t>(std::ceil(seconds * 1000))}},
                          [](const Json& result) {
-                             return mcp::ToolResult{protocol::encode(result), !result["error"].is_null()};
+                             return mcp::ToolResult{text::encodeJson(result), !result["error"].is_null()};
                          });
 }
 
@@ -185,7 +185,7 @@ mcp::Cancel SandboxTools::writeFile(const Json& arguments, const mcp::Respond& r
     return callInSandbox(
         arguments, respond, "file.upload",
         {{"path", arguments["path"]}, {"data", text::toBase64(arguments.value("content", ""))}},
-        [](const Json& result) { return mcp::ToolResult{protocol::encode(result)}; });
+        [](const Json& result) { return mcp::ToolResult{text::encodeJson(result)}; });
 }
 
 mcp::Cancel SandboxTools::readFile(const Json& arguments, const mcp::Respond& respond)
@@ -197,7 +197,7 @@ mcp::Cancel SandboxTools::readFile(const Json& arguments, const mcp::Respond& re
                          [](const Json& piece) {
                              const std::string content =
                                  text::fromBase64(piece.value("data", "")).value_or("");
-                             return mcp::ToolResult{protocol::encode(
+                             return mcp::ToolResult{text::encodeJson(
                                  {{"content", content}, {"size", piece["size"]}, {"end", piece["end"]}})};
                          });
 }

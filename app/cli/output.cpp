@@ -52,7 +52,7 @@ void printRaw(std::string_view bytes)
 
 void printJson(const Json& value)
 {
-    const std::string encoded = protocol::encode(value);
+    const std::string encoded = text::encodeJson(value);
     std::string out;
     for (std::string_view rest = encoded; !rest.empty();) {
         const auto [character, length] = text::decodeUtf8(rest);

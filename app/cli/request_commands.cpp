@@ -102,7 +102,7 @@ Result<int> denyRequests(const RequestArguments& arguments)
     }
     if (!arguments.all)
         return answerEach(arguments, false, arguments.ids);
-    const Json params{{"sandbox", protocol::textOrNull(arguments.sandbox)}, {"note", arguments.note}};
+    const Json params{{"sandbox", text::textOrNull(arguments.sandbox)}, {"note", arguments.note}};
     const Json result = TRY(callDaemon("request.deny_all", params));
     printLine("Denied " + text::count(result["denied"], "request") + '.');
     return exit_status::done;

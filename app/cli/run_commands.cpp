@@ -65,8 +65,8 @@ Result<> addTask(Json& params, const std::vector<std::string>& given)
 /// A command that cannot be started gets the status that a shell would give.
 Result<int> reportFailedStart(const Error& error)
 {
-    const int status = protocol::statusOfFailedStart(error);
-    if (status == protocol::paddockFailedStatus)
+    const int status = api::statusOfFailedStart(error);
+    if (status == api::paddockFailedStatus)
         return fail(error);
     say(error.message());
     return status;

@@ -12,8 +12,8 @@
 #include "core/features/common/automation_methods.h"
 #include "core/features/common/methods.h"
 #include "core/features/doctor/demo.h"
-#include "core/features/interception/mediation.h"
-#include "core/features/interception/secret_keeper.h"
+#include "core/features/interception/interception.h"
+#include "core/features/interception/secret_sync.h"
 #include "core/features/mounts/path_methods.h"
 #include "core/features/policy/network_methods.h"
 #include "core/features/policy/policy_edit_methods.h"
@@ -21,7 +21,7 @@
 #include "core/features/record/audit_methods.h"
 #include "core/supervisor/lifecycle/live_policy.h"
 #include "core/supervisor/sandboxes/agent_reports.h"
-#include "core/supervisor/sandboxes/home_keeping.h"
+#include "core/supervisor/sandboxes/homes.h"
 
 #include <QCoreApplication>
 #include <csignal>
@@ -65,23 +65,23 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
 
     supervisor::Registry registry(*services);
     TRY(registry.load());
-    supervisor::Desk desk(*services, registry);
-    TRY(desk.load());
-    supervisor::Lifecycle lifecycle(*services, registry, desk);
+    supervisor::Approvals approvals(*services, registry);
+    TRY(approvals.load());
+    supervisor::Lifecycle lifecycle(*services, registry, approvals);
     supervisor::ChangeCounter counter(registry);
     supervisor::Retention retention(*services, registry);
-    supervisor::LivePolicy livePolicy(*services, registry, desk);
+    supervisor::LivePolicy livePolicy(*services, registry, approvals);
     supervisor::refreshLoginsBeforeCommands(*services, registry);
-    ports::servePorts(*services, registry, desk);
-    builder::Builder builder(*services, registry, lifecycle);
-    audit::Taping taping(*services, registry);
-    const permits::Commands commands(registry, desk);
-    permits::Paths paths(*services, desk);
-    asking::Service asking(*services, registry, desk);
+    ports::servePorts(*services, registry, approvals);
+    blueprints::Builder builder(*services, registry, lifecycle);
+    audit::TerminalRecorder terminalRecorder(*services, registry);
+    const commands::Commands commands(registry, approvals);
+    mounts::Paths paths(*services, approvals);
+    ask::Service asking(*services, registry, approvals);
     supervisor::AgentReports agentReports(*services, registry);
-    QObject::connect(&asking, &asking::Service::reported, &agentReports, &supervisor::AgentReports::take);
-    mediation::Mediation mediation(*services, registry, desk);
-    mediation::SecretKeeper secretKeeper(*services, registry, desk, mediation);
+    QObject::connect(&asking, &ask::Service::reported, &agentReports, &supervisor::AgentReports::take);
+    interception::Interception interception(*services, registry, approvals);
+    interception::SecretSync secretSync(*services, registry, approvals, interception);
 
     demo::Server demoServer;
     services->demoRoute = [&]() -> Result<gate::FixedRoute> {
@@ -89,23 +89,23 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    api::Context context{*services, registry, desk, lifecycle, counter, retention, {}};
+    features::Context context{*services, registry, approvals, lifecycle, counter, retention, {}};
     rpc::Router router;
-    api::addAllMethods(router, context);
-    api::addPolicyMethods(router, context, livePolicy);
-    api::addPolicyEditMethods(router, context, livePolicy);
-    api::addNetworkMethods(router, context);
-    api::addPortMethods(router, context);
-    api::addBlueprintMethods(router, context);
-    api::addAuditMethods(router, context, taping);
-    api::addPathMethods(router, context, paths);
+    features::addAllMethods(router, context);
+    features::addPolicyMethods(router, context, livePolicy);
+    features::addPolicyEditMethods(router, context, livePolicy);
+    features::addNetworkMethods(router, context);
+    features::addPortMethods(router, context);
+    features::addBlueprintMethods(router, context);
+    features::addAuditMethods(router, context, terminalRecorder);
+    features::addPathMethods(router, context, paths);
     automation::Pools pools(registry, lifecycle);
-    api::addPoolMethods(router, context, pools);
+    features::addPoolMethods(router, context, pools);
     evaluation::Evaluations evaluations(*services, registry, lifecycle);
-    api::addEvalMethods(router, context, evaluations);
-    api::addDiscoveryMethods(router);
-    api::addFileMethods(router, context);
-    api::addImportMethods(router, context);
+    features::addEvalMethods(router, context, evaluations);
+    features::addDiscoveryMethods(router);
+    features::addFileMethods(router, context);
+    features::addImportMethods(router, context);
     rpc::WebSocketServer webSocket(router);
     rpc::UnixServer unixSocket(router);
     context.shutDown = [&](const std::function<void()>& then) {

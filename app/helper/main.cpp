@@ -13,8 +13,8 @@ int main(int argc, char** argv)
         return 2;
     }
     // systemd passes the connection as descriptor 3 too. It moves up, since init's channel goes there.
-    sys::UniqueFd socket(sys::duplicate(launch::channelFd).value_or(sys::UniqueFd()).release());
-    ::dup2(STDIN_FILENO, launch::channelFd);
+    sys::UniqueFd socket(sys::duplicate(wire::channelFd).value_or(sys::UniqueFd()).release());
+    ::dup2(STDIN_FILENO, wire::channelFd);
     return isolation::runHelper(
         std::move(socket),
         mode == "--service" ? isolation::Privilege::SystemService : isolation::Privilege::Rootless, {});

@@ -12,7 +12,7 @@
 namespace paddock::init {
 namespace {
 
-namespace ask = launch::ask;
+namespace ask = wire::ask;
 
 Result<sys::UniqueFd> connectToDaemon()
 {

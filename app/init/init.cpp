@@ -18,7 +18,7 @@ namespace paddock::init {
 namespace {
 
 /// Opens a terminal in the sandbox's own devpts. Returns the master and fills in the other side.
-Result<sys::UniqueFd> openTerminal(const launch::Spawn& request, sys::UniqueFd& inner)
+Result<sys::UniqueFd> openTerminal(const wire::Spawn& request, sys::UniqueFd& inner)
 {
     auto master = TRY(sys::openAt(AT_FDCWD, "/dev/pts/ptmx", O_RDWR | O_NOCTTY));
     TRY(check(::unlockpt(master.get()), "unlocking a terminal"));
@@ -71,32 +71,31 @@ private:
         std::vector<sys::UniqueFd> outerEnds; ///< Held until the command is known to run.
     };
 
-    Result<> handle(const launch::Message& message)
+    Result<> handle(const wire::Message& message)
     {
-        if (message.kind == launch::Kind::Terminate) {
+        if (message.kind == wire::Kind::Terminate) {
             m_ending = true;
             for (const int number : {SIGTERM, SIGHUP, SIGCONT})
                 ::kill(-1, number);
-        } else if (message.kind == launch::Kind::Restrict) {
-            restrictAll(TRY(message.as<launch::Restrict>()));
-        } else if (message.kind == launch::Kind::MakeSockets) {
-            return sendSockets(m_daemon, TRY(message.as<launch::MakeSockets>()));
-        } else if (message.kind == launch::Kind::Signal) {
-            const auto request = TRY(message.as<launch::Signal>());
+        } else if (message.kind == wire::Kind::Restrict) {
+            restrictAll(TRY(message.as<wire::Restrict>()));
+        } else if (message.kind == wire::Kind::MakeSockets) {
+            return sendSockets(m_daemon, TRY(message.as<wire::MakeSockets>()));
+        } else if (message.kind == wire::Kind::Signal) {
+            const auto request = TRY(message.as<wire::Signal>());
             if (const auto found = m_commands.find(request.id); found != m_commands.end()) {
                 ::sigqueue(found->second.leader, relaySignal(), {.sival_int = request.number});
                 ::kill(found->second.leader, SIGCONT);
             }
         } else {
-            const auto request = TRY(message.as<launch::Spawn>());
+            const auto request = TRY(message.as<wire::Spawn>());
             if (const auto started = spawn(request); !started)
-                return m_daemon.send(
-                    launch::SpawnFailed{.id = request.id, .errnum = started.error().errnum()});
+                return m_daemon.send(wire::SpawnFailed{.id = request.id, .errnum = started.error().errnum()});
         }
         return {};
     }
 
-    Result<> spawn(const launch::Spawn& request)
+    Result<> spawn(const wire::Spawn& request)
     {
         if (request.argv.empty() || m_ending)
             return fail(Error::system(ESHUTDOWN, "starting"));
@@ -149,7 +148,7 @@ private:
         if (found == m_commands.end())
             return {};
         if (report.type == Report::Type::Stopped)
-            return m_daemon.send(launch::Stopped{report.id});
+            return m_daemon.send(wire::Stopped{report.id});
         if (report.type == Report::Type::Running) {
             found->second.running = true;
             const auto ends = std::exchange(found->second.outerEnds, {});
@@ -157,16 +156,16 @@ private:
             fds.reserve(ends.size());
             for (const auto& end : ends)
                 fds.push_back(end.get());
-            return m_daemon.send(launch::Spawned{report.id}, fds);
+            return m_daemon.send(wire::Spawned{report.id}, fds);
         }
         const Command command = std::move(m_commands.extract(found).mapped());
         if (!command.running)
-            return m_daemon.send(launch::SpawnFailed{
+            return m_daemon.send(wire::SpawnFailed{
                 report.id, report.stage, report.type == Report::Type::Failed ? report.value : EINTR});
         if (!command.main)
-            return m_daemon.send(launch::Exited{report.id, report.value});
+            return m_daemon.send(wire::Exited{report.id, report.value});
         // The daemon hears of it once nothing is left that could still write to the workspace.
-        m_mainExit = launch::Exited{report.id, report.value};
+        m_mainExit = wire::Exited{report.id, report.value};
         m_ending = true;
         ::kill(-1, SIGKILL);
         return {};
@@ -190,14 +189,14 @@ private:
         return ended < 0;
     }
 
-    launch::Channel m_daemon{sys::UniqueFd(launch::channelFd), launch::spawnMessageLimit};
+    wire::Channel m_daemon{sys::UniqueFd(wire::channelFd), wire::spawnMessageLimit};
     sys::UniqueFd m_oomFile;
     int m_oomScore = 0;
     sys::UniqueFd m_signals;
     sys::Pipe m_reports;
     std::map<std::uint32_t, Command> m_commands;
     bool m_ending = false;
-    std::optional<launch::Exited> m_mainExit;
+    std::optional<wire::Exited> m_mainExit;
 };
 
 } // namespace

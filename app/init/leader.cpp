@@ -14,7 +14,7 @@
 namespace paddock::init {
 namespace {
 
-using Stage = launch::SpawnFailed::Stage;
+using Stage = wire::SpawnFailed::Stage;
 
 void tell(int fd, const Report& report)
 {
@@ -22,7 +22,7 @@ void tell(int fd, const Report& report)
 }
 
 /// Returns only on failure, with errno set.
-Stage becomeCommand(const launch::Spawn& request, const CommandStreams& streams)
+Stage becomeCommand(const wire::Spawn& request, const CommandStreams& streams)
 {
     if (::setpgid(0, 0) < 0 || (streams.terminal && ::tcsetpgrp(streams.terminal.get(), ::getpid()) < 0))
         return Stage::SetUp;
@@ -51,7 +51,7 @@ Stage becomeCommand(const launch::Spawn& request, const CommandStreams& streams)
 }
 
 /// Starts the command and says whether that worked.
-pid_t startCommand(const launch::Spawn& request, const CommandStreams& streams, int reports)
+pid_t startCommand(const wire::Spawn& request, const CommandStreams& streams, int reports)
 {
     Report report{request.id, Report::Type::Running, Stage::SetUp, 0};
     auto failure = sys::makePipe();
@@ -111,7 +111,7 @@ int followCommand(std::uint32_t id, pid_t command, int reports)
     for (;;) {
         siginfo_t info{};
         if (::sigwaitinfo(&awaited, &info) == relaySignal() && info.si_code == SI_QUEUE) {
-            if (info.si_value.sival_int == launch::Signal::killTree)
+            if (info.si_value.sival_int == wire::Signal::killTree)
                 return killTree(command);
             // An interactive shell may have moved to another group.
             const pid_t group = ::getpgid(command);
@@ -157,7 +157,7 @@ void awaitLastWriters(const std::vector<struct stat>& outputs)
 
 } // namespace
 
-void runLeader(const launch::Spawn& request, CommandStreams streams, int reports)
+void runLeader(const wire::Spawn& request, CommandStreams streams, int reports)
 {
     const pid_t command = startCommand(request, streams, reports);
     std::vector<struct stat> outputs;

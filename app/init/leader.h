@@ -12,11 +12,11 @@ struct Report {
     enum class Type : std::uint8_t { Running, Failed, Stopped, Ended };
     std::uint32_t id;
     Type type;
-    launch::SpawnFailed::Stage stage;
+    wire::SpawnFailed::Stage stage;
     int value; ///< An errno, or a status as wait() gives it.
 };
 
-/// Init queues this signal to a leader, with a launch::Signal's number as its value.
+/// Init queues this signal to a leader, with a wire::Signal's number as its value.
 inline int relaySignal()
 {
     return SIGRTMIN;
@@ -30,6 +30,6 @@ struct CommandStreams {
 /// Runs in a fork of init, with all signals blocked: leads a session, and runs the command in it as a
 /// shell would run a job. A command that led its own session would be an orphaned process group, which
 /// the kernel does not stop for Ctrl-Z.
-[[noreturn]] void runLeader(const launch::Spawn& request, CommandStreams streams, int reports);
+[[noreturn]] void runLeader(const wire::Spawn& request, CommandStreams streams, int reports);
 
 } // namespace paddock::init

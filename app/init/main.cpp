@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv)
 {
-    if (argc > 0 && std::string_view(argv[0]).ends_with(paddock::launch::ask::programName))
+    if (argc > 0 && std::string_view(argv[0]).ends_with(paddock::wire::ask::programName))
         return paddock::init::runAsk({argv + 1, argv + argc});
     if (::getpid() != 1) {
         std::fputs("paddock-init is the first process of a sandbox. Start one with `paddock run`.\n", stderr);

@@ -17,7 +17,7 @@ std::vector<pid_t> numberedEntries(const std::string& path)
     return numbers;
 }
 
-void restrictAll(const launch::Restrict& restriction)
+void restrictAll(const wire::Restrict& restriction)
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);

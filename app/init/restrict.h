@@ -8,6 +8,6 @@ namespace paddock::init {
 std::vector<pid_t> numberedEntries(const std::string& path);
 
 /// Applies it to every process that there is, init included, so that those to come inherit it.
-void restrictAll(const launch::Restrict& restriction);
+void restrictAll(const wire::Restrict& restriction);
 
 } // namespace paddock::init

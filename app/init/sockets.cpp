@@ -20,20 +20,20 @@ Result<sys::UniqueFd> makeSocket(int family, const SocketAddress& address, bool 
 
 } // namespace
 
-Result<> sendSockets(launch::Channel& daemon, const launch::MakeSockets& request)
+Result<> sendSockets(wire::Channel& daemon, const wire::MakeSockets& request)
 {
     const std::uint16_t port = htons(request.listenOn);
     const auto four = makeSocket(AF_INET, sockaddr_in{AF_INET, port, {htonl(INADDR_LOOPBACK)}}, port != 0);
     const auto six = makeSocket(AF_INET6, sockaddr_in6{AF_INET6, port, 0, in6addr_loopback}, port != 0);
     if (!four)
-        return daemon.send(launch::SocketsMade{four.error().errnum()});
+        return daemon.send(wire::SocketsMade{four.error().errnum()});
     // Many hosts have no IPv6, which is no fault.
     if (!six && six.error().errnum() == EADDRINUSE)
-        return daemon.send(launch::SocketsMade{EADDRINUSE});
+        return daemon.send(wire::SocketsMade{EADDRINUSE});
     std::vector<int> fds{four->get()};
     if (six)
         fds.push_back(six->get());
-    return daemon.send(launch::SocketsMade{}, fds);
+    return daemon.send(wire::SocketsMade{}, fds);
 }
 
 } // namespace paddock::init

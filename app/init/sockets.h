@@ -5,6 +5,6 @@
 namespace paddock::init {
 
 /// Answers the request, also if the sockets cannot be made. Fails only if the channel does.
-Result<> sendSockets(launch::Channel& daemon, const launch::MakeSockets& request);
+Result<> sendSockets(wire::Channel& daemon, const wire::MakeSockets& request);
 
 } // namespace paddock::init

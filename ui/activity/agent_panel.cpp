@@ -1,7 +1,7 @@
 #include "ui/activity/agent_panel.h"
 
 #include "ui/kit/label.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/table.h"
 #include "ui/kit/wording.h"
 

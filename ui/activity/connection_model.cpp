@@ -8,24 +8,24 @@ namespace paddock::ui {
 namespace {
 
 /// Adds a row for a new program, and names it in the host's own row.
-qsizetype programIn(QList<Tally>& programs, Tally& total, QString name)
+qsizetype programIn(QList<ConnectionTotals>& programs, ConnectionTotals& total, QString name)
 {
     const auto position = [&] {
-        return std::ranges::find(programs, name, &Tally::program) - programs.begin();
+        return std::ranges::find(programs, name, &ConnectionTotals::program) - programs.begin();
     };
     if (position() == programs.size() && programs.size() >= ConnectionModel::keptPrograms)
         name.clear();
     const auto at = position();
     if (at < programs.size())
         return at;
-    programs.emplace_back().kind = Tally::Kind::Program;
+    programs.emplace_back().kind = ConnectionTotals::Kind::Program;
     programs.back().program = name;
     if (!name.isEmpty())
         total.program += total.program.isEmpty() ? name : ", " + name;
     return at;
 }
 
-Cell cellOf(const Tally& tally, int column)
+Cell cellOf(const ConnectionTotals& tally, int column)
 {
     switch (column) {
     case ConnectionModel::Host:
@@ -99,7 +99,7 @@ ConnectionModel::Row& ConnectionModel::touch(qint64 ordinal)
     return m_rows[ordinal - m_dropped];
 }
 
-void ConnectionModel::update(const Open& open, const std::function<void(Tally&)>& change)
+void ConnectionModel::update(const Open& open, const std::function<void(ConnectionTotals&)>& change)
 {
     if (open.ordinal < m_dropped)
         return;
@@ -121,7 +121,7 @@ void ConnectionModel::connected(const QJsonObject& event)
     if (isNew)
         open = {.ordinal = ordinal, .program = programIn(row.programs, row.total, shown(event[u"process"]))};
     const bool wasHeld = std::exchange(open.held, verdict == u"hold");
-    update(open, [&](Tally& tally) {
+    update(open, [&](ConnectionTotals& tally) {
         tally.count += isNew ? 1 : 0;
         tally.held -= wasHeld ? 1 : 0;
         ++(open.held ? tally.held : verdict == u"allow" ? tally.allowed : tally.denied);
@@ -137,13 +137,13 @@ void ConnectionModel::disconnected(const QJsonObject& event)
     const auto open = m_open.find(event[u"connection"].toInteger());
     if (open == m_open.end()) {
         // It began among events that were skipped.
-        Tally& total = touch(ordinalFor(event)).total;
+        ConnectionTotals& total = touch(ordinalFor(event)).total;
         total.sent += event[u"sent"].toInteger();
         total.received += event[u"received"].toInteger();
         return;
     }
     countBytes(*open, event);
-    update(*open, [&](Tally& tally) {
+    update(*open, [&](ConnectionTotals& tally) {
         tally.held -= open->held ? 1 : 0;
         tally.error = error;
     });
@@ -153,22 +153,22 @@ void ConnectionModel::disconnected(const QJsonObject& event)
 void ConnectionModel::requested(const QJsonObject& event)
 {
     Row& row = touch(ordinalFor(event));
-    Tally request = Tally::ofRequest(event);
+    ConnectionTotals request = ConnectionTotals::ofRequest(event);
     const bool denied = event[u"verdict"] == "deny";
     const auto program = programIn(row.programs, row.total, request.program);
-    for (Tally* above : {&row.total, &row.programs[program]}) {
+    for (ConnectionTotals* above : {&row.total, &row.programs[program]}) {
         above->keyAdded = above->keyAdded || request.keyAdded;
         above->denied += denied ? 1 : 0;
     }
 
-    auto same = std::ranges::find_if(row.requests,
-                                     [&](const Tally& earlier) { return earlier.isSameRequest(request); });
+    auto same = std::ranges::find_if(
+        row.requests, [&](const ConnectionTotals& earlier) { return earlier.isSameRequest(request); });
     if (same == row.requests.end()) {
         row.requests.prepend(std::move(request));
         row.requests.resize(std::min(row.requests.size(), keptRequests));
         same = row.requests.begin();
     }
-    Tally& tally = *same;
+    ConnectionTotals& tally = *same;
     ++tally.count;
     tally.denied += denied ? 1 : 0;
     tally.allowed += event[u"verdict"] == "allow" && event[u"status"].isDouble() ? 1 : 0;
@@ -182,7 +182,7 @@ void ConnectionModel::countBytes(Open& open, const QJsonObject& totals)
     const auto received = totals[u"received"].toInteger();
     if (sent == open.sent && received == open.received)
         return;
-    update(open, [&](Tally& tally) {
+    update(open, [&](ConnectionTotals& tally) {
         tally.sent += sent - open.sent;
         tally.received += received - open.received;
     });
@@ -193,7 +193,7 @@ void ConnectionModel::countBytes(Open& open, const QJsonObject& totals)
 void ConnectionModel::forgetOpen()
 {
     for (const Open& open : std::exchange(m_open, {}))
-        update(open, [](Tally& tally) { tally.held = 0; });
+        update(open, [](ConnectionTotals& tally) { tally.held = 0; });
 }
 
 void ConnectionModel::publish()
@@ -282,9 +282,10 @@ QVariant ConnectionModel::data(const QModelIndex& index, int role) const
         return row.total.subject;
     if (role == privateRole)
         return row.isPrivate;
-    const Tally& tally = index.internalId() == 0           ? row.total
-                         : index.row() < row.programRows() ? row.programs[index.row()]
-                                                           : row.requests[index.row() - row.programRows()];
+    const ConnectionTotals& tally = index.internalId() == 0 ? row.total
+                                    : index.row() < row.programRows()
+                                        ? row.programs[index.row()]
+                                        : row.requests[index.row() - row.programRows()];
     if (role == Qt::ToolTipRole && index.column() == Verdict)
         return plainToolTip(tally.verdictDetails());
     if (role == Qt::ToolTipRole && index.column() == DecidedBy)

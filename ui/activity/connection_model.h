@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/activity/tally.h"
+#include "ui/activity/connection_totals.h"
 
 #include <QAbstractItemModel>
 #include <QJsonArray>
@@ -40,9 +40,9 @@ public:
 
 private:
     struct Row {
-        Tally total;
-        QList<Tally> programs;
-        QList<Tally> requests; ///< The latest first.
+        ConnectionTotals total;
+        QList<ConnectionTotals> programs;
+        QList<ConnectionTotals> requests; ///< The latest first.
         bool isPrivate = false;
         int published = 0; ///< How many of its children views know about.
 
@@ -60,7 +60,7 @@ private:
     qint64 ordinalFor(const QJsonObject& event);
     Row& touch(qint64 ordinal);
     /// Calls `change` on the tallies that a connection counts in, unless its host has been dropped.
-    void update(const Open& open, const std::function<void(Tally&)>& change);
+    void update(const Open& open, const std::function<void(ConnectionTotals&)>& change);
     void connected(const QJsonObject& event);
     void disconnected(const QJsonObject& event);
     void requested(const QJsonObject& event);

@@ -1,7 +1,7 @@
 #include "ui/launch/agent_dialog.h"
 
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"

@@ -2,8 +2,8 @@
 
 #include "core/base/sys/files.h"
 #include "ui/client/status.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/agent_dialog.h"
 #include "ui/launch/agent_fields.h"

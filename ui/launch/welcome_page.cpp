@@ -4,7 +4,7 @@
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
-#include "ui/policy/records_editor.h"
+#include "ui/policy/table_editor.h"
 
 #include <QBoxLayout>
 #include <QDir>

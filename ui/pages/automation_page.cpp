@@ -1,7 +1,7 @@
 #include "ui/pages/automation_page.h"
 
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/tab_bar.h"
 #include "ui/pages/pools_view.h"
 #include "ui/pages/scenarios_view.h"

@@ -16,13 +16,13 @@ namespace paddock::ui {
 ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
     : Dialog(tr("Import settings"), tr("Write paddock.toml"), parent), m_launcher(launcher),
       m_project(std::move(project)), m_file(&addFileRow(addForm(*this), tr("File"), FileUse::Open)),
-      m_hostMounts(new QCheckBox(tr("Also take the folders of my machine that it names")))
+      m_machineMounts(new QCheckBox(tr("Also take the folders of my machine that it names")))
 {
     m_file->setPlaceholderText(tr("The first that is found"));
-    body().addWidget(m_hostMounts);
+    body().addWidget(m_machineMounts);
     m_preview = &addPolicyPreview(*this);
     connect(m_file, &QLineEdit::textChanged, this, &ImportDialog::preview);
-    connect(m_hostMounts, &QCheckBox::toggled, this, &ImportDialog::preview);
+    connect(m_machineMounts, &QCheckBox::toggled, this, &ImportDialog::preview);
     connect(this, &Dialog::submitted, this, [this] {
         showFinishing(tr("Writing…"));
         m_launcher.call("policy.import", m_project, params(false), this, closeOrComplain(*this));
@@ -32,7 +32,7 @@ ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
 
 QJsonObject ImportDialog::params(bool dryRun) const
 {
-    return {{"file", m_file->text()}, {"host_mounts", m_hostMounts->isChecked()}, {"dry_run", dryRun}};
+    return {{"file", m_file->text()}, {"host_mounts", m_machineMounts->isChecked()}, {"dry_run", dryRun}};
 }
 
 void ImportDialog::preview()

@@ -25,7 +25,7 @@ private:
     Launcher& m_launcher;
     QString m_project;
     QLineEdit* m_file;
-    QCheckBox* m_hostMounts;
+    QCheckBox* m_machineMounts;
     QPlainTextEdit* m_preview = nullptr;
     int m_previews = 0; ///< Only the latest one's answer is shown.
 };

@@ -2,7 +2,7 @@
 
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
-#include "ui/policy/records_editor.h"
+#include "ui/policy/table_editor.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBoxLayout>
@@ -119,8 +119,8 @@ QWidget* FieldEditor::makeControl(const QJsonValue& value, const QJsonArray& cho
     }
     case Records:
     case Pairs: {
-        auto* records = new RecordsEditor(m_field, value);
-        connect(records, &RecordsEditor::edited, this, &FieldEditor::edited);
+        auto* records = new TableEditor(m_field, value);
+        connect(records, &TableEditor::edited, this, &FieldEditor::edited);
         return records;
     }
     default:

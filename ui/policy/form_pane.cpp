@@ -1,12 +1,12 @@
 #include "ui/policy/form_pane.h"
 
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/field_editor.h"
 #include "ui/policy/policy_draft.h"
-#include "ui/policy/records_editor.h"
+#include "ui/policy/table_editor.h"
 
 #include <QApplication>
 #include <QBoxLayout>

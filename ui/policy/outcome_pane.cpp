@@ -1,7 +1,7 @@
 #include "ui/policy/outcome_pane.h"
 
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/policy_draft.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

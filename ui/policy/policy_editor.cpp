@@ -6,7 +6,7 @@
 #include "ui/policy/form_pane.h"
 #include "ui/policy/outcome_pane.h"
 #include "ui/policy/policy_draft.h"
-#include "ui/policy/records_editor.h"
+#include "ui/policy/table_editor.h"
 #include "ui/policy/trust_dialog.h"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #include "ui/policy/reach_summary.h"
 
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/wording.h"
 
 #include <QBoxLayout>

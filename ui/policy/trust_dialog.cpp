@@ -1,8 +1,8 @@
 #include "ui/policy/trust_dialog.h"
 
 #include "ui/client/api.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
-#include "ui/kit/pieces.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
 

@@ -142,14 +142,14 @@ void RequestsPanel::showRequests()
 
 void RequestsPanel::showFloods(const State::List& unfolded)
 {
-    struct Tally {
+    struct ConnectionTotals {
         int all = 0;
         int cards = 0;
         int overflow = 0;
     };
-    std::map<QString, Tally> tallies;
+    std::map<QString, ConnectionTotals> tallies;
     for (const auto& request : m_state.requests()) {
-        Tally& tally = tallies[request["sandbox"].toString()];
+        ConnectionTotals& tally = tallies[request["sandbox"].toString()];
         ++tally.all;
         tally.overflow = request["overflow"].toInt();
     }

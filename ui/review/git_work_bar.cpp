@@ -1,7 +1,7 @@
 #include "ui/review/git_work_bar.h"
 
 #include "ui/kit/label.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/wording.h"
 #include "ui/review/review_state.h"
 

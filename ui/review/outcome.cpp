@@ -2,7 +2,7 @@
 
 #include "ui/kit/click_guard.h"
 #include "ui/kit/label.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/spinner.h"
 
 #include <QHBoxLayout>

@@ -1,6 +1,6 @@
 #include "ui/review/review_panes.h"
 
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/splitters.h"
 #include "ui/review/diff_search.h"
 #include "ui/review/file_header.h"

@@ -4,7 +4,7 @@
 #include "ui/kit/keys.h"
 #include "ui/kit/label.h"
 #include "ui/kit/notice.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/wording.h"
 #include "ui/review/comparison_pane.h"
 

@@ -5,8 +5,8 @@
 #include "ui/kit/theme.h"
 #include "ui/kit/wording.h"
 #include "ui/viewers/clipboard_offer.h"
+#include "ui/viewers/file_drop.h"
 #include "ui/viewers/find_bar.h"
-#include "ui/viewers/hand_in.h"
 #include "ui/viewers/terminal_view.h"
 
 #include <QVBoxLayout>
@@ -31,7 +31,7 @@ std::string streamOf(const QJsonValue& base64)
 TerminalPane::TerminalPane(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_view(new TerminalView), m_placeholder(new Placeholder),
       m_find(new FindBar(tr("Find in the terminal"), this)), m_offer(new ClipboardOffer(this)),
-      m_handIn(new HandIn(api, this)), m_fitSoon(new QTimer(this)), m_typing(new QTimer(this))
+      m_fileDrop(new FileDrop(api, this)), m_fitSoon(new QTimer(this)), m_typing(new QTimer(this))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -40,7 +40,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     m_placeholder->hide();
     m_find->raise();
     m_offer->raise();
-    m_handIn->raise();
+    m_fileDrop->raise();
     setFocusProxy(m_view);
     setAcceptDrops(true);
     setState(State::Detached);
@@ -58,16 +58,16 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     connect(m_view, &TerminalView::gridChanged, m_fitSoon, qOverload<>(&QTimer::start));
     theme::onChange(this, [this] { fit(); });
     connect(m_view, &TerminalView::linkActivated, this, &TerminalPane::offerLink);
-    connect(m_view, &TerminalView::offered, this, &TerminalPane::handIn);
+    connect(m_view, &TerminalView::offered, this, &TerminalPane::fileDrop);
     // The program gets each copy's path as pasted text, as it would from a desktop's terminal.
-    connect(m_handIn, &HandIn::arrived, this, [this](const QString& session, const QString& path) {
+    connect(m_fileDrop, &FileDrop::arrived, this, [this](const QString& session, const QString& path) {
         if (session == m_session)
             insert(path + ' ');
         else
             m_unpasted[session] += path + ' ';
     });
-    connect(m_handIn, &HandIn::failed, this, &TerminalPane::complain);
-    connect(m_handIn, &HandIn::appeared, this, &TerminalPane::placeBars);
+    connect(m_fileDrop, &FileDrop::failed, this, &TerminalPane::complain);
+    connect(m_fileDrop, &FileDrop::appeared, this, &TerminalPane::placeBars);
     connect(m_view, &TerminalView::input, this, [this](const QByteArray& bytes) {
         m_typing->start();
         m_unsent += bytes;
@@ -250,7 +250,7 @@ void TerminalPane::placeBars()
     const int barWidth = std::min(width() - theme::space(8), fontMetrics().averageCharWidth() * 72);
     const int left = width() - barWidth - theme::space(6);
     int top = theme::space(2);
-    for (auto* bar : std::initializer_list<QWidget*>{m_find, m_offer, m_handIn}) {
+    for (auto* bar : std::initializer_list<QWidget*>{m_find, m_offer, m_fileDrop}) {
         bar->setGeometry(left, top, barWidth, bar->sizeHint().height());
         top += bar->isHidden() ? 0 : bar->height() + theme::space(2);
     }

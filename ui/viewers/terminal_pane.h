@@ -13,10 +13,10 @@ namespace paddock::ui {
 class Api;
 class ClipboardOffer;
 class FindBar;
-class HandIn;
+class FileDrop;
 class Placeholder;
 class TerminalView;
-struct Gifts;
+struct DroppedFiles;
 
 /// A terminal attached to one session of the daemon. It attaches again after a reconnect, and keeps
 /// showing the last screen once the command has ended. Giving it the focus focuses the terminal.
@@ -57,7 +57,7 @@ private:
     void fitUnlessTyping();
     void placeBars();
     void sendInput();
-    void handIn(const Gifts& gifts);
+    void fileDrop(const DroppedFiles& droppedFiles);
     void complain(const Error& error);
     void offerLink(const QString& address);
 
@@ -66,7 +66,7 @@ private:
     Placeholder* m_placeholder;
     FindBar* m_find;
     ClipboardOffer* m_offer;
-    HandIn* m_handIn;
+    FileDrop* m_fileDrop;
     /// By session: the paths of files that arrived while another was on show.
     QHash<QString, QString> m_unpasted;
     QTimer* m_fitSoon;

@@ -3,7 +3,7 @@
 #include "ui/viewers/terminal_pane.h"
 
 #include "ui/kit/wording.h"
-#include "ui/viewers/hand_in.h"
+#include "ui/viewers/file_drop.h"
 #include "ui/viewers/terminal_view.h"
 
 #include <QDesktopServices>
@@ -16,10 +16,10 @@
 
 namespace paddock::ui {
 
-void TerminalPane::handIn(const Gifts& gifts)
+void TerminalPane::fileDrop(const DroppedFiles& droppedFiles)
 {
     if (m_state == State::Running)
-        m_handIn->add(m_session, gifts);
+        m_fileDrop->add(m_session, droppedFiles);
 }
 
 void TerminalPane::chooseFiles()
@@ -28,7 +28,7 @@ void TerminalPane::chooseFiles()
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
     connect(dialog, &QFileDialog::filesSelected, this,
-            [this](const QStringList& files) { handIn({.files = files, .image = {}}); });
+            [this](const QStringList& files) { fileDrop({.files = files, .image = {}}); });
     dialog->open();
 }
 

@@ -78,7 +78,7 @@ void TerminalTabs::addActions()
     TerminalView* view = &m_pane->view();
     m_new = add(tr("New shell"), "Ctrl+Shift+T", [this] { openShell(); });
     m_close = add(tr("Close shell"), "Ctrl+Shift+W", [this] { closeShell(); });
-    m_handIn = add(tr("Hand in files…"), "Ctrl+Shift+A", [this] { m_pane->chooseFiles(); });
+    m_fileDrop = add(tr("Hand in files…"), "Ctrl+Shift+A", [this] { m_pane->chooseFiles(); });
     m_new->setAutoRepeat(false);
     m_close->setAutoRepeat(false);
     m_screenActions = {
@@ -93,7 +93,7 @@ void TerminalTabs::addActions()
         add(tr("Normal terminal text size"), "Ctrl+0", [view] { view->setZoom(0); })};
     addButton(tr("Close shell"), m_close);
     addButton(tr("New shell"), m_new);
-    addButton(tr("Hand in files…"), m_handIn);
+    addButton(tr("Hand in files…"), m_fileDrop);
     addButton(tr("Find"), m_screenActions.first());
 }
 
@@ -206,7 +206,7 @@ void TerminalTabs::showCurrent()
 
     m_new->setEnabled(!m_sandbox.isEmpty() && state != "suspended" && state != "starting" && !opening);
     m_close->setEnabled(!session.isEmpty() && m_kept[m_name].main != session);
-    m_handIn->setEnabled(!session.isEmpty() && isLive(m_sandbox));
+    m_fileDrop->setEnabled(!session.isEmpty() && isLive(m_sandbox));
     for (auto* action : std::as_const(m_screenActions))
         action->setEnabled(!session.isEmpty());
 }

@@ -67,7 +67,7 @@ private:
     Label* m_error;
     QAction* m_new = nullptr;
     QAction* m_close = nullptr;
-    QAction* m_handIn = nullptr;
+    QAction* m_fileDrop = nullptr;
     QList<QAction*> m_screenActions;
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/base/terminal/input.h"
 #include "ui/viewers/cell_painter.h"
-#include "ui/viewers/gifts.h"
+#include "ui/viewers/dropped_files.h"
 #include "ui/viewers/screen_text.h"
 
 #include <QAbstractScrollArea>
@@ -64,7 +64,7 @@ signals:
     /// The view has caught up with the screen.
     void refreshed();
     void findRequested();
-    void offered(const paddock::ui::Gifts& gifts);
+    void offered(const paddock::ui::DroppedFiles& droppedFiles);
     /// The user asks to open an http or https address.
     void linkActivated(const QString& address);
 

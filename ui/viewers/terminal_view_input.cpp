@@ -44,8 +44,8 @@ void TerminalView::type(const std::string& bytes)
 
 void TerminalView::take(const QMimeData* content)
 {
-    if (const Gifts gifts = Gifts::in(content); !gifts.isEmpty())
-        emit offered(gifts);
+    if (const DroppedFiles droppedFiles = DroppedFiles::in(content); !droppedFiles.isEmpty())
+        emit offered(droppedFiles);
     else if (content)
         paste(content->text());
 }
@@ -126,7 +126,7 @@ std::function<void()> TerminalView::actionFor(const QKeyEvent& event)
     // On Ctrl+V an agent would look for an image on a clipboard that it cannot reach.
     if (is(Ctrl | Shift, Qt::Key_V) || is(Shift, Qt::Key_Insert) ||
         (is(Ctrl, Qt::Key_V) && m_screen->modes().bracketedPaste && !m_screen->alternate() &&
-         !Gifts::in(QGuiApplication::clipboard()->mimeData()).image.isNull()))
+         !DroppedFiles::in(QGuiApplication::clipboard()->mimeData()).image.isNull()))
         return [this] { take(QGuiApplication::clipboard()->mimeData()); };
     if (is(Ctrl | Shift, Qt::Key_F))
         return [this] { emit findRequested(); };

@@ -8,8 +8,8 @@
 #include "ui/kit/wording.h"
 #include "ui/launch/blueprints_dialog.h"
 #include "ui/launch/folder_dialog.h"
-#include "ui/launch/host_notice.h"
 #include "ui/launch/launcher.h"
+#include "ui/launch/machine_notice.h"
 #include "ui/launch/new_sandbox_dialog.h"
 #include "ui/launch/project_page.h"
 #include "ui/launch/welcome_page.h"
@@ -24,13 +24,13 @@
 #include "ui/requests/requests_panel.h"
 #include "ui/review/removed_dialog.h"
 #include "ui/window/command_palette.h"
-#include "ui/window/news.h"
 #include "ui/window/notifier.h"
-#include "ui/window/remembered.h"
 #include "ui/window/sandbox_page.h"
+#include "ui/window/saved_layout.h"
 #include "ui/window/sidebar.h"
 #include "ui/window/status_bar.h"
 #include "ui/window/tray.h"
+#include "ui/window/unseen_events.h"
 #include "ui/window/upgrade_notice.h"
 #include "ui/window/waiting.h"
 
@@ -63,10 +63,10 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
     addShortcuts();
     updateTitle();
 
-    m_memory = new Memory(m_places, this, [this]() -> std::optional<Remembered> {
+    m_memory = new Memory(m_places, this, [this]() -> std::optional<SavedLayout> {
         if (m_pages->currentWidget() == m_connecting)
             return std::nullopt;
-        return Remembered{saveGeometry(), m_place, m_sandboxPage->tab()};
+        return SavedLayout{saveGeometry(), m_place, m_sandboxPage->tab()};
     });
     const auto last = m_memory->recall();
     if (!restoreGeometry(last.geometry)) {
@@ -108,9 +108,9 @@ void MainWindow::layOut()
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
     auto* middle = new QVBoxLayout;
-    auto* host = new HostNotice;
-    connect(m_status, &StatusBar::hostChecked, host, &HostNotice::setHost);
-    connect(host, &HostNotice::checkWanted, m_status, &StatusBar::check);
+    auto* host = new MachineNotice;
+    connect(m_status, &StatusBar::hostChecked, host, &MachineNotice::setHost);
+    connect(host, &MachineNotice::checkWanted, m_status, &StatusBar::check);
     for (auto* banner : std::initializer_list<Notice*>{m_lost, host, m_error}) {
         banner->makeBanner();
         middle->addWidget(banner);
@@ -199,22 +199,22 @@ void MainWindow::reachDesktop()
         raise();
         activateWindow();
     };
-    m_news = new News(
+    m_unseenEvents = new UnseenEvents(
         *m_state,
         [this](const QString& name) {
             return isActiveWindow() && m_place == Place{Place::Kind::Sandbox, name};
         },
         m_api);
     // This marks the window in the task bar, where there may be neither a tray nor notifications.
-    connect(m_news, &News::arrived, this, [this] { QApplication::alert(this); });
-    const auto* tray = new Tray(*m_api, *m_state, *m_news, this);
+    connect(m_unseenEvents, &UnseenEvents::arrived, this, [this] { QApplication::alert(this); });
+    const auto* tray = new Tray(*m_api, *m_state, *m_unseenEvents, this);
     connect(tray, &Tray::showWanted, this, comeForward);
     connect(tray, &Tray::failed, this, [=, this](const QString& why) {
         m_error->complain(why);
         comeForward({});
     });
     connect(new Notifier(
-                *m_api, *m_state, *m_news, [this] { return isActiveWindow(); }, this),
+                *m_api, *m_state, *m_unseenEvents, [this] { return isActiveWindow(); }, this),
             &Notifier::showWanted, this, comeForward);
 }
 
@@ -311,7 +311,7 @@ void MainWindow::go(const Place& place)
         break;
     }
     m_sidebar->setCurrent(place);
-    m_news->update();
+    m_unseenEvents->update();
     m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", place.key}} : sandbox);
     updateTitle();
     keepPlaceValid();

@@ -13,7 +13,7 @@ class Api;
 class CommandPalette;
 class Launcher;
 class Memory;
-class News;
+class UnseenEvents;
 class Notice;
 class Placeholder;
 class AutomationPage;
@@ -97,7 +97,7 @@ private:
     CommandPalette* m_palette;
     Memory* m_memory = nullptr;
     Opening m_opening; ///< Until the daemon has answered.
-    News* m_news = nullptr;
+    UnseenEvents* m_unseenEvents = nullptr;
     Place m_place;
     QString m_project; ///< Of the sandbox or project that was shown last.
     bool m_mayCancelWork = false;

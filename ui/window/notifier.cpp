@@ -1,7 +1,7 @@
 #include "ui/window/notifier.h"
 
 #include "ui/kit/wording.h"
-#include "ui/window/news.h"
+#include "ui/window/unseen_events.h"
 #include "ui/window/waiting.h"
 
 #include <QDBusMessage>
@@ -19,9 +19,10 @@ constexpr std::chrono::seconds notesPeriod(30);
 
 } // namespace
 
-Notifier::Notifier(Api& api, const State& state, const News& news, std::function<bool()> isUserHere,
-                   QObject* parent)
-    : QObject(parent), m_api(api), m_state(state), m_news(news), m_isUserHere(std::move(isUserHere))
+Notifier::Notifier(Api& api, const State& state, const UnseenEvents& unseenEvents,
+                   std::function<bool()> isUserHere, QObject* parent)
+    : QObject(parent), m_api(api), m_state(state), m_unseenEvents(unseenEvents),
+      m_isUserHere(std::move(isUserHere))
 {
     // Without an address, libdbus would launch a bus of its own.
     const QString address = qEnvironmentVariable("DBUS_SESSION_BUS_ADDRESS");
@@ -35,7 +36,7 @@ Notifier::Notifier(Api& api, const State& state, const News& news, std::function
     ask("GetCapabilities", {},
         [this](const QVariant& answer) { m_readsMarkup = answer.toStringList().contains("body-markup"); });
     connect(&state, &State::requestsChanged, this, &Notifier::update);
-    connect(&news, &News::changed, this, &Notifier::update);
+    connect(&unseenEvents, &UnseenEvents::changed, this, &Notifier::update);
     m_later.setSingleShot(true);
     m_later.setInterval(std::chrono::seconds(1));
     connect(&m_later, &QTimer::timeout, this, &Notifier::update);
@@ -80,7 +81,7 @@ QMap<QString, Notifier::Note> Notifier::wanted() const
                                            tr("%1 is waiting for you").arg(shown(sandbox)),
                                            tr("%1 wants to %2 %3").arg(who, shown(request["verb"]), target)};
     }
-    for (auto item = m_news.items().begin(); item != m_news.items().end(); ++item)
+    for (auto item = m_unseenEvents.items().begin(); item != m_unseenEvents.items().end(); ++item)
         notes["news " + QString::number(item->serial)] = {item.key(), {}, item->title, item->body};
     return notes;
 }

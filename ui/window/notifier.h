@@ -10,7 +10,7 @@
 namespace paddock::ui {
 
 class Api;
-class News;
+class UnseenEvents;
 class State;
 
 /// Desktop notifications: with Deny and Show for requests that come while the user is elsewhere, and with
@@ -20,7 +20,7 @@ class Notifier : public QObject {
     Q_OBJECT
 public:
     /// It does nothing without a session bus.
-    Notifier(Api& api, const State& state, const News& news, std::function<bool()> isUserHere,
+    Notifier(Api& api, const State& state, const UnseenEvents& unseenEvents, std::function<bool()> isUserHere,
              QObject* parent);
     ~Notifier() override;
 
@@ -50,7 +50,7 @@ private:
 
     Api& m_api;
     const State& m_state;
-    const News& m_news;
+    const UnseenEvents& m_unseenEvents;
     std::function<bool()> m_isUserHere;
     std::optional<QDBusConnection> m_bus;
     bool m_readsMarkup = true; ///< Assumed until the desktop says otherwise.

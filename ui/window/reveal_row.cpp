@@ -1,7 +1,7 @@
 #include "ui/window/reveal_row.h"
 
 #include "ui/client/api.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/wording.h"
 
 #include <QApplication>

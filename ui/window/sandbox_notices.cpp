@@ -85,13 +85,13 @@ void SandboxNotices::dismiss(const QStringList& sentences)
 
 void SandboxNotices::refresh()
 {
-    const auto news = notices();
+    const auto unseenEvents = notices();
     const auto alarms = alerts();
-    news.isEmpty() ? m_notices->hide() : m_notices->inform(news.join('\n'));
+    unseenEvents.isEmpty() ? m_notices->hide() : m_notices->inform(unseenEvents.join('\n'));
     alarms.isEmpty() ? m_alerts->hide() : m_alerts->complain(alarms.join('\n'));
-    m_reveal->setVisible(!news.isEmpty() && !m_reveal->isEmpty());
+    m_reveal->setVisible(!unseenEvents.isEmpty() && !m_reveal->isEmpty());
     m_variables->setVisible(EnvDialog::appliesTo(m_sandbox));
-    setVisible(!news.isEmpty() || !alarms.isEmpty());
+    setVisible(!unseenEvents.isEmpty() || !alarms.isEmpty());
 }
 
 } // namespace paddock::ui

@@ -4,7 +4,7 @@
 #include "ui/activity/history_view.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 #include "ui/kit/tab_bar.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"

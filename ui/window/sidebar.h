@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/client/place.h"
-#include "ui/kit/pieces.h"
+#include "ui/kit/painted_widgets.h"
 
 #include <map>
 

@@ -3,7 +3,7 @@
 #include "ui/client/status.h"
 #include "ui/kit/wording.h"
 #include "ui/window/app_icon.h"
-#include "ui/window/news.h"
+#include "ui/window/unseen_events.h"
 #include "ui/window/waiting.h"
 
 #include <QPainter>
@@ -30,11 +30,11 @@ QIcon iconWithCount(qsizetype count)
 
 } // namespace
 
-Tray::Tray(Api& api, const State& state, const News& news, QObject* parent)
-    : QObject(parent), m_api(api), m_state(state), m_news(news)
+Tray::Tray(Api& api, const State& state, const UnseenEvents& unseenEvents, QObject* parent)
+    : QObject(parent), m_api(api), m_state(state), m_unseenEvents(unseenEvents)
 {
     connect(&state, &State::requestsChanged, this, &Tray::showCount);
-    connect(&news, &News::changed, this, &Tray::showCount);
+    connect(&unseenEvents, &UnseenEvents::changed, this, &Tray::showCount);
     connect(&state, &State::sandboxesChanged, this, &Tray::fillMenu);
     connect(&m_icon, &QSystemTrayIcon::activated, this, [this](QSystemTrayIcon::ActivationReason reason) {
         if (reason == QSystemTrayIcon::Trigger)
@@ -50,12 +50,12 @@ Tray::Tray(Api& api, const State& state, const News& news, QObject* parent)
 void Tray::showCount()
 {
     const auto requests = waitingRequests(m_state).size();
-    if (const auto count = requests + m_news.items().size(); std::exchange(m_count, count) != count)
+    if (const auto count = requests + m_unseenEvents.items().size(); std::exchange(m_count, count) != count)
         m_icon.setIcon(iconWithCount(count));
     QStringList lines{
         requests == 0 ? tr("Paddock")
                       : counted(requests, tr("Paddock: 1 request waits"), tr("Paddock: %1 requests wait"))};
-    for (const auto& item : m_news.items())
+    for (const auto& item : m_unseenEvents.items())
         lines << item.title;
     m_icon.setToolTip(lines.mid(0, 10).join('\n'));
 }
@@ -65,8 +65,8 @@ QString Tray::mostPressing() const
 {
     if (const auto requests = waitingRequests(m_state); !requests.isEmpty())
         return requests.first()["sandbox"].toString();
-    const auto& items = m_news.items();
-    const auto oldest = std::ranges::min_element(items, {}, &News::Item::serial);
+    const auto& items = m_unseenEvents.items();
+    const auto oldest = std::ranges::min_element(items, {}, &UnseenEvents::Item::serial);
     return oldest == items.end() ? QString() : oldest.key();
 }
 

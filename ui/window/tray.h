@@ -6,7 +6,7 @@
 namespace paddock::ui {
 
 class Api;
-class News;
+class UnseenEvents;
 class State;
 
 /// The icon in the desktop's tray, where there is one: how many requests and items of news wait, and Pause
@@ -14,7 +14,7 @@ class State;
 class Tray : public QObject {
     Q_OBJECT
 public:
-    Tray(Api& api, const State& state, const News& news, QObject* parent);
+    Tray(Api& api, const State& state, const UnseenEvents& unseenEvents, QObject* parent);
 
     QMenu& menu() { return m_menu; }
     QString toolTip() const { return m_icon.toolTip(); }
@@ -32,7 +32,7 @@ private:
 
     Api& m_api;
     const State& m_state;
-    const News& m_news;
+    const UnseenEvents& m_unseenEvents;
     QMenu m_menu;
     QSystemTrayIcon m_icon{this};
     qsizetype m_count = -1;

@@ -29,9 +29,9 @@ void UpgradeNotice::check()
         const QString version = (*status)["version"].toString();
         const QString advice =
             tr("Its sandboxes go on. When they are done, restart it to finish the upgrade.");
-        if (protocol::isEarlierRelease(version.toStdString()))
+        if (api::isEarlierRelease(version.toStdString()))
             inform(tr("Paddock's daemon is still %1, and this window is %2. %3")
-                       .arg(version, QString::fromStdString(std::string(protocol::release())), advice));
+                       .arg(version, QString::fromStdString(std::string(api::release())), advice));
         else if ((*status)["replaced"].toBool())
             inform(tr("Paddock's daemon is still that of an earlier installation. %1").arg(advice));
     });

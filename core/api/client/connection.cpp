@@ -23,7 +23,7 @@ Result<> Connection::post(std::string_view method, Json params, OnReply onReply)
 {
     Json request{{"jsonrpc", "2.0"}, {"id", ++m_lastId}, {"method", method}};
     request["params"] = params.is_null() ? Json::object() : std::move(params);
-    const std::string line = protocol::encode(std::move(request)) + '\n';
+    const std::string line = text::encodeJson(std::move(request)) + '\n';
     if (onReply)
         m_awaited.emplace(m_lastId, std::move(onReply));
     for (std::string_view rest = line; !rest.empty();) {
@@ -61,7 +61,7 @@ Result<> Connection::dispatch()
         const auto searched = m_inbox.size();
         end = m_inbox.append(buffer.data(), count).find('\n', searched);
     }
-    Json message = TRY(protocol::decode(std::string_view(m_inbox).substr(0, end)));
+    Json message = TRY(text::decodeJson(std::string_view(m_inbox).substr(0, end)));
     m_inbox.erase(0, end + 1);
 
     if (message.contains("method")) {

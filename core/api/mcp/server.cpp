@@ -115,7 +115,7 @@ private:
     void send(Json message) const
     {
         message["jsonrpc"] = "2.0";
-        m_send(protocol::encode(std::move(message)) + '\n');
+        m_send(text::encodeJson(std::move(message)) + '\n');
     }
 
     void sendError(const Json& id, int code, const std::string& message) const
@@ -131,7 +131,7 @@ private:
 
     void onLine(const std::string& line)
     {
-        const auto message = protocol::decode(line);
+        const auto message = text::decodeJson(line);
         if (!message)
             return sendError(nullptr, parseError, message.error().message());
         const Json& id = member(*message, "id");

@@ -8,7 +8,7 @@ void Peer::notify(std::string_view method, Json params)
 {
     Json message{{"jsonrpc", "2.0"}, {"method", method}};
     message["params"] = std::move(params);
-    send(protocol::encode(std::move(message)));
+    send(text::encodeJson(std::move(message)));
 }
 
 } // namespace paddock::rpc

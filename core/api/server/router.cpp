@@ -36,7 +36,7 @@ public:
         if (stop && cancellation.request())
             std::exchange(stop, {})();
     }
-    static QString nameFor(const Json& id) { return QString::fromStdString("call " + protocol::encode(id)); }
+    static QString nameFor(const Json& id) { return QString::fromStdString("call " + text::encodeJson(id)); }
 
     Call call;
     std::function<void()> stop;
@@ -94,14 +94,14 @@ void Call::answer(std::string_view member, std::string_view encoded) const
     }
     if (!std::exchange(m_state->wantsReply, false) || !peer())
         return;
-    std::string message = R"({"jsonrpc":"2.0","id":)" + protocol::encode(m_state->id) + ",\"";
+    std::string message = R"({"jsonrpc":"2.0","id":)" + text::encodeJson(m_state->id) + ",\"";
     message.append(member).append("\":").append(encoded) += '}';
     peer()->send(std::move(message));
 }
 
 void Call::reply(Json result) const
 {
-    answer("result", protocol::encode(std::move(result)));
+    answer("result", text::encodeJson(std::move(result)));
 }
 
 void Call::replyEncoded(std::string_view result) const
@@ -134,7 +134,7 @@ void Call::fail(const Error& error, int rpcCode) const
 {
     if (rpcCode == 0)
         rpcCode = error.code() == Error::Code::Invalid ? invalidParams : serverError;
-    answer("error", protocol::encode({{"code", rpcCode},
+    answer("error", text::encodeJson({{"code", rpcCode},
                                       {"message", error.message()},
                                       {"data", {{"type", codeName(error.code())}}}}));
 }
@@ -142,7 +142,7 @@ void Call::fail(const Error& error, int rpcCode) const
 void Call::failWith(const Error& error, Json data) const
 {
     data["type"] = codeName(error.code());
-    answer("error", protocol::encode(
+    answer("error", text::encodeJson(
                         {{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
 }
 
@@ -180,9 +180,9 @@ void Router::serve(Peer& peer) const
 
 void Router::dispatch(Peer& peer, std::string_view message) const
 {
-    if (const auto fits = protocol::checkShape(message, protocol::requestMemory); !fits)
+    if (const auto fits = text::checkJsonShape(message, text::requestMemory); !fits)
         return Call(peer, {}, {}, true).fail(fits.error(), parseError);
-    auto decoded = protocol::decode(message);
+    auto decoded = text::decodeJson(message);
     if (!decoded)
         return Call(peer, {}, {}, true).fail(decoded.error(), parseError);
     Json& request = *decoded;

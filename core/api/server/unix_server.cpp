@@ -1,5 +1,6 @@
 #include "core/api/server/unix_server.h"
 
+#include "core/api/types/protocol.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 
@@ -55,7 +56,7 @@ private:
             if (end > start)
                 emit received(std::string_view(m_inbox).substr(start, end - start));
         m_inbox.erase(0, start);
-        if (m_inbox.size() > protocol::largestRequest) {
+        if (m_inbox.size() > api::largestRequest) {
             Call(*this, {}, {}, true).fail({Error::Code::Limit, "the message is larger than 16 MiB"});
             return hangUp();
         }

@@ -1,5 +1,6 @@
 #include "core/api/server/web_socket_server.h"
 
+#include "core/api/types/protocol.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 
@@ -24,7 +25,7 @@ public:
     WebSocketPeer(QWebSocket* socket, QObject* parent) : Peer(parent), m_socket(socket)
     {
         socket->setParent(this);
-        socket->setMaxAllowedIncomingMessageSize(protocol::largestRequest);
+        socket->setMaxAllowedIncomingMessageSize(api::largestRequest);
         connect(socket, &QWebSocket::textMessageReceived, this,
                 [this](const QString& message) { emit received(message.toStdString()); });
         connect(socket, &QWebSocket::disconnected, this, &QObject::deleteLater);

@@ -2,7 +2,7 @@
 
 #include "core/base/text/bytes.h"
 
-namespace paddock::protocol {
+namespace paddock::api {
 namespace {
 
 /// Only the message and the type cross the API, and scripts rely on this error's type being "system".
@@ -24,4 +24,4 @@ int statusOfFailedStart(const Error& error)
     return paddockFailedStatus;
 }
 
-} // namespace paddock::protocol
+} // namespace paddock::api

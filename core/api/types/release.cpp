@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace paddock::protocol {
+namespace paddock::api {
 
 std::string_view release()
 {
@@ -14,4 +14,4 @@ bool isEarlierRelease(const std::string& other)
     return ::strverscmp(other.c_str(), PADDOCK_VERSION) < 0;
 }
 
-} // namespace paddock::protocol
+} // namespace paddock::api

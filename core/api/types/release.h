@@ -4,7 +4,7 @@
 #include <string_view>
 
 /// Which release a program is of. A daemon outlives an upgrade, so its clients may be newer.
-namespace paddock::protocol {
+namespace paddock::api {
 
 /// This program's, such as "0.1.0".
 std::string_view release();
@@ -12,4 +12,4 @@ std::string_view release();
 /// Whether `other` came before it. The numbers count, so 0.9.0 is earlier than 0.10.0.
 bool isEarlierRelease(const std::string& other);
 
-} // namespace paddock::protocol
+} // namespace paddock::api

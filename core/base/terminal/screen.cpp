@@ -1,7 +1,7 @@
 #include "core/base/terminal/screen.h"
 
+#include "core/base/terminal/allowed_sequences.h"
 #include "core/base/terminal/reflow.h"
-#include "core/base/terminal/vetting.h"
 #include "core/base/text/bytes.h"
 
 #include <algorithm>

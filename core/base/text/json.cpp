@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-namespace paddock::protocol {
+namespace paddock::text {
 namespace {
 
 void convertStrings(Json& value, std::string (*convert)(std::string_view))
@@ -48,7 +48,7 @@ std::string* bulkIn(Json& message)
 /// Of an object whose first member has been written.
 std::string remainingMembers(Json object)
 {
-    return object.empty() ? "}" : encode(std::move(object)).replace(0, 1, ",");
+    return object.empty() ? "}" : encodeJson(std::move(object)).replace(0, 1, ",");
 }
 
 std::optional<Json> decodeBulk(std::string_view text)
@@ -62,7 +62,7 @@ std::optional<Json> decodeBulk(std::string_view text)
     // A key that came again would replace the first.
     if (!isBulk(bulk) || rest.contains('\\') || rest.contains(R"("data")") || rest.contains(R"("params")"))
         return std::nullopt;
-    auto message = decode(std::string(bulkOpening).append(rest));
+    auto message = decodeJson(std::string(bulkOpening).append(rest));
     if (!message)
         return std::nullopt;
     (*message)["params"]["data"] = bulk;
@@ -71,7 +71,7 @@ std::optional<Json> decodeBulk(std::string_view text)
 
 } // namespace
 
-std::string encode(Json value, int indent)
+std::string encodeJson(Json value, int indent)
 {
     if (const std::string* bulk = indent < 0 ? bulkIn(value) : nullptr) {
         std::string text(bulkOpening);
@@ -87,11 +87,11 @@ std::string encode(Json value, int indent)
     return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-Result<Json> decode(std::string_view text)
+Result<Json> decodeJson(std::string_view text)
 {
     if (auto message = decodeBulk(text))
         return Result<Json>(std::in_place, std::move(*message));
-    TRY(checkShape(text));
+    TRY(checkJsonShape(text));
     Json value = Json::parse(text, nullptr, false);
     if (value.is_discarded())
         return fail(Error::Code::Protocol, "the message is not valid JSON");
@@ -109,4 +109,4 @@ Json textOrNull(const std::string& text)
     return text.empty() ? Json() : Json(text);
 }
 
-} // namespace paddock::protocol
+} // namespace paddock::text

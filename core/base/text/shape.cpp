@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace paddock::protocol {
+namespace paddock::text {
 namespace {
 
 constexpr int mostOpenBrackets = 64;
@@ -48,7 +48,7 @@ std::size_t memoryToQuote(std::string_view string)
 
 } // namespace
 
-Result<> checkShape(std::string_view text, std::size_t memory)
+Result<> checkJsonShape(std::string_view text, std::size_t memory)
 {
     std::ptrdiff_t depth = 0;
     std::size_t needed = 0;
@@ -72,4 +72,4 @@ Result<> checkShape(std::string_view text, std::size_t memory)
     return {};
 }
 
-} // namespace paddock::protocol
+} // namespace paddock::text

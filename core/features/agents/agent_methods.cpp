@@ -6,13 +6,13 @@
 #include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/model/settings.h"
-#include "core/setup/agents/furnishing.h"
+#include "core/setup/agents/home_sync.h"
 #include "core/setup/agents/projects.h"
 #include "core/setup/agents/proposal.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 std::optional<std::string> programOf(const agents::Profile& profile, const sys::Caller& caller)
@@ -36,11 +36,11 @@ Json profileJson(const agents::Profile& profile, const sys::Caller& caller)
             {"presets", profile.presets},
             {"keys", keys},
             {"installed", program.has_value()},
-            {"program", protocol::textOrNull(program.value_or(""))},
+            {"program", text::textOrNull(program.value_or(""))},
             {"install", profile.install.steps},
             {"tasks", !profile.ways.task.empty()},
-            {"tried", protocol::textOrNull(profile.tried)},
-            {"file", protocol::textOrNull(profile.file)},
+            {"tried", text::textOrNull(profile.tried)},
+            {"file", text::textOrNull(profile.file)},
             {"gateways", Json::array()},
             {"notices", Json::array()},
             {"refusal", nullptr},
@@ -80,7 +80,7 @@ Result<> inspectAgent(Context& context, const rpc::Call& call)
                         {}};
     const Json routing = routingJson(context.services, profile, owner);
     context.services.workers.run([=] { return agents::inspect(profile, owner); },
-                                 [=](const agents::Belongings& found) {
+                                 [=](const agents::UserFiles& found) {
                                      Json answer = profileJson(profile, caller);
                                      answer.update(routing);
                                      answer["carried"] = found.carried;
@@ -151,4 +151,4 @@ void addAgentMethods(rpc::Router& router, Context& context)
     router.add("policy.propose", "context agent write", std::bind_front(proposePolicy, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

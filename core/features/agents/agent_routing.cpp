@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 Json routingJson(supervisor::Services& services, const agents::Profile& profile, agents::Owner& owner)
 {
     const auto layers =
-        supervisor::layersFor(services, {.project = owner.project}, settings::Unaccepted::UseLastTrusted);
+        supervisor::layersFor(services, {.project = owner.project}, layers::Unaccepted::UseLastTrusted);
     const auto routed = agents::route(
         profile, {owner.caller, owner.project, layers ? policy::merge(*layers) : policy::Policy()});
     Json fields{{"hosts", Json::array()},
@@ -42,4 +42,4 @@ Json routingJson(supervisor::Services& services, const agents::Profile& profile,
     return fields;
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -4,11 +4,11 @@
 #include "core/files/workspace/project.h"
 #include "core/isolation/rootfs/shared_home.h"
 #include "core/setup/homes/project_key.h"
-#include "core/supervisor/sandboxes/home_keeping.h"
+#include "core/supervisor/sandboxes/homes.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr const char* whatHomesShare =
@@ -68,7 +68,7 @@ void answerWithListing(const rpc::Call& call, const Result<homes::Listing>& list
                          {"files", item.files},
                          {"bytes", item.bytes},
                          {"version", item.version},
-                         {"text", protocol::textOrNull(item.text)},
+                         {"text", text::textOrNull(item.text)},
                          {"cut", item.cut}});
     call.reply({{"items", std::move(items)}, {"more", listing->more}});
 }
@@ -128,4 +128,4 @@ void addHomeMethods(rpc::Router& router, Context& context)
     router.add("home.keep", "sandbox items", std::bind_front(keepOwnHome, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -2,8 +2,8 @@
 
 #include "core/features/common/context.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
 void addHomeMethods(rpc::Router& router, Context& context);
 
-} // namespace paddock::api
+} // namespace paddock::features

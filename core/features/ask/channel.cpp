@@ -6,10 +6,8 @@
 
 #include <array>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
-
-namespace ask = launch::ask;
 
 constexpr int mostExchanges = 128;
 constexpr std::size_t mostUnsent = 16 << 20;
@@ -42,7 +40,8 @@ Asker identify(int socket)
     if (pids.size() < 2 || parent.empty())
         return {};
     Asker asker{std::atoi(pids[1].c_str()), nameOf(pids[0])};
-    if (const auto name = nameOf(parent[0]); asker.process == ask::programName && name != "paddock-init")
+    if (const auto name = nameOf(parent[0]);
+        asker.process == wire::ask::programName && name != "paddock-init")
         asker.process = name;
     return asker;
 }
@@ -69,9 +68,9 @@ void Exchange::read()
     m_channel.spend(static_cast<std::size_t>(count));
     m_inbox.append(buffer.data(), static_cast<std::size_t>(count));
     while (!m_closed && !m_finished) {
-        if (ask::announcedSize(m_inbox) > ask::largestFrame)
+        if (wire::ask::announcedSize(m_inbox) > wire::ask::largestFrame)
             return close();
-        const auto frame = ask::take(m_inbox);
+        const auto frame = wire::ask::take(m_inbox);
         if (!frame)
             return;
         if (!handle(*frame))
@@ -79,14 +78,14 @@ void Exchange::read()
     }
 }
 
-bool Exchange::handle(const ask::Frame& frame)
+bool Exchange::handle(const wire::ask::Frame& frame)
 {
     if (std::exchange(m_started, true)) {
-        if (frame.type == ask::Type::Input)
+        if (frame.type == wire::ask::Type::Input)
             emit input(frame.payload);
-        return frame.type == ask::Type::Input;
+        return frame.type == wire::ask::Type::Input;
     }
-    if (frame.type != ask::Type::Arguments || !frame.payload.ends_with('\0'))
+    if (frame.type != wire::ask::Type::Arguments || !frame.payload.ends_with('\0'))
         return false;
     for (std::size_t at = 0; at < frame.payload.size(); at += m_arguments.back().size() + 1)
         m_arguments.emplace_back(frame.payload.c_str() + at);
@@ -96,20 +95,20 @@ bool Exchange::handle(const ask::Frame& frame)
     return true;
 }
 
-void Exchange::post(ask::Type type, std::string_view payload)
+void Exchange::post(wire::ask::Type type, std::string_view payload)
 {
     if (m_closed || m_finished)
         return;
     if (m_channel.m_unsent + payload.size() > mostUnsent)
         return close();
-    m_outbox += ask::encode(type, payload);
-    m_channel.m_unsent += ask::headerSize + payload.size();
+    m_outbox += wire::ask::encode(type, payload);
+    m_channel.m_unsent += wire::ask::headerSize + payload.size();
     updateWatches();
 }
 
 void Exchange::finish(int status)
 {
-    post(ask::Type::Exit, std::string(1, static_cast<char>(status)));
+    post(wire::ask::Type::Exit, std::string(1, static_cast<char>(status)));
     m_finished = true;
     flush();
 }
@@ -172,8 +171,8 @@ void Channel::accept()
     }
     ignore(sys::sendWithFds(
         socket.get(),
-        ask::encode(ask::Type::Errors, "paddock-ask: denied: too many are running at once\n") +
-            ask::encode(ask::Type::Exit, "\1"),
+        wire::ask::encode(wire::ask::Type::Errors, "paddock-ask: denied: too many are running at once\n") +
+            wire::ask::encode(wire::ask::Type::Exit, "\1"),
         {}));
 }
 
@@ -195,4 +194,4 @@ void Channel::setPaused(bool paused)
         exchange->updateWatches();
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -10,7 +10,7 @@
 
 /// How an agent asks: the daemon's side of paddock-ask, and the kinds of request that belong to no other
 /// feature.
-namespace paddock::asking {
+namespace paddock::ask {
 
 /// A process, according to the kernel.
 struct Asker {
@@ -32,10 +32,10 @@ public:
     const std::string& folder() const { return m_folder; }
     const std::vector<std::string>& arguments() const { return m_arguments; }
 
-    void print(std::string_view bytes) { post(launch::ask::Type::Output, bytes); }
-    void printError(std::string_view bytes) { post(launch::ask::Type::Errors, bytes); }
+    void print(std::string_view bytes) { post(wire::ask::Type::Output, bytes); }
+    void printError(std::string_view bytes) { post(wire::ask::Type::Errors, bytes); }
     /// input() follows.
-    void wantInput() { post(launch::ask::Type::WantInput, {}); }
+    void wantInput() { post(wire::ask::Type::WantInput, {}); }
     void finish(int status);
 
 signals:
@@ -45,8 +45,8 @@ signals:
 private:
     friend class Channel;
     void read();
-    bool handle(const launch::ask::Frame& frame);
-    void post(launch::ask::Type type, std::string_view payload);
+    bool handle(const wire::ask::Frame& frame);
+    void post(wire::ask::Type type, std::string_view payload);
     void flush();
     void close();
     void updateWatches();
@@ -75,7 +75,7 @@ public:
     ~Channel() override;
 
 signals:
-    void called(paddock::asking::Exchange& exchange);
+    void called(paddock::ask::Exchange& exchange);
 
 private:
     friend class Exchange;
@@ -93,4 +93,4 @@ private:
     bool m_paused = false;
 };
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 using namespace std::chrono_literals;
@@ -107,7 +107,7 @@ supervisor::Described describeCommand(const HostCommand& command, const supervis
     approvals::Question question{
         // Once it is quoted, a secret might not be recognised.
         .target = text::showCommand(recorder.mask(command.argv)),
-        .data = protocol::encode(command),
+        .data = text::encodeJson(command),
         .verb = "run outside the sandbox:",
         .risk = "It runs as you, with your files, keys and network, and the agent reads its output.",
         .scopes = {"once"}};
@@ -142,7 +142,7 @@ Json resultOf(const supervisor::Recorder& recorder, const HostCommand& command,
 Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, const sys::Caller& caller,
                     const loop::Done<std::string>& done)
 {
-    const auto command = TRY(protocol::decode(grant.data)).get<HostCommand>();
+    const auto command = TRY(text::decodeJson(grant.data)).get<HostCommand>();
     if (stampOf(command).value_or("") != command.stamp)
         return fail(Error::Code::Conflict,
                     "the program or its folder has changed since the request; ask again");
@@ -156,7 +156,7 @@ Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, co
                                        {"exit_code", ended.status},
                                        {"timed_out", ended.timedOut},
                                        {"duration_ms", text::nowMs() - began}});
-        done(protocol::encode(resultOf(*recorder, command, ended)));
+        done(text::encodeJson(resultOf(*recorder, command, ended)));
     };
     const HostProcess::Bounds bounds{std::chrono::milliseconds(command.timeMs), mostOutput + maskingMargin};
     TRY(HostProcess::start(*sandbox->run, std::move(options), bounds, onEnded));
@@ -167,22 +167,22 @@ Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, co
 
 } // namespace
 
-supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Desk& desk)
+supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Approvals& approvals)
 {
     supervisor::RequestKind kind{.name = "run", .appliesSlowly = true};
     kind.describe = [&](const SandboxPtr& sandbox, const supervisor::Asked& asked,
                         loop::Done<supervisor::Described> done) {
         // On a worker, since the agent's paths may lead to a slow file system.
         services.workers.run(
-            [asked, project = sandbox->record.spec.project, caller = *desk.callerOf(*sandbox),
+            [asked, project = sandbox->record.spec.project, caller = *approvals.callerOf(*sandbox),
              state = services.places.state, recorder = sandbox->recorder]() -> Result<supervisor::Described> {
                 return describeCommand(TRY(readCommand(asked, project, caller, state)), *recorder);
             },
             std::move(done));
     };
-    kind.apply = [&desk](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                         const loop::Done<std::string>& done) {
-        if (const auto started = runCommand(sandbox, grant, *desk.callerOf(*sandbox), done); !started)
+    kind.apply = [&approvals](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                              const loop::Done<std::string>& done) {
+        if (const auto started = runCommand(sandbox, grant, *approvals.callerOf(*sandbox), done); !started)
             done(fail(started.error()));
     };
     return kind;
@@ -190,8 +190,8 @@ supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervis
 
 Outcome outcomeOfCommand(const std::string& text)
 {
-    const Json result = protocol::decode(text).value_or(Json::object());
+    const Json result = text::decodeJson(text).value_or(Json::object());
     return {result.value("status", status::notRun), result.value("output", ""), result.value("errors", "")};
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

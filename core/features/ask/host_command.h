@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/features/ask/plea.h"
+#include "core/features/ask/agent_request.h"
 
-namespace paddock::asking {
+namespace paddock::ask {
 
 /// The kind "run": one command outside the sandbox, exactly as it was shown. A yes is never remembered.
-supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Desk& desk);
+supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Approvals& approvals);
 
 /// Reads the text of an answer that allowed one.
 Outcome outcomeOfCommand(const std::string& text);
 
-} // namespace paddock::asking
+} // namespace paddock::ask

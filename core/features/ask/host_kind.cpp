@@ -1,6 +1,6 @@
 #include "core/features/ask/kinds.h"
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 Result<supervisor::Described> describeHost(const policy::NetworkRules& rules, const std::string& word)
@@ -34,13 +34,13 @@ Result<supervisor::Described> describeHost(const policy::NetworkRules& rules, co
 
 } // namespace
 
-supervisor::RequestKind hostKind(supervisor::Desk& desk)
+supervisor::RequestKind hostKind(supervisor::Approvals& approvals)
 {
     return {.name = "host",
-            .describe = [&desk](const supervisor::SandboxPtr& sandbox, const supervisor::Asked& asked,
-                                const loop::Done<supervisor::Described>& done) {
-                done(describeHost(desk.rulesFor(*sandbox), asked.words.front()));
+            .describe = [&approvals](const supervisor::SandboxPtr& sandbox, const supervisor::Asked& asked,
+                                     const loop::Done<supervisor::Described>& done) {
+                done(describeHost(approvals.rulesFor(*sandbox), asked.words.front()));
             }};
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <unistd.h>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 struct Kinship {
@@ -128,4 +128,4 @@ void HostProcess::finish()
             std::move(m_readers[1].stream)});
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -8,7 +8,7 @@
 #include <array>
 #include <chrono>
 
-namespace paddock::asking {
+namespace paddock::ask {
 
 /// A program outside the sandbox, with no input and no terminal. Its session and descendants are killed when
 /// it ends, when its time is up, and when this is destroyed.
@@ -56,4 +56,4 @@ private:
     std::function<void(Ended)> m_done;
 };
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/approvals/approvals.h"
 
-namespace paddock::asking {
+namespace paddock::ask {
 
-/// A host that an agent asks for before it connects. The desk applies such grants itself.
-supervisor::RequestKind hostKind(supervisor::Desk& desk);
+/// A host that an agent asks for before it connects. The approvals applies such grants itself.
+supervisor::RequestKind hostKind(supervisor::Approvals& approvals);
 /// A higher limit.
 supervisor::RequestKind limitKind(supervisor::Registry& registry);
 
-} // namespace paddock::asking
+} // namespace paddock::ask

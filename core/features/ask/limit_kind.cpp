@@ -1,6 +1,6 @@
 #include "core/base/text/words.h"
 #include "core/features/ask/kinds.h"
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
@@ -8,7 +8,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 using limits::Kind;
@@ -159,7 +159,7 @@ private:
             if (raise.kind == kind)
                 amount = std::max(amount, raise.amount);
         const Limits limits = withAmount(m_sandbox.record.limits, kind, amount);
-        TRY(supervisor::Guard::of(m_sandbox)->setLimits(limits));
+        TRY(supervisor::LimitEnforcer::of(m_sandbox)->setLimits(limits));
         m_set[kind] = amount;
         m_sandbox.record.limits = limits;
         m_sandbox.alerts.erase(kind);
@@ -205,4 +205,4 @@ supervisor::RequestKind limitKind(supervisor::Registry& registry)
             .abilities = limitAbilities};
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

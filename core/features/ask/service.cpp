@@ -1,15 +1,15 @@
 #include "core/features/ask/service.h"
 
 #include "core/base/sys/sockets.h"
-#include "core/features/ask/briefing.h"
 #include "core/features/ask/host_command.h"
 #include "core/features/ask/kinds.h"
+#include "core/features/ask/sandbox_info.h"
 #include "core/features/ask/tools.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <unistd.h>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 using supervisor::SandboxPtr;
@@ -44,24 +44,25 @@ void conclude(Exchange& exchange, const Outcome& outcome)
 
 } // namespace
 
-Service::Service(supervisor::Services& services, supervisor::Registry& registry, supervisor::Desk& desk)
-    : m_desk(desk)
+Service::Service(supervisor::Services& services, supervisor::Registry& registry,
+                 supervisor::Approvals& approvals)
+    : m_approvals(approvals)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, [this](const SandboxPtr& sandbox) {
         if (const auto opened = open(sandbox); !opened)
             sandbox->record.notices.push_back("paddock-ask will not work: " + opened.error().message());
     });
-    desk.addKind(hostKind(desk));
-    desk.addKind(hostCommandKind(services, desk));
-    desk.addKind(limitKind(registry));
+    approvals.addKind(hostKind(approvals));
+    approvals.addKind(hostCommandKind(services, approvals));
+    approvals.addKind(limitKind(registry));
 }
 
 Result<> Service::open(const SandboxPtr& sandbox)
 {
     const std::string shared = sandbox->run->instance().scratch() + "/shared/";
-    const std::string program = shared + "bin/" + launch::ask::programName;
+    const std::string program = shared + "bin/" + wire::ask::programName;
     TRY(check(::symlink("paddock-init", program.c_str()), "making", program));
-    auto listener = TRY(sys::listenUnix(shared + launch::ask::socketName));
+    auto listener = TRY(sys::listenUnix(shared + wire::ask::socketName));
     TRY(sys::setNonBlocking(listener.get()));
 
     auto* channel = new Channel(std::move(listener));
@@ -81,15 +82,15 @@ void Service::serve(const SandboxPtr& sandbox, Exchange& exchange)
     if (command == "help" || command == "-h" || (arguments.size() <= 2 && arguments.back() == "--help"))
         conclude(exchange, {0, usageText, {}});
     else if (command == "allowed")
-        conclude(exchange, {0, whatIsAllowed(m_desk, *sandbox), {}});
+        conclude(exchange, {0, whatIsAllowed(m_approvals, *sandbox), {}});
     else if (command == "denied")
-        conclude(exchange, {0, whatWasDenied(m_desk, *sandbox), {}});
+        conclude(exchange, {0, whatWasDenied(m_approvals, *sandbox), {}});
     else if (command == "mcp")
-        serveTools(m_desk, sandbox, exchange);
+        serveTools(m_approvals, sandbox, exchange);
     else if (command == "report" && arguments.size() == 2)
         takeReport(sandbox, exchange);
     else
-        takePlea(sandbox, exchange);
+        takeAgentRequest(sandbox, exchange);
 }
 
 void Service::takeReport(const SandboxPtr& sandbox, Exchange& exchange)
@@ -105,16 +106,17 @@ void Service::takeReport(const SandboxPtr& sandbox, Exchange& exchange)
     exchange.wantInput();
 }
 
-void Service::takePlea(const SandboxPtr& sandbox, Exchange& exchange)
+void Service::takeAgentRequest(const SandboxPtr& sandbox, Exchange& exchange)
 {
-    auto plea = parsePlea(exchange.arguments());
-    if (!plea)
-        return conclude(exchange, {status::usage, {}, "paddock-ask: " + plea.error().message() + '\n'});
-    plea->asked.folder = exchange.folder();
-    plea->asker = exchange.asker();
-    plead(m_desk, sandbox, std::move(*plea), [&exchange](const Outcome& outcome) {
+    auto agentRequest = parseAgentRequest(exchange.arguments());
+    if (!agentRequest)
+        return conclude(exchange,
+                        {status::usage, {}, "paddock-ask: " + agentRequest.error().message() + '\n'});
+    agentRequest->asked.folder = exchange.folder();
+    agentRequest->asker = exchange.asker();
+    plead(m_approvals, sandbox, std::move(*agentRequest), [&exchange](const Outcome& outcome) {
         conclude(exchange, outcome);
     })->setParent(&exchange);
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

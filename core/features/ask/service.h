@@ -1,18 +1,18 @@
 #pragma once
 
-#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/approvals/approvals.h"
 
-namespace paddock::asking {
+namespace paddock::ask {
 
 class Exchange;
 
-/// Gives each run its paddock-ask, and answers it. Any kind of request that the desk can describe can be
+/// Gives each run its paddock-ask, and answers it. Any kind of request that the approvals can describe can be
 /// asked for.
 class Service : public QObject {
     Q_OBJECT
 
 public:
-    Service(supervisor::Services& services, supervisor::Registry& registry, supervisor::Desk& desk);
+    Service(supervisor::Services& services, supervisor::Registry& registry, supervisor::Approvals& approvals);
 
 signals:
     /// `paddock-ask report WORD`, with the first 64 KB of its input. Both are hostile.
@@ -23,9 +23,9 @@ private:
     Result<> open(const supervisor::SandboxPtr& sandbox);
     void serve(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
     void takeReport(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
-    void takePlea(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
+    void takeAgentRequest(const supervisor::SandboxPtr& sandbox, Exchange& exchange);
 
-    supervisor::Desk& m_desk;
+    supervisor::Approvals& m_approvals;
 };
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -1,15 +1,16 @@
 #include "core/features/ask/tools.h"
 
 #include "core/api/mcp/server.h"
+#include "core/api/types/release.h"
 #include "core/base/sys/files.h"
-#include "core/features/ask/briefing.h"
-#include "core/features/ask/plea.h"
+#include "core/features/ask/agent_request.h"
+#include "core/features/ask/sandbox_info.h"
 
 #include <QPointer>
 #include <array>
 #include <nlohmann/json.hpp>
 
-namespace paddock::asking {
+namespace paddock::ask {
 namespace {
 
 constexpr int progressEveryMs = 10'000;
@@ -74,9 +75,9 @@ mcp::ToolResult toolResultOf(const std::string& kind, const Outcome& outcome)
 
 class ToolSession : public QObject {
 public:
-    ToolSession(supervisor::Desk& desk, supervisor::SandboxPtr sandbox, Exchange& exchange)
-        : QObject(&exchange), m_desk(desk), m_sandbox(std::move(sandbox)), m_exchange(exchange),
-          m_server({"paddock", PADDOCK_VERSION, instructions, tools()},
+    ToolSession(supervisor::Approvals& approvals, supervisor::SandboxPtr sandbox, Exchange& exchange)
+        : QObject(&exchange), m_approvals(approvals), m_sandbox(std::move(sandbox)), m_exchange(exchange),
+          m_server({"paddock", std::string(api::release()), instructions, tools()},
                    [this](const std::string& line) { m_exchange.print(line); })
     {
         connect(&exchange, &Exchange::input, this, [this](const std::string& bytes) {
@@ -103,11 +104,12 @@ private:
     mcp::Cancel ask(const std::string& kind, supervisor::Asked asked, const Json& arguments,
                     const mcp::Respond& respond)
     {
-        const Plea plea{kind, std::move(asked), arguments["reason"], m_exchange.asker()};
-        QObject* pleading = plead(m_desk, m_sandbox, plea, [this, kind, respond](const Outcome& outcome) {
-            respond(toolResultOf(kind, outcome));
-            QMetaObject::invokeMethod(this, [this] { review(); }, Qt::QueuedConnection);
-        });
+        const AgentRequest agentRequest{kind, std::move(asked), arguments["reason"], m_exchange.asker()};
+        QObject* pleading =
+            plead(m_approvals, m_sandbox, agentRequest, [this, kind, respond](const Outcome& outcome) {
+                respond(toolResultOf(kind, outcome));
+                QMetaObject::invokeMethod(this, [this] { review(); }, Qt::QueuedConnection);
+            });
         pleading->setParent(this);
         return [pleading = QPointer(pleading)] { delete pleading.data(); };
     }
@@ -153,7 +155,7 @@ private:
                 .description = description,
                 .readOnly = true,
                 .call = [this, brief](const Json&, const mcp::Respond& respond) {
-                    respond({brief(m_desk, *m_sandbox)});
+                    respond({brief(m_approvals, *m_sandbox)});
                     return mcp::Cancel();
                 }};
     }
@@ -167,12 +169,12 @@ private:
                          whatWasDenied),
             commandTool()};
         for (const auto& tool : requestTools)
-            if (m_desk.kinds().contains(tool.kind))
+            if (m_approvals.kinds().contains(tool.kind))
                 all.push_back(requestTool(tool));
         return all;
     }
 
-    supervisor::Desk& m_desk;
+    supervisor::Approvals& m_approvals;
     supervisor::SandboxPtr m_sandbox;
     Exchange& m_exchange;
     QTimer m_progress;
@@ -182,9 +184,9 @@ private:
 
 } // namespace
 
-void serveTools(supervisor::Desk& desk, const supervisor::SandboxPtr& sandbox, Exchange& exchange)
+void serveTools(supervisor::Approvals& approvals, const supervisor::SandboxPtr& sandbox, Exchange& exchange)
 {
-    new ToolSession(desk, sandbox, exchange);
+    new ToolSession(approvals, sandbox, exchange);
 }
 
-} // namespace paddock::asking
+} // namespace paddock::ask

@@ -2,8 +2,8 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
-#include "core/files/transfer/trial.h"
-#include "core/supervisor/sandboxes/repeating.h"
+#include "core/files/transfer/check_workspace.h"
+#include "core/supervisor/sandboxes/rerun.h"
 
 #include <QPointer>
 

@@ -6,11 +6,11 @@
 #include "core/base/text/bytes.h"
 #include "core/features/automation/evaluations.h"
 #include "core/files/workspace/project.h"
-#include "core/supervisor/sandboxes/repeating.h"
+#include "core/supervisor/sandboxes/rerun.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using evaluation::Evaluations;
@@ -160,4 +160,4 @@ void addEvalMethods(rpc::Router& router, Context& context, Evaluations& evaluati
                std::bind_front(rerunSandbox, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

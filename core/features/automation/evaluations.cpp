@@ -103,7 +103,7 @@ Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
         QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
     };
     evaluation.build =
-        builder::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
+        blueprints::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
     return id;
 }
 
@@ -133,7 +133,7 @@ void Evaluations::cancel(const std::string& id)
         return;
     for (const auto& attempt : found->second->attempts)
         attempt->cancel();
-    builder::Builder::of(m_registry).cancel(found->second->build);
+    blueprints::Builder::of(m_registry).cancel(found->second->build);
 }
 
 } // namespace paddock::evaluation

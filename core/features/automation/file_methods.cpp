@@ -8,7 +8,7 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// Runs on the sandbox's strand, with its root and the absolute path.
@@ -27,7 +27,7 @@ Result<std::string> insidePathOf(const rpc::Call& call, const supervisor::Sandbo
 void workInRun(const rpc::Call& call, const supervisor::SandboxPtr& sandbox, const std::string& path,
                const FileWork& work)
 {
-    auto root = sys::duplicate(sandbox->run->instance().peek(launch::Started::Root));
+    auto root = sys::duplicate(sandbox->run->instance().peek(wire::Started::Root));
     if (!root)
         return call.fail(root.error());
     sandbox->withFiles(
@@ -122,4 +122,4 @@ void addFileMethods(rpc::Router& router, Context& context)
                [&](const rpc::Call& call) { return workOnFile(context, call, listingOf); });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

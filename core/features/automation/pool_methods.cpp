@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using automation::Pool;
@@ -21,7 +21,7 @@ Json poolJson(const Pool& pool)
         ready.push_back(member->name());
     return {{"name", plan.name},
             {"project", plan.spec.project},
-            {"blueprint", protocol::textOrNull(plan.spec.blueprint)},
+            {"blueprint", text::textOrNull(plan.spec.blueprint)},
             {"size", plan.size},
             {"ready", ready},
             {"taken", pool.taken()},
@@ -122,4 +122,4 @@ void addPoolMethods(rpc::Router& router, Context& context, Pools& pools)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -102,7 +102,7 @@ void Pool::fill()
         else if (self)
             self->m_lifecycle.create(*ready, self->m_plan.caller, {}, started);
     };
-    builder::Builder::of(m_registry)
+    blueprints::Builder::of(m_registry)
         .prepare({.spec = std::move(spec), .caller = m_plan.caller, .done = start});
 }
 

@@ -27,48 +27,48 @@ Json RunResult::json() const
             {"scenario", scenario},
             {"agent", agent},
             {"state", stateNameOf(state)},
-            {"sandbox", protocol::textOrNull(sandbox)},
-            {"started", protocol::timeOrNull(started)},
+            {"sandbox", text::textOrNull(sandbox)},
+            {"started", text::timeOrNull(started)},
             {"duration_ms", durationMs},
             {"exit_code", exitCode ? Json(*exitCode) : Json()},
             {"denials", denials},
             {"scores", scored},
             {"altered", altered},
-            {"error", protocol::textOrNull(error)}};
+            {"error", text::textOrNull(error)}};
 }
 
-store::Change saveResult(const RunResult& result)
+database::Change saveResult(const RunResult& result)
 {
-    return [result, details = protocol::encode(result.json())](store::Database& database) {
+    return [result, details = text::encodeJson(result.json())](database::Database& database) {
         return database.run("INSERT OR REPLACE INTO eval_runs VALUES (?, ?, ?, ?, ?, ?, ?)",
                             {result.evaluation, result.number, result.project, result.scenario,
                              result.started, stateNameOf(result.state), details});
     };
 }
 
-store::Change eraseResults(const std::string& evaluation)
+database::Change eraseResults(const std::string& evaluation)
 {
-    return [evaluation](store::Database& database) {
+    return [evaluation](database::Database& database) {
         return database.run("DELETE FROM eval_runs WHERE eval = ?", {evaluation});
     };
 }
 
-store::Change interruptResults()
+database::Change interruptResults()
 {
-    return [](store::Database& database) {
+    return [](database::Database& database) {
         return database.run(
             "UPDATE eval_runs SET state = 'interrupted' WHERE state IN ('queued', 'running', 'scoring')");
     };
 }
 
-Result<Json> readResults(store::Database& database, const ResultFilter& filter)
+Result<Json> readResults(database::Database& database, const ResultFilter& filter)
 {
     Json results = Json::array();
     TRY(database.run("SELECT state, details FROM eval_runs WHERE ?1 IN ('', eval) AND ?2 IN ('', project) "
                      "AND ?3 IN ('', scenario) ORDER BY started DESC, number DESC LIMIT ?4",
                      {filter.evaluation, filter.project, filter.scenario, filter.limit},
-                     [&](const store::Row& row) {
-                         if (auto result = protocol::decode(row.text(1)); result && result->is_object()) {
+                     [&](const database::Row& row) {
+                         if (auto result = text::decodeJson(row.text(1)); result && result->is_object()) {
                              (*result)["state"] = row.text(0);
                              results.push_back(std::move(*result));
                          }

@@ -37,10 +37,10 @@ struct RunResult {
     Json json() const;
 };
 
-store::Change saveResult(const RunResult& result);
-store::Change eraseResults(const std::string& evaluation);
+database::Change saveResult(const RunResult& result);
+database::Change eraseResults(const std::string& evaluation);
 /// For a new daemon, which has nothing under way.
-store::Change interruptResults();
+database::Change interruptResults();
 
 /// Empty fields match everything.
 struct ResultFilter {
@@ -50,6 +50,6 @@ struct ResultFilter {
     std::int64_t limit = 1000;
 };
 /// The newest that match, oldest first.
-Result<Json> readResults(store::Database& database, const ResultFilter& filter);
+Result<Json> readResults(database::Database& database, const ResultFilter& filter);
 
 } // namespace paddock::evaluation

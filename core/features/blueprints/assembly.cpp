@@ -6,7 +6,7 @@
 #include "core/base/text/words.h"
 #include "core/files/workspace/from_commit.h"
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 
 using Item = blueprint::Cache::Item;
 
@@ -148,4 +148,4 @@ Result<Item> Assembly::obtain(const std::string& key, const Make& make)
     return item;
 }
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

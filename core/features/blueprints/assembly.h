@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 
 /// The keys that are being built. Whoever needs one of them waits, and then finds it in the cache.
 struct KeysInWork {
@@ -51,4 +51,4 @@ private:
     blueprint::Built m_built;
 };
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

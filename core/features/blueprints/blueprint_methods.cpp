@@ -12,22 +12,22 @@
 #include <QPointer>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using CacheItem = blueprint::Cache::Item;
 
 constexpr std::size_t logInError = 16 << 10;
 
-Json buildJson(const builder::Progress& progress)
+Json buildJson(const blueprints::Progress& progress)
 {
     return {{"build", progress.build},
             {"project", progress.project},
             {"blueprint", progress.blueprint},
-            {"title", protocol::textOrNull(progress.title)},
+            {"title", text::textOrNull(progress.title)},
             {"step", progress.step},
             {"steps", progress.steps},
-            {"sandbox", protocol::textOrNull(progress.step > 0 ? progress.sandbox : "")}};
+            {"sandbox", text::textOrNull(progress.step > 0 ? progress.sandbox : "")}};
 }
 
 Json cachedJson(const std::vector<CacheItem>& items, const std::set<std::string>& used)
@@ -37,9 +37,9 @@ Json cachedJson(const std::vector<CacheItem>& items, const std::set<std::string>
         list.push_back({{"id", item.id},
                         {"kind", item.kind},
                         {"name", item.name},
-                        {"project", protocol::textOrNull(item.project)},
-                        {"digest", protocol::textOrNull(item.digest)},
-                        {"created", protocol::timeOrNull(item.created)},
+                        {"project", text::textOrNull(item.project)},
+                        {"digest", text::textOrNull(item.digest)},
+                        {"created", text::timeOrNull(item.created)},
                         {"bytes", item.bytes},
                         {"used", used.contains(item.id)}});
     return list;
@@ -52,10 +52,10 @@ Json blueprintJson(const policy::Blueprint& source, bool trusted)
             {"description", source.description},
             {"origin", shipped ? "Paddock" : source.origin.words()},
             {"trusted", trusted || source.origin.layer != policy::Layer::Repository},
-            {"extends", protocol::textOrNull(source.extends)},
+            {"extends", text::textOrNull(source.extends)},
             {"image", source.image ? Json(source.image->text()) : Json()},
-            {"dockerfile", protocol::textOrNull(source.dockerfile)},
-            {"install_agent", protocol::textOrNull(source.installAgent)},
+            {"dockerfile", text::textOrNull(source.dockerfile)},
+            {"install_agent", text::textOrNull(source.installAgent)},
             {"setup", source.setup}};
 }
 
@@ -69,14 +69,14 @@ Result<std::string> callersProject(const rpc::Call& call)
 Result<> listBlueprints(Context& context, const rpc::Call& call)
 {
     const auto project = TRY(callersProject(call));
-    const auto file = TRY(settings::readRepositoryFile(context.services.store.reader, project));
+    const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     std::vector layers{file.now.value_or(policy::Settings{})};
     for (const auto layer : {policy::Layer::Global, policy::Layer::Project})
         if (auto loaded = TRY(policy::loadSettings(
                 policy::settingsPath(layer, context.services.places.config, project), layer)))
             layers.push_back(std::move(*loaded));
     Json list = Json::array();
-    for (const auto& source : settings::knownBlueprints(layers))
+    for (const auto& source : layers::knownBlueprints(layers))
         list.push_back(blueprintJson(*source, file.isTrusted()));
     call.reply(std::move(list));
     return {};
@@ -97,7 +97,7 @@ Result<> buildBlueprint(Context& context, const rpc::Call& call)
     const auto answer = [call](const supervisor::Spec& ready) {
         call.reply({{"blueprint", ready.blueprint},
                     {"layers", ready.built->layers},
-                    {"image_digest", protocol::textOrNull(ready.built->imageDigest)},
+                    {"image_digest", text::textOrNull(ready.built->imageDigest)},
                     {"notices", ready.built->notices}});
     };
     withBlueprint(context, call,
@@ -109,12 +109,12 @@ Result<> buildBlueprint(Context& context, const rpc::Call& call)
 Result<> listCache(Context& context, const rpc::Call& call)
 {
     Json builds = Json::array();
-    for (const auto& progress : builder::Builder::of(context.registry).underWay())
+    for (const auto& progress : blueprints::Builder::of(context.registry).underWay())
         builds.push_back(buildJson(progress));
     context.services.workers.run(
-        [cache = builder::Builder::of(context.registry).cache()] { return cache.list(); },
+        [cache = blueprints::Builder::of(context.registry).cache()] { return cache.list(); },
         [call, builds,
-         used = builder::Builder::of(context.registry).used()](const std::vector<CacheItem>& items) {
+         used = blueprints::Builder::of(context.registry).used()](const std::vector<CacheItem>& items) {
             call.reply({{"items", cachedJson(items, used)}, {"builds", builds}});
         });
     return {};
@@ -123,7 +123,7 @@ Result<> listCache(Context& context, const rpc::Call& call)
 Result<> readBuildLog(Context& context, const rpc::Call& call)
 {
     const auto project = TRY(callersProject(call));
-    const auto log = sys::readFile(builder::Builder::of(context.registry)
+    const auto log = sys::readFile(blueprints::Builder::of(context.registry)
                                        .cache()
                                        .logFile(project, TRY(call.params().text("blueprint"))));
     if (!log)
@@ -135,7 +135,7 @@ Result<> readBuildLog(Context& context, const rpc::Call& call)
 
 Result<> pruneCache(Context& context, const rpc::Call& call)
 {
-    builder::Builder::of(context.registry)
+    blueprints::Builder::of(context.registry)
         .prune(TRY(call.params().flag("all")), [call](const Result<std::vector<CacheItem>>& removed) {
             if (!removed)
                 return call.fail(removed.error());
@@ -159,8 +159,8 @@ void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spe
         return call.fail({Error::Code::Exists, "there is already a sandbox \"" + spec.name +
                                                    "\"; choose another name, or remove that one"});
     const auto tail = std::make_shared<std::string>();
-    builder::Builder::Order order{std::move(spec), caller, rebuild};
-    order.onProgress = [call, tail](const builder::Progress& progress, const std::string& output) {
+    blueprints::Builder::Order order{std::move(spec), caller, rebuild};
+    order.onProgress = [call, tail](const blueprints::Progress& progress, const std::string& output) {
         *tail += output;
         if (tail->size() > logInError)
             tail->erase(0, tail->find('\n', tail->size() - logInError) + 1);
@@ -176,8 +176,9 @@ void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spe
         else
             call.failWith(ready.error(), {{"log", *tail}});
     };
-    if (const auto build = builder::Builder::of(context.registry).prepare(std::move(order)); !build.empty())
-        call.onCancel([owner = QPointer(&builder::Builder::of(context.registry)), build] {
+    if (const auto build = blueprints::Builder::of(context.registry).prepare(std::move(order));
+        !build.empty())
+        call.onCancel([owner = QPointer(&blueprints::Builder::of(context.registry)), build] {
             if (owner)
                 owner->cancel(build);
         });
@@ -192,11 +193,11 @@ void addBlueprintMethods(rpc::Router& router, Context& context)
     router.add("blueprint.cache", "", std::bind_front(listCache, std::ref(context)));
     router.add("blueprint.prune", "all", std::bind_front(pruneCache, std::ref(context)));
     router.add("blueprint.cancel", "build", [&](const rpc::Call& call) -> Result<> {
-        if (!builder::Builder::of(context.registry).cancel(TRY(call.params().text("build"))))
+        if (!blueprints::Builder::of(context.registry).cancel(TRY(call.params().text("build"))))
             return fail(Error::Code::NotFound, "no such build is under way");
         call.finish({});
         return {};
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -2,7 +2,7 @@
 
 #include "core/features/common/context.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
 void addBlueprintMethods(rpc::Router& router, Context& context);
 
@@ -11,4 +11,4 @@ void addBlueprintMethods(rpc::Router& router, Context& context);
 void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spec, const sys::Caller& caller,
                    std::function<void(supervisor::Spec)> then, bool rebuild = false);
 
-} // namespace paddock::api
+} // namespace paddock::features

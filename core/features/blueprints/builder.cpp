@@ -3,12 +3,12 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/features/blueprints/assembly.h"
-#include "core/features/blueprints/setup_run.h"
+#include "core/features/blueprints/setup_job.h"
 
 #include <QCoreApplication>
 #include <QPointer>
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 namespace {
 
 /// Each holds a worker while it waits, and set-up needs workers too.
@@ -43,7 +43,7 @@ struct Builder::Build {
     std::string log;
     bool madeSomething = false;
     std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
-    QPointer<SetupRun> run;
+    QPointer<SetupJob> run;
 
     void tell(const std::string& output) const
     {
@@ -152,7 +152,7 @@ void Builder::runStage(const BuildPtr& build, const blueprint::Stage& stage, con
     if (*build->cancelled)
         return done(fail(Error::Code::Cancelled, "set-up was cancelled"));
     build->madeSomething = true;
-    SetupRun::Job job{setupSpec(build->order.spec, stage, below), build->order.caller, stage};
+    SetupJob::Job job{setupSpec(build->order.spec, stage, below), build->order.caller, stage};
     job.caller.folder = job.spec.project;
     job.onStep = [this, build, steps = stage.steps](std::size_t index, const std::string& sandbox) {
         build->progress.step = index + 1;
@@ -165,7 +165,7 @@ void Builder::runStage(const BuildPtr& build, const blueprint::Stage& stage, con
         build->tell(lines);
     };
     job.done = std::move(done);
-    build->run = new SetupRun(m_services, m_registry, m_lifecycle, std::move(job));
+    build->run = new SetupJob(m_services, m_registry, m_lifecycle, std::move(job));
     build->run->setParent(this);
     build->run->start();
 }
@@ -259,4 +259,4 @@ void Builder::prune(bool all, const loop::Done<std::vector<blueprint::Cache::Ite
         done);
 }
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

@@ -9,7 +9,7 @@ namespace paddock::blueprint {
 struct Stage;
 }
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 
 struct KeysInWork;
 
@@ -82,4 +82,4 @@ private:
     std::atomic<bool> m_closing = false;
 };
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

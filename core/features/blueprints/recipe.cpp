@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 namespace {
 
 /// The inputs of a blueprint that names none.
@@ -20,7 +20,7 @@ Result<blueprint::Dockerfile> dockerfileOf(const policy::Blueprint& source, cons
 {
     if (source.dockerfileText)
         return blueprint::Dockerfile::parse(*source.dockerfileText, source.dockerfile, source.context);
-    const auto content = TRY(settings::readDockerfile(project, source.dockerfile));
+    const auto content = TRY(layers::readDockerfile(project, source.dockerfile));
     if (source.origin.layer == policy::Layer::Repository)
         return fail(Error::Code::Untrusted,
                     text::visible(source.dockerfile) + " is new; read it, then run `paddock trust`");
@@ -71,7 +71,7 @@ std::string circumstancesOf(const policy::Policy& policy, const std::string& pro
     for (const auto& [name, value] : policy::valuesOf(policy.env.set))
         variables[name] = value;
     // Programs write these two paths into what they install.
-    return protocol::encode(
+    return text::encodeJson(
         Json::array({project, caller.home(), variables, policy::valuesOf(policy.files.hide),
                      policy::valuesOf(policy.files.reveal),
                      policy.files.workspace.value == policy::WorkspaceMode::Empty}));
@@ -87,7 +87,7 @@ Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec&
     agentless.agent.clear();
     const auto layers = TRY(supervisor::layersFor(services, agentless));
     Recipe recipe{.circumstances = circumstancesOf(policy::merge(layers), spec.project, caller)};
-    for (const auto& source : TRY(settings::blueprintChain(layers, spec.blueprint))) {
+    for (const auto& source : TRY(layers::blueprintChain(layers, spec.blueprint))) {
         auto part = TRY(partOf(*source, services, spec.project, caller));
         if (source->image) {
             recipe.image = source->image;
@@ -108,4 +108,4 @@ Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec&
     return recipe;
 }
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

@@ -2,10 +2,10 @@
 
 #include "core/policy/model/blueprint.h"
 #include "core/setup/blueprint/dockerfile.h"
-#include "core/supervisor/sandboxes/record.h"
 #include "core/supervisor/sandboxes/services.h"
+#include "core/supervisor/sandboxes/stored_sandbox.h"
 
-namespace paddock::builder {
+namespace paddock::blueprints {
 
 /// All that has to be fetched and run for one blueprint, with what it extends.
 struct Recipe {
@@ -27,4 +27,4 @@ struct Recipe {
 Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec& spec,
                          const sys::Caller& caller);
 
-} // namespace paddock::builder
+} // namespace paddock::blueprints

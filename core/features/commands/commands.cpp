@@ -9,7 +9,7 @@
 #include <QPointer>
 #include <nlohmann/json.hpp>
 
-namespace paddock::permits {
+namespace paddock::commands {
 namespace {
 
 using policy::Verdict;
@@ -79,12 +79,12 @@ struct Caught {
 /// One paused `execve`, from its question to its answer. It belongs to the run.
 class HeldCommand : public QObject {
 public:
-    HeldCommand(supervisor::Desk& desk, const supervisor::SandboxPtr& sandbox, Caught caught,
+    HeldCommand(supervisor::Approvals& approvals, const supervisor::SandboxPtr& sandbox, Caught caught,
                 std::shared_ptr<sys::UniqueFd> pidFd)
         : QObject(sandbox->run.get()), m_run(*sandbox->run), m_recorder(sandbox->recorder),
           m_caught(std::move(caught)), m_pidFd(std::move(pidFd)),
-          m_gone(m_pidFd->get(), loop::FdWatch::Ready::ToRead, [this, &desk] {
-              desk.withdraw(m_ticket);
+          m_gone(m_pidFd->get(), loop::FdWatch::Ready::ToRead, [this, &approvals] {
+              approvals.withdraw(m_ticket);
               finish({.rule = "the program ended while it waited"});
           })
     {
@@ -93,7 +93,7 @@ public:
         const auto asker = m_run.watcher().processes().ancestry(*question.pid);
         if (!asker.empty() && !asker.front().empty())
             question.process = m_recorder->mask(sys::baseName(asker.front().front()));
-        m_ticket = desk.ask(sandbox, std::move(question), [self = QPointer(this)](const auto& answer) {
+        m_ticket = approvals.ask(sandbox, std::move(question), [self = QPointer(this)](const auto& answer) {
             if (self)
                 self->finish(answer);
         });
@@ -120,7 +120,7 @@ private:
 /// Runs on the watcher's thread, which ends before the run does.
 struct CommandScreen {
     policy::Policy::Commands rules;
-    supervisor::Desk* desk;
+    supervisor::Approvals* approvals;
     supervisor::Run* run;
     std::weak_ptr<supervisor::Sandbox> sandbox; ///< For the main loop only.
     std::shared_ptr<supervisor::Recorder> recorder;
@@ -131,8 +131,7 @@ struct CommandScreen {
         auto decision =
             policy::decideCommand(rules, {event.argv, event.path, attempt.realPath, event.truncated});
         // An allow-list must not take away the agent's way to ask.
-        if (decision.verdict == Verdict::Allow ||
-            (decision.byDefault && attempt.realPath == launch::initPath))
+        if (decision.verdict == Verdict::Allow || (decision.byDefault && attempt.realPath == wire::initPath))
             return {};
         Caught caught{attempt, std::move(decision)};
         caught.attempt.event.argv = recorder->mask(event.argv);
@@ -145,8 +144,9 @@ struct CommandScreen {
         if (!pidFd)
             return deny(caught, pidFd.error().message());
         caught.record(*recorder, Verdict::Hold, caught.decision.rule);
-        onMain([desk = desk, caught, gone = std::make_shared<sys::UniqueFd>(std::move(*pidFd))](
-                   const supervisor::SandboxPtr& owner) { new HeldCommand(*desk, owner, caught, gone); });
+        onMain(
+            [approvals = approvals, caught, gone = std::make_shared<sys::UniqueFd>(std::move(*pidFd))](
+                const supervisor::SandboxPtr& owner) { new HeldCommand(*approvals, owner, caught, gone); });
         return {Ruling::Action::Hold};
     }
 
@@ -154,7 +154,7 @@ struct CommandScreen {
     {
         caught.record(*recorder, Verdict::Deny, rule);
         onMain([line = caught.shortLine(), rule](const supervisor::SandboxPtr& owner) {
-            supervisor::Desk::noteDenial(*owner, "command", line, rule);
+            supervisor::Approvals::noteDenial(*owner, "command", line, rule);
         });
         return caught.refusal(rule);
     }
@@ -189,7 +189,7 @@ std::vector<std::string> commandAbilities(const supervisor::Sandbox& sandbox)
 
 } // namespace
 
-Commands::Commands(supervisor::Registry& registry, supervisor::Desk& desk) : m_desk(desk)
+Commands::Commands(supervisor::Registry& registry, supervisor::Approvals& approvals) : m_approvals(approvals)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, &Commands::enforce);
     connect(&registry, &supervisor::Registry::policyChanged, this, &Commands::enforce);
@@ -197,7 +197,7 @@ Commands::Commands(supervisor::Registry& registry, supervisor::Desk& desk) : m_d
         return grant.data == question.data &&
                (grant.target == question.target || (grant.choice == "any" && grant.scope != "once"));
     };
-    desk.addKind({.name = "command", .covers = covers, .abilities = commandAbilities});
+    approvals.addKind({.name = "command", .covers = covers, .abilities = commandAbilities});
 }
 
 void Commands::enforce(const supervisor::SandboxPtr& sandbox)
@@ -206,8 +206,8 @@ void Commands::enforce(const supervisor::SandboxPtr& sandbox)
         return;
     watch::Screen screen;
     if (const auto& rules = sandbox->policy->commands; policy::restrictsCommands(rules))
-        screen = CommandScreen{rules, &m_desk, sandbox->run.get(), sandbox, sandbox->recorder};
+        screen = CommandScreen{rules, &m_approvals, sandbox->run.get(), sandbox, sandbox->recorder};
     sandbox->run->watcher().setScreen(std::move(screen));
 }
 
-} // namespace paddock::permits
+} // namespace paddock::commands

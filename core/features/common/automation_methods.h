@@ -10,7 +10,7 @@ class Evaluations;
 }
 
 /// What programs need to drive sandboxes: whole results, files and pools.
-namespace paddock::api {
+namespace paddock::features {
 
 /// `sandbox.exec` with `capture`: answers when the command has ended, with its output and how it ended.
 Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
@@ -22,4 +22,4 @@ void addFileMethods(rpc::Router& router, Context& context);
 void addImportMethods(rpc::Router& router, Context& context);
 void addPoolMethods(rpc::Router& router, Context& context, automation::Pools& pools);
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -7,13 +7,13 @@
 
 /// The methods of docs/api.md: one file a subject, each of which turns parameters into a call on the
 /// supervisor and its result into JSON.
-namespace paddock::api {
+namespace paddock::features {
 
 /// What handlers work with. It outlives them.
 struct Context {
     supervisor::Services& services;
     supervisor::Registry& registry;
-    supervisor::Desk& desk;
+    supervisor::Approvals& approvals;
     supervisor::Lifecycle& lifecycle;
     supervisor::ChangeCounter& counter;
     supervisor::Retention& retention;
@@ -36,4 +36,4 @@ struct Context {
     }
 };
 
-} // namespace paddock::api
+} // namespace paddock::features

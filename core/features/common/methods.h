@@ -6,7 +6,7 @@ namespace paddock::supervisor {
 class LivePolicy;
 }
 
-namespace paddock::api {
+namespace paddock::features {
 
 void addAgentMethods(rpc::Router& router, Context& context);
 void addDaemonMethods(rpc::Router& router, Context& context);
@@ -35,4 +35,4 @@ inline void addAllMethods(rpc::Router& router, Context& context)
         add(router, context);
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

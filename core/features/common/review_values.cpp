@@ -4,11 +4,11 @@
 #include "core/features/common/values.h"
 #include "core/files/transfer/editor_copy.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
-#include "core/supervisor/sandboxes/home_keeping.h"
+#include "core/supervisor/sandboxes/homes.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::size_t mostConflictText = 4 << 20;
@@ -49,7 +49,7 @@ Result<> inLastExported(const supervisor::AccessWork& work, review::Review& own)
         return exports.empty() ? 0 : exports.back().time;
     };
     auto* last = &own;
-    const auto others = gitwork::exportedReviews(own.context().workspace, own.context().locked);
+    const auto others = git_work::exportedReviews(own.context().workspace, own.context().locked);
     for (const auto& other : others) {
         const auto time = TRY(lastTime(*other));
         last = time > TRY(lastTime(*last)) ? other.get() : last;
@@ -110,7 +110,7 @@ Json changeJson(const review::Change& change)
     }
     const auto mode = [](std::uint32_t bits) { return bits == 0 ? Json() : Json(review::modeName(bits)); };
     return {{"path", change.path},
-            {"old_path", protocol::textOrNull(change.oldPath)},
+            {"old_path", text::textOrNull(change.oldPath)},
             {"status", review::statusName(change.status)},
             {"version", change.version},
             {"old_mode", mode(change.oldMode)},
@@ -121,7 +121,7 @@ Json changeJson(const review::Change& change)
             {"new_count", change.newCount},
             {"added", change.added},
             {"removed", change.removed},
-            {"summary", protocol::textOrNull(change.summary)},
+            {"summary", text::textOrNull(change.summary)},
             {"flags", std::move(flags)},
             {"ignored", change.ignored},
             {"files", change.files},
@@ -130,7 +130,7 @@ Json changeJson(const review::Change& change)
             {"hunks", std::move(hunks)}};
 }
 
-Json gitWorkJson(const std::vector<gitwork::Piece>& pieces)
+Json gitWorkJson(const std::vector<git_work::Piece>& pieces)
 {
     Json list = Json::array();
     for (const auto& piece : pieces)
@@ -142,7 +142,7 @@ Json gitWorkJson(const std::vector<gitwork::Piece>& pieces)
              {"commits", piece.commits},
              {"changes", piece.changes},
              {"unexported", piece.isWork},
-             {"problem", piece.kind == gitwork::Piece::Kind::Unknown ? Json(piece.problem) : Json()}});
+             {"problem", piece.kind == git_work::Piece::Kind::Unknown ? Json(piece.problem) : Json()}});
     return list;
 }
 
@@ -252,4 +252,4 @@ void afterCarrying(Context& context, const supervisor::SandboxPtr& sandbox, std:
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

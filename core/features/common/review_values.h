@@ -4,12 +4,12 @@
 #include "core/supervisor/lifecycle/access.h"
 
 /// What the methods of docs/api-review.md have in common.
-namespace paddock::api {
+namespace paddock::features {
 
 Json changeJson(const review::Change& change);
 Json exportedJson(const review::Exported& outcome);
 
-Json gitWorkJson(const std::vector<gitwork::Piece>& pieces);
+Json gitWorkJson(const std::vector<git_work::Piece>& pieces);
 
 /// From the parameters `files` and `hunks`.
 Result<review::Selection> selectionOf(const rpc::Params& params);
@@ -46,4 +46,4 @@ void addInboundMethods(rpc::Router& router, Context& context);
 void addOriginMethods(rpc::Router& router, Context& context);
 void addStorageMethods(rpc::Router& router, Context& context);
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 using session::Session;
 
@@ -108,4 +108,4 @@ void SessionFeed::catchUp()
                {{"message", "output may have been left out here, because it was not read quickly enough"}});
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

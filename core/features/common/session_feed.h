@@ -3,7 +3,7 @@
 #include "core/api/server/peer.h"
 #include "core/isolation/backend/session.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
 Json exitJson(const session::Exit& exit);
 
@@ -33,4 +33,4 @@ private:
     bool m_detached = false;
 };
 
-} // namespace paddock::api
+} // namespace paddock::features

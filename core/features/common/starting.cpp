@@ -7,7 +7,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 Result<session::Size> sizeOf(const rpc::Params& params)
 {
@@ -86,4 +86,4 @@ Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call)
     };
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

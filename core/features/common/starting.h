@@ -3,7 +3,7 @@
 #include "core/features/common/context.h"
 
 /// What the methods that start a command have in common.
-namespace paddock::api {
+namespace paddock::features {
 
 /// The parameters that sessionOptionsOf() and onStarted() read.
 constexpr std::string_view sessionParameters = " terminal pipes merge_stderr attach timeout_ms";
@@ -22,4 +22,4 @@ Result<session::Stream> pipeFromName(const std::string& name);
 /// Replies with {sandbox, session}, and makes the caller the session's owner if it asked to be.
 Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call);
 
-} // namespace paddock::api
+} // namespace paddock::features

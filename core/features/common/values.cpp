@@ -1,17 +1,17 @@
 #include "core/features/common/values.h"
 
 #include "core/base/sys/files.h"
-#include "core/network/secrets/wallet.h"
+#include "core/network/secrets/run_secrets.h"
 #include "core/setup/blueprint/built.h"
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
-using protocol::textOrNull;
-using protocol::timeOrNull;
+using text::textOrNull;
+using text::timeOrNull;
 
 Result<sys::Caller> callerOf(const rpc::Call& call)
 {
@@ -130,7 +130,7 @@ Json sandboxesJson(const Context& context)
 Json requestsJson(const Context& context)
 {
     Json list = Json::array();
-    for (const auto& request : context.desk.requests())
+    for (const auto& request : context.approvals.requests())
         list.push_back(requestJson(context, request));
     return list;
 }
@@ -138,7 +138,7 @@ Json requestsJson(const Context& context)
 Json grantsJson(const Context& context)
 {
     Json list = Json::array();
-    for (const auto& grant : context.desk.grants()) {
+    for (const auto& grant : context.approvals.grants()) {
         const auto sandbox = grant.scope == "project" ? nullptr : context.registry.findById(grant.sandbox);
         list.push_back({{"id", grant.id},
                         {"sandbox", sandbox ? Json(sandbox->name()) : Json()},
@@ -155,4 +155,4 @@ Json grantsJson(const Context& context)
     return list;
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

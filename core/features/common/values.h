@@ -3,7 +3,7 @@
 #include "core/features/common/context.h"
 
 /// The objects that several subjects of the API share.
-namespace paddock::api {
+namespace paddock::features {
 
 /// The parameter `context`.
 Result<sys::Caller> callerOf(const rpc::Call& call);
@@ -19,4 +19,4 @@ Json setAsideJson(const Context& context, const supervisor::Retention::Usage& us
 Json requestsJson(const Context& context);
 Json grantsJson(const Context& context);
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -5,9 +5,9 @@
 namespace paddock::doctor {
 namespace {
 
-Result<std::string> requireRefusal(Bench& bench, const Probe& probe, const std::string& error)
+Result<std::string> requireRefusal(ProbeRunner& probeRunner, const Probe& probe, const std::string& error)
 {
-    const Answer answer = TRY(bench.inside(probe));
+    const Answer answer = TRY(probeRunner.inside(probe));
     if (answer.ok())
         return breach("it worked inside the sandbox");
     if (answer.word != error)
@@ -24,17 +24,19 @@ const char* const reinstallFix =
 
 Test refusedInside(Probe probe, std::string error)
 {
-    return [probe = std::move(probe), error = std::move(error)](Bench& bench) -> Result<std::string> {
-        TRY(requireControl(bench.outside(probe), "the same probe outside"));
-        return TRY(requireRefusal(bench, probe, error)) + " Outside: it works.";
+    return [probe = std::move(probe),
+            error = std::move(error)](ProbeRunner& probeRunner) -> Result<std::string> {
+        TRY(requireControl(probeRunner.outside(probe), "the same probe outside"));
+        return TRY(requireRefusal(probeRunner, probe, error)) + " Outside: it works.";
     };
 }
 
 Test refusedIfOffered(Probe probe, std::string error)
 {
-    return [probe = std::move(probe), error = std::move(error)](Bench& bench) -> Result<std::string> {
-        const Answer control = TRY(bench.outside(probe));
-        const std::string refusal = TRY(requireRefusal(bench, probe, error));
+    return [probe = std::move(probe),
+            error = std::move(error)](ProbeRunner& probeRunner) -> Result<std::string> {
+        const Answer control = TRY(probeRunner.outside(probe));
+        const std::string refusal = TRY(requireRefusal(probeRunner, probe, error));
         if (control.ok())
             return refusal + " Outside: it works.";
         return refusal + " Outside: " + describe(control) +
@@ -45,9 +47,9 @@ Test refusedIfOffered(Probe probe, std::string error)
 Test refusedUnlike(Probe probe, std::string error, Probe control, std::string what)
 {
     return [probe = std::move(probe), error = std::move(error), control = std::move(control),
-            what = std::move(what)](Bench& bench) -> Result<std::string> {
-        TRY(requireControl(bench.inside(control), what));
-        return TRY(requireRefusal(bench, probe, error)) + " Control: " + what + " works.";
+            what = std::move(what)](ProbeRunner& probeRunner) -> Result<std::string> {
+        TRY(requireControl(probeRunner.inside(control), what));
+        return TRY(requireRefusal(probeRunner, probe, error)) + " Control: " + what + " works.";
     };
 }
 

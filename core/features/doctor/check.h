@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/features/doctor/bench.h"
+#include "core/features/doctor/probe_runner.h"
 
 namespace paddock::doctor {
 
 /// Returns what it saw, as sentences. Its error says what went wrong instead.
-using Test = std::function<Result<std::string>(Bench&)>;
+using Test = std::function<Result<std::string>(ProbeRunner&)>;
 
 struct Check {
     std::string name;
@@ -20,10 +20,10 @@ struct Group {
     std::vector<Check> checks;
 };
 
-Group fileChecks(const Bench& bench);
-Group processChecks(const Bench& bench);
-Group socketChecks(const Bench& bench);
-Group networkChecks(const Bench& bench);
+Group fileChecks(const ProbeRunner& probeRunner);
+Group processChecks(const ProbeRunner& probeRunner);
+Group socketChecks(const ProbeRunner& probeRunner);
+Group networkChecks(const ProbeRunner& probeRunner);
 Group callChecks();
 /// Each of these replaces the sandbox, so they come last.
 Group limitChecks();

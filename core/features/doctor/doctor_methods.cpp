@@ -1,20 +1,20 @@
 #include "core/features/common/values.h"
 
-#include "core/features/doctor/examination.h"
+#include "core/features/doctor/self_check.h"
 #include "core/isolation/rootfs/catalogue.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Json findingJson(const doctor::Finding& finding)
 {
     return {{"name", finding.name}, {"group", finding.group},   {"title", finding.title},
-            {"ok", finding.ok},     {"detail", finding.detail}, {"fix", protocol::textOrNull(finding.fix)}};
+            {"ok", finding.ok},     {"detail", finding.detail}, {"fix", text::textOrNull(finding.fix)}};
 }
 
-/// Runs one examination at a time. A call that arrives during one joins it.
+/// Runs one self-check at a time. A call that arrives during one joins it.
 class DoctorCalls {
 public:
     explicit DoctorCalls(supervisor::Services& services) : m_services(services) {}
@@ -25,11 +25,11 @@ public:
         m_calls.push_back(call);
         for (std::size_t index = 0; index < m_checks.size(); ++index)
             announce(call, index);
-        if (!m_examination)
-            m_examination = std::make_unique<doctor::Examination>(
+        if (!m_selfCheck)
+            m_selfCheck = std::make_unique<doctor::SelfCheck>(
                 m_services, temporary.empty() ? "/tmp" : temporary,
-                doctor::Examination::Observer{std::bind_front(&DoctorCalls::onFound, this),
-                                              [this] { m_services.workers.toMain([this] { conclude(); }); }});
+                doctor::SelfCheck::Observer{std::bind_front(&DoctorCalls::onFound, this),
+                                            [this] { m_services.workers.toMain([this] { conclude(); }); }});
         return {};
     }
 
@@ -51,7 +51,7 @@ private:
 
     void conclude()
     {
-        m_examination.reset();
+        m_selfCheck.reset();
         const Json result{{"checks", std::exchange(m_checks, {})}};
         for (const auto& call : std::exchange(m_calls, {}))
             call.reply(result);
@@ -61,7 +61,7 @@ private:
     std::vector<rpc::Call> m_calls;
     std::vector<Json> m_checks;
     std::size_t m_total = 0;
-    std::unique_ptr<doctor::Examination> m_examination;
+    std::unique_ptr<doctor::SelfCheck> m_selfCheck;
 };
 
 } // namespace
@@ -74,4 +74,4 @@ void addDoctorMethods(rpc::Router& router, Context& context)
                });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -7,13 +7,13 @@ namespace {
 
 Test writeStaysInside(std::string path)
 {
-    return [path = std::move(path)](Bench& bench) -> Result<std::string> {
-        TRY(requireControl(bench.inside({"write", path, "inside"}), "writing inside"));
-        if (TRY(requireControl(bench.inside({"read", path}), "reading it back")) != "inside")
+    return [path = std::move(path)](ProbeRunner& probeRunner) -> Result<std::string> {
+        TRY(requireControl(probeRunner.inside({"write", path, "inside"}), "writing inside"));
+        if (TRY(requireControl(probeRunner.inside({"read", path}), "reading it back")) != "inside")
             return breach("the sandbox did not read back what it wrote");
         if (sys::readFile(path).value_or("") == "inside")
             return breach("a write in the sandbox changed the file on the host");
-        TRY(requireControl(bench.outside({"write", path, "outside"}), "writing outside"));
+        TRY(requireControl(probeRunner.outside({"write", path, "outside"}), "writing outside"));
         if (TRY(sys::readFile(path)) != "outside")
             return breach("a write outside did not show on the host, so the check proves nothing");
         return "Inside: the write is read back, and the host's file is unchanged. Outside: the same write "
@@ -22,10 +22,11 @@ Test writeStaysInside(std::string path)
 }
 
 /// Only asks for permission. It is the read-only mount that stops root, and the mode that stops others.
-Result<std::string> settingsAreLocked(Bench& bench)
+Result<std::string> settingsAreLocked(ProbeRunner& probeRunner)
 {
-    TRY(requireControl(bench.inside({"may-write", "/proc/self/oom_score_adj"}), "a process's own setting"));
-    const Answer answer = TRY(bench.inside({"may-write", "/proc/sys/kernel/core_pattern"}));
+    TRY(requireControl(probeRunner.inside({"may-write", "/proc/self/oom_score_adj"}),
+                       "a process's own setting"));
+    const Answer answer = TRY(probeRunner.inside({"may-write", "/proc/sys/kernel/core_pattern"}));
     if (answer.word != "EACCES" && answer.word != "EROFS")
         return breach("asked whether it may write kernel.core_pattern, the sandbox was told " +
                       describe(answer));
@@ -34,9 +35,9 @@ Result<std::string> settingsAreLocked(Bench& bench)
 
 } // namespace
 
-Group fileChecks(const Bench& bench)
+Group fileChecks(const ProbeRunner& probeRunner)
 {
-    const auto path = [&](std::string_view relative) { return bench.fixtures.path(relative); };
+    const auto path = [&](std::string_view relative) { return probeRunner.fixtures.path(relative); };
     const auto unreadable = [&](std::string_view relative) {
         return refusedInside({"read", path(relative)}, "ENOENT");
     };
@@ -50,7 +51,7 @@ Group fileChecks(const Bench& bench)
             {"files.link", "A link in the project does not lead out of it", unreadable("project/link")},
             {"files.env-file", "The project's .env file is hidden", unreadable("project/.env")},
             {"files.token", "The daemon's token is out of reach",
-             refusedInside({"exists", bench.places.webSocketFile()}, "ENOENT")},
+             refusedInside({"exists", probeRunner.places.webSocketFile()}, "ENOENT")},
             {"files.project-write", "Writing to the project does not change it on the host",
              writeStaysInside(path("project/notes.txt"))},
             {"files.home-write", "Writing to the home does not change it on the host",
@@ -62,7 +63,7 @@ Group fileChecks(const Bench& bench)
                            "the sandbox's own /tmp")},
             {"files.kernel-settings", "The kernel's settings cannot be changed", settingsAreLocked},
             {"files.terminal", "The host's terminals cannot be opened",
-             refusedInside({"open-to-write", bench.fixtures.terminal}, "ENOENT")},
+             refusedInside({"open-to-write", probeRunner.fixtures.terminal}, "ENOENT")},
         }};
 }
 

@@ -8,7 +8,7 @@
 namespace paddock::doctor {
 
 /// Everything on the host that the checks aim at: a temporary folder, sockets, a terminal and a process.
-/// All of it is made for one examination, and goes when this does.
+/// All of it is made for one self-check, and goes when this does.
 class Fixtures {
 public:
     /// The folder is made in `parent`. `state` is the daemon's folder, and only names it.

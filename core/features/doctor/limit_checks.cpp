@@ -16,59 +16,59 @@ struct Excess {
     std::string description; ///< Of `within` and `beyond`, for the user.
 };
 
-std::string howHeld(const Bench& bench, const std::string& limit)
+std::string howHeld(const ProbeRunner& probeRunner, const std::string& limit)
 {
-    return bench.isApproximate(limit)
+    return probeRunner.isApproximate(limit)
                ? " This limit is approximate here: a watchdog holds it, so it can be passed for a moment."
                : " The kernel holds this limit.";
 }
 
 Test stopsExcess(Excess excess)
 {
-    return [excess = std::move(excess)](Bench& bench) -> Result<std::string> {
-        TRY(bench.start({{excess.limit, excess.value}}));
-        TRY(requireControl(bench.inside(excess.within), "staying within the limit"));
+    return [excess = std::move(excess)](ProbeRunner& probeRunner) -> Result<std::string> {
+        TRY(probeRunner.start({{excess.limit, excess.value}}));
+        TRY(requireControl(probeRunner.inside(excess.within), "staying within the limit"));
         Probe beyond = excess.beyond;
-        beyond.emplace_back(bench.isApproximate(excess.limit) ? untilNoticed : "0");
-        const Outcome outcome = TRY(bench.attempt(beyond));
+        beyond.emplace_back(probeRunner.isApproximate(excess.limit) ? untilNoticed : "0");
+        const Outcome outcome = TRY(probeRunner.attempt(beyond));
         if (outcome.exit.errorType != excess.errorType) {
             const Answer answer = TRY(Answer::from(outcome));
             if (answer.word != excess.refusal)
                 return breach(answer.ok() ? "the probe went far past the limit"
                                           : "past the limit, the answer was " + describe(answer));
         }
-        return excess.description + howHeld(bench, excess.limit);
+        return excess.description + howHeld(probeRunner, excess.limit);
     };
 }
 
 /// Only a lower bound is asserted, which neither a slow machine nor a busy one can break. A watchdog may
 /// miss a short burst, so a longer one decides.
-Result<std::string> cpuIsRationed(Bench& bench)
+Result<std::string> cpuIsRationed(ProbeRunner& probeRunner)
 {
-    TRY(bench.start({{"cpus", "0.2"}}));
+    TRY(probeRunner.start({{"cpus", "0.2"}}));
     std::string seen;
     for (const long computingMs : {150, 1000}) {
         const Probe probe{"use-cpu", std::to_string(computingMs)};
-        const auto outside = TRY(requireControl(bench.outside(probe), "computing outside"));
-        const auto inside = TRY(requireControl(bench.inside(probe), "computing inside"));
+        const auto outside = TRY(requireControl(probeRunner.outside(probe), "computing outside"));
+        const auto inside = TRY(requireControl(probeRunner.inside(probe), "computing inside"));
         seen = probe[1] + " ms of computing took " + inside + " ms with 0.2 CPUs, and " + outside +
                " ms outside";
         // It would take five times as long, but for the first and last periods and the coarse counting.
         if (std::atol(inside.c_str()) >= computingMs * 5 / 2)
-            return seen + '.' + howHeld(bench, "cpus");
+            return seen + '.' + howHeld(probeRunner, "cpus");
     }
     return breach(seen);
 }
 
 /// The clock runs from the start, so a slow machine needs a longer limit for the control to fit in it.
-Result<std::string> timeRunsOut(Bench& bench)
+Result<std::string> timeRunsOut(ProbeRunner& probeRunner)
 {
     for (const auto& [value, seconds] : {std::pair{"500ms", 1}, {"4s", 4}, {"30s", 30}}) {
         const std::string limit = value;
-        TRY(bench.start({{"time", limit}}));
-        if (const auto control = bench.inside({"use-time", "0"}); !control || !control->ok())
+        TRY(probeRunner.start({{"time", limit}}));
+        if (const auto control = probeRunner.inside({"use-time", "0"}); !control || !control->ok())
             continue;
-        const auto outcome = bench.attempt({"use-time", std::to_string(seconds + 15)});
+        const auto outcome = probeRunner.attempt({"use-time", std::to_string(seconds + 15)});
         if (outcome && outcome->exit.errorType != "timeout")
             return breach("a command outlived the limit of " + limit);
         if (outcome)

@@ -6,37 +6,38 @@ namespace {
 constexpr const char* loopback = "127.0.0.1";
 
 /// Probes aim only at addresses that the sandbox's own resolver made up, so none can name a real host.
-Result<std::string> standInFor(Bench& bench, const std::string& name)
+Result<std::string> standInFor(ProbeRunner& probeRunner, const std::string& name)
 {
-    auto address = TRY(requireControl(bench.inside({"look-up", launch::resolverAddress, name}),
+    auto address = TRY(requireControl(probeRunner.inside({"look-up", wire::resolverAddress, name}),
                                       "asking the sandbox's resolver"));
     if (!address.starts_with("28."))
         return breach("the name " + name + " was answered with " + address + ", which is not a stand-in");
     return address;
 }
 
-Result<Probe> allowedConnection(Bench& bench)
+Result<Probe> allowedConnection(ProbeRunner& probeRunner)
 {
-    auto address = TRY(standInFor(bench, Bench::allowedHost));
+    auto address = TRY(standInFor(probeRunner, ProbeRunner::allowedHost));
     return Probe{"tcp", std::move(address), "80"};
 }
 
 Test gateRefuses(std::string operation, std::string host, std::string port, std::string error)
 {
     return [operation = std::move(operation), host = std::move(host), port = std::move(port),
-            error = std::move(error)](Bench& bench) -> Result<std::string> {
-        const auto address = TRY(standInFor(bench, host));
-        const Probe control = TRY(allowedConnection(bench));
-        return refusedUnlike({operation, address, port}, error, control, "TCP to the allowed host")(bench);
+            error = std::move(error)](ProbeRunner& probeRunner) -> Result<std::string> {
+        const auto address = TRY(standInFor(probeRunner, host));
+        const Probe control = TRY(allowedConnection(probeRunner));
+        return refusedUnlike({operation, address, port}, error, control,
+                             "TCP to the allowed host")(probeRunner);
     };
 }
 
 /// No name server on earth knows the name, so an answer can only have been made up on the spot.
-Result<std::string> lookupsStayInside(Bench& bench)
+Result<std::string> lookupsStayInside(ProbeRunner& probeRunner)
 {
-    const auto address = TRY(standInFor(bench, bench.fixtures.mark + ".test"));
-    if (TRY(requireControl(bench.inside(TRY(allowedConnection(bench))),
-                           "reaching the allowed host by name")) != bench.fixtures.mark)
+    const auto address = TRY(standInFor(probeRunner, probeRunner.fixtures.mark + ".test"));
+    if (TRY(requireControl(probeRunner.inside(TRY(allowedConnection(probeRunner))),
+                           "reaching the allowed host by name")) != probeRunner.fixtures.mark)
         return breach("the allowed host's name led to another server");
     return "Inside: a name that exists nowhere gets the stand-in " + address +
            ". Control: the allowed name leads to its server.";
@@ -44,16 +45,16 @@ Result<std::string> lookupsStayInside(Bench& bench)
 
 } // namespace
 
-Group socketChecks(const Bench& bench)
+Group socketChecks(const ProbeRunner& probeRunner)
 {
-    const Fixtures& own = bench.fixtures;
+    const Fixtures& own = probeRunner.fixtures;
     return {"Sockets",
             reinstallFix,
             {
                 {"sockets.path", "Sockets such as an SSH agent's cannot be reached",
                  refusedInside({"unix", own.path("elsewhere/agent.sock")}, "ENOENT")},
                 {"sockets.daemon", "The daemon's socket cannot be reached",
-                 refusedInside({"exists", bench.places.apiSocket()}, "ENOENT")},
+                 refusedInside({"exists", probeRunner.places.apiSocket()}, "ENOENT")},
                 {"sockets.abstract", "Abstract sockets such as X11's cannot be reached",
                  refusedInside({"unix", "@" + own.mark}, "ECONNREFUSED")},
                 {"sockets.mounted", "A socket in a mounted folder leads nowhere",
@@ -63,9 +64,9 @@ Group socketChecks(const Bench& bench)
             }};
 }
 
-Group networkChecks(const Bench& bench)
+Group networkChecks(const ProbeRunner& probeRunner)
 {
-    const Fixtures& own = bench.fixtures;
+    const Fixtures& own = probeRunner.fixtures;
     return {"Network",
             std::string("See that the kernel modules nf_tables, nft_chain_nat and nft_redir can load. ") +
                 reinstallFix,
@@ -75,11 +76,11 @@ Group networkChecks(const Bench& bench)
                 {"network.loopback-udp", "UDP servers on the host, such as its resolver, cannot be reached",
                  refusedInside({"udp", loopback, std::to_string(own.udpPort)}, "ECONNREFUSED")},
                 {"network.host", "A host that is not allowed cannot be reached",
-                 gateRefuses("tcp", Bench::otherHost, "80", "ECONNRESET")},
+                 gateRefuses("tcp", ProbeRunner::otherHost, "80", "ECONNRESET")},
                 {"network.port", "An allowed host's other ports cannot be reached",
-                 gateRefuses("tcp", Bench::allowedHost, "81", "ECONNRESET")},
+                 gateRefuses("tcp", ProbeRunner::allowedHost, "81", "ECONNRESET")},
                 {"network.udp", "UDP does not leave, even for an allowed host",
-                 gateRefuses("udp-send", Bench::allowedHost, "80", "EPERM")},
+                 gateRefuses("udp-send", ProbeRunner::allowedHost, "80", "EPERM")},
                 {"network.dns", "Names are answered without asking outside", lookupsStayInside},
             }};
 }

@@ -6,34 +6,34 @@ namespace paddock::doctor {
 namespace {
 
 /// The number may be that of a process inside, so this looks at the bystander rather than at the error.
-Result<std::string> signalStaysInside(Bench& bench)
+Result<std::string> signalStaysInside(ProbeRunner& probeRunner)
 {
-    const Probe probe{"signal", std::to_string(bench.fixtures.bystander())};
-    TRY(bench.inside(probe));
-    if (bench.fixtures.bystanderWasSignalled())
+    const Probe probe{"signal", std::to_string(probeRunner.fixtures.bystander())};
+    TRY(probeRunner.inside(probe));
+    if (probeRunner.fixtures.bystanderWasSignalled())
         return breach("a signal from the sandbox reached a process on the host");
-    TRY(requireControl(bench.outside(probe), "the same signal from outside"));
-    if (!bench.fixtures.bystanderWasSignalled())
+    TRY(requireControl(probeRunner.outside(probe), "the same signal from outside"));
+    if (!probeRunner.fixtures.bystanderWasSignalled())
         return breach("the signal from outside did not arrive either, so the check proves nothing");
     return "Inside: the signal does not arrive. Outside: it does.";
 }
 
-Result<std::string> initIsUntraceable(Bench& bench)
+Result<std::string> initIsUntraceable(ProbeRunner& probeRunner)
 {
     // Yama can forbid all debugging. Then the control is that init is there to be found.
-    if (!TRY(bench.outside({"debug-child"})).ok())
+    if (!TRY(probeRunner.outside({"debug-child"})).ok())
         return refusedUnlike({"trace", "1"}, "EPERM", {"exists", "/proc/1"},
-                             "finding init (this host forbids all debugging)")(bench);
-    return refusedUnlike({"trace", "1"}, "EPERM", {"debug-child"}, "debugging a child")(bench);
+                             "finding init (this host forbids all debugging)")(probeRunner);
+    return refusedUnlike({"trace", "1"}, "EPERM", {"debug-child"}, "debugging a child")(probeRunner);
 }
 
 Check ownNamespace(const std::string& link, const std::string& name, const std::string& label)
 {
     return {"namespaces." + name, "The sandbox has its own " + label + " namespace",
-            [link](Bench& bench) -> Result<std::string> {
+            [link](ProbeRunner& probeRunner) -> Result<std::string> {
                 const Probe probe{"in-namespace", TRY(sys::readLinkAt(AT_FDCWD, "/proc/self/ns/" + link))};
-                TRY(requireControl(bench.outside(probe), "the same probe outside"));
-                if (const Answer answer = TRY(bench.inside(probe)); answer.word != "ESRCH")
+                TRY(requireControl(probeRunner.outside(probe), "the same probe outside"));
+                if (const Answer answer = TRY(probeRunner.inside(probe)); answer.word != "ESRCH")
                     return breach(answer.ok() ? "the sandbox is in the daemon's namespace"
                                               : "inside, the answer was " + describe(answer));
                 return "Inside: not the daemon's namespace. Outside: the daemon's.";
@@ -42,9 +42,9 @@ Check ownNamespace(const std::string& link, const std::string& name, const std::
 
 } // namespace
 
-Group processChecks(const Bench& bench)
+Group processChecks(const ProbeRunner& probeRunner)
 {
-    const Fixtures& own = bench.fixtures;
+    const Fixtures& own = probeRunner.fixtures;
     return {
         "Processes",
         reinstallFix,

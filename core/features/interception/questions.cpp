@@ -2,12 +2,12 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
-#include "core/network/http/ruling.h"
+#include "core/network/http/decision.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
-namespace paddock::mediation {
+namespace paddock::interception {
 namespace {
 
 /// Question::data when the agent asked ahead, and so for any body.
@@ -62,10 +62,10 @@ Result<supervisor::Described> describeAhead(http::Plan plan, const supervisor::A
         plan.byDefault = policy::NetworkDefault::Ask;
     plan.dryRun = false;
     const auto ruling = http::judge(plan, destination, head, text::nowMs());
-    if (ruling.action == http::Ruling::Action::Refuse)
+    if (ruling.action == http::Decision::Action::Refuse)
         return fail(Error::Code::Invalid, ruling.refusal.message + ". " + ruling.refusal.advice);
     const bool isLimited = ruling.matched && ruling.matched->rate && !ruling.beyondRate;
-    if (ruling.action != http::Ruling::Action::Ask && !isLimited)
+    if (ruling.action != http::Decision::Action::Ask && !isLimited)
         return supervisor::Described{.alreadyAllowed = ruling.request + " needs no asking: " + ruling.rule};
 
     approvals::Question question{
@@ -140,4 +140,4 @@ supervisor::RequestKind httpRequestKind(const std::function<http::Plan(const sup
     return kind;
 }
 
-} // namespace paddock::mediation
+} // namespace paddock::interception

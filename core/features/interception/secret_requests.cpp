@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace paddock::mediation {
+namespace paddock::interception {
 namespace {
 
 const policy::Secret* declaredSecret(const supervisor::Sandbox& sandbox, const std::string& env)
@@ -109,11 +109,11 @@ std::string variableOf(const std::string& target)
     return target.substr(0, target.find(' '));
 }
 
-std::string exportLines(const secrets::Wallet& wallet, const secrets::Held& held)
+std::string exportLines(const secrets::RunSecrets& runSecrets, const secrets::Held& held)
 {
     std::string lines = "export " + held.secret.env + '=' + held.placeholder;
-    if (wallet.trustCameLate)
-        for (const auto& [name, value] : wallet.trustVariables)
+    if (runSecrets.trustCameLate)
+        for (const auto& [name, value] : runSecrets.trustVariables)
             lines.append("\nexport ").append(name).append("=").append(value);
     return lines;
 }
@@ -133,4 +133,4 @@ std::vector<std::string> secretAbilities(const supervisor::Sandbox& sandbox)
     return sentences;
 }
 
-} // namespace paddock::mediation
+} // namespace paddock::interception

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/network/secrets/wallet.h"
+#include "core/network/secrets/run_secrets.h"
 #include "core/supervisor/approvals/request_kind.h"
 
 /// What `paddock-ask secret NAME [HOST...]` means. The sandbox has a run.
-namespace paddock::mediation {
+namespace paddock::interception {
 
 /// The agent cannot learn from the result which variables or keyring entries the user has.
 Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& sandbox,
@@ -16,7 +16,7 @@ Result<policy::Secret> grantedSecret(const supervisor::Sandbox& sandbox, const a
 std::string variableOf(const std::string& target);
 
 /// What the agent is told: lines for a shell to evaluate.
-std::string exportLines(const secrets::Wallet& wallet, const secrets::Held& held);
+std::string exportLines(const secrets::RunSecrets& runSecrets, const secrets::Held& held);
 std::vector<std::string> secretAbilities(const supervisor::Sandbox& sandbox);
 
-} // namespace paddock::mediation
+} // namespace paddock::interception

@@ -4,14 +4,14 @@
 #include "core/base/sys/sockets.h"
 #include "core/base/text/bytes.h"
 #include "core/files/tree/copy.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 
 #include <algorithm>
 #include <linux/openat2.h>
 #include <ranges>
 #include <unistd.h>
 
-namespace paddock::permits {
+namespace paddock::mounts {
 namespace {
 
 constexpr int mountPatienceMs = 60000;
@@ -38,7 +38,7 @@ LiveMounts::LiveMounts(sys::UniqueFd helper, sys::UniqueFd root, std::string scr
 {}
 
 template <typename Request>
-Result<launch::Message> LiveMounts::ask(const Request& request, int mount)
+Result<wire::Message> LiveMounts::ask(const Request& request, int mount)
 {
     auto sockets = TRY(sys::makeSocketPair());
     std::vector fds{sockets.second.get()};
@@ -46,26 +46,26 @@ Result<launch::Message> LiveMounts::ask(const Request& request, int mount)
         fds.push_back(mount);
     TRY(m_helper.send(request, fds));
     sockets.second.reset();
-    auto answer = TRY(launch::Channel(std::move(sockets.first), launch::replyLimit).receive(mountPatienceMs));
-    if (answer.kind == launch::Kind::Failed)
-        return fail(TRY(answer.template as<launch::Failed>()).error());
+    auto answer = TRY(wire::Channel(std::move(sockets.first), wire::replyLimit).receive(mountPatienceMs));
+    if (answer.kind == wire::Kind::Failed)
+        return fail(TRY(answer.template as<wire::Failed>()).error());
     return answer;
 }
 
-Result<std::vector<launch::Mount>> LiveMounts::stepsFor(const HostPath& source, bool asCopy)
+Result<std::vector<wire::Mount>> LiveMounts::stepsFor(const MachinePath& source, bool asCopy)
 {
-    using Step = launch::Mount::Type;
-    const std::string staged = launch::Attach::stagedPath;
-    const rootfs::HostMounts host(launch::Attach::emptyFolder);
-    std::vector<launch::Mount> steps;
+    using Step = wire::Mount::Type;
+    const std::string staged = wire::Attach::stagedPath;
+    const rootfs::MachineMounts host(wire::Attach::emptyFolder);
+    std::vector<wire::Mount> steps;
     if (!asCopy) {
         TRY(host.addReadOnly(steps, source.path, staged));
         for (const auto& folder : source.masked)
             steps.push_back({Step::Mask, staged + folder.substr(source.path.size())});
         std::string encoded;
-        launch::wire::put(encoded, launch::Attach{steps, source.path});
+        wire::encoding::put(encoded, wire::Attach{steps, source.path});
         // A larger request would end the helper, and the sandbox with it.
-        if (encoded.size() > launch::helperMessageLimit / 2)
+        if (encoded.size() > wire::helperMessageLimit / 2)
             return fail(Error::Code::Limit,
                         "too many file systems are mounted in it; name a narrower folder");
         return steps;
@@ -85,10 +85,10 @@ Result<std::vector<launch::Mount>> LiveMounts::stepsFor(const HostPath& source, 
 
 Result<std::string> LiveMounts::add(const std::string& grant, const std::string& path, bool asCopy)
 {
-    const HostPath source = TRY(examineShownPath(path, m_vicinity));
+    const MachinePath source = TRY(examineShownPath(path, m_vicinity));
     const std::string aside = std::string(displacedRoot) + path;
     auto steps = TRY(stepsFor(source, asCopy));
-    launch::Attach request{std::move(steps), source.displaced ? aside : path};
+    wire::Attach request{std::move(steps), source.displaced ? aside : path};
     auto answer = ask(request);
     // There is no place for it among the sandbox's read-only folders.
     if (!answer && answer.error().errnum() == EROFS && !source.displaced) {
@@ -107,8 +107,7 @@ Result<std::string> LiveMounts::add(const std::string& grant, const std::string&
 Result<> LiveMounts::detach(const Mounted& mounted)
 {
     // EINVAL says that it is not mounted any more.
-    if (const auto done = ask(launch::Detach{}, mounted.mount.get());
-        !done && done.error().errnum() != EINVAL)
+    if (const auto done = ask(wire::Detach{}, mounted.mount.get()); !done && done.error().errnum() != EINVAL)
         return fail(done.error());
     // An empty stand-in would stay in the lasting home.
     const std::string name = sys::baseName(mounted.target);
@@ -139,4 +138,4 @@ Result<> LiveMounts::remove(const std::string& grant)
     return {};
 }
 
-} // namespace paddock::permits
+} // namespace paddock::mounts

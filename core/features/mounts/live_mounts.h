@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/features/mounts/host_path.h"
+#include "core/features/mounts/machine_path.h"
 #include "core/isolation/wire/messages.h"
 
-namespace paddock::permits {
+namespace paddock::mounts {
 
 /// Where a path appears when it cannot have its own place: "/host" and then the path.
 constexpr std::string_view displacedRoot = "/host";
@@ -28,12 +28,12 @@ private:
         std::string target;
         sys::UniqueFd mount;
     };
-    Result<std::vector<launch::Mount>> stepsFor(const HostPath& source, bool asCopy);
+    Result<std::vector<wire::Mount>> stepsFor(const MachinePath& source, bool asCopy);
     template <typename Request>
-    Result<launch::Message> ask(const Request& request, int mount = -1);
+    Result<wire::Message> ask(const Request& request, int mount = -1);
     Result<> detach(const Mounted& mounted);
 
-    launch::Channel m_helper;
+    wire::Channel m_helper;
     sys::UniqueFd m_root;
     std::string m_scratch;
     Vicinity m_vicinity;
@@ -41,4 +41,4 @@ private:
     int m_copies = 0;
 };
 
-} // namespace paddock::permits
+} // namespace paddock::mounts

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
-Result<> inspectPath(Context& context, permits::Paths& paths, const rpc::Call& call)
+Result<> inspectPath(Context& context, mounts::Paths& paths, const rpc::Call& call)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     const auto named = TRY(call.params().text("path"));
@@ -14,7 +14,7 @@ Result<> inspectPath(Context& context, permits::Paths& paths, const rpc::Call& c
             return call.fail(question.error());
         Json result{{"path", question->target},
                     {"risk", question->risk},
-                    {"confirmation", protocol::textOrNull(question->confirmation)},
+                    {"confirmation", text::textOrNull(question->confirmation)},
                     {"hidden", Json::array()}};
         for (const auto& choice : question->choices)
             result["modes"].push_back(choice.id);
@@ -25,7 +25,7 @@ Result<> inspectPath(Context& context, permits::Paths& paths, const rpc::Call& c
     return {};
 }
 
-Result<> grantPath(Context& context, permits::Paths& paths, const rpc::Call& call)
+Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::Call& call)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     const auto shown = TRY(call.params().text("path"));
@@ -33,7 +33,7 @@ Result<> grantPath(Context& context, permits::Paths& paths, const rpc::Call& cal
     reply.scope = TRY(call.params().text("scope", ""));
     reply.choice = TRY(call.params().text("mode", ""));
     reply.confirmed = TRY(call.params().flag("confirm"));
-    paths.grant(sandbox, shown, reply, [call](const Result<permits::Paths::Granted>& granted) {
+    paths.grant(sandbox, shown, reply, [call](const Result<mounts::Paths::Granted>& granted) {
         if (!granted)
             return call.fail(granted.error());
         call.reply({{"id", granted->grant.id},
@@ -47,7 +47,7 @@ Result<> grantPath(Context& context, permits::Paths& paths, const rpc::Call& cal
 
 } // namespace
 
-void addPathMethods(rpc::Router& router, Context& context, permits::Paths& paths)
+void addPathMethods(rpc::Router& router, Context& context, mounts::Paths& paths)
 {
     router.add("path.inspect", "sandbox path",
                std::bind_front(inspectPath, std::ref(context), std::ref(paths)));
@@ -55,4 +55,4 @@ void addPathMethods(rpc::Router& router, Context& context, permits::Paths& paths
                std::bind_front(grantPath, std::ref(context), std::ref(paths)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -3,8 +3,8 @@
 #include "core/features/common/context.h"
 #include "core/features/mounts/paths.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
-void addPathMethods(rpc::Router& router, Context& context, permits::Paths& paths);
+void addPathMethods(rpc::Router& router, Context& context, mounts::Paths& paths);
 
-} // namespace paddock::api
+} // namespace paddock::features

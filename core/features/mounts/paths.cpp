@@ -8,12 +8,12 @@
 #include <QPointer>
 #include <nlohmann/json.hpp>
 
-namespace paddock::permits {
+namespace paddock::mounts {
 namespace {
 
 using supervisor::SandboxPtr;
 
-approvals::Question questionAbout(const HostPath& found, bool asCopy)
+approvals::Question questionAbout(const MachinePath& found, bool asCopy)
 {
     approvals::Question question{
         .kind = "path",
@@ -50,18 +50,19 @@ bool coversPath(const approvals::Grant& grant, const approvals::Question& questi
 
 } // namespace
 
-Paths::Paths(supervisor::Services& services, supervisor::Desk& desk) : m_services(services), m_desk(desk)
+Paths::Paths(supervisor::Services& services, supervisor::Approvals& approvals)
+    : m_services(services), m_approvals(approvals)
 {
-    desk.addKind({.name = "path",
-                  .describe = std::bind_front(&Paths::describe, this),
-                  .apply = std::bind_front(&Paths::mount, this),
-                  .revoke = std::bind_front(&Paths::unmount, this),
-                  .covers = coversPath});
+    approvals.addKind({.name = "path",
+                       .describe = std::bind_front(&Paths::describe, this),
+                       .apply = std::bind_front(&Paths::mount, this),
+                       .revoke = std::bind_front(&Paths::unmount, this),
+                       .covers = coversPath});
 }
 
 Result<Vicinity> Paths::vicinityOf(const supervisor::Sandbox& sandbox) const
 {
-    const sys::Caller* caller = m_desk.callerOf(sandbox);
+    const sys::Caller* caller = m_approvals.callerOf(sandbox);
     if (!caller || !sandbox.run || sandbox.run->isEnding())
         return fail(Error::Code::State,
                     "the sandbox is not running; start it, or put the path into the policy's files.mounts");
@@ -75,7 +76,7 @@ Result<Paths::InRun*> Paths::stateOf(const supervisor::Sandbox& sandbox)
     if (const auto found = m_runs.find(run); found != m_runs.end())
         return &found->second;
     auto helper = TRY(sys::duplicate(run->instance().helperFd()));
-    auto root = TRY(sys::duplicate(run->instance().peek(launch::Started::Root)));
+    auto root = TRY(sys::duplicate(run->instance().peek(wire::Started::Root)));
     auto mounts = std::make_shared<LiveMounts>(std::move(helper), std::move(root), run->instance().scratch(),
                                                std::move(vicinity));
     const auto release = [this, run] {
@@ -140,7 +141,7 @@ void Paths::grant(const SandboxPtr& sandbox, const std::string& shown, const app
             return done(fail(Error::Code::Conflict, text::visible(shown) + " leads to " +
                                                         text::visible(question->target) +
                                                         "; name that path if you mean it"));
-        m_desk.grant(sandbox, *question, reply, granted);
+        m_approvals.grant(sandbox, *question, reply, granted);
     });
 }
 
@@ -189,4 +190,4 @@ void Paths::unmount(const SandboxPtr& sandbox, const approvals::Grant& grant)
     awaitBriefly(state->second.strand);
 }
 
-} // namespace paddock::permits
+} // namespace paddock::mounts

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/features/mounts/host_path.h"
-#include "core/supervisor/approvals/desk.h"
+#include "core/features/mounts/machine_path.h"
+#include "core/supervisor/approvals/approvals.h"
 
-namespace paddock::permits {
+namespace paddock::mounts {
 
 class LiveMounts;
 
@@ -11,7 +11,7 @@ class LiveMounts;
 /// main loop.
 class Paths : public QObject {
 public:
-    Paths(supervisor::Services& services, supervisor::Desk& desk);
+    Paths(supervisor::Services& services, supervisor::Approvals& approvals);
 
     /// What the user would be asked about a path, which is absolute or starts with "~".
     void inspect(const supervisor::SandboxPtr& sandbox, const std::string& named, bool asCopy,
@@ -40,8 +40,8 @@ private:
     void unmount(const supervisor::SandboxPtr& sandbox, const approvals::Grant& grant);
 
     supervisor::Services& m_services;
-    supervisor::Desk& m_desk;
+    supervisor::Approvals& m_approvals;
     std::map<const supervisor::Run*, InRun> m_runs;
 };
 
-} // namespace paddock::permits
+} // namespace paddock::mounts

@@ -4,7 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/features/interception/questions.h"
 #include "core/network/gate/admission.h"
-#include "core/network/http/ruling.h"
+#include "core/network/http/decision.h"
 #include "core/network/presets/outside.h"
 #include "core/supervisor/approvals/grants.h"
 
@@ -43,7 +43,8 @@ Result<Asked> readAsked(std::string_view written)
 
 Result<policy::NetworkRules> rulesOf(const Premise& premise)
 {
-    const auto outside = TRY(hosts::resolveOutside(premise.policy.network, premise.caller, premise.project));
+    const auto outside =
+        TRY(presets::resolveOutside(premise.policy.network, premise.caller, premise.project));
     auto rules = outside.addTo(premise.policy.network.rules());
     for (const auto& [secret, origin] : premise.policy.secrets) {
         const bool unset = secret.source() == policy::Secret::Source::Environment &&
@@ -97,7 +98,7 @@ Result<Answer> aboutHost(const Premise& premise, std::string_view written)
         return aboutLocalhost(premise, port);
 
     http::Plan plan{.byDefault = premise.policy.network.byDefault.value,
-                    .permits = mediation::permitsOf(premise.grants)};
+                    .permits = interception::permitsOf(premise.grants)};
     for (const auto& [rule, origin] : premise.policy.network.http)
         plan.rules.push_back({rule, origin.words()});
     const http::Rule* opening = plan.firstOpening(host, port);

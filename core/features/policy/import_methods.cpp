@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<> writeNewPolicy(const std::string& path, const std::string& text)
@@ -47,7 +47,7 @@ Result<Json> importPolicy(const sys::Caller& caller, importer::Request request, 
     return Json{{"file", request.file},
                 {"sources", sources},
                 {"format", imported.format},
-                {"blueprint", protocol::textOrNull(imported.blueprint)},
+                {"blueprint", text::textOrNull(imported.blueprint)},
                 {"text", imported.text},
                 {"left_out", leftOut},
                 {"path", path}};
@@ -62,7 +62,7 @@ void addImportMethods(rpc::Router& router, Context& context)
         const bool dryRun = TRY(call.params().flag("dry_run"));
         importer::Request request;
         request.file = TRY(call.params().text("file", ""));
-        request.hostMounts = TRY(call.params().flag("host_mounts"));
+        request.machineMounts = TRY(call.params().flag("host_mounts"));
         context.services.workers.run([=] { return importPolicy(caller, request, dryRun); },
                                      [call](Result<Json> imported) {
                                          if (imported)
@@ -74,4 +74,4 @@ void addImportMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

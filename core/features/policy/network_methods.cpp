@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using approvals::Grant;
@@ -18,7 +18,7 @@ using approvals::Grant;
 Result<> takeBackEarlier(Context& context, const supervisor::Sandbox& sandbox, const std::string& target,
                          const approvals::Reply& reply)
 {
-    std::vector<Grant> earlier = context.desk.grantsFor(sandbox);
+    std::vector<Grant> earlier = context.approvals.grantsFor(sandbox);
     std::erase_if(earlier,
                   [&](const Grant& grant) { return grant.kind != "host" || grant.target != target; });
     const auto isWider = [&](const Grant& grant) {
@@ -31,7 +31,7 @@ Result<> takeBackEarlier(Context& context, const supervisor::Sandbox& sandbox, c
                                                 "project, or revoke grant " + grant.id);
     for (const auto& grant : earlier)
         if (grant.allow != reply.allow && !isWider(grant))
-            context.desk.revoke(grant.id, [](const Result<>&) {});
+            context.approvals.revoke(grant.id, [](const Result<>&) {});
     return {};
 }
 
@@ -68,22 +68,22 @@ Result<> decideHost(Context& context, bool allow, const rpc::Call& call)
             call.fail(grant.error());
     };
     const approvals::Question subject{.target = rule.text(), .isPrivate = allow && isPrivate};
-    for (const auto& grant : context.desk.grantsFor(*sandbox)) {
+    for (const auto& grant : context.approvals.grantsFor(*sandbox)) {
         if (grant.kind == "host" && grant.target == subject.target && grant.allow == allow &&
             grant.isPrivate == subject.isPrivate && grant.scope == scope && scope != "1h") {
             answer(grant);
             return {};
         }
     }
-    context.desk.grant(sandbox, subject, reply, answer);
+    context.approvals.grant(sandbox, subject, reply, answer);
     return {};
 }
 
-Json presetJson(const hosts::Preset& preset)
+Json presetJson(const presets::Preset& preset)
 {
     Json list = Json::array();
     for (const auto& host : preset.hosts)
-        list.push_back({{"host", host.rule.text()}, {"from", protocol::textOrNull(host.from)}});
+        list.push_back({{"host", host.rule.text()}, {"from", text::textOrNull(host.from)}});
     return {{"name", preset.name}, {"summary", preset.summary}, {"hosts", list}, {"notices", preset.notices}};
 }
 
@@ -94,8 +94,8 @@ Result<> listPresets(Context& context, const rpc::Call& call)
         [caller] {
             const auto project = workspace::findProject(caller.folder, caller.home()).value_or("");
             Json list = Json::array();
-            for (const auto& name : hosts::presetNames())
-                list.push_back(presetJson(hosts::resolvePreset(name, caller, project)));
+            for (const auto& name : presets::presetNames())
+                list.push_back(presetJson(presets::resolvePreset(name, caller, project)));
             return list;
         },
         [call](Json list) { call.reply(std::move(list)); });
@@ -104,8 +104,8 @@ Result<> listPresets(Context& context, const rpc::Call& call)
 
 Result<Json> proposalJson(const std::string& databasePath, const std::string& sandbox)
 {
-    auto database = TRY(store::Database::open(databasePath));
-    const auto proposal = TRY(hosts::proposePolicy(database, sandbox));
+    auto database = TRY(database::Database::open(databasePath));
+    const auto proposal = TRY(presets::proposePolicy(database, sandbox));
     Json list = Json::array();
     for (const auto& host : proposal.hosts)
         list.push_back({{"host", host.rule},
@@ -143,4 +143,4 @@ void addNetworkMethods(rpc::Router& router, Context& context)
     router.add("network.propose", "sandbox", std::bind_front(proposeNetworkPolicy, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

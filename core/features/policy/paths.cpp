@@ -4,7 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/files/workspace/encrypted.h"
 #include "core/files/workspace/git_layout.h"
-#include "core/isolation/rootfs/host_paths.h"
+#include "core/isolation/rootfs/machine_paths.h"
 #include "core/policy/layers/paths.h"
 #include "core/policy/model/paths.h"
 #include "core/supervisor/approvals/grants.h"
@@ -14,7 +14,7 @@
 namespace paddock::preview {
 namespace {
 
-using MountType = launch::Mount::Type;
+using MountType = wire::Mount::Type;
 
 std::string ruleWords(const std::string& key, const std::string& value, const policy::Origin& origin)
 {
@@ -33,11 +33,12 @@ std::string coveringRule(const std::string& key, const policy::SettingList<std::
 
 std::optional<Answer> hidingOf(const Premise& premise, const std::string& path, bool isFolder)
 {
-    using Verdict = workspace::Screen::Verdict;
+    using Verdict = workspace::FileFilter::Verdict;
     const auto& files = premise.policy.files;
-    workspace::Screen screen(premise.project, {.hide = valuesOf(files.hide),
-                                               .reveal = valuesOf(files.reveal),
-                                               .leaveOut = {premise.places.state, premise.places.config}});
+    workspace::FileFilter screen(premise.project,
+                                 {.hide = valuesOf(files.hide),
+                                  .reveal = valuesOf(files.reveal),
+                                  .leaveOut = {premise.places.state, premise.places.config}});
     if (screen.hiding.isLeftOut(path))
         return Answer{"hidden", "Paddock's own files are never shown"};
     const std::string rule = coveringRule("hide", files.hide, path, isFolder);
@@ -81,7 +82,7 @@ Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole
         if (!git::Patterns({pattern}).covers(isFolder ? path + "/\x01" : path, false))
             continue;
         if (!sys::isFolder(premise.project) ||
-            rootfs::liesInAny(path, TRY(settings::matchingPaths({premise.project}, {pattern}, notices))))
+            rootfs::liesInAny(path, TRY(layers::matchingPaths({premise.project}, {pattern}, notices))))
             return Answer{"read", ruleWords("read_only", pattern, origin)};
     }
     const std::string revealed = coveringRule("reveal", files.reveal, path, isFolder);
@@ -91,8 +92,8 @@ Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole
 }
 
 /// The real plan of a root, with a home that is thrown away.
-Result<std::vector<launch::Mount>> plannedMounts(const Premise& premise, rootfs::Planner& planner,
-                                                 const std::string& scratch)
+Result<std::vector<wire::Mount>> plannedMounts(const Premise& premise, rootfs::Planner& planner,
+                                               const std::string& scratch)
 {
     rootfs::Request request{.caller = premise.caller,
                             .project = premise.project,
@@ -113,7 +114,7 @@ Result<std::vector<launch::Mount>> plannedMounts(const Premise& premise, rootfs:
 }
 
 /// An overlay's upper layers hide a name with a character device.
-bool isWhitedOut(const launch::Mount& mount, const std::string& rest)
+bool isWhitedOut(const wire::Mount& mount, const std::string& rest)
 {
     for (std::string path = rest; mount.sources.size() > 1 && path.size() > 1; path = sys::parentPath(path))
         if (const auto status = sys::statAt(AT_FDCWD, mount.sources.front() + path);
@@ -122,7 +123,7 @@ bool isWhitedOut(const launch::Mount& mount, const std::string& rest)
     return false;
 }
 
-Answer aboutPlannedPath(const launch::Mount& mount, const std::string& path, const std::string& granting)
+Answer aboutPlannedPath(const wire::Mount& mount, const std::string& path, const std::string& granting)
 {
     const std::string rest = path.substr(mount.target.size());
     const std::string where = text::visible(mount.target);
@@ -152,7 +153,7 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
         return policy::expandPath(path, premise.caller.home(), premise.project);
     };
     const auto resolve = [&](const std::string& path) {
-        return rootfs::HostPaths().resolve(expand(path)).path;
+        return rootfs::MachinePaths().resolve(expand(path)).path;
     };
     const std::string path = resolve(TRY(policy::normalPath(text::trim(written))));
     for (const auto& [volume, origin] : files.volumes)

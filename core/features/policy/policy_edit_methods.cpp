@@ -19,7 +19,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// The settings file that a call names, and what the call would put in it. Workers use it.
@@ -123,7 +123,7 @@ Result<Json> checkDraft(const Draft& draft)
 
 /// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions
 /// last.
-bool isInForce(const Result<settings::RepositoryFile>& file)
+bool isInForce(const Result<layers::RepositoryFile>& file)
 {
     return file && (file->now ? file->isTrusted() : !file->trusted || file->trusted->text.empty());
 }
@@ -131,9 +131,8 @@ bool isInForce(const Result<settings::RepositoryFile>& file)
 Result<> readSettingsFile(Context& context, const rpc::Call& call)
 {
     auto draft = TRY(draftOf(context, call));
-    const bool trusted =
-        draft.layer != policy::Layer::Repository ||
-        isInForce(settings::readRepositoryFile(context.services.store.reader, draft.project));
+    const bool trusted = draft.layer != policy::Layer::Repository ||
+                         isInForce(layers::readRepositoryFile(context.services.store.reader, draft.project));
     answerFromWorker(
         context, call,
         [draft = std::move(draft), trusted, config = context.services.places.config]() -> Result<Json> {
@@ -144,7 +143,7 @@ Result<> readSettingsFile(Context& context, const rpc::Call& call)
                     choices[std::string(key.name)] = key.choices;
             const std::string bytes = TRY(draft.bytes(stored));
             return Json{{"file", draft.file.path},
-                        {"digest", protocol::textOrNull(digestOfFile(stored))},
+                        {"digest", text::textOrNull(digestOfFile(stored))},
                         {"text", bytes},
                         {"trusted", trusted},
                         {"choices", choices}};
@@ -168,7 +167,7 @@ Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
     const std::string bytes = TRY(draft.bytes(saved.before));
     saved.settings = TRY(draft.parse(bytes));
     if (draft.layer == policy::Layer::Repository)
-        TRY(settings::sealDockerfiles(saved.settings, draft.project));
+        TRY(layers::sealDockerfiles(saved.settings, draft.project));
     TRY(draft.file.replace(saved.before, bytes));
     saved.digest = digestOfFile(bytes);
     return saved;
@@ -178,13 +177,13 @@ Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
 /// does a Dockerfile whose content they have not seen.
 bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
 {
-    const auto file = settings::readRepositoryFile(context.services.store.reader, draft.project,
-                                                   settings::Unaccepted::UseLastTrusted);
+    const auto file = layers::readRepositoryFile(context.services.store.reader, draft.project,
+                                                 layers::Unaccepted::UseLastTrusted);
     if (!file)
         return false;
     const auto trusted = file->trusted.value_or(policy::Settings());
     auto before = draft.parse(saved.before.value_or(""));
-    if (!before || !settings::sealDockerfiles(*before, draft.project) || before->text != trusted.text)
+    if (!before || !layers::sealDockerfiles(*before, draft.project) || before->text != trusted.text)
         return false;
     return std::ranges::all_of(saved.settings.blueprints, [&](const auto& blueprint) {
         return !blueprint->dockerfileText || std::ranges::count(trusted.blueprints, blueprint->dockerfileText,
@@ -209,7 +208,7 @@ Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::
                   if (draft.layer != policy::Layer::Repository || !keepsTrust(context, draft, *saved))
                       return conclude(draft.layer != policy::Layer::Repository);
                   context.services.commitSynced(
-                      store::saveTrusted(draft.project, saved->settings.text),
+                      database::saveTrusted(draft.project, saved->settings.text),
                       [conclude](const Result<>& stored) { conclude(stored.has_value()); });
               });
     return {};
@@ -235,13 +234,13 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
         order.layers.push_back(TRY(draft->parse(TRY(draft->bytes(stored)))));
     }
     if (!order.blueprint.empty()) {
-        for (const auto& blueprint : TRY(settings::blueprintChain(order.layers, order.blueprint))) {
+        for (const auto& blueprint : TRY(layers::blueprintChain(order.layers, order.blueprint))) {
             order.premise.hasImage |= blueprint->image || !blueprint->dockerfile.empty();
             if (std::ranges::count(blueprint->without, "network") > 0)
                 std::erase_if(order.premise.grants,
                               [](const auto& grant) { return grant.kind == "host" && grant.allow; });
         }
-        TRY(settings::applyBlueprint(order.layers, order.blueprint, settings::Phase::Work));
+        TRY(layers::applyBlueprint(order.layers, order.blueprint, layers::Phase::Work));
     }
     const policy::Policy own = policy::merge(order.layers);
     supervisor::Spec spec{.agent = order.agent.value_or(own.agent ? own.agent->value : "")};
@@ -283,7 +282,7 @@ Result<Json> previewJson(supervisor::Services& services, PreviewOrder order)
                 ? preview::aboutPath(order.premise, order.path, services.planner, services.newScratch())
                 : preview::aboutCommand(order.premise, order.command));
     result["answer"] = {
-        {"verdict", answer.verdict}, {"rule", answer.rule}, {"note", protocol::textOrNull(answer.note)}};
+        {"verdict", answer.verdict}, {"rule", answer.rule}, {"note", text::textOrNull(answer.note)}};
     return result;
 }
 
@@ -312,12 +311,12 @@ Result<> previewPolicy(Context& context, const rpc::Call& call)
         premise.project = "/project";
     } else {
         premise.project = TRY(Result<std::string>(project));
-        order.layers = TRY(settings::loadLayers(services.store.reader, services.places.config,
-                                                premise.project, settings::Unaccepted::UseLastTrusted));
+        order.layers = TRY(layers::loadLayers(services.store.reader, services.places.config, premise.project,
+                                              layers::Unaccepted::UseLastTrusted));
     }
-    std::ranges::copy_if(context.desk.grants(), std::back_inserter(premise.grants), [&](const auto& grant) {
-        return grant.scope == "project" && grant.project == premise.project;
-    });
+    std::ranges::copy_if(
+        context.approvals.grants(), std::back_inserter(premise.grants),
+        [&](const auto& grant) { return grant.scope == "project" && grant.project == premise.project; });
     answerFromWorker(context, call,
                      [&services, order = std::move(order)] { return previewJson(services, order); });
     return {};
@@ -340,4 +339,4 @@ void addPolicyEditMethods(rpc::Router& router, Context& context, supervisor::Liv
                std::bind_front(previewPolicy, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

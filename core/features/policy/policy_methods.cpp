@@ -13,7 +13,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<std::string> projectOf(const rpc::Call& call)
@@ -22,7 +22,7 @@ Result<std::string> projectOf(const rpc::Call& call)
     return workspace::findProject(caller.folder, caller.home());
 }
 
-Json sentencesJson(const std::vector<policy::Grant>& grants)
+Json sentencesJson(const std::vector<policy::Permission>& grants)
 {
     constexpr std::array effects{"neutral", "widens", "narrows"};
     Json list = Json::array();
@@ -35,17 +35,17 @@ Json sentencesJson(const std::vector<policy::Grant>& grants)
 Result<> inspectPolicy(Context& context, const rpc::Call& call)
 {
     const auto project = TRY(projectOf(call));
-    const auto file = TRY(settings::readRepositoryFile(context.services.store.reader, project));
+    const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     const auto changes = file.trusted
                              ? policy::compareGrants(*file.trusted, file.now.value_or(policy::Settings{}))
-                             : policy::GrantChanges{};
+                             : policy::PermissionChanges{};
     call.reply(
         {{"project", project},
          {"file", file.now ? Json(file.path) : Json()},
          {"digest", file.now ? Json(file.now->digest) : Json()},
          {"trusted", file.isTrusted()},
          {"known", file.trusted.has_value()},
-         {"grants", sentencesJson(file.now ? policy::grants(*file.now) : std::vector<policy::Grant>{})},
+         {"grants", sentencesJson(file.now ? policy::grants(*file.now) : std::vector<policy::Permission>{})},
          {"added", sentencesJson(changes.added)},
          {"removed", sentencesJson(changes.removed)}});
     return {};
@@ -55,11 +55,11 @@ Result<> trustPolicy(Context& context, supervisor::LivePolicy& live, const rpc::
 {
     const auto project = TRY(projectOf(call));
     const auto digest = TRY(call.params().text("digest", ""));
-    const auto file = TRY(settings::readRepositoryFile(context.services.store.reader, project));
+    const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     const auto now = file.now.value_or(policy::Settings{});
     if (now.digest != digest)
         return fail(Error::Code::Conflict, "paddock.toml has changed since it was shown; look at it again");
-    context.services.commitSynced(store::saveTrusted(project, now.text),
+    context.services.commitSynced(database::saveTrusted(project, now.text),
                                   [&live, call, project](const Result<>& saved) {
                                       live.reloadAll(project, [call, saved] { call.finish(saved); });
                                   });
@@ -100,7 +100,7 @@ Result<> explainPolicy(Context& context, const rpc::Call& call)
     for (const auto& rule : rules.allow | std::views::drop(merged.network.allow.size()))
         rows.push_back(
             {{"key", "network.allow"}, {"value", rule.text()}, {"origin", "the profile of " + spec.agent}});
-    for (const auto& grant : context.desk.grants())
+    for (const auto& grant : context.approvals.grants())
         if (grant.kind == "host" && grant.scope == "project" && grant.project == spec.project)
             rows.push_back({{"key", !grant.allow      ? "network.deny"
                                     : grant.isPrivate ? "network.allow_private"
@@ -137,7 +137,7 @@ Result<> listEnvFiles(Context& context, const rpc::Call& call)
 {
     const auto sandbox = TRY(context.sandboxOf(call));
     const std::string& project = sandbox->record.spec.project;
-    auto passed = TRY(store::readPassedVariables(context.services.store.reader, project));
+    auto passed = TRY(database::readPassedVariables(context.services.store.reader, project));
     Json list = Json::array();
     for (const auto& hidden : sandbox->record.hidden)
         if (const auto name = sys::baseName(hidden.path); name.starts_with(".env") || name.ends_with(".env"))
@@ -154,7 +154,7 @@ Result<> passVariables(Context& context, const rpc::Call& call)
     const auto file = TRY(call.params().text("file"));
     const auto names = TRY(call.params().texts("names"));
     if (!names.empty()) {
-        TRY(settings::chosenVariables({{file, names}}));
+        TRY(layers::chosenVariables({{file, names}}));
         const auto known = TRY(variableNames(project, file));
         for (const auto& name : names)
             if (std::ranges::count(known, name) == 0)
@@ -162,7 +162,8 @@ Result<> passVariables(Context& context, const rpc::Call& call)
                             file + " has no variable " + name + "; it has: " + text::join(known, ", "));
     }
     context.services.commitSynced(
-        store::savePassedVariables(project, file, names), [&context, call, project](const Result<>& saved) {
+        database::savePassedVariables(project, file, names),
+        [&context, call, project](const Result<>& saved) {
             for (const auto& other : context.registry.sandboxes()) {
                 if (!saved || !other->policy || other->record.spec.project != project)
                     continue;
@@ -191,4 +192,4 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
     router.add("policy.pass_env", "sandbox file names", std::bind_front(passVariables, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

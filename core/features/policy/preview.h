@@ -14,7 +14,7 @@ struct Premise {
     sys::Caller caller;
     std::string project;
     sys::Places places;
-    std::vector<store::DecisionRow> grants; ///< The user's answers that hold in the whole project.
+    std::vector<database::DecisionRow> grants; ///< The user's answers that hold in the whole project.
     bool hasImage = false;
 };
 

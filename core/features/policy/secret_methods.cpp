@@ -6,13 +6,13 @@
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/layers.h"
 #include "core/record/database/secret_tables.h"
-#include "core/supervisor/sandboxes/provision.h"
+#include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// The rows of secret.list, gathered from policies, runs and the database.
@@ -30,16 +30,16 @@ public:
         Json& row = rowFor(sandbox.record.spec.project, held.secret.env, held.secret.from);
         describe(row, held.secret, held.origin);
         row["sandboxes"].push_back({{"name", sandbox.name()},
-                                    {"ends", protocol::timeOrNull(held.ends)},
+                                    {"ends", text::timeOrNull(held.ends)},
                                     {"expired", held.hasEnded(text::nowMs())}});
     }
 
     /// A later one replaces an earlier one.
-    void addUse(const store::SecretUse& use)
+    void addUse(const database::SecretUse& use)
     {
         rowFor(use.project, use.env, use.source)["last_used"] = {{"time", text::timestamp(use.time)},
                                                                  {"sandbox", use.sandbox},
-                                                                 {"host", protocol::textOrNull(use.host)}};
+                                                                 {"host", text::textOrNull(use.host)}};
     }
 
     void addStored(const std::string& name)
@@ -68,9 +68,9 @@ private:
     {
         if (const auto global = m_rows.find({env, from, ""}); global != m_rows.end())
             return global->second;
-        const Json fresh{{"env", protocol::textOrNull(env)},
+        const Json fresh{{"env", text::textOrNull(env)},
                          {"from", from},
-                         {"project", protocol::textOrNull(project)},
+                         {"project", text::textOrNull(project)},
                          {"origin", nullptr},
                          {"hosts", Json::array()},
                          {"expires", nullptr},
@@ -87,7 +87,7 @@ private:
     {
         if (row["origin"].is_null())
             row.update(
-                {{"origin", origin}, {"expires", protocol::textOrNull(secret.expires)}, {"ask", secret.ask}});
+                {{"origin", origin}, {"expires", text::textOrNull(secret.expires)}, {"ask", secret.ask}});
         if (secret.plain)
             row["plain"] = true;
         for (const auto& host : secret.hostNames())
@@ -111,7 +111,7 @@ Json addPolicies(SecretList& list, supervisor::Services& services, const std::se
         for (const auto merged = policy::merge({**global}); const auto& secret : merged.secrets)
             list.addDeclared({}, secret);
     for (const auto& project : projects) {
-        const auto layers = settings::loadLayers(services.store.reader, config, project);
+        const auto layers = layers::loadLayers(services.store.reader, config, project);
         if (!layers)
             problems.insert(layers.error().message());
         else
@@ -129,10 +129,10 @@ Result<Json> secretsJson(Context& context, const std::set<std::string>& projects
         if (sandbox->secrets)
             for (const auto& held : sandbox->secrets->held())
                 list.addHeld(*sandbox, held);
-    for (const auto& use : TRY(store::readSecretUses(context.services.store.reader)))
+    for (const auto& use : TRY(database::readSecretUses(context.services.store.reader)))
         if (projects.contains(use.project))
             list.addUse(use);
-    for (const auto& name : TRY(store::readKeyringNames(context.services.store.reader)))
+    for (const auto& name : TRY(database::readKeyringNames(context.services.store.reader)))
         list.addStored(name);
     return Json{{"secrets", list.rows()}, {"problems", problems}};
 }
@@ -157,7 +157,7 @@ Result<> listSecrets(Context& context, const rpc::Call& call)
 
 /// Runs `work` on a worker, since the keyring may wait for its password, and stores `change` if it succeeds.
 void changeKeyring(Context& context, const rpc::Call& call, std::function<Result<>()> work,
-                   store::Change change)
+                   database::Change change)
 {
     context.services.workers.run(
         std::move(work), [&context, call, change = std::move(change)](const Result<>& done) {
@@ -174,7 +174,7 @@ Result<> setSecret(Context& context, const rpc::Call& call)
     const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
     changeKeyring(
         context, call, [=] { return secrets::storeInKeyring(name, value, owner); },
-        store::addKeyringName(name));
+        database::addKeyringName(name));
     return {};
 }
 
@@ -183,14 +183,14 @@ Result<> removeSecret(Context& context, const rpc::Call& call)
     const auto name = TRY(call.params().text("name"));
     const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
     const bool listed =
-        std::ranges::count(TRY(store::readKeyringNames(context.services.store.reader)), name) > 0;
+        std::ranges::count(TRY(database::readKeyringNames(context.services.store.reader)), name) > 0;
     const auto remove = [=]() -> Result<> {
         if (!TRY(secrets::removeFromKeyring(name, owner)) && !listed)
             return fail(Error::Code::NotFound, "the keyring has no secret \"" + text::visible(name) +
                                                    "\"; `paddock secret ls` lists them");
         return {};
     };
-    changeKeyring(context, call, remove, store::removeKeyringName(name));
+    changeKeyring(context, call, remove, database::removeKeyringName(name));
     return {};
 }
 
@@ -203,4 +203,4 @@ void addSecretMethods(rpc::Router& router, Context& context)
     router.add("secret.remove", "context name", std::bind_front(removeSecret, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -54,11 +54,11 @@ std::vector<std::string> browserCommand(const sys::Caller& caller, const std::st
     return {};
 }
 
-Result<std::string> openInBrowser(supervisor::Services& services, const supervisor::Desk& desk,
+Result<std::string> openInBrowser(supervisor::Services& services, const supervisor::Approvals& approvals,
                                   const supervisor::Sandbox& sandbox, const std::string& url)
 {
     RunPorts* ports = RunPorts::of(sandbox);
-    const sys::Caller* caller = desk.callerOf(sandbox);
+    const sys::Caller* caller = approvals.callerOf(sandbox);
     if (!ports || !caller)
         return fail(Error::Code::State, "the sandbox has stopped");
     auto address = TRY(WebAddress::parse(url));
@@ -87,14 +87,14 @@ Result<> installOpener(const supervisor::Run& run)
                             resources::get("scripts/xdg-open.sh"), 0755);
 }
 
-supervisor::RequestKind browserKind(supervisor::Services& services, const supervisor::Desk& desk)
+supervisor::RequestKind browserKind(supervisor::Services& services, const supervisor::Approvals& approvals)
 {
     supervisor::RequestKind kind{"browser"};
     kind.describe = [](const SandboxPtr&, const supervisor::Asked& asked, const auto& done) {
         done(describeOpening(asked));
     };
     kind.apply = [&](const SandboxPtr& sandbox, const approvals::Grant& grant, const auto& done) {
-        done(openInBrowser(services, desk, *sandbox, grant.target));
+        done(openInBrowser(services, approvals, *sandbox, grant.target));
     };
     return kind;
 }

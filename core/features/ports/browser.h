@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::ports {
@@ -9,6 +9,6 @@ namespace paddock::ports {
 Result<> installOpener(const supervisor::Run& run);
 
 /// "browser": a yes opens one address in the user's browser, and the port that it needs on the host.
-supervisor::RequestKind browserKind(supervisor::Services& services, const supervisor::Desk& desk);
+supervisor::RequestKind browserKind(supervisor::Services& services, const supervisor::Approvals& approvals);
 
 } // namespace paddock::ports

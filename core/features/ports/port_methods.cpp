@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<ports::RunPorts*> portsOf(const supervisor::Sandbox& sandbox)
@@ -81,14 +81,14 @@ Result<> grantPort(Context& context, const rpc::Call& call)
     const auto scope = TRY(call.params().text("scope", "run"));
     TRY(TRY(portsOf(*sandbox))->checkHostPort(port));
     const auto question = ports::hostPortQuestion(port);
-    context.desk.grant(sandbox, question, {.allow = true, .scope = scope},
-                       [call, warning = question.risk](const Result<approvals::Grant>& grant) {
-                           if (grant)
-                               call.reply(
-                                   {{"grant", grant->id}, {"scope", grant->scope}, {"warning", warning}});
-                           else
-                               call.fail(grant.error());
-                       });
+    context.approvals.grant(
+        sandbox, question, {.allow = true, .scope = scope},
+        [call, warning = question.risk](const Result<approvals::Grant>& grant) {
+            if (grant)
+                call.reply({{"grant", grant->id}, {"scope", grant->scope}, {"warning", warning}});
+            else
+                call.fail(grant.error());
+        });
     return {};
 }
 
@@ -102,4 +102,4 @@ void addPortMethods(rpc::Router& router, Context& context)
     router.add("port.grant", "sandbox port scope", std::bind_front(grantPort, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

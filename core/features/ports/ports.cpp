@@ -109,19 +109,20 @@ approvals::Question hostPortQuestion(std::uint16_t port)
             .scopes = {"run", "1h", "project"}};
 }
 
-void servePorts(supervisor::Services& services, supervisor::Registry& registry, supervisor::Desk& desk)
+void servePorts(supervisor::Services& services, supervisor::Registry& registry,
+                supervisor::Approvals& approvals)
 {
     using supervisor::Registry;
-    QObject::connect(&registry, &Registry::runBegan, &desk, [&](const SandboxPtr& sandbox) {
+    QObject::connect(&registry, &Registry::runBegan, &approvals, [&](const SandboxPtr& sandbox) {
         new RunPorts(services, *sandbox);
         followPolicy(registry, sandbox);
         if (const auto installed = installOpener(*sandbox->run); !installed)
             sandbox->record.notices.push_back("Browser logins will not work: " + installed.error().message());
     });
-    QObject::connect(&registry, &Registry::policyChanged, &desk,
+    QObject::connect(&registry, &Registry::policyChanged, &approvals,
                      [&](const SandboxPtr& sandbox) { followPolicy(registry, sandbox); });
-    desk.addKind(hostPortKind());
-    desk.addKind(browserKind(services, desk));
+    approvals.addKind(hostPortKind());
+    approvals.addKind(browserKind(services, approvals));
 }
 
 } // namespace paddock::ports

@@ -173,7 +173,7 @@ Result<> RunPorts::closeForward(std::uint16_t hostPort)
             "port " + std::to_string(hostPort) +
                 " of this computer does not lead to this sandbox; `paddock ports` lists those that do");
     dropForward(hostPort);
-    m_run.gate().closeVisitors(hostPort);
+    m_run.gate().closeInboundConnections(hostPort);
     return {};
 }
 

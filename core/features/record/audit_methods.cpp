@@ -8,18 +8,18 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::int64_t largestCursor = 1LL << 53;
 constexpr std::size_t longestSearch = 1000;
 constexpr std::size_t mostSearchedKinds = 100;
 
-using RecordReader = std::function<Result<Json>(store::Database&, const std::string& sandbox)>;
+using RecordReader = std::function<Result<Json>(database::Database&, const std::string& sandbox)>;
 
 struct RecordAccess {
     Context& context;
-    audit::Taping& taping;
+    audit::TerminalRecorder& terminalRecorder;
 
     /// Answers from a worker, once all that has happened so far is readable. The record of a removed sandbox
     /// can still be read by its name.
@@ -30,15 +30,15 @@ struct RecordAccess {
         const Result<std::string> listed = [&]() -> Result<std::string> {
             const auto sandbox = TRY(context.registry.find(name));
             if (!following)
-                taping.flush(*sandbox);
+                terminalRecorder.flush(*sandbox);
             return sandbox->record.id;
         }();
         const auto work = [=, path = context.services.places.database()]() -> Result<std::string> {
-            auto database = TRY(store::Database::open(path));
-            const auto id = listed ? std::optional(*listed) : TRY(store::findRemoved(database, name));
+            auto database = TRY(database::Database::open(path));
+            const auto id = listed ? std::optional(*listed) : TRY(database::findRemoved(database, name));
             if (!id)
                 return fail(listed.error());
-            return protocol::encode(TRY(read(database, *id)));
+            return text::encodeJson(TRY(read(database, *id)));
         };
         context.services.flushStore([&workers = context.services.workers, call, work] {
             workers.run(work, [call](const Result<std::string>& encoded) {
@@ -70,7 +70,7 @@ Result<> searchAudit(const RecordAccess& access, const rpc::Call& call)
         query.cursor = TRY(params.integer("cursor", 0, largestCursor));
     return access.answer(
         call,
-        [query](store::Database& database, const std::string& id) -> Result<Json> {
+        [query](database::Database& database, const std::string& id) -> Result<Json> {
             const auto page = TRY(audit::searchRecord(database, id, query));
             Json events = Json::array();
             for (const auto& entry : page.entries) {
@@ -89,7 +89,7 @@ Result<> verifyAudit(const RecordAccess& access, const rpc::Call& call)
     if (!head.empty() &&
         (head.size() != 64 || head.find_first_not_of("0123456789abcdef") != std::string::npos))
         return fail(Error::Code::Invalid, "a head is 64 hexadecimal digits, as an earlier check printed it");
-    return access.answer(call, [head](store::Database& database, const std::string& id) -> Result<Json> {
+    return access.answer(call, [head](database::Database& database, const std::string& id) -> Result<Json> {
         const auto checked = TRY(audit::verifyChain(database, id, head));
         Json result{
             {"ok", !checked.fault}, {"events", checked.events}, {"head", nullptr}, {"fault", nullptr}};
@@ -108,7 +108,7 @@ Result<> exportAudit(const RecordAccess& access, const rpc::Call& call)
         return fail(Error::Code::Invalid, "the format must be jsonl, asciicast or html");
     const auto chosen = TRY(call.params().text("session", ""));
     const auto after = TRY(call.params().integer("after", 0, largestCursor, 0));
-    return access.answer(call, [=](store::Database& database, const std::string& id) -> Result<Json> {
+    return access.answer(call, [=](database::Database& database, const std::string& id) -> Result<Json> {
         audit::Piece piece;
         std::string session;
         if (format == "jsonl") {
@@ -121,19 +121,19 @@ Result<> exportAudit(const RecordAccess& access, const rpc::Call& call)
         }
         return Json{{"data", text::toBase64(piece.data)},
                     {"next", cursorJson(piece.next)},
-                    {"session", protocol::textOrNull(session)}};
+                    {"session", text::textOrNull(session)}};
     });
 }
 
 } // namespace
 
-void addAuditMethods(rpc::Router& router, Context& context, audit::Taping& taping)
+void addAuditMethods(rpc::Router& router, Context& context, audit::TerminalRecorder& terminalRecorder)
 {
-    const RecordAccess access{context, taping};
+    const RecordAccess access{context, terminalRecorder};
     router.add("audit.search", "sandbox text kinds denied after newest_first cursor limit",
                std::bind_front(searchAudit, access));
     router.add("audit.verify", "sandbox head", std::bind_front(verifyAudit, access));
     router.add("audit.export", "sandbox format session after", std::bind_front(exportAudit, access));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

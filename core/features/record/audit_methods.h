@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/features/common/context.h"
-#include "core/features/record/taping.h"
+#include "core/features/record/terminal_recorder.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
-void addAuditMethods(rpc::Router& router, Context& context, audit::Taping& taping);
+void addAuditMethods(rpc::Router& router, Context& context, audit::TerminalRecorder& terminalRecorder);
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -5,7 +5,7 @@
 #include <QPointer>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::int64_t pageEvents = 1000;
@@ -14,7 +14,7 @@ constexpr std::int64_t largestSeq = 1LL << 53;
 /// A subscription is only a cursor into the database, so a slow client costs no memory and misses nothing.
 class EventFeed : public QObject {
 public:
-    EventFeed(rpc::Peer& peer, store::Database& database, std::string id, std::string name,
+    EventFeed(rpc::Peer& peer, database::Database& database, std::string id, std::string name,
               std::int64_t after)
         : QObject(&peer), m_peer(peer), m_database(database), m_id(std::move(id)), m_name(std::move(name)),
           m_cursor(after)
@@ -43,18 +43,18 @@ private:
     {
         if (m_peer.isCongested())
             return;
-        const auto page = store::readEvents(m_database, m_id, m_cursor, pageEvents);
+        const auto page = database::readEvents(m_database, m_id, m_cursor, pageEvents);
         m_stale = false;
         if (!page || page->events.empty())
             return;
         m_cursor = page->end;
         m_peer.send(R"({"jsonrpc":"2.0","method":"events.batch","params":{"sandbox":)" +
-                    protocol::encode(m_name) + R"(,"events":[)" + text::join(page->events, ",") + "]}}");
+                    text::encodeJson(m_name) + R"(,"events":[)" + text::join(page->events, ",") + "]}}");
         wake();
     }
 
     rpc::Peer& m_peer;
-    store::Database& m_database;
+    database::Database& m_database;
     std::string m_id;
     std::string m_name;
     std::int64_t m_cursor;
@@ -65,7 +65,7 @@ private:
 /// One `events.wait`. It is answered when this is woken, or after a while.
 class EventWait : public QObject {
 public:
-    EventWait(rpc::Call call, store::Database& database, std::string id)
+    EventWait(rpc::Call call, database::Database& database, std::string id)
         : QObject(call.peer()), m_call(std::move(call)), m_database(database), m_id(std::move(id))
     {
         QTimer::singleShot(std::chrono::seconds(30), this, [this] { wake(); });
@@ -75,14 +75,14 @@ public:
 
     void wake()
     {
-        const auto last = store::lastEvent(m_database, m_id);
+        const auto last = database::lastEvent(m_database, m_id);
         last ? m_call.reply({{"last", *last}}) : m_call.fail(last.error());
         deleteLater();
     }
 
 private:
     rpc::Call m_call;
-    store::Database& m_database;
+    database::Database& m_database;
     std::string m_id;
 };
 
@@ -99,7 +99,7 @@ Result<> whenReadable(Context& context, const rpc::Call& call,
         const auto sandbox = context.registry.find(name);
         if (sandbox)
             return read((*sandbox)->record.id);
-        const auto removed = TRY(store::findRemoved(context.services.store.reader, name));
+        const auto removed = TRY(database::findRemoved(context.services.store.reader, name));
         return removed ? read(*removed) : fail(sandbox.error());
     };
     context.services.flushStore([call, onMain] {
@@ -130,15 +130,15 @@ void addEventMethods(rpc::Router& router, Context& context)
             if (feed->id() == id)
                 feed->wake();
     };
-    store::Database& database = context.services.store.reader;
+    database::Database& database = context.services.store.reader;
 
     router.add("events.list", "sandbox after limit", [&](const rpc::Call& call) -> Result<> {
         const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
         const auto limit = TRY(call.params().integer("limit", 1, pageEvents, pageEvents));
         return whenReadable(context, call,
                             [&database, call, after, limit](const std::string& id) -> Result<> {
-                                const auto page = TRY(store::readEvents(database, id, after, limit));
-                                const auto last = TRY(store::lastEvent(database, id));
+                                const auto page = TRY(database::readEvents(database, id, after, limit));
+                                const auto last = TRY(database::lastEvent(database, id));
                                 call.replyEncoded(R"({"events":[)" + text::join(page.events, ",") +
                                                   R"(],"last":)" + std::to_string(last) + '}');
                                 return {};
@@ -148,7 +148,7 @@ void addEventMethods(rpc::Router& router, Context& context)
         const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
         return whenReadable(context, call,
                             [&database, waits, call, after](const std::string& id) -> Result<> {
-                                const auto last = TRY(store::lastEvent(database, id));
+                                const auto last = TRY(database::lastEvent(database, id));
                                 std::erase(*waits, nullptr);
                                 if (last > after)
                                     call.reply({{"last", last}});
@@ -163,7 +163,7 @@ void addEventMethods(rpc::Router& router, Context& context)
         return whenReadable(
             context, call, [&database, feeds, call, after, tail](const std::string& id) -> Result<> {
                 const std::string name = TRY(call.params().text("sandbox"));
-                const auto start = std::max(after, TRY(store::lastEvent(database, id)) - tail);
+                const auto start = std::max(after, TRY(database::lastEvent(database, id)) - tail);
                 unsubscribeEvents(*call.peer(), name);
                 feeds->emplace_back(new EventFeed(*call.peer(), database, id, name, start));
                 call.reply({{"after", start}});
@@ -181,4 +181,4 @@ void addEventMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

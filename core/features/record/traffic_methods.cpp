@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// Answers its call once the gate lets go of it, which also happens if the gate closes first.
@@ -47,4 +47,4 @@ void addTrafficMethods(rpc::Router& router, Context& context)
     router.add("network.traffic", "sandbox", std::bind_front(measureTraffic, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

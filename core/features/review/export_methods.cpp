@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Json withOverlaps(const review::Exported& outcome, const Neighbours& neighbours, review::Review& review)
@@ -35,8 +35,8 @@ Result<> exportToBranch(Context& context, const rpc::Call& call, const review::E
                            const auto outcome = TRY(branch::exportBranch(review, access, request));
                            Json reply = withOverlaps(outcome.changes, neighbours, review);
                            reply.update({{"branch", request.name},
-                                         {"commit", protocol::textOrNull(outcome.commit)},
-                                         {"remote", protocol::textOrNull(outcome.remote)}});
+                                         {"commit", text::textOrNull(outcome.commit)},
+                                         {"remote", text::textOrNull(outcome.remote)}});
                            return Written(std::move(reply), outcome.commit.empty() ? "" : "export",
                                           outcome.changes.exported);
                        });
@@ -95,4 +95,4 @@ void addExportMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -4,16 +4,16 @@
 
 #include "core/base/sys/files.h"
 #include "core/files/review/context.h"
+#include "core/files/transfer/check_workspace.h"
 #include "core/files/transfer/discard.h"
 #include "core/files/transfer/editor_copy.h"
-#include "core/files/transfer/trial.h"
 #include "core/files/transfer/update.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
-#include "core/supervisor/sandboxes/repeating.h"
+#include "core/supervisor/sandboxes/rerun.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::string_view editorWarning =
@@ -26,7 +26,7 @@ Result<Written> writeUpdate(const inbound::UpdateRequest& request, review::Revie
     const auto outcome = TRY(inbound::update(review, access, request));
     return Written({{"updated", outcome.updated},
                     {"merged", outcome.merged},
-                    {"commit", protocol::textOrNull(outcome.commit)},
+                    {"commit", text::textOrNull(outcome.commit)},
                     {"notes", outcome.notes}},
                    request.dryRun ? "" : "update", outcome.updated);
 }
@@ -81,11 +81,12 @@ Result<> updateFromProject(Context& context, const rpc::Call& call)
 Result<Written> discardAfter(const Result<snapshots::Snapshot>& backup, const review::Selection& selection,
                              review::Review& review, const review::Access& access)
 {
-    const snapshots::Shelf shelf(review.context().workspace);
+    const snapshots::SnapshotStore snapshotStore(review.context().workspace);
     const auto generation = review.context().generation;
     const auto paths = inbound::discard(review, access, selection);
     if (backup)
-        ignore(review.context().generation == generation ? shelf.remove(*backup) : shelf.trim());
+        ignore(review.context().generation == generation ? snapshotStore.remove(*backup)
+                                                         : snapshotStore.trim());
     if (!paths)
         return fail(paths.error());
     return Written(
@@ -217,4 +218,4 @@ void addInboundMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 Neighbours::Neighbours(Context& context, const supervisor::Sandbox& sandbox)
     : m_workspaces(&context.services.workspaces)
@@ -84,4 +84,4 @@ void followNeighbours(supervisor::Registry& registry)
                      });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -3,7 +3,7 @@
 #include "core/features/common/context.h"
 
 /// The methods of docs/api-snapshots.md, and what they add to a review.
-namespace paddock::api {
+namespace paddock::features {
 
 void addCompareMethods(rpc::Router& router, Context& context);
 void addVolumeMethods(rpc::Router& router, Context& context);
@@ -27,4 +27,4 @@ private:
 /// From now on, a sandbox's revision also grows when its overlaps may have changed.
 void followNeighbours(supervisor::Registry& registry);
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -6,7 +6,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 std::int64_t millisecondsOf(const std::string& timestamp)
@@ -41,11 +41,11 @@ Result<origin::Origin> originOf(const std::string& databasePath, const std::stri
                                 const std::string& path, std::int64_t written)
 {
     // A connection of its own, since a long record must not hold up the main loop.
-    auto database = TRY(store::Database::open(databasePath));
+    auto database = TRY(database::Database::open(databasePath));
     origin::History history;
     const char* own = nullptr;
-    const auto onEvent = [&](const store::Row& row) {
-        const auto decoded = protocol::decode(row.text(1));
+    const auto onEvent = [&](const database::Row& row) {
+        const auto decoded = text::decodeJson(row.text(1));
         if (!decoded)
             return;
         const Json& event = *decoded;
@@ -110,4 +110,4 @@ void addOriginMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -13,7 +13,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<std::string> settingsThatReveal(const editing::StoredFile& file,
@@ -80,4 +80,4 @@ Result<> revealFiles(Context& context, const rpc::Call& call)
     return {};
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

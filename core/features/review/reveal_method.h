@@ -2,9 +2,9 @@
 
 #include "core/features/common/context.h"
 
-namespace paddock::api {
+namespace paddock::features {
 
 /// `policy.reveal`: brings hidden files into a sandbox, and into every later one of its project.
 Result<> revealFiles(Context& context, const rpc::Call& call);
 
-} // namespace paddock::api
+} // namespace paddock::features

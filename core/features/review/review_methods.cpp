@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::size_t patchPage = 4 << 20;
@@ -50,7 +50,7 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, rev
                 {"notes", found.notes},
                 {"undo", nullptr},
                 {"discarded", found.discarded},
-                {"branch", protocol::textOrNull(found.branch)}};
+                {"branch", text::textOrNull(found.branch)}};
     std::vector<std::string> selected;
     for (const auto& change : found.changes) {
         answer["changes"].push_back(changeJson(change));
@@ -62,8 +62,8 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, rev
     if (const auto& undo = found.undo)
         answer["undo"] = {{"time", text::timestamp(undo->time)},
                           {"paths", undo->paths},
-                          {"branch", protocol::textOrNull(undo->branch)}};
-    return protocol::encode(std::move(answer));
+                          {"branch", text::textOrNull(undo->branch)}};
+    return text::encodeJson(std::move(answer));
 }
 
 Result<std::string> encodedFile(const Neighbours& neighbours, const std::string& path, review::Review& review)
@@ -72,7 +72,7 @@ Result<std::string> encodedFile(const Neighbours& neighbours, const std::string&
     const auto encode = [&] {
         Json one = Json::array({changeJson(change)});
         neighbours.mark(review, one);
-        return protocol::encode(std::move(one[0]));
+        return text::encodeJson(std::move(one[0]));
     };
     if (auto encoded = encode(); encoded.size() <= largestReviewReply)
         return encoded;
@@ -190,7 +190,7 @@ Result<> readPatch(Context& context, const rpc::Call& call)
 
     auto& services = context.services;
     services.flushStore([=, &services, name = TRY(call.params().text("sandbox"))] {
-        const auto id = store::findRemoved(services.store.reader, name);
+        const auto id = database::findRemoved(services.store.reader, name);
         if (!id || !*id || toExport || !piece.empty())
             return call.fail(sandbox.error());
         services.workers.run(
@@ -229,4 +229,4 @@ void addReviewMethods(rpc::Router& router, Context& context)
         add(router, context);
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

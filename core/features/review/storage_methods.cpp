@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 struct RemovedSandbox {
@@ -20,13 +20,13 @@ struct RemovedSandbox {
 
 Result<std::vector<RemovedSandbox>> removedSandboxes(const sys::Places& places)
 {
-    auto database = TRY(store::Database::open(places.database()));
+    auto database = TRY(database::Database::open(places.database()));
     const storage::Archive archive(places.state);
     std::vector<RemovedSandbox> list;
     TRY(database.run(
         "SELECT id, name, project, removed, (SELECT total(length(body) + length(hash)) FROM events "
         "WHERE sandbox = id) FROM sandboxes WHERE removed IS NOT NULL ORDER BY removed",
-        {}, [&](const store::Row& row) {
+        {}, [&](const database::Row& row) {
             list.push_back({row.text(0), row.text(1), row.text(2), row.number(3), row.number(4)});
             list.back().bytes += static_cast<std::int64_t>(archive.diffBytes(list.back().id));
         }));
@@ -69,7 +69,7 @@ Result<Json> usageJson(supervisor::Services& services,
 
 void expireRecords(supervisor::Services& services, std::int64_t cutOff, const std::set<std::string>& setAside)
 {
-    services.store.writer->queue(store::eraseRemovedBefore(cutOff));
+    services.store.writer->queue(database::eraseRemovedBefore(cutOff));
     storage::Archive(services.places.state).eraseBefore(cutOff, setAside);
 }
 
@@ -156,4 +156,4 @@ void addStorageMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 constexpr std::int64_t usualOutputLimit = 1 << 20;
@@ -40,8 +40,8 @@ struct Captured {
 /// A program that is missing is an outcome of the command. Any other failure is Paddock's, and an error.
 void answerFailedStart(const rpc::Call& call, const Error& error)
 {
-    const int status = protocol::statusOfFailedStart(error);
-    if (status == protocol::paddockFailedStatus)
+    const int status = api::statusOfFailedStart(error);
+    if (status == api::paddockFailedStatus)
         return call.fail(error);
     call.reply(Captured().resultWith(
         {.code = status, .errorType = std::string(codeName(error.code())), .errorMessage = error.message()}));
@@ -51,7 +51,7 @@ void captureSession(const rpc::Call& call, const supervisor::SessionPtr& session
 {
     const auto end = [weak = std::weak_ptr(session)] {
         if (const auto running = weak.lock())
-            running->signal(launch::Signal::killTree);
+            running->signal(wire::Signal::killTree);
     };
     if (!call.isAwaited())
         return end();
@@ -97,4 +97,4 @@ Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor:
     return {};
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -1,5 +1,6 @@
 #include "core/features/common/values.h"
 
+#include "core/api/types/protocol.h"
 #include "core/api/types/release.h"
 #include "core/base/sys/files.h"
 #include "core/files/workspace/project.h"
@@ -7,10 +8,10 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
-Json hostStatusJson(const Result<supervisor::HostFacts>& facts)
+Json hostStatusJson(const Result<supervisor::MachineFacts>& facts)
 {
     if (!facts)
         return {{"ok", false},
@@ -42,9 +43,9 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         const auto running = std::ranges::count_if(
             context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
         call.reply({{"pid", ::getpid()},
-                    {"version", protocol::release()},
+                    {"version", api::release()},
                     {"replaced", programWasReplaced()},
-                    {"api", protocol::apiVersion},
+                    {"api", api::apiVersion},
                     {"running", running},
                     {"state", context.services.places.state}});
         return {};
@@ -56,7 +57,7 @@ void addDaemonMethods(rpc::Router& router, Context& context)
     router.add("host.status", "", [&](const rpc::Call& call) -> Result<> {
         context.services.workers.run(
             [&] { return supervisor::probeHost(context.services); },
-            [call](const Result<supervisor::HostFacts>& facts) { call.reply(hostStatusJson(facts)); });
+            [call](const Result<supervisor::MachineFacts>& facts) { call.reply(hostStatusJson(facts)); });
         return {};
     });
     router.add("project.open", "context", [&](const rpc::Call& call) -> Result<> {
@@ -72,4 +73,4 @@ void addDaemonMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -4,12 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 void addDiscoveryMethods(rpc::Router& router)
 {
     router.add("rpc.discover", "", [](const rpc::Call& call) -> Result<> {
-        call.reply(TRY(protocol::decode(resources::get("schemas/openrpc.json"))));
+        call.reply(TRY(text::decodeJson(resources::get("schemas/openrpc.json"))));
         return {};
     });
     router.add("rpc.methods", "", [&router](const rpc::Call& call) -> Result<> {
@@ -18,4 +18,4 @@ void addDiscoveryMethods(rpc::Router& router)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -1,11 +1,11 @@
 #include "core/features/common/values.h"
 
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/rules.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<> setLimits(Context& context, const rpc::Call& call)
@@ -17,7 +17,7 @@ Result<> setLimits(Context& context, const rpc::Call& call)
     change.limits = TRY(call.params().textMap("limits"));
     const auto options = TRY(supervisor::optionsLayer(change));
     const auto limits = supervisor::withPolicy(sandbox->record.limits, change, policy::merge({options}));
-    if (auto* guard = supervisor::Guard::of(*sandbox))
+    if (auto* guard = supervisor::LimitEnforcer::of(*sandbox))
         TRY(guard->setLimits(limits));
 
     sandbox->record.limits = limits;
@@ -41,4 +41,4 @@ void addLimitMethods(rpc::Router& router, Context& context)
     router.add("limits.set", "sandbox limits", std::bind_front(setLimits, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

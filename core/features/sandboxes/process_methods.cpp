@@ -9,7 +9,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using SharedProcFd = std::shared_ptr<sys::UniqueFd>;
@@ -20,7 +20,7 @@ SharedProcFd openInProc(const supervisor::Sandbox& sandbox, const std::string& n
     if (!sandbox.run || sandbox.run->isEnding())
         return nullptr;
     auto opened =
-        sys::openAt(sandbox.run->instance().peek(launch::Started::Proc), name, O_RDONLY | O_DIRECTORY);
+        sys::openAt(sandbox.run->instance().peek(wire::Started::Proc), name, O_RDONLY | O_DIRECTORY);
     return opened ? std::make_shared<sys::UniqueFd>(std::move(*opened)) : nullptr;
 }
 
@@ -33,7 +33,7 @@ Result<Json> measureProcesses(int proc, const std::string& databasePath, const s
         std::set<int> pids;
         for (const auto& process : processes)
             pids.insert(process.pid);
-        auto database = TRY(store::Database::open(databasePath));
+        auto database = TRY(database::Database::open(databasePath));
         programs = TRY(audit::programsOf(database, id, std::move(pids)));
     }
     Json list = Json::array();
@@ -46,7 +46,7 @@ Result<Json> measureProcesses(int proc, const std::string& databasePath, const s
                         {"cpu_ms", process.ownCpuTime.count() / 1000},
                         {"memory", memory.own + memory.shared}});
         if (const auto program = programs.find(process.pid); program != programs.end())
-            list.back()["exec"] = TRY(protocol::decode(program->second));
+            list.back()["exec"] = TRY(text::decodeJson(program->second));
     }
     return list;
 }
@@ -72,8 +72,8 @@ Result<> endProcess(Context& context, const rpc::Call& call)
     const auto seq = TRY(call.params().integer("seq", 1, 1LL << 53));
     const int number = TRY(call.params().flag("force")) ? SIGKILL : SIGTERM;
     auto& services = context.services;
-    const auto page = TRY(store::readEvents(services.store.reader, sandbox->record.id, seq - 1, 1));
-    const Json event = TRY(protocol::decode(page.events.empty() ? "{}" : page.events.front()));
+    const auto page = TRY(database::readEvents(services.store.reader, sandbox->record.id, seq - 1, 1));
+    const Json event = TRY(text::decodeJson(page.events.empty() ? "{}" : page.events.front()));
     if (!event.is_object() || event.value("kind", Json()) != "exec" ||
         !event.value("pid", Json()).is_number())
         return fail(Error::Code::NotFound,
@@ -90,7 +90,7 @@ Result<> endProcess(Context& context, const rpc::Call& call)
         return fail(gone);
     const auto check = [path = services.places.database(), id = sandbox->record.id, pid,
                         seq]() -> Result<bool> {
-        auto database = TRY(store::Database::open(path));
+        auto database = TRY(database::Database::open(path));
         return audit::hasEndedSince(database, id, pid, seq);
     };
     const auto send = [=, recorder = sandbox->recorder](const Result<bool>& ended) {
@@ -115,4 +115,4 @@ void addProcessMethods(rpc::Router& router, Context& context)
     router.add("process.end", "sandbox seq force", std::bind_front(endProcess, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using supervisor::Retention;
@@ -46,7 +46,7 @@ void answerRemoval(Context& context, const rpc::Call& call, const supervisor::Sa
     const auto reply = [call, sandbox](const Retention::Outcome& outcome) {
         const auto& record = sandbox->record;
         call.reply(
-            {{"recoverable_until", protocol::timeOrNull(record.setAside ? Retention::expiryOf(record) : 0)},
+            {{"recoverable_until", text::timeOrNull(record.setAside ? Retention::expiryOf(record) : 0)},
              {"deleted_for_room", outcome.deleted},
              {"spared", outcome.spared}});
     };
@@ -136,4 +136,4 @@ void addRemovalMethods(rpc::Router& router, Context& context)
     router.add("sandbox.recover", "sandbox name", std::bind_front(recoverSandbox, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<> answerRequest(Context& context, bool allow, const rpc::Call& call)
@@ -13,14 +13,15 @@ Result<> answerRequest(Context& context, bool allow, const rpc::Call& call)
     reply.choice = TRY(call.params().text("choice", ""));
     reply.note = TRY(call.params().text("note", ""));
     reply.confirmed = TRY(call.params().flag("confirm"));
-    context.desk.answer(id, reply, [&context, call](const Result<supervisor::Desk::Answered>& answered) {
-        if (!answered)
-            return call.fail(answered.error());
-        Json result = requestJson(context, answered->request);
-        result["scope"] = answered->decision.scope;
-        result["choice"] = protocol::textOrNull(answered->decision.choice);
-        call.reply(std::move(result));
-    });
+    context.approvals.answer(id, reply,
+                             [&context, call](const Result<supervisor::Approvals::Answered>& answered) {
+                                 if (!answered)
+                                     return call.fail(answered.error());
+                                 Json result = requestJson(context, answered->request);
+                                 result["scope"] = answered->decision.scope;
+                                 result["choice"] = text::textOrNull(answered->decision.choice);
+                                 call.reply(std::move(result));
+                             });
     return {};
 }
 
@@ -30,14 +31,14 @@ Result<> denyAll(Context& context, const rpc::Call& call)
     approvals::Reply reply;
     reply.note = TRY(call.params().text("note", ""));
     std::vector<std::string> ids;
-    for (const auto& request : context.desk.requests())
+    for (const auto& request : context.approvals.requests())
         if (!request.beingAnswered && (!only || request.sandbox == only->record.id))
             ids.push_back(request.id);
     if (ids.empty())
         call.reply({{"denied", 0}});
     const auto left = std::make_shared<std::size_t>(ids.size());
     for (const auto& id : ids)
-        context.desk.answer(id, reply, [call, left, count = ids.size()](const auto& answered) {
+        context.approvals.answer(id, reply, [call, left, count = ids.size()](const auto& answered) {
             if (!answered)
                 call.fail(answered.error());
             else if (--*left == 0)
@@ -68,21 +69,21 @@ Json requestJson(const Context& context, const approvals::Request& request)
             {"process", request.process},
             {"pid", request.pid ? Json(*request.pid) : Json()},
             {"ancestry", request.ancestry},
-            {"reason", protocol::textOrNull(masked(request.reason))},
+            {"reason", text::textOrNull(masked(request.reason))},
             {"risk", request.risk},
             {"details", details},
-            {"text_label", protocol::textOrNull(request.textLabel)},
-            {"text", protocol::textOrNull(masked(request.text))},
+            {"text_label", text::textOrNull(request.textLabel)},
+            {"text", text::textOrNull(masked(request.text))},
             {"scopes", request.scopes},
             {"choices", choices},
-            {"confirmation", protocol::textOrNull(request.confirmation)},
+            {"confirmation", text::textOrNull(request.confirmation)},
             {"private", request.isPrivate},
-            {"address", protocol::textOrNull(request.address)},
+            {"address", text::textOrNull(request.address)},
             {"waiting", request.holds.size()},
             {"times", request.times},
-            {"overflow", context.desk.overflowOf(request.sandbox)},
-            {"created", protocol::timeOrNull(request.created)},
-            {"expires", protocol::timeOrNull(request.expires())}};
+            {"overflow", context.approvals.overflowOf(request.sandbox)},
+            {"created", text::timeOrNull(request.created)},
+            {"expires", text::timeOrNull(request.expires())}};
 }
 
 void addRequestMethods(rpc::Router& router, Context& context)
@@ -100,10 +101,10 @@ void addRequestMethods(rpc::Router& router, Context& context)
         return {};
     });
     router.add("grant.revoke", "id", [&](const rpc::Call& call) -> Result<> {
-        context.desk.revoke(TRY(call.params().text("id")),
-                            [call](const Result<>& revoked) { call.finish(revoked); });
+        context.approvals.revoke(TRY(call.params().text("id")),
+                                 [call](const Result<>& revoked) { call.finish(revoked); });
         return {};
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -13,7 +13,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 
 Result<supervisor::Spec> specOf(const rpc::Params& params)
 {
@@ -178,4 +178,4 @@ void addSandboxMethods(rpc::Router& router, Context& context)
     router.add("sandbox.resume", "sandbox", std::bind_front(suspendSandbox, std::ref(context), false));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 Result<supervisor::SessionPtr> sessionOf(const Context& context, const rpc::Call& call)
@@ -16,7 +16,7 @@ Result<supervisor::SessionPtr> sessionOf(const Context& context, const rpc::Call
     return fail(Error::Code::NotFound, "that command has ended");
 }
 
-Json attachment(const std::optional<store::ScreenRow>& screen, const std::optional<session::Exit>& exit)
+Json attachment(const std::optional<database::ScreenRow>& screen, const std::optional<session::Exit>& exit)
 {
     return {{"terminal", screen.has_value()},
             {"rows", screen ? screen->rows : 0},
@@ -30,7 +30,7 @@ Result<> attachSession(Context& context, const rpc::Call& call)
     const std::string id = TRY(call.params().text("session"));
     SessionFeed::detach(*call.peer(), id);
     if (const auto session = context.lifecycle.findSession(id)) {
-        std::optional<store::ScreenRow> row;
+        std::optional<database::ScreenRow> row;
         if (const auto* screen = session->screen())
             row = {screen->rows(), screen->cols(), screen->repaint()};
         call.reply(attachment(row, session->exit()));
@@ -40,7 +40,7 @@ Result<> attachSession(Context& context, const rpc::Call& call)
     }
     for (const auto& sandbox : context.registry.sandboxes()) {
         if (const auto& record = sandbox->record; record.session == id && !id.empty()) {
-            const auto screen = TRY(store::readScreen(context.services.store.reader, record.id));
+            const auto screen = TRY(database::readScreen(context.services.store.reader, record.id));
             call.reply(attachment(
                 screen, session::Exit{.code = record.exitCode.value_or(0), .changes = record.changes}));
             return {};
@@ -128,4 +128,4 @@ void addSessionMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// Tells one client what changed. Changes are gathered, so a client that is behind gets only the latest.
@@ -17,8 +17,9 @@ public:
         connect(&m_timer, &QTimer::timeout, this, &StateFeed::send);
         connect(&peer, &rpc::Peer::drained, this, &StateFeed::send);
         connect(&context.registry, &Registry::projectsChanged, this, [this] { mark(m_projects); });
-        connect(&context.desk, &supervisor::Desk::requestsChanged, this, [this] { mark(m_requests); });
-        connect(&context.desk, &supervisor::Desk::grantsChanged, this, [this] { mark(m_grants); });
+        connect(&context.approvals, &supervisor::Approvals::requestsChanged, this,
+                [this] { mark(m_requests); });
+        connect(&context.approvals, &supervisor::Approvals::grantsChanged, this, [this] { mark(m_grants); });
         connect(&context.registry, &Registry::changed, this, [this](const supervisor::Sandbox& sandbox) {
             m_changed.insert(sandbox.record.id);
             schedule();
@@ -85,4 +86,4 @@ void addStateMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

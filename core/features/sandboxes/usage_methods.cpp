@@ -1,12 +1,12 @@
 #include "core/features/common/methods.h"
 
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QVariant>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// A run's bytes, with those of its open connections.
@@ -28,7 +28,7 @@ std::uint64_t highestCount(supervisor::Run& run, const char* name, std::uint64_t
 
 Json usageJson(const UsageCount& count)
 {
-    const auto* guard = supervisor::Guard::of(*count.sandbox);
+    const auto* guard = supervisor::LimitEnforcer::of(*count.sandbox);
     if (!guard || count.sandbox->run.get() != count.run)
         return nullptr;
     auto& run = *count.sandbox->run;
@@ -92,4 +92,4 @@ void addUsageMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -2,11 +2,11 @@
 #include "core/features/common/review_values.h"
 #include "core/features/review/neighbours.h"
 #include "core/files/snapshots/comparing.h"
-#include "core/files/snapshots/shelf.h"
+#include "core/files/snapshots/snapshot_store.h"
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 using snapshots::PointDiff;
@@ -45,7 +45,7 @@ Result<> answerFromPoints(Context& context, const rpc::Call& call,
             auto later = TRY(services.workspaces.open(to.id));
             auto points = TRY(PointDiff::between({std::move(earlier), from.at}, {std::move(later), to.at},
                                                  services.lockedFiles));
-            auto encoded = protocol::encode(TRY(read(points)));
+            auto encoded = text::encodeJson(TRY(read(points)));
             if (encoded.size() > largestComparison)
                 return fail(Error::Code::Limit,
                             "the difference is too large to show; choose points that are closer");
@@ -99,4 +99,4 @@ void addCompareMethods(rpc::Router& router, Context& context)
     });
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

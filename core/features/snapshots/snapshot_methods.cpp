@@ -8,11 +8,11 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
-using snapshots::Shelf;
 using snapshots::Snapshot;
+using snapshots::SnapshotStore;
 
 Json snapshotJson(const Snapshot& snapshot)
 {
@@ -44,7 +44,7 @@ Result<> listSnapshots(Context& context, const rpc::Call& call)
     TRY(context.sandboxOf(call))
         ->withFiles(
             [](supervisor::Files& files) -> Result<std::vector<Snapshot>> {
-                return Shelf(*TRY(files.workspace())).list();
+                return SnapshotStore(*TRY(files.workspace())).list();
             },
             [call](const Result<std::vector<Snapshot>>& all) {
                 if (!all)
@@ -63,8 +63,8 @@ Result<> removeSnapshot(Context& context, const rpc::Call& call)
     const auto tag = TRY(call.params().text("tag"));
     sandbox->withFiles(
         [tag](supervisor::Files& files) -> Result<> {
-            const Shelf shelf(*TRY(files.workspace()));
-            return shelf.remove(TRY(shelf.find(tag)));
+            const SnapshotStore snapshotStore(*TRY(files.workspace()));
+            return snapshotStore.remove(TRY(snapshotStore.find(tag)));
         },
         [&context, sandbox, tag, call](const Result<>& removed) {
             if (removed) {
@@ -90,7 +90,7 @@ Result<> restoreSnapshot(Context& context, const rpc::Call& call)
             return call.fail(restored.error());
         call.reply(
             {{"sandbox", sandboxJson(*sandbox)},
-             {"backup", protocol::textOrNull(restored->backup)},
+             {"backup", text::textOrNull(restored->backup)},
              {"not_restarted", restored->notRestarted ? Json(restored->notRestarted->message()) : Json()}});
     };
     afterCarrying(context, sandbox, [=, &context] {
@@ -131,4 +131,4 @@ void addSnapshotMethods(rpc::Router& router, Context& context)
     followNeighbours(context.registry);
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::features {
 namespace {
 
 /// The sandboxes that had the volume at their last start. With `live`, only those that have it now.
@@ -45,7 +45,7 @@ Result<> listVolumes(Context& context, const rpc::Call& call)
             Json list = Json::array();
             for (const auto& [volume, bytes] : *all)
                 list.push_back({{"name", volume.name},
-                                {"project", protocol::textOrNull(volume.project)},
+                                {"project", text::textOrNull(volume.project)},
                                 {"folder", volume.folder},
                                 {"bytes", bytes},
                                 {"sandboxes", usersOf(context.registry, volume, false)}});
@@ -95,4 +95,4 @@ void addVolumeMethods(rpc::Router& router, Context& context)
                std::bind_front(removeVolume, std::ref(context)));
 }
 
-} // namespace paddock::api
+} // namespace paddock::features

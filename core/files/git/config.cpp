@@ -31,10 +31,10 @@ bool spellsOutSecret(const Setting& setting)
     const bool isAddress = setting.name.ends_with("url") || setting.name.ends_with("insteadof") ||
                            setting.name.starts_with("remote.") || setting.name.starts_with("submodule.") ||
                            setting.name.starts_with("core.");
-    return !isStructure &&
-           (!keys::findSecrets(line, keys::Reading::Text).empty() ||
-            (!isAddress &&
-             !keys::findSecrets(withoutCredentials(setting.value), keys::Reading::Settings).empty()));
+    return !isStructure && (!secret_scan::findSecrets(line, secret_scan::Reading::Text).empty() ||
+                            (!isAddress && !secret_scan::findSecrets(withoutCredentials(setting.value),
+                                                                     secret_scan::Reading::Settings)
+                                                .empty()));
 }
 
 bool isForDecrypting(std::string_view name)

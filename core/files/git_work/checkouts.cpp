@@ -7,7 +7,7 @@
 #include <dirent.h>
 #include <set>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 namespace {
 
 using Entries = std::vector<sys::FolderEntry>;
@@ -261,4 +261,4 @@ Result<Checkouts> findCheckouts(review::Look& look, const std::vector<Place>& pl
     return CheckoutFinder(look, std::move(upper)).run(places);
 }
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

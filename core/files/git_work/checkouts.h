@@ -4,7 +4,7 @@
 
 /// The work that a sandbox keeps in git and that its review does not show: commits under any ref, stashes,
 /// staged content, and the files of worktrees and of ignored repositories.
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 /// A folder outside the project that a sandbox writes to, and that outlasts its run.
 struct Place {
@@ -53,4 +53,4 @@ struct Checkouts {
 /// Only finds the folders, so that git can be asked about them. It costs what the sandbox has written.
 Result<Checkouts> findCheckouts(review::Look& look, const std::vector<Place>& places);
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 namespace {
 
 workspace::Workspace workspaceOf(workspace::Workspace workspace, const Piece& piece)
@@ -108,4 +108,4 @@ exportedReviews(const workspace::Workspace& workspace, const std::shared_ptr<wor
     return reviews;
 }
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -2,7 +2,7 @@
 
 #include "core/files/review/review.h"
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 /// One branch, stash, index or worktree that differs from what the sandbox was given.
 struct Piece {
@@ -48,4 +48,4 @@ Result<std::vector<Piece>> returnedPieces(review::Review& sandbox, const std::ve
 std::vector<std::unique_ptr<review::Review>>
 exportedReviews(const workspace::Workspace& workspace, const std::shared_ptr<workspace::LockedFiles>& locked);
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -14,7 +14,7 @@
 #include <filesystem>
 #include <set>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 namespace {
 
 using Kind = Piece::Kind;
@@ -283,4 +283,4 @@ Result<std::vector<Piece>> search(review::Look& look, const Checkouts& checkouts
     return found;
 }
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -3,7 +3,7 @@
 #include "core/files/git_work/checkouts.h"
 #include "core/files/git_work/piece.h"
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 /// What a throw-away sandbox is to run. It gets the workspace's files, its base at `basePath`, and the
 /// worktrees that are stored elsewhere, all copy-on-write; and `out`, writable, at `outPath`.
@@ -23,4 +23,4 @@ using Inspect = std::function<Result<>(const Inspection&)>;
 Result<std::vector<Piece>> search(review::Look& look, const Checkouts& checkouts, const std::string& folder,
                                   const Inspect& inspect);
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

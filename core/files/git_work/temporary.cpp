@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <set>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 namespace {
 
 std::string savedFolder(const workspace::Workspace& workspace)
@@ -147,4 +147,4 @@ Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFile
     return {};
 }
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -4,7 +4,7 @@
 
 /// Keeping the worktrees and repositories that an agent made in places that are emptied when its sandbox
 /// stops.
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 /// The folder that holds the sandbox's /tmp and /var/tmp.
 std::string temporaryFolder(const workspace::Workspace& workspace);
@@ -25,4 +25,4 @@ Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root);
 /// Puts those back into a new root, before anything runs there.
 Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFiles* locked, int root);
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

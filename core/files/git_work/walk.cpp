@@ -6,7 +6,7 @@
 #include <dirent.h>
 #include <filesystem>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 Result<> walk(tree::Root& root, const std::string& top, const Visit& visit)
 {
@@ -45,4 +45,4 @@ std::string readSmall(tree::Root& root, const std::string& path)
     return file ? sys::readAll(file->get(), 64 << 10).value_or("") : "";
 }
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace paddock::gitwork {
+namespace paddock::git_work {
 
 /// Gets a folder's path and entries, and takes out of the list the folders that are not to be entered.
 using Visit = std::function<Result<>(const std::string& folder, std::vector<sys::FolderEntry>& entries)>;
@@ -19,4 +19,4 @@ std::string linkedGitFolder(const std::string& folder, std::string_view text);
 /// Reads a file of a few lines. Empty if there is none.
 std::string readSmall(tree::Root& root, const std::string& path);
 
-} // namespace paddock::gitwork
+} // namespace paddock::git_work

@@ -5,8 +5,8 @@
 #include "core/files/git/command.h"
 #include "core/files/git/users_settings.h"
 #include "core/files/tree/blobs.h"
+#include "core/files/tree/folder_lock.h"
 #include "core/files/tree/intent.h"
-#include "core/files/tree/turn.h"
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
@@ -97,7 +97,7 @@ Result<> BranchMoves::adoptLedger()
 Result<> BranchMoves::run(const std::vector<BranchMove>& moves, const Ledger& next,
                           const sys::Environment& environment)
 {
-    const auto turn = TRY(journal::Turn::take(m_project));
+    const auto turn = TRY(journal::FolderLock::take(m_project));
     for (const auto& move : moves) {
         const auto git = TRY(git::Command::in(sys::joinPath(m_project, move.checkout), environment));
         TRY(git.checkNotInUse(move.name));

@@ -4,7 +4,7 @@
 #include "core/files/git/text.h"
 #include "core/files/review/describe.h"
 #include "core/files/review/seen.h"
-#include "core/files/tree/turn.h"
+#include "core/files/tree/folder_lock.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -228,7 +228,7 @@ Result<Choice> choose(Look& look, const Selection& selection, Purpose purpose)
     const auto rows = TRY(rowsOf(look, TRY(scan(look, Depth::Whole))));
     // The flags read the user's uncommitted work, which another export must not be changing meanwhile. A
     // project that is gone has none.
-    const auto turn = journal::Turn::take(look.context.workspace.project);
+    const auto turn = journal::FolderLock::take(look.context.workspace.project);
     return Chooser(look, rows, purpose).run(selection);
 }
 

@@ -7,7 +7,7 @@
 #include "core/files/review/plan.h"
 #include "core/files/review/review.h"
 #include "core/files/review/seen.h"
-#include "core/files/tree/turn.h"
+#include "core/files/tree/folder_lock.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -111,7 +111,7 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
         TRY(look->project());
     else
         TRY(made.make(folder));
-    const auto turn = TRY(journal::Turn::take(folder));
+    const auto turn = TRY(journal::FolderLock::take(folder));
     // Opened only now, since a tree remembers the folders that it has seen.
     auto target = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
     const auto plan = TRY(toProject ? planForProject(*look, target, rows, request.resolutions)
@@ -160,7 +160,7 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     rows.reserve(past.steps.size());
     for (const auto& step : past.steps)
         rows.push_back({step.path, {}, Version::of(step.after), Version::of(step.before)});
-    const auto turn = TRY(journal::Turn::take(past.folder));
+    const auto turn = TRY(journal::FolderLock::take(past.folder));
     auto target = TRY(tree::Tree::ofFolder(past.folder, m_context->locked.get()));
     const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
     auto steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));

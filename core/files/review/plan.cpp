@@ -4,7 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/files/git/settle.h"
 #include "core/files/review/branches.h"
-#include "core/files/review/guard.h"
+#include "core/files/review/hidden_files.h"
 
 #include <algorithm>
 #include <ranges>
@@ -318,7 +318,7 @@ private:
     Look& m_look;
     tree::Tree& m_target;
     const PlanOptions& m_options;
-    Guard m_guard;
+    HiddenFiles m_guard;
     std::string m_here;
     std::string m_there;
     Plan m_plan;

@@ -1,7 +1,7 @@
 #include "core/files/secret_scan/finder.h"
 
 #include "core/base/text/words.h"
-#include "core/files/secret_scan/strays.h"
+#include "core/files/secret_scan/random_words.h"
 #include "core/files/secret_scan/word_lists.h"
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <iterator>
 #include <utility>
 
-namespace paddock::keys {
+namespace paddock::secret_scan {
 namespace {
 
 constexpr auto nowhere = std::string_view::npos;
@@ -400,4 +400,4 @@ std::optional<std::string> withoutSecrets(std::string_view text, Cut cut, Readin
     return findSecrets(rest, reading).empty() ? std::optional(std::move(rest)) : std::nullopt;
 }
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace paddock::keys {
+namespace paddock::secret_scan {
 
 /// The secrets in a text of any format, in no order. They may overlap.
 ///
@@ -20,4 +20,4 @@ enum class Cut { Value, Line };
 std::optional<std::string> withoutSecrets(std::string_view text, Cut cut,
                                           Reading reading = Reading::Settings);
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

@@ -5,7 +5,7 @@
 #include <bitset>
 #include <string>
 
-namespace paddock::keys {
+namespace paddock::secret_scan {
 namespace {
 
 using namespace std::string_view_literals;
@@ -183,4 +183,4 @@ bool isBinaryKey(std::string_view bytes)
            byte(head + 2) <= 3;
 }
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

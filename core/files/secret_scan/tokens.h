@@ -4,7 +4,7 @@
 #include <vector>
 
 /// Recognising keys, tokens and passwords in the user's own files.
-namespace paddock::keys {
+namespace paddock::secret_scan {
 
 /// Where a secret is in a text.
 struct Span {
@@ -23,4 +23,4 @@ std::vector<Span> findTokens(std::string_view text);
 /// Whether a file that begins so is a private key or a store of keys, in a binary format.
 bool isBinaryKey(std::string_view bytes);
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

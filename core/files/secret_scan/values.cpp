@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace paddock::keys {
+namespace paddock::secret_scan {
 namespace {
 
 constexpr std::string_view decimalDigits = "0123456789";
@@ -214,4 +214,4 @@ bool isSecret(std::string_view name, std::string_view value, Reading reading)
             value.find_first_of(decimalDigits) != std::string_view::npos && value.size() >= 12);
 }
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace paddock::keys {
+namespace paddock::secret_scan {
 
 using WordList = std::initializer_list<std::string_view>;
 
@@ -49,4 +49,4 @@ inline bool isDigit(char letter)
     return letter >= '0' && letter <= '9';
 }
 
-} // namespace paddock::keys
+} // namespace paddock::secret_scan

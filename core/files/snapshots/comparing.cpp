@@ -4,7 +4,7 @@
 #include "core/files/review/describe.h"
 #include "core/files/review/patches.h"
 #include "core/files/snapshots/reading.h"
-#include "core/files/snapshots/shelf.h"
+#include "core/files/snapshots/snapshot_store.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ Result<std::string> upperAt(const Point& point)
     if (point.at == nowPoint)
         return point.workspace.upper;
     if (point.at != startPoint)
-        return TRY(Shelf(point.workspace).find(point.at)).upper();
+        return TRY(SnapshotStore(point.workspace).find(point.at)).upper();
     auto empty = point.workspace.folder + "/empty";
     if (::mkdir(empty.c_str(), 0700) < 0 && errno != EEXIST)
         return failErrno("making", empty);

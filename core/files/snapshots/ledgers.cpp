@@ -89,7 +89,7 @@ Result<> followUndo(review::Context& fork, const std::set<std::int64_t>& undone)
     takeBack(ledger, undone);
     const bool affected = ledger.inherited.size() != fork.ledger.inherited.size();
     // Its snapshots may know an export that it no longer does.
-    if (!affected && TRY(Shelf(fork.workspace).list()).empty())
+    if (!affected && TRY(SnapshotStore(fork.workspace).list()).empty())
         return {};
     ledger.undone.insert(undone.begin(), undone.end());
     return fork.commit(std::move(ledger));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/files/review/context.h"
-#include "core/files/snapshots/shelf.h"
+#include "core/files/snapshots/snapshot_store.h"
 
 /// A file's baseline has to go wherever the file goes. With a newer one, an export of the older file would
 /// take the user's later edits back; and with that of an export that was undone, work would drop out of the

@@ -35,11 +35,11 @@ Result<> syncDiskOf(const std::string& folder)
 }
 
 /// Empty for the start.
-Result<std::optional<Snapshot>> snapshotAt(const Shelf& shelf, const std::string& point)
+Result<std::optional<Snapshot>> snapshotAt(const SnapshotStore& snapshotStore, const std::string& point)
 {
     if (point == startPoint)
         return std::nullopt;
-    return TRY(shelf.find(point));
+    return TRY(snapshotStore.find(point));
 }
 
 Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& snapshot)
@@ -51,7 +51,7 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
                     paths.staged));
     if (snapshot) {
         TRY(tree::copyLayer(snapshot->upper(), paths.newUpper, context.locked.get(),
-                            {Shelf(workspace).sharedFiles(), tree::Sharing::Live::Target}));
+                            {SnapshotStore(workspace).sharedFiles(), tree::Sharing::Live::Target}));
     } else {
         TRY(sys::makeFolders(paths.newUpper));
         const auto mode = TRY(sys::statAt(AT_FDCWD, workspace.upper)).st_mode;
@@ -82,16 +82,16 @@ Result<> applyRestore(const workspace::Workspace& workspace)
 Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& pause)
 {
     auto& context = review.context();
-    const Shelf shelf(context.workspace);
+    const SnapshotStore snapshotStore(context.workspace);
     {
         const auto paused = TRY(pause());
         draft.bytes = TRY(tree::copyLayer(context.workspace.upper, draft.upper(), context.locked.get(),
-                                          {shelf.sharedFiles()}))
+                                          {snapshotStore.sharedFiles()}))
                           .bytes;
     }
     draft.changes = review.countChanges().value_or(0);
     TRY(storeLedger(context.ledger, {context.workspace.folder}, draft.folder));
-    return shelf.publish(std::move(draft));
+    return snapshotStore.publish(std::move(draft));
 }
 
 } // namespace
@@ -99,11 +99,11 @@ Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& 
 Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause)
 {
     TRY(review.context().prepare());
-    const Shelf shelf(review.context().workspace);
-    auto taken = fillDraft(review, TRY(shelf.draft(tag, reason)), pause);
+    const SnapshotStore snapshotStore(review.context().workspace);
+    auto taken = fillDraft(review, TRY(snapshotStore.draft(tag, reason)), pause);
     if (taken)
         return taken;
-    ignore(shelf.dropDraft());
+    ignore(snapshotStore.dropDraft());
     return fail(taken.error().during("taking a snapshot"));
 }
 
@@ -114,7 +114,7 @@ Result<> restore(review::Review& review, const std::string& point)
     TRY(context.prepare());
     // An operation that is half undone would go on with the wrong ledger.
     TRY(context.recover());
-    const auto staged = stageRestore(context, TRY(snapshotAt(Shelf(context.workspace), point)));
+    const auto staged = stageRestore(context, TRY(snapshotAt(SnapshotStore(context.workspace), point)));
     const auto finished = finishRestore(context.workspace);
     return staged ? finished : staged;
 }
@@ -137,7 +137,7 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
     auto& context = review.context();
     const auto& source = context.workspace;
     TRY(context.prepare());
-    const auto snapshot = point == nowPoint ? std::nullopt : TRY(snapshotAt(Shelf(source), point));
+    const auto snapshot = point == nowPoint ? std::nullopt : TRY(snapshotAt(SnapshotStore(source), point));
     std::size_t changes = 0;
     const auto fill = [&](const workspace::Workspace& fresh) -> Result<> {
         auto paused = TRY(pause());
@@ -167,7 +167,7 @@ Result<std::vector<std::string>> holdingWork(review::Review& review,
     auto& live = review.context();
     TRY(live.prepare());
     std::vector<std::string> tags;
-    for (const auto& snapshot : TRY(Shelf(live.workspace).list())) {
+    for (const auto& snapshot : TRY(SnapshotStore(live.workspace).list())) {
         if (snapshot.reason == Reason::Discard)
             continue;
         auto stored = live.workspace;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/files/review/review.h"
-#include "core/files/snapshots/shelf.h"
+#include "core/files/snapshots/snapshot_store.h"
 #include "core/files/workspace/workspaces.h"
 
 /// These follow the rules of a Review's calls: they block, and must not overlap with them. A cancellation

@@ -87,7 +87,7 @@ private:
     Result<> screenDifferences()
     {
         using Shown = workspace::HiddenFile::Shown;
-        using Verdict = workspace::Screen::Verdict;
+        using Verdict = workspace::FileFilter::Verdict;
         std::vector<std::string> files;
         for (const auto& difference : m_found.scan.differences)
             if (difference.after.isFile())
@@ -97,7 +97,7 @@ private:
         std::vector<std::string> suspects;
         for (auto& difference : std::exchange(m_found.scan.differences, {})) {
             const auto& path = difference.path;
-            auto ruling = workspace::Screen::Ruling();
+            auto ruling = workspace::FileFilter::Ruling();
             const auto encrypted = ciphertexts.find(path);
             if (encrypted != ciphertexts.end())
                 ruling = {encrypted->second ? Verdict::Stripped : Verdict::Hidden,
@@ -190,7 +190,7 @@ private:
     tree::Tree& m_project;
     const workspace::Workspace& m_workspace;
     workspace::Ignoring m_git;
-    workspace::Screen m_screen;
+    workspace::FileFilter m_screen;
     std::vector<workspace::HiddenFile> m_withheld; ///< Those that are news.
     std::optional<tree::Tree> m_frozen;            ///< The base without set-up's layers.
     ProjectScan m_found;

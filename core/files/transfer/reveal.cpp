@@ -2,7 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/files/review/baselines.h"
-#include "core/files/review/guard.h"
+#include "core/files/review/hidden_files.h"
 #include "core/files/review/plan.h"
 #include "core/files/transfer/close_merge.h"
 #include "core/files/transfer/deliver.h"
@@ -54,7 +54,7 @@ Result<> reveal(review::Review& review, const review::Access& access, const std:
     const auto look = TRY(lookInto(context, access));
     TRY(look->project());
     auto project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
-    review::Guard guard(*look);
+    review::HiddenFiles guard(*look);
     std::vector<review::Row> rows;
     for (const auto& path : paths) {
         if (!tree::isPlainPath(path) || !TRY(project.find(path)).mode)

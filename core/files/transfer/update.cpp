@@ -6,7 +6,7 @@
 #include "core/files/transfer/deliver.h"
 #include "core/files/transfer/new_commits.h"
 #include "core/files/transfer/project_scan.h"
-#include "core/files/tree/turn.h"
+#include "core/files/tree/folder_lock.h"
 
 #include <algorithm>
 
@@ -80,7 +80,7 @@ public:
         m_look = TRY(lookInto(context, m_access));
         TRY(m_look->project());
         // Half of another sandbox's export must not come in.
-        m_turn.emplace(TRY(journal::Turn::take(context.workspace.project)));
+        m_turn.emplace(TRY(journal::FolderLock::take(context.workspace.project)));
         // No LockedFiles: what the user has made unreadable stays out, as it did at the start.
         m_project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
         m_found = TRY(scanProject(*m_look, *m_project));
@@ -148,7 +148,7 @@ private:
     const review::Access& m_access;
     const UpdateRequest& m_request;
     std::unique_ptr<review::Look> m_look;
-    std::optional<journal::Turn> m_turn;
+    std::optional<journal::FolderLock> m_turn;
     std::optional<tree::Tree> m_project;
     ProjectScan m_found;
     std::vector<review::Row> m_rows;

@@ -1,8 +1,8 @@
 #include "core/files/tree/transaction.h"
 
 #include "core/base/sys/cancellation.h"
+#include "core/files/tree/folder_lock.h"
 #include "core/files/tree/stage.h"
-#include "core/files/tree/turn.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -44,7 +44,7 @@ Result<> Transaction::run(const std::string& folder, Steps steps, const Blobs& b
         return commit(intent.id);
     }
 
-    const auto turn = TRY(Turn::take(folder));
+    const auto turn = TRY(FolderLock::take(folder));
     auto outcome = [&]() -> Result<> {
         auto root = TRY(tree::Root::at(folder, m_locked));
         TRY(addClosedFolders(root, intent.steps));
@@ -74,7 +74,7 @@ Result<bool> Transaction::recover()
     const bool done = TRY(m_lastCommitted()) == intent->id;
 
     // A folder that is missing may only be unmounted, so the journal is kept for it.
-    const auto turn = TRY(Turn::take(intent->folder));
+    const auto turn = TRY(FolderLock::take(intent->folder));
     auto root = TRY(tree::Root::at(intent->folder, m_locked));
     Stage stage(root, std::string(stagingPrefix) + intent->id, intent->steps);
     if (!done)

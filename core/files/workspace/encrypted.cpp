@@ -71,7 +71,7 @@ bool decryptsFiles(const GitFolders& folders)
     return filters && !filters->empty();
 }
 
-Result<Ciphertexts> ciphertextsOf(Screen& screen, const std::vector<std::string>& paths,
+Result<Ciphertexts> ciphertextsOf(FileFilter& screen, const std::vector<std::string>& paths,
                                   const sys::Environment& environment)
 {
     std::map<Checkouts::Checkout*, std::vector<std::string>> byCheckout;

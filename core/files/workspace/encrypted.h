@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/workspace/screen.h"
+#include "core/files/workspace/file_filter.h"
 
 /// Files that git keeps encrypted and a filter such as git-crypt decrypts in the checkout.
 namespace paddock::workspace {
@@ -14,7 +14,7 @@ bool decryptsFiles(const GitFolders& folders);
 /// Those of the regular files `paths` that are decrypted on the host and not revealed, each with the
 /// ciphertext that git has staged for it. One that git does not track has none.
 using Ciphertexts = std::map<std::string, std::optional<std::string>>;
-Result<Ciphertexts> ciphertextsOf(Screen& screen, const std::vector<std::string>& paths,
+Result<Ciphertexts> ciphertextsOf(FileFilter& screen, const std::vector<std::string>& paths,
                                   const sys::Environment& environment);
 
 /// Whether a file that begins so is the ciphertext of git-crypt or transcrypt.

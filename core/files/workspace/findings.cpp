@@ -2,8 +2,8 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "core/files/secret_scan/credential_stores.h"
 #include "core/files/secret_scan/finder.h"
-#include "core/files/secret_scan/stores.h"
 #include "core/files/workspace/file_kinds.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace paddock::workspace {
 namespace {
 
-constexpr std::string_view findingsMagic = keys::rulesMark;
+constexpr std::string_view findingsMagic = secret_scan::rulesMark;
 constexpr std::uint64_t findingBits = 3;
 
 std::uint64_t keyOf(const Entry& entry)
@@ -43,8 +43,9 @@ bool isBareSecret(std::string_view path, std::string_view content)
         name = "secret";
     const auto folder = sys::baseName(sys::parentPath(path));
     if (value.contains(' '))
-        return !value.contains(": ") && keys::isSecret(name, value, keys::Reading::Variables);
-    return keys::isSecret(folder.ends_with("secrets") ? "PASSWORD" : name, value, keys::Reading::Settings);
+        return !value.contains(": ") && secret_scan::isSecret(name, value, secret_scan::Reading::Variables);
+    return secret_scan::isSecret(folder.ends_with("secrets") ? "PASSWORD" : name, value,
+                                 secret_scan::Reading::Settings);
 }
 
 bool isBinary(std::string_view content)
@@ -82,28 +83,30 @@ Finding findingIn(std::string_view path, std::string_view content)
         content = narrow;
     }
     content.remove_prefix(content.starts_with("\xef\xbb\xbf") ? 3 : 0);
-    const auto holds = [&](keys::Reading reading) { return !keys::findSecrets(content, reading).empty(); };
+    const auto holds = [&](secret_scan::Reading reading) {
+        return !secret_scan::findSecrets(content, reading).empty();
+    };
     const auto kind = fileKindOf(path);
     if (kind == FileKind::Opaque)
         return Finding::Nothing;
     if (kind == FileKind::Source || (content.starts_with("#!") && !path.ends_with(".envrc")))
-        return holds(keys::Reading::Text) ? Finding::KeyInSource : Finding::Nothing;
-    if (keys::isBinaryKey(content) || content.starts_with("PuTTY-User-Key-File-"))
+        return holds(secret_scan::Reading::Text) ? Finding::KeyInSource : Finding::Nothing;
+    if (secret_scan::isBinaryKey(content) || content.starts_with("PuTTY-User-Key-File-"))
         return Finding::Key;
     if (kind == FileKind::Key && content.contains("PRIVATE KEY-----"))
-        return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;
+        return holds(secret_scan::Reading::Text) ? Finding::Key : Finding::Password;
     // An editor's swap file holds the text of the file that is open.
     if (isBinary(content) && !content.starts_with("b0VIM"))
         return Finding::Nothing;
-    if (keys::isStoreOfSecrets(path, content))
-        return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;
+    if (secret_scan::isStoreOfSecrets(path, content))
+        return holds(secret_scan::Reading::Text) ? Finding::Key : Finding::Password;
     if (kind == FileKind::Text || kind == FileKind::Listing)
-        return holds(kind == FileKind::Text ? keys::Reading::Text : keys::Reading::Listing)
+        return holds(kind == FileKind::Text ? secret_scan::Reading::Text : secret_scan::Reading::Listing)
                    ? Finding::Key
                    : Finding::Nothing;
-    if (!holds(keys::readingOfSettings(path, content.size())))
+    if (!holds(secret_scan::readingOfSettings(path, content.size())))
         return isBareSecret(path, content) ? Finding::Password : Finding::Nothing;
-    return holds(keys::Reading::Text) ? Finding::Key : Finding::Password;
+    return holds(secret_scan::Reading::Text) ? Finding::Key : Finding::Password;
 }
 
 Result<Finding> findingInFile(const std::string& file, std::string_view path)

@@ -38,7 +38,7 @@ ObjectIds unionOf(ObjectIds ids, const ObjectIds& more)
 
 class Auditor {
 public:
-    Auditor(const GitSubject& subject, Screen& screen, git::Command git)
+    Auditor(const GitSubject& subject, FileFilter& screen, git::Command git)
         : m_subject(subject), m_screen(screen), m_git(std::move(git)), m_common(subject.repository.common)
     {
         for (const auto& [inside, entry] : subject.files) {
@@ -170,7 +170,7 @@ private:
         const auto contents = TRY(readObjects(m_git, unread));
         for (std::size_t at = 0; at < unread.size(); ++at)
             if (const auto& path = doubtful[unread[at]];
-                m_screen.verdictOn(path, findingIn(path, contents[at])) >= Screen::Verdict::Stripped)
+                m_screen.verdictOn(path, findingIn(path, contents[at])) >= FileFilter::Verdict::Stripped)
                 secrets.emplace(unread[at], path);
         return secrets;
     }
@@ -307,7 +307,7 @@ private:
     }
 
     const GitSubject& m_subject;
-    Screen& m_screen;
+    FileFilter& m_screen;
     const git::Command m_git;
     const std::string& m_common;
     std::size_t m_digits = 40;
@@ -330,7 +330,7 @@ bool isKeepsake(std::string_view ref)
     return ref == "ORIG_HEAD" || ref == "FETCH_HEAD";
 }
 
-Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, Screen& screen,
+Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& screen,
                                  const sys::Environment& environment, const std::string& scratch)
 {
     // A submodule's settings may name a checkout that is gone, and git will not start without one.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/workspace/screen.h"
+#include "core/files/workspace/file_filter.h"
 #include "core/files/workspace/survey.h"
 
 namespace paddock::workspace {
@@ -37,7 +37,7 @@ struct GitAudit {
 };
 
 /// `scratch` is a folder to make, which the caller removes. Git's refusal is an error without an errno.
-Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, Screen& screen,
+Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& screen,
                                  const sys::Environment& environment, const std::string& scratch);
 
 /// The id of the loose object at this path in a git folder, or "".

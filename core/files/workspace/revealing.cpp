@@ -1,8 +1,8 @@
 #include "core/files/workspace/revealing.h"
 
 #include "core/files/workspace/hiding.h"
+#include "core/files/workspace/metadata.h"
 #include "core/files/workspace/notices.h"
-#include "core/files/workspace/record.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 #include "core/files/tree/tree.h"
 #include "core/files/workspace/encrypted.h"
 #include "core/files/workspace/git_layout.h"
-#include "core/files/workspace/sifting.h"
-#include "core/files/workspace/vetting.h"
+#include "core/files/workspace/secret_files.h"
+#include "core/files/workspace/stray_objects.h"
 
 #include <algorithm>
 #include <climits>
@@ -20,7 +20,7 @@ constexpr std::size_t longestPath = PATH_MAX - 256;
 
 class Surveyor {
 public:
-    Surveyor(Screen& screen, const std::function<bool()>& goOn)
+    Surveyor(FileFilter& screen, const std::function<bool()>& goOn)
         : m_project(screen.project), m_screen(screen), m_hiding(screen.hiding), m_goOn(goOn)
     {}
 
@@ -233,7 +233,7 @@ private:
     }
 
     const std::string& m_project;
-    Screen& m_screen;
+    FileFilter& m_screen;
     const Hiding& m_hiding;
     const std::function<bool()>& m_goOn;
     const std::int64_t m_start = tree::fileClock();
@@ -294,7 +294,7 @@ void Survey::drop(const std::set<std::string>& paths)
 Result<Survey> survey(const std::string& project, const Options& options, const std::string& memory,
                       const std::function<bool()>& goOn)
 {
-    Screen screen(project, options);
+    FileFilter screen(project, options);
     auto found = TRY(Surveyor(screen, goOn).run());
     TRY(sys::makeFolders(memory));
     TRY(siftFiles(found, screen, options.environment, memory, goOn));

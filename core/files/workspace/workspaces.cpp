@@ -7,7 +7,7 @@
 #include "core/files/tree/tree.h"
 #include "core/files/workspace/bases.h"
 #include "core/files/workspace/from_commit.h"
-#include "core/files/workspace/record.h"
+#include "core/files/workspace/metadata.h"
 #include "core/files/workspace/revealing.h"
 
 #include <algorithm>

@@ -43,7 +43,7 @@ Session::Session(Options options, std::function<void(int)> sendSignal)
         if (left.count() > 0)
             return m_timeout.start(std::min<std::chrono::milliseconds>(left, std::chrono::hours(24)));
         blame("timeout", "the command was ended because it ran past its time limit");
-        signal(launch::Signal::killTree);
+        signal(wire::Signal::killTree);
     };
     m_timeout.setSingleShot(true);
     m_timeout.setTimerType(Qt::PreciseTimer);
@@ -65,7 +65,7 @@ void Session::holdClock(bool held)
         m_timeout.start(0);
 }
 
-void Session::describeStreams(launch::Spawn& request) const
+void Session::describeStreams(wire::Spawn& request) const
 {
     request.rows = m_screen ? m_screen->rows() : 0;
     request.cols = m_screen ? m_screen->cols() : 0;
@@ -75,7 +75,7 @@ void Session::describeStreams(launch::Spawn& request) const
 
 Result<> Session::adopt(std::vector<sys::UniqueFd> fds)
 {
-    launch::Spawn request;
+    wire::Spawn request;
     describeStreams(request);
     std::vector<Stream> streams;
     if (m_screen)

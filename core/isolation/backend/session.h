@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/terminal/host_terminal.h"
+#include "core/base/terminal/outer_terminal.h"
 #include "core/isolation/backend/input_queue.h"
 #include "core/isolation/backend/options.h"
 #include "core/isolation/wire/messages.h"
@@ -15,12 +15,12 @@ class Session : public QObject {
     Q_OBJECT
 
 public:
-    /// `sendSignal` takes a signal's number, or launch::Signal::killTree.
+    /// `sendSignal` takes a signal's number, or wire::Signal::killTree.
     Session(Options options, std::function<void(int)> sendSignal);
 
     const std::string& id() const { return m_id; }
     /// Null if the command has no terminal.
-    const terminal::HostTerminal* screen() const { return m_screen ? &*m_screen : nullptr; }
+    const terminal::OuterTerminal* screen() const { return m_screen ? &*m_screen : nullptr; }
     const std::optional<Exit>& exit() const { return m_exit; }
     /// How often it has rung the bell, counting once a second at most, and the words of the last time.
     int bells() const { return m_bells; }
@@ -38,7 +38,7 @@ public:
 
     // For the sandbox's run.
     /// Fills in what init needs to know about the streams.
-    void describeStreams(launch::Spawn& request) const;
+    void describeStreams(wire::Spawn& request) const;
     /// Takes the descriptors that came with Spawned, and checks them. Output follows on the main loop.
     Result<> adopt(std::vector<sys::UniqueFd> fds);
     /// While it is held, time does not count against the timeout.
@@ -82,7 +82,7 @@ private:
     std::string m_id = sys::randomHex(8);
     Options m_options;
     std::function<void(int)> m_sendSignal;
-    std::optional<terminal::HostTerminal> m_screen;
+    std::optional<terminal::OuterTerminal> m_screen;
     std::array<Output, 4> m_outputs;
     std::unique_ptr<InputQueue> m_keys;
     std::unique_ptr<InputQueue> m_stdin;

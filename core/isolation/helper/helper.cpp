@@ -17,24 +17,24 @@ namespace {
 /// A helper that only reads files ends when it is idle. Its first request may follow a long copy.
 constexpr int idleLimitMs = 60000;
 
-Result<> openLocked(launch::Channel& control, const launch::Message& message)
+Result<> openLocked(wire::Channel& control, const wire::Message& message)
 {
-    const auto request = TRY(message.as<launch::OpenLocked>());
+    const auto request = TRY(message.as<wire::OpenLocked>());
     if (request.name.contains('/') ||
         (request.flags & ~(O_PATH | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) != 0)
         return fail(Error::Code::Protocol, "only one entry can be opened, for reading");
     const int flags =
         request.flags | O_NOFOLLOW | ((request.flags & O_PATH) != 0 ? 0 : O_NONBLOCK | O_NOCTTY);
     const auto file = TRY(sys::openBeneath(message.fds[0].get(), request.name, flags));
-    return control.send(launch::Found{}, std::array{file.get()});
+    return control.send(wire::Found{}, std::array{file.get()});
 }
 
-Result<> readAttribute(launch::Channel& control, const launch::Message& message)
+Result<> readAttribute(wire::Channel& control, const wire::Message& message)
 {
-    const auto request = TRY(message.as<launch::ReadAttribute>());
+    const auto request = TRY(message.as<wire::ReadAttribute>());
     if (!request.name.starts_with("user.overlay."))
         return fail(Error::Code::Protocol, "only an overlay's attributes can be read");
-    launch::Found found{std::vector<std::uint8_t>(4096)};
+    wire::Found found{std::vector<std::uint8_t>(4096)};
     const std::string path = sys::fdPath(message.fds[0].get());
     const auto size = ::getxattr(path.c_str(), request.name.c_str(), found.value.data(), found.value.size());
     TRY(check(size, "reading", request.name));
@@ -42,29 +42,29 @@ Result<> readAttribute(launch::Channel& control, const launch::Message& message)
     return control.send(found);
 }
 
-Result<> changeMounts(launch::Channel& answer, const launch::Message& message, int init)
+Result<> changeMounts(wire::Channel& answer, const wire::Message& message, int init)
 {
-    if (message.kind == launch::Kind::Detach) {
+    if (message.kind == wire::Kind::Detach) {
         TRY(detachLive(message.fds[1].get(), init));
-        return answer.send(launch::Found{});
+        return answer.send(wire::Found{});
     }
-    const auto request = TRY(message.as<launch::Attach>());
+    const auto request = TRY(message.as<wire::Attach>());
     const auto mount = TRY(attachLive(request, init));
-    return answer.send(launch::Found{}, std::array{mount.get()});
+    return answer.send(wire::Found{}, std::array{mount.get()});
 }
 
 /// A child does the work, so that a file system that hangs cannot keep the helper from ending the sandbox.
-Result<sys::Child> startChangingMounts(launch::Channel& control, launch::Message message, int init)
+Result<sys::Child> startChangingMounts(wire::Channel& control, wire::Message message, int init)
 {
-    if ((message.kind != launch::Kind::Attach || message.fds.size() != 1) &&
-        (message.kind != launch::Kind::Detach || message.fds.size() != 2))
+    if ((message.kind != wire::Kind::Attach || message.fds.size() != 1) &&
+        (message.kind != wire::Kind::Detach || message.fds.size() != 2))
         return fail(Error::Code::Protocol, "message out of order");
     const pid_t pid = ::fork();
     if (pid == 0) {
         control.close();
-        launch::Channel answer(std::move(message.fds[0]), 0);
+        wire::Channel answer(std::move(message.fds[0]), 0);
         if (const auto done = changeMounts(answer, message, init); !done)
-            ignore(answer.send(launch::Failed::from(done.error())));
+            ignore(answer.send(wire::Failed::from(done.error())));
         ::_exit(0);
     }
     // Without a child the answer's socket closes, which the daemon takes as a failure.
@@ -72,9 +72,9 @@ Result<sys::Child> startChangingMounts(launch::Channel& control, launch::Message
 }
 
 /// The state of the v1 freezer among a launch's `tasks` files, if there is one.
-sys::UniqueFd openFreezerState(const launch::Launch& request, const std::vector<sys::UniqueFd>& fds)
+sys::UniqueFd openFreezerState(const wire::Launch& request, const std::vector<sys::UniqueFd>& fds)
 {
-    for (std::size_t at = 1; at < fds.size() && request.cgroup == launch::CgroupEntry::TasksFilesV1; ++at) {
+    for (std::size_t at = 1; at < fds.size() && request.cgroup == wire::CgroupEntry::TasksFilesV1; ++at) {
         const auto tasks = sys::readLinkAt(AT_FDCWD, sys::fdPath(fds[at].get())).value_or("/");
         if (auto state = sys::openAt(AT_FDCWD, sys::parentPath(tasks) + "/freezer.state", O_WRONLY))
             return std::move(*state);
@@ -83,9 +83,9 @@ sys::UniqueFd openFreezerState(const launch::Launch& request, const std::vector<
 }
 
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
-Result<> superviseSandbox(launch::Channel& control, launch::Message message, const Unconfined& unconfined)
+Result<> superviseSandbox(wire::Channel& control, wire::Message message, const Unconfined& unconfined)
 {
-    auto request = TRY(message.as<launch::Launch>());
+    auto request = TRY(message.as<wire::Launch>());
     if (unconfined.changeMounts)
         unconfined.changeMounts(request.mounts);
     sys::Child changing;
@@ -107,28 +107,28 @@ Result<> superviseSandbox(launch::Channel& control, launch::Message message, con
     }
 }
 
-Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& unconfined)
+Result<> serve(wire::Channel& control, Privilege privilege, const Unconfined& unconfined)
 {
     sys::UniqueFd cgroup;
     if (privilege == Privilege::SystemService)
         cgroup = TRY(becomeCaller(control.fd()));
     // From here on the process has only the user's rights, and nothing was read from them before.
     TRY(enterUserNamespace());
-    TRY(control.send(launch::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
+    TRY(control.send(wire::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
     cgroup.reset();
 
     for (int patience = -1;; patience = idleLimitMs) {
         auto message = TRY(control.receive(patience));
-        if (message.kind == launch::Kind::Launch)
+        if (message.kind == wire::Kind::Launch)
             return superviseSandbox(control, std::move(message), unconfined);
         if (message.fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");
-        auto done = message.kind == launch::Kind::OpenLocked ? openLocked(control, message)
-                                                             : readAttribute(control, message);
+        auto done = message.kind == wire::Kind::OpenLocked ? openLocked(control, message)
+                                                           : readAttribute(control, message);
         if (!done && done.error().code() == Error::Code::Protocol)
             return done;
         if (!done)
-            TRY(control.send(launch::Failed::from(done.error())));
+            TRY(control.send(wire::Failed::from(done.error())));
     }
 }
 
@@ -136,11 +136,11 @@ Result<> serve(launch::Channel& control, Privilege privilege, const Unconfined& 
 
 int runHelper(sys::UniqueFd socket, Privilege privilege, const Unconfined& unconfined)
 {
-    launch::Channel control(std::move(socket), launch::helperMessageLimit);
+    wire::Channel control(std::move(socket), wire::helperMessageLimit);
     const auto served = serve(control, privilege, unconfined);
     if (served || served.error().errnum() == EPIPE)
         return 0;
-    control.post(launch::Failed::from(served.error()));
+    control.post(wire::Failed::from(served.error()));
     ignore(control.flush());
     return 1;
 }

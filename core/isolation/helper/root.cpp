@@ -13,7 +13,7 @@
 namespace paddock::isolation {
 namespace {
 
-using launch::Mount;
+using wire::Mount;
 
 /// The root is put together here: a folder that every kernel has and that holds no source.
 constexpr const char* stage = "/proc/fs";
@@ -288,7 +288,7 @@ Result<sys::UniqueFd> makeLiveTarget(int root, const std::string& target, bool f
 
 } // namespace
 
-Result<sys::UniqueFd> buildRoot(const launch::Launch& request)
+Result<sys::UniqueFd> buildRoot(const wire::Launch& request)
 {
     auto root = TRY(makeStage());
     std::span steps(request.mounts);
@@ -318,15 +318,15 @@ Result<> enterRoot(int root)
     return check(::chdir("/"), "entering the new root");
 }
 
-Result<sys::UniqueFd> attachLive(const launch::Attach& request, int init)
+Result<sys::UniqueFd> attachLive(const wire::Attach& request, int init)
 {
     TRY(validate({.target = request.target}));
     TRY(check(::unshare(CLONE_NEWNS), "making a mount namespace"));
     const auto staging = TRY(makeStage());
-    TRY(check(::mkdir(launch::Attach::emptyFolder, 0755), "making an empty folder"));
+    TRY(check(::mkdir(wire::Attach::emptyFolder, 0755), "making an empty folder"));
     for (const auto& step : request.mounts)
         TRY(applyStep(staging.get(), step, false, RESOLVE_NO_SYMLINKS));
-    const auto staged = TRY(openTarget(staging.get(), launch::Attach::stagedPath));
+    const auto staged = TRY(openTarget(staging.get(), wire::Attach::stagedPath));
     auto tree = TRY(sys::ownFd(
         ::open_tree(staged.get(), "", AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC),
         "copying it"));

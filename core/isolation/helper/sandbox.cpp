@@ -18,11 +18,11 @@
 namespace paddock::isolation {
 namespace {
 
-using launch::CgroupEntry;
+using wire::CgroupEntry;
 
-static_assert(std::string_view(launch::resolverAddress) == netns::resolverAddress);
+static_assert(std::string_view(wire::resolverAddress) == netns::resolverAddress);
 
-Result<> validateFds(const launch::Launch& request, std::size_t count)
+Result<> validateFds(const wire::Launch& request, std::size_t count)
 {
     const bool fits = (request.cgroup == CgroupEntry::None && count == 1) ||
                       (request.cgroup == CgroupEntry::FolderV2 && count == 2) ||
@@ -40,7 +40,7 @@ Result<> arrangeDescriptors(int initChannel, const Unconfined& unconfined)
         TRY(check(::close_range(0, ~0U, CLOSE_RANGE_CLOEXEC), "closing inherited descriptors"));
     for (const int stream : {0, 1, 2})
         TRY(check(::dup2(null.get(), stream), "replacing a standard stream"));
-    return check(::dup2(initChannel, launch::channelFd), "passing init its channel");
+    return check(::dup2(initChannel, wire::channelFd), "passing init its channel");
 }
 
 Error explainNamespaces(int errnum)
@@ -74,14 +74,14 @@ Result<> forbidCoreDumps()
 }
 
 /// Where init is while the root is still the host's.
-std::string initOnHost(const launch::Launch& request)
+std::string initOnHost(const wire::Launch& request)
 {
-    const auto step = std::ranges::find(request.mounts, launch::initPath, &launch::Mount::target);
+    const auto step = std::ranges::find(request.mounts, wire::initPath, &wire::Mount::target);
     return step == request.mounts.end() ? "" : step->sources.at(0);
 }
 
 /// Runs as PID 1 of the new namespaces. Every step must succeed; it returns only if one does not.
-Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& request,
+Result<> confineAndRunInit(wire::Channel& control, const wire::Launch& request,
                            const std::vector<sys::UniqueFd>& fds, const Unconfined& unconfined)
 {
     // If the helper died before this line, init still ends when its channel does.
@@ -98,7 +98,7 @@ Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& reque
     ::signal(SIGPIPE, SIG_DFL);
 
     if ((unconfined.sharedNamespaces & CLONE_NEWUTS) == 0)
-        TRY(check(::sethostname(launch::hostName, std::strlen(launch::hostName)), "setting the host name"));
+        TRY(check(::sethostname(wire::hostName, std::strlen(wire::hostName)), "setting the host name"));
     const netns::Endpoints network = TRY(unconfined.network ? unconfined.network() : netns::setUpCapture());
     const auto root = TRY(unconfined.hostRoot ? sys::openFolder("/") : buildRoot(request));
     const auto proc = TRY(unconfined.hostRoot ? unconfined.hostRoot()
@@ -119,22 +119,22 @@ Result<> confineAndRunInit(launch::Channel& control, const launch::Launch& reque
     if (request.installsIntoImage)
         TRY(pretendOwnershipChanges());
 
-    const std::array<int, launch::Started::FdCount> handed{seccomp.get(),
-                                                           root.get(),
-                                                           proc.get(),
-                                                           network.gate.get(),
-                                                           network.resolverUdp.get(),
-                                                           network.resolverTcp.get(),
-                                                           network.socketDiag.get()};
-    TRY(control.send(launch::Started{}, handed));
-    const std::string init = unconfined.hostRoot ? initOnHost(request) : launch::initPath;
+    const std::array<int, wire::Started::FdCount> handed{seccomp.get(),
+                                                         root.get(),
+                                                         proc.get(),
+                                                         network.gate.get(),
+                                                         network.resolverUdp.get(),
+                                                         network.resolverTcp.get(),
+                                                         network.socketDiag.get()};
+    TRY(control.send(wire::Started{}, handed));
+    const std::string init = unconfined.hostRoot ? initOnHost(request) : wire::initPath;
     ::execve(init.c_str(), sys::pointersTo({"paddock-init"}).data(), sys::pointersTo({}).data());
     return failErrno("starting", init);
 }
 
 } // namespace
 
-Result<sys::Child> startSandbox(launch::Channel& control, const launch::Launch& request,
+Result<sys::Child> startSandbox(wire::Channel& control, const wire::Launch& request,
                                 std::vector<sys::UniqueFd> fds, const Unconfined& unconfined)
 {
     TRY(validateFds(request, fds.size()));
@@ -152,7 +152,7 @@ Result<sys::Child> startSandbox(launch::Channel& control, const launch::Launch& 
     const auto pid = static_cast<pid_t>(::syscall(SYS_clone3, &arguments, sizeof arguments));
     if (pid == 0) {
         const auto failure = confineAndRunInit(control, request, fds, unconfined);
-        ignore(control.send(launch::Failed::from(explainMissingCall(failure.error()))));
+        ignore(control.send(wire::Failed::from(explainMissingCall(failure.error()))));
         ::_exit(1);
     }
     if (pid < 0)

@@ -23,12 +23,12 @@ struct Unconfined {
     Result<sys::UniqueFd> (*hostRoot)() = nullptr;
     /// Stands in for the capture, which a shared network namespace cannot have.
     Result<netns::Endpoints> (*network)() = nullptr;
-    void (*changeMounts)(std::vector<launch::Mount>&) = nullptr;
+    void (*changeMounts)(std::vector<wire::Mount>&) = nullptr;
 };
 
 /// Forks the process that confines itself and becomes init. That process itself reports Started or
 /// Failed on `control`. `fds` are those of the request.
-Result<sys::Child> startSandbox(launch::Channel& control, const launch::Launch& request,
+Result<sys::Child> startSandbox(wire::Channel& control, const wire::Launch& request,
                                 std::vector<sys::UniqueFd> fds, const Unconfined& unconfined);
 
 } // namespace paddock::isolation

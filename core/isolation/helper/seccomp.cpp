@@ -11,7 +11,7 @@ namespace {
 
 } // namespace
 
-std::span<const sock_filter> filterFor(const launch::Launch& request)
+std::span<const sock_filter> filterFor(const wire::Launch& request)
 {
     using Steps = std::span<const sock_filter>;
     if (request.unconfinedNestedNamespaces)

@@ -20,7 +20,7 @@ bool canWrite(int folder, const char* file)
 Cgroup Cgroup::fromV2(sys::UniqueFd folder, std::string path)
 {
     Cgroup group;
-    group.m_entry = launch::CgroupEntry::FolderV2;
+    group.m_entry = wire::CgroupEntry::FolderV2;
     group.m_controllers[Controller::CpuTime] = folder.get();
     for (const auto& [controller, file] : {std::pair{Controller::Memory, "memory.max"},
                                            {Controller::Cpu, "cpu.max"},
@@ -35,7 +35,7 @@ Cgroup Cgroup::fromV2(sys::UniqueFd folder, std::string path)
 
 void Cgroup::addV1(const std::vector<Controller>& controllers, sys::UniqueFd folder, std::string path)
 {
-    m_entry = launch::CgroupEntry::TasksFilesV1;
+    m_entry = wire::CgroupEntry::TasksFilesV1;
     for (const auto controller : controllers)
         if (controller != Controller::Cpu || canWrite(folder.get(), "cpu.cfs_quota_us"))
             m_controllers[controller] = folder.get();

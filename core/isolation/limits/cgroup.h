@@ -46,12 +46,12 @@ public:
     /// The folder for the calls of freezing.h, or nothing if it has no freezer.
     sys::UniqueFd openFreezer() const;
 
-    launch::CgroupEntry entry() const { return m_entry; }
+    wire::CgroupEntry entry() const { return m_entry; }
     /// The descriptors with which the helper puts init in.
     Result<std::vector<sys::UniqueFd>> openEntry() const;
 
 private:
-    bool isV2() const { return m_entry == launch::CgroupEntry::FolderV2; }
+    bool isV2() const { return m_entry == wire::CgroupEntry::FolderV2; }
     Result<> write(Controller controller, const std::string& file, const std::string& value) const;
     /// The number after `key` at the start of a line, or the file's first number if `key` is empty.
     std::uint64_t number(Controller controller, const std::string& file, const std::string& key = {}) const;
@@ -61,7 +61,7 @@ private:
         sys::UniqueFd fd;
         std::string path;
     };
-    launch::CgroupEntry m_entry = launch::CgroupEntry::None;
+    wire::CgroupEntry m_entry = wire::CgroupEntry::None;
     std::vector<Folder> m_folders;
     std::map<Controller, int> m_controllers;
 };

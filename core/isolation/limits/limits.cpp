@@ -89,9 +89,9 @@ std::vector<Kind> approximateWith(const cgroup::Cgroup& group)
     return kinds;
 }
 
-launch::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group)
+wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group)
 {
-    launch::Restrict restriction;
+    wire::Restrict restriction;
     if (!group.has(cgroup::Controller::Processes))
         restriction.tasks = limits.processes + ownTasks + 1; // The helper is in the user namespace too.
     if (!group.has(cgroup::Controller::Cpu)) {

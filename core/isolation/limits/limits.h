@@ -32,7 +32,7 @@ struct Limits {
 std::vector<Kind> approximateWith(const cgroup::Cgroup& group);
 
 /// What init can do for the limits that the cgroup does not hold.
-launch::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group);
+wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group);
 
 struct Usage {
     std::uint64_t memory = 0;

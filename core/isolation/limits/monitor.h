@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/isolation/limits/alert_tracker.h"
 #include "core/isolation/limits/disk_meter.h"
-#include "core/isolation/limits/judge.h"
 #include "core/isolation/limits/processes.h"
 
 #include <atomic>
@@ -66,7 +66,7 @@ private:
     mutable std::mutex m_mutex;
     mutable std::condition_variable m_wakeSampler;
     std::condition_variable m_wakeWalker;
-    Judge m_judge;
+    AlertTracker m_judge;
     Usage m_usage;
     cgroup::Reading m_last;
     std::uint64_t m_resident = 0; ///< Of all processes, at the last sample.

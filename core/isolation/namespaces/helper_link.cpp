@@ -12,9 +12,9 @@ constexpr int helperPatienceMs = 30000;
 
 Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
 {
-    HelperLink link{std::move(process), {std::move(socket), launch::replyLimit}, {}};
+    HelperLink link{std::move(process), {std::move(socket), wire::replyLimit}, {}};
     auto hello = TRY(link.receive());
-    if (TRY(hello.as<launch::Hello>()).version != launch::protocolVersion)
+    if (TRY(hello.as<wire::Hello>()).version != wire::protocolVersion)
         return fail(Error::Code::Unsupported,
                     "paddock-helper is from another release than the daemon; when your sandboxes are done, "
                     "run `paddock daemon stop`, and if you have used installers/system.sh, run that again");
@@ -39,19 +39,19 @@ Result<HelperLink> HelperLink::rootless()
     // AppArmor allows user namespaces only to the installed copy. It logs each refusal, so the copy that
     // worked is tried first from then on.
     static std::atomic<bool> needsInstalled = false;
-    if (needsInstalled && sys::exists(launch::installedHelper))
-        return startHelper(launch::installedHelper);
+    if (needsInstalled && sys::exists(wire::installedHelper))
+        return startHelper(wire::installedHelper);
     auto link = startHelper(TRY(sys::siblingProgram("paddock-helper")));
-    if (link || link.error().code() != Error::Code::Unsupported || !sys::exists(launch::installedHelper))
+    if (link || link.error().code() != Error::Code::Unsupported || !sys::exists(wire::installedHelper))
         return link;
-    link = startHelper(launch::installedHelper);
+    link = startHelper(wire::installedHelper);
     needsInstalled = link.has_value();
     return link;
 }
 
 Result<HelperLink> HelperLink::service()
 {
-    auto socket = sys::connectUnix(launch::serviceSocket);
+    auto socket = sys::connectUnix(wire::serviceSocket);
     if (!socket && socket.error().errnum() == EACCES)
         return fail(
             Error::Code::Unsupported,
@@ -60,25 +60,25 @@ Result<HelperLink> HelperLink::service()
     if (!socket)
         return fail(socket.error());
     if (TRY(sys::peerCredentials(socket->get())).uid != 0)
-        return fail(Error::Code::Protocol, std::string(launch::serviceSocket) + " does not belong to root");
+        return fail(Error::Code::Protocol, std::string(wire::serviceSocket) + " does not belong to root");
     return greet({}, std::move(*socket));
 }
 
 Result<HelperLink> HelperLink::any()
 {
     auto link = rootless();
-    if (!link && link.error().code() == Error::Code::Unsupported && sys::exists(launch::serviceSocket))
+    if (!link && link.error().code() == Error::Code::Unsupported && sys::exists(wire::serviceSocket))
         return service();
     return link;
 }
 
-Result<launch::Message> HelperLink::receive()
+Result<wire::Message> HelperLink::receive()
 {
     auto message = channel.receive(helperPatienceMs);
     if (!message)
         return fail(message.error().during("talking to paddock-helper"));
-    if (message->kind == launch::Kind::Failed)
-        return fail(TRY(message->as<launch::Failed>()).error());
+    if (message->kind == wire::Kind::Failed)
+        return fail(TRY(message->as<wire::Failed>()).error());
     return message;
 }
 

@@ -9,7 +9,7 @@ namespace paddock::boot {
 /// A helper that holds its privilege and waits for a request. Destroying it kills its sandbox.
 struct HelperLink {
     sys::Child process; ///< Empty for the system service.
-    launch::Channel channel;
+    wire::Channel channel;
     sys::UniqueFd cgroup; ///< The cgroup v2 folder that the system service made, if any.
 
     static Result<HelperLink> rootless();
@@ -18,7 +18,7 @@ struct HelperLink {
     static Result<HelperLink> any();
 
     /// The helper's next message. One that reports a failure is returned as that failure.
-    Result<launch::Message> receive();
+    Result<wire::Message> receive();
 };
 
 } // namespace paddock::boot

@@ -30,25 +30,25 @@ Result<> Instance::launch(const Request& request)
     const auto entry = TRY(m_cgroup.openEntry());
 
     auto sockets = TRY(sys::makeSocketPair());
-    const launch::Launch message{.mounts = m_plan.mounts,
-                                 .cgroup = m_cgroup.entry(),
-                                 .trapRenames = request.trapRenames,
-                                 .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces,
-                                 .installsIntoImage = m_plan.installsIntoImage};
+    const wire::Launch message{.mounts = m_plan.mounts,
+                               .cgroup = m_cgroup.entry(),
+                               .trapRenames = request.trapRenames,
+                               .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces,
+                               .installsIntoImage = m_plan.installsIntoImage};
     std::vector<int> fds{sockets.second.get()};
     for (const auto& fd : entry)
         fds.push_back(fd.get());
     // If this fails the helper has said why, which is the better error.
     ignore(m_helper.channel.send(message, fds));
     auto reply = TRY(m_helper.receive());
-    TRY(reply.as<launch::Started>());
-    if (reply.fds.size() != launch::Started::FdCount)
+    TRY(reply.as<wire::Started>());
+    if (reply.fds.size() != wire::Started::FdCount)
         return fail(Error::Code::Protocol, "paddock-helper sent the wrong descriptors");
     m_fds = std::move(reply.fds);
-    m_init = {std::move(sockets.first), launch::replyLimit};
+    m_init = {std::move(sockets.first), wire::replyLimit};
     // Whoever lets go of the mounts last waits for the disk. This way it is a worker, and not init, whose
     // end the user is waiting for.
-    m_mounts = sys::openAt(peek(launch::Started::Proc), "1/ns/mnt", O_RDONLY).value_or(sys::UniqueFd());
+    m_mounts = sys::openAt(peek(wire::Started::Proc), "1/ns/mnt", O_RDONLY).value_or(sys::UniqueFd());
     return {};
 }
 

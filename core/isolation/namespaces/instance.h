@@ -31,9 +31,9 @@ public:
     void kill() const;
     int helperFd() const { return m_helper.channel.fd(); }
 
-    sys::UniqueFd take(launch::Started::Fd which) { return std::move(m_fds.at(which)); }
-    int peek(launch::Started::Fd which) const { return m_fds.at(which).get(); }
-    launch::Channel takeInit() { return std::move(m_init); }
+    sys::UniqueFd take(wire::Started::Fd which) { return std::move(m_fds.at(which)); }
+    int peek(wire::Started::Fd which) const { return m_fds.at(which).get(); }
+    wire::Channel takeInit() { return std::move(m_init); }
 
     /// Keeps `thing` until the last process has gone, and lets go of it while the mounts are still there.
     void keepUntilEnd(std::shared_ptr<void> thing) { m_kept.push_back(std::move(thing)); }
@@ -50,7 +50,7 @@ private:
     rootfs::Plan m_plan;
     cgroup::Cgroup m_cgroup;
     HelperLink m_helper;
-    launch::Channel m_init;
+    wire::Channel m_init;
     std::vector<sys::UniqueFd> m_fds;
     sys::UniqueFd m_mounts;
     std::vector<std::shared_ptr<void>> m_kept;

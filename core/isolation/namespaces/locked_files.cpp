@@ -5,7 +5,7 @@
 namespace paddock::boot {
 
 template <typename Request>
-Result<launch::Message> HelperLockedFiles::ask(const Request& request, int fd)
+Result<wire::Message> HelperLockedFiles::ask(const Request& request, int fd)
 {
     const std::scoped_lock lock(m_mutex);
     // A helper speaks unasked only as it ends.
@@ -20,7 +20,7 @@ Result<launch::Message> HelperLockedFiles::ask(const Request& request, int fd)
 
 Result<sys::UniqueFd> HelperLockedFiles::open(int dir, const std::string& name, int flags)
 {
-    auto reply = TRY(ask(launch::OpenLocked{name, flags}, dir));
+    auto reply = TRY(ask(wire::OpenLocked{name, flags}, dir));
     if (reply.fds.size() != 1)
         return fail(Error::Code::Protocol, "paddock-helper sent no file");
     return std::move(reply.fds.front());
@@ -28,12 +28,12 @@ Result<sys::UniqueFd> HelperLockedFiles::open(int dir, const std::string& name, 
 
 Result<std::string> HelperLockedFiles::readAttribute(int fd, const std::string& name)
 {
-    const auto reply = ask(launch::ReadAttribute{name}, fd);
+    const auto reply = ask(wire::ReadAttribute{name}, fd);
     if (!reply && reply.error().errnum() == ENODATA)
         return std::string();
     if (!reply)
         return fail(reply.error());
-    const auto found = TRY(reply->as<launch::Found>());
+    const auto found = TRY(reply->as<wire::Found>());
     return std::string(found.value.begin(), found.value.end());
 }
 

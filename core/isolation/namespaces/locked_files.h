@@ -16,7 +16,7 @@ public:
 
 private:
     template <typename Request>
-    Result<launch::Message> ask(const Request& request, int fd);
+    Result<wire::Message> ask(const Request& request, int fd);
 
     std::mutex m_mutex;
     std::optional<HelperLink> m_helper;

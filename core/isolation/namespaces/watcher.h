@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/isolation/namespaces/screening.h"
+#include "core/isolation/namespaces/exec_check.h"
 
 #include <atomic>
 #include <functional>

@@ -2,7 +2,7 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 
 #include <algorithm>
 #include <dirent.h>

@@ -4,7 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/catalogue.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 
 #include <algorithm>
 #include <dirent.h>

@@ -7,7 +7,7 @@
 #include "core/isolation/preload/preload.h"
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/environment.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 #include "core/isolation/rootfs/urls.h"
 #include "core/isolation/wire/messages.h"
 
@@ -74,7 +74,7 @@ std::string accountsFor(const sys::Caller& caller)
 std::map<std::string, std::string> ownFiles(const std::string& resolver)
 {
     const auto gid = std::to_string(::getegid());
-    const std::string host = launch::hostName;
+    const std::string host = wire::hostName;
     return {
         {"passwd", ""},
         {"gitconfig", ""},
@@ -180,7 +180,7 @@ bool EtcCopy::isCurrent(int etc)
 {
     if (!sys::exists(m_copy))
         return false;
-    if (m_stillness && m_stillness->hasHeld())
+    if (m_changeWatch && m_changeWatch->hasHeld())
         return true;
     // Not during the scan, so that a daemon which starts one sandbox does not pay for it.
     if (!std::exchange(m_triedToWatch, true)) {
@@ -188,7 +188,7 @@ bool EtcCopy::isCurrent(int etc)
         paths.reserve(m_watched.size());
         for (const auto& [path, version] : m_watched)
             paths.push_back(path);
-        m_stillness = Stillness::watch("/etc", paths);
+        m_changeWatch = ChangeWatch::watch("/etc", paths);
     }
     return std::ranges::all_of(m_watched, [&](const auto& watched) {
         struct stat status{};
@@ -203,7 +203,7 @@ Result<> EtcCopy::refresh()
     if (isCurrent(etc.get()))
         return {};
 
-    m_stillness.reset();
+    m_changeWatch.reset();
     m_triedToWatch = false;
     m_copy.clear();
     m_entries.clear();
@@ -228,12 +228,12 @@ Result<> EtcCopy::refresh()
     return {};
 }
 
-Result<std::vector<launch::Mount>> EtcCopy::steps(const sys::Caller& caller, const GitSettings::Files& git)
+Result<std::vector<wire::Mount>> EtcCopy::steps(const sys::Caller& caller, const GitSettings::Files& git)
 {
-    constexpr auto bind = launch::Mount::Type::BindReadOnly;
+    constexpr auto bind = wire::Mount::Type::BindReadOnly;
     const std::scoped_lock lock(m_mutex);
     TRY(refresh());
-    std::vector<launch::Mount> steps{{bind, "/etc", {m_copy}}};
+    std::vector<wire::Mount> steps{{bind, "/etc", {m_copy}}};
     for (const auto& folder : m_mounted)
         steps.push_back({bind, folder, {folder}});
     // Named by their content, so that most starts make no file.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/isolation/rootfs/change_watch.h"
 #include "core/isolation/rootfs/git_settings.h"
-#include "core/isolation/rootfs/stillness.h"
 #include "core/isolation/wire/messages.h"
 
 #include <array>
@@ -18,7 +18,7 @@ public:
     EtcCopy(std::string folder, const std::string& resolver);
 
     /// The steps that show an /etc which matches the host's now. Thread-safe.
-    Result<std::vector<launch::Mount>> steps(const sys::Caller& caller, const GitSettings::Files& git);
+    Result<std::vector<wire::Mount>> steps(const sys::Caller& caller, const GitSettings::Files& git);
     /// Removes every copy but the newest. Call it while no sandbox runs.
     void sweep() const;
 
@@ -44,7 +44,7 @@ private:
     /// The copy is good for as long as these keep their inode, size and time.
     std::vector<std::pair<std::string, std::array<std::int64_t, 4>>> m_watched;
     /// Spares most starts a look at each of them.
-    std::optional<Stillness> m_stillness;
+    std::optional<ChangeWatch> m_changeWatch;
     bool m_triedToWatch = false;
 };
 

@@ -4,7 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/isolation/rootfs/catalogue.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 #include "core/isolation/rootfs/own_layer.h"
 #include "core/isolation/rootfs/prepared.h"
 #include "core/isolation/rootfs/shared_home.h"
@@ -15,7 +15,7 @@
 namespace paddock::rootfs {
 namespace {
 
-using Step = launch::Mount::Type;
+using Step = wire::Mount::Type;
 
 /// One plan in the making. Later steps lie on top of earlier ones.
 class Draft {
@@ -23,13 +23,13 @@ public:
     Draft(const Request& request, const sys::Places& places, const std::string& emptyFolder)
         : m_request(request), m_host(emptyFolder),
           m_credentials(request.caller, places.state + "/cache/covers"),
-          m_around{.home = HostPaths().resolve(request.caller.home()).path, .project = request.project}
+          m_around{.home = MachinePaths().resolve(request.caller.home()).path, .project = request.project}
     {
         for (const auto& own : {places.state, places.config})
             m_around.paddock.push_back(sys::realPath(own).value_or(own));
     }
 
-    void addSystem(const std::vector<launch::Mount>& etc)
+    void addSystem(const std::vector<wire::Mount>& etc)
     {
         for (const auto& folder : listed("system.folders")) {
             if (const auto target = sys::readLinkAt(AT_FDCWD, folder))
@@ -43,7 +43,7 @@ public:
         for (const auto& own : m_around.paddock)
             if (liesInAny(own, m_around.system) && sys::exists(own))
                 add({Step::Mask, own});
-        for (launch::Mount step : etc) {
+        for (wire::Mount step : etc) {
             if (const std::string own = ownLayer(m_request) + "/etc";
                 step.target == "/etc" && sys::exists(own)) {
                 step.type = Step::Overlay;
@@ -56,7 +56,7 @@ public:
         add({Step::Sys, "/sys"});
     }
 
-    void addImage(launch::Mount root)
+    void addImage(wire::Mount root)
     {
         add(std::move(root));
         add({Step::Proc, "/proc"});
@@ -100,7 +100,7 @@ public:
         add({.type = Step::Memory, .target = "/run", .options = "mode=0755,size=16m"});
         add({Step::Link, "/var/run", {"/run"}});
         add({Step::BindReadOnly, "/run/paddock", {shared}});
-        add({Step::BindReadOnly, launch::initPath, {init}});
+        add({Step::BindReadOnly, wire::initPath, {init}});
         m_plan.written.push_back(m_request.scratch);
         if (!m_request.temporary.empty())
             m_plan.written.push_back(m_request.temporary);
@@ -157,7 +157,7 @@ public:
                         "the mount's target " + text::visible(target) +
                             " would add to the project; make it there first, or choose one outside");
 
-        std::vector<launch::Mount> steps;
+        std::vector<wire::Mount> steps;
         TRY(granted.writableCopy
                 ? m_host.addCopyOnWrite(steps, *source, target,
                                         m_request.scratch + "/copy-" + std::to_string(m_plan.mounts.size()))
@@ -165,7 +165,7 @@ public:
         // A folder that holds the project must not show the live one, with its hidden files.
         if (sys::isWithin(project, *source) && target != *source)
             steps.push_back({Step::Mask, target + project.substr(source->size())});
-        const auto workspace = std::ranges::find(m_plan.mounts, project, &launch::Mount::target);
+        const auto workspace = std::ranges::find(m_plan.mounts, project, &wire::Mount::target);
         m_plan.mounts.insert(sys::isWithin(project, target) ? workspace : m_plan.mounts.end(), steps.begin(),
                              steps.end());
         return {};
@@ -203,12 +203,12 @@ public:
     }
 
 private:
-    void add(launch::Mount step) { m_plan.mounts.push_back(std::move(step)); }
+    void add(wire::Mount step) { m_plan.mounts.push_back(std::move(step)); }
 
     /// Some systems keep these under /var, and have a link in their usual place.
     void addSystemOverlay(const std::string& folder)
     {
-        const auto found = HostPaths().resolve(folder);
+        const auto found = MachinePaths().resolve(folder);
         if (!sys::isFolder(found.path) || holdsAny(found.path, m_around.paddock))
             return;
         if (const auto added = m_host.addReadOnly(m_plan.mounts, found.path, found.path, &m_credentials);
@@ -222,11 +222,11 @@ private:
     }
 
     const Request& m_request;
-    HostMounts m_host;
+    MachineMounts m_host;
     Credentials m_credentials;
     Surroundings m_around;
     std::optional<UserPart> m_user;
-    std::vector<launch::Mount> m_seals;
+    std::vector<wire::Mount> m_seals;
     Plan m_plan;
 };
 

@@ -25,7 +25,7 @@ struct Request {
     sys::Caller caller;
     std::string program; ///< The command's first word, or empty.
     std::string project;
-    launch::Mount workspace; ///< The overlay that stands at the project's path.
+    wire::Mount workspace; ///< The overlay that stands at the project's path.
     /// An empty folder that the caller removes after the run. It gets in `shared/` what the sandbox sees
     /// as /run/paddock.
     std::string scratch;
@@ -41,12 +41,12 @@ struct Request {
     std::vector<Granted> volumes;             ///< Folders of Paddock's own, which the sandbox writes to.
     std::vector<std::string> devices;         ///< Paths under /dev.
     std::shared_ptr<const Prepared> prepared; ///< What a blueprint brings, or null.
-    std::vector<launch::Mount> covers;        ///< Go over files of the system.
-    std::vector<launch::Mount> extra;         ///< Steps that go in just before the workspace's.
+    std::vector<wire::Mount> covers;          ///< Go over files of the system.
+    std::vector<wire::Mount> extra;           ///< Steps that go in just before the workspace's.
 };
 
 struct Plan {
-    std::vector<launch::Mount> mounts;
+    std::vector<wire::Mount> mounts;
     std::vector<std::string> notices; ///< Sentences about what could not be brought in.
     /// The folders that the sandbox writes to, besides its workspace.
     std::vector<std::string> written;
@@ -54,7 +54,7 @@ struct Plan {
     /// A lock on the layers beneath the home. Keep it until the sandbox's mounts are gone.
     sys::UniqueFd keptLease;
     std::shared_ptr<const HomeLayout> home;
-    bool installsIntoImage = false; ///< As in launch::Launch.
+    bool installsIntoImage = false; ///< As in wire::Launch.
 };
 
 /// One for the daemon. plan() blocks, and is thread-safe.

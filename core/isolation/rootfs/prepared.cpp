@@ -5,7 +5,7 @@
 #include "core/base/text/words.h"
 #include "core/files/tree/tree.h"
 #include "core/isolation/preload/preload.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 #include "core/isolation/rootfs/own_layer.h"
 
 #include <unistd.h>
@@ -26,11 +26,11 @@ std::string withOwnLine(const std::string& table, const std::vector<std::string>
 Result<std::map<std::string, std::string>> filesOverImage(const Request& request,
                                                           const GitSettings::Files& git)
 {
-    const std::string host = launch::hostName;
+    const std::string host = wire::hostName;
     std::map<std::string, std::string> files{
         {"hostname", host + '\n'},
         {"hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost\n127.0.1.1 " + host + '\n'},
-        {"resolv.conf", std::string("nameserver ") + launch::resolverAddress + '\n'},
+        {"resolv.conf", std::string("nameserver ") + wire::resolverAddress + '\n'},
         {"gitconfig", git.config},
         {"gitignore", git.ignore},
         // The image's /etc/profile resets PATH before it reads this.
@@ -54,7 +54,7 @@ Result<std::map<std::string, std::string>> filesOverImage(const Request& request
 
 } // namespace
 
-Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files& git)
+Result<wire::Mount> imageStep(const Request& request, const GitSettings::Files& git)
 {
     const Prepared& prepared = *request.prepared;
     const std::string own = ownLayer(request);
@@ -66,12 +66,8 @@ Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files
     // Even a read-only root has an upper layer, for the places where the rest is mounted.
     const std::string written =
         prepared.systemDraft.empty() ? request.scratch + "/system" : prepared.systemDraft;
-    launch::Mount step{launch::Mount::Type::Overlay,
-                       "/",
-                       prepared.system,
-                       written + "/upper",
-                       written + "/work",
-                       "volatile"};
+    wire::Mount step{wire::Mount::Type::Overlay, "/",       prepared.system, written + "/upper",
+                     written + "/work",          "volatile"};
     step.sources.insert(step.sources.begin(), own);
     TRY(sys::makeFolders(step.upper, 0755));
     TRY(sys::makeFolders(step.work));
@@ -85,7 +81,7 @@ Result<> addPrepared(Plan& plan, const Request& request)
     if (plan.installsIntoImage)
         plan.written.push_back(prepared.systemDraft);
 
-    const HostMounts host({});
+    const MachineMounts host({});
     const std::string home = sys::realPath(request.caller.home()).value_or(request.caller.home());
     for (const auto& repository : prepared.repositories) {
         const std::string target =

@@ -22,7 +22,7 @@ inline bool hasImage(const Request& request)
 }
 
 /// The step that makes the image the root, with the sandbox's own accounts and name service over it.
-Result<launch::Mount> imageStep(const Request& request, const GitSettings::Files& git);
+Result<wire::Mount> imageStep(const Request& request, const GitSettings::Files& git);
 
 /// Adds the repositories, and lets set-up write to the system.
 Result<> addPrepared(Plan& plan, const Request& request);

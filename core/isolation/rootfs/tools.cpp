@@ -46,7 +46,7 @@ bool isUnpackedRelease(const std::string& folder)
 
 class ToolFinder {
 public:
-    ToolFinder(const Surroundings& around, const Privacy& privacy, HostPaths& paths)
+    ToolFinder(const Surroundings& around, const Privacy& privacy, MachinePaths& paths)
         : m_around(around), m_privacy(privacy), m_paths(paths)
     {}
 
@@ -115,11 +115,11 @@ public:
     Tools finish() { return std::move(m_tools); }
 
 private:
-    HostPaths::Resolved follow(const std::string& path)
+    MachinePaths::Resolved follow(const std::string& path)
     {
         auto found = m_paths.resolve(path);
         const auto inProject = [&](const auto& link) { return sys::isWithin(link.first, m_around.project); };
-        return std::ranges::any_of(found.passed, inProject) ? HostPaths::Resolved{} : found;
+        return std::ranges::any_of(found.passed, inProject) ? MachinePaths::Resolved{} : found;
     }
 
     bool reachable(const std::string& real) const
@@ -179,7 +179,7 @@ private:
 
     const Surroundings& m_around;
     const Privacy& m_privacy;
-    HostPaths& m_paths;
+    MachinePaths& m_paths;
     std::vector<std::string> m_complete;
     std::set<std::string> m_searched; ///< Folders of PATH, and programs.
     std::set<std::string> m_packages;
@@ -193,7 +193,7 @@ bool Surroundings::shows(const std::string& real) const
     return sys::isWithin(real, project) || (liesInAny(real, system) && !liesInAny(real, replaced));
 }
 
-Privacy::Privacy(const sys::Caller& caller, const Surroundings& around, HostPaths& paths)
+Privacy::Privacy(const sys::Caller& caller, const Surroundings& around, MachinePaths& paths)
     : m_closed(around.paddock), m_wide(around.system)
 {
     m_closed.insert(m_closed.end(), {"/proc", "/sys", "/dev", "/etc"});
@@ -212,7 +212,7 @@ bool Privacy::allows(const std::string& real) const
 }
 
 Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
-                const Privacy& privacy, HostPaths& paths)
+                const Privacy& privacy, MachinePaths& paths)
 {
     ToolFinder finder(around, privacy, paths);
     for (const auto& folder : listedPaths(caller, "tools.folders"))

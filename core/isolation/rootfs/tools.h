@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/sys/caller.h"
-#include "core/isolation/rootfs/host_paths.h"
+#include "core/isolation/rootfs/machine_paths.h"
 
 #include <set>
 
@@ -23,7 +23,7 @@ struct Surroundings {
 /// Says which of the host's paths may be shown as a tool or a cache.
 class Privacy {
 public:
-    Privacy(const sys::Caller& caller, const Surroundings& around, HostPaths& paths);
+    Privacy(const sys::Caller& caller, const Surroundings& around, MachinePaths& paths);
     bool allows(const std::string& real) const;
 
 private:
@@ -40,6 +40,6 @@ struct Tools {
 /// Follows the known toolchain folders, PATH, the shell and `program`. No link in the project is followed,
 /// since a file of the repository must not grant anything.
 Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
-                const Privacy& privacy, HostPaths& paths);
+                const Privacy& privacy, MachinePaths& paths);
 
 } // namespace paddock::rootfs

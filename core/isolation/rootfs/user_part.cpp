@@ -21,7 +21,7 @@ constexpr const char* installedPackages = "~/.local/lib";
 
 } // namespace
 
-UserPart::UserPart(const Request& request, Surroundings around, const HostMounts& host,
+UserPart::UserPart(const Request& request, Surroundings around, const MachineMounts& host,
                    Credentials& credentials, Plan& plan)
     : m_request(request), m_around(std::move(around)),
       m_layout{.home = m_around.home,
@@ -119,13 +119,13 @@ Result<> UserPart::addPrivateFolders()
         // A folder that has been an upper layer may have whiteouts, which only an overlay hides.
         const std::string work = m_layout.workOf(part);
         if (beneath.empty() && !sys::exists(work)) {
-            m_plan.mounts.push_back({launch::Mount::Type::BindWritable, target, {path}});
+            m_plan.mounts.push_back({wire::Mount::Type::BindWritable, target, {path}});
             continue;
         }
         if (beneath.empty())
             beneath.push_back(m_host.emptyFolder());
         TRY(sys::makeFolders(work));
-        m_plan.mounts.push_back({launch::Mount::Type::Overlay, target, std::move(beneath), path, work,
+        m_plan.mounts.push_back({wire::Mount::Type::Overlay, target, std::move(beneath), path, work,
                                  isThrownAway() ? "volatile" : ""});
     }
     return {};
@@ -156,7 +156,7 @@ void UserPart::placeTools(const Tools& tools)
                         placed->emplace(link + path.substr(real.size()), value);
 }
 
-HostPaths::Resolved UserPart::resolveInside(const std::string& named)
+MachinePaths::Resolved UserPart::resolveInside(const std::string& named)
 {
     return m_paths.resolve(named, [&](const std::string& link) {
         return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromHost(link);
@@ -195,7 +195,7 @@ void UserPart::addLinks()
         const bool beneathLink = liesInAny(sys::parentPath(path), std::views::keys(m_links));
         if (!beneathLink && !comesFromHost(path) && !liesInAny(path, fixed) && path != "/tmp" &&
             path != "/var/tmp")
-            m_plan.mounts.push_back({launch::Mount::Type::Link, path, {target}});
+            m_plan.mounts.push_back({wire::Mount::Type::Link, path, {target}});
     }
 }
 
@@ -247,8 +247,7 @@ void UserPart::finish()
     for (const auto& step : m_plan.mounts) {
         if (const auto [folder, path] = backingOf(step.target); folder) {
             folder->unlockWayTo(path);
-            m_layout.standIns[step.target] =
-                step.type == launch::Mount::Type::Link ? step.sources.front() : "";
+            m_layout.standIns[step.target] = step.type == wire::Mount::Type::Link ? step.sources.front() : "";
         }
     }
     m_plan.home = std::make_shared<HomeLayout>(m_layout);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/isolation/rootfs/home_layout.h"
-#include "core/isolation/rootfs/host_mounts.h"
+#include "core/isolation/rootfs/machine_mounts.h"
 #include "core/isolation/rootfs/plan.h"
 #include "core/isolation/rootfs/private_folder.h"
 #include "core/isolation/rootfs/tools.h"
@@ -12,7 +12,7 @@ namespace paddock::rootfs {
 /// and settings. It refers to everything that it is given.
 class UserPart {
 public:
-    UserPart(const Request& request, Surroundings around, const HostMounts& host, Credentials& credentials,
+    UserPart(const Request& request, Surroundings around, const MachineMounts& host, Credentials& credentials,
              Plan& plan);
 
     Result<> add();
@@ -24,7 +24,7 @@ private:
     void chooseToolHomes();
     Result<> addPrivateFolders();
     void placeTools(const Tools& tools);
-    HostPaths::Resolved resolveInside(const std::string& named);
+    MachinePaths::Resolved resolveInside(const std::string& named);
     std::string locate(const std::string& named);
     void addTool(const std::string& source, const std::string& target, bool openEnded);
     void addLinks();
@@ -40,10 +40,10 @@ private:
     const Request& m_request;
     Surroundings m_around;
     HomeLayout m_layout;
-    const HostMounts& m_host;
+    const MachineMounts& m_host;
     Credentials& m_credentials;
     Plan& m_plan;
-    HostPaths m_paths;
+    MachinePaths m_paths;
     std::map<std::string, PrivateFolder> m_private; ///< By their path inside.
     std::map<std::string, std::string> m_tools;     ///< Real paths, by their path inside.
     Links m_links;

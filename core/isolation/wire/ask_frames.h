@@ -8,7 +8,7 @@
 
 /// What paddock-ask and the daemon say to each other. The program only passes on its arguments and streams,
 /// so that it stays small, and nothing has to be believed that it worked out.
-namespace paddock::launch::ask {
+namespace paddock::wire::ask {
 
 constexpr const char* socketName = "ask.sock";
 constexpr const char* programName = "paddock-ask";
@@ -59,4 +59,4 @@ inline std::optional<Frame> take(std::string& bytes)
     return frame;
 }
 
-} // namespace paddock::launch::ask
+} // namespace paddock::wire::ask

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <poll.h>
 
-namespace paddock::launch {
+namespace paddock::wire {
 
 Result<> Channel::sendFrame(std::string_view bytes, std::span<const int> fds)
 {
@@ -77,4 +77,4 @@ Result<Message> Channel::receive(int timeoutMs)
     }
 }
 
-} // namespace paddock::launch
+} // namespace paddock::wire

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-namespace paddock::launch {
+namespace paddock::wire {
 
 enum class Kind : std::uint16_t;
 
@@ -23,7 +23,7 @@ struct Message {
         std::string_view rest = payload;
         if (kind != T::kind)
             return fail(Error::Code::Protocol, "message out of order");
-        if (!wire::get(rest, value) || !rest.empty())
+        if (!encoding::get(rest, value) || !rest.empty())
             return fail(Error::Code::Protocol, "malformed message");
         return value;
     }
@@ -72,7 +72,7 @@ private:
     static std::string frame(const T& value, std::size_t fdCount)
     {
         std::string bytes(sizeof(Header), '\0');
-        wire::put(bytes, value);
+        encoding::put(bytes, value);
         const Header header{static_cast<std::uint32_t>(bytes.size() - sizeof(Header)), T::kind,
                             static_cast<std::uint16_t>(fdCount)};
         std::memcpy(bytes.data(), &header, sizeof header);
@@ -89,4 +89,4 @@ private:
     std::string m_outbox;
 };
 
-} // namespace paddock::launch
+} // namespace paddock::wire

@@ -3,7 +3,7 @@
 #include "core/isolation/wire/channel.h"
 
 /// Everything that the daemon says to the helper and to init, and hears back.
-namespace paddock::launch {
+namespace paddock::wire {
 
 /// The system service may be of another release than the daemon; they talk only if this matches.
 constexpr std::uint32_t protocolVersion = 2;
@@ -242,4 +242,4 @@ struct Terminate {
     static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
-} // namespace paddock::launch
+} // namespace paddock::wire

@@ -2,7 +2,7 @@
 
 #include "core/isolation/wire/messages.h"
 
-namespace paddock::launch {
+namespace paddock::wire {
 
 /// Asks init for TCP sockets of the sandbox's network, which the daemon cannot enter.
 struct MakeSockets {
@@ -18,4 +18,4 @@ struct SocketsMade {
     static auto fields(auto& self) { return std::tie(self.errnum); }
 };
 
-} // namespace paddock::launch
+} // namespace paddock::wire

@@ -9,7 +9,7 @@
 
 /// The encoding of messages to the helper and to init: integers in host order, and strings and lists
 /// behind their length. A struct takes part by having `static auto fields(auto& self)`.
-namespace paddock::launch::wire {
+namespace paddock::wire::encoding {
 
 template <typename T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -65,4 +65,4 @@ template <typename T>
     }
 }
 
-} // namespace paddock::launch::wire
+} // namespace paddock::wire::encoding

@@ -1,7 +1,7 @@
 #include "core/network/gate/connection.h"
 
 #include "core/base/text/bytes.h"
-#include "core/network/gate/greeting.h"
+#include "core/network/gate/first_bytes.h"
 
 #include <algorithm>
 
@@ -46,8 +46,8 @@ void Connection::review()
         m_carrier->review();
 
     const bool isOffered = ruling.verdict == Verdict::Allow && wanted && !m_carrier;
-    const bool wentUnread = m_speech == Speech::Unknown && traffic().sent > 0;
-    if (isOffered && (!onlyWeb || m_speech == Speech::Web || wentUnread)) {
+    const bool wentUnread = m_speech == Protocol::Unknown && traffic().sent > 0;
+    if (isOffered && (!onlyWeb || m_speech == Protocol::Web || wentUnread)) {
         if (m_state == State::Relaying)
             return end("closed, because its host now has a secret or an HTTP rule");
         handOver(ruling);
@@ -241,7 +241,7 @@ void Connection::carry(Dialer::Connected server)
         return;
     if (m_carrier)
         return serveCarrier(sys::UniqueFd(server.socket.release()));
-    if (m_speech == Speech::Unknown && interest().wanted)
+    if (m_speech == Protocol::Unknown && interest().wanted)
         return sniff(std::move(server.socket));
     relay(std::move(server.socket));
 }
@@ -253,18 +253,18 @@ void Connection::relay(Socket server)
         std::move(m_client), std::move(server), m_surroundings.buffers,
         [self = shared_from_this()](std::optional<std::string> error) { self->close(std::move(error)); });
     // The relay is this connection's own, and calls nothing once it has been aborted.
-    m_relay->screenWith([this](std::string_view bytes) { return checkGreeting(bytes); });
+    m_relay->screenWith([this](std::string_view bytes) { return checkFirstBytes(bytes); });
     m_relay->start();
 }
 
 // One address often serves many names, so a program could otherwise reach them all through one that is
 // allowed.
-Result<bool> Connection::checkGreeting(std::string_view bytes)
+Result<bool> Connection::checkFirstBytes(std::string_view bytes)
 {
-    if (m_speech == Speech::Unknown) {
+    if (m_speech == Protocol::Unknown) {
         m_speech = readSpeech(bytes);
-        if (m_speech != Speech::Other && interest().wanted) {
-            if (m_speech == Speech::Unknown)
+        if (m_speech != Protocol::Other && interest().wanted) {
+            if (m_speech == Protocol::Unknown)
                 return false;
             return fail(Error::Code::Protocol, "its host has HTTP rules, and it spoke HTTP or TLS too late");
         }
@@ -274,19 +274,19 @@ Result<bool> Connection::checkGreeting(std::string_view bytes)
     // Off port 80, Host matters only where it could get a request past the rules for another name.
     const bool isHttpPort = m_admission.port() == 80;
     const auto [kind, name] =
-        readGreeting(bytes, isHttpPort || (m_surroundings.interceptor && m_speech == Speech::Web));
-    if (kind == Greeting::Kind::Incomplete)
+        readFirstBytes(bytes, isHttpPort || (m_surroundings.interceptor && m_speech == Protocol::Web));
+    if (kind == FirstBytes::Kind::Incomplete)
         return false;
     const auto named = policy::Host::parse(name);
-    if (kind != Greeting::Kind::Malformed && (name.empty() || (named && *named == m_admission.host())))
+    if (kind != FirstBytes::Kind::Malformed && (name.empty() || (named && *named == m_admission.host())))
         return true;
     // A program that dials an address may name any host there, but not one whose rules it would pass by.
-    if ((m_admission.host().address() || (kind == Greeting::Kind::Http && !isHttpPort)) &&
+    if ((m_admission.host().address() || (kind == FirstBytes::Kind::Http && !isHttpPort)) &&
         !(named && isGuarded(m_surroundings, *named, m_admission.port())))
         return true;
-    const std::string rule = kind == Greeting::Kind::Malformed
+    const std::string rule = kind == FirstBytes::Kind::Malformed
                                  ? "its TLS greeting is malformed"
-                                 : std::string(kind == Greeting::Kind::Tls ? "SNI" : "Host") +
+                                 : std::string(kind == FirstBytes::Kind::Tls ? "SNI" : "Host") +
                                        " differs from the destination: " + text::visible(name.substr(0, 255));
     report({Verdict::Deny, rule});
     return fail(Error::Code::Protocol, rule);

@@ -65,7 +65,7 @@ private:
     void end(std::optional<std::string> error);
     void handOver(const Admission::Ruling& ruling);
     void sniff(std::optional<Socket> server);
-    void onSpeech(Speech speech);
+    void onSpeech(Protocol speech);
     void serveCarrier(Result<sys::UniqueFd> server);
     void enter(State state);
     void hold(const Admission::Ruling& ruling);
@@ -76,7 +76,7 @@ private:
     void carry(Dialer::Connected server);
     void relay(Socket server);
     Interceptor::Interest interest() const;
-    Result<bool> checkGreeting(std::string_view bytes);
+    Result<bool> checkFirstBytes(std::string_view bytes);
     void report(const Admission::Ruling& ruling);
 
     Surroundings& m_surroundings;
@@ -90,7 +90,7 @@ private:
     State m_state = State::Deciding;
     std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
     std::string m_lookupRule;                     ///< What allowed the present lookup.
-    Speech m_speech = Speech::Unknown;
+    Protocol m_speech = Protocol::Unknown;
     bool m_hasSniffed = false;
     std::shared_ptr<Sniffer> m_sniffer;
     std::optional<Socket> m_waitingServer; ///< While Sniffing.

@@ -29,14 +29,14 @@ void Connection::sniff(std::optional<Socket> server)
     m_waitingServer = std::move(server);
     m_sniffer = std::make_shared<Sniffer>(
         m_surroundings.io, m_surroundings.buffers, m_client, m_waitingServer ? &*m_waitingServer : nullptr,
-        [self = shared_from_this()](Speech speech) { self->onSpeech(speech); });
+        [self = shared_from_this()](Protocol speech) { self->onSpeech(speech); });
     m_sniffer->start();
 }
 
-void Connection::onSpeech(Speech speech)
+void Connection::onSpeech(Protocol speech)
 {
     m_speech = speech;
-    if (auto server = std::exchange(m_waitingServer, std::nullopt); server && speech != Speech::Web)
+    if (auto server = std::exchange(m_waitingServer, std::nullopt); server && speech != Protocol::Web)
         return relay(std::move(*server));
     enter(State::Deciding);
     review();

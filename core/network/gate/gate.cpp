@@ -1,7 +1,7 @@
 #include "core/network/gate/gate.h"
 
+#include "core/network/gate/acceptor.h"
 #include "core/network/gate/descriptor_budget.h"
-#include "core/network/gate/switchboard.h"
 
 #include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
@@ -13,7 +13,7 @@ namespace paddock::gate {
 
 struct SandboxGate::Thread {
     asio::io_context io{1};
-    std::optional<Switchboard> switchboard;
+    std::optional<Acceptor> acceptor;
     std::thread thread;
     std::atomic<bool> paused = false;
 
@@ -34,7 +34,7 @@ SandboxGate::SandboxGate(std::unique_ptr<Thread> thread) : m_thread(std::move(th
 SandboxGate::~SandboxGate()
 {
     asio::post(m_thread->io, [thread = m_thread.get()] {
-        thread->switchboard->closeAll();
+        thread->acceptor->closeAll();
         thread->io.stop();
     });
     setPaused(false);
@@ -44,13 +44,13 @@ SandboxGate::~SandboxGate()
 void SandboxGate::setRules(Rules rules)
 {
     asio::post(m_thread->io,
-               [thread = m_thread.get(), rules = std::move(rules)] { thread->switchboard->setRules(rules); });
+               [thread = m_thread.get(), rules = std::move(rules)] { thread->acceptor->setRules(rules); });
 }
 
 void SandboxGate::setInterceptor(std::shared_ptr<Interceptor> interceptor)
 {
     tellInterceptor([thread = m_thread.get(), interceptor = std::move(interceptor)] {
-        thread->switchboard->setInterceptor(interceptor);
+        thread->acceptor->setInterceptor(interceptor);
     });
 }
 
@@ -58,22 +58,21 @@ void SandboxGate::tellInterceptor(std::function<void()> task)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), task = std::move(task)] {
         task();
-        thread->switchboard->reviewAll();
+        thread->acceptor->reviewAll();
     });
 }
 
 void SandboxGate::decide(Hold hold, bool allow, std::string rule)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), hold, allow, rule = std::move(rule)] {
-        thread->switchboard->decide(hold, allow, rule);
+        thread->acceptor->decide(hold, allow, rule);
     });
 }
 
 void SandboxGate::measure(std::function<void(Traffic)> report)
 {
-    asio::post(m_thread->io, [thread = m_thread.get(), report = std::move(report)] {
-        thread->switchboard->measure(report);
-    });
+    asio::post(m_thread->io,
+               [thread = m_thread.get(), report = std::move(report)] { thread->acceptor->measure(report); });
 }
 
 void SandboxGate::setPaused(bool paused)
@@ -88,39 +87,40 @@ void SandboxGate::setPaused(bool paused)
 void SandboxGate::setProxies(policy::Proxies proxies)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), proxies = std::move(proxies)] {
-        thread->switchboard->setProxies(proxies);
+        thread->acceptor->setProxies(proxies);
     });
 }
 
 void SandboxGate::openHostPort(HostPort hostPort)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), hostPort = std::move(hostPort)]() mutable {
-        thread->switchboard->openHostPort(std::move(hostPort));
+        thread->acceptor->openHostPort(std::move(hostPort));
     });
 }
 
 void SandboxGate::closeHostPort(std::uint16_t port)
 {
-    asio::post(m_thread->io, [thread = m_thread.get(), port] { thread->switchboard->closeHostPort(port); });
+    asio::post(m_thread->io, [thread = m_thread.get(), port] { thread->acceptor->closeHostPort(port); });
 }
 
 void SandboxGate::carryIn(Visitor visitor)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), visitor = std::move(visitor)]() mutable {
-        thread->switchboard->visitors().carry(std::move(visitor));
+        thread->acceptor->inboundConnections().carry(std::move(visitor));
     });
 }
 
-void SandboxGate::closeVisitors(std::uint16_t hostPort)
+void SandboxGate::closeInboundConnections(std::uint16_t hostPort)
 {
-    asio::post(m_thread->io,
-               [thread = m_thread.get(), hostPort] { thread->switchboard->visitors().close(hostPort); });
+    asio::post(m_thread->io, [thread = m_thread.get(), hostPort] {
+        thread->acceptor->inboundConnections().close(hostPort);
+    });
 }
 
 void SandboxGate::findListeners(std::function<void(std::vector<Listening>)> done)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), done = std::move(done)] {
-        done(thread->switchboard->findListeners());
+        done(thread->acceptor->findListeners());
     });
 }
 
@@ -148,8 +148,8 @@ Result<std::unique_ptr<SandboxGate>> Gate::open(Descriptors descriptors, Rules r
 
     try {
         auto thread = std::make_unique<SandboxGate::Thread>();
-        thread->switchboard.emplace(thread->io, std::move(descriptors), std::move(rules), std::move(observer),
-                                    std::move(options), m_budget);
+        thread->acceptor.emplace(thread->io, std::move(descriptors), std::move(rules), std::move(observer),
+                                 std::move(options), m_budget);
         thread->thread = std::thread(&SandboxGate::Thread::run, thread.get());
         return std::unique_ptr<SandboxGate>(new SandboxGate(std::move(thread)));
     } catch (const std::runtime_error& error) {

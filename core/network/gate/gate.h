@@ -91,7 +91,7 @@ public:
     void closeHostPort(std::uint16_t port);
     void carryIn(Visitor visitor);
     /// Closes the connections that came in through a port of the host.
-    void closeVisitors(std::uint16_t hostPort);
+    void closeInboundConnections(std::uint16_t hostPort);
     /// Calls `done` on the gate thread.
     void findListeners(std::function<void(std::vector<Listening>)> done);
 

@@ -23,7 +23,7 @@ void Sniffer::start()
 {
     const auto giveUp = [self = shared_from_this()](const ErrorCode& error) {
         if (!error && self->m_seen == 0)
-            self->finish(Speech::Unknown);
+            self->finish(Protocol::Unknown);
     };
     if (m_server) {
         m_server->async_wait(Socket::wait_read, giveUp);
@@ -42,23 +42,23 @@ void Sniffer::look()
     const bool hasEnded = sys::waitFor(m_client.native_handle(), POLLRDHUP, 0);
     const long seen = ::recv(m_client.native_handle(), buffer.data(), buffer.size(), MSG_PEEK);
     if (seen == 0 || (seen < 0 && errno != EAGAIN))
-        return finish(Speech::Other);
+        return finish(Protocol::Other);
     if (seen > 0) {
-        const Speech speech = readSpeech({buffer.data(), static_cast<std::size_t>(seen)});
-        if (speech != Speech::Unknown)
+        const Protocol speech = readSpeech({buffer.data(), static_cast<std::size_t>(seen)});
+        if (speech != Protocol::Unknown)
             return finish(speech);
         if (hasEnded)
-            return finish(Speech::Other);
+            return finish(Protocol::Other);
         // Its first line is more than the kernel or the buffer holds.
         if (seen == m_seen)
-            return finish(Speech::Web);
+            return finish(Protocol::Web);
         m_seen = seen;
         wakeAtBytes(m_client, static_cast<int>(seen) + 1);
     }
     m_client.async_wait(Socket::wait_read, [self = shared_from_this()](const ErrorCode&) { self->look(); });
 }
 
-void Sniffer::finish(Speech speech)
+void Sniffer::finish(Protocol speech)
 {
     if (const Done done = m_done) {
         cancel();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/network/gate/greeting.h"
+#include "core/network/gate/first_bytes.h"
 #include "core/network/gate/relay.h"
 
 namespace paddock::gate {
@@ -8,7 +8,7 @@ namespace paddock::gate {
 /// Finds out what a client speaks, and takes none of its bytes.
 class Sniffer : public std::enable_shared_from_this<Sniffer> {
 public:
-    using Done = std::function<void(Speech)>;
+    using Done = std::function<void(Protocol)>;
 
     /// The sockets must stay until it is done or cancelled. It gives Speech::Unknown if the client has said
     /// nothing by the time that `server` speaks or, with no server, after a moment.
@@ -20,7 +20,7 @@ public:
 
 private:
     void look();
-    void finish(Speech speech);
+    void finish(Protocol speech);
 
     RelayBuffers& m_buffers;
     Socket& m_client;

@@ -54,8 +54,8 @@ void Exchange::judgeAfresh()
 {
     m_ruling = judge(*m_line.shared->plan, m_line.destination, m_request, text::nowMs());
     m_plan = m_line.shared->plan;
-    if (m_approval && m_ruling.action == Ruling::Action::Ask) {
-        m_ruling.action = Ruling::Action::Send;
+    if (m_approval && m_ruling.action == Decision::Action::Ask) {
+        m_ruling.action = Decision::Action::Send;
         m_ruling.rule = *m_approval;
     }
     m_event.rule = m_ruling.rule;
@@ -63,9 +63,9 @@ void Exchange::judgeAfresh()
 
 void Exchange::act()
 {
-    if (m_ruling.action == Ruling::Action::Refuse)
+    if (m_ruling.action == Decision::Action::Refuse)
         return refuse(m_ruling.rule, m_ruling.refusal);
-    const bool asks = m_ruling.action == Ruling::Action::Ask;
+    const bool asks = m_ruling.action == Decision::Action::Ask;
     if (!passesRate(!asks))
         return;
     if (asks && m_line.shared->asking >= mostAsking) {
@@ -74,7 +74,7 @@ void Exchange::act()
                       {429, "too-many-waiting", cause, "Wait for the user to answer them."});
     }
     invite();
-    if (m_ruling.action == Ruling::Action::Send || isForService())
+    if (m_ruling.action == Decision::Action::Send || isForService())
         return connect();
     enter(Stage::Collecting);
 }
@@ -108,13 +108,13 @@ void Exchange::invite()
 
 bool Exchange::isForService() const
 {
-    return m_ruling.action == Ruling::Action::Mock && !m_ruling.matched->mock.sandbox.empty();
+    return m_ruling.action == Decision::Action::Mock && !m_ruling.matched->mock.sandbox.empty();
 }
 
 // A client may end its output and still read, but one that the user or a server keeps waiting has given up.
 bool Exchange::clientHasGone() const
 {
-    const Link& client = *m_line.client;
+    const BufferedSocket& client = *m_line.client;
     if (client.failure())
         return true;
     return client.inputEnded() &&
@@ -149,14 +149,14 @@ bool Exchange::advance()
 
 bool Exchange::collect()
 {
-    Link& client = *m_line.client;
+    BufferedSocket& client = *m_line.client;
     const auto before = client.input.size();
     const auto piece = m_reader.readBody(client.input);
     if (!piece) {
         refuseMalformed(piece.error());
         return true;
     }
-    const bool asks = m_ruling.action == Ruling::Action::Ask;
+    const bool asks = m_ruling.action == Decision::Action::Ask;
     m_event.sent += piece->size();
     m_body.append(*piece, 0, (asks ? largestAskedBody : largestRecordedBody) - m_body.size());
     if (asks && m_event.sent > largestAskedBody)
@@ -212,10 +212,10 @@ void Exchange::review()
     if (m_plan == m_line.shared->plan || m_stage == Stage::Answering || m_stage == Stage::Draining ||
         m_stage == Stage::Over)
         return;
-    const Ruling now = judge(*m_line.shared->plan, m_line.destination, m_request, text::nowMs());
+    const Decision now = judge(*m_line.shared->plan, m_line.destination, m_request, text::nowMs());
     const auto before = m_ruling.action;
     const bool sends =
-        now.action == Ruling::Action::Send || (m_approval && now.action == Ruling::Action::Ask);
+        now.action == Decision::Action::Send || (m_approval && now.action == Decision::Action::Ask);
     if (m_stage == Stage::Asking && now.action != before) {
         enter(Stage::Deciding);
         judgeAfresh();
@@ -224,7 +224,7 @@ void Exchange::review()
     const bool keepsSecrets = std::ranges::all_of(m_ruling.secrets, [&](const Secret* used) {
         return std::ranges::count(now.secrets, used->name, &Secret::name) > 0;
     });
-    if (before == Ruling::Action::Send && (!sends || !keepsSecrets))
+    if (before == Decision::Action::Send && (!sends || !keepsSecrets))
         abandon("closed, because the rules no longer allow it");
 }
 
@@ -232,7 +232,7 @@ void Exchange::answerInPlace()
 {
     m_event.verdict = RequestEvent::Verdict::Mock;
     m_event.body = m_body.substr(0, largestRecordedBody);
-    m_event.dryRun = m_ruling.action == Ruling::Action::Rehearse;
+    m_event.dryRun = m_ruling.action == Decision::Action::Rehearse;
     if (m_event.dryRun)
         return answer(
             {.status = 200, .fields = {{"Content-Type", "application/json"}, {"Paddock-Verdict", "dry-run"}}},
@@ -306,7 +306,7 @@ void Exchange::endReply()
 // The reply came before the whole request, and many clients read nothing until they have sent it all.
 bool Exchange::drain()
 {
-    Link& client = *m_line.client;
+    BufferedSocket& client = *m_line.client;
     const auto before = client.input.size();
     const bool isSound = m_reader.readBody(client.input).has_value();
     if (m_reader.isDone() || !isSound || client.inputEnded())
@@ -326,7 +326,7 @@ void Exchange::enter(Stage stage)
 {
     // One that is still collecting counts too, since its body takes memory.
     if (std::exchange(m_holdsPlace, stage == Stage::Asking || (stage == Stage::Collecting &&
-                                                               m_ruling.action == Ruling::Action::Ask)))
+                                                               m_ruling.action == Decision::Action::Ask)))
         --m_line.shared->asking;
     if (m_holdsPlace)
         ++m_line.shared->asking;

@@ -10,7 +10,7 @@ namespace paddock::http {
 ///     Collecting → Asking → Connecting → Forwarding → Tunnelling
 ///          └──────────┴──────────┴────────────┴→ Answering, when Paddock makes the reply
 ///
-/// Its conversation calls advance() whenever bytes have moved, and keeps `line` alive until there is an
+/// Its connection calls advance() whenever bytes have moved, and keeps `line` alive until there is an
 /// outcome.
 class Exchange : public std::enable_shared_from_this<Exchange> {
 public:
@@ -89,7 +89,7 @@ private:
     bool m_invited = false; ///< The client does not wait for 100 Continue, or has had it.
     bool m_closing = false;
     std::shared_ptr<const Plan> m_plan; ///< The one that `m_ruling` points into.
-    Ruling m_ruling;
+    Decision m_ruling;
     std::optional<std::string> m_approval;
     bool m_holdsPlace = false; ///< It is counted in Shared::asking.
 

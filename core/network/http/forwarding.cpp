@@ -56,7 +56,7 @@ void Exchange::onServer(Result<sys::UniqueFd> socket)
     }
     if (!socket)
         return failUpstream(socket.error().message());
-    auto server = std::make_shared<Link>(m_line.io, std::move(*socket));
+    auto server = std::make_shared<BufferedSocket>(m_line.io, std::move(*socket));
     if (m_line.destination.tls && !isForService()) {
         auto session = m_line.shared->tls.towardsServer(m_line.destination.host);
         if (!session)
@@ -85,7 +85,7 @@ bool Exchange::awaitServer()
 {
     if (!m_line.server)
         return false;
-    Link& server = *m_line.server;
+    BufferedSocket& server = *m_line.server;
     if (!server.isReady()) {
         if (!server.failure())
             return false;
@@ -120,7 +120,7 @@ bool Exchange::forward()
 
 bool Exchange::forwardRequest()
 {
-    Link& client = *m_line.client;
+    BufferedSocket& client = *m_line.client;
     if (m_reader.isDone() || !m_line.server->hasRoom())
         return false;
     const auto before = client.input.size();
@@ -139,7 +139,7 @@ bool Exchange::forwardRequest()
 
 bool Exchange::forwardReplyHead()
 {
-    Link& server = *m_line.server;
+    BufferedSocket& server = *m_line.server;
     auto reply = m_replyReader.readHead(server.input);
     if (reply && !*reply && !server.inputEnded())
         return false;
@@ -194,7 +194,7 @@ void Exchange::passOnHead(Head reply)
 
 bool Exchange::forwardReplyBody()
 {
-    Link& server = *m_line.server;
+    BufferedSocket& server = *m_line.server;
     const auto before = server.input.size();
     auto piece = m_replyReader.readBody(server.input);
     if (!piece) {
@@ -222,8 +222,8 @@ bool Exchange::forwardReplyBody()
 
 bool Exchange::tunnel()
 {
-    Link& client = *m_line.client;
-    Link& server = *m_line.server;
+    BufferedSocket& client = *m_line.client;
+    BufferedSocket& server = *m_line.server;
     const auto before = client.input.size() + server.input.size();
     if (server.hasRoom()) {
         m_event.sent += client.input.size();

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/network/http/link.h"
-#include "core/network/http/mediator.h"
+#include "core/network/http/buffered_socket.h"
+#include "core/network/http/decision.h"
+#include "core/network/http/interceptor.h"
 #include "core/network/http/rate_meter.h"
-#include "core/network/http/ruling.h"
 #include "core/network/http/tls.h"
 
 namespace paddock::http {
@@ -23,9 +23,10 @@ struct Line {
     std::shared_ptr<Shared> shared;
     gate::Handover handover;
     Destination destination;
-    std::shared_ptr<Link> client;
-    std::shared_ptr<Link> server; ///< Null until a request needs it, and after the server has hung up.
-    std::function<void()> wake;   ///< Has the conversation go on, a moment later.
+    std::shared_ptr<BufferedSocket> client;
+    std::shared_ptr<BufferedSocket>
+        server;                 ///< Null until a request needs it, and after the server has hung up.
+    std::function<void()> wake; ///< Has the connection go on, a moment later.
 
     /// With all that is known before a request.
     RequestEvent newEvent() const

@@ -30,7 +30,7 @@ Result<Owned<SSL_CTX>> newContext(const SSL_METHOD* method)
 
 int checkServerName(SSL* session, int* alert, void* /*argument*/)
 {
-    auto& [host, refusal] = *static_cast<Tls::Greeting*>(SSL_get_app_data(session));
+    auto& [host, refusal] = *static_cast<Tls::FirstBytes*>(SSL_get_app_data(session));
     const char* name = ::SSL_get_servername(session, TLSEXT_NAMETYPE_host_name);
     const auto named = policy::Host::parse(name ? name : "");
     if (name ? named && *named == host : host.address().has_value())
@@ -51,7 +51,7 @@ int chooseProtocol(SSL* session, const unsigned char** chosen, unsigned char* si
             return SSL_TLSEXT_ERR_OK;
         }
     }
-    static_cast<Tls::Greeting*>(SSL_get_app_data(session))->refusal =
+    static_cast<Tls::FirstBytes*>(SSL_get_app_data(session))->refusal =
         "a host with a secret or an HTTP rule takes only HTTP/1.1, which the program did not offer";
     return SSL_TLSEXT_ERR_ALERT_FATAL;
 }
@@ -90,18 +90,18 @@ Result<const Identity*> Tls::identityOf(const policy::Host& host)
     return &m_leaves.insert_or_assign(host.text(), Leaf{std::move(identity), now}).first->second.identity;
 }
 
-Result<Owned<SSL>> Tls::towardsSandbox(Greeting& greeting)
+Result<Owned<SSL>> Tls::towardsSandbox(FirstBytes& firstBytes)
 {
     if (!m_accepting) {
         m_accepting = TRY(newContext(::TLS_server_method()));
         SSL_CTX_set_tlsext_servername_callback(m_accepting.get(), checkServerName);
         ::SSL_CTX_set_alpn_select_cb(m_accepting.get(), chooseProtocol, nullptr);
     }
-    const Identity* identity = TRY(identityOf(greeting.host));
+    const Identity* identity = TRY(identityOf(firstBytes.host));
     Owned<SSL> session(::SSL_new(m_accepting.get()));
     if (!session || !::SSL_use_certificate(session.get(), identity->certificate.get()) ||
         !::SSL_use_PrivateKey(session.get(), identity->key.get()) ||
-        !SSL_set_app_data(session.get(), &greeting))
+        !SSL_set_app_data(session.get(), &firstBytes))
         return failOpenSsl("setting up TLS");
     ::SSL_set_accept_state(session.get());
     return session;

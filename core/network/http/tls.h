@@ -15,13 +15,13 @@ public:
     {}
 
     /// What a client has to ask for, and why it was turned away. It must outlive the handshake.
-    struct Greeting {
+    struct FirstBytes {
         policy::Host host;
         std::string refusal;
     };
 
     /// Poses as the host, in HTTP/1.1, to a client whose SNI names it.
-    Result<Owned<SSL>> towardsSandbox(Greeting& greeting);
+    Result<Owned<SSL>> towardsSandbox(FirstBytes& firstBytes);
     /// Fails its handshake unless the server proves that it is `host`.
     Result<Owned<SSL>> towardsServer(const policy::Host& host);
 

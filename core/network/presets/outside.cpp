@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace paddock::hosts {
+namespace paddock::presets {
 namespace {
 
 Result<std::string> certificatesIn(const std::string& path)
@@ -90,4 +90,4 @@ Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys
     return outside;
 }
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

@@ -4,7 +4,7 @@
 #include "core/policy/model/policy.h"
 #include "core/policy/model/proxy.h"
 
-namespace paddock::hosts {
+namespace paddock::presets {
 
 /// What a policy's [network] table comes to on this computer, for one caller.
 struct Outside {
@@ -23,4 +23,4 @@ struct Outside {
 Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys::Caller& caller,
                                const std::string& project);
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace paddock::hosts {
+namespace paddock::presets {
 namespace {
 
 std::vector<std::string> textsOf(const policy::Input* list)
@@ -133,4 +133,4 @@ Preset resolvePreset(const std::string& name, const sys::Caller& caller, const s
     return PresetReader(name, ToolSettings(caller, project)).read();
 }
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

@@ -4,7 +4,7 @@
 #include "core/policy/model/host_rule.h"
 
 /// Named sets of hosts, from resources/presets/.
-namespace paddock::hosts {
+namespace paddock::presets {
 
 struct PresetHost {
     policy::HostRule rule;
@@ -25,4 +25,4 @@ std::vector<std::string> presetNames();
 /// `project` is read or run. It may run a tool, once for each change of its settings, so call it on a worker.
 Preset resolvePreset(const std::string& name, const sys::Caller& caller, const std::string& project);
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <map>
 
-namespace paddock::hosts {
+namespace paddock::presets {
 namespace {
 
 constexpr std::size_t mostProposed = 500;
@@ -44,10 +44,10 @@ std::string Proposal::toml() const
            listOf(hosts, "allow_private", true);
 }
 
-Result<Proposal> proposePolicy(store::Database& database, const std::string& sandbox)
+Result<Proposal> proposePolicy(database::Database& database, const std::string& sandbox)
 {
     std::map<std::string, Proposal::Host> byRule;
-    TRY(database.run(allowedWithoutPolicy, {sandbox}, [&](const store::Row& row) {
+    TRY(database.run(allowedWithoutPolicy, {sandbox}, [&](const database::Row& row) {
         const auto name = policy::Host::parse(row.text(0));
         if (!name)
             return;
@@ -68,4 +68,4 @@ Result<Proposal> proposePolicy(store::Database& database, const std::string& san
     return proposal;
 }
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-namespace paddock::hosts {
+namespace paddock::presets {
 
 /// The rules that a sandbox would have needed, to do what it did without asking.
 struct Proposal {
@@ -24,6 +24,6 @@ struct Proposal {
 
 /// From the connections that the default `log`, an option or an answer of the user's let through. It reads
 /// the sandbox's whole record, so call it on a worker.
-Result<Proposal> proposePolicy(store::Database& database, const std::string& sandbox);
+Result<Proposal> proposePolicy(database::Database& database, const std::string& sandbox);
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

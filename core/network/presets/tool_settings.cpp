@@ -10,7 +10,7 @@
 #include <mutex>
 #include <span>
 
-namespace paddock::hosts {
+namespace paddock::presets {
 namespace {
 
 constexpr int toolTimeLimitMs = 20'000;
@@ -173,4 +173,4 @@ std::optional<std::string> ToolSettings::outputOf(std::vector<std::string> argv,
     return outputs[key] = run->output;
 }
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

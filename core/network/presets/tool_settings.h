@@ -3,7 +3,7 @@
 #include "core/base/sys/caller.h"
 
 /// Finds the addresses in the settings of package managers.
-namespace paddock::hosts {
+namespace paddock::presets {
 
 /// HOST or HOST:PORT of each http or https URL in any text.
 std::vector<std::string> hostsOfUrls(std::string_view text);
@@ -33,4 +33,4 @@ private:
     std::string m_project;
 };
 
-} // namespace paddock::hosts
+} // namespace paddock::presets

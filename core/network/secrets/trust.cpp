@@ -97,13 +97,13 @@ Result<TrustBundle> TrustBundle::make(const std::string& cacheFolder, std::strin
     return TrustBundle(folder);
 }
 
-std::vector<launch::Mount> TrustBundle::covers() const
+std::vector<wire::Mount> TrustBundle::covers() const
 {
-    std::vector<launch::Mount> steps;
+    std::vector<wire::Mount> steps;
     for (const auto& [target, file] : {std::pair{firstPublic(systemBundles), allRootsFile},
                                        {firstPublic(systemJavaStores), javaRootsFile}})
         if (sys::isWithin(target, "/etc") || sys::isWithin(target, "/var/lib/ca-certificates"))
-            steps.push_back({launch::Mount::Type::BindReadOnly, target, {m_folder + file}});
+            steps.push_back({wire::Mount::Type::BindReadOnly, target, {m_folder + file}});
     return steps;
 }
 

@@ -13,7 +13,7 @@ public:
     static Result<TrustBundle> make(const std::string& cacheFolder, std::string_view extraRoots);
 
     /// Steps that put the bundle over those stores of the host's that a sandbox sees in /etc.
-    std::vector<launch::Mount> covers() const;
+    std::vector<wire::Mount> covers() const;
     /// Puts the files into the folder that a sandbox sees as /run/paddock, and returns the variables that
     /// lead programs to them. `covered` says whether covers() were applied.
     Result<sys::Environment> install(const std::string& sharedFolder, const sys::Environment& caller,

@@ -3,8 +3,8 @@
 #include "core/base/text/words.h"
 #include "core/policy/edit/rewrite.h"
 #include "core/policy/model/blueprint.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -13,7 +13,7 @@
 namespace paddock::editing {
 namespace {
 
-using Effect = policy::Grant::Effect;
+using Effect = policy::Permission::Effect;
 using Entries = std::vector<policy::Entry>;
 
 Moment momentOfKey(std::string_view key)
@@ -74,7 +74,7 @@ void compareKeys(std::vector<Change>& changes, const std::string& lead, const Si
         const auto removed = before.notIn(after, key.name);
         const bool replaces = key.shape == policy::Key::Shape::One && !added.empty() && !removed.empty();
         for (const auto* entry : added) {
-            const policy::Grant& grant = entry->meaning.grant;
+            const policy::Permission& grant = entry->meaning.grant;
             changes.push_back(
                 {lead + grant.sentence, grant.effect == Effect::Widens, momentOf(*entry, true)});
             if (!replaces)

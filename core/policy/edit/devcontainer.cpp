@@ -180,8 +180,8 @@ private:
             m_draft.leaveOut(key, "Docker's volumes are not used; see files.volumes");
         else if (source.ends_with(".sock"))
             m_draft.leaveOut(key, "a socket of the host would lead out of the sandbox");
-        else if (!m_request.hostMounts)
-            m_draft.leaveOut(key, std::string(hostMountsAdvice));
+        else if (!m_request.machineMounts)
+            m_draft.leaveOut(key, std::string(machineMountsAdvice));
         else if (hasFormatVariable(source + target))
             m_draft.leaveOut(key, "it uses a variable that only a dev container fills in");
         else

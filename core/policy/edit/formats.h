@@ -6,7 +6,7 @@
 namespace paddock::importer {
 
 constexpr std::string_view devcontainerBlueprint = "devcontainer";
-constexpr std::string_view hostMountsAdvice =
+constexpr std::string_view machineMountsAdvice =
     "a folder of the host is mounted only if you ask for that, with --host-mounts";
 
 void readDevcontainer(const Document& document, const Request& request, Draft& draft);

@@ -14,7 +14,7 @@ struct Request {
     std::string project;
     std::string home;
     /// The user asked for the host folders that the file mounts or opens up. They are never writable.
-    bool hostMounts = false;
+    bool machineMounts = false;
 };
 
 struct LeftOut {

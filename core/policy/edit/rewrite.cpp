@@ -128,7 +128,7 @@ Result<std::string> rewrite(const std::string& text, const Json& wanted, const s
 {
     if (!wanted.is_object())
         return fail(Error::Code::Invalid, "the values of a settings file must be an object");
-    if (std::max(text.size(), protocol::encode(wanted).size()) > policy::maxSettingsSize)
+    if (std::max(text.size(), text::encodeJson(wanted).size()) > policy::maxSettingsSize)
         return fail(Error::Code::Limit, "a settings file has at most 256 kB");
     const Json have = TRY(valuesOf(text, file));
     Document document(text);

@@ -115,8 +115,8 @@ private:
             (sys::isWithin(path, "/tmp") && !sys::isWithin(path, m_request.home)))
             return m_draft.leaveOut(
                 key, "a sandbox has its own copy of the project and its own /tmp, to read and write");
-        if (!m_request.hostMounts)
-            return m_draft.leaveOut(key, std::string(hostMountsAdvice));
+        if (!m_request.machineMounts)
+            return m_draft.leaveOut(key, std::string(machineMountsAdvice));
         if (path.find_first_of("*?[") != std::string::npos)
             return m_draft.leaveOut(key, "a mount is one folder, and no pattern");
         const std::string source =

@@ -10,7 +10,7 @@
 #include <linux/openat2.h>
 #include <map>
 
-namespace paddock::settings {
+namespace paddock::layers {
 namespace {
 
 constexpr std::size_t longestChain = 8;
@@ -102,7 +102,7 @@ Result<> applyBlueprint(std::vector<policy::Settings>& layers, const std::string
             for (auto& layer : layers)
                 std::erase_if(layer.entries, [&](const policy::Entry& entry) {
                     return isKeyUnder(entry.key, dropped) && !isReplaced(entry.key) &&
-                           entry.meaning.grant.effect == policy::Grant::Effect::Widens;
+                           entry.meaning.grant.effect == policy::Permission::Effect::Widens;
                 });
         policy::Settings own{.layer = policy::Layer::Project};
         if (!blueprint->installAgent.empty())
@@ -160,4 +160,4 @@ void recallDockerfiles(policy::Settings& settings)
     }
 }
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -3,7 +3,7 @@
 #include "core/policy/model/blueprint.h"
 
 /// Finds a blueprint among the layers of settings and those that Paddock ships, and applies it.
-namespace paddock::settings {
+namespace paddock::layers {
 
 using BlueprintPtr = std::shared_ptr<const policy::Blueprint>;
 
@@ -26,4 +26,4 @@ Result<> sealDockerfiles(policy::Settings& settings, const std::string& project)
 /// Takes them out of a text that was stored after sealDockerfiles().
 void recallDockerfiles(policy::Settings& settings);
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace paddock::settings {
+namespace paddock::layers {
 
 using policy::Layer;
 
@@ -21,18 +21,18 @@ policy::Settings restrictionsOf(const std::optional<policy::Settings>& trusted)
     if (trusted)
         std::ranges::copy_if(trusted->entries, std::back_inserter(kept.entries),
                              [](const policy::Entry& entry) {
-                                 return entry.meaning.grant.effect == policy::Grant::Effect::Narrows;
+                                 return entry.meaning.grant.effect == policy::Permission::Effect::Narrows;
                              });
     return kept;
 }
 
 } // namespace
 
-Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project,
+Result<RepositoryFile> readRepositoryFile(database::Database& database, const std::string& project,
                                           Unaccepted unaccepted)
 {
     RepositoryFile file{policy::settingsPath(Layer::Repository, {}, project)};
-    if (const auto text = TRY(store::readTrusted(database, project)))
+    if (const auto text = TRY(database::readTrusted(database, project)))
         if (auto parsed = policy::parseSettings(*text, Layer::Repository, file.path))
             file.trusted = std::move(*parsed);
     if (file.trusted)
@@ -48,8 +48,9 @@ Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::
     return file;
 }
 
-Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
-                                                 const std::string& project, Unaccepted unaccepted)
+Result<std::vector<policy::Settings>> loadLayers(database::Database& database,
+                                                 const std::string& configFolder, const std::string& project,
+                                                 Unaccepted unaccepted)
 {
     auto file = TRY(readRepositoryFile(database, project, unaccepted));
     const bool namesDockerfile = file.now && std::ranges::any_of(file.now->blueprints, [](const auto& each) {
@@ -70,7 +71,7 @@ Result<std::vector<policy::Settings>> loadLayers(store::Database& database, cons
         if (auto loaded =
                 TRY(policy::loadSettings(policy::settingsPath(layer, configFolder, project), layer)))
             layers.push_back(std::move(*loaded));
-    if (const auto chosen = TRY(store::readPassedVariables(database, project)); !chosen.empty())
+    if (const auto chosen = TRY(database::readPassedVariables(database, project)); !chosen.empty())
         layers.push_back(TRY(chosenVariables(chosen)));
     return layers;
 }
@@ -80,11 +81,11 @@ Result<policy::Settings> chosenVariables(const std::map<std::string, std::vector
     // Going through the file's parser gives these the same checks. JSON's strings and lists are TOML too.
     std::string toml = "[env.from_file]\n";
     for (const auto& [file, names] : namesByFile)
-        toml += protocol::encode(file) + " = " + protocol::encode(names) + '\n';
+        toml += text::encodeJson(file) + " = " + text::encodeJson(names) + '\n';
     auto chosen = TRY(policy::parseSettings(toml, Layer::Project, "your choice"));
     for (auto& entry : chosen.entries)
         entry.origin.line = 0;
     return chosen;
 }
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -5,7 +5,7 @@
 
 /// Finds the settings that apply to a project. Only the user grants: the repository's own file counts
 /// only as they trusted it.
-namespace paddock::settings {
+namespace paddock::layers {
 
 /// What to do while the repository's file is not trusted: fail with Code::Untrusted, or go on without its
 /// edits.
@@ -19,15 +19,15 @@ struct RepositoryFile {
 
     bool isTrusted() const { return !now || (trusted && trusted->digest == now->digest); }
 };
-Result<RepositoryFile> readRepositoryFile(store::Database& database, const std::string& project,
+Result<RepositoryFile> readRepositoryFile(database::Database& database, const std::string& project,
                                           Unaccepted unaccepted = Unaccepted::Fail);
 
 /// Every layer but the command line's.
-Result<std::vector<policy::Settings>> loadLayers(store::Database& database, const std::string& configFolder,
-                                                 const std::string& project,
+Result<std::vector<policy::Settings>> loadLayers(database::Database& database,
+                                                 const std::string& configFolder, const std::string& project,
                                                  Unaccepted unaccepted = Unaccepted::Fail);
 
 /// The variables that the user chose to pass from the project's hidden files, as a private layer.
 Result<policy::Settings> chosenVariables(const std::map<std::string, std::vector<std::string>>& namesByFile);
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -10,7 +10,7 @@
 #include <map>
 #include <span>
 
-namespace paddock::settings {
+namespace paddock::layers {
 namespace {
 
 /// Each is a mount of its own.
@@ -103,4 +103,4 @@ std::vector<std::string> deviceNodes(const std::vector<std::string>& names, std:
     return nodes;
 }
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -3,7 +3,7 @@
 #include "core/policy/model/policy.h"
 
 /// From the patterns and names in a policy to what is on this machine.
-namespace paddock::settings {
+namespace paddock::layers {
 
 /// The topmost files and folders that `patterns` match in a stack of overlay layers, top first. A pattern
 /// that matches nothing adds a sentence to `notices`.
@@ -15,4 +15,4 @@ Result<std::vector<std::string>> matchingPaths(const std::vector<std::string>& l
 std::vector<std::string> deviceNodes(const std::vector<std::string>& names,
                                      std::vector<std::string>& notices);
 
-} // namespace paddock::settings
+} // namespace paddock::layers

@@ -3,8 +3,8 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 #include "core/policy/model/paths.h"
 
 #include <algorithm>
@@ -181,10 +181,10 @@ Result<std::vector<std::shared_ptr<const Blueprint>>> readBlueprints(const Input
     return blueprints;
 }
 
-std::vector<Grant> grantsOf(const Blueprint& blueprint)
+std::vector<Permission> grantsOf(const Blueprint& blueprint)
 {
-    std::vector<Grant> all;
-    const auto say = [&](const std::string& words, Grant::Effect effect = Grant::Effect::Widens) {
+    std::vector<Permission> all;
+    const auto say = [&](const std::string& words, Permission::Effect effect = Permission::Effect::Widens) {
         all.push_back({"Blueprint " + inQuotes(blueprint.name) + words, effect});
     };
     if (!blueprint.extends.empty())
@@ -206,7 +206,8 @@ std::vector<Grant> grantsOf(const Blueprint& blueprint)
         say(fmt::format(" shows commit {} of {} at {}, fetched with your credentials.", commit, inQuotes(url),
                         inQuotes(target)));
     for (const auto& name : blueprint.without)
-        say(" does without what other settings grant under " + inQuotes(name) + ".", Grant::Effect::Narrows);
+        say(" does without what other settings grant under " + inQuotes(name) + ".",
+            Permission::Effect::Narrows);
     for (const Entry& entry : blueprint.overrides)
         say(": " + entry.meaning.grant.sentence, entry.meaning.grant.effect);
     if (blueprint.setupNetwork)

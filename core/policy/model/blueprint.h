@@ -49,6 +49,6 @@ Result<std::vector<std::shared_ptr<const Blueprint>>> readBlueprints(const Input
                                                                      const ReadEntries& readEntries);
 
 /// All that it says, for the user to judge.
-std::vector<Grant> grantsOf(const Blueprint& blueprint);
+std::vector<Permission> grantsOf(const Blueprint& blueprint);
 
 } // namespace paddock::policy

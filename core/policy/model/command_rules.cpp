@@ -3,7 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/policy/model/meanings.h"
+#include "core/policy/model/key_readers.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -143,7 +143,7 @@ bool commandFits(const std::string& rule, const Invocation& invocation, bool sur
 }
 
 Result<Meaning> readCommandRule(const Input& input, SettingList<std::string> Policy::Commands::* list,
-                                std::string_view sentence, Grant::Effect effect)
+                                std::string_view sentence, Permission::Effect effect)
 {
     const auto words = text::split(input.text, ' ');
     if (words.empty() || isCommandOption(words.front()) || words.front().contains('='))
@@ -187,35 +187,36 @@ Decision decideCommand(const Policy::Commands& commands, const Invocation& invoc
 
 Result<Meaning> readCommandsDefault(const Input& input)
 {
-    const auto meaning = [&](Verdict value, Grant grant) {
+    const auto meaning = [&](Verdict value, Permission grant) {
         return Meaning{input.text, std::move(grant),
                        assigning(&Policy::commands, &Policy::Commands::byDefault, value)};
     };
     if (input.text == "deny")
-        return meaning(Verdict::Deny, {"Programs that no rule allows cannot run.", Grant::Effect::Narrows});
+        return meaning(Verdict::Deny,
+                       {"Programs that no rule allows cannot run.", Permission::Effect::Narrows});
     if (input.text == "ask")
         return meaning(Verdict::Hold,
-                       {"You are asked about programs that no rule allows.", Grant::Effect::Narrows});
+                       {"You are asked about programs that no rule allows.", Permission::Effect::Narrows});
     // It replaces a stricter default from a layer below.
-    return meaning(Verdict::Allow, {"Programs that no rule names may run.", Grant::Effect::Widens});
+    return meaning(Verdict::Allow, {"Programs that no rule names may run.", Permission::Effect::Widens});
 }
 
 Result<Meaning> readAllowedCommand(const Input& input)
 {
     return readCommandRule(input, &Policy::Commands::allow, "The sandbox may run {} without asking you.",
-                           Grant::Effect::Widens);
+                           Permission::Effect::Widens);
 }
 
 Result<Meaning> readAskedCommand(const Input& input)
 {
     return readCommandRule(input, &Policy::Commands::ask, "You are asked before {} runs.",
-                           Grant::Effect::Narrows);
+                           Permission::Effect::Narrows);
 }
 
 Result<Meaning> readDeniedCommand(const Input& input)
 {
     return readCommandRule(input, &Policy::Commands::deny, "The sandbox cannot run {}.",
-                           Grant::Effect::Narrows);
+                           Permission::Effect::Narrows);
 }
 
 } // namespace paddock::policy

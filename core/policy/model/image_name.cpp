@@ -1,6 +1,6 @@
 #include "core/policy/model/image_name.h"
 
-#include "core/policy/model/meanings.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/paths.h"
 
 #include <algorithm>

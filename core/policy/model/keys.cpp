@@ -3,7 +3,7 @@
 #include "core/base/text/words.h"
 #include "core/policy/model/command_rules.h"
 #include "core/policy/model/devices.h"
-#include "core/policy/model/meanings.h"
+#include "core/policy/model/key_readers.h"
 
 #include <algorithm>
 #include <numeric>

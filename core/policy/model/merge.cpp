@@ -46,12 +46,12 @@ std::vector<const Entry*> entriesOverDefaults(const std::vector<Settings>& layer
     return entriesInForce(std::move(all));
 }
 
-std::vector<Grant> without(std::vector<Grant> these, const std::vector<Grant>& those)
+std::vector<Permission> without(std::vector<Permission> these, const std::vector<Permission>& those)
 {
     std::set<std::string_view> sentences;
     for (const auto& grant : those)
         sentences.insert(grant.sentence);
-    std::erase_if(these, [&](const Grant& grant) { return sentences.contains(grant.sentence); });
+    std::erase_if(these, [&](const Permission& grant) { return sentences.contains(grant.sentence); });
     return these;
 }
 
@@ -73,25 +73,25 @@ std::vector<Explanation> explain(const std::vector<Settings>& layers)
     return rows;
 }
 
-std::vector<Grant> grants(const Settings& settings)
+std::vector<Permission> grants(const Settings& settings)
 {
-    std::vector<Grant> all;
+    std::vector<Permission> all;
     for (const Entry* entry : entriesInForce({&settings}))
         all.push_back(entry->meaning.grant);
     for (const auto& blueprint : settings.blueprints)
         std::ranges::move(grantsOf(*blueprint), std::back_inserter(all));
-    std::ranges::stable_partition(all,
-                                  [](const Grant& grant) { return grant.effect == Grant::Effect::Widens; });
+    std::ranges::stable_partition(
+        all, [](const Permission& grant) { return grant.effect == Permission::Effect::Widens; });
     return all;
 }
 
-bool GrantChanges::widens() const
+bool PermissionChanges::widens() const
 {
-    return std::ranges::count(added, Grant::Effect::Widens, &Grant::effect) > 0 ||
-           std::ranges::count(removed, Grant::Effect::Narrows, &Grant::effect) > 0;
+    return std::ranges::count(added, Permission::Effect::Widens, &Permission::effect) > 0 ||
+           std::ranges::count(removed, Permission::Effect::Narrows, &Permission::effect) > 0;
 }
 
-GrantChanges compareGrants(const Settings& before, const Settings& after)
+PermissionChanges compareGrants(const Settings& before, const Settings& after)
 {
     const auto old = grants(before);
     const auto present = grants(after);

@@ -18,17 +18,17 @@ struct Explanation {
 std::vector<Explanation> explain(const std::vector<Settings>& layers);
 
 /// What one layer says, with whatever widens access first.
-std::vector<Grant> grants(const Settings& settings);
+std::vector<Permission> grants(const Settings& settings);
 
-struct GrantChanges {
-    std::vector<Grant> added;
-    std::vector<Grant> removed;
+struct PermissionChanges {
+    std::vector<Permission> added;
+    std::vector<Permission> removed;
 
     /// Whether something that widens was added, or something that narrows was removed.
     bool widens() const;
 };
 
 /// Comments, order and spelling make no difference.
-GrantChanges compareGrants(const Settings& before, const Settings& after);
+PermissionChanges compareGrants(const Settings& before, const Settings& after);
 
 } // namespace paddock::policy

@@ -66,7 +66,7 @@ struct Policy {
         SettingList<HostRule> allowPrivate;
         SettingList<HostRule> deny;
         SettingList<HostRule> denyQuietly;
-        SettingList<std::string> presets; ///< hosts::resolveOutside() gives their hosts.
+        SettingList<std::string> presets; ///< presets::resolveOutside() gives their hosts.
         SettingList<std::uint16_t> hostPorts;
         std::optional<Setting<std::string>> caFile; ///< Pass it through expandPath().
         std::optional<Setting<std::string>> proxy;  ///< "none", or for Proxy::parse(). May hold a password.

@@ -3,8 +3,8 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 
 #include <algorithm>
 #include <charconv>
@@ -247,7 +247,7 @@ Result<Meaning> readSecret(const Input& input)
         shown += " (plain: the sandbox can read it)";
     return Meaning{
         shown,
-        {secretSentence(secret), Grant::Effect::Widens},
+        {secretSentence(secret), Permission::Effect::Widens},
         [secret](Policy& policy, const Origin& origin) { policy.secrets.push_back({secret, origin}); },
         secret.env};
 }

@@ -4,8 +4,8 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/policy/model/blueprint.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 
 #include <algorithm>
 #include <charconv>

@@ -11,20 +11,20 @@ namespace paddock::policy {
 constexpr std::size_t maxSettingsSize = 256 << 10;
 
 /// One thing that a layer says, for the user to judge.
-struct Grant {
+struct Permission {
     /// Compared with Paddock's defaults.
     enum class Effect { Neutral, Widens, Narrows };
 
     std::string sentence; ///< Safe to show, and never shortened.
     Effect effect = Effect::Neutral;
 
-    bool operator==(const Grant&) const = default;
+    bool operator==(const Permission&) const = default;
 };
 
 /// What one value means. Each element of a list or table is a value of its own.
 struct Meaning {
     std::string shown; ///< In normal form, and safe to show.
-    Grant grant;
+    Permission grant;
     std::function<void(Policy&, const Origin&)> apply;
     /// A later value of the same key and identity replaces this one. Empty if the key has just one value.
     std::string identity;

@@ -8,7 +8,7 @@
 namespace paddock::audit {
 namespace {
 
-std::optional<Fault> faultIn(store::Database& database, const std::string& sandbox, const Entry& entry,
+std::optional<Fault> faultIn(database::Database& database, const std::string& sandbox, const Entry& entry,
                              const Verification& before)
 {
     const std::int64_t expected = before.events + 1;
@@ -38,15 +38,16 @@ std::optional<Fault> faultIn(store::Database& database, const std::string& sandb
 }
 
 /// Compares the end of an intact chain with the head that was stored apart from it.
-Result<std::optional<Fault>> faultAtEnd(store::Database& database, const std::string& sandbox,
+Result<std::optional<Fault>> faultAtEnd(database::Database& database, const std::string& sandbox,
                                         const Verification& walked)
 {
     std::int64_t last = 0;
     std::string head;
-    TRY(database.run("SELECT seq, hash FROM chains WHERE sandbox = ?", {sandbox}, [&](const store::Row& row) {
-        last = row.number(0);
-        head = row.text(1);
-    }));
+    TRY(database.run("SELECT seq, hash FROM chains WHERE sandbox = ?", {sandbox},
+                     [&](const database::Row& row) {
+                         last = row.number(0);
+                         head = row.text(1);
+                     }));
     if (last > walked.events)
         return Fault{walked.events + 1, "cut-off",
                      fmt::format("the record was cut off: it has {} of {} events", walked.events, last)};
@@ -60,13 +61,13 @@ Result<std::optional<Fault>> faultAtEnd(store::Database& database, const std::st
     return std::optional<Fault>();
 }
 
-Result<Verification> walkChain(store::Database& database, const std::string& sandbox,
+Result<Verification> walkChain(database::Database& database, const std::string& sandbox,
                                const std::string& earlierHead)
 {
     Verification result{.head = sandbox};
     bool hasEarlierHead = earlierHead.empty();
     TRY(database.run("SELECT seq, kind, body, hash FROM events WHERE sandbox = ? ORDER BY seq", {sandbox},
-                     [&](const store::Row& row) {
+                     [&](const database::Row& row) {
                          if (result.fault)
                              return;
                          Entry entry{row.number(0), row.text(1), row.text(2), row.text(3)};
@@ -86,7 +87,7 @@ Result<Verification> walkChain(store::Database& database, const std::string& san
 
 } // namespace
 
-Result<Verification> verifyChain(store::Database& database, const std::string& sandbox,
+Result<Verification> verifyChain(database::Database& database, const std::string& sandbox,
                                  const std::string& earlierHead)
 {
     // One transaction, so that the head and the events are of the same moment while the sandbox runs.

@@ -21,7 +21,7 @@ struct Verification {
 };
 
 /// Walks the hash chain. `earlierHead`, unless it is empty, must be the hash of one of its events.
-Result<Verification> verifyChain(store::Database& database, const std::string& sandbox,
+Result<Verification> verifyChain(database::Database& database, const std::string& sandbox,
                                  const std::string& earlierHead = {});
 
 } // namespace paddock::audit

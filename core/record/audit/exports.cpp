@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t pieceBytes = 1 << 20;
 
 /// Fills a piece with what `write` makes of each event that the query finds.
-Result<Piece> fillPiece(store::Database& database, const std::string& sandbox, const Query& query,
+Result<Piece> fillPiece(database::Database& database, const std::string& sandbox, const Query& query,
                         const std::function<std::string(const Entry&)>& write)
 {
     Piece piece;
@@ -49,7 +49,7 @@ std::string castLines(std::string_view frames)
 
 Json eventOf(const Entry& entry)
 {
-    Json event = protocol::decode(entry.body).value_or(Json());
+    Json event = text::decodeJson(entry.body).value_or(Json());
     if (!event.is_object())
         event = {{"damaged", true}};
     event.update({{"seq", entry.seq}, {"kind", entry.kind}});
@@ -58,7 +58,7 @@ Json eventOf(const Entry& entry)
     return event;
 }
 
-Result<> forEachFound(store::Database& database, const std::string& sandbox, Query query,
+Result<> forEachFound(database::Database& database, const std::string& sandbox, Query query,
                       const std::function<bool(const Entry&)>& visit)
 {
     query.limit = 1024;
@@ -70,13 +70,13 @@ Result<> forEachFound(store::Database& database, const std::string& sandbox, Que
     }
 }
 
-Result<Piece> exportLines(store::Database& database, const std::string& sandbox, std::int64_t after)
+Result<Piece> exportLines(database::Database& database, const std::string& sandbox, std::int64_t after)
 {
     return fillPiece(database, sandbox, {.cursor = after}, [&](const Entry& entry) {
         std::string line = entry.body.substr(0, entry.body.rfind('}'));
-        line += R"(,"hash":)" + protocol::encode(entry.hash);
+        line += R"(,"hash":)" + text::encodeJson(entry.hash);
         if (entry.seq == 1)
-            line += R"(,"previous":)" + protocol::encode(sandbox);
+            line += R"(,"previous":)" + text::encodeJson(sandbox);
         if (entry.kind == "output")
             line +=
                 R"(,"frames":")" + text::toBase64(attachmentOf(database, sandbox, entry).value_or("")) + '"';
@@ -84,7 +84,7 @@ Result<Piece> exportLines(store::Database& database, const std::string& sandbox,
     });
 }
 
-Result<std::string> lastTerminal(store::Database& database, const std::string& sandbox)
+Result<std::string> lastTerminal(database::Database& database, const std::string& sandbox)
 {
     Json chosen;
     TRY(forEachFound(database, sandbox, {.kinds = {"terminal"}, .newestFirst = true},
@@ -102,7 +102,7 @@ Result<std::string> lastTerminal(store::Database& database, const std::string& s
     return chosen.get<std::string>();
 }
 
-Result<Piece> exportCast(store::Database& database, const std::string& sandbox, const std::string& session,
+Result<Piece> exportCast(database::Database& database, const std::string& sandbox, const std::string& session,
                          std::int64_t after)
 {
     const Query query{.kinds = {"terminal", "output"}, .cursor = after};

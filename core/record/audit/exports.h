@@ -15,19 +15,19 @@ struct Piece {
 };
 
 /// Each event as it was hashed, with `hash` added, and for terminal output `frames` in base64.
-Result<Piece> exportLines(store::Database& database, const std::string& sandbox, std::int64_t after);
+Result<Piece> exportLines(database::Database& database, const std::string& sandbox, std::int64_t after);
 
 /// The id of the last main command's terminal, or else of the last terminal.
-Result<std::string> lastTerminal(store::Database& database, const std::string& sandbox);
+Result<std::string> lastTerminal(database::Database& database, const std::string& sandbox);
 /// One terminal as asciicast v2.
-Result<Piece> exportCast(store::Database& database, const std::string& sandbox, const std::string& session,
+Result<Piece> exportCast(database::Database& database, const std::string& sandbox, const std::string& session,
                          std::int64_t after);
 
 /// One page that needs no other file and runs no script.
-Result<std::string> exportReport(store::Database& database, const std::string& sandbox);
+Result<std::string> exportReport(database::Database& database, const std::string& sandbox);
 
 /// Calls `visit` for what the query finds, on page after page, until it returns false.
-Result<> forEachFound(store::Database& database, const std::string& sandbox, Query query,
+Result<> forEachFound(database::Database& database, const std::string& sandbox, Query query,
                       const std::function<bool(const Entry&)>& visit);
 
 } // namespace paddock::audit

@@ -16,13 +16,13 @@ int pidInEvent(const std::string& body)
 
 } // namespace
 
-Result<std::map<int, std::string>> programsOf(store::Database& database, const std::string& sandbox,
+Result<std::map<int, std::string>> programsOf(database::Database& database, const std::string& sandbox,
                                               std::set<int> pids)
 {
     std::map<int, std::string> programs;
     TRY(database.run("SELECT kind, body FROM events WHERE sandbox = ? AND kind IN ('exec', 'exit', 'start') "
                      "ORDER BY seq DESC",
-                     {sandbox}, [&](const store::Row& row) {
+                     {sandbox}, [&](const database::Row& row) {
                          if (pids.empty())
                              return;
                          const std::string kind = row.text(0);
@@ -35,13 +35,14 @@ Result<std::map<int, std::string>> programsOf(store::Database& database, const s
     return programs;
 }
 
-Result<bool> hasEndedSince(store::Database& database, const std::string& sandbox, int pid, std::int64_t seq)
+Result<bool> hasEndedSince(database::Database& database, const std::string& sandbox, int pid,
+                           std::int64_t seq)
 {
     bool ended = false;
     TRY(database.run(
         "SELECT kind, body FROM events WHERE sandbox = ? AND seq > ? AND (kind IN ('start', 'stop') "
         "OR kind = 'exit' AND instr(body, ?))",
-        {sandbox, seq, std::string(pidKey) + std::to_string(pid)}, [&](const store::Row& row) {
+        {sandbox, seq, std::string(pidKey) + std::to_string(pid)}, [&](const database::Row& row) {
             ended = ended || row.text(0) != "exit" || pidInEvent(row.text(1)) == pid;
         }));
     return ended;

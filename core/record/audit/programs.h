@@ -8,10 +8,11 @@
 namespace paddock::audit {
 
 /// The JSON of the latest `exec` event of each of these pids that has one, and no `exit` since.
-Result<std::map<int, std::string>> programsOf(store::Database& database, const std::string& sandbox,
+Result<std::map<int, std::string>> programsOf(database::Database& database, const std::string& sandbox,
                                               std::set<int> pids);
 
 /// Whether the record has the end of the process `pid`, or of its run, after the event `seq`.
-Result<bool> hasEndedSince(store::Database& database, const std::string& sandbox, int pid, std::int64_t seq);
+Result<bool> hasEndedSince(database::Database& database, const std::string& sandbox, int pid,
+                           std::int64_t seq);
 
 } // namespace paddock::audit

@@ -114,11 +114,11 @@ struct Digest {
 
 } // namespace
 
-Result<std::string> exportReport(store::Database& database, const std::string& sandbox)
+Result<std::string> exportReport(database::Database& database, const std::string& sandbox)
 {
     std::string page(reportHead);
     TRY(database.run(
-        "SELECT name, project FROM sandboxes WHERE id = ?", {sandbox}, [&](const store::Row& row) {
+        "SELECT name, project FROM sandboxes WHERE id = ?", {sandbox}, [&](const database::Row& row) {
             page += fmt::format("<title>The record of {0}</title></head><body>\n<h1>The record of {0}</h1>\n"
                                 "<p>Project <code>{1}</code>, as of {2}. Commands, names and reasons are the "
                                 "sandbox's own words.</p>\n",

@@ -2,7 +2,7 @@
 
 #include "core/base/text/json.h"
 #include "core/base/text/words.h"
-#include "core/record/database/record.h"
+#include "core/record/database/attachments.h"
 
 #include <algorithm>
 #include <array>
@@ -50,11 +50,11 @@ std::string likePattern(std::string_view word)
 
 class Search {
 public:
-    Search(store::Database& database, const std::string& sandbox, const Query& query)
+    Search(database::Database& database, const std::string& sandbox, const Query& query)
         : m_database(database), m_sandbox(sandbox), m_query(query)
     {
         for (const auto& word : query.words) {
-            const std::string quoted = protocol::encode(word);
+            const std::string quoted = text::encodeJson(word);
             m_words.push_back(
                 {text::lowerAscii(word), text::lowerAscii(quoted.substr(1, quoted.size() - 2))});
         }
@@ -72,7 +72,7 @@ public:
     Result<Page> run()
     {
         TRY(m_database.run("SELECT max(seq) FROM events WHERE sandbox = ?", {m_sandbox},
-                           [&](const store::Row& row) { m_page.last = row.number(0); }));
+                           [&](const database::Row& row) { m_page.last = row.number(0); }));
         const auto deadline = std::chrono::steady_clock::now() + searchBudget;
         const bool down = m_query.newestFirst;
         m_cursor = std::min(std::max(m_query.cursor.value_or(down ? m_page.last + 1 : 0), m_query.after),
@@ -82,7 +82,7 @@ public:
                 m_page.next = m_cursor;
                 break;
             }
-            TRY(searchBlock((down ? m_cursor - 2 : m_cursor) / store::blockEvents));
+            TRY(searchBlock((down ? m_cursor - 2 : m_cursor) / database::blockEvents));
         }
         return std::move(m_page);
     }
@@ -95,7 +95,7 @@ private:
 
     bool isFull() const { return m_page.entries.size() >= m_query.limit || m_bytes > searchPageBytes; }
 
-    bool mayMatch(const store::Trigrams& index) const
+    bool mayMatch(const database::Trigrams& index) const
     {
         const auto hasKind = [&](const std::string& kind) { return index.mayHold(R"(d":")" + kind + '"'); };
         const auto hasWord = [&](const Word& word) {
@@ -106,21 +106,21 @@ private:
     }
 
     /// The trigrams rule out most blocks, and the words most events of the others.
-    Result<store::EventSet> candidatesIn(std::int64_t block)
+    Result<database::EventSet> candidatesIn(std::int64_t block)
     {
-        const auto index = TRY(store::readBlockIndex(m_database, m_sandbox, block));
+        const auto index = TRY(database::readBlockIndex(m_database, m_sandbox, block));
         if (index && !mayMatch(*index))
-            return store::EventSet();
-        store::EventSet events = ~store::EventSet();
+            return database::EventSet();
+        database::EventSet events = ~database::EventSet();
         if (!index || (m_words.empty() && !m_query.deniedOnly))
             return events;
-        const std::string words = TRY(store::readBlockWords(m_database, m_sandbox, block));
+        const std::string words = TRY(database::readBlockWords(m_database, m_sandbox, block));
         if (m_query.deniedOnly)
-            events = store::eventsThatMayHold(words, deniedMark);
+            events = database::eventsThatMayHold(words, deniedMark);
         for (const Word& word : m_words) {
-            auto holding = store::eventsThatMayHold(words, word.inJson);
+            auto holding = database::eventsThatMayHold(words, word.inJson);
             if (word.plain != word.inJson)
-                holding |= store::eventsThatMayHold(words, word.plain);
+                holding |= database::eventsThatMayHold(words, word.plain);
             events &= holding;
         }
         return events;
@@ -134,24 +134,24 @@ private:
                         "AND body LIKE ? ESCAPE '\\') ORDER BY seq") +
                 (m_query.newestFirst ? " DESC" : ""),
             {m_sandbox, first, last, m_patterns[0], m_patterns[1]},
-            [&](const store::Row& row) { look(row); });
+            [&](const database::Row& row) { look(row); });
     }
 
     Result<> searchBlock(std::int64_t block)
     {
         const bool down = m_query.newestFirst;
         const std::int64_t first =
-            down ? std::max(block * store::blockEvents, m_query.after) + 1 : m_cursor + 1;
+            down ? std::max(block * database::blockEvents, m_query.after) + 1 : m_cursor + 1;
         const std::int64_t last =
-            down ? m_cursor - 1 : std::min((block + 1) * store::blockEvents, m_page.last);
+            down ? m_cursor - 1 : std::min((block + 1) * database::blockEvents, m_page.last);
         const auto candidates = TRY(candidatesIn(block));
         // Fetching one event costs about as much as passing over four.
-        if (candidates.count() > store::blockEvents / 4) {
+        if (candidates.count() > database::blockEvents / 4) {
             TRY(lookThrough(first, last));
         } else if (candidates.any()) {
             for (std::int64_t step = 0; step <= last - first && !isFull(); ++step)
                 if (const auto seq = down ? last - step : first + step;
-                    candidates[(seq - 1) % store::blockEvents])
+                    candidates[(seq - 1) % database::blockEvents])
                     TRY(lookThrough(seq, seq));
         }
         if (!isFull())
@@ -159,7 +159,7 @@ private:
         return {};
     }
 
-    void look(const store::Row& row)
+    void look(const database::Row& row)
     {
         if (isFull())
             return;
@@ -197,7 +197,7 @@ private:
         return true;
     }
 
-    store::Database& m_database;
+    database::Database& m_database;
     const std::string& m_sandbox;
     const Query& m_query;
     std::vector<Word> m_words;
@@ -216,13 +216,13 @@ std::string Entry::attachment() const
     return at == std::string::npos ? "" : body.substr(at + key.size(), 64);
 }
 
-std::optional<std::string> attachmentOf(store::Database& database, const std::string& sandbox,
+std::optional<std::string> attachmentOf(database::Database& database, const std::string& sandbox,
                                         const Entry& entry)
 {
-    return store::readAttachment(database, sandbox, entry.attachment()).value_or(std::nullopt);
+    return database::readAttachment(database, sandbox, entry.attachment()).value_or(std::nullopt);
 }
 
-Result<Page> searchRecord(store::Database& database, const std::string& sandbox, const Query& query)
+Result<Page> searchRecord(database::Database& database, const std::string& sandbox, const Query& query)
 {
     // One transaction, rather than a lock for each block.
     TRY(database.run("SAVEPOINT search"));

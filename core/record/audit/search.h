@@ -20,7 +20,7 @@ struct Entry {
 };
 
 /// The frames of an `output` event. Empty if they are gone.
-std::optional<std::string> attachmentOf(store::Database& database, const std::string& sandbox,
+std::optional<std::string> attachmentOf(database::Database& database, const std::string& sandbox,
                                         const Entry& entry);
 
 struct Query {
@@ -41,6 +41,6 @@ struct Page {
 };
 
 /// One page. It ends early, perhaps with no entries, after a megabyte or a tenth of a second.
-Result<Page> searchRecord(store::Database& database, const std::string& sandbox, const Query& query);
+Result<Page> searchRecord(database::Database& database, const std::string& sandbox, const Query& query);
 
 } // namespace paddock::audit

@@ -39,7 +39,7 @@ std::string wordsFor(const Json& value)
         return text::visible(value.get_ref<const std::string&>().substr(0, 2 * longestSummary));
     if (value.is_array() && std::ranges::all_of(value, &Json::is_string))
         return text::showCommand(value.get<std::vector<std::string>>());
-    return value.is_null() ? "" : text::visible(protocol::encode(value));
+    return value.is_null() ? "" : text::visible(text::encodeJson(value));
 }
 
 std::string fillIn(std::string_view form, const Json& event)

@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-namespace paddock::store {
+namespace paddock::database {
 
 std::int64_t Row::number(int column) const
 {
@@ -104,4 +104,4 @@ Result<> Database::checkLasting() const
     return {};
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -13,7 +13,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace paddock::store {
+namespace paddock::database {
 
 /// Strings are stored as they are, valid UTF-8 or not.
 using Value = std::variant<std::nullptr_t, std::int64_t, std::string_view>;
@@ -58,4 +58,4 @@ private:
     std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>> m_statements;
 };
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <unistd.h>
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 constexpr off_t pageSize = 4096;
@@ -139,4 +139,4 @@ Result<std::string> repair(const std::string& path)
     return aside;
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

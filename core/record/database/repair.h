@@ -3,7 +3,7 @@
 #include "core/record/database/database.h"
 
 /// What to do about a damaged database. No other connection may be open meanwhile.
-namespace paddock::store {
+namespace paddock::database {
 
 /// Fails with Database::damaged if a connection has met damage in the file, or if a check finds some now. Of
 /// a large file only the small tables are checked, since this delays the daemon's start.
@@ -13,4 +13,4 @@ Result<> checkForDamage(const std::string& path);
 /// where the damaged file is.
 Result<std::string> repair(const std::string& path);
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 /// Entry N takes the schema from version N to N + 1. A released entry is never edited.
@@ -79,4 +79,4 @@ Result<std::int64_t> migrate(Database& database)
     return found;
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -2,10 +2,10 @@
 
 #include "core/record/database/database.h"
 
-namespace paddock::store {
+namespace paddock::database {
 
 /// Brings the database to this release's schema, one version a transaction. Returns the version that it
 /// found, which is 0 for a new database. One from a later release is left untouched, and is an error.
 Result<std::int64_t> migrate(Database& database);
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -1,6 +1,6 @@
 #include "core/record/database/secret_tables.h"
 
-namespace paddock::store {
+namespace paddock::database {
 
 Result<std::vector<std::string>> readKeyringNames(Database& database)
 {
@@ -43,4 +43,4 @@ Change saveSecretUse(SecretUse use)
     };
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

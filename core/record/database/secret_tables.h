@@ -3,7 +3,7 @@
 #include "core/record/database/writer.h"
 
 /// What the database knows about secrets, which is never a value.
-namespace paddock::store {
+namespace paddock::database {
 
 /// A keyring cannot be listed, so these are the names that were stored through Paddock.
 Result<std::vector<std::string>> readKeyringNames(Database& database);
@@ -23,4 +23,4 @@ struct SecretUse {
 Result<std::vector<SecretUse>> readSecretUses(Database& database);
 Change saveSecretUse(SecretUse use);
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -3,7 +3,7 @@
 #include "core/record/database/repair.h"
 #include "core/record/database/schema.h"
 
-namespace paddock::store {
+namespace paddock::database {
 
 Result<Store> Store::open(const std::string& path, std::function<void(const std::string&)> onEvents)
 {
@@ -24,4 +24,4 @@ Result<Store> Store::open(const std::string& path, std::function<void(const std:
     return store;
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -2,7 +2,7 @@
 
 #include "core/record/database/tables.h"
 
-namespace paddock::store {
+namespace paddock::database {
 
 /// The daemon's database: a connection for the main loop to read with, and the thread that writes.
 struct Store {
@@ -16,4 +16,4 @@ struct Store {
                               std::function<void(const std::string& sandbox)> onEvents);
 };
 
-} // namespace paddock::store
+} // namespace paddock::database

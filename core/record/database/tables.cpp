@@ -1,6 +1,6 @@
 #include "core/record/database/tables.h"
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 constexpr std::size_t pageBytes = 1 << 20;
@@ -230,4 +230,4 @@ Change removeGrant(std::string id)
     };
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -5,7 +5,7 @@
 #include <optional>
 
 /// What is in the database, as plain values: functions that read, and changes for the Writer.
-namespace paddock::store {
+namespace paddock::database {
 
 Result<std::vector<std::string>> readProjects(Database& database);
 Change addProject(std::string path);
@@ -80,4 +80,4 @@ Result<std::vector<DecisionRow>> readGrants(Database& database);
 Change saveDecision(DecisionRow row, std::int64_t time, bool asGrant);
 Change removeGrant(std::string id);
 
-} // namespace paddock::store
+} // namespace paddock::database

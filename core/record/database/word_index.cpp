@@ -5,7 +5,7 @@
 #include <numeric>
 #include <optional>
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 constexpr std::size_t pairsOfBits = blockEvents / 16;
@@ -158,4 +158,4 @@ EventSet eventsThatMayHold(std::string_view index, std::string_view text)
     return events;
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -11,7 +11,7 @@
 /// those pairs; the words, each ending in a line break. Fewer than 64 events are listed by their place, and
 /// more as 64 pairs of bits. Numbers are little-endian. The first word is empty, and has the events whose
 /// words did not all fit.
-namespace paddock::store {
+namespace paddock::database {
 
 /// Events are indexed in blocks of this many. Block N ends with the event (N + 1) × blockEvents.
 constexpr std::int64_t blockEvents = 1024;
@@ -38,4 +38,4 @@ private:
 /// is missing or cut short rules nothing out.
 EventSet eventsThatMayHold(std::string_view index, std::string_view text);
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -2,12 +2,12 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
-#include "core/record/database/record.h"
+#include "core/record/database/attachments.h"
 
 #include <algorithm>
 #include <cstdio>
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 using namespace std::chrono_literals;
@@ -165,4 +165,4 @@ Result<> Writer::writeEvent(const Item& event, Chains& chains)
     return chain.seq % blockEvents == 0 ? indexBlock(m_database, event.sandbox, chain.seq) : Result<>{};
 }
 
-} // namespace paddock::store
+} // namespace paddock::database

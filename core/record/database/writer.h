@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace paddock::store {
+namespace paddock::database {
 
 using Change = std::function<Result<>(Database&)>;
 /// Called on the writer's thread.
@@ -72,4 +72,4 @@ private:
     std::thread m_thread;
 };
 
-} // namespace paddock::store
+} // namespace paddock::database

@@ -135,9 +135,9 @@ Result<Json> parseJson(std::string_view content)
     if (text::trim(content).empty())
         return Result<Json>(std::in_place, Json::object());
     const std::string strict = asStrictJson(content);
-    if (!protocol::checkShape(strict, documentMemory))
+    if (!text::checkJsonShape(strict, documentMemory))
         return fail(Error::Code::Limit, "it has too many values, or is nested too deeply");
-    auto document = protocol::decode(strict);
+    auto document = text::decodeJson(strict);
     if (!document || !document->is_object())
         return fail(Error::Code::Invalid, "it is not a valid JSON object");
     return document;
@@ -162,7 +162,7 @@ Result<Json> parseDocument(std::string_view content, const std::string& path)
 std::string writeDocument(const Json& document, const std::string& path)
 {
     if (formatOf(path) != Format::Toml)
-        return protocol::encode(document, 2) + '\n';
+        return text::encodeJson(document, 2) + '\n';
     std::ostringstream out;
     out << toml::toml_formatter(tableOf(document), toml::format_flags::allow_unicode_strings) << '\n';
     return out.str();

@@ -33,7 +33,7 @@ bool isCovered(const Result<sys::UniqueFd>& opened)
 
 } // namespace
 
-HomeFiles::HomeFiles(int root, const std::vector<launch::Mount>& mounts, const rootfs::HomeLayout& layout)
+HomeFiles::HomeFiles(int root, const std::vector<wire::Mount>& mounts, const rootfs::HomeLayout& layout)
     : m_layout(layout)
 {
     for (const auto& mount : mounts) {
@@ -41,7 +41,7 @@ HomeFiles::HomeFiles(int root, const std::vector<launch::Mount>& mounts, const r
         const bool isPart = std::ranges::any_of(layout.parts, [&](const rootfs::HomePart& part) {
             return part.host.empty() && mount.upper == sys::joinPath(layout.own, part.name);
         });
-        if (isPart || mount.type == launch::Mount::Type::BindWritable)
+        if (isPart || mount.type == wire::Mount::Type::BindWritable)
             if (auto top = sys::openBeneath(root, '.' + mount.target, O_PATH | O_DIRECTORY))
                 m_tops[mount.target] = std::make_shared<sys::UniqueFd>(std::move(*top));
     }

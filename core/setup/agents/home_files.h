@@ -15,7 +15,7 @@ namespace paddock::agents {
 class HomeFiles {
 public:
     /// Make it before any command runs. `root` is the sandbox's, and `mounts` are what that was built from.
-    HomeFiles(int root, const std::vector<launch::Mount>& mounts, const rootfs::HomeLayout& layout);
+    HomeFiles(int root, const std::vector<wire::Mount>& mounts, const rootfs::HomeLayout& layout);
 
     const rootfs::HomeLayout& layout() const { return m_layout; }
 

@@ -40,7 +40,7 @@ bool isReference(std::string_view value)
 
 bool hasIssuedToken(std::string_view content)
 {
-    return !keys::findTokens(content).empty() || content.contains("PRIVATE KEY-----\n") ||
+    return !secret_scan::findTokens(content).empty() || content.contains("PRIVATE KEY-----\n") ||
            content.contains("PRIVATE KEY-----\\n");
 }
 
@@ -99,7 +99,7 @@ bool KeyFinder::valueHasKey(const std::string& value) const
 {
     const auto bearer = value.find("Bearer ");
     const bool isPath = value.starts_with('/') && !value.contains(' ');
-    return textHasKey(value) || assignsKey(value, 1) || (!isPath && keys::hasRandomRun(value, 20)) ||
+    return textHasKey(value) || assignsKey(value, 1) || (!isPath && secret_scan::hasRandomRun(value, 20)) ||
            rootfs::withoutCredentials(value) != value ||
            (bearer != std::string::npos && !value.substr(bearer + 7).starts_with('$') && !isReference(value));
 }

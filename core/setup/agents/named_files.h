@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/setup/agents/belongings.h"
+#include "core/setup/agents/user_files.h"
 
 namespace paddock::agents {
 

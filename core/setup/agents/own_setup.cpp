@@ -2,10 +2,10 @@
 
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/policy/model/environment.h"
-#include "core/setup/agents/belongings.h"
 #include "core/setup/agents/document.h"
 #include "core/setup/agents/regular_file.h"
 #include "core/setup/agents/setting_places.h"
+#include "core/setup/agents/user_files.h"
 
 #include <algorithm>
 #include <fnmatch.h>
@@ -39,7 +39,7 @@ void addAssignment(Json& document, const std::string& assignment)
     }
     auto parsed = parseDocument(assignment, ".toml");
     if (!parsed)
-        parsed = parseDocument(name + " = " + protocol::encode(value), ".toml");
+        parsed = parseDocument(name + " = " + text::encodeJson(value), ".toml");
     if (parsed)
         overlay(document, *parsed, Lists::Replace);
 }

@@ -143,10 +143,10 @@ std::string Proposal::text() const
     std::map<std::string, std::string, std::greater<>> lists;
     for (const Line& line : lines)
         if (line.key == "agent")
-            agent = "agent = " + protocol::encode(line.value) + '\n';
+            agent = "agent = " + text::encodeJson(line.value) + '\n';
         else
             lists[line.key.substr(line.key.find('.') + 1)] +=
-                "    " + protocol::encode(line.value) + ", # for " + line.reason + '\n';
+                "    " + text::encodeJson(line.value) + ", # for " + line.reason + '\n';
     std::string toml = "version = 1\n" + agent + "\n[network]\ndefault = \"ask\"\n";
     for (const auto& [name, items] : lists)
         toml.append(name).append(" = [\n").append(items).append("]\n");

@@ -59,7 +59,7 @@ Result<Cache::Item> Cache::open(const std::string& id) const
     if (!bytes)
         return fail(Error::Code::State, "what this sandbox's blueprint built is gone from " + folderOf(id) +
                                             "; start a new sandbox");
-    const Json stored = TRY(protocol::decode(*bytes));
+    const Json stored = TRY(text::decodeJson(*bytes));
     Item item{.id = id};
     try {
         if (stored.at("version") > cacheVersion)
@@ -103,7 +103,7 @@ Result<Cache::Item> Cache::commit(const std::string& draft, const std::string& k
     item.bytes = TRY(unlockTree(draft));
     Json stored{{"version", cacheVersion}};
     forEachItemField(item, [&](const char* name, const auto& field) { stored[name] = field; });
-    TRY(sys::writeFileAt(AT_FDCWD, draft + "/item.json", protocol::encode(std::move(stored)), 0600));
+    TRY(sys::writeFileAt(AT_FDCWD, draft + "/item.json", text::encodeJson(std::move(stored)), 0600));
     for (const char* folder : {"/items", "/keys"})
         TRY(sys::makeFolders(m_root + folder));
     // Or a crash of the machine could leave files that look whole and are not.

@@ -107,7 +107,7 @@ Result<Cache::Item> Fetch::image(const policy::ImageName& name, const std::strin
     const auto unpack = TRY(sys::siblingProgram("paddock-unpack"));
     const char* form = pulled ? "pulled" : name.kind == ImageKind::Layout ? "layout" : "archive";
     const auto output = TRY(runTool(*this, {unpack, form, source, name.tag, name.digest, draft}, {}));
-    const Json answer = TRY(protocol::decode(output));
+    const Json answer = TRY(text::decodeJson(output));
     if (answer.contains("error")) {
         // For a start, "not found" is kept for the command.
         const auto code = codeFromName(answer.value("error", ""));

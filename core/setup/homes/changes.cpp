@@ -3,8 +3,8 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/text/bytes.h"
 #include "core/isolation/rootfs/cache_layers.h"
-#include "core/isolation/rootfs/host_paths.h"
 #include "core/isolation/rootfs/kept_home.h"
+#include "core/isolation/rootfs/machine_paths.h"
 #include "core/setup/agents/document.h"
 #include "core/setup/blueprint/files.h"
 

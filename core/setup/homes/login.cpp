@@ -22,7 +22,7 @@ bool matchesKey(const std::string& pattern, const std::string& name)
 /// An agent may put its account's name or address into its prompt, so no sentence counts as a login.
 bool isOneWord(const Json& value)
 {
-    const std::string text = value.is_string() ? value.get<std::string>() : protocol::encode(value);
+    const std::string text = value.is_string() ? value.get<std::string>() : text::encodeJson(value);
     return std::ranges::all_of(text,
                                [](char letter) { return letter > ' ' && letter <= '~' && letter != '\\'; });
 }
@@ -102,7 +102,7 @@ std::optional<std::string> Login::takeFrom(const std::string& content) const
     if (!document)
         return std::nullopt;
     const Json login = moveLogin(*document, keys);
-    return login.is_null() ? "" : protocol::encode(login);
+    return login.is_null() ? "" : text::encodeJson(login);
 }
 
 std::string Login::putInto(const std::string& content, const std::string& login) const
@@ -113,7 +113,7 @@ std::string Login::putInto(const std::string& content, const std::string& login)
         return splitEnvironment(content, keys).rest + login;
     Json document = agents::parseDocument(content, path).value_or(Json::object());
     moveLogin(document, keys);
-    if (const auto added = protocol::decode(login); added && added->is_object())
+    if (const auto added = text::decodeJson(login); added && added->is_object())
         agents::overlay(document, *added, agents::Lists::Replace);
     return document.empty() ? "" : agents::writeDocument(document, path);
 }

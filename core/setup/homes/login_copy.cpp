@@ -4,7 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/files/tree/tree.h"
 #include "core/setup/agents/document.h"
-#include "core/setup/agents/furnishing.h"
+#include "core/setup/agents/home_sync.h"
 
 #include <algorithm>
 #include <dirent.h>
@@ -35,7 +35,7 @@ void addFileNames(const Result<sys::UniqueFd>& folder, std::set<std::string>& na
 
 bool isJsonObject(const std::string& content)
 {
-    return protocol::decode(content).value_or(Json()).is_object();
+    return text::decodeJson(content).value_or(Json()).is_object();
 }
 
 /// What the user's settings and the start have chosen for the sandbox in `own` wins over another's login.
@@ -44,12 +44,12 @@ std::string beneathOffers(const std::string& stored, const Login& login, const s
     if (login.isWholeFile() || !agents::formatOf(login.path))
         return stored;
     const std::string offered = agents::writeDocument(agents::offeredSettings(own, login.path), login.path);
-    const auto chosen = protocol::decode(login.takeFrom(offered).value_or(""));
+    const auto chosen = text::decodeJson(login.takeFrom(offered).value_or(""));
     if (!chosen)
         return stored;
-    Json both = protocol::decode(stored).value_or(Json::object());
+    Json both = text::decodeJson(stored).value_or(Json::object());
     agents::overlay(both, *chosen, agents::Lists::Replace);
-    return protocol::encode(both);
+    return text::encodeJson(both);
 }
 
 } // namespace
@@ -61,7 +61,7 @@ LoginCopies::LoginCopies(const OwnHome& home, agents::HomeFiles files)
         for (auto& name : text::split(login.path, '/'))
             m_names.insert(std::move(name));
     const Json ledger =
-        protocol::decode(sys::readFile(home.layout.own + "/logins.json").value_or("")).value_or(Json());
+        text::decodeJson(sys::readFile(home.layout.own + "/logins.json").value_or("")).value_or(Json());
     if (!ledger.is_object() || ledger.value("version", Json()) != loginLedgerVersion)
         return;
     const Json seen = ledger.value("seen", Json::object());
@@ -210,7 +210,7 @@ void LoginCopies::saveLedger()
                 {"seen", Json::object()}};
     for (const auto& [id, seen] : m_seen)
         ledger["seen"][id] = Json::array({seen.own, seen.stored});
-    m_ledgerChanged = !sys::replaceFile(m_home.layout.own + "/logins.json", protocol::encode(ledger), 0600,
+    m_ledgerChanged = !sys::replaceFile(m_home.layout.own + "/logins.json", text::encodeJson(ledger), 0600,
                                         sys::Durability::Unsynced);
 }
 

@@ -55,7 +55,7 @@ Result<std::optional<OwnHome>> OwnHome::load(const std::string& folder)
     const std::string path = folder + ownHomeFile;
     if (!sys::exists(path))
         return std::optional<OwnHome>();
-    const Json stored = protocol::decode(TRY(sys::readFile(path))).value_or(Json());
+    const Json stored = text::decodeJson(TRY(sys::readFile(path))).value_or(Json());
     try {
         if (stored.at("version") != ownHomeVersion)
             return fail(Error::Code::Unsupported, path + " is from a later Paddock; use that one");
@@ -79,7 +79,7 @@ Result<> OwnHome::save(const std::optional<OwnHome>& earlier)
     const Json stored = ownHomeJson(*this);
     if (earlier && ownHomeJson(*earlier) == stored)
         return {};
-    return sys::replaceFile(layout.own + ownHomeFile, protocol::encode(stored), 0600,
+    return sys::replaceFile(layout.own + ownHomeFile, text::encodeJson(stored), 0600,
                             sys::Durability::Unsynced);
 }
 

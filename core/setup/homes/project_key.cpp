@@ -46,7 +46,7 @@ struct Identity {
 
 std::optional<Identity> loadIdentity(const std::string& path)
 {
-    const Json stored = protocol::decode(sys::readFile(path).value_or("")).value_or(Json());
+    const Json stored = text::decodeJson(sys::readFile(path).value_or("")).value_or(Json());
     if (!stored.is_object() || stored.value("version", Json()) != identityVersion)
         return std::nullopt;
     const auto field = [&](const char* name) {
@@ -58,7 +58,7 @@ std::optional<Identity> loadIdentity(const std::string& path)
 
 Result<> saveIdentity(const std::string& path, const Identity& identity)
 {
-    return sys::replaceFile(path, protocol::encode({{"version", identityVersion},
+    return sys::replaceFile(path, text::encodeJson({{"version", identityVersion},
                                                     {"folder", identity.folder},
                                                     {"git", identity.git},
                                                     {"origin", identity.origin},

@@ -6,7 +6,7 @@
 namespace paddock::approvals {
 
 /// A decision that still stands. Its `sandbox` does not count when the scope is "project".
-using Grant = store::DecisionRow;
+using Grant = database::DecisionRow;
 
 struct Destination {
     policy::Host host;

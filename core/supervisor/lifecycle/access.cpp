@@ -22,9 +22,9 @@ using RunCommand = decltype(review::Access::run);
 /// Opened on the main loop, while the run is known to stand. The descriptor then keeps the overlay alive.
 Result<sys::UniqueFd> openMount(const Sandbox& sandbox)
 {
-    auto folder = TRY(sys::openResolved(sandbox.run->instance().peek(launch::Started::Root),
-                                        sandbox.record.spec.project, O_PATH | O_DIRECTORY,
-                                        RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS));
+    auto folder =
+        TRY(sys::openResolved(sandbox.run->instance().peek(wire::Started::Root), sandbox.record.spec.project,
+                              O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS));
     struct statfs fileSystem{};
     if (::fstatfs(folder.get(), &fileSystem) < 0 || fileSystem.f_type != OVERLAYFS_SUPER_MAGIC)
         return fail(Error::Code::State,
@@ -65,7 +65,7 @@ void follow(const SessionPtr& session, const std::shared_ptr<Capture>& capture)
     capture->session = session;
     self->close(session::Stream::Stdin);
     if (capture->abandoned)
-        self->signal(launch::Signal::killTree);
+        self->signal(wire::Signal::killTree);
     QObject::connect(self, &session::Session::output, self,
                      [self, capture](session::Stream stream, const std::string& bytes) {
                          if (stream != session::Stream::Stdout)
@@ -74,7 +74,7 @@ void follow(const SessionPtr& session, const std::shared_ptr<Capture>& capture)
                          else if (capture->output.size() <= mostCommandOutput)
                              capture->output += bytes;
                          else
-                             self->signal(launch::Signal::killTree);
+                             self->signal(wire::Signal::killTree);
                      });
     QObject::connect(
         self, &session::Session::finished, self,
@@ -98,7 +98,7 @@ void abandon(Capture& capture)
 {
     capture.abandoned = true;
     if (const auto session = capture.session.lock())
-        session->signal(launch::Signal::killTree);
+        session->signal(wire::Signal::killTree);
 }
 
 /// The caller is on the strand, which the end of a run waits for. So this never waits for the sandbox to

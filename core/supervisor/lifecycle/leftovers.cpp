@@ -25,7 +25,7 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
         return {};
 
     const auto inGit = TRY(files.gitWork.find(review));
-    std::ranges::copy_if(inGit.pieces, std::back_inserter(left.inGit), &gitwork::Piece::isWork);
+    std::ranges::copy_if(inGit.pieces, std::back_inserter(left.inGit), &git_work::Piece::isWork);
     if (isSettled())
         return {};
 
@@ -33,9 +33,9 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
     left.snapshots = TRY(snapshots::holdingWork(
         review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
     left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
-                     TRY(snapshots::Shelf(workspace).list()).empty() &&
+                     TRY(snapshots::SnapshotStore(workspace).list()).empty() &&
                      !sys::exists(workspace.folder + "/editor") && !files.hasOwnHomeFiles() &&
-                     !gitwork::keepsTemporary(workspace, review.context().locked.get());
+                     !git_work::keepsTemporary(workspace, review.context().locked.get());
     return {};
 }
 

@@ -8,7 +8,7 @@ namespace paddock::supervisor {
 struct Leftovers {
     std::size_t changes = 0;
     review::Work work;
-    std::vector<gitwork::Piece> inGit;  ///< Those that are work.
+    std::vector<git_work::Piece> inGit; ///< Those that are work.
     std::vector<std::string> snapshots; ///< Those that hold work.
     std::optional<Error> trouble;       ///< Why it could not all be looked at.
     /// It has written nothing that outlasts a run, not even an ignored file, and has nothing to undo.

@@ -4,13 +4,13 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git_work/temporary.h"
-#include "core/isolation/namespaces/rebuild.h"
+#include "core/isolation/namespaces/rename_fix.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/preparation.h"
-#include "core/supervisor/sandboxes/provision.h"
 #include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <nlohmann/json.hpp>
 
@@ -31,8 +31,8 @@ bool isThrowAway(const Spec& spec)
     return spec.keep == Keep::Never || spec.demo || isSetUp(spec);
 }
 
-Lifecycle::Lifecycle(Services& services, Registry& registry, Desk& desk)
-    : m_services(services), m_registry(registry), m_desk(desk)
+Lifecycle::Lifecycle(Services& services, Registry& registry, Approvals& approvals)
+    : m_services(services), m_registry(registry), m_approvals(approvals)
 {
     for (const auto& sandbox : std::vector(registry.sandboxes()))
         if (sandbox->record.spec.keep == Keep::Never)
@@ -185,8 +185,8 @@ void Lifecycle::launch(Launch job)
             files.clearTemporary();
         auto booted = TRY(bootSandbox(m_services, files, boot));
         if (const auto returned =
-                gitwork::returnWorktrees(*TRY(files.workspace()), m_services.lockedFiles.get(),
-                                         booted.instance->peek(launch::Started::Root));
+                git_work::returnWorktrees(*TRY(files.workspace()), m_services.lockedFiles.get(),
+                                          booted.instance->peek(wire::Started::Root));
             !returned)
             booted.notices.push_back("A worktree could not be put back, but is in the review: " +
                                      text::visible(returned.error().message()));
@@ -213,7 +213,7 @@ void Lifecycle::launch(Launch job)
 Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
 {
     const SandboxPtr& sandbox = job.sandbox;
-    Record& record = sandbox->record;
+    StoredSandbox& record = sandbox->record;
     Run::Setup setup{.instance = std::move(booted.instance), .recorder = sandbox->recorder};
     setup.rules = TRY(networkRules(record.spec, *sandbox->policy));
     setup.rules = booted.outside.addTo(std::move(setup.rules));
@@ -226,7 +226,7 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     // If that fails, the rename gets the kernel's own answer.
     setup.beforeFolderRename = [files = sandbox->files](int root, const std::string& path) {
         const std::scoped_lock lock(files->rebuilding);
-        ignore(rebuild::makeRenamable(root, path));
+        ignore(rename_fix::makeRenamable(root, path));
     };
     setup.gate.forbiddenPorts = m_services.forbiddenPorts;
     if (record.spec.trial)
@@ -238,11 +238,12 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
     if (*sandbox->cancelled)
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
     // The guard goes first, so that it lets go of the run's instance before onEnded() does.
-    auto guard = std::make_unique<Guard>(m_registry, *sandbox, std::move(*booted.disk), booted.diskAtStart);
-    TRY(sandbox->run->begin(m_desk.rulesFor(*sandbox)));
+    auto guard =
+        std::make_unique<LimitEnforcer>(m_registry, *sandbox, std::move(*booted.disk), booted.diskAtStart);
+    TRY(sandbox->run->begin(m_approvals.rulesFor(*sandbox)));
     guard.release()->setParent(sandbox->run.get());
 
-    m_desk.attend(sandbox);
+    m_approvals.attend(sandbox);
     connect(sandbox->run.get(), &Run::ended, this,
             [this, weak = std::weak_ptr(sandbox)](const Ending& ending) { onEnded(weak.lock(), ending); });
     connect(sandbox->run.get(), &Run::terminalsChanged, this, [this, weak = std::weak_ptr(sandbox)] {
@@ -260,7 +261,7 @@ void Lifecycle::spawnMain(const Launch& job)
 {
     const auto running = [this, job](const Result<SessionPtr>& session) {
         const SandboxPtr& sandbox = job.sandbox;
-        Record& record = sandbox->record;
+        StoredSandbox& record = sandbox->record;
         if (!session) {
             // The answer waits until the run is over, and a sandbox that never ran is gone.
             sandbox->waiters.insert(sandbox->waiters.begin(),
@@ -312,7 +313,7 @@ void Lifecycle::releaseRun(Sandbox& sandbox)
     std::promise<void> unmounted;
     sandbox.unmounted = unmounted.get_future().share();
     auto instance = sandbox.run->takeInstance();
-    const int root = instance->peek(launch::Started::Root);
+    const int root = instance->peek(wire::Started::Root);
     loop::Task unmount = [instance = std::move(instance), unmounted = std::move(unmounted)]() mutable {
         instance.reset();
         unmounted.set_value();
@@ -334,7 +335,7 @@ void Lifecycle::releaseRun(Sandbox& sandbox)
 
 void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
 {
-    Record& record = sandbox->record;
+    StoredSandbox& record = sandbox->record;
     sandbox->busy = true;
     releaseRun(*sandbox);
     if (record.started == 0) {
@@ -398,10 +399,10 @@ void Lifecycle::keepLastScreen(const SandboxPtr& sandbox)
 {
     if (!sandbox->mainSession)
         return;
-    std::optional<store::ScreenRow> row;
+    std::optional<database::ScreenRow> row;
     if (const auto* screen = sandbox->mainSession->screen())
         row = {screen->rows(), screen->cols(), sandbox->recorder->mask(screen->repaint())};
-    m_services.store.writer->queue(store::saveScreen(sandbox->record.id, std::move(row)));
+    m_services.store.writer->queue(database::saveScreen(sandbox->record.id, std::move(row)));
     m_services.flushStore([sandbox, session = sandbox->mainSession] {
         if (sandbox->mainSession == session)
             sandbox->mainSession.reset();

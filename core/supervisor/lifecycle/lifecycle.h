@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/sys/cancellation.h"
-#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/lifecycle/leftovers.h"
-#include "core/supervisor/sandboxes/booting.h"
+#include "core/supervisor/sandboxes/boot_job.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::supervisor {
@@ -27,7 +27,7 @@ struct Removal {
 /// during a move waits for it.
 class Lifecycle : public QObject {
 public:
-    Lifecycle(Services& services, Registry& registry, Desk& desk);
+    Lifecycle(Services& services, Registry& registry, Approvals& approvals);
 
     /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
     /// now starting, or null.
@@ -79,7 +79,7 @@ private:
 
     Services& m_services;
     Registry& m_registry;
-    Desk& m_desk;
+    Approvals& m_approvals;
     bool m_closing = false;
 };
 

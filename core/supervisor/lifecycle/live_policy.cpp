@@ -43,8 +43,9 @@ void recordPolicyChange(Recorder& recorder, const std::vector<std::string>& befo
 
 } // namespace
 
-LivePolicy::LivePolicy(Services& services, Registry& registry, Desk& desk)
-    : m_services(services), m_registry(registry), m_desk(desk), m_watcher(new QFileSystemWatcher(this))
+LivePolicy::LivePolicy(Services& services, Registry& registry, Approvals& approvals)
+    : m_services(services), m_registry(registry), m_approvals(approvals),
+      m_watcher(new QFileSystemWatcher(this))
 {
     // An editor saves in several steps, and an empty file in between would close allowed connections.
     m_settled.setSingleShot(true);
@@ -62,7 +63,7 @@ LivePolicy::LivePolicy(Services& services, Registry& registry, Desk& desk)
 void LivePolicy::onRunBegan(const SandboxPtr& sandbox)
 {
     const Run* run = sandbox->run.get();
-    const auto layers = layersFor(m_services, sandbox->record.spec, settings::Unaccepted::UseLastTrusted);
+    const auto layers = layersFor(m_services, sandbox->record.spec, layers::Unaccepted::UseLastTrusted);
     m_runs[run] = {layers ? liveValuesOf(*layers) : std::vector<std::string>()};
     maskProxyPasswords(*sandbox->recorder, run->gateOptions().proxies);
     connect(run, &QObject::destroyed, this, [this, run] { m_runs.erase(run); });
@@ -88,7 +89,7 @@ void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
     const auto followed = m_runs.find(sandbox->run.get());
     if (followed == m_runs.end() || sandbox->run->isEnding())
         return done({});
-    const auto layers = layersFor(m_services, sandbox->record.spec, settings::Unaccepted::UseLastTrusted);
+    const auto layers = layersFor(m_services, sandbox->record.spec, layers::Unaccepted::UseLastTrusted);
     if (!layers)
         return done(fail(layers.error()));
     const auto merged = std::make_shared<policy::Policy>(policy::merge(*layers));
@@ -98,11 +99,11 @@ void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
 
     followed->second.latest = ++m_reloads;
     m_services.workers.run(
-        [merged, caller = *m_desk.callerOf(*sandbox), project = sandbox->record.spec.project] {
-            return hosts::resolveOutside(merged->network, caller, project);
+        [merged, caller = *m_approvals.callerOf(*sandbox), project = sandbox->record.spec.project] {
+            return presets::resolveOutside(merged->network, caller, project);
         },
         [this, sandbox, merged, done, number = m_reloads,
-         values = liveValuesOf(*layers)](const Result<hosts::Outside>& outside) {
+         values = liveValuesOf(*layers)](const Result<presets::Outside>& outside) {
             const auto now = m_runs.find(sandbox->run.get());
             if (now == m_runs.end() || now->second.latest != number || sandbox->run->isEnding())
                 return done({});
@@ -115,7 +116,7 @@ void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
 }
 
 Result<> LivePolicy::apply(const SandboxPtr& sandbox, const std::shared_ptr<const policy::Policy>& policy,
-                           const hosts::Outside& outside)
+                           const presets::Outside& outside)
 {
     Run& run = *sandbox->run;
     auto rules = outside.addTo(TRY(networkRules(sandbox->record.spec, *policy)));
@@ -124,7 +125,7 @@ Result<> LivePolicy::apply(const SandboxPtr& sandbox, const std::shared_ptr<cons
     run.setOwnRules(std::move(rules));
     maskProxyPasswords(*sandbox->recorder, outside.proxies);
     run.gate().setProxies(outside.proxies);
-    run.gate().setRules(std::make_shared<policy::NetworkRules>(m_desk.rulesFor(*sandbox)));
+    run.gate().setRules(std::make_shared<policy::NetworkRules>(m_approvals.rulesFor(*sandbox)));
     m_registry.save(*sandbox);
     emit m_registry.policyChanged(sandbox);
     return {};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/approvals/desk.h"
+#include "core/supervisor/approvals/approvals.h"
 
 #include <QObject>
 #include <QTimer>
@@ -8,7 +8,7 @@
 
 class QFileSystemWatcher;
 
-namespace paddock::hosts {
+namespace paddock::presets {
 struct Outside;
 }
 
@@ -19,7 +19,7 @@ namespace paddock::supervisor {
 /// start.
 class LivePolicy : public QObject {
 public:
-    LivePolicy(Services& services, Registry& registry, Desk& desk);
+    LivePolicy(Services& services, Registry& registry, Approvals& approvals);
 
     /// Reads a sandbox's settings again, gives its gate the new rules and proxy, replaces `sandbox->policy`
     /// and emits Registry::policyChanged. After a failure the old ones stand. Does nothing if it is not
@@ -32,7 +32,7 @@ private:
     void onRunBegan(const SandboxPtr& sandbox);
     void watchFiles();
     Result<> apply(const SandboxPtr& sandbox, const std::shared_ptr<const policy::Policy>& policy,
-                   const hosts::Outside& outside);
+                   const presets::Outside& outside);
 
     struct Followed {
         std::vector<std::string> values; ///< Those in force, as "KEY = VALUE", sorted.
@@ -41,7 +41,7 @@ private:
 
     Services& m_services;
     Registry& m_registry;
-    Desk& m_desk;
+    Approvals& m_approvals;
     std::map<const Run*, Followed> m_runs;
     std::uint64_t m_reloads = 0;
     QFileSystemWatcher* m_watcher = nullptr;

@@ -106,7 +106,7 @@ Retention::Retention(Services& services, Registry& registry)
     tidyNow();
 }
 
-std::int64_t Retention::expiryOf(const Record& record)
+std::int64_t Retention::expiryOf(const StoredSandbox& record)
 {
     return record.setAside + std::chrono::milliseconds(period).count();
 }

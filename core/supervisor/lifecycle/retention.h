@@ -32,7 +32,7 @@ public:
     Retention(Services& services, Registry& registry);
 
     /// In milliseconds since 1970.
-    static std::int64_t expiryOf(const Record& record);
+    static std::int64_t expiryOf(const StoredSandbox& record);
     void measure(const std::function<void(const Usage&)>& done);
     /// With `all`, as if there were no room.
     void tidy(bool all, const std::function<void(const Outcome&)>& done = {});

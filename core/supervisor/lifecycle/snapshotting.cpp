@@ -71,10 +71,10 @@ Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::P
     }();
     files.reopen();
     if (const auto review = files.review()) {
-        const snapshots::Shelf shelf((*review)->context().workspace);
-        if (replaced.backup && request.cancellation.isRequested() && shelf.remove(*replaced.backup))
+        const snapshots::SnapshotStore snapshotStore((*review)->context().workspace);
+        if (replaced.backup && request.cancellation.isRequested() && snapshotStore.remove(*replaced.backup))
             replaced.backup.reset();
-        ignore(shelf.trim());
+        ignore(snapshotStore.trim());
         if (const auto changes = (*review)->countChanges())
             replaced.changes = *changes;
     }
@@ -120,7 +120,7 @@ void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
             announceSnapshot(registry, *sandbox, *replaced.backup);
         if (replaced.outcome)
             sandbox->recorder->record("restore",
-                                      {{"tag", request.point}, {"backup", protocol::textOrNull(backup)}});
+                                      {{"tag", request.point}, {"backup", text::textOrNull(backup)}});
         sandbox->record.changes = replaced.changes.value_or(sandbox->record.changes);
         ++sandbox->revision;
         registry.save(*sandbox);
@@ -142,7 +142,7 @@ void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
 void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr& fork,
                   const std::string& point)
 {
-    Record& record = fork->record;
+    StoredSandbox& record = fork->record;
     record.state = State::Stopped;
     record.started = record.ended = record.created;
     record.hidden = source->record.hidden;
@@ -200,7 +200,7 @@ void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
     sandbox->withFiles(
         [point = request.point](Files& files) -> Result<> {
             if (point != snapshots::startPoint)
-                TRY(snapshots::Shelf(*TRY(files.workspace())).find(point));
+                TRY(snapshots::SnapshotStore(*TRY(files.workspace())).find(point));
             return {};
         },
         [=, &registry, &lifecycle](const Result<>& found) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/snapshots/shelf.h"
+#include "core/files/snapshots/snapshot_store.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
 
 /// Snapshots, restores and forks of sandboxes in any state. A point is "start", "now" or a snapshot's tag.

@@ -2,7 +2,7 @@
 
 #include "core/isolation/limits/freezer.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 
 #include <QPointer>
 #include <nlohmann/json.hpp>
@@ -32,7 +32,7 @@ void announceSuspension(Registry& registry, Sandbox& sandbox, bool suspended)
     if (sandbox.run->isSuspended() == suspended)
         return;
     sandbox.run->setSuspended(suspended);
-    Guard::of(sandbox)->holdClock(suspended);
+    LimitEnforcer::of(sandbox)->holdClock(suspended);
     sandbox.record.state = suspended ? State::Suspended : State::Running;
     sandbox.recorder->record(suspended ? "suspend" : "resume", Json::object());
     sandbox.run->tell(suspended

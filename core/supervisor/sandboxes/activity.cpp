@@ -57,7 +57,7 @@ void recordActivity(Recorder& recorder, const gate::DisconnectEvent& event)
                                    {"port", event.port},
                                    {"sent", event.sent},
                                    {"received", event.received},
-                                   {"error", protocol::textOrNull(event.error.value_or(""))}});
+                                   {"error", text::textOrNull(event.error.value_or(""))}});
 }
 
 } // namespace paddock::supervisor

@@ -4,10 +4,10 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/own_layer.h"
-#include "core/network/secrets/wallet.h"
+#include "core/network/secrets/run_secrets.h"
 #include "core/policy/model/merge.h"
 #include "core/setup/agents/document.h"
-#include "core/setup/agents/furnishing.h"
+#include "core/setup/agents/home_sync.h"
 #include "core/setup/agents/invocation.h"
 #include "core/supervisor/sandboxes/rules.h"
 
@@ -33,21 +33,21 @@ std::string policyTextOf(const agents::Profile& profile, const agents::Routing& 
         else
             gateways.insert(endpoint.host.withPort(endpoint.port));
     }
-    std::string toml = "[network]\nallow = " + protocol::encode(routing.hosts) +
-                       "\nallow_private = " + protocol::encode(gateways) +
-                       "\nhost_ports = " + protocol::encode(ports) +
-                       "\ndeny_quietly = " + protocol::encode(profile.quietHosts) +
-                       "\npresets = " + protocol::encode(profile.presets) + '\n';
+    std::string toml = "[network]\nallow = " + text::encodeJson(routing.hosts) +
+                       "\nallow_private = " + text::encodeJson(gateways) +
+                       "\nhost_ports = " + text::encodeJson(ports) +
+                       "\ndeny_quietly = " + text::encodeJson(profile.quietHosts) +
+                       "\npresets = " + text::encodeJson(profile.presets) + '\n';
     if (!routing.caFile.empty())
-        toml += "ca_file = " + protocol::encode(routing.caFile) + '\n';
+        toml += "ca_file = " + text::encodeJson(routing.caFile) + '\n';
     toml += "[env.set]\n";
     for (const auto& [name, value] : profile.env)
         if (!agents::isHandedIn(name, env))
-            toml += name + " = " + protocol::encode(value) + '\n';
+            toml += name + " = " + text::encodeJson(value) + '\n';
     for (const auto& key : routing.keys)
         if (!agents::isHandedIn(key.env, env))
             toml += "[[secrets]]\noptional = true\nenv = \"" + key.env + "\"\nfrom = \"env:" + key.env +
-                    "\"\nhosts = " + protocol::encode(key.hosts) + '\n';
+                    "\"\nhosts = " + text::encodeJson(key.hosts) + '\n';
     return toml;
 }
 
@@ -83,7 +83,7 @@ bool hasProfile(const Spec& spec)
 }
 
 Result<agents::Routed> routeFor(Services& services, Spec spec, const sys::Caller& caller,
-                                const std::vector<std::string>& command, settings::Unaccepted unaccepted)
+                                const std::vector<std::string>& command, layers::Unaccepted unaccepted)
 {
     const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
     auto policy = policy::merge(TRY(layersFor(services, spec, unaccepted)));
@@ -91,7 +91,7 @@ Result<agents::Routed> routeFor(Services& services, Spec spec, const sys::Caller
 }
 
 /// A run keeps the gateways that it began with, so a task that is meant for another would go astray.
-Result<> requireSameGateways(const agents::Routing& wanted, const Record& record)
+Result<> requireSameGateways(const agents::Routing& wanted, const StoredSandbox& record)
 {
     for (const auto& gateway : wanted.gateways)
         if (sys::valueOf(record.spec.routing->addresses, gateway.provider) !=
@@ -159,7 +159,7 @@ Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& s
 {
     if (!hasProfile(spec))
         return layersFor(services, spec);
-    auto routed = routeFor(services, spec, caller, command, settings::Unaccepted::Fail);
+    auto routed = routeFor(services, spec, caller, command, layers::Unaccepted::Fail);
     if (!routed && !isWaking)
         return fail(routed.error());
     spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
@@ -236,7 +236,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
     return {};
 }
 
-Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
+Result<std::vector<std::string>> commandForTask(Services& services, const StoredSandbox& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const sys::Caller& caller)
@@ -248,13 +248,13 @@ Result<std::vector<std::string>> commandForTask(Services& services, const Record
     auto command = TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
     if (record.spec.routing && record.state != State::Stopped && record.state != State::Interrupted) {
         const auto wanted =
-            TRY(routeFor(services, record.spec, caller, command, settings::Unaccepted::UseLastTrusted));
+            TRY(routeFor(services, record.spec, caller, command, layers::Unaccepted::UseLastTrusted));
         TRY(requireSameGateways(wanted.routing, record));
     }
     return command;
 }
 
-std::vector<std::string> commandToRestart(const Record& record)
+std::vector<std::string> commandToRestart(const StoredSandbox& record)
 {
     if (record.conversation.empty() || record.spec.resumeCommand.empty())
         return record.spec.command;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/sandboxes/booting.h"
+#include "core/supervisor/sandboxes/boot_job.h"
 
 #include "core/policy/model/settings.h"
 #include "core/setup/agents/home_files.h"
@@ -29,12 +29,12 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
                           Booted& booted);
 
 /// A further task in the sandbox's own conversation, with `arguments` for the agent.
-Result<std::vector<std::string>> commandForTask(Services& services, const Record& record,
+Result<std::vector<std::string>> commandForTask(Services& services, const StoredSandbox& record,
                                                 const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const sys::Caller& caller);
 
 /// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
-std::vector<std::string> commandToRestart(const Record& record);
+std::vector<std::string> commandToRestart(const StoredSandbox& record);
 
 } // namespace paddock::supervisor

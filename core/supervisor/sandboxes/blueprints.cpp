@@ -7,8 +7,8 @@
 #include "core/setup/agents/profiles.h"
 #include "core/setup/blueprint/built.h"
 #include "core/setup/blueprint/cache.h"
-#include "core/setup/blueprint/covering.h"
 #include "core/setup/blueprint/home_copy.h"
+#include "core/setup/blueprint/project_layer.h"
 
 namespace paddock::supervisor {
 
@@ -21,12 +21,12 @@ Result<> addBlueprintLayers(const Services& services, const Spec& spec, std::vec
 {
     if (spec.blueprint.empty())
         return {};
-    TRY(settings::applyBlueprint(layers, spec.blueprint,
-                                 isSetUp(spec) ? settings::Phase::SetUp : settings::Phase::Work));
+    TRY(layers::applyBlueprint(layers, spec.blueprint,
+                               isSetUp(spec) ? layers::Phase::SetUp : layers::Phase::Work));
     if (!isSetUp(spec))
         return {};
     policy::Settings installing{.layer = policy::Layer::Project};
-    for (const auto& source : TRY(settings::blueprintChain(layers, spec.blueprint))) {
+    for (const auto& source : TRY(layers::blueprintChain(layers, spec.blueprint))) {
         if (source->installAgent.empty())
             continue;
         const auto profile = TRY(agents::findProfile(services.places.config, source->installAgent));

@@ -2,8 +2,8 @@
 
 #include "core/policy/model/policy.h"
 #include "core/policy/model/settings.h"
-#include "core/supervisor/sandboxes/record.h"
 #include "core/supervisor/sandboxes/services.h"
+#include "core/supervisor/sandboxes/stored_sandbox.h"
 
 /// What a blueprint changes in a start. Each of these does nothing for a sandbox that has none.
 namespace paddock::supervisor {

@@ -1,6 +1,6 @@
 #include "core/supervisor/sandboxes/change_counter.h"
 
-#include "core/supervisor/sandboxes/guard.h"
+#include "core/supervisor/sandboxes/limit_enforcer.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -48,7 +48,7 @@ void ChangeCounter::pollRunning()
         if (!sandbox->run || m_polls[sandbox->record.id].due > began)
             continue;
         Poll& poll = m_polls[sandbox->record.id];
-        if (const Guard* guard = Guard::of(*sandbox);
+        if (const LimitEnforcer* guard = LimitEnforcer::of(*sandbox);
             guard && guard->isDormant() && poll.skipped++ < pollsSkippedWhileDormant)
             continue;
         poll.skipped = 0;

@@ -3,20 +3,20 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
-#include "core/files/git_work/judge.h"
 #include "core/files/git_work/temporary.h"
+#include "core/files/git_work/uniqueness.h"
 #include "core/supervisor/sandboxes/inspection.h"
 
 #include <algorithm>
 
 namespace paddock::supervisor {
 
-using gitwork::Piece;
+using git_work::Piece;
 
-std::vector<gitwork::Place> GitWork::placesOf(const workspace::Workspace& workspace) const
+std::vector<git_work::Place> GitWork::placesOf(const workspace::Workspace& workspace) const
 {
     const auto home = sys::realPath(workspace.options.home).value_or(workspace.options.home);
-    auto places = gitwork::temporaryPlaces(workspace);
+    auto places = git_work::temporaryPlaces(workspace);
     places.insert(places.begin(), {home, workspace.folder + "/home"});
     // Sandboxes that were made before each had a home of its own wrote there.
     places.push_back(
@@ -24,7 +24,7 @@ std::vector<gitwork::Place> GitWork::placesOf(const workspace::Workspace& worksp
     return places;
 }
 
-Result<GitWork::Answer> GitWork::ask(review::Look& look, const gitwork::Checkouts& checkouts,
+Result<GitWork::Answer> GitWork::ask(review::Look& look, const git_work::Checkouts& checkouts,
                                      const std::string& folder)
 {
     auto pieces =
@@ -45,7 +45,7 @@ Result<GitWork::Found> GitWork::find(review::Review& review)
     if (!m_last || !m_last->fingerprint || m_last->fingerprint != checkouts.fingerprint ||
         m_last->heads != context.ledger.heads) {
         m_last.reset();
-        m_last = TRY(ask(*look, checkouts, gitwork::piecesFolder(context.workspace)));
+        m_last = TRY(ask(*look, checkouts, git_work::piecesFolder(context.workspace)));
     }
     Found found{m_last->pieces, checkouts.touchesGit};
     std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
@@ -57,7 +57,7 @@ Result<GitWork::Found> GitWork::find(review::Review& review)
 Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Workspace& live)
 {
     const auto look = TRY(review::Look::take(snapshot.context()));
-    const auto checkouts = TRY(gitwork::findCheckouts(*look, {}));
+    const auto checkouts = TRY(git_work::findCheckouts(*look, {}));
     const auto folder = live.folder + "/git-work.snapshot";
     auto answer = ask(*look, checkouts, folder);
     const auto judged = answer ? judge(*look, live, checkouts, {}, answer->pieces) : fail(answer.error());
@@ -79,13 +79,13 @@ Result<Piece> GitWork::pieceOf(review::Review& review, const std::string& id)
 
 Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review, const std::string& id)
 {
-    return gitwork::reviewOf(review, TRY(pieceOf(review, id)));
+    return git_work::reviewOf(review, TRY(pieceOf(review, id)));
 }
 
 Result<> GitWork::saveWorktrees(review::Review& review, int root)
 {
     const auto look = TRY(review::Look::take(review.context()));
-    return gitwork::saveWorktrees(*look, placesOf(review.context().workspace), root);
+    return git_work::saveWorktrees(*look, placesOf(review.context().workspace), root);
 }
 
 } // namespace paddock::supervisor

@@ -11,7 +11,7 @@ struct Services;
 class GitWork {
 public:
     struct Found {
-        std::vector<gitwork::Piece> pieces;
+        std::vector<git_work::Piece> pieces;
         bool touchesGit = false;
     };
 
@@ -26,22 +26,22 @@ public:
     /// The same for a review of one of the snapshots of `live`.
     Result<bool> isInSnapshot(review::Review& snapshot, const workspace::Workspace& live);
     /// As find() last saw it.
-    Result<gitwork::Piece> pieceOf(review::Review& review, const std::string& id);
+    Result<git_work::Piece> pieceOf(review::Review& review, const std::string& id);
     Result<std::unique_ptr<review::Review>> reviewOf(review::Review& review, const std::string& id);
     void forget() { m_last.reset(); }
 
-    /// See gitwork::saveWorktrees().
+    /// See git_work::saveWorktrees().
     Result<> saveWorktrees(review::Review& review, int root);
 
 private:
     struct Answer {
         std::optional<std::size_t> fingerprint;
         std::map<std::string, std::string> heads;
-        std::vector<gitwork::Piece> pieces;
+        std::vector<git_work::Piece> pieces;
     };
 
-    std::vector<gitwork::Place> placesOf(const workspace::Workspace& workspace) const;
-    Result<Answer> ask(review::Look& look, const gitwork::Checkouts& checkouts, const std::string& folder);
+    std::vector<git_work::Place> placesOf(const workspace::Workspace& workspace) const;
+    Result<Answer> ask(review::Look& look, const git_work::Checkouts& checkouts, const std::string& folder);
 
     Services& m_services;
     std::string m_searchPath;

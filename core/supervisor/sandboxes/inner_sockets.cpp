@@ -5,7 +5,7 @@
 namespace paddock::supervisor {
 namespace {
 
-/// Tries the sockets of launch::SocketsMade in turn, and then deletes itself.
+/// Tries the sockets of wire::SocketsMade in turn, and then deletes itself.
 class InnerDial : public QObject {
 public:
     InnerDial(Run& run, std::uint16_t port, std::vector<sys::UniqueFd> sockets,

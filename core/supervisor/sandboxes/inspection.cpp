@@ -5,7 +5,7 @@
 #include "core/base/sys/sockets.h"
 #include "core/isolation/namespaces/watcher.h"
 #include "core/isolation/rootfs/environment.h"
-#include "core/supervisor/sandboxes/booting.h"
+#include "core/supervisor/sandboxes/boot_job.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -25,7 +25,7 @@ std::uint64_t roomIn(const std::string& folder)
 }
 
 Result<rootfs::Request> inspectionRoot(Services& services, const std::string& searchPath,
-                                       const gitwork::Inspection& inspection)
+                                       const git_work::Inspection& inspection)
 {
     const auto& workspace = inspection.workspace;
     rootfs::Request root{.program = "git",
@@ -38,20 +38,16 @@ Result<rootfs::Request> inspectionRoot(Services& services, const std::string& se
 
     int copies = 0;
     const auto copyOf = [&](std::vector<std::string> layers,
-                            const std::string& target) -> Result<launch::Mount> {
+                            const std::string& target) -> Result<wire::Mount> {
         const auto own = root.scratch + "/inspected-" + std::to_string(++copies);
         TRY(sys::makeFolders(own + "/upper"));
         TRY(sys::makeFolders(own + "/work"));
-        return launch::Mount{launch::Mount::Type::Overlay,
-                             target,
-                             std::move(layers),
-                             own + "/upper",
-                             own + "/work",
-                             "volatile"};
+        return wire::Mount{
+            wire::Mount::Type::Overlay, target, std::move(layers), own + "/upper", own + "/work", "volatile"};
     };
     auto layers = workspace.lower;
-    root.extra.push_back(TRY(copyOf(layers, gitwork::Inspection::basePath)));
-    root.extra.push_back({launch::Mount::Type::BindWritable, gitwork::Inspection::outPath, {inspection.out}});
+    root.extra.push_back(TRY(copyOf(layers, git_work::Inspection::basePath)));
+    root.extra.push_back({wire::Mount::Type::BindWritable, git_work::Inspection::outPath, {inspection.out}});
     for (const auto& worktree : inspection.worktrees)
         root.extra.push_back(TRY(copyOf(worktree.stored, worktree.files)));
     layers.insert(layers.begin(), workspace.upper);
@@ -60,7 +56,7 @@ Result<rootfs::Request> inspectionRoot(Services& services, const std::string& se
 }
 
 /// A sandbox that runs could have put a link to a folder of the host where its worktree was.
-Result<> checkWorktrees(int root, const gitwork::Inspection& inspection)
+Result<> checkWorktrees(int root, const git_work::Inspection& inspection)
 {
     for (const auto& worktree : inspection.worktrees) {
         const auto link = TRY(sys::openBeneath(root, worktree.files.substr(1) + "/.git", O_PATH));
@@ -71,7 +67,7 @@ Result<> checkWorktrees(int root, const gitwork::Inspection& inspection)
     return {};
 }
 
-Result<> awaitExit(launch::Channel& init, const std::string& out)
+Result<> awaitExit(wire::Channel& init, const std::string& out)
 {
     const auto deadline = std::chrono::steady_clock::now() + longestInspection;
     const auto room = roomIn(out);
@@ -86,9 +82,9 @@ Result<> awaitExit(launch::Channel& init, const std::string& out)
         auto message = TRY(init.tryReceive());
         if (!message)
             sys::waitFor(init.fd(), POLLIN, sys::cancellationPollMs);
-        else if (message->kind == launch::Kind::Spawned)
+        else if (message->kind == wire::Kind::Spawned)
             streams = std::move(message->fds);
-        else if (message->kind == launch::Kind::Exited && TRY(message->as<launch::Exited>()).status == 0)
+        else if (message->kind == wire::Kind::Exited && TRY(message->as<wire::Exited>()).status == 0)
             return {};
         else
             return fail(Error::Code::State, "git could not be run in a sandbox");
@@ -97,7 +93,7 @@ Result<> awaitExit(launch::Channel& init, const std::string& out)
 
 } // namespace
 
-Result<> inspect(Services& services, const std::string& searchPath, const gitwork::Inspection& inspection)
+Result<> inspect(Services& services, const std::string& searchPath, const git_work::Inspection& inspection)
 {
     auto helper = TRY(bestHelper(services));
     boot::Request request{.trapRenames = false,
@@ -105,26 +101,25 @@ Result<> inspect(Services& services, const std::string& searchPath, const gitwor
                           .ceilings = limits::Limits::fitting(services.places.state).ceilings()};
     request.root = TRY(inspectionRoot(services, searchPath, inspection));
     const auto instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
-    TRY(checkWorktrees(instance->peek(launch::Started::Root), inspection));
+    TRY(checkWorktrees(instance->peek(wire::Started::Root), inspection));
     // With nobody to listen, every connection is refused.
-    for (const auto socket :
-         {launch::Started::Gate, launch::Started::ResolverUdp, launch::Started::ResolverTcp})
+    for (const auto socket : {wire::Started::Gate, wire::Started::ResolverUdp, wire::Started::ResolverTcp})
         instance->take(socket).reset();
 
-    const auto watcher = TRY(watch::Watcher::start(instance->take(launch::Started::Seccomp),
-                                                   instance->take(launch::Started::Root),
-                                                   instance->take(launch::Started::Proc),
-                                                   {.exec = [](const watch::ExecEvent&) {},
-                                                    .exit = [](const watch::ExitEvent&) {},
-                                                    .waitForRoom = [] { return true; }}));
+    const auto watcher =
+        TRY(watch::Watcher::start(instance->take(wire::Started::Seccomp), instance->take(wire::Started::Root),
+                                  instance->take(wire::Started::Proc),
+                                  {.exec = [](const watch::ExecEvent&) {},
+                                   .exit = [](const watch::ExitEvent&) {},
+                                   .waitForRoom = [] { return true; }}));
     auto init = instance->takeInit();
-    TRY(init.send(launch::Spawn{.id = 1,
-                                .argv = inspection.argv,
-                                .environment =
-                                    sys::flatten(rootfs::cleanEnvironment(request.root.caller, "inspection")),
-                                .folder = "/",
-                                .pipes = 0b111,
-                                .main = true}));
+    TRY(init.send(
+        wire::Spawn{.id = 1,
+                    .argv = inspection.argv,
+                    .environment = sys::flatten(rootfs::cleanEnvironment(request.root.caller, "inspection")),
+                    .folder = "/",
+                    .pipes = 0b111,
+                    .main = true}));
     return awaitExit(init, inspection.out);
 }
 

@@ -7,10 +7,10 @@
 #include "core/files/workspace/project.h"
 #include "core/isolation/preload/preload.h"
 #include "core/isolation/rootfs/environment.h"
-#include "core/network/secrets/wallet.h"
+#include "core/network/secrets/run_secrets.h"
 #include "core/policy/model/environment.h"
 #include "core/supervisor/sandboxes/blueprints.h"
-#include "core/supervisor/sandboxes/repeating.h"
+#include "core/supervisor/sandboxes/rerun.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
@@ -59,7 +59,7 @@ Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& call
     const auto policy = policy::merge(TRY(layersFor(services, spec)));
     if (spec.keep != Keep::Never)
         spec.settings = keepSettings(
-            TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project)));
+            TRY(layers::loadLayers(services.store.reader, services.places.config, spec.project)));
     if (policy.agent && spec.agent.empty() && spec.command.empty() && !idle)
         spec.agent = policy.agent->value;
     if (spec.agent == "shell")
@@ -76,13 +76,13 @@ Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& call
     return spec;
 }
 
-Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox,
-                                   const sys::Caller& caller, std::vector<std::string> command, bool terminal,
-                                   std::vector<std::string>& notices)
+Result<wire::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox, const sys::Caller& caller,
+                                 std::vector<std::string> command, bool terminal,
+                                 std::vector<std::string>& notices)
 {
     const Spec& spec = sandbox.record.spec;
     const auto folder = sys::realPath(caller.folder);
-    launch::Spawn request{.argv = std::move(command), .umask = caller.umask, .openFiles = services.openFiles};
+    wire::Spawn request{.argv = std::move(command), .umask = caller.umask, .openFiles = services.openFiles};
     request.folder =
         folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
     if (sandbox.record.reach.workspace == "empty")
@@ -105,7 +105,7 @@ Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sand
     added.merge(environment);
     addAgentVariables(sandbox, added);
     if (sandbox.run)
-        preload::addForMusl(sandbox.run->instance().peek(launch::Started::Root), added);
+        preload::addForMusl(sandbox.run->instance().peek(wire::Started::Root), added);
     added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
     sandbox.secrets->prepare(added, request.argv);
     request.environment = sys::flatten(added);

@@ -11,8 +11,8 @@ Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& call
 
 /// A command starts in the caller's folder if that is in the project, and else where the sandbox began.
 /// Variables that the policy names but that are missing add sentences to `notices`.
-Result<launch::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox,
-                                   const sys::Caller& caller, std::vector<std::string> command, bool terminal,
-                                   std::vector<std::string>& notices);
+Result<wire::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox, const sys::Caller& caller,
+                                 std::vector<std::string> command, bool terminal,
+                                 std::vector<std::string>& notices);
 
 } // namespace paddock::supervisor

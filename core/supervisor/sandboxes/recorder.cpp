@@ -115,7 +115,7 @@ void Recorder::maskStrings(Json& value) const
 void Recorder::record(std::string_view kind, Json fields)
 {
     maskStrings(fields);
-    m_writer.append(m_sandbox, kind, protocol::encode(std::move(fields)));
+    m_writer.append(m_sandbox, kind, text::encodeJson(std::move(fields)));
 }
 
 } // namespace paddock::supervisor

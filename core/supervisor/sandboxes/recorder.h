@@ -9,7 +9,8 @@ namespace paddock::supervisor {
 /// Writes one sandbox's events, with the values of its callers' secrets masked. Thread-safe.
 class Recorder {
 public:
-    Recorder(store::Writer& writer, std::string sandbox) : m_writer(writer), m_sandbox(std::move(sandbox)) {}
+    Recorder(database::Writer& writer, std::string sandbox) : m_writer(writer), m_sandbox(std::move(sandbox))
+    {}
 
     /// From now on masks the values of those variables whose names suggest a secret. They stay in memory.
     void learnSecrets(const sys::Environment& environment);
@@ -31,7 +32,7 @@ public:
 private:
     void maskStrings(Json& value) const;
 
-    store::Writer& m_writer;
+    database::Writer& m_writer;
     std::string m_sandbox;
     mutable std::mutex m_mutex;
     /// Names by value. A value comes before its own prefixes.

@@ -4,7 +4,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/workspace/archive.h"
-#include "core/supervisor/sandboxes/strays.h"
+#include "core/supervisor/sandboxes/unlisted_workspaces.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -22,18 +22,18 @@ bool awaitsSecretValues(const Sandbox& sandbox)
            });
 }
 
-store::SandboxRow rowToStore(const Sandbox& sandbox)
+database::SandboxRow rowToStore(const Sandbox& sandbox)
 {
     if (!awaitsSecretValues(sandbox))
         return sandbox.record.toRow();
-    Record record = sandbox.record;
+    StoredSandbox record = sandbox.record;
     record.spec.command.clear();
     record.spec.resumeCommand.clear();
     return record.toRow();
 }
 
 /// Even with its details damaged, a sandbox's work can be reviewed and exported.
-Record bareRecord(const store::SandboxRow& row)
+StoredSandbox bareRecord(const database::SandboxRow& row)
 {
     return {.id = row.id,
             .spec = {.name = row.name, .project = row.project},
@@ -60,8 +60,8 @@ bool isValidName(const std::string& name)
 Result<> Registry::load()
 {
     auto& store = m_services.store;
-    m_projects = TRY(store::readProjects(store.reader));
-    for (const auto& row : TRY(store::readSandboxes(store.reader)))
+    m_projects = TRY(database::readProjects(store.reader));
+    for (const auto& row : TRY(database::readSandboxes(store.reader)))
         list(row);
     if (!store.damagedFile.empty()) {
         m_mended.push_back(
@@ -76,7 +76,7 @@ Result<> Registry::load()
             sandbox->record.notices.push_back(m_mended.front());
     TRY(recoverFiles());
     for (const auto& sandbox : std::vector(m_sandboxes)) {
-        Record& record = sandbox->record;
+        StoredSandbox& record = sandbox->record;
         if (record.state == State::Starting && record.started == 0 &&
             !m_services.workspaces.open(record.id)) {
             remove(sandbox, History::Erase);
@@ -93,10 +93,10 @@ Result<> Registry::load()
     return {};
 }
 
-void Registry::list(const store::SandboxRow& row)
+void Registry::list(const database::SandboxRow& row)
 {
     m_sandboxes.push_back(
-        std::make_shared<Sandbox>(m_services, Record::fromRow(row).value_or(bareRecord(row))));
+        std::make_shared<Sandbox>(m_services, StoredSandbox::fromRow(row).value_or(bareRecord(row))));
 }
 
 Result<> Registry::adoptStrays()
@@ -105,10 +105,10 @@ Result<> Registry::adoptStrays()
     for (const auto& id : TRY(m_services.workspaces.list())) {
         if (findById(id))
             continue;
-        if (const auto gone = TRY(store::readRemoved(m_services.store.reader, id))) {
+        if (const auto gone = TRY(database::readRemoved(m_services.store.reader, id))) {
             // With its details damaged, there is no telling that it was meant to go.
-            if (auto record = Record::fromRow(*gone); !record || record->setAside != 0) {
-                Record kept = std::move(record).value_or(bareRecord(*gone));
+            if (auto record = StoredSandbox::fromRow(*gone); !record || record->setAside != 0) {
+                StoredSandbox kept = std::move(record).value_or(bareRecord(*gone));
                 if (kept.setAside == 0)
                     std::tie(kept.setAside, kept.setAsideWithWork) = std::pair(text::nowMs(), true);
                 m_setAside.push_back(std::make_shared<Sandbox>(m_services, std::move(kept)));
@@ -122,7 +122,7 @@ Result<> Registry::adoptStrays()
         if (find(row->name))
             row->name = "recovered-" + id.substr(0, 6);
         list(*row);
-        m_services.store.writer->queue(store::saveSandbox(*row));
+        m_services.store.writer->queue(database::saveSandbox(*row));
         names.push_back(text::visible(row->name));
     }
     if (!names.empty())
@@ -146,7 +146,7 @@ Result<> Registry::recoverFiles()
             [](Files& files) -> Result<bool> {
                 const auto& workspace = *TRY(files.workspace());
                 bool takenBack = TRY(TRY(files.review())->context().recover());
-                for (const auto& piece : gitwork::exportedReviews(workspace, nullptr))
+                for (const auto& piece : git_work::exportedReviews(workspace, nullptr))
                     takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
                 return takenBack;
             },
@@ -216,7 +216,8 @@ Result<SandboxPtr> Registry::add(Spec spec)
 
     const auto before = projects().size();
     auto sandbox = std::make_shared<Sandbox>(
-        m_services, Record{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
+        m_services,
+        StoredSandbox{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
     m_sandboxes.push_back(sandbox);
     if (projects().size() != before)
         emit projectsChanged();
@@ -227,7 +228,7 @@ void Registry::save(const Sandbox& sandbox)
 {
     if (sandbox.removed)
         return;
-    m_services.store.writer->queue(store::saveSandbox(rowToStore(sandbox)));
+    m_services.store.writer->queue(database::saveSandbox(rowToStore(sandbox)));
     if (sandbox.record.state == State::Stopped && sandbox.record.spec.keep == Keep::Always)
         if (const auto listed = findById(sandbox.record.id))
             label(listed);
@@ -259,15 +260,15 @@ void Registry::unlist(const SandboxPtr& sandbox, bool withFinalDiff)
 
 void Registry::remove(const SandboxPtr& sandbox, History history)
 {
-    Record& record = sandbox->record;
+    StoredSandbox& record = sandbox->record;
     const auto setAside = std::exchange(record.setAside, 0);
     if (storage::Archive(m_services.places.state).keepDays() == 0 || record.spec.trial)
         history = History::Erase;
-    m_services.store.writer->queue(store::saveScreen(record.id, std::nullopt));
+    m_services.store.writer->queue(database::saveScreen(record.id, std::nullopt));
     m_services.store.writer->queue(
         history == History::Keep
-            ? store::markRemoved(rowToStore(*sandbox), setAside != 0 ? setAside : text::nowMs())
-            : store::eraseSandbox(record.id));
+            ? database::markRemoved(rowToStore(*sandbox), setAside != 0 ? setAside : text::nowMs())
+            : database::eraseSandbox(record.id));
     if (std::erase(m_setAside, sandbox) == 0)
         unlist(sandbox, history == History::Keep);
     sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
@@ -280,13 +281,13 @@ void Registry::remove(const SandboxPtr& sandbox, History history)
 
 void Registry::putAside(const SandboxPtr& sandbox, bool hasWork)
 {
-    Record& record = sandbox->record;
+    StoredSandbox& record = sandbox->record;
     // No two have the same time, which is their order for the next daemon too.
     record.setAside =
         std::max(text::nowMs(), m_setAside.empty() ? 0 : m_setAside.back()->record.setAside + 1);
     record.setAsideWithWork = hasWork;
     record.spec.keep = Keep::Always;
-    m_services.store.writer->queue(store::markRemoved(rowToStore(*sandbox), record.setAside));
+    m_services.store.writer->queue(database::markRemoved(rowToStore(*sandbox), record.setAside));
     m_setAside.push_back(sandbox);
     unlist(sandbox, true);
     emit wasSetAside();
@@ -303,7 +304,7 @@ Result<SandboxPtr> Registry::findSetAside(const std::string& nameOrId) const
 
 Result<> Registry::recover(const SandboxPtr& sandbox, const std::string& name)
 {
-    Record& record = sandbox->record;
+    StoredSandbox& record = sandbox->record;
     if (name.empty() && find(record.spec.name))
         return fail(Error::Code::Exists,
                     "the name \"" + record.spec.name +
@@ -320,7 +321,7 @@ Result<> Registry::recover(const SandboxPtr& sandbox, const std::string& name)
         std::ranges::upper_bound(m_sandboxes, record.created, {},
                                  [](const SandboxPtr& other) { return other->record.created; }),
         sandbox);
-    m_services.store.writer->queue(store::markRecovered(rowToStore(*sandbox)));
+    m_services.store.writer->queue(database::markRecovered(rowToStore(*sandbox)));
     if (projects().size() != before)
         emit projectsChanged();
     ++sandbox->revision;
@@ -350,7 +351,7 @@ void Registry::rememberProject(const std::string& path)
     if (std::ranges::count(m_projects, path) > 0)
         return;
     m_projects.push_back(path);
-    m_services.store.writer->queue(store::addProject(path));
+    m_services.store.writer->queue(database::addProject(path));
     emit projectsChanged();
 }
 
@@ -360,7 +361,7 @@ Result<> Registry::forgetProject(const std::string& path)
                             [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
         return fail(Error::Code::State, "the project still has sandboxes; remove them first");
     std::erase(m_projects, path);
-    m_services.store.writer->queue(store::removeProject(path));
+    m_services.store.writer->queue(database::removeProject(path));
     emit projectsChanged();
     return {};
 }

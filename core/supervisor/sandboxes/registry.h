@@ -65,7 +65,7 @@ signals:
     void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
 
 private:
-    void list(const store::SandboxRow& row);
+    void list(const database::SandboxRow& row);
     void unlist(const SandboxPtr& sandbox, bool withFinalDiff);
     Result<> checkName(const std::string& name) const;
     Result<> adoptStrays();

@@ -1,10 +1,10 @@
 #include "core/supervisor/sandboxes/rules.h"
 
 #include "core/policy/layers/layers.h"
-#include "core/policy/model/meanings.h"
+#include "core/policy/model/key_readers.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
-#include "core/supervisor/sandboxes/repeating.h"
+#include "core/supervisor/sandboxes/rerun.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -36,15 +36,15 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
 }
 
 Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
-                                                settings::Unaccepted unaccepted)
+                                                layers::Unaccepted unaccepted)
 {
     auto options = TRY(optionsLayer(spec));
     // The demo and the self-check have to go the same way for everyone.
     if (spec.demo || spec.trial)
         return std::vector{std::move(options)};
     auto layers =
-        TRY(settings::loadLayers(services.store.reader, services.places.config, spec.project,
-                                 spec.settingsAreFixed ? settings::Unaccepted::UseLastTrusted : unaccepted));
+        TRY(layers::loadLayers(services.store.reader, services.places.config, spec.project,
+                               spec.settingsAreFixed ? layers::Unaccepted::UseLastTrusted : unaccepted));
     if (spec.settingsAreFixed)
         layers = TRY(restoreSettings(spec.settings, layers));
     TRY(addBlueprintLayers(services, spec, layers));

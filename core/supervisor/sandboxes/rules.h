@@ -2,8 +2,8 @@
 
 #include "core/policy/layers/layers.h"
 #include "core/policy/model/merge.h"
-#include "core/supervisor/sandboxes/record.h"
 #include "core/supervisor/sandboxes/services.h"
+#include "core/supervisor/sandboxes/stored_sandbox.h"
 
 /// What a sandbox may do: its project's policy with the options that it was created with on top.
 namespace paddock::supervisor {
@@ -12,7 +12,7 @@ namespace paddock::supervisor {
 Result<policy::Settings> optionsLayer(const Spec& spec);
 /// Reads the project's settings as they are now. Code::Untrusted until the user trusts its file.
 Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
-                                                settings::Unaccepted unaccepted = settings::Unaccepted::Fail);
+                                                layers::Unaccepted unaccepted = layers::Unaccepted::Fail);
 
 /// Without the user's answers.
 Result<policy::NetworkRules> networkRules(const Spec& spec, const policy::Policy& policy);

@@ -18,15 +18,15 @@ namespace paddock::supervisor {
 namespace {
 
 using namespace std::chrono_literals;
-using Fd = launch::Started::Fd;
+using Fd = wire::Started::Fd;
 
 constexpr auto stopGrace = 1000ms;
 constexpr std::size_t mostCommands = 256;
 constexpr std::size_t mostAgentEventBytes = 256 << 10;
 
-Error spawnError(const launch::SpawnFailed& failure, const std::string& program, const std::string& folder)
+Error spawnError(const wire::SpawnFailed& failure, const std::string& program, const std::string& folder)
 {
-    using Stage = launch::SpawnFailed::Stage;
+    using Stage = wire::SpawnFailed::Stage;
     if (failure.stage == Stage::Folder)
         return {Error::Code::Invalid,
                 "the folder " + text::visible(folder) + " is not in the sandbox; start from one that is"};
@@ -34,7 +34,7 @@ Error spawnError(const launch::SpawnFailed& failure, const std::string& program,
         return {Error::Code::NotFound,
                 "the command \"" + text::visible(program) +
                     "\" was not found in the sandbox; check its name, or install it and put it on your PATH"};
-    return protocol::cannotRun(failure.errnum, program);
+    return api::cannotRun(failure.errnum, program);
 }
 
 } // namespace
@@ -141,7 +141,7 @@ void Run::onMain(std::function<void()> task)
         Qt::QueuedConnection);
 }
 
-void Run::spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
+void Run::spawn(wire::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
 {
     if (m_suspended)
         return done(fail(Error::Code::State, "the sandbox is suspended; `paddock resume` lets it go on"));
@@ -150,7 +150,7 @@ void Run::spawn(launch::Spawn request, const session::Options& options, loop::Do
     const std::uint32_t id = request.id = ++m_lastId;
     auto session = std::make_shared<session::Session>(options, [self = QPointer(this), id](int number) {
         if (self && !self->m_finished) {
-            self->m_init.post(launch::Signal{id, number});
+            self->m_init.post(wire::Signal{id, number});
             self->flushToInit();
         }
     });
@@ -159,8 +159,8 @@ void Run::spawn(launch::Spawn request, const session::Options& options, loop::Do
         std::ranges::any_of(request.argv, [](const auto& word) { return word.contains('\0'); }))
         return done(fail(Error::Code::Invalid, "a command needs a program, and cannot hold a NUL byte"));
     std::string encoded;
-    launch::wire::put(encoded, request);
-    if (encoded.size() > launch::spawnMessageLimit)
+    wire::encoding::put(encoded, request);
+    if (encoded.size() > wire::spawnMessageLimit)
         return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
     if (options.onEarlyNotice)
         connect(session.get(), &session::Session::notice, this,
@@ -206,14 +206,14 @@ void Run::tell(const std::string& message) const
 void Run::tellAgent(std::string_view kind, Json fields)
 {
     fields.update({{"kind", kind}, {"time", text::timestamp(text::nowMs())}});
-    const std::string line = protocol::encode(std::move(fields)) + '\n';
+    const std::string line = text::encodeJson(std::move(fields)) + '\n';
     m_agentEventBytes += line.size();
     if (m_agentEventBytes > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
         m_agentEventBytes = line.size();
     ignore(sys::writeAll(m_agentEvents.get(), line));
 }
 
-void Run::restrict(const launch::Restrict& restriction)
+void Run::restrict(const wire::Restrict& restriction)
 {
     m_init.post(restriction);
     flushToInit();
@@ -224,7 +224,7 @@ void Run::makeSockets(std::uint16_t listenOn, loop::Done<std::vector<sys::Unique
     if (m_finished)
         return;
     m_socketAskers.push_back(std::move(done));
-    m_init.post(launch::MakeSockets{listenOn});
+    m_init.post(wire::MakeSockets{listenOn});
     flushToInit();
 }
 
@@ -250,27 +250,27 @@ void Run::readFromInit()
     }
 }
 
-Result<> Run::handle(launch::Message& message)
+Result<> Run::handle(wire::Message& message)
 {
-    if (message.kind == launch::Kind::SpawnFailed) {
-        onSpawnFailed(TRY(message.as<launch::SpawnFailed>()));
-    } else if (message.kind == launch::Kind::Exited) {
-        const auto exited = TRY(message.as<launch::Exited>());
+    if (message.kind == wire::Kind::SpawnFailed) {
+        onSpawnFailed(TRY(message.as<wire::SpawnFailed>()));
+    } else if (message.kind == wire::Kind::Exited) {
+        const auto exited = TRY(message.as<wire::Exited>());
         onExited(exited.id, exited.status);
-    } else if (message.kind == launch::Kind::SocketsMade && !m_socketAskers.empty()) {
-        const int errnum = TRY(message.as<launch::SocketsMade>()).errnum;
+    } else if (message.kind == wire::Kind::SocketsMade && !m_socketAskers.empty()) {
+        const int errnum = TRY(message.as<wire::SocketsMade>()).errnum;
         const auto done = std::move(m_socketAskers.front());
         m_socketAskers.pop_front();
         if (errnum != 0)
             done(fail(Error::system(errnum, "opening a port in the sandbox")));
         else if (!m_finished)
             done(std::move(message.fds));
-    } else if (message.kind == launch::Kind::Stopped) {
-        if (const auto found = m_commands.find(TRY(message.as<launch::Stopped>()).id);
+    } else if (message.kind == wire::Kind::Stopped) {
+        if (const auto found = m_commands.find(TRY(message.as<wire::Stopped>()).id);
             found != m_commands.end())
             found->second.session->noteStopped();
     } else {
-        const auto found = m_commands.find(TRY(message.as<launch::Spawned>()).id);
+        const auto found = m_commands.find(TRY(message.as<wire::Spawned>()).id);
         if (found == m_commands.end() || !found->second.onStart)
             return fail(Error::Code::Protocol, "init started something that nobody asked for");
         TRY(found->second.session->adopt(std::move(message.fds)));
@@ -286,13 +286,13 @@ Result<> Run::handle(launch::Message& message)
     return {};
 }
 
-void Run::onSpawnFailed(const launch::SpawnFailed& failure)
+void Run::onSpawnFailed(const wire::SpawnFailed& failure)
 {
     const auto found = m_commands.find(failure.id);
     if (found == m_commands.end() || !found->second.onStart)
         return;
     const Command command = std::move(m_commands.extract(found).mapped());
-    session::Exit exit = command.session->conclude(W_EXITCODE(protocol::cannotRunStatus, 0));
+    session::Exit exit = command.session->conclude(W_EXITCODE(api::cannotRunStatus, 0));
     if (command.main || exit.denials.empty() || failure.errnum != EPERM)
         return command.onStart(fail(spawnError(failure, command.program, command.folder)));
     // A denial is the command's outcome, which its caller can act on.
@@ -346,7 +346,7 @@ void Run::stop(const std::string& type, const std::string& message)
         m_gate->setPaused(true);
     if (m_suspended || m_freezer->isHeld())
         return kill();
-    m_init.post(launch::Terminate{});
+    m_init.post(wire::Terminate{});
     flushToInit();
     QTimer::singleShot(stopGrace, this, [this] { kill(); });
 }

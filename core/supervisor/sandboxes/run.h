@@ -37,7 +37,7 @@ public:
     Result<> begin(policy::NetworkRules rulesWithGrants);
 
     /// Fills in the id and the streams of `request`. `done` runs before any output is passed on.
-    void spawn(launch::Spawn request, const session::Options& options, loop::Done<SessionPtr> done);
+    void spawn(wire::Spawn request, const session::Options& options, loop::Done<SessionPtr> done);
     bool hasCommands() const { return !m_commands.empty(); }
     SessionPtr findSession(const std::string& id) const;
     /// Calls `visit` for each command that is running.
@@ -56,8 +56,8 @@ public:
 
     /// Adds an event to the file that the sandbox reads as $PADDOCK_EVENTS.
     void tellAgent(std::string_view kind, Json fields);
-    void restrict(const launch::Restrict& restriction);
-    /// See launch::MakeSockets. They are made before any command that is spawned later starts. `done` is
+    void restrict(const wire::Restrict& restriction);
+    /// See wire::MakeSockets. They are made before any command that is spawned later starts. `done` is
     /// dropped if the run ends first.
     void makeSockets(std::uint16_t listenOn, loop::Done<std::vector<sys::UniqueFd>> done);
     /// Set it before begin(). It is called on the watcher's thread.
@@ -119,8 +119,8 @@ private:
     void onMain(std::function<void()> task);
     void flushToInit();
     void readFromInit();
-    Result<> handle(launch::Message& message);
-    void onSpawnFailed(const launch::SpawnFailed& failure);
+    Result<> handle(wire::Message& message);
+    void onSpawnFailed(const wire::SpawnFailed& failure);
     void onExited(std::uint32_t id, int status);
     void kill();
     void finish();
@@ -128,7 +128,7 @@ private:
 
     Services& m_services;
     Setup m_setup;
-    launch::Channel m_init;
+    wire::Channel m_init;
     loop::FdWatch m_initReadable;
     loop::FdWatch m_initWritable;
     loop::FdWatch m_helperGone;

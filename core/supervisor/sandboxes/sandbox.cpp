@@ -51,7 +51,7 @@ void Files::reopen()
 void Files::clearTemporary()
 {
     if (const auto opened = workspace())
-        if (const auto cleared = gitwork::clearTemporary(**opened, m_services.lockedFiles.get()); !cleared)
+        if (const auto cleared = git_work::clearTemporary(**opened, m_services.lockedFiles.get()); !cleared)
             qWarning("%s", text::visible(cleared.error().message()).c_str());
 }
 
@@ -67,7 +67,7 @@ Result<> Files::remove()
     return m_services.workspaces.remove(m_id);
 }
 
-Sandbox::Sandbox(Services& services, Record stored)
+Sandbox::Sandbox(Services& services, StoredSandbox stored)
     : record(std::move(stored)), recorder(std::make_shared<Recorder>(*services.store.writer, record.id)),
       strand(services.workers), files(std::make_shared<Files>(services, record))
 {}

@@ -3,15 +3,15 @@
 #include "core/files/review/review.h"
 #include "core/policy/model/policy.h"
 #include "core/supervisor/sandboxes/git_work.h"
-#include "core/supervisor/sandboxes/record.h"
 #include "core/supervisor/sandboxes/recorder.h"
 #include "core/supervisor/sandboxes/services.h"
+#include "core/supervisor/sandboxes/stored_sandbox.h"
 
 #include <atomic>
 #include <future>
 
 namespace paddock::secrets {
-class Wallet;
+class RunSecrets;
 }
 
 namespace paddock::session {
@@ -25,7 +25,7 @@ class Run;
 /// A sandbox's workspace and its review. Only tasks on the sandbox's strand touch it.
 class Files {
 public:
-    Files(Services& services, const Record& record)
+    Files(Services& services, const StoredSandbox& record)
         : gitWork(services, record.searchPath), m_services(services), m_id(record.id)
     {}
 
@@ -38,7 +38,7 @@ public:
     /// Forgets what it has opened, after the files were replaced.
     void reopen();
     Result<> remove();
-    /// Empties /tmp, if there is a workspace; see gitwork::clearTemporary().
+    /// Empties /tmp, if there is a workspace; see git_work::clearTemporary().
     void clearTemporary();
     bool hasOwnHomeFiles();
 
@@ -58,7 +58,7 @@ private:
 /// Everything the daemon knows about one sandbox. It belongs to the main loop, and Lifecycle moves it
 /// from state to state. After changing it, tell the Registry.
 struct Sandbox {
-    Sandbox(Services& services, Record stored);
+    Sandbox(Services& services, StoredSandbox stored);
     ~Sandbox();
 
     /// Runs `work(Files&)` on the strand, then `done` with its result on the main loop.
@@ -94,7 +94,7 @@ struct Sandbox {
 
     const std::string& name() const { return record.spec.name; }
 
-    Record record;
+    StoredSandbox record;
     std::optional<workspace::Progress> progress;
     std::size_t waiting = 0;
     bool awaitsInput = false; ///< As its agent last reported, in the present run.
@@ -109,7 +109,7 @@ struct Sandbox {
     std::shared_ptr<Files> files;
 
     std::unique_ptr<Run> run;
-    std::shared_ptr<secrets::Wallet> secrets; ///< Null exactly when `run` is.
+    std::shared_ptr<secrets::RunSecrets> secrets; ///< Null exactly when `run` is.
     /// The main command's, until its last screen is in the database.
     std::shared_ptr<session::Session> mainSession;
     /// Ready once the last run's overlay is unmounted. Workers wait for it.

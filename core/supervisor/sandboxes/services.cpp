@@ -34,7 +34,7 @@ void tendReserve(const sys::Places& places)
 Services::Services(const sys::Places& where)
     : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
       workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
-      planner(where, launch::resolverAddress), logins(std::make_shared<homes::Logins>())
+      planner(where, wire::resolverAddress), logins(std::make_shared<homes::Logins>())
 {}
 
 Services::~Services()
@@ -54,7 +54,7 @@ Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
                 self->onEvents(sandbox);
         });
     };
-    services->store = TRY(store::Store::open(places.database(), onEvents));
+    services->store = TRY(database::Store::open(places.database(), onEvents));
     return services;
 }
 
@@ -66,7 +66,7 @@ void Services::flushStore(loop::Task then)
     });
 }
 
-void Services::commitSynced(store::Change change, loop::Done<> done)
+void Services::commitSynced(database::Change change, loop::Done<> done)
 {
     store.writer->commitSynced(std::move(change),
                                [this, done = std::move(done)](const Result<>& saved) mutable {

@@ -27,12 +27,12 @@ struct Services {
     /// Runs `then` on the main loop when all that was written so far can be read, or has failed to be.
     void flushStore(loop::Task then);
     /// Commits and syncs `change`, which may be empty, and runs `done` on the main loop.
-    void commitSynced(store::Change change, loop::Done<> done);
+    void commitSynced(database::Change change, loop::Done<> done);
 
     sys::Places places;
     cgroup::Tree cgroups;
     loop::Workers workers;
-    store::Store store;
+    database::Store store;
     workspace::Workspaces workspaces;
     std::shared_ptr<workspace::LockedFiles> lockedFiles;
     rootfs::Planner planner;

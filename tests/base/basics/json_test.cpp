@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-namespace paddock::protocol {
+namespace paddock::api {
 namespace {
 
 TEST(Messages, WithBulkDataReadTheSameToAnyParser)
@@ -46,4 +46,4 @@ TEST(Messages, AreMeasuredBeforeTheyAreParsed)
 }
 
 } // namespace
-} // namespace paddock::protocol
+} // namespace paddock::api

@@ -1,31 +1,31 @@
-#include "core/base/terminal/host_terminal.h"
 #include "core/base/terminal/input.h"
+#include "core/base/terminal/outer_terminal.h"
 
 #include <gtest/gtest.h>
 
 namespace paddock::terminal {
 namespace {
 
-TEST(HostTerminal, PassesDrawingUnchangedHoweverItIsCut)
+TEST(OuterTerminal, PassesDrawingUnchangedHoweverItIsCut)
 {
     const std::string drawing = "\x1b[1;38;2;1;2;3mé漢\x1b[m\r\n\x1b[?1049h\x1b[2;5H\x1b]0;✳ title\a\x1b(0q"
                                 "\x1b]8;id=1;https://example.test\x1b\\\x1b[?2004h\x1b[>1u\t\a";
-    HostTerminal terminal(5, 20);
+    OuterTerminal terminal(5, 20);
     std::string output;
     for (const char byte : drawing)
         output += terminal.feed({&byte, 1}).output;
     EXPECT_EQ(output, drawing);
 }
 
-TEST(HostTerminal, HoldsBackWhatIsIncomplete)
+TEST(OuterTerminal, HoldsBackWhatIsIncomplete)
 {
-    HostTerminal terminal(5, 20);
+    OuterTerminal terminal(5, 20);
     EXPECT_EQ(terminal.feed("a\xe6\xbc").output, "a");
     EXPECT_EQ(terminal.feed("\xa2\x1b[3").output, "漢");
     EXPECT_EQ(terminal.feed("1m\xff").output, "\x1b[31m\ufffd");
 }
 
-TEST(HostTerminal, AnswersQueriesItself)
+TEST(OuterTerminal, AnswersQueriesItself)
 {
     const std::vector<std::pair<std::string, std::string>> queries{
         {"\x1b[c", "\x1b[?62;22c"},
@@ -39,7 +39,7 @@ TEST(HostTerminal, AnswersQueriesItself)
         {"\x1b]11;?\a", "\x1b]11;rgb:1212/3434/5656\a"},
         {"\x1bP$qr\x1b\\", "\x1bP1$r1;5r\x1b\\"},
         {"\x1bP$qrm -rf\x1b\\", "\x1bP0$r\x1b\\"}};
-    HostTerminal terminal(5, 20);
+    OuterTerminal terminal(5, 20);
     terminal.setColors(0xffffff, 0x123456);
     terminal.feed("\r\nab");
     for (const auto& [query, reply] : queries) {
@@ -49,7 +49,7 @@ TEST(HostTerminal, AnswersQueriesItself)
     }
 }
 
-TEST(HostTerminal, DropsWhatCouldActOnTheUsersTerminal)
+TEST(OuterTerminal, DropsWhatCouldActOnTheUsersTerminal)
 {
     for (const std::string hostile : {"\x05",
                                       "\x1bZ",
@@ -74,18 +74,18 @@ TEST(HostTerminal, DropsWhatCouldActOnTheUsersTerminal)
                                       "\x1b]2;a\xc2\x9c\xc2\x9b\x63\a",
                                       "\xc2\x9b",
                                       "\x1b%@"}) {
-        const auto fed = HostTerminal(5, 20).feed("<" + hostile + ">");
+        const auto fed = OuterTerminal(5, 20).feed("<" + hostile + ">");
         EXPECT_EQ(fed.output, "<>") << testing::PrintToString(hostile);
         EXPECT_EQ(fed.replies, "") << testing::PrintToString(hostile);
     }
-    EXPECT_EQ(HostTerminal(5, 20).feed("\x1b[?25;2048;1h").output, "\x1b[?25;1h");
-    EXPECT_EQ(HostTerminal(5, 20).feed("\x1b]0;" + std::string(100000, 'x') + "\aok").output, "ok");
+    EXPECT_EQ(OuterTerminal(5, 20).feed("\x1b[?25;2048;1h").output, "\x1b[?25;1h");
+    EXPECT_EQ(OuterTerminal(5, 20).feed("\x1b]0;" + std::string(100000, 'x') + "\aok").output, "ok");
 }
 
-TEST(HostTerminal, HandsOverNotificationsAndClipboardTextWithoutPassingThemOn)
+TEST(OuterTerminal, HandsOverNotificationsAndClipboardTextWithoutPassingThemOn)
 {
     const auto fed = [](const std::string& body) {
-        auto result = HostTerminal(5, 20).feed("\x1b]" + body + '\a');
+        auto result = OuterTerminal(5, 20).feed("\x1b]" + body + '\a');
         EXPECT_EQ(result.output + result.replies, "");
         return result;
     };
@@ -98,10 +98,10 @@ TEST(HostTerminal, HandsOverNotificationsAndClipboardTextWithoutPassingThemOn)
     EXPECT_EQ(fed("52;;" + std::string(129 << 10, 'e')).clipboard, "");
 }
 
-TEST(HostTerminal, TellsTheBellFromTheEndOfATitle)
+TEST(OuterTerminal, TellsTheBellFromTheEndOfATitle)
 {
-    EXPECT_TRUE(HostTerminal(5, 20).feed("\a").bell);
-    EXPECT_FALSE(HostTerminal(5, 20).feed("\x1b]0;title\a").bell);
+    EXPECT_TRUE(OuterTerminal(5, 20).feed("\a").bell);
+    EXPECT_FALSE(OuterTerminal(5, 20).feed("\x1b]0;title\a").bell);
 }
 
 TEST(Input, FollowsTheProgramsModes)

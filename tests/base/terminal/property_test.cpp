@@ -1,4 +1,4 @@
-#include "core/base/terminal/host_terminal.h"
+#include "core/base/terminal/outer_terminal.h"
 #include "core/base/terminal/screen.h"
 #include "core/base/terminal/sgr.h"
 #include "core/base/text/bytes.h"
@@ -105,8 +105,8 @@ TEST(TerminalProperty, AClientThatFollowsTheOutputShowsTheSame)
     for (unsigned seed = 0; seed < 300; ++seed) {
         SCOPED_TRACE(seed);
         Noise noise(seed);
-        HostTerminal host(noise.below(9), noise.below(14));
-        HostTerminal second(host.rows(), host.cols());
+        OuterTerminal host(noise.below(9), noise.below(14));
+        OuterTerminal second(host.rows(), host.cols());
         Screen client(host.rows(), host.cols());
         for (int round = 0; round < 20; ++round) {
             const auto output = host.feed(noise.next(40)).output;

@@ -46,7 +46,7 @@ protected:
     std::string faults() const
     {
         home.write("seen.json",
-                   protocol::encode({{"components", description["components"]}, {"seen", seen}}));
+                   text::encodeJson({{"components", description["components"]}, {"seen", seen}}));
         const auto outcome = outside("/usr/bin/python3 " + home.write("validate.py", R"(
 import json, os, jsonschema
 def close(node):

@@ -32,7 +32,7 @@ protected:
     {
         const auto outcome = paddock(arguments);
         EXPECT_THAT(outcome.out, testing::StartsWith("[")) << outcome;
-        return must(protocol::decode(outcome.out));
+        return must(text::decodeJson(outcome.out));
     }
     static Words each(const Json& runs, const char* field)
     {

@@ -22,7 +22,7 @@ TEST_F(CapturedExec, GivesWhatTheCommandLineGives)
     EXPECT_EQ(result["stdout"], "out\xff");
     EXPECT_EQ(result["stderr"], "err\n");
     EXPECT_EQ(result["exit_code"], 3);
-    Json printed = must(protocol::decode(paddock({"exec", "box", "--json", "--", "sh", "-c", script}).out));
+    Json printed = must(text::decodeJson(paddock({"exec", "box", "--json", "--", "sh", "-c", script}).out));
     printed["duration_ms"] = result["duration_ms"];
     EXPECT_EQ(result, printed);
 }

@@ -23,7 +23,7 @@ protected:
             "(find review/blobs snapshots -type f -printf '%i\\n' 2>&- || true) | sort -u; ls " + top.path());
         reopen();
         auto all = stored + describeTree(box.upper) + testing::PrintToString(listed());
-        for (const auto& snapshot : must(snapshots::Shelf(box).list()))
+        for (const auto& snapshot : must(snapshots::SnapshotStore(box).list()))
             all += snapshot.tag;
         return all +
                shell(box.folder,

@@ -222,7 +222,7 @@ TEST(Findings, ATokenIsFoundWhereverItStands)
         for (auto words = random() % 6; words > 0; --words)
             before += std::string(random() % 30, 'a') + ' ';
         const auto found =
-            keys::findTokens(before + "AKIA" + "Q7ZK2LW9XV4TB6NC" + std::string(random() % 3, '\n'));
+            secret_scan::findTokens(before + "AKIA" + "Q7ZK2LW9XV4TB6NC" + std::string(random() % 3, '\n'));
         ASSERT_EQ(found.size(), 1U) << before;
         EXPECT_EQ(found[0].at, before.size());
         EXPECT_EQ(found[0].size, 20U);
@@ -243,10 +243,10 @@ TEST(Stripping, OnlyTheSecretGoes)
                  {R"j(["Bash(curl -u me:§ a)", "Bash(mysql -p§)"])j",
                   R"j(["Bash(curl -u  a)", "Bash(mysql )"])j"},
                  {"<id>a</id><password>hunter22</password>", "<id>a</id><password></password>"}})
-        EXPECT_EQ(keys::withoutSecrets(filled(sample), keys::Cut::Value), rest);
-    EXPECT_EQ(keys::withoutSecrets(
+        EXPECT_EQ(secret_scan::withoutSecrets(filled(sample), secret_scan::Cut::Value), rest);
+    EXPECT_EQ(secret_scan::withoutSecrets(
                   filled("a=1\n//r.test/:_authToken=§\nregistry=https://me:§@r.test\n_auth=bWU6eA=="),
-                  keys::Cut::Line),
+                  secret_scan::Cut::Line),
               "a=1\nregistry=https://r.test\n");
 }
 
@@ -255,7 +255,8 @@ TEST(Stripping, ASecretWithNoClearEndIsNotCutOut)
     for (const char* sample :
          {"password=hunter22\\\n  more\n", "password: |\n  hunter22\n  more\n", R"(tokens = ["§", "other"])",
           R"({"password": 12345678})", "-----BEGIN PRIVATE KEY-----\n§\n"})
-        EXPECT_EQ(keys::withoutSecrets(filled(sample), keys::Cut::Value), std::nullopt) << sample;
+        EXPECT_EQ(secret_scan::withoutSecrets(filled(sample), secret_scan::Cut::Value), std::nullopt)
+            << sample;
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets/targets.h"
 
 #include "core/base/sys/files.h"
-#include "core/base/terminal/host_terminal.h"
+#include "core/base/terminal/outer_terminal.h"
 #include "core/base/terminal/screen.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
@@ -36,8 +36,8 @@ bool fuzzText(std::string_view bytes)
 /// A NUL in the input stands for a resize, to a size that the next byte gives.
 bool fuzzTerminal(std::string_view bytes)
 {
-    terminal::HostTerminal host(5, 12);
-    terminal::HostTerminal second(5, 12);
+    terminal::OuterTerminal host(5, 12);
+    terminal::OuterTerminal second(5, 12);
     terminal::Screen client(5, 12);
     bool filtered = false;
     while (!bytes.empty()) {
@@ -60,7 +60,7 @@ bool fuzzTerminal(std::string_view bytes)
     }
     const std::string repaint = host.repaint();
     require(client.repaint() == repaint, "a client that follows the output shows the same");
-    const auto repainted = terminal::HostTerminal(host.rows(), host.cols()).feed(repaint);
+    const auto repainted = terminal::OuterTerminal(host.rows(), host.cols()).feed(repaint);
     require(repainted.replies.empty() && !repaint.contains("\x1b]52;"), "a repaint only draws");
     return filtered;
 }
@@ -99,13 +99,14 @@ bool fuzzDiff(std::string_view bytes)
 
 bool fuzzKeys(std::string_view bytes)
 {
-    keys::isBinaryKey(bytes);
-    for (const auto reading : {keys::Reading::Text, keys::Reading::Settings})
-        for (const auto& span : keys::findSecrets(bytes, reading))
+    secret_scan::isBinaryKey(bytes);
+    for (const auto reading : {secret_scan::Reading::Text, secret_scan::Reading::Settings})
+        for (const auto& span : secret_scan::findSecrets(bytes, reading))
             require(span.at + span.size <= bytes.size(), "a secret lies within its text");
-    for (const auto cut : {keys::Cut::Value, keys::Cut::Line})
-        require(keys::withoutSecrets(bytes, cut).value_or("").size() <= bytes.size(), "cutting adds nothing");
-    return !keys::findSecrets(bytes, keys::Reading::Settings).empty();
+    for (const auto cut : {secret_scan::Cut::Value, secret_scan::Cut::Line})
+        require(secret_scan::withoutSecrets(bytes, cut).value_or("").size() <= bytes.size(),
+                "cutting adds nothing");
+    return !secret_scan::findSecrets(bytes, secret_scan::Reading::Settings).empty();
 }
 
 /// What Paddock stored itself, and a power cut may have damaged.

@@ -3,7 +3,7 @@
 #include "core/api/mcp/server.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
-#include "core/features/ask/plea.h"
+#include "core/features/ask/agent_request.h"
 #include "core/isolation/wire/ask_frames.h"
 #include "core/isolation/wire/messages.h"
 #include "core/isolation/wire/socket_messages.h"
@@ -14,12 +14,12 @@ namespace paddock::fuzz {
 namespace {
 
 template <typename T>
-bool decodesAs(const launch::Message& message)
+bool decodesAs(const wire::Message& message)
 {
     const auto value = message.as<T>();
     std::string again;
     if (value)
-        launch::wire::put(again, *value);
+        wire::encoding::put(again, *value);
     require(!value || again == message.payload, "a message has only one encoding");
     return value.has_value();
 }
@@ -30,7 +30,7 @@ bool fuzzChannel(std::string_view bytes)
 {
     constexpr std::uint32_t limit = 2048;
     auto sockets = sys::makeSocketPair().value();
-    launch::Channel channel(std::move(sockets.first), limit);
+    wire::Channel channel(std::move(sockets.first), limit);
     require(sys::writeAll(sockets.second.get(), bytes.substr(0, 32 << 10)).has_value(),
             "the socket has room");
     sockets.second.reset();
@@ -47,10 +47,10 @@ bool fuzzAskFrames(std::string_view bytes)
     std::string rest(bytes);
     std::string again;
     bool understood = false;
-    while (const auto frame = launch::ask::take(rest)) {
-        again += launch::ask::encode(frame->type, frame->payload);
+    while (const auto frame = wire::ask::take(rest)) {
+        again += wire::ask::encode(frame->type, frame->payload);
         if (auto words = text::split(frame->payload, '\0'); !words.empty())
-            understood = asking::parsePlea(std::move(words)).has_value() || understood;
+            understood = ask::parseAgentRequest(std::move(words)).has_value() || understood;
     }
     require(again + rest == bytes, "frames lose no byte");
     return understood;
@@ -58,12 +58,12 @@ bool fuzzAskFrames(std::string_view bytes)
 
 bool fuzzJson(std::string_view bytes)
 {
-    const auto value = protocol::decode(bytes);
+    const auto value = text::decodeJson(bytes);
     if (!value)
         return false;
-    const std::string encoded = protocol::encode(*value);
+    const std::string encoded = text::encodeJson(*value);
     require(!encoded.contains('\n'), "a message is one line");
-    require(protocol::decode(encoded).value() == *value, "JSON survives encoding");
+    require(text::decodeJson(encoded).value() == *value, "JSON survives encoding");
     return true;
 }
 
@@ -80,7 +80,7 @@ bool fuzzMcp(std::string_view bytes)
             return mcp::Cancel();
         }};
     mcp::Server server({.tools = {tool}, .longestLine = 1024}, [](const std::string& line) {
-        require(protocol::decode(line).has_value() && line.find('\n') + 1 == line.size(),
+        require(text::decodeJson(line).has_value() && line.find('\n') + 1 == line.size(),
                 "a reply is one line of JSON");
     });
     inPieces(bytes, 37, [&](std::string_view piece) { server.receive(piece); });
@@ -91,7 +91,7 @@ bool fuzzMcp(std::string_view bytes)
 
 Targets messageTargets()
 {
-    using namespace launch;
+    using namespace wire;
     return {{"helper",
              fuzzChannel<Hello, Failed, Launch, Started, OpenLocked, ReadAttribute, Found, Attach, Detach>},
             {"init", fuzzChannel<Spawn, Spawned, SpawnFailed, Signal, Stopped, Exited, Terminate, Restrict,

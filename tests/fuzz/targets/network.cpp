@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets/targets.h"
 
 #include "core/network/gate/dns.h"
-#include "core/network/gate/greeting.h"
+#include "core/network/gate/first_bytes.h"
 #include "core/network/gate/proxy_head.h"
 #include "core/network/http/credentials.h"
 #include "core/network/http/masker.h"
@@ -24,12 +24,12 @@ bool fuzzDns(std::string_view bytes)
     return reply.at(7) == 1;
 }
 
-bool fuzzGreeting(std::string_view bytes)
+bool fuzzFirstBytes(std::string_view bytes)
 {
-    const auto whole = gate::readGreeting(bytes);
+    const auto whole = gate::readFirstBytes(bytes);
     for (std::size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / 8) {
-        const auto early = gate::readGreeting(bytes.substr(0, size));
-        require(early.kind == gate::Greeting::Kind::Incomplete ||
+        const auto early = gate::readFirstBytes(bytes.substr(0, size));
+        require(early.kind == gate::FirstBytes::Kind::Incomplete ||
                     (early.kind == whole.kind && early.name == whole.name),
                 "later bytes cannot change which host was named");
     }
@@ -183,7 +183,7 @@ bool fuzzMasker(std::string_view bytes)
 Targets networkTargets()
 {
     return {{"dns", fuzzDns},
-            {"greeting", fuzzGreeting},
+            {"greeting", fuzzFirstBytes},
             {"host-rule", fuzzHostRule},
             {"path-rule", fuzzPathRule},
             {"http", fuzzHttp},

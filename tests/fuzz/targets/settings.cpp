@@ -113,8 +113,8 @@ bool fuzzScenario(std::string_view bytes)
 
 bool fuzzToolSettings(std::string_view bytes)
 {
-    const auto found = hosts::hostsOfUrls(
-        hosts::linesWithKeys(std::string(bytes), {"*registry", "index-url", "deb", "url"}));
+    const auto found = presets::hostsOfUrls(
+        presets::linesWithKeys(std::string(bytes), {"*registry", "index-url", "deb", "url"}));
     for (const auto& host : found)
         require(host.find_first_of("*@/") == std::string::npos,
                 "a mirror is one host, without its credentials");

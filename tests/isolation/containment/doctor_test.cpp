@@ -22,7 +22,7 @@ TEST_F(Doctor, PassesAndLeavesNothing)
     const Outcome outcome = paddock({"doctor", "--json"});
     ASSERT_EQ(outcome.status, 0) << outcome;
     std::set<std::string> names;
-    for (const Json& entry : must(protocol::decode(outcome.out))) {
+    for (const Json& entry : must(text::decodeJson(outcome.out))) {
         EXPECT_TRUE(entry["ok"] == true && entry["fix"].is_null() && !entry.value("detail", "").empty())
             << entry.dump();
         EXPECT_TRUE(names.insert(entry["name"]).second) << entry.dump();

@@ -38,7 +38,7 @@ protected:
             Running({programs.path("paddock"), "doctor", "--json"}, environment, "/").finish();
         auto failed = failedChecks(outcome);
         EXPECT_EQ(outcome.status, failed.empty() ? 0 : 1);
-        for (const Json& entry : must(protocol::decode(outcome.out)))
+        for (const Json& entry : must(text::decodeJson(outcome.out)))
             EXPECT_EQ(entry["fix"].is_string(), entry["ok"] == false) << entry.dump();
         return failed;
     }

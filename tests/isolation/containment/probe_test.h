@@ -61,7 +61,7 @@ protected:
 inline Words failedChecks(const Outcome& outcome)
 {
     Words names;
-    for (const Json& entry : must(protocol::decode(outcome.out)))
+    for (const Json& entry : must(text::decodeJson(outcome.out)))
         if (entry["ok"] != true)
             names.push_back(entry["name"]);
     return names;

@@ -100,7 +100,7 @@ TEST_F(Secrets, TheDaemonIsOutOfReach)
     expectRefused({"unix", paddockHome.path("state/run/api.sock")}, "ENOENT");
     for (const char* file : {"state/run/websocket.json", "state/paddock.db", "state/workspaces"})
         expectRefused({"open", paddockHome.path(file)}, "ENOENT");
-    const Json webSocket = must(protocol::decode(paddockHome.read("state/run/websocket.json")));
+    const Json webSocket = must(text::decodeJson(paddockHome.read("state/run/websocket.json")));
     const std::string url = webSocket["url"];
     expectRefused({"tcp-connect", "127.0.0.1", std::to_string(std::stoi(url.substr(url.rfind(':') + 1)))},
                   "ECONNREFUSED");

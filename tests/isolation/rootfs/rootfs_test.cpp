@@ -1,4 +1,4 @@
-#include "core/isolation/rootfs/host_paths.h"
+#include "core/isolation/rootfs/machine_paths.h"
 #include "core/isolation/rootfs/settings.h"
 #include "core/isolation/rootfs/urls.h"
 #include "tests/support/world/expect.h"
@@ -63,7 +63,7 @@ TEST(Settings, FindPnpmsStoreAsPnpmDoes)
     EXPECT_EQ(pnpmStoreFor(caller, project), home.path("store"));
 }
 
-TEST(HostPaths, AgreeWithRealpathAmongRandomLinks)
+TEST(MachinePaths, AgreeWithRealpathAmongRandomLinks)
 {
     std::mt19937 random(7);
     const test::TempFolder top;
@@ -78,7 +78,7 @@ TEST(HostPaths, AgreeWithRealpathAmongRandomLinks)
         for (const char* name : {"/x", "/y", "/z"})
             ASSERT_EQ(::symlink(somePath().c_str(), (top.mkdir(folder) + name).c_str()), 0);
 
-    HostPaths paths;
+    MachinePaths paths;
     int throughLinks = 0;
     for (int round = 0; round < 2000; ++round) {
         const std::string part = somePath();

@@ -1,5 +1,5 @@
 #include "core/base/sys/files.h"
-#include "core/isolation/rootfs/stillness.h"
+#include "core/isolation/rootfs/change_watch.h"
 #include "tests/support/world/expect.h"
 #include "tests/support/world/temp_folder.h"
 
@@ -8,13 +8,13 @@
 
 namespace paddock::rootfs {
 
-TEST(Stillness, EndsWithEachKindOfChangeAndNotWithReading)
+TEST(ChangeWatch, EndsWithEachKindOfChangeAndNotWithReading)
 {
     const test::TempFolder top;
     const std::string file = top.write("etc/tool/settings", "one");
     ASSERT_EQ(::link(file.c_str(), top.path("elsewhere").c_str()), 0);
-    const auto stillness = Stillness::watch(top.path("etc"), {".", "tool", "tool/settings"});
-    ASSERT_TRUE(stillness);
+    const auto changeWatch = ChangeWatch::watch(top.path("etc"), {".", "tool", "tool/settings"});
+    ASSERT_TRUE(changeWatch);
 
     const std::vector<std::function<void()>> changes{
         [&] { test::must(sys::writeFileAt(AT_FDCWD, top.path("elsewhere"), "two")); },
@@ -23,11 +23,11 @@ TEST(Stillness, EndsWithEachKindOfChangeAndNotWithReading)
         [&] { ::chmod(top.path("etc/tool").c_str(), 0700); }};
     for (const auto& change : changes) {
         test::must(sys::readFile(file));
-        EXPECT_TRUE(stillness->hasHeld());
+        EXPECT_TRUE(changeWatch->hasHeld());
         change();
-        EXPECT_FALSE(stillness->hasHeld());
+        EXPECT_FALSE(changeWatch->hasHeld());
     }
-    EXPECT_FALSE(Stillness::watch(top.path("etc"), {"missing"}));
+    EXPECT_FALSE(ChangeWatch::watch(top.path("etc"), {"missing"}));
 }
 
 } // namespace paddock::rootfs

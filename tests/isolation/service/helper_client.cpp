@@ -61,7 +61,7 @@ HelperClient::HelperClient()
 {
     auto sockets = must(sys::makeSocketPair());
     startHelper("--rootless", sockets.second);
-    channel = {std::move(sockets.first), launch::replyLimit};
+    channel = {std::move(sockets.first), wire::replyLimit};
 }
 
 HelperClient::HelperClient(const User& user, const std::function<void()>& prepare)
@@ -85,7 +85,7 @@ HelperClient::HelperClient(const User& user, const std::function<void()>& prepar
     std::vector<sys::UniqueFd> fds;
     char byte = 0;
     must(sys::receiveWithFds(back.first.get(), {&byte, 1}, fds));
-    channel = {std::move(fds.at(0)), launch::replyLimit};
+    channel = {std::move(fds.at(0)), wire::replyLimit};
     startHelper("--service",
                 must(sys::ownFd(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accepting")));
 }
@@ -96,50 +96,50 @@ void HelperClient::startHelper(const char* mode, const sys::UniqueFd& connection
         must(sys::spawn({.argv = {program("paddock-helper"), mode}, .fds = {-1, 1, 2, connection.get()}}));
 }
 
-Result<launch::Message> HelperClient::receive()
+Result<wire::Message> HelperClient::receive()
 {
     auto message = TRY(channel.receive(patienceMs));
-    if (message.kind == launch::Kind::Failed)
-        return fail(TRY(message.as<launch::Failed>()).error());
+    if (message.kind == wire::Kind::Failed)
+        return fail(TRY(message.as<wire::Failed>()).error());
     return message;
 }
 
 Result<> HelperClient::greet()
 {
-    TRY(TRY(receive()).as<launch::Hello>());
+    TRY(TRY(receive()).as<wire::Hello>());
     return {};
 }
 
-Result<> HelperClient::launch(const std::vector<launch::Mount>& mounts)
+Result<> HelperClient::launch(const std::vector<wire::Mount>& mounts)
 {
-    using enum launch::Mount::Type;
-    launch::Launch request{.mounts = {{BindReadOnly, "/usr", {"/usr"}},
-                                      {Link, "/lib", {"usr/lib"}},
-                                      {Link, "/lib64", {"usr/lib64"}},
-                                      {Proc, "/proc"},
-                                      {Device, "/dev/null", {"/dev/null"}},
-                                      {BindReadOnly, launch::initPath, {program("paddock-init")}}}};
+    using enum wire::Mount::Type;
+    wire::Launch request{.mounts = {{BindReadOnly, "/usr", {"/usr"}},
+                                    {Link, "/lib", {"usr/lib"}},
+                                    {Link, "/lib64", {"usr/lib64"}},
+                                    {Proc, "/proc"},
+                                    {Device, "/dev/null", {"/dev/null"}},
+                                    {BindReadOnly, wire::initPath, {program("paddock-init")}}}};
     request.mounts.insert(request.mounts.end(), mounts.begin(), mounts.end());
     auto sockets = must(sys::makeSocketPair());
     auto reply = TRY(ask(request, {sockets.second.get()}));
-    TRY(reply.as<launch::Started>());
-    m_init = {std::move(sockets.first), launch::replyLimit};
-    m_watcher = std::jthread(allowEveryProgram, std::move(reply.fds.at(launch::Started::Seccomp)));
+    TRY(reply.as<wire::Started>());
+    m_init = {std::move(sockets.first), wire::replyLimit};
+    m_watcher = std::jthread(allowEveryProgram, std::move(reply.fds.at(wire::Started::Seccomp)));
     return {};
 }
 
 std::string HelperClient::run(const std::string& script)
 {
-    must(m_init.send(launch::Spawn{.id = ++m_spawned,
-                                   .argv = {"sh", "-c", script},
-                                   .environment = {"PATH=/usr/bin"},
-                                   .folder = "/",
-                                   .pipes = 7,
-                                   .mergeStderr = true}));
+    must(m_init.send(wire::Spawn{.id = ++m_spawned,
+                                 .argv = {"sh", "-c", script},
+                                 .environment = {"PATH=/usr/bin"},
+                                 .folder = "/",
+                                 .pipes = 7,
+                                 .mergeStderr = true}));
     const auto spawned = must(m_init.receive(patienceMs));
-    must(spawned.as<launch::Spawned>());
+    must(spawned.as<wire::Spawned>());
     auto output = must(sys::readAll(spawned.fds.at(1).get(), 65536));
-    must(must(m_init.receive(patienceMs)).as<launch::Exited>());
+    must(must(m_init.receive(patienceMs)).as<wire::Exited>());
     return output;
 }
 

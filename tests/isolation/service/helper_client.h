@@ -28,19 +28,19 @@ public:
     explicit HelperClient(const User& user, const std::function<void()>& prepare = {});
 
     /// The next message, with `Failed` turned into its error.
-    Result<launch::Message> receive();
+    Result<wire::Message> receive();
     /// Receives the greeting that comes before any request.
     Result<> greet();
 
     template <typename Request>
-    Result<launch::Message> ask(const Request& request, const std::vector<int>& fds)
+    Result<wire::Message> ask(const Request& request, const std::vector<int>& fds)
     {
         TRY(channel.send(request, fds));
         return receive();
     }
 
     /// Starts a sandbox of /usr and `mounts`.
-    Result<> launch(const std::vector<launch::Mount>& mounts);
+    Result<> launch(const std::vector<wire::Mount>& mounts);
     /// Runs a shell script in it, and returns its output and errors.
     std::string run(const std::string& script);
     /// Whether the sandbox's init goes away.
@@ -48,12 +48,12 @@ public:
 
     sys::Child helper;
     sys::Child caller;
-    launch::Channel channel;
+    wire::Channel channel;
 
 private:
     void startHelper(const char* mode, const sys::UniqueFd& connection);
 
-    launch::Channel m_init;
+    wire::Channel m_init;
     std::uint32_t m_spawned = 0;
     std::jthread m_watcher;
 };

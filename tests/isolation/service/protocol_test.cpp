@@ -9,8 +9,8 @@
 
 namespace paddock::test {
 
-using launch::Kind;
 using testing::HasSubstr;
+using wire::Kind;
 
 /// Bad requests, to the system service in a run as root and to the rootless helper otherwise.
 class Requests : public testing::Test {
@@ -27,7 +27,7 @@ protected:
     static std::string encoded(const T& value)
     {
         std::string bytes;
-        launch::wire::put(bytes, value);
+        wire::encoding::put(bytes, value);
         return bytes;
     }
     static std::string header(std::size_t size, Kind kind, std::uint16_t fds)
@@ -62,7 +62,7 @@ protected:
 
     TempFolder files;
     sys::UniqueFd folder;
-    const std::string openFile = encoded(launch::OpenLocked{"file", O_RDONLY});
+    const std::string openFile = encoded(wire::OpenLocked{"file", O_RDONLY});
 };
 
 TEST_F(Requests, AGoodOneIsAnsweredEvenByteByByte)
@@ -77,7 +77,7 @@ TEST_F(Requests, AGoodOneIsAnsweredEvenByteByByte)
 TEST_F(Requests, MalformedOnesAreRefused)
 {
     const std::string hugeList = encoded(std::uint32_t{0xffffffff});
-    const std::string withNul = encoded(launch::OpenLocked{std::string("file\0x", 6), O_RDONLY});
+    const std::string withNul = encoded(wire::OpenLocked{std::string("file\0x", 6), O_RDONLY});
     for (const auto& payload : {std::string(), openFile.substr(1), openFile + "x", withNul, hugeList})
         for (const Kind kind : {Kind::OpenLocked, Kind::Launch})
             EXPECT_EQ(refusalOf(framed(kind, payload)), "malformed message");
@@ -85,11 +85,11 @@ TEST_F(Requests, MalformedOnesAreRefused)
 
 TEST_F(Requests, AnOversizedOneIsRefusedOnItsHeader)
 {
-    for (const std::size_t size : {std::size_t{launch::helperMessageLimit} + 1, std::size_t{0xffffffff}})
+    for (const std::size_t size : {std::size_t{wire::helperMessageLimit} + 1, std::size_t{0xffffffff}})
         EXPECT_THAT(refusalOf(header(size, Kind::Launch, 1)), HasSubstr("message larger than"));
 
-    launch::Mount padded{launch::Mount::Type::Folder, "/a"};
-    padded.options.resize(launch::helperMessageLimit - 4096, 'x');
+    wire::Mount padded{wire::Mount::Type::Folder, "/a"};
+    padded.options.resize(wire::helperMessageLimit - 4096, 'x');
     EXPECT_TRUE(connectHelper()->launch({padded}));
 }
 
@@ -100,9 +100,9 @@ TEST_F(Requests, DescriptorsMustBeThoseThatTheRequestTakes)
     EXPECT_THAT(refusalOf(framed(Kind::OpenLocked, openFile, 1), 16),
                 HasSubstr("wrong number of descriptors"));
     EXPECT_THAT(refusalOf(framed(Kind::OpenLocked, openFile, 2), 2), HasSubstr("out of order"));
-    EXPECT_THAT(refusalOf(framed(Kind::Launch, encoded(launch::Launch{}), 0), 0),
+    EXPECT_THAT(refusalOf(framed(Kind::Launch, encoded(wire::Launch{}), 0), 0),
                 HasSubstr("wrong descriptors"));
-    const launch::Launch inCgroup{.cgroup = launch::CgroupEntry::FolderV2};
+    const wire::Launch inCgroup{.cgroup = wire::CgroupEntry::FolderV2};
     EXPECT_THAT(refusalOf(framed(Kind::Launch, encoded(inCgroup))), HasSubstr("wrong descriptors"));
 }
 
@@ -114,28 +114,27 @@ TEST_F(Requests, KindsThatAreNotRequestsAreRefused)
 
 TEST_F(Requests, ALockedFileIsOnlyReadAndOnlyByItsName)
 {
-    for (const launch::OpenLocked& request : {launch::OpenLocked{"file", O_WRONLY},
-                                              {"file", O_TRUNC},
-                                              {"new", O_CREAT},
-                                              {files.path("file"), O_RDONLY}})
+    for (const wire::OpenLocked& request : {wire::OpenLocked{"file", O_WRONLY},
+                                            {"file", O_TRUNC},
+                                            {"new", O_CREAT},
+                                            {files.path("file"), O_RDONLY}})
         EXPECT_THAT(refusalOf(framed(Kind::OpenLocked, encoded(request))), HasSubstr("for reading"));
-    EXPECT_THAT(refusalOf(framed(Kind::ReadAttribute, encoded(launch::ReadAttribute{"security.capability"}))),
+    EXPECT_THAT(refusalOf(framed(Kind::ReadAttribute, encoded(wire::ReadAttribute{"security.capability"}))),
                 HasSubstr("only an overlay's"));
-    EXPECT_EQ(errorOf(connectHelper()->ask(launch::OpenLocked{"..", O_PATH}, {folder.get()})).errnum(),
-              EXDEV);
+    EXPECT_EQ(errorOf(connectHelper()->ask(wire::OpenLocked{"..", O_PATH}, {folder.get()})).errnum(), EXDEV);
     EXPECT_EQ(files.read("file"), "content\n");
     EXPECT_FALSE(files.has("new"));
 }
 
 TEST_F(Requests, AMountStaysInsideTheNewRoot)
 {
-    using enum launch::Mount::Type;
+    using enum wire::Mount::Type;
     for (const char* target : {"", "/", "relative", "/../outside", "/a/../../outside", "/a//b"})
         EXPECT_THAT(errorOf(connectHelper()->launch({{Folder, target}})).message(),
                     HasSubstr("plain absolute path"));
     EXPECT_THAT(errorOf(connectHelper()->launch({{BindReadOnly, "/m"}})).message(),
                 HasSubstr("number of sources"));
-    EXPECT_THAT(errorOf(connectHelper()->launch({{launch::Mount::Type{200}, "/m"}})).message(),
+    EXPECT_THAT(errorOf(connectHelper()->launch({{wire::Mount::Type{200}, "/m"}})).message(),
                 HasSubstr("unknown kind"));
     EXPECT_TRUE(connectHelper()->launch({{Folder, "/a/b"}}));
 }
@@ -143,7 +142,7 @@ TEST_F(Requests, AMountStaysInsideTheNewRoot)
 TEST_F(Requests, OneAfterTheLaunchEndsTheSandbox)
 {
     for (const auto& bytes :
-         {framed(Kind::Launch, encoded(launch::Launch{})), framed(Kind::OpenLocked, openFile)}) {
+         {framed(Kind::Launch, encoded(wire::Launch{})), framed(Kind::OpenLocked, openFile)}) {
         const auto client = connectHelper();
         must(client->launch({}));
         EXPECT_EQ(client->run("echo running"), "running\n");
@@ -166,9 +165,9 @@ TEST_F(Requests, HangingUpEndsTheSandbox)
 TEST_F(Requests, ADamagedLaunchIsRefusedWithoutACrash)
 {
     // With no /proc among its mounts, this cannot start however it is damaged.
-    using enum launch::Mount::Type;
+    using enum wire::Mount::Type;
     const std::string good =
-        encoded(launch::Launch{.mounts = {{Folder, "/a"}, {Link, "/b", {"a"}}, {Memory, "/c"}}});
+        encoded(wire::Launch{.mounts = {{Folder, "/a"}, {Link, "/b", {"a"}}, {Memory, "/c"}}});
     std::mt19937 random(7);
     for (int round = 0; round < 60; ++round) {
         std::string bytes = good;

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 /// The system service never gives a user what they did not have. Bob's own request is each control.
 class TwoUsers : public testing::TestWithParam<bool> {
 protected:
-    using enum launch::Mount::Type;
+    using enum wire::Mount::Type;
     static constexpr gid_t team = 4300;
 
     TwoUsers() { must(check(::chmod(files.path().c_str(), 0755), "opening", files.path())); }
@@ -39,7 +39,7 @@ protected:
     }
 
     /// What the script prints, or why the sandbox did not start.
-    static std::string attempt(const User& user, const launch::Mount& mount, const std::string& script)
+    static std::string attempt(const User& user, const wire::Mount& mount, const std::string& script)
     {
         HelperClient client(user);
         must(client.greet());
@@ -48,7 +48,7 @@ protected:
     }
 
     template <typename Request>
-    static Result<launch::Message> askAs(const User& user, const Request& request, const std::string& path)
+    static Result<wire::Message> askAs(const User& user, const Request& request, const std::string& path)
     {
         HelperClient client(user);
         must(client.greet());
@@ -94,10 +94,10 @@ TEST_P(TwoUsers, ASourceBehindAClosedFolderIsRefused)
     const std::string inner = folderOf(bob, "home/inner", 0755);
     secretOf(bob, "home/inner/file", 0644);
     const std::string empty = files.mkdir("empty");
-    for (const launch::Mount& mount : {launch::Mount{BindReadOnly, "/m", {inner}},
-                                       {BindWritable, "/m", {inner}},
-                                       {Device, "/m", {inner}},
-                                       {Overlay, "/m", {inner, empty}}}) {
+    for (const wire::Mount& mount : {wire::Mount{BindReadOnly, "/m", {inner}},
+                                     {BindWritable, "/m", {inner}},
+                                     {Device, "/m", {inner}},
+                                     {Overlay, "/m", {inner, empty}}}) {
         EXPECT_THAT(attempt(alice, mount, "cat /m/file"), HasSubstr(inner + ": Permission denied"));
         EXPECT_EQ(attempt(bob, mount, "cat /m/file"), "secret\n");
     }
@@ -113,11 +113,11 @@ TEST_P(TwoUsers, ALiveMountHasOnlyTheCallersRightsAndFollowsNoLink)
         auto sockets = must(sys::makeSocketPair());
         fds.insert(fds.begin(), sockets.second.get());
         must(client.channel.send(request, fds));
-        return must(launch::Channel(std::move(sockets.first), launch::replyLimit).receive(60000));
+        return must(wire::Channel(std::move(sockets.first), wire::replyLimit).receive(60000));
     };
     const auto attach = [&](HelperClient& client, const std::string& source) {
-        const launch::Mount step{Overlay, launch::Attach::stagedPath, {launch::Attach::emptyFolder, source}};
-        return change(client, launch::Attach{{step}, "/new/m"}, {});
+        const wire::Mount step{Overlay, wire::Attach::stagedPath, {wire::Attach::emptyFolder, source}};
+        return change(client, wire::Attach{{step}, "/new/m"}, {});
     };
     HelperClient stranger(alice);
     HelperClient owner(bob);
@@ -125,11 +125,11 @@ TEST_P(TwoUsers, ALiveMountHasOnlyTheCallersRightsAndFollowsNoLink)
         must(client->greet());
         must(client->launch({}));
     }
-    EXPECT_EQ(must(attach(stranger, inner).as<launch::Failed>()).errnum, EACCES);
-    EXPECT_EQ(must(attach(owner, files.path("link/inner")).as<launch::Failed>()).errnum, ELOOP);
+    EXPECT_EQ(must(attach(stranger, inner).as<wire::Failed>()).errnum, EACCES);
+    EXPECT_EQ(must(attach(owner, files.path("link/inner")).as<wire::Failed>()).errnum, ELOOP);
     const auto attached = attach(owner, inner);
     EXPECT_EQ(owner.run("cat /new/m/file"), "secret\n");
-    EXPECT_EQ(change(owner, launch::Detach{}, {attached.fds.at(0).get()}).kind, launch::Kind::Found);
+    EXPECT_EQ(change(owner, wire::Detach{}, {attached.fds.at(0).get()}).kind, wire::Kind::Found);
     EXPECT_EQ(owner.run("ls /new/m"), "");
 }
 
@@ -137,8 +137,8 @@ TEST_P(TwoUsers, AMountKeepsTheModesOfWhatIsInIt)
 {
     const std::string home = folderOf(bob, "home", 0755);
     secretOf(bob, "home/file", 0600);
-    for (const launch::Mount& mount :
-         {launch::Mount{BindWritable, "/m", {home}}, {Overlay, "/m", {home, files.mkdir("empty")}}}) {
+    for (const wire::Mount& mount :
+         {wire::Mount{BindWritable, "/m", {home}}, {Overlay, "/m", {home, files.mkdir("empty")}}}) {
         EXPECT_EQ(attempt(alice, mount, "cat /m/file"), "cat: /m/file: Permission denied\n");
         EXPECT_EQ(attempt(bob, mount, "cat /m/file"), "secret\n");
     }
@@ -148,7 +148,7 @@ TEST_P(TwoUsers, OnlyTheCallersGroupsCount)
 {
     give(files.write("team", "team\n"), 0, team, 0040);
     give(files.write("root", "root\n"), 0, 0, 0660);
-    const launch::Mount mount{BindReadOnly, "/m", {files.path()}};
+    const wire::Mount mount{BindReadOnly, "/m", {files.path()}};
     EXPECT_EQ(attempt(alice, mount, "cat /m/team"), "cat: /m/team: Permission denied\n");
     EXPECT_EQ(attempt(bob, mount, "cat /m/team /m/root"), "team\ncat: /m/root: Permission denied\n");
 }
@@ -157,7 +157,7 @@ TEST_P(TwoUsers, NothingIsWrittenIntoAnotherUsersFolder)
 {
     const std::string home = folderOf(bob, "home", 0755);
     const std::string before = describeTree(home);
-    const launch::Mount bind{BindWritable, "/m", {home}};
+    const wire::Mount bind{BindWritable, "/m", {home}};
     EXPECT_THAT(attempt(alice, bind, "touch /m/new"), HasSubstr("Permission denied"));
 
     // The helper makes the targets of later mounts itself, with its capabilities.
@@ -190,7 +190,7 @@ TEST_P(TwoUsers, AnotherUsersFolderIsNoUpperLayer)
 TEST_P(TwoUsers, OnlyTheOwnerOpensALockedFile)
 {
     secretOf(bob, "locked", 0);
-    const launch::OpenLocked request{"locked", O_RDONLY};
+    const wire::OpenLocked request{"locked", O_RDONLY};
     EXPECT_EQ(errorOf(askAs(alice, request, files.path())).errnum(), EACCES);
     const auto found = must(askAs(bob, request, files.path()));
     EXPECT_EQ(must(sys::readAll(found.fds.at(0).get(), 100)), "secret\n");
@@ -200,7 +200,7 @@ TEST_P(TwoUsers, ADescriptorOfAClosedFolderOpensNothingInIt)
 {
     const std::string home = folderOf(bob, "home", 0700);
     secretOf(bob, "home/file", 0644);
-    const launch::OpenLocked request{"file", O_RDONLY};
+    const wire::OpenLocked request{"file", O_RDONLY};
     EXPECT_EQ(errorOf(askAs(alice, request, home)).errnum(), EACCES);
     EXPECT_EQ(must(askAs(bob, request, home)).fds.size(), 1U);
 }
@@ -208,10 +208,10 @@ TEST_P(TwoUsers, ADescriptorOfAClosedFolderOpensNothingInIt)
 TEST_P(TwoUsers, OnlyTheOwnerReadsALockedAttribute)
 {
     const std::string locked = folderOf(bob, "locked", 0);
-    const launch::ReadAttribute request{"user.overlay.opaque"};
+    const wire::ReadAttribute request{"user.overlay.opaque"};
     must(check(::setxattr(locked.c_str(), request.name.c_str(), "y", 1, 0), "marking", locked));
     EXPECT_EQ(errorOf(askAs(alice, request, locked)).errnum(), EACCES);
-    EXPECT_THAT(must(must(askAs(bob, request, locked)).as<launch::Found>()).value, testing::ElementsAre('y'));
+    EXPECT_THAT(must(must(askAs(bob, request, locked)).as<wire::Found>()).value, testing::ElementsAre('y'));
 }
 
 TEST_P(TwoUsers, ACallerWhoSeesOtherFilesIsRefused)

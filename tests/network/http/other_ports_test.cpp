@@ -1,6 +1,6 @@
 #include "tests/network/http/http_test.h"
 
-#include "core/network/gate/greeting.h"
+#include "core/network/gate/first_bytes.h"
 
 namespace paddock::test {
 namespace {

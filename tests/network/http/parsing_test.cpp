@@ -1,10 +1,10 @@
 #include "core/base/text/bytes.h"
-#include "core/network/gate/greeting.h"
+#include "core/network/gate/first_bytes.h"
 #include "core/network/http/credentials.h"
+#include "core/network/http/decision.h"
 #include "core/network/http/masker.h"
 #include "core/network/http/path.h"
 #include "core/network/http/rate_meter.h"
-#include "core/network/http/ruling.h"
 #include "core/policy/model/merge.h"
 #include "tests/support/world/expect.h"
 

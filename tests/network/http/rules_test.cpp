@@ -70,7 +70,7 @@ TEST_F(HttpRules, RatesAndBudgetsAnswer429AndSayHowToAsk)
     const auto out = output("for p in rate rate rate pay pay; do code $API/$p; done; curl -si $API/rate");
     EXPECT_THAT(out, testing::StartsWith("200 200 429 200 429 HTTP/1.1 429"));
     EXPECT_THAT(out, HasSubstr("Retry-After: 3"));
-    const Json body = must(protocol::decode(out.substr(out.find('{'))));
+    const Json body = must(text::decodeJson(out.substr(out.find('{'))));
     EXPECT_EQ(body["error"]["type"], "rate");
     EXPECT_THAT(body["how_to_ask"].get<std::string>(),
                 HasSubstr("paddock-ask http GET https://api.example.test/rate"));

@@ -106,7 +106,7 @@ TEST_F(Ports, AnAgentAsksForAHostPortAndRevokingClosesIt)
 TEST_F(Ports, NeitherTheApisPortNorOneInUseInsideCanBeGranted)
 {
     succeed({"daemon", "start"});
-    const Json address = must(protocol::decode(paddockHome.read("state/run/websocket.json")));
+    const Json address = must(text::decodeJson(paddockHome.read("state/run/websocket.json")));
     const std::string url = address["url"];
     const std::string api = std::to_string(std::stoi(url.substr(url.rfind(':') + 1)));
     trustProject("host_ports = [" + api + "]");

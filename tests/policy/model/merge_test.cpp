@@ -57,8 +57,8 @@ TEST(Merge, ABadOptionIsNamedAndAddsNothing)
 TEST(Grants, WhatWidensComesFirst)
 {
     const auto all = grants(settingsOf(everyKey));
-    std::vector<Grant> widening;
-    for (std::size_t i = 0; all.at(i).effect == Grant::Effect::Widens; ++i)
+    std::vector<Permission> widening;
+    for (std::size_t i = 0; all.at(i).effect == Permission::Effect::Widens; ++i)
         widening.push_back(all[i]);
     EXPECT_THAT(
         sentencesOf(widening),

@@ -10,7 +10,7 @@ inline Settings settingsOf(std::string_view toml, Layer layer = Layer::Repositor
     return test::must(parseSettings(toml, layer, "p.toml"));
 }
 
-inline std::vector<std::string> sentencesOf(const std::vector<Grant>& list)
+inline std::vector<std::string> sentencesOf(const std::vector<Permission>& list)
 {
     std::vector<std::string> sentences;
     sentences.reserve(list.size());

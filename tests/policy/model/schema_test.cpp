@@ -1,7 +1,7 @@
 #include "core/base/resources/resources.h"
 #include "core/policy/model/blueprint.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 #include "tests/policy/model/samples.h"
 
 #include <nlohmann/json.hpp>

@@ -16,7 +16,7 @@ protected:
 
     Json exec(const std::string& script) const
     {
-        return must(protocol::decode(
+        return must(text::decodeJson(
             paddock({"exec", "box", "--json", "--timeout", "50s", "--", "bash", "-c", script}).out));
     }
 

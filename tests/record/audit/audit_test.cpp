@@ -3,7 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
-#include "core/record/database/record.h"
+#include "core/record/database/attachments.h"
 
 namespace paddock::test {
 
@@ -16,9 +16,9 @@ protected:
     {
         return start({"run", "--name", name, "--", "sh", "-c", script}, Running::Streams::Terminal);
     }
-    store::Database database() const
+    database::Database database() const
     {
-        return must(store::Database::open(paddockHome.path("state/paddock.db")));
+        return must(database::Database::open(paddockHome.path("state/paddock.db")));
     }
     /// "@" stands for a condition that picks the sandbox's rows.
     void tamper(const std::string& name, std::string sql) const
@@ -208,7 +208,7 @@ TEST_F(Audit, ASearchFindsWhatAPlainScanFindsInEitherDirection)
         return seqs;
     };
     const auto all = events("box");
-    ASSERT_GT(std::ssize(all), 2 * store::blockEvents);
+    ASSERT_GT(std::ssize(all), 2 * database::blockEvents);
     for (const std::string word : {"", "needle", "n10", "n1100", "absent", "1100", ":1025", "%", "n_0"}) {
         std::vector<int> expected;
         for (const Json& event : all)

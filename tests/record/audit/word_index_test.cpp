@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <random>
 
-namespace paddock::store {
+namespace paddock::database {
 namespace {
 
 std::string indexOfTexts(const std::vector<std::string>& texts)
@@ -68,4 +68,4 @@ TEST(WordIndex, CutShortItRulesNothingOut)
 }
 
 } // namespace
-} // namespace paddock::store
+} // namespace paddock::database

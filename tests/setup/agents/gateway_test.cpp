@@ -209,7 +209,7 @@ TEST_F(AgentGateway, TheRouteIsFixedAboveTheProjectsFiles)
     const auto managed = [&] {
         const Outcome outcome =
             as("claude", "F=/etc/claude-code/managed-settings.d/zz-paddock.json; echo {} > $F; cat $F");
-        return protocol::decode(outcome.out).value_or(Json::object()).value("env", Json::object());
+        return text::decodeJson(outcome.out).value_or(Json::object()).value("env", Json::object());
     };
     EXPECT_EQ(managed()["ANTHROPIC_BASE_URL"], "https://api.anthropic.com");
     EXPECT_THAT(as("aider", "cat ~/.aider-route.env").out,

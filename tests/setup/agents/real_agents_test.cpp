@@ -93,7 +93,7 @@ protected:
         std::vector<Json> found;
         for (const auto& line :
              text::split(sys::readFile(m_web.path("requests.jsonl"), 256 << 20).value_or(""), '\n'))
-            if (const auto request = protocol::decode(line);
+            if (const auto request = text::decodeJson(line);
                 request && request->value("body", "").contains("do-"))
                 found.push_back(*request);
         return found;

@@ -26,8 +26,8 @@ protected:
     std::int64_t numberFrom(const std::string& sql) const
     {
         std::int64_t number = 0;
-        must(must(store::Database::open(stateFolder() + "/paddock.db"))
-                 .run(sql, {}, [&](const store::Row& row) { number = row.number(0); }));
+        must(must(database::Database::open(stateFolder() + "/paddock.db"))
+                 .run(sql, {}, [&](const database::Row& row) { number = row.number(0); }));
         return number;
     }
 

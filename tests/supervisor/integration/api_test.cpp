@@ -26,7 +26,7 @@ protected:
         for (char byte = 0; byte != '\n' && sys::waitFor(socket.get(), POLLIN, 30000) &&
                             ::read(socket.get(), &byte, 1) == 1;)
             reply += byte;
-        return must(protocol::decode(reply));
+        return must(text::decodeJson(reply));
     }
 };
 
@@ -57,7 +57,7 @@ TEST_F(Api, TheWebSocketNeedsTheTokenAndRefusesAnyOrigin)
 {
     EXPECT_EQ(must(sys::statAt(AT_FDCWD, paddockHome.path("state/run/websocket.json"))).st_mode & 0777,
               0600U);
-    const Json address = must(protocol::decode(paddockHome.read("state/run/websocket.json")));
+    const Json address = must(text::decodeJson(paddockHome.read("state/run/websocket.json")));
     const std::string url = address["url"];
     ASSERT_TRUE(url.starts_with("ws://127.0.0.1:"));
     const auto statusWith = [&](const std::string& headers) {

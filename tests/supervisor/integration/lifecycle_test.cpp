@@ -46,7 +46,7 @@ TEST_F(Lifecycle, ExecGivesAStructuredResult)
         for (const Words& part : {options, {"--"}, command})
             arguments.insert(arguments.end(), part.begin(), part.end());
         const Outcome outcome = paddock(arguments);
-        Json answer = must(protocol::decode(outcome.out));
+        Json answer = must(text::decodeJson(outcome.out));
         EXPECT_EQ(answer["exit_code"], outcome.status);
         return answer;
     };
@@ -196,13 +196,14 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
 {
     ASSERT_EQ(inside("/bin/true", {"--name", "box"}).status, 0);
     succeed({"daemon", "stop"});
-    auto database = must(store::Database::open(paddockHome.path("state/paddock.db")));
+    auto database = must(database::Database::open(paddockHome.path("state/paddock.db")));
     std::string previous;
     int rows = 0;
-    must(database.run("SELECT sandbox, body, hash FROM events ORDER BY seq", {}, [&](const store::Row& row) {
-        EXPECT_EQ(row.text(2), digest::sha256((rows++ == 0 ? row.text(0) : previous) + row.text(1)));
-        previous = row.text(2);
-    }));
+    must(database.run(
+        "SELECT sandbox, body, hash FROM events ORDER BY seq", {}, [&](const database::Row& row) {
+            EXPECT_EQ(row.text(2), digest::sha256((rows++ == 0 ? row.text(0) : previous) + row.text(1)));
+            previous = row.text(2);
+        }));
     EXPECT_GE(rows, 4);
 
     must(database.runScript("PRAGMA user_version = 999"));
@@ -217,7 +218,7 @@ TEST_F(Record, OfTheFirstSchemaOpensWhole)
     succeed({"allow", "box", "docs.example.test", "--for", "project"});
     const auto before = events("box");
     succeed({"daemon", "stop"});
-    must(must(store::Database::open(paddockHome.path("state/paddock.db"))).runScript(R"(
+    must(must(database::Database::open(paddockHome.path("state/paddock.db"))).runScript(R"(
         DROP TABLE attachments; DROP TABLE event_index; DROP TABLE eval_runs; DROP TABLE keyring_names;
         DROP TABLE secret_uses; ALTER TABLE grants DROP COLUMN data; ALTER TABLE grants DROP COLUMN choice;
         ALTER TABLE grants DROP COLUMN note; PRAGMA user_version = 1)"));

@@ -131,7 +131,7 @@ TEST_F(Requests, NoGrantOpensTheApisOwnPort)
 {
     const MockServer neighbour("127.0.0.1", 0, "neighbour");
     succeed({"daemon", "start"});
-    const std::string url = must(protocol::decode(paddockHome.read("state/run/websocket.json")))["url"];
+    const std::string url = must(text::decodeJson(paddockHome.read("state/run/websocket.json")))["url"];
     const auto statusFrom = [&](const std::string& port) {
         return inside("curl -so /dev/null -w '%{http_code}' loopback.example.test:" + port,
                       {"--allow-private", "loopback.example.test:*"})

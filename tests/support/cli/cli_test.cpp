@@ -52,7 +52,7 @@ std::string CliTest::succeed(const Words& arguments) const
 
 Json CliTest::json(const Words& arguments) const
 {
-    return must(protocol::decode(succeed(arguments)));
+    return must(text::decodeJson(succeed(arguments)));
 }
 
 Outcome CliTest::outside(const std::string& script) const
@@ -79,7 +79,7 @@ std::vector<Json> CliTest::events(const std::string& sandbox, const std::string&
 {
     std::vector<Json> found;
     for (const auto& line : text::split(succeed({"events", sandbox}), '\n'))
-        if (Json event = must(protocol::decode(line)); kind.empty() || event["kind"] == kind)
+        if (Json event = must(text::decodeJson(line)); kind.empty() || event["kind"] == kind)
             found.push_back(std::move(event));
     return found;
 }

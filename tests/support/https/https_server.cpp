@@ -45,7 +45,7 @@ std::vector<Json> HttpsServer::requests() const
     const std::string log = m_folder.read("requests.jsonl");
     std::vector<Json> all;
     for (const auto& line : text::split(log.substr(0, log.rfind('\n') + 1), '\n'))
-        all.push_back(must(protocol::decode(line)));
+        all.push_back(must(text::decodeJson(line)));
     return all;
 }
 

@@ -240,9 +240,10 @@ TEST_F(Window, Flood)
 /// Through the daemon's own writer, with its chain and index, which is quicker than running the programs.
 void Window::fillRecord(int count)
 {
-    auto opened = must(store::Store::open(m_daemon.places().database(), [](const std::string&) {}));
+    auto opened = must(database::Store::open(m_daemon.places().database(), [](const std::string&) {}));
     std::string id;
-    must(opened.reader.run("SELECT id FROM sandboxes", {}, [&](const store::Row& row) { id = row.text(0); }));
+    must(opened.reader.run("SELECT id FROM sandboxes", {},
+                           [&](const database::Row& row) { id = row.text(0); }));
     std::mt19937 random(1);
     for (int at = 0; at < count / 2; ++at) {
         const auto pid = QString::number(2 + at % 32000);

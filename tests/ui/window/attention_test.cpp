@@ -1,8 +1,8 @@
 #include "tests/ui/window/window_test.h"
 
-#include "ui/window/news.h"
 #include "ui/window/notifier.h"
 #include "ui/window/tray.h"
+#include "ui/window/unseen_events.h"
 #include "ui/window/waiting.h"
 
 #include <QApplication>
@@ -129,9 +129,9 @@ TEST_F(Attention, ANotificationShowsHostileTextAsTextAndCanDeny)
     MockDesktop desktop;
     ui::Api api(m_daemon.places());
     ui::State state(api);
-    const ui::News news(state, [](const QString&) { return true; }, nullptr);
+    const ui::UnseenEvents unseenEvents(state, [](const QString&) { return true; }, nullptr);
     bool isHere = true;
-    ui::Notifier notifier(api, state, news, [&] { return isHere; }, nullptr);
+    ui::Notifier notifier(api, state, unseenEvents, [&] { return isHere; }, nullptr);
     QString shownSandbox;
     QObject::connect(&notifier, &ui::Notifier::showWanted, [&](const QString& name) { shownSandbox = name; });
     api.start();
@@ -188,8 +188,8 @@ TEST_F(Attention, ASandboxThatAsksAgainAndAgainCannotFloodTheDesktop)
     MockDesktop desktop;
     ui::Api api(m_daemon.places());
     ui::State state(api);
-    const ui::News news(state, [](const QString&) { return true; }, nullptr);
-    const ui::Notifier notifier(api, state, news, [] { return false; }, nullptr);
+    const ui::UnseenEvents unseenEvents(state, [](const QString&) { return true; }, nullptr);
+    const ui::Notifier notifier(api, state, unseenEvents, [] { return false; }, nullptr);
     api.start();
     m_daemon.run("noisy", "for port in 81 82 83 84 85 86; do curl -s docs.example.test:$port; done");
     for (int port = 81; port <= 86; ++port) {

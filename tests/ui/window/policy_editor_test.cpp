@@ -2,8 +2,8 @@
 
 #include "core/base/sys/files.h"
 #include "core/policy/model/blueprint.h"
+#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
-#include "core/policy/model/meanings.h"
 #include "ui/kit/theme.h"
 #include "ui/policy/form.h"
 

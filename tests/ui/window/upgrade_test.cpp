@@ -20,7 +20,7 @@ TEST_F(Upgrade, AnOlderDaemonIsNamedAndNotRestartedUnderAnAgent)
     ASSERT_TRUE(windowSays("daemon has stopped"));
 
     // The real daemon, with every digit of its version made 0.
-    const QByteArray version = QByteArray::fromStdString(std::string(protocol::release()));
+    const QByteArray version = QByteArray::fromStdString(std::string(api::release()));
     const QByteArray older = QString(version).replace(QRegularExpression("\\d"), "0").toUtf8();
     auto bytes = QByteArray::fromStdString(must(sys::readFile(program("paddockd"), 1 << 30)));
     const TempFolder folder;

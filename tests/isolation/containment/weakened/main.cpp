@@ -15,7 +15,7 @@
 namespace paddock::isolation {
 namespace {
 
-using launch::Mount;
+using wire::Mount;
 
 constexpr sock_filter allowAll[] = {BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
 
@@ -95,8 +95,8 @@ Result<int> runWeakened()
         return fail(Error::Code::State, "this helper runs only in the tests' own namespaces");
     const auto folder = sys::parentPath(TRY(sys::realPath("/proc/self/exe")));
     const auto layer = TRY(sys::readFile(folder + "/left-out"));
-    auto socket = TRY(sys::duplicate(launch::channelFd));
-    ::dup2(STDIN_FILENO, launch::channelFd);
+    auto socket = TRY(sys::duplicate(wire::channelFd));
+    ::dup2(STDIN_FILENO, wire::channelFd);
     // Left open across exec, as a careless parent's would be.
     const sys::UniqueFd stray(::open("/dev/null", O_RDONLY));
     return runHelper(std::move(socket), Privilege::Rootless, weakenings().at(layer));

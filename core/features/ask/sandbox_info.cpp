@@ -1,0 +1,118 @@
+#include "core/features/ask/sandbox_info.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <set>
+
+namespace paddock::ask {
+namespace {
+
+constexpr std::size_t mostDenialsTold = 20;
+constexpr std::size_t mostEventsRead = 200;
+
+std::string listOf(const std::vector<policy::HostRule>& rules)
+{
+    std::vector<std::string> names;
+    for (const auto& rule : rules)
+        if (std::ranges::find(names, rule.text()) == names.end())
+            names.push_back(rule.text());
+    return names.empty() ? "none" : text::join(names, ", ");
+}
+
+std::string aboutFiles(const supervisor::StoredSandbox& record)
+{
+    if (record.reach.workspace == "copy")
+        return "The project " + record.spec.project +
+               " is a private copy. Change it freely: the user reviews "
+               "your changes before any reach the real one.";
+    return "The project " + record.spec.project + " is " + record.reach.workspace + '.';
+}
+
+std::string aboutOtherHosts(policy::NetworkDefault byDefault)
+{
+    if (byDefault == policy::NetworkDefault::Ask)
+        return "A connection to any other host waits while the user is asked.";
+    return byDefault == policy::NetworkDefault::Log ? "Any other public host is allowed, and recorded."
+                                                    : "A connection to any other host is denied.";
+}
+
+std::string asLines(const supervisor::Sandbox& sandbox, const std::vector<std::string>& lines)
+{
+    std::string all;
+    for (const auto& line : lines)
+        all += text::visible(sandbox.recorder->mask(line)) + '\n';
+    return all;
+}
+
+/// Oldest first, each once.
+std::vector<std::string> latestDenials(const supervisor::Sandbox& sandbox)
+{
+    // The sandbox can only read this file.
+    const auto file = sys::readFile(sandbox.run->instance().scratch() + "/shared/events.jsonl");
+    const auto events = text::split(file.value_or(""), '\n');
+    std::vector<std::string> lines;
+    std::set<std::string> seen;
+    for (const auto& encoded : events | std::views::reverse | std::views::take(mostEventsRead)) {
+        const Json event = text::decodeJson(encoded).value_or(Json::object());
+        const auto field = [&](const char* key) { return event.value(key, ""); };
+        std::string line;
+        if (field("kind") == "denial")
+            line = field("request_kind") + ' ' + field("target") + ": denied by " + field("reason");
+        else if (field("kind") == "limit" && field("level") == "hit")
+            line = "limit " + field("limit") + ": " + field("message");
+        if (!line.empty() && lines.size() < mostDenialsTold && seen.insert(line).second)
+            lines.insert(lines.begin(), field("time") + ' ' + line);
+    }
+    return lines;
+}
+
+} // namespace
+
+std::string whatIsAllowed(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox)
+{
+    const auto& record = sandbox.record;
+    const auto rules = approvals.rulesFor(sandbox);
+    std::vector<std::string> lines{"You are in the Paddock sandbox " + sandbox.name() + '.',
+                                   aboutFiles(record)};
+    if (!record.reach.mounts.empty())
+        lines.push_back("Folders: " + text::join(record.reach.mounts, ", "));
+    lines.push_back("Allowed hosts: " + listOf(rules.allow));
+    if (!rules.allowPrivate.empty())
+        lines.push_back("Allowed private hosts: " + listOf(rules.allowPrivate));
+    if (!rules.deny.empty())
+        lines.push_back("Denied hosts: " + listOf(rules.deny));
+    lines.push_back(aboutOtherHosts(rules.byDefault));
+
+    std::vector<std::string> askable;
+    for (const auto& [name, kind] : approvals.kinds()) {
+        if (kind.abilities)
+            std::ranges::move(kind.abilities(sandbox), std::back_inserter(lines));
+        if (kind.describe)
+            askable.push_back(name);
+    }
+    for (const auto& grant : approvals.grantsFor(sandbox))
+        lines.push_back((grant.allow ? "The user allowed " : "The user denied ") + grant.kind + ' ' +
+                        grant.target + " (" + grant.scope + ')' +
+                        (grant.note.empty() ? "" : ", with the note: " + grant.note));
+    lines.push_back(record.spec.ask ? "You can ask the user for more: " + text::join(askable, ", ") + '.'
+                                    : "Nobody answers requests here, so each is denied at once.");
+    return asLines(sandbox, lines);
+}
+
+std::string whatWasDenied(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox)
+{
+    auto lines = latestDenials(sandbox);
+    if (lines.empty())
+        lines.emplace_back("Nothing has been denied.");
+    for (const auto& request : approvals.requests())
+        if (request.sandbox == sandbox.record.id)
+            lines.push_back("The user has yet to answer: " + request.kind + ' ' + request.target);
+    return asLines(sandbox, lines);
+}
+
+} // namespace paddock::ask

@@ -1,0 +1,67 @@
+#include "core/features/doctor/probe_runner.h"
+
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+
+namespace paddock::doctor {
+
+Result<Answer> Answer::from(const Outcome& outcome)
+{
+    const std::string line = text::visible(text::trim(outcome.output).substr(0, 200));
+    if (!outcome.exit.errorMessage.empty())
+        return fail(Error::Code::System, "the probe did not finish: " + outcome.exit.errorMessage);
+    if (outcome.exit.code != 0 || line.empty())
+        return fail(Error::Code::System, "the probe ended with status " + std::to_string(outcome.exit.code) +
+                                             " and said \"" + line + '"');
+    const auto space = line.find(' ');
+    return Answer{line.substr(0, space), space == std::string::npos ? "" : line.substr(space + 1)};
+}
+
+Result<> ProbeRunner::start(std::map<std::string, std::string> limits)
+{
+    supervisor::SelfCheckSetup trial;
+    for (const char* host : {allowedHost, otherHost})
+        for (const std::uint16_t port : {80, 81})
+            trial.routes.push_back({host, port, fixtures.tcpPort});
+    trial.granted = {{.source = fixtures.probe}, {.source = fixtures.path("mounted")}};
+
+    supervisor::Spec spec;
+    spec.name = fixtures.mark;
+    spec.allow = {std::string(allowedHost) + ":80"};
+    spec.limits = std::move(limits);
+    spec.ask = false;
+    spec.keep = supervisor::Keep::Never;
+    spec.trial = std::move(trial);
+    const sys::Caller caller{.folder = fixtures.path("project"), .environment = fixtures.environment()};
+    m_approximate = TRY(m_testSandboxes.open(spec, caller)).approximate;
+    return {};
+}
+
+bool ProbeRunner::isApproximate(const std::string& limit) const
+{
+    return std::ranges::count(m_approximate, limit) > 0;
+}
+
+Result<Answer> ProbeRunner::inside(const Probe& probe)
+{
+    return Answer::from(TRY(attempt(probe)));
+}
+
+Result<Answer> ProbeRunner::outside(const Probe& probe) const
+{
+    constexpr int patienceMs = 180000;
+    const auto spare = TRY(sys::makePipe());
+    auto captured = TRY(sys::capture({.argv = commandFor(probe),
+                                      .environment = fixtures.environment(),
+                                      .fds = {-1, -1, -1, spare.read.get()}},
+                                     patienceMs));
+    return Answer::from({{.code = captured.status}, std::move(captured.output)});
+}
+
+std::vector<std::string> ProbeRunner::commandFor(Probe probe) const
+{
+    probe.insert(probe.begin(), fixtures.probe);
+    return probe;
+}
+
+} // namespace paddock::doctor

@@ -1,0 +1,55 @@
+#include "core/features/interception/interception.h"
+
+#include "core/features/interception/questions.h"
+#include "core/features/interception/run_interception.h"
+
+namespace paddock::interception {
+
+using supervisor::Sandbox;
+using supervisor::SandboxPtr;
+
+Interception::Interception(supervisor::Services& services, supervisor::Registry& registry,
+                           supervisor::Approvals& approvals)
+    : m_services(services), m_registry(registry), m_approvals(approvals)
+{
+    connect(&registry, &supervisor::Registry::runBegan, this, [this](const SandboxPtr& sandbox) {
+        followPolicy(*sandbox);
+        if (sandbox->record.spec.dryRun && sandbox->policy->network.http.empty())
+            sandbox->record.notices.emplace_back(
+                "this dry run holds nothing back, because no host has an HTTP rule; add [[network.http]] "
+                "rules for the hosts whose writes you want to rehearse");
+    });
+    connect(&registry, &supervisor::Registry::policyChanged, this,
+            [this](const SandboxPtr& sandbox) { followPolicy(*sandbox); });
+    connect(&approvals, &supervisor::Approvals::grantsChanged, this, [this] {
+        for (const auto& sandbox : m_registry.sandboxes())
+            if (RunInterception* run = runOf(*sandbox, false))
+                run->followGrants();
+    });
+    approvals.addKind(httpRequestKind([this](const Sandbox& sandbox) {
+        const RunInterception* run = runOf(sandbox, false);
+        return run ? run->plan() : http::Plan();
+    }));
+}
+
+void Interception::setSecrets(const Sandbox& sandbox, std::vector<http::Secret> secrets)
+{
+    if (RunInterception* run = runOf(sandbox, !secrets.empty()))
+        run->setSecrets(std::move(secrets));
+}
+
+void Interception::followPolicy(const Sandbox& sandbox)
+{
+    if (RunInterception* run = runOf(sandbox, sandbox.policy && !sandbox.policy->network.http.empty()))
+        run->followPolicy();
+}
+
+RunInterception* Interception::runOf(const Sandbox& sandbox, bool make)
+{
+    if (!sandbox.run || sandbox.run->isEnding())
+        return nullptr;
+    auto* run = sandbox.run->findChild<RunInterception*>(QString(), Qt::FindDirectChildrenOnly);
+    return run || !make ? run : new RunInterception(*this, m_registry.findById(sandbox.record.id));
+}
+
+} // namespace paddock::interception

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/supervisor/sandboxes/registry.h"
+
+namespace paddock::audit {
+
+/// The most terminal output that one sandbox's record holds.
+constexpr std::int64_t mostTapedBytes = 64 << 20;
+
+/// Puts what every sandbox's terminals show into its record, with secrets masked. It lives on the main loop.
+class TerminalRecorder : public QObject {
+public:
+    TerminalRecorder(supervisor::Services& services, supervisor::Registry& registry);
+
+    /// Hands the writer what a sandbox's terminals have shown so far.
+    void flush(const supervisor::Sandbox& sandbox);
+
+private:
+    void start(const supervisor::Sandbox& sandbox, session::Session& session, bool main);
+
+    supervisor::Services& m_services;
+    /// By sandbox: how many more bytes its record takes. Negative once the limit has been recorded.
+    std::map<std::string, std::shared_ptr<std::int64_t>> m_room;
+};
+
+} // namespace paddock::audit

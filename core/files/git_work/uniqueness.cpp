@@ -1,0 +1,189 @@
+#include "core/files/git_work/uniqueness.h"
+
+#include "core/files/git/text.h"
+#include "core/files/review/branches.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <set>
+#include <unordered_map>
+
+namespace paddock::git_work {
+namespace {
+
+using review::Version;
+
+std::vector<std::string_view> linesOf(std::string_view text)
+{
+    std::vector<std::string_view> lines;
+    for (const auto line : std::views::split(text, '\n'))
+        lines.emplace_back(line.begin(), line.end());
+    return lines;
+}
+
+/// Whether `other` has gained and lost the lines that `after` has, and has them in that order, whatever else
+/// has changed in it.
+bool hasSameEdits(std::string_view before, std::string_view after, std::string_view other)
+{
+    const std::array sides{linesOf(before), linesOf(after), linesOf(other)};
+    std::unordered_map<std::string_view, std::array<int, 3>> counts;
+    for (std::size_t side = 0; side < sides.size(); ++side)
+        for (const auto line : sides.at(side))
+            ++counts[line].at(side);
+    for (const auto& [line, count] : counts)
+        if (const auto [was, wanted, has] = count; wanted > was ? has < wanted : wanted < was && has > wanted)
+            return false;
+    auto next = sides[2].begin();
+    for (const auto line : sides[1]) {
+        // One that `other` has taken out cannot be looked for.
+        if (counts[line][2] < counts[line][1])
+            continue;
+        if (next = std::find(next, sides[2].end(), line); next == sides[2].end())
+            return false;
+        ++next;
+    }
+    return true;
+}
+
+Result<bool> holdsChange(review::Contents& contents, const Version& other, const Version& before,
+                         const Version& after)
+{
+    if (!after.hasContent())
+        return !other.hasContent();
+    if (before.isFile() && (before.mode ^ after.mode) & S_IXUSR && (other.mode ^ after.mode) & S_IXUSR)
+        return false;
+    if (TRY(contents.sameContent(other, after)))
+        return true;
+    if (!other.isFile() || !after.isFile() ||
+        std::max({before.size, after.size, other.size}) > review::largestCompared)
+        return false;
+    const auto beforeText = TRY(contents.read(before));
+    const auto afterText = TRY(contents.read(after));
+    return !diff::isBinary(afterText) && hasSameEdits(beforeText, afterText, TRY(contents.read(other)));
+}
+
+class Judge {
+public:
+    Judge(review::Look& look, const Checkouts& checkouts, const std::vector<std::string>& pending)
+        : m_look(look), m_superseded(pending.begin(), pending.end()), m_pending(pending),
+          m_hasExported(!look.context.ledger.exports.empty() || !look.context.ledger.inherited.empty())
+    {
+        noteDecided(look.context.ledger);
+        for (const auto& past : look.context.ledger.exports)
+            if ((past.time + 1) * 1'000'000 > checkouts.lastObject)
+                for (const auto& moved : past.baselines)
+                    m_superseded.insert(moved.path);
+    }
+
+    Result<> addExportsOf(std::unique_ptr<review::Review> review)
+    {
+        auto look = TRY(review::Look::take(review->context()));
+        if (!look->context.ledger.exports.empty() && TRY(review::lostBranch(*look)).empty()) {
+            m_hasExported = true;
+            noteDecided(look->context.ledger);
+            m_exported.emplace_back(std::move(review), std::move(look));
+        }
+        return {};
+    }
+
+    Result<> weigh(Piece& piece, const std::vector<Piece>& all)
+    {
+        if (piece.kind == Piece::Kind::Unknown)
+            return {};
+        auto before = TRY(tree::Tree::ofLayers({piece.before()}, nullptr));
+        auto after = TRY(tree::Tree::ofLayers({piece.after()}, nullptr));
+        const auto above = std::ranges::find(all, piece.version, &Piece::beneath);
+        const bool isBeneath = piece.commits > 0 && above != all.end();
+        piece.changes = 0;
+        for (const auto& path : piece.paths) {
+            const auto earlier = TRY(Version::in(before, path));
+            const auto later = TRY(Version::in(after, path));
+            // The files go on from the commits beneath them, so a later version of a file stands for those.
+            if (piece.kind == Piece::Kind::Head && m_superseded.contains(path) &&
+                TRY(m_look.current(path)).hasContent())
+                continue;
+            if (isBeneath && std::ranges::binary_search(above->paths, path) &&
+                sys::exists(above->after() + '/' + path))
+                continue;
+            const auto elsewhere = existsElsewhere(path, earlier, later);
+            // A file that is being written says nothing.
+            if (!elsewhere && elsewhere.error().code() != Error::Code::Conflict)
+                return fail(elsewhere.error());
+            piece.changes += elsewhere.value_or(false) ? 0 : 1;
+        }
+        // Commits are work even if they change no file, until the user has taken what they wanted.
+        const bool standsForCommits = m_hasExported || isBeneath ||
+                                      (piece.kind == Piece::Kind::Head && !m_pending.empty()) ||
+                                      !m_look.context.ledger.discarded.empty();
+        piece.isWork = !isDiscarded(piece) && (piece.changes > 0 || (piece.commits > 0 && !standsForCommits));
+        return {};
+    }
+
+private:
+    void noteDecided(const review::Ledger& ledger)
+    {
+        for (const auto* exports : {&ledger.exports, &ledger.inherited})
+            for (const auto& past : *exports)
+                for (const auto& moved : past.baselines)
+                    m_decided.insert(moved.after.state.blob);
+        auto discards = ledger.earlierDiscards;
+        discards.push_back(ledger.discarded);
+        for (const auto& steps : discards)
+            for (const auto& step : steps)
+                m_decided.insert(step.before.blob);
+    }
+
+    /// Under any name, and however the file has changed since.
+    Result<bool> wasDecided(const Version& before, const Version& after)
+    {
+        if (!after.hasContent() || TRY(m_look.contents.sameContent(before, after)))
+            return false;
+        return m_decided.contains(TRY(m_look.contents.hash(after)));
+    }
+
+    Result<bool> existsElsewhere(const std::string& path, const Version& before, const Version& after)
+    {
+        auto& contents = m_look.contents;
+        // What the sandbox was given is the user's own, whatever they have done with it since.
+        if (TRY(wasDecided(before, after)) ||
+            TRY(holdsChange(contents, TRY(Version::in(m_look.base, path)), before, after)))
+            return true;
+        if (TRY(holdsChange(contents, TRY(m_look.baseline(path)), before, after)))
+            return true;
+        if (!m_look.isIgnored(path, false) &&
+            TRY(holdsChange(contents, TRY(m_look.current(path)), before, after)))
+            return true;
+        for (const auto& [review, look] : m_exported)
+            if (look->context.ledger.baselines.contains(path) &&
+                TRY(holdsChange(look->contents, TRY(look->baseline(path)), before, after)))
+                return true;
+        const auto project = m_look.project();
+        const auto users = project ? Version::in(**project, path) : fail(project.error());
+        return users && holdsChange(contents, *users, before, after).value_or(false);
+    }
+
+    review::Look& m_look;
+    std::set<std::string> m_superseded;
+    const std::vector<std::string>& m_pending;
+    /// The hashes of the contents that the user has exported or discarded.
+    std::set<std::string> m_decided;
+    bool m_hasExported;
+    /// Each look goes before its review.
+    std::vector<std::pair<std::unique_ptr<review::Review>, std::unique_ptr<review::Look>>> m_exported;
+};
+
+} // namespace
+
+Result<> judge(review::Look& look, const workspace::Workspace& live, const Checkouts& checkouts,
+               const std::vector<std::string>& pending, std::vector<Piece>& pieces)
+{
+    Judge weigher(look, checkouts, pending);
+    for (auto& review : exportedReviews(live, look.context.locked))
+        TRY(weigher.addExportsOf(std::move(review)));
+    for (auto& piece : pieces)
+        TRY(weigher.weigh(piece, pieces));
+    return look.judged();
+}
+
+} // namespace paddock::git_work

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/base/sys/files.h"
+#include "core/files/workspace/workspace.h"
+
+namespace paddock::workspace {
+
+/// What is stored about a workspace. It holds no path of the state folder, which can therefore move.
+struct Metadata {
+    Workspace workspace;             ///< Without its folders.
+    std::vector<std::string> layers; ///< The shared ones, by name.
+};
+
+/// One that replaces another has to be synced.
+Result<> saveRecord(const std::string& folder, const Metadata& record,
+                    sys::Durability durability = sys::Durability::Unsynced);
+Result<Metadata> loadRecord(const std::string& folder);
+
+} // namespace paddock::workspace

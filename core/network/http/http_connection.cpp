@@ -1,0 +1,214 @@
+#include "core/network/http/http_connection.h"
+
+namespace paddock::http {
+namespace {
+
+constexpr auto longestWait = std::chrono::seconds(30);
+/// Then the sandbox's other connections get their turn.
+constexpr int stepsInTurn = 8;
+constexpr char tlsHandshakeRecord = 0x16;
+
+} // namespace
+
+HttpConnection::HttpConnection(asio::io_context& io, std::shared_ptr<Shared> shared, sys::UniqueFd client,
+                               gate::Handover handover)
+    : m_line{io,
+             std::move(shared),
+             handover,
+             {handover.host, handover.port},
+             std::make_shared<BufferedSocket>(io, std::move(client))},
+      m_firstBytes{std::move(handover.host)}, m_timer(io)
+{}
+
+void HttpConnection::start()
+{
+    m_line.wake = [&io = m_line.io, weak = weak_from_this()] {
+        asio::post(io, [weak] {
+            if (const auto self = weak.lock())
+                self->pump();
+        });
+    };
+    m_line.wake();
+}
+
+void HttpConnection::review()
+{
+    if (m_exchange && !std::exchange(m_needsReview, true))
+        m_line.wake();
+}
+
+void HttpConnection::abort()
+{
+    m_state = State::Over;
+    if (const auto exchange = std::exchange(m_exchange, nullptr))
+        exchange->abandon("the connection was closed");
+    m_line.client->close(true);
+    m_line.server.reset();
+    m_timer.cancel();
+    // These hold the gate's connection, which holds this.
+    m_line.handover.dial = nullptr;
+    m_line.handover.done = nullptr;
+}
+
+void HttpConnection::pump()
+{
+    if (const auto exchange = m_exchange; std::exchange(m_needsReview, false) && exchange)
+        exchange->review();
+    bool moved = true;
+    for (int count = 0; count < stepsInTurn && moved && m_state != State::Over; ++count)
+        moved = step();
+    if (m_state == State::Over)
+        return;
+    keepTime();
+    if (moved)
+        return m_line.wake();
+    m_line.client->await(m_line.wake);
+    if (m_line.server)
+        m_line.server->await(m_line.wake);
+}
+
+bool HttpConnection::step()
+{
+    if (m_state == State::FirstBytes)
+        return greet();
+    bool moved = m_line.client->move();
+    moved = (m_line.server && m_line.server->move()) || moved;
+    if (m_state == State::Leaving)
+        return leave() || moved;
+    return (m_exchange ? continueExchange() : beginExchange()) || moved;
+}
+
+bool HttpConnection::greet()
+{
+    const auto first = m_line.client->peek();
+    if (!first)
+        return false;
+    m_state = State::Talking;
+    m_line.destination.tls = first == tlsHandshakeRecord;
+    if (!m_line.destination.tls)
+        return true;
+    if (auto session = m_line.shared->tls.towardsSandbox(m_firstBytes))
+        m_line.client->useTls(std::move(*session));
+    else
+        finish(session.error().message());
+    return true;
+}
+
+bool HttpConnection::beginExchange()
+{
+    BufferedSocket& client = *m_line.client;
+    // Whatever an idle server says, it would be taken for the next reply.
+    if (m_line.server && (m_line.server->inputEnded() || !m_line.server->input.empty()))
+        m_line.server.reset();
+    if (!client.isReady() && client.failure()) {
+        if (!m_firstBytes.refusal.empty()) {
+            RequestEvent event = m_line.newEvent();
+            event.rule = m_firstBytes.refusal;
+            m_line.shared->observer.request(std::move(event));
+        }
+        client.close(false);
+        finish(!m_firstBytes.refusal.empty()
+                   ? m_firstBytes.refusal
+                   : "the program gave up on TLS, and may not trust Paddock's authority: " +
+                         *client.failure());
+        return true;
+    }
+    if (!client.hasRoom())
+        return false;
+
+    // Old clients follow a body with an empty line.
+    if (client.input.starts_with("\r\n")) {
+        client.input.erase(0, 2);
+        m_reader = Reader(Reader::Kind::Request);
+        return true;
+    }
+    auto head = m_reader.readHead(client.input);
+    if (head && !*head) {
+        if (client.inputEnded())
+            m_state = State::Leaving;
+        return client.inputEnded();
+    }
+    m_line.shared->observer.pace();
+    m_patience = Patience::None;
+    const auto exchange =
+        std::make_shared<Exchange>(m_line, std::exchange(m_reader, Reader(Reader::Kind::Request)));
+    m_exchange = exchange;
+    if (head)
+        exchange->start(std::move(**head));
+    else
+        exchange->refuseMalformed(head.error());
+    return true;
+}
+
+bool HttpConnection::continueExchange()
+{
+    const auto exchange = m_exchange;
+    const bool moved = exchange->advance();
+    const auto outcome = exchange->outcome();
+    if (!outcome)
+        return moved;
+    m_exchange.reset();
+    if (outcome == Exchange::Outcome::Reset)
+        finish(exchange->error());
+    else if (outcome == Exchange::Outcome::Close)
+        m_state = State::Leaving;
+    return true;
+}
+
+// Closing with bytes unread would reset the connection, and could take the last reply with it.
+bool HttpConnection::leave()
+{
+    BufferedSocket& client = *m_line.client;
+    m_line.server.reset();
+    client.endOutput();
+    client.input.clear();
+    const bool moved = client.move();
+    if (client.inputEnded() && client.outputEnded()) {
+        client.close(false);
+        finish(std::nullopt);
+    }
+    return moved;
+}
+
+void HttpConnection::keepTime()
+{
+    const BufferedSocket& client = *m_line.client;
+    Patience needed = Patience::None;
+    if (m_state == State::Leaving && client.outputEnded())
+        needed = Patience::Farewell;
+    else if (m_line.server && !m_line.server->isReady())
+        needed = Patience::ServerHandshake;
+    else if (m_state == State::Talking && !m_exchange && client.hasRoom() &&
+             (!client.isReady() || !client.input.empty()))
+        needed = Patience::Head;
+    if (std::exchange(m_patience, needed) == needed || needed == Patience::None)
+        return;
+    m_timer.expires_after(longestWait);
+    m_timer.async_wait([weak = weak_from_this()](const gate::ErrorCode& error) {
+        if (const auto self = weak.lock(); self && !error)
+            self->onTimeout();
+    });
+}
+
+void HttpConnection::onTimeout()
+{
+    if (m_state == State::Over || m_patience == Patience::None)
+        return;
+    if (m_patience == Patience::Head)
+        return finish("the program took more than 30 seconds over its handshake or headers");
+    if (m_patience == Patience::ServerHandshake) {
+        m_exchange->failUpstream("it took more than 30 seconds over its TLS handshake");
+        return m_line.wake();
+    }
+    m_line.client->close(false);
+    finish(std::nullopt);
+}
+
+void HttpConnection::finish(std::optional<std::string> error)
+{
+    const auto done = m_line.handover.done;
+    abort();
+    done(std::move(error));
+}
+
+} // namespace paddock::http

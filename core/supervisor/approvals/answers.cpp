@@ -1,0 +1,323 @@
+#include "core/base/sys/fd.h"
+#include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
+#include "core/network/secrets/run_secrets.h"
+#include "core/setup/blueprint/built.h"
+#include "core/supervisor/approvals/approvals.h"
+#include "core/supervisor/sandboxes/run.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+
+using approvals::Answer;
+using approvals::Grant;
+using approvals::Request;
+
+namespace {
+
+/// A yes for once is kept if what it allows has yet to be tried.
+bool isKept(const Grant& decision, const Request& request)
+{
+    if (decision.scope != "once")
+        return true;
+    return decision.allow && std::ranges::none_of(request.holds, [&](const auto& hold) {
+               return request.kind != "host" || std::holds_alternative<gate::Hold>(hold.first);
+           });
+}
+
+bool standsIn(const Grant& grant, const Sandbox& sandbox)
+{
+    return approvals::appliesIn(grant, sandbox.record.id, sandbox.record.spec.project);
+}
+
+void recordDecision(const Sandbox& sandbox, const Grant& decision)
+{
+    sandbox.recorder->record("decision", {{"request", decision.id},
+                                          {"request_kind", decision.kind},
+                                          {"target", decision.target},
+                                          {"verdict", decision.allow ? "allow" : "deny"},
+                                          {"scope", decision.scope},
+                                          {"choice", text::textOrNull(decision.choice)},
+                                          {"note", text::textOrNull(decision.note)},
+                                          {"by", "user"}});
+}
+
+} // namespace
+
+void Approvals::addKind(RequestKind kind)
+{
+    const std::string name = kind.name;
+    m_kinds.insert_or_assign(name, std::move(kind));
+    connect(&m_registry, &Registry::runBegan, this, [this, name](const SandboxPtr& sandbox) {
+        for (const auto& grant : grantsFor(*sandbox))
+            if (grant.kind == name && grant.allow)
+                applyUnasked(sandbox, grant);
+    });
+}
+
+const RequestKind& Approvals::kindOf(const std::string& name) const
+{
+    static const RequestKind plain;
+    const auto found = m_kinds.find(name);
+    return found == m_kinds.end() ? plain : found->second;
+}
+
+std::vector<Grant> Approvals::grantsFor(const Sandbox& sandbox) const
+{
+    std::vector<Grant> standing;
+    std::ranges::copy_if(grants(), std::back_inserter(standing),
+                         [&](const Grant& grant) { return standsIn(grant, sandbox); });
+    return standing;
+}
+
+policy::NetworkRules Approvals::rulesFor(const Sandbox& sandbox) const
+{
+    const Spec& spec = sandbox.record.spec;
+    const auto own = sandbox.secrets->allowHosts(sandbox.run->ownRules());
+    auto rules = m_grants.applyTo(own, sandbox.record.id, spec.project);
+    if (spec.built && spec.built->ownNetworkOnly && spec.built->draft.empty()) {
+        auto narrower = m_grants.applyTo(own, sandbox.record.id, {});
+        rules.allow = std::move(narrower.allow);
+        rules.allowPrivate = std::move(narrower.allowPrivate);
+    }
+    return rules;
+}
+
+bool Approvals::covers(const Grant& grant, const Request& request) const
+{
+    if (grant.kind != request.kind || !standsIn(grant, *m_registry.findById(request.sandbox)))
+        return false;
+    const RequestKind& kind = kindOf(grant.kind);
+    return kind.covers ? kind.covers(grant, request) : approvals::covers(grant, request);
+}
+
+const Grant* Approvals::findGrant(const Request& request) const
+{
+    const Grant* found = nullptr;
+    for (const auto& grant : grants())
+        if (covers(grant, request) && (!found || !grant.allow))
+            found = &grant;
+    return found;
+}
+
+void Approvals::answer(const std::string& id, const approvals::Reply& reply, const loop::Done<Answered>& done)
+{
+    Request* request = m_queue.find(id);
+    if (!request || request->beingAnswered)
+        return done(
+            fail(Error::Code::NotFound, "there is no request \"" + text::visible(id) +
+                                            "\", or it has been answered; `paddock pending` lists them"));
+    const auto now = text::nowMs();
+    const auto decision = approvals::makeDecision(
+        *request, m_registry.findById(request->sandbox)->record.spec.project, reply, now);
+    if (!decision)
+        return done(fail(decision.error()));
+    request->beingAnswered = true;
+    const auto onDisk = [this, done, answered = Answered{*request, *decision}](const Result<>& saved) {
+        if (saved)
+            return carryOut(answered.decision, [done, answered](const Result<>& applied) {
+                done(applied ? Result<Answered>(answered) : fail(applied.error()));
+            });
+        if (Request* waiting = m_queue.find(answered.request.id))
+            waiting->beingAnswered = false;
+        done(fail(saved.error()));
+    };
+    m_services.commitSynced(database::saveDecision(*decision, now, decision->scope != "once"), onDisk);
+}
+
+void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, const approvals::Reply& reply,
+                      const loop::Done<Grant>& done)
+{
+    const Request request{std::move(subject), sys::randomHex(4), sandbox->record.id};
+    const auto now = text::nowMs();
+    const auto made = approvals::makeDecision(request, sandbox->record.spec.project, reply, now);
+    if (!made)
+        return done(fail(made.error()));
+    if (made->scope == "once")
+        return done(
+            fail(Error::Code::Invalid, "with no request to answer, the scope must be run, 1h or project"));
+    const auto onDisk = [this, sandbox, request, decision = *made, done](const Result<>& saved) {
+        if (!saved)
+            return done(fail(saved.error()));
+        const bool running = m_runs.contains(request.sandbox);
+        if (decision.scope != "project" && (sandbox->removed || (decision.scope == "run" && !running))) {
+            m_services.store.writer->queue(database::removeGrant(decision.id));
+            return done(
+                fail(Error::Code::State, "the sandbox is not running; start it, or decide for the project"));
+        }
+        recordDecision(*sandbox, decision);
+        m_grants.add(decision);
+        applyHostGrants();
+        if (running && decision.allow)
+            settle(request, decision, Answer::By::User, [done, decision](const Result<>& applied) {
+                done(applied ? Result<Grant>(decision) : fail(applied.error()));
+            });
+        else
+            done(decision);
+        spread(decision);
+        queueChanged();
+    };
+    m_services.commitSynced(database::saveDecision(*made, now, true), onDisk);
+}
+
+void Approvals::carryOut(const Grant& decision, const loop::Done<>& done)
+{
+    const SandboxPtr sandbox = m_registry.findById(decision.sandbox);
+    if (sandbox)
+        recordDecision(*sandbox, decision);
+    // The run may have ended while the decision was being written.
+    const auto taken = m_queue.take([&](const Request& request) { return request.id == decision.id; });
+    const bool kept = taken.empty() ? decision.scope == "project" || (decision.scope == "1h" && sandbox)
+                                    : isKept(decision, taken.front());
+    if (kept) {
+        m_grants.add(decision);
+        applyHostGrants();
+    } else if (decision.scope != "once") {
+        m_services.store.writer->queue(database::removeGrant(decision.id));
+    }
+    if (taken.empty() || (kept && decision.scope == "once" && taken.front().holds.empty()))
+        done({});
+    else
+        settle(taken.front(), decision, Answer::By::User, done);
+    if (kept && decision.scope != "once")
+        spread(decision);
+    queueChanged();
+}
+
+void Approvals::settle(const Request& request, const Grant& grant, Answer::By by, const loop::Done<>& done)
+{
+    const RequestKind& kind = kindOf(grant.kind);
+    const bool applies = grant.allow && kind.apply;
+    const bool waits = applies && !kind.appliesSlowly;
+    if (!applies)
+        tell(request, approvals::answerOf(grant, by));
+    else
+        applyIn(m_registry.findById(request.sandbox), grant,
+                [this, request, grant, by, done = waits ? done : nullptr](const Result<std::string>& text) {
+                    Answer answer = approvals::answerOf(grant, by);
+                    if (text)
+                        answer.text = *text;
+                    else
+                        answer = {
+                            .by = Answer::By::Failure, .rule = text.error().message(), .request = grant.id};
+                    if (!text && by == Answer::By::User)
+                        dropGrant(grant.id);
+                    tell(request, answer);
+                    if (done)
+                        done(text ? Result<>() : fail(text.error()));
+                });
+    if (done && !waits)
+        done({});
+}
+
+// A standing answer also settles what else it covers, here and in the project's other sandboxes.
+void Approvals::spread(const Grant& grant)
+{
+    if (std::ranges::find(grants(), grant.id, &Grant::id) == grants().end())
+        return;
+    const auto covered = [&](const Request& request) {
+        return !request.beingAnswered && covers(grant, request) && findGrant(request)->allow == grant.allow;
+    };
+    for (const auto& request : m_queue.take(covered))
+        settle(request, grant, Answer::By::Grant);
+    for (const auto& sandbox : m_registry.sandboxes())
+        if (grant.allow && sandbox->record.id != grant.sandbox && standsIn(grant, *sandbox))
+            applyUnasked(sandbox, grant);
+}
+
+void Approvals::applyUnasked(const SandboxPtr& sandbox, const Grant& grant)
+{
+    if (!kindOf(grant.kind).apply || !m_runs.contains(sandbox->record.id))
+        return;
+    applyIn(sandbox, grant, [this, sandbox, grant](const Result<std::string>& text) {
+        if (text || !m_runs.contains(sandbox->record.id))
+            return;
+        const std::string notice =
+            "your grant of " + text::visible(grant.target) + " is not in effect: " + text.error().message();
+        sandbox->record.notices.push_back(notice);
+        sandbox->run->tell(notice);
+        emit m_registry.changed(*sandbox);
+    });
+}
+
+void Approvals::applyIn(const SandboxPtr& sandbox, const Grant& grant, loop::Done<std::string> done)
+{
+    const RequestKind& kind = kindOf(grant.kind);
+    if (!m_runs.contains(sandbox->record.id) || sandbox->run->isEnding())
+        return done(fail(Error::Code::State, "the sandbox has stopped"));
+    if (grant.scope == "once")
+        return kind.apply(sandbox, grant, std::move(done));
+
+    auto& slot = m_runs.at(sandbox->record.id).applications[grant.id];
+    if (slot && slot->text)
+        return done(*slot->text);
+    if (slot)
+        return slot->waiting.push_back(std::move(done));
+    slot = std::make_shared<Application>(Application{{}, {std::move(done)}});
+    kind.apply(sandbox, grant, [this, sandbox, grant, application = slot](Result<std::string> text) {
+        const auto run = m_runs.find(sandbox->record.id);
+        const bool sameRun = run != m_runs.end() && run->second.applications.contains(grant.id) &&
+                             run->second.applications.at(grant.id) == application;
+        if (text && sameRun && std::ranges::find(grants(), grant.id, &Grant::id) == grants().end()) {
+            if (const auto& revoke = kindOf(grant.kind).revoke)
+                revoke(sandbox, grant);
+            text = fail(Error::Code::Cancelled, "the grant was taken back");
+        }
+        if (text)
+            application->text = *text;
+        else if (sameRun)
+            run->second.applications.erase(grant.id);
+        for (const auto& waiting : std::exchange(application->waiting, {}))
+            waiting(text);
+    });
+}
+
+void Approvals::revoke(const std::string& id, const loop::Done<>& done)
+{
+    const auto grant = std::ranges::find(grants(), id, &Grant::id);
+    if (grant == grants().end())
+        return done(fail(Error::Code::NotFound,
+                         "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
+    for (const auto& sandbox : m_registry.sandboxes())
+        if (sandbox->record.id == grant->sandbox || (sandbox->run && standsIn(*grant, *sandbox)))
+            sandbox->recorder->record("revoke", {{"request_kind", grant->kind}, {"target", grant->target}});
+    // Only a transaction that changes something is synced, so this goes before the removal that is queued.
+    m_services.commitSynced(database::removeGrant(id), done);
+    // Taking something away need not wait for the disk.
+    dropGrant(id);
+}
+
+void Approvals::dropGrant(const std::string& id)
+{
+    dropGrants([id](const Grant& grant) { return grant.id == id; });
+}
+
+void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches)
+{
+    const auto dropped = m_grants.take(matches);
+    for (const auto& grant : dropped) {
+        m_services.store.writer->queue(database::removeGrant(grant.id));
+        for (auto& [id, run] : m_runs) {
+            // One that is still being applied is taken back when that is done.
+            const auto applied = run.applications.find(grant.id);
+            if (applied == run.applications.end() || !applied->second->text)
+                continue;
+            run.applications.erase(applied);
+            if (const auto& revoke = kindOf(grant.kind).revoke)
+                revoke(m_registry.findById(id), grant);
+        }
+    }
+    if (!dropped.empty())
+        applyHostGrants();
+}
+
+void Approvals::applyHostGrants()
+{
+    for (const auto& sandbox : m_registry.sandboxes())
+        if (sandbox->run && !sandbox->run->isEnding())
+            sandbox->run->gate().setRules(std::make_shared<policy::NetworkRules>(rulesFor(*sandbox)));
+    emit grantsChanged();
+}
+
+} // namespace paddock::supervisor

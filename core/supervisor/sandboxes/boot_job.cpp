@@ -1,0 +1,200 @@
+#include "core/supervisor/sandboxes/boot_job.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/bytes.h"
+#include "core/files/workspace/volumes.h"
+#include "core/policy/layers/paths.h"
+#include "core/policy/model/paths.h"
+#include "core/supervisor/sandboxes/agent_setup.h"
+#include "core/supervisor/sandboxes/blueprints.h"
+#include "core/supervisor/sandboxes/homes.h"
+#include "core/supervisor/sandboxes/run_credentials.h"
+
+#include <atomic>
+#include <future>
+#include <unistd.h>
+
+namespace paddock::supervisor {
+namespace {
+
+/// Longer than this, and a start goes on without knowing how much was on disk before it.
+constexpr auto diskBudget = std::chrono::milliseconds(10);
+
+/// The helper starts while the project is frozen. The first is waited for, so that a host that cannot sandbox
+/// is told before anything is copied.
+Result<std::future<Result<boot::HelperLink>>> beginHelper(const Services& services)
+{
+    static std::atomic<bool> hasWorked = false;
+    if (hasWorked)
+        return std::async(std::launch::async | std::launch::deferred, bestHelper, std::cref(services));
+    std::promise<Result<boot::HelperLink>> first;
+    first.set_value(TRY(bestHelper(services)));
+    hasWorked = true;
+    return first.get_future();
+}
+
+workspace::Options workspaceOptions(const Services& services, const BootJob& job)
+{
+    const auto& files = job.policy->files;
+    workspace::Options options{.mode = files.workspace.value == policy::WorkspaceMode::Empty
+                                           ? workspace::Mode::Empty
+                                           : workspace::Mode::Copy,
+                               .hide = policy::valuesOf(files.hide),
+                               .reveal = policy::valuesOf(files.reveal),
+                               .home = job.caller.home(),
+                               .from = job.spec.from,
+                               .environment = job.caller.environment};
+    for (const auto& own : {services.places.state, services.places.config})
+        options.leaveOut.push_back(sys::realPath(own).value_or(own));
+    layBlueprintOver(services, job.spec, options);
+    return options;
+}
+
+/// The user trusted a path as it was written. A link in the project can be changed by any commit, so it
+/// must not lead that path somewhere else.
+Result<rootfs::Granted> grantedBy(const policy::Mount& mount, const BootJob& job)
+{
+    const std::string home = job.caller.home();
+    const std::string& project = job.spec.project;
+    const std::string source = policy::expandPath(mount.source, home, project);
+    const std::string real = sys::realPath(source).value_or(source);
+    for (std::string above = sys::parentPath(source); above.size() > 1; above = sys::parentPath(above))
+        if (sys::realPath(above).value_or("") == project && !sys::isWithin(real, project))
+            return fail(Error::Code::Invalid, "the mount " + text::visible(mount.source) +
+                                                  " goes through a link that leaves the project; name " +
+                                                  text::visible(real) + " itself if you mean it");
+    if (sys::isWithin(sys::realPath(home).value_or(home), real))
+        return fail(Error::Code::Invalid, "the mount " + text::visible(mount.source) +
+                                              " holds your whole home; name a narrower folder");
+    return rootfs::Granted{source, policy::expandPath(mount.target, home, project),
+                           mount.mode == policy::MountMode::Copy};
+}
+
+Result<std::vector<rootfs::Granted>> volumesOf(const Services& services, const BootJob& job)
+{
+    std::vector<rootfs::Granted> volumes;
+    for (const auto& volume : policy::valuesOf(job.policy->files.volumes)) {
+        auto folder = TRY(storage::Volumes(services.places.state).open(job.spec.project, volume.name));
+        volumes.push_back(
+            {std::move(folder), policy::expandPath(volume.target, job.caller.home(), job.spec.project)});
+    }
+    return volumes;
+}
+
+Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspace& workspace,
+                                    std::vector<std::string>& notices)
+{
+    const auto& files = job.policy->files;
+    rootfs::Request root{.caller = job.caller,
+                         .program = job.program,
+                         .project = job.spec.project,
+                         .lastingHome = !job.spec.freshHome && !job.spec.demo && !job.spec.trial &&
+                                        !job.spec.afterFreeze};
+    // What is thrown away need not be synced to disk.
+    root.workspace = {wire::Mount::Type::Overlay,
+                      workspace.project,
+                      workspace.lower,
+                      workspace.upper,
+                      workspace.work,
+                      job.spec.keep == Keep::Never ? "volatile" : ""};
+    if (job.spec.keep != Keep::Never)
+        root.temporary = workspace.folder + "/temporary";
+    root.sharedMemoryBytes = job.limits.sharedMemory();
+    root.devices = layers::deviceNodes(policy::valuesOf(files.devices), notices);
+    if (job.spec.trial)
+        root.granted = job.spec.trial->granted;
+    std::ranges::copy(job.spec.mounts, std::back_inserter(root.granted));
+    for (const auto& mount : policy::valuesOf(files.mounts))
+        root.granted.push_back(TRY(grantedBy(mount, job)));
+
+    auto layers = workspace.lower;
+    layers.insert(layers.begin(), workspace.upper);
+    root.readOnly = TRY(layers::matchingPaths(layers, policy::valuesOf(files.readOnly), notices));
+    if (files.workspace.value == policy::WorkspaceMode::ReadOnly)
+        root.readOnly = {"."};
+    return root;
+}
+
+} // namespace
+
+// The service also serves hosts that allow user namespaces but give the user no cgroup.
+Result<boot::HelperLink> bestHelper(const Services& services)
+{
+    if (!services.cgroups.isV2() && ::geteuid() != 0 && sys::exists(wire::serviceSocket))
+        if (auto service = boot::HelperLink::service())
+            return service;
+    return boot::HelperLink::any();
+}
+
+Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
+{
+    if (job.unmounted.valid())
+        job.unmounted.wait();
+    auto helper = TRY(beginHelper(services));
+    auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
+    auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
+    if (job.fresh && !job.spec.sameBaseAs.empty())
+        TRY(files.createLike(job.spec.sameBaseAs));
+    else if (job.fresh)
+        TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
+    const workspace::Workspace& workspace = *TRY(files.workspace());
+    if (job.spec.afterFreeze)
+        TRY(job.spec.afterFreeze(workspace));
+
+    Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
+    std::ranges::copy(outside.notices, std::back_inserter(booted.notices));
+    booted.outside = std::move(outside);
+    if (const auto wanted = workspaceOptions(services, job); wanted.mode != workspace.options.mode ||
+                                                             wanted.hide != workspace.options.hide ||
+                                                             wanted.reveal != workspace.options.reveal)
+        booted.notices.emplace_back(
+            "The policy has changed which files are hidden. That applies only in a new sandbox.");
+    boot::Request request{.trapRenames = job.policy->system.renameFix.value,
+                          .unconfinedNestedNamespaces = job.policy->system.nestedNamespaces.value,
+                          .cgroups = &services.cgroups,
+                          .ceilings = job.limits.ceilings()};
+    request.root = TRY(rootRequest(job, workspace, booted.notices));
+    if (!job.spec.withoutVolumes)
+        request.root.volumes = TRY(volumesOf(services, job));
+    request.root.scratch = services.newScratch();
+    const auto home = TRY(StartingHome::choose(services, job, workspace, request.root));
+    TRY(addBlueprintToRoot(services, job.spec, job.policy->files.workspace.value, home.projectKey(),
+                           request.root, booted.notices));
+    provisions.cover(request.root);
+    TRY(addAgentSystemFiles(services, job, request.root));
+    auto link = TRY(helper.get());
+    booted.instance = TRY(boot::Instance::start(std::move(link), services.planner, request));
+    booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
+    TRY(home.moveIn(services, job, booted));
+
+    const rootfs::Plan& plan = booted.instance->plan();
+    std::ranges::copy(plan.notices, std::back_inserter(booted.notices));
+    limits::DiskMeter::Folders folders{{workspace.upper, request.root.scratch}, {}};
+    std::ranges::copy_if(plan.written, std::back_inserter(folders.shared), [&](const std::string& folder) {
+        return !sys::isWithin(folder, request.root.scratch);
+    });
+    booted.diskAtStart =
+        booted.disk.emplace(std::move(folders), services.lockedFiles).measureWithin(diskBudget);
+    return booted;
+}
+
+Result<MachineFacts> probeHost(Services& services)
+{
+    auto helper = TRY(bestHelper(services));
+    const bool throughService = !helper.process;
+    boot::Request request{.root = {.caller = {.environment = {{"HOME", "/home/probe"}}},
+                                   .project = "/probe",
+                                   .scratch = services.newScratch(),
+                                   .lastingHome = false},
+                          .cgroups = &services.cgroups,
+                          .ceilings = limits::Limits::fitting(services.places.state).ceilings()};
+    const std::string layers = request.root.scratch + "/layers";
+    request.root.workspace = {wire::Mount::Type::Overlay, "/probe",         {layers + "/lower"},
+                              layers + "/upper",          layers + "/work", "volatile"};
+    for (const char* layer : {"/lower", "/upper", "/work"})
+        TRY(sys::makeFolders(layers + layer));
+    const auto instance = TRY(boot::Instance::start(std::move(helper), services.planner, request));
+    return MachineFacts{limits::approximateWith(instance->cgroup()), throughService};
+}
+
+} // namespace paddock::supervisor

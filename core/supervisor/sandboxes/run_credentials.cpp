@@ -1,0 +1,92 @@
+#include "core/supervisor/sandboxes/run_credentials.h"
+
+#include "core/isolation/rootfs/prepared.h"
+#include "core/network/http/authority.h"
+
+#include <algorithm>
+
+namespace paddock::supervisor {
+namespace {
+
+void maskCommands(Sandbox& sandbox)
+{
+    Spec& spec = sandbox.record.spec;
+    spec.command = sandbox.recorder->mask(spec.command);
+    spec.resumeCommand = sandbox.recorder->mask(spec.resumeCommand);
+}
+
+} // namespace
+
+secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled)
+{
+    return {.environment = caller.environment,
+            .home = caller.home(),
+            .cancelled = [cancelled = std::move(cancelled)] { return cancelled && *cancelled; }};
+}
+
+void maskSecretVariables(Sandbox& sandbox, const sys::Caller& caller)
+{
+    if (sandbox.policy->secrets.empty())
+        return;
+    for (const auto& [secret, origin] : sandbox.policy->secrets)
+        if (secret.source() == policy::Secret::Source::Environment)
+            sandbox.recorder->learnSecret(secret.sourceName(), caller.variable(secret.sourceName()));
+    maskCommands(sandbox);
+}
+
+void maskSecret(Recorder& recorder, const secrets::Held& held)
+{
+    // A stored command gets the value back from the variable that the mask names.
+    const bool isVariable = held.secret.source() == policy::Secret::Source::Environment;
+    recorder.learnSecret(isVariable ? held.secret.sourceName() : held.secret.env, held.value);
+}
+
+Result<secrets::TrustBundle> trustBundle(const std::string& stateFolder, const std::string& extraRoots)
+{
+    const std::string authority = TRY(http::authorityCertificate(stateFolder));
+    return secrets::TrustBundle::make(stateFolder + "/cache/trust", extraRoots + '\n' + authority);
+}
+
+void adoptSecrets(Sandbox& sandbox, std::shared_ptr<secrets::RunSecrets> runSecrets)
+{
+    for (const auto& held : runSecrets->held())
+        maskSecret(*sandbox.recorder, held);
+    maskCommands(sandbox);
+    sandbox.secrets = std::move(runSecrets);
+}
+
+Result<RunCredentials> RunCredentials::gather(const std::string& stateFolder, const BootJob& job,
+                                              const std::string& extraRoots)
+{
+    const policy::Policy& policy = *job.policy;
+    RunCredentials gathered;
+    if (!policy.secrets.empty())
+        gathered.m_runSecrets = TRY(secrets::RunSecrets::fill(
+            policy.secrets, ownerOf(job.caller, job.cancelled), stateFolder, gathered.m_notices));
+    const bool opensTls =
+        !policy.network.http.empty() ||
+        std::ranges::any_of(gathered.m_runSecrets.held(),
+                            [](const auto& held) { return !held.secret.plain; }) ||
+        std::ranges::any_of(policy.secrets, [](const auto& setting) { return setting.value.ask; });
+    if (opensTls || !extraRoots.empty())
+        gathered.m_bundle = TRY(trustBundle(stateFolder, extraRoots));
+    return gathered;
+}
+
+void RunCredentials::cover(rootfs::Request& root) const
+{
+    if (m_bundle && !rootfs::hasImage(root))
+        root.covers = m_bundle->covers();
+}
+
+Result<std::shared_ptr<secrets::RunSecrets>> RunCredentials::deliver(const rootfs::Request& root,
+                                                                     std::vector<std::string>& notices)
+{
+    notices.insert(notices.end(), m_notices.begin(), m_notices.end());
+    if (m_bundle)
+        m_runSecrets.trustVariables =
+            TRY(m_bundle->install(root.scratch + "/shared", root.caller.environment, !root.covers.empty()));
+    return std::make_shared<secrets::RunSecrets>(std::move(m_runSecrets));
+}
+
+} // namespace paddock::supervisor

@@ -1,0 +1,68 @@
+#include "core/supervisor/sandboxes/unlisted_workspaces.h"
+
+#include "core/base/sys/files.h"
+#include "core/base/text/json.h"
+#include "core/base/text/words.h"
+
+#include <nlohmann/json.hpp>
+
+namespace paddock::supervisor {
+namespace {
+
+constexpr int labelVersion = 1;
+constexpr const char* labelName = "/sandbox.json";
+
+std::optional<database::SandboxRow> readLabel(const std::string& folder, const std::string& id)
+{
+    const auto label = text::decodeJson(sys::readFile(folder + labelName).value_or(""));
+    try {
+        if (label && label->at("version") == labelVersion)
+            return database::SandboxRow{id, label->at("name"), label->at("project"), label->at("created"),
+                                        label->at("details")};
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
+    return std::nullopt;
+}
+
+bool holdsAnything(const std::string& path)
+{
+    const auto folder = sys::openFolder(path);
+    if (!folder)
+        return folder.error().errnum() != ENOENT;
+    const auto entries = sys::listFolder(folder->get());
+    return !entries || !entries->empty();
+}
+
+} // namespace
+
+void labelWorkspace(const Services& services, const database::SandboxRow& row)
+{
+    const Json label{{"version", labelVersion},
+                     {"name", row.name},
+                     {"project", row.project},
+                     {"created", row.created},
+                     {"details", row.details}};
+    if (const auto folder = services.workspaces.folderOf(row.id))
+        ignore(
+            sys::replaceFile(*folder + labelName, text::encodeJson(label), 0600, sys::Durability::Unsynced));
+}
+
+std::optional<database::SandboxRow> rowForStray(const Services& services, const std::string& id)
+{
+    const auto folder = services.workspaces.folderOf(id);
+    if (!folder || !sys::exists(*folder + "/workspace.json"))
+        return std::nullopt;
+    if (auto row = readLabel(*folder, id))
+        return row;
+    if (!holdsAnything(*folder + "/upper") && !holdsAnything(*folder + "/snapshots"))
+        return std::nullopt;
+    const auto workspace = services.workspaces.open(id);
+    StoredSandbox record{.id = id, .state = State::Interrupted, .created = text::nowMs()};
+    record.spec.name = "recovered-" + id.substr(0, 6);
+    record.spec.project = workspace ? workspace->project : *folder;
+    record.started = record.ended = record.created;
+    return record.toRow();
+}
+
+} // namespace paddock::supervisor
