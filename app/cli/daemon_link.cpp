@@ -61,13 +61,18 @@ Result<std::vector<std::string>> sandboxesHere()
 
 Result<Json> ownContext()
 {
+    return api::encode(TRY(callerContext()));
+}
+
+Result<api::Context> callerContext()
+{
     const auto folder = sys::realPath(".");
     if (!folder)
         return fail(Error::Code::Invalid,
                     "the current folder no longer exists; change to your project's folder and try again");
     const mode_t mask = ::umask(0);
     ::umask(mask);
-    return Json{{"cwd", *folder}, {"env", sys::currentEnvironment()}, {"umask", mask}};
+    return api::Context{*folder, sys::currentEnvironment(), mask};
 }
 
 } // namespace paddock::cli

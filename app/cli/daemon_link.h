@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/api/client/connection.h"
+#include "core/api/types/context.h"
 #include "core/base/sys/places.h"
 
 namespace paddock::cli {
@@ -12,9 +13,15 @@ void sayIfOutdated(const Json& status);
 Result<client::Connection> connectDaemon();
 /// One call on a connection of its own.
 Result<Json> callDaemon(std::string_view method, Json params);
+template <typename M>
+Result<typename M::Reply> callDaemon(const M& params)
+{
+    return TRY(connectDaemon()).call(params);
+}
 /// The names of the sandboxes of the innermost project that holds the current folder and has any.
 Result<std::vector<std::string>> sandboxesHere();
 /// This process as the API's `context`.
 Result<Json> ownContext();
+Result<api::Context> callerContext();
 
 } // namespace paddock::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/text/json.h"
+#include "core/api/types/codec.h"
 
 #include <optional>
 #include <vector>
@@ -16,6 +16,13 @@ void printLine(std::string_view line);
 void printRaw(std::string_view bytes);
 /// Hidden characters are written as \u escapes, so the result is safe in a terminal too.
 void printJson(const Json& value);
+/// A value of the API, as the daemon sends it.
+template <typename T>
+    requires(!std::is_same_v<T, Json>)
+void printJson(const T& value)
+{
+    printJson(api::encodeAny(value).json());
+}
 /// Aligned columns; the first row is the heading.
 void printTable(const std::vector<std::vector<std::string>>& rows);
 

@@ -1,7 +1,7 @@
 option(PADDOCK_FUZZ "Build paddock-fuzz, with Clang and PADDOCK_SANITIZE" OFF)
 
 add_subdirectory(targets)
-paddock_test(fuzz PRIVATE paddock_fuzz_targets GTest::gtest_main)
+paddock_test(fuzz PRIVATE paddock_fuzz_targets paddock_base_sys GTest::gtest_main)
 target_compile_definitions(test-fuzz PRIVATE PADDOCK_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 
 if(PADDOCK_FUZZ)

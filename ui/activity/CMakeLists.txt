@@ -1,1 +1,1 @@
-paddock_library(ui_activity MOC PUBLIC paddock_ui_client PRIVATE paddock_base_text paddock_ui_viewers)
+paddock_library(ui_activity MOC PUBLIC paddock_ui_client PRIVATE paddock_ui_viewers)

@@ -4,13 +4,16 @@
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/bytes.h"
+#include "ui/client/bridge.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
 
 #include <QJsonDocument>
+#include <QMetaMethod>
 #include <QNetworkProxy>
 #include <QTimer>
 #include <QWebSocket>
+#include <nlohmann/json.hpp>
 
 namespace paddock::ui {
 namespace {
@@ -18,37 +21,69 @@ namespace {
 constexpr int retryMs = 1000;
 constexpr qsizetype longestParsedAtOnce = 1 << 20;
 
-Result<QJsonObject> findDaemon(const sys::Places& places, bool mayStart)
+Result<api::WebSocketAddress> findDaemon(const sys::Places& places, bool mayStart)
 {
     // A daemon that died leaves its file behind, and by now the port may be another user's. The
     // Unix socket is ours alone, so an answer there shows that the file is current.
     TRY(mayStart ? client::connectOrStartDaemon(places) : sys::connectUnix(places.apiSocket()));
     const auto content = TRY(sys::readFile(places.webSocketFile()));
-    auto address = QJsonDocument::fromJson(QByteArray::fromStdString(content)).object();
-    if (!address.value("url").isString() || !address.value("token").isString())
+    auto address = api::decode<api::WebSocketAddress>(text::decodeJson(content).value_or(Json()));
+    if (!address || address->url.empty() || address->token.empty())
         return fail(Error::Code::Protocol, places.webSocketFile() + " is damaged; run `paddock daemon stop`");
     return address;
 }
 
-QJsonObject parsed(const QString& text)
-{
-    return QJsonDocument::fromJson(text.toUtf8()).object();
-}
-
-Api::Reply replyIn(const QJsonObject& message)
-{
-    if (!message.contains("error"))
-        return message["result"];
-    const auto error = message["error"];
-    return fail(codeFromName(error["data"]["type"].toString().toStdString()), bytesOf(error["message"]));
-}
-
-Api::Reply noConnection()
+std::unexpected<Error> noConnection()
 {
     return fail(Error::Code::State, Api::tr("Paddock's daemon is not running").toStdString());
 }
 
 } // namespace
+
+QJsonValue qtOf(const api::Any& value)
+{
+    return QJsonDocument::fromJson(QByteArray::fromStdString('[' + text::encodeJson(value.json()) + ']'))
+        .array()
+        .at(0);
+}
+
+api::Any anyOf(const QJsonValue& value)
+{
+    return api::Any(text::decodeJson(QJsonDocument(QJsonArray{value}).toJson().toStdString())->at(0));
+}
+
+/// A notification if it has a name, or else a reply.
+struct Api::Message {
+    api::Notification notification;
+    qint64 id = 0;
+    Decoded reply;
+    api::Any errorData;
+};
+
+Api::Message Api::parse(const QString& text, const std::function<Decoder(qint64 id)>& decoderFor)
+{
+    Message message;
+    auto json = text::decodeJson(text.toStdString());
+    if (!json || !json->is_object())
+        return message;
+    if (Json& method = (*json)["method"]; method.is_string()) {
+        message.notification = {method, api::Any(std::move((*json)["params"]))};
+        return message;
+    }
+    message.id = (*json)["id"].is_number() ? (*json)["id"].get<qint64>() : 0;
+    if (Json& error = (*json)["error"]; error.is_object()) {
+        message.reply = fail(codeFromName(error["data"].value("type", "")), error.value("message", ""));
+        message.errorData = api::Any(std::move(error["data"]));
+    } else if (const Decoder decoder = decoderFor(message.id)) {
+        message.reply = decoder((*json)["result"]);
+    }
+    return message;
+}
+
+QJsonObject Api::errorData() const
+{
+    return qtOf(m_errorData).toObject();
+}
 
 Api::Api(sys::Places places, QObject* parent)
     : QObject(parent), m_places(std::move(places)), m_retry(new QTimer(this))
@@ -82,7 +117,7 @@ void Api::locate()
         m_lossReported = false;
     inBackground(
         this, [places = m_places, mayStart] { return findDaemon(places, mayStart); },
-        [this](const Result<QJsonObject>& address) {
+        [this](const Result<api::WebSocketAddress>& address) {
             m_locating = false;
             if (address)
                 open(*address);
@@ -91,7 +126,7 @@ void Api::locate()
         });
 }
 
-void Api::open(const QJsonObject& address)
+void Api::open(const api::WebSocketAddress& address)
 {
     m_socket = new QWebSocket(QString(), QWebSocketProtocol::VersionLatest, this);
     m_socket->setProxy(QNetworkProxy::NoProxy);
@@ -110,8 +145,8 @@ void Api::open(const QJsonObject& address)
             lose(m_connected ? tr("Paddock's daemon has stopped.")
                              : tr("Paddock's daemon cannot be reached: %1.").arg(m_socket->errorString()));
     });
-    QNetworkRequest request(QUrl(address["url"].toString()));
-    request.setRawHeader("Authorization", "Bearer " + address["token"].toString().toUtf8());
+    QNetworkRequest request(QUrl(QString::fromStdString(address.url)));
+    request.setRawHeader("Authorization", "Bearer " + QByteArray::fromStdString(address.token));
     m_socket->open(request);
 }
 
@@ -132,17 +167,34 @@ void Api::lose(const QString& reason)
         emit disconnected(reason);
 }
 
-void Api::call(const QString& method, const QJsonObject& params, QObject* context, Callback callback)
+void Api::send(const char* method, const void* params, const api::Type& type, Pending pending)
 {
-    if (const bool cancelled = m_cancelledEarly.removeOne(context); cancelled || !m_connected) {
-        const Reply refusal =
+    send(method, api::encode(params, type, api::Flow::ToDaemon), std::move(pending));
+}
+
+void Api::send(const std::string& method, Json params, Pending pending)
+{
+    if (const bool cancelled = m_cancelledEarly.removeOne(pending.context); cancelled || !m_connected) {
+        const Decoded refusal =
             cancelled ? fail(Error::Code::Cancelled, "the call was cancelled") : noConnection();
-        QTimer::singleShot(0, context, [callback = std::move(callback), refusal] { callback(refusal); });
+        QTimer::singleShot(0, pending.context.data(),
+                           [callback = std::move(pending.callback), refusal] { callback(refusal); });
         return;
     }
-    m_pending[++m_lastId] = {context, std::move(callback)};
-    const QJsonObject message{{"jsonrpc", "2.0"}, {"id", m_lastId}, {"method", method}, {"params", params}};
-    m_socket->sendTextMessage(QString::fromUtf8(QJsonDocument(message).toJson(QJsonDocument::Compact)));
+    m_pending[++m_lastId] = std::move(pending);
+    Json message{{"jsonrpc", "2.0"}, {"id", m_lastId}, {"method", method}};
+    message["params"] = std::move(params);
+    m_socket->sendTextMessage(QString::fromStdString(text::encodeJson(std::move(message))));
+}
+
+void Api::call(const QString& method, const QJsonObject& params, QObject* context, Callback callback)
+{
+    send(method.toStdString(), anyOf(params).json(),
+         {context,
+          [](const Json& result) -> Decoded { return std::make_shared<QJsonValue>(qtOf(api::Any(result))); },
+          [callback = std::move(callback)](const Decoded& reply) {
+              callback(reply ? Reply(*static_cast<QJsonValue*>(reply->get())) : fail(reply.error()));
+          }});
 }
 
 void Api::call(const QString& method, const QJsonObject& params)
@@ -159,7 +211,7 @@ void Api::cancel(QObject* context, const std::function<void()>& tooLate)
         m_cancelledEarly << context;
         return;
     }
-    call("rpc.cancel", {{"id", pending->first}}, this, [this, id = pending->first, tooLate](const Reply&) {
+    call(api::RpcCancel{api::Any(pending->first)}, this, [this, id = pending->first, tooLate](const auto&) {
         if (const auto still = m_pending.find(id); still != m_pending.end() && still->second.context)
             tooLate();
     });
@@ -170,13 +222,19 @@ void Api::readOn()
     while (!m_parsing && !m_unread.isEmpty()) {
         const QString text = m_unread.takeFirst();
         if (text.size() <= longestParsedAtOnce) {
-            handle(parsed(text));
+            handle(parse(text, [this](qint64 id) {
+                const auto pending = m_pending.find(id);
+                return pending == m_pending.end() ? nullptr : pending->second.decoder;
+            }));
             continue;
         }
+        QHash<qint64, Decoder> decoders;
+        for (const auto& [id, pending] : m_pending)
+            decoders[id] = pending.decoder;
         m_parsing = true;
         inBackground(
-            m_socket, [text] { return parsed(text); },
-            [this, socket = m_socket](const QJsonObject& message) {
+            m_socket, [text, decoders] { return parse(text, [&](qint64 id) { return decoders.value(id); }); },
+            [this, socket = m_socket](const Message& message) {
                 // A lost socket is deleted only later.
                 if (socket != m_socket)
                     return;
@@ -187,16 +245,19 @@ void Api::readOn()
     }
 }
 
-void Api::handle(const QJsonObject& message)
+void Api::handle(const Message& message)
 {
-    if (message.contains("method")) {
-        emit notification(message["method"].toString(), message["params"].toObject());
+    if (!message.notification.name.empty()) {
+        emit notified(message.notification);
+        if (isSignalConnected(QMetaMethod::fromSignal(&Api::notification)))
+            emit notification(wireOf(message.notification.name),
+                              qtOf(message.notification.params).toObject());
         return;
     }
-    const auto pending = m_pending.extract(message["id"].toInteger());
-    m_errorData = message["error"]["data"].toObject();
+    const auto pending = m_pending.extract(message.id);
+    m_errorData = message.errorData;
     if (pending && pending.mapped().context)
-        pending.mapped().callback(replyIn(message));
+        pending.mapped().callback(message.reply);
     m_errorData = {};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/codec.h"
+#include "core/api/types/protocol.h"
 #include "core/base/sys/places.h"
 #include "ui/kit/long_call.h"
 
@@ -38,11 +40,43 @@ public:
     /// notifications are delivered in the order in which they arrive, so a callback must not run an
     /// event loop (use QDialog::open, not exec).
     void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
+    /// `callback` takes a `const Result<M::Reply>&`.
+    template <typename M, typename Then>
+    void call(const M& params, QObject* context, Then callback)
+    {
+        using Value = typename M::Reply;
+        send(M::method.name, &params, api::typeOf<M>(),
+             {context, decodeAs<Value>, [callback = std::move(callback)](const Decoded& reply) mutable {
+                  const auto typed = reply ? Result<Value>(std::move(*static_cast<Value*>(reply->get())))
+                                           : Result<Value>(fail(reply.error()));
+                  callback(typed);
+              }});
+    }
     /// A call whose outcome does not matter.
     void call(const QString& method, const QJsonObject& params);
+    template <typename M>
+    void call(const M& params)
+    {
+        call(params, this, [](const auto&) {});
+    }
+    /// Calls `handler(const T&)` for each notification `T`, until `context` is destroyed.
+    template <typename T, typename Handler>
+    QMetaObject::Connection on(QObject* context, Handler handler)
+    {
+        return connect(this, &Api::notified, context,
+                       [handler = std::move(handler)](const api::Notification& arrived) {
+                           if (const auto value = arrived.as<T>())
+                               handler(*value);
+                       });
+    }
     void cancel(QObject* context, const std::function<void()>& tooLate) override;
     /// During the callback of a call that the daemon refused, the `data` of its error.
-    const QJsonObject& errorData() const { return m_errorData; }
+    QJsonObject errorData() const;
+    template <typename T>
+    T errorData() const
+    {
+        return api::decode<T>(m_errorData.json()).value_or(T{});
+    }
     const sys::Places& places() const { return m_places; }
 
 signals:
@@ -50,18 +84,35 @@ signals:
     /// The connection was lost, or start() failed. `reason` is a sentence that is safe to show.
     void disconnected(const QString& reason);
     void notification(const QString& method, const QJsonObject& params);
+    void notified(const paddock::api::Notification& arrived);
 
 private:
+    using Decoded = Result<std::shared_ptr<void>>;
+    using Decoder = Decoded (*)(const Json& result);
     struct Pending {
         QPointer<QObject> context;
-        Callback callback;
+        Decoder decoder;
+        std::function<void(const Decoded&)> callback;
     };
+    struct Message;
+
+    template <typename T>
+    static Decoded decodeAs(const Json& result)
+    {
+        const auto value = std::make_shared<T>();
+        TRY(api::decode(result, value.get(), api::typeOf<T>(), api::Flow::FromDaemon));
+        return value;
+    }
+    /// Any thread may call it.
+    static Message parse(const QString& text, const std::function<Decoder(qint64 id)>& decoderFor);
+    void send(const char* method, const void* params, const api::Type& type, Pending pending);
+    void send(const std::string& method, Json params, Pending pending);
 
     void locate();
-    void open(const QJsonObject& address);
+    void open(const api::WebSocketAddress& address);
     /// Handles the messages in the order of their arrival. A large one is parsed in the background.
     void readOn();
-    void handle(const QJsonObject& message);
+    void handle(const Message& message);
     void lose(const QString& reason);
 
     sys::Places m_places;
@@ -70,7 +121,7 @@ private:
     std::map<qint64, Pending> m_pending;
     QList<QPointer<QObject>> m_cancelledEarly; ///< Contexts whose call had not been made yet.
     QStringList m_unread;
-    QJsonObject m_errorData;
+    api::Any m_errorData;
     qint64 m_lastId = 0;
     bool m_connected = false;
     bool m_locating = false;

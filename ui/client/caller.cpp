@@ -2,6 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "ui/client/bridge.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
 
@@ -94,6 +95,13 @@ void Caller::withContext(const QString& folder, QObject* owner, std::function<vo
         deliver();
     else
         connect(this, &Caller::ready, owner, std::move(deliver), Qt::SingleShotConnection);
+}
+
+void Caller::withApiContext(const std::string& folder, QObject* owner,
+                            std::function<void(const api::Context&)> use)
+{
+    withContext(wireOf(folder), owner,
+                [use = std::move(use)](const QJsonObject& context) { use(fromQt<api::Context>(context)); });
 }
 
 } // namespace paddock::ui

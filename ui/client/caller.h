@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/context.h"
 #include "core/base/sys/process.h"
 
 #include <QJsonObject>
@@ -23,6 +24,8 @@ public:
     /// Calls `use` with the context for `folder`, a string of the API: at once if the shell has answered,
     /// else when it has, unless `owner` is destroyed first.
     void withContext(const QString& folder, QObject* owner, std::function<void(const QJsonObject&)> use);
+    void withApiContext(const std::string& folder, QObject* owner,
+                        std::function<void(const api::Context&)> use);
 
 signals:
     void ready();

@@ -27,6 +27,11 @@ QString shown(const QJsonValue& wire)
     return shownBytes(bytesOf(wire));
 }
 
+QString shown(const std::string& bytes)
+{
+    return shownBytes(bytes);
+}
+
 QString shownBytes(std::string_view bytes)
 {
     return QString::fromStdString(text::visible(bytes));
@@ -34,7 +39,11 @@ QString shownBytes(std::string_view bytes)
 
 QString shownPath(const QJsonValue& wire)
 {
-    const auto path = bytesOf(wire);
+    return shownPath(bytesOf(wire));
+}
+
+QString shownPath(const std::string& path)
+{
     const auto home = QDir::homePath().toStdString();
     if (home.size() > 1 && sys::isWithin(path, home))
         return "~" + shownBytes(path.substr(home.size()));
@@ -46,17 +55,27 @@ QString shownCommand(const QJsonValue& argv)
     std::vector<std::string> arguments;
     for (const auto argument : argv.toArray())
         arguments.push_back(bytesOf(argument));
+    return shownCommand(arguments);
+}
+
+QString shownCommand(const std::vector<std::string>& arguments)
+{
     return QString::fromStdString(text::showCommand(arguments));
 }
 
 QString sentence(const Error& error)
 {
-    return sentence(wireOf(error.message()));
+    return sentence(error.message());
 }
 
 QString sentence(const QJsonValue& wire)
 {
-    auto words = shown(wire);
+    return sentence(bytesOf(wire));
+}
+
+QString sentence(const std::string& bytes)
+{
+    auto words = shown(bytes);
     // A first word that is a name, such as a path or a host, keeps its spelling.
     const auto first = words.section(' ', 0, 0);
     if (!first.isEmpty() && std::ranges::all_of(first, [](QChar c) { return c.isLetter(); }))

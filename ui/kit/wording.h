@@ -14,14 +14,18 @@ QString wireOf(std::string_view bytes);
 
 /// Untrusted text as one line with hidden characters spelled out.
 QString shown(const QJsonValue& wire);
+QString shown(const std::string& bytes);
 QString shownBytes(std::string_view bytes);
 /// A path of the host, with "~" for the home.
 QString shownPath(const QJsonValue& wire);
+QString shownPath(const std::string& path);
 /// An array of arguments, as a shell would need them typed.
 QString shownCommand(const QJsonValue& argv);
+QString shownCommand(const std::vector<std::string>& arguments);
 /// An error's message, safe to show, with a capital and a full stop.
 QString sentence(const Error& error);
 QString sentence(const QJsonValue& wire);
+QString sentence(const std::string& bytes);
 /// A tooltip that shows `plain` as it is, cut if it is very long. Qt would guess at HTML otherwise.
 QString plainToolTip(const QString& plain);
 

@@ -1,1 +1,1 @@
-paddock_library(ui_requests MOC PUBLIC paddock_ui_client PRIVATE paddock_base_text)
+paddock_library(ui_requests MOC PUBLIC paddock_ui_client)

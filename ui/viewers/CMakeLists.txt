@@ -1,1 +1,1 @@
-paddock_library(ui_viewers MOC PUBLIC paddock_base_terminal paddock_ui_client PRIVATE paddock_base_text)
+paddock_library(ui_viewers MOC PUBLIC paddock_base_terminal paddock_ui_client)

@@ -1,1 +1,1 @@
-paddock_library(api_client PUBLIC paddock_base_text)
+paddock_library(api_client PUBLIC paddock_api_types)

@@ -45,6 +45,33 @@ Result<Json> Connection::call(std::string_view method, Json params)
     return std::move(**reply);
 }
 
+Result<> Connection::call(const char* method, const void* params, const api::Type& paramsType, void* reply,
+                          const api::Type& replyType)
+{
+    const Json result = TRY(call(method, api::encode(params, paramsType, api::Flow::ToDaemon)));
+    return api::decode(result, reply, replyType, api::Flow::FromDaemon);
+}
+
+Result<> Connection::post(const char* method, const void* params, const api::Type& type, OnAny onReply)
+{
+    OnReply sharing;
+    if (onReply)
+        sharing = [onReply = std::move(onReply)](Result<Json> reply) {
+            onReply(reply ? Result<api::Any>(api::Any(std::move(*reply))) : fail(reply.error()));
+        };
+    return post(method, api::encode(params, type, api::Flow::ToDaemon), std::move(sharing));
+}
+
+void Connection::onNotified(std::function<void(const api::Notification&)> handler)
+{
+    m_onNotification = nullptr;
+    if (!handler)
+        return;
+    m_onNotification = [handler = std::move(handler)](const std::string& method, Json params) {
+        handler({method, api::Any(std::move(params))});
+    };
+}
+
 bool Connection::hasMessage() const
 {
     return m_inbox.contains('\n');
@@ -66,7 +93,7 @@ Result<> Connection::dispatch()
 
     if (message.contains("method")) {
         if (m_onNotification)
-            m_onNotification(message["method"], message["params"]);
+            m_onNotification(message["method"], std::move(message["params"]));
         return {};
     }
     const auto errorOf = [this](Json& error) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/api/types/codec.h"
 #include "core/base/sys/fd.h"
-#include "core/base/text/json.h"
 
 #include <functional>
 #include <map>
@@ -13,7 +13,7 @@ namespace paddock::client {
 class Connection {
 public:
     using OnReply = std::function<void(Result<Json>)>;
-    using OnNotification = std::function<void(const std::string& method, const Json& params)>;
+    using OnNotification = std::function<void(const std::string& method, Json params)>;
 
     explicit Connection(sys::UniqueFd socket) : m_socket(std::move(socket)) {}
 
@@ -25,6 +25,26 @@ public:
     Result<> post(std::string_view method, Json params, OnReply onReply = {});
     void onNotification(OnNotification handler) { m_onNotification = std::move(handler); }
 
+    template <typename M>
+    Result<typename M::Reply> call(const M& params)
+    {
+        typename M::Reply reply{};
+        TRY(call(M::method.name, &params, api::typeOf<M>(), &reply, api::typeOf<typename M::Reply>()));
+        return reply;
+    }
+    /// `onReply` takes a `const Result<M::Reply>&`.
+    template <typename M>
+    Result<> post(const M& params, std::function<void(const Result<typename M::Reply>&)> onReply = {})
+    {
+        OnAny decoding;
+        if (onReply)
+            decoding = [onReply = std::move(onReply)](const Result<api::Any>& reply) {
+                onReply(reply ? api::decode<typename M::Reply>(reply->json()) : fail(reply.error()));
+            };
+        return post(M::method.name, &params, api::typeOf<M>(), std::move(decoding));
+    }
+    void onNotified(std::function<void(const api::Notification&)> handler);
+
     /// The `data` of the last error. There must have been one.
     const Json& errorData() const { return *m_errorData; }
 
@@ -34,6 +54,11 @@ public:
     Result<> dispatch();
 
 private:
+    using OnAny = std::function<void(const Result<api::Any>&)>;
+    Result<> call(const char* method, const void* params, const api::Type& paramsType, void* reply,
+                  const api::Type& replyType);
+    Result<> post(const char* method, const void* params, const api::Type& type, OnAny onReply);
+
     sys::UniqueFd m_socket;
     std::string m_inbox;
     std::int64_t m_lastId = 0;

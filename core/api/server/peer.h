@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/text/json.h"
+#include "core/api/server/catalogue.h"
 
 #include <QObject>
 
@@ -17,6 +17,11 @@ public:
     /// Queues one encoded message. Never blocks.
     virtual void send(std::string message) = 0;
     void notify(std::string_view method, Json params);
+    template <typename T>
+    void notify(const T& notification)
+    {
+        notify(listed<T>, &notification);
+    }
 
     /// The client is behind. Hold back what can wait until drained(), so that it stalls nobody else and
     /// memory stays bounded.
@@ -29,6 +34,9 @@ signals:
 protected:
     static constexpr std::size_t congestedBytes = 512 << 10;
     virtual std::size_t unsentBytes() const = 0;
+
+private:
+    void notify(const Entry& entry, const void* notification);
 };
 
 } // namespace paddock::rpc

@@ -1,5 +1,6 @@
 #include "core/api/server/router.h"
 
+#include "core/api/types/protocol.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/shape.h"
 #include "core/base/text/words.h"
@@ -43,11 +44,9 @@ public:
     sys::Cancellation cancellation;
 };
 
-Result<> cancelCall(const Call& call)
+Result<> cancelCall(const CallOf<api::RpcCancel>& call)
 {
-    const Json& id = call.params().raw("id");
-    if (id.is_null())
-        return fail(Error::Code::Invalid, "give the id of the call to cancel");
+    const Json& id = call->id.json();
     auto* const pending = dynamic_cast<Cancellable*>(
         call.peer()->findChild<QObject*>(Cancellable::nameFor(id), Qt::FindDirectChildrenOnly));
     const bool cancelled = pending && pending->cancellation.request();
@@ -56,7 +55,7 @@ Result<> cancelCall(const Call& call)
         Call(pending->call).fail({Error::Code::Cancelled, "the call was cancelled"});
         stop();
     }
-    call.reply({{"cancelled", cancelled}});
+    call.reply({cancelled});
     return {};
 }
 
@@ -102,6 +101,24 @@ void Call::answer(std::string_view member, std::string_view encoded) const
 void Call::reply(Json result) const
 {
     answer("result", text::encodeJson(std::move(result)));
+}
+
+void Call::reply(const void* result, const api::Type& type) const
+{
+    answer("result", api::encodeText(result, type, -1));
+}
+
+Result<> Call::read(void* params, const api::Type& type) const
+{
+    // An empty list passes for no parameters.
+    if (m_state->params.empty())
+        m_state->params = nullptr;
+    return api::decode(m_state->params, params, type, api::Flow::ToDaemon);
+}
+
+void Call::failWith(const Error& error, const api::Any& data) const
+{
+    failWith(error, data.json());
 }
 
 void Call::replyEncoded(std::string_view result) const
@@ -156,7 +173,7 @@ void Call::finish(const Result<>& outcome) const
 
 Router::Router()
 {
-    add("rpc.cancel", "id", cancelCall);
+    add<api::RpcCancel>(cancelCall);
 }
 
 std::map<std::string, std::vector<std::string>> Router::methods() const
@@ -170,6 +187,11 @@ std::map<std::string, std::vector<std::string>> Router::methods() const
 void Router::add(const std::string& method, std::string_view parameters, Handler handler)
 {
     m_methods.emplace(method, Method{text::split(parameters, ' '), std::move(handler)});
+}
+
+void Router::add(const Entry& method, Handler handler)
+{
+    m_methods.emplace(method.about.name, Method{api::fieldNames(method.fields()), std::move(handler)});
 }
 
 void Router::serve(Peer& peer) const

@@ -1,10 +1,39 @@
 #pragma once
 
-#include <cstddef>
+#include "core/api/types/values.h"
 
 namespace paddock::api {
 
 constexpr int apiVersion = 1;
 constexpr std::size_t largestRequest = 16 << 20;
+
+/// What the daemon writes into a file for the clients of its WebSocket.
+struct WebSocketAddress {
+    std::string url;
+    std::string token;
+
+    void fields(auto& visit)
+    {
+        visit("url", url);
+        visit("token", token);
+    }
+};
+
+struct RpcCancel {
+    static constexpr Method method{"rpc.cancel", "Cancel a call of this connection that has no answer yet"};
+    Any id;
+
+    void fields(auto& visit) { visit("id", id, required, "The id of that call"); }
+
+    struct Reply {
+        bool cancelled = false;
+
+        void fields(auto& visit)
+        {
+            visit("cancelled", cancelled,
+                  "If true, that call has failed as `cancelled`. If false, it ends as it would have");
+        }
+    };
+};
 
 } // namespace paddock::api

@@ -26,6 +26,14 @@ struct Context {
         return registry.find(TRY(call.params().text("sandbox")));
     }
 
+    Result<supervisor::SandboxPtr> sandboxToStartFrom(const std::string& name) const
+    {
+        auto sandbox = registry.find(name);
+        if (!sandbox)
+            return fail(Error::Code::Invalid, sandbox.error().message());
+        return sandbox;
+    }
+
     /// For a call that starts a command, where "not found" is kept for the command.
     Result<supervisor::SandboxPtr> sandboxToStartFrom(const rpc::Call& call) const
     {

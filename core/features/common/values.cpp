@@ -25,6 +25,13 @@ Result<sys::Caller> callerOf(const rpc::Call& call)
     return caller;
 }
 
+Result<sys::Caller> callerOf(const api::Context& context)
+{
+    if (!context.cwd.starts_with('/'))
+        return fail(Error::Code::Invalid, "the parameter context.cwd must be an absolute path");
+    return sys::Caller{context.cwd, context.env, context.umask};
+}
+
 Json projectJson(const std::string& path)
 {
     return {{"path", path}, {"name", sys::baseName(path)}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/context.h"
 #include "core/features/common/context.h"
 
 /// The objects that several subjects of the API share.
@@ -7,6 +8,7 @@ namespace paddock::features {
 
 /// The parameter `context`.
 Result<sys::Caller> callerOf(const rpc::Call& call);
+Result<sys::Caller> callerOf(const api::Context& context);
 
 Json projectJson(const std::string& path);
 Json sandboxJson(const supervisor::Sandbox& sandbox);

@@ -1,3 +1,2 @@
 paddock_library(features_sandboxes
-  PRIVATE paddock_api_types paddock_base_resources paddock_features_blueprints paddock_features_doctor
-    paddock_record_audit)
+  PRIVATE paddock_base_resources paddock_features_blueprints paddock_features_doctor paddock_record_audit)

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-namespace paddock::api {
+namespace paddock::text {
 namespace {
 
 TEST(Messages, WithBulkDataReadTheSameToAnyParser)
@@ -15,9 +15,9 @@ TEST(Messages, WithBulkDataReadTheSameToAnyParser)
              {Json::object(), Json{{"id", 1}, {"params", {{"a", "é\n"}, {"z", {{"data", 2}}}}}},
               Json{{"method", "m"}, {"params", {{"stream", "out"}}}}}) {
             message["params"]["data"] = data;
-            const std::string text = encode(message);
+            const std::string text = encodeJson(message);
             EXPECT_EQ(Json::parse(text), message);
-            EXPECT_EQ(decode(text).value(), message);
+            EXPECT_EQ(decodeJson(text).value(), message);
         }
 }
 
@@ -25,25 +25,25 @@ TEST(Messages, ThatOnlyBeginLikeBulkDataAreParsedInFull)
 {
     const std::string start = R"({"params":{"data":")" + std::string(2000, 'A');
     for (const char* rest : {R"(","data":""}})", R"(","d\u0061ta":1}})", R"("},"params":[]})", R"(\""}})"})
-        EXPECT_EQ(decode(start + rest).value(), Json::parse(start + rest)) << rest;
+        EXPECT_EQ(decodeJson(start + rest).value(), Json::parse(start + rest)) << rest;
     for (const char* rest : {"", R"("})", R"("}}})", "\n\"}}"})
-        EXPECT_FALSE(decode(start + rest)) << rest;
+        EXPECT_FALSE(decodeJson(start + rest)) << rest;
 }
 
 TEST(Messages, AreMeasuredBeforeTheyAreParsed)
 {
     const auto nested = [](std::size_t depth) { return std::string(depth, '[') + std::string(depth, ']'); };
-    EXPECT_TRUE(decode(nested(64)));
-    EXPECT_EQ(decode(nested(65)).error().message(), "the message is nested more than 64 deep");
+    EXPECT_TRUE(decodeJson(nested(64)));
+    EXPECT_EQ(decodeJson(nested(65)).error().message(), "the message is nested more than 64 deep");
     // Brackets count only outside strings, however those end.
-    EXPECT_TRUE(decode(R"(["\")" + nested(65) + R"("])"));
-    EXPECT_FALSE(checkShape(R"(["\\",)" + nested(65) + "]"));
+    EXPECT_TRUE(decodeJson(R"(["\")" + nested(65) + R"("])"));
+    EXPECT_FALSE(checkJsonShape(R"(["\\",)" + nested(65) + "]"));
 
     const std::string wide = Json(std::vector<int>(1000)).dump();
-    EXPECT_TRUE(checkShape(wide, 64 << 10));
-    EXPECT_EQ(checkShape(wide, 16 << 10).error().code(), Error::Code::Limit);
-    EXPECT_TRUE(checkShape(Json(wide).dump(), 16 << 10));
+    EXPECT_TRUE(checkJsonShape(wide, 64 << 10));
+    EXPECT_EQ(checkJsonShape(wide, 16 << 10).error().code(), Error::Code::Limit);
+    EXPECT_TRUE(checkJsonShape(Json(wide).dump(), 16 << 10));
 }
 
 } // namespace
-} // namespace paddock::api
+} // namespace paddock::text
