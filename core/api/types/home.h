@@ -1,9 +1,36 @@
 #pragma once
 
-#include "core/api/types/values.h"
+#include "core/api/types/context.h"
 
-/// What a sandbox has put into its home.
+/// Which home a project's sandboxes start with, and what one has put into its own.
 namespace paddock::api {
+
+struct ProjectHome {
+    static constexpr Method method{"project.home", "Show or choose whether a project uses the shared home"};
+    Context context;
+    std::optional<bool> shared;
+
+    void fields(auto& visit)
+    {
+        visit("context", context, required);
+        visit("shared", shared, "Give it to choose. It holds from each sandbox's next start");
+    }
+
+    struct Reply {
+        std::string project;
+        bool shared = false;
+        std::vector<std::string> projects;
+        std::string shares;
+
+        void fields(auto& visit)
+        {
+            visit("project", project, "The project's folder");
+            visit("shared", shared, "Whether it uses the shared home");
+            visit("projects", projects, "All projects that do");
+            visit("shares", shares, "What they share, in words");
+        }
+    };
+};
 
 enum class HomeItemKind { File, Link, Folder, Cache };
 constexpr auto namesOf(HomeItemKind)
