@@ -27,7 +27,13 @@ template <typename T>
 struct Both {
     T typed;
     operator const T&() const { return typed; }
-    operator QJsonObject() const { return toQt(typed); }
+    operator QJsonObject() const
+    {
+        if constexpr (requires { typed.isLive(); })
+            if (typed.name.empty() && typed.project.empty())
+                return {};
+        return toQt(typed);
+    }
 };
 
 template <typename T>

@@ -1,6 +1,8 @@
 #include "ui/client/state.h"
 
+#include "ui/client/bridge.h"
 #include "ui/client/status.h"
+#include "ui/kit/wording.h"
 
 namespace paddock::ui {
 namespace {
@@ -24,15 +26,74 @@ QJsonObject firstOf(const State::List& objects, const char* field, const QString
     return found == objects.end() ? QJsonObject() : *found;
 }
 
+template <typename T>
+auto keepTyped(std::vector<T>& typed, const State::List& objects)
+{
+    return [&] {
+        typed.clear();
+        for (const auto& object : objects)
+            typed.push_back(fromQt<T>(object));
+    };
+}
+
 } // namespace
 
 State::State(Api& api, QObject* parent) : QObject(parent), m_api(api)
 {
+    connect(this, &State::projectsChanged, keepTyped(m_allProjects, m_projects));
+    connect(this, &State::sandboxesChanged, keepTyped(m_allSandboxes, m_sandboxes));
+    connect(this, &State::requestsChanged, keepTyped(m_allRequests, m_requests));
+    connect(this, &State::grantsChanged, keepTyped(m_allGrants, m_grants));
     connect(&api, &Api::connected, this, &State::subscribe);
     connect(&api, &Api::disconnected, this, &State::interrupt);
     connect(&api, &Api::notification, this, &State::take);
     if (api.isConnected())
         subscribe();
+}
+
+const api::Sandbox* State::findSandbox(const std::string& name) const
+{
+    const auto found = std::ranges::find(m_allSandboxes, name, &api::Sandbox::name);
+    return found == m_allSandboxes.end() ? nullptr : &*found;
+}
+
+const api::Project* State::findProject(const std::string& path) const
+{
+    const auto found = std::ranges::find(m_allProjects, path, &api::Project::path);
+    return found == m_allProjects.end() ? nullptr : &*found;
+}
+
+std::vector<api::Sandbox> State::sandboxesIn(const std::string& projectPath) const
+{
+    std::vector<api::Sandbox> found;
+    for (const auto& sandbox : m_allSandboxes)
+        if (sandbox.project == projectPath)
+            found.push_back(sandbox);
+    return found;
+}
+
+std::vector<api::Grant> State::grantsOf(const api::Sandbox& sandbox) const
+{
+    std::vector<api::Grant> found;
+    for (const auto& grant : m_allGrants)
+        if (grant.sandbox.empty() ? grant.project == sandbox.project : grant.sandbox == sandbox.name)
+            found.push_back(grant);
+    return found;
+}
+
+bool State::isCalling(const std::string& name) const
+{
+    return m_calling.contains(wireOf(name));
+}
+
+void State::learn(const api::Sandbox& sandbox)
+{
+    learnSandbox(toQt(sandbox));
+}
+
+void State::learn(const api::Project& project)
+{
+    learnProject(toQt(project));
 }
 
 QJsonObject State::sandbox(const QString& name) const
@@ -97,6 +158,9 @@ void State::subscribe()
         m_sandboxes = objectsIn((*reply)["sandboxes"]);
         m_requests = objectsIn((*reply)["requests"]);
         m_grants = objectsIn((*reply)["grants"]);
+        keepTyped(m_allSandboxes, m_sandboxes)();
+        keepTyped(m_allRequests, m_requests)();
+        keepTyped(m_allGrants, m_grants)();
         m_loaded = true;
         emit projectsChanged();
         emit sandboxesChanged();

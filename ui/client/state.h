@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
 
 namespace paddock::ui {
@@ -14,6 +15,24 @@ public:
     explicit State(Api& api, QObject* parent = nullptr);
 
     bool isLoaded() const { return m_loaded; }
+    const std::vector<api::Project>& allProjects() const { return m_allProjects; }
+    /// Oldest first.
+    const std::vector<api::Sandbox>& allSandboxes() const { return m_allSandboxes; }
+    const std::vector<api::Request>& allRequests() const { return m_allRequests; }
+    const std::vector<api::Grant>& allGrants() const { return m_allGrants; }
+
+    /// Null if there is no such thing. The pointer holds until the next change.
+    const api::Sandbox* findSandbox(const std::string& name) const;
+    const api::Project* findProject(const std::string& path) const;
+    std::vector<api::Sandbox> sandboxesIn(const std::string& projectPath) const;
+    /// The standing decisions that apply to a sandbox: its own and its project's.
+    std::vector<api::Grant> grantsOf(const api::Sandbox& sandbox) const;
+    /// Whether it wants the user, who has not looked since.
+    bool isCalling(const std::string& name) const;
+    /// Takes in a sandbox or project from a reply, which may be here before its notification.
+    void learn(const api::Sandbox& sandbox);
+    void learn(const api::Project& project);
+
     const List& projects() const { return m_projects; }
     /// Oldest first.
     const List& sandboxes() const { return m_sandboxes; }
@@ -47,6 +66,10 @@ private:
     void take(const QString& method, const QJsonObject& params);
 
     Api& m_api;
+    std::vector<api::Project> m_allProjects;
+    std::vector<api::Sandbox> m_allSandboxes;
+    std::vector<api::Request> m_allRequests;
+    std::vector<api::Grant> m_allGrants;
     List m_projects;
     List m_sandboxes;
     List m_requests;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/api/types/context.h"
+#include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
 
-#include <QSize>
+#include <QWidget>
 
 namespace paddock::ui {
 
@@ -15,6 +17,29 @@ class Launcher : public QObject {
 public:
     /// `grid` tells the columns and rows that a new terminal will have.
     Launcher(Api& api, State& state, std::function<QSize()> grid, QObject* parent = nullptr);
+
+    using OnStarted = std::function<void(const Result<api::Started>&)>;
+
+    /// Makes the call with the `context` of `folder`. `done` takes a `const Result<M::Reply>&`.
+    template <typename M, typename Then>
+    void call(const std::string& folder, M params, QObject* owner, Then done)
+    {
+        withContext(folder, owner,
+                    [this, params = std::move(params), owner,
+                     done = std::move(done)](const api::Context& context) mutable {
+                        params.context = context;
+                        m_api.call(params, owner, done);
+                    });
+    }
+    /// Likewise for a method that starts a main command, which gets a terminal. Emits started().
+    /// If the project's policy is not trusted it asks the user; a no ends in Code::Cancelled.
+    template <typename M>
+    void start(const std::string& folder, M params, QWidget* owner, const OnStarted& done)
+    {
+        params.session.terminal = newTerminal();
+        call(folder, params, owner,
+             afterStart(folder, owner, done, [=, this] { start(folder, params, owner, done); }));
+    }
 
     /// Calls `method` with the `context` of `folder` added to `params`.
     void call(const QString& method, const QString& folder, const QJsonObject& params, QObject* owner,
@@ -30,6 +55,12 @@ signals:
     void started(const QString& sandbox);
 
 private:
+    void withContext(const std::string& folder, QObject* owner, std::function<void(const api::Context&)> use);
+    api::TerminalOptions newTerminal() const;
+    /// `again` makes the same call once the policy is trusted.
+    OnStarted afterStart(const std::string& folder, QWidget* owner, const OnStarted& done,
+                         const std::function<void()>& again);
+
     Api& m_api;
     State& m_state;
     Caller* m_caller;

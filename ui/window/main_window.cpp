@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "ui/client/bridge.h"
 #include "ui/kit/dialog.h"
 #include "ui/kit/long_call.h"
 #include "ui/kit/notice.h"
@@ -312,7 +313,8 @@ void MainWindow::go(const Place& place)
     }
     m_sidebar->setCurrent(place);
     m_unseenEvents->update();
-    m_requests->setSubject(sandbox.isEmpty() ? QJsonObject{{"project", place.key}} : sandbox);
+    m_requests->setSubject(both(sandbox.isEmpty() ? api::Sandbox{.project = bytesOf(place.key)}
+                                                  : fromQt<api::Sandbox>(sandbox)));
     updateTitle();
     keepPlaceValid();
 }

@@ -1,5 +1,6 @@
 #include "ui/window/sandbox_header.h"
 
+#include "ui/client/bridge.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
 #include "ui/kit/icons.h"
@@ -61,7 +62,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     connect(m_start, &QPushButton::clicked, this, [this] { startAgain(false); });
     connect(m_startAnew, &QPushButton::clicked, this, [this] { startAgain(true); });
     connect(m_remove, &QPushButton::clicked, this,
-            [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
+            [this] { (new RemoveDialog(m_api, both(fromQt<api::Sandbox>(m_sandbox)), window()))->open(); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
 }
 
@@ -71,7 +72,7 @@ QPushButton* SandboxHeader::makeMoreButton()
     more->setFocusPolicy(Qt::TabFocus);
     more->setMenu(new QMenu(more));
     const auto transfer = [this](TransferDialog::Direction direction) {
-        (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
+        (new TransferDialog(m_launcher, both(fromQt<api::Sandbox>(m_sandbox)), direction, window()))->open();
     };
     more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
         m_launcher.start("sandbox.rerun", m_sandbox.value("project").toString(),

@@ -1,7 +1,9 @@
 #include "ui/window/sandbox_notices.h"
 
+#include "core/api/types/sandbox.h"
 #include "ui/activity/limits_dialog.h"
 #include "ui/client/api.h"
+#include "ui/client/bridge.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/env_dialog.h"
@@ -31,10 +33,10 @@ SandboxNotices::SandboxNotices(Api& api, QWidget* parent)
         problem.isEmpty() ? m_problem->hide() : m_problem->complain(problem);
     });
     connect(m_variables, &QPushButton::clicked, this,
-            [this, &api] { (new EnvDialog(api, m_sandbox, window()))->open(); });
+            [this, &api] { (new EnvDialog(api, both(fromQt<api::Sandbox>(m_sandbox)), window()))->open(); });
     connect(m_alerts->addButton(tr("Change limits…")), &QPushButton::clicked, this, [this, &api] {
         const auto limit = m_sandbox.value("alerts")[0]["limit"].toString();
-        (new LimitsDialog(api, m_sandbox, limit, window()))->open();
+        (new LimitsDialog(api, both(fromQt<api::Sandbox>(m_sandbox)), limit, window()))->open();
     });
     connect(m_notices->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(notices()); });
     connect(m_alerts->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(alerts()); });
@@ -45,7 +47,7 @@ void SandboxNotices::setSandbox(const QJsonObject& sandbox)
     if (sandbox["name"] != m_sandbox.value("name"))
         m_problem->hide();
     m_sandbox = sandbox;
-    m_reveal->setSandbox(sandbox);
+    m_reveal->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
     refresh();
 }
 
@@ -90,7 +92,7 @@ void SandboxNotices::refresh()
     unseenEvents.isEmpty() ? m_notices->hide() : m_notices->inform(unseenEvents.join('\n'));
     alarms.isEmpty() ? m_alerts->hide() : m_alerts->complain(alarms.join('\n'));
     m_reveal->setVisible(!unseenEvents.isEmpty() && !m_reveal->isEmpty());
-    m_variables->setVisible(EnvDialog::appliesTo(m_sandbox));
+    m_variables->setVisible(EnvDialog::appliesTo(both(fromQt<api::Sandbox>(m_sandbox))));
     setVisible(!unseenEvents.isEmpty() || !alarms.isEmpty());
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/activity/activity_view.h"
 #include "ui/activity/history_view.h"
+#include "ui/client/bridge.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
 #include "ui/kit/painted_widgets.h"
@@ -119,13 +120,13 @@ void SandboxPage::refresh()
     if (std::exchange(m_sandbox, sandbox) == sandbox)
         return;
     m_header->setSandbox(sandbox);
-    m_ports->setSandbox(sandbox);
-    m_activity->setSandbox(sandbox);
-    m_changes->setSandbox(sandbox);
-    m_snapshots->setSandbox(sandbox);
+    m_ports->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
+    m_activity->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
+    m_changes->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
+    m_snapshots->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
     m_history->setSandbox(sandbox["name"].toString());
-    m_policy->setSandbox(sandbox);
-    m_home->setSandbox(sandbox);
+    m_policy->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
+    m_home->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
     const auto changes = sandbox["changes"].toInteger();
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/limit_changes.h"
 #include "core/api/types/requests.h"
 
 /// A sandbox as clients see it, and what the methods that start a command share.
@@ -98,6 +99,7 @@ struct CopyProgress {
         visit("files", files, "How many files have been copied so far");
         visit("bytes", bytes, "Their size");
     }
+    bool operator==(const CopyProgress&) const = default;
 };
 
 struct RunningTerminal {
@@ -113,6 +115,7 @@ struct RunningTerminal {
         visit("bells", bells, "Counts its bells and notifications, one a second at most");
         visit("message", message, nullIfEmpty, "The words of the last of those");
     }
+    bool operator==(const RunningTerminal&) const = default;
 };
 
 struct ForkOrigin {
@@ -124,6 +127,7 @@ struct ForkOrigin {
         visit("sandbox", sandbox, "That sandbox's name");
         visit("at", at, "A snapshot's tag, `start` or `now`");
     }
+    bool operator==(const ForkOrigin&) const = default;
 };
 
 struct HiddenFile {
@@ -158,6 +162,7 @@ struct Reach {
         visit("devices", devices, "The devices that it was given");
         visit("nested_namespaces", nestedNamespaces, "Whether it may make namespaces of its own");
     }
+    bool operator==(const Reach&) const = default;
 };
 
 struct HeldSecret {
@@ -171,6 +176,7 @@ struct HeldSecret {
         visit("hosts", hosts, "The hosts that get its real value");
         visit("plain", plain, "Whether the sandbox has the real value, rather than a placeholder");
     }
+    bool operator==(const HeldSecret&) const = default;
 };
 
 struct Limits {
@@ -191,6 +197,7 @@ struct Limits {
         visit("time_ms", timeMs, "How long a run may last, or null if there is no such limit");
         visit("approximate", approximate, "The limits that a watchdog enforces, rather than the kernel");
     }
+    bool operator==(const Limits&) const = default;
 };
 
 struct LimitAlert {
@@ -204,6 +211,7 @@ struct LimitAlert {
         visit("level", level, "Whether it is near, or has been reached");
         visit("message", message, "A sentence for the user");
     }
+    bool operator==(const LimitAlert&) const = default;
 };
 
 struct Sandbox {
@@ -289,6 +297,7 @@ struct Sandbox {
         visit("limits", limits, "What it may use");
         visit("alerts", alerts, "The latest alert of each limit in this run");
     }
+    bool operator==(const Sandbox&) const = default;
 };
 
 /// What a new sandbox is made with, alone or in a pool.
@@ -300,7 +309,7 @@ struct SandboxOptions {
     std::vector<std::string> allowPrivate;
     bool ask = true;
     std::int64_t holdMs = 120'000;
-    std::map<std::string, std::string> limits;
+    LimitChanges limits;
 
     void fields(auto& visit)
     {
@@ -311,9 +320,7 @@ struct SandboxOptions {
         visit("allow_private", allowPrivate, "The same for hosts with private addresses");
         visit("ask", ask, "Whether other hosts are asked about, rather than denied");
         visit("hold_ms", holdMs, Range{1, 86'400'000}, "How long a connection waits for the user's answer");
-        visit("limits", limits,
-              "Any of `memory`, `cpus`, `processes`, `disk` and `time`, as strings that the policy file "
-              "would take");
+        visit("limits", limits, "Limits in place of the policy's");
     }
 };
 

@@ -3,7 +3,6 @@
 #include "core/base/sys/files.h"
 #include "core/network/secrets/run_secrets.h"
 #include "core/setup/blueprint/built.h"
-#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <nlohmann/json.hpp>
@@ -32,90 +31,131 @@ Result<sys::Caller> callerOf(const api::Context& context)
     return sys::Caller{context.cwd, context.env, context.umask};
 }
 
-Json projectJson(const std::string& path)
-{
-    return {{"path", path}, {"name", sys::baseName(path)}};
-}
-
 namespace {
 
-Json terminalsJson(const supervisor::Sandbox& sandbox)
+/// For what the supervisor still keeps by name.
+template <typename Enum>
+Enum enumNamed(std::string_view name)
+{
+    return api::named<Enum>(name).value_or(Enum{});
+}
+
+std::vector<api::RunningTerminal> terminalsOf(const supervisor::Sandbox& sandbox)
 {
     constexpr std::size_t longestBellWords = 300;
-    Json terminals = Json::array();
+    std::vector<api::RunningTerminal> terminals;
     if (!sandbox.run)
         return terminals;
     // Masked before they are cut, or the start of a secret would stay.
     for (const auto& [session, program] : sandbox.run->terminals())
         terminals.push_back(
-            {{"session", session->id()},
-             {"program", sys::baseName(sandbox.recorder->mask(program))},
-             {"bells", session->bells()},
-             {"message",
-              textOrNull(sandbox.recorder->mask(session->bellWords()).substr(0, longestBellWords))}});
+            {.session = session->id(),
+             .program = std::string(sys::baseName(sandbox.recorder->mask(program))),
+             .bells = session->bells(),
+             .message = sandbox.recorder->mask(session->bellWords()).substr(0, longestBellWords)});
     return terminals;
 }
 
 } // namespace
 
-Json sandboxJson(const supervisor::Sandbox& sandbox)
+api::Project projectOf(const std::string& path)
+{
+    return {.path = path, .name = std::string(sys::baseName(path))};
+}
+
+api::Limits limitsOf(const supervisor::Sandbox& sandbox)
+{
+    const limits::Limits& held = sandbox.record.limits;
+    api::Limits limits{.memory = static_cast<std::int64_t>(held.memory),
+                       .cpus = held.cpus,
+                       .processes = static_cast<std::int64_t>(held.processes),
+                       .disk = static_cast<std::int64_t>(held.disk)};
+    if (held.time)
+        limits.timeMs = held.time->count();
+    for (const auto& name : sandbox.record.approximate)
+        limits.approximate.push_back(enumNamed<api::LimitKind>(name));
+    return limits;
+}
+
+api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
 {
     const auto& record = sandbox.record;
-    const auto& progress = sandbox.progress;
-    Json hidden = Json::array();
+    const auto& spec = record.spec;
+    api::Sandbox shown{.name = spec.name,
+                       .project = spec.project,
+                       .state = enumNamed<api::SandboxState>(nameOf(record.state)),
+                       .agent = spec.agent,
+                       .title = spec.title,
+                       .blueprint = spec.blueprint,
+                       .imageDigest = spec.built ? spec.built->imageDigest : "",
+                       .pool = spec.pool,
+                       .command = spec.command,
+                       .allow = spec.allow,
+                       .allowPrivate = spec.allowPrivate,
+                       .ask = spec.ask,
+                       .dryRun = spec.dryRun,
+                       .session = record.session,
+                       .terminals = terminalsOf(sandbox),
+                       .endReason = api::named<api::EndReason>(sandbox.endReason),
+                       .exitCode = record.exitCode,
+                       .created = {record.created},
+                       .started = {record.started},
+                       .ended = {record.ended},
+                       .waiting = static_cast<std::int64_t>(sandbox.waiting),
+                       .waitingForInput = sandbox.run && sandbox.awaitsInput,
+                       .conversation = record.conversation,
+                       .changes = static_cast<std::int64_t>(record.changes),
+                       .exports = static_cast<std::int64_t>(record.exports),
+                       .revision = static_cast<std::int64_t>(sandbox.revision),
+                       .notices = record.notices,
+                       .reach = {.workspace = enumNamed<api::WorkspaceMode>(record.reach.workspace),
+                                 .hosts = record.reach.hosts,
+                                 .otherHosts = enumNamed<api::NetworkDefault>(record.reach.otherHosts),
+                                 .mounts = record.reach.mounts,
+                                 .volumes = record.reach.volumes,
+                                 .devices = record.reach.devices,
+                                 .nestedNamespaces = record.reach.nestedNamespaces},
+                       .limits = limitsOf(sandbox)};
+    if (const auto& progress = sandbox.progress)
+        shown.progress = {static_cast<std::int64_t>(progress->files),
+                          static_cast<std::int64_t>(progress->bytes)};
+    if (!record.forkOf.empty())
+        shown.forkedFrom = {record.forkOf, record.forkPoint};
     for (const auto& file : record.hidden)
-        hidden.push_back({{"path", file.path}, {"tracked", file.tracked}});
-    Json alerts = Json::array();
-    for (const auto& [kind, alert] : sandbox.alerts)
-        alerts.push_back(
-            {{"limit", nameOf(kind)}, {"level", alert.hit ? "hit" : "warning"}, {"message", alert.message}});
-    Json secrets = Json::array();
+        shown.hidden.push_back({file.path, file.tracked});
     if (sandbox.secrets)
         for (const auto& held : sandbox.secrets->held())
-            secrets.push_back(
-                {{"env", held.secret.env}, {"hosts", held.secret.hostNames()}, {"plain", held.secret.plain}});
-    return {{"name", record.spec.name},
-            {"project", record.spec.project},
-            {"state", nameOf(record.state)},
-            {"progress", progress ? Json{{"files", progress->files}, {"bytes", progress->bytes}} : Json()},
-            {"agent", textOrNull(record.spec.agent)},
-            {"title", record.spec.title},
-            {"blueprint", textOrNull(record.spec.blueprint)},
-            {"image_digest", textOrNull(record.spec.built ? record.spec.built->imageDigest : "")},
-            {"pool", textOrNull(record.spec.pool)},
-            {"command", record.spec.command},
-            {"allow", record.spec.allow},
-            {"allow_private", record.spec.allowPrivate},
-            {"ask", record.spec.ask},
-            {"dry_run", record.spec.dryRun},
-            {"session", textOrNull(record.session)},
-            {"terminals", terminalsJson(sandbox)},
-            {"end_reason", textOrNull(sandbox.endReason)},
-            {"exit_code", record.exitCode ? Json(*record.exitCode) : Json()},
-            {"created", timeOrNull(record.created)},
-            {"started", timeOrNull(record.started)},
-            {"ended", timeOrNull(record.ended)},
-            {"waiting", sandbox.waiting},
-            {"waiting_for_input", sandbox.run && sandbox.awaitsInput},
-            {"conversation", textOrNull(record.conversation)},
-            {"changes", record.changes},
-            {"forked_from",
-             record.forkOf.empty() ? Json() : Json{{"sandbox", record.forkOf}, {"at", record.forkPoint}}},
-            {"exports", record.exports},
-            {"revision", sandbox.revision},
-            {"notices", record.notices},
-            {"hidden", hidden},
-            {"reach",
-             {{"workspace", record.reach.workspace},
-              {"hosts", record.reach.hosts},
-              {"other_hosts", record.reach.otherHosts},
-              {"mounts", record.reach.mounts},
-              {"volumes", record.reach.volumes},
-              {"devices", record.reach.devices},
-              {"nested_namespaces", record.reach.nestedNamespaces}}},
-            {"secrets", secrets},
-            {"limits", limitsJson(sandbox)},
-            {"alerts", alerts}};
+            shown.secrets.push_back({held.secret.env, held.secret.hostNames(), held.secret.plain});
+    for (const auto& [kind, alert] : sandbox.alerts)
+        shown.alerts.push_back({enumNamed<api::LimitKind>(nameOf(kind)),
+                                alert.hit ? api::AlertLevel::Hit : api::AlertLevel::Warning, alert.message});
+    return shown;
+}
+
+std::vector<api::Project> projectsOf(const Context& context)
+{
+    std::vector<api::Project> list;
+    for (const auto& path : context.registry.projects())
+        list.push_back(projectOf(path));
+    return list;
+}
+
+std::vector<api::Sandbox> sandboxesOf(const Context& context)
+{
+    std::vector<api::Sandbox> list;
+    for (const auto& sandbox : context.registry.sandboxes())
+        list.push_back(sandboxOf(*sandbox));
+    return list;
+}
+
+Json projectJson(const std::string& path)
+{
+    return api::encode(projectOf(path));
+}
+
+Json sandboxJson(const supervisor::Sandbox& sandbox)
+{
+    return api::encode(sandboxOf(sandbox));
 }
 
 Json projectsJson(const Context& context)
