@@ -261,9 +261,9 @@ std::string counted(const std::string& bytes, int width)
     return length + bytes;
 }
 
-TEST(Greeting, FindsTheNameHoweverTheHelloIsCut)
+TEST(FirstBytes, FindsTheNameHoweverTheHelloIsCut)
 {
-    using Kind = gate::Greeting::Kind;
+    using Kind = gate::FirstBytes::Kind;
     const std::string names = counted(std::string(1, '\0') + counted("a.test", 2), 2);
     const std::string hello =
         "\x01" + counted(std::string(34, 'r') + counted("id", 1) + counted("ci", 2) + counted("c", 1) +
@@ -272,13 +272,13 @@ TEST(Greeting, FindsTheNameHoweverTheHelloIsCut)
     for (std::size_t cut = 1; cut < hello.size(); ++cut) {
         const std::string bytes = "\x16\x03\x01" + counted(hello.substr(0, cut), 2) + "\x16\x03\x01" +
                                   counted(hello.substr(cut), 2);
-        EXPECT_EQ(gate::readGreeting(bytes).name, "a.test");
-        EXPECT_EQ(gate::readGreeting(bytes.substr(0, cut)).kind, Kind::Incomplete);
+        EXPECT_EQ(gate::readFirstBytes(bytes).name, "a.test");
+        EXPECT_EQ(gate::readFirstBytes(bytes.substr(0, cut)).kind, Kind::Incomplete);
     }
-    EXPECT_EQ(gate::readGreeting("GET / HTTP/1.1\r\nhost: a.test:80\r\n\r\n").name, "a.test");
+    EXPECT_EQ(gate::readFirstBytes("GET / HTTP/1.1\r\nhost: a.test:80\r\n\r\n").name, "a.test");
     for (const char* other :
          {"SSH-2.0-x\r\n", "PING\r\n", "ping", "GET /\r\n", "CONNECT b.test:443 HTTP/1.1\r\n"})
-        EXPECT_EQ(gate::readGreeting(other).kind, Kind::Other) << other;
+        EXPECT_EQ(gate::readFirstBytes(other).kind, Kind::Other) << other;
 }
 
 } // namespace
