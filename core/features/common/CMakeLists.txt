@@ -1,3 +1,3 @@
 paddock_library(features_common MOC
-  PUBLIC paddock_api_server paddock_supervisor_lifecycle
+  PUBLIC paddock_supervisor_lifecycle
   PRIVATE paddock_files_transfer paddock_setup_blueprint)

@@ -1,3 +1,4 @@
+#include "core/api/types/events.h"
 #include "core/base/sys/fd.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
@@ -5,8 +6,6 @@
 #include "core/setup/blueprint/built.h"
 #include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/sandboxes/run.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 
@@ -33,14 +32,15 @@ bool standsIn(const Grant& grant, const Sandbox& sandbox)
 
 void recordDecision(const Sandbox& sandbox, const Grant& decision)
 {
-    sandbox.recorder->record("decision", {{"request", decision.id},
-                                          {"request_kind", decision.kind},
-                                          {"target", decision.target},
-                                          {"verdict", decision.allow ? "allow" : "deny"},
-                                          {"scope", decision.scope},
-                                          {"choice", text::textOrNull(decision.choice)},
-                                          {"note", text::textOrNull(decision.note)},
-                                          {"by", "user"}});
+    sandbox.recorder->record(
+        api::DecisionEvent{.request = decision.id,
+                           .requestKind = api::named<api::RequestKind>(decision.kind).value(),
+                           .target = decision.target,
+                           .verdict = decision.allow ? api::Verdict::Allow : api::Verdict::Deny,
+                           .scope = api::named<api::Scope>(decision.scope).value(),
+                           .by = api::DecidedBy::User,
+                           .choice = decision.choice,
+                           .note = decision.note});
 }
 
 } // namespace
@@ -281,7 +281,8 @@ void Approvals::revoke(const std::string& id, const loop::Done<>& done)
                          "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
     for (const auto& sandbox : m_registry.sandboxes())
         if (sandbox->record.id == grant->sandbox || (sandbox->run && standsIn(*grant, *sandbox)))
-            sandbox->recorder->record("revoke", {{"request_kind", grant->kind}, {"target", grant->target}});
+            sandbox->recorder->record(api::RevokeEvent{
+                .requestKind = api::named<api::RequestKind>(grant->kind).value(), .target = grant->target});
     // Only a transaction that changes something is synced, so this goes before the removal that is queued.
     m_services.commitSynced(database::removeGrant(id), done);
     // Taking something away need not wait for the disk.

@@ -1,10 +1,9 @@
 #include "core/supervisor/approvals/approvals.h"
 
+#include "core/api/types/events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/supervisor/sandboxes/run.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 
@@ -17,11 +16,12 @@ namespace {
 void announceRequest(const Sandbox& sandbox, const Request& request)
 {
     constexpr std::size_t longestTarget = 300;
-    sandbox.recorder->record("request", {{"request", request.id},
-                                         {"request_kind", request.kind},
-                                         {"target", request.target},
-                                         {"process", request.process},
-                                         {"reason", text::textOrNull(request.reason)}});
+    sandbox.recorder->record(
+        api::RequestEvent{.request = request.id,
+                          .requestKind = api::named<api::RequestKind>(request.kind).value(),
+                          .target = request.target,
+                          .process = request.process,
+                          .reason = request.reason});
     const std::string target = sandbox.recorder->mask(request.target);
     sandbox.run->tell(
         (request.process.empty() ? "a program" : text::visible(request.process)) + " wants to " +
@@ -214,12 +214,13 @@ void Approvals::expire()
     const auto now = text::nowMs();
     for (const auto& request : m_queue.expire(now)) {
         m_registry.findById(request.sandbox)
-            ->recorder->record("decision", {{"request", request.id},
-                                            {"request_kind", request.kind},
-                                            {"target", request.target},
-                                            {"verdict", "deny"},
-                                            {"scope", "once"},
-                                            {"by", "timeout"}});
+            ->recorder->record(
+                api::DecisionEvent{.request = request.id,
+                                   .requestKind = api::named<api::RequestKind>(request.kind).value(),
+                                   .target = request.target,
+                                   .verdict = api::Verdict::Deny,
+                                   .scope = api::Scope::Once,
+                                   .by = api::DecidedBy::Timeout});
         tell(request, refusal(Answer::By::Timeout, "no answer in time", request.id));
         queueChanged();
     }

@@ -1,5 +1,6 @@
 #include "core/supervisor/lifecycle/lifecycle.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
@@ -11,8 +12,6 @@
 #include "core/supervisor/sandboxes/preparation.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 namespace {
@@ -251,8 +250,8 @@ Result<> Lifecycle::beginRun(const Launch& job, Booted booted)
             emit m_registry.changed(*owner);
     });
     sandbox->endReason.clear();
-    sandbox->recorder->record("start",
-                              {{"command", job.idle ? std::vector<std::string>() : record.spec.command}});
+    sandbox->recorder->record(
+        api::StartEvent{.command = job.idle ? std::vector<std::string>() : record.spec.command});
     emit m_registry.runBegan(sandbox, job.caller);
     return {};
 }
@@ -346,7 +345,8 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
     if (ending.main)
         record.exitCode = ending.exit.code;
     sandbox->recorder->record(
-        "stop", {{"reason", ending.reason}, {"exit_code", ending.main ? Json(ending.exit.code) : Json()}});
+        api::StopEvent{.reason = api::named<api::EndReason>(ending.reason).value(),
+                       .exitCode = ending.main ? std::optional(ending.exit.code) : std::nullopt});
 
     const Keep keep = record.spec.keep;
     const auto conclude = [this, sandbox, ending, keep](const Leftovers& left) {

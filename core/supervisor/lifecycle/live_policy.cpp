@@ -1,5 +1,6 @@
 #include "core/supervisor/lifecycle/live_policy.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/network/presets/outside.h"
 #include "core/supervisor/sandboxes/rules.h"
@@ -7,7 +8,6 @@
 
 #include <QFile>
 #include <QFileSystemWatcher>
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 namespace {
@@ -38,7 +38,7 @@ void recordPolicyChange(Recorder& recorder, const std::vector<std::string>& befo
     std::ranges::set_difference(after, before, std::back_inserter(added));
     std::ranges::set_difference(before, after, std::back_inserter(removed));
     if (before != after)
-        recorder.record("policy", {{"added", added}, {"removed", removed}});
+        recorder.record(api::PolicyEvent{.added = std::move(added), .removed = std::move(removed)});
 }
 
 } // namespace

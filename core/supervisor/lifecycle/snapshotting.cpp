@@ -1,13 +1,12 @@
 #include "core/supervisor/lifecycle/snapshotting.h"
 
+#include "core/api/types/events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/snapshots/ledgers.h"
 #include "core/files/snapshots/operations.h"
 #include "core/setup/homes/own_home.h"
 #include "core/supervisor/sandboxes/blueprints.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 namespace {
@@ -119,8 +118,7 @@ void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
         if (replaced.backup)
             announceSnapshot(registry, *sandbox, *replaced.backup);
         if (replaced.outcome)
-            sandbox->recorder->record("restore",
-                                      {{"tag", request.point}, {"backup", text::textOrNull(backup)}});
+            sandbox->recorder->record(api::RestoreEvent{.tag = request.point, .backup = backup});
         sandbox->record.changes = replaced.changes.value_or(sandbox->record.changes);
         ++sandbox->revision;
         registry.save(*sandbox);
@@ -154,9 +152,9 @@ void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr
     record.conversation = source->record.conversation;
     record.forkOf = source->name();
     record.forkPoint = point;
-    const Json fields{{"from", source->name()}, {"to", fork->name()}, {"at", point}};
+    const api::ForkEvent event{.from = source->name(), .to = fork->name(), .at = point};
     for (const auto& sandbox : {source, fork}) {
-        sandbox->recorder->record("fork", fields);
+        sandbox->recorder->record(event);
         registry.save(*sandbox);
     }
 }
@@ -182,7 +180,8 @@ void announceSnapshot(Registry& registry, Sandbox& sandbox, const Snapshot& snap
 {
     if (snapshot.reason == snapshots::Reason::User && sandbox.record.spec.keep == Keep::IfChanged)
         sandbox.record.spec.keep = Keep::Always;
-    sandbox.recorder->record("snapshot", {{"tag", snapshot.tag}, {"reason", nameOf(snapshot.reason)}});
+    sandbox.recorder->record(api::SnapshotEvent{
+        .tag = snapshot.tag, .reason = api::named<api::SnapshotReason>(nameOf(snapshot.reason)).value()});
     ++sandbox.revision;
     registry.save(sandbox);
 }

@@ -1,11 +1,11 @@
 #include "core/supervisor/lifecycle/suspension.h"
 
+#include "core/api/types/events.h"
 #include "core/isolation/limits/freezer.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
 #include "core/supervisor/sandboxes/limit_enforcer.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 namespace {
@@ -34,7 +34,10 @@ void announceSuspension(Registry& registry, Sandbox& sandbox, bool suspended)
     sandbox.run->setSuspended(suspended);
     LimitEnforcer::of(sandbox)->holdClock(suspended);
     sandbox.record.state = suspended ? State::Suspended : State::Running;
-    sandbox.recorder->record(suspended ? "suspend" : "resume", Json::object());
+    if (suspended)
+        sandbox.recorder->record(api::SuspendEvent{});
+    else
+        sandbox.recorder->record(api::ResumeEvent{});
     sandbox.run->tell(suspended
                           ? "the sandbox is suspended; `paddock resume " + sandbox.name() + "` lets it go on"
                           : "the sandbox goes on");

@@ -3,61 +3,69 @@
 #include "core/base/sys/files.h"
 
 #include <climits>
-#include <nlohmann/json.hpp>
 #include <sys/wait.h>
 
 namespace paddock::supervisor {
 
+api::RuleVerdict recordedVerdict(policy::Verdict verdict)
+{
+    switch (verdict) {
+    case policy::Verdict::Allow:
+        return api::RuleVerdict::Allow;
+    case policy::Verdict::Hold:
+        return api::RuleVerdict::Hold;
+    case policy::Verdict::Deny:
+        break;
+    }
+    return api::RuleVerdict::Deny;
+}
+
 void recordActivity(Recorder& recorder, const watch::ExecEvent& event)
 {
-    // Each program waits for this, and a braced list would build every pair twice.
-    Json fields;
-    fields["pid"] = event.pid;
-    fields["ppid"] = event.parent;
-    fields["path"] = event.path;
-    fields["argv"] = event.argv;
-    fields["cwd"] = event.folder;
-    if (event.truncated)
-        fields["truncated"] = true;
-    recorder.record("exec", std::move(fields));
+    recorder.record(api::ExecEvent{.pid = event.pid,
+                                   .ppid = event.parent,
+                                   .path = event.path,
+                                   .argv = event.argv,
+                                   .cwd = event.folder,
+                                   .truncated = event.truncated});
 }
 
 void recordActivity(Recorder& recorder, const watch::ExitEvent& event)
 {
-    Json fields;
-    fields["pid"] = event.pid;
     // Masked first, since a part of a secret would not be recognised.
-    fields["program"] = sys::baseName(recorder.mask(event.program)).substr(0, NAME_MAX);
-    fields["duration_ms"] = event.duration.count();
+    api::ExitEvent exit{.pid = event.pid,
+                        .program =
+                            std::string(sys::baseName(recorder.mask(event.program)).substr(0, NAME_MAX)),
+                        .durationMs = event.duration.count()};
     if (event.status && WIFSIGNALED(*event.status))
-        fields["signal"] = WTERMSIG(*event.status);
+        exit.signal = WTERMSIG(*event.status);
     else if (event.status)
-        fields["exit_code"] = WEXITSTATUS(*event.status);
-    recorder.record("exit", std::move(fields));
+        exit.exitCode = WEXITSTATUS(*event.status);
+    recorder.record(exit);
 }
 
 void recordActivity(Recorder& recorder, const gate::ConnectEvent& event)
 {
-    Json fields{{"connection", event.connection},
-                {"host", event.host},
-                {"port", event.port},
-                {"verdict", policy::nameOf(event.verdict)},
-                {"rule", event.rule},
-                {"pid", event.pid ? Json(*event.pid) : Json()},
-                {"process", event.process}};
-    if (event.isPrivate)
-        fields.update({{"private", true}, {"address", event.address}});
-    recorder.record("connect", std::move(fields));
+    recorder.record(
+        api::ConnectEvent{.connection = event.connection,
+                          .host = event.host,
+                          .port = event.port,
+                          .verdict = recordedVerdict(event.verdict),
+                          .rule = event.rule,
+                          .pid = event.pid,
+                          .process = event.process,
+                          .isPrivate = event.isPrivate,
+                          .address = event.isPrivate ? std::optional(event.address) : std::nullopt});
 }
 
 void recordActivity(Recorder& recorder, const gate::DisconnectEvent& event)
 {
-    recorder.record("disconnect", {{"connection", event.connection},
-                                   {"host", event.host},
-                                   {"port", event.port},
-                                   {"sent", event.sent},
-                                   {"received", event.received},
-                                   {"error", text::textOrNull(event.error.value_or(""))}});
+    recorder.record(api::DisconnectEvent{.connection = event.connection,
+                                         .host = event.host,
+                                         .port = event.port,
+                                         .sent = event.sent,
+                                         .received = event.received,
+                                         .error = event.error.value_or("")});
 }
 
 } // namespace paddock::supervisor

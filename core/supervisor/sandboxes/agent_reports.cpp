@@ -1,9 +1,8 @@
 #include "core/supervisor/sandboxes/agent_reports.h"
 
+#include "core/api/types/events.h"
 #include "core/setup/agents/reports.h"
 #include "core/supervisor/sandboxes/run.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
 namespace {
@@ -43,23 +42,22 @@ void AgentReports::follow(const SandboxPtr& sandbox)
 void AgentReports::take(const SandboxPtr& sandbox, const std::string& word, const std::string& json)
 {
     const auto fields = m_fields.find(sandbox->run.get());
-    if (fields == m_fields.end() || (word != "working" && word != "tool" && word != "waiting"))
+    const auto activity = api::named<api::AgentActivity>(word);
+    if (fields == m_fields.end() || !activity)
         return;
     const auto report = agents::readReport(fields->second, json);
     Recorder& recorder = *sandbox->recorder;
-    const bool waits = word == "waiting" && canBeTypedAt(*sandbox->run);
+    const bool waits = activity == api::AgentActivity::Waiting && canBeTypedAt(*sandbox->run);
     bool changed = std::exchange(sandbox->awaitsInput, waits) != waits;
     // Masked before they are cut, or the start of a secret would stay.
-    if (word == "tool")
-        recorder.record("agent", {{"activity", word},
-                                  {"tool", recorder.mask(report.tool).substr(0, longestToolName)},
-                                  {"detail", recorder.mask(report.detail).substr(0, longestToolDetail)},
-                                  {"self_reported", true}});
+    if (activity == api::AgentActivity::Tool)
+        recorder.record(api::AgentEvent{.activity = *activity,
+                                        .tool = recorder.mask(report.tool).substr(0, longestToolName),
+                                        .detail = recorder.mask(report.detail).substr(0, longestToolDetail)});
     else if (changed)
-        recorder.record(
-            "agent", {{"activity", word}, {"tool", nullptr}, {"detail", nullptr}, {"self_reported", true}});
+        recorder.record(api::AgentEvent{.activity = *activity});
     // A conversation can be resumed only once it has had a prompt.
-    if (word == "working" && !report.conversation.empty())
+    if (activity == api::AgentActivity::Working && !report.conversation.empty())
         changed = std::exchange(sandbox->record.conversation, report.conversation) != report.conversation ||
                   changed;
     if (changed)

@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/limit_enforcer.h"
 
+#include "core/api/types/events.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <nlohmann/json.hpp>
@@ -62,14 +63,14 @@ void LimitEnforcer::deliverAlerts()
         return;
     Run& run = *m_sandbox.run;
     for (const auto& alert : m_monitor->takeAlerts()) {
-        const auto amount = [&](double value) {
-            return alert.kind == Kind::Cpus ? Json(value) : Json(static_cast<std::int64_t>(value));
-        };
-        const Json fields{{"limit", nameOf(alert.kind)},      {"level", alert.hit ? "hit" : "warning"},
-                          {"used", amount(alert.used)},       {"allowed", amount(alert.allowed)},
-                          {"approximate", alert.approximate}, {"message", alert.message}};
-        m_sandbox.recorder->record("limit", fields);
-        run.tellAgent("limit", fields);
+        const api::LimitEvent event{.limit = api::named<api::LimitKind>(nameOf(alert.kind)).value(),
+                                    .level = alert.hit ? api::AlertLevel::Hit : api::AlertLevel::Warning,
+                                    .used = alert.used,
+                                    .allowed = alert.allowed,
+                                    .approximate = alert.approximate,
+                                    .message = alert.message};
+        m_sandbox.recorder->record(event);
+        run.tellAgent("limit", api::encode(event));
         m_sandbox.alerts.insert_or_assign(alert.kind, alert);
         emit m_registry.changed(m_sandbox);
 

@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/recorder.h"
 
+#include "core/api/types/codec.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/environment.h"
@@ -110,6 +111,14 @@ void Recorder::maskStrings(Json& value) const
     else if (value.is_structured())
         for (Json& item : value)
             maskStrings(item);
+}
+
+void Recorder::append(const rpc::Entry& kind, const void* event, Masking masking)
+{
+    Json fields = api::encode(event, kind.fields(), api::Flow::FromDaemon);
+    if (masking == Masking::On)
+        maskStrings(fields);
+    m_writer.append(m_sandbox, kind.about.name, text::encodeJson(std::move(fields)));
 }
 
 void Recorder::record(std::string_view kind, Json fields)

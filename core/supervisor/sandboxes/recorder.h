@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/server/catalogue.h"
 #include "core/base/sys/process.h"
 #include "core/base/text/json.h"
 #include "core/record/database/writer.h"
@@ -25,11 +26,25 @@ public:
     static Result<std::vector<std::string>> unmask(std::vector<std::string> texts,
                                                    const sys::Environment& environment);
 
+    /// Takes a struct of api/types/events.h.
+    template <typename T>
+    void record(const T& event)
+    {
+        append(rpc::listed<T>, &event, Masking::On);
+    }
+    /// For an event with no text from outside, whose digits a mask would spoil if a secret were among them.
+    template <typename T>
+    void recordUnmasked(const T& event)
+    {
+        append(rpc::listed<T>, &event, Masking::Off);
+    }
     void record(std::string_view kind, Json fields);
     /// Waits briefly if many of this sandbox's events are unwritten, and says whether there is room now.
     bool waitForRoom() { return m_writer.waitForRoom(m_sandbox, 50); }
 
 private:
+    enum class Masking { On, Off };
+    void append(const rpc::Entry& kind, const void* event, Masking masking);
     void maskStrings(Json& value) const;
 
     database::Writer& m_writer;

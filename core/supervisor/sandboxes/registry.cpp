@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/registry.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
@@ -7,7 +8,6 @@
 #include "core/supervisor/sandboxes/unlisted_workspaces.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 namespace paddock::supervisor {
@@ -86,7 +86,7 @@ Result<> Registry::load()
             record.state = State::Interrupted;
             record.ended = text::nowMs();
             record.session.clear();
-            sandbox->recorder->record("stop", {{"reason", "interrupted"}, {"exit_code", nullptr}});
+            sandbox->recorder->record(api::StopEvent{.reason = api::EndReason::Interrupted});
             save(*sandbox);
         }
     }
