@@ -7,6 +7,27 @@
 #include "tests/support/world/world.h"
 
 namespace paddock::test {
+namespace {
+
+/// Any method, with parameters that nothing checks before the daemon does.
+struct RawCall {
+    static inline api::Method method{};
+    api::Any params;
+
+    void fields(auto& visit) { visit.rest(params); }
+    using Reply = api::Any;
+};
+
+void callRaw(ui::Api& client, const QString& method, const QJsonObject& params, QObject* context,
+             std::function<void(const Result<api::Any>&)> done)
+{
+    const std::string name = method.toStdString();
+    RawCall::method = {name.c_str()};
+    client.call(RawCall{anyJson(params)}, context, std::move(done));
+    RawCall::method = {};
+}
+
+} // namespace
 
 LiveDaemon::LiveDaemon()
     : m_places(must(sys::Places::from({{"PADDOCK_HOME", m_home.path()}}))), m_api(m_places)
@@ -24,20 +45,25 @@ LiveDaemon::LiveDaemon()
 
 LiveDaemon::~LiveDaemon()
 {
-    m_api.call("daemon.stop", {});
+    post("daemon.stop");
     EXPECT_TRUE(until([&] { return !m_api.isConnected() && !sys::connectUnix(m_places.apiSocket()); }));
     if (testing::Test::HasFailure())
         std::cerr << "The daemon's log:\n" << sys::readFile(m_places.logFile()).value_or("");
 }
 
-ui::Api::Reply LiveDaemon::tryCall(const QString& method, const QJsonObject& params)
+void LiveDaemon::post(const QString& method, const QJsonObject& params)
 {
-    std::optional<ui::Api::Reply> reply;
+    callRaw(m_api, method, params, &m_api, [](const auto&) {});
+}
+
+Result<QJsonValue> LiveDaemon::tryCall(const QString& method, const QJsonObject& params)
+{
+    std::optional<Result<api::Any>> reply;
     QObject waiter;
-    m_api.call(method, params, &waiter, [&](const ui::Api::Reply& arrived) { reply = arrived; });
+    callRaw(m_api, method, params, &waiter, [&](const Result<api::Any>& arrived) { reply = arrived; });
     if (!until([&] { return reply.has_value(); }))
         throw std::runtime_error("no reply to " + method.toStdString());
-    return *reply;
+    return plainJson(TRY(std::move(*reply)));
 }
 
 QJsonValue LiveDaemon::call(const QString& method, const QJsonObject& params)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/support/ui/raw_json.h"
 #include "tests/support/world/temp_folder.h"
 #include "ui/client/api.h"
 
@@ -17,8 +18,10 @@ public:
     const TempFolder& project() const { return m_project; }
 
     /// These run the event loop until the reply is there.
-    ui::Api::Reply tryCall(const QString& method, const QJsonObject& params = {});
+    Result<QJsonValue> tryCall(const QString& method, const QJsonObject& params = {});
     QJsonValue call(const QString& method, const QJsonObject& params = {});
+    /// Returns at once, and drops the reply.
+    void post(const QString& method, const QJsonObject& params = {});
 
     /// The `context` of a caller in the project.
     QJsonObject context() const;

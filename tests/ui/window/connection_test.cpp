@@ -8,6 +8,11 @@ namespace {
 
 constexpr qsizetype large = 4 << 20;
 
+api::Notification notificationIn(const QVariantList& arguments)
+{
+    return arguments[0].value<api::Notification>();
+}
+
 class Connection : public WindowTest {
 protected:
     /// Has the socket emit a signal.
@@ -31,24 +36,24 @@ protected:
 
 TEST_F(Connection, ALargeMessageIsReadInTheBackgroundAndKeepsItsPlace)
 {
-    const QSignalSpy told(&m_daemon.api(), &ui::Api::notification);
+    const QSignalSpy told(&m_daemon.api(), &ui::Api::notified);
     arrive("a", 1);
     arrive("b", large);
     arrive("c", 1);
     arrive("d", large);
     EXPECT_EQ(told.size(), 1);
     ASSERT_TRUE(until([&] { return told.size() == 4; }));
-    QString order;
+    std::string order;
     for (const auto& arguments : told)
-        order += arguments[0].toString();
+        order += notificationIn(arguments).name;
     EXPECT_EQ(order, "abcd");
-    EXPECT_EQ(told[3][1].toJsonObject().value("text").toString().size(), large);
+    EXPECT_EQ(plainJson(notificationIn(told[3]).params)["text"].toString().size(), large);
     EXPECT_TRUE(m_daemon.tryCall("daemon.status"));
 }
 
 TEST_F(Connection, WhatWasUnreadGoesWithALostConnectionAndHoldsUpNothing)
 {
-    const QSignalSpy told(&m_daemon.api(), &ui::Api::notification);
+    const QSignalSpy told(&m_daemon.api(), &ui::Api::notified);
     arrive("old", large);
     arrive("old", 1);
     raise("stateChanged", Q_ARG(QAbstractSocket::SocketState, QAbstractSocket::UnconnectedState));
@@ -56,7 +61,7 @@ TEST_F(Connection, WhatWasUnreadGoesWithALostConnectionAndHoldsUpNothing)
     ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
     arrive("new", 1);
     ASSERT_EQ(told.size(), 1);
-    EXPECT_EQ(told[0][0].toString(), "new");
+    EXPECT_EQ(notificationIn(told[0]).name, "new");
 }
 
 } // namespace

@@ -100,7 +100,7 @@ TEST_F(FirstRun, TheThirdClickTrustsAProjectsOwnPolicy)
 TEST_F(FirstRun, AHostThatCannotSandboxGetsTheCauseAndTheFix)
 {
     const auto replaceDaemon = [&](std::vector<std::string> argv) {
-        m_daemon.api().call("daemon.stop", {});
+        m_daemon.post("daemon.stop");
         ASSERT_TRUE(until([&] {
             return !m_daemon.api().isConnected() && !sys::connectUnix(m_daemon.places().apiSocket());
         }));

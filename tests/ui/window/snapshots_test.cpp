@@ -37,7 +37,7 @@ protected:
         const auto folder = m_elsewhere.mkdir(sys::randomHex(4));
         auto lock = must(sys::openFolder(folder));
         must(check(::flock(lock.get(), LOCK_EX), "locking"));
-        m_daemon.api().call("review.export", {{"sandbox", "box"}, {"folder", folder.c_str()}});
+        m_daemon.post("review.export", {{"sandbox", "box"}, {"folder", folder.c_str()}});
         m_daemon.call("daemon.status");
         return lock;
     }

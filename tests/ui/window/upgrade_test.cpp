@@ -16,7 +16,7 @@ TEST_F(Upgrade, AnOlderDaemonIsNamedAndNotRestartedUnderAnAgent)
     openWindow();
     named<QAbstractButton>(window(), "Try it");
     EXPECT_FALSE(wordsIn(window()).contains("daemon is still"));
-    m_daemon.api().call("daemon.stop", {});
+    m_daemon.post("daemon.stop");
     ASSERT_TRUE(windowSays("daemon has stopped"));
 
     // The real daemon, with every digit of its version made 0.
