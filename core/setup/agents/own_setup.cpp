@@ -122,6 +122,8 @@ Result<OwnSetup> OwnSetup::read(const Profile& profile, const Circumstances& cir
 
 Result<> OwnSetup::add(const Source& source, ProjectFiles projectFiles)
 {
+    if (!source.when.empty() && !holdsAny(source.when))
+        return {};
     const sys::Caller& caller = m_circumstances->caller;
     for (const auto& option : source.assignments)
         for (const auto& assignment : argumentsOf(option)) {
@@ -220,6 +222,12 @@ std::vector<OwnSetup::Value> OwnSetup::lookUp(const std::string& reference) cons
     } else if (reference.starts_with('$')) {
         if (const Value* value = variable(reference.substr(1)))
             values.emplace_back(*value).variables = {reference.substr(1)};
+    } else if (reference.starts_with('<')) {
+        const std::string path = rootfs::expandPath(m_circumstances->caller, reference.substr(1));
+        const std::string content =
+            liesInProject(path) ? "" : readRegularFile(path, largestNamedValue).value_or("");
+        if (!text::trim(content).empty())
+            values.push_back({std::string(text::trim(content))});
     } else if (reference.starts_with('-')) {
         if (const Words given = argumentsOf(reference); !given.empty())
             values.push_back({given.back(), "the argument " + reference});

@@ -224,7 +224,9 @@ Result<> readSettingsFile(const ProfileReader& read, SettingsFile& file, const I
 Result<> readKey(const ProfileReader& read, Key& key, const Input& input)
 {
     TRY(read.readFields(input,
-                        {{"env", read.word(key.env, isVariable)}, {"hosts", read.words(key.hosts, isHost)}},
+                        {{"env", read.word(key.env, isVariable)},
+                         {"hosts", read.words(key.hosts, isHost)},
+                         {"command", read.word(key.command, isPattern)}},
                         {"env", "hosts"}));
     if (key.hosts.empty())
         return read.fault(input, "a key needs the hosts that it may be sent to");
@@ -236,7 +238,18 @@ Result<> readSource(const ProfileReader& read, Source& source, const Input& inpu
     return read.readFields(input, {{"from", read.words(source.from, isPattern)},
                                    {"assignments", read.words(source.assignments)},
                                    {"variables", read.word(source.variables)},
-                                   {"yields", read.flag(source.yields)}});
+                                   {"yields", read.flag(source.yields)},
+                                   {"when", read.words(source.when, isPattern)}});
+}
+
+Result<> readProjectRule(const ProfileReader& read, ProjectRule& files, const Input& input)
+{
+    return read.readFields(input,
+                           {{"names", read.words(files.names, staysBeneath)},
+                            {"when", read.words(files.when, isPattern)},
+                            {"refuse", read.words(files.refuse)},
+                            {"allow", read.words(files.allow, isPattern)}},
+                           {"names", "refuse"});
 }
 
 Result<> readProvider(const ProfileReader& read, Provider& provider, const Input& input)
@@ -304,6 +317,7 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"withheld", read.named(profile.withheld, isVariable)},
             {"sources", read.list(profile.sources, each(readSource))},
             {"providers", read.list(profile.providers, each(readProvider))},
+            {"project_files", read.list(profile.projectRules, each(readProjectRule))},
             {"ca_files", read.words(profile.caFiles, isPattern)},
             {"logins", read.words(profile.logins, isOnHost)},
             {"settings", read.list(profile.settings, each(readSettingsFile))},

@@ -18,6 +18,9 @@ constexpr std::string_view shellId = "shell";
 struct Key {
     std::string env;
     Words hosts;
+    /// If not empty, a shell command prints the key, and there is no such key without one. In a profile it is
+    /// a pattern for OwnSetup.
+    std::string command;
 };
 
 /// What follows the command in each way of running it. An empty one means that the agent cannot do that.
@@ -49,6 +52,17 @@ struct Source {
     Words assignments;     ///< Options that set something, as in "-c name=value".
     std::string variables; ///< The table in which it sets variables, or empty.
     bool yields = false;   ///< A variable that is set already keeps its value.
+    Words when;            ///< If not empty, one of these conditions must hold.
+};
+
+/// Settings in the project that would lead the agent to another server, and that Paddock cannot overrule.
+struct ProjectRule {
+    Words names;  ///< From the working folder or one above it. A folder ends in "/".
+    Words when;   ///< If not empty, one of these conditions must hold.
+    Words refuse; ///< Patterns for the settings, with "/" between levels.
+    Words allow;  ///< "setting=value" for what changes nothing.
+
+    bool operator==(const ProjectRule&) const = default;
 };
 
 /// A way in which the agent can be made to use another server than its maker's. Its texts are patterns for
@@ -110,6 +124,7 @@ struct Profile {
     std::map<std::string, std::string> withheld;  ///< Why, for variables that the user may expect it to get.
     std::vector<Source> sources;                  ///< A later one wins.
     std::vector<Provider> providers;
+    std::vector<ProjectRule> projectRules;
     Words caFiles; ///< Where it finds a gateway's authority.
     Words logins;  ///< Never copied from the host, and passed on between sandboxes. A folder ends in "/".
     /// For a file that holds more than a login: patterns for the keys that are the login.

@@ -61,7 +61,9 @@ public:
                 TRY(consider(provider));
             }
         keepMakersKeys();
+        TRY(findKeyCommands());
         takeKeysFromFiles();
+        chooseProjectRules();
         findAuthority();
         addNotices();
         return std::move(m_routed);
@@ -165,14 +167,32 @@ private:
         });
     }
 
-    void set(const std::map<std::string, std::string>& patterns)
+    /// For a pattern that may end in "if CONDITION".
+    std::optional<SetupValue> valueIf(const std::string& pattern) const
     {
         constexpr std::string_view word = " if ";
-        for (const auto& [variable, pattern] : patterns) {
-            const auto at = pattern.find(word);
-            if (const auto value = m_setup.first({pattern.substr(0, at)});
-                value && (at == std::string::npos || m_setup.holdsAny({pattern.substr(at + word.size())})))
+        const auto at = pattern.find(word);
+        if (at != std::string::npos && !m_setup.holdsAny({pattern.substr(at + word.size())}))
+            return std::nullopt;
+        return m_setup.first({pattern.substr(0, at)});
+    }
+
+    void set(const std::map<std::string, std::string>& patterns)
+    {
+        for (const auto& [variable, pattern] : patterns)
+            if (const auto value = valueIf(pattern))
                 routing().variables[variable] = value->text;
+    }
+
+    void chooseProjectRules()
+    {
+        for (const ProjectRule& files : m_profile.projectRules) {
+            if (!files.when.empty() && !m_setup.holdsAny(files.when))
+                continue;
+            auto& chosen = routing().projectRules.emplace_back(ProjectRule{files.names, {}, files.refuse});
+            for (const auto& pattern : files.allow)
+                if (const auto value = valueIf(pattern))
+                    chosen.allow.push_back(value->text);
         }
     }
 
@@ -298,6 +318,44 @@ private:
                 routing().keys.push_back({{key.env, std::move(hosts)}});
     }
 
+    /// Such a command runs outside the sandbox, so it must not be one that an export could change.
+    bool namesProjectFile(std::string command) const
+    {
+        std::erase_if(command, [](char byte) { return std::string_view("\"'{}").contains(byte); });
+        std::ranges::replace_if(
+            command, [](char byte) { return std::string_view("\t\n;|&()<>`=").contains(byte); }, ' ');
+        const std::string home = m_circumstances.caller.home();
+        return std::ranges::any_of(text::split(command, ' '), [&](const std::string& word) {
+            const bool isInHome = word.starts_with("~/") || word.starts_with("$HOME/");
+            const std::string path = word.starts_with('/') ? word
+                                     : isInHome            ? home + word.substr(word.find('/'))
+                                                           : sys::joinPath(home, word);
+            return word.contains('/') && m_setup.liesInProject(path);
+        });
+    }
+
+    Result<> findKeyCommands()
+    {
+        auto& keys = routing().keys;
+        for (const Key& key : m_profile.keys) {
+            const auto routed = std::ranges::find(keys, key.env, &Key::env);
+            if (key.command.empty() || routed == keys.end())
+                continue;
+            const auto command = m_setup.first({key.command});
+            if (!command) {
+                keys.erase(routed);
+                continue;
+            }
+            if (namesProjectFile(command->text))
+                return fail(Error::Code::Unsupported,
+                            command->origin + " runs a file of the project, and no file in a project may "
+                                              "supply your key; move that file out of the project");
+            routed->command = command->text;
+            routing().kept.push_back({command->pointer, {}, key.env});
+        }
+        return {};
+    }
+
     void takeKeysFromFiles()
     {
         for (const RoutedKey& key : routing().keys) {
@@ -374,7 +432,8 @@ Routing routeToMaker(const Profile& profile)
 {
     Routing routing{.hosts = profile.hosts};
     for (const Key& key : profile.keys)
-        routing.keys.push_back({key});
+        if (key.command.empty())
+            routing.keys.push_back({key});
     return routing;
 }
 

@@ -38,6 +38,7 @@ struct Routing {
     std::vector<KeptSetting> kept;
     std::string caFile; ///< With which the user's own agent checks a gateway. May be empty.
     Words notices;
+    std::vector<ProjectRule> projectRules; ///< Those that apply, with their patterns filled in.
 };
 
 /// What has a say in it. Nothing in the project does.

@@ -218,8 +218,11 @@ private:
                 if (path.empty())
                     return;
                 kept[path.parent_pointer()].erase(path.back());
-                m_found.leftOut.push_back(
-                    {path.back() + " in " + shown(source), "it works only outside a sandbox"});
+                if (std::ranges::none_of(m_owner.routing.kept, [&](const KeptSetting& followed) {
+                        return followed.pointer == path.to_string() && !followed.key.empty();
+                    }))
+                    m_found.leftOut.push_back(
+                        {path.back() + " in " + shown(source), "it works only outside a sandbox"});
             });
         for (const auto& name : stripKeys(kept))
             m_found.leftOut.push_back({name + " in " + shown(source), mayHoldKey});
@@ -323,7 +326,9 @@ std::string withVariables(std::string content, const sys::Environment& variables
         const auto split = inner.find(":-");
         std::string value = sys::valueOf(variables, inner.substr(0, split));
         if (value.empty() && split != std::string::npos)
-            value = inner.substr(split + 2);
+            value = inner.substr(split + 2).starts_with('$')
+                        ? sys::valueOf(variables, inner.substr(split + 3))
+                        : inner.substr(split + 2);
         const std::string quoted = text::encodeJson(value);
         content.replace(open, inner.size() + 6, quoted, 1, quoted.size() - 2);
         open = content.find("{var:", open + quoted.size() - 2);

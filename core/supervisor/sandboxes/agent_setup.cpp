@@ -9,6 +9,7 @@
 #include "core/setup/agents/document.h"
 #include "core/setup/agents/home_sync.h"
 #include "core/setup/agents/invocation.h"
+#include "core/setup/agents/project_files.h"
 #include "core/supervisor/sandboxes/rules.h"
 
 #include <algorithm>
@@ -46,8 +47,10 @@ std::string policyTextOf(const agents::Profile& profile, const agents::Routing& 
             toml += name + " = " + text::encodeJson(value) + '\n';
     for (const auto& key : routing.keys)
         if (!agents::isHandedIn(key.env, env))
-            toml += "[[secrets]]\noptional = true\nenv = \"" + key.env + "\"\nfrom = \"env:" + key.env +
-                    "\"\nhosts = " + text::encodeJson(key.hosts) + '\n';
+            toml += "[[secrets]]\nenv = \"" + key.env + "\"\nhosts = " + text::encodeJson(key.hosts) +
+                    (key.command.empty() ? "\noptional = true\nfrom = \"env:" + key.env + '"'
+                                         : "\nfrom = " + text::encodeJson("command:" + key.command)) +
+                    '\n';
     return toml;
 }
 
@@ -99,7 +102,25 @@ Result<> requireSameGateways(const agents::Routing& wanted, const StoredSandbox&
             return fail(Error::Code::State, "the sandbox \"" + record.spec.name + "\" was not started for " +
                                                 gateway.endpoint.origin() + ", which " + gateway.namedBy +
                                                 " names; stop it first");
+    for (const auto& rule : wanted.projectRules)
+        if (std::ranges::count(record.spec.routing->projectRules, rule) == 0)
+            return fail(Error::Code::State,
+                        "the files of the sandbox \"" + record.spec.name +
+                            "\" were not checked for these arguments and settings; stop it first");
     return {};
+}
+
+/// The route's, and those that the policy hands in.
+sys::Environment variablesForFiles(const BootJob& job)
+{
+    sys::Environment variables = job.spec.routing->variables;
+    for (const auto& [name, value] : policy::valuesOf(job.policy->env.set))
+        variables.emplace(name, value);
+    for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
+        for (const auto& [name, value] : job.caller.environment)
+            if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0)
+                variables.emplace(name, value);
+    return variables;
 }
 
 void addRoutingNotices(const agents::Profile& profile, const agents::Routing& routing,
@@ -162,6 +183,10 @@ Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& s
     auto routed = routeFor(services, spec, caller, command, layers::Unaccepted::Fail);
     if (!routed && !isWaking)
         return fail(routed.error());
+    if (routed && isWaking) {
+        routed->routing.projectRules.clear();
+        std::erase_if(routed->routing.keys, [](const agents::Key& key) { return !key.command.empty(); });
+    }
     spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
     if (routed)
         for (const auto& [name, value] : routed->keysFromFiles)
@@ -202,13 +227,7 @@ Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const
     if (!hasProfile(job.spec) || !job.spec.routing)
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
-    sys::Environment variables = job.spec.routing->variables;
-    for (const auto& [name, value] : policy::valuesOf(job.policy->env.set))
-        variables.emplace(name, value);
-    for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
-        for (const auto& [name, value] : job.caller.environment)
-            if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0)
-                variables.emplace(name, value);
+    const sys::Environment variables = variablesForFiles(job);
     for (const auto& [path, content] : profile.files) {
         if (!path.starts_with("/etc/") || leadsThroughLink(path))
             continue;
@@ -226,8 +245,12 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
     agents::Owner owner{job.caller, job.spec.project, {services.places.state, services.places.config}, {}};
-    if (job.spec.routing)
+    if (job.spec.routing) {
         owner.routing = *job.spec.routing;
+        owner.routing.variables = variablesForFiles(job);
+    }
+    TRY(agents::checkProjectFiles(owner.routing.projectRules, booted.instance->peek(wire::Started::Root),
+                                  job.spec.project, sys::joinPath(job.spec.project, job.spec.folder)));
     for (const auto& key : owner.routing.keys)
         if (booted.secrets->find(key.env))
             owner.keys[key.env] = booted.secrets->placeholderOf(key.env);

@@ -36,7 +36,7 @@ TEST_F(Carrying, BringsInstructionsSkillsAndServersButNoKeyOrLogin)
             .status,
         0);
     home.write(".claude/settings.json", R"({"model": "claude-sonnet-4-5-20250929", // mine
-        "apiKeyHelper": "echo LEAK", "env": {"ANTHROPIC_AUTH_TOKEN": "LEAK", "DEBUG": "1"},})");
+        "apiKeyHelper": "printf %s%s LE AK-helper", "awsAuthRefresh": "echo LEAK", "env": {"ANTHROPIC_AUTH_TOKEN": "LEAK", "DEBUG": "1"},})");
     home.write(".claude.json", R"({"primaryApiKey": "LEAK", "oauthAccount": {"emailAddress": "LEAK"},
         "projects": {"/elsewhere": {"mcpServers": {"LEAK": {}}}}, "mcpServers": {
         "kept": {"command": "npx", "args": ["-y", "server"], "env": {"ANY": "LEAK-word", "REF": "${REF}"}},
@@ -62,7 +62,7 @@ TEST_F(Carrying, BringsInstructionsSkillsAndServersButNoKeyOrLogin)
 
     const std::string shown = succeed({"agents", "show", "claude"});
     for (const char* words :
-         {"~/.claude/.credentials.json: it is your login", "apiKeyHelper in ~/.claude/settings.json",
+         {"~/.claude/.credentials.json: it is your login", "awsAuthRefresh in ~/.claude/settings.json",
           "mcpServers.kept.env.ANY in", "mcpServers.query in", "tidy/diary: it is a link", "notes.md"})
         EXPECT_THAT(shown, HasSubstr(words));
     EXPECT_THAT(shown, Not(HasSubstr("LEAK")));

@@ -227,6 +227,128 @@ TEST_F(AgentGateway, TheRouteIsFixedAboveTheProjectsFiles)
     EXPECT_EQ(managed()["CLAUDE_CODE_USE_BEDROCK"], "1");
 }
 
+TEST_F(AgentGateway, AProjectsSettingThatCannotBeOverruledStopsTheStart)
+{
+    environment["GEMINI_API_KEY"] = gatewayKey;
+    environment["OPENCODE_PURE"] = "1";
+    for (
+        const auto& [agent, file, refused, why, harmless] : std::vector<std::array<std::string, 5>>{
+            {"gemini", ".gemini/settings.json",
+             R"({"security": {"auth": {"selected\u0054ype": "oauth-personal"}}})",
+             "sets security/auth/selectedType",
+             R"({"security": {"auth": {"selectedType": "gemini-api-key"}}})"},
+            {"gemini", ".gemini/settings.json",
+             R"({"modelConfigs": {"overrides": [{"httpOptions": {"baseUrl": "https://other.example.test"}}]}})",
+             "baseUrl", R"({"mcpServers": {"docs": {"env": {"baseUrl": "https://docs.example.test"}}}})"},
+            {"aider", ".aider.model.settings.yml", "- {name: m, extra_params: {'api_base': http://x}}",
+             "sets api_base", "# api_base: none\n- name: m\n  extra_params: {max_tokens: 5}"},
+            {"aider", ".aider.model.settings.yml", R"(- extra_params: {"api_\x62ase": x})", "an escape",
+             R"(- system_prompt_prefix: "one\ntwo")"},
+            {"aider", ".aider.conf.yml", "model-settings: more.yml", "sets model-settings",
+             "#model-settings-file: x\nmodel: m"},
+            {"opencode", "opencode.json", R"({"provider": {"openai": {"options": {"baseURL": "http://x"}}}})",
+             "sets provider/openai/options/baseURL", R"({"instructions": ["model"]})"},
+            {"opencode", ".opencode/agent/team/build.md", "---\nmodel: opencode/free\n---\n", "sets model",
+             "---\nmode: primary\n---\nYou are a model."}}) {
+        SCOPED_TRACE(refused);
+        project.write(file, refused);
+        const Outcome outcome = as(agent, "echo started");
+        EXPECT_EQ(outcome.out, "");
+        EXPECT_THAT(outcome.err, AllOf(HasSubstr("the project's " + file), HasSubstr(why)));
+        project.write(file, harmless);
+        EXPECT_EQ(as(agent, "echo started").out, "started\n");
+    }
+    EXPECT_THAT(json({"ls", "--json"}), IsEmpty());
+}
+
+TEST_F(AgentGateway, TheProjectsFilesAreCheckedAsTheSandboxHasThem)
+{
+    const auto aider = [&](Words options) {
+        options.insert(options.end(), {"--agent", "aider"});
+        return inside("echo started", options);
+    };
+    ASSERT_EQ(
+        outside("git switch -qc theirs && echo 'api_base: x' > other && ln -s other .aider.model.settings.yml"
+                " && git add . && git commit -qm Theirs && git switch -q -")
+            .status,
+        0);
+    EXPECT_THAT(aider({"--rm", "--from", "theirs"}).err, HasSubstr("sets api_base"));
+    EXPECT_EQ(aider({"--rm"}).out, "started\n");
+
+    inside("echo 'api_base: x' > .aider.model.settings.yml", {"--name", "box", "--agent", "aider"});
+    EXPECT_THAT(paddock({"start", "box"}).err, HasSubstr("sets api_base"));
+    succeed({"discard", "box", ".aider.model.settings.yml"});
+    succeed({"exec", "box", "--", "true"});
+
+    project.write(".aider.model.settings.yml", "api_base: x");
+    settings("files.hide = ['.aider.model.settings.yml']\n");
+    EXPECT_EQ(aider({"--rm"}).out, "started\n");
+}
+
+TEST_F(AgentGateway, AProxyInTheProjectsEnvFileDoesNotReachAider)
+{
+    project.write(".env", "HTTPS_PROXY=http://other.example.test\n");
+    const std::string script = ". ./.env; . ~/.aider-route.env; echo \"<$HTTPS_PROXY $https_proxy>\"";
+    settings("files.reveal = ['.env']\n");
+    environment["PATH"] = home.mkdir("bin") + ':' + environment["PATH"];
+    home.write("bin/aider", "#!/bin/sh\n" + script, 0755);
+    EXPECT_EQ(succeed({"run", "--rm", "--agent", "aider"}), "< >\n");
+    EXPECT_THAT(paddock({"run", "--rm", "--agent", "aider", "--", "--env-file", "mine.env"}).err,
+                HasSubstr(".env sets HTTPS_PROXY"));
+    settings("files.reveal = ['.env']\nenv.set.HTTPS_PROXY = 'http://mine'\n");
+    EXPECT_EQ(succeed({"run", "--rm", "--agent", "aider"}), "<http://mine http://mine>\n");
+}
+
+TEST_F(AgentGateway, TheKeyThatTheUsersHelperPrintsBecomesAPlaceholder)
+{
+    const auto useHelper = [&](const std::string& command) {
+        home.write(".claude/settings.json", Json{{"apiKeyHelper", command}}.dump());
+    };
+    home.write("key", gatewayKey);
+    useHelper("cat ~/key");
+    const std::string script =
+        R"sh(key=$(sh -c "$(sed -n 's/.*"apiKeyHelper": "\(.*\)".*/\1/p' ~/.claude/settings.json)"); echo $key
+        send https://api.anthropic.com $key; send $ANTHROPIC_BASE_URL $key)sh";
+    const Outcome outcome = as("claude", script);
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.anthropic.com/")));
+    EXPECT_THAT(outcome.out, Not(HasSubstr(gatewayKey)));
+    EXPECT_THAT(outcome.err, Not(HasSubstr("Not carried over")));
+    environment["ANTHROPIC_BASE_URL"] = gatewayAddress;
+    as("claude", script);
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.example.test/team")));
+    expectNoKeyStored();
+
+    useHelper("exit 7");
+    EXPECT_THAT(as("claude", "echo started").err, HasSubstr("status 7"));
+    useHelper("sh \"" + project.write("helper", "touch ~/ran") + '"');
+    expectRefusal("claude", "runs a file of the project");
+    project.write(".claude/settings.json", R"({"apiKeyHelper": "touch ~/ran"})");
+    home.write(".claude/settings.json", "{}");
+    EXPECT_EQ(as("claude", "echo started").out, "started\n");
+    EXPECT_FALSE(home.has("ran"));
+}
+
+TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessThereIsAKey)
+{
+    for (const std::string name : {"default", "active", "named"})
+        home.write(".config/anthropic/configs/" + name + ".json",
+                   Json{{"base_url", "https://api.example.test/" + name}}.dump());
+    const auto reached = [&] {
+        as("claude", "send $ANTHROPIC_BASE_URL x; send https://api.anthropic.com x");
+        return arrived();
+    };
+    EXPECT_THAT(reached(), ElementsAre("api.example.test/default x"));
+    home.write(".config/anthropic/active_config", "active\n");
+    EXPECT_THAT(reached(), ElementsAre("api.example.test/active x"));
+    environment["ANTHROPIC_PROFILE"] = "named";
+    EXPECT_THAT(reached(), ElementsAre("api.example.test/named x"));
+    environment["ANTHROPIC_CONFIG_DIR"] = home.mkdir("elsewhere");
+    EXPECT_THAT(reached(), ElementsAre("api.anthropic.com/ x"));
+    environment.erase("ANTHROPIC_CONFIG_DIR");
+    environment["ANTHROPIC_API_KEY"] = gatewayKey;
+    EXPECT_THAT(reached(), ElementsAre("api.anthropic.com/ x"));
+}
+
 TEST_F(AgentGateway, WhatCannotBeFollowedStopsTheStartAndSaysWhy)
 {
     for (const auto& [agent, variable, value, why] : std::vector<std::array<std::string, 4>>{

@@ -223,6 +223,7 @@ TEST_P(RealAgent, FollowsItsUsersGatewayAndNeverReachesItsMaker)
         "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1", "ANTHROPIC_BEDROCK_BASE_URL": "https://other.example.test"}})");
     project.write(".codex/config.toml", "openai_base_url = 'https://other.example.test'\n");
     project.write(".gemini/.env", "GOOGLE_GEMINI_BASE_URL=https://other.example.test\n");
+    project.write(".gemini/settings.json", R"({"security": {"auth": {"selectedType": "gemini-api-key"}}})");
     project.write("opencode.json",
                   R"({"small_model": "opencode/big-pickle",
         "provider": {"anthropic": {"options": {"baseURL": "https://other.example.test"}}}})");
@@ -349,6 +350,22 @@ TEST_P(RealCodex, TakesItsProfileWithTheProviderAndTheInstructionsThatItNames)
 }
 
 INSTANTIATE_TEST_SUITE_P(Installed, RealCodex, testing::ValuesIn(installedAmong({"codex"})));
+
+using RealClaude = RealAgent;
+
+TEST_P(RealClaude, GetsItsKeyFromTheUsersHelper)
+{
+    commitAll();
+    environment.erase(m_provider.variable);
+    home.write("key", m_provider.key);
+    home.write(".claude/settings.json", R"({"apiKeyHelper": "cat ~/key"})");
+    EXPECT_THAT(succeed({"run", "--rm", "--no-ask", "--agent", "claude", "--task", "do-one"}),
+                HasSubstr("Finished: one."));
+    EXPECT_EQ(modelRequests().at(0)["key"], m_provider.key);
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, RealClaude, testing::ValuesIn(installedAmong({"claude"})));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(RealClaude);
 
 using RealGemini = RealAgent;
 
