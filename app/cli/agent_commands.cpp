@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/policy_proposals.h"
 #include "core/base/text/words.h"
 
 #include <algorithm>
@@ -172,11 +173,12 @@ Result<int> chooseHome(const AgentArguments& arguments)
 
 Result<int> initProject(const AgentArguments& arguments)
 {
-    const Json proposal =
-        TRY(callHere("policy.propose", {{"agent", arguments.agent}, {"write", !arguments.dryRun}}));
-    printRaw(proposal.value("text", ""));
+    const auto context = TRY(callerContext());
+    const auto proposal = TRY(callDaemon(
+        api::PolicyPropose{.context = context, .agent = arguments.agent, .write = !arguments.dryRun}));
+    printRaw(proposal.text);
     if (!arguments.dryRun)
-        say("wrote " + proposal.value("file", "") + "; read it, then run `paddock trust`");
+        say("wrote " + proposal.file + "; read it, then run `paddock trust`");
     return exit_status::done;
 }
 

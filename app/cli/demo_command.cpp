@@ -101,7 +101,7 @@ private:
             TRY(m_daemon.dispatch());
         if (!request.is_null()) {
             const std::string id = request["id"];
-            step(describeRequest(request) + ".");
+            step(describeRequest(TRY(api::decode<api::Request>(request))) + ".");
             const bool allow = agree("Allow it?");
             // It may have been answered in the window meanwhile.
             if (const auto answered = m_daemon.call(allow ? "request.approve" : "request.deny", {{"id", id}});

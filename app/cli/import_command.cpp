@@ -1,9 +1,8 @@
 #include "app/cli/automation.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/policy_proposals.h"
 #include "core/base/text/words.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -15,24 +14,24 @@ struct ImportArguments {
     bool json = false;
 };
 
-void describeImport(const Json& imported, const ImportArguments& arguments)
+void describeImport(const api::PolicyImport::Reply& imported, const ImportArguments& arguments)
 {
-    say("read " + imported.value("file", ""));
-    for (const auto& line : text::split(imported.value("text", ""), '\n')) {
+    say("read " + imported.file);
+    for (const auto& line : text::split(imported.text, '\n')) {
         if (line.starts_with('['))
             printLine("");
         printLine(line);
     }
-    for (const Json& item : imported["left_out"])
-        say("left out " + item.value("key", "") + ": " + item.value("reason", ""));
-    for (const Json& source : imported["sources"])
-        if (arguments.files.empty() && source != imported["file"])
-            say("also found, and not read: " + source.get<std::string>());
+    for (const auto& item : imported.leftOut)
+        say("left out " + item.key + ": " + item.reason);
+    for (const auto& source : imported.sources)
+        if (arguments.files.empty() && source != imported.file)
+            say("also found, and not read: " + source);
     if (arguments.dryRun)
         return;
-    say("wrote " + imported.value("path", "") + "; it takes effect after `paddock trust`");
-    if (!imported["blueprint"].is_null())
-        say("then use it with `paddock run --blueprint " + imported.value("blueprint", "") + "`");
+    say("wrote " + imported.path + "; it takes effect after `paddock trust`");
+    if (!imported.blueprint.empty())
+        say("then use it with `paddock run --blueprint " + imported.blueprint + "`");
 }
 
 Result<int> importSettings(const ImportArguments& arguments)
@@ -41,11 +40,12 @@ Result<int> importSettings(const ImportArguments& arguments)
         say("import takes one file");
         return exit_status::usage;
     }
-    Json params{{"file", arguments.files.empty() ? "" : arguments.files.front()},
-                {"host_mounts", arguments.machineMounts},
-                {"dry_run", arguments.dryRun}};
-    params["context"] = TRY(ownContext());
-    const Json imported = TRY(callDaemon("policy.import", params));
+    const auto context = TRY(callerContext());
+    const auto imported =
+        TRY(callDaemon(api::PolicyImport{.context = context,
+                                         .file = arguments.files.empty() ? "" : arguments.files.front(),
+                                         .machineMounts = arguments.machineMounts,
+                                         .dryRun = arguments.dryRun}));
     if (arguments.json)
         printJson(imported);
     else

@@ -1,46 +1,71 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
+#include "core/api/types/limits_set.h"
+#include "core/api/types/sandbox_methods.h"
+#include "core/api/types/usage.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
 
-std::string showLimitAmount(const std::string& name, const Json& amount)
+/// What `limits --json` prints.
+struct LimitsAndUsage {
+    api::Limits limits;
+    std::optional<api::Usage> usage;
+
+    void fields(auto& visit)
+    {
+        visit("limits", limits);
+        visit("usage", usage);
+    }
+};
+
+/// One of the amounts that api::Limits and api::Usage both have.
+template <typename Amounts>
+std::string showLimitAmount(api::LimitKind kind, const Amounts& amounts)
 {
-    if (amount.is_null())
-        return "-";
-    if (name == "memory" || name == "disk")
-        return text::showSize(amount);
-    if (name == "time_ms")
-        return std::to_string(amount.get<std::int64_t>() / 1000) + " s";
-    return amount.is_number_float() ? Json(std::round(amount.get<double>() * 100) / 100).dump()
-                                    : amount.dump();
+    switch (kind) {
+    case api::LimitKind::Memory:
+        return text::showSize(amounts.memory);
+    case api::LimitKind::Cpus:
+        return api::encodeText(std::round(amounts.cpus * 100) / 100);
+    case api::LimitKind::Processes:
+        return std::to_string(amounts.processes);
+    case api::LimitKind::Disk:
+        return text::showSize(amounts.disk);
+    case api::LimitKind::Time:
+        break;
+    }
+    const std::optional<std::int64_t> ms = amounts.timeMs;
+    return ms ? std::to_string(*ms / 1000) + " s" : "-";
 }
 
-Result<int> showOrSetLimits(const std::string& name, const Json& changes, bool json)
+Result<int> showOrSetLimits(const std::string& name, const LimitOptions& options, bool json)
 {
     auto daemon = TRY(connectDaemon());
-    Json params{{"sandbox", name}};
-    if (!changes.empty())
-        params["limits"] = changes;
-    const Json limits = TRY(daemon.call(changes.empty() ? "sandbox.get" : "limits.set", params))["limits"];
-    const Json usage = TRY(daemon.call("limits.usage", {{"sandbox", name}}));
+    const auto limits =
+        TRY(options.isEmpty() ? daemon.call(api::SandboxGet{name})
+                              : daemon.call(api::LimitsSet{.sandbox = name, .limits = options.changes()}))
+            .limits;
+    const auto usage = TRY(daemon.call(api::LimitsUsage{name}));
     if (json) {
-        printJson({{"limits", limits}, {"usage", usage}});
+        printJson(LimitsAndUsage{limits, usage});
         return exit_status::done;
     }
+    using enum api::LimitKind;
     std::vector<std::vector<std::string>> rows{{"LIMIT", "USED", "ALLOWED", "HELD BY"}};
-    for (const std::string key : {"memory", "cpus", "processes", "disk", "time_ms"}) {
-        const bool approximate = std::ranges::count(limits["approximate"], Json(key)) > 0;
-        rows.push_back({key == "time_ms" ? "time" : key,
-                        showLimitAmount(key, usage.is_null() ? usage : usage[key]),
-                        showLimitAmount(key, limits[key]),
-                        approximate        ? "a watchdog (approximate)"
-                        : key == "time_ms" ? "a timer"
-                                           : "the kernel"});
+    for (const auto kind : {Memory, Cpus, Processes, Disk, Time}) {
+        const bool approximate = std::ranges::count(limits.approximate, kind) > 0;
+        rows.push_back({nameOf(kind), usage ? showLimitAmount(kind, *usage) : "-",
+                        showLimitAmount(kind, limits),
+                        approximate    ? "a watchdog (approximate)"
+                        : kind == Time ? "a timer"
+                                       : "the kernel"});
     }
     printTable(rows);
     return exit_status::done;
@@ -50,22 +75,28 @@ Result<int> showOrSetLimits(const std::string& name, const Json& changes, bool j
 
 void LimitOptions::addTo(Command& command)
 {
-    command.option("--memory", "SIZE", m_values["memory"], "Memory limit, such as 2G")
-        .option("--cpus", "N", m_values["cpus"], "CPU limit, such as 2 or 0.5")
-        .option("--processes", "N", m_values["processes"], "Limit on processes and threads")
-        .option("--disk", "SIZE", m_values["disk"],
-                "Limit on what the sandbox writes, such as 10G; approximate")
-        .option("--timeout", "TIME", m_values["time"],
-                "Stop the sandbox after this long, such as 30s or 2h, or none");
+    command.option("--memory", "SIZE", m_memory, "Memory limit, such as 2G")
+        .option("--cpus", "N", m_cpus, "CPU limit, such as 2 or 0.5")
+        .option("--processes", "N", m_processes, "Limit on processes and threads")
+        .option("--disk", "SIZE", m_disk, "Limit on what the sandbox writes, such as 10G; approximate")
+        .option("--timeout", "TIME", m_time, "Stop the sandbox after this long, such as 30s or 2h, or none");
+}
+
+api::LimitChanges LimitOptions::changes() const
+{
+    const auto ifGiven = [](const std::string& value) {
+        return value.empty() ? std::nullopt : std::optional(value);
+    };
+    return {.memory = ifGiven(m_memory),
+            .cpus = ifGiven(m_cpus),
+            .processes = ifGiven(m_processes),
+            .disk = ifGiven(m_disk),
+            .time = ifGiven(m_time)};
 }
 
 Json LimitOptions::given() const
 {
-    Json limits = Json::object();
-    for (const auto& [name, value] : m_values)
-        if (!value.empty())
-            limits[name] = value;
-    return limits;
+    return api::encode(changes());
 }
 
 void addLimitCommands(Command top)
@@ -79,9 +110,9 @@ void addLimitCommands(Command top)
     Command command =
         top.command("limits", "Show a sandbox's use of its limits, or change them while it runs");
     arguments->limits.addTo(
-        command.sandboxToRead(arguments->name, [arguments] { return !arguments->limits.given().empty(); }));
+        command.sandboxToRead(arguments->name, [arguments] { return !arguments->limits.isEmpty(); }));
     command.flag("--json", arguments->json, "Print JSON").action([arguments] {
-        return showOrSetLimits(arguments->name, arguments->limits.given(), arguments->json);
+        return showOrSetLimits(arguments->name, arguments->limits, arguments->json);
     });
 }
 

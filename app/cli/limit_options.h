@@ -1,9 +1,8 @@
 #pragma once
 
 #include "app/cli/command_line.h"
+#include "core/api/types/limit_changes.h"
 #include "core/base/text/json.h"
-
-#include <map>
 
 namespace paddock::cli {
 
@@ -12,10 +11,16 @@ class LimitOptions {
 public:
     void addTo(Command& command);
     /// The API's `limits`, with those that were given.
+    api::LimitChanges changes() const;
+    bool isEmpty() const { return changes().byName().empty(); }
     Json given() const;
 
 private:
-    std::map<std::string, std::string> m_values;
+    std::string m_memory;
+    std::string m_cpus;
+    std::string m_processes;
+    std::string m_disk;
+    std::string m_time;
 };
 
 } // namespace paddock::cli

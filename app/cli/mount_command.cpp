@@ -2,11 +2,11 @@
 
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/paths.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -27,25 +27,26 @@ Result<int> mountPath(const MountArguments& arguments)
     if (!named.empty() && !named.starts_with('/') && !named.starts_with('~'))
         named = sys::joinPath(TRY(sys::realPath(".")), named);
     auto daemon = TRY(connectDaemon());
-    const Json found = TRY(daemon.call("path.inspect", {{"sandbox", arguments.name}, {"path", named}}));
+    const auto found = TRY(daemon.call(api::PathInspect{.sandbox = arguments.name, .path = named}));
     bool confirmed = arguments.confirm;
-    if (found["confirmation"].is_string() && !confirmed && ::isatty(STDIN_FILENO) != 0) {
-        say(text::visible(found["confirmation"].get<std::string>()));
+    if (!found.confirmation.empty() && !confirmed && ::isatty(STDIN_FILENO) != 0) {
+        say(text::visible(found.confirmation));
         confirmed = ask("Type \"yes\" to grant it all the same: ") == "yes";
         if (!confirmed)
             return fail(Error::Code::Cancelled, "nothing was granted");
     }
-    const Json granted = TRY(daemon.call("path.grant", {{"sandbox", arguments.name},
-                                                        {"path", found["path"]},
-                                                        {"mode", arguments.copy ? "copy" : "read-only"},
-                                                        {"scope", arguments.scope},
-                                                        {"confirm", confirmed}}));
+    const auto granted =
+        TRY(daemon.call(api::PathGrant{.sandbox = arguments.name,
+                                       .path = found.path,
+                                       .mode = arguments.copy ? api::PathMode::Copy : api::PathMode::ReadOnly,
+                                       .scope = api::named<api::Scope>(arguments.scope),
+                                       .confirm = confirmed}));
     if (arguments.json)
         printJson(granted);
     else
         printLine(fmt::format("It is at {} in the sandbox, {}. `paddock revoke {}` takes it back.",
-                              text::visible(granted["target"].get<std::string>()),
-                              arguments.copy ? "as a copy" : "read-only", granted["id"].get<std::string>()));
+                              text::visible(granted.target), arguments.copy ? "as a copy" : "read-only",
+                              granted.id));
     return exit_status::done;
 }
 

@@ -2,8 +2,7 @@
 
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-
-#include <nlohmann/json.hpp>
+#include "core/api/types/network.h"
 
 namespace paddock::cli {
 namespace {
@@ -19,34 +18,35 @@ struct NetworkArguments {
 
 Result<int> allowOrBlock(const NetworkArguments& arguments, bool allow)
 {
-    const Json made =
-        TRY(callDaemon(allow ? "network.allow" : "network.block", {{"sandbox", arguments.sandbox},
-                                                                   {"host", arguments.host},
-                                                                   {"scope", arguments.scope},
-                                                                   {"private", arguments.isPrivate}}));
+    const api::HostDecision decision{.sandbox = arguments.sandbox,
+                                     .host = arguments.host,
+                                     .scope =
+                                         api::named<api::Scope>(arguments.scope).value_or(api::Scope::Run),
+                                     .isPrivate = arguments.isPrivate};
+    const auto made =
+        TRY(allow ? callDaemon(api::NetworkAllow{decision}) : callDaemon(api::NetworkBlock{decision}));
     if (arguments.json)
         printJson(made);
     else
-        printLine((allow ? "Allowed " : "Blocked ") + made.value("target", "") + ". `paddock revoke " +
-                  made.value("grant", "") + "` takes that back.");
+        printLine((allow ? "Allowed " : "Blocked ") + made.target + ". `paddock revoke " + made.grant +
+                  "` takes that back.");
     return exit_status::done;
 }
 
 Result<int> listPresets(bool json)
 {
-    const Json context = TRY(ownContext());
-    const Json presets = TRY(callDaemon("network.presets", {{"context", context}}));
+    const auto context = TRY(callerContext());
+    const auto presets = TRY(callDaemon(api::NetworkPresets{context}));
     if (json) {
         printJson(presets);
         return exit_status::done;
     }
-    for (const Json& preset : presets) {
-        printLine(preset.value("name", "") + ": " + preset.value("summary", ""));
-        for (const Json& host : preset["hosts"])
-            printLine("    " + host.value("host", "") +
-                      (host["from"].is_null() ? "" : "  (from " + host.value("from", "") + ")"));
-        for (const Json& notice : preset["notices"])
-            printLine("    " + notice.get<std::string>());
+    for (const auto& preset : presets) {
+        printLine(preset.name + ": " + preset.summary);
+        for (const auto& host : preset.hosts)
+            printLine("    " + host.host + (host.from.empty() ? "" : "  (from " + host.from + ")"));
+        for (const auto& notice : preset.notices)
+            printLine("    " + notice);
     }
     return exit_status::done;
 }
@@ -54,22 +54,22 @@ Result<int> listPresets(bool json)
 Result<int> proposeRules(const NetworkArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    const Json proposal = TRY(daemon.call("network.propose", {{"sandbox", arguments.sandbox}}));
+    const auto proposal = TRY(daemon.call(api::NetworkPropose{arguments.sandbox}));
     if (arguments.json)
         printJson(proposal);
     else
-        printRaw(proposal.value("toml", ""));
-    if (proposal["hosts"].empty())
+        printRaw(proposal.toml);
+    if (proposal.hosts.empty())
         say("it has reached no host beyond its policy");
-    if (proposal["truncated"] == true)
+    if (proposal.truncated)
         say("these are the 500 hosts that it used most");
-    if (!arguments.allow || proposal["hosts"].empty())
+    if (!arguments.allow || proposal.hosts.empty())
         return exit_status::done;
-    for (const Json& host : proposal["hosts"])
-        TRY(daemon.call("network.allow", {{"sandbox", arguments.sandbox},
-                                          {"host", host["host"]},
-                                          {"scope", "project"},
-                                          {"private", host["private"]}}));
+    for (const auto& host : proposal.hosts)
+        TRY(daemon.call(api::NetworkAllow{{.sandbox = arguments.sandbox,
+                                           .host = host.host,
+                                           .scope = api::Scope::Project,
+                                           .isPrivate = host.isPrivate}}));
     say("these hosts are now allowed for the project; `paddock grants` lists them");
     return exit_status::done;
 }

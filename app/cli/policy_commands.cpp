@@ -1,66 +1,67 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-#include "app/cli/selection.h"
+#include "core/api/types/inbound.h"
+#include "core/api/types/policy.h"
+#include "core/api/types/sandbox_methods.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 namespace paddock::cli {
 namespace {
 
-void printSentences(const std::string& heading, const Json& grants)
+void printSentences(const std::string& heading, const std::vector<api::Sentence>& grants)
 {
     if (grants.empty())
         return;
     printLine(heading);
-    for (const Json& grant : grants)
-        printLine((grant["effect"] == "widens" ? "  ! " : "    ") + grant.value("sentence", ""));
+    for (const auto& grant : grants)
+        printLine((grant.effect == api::Effect::Widens ? "  ! " : "    ") + grant.sentence);
 }
 
 Result<int> trustProject(bool onlyShow)
 {
     auto daemon = TRY(connectDaemon());
-    const Json context = TRY(ownContext());
-    const Json file = TRY(daemon.call("policy.inspect", {{"context", context}}));
-    if (file["file"].is_null() && file["removed"].empty())
+    const auto context = TRY(callerContext());
+    const auto file = TRY(daemon.call(api::PolicyInspect{context}));
+    if (file.file.empty() && file.removed.empty())
         return fail(Error::Code::NotFound,
-                    file.value("project", "") + " has no paddock.toml, so there is nothing to trust");
+                    file.project + " has no paddock.toml, so there is nothing to trust");
 
-    const std::string path = file["file"].is_null() ? "The lack of a paddock.toml" : file["file"];
-    printSentences(path + " says (! widens what a sandbox can reach):", file["grants"]);
-    if (file["grants"].empty())
+    const std::string path = file.file.empty() ? "The lack of a paddock.toml" : file.file;
+    printSentences(path + " says (! widens what a sandbox can reach):", file.grants);
+    if (file.grants.empty())
         printLine(path + " leaves the defaults as they are.");
-    printSentences("New since you last trusted it:", file["added"]);
-    printSentences("Gone since you last trusted it:", file["removed"]);
+    printSentences("New since you last trusted it:", file.added);
+    printSentences("Gone since you last trusted it:", file.removed);
     if (!onlyShow)
-        TRY(daemon.call("policy.trust", {{"context", context}, {"digest", file["digest"]}}));
-    printLine(!onlyShow || file["trusted"] == true ? "It is trusted as it stands."
-                                                   : "It is not trusted yet.");
+        TRY(daemon.call(api::PolicyTrust{.context = context, .digest = file.digest}));
+    printLine(!onlyShow || file.trusted ? "It is trusted as it stands." : "It is not trusted yet.");
     return exit_status::done;
 }
 
 Result<int> explainPolicy(const std::string& sandbox, const std::string& blueprint, bool json)
 {
-    Json params;
+    api::PolicyExplain params;
     if (!blueprint.empty())
-        params["blueprint"] = blueprint;
+        params.blueprint = blueprint;
     if (sandbox.empty())
-        params["context"] = TRY(ownContext());
+        params.context = TRY(callerContext());
     else
-        params["sandbox"] = sandbox;
-    const Json answer = TRY(callDaemon("policy.explain", params));
+        params.sandbox = sandbox;
+    const auto answer = TRY(callDaemon(params));
     if (json) {
         printJson(answer);
         return exit_status::done;
     }
     std::vector<std::vector<std::string>> rows{{"KEY", "VALUE", "FROM"}};
-    for (const Json& row : answer["rows"])
-        rows.push_back({row["key"], row["value"], row["origin"]});
+    for (const auto& row : answer.rows)
+        rows.push_back({row.key, row.value, row.origin});
     printTable(rows);
     printLine("");
     rows = {{"LAYER", "FILE"}};
-    for (const Json& file : answer["files"])
-        rows.push_back({file["layer"], file.value("path", "") + (file["exists"] == true ? "" : " (absent)")});
+    for (const auto& file : answer.files)
+        rows.push_back({nameOf(file.layer), file.path + (file.exists ? "" : " (absent)")});
     printTable(rows);
     return exit_status::done;
 }
@@ -69,13 +70,12 @@ Result<int> passVariables(const std::string& sandbox, const std::vector<std::str
 {
     auto daemon = TRY(connectDaemon());
     if (!words.empty())
-        TRY(daemon.call("policy.pass_env", {{"sandbox", sandbox},
-                                            {"file", words[0]},
-                                            {"names", std::vector(words.begin() + 1, words.end())}}));
+        TRY(daemon.call(api::PolicyPassEnv{
+            .sandbox = sandbox, .file = words[0], .names = std::vector(words.begin() + 1, words.end())}));
     std::vector<std::vector<std::string>> rows{{"HIDDEN FILE", "VARIABLE", "PASSED"}};
-    for (const Json& file : TRY(daemon.call("policy.env_files", {{"sandbox", sandbox}})))
-        for (const Json& name : file["names"])
-            rows.push_back({file["file"], name, std::ranges::count(file["passed"], name) > 0 ? "yes" : "no"});
+    for (const auto& file : TRY(daemon.call(api::PolicyEnvFiles{sandbox})))
+        for (const auto& name : file.names)
+            rows.push_back({file.file, name, std::ranges::count(file.passed, name) > 0 ? "yes" : "no"});
     printTable(rows);
     return exit_status::done;
 }
@@ -84,13 +84,14 @@ Result<int> revealHidden(const std::string& sandbox, const std::vector<std::stri
 {
     auto daemon = TRY(connectDaemon());
     if (files.empty()) {
-        const Json found = TRY(daemon.call("sandbox.get", {{"sandbox", sandbox}}));
-        for (const Json& file : found["hidden"])
-            printLine(file["path"].get<std::string>());
+        const auto found = TRY(daemon.call(api::SandboxGet{sandbox}));
+        for (const auto& file : found.hidden)
+            printLine(file.path);
         return exit_status::done;
     }
-    TRY(daemon.call("policy.reveal", {{"sandbox", sandbox}, {"files", files}}));
-    printPaths("revealed", files);
+    TRY(daemon.call(api::PolicyReveal{.sandbox = sandbox, .files = files}));
+    for (const auto& file : files)
+        printLine("revealed " + file);
     return exit_status::done;
 }
 

@@ -1,9 +1,10 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/network_commands.h"
 #include "app/cli/output.h"
+#include "core/api/types/ports.h"
 
 #include <charconv>
-#include <nlohmann/json.hpp>
+#include <map>
 
 namespace paddock::cli {
 namespace {
@@ -28,24 +29,22 @@ Result<std::uint16_t> typedPort(std::string_view text)
 
 Result<int> showPorts(const PortArguments& arguments)
 {
-    const Json ports = TRY(callDaemon("port.list", {{"sandbox", arguments.sandbox}}));
+    const auto ports = TRY(callDaemon(api::PortList{arguments.sandbox}));
     if (arguments.json) {
         printJson(ports);
         return exit_status::done;
     }
     std::map<int, std::vector<std::string>> byPort;
-    const auto rowOf = [&](const Json& entry) -> std::vector<std::string>& {
-        return byPort
-            .try_emplace(entry["port"].get<int>(), std::vector<std::string>{entry["port"].dump(), "-", ""})
+    const auto rowOf = [&](int port) -> std::vector<std::string>& {
+        return byPort.try_emplace(port, std::vector<std::string>{std::to_string(port), "-", ""})
             .first->second;
     };
-    for (const Json& listener : ports["listening"])
-        rowOf(listener)[1] = listener.value("process", "");
-    for (const Json& forward : ports["forwards"])
-        rowOf(forward)[2] +=
-            "open at " + forward.value("url", "") + (forward["login"] == true ? " for a login " : " ");
-    for (const Json& hostPort : ports["host_ports"])
-        rowOf(hostPort)[2] = "leads to this computer, by " + hostPort.value("rule", "");
+    for (const auto& listener : ports.listening)
+        rowOf(listener.port)[1] = listener.process;
+    for (const auto& forward : ports.forwards)
+        rowOf(forward.port)[2] += "open at " + forward.url + (forward.login ? " for a login " : " ");
+    for (const auto& hostPort : ports.hostPorts)
+        rowOf(hostPort.port)[2] = "leads to this computer, by " + hostPort.rule;
     std::vector<std::vector<std::string>> rows{{"PORT", "PROGRAM", "STATE"}};
     for (auto& [port, row] : byPort) {
         if (row[2].empty())
@@ -56,15 +55,14 @@ Result<int> showPorts(const PortArguments& arguments)
     return exit_status::done;
 }
 
-Result<int> closeForwards(client::Connection& daemon, const Json& wanted)
+Result<int> closeForwards(client::Connection& daemon, const api::PortForward& wanted)
 {
-    const Json ports = TRY(daemon.call("port.list", {{"sandbox", wanted["sandbox"]}}));
+    const auto ports = TRY(daemon.call(api::PortList{wanted.sandbox}));
     bool found = false;
-    for (const Json& forward : ports["forwards"]) {
-        if (forward["port"] != wanted["port"] ||
-            forward["host_port"] != wanted.value("host_port", forward["host_port"]))
+    for (const auto& forward : ports.forwards) {
+        if (forward.port != wanted.port || (wanted.hostPort && forward.hostPort != wanted.hostPort))
             continue;
-        TRY(daemon.call("port.close", {{"sandbox", wanted["sandbox"]}, {"host_port", forward["host_port"]}}));
+        TRY(daemon.call(api::PortClose{.sandbox = wanted.sandbox, .hostPort = forward.hostPort}));
         found = true;
     }
     if (!found)
@@ -75,29 +73,29 @@ Result<int> closeForwards(client::Connection& daemon, const Json& wanted)
 Result<int> forwardOrClose(const PortArguments& arguments)
 {
     const auto colon = arguments.port.find(':');
-    Json params{{"sandbox", arguments.sandbox}};
-    params["port"] = TRY(typedPort(arguments.port.substr(0, colon)));
+    api::PortForward params{.sandbox = arguments.sandbox};
+    params.port = TRY(typedPort(arguments.port.substr(0, colon)));
     if (colon != std::string::npos)
-        params["host_port"] = TRY(typedPort(arguments.port.substr(colon + 1)));
+        params.hostPort = TRY(typedPort(arguments.port.substr(colon + 1)));
     auto daemon = TRY(connectDaemon());
     if (arguments.close)
         return closeForwards(daemon, params);
-    const Json forward = TRY(daemon.call("port.forward", params));
+    const auto forward = TRY(daemon.call(params));
     if (arguments.json)
         printJson(forward);
     else
-        printLine(forward.value("url", ""));
+        printLine(forward.url);
     return exit_status::done;
 }
 
 Result<int> grantHostPort(const PortArguments& arguments)
 {
     const auto port = TRY(typedPort(arguments.port));
-    const Json made = TRY(callDaemon(
-        "port.grant", {{"sandbox", arguments.sandbox}, {"port", port}, {"scope", arguments.scope}}));
-    printLine("The sandbox can use this computer's localhost:" + std::to_string(port) + ". " +
-              made.value("warning", "") + " `paddock revoke " + made.value("grant", "") +
-              "` takes that back.");
+    const auto scope = api::named<api::Scope>(arguments.scope).value_or(api::Scope::Run);
+    const auto made =
+        TRY(callDaemon(api::PortGrant{.sandbox = arguments.sandbox, .port = port, .scope = scope}));
+    printLine("The sandbox can use this computer's localhost:" + std::to_string(port) + ". " + made.warning +
+              " `paddock revoke " + made.grant + "` takes that back.");
     return exit_status::done;
 }
 

@@ -6,7 +6,6 @@
 #include "core/base/text/words.h"
 
 #include <map>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -16,7 +15,7 @@ constexpr int mostShownInFull = 5;
 
 Result<int> listPending(bool json, bool all)
 {
-    const Json requests = TRY(callDaemon("request.list", {}));
+    const auto requests = TRY(callDaemon(api::RequestList{}));
     if (json) {
         printJson(requests);
         return exit_status::done;
@@ -26,12 +25,12 @@ Result<int> listPending(bool json, bool all)
     std::map<std::string, int> counts;
     std::map<std::string, std::uint64_t> overflows;
     std::vector<std::string> folded;
-    for (const Json& request : requests) {
-        overflows[request["sandbox"]] = request.value("overflow", 0U);
-        if (++counts[request["sandbox"]] <= mostShownInFull || all)
+    for (const auto& request : requests) {
+        overflows[request.sandbox] = request.overflow;
+        if (++counts[request.sandbox] <= mostShownInFull || all)
             printRequest(request);
         else
-            folded.push_back(request.value("id", "") + "  " + describeRequest(request));
+            folded.push_back(request.id + "  " + describeRequest(request));
     }
     if (!folded.empty())
         printLine(
@@ -47,13 +46,13 @@ Result<int> listPending(bool json, bool all)
 
 Result<int> listGrants(bool json)
 {
-    const Json grants = TRY(callDaemon("grant.list", {}));
+    const auto grants = TRY(callDaemon(api::GrantList{}));
     std::vector<std::vector<std::string>> rows{{"ID", "VERDICT", "KIND", "TARGET", "FOR", "IN"}};
-    for (const Json& grant : grants)
-        rows.push_back({grant["id"], grant["verdict"], grant["kind"],
-                        grant.value("target", "") + (grant["private"] == true ? " (private)" : "") +
-                            (grant["choice"].is_string() ? " (" + grant.value("choice", "") + ")" : ""),
-                        grant["scope"], grant["sandbox"].is_null() ? grant["project"] : grant["sandbox"]});
+    for (const auto& grant : grants)
+        rows.push_back({grant.id, nameOf(grant.verdict), nameOf(grant.kind),
+                        grant.target + (grant.isPrivate ? " (private)" : "") +
+                            (grant.choice.empty() ? "" : " (" + grant.choice + ")"),
+                        nameOf(grant.scope), grant.sandbox.empty() ? grant.project : grant.sandbox});
     if (json)
         printJson(grants);
     else if (grants.empty())
@@ -75,20 +74,23 @@ struct RequestArguments {
     bool json = false;
 };
 
-Result<int> answerEach(const RequestArguments& arguments, bool allow, const std::vector<std::string>& ids)
+Result<int> approveOne(const RequestArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    Json params = Json::object();
-    for (const auto& [key, value] :
-         {std::pair{"scope", arguments.scope}, {"choice", arguments.choice}, {"note", arguments.note}})
-        if (!value.empty())
-            params[key] = value;
-    if (arguments.confirm)
-        params["confirm"] = true;
-    for (const auto& id : ids) {
-        params["id"] = id;
-        TRY(answerRequest(daemon, allow, params));
-    }
+    TRY(approveRequest(daemon, {.id = arguments.id,
+                                .scope = api::named<api::Scope>(arguments.scope),
+                                .choice = arguments.choice,
+                                .note = arguments.note,
+                                .confirm = arguments.confirm}));
+    return exit_status::done;
+}
+
+Result<int> denyEach(const RequestArguments& arguments)
+{
+    auto daemon = TRY(connectDaemon());
+    const auto scope = api::named<api::Scope>(arguments.scope).value_or(api::Scope::Once);
+    for (const auto& id : arguments.ids)
+        TRY(denyRequest(daemon, {.id = id, .scope = scope, .note = arguments.note}));
     return exit_status::done;
 }
 
@@ -101,10 +103,12 @@ Result<int> denyRequests(const RequestArguments& arguments)
         return exit_status::usage;
     }
     if (!arguments.all)
-        return answerEach(arguments, false, arguments.ids);
-    const Json params{{"sandbox", text::textOrNull(arguments.sandbox)}, {"note", arguments.note}};
-    const Json result = TRY(callDaemon("request.deny_all", params));
-    printLine("Denied " + text::count(result["denied"], "request") + '.');
+        return denyEach(arguments);
+    api::RequestDenyAll params{.note = arguments.note};
+    if (!arguments.sandbox.empty())
+        params.sandbox = arguments.sandbox;
+    const auto result = TRY(callDaemon(params));
+    printLine("Denied " + text::count(result.denied, "request") + '.');
     return exit_status::done;
 }
 
@@ -113,7 +117,8 @@ Result<int> denyRequests(const RequestArguments& arguments)
 void addRequestCommands(Command top)
 {
     const auto arguments = std::make_shared<RequestArguments>();
-    const std::vector<std::string> scopes{"once", "run", "1h", "project"};
+    constexpr auto names = namesOf(api::Scope{});
+    const std::vector<std::string> scopes(names.begin(), names.end());
 
     top.command("pending", "List the requests that wait for your answer")
         .flag("--all", arguments->all, "Show every request in full")
@@ -127,7 +132,7 @@ void addRequestCommands(Command top)
         .option("--as", "CHOICE", arguments->choice, "How to allow it, where the request has choices")
         .option("--note", "TEXT", arguments->note, "Say something to the agent")
         .flag("--confirm", arguments->confirm, "Give the second confirmation that a dangerous request needs")
-        .action([arguments] { return answerEach(*arguments, true, {arguments->id}); });
+        .action([arguments] { return approveOne(*arguments); });
 
     top.command("deny", "Deny a request")
         .option("id", "ID", arguments->ids, "The requests, from `paddock pending`")
@@ -150,7 +155,7 @@ void addRequestCommands(Command top)
     top.command("revoke", "Take an answer back, with what it allowed")
         .option("id", "ID", arguments->id, "The grant, from `paddock grants`")
         .action([arguments]() -> Result<int> {
-            TRY(callDaemon("grant.revoke", {{"id", arguments->id}}));
+            TRY(callDaemon(api::GrantRevoke{arguments->id}));
             return exit_status::done;
         });
 }

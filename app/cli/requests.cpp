@@ -3,7 +3,7 @@
 #include "app/cli/output.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 namespace paddock::cli {
 namespace {
@@ -12,11 +12,20 @@ constexpr std::size_t longestAncestor = 200;
 constexpr std::size_t mostBlockBytes = 4000;
 constexpr std::size_t mostBlockLines = 30;
 
-std::string targetOf(const Json& request)
+std::string targetOf(const api::Request& request)
 {
-    const bool hasAddress = request["private"] == true && request["address"].is_string();
-    return request.value("target", "") +
-           (hasAddress ? " (private address " + request.value("address", "") + ")" : "");
+    const bool hasAddress = request.isPrivate && !request.address.empty();
+    return request.target + (hasAddress ? " (private address " + request.address + ")" : "");
+}
+
+void printDecision(const std::string& verdict, const api::Answered& answered)
+{
+    const auto& [request, scope, choice] = answered;
+    printLine(verdict + ' ' + targetOf(request) + (choice.empty() ? "" : " as " + choice) + " in " +
+              request.sandbox +
+              (scope == api::Scope::Once   ? " once."
+               : scope == api::Scope::Hour ? " for 1 hour."
+                                           : std::string(" for this ") + nameOf(scope) + "."));
 }
 
 /// Each line is marked, so that none can pass for Paddock's own.
@@ -36,56 +45,51 @@ void printBlock(const std::string& label, const std::string& block)
 
 } // namespace
 
-std::string describeRequest(const Json& request)
+std::string describeRequest(const api::Request& request)
 {
-    const std::string process = request["process"];
-    return (process.empty() ? "A program" : process) + " in " + request.value("sandbox", "") + " wants to " +
-           request.value("verb", "connect to") + ' ' + targetOf(request);
+    return (request.process.empty() ? "A program" : request.process) + " in " + request.sandbox +
+           " wants to " + request.verb + ' ' + targetOf(request);
 }
 
-void printRequest(const Json& request)
+void printRequest(const api::Request& request)
 {
-    printLine(request.value("id", "") + "  " + describeRequest(request));
-    if (const std::string risk = request.value("risk", ""); !risk.empty())
-        printLine("    Risk: " + risk);
-    for (const Json& detail : request.value("details", Json::array()))
-        printLine("    " + detail.value("label", "") + ": " + detail.value("value", ""));
-    if (const Json block = request.value("text", Json()); block.is_string())
-        printBlock(request["text_label"].is_string() ? request["text_label"] : "Text", block);
-    if (request["reason"].is_string())
-        printLine("    In the agent's own words: “" + request.value("reason", "") + "”");
-    for (const Json& ancestor : request["ancestry"]) {
-        const std::string command = ancestor;
+    printLine(request.id + "  " + describeRequest(request));
+    if (!request.risk.empty())
+        printLine("    Risk: " + request.risk);
+    for (const auto& detail : request.details)
+        printLine("    " + detail.label + ": " + detail.value);
+    if (!request.text.empty())
+        printBlock(request.textLabel.empty() ? "Text" : request.textLabel, request.text);
+    if (!request.reason.empty())
+        printLine("    In the agent's own words: “" + request.reason + "”");
+    for (const auto& command : request.ancestry)
         printLine("    from " + command.substr(0, longestAncestor) +
                   (command.size() > longestAncestor ? "…" : ""));
-    }
-    if (const Json choices = request.value("choices", Json::array()); choices.size() > 1) {
+    if (request.choices.size() > 1) {
         std::vector<std::string> ids;
-        for (const Json& choice : choices)
-            ids.push_back(choice["id"]);
+        std::ranges::transform(request.choices, std::back_inserter(ids), &api::Request::Choice::id);
         printLine("    It can be allowed as: " + text::join(ids, ", "));
     }
-    if (request.value("confirmation", Json()).is_string())
+    if (!request.confirmation.empty())
         printLine("    A yes needs a second confirmation.");
-    if (request.value("times", 1) > 1)
-        printLine("    Asked " + request["times"].dump() + " times.");
-    if (request["waiting"] == 0)
+    if (request.times > 1)
+        printLine("    Asked " + std::to_string(request.times) + " times.");
+    if (request.waiting == 0)
         printLine("    It is no longer waiting; a yes counts for its next try.");
 }
 
-Result<> answerRequest(client::Connection& daemon, bool allow, const Json& params)
+Result<> approveRequest(client::Connection& daemon, const api::RequestApprove& answer)
 {
-    const Json request = TRY(daemon.call(allow ? "request.approve" : "request.deny", params));
-    const std::string scope = request.value("scope", "once");
-    const Json choice = request.value("choice", Json());
-    printLine((allow ? "Allowed " : "Denied ") + targetOf(request) +
-              (choice.is_string() ? " as " + choice.get<std::string>() : "") + " in " +
-              request.value("sandbox", "") +
-              (scope == "once" ? " once."
-               : scope == "1h" ? " for 1 hour."
-                               : " for this " + scope + "."));
-    if (params.contains("scope") && params["scope"] != scope)
+    const auto answered = TRY(daemon.call(answer));
+    printDecision("Allowed", answered);
+    if (answer.scope && answer.scope != answered.scope)
         say("a yes to this kind of request cannot stand for longer");
+    return {};
+}
+
+Result<> denyRequest(client::Connection& daemon, const api::RequestDeny& answer)
+{
+    printDecision("Denied", TRY(daemon.call(answer)));
     return {};
 }
 

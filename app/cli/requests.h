@@ -1,16 +1,18 @@
 #pragma once
 
 #include "core/api/client/connection.h"
+#include "core/api/types/requests.h"
 
 /// What the commands that show and answer requests share.
 namespace paddock::cli {
 
 /// "curl in NAME wants to connect to docs.rs:443".
-std::string describeRequest(const Json& request);
+std::string describeRequest(const api::Request& request);
 /// All that the window's card says.
-void printRequest(const Json& request);
-/// Calls request.approve or request.deny with `params`, and says what was decided.
-Result<> answerRequest(client::Connection& daemon, bool allow, const Json& params);
+void printRequest(const api::Request& request);
+/// These also say what was decided.
+Result<> approveRequest(client::Connection& daemon, const api::RequestApprove& answer);
+Result<> denyRequest(client::Connection& daemon, const api::RequestDeny& answer);
 
 /// `paddock watch`.
 Result<> watchRequests(client::Connection& daemon);

@@ -1,9 +1,9 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/secrets.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
 #include <termios.h>
 #include <unistd.h>
 
@@ -18,39 +18,37 @@ struct SecretArguments {
     bool json = false;
 };
 
-std::string secretDestination(const Json& secret)
+std::string secretDestination(const api::Secret& secret)
 {
-    const std::string hosts = text::join(secret["hosts"], ", ");
-    if (secret["plain"] == true)
+    const std::string hosts = text::join(secret.hosts, ", ");
+    if (secret.plain)
         return "anywhere (plain: the sandbox reads it)";
     if (hosts.empty())
-        return secret["env"].is_null() ? "nowhere (in no policy)" : "nowhere now";
-    return secret["ask"] == true ? hosts + " (on request)" : hosts;
+        return secret.env.empty() ? "nowhere (in no policy)" : "nowhere now";
+    return secret.ask ? hosts + " (on request)" : hosts;
 }
 
 Result<int> listSecrets(bool asJson)
 {
-    const Json context = TRY(ownContext());
-    const Json listed = TRY(callDaemon("secret.list", {{"context", context}}));
-    for (const Json& problem : listed["problems"])
-        say("not listed: " + problem.get<std::string>());
+    const auto context = TRY(callerContext());
+    const auto listed = TRY(callDaemon(api::SecretList{context}));
+    for (const auto& problem : listed.problems)
+        say("not listed: " + problem);
     if (asJson) {
-        printJson(listed["secrets"]);
+        printJson(listed.secrets);
         return exit_status::done;
     }
-    const auto textOr = [](const Json& value, const char* otherwise) {
-        return value.is_string() ? value.get<std::string>() : otherwise;
+    const auto textOr = [](const std::string& value, const char* otherwise) {
+        return value.empty() ? otherwise : value;
     };
     std::vector<std::vector<std::string>> rows{
         {"NAME", "FROM", "GOES TO", "EXPIRES", "LAST USED", "PROJECT"}};
-    for (const Json& secret : listed["secrets"]) {
-        const Json& used = secret["last_used"];
-        rows.push_back({textOr(secret["env"], "-"), secret["from"], secretDestination(secret),
-                        textOr(secret["expires"], "never"),
-                        used.is_null()
-                            ? "never"
-                            : textOr(used["time"], "").substr(0, 19) + "Z by " + textOr(used["sandbox"], ""),
-                        textOr(secret["project"], secret["env"].is_null() ? "-" : "all")});
+    for (const auto& secret : listed.secrets) {
+        const auto& used = secret.lastUsed;
+        rows.push_back(
+            {textOr(secret.env, "-"), secret.from, secretDestination(secret), textOr(secret.expires, "never"),
+             used ? text::timestamp(used->time.ms).substr(0, 19) + "Z by " + used->sandbox : "never",
+             textOr(secret.project, secret.env.empty() ? "-" : "all")});
     }
     if (rows.size() > 1)
         printTable(rows);
@@ -93,16 +91,16 @@ Result<int> setSecret(const SecretArguments& arguments)
         return fail(value.error());
     if (value->ends_with('\n'))
         value->pop_back();
-    const Json context = TRY(ownContext());
-    TRY(callDaemon("secret.set", {{"context", context}, {"name", arguments.name}, {"value", *value}}));
+    const auto context = TRY(callerContext());
+    TRY(callDaemon(api::SecretSet{.context = context, .name = arguments.name, .value = *value}));
     say("stored; use it with from = \"keyring:" + arguments.name + "\" in a [[secrets]] table");
     return exit_status::done;
 }
 
 Result<int> removeSecret(const std::string& name)
 {
-    const Json context = TRY(ownContext());
-    TRY(callDaemon("secret.remove", {{"context", context}, {"name", name}}));
+    const auto context = TRY(callerContext());
+    TRY(callDaemon(api::SecretRemove{.context = context, .name = name}));
     say("removed from the keyring; a running sandbox that has it can use it until it stops");
     return exit_status::done;
 }

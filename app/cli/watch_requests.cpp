@@ -1,9 +1,10 @@
 #include "app/cli/output.h"
 #include "app/cli/requests.h"
+#include "core/api/types/state.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <set>
 #include <termios.h>
@@ -16,21 +17,21 @@ namespace {
 constexpr std::ptrdiff_t aFlood = 5;
 
 struct ScopeKey {
-    const char* scope;
+    api::Scope scope;
     const char* key;
     const char* offer;
 };
-constexpr std::array<ScopeKey, 4> scopeKeys{{{"once", "y", "once"},
-                                             {"run", "r", "for this [r]un"},
-                                             {"1h", "h", "for an [h]our"},
-                                             {"project", "p", "for this [p]roject"}}};
+constexpr std::array<ScopeKey, 4> scopeKeys{{{api::Scope::Once, "y", "once"},
+                                             {api::Scope::Run, "r", "for this [r]un"},
+                                             {api::Scope::Hour, "h", "for an [h]our"},
+                                             {api::Scope::Project, "p", "for this [p]roject"}}};
 
-bool offers(const Json& request, const ScopeKey& key)
+bool offers(const api::Request& request, const ScopeKey& key)
 {
-    return std::ranges::count(request["scopes"], Json(key.scope)) != 0;
+    return std::ranges::count(request.scopes, key.scope) != 0;
 }
 
-std::string promptFor(const Json& request, bool flood)
+std::string promptFor(const api::Request& request, bool flood)
 {
     std::vector<std::string> yeses;
     for (const auto& key : scopeKeys)
@@ -41,12 +42,12 @@ std::string promptFor(const Json& request, bool flood)
 }
 
 /// Empty unless the word is a yes that the request takes.
-std::string scopeMeant(const Json& request, const std::string& word)
+std::optional<api::Scope> scopeMeant(const api::Request& request, const std::string& word)
 {
-    if (word == "y" || word == "yes" || word == "a" || word == "allow")
-        return request["scopes"].front();
+    if ((word == "y" || word == "yes" || word == "a" || word == "allow") && !request.scopes.empty())
+        return request.scopes.front();
     const auto* const key = std::ranges::find(scopeKeys, word, &ScopeKey::key);
-    return key != scopeKeys.end() && offers(request, *key) ? key->scope : "";
+    return key != scopeKeys.end() && offers(request, *key) ? std::optional(key->scope) : std::nullopt;
 }
 
 /// Asks about each request in turn, and moves on if it is answered elsewhere.
@@ -56,23 +57,24 @@ public:
 
     Result<> run()
     {
-        m_requests = TRY(m_daemon.call("state.subscribe", {}))["requests"];
-        m_daemon.onNotification([this](const std::string& method, const Json& params) {
-            if (method == "state.requests")
-                m_requests = params["requests"];
+        m_requests = TRY(m_daemon.call(api::StateSubscribe{})).requests;
+        m_daemon.onNotified([this](const api::Notification& notification) {
+            if (auto changed = notification.as<api::StateRequests>())
+                m_requests = std::move(changed->requests);
         });
         say("watching for requests; Ctrl-C ends this");
         for (bool going = true; going;) {
-            const auto open = [&](const Json& request) { return !m_skipped.contains(request["id"]); };
+            const auto open = [&](const api::Request& request) { return !m_skipped.contains(request.id); };
             // Those that something waits for come first.
-            auto next = std::ranges::find_if(
-                m_requests, [&](const Json& request) { return open(request) && request["waiting"] > 0; });
+            auto next = std::ranges::find_if(m_requests, [&](const api::Request& request) {
+                return open(request) && request.waiting > 0;
+            });
             if (next == m_requests.end())
                 next = std::ranges::find_if(m_requests, open);
             if (next == m_requests.end())
                 TRY(m_daemon.dispatch());
             else
-                going = TRY(askAbout(Json(*next)));
+                going = TRY(askAbout(api::Request(*next)));
         }
         return {};
     }
@@ -80,7 +82,7 @@ public:
 private:
     bool isPending(const std::string& id) const
     {
-        return std::ranges::any_of(m_requests, [&](const Json& request) { return request["id"] == id; });
+        return std::ranges::any_of(m_requests, [&](const api::Request& request) { return request.id == id; });
     }
 
     /// A line from the user: "q" at the end of the input, and empty if the request goes first.
@@ -100,30 +102,29 @@ private:
         return std::optional<std::string>();
     }
 
-    /// Asks what else a yes needs, and adds it to `params`. False if the user thinks again.
-    Result<bool> completeYes(const Json& request, Json& params)
+    /// Asks what else a yes needs, and adds it to `answer`. False if the user thinks again.
+    Result<bool> completeYes(const api::Request& request, api::RequestApprove& answer)
     {
-        if (request["choices"].size() > 1) {
-            for (const Json& choice : request["choices"])
-                printLine("    " + choice.value("id", "") + ": " + choice.value("label", ""));
-            const auto choice = TRY(readAnswer(request["id"], "Which? Enter takes the first: "));
+        if (request.choices.size() > 1) {
+            for (const auto& choice : request.choices)
+                printLine("    " + choice.id + ": " + choice.label);
+            const auto choice = TRY(readAnswer(request.id, "Which? Enter takes the first: "));
             if (!choice)
                 return false;
-            params["choice"] = *choice;
+            answer.choice = *choice;
         }
-        if (!request["confirmation"].is_string())
+        if (request.confirmation.empty())
             return true;
-        printLine(request.value("confirmation", ""));
-        params["confirm"] = true;
-        return TRY(readAnswer(request["id"], "Type \"confirm\" to allow it all the same: ")) == "confirm";
+        printLine(request.confirmation);
+        answer.confirm = true;
+        return TRY(readAnswer(request.id, "Type \"confirm\" to allow it all the same: ")) == "confirm";
     }
 
     /// False when the user is done.
-    Result<bool> askAbout(const Json& request)
+    Result<bool> askAbout(const api::Request& request)
     {
-        const std::string id = request["id"];
-        const auto siblings = std::ranges::count_if(
-            m_requests, [&](const Json& other) { return other["sandbox"] == request["sandbox"]; });
+        const std::string& id = request.id;
+        const auto siblings = std::ranges::count(m_requests, request.sandbox, &api::Request::sandbox);
         printLine("");
         printRequest(request);
         if (siblings >= aFlood)
@@ -131,17 +132,15 @@ private:
         const std::string line = TRY(readAnswer(id, promptFor(request, siblings >= aFlood))).value_or("");
         const std::string word = line.substr(0, line.find(' '));
         const std::string note(text::trim(std::string_view(line).substr(word.size())));
-        const std::string scope = scopeMeant(request, line);
 
-        Json params{{"id", id}, {"note", note}};
+        api::RequestApprove yes{.id = id, .scope = scopeMeant(request, line), .note = note};
         Result<> answered;
         if (word == "x" && siblings >= aFlood) {
-            answered = denyAllOf(request["sandbox"], note);
+            answered = denyAllOf(request.sandbox, note);
         } else if (word == "n" || word == "no" || word == "d" || word == "deny") {
-            answered = answerRequest(m_daemon, false, params);
-        } else if (!scope.empty() && TRY(completeYes(request, params))) {
-            params["scope"] = scope;
-            answered = answerRequest(m_daemon, true, params);
+            answered = denyRequest(m_daemon, {.id = id, .note = note});
+        } else if (yes.scope && TRY(completeYes(request, yes))) {
+            answered = approveRequest(m_daemon, yes);
         } else if (word != "s") {
             return word != "q";
         }
@@ -154,17 +153,17 @@ private:
 
     Result<> denyAllOf(const std::string& sandbox, const std::string& note)
     {
-        const Json before = m_requests;
-        const Json result = TRY(m_daemon.call("request.deny_all", {{"sandbox", sandbox}, {"note", note}}));
-        for (const Json& request : before)
-            if (request["sandbox"] == sandbox)
-                m_skipped.insert(request["id"]);
-        printLine("Denied " + text::count(result["denied"], "request") + '.');
+        const auto before = m_requests;
+        const auto result = TRY(m_daemon.call(api::RequestDenyAll{.sandbox = sandbox, .note = note}));
+        for (const api::Request& request : before)
+            if (request.sandbox == sandbox)
+                m_skipped.insert(request.id);
+        printLine("Denied " + text::count(result.denied, "request") + '.');
         return {};
     }
 
     client::Connection& m_daemon;
-    Json m_requests;
+    std::vector<api::Request> m_requests;
     std::set<std::string> m_skipped;
 };
 

@@ -14,9 +14,9 @@
 #include "core/features/doctor/demo.h"
 #include "core/features/interception/interception.h"
 #include "core/features/interception/secret_sync.h"
-#include "core/features/mounts/path_methods.h"
-#include "core/features/policy/network_methods.h"
-#include "core/features/policy/policy_edit_methods.h"
+#include "core/features/mounts/methods.h"
+#include "core/features/policy/methods.h"
+#include "core/features/ports/methods.h"
 #include "core/features/ports/ports.h"
 #include "core/features/record/audit_methods.h"
 #include "core/supervisor/lifecycle/live_policy.h"
@@ -94,7 +94,11 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addAllMethods(router, context);
     features::addPolicyMethods(router, context, livePolicy);
     features::addPolicyEditMethods(router, context, livePolicy);
+    features::addImportMethods(router, context);
+    features::addLimitMethods(router, context);
     features::addNetworkMethods(router, context);
+    features::addRequestMethods(router, context);
+    features::addSecretMethods(router, context);
     features::addPortMethods(router, context);
     features::addBlueprintMethods(router, context);
     features::addAuditMethods(router, context, terminalRecorder);
@@ -105,7 +109,6 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addEvalMethods(router, context, evaluations);
     features::addDiscoveryMethods(router);
     features::addFileMethods(router, context);
-    features::addImportMethods(router, context);
     rpc::WebSocketServer webSocket(router);
     rpc::UnixServer unixSocket(router);
     context.shutDown = [&](const std::function<void()>& then) {

@@ -1,5 +1,6 @@
 #include "core/features/common/methods.h"
 
+#include "core/api/types/policy_proposals.h"
 #include "core/base/sys/files.h"
 #include "core/features/agents/agent_routing.h"
 #include "core/features/agents/home_methods.h"
@@ -93,15 +94,15 @@ Result<> inspectAgent(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> proposePolicy(Context& context, const rpc::Call& call)
+Result<> proposePolicy(Context& context, const rpc::CallOf<api::PolicyPropose>& call)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(call->context));
     const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
     const std::string& config = context.services.places.config;
-    const bool write = TRY(call.params().flag("write"));
+    const bool write = call->write;
     std::vector<agents::Profile> candidates;
-    if (const auto named = TRY(call.params().text("agent", "")); !named.empty())
-        candidates.push_back(TRY(agents::findProfile(config, named)));
+    if (!call->agent.empty())
+        candidates.push_back(TRY(agents::findProfile(config, call->agent)));
     else
         for (const auto& id : agents::profileIds(config))
             if (const auto profile = agents::findProfile(config, id);
@@ -118,24 +119,24 @@ Result<> proposePolicy(Context& context, const rpc::Call& call)
     context.services.workers.run(work, [=](const Result<proposal::Proposal>& proposed) {
         if (!proposed)
             return call.fail(proposed.error());
-        Json lines = Json::array();
+        api::PolicyPropose::Reply reply{.file = path, .exists = sys::exists(path), .text = proposed->text()};
         for (const auto& line : proposed->lines)
-            lines.push_back({{"key", line.key}, {"value", line.value}, {"reason", line.reason}});
-        call.reply(
-            {{"file", path}, {"exists", sys::exists(path)}, {"text", proposed->text()}, {"lines", lines}});
+            reply.lines.push_back({line.key, line.value, line.reason});
+        call.reply(reply);
     });
     return {};
 }
 
-Result<> suggestProjects(Context& context, const rpc::Call& call)
+Result<> suggestProjects(Context& context, const rpc::CallOf<api::ProjectSuggest>& call)
 {
-    const std::string home = TRY(callerOf(call)).home();
+    const std::string home = TRY(callerOf(call->context)).home();
     context.services.workers.run([home] { return proposal::findCheckouts(home, 5); },
                                  [call](const std::vector<std::string>& paths) {
-                                     Json list = Json::array();
+                                     std::vector<api::Project> list;
+                                     list.reserve(paths.size());
                                      for (const auto& path : paths)
-                                         list.push_back(projectJson(path));
-                                     call.reply(std::move(list));
+                                         list.push_back(projectOf(path));
+                                     call.reply(list);
                                  });
     return {};
 }
@@ -147,8 +148,8 @@ void addAgentMethods(rpc::Router& router, Context& context)
     router.add("agent.list", "context", std::bind_front(listAgents, std::ref(context)));
     router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
     addHomeMethods(router, context);
-    router.add("project.suggest", "context", std::bind_front(suggestProjects, std::ref(context)));
-    router.add("policy.propose", "context agent write", std::bind_front(proposePolicy, std::ref(context)));
+    router.add(suggestProjects, context);
+    router.add(proposePolicy, context);
 }
 
 } // namespace paddock::features

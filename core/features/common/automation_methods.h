@@ -19,7 +19,6 @@ Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor:
 void addDiscoveryMethods(rpc::Router& router);
 void addEvalMethods(rpc::Router& router, Context& context, evaluation::Evaluations& evaluations);
 void addFileMethods(rpc::Router& router, Context& context);
-void addImportMethods(rpc::Router& router, Context& context);
 void addPoolMethods(rpc::Router& router, Context& context, automation::Pools& pools);
 
 } // namespace paddock::features

@@ -2,10 +2,6 @@
 
 #include "core/features/common/context.h"
 
-namespace paddock::supervisor {
-class LivePolicy;
-}
-
 namespace paddock::features {
 
 void addAgentMethods(rpc::Router& router, Context& context);
@@ -16,11 +12,7 @@ void addSandboxMethods(rpc::Router& router, Context& context);
 void addRemovalMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
 void addEventMethods(rpc::Router& router, Context& context);
-void addRequestMethods(rpc::Router& router, Context& context);
-void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live);
-void addSecretMethods(rpc::Router& router, Context& context);
 void addTrafficMethods(rpc::Router& router, Context& context);
-void addLimitMethods(rpc::Router& router, Context& context);
 void addUsageMethods(rpc::Router& router, Context& context);
 void addProcessMethods(rpc::Router& router, Context& context);
 void addSnapshotMethods(rpc::Router& router, Context& context);
@@ -28,10 +20,10 @@ void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
-                           addSandboxMethods, addRemovalMethods, addSessionMethods, addEventMethods,
-                           addRequestMethods, addSecretMethods, addTrafficMethods, addLimitMethods,
-                           addUsageMethods, addProcessMethods, addSnapshotMethods, addReviewMethods})
+    for (const auto add :
+         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
+          addRemovalMethods, addSessionMethods, addEventMethods, addTrafficMethods, addUsageMethods,
+          addProcessMethods, addSnapshotMethods, addReviewMethods})
         add(router, context);
 }
 

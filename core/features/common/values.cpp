@@ -1,6 +1,7 @@
 #include "core/features/common/values.h"
 
 #include "core/base/sys/files.h"
+#include "core/features/common/request_values.h"
 #include "core/network/secrets/run_secrets.h"
 #include "core/setup/blueprint/built.h"
 #include "core/supervisor/sandboxes/run.h"
@@ -176,30 +177,12 @@ Json sandboxesJson(const Context& context)
 
 Json requestsJson(const Context& context)
 {
-    Json list = Json::array();
-    for (const auto& request : context.approvals.requests())
-        list.push_back(requestJson(context, request));
-    return list;
+    return api::encode(requestsOf(context));
 }
 
 Json grantsJson(const Context& context)
 {
-    Json list = Json::array();
-    for (const auto& grant : context.approvals.grants()) {
-        const auto sandbox = grant.scope == "project" ? nullptr : context.registry.findById(grant.sandbox);
-        list.push_back({{"id", grant.id},
-                        {"sandbox", sandbox ? Json(sandbox->name()) : Json()},
-                        {"project", grant.project},
-                        {"kind", grant.kind},
-                        {"target", grant.target},
-                        {"private", grant.isPrivate},
-                        {"verdict", grant.allow ? "allow" : "deny"},
-                        {"scope", grant.scope},
-                        {"choice", textOrNull(grant.choice)},
-                        {"note", textOrNull(grant.note)},
-                        {"expires", timeOrNull(grant.expires)}});
-    }
-    return list;
+    return api::encode(grantsOf(context));
 }
 
 } // namespace paddock::features

@@ -19,7 +19,6 @@ std::vector<api::Sandbox> sandboxesOf(const Context& context);
 
 Json projectJson(const std::string& path);
 Json sandboxJson(const supervisor::Sandbox& sandbox);
-Json requestJson(const Context& context, const approvals::Request& request);
 
 Json projectsJson(const Context& context);
 Json sandboxesJson(const Context& context);

@@ -1,46 +1,47 @@
-#include "core/features/mounts/path_methods.h"
-
-#include <nlohmann/json.hpp>
+#include "core/api/types/paths.h"
+#include "core/features/common/request_values.h"
+#include "core/features/mounts/methods.h"
 
 namespace paddock::features {
 namespace {
 
-Result<> inspectPath(Context& context, mounts::Paths& paths, const rpc::Call& call)
+api::PathMode modeOf(const std::string& choice)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto named = TRY(call.params().text("path"));
-    paths.inspect(sandbox, named, false, [call](const Result<approvals::Question>& question) {
+    return api::named<api::PathMode>(choice).value_or(api::PathMode::ReadOnly);
+}
+
+Result<> inspectPath(Context& context, mounts::Paths& paths, const rpc::CallOf<api::PathInspect>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    paths.inspect(sandbox, call->path, false, [call](const Result<approvals::Question>& question) {
         if (!question)
             return call.fail(question.error());
-        Json result{{"path", question->target},
-                    {"risk", question->risk},
-                    {"confirmation", text::textOrNull(question->confirmation)},
-                    {"hidden", Json::array()}};
+        api::PathInspect::Reply result{
+            .path = question->target, .risk = question->risk, .confirmation = question->confirmation};
         for (const auto& choice : question->choices)
-            result["modes"].push_back(choice.id);
+            result.modes.push_back(modeOf(choice.id));
         for (const auto& detail : question->details)
-            result["hidden"].push_back(detail.value);
-        call.reply(std::move(result));
+            result.hidden.push_back(detail.value);
+        call.reply(result);
     });
     return {};
 }
 
-Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::Call& call)
+Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::CallOf<api::PathGrant>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto shown = TRY(call.params().text("path"));
-    approvals::Reply reply{.allow = true};
-    reply.scope = TRY(call.params().text("scope", ""));
-    reply.choice = TRY(call.params().text("mode", ""));
-    reply.confirmed = TRY(call.params().flag("confirm"));
-    paths.grant(sandbox, shown, reply, [call](const Result<mounts::Paths::Granted>& granted) {
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const approvals::Reply reply{.allow = true,
+                                 .scope = call->scope ? nameOf(*call->scope) : "",
+                                 .choice = call->mode ? nameOf(*call->mode) : "",
+                                 .confirmed = call->confirm};
+    paths.grant(sandbox, call->path, reply, [call](const Result<mounts::Paths::Granted>& granted) {
         if (!granted)
             return call.fail(granted.error());
-        call.reply({{"id", granted->grant.id},
-                    {"path", granted->grant.target},
-                    {"target", granted->target},
-                    {"mode", granted->grant.choice},
-                    {"scope", granted->grant.scope}});
+        call.reply({.id = granted->grant.id,
+                    .path = granted->grant.target,
+                    .target = granted->target,
+                    .mode = modeOf(granted->grant.choice),
+                    .scope = scopeOf(granted->grant)});
     });
     return {};
 }
@@ -49,10 +50,8 @@ Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::Call& call
 
 void addPathMethods(rpc::Router& router, Context& context, mounts::Paths& paths)
 {
-    router.add("path.inspect", "sandbox path",
-               std::bind_front(inspectPath, std::ref(context), std::ref(paths)));
-    router.add("path.grant", "sandbox path mode scope confirm",
-               std::bind_front(grantPath, std::ref(context), std::ref(paths)));
+    router.add<api::PathInspect>(std::bind_front(inspectPath, std::ref(context), std::ref(paths)));
+    router.add<api::PathGrant>(std::bind_front(grantPath, std::ref(context), std::ref(paths)));
 }
 
 } // namespace paddock::features

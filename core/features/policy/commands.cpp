@@ -20,14 +20,14 @@ Result<Answer> aboutCommand(const Premise& premise, const std::vector<std::strin
         sys::realPath(path.starts_with('/') ? path : sys::joinPath(premise.project, path)).value_or("");
     const auto decision = policy::decideCommand(premise.policy.commands, {argv, path, real});
     if (decision.verdict == policy::Verdict::Deny)
-        return Answer{"deny", decision.rule};
+        return Answer{Verdict::Deny, decision.rule};
     if (decision.verdict == policy::Verdict::Allow)
-        return Answer{"allow", decision.rule,
+        return Answer{Verdict::Allow, decision.rule,
                       restrictsCommands(premise.policy.commands)
                           ? "Each program that it starts is decided by itself."
                           : ""};
 
-    Answer answer{"ask", decision.rule};
+    Answer answer{Verdict::Ask, decision.rule};
     for (const auto& grant : premise.grants)
         if (grant.kind == "command" && grant.data.ends_with('\n' + real))
             answer.note +=

@@ -67,7 +67,7 @@ Answer aboutRequest(const http::Plan& plan, const Asked& asked)
                           .target = asked.target.empty() ? "/" : asked.target,
                           .fields = {{"Host", host.withPort(port)}}};
     const auto ruling = http::judge(plan, asked.destination, head, text::nowMs());
-    constexpr std::array verdicts{"deny", "allow", "ask", "mock", "mock"};
+    constexpr std::array verdicts{Verdict::Deny, Verdict::Allow, Verdict::Ask, Verdict::Mock, Verdict::Mock};
     return {verdicts.at(static_cast<std::size_t>(ruling.action)), ruling.rule,
             asked.target.empty()
                 ? "This host has HTTP rules, and that is the answer for GET /. Add a method and a "
@@ -79,11 +79,11 @@ Answer aboutLocalhost(const Premise& premise, std::uint16_t port)
 {
     for (const auto& [allowed, origin] : premise.policy.network.hostPorts)
         if (allowed == port)
-            return {"allow", "host_ports " + std::to_string(port) + " (" + origin.words() + ")"};
+            return {Verdict::Allow, "host_ports " + std::to_string(port) + " (" + origin.words() + ")"};
     for (const auto& grant : premise.grants)
         if (grant.kind == "port" && grant.allow && grant.target == std::to_string(port))
-            return {"allow", approvals::describe(grant)};
-    return {"deny", "a sandbox has a localhost of its own",
+            return {Verdict::Allow, approvals::describe(grant)};
+    return {Verdict::Deny, "a sandbox has a localhost of its own",
             "A port of yours is there only if you bring it in."};
 }
 
@@ -107,10 +107,10 @@ Result<Answer> aboutHost(const Premise& premise, std::string_view written)
         admission.setOpening(opening->words());
     const auto ruling = admission.judge(TRY(rulesOf(premise)));
     if (ruling.verdict != policy::Verdict::Allow)
-        return Answer{ruling.verdict == policy::Verdict::Hold ? "ask" : "deny", ruling.rule};
+        return Answer{ruling.verdict == policy::Verdict::Hold ? Verdict::Ask : Verdict::Deny, ruling.rule};
     if (opening || (!asked.target.empty() && plan.firstRuleFor(host, port)))
         return aboutRequest(plan, asked);
-    return Answer{"allow", ruling.rule,
+    return Answer{Verdict::Allow, ruling.rule,
                   host.address() || ruling.rule.starts_with("allow_private")
                       ? ""
                       : "If the name leads to a private or denied address, that is decided as well."};

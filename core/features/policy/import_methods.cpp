@@ -1,11 +1,9 @@
-#include "core/features/common/automation_methods.h"
-#include "core/features/common/values.h"
-
+#include "core/api/types/policy_proposals.h"
 #include "core/base/sys/files.h"
+#include "core/features/common/values.h"
+#include "core/features/policy/methods.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/edit/import.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -24,7 +22,8 @@ Result<> writeNewPolicy(const std::string& path, const std::string& text)
     return written;
 }
 
-Result<Json> importPolicy(const sys::Caller& caller, importer::Request request, bool dryRun)
+Result<api::PolicyImport::Reply> importSettings(const sys::Caller& caller, importer::Request request,
+                                                bool dryRun)
 {
     request.home = caller.home();
     request.project = TRY(workspace::findProject(caller.folder, request.home));
@@ -41,37 +40,30 @@ Result<Json> importPolicy(const sys::Caller& caller, importer::Request request, 
     const std::string path = request.project + "/paddock.toml";
     if (!dryRun)
         TRY(writeNewPolicy(path, imported.text));
-    Json leftOut = Json::array();
-    for (const auto& [key, reason] : imported.leftOut)
-        leftOut.push_back({{"key", key}, {"reason", reason}});
-    return Json{{"file", request.file},
-                {"sources", sources},
-                {"format", imported.format},
-                {"blueprint", text::textOrNull(imported.blueprint)},
-                {"text", imported.text},
-                {"left_out", leftOut},
-                {"path", path}};
+    return api::PolicyImport::Reply{.file = request.file,
+                                    .sources = sources,
+                                    .format = imported.format,
+                                    .blueprint = imported.blueprint,
+                                    .text = imported.text,
+                                    .leftOut = imported.leftOut,
+                                    .path = path};
+}
+
+Result<> importPolicy(Context& context, const rpc::CallOf<api::PolicyImport>& call)
+{
+    const auto caller = TRY(callerOf(call->context));
+    const importer::Request request{.file = call->file, .machineMounts = call->machineMounts};
+    context.services.workers.run(
+        [caller, request, dryRun = call->dryRun] { return importSettings(caller, request, dryRun); },
+        [call](const Result<api::PolicyImport::Reply>& imported) { call.answer(imported); });
+    return {};
 }
 
 } // namespace
 
 void addImportMethods(rpc::Router& router, Context& context)
 {
-    router.add("policy.import", "context file host_mounts dry_run", [&](const rpc::Call& call) -> Result<> {
-        const auto caller = TRY(callerOf(call));
-        const bool dryRun = TRY(call.params().flag("dry_run"));
-        importer::Request request;
-        request.file = TRY(call.params().text("file", ""));
-        request.machineMounts = TRY(call.params().flag("host_mounts"));
-        context.services.workers.run([=] { return importPolicy(caller, request, dryRun); },
-                                     [call](Result<Json> imported) {
-                                         if (imported)
-                                             call.reply(std::move(*imported));
-                                         else
-                                             call.fail(imported.error());
-                                     });
-        return {};
-    });
+    router.add(importPolicy, context);
 }
 
 } // namespace paddock::features

@@ -1,12 +1,11 @@
-#include "core/features/policy/network_methods.h"
-
+#include "core/api/types/network.h"
+#include "core/features/common/request_values.h"
 #include "core/features/common/values.h"
+#include "core/features/policy/methods.h"
 #include "core/files/workspace/project.h"
 #include "core/network/presets/presets.h"
 #include "core/network/presets/proposal.h"
 #include "core/supervisor/sandboxes/run.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -46,31 +45,31 @@ Result<> refuseIfPolicyDenies(const supervisor::Sandbox& sandbox, const policy::
     return {};
 }
 
-Result<> decideHost(Context& context, bool allow, const rpc::Call& call)
+Result<> decideHost(Context& context, bool allow, const api::HostDecision& decision,
+                    const rpc::Awaiting<api::HostGrant>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto rule = TRY(policy::parseHostRule(TRY(call.params().text("host"))));
-    const auto scope = TRY(call.params().text("scope", "run"));
-    const bool isPrivate = TRY(call.params().flag("private"));
-    if (scope != "run" && scope != "1h" && scope != "project")
+    const auto sandbox = TRY(context.registry.find(decision.sandbox));
+    const auto rule = TRY(policy::parseHostRule(decision.host));
+    const api::Scope scope = decision.scope;
+    if (scope == api::Scope::Once)
         return fail(Error::Code::Invalid, "the scope must be run, 1h or project");
-    if (scope == "run" && !sandbox->run)
+    if (scope == api::Scope::Run && !sandbox->run)
         return fail(Error::Code::State, "the sandbox is not running; start it, or decide for the project");
-    const approvals::Reply reply{.allow = allow, .scope = scope};
+    const approvals::Reply reply{.allow = allow, .scope = nameOf(scope)};
     if (allow)
         TRY(refuseIfPolicyDenies(*sandbox, rule));
     TRY(takeBackEarlier(context, *sandbox, rule.text(), reply));
 
     const auto answer = [call](const Result<Grant>& grant) {
         if (grant)
-            call.reply({{"grant", grant->id}, {"target", grant->target}, {"scope", grant->scope}});
+            call.reply({.grant = grant->id, .target = grant->target, .scope = scopeOf(*grant)});
         else
             call.fail(grant.error());
     };
-    const approvals::Question subject{.target = rule.text(), .isPrivate = allow && isPrivate};
+    const approvals::Question subject{.target = rule.text(), .isPrivate = allow && decision.isPrivate};
     for (const auto& grant : context.approvals.grantsFor(*sandbox)) {
         if (grant.kind == "host" && grant.target == subject.target && grant.allow == allow &&
-            grant.isPrivate == subject.isPrivate && grant.scope == scope && scope != "1h") {
+            grant.isPrivate == subject.isPrivate && scopeOf(grant) == scope && scope != api::Scope::Hour) {
             answer(grant);
             return {};
         }
@@ -79,54 +78,49 @@ Result<> decideHost(Context& context, bool allow, const rpc::Call& call)
     return {};
 }
 
-Json presetJson(const presets::Preset& preset)
+api::NetworkPresets::Preset presetOf(const presets::Preset& preset)
 {
-    Json list = Json::array();
+    api::NetworkPresets::Preset shown{
+        .name = preset.name, .summary = preset.summary, .notices = preset.notices};
     for (const auto& host : preset.hosts)
-        list.push_back({{"host", host.rule.text()}, {"from", text::textOrNull(host.from)}});
-    return {{"name", preset.name}, {"summary", preset.summary}, {"hosts", list}, {"notices", preset.notices}};
+        shown.hosts.push_back({host.rule.text(), host.from});
+    return shown;
 }
 
-Result<> listPresets(Context& context, const rpc::Call& call)
+Result<> listPresets(Context& context, const rpc::CallOf<api::NetworkPresets>& call)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(call->context));
     context.services.workers.run(
         [caller] {
             const auto project = workspace::findProject(caller.folder, caller.home()).value_or("");
-            Json list = Json::array();
+            api::NetworkPresets::Reply list;
             for (const auto& name : presets::presetNames())
-                list.push_back(presetJson(presets::resolvePreset(name, caller, project)));
+                list.push_back(presetOf(presets::resolvePreset(name, caller, project)));
             return list;
         },
-        [call](Json list) { call.reply(std::move(list)); });
+        [call](const api::NetworkPresets::Reply& list) { call.reply(list); });
     return {};
 }
 
-Result<Json> proposalJson(const std::string& databasePath, const std::string& sandbox)
+Result<api::NetworkPropose::Reply> proposedRules(const std::string& databasePath, const std::string& sandbox)
 {
     auto database = TRY(database::Database::open(databasePath));
     const auto proposal = TRY(presets::proposePolicy(database, sandbox));
-    Json list = Json::array();
+    api::NetworkPropose::Reply reply{.toml = proposal.toml(), .truncated = proposal.truncated};
     for (const auto& host : proposal.hosts)
-        list.push_back({{"host", host.rule},
-                        {"private", host.isPrivate},
-                        {"connections", host.connections},
-                        {"processes", host.processes}});
-    return Json{{"hosts", list}, {"toml", proposal.toml()}, {"truncated", proposal.truncated}};
+        reply.hosts.push_back({host.rule, host.isPrivate, host.connections,
+                               std::vector<std::string>(host.processes.begin(), host.processes.end())});
+    return reply;
 }
 
-Result<> proposeNetworkPolicy(Context& context, const rpc::Call& call)
+Result<> proposeNetworkPolicy(Context& context, const rpc::CallOf<api::NetworkPropose>& call)
 {
-    const std::string id = TRY(context.sandboxOf(call))->record.id;
+    const std::string id = TRY(context.registry.find(call->sandbox))->record.id;
     auto& services = context.services;
     services.flushStore([&services, call, id] {
-        services.workers.run([path = services.places.database(), id] { return proposalJson(path, id); },
-                             [call](Result<Json> proposal) {
-                                 if (proposal)
-                                     call.reply(std::move(*proposal));
-                                 else
-                                     call.fail(proposal.error());
-                             });
+        services.workers.run(
+            [path = services.places.database(), id] { return proposedRules(path, id); },
+            [call](const Result<api::NetworkPropose::Reply>& proposal) { call.answer(proposal); });
     });
     return {};
 }
@@ -135,12 +129,12 @@ Result<> proposeNetworkPolicy(Context& context, const rpc::Call& call)
 
 void addNetworkMethods(rpc::Router& router, Context& context)
 {
-    router.add("network.allow", "sandbox host scope private",
-               std::bind_front(decideHost, std::ref(context), true));
-    router.add("network.block", "sandbox host scope private",
-               std::bind_front(decideHost, std::ref(context), false));
-    router.add("network.presets", "context", std::bind_front(listPresets, std::ref(context)));
-    router.add("network.propose", "sandbox", std::bind_front(proposeNetworkPolicy, std::ref(context)));
+    router.add<api::NetworkAllow>(
+        [&context](const auto& call) { return decideHost(context, true, call->decision, call); });
+    router.add<api::NetworkBlock>(
+        [&context](const auto& call) { return decideHost(context, false, call->decision, call); });
+    router.add(listPresets, context);
+    router.add(proposeNetworkPolicy, context);
 }
 
 } // namespace paddock::features

@@ -33,36 +33,37 @@ std::string coveringRule(const std::string& key, const policy::SettingList<std::
 
 std::optional<Answer> hidingOf(const Premise& premise, const std::string& path, bool isFolder)
 {
-    using Verdict = workspace::FileFilter::Verdict;
+    using Filtered = workspace::FileFilter::Verdict;
     const auto& files = premise.policy.files;
-    workspace::FileFilter screen(premise.project,
+    workspace::FileFilter filter(premise.project,
                                  {.hide = valuesOf(files.hide),
                                   .reveal = valuesOf(files.reveal),
                                   .leaveOut = {premise.places.state, premise.places.config}});
-    if (screen.hiding.isLeftOut(path))
-        return Answer{"hidden", "Paddock's own files are never shown"};
+    if (filter.hiding.isLeftOut(path))
+        return Answer{Verdict::Hidden, "Paddock's own files are never shown"};
     const std::string rule = coveringRule("hide", files.hide, path, isFolder);
     if (sys::isWithin(path, ".git")) {
-        if (path == ".git" || screen.hiding.revealsInGit(path))
+        if (path == ".git" || filter.hiding.revealsInGit(path))
             return {};
-        if (screen.hiding.hidesInGit(path, isFolder))
-            return Answer{"hidden", rule};
+        if (filter.hiding.hidesInGit(path, isFolder))
+            return Answer{Verdict::Hidden, rule};
         if (!workspace::isNeededByGit(premise.project + "/.git", path.substr(5)))
-            return Answer{"hidden", "default: only what git needs of .git comes in"};
+            return Answer{Verdict::Hidden, "default: only what git needs of .git comes in"};
         return {};
     }
-    const auto encrypted = ciphertextsOf(screen, {path}, premise.caller.environment);
-    if (encrypted && !encrypted->empty() && !screen.hidesByName(path, isFolder))
-        return Answer{"hidden", "default: what git keeps encrypted is not shown decrypted"};
-    const auto ruling = screen.rule(path);
-    if (ruling && ruling->verdict == Verdict::Stripped)
-        return Answer{"hidden", "default: this file holds a secret",
+    const auto encrypted = ciphertextsOf(filter, {path}, premise.caller.environment);
+    if (encrypted && !encrypted->empty() && !filter.hidesByName(path, isFolder))
+        return Answer{Verdict::Hidden, "default: what git keeps encrypted is not shown decrypted"};
+    const auto ruling = filter.rule(path);
+    if (ruling && ruling->verdict == Filtered::Stripped)
+        return Answer{Verdict::Hidden, "default: this file holds a secret",
                       "The sandbox gets the rest of the file."};
-    if (!ruling || ruling->verdict != Verdict::Hidden)
+    if (!ruling || ruling->verdict != Filtered::Hidden)
         return {};
-    return Answer{
-        "hidden", rule.empty() ? "default: .env files, private keys and other secrets are hidden" : rule,
-        screen.checkouts.tracks(path) ? "Git tracks it, so it can still be read from the history." : ""};
+    return Answer{Verdict::Hidden,
+                  rule.empty() ? "default: .env files, private keys and other secrets are hidden" : rule,
+                  filter.checkouts.tracks(path) ? "Git tracks it, so it can still be read from the history."
+                                                : ""};
 }
 
 Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole)
@@ -71,11 +72,11 @@ Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole
     const std::string path = whole.substr(std::min(premise.project.size() + 1, whole.size()));
     const bool isFolder = sys::isFolder(whole);
     if (files.workspace.value == policy::WorkspaceMode::Empty)
-        return Answer{"hidden", ruleWords("workspace", "empty", files.workspace.origin)};
+        return Answer{Verdict::Hidden, ruleWords("workspace", "empty", files.workspace.origin)};
     if (auto hidden = path.empty() ? std::nullopt : hidingOf(premise, path, isFolder))
         return *hidden;
     if (files.workspace.value == policy::WorkspaceMode::ReadOnly)
-        return Answer{"read", ruleWords("workspace", "read-only", files.workspace.origin)};
+        return Answer{Verdict::Read, ruleWords("workspace", "read-only", files.workspace.origin)};
     std::vector<std::string> notices;
     for (const auto& [pattern, origin] : files.readOnly) {
         // Only a pattern that could match is worth a walk through the project.
@@ -83,10 +84,10 @@ Result<Answer> aboutProjectPath(const Premise& premise, const std::string& whole
             continue;
         if (!sys::isFolder(premise.project) ||
             rootfs::liesInAny(path, TRY(layers::matchingPaths({premise.project}, {pattern}, notices))))
-            return Answer{"read", ruleWords("read_only", pattern, origin)};
+            return Answer{Verdict::Read, ruleWords("read_only", pattern, origin)};
     }
     const std::string revealed = coveringRule("reveal", files.reveal, path, isFolder);
-    return Answer{"write",
+    return Answer{Verdict::Write,
                   revealed.empty() ? ruleWords("workspace", "copy", files.workspace.origin) : revealed,
                   "It changes a copy. Your file stays as it is until you export."};
 }
@@ -128,19 +129,20 @@ Answer aboutPlannedPath(const wire::Mount& mount, const std::string& path, const
     const std::string rest = path.substr(mount.target.size());
     const std::string where = text::visible(mount.target);
     if (mount.type == MountType::Mask)
-        return {"hidden", "Paddock covers " + where};
+        return {Verdict::Hidden, "Paddock covers " + where};
     if (mount.type == MountType::Device)
-        return {"write", "every sandbox has " + where};
+        return {Verdict::Write, "every sandbox has " + where};
     if (mount.type != MountType::Overlay && mount.type != MountType::BindReadOnly)
-        return {"own", "a sandbox has its own " + where, "Nothing of yours is there."};
+        return {Verdict::Own, "a sandbox has its own " + where, "Nothing of yours is there."};
     if (isWhitedOut(mount, rest))
-        return {"hidden", "credentials are left out of " + where};
+        return {Verdict::Hidden, "credentials are left out of " + where};
     if (mount.target == "/etc" && sys::exists(path) && !sys::statAt(AT_FDCWD, mount.sources.front() + rest))
-        return {"hidden", "the sandbox's /etc leaves out what is private"};
+        return {Verdict::Hidden, "the sandbox's /etc leaves out what is private"};
     if (!mount.upper.empty())
-        return {"write", granting.empty() ? "your package cache " + where + " is shown as a copy" : granting,
+        return {Verdict::Write,
+                granting.empty() ? "your package cache " + where + " is shown as a copy" : granting,
                 "It changes a copy. Yours stays as it is."};
-    return {"read", granting.empty() ? where + " is part of the system or your tools" : granting};
+    return {Verdict::Read, granting.empty() ? where + " is part of the system or your tools" : granting};
 }
 
 } // namespace
@@ -158,7 +160,7 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
     const std::string path = resolve(TRY(policy::normalPath(text::trim(written))));
     for (const auto& [volume, origin] : files.volumes)
         if (sys::isWithin(path, resolve(volume.target)))
-            return Answer{"write", ruleWords("volume", volume.name, origin),
+            return Answer{Verdict::Write, ruleWords("volume", volume.name, origin),
                           "Other sandboxes that name it see the changes."};
 
     std::string granting;
@@ -177,10 +179,11 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
         return aboutProjectPath(premise, path);
     for (const auto& grant : premise.grants)
         if (grant.kind == "path" && grant.allow && sys::isWithin(path, grant.target))
-            return Answer{grant.choice == "copy" ? "write" : "read", approvals::describe(grant),
+            return Answer{grant.choice == "copy" ? Verdict::Write : Verdict::Read, approvals::describe(grant),
                           "Folders with keys in it stay hidden."};
     if (granting.empty() && premise.hasImage)
-        return Answer{"own", "the blueprint's image stands in for your system", "Nothing of yours is there."};
+        return Answer{Verdict::Own, "the blueprint's image stands in for your system",
+                      "Nothing of yours is there."};
 
     const std::string inside = moved.empty() ? path : moved;
     const auto mounts = TRY(plannedMounts(premise, planner, scratch));
@@ -189,13 +192,14 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
             !sys::isWithin(inside, mount.target))
             continue;
         Answer answer = aboutPlannedPath(mount, inside, granting);
-        if (answer.verdict == "own" && sys::exists(path) && mount.type == MountType::BindWritable)
-            answer.verdict = "hidden";
+        if (answer.verdict == Verdict::Own && sys::exists(path) && mount.type == MountType::BindWritable)
+            answer.verdict = Verdict::Hidden;
         if (inside != path)
             answer.note = "The sandbox has it at " + text::visible(inside) + ". " + answer.note;
         return answer;
     }
-    return Answer{"hidden", "nothing shows it: it is not in the project, the system, your tools or a mount"};
+    return Answer{Verdict::Hidden,
+                  "nothing shows it: it is not in the project, the system, your tools or a mount"};
 }
 
 } // namespace paddock::preview

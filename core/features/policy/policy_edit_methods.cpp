@@ -1,8 +1,9 @@
-#include "core/features/policy/policy_edit_methods.h"
-
+#include "core/api/types/policy_edit.h"
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
 #include "core/features/common/values.h"
+#include "core/features/policy/file_layer.h"
+#include "core/features/policy/methods.h"
 #include "core/features/policy/preview.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/edit/changes.h"
@@ -28,13 +29,13 @@ struct Draft {
     std::string project; ///< Empty for the global file.
     editing::StoredFile file;
     std::optional<std::string> text;
-    Json values;
+    api::Any values;
 
     Result<std::string> bytes(const std::optional<std::string>& stored) const
     {
         std::string base = text.value_or(stored.value_or("version = 1\n"));
-        return values.is_null() ? Result<std::string>(std::move(base))
-                                : editing::rewrite(base, values, file.path);
+        return values.isNull() ? Result<std::string>(std::move(base))
+                               : editing::rewrite(base, values.json(), file.path);
     }
 
     Result<policy::Settings> parse(std::string_view content) const
@@ -43,36 +44,20 @@ struct Draft {
     }
 };
 
-Result<Draft> draftOf(const Context& context, const rpc::Call& call)
+Result<Draft> draftOf(const Context& context, const api::PolicyFile& file,
+                      const api::PolicyContent& content = {})
 {
     using policy::Layer;
-    const auto params = call.params();
-    const auto name = TRY(params.text("layer"));
-    constexpr std::array layers{Layer::Global, Layer::Repository, Layer::Project};
-    const auto* layer = std::ranges::find(layers, name, [](Layer each) { return nameOf(each); });
-    if (layer == layers.end())
-        return fail(Error::Code::Invalid, "the layer must be global, repository or project");
-    Draft draft{.layer = *layer, .values = params.raw("values")};
-    if (*layer != Layer::Global) {
-        const auto caller = TRY(callerOf(call));
+    Draft draft{.layer = layerOf(file.layer), .text = content.text, .values = content.values};
+    if (draft.layer != Layer::Global) {
+        if (!file.context)
+            return fail(Error::Code::Invalid, "the parameter context is missing; it is an object");
+        const auto caller = TRY(callerOf(*file.context));
         draft.project = TRY(workspace::findProject(caller.folder, caller.home()));
     }
-    draft.file = {policy::settingsPath(*layer, context.services.places.config, draft.project),
-                  *layer == Layer::Repository ? draft.project : ""};
-    if (params.has("text"))
-        draft.text = TRY(params.text("text"));
+    draft.file = {policy::settingsPath(draft.layer, context.services.places.config, draft.project),
+                  draft.layer == Layer::Repository ? draft.project : ""};
     return draft;
-}
-
-template <typename Work>
-void answerFromWorker(Context& context, const rpc::Call& call, Work work)
-{
-    context.services.workers.run(std::move(work), [call](Result<Json> result) {
-        if (result)
-            call.reply(std::move(*result));
-        else
-            call.fail(result.error());
-    });
 }
 
 std::string digestOfFile(const std::optional<std::string>& bytes)
@@ -81,7 +66,7 @@ std::string digestOfFile(const std::optional<std::string>& bytes)
 }
 
 /// Takes "FILE:LINE: KEY: cause" apart, so that a form can show the cause beside its field.
-Json problemJson(const Draft& draft, const Error& error, std::string_view validToml)
+api::PolicyCheck::Problem problemOf(const Draft& draft, const Error& error, std::string_view validToml)
 {
     std::string_view message = error.message();
     int line = 0;
@@ -94,31 +79,39 @@ Json problemJson(const Draft& draft, const Error& error, std::string_view validT
     const auto names = line > 0 && colon != std::string_view::npos
                            ? editing::namesAt(validToml, line, message.substr(0, colon))
                            : std::vector<std::string>();
-    return {{"message", message.substr(names.empty() ? 0 : colon + 2)}, {"line", line}, {"path", names}};
+    return {std::string(message.substr(names.empty() ? 0 : colon + 2)), line, names};
 }
 
-Result<Json> checkDraft(const Draft& draft)
+Result<api::PolicyCheck::Reply> checkDraft(const Draft& draft)
 {
     const auto stored = TRY(draft.file.read());
     const auto bytes = draft.bytes(stored);
-    Json result{{"text", nullptr}, {"values", nullptr}, {"problem", nullptr}, {"changes", Json::array()}};
+    api::PolicyCheck::Reply result;
     if (!bytes) {
-        result["problem"] = problemJson(draft, bytes.error(), {});
+        result.problem = problemOf(draft, bytes.error(), {});
         return result;
     }
-    result["text"] = *bytes;
+    result.text = *bytes;
     const auto parsed = draft.parse(*bytes);
     if (bytes->size() <= policy::maxSettingsSize)
-        result["values"] = editing::valuesOf(*bytes, draft.file.path).value_or(Json());
+        result.values = api::Any(editing::valuesOf(*bytes, draft.file.path).value_or(Json()));
     if (!parsed) {
-        result["problem"] = problemJson(draft, parsed.error(), result["values"].is_null() ? "" : *bytes);
+        result.problem = problemOf(draft, parsed.error(), result.values.isNull() ? "" : *bytes);
         return result;
     }
     for (const auto& change :
          editing::changesBetween(draft.parse(stored.value_or("")).value_or(policy::Settings()), *parsed))
-        result["changes"].push_back(
-            {{"sentence", change.sentence}, {"widens", change.widens}, {"applies", nameOf(change.moment)}});
+        result.changes.push_back({change.sentence, change.widens, change.moment});
     return result;
+}
+
+Result<> checkSettingsFile(Context& context, const rpc::CallOf<api::PolicyCheck>& call)
+{
+    auto draft = TRY(draftOf(context, call->file, call->content));
+    context.services.workers.run(
+        [draft = std::move(draft)] { return checkDraft(draft); },
+        [call](const Result<api::PolicyCheck::Reply>& checked) { call.answer(checked); });
+    return {};
 }
 
 /// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions
@@ -128,26 +121,29 @@ bool isInForce(const Result<layers::RepositoryFile>& file)
     return file && (file->now ? file->isTrusted() : !file->trusted || file->trusted->text.empty());
 }
 
-Result<> readSettingsFile(Context& context, const rpc::Call& call)
+Result<api::PolicyRead::Reply> readDraft(const Draft& draft, const std::string& config, bool trusted)
 {
-    auto draft = TRY(draftOf(context, call));
+    const auto stored = TRY(draft.file.read());
+    api::PolicyRead::Reply read{.file = draft.file.path, .digest = digestOfFile(stored), .trusted = trusted};
+    read.text = TRY(draft.bytes(stored));
+    read.choices["agent"] = agents::profileIds(config);
+    for (const policy::Key& key : policy::keys())
+        if (!key.choices.empty())
+            read.choices[std::string(key.name)] =
+                std::vector<std::string>(key.choices.begin(), key.choices.end());
+    return read;
+}
+
+Result<> readSettingsFile(Context& context, const rpc::CallOf<api::PolicyRead>& call)
+{
+    auto draft = TRY(draftOf(context, call->file));
     const bool trusted = draft.layer != policy::Layer::Repository ||
                          isInForce(layers::readRepositoryFile(context.services.store.reader, draft.project));
-    answerFromWorker(
-        context, call,
-        [draft = std::move(draft), trusted, config = context.services.places.config]() -> Result<Json> {
-            const auto stored = TRY(draft.file.read());
-            Json choices{{"agent", agents::profileIds(config)}};
-            for (const policy::Key& key : policy::keys())
-                if (!key.choices.empty())
-                    choices[std::string(key.name)] = key.choices;
-            const std::string bytes = TRY(draft.bytes(stored));
-            return Json{{"file", draft.file.path},
-                        {"digest", text::textOrNull(digestOfFile(stored))},
-                        {"text", bytes},
-                        {"trusted", trusted},
-                        {"choices", choices}};
-        });
+    context.services.workers.run(
+        [draft = std::move(draft), trusted, config = context.services.places.config] {
+            return readDraft(draft, config, trusted);
+        },
+        [call](const Result<api::PolicyRead::Reply>& read) { call.answer(read); });
     return {};
 }
 
@@ -192,17 +188,16 @@ bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
 }
 
 Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::Strand& saves,
-                          const rpc::Call& call)
+                          const rpc::CallOf<api::PolicySave>& call)
 {
-    const auto draft = TRY(draftOf(context, call));
-    const auto expected = TRY(call.params().text("digest", ""));
-    saves.run([draft, expected] { return saveDraft(draft, expected); },
+    const auto draft = TRY(draftOf(context, call->file, call->content));
+    saves.run([draft, expected = call->digest] { return saveDraft(draft, expected); },
               [&context, &live, call, draft](const Result<Saved>& saved) {
                   if (!saved)
                       return call.fail(saved.error());
                   const auto conclude = [&live, call, draft, digest = saved->digest](bool trusted) {
                       live.reloadAll(draft.project, [=] {
-                          call.reply({{"file", draft.file.path}, {"digest", digest}, {"trusted", trusted}});
+                          call.reply({.file = draft.file.path, .digest = digest, .trusted = trusted});
                       });
                   };
                   if (draft.layer != policy::Layer::Repository || !keepsTrust(context, draft, *saved))
@@ -253,55 +248,45 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
     return {};
 }
 
-Result<Json> previewJson(supervisor::Services& services, PreviewOrder order)
+Result<api::PolicyPreview::Reply> previewOf(supervisor::Services& services, PreviewOrder order)
 {
     TRY(completeLayers(services, order));
-    Json result{{"rows", Json::array()}, {"image", order.premise.hasImage}, {"answer", nullptr}};
+    api::PolicyPreview::Reply result{.image = order.premise.hasImage};
     for (const auto& row : policy::explain(order.layers))
         if (row.key != "secrets")
-            result["rows"].push_back(
-                {{"key", row.key}, {"value", row.value}, {"origin", row.origin.place()}});
+            result.rows.push_back({row.key, row.value, row.origin.place()});
     for (const auto& [secret, origin] : order.premise.policy.secrets)
         if (!secret.optional || secret.source() != policy::Secret::Source::Environment ||
             !order.premise.caller.variable(secret.sourceName()).empty())
-            result["rows"].push_back({{"key", secret.plain ? "secrets.plain" : "secrets"},
-                                      {"value", secret.env},
-                                      {"origin", origin.place()}});
+            result.rows.push_back({secret.plain ? "secrets.plain" : "secrets", secret.env, origin.place()});
     for (const auto& grant : order.premise.grants)
         if (grant.kind == "host" || (grant.kind == "path" && grant.allow))
-            result["rows"].push_back({{"key", grant.kind == "path" ? "files.mounts"
-                                              : grant.allow        ? "network.allow"
-                                                                   : "network.deny"},
-                                      {"value", grant.target},
-                                      {"origin", "your answer"}});
+            result.rows.push_back({grant.kind == "path" ? "files.mounts"
+                                   : grant.allow        ? "network.allow"
+                                                        : "network.deny",
+                                   grant.target, "your answer"});
     if (order.host.empty() && order.path.empty() && order.command.empty())
         return result;
-    const auto answer =
-        TRY(!order.host.empty() ? preview::aboutHost(order.premise, order.host)
-            : !order.path.empty()
-                ? preview::aboutPath(order.premise, order.path, services.planner, services.newScratch())
-                : preview::aboutCommand(order.premise, order.command));
-    result["answer"] = {
-        {"verdict", answer.verdict}, {"rule", answer.rule}, {"note", text::textOrNull(answer.note)}};
+    result.answer = TRY(!order.host.empty()   ? preview::aboutHost(order.premise, order.host)
+                        : !order.path.empty() ? preview::aboutPath(order.premise, order.path,
+                                                                   services.planner, services.newScratch())
+                                              : preview::aboutCommand(order.premise, order.command));
     return result;
 }
 
-Result<> previewPolicy(Context& context, const rpc::Call& call)
+Result<> previewPolicy(Context& context, const rpc::CallOf<api::PolicyPreview>& call)
 {
-    const auto params = call.params();
     auto& services = context.services;
-    PreviewOrder order;
+    PreviewOrder order{.blueprint = call->blueprint,
+                       .agent = call->agent,
+                       .host = call->host,
+                       .path = call->path,
+                       .command = call->command};
     preview::Premise& premise = order.premise;
-    premise.caller = TRY(callerOf(call));
+    premise.caller = TRY(callerOf(call->context));
     premise.places = services.places;
-    if (params.has("layer"))
-        order.draft = TRY(draftOf(context, call));
-    if (params.has("agent"))
-        order.agent = TRY(params.text("agent"));
-    order.blueprint = TRY(params.text("blueprint", ""));
-    order.host = TRY(params.text("host", ""));
-    order.path = TRY(params.text("path", ""));
-    order.command = TRY(params.texts("command"));
+    if (call->layer)
+        order.draft = TRY(draftOf(context, {call->context, *call->layer}, call->content));
     if (order.host.size() + order.path.size() + text::join(order.command, " ").size() > 4096)
         return fail(Error::Code::Limit, "a host, path or command to try has at most 4,096 bytes");
 
@@ -317,8 +302,9 @@ Result<> previewPolicy(Context& context, const rpc::Call& call)
     std::ranges::copy_if(
         context.approvals.grants(), std::back_inserter(premise.grants),
         [&](const auto& grant) { return grant.scope == "project" && grant.project == premise.project; });
-    answerFromWorker(context, call,
-                     [&services, order = std::move(order)] { return previewJson(services, order); });
+    services.workers.run(
+        [&services, order = std::move(order)] { return previewOf(services, order); },
+        [call](const Result<api::PolicyPreview::Reply>& previewed) { call.answer(previewed); });
     return {};
 }
 
@@ -326,17 +312,12 @@ Result<> previewPolicy(Context& context, const rpc::Call& call)
 
 void addPolicyEditMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live)
 {
-    router.add("policy.read", "context layer", std::bind_front(readSettingsFile, std::ref(context)));
-    router.add("policy.check", "context layer text values", [&context](const rpc::Call& call) -> Result<> {
-        auto draft = TRY(draftOf(context, call));
-        answerFromWorker(context, call, [draft = std::move(draft)] { return checkDraft(draft); });
-        return {};
-    });
-    router.add("policy.save", "context layer digest text values",
-               [&context, &live, saves = std::make_shared<loop::Strand>(context.services.workers)](
-                   const rpc::Call& call) { return saveSettingsFile(context, live, *saves, call); });
-    router.add("policy.preview", "context layer text values blueprint agent host path command",
-               std::bind_front(previewPolicy, std::ref(context)));
+    router.add(readSettingsFile, context);
+    router.add(checkSettingsFile, context);
+    router.add<api::PolicySave>(
+        [&context, &live, saves = std::make_shared<loop::Strand>(context.services.workers)](
+            const auto& call) { return saveSettingsFile(context, live, *saves, call); });
+    router.add(previewPolicy, context);
 }
 
 } // namespace paddock::features

@@ -1,8 +1,10 @@
-#include "core/features/common/values.h"
-#include "core/features/review/reveal_method.h"
-
+#include "core/api/types/policy.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "core/features/common/values.h"
+#include "core/features/policy/file_layer.h"
+#include "core/features/policy/methods.h"
+#include "core/features/review/reveal_method.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/layers.h"
 #include "core/policy/model/environment.h"
@@ -10,54 +12,52 @@
 #include "core/supervisor/sandboxes/rules.h"
 
 #include <linux/openat2.h>
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 namespace paddock::features {
 namespace {
 
-Result<std::string> projectOf(const rpc::Call& call)
+Result<std::string> projectIn(const api::Context& context)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(context));
     return workspace::findProject(caller.folder, caller.home());
 }
 
-Json sentencesJson(const std::vector<policy::Permission>& grants)
+std::vector<api::Sentence> sentencesOf(const std::vector<policy::Permission>& permissions)
 {
-    constexpr std::array effects{"neutral", "widens", "narrows"};
-    Json list = Json::array();
-    for (const auto& grant : grants)
-        list.push_back(
-            {{"sentence", grant.sentence}, {"effect", effects.at(static_cast<std::size_t>(grant.effect))}});
+    std::vector<api::Sentence> list;
+    list.reserve(permissions.size());
+    for (const auto& [sentence, effect] : permissions)
+        list.push_back({sentence, effect});
     return list;
 }
 
-Result<> inspectPolicy(Context& context, const rpc::Call& call)
+Result<> inspectPolicy(Context& context, const rpc::CallOf<api::PolicyInspect>& call)
 {
-    const auto project = TRY(projectOf(call));
+    const auto project = TRY(projectIn(call->context));
     const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     const auto changes = file.trusted
                              ? policy::compareGrants(*file.trusted, file.now.value_or(policy::Settings{}))
                              : policy::PermissionChanges{};
     call.reply(
-        {{"project", project},
-         {"file", file.now ? Json(file.path) : Json()},
-         {"digest", file.now ? Json(file.now->digest) : Json()},
-         {"trusted", file.isTrusted()},
-         {"known", file.trusted.has_value()},
-         {"grants", sentencesJson(file.now ? policy::grants(*file.now) : std::vector<policy::Permission>{})},
-         {"added", sentencesJson(changes.added)},
-         {"removed", sentencesJson(changes.removed)}});
+        {.project = project,
+         .file = file.now ? file.path : "",
+         .digest = file.now ? file.now->digest : "",
+         .trusted = file.isTrusted(),
+         .known = file.trusted.has_value(),
+         .grants = sentencesOf(file.now ? policy::grants(*file.now) : std::vector<policy::Permission>{}),
+         .added = sentencesOf(changes.added),
+         .removed = sentencesOf(changes.removed)});
     return {};
 }
 
-Result<> trustPolicy(Context& context, supervisor::LivePolicy& live, const rpc::Call& call)
+Result<> trustPolicy(Context& context, supervisor::LivePolicy& live,
+                     const rpc::CallOf<api::PolicyTrust>& call)
 {
-    const auto project = TRY(projectOf(call));
-    const auto digest = TRY(call.params().text("digest", ""));
+    const auto project = TRY(projectIn(call->context));
     const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     const auto now = file.now.value_or(policy::Settings{});
-    if (now.digest != digest)
+    if (now.digest != call->digest)
         return fail(Error::Code::Conflict, "paddock.toml has changed since it was shown; look at it again");
     context.services.commitSynced(database::saveTrusted(project, now.text),
                                   [&live, call, project](const Result<>& saved) {
@@ -67,57 +67,58 @@ Result<> trustPolicy(Context& context, supervisor::LivePolicy& live, const rpc::
 }
 
 /// The limits that no layer sets are in force too.
-void addFittingLimits(Json& rows, const limits::Limits& fitting)
+void addFittingLimits(std::vector<api::PolicyRow>& rows, const limits::Limits& fitting)
 {
     for (const auto& [key, value] : {std::pair{"limits.memory", text::showSize(fitting.memory)},
                                      {"limits.cpus", std::to_string(static_cast<int>(fitting.cpus))},
                                      {"limits.processes", std::to_string(fitting.processes)},
                                      {"limits.disk", text::showSize(fitting.disk)}}) {
         const auto from = std::ranges::find_if(
-            rows, [](const Json& row) { return row.value("key", "").starts_with("system."); });
-        if (std::ranges::none_of(rows, [&, name = key](const Json& row) { return row["key"] == name; }))
-            rows.insert(from, Json{{"key", key}, {"value", value}, {"origin", "default for this machine"}});
+            rows, [](const api::PolicyRow& row) { return row.key.starts_with("system."); });
+        if (std::ranges::count(rows, std::string_view(key), &api::PolicyRow::key) == 0)
+            rows.insert(from, {key, value, "default for this machine"});
     }
 }
 
-Result<> explainPolicy(Context& context, const rpc::Call& call)
+Result<> explainPolicy(Context& context, const rpc::CallOf<api::PolicyExplain>& call)
 {
     supervisor::Spec spec;
-    if (call.params().has("sandbox"))
-        spec = TRY(context.sandboxOf(call))->record.spec;
+    if (call->sandbox)
+        spec = TRY(context.registry.find(*call->sandbox))->record.spec;
+    else if (call->context)
+        spec.project = TRY(projectIn(*call->context));
     else
-        spec.project = TRY(projectOf(call));
-    spec.blueprint = TRY(call.params().text("blueprint", spec.blueprint));
+        return fail(Error::Code::Invalid, "the parameter context is missing; it is an object");
+    spec.blueprint = call->blueprint.value_or(spec.blueprint);
 
-    Json rows = Json::array();
+    api::PolicyExplain::Reply reply;
+    auto& rows = reply.rows;
     const auto layers = TRY(supervisor::layersFor(context.services, spec));
     for (const auto& row : policy::explain(layers))
-        rows.push_back({{"key", row.key}, {"value", row.value}, {"origin", row.origin.place()}});
+        rows.push_back({row.key, row.value, row.origin.place()});
     const auto merged = policy::merge(layers);
-    if (spec.agent.empty() && merged.agent && !call.params().has("sandbox") && merged.agent->value != "shell")
+    if (spec.agent.empty() && merged.agent && !call->sandbox && merged.agent->value != "shell")
         spec.agent = merged.agent->value;
     const auto rules = TRY(supervisor::networkRules(spec, merged));
     for (const auto& rule : rules.allow | std::views::drop(merged.network.allow.size()))
-        rows.push_back(
-            {{"key", "network.allow"}, {"value", rule.text()}, {"origin", "the profile of " + spec.agent}});
+        rows.push_back({"network.allow", rule.text(), "the profile of " + spec.agent});
     for (const auto& grant : context.approvals.grants())
         if (grant.kind == "host" && grant.scope == "project" && grant.project == spec.project)
-            rows.push_back({{"key", !grant.allow      ? "network.deny"
-                                    : grant.isPrivate ? "network.allow_private"
-                                                      : "network.allow"},
-                            {"value", grant.target},
-                            {"origin", "your answer (grant " + grant.id + ")"}});
-    for (Json& row : rows)
-        if (row["key"] == "network.default" && rules.byDefault != merged.network.byDefault.value)
-            row.update({{"value", "deny"}, {"origin", "--no-ask"}});
+            rows.push_back({!grant.allow      ? "network.deny"
+                            : grant.isPrivate ? "network.allow_private"
+                                              : "network.allow",
+                            grant.target, "your answer (grant " + grant.id + ")"});
+    for (auto& row : rows)
+        if (row.key == "network.default" && rules.byDefault != merged.network.byDefault.value)
+            row = {row.key, "deny", "--no-ask"};
     addFittingLimits(rows, limits::Limits::fitting(context.services.places.state));
 
-    Json files = Json::array();
-    for (const auto layer : {policy::Layer::Global, policy::Layer::Repository, policy::Layer::Project}) {
-        const auto path = policy::settingsPath(layer, context.services.places.config, spec.project);
-        files.push_back({{"layer", nameOf(layer)}, {"path", path}, {"exists", sys::exists(path)}});
+    for (const auto layer :
+         {api::PolicyLayer::Global, api::PolicyLayer::Repository, api::PolicyLayer::Project}) {
+        const auto path = policy::settingsPath(layerOf(layer), context.services.places.config, spec.project);
+        reply.files.push_back({layer, path, sys::exists(path)});
     }
-    call.reply({{"rows", rows}, {"files", files}});
+    call.reply(reply);
     return {};
 }
 
@@ -133,26 +134,26 @@ Result<std::vector<std::string>> variableNames(const std::string& project, const
     return names;
 }
 
-Result<> listEnvFiles(Context& context, const rpc::Call& call)
+Result<> listEnvFiles(Context& context, const rpc::CallOf<api::PolicyEnvFiles>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     const std::string& project = sandbox->record.spec.project;
     auto passed = TRY(database::readPassedVariables(context.services.store.reader, project));
-    Json list = Json::array();
+    api::PolicyEnvFiles::Reply list;
     for (const auto& hidden : sandbox->record.hidden)
         if (const auto name = sys::baseName(hidden.path); name.starts_with(".env") || name.ends_with(".env"))
             if (const auto names = variableNames(project, hidden.path))
-                list.push_back({{"file", hidden.path}, {"names", *names}, {"passed", passed[hidden.path]}});
-    call.reply(std::move(list));
+                list.push_back({hidden.path, *names, passed[hidden.path]});
+    call.reply(list);
     return {};
 }
 
-Result<> passVariables(Context& context, const rpc::Call& call)
+Result<> passVariables(Context& context, const rpc::CallOf<api::PolicyPassEnv>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     const std::string project = sandbox->record.spec.project;
-    const auto file = TRY(call.params().text("file"));
-    const auto names = TRY(call.params().texts("names"));
+    const auto& file = call->file;
+    const auto& names = call->names;
     if (!names.empty()) {
         TRY(layers::chosenVariables({{file, names}}));
         const auto known = TRY(variableNames(project, file));
@@ -182,14 +183,12 @@ Result<> passVariables(Context& context, const rpc::Call& call)
 
 void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePolicy& live)
 {
-    router.add("policy.inspect", "context", std::bind_front(inspectPolicy, std::ref(context)));
-    router.add("policy.trust", "context digest",
-               std::bind_front(trustPolicy, std::ref(context), std::ref(live)));
-    router.add("policy.explain", "context sandbox blueprint",
-               std::bind_front(explainPolicy, std::ref(context)));
-    router.add("policy.env_files", "sandbox", std::bind_front(listEnvFiles, std::ref(context)));
+    router.add(inspectPolicy, context);
+    router.add<api::PolicyTrust>(std::bind_front(trustPolicy, std::ref(context), std::ref(live)));
+    router.add(explainPolicy, context);
+    router.add(listEnvFiles, context);
     router.add("policy.reveal", "sandbox files", std::bind_front(revealFiles, std::ref(context)));
-    router.add("policy.pass_env", "sandbox file names", std::bind_front(passVariables, std::ref(context)));
+    router.add(passVariables, context);
 }
 
 } // namespace paddock::features

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/policy_edit.h"
 #include "core/base/sys/places.h"
 #include "core/isolation/rootfs/plan.h"
 #include "core/policy/model/policy.h"
@@ -18,12 +19,8 @@ struct Premise {
     bool hasImage = false;
 };
 
-struct Answer {
-    /// "allow", "ask", "deny" or "mock"; for a path "write", "read", "own" or "hidden".
-    std::string verdict;
-    std::string rule; ///< What decided, in words.
-    std::string note; ///< What else it depends on, or empty.
-};
+using Answer = api::PolicyPreview::Answer;
+using Verdict = api::PreviewVerdict;
 
 /// A host with an optional port, or a URL, which may follow a method. No name is looked up.
 Result<Answer> aboutHost(const Premise& premise, std::string_view written);

@@ -1,22 +1,21 @@
-#include "core/features/common/methods.h"
-
+#include "core/api/types/secrets.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/features/common/values.h"
+#include "core/features/policy/methods.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/layers.h"
 #include "core/record/database/secret_tables.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 namespace paddock::features {
 namespace {
 
 /// The rows of secret.list, gathered from policies, runs and the database.
-class SecretList {
+class SecretRows {
 public:
     void addDeclared(const std::string& project, const policy::Setting<policy::Secret>& setting)
     {
@@ -27,19 +26,16 @@ public:
 
     void addHeld(const supervisor::Sandbox& sandbox, const secrets::Held& held)
     {
-        Json& row = rowFor(sandbox.record.spec.project, held.secret.env, held.secret.from);
+        api::Secret& row = rowFor(sandbox.record.spec.project, held.secret.env, held.secret.from);
         describe(row, held.secret, held.origin);
-        row["sandboxes"].push_back({{"name", sandbox.name()},
-                                    {"ends", text::timeOrNull(held.ends)},
-                                    {"expired", held.hasEnded(text::nowMs())}});
+        row.sandboxes.push_back({sandbox.name(), {held.ends}, held.hasEnded(text::nowMs())});
     }
 
     /// A later one replaces an earlier one.
     void addUse(const database::SecretUse& use)
     {
-        rowFor(use.project, use.env, use.source)["last_used"] = {{"time", text::timestamp(use.time)},
-                                                                 {"sandbox", use.sandbox},
-                                                                 {"host", text::textOrNull(use.host)}};
+        rowFor(use.project, use.env, use.source).lastUsed =
+            api::Secret::Use{{use.time}, use.sandbox, use.host};
     }
 
     void addStored(const std::string& name)
@@ -49,12 +45,12 @@ public:
             rowFor("", "", from);
         for (auto& [key, row] : m_rows)
             if (std::get<1>(key) == from)
-                row["stored"] = true;
+                row.stored = true;
     }
 
-    Json rows() const
+    std::vector<api::Secret> rows() const
     {
-        Json list = Json::array();
+        std::vector<api::Secret> list;
         for (const bool named : {true, false})
             for (const auto& [key, row] : m_rows)
                 if (std::get<0>(key).empty() != named)
@@ -64,42 +60,36 @@ public:
 
 private:
     /// A secret of the global settings is one row for all projects.
-    Json& rowFor(const std::string& project, const std::string& env, const std::string& from)
+    api::Secret& rowFor(const std::string& project, const std::string& env, const std::string& from)
     {
         if (const auto global = m_rows.find({env, from, ""}); global != m_rows.end())
             return global->second;
-        const Json fresh{{"env", text::textOrNull(env)},
-                         {"from", from},
-                         {"project", text::textOrNull(project)},
-                         {"origin", nullptr},
-                         {"hosts", Json::array()},
-                         {"expires", nullptr},
-                         {"plain", false},
-                         {"ask", false},
-                         {"stored", false},
-                         {"sandboxes", Json::array()},
-                         {"last_used", nullptr}};
+        const api::Secret fresh{.env = env, .from = from, .project = project};
         return m_rows.try_emplace({env, from, project}, fresh).first->second;
     }
 
     /// A row errs on the wide side if a run or a project has other terms for the same secret.
-    static void describe(Json& row, const policy::Secret& secret, const std::string& origin)
+    static void describe(api::Secret& row, const policy::Secret& secret, const std::string& origin)
     {
-        if (row["origin"].is_null())
-            row.update(
-                {{"origin", origin}, {"expires", text::textOrNull(secret.expires)}, {"ask", secret.ask}});
+        if (row.origin.empty()) {
+            row.origin = origin;
+            row.expires = secret.expires;
+            row.ask = secret.ask;
+        }
         if (secret.plain)
-            row["plain"] = true;
+            row.plain = true;
         for (const auto& host : secret.hostNames())
-            if (std::count(row["hosts"].begin(), row["hosts"].end(), Json(host)) == 0)
-                row["hosts"].push_back(host);
+            if (std::ranges::count(row.hosts, host) == 0)
+                row.hosts.push_back(host);
     }
 
-    std::map<std::tuple<std::string, std::string, std::string>, Json> m_rows; ///< By env, source and project.
+    /// By env, source and project.
+    std::map<std::tuple<std::string, std::string, std::string>, api::Secret> m_rows;
 };
 
 /// A policy that cannot be read is reported, and does not hide the others.
-Json addPolicies(SecretList& list, supervisor::Services& services, const std::set<std::string>& projects)
+std::vector<std::string> addPolicies(SecretRows& list, supervisor::Services& services,
+                                     const std::set<std::string>& projects)
 {
     const std::string& config = services.places.config;
     std::set<std::string> problems;
@@ -118,13 +108,13 @@ Json addPolicies(SecretList& list, supervisor::Services& services, const std::se
             for (const auto merged = policy::merge(*layers); const auto& secret : merged.secrets)
                 list.addDeclared(project, secret);
     }
-    return problems;
+    return {problems.begin(), problems.end()};
 }
 
-Result<Json> secretsJson(Context& context, const std::set<std::string>& projects)
+Result<api::SecretList::Reply> secretsOf(Context& context, const std::set<std::string>& projects)
 {
-    SecretList list;
-    const Json problems = addPolicies(list, context.services, projects);
+    SecretRows list;
+    auto problems = addPolicies(list, context.services, projects);
     for (const auto& sandbox : context.registry.sandboxes())
         if (sandbox->secrets)
             for (const auto& held : sandbox->secrets->held())
@@ -134,24 +124,19 @@ Result<Json> secretsJson(Context& context, const std::set<std::string>& projects
             list.addUse(use);
     for (const auto& name : TRY(database::readKeyringNames(context.services.store.reader)))
         list.addStored(name);
-    return Json{{"secrets", list.rows()}, {"problems", problems}};
+    return api::SecretList::Reply{list.rows(), std::move(problems)};
 }
 
-Result<> listSecrets(Context& context, const rpc::Call& call)
+Result<> listSecrets(Context& context, const rpc::CallOf<api::SecretList>& call)
 {
     const auto known = context.registry.projects();
     std::set projects(known.begin(), known.end());
-    if (call.params().has("context")) {
-        const auto caller = TRY(callerOf(call));
+    if (call->context) {
+        const auto caller = TRY(callerOf(*call->context));
         if (const auto own = workspace::findProject(caller.folder, caller.home()))
             projects.insert(*own);
     }
-    context.services.flushStore([&context, call, projects] {
-        if (auto listed = secretsJson(context, projects))
-            call.reply(std::move(*listed));
-        else
-            call.fail(listed.error());
-    });
+    context.services.flushStore([&context, call, projects] { call.answer(secretsOf(context, projects)); });
     return {};
 }
 
@@ -167,21 +152,21 @@ void changeKeyring(Context& context, const rpc::Call& call, std::function<Result
         });
 }
 
-Result<> setSecret(Context& context, const rpc::Call& call)
+Result<> setSecret(Context& context, const rpc::CallOf<api::SecretSet>& call)
 {
-    const auto name = TRY(call.params().text("name"));
-    const auto value = TRY(call.params().text("value"));
-    const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
+    const std::string name = call->name;
+    const std::string value = call->value;
+    const auto owner = supervisor::ownerOf(TRY(callerOf(call->context)));
     changeKeyring(
         context, call, [=] { return secrets::storeInKeyring(name, value, owner); },
         database::addKeyringName(name));
     return {};
 }
 
-Result<> removeSecret(Context& context, const rpc::Call& call)
+Result<> removeSecret(Context& context, const rpc::CallOf<api::SecretRemove>& call)
 {
-    const auto name = TRY(call.params().text("name"));
-    const auto owner = supervisor::ownerOf(TRY(callerOf(call)));
+    const std::string name = call->name;
+    const auto owner = supervisor::ownerOf(TRY(callerOf(call->context)));
     const bool listed =
         std::ranges::count(TRY(database::readKeyringNames(context.services.store.reader)), name) > 0;
     const auto remove = [=]() -> Result<> {
@@ -198,9 +183,9 @@ Result<> removeSecret(Context& context, const rpc::Call& call)
 
 void addSecretMethods(rpc::Router& router, Context& context)
 {
-    router.add("secret.list", "context", std::bind_front(listSecrets, std::ref(context)));
-    router.add("secret.set", "context name value", std::bind_front(setSecret, std::ref(context)));
-    router.add("secret.remove", "context name", std::bind_front(removeSecret, std::ref(context)));
+    router.add(listSecrets, context);
+    router.add(setSecret, context);
+    router.add(removeSecret, context);
 }
 
 } // namespace paddock::features

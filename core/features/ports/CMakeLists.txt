@@ -1,3 +1,1 @@
-paddock_library(features_ports
-  PUBLIC paddock_supervisor_approvals
-  PRIVATE paddock_base_resources paddock_features_policy)
+paddock_library(features_ports PUBLIC paddock_features_common PRIVATE paddock_base_resources)

@@ -1,1 +1,1 @@
-paddock_library(policy_edit PUBLIC paddock_base_text paddock_policy_model)
+paddock_library(policy_edit PUBLIC paddock_policy_model)

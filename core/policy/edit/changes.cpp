@@ -141,12 +141,6 @@ void compareOwnKeys(std::vector<Change>& changes, policy::Blueprint before, poli
 
 } // namespace
 
-std::string_view nameOf(Moment moment)
-{
-    constexpr std::array names{"now", "next-command", "next-start", "new-sandbox", "mixed"};
-    return names.at(static_cast<std::size_t>(moment));
-}
-
 std::vector<Change> changesBetween(const policy::Settings& before, const policy::Settings& after)
 {
     Json old = valuesOf(before.text, {}).value_or(Json::object());

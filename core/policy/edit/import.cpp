@@ -82,13 +82,14 @@ Result<Imported> importText(std::string_view bytes, const Request& request)
     Draft draft;
     if (request.file.ends_with("devcontainer.json") ||
         hasAnyOf(document, {"image", "build", "dockerFile", "dockerComposeFile"})) {
-        imported = {.format = "devcontainer", .blueprint = std::string(devcontainerBlueprint)};
+        imported = {.format = api::ImportFormat::Devcontainer,
+                    .blueprint = std::string(devcontainerBlueprint)};
         readDevcontainer(document, request, draft);
     } else if (document.contains("sandbox")) {
-        imported.format = "claude-code";
+        imported.format = api::ImportFormat::ClaudeCode;
         readClaudeSettings(document, request, draft);
     } else if (hasAnyOf(document, {"network", "filesystem"})) {
-        imported.format = "sandbox-runtime";
+        imported.format = api::ImportFormat::SandboxRuntime;
         readSandboxRuntime(document, request, draft);
     } else {
         return fail(Error::Code::Invalid,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/policy_proposals.h"
 #include "core/base/sys/result.h"
 
 #include <vector>
@@ -17,13 +18,10 @@ struct Request {
     bool machineMounts = false;
 };
 
-struct LeftOut {
-    std::string key; ///< As a path into the source, such as "network.allowedDomains[2]".
-    std::string reason;
-};
+using LeftOut = api::PolicyImport::LeftOut;
 
 struct Imported {
-    std::string format;    ///< "devcontainer", "sandbox-runtime" or "claude-code".
+    api::ImportFormat format = api::ImportFormat::Devcontainer;
     std::string blueprint; ///< The one that `text` defines, or empty.
     std::string text;      ///< A paddock.toml that Paddock accepts.
     std::vector<LeftOut> leftOut;

@@ -1,3 +1,3 @@
 paddock_library(policy_layers
   PUBLIC paddock_policy_model paddock_record_database
-  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text paddock_files_git)
+  PRIVATE paddock_base_digest paddock_base_resources paddock_files_git)

@@ -1,3 +1,3 @@
 paddock_library(policy_model
-  PUBLIC paddock_base_sys
-  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text fmt::fmt tomlplusplus::tomlplusplus)
+  PUBLIC paddock_api_types
+  PRIVATE paddock_base_digest paddock_base_resources fmt::fmt tomlplusplus::tomlplusplus)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/policy_effects.h"
 #include "core/policy/model/policy.h"
 
 #include <functional>
@@ -12,8 +13,7 @@ constexpr std::size_t maxSettingsSize = 256 << 10;
 
 /// One thing that a layer says, for the user to judge.
 struct Permission {
-    /// Compared with Paddock's defaults.
-    enum class Effect { Neutral, Widens, Narrows };
+    using Effect = api::Effect;
 
     std::string sentence; ///< Safe to show, and never shortened.
     Effect effect = Effect::Neutral;

@@ -1,3 +1,3 @@
 paddock_library(setup_blueprint
-  PUBLIC paddock_base_text paddock_files_tree paddock_policy_model
+  PUBLIC paddock_files_tree paddock_policy_model
   PRIVATE paddock_base_digest paddock_base_resources paddock_files_workspace)

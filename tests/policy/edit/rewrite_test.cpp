@@ -1,5 +1,6 @@
 #include "core/policy/edit/rewrite.h"
 
+#include "core/api/types/values.h"
 #include "core/policy/edit/changes.h"
 #include "tests/support/world/expect.h"
 
@@ -134,7 +135,7 @@ TEST(Changes, SayWhatWidensAndWhenItApplies)
         for (const auto& change :
              changesBetween(must(policy::parseSettings(before, policy::Layer::Project, "f")),
                             must(policy::parseSettings(after, policy::Layer::Project, "f"))))
-            all += std::string(nameOf(change.moment)) + (change.widens ? "! " : " ");
+            all += std::string(api::nameOf(change.moment)) + (change.widens ? "! " : " ");
         return all;
     };
     const char* secret = "secrets = [{ env = 'A', hosts = ['a.test'] }]";

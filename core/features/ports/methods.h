@@ -4,8 +4,6 @@
 
 namespace paddock::features {
 
-/// docs/api-network.md.
-void addNetworkMethods(rpc::Router& router, Context& context);
 void addPortMethods(rpc::Router& router, Context& context);
 
 } // namespace paddock::features
