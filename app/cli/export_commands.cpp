@@ -6,7 +6,6 @@
 #include "core/base/text/words.h"
 
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <sys/stat.h>
 
@@ -23,14 +22,13 @@ struct ExportArguments : SelectionArguments {
     bool dryRun = false;
 };
 
-void reportLeft(const Json& result)
+void reportLeft(const std::vector<api::LeftOut>& leftOut, const std::vector<std::string>& exported)
 {
     bool anyHidden = false;
     bool anyOther = false;
-    for (const Json& left : result["left"]) {
-        const auto reason = left.value("reason", "");
-        say("left out " + left.value("path", "") + ": " + reason);
-        (reason.contains("hidden from the sandbox") ? anyHidden : anyOther) = true;
+    for (const auto& left : leftOut) {
+        say("left out " + left.path + ": " + left.reason);
+        (left.reason.contains("hidden from the sandbox") ? anyHidden : anyOther) = true;
     }
     if (anyHidden)
         say("to export a change to a hidden file, first merge the two with `paddock policy reveal SANDBOX "
@@ -38,7 +36,7 @@ void reportLeft(const Json& result)
     if (anyOther)
         say(anyHidden ? "name any other file to export it all the same"
                       : "name a file to export it all the same");
-    if (result["exported"].empty())
+    if (exported.empty())
         say("there is nothing to export");
 }
 
@@ -57,64 +55,69 @@ Result<> refuseToOverwrite(const std::string& path)
                 path + " exists and is not a patch; give --patch the name of a new file");
 }
 
-Result<> exportPatch(client::Connection& daemon, Json params, const ExportArguments& arguments)
+Result<> exportPatch(client::Connection& daemon, const api::Selection& selection,
+                     const ExportArguments& arguments)
 {
     TRY(refuseToOverwrite(arguments.patch));
-    params.erase("resolve");
-    params["selected"] = true;
-    std::string patch;
-    const Json result = TRY(fetchPatch(daemon, std::move(params), patch));
+    const auto result = TRY(fetchPatch(
+        daemon,
+        {.sandbox = arguments.sandbox, .work = arguments.work, .selection = selection, .selected = true}));
+    const std::string& patch = result.patch.data;
     if (arguments.patch == "-" && !arguments.dryRun) {
         showPatch(patch);
     } else {
         if (!arguments.dryRun)
             TRY(sys::writeFileAt(AT_FDCWD, arguments.patch, patch, 0666));
-        printPaths(arguments.dryRun ? "would export" : "exported", result["exported"]);
+        printPaths(arguments.dryRun ? "would export" : "exported", result.exported);
     }
-    reportLeft(result);
+    reportLeft(result.left, result.exported);
     return {};
 }
 
 Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
 {
-    Json params = TRY(arguments.toParams(daemon));
+    const auto chosen = TRY(arguments.chosen(daemon));
     if (!arguments.patch.empty())
-        return exportPatch(daemon, std::move(params), arguments);
-    params["dry_run"] = arguments.dryRun;
+        return exportPatch(daemon, chosen.selection, arguments);
+    api::ReviewExport params{.sandbox = arguments.sandbox,
+                             .work = arguments.work,
+                             .selection = chosen.selection,
+                             .merging = {chosen.resolve, arguments.dryRun}};
     if (!arguments.folder.empty())
-        params["folder"] = arguments.folder.starts_with('/')
-                               ? arguments.folder
-                               : sys::joinPath(TRY(sys::realPath(".")), arguments.folder);
-    const Json context = arguments.branch.empty() ? Json() : TRY(ownContext());
-    if (!arguments.branch.empty())
-        params.update({{"branch", arguments.branch},
-                       {"message", arguments.message},
-                       {"commits", arguments.commits},
-                       {"context", context}});
+        params.folder = arguments.folder.starts_with('/')
+                            ? arguments.folder
+                            : sys::joinPath(TRY(sys::realPath(".")), arguments.folder);
+    api::Context context;
+    if (!arguments.branch.empty()) {
+        context = TRY(callerContext());
+        params.branch = arguments.branch;
+        params.context = context;
+        params.message = arguments.message;
+        params.commits = arguments.commits;
+    }
 
-    const Json result = TRY(callMerging(daemon, "review.export", std::move(params)));
-    const auto deleted = result.value("deleted", std::set<std::string>());
-    for (const Json& path : result["exported"]) {
-        const bool isGone = deleted.contains(path.get<std::string>());
+    const auto result = TRY(callMerging(daemon, params));
+    const std::set deleted(result.deleted.begin(), result.deleted.end());
+    for (const auto& path : result.exported) {
+        const bool isGone = deleted.contains(path);
         const char* verb = isGone ? "deleted" : "exported";
         if (arguments.dryRun)
             verb = isGone ? "would delete" : "would export";
-        printPaths(verb, Json::array({path}));
+        printPaths(verb, {path});
     }
-    for (const Json& overlap : result["overlaps"])
-        say(overlap.value("path", "") + " is also changed in " + text::join(overlap["sandboxes"], ", "));
-    for (const Json& path : result["merged"])
-        say(path.get<std::string>() + (arguments.dryRun ? " would be" : " was") + " merged with your edits");
-    reportLeft(result);
-    if (result.value("commit", Json()).is_string())
-        say(arguments.branch + " is at " + result.value("commit", "").substr(0, 12) +
-            ", and your checkout is unchanged");
+    for (const auto& overlap : result.overlaps)
+        say(overlap.path + " is also changed in " + text::join(overlap.sandboxes, ", "));
+    for (const auto& path : result.merged)
+        say(path + (arguments.dryRun ? " would be" : " was") + " merged with your edits");
+    reportLeft(result.left, result.exported);
+    if (!result.commit.empty())
+        say(arguments.branch + " is at " + result.commit.substr(0, 12) + ", and your checkout is unchanged");
     if (arguments.push && !arguments.dryRun) {
-        const Json pushed = TRY(daemon.call("review.push", {{"sandbox", arguments.sandbox},
-                                                            {"work", arguments.work},
-                                                            {"branch", arguments.branch},
-                                                            {"context", context}}));
-        say("pushed " + arguments.branch + " to " + pushed.value("remote", ""));
+        const auto pushed = TRY(daemon.call(api::ReviewPush{.sandbox = arguments.sandbox,
+                                                            .work = arguments.work,
+                                                            .branch = arguments.branch,
+                                                            .context = context}));
+        say("pushed " + arguments.branch + " to " + pushed.remote);
     }
     return {};
 }
@@ -170,10 +173,10 @@ void addExportCommands(Command top)
     top.command("undo", "Take back a sandbox's last export, unless that would lose a later edit")
         .sandbox(arguments->sandbox)
         .action([arguments]() -> Result<int> {
-            const Json context = TRY(ownContext());
-            const Json result =
-                TRY(callDaemon("review.undo", {{"sandbox", arguments->sandbox}, {"context", context}}));
-            printPaths("took back", result["paths"]);
+            const auto context = TRY(callerContext());
+            const auto result =
+                TRY(callDaemon(api::ReviewUndo{.sandbox = arguments->sandbox, .context = context}));
+            printPaths("took back", result.paths);
             return exit_status::done;
         });
 }

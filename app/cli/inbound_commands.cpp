@@ -3,6 +3,8 @@
 #include "app/cli/relay.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
+#include "core/api/types/inbound.h"
+#include "core/api/types/review_check.h"
 #include "core/base/sys/process.h"
 #include "core/base/text/words.h"
 
@@ -28,8 +30,8 @@ Result<int> discardChanges(const InboundArguments& arguments)
             say("--work is discarded whole, and takes no files or hunks");
             return exit_status::usage;
         }
-        TRY(callDaemon("review.discard_work",
-                       {{"sandbox", arguments.sandbox}, {"work", arguments.work}, {"undo", arguments.undo}}));
+        TRY(callDaemon(api::ReviewDiscardWork{
+            .sandbox = arguments.sandbox, .work = arguments.work, .undo = arguments.undo}));
         say(arguments.undo ? "it counts as work again"
                            : "it stays in the sandbox, but no longer counts as work");
         return exit_status::done;
@@ -39,23 +41,27 @@ Result<int> discardChanges(const InboundArguments& arguments)
         return exit_status::usage;
     }
     auto daemon = TRY(connectDaemon());
-    const Json params = TRY(arguments.toParams(daemon));
-    const Json result = TRY(daemon.call(arguments.undo ? "review.undiscard" : "review.discard", params));
-    printPaths(arguments.undo ? "restored" : "discarded", result[arguments.undo ? "paths" : "discarded"]);
+    const auto chosen = TRY(arguments.chosen(daemon));
+    if (arguments.undo)
+        printPaths("restored", TRY(daemon.call(api::ReviewUndiscard{arguments.sandbox})).paths);
+    else
+        printPaths("discarded",
+                   TRY(daemon.call(api::ReviewDiscard{arguments.sandbox, chosen.selection})).discarded);
     return exit_status::done;
 }
 
 Result<int> updateSandbox(const InboundArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    Json params = TRY(arguments.toParams(daemon));
-    params["context"] = TRY(ownContext());
-    params["dry_run"] = arguments.dryRun;
-    const Json result = TRY(callMerging(daemon, "review.update", std::move(params)));
-    printPaths(arguments.dryRun ? "would update" : "updated", result["updated"]);
-    for (const Json& note : result["notes"])
-        say(note.get<std::string>());
-    if (result["updated"].empty())
+    const auto chosen = TRY(arguments.chosen(daemon));
+    const auto context = TRY(callerContext());
+    const auto result =
+        TRY(callMerging(daemon, api::ReviewUpdate{.sandbox = arguments.sandbox,
+                                                  .context = context,
+                                                  .merging = {chosen.resolve, arguments.dryRun}}));
+    printPaths(arguments.dryRun ? "would update" : "updated", result.updated);
+    std::ranges::for_each(result.notes, say);
+    if (result.updated.empty())
         say(arguments.sandbox + " already has your project's files");
     return exit_status::done;
 }
@@ -67,12 +73,15 @@ Result<int> checkChanges(const InboundArguments& arguments)
         return exit_status::usage;
     }
     auto daemon = TRY(connectDaemon());
-    Json params = TRY(arguments.toParams(daemon));
-    params["context"] = TRY(ownContext());
-    params["command"] = arguments.command;
+    const auto chosen = TRY(arguments.chosen(daemon));
+    const auto context = TRY(callerContext());
     Relay relay(daemon, Relay::Mode::Direct);
-    params.update(relay.sessionOptions());
-    const auto started = daemon.call("review.check", std::move(params));
+    const auto session = TRY(api::decode<api::SessionOptions>(relay.sessionOptions()));
+    const auto started = daemon.call(api::ReviewCheck{.sandbox = arguments.sandbox,
+                                                      .context = context,
+                                                      .command = arguments.command,
+                                                      .selection = chosen.selection,
+                                                      .session = session});
     if (!started && (started.error().code() == Error::Code::Conflict ||
                      started.error().code() == Error::Code::NotFound)) {
         say(started.error().message());
@@ -81,10 +90,11 @@ Result<int> checkChanges(const InboundArguments& arguments)
     }
     if (!started)
         return fail(started.error());
-    const Json exit = TRY(relay.follow((*started)["session"]));
-    if (exit["error"].is_object() && exit["error"]["type"] != "signal")
-        say(exit["error"].value("message", ""));
-    return exit["exit_code"].get<int>();
+    const auto ended = TRY(relay.follow(started->session));
+    const auto outcome = TRY(api::decode<api::Outcome>(ended));
+    if (outcome.error && outcome.error->type != api::ExitCause::Signal)
+        say(outcome.error->message);
+    return outcome.exitCode;
 }
 
 Result<int> runEditor(const std::string& editor, const std::string& target)
@@ -100,31 +110,30 @@ Result<int> runEditor(const std::string& editor, const std::string& target)
 Result<int> openInEditor(const InboundArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    const Json sandbox{{"sandbox", arguments.sandbox}};
     if (arguments.close) {
-        TRY(daemon.call("review.close", sandbox));
+        TRY(daemon.call(api::ReviewClose{arguments.sandbox}));
         return exit_status::done;
     }
-    const Json params = TRY(arguments.toParams(daemon));
-    const Json copy = TRY(daemon.call("review.open", sandbox));
-    say(copy.value("warning", ""));
-    if (const auto left = copy["left"].size())
+    const auto chosen = TRY(arguments.chosen(daemon));
+    const auto copy = TRY(daemon.call(api::ReviewOpen{arguments.sandbox}));
+    say(copy.warning);
+    if (const auto left = copy.left.size())
         say("the copy lacks " + text::count(left, "file") + " that would run by themselves, such as " +
-            copy["left"][0].get<std::string>());
+            copy.left[0]);
 
     auto editor = arguments.editor;
     for (const char* name : {"VISUAL", "EDITOR"})
         editor = editor.empty() ? sys::valueOf(sys::currentEnvironment(), name) : editor;
-    auto target = copy.value("folder", "");
-    if (params.contains("files"))
-        target += '/' + params["files"][0].value("path", "");
+    auto target = copy.folder;
+    if (chosen.selection.files)
+        target += '/' + chosen.firstPath();
     if (arguments.print || editor.empty()) {
         printLine(target);
         return exit_status::done;
     }
     const int status = TRY(runEditor(editor, target));
     // The copy stays, since many editors return at once and go on in a window.
-    TRY(daemon.call("review.open", sandbox));
+    TRY(daemon.call(api::ReviewOpen{arguments.sandbox}));
     say("what you save there is carried into " + arguments.sandbox + " until `paddock open " +
         arguments.sandbox + " --close`");
     return status == 0 ? exit_status::done : exit_status::failed;

@@ -2,6 +2,7 @@
 
 #include "app/cli/command_line.h"
 #include "core/api/client/connection.h"
+#include "core/api/types/review.h"
 
 #include <vector>
 
@@ -12,19 +13,19 @@ Result<> printPatch(client::Connection& daemon, const std::string& sandbox);
 Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
                      const std::vector<std::string>& paths, bool dryRun);
 
-/// Appends every page of review.patch to `patch`, and returns the last answer.
-Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& patch);
+/// The reply of review.patch, with all its pages joined.
+Result<api::ReviewPatch::Reply> fetchPatch(client::Connection& daemon, api::ReviewPatch params);
 /// Exactly as it is, unless standard output is a terminal.
 void showPatch(const std::string& patch);
 
-/// The `changes` and `notes` of a review, as a table.
-void printChangeList(const Json& review, bool withHunks);
+/// As a table.
+void printChangeList(const std::vector<api::Change>& changes, bool withHunks);
 
 /// Says what the sandbox has in git that its diff does not show.
 void nameGitWork(client::Connection& daemon, const std::string& sandbox);
 
 /// Names the removed sandboxes that were not deleted early because of their work.
-void reportSpared(const Json& names);
+void reportSpared(const std::vector<std::string>& names);
 
 void addSnapshotCommands(Command top);
 void addExportCommands(Command top);

@@ -5,7 +5,6 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -24,22 +23,20 @@ void showPatchLine(std::string line)
 }
 
 /// What a patch cannot say: flags, conflicts, and the changes that git has no words for.
-void explainChanges(const Json& review)
+void explainChanges(const api::ReviewChanges::Reply& review)
 {
-    for (const Json& change : review["changes"]) {
-        const auto path = change.value("path", "");
-        if (change["ignored"] == true)
-            say(path + ": ignored by git, so not in the patch");
-        else if (change["old_size"] == 0 && change["new_size"] == 0 && change["summary"].is_string())
-            say(path + ": " + change.value("status", "") + ". " + change.value("summary", "") + '.');
-        if (change["conflict"] == true)
-            say(path + ": conflicts with your project");
-        for (const Json& flag : change["flags"])
-            if (flag["id"] != "mass-deletion")
-                say(path + ": " + flag.value("message", ""));
+    for (const auto& change : review.changes) {
+        if (change.ignored)
+            say(change.path + ": ignored by git, so not in the patch");
+        else if (change.oldSize == 0 && change.newSize == 0 && !change.summary.empty())
+            say(change.path + ": " + api::nameOf(change.status) + ". " + change.summary + '.');
+        if (change.conflict)
+            say(change.path + ": conflicts with your project");
+        for (const auto& flag : change.flags)
+            if (flag.id != api::Flag::massDeletion)
+                say(change.path + ": " + flag.message);
     }
-    for (const Json& note : review["notes"])
-        say(note.get<std::string>());
+    std::ranges::for_each(review.notes, say);
 }
 
 struct DiffArguments : SelectionArguments {
@@ -48,31 +45,32 @@ struct DiffArguments : SelectionArguments {
     bool withHunks = false;
 };
 
-Result<> printPatchOf(client::Connection& daemon, const Json& review)
+Result<> printPatchOf(client::Connection& daemon, const std::string& sandbox, const std::string& work)
 {
-    std::string patch;
-    const Json answer = TRY(fetchPatch(daemon, review, patch));
-    showPatch(patch);
-    for (const Json& left : answer["left"])
-        say(left.value("path", "") +
-            " is not in the patch, but can be exported: " + left.value("reason", ""));
+    const auto reply = TRY(fetchPatch(daemon, {.sandbox = sandbox, .work = work}));
+    showPatch(reply.patch.data);
+    for (const auto& left : reply.left)
+        say(left.path + " is not in the patch, but can be exported: " + left.reason);
     return {};
 }
 
 Result<int> showDiff(const DiffArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    Json params = TRY(arguments.toParams(daemon));
+    TRY(arguments.chosen(daemon));
+    api::ReviewChanges params{.sandbox = arguments.sandbox, .work = arguments.work};
     if (arguments.json || arguments.list || arguments.withHunks) {
-        params["shown"] = true;
-        const Json review = TRY(daemon.call("review.changes", params));
-        if (arguments.json)
-            printJson(review["changes"]);
-        else
-            printChangeList(review, arguments.withHunks);
+        params.shown = true;
+        const auto review = TRY(daemon.call(params));
+        if (arguments.json) {
+            printJson(review.changes);
+        } else {
+            printChangeList(review.changes, arguments.withHunks);
+            std::ranges::for_each(review.notes, say);
+        }
     } else {
-        TRY(printPatchOf(daemon, params));
-        const auto review = daemon.call("review.changes", params);
+        TRY(printPatchOf(daemon, arguments.sandbox, arguments.work));
+        const auto review = daemon.call(params);
         if (review)
             explainChanges(*review);
         else if (review.error().code() == Error::Code::NotFound)
@@ -86,51 +84,52 @@ Result<int> showDiff(const DiffArguments& arguments)
 Result<int> showOrigin(const SelectionArguments& arguments, bool json)
 {
     auto daemon = TRY(connectDaemon());
-    const Json params = TRY(arguments.toParams(daemon));
-    const Json origin = TRY(
-        daemon.call("review.origin", {{"sandbox", arguments.sandbox}, {"path", params["files"][0]["path"]}}));
+    const auto chosen = TRY(arguments.chosen(daemon));
+    const auto origin = TRY(daemon.call(api::ReviewOrigin{arguments.sandbox, chosen.firstPath()}));
     if (json)
         printJson(origin);
     else
-        printLine(origin.value("summary", ""));
+        printLine(origin.summary);
     return exit_status::done;
 }
 
 } // namespace
 
-void printChangeList(const Json& review, bool withHunks)
+void printChangeList(const std::vector<api::Change>& changes, bool withHunks)
 {
     std::vector<std::vector<std::string>> rows{{"STATUS", "LINES", "PATH", "NOTES"}};
-    for (const Json& change : review["changes"]) {
+    for (const auto& change : changes) {
         std::vector<std::string> notes;
-        for (const char* mark : {"conflict", "ignored"})
-            if (change[mark] == true)
-                notes.emplace_back(mark);
-        for (const Json& flag : change["flags"])
-            notes.push_back(flag[flag["id"] == "overlap" ? "message" : "id"]);
-        if (change["summary"].is_string())
-            notes.push_back(change["summary"]);
-        const auto from = change["old_path"].is_string() ? change.value("old_path", "") + " -> " : "";
-        rows.push_back({change["status"], '+' + change["added"].dump() + " -" + change["removed"].dump(),
-                        from + change.value("path", ""), text::join(notes, ", ")});
-        for (const Json& hunk : withHunks ? change["hunks"] : Json::array())
-            rows.push_back({"  hunk", hunk["id"], "  at line " + hunk["new_start"].dump(), hunk["heading"]});
+        if (change.conflict)
+            notes.emplace_back("conflict");
+        if (change.ignored)
+            notes.emplace_back("ignored");
+        for (const auto& flag : change.flags)
+            notes.push_back(flag.id == api::Flag::overlap ? flag.message : flag.id);
+        if (!change.summary.empty())
+            notes.push_back(change.summary);
+        const auto from = change.oldPath.empty() ? "" : change.oldPath + " -> ";
+        rows.push_back({api::nameOf(change.status),
+                        '+' + std::to_string(change.added) + " -" + std::to_string(change.removed),
+                        from + change.path, text::join(notes, ", ")});
+        if (withHunks)
+            for (const auto& hunk : change.hunks)
+                rows.push_back(
+                    {"  hunk", hunk.id, "  at line " + std::to_string(hunk.newStart), hunk.heading});
     }
     if (rows.size() > 1)
         printTable(rows);
-    for (const Json& note : review["notes"])
-        say(note.get<std::string>());
 }
 
-Result<Json> fetchPatch(client::Connection& daemon, Json params, std::string& patch)
+Result<api::ReviewPatch::Reply> fetchPatch(client::Connection& daemon, api::ReviewPatch params)
 {
-    for (;;) {
-        Json page = TRY(daemon.call("review.patch", params));
-        patch += text::fromBase64(page["patch"].get_ref<const std::string&>()).value_or("");
-        if (patch.size() >= page["size"])
-            return page;
-        params["offset"] = patch.size();
+    auto whole = TRY(daemon.call(params));
+    while (whole.patch.data.size() < whole.size) {
+        params.offset = whole.patch.data.size();
+        const auto page = TRY(daemon.call(params));
+        whole.patch.data += page.patch.data;
     }
+    return whole;
 }
 
 void showPatch(const std::string& patch)
@@ -150,23 +149,22 @@ void showPatch(const std::string& patch)
 
 Result<> printPatch(client::Connection& daemon, const std::string& sandbox)
 {
-    return printPatchOf(daemon, {{"sandbox", sandbox}});
+    return printPatchOf(daemon, sandbox, {});
 }
 
 void nameGitWork(client::Connection& daemon, const std::string& sandbox)
 {
-    const auto pieces = daemon.call("review.work", {{"sandbox", sandbox}});
+    const auto pieces = daemon.call(api::ReviewWork{sandbox});
     if (!pieces && pieces.error().code() != Error::Code::NotFound)
         say("its branches, stashes and worktrees cannot be listed: " + pieces.error().message());
-    for (const Json& piece : pieces.value_or(Json::array())) {
-        if (piece["problem"].is_string())
-            say(piece.value("title", "") +
-                " may hold work, but git cannot read it: " + piece.value("problem", ""));
-        else if (piece["unexported"] == true)
-            say("more work is in " + piece.value("title", "") + " (" +
-                (piece["changes"] > 0 ? text::count(piece["changes"], "file")
-                                      : text::count(piece["commits"], "commit")) +
-                "); see `paddock diff " + sandbox + " --work " + piece.value("id", "") + '`');
+    for (const auto& piece : pieces.value_or(api::ReviewWork::Reply())) {
+        if (piece.problem)
+            say(piece.title + " may hold work, but git cannot read it: " + *piece.problem);
+        else if (piece.unexported)
+            say("more work is in " + piece.title + " (" +
+                (piece.changes > 0 ? text::count(piece.changes, "file")
+                                   : text::count(piece.commits, "commit")) +
+                "); see `paddock diff " + sandbox + " --work " + piece.id + '`');
     }
 }
 

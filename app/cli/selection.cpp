@@ -1,12 +1,12 @@
 #include "app/cli/selection.h"
 
 #include "app/cli/output.h"
+#include "core/api/types/sandbox_methods.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -16,13 +16,14 @@ constexpr std::size_t mostSideLines = 12;
 
 class PathReader {
 public:
-    /// `review` has the parameters that name it.
-    PathReader(client::Connection& daemon, Json review) : m_daemon(daemon), m_review(std::move(review)) {}
+    PathReader(client::Connection& daemon, api::ReviewChanges review)
+        : m_daemon(daemon), m_review(std::move(review))
+    {}
 
     Result<std::string> inProject(const std::string& given)
     {
         if (m_project.empty())
-            m_project = TRY(m_daemon.call("sandbox.get", {{"sandbox", m_review["sandbox"]}}))["project"];
+            m_project = TRY(m_daemon.call(api::SandboxGet{m_review.sandbox})).project;
         const auto here = sys::realPath(".").value_or("/");
         const bool absolute = given.starts_with('/');
         if (given.empty() || (!absolute && !sys::isWithin(here, m_project)))
@@ -40,16 +41,16 @@ public:
 private:
     Result<bool> isChanged(const std::string& path)
     {
-        if (m_changes.is_null())
-            m_changes = TRY(m_daemon.call("review.changes", m_review))["changes"];
-        return std::any_of(m_changes.begin(), m_changes.end(),
-                           [&](const Json& change) { return sys::isWithin(change.value("path", ""), path); });
+        if (!m_changes)
+            m_changes = TRY(m_daemon.call(m_review)).changes;
+        return std::ranges::any_of(
+            *m_changes, [&](const api::Change& change) { return sys::isWithin(change.path, path); });
     }
 
     client::Connection& m_daemon;
-    Json m_review;
+    api::ReviewChanges m_review;
     std::string m_project;
-    Json m_changes;
+    std::optional<std::vector<api::Change>> m_changes;
 };
 
 void showSide(std::string_view label, const std::string& lines)
@@ -65,17 +66,17 @@ void showSide(std::string_view label, const std::string& lines)
         ignore(sys::writeAll(2, "    " + std::string(label) + " | (no lines)\n"));
 }
 
-void showConflict(const Json& conflict)
+void showConflict(const api::Conflict& conflict)
 {
     std::vector<std::string> options;
-    for (const Json& choice : conflict["choices"])
-        options.push_back("--" + choice.get<std::string>());
-    say(conflict.value("path", "") + ' ' + conflict.value("reason", "") + "; name it with " +
-        text::join(options, " or "));
-    for (const Json& region : conflict["regions"]) {
-        ignore(sys::writeAll(2, "  at line " + region["line"].dump() + ":\n"));
-        showSide("mine  ", region["mine"]);
-        showSide("theirs", region["theirs"]);
+    options.reserve(conflict.choices.size());
+    for (const auto choice : conflict.choices)
+        options.push_back(std::string("--") + api::nameOf(choice));
+    say(conflict.path + ' ' + conflict.reason + "; name it with " + text::join(options, " or "));
+    for (const auto& region : conflict.regions) {
+        ignore(sys::writeAll(2, "  at line " + std::to_string(region.line) + ":\n"));
+        showSide("mine  ", region.mine);
+        showSide("theirs", region.theirs);
     }
 }
 
@@ -104,46 +105,42 @@ Command& SelectionArguments::declareResolutions(Command& command)
                 "Where it conflicts, write both sides between conflict markers");
 }
 
-Result<Json> SelectionArguments::toParams(client::Connection& daemon) const
+Result<Chosen> SelectionArguments::chosen(client::Connection& daemon) const
 {
-    Json params{{"sandbox", sandbox}};
-    if (!work.empty()) {
-        // That brings the piece up to date.
-        TRY(daemon.call("review.work", params));
-        params["work"] = work;
-    }
-    PathReader reader(daemon, params);
+    if (!work.empty())
+        TRY(daemon.call(api::ReviewWork{sandbox}));
+    PathReader reader(daemon, {.sandbox = sandbox, .work = work});
+    std::vector<api::FileChoice> files;
     for (const auto& given : paths) {
-        const auto path = TRY(reader.inProject(given));
-        params["files"].push_back({{"path", path}});
+        auto path = TRY(reader.inProject(given));
+        files.push_back({std::move(path)});
     }
+    Chosen result;
+    if (!files.empty())
+        result.selection.files = std::move(files);
     if (!hunks.empty())
-        params["hunks"] = hunks;
-    for (const auto& [choice, list] :
-         {std::pair{"mine", &mine}, {"theirs", &theirs}, {"markers", &markers}}) {
+        result.selection.hunks = hunks;
+    using enum api::Resolution;
+    for (const auto& [choice, list] : {std::pair{Mine, &mine}, {Theirs, &theirs}, {Markers, &markers}}) {
         for (const auto& given : *list) {
             const auto path = TRY(reader.inProject(given));
-            params["resolve"][path] = choice;
+            result.resolve[path] = choice;
         }
     }
-    return params;
+    return result;
 }
 
-Result<Json> callMerging(client::Connection& daemon, std::string_view method, Json params)
+void showConflicts(const client::Connection& daemon)
 {
-    auto answer = daemon.call(method, std::move(params));
-    if (!answer && answer.error().code() == Error::Code::Conflict) {
-        const Json conflicts = daemon.errorData().value("conflicts", Json::array());
-        for (std::size_t at = 0; at < std::min(conflicts.size(), mostConflictsShown); ++at)
-            showConflict(conflicts[at]);
-    }
-    return answer;
+    const auto data = api::decode<api::ErrorData>(daemon.errorData()).value_or(api::ErrorData{});
+    for (std::size_t at = 0; at < std::min(data.conflicts.size(), mostConflictsShown); ++at)
+        showConflict(data.conflicts[at]);
 }
 
-void printPaths(std::string_view verb, const Json& paths)
+void printPaths(std::string_view verb, const std::vector<std::string>& paths)
 {
-    for (const Json& path : paths)
-        printLine(std::string(verb) + ' ' + path.get<std::string>());
+    for (const auto& path : paths)
+        printLine(std::string(verb) + ' ' + path);
 }
 
 } // namespace paddock::cli

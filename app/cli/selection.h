@@ -2,9 +2,19 @@
 
 #include "app/cli/command_line.h"
 #include "core/api/client/connection.h"
+#include "core/api/types/export.h"
 
 /// What the commands that work on a sandbox's changes have in common.
 namespace paddock::cli {
+
+/// What the user has named, as the API takes it.
+struct Chosen {
+    api::Selection selection;
+    std::map<std::string, api::Resolution> resolve;
+
+    /// Empty if no path was named.
+    std::string firstPath() const { return selection.files ? selection.files->front().path : std::string(); }
+};
 
 struct SelectionArguments {
     std::string sandbox;
@@ -20,15 +30,25 @@ struct SelectionArguments {
     Command& declareWork(Command& command);
     Command& declareResolutions(Command& command);
 
-    /// The parameters `sandbox`, `files`, `hunks` and `resolve`. Inside the project a path is relative to
-    /// the current folder, as for git, unless only the project's top makes it one of the changes.
-    Result<Json> toParams(client::Connection& daemon) const;
+    /// Inside the project a path is relative to the current folder, as for git, unless only the project's top
+    /// makes it one of the changes. It also brings the piece of git work up to date.
+    Result<Chosen> chosen(client::Connection& daemon) const;
 };
 
-/// Calls a method that merges. After a conflict, it shows both sides and the options that settle it.
-Result<Json> callMerging(client::Connection& daemon, std::string_view method, Json params);
+/// After an error of the type `conflict`: shows both sides of each, and the options that settle it.
+void showConflicts(const client::Connection& daemon);
+
+/// Calls a method that merges.
+template <typename M>
+Result<typename M::Reply> callMerging(client::Connection& daemon, const M& params)
+{
+    auto reply = daemon.call(params);
+    if (!reply && reply.error().code() == Error::Code::Conflict)
+        showConflicts(daemon);
+    return reply;
+}
 
 /// Prints "VERB PATH" for each of a list.
-void printPaths(std::string_view verb, const Json& paths);
+void printPaths(std::string_view verb, const std::vector<std::string>& paths);
 
 } // namespace paddock::cli

@@ -1,10 +1,10 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
-#include "core/base/text/bytes.h"
+#include "core/api/types/compare.h"
+#include "core/api/types/snapshots.h"
+#include "core/api/types/storage.h"
 #include "core/base/text/words.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -27,27 +27,26 @@ Result<int> takeSnapshot(const SnapshotArguments& arguments)
         say("give one tag at most");
         return exit_status::usage;
     }
-    const Json taken =
-        TRY(callDaemon("snapshot.create", {{"sandbox", arguments.name},
-                                           {"tag", arguments.words.empty() ? "" : arguments.words[0]}}));
+    const auto taken = TRY(
+        callDaemon(api::SnapshotCreate{arguments.name, arguments.words.empty() ? "" : arguments.words[0]}));
     if (arguments.json)
         printJson(taken);
     else
-        printLine(taken.value("tag", ""));
+        printLine(taken.tag);
     return exit_status::done;
 }
 
 Result<int> listSnapshots(const SnapshotArguments& arguments)
 {
     for (const auto& tag : arguments.words)
-        TRY(callDaemon("snapshot.remove", {{"sandbox", arguments.name}, {"tag", tag}}));
+        TRY(callDaemon(api::SnapshotRemove{arguments.name, tag}));
     if (!arguments.words.empty())
         return exit_status::done;
-    const Json snapshots = TRY(callDaemon("snapshot.list", {{"sandbox", arguments.name}}));
+    const auto snapshots = TRY(callDaemon(api::SnapshotList{arguments.name}));
     std::vector<std::vector<std::string>> rows{{"TAG", "TAKEN (UTC)", "CHANGES", "ADDED"}};
-    for (const Json& snapshot : snapshots)
-        rows.push_back({snapshot["tag"], snapshot.value("time", "").substr(0, 19).replace(10, 1, " "),
-                        snapshot["changes"].dump(), text::showSize(snapshot["bytes"])});
+    for (const auto& snapshot : snapshots)
+        rows.push_back({snapshot.tag, text::timestamp(snapshot.time.ms).substr(0, 19).replace(10, 1, " "),
+                        std::to_string(snapshot.changes), text::showSize(snapshot.bytes)});
     if (arguments.json)
         printJson(snapshots);
     else if (snapshots.empty())
@@ -60,27 +59,24 @@ Result<int> listSnapshots(const SnapshotArguments& arguments)
 
 Result<int> restoreSnapshot(const SnapshotArguments& arguments)
 {
-    const Json context = TRY(ownContext());
-    const Json restored = TRY(callDaemon("snapshot.restore", {{"sandbox", arguments.name},
-                                                              {"tag", arguments.tag},
-                                                              {"backup", !arguments.noBackup},
-                                                              {"context", context}}));
+    const auto context = TRY(callerContext());
+    const auto restored = TRY(callDaemon(api::SnapshotRestore{
+        .sandbox = arguments.name, .tag = arguments.tag, .context = context, .backup = !arguments.noBackup}));
     say("restored " + arguments.tag +
-        (restored["backup"].is_string() ? "; `paddock restore " + arguments.name + ' ' +
-                                              restored.value("backup", "") + "` takes that back"
-                                        : ""));
-    if (restored["not_restarted"].is_null())
+        (restored.backup.empty()
+             ? ""
+             : "; `paddock restore " + arguments.name + ' ' + restored.backup + "` takes that back"));
+    if (restored.notRestarted.empty())
         return exit_status::done;
-    return fail(Error::Code::State, "it did not start again: " + restored.value("not_restarted", ""));
+    return fail(Error::Code::State, "it did not start again: " + restored.notRestarted);
 }
 
 Result<int> forkSandbox(const SnapshotArguments& arguments)
 {
-    const Json fork =
-        TRY(callDaemon("sandbox.fork", {{"sandbox", arguments.name},
-                                        {"name", arguments.fork},
-                                        {"tag", arguments.from.empty() ? "now" : arguments.from}}));
-    printLine(fork.value("name", ""));
+    api::SandboxFork params{.sandbox = arguments.name, .name = arguments.fork};
+    if (!arguments.from.empty())
+        params.tag = arguments.from;
+    printLine(TRY(callDaemon(params)).name);
     say("it is not running; use `paddock start` or `paddock exec`");
     return exit_status::done;
 }
@@ -91,31 +87,30 @@ Result<int> comparePoints(const SnapshotArguments& arguments)
         say("give two points at most");
         return exit_status::usage;
     }
-    const Json points{{"sandbox", arguments.name},
-                      {"from", arguments.from},
-                      {"to", arguments.words.empty() ? "now" : arguments.words[0]}};
-    const Json found = TRY(callDaemon("compare.changes", points));
+    api::Points points{.sandbox = arguments.name, .from = arguments.from};
+    if (!arguments.words.empty())
+        points.to = arguments.words[0];
+    const auto changes = TRY(callDaemon(api::CompareChanges{points})).changes;
     if (arguments.json) {
-        printJson(found["changes"]);
+        printJson(changes);
     } else if (arguments.list) {
-        printChangeList({{"changes", found["changes"]}, {"notes", Json::array()}}, false);
+        printChangeList(changes, false);
     } else {
-        showPatch(text::fromBase64(TRY(callDaemon("compare.patch", points)).value("patch", "")).value_or(""));
-        for (const Json& change : found["changes"])
-            if (change["ignored"] == true)
-                say(change.value("path", "") + ": ignored by git, so not in the patch");
+        showPatch(TRY(callDaemon(api::ComparePatch{points})).patch.data);
+        for (const auto& change : changes)
+            if (change.ignored)
+                say(change.path + ": ignored by git, so not in the patch");
     }
     return exit_status::done;
 }
 
 Result<int> listVolumes(bool json)
 {
-    const Json volumes = TRY(callDaemon("volume.list", {}));
+    const auto volumes = TRY(callDaemon(api::VolumeList{}));
     std::vector<std::vector<std::string>> rows{{"NAME", "SIZE", "SANDBOXES", "PROJECT"}};
-    for (const Json& volume : volumes)
-        rows.push_back({volume["name"], text::showSize(volume["bytes"]),
-                        text::join(volume["sandboxes"], ", "),
-                        volume["project"].is_null() ? "any" : volume["project"]});
+    for (const auto& volume : volumes)
+        rows.push_back({volume.name, text::showSize(volume.bytes), text::join(volume.sandboxes, ", "),
+                        volume.project.empty() ? "any" : volume.project});
     if (json)
         printJson(volumes);
     else if (volumes.empty())
@@ -135,11 +130,11 @@ void addVolumeCommands(Command volume, const std::shared_ptr<SnapshotArguments>&
         .option("--project", "FOLDER", arguments->from, "Another project's, as `paddock volume ls` shows it")
         .flag("-f,--force", arguments->force, "Even if stopped sandboxes name it")
         .action([arguments]() -> Result<int> {
-            const Json context = TRY(ownContext());
-            TRY(callDaemon("volume.remove", {{"name", arguments->name},
-                                             {"project", arguments->from},
-                                             {"force", arguments->force},
-                                             {"context", context}}));
+            const auto context = TRY(callerContext());
+            TRY(callDaemon(api::VolumeRemove{.name = arguments->name,
+                                             .project = arguments->from,
+                                             .context = context,
+                                             .force = arguments->force}));
             return exit_status::done;
         });
 }

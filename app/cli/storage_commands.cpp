@@ -1,10 +1,10 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
+#include "core/api/types/storage.h"
 #include "core/base/text/words.h"
 
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -16,24 +16,36 @@ struct GcArguments {
     bool json = false;
 };
 
-void printUsage(const Json& usage)
+/// What `--json` prints.
+struct GcReport {
+    api::StorageUsage::Reply usage;
+    api::StorageCollect::Reply collected;
+
+    void fields(auto& visit)
+    {
+        usage.fields(visit);
+        visit("freed", collected.freed);
+        visit("spared", collected.spared);
+    }
+};
+
+void printUsage(const api::StorageUsage::Reply& usage)
 {
     std::vector<std::vector<std::string>> rows{{"SIZE", "KIND", "OF"}};
-    for (const Json& sandbox : usage["sandboxes"])
-        rows.push_back({text::showSize(sandbox["bytes"]), "sandbox", sandbox["name"]});
-    for (const Json& sandbox : usage["set_aside"])
-        rows.push_back({text::showSize(sandbox["bytes"]),
-                        sandbox["work"] == true ? "removed, with work" : "removed", sandbox["name"]});
-    for (const Json& base : usage["bases"])
+    for (const auto& sandbox : usage.sandboxes)
+        rows.push_back({text::showSize(sandbox.bytes), "sandbox", sandbox.name});
+    for (const auto& sandbox : usage.setAside)
         rows.push_back(
-            {text::showSize(base["bytes"]), base["used"] == true ? "base" : "unused base", base["project"]});
+            {text::showSize(sandbox.bytes), sandbox.work ? "removed, with work" : "removed", sandbox.name});
+    for (const auto& base : usage.bases)
+        rows.push_back({text::showSize(base.bytes), base.used ? "base" : "unused base", base.project});
     std::uint64_t records = 0;
-    for (const Json& removed : usage["removed"])
-        records += removed["bytes"].get<std::uint64_t>();
-    if (!usage["removed"].empty())
+    for (const auto& removed : usage.removed)
+        records += removed.bytes;
+    if (!usage.removed.empty())
         rows.push_back({text::showSize(records), "records",
-                        std::to_string(usage["removed"].size()) + " removed, kept for " +
-                            text::count(usage["keep_days"], "day")});
+                        std::to_string(usage.removed.size()) + " removed, kept for " +
+                            text::count(usage.keepDays, "day")});
     if (rows.size() > 1)
         printTable(rows);
 }
@@ -48,27 +60,26 @@ Result<int> collect(const GcArguments& arguments)
             say("--keep-days takes a whole number, and cannot go with --dry-run");
             return exit_status::usage;
         }
-        TRY(daemon.call("storage.keep", {{"days", days}}));
+        TRY(daemon.call(api::StorageKeep{days}));
     }
-    const Json collected =
-        arguments.dryRun ? Json{{"freed", 0}} : TRY(daemon.call("storage.collect", {{"all", arguments.all}}));
-    Json usage = TRY(daemon.call("storage.usage", {}));
-    usage["freed"] = collected["freed"];
-    usage["spared"] = collected.value("spared", Json::array());
+    GcReport report;
+    if (!arguments.dryRun)
+        report.collected = TRY(daemon.call(api::StorageCollect{arguments.all}));
+    report.usage = TRY(daemon.call(api::StorageUsage{}));
     if (arguments.json) {
-        printJson(usage);
+        printJson(report);
         return exit_status::done;
     }
-    printUsage(usage);
-    printLine(arguments.dryRun ? "would free " + text::showSize(usage["reclaimable"])
-                               : "freed " + text::showSize(usage["freed"]));
-    reportSpared(usage["spared"]);
+    printUsage(report.usage);
+    printLine(arguments.dryRun ? "would free " + text::showSize(report.usage.reclaimable)
+                               : "freed " + text::showSize(report.collected.freed));
+    reportSpared(report.collected.spared);
     return exit_status::done;
 }
 
 } // namespace
 
-void reportSpared(const Json& names)
+void reportSpared(const std::vector<std::string>& names)
 {
     if (!names.empty())
         say("removed, but not deleted early, because of unexported work: " + text::join(names, ", ") +

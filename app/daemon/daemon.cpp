@@ -19,6 +19,9 @@
 #include "core/features/ports/methods.h"
 #include "core/features/ports/ports.h"
 #include "core/features/record/audit_methods.h"
+#include "core/features/review/methods.h"
+#include "core/features/snapshots/methods.h"
+#include "core/features/storage/methods.h"
 #include "core/supervisor/lifecycle/live_policy.h"
 #include "core/supervisor/sandboxes/agent_reports.h"
 #include "core/supervisor/sandboxes/homes.h"
@@ -100,6 +103,9 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addRequestMethods(router, context);
     features::addSecretMethods(router, context);
     features::addPortMethods(router, context);
+    features::addReviewMethods(router, context);
+    features::addSnapshotMethods(router, context);
+    features::addStorageMethods(router, context);
     features::addBlueprintMethods(router, context);
     features::addAuditMethods(router, context, terminalRecorder);
     features::addPathMethods(router, context, paths);

@@ -724,8 +724,13 @@ struct EditEvent {
     static constexpr auto kind = EventKind::Edit;
     static constexpr const char* summary = "The user's edits in an editor were carried into the sandbox";
     std::vector<std::string> paths;
+    std::string folder;
 
-    void fields(auto& visit) { visit("paths", paths); }
+    void fields(auto& visit)
+    {
+        visit("paths", paths);
+        visit("folder", folder, omitIfEmpty, "The editor's copy, if `review.open` carried them");
+    }
 };
 
 // Snapshots.

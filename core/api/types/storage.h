@@ -12,7 +12,7 @@ struct RemovedSandbox {
     std::string name;
     std::string project;
     std::string title;
-    std::int64_t changes = 0;
+    std::size_t changes = 0;
     bool work = false;
     std::uint64_t bytes = 0;
     Time removed;

@@ -15,15 +15,12 @@ void addEventMethods(rpc::Router& router, Context& context);
 void addTrafficMethods(rpc::Router& router, Context& context);
 void addUsageMethods(rpc::Router& router, Context& context);
 void addProcessMethods(rpc::Router& router, Context& context);
-void addSnapshotMethods(rpc::Router& router, Context& context);
-void addReviewMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
-    for (const auto add :
-         {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods, addSandboxMethods,
-          addRemovalMethods, addSessionMethods, addEventMethods, addTrafficMethods, addUsageMethods,
-          addProcessMethods, addSnapshotMethods, addReviewMethods})
+    for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
+                           addSandboxMethods, addRemovalMethods, addSessionMethods, addEventMethods,
+                           addTrafficMethods, addUsageMethods, addProcessMethods})
         add(router, context);
 }
 

@@ -22,8 +22,6 @@ Json sandboxJson(const supervisor::Sandbox& sandbox);
 
 Json projectsJson(const Context& context);
 Json sandboxesJson(const Context& context);
-/// The removed sandboxes that can be recovered, the last one removed first.
-Json setAsideJson(const Context& context, const supervisor::Retention::Usage& usage);
 Json requestsJson(const Context& context);
 Json grantsJson(const Context& context);
 

@@ -1,3 +1,3 @@
 paddock_library(features_policy
   PUBLIC paddock_features_common
-  PRIVATE paddock_base_digest paddock_features_interception paddock_features_review paddock_policy_edit)
+  PRIVATE paddock_base_digest paddock_features_interception paddock_policy_edit)

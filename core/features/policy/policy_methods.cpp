@@ -4,7 +4,6 @@
 #include "core/features/common/values.h"
 #include "core/features/policy/file_layer.h"
 #include "core/features/policy/methods.h"
-#include "core/features/review/reveal_method.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/layers.h"
 #include "core/policy/model/environment.h"
@@ -187,7 +186,6 @@ void addPolicyMethods(rpc::Router& router, Context& context, supervisor::LivePol
     router.add<api::PolicyTrust>(std::bind_front(trustPolicy, std::ref(context), std::ref(live)));
     router.add(explainPolicy, context);
     router.add(listEnvFiles, context);
-    router.add("policy.reveal", "sandbox files", std::bind_front(revealFiles, std::ref(context)));
     router.add(passVariables, context);
 }
 

@@ -1,98 +1,123 @@
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
+#include "core/features/review/methods.h"
 #include "core/features/review/neighbours.h"
-
+#include "core/features/review/selection.h"
+#include "core/features/review/writing.h"
 #include "core/files/transfer/branch.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
-Json withOverlaps(const review::Exported& outcome, const Neighbours& neighbours, review::Review& review)
+using WrittenExport = Written<api::ReviewExport::Reply>;
+
+api::ReviewExport::Reply exportReplyOf(const review::Exported& outcome, const Neighbours& neighbours,
+                                       review::Review& review)
 {
-    Json reply = exportedJson(outcome);
-    reply["deleted"] = outcome.deleted;
-    reply["overlaps"] = Json::array();
+    api::ReviewExport::Reply reply{.exported = outcome.exported,
+                                   .deleted = outcome.deleted,
+                                   .left = leftOutOf(outcome.left),
+                                   .merged = outcome.merged};
     for (const auto& [path, names] : neighbours.overlaps(review, outcome.exported))
-        reply["overlaps"].push_back({{"path", path}, {"sandboxes", names}});
+        reply.overlaps.push_back({path, names});
     return reply;
 }
 
-Result<> exportToBranch(Context& context, const rpc::Call& call, const review::ExportRequest& changes)
+Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& call, const std::string& name,
+                        const review::ExportRequest& changes)
 {
+    const auto caller = TRY(callerOf(TRY(requireContext(call->context))));
     branch::Request request{changes};
-    request.name = TRY(call.params().text("branch"));
-    request.message = TRY(call.params().text("message", ""));
-    request.agentsCommits = TRY(call.params().flag("commits"));
-    request.environment = TRY(callerOf(call)).environment;
+    request.name = name;
+    request.message = call->message.value_or("");
+    request.agentsCommits = call->commits;
+    request.environment = caller.environment;
     if (!changes.folder.empty() || (request.agentsCommits && !request.message.empty()))
         return fail(Error::Code::Invalid,
                     "a branch takes no folder, and the agent's commits take no message");
-    const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
-    return answerWrite(context, call, request.agentsCommits ? Needs::Commands : Needs::Files,
-                       [=](review::Review& review, const review::Access& access) -> Result<Written> {
-                           const auto outcome = TRY(branch::exportBranch(review, access, request));
-                           Json reply = withOverlaps(outcome.changes, neighbours, review);
-                           reply.update({{"branch", request.name},
-                                         {"commit", text::textOrNull(outcome.commit)},
-                                         {"remote", text::textOrNull(outcome.remote)}});
-                           return Written(std::move(reply), outcome.commit.empty() ? "" : "export",
-                                          outcome.changes.exported);
-                       });
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    if (request.agentsCommits && !call->work.empty())
+        return fail(Error::Code::Invalid,
+                    "only the checkout's own commits can be taken; export this as one commit");
+    const Neighbours neighbours(context, *sandbox);
+    answerWrite(context, call,
+                {sandbox, request.agentsCommits ? Needs::Commands : Needs::Files, call->work, caller},
+                [=](review::Review& review, const review::Access& access) -> Result<WrittenExport> {
+                    const auto outcome = TRY(branch::exportBranch(review, access, request));
+                    WrittenExport written{exportReplyOf(outcome.changes, neighbours, review)};
+                    written.reply.branch = request.name;
+                    written.reply.commit = outcome.commit;
+                    written.reply.remote = outcome.remote;
+                    if (!outcome.commit.empty())
+                        written.event = api::ExportEvent{.paths = outcome.changes.exported,
+                                                         .branch = request.name,
+                                                         .commit = outcome.commit};
+                    return written;
+                });
+    return {};
 }
 
-Result<> exportChanges(Context& context, const rpc::Call& call)
+Result<> exportChanges(Context& context, const rpc::CallOf<api::ReviewExport>& call)
 {
-    const auto params = call.params();
-    review::ExportRequest request;
-    request.selection = TRY(selectionOf(params));
-    request.resolutions = TRY(resolutionsOf(params));
-    request.dryRun = TRY(params.flag("dry_run"));
-    request.folder = TRY(params.text("folder", ""));
-    if (params.has("branch"))
-        return exportToBranch(context, call, request);
-    if (params.has("message") || TRY(params.flag("commits")))
+    const review::ExportRequest request{.selection = selectionOf(call->selection),
+                                        .resolutions = resolutionsOf(call->merging),
+                                        .dryRun = call->merging.dryRun,
+                                        .folder = call->folder};
+    if (const auto& name = call->branch)
+        return exportToBranch(context, call, *name, request);
+    if (call->message || call->commits)
         return fail(Error::Code::Invalid, "a message and the agent's commits need a branch");
-    const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
-    return answerWrite(
-        context, call, Needs::Files, [=](review::Review& review, const review::Access&) -> Result<Written> {
-            const auto outcome = TRY(review.exportChanges(request));
-            Json reply = withOverlaps(outcome, neighbours, review);
-            if (!request.folder.empty())
-                reply["folder"] = request.folder;
-            return Written(std::move(reply), request.dryRun || outcome.exported.empty() ? "" : "export",
-                           outcome.exported);
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const Neighbours neighbours(context, *sandbox);
+    answerWrite(context, call, {sandbox, Needs::Files, call->work},
+                [=](review::Review& review, const review::Access&) -> Result<WrittenExport> {
+                    const auto outcome = TRY(review.exportChanges(request));
+                    WrittenExport written{exportReplyOf(outcome, neighbours, review)};
+                    written.reply.folder = request.folder;
+                    if (!request.dryRun && !outcome.exported.empty())
+                        written.event = api::ExportEvent{.paths = outcome.exported, .folder = request.folder};
+                    return written;
+                });
+    return {};
+}
+
+Result<> undoExport(Context& context, const rpc::CallOf<api::ReviewUndo>& call)
+{
+    sys::Environment environment;
+    if (const auto& given = call->context)
+        environment = TRY(callerOf(*given)).environment;
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerWrite(context, call,
+                {sandbox, call->work ? Needs::Files : Needs::LastExport, call->work.value_or("")},
+                [environment](review::Review& review, const review::Access&) -> Result<Written<api::Paths>> {
+                    const auto paths = TRY(review.undo(environment));
+                    return Written<api::Paths>{{paths}, api::UndoEvent{paths}};
+                });
+    return {};
+}
+
+Result<> pushBranch(Context& context, const rpc::CallOf<api::ReviewPush>& call)
+{
+    using Pushed = Written<api::ReviewPush::Reply>;
+    const auto environment = TRY(callerOf(call->context)).environment;
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerWrite(
+        context, call, {sandbox, Needs::Files, call->work},
+        [environment, name = call->branch](review::Review& review, const review::Access&) -> Result<Pushed> {
+            const auto pushed = TRY(branch::push(review, name, environment));
+            return Pushed{{.branch = name, .remote = pushed.remote, .output = pushed.output},
+                          api::PushEvent{.branch = name}};
         });
+    return {};
 }
 
 } // namespace
 
 void addExportMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.export",
-               "sandbox work files hunks resolve dry_run folder branch message commits context",
-               std::bind_front(exportChanges, std::ref(context)));
-    router.add("review.undo", "sandbox work context", [&](const rpc::Call& call) -> Result<> {
-        const auto environment =
-            call.params().has("context") ? TRY(callerOf(call)).environment : sys::Environment();
-        return answerWrite(context, call, Needs::LastExport,
-                           [environment](review::Review& review, const review::Access&) -> Result<Written> {
-                               const auto paths = TRY(review.undo(environment));
-                               return Written({{"paths", paths}}, "undo", paths);
-                           });
-    });
-    router.add("review.push", "sandbox work branch context", [&](const rpc::Call& call) -> Result<> {
-        const auto environment = TRY(callerOf(call)).environment;
-        const auto name = TRY(call.params().text("branch"));
-        return answerWrite(context, call, Needs::Files,
-                           [=](review::Review& review, const review::Access&) -> Result<Written> {
-                               const auto pushed = TRY(branch::push(review, name, environment));
-                               return Written(
-                                   {{"branch", name}, {"remote", pushed.remote}, {"output", pushed.output}},
-                                   "push", {});
-                           });
-    });
+    router.add(exportChanges, context);
+    router.add(undoExport, context);
+    router.add(pushBranch, context);
 }
 
 } // namespace paddock::features

@@ -1,8 +1,12 @@
+#include "core/api/types/inbound.h"
+#include "core/api/types/review_check.h"
+#include "core/base/sys/files.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
-
-#include "core/base/sys/files.h"
+#include "core/features/review/methods.h"
+#include "core/features/review/selection.h"
+#include "core/features/review/writing.h"
 #include "core/files/review/context.h"
 #include "core/files/transfer/check_workspace.h"
 #include "core/files/transfer/discard.h"
@@ -11,8 +15,6 @@
 #include "core/supervisor/lifecycle/snapshotting.h"
 #include "core/supervisor/sandboxes/rerun.h"
 
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
 namespace {
 
@@ -20,31 +22,37 @@ constexpr std::string_view editorWarning =
     "Editors can run a project's code, through language servers, linters and build scripts, and this is the "
     "agent's code outside its sandbox. Open it in your editor's restricted mode.";
 
-Result<Written> writeUpdate(const inbound::UpdateRequest& request, review::Review& review,
-                            const review::Access& access)
+Result<Written<api::ReviewUpdate::Reply>> writeUpdate(const inbound::UpdateRequest& request,
+                                                      review::Review& review, const review::Access& access)
 {
     const auto outcome = TRY(inbound::update(review, access, request));
-    return Written({{"updated", outcome.updated},
-                    {"merged", outcome.merged},
-                    {"commit", text::textOrNull(outcome.commit)},
-                    {"notes", outcome.notes}},
-                   request.dryRun ? "" : "update", outcome.updated);
+    Written<api::ReviewUpdate::Reply> written{{.updated = outcome.updated,
+                                               .merged = outcome.merged,
+                                               .commit = outcome.commit,
+                                               .notes = outcome.notes}};
+    if (!request.dryRun)
+        written.event = api::UpdateEvent{outcome.updated, outcome.commit};
+    return written;
 }
 
-Result<> updateFromProject(Context& context, const rpc::Call& call)
+Result<> updateFromProject(Context& context, const rpc::CallOf<api::ReviewUpdate>& call)
 {
     const auto request = std::make_shared<inbound::UpdateRequest>();
-    request->resolutions = TRY(resolutionsOf(call.params()));
-    request->dryRun = TRY(call.params().flag("dry_run"));
-    const auto caller = TRY(callerOf(call));
+    request->resolutions = resolutionsOf(call->merging);
+    request->dryRun = call->merging.dryRun;
+    const auto caller = TRY(callerOf(call->context));
     request->environment = caller.environment;
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto finish = [=, &context] {
+        // It may have been removed while its commits were prepared.
+        const auto listed = context.registry.find(call->sandbox);
+        if (!listed)
+            return call.fail(listed.error());
         const bool commands = sandbox->run && !request->dryRun && !request->commits;
-        const auto begun = answerWrite(context, call, commands ? Needs::Commands : Needs::Sandbox,
-                                       std::bind_front(writeUpdate, *request));
-        if (!begun)
-            call.fail(begun.error());
+        answerWrite(
+            context, call,
+            {.sandbox = *listed, .needs = commands ? Needs::Commands : Needs::Sandbox, .caller = caller},
+            std::bind_front(writeUpdate, *request));
     };
     if (sandbox->run || request->dryRun) {
         finish();
@@ -78,8 +86,9 @@ Result<> updateFromProject(Context& context, const rpc::Call& call)
 }
 
 /// A discard keeps what it takes by itself, so it goes on without its snapshot, as on a full disk.
-Result<Written> discardAfter(const Result<snapshots::Snapshot>& backup, const review::Selection& selection,
-                             review::Review& review, const review::Access& access)
+Result<Written<api::ReviewDiscard::Reply>> discardAfter(const Result<snapshots::Snapshot>& backup,
+                                                        const review::Selection& selection,
+                                                        review::Review& review, const review::Access& access)
 {
     const snapshots::SnapshotStore snapshotStore(review.context().workspace);
     const auto generation = review.context().generation;
@@ -89,20 +98,23 @@ Result<Written> discardAfter(const Result<snapshots::Snapshot>& backup, const re
                                                          : snapshotStore.trim());
     if (!paths)
         return fail(paths.error());
-    return Written(
-        {{"discarded", *paths}, {"snapshot", backup && !paths->empty() ? Json(backup->tag) : Json()}},
-        paths->empty() ? "" : "discard", *paths);
+    if (paths->empty())
+        return {};
+    const auto tag = backup ? backup->tag : std::string();
+    return Written<api::ReviewDiscard::Reply>{{*paths, tag},
+                                              api::DiscardEvent{.paths = *paths, .snapshot = tag}};
 }
 
-Result<> discardChanges(Context& context, const rpc::Call& call)
+Result<> discardChanges(Context& context, const rpc::CallOf<api::ReviewDiscard>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto selection = TRY(selectionOf(call.params()));
-    const auto discard = [&context, call, selection](const Result<snapshots::Snapshot>& backup) {
-        const auto begun =
-            answerWrite(context, call, Needs::Sandbox, std::bind_front(discardAfter, backup, selection));
-        if (!begun)
-            call.fail(begun.error());
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto discard = [&context, call](const Result<snapshots::Snapshot>& backup) {
+        // It may have been removed while the snapshot was taken.
+        const auto listed = context.registry.find(call->sandbox);
+        if (!listed)
+            return call.fail(listed.error());
+        answerWrite(context, call, {*listed, Needs::Sandbox},
+                    std::bind_front(discardAfter, backup, selectionOf(call->selection)));
     };
     afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
         takeSnapshot(sandbox, {}, snapshots::Reason::Discard, cancellation, discard);
@@ -110,16 +122,27 @@ Result<> discardChanges(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> checkSelection(Context& context, const rpc::Call& call)
+Result<> undiscardChanges(Context& context, const rpc::CallOf<api::ReviewUndiscard>& call)
 {
-    const auto source = TRY(context.sandboxToStartFrom(call));
-    auto caller = TRY(callerOf(call));
-    const auto options = TRY(sessionOptionsOf(call));
-    const auto done = TRY(onStarted(call));
-    const auto selection = TRY(selectionOf(call.params()));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerWrite(context, call, {sandbox, Needs::Sandbox},
+                [](review::Review& review, const review::Access& access) -> Result<Written<api::Paths>> {
+                    const auto paths = TRY(inbound::undiscard(review, access));
+                    return Written<api::Paths>{{paths}, api::UndiscardEvent{.paths = paths}};
+                });
+    return {};
+}
+
+Result<> checkSelection(Context& context, const rpc::CallOf<api::ReviewCheck>& call)
+{
+    const auto source = TRY(context.sandboxToStartFrom(call->sandbox));
+    auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    const auto done = onStarted(call, call->session);
+    const auto selection = selectionOf(call->selection);
 
     auto spec = source->record.spec;
-    spec.command = TRY(call.params().texts("command"));
+    spec.command = call->command;
     if (spec.command.empty())
         return fail(Error::Code::Invalid, "give the command that tests the selection");
     spec.name.clear();
@@ -169,18 +192,35 @@ void watchEditorCopy(Context& context, const supervisor::SandboxPtr& sandbox, st
     });
 }
 
-Result<> openForEditor(Context& context, const rpc::Call& call)
+WriteEvent editEventFor(const std::vector<std::string>& carried, const std::string& folder = {})
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    TRY(answerWrite(context, call, Needs::Sandbox,
-                    [](review::Review& review, const review::Access& access) -> Result<Written> {
-                        const auto copy = TRY(inbound::openCopy(review, access));
-                        return Written(
-                            {{"folder", copy.folder}, {"left", copy.left}, {"warning", editorWarning}},
-                            copy.carried.empty() ? "" : "edit", copy.carried);
-                    }));
+    return carried.empty() ? WriteEvent() : api::EditEvent{carried, folder};
+}
+
+Result<> openForEditor(Context& context, const rpc::CallOf<api::ReviewOpen>& call)
+{
+    using Opened = Written<api::ReviewOpen::Reply>;
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerWrite(context, call, {sandbox, Needs::Sandbox},
+                [](review::Review& review, const review::Access& access) -> Result<Opened> {
+                    const auto copy = TRY(inbound::openCopy(review, access));
+                    return Opened{
+                        {.folder = copy.folder, .left = copy.left, .warning = std::string(editorWarning)},
+                        editEventFor(copy.carried, copy.folder)};
+                });
     if (!std::exchange(sandbox->hasEditorCopy, true))
         watchEditorCopy(context, sandbox, std::chrono::seconds(1));
+    return {};
+}
+
+Result<> closeEditorCopy(Context& context, const rpc::CallOf<api::ReviewClose>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerWrite(context, call, {sandbox, Needs::Sandbox},
+                [](review::Review& review, const review::Access& access) -> Result<Written<api::Empty>> {
+                    const auto carried = TRY(inbound::closeCopy(review, access));
+                    return Written<api::Empty>{.event = editEventFor(carried)};
+                });
     return {};
 }
 
@@ -196,26 +236,12 @@ void addInboundMethods(rpc::Router& router, Context& context)
     std::ranges::for_each(context.registry.sandboxes(), watch);
     QObject::connect(&context.registry, &supervisor::Registry::recovered, &context.registry, watch);
 
-    router.add("review.discard", "sandbox files hunks", std::bind_front(discardChanges, std::ref(context)));
-    router.add("review.undiscard", "sandbox", [&](const rpc::Call& call) {
-        return answerWrite(context, call, Needs::Sandbox,
-                           [](review::Review& review, const review::Access& access) -> Result<Written> {
-                               const auto paths = TRY(inbound::undiscard(review, access));
-                               return Written({{"paths", paths}}, "undiscard", paths);
-                           });
-    });
-    router.add("review.update", "sandbox context resolve dry_run",
-               std::bind_front(updateFromProject, std::ref(context)));
-    router.add("review.check", std::string("sandbox context files hunks command").append(sessionParameters),
-               std::bind_front(checkSelection, std::ref(context)));
-    router.add("review.open", "sandbox", std::bind_front(openForEditor, std::ref(context)));
-    router.add("review.close", "sandbox", [&](const rpc::Call& call) {
-        return answerWrite(context, call, Needs::Sandbox,
-                           [](review::Review& review, const review::Access& access) -> Result<Written> {
-                               const auto paths = TRY(inbound::closeCopy(review, access));
-                               return Written(Json::object(), paths.empty() ? "" : "edit", paths);
-                           });
-    });
+    router.add(discardChanges, context);
+    router.add(undiscardChanges, context);
+    router.add(updateFromProject, context);
+    router.add(checkSelection, context);
+    router.add(openForEditor, context);
+    router.add(closeEditorCopy, context);
 }
 
 } // namespace paddock::features

@@ -2,8 +2,6 @@
 #include "core/base/text/words.h"
 #include "core/files/snapshots/reading.h"
 
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
 
 Neighbours::Neighbours(Context& context, const supervisor::Sandbox& sandbox)
@@ -28,30 +26,27 @@ Neighbours::overlaps(review::Review& review, const std::vector<std::string>& pat
     return names;
 }
 
-void Neighbours::mark(review::Review& review, Json& changes) const
+void Neighbours::mark(review::Review& review, std::span<api::Change> changes) const
 {
-    const auto pathsOf = [](const Json& change) {
+    const auto pathsOf = [](const api::Change& change) {
         std::vector<std::string> paths;
-        for (const char* key : {"path", "old_path"})
-            if (change["ignored"] == false && change[key].is_string())
-                paths.push_back(change[key]);
+        for (const auto* path : {&change.path, &change.oldPath})
+            if (!change.ignored && !path->empty())
+                paths.push_back(*path);
         return paths;
     };
     std::vector<std::string> paths;
-    for (const Json& change : changes)
+    for (const auto& change : changes)
         std::ranges::move(pathsOf(change), std::back_inserter(paths));
     auto found = overlaps(review, paths);
-    for (Json& change : changes) {
-        std::vector<std::string> names;
+    for (auto& change : changes) {
+        auto& names = change.alsoChangedIn.emplace();
         for (const auto& path : pathsOf(change))
             std::ranges::copy_if(found[path], std::back_inserter(names), [&](const std::string& name) {
                 return std::ranges::count(names, name) == 0;
             });
-        change["also_changed_in"] = names;
         if (!names.empty())
-            change["flags"].push_back({{"id", "overlap"},
-                                       {"message", "Also changed in " + text::join(names, ", ")},
-                                       {"holds_back", false}});
+            change.flags.push_back({api::Flag::overlap, "Also changed in " + text::join(names, ", ")});
     }
 }
 

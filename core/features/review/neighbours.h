@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/api/types/change.h"
 #include "core/features/common/context.h"
 
-/// The methods of docs/api-snapshots.md, and what they add to a review.
-namespace paddock::features {
+#include <span>
 
-void addCompareMethods(rpc::Router& router, Context& context);
-void addVolumeMethods(rpc::Router& router, Context& context);
+/// The files that several sandboxes of a project have changed.
+namespace paddock::features {
 
 /// The other sandboxes of one's project, as they were when this was made on the main loop.
 class Neighbours {
@@ -16,8 +16,8 @@ public:
     /// On the sandbox's strand: by path, the names of those that have changed it too.
     std::map<std::string, std::vector<std::string>> overlaps(review::Review& review,
                                                              const std::vector<std::string>& paths) const;
-    /// Gives those among the changes, as changeJson() made them, the flag "overlap".
-    void mark(review::Review& review, Json& changes) const;
+    /// Says that in each of the changes, with the flag "overlap" where there are any.
+    void mark(review::Review& review, std::span<api::Change> changes) const;
 
 private:
     const workspace::Workspaces* m_workspaces;

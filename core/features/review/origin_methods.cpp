@@ -1,6 +1,6 @@
-#include "core/features/common/review_values.h"
-
-#include "core/base/text/words.h"
+#include "core/api/types/events.h"
+#include "core/api/types/review.h"
+#include "core/features/review/methods.h"
 #include "core/record/audit/origin.h"
 
 #include <ctime>
@@ -8,13 +8,6 @@
 
 namespace paddock::features {
 namespace {
-
-std::int64_t millisecondsOf(const std::string& timestamp)
-{
-    std::tm parts{};
-    const char* rest = ::strptime(timestamp.c_str(), "%Y-%m-%dT%H:%M:%S.", &parts);
-    return rest ? ::timegm(&parts) * std::int64_t{1000} + std::strtol(rest, nullptr, 10) : 0;
-}
 
 /// How far a file's time can lag behind: one tick of the kernel, and the rounding to milliseconds.
 std::int64_t fileClockSlack()
@@ -24,17 +17,21 @@ std::int64_t fileClockSlack()
     return tick.tv_nsec / 1'000'000 + 1;
 }
 
-/// Null unless the event says that Paddock itself wrote the path.
-const char* ownWriting(const std::string& kind, const Json& event, const std::string& path)
+template <typename Event>
+bool wrotePath(const api::Event& event, const std::string& path)
 {
-    const auto paths = event.value("paths", std::vector<std::string>());
-    if (std::ranges::count(paths, path) == 0)
-        return nullptr;
-    if (kind == "update")
+    const auto fields = event.as<Event>();
+    return fields && std::ranges::count(fields->paths, path) > 0;
+}
+
+/// Null unless the event says that Paddock itself wrote the path.
+const char* ownWriting(const api::Event& event, const std::string& path)
+{
+    if (wrotePath<api::UpdateEvent>(event, path))
         return "Last written by an update from your project.";
-    if (kind == "discard" || kind == "undiscard")
+    if (wrotePath<api::DiscardEvent>(event, path) || wrotePath<api::UndiscardEvent>(event, path))
         return "Last written by a discard.";
-    return kind == "edit" ? "Last written by you, in the editor." : nullptr;
+    return wrotePath<api::EditEvent>(event, path) ? "Last written by you, in the editor." : nullptr;
 }
 
 Result<origin::Origin> originOf(const std::string& databasePath, const std::string& id,
@@ -45,34 +42,32 @@ Result<origin::Origin> originOf(const std::string& databasePath, const std::stri
     origin::History history;
     const char* own = nullptr;
     const auto onEvent = [&](const database::Row& row) {
-        const auto decoded = text::decodeJson(row.text(1));
-        if (!decoded)
+        auto body = text::decodeJson(row.text(0));
+        if (!body)
             return;
-        const Json& event = *decoded;
-        const auto kind = row.text(0);
-        const auto time = millisecondsOf(event.value("time", ""));
-        const int pid = event.contains("pid") && event["pid"].is_number() ? event["pid"].get<int>() : 0;
-        if (kind == "exec")
-            history.exec(event.value("seq", 0ULL), time, pid, event.value("ppid", 0),
-                         event.value("argv", std::vector<std::string>()));
-        else if (kind == "exit")
-            history.exit(time, pid);
-        else if (kind == "stop")
+        const api::Event event{api::Any(std::move(*body))};
+        const auto time = event.time().ms;
+        if (auto exec = event.as<api::ExecEvent>())
+            history.exec(event.seq(), time, exec->pid, exec->ppid, std::move(exec->argv));
+        else if (const auto exit = event.as<api::ExitEvent>())
+            history.exit(time, exit->pid);
+        else if (event.kind() == api::EventKind::Stop)
             history.stop(time);
-        else if (kind == "connect" && event.value("verdict", "") == "allow")
-            history.connect(pid, event.value("host", ""));
-        else if (const char* words = time >= written ? ownWriting(kind, event, path) : nullptr)
+        else if (const auto connect = event.as<api::ConnectEvent>();
+                 connect && connect->verdict == api::RuleVerdict::Allow)
+            history.connect(connect->pid.value_or(0), connect->host);
+        else if (const char* words = time >= written ? ownWriting(event, path) : nullptr)
             own = words;
     };
-    TRY(database.run("SELECT kind, body FROM events WHERE sandbox = ? AND kind != 'disconnect' ORDER BY seq",
-                     {id}, onEvent));
+    TRY(database.run("SELECT body FROM events WHERE sandbox = ? AND kind != 'disconnect' ORDER BY seq", {id},
+                     onEvent));
     if (own)
         return origin::Origin{.certain = true, .summary = own};
     return history.explain(path, written, fileClockSlack());
 }
 
-Result<Json> originJson(const std::string& databasePath, const std::string& id, const std::string& path,
-                        review::Review& review)
+Result<api::ReviewOrigin::Reply> explainOrigin(const std::string& databasePath, const std::string& id,
+                                               const std::string& path, review::Review& review)
 {
     const auto written = TRY(review.writtenAt(path));
     const auto found =
@@ -80,34 +75,32 @@ Result<Json> originJson(const std::string& databasePath, const std::string& id, 
             ? origin::Origin{.summary =
                                  "A deletion leaves no time, so it cannot be told which command made it."}
             : TRY(originOf(databasePath, id, path, written));
-    Json commands = Json::array();
+    api::ReviewOrigin::Reply reply{.written = {written}, .certain = found.certain, .summary = found.summary};
     for (const auto& command : found.commands)
-        commands.push_back(
-            {{"seq", command.seq}, {"pid", command.pid}, {"argv", command.argv}, {"hosts", command.hosts}});
-    return Json{{"written", written == 0 ? Json() : Json(text::timestamp(written))},
-                {"certain", found.certain},
-                {"commands", commands},
-                {"summary", found.summary}};
+        reply.commands.push_back({.seq = command.seq,
+                                  .pid = command.pid,
+                                  .argv = command.argv,
+                                  .hosts = std::vector(command.hosts.begin(), command.hosts.end())});
+    return reply;
+}
+
+Result<> findOrigin(Context& context, const rpc::CallOf<api::ReviewOrigin>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto work =
+        std::bind_front(explainOrigin, context.services.places.database(), sandbox->record.id, call->path);
+    context.services.flushStore([sandbox, work, call] {
+        sandbox->withReview(work,
+                            [call](const Result<api::ReviewOrigin::Reply>& found) { call.answer(found); });
+    });
+    return {};
 }
 
 } // namespace
 
 void addOriginMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.origin", "sandbox path", [&](const rpc::Call& call) -> Result<> {
-        const auto sandbox = TRY(context.sandboxOf(call));
-        const auto work = std::bind_front(originJson, context.services.places.database(), sandbox->record.id,
-                                          TRY(call.params().text("path")));
-        context.services.flushStore([sandbox, work, call] {
-            sandbox->withReview(work, [call](Result<Json> answer) {
-                if (answer)
-                    call.reply(std::move(*answer));
-                else
-                    call.fail(answer.error());
-            });
-        });
-        return {};
-    });
+    router.add(findOrigin, context);
 }
 
 } // namespace paddock::features

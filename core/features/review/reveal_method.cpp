@@ -1,6 +1,7 @@
-#include "core/features/review/reveal_method.h"
-
+#include "core/api/types/events.h"
+#include "core/api/types/inbound.h"
 #include "core/features/common/review_values.h"
+#include "core/features/review/methods.h"
 #include "core/files/transfer/reveal.h"
 #include "core/files/workspace/hiding.h"
 #include "core/files/workspace/revealing.h"
@@ -44,12 +45,10 @@ Result<> revealAndRemember(const editing::StoredFile& file, const std::vector<st
     return file.replace(stored, TRY(settingsThatReveal(file, stored, paths)));
 }
 
-} // namespace
-
-Result<> revealFiles(Context& context, const rpc::Call& call)
+Result<> revealFiles(Context& context, const rpc::CallOf<api::PolicyReveal>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    auto paths = TRY(call.params().texts("files"));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    auto paths = call->files;
     if (paths.empty())
         return fail(Error::Code::Invalid, "name the files to reveal");
     for (auto& path : paths) {
@@ -63,7 +62,7 @@ Result<> revealFiles(Context& context, const rpc::Call& call)
     const auto conclude = [=, &context](const Result<>& revealed) {
         if (revealed) {
             workspace::forgetHidden(sandbox->record.hidden, sandbox->record.notices, paths);
-            sandbox->recorder->record("update", {{"paths", paths}});
+            sandbox->recorder->record(api::UpdateEvent{.paths = paths});
             context.registry.save(*sandbox);
         }
         sandbox->withFiles(
@@ -78,6 +77,13 @@ Result<> revealFiles(Context& context, const rpc::Call& call)
     afterCarrying(context, sandbox,
                   [=] { withAccess(sandbox, std::bind_front(revealAndRemember, file, paths), conclude); });
     return {};
+}
+
+} // namespace
+
+void addRevealMethods(rpc::Router& router, Context& context)
+{
+    router.add(revealFiles, context);
 }
 
 } // namespace paddock::features

@@ -1,12 +1,10 @@
+#include "core/api/types/events.h"
 #include "core/features/common/review_values.h"
-
-#include "core/base/text/bytes.h"
-#include "core/base/text/words.h"
+#include "core/features/review/methods.h"
 #include "core/features/review/neighbours.h"
+#include "core/features/review/selection.h"
 #include "core/files/transfer/branch.h"
 #include "core/files/workspace/archive.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -25,11 +23,9 @@ struct PendingPatch : QObject {
 };
 
 /// Computes and encodes the answer on the sandbox's strand, since a review can be large.
-Result<> answerFromReview(Context& context, const rpc::Call& call,
-                          std::function<Result<std::string>(review::Review&)> read)
+void answerFromReview(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
+                      const std::string& piece, std::function<Result<std::string>(review::Review&)> read)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto piece = TRY(call.params().text("work", ""));
     afterCarrying(context, sandbox, [sandbox, call, piece, read = std::move(read)] {
         sandbox->withReviewOf(piece, read, [call](const Result<std::string>& answer) {
             if (answer)
@@ -38,68 +34,76 @@ Result<> answerFromReview(Context& context, const rpc::Call& call,
                 call.fail(answer.error());
         });
     });
-    return {};
 }
 
 Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, review::Review& review)
 {
-    const auto found = TRY(review.changes());
+    auto found = TRY(review.changes());
     if (shown)
         ignore(review.markShown(found.changes));
-    Json answer{{"changes", Json::array()},
-                {"notes", found.notes},
-                {"undo", nullptr},
-                {"discarded", found.discarded},
-                {"branch", text::textOrNull(found.branch)}};
+    api::ReviewChanges::Reply reply{
+        .notes = found.notes, .discarded = found.discarded, .branch = found.branch};
     std::vector<std::string> selected;
-    for (const auto& change : found.changes) {
-        answer["changes"].push_back(changeJson(change));
+    reply.changes.reserve(found.changes.size());
+    for (auto& change : found.changes) {
         if (change.selected)
             selected.push_back(change.path);
+        reply.changes.push_back(changeOf(std::move(change)));
     }
-    neighbours.mark(review, answer["changes"]);
-    answer["message"] = branch::suggestMessage(selected);
+    neighbours.mark(review, reply.changes);
+    reply.message = branch::suggestMessage(selected);
     if (const auto& undo = found.undo)
-        answer["undo"] = {{"time", text::timestamp(undo->time)},
-                          {"paths", undo->paths},
-                          {"branch", text::textOrNull(undo->branch)}};
-    return text::encodeJson(std::move(answer));
+        reply.undo = api::ReviewChanges::Undo{{undo->time}, undo->paths, undo->branch};
+    return api::encodeText(reply);
+}
+
+Result<> listChanges(Context& context, const rpc::CallOf<api::ReviewChanges>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerFromReview(context, call, sandbox, call->work,
+                     std::bind_front(encodedChanges, Neighbours(context, *sandbox), call->shown));
+    return {};
 }
 
 Result<std::string> encodedFile(const Neighbours& neighbours, const std::string& path, review::Review& review)
 {
-    auto change = TRY(review.file(path));
-    const auto encode = [&] {
-        Json one = Json::array({changeJson(change)});
-        neighbours.mark(review, one);
-        return text::encodeJson(std::move(one[0]));
-    };
-    if (auto encoded = encode(); encoded.size() <= largestReviewReply)
+    auto change = changeOf(TRY(review.file(path)));
+    neighbours.mark(review, {&change, 1});
+    if (auto encoded = api::encodeText(change); encoded.size() <= largestReviewReply)
         return encoded;
     change.hunks.clear();
     change.summary = "Too many changed lines to show";
-    return encode();
+    return api::encodeText(change);
 }
 
-Result<> readContent(Context& context, const rpc::Call& call)
+Result<> readChangedFile(Context& context, const rpc::CallOf<api::ReviewFile>& call)
 {
-    const auto path = TRY(call.params().text("path"));
-    const auto name = TRY(call.params().text("side"));
-    const auto version = TRY(call.params().text("version", ""));
-    if (name != "old" && name != "new" && name != "project")
-        return fail(Error::Code::Invalid, "a side is old, new or project");
-    const auto side = name == "old"   ? review::Side::Old
-                      : name == "new" ? review::Side::New
-                                      : review::Side::Project;
-    return answerFromReview(context, call, [=](review::Review& review) -> Result<std::string> {
-        return R"({"data":")" + text::toBase64(TRY(review.content(path, side, version))) + "\"}";
-    });
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    answerFromReview(context, call, sandbox, call->work,
+                     std::bind_front(encodedFile, Neighbours(context, *sandbox), call->path));
+    return {};
 }
 
-Result<> listGitWork(Context& context, const rpc::Call& call)
+Result<> readContent(Context& context, const rpc::CallOf<api::ReviewContent>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto side = call->side == api::Side::Old   ? review::Side::Old
+                      : call->side == api::Side::New ? review::Side::New
+                                                     : review::Side::Project;
+    answerFromReview(
+        context, call, sandbox, call->work,
+        [side, path = call->path, version = call->version](review::Review& review) -> Result<std::string> {
+            api::FileContent content;
+            content.data.data = TRY(review.content(path, side, version));
+            return api::encodeText(content);
+        });
+    return {};
+}
+
+Result<> listGitWork(Context& context, const rpc::CallOf<api::ReviewWork>& call)
 {
     using Found = supervisor::GitWork::Found;
-    TRY(context.sandboxOf(call))
+    TRY(context.registry.find(call->sandbox))
         ->withFiles(
             [cancellation = call.cancellation()](supervisor::Files& files) -> Result<Found> {
                 const sys::CancellationScope scope(cancellation);
@@ -107,49 +111,48 @@ Result<> listGitWork(Context& context, const rpc::Call& call)
             },
             [call](const Result<Found>& found) {
                 if (found)
-                    call.reply(gitWorkJson(found->pieces));
+                    call.reply(gitWorkOf(found->pieces));
                 else
                     call.fail(found.error());
             });
     return {};
 }
 
-Result<> discardGitWork(Context& context, const rpc::Call& call)
+Result<> discardGitWork(Context& context, const rpc::CallOf<api::ReviewDiscardWork>& call)
 {
-    const auto id = TRY(call.params().text("work"));
-    const bool undo = TRY(call.params().flag("undo"));
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     sandbox->withFiles(
-        [id, undo](supervisor::Files& files) -> Result<> {
+        [id = call->work, undo = call->undo](supervisor::Files& files) -> Result<> {
             return setDiscarded(TRY(files.gitWork.pieceOf(*TRY(files.review()), id)), !undo);
         },
-        [=](const Result<>& outcome) {
-            if (outcome)
-                sandbox->recorder->record(undo ? "undiscard" : "discard",
-                                          {{"paths", Json::array()}, {"work", id}});
+        [sandbox, call](const Result<>& outcome) {
+            if (outcome && call->undo)
+                sandbox->recorder->record(api::UndiscardEvent{.work = call->work});
+            else if (outcome)
+                sandbox->recorder->record(api::DiscardEvent{.work = call->work});
             call.finish(outcome);
         });
     return {};
 }
 
-void sendPatchPage(const rpc::Call& call, PendingPatch* patch, std::size_t offset)
+void sendPatchPage(const rpc::CallOf<api::ReviewPatch>& call, PendingPatch* patch, std::size_t offset)
 {
-    Json answer = exportedJson(patch->chosen);
-    answer.erase("merged");
-    answer["size"] = patch->bytes.size();
-    answer["patch"] = text::toBase64(std::string_view(patch->bytes).substr(offset, patchPage));
+    const api::ReviewPatch::Reply page{.patch = {patch->bytes.substr(offset, patchPage)},
+                                       .size = patch->bytes.size(),
+                                       .exported = patch->chosen.exported,
+                                       .left = leftOutOf(patch->chosen.left)};
     if (offset + patchPage >= patch->bytes.size())
         delete patch;
-    call.reply(std::move(answer));
+    call.reply(page);
 }
 
-Result<> readPatch(Context& context, const rpc::Call& call)
+Result<> readPatch(Context& context, const rpc::CallOf<api::ReviewPatch>& call)
 {
     const auto pending = [call] {
         return static_cast<PendingPatch*>(
             call.peer()->findChild<QObject*>(PendingPatch::name, Qt::FindDirectChildrenOnly));
     };
-    if (const std::size_t offset = TRY(call.params().integer("offset", 0, 1LL << 40, 0))) {
+    if (const std::size_t offset = call->offset) {
         if (!pending() || offset > pending()->bytes.size())
             return fail(Error::Code::Invalid,
                         "there is no patch to go on with at that offset; start again at 0");
@@ -167,20 +170,19 @@ Result<> readPatch(Context& context, const rpc::Call& call)
         std::tie(patch->bytes, patch->chosen) = std::move(*made);
         sendPatchPage(call, patch, 0);
     };
-    const auto selection = TRY(selectionOf(call.params()));
-    const bool toExport = selection.files || TRY(call.params().flag("selected"));
-    const auto piece = TRY(call.params().text("work", ""));
-    const auto sandbox = context.sandboxOf(call);
+    const auto selection = selectionOf(call->selection);
+    const bool toExport = selection.files || call->selected;
+    const auto sandbox = context.registry.find(call->sandbox);
     if (sandbox) {
         afterCarrying(context, *sandbox, [=, box = *sandbox] {
             box->withReviewOf(
-                piece,
-                [=, recorder = box->recorder](review::Review& review) -> Result<Made> {
+                call->work,
+                [selection, toExport, recorder = box->recorder](review::Review& review) -> Result<Made> {
                     Made made;
                     made.first = TRY(toExport ? review.patch(selection, made.second)
                                               : review.patch(&made.second.left));
                     if (toExport)
-                        recorder->record("patch", {{"paths", made.second.exported}});
+                        recorder->record(api::PatchEvent{made.second.exported});
                     return made;
                 },
                 send);
@@ -189,9 +191,9 @@ Result<> readPatch(Context& context, const rpc::Call& call)
     }
 
     auto& services = context.services;
-    services.flushStore([=, &services, name = TRY(call.params().text("sandbox"))] {
-        const auto id = database::findRemoved(services.store.reader, name);
-        if (!id || !*id || toExport || !piece.empty())
+    services.flushStore([=, &services] {
+        const auto id = database::findRemoved(services.store.reader, call->sandbox);
+        if (!id || !*id || toExport || !call->work.empty())
             return call.fail(sandbox.error());
         services.workers.run(
             [archive = storage::Archive(services.places.state), id]() -> Result<Made> {
@@ -208,25 +210,15 @@ Result<> readPatch(Context& context, const rpc::Call& call)
 
 void addReviewMethods(rpc::Router& router, Context& context)
 {
-    router.add("review.changes", "sandbox work shown", [&](const rpc::Call& call) -> Result<> {
-        const bool shown = TRY(call.params().flag("shown"));
-        const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
-        return answerFromReview(context, call, std::bind_front(encodedChanges, neighbours, shown));
-    });
-    router.add("review.file", "sandbox work path", [&](const rpc::Call& call) -> Result<> {
-        const auto path = TRY(call.params().text("path"));
-        const Neighbours neighbours(context, *TRY(context.sandboxOf(call)));
-        return answerFromReview(context, call, std::bind_front(encodedFile, neighbours, path));
-    });
-    router.add("review.work", "sandbox", std::bind_front(listGitWork, std::ref(context)));
-    router.add("review.discard_work", "sandbox work undo",
-               std::bind_front(discardGitWork, std::ref(context)));
-    router.add("review.content", "sandbox work path side version",
-               std::bind_front(readContent, std::ref(context)));
-    router.add("review.patch", "sandbox work files hunks selected offset",
-               std::bind_front(readPatch, std::ref(context)));
-    for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addStorageMethods})
+    router.add(listChanges, context);
+    router.add(readChangedFile, context);
+    router.add(listGitWork, context);
+    router.add(discardGitWork, context);
+    router.add(readContent, context);
+    router.add(readPatch, context);
+    for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addRevealMethods})
         add(router, context);
+    followNeighbours(context.registry);
 }
 
 } // namespace paddock::features

@@ -1,1 +1,1 @@
-paddock_library(features_snapshots PRIVATE paddock_features_review)
+paddock_library(features_snapshots PUBLIC paddock_features_common)

@@ -1,10 +1,8 @@
-#include "core/base/text/bytes.h"
+#include "core/api/types/compare.h"
 #include "core/features/common/review_values.h"
-#include "core/features/review/neighbours.h"
+#include "core/features/snapshots/methods.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -21,23 +19,24 @@ struct NamedPoint {
 };
 
 /// "POINT", or "SANDBOX:POINT" for another sandbox's.
-Result<NamedPoint> pointOf(const Context& context, const rpc::Call& call, const char* key,
-                           std::string_view fallback)
+Result<NamedPoint> pointOf(const Context& context, const std::string& sandbox, const std::string& written)
 {
-    const auto written = TRY(call.params().text(key, std::string(fallback)));
     const auto colon = written.find(':');
-    if (colon == std::string::npos)
-        return NamedPoint{TRY(context.sandboxOf(call))->record.id, written};
+    if (colon == std::string::npos) {
+        const auto own = TRY(context.registry.find(sandbox));
+        return NamedPoint{own->record.id, written};
+    }
     const auto other = TRY(context.registry.find(written.substr(0, colon)));
     return NamedPoint{other->record.id, colon + 1 == written.size() ? std::string(snapshots::nowPoint)
                                                                     : written.substr(colon + 1)};
 }
 
-Result<> answerFromPoints(Context& context, const rpc::Call& call,
-                          std::function<Result<Json>(PointDiff&)> read)
+/// `read` gives the encoded reply.
+Result<> answerFromPoints(Context& context, const rpc::Call& call, const api::Points& named,
+                          std::function<Result<std::string>(PointDiff&)> read)
 {
-    const auto from = TRY(pointOf(context, call, "from", snapshots::startPoint));
-    const auto to = TRY(pointOf(context, call, "to", snapshots::nowPoint));
+    const auto from = TRY(pointOf(context, named.sandbox, named.from));
+    const auto to = TRY(pointOf(context, named.sandbox, named.to));
     auto& services = context.services;
     services.workers.run(
         [&services, from, to, read = std::move(read)]() -> Result<std::string> {
@@ -45,7 +44,7 @@ Result<> answerFromPoints(Context& context, const rpc::Call& call,
             auto later = TRY(services.workspaces.open(to.id));
             auto points = TRY(PointDiff::between({std::move(earlier), from.at}, {std::move(later), to.at},
                                                  services.lockedFiles));
-            auto encoded = text::encodeJson(TRY(read(points)));
+            auto encoded = TRY(read(points));
             if (encoded.size() > largestComparison)
                 return fail(Error::Code::Limit,
                             "the difference is too large to show; choose points that are closer");
@@ -60,43 +59,53 @@ Result<> answerFromPoints(Context& context, const rpc::Call& call,
     return {};
 }
 
-Result<Json> changesBetween(PointDiff& points)
+Result<> compareChanges(Context& context, const rpc::CallOf<api::CompareChanges>& call)
 {
-    Json changes = Json::array();
-    for (const auto& change : TRY(points.changes()))
-        changes.push_back(changeJson(change));
-    return Json{{"changes", std::move(changes)}};
+    return answerFromPoints(context, call, call->points, [](PointDiff& points) -> Result<std::string> {
+        api::CompareChanges::Reply reply;
+        for (auto& change : TRY(points.changes()))
+            reply.changes.push_back(changeOf(std::move(change)));
+        return api::encodeText(reply);
+    });
 }
 
-Result<Json> patchBetween(PointDiff& points)
+Result<> comparePatch(Context& context, const rpc::CallOf<api::ComparePatch>& call)
 {
-    const auto patch = TRY(points.patch());
-    if (patch.size() > largestComparedPatch)
-        return fail(Error::Code::Limit, "the patch is larger than 11 MB; list the changes instead");
-    return Json{{"patch", text::toBase64(patch)}};
+    return answerFromPoints(context, call, call->points, [](PointDiff& points) -> Result<std::string> {
+        api::ComparePatch::Reply reply;
+        reply.patch.data = TRY(points.patch());
+        if (reply.patch.data.size() > largestComparedPatch)
+            return fail(Error::Code::Limit, "the patch is larger than 11 MB; list the changes instead");
+        return api::encodeText(reply);
+    });
+}
+
+Result<> compareFile(Context& context, const rpc::CallOf<api::CompareFile>& call)
+{
+    return answerFromPoints(context, call, call->points,
+                            [path = call->path](PointDiff& points) -> Result<std::string> {
+                                return api::encodeText(changeOf(TRY(points.file(path))));
+                            });
+}
+
+Result<> compareContent(Context& context, const rpc::CallOf<api::CompareContent>& call)
+{
+    return answerFromPoints(context, call, call->points,
+                            [path = call->path](PointDiff& points) -> Result<std::string> {
+                                api::FileContent content;
+                                content.data.data = TRY(points.laterContent(path));
+                                return api::encodeText(content);
+                            });
 }
 
 } // namespace
 
 void addCompareMethods(rpc::Router& router, Context& context)
 {
-    router.add("compare.changes", "sandbox from to",
-               [&](const rpc::Call& call) { return answerFromPoints(context, call, changesBetween); });
-    router.add("compare.patch", "sandbox from to",
-               [&](const rpc::Call& call) { return answerFromPoints(context, call, patchBetween); });
-    router.add("compare.file", "sandbox from to path", [&](const rpc::Call& call) -> Result<> {
-        const auto path = TRY(call.params().text("path"));
-        return answerFromPoints(context, call, [path](PointDiff& points) -> Result<Json> {
-            return changeJson(TRY(points.file(path)));
-        });
-    });
-    router.add("compare.content", "sandbox from to path", [&](const rpc::Call& call) -> Result<> {
-        const auto path = TRY(call.params().text("path"));
-        return answerFromPoints(context, call, [path](PointDiff& points) -> Result<Json> {
-            const auto content = TRY(points.laterContent(path));
-            return Json{{"data", text::toBase64(content)}};
-        });
-    });
+    router.add(compareChanges, context);
+    router.add(comparePatch, context);
+    router.add(compareFile, context);
+    router.add(compareContent, context);
 }
 
 } // namespace paddock::features

@@ -1,12 +1,9 @@
-#include "core/features/review/neighbours.h"
-
-#include "core/base/text/words.h"
-#include "core/features/common/methods.h"
+#include "core/api/types/events.h"
+#include "core/api/types/snapshots.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
+#include "core/features/snapshots/methods.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -14,34 +11,36 @@ namespace {
 using snapshots::Snapshot;
 using snapshots::SnapshotStore;
 
-Json snapshotJson(const Snapshot& snapshot)
+api::Snapshot snapshotOf(const Snapshot& snapshot)
 {
-    return {{"tag", snapshot.tag},
-            {"reason", nameOf(snapshot.reason)},
-            {"time", text::timestamp(snapshot.time)},
-            {"changes", snapshot.changes},
-            {"bytes", snapshot.bytes}};
+    const auto reason = snapshot.reason == snapshots::Reason::User      ? api::SnapshotReason::User
+                        : snapshot.reason == snapshots::Reason::Discard ? api::SnapshotReason::Discard
+                                                                        : api::SnapshotReason::Restore;
+    return {.tag = snapshot.tag,
+            .reason = reason,
+            .time = {snapshot.time},
+            .changes = snapshot.changes,
+            .bytes = snapshot.bytes};
 }
 
-Result<> createSnapshot(Context& context, const rpc::Call& call)
+Result<> createSnapshot(Context& context, const rpc::CallOf<api::SnapshotCreate>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto tag = TRY(call.params().text("tag", ""));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto answer = [&context, sandbox, call](const Result<Snapshot>& taken) {
         if (!taken)
             return call.fail(taken.error());
         announceSnapshot(context.registry, *sandbox, *taken);
-        call.reply(snapshotJson(*taken));
+        call.reply(snapshotOf(*taken));
     };
     afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
-        takeSnapshot(sandbox, tag, snapshots::Reason::User, cancellation, answer);
+        takeSnapshot(sandbox, call->tag, snapshots::Reason::User, cancellation, answer);
     });
     return {};
 }
 
-Result<> listSnapshots(Context& context, const rpc::Call& call)
+Result<> listSnapshots(Context& context, const rpc::CallOf<api::SnapshotList>& call)
 {
-    TRY(context.sandboxOf(call))
+    TRY(context.registry.find(call->sandbox))
         ->withFiles(
             [](supervisor::Files& files) -> Result<std::vector<Snapshot>> {
                 return SnapshotStore(*TRY(files.workspace())).list();
@@ -49,26 +48,24 @@ Result<> listSnapshots(Context& context, const rpc::Call& call)
             [call](const Result<std::vector<Snapshot>>& all) {
                 if (!all)
                     return call.fail(all.error());
-                Json list = Json::array();
-                for (const auto& snapshot : *all)
-                    list.push_back(snapshotJson(snapshot));
-                call.reply(std::move(list));
+                std::vector<api::Snapshot> list;
+                std::ranges::transform(*all, std::back_inserter(list), snapshotOf);
+                call.reply(list);
             });
     return {};
 }
 
-Result<> removeSnapshot(Context& context, const rpc::Call& call)
+Result<> removeSnapshot(Context& context, const rpc::CallOf<api::SnapshotRemove>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto tag = TRY(call.params().text("tag"));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     sandbox->withFiles(
-        [tag](supervisor::Files& files) -> Result<> {
+        [tag = call->tag](supervisor::Files& files) -> Result<> {
             const SnapshotStore snapshotStore(*TRY(files.workspace()));
             return snapshotStore.remove(TRY(snapshotStore.find(tag)));
         },
-        [&context, sandbox, tag, call](const Result<>& removed) {
+        [&context, sandbox, call](const Result<>& removed) {
             if (removed) {
-                sandbox->recorder->record("snapshot-removed", {{"tag", tag}});
+                sandbox->recorder->record(api::SnapshotRemovedEvent{call->tag});
                 ++sandbox->revision;
                 context.registry.save(*sandbox);
             }
@@ -77,21 +74,20 @@ Result<> removeSnapshot(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> restoreSnapshot(Context& context, const rpc::Call& call)
+Result<> restoreSnapshot(Context& context, const rpc::CallOf<api::SnapshotRestore>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     supervisor::Restoring request;
-    request.point = TRY(call.params().text("tag"));
-    request.backUp = TRY(call.params().flag("backup", true));
-    request.caller = TRY(callerOf(call));
+    request.point = call->tag;
+    request.backUp = call->backup;
+    request.caller = TRY(callerOf(call->context));
     request.cancellation = call.cancellation();
     const auto answer = [sandbox, call](const Result<supervisor::Restored>& restored) {
         if (!restored)
             return call.fail(restored.error());
-        call.reply(
-            {{"sandbox", sandboxJson(*sandbox)},
-             {"backup", text::textOrNull(restored->backup)},
-             {"not_restarted", restored->notRestarted ? Json(restored->notRestarted->message()) : Json()}});
+        call.reply({.sandbox = sandboxOf(*sandbox),
+                    .backup = restored->backup,
+                    .notRestarted = restored->notRestarted ? restored->notRestarted->message() : ""});
     };
     afterCarrying(context, sandbox, [=, &context] {
         restoreSandbox(context.registry, context.lifecycle, sandbox, request, answer);
@@ -99,19 +95,17 @@ Result<> restoreSnapshot(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> forkFromPoint(Context& context, const rpc::Call& call)
+Result<> forkFromPoint(Context& context, const rpc::CallOf<api::SandboxFork>& call)
 {
-    const auto source = TRY(context.sandboxOf(call));
-    const auto name = TRY(call.params().text("name", ""));
-    const auto point = TRY(call.params().text("tag", std::string(snapshots::nowPoint)));
+    const auto source = TRY(context.registry.find(call->sandbox));
     const auto answer = [call](const Result<supervisor::SandboxPtr>& fork) {
         if (fork)
-            call.reply(sandboxJson(**fork));
+            call.reply(sandboxOf(**fork));
         else
             call.fail(fork.error());
     };
     afterCarrying(context, source, [=, &context, cancellation = call.cancellation()] {
-        forkSandbox(context.services, context.registry, source, point, name, cancellation, answer);
+        forkSandbox(context.services, context.registry, source, call->tag, call->name, cancellation, answer);
     });
     return {};
 }
@@ -120,15 +114,12 @@ Result<> forkFromPoint(Context& context, const rpc::Call& call)
 
 void addSnapshotMethods(rpc::Router& router, Context& context)
 {
-    router.add("snapshot.create", "sandbox tag", std::bind_front(createSnapshot, std::ref(context)));
-    router.add("snapshot.list", "sandbox", std::bind_front(listSnapshots, std::ref(context)));
-    router.add("snapshot.remove", "sandbox tag", std::bind_front(removeSnapshot, std::ref(context)));
-    router.add("snapshot.restore", "sandbox tag backup context",
-               std::bind_front(restoreSnapshot, std::ref(context)));
-    router.add("sandbox.fork", "sandbox name tag", std::bind_front(forkFromPoint, std::ref(context)));
+    router.add(createSnapshot, context);
+    router.add(listSnapshots, context);
+    router.add(removeSnapshot, context);
+    router.add(restoreSnapshot, context);
+    router.add(forkFromPoint, context);
     addCompareMethods(router, context);
-    addVolumeMethods(router, context);
-    followNeighbours(context.registry);
 }
 
 } // namespace paddock::features

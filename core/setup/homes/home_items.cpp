@@ -51,7 +51,7 @@ class Lister {
 public:
     Lister(const OwnHome& home, tree::LockedFiles* locked) : m_home(home), m_locked(locked) {}
 
-    Listing list(Changes changes, const std::vector<std::string>& named)
+    api::HomeListing list(Changes changes, const std::vector<std::string>& named)
     {
         m_named = named;
         add(changes, "/", 0);
@@ -97,16 +97,18 @@ private:
         }
         const Change& first = changes.front();
         const bool single = first.path == path && !S_ISDIR(first.node.mode);
-        Item item{.path = m_home.shown(path), .kind = isCache ? "cache" : "folder", .status = "changed"};
+        api::HomeItem item{.path = m_home.shown(path),
+                           .kind = isCache ? api::HomeItemKind::Cache : api::HomeItemKind::Folder,
+                           .status = api::HomeItemStatus::Changed};
         if (single) {
-            item.kind = S_ISLNK(first.node.mode) ? "link" : "file";
+            item.kind = S_ISLNK(first.node.mode) ? api::HomeItemKind::Link : api::HomeItemKind::File;
             item.text = textOf(first);
             item.cut = item.text.size() == longestItemText && first.node.size > longestItemText;
         }
         if (std::ranges::all_of(changes, [](const Change& change) { return change.node.mode == 0; }))
-            item.status = "deleted";
+            item.status = api::HomeItemStatus::Deleted;
         else if (std::ranges::none_of(changes, &Change::replaces))
-            item.status = "added";
+            item.status = api::HomeItemStatus::Added;
         for (const auto& change : changes) {
             item.files += S_ISDIR(change.node.mode) ? 0 : 1;
             item.bytes += S_ISDIR(change.node.mode) ? 0 : change.node.size;
@@ -136,7 +138,7 @@ private:
     const OwnHome& m_home;
     tree::LockedFiles* m_locked;
     std::vector<std::string> m_named;
-    Listing m_listing;
+    api::HomeListing m_listing;
 };
 
 /// Copies one part's changes into a new layer.
@@ -250,33 +252,33 @@ Result<Scope> scopeOf(const std::optional<OwnHome>& home, const std::vector<std:
 
 } // namespace
 
-Result<Listing> listHome(const std::string& folder, const std::vector<std::string>& paths,
-                         tree::LockedFiles* locked)
+Result<api::HomeListing> listHome(const std::string& folder, const std::vector<std::string>& paths,
+                                  tree::LockedFiles* locked)
 {
     const auto home = TRY(OwnHome::load(folder));
     const auto scope = TRY(scopeOf(home, paths, locked));
     if (!home)
-        return Listing();
+        return api::HomeListing();
     const auto changes = TRY(findChanges(*home, scope, locked));
     return Lister(*home, locked).list(changes, scope.paths);
 }
 
-Result<Listing> keepHome(const std::string& folder, const std::vector<Choice>& choices,
-                         tree::LockedFiles* locked, const Pause& pause)
+Result<api::HomeListing> keepHome(const std::string& folder, const std::vector<api::HomeChoice>& choices,
+                                  tree::LockedFiles* locked, const Pause& pause)
 {
     const auto home = TRY(OwnHome::load(folder));
     std::vector<std::string> paths;
-    std::ranges::transform(choices, std::back_inserter(paths), &Choice::path);
+    std::ranges::transform(choices, std::back_inserter(paths), &api::HomeChoice::path);
     auto paused = TRY(pause());
     const auto scope = TRY(scopeOf(home, paths, locked));
     if (!home)
-        return Listing();
+        return api::HomeListing();
     const auto changes = TRY(findChanges(*home, scope, locked));
     for (const auto& [path, version] : choices)
         if (!version.empty() && version != versionOf(changesIn(changes, home->resolve(path))))
             return fail(Error::Code::Conflict,
                         text::visible(path) + " has changed since you looked at it, so nothing was kept");
-    Listing kept = Lister(*home, locked).list(changes, {});
+    api::HomeListing kept = Lister(*home, locked).list(changes, {});
     TRY(addLayer(*home, changes, locked, std::move(paused)));
     agents::passOnOffers(folder, home->layout.kept, [&](const std::string& path) {
         return !changesIn(changes, home->resolve(path)).empty();

@@ -1,12 +1,12 @@
+#include "core/api/types/storage.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
-#include "core/features/review/neighbours.h"
+#include "core/features/storage/methods.h"
 #include "core/files/workspace/archive.h"
 #include "core/files/workspace/project.h"
 #include "core/files/workspace/volumes.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -29,7 +29,7 @@ std::vector<std::string> usersOf(const supervisor::Registry& registry, const sto
     return names;
 }
 
-Result<> listVolumes(Context& context, const rpc::Call& call)
+Result<> listVolumes(Context& context, const rpc::CallOf<api::VolumeList>& call)
 {
     using Sized = std::vector<std::pair<storage::Volume, std::uint64_t>>;
     context.services.workers.run(
@@ -42,26 +42,26 @@ Result<> listVolumes(Context& context, const rpc::Call& call)
         [&context, call](const Result<Sized>& all) {
             if (!all)
                 return call.fail(all.error());
-            Json list = Json::array();
+            std::vector<api::Volume> list;
             for (const auto& [volume, bytes] : *all)
-                list.push_back({{"name", volume.name},
-                                {"project", text::textOrNull(volume.project)},
-                                {"folder", volume.folder},
-                                {"bytes", bytes},
-                                {"sandboxes", usersOf(context.registry, volume, false)}});
-            call.reply(std::move(list));
+                list.push_back({.name = volume.name,
+                                .project = volume.project,
+                                .folder = volume.folder,
+                                .bytes = bytes,
+                                .sandboxes = usersOf(context.registry, volume, false)});
+            call.reply(list);
         });
     return {};
 }
 
-Result<> removeVolume(Context& context, const rpc::Call& call)
+Result<> removeVolume(Context& context, const rpc::CallOf<api::VolumeRemove>& call)
 {
-    const auto name = TRY(call.params().text("name"));
-    auto project = TRY(call.params().text("project", ""));
+    const auto& name = call->name;
+    auto project = call->project;
     if (name.starts_with('@')) {
         project.clear();
     } else if (project.empty()) {
-        const auto caller = TRY(callerOf(call));
+        const auto caller = TRY(callerOf(TRY(requireContext(call->context))));
         project = TRY(workspace::findProject(caller.folder, caller.home()));
     }
     const storage::Volumes volumes(context.services.places.state);
@@ -75,8 +75,7 @@ Result<> removeVolume(Context& context, const rpc::Call& call)
     if (const auto live = usersOf(context.registry, *volume, true); !live.empty())
         return fail(Error::Code::State,
                     "the volume \"" + name + "\" is in use; first stop " + text::join(live, ", "));
-    if (const auto users = usersOf(context.registry, *volume, false);
-        !users.empty() && !TRY(call.params().flag("force")))
+    if (const auto users = usersOf(context.registry, *volume, false); !users.empty() && !call->force)
         return fail(Error::Code::State, "the volume \"" + name + "\" is still named by " +
                                             text::join(users, ", ") +
                                             ", which would find it empty; remove it with --force");
@@ -90,9 +89,8 @@ Result<> removeVolume(Context& context, const rpc::Call& call)
 
 void addVolumeMethods(rpc::Router& router, Context& context)
 {
-    router.add("volume.list", "", std::bind_front(listVolumes, std::ref(context)));
-    router.add("volume.remove", "name project context force",
-               std::bind_front(removeVolume, std::ref(context)));
+    router.add(listVolumes, context);
+    router.add(removeVolume, context);
 }
 
 } // namespace paddock::features

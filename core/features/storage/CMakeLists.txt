@@ -1,0 +1,1 @@
+paddock_library(features_storage PUBLIC paddock_features_common)
