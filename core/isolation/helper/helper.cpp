@@ -5,8 +5,10 @@
 #include "core/isolation/helper/root.h"
 #include "core/isolation/helper/service.h"
 
+#include "core/isolation/helper/launch.h"
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <poll.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -83,14 +85,12 @@ sys::UniqueFd openFreezerState(const wire::Launch& request, const std::vector<sy
 }
 
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
-Result<> superviseSandbox(wire::Channel& control, wire::Message message, const Unconfined& unconfined)
+Result<> superviseSandbox(wire::Channel& control, wire::Message message, Steps steps)
 {
     auto request = TRY(message.as<wire::Launch>());
-    if (unconfined.changeMounts)
-        unconfined.changeMounts(request.mounts);
     sys::Child changing;
     const auto freezer = openFreezerState(request, message.fds);
-    const sys::Child init = TRY(startSandbox(control, request, std::move(message.fds), unconfined));
+    const sys::Child init = TRY(launch({control, std::move(request), std::move(message.fds)}, steps));
     std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
     for (;;) {
         TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
@@ -107,20 +107,20 @@ Result<> superviseSandbox(wire::Channel& control, wire::Message message, const U
     }
 }
 
-Result<> serve(wire::Channel& control, Privilege privilege, const Unconfined& unconfined)
+Result<> serve(wire::Channel& control, bool isService, Steps steps)
 {
     sys::UniqueFd cgroup;
-    if (privilege == Privilege::SystemService)
+    if (isService)
         cgroup = TRY(becomeCaller(control.fd()));
     // From here on the process has only the user's rights, and nothing was read from them before.
     TRY(enterUserNamespace());
     TRY(control.send(wire::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
     cgroup.reset();
 
-    for (int patience = -1;; patience = idleLimitMs) {
-        auto message = TRY(control.receive(patience));
+    for (int timeoutMs = -1;; timeoutMs = idleLimitMs) {
+        auto message = TRY(control.receive(timeoutMs));
         if (message.kind == wire::Kind::Launch)
-            return superviseSandbox(control, std::move(message), unconfined);
+            return superviseSandbox(control, std::move(message), steps);
         if (message.fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");
         auto done = message.kind == wire::Kind::OpenLocked ? openLocked(control, message)
@@ -134,10 +134,18 @@ Result<> serve(wire::Channel& control, Privilege privilege, const Unconfined& un
 
 } // namespace
 
-int runHelper(sys::UniqueFd socket, Privilege privilege, const Unconfined& unconfined)
+int runHelper(std::string_view mode, Steps steps)
 {
-    wire::Channel control(std::move(socket), wire::helperMessageLimit);
-    const auto served = serve(control, privilege, unconfined);
+    if (mode != "--rootless" && mode != "--service") {
+        std::fputs("paddock-helper applies a sandbox's isolation. It is started by paddockd or by systemd.\n",
+                   stderr);
+        return 2;
+    }
+    // systemd passes the connection as descriptor 3 too. It moves up, since init's channel goes there.
+    wire::Channel control(sys::duplicate(wire::channelFd).value_or(sys::UniqueFd()),
+                          wire::helperMessageLimit);
+    ::dup2(STDIN_FILENO, wire::channelFd);
+    const auto served = serve(control, mode == "--service", steps);
     if (served || served.error().errnum() == EPIPE)
         return 0;
     control.post(wire::Failed::from(served.error()));

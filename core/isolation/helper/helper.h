@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/isolation/helper/sandbox.h"
+#include "core/isolation/helper/steps.h"
 
+/// The only privileged code. docs/security.md gives the order to read it in.
 namespace paddock::isolation {
 
-enum class Privilege { Rootless, SystemService };
-
-/// The helper's whole life: takes its privilege, answers requests on `socket`, and kills the sandbox
-/// when the socket closes. Returns the process's exit status.
-int runHelper(sys::UniqueFd socket, Privilege privilege, const Unconfined& unconfined);
+/// The helper's whole life: takes its privilege, answers requests on its channel, starts a sandbox with
+/// `steps`, and kills it when the channel closes. `mode` is "--rootless" or "--service". Returns the
+/// process's exit status.
+int runHelper(std::string_view mode, Steps steps);
 
 } // namespace paddock::isolation

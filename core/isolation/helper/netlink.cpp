@@ -1,6 +1,6 @@
 #include "core/isolation/helper/netlink.h"
 
-namespace paddock::netns {
+namespace paddock::isolation {
 
 std::size_t Batch::size() const
 {
@@ -32,4 +32,4 @@ Result<> Batch::send(int bus, std::string_view operation)
     return fail(Error::system(number, operation));
 }
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <libmnl/libmnl.h>
 
-namespace paddock::netns {
+namespace paddock::isolation {
 
 /// Netlink messages that go to the kernel in one write. They are all our own and of a fixed size.
 class Batch {
@@ -31,4 +31,4 @@ private:
     nlmsghdr* m_last = nullptr;
 };
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

@@ -112,4 +112,12 @@ Result<> dropCapabilities()
     return keepCapabilities(0);
 }
 
+Result<> dropStandardStreams()
+{
+    const auto null = TRY(sys::openAt(AT_FDCWD, "/dev/null", O_RDWR));
+    for (const int stream : {0, 1, 2})
+        TRY(check(::dup2(null.get(), stream), "replacing a standard stream"));
+    return {};
+}
+
 } // namespace paddock::isolation

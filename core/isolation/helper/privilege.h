@@ -19,4 +19,7 @@ Result<> keepCapabilities(std::uint64_t bits);
 /// Gives up every capability for good: not even running a program as uid 0 brings one back.
 Result<> dropCapabilities();
 
+/// Puts /dev/null in place of descriptors 0, 1 and 2.
+Result<> dropStandardStreams();
+
 } // namespace paddock::isolation

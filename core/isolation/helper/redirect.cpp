@@ -1,7 +1,7 @@
 #include "core/isolation/helper/redirect.h"
 
-#include "core/isolation/helper/capture.h"
 #include "core/isolation/helper/netlink.h"
+#include "core/isolation/helper/network.h"
 #include "core/isolation/helper/routes.h"
 
 #include <arpa/inet.h>
@@ -12,7 +12,7 @@
 #include <netinet/ip6.h>
 #include <span>
 
-namespace paddock::netns {
+namespace paddock::isolation {
 namespace {
 
 using Bytes = std::span<const std::uint8_t>;
@@ -171,4 +171,4 @@ Result<> redirectTcp(bool withV6)
     return sent;
 }
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

@@ -2,7 +2,7 @@
 
 #include "core/base/sys/result.h"
 
-namespace paddock::netns {
+namespace paddock::isolation {
 
 /// Installs the namespace's one nftables chain:
 ///
@@ -17,4 +17,4 @@ namespace paddock::netns {
 /// there because it makes sending UDP fail at once, where a timeout would keep a program waiting.
 Result<> redirectTcp(bool withV6);
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

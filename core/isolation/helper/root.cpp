@@ -19,7 +19,7 @@ using wire::Mount;
 constexpr const char* stage = "/proc/fs";
 constexpr std::uint64_t harmless = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV;
 
-/// The home outlives the sandbox that wrote it, so what is in the way of a step is never followed.
+/// The home outlives the sandbox that wrote it, so what is in the way of a mount is never followed.
 /// It is moved aside if it holds data, and else removed.
 void clearAway(int parent, const std::string& name, const struct stat& found)
 {
@@ -76,14 +76,14 @@ Result<> bindOnto(int source, int target, std::uint64_t attributes)
                  "attaching it");
 }
 
-Result<> bindFromHost(int root, const Mount& step, std::uint64_t attributes, std::uint64_t resolve)
+Result<> bindFromHost(int root, const Mount& planned, std::uint64_t attributes, std::uint64_t resolve)
 {
-    const auto source = TRY(sys::openResolved(AT_FDCWD, step.sources.front(), O_PATH, resolve));
+    const auto source = TRY(sys::openResolved(AT_FDCWD, planned.sources.front(), O_PATH, resolve));
     const mode_t mode = TRY(sys::statAt(source.get())).st_mode;
     if (S_ISSOCK(mode) || S_ISFIFO(mode))
         return fail(Error::Code::Invalid,
-                    step.sources.front() + " is a socket or a FIFO, which would be a way out");
-    const auto target = TRY(makeTarget(root, step.target, S_ISDIR(mode)));
+                    planned.sources.front() + " is a socket or a FIFO, which would be a way out");
+    const auto target = TRY(makeTarget(root, planned.target, S_ISDIR(mode)));
     return bindOnto(source.get(), target.get(), attributes);
 }
 
@@ -98,14 +98,14 @@ Result<> mountOnto(int target, const char* type, unsigned long flags, const std:
     return failErrno("mounting", type);
 }
 
-Result<> mountNew(int root, const Mount& step, const char* type, unsigned long flags,
+Result<> mountNew(int root, const Mount& planned, const char* type, unsigned long flags,
                   const std::string& options = {})
 {
-    const auto target = TRY(makeTarget(root, step.target));
+    const auto target = TRY(makeTarget(root, planned.target));
     return mountOnto(target.get(), type, flags, options);
 }
 
-Result<> mountOverlay(int root, const Mount& step, std::uint64_t resolve)
+Result<> mountOverlay(int root, const Mount& planned, std::uint64_t resolve)
 {
     // Layers are named by descriptor, so that commas and colons in their paths need no quoting.
     std::vector<sys::UniqueFd> layers;
@@ -115,17 +115,18 @@ Result<> mountOverlay(int root, const Mount& step, std::uint64_t resolve)
         options.append(prefix).append(sys::fdPath(layers.back().get()));
         return {};
     };
-    for (const auto& lower : step.sources)
+    for (const auto& lower : planned.sources)
         TRY(addLayer(layers.empty() ? ",lowerdir=" : ":", lower));
-    if (!step.upper.empty()) {
-        TRY(addLayer(",upperdir=", step.upper));
-        TRY(addLayer(",workdir=", step.work));
+    if (!planned.upper.empty()) {
+        TRY(addLayer(",upperdir=", planned.upper));
+        TRY(addLayer(",workdir=", planned.work));
     }
-    if (step.options == "volatile")
+    if (planned.options == "volatile")
         options += ",volatile";
-    auto mounted = mountNew(root, step, "overlay", MS_NODEV | (step.upper.empty() ? MS_RDONLY : 0), options);
-    if (!mounted && mounted.error().errnum() == EINVAL && !step.upper.empty())
-        return fail(Error::Code::Unsupported, "the file system of " + step.upper +
+    auto mounted =
+        mountNew(root, planned, "overlay", MS_NODEV | (planned.upper.empty() ? MS_RDONLY : 0), options);
+    if (!mounted && mounted.error().errnum() == EINVAL && !planned.upper.empty())
+        return fail(Error::Code::Unsupported, "the file system of " + planned.upper +
                                                   " cannot hold an overlay; set "
                                                   "PADDOCK_HOME to a folder on ext4, XFS or Btrfs");
     return mounted;
@@ -156,9 +157,9 @@ Result<> protectProc(int proc)
     return {};
 }
 
-Result<> mountProc(int root, const Mount& step, bool nested)
+Result<> mountProc(int root, const Mount& planned, bool nested)
 {
-    const auto mounted = mountNew(root, step, "proc", MS_NODEV | MS_NOEXEC);
+    const auto mounted = mountNew(root, planned, "proc", MS_NODEV | MS_NOEXEC);
     if (!mounted && mounted.error().errnum() == EPERM)
         return fail(Error::Code::Unsupported,
                     "parts of /proc are covered here, as in most containers, so the kernel "
@@ -168,13 +169,13 @@ Result<> mountProc(int root, const Mount& step, bool nested)
     // so.
     if (nested && ::geteuid() != 0)
         return {};
-    const auto proc = TRY(sys::openBeneath(root, "." + step.target, O_RDONLY | O_DIRECTORY));
+    const auto proc = TRY(sys::openBeneath(root, "." + planned.target, O_RDONLY | O_DIRECTORY));
     return protectProc(proc.get());
 }
 
-Result<> mountSys(int root, const Mount& step)
+Result<> mountSys(int root, const Mount& planned)
 {
-    auto mounted = mountNew(root, step, "sysfs", MS_RDONLY | MS_NODEV | MS_NOEXEC);
+    auto mounted = mountNew(root, planned, "sysfs", MS_RDONLY | MS_NODEV | MS_NOEXEC);
     // Where the host has no complete /sys the kernel refuses one, and the folder stays empty.
     if (!mounted)
         return mounted.error().errnum() == EPERM ? Result<>{} : mounted;
@@ -183,82 +184,82 @@ Result<> mountSys(int root, const Mount& step)
     // Only uid 0 can read the firmware's tables, the serial numbers, and the power meter, which is a side
     // channel.
     for (const char* part : {"/firmware", "/devices/virtual/dmi", "/devices/virtual/powercap"})
-        if (const auto target = openTarget(root, step.target + part))
+        if (const auto target = openTarget(root, planned.target + part))
             TRY(mask(target->get()));
     return {};
 }
 
-Result<> makeLink(int root, const Mount& step)
+Result<> makeLink(int root, const Mount& planned)
 {
-    const auto parent = TRY(makeTarget(root, sys::parentPath(step.target)));
-    const std::string name = sys::baseName(step.target);
+    const auto parent = TRY(makeTarget(root, sys::parentPath(planned.target)));
+    const std::string name = sys::baseName(planned.target);
     if (const auto found = sys::statAt(parent.get(), name)) {
-        if (sys::readLinkAt(parent.get(), name).value_or("") == step.sources.front())
+        if (sys::readLinkAt(parent.get(), name).value_or("") == planned.sources.front())
             return {};
         clearAway(parent.get(), name, *found);
     }
-    if (::symlinkat(step.sources.front().c_str(), parent.get(), name.c_str()) < 0 && errno != EEXIST)
+    if (::symlinkat(planned.sources.front().c_str(), parent.get(), name.c_str()) < 0 && errno != EEXIST)
         return failErrno("linking");
     return {};
 }
 
-Result<> changeExisting(int root, const Mount& step)
+Result<> changeExisting(int root, const Mount& planned)
 {
-    const auto target = TRY(openTarget(root, step.target));
-    if (step.type == Mount::Type::Mask)
+    const auto target = TRY(openTarget(root, planned.target));
+    if (planned.type == Mount::Type::Mask)
         return mask(target.get());
-    if (step.type == Mount::Type::Freeze)
+    if (planned.type == Mount::Type::Freeze)
         return bindOnto(target.get(), target.get(), harmless | MOUNT_ATTR_RDONLY);
     return restrictMount(target.get(), MOUNT_ATTR_RDONLY, 0);
 }
 
-Result<> validate(const Mount& step)
+Result<> validate(const Mount& planned)
 {
-    const std::string closed = step.target + '/';
-    if (!step.target.starts_with('/') || step.target.size() > 4000 || closed.contains("//") ||
+    const std::string closed = planned.target + '/';
+    if (!planned.target.starts_with('/') || planned.target.size() > 4000 || closed.contains("//") ||
         closed.contains("/../") || closed.contains("/./"))
         return fail(Error::Code::Protocol, "the target is not a plain absolute path");
     using enum Mount::Type;
-    const bool single =
-        step.type == Link || step.type == BindReadOnly || step.type == BindWritable || step.type == Device;
-    const std::size_t most = step.type == Overlay ? 64 : single ? 1 : 0;
-    if (step.sources.size() > most || (most > 0 && step.sources.empty()))
+    const bool single = planned.type == Link || planned.type == BindReadOnly ||
+                        planned.type == BindWritable || planned.type == Device;
+    const std::size_t most = planned.type == Overlay ? 64 : single ? 1 : 0;
+    if (planned.sources.size() > most || (most > 0 && planned.sources.empty()))
         return fail(Error::Code::Protocol, "wrong number of sources");
     return {};
 }
 
 /// `resolve` has the RESOLVE_* flags for the sources.
-Result<> applyStep(int root, const Mount& step, bool nested, std::uint64_t resolve = 0)
+Result<> applyMount(int root, const Mount& planned, bool nested, std::uint64_t resolve = 0)
 {
-    TRY(validate(step));
-    switch (step.type) {
+    TRY(validate(planned));
+    switch (planned.type) {
         using enum Mount::Type;
     case Folder:
-        TRY(makeTarget(root, step.target));
+        TRY(makeTarget(root, planned.target));
         return {};
     case Link:
-        return makeLink(root, step);
+        return makeLink(root, planned);
     case Memory:
-        return mountNew(root, step, "tmpfs", MS_NODEV, step.options);
+        return mountNew(root, planned, "tmpfs", MS_NODEV, planned.options);
     case BindReadOnly:
-        return bindFromHost(root, step, harmless | MOUNT_ATTR_RDONLY, resolve);
+        return bindFromHost(root, planned, harmless | MOUNT_ATTR_RDONLY, resolve);
     case BindWritable:
-        return bindFromHost(root, step, harmless, resolve);
+        return bindFromHost(root, planned, harmless, resolve);
     case Device:
         // Read-only stops chmod on the host's node; it does not stop writes to the device.
-        return bindFromHost(root, step, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY, resolve);
+        return bindFromHost(root, planned, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY, resolve);
     case Overlay:
-        return mountOverlay(root, step, resolve);
+        return mountOverlay(root, planned, resolve);
     case Proc:
-        return mountProc(root, step, nested);
+        return mountProc(root, planned, nested);
     case Sys:
-        return mountSys(root, step);
+        return mountSys(root, planned);
     case Terminals:
-        return mountNew(root, step, "devpts", MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620,max=256");
+        return mountNew(root, planned, "devpts", MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620,max=256");
     case Mask:
     case Freeze:
     case Seal:
-        return changeExisting(root, step);
+        return changeExisting(root, planned);
     }
     return fail(Error::Code::Protocol, "unknown kind of mount");
 }
@@ -291,19 +292,19 @@ Result<sys::UniqueFd> makeLiveTarget(int root, const std::string& target, bool f
 Result<sys::UniqueFd> buildRoot(const wire::Launch& request)
 {
     auto root = TRY(makeStage());
-    std::span steps(request.mounts);
-    if (!steps.empty() && steps.front().type == Mount::Type::Overlay && steps.front().target == "/") {
-        if (const auto mounted = mountOverlay(root.get(), steps.front(), 0); !mounted)
+    std::span mounts(request.mounts);
+    if (!mounts.empty() && mounts.front().type == Mount::Type::Overlay && mounts.front().target == "/") {
+        if (const auto mounted = mountOverlay(root.get(), mounts.front(), 0); !mounted)
             return fail(mounted.error().during("setting up the image"));
         root = TRY(sys::openAt(AT_FDCWD, stage, O_PATH | O_DIRECTORY));
-        steps = steps.subspan(1);
+        mounts = mounts.subspan(1);
     }
-    for (const auto& step : steps) {
-        const auto applied = applyStep(root.get(), step, request.unconfinedNestedNamespaces);
+    for (const auto& planned : mounts) {
+        const auto applied = applyMount(root.get(), planned, request.unconfinedNestedNamespaces);
         if (!applied && applied.error().code() == Error::Code::Unsupported)
             return fail(applied.error());
         if (!applied)
-            return fail(applied.error().during("setting up", step.target + " in the sandbox"));
+            return fail(applied.error().during("setting up", planned.target + " in the sandbox"));
     }
     if (!request.installsIntoImage)
         TRY(restrictMount(root.get(), MOUNT_ATTR_RDONLY, 0));
@@ -324,8 +325,8 @@ Result<sys::UniqueFd> attachLive(const wire::Attach& request, int init)
     TRY(check(::unshare(CLONE_NEWNS), "making a mount namespace"));
     const auto staging = TRY(makeStage());
     TRY(check(::mkdir(wire::Attach::emptyFolder, 0755), "making an empty folder"));
-    for (const auto& step : request.mounts)
-        TRY(applyStep(staging.get(), step, false, RESOLVE_NO_SYMLINKS));
+    for (const auto& planned : request.mounts)
+        TRY(applyMount(staging.get(), planned, false, RESOLVE_NO_SYMLINKS));
     const auto staged = TRY(openTarget(staging.get(), wire::Attach::stagedPath));
     auto tree = TRY(sys::ownFd(
         ::open_tree(staged.get(), "", AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC),

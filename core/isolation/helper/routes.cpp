@@ -6,7 +6,7 @@
 #include <net/if.h>
 #include <span>
 
-namespace paddock::netns {
+namespace paddock::isolation {
 namespace {
 
 /// The same in every network namespace.
@@ -54,4 +54,4 @@ Result<> routeV6()
     return batch.send(NETLINK_ROUTE, "setting up IPv6 in the sandbox");
 }
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

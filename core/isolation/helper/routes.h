@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-namespace paddock::netns {
+namespace paddock::isolation {
 
 /// The sandbox's own addresses. Without one besides loopback, getaddrinfo's AI_ADDRCONFIG takes a family
 /// for switched off.
@@ -18,4 +18,4 @@ Result<> routeV4();
 /// The same for IPv6, afterwards.
 Result<> routeV6();
 
-} // namespace paddock::netns
+} // namespace paddock::isolation

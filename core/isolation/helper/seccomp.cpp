@@ -13,16 +13,16 @@ namespace {
 
 std::span<const sock_filter> filterFor(const wire::Launch& request)
 {
-    using Steps = std::span<const sock_filter>;
+    using Program = std::span<const sock_filter>;
     if (request.unconfinedNestedNamespaces)
-        return request.trapRenames ? Steps(filterNestedRenames) : Steps(filterNested);
-    return request.trapRenames ? Steps(filterRenames) : Steps(filter);
+        return request.trapRenames ? Program(filterNestedRenames) : Program(filterNested);
+    return request.trapRenames ? Program(filterRenames) : Program(filter);
 }
 
-Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps)
+Result<sys::UniqueFd> installFilter(std::span<const sock_filter> instructions)
 {
-    const sock_fprog program{static_cast<unsigned short>(steps.size()),
-                             const_cast<sock_filter*>(steps.data())};
+    const sock_fprog program{static_cast<unsigned short>(instructions.size()),
+                             const_cast<sock_filter*>(instructions.data())};
     // Once the daemon has read a call, only a fatal signal interrupts it, so it is never acted on twice.
     const long listener =
         ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,

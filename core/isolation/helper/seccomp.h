@@ -10,7 +10,7 @@ namespace paddock::isolation {
 std::span<const sock_filter> filterFor(const wire::Launch& request);
 
 /// Installs it, and returns the descriptor on which paused calls arrive.
-Result<sys::UniqueFd> installFilter(std::span<const sock_filter> steps);
+Result<sys::UniqueFd> installFilter(std::span<const sock_filter> instructions);
 
 /// Adds a filter under which the calls that change an owner or an id succeed and do nothing. Package
 /// managers insist on them, and only one id is mapped.

@@ -54,15 +54,6 @@ Result<> takeResourceLimits(const ucred& caller)
     return {};
 }
 
-/// The caller will be able to trace this process, and must not find root's stream to the journal in it.
-Result<> dropStandardStreams()
-{
-    const auto null = TRY(sys::openAt(AT_FDCWD, "/dev/null", O_RDWR));
-    for (const int stream : {0, 1, 2})
-        TRY(check(::dup2(null.get(), stream), "replacing a standard stream"));
-    return {};
-}
-
 /// A caller in a container or a chroot would otherwise get the host's view of the files.
 Result<> requireSameFiles(const ucred& caller)
 {
@@ -115,6 +106,7 @@ Result<sys::UniqueFd> becomeCaller(int socket)
                     "the system service serves ordinary users; root does not need it");
     TRY(requireSameFiles(caller));
     auto cgroup = TRY(makeSandboxCgroup(caller));
+    // The caller will be able to trace this process, and must not find root's stream to the journal in it.
     TRY(dropStandardStreams());
 
     TRY(check(::prctl(PR_SET_KEEPCAPS, 1), "keeping capabilities"));

@@ -15,7 +15,7 @@ constexpr std::uint32_t replyLimit = 16 << 10;
 /// Where the helper (when started by the daemon) and init find their channel.
 constexpr int channelFd = 3;
 constexpr const char* initPath = "/run/paddock/bin/paddock-init";
-/// netns::resolverAddress, for the daemon, which does not link that library.
+/// The `nameserver` of the sandbox's /etc/resolv.conf.
 constexpr const char* resolverAddress = "127.53.53.53";
 constexpr const char* hostName = "paddock";
 /// Root's copy of the helper: the one that the AppArmor profile names and the system service runs.

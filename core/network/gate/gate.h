@@ -11,7 +11,7 @@
 /// The only way out of a sandbox: its resolver, and the relay that decides each TCP connection.
 namespace paddock::gate {
 
-/// The four sockets of netns::Endpoints, and the sandbox's own /proc.
+/// The four sockets of isolation::Endpoints, and the sandbox's own /proc.
 struct Descriptors {
     sys::UniqueFd gate;
     sys::UniqueFd resolverUdp;

@@ -1,4 +1,4 @@
-#include "core/isolation/helper/capture.h"
+#include "core/isolation/helper/network.h"
 #include "tests/network/gate/gated_cell.h"
 
 #include <sched.h>
@@ -86,9 +86,9 @@ TEST(Capture, WorksWhereIpv6IsSwitchedOff)
 TEST(Capture, TheGatesOwnPortLeadsNowhere)
 {
     GatedCell cell({.allowPrivate = {"0.0.0.0/0:*", "[::/0]:*"}});
-    const Server outside("::", netns::gatePort);
+    const Server outside("::", isolation::gatePort);
     for (const char* address : {"127.0.0.1", "::1", "198.19.0.1"})
-        EXPECT_EQ(howItEnds(cell.dial(address, netns::gatePort).get()), ECONNRESET) << address;
+        EXPECT_EQ(howItEnds(cell.dial(address, isolation::gatePort).get()), ECONNRESET) << address;
     EXPECT_EQ(cell.connects.size(), 0);
     EXPECT_FALSE(outside.wasDialled());
 }
@@ -98,7 +98,7 @@ TEST(Capture, WithoutCapabilitiesItFails)
     // A new user namespace has no say over the old network namespace, even if the tests run as root.
     const auto child = static_cast<pid_t>(::syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0));
     if (child == 0)
-        ::_exit(errorOf(netns::setUpCapture()).errnum() == EPERM ? 0 : 1);
+        ::_exit(errorOf(isolation::setUpNetwork()).errnum() == EPERM ? 0 : 1);
     int status = -1;
     ::waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);

@@ -2,7 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
-#include "core/isolation/helper/capture.h"
+#include "core/isolation/helper/network.h"
 #include "tests/support/world/expect.h"
 
 #include <csignal>
@@ -50,7 +50,7 @@ void beProcessOne(const TempFolder& files)
         must(check(::mount(files.path(name).c_str(), ("/etc/" + name).c_str(), nullptr, MS_BIND, nullptr),
                    "mounting", name));
     {
-        const auto ends = must(netns::setUpCapture());
+        const auto ends = must(isolation::setUpNetwork());
         const auto proc = must(sys::openAt(AT_FDCWD, "/proc", O_PATH));
         const int fds[] = {ends.gate.get(), ends.resolverUdp.get(), ends.resolverTcp.get(),
                            ends.socketDiag.get(), proc.get()};
@@ -104,7 +104,7 @@ void beProcessOne(const TempFolder& files)
 Cell::Cell(Ipv6 ipv6)
 {
     m_files.write("hosts", "127.0.0.1 localhost\n::1 localhost\n");
-    m_files.write("resolv.conf", std::string("nameserver ") + netns::resolverAddress + "\n");
+    m_files.write("resolv.conf", std::string("nameserver ") + wire::resolverAddress + "\n");
     int pair[2];
     must(check(::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair), "making a socket pair"));
     m_control.reset(pair[0]);

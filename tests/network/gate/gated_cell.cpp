@@ -1,6 +1,6 @@
 #include "tests/network/gate/gated_cell.h"
 
-#include "core/isolation/helper/capture.h"
+#include "core/isolation/helper/network.h"
 
 #include <poll.h>
 
@@ -60,7 +60,7 @@ void GatedCell::settle()
 {
     // The resolver shares the gate's thread. Each answer takes at least one turn of its loop.
     const auto asker = socket(AF_INET, SOCK_DGRAM);
-    connectTo(asker.get(), netns::resolverAddress, 53);
+    connectTo(asker.get(), wire::resolverAddress, 53);
     for (int turn = 0; turn < 3; ++turn) {
         sendAll(asker.get(), std::string(12, '\0'));
         receive(asker.get(), 12);

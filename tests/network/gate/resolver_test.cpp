@@ -1,5 +1,5 @@
 #include "core/base/text/words.h"
-#include "core/isolation/helper/capture.h"
+#include "core/isolation/helper/network.h"
 #include "core/network/gate/dns.h"
 #include "tests/network/gate/gated_cell.h"
 
@@ -59,7 +59,7 @@ TEST(Resolver, AnswersOverTcpDespiteIdleClients)
     GatedCell cell;
     std::vector<sys::UniqueFd> idle(20);
     for (auto& client : idle)
-        client = cell.dial(netns::resolverAddress, 53);
+        client = cell.dial(wire::resolverAddress, 53);
     EXPECT_THAT(cell.run("RES_OPTIONS=use-vc getent ahosts docs.example.test"),
                 testing::HasSubstr(cell.addressOf("docs.example.test") + " "));
     EXPECT_EQ(howItEnds(idle.front().get()), ECONNRESET);

@@ -1,8 +1,12 @@
-// The real helper, but for the one layer that the file "left-out" beside it names.
+// The real helper with a table of its own, which lacks the protection that the file "left-out" beside it
+// names.
 
 #include "core/base/sys/files.h"
 #include "core/isolation/helper/helper.h"
 
+#include "core/isolation/helper/launch.h"
+#include "core/isolation/helper/seccomp.h"
+#include <algorithm>
 #include <arpa/inet.h>
 #include <linux/netlink.h>
 #include <linux/seccomp.h>
@@ -30,14 +34,13 @@ Result<sys::UniqueFd> idleSocket(int type)
 }
 
 /// Sockets for the gate to wait on, to which nothing is led.
-Result<netns::Endpoints> noCapture()
+Result<> routeNothing(Setup& setup)
 {
-    netns::Endpoints endpoints;
-    endpoints.gate = TRY(idleSocket(SOCK_STREAM));
-    endpoints.resolverUdp = TRY(idleSocket(SOCK_DGRAM));
-    endpoints.resolverTcp = TRY(idleSocket(SOCK_STREAM));
-    endpoints.socketDiag.reset(::socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-    return endpoints;
+    setup.network.gate = TRY(idleSocket(SOCK_STREAM));
+    setup.network.resolverUdp = TRY(idleSocket(SOCK_DGRAM));
+    setup.network.resolverTcp = TRY(idleSocket(SOCK_STREAM));
+    setup.network.socketDiag.reset(::socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+    return {};
 }
 
 /// A /proc that is mounted nowhere. Making it takes a mount namespace, so a child that shares this process's
@@ -56,37 +59,85 @@ Result<sys::UniqueFd> detachedProc()
     return sys::openAt(WEXITSTATUS(status), ".", O_RDONLY | O_DIRECTORY);
 }
 
-/// Shows one of the self-check's own folders as it is on the host. No other mount is touched.
-void bindFixture(std::vector<Mount>& mounts, const std::string& name, Mount::Type type)
+/// The daemon still gets the sandbox's own /proc, since its watchdog ends what it finds there.
+Result<> keepMachineRoot(Setup& setup)
 {
-    for (auto& step : mounts)
-        if (step.target.contains("/paddock-doctor-") && sys::baseName(step.target) == name)
-            step = {type, step.target, {step.target}};
+    setup.root = TRY(sys::openFolder("/"));
+    setup.proc = TRY(detachedProc());
+    return {};
 }
 
-std::map<std::string, Unconfined> weakenings()
+Result<> execInitOfMachine(Setup& setup)
+{
+    const auto& mounts = setup.request.mounts;
+    const auto init = std::ranges::find(mounts, wire::initPath, &Mount::target);
+    return execInit(init == mounts.end() ? "" : init->sources.at(0));
+}
+
+Result<> allowEveryCall(Setup& setup)
+{
+    setup.seccomp = TRY(installFilter(allowAll));
+    return {};
+}
+
+/// Shows one of the self-check's own folders as it is outside. No other mount is touched.
+Result<> bindFixture(Setup& setup, const std::string& name, Mount::Type type)
+{
+    for (auto& mount : setup.request.mounts)
+        if (mount.target.contains("/paddock-doctor-") && sys::baseName(mount.target) == name)
+            mount = {type, mount.target, {mount.target}};
+    return {};
+}
+
+/// A change to the shipped step of that name.
+struct Edit {
+    std::string_view step;
+    Result<> (*with)(Setup&) = nullptr; ///< Runs in its place. Without one, the step is only removed.
+    bool keepsStep = false;             ///< The step still runs, after `with`.
+};
+
+std::map<std::string, std::vector<Edit>> weakenings()
 {
     using enum Mount::Type;
+    const auto beforeRoot = [](Result<> (*change)(Setup&)) { return Edit{"build-root", change, true}; };
+    const Edit machineRoot{"build-root", keepMachineRoot};
+    const Edit machineInit{"init", execInitOfMachine};
     return {
         {"nothing", {}},
-        {"root", {.hostRoot = detachedProc}},
-        {"mount-namespace", {.sharedNamespaces = CLONE_NEWNS, .hostRoot = detachedProc}},
-        {"network-namespace", {.sharedNamespaces = CLONE_NEWNET, .network = noCapture}},
-        {"pid-namespace", {.sharedNamespaces = CLONE_NEWPID}},
-        {"ipc-namespace", {.sharedNamespaces = CLONE_NEWIPC}},
-        {"uts-namespace", {.sharedNamespaces = CLONE_NEWUTS}},
-        {"cgroup-namespace", {.sharedNamespaces = CLONE_NEWCGROUP}},
-        {"descriptors", {.descriptors = true}},
-        {"capabilities", {.capabilities = true}},
-        {"new-privileges", {.newPrivileges = true}},
-        {"cgroup", {.cgroup = true}},
-        {"filter", {.systemCalls = allowAll}},
+        {"root", {machineRoot, Edit{"enter-root"}, machineInit}},
+        {"mount-namespace", {Edit{"mount-namespace"}, machineRoot, Edit{"enter-root"}, machineInit}},
+        {"network-namespace", {Edit{"network-namespace"}, Edit{"network", routeNothing}}},
+        {"pid-namespace", {Edit{"pid-namespace"}}},
+        {"ipc-namespace", {Edit{"ipc-namespace"}}},
+        {"uts-namespace", {Edit{"uts-namespace"}, Edit{"host-name"}}},
+        {"cgroup-namespace", {Edit{"cgroup-namespace"}}},
+        {"descriptors", {Edit{"close-descriptors"}}},
+        {"capabilities", {Edit{"drop-capabilities"}}},
+        {"new-privileges", {Edit{"no-new-privileges"}}},
+        {"cgroup", {Edit{"cgroup-v1"}, Edit{"cgroup-v2"}}},
+        {"filter", {Edit{"system-call-filter", allowEveryCall}}},
         {"project-overlay",
-         {.changeMounts = [](auto& mounts) { bindFixture(mounts, "project", BindWritable); }}},
-        {"private-home", {.changeMounts = [](auto& mounts) { bindFixture(mounts, "home", BindWritable); }}},
+         {beforeRoot([](Setup& setup) { return bindFixture(setup, "project", BindWritable); })}},
+        {"private-home", {beforeRoot([](Setup& setup) { return bindFixture(setup, "home", BindWritable); })}},
         {"mount-overlay",
-         {.changeMounts = [](auto& mounts) { bindFixture(mounts, "mounted", BindReadOnly); }}},
+         {beforeRoot([](Setup& setup) { return bindFixture(setup, "mounted", BindReadOnly); })}},
     };
+}
+
+Result<std::vector<Step>> editedSteps(const std::vector<Edit>& edits)
+{
+    std::vector<Step> steps(setupSteps().begin(), setupSteps().end());
+    for (const Edit& edit : edits) {
+        auto found = std::ranges::find(steps, edit.step, &Step::name);
+        if (found == steps.end())
+            return fail(Error::Code::NotFound, "the helper has no step " + std::string(edit.step));
+        const Step::Phase phase = found->phase;
+        if (!edit.keepsStep)
+            found = steps.erase(found);
+        if (edit.with)
+            steps.insert(found, {phase, "weakened", edit.with});
+    }
+    return steps;
 }
 
 Result<int> runWeakened()
@@ -94,12 +145,17 @@ Result<int> runWeakened()
     if (!TRY(sys::readFile("/etc/hosts")).contains("loopback.example.test"))
         return fail(Error::Code::State, "this helper runs only in the tests' own namespaces");
     const auto folder = sys::parentPath(TRY(sys::realPath("/proc/self/exe")));
-    const auto layer = TRY(sys::readFile(folder + "/left-out"));
-    auto socket = TRY(sys::duplicate(wire::channelFd));
-    ::dup2(STDIN_FILENO, wire::channelFd);
+    const auto leftOut = TRY(sys::readFile(folder + "/left-out"));
+    // Every edit is tried, so that one which names no step fails all tests, the control included.
+    std::vector<Step> steps;
+    for (const auto& [name, edits] : weakenings())
+        if (auto edited = TRY(editedSteps(edits)); name == leftOut)
+            steps = std::move(edited);
+    if (steps.empty())
+        return fail(Error::Code::NotFound, "there is no protection " + leftOut);
     // Left open across exec, as a careless parent's would be.
     const sys::UniqueFd stray(::open("/dev/null", O_RDONLY));
-    return runHelper(std::move(socket), Privilege::Rootless, weakenings().at(layer));
+    return runHelper("--rootless", steps);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "core/isolation/helper/capture.h"
+#include "core/isolation/helper/network.h"
 
 #include "core/base/sys/files.h"
 #include "core/isolation/helper/redirect.h"
@@ -7,7 +7,7 @@
 #include <arpa/inet.h>
 #include <linux/netlink.h>
 
-namespace paddock::netns {
+namespace paddock::isolation {
 namespace {
 
 constexpr std::uint16_t dnsPort = 53;
@@ -35,7 +35,7 @@ Result<sys::UniqueFd> openSocketDiag()
 
 } // namespace
 
-Result<Endpoints> setUpCapture()
+Result<Endpoints> setUpNetwork()
 {
     TRY(routeV4());
     // Many hosts have IPv6 switched off. Their sandboxes go without it too.
@@ -46,7 +46,7 @@ Result<Endpoints> setUpCapture()
     const sockaddr_in gateV4{.sin_family = AF_INET, .sin_port = htons(gatePort)};
     const sockaddr_in6 gateV6{.sin6_family = AF_INET6, .sin6_port = htons(gatePort)};
     const sockaddr_in resolver{
-        .sin_family = AF_INET, .sin_port = htons(dnsPort), .sin_addr = {::inet_addr(resolverAddress)}};
+        .sin_family = AF_INET, .sin_port = htons(dnsPort), .sin_addr = {::inet_addr(wire::resolverAddress)}};
 
     Endpoints endpoints;
     endpoints.gate =
@@ -57,4 +57,4 @@ Result<Endpoints> setUpCapture()
     return endpoints;
 }
 
-} // namespace paddock::netns
+} // namespace paddock::isolation
