@@ -6,6 +6,7 @@
 #include "core/features/ask/host_process.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include "core/files/tree/stamp.h"
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
@@ -31,12 +32,12 @@ struct HostCommand {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCommand, argv, folder, timeMs, stamp)
 
 /// Changes if the program is replaced or written to, or the folder is replaced.
-Result<std::string> stampOf(const HostCommand& command)
+Result<std::string> identityOf(const HostCommand& command)
 {
     const auto program = TRY(sys::statAt(AT_FDCWD, TRY(sys::realPath(command.argv.front()))));
     const auto folder = TRY(sys::statAt(AT_FDCWD, TRY(sys::realPath(command.folder))));
-    return fmt::format("{} {} {} {}.{} {} {}", program.st_dev, program.st_ino, program.st_size,
-                       program.st_ctim.tv_sec, program.st_ctim.tv_nsec, folder.st_dev, folder.st_ino);
+    return fmt::format("{} {} {} {}", program.st_dev, tree::stampOf(tree::Node::of(program)), folder.st_dev,
+                       folder.st_ino);
 }
 
 /// The asker's folder if that is in the project, else the project's top.
@@ -98,7 +99,7 @@ Result<HostCommand> readCommand(const supervisor::Asked& asked, const std::strin
     }
     command.folder = TRY(folderOnHost(project, asked.folder));
     command.argv.front() = TRY(programOnHost(command.argv.front(), command.folder, caller, stateFolder));
-    command.stamp = TRY(stampOf(command));
+    command.stamp = TRY(identityOf(command));
     return command;
 }
 
@@ -143,7 +144,7 @@ Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, co
                     const loop::Done<std::string>& done)
 {
     const auto command = TRY(text::decodeJson(grant.data)).get<HostCommand>();
-    if (stampOf(command).value_or("") != command.stamp)
+    if (identityOf(command).value_or("") != command.stamp)
         return fail(Error::Code::Conflict,
                     "the program or its folder has changed since the request; ask again");
     sys::SpawnOptions options{command.argv, caller.environment, command.folder};

@@ -5,6 +5,7 @@
 #include "core/files/git/library.h"
 #include "core/files/secret_scan/finder.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <git2/config.h>
 #include <memory>
@@ -24,17 +25,19 @@ bool mayHoldSecret(std::string_view name)
 /// Such as an alias that sends a header, or an address with a token in its query.
 bool spellsOutSecret(const Setting& setting)
 {
-    const auto line = withoutCredentials(setting.name) + " = " + withoutCredentials(setting.value);
+    const auto line =
+        text::withoutUrlCredentials(setting.name) + " = " + text::withoutUrlCredentials(setting.value);
     // Branches and submodules are named by the user, and git needs their settings.
     const bool isStructure = setting.name.starts_with("branch.") || setting.name.ends_with(".fetch");
     // An address may have an id in it that looks like a key.
     const bool isAddress = setting.name.ends_with("url") || setting.name.ends_with("insteadof") ||
                            setting.name.starts_with("remote.") || setting.name.starts_with("submodule.") ||
                            setting.name.starts_with("core.");
-    return !isStructure && (!secret_scan::findSecrets(line, secret_scan::Reading::Text).empty() ||
-                            (!isAddress && !secret_scan::findSecrets(withoutCredentials(setting.value),
-                                                                     secret_scan::Reading::Settings)
-                                                .empty()));
+    return !isStructure &&
+           (!secret_scan::findSecrets(line, secret_scan::Reading::Text).empty() ||
+            (!isAddress && !secret_scan::findSecrets(text::withoutUrlCredentials(setting.value),
+                                                     secret_scan::Reading::Settings)
+                                .empty()));
 }
 
 bool isForDecrypting(std::string_view name)
@@ -78,11 +81,12 @@ std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use
         const auto last = name.rfind('.');
         auto header = "[" + std::string(name.substr(0, first));
         if (first != last)
-            header += " " + text::quotedForGit(withoutCredentials(name.substr(first + 1, last - first - 1)));
+            header += " " + text::quotedForGit(
+                                text::withoutUrlCredentials(name.substr(first + 1, last - first - 1)));
         if (header != section)
             out += (section = header) + "]\n";
         out.append("\t").append(name.substr(last + 1)).append(" = ");
-        out += text::quotedForGit(withoutCredentials(value)) + "\n";
+        out += text::quotedForGit(text::withoutUrlCredentials(value)) + "\n";
     };
     for (const auto& setting : settings) {
         const auto& [name, value, included] = setting;
@@ -97,24 +101,6 @@ std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use
     for (const char* name : {"commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated", "push.gpgsign"})
         write(name, "false");
     return out;
-}
-
-std::string withoutCredentials(std::string_view text)
-{
-    std::string out;
-    for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
-        const bool ssh = text.substr(0, mark).ends_with("ssh");
-        out += text.substr(0, mark + 3);
-        text.remove_prefix(mark + 3);
-        const auto at = text.substr(0, text.find_first_of("/ \t\n")).rfind('@');
-        if (at == std::string_view::npos)
-            continue;
-        // Over HTTP the user name is often the token itself. Over SSH it is needed, and no secret.
-        if (ssh)
-            out.append(text.substr(0, std::min(at, text.find(':')))).append("@");
-        text.remove_prefix(at + 1);
-    }
-    return out.append(text);
 }
 
 bool isDotGit(std::string_view name)

@@ -26,9 +26,6 @@ std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use
 /// Whether the text has the name of a filter that encrypts, such as git-crypt's or transcrypt's.
 bool namesEncryption(std::string_view text);
 
-/// Takes tokens and passwords out of every URL in the text.
-std::string withoutCredentials(std::string_view text);
-
 /// Whether a file system could take this name for ".git".
 bool isDotGit(std::string_view name);
 

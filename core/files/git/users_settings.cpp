@@ -4,6 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -174,7 +175,7 @@ sys::Environment settingsVariables(const sys::Environment& environment, const st
             continue;
         kept["GIT_CONFIG_KEY_" + std::to_string(next)] = name;
         kept["GIT_CONFIG_VALUE_" + std::to_string(next)] =
-            withoutCredentials(sys::valueOf(environment, "GIT_CONFIG_VALUE_" + std::to_string(at)));
+            text::withoutUrlCredentials(sys::valueOf(environment, "GIT_CONFIG_VALUE_" + std::to_string(at)));
         kept["GIT_CONFIG_COUNT"] = std::to_string(++next);
     }
     return kept;

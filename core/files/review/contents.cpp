@@ -4,6 +4,7 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/tree/stamp.h"
 
 namespace paddock::review {
 namespace {
@@ -52,13 +53,6 @@ Version Version::of(std::uint32_t mode, std::string bytes)
     return {.mode = mode, .size = size, .bytes = std::make_shared<const std::string>(std::move(bytes))};
 }
 
-std::string stampOf(const Version& version)
-{
-    const auto& node = version.node;
-    return std::to_string(node.inode) + ':' + std::to_string(node.size) + ':' + std::to_string(node.mtime) +
-           ':' + std::to_string(node.ctime);
-}
-
 const std::string* Contents::recall(const Version& version) const
 {
     for (const auto* memory : {&m_recent, static_cast<const HashMemory*>(&m_memory)})
@@ -97,7 +91,7 @@ Result<std::string> Contents::hash(const Version& version)
 Result<std::string> Contents::identity(const Version& version)
 {
     if (version.tree && version.size > largestHashedToShow)
-        return stampOf(version);
+        return tree::stampOf(version.node);
     return hash(version);
 }
 

@@ -67,7 +67,4 @@ private:
     std::int64_t m_start = tree::fileClock();
 };
 
-/// The stat data of a version in a tree, as text.
-std::string stampOf(const Version& version);
-
 } // namespace paddock::review

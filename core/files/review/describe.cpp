@@ -18,6 +18,19 @@ std::string sizesOf(const Row& row)
 
 } // namespace
 
+Change changeOf(const Row& row)
+{
+    return {.path = row.path,
+            .oldPath = row.oldPath,
+            .status = row.status(),
+            .oldMode = row.before.mode,
+            .newMode = row.after.mode,
+            .oldSize = row.before.size,
+            .newSize = row.after.size,
+            .ignored = row.ignored,
+            .files = std::max<std::size_t>(row.members.size(), 1)};
+}
+
 Result<Comparison> compareRow(Look& look, const Row& row)
 {
     if (!row.members.empty())
@@ -100,16 +113,8 @@ bool Describer::wouldConflict(const Row& row)
 
 Result<Change> Describer::describe(const Row& row, bool withLines)
 {
-    Change change{.path = row.path,
-                  .oldPath = row.oldPath,
-                  .status = row.status(),
-                  .oldMode = row.before.mode,
-                  .newMode = row.after.mode,
-                  .oldSize = row.before.size,
-                  .newSize = row.after.size,
-                  .flags = m_flagger.of(row),
-                  .ignored = row.ignored,
-                  .files = std::max<std::size_t>(row.members.size(), 1)};
+    Change change = changeOf(row);
+    change.flags = m_flagger.of(row);
     auto compared = [&]() -> Result<Comparison> {
         change.version = TRY(versionOf(m_look, row));
         return comparison(row, change.version, withLines);

@@ -4,6 +4,9 @@
 
 namespace paddock::review {
 
+/// What can be said of a row without reading its files.
+Change changeOf(const Row& row);
+
 /// The row's diff, with lines.
 Result<Comparison> compareRow(Look& look, const Row& row);
 

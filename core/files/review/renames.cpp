@@ -3,6 +3,7 @@
 #include "core/files/git/similarity.h"
 #include "core/files/review/rows.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
 
 namespace paddock::review {
@@ -114,7 +115,7 @@ void findRenames(Look& look, std::vector<Row>& rows)
         if (row.ignored || !(isGone || (row.after.hasContent() && !row.before.exists())))
             continue;
         (isGone ? gone : fresh).push_back(&row);
-        key.add(row.path + '\0').add(stampOf(row.after));
+        key.add(row.path + '\0').add(tree::stampOf(row.after.node));
     }
     if (gone.empty() || fresh.empty())
         return;

@@ -1,6 +1,7 @@
 #include "core/files/review/rows.h"
 
 #include "core/base/digest/sha256.h"
+#include "core/files/tree/stamp.h"
 
 namespace paddock::review {
 
@@ -61,7 +62,7 @@ Result<std::string> versionOf(Look& look, const Row& row)
     }
     for (const auto& member : row.members) {
         add(member.path);
-        add(stampOf(member.after));
+        add(tree::stampOf(member.after.node));
     }
     return hash.finish().substr(0, 20);
 }

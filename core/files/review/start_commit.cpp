@@ -1,9 +1,5 @@
 #include "core/files/review/start_commit.h"
 
-#include "core/base/text/words.h"
-
-#include <filesystem>
-
 namespace paddock::review {
 namespace {
 
@@ -23,7 +19,7 @@ Result<> copyRefs(tree::Tree& frozen, const std::string& from, const std::string
 }
 
 /// Makes `scratch` a repository with nothing but the frozen refs, and asks git for its HEAD.
-Result<std::string> frozenHead(Look& look, const GitFolders& folders, const git::Command& git,
+Result<std::string> frozenHead(Look& look, const git::Folders& folders, const git::Command& git,
                                const std::string& scratch)
 {
     // Not the layers that set-up wrote, since a sandbox ran that.
@@ -55,20 +51,6 @@ Result<std::string> frozenHead(Look& look, const GitFolders& folders, const git:
 
 } // namespace
 
-GitFolders gitFoldersOf(Look& look, const std::string& checkout)
-{
-    auto own = look.ignoring().gitFolderOf(checkout);
-    const std::string link(text::trim(own.empty() ? "" : look.base.readIfFile(own + "/commondir")));
-    if (link.empty())
-        return {own, own};
-    const auto& project = look.context.workspace.project;
-    auto common =
-        (std::filesystem::path(project) / own / link / "").lexically_normal().parent_path().string();
-    if (!tree::isBeneath(common, project))
-        return {};
-    return {std::move(own), common.substr(project.size() + 1)};
-}
-
 Result<std::string> startCommit(Look& look, const std::string& checkout, const git::Command& git)
 {
     const auto& context = look.context;
@@ -76,8 +58,8 @@ Result<std::string> startCommit(Look& look, const std::string& checkout, const g
         return updated->second;
     if (checkout.empty() && git::isObjectName(context.workspace.options.from))
         return context.workspace.options.from;
-    const auto folders = gitFoldersOf(look, checkout);
-    if (folders.own.empty())
+    const auto folders = look.ignoring().gitFoldersOf(checkout);
+    if (folders.common.empty())
         return std::string();
     const auto scratch = context.file("refs");
     auto head = frozenHead(look, folders, git, scratch);

@@ -26,16 +26,8 @@ Result<std::string> upperAt(const Point& point)
 
 Result<review::Change> describeRow(review::Look& look, const review::Row& row)
 {
-    review::Change change{.path = row.path,
-                          .oldPath = row.oldPath,
-                          .status = row.status(),
-                          .oldMode = row.before.mode,
-                          .newMode = row.after.mode,
-                          .oldSize = row.before.size,
-                          .newSize = row.after.size,
-                          .ignored = row.ignored,
-                          .files = std::max<std::size_t>(row.members.size(), 1),
-                          .selected = false};
+    auto change = review::changeOf(row);
+    change.selected = false;
     auto compared = review::compareRow(look, row);
     if (!compared && compared.error().code() == Error::Code::Conflict)
         compared = review::Comparison{.summary = "It is being written right now"};

@@ -2,12 +2,12 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/files/git/config.h"
 #include "core/files/review/baselines.h"
 #include "core/files/review/choice.h"
 #include "core/files/transfer/agents_commits.h"
 #include "core/files/tree/direct.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <ranges>
 
@@ -176,7 +176,7 @@ Result<Pushed> push(review::Review& review, const std::string& name, const sys::
     const auto ref = "refs/heads/" + name;
     auto output = TRY(
         git.run({"push", "--porcelain", "--recurse-submodules=on-demand", "--", remote, ref + ':' + ref}));
-    return Pushed{remote, git::withoutCredentials(output)};
+    return Pushed{remote, text::withoutUrlCredentials(output)};
 }
 
 std::string suggestMessage(const std::vector<std::string>& paths)

@@ -8,6 +8,7 @@
 #include "core/files/transfer/deliver.h"
 #include "core/files/tree/copy.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
 #include <cstdio>
 #include <unistd.h>
@@ -79,7 +80,7 @@ public:
         TRY(walk(copy, nullptr, [&](const review::Version& now) -> Result<> {
             present.insert(now.path);
             const auto known = m_files.find(now.path);
-            if (known != m_files.end() ? known->second.stamp == stampOf(now)
+            if (known != m_files.end() ? known->second.stamp == tree::stampOf(now.node)
                                        : isEditorLitter(sys::baseName(now.path)))
                 return {};
             auto then = TRY(common(now.path));
@@ -169,7 +170,8 @@ public:
                     folders.push_back(path);
                 const auto known = m_files.find(path);
                 if (!now.hasContent() ||
-                    (known != m_files.end() ? known->second.stamp == stampOf(now) : isEditorLitter(name)))
+                    (known != m_files.end() ? known->second.stamp == tree::stampOf(now.node)
+                                            : isEditorLitter(name)))
                     continue;
                 if (!TRY(m_look.contents.same(TRY(common(path)), now)))
                     found.push_back(path);
@@ -188,7 +190,7 @@ private:
 
     static std::string trustedStamp(const review::Version& version)
     {
-        return tree::isRacy(version.node.ctime, tree::fileClock()) ? "racy" : stampOf(version);
+        return tree::isRacy(version.node.ctime, tree::fileClock()) ? "racy" : tree::stampOf(version.node);
     }
 
     Result<> walk(tree::Tree& tree, std::vector<std::string>* left,

@@ -78,7 +78,7 @@ Result<std::vector<std::string>> inheritedOperation(review::Look& look, const st
     return paths;
 }
 
-Result<Repository> examine(review::Look& look, const std::string& checkout, const review::GitFolders& folders,
+Result<Repository> examine(review::Look& look, const std::string& checkout, const git::Folders& folders,
                            const sys::Environment& environment)
 {
     const auto git =
@@ -185,7 +185,7 @@ std::string_view takeLine(std::string_view& rest)
 }
 
 /// Reads the files that follow "ready" in the output of take-commits.sh.
-Result<> readGitFiles(std::string_view rest, const review::GitFolders& folders, PreparedCommits& prepared)
+Result<> readGitFiles(std::string_view rest, const git::Folders& folders, PreparedCommits& prepared)
 {
     const Error malformed(Error::Code::State, "git in the sandbox gave an answer that makes no sense");
     const auto takeContent = [&](std::string_view size) -> Result<std::optional<std::string>> {
@@ -263,8 +263,8 @@ Result<std::vector<Repository>> findRepositories(review::Look& look,
 {
     std::vector<Repository> repositories;
     for (const auto& checkout : checkouts) {
-        const auto folders = review::gitFoldersOf(look, checkout);
-        if (folders.own.empty())
+        const auto folders = look.ignoring().gitFoldersOf(checkout);
+        if (folders.common.empty())
             continue;
         auto repository = examine(look, checkout, folders, environment);
         TRY(sys::checkCancelled());

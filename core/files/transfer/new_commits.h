@@ -9,7 +9,7 @@ namespace paddock::inbound {
 /// A checkout of the project that the sandbox has too.
 struct Repository {
     std::string checkout;
-    review::GitFolders folders;
+    git::Folders folders;
     git::Command git; ///< On the user's.
     std::string head; ///< The user's commit; empty if they have none.
     std::string last; ///< The one that the sandbox has.

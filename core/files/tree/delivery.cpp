@@ -7,9 +7,9 @@
 #include "core/files/tree/direct.h"
 #include "core/files/tree/stage.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
 #include <climits>
-#include <csignal>
 #include <map>
 #include <ranges>
 #include <unistd.h>
@@ -43,11 +43,8 @@ bool leaves(const Step& step, const State& now)
 
 bool isOpenForWriting(tree::Root& upper, const std::string& path)
 {
-    // The kernel refuses a read lease on just such a file. One that it grants ends with the descriptor,
-    // and a program that opens the file until then sends us a signal, which must be a harmless one.
     const auto file = upper.openFile(path);
-    return file && ::fcntl(file->get(), F_SETSIG, SIGURG) == 0 &&
-           ::fcntl(file->get(), F_SETLEASE, F_RDLCK) < 0 && errno == EAGAIN;
+    return file && tree::writersOf(file->get()) == tree::Writers::Some;
 }
 
 Delivery::Delivery(std::string journal, Overlay overlay, const Blobs& blobs, LastCommitted lastCommitted)

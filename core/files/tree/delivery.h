@@ -52,7 +52,8 @@ private:
     LastCommitted m_lastCommitted;
 };
 
-/// Whether any program has this file of an upper layer open, or mapped, for writing.
+/// Whether a program is known to have this file of an upper layer open, or mapped, for writing. In doubt it
+/// is not, so that the file is replaced in one step, and not rewritten in place.
 bool isOpenForWriting(tree::Root& upper, const std::string& path);
 
 } // namespace paddock::journal

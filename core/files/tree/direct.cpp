@@ -5,6 +5,7 @@
 #include "core/files/tree/intent.h"
 #include "core/files/tree/stage.h"
 
+#include "core/files/tree/parent_folders.h"
 #include <algorithm>
 #include <cstdio>
 #include <ranges>
@@ -13,22 +14,6 @@
 
 namespace paddock::journal {
 namespace {
-
-Result<> addFolders(Steps& steps, const std::function<Result<std::uint32_t>(const std::string&)>& modeOf)
-{
-    std::set<std::string> seen;
-    for (const auto& step : steps)
-        seen.insert(step.path);
-    for (std::size_t at = 0, count = steps.size(); at < count; ++at) {
-        for (auto path = sys::parentPath(steps[at].path); !path.empty() && seen.insert(path).second;
-             path = sys::parentPath(path)) {
-            const State state{plainMode(TRY(modeOf(path)))};
-            steps.push_back({path, state, state});
-        }
-    }
-    std::ranges::sort(steps, tree::PathOrder(), &Step::path);
-    return {};
-}
 
 Result<> unlinkIn(tree::Root& root, const std::string& path, int flags)
 {
@@ -122,14 +107,14 @@ Result<> replaceInLayer(const std::string& layer, tree::Root& top, const std::st
 
 Result<> addFoldersOnTheWay(Steps& steps, tree::Tree& tree)
 {
-    return addFolders(steps,
-                      [&](const auto& path) -> Result<std::uint32_t> { return TRY(tree.find(path)).mode; });
+    return addParentFolders(
+        steps, [&](const auto& path) -> Result<std::uint32_t> { return TRY(tree.find(path)).mode; });
 }
 
 Result<> writeIntoFolder(tree::Root& root, Steps steps, const Blobs& blobs, const Rewrite& rewrite)
 {
-    TRY(addFolders(steps,
-                   [&](const auto& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; }));
+    TRY(addParentFolders(
+        steps, [&](const auto& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; }));
     for (const auto& step : steps)
         if (S_ISDIR(step.before.mode))
             TRY(setPermissions(TRY(root.folder(step.path)), step.before.mode | 0700));

@@ -4,9 +4,9 @@
 #include "core/files/tree/copy.h"
 #include "core/files/tree/tree.h"
 
+#include "core/files/tree/stamp.h"
 #include <array>
 #include <climits>
-#include <csignal>
 #include <cstring>
 #include <map>
 #include <sys/xattr.h>
@@ -29,16 +29,6 @@ std::string sharedName(const struct stat& status)
     const auto node = Node::of(status);
     return std::to_string(node.inode) + '-' + std::to_string(node.size) + '-' + std::to_string(node.mtime) +
            '-' + std::to_string(node.ctime);
-}
-
-/// Such a file can change through a mapping while its times stay. The kernel refuses a lease on it.
-bool isOpenForWriting(int file)
-{
-    // Breaking a lease raises SIGIO, which is fatal, unless another signal is chosen.
-    if (::fcntl(file, F_SETSIG, SIGURG) < 0 || ::fcntl(file, F_SETLEASE, F_RDLCK) < 0)
-        return true;
-    ::fcntl(file, F_SETLEASE, F_UNLCK);
-    return false;
 }
 
 /// Afterwards, any write gives a file other times than it had before.
@@ -211,7 +201,9 @@ private:
         if (status.st_nlink > 1)
             TRY(rememberLink(name, status.st_ino));
 
-        if (storing && !isRacy(nanoseconds(status.st_ctim), m_began) && !isOpenForWriting(from.get()))
+        // Only a file that surely has no writer is the same for as long as its times are.
+        if (storing && !isRacy(nanoseconds(status.st_ctim), m_began) &&
+            writersOf(from.get()) == Writers::None)
             tryToLink(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str());
         if (m_shared && !storing)
             tryToLink(m_from.get(), name.c_str(), m_shared.get(),

@@ -4,6 +4,7 @@
 #include "core/files/tree/folder_lock.h"
 #include "core/files/tree/stage.h"
 
+#include "core/files/tree/parent_folders.h"
 #include <algorithm>
 #include <unistd.h>
 
@@ -14,19 +15,9 @@ namespace {
 /// closed again like any other.
 Result<> addClosedFolders(tree::Root& root, Steps& steps)
 {
-    std::set<std::string> seen;
-    for (const auto& step : steps)
-        seen.insert(step.path);
-    for (std::size_t at = 0, count = steps.size(); at < count; ++at) {
-        for (auto path = sys::parentPath(steps[at].path); !path.empty() && seen.insert(path).second;
-             path = sys::parentPath(path)) {
-            const State state{plainMode(TRY(root.stat(path)).st_mode)};
-            if (S_ISDIR(state.mode) && (state.mode & 0700) != 0700)
-                steps.push_back({path, state, state});
-        }
-    }
-    std::ranges::sort(steps, tree::PathOrder(), &Step::path);
-    return {};
+    return addParentFolders(
+        steps, [&](const std::string& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; },
+        [](std::uint32_t mode) { return S_ISDIR(mode) && (mode & 0700) != 0700; });
 }
 
 } // namespace

@@ -6,18 +6,13 @@
 #include "core/files/workspace/layer_builder.h"
 #include "core/files/workspace/notices.h"
 
+#include "core/base/text/proc.h"
 #include <algorithm>
 #include <optional>
 #include <unistd.h>
 
 namespace paddock::workspace {
 namespace {
-
-const std::string& thisBoot()
-{
-    static const std::string id = sys::readFile("/proc/sys/kernel/random/boot_id").value_or("");
-    return id;
-}
 
 std::string projectKey(const std::string& project)
 {
@@ -114,7 +109,7 @@ bool Bases::survivedReboot(const std::vector<std::string>& layers) const
     auto manifest = Manifest::load(manifestOf(layers.front()));
     if (!manifest || !sys::isFolder(treeOf(layers.front())) || !sys::isFolder(treeOf(layers.back())))
         return false;
-    if (manifest->bootId == thisBoot())
+    if (manifest->bootId == text::bootId())
         return true;
     for (const auto& [path, facts, source] : manifest->entries) {
         if (facts.copy == Facts::Copy::Unreadable || facts.copy == Facts::Copy::Vanished)
@@ -125,7 +120,7 @@ bool Bases::survivedReboot(const std::vector<std::string>& layers) const
                       static_cast<std::uint64_t>(copy->st_size) != facts.copySize))
             return false;
     }
-    manifest->bootId = thisBoot();
+    manifest->bootId = text::bootId();
     ignore(manifest->save(manifestOf(layers.front())));
     return true;
 }
@@ -263,7 +258,7 @@ Result<> Bases::renew(const std::string& name, const std::string& project, const
                            earlier && deltaPays(earlier->full, found.manifest)};
     if (order.delta)
         layers.push_back(newest.back());
-    found.manifest.bootId = thisBoot();
+    found.manifest.bootId = text::bootId();
 
     acquire(layers);
     const auto built = [&]() -> Result<> {

@@ -6,32 +6,6 @@
 #include <charconv>
 
 namespace paddock::workspace {
-namespace {
-
-/// The real path that a file in `folder` names after `prefix`, or "".
-std::string followGitLink(const std::string& folder, const char* name, std::string_view prefix)
-{
-    const auto content = sys::readFile(sys::joinPath(folder, name), 8192).value_or("");
-    if (content.empty() || !content.starts_with(prefix))
-        return {};
-    const std::string target(text::trim(std::string_view(content).substr(prefix.size())));
-    return sys::realPath(target.starts_with('/') ? target : sys::joinPath(folder, target)).value_or("");
-}
-
-} // namespace
-
-std::optional<GitFolders> gitFoldersOf(const std::string& top)
-{
-    const auto dotGit = sys::joinPath(top, ".git");
-    if (!sys::exists(dotGit))
-        return std::nullopt;
-    const auto own =
-        sys::isFolder(dotGit) ? sys::realPath(dotGit).value_or("") : followGitLink(top, ".git", "gitdir: ");
-    if (own.empty() || !sys::exists(own + "/HEAD"))
-        return std::nullopt;
-    const auto common = followGitLink(own, "commondir", "");
-    return GitFolders{own, common.empty() ? own : common};
-}
 
 Result<git::Command> gitForAsking(const std::string& gitFolder, const std::string& top,
                                   const sys::Environment& environment)
@@ -73,7 +47,7 @@ Checkouts::Checkout* Checkouts::around(const std::string& path)
 {
     for (auto folder = sys::parentPath(path);; folder = sys::parentPath(folder)) {
         const auto [known, isNew] = m_byFolder.try_emplace(folder);
-        if (auto folders = isNew ? gitFoldersOf(sys::joinPath(m_project, folder)) : std::nullopt)
+        if (auto folders = isNew ? git::foldersOnDisk(sys::joinPath(m_project, folder)) : std::nullopt)
             known->second = Checkout{folder, std::move(*folders)};
         if (auto& checkout = known->second)
             return &*checkout;

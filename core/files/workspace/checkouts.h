@@ -3,17 +3,10 @@
 #include "core/files/git/command.h"
 #include "core/files/git/index.h"
 
+#include "core/files/git/folders.h"
 #include <map>
 
 namespace paddock::workspace {
-
-/// Where on the host a checkout's repository is. The two differ in a linked worktree.
-struct GitFolders {
-    std::string own;
-    std::string common;
-};
-/// Empty if `top`, an absolute path, is no checkout.
-std::optional<GitFolders> gitFoldersOf(const std::string& top);
 
 /// The user's git, for asking about a repository that may be anybody's, such as one that came in an archive.
 /// It fetches nothing. `top` holds a ".git", and stands in for the repository's own checkout.
@@ -29,7 +22,7 @@ public:
 
     struct Checkout {
         std::string top;
-        GitFolders folders;
+        git::Folders folders;
         std::optional<git::Index> read;
 
         const git::Index& index();

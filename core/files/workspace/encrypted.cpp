@@ -11,7 +11,7 @@
 namespace paddock::workspace {
 namespace {
 
-Result<std::set<std::string>> decryptingFilters(const GitFolders& folders)
+Result<std::set<std::string>> decryptingFilters(const git::Folders& folders)
 {
     std::set<std::string> filters;
     // Most repositories end here, before libgit2 is started.
@@ -65,7 +65,7 @@ bool revealsGitCryptKey(const Hiding& hiding, const std::string& gitFolder)
     return hiding.revealsInGit(gitFolder + "/git-crypt/keys/default");
 }
 
-bool decryptsFiles(const GitFolders& folders)
+bool decryptsFiles(const git::Folders& folders)
 {
     const auto filters = decryptingFilters(folders);
     return filters && !filters->empty();
@@ -100,7 +100,7 @@ bool isCiphertext(std::string_view content)
 
 Result<git::Command> withoutDecryption(git::Command git, const Workspace& workspace)
 {
-    const auto folders = gitFoldersOf(workspace.project);
+    const auto folders = git::foldersOnDisk(workspace.project);
     if (!folders || revealsGitCryptKey(Hiding(workspace.project, workspace.options), ".git"))
         return git;
     // Git reads this variable after every other source of settings.

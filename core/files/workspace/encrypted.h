@@ -9,7 +9,7 @@ namespace paddock::workspace {
 bool revealsGitCryptKey(const Hiding& hiding, const std::string& gitFolder);
 
 /// Whether the repository's settings name a filter that decrypts. Quick.
-bool decryptsFiles(const GitFolders& folders);
+bool decryptsFiles(const git::Folders& folders);
 
 /// Those of the regular files `paths` that are decrypted on the host and not revealed, each with the
 /// ciphertext that git has staged for it. One that git does not track has none.

@@ -2,9 +2,9 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
-#include "core/files/git/config.h"
 #include "core/files/workspace/git_layout.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <ranges>
 
@@ -86,7 +86,8 @@ Result<> writeRefs(const git::Command& from, const git::Command& to, const std::
         for (const auto& entry : std::views::reverse(entries)) {
             const auto space = entry.find(' ');
             TRY(to.run({"update-ref", "--create-reflog", "-m",
-                        git::withoutCredentials(entry.substr(space + 1)), stashRef, entry.substr(0, space)}));
+                        text::withoutUrlCredentials(entry.substr(space + 1)), stashRef,
+                        entry.substr(0, space)}));
         }
     }
     return {};
@@ -130,7 +131,7 @@ Result<GitRefs> readRefs(const GitSubject& subject, const git::Command& git, con
             arguments.emplace_back("--include-root-refs");
             const auto log = TRY(asked.run(
                 {"log", "-g", "--no-show-signature", "--format=%gs", "--single-worktree", "--all"}));
-            refs.logsHoldToken = refs.logsHoldToken || git::withoutCredentials(log) != log;
+            refs.logsHoldToken = refs.logsHoldToken || text::withoutUrlCredentials(log) != log;
         }
         for (const auto& line : text::split(TRY(asked.run(arguments)), '\n')) {
             auto words = text::split(line, ' ');

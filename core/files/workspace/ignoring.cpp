@@ -6,7 +6,6 @@
 #include "core/files/git/users_settings.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 
 namespace paddock::workspace {
@@ -20,17 +19,9 @@ Result<> Ignoring::answered() const
     return m_trouble ? fail(*m_trouble) : Result<>();
 }
 
-std::string Ignoring::gitFolderOf(const std::string& folder) const
+git::Folders Ignoring::gitFoldersOf(const std::string& folder) const
 {
-    auto dotGit = sys::joinPath(folder, ".git");
-    if (!m_read(dotGit + "/HEAD").empty())
-        return dotGit;
-    const auto link = m_read(dotGit);
-    if (!link.starts_with("gitdir: "))
-        return {};
-    const auto target =
-        (std::filesystem::path(m_project) / folder / text::trim(link.substr(8))).lexically_normal().string();
-    return target.starts_with(m_project + '/') ? target.substr(m_project.size() + 1) : std::string();
+    return git::foldersInProject(m_project, folder, m_read);
 }
 
 std::shared_ptr<Ignoring::Repository> Ignoring::loadRepository(const std::string& top,
@@ -64,7 +55,7 @@ Ignoring::Folder Ignoring::load(const std::string& path, const Folder* parent)
         if (folder.excluded)
             return folder;
     }
-    if (const auto gitFolder = gitFolderOf(path); !parent || !gitFolder.empty()) {
+    if (const auto gitFolder = gitFoldersOf(path).own; !parent || !gitFolder.empty()) {
         folder.outer = nullptr;
         folder.repository = loadRepository(path, gitFolder);
     }

@@ -4,6 +4,7 @@
 #include "core/files/git/index.h"
 #include "core/files/git/patterns.h"
 
+#include "core/files/git/folders.h"
 #include <functional>
 #include <map>
 #include <memory>
@@ -23,8 +24,8 @@ public:
     /// A folder that holds a tracked file is not ignored, though its other files may be.
     bool isIgnored(const std::string& path, bool isFolder);
     bool isTracked(const std::string& path);
-    /// Where in the project the repository of this checkout is; empty if `folder` is no top level.
-    std::string gitFolderOf(const std::string& folder) const;
+    /// Where in the project the repository of this checkout is: see git::foldersInProject().
+    git::Folders gitFoldersOf(const std::string& folder) const;
     /// Fails if git could not be asked, so that some answer was a guess.
     Result<> answered() const;
 

@@ -6,6 +6,7 @@
 #include "core/files/workspace/ignoring.h"
 #include "core/files/workspace/index_refresh.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <future>
 #include <mutex>
@@ -258,7 +259,7 @@ private:
             return write(entry, [&](int to) { return sys::writeAll(to, config); });
         }
         if (treatment == Treatment::GitLog) {
-            const auto log = git::withoutCredentials(TRY(sys::readAll(from->get(), 1 << 30)));
+            const auto log = text::withoutUrlCredentials(TRY(sys::readAll(from->get(), 1 << 30)));
             return write(entry, [&](int to) { return sys::writeAll(to, log); });
         }
         return write(entry, [&](int to) { return tree::copyContent(from->get(), to, &m_stop); });

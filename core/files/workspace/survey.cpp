@@ -178,7 +178,7 @@ private:
                                         : Result<>();
     }
 
-    void addRepository(const std::string& path, const GitFolders& folders)
+    void addRepository(const std::string& path, const git::Folders& folders)
     {
         m_survey.repositories.push_back(
             {path, folders.own, folders.common, revealsGitCryptKey(m_hiding, path)});
@@ -192,7 +192,7 @@ private:
             m_survey.keptFromGit.push_back(path);
             return {};
         }
-        const auto folders = gitFoldersOf(sys::joinPath(m_project, top));
+        const auto folders = git::foldersOnDisk(sys::joinPath(m_project, top));
         if (S_ISDIR(entry.facts.mode)) {
             m_survey.checkouts.push_back({top, path});
             if (folders)

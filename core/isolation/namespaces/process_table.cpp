@@ -4,6 +4,7 @@
 #include "core/base/sys/process.h"
 #include "core/base/text/words.h"
 
+#include "core/base/text/proc.h"
 #include <array>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -11,22 +12,10 @@
 namespace paddock::watch {
 namespace {
 
-/// The numbers on one line of /proc/PID/status.
-std::vector<int> statusNumbers(std::string_view status, const std::string& key)
-{
-    std::vector<int> numbers;
-    if (const auto start = status.find('\n' + key + ":\t"); start != std::string_view::npos) {
-        const auto line = status.substr(start + key.size() + 3);
-        for (const auto& word : text::split(line.substr(0, line.find('\n')), '\t'))
-            numbers.push_back(std::atoi(word.c_str()));
-    }
-    return numbers;
-}
-
 int parentIn(int proc, int pid)
 {
     const auto path = (proc == AT_FDCWD ? "/proc/" : "") + std::to_string(pid) + "/status";
-    const auto numbers = statusNumbers(sys::readFileAt(proc, path).value_or(""), "PPid");
+    const auto numbers = text::statusNumbers(sys::readFileAt(proc, path).value_or(""), "PPid");
     return numbers.empty() ? 0 : numbers[0];
 }
 
@@ -99,8 +88,8 @@ std::optional<ProcessTable::Identity> ProcessTable::identify(pid_t thread) const
     if (auto child = identifyChildOfListed(thread))
         return child;
     const std::string status = sys::readFile("/proc/" + std::to_string(thread) + "/status").value_or("");
-    const auto pids = statusNumbers(status, "NStgid");
-    const auto parents = statusNumbers(status, "PPid");
+    const auto pids = text::statusNumbers(status, "NStgid");
+    const auto parents = text::statusNumbers(status, "PPid");
     if (pids.empty() || parents.empty())
         return std::nullopt;
     // The list runs from the daemon's namespace inwards.

@@ -1,4 +1,4 @@
 paddock_library(isolation_rootfs
   PUBLIC paddock_isolation_wire
-  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text paddock_files_git paddock_files_tree
-    paddock_isolation_preload tomlplusplus::tomlplusplus)
+  PRIVATE paddock_base_digest paddock_base_resources paddock_base_text paddock_files_git
+    paddock_files_secret_scan paddock_files_tree paddock_isolation_preload tomlplusplus::tomlplusplus)

@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/isolation/rootfs/machine_mounts.h"
 
+#include "core/base/text/proc.h"
 #include <algorithm>
 #include <dirent.h>
 #include <mutex>
@@ -94,7 +95,7 @@ std::string cachePartFor(const std::string& source)
 bool cachesAreWhole(const std::string& folder)
 {
     const auto stamp = sys::readFile(folder + "/stamp");
-    return stamp && (*stamp == syncedStamp || *stamp == bootId());
+    return stamp && (*stamp == syncedStamp || *stamp == text::bootId());
 }
 
 Result<> dropTornCaches(const std::string& folder, const std::string& spared)
@@ -111,8 +112,8 @@ Result<sys::UniqueFd> beginUseOfCaches(const std::string& folder)
     const std::string path = folder + "/stamp";
     TRY(sys::makeFolders(folder));
     // Synced only if it replaces a promise that is about to become untrue.
-    if (const auto stamp = sys::readFile(path).value_or(""); stamp != bootId())
-        TRY(sys::replaceFile(path, bootId(), 0600,
+    if (const auto stamp = sys::readFile(path).value_or(""); stamp != text::bootId())
+        TRY(sys::replaceFile(path, text::bootId(), 0600,
                              stamp == syncedStamp ? sys::Durability::Synced : sys::Durability::Unsynced));
     return sys::openAt(AT_FDCWD, path, O_WRONLY);
 }

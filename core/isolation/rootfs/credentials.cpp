@@ -4,8 +4,8 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/catalogue.h"
-#include "core/isolation/rootfs/machine_mounts.h"
 
+#include "core/base/text/proc.h"
 #include <algorithm>
 #include <dirent.h>
 #include <fnmatch.h>
@@ -82,7 +82,7 @@ Result<std::string> Credentials::layerHiding(const std::vector<std::string>& pat
     std::set<std::string> hidden(paths.begin(), paths.end());
     hidden.insert(listed("tools.credentials").begin(), listed("tools.credentials").end());
     // A layer is not synced, so one from before a crash of the machine may be incomplete.
-    const auto key = bootId() + text::join({hidden.begin(), hidden.end()}, "//");
+    const auto key = text::bootId() + text::join({hidden.begin(), hidden.end()}, "//");
     std::string layer = sys::joinPath(m_folder, digest::sha256(key).substr(0, 16));
     if (sys::exists(layer))
         return layer;

@@ -3,14 +3,14 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/resources/resources.h"
 #include "core/base/sys/files.h"
+#include "core/base/text/urls.h"
 #include "core/base/text/words.h"
 #include "core/isolation/preload/preload.h"
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/environment.h"
-#include "core/isolation/rootfs/machine_mounts.h"
-#include "core/isolation/rootfs/urls.h"
 #include "core/isolation/wire/messages.h"
 
+#include "core/base/text/proc.h"
 #include <algorithm>
 #include <dirent.h>
 #include <unistd.h>
@@ -100,7 +100,7 @@ std::array<std::int64_t, 4> versionOf(const struct stat& status)
 /// Nothing here is synced, so what is from before a crash of the machine may be incomplete.
 std::string nameFor(digest::Sha256& content)
 {
-    return content.add(bootId()).finish().substr(0, 16);
+    return content.add(text::bootId()).finish().substr(0, 16);
 }
 
 } // namespace
@@ -162,7 +162,7 @@ Result<> EtcCopy::copyTo(int etc, const std::string& folder) const
             TRY(check(::symlinkat(detail.c_str(), to.get(), path.c_str()), "linking", path));
         } else if (auto content = readIfPublic(etc, path)) {
             if (!content->contains('\0'))
-                *content = withoutUrlPasswords(std::move(*content));
+                *content = text::withoutUrlCredentials(*content);
             if (matchesListed("etc.shell_files", path))
                 *content = withoutSecretAssignments(*content);
             TRY(sys::writeFileAt(to.get(), path, *content, mode & 0755));

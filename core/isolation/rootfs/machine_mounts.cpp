@@ -19,12 +19,6 @@ std::string unescapeMountPoint(std::string path)
 
 } // namespace
 
-const std::string& bootId()
-{
-    static const std::string id = sys::readFile("/proc/sys/kernel/random/boot_id").value_or("");
-    return id;
-}
-
 MachineMounts::MachineMounts(std::string emptyFolder) : m_empty(std::move(emptyFolder))
 {
     for (const auto& line : text::split(sys::readFile("/proc/self/mountinfo").value_or(""), '\n'))

@@ -5,9 +5,6 @@
 
 namespace paddock::rootfs {
 
-/// Differs after each start of the machine.
-const std::string& bootId();
-
 /// Turns folders of the host into steps that show them inside without their sockets and FIFOs working.
 class MachineMounts {
 public:

@@ -2,14 +2,12 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace paddock::rootfs {
 
-/// Takes "user:password@" out of the URLs in any text.
-std::string withoutUrlPasswords(std::string content);
-
-/// A setting's value with no user or password in its URLs. Nothing if a token may be elsewhere in one:
+/// A setting's value after text::withoutUrlCredentials(). Nothing if a token may be elsewhere in a URL:
 /// it has a query, or a part of its path looks random.
-std::optional<std::string> withoutCredentials(std::string value);
+std::optional<std::string> withoutCredentials(std::string_view setting);
 
 } // namespace paddock::rootfs

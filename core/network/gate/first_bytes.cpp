@@ -63,6 +63,8 @@ FirstBytes readTlsFirstBytes(std::string_view bytes)
     return {bytes.empty() ? FirstBytesKind::Incomplete : FirstBytesKind::Malformed};
 }
 
+// Not http::Reader, which refuses whatever is irregular. These bytes are relayed as they are, so the name has
+// to be found in any request that a lenient server would take, such as one with bare line feeds.
 FirstBytes readHttpFirstBytes(std::string_view bytes)
 {
     for (bool isFirst = true; bytes.contains('\n'); isFirst = false) {

@@ -4,6 +4,7 @@
 #include "core/base/sys/process.h"
 #include "core/base/text/words.h"
 
+#include "core/base/text/proc.h"
 #include <algorithm>
 #include <charconv>
 #include <sys/syscall.h>
@@ -29,19 +30,6 @@ Result<std::vector<int>> numberedEntries(int folder)
         if (const auto number = decimal(entry.name))
             numbers.push_back(*number);
     std::ranges::sort(numbers, std::greater());
-    return numbers;
-}
-
-/// The numbers on one line of /proc/PID/status. The kernel escapes line ends in the process's name.
-std::vector<int> statusNumbers(std::string_view status, const std::string& field)
-{
-    std::vector<int> numbers;
-    if (const auto start = status.find("\n" + field + ":"); start != std::string_view::npos) {
-        status.remove_prefix(start + 1);
-        for (const auto& word : text::split(status.substr(0, status.find('\n')), '\t'))
-            if (const auto number = decimal(word))
-                numbers.push_back(*number);
-    }
     return numbers;
 }
 
@@ -103,12 +91,13 @@ std::optional<int> OwnerFinder::searchUnreadable(Search& search) const
 {
     if (search.unreadable.empty() || !m_hostPids)
         return std::nullopt;
-    const std::size_t depth = statusNumbers(sys::readFile("/proc/self/status").value_or(""), "NSpid").size();
+    const std::size_t depth =
+        text::statusNumbers(sys::readFile("/proc/self/status").value_or(""), "NSpid").size();
     for (const pid_t hostPid : m_hostPids()) {
         const auto process = sys::openPidFd(hostPid);
         const auto status = sys::readFile("/proc/" + std::to_string(hostPid) + "/status").value_or("");
-        const auto pids = statusNumbers(status, "NSpid");
-        const auto tableSize = statusNumbers(status, "FDSize");
+        const auto pids = text::statusNumbers(status, "NSpid");
+        const auto tableSize = text::statusNumbers(status, "FDSize");
         if (!process || pids.size() <= depth || tableSize.empty() ||
             std::ranges::count(search.unreadable, pids[depth]) == 0)
             continue;

@@ -11,8 +11,8 @@ struct RequestForProxy {
     std::uint64_t bodySize = 0;
 };
 
-/// `head` ends with its first empty line. It is built anew, so that the proxy cannot read its framing
-/// otherwise than we do.
-Result<RequestForProxy> rewriteForProxy(std::string_view head, const std::string& authority);
+/// `bytes` is a request up to its first empty line. That head is built anew, so that the proxy cannot read
+/// its framing otherwise than we do.
+Result<RequestForProxy> rewriteForProxy(std::string_view bytes, const std::string& authority);
 
 } // namespace paddock::gate

@@ -4,6 +4,7 @@
 #include "core/base/text/bytes.h"
 #include "core/network/http/certificates.h"
 
+#include "core/network/secrets/certificates.h"
 #include <mutex>
 
 namespace paddock::http {
@@ -39,13 +40,10 @@ std::unexpected<Error> damagedAuthority(const std::string& stateFolder)
 // Every start comes here, so it does without OpenSSL, whose first use takes milliseconds.
 Result<std::string> authorityCertificate(const std::string& stateFolder)
 {
-    const std::string pem = TRY(readOrMakeAuthority(stateFolder));
-    constexpr std::string_view last = "-----END CERTIFICATE-----\n";
-    const auto begin = pem.find("-----BEGIN CERTIFICATE-----");
-    const auto end = pem.find(last, begin);
-    if (end == std::string::npos)
+    const auto found = secrets::certificatesIn(TRY(readOrMakeAuthority(stateFolder)));
+    if (found.empty())
         return damagedAuthority(stateFolder);
-    return pem.substr(begin, end + last.size() - begin);
+    return secrets::asPem({found.front()});
 }
 
 Result<Identity> loadAuthority(const std::string& stateFolder)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/sys/fd.h"
+#include "core/network/gate/http_message.h"
 #include "core/network/gate/sockets.h"
 #include "core/network/http/certificates.h"
-#include "core/network/http/message.h"
 
 #include <functional>
 

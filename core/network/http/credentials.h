@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/network/http/message.h"
+#include "core/network/gate/http_message.h"
 #include "core/network/http/secret.h"
 
 /// Keys in requests. `secrets` are always those of the request's host.

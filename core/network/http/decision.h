@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/network/http/message.h"
+#include "core/network/gate/http_message.h"
 #include "core/network/http/plan.h"
 #include "core/policy/model/endpoint.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/network/gate/http_message.h"
 #include "core/network/gate/interceptor.h"
-#include "core/network/http/message.h"
 #include "core/network/http/plan.h"
 
 /// Opens the connections to hosts that have a secret or an HTTP rule, and decides each request.

@@ -1,3 +1,3 @@
 paddock_library(network_presets
   PUBLIC paddock_policy_model paddock_record_database
-  PRIVATE paddock_base_resources paddock_isolation_rootfs)
+  PRIVATE paddock_base_resources paddock_files_tree paddock_isolation_rootfs paddock_network_secrets)

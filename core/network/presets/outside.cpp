@@ -6,24 +6,19 @@
 #include "core/network/presets/presets.h"
 #include "core/policy/model/paths.h"
 
+#include "core/network/secrets/certificates.h"
 #include <algorithm>
 
 namespace paddock::presets {
 namespace {
 
-Result<std::string> certificatesIn(const std::string& path)
+Result<std::string> readCertificates(const std::string& path)
 {
-    constexpr std::string_view first = "-----BEGIN CERTIFICATE-----";
-    constexpr std::string_view last = "-----END CERTIFICATE-----";
     const auto handle = TRY(sys::openAt(AT_FDCWD, path, O_PATH));
     if (!S_ISREG(TRY(sys::statAt(handle.get())).st_mode))
         return fail(Error::Code::Invalid, text::visible(path) + " is not a regular file");
     const auto content = TRY(sys::readFile(sys::fdPath(handle.get()), 4 << 20));
-    std::string roots;
-    for (auto at = content.find(first); at != std::string::npos; at = content.find(first, at + 1))
-        if (const auto end = content.find("-----", at + first.size());
-            end != std::string::npos && content.compare(end, last.size(), last) == 0)
-            roots += content.substr(at, end + last.size() - at) + '\n';
+    std::string roots = secrets::asPem(secrets::certificatesIn(content));
     if (roots.empty())
         return fail(Error::Code::Invalid,
                     text::visible(path) + " holds no PEM certificate; convert it with `openssl x509`");
@@ -81,7 +76,7 @@ Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys
         std::ranges::copy(preset.notices, std::back_inserter(outside.notices));
     }
     if (const auto& file = network.caFile) {
-        auto roots = certificatesIn(policy::expandPath(file->value, caller.home(), project));
+        auto roots = readCertificates(policy::expandPath(file->value, caller.home(), project));
         if (!roots)
             return fail(Error::Code::Invalid,
                         roots.error().during("network.ca_file").during(file->origin.place()).message());

@@ -4,6 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/catalogue.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
 #include <fnmatch.h>
 #include <glob.h>
@@ -44,14 +45,6 @@ std::string firstWord(std::string_view line)
     if (word.ends_with(':'))
         word.pop_back();
     return word;
-}
-
-std::string stampOf(const std::string& path)
-{
-    struct stat status{};
-    ::stat(path.c_str(), &status);
-    return path + ' ' + std::to_string(status.st_ino) + ' ' + std::to_string(status.st_ctim.tv_sec) + '.' +
-           std::to_string(status.st_ctim.tv_nsec) + '\n';
 }
 
 } // namespace
@@ -154,10 +147,11 @@ std::optional<std::string> ToolSettings::outputOf(std::vector<std::string> argv,
     // A tool also has settings beside itself, such as PREFIX/etc/npmrc and PREFIX/.condarc.
     const std::string prefix = sys::parentPath(sys::parentPath(*program));
     const std::string own = argv.front() + "rc";
-    std::string key = text::join(argv, " ") + m_caller.home() + stampOf(*program) +
-                      stampOf(prefix + "/etc/" + own) + stampOf(prefix + "/." + own) + stampOf("/etc/" + own);
+    std::string key = text::join(argv, " ") + m_caller.home() + tree::stampOfPath(*program) +
+                      tree::stampOfPath(prefix + "/etc/" + own) + tree::stampOfPath(prefix + "/." + own) +
+                      tree::stampOfPath("/etc/" + own);
     for (const auto& path : settings)
-        key += stampOf(path);
+        key += tree::stampOfPath(path);
     for (const char* pattern : {"[Nn][Pp][Mm]_*", "CONDA*", "MAMBA*"})
         key += text::join(sys::flatten(variables(pattern)), "\n");
     if (const std::scoped_lock lock(mutex); outputs.contains(key))

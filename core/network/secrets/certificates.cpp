@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 
+#include <algorithm>
 #include <array>
 #include <openssl/sha.h>
 
@@ -31,7 +32,10 @@ Certificates certificatesIn(std::string_view pem)
     Certificates found;
     for (std::size_t at = 0; (at = pem.find(pemOpening, at)) != std::string_view::npos;) {
         at += pemOpening.size();
-        std::string encoded(pem.substr(at, pem.find("-----", at) - at));
+        const auto end = std::min(pem.find("-----", at), pem.size());
+        if (!pem.substr(end).starts_with(pemClosing))
+            continue;
+        std::string encoded(pem.substr(at, end - at));
         std::erase_if(encoded, [](char letter) { return std::string_view(" \t\r\n").contains(letter); });
         if (auto der = text::fromBase64(encoded); der && !der->empty())
             found.push_back(std::move(*der));

@@ -4,8 +4,8 @@
 #include "core/base/sys/files.h"
 #include "core/network/secrets/certificates.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
-#include <fmt/format.h>
 #include <mutex>
 #include <unistd.h>
 
@@ -52,14 +52,6 @@ std::string firstPublic(const char* const (&candidates)[count])
     return {};
 }
 
-std::string versionOfStore(const std::string& path)
-{
-    struct stat status{};
-    ::stat(path.c_str(), &status);
-    return fmt::format("{} {} {} {}.{}\n", path, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                       status.st_ctim.tv_nsec);
-}
-
 Result<> writeBundle(const std::string& folder, const std::string& systemBundle, std::string_view extraRoots)
 {
     const auto extra = certificatesIn(extraRoots);
@@ -89,7 +81,7 @@ Result<TrustBundle> TrustBundle::make(const std::string& cacheFolder, std::strin
 {
     static std::mutex making;
     const std::string system = firstPublic(systemBundles);
-    const std::string content = digest::Sha256().add(versionOfStore(system)).add(extraRoots).finish();
+    const std::string content = digest::Sha256().add(tree::stampOfPath(system)).add(extraRoots).finish();
     const std::string folder = sys::joinPath(cacheFolder, content.substr(0, 32));
     const std::scoped_lock lock(making);
     if (!sys::exists(folder + allRootsFile))

@@ -4,6 +4,7 @@
 #include "core/base/text/shape.h"
 #include "core/base/text/words.h"
 
+#include "core/base/text/jsonc.h"
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -100,41 +101,11 @@ Result<Json> parseToml(std::string_view content)
     return fail(Error::Code::Limit, "it has too many dots, or is nested too deeply");
 }
 
-/// The length of the string, comment or single character at the start of `rest`.
-std::size_t jsonPieceLength(std::string_view rest)
-{
-    if (rest.starts_with("//"))
-        return std::min(rest.find('\n'), rest.size());
-    if (rest.starts_with("/*"))
-        return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-    if (!rest.starts_with('"'))
-        return 1;
-    std::size_t end = 1;
-    while (end < rest.size() && rest[end] != '"')
-        end += rest[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, rest.size());
-}
-
-std::string asStrictJson(std::string_view rest)
-{
-    std::string strict;
-    while (!rest.empty()) {
-        const auto piece = rest.substr(0, jsonPieceLength(rest));
-        rest.remove_prefix(piece.size());
-        if (piece == "}" || piece == "]")
-            if (const auto last = strict.find_last_not_of(" \t\r\n");
-                last != std::string::npos && strict[last] == ',')
-                strict.erase(last);
-        strict += piece.size() > 1 && piece.starts_with('/') ? " " : piece;
-    }
-    return strict;
-}
-
 Result<Json> parseJson(std::string_view content)
 {
     if (text::trim(content).empty())
         return Result<Json>(std::in_place, Json::object());
-    const std::string strict = asStrictJson(content);
+    const std::string strict = text::asStrictJson(std::string(content));
     if (!text::checkJsonShape(strict, documentMemory))
         return fail(Error::Code::Limit, "it has too many values, or is nested too deeply");
     auto document = text::decodeJson(strict);

@@ -7,6 +7,8 @@
 #include "core/files/git/config.h"
 #include "core/policy/model/host_rule.h"
 
+#include "core/base/text/urls.h"
+#include "core/files/git/folders.h"
 #include <algorithm>
 #include <deque>
 #include <dirent.h>
@@ -83,32 +85,16 @@ void addPackages(Proposal& proposal, const std::string& project)
     }
 }
 
-/// A linked worktree or a submodule has a file that says where its repository is.
-std::string gitConfigOf(const std::string& project)
-{
-    const auto follow = [](const std::string& from, const std::string& file, std::string_view prefix) {
-        const auto status = sys::statAt(AT_FDCWD, file);
-        const std::string line =
-            status && S_ISREG(status->st_mode) ? sys::readFile(file, 4096).value_or("") : "";
-        const std::string target(
-            line.starts_with(prefix) ? text::trim(std::string_view(line).substr(prefix.size())) : "");
-        return target.empty() || target.starts_with('/') ? target : sys::joinPath(from, target);
-    };
-    std::string folder = follow(project, project + "/.git", "gitdir:");
-    if (folder.empty())
-        folder = project + "/.git";
-    const std::string common = follow(folder, folder + "/commondir", "");
-    return (common.empty() ? folder : common) + "/config";
-}
-
 void addRemotes(Proposal& proposal, const std::string& project)
 {
-    for (const auto& setting : git::readConfig(gitConfigOf(project)).value_or(std::vector<git::Setting>{})) {
+    const auto folders = git::foldersOnDisk(project);
+    const std::string config = (folders ? folders->common : project + "/.git") + "/config";
+    for (const auto& setting : git::readConfig(config).value_or(std::vector<git::Setting>{})) {
         const std::string& url = setting.value;
         if (::fnmatch("remote.*.url", setting.name.c_str(), 0) != 0 || url.starts_with("file:") ||
             url.find(':') >= url.find('/') || url.contains('*'))
             continue;
-        const auto rule = policy::parseHostRule(git::withoutCredentials(url));
+        const auto rule = policy::parseHostRule(text::withoutUrlCredentials(url));
         if (!rule)
             continue;
         const std::string reason = "the git remote " + setting.name.substr(7, setting.name.size() - 11);

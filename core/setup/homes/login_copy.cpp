@@ -6,6 +6,7 @@
 #include "core/setup/agents/document.h"
 #include "core/setup/agents/home_sync.h"
 
+#include "core/files/tree/stamp.h"
 #include <algorithm>
 #include <dirent.h>
 #include <nlohmann/json.hpp>
@@ -16,12 +17,6 @@ namespace {
 constexpr int loginLedgerVersion = 1;
 constexpr std::size_t largestLogin = 1 << 20;
 constexpr std::size_t mostLoginsInFolder = 200;
-
-std::string stampOf(const struct stat& status)
-{
-    return std::to_string(status.st_ino) + ' ' + std::to_string(status.st_size) + ' ' +
-           std::to_string(tree::nanoseconds(status.st_ctim));
-}
 
 void addFileNames(const Result<sys::UniqueFd>& folder, std::set<std::string>& names)
 {
@@ -99,7 +94,7 @@ LoginCopies::Found LoginCopies::look(const File& file)
     const auto status = sys::statAt(folder->get(), sys::baseName(file.path));
     if (!status)
         return {status.error().errnum() == ENOENT ? Readable : Unusable};
-    Found found{.time = tree::nanoseconds(status->st_mtim), .stamp = stampOf(*status)};
+    Found found{.time = tree::nanoseconds(status->st_mtim), .stamp = tree::stampOf(tree::Node::of(*status))};
     if (const auto last = m_looked.find(file.id); last != m_looked.end() && last->second.stamp == found.stamp)
         return last->second;
     const bool settled = !tree::isRacy(tree::nanoseconds(status->st_ctim), tree::fileClock());

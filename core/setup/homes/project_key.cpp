@@ -6,6 +6,7 @@
 #include "core/files/git/config.h"
 #include "core/files/tree/tree.h"
 
+#include "core/base/text/urls.h"
 #include <mutex>
 #include <nlohmann/json.hpp>
 
@@ -30,7 +31,7 @@ std::string originOf(const std::string& config)
 {
     for (const auto& setting : git::readConfig(config).value_or(std::vector<git::Setting>()))
         if (setting.name == "remote.origin.url")
-            return digest::sha256(git::withoutCredentials(setting.value));
+            return digest::sha256(text::withoutUrlCredentials(setting.value));
     return {};
 }
 

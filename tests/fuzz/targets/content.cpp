@@ -14,6 +14,7 @@
 #include "core/files/workspace/manifest.h"
 #include "core/record/audit/frames.h"
 
+#include "core/base/text/urls.h"
 #include <algorithm>
 #include <sys/mman.h>
 
@@ -74,7 +75,7 @@ bool fuzzGit(std::string_view bytes)
                 "an index keeps its paths");
         return true;
     }
-    git::withoutCredentials(bytes);
+    text::withoutUrlCredentials(bytes);
     const auto path = takePart(bytes);
     git::isDotGit(path);
     git::Patterns patterns;

@@ -23,6 +23,9 @@ TEST(Urls, LoseTheirCredentialsOrAreDropped)
         {"https://me:pa/ss@a.test/", std::nullopt},
         {"https://a.test/simple?key=1", std::nullopt},
         {"https://a.test/Zk3vQ81bLm0pXw7c/me/", std::nullopt},
+        {"https://a.test/Zk3vQ81bLm0p/me/", std::nullopt},
+        {"https://a.test/wordlikeTOKENwithnodigit/", std::nullopt},
+        {"ssh://Zk3vQ81bLm0pXw7c@a.test/index", std::nullopt},
     };
     for (const auto& [given, expected] : cases)
         EXPECT_EQ(withoutCredentials(given), expected) << given;

@@ -85,6 +85,9 @@ TEST(TrustBundles, TakeOnlyTheCertificatesOfAFile)
                                 "-----BEGIN CERTIFICATE-----\r\nY2Vy\r\ndA==\r\n-----END CERTIFICATE-----");
     EXPECT_THAT(found, testing::ElementsAre("cert"));
     EXPECT_EQ(secrets::certificatesIn(secrets::asPem(found)), found);
+    EXPECT_THAT(secrets::certificatesIn("-----BEGIN CERTIFICATE-----\nY3V0\n" + secrets::asPem(found) +
+                                        "-----BEGIN CERTIFICATE-----\nY3V0\n"),
+                testing::ElementsAre("cert"));
 }
 
 } // namespace

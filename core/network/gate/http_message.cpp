@@ -1,4 +1,4 @@
-#include "core/network/http/message.h"
+#include "core/network/gate/http_message.h"
 
 #include "core/base/text/words.h"
 
