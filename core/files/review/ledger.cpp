@@ -110,9 +110,10 @@ Result<Ledger> Ledger::load(const std::string& path)
             ledger.baselines.emplace(text::fromWire(item.key()), baselineIn(item.value()));
         for (const auto& past : json.at("exports"))
             ledger.exports.push_back(exportIn(past));
+        // The keys that are read with value() are left out while their lists are empty.
         for (const auto& past : json.value("inherited", Json::array()))
             ledger.inherited.push_back(exportIn(past));
-        ledger.undone = json.value("undone", ledger.undone);
+        ledger.undone = json.at("undone").get<std::set<std::int64_t>>();
         for (const auto& name : json.at("branches"))
             ledger.branches.insert(bytesIn(name));
         ledger.discarded = stepsIn(json.at("discarded"));
@@ -203,7 +204,7 @@ Shown loadShown(const std::string& path)
         if (!bytes)
             return {.whole = bytes.error().errnum() != ENOENT};
         const auto json = Json::parse(*bytes);
-        Shown shown{tableIn(json.at("shown")), json.value("whole", true)};
+        Shown shown{tableIn(json.at("shown")), json.at("whole").get<bool>()};
         for (const auto& content : json.value("contents", Json::array()))
             shown.contents.emplace(bytesIn(content.at(0)), content.at(1).get<std::string>());
         return shown;

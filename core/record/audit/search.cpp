@@ -4,6 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/record/database/attachments.h"
 
+#include "core/record/database/search_index.h"
 #include <algorithm>
 #include <array>
 #include <chrono>

@@ -5,8 +5,11 @@
 namespace paddock::database {
 namespace {
 
-/// Entry N takes the schema from version N to N + 1. A released entry is never edited.
-/// Times are milliseconds since 1970.
+/// The first that was released.
+constexpr std::int64_t firstVersion = 3;
+
+/// The first entry makes that schema, and each later one takes it to the next version. A released entry is
+/// never edited. Times are milliseconds since 1970.
 constexpr std::array migrations{
     R"(
     CREATE TABLE projects (path TEXT PRIMARY KEY);
@@ -30,7 +33,8 @@ constexpr std::array migrations{
     CREATE INDEX decisions_by_sandbox ON decisions (sandbox);
     CREATE TABLE grants (
         id TEXT PRIMARY KEY, sandbox TEXT, project TEXT NOT NULL, kind TEXT NOT NULL, target TEXT NOT NULL,
-        private INTEGER NOT NULL, verdict TEXT NOT NULL, scope TEXT NOT NULL, expires INTEGER
+        private INTEGER NOT NULL, verdict TEXT NOT NULL, scope TEXT NOT NULL, expires INTEGER,
+        data TEXT, choice TEXT, note TEXT
     );
     CREATE TABLE trusted (project TEXT PRIMARY KEY, content TEXT NOT NULL);  -- of paddock.toml
     CREATE TABLE passed_variables (
@@ -39,16 +43,12 @@ constexpr std::array migrations{
     CREATE TABLE screens (
         sandbox TEXT PRIMARY KEY, rows INTEGER NOT NULL, cols INTEGER NOT NULL, repaint TEXT NOT NULL
     );
-    )",
-    R"(
-    ALTER TABLE grants ADD COLUMN data TEXT;
-    ALTER TABLE grants ADD COLUMN choice TEXT;
-    ALTER TABLE grants ADD COLUMN note TEXT;
     CREATE TABLE attachments (  -- recorded terminal output
         sandbox TEXT NOT NULL, sha256 TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (sandbox, sha256)
     );
     CREATE TABLE event_index (
-        sandbox TEXT NOT NULL, block INTEGER NOT NULL, trigrams BLOB NOT NULL, UNIQUE (sandbox, block)
+        sandbox TEXT NOT NULL, block INTEGER NOT NULL, trigrams BLOB NOT NULL, words BLOB,
+        UNIQUE (sandbox, block)
     );
     CREATE TABLE eval_runs (
         eval TEXT NOT NULL, number INTEGER NOT NULL, project TEXT NOT NULL, scenario TEXT NOT NULL,
@@ -60,8 +60,8 @@ constexpr std::array migrations{
         host TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (project, env, source)
     );
     )",
-    "ALTER TABLE event_index ADD COLUMN words BLOB;",
 };
+constexpr std::int64_t currentVersion = firstVersion + std::ssize(migrations) - 1;
 
 } // namespace
 
@@ -69,13 +69,16 @@ Result<std::int64_t> migrate(Database& database)
 {
     std::int64_t found = 0;
     TRY(database.run("PRAGMA user_version", {}, [&](const Row& row) { found = row.number(0); }));
-    if (found < 0 || found > std::ssize(migrations))
+    if (found < 0 || found > currentVersion)
         return fail(Error::Code::Unsupported, "it was written by a later Paddock (schema " +
                                                   std::to_string(found) + "); install that release again");
+    if (found != 0 && found < firstVersion)
+        return fail(Error::Code::Unsupported, "it was written before Paddock's first release (schema " +
+                                                  std::to_string(found) + "); move it away to start afresh");
     TRY(database.runScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"));
-    for (auto version = found; version < std::ssize(migrations); ++version)
-        TRY(database.runScript(std::string("BEGIN IMMEDIATE;") + migrations.at(version) +
-                               "PRAGMA user_version = " + std::to_string(version + 1) + "; COMMIT"));
+    for (auto version = found == 0 ? firstVersion : found + 1; version <= currentVersion; ++version)
+        TRY(database.runScript(std::string("BEGIN IMMEDIATE;") + migrations.at(version - firstVersion) +
+                               "PRAGMA user_version = " + std::to_string(version) + "; COMMIT"));
     return found;
 }
 

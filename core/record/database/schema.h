@@ -5,7 +5,8 @@
 namespace paddock::database {
 
 /// Brings the database to this release's schema, one version a transaction. Returns the version that it
-/// found, which is 0 for a new database. One from a later release is left untouched, and is an error.
+/// found, which is 0 for a new database. One of a version that it does not know is left untouched, and is an
+/// error.
 Result<std::int64_t> migrate(Database& database);
 
 } // namespace paddock::database

@@ -208,26 +208,10 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
 
     must(database.runScript("PRAGMA user_version = 999"));
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("written by a later Paddock"));
+    must(database.runScript("PRAGMA user_version = 2"));
+    EXPECT_THAT(paddock({"ls"}).err, HasSubstr("before Paddock's first release"));
     must(database.runScript("PRAGMA user_version = 3"));
     EXPECT_EQ(listed("box")["state"], "stopped");
-}
-
-TEST_F(Record, OfTheFirstSchemaOpensWhole)
-{
-    ASSERT_EQ(inside("echo work > file", {"--name", "box"}).status, 0);
-    succeed({"allow", "box", "docs.example.test", "--for", "project"});
-    const auto before = events("box");
-    succeed({"daemon", "stop"});
-    must(must(database::Database::open(paddockHome.path("state/paddock.db"))).runScript(R"(
-        DROP TABLE attachments; DROP TABLE event_index; DROP TABLE eval_runs; DROP TABLE keyring_names;
-        DROP TABLE secret_uses; ALTER TABLE grants DROP COLUMN data; ALTER TABLE grants DROP COLUMN choice;
-        ALTER TABLE grants DROP COLUMN note; PRAGMA user_version = 1)"));
-
-    EXPECT_EQ(events("box"), before);
-    EXPECT_THAT(succeed({"diff", "box"}), HasSubstr("+work"));
-    EXPECT_THAT(succeed({"grants"}), HasSubstr("docs.example.test"));
-    succeed({"exec", "box", "--", "true"});
-    succeed({"audit", "box", "--verify"});
 }
 
 TEST_F(Record, NeverHoldsTheCallersSecrets)
