@@ -2,7 +2,7 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/files/git/library.h"
-#include "core/files/git/settle.h"
+#include "core/files/git/one_sided_merge.h"
 
 #include <git2/diff.h>
 #include <git2/merge.h>

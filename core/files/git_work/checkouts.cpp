@@ -25,8 +25,8 @@ void dropEntry(Entries& entries, std::string_view name)
 
 class CheckoutFinder {
 public:
-    CheckoutFinder(review::Look& look, tree::Root upper)
-        : m_look(look), m_workspace(look.context.workspace), m_upper(std::move(upper))
+    CheckoutFinder(review::Trees& trees, tree::Root upper)
+        : m_trees(trees), m_workspace(trees.context.workspace), m_upper(std::move(upper))
     {}
 
     Result<Checkouts> run(const std::vector<Place>& places)
@@ -55,7 +55,7 @@ public:
         });
         for (const auto& checkout : m_found.all)
             TRY(noteFiles(checkout));
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         if (!m_racy)
             m_found.fingerprint = m_fingerprint;
         return std::move(m_found);
@@ -83,12 +83,12 @@ private:
                                    [&](const auto& own) { return sys::isWithin(gitFolder, own); });
     }
 
-    Result<bool> has(const std::string& path) { return TRY(m_look.sandbox.find(path)).mode != 0; }
+    Result<bool> has(const std::string& path) { return TRY(m_trees.sandbox.find(path)).mode != 0; }
 
     Result<> visitInProject(const std::string& folder, Entries& entries)
     {
         const bool inBase = folder.empty() || (m_inBase.contains(sys::parentPath(folder)) &&
-                                               S_ISDIR(TRY(m_look.base.find(folder)).mode));
+                                               S_ISDIR(TRY(m_trees.base.find(folder)).mode));
         if (inBase)
             m_inBase.insert(folder);
         if (!inBase && !hasEntry(entries, ".git"))
@@ -96,18 +96,19 @@ private:
         dropEntry(entries, ".git");
 
         const auto dotGit = sys::joinPath(folder, ".git");
-        const auto node = TRY(m_look.sandbox.find(dotGit));
+        const auto node = TRY(m_trees.sandbox.find(dotGit));
         if (!S_ISDIR(node.mode) && !S_ISREG(node.mode))
             return {};
         Checkout checkout{absolute(dotGit), absolute(folder)};
         if (S_ISREG(node.mode))
-            checkout.gitFolder = linkedGitFolder(checkout.files, m_look.sandbox.readIfFile(dotGit, 64 << 10));
+            checkout.gitFolder =
+                linkedGitFolder(checkout.files, m_trees.sandbox.readIfFile(dotGit, 64 << 10));
         if (!tree::isBeneath(checkout.gitFolder, m_workspace.project))
             return {};
         const auto gitFolder = relative(checkout.gitFolder);
-        const bool isIgnored = !folder.empty() && m_look.isIgnored(folder, true);
+        const bool isIgnored = !folder.empty() && m_trees.isIgnored(folder, true);
 
-        if (TRY(m_look.base.find(dotGit)).mode != 0) {
+        if (TRY(m_trees.base.find(dotGit)).mode != 0) {
             checkout.role = isIgnored ? Role::Users : Role::Reviewed;
         } else if (S_ISREG(node.mode) && gitFolder.contains("/worktrees/")) {
             checkout = TRY(asWorktree(std::move(checkout)));
@@ -118,7 +119,7 @@ private:
             m_temporary.push_back(checkout.gitFolder);
             // With nowhere to have come from, it is a test's or a build's.
             if (!TRY(has(gitFolder + "/HEAD")) ||
-                !m_look.sandbox.readIfFile(gitFolder + "/config").contains("[remote "))
+                !m_trees.sandbox.readIfFile(gitFolder + "/config").contains("[remote "))
                 return {};
         }
         if (S_ISDIR(node.mode) || !gitFolder.contains(".git/"))
@@ -132,7 +133,7 @@ private:
     {
         return std::ranges::any_of(m_found.all, [&](const Checkout& outer) {
             return outer.isLinked() && tree::isBeneath(files, outer.files) &&
-                   !m_look.isIgnored(files.substr(outer.files.size() + 1), true);
+                   !m_trees.isIgnored(files.substr(outer.files.size() + 1), true);
         });
     }
 
@@ -153,7 +154,7 @@ private:
         if (folder == top || isLinked || (TRY(has(folder + "/objects")) && TRY(has(folder + "/HEAD")))) {
             m_touched.insert(absolute(folder));
             if (isLinked) {
-                const auto named = "gitdir: " + m_look.sandbox.readIfFile(folder + "/gitdir", 64 << 10);
+                const auto named = "gitdir: " + m_trees.sandbox.readIfFile(folder + "/gitdir", 64 << 10);
                 m_registered[absolute(folder)] = sys::parentPath(linkedGitFolder(absolute(folder), named));
             }
             if (hasEntry(entries, "objects"))
@@ -171,14 +172,14 @@ private:
     Result<> noteObjects(const std::string& folder)
     {
         m_found.touchesGit = true;
-        for (const auto& name : TRY(m_look.sandbox.topNames(folder)))
+        for (const auto& name : TRY(m_trees.sandbox.topNames(folder)))
             m_found.lastObject = std::max(m_found.lastObject, note(m_upper, folder + '/' + name).mtime);
         return {};
     }
 
     Result<> searchPlace(const Place& place)
     {
-        auto root = TRY(tree::Root::at(place.stored, m_look.context.locked.get()));
+        auto root = TRY(tree::Root::at(place.stored, m_trees.context.locked.get()));
         const auto visit = [&](const std::string& folder, Entries& entries) -> Result<> {
             if (!hasEntry(entries, ".git"))
                 return {};
@@ -195,7 +196,8 @@ private:
                 std::ranges::count(m_found.all, checkout.files, &Checkout::files) > 0)
                 return {};
             checkout.stored = {sys::joinPath(place.stored, folder)};
-            if (auto own = tree::Root::at(place.own, m_look.context.locked.get()); own && own->folder(folder))
+            if (auto own = tree::Root::at(place.own, m_trees.context.locked.get());
+                own && own->folder(folder))
                 checkout.stored.insert(checkout.stored.begin(), sys::joinPath(place.own, folder));
             checkout.link = tree::Node::of(*status);
             checkout = TRY(asWorktree(std::move(checkout)));
@@ -220,7 +222,7 @@ private:
         if (checkout.role == Role::Reviewed || (!inProject && checkout.stored.empty()))
             return {};
         auto root = TRY(tree::Root::at(inProject ? m_workspace.upper : checkout.stored.front(),
-                                       m_look.context.locked.get()));
+                                       m_trees.context.locked.get()));
         return walk(root, inProject ? relative(checkout.files) : "",
                     [&](const std::string& folder, Entries& entries) -> Result<> {
                         for (const auto& entry : entries)
@@ -240,7 +242,7 @@ private:
         return node;
     }
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     const workspace::Workspace& m_workspace;
     tree::Root m_upper;
     Checkouts m_found;
@@ -255,10 +257,10 @@ private:
 
 } // namespace
 
-Result<Checkouts> findCheckouts(review::Look& look, const std::vector<Place>& places)
+Result<Checkouts> findCheckouts(review::Trees& trees, const std::vector<Place>& places)
 {
-    auto upper = TRY(tree::Root::at(look.context.workspace.upper, look.context.locked.get()));
-    return CheckoutFinder(look, std::move(upper)).run(places);
+    auto upper = TRY(tree::Root::at(trees.context.workspace.upper, trees.context.locked.get()));
+    return CheckoutFinder(trees, std::move(upper)).run(places);
 }
 
 } // namespace paddock::git_work

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 
 /// The work that a sandbox keeps in git and that its review does not show: commits under any ref, stashes,
 /// staged content, and the files of worktrees and of ignored repositories.
@@ -51,6 +51,6 @@ struct Checkouts {
 };
 
 /// Only finds the folders, so that git can be asked about them. It costs what the sandbox has written.
-Result<Checkouts> findCheckouts(review::Look& look, const std::vector<Place>& places);
+Result<Checkouts> findCheckouts(review::Trees& trees, const std::vector<Place>& places);
 
 } // namespace paddock::git_work

@@ -22,17 +22,17 @@ using Kind = Piece::Kind;
 constexpr std::size_t longestTitle = 200;
 constexpr std::size_t largestPathList = 64 << 20;
 
-std::vector<std::string> commandFor(review::Look& look, const Checkouts& checkouts)
+std::vector<std::string> commandFor(review::Trees& trees, const Checkouts& checkouts)
 {
     constexpr std::array roles{"reviewed", "users", "worktree", "orphan", "doubtful"};
     std::string known;
-    for (const auto& [checkout, commit] : look.context.ledger.heads)
+    for (const auto& [checkout, commit] : trees.context.ledger.heads)
         known += commit + ' ';
     std::vector<std::string> argv{"sh",
                                   "-c",
                                   std::string(resources::get("scripts/find-git-work.sh")),
                                   "find-git-work",
-                                  look.context.workspace.project,
+                                  trees.context.workspace.project,
                                   Inspection::basePath,
                                   Inspection::outPath,
                                   known};
@@ -54,9 +54,9 @@ std::vector<std::string> fieldsOf(std::string_view text)
 /// Reads what the script wrote, which is as hostile as the repository that it ran in.
 class PieceReader {
 public:
-    PieceReader(review::Look& look, const Checkouts& checkouts, std::string folder, std::string out,
+    PieceReader(review::Trees& trees, const Checkouts& checkouts, std::string folder, std::string out,
                 tree::Tree found)
-        : m_look(look), m_project(look.context.workspace.project), m_checkouts(checkouts),
+        : m_trees(trees), m_project(trees.context.workspace.project), m_checkouts(checkouts),
           m_folder(std::move(folder)), m_out(std::move(out)), m_found(std::move(found))
     {}
 
@@ -108,7 +108,7 @@ private:
             std::erase_if(piece.paths,
                           [&](const auto& path) { return !std::ranges::binary_search(counted, path); });
         }
-        auto layers = m_look.context.workspace.lower;
+        auto layers = m_trees.context.workspace.lower;
         TRY(keepSide(number + "/old", piece, piece.before(), changed, layers));
         TRY(keepSide(number + "/new", piece, piece.after(), changed, layers));
         for (const auto& path : changed)
@@ -127,7 +127,7 @@ private:
         };
         auto before = TRY(tree::Tree::ofFolder(piece.before(), nullptr));
         const std::string gits = endOfFirstLine(before.readIfFile(path));
-        const std::string users = gits.empty() ? "" : endOfFirstLine(m_look.base.readIfFile(path));
+        const std::string users = gits.empty() ? "" : endOfFirstLine(m_trees.base.readIfFile(path));
         if (users.empty() || users == gits)
             return {};
         for (const auto& side : {piece.before(), piece.after()}) {
@@ -168,7 +168,7 @@ private:
         TRY(check(::rename((m_out + '/' + side).c_str(), place.c_str()), "keeping the files of", piece.id));
 
         layers.insert(layers.begin(), layer);
-        auto merged = TRY(tree::Tree::ofLayers(layers, m_look.context.locked.get()));
+        auto merged = TRY(tree::Tree::ofLayers(layers, m_trees.context.locked.get()));
         auto root = TRY(tree::Root::at(layer, nullptr));
         for (const auto& path : paths) {
             if (TRY(merged.find(path)).mode == 0 || root.stat(path))
@@ -186,7 +186,7 @@ private:
     Result<> matchFolderModes(tree::Root& root, const std::vector<std::string>& paths,
                               const std::vector<std::string>& below)
     {
-        auto lower = TRY(tree::Tree::ofLayers(below, m_look.context.locked.get()));
+        auto lower = TRY(tree::Tree::ofLayers(below, m_trees.context.locked.get()));
         std::set<std::string> folders;
         for (const auto& path : paths)
             for (auto folder = sys::parentPath(path); !folder.empty() && folders.insert(folder).second;)
@@ -215,7 +215,7 @@ private:
     std::string titleOf(const Piece& piece, const std::string& name) const
     {
         const auto near = std::filesystem::path(name).lexically_relative(m_project).string();
-        const auto& home = m_look.context.workspace.options.home;
+        const auto& home = m_trees.context.workspace.options.home;
         const auto far = !home.empty() && tree::isBeneath(name, home) ? '~' + name.substr(home.size()) : name;
         const auto folder = near.starts_with("../../") ? far : near;
         const auto in = piece.checkout.empty() ? "" : " in " + piece.checkout;
@@ -241,7 +241,7 @@ private:
         return name == m_project ? "the project's repository" : "the repository " + folder;
     }
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     const std::string& m_project;
     const Checkouts& m_checkouts;
     std::string m_folder;
@@ -264,20 +264,20 @@ void dropOtherPieces(const std::string& folder, const std::vector<Piece>& pieces
 
 } // namespace
 
-Result<std::vector<Piece>> search(review::Look& look, const Checkouts& checkouts, const std::string& folder,
+Result<std::vector<Piece>> search(review::Trees& trees, const Checkouts& checkouts, const std::string& folder,
                                   const Inspect& inspect)
 {
     auto found = [&]() -> Result<std::vector<Piece>> {
         if (checkouts.all.empty())
             return std::vector<Piece>();
-        Inspection inspection{look.context.workspace, {}, folder + "/found", commandFor(look, checkouts)};
+        Inspection inspection{trees.context.workspace, {}, folder + "/found", commandFor(trees, checkouts)};
         std::ranges::copy_if(checkouts.all, std::back_inserter(inspection.worktrees),
                              [](const Checkout& checkout) { return !checkout.stored.empty(); });
         TRY(sys::removeTree(inspection.out));
         TRY(sys::makeFolders(inspection.out));
         TRY(inspect(inspection));
         auto written = TRY(tree::Tree::ofFolder(inspection.out, nullptr));
-        return PieceReader(look, checkouts, folder, inspection.out, std::move(written)).run();
+        return PieceReader(trees, checkouts, folder, inspection.out, std::move(written)).run();
     }();
     dropOtherPieces(folder, found.value_or(std::vector<Piece>()));
     return found;

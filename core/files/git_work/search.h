@@ -20,7 +20,7 @@ struct Inspection {
 using Inspect = std::function<Result<>(const Inspection&)>;
 
 /// Asks git about the checkouts, and keeps each piece in a folder of `folder`. The pieces are not yet judged.
-Result<std::vector<Piece>> search(review::Look& look, const Checkouts& checkouts, const std::string& folder,
+Result<std::vector<Piece>> search(review::Trees& trees, const Checkouts& checkouts, const std::string& folder,
                                   const Inspect& inspect);
 
 } // namespace paddock::git_work

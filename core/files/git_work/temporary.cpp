@@ -93,16 +93,16 @@ bool keepsTemporary(const workspace::Workspace& workspace, tree::LockedFiles* lo
     return !found || !found->empty();
 }
 
-Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root)
+Result<> saveWorktrees(review::Trees& trees, std::vector<Place> places, int root)
 {
-    const auto& workspace = look.context.workspace;
+    const auto& workspace = trees.context.workspace;
     const auto saved = savedFolder(workspace);
     const auto fresh = saved + ".new";
     std::erase_if(places, [&](const Place& place) { return place.stored == saved; });
-    auto paths = TRY(findCheckouts(look, places)).unlocated;
+    auto paths = TRY(findCheckouts(trees, places)).unlocated;
     // Git does not know where one has been moved to.
     if (auto memory = sys::openBeneath(root, "dev/shm", O_RDONLY | O_DIRECTORY)) {
-        tree::Root inMemory(std::move(*memory), look.context.locked.get());
+        tree::Root inMemory(std::move(*memory), trees.context.locked.get());
         for (const auto& path : TRY(checkoutsIn(inMemory)))
             if (!path.empty())
                 paths.push_back("/dev/shm/" + path);
@@ -115,14 +115,14 @@ Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root)
         if (!folder || !sys::statAt(folder->get(), ".git") || sys::exists(fresh + path))
             continue;
         TRY(sys::makeFolders(sys::parentPath(fresh + path), 0755));
-        TRY(tree::copyLayer(sys::fdPath(folder->get()) + "/.", fresh + path, look.context.locked.get()));
+        TRY(tree::copyLayer(sys::fdPath(folder->get()) + "/.", fresh + path, trees.context.locked.get()));
     }
     // The last copy of one that could not be put back is all that there is of it.
     for (const auto& path : paths)
         if (auto earlier = tree::Root::at(saved, nullptr);
             earlier && earlier->folder(path.substr(1)) && !sys::exists(fresh + path)) {
             TRY(sys::makeFolders(sys::parentPath(fresh + path), 0755));
-            TRY(tree::copyLayer(saved + path, fresh + path, look.context.locked.get()));
+            TRY(tree::copyLayer(saved + path, fresh + path, trees.context.locked.get()));
         }
     if (!sys::exists(fresh))
         return sys::removeTree(saved);

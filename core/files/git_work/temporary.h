@@ -20,7 +20,7 @@ bool keepsTemporary(const workspace::Workspace& workspace, tree::LockedFiles* lo
 
 /// Copies the worktrees that lie in none of the places, such as one in /dev/shm, out of a sandbox whose
 /// processes have ended. `root` is its root folder.
-Result<> saveWorktrees(review::Look& look, std::vector<Place> places, int root);
+Result<> saveWorktrees(review::Trees& trees, std::vector<Place> places, int root);
 
 /// Puts those back into a new root, before anything runs there.
 Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFiles* locked, int root);

@@ -63,14 +63,14 @@ Result<bool> holdsChange(review::Contents& contents, const Version& other, const
     return !diff::isBinary(afterText) && hasSameEdits(beforeText, afterText, TRY(contents.read(other)));
 }
 
-class Judge {
+class UniquenessCheck {
 public:
-    Judge(review::Look& look, const Checkouts& checkouts, const std::vector<std::string>& pending)
-        : m_look(look), m_superseded(pending.begin(), pending.end()), m_pending(pending),
-          m_hasExported(!look.context.ledger.exports.empty() || !look.context.ledger.inherited.empty())
+    UniquenessCheck(review::Trees& trees, const Checkouts& checkouts, const std::vector<std::string>& pending)
+        : m_trees(trees), m_superseded(pending.begin(), pending.end()), m_pending(pending),
+          m_hasExported(!trees.context.ledger.exports.empty() || !trees.context.ledger.inherited.empty())
     {
-        noteDecided(look.context.ledger);
-        for (const auto& past : look.context.ledger.exports)
+        noteDecided(trees.context.ledger);
+        for (const auto& past : trees.context.ledger.exports)
             if ((past.time + 1) * 1'000'000 > checkouts.lastObject)
                 for (const auto& moved : past.baselines)
                     m_superseded.insert(moved.path);
@@ -78,11 +78,11 @@ public:
 
     Result<> addExportsOf(std::unique_ptr<review::Review> review)
     {
-        auto look = TRY(review::Look::take(review->context()));
-        if (!look->context.ledger.exports.empty() && TRY(review::lostBranch(*look)).empty()) {
+        auto trees = TRY(review::Trees::take(review->context()));
+        if (!trees->context.ledger.exports.empty() && TRY(review::lostBranch(*trees)).empty()) {
             m_hasExported = true;
-            noteDecided(look->context.ledger);
-            m_exported.emplace_back(std::move(review), std::move(look));
+            noteDecided(trees->context.ledger);
+            m_exported.emplace_back(std::move(review), std::move(trees));
         }
         return {};
     }
@@ -101,7 +101,7 @@ public:
             const auto later = TRY(Version::in(after, path));
             // The files go on from the commits beneath them, so a later version of a file stands for those.
             if (piece.kind == Piece::Kind::Head && m_superseded.contains(path) &&
-                TRY(m_look.current(path)).hasContent())
+                TRY(m_trees.current(path)).hasContent())
                 continue;
             if (isBeneath && std::ranges::binary_search(above->paths, path) &&
                 sys::exists(above->after() + '/' + path))
@@ -115,7 +115,7 @@ public:
         // Commits are work even if they change no file, until the user has taken what they wanted.
         const bool standsForCommits = m_hasExported || isBeneath ||
                                       (piece.kind == Piece::Kind::Head && !m_pending.empty()) ||
-                                      !m_look.context.ledger.discarded.empty();
+                                      !m_trees.context.ledger.discarded.empty();
         piece.isWork = !isDiscarded(piece) && (piece.changes > 0 || (piece.commits > 0 && !standsForCommits));
         return {};
     }
@@ -137,53 +137,53 @@ private:
     /// Under any name, and however the file has changed since.
     Result<bool> wasDecided(const Version& before, const Version& after)
     {
-        if (!after.hasContent() || TRY(m_look.contents.sameContent(before, after)))
+        if (!after.hasContent() || TRY(m_trees.contents.sameContent(before, after)))
             return false;
-        return m_decided.contains(TRY(m_look.contents.hash(after)));
+        return m_decided.contains(TRY(m_trees.contents.hash(after)));
     }
 
     Result<bool> existsElsewhere(const std::string& path, const Version& before, const Version& after)
     {
-        auto& contents = m_look.contents;
+        auto& contents = m_trees.contents;
         // What the sandbox was given is the user's own, whatever they have done with it since.
         if (TRY(wasDecided(before, after)) ||
-            TRY(holdsChange(contents, TRY(Version::in(m_look.base, path)), before, after)))
+            TRY(holdsChange(contents, TRY(Version::in(m_trees.base, path)), before, after)))
             return true;
-        if (TRY(holdsChange(contents, TRY(m_look.baseline(path)), before, after)))
+        if (TRY(holdsChange(contents, TRY(m_trees.baseline(path)), before, after)))
             return true;
-        if (!m_look.isIgnored(path, false) &&
-            TRY(holdsChange(contents, TRY(m_look.current(path)), before, after)))
+        if (!m_trees.isIgnored(path, false) &&
+            TRY(holdsChange(contents, TRY(m_trees.current(path)), before, after)))
             return true;
-        for (const auto& [review, look] : m_exported)
-            if (look->context.ledger.baselines.contains(path) &&
-                TRY(holdsChange(look->contents, TRY(look->baseline(path)), before, after)))
+        for (const auto& [review, trees] : m_exported)
+            if (trees->context.ledger.baselines.contains(path) &&
+                TRY(holdsChange(trees->contents, TRY(trees->baseline(path)), before, after)))
                 return true;
-        const auto project = m_look.project();
+        const auto project = m_trees.project();
         const auto users = project ? Version::in(**project, path) : fail(project.error());
         return users && holdsChange(contents, *users, before, after).value_or(false);
     }
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     std::set<std::string> m_superseded;
     const std::vector<std::string>& m_pending;
     /// The hashes of the contents that the user has exported or discarded.
     std::set<std::string> m_decided;
     bool m_hasExported;
-    /// Each look goes before its review.
-    std::vector<std::pair<std::unique_ptr<review::Review>, std::unique_ptr<review::Look>>> m_exported;
+    /// The trees are destroyed before their review.
+    std::vector<std::pair<std::unique_ptr<review::Review>, std::unique_ptr<review::Trees>>> m_exported;
 };
 
 } // namespace
 
-Result<> judge(review::Look& look, const workspace::Workspace& live, const Checkouts& checkouts,
+Result<> judge(review::Trees& trees, const workspace::Workspace& live, const Checkouts& checkouts,
                const std::vector<std::string>& pending, std::vector<Piece>& pieces)
 {
-    Judge weigher(look, checkouts, pending);
-    for (auto& review : exportedReviews(live, look.context.locked))
+    UniquenessCheck weigher(trees, checkouts, pending);
+    for (auto& review : exportedReviews(live, trees.context.locked))
         TRY(weigher.addExportsOf(std::move(review)));
     for (auto& piece : pieces)
         TRY(weigher.weigh(piece, pieces));
-    return look.judged();
+    return trees.judged();
 }
 
 } // namespace paddock::git_work

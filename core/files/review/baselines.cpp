@@ -7,7 +7,7 @@
 
 namespace paddock::review {
 
-Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& look, const Origin& origin,
+Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Trees& trees, const Origin& origin,
                                                                        const std::vector<Row>& rows)
 {
     std::map<std::string, Version, tree::PathOrder> moved;
@@ -26,18 +26,18 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& loo
 
     const auto baselineOf = [&](const std::string& path) -> Result<Version> {
         const auto found = moved.find(path);
-        return found == moved.end() ? look.baseline(path) : found->second;
+        return found == moved.end() ? trees.baseline(path) : found->second;
     };
     const auto holdsAnything = [&](const std::string& folder) -> Result<bool> {
         for (auto next = moved.upper_bound(folder);
              next != moved.end() && tree::isBeneath(next->first, folder); ++next)
             if (next->second.exists())
                 return true;
-        auto names = TRY(look.base.names(folder));
-        std::ranges::copy(look.movedNames(folder), std::back_inserter(names));
+        auto names = TRY(trees.base.names(folder));
+        std::ranges::copy(trees.movedNames(folder), std::back_inserter(names));
         for (const auto& name : names)
             if (const auto path = sys::joinPath(folder, name);
-                !look.isSealed(path) && TRY(baselineOf(path)).exists())
+                !trees.isSealed(path) && TRY(baselineOf(path)).exists())
                 return true;
         return false;
     };
@@ -52,16 +52,16 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Look& loo
     return moved;
 }
 
-Result<Ledger> ledgerAfterExport(Look& look, const std::vector<Row>& rows, PastExport past, bool toBranch)
+Result<Ledger> ledgerAfterExport(Trees& trees, const std::vector<Row>& rows, PastExport past, bool toBranch)
 {
-    auto ledger = look.context.ledger;
-    for (const auto& [path, version] : TRY(baselinesAfter(look, originIn(look.sandbox), rows))) {
+    auto ledger = trees.context.ledger;
+    for (const auto& [path, version] : TRY(baselinesAfter(trees, originIn(trees.sandbox), rows))) {
         const auto found = ledger.baselines.find(path);
         const auto before = found == ledger.baselines.end() ? std::nullopt : std::optional(found->second);
         Baseline after;
-        after.state = TRY(look.contents.store(version));
+        after.state = TRY(trees.contents.store(version));
         if (toBranch)
-            after.ancestor = TRY(look.contents.store(TRY(look.ancestor(path))));
+            after.ancestor = TRY(trees.contents.store(TRY(trees.ancestor(path))));
         past.baselines.push_back({path, before, after});
         ledger.baselines[path] = std::move(after);
     }

@@ -97,7 +97,7 @@ Result<> BranchMoves::adoptLedger()
 Result<> BranchMoves::run(const std::vector<BranchMove>& moves, const Ledger& next,
                           const sys::Environment& environment)
 {
-    const auto turn = TRY(journal::FolderLock::take(m_project));
+    const auto folderLock = TRY(journal::FolderLock::take(m_project));
     for (const auto& move : moves) {
         const auto git = TRY(git::Command::in(sys::joinPath(m_project, move.checkout), environment));
         TRY(git.checkNotInUse(move.name));

@@ -25,10 +25,10 @@ const PastExport* lastToABranch(const Ledger& ledger, const std::string& path)
 
 } // namespace
 
-Result<bool> wasMerged(Look& look, const std::string& path, const Version& older, const Version& exported)
+Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& older, const Version& exported)
 {
     constexpr std::size_t mostCommitsRead = 20;
-    const auto& context = look.context;
+    const auto& context = trees.context;
     const auto* past = lastToABranch(context.ledger, path);
     if (!past)
         return false;
@@ -54,8 +54,8 @@ Result<bool> wasMerged(Look& look, const std::string& path, const Version& older
                                                          : '^' + move->after;
     const auto commits =
         text::split(git.run({"rev-list", "--reverse", since, "HEAD", "--", name}).value_or(""), '\n');
-    const auto olderText = TRY(look.contents.read(older));
-    const auto exportedText = TRY(look.contents.read(exported));
+    const auto olderText = TRY(trees.contents.read(older));
+    const auto exportedText = TRY(trees.contents.read(exported));
     for (const auto& commit : commits | std::views::take(mostCommitsRead)) {
         const auto then = git.run({"cat-file", "--filters", commit + ':' + name});
         if (!then || then->size() > largestCompared)
@@ -69,14 +69,14 @@ Result<bool> wasMerged(Look& look, const std::string& path, const Version& older
     return false;
 }
 
-Result<bool> isOnlyOnBranch(Look& look, const std::string& path)
+Result<bool> isOnlyOnBranch(Trees& trees, const std::string& path)
 {
-    const auto found = look.context.ledger.baselines.find(path);
-    if (found == look.context.ledger.baselines.end() || !found->second.ancestor)
+    const auto found = trees.context.ledger.baselines.find(path);
+    if (found == trees.context.ledger.baselines.end() || !found->second.ancestor)
         return false;
-    const auto older = TRY(look.ancestor(path));
-    const auto exported = TRY(look.baseline(path));
-    return (older.hasContent() || exported.hasContent()) && !TRY(look.contents.same(older, exported));
+    const auto older = TRY(trees.ancestor(path));
+    const auto exported = TRY(trees.baseline(path));
+    return (older.hasContent() || exported.hasContent()) && !TRY(trees.contents.same(older, exported));
 }
 
 std::string branchOf(const Ledger& ledger, const std::string& path)
@@ -85,34 +85,34 @@ std::string branchOf(const Ledger& ledger, const std::string& path)
     return past ? past->branches.back().name : std::string();
 }
 
-Result<bool> isUnmerged(Look& look, const std::string& branch)
+Result<bool> isUnmerged(Trees& trees, const std::string& branch)
 {
     bool remembered = false;
-    for (const auto& past : look.context.ledger.exports) {
+    for (const auto& past : trees.context.ledger.exports) {
         if (past.branches.empty() || past.branches.back().name != branch)
             continue;
         remembered = true;
         for (const auto& moved : past.baselines)
-            if (isOfAFile(moved) && !TRY(isOnlyOnBranch(look, moved.path)))
+            if (isOfAFile(moved) && !TRY(isOnlyOnBranch(trees, moved.path)))
                 return false;
     }
     return remembered;
 }
 
-Result<std::string> lostBranch(Look& look)
+Result<std::string> lostBranch(Trees& trees)
 {
-    for (const auto& past : std::views::reverse(look.context.ledger.exports)) {
+    for (const auto& past : std::views::reverse(trees.context.ledger.exports)) {
         if (past.branches.empty())
             continue;
         // The project's own branch is moved last, after those of its submodules.
         const auto& move = past.branches.back();
         const auto git =
-            TRY(git::Command::in(look.context.workspace.project, look.context.ledger.gitEnvironment));
+            TRY(git::Command::in(trees.context.workspace.project, trees.context.ledger.gitEnvironment));
         if (!git.commitOf("refs/heads/" + move.name).empty() ||
             !git.run({"for-each-ref", "--count=1", "--contains", move.after}).value_or("").empty())
             continue;
         for (const auto& moved : past.baselines)
-            if (TRY(isOnlyOnBranch(look, moved.path)))
+            if (TRY(isOnlyOnBranch(trees, moved.path)))
                 return move.name;
     }
     return std::string();

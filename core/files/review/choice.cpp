@@ -26,9 +26,9 @@ const Row* rowAt(const std::vector<Row>& rows, const std::string& path)
 
 class Chooser {
 public:
-    Chooser(Look& look, const std::vector<Row>& rows, Purpose purpose)
-        : m_look(look), m_rows(rows), m_purpose(purpose),
-          m_flagger(purpose == Purpose::Branch ? Flagger(look) : Flagger(look, rows)), m_seen(look)
+    Chooser(Trees& trees, const std::vector<Row>& rows, Purpose purpose)
+        : m_trees(trees), m_rows(rows), m_purpose(purpose),
+          m_flagger(purpose == Purpose::Branch ? Flagger(trees) : Flagger(trees, rows)), m_seen(trees)
     {}
 
     Result<Choice> run(const Selection& selection)
@@ -39,7 +39,7 @@ public:
             TRY(addNamed(file));
         TRY(addHunks({selection.hunks.begin(), selection.hunks.end()}));
 
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         if (isExport())
             TRY(m_seen.keep(m_rows));
         Choice choice;
@@ -52,7 +52,8 @@ public:
             choice.outcome.exported.push_back(path);
         }
         for (const auto& row : choice.rows)
-            if (!row.after.exists() && m_listed.contains(row.path) && !TRY(m_look.current(row.path)).exists())
+            if (!row.after.exists() && m_listed.contains(row.path) &&
+                !TRY(m_trees.current(row.path)).exists())
                 choice.outcome.deleted.push_back(row.path);
         for (auto& [path, reason] : m_left)
             choice.outcome.left.push_back({path, std::move(reason)});
@@ -72,13 +73,13 @@ private:
         if (!tree::isPlainPath(path))
             return fail(Error::Code::Invalid,
                         "'" + text::visible(file.path) + "' is not a path inside the project");
-        if (m_look.isSealed(path))
+        if (m_trees.isSealed(path))
             return fail(Error::Code::Invalid,
                         text::visible(path) + " belongs to git or to Paddock, and is never exported");
 
         const auto* row = findRow(m_rows, path);
         if (!file.version.empty()) {
-            if (!row || TRY(versionOf(m_look, *row)) != file.version)
+            if (!row || TRY(versionOf(m_trees, *row)) != file.version)
                 return fail(changedSinceShown(path));
             add(*row);
             return {};
@@ -94,7 +95,7 @@ private:
         if (row || m_matches > before)
             return {};
         // The agent has taken its change back, unless the user has dealt with it.
-        const auto& ledger = m_look.context.ledger;
+        const auto& ledger = m_trees.context.ledger;
         if (isExport() && m_seen.listed(path) && !ledger.baselines.contains(path) &&
             std::ranges::count(ledger.discarded, path, &journal::Step::path) == 0)
             return fail(changedSinceShown(path));
@@ -114,7 +115,7 @@ private:
             ++m_matches;
             if (row.ignored) {
                 // Naming it would not help then.
-                const bool isKept = isExport() && m_look.isHidden(row.path) && !mayGoUnnamed(row);
+                const bool isKept = isExport() && m_trees.isHidden(row.path) && !mayGoUnnamed(row);
                 if (!isKept)
                     m_left[row.path] = "Git ignores this.";
             } else if (mayGoUnnamed(row)) {
@@ -162,7 +163,7 @@ private:
         for (const auto& row : m_rows) {
             if (ids.empty())
                 break;
-            auto compared = compareRow(m_look, row);
+            auto compared = compareRow(m_trees, row);
             if (!compared && compared.error().code() != Error::Code::Conflict)
                 return fail(compared.error());
             std::vector<diff::Hunk> named;
@@ -182,7 +183,7 @@ private:
     Result<> addPart(Row row, const std::vector<diff::Hunk>& named, const std::vector<diff::Hunk>& others)
     {
         if (row.before.isFile() && row.after.isFile()) {
-            const auto before = TRY(m_look.contents.read(row.before));
+            const auto before = TRY(m_trees.contents.read(row.before));
             if (m_purpose == Purpose::Discard) {
                 row.before = Version::of(row.after.mode, diff::apply(before, others));
                 row.oldPath.clear();
@@ -197,7 +198,7 @@ private:
         return {};
     }
 
-    Look& m_look;
+    Trees& m_trees;
     const std::vector<Row>& m_rows;
     Purpose m_purpose;
     Flagger m_flagger;
@@ -223,13 +224,13 @@ const Row* findRow(const std::vector<Row>& rows, const std::string& path)
     return nullptr;
 }
 
-Result<Choice> choose(Look& look, const Selection& selection, Purpose purpose)
+Result<Choice> choose(Trees& trees, const Selection& selection, Purpose purpose)
 {
-    const auto rows = TRY(rowsOf(look, TRY(scan(look, Depth::Whole))));
+    const auto rows = TRY(rowsOf(trees, TRY(scan(trees, Depth::Whole))));
     // The flags read the user's uncommitted work, which another export must not be changing meanwhile. A
     // project that is gone has none.
-    const auto turn = journal::FolderLock::take(look.context.workspace.project);
-    return Chooser(look, rows, purpose).run(selection);
+    const auto folderLock = journal::FolderLock::take(trees.context.workspace.project);
+    return Chooser(trees, rows, purpose).run(selection);
 }
 
 } // namespace paddock::review

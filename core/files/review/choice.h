@@ -20,7 +20,7 @@ struct Choice {
 };
 
 /// Code::NotFound for a path with no change, and Code::Conflict for a version or hunk that is gone.
-Result<Choice> choose(Look& look, const Selection& selection, Purpose purpose);
+Result<Choice> choose(Trees& trees, const Selection& selection, Purpose purpose);
 
 /// The row of a path, its old one included, or of a file in an ignored folder. Null if there is none.
 const Row* findRow(const std::vector<Row>& rows, const std::string& path);

@@ -20,10 +20,10 @@ struct GitEntry {
 };
 
 /// The questions about the paths of one repository.
-class CommitInquiry {
+class CommitQueries {
 public:
-    CommitInquiry(Look& look, git::Command git, std::string top)
-        : m_look(look), m_git(std::move(git)), m_top(std::move(top))
+    CommitQueries(Trees& trees, git::Command git, std::string top)
+        : m_trees(trees), m_git(std::move(git)), m_top(std::move(top))
     {}
 
     Result<> answer(const std::vector<std::string>& paths, std::map<std::string, Committed>& answers)
@@ -89,7 +89,7 @@ private:
     /// Not `git status`, which believes the index: the user may have told that to overlook an edit.
     Result<> nameContents()
     {
-        auto& project = *TRY(m_look.project());
+        auto& project = *TRY(m_trees.project());
         std::vector<std::string> plain;
         for (auto& [path, file] : m_files) {
             const auto whole = sys::joinPath(m_top, path);
@@ -178,7 +178,7 @@ private:
                                                              : Version{.mode = entry.mode};
     }
 
-    Look& m_look;
+    Trees& m_trees;
     git::Command m_git;
     std::string m_top;
     std::map<std::string, File> m_files; ///< By their paths in the repository.
@@ -187,30 +187,30 @@ private:
 
 } // namespace
 
-std::vector<std::string> checkoutsAbove(Look& look, const std::string& path)
+std::vector<std::string> checkoutsAbove(Trees& trees, const std::string& path)
 {
     std::vector<std::string> tops;
     for (std::size_t end = 0; end != path.npos; end = path.find('/', end + 1))
-        if (look.isCheckout(path.substr(0, end)))
+        if (trees.isCheckout(path.substr(0, end)))
             tops.push_back(path.substr(0, end));
     return tops;
 }
 
-Result<std::map<std::string, Committed>> askCommitted(Look& look, const std::vector<std::string>& paths)
+Result<std::map<std::string, Committed>> askCommitted(Trees& trees, const std::vector<std::string>& paths)
 {
     std::map<std::string, Committed> answers;
     std::map<std::string, std::vector<std::string>> byRepository;
     for (const auto& path : paths) {
         answers[path];
-        if (const auto tops = checkoutsAbove(look, path); !tops.empty())
+        if (const auto tops = checkoutsAbove(trees, path); !tops.empty())
             byRepository[tops.back()].push_back(path);
     }
     for (const auto& [top, inside] : byRepository) {
         const auto asked = [&, &top = top, &inside = inside]() -> Result<> {
-            const auto folder = sys::joinPath(look.context.workspace.project, top);
-            const auto git = TRY(git::Command::in(folder, look.gitVariables));
+            const auto folder = sys::joinPath(trees.context.workspace.project, top);
+            const auto git = TRY(git::Command::in(folder, trees.gitVariables));
             // A review does not wait for the network.
-            return CommitInquiry(look,
+            return CommitQueries(trees,
                                  git.with("GIT_LITERAL_PATHSPECS", "1")
                                      .with("GIT_NO_LAZY_FETCH", "1")
                                      .with("GIT_LFS_SKIP_SMUDGE", "1"),

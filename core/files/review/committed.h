@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 
 namespace paddock::review {
 
@@ -20,9 +20,9 @@ struct Committed {
 };
 
 /// The project and those of its folders above `path` that are a repository's top, the innermost last.
-std::vector<std::string> checkoutsAbove(Look& look, const std::string& path);
+std::vector<std::string> checkoutsAbove(Trees& trees, const std::string& path);
 
 /// Asks the user's git, a few times for each repository. It writes nothing there.
-Result<std::map<std::string, Committed>> askCommitted(Look& look, const std::vector<std::string>& paths);
+Result<std::map<std::string, Committed>> askCommitted(Trees& trees, const std::vector<std::string>& paths);
 
 } // namespace paddock::review

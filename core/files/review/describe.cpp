@@ -31,7 +31,7 @@ Change changeOf(const Row& row)
             .files = std::max<std::size_t>(row.members.size(), 1)};
 }
 
-Result<Comparison> compareRow(Look& look, const Row& row)
+Result<Comparison> compareRow(Trees& trees, const Row& row)
 {
     if (!row.members.empty())
         return Comparison{.summary =
@@ -41,8 +41,8 @@ Result<Comparison> compareRow(Look& look, const Row& row)
                                                                       : "An empty folder"};
     if (std::max(row.before.size, row.after.size) > largestCompared)
         return Comparison{.summary = "Too large to show: " + sizesOf(row)};
-    const auto before = TRY(look.contents.read(row.before));
-    const auto after = TRY(look.contents.read(row.after));
+    const auto before = TRY(trees.contents.read(row.before));
+    const auto after = TRY(trees.contents.read(row.after));
     const auto linesIn = [](const std::string& text) {
         return static_cast<int>(std::ranges::count(text, '\n') +
                                 (text.empty() || text.ends_with('\n') ? 0 : 1));
@@ -67,8 +67,8 @@ Result<Comparison> compareRow(Look& look, const Row& row)
     return comparison;
 }
 
-Describer::Describer(Look& look, const std::vector<Row>& rows)
-    : m_look(look), m_rows(rows), m_flagger(look, rows)
+Describer::Describer(Trees& trees, const std::vector<Row>& rows)
+    : m_trees(trees), m_rows(rows), m_flagger(trees, rows)
 {
     const std::size_t deleted = std::ranges::count_if(
         rows, [](const Row& row) { return !row.ignored && row.status() == Status::Deleted; });
@@ -78,10 +78,10 @@ Describer::Describer(Look& look, const std::vector<Row>& rows)
 Result<Comparison> Describer::comparison(const Row& row, const std::string& version, bool withLines)
 {
     if (withLines)
-        return compareRow(m_look, row);
-    auto& known = m_look.context.compared;
+        return compareRow(m_trees, row);
+    auto& known = m_trees.context.compared;
     if (!known.contains(version)) {
-        auto made = TRY(compareRow(m_look, row));
+        auto made = TRY(compareRow(m_trees, row));
         for (auto& hunk : made.hunks)
             hunk.lines = std::vector<std::string>();
         known.emplace(version, std::move(made));
@@ -91,7 +91,7 @@ Result<Comparison> Describer::comparison(const Row& row, const std::string& vers
 
 bool Describer::wouldConflict(const Row& row)
 {
-    const auto project = m_look.project();
+    const auto project = m_trees.project();
     if (!project || !row.members.empty())
         return false;
     // The row is judged together with the deletions that make room for it.
@@ -101,7 +101,7 @@ bool Describer::wouldConflict(const Row& row)
                (tree::isBeneath(other.source(), row.path) || tree::isBeneath(row.path, other.source()));
     };
     const auto conflicts = [&] {
-        const auto plan = planForProject(m_look, **project, rows, {});
+        const auto plan = planForProject(m_trees, **project, rows, {});
         return plan && std::ranges::find(plan->conflicts, row.path, &Conflict::path) != plan->conflicts.end();
     };
     if (!conflicts())
@@ -116,7 +116,7 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
     Change change = changeOf(row);
     change.flags = m_flagger.of(row);
     auto compared = [&]() -> Result<Comparison> {
-        change.version = TRY(versionOf(m_look, row));
+        change.version = TRY(versionOf(m_trees, row));
         return comparison(row, change.version, withLines);
     }();
     if (!compared &&

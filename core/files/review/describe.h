@@ -8,12 +8,12 @@ namespace paddock::review {
 Change changeOf(const Row& row);
 
 /// The row's diff, with lines.
-Result<Comparison> compareRow(Look& look, const Row& row);
+Result<Comparison> compareRow(Trees& trees, const Row& row);
 
 /// Turns rows into what the user is shown.
 class Describer {
 public:
-    Describer(Look& look, const std::vector<Row>& rows);
+    Describer(Trees& trees, const std::vector<Row>& rows);
 
     /// A file that the agent is writing at this moment gets a summary, not an error.
     Result<Change> describe(const Row& row, bool withLines);
@@ -22,7 +22,7 @@ private:
     Result<Comparison> comparison(const Row& row, const std::string& version, bool withLines);
     bool wouldConflict(const Row& row);
 
-    Look& m_look;
+    Trees& m_trees;
     const std::vector<Row>& m_rows;
     Flagger m_flagger;
     bool m_massDeletion;

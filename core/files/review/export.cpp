@@ -77,7 +77,7 @@ Result<std::string> otherFolder(const workspace::Workspace& workspace, const std
 }
 
 /// A folder that is not the project lacks the files that were changed, and simply gets them.
-Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows,
+Result<Plan> planForFolder(Trees& trees, tree::Tree& target, std::vector<Row> rows,
                            const Resolutions& resolutions)
 {
     for (auto& row : rows) {
@@ -86,8 +86,8 @@ Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows
             row.oldPath.clear();
         }
     }
-    return makePlan(look, target, rows,
-                    {.origin = originIn(look.sandbox), .elsewhere = true, .resolutions = resolutions});
+    return makePlan(trees, target, rows,
+                    {.origin = originIn(trees.sandbox), .elsewhere = true, .resolutions = resolutions});
 }
 
 } // namespace
@@ -95,8 +95,8 @@ Result<Plan> planForFolder(Look& look, tree::Tree& target, std::vector<Row> rows
 Result<Exported> Review::exportChanges(const ExportRequest& request)
 {
     constexpr std::string_view advice = "choose which side to keep, or leave it out";
-    const auto look = TRY(Look::take(*m_context));
-    auto [rows, outcome] = TRY(choose(*look, request.selection, Purpose::Export));
+    const auto trees = TRY(Trees::take(*m_context));
+    auto [rows, outcome] = TRY(choose(*trees, request.selection, Purpose::Export));
     if (rows.empty())
         return std::move(outcome);
 
@@ -108,28 +108,28 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
         return std::move(outcome);
     NewFolders made;
     if (toProject)
-        TRY(look->project());
+        TRY(trees->project());
     else
         TRY(made.make(folder));
-    const auto turn = TRY(journal::FolderLock::take(folder));
+    const auto folderLock = TRY(journal::FolderLock::take(folder));
     // Opened only now, since a tree remembers the folders that it has seen.
     auto target = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
-    const auto plan = TRY(toProject ? planForProject(*look, target, rows, request.resolutions)
-                                    : planForFolder(*look, target, rows, request.resolutions));
-    TRY(refuseConflicts(*look, plan, advice));
+    const auto plan = TRY(toProject ? planForProject(*trees, target, rows, request.resolutions)
+                                    : planForFolder(*trees, target, rows, request.resolutions));
+    TRY(refuseConflicts(*trees, plan, advice));
     outcome.merged = plan.merged;
     if (request.dryRun)
         return std::move(outcome);
 
     PastExport past{.paths = outcome.exported, .folder = folder};
-    past.steps = TRY(stepsOf(*look, plan, advice));
+    past.steps = TRY(stepsOf(*trees, plan, advice));
     // What went elsewhere has still to reach the project, if there is one.
     if (!toProject && workspace.options.mode != workspace::Mode::Empty)
         rows.clear();
-    auto ledger = TRY(ledgerAfterExport(*look, rows, past, false));
+    auto ledger = TRY(ledgerAfterExport(*trees, rows, past, false));
     for (auto& moved : ledger.exports.back().baselines) {
         if (const auto common = plan.common.find(moved.path); common != plan.common.end()) {
-            moved.after.ancestor = TRY(look->contents.store(common->second));
+            moved.after.ancestor = TRY(trees->contents.store(common->second));
             ledger.baselines[moved.path] = moved.after;
         }
     }
@@ -140,7 +140,7 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
 
 Result<std::vector<std::string>> Review::undo(const sys::Environment& environment)
 {
-    const auto look = TRY(Look::take(*m_context));
+    const auto trees = TRY(Trees::take(*m_context));
     auto ledger = m_context->ledger;
     if (ledger.exports.empty())
         return fail(Error::Code::State, "there is no export to take back");
@@ -148,7 +148,7 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     ledger.exports.pop_back();
     restoreBaselines(ledger, past);
     ledger.undone.insert(past.time);
-    Seen(*look).keepExported(past);
+    Seen(*trees).keepExported(past);
 
     if (past.steps.empty()) {
         const auto usersGit = environment.empty() ? ledger.gitEnvironment : environment;
@@ -160,10 +160,10 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     rows.reserve(past.steps.size());
     for (const auto& step : past.steps)
         rows.push_back({step.path, {}, Version::of(step.after), Version::of(step.before)});
-    const auto turn = TRY(journal::FolderLock::take(past.folder));
+    const auto folderLock = TRY(journal::FolderLock::take(past.folder));
     auto target = TRY(tree::Tree::ofFolder(past.folder, m_context->locked.get()));
-    const auto plan = TRY(makePlan(*look, target, rows, {.strict = true}));
-    auto steps = TRY(stepsOf(*look, plan, "taking the export back would lose that edit"));
+    const auto plan = TRY(makePlan(*trees, target, rows, {.strict = true}));
+    auto steps = TRY(stepsOf(*trees, plan, "taking the export back would lose that edit"));
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(steps)));
     return std::move(past.paths);
 }

@@ -42,7 +42,7 @@ flags::Flags Flagger::of(const Row& row)
         flags::add(found, "link-outside");
     if (makesRepository(row))
         flags::add(found, "bare-repository");
-    if (m_look.isHidden(row.path))
+    if (m_trees.isHidden(row.path))
         flags::add(found, "hidden-file");
     if (row.after.isFile() && row.after.mode & 0111 && !(row.before.isFile() && row.before.mode & 0111))
         flags::add(found, "executable");
@@ -55,12 +55,12 @@ flags::Flags Flagger::of(const Row& row)
 /// that comes after any name counts as leaving: where it leads depends on what that name turns out to be.
 bool Flagger::leavesProject(const Row& row)
 {
-    const auto& project = m_look.context.workspace.project;
+    const auto& project = m_trees.context.workspace.project;
     std::string at = sys::parentPath(row.path);
     std::vector<std::string> ahead; ///< The next part last.
     Version link = row.after;
     for (int followed = 0; link.isLink(); ++followed) {
-        auto target = m_look.orEmpty(m_look.contents.read(link));
+        auto target = m_trees.orEmpty(m_trees.contents.read(link));
         if (target.empty() || target.starts_with('/')) {
             if (!sys::isWithin(target, project))
                 return true;
@@ -82,12 +82,12 @@ bool Flagger::leavesProject(const Row& row)
                 continue;
             }
             const auto next = sys::joinPath(at, part);
-            if (m_look.isSealed(next))
+            if (m_trees.isSealed(next))
                 return true;
             named = true;
-            link = m_look.orEmpty(m_look.current(next));
+            link = m_trees.orEmpty(m_trees.current(next));
             if (!link.isLink())
-                link = m_look.orEmpty(m_look.baseline(next));
+                link = m_trees.orEmpty(m_trees.baseline(next));
             at = link.isLink() ? at : next;
         }
     }
@@ -100,11 +100,11 @@ bool Flagger::makesRepository(const Row& row)
     if (!row.after.hasContent() || (name != "head" && name != "config" && name != "commondir"))
         return false;
     const auto has = [&](const char* other) {
-        return m_look.orEmpty(m_look.current(sys::joinPath(sys::parentPath(row.path), other))).exists();
+        return m_trees.orEmpty(m_trees.current(sys::joinPath(sys::parentPath(row.path), other))).exists();
     };
     if (name != "head")
         return has("HEAD");
-    const auto head = m_look.orEmpty(m_look.contents.read(row.after, 4096));
+    const auto head = m_trees.orEmpty(m_trees.contents.read(row.after, 4096));
     return row.after.isLink() || head.starts_with("ref:") || has("refs") || has("objects") ||
            has("commondir");
 }
@@ -112,18 +112,18 @@ bool Flagger::makesRepository(const Row& row)
 const GitPrograms& Flagger::programsIn(const std::string& checkout)
 {
     const auto [known, isNew] = m_programs.try_emplace(checkout);
-    const auto top = sys::joinPath(m_look.context.workspace.project, checkout);
+    const auto top = sys::joinPath(m_trees.context.workspace.project, checkout);
     if (const auto settings =
-            isNew ? m_look.orEmpty(git::UsersSettings::in(top, m_look.gitVariables)) : nullptr)
+            isNew ? m_trees.orEmpty(git::UsersSettings::in(top, m_trees.gitVariables)) : nullptr)
         known->second =
-            m_look.orEmpty(GitPrograms::in(top, *settings, sys::valueOf(m_look.gitVariables, "PATH")));
+            m_trees.orEmpty(GitPrograms::in(top, *settings, sys::valueOf(m_trees.gitVariables, "PATH")));
     return known->second;
 }
 
 bool Flagger::isRunByGit(const Row& row, const std::string& path)
 {
-    const auto whole = sys::joinPath(m_look.context.workspace.project, path);
-    auto checkouts = checkoutsAbove(m_look, path);
+    const auto whole = sys::joinPath(m_trees.context.workspace.project, path);
+    auto checkouts = checkoutsAbove(m_trees, path);
     // The user's own settings can name a file of a project that is no repository.
     if (checkouts.empty() || !checkouts.front().empty())
         checkouts.emplace_back();
@@ -136,8 +136,8 @@ bool Flagger::isRunByGit(const Row& row, const std::string& path)
             return false;
         if (!row.after.isFile() || row.after.size > largestCompared)
             return true;
-        const auto before = m_look.orEmpty(m_look.contents.read(row.before));
-        const auto after = m_look.orEmpty(m_look.contents.read(row.after));
+        const auto before = m_trees.orEmpty(m_trees.contents.read(row.before));
+        const auto after = m_trees.orEmpty(m_trees.contents.read(row.after));
         return std::ranges::any_of(scripts->second, [&](const std::string& name) {
             return packageScript(before, name) != packageScript(after, name);
         });

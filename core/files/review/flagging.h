@@ -9,9 +9,10 @@ namespace paddock::review {
 class Flagger {
 public:
     /// For files on their own, which take nothing from the project.
-    explicit Flagger(Look& look) : m_look(look) {}
+    explicit Flagger(Trees& trees) : m_trees(trees) {}
     /// `rows` are all of the review's, and must outlive this.
-    Flagger(Look& look, const std::vector<Row>& rows) : m_look(look), m_usersWork(std::in_place, look, rows)
+    Flagger(Trees& trees, const std::vector<Row>& rows)
+        : m_trees(trees), m_usersWork(std::in_place, trees, rows)
     {}
 
     flags::Flags of(const Row& row);
@@ -22,7 +23,7 @@ private:
     bool isRunByGit(const Row& row, const std::string& path);
     const GitPrograms& programsIn(const std::string& checkout);
 
-    Look& m_look;
+    Trees& m_trees;
     std::optional<UsersWork> m_usersWork;
     std::map<std::string, GitPrograms> m_programs; ///< By checkout.
 };

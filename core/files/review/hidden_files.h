@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 #include "core/files/workspace/file_filter.h"
 
 namespace paddock::review {
@@ -10,13 +10,13 @@ namespace paddock::review {
 /// may take the place of one, not even in a commit, since git overwrites an ignored file without asking.
 class HiddenFiles {
 public:
-    explicit HiddenFiles(Look& look);
+    explicit HiddenFiles(Trees& trees);
 
     Result<bool> keeps(const std::string& path);
 
 private:
-    Look& m_look;
-    workspace::FileFilter m_screen;
+    Trees& m_trees;
+    workspace::FileFilter m_filter;
 };
 
 } // namespace paddock::review

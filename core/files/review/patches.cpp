@@ -6,7 +6,7 @@
 
 namespace paddock::review {
 
-Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows)
+Result<std::string> patchOfRows(Trees& trees, const std::vector<Row>& rows)
 {
     constexpr std::uint64_t largestPatch = 256 << 20;
     std::uint64_t size = 0;
@@ -20,8 +20,8 @@ Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows)
     }
     std::string patch;
     for (const auto& row : rows) {
-        const auto before = TRY(look.contents.read(row.before, largestPatch));
-        const auto after = TRY(look.contents.read(row.after, largestPatch));
+        const auto before = TRY(trees.contents.read(row.before, largestPatch));
+        const auto after = TRY(trees.contents.read(row.after, largestPatch));
         patch += TRY(diff::patchOf({row.source(), row.before.hasContent() ? row.before.mode : 0, before},
                                    {row.path, row.after.hasContent() ? row.after.mode : 0, after}));
     }

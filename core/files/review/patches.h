@@ -5,6 +5,6 @@
 namespace paddock::review {
 
 /// For `git apply`. Code::Limit if the files come to more than 256 MB.
-Result<std::string> patchOfRows(Look& look, const std::vector<Row>& rows);
+Result<std::string> patchOfRows(Trees& trees, const std::vector<Row>& rows);
 
 } // namespace paddock::review

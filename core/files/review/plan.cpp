@@ -2,7 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/files/git/settle.h"
+#include "core/files/git/one_sided_merge.h"
 #include "core/files/review/branches.h"
 #include "core/files/review/hidden_files.h"
 
@@ -43,8 +43,8 @@ Result<Version> settled(Contents& contents, const Version& base, const Version& 
 /// Plans in the order in which a tree can be written: files go, then their folders, then all else comes.
 class Planner {
 public:
-    Planner(Look& look, tree::Tree& target, const PlanOptions& options)
-        : m_look(look), m_target(target), m_options(options), m_guard(look),
+    Planner(Trees& trees, tree::Tree& target, const PlanOptions& options)
+        : m_trees(trees), m_target(target), m_options(options), m_hiddenFiles(trees),
           m_here(options.intoSandbox ? "the sandbox" : "your project"),
           m_there(options.intoSandbox ? "your project" : "the sandbox")
     {}
@@ -54,7 +54,7 @@ public:
         std::map<std::string, Row, tree::PathOrder> arrivals;
         std::set<std::string, tree::PathOrder> leavingFolders;
         for (auto row : rows) {
-            if (!TRY(passesGuard(row)))
+            if (!TRY(sparesHiddenContent(row)))
                 continue;
             const bool changesKind = row.before.exists() && row.before.isFolder() != row.after.isFolder();
             if (row.before.isFolder() && !row.after.isFolder())
@@ -116,23 +116,23 @@ private:
     Result<> write(const std::string& path, Version after)
     {
         auto before = TRY(Version::in(m_target, path));
-        if (TRY(m_look.contents.same(before, after)))
+        if (TRY(m_trees.contents.same(before, after)))
             m_plan.writes.erase(path);
         else
             m_plan.writes.insert_or_assign(path, Write{std::move(before), std::move(after)});
         return {};
     }
 
-    /// A renamed file that is guarded stays, and only what the sandbox has arrives under the new name.
-    Result<bool> passesGuard(Row& row)
+    /// A renamed file with hidden content stays, and only what the sandbox has arrives under the new name.
+    Result<bool> sparesHiddenContent(Row& row)
     {
         if (m_options.intoSandbox || m_options.strict)
             return true;
-        if (!row.oldPath.empty() && TRY(m_guard.keeps(row.oldPath))) {
+        if (!row.oldPath.empty() && TRY(m_hiddenFiles.keeps(row.oldPath))) {
             row.oldPath.clear();
             row.before = {};
         }
-        if (!TRY(m_guard.keeps(row.path)) || (m_options.elsewhere && !TRY(now(row.path)).exists()))
+        if (!TRY(m_hiddenFiles.keeps(row.path)) || (m_options.elsewhere && !TRY(now(row.path)).exists()))
             return true;
         m_plan.guarded.insert(row.path);
         return clash(row.path,
@@ -144,16 +144,16 @@ private:
     /// Whether the user's file at this path must not be touched, since the agent never saw it.
     bool isProtected(const std::string& path) const
     {
-        return !m_options.intoSandbox && !m_options.strict && m_look.isHidden(path) &&
-               !m_look.context.ledger.baselines.contains(path);
+        return !m_options.intoSandbox && !m_options.strict && m_trees.isHidden(path) &&
+               !m_trees.context.ledger.baselines.contains(path);
     }
 
     Result<> removeFile(const Row& row)
     {
         const auto ours = TRY(now(row.path));
-        if (!ours.hasContent() || (!m_options.intoSandbox && !m_options.strict && m_look.isHidden(row.path)))
+        if (!ours.hasContent() || (!m_options.intoSandbox && !m_options.strict && m_trees.isHidden(row.path)))
             return {};
-        if (!TRY(m_look.contents.sameContent(ours, row.before))) {
+        if (!TRY(m_trees.contents.sameContent(ours, row.before))) {
             if (!clash(row.path, "was changed in " + m_here + " and deleted in " + m_there))
                 return {};
             m_plan.overridden.insert_or_assign(row.path, ours);
@@ -176,9 +176,9 @@ private:
         if (!result)
             return false;
         if (there.hasContent() && pickFor(row.path) == Pick::Keep &&
-            !TRY(m_look.contents.sameContent(there, *result)))
+            !TRY(m_trees.contents.sameContent(there, *result)))
             return false;
-        if (m_options.intoSandbox || !m_look.isHidden(row.oldPath))
+        if (m_options.intoSandbox || !m_trees.isHidden(row.oldPath))
             TRY(write(row.oldPath, {}));
         row.before = {};
         row.after = std::move(*result);
@@ -209,7 +209,7 @@ private:
     {
         const auto& base = row.before;
         const auto& theirs = row.after;
-        auto& contents = m_look.contents;
+        auto& contents = m_trees.contents;
         const bool sameType = (ours.mode & S_IFMT) == (theirs.mode & S_IFMT);
         const auto mode = sameType ? mergeModes(base, ours, theirs) : theirs.mode;
         if (TRY(contents.sameContent(ours, base)) || TRY(contents.sameContent(ours, theirs)))
@@ -254,9 +254,9 @@ private:
         if (m_options.strict || !ours.isFile() || !theirs.isFile() ||
             std::max({base.size, ours.size, theirs.size}) > largestCompared)
             return std::nullopt;
-        const auto baseText = base.isFile() ? TRY(m_look.contents.read(base)) : std::string();
-        const auto ourText = TRY(m_look.contents.read(ours));
-        const auto theirText = TRY(m_look.contents.read(theirs));
+        const auto baseText = base.isFile() ? TRY(m_trees.contents.read(base)) : std::string();
+        const auto ourText = TRY(m_trees.contents.read(ours));
+        const auto theirText = TRY(m_trees.contents.read(theirs));
         if (diff::isBinary(baseText) || diff::isBinary(ourText) || diff::isBinary(theirText))
             return std::nullopt;
         return TRY(diff::merge(baseText, ourText, theirText,
@@ -315,10 +315,10 @@ private:
         return result ? write(row.path, *result) : Result<>();
     }
 
-    Look& m_look;
+    Trees& m_trees;
     tree::Tree& m_target;
     const PlanOptions& m_options;
-    HiddenFiles m_guard;
+    HiddenFiles m_hiddenFiles;
     std::string m_here;
     std::string m_there;
     Plan m_plan;
@@ -326,35 +326,35 @@ private:
 
 } // namespace
 
-Result<Plan> makePlan(Look& look, tree::Tree& target, const std::vector<Row>& rows,
+Result<Plan> makePlan(Trees& trees, tree::Tree& target, const std::vector<Row>& rows,
                       const PlanOptions& options)
 {
-    return Planner(look, target, options).run(rows);
+    return Planner(trees, target, options).run(rows);
 }
 
-Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> rows,
+Result<Plan> planForProject(Trees& trees, tree::Tree& target, std::vector<Row> rows,
                             const Resolutions& resolutions)
 {
     std::map<std::string, std::string> branches;
     std::map<std::string, Version, tree::PathOrder> common;
     for (auto& row : rows) {
-        const auto moved = look.context.ledger.baselines.find(row.source());
-        if (moved == look.context.ledger.baselines.end() || !moved->second.ancestor)
+        const auto moved = trees.context.ledger.baselines.find(row.source());
+        if (moved == trees.context.ledger.baselines.end() || !moved->second.ancestor)
             continue;
-        auto older = TRY(look.ancestor(row.source()));
+        auto older = TRY(trees.ancestor(row.source()));
         if (!row.before.hasContent() || !row.after.hasContent()) {
             row.before = std::move(older);
-        } else if (TRY(isOnlyOnBranch(look, row.source()))) {
+        } else if (TRY(isOnlyOnBranch(trees, row.source()))) {
             // The row is merged from its baseline, as it was shown, so what went to the branch stays there.
-            branches[row.path] = branchOf(look.context.ledger, row.source());
+            branches[row.path] = branchOf(trees.context.ledger, row.source());
             if (older.isFile() && row.before.isFile() && row.after.isFile() &&
                 std::max({older.size, row.before.size, row.after.size}) <= largestCompared)
                 common[row.path] =
-                    TRY(settled(look.contents, row.before, older, row.after, diff::Favour::Theirs));
+                    TRY(settled(trees.contents, row.before, older, row.after, diff::Favour::Theirs));
         }
     }
     auto plan =
-        TRY(makePlan(look, target, rows, {.origin = originIn(look.sandbox), .resolutions = resolutions}));
+        TRY(makePlan(trees, target, rows, {.origin = originIn(trees.sandbox), .resolutions = resolutions}));
     plan.common = std::move(common);
     for (auto& conflict : plan.conflicts)
         if (const auto branch = branches.find(conflict.path); branch != branches.end())
@@ -363,15 +363,15 @@ Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> row
     return plan;
 }
 
-Result<> keepOverridden(Look& look, const Plan& plan, Ledger& ledger)
+Result<> keepOverridden(Trees& trees, const Plan& plan, Ledger& ledger)
 {
     journal::Steps steps;
     for (const auto& [path, version] : plan.overridden) {
         const auto write = plan.writes.find(path);
         if (write == plan.writes.end())
             continue;
-        auto before = TRY(look.contents.store(version));
-        auto after = TRY(look.contents.store(write->second.after));
+        auto before = TRY(trees.contents.store(version));
+        auto after = TRY(trees.contents.store(write->second.after));
         steps.push_back({path, std::move(before), std::move(after)});
     }
     if (!steps.empty())
@@ -379,11 +379,11 @@ Result<> keepOverridden(Look& look, const Plan& plan, Ledger& ledger)
     return {};
 }
 
-Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)
+Result<> refuseConflicts(Trees& trees, const Plan& plan, std::string_view advice)
 {
     if (plan.conflicts.empty())
         return {};
-    look.context.conflicts = plan.conflicts;
+    trees.context.conflicts = plan.conflicts;
     const auto& first = plan.conflicts.front();
     if (plan.guarded.contains(first.path))
         advice = "leave it out, reveal it first, or make that change yourself";
@@ -394,15 +394,15 @@ Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice)
                     ", so nothing was written" + (advice.empty() ? "" : "; ") + std::string(advice));
 }
 
-Result<journal::Steps> stepsOf(Look& look, const Plan& plan, std::string_view advice)
+Result<journal::Steps> stepsOf(Trees& trees, const Plan& plan, std::string_view advice)
 {
-    TRY(refuseConflicts(look, plan, advice));
+    TRY(refuseConflicts(trees, plan, advice));
     journal::Steps steps;
     for (const auto& [path, write] : plan.writes) {
-        if (!tree::isPlainPath(path) || look.isSealed(path))
+        if (!tree::isPlainPath(path) || trees.isSealed(path))
             return fail(Error::Code::Invalid, text::visible(path) + " is never written");
-        auto before = TRY(look.contents.store(write.before));
-        auto after = TRY(look.contents.store(write.after));
+        auto before = TRY(trees.contents.store(write.before));
+        auto after = TRY(trees.contents.store(write.after));
         steps.push_back({path, std::move(before), std::move(after)});
     }
     return steps;

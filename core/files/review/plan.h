@@ -33,19 +33,19 @@ struct PlanOptions {
 };
 
 /// A three-way merge of each row into `target`, with the row's `before` as the ancestor. It writes nothing.
-Result<Plan> makePlan(Look& look, tree::Tree& target, const std::vector<Row>& rows,
+Result<Plan> makePlan(Trees& trees, tree::Tree& target, const std::vector<Row>& rows,
                       const PlanOptions& options);
 
 /// The same for rows of the review, into the project or a copy of it.
-Result<Plan> planForProject(Look& look, tree::Tree& target, std::vector<Row> rows,
+Result<Plan> planForProject(Trees& trees, tree::Tree& target, std::vector<Row> rows,
                             const Resolutions& resolutions);
 
 /// Stores both sides of every write. A plan with conflicts is Code::Conflict, and they are left in the
 /// context. `advice` ends that error's sentence.
-Result<journal::Steps> stepsOf(Look& look, const Plan& plan, std::string_view advice);
-Result<> refuseConflicts(Look& look, const Plan& plan, std::string_view advice);
+Result<journal::Steps> stepsOf(Trees& trees, const Plan& plan, std::string_view advice);
+Result<> refuseConflicts(Trees& trees, const Plan& plan, std::string_view advice);
 
 /// Notes in `ledger` what a plan overrides in the sandbox, as a discard that can be taken back.
-Result<> keepOverridden(Look& look, const Plan& plan, Ledger& ledger);
+Result<> keepOverridden(Trees& trees, const Plan& plan, Ledger& ledger);
 
 } // namespace paddock::review

@@ -24,14 +24,14 @@ std::size_t sharedEnding(std::string_view a, std::string_view b)
 }
 
 /// Takes the pairs that it finds out of both lists. A file that cannot be read is left unpaired.
-void pairEqual(Look& look, RowList& gone, RowList& fresh, Renames& renames)
+void pairEqual(Trees& trees, RowList& gone, RowList& fresh, Renames& renames)
 {
     std::set<std::uint64_t> freshSizes;
     for (const auto* row : fresh)
         freshSizes.insert(row->after.size);
     for (const bool sameName : {true, false}) {
         const auto keyFor = [&](const Row& row, const Version& version) {
-            const auto identity = look.contents.identity(version);
+            const auto identity = trees.contents.identity(version);
             if (!identity || (version.size == 0 && !sameName))
                 return std::string();
             return *identity + (version.isLink() ? "@" : "/") + (sameName ? sys::baseName(row.path) : "");
@@ -64,7 +64,7 @@ void pairEqual(Look& look, RowList& gone, RowList& fresh, Renames& renames)
     }
 }
 
-void pairSimilar(Look& look, RowList gone, RowList fresh, Renames& renames)
+void pairSimilar(Trees& trees, RowList gone, RowList fresh, Renames& renames)
 {
     const auto unfit = [](const Version& version) {
         return !version.isFile() || version.size == 0 || version.size > largestSigned;
@@ -79,7 +79,7 @@ void pairSimilar(Look& look, RowList gone, RowList fresh, Renames& renames)
     std::map<const Version*, diff::Signature> signatures;
     const auto signatureOf = [&](const Version& version) -> const diff::Signature& {
         if (!signatures.contains(&version))
-            signatures.emplace(&version, diff::Signature(look.contents.read(version).value_or("")));
+            signatures.emplace(&version, diff::Signature(trees.contents.read(version).value_or("")));
         return signatures.at(&version);
     };
     std::multimap<int, std::pair<const Row*, const Row*>, std::greater<>> candidates;
@@ -104,12 +104,12 @@ void pairSimilar(Look& look, RowList gone, RowList fresh, Renames& renames)
 
 } // namespace
 
-void findRenames(Look& look, std::vector<Row>& rows)
+void findRenames(Trees& trees, std::vector<Row>& rows)
 {
     RowList gone;
     RowList fresh;
     digest::Sha256 key;
-    key.add(std::to_string(look.context.generation));
+    key.add(std::to_string(trees.context.generation));
     for (auto& row : rows) {
         const bool isGone = row.before.hasContent() && !row.after.exists();
         if (row.ignored || !(isGone || (row.after.hasContent() && !row.before.exists())))
@@ -123,11 +123,11 @@ void findRenames(Look& look, std::vector<Row>& rows)
     std::map<std::string, Row*> goneByPath;
     for (auto* row : gone)
         goneByPath[row->path] = row;
-    auto& context = look.context;
+    auto& context = trees.context;
     if (auto now = key.finish(); now != context.renamesKey) {
         context.renames.clear();
-        pairEqual(look, gone, fresh, context.renames);
-        pairSimilar(look, gone, fresh, context.renames);
+        pairEqual(trees, gone, fresh, context.renames);
+        pairSimilar(trees, gone, fresh, context.renames);
         // After a cancellation every file passes for one that cannot be read.
         context.renamesKey = sys::checkCancelled() ? std::move(now) : "";
     }

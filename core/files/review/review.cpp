@@ -23,16 +23,16 @@ bool isTooLargeToPrint(const Row& row)
     return std::max(row.before.size, row.after.size) > largestPrinted;
 }
 
-Result<std::vector<Row>> allRows(Look& look, Depth depth)
+Result<std::vector<Row>> allRows(Trees& trees, Depth depth)
 {
-    return rowsOf(look, TRY(scan(look, depth)));
+    return rowsOf(trees, TRY(scan(trees, depth)));
 }
 
-Result<Row> rowFor(Look& look, const std::string& path)
+Result<Row> rowFor(Trees& trees, const std::string& path)
 {
     // Ignored folders can be huge, and are entered only for their own sake.
     for (const auto depth : {Depth::Visible, Depth::Whole}) {
-        const auto rows = TRY(allRows(look, depth));
+        const auto rows = TRY(allRows(trees, depth));
         if (const auto* row = findRow(rows, path); row && (!row->ignored || depth == Depth::Whole))
             return *row;
     }
@@ -54,8 +54,8 @@ const std::vector<Conflict>& Review::conflicts() const
 
 Result<std::uint64_t> Review::fingerprint()
 {
-    const auto look = TRY(Look::take(*m_context));
-    const auto touched = TRY(scan(*look, Depth::Stat));
+    const auto trees = TRY(Trees::take(*m_context));
+    const auto touched = TRY(scan(*trees, Depth::Stat));
     std::uint64_t print = m_context->generation;
     const auto mix = [&](std::uint64_t value) { print = (print ^ value ^ print >> 29) * 0x9e3779b97f4a7c15; };
     const auto mixNode = [&](const tree::Node& node) {
@@ -72,7 +72,7 @@ Result<std::uint64_t> Review::fingerprint()
         mixNode(difference.after.node);
         if (!difference.after.isFolder() && difference.ignoredUnder.empty() &&
             ++watched <= mostWatchedInProject)
-            if (const auto project = look->project())
+            if (const auto project = trees->project())
                 mixNode((*project)->find(difference.path).value_or(tree::Node()));
     }
     return print;
@@ -80,19 +80,19 @@ Result<std::uint64_t> Review::fingerprint()
 
 Result<std::size_t> Review::countChanges()
 {
-    const auto look = TRY(Look::take(*m_context));
-    return std::ranges::count(TRY(allRows(*look, Depth::Visible)), false, &Row::ignored);
+    const auto trees = TRY(Trees::take(*m_context));
+    return std::ranges::count(TRY(allRows(*trees, Depth::Visible)), false, &Row::ignored);
 }
 
 Result<Work> Review::work()
 {
-    const auto look = TRY(Look::take(*m_context));
-    const auto found = TRY(scan(*look, Depth::Visible));
+    const auto trees = TRY(Trees::take(*m_context));
+    const auto found = TRY(scan(*trees, Depth::Visible));
     Work work{.hasUnreadable = !found.complete};
-    std::string state = work.lostBranch = TRY(lostBranch(*look));
+    std::string state = work.lostBranch = TRY(lostBranch(*trees));
     const auto& ledger = m_context->ledger;
     work.hasOtherChanges = !found.differences.empty() || !ledger.exports.empty() || !ledger.discarded.empty();
-    for (const auto& row : TRY(rowsOf(*look, found))) {
+    for (const auto& row : TRY(rowsOf(*trees, found))) {
         if (row.ignored)
             continue;
         work.paths.push_back(row.path);
@@ -106,17 +106,17 @@ Result<Work> Review::work()
 
 Result<Changes> Review::changes()
 {
-    const auto look = TRY(Look::take(*m_context));
-    auto found = TRY(scan(*look, Depth::Whole));
-    const auto rows = TRY(rowsOf(*look, found));
-    Describer describer(*look, rows);
+    const auto trees = TRY(Trees::take(*m_context));
+    auto found = TRY(scan(*trees, Depth::Whole));
+    const auto rows = TRY(rowsOf(*trees, found));
+    Describer describer(*trees, rows);
     Changes all{.notes = std::move(found.notes)};
     for (const auto& row : rows)
         all.changes.push_back(TRY(describer.describe(row, false)));
-    TRY(look->judged());
+    TRY(trees->judged());
     std::ranges::sort(all.changes, {}, &Change::path);
     if (std::ranges::all_of(all.changes, &Change::ignored))
-        if (const auto lost = lostBranch(*look).value_or(""); !lost.empty())
+        if (const auto lost = lostBranch(*trees).value_or(""); !lost.empty())
             all.notes.push_back(
                 "The branch " + text::visible(lost) +
                 " was deleted, and the project lacks its work; `paddock undo` brings it back");
@@ -141,45 +141,45 @@ Result<> Review::markShown(const std::vector<Change>& changes)
 
 Result<Change> Review::file(const std::string& path)
 {
-    const auto look = TRY(Look::take(*m_context));
-    auto rows = TRY(allRows(*look, Depth::Visible));
+    const auto trees = TRY(Trees::take(*m_context));
+    auto rows = TRY(allRows(*trees, Depth::Visible));
     const auto* row = findRow(rows, path);
     if (!row || row->ignored) {
-        rows.assign(1, TRY(rowFor(*look, path)));
+        rows.assign(1, TRY(rowFor(*trees, path)));
         row = rows.data();
     }
-    return Describer(*look, rows).describe(*row, true);
+    return Describer(*trees, rows).describe(*row, true);
 }
 
 Result<std::string> Review::content(const std::string& path, Side side, const std::string& version)
 {
-    const auto look = TRY(Look::take(*m_context));
-    const auto row = TRY(rowFor(*look, path));
-    if (!version.empty() && version != TRY(versionOf(*look, row)))
+    const auto trees = TRY(Trees::take(*m_context));
+    const auto row = TRY(rowFor(*trees, path));
+    if (!version.empty() && version != TRY(versionOf(*trees, row)))
         return fail(Error::Code::Conflict,
                     text::visible(path) + " has changed in the sandbox since it was shown");
     if (side == Side::Project)
-        return look->contents.read(TRY(Version::in(*TRY(look->project()), row.source())));
-    return look->contents.read(side == Side::Old ? row.before : row.after);
+        return trees->contents.read(TRY(Version::in(*TRY(trees->project()), row.source())));
+    return trees->contents.read(side == Side::Old ? row.before : row.after);
 }
 
 Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
 {
     // The agent may be writing. A patch of a moving tree is taken again, not given up at once.
     for (int attempt = 1;; ++attempt) {
-        const auto look = TRY(Look::take(*m_context));
-        auto rows = TRY(allRows(*look, Depth::Visible));
+        const auto trees = TRY(Trees::take(*m_context));
+        auto rows = TRY(allRows(*trees, Depth::Visible));
         std::erase_if(rows, [](const Row& row) { return row.ignored; });
         std::vector<Row> fitting;
         std::ranges::remove_copy_if(rows, std::back_inserter(fitting), isTooLargeToPrint);
-        auto patch = patchOfRows(*look, fitting);
+        auto patch = patchOfRows(*trees, fitting);
         if (!patch && patch.error().code() == Error::Code::Conflict && attempt < 5)
             continue;
         if (!patch)
             return patch;
         Shown shown{.whole = true};
         for (const auto& row : rows) {
-            shown.versions[row.path] = TRY(versionOf(*look, row));
+            shown.versions[row.path] = TRY(versionOf(*trees, row));
             if (tooLarge && isTooLargeToPrint(row))
                 tooLarge->push_back({row.path, "It is larger than " + text::showSize(largestPrinted) + "."});
         }
@@ -191,20 +191,20 @@ Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
 
 Result<std::string> Review::finalPatch()
 {
-    const auto look = TRY(Look::take(*m_context));
-    auto rows = TRY(allRows(*look, Depth::Visible));
+    const auto trees = TRY(Trees::take(*m_context));
+    auto rows = TRY(allRows(*trees, Depth::Visible));
     std::uint64_t size = 0;
     std::erase_if(rows, [&](const Row& row) {
         return row.ignored || std::max(row.before.size, row.after.size) > largestInFinalPatch ||
                (size += row.before.size + row.after.size) > largestFinalPatch;
     });
-    return patchOfRows(*look, rows);
+    return patchOfRows(*trees, rows);
 }
 
 Result<std::int64_t> Review::writtenAt(const std::string& path)
 {
-    const auto look = TRY(Look::take(*m_context));
-    const auto row = TRY(rowFor(*look, path));
+    const auto trees = TRY(Trees::take(*m_context));
+    const auto row = TRY(rowFor(*trees, path));
     auto latest = row.after.node.ctime;
     for (const auto& member : row.members)
         latest = std::max(latest, member.after.node.ctime);
@@ -213,10 +213,10 @@ Result<std::int64_t> Review::writtenAt(const std::string& path)
 
 Result<std::string> Review::patch(const Selection& selection, Exported& chosen)
 {
-    const auto look = TRY(Look::take(*m_context));
-    auto choice = TRY(choose(*look, selection, Purpose::Export));
+    const auto trees = TRY(Trees::take(*m_context));
+    auto choice = TRY(choose(*trees, selection, Purpose::Export));
     chosen = std::move(choice.outcome);
-    return patchOfRows(*look, choice.rows);
+    return patchOfRows(*trees, choice.rows);
 }
 
 } // namespace paddock::review

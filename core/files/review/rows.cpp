@@ -19,7 +19,7 @@ Origin originIn(tree::Tree& tree)
     return [&tree](const std::string& path) { return Version::in(tree, path); };
 }
 
-Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan)
+Result<std::vector<Row>> rowsOf(Trees& trees, const Scan& scan)
 {
     std::vector<Row> rows;
     const auto& all = scan.differences;
@@ -39,17 +39,17 @@ Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan)
             continue;
         }
         if (rows.empty() || rows.back().path != ignoredUnder) {
-            auto folderBefore = TRY(look.baseline(ignoredUnder));
-            auto folderAfter = TRY(look.current(ignoredUnder));
+            auto folderBefore = TRY(trees.baseline(ignoredUnder));
+            auto folderAfter = TRY(trees.current(ignoredUnder));
             rows.push_back({ignoredUnder, {}, std::move(folderBefore), std::move(folderAfter), true});
         }
         rows.back().members.push_back(std::move(row));
     }
-    findRenames(look, rows);
+    findRenames(trees, rows);
     return rows;
 }
 
-Result<std::string> versionOf(Look& look, const Row& row)
+Result<std::string> versionOf(Trees& trees, const Row& row)
 {
     using namespace std::string_view_literals;
     digest::Sha256 hash;
@@ -58,7 +58,7 @@ Result<std::string> versionOf(Look& look, const Row& row)
     add(row.oldPath);
     for (const auto* side : {&row.before, &row.after}) {
         add(std::to_string(side->mode));
-        add(TRY(look.contents.identity(*side)));
+        add(TRY(trees.contents.identity(*side)));
     }
     for (const auto& member : row.members) {
         add(member.path);

@@ -23,12 +23,12 @@ using Origin = std::function<Result<Version>(const std::string& path)>;
 Origin originIn(tree::Tree& tree);
 
 /// Sorted in tree::PathOrder.
-Result<std::vector<Row>> rowsOf(Look& look, const Scan& scan);
+Result<std::vector<Row>> rowsOf(Trees& trees, const Scan& scan);
 
 /// Joins deleted and added rows that have the same or similar content.
-void findRenames(Look& look, std::vector<Row>& rows);
+void findRenames(Trees& trees, std::vector<Row>& rows);
 
 /// Names exactly what the row would write, and over what.
-Result<std::string> versionOf(Look& look, const Row& row);
+Result<std::string> versionOf(Trees& trees, const Row& row);
 
 } // namespace paddock::review

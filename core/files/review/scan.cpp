@@ -13,7 +13,7 @@ constexpr std::size_t mostNotes = 50;
 
 class Scanner {
 public:
-    Scanner(Look& look, Depth depth) : m_look(look), m_depth(depth) {}
+    Scanner(Trees& trees, Depth depth) : m_trees(trees), m_depth(depth) {}
 
     Result<Scan> run()
     {
@@ -33,7 +33,7 @@ public:
                 m_scan.complete = m_scan.complete && !ignoredUnder.empty();
             }
         }
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         if (m_notes > mostNotes)
             m_scan.notes.push_back("… and " + std::to_string(m_notes - mostNotes) + " more like these");
         return std::move(m_scan);
@@ -50,15 +50,15 @@ private:
     /// Where the base shows through, only what the upper layer or a moved baseline names can differ.
     Result<> enter(const std::string& folder, const std::string& ignoredUnder)
     {
-        auto names = TRY(m_look.sandbox.topNames(folder));
+        auto names = TRY(m_trees.sandbox.topNames(folder));
         const auto add = [&](const std::vector<std::string>& more) {
             names.insert(names.end(), more.begin(), more.end());
         };
-        if (!TRY(m_look.sandbox.showsLower(folder)))
-            add(TRY(m_look.base.names(folder)));
-        add(m_look.movedNames(folder));
-        if (m_look.baseChanges)
-            add(TRY(m_look.baseChanges(folder)));
+        if (!TRY(m_trees.sandbox.showsLower(folder)))
+            add(TRY(m_trees.base.names(folder)));
+        add(m_trees.movedNames(folder));
+        if (m_trees.baseChanges)
+            add(TRY(m_trees.baseChanges(folder)));
         std::ranges::sort(names, std::greater());
         names.erase(std::unique(names.begin(), names.end()), names.end());
         for (const auto& name : names)
@@ -73,17 +73,17 @@ private:
             m_scan.complete = false;
             return {};
         }
-        if (m_look.isSealed(path))
+        if (m_trees.isSealed(path))
             return ignoredUnder.empty() && m_depth == Depth::Whole ? noteSealed(path) : Result<>();
 
-        auto before = TRY(m_look.baseline(path));
-        auto after = TRY(m_look.current(path));
+        auto before = TRY(m_trees.baseline(path));
+        auto after = TRY(m_trees.current(path));
         if (after.node.mode && !after.exists() && ignoredUnder.empty())
             note(path, "is a socket, FIFO or device, which is not exported");
         if (!before.exists() && !after.exists())
             return {};
-        if (ignoredUnder.empty() && m_look.isIgnored(path, (after.exists() ? after : before).isFolder()) &&
-            (!before.exists() || m_look.isIgnored(path, before.isFolder())))
+        if (ignoredUnder.empty() && m_trees.isIgnored(path, (after.exists() ? after : before).isFolder()) &&
+            (!before.exists() || m_trees.isIgnored(path, before.isFolder())))
             ignoredUnder = path;
 
         const bool hasInside = before.isFolder() || after.isFolder();
@@ -95,7 +95,7 @@ private:
 
     Result<bool> differs(const Version& before, const Version& after)
     {
-        const auto same = m_look.contents.same(before, after);
+        const auto same = m_trees.contents.same(before, after);
         if (!same && same.error().code() != Error::Code::Conflict)
             return fail(same.error());
         return !same.value_or(false);
@@ -103,24 +103,24 @@ private:
 
     Result<> noteSealed(const std::string& path)
     {
-        const auto node = TRY(m_look.sandbox.find(path));
+        const auto node = TRY(m_trees.sandbox.find(path));
         if (!node.mode || node.layer > 0)
             return {};
         if (!git::isDotGit(sys::baseName(path))) {
             note(path, "belongs to git or to Paddock, and is never exported");
-        } else if (!S_ISDIR(node.mode) || !TRY(m_look.base.find(path)).mode) {
+        } else if (!S_ISDIR(node.mode) || !TRY(m_trees.base.find(path)).mode) {
             note(path, "is a git repository, which is never exported; the files beside it are");
         } else {
             const auto config = path + "/config";
-            if (m_look.sandbox.readIfFile(config) != m_look.base.readIfFile(config))
+            if (m_trees.sandbox.readIfFile(config) != m_trees.base.readIfFile(config))
                 note(config, "was changed, and is never exported");
-            for (const auto& hook : TRY(m_look.sandbox.topNames(path + "/hooks")))
+            for (const auto& hook : TRY(m_trees.sandbox.topNames(path + "/hooks")))
                 note(path + "/hooks/" + hook, "was changed, and is never exported");
         }
         return {};
     }
 
-    Look& m_look;
+    Trees& m_trees;
     Depth m_depth;
     Scan m_scan;
     std::size_t m_notes = 0;
@@ -131,9 +131,9 @@ private:
 
 } // namespace
 
-Result<Scan> scan(Look& look, Depth depth)
+Result<Scan> scan(Trees& trees, Depth depth)
 {
-    return Scanner(look, depth).run();
+    return Scanner(trees, depth).run();
 }
 
 } // namespace paddock::review

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 
 namespace paddock::review {
 
@@ -28,6 +28,6 @@ enum class Depth {
 };
 
 /// Costs what the agent touched, not the project's size.
-Result<Scan> scan(Look& look, Depth depth);
+Result<Scan> scan(Trees& trees, Depth depth);
 
 } // namespace paddock::review

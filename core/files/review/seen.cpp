@@ -2,13 +2,13 @@
 
 namespace paddock::review {
 
-Seen::Seen(Look& look)
-    : m_look(look), m_shown(loadShown(look.context.file("shown.json"))), m_saved(m_shown.contents)
+Seen::Seen(Trees& trees)
+    : m_trees(trees), m_shown(loadShown(trees.context.file("shown.json"))), m_saved(m_shown.contents)
 {}
 
 Result<Shown::Content> Seen::contentOf(const std::string& path, const Version& version)
 {
-    auto identity = TRY(m_look.contents.identity(version));
+    auto identity = TRY(m_trees.contents.identity(version));
     return Shown::Content(path, std::to_string(version.mode) + ' ' + identity);
 }
 
@@ -20,7 +20,7 @@ Result<bool> Seen::hasContent(const std::string& path, const Version& version)
 Result<bool> Seen::covers(const Row& row)
 {
     const auto shown = m_shown.versions.find(row.path);
-    if (shown == m_shown.versions.end() ? !m_shown.whole : shown->second == TRY(versionOf(m_look, row)))
+    if (shown == m_shown.versions.end() ? !m_shown.whole : shown->second == TRY(versionOf(m_trees, row)))
         return true;
     if (!row.members.empty() || !TRY(hasContent(row.path, row.after)))
         return false;
@@ -31,7 +31,7 @@ Result<bool> Seen::covers(const Row& row)
 void Seen::save()
 {
     if (m_shown.contents != m_saved)
-        ignore(saveShown(m_look.context.file("shown.json"), m_shown));
+        ignore(saveShown(m_trees.context.file("shown.json"), m_shown));
     m_saved = m_shown.contents;
 }
 
@@ -53,20 +53,20 @@ Result<> Seen::keepThrough(const std::vector<Row>& merged, const Plan& plan, Ear
 {
     if (!m_shown.whole && m_shown.versions.empty())
         return {};
-    TRY(keep(TRY(rowsOf(m_look, TRY(scan(m_look, Depth::Visible))))));
+    TRY(keep(TRY(rowsOf(m_trees, TRY(scan(m_trees, Depth::Visible))))));
     // Each file is examined once, so that the content which is vouched for is the one that was judged.
     std::map<std::string, Version> examined;
     for (const auto& [path, write] : plan.writes)
         examined.emplace(path, write.before);
     const auto now = [&](const std::string& path) -> Result<Version> {
         if (!examined.contains(path))
-            examined.emplace(path, TRY(m_look.current(path)));
+            examined.emplace(path, TRY(m_trees.current(path)));
         return examined.at(path);
     };
     const auto isKnown = [&](const std::string& path) -> Result<bool> {
         const auto version = TRY(now(path));
         return TRY(hasContent(path, version)) ? true
-                                              : m_look.contents.same(version, TRY(m_look.baseline(path)));
+                                              : m_trees.contents.same(version, TRY(m_trees.baseline(path)));
     };
     std::set<std::string> touched;
     std::set<Shown::Content> results;

@@ -15,7 +15,7 @@ public:
     /// content would take them out again; but a discard can be taken back.
     enum class Earlier { Forgotten, Kept };
 
-    explicit Seen(Look& look);
+    explicit Seen(Trees& trees);
 
     /// Whether an export may write this row.
     Result<bool> covers(const Row& row);
@@ -35,7 +35,7 @@ private:
     Result<bool> hasContent(const std::string& path, const Version& version);
     void save();
 
-    Look& m_look;
+    Trees& m_trees;
     Shown m_shown;
     std::set<Shown::Content> m_saved;
 };

@@ -19,11 +19,11 @@ Result<> copyRefs(tree::Tree& frozen, const std::string& from, const std::string
 }
 
 /// Makes `scratch` a repository with nothing but the frozen refs, and asks git for its HEAD.
-Result<std::string> frozenHead(Look& look, const git::Folders& folders, const git::Command& git,
+Result<std::string> frozenHead(Trees& trees, const git::Folders& folders, const git::Command& git,
                                const std::string& scratch)
 {
     // Not the layers that set-up wrote, since a sandbox ran that.
-    const auto& workspace = look.context.workspace;
+    const auto& workspace = trees.context.workspace;
     auto frozen = TRY(tree::Tree::ofLayers(
         {workspace.lower.begin() + std::ssize(workspace.laidOver), workspace.lower.end()}, nullptr));
     const auto own = folders.own == folders.common ? scratch : scratch + "/worktrees/own";
@@ -51,18 +51,18 @@ Result<std::string> frozenHead(Look& look, const git::Folders& folders, const gi
 
 } // namespace
 
-Result<std::string> startCommit(Look& look, const std::string& checkout, const git::Command& git)
+Result<std::string> startCommit(Trees& trees, const std::string& checkout, const git::Command& git)
 {
-    const auto& context = look.context;
+    const auto& context = trees.context;
     if (const auto updated = context.ledger.heads.find(checkout); updated != context.ledger.heads.end())
         return updated->second;
     if (checkout.empty() && git::isObjectName(context.workspace.options.from))
         return context.workspace.options.from;
-    const auto folders = look.ignoring().gitFoldersOf(checkout);
+    const auto folders = trees.ignoring().gitFoldersOf(checkout);
     if (folders.common.empty())
         return std::string();
     const auto scratch = context.file("refs");
-    auto head = frozenHead(look, folders, git, scratch);
+    auto head = frozenHead(trees, folders, git, scratch);
     ignore(sys::removeTree(scratch));
     return head;
 }

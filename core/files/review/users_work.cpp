@@ -1,7 +1,7 @@
 #include "core/files/review/users_work.h"
 
+#include "core/files/git/edit_tracking.h"
 #include "core/files/git/similarity.h"
-#include "core/files/git/taking_back.h"
 #include "core/files/git/text.h"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ bool isRunnable(const Version& version)
 
 } // namespace
 
-UsersWork::UsersWork(Look& look, const std::vector<Row>& rows) : m_look(look), m_rows(rows)
+UsersWork::UsersWork(Trees& trees, const std::vector<Row>& rows) : m_trees(trees), m_rows(rows)
 {
     for (const auto& row : rows)
         if (freesItsPath(row))
@@ -56,10 +56,10 @@ UsersWork::Loss UsersWork::lossBy(const Row& row)
 UsersWork::Loss UsersWork::directLossBy(const Row& row)
 {
     if (row.ignored || !(row.before.hasContent() || row.after.hasContent()) ||
-        checkoutsAbove(m_look, row.source()).empty())
+        checkoutsAbove(m_trees, row.source()).empty())
         return Loss::None;
     const auto loss = judge(row);
-    m_look.orEmpty(loss);
+    m_trees.orEmpty(loss);
     return loss.value_or(Loss::Unknown);
 }
 
@@ -72,14 +72,14 @@ Result<const Committed*> UsersWork::committedAt(const std::string& path)
             for (const auto& row : m_rows)
                 if (!row.ignored && row.source() != path && !m_committed.contains(row.source()))
                     paths.push_back(row.source());
-        m_committed.merge(TRY(askCommitted(m_look, paths)));
+        m_committed.merge(TRY(askCommitted(m_trees, paths)));
     }
     return &m_committed.at(path);
 }
 
 Result<UsersWork::Loss> UsersWork::judge(const Row& row)
 {
-    const auto now = TRY(Version::in(*TRY(m_look.project()), row.source()));
+    const auto now = TRY(Version::in(*TRY(m_trees.project()), row.source()));
     // Otherwise the export changes nothing here, or is a conflict.
     if (now.hasContent() != row.before.hasContent())
         return Loss::None;
@@ -115,7 +115,7 @@ Result<UsersWork::Loss> UsersWork::judge(const Row& row)
 Result<UsersWork::Loss> UsersWork::judgeContent(const Row& row, const Version& now, const Version& own,
                                                 const Committed& committed)
 {
-    auto& contents = m_look.contents;
+    auto& contents = m_trees.contents;
     const auto& head = committed.head;
     if ((canBeRead(head) && TRY(contents.sameContent(own, head))) ||
         TRY(contents.sameContent(row.before, row.after)))
@@ -127,7 +127,7 @@ Result<UsersWork::Loss> UsersWork::judgeContent(const Row& row, const Version& n
     const auto current = TRY(textOf(now));
     const auto seen = TRY(textOf(row.before));
     const auto proposed = TRY(textOf(row.after));
-    const auto atStart = TRY(textOf(TRY(Version::in(m_look.base, row.source())))).value_or("");
+    const auto atStart = TRY(textOf(TRY(Version::in(m_trees.base, row.source())))).value_or("");
     for (const auto* reference : {&head, &committed.staged}) {
         if (reference != &head && !reference->exists())
             continue;
@@ -146,17 +146,17 @@ Result<UsersWork::Loss> UsersWork::judgeContent(const Row& row, const Version& n
 
 Result<UsersWork::Own> UsersWork::ownVersion(const std::string& path, const Version& now, const Version& head)
 {
-    const auto& ledger = m_look.context.ledger;
+    const auto& ledger = m_trees.context.ledger;
     Own own{now, path};
     for (const auto* list : {&ledger.exports, &ledger.inherited}) {
         for (const auto& past : std::views::reverse(*list)) {
             const auto step =
                 std::ranges::lower_bound(past.steps, own.path, tree::PathOrder(), &journal::Step::path);
-            if (past.folder != m_look.context.workspace.project || step == past.steps.end() ||
+            if (past.folder != m_trees.context.workspace.project || step == past.steps.end() ||
                 step->path != own.path)
                 continue;
             // The earlier exports have been committed.
-            if (canBeRead(head) && TRY(m_look.contents.sameContent(own.version, head)))
+            if (canBeRead(head) && TRY(m_trees.contents.sameContent(own.version, head)))
                 return own;
             auto before = Version::of(step->before);
             const auto after = Version::of(step->after);
@@ -167,7 +167,7 @@ Result<UsersWork::Own> UsersWork::ownVersion(const std::string& path, const Vers
                     own.path = source->path;
                 }
             }
-            if (TRY(m_look.contents.sameContent(own.version, after))) {
+            if (TRY(m_trees.contents.sameContent(own.version, after))) {
                 own.version = std::move(before);
                 continue;
             }
@@ -201,9 +201,9 @@ Result<const journal::Step*> UsersWork::renamedFrom(const PastExport& past, cons
 Result<bool> UsersWork::alike(const Version& a, const Version& b)
 {
     if (!a.isFile() || !b.isFile() || !canBeRead(a) || !canBeRead(b))
-        return m_look.contents.sameContent(a, b);
-    const auto one = TRY(m_look.contents.read(a));
-    const auto other = TRY(m_look.contents.read(b));
+        return m_trees.contents.sameContent(a, b);
+    const auto one = TRY(m_trees.contents.read(a));
+    const auto other = TRY(m_trees.contents.read(b));
     return one == other || diff::Signature(one).similarity(diff::Signature(other)) >= 50;
 }
 
@@ -211,7 +211,7 @@ Result<std::optional<std::string>> UsersWork::textOf(const Version& version)
 {
     if (!version.isFile() || !canBeRead(version))
         return std::nullopt;
-    auto content = TRY(m_look.contents.read(version));
+    auto content = TRY(m_trees.contents.read(version));
     return diff::isBinary(content) ? std::nullopt : std::optional(std::move(content));
 }
 

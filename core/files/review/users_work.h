@@ -18,7 +18,7 @@ public:
     };
 
     /// `rows` are all of the review's, and must outlive this.
-    UsersWork(Look& look, const std::vector<Row>& rows);
+    UsersWork(Trees& trees, const std::vector<Row>& rows);
 
     /// What cannot be read counts as a loss.
     Loss lossBy(const Row& row);
@@ -41,7 +41,7 @@ private:
     Result<bool> alike(const Version& a, const Version& b);
     Result<std::optional<std::string>> textOf(const Version& version);
 
-    Look& m_look;
+    Trees& m_trees;
     const std::vector<Row>& m_rows;
     std::map<std::string, const Row*, tree::PathOrder> m_leaving; ///< By the path that they free.
     std::map<std::string, Committed> m_committed;

@@ -24,11 +24,11 @@ Result<std::string> upperAt(const Point& point)
     return empty;
 }
 
-Result<review::Change> describeRow(review::Look& look, const review::Row& row)
+Result<review::Change> describeRow(review::Trees& trees, const review::Row& row)
 {
     auto change = review::changeOf(row);
     change.selected = false;
-    auto compared = review::compareRow(look, row);
+    auto compared = review::compareRow(trees, row);
     if (!compared && compared.error().code() == Error::Code::Conflict)
         compared = review::Comparison{.summary = "It is being written right now"};
     auto comparison = TRY(std::move(compared));
@@ -47,16 +47,16 @@ Result<review::Change> describeRow(review::Look& look, const review::Row& row)
 struct PointDiff::Sides {
     Sides(const workspace::Workspace& workspace, const std::shared_ptr<workspace::LockedFiles>& locked,
           tree::Tree earlier, tree::Tree later)
-        : context(workspace, locked), look(context, std::move(later), std::move(earlier))
+        : context(workspace, locked), trees(context, std::move(later), std::move(earlier))
     {}
 
     Result<std::vector<review::Row>> rows(review::Depth depth)
     {
-        return rowsOf(look, TRY(scan(look, depth)));
+        return rowsOf(trees, TRY(scan(trees, depth)));
     }
 
     review::Context context;
-    review::Look look;
+    review::Trees trees;
 };
 
 PointDiff::PointDiff(std::unique_ptr<Sides> sides) : m_sides(std::move(sides)) {}
@@ -71,12 +71,12 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
     auto earlier = TRY(treeOf(from.workspace, TRY(upperAt(from)), locked.get()));
     auto later = TRY(treeOf(to.workspace, TRY(upperAt(to)), locked.get()));
     auto sides = std::make_unique<Sides>(to.workspace, locked, std::move(earlier), std::move(later));
-    sides->look.baseChanges = [&look = sides->look, sameBase = from.workspace.lower == to.workspace.lower](
-                                  const std::string& folder) -> Result<std::vector<std::string>> {
-        if (sameBase && TRY(look.base.showsLower(folder)))
-            return look.base.topNames(folder);
-        auto names = TRY(look.base.names(folder));
-        std::ranges::move(TRY(look.sandbox.names(folder)), std::back_inserter(names));
+    sides->trees.baseChanges = [&trees = sides->trees, sameBase = from.workspace.lower == to.workspace.lower](
+                                   const std::string& folder) -> Result<std::vector<std::string>> {
+        if (sameBase && TRY(trees.base.showsLower(folder)))
+            return trees.base.topNames(folder);
+        auto names = TRY(trees.base.names(folder));
+        std::ranges::move(TRY(trees.sandbox.names(folder)), std::back_inserter(names));
         return names;
     };
     return PointDiff(std::move(sides));
@@ -86,7 +86,7 @@ Result<std::vector<review::Change>> PointDiff::changes()
 {
     std::vector<review::Change> all;
     for (const auto& row : TRY(m_sides->rows(review::Depth::Whole))) {
-        all.push_back(TRY(describeRow(m_sides->look, row)));
+        all.push_back(TRY(describeRow(m_sides->trees, row)));
         for (auto& hunk : all.back().hunks)
             hunk.lines = std::vector<std::string>();
     }
@@ -100,7 +100,7 @@ Result<review::Change> PointDiff::file(const std::string& path)
         const auto rows = TRY(m_sides->rows(depth));
         const auto row = std::ranges::find(rows, path, &review::Row::path);
         if (row != rows.end() && (!row->ignored || depth == review::Depth::Whole))
-            return describeRow(m_sides->look, *row);
+            return describeRow(m_sides->trees, *row);
     }
     return fail(Error::Code::NotFound, text::visible(path) + " is the same at both points");
 }
@@ -109,14 +109,14 @@ Result<std::string> PointDiff::laterContent(const std::string& path)
 {
     if (!tree::isPlainPath(path))
         return fail(Error::Code::Invalid, text::visible(path) + " is not a path inside the project");
-    return m_sides->look.contents.read(TRY(m_sides->look.current(path)));
+    return m_sides->trees.contents.read(TRY(m_sides->trees.current(path)));
 }
 
 Result<std::string> PointDiff::patch()
 {
     auto rows = TRY(m_sides->rows(review::Depth::Visible));
     std::erase_if(rows, [](const review::Row& row) { return row.ignored; });
-    return review::patchOfRows(m_sides->look, rows);
+    return review::patchOfRows(m_sides->trees, rows);
 }
 
 } // namespace paddock::snapshots

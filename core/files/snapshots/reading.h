@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 
 /// Reading a workspace away from its own strand. Nothing here recovers, tidies or writes.
 namespace paddock::snapshots {

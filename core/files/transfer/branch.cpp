@@ -55,17 +55,17 @@ void leaveFoldersOut(review::Choice& choice)
 }
 
 /// A change that lost its conflicts, and has nothing else, is in no commit. `merged` are `rows` as planned.
-Result<> leaveOverruledOut(review::Look& look, tree::Tree& committed, const review::Plan& plan,
+Result<> leaveOverruledOut(review::Trees& trees, tree::Tree& committed, const review::Plan& plan,
                            const std::vector<review::Row>& merged, std::vector<review::Row>& rows,
                            review::Exported& outcome)
 {
     std::set<std::string> overruled;
     for (const auto& row : merged) {
         if (plan.writes.contains(row.path) || plan.writes.contains(row.source()) ||
-            TRY(look.contents.sameContent(TRY(review::Version::in(committed, row.path)), row.after)))
+            TRY(trees.contents.sameContent(TRY(review::Version::in(committed, row.path)), row.after)))
             continue;
         // Otherwise the branch has the change already, beside others.
-        auto alone = TRY(makePlan(look, committed, {row}, {}));
+        auto alone = TRY(makePlan(trees, committed, {row}, {}));
         if (!alone.conflicts.empty())
             leaveOut(outcome, *overruled.insert(row.path).first, "The branch keeps your side of it.");
     }
@@ -106,24 +106,24 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     constexpr std::string_view advice = "the branch lacks your uncommitted edits there, so commit them and "
                                         "update the sandbox, or choose a side";
     auto& context = review.context();
-    const auto look = TRY(review::Look::take(context));
+    const auto trees = TRY(review::Trees::take(context));
     const auto git = TRY(gitFor(context, request.name, request.environment));
-    auto choice = TRY(choose(*look, request.changes.selection, review::Purpose::Branch));
+    auto choice = TRY(choose(*trees, request.changes.selection, review::Purpose::Branch));
     leaveFoldersOut(choice);
     Outcome outcome{std::move(choice.outcome), {}, remoteFor(git, request.name)};
     if (choice.rows.empty())
         return outcome;
 
     // Merging the rows into the commit's files is what leaves the user's uncommitted edits behind.
-    Drafts drafts(*look, request.name, request.environment);
+    Drafts drafts(*trees, request.name, request.environment);
     TRY(drafts.begin(choice.rows));
     auto committed = TRY(tree::Tree::ofFolder(drafts.folder(), nullptr));
     const auto rows = TRY(drafts.asCheckedOut(choice.rows));
     const auto plan = TRY(
-        makePlan(*look, committed, rows,
-                 {.origin = review::originIn(look->sandbox), .resolutions = request.changes.resolutions}));
-    auto steps = TRY(stepsOf(*look, plan, advice));
-    TRY(leaveOverruledOut(*look, committed, plan, rows, choice.rows, outcome.changes));
+        makePlan(*trees, committed, rows,
+                 {.origin = review::originIn(trees->sandbox), .resolutions = request.changes.resolutions}));
+    auto steps = TRY(stepsOf(*trees, plan, advice));
+    TRY(leaveOverruledOut(*trees, committed, plan, rows, choice.rows, outcome.changes));
     if (choice.rows.empty())
         return outcome;
     if (request.changes.dryRun && !request.agentsCommits)
@@ -131,7 +131,7 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     if (request.agentsCommits && drafts.all.size() > 1)
         return fail(Error::Code::State,
                     "the selection reaches into a submodule; export as one commit instead");
-    auto ledger = TRY(ledgerAfterExport(*look, choice.rows, {.paths = outcome.changes.exported}, true));
+    auto ledger = TRY(ledgerAfterExport(*trees, choice.rows, {.paths = outcome.changes.exported}, true));
     for (auto& step : steps)
         if (step.after.mode && !S_ISLNK(step.after.mode))
             step.after.mode |= S_ISDIR(step.after.mode) ? 0700 : 0400;

@@ -7,10 +7,10 @@
 
 namespace paddock::inbound {
 
-Result<std::unique_ptr<review::Look>> lookInto(review::Context& context, const review::Access& access)
+Result<std::unique_ptr<review::Trees>> openForDelivery(review::Context& context, const review::Access& access)
 {
     TRY(context.recoverSandbox(access.mounted));
-    return review::Look::take(context);
+    return review::Trees::take(context);
 }
 
 // A read-only path is a mount. From outside the sandbox's namespace a file could even be renamed over one,
@@ -26,7 +26,7 @@ Result<bool> isReadOnly(const review::Access& access, const std::string& path)
     return (mount.f_flag & ST_RDONLY) != 0 || (!plain && plain.error().errnum() == EXDEV);
 }
 
-Result<> deliver(review::Look& look, const review::Access& access, journal::Steps steps,
+Result<> deliver(review::Trees& trees, const review::Access& access, journal::Steps steps,
                  review::Ledger ledger)
 {
     for (const auto& step : steps)
@@ -34,7 +34,7 @@ Result<> deliver(review::Look& look, const review::Access& access, journal::Step
             return fail(Error::Code::State,
                         text::visible(step.path) +
                             " is read-only while the sandbox runs, so nothing was written; stop it first");
-    return look.context.commitInSandbox(std::move(ledger), access.mounted, std::move(steps));
+    return trees.context.commitInSandbox(std::move(ledger), access.mounted, std::move(steps));
 }
 
 } // namespace paddock::inbound

@@ -5,12 +5,13 @@
 
 namespace paddock::inbound {
 
-/// A look for an operation that writes into the sandbox, after any earlier one has been taken back.
-Result<std::unique_ptr<review::Look>> lookInto(review::Context& context, const review::Access& access);
+/// The trees for an operation that writes into the sandbox, after any earlier one has been taken back.
+Result<std::unique_ptr<review::Trees>> openForDelivery(review::Context& context,
+                                                       const review::Access& access);
 
 /// Writes steps into the sandbox and replaces the ledger: both happen, or neither. While the sandbox runs it
 /// writes through the mount, since a mounted layer must not be touched, and else into the upper layer.
-Result<> deliver(review::Look& look, const review::Access& access, journal::Steps steps,
+Result<> deliver(review::Trees& trees, const review::Access& access, journal::Steps steps,
                  review::Ledger ledger);
 
 /// Whether the policy keeps this path, or the folder that it would be made in, read-only at present.

@@ -13,8 +13,8 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
     if (!selection.files && selection.hunks.empty())
         return fail(Error::Code::Invalid, "name the files or hunks to discard");
     auto& context = review.context();
-    const auto look = TRY(lookInto(context, access));
-    auto choice = TRY(choose(*look, selection, review::Purpose::Discard));
+    const auto trees = TRY(openForDelivery(context, access));
+    auto choice = TRY(choose(*trees, selection, review::Purpose::Discard));
     if (choice.rows.empty())
         return std::vector<std::string>();
     for (auto& row : choice.rows) {
@@ -23,21 +23,21 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
             std::swap(row.path, row.oldPath);
     }
     const auto plan = TRY(
-        makePlan(*look, look->sandbox, choice.rows,
-                 {.origin = [&](const auto& path) { return look->baseline(path); }, .intoSandbox = true}));
+        makePlan(*trees, trees->sandbox, choice.rows,
+                 {.origin = [&](const auto& path) { return trees->baseline(path); }, .intoSandbox = true}));
 
-    auto steps = TRY(stepsOf(*look, plan, "discard what is in its way too"));
+    auto steps = TRY(stepsOf(*trees, plan, "discard what is in its way too"));
     auto ledger = context.ledger;
     ledger.pushDiscard(steps);
-    TRY(review::Seen(*look).keepThrough(choice.rows, plan, review::Seen::Earlier::Kept));
-    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
+    TRY(review::Seen(*trees).keepThrough(choice.rows, plan, review::Seen::Earlier::Kept));
+    TRY(deliver(*trees, access, std::move(steps), std::move(ledger)));
     return std::move(choice.outcome.exported);
 }
 
 Result<std::vector<std::string>> undiscard(review::Review& review, const review::Access& access)
 {
     auto& context = review.context();
-    const auto look = TRY(lookInto(context, access));
+    const auto trees = TRY(openForDelivery(context, access));
     auto ledger = context.ledger;
     if (ledger.discarded.empty())
         return fail(Error::Code::State, "there is no discard to take back");
@@ -48,13 +48,13 @@ Result<std::vector<std::string>> undiscard(review::Review& review, const review:
         if (hasContent(step.before) || hasContent(step.after))
             paths.push_back(step.path);
     }
-    const auto plan = TRY(makePlan(*look, look->sandbox, rows, {.intoSandbox = true}));
+    const auto plan = TRY(makePlan(*trees, trees->sandbox, rows, {.intoSandbox = true}));
     if (!plan.conflicts.empty())
         return fail(Error::Code::Conflict, text::visible(plan.conflicts[0].path) +
                                                " has been changed since, so nothing was written; taking the "
                                                "discard back would lose that edit");
-    auto steps = TRY(stepsOf(*look, plan, {}));
-    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
+    auto steps = TRY(stepsOf(*trees, plan, {}));
+    TRY(deliver(*trees, access, std::move(steps), std::move(ledger)));
     return paths;
 }
 

@@ -28,9 +28,9 @@ bool touches(const std::set<std::string>& paths, const std::string& path)
 
 } // namespace
 
-Drafts::Drafts(review::Look& look, std::string branch, sys::Environment environment)
-    : m_look(look), m_branch(std::move(branch)), m_environment(std::move(environment)),
-      m_scratch(look.context.file("branch"))
+Drafts::Drafts(review::Trees& trees, std::string branch, sys::Environment environment)
+    : m_trees(trees), m_branch(std::move(branch)), m_environment(std::move(environment)),
+      m_scratch(trees.context.file("branch"))
 {}
 
 Drafts::~Drafts()
@@ -51,10 +51,10 @@ Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::
                           const std::set<std::string>& paths)
 {
     const auto git =
-        TRY(git::Command::in(sys::joinPath(m_look.context.workspace.project, checkout), m_environment));
-    const auto start = commit ? *commit : TRY(review::startCommit(m_look, checkout, git));
+        TRY(git::Command::in(sys::joinPath(m_trees.context.workspace.project, checkout), m_environment));
+    const auto start = commit ? *commit : TRY(review::startCommit(m_trees, checkout, git));
     const auto tip = TRY(git.tipOf(m_branch));
-    if (!tip.empty() && !m_look.context.ledger.branches.contains(m_branch))
+    if (!tip.empty() && !m_trees.context.ledger.branches.contains(m_branch))
         return fail(Error::Code::Exists,
                     "the branch " + text::visible(m_branch) +
                         " exists, and this sandbox did not make it; choose another name");
@@ -65,7 +65,7 @@ Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::
                                             " that the sandbox is on; update the sandbox, and export again");
     // After a squash the old tip shares no history with what was merged, and would conflict with it.
     if (checkout.empty() && !tip.empty() && !start.empty() &&
-        !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_look, m_branch)))
+        !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_trees, m_branch)))
         return fail(Error::Code::State,
                     "the project already has work of the branch " + text::visible(m_branch) +
                         ", and the sandbox has been updated past it; choose a new branch name");
@@ -106,11 +106,12 @@ Result<> Drafts::convert(const std::map<std::string, review::Version*>& files, c
     const auto top = scratchFile(name);
     std::map<const Draft*, std::vector<std::string>> names;
     for (const auto& [path, version] : files) {
-        auto state = TRY(m_look.contents.store(*version));
+        auto state = TRY(m_trees.contents.store(*version));
         state.mode = S_IFREG | 0600;
         const auto parent = sys::joinPath(top, sys::parentPath(path));
         TRY(sys::makeFolders(parent));
-        TRY(m_look.context.blobs.materialise(state, TRY(sys::openFolder(parent)).get(), sys::baseName(path)));
+        TRY(m_trees.context.blobs.materialise(state, TRY(sys::openFolder(parent)).get(),
+                                              sys::baseName(path)));
         const auto* owner = ownerOf(path);
         names[owner].push_back(inside(owner->checkout, path));
     }
@@ -144,7 +145,7 @@ Result<std::vector<review::Row>> Drafts::asCheckedOut(std::vector<review::Row> r
     std::map<std::string, review::Version*> after;
     for (auto& row : rows) {
         const auto ours = TRY(review::Version::in(committed, row.source()));
-        if (!ours.isFile() || TRY(m_look.contents.sameContent(ours, row.before)))
+        if (!ours.isFile() || TRY(m_trees.contents.sameContent(ours, row.before)))
             continue;
         if (row.before.isFile())
             before[row.source()] = &row.before;

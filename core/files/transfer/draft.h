@@ -23,7 +23,7 @@ struct Draft {
 /// and LFS work as in the user's checkout.
 class Drafts {
 public:
-    Drafts(review::Look& look, std::string branch, sys::Environment environment);
+    Drafts(review::Trees& trees, std::string branch, sys::Environment environment);
     Drafts(const Drafts&) = delete;
     Drafts& operator=(const Drafts&) = delete;
     ~Drafts();
@@ -50,7 +50,7 @@ private:
     Result<> convert(const std::map<std::string, review::Version*>& files, const std::string& name);
     const Draft* ownerOf(const std::string& path) const;
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     std::string m_branch;
     sys::Environment m_environment;
     std::string m_scratch;

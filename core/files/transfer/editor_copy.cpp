@@ -25,7 +25,7 @@ std::string editorFolder(const workspace::Workspace& workspace)
     return workspace.folder + "/editor";
 }
 
-bool isEditorLitter(std::string_view name)
+bool isEditorsOwnFile(std::string_view name)
 {
     return name.ends_with('~') || name.starts_with(".#") || (name.starts_with('#') && name.ends_with('#')) ||
            name.ends_with(".kate-swp") || name.starts_with(".goutputstream-") || name == "4913" ||
@@ -35,10 +35,10 @@ bool isEditorLitter(std::string_view name)
 /// The copy, and for each of its files what it last had in common with the sandbox.
 class Copy {
 public:
-    Copy(review::Look& look, const review::Access& access)
-        : m_look(look), m_access(access), m_own(editorFolder(look.context.workspace)),
-          m_folder(m_own + "/copy/" + sys::baseName(look.context.workspace.project)),
-          m_blobs(m_own + "/blobs"), m_flagger(look)
+    Copy(review::Trees& trees, const review::Access& access)
+        : m_trees(trees), m_access(access), m_own(editorFolder(trees.context.workspace)),
+          m_folder(m_own + "/copy/" + sys::baseName(trees.context.workspace.project)),
+          m_blobs(m_own + "/blobs"), m_flagger(trees)
     {}
 
     const std::string& folder() const { return m_folder; }
@@ -81,10 +81,10 @@ public:
             present.insert(now.path);
             const auto known = m_files.find(now.path);
             if (known != m_files.end() ? known->second.stamp == tree::stampOf(now.node)
-                                       : isEditorLitter(sys::baseName(now.path)))
+                                       : isEditorsOwnFile(sys::baseName(now.path)))
                 return {};
             auto then = TRY(common(now.path));
-            if (!TRY(m_look.contents.same(then, now))) {
+            if (!TRY(m_trees.contents.same(then, now))) {
                 rows.push_back({now.path, {}, std::move(then), now});
             } else {
                 known->second.stamp = trustedStamp(now);
@@ -96,7 +96,7 @@ public:
             if (!present.contains(path) && !hasContent(journal::State{TRY(copy.find(path)).mode}))
                 rows.emplace_back(review::Row{path}).before = TRY(common(path));
 
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         std::vector<std::string> carried;
         if (!rows.empty())
             TRY(merge(copy, rows));
@@ -117,17 +117,17 @@ public:
     {
         std::vector<std::string> left;
         std::map<std::string, review::Version> wanted;
-        TRY(walk(m_look.sandbox, &left, [&](const review::Version& now) -> Result<> {
+        TRY(walk(m_trees.sandbox, &left, [&](const review::Version& now) -> Result<> {
             if (now.size <= largestCopied)
                 wanted.emplace(now.path, now);
             return {};
         }));
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         auto root = TRY(tree::Root::at(m_folder, nullptr));
         const auto isEdited = [&](const std::string& path) -> Result<bool> {
             auto copy = TRY(tree::Tree::ofFolder(m_folder, nullptr));
             const auto then = TRY(common(path));
-            return !TRY(m_look.contents.same(then, TRY(review::Version::in(copy, path))));
+            return !TRY(m_trees.contents.same(then, TRY(review::Version::in(copy, path))));
         };
         for (auto file = m_files.begin(); file != m_files.end();) {
             const auto& path = file->first;
@@ -144,7 +144,7 @@ public:
         }
         for (const auto& [path, now] : wanted) {
             if (m_files.contains(path)
-                    ? TRY(m_look.contents.same(TRY(common(path)), now)) || TRY(isEdited(path))
+                    ? TRY(m_trees.contents.same(TRY(common(path)), now)) || TRY(isEdited(path))
                     : root.stat(path).has_value())
                 continue;
             // A file that the agent has just removed, or that a file of the user's is in the way of, waits.
@@ -171,9 +171,9 @@ public:
                 const auto known = m_files.find(path);
                 if (!now.hasContent() ||
                     (known != m_files.end() ? known->second.stamp == tree::stampOf(now.node)
-                                            : isEditorLitter(name)))
+                                            : isEditorsOwnFile(name)))
                     continue;
-                if (!TRY(m_look.contents.same(TRY(common(path)), now)))
+                if (!TRY(m_trees.contents.same(TRY(common(path)), now)))
                     found.push_back(path);
                 if (found.size() == most)
                     return found;
@@ -204,7 +204,7 @@ private:
                 const auto path = sys::joinPath(folder, name);
                 const auto version = TRY(review::Version::in(tree, path));
                 if (!(version.hasContent() || version.isFolder()) || path.size() > 2048 ||
-                    m_look.isSealed(path) || m_look.isIgnored(path, version.isFolder()))
+                    m_trees.isSealed(path) || m_trees.isIgnored(path, version.isFolder()))
                     continue;
                 if (version.isFolder())
                     folders.push_back(path);
@@ -225,7 +225,7 @@ private:
             return review::Version();
         const auto& state = known->second.common;
         if (state.blob.empty())
-            return review::Version::in(m_look.base, path);
+            return review::Version::in(m_trees.base, path);
         // A large file is only ever compared by its hash.
         if (state.size > review::largestCompared)
             return review::Version::of(state);
@@ -236,8 +236,8 @@ private:
     Result<> note(const review::Version& inCopy, const review::Version& source)
     {
         journal::State state{inCopy.mode, inCopy.size};
-        if (source.tree != &m_look.sandbox || source.node.layer == 0 || source.mode != inCopy.mode)
-            state.blob = TRY(m_blobs.add(TRY(m_look.contents.read(inCopy, UINT64_MAX))));
+        if (source.tree != &m_trees.sandbox || source.node.layer == 0 || source.mode != inCopy.mode)
+            state.blob = TRY(m_blobs.add(TRY(m_trees.contents.read(inCopy, UINT64_MAX))));
         m_files[inCopy.path] = {std::move(state), trustedStamp(inCopy)};
         return {};
     }
@@ -252,7 +252,7 @@ private:
         const auto temporary = m_own + "/new";
         ::unlink(temporary.c_str());
         if (source.isLink()) {
-            TRY(check(::symlink(TRY(m_look.contents.read(source)).c_str(), temporary.c_str()), "linking",
+            TRY(check(::symlink(TRY(m_trees.contents.read(source)).c_str(), temporary.c_str()), "linking",
                       path));
         } else {
             const auto to = TRY(sys::openAt(AT_FDCWD, temporary, O_WRONLY | O_CREAT | O_EXCL, 0600));
@@ -269,23 +269,23 @@ private:
     Result<> merge(tree::Tree& copy, const std::vector<review::Row>& rows)
     {
         review::PlanOptions options{.origin = review::originIn(copy), .intoSandbox = true};
-        auto plan = TRY(makePlan(m_look, m_look.sandbox, rows, options));
+        auto plan = TRY(makePlan(m_trees, m_trees.sandbox, rows, options));
         const bool overrides = !plan.conflicts.empty();
         for (const auto& conflict : plan.conflicts)
             options.resolutions[conflict.path] =
                 conflict.canMark ? review::Resolution::Markers : review::Resolution::Project;
         if (overrides)
-            plan = TRY(makePlan(m_look, m_look.sandbox, rows, options));
+            plan = TRY(makePlan(m_trees, m_trees.sandbox, rows, options));
         const auto advice = "your edits are still in " + m_folder;
-        TRY(refuseConflicts(m_look, plan, advice));
-        auto ledger = m_look.context.ledger;
-        TRY(keepOverridden(m_look, plan, ledger));
-        auto steps = TRY(stepsOf(m_look, plan, advice));
-        TRY(review::Seen(m_look).keepThrough(rows, plan, review::Seen::Earlier::Forgotten));
-        return deliver(m_look, m_access, std::move(steps), std::move(ledger));
+        TRY(refuseConflicts(m_trees, plan, advice));
+        auto ledger = m_trees.context.ledger;
+        TRY(keepOverridden(m_trees, plan, ledger));
+        auto steps = TRY(stepsOf(m_trees, plan, advice));
+        TRY(review::Seen(m_trees).keepThrough(rows, plan, review::Seen::Earlier::Forgotten));
+        return deliver(m_trees, m_access, std::move(steps), std::move(ledger));
     }
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     const review::Access& m_access;
     std::string m_own;
     std::string m_folder;
@@ -297,8 +297,8 @@ private:
 Result<> refuseStrays(review::Review& review, const review::Access& access)
 {
     constexpr std::size_t mostNamed = 10;
-    const auto look = TRY(lookInto(review.context(), access));
-    Copy copy(*look, access);
+    const auto trees = TRY(openForDelivery(review.context(), access));
+    Copy copy(*trees, access);
     TRY(copy.load());
     auto names = TRY(copy.strays(mostNamed + 1));
     if (names.empty())
@@ -325,8 +325,8 @@ Result<std::vector<std::string>> carryEdits(review::Review& review, const review
 {
     if (!hasCopy(review.context().workspace))
         return std::vector<std::string>();
-    const auto look = TRY(lookInto(review.context(), access));
-    Copy copy(*look, access);
+    const auto trees = TRY(openForDelivery(review.context(), access));
+    Copy copy(*trees, access);
     TRY(copy.load());
     return copy.carry();
 }
@@ -338,8 +338,8 @@ Result<EditorCopy> openCopy(review::Review& review, const review::Access& access
     if (hasCopy(workspace))
         TRY(sys::passPointOfNoReturn());
     auto carried = TRY(carryEdits(review, access));
-    const auto look = TRY(lookInto(review.context(), access));
-    Copy copy(*look, access);
+    const auto trees = TRY(openForDelivery(review.context(), access));
+    Copy copy(*trees, access);
     TRY(copy.load());
     auto refreshed = copy.refresh();
     if (!refreshed && !hasCopy(workspace))

@@ -31,7 +31,7 @@ std::string commitsStayOut(const std::string& checkout, const std::string& why)
     return "The files are up to date, but the commits of " + nameOf(checkout) + " are not: " + why;
 }
 
-/// A delivery changes the layers, which a look may have seen before.
+/// A delivery changes the layers, which the review may have read before.
 Result<tree::Tree> sandboxNow(const review::Context& context)
 {
     auto layers = context.workspace.lower;
@@ -40,7 +40,7 @@ Result<tree::Tree> sandboxNow(const review::Context& context)
 }
 
 /// With the folders that are missing on the way. An absent version deletes.
-Result<> addWrites(review::Look& look, tree::Tree& sandbox, GitWrites writes, journal::Steps& steps)
+Result<> addWrites(review::Trees& trees, tree::Tree& sandbox, GitWrites writes, journal::Steps& steps)
 {
     for (const auto& [path, version] : GitWrites(writes))
         for (auto folder = sys::parentPath(path);
@@ -48,8 +48,8 @@ Result<> addWrites(review::Look& look, tree::Tree& sandbox, GitWrites writes, jo
              folder = sys::parentPath(folder))
             writes[folder] = {.mode = S_IFDIR | 0755};
     for (const auto& [path, version] : writes) {
-        auto before = TRY(look.contents.store(TRY(Version::in(sandbox, path))));
-        auto after = TRY(look.contents.store(version));
+        auto before = TRY(trees.contents.store(TRY(Version::in(sandbox, path))));
+        auto after = TRY(trees.contents.store(version));
         steps.push_back({path, std::move(before), std::move(after)});
     }
     std::ranges::sort(steps, tree::PathOrder(), &journal::Step::path);
@@ -57,11 +57,11 @@ Result<> addWrites(review::Look& look, tree::Tree& sandbox, GitWrites writes, jo
 }
 
 /// Empty unless there is such an operation, and all of its files are still the base's.
-Result<std::vector<std::string>> inheritedOperation(review::Look& look, const std::string& gitFolder)
+Result<std::vector<std::string>> inheritedOperation(review::Trees& trees, const std::string& gitFolder)
 {
     std::vector<std::string> paths;
     const auto add = [&](const std::string& path) -> Result<bool> {
-        const auto node = TRY(look.sandbox.find(path));
+        const auto node = TRY(trees.sandbox.find(path));
         if (node.mode)
             paths.push_back(path);
         return !node.mode || node.layer > 0;
@@ -70,7 +70,7 @@ Result<std::vector<std::string>> inheritedOperation(review::Look& look, const st
         if (!TRY(add(sys::joinPath(gitFolder, name))))
             return std::vector<std::string>();
     for (std::size_t at = 0; at < paths.size(); ++at)
-        for (const auto& name : TRY(look.sandbox.names(paths[at])))
+        for (const auto& name : TRY(trees.sandbox.names(paths[at])))
             TRY(add(sys::joinPath(paths[at], name)));
     if (!paths.empty())
         for (const char* name : {"MERGE_MODE", "MERGE_RR", "AUTO_MERGE", "REBASE_HEAD"})
@@ -78,16 +78,16 @@ Result<std::vector<std::string>> inheritedOperation(review::Look& look, const st
     return paths;
 }
 
-Result<Repository> examine(review::Look& look, const std::string& checkout, const git::Folders& folders,
+Result<Repository> examine(review::Trees& trees, const std::string& checkout, const git::Folders& folders,
                            const sys::Environment& environment)
 {
     const auto git =
-        TRY(git::Command::in(sys::joinPath(look.context.workspace.project, checkout), environment));
+        TRY(git::Command::in(sys::joinPath(trees.context.workspace.project, checkout), environment));
     Repository repository{checkout, folders, git};
     const auto usersFolder = TRY(git.word({"rev-parse", "--absolute-git-dir"}));
     repository.head = git.commitOf("HEAD");
-    repository.last = TRY(review::startCommit(look, checkout, git));
-    repository.inherited = TRY(inheritedOperation(look, folders.own));
+    repository.last = TRY(review::startCommit(trees, checkout, git));
+    repository.inherited = TRY(inheritedOperation(trees, folders.own));
     const bool givenUp =
         !repository.inherited.empty() && std::ranges::none_of(operationFiles, [&](const char* name) {
             return sys::exists(sys::joinPath(usersFolder, name));
@@ -151,10 +151,10 @@ Result<> packObjects(const Repository& repository, const std::string& scratch, s
     return sys::writeFileAt(AT_FDCWD, scratch + "/pack/pack-" + name + ".promisor", "");
 }
 
-Result<> deliverObjects(review::Look& look, const review::Access& access, const Repository& repository,
+Result<> deliverObjects(review::Trees& trees, const review::Access& access, const Repository& repository,
                         const std::string& scratch)
 {
-    auto sandbox = TRY(sandboxNow(look.context));
+    auto sandbox = TRY(sandboxNow(trees.context));
     const auto shallow = repository.folders.common + "/shallow";
     const auto hadCut = commitsIn(sandbox.readIfFile(shallow));
     auto cut = hadCut;
@@ -170,11 +170,11 @@ Result<> deliverObjects(review::Look& look, const review::Access& access, const 
             !TRY(sandbox.find(path)).mode)
             writes[path] = TRY(Version::in(packs, "pack/" + name));
     journal::Steps steps;
-    TRY(addWrites(look, sandbox, std::move(writes), steps));
+    TRY(addWrites(trees, sandbox, std::move(writes), steps));
     // Objects that nothing names change nothing, so the update can still be cancelled afterwards.
     TRY(sys::checkCancelled());
     const sys::CancellationScope shield;
-    return deliver(look, access, std::move(steps), look.context.ledger);
+    return deliver(trees, access, std::move(steps), trees.context.ledger);
 }
 
 std::string_view takeLine(std::string_view& rest)
@@ -219,16 +219,17 @@ Result<> readGitFiles(std::string_view rest, const git::Folders& folders, Prepar
 }
 
 /// Returns why the commits cannot come along, or "".
-Result<std::string> prepareOne(review::Look& look, const review::Access& access, const Repository& repository,
-                               const std::vector<std::string>& hidden, PreparedCommits& prepared)
+Result<std::string> prepareOne(review::Trees& trees, const review::Access& access,
+                               const Repository& repository, const std::vector<std::string>& hidden,
+                               PreparedCommits& prepared)
 {
     const auto& checkout = repository.checkout;
     if (TRY(isReadOnly(access, repository.folders.own + "/HEAD")))
         return "its repository is read-only in the sandbox";
-    if (!S_ISDIR(TRY(look.sandbox.find(repository.folders.common + "/objects")).mode))
+    if (!S_ISDIR(TRY(trees.sandbox.find(repository.folders.common + "/objects")).mode))
         return "the sandbox no longer has its repository";
-    const auto scratch = look.context.file("pack");
-    auto delivered = deliverObjects(look, access, repository, scratch);
+    const auto scratch = trees.context.file("pack");
+    auto delivered = deliverObjects(trees, access, repository, scratch);
     ignore(sys::removeTree(scratch));
     TRY(std::move(delivered));
 
@@ -256,17 +257,17 @@ Result<std::string> prepareOne(review::Look& look, const review::Access& access,
 
 } // namespace
 
-Result<std::vector<Repository>> findRepositories(review::Look& look,
+Result<std::vector<Repository>> findRepositories(review::Trees& trees,
                                                  const std::vector<std::string>& checkouts,
                                                  const sys::Environment& environment,
                                                  std::vector<std::string>& notes)
 {
     std::vector<Repository> repositories;
     for (const auto& checkout : checkouts) {
-        const auto folders = look.ignoring().gitFoldersOf(checkout);
+        const auto folders = trees.ignoring().gitFoldersOf(checkout);
         if (folders.common.empty())
             continue;
-        auto repository = examine(look, checkout, folders, environment);
+        auto repository = examine(trees, checkout, folders, environment);
         TRY(sys::checkCancelled());
         if (repository)
             repositories.push_back(std::move(*repository));
@@ -278,14 +279,14 @@ Result<std::vector<Repository>> findRepositories(review::Look& look,
     return repositories;
 }
 
-Result<PreparedCommits> prepareCommits(review::Look& look, const review::Access& access,
+Result<PreparedCommits> prepareCommits(review::Trees& trees, const review::Access& access,
                                        const std::vector<Repository>& repositories,
                                        const std::vector<std::string>& hidden)
 {
     PreparedCommits prepared;
     for (const auto& repository : repositories) {
         const auto obstacle =
-            repository.isBehind ? TRY(prepareOne(look, access, repository, hidden, prepared)) : "";
+            repository.isBehind ? TRY(prepareOne(trees, access, repository, hidden, prepared)) : "";
         if (!obstacle.empty())
             prepared.notes.push_back(commitsStayOut(repository.checkout, obstacle));
         else if (!repository.head.empty())
@@ -294,17 +295,17 @@ Result<PreparedCommits> prepareCommits(review::Look& look, const review::Access&
     return prepared;
 }
 
-Result<> addCommitSteps(review::Look& look, const review::Access& access, const PreparedCommits& prepared,
+Result<> addCommitSteps(review::Trees& trees, const review::Access& access, const PreparedCommits& prepared,
                         journal::Steps& steps)
 {
-    auto sandbox = TRY(sandboxNow(look.context));
+    auto sandbox = TRY(sandboxNow(trees.context));
     GitWrites writes;
     for (const auto& path : prepared.removed)
         if (TRY(sandbox.find(path)).mode)
             writes[path] = {};
     for (const auto& [path, before, after] : prepared.files) {
         const auto now = TRY(Version::in(sandbox, path));
-        if (!TRY(look.contents.sameContent(now, before ? Version::of(S_IFREG, *before) : Version())))
+        if (!TRY(trees.contents.sameContent(now, before ? Version::of(S_IFREG, *before) : Version())))
             return fail(Error::Code::Conflict, "git has just changed " + text::visible(path) +
                                                    " in the sandbox, so nothing was written; try again");
         // In a stopped sandbox a lock is only left over.
@@ -315,7 +316,7 @@ Result<> addCommitSteps(review::Look& look, const review::Access& access, const 
                             "the sandbox first");
         writes[path] = Version::of(now.exists() ? now.mode : S_IFREG | 0644, after);
     }
-    return addWrites(look, sandbox, std::move(writes), steps);
+    return addWrites(trees, sandbox, std::move(writes), steps);
 }
 
 } // namespace paddock::inbound

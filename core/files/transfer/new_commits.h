@@ -19,7 +19,7 @@ struct Repository {
 };
 
 /// A checkout that the user's git cannot read gets a sentence in `notes` instead.
-Result<std::vector<Repository>> findRepositories(review::Look& look,
+Result<std::vector<Repository>> findRepositories(review::Trees& trees,
                                                  const std::vector<std::string>& checkouts,
                                                  const sys::Environment& environment,
                                                  std::vector<std::string>& notes);
@@ -27,12 +27,12 @@ Result<std::vector<Repository>> findRepositories(review::Look& look,
 /// Gives the repositories that are behind the objects that they lack, and has git inside work out their next
 /// index and refs. Nothing that git would show changes. It replaces the ledger by an equal one, so contents
 /// that were stored before are gone. Code::Conflict if the agent is in the middle of a merge or rebase.
-Result<PreparedCommits> prepareCommits(review::Look& look, const review::Access& access,
+Result<PreparedCommits> prepareCommits(review::Trees& trees, const review::Access& access,
                                        const std::vector<Repository>& repositories,
                                        const std::vector<std::string>& hidden);
 
 /// Adds the steps that write the prepared files. Code::Conflict if git has been used in the sandbox since.
-Result<> addCommitSteps(review::Look& look, const review::Access& access, const PreparedCommits& prepared,
+Result<> addCommitSteps(review::Trees& trees, const review::Access& access, const PreparedCommits& prepared,
                         journal::Steps& steps);
 
 } // namespace paddock::inbound

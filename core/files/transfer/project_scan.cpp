@@ -14,11 +14,11 @@ namespace {
 
 class ProjectScanner {
 public:
-    ProjectScanner(review::Look& look, tree::Tree& project)
-        : m_look(look), m_project(project), m_workspace(look.context.workspace),
-          m_git(m_workspace.project, look.gitVariables,
+    ProjectScanner(review::Trees& trees, tree::Tree& project)
+        : m_trees(trees), m_project(project), m_workspace(trees.context.workspace),
+          m_git(m_workspace.project, trees.gitVariables,
                 [this](const std::string& path) { return readForGit(path); }),
-          m_screen(m_workspace.project, m_workspace.options)
+          m_filter(m_workspace.project, m_workspace.options)
     {}
 
     Result<ProjectScan> run()
@@ -33,9 +33,9 @@ public:
             else if (!visited)
                 return fail(visited.error());
         }
-        TRY(screenDifferences());
+        TRY(filterDifferences());
         TRY(m_git.answered());
-        TRY(m_look.judged());
+        TRY(m_trees.judged());
         return std::move(m_found);
     }
 
@@ -53,7 +53,7 @@ private:
             }
         }
         auto content = m_project.readIfFile(path, 1 << 30);
-        return content.empty() && path.ends_with(".git/info/exclude") ? m_look.base.readIfFile(path)
+        return content.empty() && path.ends_with(".git/info/exclude") ? m_trees.base.readIfFile(path)
                                                                       : content;
     }
 
@@ -62,8 +62,8 @@ private:
         auto names = TRY(m_project.names(folder));
         if (std::ranges::binary_search(names, ".git"))
             m_found.checkouts.push_back(folder);
-        std::ranges::move(TRY(m_look.base.names(folder)), std::back_inserter(names));
-        std::ranges::move(m_look.movedNames(folder), std::back_inserter(names));
+        std::ranges::move(TRY(m_trees.base.names(folder)), std::back_inserter(names));
+        std::ranges::move(m_trees.movedNames(folder), std::back_inserter(names));
         std::ranges::sort(names, std::greater());
         names.erase(std::unique(names.begin(), names.end()), names.end());
         for (const auto& name : names)
@@ -74,9 +74,9 @@ private:
     /// What was hidden whole at the start stays so, whatever it holds by now.
     bool isHidden(const std::string& path, bool isFolder)
     {
-        if (m_screen.hiding.isRevealed(path))
+        if (m_filter.hiding.isRevealed(path))
             return false;
-        return m_screen.hidesByName(path, isFolder) ||
+        return m_filter.hidesByName(path, isFolder) ||
                std::ranges::any_of(m_workspace.hidden, [&](const workspace::HiddenFile& file) {
                    return file.shown == workspace::HiddenFile::Shown::Nothing &&
                           sys::isWithin(path, file.path);
@@ -84,7 +84,7 @@ private:
     }
 
     /// Puts what a start would give of each new file in its place, or leaves it out.
-    Result<> screenDifferences()
+    Result<> filterDifferences()
     {
         using Shown = workspace::HiddenFile::Shown;
         using Verdict = workspace::FileFilter::Verdict;
@@ -92,31 +92,31 @@ private:
         for (const auto& difference : m_found.scan.differences)
             if (difference.after.isFile())
                 files.push_back(difference.path);
-        const auto ciphertexts = TRY(ciphertextsOf(m_screen, files, m_look.gitVariables));
+        const auto ciphertexts = TRY(ciphertextsOf(m_filter, files, m_trees.gitVariables));
 
         std::vector<std::string> suspects;
         for (auto& difference : std::exchange(m_found.scan.differences, {})) {
             const auto& path = difference.path;
-            auto ruling = workspace::FileFilter::Ruling();
+            auto decision = workspace::FileFilter::Decision();
             const auto encrypted = ciphertexts.find(path);
             if (encrypted != ciphertexts.end())
-                ruling = {encrypted->second ? Verdict::Stripped : Verdict::Hidden,
-                          encrypted->second.value_or("")};
+                decision = {encrypted->second ? Verdict::Stripped : Verdict::Hidden,
+                            encrypted->second.value_or("")};
             else if (difference.after.isFile())
-                ruling = TRY(m_screen.rule(path));
+                decision = TRY(m_filter.rule(path));
 
-            if (ruling.verdict == Verdict::Hidden) {
+            if (decision.verdict == Verdict::Hidden) {
                 leaveOut(path);
                 continue;
             }
-            if (ruling.verdict == Verdict::Stripped) {
-                difference.after = review::Version::of(difference.after.mode, std::move(ruling.content));
-                if (TRY(m_look.contents.same(difference.before, difference.after)))
+            if (decision.verdict == Verdict::Stripped) {
+                difference.after = review::Version::of(difference.after.mode, std::move(decision.content));
+                if (TRY(m_trees.contents.same(difference.before, difference.after)))
                     continue;
                 m_withheld.push_back(
                     {.path = path,
                      .shown = encrypted == ciphertexts.end() ? Shown::Stripped : Shown::Ciphertext});
-            } else if (ruling.verdict == Verdict::Suspect) {
+            } else if (decision.verdict == Verdict::Suspect) {
                 suspects.push_back(path);
             }
             m_found.scan.differences.push_back(std::move(difference));
@@ -130,8 +130,8 @@ private:
     void leaveOut(const std::string& path)
     {
         m_found.hidden.push_back(path);
-        if (!m_look.isHidden(path) && !m_look.context.ledger.baselines.contains(path))
-            m_withheld.push_back({path, m_screen.checkouts.tracks(path)});
+        if (!m_trees.isHidden(path) && !m_trees.context.ledger.baselines.contains(path))
+            m_withheld.push_back({path, m_filter.checkouts.tracks(path)});
     }
 
     /// Whether a blueprint's set-up wrote or deleted it, and the project still has what it had then.
@@ -139,34 +139,34 @@ private:
                                const review::Version& now)
     {
         const auto over = std::ssize(m_workspace.laidOver);
-        if (over == 0 || m_look.context.ledger.baselines.contains(path) ||
+        if (over == 0 || m_trees.context.ledger.baselines.contains(path) ||
             (then.exists() && then.node.layer >= over))
             return false;
         if (!m_frozen)
             m_frozen = TRY(tree::Tree::ofLayers({m_workspace.lower.begin() + over, m_workspace.lower.end()},
-                                                m_look.context.locked.get()));
+                                                m_trees.context.locked.get()));
         const auto frozen = TRY(review::Version::in(*m_frozen, path));
         if (now.isFolder())
             return frozen.isFolder() && !then.isFolder();
-        return m_look.contents.same(frozen, now);
+        return m_trees.contents.same(frozen, now);
     }
 
     Result<> visit(const std::string& path)
     {
-        if (m_look.isSealed(path) || path.size() > review::longestReviewedPath)
+        if (m_trees.isSealed(path) || path.size() > review::longestReviewedPath)
             return {};
         auto now = TRY(review::Version::in(m_project, path));
         if (now.exists() && !now.isFolder() && !now.hasContent())
             return {};
-        auto then = TRY(m_look.ancestor(path));
-        if (now.exists() ? m_git.isIgnored(path, now.isFolder()) : m_look.isIgnored(path, then.isFolder()))
+        auto then = TRY(m_trees.ancestor(path));
+        if (now.exists() ? m_git.isIgnored(path, now.isFolder()) : m_trees.isIgnored(path, then.isFolder()))
             return {};
         if (now.exists() && isHidden(path, now.isFolder())) {
             leaveOut(path);
             return {};
         }
         // A start has copied only what git needs of it.
-        if (now.isFolder() && m_screen.isBareRepository(path))
+        if (now.isFolder() && m_filter.isBareRepository(path))
             return {};
 
         if (TRY(isStillSetUps(path, then, now)))
@@ -178,7 +178,7 @@ private:
                                !tree::isRacy(now.node.ctime, m_workspace.frozenAt);
         if (now.isFolder() || then.isFolder())
             TRY(enter(path));
-        if (untouched || TRY(m_look.contents.same(then, now)))
+        if (untouched || TRY(m_trees.contents.same(then, now)))
             return {};
         if (now.isFile())
             TRY(m_project.open(path, now.node));
@@ -186,12 +186,12 @@ private:
         return {};
     }
 
-    review::Look& m_look;
+    review::Trees& m_trees;
     tree::Tree& m_project;
     const workspace::Workspace& m_workspace;
     workspace::Ignoring m_git;
-    workspace::FileFilter m_screen;
-    std::vector<workspace::HiddenFile> m_withheld; ///< Those that are news.
+    workspace::FileFilter m_filter;
+    std::vector<workspace::HiddenFile> m_withheld; ///< Those that the user has not been told of.
     std::optional<tree::Tree> m_frozen;            ///< The base without set-up's layers.
     ProjectScan m_found;
     std::vector<std::string> m_waiting;
@@ -199,9 +199,9 @@ private:
 
 } // namespace
 
-Result<ProjectScan> scanProject(review::Look& look, tree::Tree& project)
+Result<ProjectScan> scanProject(review::Trees& trees, tree::Tree& project)
 {
-    return ProjectScanner(look, project).run();
+    return ProjectScanner(trees, project).run();
 }
 
 } // namespace paddock::inbound

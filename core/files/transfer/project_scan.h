@@ -14,6 +14,6 @@ struct ProjectScan {
 
 /// Leaves out what is ignored, hidden or git's own, and has each file as a start would give it. Reads only
 /// the files whose stat data has changed.
-Result<ProjectScan> scanProject(review::Look& look, tree::Tree& project);
+Result<ProjectScan> scanProject(review::Trees& trees, tree::Tree& project);
 
 } // namespace paddock::inbound

@@ -11,28 +11,28 @@
 namespace paddock::inbound {
 namespace {
 
-Result<> addRevealedRows(review::Look& look, tree::Tree& project, const std::string& path,
+Result<> addRevealedRows(review::Trees& trees, tree::Tree& project, const std::string& path,
                          std::vector<review::Row>& rows)
 {
-    if (look.isSealed(path))
+    if (trees.isSealed(path))
         return {};
     auto now = TRY(review::Version::in(project, path));
     if (now.hasContent())
-        rows.push_back({path, {}, TRY(look.ancestor(path)), std::move(now)});
+        rows.push_back({path, {}, TRY(trees.ancestor(path)), std::move(now)});
     for (const auto& name : TRY(project.names(path)))
-        TRY(addRevealedRows(look, project, sys::joinPath(path, name), rows));
+        TRY(addRevealedRows(trees, project, sys::joinPath(path, name), rows));
     return {};
 }
 
 /// The agent could not see where a secret was cut out, so it may well have written next to it.
-Result<> mergeWithAgents(review::Look& look, review::Row& row)
+Result<> mergeWithAgents(review::Trees& trees, review::Row& row)
 {
-    auto agents = TRY(look.current(row.path));
+    auto agents = TRY(trees.current(row.path));
     std::vector<std::string> texts;
     for (const auto* version : {&row.before, &row.after, &agents}) {
         if (!version->isFile() || version->size > review::largestCompared)
             return {};
-        if (diff::isBinary(texts.emplace_back(TRY(look.contents.read(*version)))))
+        if (diff::isBinary(texts.emplace_back(TRY(trees.contents.read(*version)))))
             return {};
     }
     if (TRY(diff::merge(texts[0], texts[1], texts[2])).clean)
@@ -51,34 +51,35 @@ Result<> reveal(review::Review& review, const review::Access& access, const std:
     auto& context = review.context();
     if (context.workspace.options.mode == workspace::Mode::Empty)
         return fail(Error::Code::State, "this sandbox was started without the project's files");
-    const auto look = TRY(lookInto(context, access));
-    TRY(look->project());
+    const auto trees = TRY(openForDelivery(context, access));
+    TRY(trees->project());
     auto project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
-    review::HiddenFiles guard(*look);
+    review::HiddenFiles hiddenFiles(*trees);
     std::vector<review::Row> rows;
     for (const auto& path : paths) {
         if (!tree::isPlainPath(path) || !TRY(project.find(path)).mode)
             return fail(Error::Code::NotFound, "the project has no file " + text::visible(path) +
                                                    "; give its path from the project's top");
-        if (look->isSealed(path))
+        if (trees->isSealed(path))
             return fail(Error::Code::Invalid,
                         text::visible(path) +
                             " belongs to git or to Paddock; for a file of "
                             "git's, name it under `[files] reveal` and start a new sandbox");
-        if (!look->isHidden(path) && !TRY(guard.keeps(path)))
+        if (!trees->isHidden(path) && !TRY(hiddenFiles.keeps(path)))
             return fail(Error::Code::Invalid, text::visible(path) + " is not hidden from this sandbox");
-        TRY(addRevealedRows(*look, project, path, rows));
+        TRY(addRevealedRows(*trees, project, path, rows));
     }
     const auto origin = review::originIn(project);
     auto arriving = rows;
     for (auto& row : arriving)
-        TRY(mergeWithAgents(*look, row));
-    const auto plan = TRY(makePlan(*look, look->sandbox, arriving, {.origin = origin, .intoSandbox = true}));
-    auto steps = TRY(stepsOf(*look, plan, "discard the sandbox's version first"));
+        TRY(mergeWithAgents(*trees, row));
+    const auto plan =
+        TRY(makePlan(*trees, trees->sandbox, arriving, {.origin = origin, .intoSandbox = true}));
+    auto steps = TRY(stepsOf(*trees, plan, "discard the sandbox's version first"));
     auto ledger = context.ledger;
-    for (const auto& [path, version] : TRY(baselinesAfter(*look, origin, rows)))
-        ledger.baselines[path] = {TRY(look->contents.store(version))};
-    TRY(deliver(*look, access, std::move(steps), std::move(ledger)));
+    for (const auto& [path, version] : TRY(baselinesAfter(*trees, origin, rows)))
+        ledger.baselines[path] = {TRY(trees->contents.store(version))};
+    TRY(deliver(*trees, access, std::move(steps), std::move(ledger)));
     return noteRevealed(context.workspace, paths);
 }
 

@@ -20,12 +20,12 @@ constexpr int mostUpdateAttempts = 3;
 
 /// The baseline of a path whose project file `now` has just come in. If the path has gone to a branch
 /// that the user has not merged, it is both: neither is left to review.
-Result<review::Baseline> baselineWith(review::Look& look, const std::string& path, const Version& now)
+Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& path, const Version& now)
 {
-    auto& contents = look.contents;
+    auto& contents = trees.contents;
     const auto state = TRY(contents.store(now));
-    const auto older = TRY(look.ancestor(path));
-    const auto exported = TRY(look.baseline(path));
+    const auto older = TRY(trees.ancestor(path));
+    const auto exported = TRY(trees.baseline(path));
     if (TRY(contents.same(older, exported)) || !older.isFile() || !exported.isFile() || !now.isFile() ||
         std::max({older.size, exported.size, now.size}) > review::largestCompared)
         return review::Baseline{state};
@@ -38,16 +38,16 @@ Result<review::Baseline> baselineWith(review::Look& look, const std::string& pat
     return review::Baseline{std::move(both), state};
 }
 
-Result<review::Ledger> ledgerAfterUpdate(review::Look& look, tree::Tree& project,
+Result<review::Ledger> ledgerAfterUpdate(review::Trees& trees, tree::Tree& project,
                                          const std::vector<review::Row>& rows)
 {
-    auto ledger = look.context.ledger;
+    auto ledger = trees.context.ledger;
     for (auto& [path, baseline] : ledger.baselines)
-        if (baseline.ancestor && TRY(look.ancestor(path)).blob == baseline.state.blob &&
+        if (baseline.ancestor && TRY(trees.ancestor(path)).blob == baseline.state.blob &&
             !baseline.state.blob.empty() && baseline.state.blob != baseline.ancestor->blob)
             baseline.ancestor.reset();
-    for (const auto& [path, version] : TRY(baselinesAfter(look, review::originIn(project), rows)))
-        ledger.baselines[path] = TRY(baselineWith(look, path, version));
+    for (const auto& [path, version] : TRY(baselinesAfter(trees, review::originIn(project), rows)))
+        ledger.baselines[path] = TRY(baselineWith(trees, path, version));
     return ledger;
 }
 
@@ -77,25 +77,25 @@ public:
     {
         if (context.workspace.options.mode == workspace::Mode::Empty)
             return fail(Error::Code::State, "this sandbox was started without the project's files");
-        m_look = TRY(lookInto(context, m_access));
-        TRY(m_look->project());
+        m_trees = TRY(openForDelivery(context, m_access));
+        TRY(m_trees->project());
         // Half of another sandbox's export must not come in.
         m_turn.emplace(TRY(journal::FolderLock::take(context.workspace.project)));
         // No LockedFiles: what the user has made unreadable stays out, as it did at the start.
         m_project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
-        m_found = TRY(scanProject(*m_look, *m_project));
-        m_rows = TRY(rowsOf(*m_look, m_found.scan));
-        m_plan = TRY(makePlan(*m_look, m_look->sandbox, m_rows,
+        m_found = TRY(scanProject(*m_trees, *m_project));
+        m_rows = TRY(rowsOf(*m_trees, m_found.scan));
+        m_plan = TRY(makePlan(*m_trees, m_trees->sandbox, m_rows,
                               {.origin = review::originIn(*m_project),
                                .intoSandbox = true,
                                .resolutions = m_request.resolutions}));
-        return refuseConflicts(*m_look, m_plan, updateAdvice);
+        return refuseConflicts(*m_trees, m_plan, updateAdvice);
     }
 
     /// Returns whether any has commits for the sandbox.
     Result<bool> readRepositories()
     {
-        m_repositories = TRY(findRepositories(*m_look, m_found.checkouts, m_request.environment, m_notes));
+        m_repositories = TRY(findRepositories(*m_trees, m_found.checkouts, m_request.environment, m_notes));
         return std::ranges::any_of(m_repositories, &Repository::isBehind);
     }
 
@@ -109,7 +109,7 @@ public:
             // A sandbox must not be able to keep the exports of others waiting.
             m_turn.reset();
         }
-        auto prepared = TRY(prepareCommits(*m_look, m_access, m_repositories, m_found.hidden));
+        auto prepared = TRY(prepareCommits(*m_trees, m_access, m_repositories, m_found.hidden));
         std::ranges::copy(m_notes, std::back_inserter(prepared.notes));
         return prepared;
     }
@@ -125,17 +125,17 @@ public:
 
     Result<Updated> write(const PreparedCommits& commits)
     {
-        auto steps = TRY(stepsOf(*m_look, m_plan, updateAdvice));
-        auto ledger = TRY(ledgerAfterUpdate(*m_look, *m_project, m_rows));
+        auto steps = TRY(stepsOf(*m_trees, m_plan, updateAdvice));
+        auto ledger = TRY(ledgerAfterUpdate(*m_trees, *m_project, m_rows));
         m_turn.reset();
         if (m_access.mounted >= 0)
-            TRY(refuseDeletingOpenFiles(m_look->context, steps));
-        TRY(keepOverridden(*m_look, m_plan, ledger));
-        TRY(review::Seen(*m_look).keepThrough(m_rows, m_plan, review::Seen::Earlier::Forgotten));
-        TRY(addCommitSteps(*m_look, m_access, commits, steps));
+            TRY(refuseDeletingOpenFiles(m_trees->context, steps));
+        TRY(keepOverridden(*m_trees, m_plan, ledger));
+        TRY(review::Seen(*m_trees).keepThrough(m_rows, m_plan, review::Seen::Earlier::Forgotten));
+        TRY(addCommitSteps(*m_trees, m_access, commits, steps));
         for (const auto& [checkout, head] : commits.heads)
             ledger.heads[checkout] = head;
-        TRY(deliver(*m_look, m_access, std::move(steps), std::move(ledger)));
+        TRY(deliver(*m_trees, m_access, std::move(steps), std::move(ledger)));
 
         auto done = outcome();
         std::ranges::copy(commits.notes, std::back_inserter(done.notes));
@@ -147,7 +147,7 @@ public:
 private:
     const review::Access& m_access;
     const UpdateRequest& m_request;
-    std::unique_ptr<review::Look> m_look;
+    std::unique_ptr<review::Trees> m_trees;
     std::optional<journal::FolderLock> m_turn;
     std::optional<tree::Tree> m_project;
     ProjectScan m_found;

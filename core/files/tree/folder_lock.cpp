@@ -57,9 +57,9 @@ Result<FolderLock> FolderLock::take(const std::string& folder)
             all.changed.wait_for(lock, lockPoll);
         }
     }
-    FolderLock turn(std::move(opened), identity);
-    TRY(awaitLock(turn.m_folder.get()));
-    return turn;
+    FolderLock folderLock(std::move(opened), identity);
+    TRY(awaitLock(folderLock.m_folder.get()));
+    return folderLock;
 }
 
 FolderLock::~FolderLock()

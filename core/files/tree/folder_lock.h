@@ -8,7 +8,7 @@
 namespace paddock::journal {
 
 /// The right to read and change a folder with no other export in between. Whoever merges into the folder
-/// takes it before reading the files to merge with. A thread that has the turn can take it again.
+/// takes it before reading the files to merge with. A thread that holds the lock can take it again.
 class FolderLock {
 public:
     /// Waits for other threads for as long as it takes, or until it is cancelled. For another program it
@@ -25,7 +25,7 @@ private:
         : m_folder(std::move(folder)), m_identity(std::move(identity))
     {}
 
-    sys::UniqueFd m_folder; ///< Not open if an outer turn holds the folder.
+    sys::UniqueFd m_folder; ///< Not open if an outer lock holds the folder.
     Identity m_identity;
 };
 

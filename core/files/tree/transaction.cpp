@@ -35,7 +35,7 @@ Result<> Transaction::run(const std::string& folder, Steps steps, const Blobs& b
         return commit(intent.id);
     }
 
-    const auto turn = TRY(FolderLock::take(folder));
+    const auto folderLock = TRY(FolderLock::take(folder));
     auto outcome = [&]() -> Result<> {
         auto root = TRY(tree::Root::at(folder, m_locked));
         TRY(addClosedFolders(root, intent.steps));
@@ -65,7 +65,7 @@ Result<bool> Transaction::recover()
     const bool done = TRY(m_lastCommitted()) == intent->id;
 
     // A folder that is missing may only be unmounted, so the journal is kept for it.
-    const auto turn = TRY(FolderLock::take(intent->folder));
+    const auto folderLock = TRY(FolderLock::take(intent->folder));
     auto root = TRY(tree::Root::at(intent->folder, m_locked));
     Stage stage(root, std::string(stagingPrefix) + intent->id, intent->steps);
     if (!done)

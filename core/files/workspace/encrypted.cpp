@@ -71,21 +71,21 @@ bool decryptsFiles(const git::Folders& folders)
     return filters && !filters->empty();
 }
 
-Result<Ciphertexts> ciphertextsOf(FileFilter& screen, const std::vector<std::string>& paths,
+Result<Ciphertexts> ciphertextsOf(FileFilter& fileFilter, const std::vector<std::string>& paths,
                                   const sys::Environment& environment)
 {
     std::map<Checkouts::Checkout*, std::vector<std::string>> byCheckout;
     for (const auto& path : paths)
-        if (auto* checkout = screen.hiding.isRevealed(path) ? nullptr : screen.checkouts.around(path))
+        if (auto* checkout = fileFilter.hiding.isRevealed(path) ? nullptr : fileFilter.checkouts.around(path))
             byCheckout[checkout].push_back(checkout->inside(path));
     Ciphertexts found;
     for (const auto& [checkout, inside] : byCheckout) {
         const auto& common = checkout->folders.common;
-        const auto gitFolder = sys::isWithin(common, screen.project)
-                                   ? common.substr(screen.project.size() + 1)
+        const auto gitFolder = sys::isWithin(common, fileFilter.project)
+                                   ? common.substr(fileFilter.project.size() + 1)
                                    : sys::joinPath(checkout->top, ".git");
-        if (decryptsFiles(checkout->folders) && !revealsGitCryptKey(screen.hiding, gitFolder))
-            if (const auto added = addCiphertexts(screen.project, *checkout, inside, environment, found);
+        if (decryptsFiles(checkout->folders) && !revealsGitCryptKey(fileFilter.hiding, gitFolder))
+            if (const auto added = addCiphertexts(fileFilter.project, *checkout, inside, environment, found);
                 !added)
                 return fail(added.error().during("finding the files that git decrypts"));
     }

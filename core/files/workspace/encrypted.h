@@ -14,7 +14,7 @@ bool decryptsFiles(const git::Folders& folders);
 /// Those of the regular files `paths` that are decrypted on the host and not revealed, each with the
 /// ciphertext that git has staged for it. One that git does not track has none.
 using Ciphertexts = std::map<std::string, std::optional<std::string>>;
-Result<Ciphertexts> ciphertextsOf(FileFilter& screen, const std::vector<std::string>& paths,
+Result<Ciphertexts> ciphertextsOf(FileFilter& fileFilter, const std::vector<std::string>& paths,
                                   const sys::Environment& environment);
 
 /// Whether a file that begins so is the ciphertext of git-crypt or transcrypt.

@@ -33,14 +33,14 @@ FileFilter::FileFilter(std::string ofProject, const Options& options)
     : project(std::move(ofProject)), hiding(project, options), checkouts(project)
 {}
 
-Result<FileFilter::Ruling> FileFilter::rule(const std::string& path)
+Result<FileFilter::Decision> FileFilter::rule(const std::string& path)
 {
     const auto file = sys::joinPath(project, path);
     const auto status = sys::statAt(AT_FDCWD, file);
     if (hidesByName(path, status && S_ISDIR(status->st_mode)))
-        return Ruling{Verdict::Hidden};
+        return Decision{Verdict::Hidden};
     if (!status || !S_ISREG(status->st_mode) || !contentCounts(path))
-        return Ruling();
+        return Decision();
     return ruleOn(path, TRY(findingInFile(file, path)), file);
 }
 
@@ -82,7 +82,7 @@ FileFilter::Verdict FileFilter::verdictOn(const std::string& path, Finding findi
     return kind == FileKind::ToolSettings || kind == FileKind::Listing ? Verdict::Stripped : Verdict::Hidden;
 }
 
-FileFilter::Ruling FileFilter::ruleOn(const std::string& path, Finding finding, const std::string& file)
+FileFilter::Decision FileFilter::ruleOn(const std::string& path, Finding finding, const std::string& file)
 {
     const auto verdict = verdictOn(path, finding);
     // A password that was committed is most often a sample. One that the user has typed in since is not.

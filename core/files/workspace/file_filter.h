@@ -17,7 +17,7 @@ public:
         Stripped,
         Hidden,
     };
-    struct Ruling {
+    struct Decision {
         Verdict verdict = Verdict::Visible;
         std::string content; ///< What comes in of a stripped file.
     };
@@ -25,14 +25,14 @@ public:
     FileFilter(std::string ofProject, const Options& options);
 
     /// Reads the file, if it is a regular one and its content counts.
-    Result<Ruling> rule(const std::string& path);
+    Result<Decision> rule(const std::string& path);
 
     // The steps of that, for a caller that has the content or remembers the finding.
     bool hidesByName(const std::string& path, bool isFolder);
     bool contentCounts(const std::string& path);
     Verdict verdictOn(const std::string& path, Finding finding);
     /// `file` is where the path is on the host.
-    Ruling ruleOn(const std::string& path, Finding finding, const std::string& file);
+    Decision ruleOn(const std::string& path, Finding finding, const std::string& file);
 
     /// Whether the folder is a repository without a checkout, and no fixture that git tracks.
     bool isBareRepository(const std::string& folder);

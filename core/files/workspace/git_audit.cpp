@@ -38,8 +38,8 @@ ObjectIds unionOf(ObjectIds ids, const ObjectIds& more)
 
 class Auditor {
 public:
-    Auditor(const GitSubject& subject, FileFilter& screen, git::Command git)
-        : m_subject(subject), m_screen(screen), m_git(std::move(git)), m_common(subject.repository.common)
+    Auditor(const GitSubject& subject, FileFilter& fileFilter, git::Command git)
+        : m_subject(subject), m_filter(fileFilter), m_git(std::move(git)), m_common(subject.repository.common)
     {
         for (const auto& [inside, entry] : subject.files) {
             if (auto id = looseIdOf(inside); !id.empty())
@@ -55,7 +55,7 @@ public:
 
     Result<GitAudit> run(const GitWalk& earlier, const std::string& scratch)
     {
-        const auto refs = TRY(readRefs(m_subject, m_git, m_screen.project));
+        const auto refs = TRY(readRefs(m_subject, m_git, m_filter.project));
         const auto isLong = [](const std::string& id) { return id.size() == 64; };
         if (std::ranges::any_of(m_loose, isLong) ||
             std::ranges::any_of(refs.views.at(""), isLong, &GitRefs::Ref::id))
@@ -95,7 +95,7 @@ private:
             if (inside.starts_with("lfs/objects/"))
                 largeSizes.insert(entry->facts.size);
         for (const auto& [inside, file] : m_subject.hidden) {
-            const auto source = sys::joinPath(m_screen.project, file.path);
+            const auto source = sys::joinPath(m_filter.project, file.path);
             const auto status = sys::statAt(AT_FDCWD, source);
             if (!status || !S_ISREG(status->st_mode) || status->st_size < 4)
                 continue;
@@ -144,9 +144,9 @@ private:
             } else if (hiddenAt(object.name)) {
                 secrets.emplace(object.id, path);
             } else if (!object.name.empty() &&
-                       (m_screen.hidesByName(path, false) ||
-                        (fileKindOf(path) != FileKind::Source && m_screen.contentCounts(path) &&
-                         !m_screen.checkouts.tracks(path)))) {
+                       (m_filter.hidesByName(path, false) ||
+                        (fileKindOf(path) != FileKind::Source && m_filter.contentCounts(path) &&
+                         !m_filter.checkouts.tracks(path)))) {
                 doubtful.emplace(object.id, path);
                 question += object.id + '\n';
             }
@@ -162,7 +162,7 @@ private:
                 continue;
             bytes += std::stoull(words[2]);
             // What is too much to read is not known to be safe.
-            if (m_screen.hidesByName(doubtful[words[0]], false) || bytes > mostBytesRead)
+            if (m_filter.hidesByName(doubtful[words[0]], false) || bytes > mostBytesRead)
                 secrets.insert(doubtful.extract(words[0]));
             else
                 unread.push_back(words[0]);
@@ -170,7 +170,7 @@ private:
         const auto contents = TRY(readObjects(m_git, unread));
         for (std::size_t at = 0; at < unread.size(); ++at)
             if (const auto& path = doubtful[unread[at]];
-                m_screen.verdictOn(path, findingIn(path, contents[at])) >= FileFilter::Verdict::Stripped)
+                m_filter.verdictOn(path, findingIn(path, contents[at])) >= FileFilter::Verdict::Stripped)
                 secrets.emplace(unread[at], path);
         return secrets;
     }
@@ -307,7 +307,7 @@ private:
     }
 
     const GitSubject& m_subject;
-    FileFilter& m_screen;
+    FileFilter& m_filter;
     const git::Command m_git;
     const std::string& m_common;
     std::size_t m_digits = 40;
@@ -330,12 +330,12 @@ bool isKeepsake(std::string_view ref)
     return ref == "ORIG_HEAD" || ref == "FETCH_HEAD";
 }
 
-Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& screen,
+Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& fileFilter,
                                  const sys::Environment& environment, const std::string& scratch)
 {
     // A submodule's settings may name a checkout that is gone, and git will not start without one.
     TRY(sys::makeFolders(scratch + "/.git"));
-    return Auditor(subject, screen, TRY(gitForAsking(subject.repository.own, scratch, environment)))
+    return Auditor(subject, fileFilter, TRY(gitForAsking(subject.repository.own, scratch, environment)))
         .run(earlier, scratch);
 }
 

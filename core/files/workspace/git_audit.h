@@ -37,7 +37,7 @@ struct GitAudit {
 };
 
 /// `scratch` is a folder to make, which the caller removes. Git's refusal is an error without an errno.
-Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& screen,
+Result<GitAudit> auditRepository(const GitSubject& subject, const GitWalk& earlier, FileFilter& fileFilter,
                                  const sys::Environment& environment, const std::string& scratch);
 
 /// The id of the loose object at this path in a git folder, or "".

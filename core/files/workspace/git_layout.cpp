@@ -121,7 +121,7 @@ bool isNeededByGit(std::string folder, std::string_view path)
     return true;
 }
 
-bool isGitLitter(std::string_view name)
+bool isGitLeftover(std::string_view name)
 {
     return name.ends_with("_EDITMSG") || name.starts_with("gc.") || name.starts_with("fsmonitor") ||
            name.ends_with(".cache") || name.ends_with(".swp") || name == "lost-found";

@@ -19,7 +19,7 @@ enum class GitPlace {
     Reftable,
     Logs,      ///< Their lines may quote a URL.
     State,     ///< Of a rebase or the like.
-    UsersOwn,  ///< Hooks and info/, which are screened like the project's files.
+    UsersOwn,  ///< Hooks and info/, which are filtered like the project's files.
     Extension, ///< Of LFS or git-annex, which keep logs and logins beside their objects.
     LargeFiles,
     Modules,
@@ -40,7 +40,7 @@ std::optional<GitAdmission> admissionIn(GitPlace place, std::string_view name, b
 bool isNeededByGit(std::string folder, std::string_view path);
 
 /// Whether it is what git and its tools leave lying about, which is not worth naming.
-bool isGitLitter(std::string_view name);
+bool isGitLeftover(std::string_view name);
 /// Whether a linked worktree shares this path of the common folder. The rest is the main worktree's own.
 bool isSharedByWorktrees(std::string_view path);
 /// Whether the name is that of HEAD, MERGE_HEAD or another file that names objects at a repository's top.

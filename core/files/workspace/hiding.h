@@ -5,7 +5,7 @@
 
 namespace paddock::workspace {
 
-/// What the policy and a file's name say about keeping it from a sandbox. It reads no file: Screen does.
+/// What the policy and a file's name say about keeping it from a sandbox. It reads no file: FileFilter does.
 class Hiding {
 public:
     enum class Verdict { Visible, Hidden, HiddenUnlessTracked };

@@ -10,7 +10,7 @@
 namespace paddock::workspace {
 namespace {
 
-constexpr int recordVersion = 1;
+constexpr int metadataVersion = 1;
 
 std::vector<std::string> eachOf(std::vector<std::string> strings, std::string (*convert)(std::string_view))
 {
@@ -20,9 +20,9 @@ std::vector<std::string> eachOf(std::vector<std::string> strings, std::string (*
 
 } // namespace
 
-Result<> saveRecord(const std::string& folder, const Metadata& record, sys::Durability durability)
+Result<> saveMetadata(const std::string& folder, const Metadata& metadata, sys::Durability durability)
 {
-    const auto& workspace = record.workspace;
+    const auto& workspace = metadata.workspace;
     const auto& options = workspace.options;
     auto hidden = nlohmann::json::object();
     auto shownAs = nlohmann::json::object();
@@ -39,7 +39,7 @@ Result<> saveRecord(const std::string& folder, const Metadata& record, sys::Dura
     auto variables = nlohmann::json::object();
     for (const auto& [name, value] : options.environment)
         variables[text::toWire(name)] = text::toWire(value);
-    const nlohmann::json stored{{"version", recordVersion},
+    const nlohmann::json stored{{"version", metadataVersion},
                                 {"project", text::toWire(workspace.project)},
                                 {"frozen_at", workspace.frozenAt},
                                 {"empty", options.mode == Mode::Empty},
@@ -49,7 +49,7 @@ Result<> saveRecord(const std::string& folder, const Metadata& record, sys::Dura
                                 {"home", text::toWire(options.home)},
                                 {"git_variables", variables},
                                 {"from", text::toWire(options.from)},
-                                {"layers", record.layers},
+                                {"layers", metadata.layers},
                                 {"laid_over", laidOver},
                                 {"hidden", hidden},
                                 {"shown_as", shownAs},
@@ -59,20 +59,20 @@ Result<> saveRecord(const std::string& folder, const Metadata& record, sys::Dura
                : sys::writeFileAt(AT_FDCWD, folder + "/workspace.json", stored.dump(), 0600);
 }
 
-Result<Metadata> loadRecord(const std::string& folder)
+Result<Metadata> loadMetadata(const std::string& folder)
 {
     const auto path = folder + "/workspace.json";
     const auto bytes = TRY(sys::readFile(path, 256 << 20));
     try {
         const auto stored = nlohmann::json::parse(bytes);
-        if (stored.at("version") > recordVersion)
+        if (stored.at("version") > metadataVersion)
             return fail(Error::Code::Unsupported, path + " was written by a newer Paddock; update this one");
         const auto string = [&](const char* key) {
             return text::fromWire(stored.at(key).get<std::string>());
         };
         const auto list = [&](const char* key) { return eachOf(stored.at(key), text::fromWire); };
-        Metadata record{.layers = list("layers")};
-        auto& workspace = record.workspace;
+        Metadata metadata{.layers = list("layers")};
+        auto& workspace = metadata.workspace;
         workspace.project = string("project");
         workspace.frozenAt = stored.at("frozen_at");
         workspace.options.mode = stored.at("empty") ? Mode::Empty : Mode::Copy;
@@ -95,7 +95,7 @@ Result<Metadata> loadRecord(const std::string& folder)
                                         : shown == "stripped" ? Stripped
                                                               : Ciphertext});
         }
-        return record;
+        return metadata;
     } catch (const nlohmann::json::exception&) {
         return fail(Error::Code::State,
                     path + " is damaged; the sandbox's files are in " + folder + "/upper");

@@ -12,8 +12,8 @@ struct Metadata {
 };
 
 /// One that replaces another has to be synced.
-Result<> saveRecord(const std::string& folder, const Metadata& record,
-                    sys::Durability durability = sys::Durability::Unsynced);
-Result<Metadata> loadRecord(const std::string& folder);
+Result<> saveMetadata(const std::string& folder, const Metadata& metadata,
+                      sys::Durability durability = sys::Durability::Unsynced);
+Result<Metadata> loadMetadata(const std::string& folder);
 
 } // namespace paddock::workspace

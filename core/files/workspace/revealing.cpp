@@ -10,13 +10,13 @@ namespace paddock::workspace {
 
 Result<> noteRevealed(const Workspace& workspace, const std::vector<std::string>& paths)
 {
-    auto record = TRY(loadRecord(workspace.folder));
-    auto& patterns = record.workspace.options.reveal;
+    auto metadata = TRY(loadMetadata(workspace.folder));
+    auto& patterns = metadata.workspace.options.reveal;
     for (const auto& path : paths)
         if (std::ranges::count(patterns, patternFor(path)) == 0)
             patterns.push_back(patternFor(path));
-    forgetHidden(record.workspace.hidden, record.workspace.notices, paths);
-    return saveRecord(workspace.folder, record, sys::Durability::Synced);
+    forgetHidden(metadata.workspace.hidden, metadata.workspace.notices, paths);
+    return saveMetadata(workspace.folder, metadata, sys::Durability::Synced);
 }
 
 void forgetHidden(std::vector<HiddenFile>& hidden, std::vector<std::string>& notices,

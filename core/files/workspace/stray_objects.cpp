@@ -157,8 +157,8 @@ GitAudit withoutLooseObjects(const GitSubject& subject)
 
 } // namespace
 
-Result<> vetRepositories(Survey& survey, FileFilter& screen, const Options& options,
-                         const std::string& memory)
+Result<> auditRepositories(Survey& survey, FileFilter& fileFilter, const Options& options,
+                           const std::string& memory)
 {
     const auto file = memory + "/repositories";
     auto before = loadAudits(file);
@@ -167,14 +167,14 @@ Result<> vetRepositories(Survey& survey, FileFilter& screen, const Options& opti
     for (const auto& repository : survey.repositories) {
         auto subject = subjectOf(survey, repository);
         subject.start = repository.path == ".git" ? options.from : "";
-        if (!needsAudit(subject, survey, screen.project) ||
-            screen.hiding.revealsInGit(repository.path + "/objects/*"))
+        if (!needsAudit(subject, survey, fileFilter.project) ||
+            fileFilter.hiding.revealsInGit(repository.path + "/objects/*"))
             continue;
         auto& audit = audits[repository.path] = std::move(before[repository.path]);
-        if (auto fingerprint = fingerprintOf(subject, screen.project);
+        if (auto fingerprint = fingerprintOf(subject, fileFilter.project);
             fingerprint.empty() || fingerprint != audit.fingerprint) {
             auto made =
-                auditRepository(subject, audit.walk, screen, options.environment, memory + "/scratch");
+                auditRepository(subject, audit.walk, fileFilter, options.environment, memory + "/scratch");
             TRY(sys::removeTree(memory + "/scratch"));
             if (!made && (made.error().errnum() != 0 || made.error().code() == Error::Code::Cancelled))
                 return fail(made.error());
@@ -188,7 +188,7 @@ Result<> vetRepositories(Survey& survey, FileFilter& screen, const Options& opti
             audit = made ? std::move(*made) : withoutLooseObjects(subject);
             changed = true;
         }
-        applyAudit(audit, subject, survey, screen.project);
+        applyAudit(audit, subject, survey, fileFilter.project);
     }
     if (!changed)
         return {};

@@ -9,7 +9,7 @@ namespace paddock::workspace {
 /// to, and a stash or reflogs that hold one. Notes the hidden files that history or a pack holds all the
 /// same. It runs the user's git, unless the repository is as `memory` knows it, and never writes to a
 /// repository.
-Result<> vetRepositories(Survey& survey, FileFilter& screen, const Options& options,
-                         const std::string& memory);
+Result<> auditRepositories(Survey& survey, FileFilter& fileFilter, const Options& options,
+                           const std::string& memory);
 
 } // namespace paddock::workspace

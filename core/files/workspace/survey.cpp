@@ -20,8 +20,8 @@ constexpr std::size_t longestPath = PATH_MAX - 256;
 
 class Surveyor {
 public:
-    Surveyor(FileFilter& screen, const std::function<bool()>& goOn)
-        : m_project(screen.project), m_screen(screen), m_hiding(screen.hiding), m_goOn(goOn)
+    Surveyor(FileFilter& fileFilter, const std::function<bool()>& goOn)
+        : m_project(fileFilter.project), m_filter(fileFilter), m_hiding(fileFilter.hiding), m_goOn(goOn)
     {}
 
     Result<Survey> run()
@@ -59,7 +59,7 @@ private:
         const bool hasHead =
             std::ranges::any_of(*children, [](const Entry& child) { return child.path.ends_with("/HEAD"); });
         if (hasHead && (place == GitPlace::Modules ||
-                        (place == GitPlace::Outside && m_screen.isBareRepository(folder)))) {
+                        (place == GitPlace::Outside && m_filter.isBareRepository(folder)))) {
             const auto own = source.empty() ? sys::joinPath(m_project, folder) : source;
             addRepository(folder, {own, own});
             place = GitPlace::Top;
@@ -110,9 +110,9 @@ private:
             return {};
         if (entry.path == ".git" || entry.path.ends_with("/.git"))
             return addDotGit(std::move(entry));
-        if (!m_screen.hidesByName(entry.path, S_ISDIR(entry.facts.mode)))
+        if (!m_filter.hidesByName(entry.path, S_ISDIR(entry.facts.mode)))
             return keep(std::move(entry), GitPlace::Outside);
-        m_survey.hidden.push_back({entry.path, m_screen.checkouts.tracks(entry.path)});
+        m_survey.hidden.push_back({entry.path, m_filter.checkouts.tracks(entry.path)});
         return {};
     }
 
@@ -124,13 +124,13 @@ private:
         if (name.ends_with(".lock") || m_hiding.isLeftOut(entry.path) || (m_grafts && !m_grafts(entry)))
             return {};
         auto admission = admissionIn(place, name, isFolder);
-        if (!admission && place == GitPlace::Top && !isGitLitter(name))
+        if (!admission && place == GitPlace::Top && !isGitLeftover(name))
             admission = namedBySettings(entry);
         const bool hidden = m_hiding.hidesInGit(entry.path, isFolder) ||
-                            (place == GitPlace::UsersOwn && m_screen.hidesByName(entry.path, isFolder));
+                            (place == GitPlace::UsersOwn && m_filter.hidesByName(entry.path, isFolder));
         if ((!admission || hidden) && !m_hiding.revealsInGit(entry.path) &&
             !(isFolder && m_hiding.revealsAnyInGit())) {
-            if (hidden || (place == GitPlace::Top && !isGitLitter(name)))
+            if (hidden || (place == GitPlace::Top && !isGitLeftover(name)))
                 m_survey.keptFromGit.push_back(std::move(entry.path));
             return {};
         }
@@ -233,7 +233,7 @@ private:
     }
 
     const std::string& m_project;
-    FileFilter& m_screen;
+    FileFilter& m_filter;
     const Hiding& m_hiding;
     const std::function<bool()>& m_goOn;
     const std::int64_t m_start = tree::fileClock();
@@ -294,11 +294,11 @@ void Survey::drop(const std::set<std::string>& paths)
 Result<Survey> survey(const std::string& project, const Options& options, const std::string& memory,
                       const std::function<bool()>& goOn)
 {
-    FileFilter screen(project, options);
-    auto found = TRY(Surveyor(screen, goOn).run());
+    FileFilter fileFilter(project, options);
+    auto found = TRY(Surveyor(fileFilter, goOn).run());
     TRY(sys::makeFolders(memory));
-    TRY(siftFiles(found, screen, options.environment, memory, goOn));
-    TRY(vetRepositories(found, screen, options, memory));
+    TRY(siftFiles(found, fileFilter, options.environment, memory, goOn));
+    TRY(auditRepositories(found, fileFilter, options, memory));
     return found;
 }
 

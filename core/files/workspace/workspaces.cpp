@@ -68,11 +68,11 @@ Bases& Workspaces::bases()
     std::call_once(m_counted, [&] {
         std::vector<std::string> used;
         const auto entries = entriesOf(m_root + "/sandboxes");
-        // While any record is unreadable, no layer is known to be unused.
+        // While any metadata is unreadable, no layer is known to be unused.
         bool complete = entries.has_value();
         for (const auto& entry : entries.value_or(std::vector<sys::FolderEntry>())) {
-            if (const auto record = loadRecord(m_root + "/sandboxes/" + entry.name))
-                used.insert(used.end(), record->layers.begin(), record->layers.end());
+            if (const auto metadata = loadMetadata(m_root + "/sandboxes/" + entry.name))
+                used.insert(used.end(), metadata->layers.begin(), metadata->layers.end());
             else
                 complete = false;
         }
@@ -145,22 +145,22 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     TRY(sys::makeFolders(workspace.upper));
     TRY(check(::chmod(workspace.upper.c_str(), (mode & 0777) | 0700), "making", workspace.upper));
     TRY(sys::makeFolders(workspace.work));
-    return saveRecord(workspace.folder, {workspace, layers});
+    return saveMetadata(workspace.folder, {workspace, layers});
 }
 
 Result<Workspace> Workspaces::createLike(const std::string& id, const std::string& source,
                                          const std::function<Result<>(const Workspace&)>& prepare)
 {
     const auto original = TRY(folderOf(source));
-    auto record = TRY(loadRecord(original));
-    auto& workspace = record.workspace;
+    auto metadata = TRY(loadMetadata(original));
+    auto& workspace = metadata.workspace;
     workspace.id = id;
     workspace.folder = TRY(folderOf(id));
     if (sys::exists(workspace.folder))
         return fail(Error::Code::Exists, "the workspace " + id + " exists already");
-    if (!bases().share(record.layers))
+    if (!bases().share(metadata.layers))
         return fail(Error::Code::State, "the sandbox to start from has been removed");
-    locate(workspace, record.layers, *m_bases);
+    locate(workspace, metadata.layers, *m_bases);
 
     const auto made = [&]() -> Result<> {
         TRY(sys::makeFolders(workspace.work));
@@ -171,12 +171,12 @@ Result<Workspace> Workspaces::createLike(const std::string& id, const std::strin
             TRY(tree::copyLayer(original + ownLayer, workspace.folder + ownLayer, nullptr));
         if (prepare)
             TRY(prepare(workspace));
-        return saveRecord(workspace.folder, record);
+        return saveMetadata(workspace.folder, metadata);
     }();
     if (made)
         return workspace;
     ignore(sys::removeTree(workspace.folder));
-    ignore(m_bases->release(record.layers));
+    ignore(m_bases->release(metadata.layers));
     return fail(made.error());
 }
 
@@ -185,24 +185,24 @@ Result<Workspace> Workspaces::open(const std::string& id) const
     const auto folder = TRY(folderOf(id));
     if (!sys::exists(folder))
         return fail(Error::Code::NotFound, "the files of this sandbox are gone from " + folder);
-    auto record = TRY(loadRecord(folder));
-    record.workspace.id = id;
-    record.workspace.folder = folder;
-    locate(record.workspace, record.layers, *m_bases);
-    return std::move(record.workspace);
+    auto metadata = TRY(loadMetadata(folder));
+    metadata.workspace.id = id;
+    metadata.workspace.folder = folder;
+    locate(metadata.workspace, metadata.layers, *m_bases);
+    return std::move(metadata.workspace);
 }
 
 Result<> Workspaces::remove(const std::string& id)
 {
     const auto folder = TRY(folderOf(id));
     auto& shared = bases();
-    const auto record = loadRecord(folder);
-    // The record goes last, so that a removal that failed can be tried again.
+    const auto metadata = loadMetadata(folder);
+    // The metadata goes last, so that a removal that failed can be tried again.
     for (const auto& entry : TRY(entriesOf(folder)))
         if (entry.name != "workspace.json")
             TRY(sys::removeTree(sys::joinPath(folder, entry.name)));
     TRY(sys::removeTree(folder));
-    return record ? shared.release(record->layers) : Result<>();
+    return metadata ? shared.release(metadata->layers) : Result<>();
 }
 
 Result<> Workspaces::dropCaches(const std::string& project)

@@ -104,7 +104,7 @@ Result<> Cgroup::setMemory(std::uint64_t bytes) const
     return {};
 }
 
-Result<> Cgroup::set(const Ceilings& ceilings) const
+Result<> Cgroup::set(const CgroupLimits& ceilings) const
 {
     TRY(setMemory(ceilings.memory));
     TRY(write(Controller::Processes, "pids.max",

@@ -9,7 +9,7 @@ namespace paddock::cgroup {
 
 enum class Controller { Memory, Cpu, CpuTime, Processes, Freezer };
 
-struct Ceilings {
+struct CgroupLimits {
     std::uint64_t memory = 0;
     std::optional<double> cpus; ///< Empty for all that there are.
     std::uint64_t tasks = 0;
@@ -41,7 +41,7 @@ public:
     ~Cgroup();
 
     bool has(Controller controller) const { return m_controllers.contains(controller); }
-    Result<> set(const Ceilings& ceilings) const;
+    Result<> set(const CgroupLimits& ceilings) const;
     Reading read() const;
     /// The folder for the calls of freezing.h, or nothing if it has no freezer.
     sys::UniqueFd openFreezer() const;

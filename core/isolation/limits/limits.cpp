@@ -71,7 +71,7 @@ bool Limits::limitsCpus() const
     return cpus < machine;
 }
 
-cgroup::Ceilings Limits::ceilings() const
+cgroup::CgroupLimits Limits::ceilings() const
 {
     return {memory, limitsCpus() ? std::optional(cpus) : std::nullopt, processes + ownTasks};
 }

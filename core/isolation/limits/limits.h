@@ -23,7 +23,7 @@ struct Limits {
 
     /// Whether `cpus` is less than the machine has.
     bool limitsCpus() const;
-    cgroup::Ceilings ceilings() const;
+    cgroup::CgroupLimits ceilings() const;
     /// The size of /dev/shm. It leaves programs some memory, since killing them would not free it.
     std::uint64_t sharedMemory() const { return std::min(memory / 4 * 3, disk); }
 };

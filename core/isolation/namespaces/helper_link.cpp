@@ -10,7 +10,7 @@ namespace {
 
 constexpr int helperPatienceMs = 30000;
 
-Result<HelperLink> greet(sys::Child process, sys::UniqueFd socket)
+Result<HelperLink> awaitHello(sys::Child process, sys::UniqueFd socket)
 {
     HelperLink link{std::move(process), {std::move(socket), wire::replyLimit}, {}};
     auto hello = TRY(link.receive());
@@ -29,7 +29,7 @@ Result<HelperLink> startHelper(const std::string& program)
     auto process =
         TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
     sockets.second.reset();
-    return greet(std::move(process), std::move(sockets.first));
+    return awaitHello(std::move(process), std::move(sockets.first));
 }
 
 } // namespace
@@ -61,7 +61,7 @@ Result<HelperLink> HelperLink::service()
         return fail(socket.error());
     if (TRY(sys::peerCredentials(socket->get())).uid != 0)
         return fail(Error::Code::Protocol, std::string(wire::serviceSocket) + " does not belong to root");
-    return greet({}, std::move(*socket));
+    return awaitHello({}, std::move(*socket));
 }
 
 Result<HelperLink> HelperLink::any()

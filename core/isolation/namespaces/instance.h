@@ -14,7 +14,7 @@ struct Request {
     bool unconfinedNestedNamespaces = false;
     /// Where to make its cgroup, unless the system service has made one. Null for none at all.
     const cgroup::Tree* cgroups = nullptr;
-    cgroup::Ceilings ceilings;
+    cgroup::CgroupLimits ceilings;
 };
 
 /// A sandbox with every layer in place. Its init waits until a watcher answers on the seccomp descriptor.

@@ -57,14 +57,15 @@ Result<> moveName(int from, const std::string& name, int to, const std::string& 
 }
 
 /// Moves all that the folder `name` holds into the folder `newName`, which is made if need be, and removes
-/// the first. With `insist` it goes on after a failure, to move back all that it can.
-Result<> pour(int from, const std::string& name, int to, const std::string& newName, int depth, bool insist)
+/// the first. With `keepGoing` it goes on after a failure, to move back all that it can.
+Result<> moveEntries(int from, const std::string& name, int to, const std::string& newName, int depth,
+                     bool keepGoing)
 {
     if (depth > deepest)
         return fail(Error::Code::Limit, "the folder is too deep to rename");
     const auto source = TRY(openChild(from, name, O_RDONLY | O_DIRECTORY));
     const auto status = TRY(sys::statAt(source.get()));
-    if (::mkdirat(to, newName.c_str(), 0700) < 0 && !(insist && errno == EEXIST))
+    if (::mkdirat(to, newName.c_str(), 0700) < 0 && !(keepGoing && errno == EEXIST))
         return failErrno("making", newName);
     const auto target = TRY(openChild(to, newName, O_RDONLY | O_DIRECTORY));
 
@@ -75,9 +76,10 @@ Result<> pour(int from, const std::string& name, int to, const std::string& newN
             auto moved = moveName(source.get(), entry.name, target.get(), entry.name);
             const int errnum = moved ? 0 : moved.error().errnum();
             // Moving a folder rewrites its "..", which a read-only one forbids.
-            if (entry.type == DT_DIR && (errnum == EXDEV || errnum == EACCES || (insist && errnum == EEXIST)))
-                moved = pour(source.get(), entry.name, target.get(), entry.name, depth + 1, insist);
-            if (!moved && !insist && errnum != ENOENT)
+            if (entry.type == DT_DIR &&
+                (errnum == EXDEV || errnum == EACCES || (keepGoing && errnum == EEXIST)))
+                moved = moveEntries(source.get(), entry.name, target.get(), entry.name, depth + 1, keepGoing);
+            if (!moved && !keepGoing && errnum != ENOENT)
                 return moved;
         }
         return check(::unlinkat(from, name.c_str(), AT_REMOVEDIR), "removing", name);
@@ -115,9 +117,9 @@ Result<> makeRenamable(int root, std::string path)
     const auto temporary = ".paddock-moving-" + sys::randomHex(4);
     auto moved = moveName(dir, name, dir, temporary);
     if (!moved && moved.error().errnum() == EXDEV) {
-        moved = pour(dir, name, dir, temporary, 0, false);
+        moved = moveEntries(dir, name, dir, temporary, 0, false);
         if (!moved)
-            ignore(pour(dir, temporary, dir, name, 0, true));
+            ignore(moveEntries(dir, temporary, dir, name, 0, true));
     }
     return moved ? moveName(dir, temporary, dir, name) : moved;
 }

@@ -224,7 +224,7 @@ private:
     const Request& m_request;
     MachineMounts m_host;
     Credentials m_credentials;
-    Surroundings m_around;
+    ExistingMounts m_around;
     std::optional<UserPart> m_user;
     std::vector<wire::Mount> m_seals;
     Plan m_plan;

@@ -46,7 +46,7 @@ bool isUnpackedRelease(const std::string& folder)
 
 class ToolFinder {
 public:
-    ToolFinder(const Surroundings& around, const Privacy& privacy, MachinePaths& paths)
+    ToolFinder(const ExistingMounts& around, const Privacy& privacy, MachinePaths& paths)
         : m_around(around), m_privacy(privacy), m_paths(paths)
     {}
 
@@ -177,7 +177,7 @@ private:
                 add(sys::joinPath(prefix, part));
     }
 
-    const Surroundings& m_around;
+    const ExistingMounts& m_around;
     const Privacy& m_privacy;
     MachinePaths& m_paths;
     std::vector<std::string> m_complete;
@@ -188,12 +188,12 @@ private:
 
 } // namespace
 
-bool Surroundings::shows(const std::string& real) const
+bool ExistingMounts::shows(const std::string& real) const
 {
     return sys::isWithin(real, project) || (liesInAny(real, system) && !liesInAny(real, replaced));
 }
 
-Privacy::Privacy(const sys::Caller& caller, const Surroundings& around, MachinePaths& paths)
+Privacy::Privacy(const sys::Caller& caller, const ExistingMounts& around, MachinePaths& paths)
     : m_closed(around.paddock), m_wide(around.system)
 {
     m_closed.insert(m_closed.end(), {"/proc", "/sys", "/dev", "/etc"});
@@ -211,7 +211,7 @@ bool Privacy::allows(const std::string& real) const
     return !liesInAny(real, m_closed) && !holdsAny(real, m_closed) && !holdsAny(real, m_wide);
 }
 
-Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
+Tools findTools(const sys::Caller& caller, const std::string& program, const ExistingMounts& around,
                 const Privacy& privacy, MachinePaths& paths)
 {
     ToolFinder finder(around, privacy, paths);

@@ -8,7 +8,7 @@
 namespace paddock::rootfs {
 
 /// What stands inside before any tool is added. All paths are real.
-struct Surroundings {
+struct ExistingMounts {
     std::string home;
     std::string project;
     std::vector<std::string> system;  ///< The host's folders that are shown anyway.
@@ -23,7 +23,7 @@ struct Surroundings {
 /// Says which of the host's paths may be shown as a tool or a cache.
 class Privacy {
 public:
-    Privacy(const sys::Caller& caller, const Surroundings& around, MachinePaths& paths);
+    Privacy(const sys::Caller& caller, const ExistingMounts& around, MachinePaths& paths);
     bool allows(const std::string& real) const;
 
 private:
@@ -39,7 +39,7 @@ struct Tools {
 
 /// Follows the known toolchain folders, PATH, the shell and `program`. No link in the project is followed,
 /// since a file of the repository must not grant anything.
-Tools findTools(const sys::Caller& caller, const std::string& program, const Surroundings& around,
+Tools findTools(const sys::Caller& caller, const std::string& program, const ExistingMounts& around,
                 const Privacy& privacy, MachinePaths& paths);
 
 } // namespace paddock::rootfs

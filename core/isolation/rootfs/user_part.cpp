@@ -21,7 +21,7 @@ constexpr const char* installedPackages = "~/.local/lib";
 
 } // namespace
 
-UserPart::UserPart(const Request& request, Surroundings around, const MachineMounts& host,
+UserPart::UserPart(const Request& request, ExistingMounts around, const MachineMounts& host,
                    Credentials& credentials, Plan& plan)
     : m_request(request), m_around(std::move(around)),
       m_layout{.home = m_around.home,

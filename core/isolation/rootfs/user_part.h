@@ -12,8 +12,8 @@ namespace paddock::rootfs {
 /// and settings. It refers to everything that it is given.
 class UserPart {
 public:
-    UserPart(const Request& request, Surroundings around, const MachineMounts& host, Credentials& credentials,
-             Plan& plan);
+    UserPart(const Request& request, ExistingMounts around, const MachineMounts& host,
+             Credentials& credentials, Plan& plan);
 
     Result<> add();
     /// Makes sure that no locked folder in the home bars the way to a step of the plan, and gives the plan
@@ -38,7 +38,7 @@ private:
     bool comesFromHost(const std::string& target) const;
 
     const Request& m_request;
-    Surroundings m_around;
+    ExistingMounts m_around;
     HomeLayout m_layout;
     const MachineMounts& m_host;
     Credentials& m_credentials;

@@ -16,12 +16,12 @@ public:
              std::shared_ptr<DescriptorBudget> budget);
 
     void setRules(Rules rules);
-    void setInterceptor(std::shared_ptr<Interceptor> given) { m_surroundings.interceptor = std::move(given); }
+    void setInterceptor(std::shared_ptr<Interceptor> given) { m_context.interceptor = std::move(given); }
     void reviewAll();
     void decide(Hold hold, bool allow, std::string rule);
     void measure(const std::function<void(Traffic)>& report) const;
     void closeAll();
-    void setProxies(const policy::Proxies& proxies) { m_surroundings.options.proxies = proxies; }
+    void setProxies(const policy::Proxies& proxies) { m_context.options.proxies = proxies; }
 
     void openHostPort(HostPort hostPort);
     void closeHostPort(std::uint16_t port);
@@ -30,7 +30,7 @@ public:
     std::vector<Listening> findListeners();
 
 private:
-    struct Line {
+    struct Accepted {
         std::shared_ptr<Connection> connection;
         std::optional<SocketTable::Entry> socket; ///< The program's end, if it was found.
         std::uint16_t hostPort = 0;               ///< Set if it leads to the host's loopback.
@@ -42,11 +42,11 @@ private:
     std::optional<SocketTable::Entry> identify(const Flow& flow, std::optional<Owner>& owner);
     std::optional<std::string> takePlace();
     void watchHeld();
-    bool hasGivenUp(const Line& line);
+    bool hasGivenUp(const Accepted& accepted);
     /// A copy, since connections leave the table as they end.
-    std::vector<Line> lines() const;
+    std::vector<Accepted> allAccepted() const;
 
-    Surroundings m_surroundings;
+    ConnectionContext m_context;
     std::shared_ptr<DescriptorBudget> m_budget;
     NameTable m_names;
     SocketTable m_sockets;
@@ -55,10 +55,10 @@ private:
     Listener m_listener;
     asio::steady_timer m_heldTimer;
     bool m_watchingHeld = false;
-    std::map<std::uint64_t, Line> m_lines;
+    std::map<std::uint64_t, Accepted> m_accepted;
     std::uint64_t m_lastId = 0;
     std::multimap<std::uint16_t, std::unique_ptr<Listener>> m_hostPorts;
-    InboundConnections m_inboundConnections{m_surroundings.io, m_surroundings.buffers, m_budget};
+    InboundConnections m_inboundConnections{m_context.io, m_context.buffers, m_budget};
     /// Both by inode.
     std::set<std::uint32_t> m_ownListeners;
     std::map<std::uint32_t, Listening> m_knownListeners;

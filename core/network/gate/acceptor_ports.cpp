@@ -23,7 +23,7 @@ void Acceptor::openHostPort(HostPort hostPort)
         tuneForRelay(socket.get());
         m_hostPorts.emplace(
             hostPort.port,
-            std::make_unique<Listener>(m_surroundings.io, std::move(socket),
+            std::make_unique<Listener>(m_context.io, std::move(socket),
                                        [this, port = hostPort.port, rule = hostPort.rule](Socket client) {
                                            admitToHost(std::move(client), port, rule);
                                        }));
@@ -35,11 +35,11 @@ void Acceptor::closeHostPort(std::uint16_t port)
     while (auto entry = m_hostPorts.extract(port)) {
         entry.mapped()->close();
         // Its last wait may be queued already, so it goes after that.
-        asio::post(m_surroundings.io, [last = std::move(entry.mapped())] {});
+        asio::post(m_context.io, [last = std::move(entry.mapped())] {});
     }
-    for (const auto& line : lines())
-        if (line.hostPort == port)
-            line.connection->close("closed, because the port is no longer granted");
+    for (const auto& accepted : allAccepted())
+        if (accepted.hostPort == port)
+            accepted.connection->close("closed, because the port is no longer granted");
 }
 
 void Acceptor::admitToHost(Socket client, std::uint16_t port, const std::string& rule)
@@ -47,12 +47,12 @@ void Acceptor::admitToHost(Socket client, std::uint16_t port, const std::string&
     std::optional<Owner> owner;
     const auto flow = loopbackFlowOf(client.native_handle());
     const auto socket = flow ? identify(*flow, owner) : std::nullopt;
-    const auto connection = std::make_shared<Connection>(
-        m_surroundings, ++m_lastId, std::move(client),
-        Admission::toHostPort(port, rule, m_surroundings.options), std::move(owner));
+    const auto connection =
+        std::make_shared<Connection>(m_context, ++m_lastId, std::move(client),
+                                     Admission::toHostPort(port, rule, m_context.options), std::move(owner));
     if (auto refusal = takePlace())
         return connection->deny(std::move(*refusal));
-    m_lines.emplace(m_lastId, Line{connection, socket, port});
+    m_accepted.emplace(m_lastId, Accepted{connection, socket, port});
     connection->review();
 }
 

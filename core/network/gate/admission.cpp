@@ -65,7 +65,7 @@ void Admission::forgetLookup()
         m_addresses.clear();
 }
 
-Admission::Ruling Admission::judge(const policy::NetworkRules& rules) const
+Admission::Decision Admission::judge(const policy::NetworkRules& rules) const
 {
     if (m_host.address() && m_host.address()->isPrivate())
         return judgeAddress(rules, *m_host.address(), {});
@@ -85,24 +85,24 @@ Admission::Ruling Admission::judge(const policy::NetworkRules& rules) const
 
     // Go on with the addresses that are allowed. Only if there are none, ask about one. That is IPv4 where
     // there is a choice, since a local server is likeliest to listen there.
-    const auto rank = [](const Ruling& ruling) {
-        if (ruling.verdict == Verdict::Hold)
-            return ruling.privateAddress->isV4() ? 2 : 1;
-        return ruling.verdict == Verdict::Allow ? 3 : 0;
+    const auto rank = [](const Decision& decision) {
+        if (decision.verdict == Verdict::Hold)
+            return decision.privateAddress->isV4() ? 2 : 1;
+        return decision.verdict == Verdict::Allow ? 3 : 0;
     };
-    std::optional<Ruling> best;
+    std::optional<Decision> best;
     for (const auto& address : m_addresses) {
-        auto ruling = judgeAddress(rules, address, name.rule);
-        if (!best || rank(ruling) > rank(*best))
-            best = std::move(ruling);
-        else if (ruling.verdict == Verdict::Allow)
+        auto decision = judgeAddress(rules, address, name.rule);
+        if (!best || rank(decision) > rank(*best))
+            best = std::move(decision);
+        else if (decision.verdict == Verdict::Allow)
             best->addresses.push_back(address);
     }
     return *best;
 }
 
-Admission::Ruling Admission::judgeAddress(const policy::NetworkRules& rules, const policy::Address& address,
-                                          const std::string& nameRule) const
+Admission::Decision Admission::judgeAddress(const policy::NetworkRules& rules, const policy::Address& address,
+                                            const std::string& nameRule) const
 {
     const auto privateAddress = address.isPrivate() && !m_routedPort ? std::optional(address) : std::nullopt;
     if (m_forbiddenIfLocal && isLocal(address))

@@ -8,7 +8,7 @@ namespace paddock::gate {
 /// It does no input or output, and can be asked again whenever one of those changes.
 class Admission {
 public:
-    struct Ruling {
+    struct Decision {
         policy::Verdict verdict;
         std::string rule;
         std::optional<policy::Address> privateAddress; ///< Set if the verdict is about it.
@@ -28,7 +28,7 @@ public:
 
     /// What the name resolved to, or later the one address that answered.
     void setAddresses(std::vector<policy::Address> addresses) { m_addresses = std::move(addresses); }
-    /// The name does not resolve here, which is usual behind a proxy. Rulings then have a stand-in address.
+    /// The name does not resolve here, which is usual behind a proxy. Decisions then have a stand-in address.
     void leaveToProxy() { m_leftToProxy = true; }
     bool isLeftToProxy() const { return m_leftToProxy; }
     /// Empty to dial directly.
@@ -41,11 +41,11 @@ public:
     /// The name will be resolved again.
     void forgetLookup();
 
-    Ruling judge(const policy::NetworkRules& rules) const;
+    Decision judge(const policy::NetworkRules& rules) const;
 
 private:
-    Ruling judgeAddress(const policy::NetworkRules& rules, const policy::Address& address,
-                        const std::string& nameRule) const;
+    Decision judgeAddress(const policy::NetworkRules& rules, const policy::Address& address,
+                          const std::string& nameRule) const;
 
     policy::Host m_host;
     std::uint16_t m_port;

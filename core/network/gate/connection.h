@@ -12,7 +12,7 @@
 namespace paddock::gate {
 
 /// What the connections of one sandbox share. Only its gate thread uses it.
-struct Surroundings {
+struct ConnectionContext {
     asio::io_context& io;
     Rules rules;
     Observer observer; ///< With no empty callback.
@@ -34,15 +34,15 @@ struct Surroundings {
 ///        ⇅
 ///     Resolving       Deciding → Dialing → Relaying → Closed
 ///
-/// One that the interceptor wants is Intercepted as soon as its name is allowed. Whenever its carrier needs a
-/// server, it goes from Deciding to Dialing as above, and comes back. If that depends on what the client
-/// speaks, it is Sniffing before the lookup and, if the client is still silent, again with the server on the
-/// line.
+/// One that the interceptor wants is Intercepted as soon as its name is allowed. Whenever the interceptor
+/// needs a server, it goes from Deciding to Dialing as above, and comes back. If that depends on what the
+/// client speaks, it is Sniffing before the lookup and, if the client is still silent, again with the server
+/// on the line.
 ///
 /// Callers keep a reference to it during each call, since any of them may end it.
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(Surroundings& surroundings, std::uint64_t id, Socket client, Admission admission,
+    Connection(ConnectionContext& context, std::uint64_t id, Socket client, Admission admission,
                std::optional<Owner> owner);
 
     /// Acts on the rules as they are now. Starts a new connection, and may close an open one.
@@ -50,8 +50,8 @@ public:
     void decide(Hold hold, bool allow, std::string rule);
     /// Denies a connection that has not been allowed yet.
     void deny(std::string rule);
-    /// Ends it in any state, resetting what is still open. But an error in finding a carrier's server goes to
-    /// that carrier, which can explain it to the program.
+    /// Ends it in any state, resetting what is still open. But an error in finding the interceptor's server
+    /// goes to the interceptor, which can explain it to the program.
     void close(std::optional<std::string> error);
 
     Traffic traffic() const;
@@ -63,34 +63,34 @@ private:
     enum class State { Deciding, Held, Sniffing, Resolving, Dialing, Relaying, Intercepted, Closed };
 
     void end(std::optional<std::string> error);
-    void handOver(const Admission::Ruling& ruling);
+    void handOver(const Admission::Decision& decision);
     void sniff(std::optional<Socket> server);
-    void onSpeech(Protocol speech);
-    void serveCarrier(Result<sys::UniqueFd> server);
+    void onProtocol(Protocol protocol);
+    void giveServerToInterceptor(Result<sys::UniqueFd> server);
     void enter(State state);
-    void hold(const Admission::Ruling& ruling);
-    void refuse(const Admission::Ruling& ruling);
-    void resolve(const Admission::Ruling& ruling);
-    void dial(const Admission::Ruling& ruling);
+    void hold(const Admission::Decision& decision);
+    void refuse(const Admission::Decision& decision);
+    void resolve(const Admission::Decision& decision);
+    void dial(const Admission::Decision& decision);
     void tunnel(const Result<policy::Proxy>& proxy, const policy::Address& checked);
     void carry(Dialer::Connected server);
     void relay(Socket server);
     Interceptor::Interest interest() const;
     Result<bool> checkFirstBytes(std::string_view bytes);
-    void report(const Admission::Ruling& ruling);
+    void report(const Admission::Decision& decision);
 
-    Surroundings& m_surroundings;
+    ConnectionContext& m_context;
     std::uint64_t m_id;
     Socket m_client;
     Admission m_admission;
     std::optional<Owner> m_owner;
-    std::shared_ptr<Carrier> m_carrier;
+    std::shared_ptr<InterceptedConnection> m_intercepted;
     Handover::OnServer m_onServer;
     bool m_reportedAllow = false;
     State m_state = State::Deciding;
     std::optional<policy::Address> m_heldAddress; ///< What the present hold is about, if not the name.
     std::string m_lookupRule;                     ///< What allowed the present lookup.
-    Protocol m_speech = Protocol::Unknown;
+    Protocol m_protocol = Protocol::Unknown;
     bool m_hasSniffed = false;
     std::shared_ptr<Sniffer> m_sniffer;
     std::optional<Socket> m_waitingServer; ///< While Sniffing.

@@ -2,10 +2,10 @@
 
 namespace paddock::gate {
 
-void Connection::handOver(const Admission::Ruling& ruling)
+void Connection::handOver(const Admission::Decision& decision)
 {
     enter(State::Intercepted);
-    report(ruling);
+    report(decision);
     const auto self = shared_from_this();
     Handover handover{.connection = m_id,
                       .host = m_admission.host(),
@@ -18,8 +18,8 @@ void Connection::handOver(const Admission::Ruling& ruling)
         self->review();
     };
     handover.done = [self](std::optional<std::string> error) { self->end(std::move(error)); };
-    m_carrier = m_surroundings.interceptor->take(m_surroundings.io, sys::UniqueFd(m_client.release()),
-                                                 std::move(handover));
+    m_intercepted =
+        m_context.interceptor->take(m_context.io, sys::UniqueFd(m_client.release()), std::move(handover));
 }
 
 void Connection::sniff(std::optional<Socket> server)
@@ -28,21 +28,21 @@ void Connection::sniff(std::optional<Socket> server)
     m_hasSniffed = true;
     m_waitingServer = std::move(server);
     m_sniffer = std::make_shared<Sniffer>(
-        m_surroundings.io, m_surroundings.buffers, m_client, m_waitingServer ? &*m_waitingServer : nullptr,
-        [self = shared_from_this()](Protocol speech) { self->onSpeech(speech); });
+        m_context.io, m_context.buffers, m_client, m_waitingServer ? &*m_waitingServer : nullptr,
+        [self = shared_from_this()](Protocol protocol) { self->onProtocol(protocol); });
     m_sniffer->start();
 }
 
-void Connection::onSpeech(Protocol speech)
+void Connection::onProtocol(Protocol protocol)
 {
-    m_speech = speech;
-    if (auto server = std::exchange(m_waitingServer, std::nullopt); server && speech != Protocol::Web)
+    m_protocol = protocol;
+    if (auto server = std::exchange(m_waitingServer, std::nullopt); server && protocol != Protocol::Web)
         return relay(std::move(*server));
     enter(State::Deciding);
     review();
 }
 
-void Connection::serveCarrier(Result<sys::UniqueFd> server)
+void Connection::giveServerToInterceptor(Result<sys::UniqueFd> server)
 {
     enter(State::Intercepted);
     if (!server)

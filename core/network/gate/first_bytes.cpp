@@ -103,7 +103,7 @@ Protocol readRequestLine(std::string_view bytes)
 
 } // namespace
 
-Protocol readSpeech(std::string_view bytes)
+Protocol protocolOf(std::string_view bytes)
 {
     // A record of any kind may come before the hello, and a hello may have SSL 2's form.
     const auto byteAt = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };

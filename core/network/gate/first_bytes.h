@@ -22,6 +22,6 @@ enum class Protocol {
     Web,     ///< TLS, or anything that some server might take for an HTTP request.
     Other,
 };
-Protocol readSpeech(std::string_view bytes);
+Protocol protocolOf(std::string_view bytes);
 
 } // namespace paddock::gate

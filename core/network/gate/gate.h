@@ -89,7 +89,7 @@ public:
     void openHostPort(HostPort hostPort);
     /// Also closes its connections.
     void closeHostPort(std::uint16_t port);
-    void carryIn(Visitor visitor);
+    void carryIn(Visitor inbound);
     /// Closes the connections that came in through a port of the host.
     void closeInboundConnections(std::uint16_t hostPort);
     /// Calls `done` on the gate thread.

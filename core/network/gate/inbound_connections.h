@@ -19,12 +19,12 @@ public:
     {}
 
     /// One past the limit is closed.
-    void carry(Visitor visitor);
+    void carry(Visitor inbound);
     /// Those of one port of the host, or all.
     void close(std::optional<std::uint16_t> hostPort);
 
 private:
-    struct Visit {
+    struct Relayed {
         std::uint16_t hostPort = 0;
         std::shared_ptr<Relay> relay;
     };
@@ -33,7 +33,7 @@ private:
     asio::io_context& m_io;
     RelayBuffers& m_buffers;
     std::shared_ptr<DescriptorBudget> m_budget;
-    std::map<std::uint64_t, Visit> m_visits;
+    std::map<std::uint64_t, Relayed> m_relayed;
     std::uint64_t m_lastId = 0;
 };
 

@@ -31,9 +31,9 @@ struct Handover {
 };
 
 /// What has taken a connection over.
-class Carrier {
+class InterceptedConnection {
 public:
-    virtual ~Carrier() = default;
+    virtual ~InterceptedConnection() = default;
 
     /// The rules may have changed. It must not call the Handover before it returns.
     virtual void review() = 0;
@@ -60,8 +60,8 @@ public:
     /// Whether it wants the host on any port.
     virtual bool knows(const policy::Host& host) const = 0;
     /// `client` is non-blocking. It must not call the Handover before it returns.
-    virtual std::shared_ptr<Carrier> take(boost::asio::io_context& io, sys::UniqueFd client,
-                                          Handover handover) = 0;
+    virtual std::shared_ptr<InterceptedConnection> take(boost::asio::io_context& io, sys::UniqueFd client,
+                                                        Handover handover) = 0;
 };
 
 } // namespace paddock::gate

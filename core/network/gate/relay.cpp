@@ -56,12 +56,12 @@ Relay::Relay(Socket client, Socket server, RelayBuffers& buffers, Done done)
 void Relay::start()
 {
     const auto self = shared_from_this();
-    m_screen ? screen(0) : pump(m_up);
+    m_firstBytesCheck ? peekAndCheck(0) : pump(m_up);
     pump(m_down);
 }
 
 // Only peeks, and has the kernel wake it when there is more than it has seen.
-void Relay::screen(long seenBefore)
+void Relay::peekAndCheck(long seenBefore)
 {
     if (!m_done || m_broken)
         return;
@@ -74,7 +74,7 @@ void Relay::screen(long seenBefore)
         return breakOff(m_client);
     }
     if (seen > 0) {
-        const auto verdict = m_screen({buffer.data(), static_cast<std::size_t>(seen)});
+        const auto verdict = m_firstBytesCheck({buffer.data(), static_cast<std::size_t>(seen)});
         if (!verdict)
             return finish(verdict.error().message());
         passes = *verdict || sys::waitFor(client, POLLRDHUP, 0);
@@ -87,7 +87,7 @@ void Relay::screen(long seenBefore)
     if (passes)
         return pump(m_up);
     m_client.async_wait(Socket::wait_read,
-                        [this, self = shared_from_this(), seen](const ErrorCode&) { screen(seen); });
+                        [this, self = shared_from_this(), seen](const ErrorCode&) { peekAndCheck(seen); });
 }
 
 void Relay::abort()

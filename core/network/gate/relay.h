@@ -34,9 +34,9 @@ public:
     Relay(Socket client, Socket server, RelayBuffers& buffers, Done done);
 
     /// Gets all that the client has sent, and returns whether that may pass, or false to wait for more.
-    using Screen = std::function<Result<bool>(std::string_view)>;
+    using FirstBytesCheck = std::function<Result<bool>(std::string_view)>;
     /// Before start(). The server's bytes are not held up. An error ends the relay.
-    void screenWith(Screen screen) { m_screen = std::move(screen); }
+    void checkWith(FirstBytesCheck firstBytesCheck) { m_firstBytesCheck = std::move(firstBytesCheck); }
 
     /// Calls `done` once, possibly before it returns, unless abort() comes first.
     void start();
@@ -57,7 +57,7 @@ private:
     };
     enum class Step { Moved, NeedsInput, NeedsRoom, Ended, ReadFailed, WriteFailed };
 
-    void screen(long seenBefore);
+    void peekAndCheck(long seenBefore);
     void pump(Direction& direction);
     Step step(Direction& direction, bool first);
     Step copy(Direction& direction);
@@ -72,7 +72,7 @@ private:
     Socket m_server;
     RelayBuffers& m_buffers;
     Done m_done;
-    Screen m_screen;
+    FirstBytesCheck m_firstBytesCheck;
     asio::steady_timer m_restTimer;
     Direction m_up{m_client, m_server};
     Direction m_down{m_server, m_client};

@@ -44,9 +44,9 @@ void Sniffer::look()
     if (seen == 0 || (seen < 0 && errno != EAGAIN))
         return finish(Protocol::Other);
     if (seen > 0) {
-        const Protocol speech = readSpeech({buffer.data(), static_cast<std::size_t>(seen)});
-        if (speech != Protocol::Unknown)
-            return finish(speech);
+        const Protocol protocol = protocolOf({buffer.data(), static_cast<std::size_t>(seen)});
+        if (protocol != Protocol::Unknown)
+            return finish(protocol);
         if (hasEnded)
             return finish(Protocol::Other);
         // Its first line is more than the kernel or the buffer holds.
@@ -58,11 +58,11 @@ void Sniffer::look()
     m_client.async_wait(Socket::wait_read, [self = shared_from_this()](const ErrorCode&) { self->look(); });
 }
 
-void Sniffer::finish(Protocol speech)
+void Sniffer::finish(Protocol protocol)
 {
     if (const Done done = m_done) {
         cancel();
-        done(speech);
+        done(protocol);
     }
 }
 

@@ -10,7 +10,7 @@ class Sniffer : public std::enable_shared_from_this<Sniffer> {
 public:
     using Done = std::function<void(Protocol)>;
 
-    /// The sockets must stay until it is done or cancelled. It gives Speech::Unknown if the client has said
+    /// The sockets must stay until it is done or cancelled. It gives Protocol::Unknown if the client has said
     /// nothing by the time that `server` speaks or, with no server, after a moment.
     Sniffer(asio::io_context& io, RelayBuffers& buffers, Socket& client, Socket* server, Done done);
 
@@ -20,7 +20,7 @@ public:
 
 private:
     void look();
-    void finish(Protocol speech);
+    void finish(Protocol protocol);
 
     RelayBuffers& m_buffers;
     Socket& m_client;

@@ -52,10 +52,10 @@ bool hasControlCharacter(std::string_view value)
     return std::ranges::any_of(value, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; });
 }
 
-/// Works one ruling out, step by step. Each step returns false once it has refused.
-class Judging {
+/// Works one decision out, step by step. Each step returns false once it has refused.
+class DecisionMaker {
 public:
-    Judging(const Plan& plan, const Destination& destination, const Head& request)
+    DecisionMaker(const Plan& plan, const Destination& destination, const Head& request)
         : m_plan(plan), m_destination(destination), m_request(request),
           m_hasRules(plan.firstRuleFor(destination.host, destination.port) != nullptr),
           m_secrets(plan.secretsFor(destination.host, destination.port))
@@ -63,24 +63,24 @@ public:
 
     Decision run(std::int64_t now)
     {
-        m_ruling.path = m_request.target.substr(0, m_request.target.find('?'));
-        m_query = m_request.target.substr(m_ruling.path.size());
-        m_ruling.webSocket = m_request.method == "GET" && m_request.lists("upgrade", "websocket") &&
-                             m_request.lists("connection", "upgrade");
-        if (!checkForm() || !choose() || !rehearse())
-            return std::move(m_ruling);
+        m_decision.path = m_request.target.substr(0, m_request.target.find('?'));
+        m_query = m_request.target.substr(m_decision.path.size());
+        m_decision.webSocket = m_request.method == "GET" && m_request.lists("upgrade", "websocket") &&
+                               m_request.lists("connection", "upgrade");
+        if (!checkForm() || !choose() || !dryRun())
+            return std::move(m_decision);
         prepare();
-        if (m_ruling.action != Decision::Action::Mock)
+        if (m_decision.action != Decision::Action::Mock)
             addSecrets(now);
-        return std::move(m_ruling);
+        return std::move(m_decision);
     }
 
 private:
     bool refuse(std::string rule, Refusal refusal)
     {
-        m_ruling.action = Decision::Action::Refuse;
-        m_ruling.rule = std::move(rule);
-        m_ruling.refusal = std::move(refusal);
+        m_decision.action = Decision::Action::Refuse;
+        m_decision.rule = std::move(rule);
+        m_decision.refusal = std::move(refusal);
         return false;
     }
 
@@ -122,61 +122,61 @@ private:
     bool choose()
     {
         if (!m_hasRules) {
-            m_ruling.action = Decision::Action::Send;
-            m_ruling.rule = "the host is allowed, and has no HTTP rules";
+            m_decision.action = Decision::Action::Send;
+            m_decision.rule = "the host is allowed, and has no HTTP rules";
             return true;
         }
-        const auto path = Path::parse(m_ruling.path);
+        const auto path = Path::parse(m_decision.path);
         if (!path)
             return refuseAsAmbiguous(path.error().message());
-        m_ruling.path = path->text();
-        m_ruling.request = m_request.method + " " + m_destination.origin() + path->text();
-        m_ruling.matched = firstMatch(*path, Path::Reading::Strict);
-        if (m_ruling.matched != firstMatch(*path, Path::Reading::Loose))
+        m_decision.path = path->text();
+        m_decision.request = m_request.method + " " + m_destination.origin() + path->text();
+        m_decision.matched = firstMatch(*path, Path::Reading::Strict);
+        if (m_decision.matched != firstMatch(*path, Path::Reading::Loose))
             return refuseAsAmbiguous("which rule applies depends on how the server reads %2F, %5C, %25 or ;");
-        return follow(m_ruling.matched);
+        return follow(m_decision.matched);
     }
 
     bool follow(const Rule* rule)
     {
-        m_ruling.rule = rule ? rule->words() : "default: " + std::string(nameOf(m_plan.byDefault));
+        m_decision.rule = rule ? rule->words() : "default: " + std::string(nameOf(m_plan.byDefault));
         if (rule && rule->action == RuleAction::Deny)
-            return refuse(m_ruling.rule,
-                          {403, "denied", "a rule denies " + m_ruling.request,
+            return refuse(m_decision.rule,
+                          {403, "denied", "a rule denies " + m_decision.request,
                            "paddock-ask cannot override a deny rule. Tell the user what you need "
                            "and why; they can change it at " +
                                rule->source + "."});
         const bool allows =
             rule ? rule->action == RuleAction::Allow : m_plan.byDefault == policy::NetworkDefault::Log;
-        m_ruling.action = allows                                     ? Decision::Action::Send
-                          : rule && rule->action == RuleAction::Mock ? Decision::Action::Mock
-                                                                     : Decision::Action::Ask;
+        m_decision.action = allows                                     ? Decision::Action::Send
+                            : rule && rule->action == RuleAction::Mock ? Decision::Action::Mock
+                                                                       : Decision::Action::Ask;
         for (const auto& permit : m_plan.permits) {
-            if (permit.request != m_ruling.request)
+            if (permit.request != m_decision.request)
                 continue;
-            m_ruling.beyondRate = m_ruling.beyondRate || permit.beyondRate;
-            if (m_ruling.action == Decision::Action::Ask) {
-                m_ruling.action = Decision::Action::Send;
-                m_ruling.rule = permit.words;
+            m_decision.beyondRate = m_decision.beyondRate || permit.beyondRate;
+            if (m_decision.action == Decision::Action::Ask) {
+                m_decision.action = Decision::Action::Send;
+                m_decision.rule = permit.words;
             }
         }
-        if (!rule && m_ruling.action == Decision::Action::Ask &&
+        if (!rule && m_decision.action == Decision::Action::Ask &&
             m_plan.byDefault == policy::NetworkDefault::Deny)
-            return refuse(m_ruling.rule,
-                          {403, "denied", "no rule allows " + m_ruling.request, howToAsk(m_ruling.request)});
+            return refuse(m_decision.rule, {403, "denied", "no rule allows " + m_decision.request,
+                                            howToAsk(m_decision.request)});
         return true;
     }
 
-    bool rehearse()
+    bool dryRun()
     {
-        if (!m_plan.dryRun || !m_hasRules || m_ruling.action == Decision::Action::Mock)
+        if (!m_plan.dryRun || !m_hasRules || m_decision.action == Decision::Action::Mock)
             return true;
-        if (m_ruling.webSocket)
+        if (m_decision.webSocket)
             return refuse("--dry-run", {403, "dry-run", "this is a dry run, and a WebSocket could write",
                                         "Use plain requests, or ask the user for a real run."});
         if (m_request.method != "GET" && m_request.method != "HEAD" && m_request.method != "OPTIONS") {
-            m_ruling.action = Decision::Action::Rehearse;
-            m_ruling.rule = "--dry-run, in place of " + m_ruling.rule;
+            m_decision.action = Decision::Action::DryRun;
+            m_decision.rule = "--dry-run, in place of " + m_decision.rule;
         }
         return true;
     }
@@ -184,12 +184,12 @@ private:
     // Any upgrade but a WebSocket's is dropped, since h2c would carry requests that no rule sees.
     void prepare()
     {
-        Head& head = m_ruling.shown = m_request;
-        head.target = m_ruling.path + m_query;
+        Head& head = m_decision.shown = m_request;
+        head.target = m_decision.path + m_query;
         for (const char* name : {"connection", "keep-alive", "proxy-connection", "te", "trailer", "upgrade",
                                  "http2-settings", "expect"})
             head.remove(name);
-        if (m_ruling.webSocket)
+        if (m_decision.webSocket)
             head.fields.insert(head.fields.end(), {{"Connection", "Upgrade"}, {"Upgrade", "websocket"}});
         if (!m_secrets.empty()) {
             // An echo could not be found in what is compressed.
@@ -197,7 +197,7 @@ private:
             head.remove("accept-encoding");
             head.fields.push_back({"Accept-Encoding", "identity"});
         }
-        m_ruling.outgoing = head;
+        m_decision.outgoing = head;
     }
 
     bool addSecrets(std::int64_t now)
@@ -214,8 +214,8 @@ private:
                              m_destination.host.text()),
                  fmt::format("Send ${} as it is. For another key, run: paddock-ask secret NAME --reason WHY",
                              m_secrets.front()->name)});
-        m_ruling.secrets = putSecretsIn(m_ruling.outgoing, m_secrets);
-        return std::ranges::all_of(m_ruling.secrets,
+        m_decision.secrets = putSecretsIn(m_decision.outgoing, m_secrets);
+        return std::ranges::all_of(m_decision.secrets,
                                    [&](const Secret* secret) { return checkUse(*secret, now); });
     }
 
@@ -243,7 +243,7 @@ private:
     bool m_hasRules;
     std::vector<const Secret*> m_secrets;
     std::string m_query;
-    Decision m_ruling;
+    Decision m_decision;
 };
 
 } // namespace
@@ -283,7 +283,7 @@ std::string Refusal::json(const std::string& rule) const
 
 Decision judge(const Plan& plan, const Destination& destination, const Head& request, std::int64_t now)
 {
-    return Judging(plan, destination, request).run(now);
+    return DecisionMaker(plan, destination, request).run(now);
 }
 
 std::string howToAsk(const std::string& request)

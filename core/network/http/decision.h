@@ -23,7 +23,7 @@ struct Refusal {
 
 /// It points into the Plan that made it.
 struct Decision {
-    enum class Action { Refuse, Send, Ask, Mock, Rehearse };
+    enum class Action { Refuse, Send, Ask, Mock, DryRun };
 
     Action action = Action::Refuse;
     std::string rule; ///< What decided, in words.

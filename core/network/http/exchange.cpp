@@ -9,7 +9,7 @@ namespace paddock::http {
 namespace {
 
 constexpr std::size_t longestRecordedPath = 2048;
-constexpr std::string_view rehearsedReply =
+constexpr std::string_view dryRunReply =
     R"({"dry_run":true,"message":"Paddock: this is a dry run, so the request was recorded and not sent."})"
     "\n";
 
@@ -24,18 +24,18 @@ std::vector<std::string> namesOf(const std::vector<const Secret*>& secrets)
 
 } // namespace
 
-Exchange::Exchange(Line& line, Reader reader)
-    : m_line(line), m_event(line.newEvent()), m_reader(std::move(reader))
+Exchange::Exchange(ConnectionState& connection, Reader reader)
+    : m_connection(connection), m_event(connection.newEvent()), m_reader(std::move(reader))
 {}
 
 void Exchange::start(Head request)
 {
     m_request = std::move(request);
     m_closing = !m_request.keepsAlive();
-    m_invited = m_reader.isDone() || m_request.isOld || !m_request.lists("expect", "100-continue");
+    m_continued = m_reader.isDone() || m_request.isOld || !m_request.lists("expect", "100-continue");
     judgeAfresh();
     m_event.method = m_request.method.substr(0, 100);
-    m_event.path = m_ruling.path.substr(0, longestRecordedPath);
+    m_event.path = m_decision.path.substr(0, longestRecordedPath);
     act();
 }
 
@@ -44,7 +44,7 @@ void Exchange::refuseMalformed(const Error& error)
     if (m_event.status != 0)
         return abandon(error.message());
     m_closing = true;
-    m_line.server.reset();
+    m_connection.server.reset();
     const bool tooLarge = error.code() == Error::Code::Limit;
     refuse(error.message(), {tooLarge ? 431 : 400, tooLarge ? "too-large" : "ambiguous", error.message(),
                              "This host has a secret or an HTTP rule, so it takes only plain HTTP/1.1."});
@@ -52,74 +52,74 @@ void Exchange::refuseMalformed(const Error& error)
 
 void Exchange::judgeAfresh()
 {
-    m_ruling = judge(*m_line.shared->plan, m_line.destination, m_request, text::nowMs());
-    m_plan = m_line.shared->plan;
-    if (m_approval && m_ruling.action == Decision::Action::Ask) {
-        m_ruling.action = Decision::Action::Send;
-        m_ruling.rule = *m_approval;
+    m_decision = judge(*m_connection.shared->plan, m_connection.destination, m_request, text::nowMs());
+    m_plan = m_connection.shared->plan;
+    if (m_approval && m_decision.action == Decision::Action::Ask) {
+        m_decision.action = Decision::Action::Send;
+        m_decision.rule = *m_approval;
     }
-    m_event.rule = m_ruling.rule;
+    m_event.rule = m_decision.rule;
 }
 
 void Exchange::act()
 {
-    if (m_ruling.action == Decision::Action::Refuse)
-        return refuse(m_ruling.rule, m_ruling.refusal);
-    const bool asks = m_ruling.action == Decision::Action::Ask;
+    if (m_decision.action == Decision::Action::Refuse)
+        return refuse(m_decision.rule, m_decision.refusal);
+    const bool asks = m_decision.action == Decision::Action::Ask;
     if (!passesRate(!asks))
         return;
-    if (asks && m_line.shared->asking >= mostAsking) {
+    if (asks && m_connection.shared->asking >= mostAsking) {
         const auto cause = fmt::format("{} requests are already waiting for an answer", mostAsking);
         return refuse("limit: " + cause,
                       {429, "too-many-waiting", cause, "Wait for the user to answer them."});
     }
-    invite();
-    if (m_ruling.action == Decision::Action::Send || isForService())
+    sendContinue();
+    if (m_decision.action == Decision::Action::Send || isForService())
         return connect();
     enter(Stage::Collecting);
 }
 
 bool Exchange::passesRate(bool counts)
 {
-    const Rule* rule = m_ruling.matched;
-    if (!rule || !rule->rate || m_ruling.beyondRate)
+    const Rule* rule = m_decision.matched;
+    if (!rule || !rule->rate || m_decision.beyondRate)
         return true;
     const auto now = std::chrono::steady_clock::now();
-    const auto wait = m_line.shared->rates.waitFor(*rule, now);
+    const auto wait = m_connection.shared->rates.waitFor(*rule, now);
     if (!wait) {
         if (counts)
-            m_line.shared->rates.count(*rule, now);
+            m_connection.shared->rates.count(*rule, now);
         return true;
     }
     const auto seconds = wait->count();
     refuse(fmt::format("over {} of {}", rule->rate->text, rule->words()),
            {429, seconds > 0 ? "rate" : "budget",
-            fmt::format("the limit of {} for {} is used up{}", rule->rate->text, m_ruling.request,
+            fmt::format("the limit of {} for {} is used up{}", rule->rate->text, m_decision.request,
                         seconds > 0 ? "; try again in " + text::count(seconds, "second") : ""),
-            howToAsk(m_ruling.request), seconds});
+            howToAsk(m_decision.request), seconds});
     return false;
 }
 
-void Exchange::invite()
+void Exchange::sendContinue()
 {
-    if (!std::exchange(m_invited, true))
-        m_line.client->output += "HTTP/1.1 100 Continue\r\n\r\n";
+    if (!std::exchange(m_continued, true))
+        m_connection.client->output += "HTTP/1.1 100 Continue\r\n\r\n";
 }
 
 bool Exchange::isForService() const
 {
-    return m_ruling.action == Decision::Action::Mock && !m_ruling.matched->mock.sandbox.empty();
+    return m_decision.action == Decision::Action::Mock && !m_decision.matched->mock.sandbox.empty();
 }
 
 // A client may end its output and still read, but one that the user or a server keeps waiting has given up.
 bool Exchange::clientHasGone() const
 {
-    const BufferedSocket& client = *m_line.client;
+    const BufferedSocket& client = *m_connection.client;
     if (client.failure())
         return true;
     return client.inputEnded() &&
-           (m_stage == Stage::Asking || (m_stage == Stage::Forwarding && m_line.destination.tls &&
-                                         m_reader.isDone() && m_line.server->output.empty()));
+           (m_stage == Stage::Asking || (m_stage == Stage::Forwarding && m_connection.destination.tls &&
+                                         m_reader.isDone() && m_connection.server->output.empty()));
 }
 
 bool Exchange::advance()
@@ -149,20 +149,20 @@ bool Exchange::advance()
 
 bool Exchange::collect()
 {
-    BufferedSocket& client = *m_line.client;
+    BufferedSocket& client = *m_connection.client;
     const auto before = client.input.size();
     const auto piece = m_reader.readBody(client.input);
     if (!piece) {
         refuseMalformed(piece.error());
         return true;
     }
-    const bool asks = m_ruling.action == Decision::Action::Ask;
+    const bool asks = m_decision.action == Decision::Action::Ask;
     m_event.sent += piece->size();
     m_body.append(*piece, 0, (asks ? largestAskedBody : largestRecordedBody) - m_body.size());
     if (asks && m_event.sent > largestAskedBody)
         refuse("limit: the body is too large to show",
                {413, "too-large", "the user has to see this request first, and its body is larger than 64 kB",
-                howToAsk(m_ruling.request)});
+                howToAsk(m_decision.request)});
     else if (m_reader.isDone() && asks)
         ask();
     else if (m_reader.isDone())
@@ -178,29 +178,30 @@ void Exchange::ask()
 {
     enter(Stage::Asking);
     m_event.asked = true;
-    m_line.shared->observer.ask({.connection = m_event.connection,
-                                 .pid = m_event.pid,
-                                 .process = m_event.process,
-                                 .method = m_request.method,
-                                 .address = m_line.destination.origin() + m_ruling.shown.target,
-                                 .headers = m_ruling.shown.fields,
-                                 .body = m_body,
-                                 .secrets = namesOf(m_ruling.secrets),
-                                 .rule = m_ruling.rule,
-                                 .webSocket = m_ruling.webSocket},
-                                [weak = weak_from_this()](bool allow, const std::string& rule) {
-                                    if (const auto self = weak.lock(); self && self->m_stage == Stage::Asking)
-                                        self->onAnswer(allow, rule);
-                                });
+    m_connection.shared->observer.ask({.connection = m_event.connection,
+                                       .pid = m_event.pid,
+                                       .process = m_event.process,
+                                       .method = m_request.method,
+                                       .address = m_connection.destination.origin() + m_decision.shown.target,
+                                       .headers = m_decision.shown.fields,
+                                       .body = m_body,
+                                       .secrets = namesOf(m_decision.secrets),
+                                       .rule = m_decision.rule,
+                                       .webSocket = m_decision.webSocket},
+                                      [weak = weak_from_this()](bool allow, const std::string& rule) {
+                                          if (const auto self = weak.lock();
+                                              self && self->m_stage == Stage::Asking)
+                                              self->onAnswer(allow, rule);
+                                      });
 }
 
 void Exchange::onAnswer(bool allow, const std::string& rule)
 {
-    m_line.wake();
+    m_connection.wake();
     enter(Stage::Deciding);
     if (!allow)
-        return refuse(rule, {403, "not-approved", m_ruling.request + " was not approved: " + rule,
-                             howToAsk(m_ruling.request)});
+        return refuse(rule, {403, "not-approved", m_decision.request + " was not approved: " + rule,
+                             howToAsk(m_decision.request)});
     // A secret may have expired meanwhile, and a budget run out.
     m_approval = rule;
     judgeAfresh();
@@ -209,11 +210,12 @@ void Exchange::onAnswer(bool allow, const std::string& rule)
 
 void Exchange::review()
 {
-    if (m_plan == m_line.shared->plan || m_stage == Stage::Answering || m_stage == Stage::Draining ||
+    if (m_plan == m_connection.shared->plan || m_stage == Stage::Answering || m_stage == Stage::Draining ||
         m_stage == Stage::Over)
         return;
-    const Decision now = judge(*m_line.shared->plan, m_line.destination, m_request, text::nowMs());
-    const auto before = m_ruling.action;
+    const Decision now =
+        judge(*m_connection.shared->plan, m_connection.destination, m_request, text::nowMs());
+    const auto before = m_decision.action;
     const bool sends =
         now.action == Decision::Action::Send || (m_approval && now.action == Decision::Action::Ask);
     if (m_stage == Stage::Asking && now.action != before) {
@@ -221,7 +223,7 @@ void Exchange::review()
         judgeAfresh();
         return act();
     }
-    const bool keepsSecrets = std::ranges::all_of(m_ruling.secrets, [&](const Secret* used) {
+    const bool keepsSecrets = std::ranges::all_of(m_decision.secrets, [&](const Secret* used) {
         return std::ranges::count(now.secrets, used->name, &Secret::name) > 0;
     });
     if (before == Decision::Action::Send && (!sends || !keepsSecrets))
@@ -232,13 +234,13 @@ void Exchange::answerInPlace()
 {
     m_event.verdict = RequestEvent::Verdict::Mock;
     m_event.body = m_body.substr(0, largestRecordedBody);
-    m_event.dryRun = m_ruling.action == Decision::Action::Rehearse;
+    m_event.dryRun = m_decision.action == Decision::Action::DryRun;
     if (m_event.dryRun)
         return answer(
             {.status = 200, .fields = {{"Content-Type", "application/json"}, {"Paddock-Verdict", "dry-run"}}},
-            rehearsedReply);
+            dryRunReply);
 
-    const auto& mock = m_ruling.matched->mock;
+    const auto& mock = m_decision.matched->mock;
     Head head{.status = mock.status, .fields = {{"Paddock-Verdict", "mock"}}};
     for (const auto& [name, value] : mock.headers)
         head.fields.push_back({name, value});
@@ -266,15 +268,15 @@ void Exchange::refuse(const std::string& rule, const Refusal& refusal)
 
 void Exchange::answer(Head head, std::string_view body)
 {
-    // A client that was not invited may or may not send its body, so the next request could not be found.
-    m_closing = m_closing || !m_invited;
+    // A client that got no 100 Continue may or may not send its body, so the next request could not be found.
+    m_closing = m_closing || !m_continued;
     const bool isEmpty = head.status == 204 || head.status == 304;
     head.reason = reasonFor(head.status);
     if (!isEmpty)
         head.fields.push_back({"Content-Length", std::to_string(body.size())});
     if (m_closing)
         head.fields.push_back({"Connection", "close"});
-    m_line.client->output += head.bytes();
+    m_connection.client->output += head.bytes();
     m_event.status = head.status;
     m_unsent = isEmpty || m_request.method == "HEAD" ? "" : body;
     enter(Stage::Answering);
@@ -284,10 +286,10 @@ void Exchange::answer(Head head, std::string_view body)
 
 bool Exchange::sendAnswer()
 {
-    if (!m_line.client->hasRoom())
+    if (!m_connection.client->hasRoom())
         return false;
     const auto piece = m_unsent.substr(0, largestHead);
-    m_line.client->output += piece;
+    m_connection.client->output += piece;
     m_event.received += piece.size();
     m_unsent.remove_prefix(piece.size());
     if (m_unsent.empty())
@@ -306,7 +308,7 @@ void Exchange::endReply()
 // The reply came before the whole request, and many clients read nothing until they have sent it all.
 bool Exchange::drain()
 {
-    BufferedSocket& client = *m_line.client;
+    BufferedSocket& client = *m_connection.client;
     const auto before = client.input.size();
     const bool isSound = m_reader.readBody(client.input).has_value();
     if (m_reader.isDone() || !isSound || client.inputEnded())
@@ -326,12 +328,12 @@ void Exchange::enter(Stage stage)
 {
     // One that is still collecting counts too, since its body takes memory.
     if (std::exchange(m_holdsPlace, stage == Stage::Asking || (stage == Stage::Collecting &&
-                                                               m_ruling.action == Decision::Action::Ask)))
-        --m_line.shared->asking;
+                                                               m_decision.action == Decision::Action::Ask)))
+        --m_connection.shared->asking;
     if (m_holdsPlace)
-        ++m_line.shared->asking;
+        ++m_connection.shared->asking;
     if (std::exchange(m_stage, stage) == Stage::Asking)
-        m_line.shared->observer.withdraw(m_event.connection);
+        m_connection.shared->observer.withdraw(m_event.connection);
 }
 
 void Exchange::end(Outcome outcome)
@@ -347,7 +349,7 @@ void Exchange::report()
         return;
     m_event.duration =
         std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - m_began);
-    m_line.shared->observer.request(m_event);
+    m_connection.shared->observer.request(m_event);
 }
 
 } // namespace paddock::http

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/network/http/line.h"
+#include "core/network/http/connection_state.h"
 #include "core/network/http/masker.h"
 
 namespace paddock::http {
@@ -10,7 +10,7 @@ namespace paddock::http {
 ///     Collecting → Asking → Connecting → Forwarding → Tunnelling
 ///          └──────────┴──────────┴────────────┴→ Answering, when Paddock makes the reply
 ///
-/// Its connection calls advance() whenever bytes have moved, and keeps `line` alive until there is an
+/// Its connection calls advance() whenever bytes have moved, and keeps `connection` alive until there is an
 /// outcome.
 class Exchange : public std::enable_shared_from_this<Exchange> {
 public:
@@ -18,7 +18,7 @@ public:
     enum class Outcome { KeepAlive, Close, Reset };
 
     /// `reader` has just read the request's head.
-    Exchange(Line& line, Reader reader);
+    Exchange(ConnectionState& connection, Reader reader);
 
     void start(Head request);
     void refuseMalformed(const Error& error);
@@ -49,7 +49,7 @@ private:
     void judgeAfresh();
     bool passesRate(bool counts);
     void act();
-    void invite();
+    void sendContinue();
     bool collect();
     void ask();
     void onAnswer(bool allow, const std::string& rule);
@@ -76,7 +76,7 @@ private:
     bool forwardReplyBody();
     bool tunnel();
 
-    Line& m_line;
+    ConnectionState& m_connection;
     Stage m_stage = Stage::Deciding;
     std::optional<Outcome> m_outcome;
     RequestEvent m_event;
@@ -85,11 +85,11 @@ private:
 
     Head m_request;
     Reader m_reader;
-    std::string m_body;     ///< What was collected.
-    bool m_invited = false; ///< The client does not wait for 100 Continue, or has had it.
+    std::string m_body;       ///< What was collected.
+    bool m_continued = false; ///< The client does not wait for 100 Continue, or has had it.
     bool m_closing = false;
-    std::shared_ptr<const Plan> m_plan; ///< The one that `m_ruling` points into.
-    Decision m_ruling;
+    std::shared_ptr<const Plan> m_plan; ///< The one that `m_decision` points into.
+    Decision m_decision;
     std::optional<std::string> m_approval;
     bool m_holdsPlace = false; ///< It is counted in Shared::asking.
 

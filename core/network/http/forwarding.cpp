@@ -27,9 +27,10 @@ void Exchange::connect()
 {
     enter(Stage::Connecting);
     m_event.verdict = isForService() ? RequestEvent::Verdict::Mock : RequestEvent::Verdict::Allow;
-    if (m_line.server && (isForService() || m_line.server->inputEnded() || !m_line.server->input.empty()))
-        m_line.server.reset();
-    m_serverIsReused = m_line.server != nullptr;
+    if (m_connection.server &&
+        (isForService() || m_connection.server->inputEnded() || !m_connection.server->input.empty()))
+        m_connection.server.reset();
+    m_serverIsReused = m_connection.server != nullptr;
     if (m_serverIsReused)
         return;
     auto then = [weak = weak_from_this()](Result<sys::UniqueFd> socket) {
@@ -37,44 +38,44 @@ void Exchange::connect()
             self->onServer(std::move(socket));
     };
     if (isForService())
-        return m_line.shared->observer.reach(m_ruling.matched->mock.sandbox, m_ruling.matched->mock.port,
-                                             std::move(then));
+        return m_connection.shared->observer.reach(m_decision.matched->mock.sandbox,
+                                                   m_decision.matched->mock.port, std::move(then));
     // A copy, since dialling can end the connection, which drops the original.
-    const auto dial = m_line.handover.dial;
+    const auto dial = m_connection.handover.dial;
     dial(std::move(then));
 }
 
 void Exchange::onServer(Result<sys::UniqueFd> socket)
 {
-    m_line.wake();
+    m_connection.wake();
     if (!socket && socket.error().code() == Error::Code::Untrusted) {
         m_event.asked = true;
         return refuse(socket.error().message(),
                       {403, "denied", "the connection was denied: " + socket.error().message(),
                        fmt::format("To ask the user, run: paddock-ask host {} --reason WHY",
-                                   m_line.destination.host.withPort(m_line.destination.port))});
+                                   m_connection.destination.host.withPort(m_connection.destination.port))});
     }
     if (!socket)
         return failUpstream(socket.error().message());
-    auto server = std::make_shared<BufferedSocket>(m_line.io, std::move(*socket));
-    if (m_line.destination.tls && !isForService()) {
-        auto session = m_line.shared->tls.towardsServer(m_line.destination.host);
+    auto server = std::make_shared<BufferedSocket>(m_connection.io, std::move(*socket));
+    if (m_connection.destination.tls && !isForService()) {
+        auto session = m_connection.shared->tls.towardsServer(m_connection.destination.host);
         if (!session)
             return failUpstream(session.error().message());
         server->useTls(std::move(*session));
     }
-    m_line.server = std::move(server);
+    m_connection.server = std::move(server);
 }
 
 void Exchange::failUpstream(const std::string& cause)
 {
-    m_line.server.reset();
+    m_connection.server.reset();
     if (m_event.status != 0)
         return abandon(cause);
     m_event.error = cause;
-    const std::string whom = isForService()
-                                 ? "the mock in the sandbox " + text::visible(m_ruling.matched->mock.sandbox)
-                                 : m_line.destination.host.text();
+    const std::string whom =
+        isForService() ? "the mock in the sandbox " + text::visible(m_decision.matched->mock.sandbox)
+                       : m_connection.destination.host.text();
     refuse(m_event.rule, {502, "upstream", fmt::format("no usable reply from {}: {}", whom, cause),
                           cause.contains("certificate")
                               ? "If it has a private authority, the user can name that in network.ca_file."
@@ -83,9 +84,9 @@ void Exchange::failUpstream(const std::string& cause)
 
 bool Exchange::awaitServer()
 {
-    if (!m_line.server)
+    if (!m_connection.server)
         return false;
-    BufferedSocket& server = *m_line.server;
+    BufferedSocket& server = *m_connection.server;
     if (!server.isReady()) {
         if (!server.failure())
             return false;
@@ -97,12 +98,12 @@ bool Exchange::awaitServer()
     enter(Stage::Forwarding);
     m_replyReader = readerOfReplyTo(m_request);
     if (!isForService())
-        m_masker = Masker(m_plan->secretsFor(m_line.destination.host, m_line.destination.port));
-    for (const Secret* secret : m_ruling.secrets) {
+        m_masker = Masker(m_plan->secretsFor(m_connection.destination.host, m_connection.destination.port));
+    for (const Secret* secret : m_decision.secrets) {
         m_event.secrets.push_back(secret->name);
-        m_line.shared->observer.secretUsed(secret->name, m_event.host);
+        m_connection.shared->observer.secretUsed(secret->name, m_event.host);
     }
-    server.output += m_ruling.outgoing.bytes();
+    server.output += m_decision.outgoing.bytes();
     appendBody(server.output, std::exchange(m_body, {}), m_reader.framing() == Reader::Framing::Chunked,
                m_reader.isDone());
     return true;
@@ -113,15 +114,15 @@ bool Exchange::forward()
     const bool moved = forwardRequest();
     if (m_stage != Stage::Forwarding)
         return true;
-    if (!m_line.client->hasRoom())
+    if (!m_connection.client->hasRoom())
         return moved;
     return (m_event.status == 0 ? forwardReplyHead() : forwardReplyBody()) || moved;
 }
 
 bool Exchange::forwardRequest()
 {
-    BufferedSocket& client = *m_line.client;
-    if (m_reader.isDone() || !m_line.server->hasRoom())
+    BufferedSocket& client = *m_connection.client;
+    if (m_reader.isDone() || !m_connection.server->hasRoom())
         return false;
     const auto before = client.input.size();
     const auto piece = m_reader.readBody(client.input);
@@ -130,7 +131,7 @@ bool Exchange::forwardRequest()
         return true;
     }
     m_event.sent += piece->size();
-    appendBody(m_line.server->output, *piece, m_reader.framing() == Reader::Framing::Chunked,
+    appendBody(m_connection.server->output, *piece, m_reader.framing() == Reader::Framing::Chunked,
                m_reader.isDone());
     if (!m_reader.isDone() && client.inputEnded())
         abandon("the program hung up");
@@ -139,7 +140,7 @@ bool Exchange::forwardRequest()
 
 bool Exchange::forwardReplyHead()
 {
-    BufferedSocket& server = *m_line.server;
+    BufferedSocket& server = *m_connection.server;
     auto reply = m_replyReader.readHead(server.input);
     if (reply && !*reply && !server.inputEnded())
         return false;
@@ -152,7 +153,7 @@ bool Exchange::forwardReplyHead()
         end(Outcome::Close);
     } else if (!*reply) {
         failUpstream(server.failure().value_or("it hung up"));
-    } else if ((*reply)->status == 101 && !m_ruling.webSocket) {
+    } else if ((*reply)->status == 101 && !m_decision.webSocket) {
         failUpstream("it switched protocols unasked");
     } else if ((*reply)->status < 200 && (*reply)->status != 101) {
         m_replyReader = readerOfReplyTo(m_request);
@@ -182,7 +183,7 @@ void Exchange::passOnHead(Head reply)
         reply.fields.push_back({"Connection", reply.status == 101 ? "Upgrade" : "close"});
     if (isForService())
         reply.fields.push_back({"Paddock-Verdict", "mock"});
-    m_line.client->output += m_masker.whole(reply.bytes());
+    m_connection.client->output += m_masker.whole(reply.bytes());
 
     if (reply.status == 101 && !m_masker.isEmpty())
         m_frames.emplace(m_masker);
@@ -194,7 +195,7 @@ void Exchange::passOnHead(Head reply)
 
 bool Exchange::forwardReplyBody()
 {
-    BufferedSocket& server = *m_line.server;
+    BufferedSocket& server = *m_connection.server;
     const auto before = server.input.size();
     auto piece = m_replyReader.readBody(server.input);
     if (!piece) {
@@ -204,10 +205,10 @@ bool Exchange::forwardReplyBody()
     const bool whole = m_replyReader.isDone() || (m_replyReader.framing() == Reader::Framing::UntilEnd &&
                                                   server.inputEnded() && !server.failure());
     m_event.received += piece->size();
-    appendBody(m_line.client->output, m_masker.feed(std::move(*piece), whole), m_chunksReply, whole);
+    appendBody(m_connection.client->output, m_masker.feed(std::move(*piece), whole), m_chunksReply, whole);
     if (whole) {
         if (!m_serverKeepsAlive || !m_reader.isDone() || !server.output.empty())
-            m_line.server.reset();
+            m_connection.server.reset();
         endReply();
     } else if (server.inputEnded()) {
         // The client gets what came. Its own framing shows it the cut, unless there is none.
@@ -222,8 +223,8 @@ bool Exchange::forwardReplyBody()
 
 bool Exchange::tunnel()
 {
-    BufferedSocket& client = *m_line.client;
-    BufferedSocket& server = *m_line.server;
+    BufferedSocket& client = *m_connection.client;
+    BufferedSocket& server = *m_connection.server;
     const auto before = client.input.size() + server.input.size();
     if (server.hasRoom()) {
         m_event.sent += client.input.size();

@@ -12,29 +12,29 @@ constexpr char tlsHandshakeRecord = 0x16;
 
 HttpConnection::HttpConnection(asio::io_context& io, std::shared_ptr<Shared> shared, sys::UniqueFd client,
                                gate::Handover handover)
-    : m_line{io,
-             std::move(shared),
-             handover,
-             {handover.host, handover.port},
-             std::make_shared<BufferedSocket>(io, std::move(client))},
+    : m_connection{io,
+                   std::move(shared),
+                   handover,
+                   {handover.host, handover.port},
+                   std::make_shared<BufferedSocket>(io, std::move(client))},
       m_firstBytes{std::move(handover.host)}, m_timer(io)
 {}
 
 void HttpConnection::start()
 {
-    m_line.wake = [&io = m_line.io, weak = weak_from_this()] {
+    m_connection.wake = [&io = m_connection.io, weak = weak_from_this()] {
         asio::post(io, [weak] {
             if (const auto self = weak.lock())
                 self->pump();
         });
     };
-    m_line.wake();
+    m_connection.wake();
 }
 
 void HttpConnection::review()
 {
     if (m_exchange && !std::exchange(m_needsReview, true))
-        m_line.wake();
+        m_connection.wake();
 }
 
 void HttpConnection::abort()
@@ -42,12 +42,12 @@ void HttpConnection::abort()
     m_state = State::Over;
     if (const auto exchange = std::exchange(m_exchange, nullptr))
         exchange->abandon("the connection was closed");
-    m_line.client->close(true);
-    m_line.server.reset();
+    m_connection.client->close(true);
+    m_connection.server.reset();
     m_timer.cancel();
     // These hold the gate's connection, which holds this.
-    m_line.handover.dial = nullptr;
-    m_line.handover.done = nullptr;
+    m_connection.handover.dial = nullptr;
+    m_connection.handover.done = nullptr;
 }
 
 void HttpConnection::pump()
@@ -61,34 +61,34 @@ void HttpConnection::pump()
         return;
     keepTime();
     if (moved)
-        return m_line.wake();
-    m_line.client->await(m_line.wake);
-    if (m_line.server)
-        m_line.server->await(m_line.wake);
+        return m_connection.wake();
+    m_connection.client->await(m_connection.wake);
+    if (m_connection.server)
+        m_connection.server->await(m_connection.wake);
 }
 
 bool HttpConnection::step()
 {
     if (m_state == State::FirstBytes)
-        return greet();
-    bool moved = m_line.client->move();
-    moved = (m_line.server && m_line.server->move()) || moved;
+        return readClientsFirstBytes();
+    bool moved = m_connection.client->move();
+    moved = (m_connection.server && m_connection.server->move()) || moved;
     if (m_state == State::Leaving)
         return leave() || moved;
     return (m_exchange ? continueExchange() : beginExchange()) || moved;
 }
 
-bool HttpConnection::greet()
+bool HttpConnection::readClientsFirstBytes()
 {
-    const auto first = m_line.client->peek();
+    const auto first = m_connection.client->peek();
     if (!first)
         return false;
     m_state = State::Talking;
-    m_line.destination.tls = first == tlsHandshakeRecord;
-    if (!m_line.destination.tls)
+    m_connection.destination.tls = first == tlsHandshakeRecord;
+    if (!m_connection.destination.tls)
         return true;
-    if (auto session = m_line.shared->tls.towardsSandbox(m_firstBytes))
-        m_line.client->useTls(std::move(*session));
+    if (auto session = m_connection.shared->tls.towardsSandbox(m_firstBytes))
+        m_connection.client->useTls(std::move(*session));
     else
         finish(session.error().message());
     return true;
@@ -96,15 +96,15 @@ bool HttpConnection::greet()
 
 bool HttpConnection::beginExchange()
 {
-    BufferedSocket& client = *m_line.client;
+    BufferedSocket& client = *m_connection.client;
     // Whatever an idle server says, it would be taken for the next reply.
-    if (m_line.server && (m_line.server->inputEnded() || !m_line.server->input.empty()))
-        m_line.server.reset();
+    if (m_connection.server && (m_connection.server->inputEnded() || !m_connection.server->input.empty()))
+        m_connection.server.reset();
     if (!client.isReady() && client.failure()) {
         if (!m_firstBytes.refusal.empty()) {
-            RequestEvent event = m_line.newEvent();
+            RequestEvent event = m_connection.newEvent();
             event.rule = m_firstBytes.refusal;
-            m_line.shared->observer.request(std::move(event));
+            m_connection.shared->observer.request(std::move(event));
         }
         client.close(false);
         finish(!m_firstBytes.refusal.empty()
@@ -128,10 +128,10 @@ bool HttpConnection::beginExchange()
             m_state = State::Leaving;
         return client.inputEnded();
     }
-    m_line.shared->observer.pace();
-    m_patience = Patience::None;
+    m_connection.shared->observer.pace();
+    m_timeout = Timeout::None;
     const auto exchange =
-        std::make_shared<Exchange>(m_line, std::exchange(m_reader, Reader(Reader::Kind::Request)));
+        std::make_shared<Exchange>(m_connection, std::exchange(m_reader, Reader(Reader::Kind::Request)));
     m_exchange = exchange;
     if (head)
         exchange->start(std::move(**head));
@@ -158,8 +158,8 @@ bool HttpConnection::continueExchange()
 // Closing with bytes unread would reset the connection, and could take the last reply with it.
 bool HttpConnection::leave()
 {
-    BufferedSocket& client = *m_line.client;
-    m_line.server.reset();
+    BufferedSocket& client = *m_connection.client;
+    m_connection.server.reset();
     client.endOutput();
     client.input.clear();
     const bool moved = client.move();
@@ -172,16 +172,16 @@ bool HttpConnection::leave()
 
 void HttpConnection::keepTime()
 {
-    const BufferedSocket& client = *m_line.client;
-    Patience needed = Patience::None;
+    const BufferedSocket& client = *m_connection.client;
+    Timeout needed = Timeout::None;
     if (m_state == State::Leaving && client.outputEnded())
-        needed = Patience::Farewell;
-    else if (m_line.server && !m_line.server->isReady())
-        needed = Patience::ServerHandshake;
+        needed = Timeout::Closing;
+    else if (m_connection.server && !m_connection.server->isReady())
+        needed = Timeout::ServerHandshake;
     else if (m_state == State::Talking && !m_exchange && client.hasRoom() &&
              (!client.isReady() || !client.input.empty()))
-        needed = Patience::Head;
-    if (std::exchange(m_patience, needed) == needed || needed == Patience::None)
+        needed = Timeout::Head;
+    if (std::exchange(m_timeout, needed) == needed || needed == Timeout::None)
         return;
     m_timer.expires_after(longestWait);
     m_timer.async_wait([weak = weak_from_this()](const gate::ErrorCode& error) {
@@ -192,21 +192,21 @@ void HttpConnection::keepTime()
 
 void HttpConnection::onTimeout()
 {
-    if (m_state == State::Over || m_patience == Patience::None)
+    if (m_state == State::Over || m_timeout == Timeout::None)
         return;
-    if (m_patience == Patience::Head)
+    if (m_timeout == Timeout::Head)
         return finish("the program took more than 30 seconds over its handshake or headers");
-    if (m_patience == Patience::ServerHandshake) {
+    if (m_timeout == Timeout::ServerHandshake) {
         m_exchange->failUpstream("it took more than 30 seconds over its TLS handshake");
-        return m_line.wake();
+        return m_connection.wake();
     }
-    m_line.client->close(false);
+    m_connection.client->close(false);
     finish(std::nullopt);
 }
 
 void HttpConnection::finish(std::optional<std::string> error)
 {
-    const auto done = m_line.handover.done;
+    const auto done = m_connection.handover.done;
     abort();
     done(std::move(error));
 }

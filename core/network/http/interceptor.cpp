@@ -49,8 +49,8 @@ policy::Host Interceptor::asClientsNameIt(const policy::Host& host, std::uint16_
     return host;
 }
 
-std::shared_ptr<gate::Carrier> Interceptor::take(boost::asio::io_context& io, sys::UniqueFd client,
-                                                 gate::Handover handover)
+std::shared_ptr<gate::InterceptedConnection> Interceptor::take(boost::asio::io_context& io,
+                                                               sys::UniqueFd client, gate::Handover handover)
 {
     handover.host = asClientsNameIt(handover.host, handover.port);
     const auto httpConnection =

@@ -83,8 +83,8 @@ public:
 
     Interest interestIn(const policy::Host& host, std::uint16_t port) const override;
     bool knows(const policy::Host& host) const override;
-    std::shared_ptr<gate::Carrier> take(boost::asio::io_context& io, sys::UniqueFd client,
-                                        gate::Handover handover) override;
+    std::shared_ptr<gate::InterceptedConnection> take(boost::asio::io_context& io, sys::UniqueFd client,
+                                                      gate::Handover handover) override;
 
 private:
     policy::Host asClientsNameIt(const policy::Host& host, std::uint16_t port) const;

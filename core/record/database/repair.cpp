@@ -117,25 +117,25 @@ Result<> checkForDamage(const std::string& path)
 
 Result<std::string> repair(const std::string& path)
 {
-    const std::string bench = path + ".repairing";
+    const std::string scratch = path + ".repairing";
     std::string aside = path + ".damaged-" + sys::randomHex(3);
-    TRY(sys::removeTree(bench));
-    TRY(sys::makeFolders(bench));
+    TRY(sys::removeTree(scratch));
+    TRY(sys::makeFolders(scratch));
     std::error_code unread;
     for (const std::string suffix : {"", "-wal"})
-        std::filesystem::copy_file(path + suffix, bench + "/copy" + suffix, unread);
+        std::filesystem::copy_file(path + suffix, scratch + "/copy" + suffix, unread);
     // With nothing to salvage, or no room to, the daemon starts all the same.
-    const bool salvaged = salvage(bench + "/copy", bench + "/fresh").has_value();
+    const bool salvaged = salvage(scratch + "/copy", scratch + "/fresh").has_value();
 
     // Until the last rename, a crash only means that all this is done again.
     TRY(sys::writeFileAt(AT_FDCWD, path + Database::damageMark, ""));
     TRY(check(::link(path.c_str(), aside.c_str()), "keeping", path));
     ::rename((path + "-wal").c_str(), (aside + "-wal").c_str());
     ::unlink((path + "-shm").c_str());
-    TRY(check(salvaged ? ::rename((bench + "/fresh").c_str(), path.c_str()) : ::unlink(path.c_str()),
+    TRY(check(salvaged ? ::rename((scratch + "/fresh").c_str(), path.c_str()) : ::unlink(path.c_str()),
               "replacing", path));
     TRY(sys::removeTree(path + Database::damageMark));
-    TRY(sys::removeTree(bench));
+    TRY(sys::removeTree(scratch));
     return aside;
 }
 

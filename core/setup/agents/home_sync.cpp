@@ -22,9 +22,9 @@ Json readLedger(const std::string& path)
     return ledger;
 }
 
-class Furnisher {
+class HomeSync {
 public:
-    Furnisher(const HomeFiles& home, const Owner& owner, Json ledger)
+    HomeSync(const HomeFiles& home, const Owner& owner, Json ledger)
         : m_home(home), m_keys(owner.caller.environment), m_before(std::move(ledger)), m_after(m_before)
     {
         m_after["files"] = Json::object();
@@ -116,17 +116,17 @@ std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const H
     const std::string ledgerPath = layout.own + name;
     const Json before =
         readLedger(sys::exists(ledgerPath) || layout.kept.empty() ? ledgerPath : layout.kept + name);
-    Furnisher furnisher(home, owner, before);
+    HomeSync sync(home, owner, before);
     for (const auto& file : found.files)
-        note(file.target, furnisher.addFile(file));
-    furnisher.removeWithdrawn();
+        note(file.target, sync.addFile(file));
+    sync.removeWithdrawn();
     for (const auto& [path, settings] : found.settings)
-        note(path, furnisher.addSettings(path, settings));
+        note(path, sync.addSettings(path, settings));
     for (const auto& [path, content] : found.ownFiles)
-        note(path, furnisher.addOwnFile(path, content));
-    if (furnisher.ledger() != before && sys::makeFolders(sys::parentPath(ledgerPath)))
-        ignore(sys::replaceFile(ledgerPath, text::encodeJson(furnisher.ledger()), 0600,
-                                sys::Durability::Unsynced));
+        note(path, sync.addOwnFile(path, content));
+    if (sync.ledger() != before && sys::makeFolders(sys::parentPath(ledgerPath)))
+        ignore(
+            sys::replaceFile(ledgerPath, text::encodeJson(sync.ledger()), 0600, sys::Durability::Unsynced));
     return std::move(found.leftOut);
 }
 

@@ -8,7 +8,7 @@
 
 namespace paddock::http {
 
-/// What the conversations of one sandbox share. Only its gate thread uses it.
+/// What the connections of one sandbox share. Only its gate thread uses it.
 struct Shared {
     std::shared_ptr<const Plan> plan;
     Observer observer;
@@ -18,7 +18,7 @@ struct Shared {
 };
 
 /// What the requests on one connection share.
-struct Line {
+struct ConnectionState {
     asio::io_context& io;
     std::shared_ptr<Shared> shared;
     gate::Handover handover;

@@ -1,4 +1,4 @@
-#include "core/files/git/taking_back.h"
+#include "core/files/git/edit_tracking.h"
 
 #include "core/base/text/words.h"
 #include "core/files/git/text.h"
@@ -131,7 +131,7 @@ private:
     std::size_t m_weighed = 0;
 };
 
-enum class LineFate { Moot, Stands, Undone };
+enum class LineFate { Irrelevant, Stands, Undone };
 
 /// Lines of punctuation count only where there are no others, and blank ones never.
 template <typename Judge>
@@ -201,11 +201,11 @@ Result<bool> takesBack(const Fate& texts)
     return std::ranges::any_of(edits, [&](const Run& edit) {
         const auto ofWritten = [&](std::size_t at) {
             if (current.drops(edit, at) || seen.drops(edit, at))
-                return LineFate::Moot;
+                return LineFate::Irrelevant;
             return proposed.drops(edit, at) ? LineFate::Undone : LineFate::Stands;
         };
         const auto ofLater = [&](std::size_t at) {
-            return earlier.contains(edit.added[at]) ? LineFate::Moot : ofWritten(at);
+            return earlier.contains(edit.added[at]) ? LineFate::Irrelevant : ofWritten(at);
         };
         const auto inCurrent = current.writtenAround(edit);
         const auto inSeen = seen.writtenAround(edit);
@@ -213,7 +213,7 @@ Result<bool> takesBack(const Fate& texts)
         const auto ofRemoved = [&](std::size_t at) {
             const auto line = edit.removed[at];
             if (inCurrent.contains(line) || inSeen.contains(line))
-                return LineFate::Moot;
+                return LineFate::Irrelevant;
             return inProposed.contains(line) ? LineFate::Undone : LineFate::Stands;
         };
         return isHalfUndone(edit.added, ofWritten) || isHalfUndone(edit.added, ofLater) ||

@@ -1,4 +1,4 @@
-#include "core/files/review/look.h"
+#include "core/files/review/trees.h"
 
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
@@ -15,14 +15,14 @@ namespace {
 /// Whether the agent made a linked worktree here. Its files are a second copy of the project's, and its work
 /// is reviewed by itself. The repository has to know of it, or a mere ".git" could pass any folder off as
 /// one.
-bool isNewWorktree(Look& look, const std::string& folder)
+bool isNewWorktree(Trees& trees, const std::string& folder)
 {
     const auto namedBy = [&](const std::string& file, std::string_view prefix) {
-        const auto node = look.orEmpty(look.sandbox.find(file));
-        const auto content = S_ISREG(node.mode) ? look.orEmpty(look.sandbox.read(file, node, 8192)) : "";
+        const auto node = trees.orEmpty(trees.sandbox.find(file));
+        const auto content = S_ISREG(node.mode) ? trees.orEmpty(trees.sandbox.read(file, node, 8192)) : "";
         if (content.empty() || !content.starts_with(prefix))
             return std::string();
-        const auto& project = look.context.workspace.project;
+        const auto& project = trees.context.workspace.project;
         const auto target = (std::filesystem::path(project) / sys::parentPath(file) /
                              text::trim(std::string_view(content).substr(prefix.size())))
                                 .lexically_normal()
@@ -33,25 +33,25 @@ bool isNewWorktree(Look& look, const std::string& folder)
     const auto gitFolder = namedBy(folder + "/.git", "gitdir: ");
     return sys::baseName(sys::parentPath(gitFolder)) == "worktrees" &&
            namedBy(gitFolder + "/gitdir", "") == folder + "/.git" &&
-           !look.orEmpty(look.baseline(folder)).isFolder();
+           !trees.orEmpty(trees.baseline(folder)).isFolder();
 }
 
 } // namespace
 
-Look::Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
+Trees::Trees(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
     : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
       contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options),
       gitVariables(workspace::gitVariablesOf(context.workspace.project, context.workspace.options.home,
                                              context.workspace.options.environment))
 {}
 
-Look::~Look()
+Trees::~Trees()
 {
     if (context.blobs.hasNew())
         context.tidy();
 }
 
-bool Look::isTrouble(const Error& error)
+bool Trees::isTrouble(const Error& error)
 {
     if (error.code() == Error::Code::Cancelled)
         return true;
@@ -59,7 +59,7 @@ bool Look::isTrouble(const Error& error)
            !tree::isAbsence(error);
 }
 
-Result<> Look::judged()
+Result<> Trees::judged()
 {
     if (const auto answered = m_ignoring ? m_ignoring->answered() : Result<>(); !answered && !m_trouble)
         m_trouble = answered.error();
@@ -70,17 +70,17 @@ Result<> Look::judged()
     return fail(*m_trouble);
 }
 
-Result<std::unique_ptr<Look>> Look::take(Context& context)
+Result<std::unique_ptr<Trees>> Trees::take(Context& context)
 {
     TRY(context.prepare());
     auto layers = context.workspace.lower;
     auto base = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
     layers.insert(layers.begin(), context.workspace.upper);
     auto sandbox = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
-    return std::make_unique<Look>(context, std::move(sandbox), std::move(base));
+    return std::make_unique<Trees>(context, std::move(sandbox), std::move(base));
 }
 
-Result<Version> Look::current(const std::string& path)
+Result<Version> Trees::current(const std::string& path)
 {
     auto version = TRY(Version::in(sandbox, path));
     if (!version.hasContent() && !version.isFolder())
@@ -88,14 +88,14 @@ Result<Version> Look::current(const std::string& path)
     return version;
 }
 
-Result<Version> Look::baseline(const std::string& path)
+Result<Version> Trees::baseline(const std::string& path)
 {
     const auto& moved = context.ledger.baselines;
     const auto found = moved.find(path);
     return found == moved.end() ? Version::in(base, path) : Version::of(found->second.state);
 }
 
-std::vector<std::string> Look::movedNames(const std::string& folder) const
+std::vector<std::string> Trees::movedNames(const std::string& folder) const
 {
     const auto& moved = context.ledger.baselines;
     const auto start = folder.empty() ? 0 : folder.size() + 1;
@@ -110,7 +110,7 @@ std::vector<std::string> Look::movedNames(const std::string& folder) const
     return names;
 }
 
-Result<Version> Look::ancestor(const std::string& path)
+Result<Version> Trees::ancestor(const std::string& path)
 {
     const auto found = context.ledger.baselines.find(path);
     if (found == context.ledger.baselines.end() || !found->second.ancestor)
@@ -139,7 +139,7 @@ Result<Version> Look::ancestor(const std::string& path)
     return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
 }
 
-Result<tree::Tree*> Look::project()
+Result<tree::Tree*> Trees::project()
 {
     const auto& path = context.workspace.project;
     if (!m_project && !sys::isFolder(path))
@@ -150,7 +150,7 @@ Result<tree::Tree*> Look::project()
     return &*m_project;
 }
 
-workspace::Ignoring& Look::ignoring()
+workspace::Ignoring& Trees::ignoring()
 {
     if (!m_ignoring) {
         m_ignoring.emplace(context.workspace.project, gitVariables, [this](const std::string& path) {
@@ -163,7 +163,7 @@ workspace::Ignoring& Look::ignoring()
     return *m_ignoring;
 }
 
-bool Look::isIgnored(const std::string& path, bool isFolder)
+bool Trees::isIgnored(const std::string& path, bool isFolder)
 {
     if (context.ignoresNothing)
         return false;
@@ -180,7 +180,7 @@ bool Look::isIgnored(const std::string& path, bool isFolder)
     return known->second;
 }
 
-bool Look::isCheckout(const std::string& folder)
+bool Trees::isCheckout(const std::string& folder)
 {
     const auto [known, isNew] = m_checkouts.try_emplace(folder);
     if (auto* files = isNew ? orEmpty(project()) : nullptr) {
@@ -194,13 +194,13 @@ bool Look::isCheckout(const std::string& folder)
     return known->second;
 }
 
-bool Look::isHidden(const std::string& path) const
+bool Trees::isHidden(const std::string& path) const
 {
     return std::ranges::any_of(context.workspace.hidden,
                                [&](const auto& file) { return sys::isWithin(path, file.path); });
 }
 
-bool Look::isSealed(const std::string& path)
+bool Trees::isSealed(const std::string& path)
 {
     for (std::size_t at = 0; at < path.size(); at = std::min(path.find('/', at), path.size()) + 1)
         if (git::isDotGit(std::string_view(path).substr(at, path.find('/', at) - at)))

@@ -7,9 +7,9 @@
 namespace paddock::review {
 
 /// One operation's view of the sandbox, the baselines and the project. Versions point into it.
-class Look {
+class Trees {
 public:
-    static Result<std::unique_ptr<Look>> take(Context& context);
+    static Result<std::unique_ptr<Trees>> take(Context& context);
 
     /// What the sandbox has. A FIFO, socket or device counts as nothing.
     Result<Version> current(const std::string& path);
@@ -52,12 +52,12 @@ public:
     const workspace::Hiding hiding;
     const sys::Environment gitVariables; ///< For the user's own git.
 
-    Look(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
+    Trees(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree);
 
-    Look(const Look&) = delete;
-    Look& operator=(const Look&) = delete;
+    Trees(const Trees&) = delete;
+    Trees& operator=(const Trees&) = delete;
     /// Drops the contents that were stored and that no ledger came to name.
-    ~Look();
+    ~Trees();
 
 private:
     static bool isTrouble(const Error& error);
@@ -69,5 +69,7 @@ private:
     std::string m_rulesStamp;
     std::map<std::string, bool> m_checkouts;
 };
+
+using Look = Trees;
 
 } // namespace paddock::review
