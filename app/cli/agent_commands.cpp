@@ -1,12 +1,13 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/agents.h"
+#include "core/api/types/home.h"
 #include "core/api/types/policy_proposals.h"
 #include "core/base/text/words.h"
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -22,23 +23,24 @@ struct AgentArguments {
     bool dryRun = false;
 };
 
-Result<Json> callHere(std::string_view method, Json params = Json::object())
+template <typename M>
+Result<typename M::Reply> callHere(M params)
 {
-    params["context"] = TRY(ownContext());
-    return callDaemon(method, std::move(params));
+    params.context = TRY(callerContext());
+    return callDaemon(params);
 }
 
-std::string textOr(const Json& value, const std::string& fallback)
+std::string whereInstalled(const api::AgentProfile& agent)
 {
-    return value.is_string() ? value.get<std::string>() : fallback;
+    return agent.installed ? agent.program : "not installed";
 }
 
-std::string keysInUse(const Json& agent)
+std::string keysInUse(const api::AgentProfile& agent)
 {
     std::vector<std::string> names;
-    for (const Json& key : agent["keys"])
-        if (key["set"] == true)
-            names.push_back(key["env"]);
+    for (const auto& key : agent.keys)
+        if (key.set)
+            names.push_back(key.env);
     return text::join(names, ", ");
 }
 
@@ -54,16 +56,15 @@ void printSection(const std::string& heading, const std::vector<std::string>& li
 
 Result<int> listAgents(bool json)
 {
-    const Json agents = TRY(callHere("agent.list"));
+    const auto agents = TRY(callHere(api::AgentList{}));
     std::vector<std::vector<std::string>> rows{{"ID", "NAME", "PROGRAM", "KEY", "TRIED WITH"}};
     std::vector<std::string> errors;
-    for (const Json& agent : agents) {
-        if (agent["error"].is_string())
-            errors.push_back(agent["error"]);
+    for (const auto& agent : agents) {
+        if (!agent.error.empty())
+            errors.push_back(agent.error);
         else
-            rows.push_back({agent["id"], agent["name"], textOr(agent["program"], "not installed"),
-                            keysInUse(agent),
-                            agent["file"].is_string() ? "your own profile" : textOr(agent["tried"], "")});
+            rows.push_back({agent.id, agent.name, whereInstalled(agent), keysInUse(agent),
+                            !agent.file.empty() ? "your own profile" : agent.tried});
     }
     json ? printJson(agents) : printTable(rows);
     for (const auto& error : errors)
@@ -73,70 +74,72 @@ Result<int> listAgents(bool json)
 
 Result<int> showAgent(const AgentArguments& arguments)
 {
-    const Json agent = TRY(callHere("agent.inspect", {{"agent", arguments.agent}}));
+    const auto inspected = TRY(callHere(api::AgentInspect{.agent = arguments.agent}));
     if (arguments.json) {
-        printJson(agent);
+        printJson(inspected);
         return exit_status::done;
     }
-    std::vector<std::string> command = agent["command"];
-    command.insert(command.end(), agent["flags"].begin(), agent["flags"].end());
-    printLine(agent.value("name", "") + ": " + textOr(agent["program"], "not installed"));
-    printSection("To install it:", agent["installed"] == true ? Json::array() : agent["install"]);
+    const api::AgentProfile& agent = inspected.profile;
+    std::vector<std::string> command = agent.command;
+    command.insert(command.end(), agent.flags.begin(), agent.flags.end());
+    printLine(agent.name + ": " + whereInstalled(agent));
+    if (!agent.installed)
+        printSection("To install it:", agent.install);
     printSection("Runs:", {text::showCommand(command)});
-    if (agent["refusal"].is_string())
-        printSection("Would not start:", {agent["refusal"].get<std::string>()});
+    if (!agent.refusal.empty())
+        printSection("Would not start:", {agent.refusal});
     std::vector<std::string> gateways;
-    for (const Json& gateway : agent["gateways"])
-        gateways.push_back(gateway.value("origin", "") + ", following " + gateway.value("named_by", ""));
+    for (const auto& gateway : agent.gateways)
+        gateways.push_back(gateway.origin + ", following " + gateway.namedBy);
     printSection("Gateways:", gateways);
-    printSection("Note:", agent["notices"]);
-    std::vector<std::string> reached = agent["hosts"];
-    for (const Json& preset : agent["presets"])
-        reached.push_back("the hosts of the preset " + preset.get<std::string>());
+    printSection("Note:", agent.notices);
+    std::vector<std::string> reached = agent.hosts;
+    for (const auto& preset : agent.presets)
+        reached.push_back("the hosts of the preset " + preset);
     printSection("Can reach:", reached);
-    printSection("Denied without asking:", agent["quiet_hosts"]);
+    printSection("Denied without asking:", agent.quietHosts);
     std::vector<std::string> lines;
-    for (const Json& key : agent["keys"])
-        lines.push_back(key.value("env", "") +
-                        (key["set"] == true ? ": sent to " + text::join(key["hosts"], ", ") : ": not set"));
+    for (const auto& key : agent.keys)
+        lines.push_back(key.env + (key.set ? ": sent to " + text::join(key.hosts, ", ") : ": not set"));
     printSection("Keys, of which the sandbox sees only placeholders:", lines);
-    printSection("Carried over:", agent["carried"]);
+    printSection("Carried over:", inspected.carried);
     lines.clear();
-    for (const Json& thing : agent["left_out"])
-        lines.push_back(thing.value("what", "") + ": " + thing.value("why", ""));
+    for (const auto& thing : inspected.leftOut)
+        lines.push_back(thing.what + ": " + thing.why);
     printSection("Not carried over:", lines);
     return exit_status::done;
 }
 
-void printHomeItems(const Json& listing)
+void printHomeItems(const api::HomeListing& listing)
 {
     std::vector<std::vector<std::string>> rows;
-    for (const Json& item : listing["items"]) {
-        const std::string size = text::showSize(item["bytes"]);
+    for (const auto& item : listing.items) {
+        const std::string size = text::showSize(item.bytes);
         const std::string files =
-            item["files"] == 0 ? "an empty folder" : text::count(item["files"], "file") + ", " + size;
-        rows.push_back({item["status"], item["path"],
-                        item["status"] == "deleted" ? ""
-                        : item["kind"] == "link"    ? "a link to " + textOr(item["text"], "")
-                        : item["kind"] == "file"    ? size
-                        : item["kind"] == "cache"   ? "a cache, " + files
-                                                    : files});
+            item.files == 0 ? "an empty folder" : text::count(item.files, "file") + ", " + size;
+        rows.push_back({nameOf(item.status), item.path,
+                        item.status == api::HomeItemStatus::Deleted ? ""
+                        : item.kind == api::HomeItemKind::Link      ? "a link to " + item.text
+                        : item.kind == api::HomeItemKind::File      ? size
+                        : item.kind == api::HomeItemKind::Cache     ? "a cache, " + files
+                                                                    : files});
     }
     if (!rows.empty())
         printTable(rows);
-    if (listing["more"] > 0)
-        printLine("and " + listing["more"].dump() + " more");
+    if (listing.more > 0)
+        printLine("and " + std::to_string(listing.more) + " more");
 }
 
 Result<int> listOrKeepHome(const AgentArguments& arguments)
 {
     const bool keeps = !arguments.keep.empty();
-    Json params{{"sandbox", keeps ? arguments.keep : arguments.list}};
+    api::HomeKeep keep{.sandbox = arguments.keep};
     for (const auto& path : arguments.paths)
-        params[keeps ? "items" : "paths"].push_back(keeps ? Json{{"path", path}} : Json(path));
-    const Json listing = TRY(callDaemon(keeps ? "home.keep" : "home.list", std::move(params)));
+        (keep.items ? *keep.items : keep.items.emplace()).push_back({.path = path});
+    const auto listing =
+        TRY(keeps ? callDaemon(keep) : callDaemon(api::HomeList{arguments.list, arguments.paths}));
     arguments.json ? printJson(listing) : printHomeItems(listing);
-    if (listing["items"].empty())
+    if (listing.items.empty())
         say("its home has nothing that the project does not keep already");
     else if (keeps)
         say("kept for the project; each of its sandboxes has that from its next start");
@@ -158,24 +161,24 @@ Result<int> chooseHome(const AgentArguments& arguments)
         return exit_status::usage;
     }
     const bool changes = arguments.share || arguments.separate;
-    const Json home = TRY(callHere("project.home", {{"shared", changes ? Json(arguments.share) : Json()}}));
+    const auto home =
+        TRY(callHere(api::ProjectHome{.shared = changes ? std::optional(arguments.share) : std::nullopt}));
     if (arguments.json) {
         printJson(home);
         return exit_status::done;
     }
     printLine(std::string(changes ? "From the next start, this project " : "This project ") +
-              (home["shared"] == true ? "uses the shared home." : "has a home of its own."));
+              (home.shared ? "uses the shared home." : "has a home of its own."));
     if (!arguments.separate)
-        printLine(home.value("shares", ""));
-    printSection("Projects that use the shared home:", home["projects"]);
+        printLine(home.shares);
+    printSection("Projects that use the shared home:", home.projects);
     return exit_status::done;
 }
 
 Result<int> initProject(const AgentArguments& arguments)
 {
-    const auto context = TRY(callerContext());
-    const auto proposal = TRY(callDaemon(
-        api::PolicyPropose{.context = context, .agent = arguments.agent, .write = !arguments.dryRun}));
+    const auto proposal =
+        TRY(callHere(api::PolicyPropose{.agent = arguments.agent, .write = !arguments.dryRun}));
     printRaw(proposal.text);
     if (!arguments.dryRun)
         say("wrote " + proposal.file + "; read it, then run `paddock trust`");

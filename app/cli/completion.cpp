@@ -2,11 +2,15 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/outline.h"
 #include "app/cli/output.h"
+#include "core/api/types/agents.h"
+#include "core/api/types/blueprints.h"
+#include "core/api/types/sandbox_methods.h"
+#include "core/api/types/snapshots.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <poll.h>
 
 namespace paddock::cli {
@@ -46,17 +50,21 @@ struct Cursor {
     }
 };
 
-/// Null unless a daemon runs and answers at once: a shell must not hang on Tab.
-Json askRunningDaemon(std::string_view method, Json params)
+/// Empty unless a daemon runs and answers at once: a shell must not hang on Tab.
+template <typename M>
+typename M::Reply askRunningDaemon(const M& params)
 {
     const auto places = ownPlaces();
     auto socket = sys::connectUnix(places ? places->apiSocket() : "");
     if (!socket)
         return {};
     client::Connection daemon(std::move(*socket));
-    Json answer;
-    const auto keep = [&](Result<Json> reply) { answer = std::move(reply).value_or(Json()); };
-    if (daemon.post(method, std::move(params), keep) && sys::waitFor(daemon.fd(), POLLIN, 2000))
+    typename M::Reply answer;
+    const auto keep = [&](const Result<typename M::Reply>& reply) {
+        if (reply)
+            answer = *reply;
+    };
+    if (daemon.post(params, keep) && sys::waitFor(daemon.fd(), POLLIN, 2000))
         ignore(daemon.dispatch());
     return answer;
 }
@@ -81,29 +89,28 @@ public:
         if (kind.starts_with("FILE") || kind == "PATH" || kind == "FOLDER")
             printLine(":files");
         else if (name == "sandbox" || name == "--sandbox")
-            addEach(askRunningDaemon("sandbox.list", {}), "name", "state");
+            for (const auto& sandbox : askRunningDaemon(api::SandboxList{}))
+                add(sandbox.name, nameOf(sandbox.state));
         else if (kind == "TAG" && command != "snapshot")
-            addEach(askRunningDaemon("snapshot.list", {{"sandbox", cursor.sandbox}}), "tag", "time");
+            for (const auto& snapshot : askRunningDaemon(api::SnapshotList{cursor.sandbox}))
+                add(snapshot.tag, text::timestamp(snapshot.time.ms));
         else if (name == "id" && (command == "approve" || command == "deny"))
-            addEach(askRunningDaemon("request.list", {}), "id", "target");
+            for (const auto& request : askRunningDaemon(api::RequestList{}))
+                add(request.id, request.target);
         else if (name == "id" && command == "revoke")
-            addEach(askRunningDaemon("grant.list", {}), "id", "target");
+            for (const auto& grant : askRunningDaemon(api::GrantList{}))
+                add(grant.id, grant.target);
         else if (name == "--agent")
-            addEach(askRunningDaemon("agent.list", {{"context", ownContext().value_or(Json())}}), "id",
-                    "name");
+            for (const auto& agent :
+                 askRunningDaemon(api::AgentList{callerContext().value_or(api::Context{})}))
+                add(agent.id, agent.name);
         else if (name == "--blueprint")
-            addEach(askRunningDaemon("blueprint.list", {{"context", ownContext().value_or(Json())}}), "name",
-                    "description");
+            for (const auto& blueprint :
+                 askRunningDaemon(api::BlueprintList{callerContext().value_or(api::Context{})}))
+                add(blueprint.name, blueprint.description);
     }
 
 private:
-    void addEach(const Json& list, const char* word, const char* description) const
-    {
-        for (const Json& entry : list)
-            if (entry.contains(word) && entry.contains(description) && entry[description].is_string())
-                add(entry[word], entry[description]);
-    }
-
     std::string m_typed;
 };
 

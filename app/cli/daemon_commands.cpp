@@ -3,31 +3,37 @@
 #include "app/cli/output.h"
 #include "core/base/sys/sockets.h"
 
-#include <nlohmann/json.hpp>
 #include <poll.h>
 
 namespace paddock::cli {
 namespace {
+
+/// What --json prints in place of a status.
+struct NoDaemon {
+    std::optional<int> pid;
+
+    void fields(auto& visit) { visit("pid", pid); }
+};
 
 Result<int> showDaemonStatus(bool json)
 {
     auto socket = sys::connectUnix(TRY(ownPlaces()).apiSocket());
     if (!socket) {
         if (json)
-            printJson({{"pid", nullptr}});
+            printJson(NoDaemon{});
         else
             printLine("The daemon is not running. Any command that needs it starts it.");
         return exit_status::failed;
     }
-    const Json status = TRY(client::Connection(std::move(*socket)).call("daemon.status", {}));
+    const auto status = TRY(client::Connection(std::move(*socket)).call(api::DaemonStatus{}));
     sayIfOutdated(status);
     if (json)
         printJson(status);
     else
-        printLine("The daemon (" + status.value("version", "") + ", pid " + status["pid"].dump() +
-                  ") is running, with " + status["running"].dump() +
-                  (status["running"] == 1 ? " live sandbox." : " live sandboxes.") + " Its state is in " +
-                  status.value("state", "") + ".");
+        printLine("The daemon (" + status.version + ", pid " + std::to_string(status.pid) +
+                  ") is running, with " + std::to_string(status.running) +
+                  (status.running == 1 ? " live sandbox." : " live sandboxes.") + " Its state is in " +
+                  status.state + ".");
     return exit_status::done;
 }
 
@@ -37,7 +43,7 @@ Result<int> stopDaemon()
     if (!socket)
         return exit_status::done;
     const auto process = sys::openPidFd(TRY(sys::peerCredentials(socket->get())).pid);
-    const auto stopped = client::Connection(std::move(*socket)).call("daemon.stop", {});
+    const auto stopped = client::Connection(std::move(*socket)).call(api::DaemonStop{});
     if (!stopped && stopped.error().errnum() != EPIPE)
         return fail(stopped.error());
     // It has yet to finish writing the workspaces to disk.
@@ -57,7 +63,7 @@ void addDaemonCommands(Command top)
         .flag("--json", *json, "Print JSON")
         .action([json] { return showDaemonStatus(*json); });
     daemon.command("start", "Start it, unless it runs").action([]() -> Result<int> {
-        TRY(callDaemon("daemon.status", {}));
+        TRY(callDaemon(api::DaemonStatus{}));
         return exit_status::done;
     });
     daemon.command("stop", "Stop every sandbox and then the daemon; workspaces stay").action(stopDaemon);

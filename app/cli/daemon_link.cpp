@@ -3,6 +3,7 @@
 #include "app/cli/output.h"
 #include "core/api/client/launcher.h"
 #include "core/api/types/release.h"
+#include "core/api/types/sandbox_methods.h"
 #include "core/base/sys/files.h"
 
 #include <nlohmann/json.hpp>
@@ -15,17 +16,17 @@ Result<sys::Places> ownPlaces()
     return sys::Places::from(sys::currentEnvironment());
 }
 
-void sayIfOutdated(const Json& status)
+void sayIfOutdated(const api::DaemonStatus::Reply& status)
 {
-    const std::string version = status.value("version", "");
+    const std::string& version = status.version;
     const bool earlier = api::isEarlierRelease(version);
-    if (!earlier && !status.value("replaced", false))
+    if (!earlier && !status.replaced)
         return;
     const std::string cause =
         earlier ? "the daemon is still " + version + ", and this is " + std::string(api::release())
                 : "the daemon is still that of an earlier installation";
     say(cause +
-        (status.value("running", 0) == 0
+        (status.running == 0
              ? "; no sandbox runs, so run `paddock daemon stop` to finish the upgrade"
              : "; its sandboxes go on, and when they are done, `paddock daemon stop` finishes the upgrade"));
 }
@@ -37,7 +38,7 @@ Result<client::Connection> connectDaemon()
     // Not waited for: the answer comes ahead of that to the command's own call.
     static bool asked = false;
     if (!std::exchange(asked, true))
-        TRY(daemon.post("daemon.status", {}, [](const Result<Json>& status) {
+        TRY(daemon.post(api::DaemonStatus{}, [](const Result<api::DaemonStatus::Reply>& status) {
             if (status)
                 sayIfOutdated(*status);
         }));
@@ -53,9 +54,9 @@ Result<std::vector<std::string>> sandboxesHere()
 {
     const auto here = TRY(sys::realPath("."));
     std::map<std::string, std::vector<std::string>> byProject;
-    for (const Json& sandbox : TRY(callDaemon("sandbox.list", {})))
-        if (sandbox["pool"].is_null() && sys::isWithin(here, sandbox.value("project", "")))
-            byProject[sandbox["project"]].push_back(sandbox["name"]);
+    for (const auto& sandbox : TRY(callDaemon(api::SandboxList{})))
+        if (sandbox.pool.empty() && sys::isWithin(here, sandbox.project))
+            byProject[sandbox.project].push_back(sandbox.name);
     return byProject.empty() ? std::vector<std::string>() : byProject.rbegin()->second;
 }
 

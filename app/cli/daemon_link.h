@@ -2,13 +2,14 @@
 
 #include "core/api/client/connection.h"
 #include "core/api/types/context.h"
+#include "core/api/types/daemon.h"
 #include "core/base/sys/places.h"
 
 namespace paddock::cli {
 
 Result<sys::Places> ownPlaces();
 /// Tells the user if the result of daemon.status is from a daemon older than this program.
-void sayIfOutdated(const Json& status);
+void sayIfOutdated(const api::DaemonStatus::Reply& status);
 /// Starts the daemon if need be, and never stops one: an outdated daemon is used, after a word about it.
 Result<client::Connection> connectDaemon();
 /// One call on a connection of its own.

@@ -4,10 +4,12 @@
 #include "app/cli/requests.h"
 #include "app/cli/review.h"
 #include "app/cli/user_terminal.h"
+#include "core/api/types/removal.h"
+#include "core/api/types/sandbox_methods.h"
+#include "core/api/types/session.h"
+#include "core/api/types/state.h"
 #include "core/base/sys/files.h"
-#include "core/base/text/bytes.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -22,16 +24,16 @@ public:
 
     Result<> run()
     {
-        TRY(m_daemon.call("state.subscribe", {}));
-        const Json context = TRY(ownContext());
-        const Json started = TRY(
-            m_daemon.call("demo.create", {{"context", context}, {"attach", true}, {"merge_stderr", true}}));
-        m_name = started["sandbox"]["name"];
-        m_project = started["sandbox"]["project"];
+        TRY(m_daemon.call(api::StateSubscribe{}));
+        const auto context = TRY(callerContext());
+        const auto started =
+            TRY(m_daemon.call(api::DemoCreate{context, {.mergeStderr = true, .attach = true}}));
+        m_name = started.sandbox.name;
+        m_project = started.sandbox.project;
         const Result<> played = play();
-        m_daemon.onNotification({});
+        m_daemon.onNotified({});
         if (!m_interactive) {
-            TRY(m_daemon.call("sandbox.remove", {{"sandbox", m_name}, {"force", true}}));
+            TRY(m_daemon.call(api::SandboxRemove{.sandbox = m_name, .force = true}));
             TRY(sys::removeTree(sys::parentPath(m_project)));
             step("Removed the sample project and its sandbox.");
         }
@@ -85,35 +87,35 @@ private:
 
     Result<> followScript()
     {
-        Json request;
-        Json exit;
-        m_daemon.onNotification([&](const std::string& method, const Json& params) {
-            if (method == "session.output")
-                printRaw(text::fromBase64(params.value("data", "")).value_or(""));
-            else if (method == "session.exit")
-                exit = params;
-            else if (method == "state.requests")
-                for (const Json& waiting : params["requests"])
-                    if (waiting["sandbox"] == m_name && waiting["waiting"] > 0)
+        std::optional<api::Request> request;
+        std::optional<int> status;
+        m_daemon.onNotified([&](const api::Notification& arrived) {
+            if (const auto output = arrived.as<api::SessionOutput>())
+                printRaw(output->data.data);
+            else if (const auto ended = arrived.as<api::SessionExit>())
+                status = ended->exit.outcome.exitCode;
+            else if (const auto all = arrived.as<api::StateRequests>())
+                for (const auto& waiting : all->requests)
+                    if (waiting.sandbox == m_name && waiting.waiting > 0)
                         request = waiting;
         });
-        while (exit.is_null() && request.is_null())
+        while (!status && !request)
             TRY(m_daemon.dispatch());
-        if (!request.is_null()) {
-            const std::string id = request["id"];
-            step(describeRequest(TRY(api::decode<api::Request>(request))) + ".");
-            const bool allow = agree("Allow it?");
+        if (request) {
+            const std::string id = request->id;
+            step(describeRequest(*request) + ".");
+            const auto answered = agree("Allow it?") ? m_daemon.call(api::RequestApprove{id})
+                                                     : m_daemon.call(api::RequestDeny{id});
             // It may have been answered in the window meanwhile.
-            if (const auto answered = m_daemon.call(allow ? "request.approve" : "request.deny", {{"id", id}});
-                !answered)
+            if (!answered)
                 say(answered.error().message());
         }
-        while (exit.is_null())
+        while (!status)
             TRY(m_daemon.dispatch());
-        m_daemon.onNotification({});
-        if (exit["exit_code"] != 0)
+        m_daemon.onNotified({});
+        if (*status != 0)
             return fail(Error::Code::State,
-                        "the demo's script failed with status " + exit["exit_code"].dump());
+                        "the demo's script failed with status " + std::to_string(*status));
         return {};
     }
 

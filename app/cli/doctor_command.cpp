@@ -1,9 +1,11 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/daemon.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <utility>
 
 namespace paddock::cli {
 namespace {
@@ -13,42 +15,39 @@ struct DoctorOptions {
     bool verbose = false;
 };
 
-void printCheck(const Json& entry, bool verbose, std::string& group)
+void printCheck(const api::Finding& check, bool verbose, std::string& group)
 {
-    if (const std::string next = entry.value("group", ""); std::exchange(group, next) != next)
-        printLine(next);
-    const bool ok = entry.value("ok", false);
-    const std::string detail = entry.value("detail", "");
-    printLine((ok ? "  ok      " : "  FAILED  ") + entry.value("title", ""));
-    if (verbose || !ok)
-        printLine("          " + detail);
+    if (std::exchange(group, check.group) != check.group)
+        printLine(check.group);
+    printLine((check.ok ? "  ok      " : "  FAILED  ") + check.title);
+    if (verbose || !check.ok)
+        printLine("          " + check.detail);
 }
 
 /// Each fix once, since one missing layer fails many checks.
-void printVerdict(const Json& checks, std::size_t failed)
+void printVerdict(const std::vector<api::Finding>& checks, std::size_t failed)
 {
     printLine("");
     if (failed == 0)
         return printLine("All " + text::count(checks.size(), "check") + " passed.");
     printLine(std::to_string(failed) + " of " + text::count(checks.size(), "check") + " failed.");
-    std::vector<Json> told;
-    for (const Json& entry : checks)
-        if (entry["fix"].is_string() && std::ranges::count(told, entry["fix"]) == 0)
-            printLine("Fix: " + told.emplace_back(entry["fix"]).get<std::string>());
+    std::vector<std::string> told;
+    for (const auto& check : checks)
+        if (!check.fix.empty() && std::ranges::count(told, check.fix) == 0)
+            printLine("Fix: " + told.emplace_back(check.fix));
 }
 
 Result<int> runDoctor(const DoctorOptions& options)
 {
-    const Json context = TRY(ownContext());
+    const auto context = TRY(callerContext());
     auto daemon = TRY(connectDaemon());
     std::string group;
-    daemon.onNotification([&](const std::string& method, const Json& params) {
-        if (method == "doctor.check" && !options.json)
-            printCheck(params["check"], options.verbose, group);
+    daemon.onNotified([&](const api::Notification& arrived) {
+        if (const auto finished = arrived.as<api::DoctorCheck>(); finished && !options.json)
+            printCheck(finished->check, options.verbose, group);
     });
-    const Json checks = TRY(daemon.call("doctor.run", {{"context", context}}))["checks"];
-    const auto failed =
-        std::ranges::count_if(checks, [](const Json& entry) { return !entry.value("ok", false); });
+    const auto checks = TRY(daemon.call(api::DoctorRun{context})).checks;
+    const auto failed = std::ranges::count(checks, false, &api::Finding::ok);
     if (options.json)
         printJson(checks);
     else

@@ -9,7 +9,6 @@
 #include "core/base/text/words.h"
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -76,12 +75,11 @@ Result<int> checkChanges(const InboundArguments& arguments)
     const auto chosen = TRY(arguments.chosen(daemon));
     const auto context = TRY(callerContext());
     Relay relay(daemon, Relay::Mode::Direct);
-    const auto session = TRY(api::decode<api::SessionOptions>(relay.sessionOptions()));
     const auto started = daemon.call(api::ReviewCheck{.sandbox = arguments.sandbox,
                                                       .context = context,
                                                       .command = arguments.command,
                                                       .selection = chosen.selection,
-                                                      .session = session});
+                                                      .session = relay.sessionOptions()});
     if (!started && (started.error().code() == Error::Code::Conflict ||
                      started.error().code() == Error::Code::NotFound)) {
         say(started.error().message());
@@ -90,8 +88,7 @@ Result<int> checkChanges(const InboundArguments& arguments)
     }
     if (!started)
         return fail(started.error());
-    const auto ended = TRY(relay.follow(started->session));
-    const auto outcome = TRY(api::decode<api::Outcome>(ended));
+    const auto outcome = TRY(relay.followToEnd(started->session)).outcome;
     if (outcome.error && outcome.error->type != api::ExitCause::Signal)
         say(outcome.error->message);
     return outcome.exitCode;

@@ -1,11 +1,9 @@
 #include "app/cli/relay.h"
 
 #include "core/base/sys/files.h"
-#include "core/base/text/bytes.h"
 
 #include <atomic>
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <span>
 #include <unistd.h>
@@ -63,28 +61,38 @@ Relay::Relay(client::Connection& daemon, Mode mode)
       m_interactive(m_terminal && ::isatty(STDIN_FILENO) != 0)
 {}
 
-Json Relay::sessionOptions() const
+template <typename M>
+void Relay::tell(M params, std::function<void(const Result<api::Empty>&)> onReply)
 {
-    Json options{{"attach", true}, {"merge_stderr", m_mode != Mode::Capture && outputsAreOneFile()}};
+    params.session = m_session;
+    // If the daemon has gone, the next read says so.
+    ignore(m_daemon.post(params, std::move(onReply)));
+}
+
+api::SessionOptions Relay::sessionOptions() const
+{
+    api::SessionOptions options{.mergeStderr = m_mode != Mode::Capture && outputsAreOneFile(),
+                                .attach = true};
     if (m_terminal) {
-        options["terminal"] = terminalSize();
-        options["pipes"] = m_interactive ? Json{"stderr"} : Json{"stdin", "stderr"};
+        options.terminal = terminalSize();
+        if (!m_interactive)
+            options.pipes.push_back(api::Pipe::Stdin);
+        options.pipes.push_back(api::Pipe::Stderr);
     }
     return options;
 }
 
-Result<Json> Relay::follow(const std::string& session)
+Result<std::optional<api::Exit>> Relay::follow(const std::string& session)
 {
     m_session = session;
     ::signal(SIGPIPE, SIG_IGN);
     for (const int number : relayedSignals)
         catchSignal(number);
-    m_daemon.onNotification(
-        [this](const std::string& method, const Json& params) { onNotification(method, params); });
+    m_daemon.onNotified([this](const api::Notification& arrived) { onNotification(arrived); });
     takeKeyboard();
     // The window may have been resized while the sandbox was starting.
     if (m_terminal)
-        tell("session.resize", terminalSize());
+        tell(api::SessionResize{.terminal = terminalSize()});
 
     Result<> going;
     while (going && !m_exit && !m_detached) {
@@ -104,19 +112,26 @@ Result<Json> Relay::follow(const std::string& session)
         if (watched[0].revents != 0 || m_daemon.hasMessage())
             going = m_daemon.dispatch();
     }
-    m_daemon.onNotification({});
+    m_daemon.onNotified({});
     m_screen.restore();
     for (const int number : {SIGINT, SIGTERM, SIGTSTP})
         ::signal(number, SIG_DFL);
     TRY(std::move(going));
     if (m_writeError)
         return fail(*m_writeError);
-    return Result<Json>(std::in_place, m_exit ? std::move(*m_exit) : Json());
+    return m_exit;
 }
 
-void Relay::passOnInterrupt(const Json& exit) const
+Result<api::Exit> Relay::followToEnd(const std::string& session)
 {
-    if (exit["exit_code"] != 128 + SIGINT || exit["error"].is_null())
+    if (auto exit = TRY(follow(session)))
+        return std::move(*exit);
+    return fail(Error::Code::State, "the command is still running");
+}
+
+void Relay::passOnInterrupt(const api::Outcome& outcome) const
+{
+    if (outcome.exitCode != 128 + SIGINT || !outcome.error)
         return;
     // In raw mode the terminal sent no signal, so the rest of this process's group has yet to get it.
     if (m_typedInterrupt || interruptedByTerminal)
@@ -129,49 +144,41 @@ void Relay::takeKeyboard()
         m_screen.makeRaw(m_interactive ? STDIN_FILENO : m_keyboard.get());
 }
 
-void Relay::tell(std::string_view method, Json params, client::Connection::OnReply onReply)
+void Relay::repaint(const api::Screen& screen)
 {
-    params["session"] = m_session;
-    // If the daemon has gone, the next read says so.
-    ignore(m_daemon.post(method, std::move(params), std::move(onReply)));
-}
-
-void Relay::repaint(const Json& params)
-{
-    const std::string screen = text::fromBase64(params.value("screen", "")).value_or("");
     if (m_terminal) {
         // Scrolls what was there into the scrollback, which leaves a blank screen to paint on.
         m_screen.restore();
-        write(STDOUT_FILENO,
-              "\x1b[999H" + std::string(terminalSize()["rows"].get<std::size_t>(), '\n') + "\x1b[H");
+        write(STDOUT_FILENO, "\x1b[999H" + std::string(terminalSize().rows, '\n') + "\x1b[H");
         takeKeyboard();
-        m_screen.observe(screen);
+        m_screen.observe(screen.repaint.data);
     }
-    write(STDOUT_FILENO, screen);
+    write(STDOUT_FILENO, screen.repaint.data);
 }
 
-void Relay::onNotification(const std::string& method, const Json& params)
+void Relay::onNotification(const api::Notification& arrived)
 {
-    if (params.value("session", "") != m_session)
-        return;
-    if (method == "session.output") {
-        const std::string bytes = text::fromBase64(params["data"].get_ref<const std::string&>()).value_or("");
-        if (params["stream"] == "terminal" && m_terminal)
-            m_screen.observe(bytes);
-        write(params["stream"] == "stderr" ? STDERR_FILENO : STDOUT_FILENO, bytes);
-    } else if (method == "session.repaint") {
-        repaint(params);
-    } else if (method == "session.keys" && m_mode == Mode::Direct) {
+    const auto isOurs = [this](const auto& notification) {
+        return notification && notification->session == m_session;
+    };
+    if (const auto output = arrived.as<api::SessionOutput>(); isOurs(output)) {
+        if (output->stream == api::OutputStream::Terminal && m_terminal)
+            m_screen.observe(output->data.data);
+        write(output->stream == api::OutputStream::Stderr ? STDERR_FILENO : STDOUT_FILENO, output->data.data);
+    } else if (const auto behind = arrived.as<api::SessionRepaint>(); isOurs(behind)) {
+        repaint(behind->screen);
+    } else if (isOurs(arrived.as<api::SessionKeys>()) && m_mode == Mode::Direct) {
         m_keyboard = sys::openAt(AT_FDCWD, "/dev/tty", O_RDWR).value_or(sys::UniqueFd());
         takeKeyboard();
-    } else if (method == "session.notice") {
-        m_screen.show(params.value("message", ""));
-    } else if (method == "session.stopped" && m_mode == Mode::Attach) {
-        m_screen.show("the command is suspended; press a key to let it go on");
-    } else if (method == "session.stopped") {
-        suspend();
-    } else if (method == "session.exit") {
-        m_exit = std::make_shared<Json>(params);
+    } else if (const auto notice = arrived.as<api::SessionNotice>(); isOurs(notice)) {
+        m_screen.show(notice->message);
+    } else if (isOurs(arrived.as<api::SessionStopped>())) {
+        if (m_mode == Mode::Attach)
+            m_screen.show("the command is suspended; press a key to let it go on");
+        else
+            suspend();
+    } else if (const auto ended = arrived.as<api::SessionExit>(); isOurs(ended)) {
+        m_exit = ended->exit;
     }
 }
 
@@ -198,7 +205,7 @@ void Relay::write(int fd, std::string_view bytes)
             broken = true;
         // The command then gets the SIGPIPE that it would have got directly.
         if (broken && m_mode == Mode::Direct)
-            tell("session.close", {{"stream", fd == STDOUT_FILENO ? "stdout" : "stderr"}});
+            tell(api::SessionClose{.stream = fd == STDOUT_FILENO ? api::Pipe::Stdout : api::Pipe::Stderr});
         m_detached = m_detached || (broken && m_mode == Mode::Attach);
         m_broken.at(fd) = broken;
     }
@@ -216,7 +223,7 @@ void Relay::readInput(int fd)
     if (count <= 0) {
         m_inputOpen = false;
         if (m_mode != Mode::Attach)
-            tell("session.close", {{"stream", "stdin"}});
+            tell(api::SessionClose{.stream = api::Pipe::Stdin});
         return;
     }
     std::string_view bytes(buffer.data(), count);
@@ -224,16 +231,18 @@ void Relay::readInput(int fd)
         bytes = bytes.substr(0, bytes.find(detachKey));
         m_detached = true;
     }
-    Json params = m_terminal ? terminalSize() : Json::object();
-    params["data"] = text::toBase64(bytes);
+    api::SessionInput input{.data = {std::string(bytes)}, .keys = asKeys};
+    if (m_terminal) {
+        const auto size = terminalSize();
+        input.rows = size.rows;
+        input.cols = size.cols;
+    }
     if (m_screen.isRaw() && (asKeys || m_interactive))
         m_typedInterrupt = bytes.contains('\x03');
-    if (asKeys) {
-        params["keys"] = true;
-        return tell("session.input", std::move(params));
-    }
+    if (asKeys)
+        return tell(std::move(input));
     ++m_inputInFlight;
-    tell("session.input", std::move(params), [this](const Result<Json>& written) {
+    tell(std::move(input), [this](const Result<api::Empty>& written) {
         --m_inputInFlight;
         m_inputOpen = m_inputOpen && written;
     });
@@ -249,13 +258,13 @@ bool Relay::forwardSignals()
         if (number == SIGCONT)
             takeKeyboard();
         if ((number == SIGWINCH || number == SIGCONT) && m_terminal)
-            tell("session.resize", terminalSize());
+            tell(api::SessionResize{.terminal = terminalSize()});
         const bool ends = number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
         ending = ending || ends;
         if (m_mode == Mode::Attach)
             m_detached = m_detached || ends;
         else if (number != SIGWINCH)
-            tell("session.signal", {{"signal", number}});
+            tell(api::SessionSignal{.signal = number});
     }
     return ending;
 }

@@ -2,6 +2,7 @@
 
 #include "app/cli/user_terminal.h"
 #include "core/api/client/connection.h"
+#include "core/api/types/session.h"
 
 #include <array>
 
@@ -21,21 +22,22 @@ public:
     Relay(client::Connection& daemon, Mode mode);
 
     /// The session options that match this process's streams.
-    Json sessionOptions() const;
-    /// Shows the `screen` of a session.attach or session.repaint.
-    void repaint(const Json& params);
-    /// Relays until the command ends, and returns the parameters of session.exit. Null if detached.
-    Result<Json> follow(const std::string& session);
+    api::SessionOptions sessionOptions() const;
+    void repaint(const api::Screen& screen);
+    /// Relays until the command ends, and says how. Empty if detached.
+    Result<std::optional<api::Exit>> follow(const std::string& session);
+    /// The same for a command that this process started, which it never detaches from.
+    Result<api::Exit> followToEnd(const std::string& session);
 
     /// If the user's Ctrl-C killed the command, this process dies of it too, so that a loop around it ends.
-    void passOnInterrupt(const Json& exit) const;
+    void passOnInterrupt(const api::Outcome& outcome) const;
 
     /// With Mode::Capture: standard output and error, and whether either was cut off.
     const std::array<std::string, 2>& captured() const { return m_captured; }
     bool truncated() const { return m_truncated; }
 
 private:
-    void onNotification(const std::string& method, const Json& params);
+    void onNotification(const api::Notification& arrived);
     void write(int fd, std::string_view bytes);
     void readInput(int fd);
     /// Takes the keyboard, if the command reads keys.
@@ -43,7 +45,8 @@ private:
     /// True if one of them asks for an end.
     bool forwardSignals();
     void suspend();
-    void tell(std::string_view method, Json params, client::Connection::OnReply onReply = {});
+    template <typename M>
+    void tell(M params, std::function<void(const Result<api::Empty>&)> onReply = {});
 
     client::Connection& m_daemon;
     Mode m_mode;
@@ -58,7 +61,7 @@ private:
     int m_inputInFlight = 0;
     bool m_detached = false;
     std::array<bool, 3> m_broken{};
-    std::shared_ptr<Json> m_exit;
+    std::optional<api::Exit> m_exit;
     std::array<std::string, 2> m_captured;
     bool m_truncated = false;
 };

@@ -5,11 +5,13 @@
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
 #include "app/cli/relay.h"
+#include "core/api/types/blueprints.h"
 #include "core/api/types/failed_start.h"
+#include "core/api/types/sandbox_methods.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -38,28 +40,28 @@ struct RunArguments {
     std::vector<std::string> command;
 };
 
-Result<> addDuration(Json& params, const char* key, const std::string& option, const std::string& value)
+/// In milliseconds. Empty if the option was not given.
+Result<std::optional<std::int64_t>> durationOption(const std::string& option, const std::string& value)
 {
     if (value.empty())
-        return {};
+        return std::nullopt;
     const auto duration = text::parseDuration(value);
     if (!duration)
         return fail(duration.error().during(option));
-    params[key] = duration->count();
-    return {};
+    return duration->count();
 }
 
-Result<> addTask(Json& params, const std::vector<std::string>& given)
+Result<std::optional<std::string>> readTask(const std::vector<std::string>& given)
 {
     if (given.empty())
-        return {};
+        return std::nullopt;
     if (given.size() > 1)
         return fail(Error::Code::Invalid, "give --task only once");
-    params["task"] = given[0] == "-" ? TRY(sys::readAll(STDIN_FILENO, 1 << 20)) : given[0];
+    auto task = given[0] == "-" ? TRY(sys::readAll(STDIN_FILENO, 1 << 20)) : given[0];
     // A task reads no input, and Ctrl-C stays a signal.
     if (!std::freopen("/dev/null", "r", stdin))
         return failErrno("opening", "/dev/null");
-    return {};
+    return task;
 }
 
 /// A command that cannot be started gets the status that a shell would give.
@@ -72,164 +74,208 @@ Result<int> reportFailedStart(const Error& error)
     return status;
 }
 
-void explainEnd(const Json& exit)
+void explainEnd(const api::Outcome& outcome)
 {
     // A plain signal says no more than the exit status does, and denials and these limits were told as they
     // were hit.
-    const Json type = exit["error"].is_object() ? exit["error"]["type"] : Json("signal");
-    if (type != "signal" && type != "denied" && type != "out-of-memory" && type != "too-many-processes")
-        say(exit["error"].value("message", ""));
+    using enum api::ExitCause;
+    constexpr std::array told{Signal, Denied, OutOfMemory, TooManyProcesses};
+    if (outcome.error && std::ranges::count(told, outcome.error->type) == 0)
+        say(outcome.error->message);
 }
 
-/// Calls a method that starts a sandbox, and shows the progress of a long copy meanwhile.
-Result<Json> callWithProgress(client::Connection& daemon, std::string_view method, Json params)
-{
-    bool shown = false;
-    daemon.onNotification([&](const std::string& notification, const Json& progress) {
-        if (notification == "blueprint.progress")
-            showSetUp(progress);
-        if (notification == "sandbox.notice")
-            say(progress["message"].get<std::string>());
-        if (notification != "sandbox.progress" || ::isatty(STDERR_FILENO) == 0)
+/// Shows the progress of a set-up or a long copy, until it is destroyed.
+class StartProgress {
+public:
+    explicit StartProgress(client::Connection& daemon) : m_daemon(daemon)
+    {
+        daemon.onNotified([this](const api::Notification& arrived) { show(arrived); });
+    }
+    StartProgress(const StartProgress&) = delete;
+    StartProgress& operator=(const StartProgress&) = delete;
+    ~StartProgress()
+    {
+        m_daemon.onNotified({});
+        if (m_hasLine)
+            ignore(sys::writeAll(STDERR_FILENO, "\r\x1b[K"));
+    }
+
+private:
+    void show(const api::Notification& arrived)
+    {
+        if (const auto step = arrived.as<api::BlueprintProgress>())
+            showSetUp(api::encodeAny(*step).json());
+        if (const auto notice = arrived.as<api::SandboxNotice>())
+            say(notice->message);
+        const auto copy = arrived.as<api::SandboxProgress>();
+        if (!copy || ::isatty(STDERR_FILENO) == 0)
             return;
-        shown = true;
+        m_hasLine = true;
         ignore(sys::writeAll(STDERR_FILENO,
-                             "\rpaddock: copying the project: " + text::count(progress["files"], "file") +
-                                 ", " + text::showSize(progress["bytes"]) + "\x1b[K"));
-    });
-    auto started = daemon.call(method, std::move(params));
-    daemon.onNotification({});
-    if (shown)
-        ignore(sys::writeAll(STDERR_FILENO, "\r\x1b[K"));
-    return started;
+                             "\rpaddock: copying the project: " + text::count(copy->progress.files, "file") +
+                                 ", " + text::showSize(copy->progress.bytes) + "\x1b[K"));
+    }
+
+    client::Connection& m_daemon;
+    bool m_hasLine = false;
+};
+
+Result<api::Started> callWithProgress(client::Connection& daemon, const auto& params)
+{
+    const StartProgress progress(daemon);
+    return daemon.call(params);
 }
 
-/// Starts a sandbox's main command, by either method, and sees it to its end.
-Result<int> runMain(std::string_view method, Json params, const RunArguments& arguments)
+/// Says what the user should know of a main command that has started, and sees it to its end.
+Result<int> followMain(Relay& relay, const api::Started& started, const RunArguments& arguments, bool isNew)
 {
-    params["context"] = TRY(ownContext());
-    TRY(addDuration(params, "timeout_ms", "--timeout", arguments.timeout));
-    auto daemon = TRY(connectDaemon());
-    Relay relay(daemon, Relay::Mode::Direct);
-    params.update(arguments.detach ? Json{{"terminal", terminalSize()}} : relay.sessionOptions());
-    const auto started = callWithProgress(daemon, method, std::move(params));
-    if (!started)
-        return reportFailedStart(started.error());
-
-    const std::string name = (*started)["sandbox"]["name"];
-    for (const auto& notice : (*started)["sandbox"]["notices"])
-        say(notice.get<std::string>());
-    if (std::ranges::any_of((*started)["sandbox"]["hidden"],
-                            [](const Json& file) { return file.value("path", "").contains(".env"); }) &&
-        !arguments.remove && method == "sandbox.create")
+    const std::string& name = started.sandbox.name;
+    for (const auto& notice : started.sandbox.notices)
+        say(notice);
+    if (std::ranges::any_of(started.sandbox.hidden,
+                            [](const api::HiddenFile& file) { return file.path.contains(".env"); }) &&
+        !arguments.remove && isNew)
         say("to hand in chosen variables from a hidden .env file, see `paddock policy pass " + name + "`");
-    for (const Json& limit : (*started)["sandbox"]["limits"]["approximate"])
-        if (limit != "disk" && arguments.limits.given().contains(limit))
-            say("the " + limit.get<std::string>() +
+    const auto given = arguments.limits.changes().byName();
+    for (const api::LimitKind limit : started.sandbox.limits.approximate)
+        if (limit != api::LimitKind::Disk && given.contains(nameOf(limit)))
+            say("the " + std::string(nameOf(limit)) +
                 " limit is approximate here: a watchdog holds it, since no cgroup can be written");
-    if (arguments.detach || (*started)["session"].is_null()) {
+    if (arguments.detach || started.session.empty()) {
         printLine(name);
         return exit_status::done;
     }
-    const Json exit = TRY(relay.follow((*started)["session"]));
-    explainEnd(exit);
-    if (exit["kept"] == true && exit["changes"] > 0)
-        say(name + " has " + text::count(exit["changes"], "changed file") +
+    const api::Exit exit = TRY(relay.followToEnd(started.session));
+    explainEnd(exit.outcome);
+    if (exit.kept && exit.changes > 0)
+        say(name + " has " + text::count(exit.changes, "changed file") +
             ", and your project is unchanged; see `paddock diff " + name + "` and `paddock export " + name +
             "`");
-    else if (exit["kept"] == true && arguments.name.empty())
+    else if (exit.kept && arguments.name.empty())
         say("the sandbox is kept as " + name + "; see `paddock diff " + name + '`');
-    else if (exit.value("recoverable", false))
+    else if (exit.recoverable)
         say(name + " had nothing to export, and was removed; `paddock recover " + name +
             "` brings back what else it wrote");
-    relay.passOnInterrupt(exit);
-    return exit["exit_code"].get<int>();
+    relay.passOnInterrupt(exit.outcome);
+    return exit.outcome.exitCode;
+}
+
+/// Starts a sandbox's main command, by any of the methods that do.
+template <typename M>
+Result<int> runMain(M params, const RunArguments& arguments)
+{
+    params.context = TRY(callerContext());
+    const auto timeout = TRY(durationOption("--timeout", arguments.timeout));
+    auto daemon = TRY(connectDaemon());
+    Relay relay(daemon, Relay::Mode::Direct);
+    params.session =
+        arguments.detach ? api::SessionOptions{.terminal = terminalSize()} : relay.sessionOptions();
+    params.session.timeoutMs = timeout;
+    const auto started = callWithProgress(daemon, params);
+    if (!started)
+        return reportFailedStart(started.error());
+    return followMain(relay, *started, arguments, std::is_same_v<M, api::SandboxCreate>);
 }
 
 Result<int> runNew(const RunArguments& arguments)
 {
     const bool unnamed = arguments.name.empty() && !arguments.detach;
-    Json params{{"name", arguments.name},
-                {"agent", arguments.agent},
-                {"blueprint", arguments.blueprint},
-                {"from", arguments.from},
-                {"command", arguments.command},
-                {"idle", arguments.detach && arguments.command.empty() && arguments.agent.empty() &&
-                             arguments.task.empty()},
-                {"allow", arguments.allow},
-                {"allow_private", arguments.allowPrivate},
-                {"volumes", arguments.volumes},
-                {"ask", !arguments.noAsk},
-                {"dry_run", arguments.dryRun},
-                {"limits", arguments.limits.given()},
-                {"keep", arguments.remove ? "never"
-                         : unnamed        ? "if-changed"
-                                          : "always"}};
-    TRY(addTask(params, arguments.task));
-    TRY(addDuration(params, "hold_ms", "--hold", arguments.hold));
-    return runMain("sandbox.create", std::move(params), arguments);
+    api::SandboxCreate params{.name = arguments.name,
+                              .options = {.blueprint = arguments.blueprint,
+                                          .agent = arguments.agent,
+                                          .from = arguments.from,
+                                          .allow = arguments.allow,
+                                          .allowPrivate = arguments.allowPrivate,
+                                          .ask = !arguments.noAsk,
+                                          .limits = arguments.limits.changes()},
+                              .command = arguments.command,
+                              .idle = arguments.detach && arguments.command.empty() &&
+                                      arguments.agent.empty() && arguments.task.empty(),
+                              .keep = arguments.remove ? api::Keep::Never
+                                      : unnamed        ? api::Keep::IfChanged
+                                                       : api::Keep::Always,
+                              .volumes = arguments.volumes,
+                              .dryRun = arguments.dryRun};
+    params.task = TRY(readTask(arguments.task));
+    params.options.holdMs = TRY(durationOption("--hold", arguments.hold)).value_or(params.options.holdMs);
+    return runMain(std::move(params), arguments);
 }
+
+/// What --json prints for a command that never ran. Its error has the type of the call's.
+struct FailedExec {
+    struct Cause {
+        std::string type;
+        std::string message;
+
+        void fields(auto& visit)
+        {
+            visit("type", type);
+            visit("message", message);
+        }
+    };
+    api::ExecResult result;
+    Cause error;
+
+    void fields(auto& visit)
+    {
+        result.fields(visit);
+        visit("error", error);
+    }
+};
 
 Result<int> runInExisting(const RunArguments& arguments)
 {
-    Json params{{"sandbox", arguments.name}, {"command", arguments.command}};
-    TRY(addTask(params, arguments.task));
-    params["context"] = TRY(ownContext());
-    TRY(addDuration(params, "timeout_ms", "--timeout", arguments.timeout));
+    api::SandboxExec params{.sandbox = arguments.name, .command = arguments.command};
+    params.task = TRY(readTask(arguments.task));
+    params.context = TRY(callerContext());
+    const auto timeout = TRY(durationOption("--timeout", arguments.timeout));
     auto daemon = TRY(connectDaemon());
     Relay relay(daemon, arguments.json ? Relay::Mode::Capture : Relay::Mode::Direct);
-    params.update(relay.sessionOptions());
-    const auto started = callWithProgress(daemon, "sandbox.exec", std::move(params));
-
-    Json result{
-        {"stdout", ""}, {"stderr", ""}, {"truncated", false}, {"duration_ms", 0}, {"denials", Json::array()}};
-    if (started) {
-        const Json exit = TRY(relay.follow((*started)["session"]));
-        for (const char* key : {"exit_code", "duration_ms", "denials", "error"})
-            result[key] = exit[key];
-        result.update({{"stdout", relay.captured()[0]},
-                       {"stderr", relay.captured()[1]},
-                       {"truncated", relay.truncated()}});
-    } else if (arguments.json) {
-        const auto status = reportFailedStart(started.error());
-        result["exit_code"] = status.value_or(exit_status::paddockFailed);
-        result["error"] = {{"type", codeName(started.error().code())},
-                           {"message", started.error().message()}};
-    } else {
+    params.session = relay.sessionOptions();
+    params.session.timeoutMs = timeout;
+    const auto started = callWithProgress(daemon, params);
+    if (!started && !arguments.json)
         return reportFailedStart(started.error());
+    if (!started) {
+        const Error& error = started.error();
+        const int status = reportFailedStart(error).value_or(exit_status::paddockFailed);
+        printJson(FailedExec{{.outcome = {.exitCode = status}},
+                             {std::string(codeName(error.code())), error.message()}});
+        return status;
     }
+
+    const api::Outcome outcome = TRY(relay.followToEnd(started->session)).outcome;
     if (arguments.json)
-        printJson(result);
+        printJson(api::ExecResult{outcome, relay.captured()[0], relay.captured()[1], relay.truncated()});
     else
-        explainEnd(result);
-    relay.passOnInterrupt(result);
-    return result["exit_code"].get<int>();
+        explainEnd(outcome);
+    relay.passOnInterrupt(outcome);
+    return outcome.exitCode;
 }
 
 Result<int> attachTo(const std::string& name)
 {
     auto daemon = TRY(connectDaemon());
-    const Json sandbox = TRY(daemon.call("sandbox.get", {{"sandbox", name}}));
-    if (sandbox["state"] == "suspended")
+    const auto sandbox = TRY(daemon.call(api::SandboxGet{name}));
+    if (sandbox.state == api::SandboxState::Suspended)
         say(name + " is suspended; what you type waits for `paddock resume " + name + "`");
-    else if (sandbox["state"] != "running")
-        return fail(Error::Code::State, name + " is " + sandbox.value("state", "") + "; `paddock start " +
-                                            name + "` starts it again");
-    const auto attached =
-        daemon.call("session.attach", {{"session", sandbox["session"].is_null() ? "" : sandbox["session"]}});
-    if (!attached || !(*attached)["exit"].is_null())
+    else if (sandbox.state != api::SandboxState::Running)
+        return fail(Error::Code::State,
+                    name + " is " + nameOf(sandbox.state) + "; `paddock start " + name + "` starts it again");
+    const auto attached = daemon.call(api::SessionAttach{sandbox.session});
+    if (!attached || attached->exit)
         return fail(Error::Code::State,
                     name + " has no main command running; `paddock exec " + name + "` opens a shell in it");
 
     say("attached to " + name + "; Ctrl-\\ leaves it running");
     Relay relay(daemon, Relay::Mode::Attach);
-    if ((*attached)["terminal"] == true)
-        relay.repaint(*attached);
-    const Json exit = TRY(relay.follow(sandbox["session"]));
-    if (exit.is_null())
+    if (attached->terminal)
+        relay.repaint(attached->screen);
+    const auto exit = TRY(relay.follow(sandbox.session));
+    if (!exit)
         say("detached; " + name + " is still running");
     else
-        say("the command in " + name + " ended with status " + exit["exit_code"].dump());
+        say("the command in " + name + " ended with status " + std::to_string(exit->outcome.exitCode));
     return exit_status::done;
 }
 
@@ -297,9 +343,9 @@ void addRunCommands(Command top)
         .relaysStatus()
         .footer(statuses)
         .action([arguments] {
-            return runMain("sandbox.start",
-                           {{"sandbox", arguments->name}, {"new_conversation", arguments->newConversation}},
-                           *arguments);
+            return runMain(
+                api::SandboxStart{.sandbox = arguments->name, .newConversation = arguments->newConversation},
+                *arguments);
         });
 
     top.command("rerun", "Repeat a sandbox's run in a new one, from the same base, policy and command")
@@ -310,10 +356,9 @@ void addRunCommands(Command top)
         .relaysStatus()
         .footer(statuses)
         .action([arguments] {
-            return runMain("sandbox.rerun",
-                           {{"sandbox", arguments->source},
-                            {"name", arguments->name},
-                            {"current_policy", arguments->currentPolicy}},
+            return runMain(api::SandboxRerun{.sandbox = arguments->source,
+                                             .name = arguments->name,
+                                             .currentPolicy = arguments->currentPolicy},
                            *arguments);
         });
 

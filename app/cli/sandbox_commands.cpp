@@ -2,22 +2,23 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
+#include "core/api/types/removal.h"
+#include "core/api/types/sandbox_methods.h"
 #include "core/base/text/words.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
 
 Result<int> listSandboxes(bool json)
 {
-    const Json sandboxes = TRY(callDaemon("sandbox.list", {}));
+    const auto sandboxes = TRY(callDaemon(api::SandboxList{}));
     std::vector<std::vector<std::string>> rows{{"NAME", "STATE", "COMMAND", "CHANGES", "PROJECT"}};
-    for (const Json& sandbox : sandboxes)
-        rows.push_back(
-            {sandbox["name"],
-             sandbox["waiting"] > 0 && sandbox["state"] != "suspended" ? "waiting for you" : sandbox["state"],
-             sandbox["title"], sandbox["changes"].dump(), sandbox["project"]});
+    for (const auto& sandbox : sandboxes)
+        rows.push_back({sandbox.name,
+                        sandbox.waiting > 0 && sandbox.state != api::SandboxState::Suspended
+                            ? "waiting for you"
+                            : nameOf(sandbox.state),
+                        sandbox.title, std::to_string(sandbox.changes), sandbox.project});
     if (json)
         printJson(sandboxes);
     else if (sandboxes.empty())
@@ -29,17 +30,17 @@ Result<int> listSandboxes(bool json)
 
 Result<int> listRemoved(bool json)
 {
-    const Json removed = TRY(callDaemon("sandbox.removed", {}));
-    const auto day = [](const Json& time) {
-        return time.get<std::string>().substr(0, 16).replace(10, 1, " ");
+    const auto removed = TRY(callDaemon(api::SandboxRemoved{})).sandboxes;
+    const auto day = [](api::Time time) {
+        return text::timestamp(time.ms).substr(0, 16).replace(10, 1, " ");
     };
     std::vector<std::vector<std::string>> rows{
         {"NAME", "ID", "UNEXPORTED WORK", "SIZE", "KEPT UNTIL (UTC)", "PROJECT"}};
-    for (const Json& sandbox : removed["sandboxes"])
-        rows.push_back({sandbox["name"], sandbox["id"], sandbox["work"] == true ? "yes" : "no",
-                        text::showSize(sandbox["bytes"]), day(sandbox["expires"]), sandbox["project"]});
+    for (const auto& sandbox : removed)
+        rows.push_back({sandbox.name, sandbox.id, sandbox.work ? "yes" : "no", text::showSize(sandbox.bytes),
+                        day(sandbox.expires), sandbox.project});
     if (json)
-        printJson(removed["sandboxes"]);
+        printJson(removed);
     else if (rows.size() == 1)
         say("there is no removed sandbox to bring back");
     else
@@ -49,15 +50,19 @@ Result<int> listRemoved(bool json)
 
 Result<int> removeSandbox(const std::string& name, bool force, bool purge)
 {
-    const Json removal =
-        TRY(callDaemon("sandbox.remove", {{"sandbox", name}, {"force", force}, {"purge", purge}}));
-    if (removal["recoverable_until"].is_string())
+    const auto removal = TRY(callDaemon(api::SandboxRemove{.sandbox = name, .force = force, .purge = purge}));
+    if (removal.recoverableUntil)
         say("`paddock recover " + name + "` brings it back until " +
-            removal.value("recoverable_until", "").substr(0, 10));
-    if (!removal["deleted_for_room"].empty())
-        say("deleted for lack of room, with no unexported work: " +
-            text::join(removal["deleted_for_room"], ", "));
-    reportSpared(removal["spared"]);
+            text::timestamp(removal.recoverableUntil.ms).substr(0, 10));
+    if (!removal.deletedForRoom.empty())
+        say("deleted for lack of room, with no unexported work: " + text::join(removal.deletedForRoom, ", "));
+    reportSpared(removal.spared);
+    return exit_status::done;
+}
+
+Result<int> changeState(const auto& params)
+{
+    TRY(callDaemon(params));
     return exit_status::done;
 }
 
@@ -80,15 +85,15 @@ void addSandboxCommands(Command top)
         .flag("--json", arguments->json, "Print JSON")
         .action([arguments] { return (arguments->removed ? listRemoved : listSandboxes)(arguments->json); });
 
-    const auto addMove = [&](const std::string& verb, const std::string& summary) {
-        top.command(verb, summary).sandbox(arguments->name).action([arguments, verb]() -> Result<int> {
-            TRY(callDaemon("sandbox." + verb, {{"sandbox", arguments->name}}));
-            return exit_status::done;
-        });
-    };
-    addMove("stop", "End every process in a sandbox, and keep its workspace");
-    addMove("suspend", "Freeze every process in a sandbox, and its traffic");
-    addMove("resume", "Let a suspended sandbox go on");
+    top.command("stop", "End every process in a sandbox, and keep its workspace")
+        .sandbox(arguments->name)
+        .action([arguments] { return changeState(api::SandboxStop{arguments->name}); });
+    top.command("suspend", "Freeze every process in a sandbox, and its traffic")
+        .sandbox(arguments->name)
+        .action([arguments] { return changeState(api::SandboxSuspend{arguments->name}); });
+    top.command("resume", "Let a suspended sandbox go on").sandbox(arguments->name).action([arguments] {
+        return changeState(api::SandboxResume{arguments->name});
+    });
 
     top.command("rm", "Stop a sandbox, and put it aside for seven days")
         .sandbox(arguments->name)
@@ -100,9 +105,9 @@ void addSandboxCommands(Command top)
         .option("sandbox", "NAME", arguments->name, "Its name, for the last one removed, or its id")
         .option("--name", "NEW", arguments->newName, "Call it this, if its name has been taken")
         .action([arguments]() -> Result<int> {
-            const Json sandbox = TRY(
-                callDaemon("sandbox.recover", {{"sandbox", arguments->name}, {"name", arguments->newName}}));
-            say(sandbox.value("name", "") + " of " + sandbox.value("project", "") + " is back, and stopped");
+            const auto sandbox =
+                TRY(callDaemon(api::SandboxRecover{.sandbox = arguments->name, .name = arguments->newName}));
+            say(sandbox.name + " of " + sandbox.project + " is back, and stopped");
             return exit_status::done;
         });
 }

@@ -4,7 +4,6 @@
 #include "core/base/sys/fd.h"
 #include "core/base/text/bytes.h"
 
-#include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -17,12 +16,12 @@ bool ownsTerminal(int fd)
     return ::isatty(fd) != 0 && (foreground <= 0 || foreground == ::getpgrp());
 }
 
-Json terminalSize()
+api::TerminalOptions terminalSize()
 {
     winsize size{};
     if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || size.ws_row == 0 || size.ws_col == 0)
         size = {24, 80, 0, 0};
-    return {{"rows", size.ws_row}, {"cols", size.ws_col}};
+    return {.rows = size.ws_row, .cols = size.ws_col};
 }
 
 void UserTerminal::makeRaw(int keyboard)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/text/json.h"
+#include "core/api/types/sandbox.h"
 
 #include <optional>
 #include <termios.h>
@@ -10,7 +10,7 @@ namespace paddock::cli {
 /// Whether the descriptor is a terminal that this process may read now.
 bool ownsTerminal(int fd = 0);
 /// {rows, cols} of standard output, or 24 by 80.
-Json terminalSize();
+api::TerminalOptions terminalSize();
 
 /// The user's real terminal while a sandboxed command draws on it. Whatever that command switched on is
 /// switched off again when this goes.

@@ -1,4 +1,4 @@
-#include "core/features/common/methods.h"
+#include "core/features/agents/methods.h"
 
 #include "core/api/types/policy_proposals.h"
 #include "core/base/sys/files.h"
@@ -11,8 +11,6 @@
 #include "core/setup/agents/projects.h"
 #include "core/setup/agents/proposal.h"
 
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
 namespace {
 
@@ -22,74 +20,60 @@ std::optional<std::string> programOf(const agents::Profile& profile, const sys::
                                    : sys::findProgram(profile.command.front(), caller.searchPath());
 }
 
-Json profileJson(const agents::Profile& profile, const sys::Caller& caller)
+/// Gives `owner` the routing that a start would have.
+api::AgentProfile describeAgent(Context& context, const agents::Profile& profile, agents::Owner& owner)
 {
-    Json keys = Json::array();
-    for (const auto& key : profile.keys)
-        keys.push_back({{"env", key.env}, {"hosts", key.hosts}, {"set", !caller.variable(key.env).empty()}});
-    const auto program = programOf(profile, caller);
-    return {{"id", profile.id},
-            {"name", profile.name},
-            {"command", profile.command.empty() ? agents::Words{caller.shell()} : profile.command},
-            {"flags", profile.flags},
-            {"hosts", profile.hosts},
-            {"quiet_hosts", profile.quietHosts},
-            {"presets", profile.presets},
-            {"keys", keys},
-            {"installed", program.has_value()},
-            {"program", text::textOrNull(program.value_or(""))},
-            {"install", profile.install.steps},
-            {"tasks", !profile.ways.task.empty()},
-            {"tried", text::textOrNull(profile.tried)},
-            {"file", text::textOrNull(profile.file)},
-            {"gateways", Json::array()},
-            {"notices", Json::array()},
-            {"refusal", nullptr},
-            {"error", nullptr}};
+    const auto program = programOf(profile, owner.caller);
+    api::AgentProfile described{.id = profile.id,
+                                .name = profile.name,
+                                .command = profile.command.empty() ? agents::Words{owner.caller.shell()}
+                                                                   : profile.command,
+                                .flags = profile.flags,
+                                .installed = program.has_value(),
+                                .program = program.value_or(""),
+                                .install = profile.install.steps,
+                                .quietHosts = profile.quietHosts,
+                                .presets = profile.presets,
+                                .tasks = !profile.ways.task.empty(),
+                                .tried = profile.tried,
+                                .file = profile.file};
+    describeRouting(context.services, profile, owner, described);
+    return described;
 }
 
-Result<> listAgents(Context& context, const rpc::Call& call)
+Result<> listAgents(Context& context, const rpc::CallOf<api::AgentList>& call)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(call->context));
     const std::string& config = context.services.places.config;
     const std::string project = workspace::findProject(caller.folder, caller.home()).value_or("");
-    Json list = Json::array();
+    std::vector<api::AgentProfile> list;
     for (const auto& id : agents::profileIds(config)) {
-        const auto profile = agents::findProfile(config, id);
-        list.push_back(profileJson(profile.value_or(agents::Profile{.id = id, .name = id}), caller));
         agents::Owner owner{caller, project};
-        if (profile)
-            list.back().update(routingJson(context.services, *profile, owner));
+        if (const auto profile = agents::findProfile(config, id))
+            list.push_back(describeAgent(context, *profile, owner));
         else
-            list.back().update({{"command", Json::array()},
-                                {"installed", false},
-                                {"program", nullptr},
-                                {"error", profile.error().message()}});
+            list.push_back({.id = id, .name = id, .error = profile.error().message()});
     }
-    call.reply(std::move(list));
+    call.reply(list);
     return {};
 }
 
-Result<> inspectAgent(Context& context, const rpc::Call& call)
+Result<> inspectAgent(Context& context, const rpc::CallOf<api::AgentInspect>& call)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(call->context));
     const auto& places = context.services.places;
-    const auto profile = TRY(agents::findProfile(places.config, TRY(call.params().text("agent"))));
+    const auto profile = TRY(agents::findProfile(places.config, call->agent));
     agents::Owner owner{caller,
                         workspace::findProject(caller.folder, caller.home()).value_or(""),
                         {places.state, places.config},
                         {}};
-    const Json routing = routingJson(context.services, profile, owner);
+    const auto described = describeAgent(context, profile, owner);
     context.services.workers.run([=] { return agents::inspect(profile, owner); },
                                  [=](const agents::UserFiles& found) {
-                                     Json answer = profileJson(profile, caller);
-                                     answer.update(routing);
-                                     answer["carried"] = found.carried;
-                                     answer["left_out"] = Json::array();
+                                     api::AgentInspect::Reply reply{described, found.carried};
                                      for (const auto& thing : found.leftOut)
-                                         answer["left_out"].push_back(
-                                             {{"what", thing.what}, {"why", thing.why}});
-                                     call.reply(std::move(answer));
+                                         reply.leftOut.push_back({thing.what, thing.why});
+                                     call.reply(reply);
                                  });
     return {};
 }
@@ -145,8 +129,8 @@ Result<> suggestProjects(Context& context, const rpc::CallOf<api::ProjectSuggest
 
 void addAgentMethods(rpc::Router& router, Context& context)
 {
-    router.add("agent.list", "context", std::bind_front(listAgents, std::ref(context)));
-    router.add("agent.inspect", "context agent", std::bind_front(inspectAgent, std::ref(context)));
+    router.add(listAgents, context);
+    router.add(inspectAgent, context);
     addHomeMethods(router, context);
     router.add(suggestProjects, context);
     router.add(proposePolicy, context);

@@ -1,28 +1,22 @@
 #include "core/features/common/session_feed.h"
 
-#include "core/base/text/bytes.h"
+#include "core/api/types/session.h"
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 
 using session::Session;
 
-Json exitJson(const session::Exit& exit)
+api::Exit exitOf(const session::Exit& exit)
 {
-    Json denials = Json::array();
+    api::Outcome outcome{.exitCode = exit.code, .durationMs = exit.duration.count()};
     for (const auto& denial : exit.denials)
-        denials.push_back({{"kind", denial.kind}, {"target", denial.target}, {"reason", denial.reason}});
-    return {{"exit_code", exit.code},
-            {"duration_ms", exit.duration.count()},
-            {"denials", denials},
-            {"error", exit.errorType.empty()
-                          ? Json()
-                          : Json{{"type", exit.errorType}, {"message", exit.errorMessage}}},
-            {"kept", exit.kept},
-            {"recoverable", exit.recoverable},
-            {"changes", exit.changes}};
+        outcome.denials.push_back({api::named<api::RequestKind>(denial.kind).value_or(api::RequestKind::Host),
+                                   denial.target, denial.reason});
+    if (const auto cause = api::named<api::ExitCause>(exit.errorType))
+        outcome.error = {*cause, exit.errorMessage};
+    return {std::move(outcome), exit.kept, exit.recoverable, static_cast<std::int64_t>(exit.changes)};
 }
 
 SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role role)
@@ -30,23 +24,23 @@ SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role
 {
     const Session* source = m_session.get();
     connect(source, &Session::output, this, &SessionFeed::onOutput);
-    connect(source, &Session::stopped, this, [this] { notify("session.stopped", Json::object()); });
-    connect(source, &Session::wantsKeys, this, [this] { notify("session.keys", Json::object()); });
+    connect(source, &Session::stopped, this, [this] { m_peer.notify(api::SessionStopped{m_session->id()}); });
+    connect(source, &Session::wantsKeys, this, [this] { m_peer.notify(api::SessionKeys{m_session->id()}); });
     connect(source, &Session::notice, this, [this](const std::string& message) {
         if (!m_peer.isCongested())
-            notify("session.notice", {{"message", message}});
+            m_peer.notify(api::SessionNotice{m_session->id(), message});
     });
     connect(source, &Session::offersClipboard, this, [this](const std::string& text) {
         if (!m_peer.isCongested())
-            notify("session.clipboard", {{"text", text}});
+            m_peer.notify(api::SessionClipboard{m_session->id(), text});
     });
     connect(source, &Session::resized, this, [this](session::Size size) {
         if (!m_behind)
-            notify("session.resized", {{"rows", size.rows}, {"cols", size.cols}});
+            m_peer.notify(api::SessionResized{m_session->id(), size.rows, size.cols});
     });
     connect(source, &Session::finished, this, [this] {
         catchUp();
-        notify("session.exit", exitJson(*m_session->exit()));
+        m_peer.notify(api::SessionExit{m_session->id(), exitOf(*m_session->exit())});
         deleteLater();
     });
     connect(&peer, &rpc::Peer::drained, this, &SessionFeed::catchUp);
@@ -73,20 +67,14 @@ void SessionFeed::detach(const rpc::Peer& peer, const std::string& session)
     }
 }
 
-void SessionFeed::notify(std::string_view method, Json params)
-{
-    params["session"] = m_session->id();
-    m_peer.notify(method, std::move(params));
-}
-
 void SessionFeed::onOutput(session::Stream stream, const std::string& bytes)
 {
     if (m_behind)
         return;
-    const char* name = stream == session::Stream::Terminal ? "terminal"
-                       : stream == session::Stream::Stdout ? "stdout"
-                                                           : "stderr";
-    notify("session.output", {{"stream", name}, {"data", text::toBase64(bytes)}});
+    const auto name = stream == session::Stream::Terminal ? api::OutputStream::Terminal
+                      : stream == session::Stream::Stdout ? api::OutputStream::Stdout
+                                                          : api::OutputStream::Stderr;
+    m_peer.notify(api::SessionOutput{m_session->id(), name, {bytes}});
     if (m_peer.isCongested() && m_role == Role::Owner)
         m_session->setPaused(true);
     else if (m_peer.isCongested())
@@ -100,12 +88,11 @@ void SessionFeed::catchUp()
     if (!std::exchange(m_behind, false))
         return;
     if (const auto* screen = m_session->screen())
-        notify("session.repaint", {{"rows", screen->rows()},
-                                   {"cols", screen->cols()},
-                                   {"screen", text::toBase64(screen->repaint())}});
+        m_peer.notify(
+            api::SessionRepaint{m_session->id(), {screen->rows(), screen->cols(), {screen->repaint()}}});
     else
-        notify("session.notice",
-               {{"message", "output may have been left out here, because it was not read quickly enough"}});
+        m_peer.notify(api::SessionNotice{
+            m_session->id(), "output may have been left out here, because it was not read quickly enough"});
 }
 
 } // namespace paddock::features

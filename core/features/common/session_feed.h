@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/api/server/peer.h"
+#include "core/api/types/sandbox.h"
 #include "core/isolation/backend/session.h"
 
 namespace paddock::features {
 
-Json exitJson(const session::Exit& exit);
+api::Exit exitOf(const session::Exit& exit);
 
 /// Passes a session's output to one client, and goes with that client or when the command has ended.
 class SessionFeed : public QObject {
@@ -24,7 +25,6 @@ public:
 private:
     void onOutput(session::Stream stream, const std::string& bytes);
     void catchUp();
-    void notify(std::string_view method, Json params);
 
     rpc::Peer& m_peer;
     std::shared_ptr<session::Session> m_session;

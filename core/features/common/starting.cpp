@@ -84,6 +84,27 @@ loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& cal
     };
 }
 
+Result<supervisor::Spec> specOf(const rpc::Params& params)
+{
+    supervisor::Spec spec;
+    spec.name = TRY(params.text("name", ""));
+    spec.agent = TRY(params.text("agent", ""));
+    spec.task = TRY(taskOf(params));
+    spec.blueprint = TRY(params.text("blueprint", ""));
+    spec.from = TRY(params.text("from", ""));
+    spec.command = TRY(params.texts("command"));
+    spec.allow = TRY(params.texts("allow"));
+    spec.allowPrivate = TRY(params.texts("allow_private"));
+    spec.volumes = TRY(params.texts("volumes"));
+    spec.limits = TRY(params.textMap("limits"));
+    spec.ask = TRY(params.flag("ask", true));
+    spec.dryRun = TRY(params.flag("dry_run"));
+    spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
+    spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
+    spec.freshHome = TRY(params.flag("fresh_home"));
+    return spec;
+}
+
 Result<session::Size> sizeOf(const rpc::Params& params)
 {
     session::Size size;
@@ -137,7 +158,7 @@ Result<session::Options> sessionOptionsOf(const rpc::Call& call)
     if (TRY(params.flag("attach")))
         options.onEarlyNotice = [call](const std::string& message) {
             if (call.peer())
-                call.peer()->notify("sandbox.notice", {{"message", message}});
+                call.peer()->notify(api::SandboxNotice{message});
         };
     return options;
 }

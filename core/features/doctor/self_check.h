@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/daemon.h"
 #include "core/features/doctor/test_sandboxes.h"
 
 #include <thread>
@@ -7,14 +8,7 @@
 /// The self-check: real probes in a real sandbox, each beside a control.
 namespace paddock::doctor {
 
-struct Finding {
-    std::string name;
-    std::string group;
-    std::string title;
-    bool ok = false;
-    std::string detail;
-    std::string fix; ///< Empty if `ok`.
-};
+using api::Finding;
 
 /// One run of every check, on a thread of its own. Make and destroy it on the main loop. Destroy it after
 /// `finished` has returned, or once the main loop and the workers have ended.

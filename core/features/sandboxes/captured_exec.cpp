@@ -1,17 +1,12 @@
-#include "core/features/common/automation_methods.h"
+#include "core/features/sandboxes/captured_exec.h"
+
+#include "core/api/types/failed_start.h"
 #include "core/features/common/session_feed.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
 
-#include "core/api/types/failed_start.h"
-
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
 namespace {
-
-constexpr std::int64_t usualOutputLimit = 1 << 20;
-constexpr std::int64_t largestOutputLimit = 8 << 20;
 
 struct Captured {
     std::size_t limit = 0; ///< For each stream.
@@ -26,28 +21,25 @@ struct Captured {
         kept.append(bytes, 0, limit - kept.size());
     }
 
-    Json resultWith(const session::Exit& exit) const
+    api::ExecResult resultWith(const session::Exit& exit) const
     {
-        Json result = exitJson(exit);
-        result.erase("kept");
-        result.erase("recoverable");
-        result.erase("changes");
-        result.update({{"stdout", out}, {"stderr", err}, {"truncated", truncated}});
-        return result;
+        return {exitOf(exit).outcome, out, err, truncated};
     }
 };
 
 /// A program that is missing is an outcome of the command. Any other failure is Paddock's, and an error.
-void answerFailedStart(const rpc::Call& call, const Error& error)
+void answerFailedStart(const rpc::Awaiting<api::ExecResult>& call, const Error& error)
 {
     const int status = api::statusOfFailedStart(error);
     if (status == api::paddockFailedStatus)
         return call.fail(error);
-    call.reply(Captured().resultWith(
-        {.code = status, .errorType = std::string(codeName(error.code())), .errorMessage = error.message()}));
+    const auto cause =
+        error.code() == Error::Code::NotFound ? api::ExitCause::NotFound : api::ExitCause::System;
+    call.reply({.outcome = {.exitCode = status, .error = api::ExitError{cause, error.message()}}});
 }
 
-void captureSession(const rpc::Call& call, const supervisor::SessionPtr& session, std::size_t limit)
+void captureSession(const rpc::Awaiting<api::ExecResult>& call, const supervisor::SessionPtr& session,
+                    std::size_t limit)
 {
     const auto end = [weak = std::weak_ptr(session)] {
         if (const auto running = weak.lock())
@@ -70,28 +62,26 @@ void captureSession(const rpc::Call& call, const supervisor::SessionPtr& session
 
 } // namespace
 
-Result<> execCaptured(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
-                      const std::vector<std::string>& command)
+Result<> execCaptured(Context& context, const rpc::CallOf<api::SandboxExec>& call,
+                      const supervisor::SandboxPtr& sandbox, const std::vector<std::string>& command)
 {
-    const auto params = call.params();
-    const auto caller = TRY(callerOf(call));
-    const auto options = TRY(sessionOptionsOf(call));
-    const auto input = TRY(params.text("input", ""));
-    const auto limit = TRY(params.integer("output_limit", 0, largestOutputLimit, usualOutputLimit));
-    const bool attach = TRY(params.flag("attach"));
+    const auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    const auto limit = call->outputLimit.value_or(api::SandboxExec::usualOutputLimit);
+    const rpc::Awaiting<api::ExecResult> awaiting(call);
 
     // Until the command has started there is nothing to end; captureSession() then sees that nobody waits.
     call.onCancel([] {});
     context.lifecycle.exec(sandbox, caller, command, options,
                            [=](const Result<supervisor::Started>& started) {
                                if (!started)
-                                   return answerFailedStart(call, started.error());
+                                   return answerFailedStart(awaiting, started.error());
                                const auto& session = started->session;
-                               if (attach && call.isAwaited())
+                               if (call->session.attach && call.isAwaited())
                                    new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
-                               captureSession(call, session, limit);
-                               if (!input.empty())
-                                   session->write(input, [](const Result<>&) {});
+                               captureSession(awaiting, session, limit);
+                               if (call->input && !call->input->empty())
+                                   session->write(*call->input, [](const Result<>&) {});
                                session->close(session::Stream::Stdin);
                            });
     return {};

@@ -1,32 +1,31 @@
-#include "core/features/common/values.h"
+#include "core/features/sandboxes/methods.h"
 
+#include "core/api/types/daemon.h"
 #include "core/api/types/protocol.h"
 #include "core/api/types/release.h"
 #include "core/base/sys/files.h"
+#include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::features {
 namespace {
 
-Json hostStatusJson(const Result<supervisor::MachineFacts>& facts)
+api::MachineStatus machineStatusOf(const Result<supervisor::MachineFacts>& facts)
 {
     if (!facts)
-        return {{"ok", false},
-                {"summary", facts.error().message()},
-                {"approximate", Json::array()},
-                {"privilege", nullptr}};
-    std::vector<std::string> approximate;
+        return {.summary = facts.error().message()};
+    api::MachineStatus status{
+        .ok = true,
+        .summary = facts->approximate.size() > 1
+                       ? "Files, network and processes are enforced; limits are approximate"
+                       : "Files, network, processes and limits are enforced",
+        .privilege = facts->throughService ? api::Privilege::Service : api::Privilege::Rootless};
     for (const auto kind : facts->approximate)
-        approximate.emplace_back(nameOf(kind));
-    return {{"ok", true},
-            {"summary", approximate.size() > 1
-                            ? "Files, network and processes are enforced; limits are approximate"
-                            : "Files, network, processes and limits are enforced"},
-            {"approximate", approximate},
-            {"privilege", facts->throughService ? "service" : "rootless"}};
+        if (const auto limit = api::named<api::LimitKind>(nameOf(kind)))
+            status.approximate.push_back(*limit);
+    return status;
 }
 
 /// By an upgrade or a new build, which may well have the same version.
@@ -39,36 +38,36 @@ bool programWasReplaced()
 
 void addDaemonMethods(rpc::Router& router, Context& context)
 {
-    router.add("daemon.status", "", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::DaemonStatus>([&](const rpc::CallOf<api::DaemonStatus>& call) -> Result<> {
         const auto running = std::ranges::count_if(
             context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
-        call.reply({{"pid", ::getpid()},
-                    {"version", api::release()},
-                    {"replaced", programWasReplaced()},
-                    {"api", api::apiVersion},
-                    {"running", running},
-                    {"state", context.services.places.state}});
+        call.reply({.pid = ::getpid(),
+                    .version = std::string(api::release()),
+                    .replaced = programWasReplaced(),
+                    .api = api::apiVersion,
+                    .running = running,
+                    .state = context.services.places.state});
         return {};
     });
-    router.add("daemon.stop", "", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::DaemonStop>([&](const rpc::CallOf<api::DaemonStop>& call) -> Result<> {
         context.shutDown([call] { call.finish({}); });
         return {};
     });
-    router.add("host.status", "", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::HostStatus>([&](const rpc::CallOf<api::HostStatus>& call) -> Result<> {
         context.services.workers.run(
             [&] { return supervisor::probeHost(context.services); },
-            [call](const Result<supervisor::MachineFacts>& facts) { call.reply(hostStatusJson(facts)); });
+            [call](const Result<supervisor::MachineFacts>& facts) { call.reply(machineStatusOf(facts)); });
         return {};
     });
-    router.add("project.open", "context", [&](const rpc::Call& call) -> Result<> {
-        const auto caller = TRY(callerOf(call));
+    router.add<api::ProjectOpen>([&](const rpc::CallOf<api::ProjectOpen>& call) -> Result<> {
+        const auto caller = TRY(callerOf(call->context));
         const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
         context.registry.rememberProject(project);
-        call.reply(projectJson(project));
+        call.reply(projectOf(project));
         return {};
     });
-    router.add("project.forget", "path", [&](const rpc::Call& call) -> Result<> {
-        call.finish(context.registry.forgetProject(TRY(call.params().text("path"))));
+    router.add<api::ProjectForget>([&](const rpc::CallOf<api::ProjectForget>& call) -> Result<> {
+        call.finish(context.registry.forgetProject(call->path));
         return {};
     });
 }

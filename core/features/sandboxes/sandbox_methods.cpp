@@ -1,40 +1,17 @@
-#include "core/features/common/automation_methods.h"
-#include "core/features/common/review_values.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
+#include "core/features/sandboxes/methods.h"
 
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/blueprint_methods.h"
 #include "core/features/doctor/demo.h"
+#include "core/features/sandboxes/captured_exec.h"
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/supervisor/lifecycle/suspension.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/preparation.h"
 
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
-
-Result<supervisor::Spec> specOf(const rpc::Params& params)
-{
-    supervisor::Spec spec;
-    spec.name = TRY(params.text("name", ""));
-    spec.agent = TRY(params.text("agent", ""));
-    spec.task = TRY(taskOf(params));
-    spec.blueprint = TRY(params.text("blueprint", ""));
-    spec.from = TRY(params.text("from", ""));
-    spec.command = TRY(params.texts("command"));
-    spec.allow = TRY(params.texts("allow"));
-    spec.allowPrivate = TRY(params.texts("allow_private"));
-    spec.volumes = TRY(params.texts("volumes"));
-    spec.limits = TRY(params.textMap("limits"));
-    spec.ask = TRY(params.flag("ask", true));
-    spec.dryRun = TRY(params.flag("dry_run"));
-    spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
-    spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
-    spec.freshHome = TRY(params.flag("fresh_home"));
-    return spec;
-}
 
 namespace {
 
@@ -49,25 +26,31 @@ void accompanyStart(Context& context, rpc::Peer& peer, const supervisor::Sandbox
     QObject::connect(&context.registry, &supervisor::Registry::changed, companion,
                      [&peer, companion, id = sandbox->record.id](const supervisor::Sandbox& changed) {
                          if (changed.record.id == id && changed.progress && !peer.isCongested())
-                             peer.notify("sandbox.progress", {{"sandbox", changed.name()},
-                                                              {"files", changed.progress->files},
-                                                              {"bytes", changed.progress->bytes}});
+                             peer.notify(
+                                 api::SandboxProgress{changed.name(),
+                                                      {static_cast<std::int64_t>(changed.progress->files),
+                                                       static_cast<std::int64_t>(changed.progress->bytes)}});
                          else if (changed.record.id == id && changed.record.started != 0)
                              companion->deleteLater();
                      });
 }
 
-Result<> createSandbox(Context& context, const rpc::Call& call)
+Result<> createSandbox(Context& context, const rpc::CallOf<api::SandboxCreate>& call)
 {
-    const auto caller = TRY(callerOf(call));
-    const auto options = TRY(sessionOptionsOf(call));
-    const auto done = TRY(onStarted(call));
-    auto spec = TRY(specOf(call.params()));
-    const bool idle = TRY(call.params().flag("idle"));
-    if (idle && !spec.command.empty())
+    const auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    const auto done = onStarted(call, call->session, call->task.has_value());
+    auto spec = specOf(call->options);
+    spec.name = call->name;
+    spec.task = TRY(taskOf(call->task));
+    spec.command = call->command;
+    spec.volumes = call->volumes;
+    spec.dryRun = call->dryRun;
+    spec.keep = keepOf(call->keep);
+    spec.freshHome = call->freshHome;
+    if (call->idle && !spec.command.empty())
         return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
-    spec = TRY(completeSpec(context.services, std::move(spec), caller, idle));
-    const bool attach = TRY(call.params().flag("attach"));
+    spec = TRY(completeSpec(context.services, std::move(spec), caller, call->idle));
     withBlueprint(context, call, std::move(spec), caller, [=, &context](supervisor::Spec ready) {
         const auto sandbox = context.lifecycle.create(std::move(ready), caller, options, done);
         // A client that only leaves still gets its sandbox, unless it had asked to attach.
@@ -75,17 +58,17 @@ Result<> createSandbox(Context& context, const rpc::Call& call)
             if (sandbox && call.peer())
                 context.lifecycle.stop(sandbox, [] {});
         });
-        if (sandbox && attach && call.peer())
+        if (sandbox && call->session.attach && call.peer())
             accompanyStart(context, *call.peer(), sandbox);
     });
     return {};
 }
 
-Result<> createDemo(Context& context, const rpc::Call& call)
+Result<> createDemo(Context& context, const rpc::CallOf<api::DemoCreate>& call)
 {
-    auto caller = TRY(callerOf(call));
-    const auto options = TRY(sessionOptionsOf(call));
-    const auto done = TRY(onStarted(call));
+    auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    const auto done = onStarted(call, call->session);
     if (!sys::findProgram("curl", caller.searchPath()))
         return fail(Error::Code::NotFound, "the demo's script needs curl; install it and try again");
     const auto temporary = rootfs::expandPath(caller, "$TMPDIR");
@@ -109,12 +92,50 @@ Result<> createDemo(Context& context, const rpc::Call& call)
     return {};
 }
 
-Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
+Result<> startSandbox(Context& context, const rpc::CallOf<api::SandboxStart>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    if (call->newConversation && !sandbox->run)
+        sandbox->record.conversation.clear();
+    context.lifecycle.start(sandbox, caller, options, onStarted(call, call->session));
+    return {};
+}
+
+Result<> execCommand(Context& context, const rpc::CallOf<api::SandboxExec>& call)
+{
+    const auto sandbox = TRY(context.sandboxToStartFrom(call->sandbox));
+    const auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
+    auto command = call->command;
+    if (const auto task = TRY(taskOf(call->task)); !task.empty())
+        command = TRY(commandForTask(context.services, sandbox->record, task, command, caller));
+    if (command.empty())
+        command = {caller.shell()};
+    if (call->capture)
+        return execCaptured(context, call, sandbox, command);
+    if (call->input || call->outputLimit)
+        return fail(Error::Code::Invalid, "input and output_limit go with capture");
+    context.lifecycle.exec(sandbox, caller, command, options,
+                           onStarted(call, call->session, call->task.has_value()));
+    return {};
+}
+
+Result<> stopSandbox(Context& context, const rpc::CallOf<api::SandboxStop>& call)
+{
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    context.lifecycle.stop(sandbox, [call, sandbox] { call.reply(sandboxOf(*sandbox)); });
+    return {};
+}
+
+Result<> suspendSandbox(Context& context, const std::string& name, bool suspended,
+                        const rpc::Awaiting<api::Sandbox>& call)
+{
+    const auto sandbox = TRY(context.registry.find(name));
     setSuspended(context.registry, sandbox, suspended, [call, sandbox](const Result<>& outcome) {
         if (outcome)
-            call.reply(sandboxJson(*sandbox));
+            call.reply(sandboxOf(*sandbox));
         else
             call.fail(outcome.error());
     });
@@ -125,57 +146,23 @@ Result<> suspendSandbox(Context& context, bool suspended, const rpc::Call& call)
 
 void addSandboxMethods(rpc::Router& router, Context& context)
 {
-    const auto withSession = [](std::string parameters) { return parameters.append(sessionParameters); };
-    router.add("sandbox.create",
-               withSession(
-                   "context name blueprint from agent task command idle allow allow_private ask hold_ms keep "
-                   "limits volumes fresh_home dry_run"),
-               std::bind_front(createSandbox, std::ref(context)));
-    router.add("demo.create", withSession("context"), std::bind_front(createDemo, std::ref(context)));
-
-    router.add("sandbox.start", withSession("sandbox context new_conversation"),
-               [&](const rpc::Call& call) -> Result<> {
-                   const auto sandbox = TRY(context.sandboxOf(call));
-                   const auto caller = TRY(callerOf(call));
-                   const auto options = TRY(sessionOptionsOf(call));
-                   if (TRY(call.params().flag("new_conversation")) && !sandbox->run)
-                       sandbox->record.conversation.clear();
-                   context.lifecycle.start(sandbox, caller, options, TRY(onStarted(call)));
-                   return {};
-               });
-    router.add("sandbox.exec", withSession("sandbox context command task capture input output_limit"),
-               [&](const rpc::Call& call) -> Result<> {
-                   const auto sandbox = TRY(context.sandboxToStartFrom(call));
-                   const auto caller = TRY(callerOf(call));
-                   const auto options = TRY(sessionOptionsOf(call));
-                   auto command = TRY(call.params().texts("command"));
-                   if (const auto task = TRY(taskOf(call.params())); !task.empty())
-                       command =
-                           TRY(commandForTask(context.services, sandbox->record, task, command, caller));
-                   if (command.empty())
-                       command = {caller.shell()};
-                   if (TRY(call.params().flag("capture")))
-                       return execCaptured(context, call, sandbox, command);
-                   if (call.params().has("input") || call.params().has("output_limit"))
-                       return fail(Error::Code::Invalid, "input and output_limit go with capture");
-                   context.lifecycle.exec(sandbox, caller, command, options, TRY(onStarted(call)));
-                   return {};
-               });
-    router.add("sandbox.list", "", [&](const rpc::Call& call) -> Result<> {
-        call.reply(sandboxesJson(context));
+    router.add(createSandbox, context);
+    router.add(createDemo, context);
+    router.add(startSandbox, context);
+    router.add(execCommand, context);
+    router.add(stopSandbox, context);
+    router.add<api::SandboxList>([&](const auto& call) -> Result<> {
+        call.reply(sandboxesOf(context));
         return {};
     });
-    router.add("sandbox.get", "sandbox", [&](const rpc::Call& call) -> Result<> {
-        call.reply(sandboxJson(*TRY(context.sandboxOf(call))));
+    router.add<api::SandboxGet>([&](const rpc::CallOf<api::SandboxGet>& call) -> Result<> {
+        call.reply(sandboxOf(*TRY(context.registry.find(call->sandbox))));
         return {};
     });
-    router.add("sandbox.stop", "sandbox", [&](const rpc::Call& call) -> Result<> {
-        const auto sandbox = TRY(context.sandboxOf(call));
-        context.lifecycle.stop(sandbox, [call, sandbox] { call.reply(sandboxJson(*sandbox)); });
-        return {};
-    });
-    router.add("sandbox.suspend", "sandbox", std::bind_front(suspendSandbox, std::ref(context), true));
-    router.add("sandbox.resume", "sandbox", std::bind_front(suspendSandbox, std::ref(context), false));
+    router.add<api::SandboxSuspend>(
+        [&](const auto& call) { return suspendSandbox(context, call->sandbox, true, call); });
+    router.add<api::SandboxResume>(
+        [&](const auto& call) { return suspendSandbox(context, call->sandbox, false, call); });
 }
 
 } // namespace paddock::features

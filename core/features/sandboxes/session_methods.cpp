@@ -1,39 +1,41 @@
+#include "core/features/sandboxes/methods.h"
+
+#include "core/api/types/events.h"
+#include "core/api/types/session.h"
+#include "core/base/sys/files.h"
 #include "core/features/common/session_feed.h"
 #include "core/features/common/starting.h"
-
-#include "core/base/sys/files.h"
-#include "core/base/text/bytes.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
-Result<supervisor::SessionPtr> sessionOf(const Context& context, const rpc::Call& call)
+Result<supervisor::SessionPtr> sessionOf(const Context& context, const std::string& id)
 {
-    if (auto session = context.lifecycle.findSession(TRY(call.params().text("session"))))
+    if (auto session = context.lifecycle.findSession(id))
         return session;
     return fail(Error::Code::NotFound, "that command has ended");
 }
 
-Json attachment(const std::optional<database::ScreenRow>& screen, const std::optional<session::Exit>& exit)
+api::SessionAttach::Reply attachment(std::optional<database::ScreenRow> screen,
+                                     const std::optional<session::Exit>& exit)
 {
-    return {{"terminal", screen.has_value()},
-            {"rows", screen ? screen->rows : 0},
-            {"cols", screen ? screen->cols : 0},
-            {"screen", screen ? text::toBase64(screen->repaint) : ""},
-            {"exit", exit ? exitJson(*exit) : Json()}};
+    api::SessionAttach::Reply reply{.terminal = screen.has_value()};
+    if (screen)
+        reply.screen = {screen->rows, screen->cols, {std::move(screen->repaint)}};
+    if (exit)
+        reply.exit = exitOf(*exit);
+    return reply;
 }
 
-Result<> attachSession(Context& context, const rpc::Call& call)
+Result<> attachSession(Context& context, const rpc::CallOf<api::SessionAttach>& call)
 {
-    const std::string id = TRY(call.params().text("session"));
+    const std::string& id = call->session;
     SessionFeed::detach(*call.peer(), id);
     if (const auto session = context.lifecycle.findSession(id)) {
         std::optional<database::ScreenRow> row;
         if (const auto* screen = session->screen())
             row = {screen->rows(), screen->cols(), screen->repaint()};
-        call.reply(attachment(row, session->exit()));
+        call.reply(attachment(std::move(row), session->exit()));
         if (!session->exit())
             new SessionFeed(*call.peer(), session, SessionFeed::Role::Viewer);
         return {};
@@ -50,11 +52,10 @@ Result<> attachSession(Context& context, const rpc::Call& call)
 }
 
 /// The folder is read-only inside, so nothing in a sandbox can redirect this write.
-Result<> giveFile(Context& context, const rpc::Call& call)
+Result<> giveFile(Context& context, const rpc::CallOf<api::SessionGive>& call)
 {
-    const std::string id = TRY(call.params().text("session"));
-    std::string name = TRY(call.params().text("name"));
-    auto bytes = TRY(call.params().base64("data"));
+    const std::string& id = call->session;
+    std::string name = call->name;
     const auto& sandboxes = context.registry.sandboxes();
     const auto owner = std::ranges::find_if(sandboxes, [&](const auto& sandbox) {
         return sandbox->run && !sandbox->run->isEnding() && sandbox->run->findSession(id);
@@ -72,16 +73,55 @@ Result<> giveFile(Context& context, const rpc::Call& call)
         name = "file";
     const std::string relative = "given/" + sys::randomHex(3) + '/' + name;
     const auto write = [path = (*owner)->run->instance().scratch() + "/shared/" + relative,
-                        bytes = std::move(bytes)]() -> Result<> {
+                        bytes = call->data.data]() -> Result<> {
         TRY(sys::makeFolders(sys::parentPath(path), 0755));
         return sys::writeFileAt(AT_FDCWD, path, bytes);
     };
     context.services.workers.run(write, [call, relative, sandbox = *owner](const Result<>& written) {
         if (!written)
             return call.fail(written.error());
-        sandbox->recorder->record("given", {{"path", "/run/paddock/" + relative}});
-        call.reply({{"path", "/run/paddock/" + relative}});
+        sandbox->recorder->record(api::GivenEvent{"/run/paddock/" + relative});
+        call.reply({.path = "/run/paddock/" + relative});
     });
+    return {};
+}
+
+Result<> writeInput(Context& context, const rpc::CallOf<api::SessionInput>& call)
+{
+    const auto session = TRY(sessionOf(context, call->session));
+    if (call->rows && !call->cols)
+        return fail(Error::Code::Invalid, "the parameter cols is missing; it goes with rows");
+    if (call->rows && call->cols)
+        session->resize({*call->rows, *call->cols});
+    // Without the parameters, which hold the bytes a second time.
+    const rpc::Call& waiting = call;
+    session->write(
+        call->data.data, [waiting](const Result<>& written) { waiting.finish(written); }, call->keys);
+    return {};
+}
+
+Result<> resizeSession(Context& context, const rpc::CallOf<api::SessionResize>& call)
+{
+    const auto session = TRY(sessionOf(context, call->session));
+    if (const auto colors = TRY(colorsOf(call->terminal.colors)))
+        session->setColors(*colors);
+    session->resize({call->terminal.rows, call->terminal.cols});
+    call.reply({});
+    return {};
+}
+
+Result<> closePipe(Context& context, const rpc::CallOf<api::SessionClose>& call)
+{
+    // Both enums count the descriptors.
+    TRY(sessionOf(context, call->session))->close(static_cast<session::Stream>(call->stream));
+    call.reply({});
+    return {};
+}
+
+Result<> signalSession(Context& context, const rpc::CallOf<api::SessionSignal>& call)
+{
+    TRY(sessionOf(context, call->session))->signal(call->signal);
+    call.reply({});
     return {};
 }
 
@@ -89,41 +129,15 @@ Result<> giveFile(Context& context, const rpc::Call& call)
 
 void addSessionMethods(rpc::Router& router, Context& context)
 {
-    router.add("session.attach", "session", std::bind_front(attachSession, std::ref(context)));
-    router.add("session.give", "session name data", std::bind_front(giveFile, std::ref(context)));
-    router.add("session.detach", "session", [](const rpc::Call& call) -> Result<> {
-        SessionFeed::detach(*call.peer(), TRY(call.params().text("session")));
-        call.finish({});
-        return {};
-    });
-    router.add("session.input", "session data keys rows cols", [&](const rpc::Call& call) -> Result<> {
-        const auto session = TRY(sessionOf(context, call));
-        const bool asKeys = TRY(call.params().flag("keys"));
-        auto bytes = TRY(call.params().base64("data"));
-        if (call.params().has("rows"))
-            session->resize(TRY(sizeOf(call.params())));
-        session->write(std::move(bytes), [call](const Result<>& written) { call.finish(written); }, asKeys);
-        return {};
-    });
-    router.add("session.resize", "session rows cols foreground background",
-               [&](const rpc::Call& call) -> Result<> {
-                   const auto session = TRY(sessionOf(context, call));
-                   if (const auto colors = TRY(colorsOf(call.params())))
-                       session->setColors(*colors);
-                   session->resize(TRY(sizeOf(call.params())));
-                   call.finish({});
-                   return {};
-               });
-    router.add("session.close", "session stream", [&](const rpc::Call& call) -> Result<> {
-        const auto session = TRY(sessionOf(context, call));
-        session->close(TRY(pipeFromName(TRY(call.params().text("stream")))));
-        call.finish({});
-        return {};
-    });
-    router.add("session.signal", "session signal", [&](const rpc::Call& call) -> Result<> {
-        const auto session = TRY(sessionOf(context, call));
-        session->signal(static_cast<int>(TRY(call.params().integer("signal", 1, 64))));
-        call.finish({});
+    router.add(attachSession, context);
+    router.add(giveFile, context);
+    router.add(writeInput, context);
+    router.add(resizeSession, context);
+    router.add(closePipe, context);
+    router.add(signalSession, context);
+    router.add<api::SessionDetach>([](const auto& call) -> Result<> {
+        SessionFeed::detach(*call.peer(), call->session);
+        call.reply({});
         return {};
     });
 }

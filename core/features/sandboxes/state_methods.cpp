@@ -1,6 +1,9 @@
+#include "core/features/sandboxes/methods.h"
+
+#include "core/api/types/state.h"
+#include "core/features/common/request_values.h"
 #include "core/features/common/values.h"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
 namespace paddock::features {
@@ -49,16 +52,16 @@ private:
         if (m_peer.isCongested())
             return;
         for (const auto& [name, recoverable] : std::exchange(m_removed, {}))
-            m_peer.notify("state.removed", {{"name", name}, {"recoverable", recoverable}});
+            m_peer.notify(api::StateRemoved{name, recoverable});
         if (std::exchange(m_projects, false))
-            m_peer.notify("state.projects", {{"projects", projectsJson(m_context)}});
+            m_peer.notify(api::StateProjects{projectsOf(m_context)});
         for (const auto& id : std::exchange(m_changed, {}))
             if (const auto sandbox = m_context.registry.findById(id))
-                m_peer.notify("state.sandbox", {{"sandbox", sandboxJson(*sandbox)}});
+                m_peer.notify(api::StateSandbox{sandboxOf(*sandbox)});
         if (std::exchange(m_requests, false))
-            m_peer.notify("state.requests", {{"requests", requestsJson(m_context)}});
+            m_peer.notify(api::StateRequests{requestsOf(m_context)});
         if (std::exchange(m_grants, false))
-            m_peer.notify("state.grants", {{"grants", grantsJson(m_context)}});
+            m_peer.notify(api::StateGrants{grantsOf(m_context)});
     }
 
     rpc::Peer& m_peer;
@@ -75,13 +78,10 @@ private:
 
 void addStateMethods(rpc::Router& router, Context& context)
 {
-    router.add("state.subscribe", "", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::StateSubscribe>([&](const rpc::CallOf<api::StateSubscribe>& call) -> Result<> {
         delete call.peer()->findChild<QObject*>("state", Qt::FindDirectChildrenOnly);
         new StateFeed(*call.peer(), context);
-        call.reply({{"projects", projectsJson(context)},
-                    {"sandboxes", sandboxesJson(context)},
-                    {"requests", requestsJson(context)},
-                    {"grants", grantsJson(context)}});
+        call.reply({projectsOf(context), sandboxesOf(context), requestsOf(context), grantsOf(context)});
         return {};
     });
 }
