@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/policy_keys.h"
+
 #include <QCoreApplication>
 #include <QList>
 
@@ -7,22 +9,7 @@ namespace paddock::ui {
 
 /// How the policy editor asks for one key.
 struct FormField {
-    enum class Kind {
-        Text,
-        Folder, ///< Text, with a chooser.
-        File,
-        Prose, ///< Text of several lines.
-        Number,
-        Choice,  ///< One of `options`, or else of the daemon's choices for the key.
-        Switch,  ///< Yes, no, or left to the layers below.
-        Tick,    ///< Yes, or left out.
-        Ticks,   ///< Any of the choices.
-        Lines,   ///< A list, one a line.
-        Words,   ///< A list on one line.
-        Numbers, ///< Likewise.
-        Records, ///< A list of tables, each with `parts`.
-        Pairs,   ///< A table with names of the user's choosing; `parts` are "name" and "value".
-    };
+    using Kind = api::PolicyKey::Kind;
     struct Option {
         QString value;
         QString title;
@@ -45,7 +32,7 @@ struct FormSection {
     std::vector<FormField> fields;
 };
 
-/// Every key of a settings file. A test compares it with the parser's.
+/// Every key of a settings file, in the user's language.
 class PolicyForm {
     Q_DECLARE_TR_FUNCTIONS(paddock::ui::PolicyForm)
 public:
@@ -55,17 +42,9 @@ public:
     static std::pair<QString, QString> inWords(const QString& key, const QString& value);
 
 private:
-    static QString like(const char* example);
-    static FormSection files();
-    static FormSection network();
-    static FormSection requests();
-    static FormSection commands();
-    static FormSection variables();
-    static FormSection secrets();
-    static FormSection limits();
-    static FormSection system();
-    static FormSection blueprint();
-    static FormSection setupNetwork();
+    static FormField fieldOf(const api::PolicyKey& key);
+    static FormSection sectionOf(const api::PolicySection& section);
+    static FormSection setupNetwork(const std::vector<FormSection>& others);
 };
 
 } // namespace paddock::ui

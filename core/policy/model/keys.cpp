@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace paddock::policy {
 namespace {
@@ -37,47 +38,102 @@ std::string_view lastPart(std::string_view name)
     return name.substr(name.rfind('.') + 1);
 }
 
+/// `choices` are for a key whose description cannot list them.
+Key keyOf(std::string_view name, Result<Meaning> (*read)(const Input&),
+          std::vector<std::string_view> choices = {})
+{
+    for (const auto& section : api::policySections())
+        for (const auto& about : section.keys)
+            if (about.name == name)
+                return {name,  shapeOf(about), typeOfValues(about),
+                        read,  about.fallback, choices.empty() ? choicesOf(about) : std::move(choices),
+                        &about};
+    throw std::logic_error(std::string(name) + " has no description");
+}
+
 } // namespace
+
+Key::Shape shapeOf(const api::PolicyKey& key)
+{
+    switch (key.kind) {
+        using enum api::PolicyKey::Kind;
+    case Ticks:
+    case Lines:
+    case Words:
+    case Numbers:
+    case Records:
+        return Key::Shape::List;
+    case Pairs:
+        return shapeOf(partsOf(key)[1]) == Key::Shape::List ? Key::Shape::MapOfLists : Key::Shape::Map;
+    default:
+        return Key::Shape::One;
+    }
+}
+
+Input::Type typeOfValues(const api::PolicyKey& key)
+{
+    switch (key.kind) {
+        using enum api::PolicyKey::Kind;
+    case Integer:
+    case Numbers:
+        return Input::Type::Integer;
+    case Number:
+        return Input::Type::Number;
+    case Switch:
+    case Tick:
+        return Input::Type::Boolean;
+    case Records:
+        return Input::Type::Table;
+    default:
+        return Input::Type::String;
+    }
+}
+
+std::vector<std::string_view> choicesOf(const api::PolicyKey& key)
+{
+    std::vector<std::string_view> values;
+    for (const auto& choice : key.choices)
+        values.emplace_back(choice.value);
+    return values;
+}
 
 std::span<const Key> keys()
 {
-    using enum Key::Shape;
-    using Type = Input::Type;
     static const std::vector<Key> all{
-        {"agent", One, Type::String, readAgent},
-        {"files.workspace", One, Type::String, readWorkspace, "copy", {"copy", "read-only", "empty"}},
-        {"files.hide", List, Type::String, readHide},
-        {"files.reveal", List, Type::String, readReveal},
-        {"files.read_only", List, Type::String, readReadOnly},
-        {"files.mounts", List, Type::Table, readMount},
-        {"files.volumes", List, Type::Table, readVolume},
-        {"files.devices", List, Type::String, readDevice, "", deviceNames()},
-        {"network.default", One, Type::String, readNetworkDefault, "ask", {"ask", "deny", "log"}},
-        {"network.allow", List, Type::String, readAllow},
-        {"network.allow_private", List, Type::String, readAllowPrivate},
-        {"network.deny", List, Type::String, readDeny},
-        {"network.deny_quietly", List, Type::String, readDenyQuietly},
-        {"network.presets", List, Type::String, readPreset, "", presetChoices()},
-        {"network.host_ports", List, Type::Integer, readHostPort},
-        {"network.ca_file", One, Type::String, readCaFile},
-        {"network.proxy", One, Type::String, readProxy},
-        {"network.no_proxy", List, Type::String, readNoProxy},
-        {"network.http", List, Type::Table, readHttpRule},
-        {"env.pass", List, Type::String, readPass},
-        {"env.set", Map, Type::String, readSet},
-        {"env.from_file", MapOfLists, Type::String, readFromFile},
-        {"secrets", List, Type::Table, readSecret},
-        {"commands.default", One, Type::String, readCommandsDefault, "allow", {"allow", "ask", "deny"}},
-        {"commands.allow", List, Type::String, readAllowedCommand},
-        {"commands.ask", List, Type::String, readAskedCommand},
-        {"commands.deny", List, Type::String, readDeniedCommand},
-        {"limits.memory", One, Type::String, readMemory},
-        {"limits.cpus", One, Type::Number, readCpus},
-        {"limits.processes", One, Type::Integer, readProcesses},
-        {"limits.disk", One, Type::String, readDisk},
-        {"limits.time", One, Type::String, readTime},
-        {"system.nested_namespaces", One, Type::Boolean, readNestedNamespaces, "false"},
-        {"system.rename_fix", One, Type::Boolean, readRenameFix, "true"},
+        keyOf("agent", readAgent),
+        keyOf("files.workspace", readWorkspace),
+        keyOf("files.hide", readHide),
+        keyOf("files.reveal", readReveal),
+        keyOf("files.read_only", readReadOnly),
+        keyOf("files.mounts", readMount),
+        keyOf("files.volumes", readVolume),
+        keyOf("files.devices", readDevice, deviceNames()),
+        keyOf("network.default", readNetworkDefault),
+        keyOf("network.allow", readAllow),
+        keyOf("network.allow_private", readAllowPrivate),
+        keyOf("network.deny", readDeny),
+        keyOf("network.deny_quietly", readDenyQuietly),
+        keyOf("network.presets", readPreset, presetChoices()),
+        keyOf("network.host_ports", readHostPort),
+        keyOf("network.ca_file", readCaFile),
+        keyOf("network.proxy", readProxy),
+        keyOf("network.no_proxy", readNoProxy),
+        keyOf("network.http", readHttpRule),
+        keyOf("env.pass", readPass),
+        keyOf("env.set", readSet),
+        keyOf("env.from_file", readFromFile),
+        keyOf("secrets", readSecret),
+        keyOf("commands.default", readCommandsDefault),
+        keyOf("commands.allow", readAllowedCommand),
+        keyOf("commands.ask", readAskedCommand),
+        keyOf("commands.deny", readDeniedCommand),
+        keyOf("limits.memory", readMemory),
+        keyOf("limits.cpus", readCpus),
+        keyOf("limits.processes", readProcesses),
+        keyOf("limits.disk", readDisk),
+        keyOf("limits.time", readTime),
+        keyOf("system.nested_namespaces", readNestedNamespaces),
+        keyOf("system.rename_fix", readRenameFix),
     };
     return all;
 }
