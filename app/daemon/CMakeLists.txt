@@ -5,6 +5,10 @@ paddock_program(paddockd
     paddock_features_sandboxes paddock_features_snapshots paddock_features_storage)
 add_dependencies(paddockd paddock-unpack)
 
+# Rewrites the schemas and the reference pages in the checkout.
+add_custom_target(generated COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/generate.py" $<TARGET_FILE:paddockd>
+                  "${PROJECT_SOURCE_DIR}" DEPENDS paddockd)
+
 if(PADDOCK_SANITIZE STREQUAL "thread")
   set(hand_overs "${PROJECT_SOURCE_DIR}/cmake/qt_hand_overs.cpp")
   target_sources(paddockd PRIVATE "${hand_overs}")

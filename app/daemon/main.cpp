@@ -1,10 +1,14 @@
 #include "app/daemon/daemon.h"
 
+#include "core/api/server/openrpc.h"
+#include "core/api/types/error_data.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
+#include "core/policy/model/schema.h"
 
 #include <QCoreApplication>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -65,8 +69,20 @@ Result<> claimStateFolder(const sys::Places& places)
     return check(::chmod(places.state.c_str(), 0700), "protecting", places.state);
 }
 
+/// Prints the OpenRPC description of the API, or the JSON Schema of paddock.toml.
+Result<> describe(std::string_view what)
+{
+    if (what != "api" && what != "policy")
+        return fail(Error::Code::Invalid, "usage: paddockd --describe api|policy");
+    const Json described =
+        what == "api" ? rpc::describeApi(api::typeOf<api::ErrorData>()) : policy::jsonSchema();
+    return check(std::puts(text::encodeJson(described).c_str()), "printing the description");
+}
+
 Result<> run(int argc, char** argv)
 {
+    if (argc == 3 && std::string_view(argv[1]) == "--describe")
+        return describe(argv[2]);
     const Arguments arguments = TRY(parseArguments({argv + 1, argv + argc}));
     const sys::Places& places = arguments.places;
     ::umask(022);

@@ -11,8 +11,9 @@ constinit const Entry* lastEntry = nullptr;
 } // namespace
 
 Entry::Entry(Role itsRole, api::About itsAbout, const api::Type& (*itsFields)(),
-             const api::Type& (*itsReply)()) noexcept
-    : role(itsRole), about(itsAbout), fields(itsFields), reply(itsReply), next(std::exchange(lastEntry, this))
+             const api::Type& (*itsReply)(), const api::Type& (*itsOtherReply)()) noexcept
+    : role(itsRole), about(itsAbout), fields(itsFields), reply(itsReply), otherReply(itsOtherReply),
+      next(std::exchange(lastEntry, this))
 {}
 
 std::vector<const Entry*> catalogue(Entry::Role role)

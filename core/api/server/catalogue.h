@@ -10,12 +10,13 @@ struct Entry {
     enum class Role { Method, Notification, Event };
 
     Entry(Role itsRole, api::About itsAbout, const api::Type& (*itsFields)(),
-          const api::Type& (*itsReply)() = nullptr) noexcept;
+          const api::Type& (*itsReply)() = nullptr, const api::Type& (*itsOtherReply)() = nullptr) noexcept;
 
     Role role;
     api::About about;
     const api::Type& (*fields)();
     const api::Type& (*reply)();
+    const api::Type& (*otherReply)(); ///< For a method with an `OtherReply` beside its `Reply`.
     const Entry* next;
 };
 
@@ -26,7 +27,10 @@ std::vector<const Entry*> catalogue(Entry::Role role);
 template <typename T>
 Entry entryOf() noexcept
 {
-    if constexpr (requires { typename T::Reply; })
+    if constexpr (requires { typename T::OtherReply; })
+        return {Entry::Role::Method, T::method, api::typeOf<T>, api::typeOf<typename T::Reply>,
+                api::typeOf<typename T::OtherReply>};
+    else if constexpr (requires { typename T::Reply; })
         return {Entry::Role::Method, T::method, api::typeOf<T>, api::typeOf<typename T::Reply>};
     else if constexpr (requires { T::topic.summary; })
         return {Entry::Role::Notification, T::topic, api::typeOf<T>};

@@ -92,7 +92,7 @@ private:
         const bool optional = field.type->kind == TypeKind::Optional;
         // A field that may be left out is not also described as null.
         Json schema = of(optional && !isRequired ? field.type->item() : *field.type, flow);
-        if (!asked && isRequired && (field.rules & api::nullIfEmpty) != 0)
+        if (!asked && (field.rules & api::nullIfEmpty) != 0)
             schema = orNull(std::move(schema));
         if (asked && field.range) {
             Json& number = schema.contains("items") ? schema["items"] : schema;
@@ -138,6 +138,8 @@ Json describeMethod(Schemas& schemas, const Entry& method)
         {"paramStructure", "by-name"},
         {"params", params},
         {"result", {{"name", "result"}, {"schema", schemas.of(method.reply(), Flow::FromDaemon)}}}};
+    if (Json& result = described["result"]["schema"]; method.otherReply)
+        result = {{"anyOf", {result, schemas.of(method.otherReply(), Flow::FromDaemon)}}};
     if (method.about.details)
         described["description"] = method.about.details;
     return described;

@@ -3,9 +3,12 @@
 #include "core/api/server/catalogue.h"
 
 #include <QObject>
+#include <QPointer>
 
 /// JSON-RPC 2.0 on the daemon's two transports. It knows nothing of sandboxes.
 namespace paddock::rpc {
+
+class Cancellable;
 
 /// One connected client. It deletes itself when the client goes; parent to it whatever should go with it.
 class Peer : public QObject {
@@ -36,7 +39,10 @@ protected:
     virtual std::size_t unsentBytes() const = 0;
 
 private:
+    friend class Cancellable;
     void notify(const Entry& entry, const void* notification);
+
+    std::map<std::string, QPointer<QObject>> m_cancellable; ///< By the encoded id of the call.
 };
 
 } // namespace paddock::rpc

@@ -1,11 +1,13 @@
 #include "core/api/server/router.h"
 
 #include "core/api/types/protocol.h"
+#include "core/base/sys/exceptions.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/shape.h"
 #include "core/base/text/words.h"
 
-#include <QPointer>
+#include <QCoreApplication>
+#include <atomic>
 #include <nlohmann/json.hpp>
 
 namespace paddock::rpc {
@@ -24,31 +26,53 @@ std::string quotedName(std::string_view name)
     return '"' + text::visible(name.substr(0, longestName)) + '"';
 }
 
-/// A call that can still be cancelled: a child of its peer, named by the call's id.
+} // namespace
+
+/// A call that can still be cancelled. It is a child of its peer.
 class Cancellable : public QObject {
 public:
     Cancellable(Peer& peer, const Json& id, Call made, sys::Cancellation shared)
-        : QObject(&peer), call(std::move(made)), cancellation(std::move(shared))
+        : QObject(&peer), call(std::move(made)), cancellation(std::move(shared)), m_id(text::encodeJson(id))
     {
-        setObjectName(nameFor(id));
+        if (!find(peer, id))
+            peer.m_cancellable[m_id] = this;
     }
     ~Cancellable() override
     {
         if (stop && cancellation.request())
-            std::exchange(stop, {})();
+            ignore(sys::catching(std::exchange(stop, {})));
     }
-    static QString nameFor(const Json& id) { return QString::fromStdString("call " + text::encodeJson(id)); }
+
+    static Cancellable* find(Peer& peer, const Json& id)
+    {
+        const auto found = peer.m_cancellable.find(text::encodeJson(id));
+        return found == peer.m_cancellable.end() ? nullptr : static_cast<Cancellable*>(found->second.data());
+    }
+
+    /// The call has its answer.
+    void retire()
+    {
+        if (Peer* const peer = call.peer())
+            if (const auto found = peer->m_cancellable.find(m_id);
+                found != peer->m_cancellable.end() && found->second == this)
+                peer->m_cancellable.erase(found);
+        stop = {};
+        deleteLater();
+    }
 
     Call call;
     std::function<void()> stop;
     sys::Cancellation cancellation;
+
+private:
+    std::string m_id;
 };
+
+namespace {
 
 Result<> cancelCall(const CallOf<api::RpcCancel>& call)
 {
-    const Json& id = call->id.json();
-    auto* const pending = dynamic_cast<Cancellable*>(
-        call.peer()->findChild<QObject*>(Cancellable::nameFor(id), Qt::FindDirectChildrenOnly));
+    auto* const pending = Cancellable::find(*call.peer(), call->id.json());
     const bool cancelled = pending && pending->cancellation.request();
     if (cancelled) {
         const auto stop = std::exchange(pending->stop, {});
@@ -65,14 +89,26 @@ struct Call::State {
     QPointer<Peer> peer;
     Json id;
     Json params;
-    bool wantsReply;
+    std::atomic<bool> wantsReply;
     QPointer<Cancellable> cancellable;
     sys::Cancellation cancellation;
 };
 
 Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
     : m_state(std::make_shared<State>(&peer, std::move(id), std::move(params), wantsReply))
-{}
+{
+    // The last copy may go on any thread.
+    m_lastResort.reset(m_state.get(), [state = m_state](void* /*same*/) {
+        if (state->wantsReply && QCoreApplication::instance())
+            QMetaObject::invokeMethod(
+                QCoreApplication::instance(),
+                [state] {
+                    Call(state).fail(
+                        {Error::Code::System, "the daemon failed while it worked on this; see its log"});
+                },
+                Qt::QueuedConnection);
+    });
+}
 
 Params Call::params() const
 {
@@ -86,12 +122,9 @@ Peer* Call::peer() const
 
 void Call::answer(std::string_view member, std::string_view encoded) const
 {
-    if (Cancellable* const pending = std::exchange(m_state->cancellable, nullptr)) {
-        pending->stop = {};
-        pending->setObjectName({});
-        pending->deleteLater();
-    }
-    if (!std::exchange(m_state->wantsReply, false) || !peer())
+    if (Cancellable* const pending = std::exchange(m_state->cancellable, nullptr))
+        pending->retire();
+    if (!m_state->wantsReply.exchange(false) || !peer())
         return;
     std::string message = R"({"jsonrpc":"2.0","id":)" + text::encodeJson(m_state->id) + ",\"";
     message.append(member).append("\":").append(encoded) += '}';
@@ -131,7 +164,7 @@ void Call::onCancel(std::function<void()> stop) const
     if (!m_state->wantsReply || !peer())
         return;
     if (!m_state->cancellable)
-        m_state->cancellable = new Cancellable(*peer(), m_state->id, *this, m_state->cancellation);
+        m_state->cancellable = new Cancellable(*peer(), m_state->id, Call(m_state), m_state->cancellation);
     m_state->cancellable->stop = std::move(stop);
 }
 
@@ -246,7 +279,7 @@ void Router::dispatch(Peer& peer, std::string_view message) const
                   methodNotFound);
     else if (refusal)
         call.fail(*refusal);
-    else if (const auto handled = method->second.handler(call); !handled)
+    else if (const auto handled = sys::catching([&] { return method->second.handler(call); }); !handled)
         call.fail(handled.error());
 }
 

@@ -11,6 +11,7 @@
 namespace paddock::rpc {
 
 /// One request. Copy it to answer later; only the first answer counts, and only while the client is there.
+/// If the last copy goes with no answer, as after an exception, the call fails.
 class Call {
 public:
     Call(Peer& peer, Json id, Json params, bool wantsReply);
@@ -46,7 +47,11 @@ private:
     void answer(std::string_view member, std::string_view encoded) const;
 
     struct State;
+    explicit Call(std::shared_ptr<State> state) : m_state(std::move(state)) {}
+
     std::shared_ptr<State> m_state;
+    /// Fails the call when it goes. The copy that is kept for cancelling lacks it.
+    std::shared_ptr<void> m_lastResort;
 };
 
 /// A call that is answered with a `Reply`.

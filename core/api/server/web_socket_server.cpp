@@ -86,7 +86,7 @@ WebSocketServer::WebSocketServer(const Router& router)
     connect(m_upgrader, &QWebSocketServer::newConnection, this, &WebSocketServer::accept);
     connect(m_listener, &QTcpServer::newConnection, this, [this] {
         while (QTcpSocket* socket = m_listener->nextPendingConnection())
-            screen(socket);
+            authenticate(socket);
     });
 }
 
@@ -107,13 +107,14 @@ Result<std::uint16_t> WebSocketServer::listen(const std::string& file)
     return port;
 }
 
-void WebSocketServer::screen(QTcpSocket* socket)
+void WebSocketServer::authenticate(QTcpSocket* socket)
 {
     // Owns the socket until the upgrade. Among too many, the oldest makes way.
-    if (const auto waiting = m_listener->findChildren<QTimer*>(Qt::FindDirectChildrenOnly);
-        waiting.size() >= mostHandshakes)
-        delete waiting.front();
+    m_handshakes.removeAll(nullptr);
+    if (m_handshakes.size() >= mostHandshakes)
+        delete m_handshakes.takeFirst();
     auto* deadline = new QTimer(m_listener);
+    m_handshakes << deadline;
     socket->setParent(deadline);
     socket->setReadBufferSize(largestHandshake);
     socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);

@@ -19,12 +19,13 @@ public:
     Result<std::uint16_t> listen(const std::string& file);
 
 private:
-    void screen(QTcpSocket* socket);
+    void authenticate(QTcpSocket* socket);
     void accept();
 
     const Router& m_router;
     QTcpServer* m_listener;
     QWebSocketServer* m_upgrader;
+    QList<QPointer<QObject>> m_handshakes; ///< Oldest first.
     std::string m_token;
     std::string m_file;
 };

@@ -1,3 +1,3 @@
 paddock_library(features_doctor
-  PUBLIC paddock_supervisor_lifecycle Qt6::Core
-  PRIVATE paddock_base_digest paddock_base_resources paddock_features_common Qt6::Network)
+  PUBLIC paddock_features_common Qt6::Core
+  PRIVATE paddock_base_digest paddock_base_resources Qt6::Network)

@@ -1,7 +1,7 @@
-#include "core/base/resources/resources.h"
 #include "core/policy/model/blueprint.h"
 #include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
+#include "core/policy/model/schema.h"
 #include "tests/policy/model/samples.h"
 
 #include <nlohmann/json.hpp>
@@ -13,7 +13,10 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view manualPage =
-#include "manual.inc"
+#include "policy.inc"
+    ;
+constexpr std::string_view keysPage =
+#include "policy-keys.inc"
     ;
 
 /// The schema's keys by their dotted names, without the tables that only hold others.
@@ -33,7 +36,7 @@ std::map<std::string, Json> schemaKeys(const Json& table, const std::string& pre
 
 std::map<std::string, Json> publishedKeys()
 {
-    return schemaKeys(Json::parse(resources::get("schemas/paddock.schema.json")));
+    return schemaKeys(jsonSchema());
 }
 
 /// The part of a key's schema that describes each value.
@@ -71,10 +74,16 @@ TEST(Schema, HasExactlyTheParsersKeysTypesChoicesAndDefaults)
         const Json fallback = value.value("default", Json(""));
         EXPECT_EQ(fallback.is_string() ? fallback.get<std::string>() : fallback.dump(), key.fallback);
     }
-    const auto mount = schemaKeys(published.at("files.mounts").at("items"));
-    EXPECT_EQ(mount.size(), std::size(mountKeys));
-    for (const auto name : mountKeys)
-        EXPECT_TRUE(mount.contains(std::string(name))) << name;
+    const std::map<std::string, std::span<const std::string_view>> tables{{"files.mounts", mountKeys},
+                                                                          {"files.volumes", volumeKeys},
+                                                                          {"network.http", httpKeys},
+                                                                          {"secrets", secretKeys}};
+    for (const auto& [key, parts] : tables) {
+        const Json& described = published.at(key).at("items").at("properties");
+        EXPECT_EQ(described.size(), parts.size()) << key;
+        for (const auto name : parts)
+            EXPECT_TRUE(described.contains(name)) << name;
+    }
 }
 
 TEST(Schema, ABlueprintHasItsOwnKeysAndEveryTable)
@@ -111,7 +120,7 @@ TEST(Manual, NamesEveryKeyAndItsExampleParses)
     auto sample = settingsOf(everyKey);
     std::ranges::copy(settingsOf(outsideKeys, Layer::Global).entries, std::back_inserter(sample.entries));
     for (const Key& key : keys()) {
-        EXPECT_TRUE(manualPage.contains("| `" + std::string(key.name) + "` |")) << key.name;
+        EXPECT_TRUE(keysPage.contains("| `" + std::string(key.name) + "` |")) << key.name;
         EXPECT_GT(std::ranges::count(sample.entries, key.name, &Entry::key), 0) << key.name;
     }
     const auto example = manualPage.substr(manualPage.find("```toml") + 7);
