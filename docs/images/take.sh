@@ -1,11 +1,11 @@
 #!/bin/bash
-# Takes the manual's screenshots from the running product.
+# Takes the manual's screenshots from the running product, with the real Claude Code against a mock model.
 #
 #   docs/images/take.sh [FOLDER-OF-PROGRAMS [OUTPUT-FOLDER]]
 #
-# Everything happens in new namespaces, with a made-up home, a sample project and a local web server.
-# Needs xvfb, xdotool, imagemagick, iproute2, git, curl and python3; fonts-inter and fonts-jetbrains-mono
-# give the look of the manual.
+# Everything happens in new namespaces that have no way out, with a made-up home and key. Needs claude on PATH, and
+# xvfb, xdotool, imagemagick, iproute2, openssl, git, curl and python3; fonts-inter and fonts-jetbrains-mono give the
+# look of the manual.
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "$0")")
@@ -13,101 +13,88 @@ bin=$(readlink -f "${1:-$here/../../build/bin}")
 out=$(readlink -f "${2:-$here}")
 
 if [[ $$ != 1 ]]; then
+    claude=$(command -v claude)
     top=$(mktemp -d)
     trap 'chmod -R u+rwX "$top"; rm -rf "$top"' EXIT
-    env -i HOME="$top/home" PATH="$bin:/usr/bin:/bin:/usr/sbin:/sbin" SHELL=/bin/bash LANG=C.UTF-8 \
-        XDG_RUNTIME_DIR="$top" unshare --map-root-user --net --pid --mount-proc --kill-child \
+    env -i HOME="$top/home" PATH="$bin:${claude%/*}:/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin" SHELL=/bin/bash \
+        LANG=C.UTF-8 XDG_RUNTIME_DIR="$top" unshare --map-root-user --net --pid --mount-proc --kill-child \
         bash "$0" "$bin" "$out"
     exit
 fi
 
+# shellcheck source=docs/images/sample.sh
+source "$here/sample.sh"
+
 # Waits until a command succeeds.
 await() {
-    for _ in $(seq 300); do
+    for _ in $(seq 600); do
         "$@" >/dev/null 2>&1 && return
-        sleep 0.1
+        sleep 0.2
     done
     echo "take.sh: gave up waiting for: $*" >&2
     exit 1
 }
 
 make_world() {
-    mkdir -p "$HOME/site"
+    mkdir -p "$HOME"
     ip link set lo up
     ip address add 203.0.113.10/32 dev lo
-    printf '127.0.0.1 localhost\n203.0.113.10 %s\n' \
-        'packages.example.test api.example.test docs.example.test metrics.example.test' >"$HOME/hosts"
-    mount --bind "$HOME/hosts" /etc/hosts
-    head -c 3000000 /dev/zero >"$HOME/site/backoff.tgz"
-    python3 -m http.server --directory "$HOME/site" 80 >/dev/null 2>&1 &
-    Xvfb -displayfd 3 -nolisten unix -noreset -screen 0 1440x860x24 3>"$HOME/display" 2>/dev/null &
-    await test -s "$HOME/display"
-    DISPLAY=:$(<"$HOME/display")
+    printf '127.0.0.1 localhost\n203.0.113.10 api.anthropic.com docs.example.test\n' >~/hosts
+    mount --bind ~/hosts /etc/hosts
+    start_model "$here/../../tests/setup/agents" 203.0.113.10
+    Xvfb -displayfd 3 -nolisten unix -noreset -screen 0 1280x800x24 3>~/display 2>/dev/null &
+    await test -s ~/display
+    DISPLAY=:$(<~/display)
     export DISPLAY
-    await curl -sf localhost
+    await grep -q ready ~/web/log
 }
 
-make_project() {
-    mkdir -p "$HOME/code/$1/src"
-    cd "$HOME/code/$1"
-    echo "# $1" >README.md
-    cat >src/upload.py <<'END'
-from client import put
+prints() { paddock "${@:2}" | grep -q "$1"; }
 
-MAX_BYTES = 20_000_000
-
-
-def upload(name, body):
-    """Sends one file, and returns its receipt."""
-    reply = put(name, body)
-    if not reply.ok:
-        return None
-    return reply.json()
-
-
-def is_allowed(body):
-    return len(body) <= MAX_BYTES
-END
-    cp "$here/sample-task.sh" task.sh
-    git init -q
-    git add .
-    git -c user.name=Sample -c user.email=sample@example.test commit -qm 'Add uploads'
+# open_window THEME
+open_window() {
+    local window
+    PADDOCK_THEME=$1 paddock-gui --sandbox retry &
+    gui=$!
+    await xdotool search --onlyvisible --name retry
+    window=$(xdotool search --onlyvisible --name retry)
+    xdotool windowmove "$window" 0 0 windowsize "$window" 1280 800
+    xdotool windowfocus --sync "$window" mousemove 110 450 sleep 2
 }
 
-asked() { paddock pending --json | grep -q "$1"; }
-
-# answer approve|deny HOST [OPTIONS]
-answer() {
-    local id
-    await asked "$2"
-    id=$(paddock pending --json | python3 -c 'import json, sys; print(json.load(sys.stdin)[0]["id"])')
-    paddock "$1" "$id" "${@:3}" >/dev/null
-}
-
-# shoot THEME FILE SECONDS KEY...: opens the window, presses the keys, waits and takes the picture.
-shoot() {
-    PADDOCK_THEME=$1 paddock-gui --sandbox retry-uploads &
-    local gui=$! window
-    await xdotool search --onlyvisible --name retry-uploads
-    window=$(xdotool search --onlyvisible --name retry-uploads)
-    xdotool windowmove "$window" 0 0 windowsize "$window" 1440 860
-    xdotool windowfocus --sync "$window" mousemove 1400 700 sleep 0.5 key --delay 300 "${@:4}" sleep "$3"
-    import -window root -strip "$out/$2"
+close_window() {
     kill "$gui"
     wait "$gui" || true
 }
 
-make_world
-make_project data-tools
-paddock run --name csv-import -- sh -c 'echo "import csv" > src/reader.py' >/dev/null 2>&1
-make_project storefront
-paddock run --detach --name retry-uploads --allow packages.example.test -- bash task.sh >/dev/null
-paddock run --detach --name upgrade-deps -- bash >/dev/null
-answer approve api.example.test --for 1h
-answer deny metrics.example.test
-await asked docs.example.test
+# shoot FILE KEY...: presses the keys, and takes the picture.
+shoot() {
+    xdotool key --delay 600 "${@:2}" sleep 4
+    import -window root -strip "$out/$1"
+}
 
-shoot light window.png 25 ctrl+2
-answer approve docs.example.test
-shoot dark changes.png 2 ctrl+3 Down
+make_world
+make_project
+echo '{"theme": "light"}' >~/.claude.json
+paddock run --name csv-import -- sh -c 'echo "import csv" > src/reader.py' >/dev/null 2>&1
+paddock run --detach --name retry --agent claude -- 'Make failed uploads retry' >/dev/null
+
+await prints docs.example.test pending
+open_window light
+shoot window.png ctrl+1
+request=$(paddock pending --json | python3 -c 'import json, sys; print(json.load(sys.stdin)[0]["id"])')
+paddock approve "$request" --for 1h >/dev/null
+await prints '"waiting_for_input": *true' ls --json
+shoot activity.png ctrl+2
+shoot new-sandbox.png ctrl+shift+n
+close_window
+
+paddock revoke "$request" >/dev/null
+open_window dark
+shoot changes.png ctrl+3 j j
+paddock snapshot retry green >/dev/null
+paddock fork retry jitter >/dev/null 2>&1
+paddock exec retry -- sed -i 's/tries=4/tries=6/' src/backoff.py
+shoot snapshots.png ctrl+4 mousemove 320 248 sleep 2 click 1
+close_window
 paddock daemon stop >/dev/null

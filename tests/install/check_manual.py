@@ -6,7 +6,10 @@ import re
 import subprocess
 import sys
 
-pages = {page.name: page.read_text() for page in pathlib.Path(sys.argv[1]).glob("*.md")}
+from check_links import dead_links, links
+
+manual = pathlib.Path(sys.argv[1]).resolve()
+pages = {str(page.relative_to(manual)): page.read_text() for page in manual.rglob("*.md")}
 faults = []
 
 
@@ -14,10 +17,6 @@ faults = []
 def offered(*words):
     answer = subprocess.run(["paddock", "--complete", *words], check=True, capture_output=True, text=True)
     return {line.split("\t")[0] for line in answer.stdout.splitlines()}
-
-
-def anchors(text):
-    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)}
 
 
 def check_command(name, line):
@@ -38,11 +37,11 @@ for name, text in pages.items():
     for block in re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         for line in re.findall(r"(?:^|[|(&] ?)paddock ([^\n)]*)", block, re.MULTILINE):
             check_command(name, line)
-    for page, anchor in re.findall(r"\]\(([\w-]+\.md)?(?:#([\w-]+))?\)", text):
-        target = pages.get(page or name)
-        if target is None or (anchor and anchor not in anchors(target)):
-            faults.append(f"{name}: the link to {page}#{anchor} leads nowhere")
+    for line in re.findall(r"^\$ paddock (.*)", text, re.MULTILINE):
+        check_command(name, line)
+    faults += dead_links(manual / name, manual)
 
-faults += [f"cli.md lacks {word}" for word in offered("") if not re.search(rf"`{word}\b", pages["cli.md"])]
-faults += [f"README.md lacks {name}" for name in pages if name != "README.md" and f"({name}" not in pages["README.md"]]
+faults += [f"cli.md lacks {word}" for word in offered("") if not re.search(rf"`{word}\b", pages["reference/cli.md"])]
+indexed = {target for target, _ in links(manual / "README.md")}
+faults += [f"README.md lacks {name}" for name in pages if name != "README.md" and manual / name not in indexed]
 sys.exit("\n".join(faults) or None)

@@ -22,13 +22,6 @@ else
     DESTDIR=$work cmake --install "$build" --prefix /home/user/.local >/dev/null
 fi
 
-if [[ $2 == manual ]]; then
-    grep -rohE '(`|\]\(\.\./)(app|cmake|core|examples|installers|packaging|resources|tests|ui)/[[:alnum:]_./-]*' "$checkout/docs" |
-        sed -E 's/^(`|\]\(\.\.\/)//' | sort -u | while read -r path; do
-        [[ -e $checkout/$path ]] || die "the manual names $path, which is not there"
-    done
-fi
-
 ordinary=()
 if ((EUID == 0)); then
     chown -R 4242:4242 "$work"
