@@ -1,5 +1,5 @@
 #!/bin/bash
-# Measures the release build beside its peers, and prints the table of docs/performance.md.
+# Measures the release build beside its peers, and prints the table of docs/internals/performance.md.
 set -euo pipefail
 # shellcheck source=installers/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../installers/common.sh"

@@ -8,8 +8,9 @@ import re
 import sys
 from collections.abc import Iterator
 
-SOURCE_FOLDERS = ["app", "cmake", "core", "docs", "examples", "installers", "packaging", "resources", "tests", "ui", ".ci"]
-SOURCE_PATH = re.compile(rf"(?:`|^)(?:sudo |bash )?((?:{'|'.join(map(re.escape, SOURCE_FOLDERS))})/[\w./-]*)", re.MULTILINE)
+SOURCE_FOLDERS = ".ci app cmake core docs examples installers packaging resources tests ui".split()
+ANY_FOLDER = "|".join(map(re.escape, SOURCE_FOLDERS))
+SOURCE_PATH = re.compile(rf"(?:`|^)(?:sudo |bash )?((?:{ANY_FOLDER})/[\w./-]*)", re.MULTILINE)
 
 
 def prose(page: pathlib.Path) -> str:
@@ -41,8 +42,9 @@ def faults(checkout: pathlib.Path) -> Iterator[str]:
             if not (checkout / path).exists():
                 yield f"{page}: there is no {path}"
     for file in (file for folder in SOURCE_FOLDERS for file in (checkout / folder).rglob("*")):
-        # Tests make sample projects, whose own pages are no part of the manual.
-        if file.is_file() and file.suffix != ".md" and not file.name.endswith("_test.cpp"):
+        # Tests make sample projects with pages of their own, and a released description stays as it was.
+        is_exempt = file.name.endswith("_test.cpp") or file.parent.name == "released"
+        if file.is_file() and file.suffix != ".md" and not is_exempt:
             for path in re.findall(r"(?<![\w./-])docs/[\w/-]+\.md", file.read_text(errors="replace")):
                 if not (checkout / path).exists():
                     yield f"{file}: there is no {path}"

@@ -1,4 +1,4 @@
-# A measuring program, not a test: see docs/performance.md. It is built with the tests, since the lint needs that.
+# A measuring program, not a test: see docs/internals/performance.md. It is built with the tests, since the lint needs that.
 add_executable(bench-window)
 _paddock_setup(bench-window
   PRIVATE paddock_test_ui_support paddock_record_database paddock_ui_activity paddock_ui_review
