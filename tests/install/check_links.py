@@ -8,9 +8,8 @@ import re
 import sys
 from collections.abc import Iterator
 
-SOURCE_FOLDERS = ".ci app cmake core docs examples installers packaging resources tests ui".split()
-ANY_FOLDER = "|".join(map(re.escape, SOURCE_FOLDERS))
-SOURCE_PATH = re.compile(rf"(?:`|^)(?:sudo |bash )?((?:{ANY_FOLDER})/[\w./-]*)", re.MULTILINE)
+SOURCE_FOLDERS = r"\.ci|app|cmake|core|docs|examples|installers|packaging|resources|tests|ui"
+SOURCE_PATH = re.compile(rf"(?:`|^)(?:sudo |bash )?((?:{SOURCE_FOLDERS})/[\w./-]*)", re.MULTILINE)
 
 
 def prose(page: pathlib.Path) -> str:
@@ -41,7 +40,8 @@ def faults(checkout: pathlib.Path) -> Iterator[str]:
         for path in SOURCE_PATH.findall(page.read_text()):
             if not (checkout / path).exists():
                 yield f"{page}: there is no {path}"
-    for file in (file for folder in SOURCE_FOLDERS for file in (checkout / folder).rglob("*")):
+    folders = [folder for folder in checkout.iterdir() if re.fullmatch(SOURCE_FOLDERS, folder.name)]
+    for file in (file for folder in folders for file in folder.rglob("*")):
         # Tests make sample projects with pages of their own, and a released description stays as it was.
         is_exempt = file.name.endswith("_test.cpp") or file.parent.name == "released"
         if file.is_file() and file.suffix != ".md" and not is_exempt:
