@@ -2,12 +2,12 @@
 
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/record.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -27,39 +27,36 @@ struct AuditArguments {
 
 Result<int> verifyRecord(client::Connection& daemon, const AuditArguments& arguments)
 {
-    const Json result =
-        TRY(daemon.call("audit.verify", {{"sandbox", arguments.name}, {"head", arguments.head}}));
+    const auto result = TRY(daemon.call(api::AuditVerify{.sandbox = arguments.name, .head = arguments.head}));
     if (arguments.json)
         printJson(result);
-    else if (result["ok"] == true)
-        printLine(fmt::format("The record is intact: {}, with the head {}",
-                              text::count(result["events"], "event"), result["head"].get<std::string>()));
+    else if (result.fault)
+        printLine("The record is NOT intact: " + result.fault->message);
     else
-        printLine("The record is NOT intact: " + result["fault"]["message"].get<std::string>());
-    return result["ok"] == true ? exit_status::done : exit_status::failed;
+        printLine(fmt::format("The record is intact: {}, with the head {}",
+                              text::count(result.events, "event"), result.head.value_or("")));
+    return result.ok ? exit_status::done : exit_status::failed;
 }
 
 Result<int> listRecord(client::Connection& daemon, const AuditArguments& arguments)
 {
-    Json params{
-        {"sandbox", arguments.name}, {"text", arguments.search}, {"kinds", arguments.kinds}, {"limit", 1000}};
+    api::AuditSearch search{
+        .sandbox = arguments.name, .text = arguments.search, .kinds = arguments.kinds, .limit = 1000};
     bool any = false;
     do {
-        const Json page = TRY(daemon.call("audit.search", params));
-        for (const Json& found : page["found"]) {
-            const Json& event = found["event"];
-            const Json time = event.value("time", Json());
+        const auto page = TRY(daemon.call(search));
+        for (const auto& [event, summary] : page.found) {
             any = true;
-            if (arguments.json)
+            if (arguments.json) {
                 printJson(event);
-            else
-                printLine(fmt::format("{:>6}  {}  {:<10}  {}", event["seq"].get<std::int64_t>(),
-                                      text::visible(time.is_string() ? time.get<std::string>() : "?"),
-                                      text::visible(event["kind"].get<std::string>()),
-                                      found["summary"].get<std::string>()));
+                continue;
+            }
+            const api::Time time = event.time();
+            printLine(fmt::format("{:>6}  {}  {:<10}  {}", event.seq(), time ? text::timestamp(time.ms) : "?",
+                                  text::visible(event.kindName()), summary));
         }
-        params["cursor"] = page["next"];
-    } while (!params["cursor"].is_null());
+        search.cursor = page.next;
+    } while (search.cursor);
     if (!any)
         say("no event matches");
     return exit_status::done;
@@ -67,11 +64,15 @@ Result<int> listRecord(client::Connection& daemon, const AuditArguments& argumen
 
 Result<int> exportRecord(client::Connection& daemon, const AuditArguments& arguments)
 {
-    Json params{{"sandbox", arguments.name}, {"format", arguments.format}, {"session", arguments.session}};
+    // The option takes no other word.
+    api::AuditExport wanted{
+        .sandbox = arguments.name,
+        .format = api::named<api::RecordFormat>(arguments.format).value_or(api::RecordFormat::Jsonl),
+        .session = arguments.session};
     sys::UniqueFd file;
-    do {
-        const Json piece = TRY(daemon.call("audit.export", params));
-        const std::string data = text::fromBase64(piece["data"].get<std::string>()).value_or("");
+    for (;;) {
+        const auto piece = TRY(daemon.call(wanted));
+        const std::string& data = piece.data.data;
         // Only now, so that a mistake in the command leaves an existing file as it is.
         if (!arguments.output.empty() && !file)
             file = TRY(sys::openAt(AT_FDCWD, arguments.output, O_WRONLY | O_CREAT | O_TRUNC, 0600));
@@ -80,9 +81,11 @@ Result<int> exportRecord(client::Connection& daemon, const AuditArguments& argum
         else
             for (const auto& line : text::split(data, '\n'))
                 printLine(text::visible(line));
-        params.update({{"after", piece["next"]}, {"session", piece["session"]}});
-    } while (!params["after"].is_null());
-    return exit_status::done;
+        if (!piece.next)
+            return exit_status::done;
+        wanted.after = *piece.next;
+        wanted.session = piece.session;
+    }
 }
 
 Result<int> runAudit(const AuditArguments& arguments)

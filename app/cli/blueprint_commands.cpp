@@ -4,7 +4,6 @@
 #include "app/cli/output.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -20,29 +19,30 @@ struct BlueprintArguments {
     bool json = false;
 };
 
-std::string summaryOfBlueprint(const Json& blueprint)
+std::string summaryOfBlueprint(const api::Blueprint& blueprint)
 {
-    if (std::string description = blueprint["description"]; !description.empty())
-        return description;
+    if (!blueprint.description.empty())
+        return blueprint.description;
     std::vector<std::string> parts;
-    for (const char* key : {"extends", "image", "dockerfile", "install_agent"})
-        if (blueprint[key].is_string())
-            parts.push_back(key + (' ' + blueprint[key].get<std::string>()));
-    if (!blueprint["setup"].empty())
-        parts.push_back(text::count(blueprint["setup"].size(), "step"));
+    for (const auto& [key, value] : {std::pair{"extends ", &blueprint.extends},
+                                     {"image ", &blueprint.image},
+                                     {"dockerfile ", &blueprint.dockerfile},
+                                     {"install_agent ", &blueprint.installAgent}})
+        if (!value->empty())
+            parts.push_back(key + *value);
+    if (!blueprint.setup.empty())
+        parts.push_back(text::count(blueprint.setup.size(), "step"));
     return text::join(parts, ", ");
 }
 
 Result<int> printBlueprints(const BlueprintArguments& arguments)
 {
-    const Json context = TRY(ownContext());
-    const Json list = TRY(callDaemon("blueprint.list", {{"context", context}}));
+    const auto context = TRY(callerContext());
+    const auto list = TRY(callDaemon(api::BlueprintList{.context = context}));
     std::vector<std::vector<std::string>> rows{{"NAME", "FROM", "ABOUT"}};
-    for (const Json& blueprint : list)
-        rows.push_back(
-            {blueprint["name"],
-             blueprint.value("origin", "") + (blueprint["trusted"] == true ? "" : " (not trusted)"),
-             summaryOfBlueprint(blueprint)});
+    for (const api::Blueprint& blueprint : list)
+        rows.push_back({blueprint.name, blueprint.origin + (blueprint.trusted ? "" : " (not trusted)"),
+                        summaryOfBlueprint(blueprint)});
     if (arguments.json)
         printJson(list);
     else
@@ -52,79 +52,79 @@ Result<int> printBlueprints(const BlueprintArguments& arguments)
 
 Result<int> runBuild(const BlueprintArguments& arguments)
 {
-    Json params{{"blueprint", arguments.name},
-                {"rebuild", arguments.rebuild},
-                {"allow", arguments.allow},
-                {"allow_private", arguments.allowPrivate},
-                {"ask", !arguments.noAsk}};
-    params["context"] = TRY(ownContext());
+    api::BlueprintBuild build{.blueprint = arguments.name,
+                              .rebuild = arguments.rebuild,
+                              .allow = arguments.allow,
+                              .allowPrivate = arguments.allowPrivate,
+                              .ask = !arguments.noAsk};
+    build.context = TRY(callerContext());
     auto daemon = TRY(connectDaemon());
-    daemon.onNotification([](const std::string& method, const Json& progress) {
-        if (method == "blueprint.progress")
-            showSetUp(progress);
+    daemon.onNotified([](const api::Notification& arrived) {
+        if (const auto progress = arrived.as<api::BlueprintProgress>())
+            showSetUp(*progress);
     });
-    const Json built = TRY(daemon.call("blueprint.build", std::move(params)));
-    for (const Json& notice : built["notices"])
-        say(notice.get<std::string>());
+    const auto built = TRY(daemon.call(build));
+    for (const std::string& notice : built.notices)
+        say(notice);
     if (arguments.json)
         printJson(built);
     else
-        printLine(
-            arguments.name + " is ready" +
-            (built["image_digest"].is_null() ? "" : ", on the image " + built.value("image_digest", "")));
+        printLine(arguments.name + " is ready" +
+                  (built.imageDigest.empty() ? "" : ", on the image " + built.imageDigest));
     return exit_status::done;
 }
 
 Result<int> printBuildLog(const BlueprintArguments& arguments)
 {
-    const Json context = TRY(ownContext());
-    printRaw(TRY(callDaemon("blueprint.log", {{"context", context}, {"blueprint", arguments.name}}))
-                 .value("log", ""));
+    const auto context = TRY(callerContext());
+    printRaw(TRY(callDaemon(api::BlueprintLog{.context = context, .blueprint = arguments.name})).log);
     return exit_status::done;
 }
 
-void printCached(const Json& items)
+void printCached(const std::vector<api::CacheItem>& items)
 {
     std::vector<std::vector<std::string>> rows{{"ID", "KIND", "SIZE", "USED", "NAME", "OF"}};
-    for (const Json& item : items) {
-        const Json& of = item["project"].is_null() ? item["digest"] : item["project"];
-        rows.push_back({item["id"], item["kind"], text::showSize(item["bytes"]),
-                        item["used"] == true ? "yes" : "no", item["name"],
-                        of.is_null() ? "" : of.get<std::string>()});
-    }
+    for (const api::CacheItem& item : items)
+        rows.push_back({item.id, api::nameOf(item.kind), text::showSize(item.bytes), item.used ? "yes" : "no",
+                        item.name, item.project.empty() ? item.digest : item.project});
     if (rows.size() > 1)
         printTable(rows);
 }
 
 Result<int> printCache(const BlueprintArguments& arguments)
 {
-    const Json cache = TRY(callDaemon("blueprint.cache", {}));
+    const auto cache = TRY(callDaemon(api::BlueprintCache{}));
     if (arguments.json)
         printJson(cache);
-    else if (cache["items"].empty())
+    else if (cache.items.empty())
         say("nothing is cached");
     else
-        printCached(cache["items"]);
+        printCached(cache.items);
     return exit_status::done;
 }
 
 Result<int> runPrune(const BlueprintArguments& arguments)
 {
-    const Json pruned = TRY(callDaemon("blueprint.prune", {{"all", arguments.all}}));
+    const auto pruned = TRY(callDaemon(api::BlueprintPrune{.all = arguments.all}));
     if (arguments.json) {
         printJson(pruned);
         return exit_status::done;
     }
-    printCached(pruned["removed"]);
-    printLine("freed " + text::showSize(pruned["freed"]));
+    printCached(pruned.removed);
+    printLine("freed " + text::showSize(pruned.freed));
     return exit_status::done;
 }
 
 } // namespace
 
+void showSetUp(const api::BlueprintProgress& progress)
+{
+    ignore(sys::writeAll(STDERR_FILENO, progress.output));
+}
+
 void showSetUp(const Json& progress)
 {
-    ignore(sys::writeAll(STDERR_FILENO, progress.value("output", "")));
+    showSetUp(api::decode<api::BlueprintProgress>(progress).value_or(api::BlueprintProgress{}));
 }
 
 void addBlueprintCommands(Command top)

@@ -1,9 +1,10 @@
 #include "app/cli/automation.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/types/evaluations.h"
 #include "core/base/text/words.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 #include <poll.h>
 
 namespace paddock::cli {
@@ -19,36 +20,30 @@ struct EvalArguments {
     bool detach = false;
 };
 
-bool hasEnded(const Json& run)
-{
-    return run["state"] != "queued" && run["state"] != "running" && run["state"] != "scoring";
-}
-
 std::string showSeconds(std::int64_t ms)
 {
     return std::to_string(ms / 1000) + '.' + std::to_string(ms % 1000 / 100) + " s";
 }
 
-void sayOutcome(const Json& run)
+void sayOutcome(const api::EvalRun& run)
 {
     std::vector<std::string> remarks;
-    for (const Json& score : run["scores"])
-        if (score["exit_code"] != 0)
-            remarks.push_back('"' + score.value("name", "") + "\" gave status " + score["exit_code"].dump());
-    if (!run["altered"].empty())
-        remarks.push_back("its changes to " + text::join(run["altered"], ", ") + " did not count");
-    if (run["error"].is_string())
-        remarks.push_back(run["error"]);
-    say((run["sandbox"].is_null() ? "run " + run["number"].dump() : run.value("sandbox", "")) + " (" +
-        run.value("agent", "") + "): " + run.value("state", "") + (remarks.empty() ? "" : "; ") +
-        text::join(remarks, "; "));
+    for (const api::EvalScore& score : run.scores)
+        if (score.exitCode != 0)
+            remarks.push_back('"' + score.name + "\" gave status " + std::to_string(score.exitCode));
+    if (!run.altered.empty())
+        remarks.push_back("its changes to " + text::join(run.altered, ", ") + " did not count");
+    if (!run.error.empty())
+        remarks.push_back(run.error);
+    say((run.sandbox.empty() ? "run " + std::to_string(run.number) : run.sandbox) + " (" + run.agent +
+        "): " + api::nameOf(run.state) + (remarks.empty() ? "" : "; ") + text::join(remarks, "; "));
 }
 
 /// One row for each evaluation and agent.
-void printSummary(const Json& runs)
+void printSummary(const std::vector<api::EvalRun>& runs)
 {
     struct Tally {
-        Json first;
+        const api::EvalRun* first = nullptr;
         int scored = 0;
         int passed = 0;
         int open = 0;
@@ -57,24 +52,24 @@ void printSummary(const Json& runs)
         std::size_t denials = 0;
     };
     std::vector<Tally> tallies;
-    for (const Json& run : runs) {
+    for (const api::EvalRun& run : runs) {
         const auto found = std::ranges::find_if(tallies, [&](const Tally& tally) {
-            return tally.first["eval"] == run["eval"] && tally.first["agent"] == run["agent"];
+            return tally.first->evaluation == run.evaluation && tally.first->agent == run.agent;
         });
-        Tally& tally = found != tallies.end() ? *found : tallies.emplace_back(Tally{.first = run});
-        tally.denials += run["denials"].get<std::size_t>();
-        if (run["state"] != "passed" && run["state"] != "failed") {
-            ++(hasEnded(run) ? tally.unscored : tally.open);
+        Tally& tally = found != tallies.end() ? *found : tallies.emplace_back(Tally{.first = &run});
+        tally.denials += run.denials;
+        if (!run.isScored()) {
+            ++(run.isOver() ? tally.unscored : tally.open);
             continue;
         }
         ++tally.scored;
-        tally.passed += run["state"] == "passed" ? 1 : 0;
-        tally.ms += run["duration_ms"].get<std::int64_t>();
+        tally.passed += run.state == api::EvalState::Passed ? 1 : 0;
+        tally.ms += run.durationMs;
     }
     std::vector<std::vector<std::string>> rows{
         {"EVAL", "SCENARIO", "AGENT", "PASSED", "MEAN TIME", "DENIALS", "UNSCORED", "TO COME"}};
     for (const Tally& tally : tallies)
-        rows.push_back({tally.first["eval"], tally.first["scenario"], tally.first["agent"],
+        rows.push_back({tally.first->evaluation, tally.first->scenario, tally.first->agent,
                         std::to_string(tally.passed) + " of " + std::to_string(tally.scored),
                         tally.scored == 0 ? "-" : showSeconds(tally.ms / tally.scored),
                         std::to_string(tally.denials), std::to_string(tally.unscored),
@@ -87,60 +82,60 @@ Result<> followEvaluation(client::Connection& daemon, const std::string& id)
 {
     const auto endRequest = TRY(catchRequestsToEnd());
     std::map<int, bool> ended;
-    const auto note = [&](const Json& run) {
-        bool& known = ended[run["number"].get<int>()];
-        if (hasEnded(run) && !std::exchange(known, true))
+    const auto note = [&](const api::EvalRun& run) {
+        bool& known = ended[run.number];
+        if (run.isOver() && !std::exchange(known, true))
             sayOutcome(run);
     };
-    daemon.onNotification([&](const std::string&, const Json& changed) {
-        if (changed["run"].value("eval", "") == id)
-            note(changed["run"]);
+    daemon.onNotified([&](const api::Notification& arrived) {
+        if (const auto changed = arrived.as<api::EvalChanged>(); changed && changed->run.evaluation == id)
+            note(changed->run);
     });
-    TRY(daemon.call("eval.subscribe", {}));
-    std::ranges::for_each(TRY(daemon.call("eval.list", {{"eval", id}})), note);
+    TRY(daemon.call(api::EvalSubscribe{}));
+    std::ranges::for_each(TRY(daemon.call(api::EvalList{.evaluation = id})), note);
     while (!std::ranges::all_of(ended, [](const auto& run) { return run.second; })) {
         std::array<pollfd, 2> watched{{{daemon.fd(), POLLIN, 0}, {endRequest.get(), POLLIN, 0}}};
         if (!daemon.hasMessage())
             sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); });
         if (watched[1].revents != 0)
-            std::ranges::for_each(TRY(daemon.call("eval.cancel", {{"eval", id}})), note);
+            std::ranges::for_each(TRY(daemon.call(api::EvalCancel{.evaluation = id})), note);
         else
             TRY(daemon.dispatch());
     }
-    daemon.onNotification({});
+    daemon.onNotified({});
     return {};
 }
 
 Result<int> evaluateScenario(const EvalArguments& arguments)
 {
-    Json params{{"file", arguments.file}, {"agents", arguments.agents}};
-    params["context"] = TRY(ownContext());
+    api::EvalStart start{.file = arguments.file, .agents = arguments.agents};
+    start.context = TRY(callerContext());
     if (!arguments.runs.empty())
-        params["runs"] = TRY(wholeNumber("--runs", arguments.runs));
+        start.runs = TRY(wholeNumber("--runs", arguments.runs));
     if (!arguments.parallel.empty())
-        params["parallel"] = TRY(wholeNumber("--parallel", arguments.parallel));
+        start.parallel = TRY(wholeNumber("--parallel", arguments.parallel));
     auto daemon = TRY(connectDaemon());
-    const Json started = TRY(daemon.call("eval.start", params));
-    const std::string id = started["eval"];
+    const auto started = TRY(daemon.call(start));
+    const std::string& id = started.evaluation;
     if (arguments.detach) {
         printLine(id);
         return exit_status::done;
     }
-    say("evaluation " + id + " has " + text::count(started["runs"].size(), "run"));
+    say("evaluation " + id + " has " + text::count(started.runs.size(), "run"));
     TRY(followEvaluation(daemon, id));
-    const Json runs = TRY(daemon.call("eval.list", {{"eval", id}}));
+    const auto runs = TRY(daemon.call(api::EvalList{.evaluation = id}));
     if (arguments.json)
         printJson(runs);
     else
         printSummary(runs);
-    const bool allPassed =
-        std::all_of(runs.begin(), runs.end(), [](const Json& run) { return run["state"] == "passed"; });
+    const bool allPassed = std::ranges::all_of(
+        runs, [](const api::EvalRun& run) { return run.state == api::EvalState::Passed; });
     return allPassed ? exit_status::done : exit_status::failed;
 }
 
 Result<int> listEvaluations(const EvalArguments& arguments)
 {
-    const Json runs = TRY(callDaemon("eval.list", {{"eval", arguments.id}}));
+    const auto runs = TRY(callDaemon(api::EvalList{.evaluation = arguments.id}));
     if (arguments.json)
         printJson(runs);
     else if (runs.empty())
@@ -170,16 +165,17 @@ void addEvalCommands(Command top)
         .option("--eval", "ID", arguments->id, "Only this evaluation's")
         .flag("--json", arguments->json, "Print each run's result as JSON")
         .action([arguments] { return listEvaluations(*arguments); });
-    const auto addCall = [&](const std::string& name, const char* method, const std::string& summary) {
+    const auto addCall = [&]<typename M>(const std::string& name, const M& /*method*/,
+                                         const std::string& summary) {
         evals.command(name, summary)
             .option("eval", "ID", arguments->id, "The evaluation")
             .action([=]() -> Result<int> {
-                TRY(callDaemon(method, {{"eval", arguments->id}}));
+                TRY(callDaemon(M{.evaluation = arguments->id}));
                 return exit_status::done;
             });
     };
-    addCall("cancel", "eval.cancel", "Stop an evaluation's runs, and start no more");
-    addCall("rm", "eval.remove", "Delete an evaluation's results, and its sandboxes with their changes");
+    addCall("cancel", api::EvalCancel{}, "Stop an evaluation's runs, and start no more");
+    addCall("rm", api::EvalRemove{}, "Delete an evaluation's results, and its sandboxes with their changes");
 }
 
 } // namespace paddock::cli

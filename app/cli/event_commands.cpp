@@ -1,8 +1,9 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
-
-#include <nlohmann/json.hpp>
+#include "core/api/types/record.h"
+#include "core/api/types/state.h"
+#include <algorithm>
 
 namespace paddock::cli {
 namespace {
@@ -18,12 +19,11 @@ public:
     {
         std::optional<std::int64_t> end;
         while (!end || m_printed < *end) {
-            const Json page =
-                TRY(m_daemon.call("events.list", {{"sandbox", m_sandbox}, {"after", m_printed}}));
-            end = end.value_or(page["last"].get<std::int64_t>());
-            if (page["events"].empty())
+            const auto page = TRY(m_daemon.call(api::EventsList{.sandbox = m_sandbox, .after = m_printed}));
+            end = end.value_or(page.last);
+            if (page.events.empty())
                 break;
-            print(page["events"]);
+            print(page.events);
         }
         return {};
     }
@@ -31,35 +31,32 @@ public:
     /// Prints events as they come, until the sandbox is not running.
     Result<> follow()
     {
-        const auto isLive = [&](const Json& sandbox) {
-            return sandbox["state"] != "stopped" && sandbox["state"] != "interrupted";
-        };
-        bool live = false;
-        for (const Json state = TRY(m_daemon.call("state.subscribe", {}));
-             const Json& sandbox : state["sandboxes"])
-            live = live || (sandbox["name"] == m_sandbox && isLive(sandbox));
-        m_daemon.onNotification([&](const std::string& method, const Json& params) {
-            if (method == "events.batch")
-                print(params["events"]);
-            else if (method == "state.sandbox" && params["sandbox"]["name"] == m_sandbox)
-                live = live && isLive(params["sandbox"]);
-            else if (method == "state.removed" && params["name"] == m_sandbox)
-                live = false;
+        const auto state = TRY(m_daemon.call(api::StateSubscribe{}));
+        bool live = std::ranges::any_of(state.sandboxes, [&](const api::Sandbox& sandbox) {
+            return sandbox.name == m_sandbox && sandbox.isLive();
+        });
+        m_daemon.onNotified([&](const api::Notification& arrived) {
+            if (const auto batch = arrived.as<api::EventsBatch>())
+                print(batch->events);
+            else if (const auto changed = arrived.as<api::StateSandbox>())
+                live = live && (changed->sandbox.name != m_sandbox || changed->sandbox.isLive());
+            else if (const auto removed = arrived.as<api::StateRemoved>())
+                live = live && removed->name != m_sandbox;
         });
         Result<> going =
-            m_daemon.call("events.subscribe", {{"sandbox", m_sandbox}}) ? Result<>{} : printRecord();
+            m_daemon.call(api::EventsSubscribe{.sandbox = m_sandbox}) ? Result<>{} : printRecord();
         while (going && live)
             going = m_daemon.dispatch();
-        m_daemon.onNotification({});
+        m_daemon.onNotified({});
         return going ? printRecord() : going;
     }
 
 private:
-    void print(const Json& events)
+    void print(const std::vector<api::Event>& events)
     {
-        for (const Json& event : events) {
+        for (const api::Event& event : events) {
             printJson(event);
-            m_printed = event["seq"];
+            m_printed = event.seq();
         }
     }
 

@@ -1,7 +1,10 @@
 #include "app/cli/mcp_tools.h"
 
 #include "app/cli/daemon_link.h"
-#include "core/base/text/bytes.h"
+#include "core/api/types/files.h"
+#include "core/api/types/pools.h"
+#include "core/api/types/removal.h"
+#include "core/api/types/sandbox_methods.h"
 
 #include <nlohmann/json.hpp>
 
@@ -28,8 +31,27 @@ mcp::Cancel refuseTool(const mcp::Respond& respond, std::string why)
 Result<bool> stopAndTidy(const std::string& sandbox)
 {
     auto daemon = TRY(connectDaemon());
-    TRY(daemon.call("sandbox.stop", {{"sandbox", sandbox}}));
-    return !daemon.call("sandbox.remove", {{"sandbox", sandbox}});
+    TRY(daemon.call(api::SandboxStop{.sandbox = sandbox}));
+    return !daemon.call(api::SandboxRemove{.sandbox = sandbox});
+}
+
+/// Null for a method that takes none.
+template <typename M>
+api::Context* contextIn(M& params)
+{
+    if constexpr (requires { params.file; })
+        return &params.file.context.emplace();
+    else if constexpr (requires { params.exec; })
+        return &params.exec.context;
+    else if constexpr (requires { params.context; })
+        return &params.context;
+    else
+        return nullptr;
+}
+
+api::FileInSandbox fileNamedIn(const Json& arguments)
+{
+    return {.sandbox = arguments.value("sandbox", ""), .path = arguments.value("path", "")};
 }
 
 } // namespace
@@ -74,20 +96,21 @@ std::vector<mcp::Tool> SandboxTools::tools()
     };
 }
 
-mcp::Cancel SandboxTools::callDaemonFor(const mcp::Respond& respond, std::string_view method, Json params,
-                                        OnResult onResult)
+template <typename M>
+mcp::Cancel SandboxTools::callDaemonFor(const mcp::Respond& respond, M params, auto onResult)
 {
     const auto isOver = std::make_shared<bool>(false);
-    const auto finish = [isOver, respond, onResult = std::move(onResult)](Result<Json> result) {
+    const auto finish = [isOver, respond,
+                         onResult = std::move(onResult)](const Result<typename M::Reply>& result) {
         if (!std::exchange(*isOver, true))
-            respond(onResult(std::move(result)));
+            respond(onResult(result));
     };
     const auto begun = [&]() -> Result<> {
         auto daemon = TRY(connectDaemon());
-        if (!method.starts_with("pool."))
-            params["context"] = TRY(ownContext());
-        TRY(daemon.post(method, std::move(params), finish));
-        m_calls.push_back({std::move(daemon), isOver, finish});
+        if (api::Context* const context = contextIn(params))
+            *context = TRY(callerContext());
+        TRY(daemon.post(params, finish));
+        m_calls.push_back({std::move(daemon), isOver, [finish](const Error& error) { finish(fail(error)); }});
         return {};
     }();
     if (!begun)
@@ -95,17 +118,15 @@ mcp::Cancel SandboxTools::callDaemonFor(const mcp::Respond& respond, std::string
     return [isOver] { *isOver = true; };
 }
 
-mcp::Cancel SandboxTools::callInSandbox(const Json& arguments, const mcp::Respond& respond,
-                                        std::string_view method, Json params,
-                                        std::function<mcp::ToolResult(const Json&)> describe)
+template <typename M>
+mcp::Cancel SandboxTools::callInSandbox(const std::string& sandbox, const mcp::Respond& respond,
+                                        const M& params, auto describe)
 {
-    if (!m_own.contains(arguments["sandbox"]))
+    if (!m_own.contains(sandbox))
         return refuseTool(respond, "you have no such sandbox; make one with create_sandbox");
-    params["sandbox"] = arguments["sandbox"];
-    return callDaemonFor(
-        respond, method, std::move(params), [describe = std::move(describe)](Result<Json> result) {
-            return result ? describe(*result) : mcp::ToolResult{result.error().message(), true};
-        });
+    return callDaemonFor(respond, params, [describe](const Result<typename M::Reply>& result) {
+        return result ? describe(*result) : mcp::ToolResult{result.error().message(), true};
+    });
 }
 
 std::vector<int> SandboxTools::sockets()
@@ -122,7 +143,7 @@ void SandboxTools::onReadable(int socket)
     for (Call& call : m_calls)
         for (bool more = call.daemon.fd() == socket; more && !*call.isOver; more = call.daemon.hasMessage())
             if (const auto handled = call.daemon.dispatch(); !handled)
-                call.finish(fail(handled.error()));
+                call.onLost(handled.error());
 }
 
 void SandboxTools::closeAll()
@@ -139,23 +160,26 @@ mcp::Cancel SandboxTools::create(const Json& /*arguments*/, const mcp::Respond& 
     if (m_own.size() + m_creating >= mostSandboxes)
         return refuseTool(respond,
                           "you have " + std::to_string(mostSandboxes) + " sandboxes open; close one first");
-    const bool pooled = !m_options.pool.empty();
-    const Json params = pooled ? Json{{"pool", m_options.pool}}
-                               : Json{{"name", "mcp-" + sys::randomHex(3)},
-                                      {"idle", true},
-                                      {"fresh_home", true},
-                                      {"blueprint", m_options.blueprint},
-                                      {"allow", m_options.allow},
-                                      {"ask", !m_options.noAsk}};
+    const auto adopt = [this](const Result<api::Sandbox>& made) {
+        --m_creating;
+        return made ? mcp::ToolResult{*m_own.insert(made->name).first}
+                    : mcp::ToolResult{made.error().message(), true};
+    };
     ++m_creating;
-    callDaemonFor(respond, pooled ? "pool.take" : "sandbox.create", params,
-                  [this, pooled](Result<Json> made) {
-                      --m_creating;
-                      if (!made)
-                          return mcp::ToolResult{made.error().message(), true};
-                      return mcp::ToolResult{
-                          *m_own.insert((pooled ? *made : (*made)["sandbox"]).value("name", "")).first};
-                  });
+    if (m_options.pool.empty())
+        callDaemonFor(respond,
+                      api::SandboxCreate{.name = "mcp-" + sys::randomHex(3),
+                                         .options = {.blueprint = m_options.blueprint,
+                                                     .allow = m_options.allow,
+                                                     .ask = !m_options.noAsk},
+                                         .idle = true,
+                                         .freshHome = true},
+                      [adopt](const Result<api::Started>& started) {
+                          return adopt(started ? Result<api::Sandbox>(started->sandbox)
+                                               : fail(started.error()));
+                      });
+    else
+        callDaemonFor(respond, api::PoolTake{.pool = m_options.pool}, adopt);
     // It goes on if the agent cancels, and list_sandboxes then shows the result.
     return {};
 }
@@ -169,37 +193,35 @@ mcp::Cancel SandboxTools::list(const Json& /*arguments*/, const mcp::Respond& re
 mcp::Cancel SandboxTools::run(const Json& arguments, const mcp::Respond& respond)
 {
     const double seconds = std::clamp(arguments.value("timeout_seconds", usualToolSeconds), 0.001, 86400.0);
-    return callInSandbox(arguments, respond, "sandbox.exec",
-                         {{"command", {"sh", "-c", arguments["command"]}},
-                          {"capture", true},
-                          {"input", arguments.value("input", "")},
-                          {"output_limit", mostToolOutput},
-                          {"timeout_ms", static_cast<std::int64_t>(std::ceil(seconds * 1000))}},
-                         [](const Json& result) {
-                             return mcp::ToolResult{text::encodeJson(result), !result["error"].is_null()};
-                         });
+    const api::SandboxExec exec{
+        .sandbox = arguments.value("sandbox", ""),
+        .command = {"sh", "-c", arguments.value("command", "")},
+        .input = arguments.value("input", ""),
+        .outputLimit = mostToolOutput,
+        .session = {.timeoutMs = static_cast<std::int64_t>(std::ceil(seconds * 1000))}};
+    return callInSandbox(
+        exec.sandbox, respond, api::CapturedExec::of(exec), [](const api::ExecResult& result) {
+            return mcp::ToolResult{api::encodeText(result), result.outcome.error.has_value()};
+        });
 }
 
 mcp::Cancel SandboxTools::writeFile(const Json& arguments, const mcp::Respond& respond)
 {
-    return callInSandbox(
-        arguments, respond, "file.upload",
-        {{"path", arguments["path"]}, {"data", text::toBase64(arguments.value("content", ""))}},
-        [](const Json& result) { return mcp::ToolResult{text::encodeJson(result)}; });
+    const api::FileUpload upload{.file = fileNamedIn(arguments), .data = {arguments.value("content", "")}};
+    return callInSandbox(upload.file.sandbox, respond, upload, [](const api::FileUpload::Reply& written) {
+        return mcp::ToolResult{api::encodeText(written)};
+    });
 }
 
 mcp::Cancel SandboxTools::readFile(const Json& arguments, const mcp::Respond& respond)
 {
-    return callInSandbox(arguments, respond, "file.download",
-                         {{"path", arguments["path"]},
-                          {"offset", arguments.value("offset", Json())},
-                          {"length", mostToolOutput}},
-                         [](const Json& piece) {
-                             const std::string content =
-                                 text::fromBase64(piece.value("data", "")).value_or("");
-                             return mcp::ToolResult{text::encodeJson(
-                                 {{"content", content}, {"size", piece["size"]}, {"end", piece["end"]}})};
-                         });
+    const api::FileDownload download{.file = fileNamedIn(arguments),
+                                     .offset = arguments.value("offset", std::int64_t{0}),
+                                     .length = mostToolOutput};
+    return callInSandbox(download.file.sandbox, respond, download, [](const api::FileDownload::Reply& piece) {
+        return mcp::ToolResult{
+            text::encodeJson({{"content", piece.data.data}, {"size", piece.size}, {"end", piece.end}})};
+    });
 }
 
 mcp::Cancel SandboxTools::close(const Json& arguments, const mcp::Respond& respond)

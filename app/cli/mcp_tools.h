@@ -33,18 +33,19 @@ public:
     void closeAll();
 
 private:
-    using OnResult = std::function<mcp::ToolResult(Result<Json>)>;
     /// Each has a connection of its own, so that dropping it cancels the call.
     struct Call {
         client::Connection daemon;
         std::shared_ptr<bool> isOver;
-        client::Connection::OnReply finish;
+        std::function<void(const Error&)> onLost;
     };
-    mcp::Cancel callDaemonFor(const mcp::Respond& respond, std::string_view method, Json params,
-                              OnResult onResult);
-    /// The same with the agent's `sandbox`, which must be its own.
-    mcp::Cancel callInSandbox(const Json& arguments, const mcp::Respond& respond, std::string_view method,
-                              Json params, std::function<mcp::ToolResult(const Json&)> describe);
+    /// Fills in the caller's context. `onResult` makes the tool's result from a `Result<M::Reply>`.
+    template <typename M>
+    mcp::Cancel callDaemonFor(const mcp::Respond& respond, M params, auto onResult);
+    /// The same in a `sandbox` that must be the agent's own. `describe` gets only a reply.
+    template <typename M>
+    mcp::Cancel callInSandbox(const std::string& sandbox, const mcp::Respond& respond, const M& params,
+                              auto describe);
 
     mcp::Cancel create(const Json& arguments, const mcp::Respond& respond);
     mcp::Cancel list(const Json& arguments, const mcp::Respond& respond);

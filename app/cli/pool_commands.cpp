@@ -2,9 +2,10 @@
 #include "app/cli/daemon_link.h"
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
+#include "core/api/types/pools.h"
+#include "core/api/types/removal.h"
 #include "core/base/text/words.h"
-
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 namespace paddock::cli {
 namespace {
@@ -25,67 +26,69 @@ struct PoolArguments {
 /// Waits for the first sandbox, so that a pool that cannot start any is not left behind unnoticed.
 Result<int> makePool(const PoolArguments& arguments)
 {
-    Json params{{"pool", arguments.pool},
-                {"blueprint", arguments.blueprint},
-                {"allow", arguments.allow},
-                {"ask", !arguments.noAsk},
-                {"limits", arguments.limits.given()}};
-    params["size"] = TRY(wholeNumber("the size", arguments.size));
-    params["context"] = TRY(ownContext());
+    api::PoolCreate create{
+        .pool = arguments.pool,
+        .options = {.blueprint = arguments.blueprint, .allow = arguments.allow, .ask = !arguments.noAsk}};
+    create.options.limits = arguments.limits.changes();
+    create.size = TRY(wholeNumber("the size", arguments.size));
+    create.context = TRY(callerContext());
     auto daemon = TRY(connectDaemon());
-    Json pool = TRY(daemon.call("pool.create", params));
-    const auto follow = [&](const Json& pools) {
-        const auto found = std::ranges::find_if(
-            pools, [&](const Json& listed) { return listed.value("name", "") == arguments.pool; });
-        pool = found == pools.end() ? Json{{"error", "the pool was removed"}} : *found;
+    api::Pool pool = TRY(daemon.call(create));
+    const auto follow = [&](const std::vector<api::Pool>& pools) {
+        const auto found = std::ranges::find(pools, arguments.pool, &api::Pool::name);
+        pool = found == pools.end() ? api::Pool{.error = "the pool was removed"} : *found;
     };
-    daemon.onNotification([&](const std::string&, const Json& changed) { follow(changed["pools"]); });
-    follow(TRY(daemon.call("pool.subscribe", {})));
-    while (pool["ready"].empty() && pool["error"].is_null())
+    daemon.onNotified([&](const api::Notification& arrived) {
+        if (const auto changed = arrived.as<api::PoolChanged>())
+            follow(changed->pools);
+    });
+    follow(TRY(daemon.call(api::PoolSubscribe{})));
+    while (pool.ready.empty() && !pool.error)
         TRY(daemon.dispatch());
-    if (pool["error"].is_null())
+    if (!pool.error)
         return exit_status::done;
-    const std::string why = pool["error"];
-    ignore(daemon.call("pool.remove", {{"pool", arguments.pool}}));
+    const std::string why = *pool.error;
+    ignore(daemon.call(api::PoolRemove{.pool = arguments.pool}));
     return fail(Error::Code::State, why);
 }
 
 Result<int> listPools(bool json)
 {
-    const Json pools = TRY(callDaemon("pool.list", {}));
+    const auto pools = TRY(callDaemon(api::PoolList{}));
     std::vector<std::vector<std::string>> rows{{"NAME", "READY", "TAKEN", "BLUEPRINT", "PROJECT"}};
-    for (const Json& pool : pools)
-        rows.push_back({pool["name"], std::to_string(pool["ready"].size()) + " of " + pool["size"].dump(),
-                        pool["taken"].dump(), pool["blueprint"].is_null() ? "-" : pool["blueprint"],
-                        pool["project"]});
+    for (const api::Pool& pool : pools)
+        rows.push_back({pool.name, std::to_string(pool.ready.size()) + " of " + std::to_string(pool.size),
+                        std::to_string(pool.taken), pool.blueprint.empty() ? "-" : pool.blueprint,
+                        pool.project});
     if (json)
         printJson(pools);
     else if (pools.empty())
         say("there are no pools; make one with `paddock pool create NAME`");
     else
         printTable(rows);
-    for (const Json& pool : pools)
-        if (!json && !pool["error"].is_null())
-            say(pool.value("name", "") + " cannot start a sandbox: " + pool.value("error", ""));
+    for (const api::Pool& pool : pools)
+        if (!json && pool.error)
+            say(pool.name + " cannot start a sandbox: " + *pool.error);
     return exit_status::done;
 }
 
-Result<std::string> takeSandbox(const std::string& pool, const char* keep)
+Result<std::string> takeSandbox(const std::string& pool, api::Keep keep)
 {
-    return TRY(callDaemon("pool.take", {{"pool", pool}, {"keep", keep}})).value("name", "");
+    return TRY(callDaemon(api::PoolTake{.pool = pool, .keep = keep})).name;
 }
 
 Result<int> runFromPool(const PoolArguments& arguments)
 {
     if (!arguments.timeout.empty())
         TRY(text::parseDuration(arguments.timeout));
-    const std::string sandbox = TRY(takeSandbox(arguments.pool, arguments.keep ? "always" : "never"));
+    const std::string sandbox =
+        TRY(takeSandbox(arguments.pool, arguments.keep ? api::Keep::Always : api::Keep::Never));
     auto status = execInSandbox(sandbox, arguments.command, arguments.timeout, arguments.json);
     if (arguments.keep)
         say("the sandbox is kept as " + sandbox);
     // It goes by itself when its command ends, but the command may never have started.
     else if (!status || *status >= exit_status::paddockFailed)
-        ignore(callDaemon("sandbox.remove", {{"sandbox", sandbox}, {"force", true}}));
+        ignore(callDaemon(api::SandboxRemove{.sandbox = sandbox, .force = true}));
     return status;
 }
 
@@ -98,9 +101,9 @@ void addPoolCommands(Command top)
     const auto onPool = [&](const std::string& name, const std::string& summary) {
         return pools.command(name, summary).option("pool", "POOL", arguments->pool, "The pool");
     };
-    const auto call = [arguments](const char* method) {
+    const auto call = [arguments]<typename M>(const M& /*method*/) {
         return [=]() -> Result<int> {
-            TRY(callDaemon(method, {{"pool", arguments->pool}}));
+            TRY(callDaemon(M{.pool = arguments->pool}));
             return exit_status::done;
         };
     };
@@ -118,7 +121,7 @@ void addPoolCommands(Command top)
     });
     onPool("take", "Take a running sandbox for yourself, and print its name")
         .action([arguments]() -> Result<int> {
-            printLine(TRY(takeSandbox(arguments->pool, "always")));
+            printLine(TRY(takeSandbox(arguments->pool, api::Keep::Always)));
             return exit_status::done;
         });
     onPool("run", "Run one command in a fresh sandbox of a pool, and throw that away")
@@ -133,12 +136,12 @@ void addPoolCommands(Command top)
         .option("size", "K", arguments->size, "The number")
         .action([arguments]() -> Result<int> {
             const int size = TRY(wholeNumber("the size", arguments->size));
-            TRY(callDaemon("pool.resize", {{"pool", arguments->pool}, {"size", size}}));
+            TRY(callDaemon(api::PoolResize{.pool = arguments->pool, .size = size}));
             return exit_status::done;
         });
     onPool("refresh", "Replace the ready sandboxes, so that they hold the project as it is now")
-        .action(call("pool.refresh"));
-    onPool("rm", "Remove a pool and its unused sandboxes").action(call("pool.remove"));
+        .action(call(api::PoolRefresh{}));
+    onPool("rm", "Remove a pool and its unused sandboxes").action(call(api::PoolRemove{}));
 }
 
 } // namespace paddock::cli

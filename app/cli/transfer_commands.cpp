@@ -1,9 +1,8 @@
 #include "app/cli/automation.h"
 #include "app/cli/daemon_link.h"
+#include "core/api/types/files.h"
 #include "core/base/sys/files.h"
-#include "core/base/text/bytes.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -28,38 +27,39 @@ Result<int> uploadFile(const TransferArguments& arguments)
                     arguments.from + " is a folder; pipe it through tar and `paddock exec`");
 
     auto daemon = TRY(connectDaemon());
-    Json params{
-        {"sandbox", arguments.sandbox},
-        {"path", arguments.to.ends_with('/') ? arguments.to + sys::baseName(arguments.from) : arguments.to}};
-    params["context"] = TRY(ownContext());
+    api::FileUpload upload{.file = {.sandbox = arguments.sandbox,
+                                    .path = arguments.to.ends_with('/')
+                                                ? arguments.to + sys::baseName(arguments.from)
+                                                : arguments.to}};
+    upload.file.context = TRY(callerContext());
     if (S_ISREG(status.st_mode))
-        params["mode"] = (status.st_mode & 0777) | S_IWUSR;
+        upload.mode = (status.st_mode & 0777) | S_IWUSR;
     std::string buffer(transferPiece, '\0');
     for (bool first = true;; first = false) {
         const auto count = sys::retry([&] { return ::read(file.get(), buffer.data(), buffer.size()); });
         TRY(check(count, "reading", arguments.from));
         if (count == 0 && !first)
             return exit_status::done;
-        params["append"] = !first;
-        params["data"] = text::toBase64(std::string_view(buffer).substr(0, count));
-        TRY(daemon.call("file.upload", params));
+        upload.append = !first;
+        upload.data.data.assign(buffer, 0, count);
+        TRY(daemon.call(upload));
     }
 }
 
 Result<> downloadInto(int fd, const TransferArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
-    Json params{{"sandbox", arguments.sandbox}, {"path", arguments.from}, {"length", transferPiece}};
-    params["context"] = TRY(ownContext());
+    api::FileDownload download{.file = {.sandbox = arguments.sandbox, .path = arguments.from},
+                               .length = transferPiece};
+    download.file.context = TRY(callerContext());
     // The first size counts, so that a file that keeps growing cannot keep the download going.
     std::optional<std::uint64_t> size;
     for (std::uint64_t offset = 0; !size || offset < *size;) {
-        params["offset"] = offset;
-        const Json piece = TRY(daemon.call("file.download", params));
-        const std::string bytes = text::fromBase64(piece.value("data", "")).value_or("");
-        TRY(sys::writeAll(fd, bytes));
-        offset += bytes.size();
-        size = piece["end"] == true ? offset : size.value_or(piece["size"].get<std::uint64_t>());
+        download.offset = static_cast<std::int64_t>(offset);
+        const auto piece = TRY(daemon.call(download));
+        TRY(sys::writeAll(fd, piece.data.data));
+        offset += piece.data.data.size();
+        size = piece.end ? offset : size.value_or(piece.size);
     }
     return {};
 }

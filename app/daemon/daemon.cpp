@@ -5,9 +5,10 @@
 #include "core/base/sys/files.h"
 #include "core/features/ask/service.h"
 #include "core/features/automation/evaluations.h"
+#include "core/features/automation/methods.h"
 #include "core/features/automation/pools.h"
-#include "core/features/blueprints/blueprint_methods.h"
 #include "core/features/blueprints/builder.h"
+#include "core/features/blueprints/methods.h"
 #include "core/features/commands/commands.h"
 #include "core/features/common/automation_methods.h"
 #include "core/features/common/methods.h"
@@ -18,7 +19,7 @@
 #include "core/features/policy/methods.h"
 #include "core/features/ports/methods.h"
 #include "core/features/ports/ports.h"
-#include "core/features/record/audit_methods.h"
+#include "core/features/record/methods.h"
 #include "core/features/review/methods.h"
 #include "core/features/snapshots/methods.h"
 #include "core/features/storage/methods.h"
@@ -108,6 +109,10 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addStorageMethods(router, context);
     features::addBlueprintMethods(router, context);
     features::addAuditMethods(router, context, terminalRecorder);
+    features::addEventMethods(router, context);
+    features::addProcessMethods(router, context);
+    features::addTrafficMethods(router, context);
+    features::addUsageMethods(router, context);
     features::addPathMethods(router, context, paths);
     automation::Pools pools(registry, lifecycle);
     features::addPoolMethods(router, context, pools);

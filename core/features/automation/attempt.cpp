@@ -10,7 +10,7 @@
 namespace paddock::evaluation {
 namespace {
 
-using State = RunResult::State;
+using State = api::EvalState;
 using supervisor::Started;
 
 constexpr std::size_t keptScoreOutput = 4096;
@@ -46,7 +46,7 @@ Result<std::vector<std::string>> applyUnprotected(review::Review& review,
 } // namespace
 
 Attempt::Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario,
-                 sys::Caller caller, RunResult queued)
+                 sys::Caller caller, api::EvalRun queued)
     : m_lifecycle(lifecycle), m_scenario(std::move(scenario)), m_caller(std::move(caller)),
       m_result(std::move(queued))
 {}
@@ -68,7 +68,7 @@ void Attempt::start(const Result<supervisor::Spec>& spec)
 {
     if (!spec)
         return finish(State::Error, spec.error().message());
-    m_result.started = text::nowMs();
+    m_result.started = {text::nowMs()};
     moveTo(State::Running);
     // A terminal, so that the run can be watched and replayed; and no input, so that nothing waits for any.
     const session::Options options{
@@ -136,8 +136,8 @@ void Attempt::startScoring()
 void Attempt::runNextScore()
 {
     if (m_result.scores.size() == m_scenario->scores.size()) {
-        const bool passed =
-            std::ranges::all_of(m_result.scores, [](const Score& score) { return score.exitCode == 0; });
+        const bool passed = std::ranges::all_of(
+            m_result.scores, [](const api::EvalScore& score) { return score.exitCode == 0; });
         return finish(passed ? State::Passed : State::Failed, m_result.error);
     }
     if (!m_scoring->run || m_scoring->run->isEnding())

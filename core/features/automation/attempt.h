@@ -13,9 +13,9 @@ class Attempt : public QObject {
 
 public:
     Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, sys::Caller caller,
-            RunResult queued);
+            api::EvalRun queued);
 
-    const RunResult& result() const { return m_result; }
+    const api::EvalRun& result() const { return m_result; }
     /// The agent's, once it has started.
     const supervisor::SandboxPtr& sandbox() const { return m_sandbox; }
 
@@ -32,15 +32,15 @@ private:
     void startScoring();
     void runNextScore();
     void followScore(const supervisor::SessionPtr& session);
-    void moveTo(RunResult::State state);
-    void finish(RunResult::State state, const std::string& error = {});
+    void moveTo(api::EvalState state);
+    void finish(api::EvalState state, const std::string& error = {});
     /// Calls `next` with what started, unless that failed or the attempt is over, which stops it.
     loop::Done<supervisor::Started> unlessOver(std::function<void(const supervisor::Started&)> next);
 
     supervisor::Lifecycle& m_lifecycle;
     std::shared_ptr<const Scenario> m_scenario;
     sys::Caller m_caller;
-    RunResult m_result;
+    api::EvalRun m_result;
     supervisor::SandboxPtr m_sandbox;
     supervisor::SandboxPtr m_scoring;
 };

@@ -1,39 +1,38 @@
-#include "core/features/common/automation_methods.h"
-#include "core/features/common/starting.h"
-#include "core/features/common/values.h"
+#include "core/features/automation/methods.h"
 
+#include "core/api/types/sandbox_methods.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/features/automation/evaluations.h"
+#include "core/features/common/starting.h"
+#include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 #include "core/supervisor/sandboxes/rerun.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
 using evaluation::Evaluations;
+using EvalRuns = std::vector<api::EvalRun>;
 
 /// Calls `use` with the stored results, once all that has happened so far is among them.
-void withResults(Context& context, const rpc::Call& call, evaluation::ResultFilter filter,
-                 std::function<void(Json)> use)
+void withResults(Context& context, const rpc::Call& call, api::EvalList filter,
+                 std::function<void(const EvalRuns&)> use)
 {
     context.services.flushStore([&context, call, filter = std::move(filter), use = std::move(use)] {
-        auto results = readResults(context.services.store.reader, filter);
+        const auto results = evaluation::readResults(context.services.store.reader, filter);
         if (!results)
             call.fail(results.error());
         else if (results->empty() && !filter.evaluation.empty())
             call.fail({Error::Code::NotFound, "there is no evaluation \"" + text::visible(filter.evaluation) +
                                                   "\"; `paddock evals ls` lists them"});
         else
-            use(std::move(*results));
+            use(*results);
     });
 }
 
-Result<std::string> evaluationOf(const rpc::Call& call)
+Result<std::string> evaluationOf(const std::string& id)
 {
-    auto id = TRY(call.params().text("eval"));
     if (id.empty())
         return fail(Error::Code::Invalid, "name an evaluation");
     return id;
@@ -49,54 +48,47 @@ Result<> requireFolderOfItsOwn(const std::string& file, const std::string& home)
                                           "scenario and its files into a folder of their own");
 }
 
-Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::Call& call)
+Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::CallOf<api::EvalStart>& call)
 {
-    const auto params = call.params();
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(call->context));
     const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-    const auto named = TRY(params.text("file"));
+    const std::string& named = call->file;
     const auto file = named.starts_with('/') ? named : sys::joinPath(caller.folder, named);
     auto scenario = TRY(evaluation::loadScenario(file, project));
     if (!scenario.files.empty())
         TRY(requireFolderOfItsOwn(file, caller.home()));
-    if (auto agents = TRY(params.texts("agents")); !agents.empty())
-        scenario.agents = std::move(agents);
-    scenario.runs = static_cast<int>(TRY(params.integer("runs", 1, evaluation::mostRuns, scenario.runs)));
-    scenario.parallel =
-        static_cast<int>(TRY(params.integer("parallel", 1, evaluation::mostParallel, scenario.parallel)));
+    if (!call->agents.empty())
+        scenario.agents = call->agents;
+    scenario.runs = call->runs.value_or(scenario.runs);
+    scenario.parallel = call->parallel.value_or(scenario.parallel);
 
     const auto id = TRY(evaluations.start(std::move(scenario), caller));
     withResults(context, call, {.evaluation = id},
-                [call, id](Json runs) { call.reply({{"eval", id}, {"runs", std::move(runs)}}); });
+                [call, id](const EvalRuns& runs) { call.reply({.evaluation = id, .runs = runs}); });
     return {};
 }
 
-Result<> listEvaluated(Context& context, const rpc::Call& call)
+Result<> listEvaluated(Context& context, const rpc::CallOf<api::EvalList>& call)
 {
-    evaluation::ResultFilter filter;
-    filter.evaluation = TRY(call.params().text("eval", ""));
-    filter.project = TRY(call.params().text("project", ""));
-    filter.scenario = TRY(call.params().text("scenario", ""));
-    filter.limit = TRY(call.params().integer("limit", 1, 10000, filter.limit));
-    withResults(context, call, filter, [call](Json runs) { call.reply(std::move(runs)); });
+    withResults(context, call, *call, [call](const EvalRuns& runs) { call.reply(runs); });
     return {};
 }
 
-Result<> removeEvaluation(Context& context, Evaluations& evaluations, const rpc::Call& call)
+Result<> removeEvaluation(Context& context, Evaluations& evaluations,
+                          const rpc::CallOf<api::EvalRemove>& call)
 {
-    const auto id = TRY(evaluationOf(call));
+    const auto id = TRY(evaluationOf(call->evaluation));
     if (evaluations.isUnderWay(id))
         return fail(Error::Code::State, "that evaluation is under way; cancel it first");
-    withResults(context, call, {.evaluation = id}, [&context, call, id](const Json& runs) {
+    withResults(context, call, {.evaluation = id}, [&context, call, id](const EvalRuns& runs) {
         const auto left = std::make_shared<std::size_t>(1);
         const auto oneGone = [&context, call, id, left](const Result<>&) {
             if (--*left == 0)
                 context.services.commitSynced(evaluation::eraseResults(id),
                                               [call](const Result<>& erased) { call.finish(erased); });
         };
-        for (const Json& run : runs) {
-            if (const auto sandbox =
-                    context.registry.find(run["sandbox"].is_string() ? run["sandbox"] : "")) {
+        for (const api::EvalRun& run : runs) {
+            if (const auto sandbox = context.registry.find(run.sandbox)) {
                 ++*left;
                 context.lifecycle.remove(*sandbox, {.force = true}, oneGone);
             }
@@ -106,7 +98,7 @@ Result<> removeEvaluation(Context& context, Evaluations& evaluations, const rpc:
     return {};
 }
 
-Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::Call& call)
+Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::CallOf<api::EvalSubscribe>& call)
 {
     rpc::Peer* const peer = call.peer();
     const QString name = "evaluations";
@@ -114,29 +106,26 @@ Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::Call& call)
         auto* const subscription = new QObject(peer);
         subscription->setObjectName(name);
         QObject::connect(&evaluations, &Evaluations::changed, subscription,
-                         [peer](const evaluation::RunResult& run) {
-                             peer->notify("eval.changed", {{"run", run.json()}});
-                         });
+                         [peer](const api::EvalRun& run) { peer->notify(api::EvalChanged{run}); });
     }
-    call.finish({});
+    call.reply({});
     return {};
 }
 
-Result<> rerunSandbox(Context& context, const rpc::Call& call)
+Result<> rerunSandbox(Context& context, const rpc::CallOf<api::SandboxRerun>& call)
 {
-    const auto source = TRY(context.sandboxToStartFrom(call));
-    auto caller = TRY(callerOf(call));
-    const auto options = TRY(sessionOptionsOf(call));
-    const auto done = TRY(onStarted(call));
+    const auto source = TRY(context.sandboxToStartFrom(call->sandbox));
+    auto caller = TRY(callerOf(call->context));
+    const auto options = TRY(sessionOptionsOf(call, call->session));
     auto spec = TRY(specForRerun(*source, caller));
-    spec.name = TRY(call.params().text("name", ""));
-    spec.settingsAreFixed = !TRY(call.params().flag("current_policy"));
+    spec.name = call->name;
+    spec.settingsAreFixed = !call->currentPolicy;
     if (spec.settingsAreFixed && spec.settings.empty())
         return fail(Error::Code::State,
                     "the policy that \"" + source->name() +
                         "\" began with is not on record; pass --current-policy to use today's");
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    context.lifecycle.create(std::move(spec), caller, options, done);
+    context.lifecycle.create(std::move(spec), caller, options, onStarted(call, call->session));
     return {};
 }
 
@@ -144,20 +133,17 @@ Result<> rerunSandbox(Context& context, const rpc::Call& call)
 
 void addEvalMethods(rpc::Router& router, Context& context, Evaluations& evaluations)
 {
-    router.add("eval.start", "context file agents runs parallel",
-               std::bind_front(startEvaluation, std::ref(context), std::ref(evaluations)));
-    router.add("eval.list", "eval project scenario limit", std::bind_front(listEvaluated, std::ref(context)));
-    router.add("eval.subscribe", "", std::bind_front(subscribeToEvaluations, std::ref(evaluations)));
-    router.add("eval.remove", "eval",
-               std::bind_front(removeEvaluation, std::ref(context), std::ref(evaluations)));
-    router.add("eval.cancel", "eval", [&](const rpc::Call& call) -> Result<> {
-        const auto id = TRY(evaluationOf(call));
+    router.add<api::EvalStart>(std::bind_front(startEvaluation, std::ref(context), std::ref(evaluations)));
+    router.add(listEvaluated, context);
+    router.add(subscribeToEvaluations, evaluations);
+    router.add<api::EvalRemove>(std::bind_front(removeEvaluation, std::ref(context), std::ref(evaluations)));
+    router.add<api::EvalCancel>([&](const rpc::CallOf<api::EvalCancel>& call) -> Result<> {
+        const auto id = TRY(evaluationOf(call->evaluation));
         evaluations.cancel(id);
-        withResults(context, call, {.evaluation = id}, [call](Json runs) { call.reply(std::move(runs)); });
+        withResults(context, call, {.evaluation = id}, [call](const EvalRuns& runs) { call.reply(runs); });
         return {};
     });
-    router.add("sandbox.rerun", std::string("sandbox context name current_policy").append(sessionParameters),
-               std::bind_front(rerunSandbox, std::ref(context)));
+    router.add(rerunSandbox, context);
 }
 
 } // namespace paddock::features

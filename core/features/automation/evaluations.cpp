@@ -49,7 +49,7 @@ Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const sy
 Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation,
                                                     const Attempt& attempt) const
 {
-    const RunResult& result = attempt.result();
+    const api::EvalRun& result = attempt.result();
     auto built = TRY(Result(*evaluation.built));
     auto spec = TRY(specFor(*evaluation.scenario, evaluation.caller, result.agent));
     spec.name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number);
@@ -77,8 +77,8 @@ Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
     Evaluation& evaluation = *(m_underWay[id] = std::make_unique<Evaluation>());
     evaluation.scenario = std::make_shared<Scenario>(scenario);
     evaluation.caller = caller;
-    RunResult queued{
-        .evaluation = id, .project = spec.project, .scenario = scenario.name, .started = text::nowMs()};
+    api::EvalRun queued{
+        .evaluation = id, .project = spec.project, .scenario = scenario.name, .started = {text::nowMs()}};
     // The agents take turns, so that a busy machine or a slow provider does not count against one of them.
     for (int turn = 0; turn < scenario.runs; ++turn) {
         for (const auto& agent : scenario.agents) {
@@ -119,7 +119,7 @@ void Evaluations::advance(const std::string& id)
         if (attempt->result().isOver())
             continue;
         allOver = false;
-        if (room-- > 0 && evaluation.built && attempt->result().state == RunResult::State::Queued)
+        if (room-- > 0 && evaluation.built && attempt->result().state == api::EvalState::Queued)
             attempt->start(specOfAttempt(evaluation, *attempt));
     }
     if (allOver)

@@ -19,7 +19,7 @@ public:
     void cancel(const std::string& id);
 
 signals:
-    void changed(const paddock::evaluation::RunResult& result);
+    void changed(const paddock::api::EvalRun& result);
 
 private:
     struct Evaluation;

@@ -1,31 +1,31 @@
-#include "core/features/common/automation_methods.h"
+#include "core/features/automation/methods.h"
+
+#include "core/api/types/events.h"
+#include "core/base/sys/files.h"
+#include "core/features/automation/transfer.h"
 #include "core/features/common/values.h"
 
-#include "core/base/sys/files.h"
-#include "core/base/text/bytes.h"
-#include "core/features/automation/transfer.h"
-
 #include <climits>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
-/// Runs on the sandbox's strand, with its root and the absolute path.
-using FileWork = std::function<Result<Json>(int root, const std::string& path)>;
-
-Result<std::string> insidePathOf(const rpc::Call& call, const supervisor::Sandbox& sandbox)
+Result<std::string> insidePathOf(std::string path, const supervisor::Sandbox& sandbox)
 {
-    std::string path = TRY(call.params().text("path"));
-    if (path.empty() || path.size() >= PATH_MAX || path.contains('\0'))
+    if (path.empty() || path.size() >= PATH_MAX)
         return fail(Error::Code::Invalid, "give a path that is absolute, or relative to the project");
     while (path.size() > 1 && path.ends_with('/'))
         path.pop_back();
     return path.starts_with('/') ? path : sys::joinPath(sandbox.record.spec.project, path);
 }
 
-void workInRun(const rpc::Call& call, const supervisor::SandboxPtr& sandbox, const std::string& path,
-               const FileWork& work)
+/// Runs on the sandbox's strand, with its root and the absolute path.
+template <typename Reply>
+using FileWork = std::function<Result<Reply>(int root, const std::string& path)>;
+
+template <typename Reply>
+void workInRun(const rpc::Awaiting<Reply>& call, const supervisor::SandboxPtr& sandbox,
+               const std::string& path, const FileWork<Reply>& work)
 {
     auto root = sys::duplicate(sandbox->run->instance().peek(wire::Started::Root));
     if (!root)
@@ -36,22 +36,19 @@ void workInRun(const rpc::Call& call, const supervisor::SandboxPtr& sandbox, con
             const auto held = std::move(root);
             return work(held.get(), path);
         },
-        [call](Result<Json> outcome) {
-            if (outcome)
-                call.reply(std::move(*outcome));
-            else
-                call.fail(outcome.error());
-        });
+        [call](const Result<Reply>& outcome) { call.answer(outcome); });
 }
 
 /// Starts a sandbox that has stopped, as `sandbox.exec` does, if the call has a `context` to do it with.
-Result<> workOnFile(Context& context, const rpc::Call& call, const FileWork& work)
+template <typename Reply>
+Result<> workOnFile(Context& context, const rpc::Awaiting<Reply>& call, const api::FileInSandbox& file,
+                    const FileWork<Reply>& work)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto path = TRY(insidePathOf(call, *sandbox));
+    const auto sandbox = TRY(context.registry.find(file.sandbox));
+    const auto path = TRY(insidePathOf(file.path, *sandbox));
     std::optional<sys::Caller> caller;
-    if (call.params().has("context"))
-        caller = TRY(callerOf(call));
+    if (file.context)
+        caller = TRY(callerOf(*file.context));
     emit context.registry.used(sandbox);
     supervisor::Lifecycle::whenSettled(sandbox, [=, &context] {
         if (sandbox->run)
@@ -70,56 +67,51 @@ Result<> workOnFile(Context& context, const rpc::Call& call, const FileWork& wor
     return {};
 }
 
-Result<> downloadPiece(Context& context, const rpc::Call& call)
+Result<> downloadPiece(Context& context, const rpc::CallOf<api::FileDownload>& call)
 {
-    const auto recorder = TRY(context.sandboxOf(call))->recorder;
-    const auto offset = TRY(call.params().integer("offset", 0, INT64_MAX, 0));
-    const auto length =
-        TRY(call.params().integer("length", 0, automation::largestPiece, automation::largestPiece));
-    return workOnFile(context, call, [=](int root, const std::string& path) -> Result<Json> {
-        const auto piece = TRY(automation::readPiece(root, path, offset, length));
-        recorder->record("download", {{"path", path}, {"offset", offset}, {"bytes", piece.bytes.size()}});
-        return Json{{"data", text::toBase64(piece.bytes)},
-                    {"size", piece.fileSize},
-                    {"mode", piece.mode},
-                    {"end", offset + piece.bytes.size() >= piece.fileSize}};
-    });
+    using Reply = api::FileDownload::Reply;
+    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder;
+    return workOnFile<Reply>(context, call, call->file,
+                             [recorder, offset = call->offset,
+                              length = call->length](int root, const std::string& path) -> Result<Reply> {
+                                 auto piece = TRY(automation::readPiece(root, path, offset, length));
+                                 const std::size_t size = piece.bytes.size();
+                                 recorder->record(
+                                     api::DownloadEvent{.path = path, .offset = offset, .bytes = size});
+                                 return Reply{.data = {std::move(piece.bytes)},
+                                              .size = piece.fileSize,
+                                              .mode = piece.mode,
+                                              .end = offset + size >= piece.fileSize};
+                             });
 }
 
-Result<> uploadPiece(Context& context, const rpc::Call& call)
+Result<> uploadPiece(Context& context, const rpc::CallOf<api::FileUpload>& call)
 {
-    const auto recorder = TRY(context.sandboxOf(call))->recorder;
-    const auto upload = std::make_shared<automation::Upload>();
-    upload->bytes = TRY(call.params().base64("data"));
-    upload->append = TRY(call.params().flag("append"));
-    if (call.params().has("mode"))
-        upload->mode = TRY(call.params().integer("mode", 0, 0777));
-    return workOnFile(context, call, [=](int root, const std::string& path) -> Result<Json> {
-        upload->path = path;
-        const auto size = TRY(automation::writePiece(root, *upload));
-        recorder->record("upload", {{"path", path}, {"bytes", upload->bytes.size()}});
-        return Json{{"path", path}, {"size", size}};
-    });
+    using Reply = api::FileUpload::Reply;
+    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder;
+    const auto upload = std::make_shared<automation::Upload>(
+        automation::Upload{.bytes = call->data.data, .append = call->append, .mode = call->mode});
+    return workOnFile<Reply>(
+        context, call, call->file, [=](int root, const std::string& path) -> Result<Reply> {
+            upload->path = path;
+            const auto size = TRY(automation::writePiece(root, *upload));
+            recorder->record(api::UploadEvent{.path = path, .bytes = upload->bytes.size()});
+            return Reply{.path = path, .size = size};
+        });
 }
 
-Result<Json> listingOf(int root, const std::string& path)
+Result<> listFolder(Context& context, const rpc::CallOf<api::FileList>& call)
 {
-    Json entries = Json::array();
-    for (const auto& entry : TRY(automation::listInside(root, path)))
-        entries.push_back({{"name", entry.name}, {"type", entry.type}, {"size", entry.size}});
-    return entries;
+    return workOnFile<api::FileList::Reply>(context, call, call->file, automation::listInside);
 }
 
 } // namespace
 
 void addFileMethods(rpc::Router& router, Context& context)
 {
-    router.add("file.download", "sandbox context path offset length",
-               std::bind_front(downloadPiece, std::ref(context)));
-    router.add("file.upload", "sandbox context path data append mode",
-               std::bind_front(uploadPiece, std::ref(context)));
-    router.add("file.list", "sandbox context path",
-               [&](const rpc::Call& call) { return workOnFile(context, call, listingOf); });
+    router.add(downloadPiece, context);
+    router.add(uploadPiece, context);
+    router.add(listFolder, context);
 }
 
 } // namespace paddock::features

@@ -1,11 +1,10 @@
-#include "core/features/common/automation_methods.h"
+#include "core/features/automation/methods.h"
+
+#include "core/api/types/pools.h"
+#include "core/features/automation/pools.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
-
-#include "core/features/automation/pools.h"
 #include "core/supervisor/sandboxes/preparation.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -13,62 +12,57 @@ namespace {
 using automation::Pool;
 using automation::Pools;
 
-Json poolJson(const Pool& pool)
+api::Pool describePool(const Pool& pool)
 {
     const auto& plan = pool.plan();
-    Json ready = Json::array();
+    api::Pool described{.name = plan.name,
+                        .project = plan.spec.project,
+                        .blueprint = plan.spec.blueprint,
+                        .size = static_cast<int>(plan.size),
+                        .taken = pool.taken()};
     for (const auto& member : pool.ready())
-        ready.push_back(member->name());
-    return {{"name", plan.name},
-            {"project", plan.spec.project},
-            {"blueprint", text::textOrNull(plan.spec.blueprint)},
-            {"size", plan.size},
-            {"ready", ready},
-            {"taken", pool.taken()},
-            {"error", pool.failure() ? Json(pool.failure()->message()) : Json()}};
+        described.ready.push_back(member->name());
+    if (const auto& failure = pool.failure())
+        described.error = failure->message();
+    return described;
 }
 
-Json poolsJson(const Pools& pools)
+std::vector<api::Pool> describePools(const Pools& pools)
 {
-    Json all = Json::array();
+    std::vector<api::Pool> all;
+    all.reserve(pools.all().size());
     for (const auto& pool : pools.all())
-        all.push_back(poolJson(*pool));
+        all.push_back(describePool(*pool));
     return all;
 }
 
-Result<Pool*> poolOf(const Pools& pools, const rpc::Call& call)
-{
-    return pools.find(TRY(call.params().text("pool")));
-}
-
-Result<> createPool(Context& context, Pools& pools, const rpc::Call& call)
+Result<> createPool(Context& context, Pools& pools, const rpc::CallOf<api::PoolCreate>& call)
 {
     automation::PoolPlan plan;
-    plan.name = TRY(call.params().text("pool"));
-    plan.size = TRY(call.params().integer("size", 1, Pool::mostMembers, 2));
-    plan.caller = TRY(callerOf(call));
-    plan.spec = TRY(completeSpec(context.services, TRY(specOf(call.params())), plan.caller, true));
-    call.reply(poolJson(*TRY(pools.create(std::move(plan)))));
+    plan.name = call->pool;
+    plan.size = call->size;
+    plan.caller = TRY(callerOf(call->context));
+    plan.spec = TRY(completeSpec(context.services, specOf(call->options), plan.caller, true));
+    call.reply(describePool(*TRY(pools.create(std::move(plan)))));
     return {};
 }
 
-Result<> takeFromPool(Pools& pools, const rpc::Call& call)
+Result<> takeFromPool(Pools& pools, const rpc::CallOf<api::PoolTake>& call)
 {
-    Pool* const pool = TRY(poolOf(pools, call));
-    const auto keep = TRY(supervisor::keepFromName(TRY(call.params().text("keep", "always"))));
+    Pool* const pool = TRY(pools.find(call->pool));
     // The pool passes over a taker that no longer waits.
     call.onCancel([] {});
-    pool->take({keep, [call] { return call.isAwaited(); },
+    pool->take({keepOf(call->keep), [call] { return call.isAwaited(); },
                 [call](const Result<supervisor::SandboxPtr>& taken) {
                     if (taken)
-                        call.reply(sandboxJson(**taken));
+                        call.reply(sandboxOf(**taken));
                     else
                         call.fail(taken.error());
                 }});
     return {};
 }
 
-Result<> subscribeToPools(Pools& pools, const rpc::Call& call)
+Result<> subscribeToPools(Pools& pools, const rpc::CallOf<api::PoolSubscribe>& call)
 {
     rpc::Peer* const peer = call.peer();
     const QString name = "pools";
@@ -84,10 +78,10 @@ Result<> subscribeToPools(Pools& pools, const rpc::Call& call)
             if (peer->isCongested())
                 soon->start(1000);
             else
-                peer->notify("pool.changed", {{"pools", poolsJson(pools)}});
+                peer->notify(api::PoolChanged{describePools(pools)});
         });
     }
-    call.reply(poolsJson(pools));
+    call.reply(describePools(pools));
     return {};
 }
 
@@ -95,29 +89,28 @@ Result<> subscribeToPools(Pools& pools, const rpc::Call& call)
 
 void addPoolMethods(rpc::Router& router, Context& context, Pools& pools)
 {
-    router.add("pool.create", "pool size context blueprint agent from allow allow_private ask hold_ms limits",
-               std::bind_front(createPool, std::ref(context), std::ref(pools)));
-    router.add("pool.take", "pool keep", std::bind_front(takeFromPool, std::ref(pools)));
-    router.add("pool.subscribe", "", std::bind_front(subscribeToPools, std::ref(pools)));
-    router.add("pool.list", "", [&](const rpc::Call& call) -> Result<> {
-        call.reply(poolsJson(pools));
+    router.add<api::PoolCreate>(std::bind_front(createPool, std::ref(context), std::ref(pools)));
+    router.add(takeFromPool, pools);
+    router.add(subscribeToPools, pools);
+    router.add<api::PoolList>([&](const rpc::CallOf<api::PoolList>& call) -> Result<> {
+        call.reply(describePools(pools));
         return {};
     });
-    router.add("pool.resize", "pool size", [&](const rpc::Call& call) -> Result<> {
-        Pool* const pool = TRY(poolOf(pools, call));
-        pool->resize(TRY(call.params().integer("size", 1, Pool::mostMembers)));
-        call.reply(poolJson(*pool));
+    router.add<api::PoolResize>([&](const rpc::CallOf<api::PoolResize>& call) -> Result<> {
+        Pool* const pool = TRY(pools.find(call->pool));
+        pool->resize(call->size);
+        call.reply(describePool(*pool));
         return {};
     });
-    router.add("pool.refresh", "pool", [&](const rpc::Call& call) -> Result<> {
-        Pool* const pool = TRY(poolOf(pools, call));
+    router.add<api::PoolRefresh>([&](const rpc::CallOf<api::PoolRefresh>& call) -> Result<> {
+        Pool* const pool = TRY(pools.find(call->pool));
         pool->refresh();
-        call.reply(poolJson(*pool));
+        call.reply(describePool(*pool));
         return {};
     });
-    router.add("pool.remove", "pool", [&](const rpc::Call& call) -> Result<> {
-        pools.remove(*TRY(poolOf(pools, call)));
-        call.finish({});
+    router.add<api::PoolRemove>([&](const rpc::CallOf<api::PoolRemove>& call) -> Result<> {
+        pools.remove(*TRY(pools.find(call->pool)));
+        call.reply({});
         return {};
     });
 }

@@ -29,8 +29,6 @@ class Pool : public QObject {
     Q_OBJECT
 
 public:
-    static constexpr std::size_t mostMembers = 64;
-
     Pool(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, PoolPlan plan);
 
     const PoolPlan& plan() const { return m_plan; }

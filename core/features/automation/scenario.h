@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/evaluations.h"
 #include "core/base/sys/result.h"
 
 #include <chrono>
@@ -9,8 +10,8 @@
 namespace paddock::evaluation {
 
 constexpr int scenarioVersion = 1;
-constexpr int mostRuns = 200; ///< In one evaluation, over all its agents.
-constexpr int mostParallel = 32;
+constexpr int mostRuns = api::mostEvalRuns; ///< In one evaluation, over all its agents.
+constexpr int mostParallel = api::mostParallelEvalRuns;
 
 struct ScoreCommand {
     std::string name;

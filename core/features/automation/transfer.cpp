@@ -61,13 +61,13 @@ Result<> makeFoldersInRoot(int root, const std::string& path)
     return {};
 }
 
-std::string_view typeNameOf(mode_t mode)
+api::FolderEntryType entryTypeOf(mode_t mode)
 {
     if (S_ISREG(mode))
-        return "file";
+        return api::FolderEntryType::File;
     if (S_ISDIR(mode))
-        return "folder";
-    return S_ISLNK(mode) ? "link" : "other";
+        return api::FolderEntryType::Folder;
+    return S_ISLNK(mode) ? api::FolderEntryType::Link : api::FolderEntryType::Other;
 }
 
 } // namespace
@@ -100,19 +100,19 @@ Result<std::uint64_t> writePiece(int root, const Upload& upload)
     return TRY(sys::statAt(file.get())).st_size;
 }
 
-Result<std::vector<Listed>> listInside(int root, const std::string& path)
+Result<std::vector<api::FolderEntry>> listInside(int root, const std::string& path)
 {
     const auto folder = TRY(openPlain(root, path, S_IFDIR, O_RDONLY | O_DIRECTORY));
     const auto entries = TRY(sys::listFolder(folder.get()));
     if (entries.size() > mostListed)
         return fail(Error::Code::Limit, text::visible(path) + " has more than " + std::to_string(mostListed) +
                                             " entries; list it with a command in the sandbox");
-    std::vector<Listed> listed;
+    std::vector<api::FolderEntry> listed;
     for (const auto& entry : entries)
         if (const auto status = sys::statAt(folder.get(), entry.name))
-            listed.push_back({entry.name, typeNameOf(status->st_mode),
+            listed.push_back({entry.name, entryTypeOf(status->st_mode),
                               S_ISREG(status->st_mode) ? static_cast<std::uint64_t>(status->st_size) : 0});
-    std::ranges::sort(listed, {}, &Listed::name);
+    std::ranges::sort(listed, {}, &api::FolderEntry::name);
     return listed;
 }
 

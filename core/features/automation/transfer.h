@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/files.h"
 #include "core/base/sys/fd.h"
 
 #include <cstdint>
@@ -13,7 +14,6 @@
 /// to the host. Only plain files and folders are opened, and none of the kernel's.
 namespace paddock::automation {
 
-constexpr std::size_t largestPiece = 8 << 20;
 constexpr std::size_t mostListed = 10000;
 
 struct Piece {
@@ -32,12 +32,7 @@ struct Upload {
 /// Makes the folders that are missing. Returns the file's size.
 Result<std::uint64_t> writePiece(int root, const Upload& upload);
 
-struct Listed {
-    std::string name;
-    std::string_view type; ///< "file", "folder", "link" or "other".
-    std::uint64_t size = 0;
-};
 /// By name. More than mostListed entries is Code::Limit.
-Result<std::vector<Listed>> listInside(int root, const std::string& path);
+Result<std::vector<api::FolderEntry>> listInside(int root, const std::string& path);
 
 } // namespace paddock::automation

@@ -1,5 +1,8 @@
 #include "core/features/blueprints/blueprint_methods.h"
+#include "core/features/blueprints/methods.h"
 
+#include "core/api/types/blueprints.h"
+#include "core/api/types/error_data.h"
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/builder.h"
 #include "core/features/common/values.h"
@@ -10,7 +13,6 @@
 #include "core/supervisor/sandboxes/preparation.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -19,130 +21,130 @@ using CacheItem = blueprint::Cache::Item;
 
 constexpr std::size_t logInError = 16 << 10;
 
-Json buildJson(const blueprints::Progress& progress)
+api::Build describeBuild(const blueprints::Progress& progress)
 {
-    return {{"build", progress.build},
-            {"project", progress.project},
-            {"blueprint", progress.blueprint},
-            {"title", text::textOrNull(progress.title)},
-            {"step", progress.step},
-            {"steps", progress.steps},
-            {"sandbox", text::textOrNull(progress.step > 0 ? progress.sandbox : "")}};
+    return {.id = progress.build,
+            .project = progress.project,
+            .blueprint = progress.blueprint,
+            .title = progress.title,
+            .step = progress.step,
+            .steps = progress.steps,
+            .sandbox = progress.step > 0 ? progress.sandbox : ""};
 }
 
-Json cachedJson(const std::vector<CacheItem>& items, const std::set<std::string>& used)
+std::vector<api::CacheItem> describeCached(const std::vector<CacheItem>& items,
+                                           const std::set<std::string>& used)
 {
-    Json list = Json::array();
+    std::vector<api::CacheItem> list;
+    list.reserve(items.size());
     for (const CacheItem& item : items)
-        list.push_back({{"id", item.id},
-                        {"kind", item.kind},
-                        {"name", item.name},
-                        {"project", text::textOrNull(item.project)},
-                        {"digest", text::textOrNull(item.digest)},
-                        {"created", text::timeOrNull(item.created)},
-                        {"bytes", item.bytes},
-                        {"used", used.contains(item.id)}});
+        list.push_back(
+            {.id = item.id,
+             .kind = api::named<api::CacheItemKind>(item.kind).value_or(api::CacheItemKind::Damaged),
+             .name = item.name,
+             .project = item.project,
+             .digest = item.digest,
+             .created = {item.created},
+             .bytes = item.bytes,
+             .used = used.contains(item.id)});
     return list;
 }
 
-Json blueprintJson(const policy::Blueprint& source, bool trusted)
+api::Blueprint describeBlueprint(const policy::Blueprint& source, bool trusted)
 {
     const bool shipped = source.origin.layer == policy::Layer::Defaults;
-    return {{"name", source.name},
-            {"description", source.description},
-            {"origin", shipped ? "Paddock" : source.origin.words()},
-            {"trusted", trusted || source.origin.layer != policy::Layer::Repository},
-            {"extends", text::textOrNull(source.extends)},
-            {"image", source.image ? Json(source.image->text()) : Json()},
-            {"dockerfile", text::textOrNull(source.dockerfile)},
-            {"install_agent", text::textOrNull(source.installAgent)},
-            {"setup", source.setup}};
+    return {.name = source.name,
+            .description = source.description,
+            .origin = shipped ? "Paddock" : source.origin.words(),
+            .trusted = trusted || source.origin.layer != policy::Layer::Repository,
+            .extends = source.extends,
+            .image = source.image ? source.image->text() : "",
+            .dockerfile = source.dockerfile,
+            .installAgent = source.installAgent,
+            .setup = source.setup};
 }
 
-Result<std::string> callersProject(const rpc::Call& call)
+Result<std::string> callersProject(const api::Context& context)
 {
-    const auto caller = TRY(callerOf(call));
+    const auto caller = TRY(callerOf(context));
     return workspace::findProject(caller.folder, caller.home());
 }
 
 /// Those of a file that is not trusted are listed too, so that the user can choose one and then be asked.
-Result<> listBlueprints(Context& context, const rpc::Call& call)
+Result<> listBlueprints(Context& context, const rpc::CallOf<api::BlueprintList>& call)
 {
-    const auto project = TRY(callersProject(call));
+    const auto project = TRY(callersProject(call->context));
     const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
     std::vector layers{file.now.value_or(policy::Settings{})};
     for (const auto layer : {policy::Layer::Global, policy::Layer::Project})
         if (auto loaded = TRY(policy::loadSettings(
                 policy::settingsPath(layer, context.services.places.config, project), layer)))
             layers.push_back(std::move(*loaded));
-    Json list = Json::array();
+    std::vector<api::Blueprint> list;
     for (const auto& source : layers::knownBlueprints(layers))
-        list.push_back(blueprintJson(*source, file.isTrusted()));
-    call.reply(std::move(list));
+        list.push_back(describeBlueprint(*source, file.isTrusted()));
+    call.reply(list);
     return {};
 }
 
-Result<> buildBlueprint(Context& context, const rpc::Call& call)
+Result<> buildBlueprint(Context& context, const rpc::CallOf<api::BlueprintBuild>& call)
 {
-    const auto caller = TRY(callerOf(call));
-    const auto params = call.params();
+    const auto caller = TRY(callerOf(call->context));
     supervisor::Spec spec;
-    spec.blueprint = TRY(params.text("blueprint"));
-    spec.allow = TRY(params.texts("allow"));
-    spec.allowPrivate = TRY(params.texts("allow_private"));
-    spec.ask = TRY(params.flag("ask", true));
+    spec.blueprint = call->blueprint;
+    spec.allow = call->allow;
+    spec.allowPrivate = call->allowPrivate;
+    spec.ask = call->ask;
     if (spec.blueprint.empty())
         return fail(Error::Code::Invalid, "name a blueprint; `paddock blueprint ls` lists them");
-    const bool rebuild = TRY(params.flag("rebuild"));
     const auto answer = [call](const supervisor::Spec& ready) {
-        call.reply({{"blueprint", ready.blueprint},
-                    {"layers", ready.built->layers},
-                    {"image_digest", text::textOrNull(ready.built->imageDigest)},
-                    {"notices", ready.built->notices}});
+        call.reply({.blueprint = ready.blueprint,
+                    .layers = ready.built->layers,
+                    .imageDigest = ready.built->imageDigest,
+                    .notices = ready.built->notices});
     };
     withBlueprint(context, call,
                   TRY(supervisor::completeSpec(context.services, std::move(spec), caller, true)), caller,
-                  answer, rebuild);
+                  answer, call->rebuild);
     return {};
 }
 
-Result<> listCache(Context& context, const rpc::Call& call)
+Result<> listCache(Context& context, const rpc::CallOf<api::BlueprintCache>& call)
 {
-    Json builds = Json::array();
+    std::vector<api::Build> builds;
     for (const auto& progress : blueprints::Builder::of(context.registry).underWay())
-        builds.push_back(buildJson(progress));
+        builds.push_back(describeBuild(progress));
     context.services.workers.run(
         [cache = blueprints::Builder::of(context.registry).cache()] { return cache.list(); },
         [call, builds,
          used = blueprints::Builder::of(context.registry).used()](const std::vector<CacheItem>& items) {
-            call.reply({{"items", cachedJson(items, used)}, {"builds", builds}});
+            call.reply({.items = describeCached(items, used), .builds = builds});
         });
     return {};
 }
 
-Result<> readBuildLog(Context& context, const rpc::Call& call)
+Result<> readBuildLog(Context& context, const rpc::CallOf<api::BlueprintLog>& call)
 {
-    const auto project = TRY(callersProject(call));
-    const auto log = sys::readFile(blueprints::Builder::of(context.registry)
-                                       .cache()
-                                       .logFile(project, TRY(call.params().text("blueprint"))));
+    const auto project = TRY(callersProject(call->context));
+    const auto log =
+        sys::readFile(blueprints::Builder::of(context.registry).cache().logFile(project, call->blueprint));
     if (!log)
         return fail(Error::Code::NotFound,
                     "no set-up of that blueprint has run in this project; `paddock blueprint build` runs it");
-    call.reply({{"log", *log}});
+    call.reply({.log = *log});
     return {};
 }
 
-Result<> pruneCache(Context& context, const rpc::Call& call)
+Result<> pruneCache(Context& context, const rpc::CallOf<api::BlueprintPrune>& call)
 {
     blueprints::Builder::of(context.registry)
-        .prune(TRY(call.params().flag("all")), [call](const Result<std::vector<CacheItem>>& removed) {
+        .prune(call->all, [call](const Result<std::vector<CacheItem>>& removed) {
             if (!removed)
                 return call.fail(removed.error());
             std::uint64_t freed = 0;
             for (const CacheItem& item : *removed)
                 freed += item.bytes;
-            call.reply({{"removed", cachedJson(*removed, {})}, {"freed", freed}});
+            call.reply({.removed = describeCached(*removed, {}), .freed = freed});
         });
     return {};
 }
@@ -166,15 +168,14 @@ void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spe
             tail->erase(0, tail->find('\n', tail->size() - logInError) + 1);
         if (!call.peer() || call.peer()->isCongested())
             return;
-        Json news = buildJson(progress);
-        news["output"] = output;
-        call.peer()->notify("blueprint.progress", std::move(news));
+        call.peer()->notify(api::BlueprintProgress{.build = describeBuild(progress), .output = output});
     };
     order.done = [call, tail, then = std::move(then)](Result<supervisor::Spec> ready) {
         if (ready)
             then(std::move(*ready));
         else
-            call.failWith(ready.error(), {{"log", *tail}});
+            call.failWith(ready.error(),
+                          api::encodeAny(api::ErrorData{.type = ready.error().code(), .log = *tail}));
     };
     if (const auto build = blueprints::Builder::of(context.registry).prepare(std::move(order));
         !build.empty())
@@ -186,16 +187,15 @@ void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spe
 
 void addBlueprintMethods(rpc::Router& router, Context& context)
 {
-    router.add("blueprint.list", "context", std::bind_front(listBlueprints, std::ref(context)));
-    router.add("blueprint.build", "context blueprint rebuild allow allow_private ask",
-               std::bind_front(buildBlueprint, std::ref(context)));
-    router.add("blueprint.log", "context blueprint", std::bind_front(readBuildLog, std::ref(context)));
-    router.add("blueprint.cache", "", std::bind_front(listCache, std::ref(context)));
-    router.add("blueprint.prune", "all", std::bind_front(pruneCache, std::ref(context)));
-    router.add("blueprint.cancel", "build", [&](const rpc::Call& call) -> Result<> {
-        if (!blueprints::Builder::of(context.registry).cancel(TRY(call.params().text("build"))))
+    router.add(listBlueprints, context);
+    router.add(buildBlueprint, context);
+    router.add(readBuildLog, context);
+    router.add(listCache, context);
+    router.add(pruneCache, context);
+    router.add<api::BlueprintCancel>([&](const rpc::CallOf<api::BlueprintCancel>& call) -> Result<> {
+        if (!blueprints::Builder::of(context.registry).cancel(call->build))
             return fail(Error::Code::NotFound, "no such build is under way");
-        call.finish({});
+        call.reply({});
         return {};
     });
 }

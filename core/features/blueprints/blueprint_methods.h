@@ -4,8 +4,6 @@
 
 namespace paddock::features {
 
-void addBlueprintMethods(rpc::Router& router, Context& context);
-
 /// Gets the spec's blueprint ready, if it has one, and then runs `then`. Meanwhile the caller is told of the
 /// progress and can cancel. A failure answers the call.
 void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spec, const sys::Caller& caller,

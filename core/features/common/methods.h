@@ -11,16 +11,11 @@ void addStateMethods(rpc::Router& router, Context& context);
 void addSandboxMethods(rpc::Router& router, Context& context);
 void addRemovalMethods(rpc::Router& router, Context& context);
 void addSessionMethods(rpc::Router& router, Context& context);
-void addEventMethods(rpc::Router& router, Context& context);
-void addTrafficMethods(rpc::Router& router, Context& context);
-void addUsageMethods(rpc::Router& router, Context& context);
-void addProcessMethods(rpc::Router& router, Context& context);
 
 inline void addAllMethods(rpc::Router& router, Context& context)
 {
     for (const auto add : {addAgentMethods, addDaemonMethods, addDoctorMethods, addStateMethods,
-                           addSandboxMethods, addRemovalMethods, addSessionMethods, addEventMethods,
-                           addTrafficMethods, addUsageMethods, addProcessMethods})
+                           addSandboxMethods, addRemovalMethods, addSessionMethods})
         add(router, context);
 }
 

@@ -1,5 +1,6 @@
-#include "core/features/record/audit_methods.h"
+#include "core/features/record/methods.h"
 
+#include "core/api/types/record.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/record/audit/chain.h"
@@ -11,11 +12,8 @@
 namespace paddock::features {
 namespace {
 
-constexpr std::int64_t largestCursor = 1LL << 53;
 constexpr std::size_t longestSearch = 1000;
 constexpr std::size_t mostSearchedKinds = 100;
-
-using RecordReader = std::function<Result<Json>(database::Database&, const std::string& sandbox)>;
 
 struct RecordAccess {
     Context& context;
@@ -24,9 +22,19 @@ struct RecordAccess {
     /// Answers from a worker, once all that has happened so far is readable. The record of a removed sandbox
     /// can still be read by its name.
     /// For a client that is `following` the record, terminal output is not cut into smaller events.
-    Result<> answer(const rpc::Call& call, const RecordReader& read, bool following = false) const
+    template <typename M>
+    Result<> answer(const rpc::CallOf<M>& call, auto read, bool following = false) const
     {
-        const std::string name = TRY(call.params().text("sandbox"));
+        return answer(call, call->sandbox, following,
+                      [read](database::Database& database, const std::string& id) -> Result<std::string> {
+                          const typename M::Reply reply = TRY(read(database, id));
+                          return api::encodeText(reply);
+                      });
+    }
+
+    using Reader = std::function<Result<std::string>(database::Database&, const std::string& id)>;
+    Result<> answer(const rpc::Call& call, const std::string& name, bool following, const Reader& read) const
+    {
         const Result<std::string> listed = [&]() -> Result<std::string> {
             const auto sandbox = TRY(context.registry.find(name));
             if (!following)
@@ -38,7 +46,7 @@ struct RecordAccess {
             const auto id = listed ? std::optional(*listed) : TRY(database::findRemoved(database, name));
             if (!id)
                 return fail(listed.error());
-            return text::encodeJson(TRY(read(database, *id)));
+            return read(database, *id);
         };
         context.services.flushStore([&workers = context.services.workers, call, work] {
             workers.run(work, [call](const Result<std::string>& encoded) {
@@ -49,80 +57,85 @@ struct RecordAccess {
     }
 };
 
-Json cursorJson(const std::optional<std::int64_t>& cursor)
+Result<> searchAudit(const RecordAccess& access, const rpc::CallOf<api::AuditSearch>& call)
 {
-    return cursor ? Json(*cursor) : Json();
-}
-
-Result<> searchAudit(const RecordAccess& access, const rpc::Call& call)
-{
-    const auto params = call.params();
-    const auto text = TRY(params.text("text", ""));
-    audit::Query query{.words = text::split(text, ' ')};
-    query.kinds = TRY(params.texts("kinds"));
-    if (text.size() > longestSearch || query.kinds.size() > mostSearchedKinds)
+    using Reply = api::AuditSearch::Reply;
+    if (call->text.size() > longestSearch || call->kinds.size() > mostSearchedKinds)
         return fail(Error::Code::Limit, "a search has at most 1,000 bytes of text and 100 kinds");
-    query.newestFirst = TRY(params.flag("newest_first"));
-    query.deniedOnly = TRY(params.flag("denied"));
-    query.after = TRY(params.integer("after", 0, largestCursor, 0));
-    query.limit = TRY(params.integer("limit", 1, 1000, 200));
-    if (params.has("cursor"))
-        query.cursor = TRY(params.integer("cursor", 0, largestCursor));
+    const audit::Query query{.words = text::split(call->text, ' '),
+                             .kinds = call->kinds,
+                             .deniedOnly = call->denied,
+                             .after = call->after,
+                             .newestFirst = call->newestFirst,
+                             .cursor = call->cursor,
+                             .limit = static_cast<std::size_t>(call->limit)};
     return access.answer(
         call,
-        [query](database::Database& database, const std::string& id) -> Result<Json> {
+        [query](database::Database& database, const std::string& id) -> Result<Reply> {
             const auto page = TRY(audit::searchRecord(database, id, query));
-            Json events = Json::array();
+            Reply reply{.next = page.next, .last = page.last};
             for (const auto& entry : page.entries) {
                 Json event = audit::eventOf(entry);
                 std::string summary = audit::summarize(event);
-                events.push_back({{"event", std::move(event)}, {"summary", std::move(summary)}});
+                reply.found.push_back({api::Event(api::Any(std::move(event))), std::move(summary)});
             }
-            return Json{{"found", std::move(events)}, {"next", cursorJson(page.next)}, {"last", page.last}};
+            return reply;
         },
         query.after > 0);
 }
 
-Result<> verifyAudit(const RecordAccess& access, const rpc::Call& call)
+api::ChainFaultType faultTypeOf(audit::Fault::Type type)
 {
-    const auto head = text::lowerAscii(TRY(call.params().text("head", "")));
+    switch (type) {
+    case audit::Fault::Type::Removed:
+        return api::ChainFaultType::Removed;
+    case audit::Fault::Type::Added:
+        return api::ChainFaultType::Added;
+    case audit::Fault::Type::CutOff:
+        return api::ChainFaultType::CutOff;
+    case audit::Fault::Type::Head:
+        return api::ChainFaultType::Head;
+    case audit::Fault::Type::Changed:
+        break;
+    }
+    return api::ChainFaultType::Changed;
+}
+
+Result<> verifyAudit(const RecordAccess& access, const rpc::CallOf<api::AuditVerify>& call)
+{
+    using Reply = api::AuditVerify::Reply;
+    const auto head = text::lowerAscii(call->head);
     if (!head.empty() &&
         (head.size() != 64 || head.find_first_not_of("0123456789abcdef") != std::string::npos))
         return fail(Error::Code::Invalid, "a head is 64 hexadecimal digits, as an earlier check printed it");
-    return access.answer(call, [head](database::Database& database, const std::string& id) -> Result<Json> {
+    return access.answer(call, [head](database::Database& database, const std::string& id) -> Result<Reply> {
         const auto checked = TRY(audit::verifyChain(database, id, head));
-        Json result{
-            {"ok", !checked.fault}, {"events", checked.events}, {"head", nullptr}, {"fault", nullptr}};
+        Reply reply{.ok = !checked.fault, .events = checked.events};
         if (const auto& fault = checked.fault)
-            result["fault"] = {{"seq", fault->seq}, {"type", fault->type}, {"message", fault->message}};
+            reply.fault = api::ChainFault{fault->seq, faultTypeOf(fault->type), fault->message};
         else
-            result["head"] = checked.head;
-        return result;
+            reply.head = checked.head;
+        return reply;
     });
 }
 
-Result<> exportAudit(const RecordAccess& access, const rpc::Call& call)
+Result<> exportAudit(const RecordAccess& access, const rpc::CallOf<api::AuditExport>& call)
 {
-    const auto format = TRY(call.params().text("format"));
-    if (format != "jsonl" && format != "asciicast" && format != "html")
-        return fail(Error::Code::Invalid, "the format must be jsonl, asciicast or html");
-    const auto chosen = TRY(call.params().text("session", ""));
-    const auto after = TRY(call.params().integer("after", 0, largestCursor, 0));
-    return access.answer(call, [=](database::Database& database, const std::string& id) -> Result<Json> {
-        audit::Piece piece;
-        std::string session;
-        if (format == "jsonl") {
-            piece = TRY(audit::exportLines(database, id, after));
-        } else if (format == "html") {
-            piece.data = TRY(audit::exportReport(database, id));
-        } else {
-            session = chosen.empty() ? TRY(audit::lastTerminal(database, id)) : chosen;
-            piece = TRY(audit::exportCast(database, id, session, after));
-        }
-        return Json{{"data", text::toBase64(piece.data)},
-                    {"next", cursorJson(piece.next)},
-                    {"session", text::textOrNull(session)}};
-    });
+    using Reply = api::AuditExport::Reply;
+    return access.answer(
+        call, [wanted = *call](database::Database& database, const std::string& id) -> Result<Reply> {
+            audit::Piece piece;
+            std::string session;
+            if (wanted.format == api::RecordFormat::Jsonl) {
+                piece = TRY(audit::exportLines(database, id, wanted.after));
+            } else if (wanted.format == api::RecordFormat::Html) {
+                piece.data = TRY(audit::exportReport(database, id));
+            } else {
+                session = wanted.session.empty() ? TRY(audit::lastTerminal(database, id)) : wanted.session;
+                piece = TRY(audit::exportCast(database, id, session, wanted.after));
+            }
+            return Reply{.data = {std::move(piece.data)}, .next = piece.next, .session = session};
+        });
 }
 
 } // namespace
@@ -130,10 +143,9 @@ Result<> exportAudit(const RecordAccess& access, const rpc::Call& call)
 void addAuditMethods(rpc::Router& router, Context& context, audit::TerminalRecorder& terminalRecorder)
 {
     const RecordAccess access{context, terminalRecorder};
-    router.add("audit.search", "sandbox text kinds denied after newest_first cursor limit",
-               std::bind_front(searchAudit, access));
-    router.add("audit.verify", "sandbox head", std::bind_front(verifyAudit, access));
-    router.add("audit.export", "sandbox format session after", std::bind_front(exportAudit, access));
+    router.add<api::AuditSearch>(std::bind_front(searchAudit, access));
+    router.add<api::AuditVerify>(std::bind_front(verifyAudit, access));
+    router.add<api::AuditExport>(std::bind_front(exportAudit, access));
 }
 
 } // namespace paddock::features

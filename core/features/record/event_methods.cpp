@@ -1,15 +1,22 @@
-#include "core/features/common/context.h"
+#include "core/features/record/methods.h"
 
+#include "core/api/types/record.h"
 #include "core/base/text/words.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
-constexpr std::int64_t pageEvents = 1000;
-constexpr std::int64_t largestSeq = 1LL << 53;
+/// Stored events are JSON already. They go into the member `events` of `message` as they are, since parsing
+/// 10,000 a second would hold up the main loop.
+template <typename T>
+std::string withEvents(const T& message, const std::vector<std::string>& events)
+{
+    constexpr std::string_view opening = R"("events":[)";
+    std::string encoded = api::encodeText(message);
+    return encoded.insert(encoded.find(opening) + opening.size(), text::join(events, ","));
+}
 
 /// A subscription is only a cursor into the database, so a slow client costs no memory and misses nothing.
 class EventFeed : public QObject {
@@ -43,13 +50,13 @@ private:
     {
         if (m_peer.isCongested())
             return;
-        const auto page = database::readEvents(m_database, m_id, m_cursor, pageEvents);
+        const auto page = database::readEvents(m_database, m_id, m_cursor, api::EventsList::mostEvents);
         m_stale = false;
         if (!page || page->events.empty())
             return;
         m_cursor = page->end;
-        m_peer.send(R"({"jsonrpc":"2.0","method":"events.batch","params":{"sandbox":)" +
-                    text::encodeJson(m_name) + R"(,"events":[)" + text::join(page->events, ",") + "]}}");
+        m_peer.send(R"({"jsonrpc":"2.0","method":")" + std::string(rpc::listed<api::EventsBatch>.about.name) +
+                    R"(","params":)" + withEvents(api::EventsBatch{.sandbox = m_name}, page->events) + '}');
         wake();
     }
 
@@ -65,7 +72,7 @@ private:
 /// One `events.wait`. It is answered when this is woken, or after a while.
 class EventWait : public QObject {
 public:
-    EventWait(rpc::Call call, database::Database& database, std::string id)
+    EventWait(rpc::Awaiting<api::EventsWait::Reply> call, database::Database& database, std::string id)
         : QObject(call.peer()), m_call(std::move(call)), m_database(database), m_id(std::move(id))
     {
         QTimer::singleShot(std::chrono::seconds(30), this, [this] { wake(); });
@@ -76,12 +83,12 @@ public:
     void wake()
     {
         const auto last = database::lastEvent(m_database, m_id);
-        last ? m_call.reply({{"last", *last}}) : m_call.fail(last.error());
+        last ? m_call.reply({.last = *last}) : m_call.fail(last.error());
         deleteLater();
     }
 
 private:
-    rpc::Call m_call;
+    rpc::Awaiting<api::EventsWait::Reply> m_call;
     database::Database& m_database;
     std::string m_id;
 };
@@ -89,12 +96,11 @@ private:
 using EventWaits = std::vector<QPointer<EventWait>>;
 using EventFeeds = std::vector<QPointer<EventFeed>>;
 
-/// Runs `read` with the id of the sandbox that the call names, once all that happened so far is readable.
+/// Runs `read` with the id of the sandbox `name`, once all that happened so far is readable.
 /// The record of a removed sandbox can still be read by its name.
-Result<> whenReadable(Context& context, const rpc::Call& call,
+Result<> whenReadable(Context& context, const rpc::Call& call, const std::string& name,
                       const std::function<Result<>(const std::string&)>& read)
 {
-    const std::string name = TRY(call.params().text("sandbox"));
     const auto onMain = [&context, call, name, read]() -> Result<> {
         const auto sandbox = context.registry.find(name);
         if (sandbox)
@@ -132,50 +138,44 @@ void addEventMethods(rpc::Router& router, Context& context)
     };
     database::Database& database = context.services.store.reader;
 
-    router.add("events.list", "sandbox after limit", [&](const rpc::Call& call) -> Result<> {
-        const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
-        const auto limit = TRY(call.params().integer("limit", 1, pageEvents, pageEvents));
-        return whenReadable(context, call,
-                            [&database, call, after, limit](const std::string& id) -> Result<> {
-                                const auto page = TRY(database::readEvents(database, id, after, limit));
-                                const auto last = TRY(database::lastEvent(database, id));
-                                call.replyEncoded(R"({"events":[)" + text::join(page.events, ",") +
-                                                  R"(],"last":)" + std::to_string(last) + '}');
-                                return {};
-                            });
+    router.add<api::EventsList>([&](const rpc::CallOf<api::EventsList>& call) {
+        return whenReadable(
+            context, call, call->sandbox, [&database, call](const std::string& id) -> Result<> {
+                const auto page = TRY(database::readEvents(database, id, call->after, call->limit));
+                const auto last = TRY(database::lastEvent(database, id));
+                call.replyEncoded(withEvents(api::EventsList::Reply{.last = last}, page.events));
+                return {};
+            });
     });
-    router.add("events.wait", "sandbox after", [&, waits](const rpc::Call& call) -> Result<> {
-        const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
-        return whenReadable(context, call,
-                            [&database, waits, call, after](const std::string& id) -> Result<> {
+    router.add<api::EventsWait>([&, waits](const rpc::CallOf<api::EventsWait>& call) {
+        return whenReadable(context, call, call->sandbox,
+                            [&database, waits, call](const std::string& id) -> Result<> {
                                 const auto last = TRY(database::lastEvent(database, id));
                                 std::erase(*waits, nullptr);
-                                if (last > after)
-                                    call.reply({{"last", last}});
+                                if (last > call->after)
+                                    call.reply({.last = last});
                                 else
                                     waits->emplace_back(new EventWait(call, database, id));
                                 return {};
                             });
     });
-    router.add("events.subscribe", "sandbox after tail", [&, feeds](const rpc::Call& call) -> Result<> {
-        const auto after = TRY(call.params().integer("after", 0, largestSeq, 0));
-        const auto tail = TRY(call.params().integer("tail", 0, largestSeq, largestSeq));
+    router.add<api::EventsSubscribe>([&, feeds](const rpc::CallOf<api::EventsSubscribe>& call) {
         return whenReadable(
-            context, call, [&database, feeds, call, after, tail](const std::string& id) -> Result<> {
-                const std::string name = TRY(call.params().text("sandbox"));
-                const auto start = std::max(after, TRY(database::lastEvent(database, id)) - tail);
-                unsubscribeEvents(*call.peer(), name);
-                feeds->emplace_back(new EventFeed(*call.peer(), database, id, name, start));
-                call.reply({{"after", start}});
+            context, call, call->sandbox, [&database, feeds, call](const std::string& id) -> Result<> {
+                const auto last = TRY(database::lastEvent(database, id));
+                const auto start = std::max(call->after, last - call->tail.value_or(last));
+                unsubscribeEvents(*call.peer(), call->sandbox);
+                feeds->emplace_back(new EventFeed(*call.peer(), database, id, call->sandbox, start));
+                call.reply({.after = start});
                 return {};
             });
     });
-    router.add("events.unsubscribe", "sandbox", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::EventsUnsubscribe>([&](const rpc::CallOf<api::EventsUnsubscribe>& call) -> Result<> {
         // Behind any subscription that is still waiting for the database.
-        context.services.flushStore([call, name = TRY(call.params().text("sandbox"))] {
+        context.services.flushStore([call] {
             if (call.peer())
-                unsubscribeEvents(*call.peer(), name);
-            call.finish({});
+                unsubscribeEvents(*call.peer(), call->sandbox);
+            call.reply({});
         });
         return {};
     });

@@ -1,5 +1,6 @@
 #include "core/features/record/terminal_recorder.h"
 
+#include "core/api/types/events.h"
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
 #include "core/record/audit/frames.h"
@@ -7,7 +8,6 @@
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QElapsedTimer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::audit {
 namespace {
@@ -20,16 +20,16 @@ constexpr std::int64_t frameMs = 15;
 constexpr std::int64_t partOverhead = 400;
 
 /// One terminal's recording.
-class Tape : public QObject {
+class Recording : public QObject {
 public:
-    Tape(database::Writer& writer, const supervisor::Sandbox& sandbox, session::Session& session,
-         std::shared_ptr<std::int64_t> room, QObject* parent)
+    Recording(database::Writer& writer, const supervisor::Sandbox& sandbox, session::Session& session,
+              std::shared_ptr<std::int64_t> room, QObject* parent)
         : QObject(parent), m_writer(writer), m_recorder(sandbox.recorder), m_sandbox(sandbox.record.id),
           m_session(session.id()), m_room(std::move(room))
     {
         m_clock.start();
         m_timer.setSingleShot(true);
-        connect(&m_timer, &QTimer::timeout, this, &Tape::flush);
+        connect(&m_timer, &QTimer::timeout, this, &Recording::flush);
         connect(&session, &session::Session::output, this,
                 [this, &session](session::Stream stream, const std::string& bytes) {
                     if (stream != session::Stream::Terminal || *m_room < 0)
@@ -37,7 +37,7 @@ public:
                     take(bytes);
                     if (*m_room < 0)
                         emit session.notice(
-                            "this sandbox's record has " + text::showSize(mostTapedBytes) +
+                            "this sandbox's record has " + text::showSize(mostRecordedBytes) +
                             " of terminal output, and takes no more; all else is still recorded");
                 });
         connect(&session, &session::Session::resized, this, [this](session::Size size) {
@@ -47,8 +47,8 @@ public:
             m_shownAt = m_clock.elapsed();
             flushSoon();
         });
-        connect(&session, &session::Session::finished, this, &Tape::end);
-        connect(sandbox.run.get(), &supervisor::Run::commandsConcluded, this, &Tape::end);
+        connect(&session, &session::Session::finished, this, &Recording::end);
+        connect(sandbox.run.get(), &supervisor::Run::commandsConcluded, this, &Recording::end);
     }
 
     const std::string& sandbox() const { return m_sandbox; }
@@ -66,12 +66,11 @@ public:
         const std::int64_t size = std::ssize(part);
         *m_room -= size + partOverhead;
         if (*m_room < 0)
-            return m_recorder->record("output-limit", {{"session", m_session}, {"limit", mostTapedBytes}});
+            return m_recorder->record(
+                api::OutputLimitEvent{.session = m_session, .limit = mostRecordedBytes});
         const std::string hash = digest::sha256(part);
         m_writer.queue(database::saveAttachment(m_sandbox, hash, std::move(part)));
-        // Not through the recorder, which would mask a secret that happens to be some of these digits.
-        m_writer.append(m_sandbox, "output",
-                        text::encodeJson({{"session", m_session}, {"sha256", hash}, {"bytes", size}}));
+        m_recorder->recordUnmasked(api::OutputEvent{.session = m_session, .sha256 = hash, .bytes = size});
     }
 
 private:
@@ -139,23 +138,23 @@ void TerminalRecorder::start(const supervisor::Sandbox& sandbox, session::Sessio
 {
     auto& room = m_room[sandbox.record.id];
     if (!room) {
-        room = std::make_shared<std::int64_t>(mostTapedBytes);
+        room = std::make_shared<std::int64_t>(mostRecordedBytes);
         ignore(m_services.store.reader.run("SELECT sum(length(data) + ?) FROM attachments WHERE sandbox = ?",
                                            {partOverhead, sandbox.record.id},
                                            [&](const database::Row& row) { *room -= row.number(0); }));
     }
-    sandbox.recorder->record("terminal", {{"session", session.id()},
-                                          {"rows", session.screen()->rows()},
-                                          {"cols", session.screen()->cols()},
-                                          {"main", main},
-                                          {"version", Frame::version}});
-    new Tape(*m_services.store.writer, sandbox, session, room, this);
+    sandbox.recorder->record(api::TerminalEvent{.session = session.id(),
+                                                .rows = session.screen()->rows(),
+                                                .cols = session.screen()->cols(),
+                                                .main = main,
+                                                .version = Frame::version});
+    new Recording(*m_services.store.writer, sandbox, session, room, this);
 }
 
 void TerminalRecorder::flush(const supervisor::Sandbox& sandbox)
 {
     for (QObject* child : children())
-        if (auto* tape = dynamic_cast<Tape*>(child); tape && tape->sandbox() == sandbox.record.id)
+        if (auto* tape = dynamic_cast<Recording*>(child); tape && tape->sandbox() == sandbox.record.id)
             tape->flush();
 }
 

@@ -5,7 +5,7 @@
 namespace paddock::audit {
 
 /// The most terminal output that one sandbox's record holds.
-constexpr std::int64_t mostTapedBytes = 64 << 20;
+constexpr std::int64_t mostRecordedBytes = 64 << 20;
 
 /// Puts what every sandbox's terminals show into its record, with secrets masked. It lives on the main loop.
 class TerminalRecorder : public QObject {

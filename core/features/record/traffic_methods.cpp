@@ -1,6 +1,6 @@
-#include "core/features/common/methods.h"
+#include "core/features/record/methods.h"
 
-#include <nlohmann/json.hpp>
+#include "core/api/types/usage.h"
 
 namespace paddock::features {
 namespace {
@@ -8,31 +8,31 @@ namespace {
 /// Answers its call once the gate lets go of it, which also happens if the gate closes first.
 class TrafficAnswer {
 public:
-    TrafficAnswer(loop::Workers& workers, rpc::Call call) : m_workers(workers), m_call(std::move(call)) {}
+    TrafficAnswer(loop::Workers& workers, rpc::Awaiting<api::NetworkTraffic::Reply> call)
+        : m_workers(workers), m_call(std::move(call))
+    {}
     TrafficAnswer(const TrafficAnswer&) = delete;
     TrafficAnswer& operator=(const TrafficAnswer&) = delete;
     ~TrafficAnswer()
     {
-        m_workers.toMain([call = std::move(m_call), connections = std::move(m_connections)] {
-            Json list = Json::array();
-            for (const auto& each : connections)
-                list.push_back(
-                    {{"connection", each.connection}, {"sent", each.sent}, {"received", each.received}});
-            call.reply(std::move(list));
-        });
+        m_workers.toMain(
+            [call = std::move(m_call), connections = std::move(m_connections)] { call.reply(connections); });
     }
 
-    void add(gate::Traffic traffic) { m_connections.push_back(traffic); }
+    void add(gate::Traffic traffic)
+    {
+        m_connections.push_back({traffic.connection, traffic.sent, traffic.received});
+    }
 
 private:
     loop::Workers& m_workers;
-    rpc::Call m_call;
-    std::vector<gate::Traffic> m_connections;
+    rpc::Awaiting<api::NetworkTraffic::Reply> m_call;
+    std::vector<api::Traffic> m_connections;
 };
 
-Result<> measureTraffic(Context& context, const rpc::Call& call)
+Result<> measureTraffic(Context& context, const rpc::CallOf<api::NetworkTraffic>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto answer = std::make_shared<TrafficAnswer>(context.services.workers, call);
     // A suspended sandbox's gate would answer only when it resumes.
     if (sandbox->run && !sandbox->run->isEnding() && sandbox->record.state == supervisor::State::Running)
@@ -44,7 +44,7 @@ Result<> measureTraffic(Context& context, const rpc::Call& call)
 
 void addTrafficMethods(rpc::Router& router, Context& context)
 {
-    router.add("network.traffic", "sandbox", std::bind_front(measureTraffic, std::ref(context)));
+    router.add(measureTraffic, context);
 }
 
 } // namespace paddock::features

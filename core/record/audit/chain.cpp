@@ -13,9 +13,10 @@ std::optional<Fault> faultIn(database::Database& database, const std::string& sa
 {
     const std::int64_t expected = before.events + 1;
     if (entry.seq < expected)
-        return Fault{expected, "added", fmt::format("an event was added before event {}", expected)};
+        return Fault{expected, Fault::Type::Added,
+                     fmt::format("an event was added before event {}", expected)};
     if (entry.seq > expected)
-        return Fault{expected, "removed",
+        return Fault{expected, Fault::Type::Removed,
                      entry.seq == expected + 1
                          ? fmt::format("event {} was removed", expected)
                          : fmt::format("events {} to {} were removed", expected, entry.seq - 1)};
@@ -24,15 +25,15 @@ std::optional<Fault> faultIn(database::Database& database, const std::string& sa
     if (digest::Sha256().add(before.head).add(entry.body).finish() != entry.hash ||
         kindAt == std::string::npos ||
         !std::string_view(entry.body).substr(kindAt + 8).starts_with(entry.kind + '"'))
-        return Fault{expected, "changed", fmt::format("event {} was changed", expected)};
+        return Fault{expected, Fault::Type::Changed, fmt::format("event {} was changed", expected)};
     if (entry.kind != "output")
         return std::nullopt;
     const auto data = attachmentOf(database, sandbox, entry);
     if (!data)
-        return Fault{expected, "removed",
+        return Fault{expected, Fault::Type::Removed,
                      fmt::format("the terminal output of event {} was removed", expected)};
     if (digest::sha256(*data) != entry.attachment())
-        return Fault{expected, "changed",
+        return Fault{expected, Fault::Type::Changed,
                      fmt::format("the terminal output of event {} was changed", expected)};
     return std::nullopt;
 }
@@ -49,15 +50,15 @@ Result<std::optional<Fault>> faultAtEnd(database::Database& database, const std:
                          head = row.text(1);
                      }));
     if (last > walked.events)
-        return Fault{walked.events + 1, "cut-off",
+        return Fault{walked.events + 1, Fault::Type::CutOff,
                      fmt::format("the record was cut off: it has {} of {} events", walked.events, last)};
     if (last == 0)
-        return Fault{walked.events + 1, "cut-off",
+        return Fault{walked.events + 1, Fault::Type::CutOff,
                      walked.events == 0 ? "the record is empty" : "the mark of the record's end was removed"};
     if (last < walked.events)
-        return Fault{last + 1, "added", fmt::format("events were added after event {}", last)};
+        return Fault{last + 1, Fault::Type::Added, fmt::format("events were added after event {}", last)};
     if (head != walked.head)
-        return Fault{last, "changed", fmt::format("event {} or one before it was changed", last)};
+        return Fault{last, Fault::Type::Changed, fmt::format("event {} or one before it was changed", last)};
     return std::optional<Fault>();
 }
 
@@ -81,7 +82,8 @@ Result<Verification> walkChain(database::Database& database, const std::string& 
     if (!result.fault)
         result.fault = TRY(faultAtEnd(database, sandbox, result));
     if (!result.fault && !hasEarlierHead)
-        result.fault = {0, "head", "no event has that hash, so the record was rewritten or is another one"};
+        result.fault = {0, Fault::Type::Head,
+                        "no event has that hash, so the record was rewritten or is another one"};
     return result;
 }
 

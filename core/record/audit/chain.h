@@ -9,8 +9,10 @@
 namespace paddock::audit {
 
 struct Fault {
+    enum class Type { Changed, Removed, Added, CutOff, Head };
+
     std::int64_t seq = 0; ///< The first event that is wrong or missing.
-    std::string type;     ///< "changed", "removed", "cut-off", "added" or "head".
+    Type type = Type::Changed;
     std::string message;
 };
 

@@ -1,5 +1,7 @@
-#include "core/features/common/methods.h"
+#include "core/features/record/methods.h"
 
+#include "core/api/types/events.h"
+#include "core/api/types/usage.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
 #include "core/isolation/limits/processes.h"
@@ -24,8 +26,14 @@ SharedProcFd openInProc(const supervisor::Sandbox& sandbox, const std::string& n
     return opened ? std::make_shared<sys::UniqueFd>(std::move(*opened)) : nullptr;
 }
 
+Result<api::Event> storedEvent(std::string_view body)
+{
+    return api::Event(api::Any(TRY(text::decodeJson(body))));
+}
+
 /// With a `databasePath`, each process comes with its exec event.
-Result<Json> measureProcesses(int proc, const std::string& databasePath, const std::string& id)
+Result<api::ProcessList::Reply> measureProcesses(int proc, const std::string& databasePath,
+                                                 const std::string& id)
 {
     const auto processes = limits::listProcesses(proc);
     std::map<int, std::string> programs;
@@ -36,46 +44,45 @@ Result<Json> measureProcesses(int proc, const std::string& databasePath, const s
         auto database = TRY(database::Database::open(databasePath));
         programs = TRY(audit::programsOf(database, id, std::move(pids)));
     }
-    Json list = Json::array();
+    api::ProcessList::Reply list;
     for (const auto& process : processes) {
         if (process.state == 'Z')
             continue;
         const auto memory = limits::memoryOf(proc, process, false);
-        list.push_back({{"pid", process.pid},
-                        {"ppid", process.parent},
-                        {"cpu_ms", process.ownCpuTime.count() / 1000},
-                        {"memory", memory.own + memory.shared}});
+        list.push_back({.pid = process.pid,
+                        .ppid = process.parent,
+                        .cpuMs = process.ownCpuTime.count() / 1000,
+                        .memory = memory.own + memory.shared});
         if (const auto program = programs.find(process.pid); program != programs.end())
-            list.back()["exec"] = TRY(text::decodeJson(program->second));
+            list.back().exec = TRY(storedEvent(program->second));
     }
     return list;
 }
 
-Result<> listSandboxProcesses(Context& context, const rpc::Call& call)
+Result<> listSandboxProcesses(Context& context, const rpc::CallOf<api::ProcessList>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto path = TRY(call.params().flag("exec")) ? context.services.places.database() : std::string();
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto path = call->exec ? context.services.places.database() : std::string();
     const auto proc = openInProc(*sandbox, ".");
     if (!proc) {
-        call.reply(Json::array());
+        call.reply({});
         return {};
     }
     context.services.workers.run(
         [proc, path, id = sandbox->record.id] { return measureProcesses(proc->get(), path, id); },
-        [call](const Result<Json>& list) { list ? call.reply(*list) : call.fail(list.error()); });
+        [call](const Result<api::ProcessList::Reply>& list) { call.answer(list); });
     return {};
 }
 
-Result<> endProcess(Context& context, const rpc::Call& call)
+Result<> endProcess(Context& context, const rpc::CallOf<api::ProcessEnd>& call)
 {
-    const auto sandbox = TRY(context.sandboxOf(call));
-    const auto seq = TRY(call.params().integer("seq", 1, 1LL << 53));
-    const int number = TRY(call.params().flag("force")) ? SIGKILL : SIGTERM;
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto seq = call->seq;
+    const int number = call->force ? SIGKILL : SIGTERM;
     auto& services = context.services;
     const auto page = TRY(database::readEvents(services.store.reader, sandbox->record.id, seq - 1, 1));
-    const Json event = TRY(text::decodeJson(page.events.empty() ? "{}" : page.events.front()));
-    if (!event.is_object() || event.value("kind", Json()) != "exec" ||
-        !event.value("pid", Json()).is_number())
+    const auto exec = TRY(storedEvent(page.events.empty() ? "{}" : page.events.front())).as<api::ExecEvent>();
+    if (!exec || exec->pid <= 0)
         return fail(Error::Code::NotFound,
                     "event " + std::to_string(seq) + " started no program; give the seq of an exec event");
     if (sandbox->record.state == supervisor::State::Suspended)
@@ -83,7 +90,7 @@ Result<> endProcess(Context& context, const rpc::Call& call)
 
     // The open folder stands for the process that has the pid now, whoever gets it later. That is the one
     // of the event unless the record, read afterwards, has its end.
-    const int pid = event["pid"].get<int>();
+    const int pid = exec->pid;
     const auto process = openInProc(*sandbox, std::to_string(pid));
     const Error gone(Error::Code::State, "the program has ended already");
     if (!process)
@@ -100,8 +107,8 @@ Result<> endProcess(Context& context, const rpc::Call& call)
             return call.fail(gone);
         if (const auto sent = sys::signalPidFd(process->get(), number); !sent)
             return call.fail(sent.error().errnum() == ESRCH ? gone : sent.error());
-        recorder->record("signal", {{"pid", pid}, {"exec", seq}, {"signal", number}});
-        call.finish({});
+        recorder->record(api::SignalEvent{.pid = pid, .exec = seq, .signal = number});
+        call.reply({});
     };
     services.flushStore([&workers = services.workers, check, send] { workers.run(check, send); });
     return {};
@@ -111,8 +118,8 @@ Result<> endProcess(Context& context, const rpc::Call& call)
 
 void addProcessMethods(rpc::Router& router, Context& context)
 {
-    router.add("process.list", "sandbox exec", std::bind_front(listSandboxProcesses, std::ref(context)));
-    router.add("process.end", "sandbox seq force", std::bind_front(endProcess, std::ref(context)));
+    router.add(listSandboxProcesses, context);
+    router.add(endProcess, context);
 }
 
 } // namespace paddock::features

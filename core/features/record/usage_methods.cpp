@@ -1,10 +1,10 @@
-#include "core/features/common/methods.h"
+#include "core/features/record/methods.h"
 
+#include "core/api/types/usage.h"
 #include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QVariant>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -26,35 +26,36 @@ std::uint64_t highestCount(supervisor::Run& run, const char* name, std::uint64_t
     return highest;
 }
 
-Json usageJson(const UsageCount& count)
+std::optional<api::Usage> usageOf(const UsageCount& count)
 {
     const auto* guard = supervisor::LimitEnforcer::of(*count.sandbox);
     if (!guard || count.sandbox->run.get() != count.run)
-        return nullptr;
+        return std::nullopt;
     auto& run = *count.sandbox->run;
     const auto usage = guard->usage();
-    return {{"sandbox", count.sandbox->name()},
-            {"memory", usage.memory},
-            {"cpus", usage.cpus},
-            {"processes", usage.processes},
-            {"disk", usage.disk},
-            {"time_ms", usage.time.count()},
-            {"sent", highestCount(run, "sent", std::max(count.sent, run.bytesSent()))},
-            {"received", highestCount(run, "received", std::max(count.received, run.bytesReceived()))}};
+    return api::Usage{.sandbox = count.sandbox->name(),
+                      .memory = usage.memory,
+                      .cpus = usage.cpus,
+                      .processes = usage.processes,
+                      .disk = usage.disk,
+                      .timeMs = usage.time.count(),
+                      .sent = highestCount(run, "sent", std::max(count.sent, run.bytesSent())),
+                      .received =
+                          highestCount(run, "received", std::max(count.received, run.bytesReceived()))};
 }
 
 /// Calls `done` with the usage of those that run, once every gate has counted or has closed.
 void measureUsage(loop::Workers& workers, const std::vector<supervisor::SandboxPtr>& sandboxes,
-                  std::function<void(Json)> done)
+                  std::function<void(const std::vector<api::Usage>&)> done)
 {
     using Counts = std::deque<UsageCount>;
     const std::shared_ptr<Counts> counts(new Counts, [&workers, done = std::move(done)](Counts* all) mutable {
         workers.toMain([owned = std::unique_ptr<Counts>(all), reply = std::exchange(done, {})] {
-            Json list = Json::array();
+            std::vector<api::Usage> list;
             for (const auto& count : *owned)
-                if (Json usage = usageJson(count); !usage.is_null())
-                    list.push_back(std::move(usage));
-            reply(std::move(list));
+                if (auto usage = usageOf(count))
+                    list.push_back(std::move(*usage));
+            reply(list);
         });
     });
     for (const auto& sandbox : sandboxes) {
@@ -79,15 +80,16 @@ void measureUsage(loop::Workers& workers, const std::vector<supervisor::SandboxP
 
 void addUsageMethods(rpc::Router& router, Context& context)
 {
-    router.add("limits.usage", "sandbox", [&](const rpc::Call& call) -> Result<> {
-        const auto sandbox = TRY(context.sandboxOf(call));
-        measureUsage(context.services.workers, {sandbox},
-                     [call](const Json& list) { call.reply(list.empty() ? Json() : list.front()); });
+    router.add<api::LimitsUsage>([&](const rpc::CallOf<api::LimitsUsage>& call) -> Result<> {
+        const auto sandbox = TRY(context.registry.find(call->sandbox));
+        measureUsage(context.services.workers, {sandbox}, [call](const std::vector<api::Usage>& list) {
+            call.reply(list.empty() ? std::nullopt : std::optional(list.front()));
+        });
         return {};
     });
-    router.add("usage.list", "", [&](const rpc::Call& call) -> Result<> {
+    router.add<api::UsageList>([&](const rpc::CallOf<api::UsageList>& call) -> Result<> {
         measureUsage(context.services.workers, context.registry.sandboxes(),
-                     [call](Json list) { call.reply(std::move(list)); });
+                     [call](const std::vector<api::Usage>& list) { call.reply(list); });
         return {};
     });
 }

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/features/common/context.h"
+
+namespace paddock::features {
+
+void addBlueprintMethods(rpc::Router& router, Context& context);
+
+} // namespace paddock::features
