@@ -42,6 +42,8 @@ case_make_state() {
     eventually has docs.example.test paddock pending
     paddock approve "$(paddock pending --json | jq -r '.[0].id')" --for project
     wait $!
+    # Enough events to fill one block of the search index.
+    paddock exec fix -- sh -c 'for _ in $(seq 520); do /bin/true; done'
     paddock stop fix
     paddock run --name built --blueprint built -- true
     paddock run --name removed -- sh -c 'echo abandoned >draft'
