@@ -1,4 +1,6 @@
-paddock_library(network_gate PUBLIC paddock_policy_model PRIVATE Boost::boost PkgConfig::mnl Threads::Threads)
+paddock_library(network_gate
+  PUBLIC paddock_policy_model
+  PRIVATE Boost::boost fmt::fmt PkgConfig::mnl Threads::Threads)
 # Nearly every file includes Asio, so parse it once.
 set_target_properties(paddock_network_gate PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 if(PADDOCK_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

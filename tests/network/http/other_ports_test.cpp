@@ -87,13 +87,13 @@ TEST(Protocol, IsWebIfAnyServerMightTakeItSo)
     for (const std::string& bytes :
          {"\x16\x03\x01"s, "\x15\x03\x03"s, "\x80\x2e\x01\x03"s, "PRI * HTTP/2.0"s, "delete /"s,
           "\n \xa0PURGE\x1f/x"s, "DELETE http://a/"s, "SSH-2.0 x HTTP/1.1\r\n"s})
-        EXPECT_EQ(gate::readProtocol(bytes), gate::Protocol::Web) << bytes;
+        EXPECT_EQ(gate::protocolOf(bytes), gate::Protocol::Web) << bytes;
     for (const std::string& bytes :
          {"SSH-2.0-OpenSSH_9.2 Debian\r\n"s, "\0\0\0\x08\x04\xd2\x16\x2f"s, "*1\r\n"s,
           "0032git-upload-pack /a.git\0host"s, "AMQP\0"s, "get key\r\n"s})
-        EXPECT_EQ(gate::readProtocol(bytes), gate::Protocol::Other) << bytes;
+        EXPECT_EQ(gate::protocolOf(bytes), gate::Protocol::Other) << bytes;
     for (const std::string& bytes : {"\x16"s, "\r\n"s, "DELETE"s, "OPTIONS * "s})
-        EXPECT_EQ(gate::readProtocol(bytes), gate::Protocol::Unknown) << bytes;
+        EXPECT_EQ(gate::protocolOf(bytes), gate::Protocol::Unknown) << bytes;
 }
 
 } // namespace
