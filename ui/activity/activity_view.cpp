@@ -152,17 +152,17 @@ void ActivityView::showPart(int part)
     setFocusProxy(m_parts->currentWidget());
 }
 
-void ActivityView::setSandbox(const QJsonObject& sandbox)
+void ActivityView::setSandbox(const api::Sandbox& sandbox)
 {
     m_usage->setSandbox(sandbox);
     m_processes->setSandbox(sandbox);
     m_connections->setSandbox(sandbox);
     // A name can be used again after a removal.
-    const auto identity = sandbox["name"].toString() + ' ' + sandbox["created"].toString();
+    const std::pair identity{sandbox.name, sandbox.created};
     if (std::exchange(m_identity, identity) == identity)
         return;
-    m_feed->setSandbox(sandbox["name"].toString());
-    m_timeline->setSandbox(sandbox["name"].toString());
+    m_feed->setSandbox(sandbox.name);
+    m_timeline->setSandbox(sandbox.name);
 }
 
 void ActivityView::showEvent(QShowEvent*)
@@ -187,7 +187,7 @@ void ActivityView::restart()
     summarise();
 }
 
-void ActivityView::take(const QList<QJsonObject>& events)
+void ActivityView::take(const std::vector<api::Event>& events)
 {
     m_processes->add(events);
     m_connections->add(events);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/event.h"
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QCheckBox;
@@ -27,7 +29,7 @@ class ActivityView : public QWidget {
 public:
     explicit ActivityView(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
     /// Selects the program of an exec event, once it is listed.
     void showProgram(qint64 seq);
 
@@ -42,7 +44,7 @@ private:
     QWidget* makeProgramTools();
     void addPart(const QString& title, QWidget* tools, QWidget* content);
     void showPart(int part);
-    void take(const QList<QJsonObject>& events);
+    void take(const std::vector<api::Event>& events);
     void restart();
     void summarise();
 
@@ -60,7 +62,7 @@ private:
     QList<QPushButton*> m_buttons;
     QStackedWidget* m_tools;
     QStackedWidget* m_parts;
-    QString m_identity;
+    std::pair<std::string, api::Time> m_identity;
     bool m_loading = true;
 };
 

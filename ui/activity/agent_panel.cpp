@@ -16,13 +16,14 @@ enum ReportColumn { ReportedAction, ReportedDetail, ReportedTime, ReportColumns 
 
 } // namespace
 
-void AgentReportModel::add(const QList<QJsonObject>& events)
+void AgentReportModel::add(const std::vector<api::Event>& events)
 {
     for (const auto& event : events) {
-        if (event[u"kind"].toString() != u"agent" || event[u"activity"] == "working")
+        auto said = event.as<api::AgentEvent>();
+        if (!said || said->activity == api::AgentActivity::Working)
             continue;
         beginInsertRows({}, 0, 0);
-        m_reports.prepend(event);
+        m_reports.prepend({event.time(), std::move(*said)});
         endInsertRows();
     }
     if (m_reports.size() <= mostReports)
@@ -53,16 +54,16 @@ QVariant AgentReportModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    const QJsonObject& report = m_reports[index.row()];
+    const auto& [time, said] = m_reports[index.row()];
     if (index.column() == ReportedTime)
-        return Cell{.text = QDateTime::fromMSecsSinceEpoch(timeOf(report["time"])).toString("HH:mm:ss"),
+        return Cell{.text = QDateTime::fromMSecsSinceEpoch(time.ms).toString("HH:mm:ss"),
                     .ink = theme::Color::Muted}
             .data(role);
     if (index.column() == ReportedDetail)
-        return Cell{shown(report["detail"]), theme::Font::Mono}.data(role);
-    if (report["activity"] == "waiting")
+        return Cell{shown(said.detail.value_or("")), theme::Font::Mono}.data(role);
+    if (said.activity == api::AgentActivity::Waiting)
         return Cell{.text = tr("Waiting for input"), .ink = theme::Color::Muted}.data(role);
-    return Cell{shown(report["tool"])}.data(role);
+    return Cell{shown(said.tool.value_or(""))}.data(role);
 }
 
 QVariant AgentReportModel::headerData(int section, Qt::Orientation orientation, int role) const
@@ -92,7 +93,7 @@ AgentPanel::AgentPanel(QWidget* parent)
     m_heading->setFocusProxy(table);
 }
 
-void AgentPanel::add(const QList<QJsonObject>& events)
+void AgentPanel::add(const std::vector<api::Event>& events)
 {
     m_reports->add(events);
 }

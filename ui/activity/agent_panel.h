@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/api/types/events.h"
+
 #include <QAbstractTableModel>
-#include <QJsonObject>
 #include <QWidget>
 
 namespace paddock::ui {
@@ -13,7 +14,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     /// Other kinds of event are passed over.
-    void add(const QList<QJsonObject>& events);
+    void add(const std::vector<api::Event>& events);
     void clear();
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -22,7 +23,11 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    QList<QJsonObject> m_reports;
+    struct Report {
+        api::Time time;
+        api::AgentEvent said;
+    };
+    QList<Report> m_reports;
 };
 
 /// What the agent says that it does, kept apart from what Paddock has seen.
@@ -31,7 +36,7 @@ class AgentPanel : public QWidget {
 public:
     explicit AgentPanel(QWidget* parent = nullptr);
 
-    void add(const QList<QJsonObject>& events);
+    void add(const std::vector<api::Event>& events);
     void clear();
     bool isEmpty() const { return m_reports->rowCount() == 0; }
     /// The caution that goes with it, which the owner has to put into a layout.

@@ -57,35 +57,33 @@ void ConnectionModel::clear()
     endResetModel();
 }
 
-void ConnectionModel::add(const QList<QJsonObject>& events)
+void ConnectionModel::add(const std::vector<api::Event>& events)
 {
     for (const auto& event : events) {
-        const auto kind = event[u"kind"].toString();
-        if (kind == u"connect")
-            connected(event);
-        else if (kind == u"disconnect")
-            disconnected(event);
-        else if (kind == u"http")
-            requested(event);
-        else if (kind == u"start" || kind == u"stop")
+        if (const auto opened = event.as<api::ConnectEvent>())
+            connected(*opened);
+        else if (const auto closed = event.as<api::DisconnectEvent>())
+            disconnected(*closed);
+        else if (const auto http = event.as<api::HttpEvent>())
+            requested(*http);
+        else if (event.as<api::StartEvent>() || event.as<api::StopEvent>())
             forgetOpen();
     }
     publish();
 }
 
-void ConnectionModel::setTraffic(const QJsonArray& connections)
+void ConnectionModel::setTraffic(const std::vector<api::Traffic>& connections)
 {
-    for (const auto connection : connections)
-        if (const auto open = m_open.find(connection[u"connection"].toInteger()); open != m_open.end())
-            countBytes(*open, connection.toObject());
+    for (const api::Traffic& traffic : connections)
+        if (const auto open = m_open.find(traffic.connection); open != m_open.end())
+            countBytes(*open, traffic);
     publish();
 }
 
-qint64 ConnectionModel::ordinalFor(const QJsonObject& event)
+qint64 ConnectionModel::ordinalFor(const std::string& hostName, int port)
 {
-    const auto host = shown(event[u"host"]);
-    const auto target =
-        (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(event[u"port"].toInt());
+    const auto host = shown(hostName);
+    const auto target = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(port);
     if (!m_ordinal.contains(target)) {
         m_ordinal[target] = m_dropped + static_cast<qint64>(m_rows.size());
         m_rows.emplace_back().total.subject = target;
@@ -108,41 +106,41 @@ void ConnectionModel::update(const Open& open, const std::function<void(Connecti
     change(row.programs[open.program]);
 }
 
-void ConnectionModel::connected(const QJsonObject& event)
+void ConnectionModel::connected(const api::ConnectEvent& event)
 {
-    const auto connection = event[u"connection"].toInteger();
-    const auto verdict = event[u"verdict"].toString();
-    const auto rule = shown(event[u"rule"]);
-    const auto ordinal = ordinalFor(event);
+    const auto connection = event.connection;
+    const auto verdict = event.verdict;
+    const auto rule = shown(event.rule);
+    const auto ordinal = ordinalFor(event.host, event.port);
     Row& row = touch(ordinal);
-    row.isPrivate = row.isPrivate || event[u"private"].toBool();
+    row.isPrivate = row.isPrivate || event.isPrivate;
     const bool isNew = !m_open.contains(connection) || m_open[connection].ordinal != ordinal;
     Open& open = m_open[connection];
     if (isNew)
-        open = {.ordinal = ordinal, .program = programIn(row.programs, row.total, shown(event[u"process"]))};
-    const bool wasHeld = std::exchange(open.held, verdict == u"hold");
+        open = {.ordinal = ordinal, .program = programIn(row.programs, row.total, shown(event.process))};
+    const bool wasHeld = std::exchange(open.held, verdict == api::RuleVerdict::Hold);
     update(open, [&](ConnectionTotals& tally) {
         tally.count += isNew ? 1 : 0;
         tally.held -= wasHeld ? 1 : 0;
-        ++(open.held ? tally.held : verdict == u"allow" ? tally.allowed : tally.denied);
+        ++(open.held ? tally.held : verdict == api::RuleVerdict::Allow ? tally.allowed : tally.denied);
         tally.rule = rule;
     });
-    if (verdict == u"deny")
+    if (verdict == api::RuleVerdict::Deny)
         m_open.remove(connection);
 }
 
-void ConnectionModel::disconnected(const QJsonObject& event)
+void ConnectionModel::disconnected(const api::DisconnectEvent& event)
 {
-    const auto error = shown(event[u"error"]);
-    const auto open = m_open.find(event[u"connection"].toInteger());
+    const auto error = shown(event.error);
+    const auto open = m_open.find(event.connection);
     if (open == m_open.end()) {
         // It began among events that were skipped.
-        ConnectionTotals& total = touch(ordinalFor(event)).total;
-        total.sent += event[u"sent"].toInteger();
-        total.received += event[u"received"].toInteger();
+        ConnectionTotals& total = touch(ordinalFor(event.host, event.port)).total;
+        total.sent += static_cast<qint64>(event.sent);
+        total.received += static_cast<qint64>(event.received);
         return;
     }
-    countBytes(*open, event);
+    countBytes(*open, {event.connection, event.sent, event.received});
     update(*open, [&](ConnectionTotals& tally) {
         tally.held -= open->held ? 1 : 0;
         tally.error = error;
@@ -150,11 +148,11 @@ void ConnectionModel::disconnected(const QJsonObject& event)
     m_open.erase(open);
 }
 
-void ConnectionModel::requested(const QJsonObject& event)
+void ConnectionModel::requested(const api::HttpEvent& event)
 {
-    Row& row = touch(ordinalFor(event));
+    Row& row = touch(ordinalFor(event.host, event.port));
     ConnectionTotals request = ConnectionTotals::ofRequest(event);
-    const bool denied = event[u"verdict"] == "deny";
+    const bool denied = event.verdict == api::HttpVerdict::Deny;
     const auto program = programIn(row.programs, row.total, request.program);
     for (ConnectionTotals* above : {&row.total, &row.programs[program]}) {
         above->keyAdded = above->keyAdded || request.keyAdded;
@@ -171,15 +169,15 @@ void ConnectionModel::requested(const QJsonObject& event)
     ConnectionTotals& tally = *same;
     ++tally.count;
     tally.denied += denied ? 1 : 0;
-    tally.allowed += event[u"verdict"] == "allow" && event[u"status"].isDouble() ? 1 : 0;
-    tally.sent += event[u"sent"].toInteger();
-    tally.received += event[u"received"].toInteger();
+    tally.allowed += event.verdict == api::HttpVerdict::Allow && event.status != 0 ? 1 : 0;
+    tally.sent += static_cast<qint64>(event.sent);
+    tally.received += static_cast<qint64>(event.received);
 }
 
-void ConnectionModel::countBytes(Open& open, const QJsonObject& totals)
+void ConnectionModel::countBytes(Open& open, const api::Traffic& totals)
 {
-    const auto sent = totals[u"sent"].toInteger();
-    const auto received = totals[u"received"].toInteger();
+    const auto sent = static_cast<qint64>(totals.sent);
+    const auto received = static_cast<qint64>(totals.received);
     if (sent == open.sent && received == open.received)
         return;
     update(open, [&](ConnectionTotals& tally) {

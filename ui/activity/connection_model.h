@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/api/types/usage.h"
 #include "ui/activity/connection_totals.h"
 
 #include <QAbstractItemModel>
-#include <QJsonArray>
 #include <deque>
 
 namespace paddock::ui {
@@ -24,9 +24,9 @@ public:
 
     using QAbstractItemModel::QAbstractItemModel;
 
-    void add(const QList<QJsonObject>& events);
-    /// Takes the bytes so far of open connections, as network.traffic lists them.
-    void setTraffic(const QJsonArray& connections);
+    void add(const std::vector<api::Event>& events);
+    /// Takes the bytes so far of open connections.
+    void setTraffic(const std::vector<api::Traffic>& connections);
     void clear();
     qint64 dropped() const { return m_dropped; }
     bool hasOpenConnections() const { return !m_open.isEmpty(); }
@@ -57,14 +57,14 @@ private:
         qint64 received = 0;
     };
 
-    qint64 ordinalFor(const QJsonObject& event);
+    qint64 ordinalFor(const std::string& hostName, int port);
     Row& touch(qint64 ordinal);
     /// Calls `change` on the tallies that a connection counts in, unless its host has been dropped.
     void update(const Open& open, const std::function<void(ConnectionTotals&)>& change);
-    void connected(const QJsonObject& event);
-    void disconnected(const QJsonObject& event);
-    void requested(const QJsonObject& event);
-    void countBytes(Open& open, const QJsonObject& totals);
+    void connected(const api::ConnectEvent& event);
+    void disconnected(const api::DisconnectEvent& event);
+    void requested(const api::HttpEvent& event);
+    void countBytes(Open& open, const api::Traffic& totals);
     void forgetOpen();
     void publish();
 
@@ -73,7 +73,7 @@ private:
 
     std::deque<Row> m_rows;           ///< Oldest first.
     QHash<QString, qint64> m_ordinal; ///< A row's position, counting the dropped ones.
-    QHash<qint64, Open> m_open;       ///< By the connection's number. The gate limits how many there are.
+    QHash<quint64, Open> m_open;      ///< By the connection's number. The gate limits how many there are.
     QSet<qint64> m_touched;
     qint64 m_dropped = 0;
     int m_published = 0;

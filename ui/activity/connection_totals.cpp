@@ -2,8 +2,6 @@
 
 #include "ui/kit/wording.h"
 
-#include <QJsonArray>
-
 namespace paddock::ui {
 namespace {
 
@@ -18,26 +16,26 @@ QString originOf(const QString& rule)
 
 } // namespace
 
-ConnectionTotals ConnectionTotals::ofRequest(const QJsonObject& event)
+ConnectionTotals ConnectionTotals::ofRequest(const api::HttpEvent& event)
 {
     ConnectionTotals request;
     request.kind = Kind::Request;
-    request.subject = shown(event[u"method"]) + ' ' + shown(event[u"path"]);
+    request.subject = shown(event.method) + ' ' + shown(event.path);
     if (request.subject.size() > longestRequest)
         request.subject = request.subject.left(longestRequest) + u'…';
-    request.program = shown(event[u"process"]);
-    request.rule = shown(event[u"rule"]);
-    request.error = shown(event[u"error"]).left(longestRequest);
-    request.keyAdded = !event[u"secrets"].toArray().isEmpty();
-    const auto status = QString::number(event[u"status"].toInt());
-    if (event[u"verdict"] == "deny")
+    request.program = shown(event.process);
+    request.rule = shown(event.rule);
+    request.error = shown(event.error).left(longestRequest);
+    request.keyAdded = !event.secrets.empty();
+    const auto status = QString::number(event.status);
+    if (event.verdict == api::HttpVerdict::Deny)
         request.outcome = tr("denied");
-    else if (event[u"dry_run"].toBool())
+    else if (event.dryRun)
         request.outcome = tr("not sent");
-    else if (event[u"verdict"] == "mock")
+    else if (event.verdict == api::HttpVerdict::Mock)
         request.outcome = tr("mock %1").arg(status);
     else
-        request.outcome = event[u"status"].isDouble() ? status : tr("no reply");
+        request.outcome = event.status != 0 ? status : tr("no reply");
     return request;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/api/types/events.h"
 #include "ui/kit/table.h"
 
 #include <QCoreApplication>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -15,8 +15,8 @@ struct ConnectionTotals {
 public:
     enum class Kind { Host, Program, Request };
 
-    /// From an `http` event, with nothing counted yet.
-    static ConnectionTotals ofRequest(const QJsonObject& event);
+    /// With nothing counted yet.
+    static ConnectionTotals ofRequest(const api::HttpEvent& event);
     bool isSameRequest(const ConnectionTotals& other) const;
 
     Cell subjectCell() const;

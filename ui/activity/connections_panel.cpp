@@ -68,13 +68,13 @@ void ConnectionsPanel::layOut()
     layout->addWidget(m_outcome);
 }
 
-void ConnectionsPanel::setSandbox(const QJsonObject& sandbox)
+void ConnectionsPanel::setSandbox(const api::Sandbox& sandbox)
 {
-    m_sandbox = sandbox["name"].toString();
-    m_running = sandbox["state"] == "running" || sandbox["state"] == "suspended";
+    m_sandbox = sandbox.name;
+    m_running = sandbox.state == api::SandboxState::Running || sandbox.state == api::SandboxState::Suspended;
 }
 
-void ConnectionsPanel::add(const QList<QJsonObject>& events)
+void ConnectionsPanel::add(const std::vector<api::Event>& events)
 {
     m_model->add(events);
     if (m_model->dropped() > 0)
@@ -105,11 +105,11 @@ void ConnectionsPanel::askForTraffic()
     if (!isVisible() || !m_running || !m_model->hasOpenConnections() || m_awaitingTraffic)
         return;
     m_awaitingTraffic = true;
-    m_api.call("network.traffic", {{"sandbox", m_sandbox}}, this,
-               [this, asked = m_sandbox](const Api::Reply& reply) {
+    m_api.call(api::NetworkTraffic{.sandbox = m_sandbox}, this,
+               [this, asked = m_sandbox](const Result<api::NetworkTraffic::Reply>& reply) {
                    m_awaitingTraffic = false;
                    if (reply && asked == m_sandbox)
-                       m_model->setTraffic(reply->toArray());
+                       m_model->setTraffic(*reply);
                });
 }
 
@@ -127,32 +127,37 @@ void ConnectionsPanel::offerRules(const QPoint& where)
     menu->addAction((isPrivate ? tr("%1, on your own network") : QStringLiteral("%1"))
                         .arg(QString(target).replace('&', "&&")))
         ->setEnabled(false);
-    const std::pair<QString, QString> scopes[] = {
-        {"run", tr("for this run")}, {"1h", tr("for 1 hour")}, {"project", tr("for this project")}};
+    const std::pair<api::Scope, QString> scopes[] = {{api::Scope::Run, tr("for this run")},
+                                                     {api::Scope::Hour, tr("for 1 hour")},
+                                                     {api::Scope::Project, tr("for this project")}};
     for (const bool allow : {true, false}) {
         menu->addSeparator();
         for (const auto& [scope, words] : scopes) {
-            QJsonObject params{{"sandbox", m_sandbox}, {"host", target}, {"scope", scope}};
-            if (allow && isPrivate)
-                params["private"] = true;
+            const api::HostDecision decision{.sandbox = m_sandbox,
+                                             .host = target.toStdString(),
+                                             .scope = scope,
+                                             .isPrivate = allow && isPrivate};
             const auto success = (allow ? tr("Allowed %1 %2.") : tr("Blocked %1 %2.")).arg(target, words);
-            menu->addAction(
-                    (allow ? tr("Allow %1") : tr("Block %1")).arg(words), this,
-                    [=, this] { setRule(allow ? "network.allow" : "network.block", params, success); })
-                ->setEnabled(m_running || scope == "project");
+            menu->addAction((allow ? tr("Allow %1") : tr("Block %1")).arg(words), this,
+                            [=, this] { setRule(allow, decision, success); })
+                ->setEnabled(m_running || scope == api::Scope::Project);
         }
     }
     menu->popup(where);
 }
 
-void ConnectionsPanel::setRule(const QString& method, const QJsonObject& params, const QString& success)
+void ConnectionsPanel::setRule(bool allow, const api::HostDecision& decision, const QString& success)
 {
-    m_api.call(method, params, this, [this, success](const Api::Reply& reply) {
+    const auto done = [this, success](const Result<api::HostGrant>& reply) {
         if (reply)
             m_outcome->inform(success);
         else
             m_outcome->complain(sentence(reply.error()));
-    });
+    };
+    if (allow)
+        m_api.call(api::NetworkAllow{decision}, this, done);
+    else
+        m_api.call(api::NetworkBlock{decision}, this, done);
 }
 
 } // namespace paddock::ui

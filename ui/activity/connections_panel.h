@@ -1,6 +1,9 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/event.h"
+#include "core/api/types/network.h"
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QPushButton;
@@ -21,8 +24,8 @@ class ConnectionsPanel : public QWidget {
 public:
     explicit ConnectionsPanel(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
-    void add(const QList<QJsonObject>& events);
+    void setSandbox(const api::Sandbox& sandbox);
+    void add(const std::vector<api::Event>& events);
     void clear();
     void setFilter(const QString& text);
     void setEmptyText(const QString& text);
@@ -31,7 +34,7 @@ private:
     void layOut();
     void askForTraffic();
     void offerRules(const QPoint& where);
-    void setRule(const QString& method, const QJsonObject& params, const QString& success);
+    void setRule(bool allow, const api::HostDecision& decision, const QString& success);
 
     Api& m_api;
     ConnectionModel* m_model;
@@ -40,7 +43,7 @@ private:
     Label* m_summary;
     QPushButton* m_change;
     Notice* m_outcome;
-    QString m_sandbox;
+    std::string m_sandbox;
     bool m_running = false;
     bool m_awaitingTraffic = false;
 };

@@ -1,5 +1,6 @@
 #include "ui/activity/end_dialog.h"
 
+#include "core/api/types/usage.h"
 #include "ui/client/api.h"
 #include "ui/kit/dialog.h"
 #include "ui/kit/paragraph.h"
@@ -9,7 +10,7 @@
 
 namespace paddock::ui {
 
-void openEndDialog(Api& api, const QString& sandbox, qint64 seq, const QString& command, QWidget* parent)
+void openEndDialog(Api& api, const std::string& sandbox, qint64 seq, const QString& command, QWidget* parent)
 {
     constexpr qsizetype longest = 300;
     auto* dialog = new Dialog(Dialog::tr("End this program?"), Dialog::tr("End program"), parent);
@@ -25,8 +26,8 @@ void openEndDialog(Api& api, const QString& sandbox, qint64 seq, const QString& 
     dialog->makeCancelTheDefault();
     QObject::connect(dialog, &Dialog::submitted, dialog, [&api, dialog, force, sandbox, seq] {
         dialog->showBusy(Dialog::tr("Ending…"));
-        api.call("process.end", {{"sandbox", sandbox}, {"seq", seq}, {"force", force->isChecked()}}, dialog,
-                 [dialog](const Api::Reply& reply) {
+        api.call(api::ProcessEnd{.sandbox = sandbox, .seq = seq, .force = force->isChecked()}, dialog,
+                 [dialog](const Result<api::Empty>& reply) {
                      reply ? dialog->accept() : dialog->showError(reply.error());
                  });
     });

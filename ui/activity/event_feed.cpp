@@ -1,5 +1,6 @@
 #include "ui/activity/event_feed.h"
 
+#include "core/api/types/usage.h"
 #include "ui/kit/wording.h"
 
 #include <QElapsedTimer>
@@ -20,11 +21,11 @@ constexpr qsizetype largestFlush = 2000;
 EventFeed::EventFeed(Api& api, QObject* parent, qint64 history)
     : QObject(parent), m_api(api), m_history(history)
 {
-    connect(&api, &Api::notification, this, &EventFeed::take);
+    api.on<api::EventsBatch>(this, [this](const api::EventsBatch& batch) { take(batch); });
     connect(&api, &Api::connected, this, &EventFeed::subscribe);
 }
 
-void EventFeed::setSandbox(const QString& name)
+void EventFeed::setSandbox(const std::string& name)
 {
     unsubscribe();
     m_sandbox = name;
@@ -42,7 +43,7 @@ void EventFeed::setActive(bool active)
 
 void EventFeed::subscribe()
 {
-    if (!m_active || m_sandbox.isEmpty())
+    if (!m_active || m_sandbox.empty())
         return;
     delete m_attempt;
     m_attempt = new QObject(this);
@@ -54,17 +55,17 @@ void EventFeed::catchUp()
 {
     // Page by page, because a subscription would send the whole backlog at once, and the window would
     // not answer until it had been read.
-    const QJsonObject page{{"sandbox", m_sandbox}, {"after", m_last}, {"limit", pageSize}};
-    m_api.call("events.list", page, m_attempt, [this](const Api::Reply& reply) {
+    const api::EventsList page{.sandbox = m_sandbox, .after = m_last, .limit = pageSize};
+    m_api.call(page, m_attempt, [this](const Result<api::EventsList::Reply>& reply) {
         if (!reply) {
             emit failed(sentence(reply.error()));
             return;
         }
-        const auto newest = (*reply)["last"].toInteger();
+        const qint64 newest = reply->last;
         if (newest - m_last > 2 * m_history || newest < m_last)
             return skipTo(std::max<qint64>(newest - m_history, 0));
         const auto before = m_last;
-        enqueue((*reply)["events"].toArray());
+        enqueue(reply->events);
         if (m_last > before && newest - m_last > pageSize / 2)
             catchUp();
         else
@@ -75,14 +76,12 @@ void EventFeed::catchUp()
 void EventFeed::skipTo(qint64 seq)
 {
     // The agent itself is among the oldest events.
-    m_api.call("process.list", {{"sandbox", m_sandbox}, {"exec", true}}, m_attempt,
-               [this, seq](const Api::Reply& reply) {
+    m_api.call(api::ProcessList{.sandbox = m_sandbox, .exec = true}, m_attempt,
+               [this, seq](const Result<api::ProcessList::Reply>& reply) {
                    restartAfter(seq);
-                   const auto processes = reply.value_or(QJsonValue()).toArray();
-                   for (const auto process : processes)
-                       if (const auto event = process[u"exec"].toObject();
-                           !event.isEmpty() && event["seq"].toInteger() <= seq)
-                           m_waiting << event;
+                   for (const auto& process : reply.value_or(api::ProcessList::Reply()))
+                       if (process.exec && process.exec->seq() <= seq)
+                           m_waiting.push_back(*process.exec);
                    catchUp();
                });
 }
@@ -90,8 +89,8 @@ void EventFeed::skipTo(qint64 seq)
 void EventFeed::follow()
 {
     m_following = true;
-    m_api.call("events.subscribe", {{"sandbox", m_sandbox}, {"after", m_last}}, m_attempt,
-               [this](const Api::Reply& reply) {
+    m_api.call(api::EventsSubscribe{.sandbox = m_sandbox, .after = m_last}, m_attempt,
+               [this](const Result<api::EventsSubscribe::Reply>& reply) {
                    if (reply)
                        emit subscribed();
                    else
@@ -105,7 +104,7 @@ void EventFeed::unsubscribe()
         return;
     m_following = false;
     delete std::exchange(m_attempt, nullptr);
-    m_api.call("events.unsubscribe", {{"sandbox", m_sandbox}});
+    m_api.call(api::EventsUnsubscribe{.sandbox = m_sandbox});
 }
 
 void EventFeed::restartAfter(qint64 seq)
@@ -116,39 +115,38 @@ void EventFeed::restartAfter(qint64 seq)
     emit restarted();
 }
 
-void EventFeed::take(const QString& method, const QJsonObject& params)
+void EventFeed::take(const api::EventsBatch& batch)
 {
-    if (!m_following || method != "events.batch" || params["sandbox"] != m_sandbox)
+    if (!m_following || batch.sandbox != m_sandbox)
         return;
-    const auto events = params["events"].toArray();
-    enqueue(events);
-    if (events.size() >= pageSize) {
+    enqueue(batch.events);
+    if (std::ssize(batch.events) >= pageSize) {
         unsubscribe();
         subscribe();
     }
 }
 
-void EventFeed::enqueue(const QJsonArray& events)
+void EventFeed::enqueue(const std::vector<api::Event>& events)
 {
-    for (const auto value : events) {
+    for (const api::Event& event : events) {
         // Anything out of turn is left over from an earlier subscription.
-        if (auto event = value.toObject(); event.value("seq").toInteger() == m_last + 1) {
-            m_waiting << std::move(event);
+        if (event.seq() == m_last + 1) {
+            m_waiting.push_back(event);
             ++m_last;
         }
     }
-    if (m_waiting.size() >= largestFlush || !m_resting)
+    if (std::ssize(m_waiting) >= largestFlush || !m_resting)
         flush();
 }
 
 void EventFeed::flush()
 {
-    if (m_waiting.isEmpty())
+    if (m_waiting.empty())
         return;
     QElapsedTimer cost;
     cost.start();
     // Nobody reads a flood as it passes, so it is shown in larger steps.
-    const auto shortest = std::clamp<qint64>(m_waiting.size() / 4, shortestRestMs, floodRestMs);
+    const auto shortest = std::clamp<qint64>(std::ssize(m_waiting) / 4, shortestRestMs, floodRestMs);
     emit arrived(std::exchange(m_waiting, {}));
     if (std::exchange(m_resting, true))
         return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/record.h"
 #include "ui/client/api.h"
 
 namespace paddock::ui {
@@ -13,7 +14,7 @@ public:
     /// starts of programs that still run.
     explicit EventFeed(Api& api, QObject* parent = nullptr, qint64 history = 50000);
 
-    void setSandbox(const QString& name);
+    void setSandbox(const std::string& name);
     /// An inactive feed costs nothing, and catches up when it is active again.
     void setActive(bool active);
     /// How many events came before the first one that was handed on.
@@ -24,7 +25,7 @@ signals:
     void restarted();
     void subscribed();
     void failed(const QString& reason);
-    void arrived(const QList<QJsonObject>& events);
+    void arrived(const std::vector<api::Event>& events);
 
 private:
     void subscribe();
@@ -33,16 +34,16 @@ private:
     void follow();
     void unsubscribe();
     void restartAfter(qint64 seq);
-    void take(const QString& method, const QJsonObject& params);
-    void enqueue(const QJsonArray& events);
+    void take(const api::EventsBatch& batch);
+    void enqueue(const std::vector<api::Event>& events);
     void flush();
 
     Api& m_api;
     qint64 m_history;
     /// Owns the calls of the present subscription, so that replies to an earlier one are dropped.
     QObject* m_attempt = nullptr;
-    QString m_sandbox;
-    QList<QJsonObject> m_waiting;
+    std::string m_sandbox;
+    std::vector<api::Event> m_waiting;
     qint64 m_last = 0;
     qint64 m_skipped = 0;
     bool m_active = false;

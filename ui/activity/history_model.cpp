@@ -1,5 +1,6 @@
 #include "ui/activity/history_model.h"
 
+#include "core/api/types/events.h"
 #include "ui/client/api.h"
 #include "ui/kit/table.h"
 #include "ui/kit/wording.h"
@@ -14,30 +15,45 @@ namespace {
 constexpr int historyPageRows = 200;
 constexpr int pausedCountMs = 250;
 
-Cell historyCell(const QJsonObject& found, int column)
+bool isDenial(const api::Event& event)
+{
+    const auto denies = [](const auto& typed) {
+        return typed && typed->verdict == decltype(typed->verdict)::Deny;
+    };
+    return denies(event.as<api::ConnectEvent>()) || denies(event.as<api::HttpEvent>()) ||
+           denies(event.as<api::CommandEvent>()) || denies(event.as<api::DecisionEvent>()) ||
+           denies(event.as<api::PathEvent>());
+}
+
+bool isCommandLine(api::EventKind kind)
+{
+    return kind == api::EventKind::Exec || kind == api::EventKind::Command ||
+           kind == api::EventKind::HostCommand;
+}
+
+Cell historyCell(const api::FoundEvent& found, int column)
 {
     using theme::Color;
     using theme::Font;
-    const auto event = found["event"].toObject();
+    const api::Event& event = found.event;
     if (column == 0) {
-        const auto time = QDateTime::fromMSecsSinceEpoch(timeOf(event["time"]));
+        const auto time = QDateTime::fromMSecsSinceEpoch(event.time().ms);
         const QString format = time.date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm";
         return {QLocale().toString(time, format), Font::Body, Color::Muted};
     }
     if (column == 1)
-        return {shown(event["kind"]), Font::Body, Color::Muted};
-    const bool denied = event["verdict"] == "deny";
-    return {found["summary"].toString(), event.contains("argv") ? Font::Mono : Font::Body,
-            denied ? Color::Bad : Color::Text};
+        return {shownBytes(event.kindName()), Font::Body, Color::Muted};
+    return {QString::fromStdString(found.summary), isCommandLine(event.kind()) ? Font::Mono : Font::Body,
+            isDenial(event) ? Color::Bad : Color::Text};
 }
 
 } // namespace
 
 HistoryModel::HistoryModel(Api& api, QObject* parent) : QAbstractTableModel(parent), m_api(api) {}
 
-void HistoryModel::search(const QJsonObject& query)
+void HistoryModel::search(const api::AuditSearch& query)
 {
-    if (!m_paused || query["sandbox"] != m_query.value("sandbox"))
+    if (!m_paused || query.sandbox != m_query.sandbox)
         m_newest.reset();
     m_query = query;
     m_following.reset();
@@ -46,10 +62,10 @@ void HistoryModel::search(const QJsonObject& query)
     m_rows.clear();
     m_older.reset();
     endResetModel();
-    if (query.isEmpty())
+    if (query.sandbox.empty())
         return;
-    m_query["limit"] = historyPageRows;
-    m_query["newest_first"] = true;
+    m_query.limit = historyPageRows;
+    m_query.newestFirst = true;
     if (m_newest)
         m_older = *m_newest + 1;
     fetchOlder();
@@ -69,27 +85,24 @@ void HistoryModel::setPaused(bool paused)
 
 void HistoryModel::fetchOlder()
 {
-    QJsonObject params = m_query;
-    if (m_older)
-        params["cursor"] = *m_older;
+    api::AuditSearch params = m_query;
+    params.cursor = m_older;
     if (!m_loading)
         m_loading = std::make_unique<QObject>();
-    m_api.call("audit.search", params, m_loading.get(), [this](const Api::Reply& reply) {
-        const auto page = reply.value_or(QJsonValue()).toObject();
-        const auto found = page["found"].toArray();
-        m_older = page["next"].isDouble() ? std::optional(page["next"].toInteger()) : std::nullopt;
+    m_api.call(params, m_loading.get(), [this](const Result<api::AuditSearch::Reply>& reply) {
+        const auto count = reply ? static_cast<int>(reply->found.size()) : 0;
+        m_older = reply ? reply->next : std::nullopt;
         if (reply && !m_newest)
-            m_newest = page["last"].toInteger();
-        if (!found.isEmpty()) {
-            beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(found.size()) - 1);
-            for (const auto row : found)
-                m_rows.push_back(row.toObject());
+            m_newest = reply->last;
+        if (count > 0) {
+            beginInsertRows({}, rowCount(), rowCount() + count - 1);
+            m_rows.insert(m_rows.end(), reply->found.begin(), reply->found.end());
             endInsertRows();
         }
         if (reply && !m_following)
             restartFollowing();
         // A long search comes in parts, which may have found little.
-        if (m_older && found.size() < historyPageRows / 4 && rowCount() < historyPageRows)
+        if (m_older && count < historyPageRows / 4 && rowCount() < historyPageRows)
             return fetchOlder();
         m_loading.release()->deleteLater();
         emit settled(reply ? QString() : sentence(reply.error()));
@@ -109,13 +122,13 @@ void HistoryModel::restartFollowing()
 void HistoryModel::awaitNewer()
 {
     // A subscription would send every event of a busy sandbox, whatever the search is.
-    m_api.call("events.wait", {{"sandbox", m_query.value("sandbox")}, {"after", m_last}}, m_following.get(),
-               [this](const Api::Reply& reply) {
+    m_api.call(api::EventsWait{.sandbox = m_query.sandbox, .after = m_last}, m_following.get(),
+               [this](const Result<api::EventsWait::Reply>& reply) {
                    if (!reply) {
                        emit settled(sentence(reply.error()));
                        return;
                    }
-                   m_last = (*reply)["last"].toInteger();
+                   m_last = reply->last;
                    if (!m_paused)
                        return fetchNewer();
                    QTimer::singleShot(pausedCountMs, m_following.get(), [this] { awaitNewer(); });
@@ -125,41 +138,40 @@ void HistoryModel::awaitNewer()
 
 void HistoryModel::fetchNewer()
 {
-    QJsonObject params = m_query;
-    params["after"] = m_newest.value_or(0);
-    m_api.call("audit.search", params, m_following.get(), [this](const Api::Reply& reply) {
+    api::AuditSearch params = m_query;
+    params.after = m_newest.value_or(0);
+    m_api.call(params, m_following.get(), [this](const Result<api::AuditSearch::Reply>& reply) {
         if (!reply) {
             emit settled(sentence(reply.error()));
             return;
         }
         // The more there is, the longer the rest: nobody reads a flood as it passes.
-        QTimer::singleShot(static_cast<int>((*reply)["found"].toArray().size()), m_following.get(),
+        QTimer::singleShot(static_cast<int>(reply->found.size()), m_following.get(),
                            [this] { awaitNewer(); });
-        takeNewer(reply->toObject());
+        takeNewer(*reply);
     });
 }
 
-void HistoryModel::takeNewer(const QJsonObject& page)
+void HistoryModel::takeNewer(const api::AuditSearch::Reply& page)
 {
-    const auto found = page["found"].toArray();
-    m_newest = m_last = page["last"].toInteger();
-    const bool leavesGap = page["next"].isDouble();
+    const auto& found = page.found;
+    m_newest = m_last = page.last;
+    const bool leavesGap = page.next.has_value();
     if (leavesGap) {
         m_older.reset();
         keepRows(0);
     }
-    if (!found.isEmpty()) {
+    if (!found.empty()) {
         beginInsertRows({}, 0, static_cast<int>(found.size()) - 1);
-        for (auto row = found.size(); row-- > 0;)
-            m_rows.push_front(found[row].toObject());
+        m_rows.insert(m_rows.begin(), found.begin(), found.end());
         endInsertRows();
     }
     if (leavesGap) {
-        m_older = page["next"].toInteger();
-        if (found.size() < historyPageRows / 4)
+        m_older = page.next;
+        if (std::ssize(found) < historyPageRows / 4)
             fetchMore({});
     } else if (rowCount() > followedRows) {
-        m_older = eventAt(followedRows - 1).value("seq").toInteger();
+        m_older = eventAt(followedRows - 1).seq();
         keepRows(followedRows);
     }
 }
@@ -174,9 +186,9 @@ void HistoryModel::keepRows(int count)
     endRemoveRows();
 }
 
-QJsonObject HistoryModel::eventAt(int row) const
+api::Event HistoryModel::eventAt(int row) const
 {
-    return row >= 0 && row < rowCount() ? m_rows[row]["event"].toObject() : QJsonObject();
+    return row >= 0 && row < rowCount() ? m_rows[row].event : api::Event();
 }
 
 int HistoryModel::rowCount(const QModelIndex& parent) const

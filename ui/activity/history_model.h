@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/record.h"
+
 #include <QAbstractTableModel>
-#include <QJsonArray>
-#include <QJsonObject>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -23,17 +23,16 @@ public:
 
     explicit HistoryModel(Api& api, QObject* parent = nullptr);
 
-    /// Starts again, with parameters of `audit.search`. With none it stays empty.
-    void search(const QJsonObject& query);
+    /// Starts again. Without a sandbox it stays empty.
+    void search(const api::AuditSearch& query);
     /// An inactive model asks for no new events.
     void setActive(bool active);
     /// While paused it only counts new events, and a search leaves them out.
     void setPaused(bool paused);
-    bool isPaused() const { return m_paused; }
     /// How many events, matching or not, have come since the pause.
     qint64 unseen() const { return m_paused && m_newest ? std::max<qint64>(m_last - *m_newest, 0) : 0; }
     bool isCutOff() const { return m_older && rowCount() >= mostRows; }
-    QJsonObject eventAt(int row) const;
+    api::Event eventAt(int row) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -52,15 +51,15 @@ private:
     void restartFollowing();
     void awaitNewer();
     void fetchNewer();
-    void takeNewer(const QJsonObject& page);
+    void takeNewer(const api::AuditSearch::Reply& page);
     void keepRows(int count);
 
     Api& m_api;
-    QJsonObject m_query;
+    api::AuditSearch m_query;
     /// These own the calls under way, and are replaced to drop their replies.
     std::unique_ptr<QObject> m_loading;
     std::unique_ptr<QObject> m_following;
-    std::deque<QJsonObject> m_rows;
+    std::deque<api::FoundEvent> m_rows;
     std::optional<qint64> m_older;  ///< The cursor for more rows below.
     std::optional<qint64> m_newest; ///< The last event that has been searched.
     qint64 m_last = 0;              ///< The last event that is known of.

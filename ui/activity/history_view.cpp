@@ -21,8 +21,8 @@ HistoryView::HistoryView(Api& api, QWidget* parent)
       m_notice(new Notice), m_pages(new QStackedWidget), m_replay(new ReplayPane(api))
 {
     layOut();
-    connect(m_timeline, &Timeline::activated, this, [this](const QJsonObject& event) {
-        if (event["kind"] == "output" || event["kind"] == "terminal")
+    connect(m_timeline, &Timeline::activated, this, [this](const api::Event& event) {
+        if (event.kind() == api::EventKind::Output || event.kind() == api::EventKind::Terminal)
             showReplay(true, event);
     });
     connect(m_replayButton, &QPushButton::clicked, this,
@@ -53,36 +53,36 @@ QPushButton* HistoryView::makeExportButton()
     // Not "Export", which in this window means bringing changes into the project.
     auto* button = new QPushButton(tr("Save as"));
     auto* menu = new QMenu(button);
-    const auto offer = [&](const QString& title, const QString& format, const QString& suffix) {
+    const auto offer = [&](const QString& title, api::RecordFormat format, const QString& suffix) {
         menu->addAction(title, this, [=, this] {
             auto* dialog = new QFileDialog(window(), tr("Save the record"), QDir::homePath());
             dialog->setAttribute(Qt::WA_DeleteOnClose);
             dialog->setAcceptMode(QFileDialog::AcceptSave);
-            dialog->selectFile(m_name + suffix);
+            dialog->selectFile(shown(m_name) + suffix);
             connect(dialog, &QFileDialog::fileSelected, this,
                     [this, format](const QString& path) { exportTo(format, path); });
             dialog->open();
         });
     };
-    offer(tr("Report (HTML)…"), "html", ".html");
-    offer(tr("All events (JSON lines)…"), "jsonl", ".jsonl");
-    offer(tr("Terminal recording (asciicast)…"), "asciicast", ".cast");
+    offer(tr("Report (HTML)…"), api::RecordFormat::Html, ".html");
+    offer(tr("All events (JSON lines)…"), api::RecordFormat::Jsonl, ".jsonl");
+    offer(tr("Terminal recording (asciicast)…"), api::RecordFormat::Asciicast, ".cast");
     button->setMenu(menu);
     return button;
 }
 
 void HistoryView::setSandbox(const QString& name)
 {
-    if (std::exchange(m_name, name) == name)
+    if (std::exchange(m_name, bytesOf(name)) == bytesOf(name))
         return;
     m_calls = std::make_unique<QObject>();
     m_verify->setEnabled(true);
     m_notice->hide();
     showReplay(false);
-    m_timeline->setSandbox(name);
+    m_timeline->setSandbox(m_name);
 }
 
-void HistoryView::showReplay(bool shown, const QJsonObject& event)
+void HistoryView::showReplay(bool shown, const std::optional<api::Event>& event)
 {
     m_pages->setCurrentIndex(shown ? 1 : 0);
     m_timeline->tools()->setEnabled(!shown);
@@ -97,27 +97,28 @@ void HistoryView::verify()
 {
     m_verify->setEnabled(false);
     m_notice->inform(tr("Checking the record…"));
-    m_api.call("audit.verify", {{"sandbox", m_name}}, m_calls.get(), [this](const Api::Reply& reply) {
-        m_verify->setEnabled(true);
-        const auto result = reply.value_or(QJsonValue()).toObject();
-        if (!reply)
-            m_notice->complain(sentence(reply.error()));
-        else if (!result["ok"].toBool())
-            m_notice->complain(tr("The record is not intact. %1").arg(sentence(result["fault"][u"message"])));
-        else
-            m_notice->inform(tr("The record is intact: %1. Its head is %2")
-                                 .arg(counted(result["events"].toInteger(), tr("1 event"), tr("%1 events")),
-                                      shown(result["head"])));
-    });
+    m_api.call(api::AuditVerify{.sandbox = m_name}, m_calls.get(),
+               [this](const Result<api::AuditVerify::Reply>& reply) {
+                   m_verify->setEnabled(true);
+                   if (!reply)
+                       m_notice->complain(sentence(reply.error()));
+                   else if (reply->fault)
+                       m_notice->complain(
+                           tr("The record is not intact. %1").arg(sentence(reply->fault->message)));
+                   else
+                       m_notice->inform(tr("The record is intact: %1. Its head is %2")
+                                            .arg(counted(reply->events, tr("1 event"), tr("%1 events")),
+                                                 shown(reply->head.value_or(""))));
+               });
 }
 
-void HistoryView::exportTo(const QString& format, const QString& path)
+void HistoryView::exportTo(api::RecordFormat format, const QString& path)
 {
     m_notice->inform(tr("Saving…"));
-    saveExport(m_api, {{"sandbox", m_name}, {"format", format}, {"session", m_replay->session()}}, path, this,
+    saveExport(m_api, {.sandbox = m_name, .format = format, .session = m_replay->session()}, path, this,
                [this, path](const Result<>& saved) {
                    if (saved)
-                       m_notice->inform(tr("Saved as %1").arg(shownPath(path)));
+                       m_notice->inform(tr("Saved as %1").arg(shownPath(path.toStdString())));
                    else
                        m_notice->complain(sentence(saved.error()));
                });

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/record.h"
+
 #include <QWidget>
 #include <memory>
 
@@ -22,17 +23,16 @@ public:
 
     /// It may be one that has been removed. Nothing is read until the view is shown.
     void setSandbox(const QString& name);
-    /// `format` is one that `audit.export` takes.
-    void exportTo(const QString& format, const QString& path);
+    void exportTo(api::RecordFormat format, const QString& path);
 
 private:
     void layOut();
     QPushButton* makeExportButton();
-    void showReplay(bool shown, const QJsonObject& event = {});
+    void showReplay(bool shown, const std::optional<api::Event>& event = {});
     void verify();
 
     Api& m_api;
-    QString m_name;
+    std::string m_name;
     std::unique_ptr<QObject> m_calls;
     Timeline* m_timeline;
     QPushButton* m_replayButton;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/limit_changes.h"
+#include "core/api/types/sandbox.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 class QLineEdit;
 
@@ -14,12 +14,12 @@ class Api;
 class LimitsDialog : public Dialog {
     Q_OBJECT
 public:
-    /// `focused` names the limit to start on, such as "memory".
-    LimitsDialog(Api& api, const QJsonObject& sandbox, const QString& focused, QWidget* parent);
+    /// `focused` is the limit to start on.
+    LimitsDialog(Api& api, const api::Sandbox& sandbox, api::LimitKind focused, QWidget* parent);
 
 private:
     struct Field {
-        QString limit;
+        std::optional<std::string> api::LimitChanges::* change;
         QString before;
         QLineEdit* edit;
     };
@@ -27,7 +27,7 @@ private:
     void apply();
 
     Api& m_api;
-    QJsonValue m_sandbox;
+    std::string m_sandbox;
     QList<Field> m_fields;
 };
 

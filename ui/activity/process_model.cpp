@@ -26,7 +26,7 @@ struct ProcessModel::Node {
     bool expired = false;  ///< Old enough to be dropped, once no child is left.
 
     QString command;
-    QString folder;
+    std::string folder;
     qint64 seq = 0;
     qint64 pid = 0;
     qint64 startMs = 0;
@@ -60,35 +60,43 @@ void ProcessModel::clear()
     endResetModel();
 }
 
-void ProcessModel::add(const QList<QJsonObject>& events)
+void ProcessModel::add(const std::vector<api::Event>& events)
 {
     for (const auto& event : events) {
-        const auto kind = event[u"kind"].toString();
-        if (kind == u"exec") {
-            started(event);
-        } else if (kind == u"exit") {
-            exited(event);
-        } else if (kind == u"command") {
-            screened(event);
-        } else if (auto* told = kind == u"signal" ? liveNode(event[u"pid"].toInteger()) : nullptr) {
-            told->toldToEnd = true;
-            touch(told);
-        } else if (kind == u"connect" || kind == u"disconnect") {
-            held(event);
-        } else if (kind == u"start" || kind == u"stop") {
-            const auto now = timeOf(event[u"time"]);
-            while (!m_live.empty()) {
-                auto* node = end(m_live.begin()->first);
-                node->durationMs = now - node->startMs;
+        if (const auto exec = event.as<api::ExecEvent>()) {
+            started(*exec, event.seq(), event.time());
+        } else if (const auto exit = event.as<api::ExitEvent>()) {
+            exited(*exit);
+        } else if (const auto command = event.as<api::CommandEvent>()) {
+            commandCaught(*command, event.time());
+        } else if (const auto signal = event.as<api::SignalEvent>()) {
+            if (auto* told = liveNode(signal->pid)) {
+                told->toldToEnd = true;
+                touch(told);
             }
-            for (const auto& [pid, node] : std::exchange(m_asking, {}))
-                retire(node);
-            m_holds.clear();
-            m_samples.clear();
+        } else if (const auto opened = event.as<api::ConnectEvent>()) {
+            setHolder(opened->connection,
+                      opened->verdict == api::RuleVerdict::Hold ? opened->pid : std::nullopt);
+        } else if (const auto closed = event.as<api::DisconnectEvent>()) {
+            setHolder(closed->connection, std::nullopt);
+        } else if (event.as<api::StartEvent>() || event.as<api::StopEvent>()) {
+            endAll(event.time());
         }
     }
     publish();
     trim();
+}
+
+void ProcessModel::endAll(api::Time time)
+{
+    while (!m_live.empty()) {
+        auto* node = end(m_live.begin()->first);
+        node->durationMs = time.ms - node->startMs;
+    }
+    for (const auto& [pid, node] : std::exchange(m_asking, {}))
+        retire(node);
+    m_holds.clear();
+    m_samples.clear();
 }
 
 ProcessModel::Node* ProcessModel::liveNode(qint64 pid) const
@@ -97,19 +105,20 @@ ProcessModel::Node* ProcessModel::liveNode(qint64 pid) const
     return found == m_live.end() ? nullptr : found->second;
 }
 
-ProcessModel::Node* ProcessModel::append(Node* above, const QJsonObject& event)
+ProcessModel::Node* ProcessModel::append(Node* above, int pid, const std::vector<std::string>& argv,
+                                         const std::string& folder, api::Time time)
 {
     if (!above)
         above = m_root.get();
     if (above->depth == deepest)
         above = above->parent;
     auto* node = above->children.emplace_back(std::make_unique<Node>()).get();
-    node->pid = event[u"pid"].toInteger();
-    node->startMs = timeOf(event[u"time"]);
-    node->command = shownCommand(event[u"argv"]);
+    node->pid = pid;
+    node->startMs = time.ms;
+    node->command = shownCommand(argv);
     if (node->command.size() > longestCommand)
         node->command = node->command.left(longestCommand) + u'…';
-    node->folder = event[u"cwd"].toString().left(longestCommand);
+    node->folder = folder.substr(0, longestCommand);
     node->parent = above;
     node->depth = above->depth + 1;
     node->row = static_cast<int>(above->children.size()) - 1;
@@ -119,38 +128,38 @@ ProcessModel::Node* ProcessModel::append(Node* above, const QJsonObject& event)
     return node;
 }
 
-void ProcessModel::started(const QJsonObject& event)
+void ProcessModel::started(const api::ExecEvent& event, qint64 seq, api::Time time)
 {
-    const auto pid = event[u"pid"].toInteger();
+    const auto pid = event.pid;
     auto* before = end(pid);
     const auto asked = m_asking.extract(pid);
-    auto* node =
-        asked ? asked.mapped() : append(before ? before : liveNode(event[u"ppid"].toInteger()), event);
+    auto* node = asked ? asked.mapped()
+                       : append(before ? before : liveNode(event.ppid), pid, event.argv, event.cwd, time);
     if (asked) {
         node->outcome = Node::Outcome::Running;
-        node->startMs = timeOf(event[u"time"]);
+        node->startMs = time.ms;
         touch(node);
     }
     if (before) {
         before->outcome = Node::Outcome::Replaced;
         before->durationMs = node->startMs - before->startMs;
     }
-    node->seq = event[u"seq"].toInteger();
+    node->seq = seq;
     m_live[pid] = node;
 }
 
 // A command that a rule has caught is listed although it has not run. Once allowed, its exec event follows.
-void ProcessModel::screened(const QJsonObject& event)
+void ProcessModel::commandCaught(const api::CommandEvent& event, api::Time time)
 {
-    if (event[u"verdict"] == "allow")
+    if (event.verdict == api::RuleVerdict::Allow)
         return;
-    const auto pid = event[u"pid"].toInteger();
+    const auto pid = event.pid;
     const auto asked = m_asking.extract(pid);
-    const bool denied = event[u"verdict"] == "deny";
+    const bool denied = event.verdict == api::RuleVerdict::Deny;
     if (asked && !denied)
         retire(asked.mapped());
-    auto* above = m_live.contains(pid) ? liveNode(pid) : liveNode(event[u"ppid"].toInteger());
-    auto* node = asked && denied ? asked.mapped() : append(above, event);
+    auto* above = m_live.contains(pid) ? liveNode(pid) : liveNode(event.ppid);
+    auto* node = asked && denied ? asked.mapped() : append(above, pid, event.argv, event.cwd, time);
     if (denied)
         retire(node);
     else
@@ -165,7 +174,7 @@ ProcessModel::Node* ProcessModel::ownerOf(qint64 pid) const
     return liveNode(pid);
 }
 
-void ProcessModel::setUsage(const QJsonArray& processes, qint64 elapsedMs)
+void ProcessModel::setUsage(const std::vector<api::LiveProcess>& processes, qint64 elapsedMs)
 {
     const auto before = std::exchange(m_samples, {});
     for (const auto& [pid, node] : m_live) {
@@ -174,14 +183,14 @@ void ProcessModel::setUsage(const QJsonArray& processes, qint64 elapsedMs)
         touch(node);
     }
     // Parents come before their children.
-    for (const QJsonValue process : processes) {
-        const auto pid = process[u"pid"].toInteger();
-        const auto cpuMs = process[u"cpu_ms"].toInteger();
-        m_samples[pid] = {process[u"ppid"].toInteger(), cpuMs};
+    for (const api::LiveProcess& process : processes) {
+        const auto pid = process.pid;
+        const auto cpuMs = process.cpuMs;
+        m_samples[pid] = {process.ppid, cpuMs};
         auto* node = ownerOf(pid);
         if (!node)
             continue;
-        node->memory = node->memory.value_or(0) + process[u"memory"].toInteger();
+        node->memory = node->memory.value_or(0) + static_cast<qint64>(process.memory);
         if (elapsedMs == 0 || before.empty())
             continue;
         const auto spent = std::max<qint64>(cpuMs - (before.contains(pid) ? before.at(pid).cpuMs : 0), 0);
@@ -190,48 +199,47 @@ void ProcessModel::setUsage(const QJsonArray& processes, qint64 elapsedMs)
     publish();
 }
 
-void ProcessModel::setPorts(const QJsonArray& listening)
+void ProcessModel::setPorts(const std::vector<api::PortList::Listener>& listening)
 {
     for (const auto& [pid, node] : m_live)
         if (std::exchange(node->port, 0) != 0)
             touch(node);
-    for (const QJsonValue listener : listening) {
-        if (auto* node = ownerOf(listener[u"pid"].toInteger()); node && node->port == 0) {
-            node->port = listener[u"port"].toInt();
+    for (const auto& listener : listening) {
+        if (auto* node = ownerOf(listener.pid.value_or(0)); node && node->port == 0) {
+            node->port = listener.port;
             touch(node);
         }
     }
     publish();
 }
 
-void ProcessModel::exited(const QJsonObject& event)
+void ProcessModel::exited(const api::ExitEvent& event)
 {
-    auto* node = end(event[u"pid"].toInteger());
+    auto* node = end(event.pid);
     if (!node)
         return;
-    node->durationMs = event[u"duration_ms"].toInteger();
-    if (event[u"signal"].isDouble()) {
+    node->durationMs = event.durationMs;
+    if (event.signal) {
         node->outcome = Node::Outcome::Signalled;
-        node->status = event[u"signal"].toInt();
-    } else if (event[u"exit_code"].isDouble()) {
+        node->status = *event.signal;
+    } else if (event.exitCode) {
         node->outcome = Node::Outcome::Exited;
-        node->status = event[u"exit_code"].toInt();
+        node->status = *event.exitCode;
     }
 }
 
-void ProcessModel::held(const QJsonObject& event)
+void ProcessModel::setHolder(quint64 connection, std::optional<int> pid)
 {
-    const auto count = [this](qint64 pid, int step) {
-        if (const auto found = m_live.find(pid); found != m_live.end()) {
+    const auto count = [this](qint64 holder, int step) {
+        if (const auto found = m_live.find(holder); found != m_live.end()) {
             found->second->holds = std::max(0, found->second->holds + step);
             touch(found->second);
         }
     };
-    const auto connection = event[u"connection"].toInteger();
     if (const auto hold = m_holds.extract(connection))
         count(hold.mapped(), -1);
-    if (event[u"verdict"] == "hold")
-        count(m_holds[connection] = event[u"pid"].toInteger(), 1);
+    if (pid)
+        count(m_holds[connection] = *pid, 1);
 }
 
 ProcessModel::Node* ProcessModel::end(qint64 pid)

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/api/types/events.h"
+#include "core/api/types/ports.h"
+#include "core/api/types/usage.h"
 #include "ui/kit/table.h"
 
 #include <QAbstractItemModel>
-#include <QJsonArray>
-#include <QJsonObject>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -30,12 +31,10 @@ public:
     ~ProcessModel() override;
 
     /// Announces a batch with one insertion for each parent, not one for each row.
-    void add(const QList<QJsonObject>& events);
-    /// Takes the result of process.list. A process that has run no program counts towards its nearest
-    /// ancestor that has.
-    void setUsage(const QJsonArray& processes, qint64 elapsedMs);
-    /// Takes `listening` of port.list.
-    void setPorts(const QJsonArray& listening);
+    void add(const std::vector<api::Event>& events);
+    /// A process that has run no program counts towards its nearest ancestor that has.
+    void setUsage(const std::vector<api::LiveProcess>& processes, qint64 elapsedMs);
+    void setPorts(const std::vector<api::PortList::Listener>& listening);
     void clear();
 
     qint64 running() const { return static_cast<qint64>(m_live.size()); }
@@ -60,14 +59,17 @@ private:
     QModelIndex indexOf(const Node* node, int column = 0) const;
     Cell stateOf(const Node& node) const;
 
-    Node* append(Node* above, const QJsonObject& event);
+    Node* append(Node* above, int pid, const std::vector<std::string>& argv, const std::string& folder,
+                 api::Time time);
     Node* liveNode(qint64 pid) const;
     Node* ownerOf(qint64 pid) const;
-    void screened(const QJsonObject& event);
+    void commandCaught(const api::CommandEvent& event, api::Time time);
     void retire(Node* node);
-    void started(const QJsonObject& event);
-    void exited(const QJsonObject& event);
-    void held(const QJsonObject& event);
+    void started(const api::ExecEvent& event, qint64 seq, api::Time time);
+    void exited(const api::ExitEvent& event);
+    /// `pid` waits for the connection. Without one, nobody does any more.
+    void setHolder(quint64 connection, std::optional<int> pid);
+    void endAll(api::Time time);
     Node* end(qint64 pid);
     void touch(Node* node);
     void publish();
@@ -76,7 +78,7 @@ private:
 
     std::unique_ptr<Node> m_root;
     std::unordered_map<qint64, Node*> m_live;     ///< By pid.
-    std::unordered_map<qint64, qint64> m_holds;   ///< The pid behind each held connection.
+    std::unordered_map<quint64, qint64> m_holds;  ///< The pid behind each held connection.
     std::unordered_map<qint64, Node*> m_asking;   ///< Commands that wait for an answer, by pid.
     std::unordered_map<qint64, Sample> m_samples; ///< By pid.
     std::deque<Node*> m_ended;                    ///< In the order in which they will be dropped.

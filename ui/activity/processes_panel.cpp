@@ -48,10 +48,9 @@ private:
 
 ProcessesPanel::ProcessesPanel(Api& api, QWidget* parent)
     : QWidget(parent), m_api(api), m_model(new ProcessModel(this)), m_shown(new ProcessFilter(m_model)),
-      m_tree(new Table(m_shown, tr("Processes"))),
-      m_usage(new Poll(api, "process.list", std::chrono::seconds(1), this)),
-      m_ports(new Poll(api, "port.list", std::chrono::seconds(2), this)),
-      m_end(new QAction(tr("End program…"), this)), m_copy(new QAction(tr("Copy the command"), this)),
+      m_tree(new Table(m_shown, tr("Processes"))), m_usage(new Poll(api, std::chrono::seconds(1), this)),
+      m_ports(new Poll(api, std::chrono::seconds(2), this)), m_end(new QAction(tr("End program…"), this)),
+      m_copy(new QAction(tr("Copy the command"), this)),
       m_openPort(new QAction(tr("Open the program's port"), this))
 {
     m_tree->setRootIsDecorated(true);
@@ -62,14 +61,6 @@ ProcessesPanel::ProcessesPanel(Api& api, QWidget* parent)
     addActions();
     followTheEnd();
     connect(m_shown, &QAbstractItemModel::rowsInserted, this, &ProcessesPanel::expandNew);
-    connect(m_usage, &Poll::answered, this, [this](const QJsonValue& list, qint64 elapsedMs) {
-        m_model->setUsage(list.toArray(), elapsedMs);
-    });
-    connect(m_ports, &Poll::answered, this, [this](const QJsonValue& ports) {
-        m_forwards = ports["forwards"];
-        m_model->setPorts(ports["listening"].toArray());
-        updateActions();
-    });
 }
 
 void ProcessesPanel::addActions()
@@ -121,18 +112,28 @@ void ProcessesPanel::updateActions()
 {
     const auto row = selected();
     m_copy->setEnabled(row.isValid());
-    m_end->setEnabled(m_state == "running" && row.data(ProcessModel::runsRole).toBool());
-    m_openPort->setEnabled(m_state == "running" && row.data(ProcessModel::portRole).toInt() > 0);
+    m_end->setEnabled(m_state == api::SandboxState::Running && row.data(ProcessModel::runsRole).toBool());
+    m_openPort->setEnabled(m_state == api::SandboxState::Running &&
+                           row.data(ProcessModel::portRole).toInt() > 0);
 }
 
 void ProcessesPanel::updatePolls()
 {
-    for (auto* poll : {m_usage, m_ports}) {
-        if (m_visible && (m_state == "running" || (m_state == "suspended" && poll == m_usage)))
-            poll->start({{"sandbox", m_sandbox}});
-        else
-            poll->stop();
-    }
+    const bool runs = m_visible && m_state == api::SandboxState::Running;
+    if (runs || (m_visible && m_state == api::SandboxState::Suspended))
+        m_usage->start(api::ProcessList{.sandbox = m_sandbox},
+                       [this](const api::ProcessList::Reply& processes, qint64 elapsedMs) {
+                           m_model->setUsage(processes, elapsedMs);
+                       });
+    else
+        m_usage->stop();
+    if (!runs)
+        return m_ports->stop();
+    m_ports->start(api::PortList{.sandbox = m_sandbox}, [this](const api::PortList::Reply& ports, qint64) {
+        m_forwards = ports.forwards;
+        m_model->setPorts(ports.listening);
+        updateActions();
+    });
 }
 
 void ProcessesPanel::showEvent(QShowEvent*)
@@ -148,15 +149,15 @@ void ProcessesPanel::hideEvent(QHideEvent*)
     updatePolls();
 }
 
-void ProcessesPanel::setSandbox(const QJsonObject& sandbox)
+void ProcessesPanel::setSandbox(const api::Sandbox& sandbox)
 {
-    m_sandbox = sandbox["name"].toString();
-    m_state = sandbox["state"].toString();
+    m_sandbox = sandbox.name;
+    m_state = sandbox.state;
     updatePolls();
     updateActions();
 }
 
-void ProcessesPanel::add(const QList<QJsonObject>& events)
+void ProcessesPanel::add(const std::vector<api::Event>& events)
 {
     const bool first = m_model->rowCount() == 0;
     m_model->add(events);
@@ -238,15 +239,15 @@ void ProcessesPanel::expandNew(const QModelIndex& parent, int first, int last)
 
 void ProcessesPanel::openPort()
 {
-    const int port = selected().data(ProcessModel::portRole).toInt();
-    const auto visit = [](const QJsonValue& forward) {
-        QDesktopServices::openUrl(QUrl(forward["url"].toString()));
+    const auto port = static_cast<std::uint16_t>(selected().data(ProcessModel::portRole).toInt());
+    const auto visit = [](const api::Forward& forward) {
+        QDesktopServices::openUrl(QUrl(QString::fromStdString(forward.url)));
     };
-    for (const QJsonValue forward : m_forwards.toArray())
-        if (forward["port"] == port)
+    for (const api::Forward& forward : m_forwards)
+        if (forward.port == port)
             return visit(forward);
-    m_api.call("port.forward", {{"sandbox", m_sandbox}, {"port", port}}, this,
-               [this, visit](const Api::Reply& reply) {
+    m_api.call(api::PortForward{.sandbox = m_sandbox, .port = port}, this,
+               [this, visit](const Result<api::Forward>& reply) {
                    if (reply)
                        visit(*reply);
                    else

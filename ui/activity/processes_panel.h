@@ -1,6 +1,9 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/event.h"
+#include "core/api/types/ports.h"
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QAction;
@@ -19,8 +22,8 @@ class ProcessesPanel : public QWidget {
 public:
     explicit ProcessesPanel(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
-    void add(const QList<QJsonObject>& events);
+    void setSandbox(const api::Sandbox& sandbox);
+    void add(const std::vector<api::Event>& events);
     void clear();
     void setFilter(const QString& text);
     void setRunningOnly(bool only);
@@ -58,9 +61,9 @@ private:
     QAction* m_end;
     QAction* m_copy;
     QAction* m_openPort;
-    QString m_sandbox;
-    QString m_state;
-    QJsonValue m_forwards;
+    std::string m_sandbox;
+    api::SandboxState m_state = api::SandboxState::Stopped;
+    std::vector<api::Forward> m_forwards;
     qint64 m_wantedSeq = 0;
     bool m_visible = false;
     bool m_following = true; ///< The tree is scrolled to its end, and stays there as it grows.

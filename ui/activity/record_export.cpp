@@ -6,18 +6,17 @@
 
 namespace paddock::ui {
 
-void fetchExport(Api& api, const QJsonObject& params, QObject* context, const OnPiece& onPiece,
+void fetchExport(Api& api, const api::AuditExport& params, QObject* context, const OnPiece& onPiece,
                  const std::function<void(const Result<>&)>& done)
 {
-    api.call("audit.export", params, context, [=, &api](const Api::Reply& reply) {
+    api.call(params, context, [=, &api](const Result<api::AuditExport::Reply>& reply) {
         if (!reply)
             return done(fail(reply.error()));
-        const auto piece = reply->toObject();
-        QJsonObject next = params;
-        next["after"] = piece["next"];
-        next["session"] = piece["session"];
-        onPiece(QByteArray::fromBase64(piece["data"].toString().toLatin1()), [=, &api] {
-            if (next["after"].isNull())
+        api::AuditExport next = params;
+        next.after = reply->next.value_or(0);
+        next.session = reply->session;
+        onPiece(QByteArray::fromStdString(reply->data.data), [=, &api, last = !reply->next] {
+            if (last)
                 done({});
             else
                 fetchExport(api, next, context, onPiece, done);
@@ -25,7 +24,7 @@ void fetchExport(Api& api, const QJsonObject& params, QObject* context, const On
     });
 }
 
-void saveExport(Api& api, const QJsonObject& params, const QString& path, QObject* context,
+void saveExport(Api& api, const api::AuditExport& params, const QString& path, QObject* context,
                 const std::function<void(const Result<>&)>& done)
 {
     // One thread at a time uses it. After a failed write, commit() fails too.

@@ -13,6 +13,7 @@
 #include <QJsonDocument>
 #include <QPushButton>
 #include <QSlider>
+#include <algorithm>
 
 namespace paddock::ui {
 namespace {
@@ -70,9 +71,9 @@ ReplayPane::ReplayPane(Api& api, QWidget* parent)
     connect(m_placeholder, &Placeholder::retry, this, [this] { open(m_sandbox); });
 }
 
-QString ReplayPane::session() const
+std::string ReplayPane::session() const
 {
-    return m_terminals->currentData().toJsonObject().value("session").toString();
+    return m_terminals->currentIndex() < 0 ? "" : m_listed.at(m_terminals->currentIndex()).event.session;
 }
 
 void ReplayPane::hideEvent(QHideEvent*)
@@ -87,44 +88,58 @@ void ReplayPane::clear()
     m_frames.clear();
     m_shown = 0;
     m_terminals->clear();
+    m_listed.clear();
     showPlayer(false);
 }
 
-void ReplayPane::open(const QString& sandbox, const QJsonObject& event)
+void ReplayPane::open(const std::string& sandbox, const std::optional<api::Event>& event)
 {
     clear();
     m_sandbox = sandbox;
     m_placeholder->showLoading(tr("Loading the recording…"));
-    listTerminals({{"sandbox", sandbox}, {"kinds", QJsonArray{"terminal"}}, {"newest_first", true}}, event);
+    listTerminals({.sandbox = sandbox, .kinds = {api::nameOf(api::EventKind::Terminal)}, .newestFirst = true},
+                  event);
 }
 
-void ReplayPane::listTerminals(const QJsonObject& params, const QJsonObject& event)
+void ReplayPane::listTerminals(const api::AuditSearch& search, const std::optional<api::Event>& event)
 {
-    m_api.call("audit.search", params, m_calls.get(), [=, this](const Api::Reply& reply) {
+    m_api.call(search, m_calls.get(), [=, this](const Result<api::AuditSearch::Reply>& reply) {
         if (!reply)
             return m_placeholder->showError(tr("The recording cannot be read"), sentence(reply.error()),
                                             true);
-        for (const auto found : (*reply)[u"found"].toArray()) {
-            const auto terminal = found[u"event"].toObject();
-            const auto time = QDateTime::fromMSecsSinceEpoch(timeOf(terminal["time"]));
-            m_terminals->addItem((terminal["main"].toBool() ? tr("Main, %1") : tr("Other, %1"))
-                                     .arg(QLocale().toString(time, "d MMM HH:mm")),
-                                 terminal);
+        for (const api::FoundEvent& found : reply->found) {
+            const auto terminal = found.event.as<api::TerminalEvent>();
+            if (!terminal)
+                continue;
+            m_listed.push_back({found.event.time(), *terminal});
+            const auto time = QDateTime::fromMSecsSinceEpoch(m_listed.back().opened.ms);
+            m_terminals->addItem((terminal->main ? tr("Main, %1") : tr("Other, %1"))
+                                     .arg(QLocale().toString(time, "d MMM HH:mm")));
         }
-        if (const auto cursor = (*reply)[u"next"]; !cursor.isNull()) {
-            QJsonObject next = params;
-            next["cursor"] = cursor;
-            return listTerminals(next, event);
-        }
-        if (m_terminals->count() == 0)
-            return m_placeholder->showEmpty(tr("Nothing to replay"), tr("No command here had a terminal."));
-        for (int at = m_terminals->count() - 1; at >= 0; --at)
-            if (const auto terminal = m_terminals->itemData(at).toJsonObject();
-                event.isEmpty() ? terminal["main"].toBool() : terminal["session"] == event["session"])
-                m_terminals->setCurrentIndex(at);
-        const qint64 start = timeOf(m_terminals->currentData().toJsonObject().value("time"));
-        load(event["kind"] == "output" ? std::optional(timeOf(event["time"]) - start + 1) : std::nullopt);
+        if (!reply->next)
+            return choose(event);
+        api::AuditSearch next = search;
+        next.cursor = reply->next;
+        listTerminals(next, event);
     });
+}
+
+void ReplayPane::choose(const std::optional<api::Event>& event)
+{
+    if (m_listed.empty())
+        return m_placeholder->showEmpty(tr("Nothing to replay"), tr("No command here had a terminal."));
+    const auto output = event ? event->as<api::OutputEvent>() : std::nullopt;
+    const auto opening = event ? event->as<api::TerminalEvent>() : std::nullopt;
+    const std::string wanted = output ? output->session : opening ? opening->session : "";
+    const auto found = std::ranges::find_if(m_listed, [&](const Terminal& terminal) {
+        return event ? terminal.event.session == wanted : terminal.event.main;
+    });
+    if (found != m_listed.end())
+        m_terminals->setCurrentIndex(static_cast<int>(found - m_listed.begin()));
+    std::optional<qint64> pauseAt;
+    if (event && output)
+        pauseAt = event->time().ms - m_listed.at(m_terminals->currentIndex()).opened.ms + 1;
+    load(pauseAt);
 }
 
 QList<ReplayPane::Frame> ReplayPane::parse(const QByteArray& lines)
@@ -171,7 +186,7 @@ void ReplayPane::load(std::optional<qint64> pauseAt)
         seek(m_position->value());
         setPlaying(!pauseAt && isVisible());
     };
-    fetchExport(m_api, {{"sandbox", m_sandbox}, {"format", "asciicast"}, {"session", session()}},
+    fetchExport(m_api, {.sandbox = m_sandbox, .format = api::RecordFormat::Asciicast, .session = session()},
                 m_calls.get(), onPiece, onLoaded);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/api/types/events.h"
+#include "core/api/types/record.h"
+
 #include <QElapsedTimer>
-#include <QJsonObject>
 #include <QTimer>
 #include <QWidget>
 #include <memory>
@@ -26,11 +28,11 @@ public:
 
     /// Lists the sandbox's terminals. Given a `terminal` or `output` event it pauses at that moment, and else
     /// it plays the last main command's terminal from its start.
-    void open(const QString& sandbox, const QJsonObject& event = {});
+    void open(const std::string& sandbox, const std::optional<api::Event>& event = {});
     /// Lets go of the recording.
     void clear();
     /// The id of the terminal that is chosen, or empty.
-    QString session() const;
+    std::string session() const;
 
 protected:
     void hideEvent(QHideEvent* event) override;
@@ -41,9 +43,14 @@ private:
         QByteArray output;
         QSize size; ///< Columns and rows, if it is a change of size.
     };
+    struct Terminal {
+        api::Time opened;
+        api::TerminalEvent event;
+    };
     static QList<Frame> parse(const QByteArray& lines);
 
-    void listTerminals(const QJsonObject& params, const QJsonObject& event);
+    void listTerminals(const api::AuditSearch& search, const std::optional<api::Event>& event);
+    void choose(const std::optional<api::Event>& event);
     void load(std::optional<qint64> pauseAt);
     void showPlayer(bool ready);
     void setPlaying(bool playing);
@@ -51,7 +58,8 @@ private:
     void tick();
 
     Api& m_api;
-    QString m_sandbox;
+    std::string m_sandbox;
+    std::vector<Terminal> m_listed; ///< One for each item of m_terminals.
     std::unique_ptr<QObject> m_calls;
     TerminalView* m_view;
     Placeholder* m_placeholder;

@@ -1,5 +1,6 @@
 #include "ui/activity/timeline.h"
 
+#include "core/base/text/bytes.h"
 #include "ui/activity/history_model.h"
 #include "ui/client/api.h"
 #include "ui/kit/notice.h"
@@ -8,25 +9,30 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QJsonDocument>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollBar>
+#include <nlohmann/json.hpp>
 
 namespace paddock::ui {
 namespace {
 
-QString fieldLines(const QJsonObject& event)
+/// Whatever the event holds, since it may be damaged or of a later release.
+QString fieldLines(const api::Event& event)
 {
+    const api::Any fields = api::encodeAny(event);
     QStringList lines;
-    for (auto field = event.begin(); field != event.end(); ++field) {
-        const QByteArray wrapped = QJsonDocument(QJsonArray{field.value()}).toJson(QJsonDocument::Compact);
-        const QString value = field->isString()       ? shown(field.value())
-                              : field.key() == "argv" ? shownCommand(field.value())
-                                                      : shown(QString(wrapped.mid(1).chopped(1)));
-        if (!field->isNull())
-            lines << shown(field.key()) + ": " + value;
+    for (const auto& field : fields.json().items()) {
+        const Json& value = field.value();
+        if (value.is_null())
+            continue;
+        QString words =
+            shown(value.is_string() ? value.get<std::string>() : text::fromWire(text::encodeJson(value)));
+        if (field.key() == "argv")
+            if (const auto argv = api::decode<std::vector<std::string>>(value))
+                words = shownCommand(*argv);
+        lines << shown(field.key()) + ": " + words;
     }
     return lines.join('\n');
 }
@@ -76,19 +82,24 @@ Timeline::Timeline(Api& api, QWidget* parent)
 
 void Timeline::addFilters()
 {
-    const auto offer = [this](const QString& title, const QJsonArray& kinds, bool denied = false) {
-        m_kinds->addItem(title, QJsonObject{{"kinds", kinds}, {"denied", denied}});
+    using enum api::EventKind;
+    const auto offer = [this](const QString& title, std::initializer_list<api::EventKind> kinds,
+                              bool denied = false) {
+        api::AuditSearch filter{.denied = denied};
+        for (const auto kind : kinds)
+            filter.kinds.emplace_back(api::nameOf(kind));
+        m_filters.push_back(std::move(filter));
+        m_kinds->addItem(title);
     };
     offer(tr("Everything"), {});
     offer(tr("Denied"), {}, true);
-    offer(tr("Commands"), {"exec", "command", "signal"});
-    offer(tr("Network"), {"connect", "disconnect", "http", "secret", "listen", "forward"});
-    offer(tr("Decisions"), {"request", "decision", "revoke", "path"});
-    offer(tr("Agent"), {"agent", "given"});
-    offer(tr("Policy"), {"policy", "limits", "limit", "mount", "unmount"});
-    offer(tr("Exports"),
-          {"export", "patch", "download", "undo", "update", "discard", "undiscard", "edit", "keep"});
-    offer(tr("Terminal"), {"terminal", "output", "output-limit"});
+    offer(tr("Commands"), {Exec, Command, Signal});
+    offer(tr("Network"), {Connect, Disconnect, Http, Secret, Listen, Forward});
+    offer(tr("Decisions"), {Request, Decision, Revoke, Path});
+    offer(tr("Agent"), {Agent, Given});
+    offer(tr("Policy"), {Policy, Limits, Limit, Mount, Unmount});
+    offer(tr("Exports"), {Export, Patch, Download, Undo, Update, Discard, Undiscard, Edit, Keep});
+    offer(tr("Terminal"), {Terminal, Output, OutputLimit});
     m_kinds->setMaxVisibleItems(m_kinds->count());
 }
 
@@ -123,7 +134,7 @@ void Timeline::layOut()
     setFocusProxy(m_table);
 }
 
-void Timeline::setSandbox(const QString& name)
+void Timeline::setSandbox(const std::string& name)
 {
     m_name = name;
     setPause(Pause::None);
@@ -147,12 +158,12 @@ void Timeline::reload()
     m_typing.stop();
     m_error.clear();
     setPause(m_pause == Pause::Asked ? Pause::Asked : Pause::None);
-    m_stale = !isVisible() || m_name.isEmpty();
-    auto query = m_kinds->currentData().toJsonObject();
-    query["sandbox"] = m_name;
-    query["text"] = wireOf(m_search->text().toStdString());
+    m_stale = !isVisible() || m_name.empty();
+    auto query = m_filters.at(m_kinds->currentIndex());
+    query.sandbox = m_name;
+    query.text = m_search->text().toStdString();
     m_table->setEmptyText(m_search->text().isEmpty() ? tr("Loading…") : tr("Searching…"));
-    m_model->search(m_stale ? QJsonObject() : query);
+    m_model->search(m_stale ? api::AuditSearch() : query);
     showDetails();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/record.h"
+
 #include <QTimer>
 #include <QWidget>
 
@@ -26,10 +27,10 @@ public:
     /// The search, the filter and the pause, which the owner has to put into a layout.
     QWidget* tools() const { return m_tools; }
     /// It may be one that has been removed. This starts afresh even with the same name.
-    void setSandbox(const QString& name);
+    void setSandbox(const std::string& name);
 
 signals:
-    void activated(const QJsonObject& event);
+    void activated(const paddock::api::Event& event);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -46,7 +47,8 @@ private:
     void showStatus();
     void showDetails();
 
-    QString m_name;
+    std::string m_name;
+    std::vector<api::AuditSearch> m_filters; ///< One for each item of m_kinds.
     HistoryModel* m_model;
     QWidget* m_tools;
     QLineEdit* m_search;

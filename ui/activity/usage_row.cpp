@@ -7,6 +7,7 @@
 #include "ui/kit/wording.h"
 
 #include <QBoxLayout>
+#include <algorithm>
 #include <cmath>
 
 namespace paddock::ui {
@@ -17,14 +18,22 @@ QString asBytes(double bytes)
     return shownSize(static_cast<qint64>(bytes));
 }
 
-double trafficIn(const QJsonObject& usage)
+double trafficIn(const api::Usage& usage)
 {
-    return usage["sent"].toDouble() + usage["received"].toDouble();
+    return static_cast<double>(usage.sent + usage.received);
 }
 
-bool isSameRun(const QJsonObject& one, const QJsonObject& other)
+/// Of a Usage or of Limits, for the limits that have a tile.
+double amountIn(const auto& amounts, api::LimitKind limit)
 {
-    return one["name"] == other["name"] && one["started"] == other["started"];
+    if (limit == api::LimitKind::Cpus)
+        return amounts.cpus;
+    return static_cast<double>(limit == api::LimitKind::Memory ? amounts.memory : amounts.disk);
+}
+
+bool isApproximate(const api::Sandbox& sandbox, api::LimitKind limit)
+{
+    return std::ranges::count(sandbox.limits.approximate, limit) > 0;
 }
 
 } // namespace
@@ -40,10 +49,10 @@ QString shownRate(double bytesPerSecond)
 }
 
 UsageRow::UsageRow(Api& api, QWidget* parent)
-    : QWidget(parent), m_api(api), m_poll(new Poll(api, "limits.usage", std::chrono::seconds(1), this)),
-      m_measures{{"cpus", new UsageTile(tr("CPU")), shownCores},
-                 {"memory", new UsageTile(tr("Memory")), asBytes},
-                 {"disk", new UsageTile(tr("Disk")), asBytes}},
+    : QWidget(parent), m_api(api), m_poll(new Poll(api, std::chrono::seconds(1), this)),
+      m_measures{{api::LimitKind::Cpus, new UsageTile(tr("CPU")), shownCores},
+                 {api::LimitKind::Memory, new UsageTile(tr("Memory")), asBytes},
+                 {api::LimitKind::Disk, new UsageTile(tr("Disk")), asBytes}},
       m_traffic(new UsageTile(tr("Traffic")))
 {
     auto* layout = new QHBoxLayout(this);
@@ -59,59 +68,56 @@ UsageRow::UsageRow(Api& api, QWidget* parent)
     layout->addWidget(m_traffic);
     m_traffic->setEnabled(false);
     m_traffic->setToolTip(tr("Sent and received in this run. Traffic has no limit."));
-
-    connect(m_poll, &Poll::answered, this, &UsageRow::take);
 }
 
-void UsageRow::setSandbox(const QJsonObject& sandbox)
+void UsageRow::setSandbox(const api::Sandbox& sandbox)
 {
-    const bool sameRun = isSameRun(sandbox, m_sandbox);
-    const bool runs = sandbox["state"] == "running" || sandbox["state"] == "suspended";
+    const bool sameRun = sandbox.name == m_sandbox.name && sandbox.started == m_sandbox.started;
+    const bool runs =
+        sandbox.state == api::SandboxState::Running || sandbox.state == api::SandboxState::Suspended;
     m_sandbox = sandbox;
     if (!sameRun)
         for (auto* tile : findChildren<UsageTile*>())
             tile->clearSamples();
     if (!sameRun || !runs) {
-        m_usage = {};
+        m_usage.reset();
         m_poll->stop();
     }
     if (runs)
-        m_poll->start({{"sandbox", sandbox["name"]}});
+        m_poll->start(
+            api::LimitsUsage{.sandbox = sandbox.name},
+            [this](const std::optional<api::Usage>& usage, qint64 elapsedMs) { take(usage, elapsedMs); });
     showReadings();
 }
 
-void UsageRow::take(const QJsonValue& reply, qint64 elapsedMs)
+void UsageRow::take(const std::optional<api::Usage>& usage, qint64 elapsedMs)
 {
-    const auto usage = reply.toObject();
-    if (usage.isEmpty())
+    if (!usage)
         return;
-    m_bytesPerSecond =
-        elapsedMs > 0 && !m_usage.isEmpty()
-            ? std::max(0.0, trafficIn(usage) - trafficIn(m_usage)) * 1000 / static_cast<double>(elapsedMs)
-            : 0;
+    m_bytesPerSecond = elapsedMs > 0 && m_usage ? std::max(0.0, trafficIn(*usage) - trafficIn(*m_usage)) *
+                                                      1000 / static_cast<double>(elapsedMs)
+                                                : 0;
     m_usage = usage;
     for (const auto& measure : std::as_const(m_measures))
-        measure.tile->addSample(usage[measure.limit].toDouble());
+        measure.tile->addSample(amountIn(*usage, measure.limit));
     m_traffic->addSample(m_bytesPerSecond);
     showReadings();
 }
 
 UsageTile::Reading UsageRow::readingOf(const Measure& measure) const
 {
-    const auto limits = m_sandbox["limits"];
-    UsageTile::Reading reading{.ceiling = limits[measure.limit].toDouble()};
-    if (!m_usage.isEmpty())
-        reading.value = measure.format(m_usage[measure.limit].toDouble());
+    UsageTile::Reading reading{.ceiling = amountIn(m_sandbox.limits, measure.limit)};
+    if (m_usage)
+        reading.value = measure.format(amountIn(*m_usage, measure.limit));
     if (reading.ceiling > 0)
-        reading.limit =
-            (m_usage.isEmpty() ? tr("up to %1") : tr("of %1")).arg(measure.format(reading.ceiling));
-    if (limits["approximate"].toArray().contains(measure.limit))
+        reading.limit = (m_usage ? tr("of %1") : tr("up to %1")).arg(measure.format(reading.ceiling));
+    if (isApproximate(m_sandbox, measure.limit))
         reading.remark = tr("approximate");
-    for (const auto alert : m_sandbox["alerts"].toArray()) {
-        if (alert[u"limit"] != measure.limit)
+    for (const api::LimitAlert& alert : m_sandbox.alerts) {
+        if (alert.limit != measure.limit)
             continue;
         reading.alarm = true;
-        reading.remark = alert[u"level"] == "hit" ? tr("limit hit") : tr("near limit");
+        reading.remark = alert.level == api::AlertLevel::Hit ? tr("limit hit") : tr("near limit");
     }
     return reading;
 }
@@ -120,17 +126,17 @@ void UsageRow::showReadings()
 {
     for (const auto& measure : std::as_const(m_measures)) {
         measure.tile->setReading(readingOf(measure));
-        const bool approximate = m_sandbox.value("limits")["approximate"].toArray().contains(measure.limit);
+        const bool approximate = isApproximate(m_sandbox, measure.limit);
         measure.tile->setToolTip(approximate
                                      ? tr("This limit is approximate: it is checked from time to time, so it "
                                           "can be passed briefly. Click to change it.")
                                      : tr("Click to change this limit."));
     }
-    if (m_usage.isEmpty())
+    if (!m_usage)
         m_traffic->setReading({.limit = m_poll->isActive() ? QString() : tr("not running")});
     else
         m_traffic->setReading({.value = shownRate(m_bytesPerSecond),
-                               .remark = tr("%1 in all").arg(asBytes(trafficIn(m_usage)))});
+                               .remark = tr("%1 in all").arg(asBytes(trafficIn(*m_usage)))});
 }
 
 } // namespace paddock::ui

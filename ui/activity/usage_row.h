@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+#include "core/api/types/usage.h"
 #include "ui/activity/usage_tile.h"
-
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -16,16 +16,16 @@ class UsageRow : public QWidget {
 public:
     explicit UsageRow(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 private:
     struct Measure {
-        QString limit; ///< The field of `limits` and of the usage.
+        api::LimitKind limit;
         UsageTile* tile;
         QString (*format)(double);
     };
 
-    void take(const QJsonValue& reply, qint64 elapsedMs);
+    void take(const std::optional<api::Usage>& usage, qint64 elapsedMs);
     void showReadings();
     UsageTile::Reading readingOf(const Measure& measure) const;
 
@@ -33,8 +33,8 @@ private:
     Poll* m_poll;
     QList<Measure> m_measures;
     UsageTile* m_traffic;
-    QJsonObject m_sandbox;
-    QJsonObject m_usage;
+    api::Sandbox m_sandbox;
+    std::optional<api::Usage> m_usage;
     double m_bytesPerSecond = 0;
 };
 

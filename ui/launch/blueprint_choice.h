@@ -1,14 +1,15 @@
 #pragma once
 
+#include "core/api/types/blueprints.h"
+
 #include <QComboBox>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
 class Launcher;
 
-/// One line about an entry of `blueprint.list`.
-QString aboutBlueprint(const QJsonObject& blueprint);
+/// One line about a blueprint.
+QString aboutBlueprint(const api::Blueprint& blueprint);
 
 /// Offers the blueprints that a project can use, after "None".
 class BlueprintChoice : public QComboBox {
@@ -18,12 +19,13 @@ public:
 
     /// Keeps the choice, if that project has a blueprint of the same name.
     void setProject(const QString& folder);
-    /// Its entry of `blueprint.list`; empty for none.
-    QJsonObject chosen() const { return currentData().toJsonObject(); }
+    /// One with no name for none.
+    const api::Blueprint& chosen() const { return m_offered.at(currentIndex()); }
 
 private:
     Launcher& m_launcher;
     QString m_project;
+    std::vector<api::Blueprint> m_offered; ///< One for each item.
 };
 
 } // namespace paddock::ui

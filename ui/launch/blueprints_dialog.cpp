@@ -42,6 +42,22 @@ Cell mutedCell(const QString& text)
     return {text, theme::Font::Body, theme::Color::Muted};
 }
 
+QString describeCacheItem(const api::CacheItem& item)
+{
+    const auto digest = shown(item.digest).left(19);
+    switch (item.kind) {
+    case api::CacheItemKind::Layer:
+        return BlueprintsDialog::tr("Set-up in %1").arg(shownPath(item.project));
+    case api::CacheItemKind::Image:
+        return BlueprintsDialog::tr("Image %1").arg(digest);
+    case api::CacheItemKind::Repository:
+        return BlueprintsDialog::tr("Commit %1").arg(digest);
+    case api::CacheItemKind::Damaged:
+        break;
+    }
+    return BlueprintsDialog::tr("Damaged");
+}
+
 } // namespace
 
 BlueprintsDialog::BlueprintsDialog(Api& api, Launcher& launcher, QString project, QWidget* parent)
@@ -104,43 +120,41 @@ void BlueprintsDialog::layOut()
 
 void BlueprintsDialog::loadBlueprints()
 {
-    m_launcher.call("blueprint.list", m_project, {}, this, [this](const Api::Reply& reply) {
-        m_blueprintTable->setEmptyText({});
-        if (!reply)
-            return m_notice->complain(sentence(reply.error()));
-        const int row = std::max(m_blueprintTable->currentIndex().row(), 0);
-        m_blueprints->setRowCount(0);
-        for (const QJsonValue blueprint : reply->toArray())
-            appendCells(*m_blueprints, {{shown(blueprint["name"]), theme::Font::Mono},
-                                        {aboutBlueprint(blueprint.toObject())},
-                                        mutedCell(blueprint["trusted"].toBool() ? shown(blueprint["origin"])
-                                                                                : tr("Not trusted yet"))});
-        m_blueprintTable->setCurrentIndex(m_blueprints->index(row, 0));
-    });
+    m_launcher.call(
+        bytesOf(m_project), api::BlueprintList{}, this,
+        [this](const Result<api::BlueprintList::Reply>& reply) {
+            m_blueprintTable->setEmptyText({});
+            if (!reply)
+                return m_notice->complain(sentence(reply.error()));
+            const int row = std::max(m_blueprintTable->currentIndex().row(), 0);
+            m_blueprints->setRowCount(0);
+            for (const api::Blueprint& blueprint : *reply)
+                appendCells(*m_blueprints,
+                            {{shown(blueprint.name), theme::Font::Mono},
+                             {aboutBlueprint(blueprint)},
+                             mutedCell(blueprint.trusted ? shown(blueprint.origin) : tr("Not trusted yet"))});
+            m_blueprintTable->setCurrentIndex(m_blueprints->index(row, 0));
+        });
 }
 
 void BlueprintsDialog::loadCache()
 {
-    m_api.call("blueprint.cache", {}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::BlueprintCache{}, this, [this](const Result<api::BlueprintCache::Reply>& reply) {
         m_cacheTable->setEmptyText(reply ? tr("Nothing is cached.") : QString());
         if (!reply)
             return m_notice->complain(sentence(reply.error()));
         m_cached->setRowCount(0);
         qint64 total = 0;
-        for (const QJsonValue item : (*reply)["items"].toArray()) {
-            const auto digest = shown(item["digest"]).left(19);
-            const auto what = item["kind"] == "layer"   ? tr("Set-up in %1").arg(shownPath(item["project"]))
-                              : item["kind"] == "image" ? tr("Image %1").arg(digest)
-                              : item["kind"] == "repository" ? tr("Commit %1").arg(digest)
-                                                             : tr("Damaged");
-            const auto age = QDateTime::currentMSecsSinceEpoch() - timeOf(item["created"]);
-            total += item["bytes"].toInteger();
+        for (const api::CacheItem& item : reply->items) {
+            const auto bytes = static_cast<qint64>(item.bytes);
+            const auto age = QDateTime::currentMSecsSinceEpoch() - item.created.ms;
+            total += bytes;
             appendCells(*m_cached,
-                        {{shown(item["name"]), theme::Font::Mono},
-                         mutedCell(what),
+                        {{shown(item.name), theme::Font::Mono},
+                         mutedCell(describeCacheItem(item)),
                          mutedCell(age < 60000 ? tr("Just now") : tr("%1 ago").arg(shownDuration(age))),
-                         {item["used"].toBool() ? tr("Yes") : tr("No")},
-                         {shownSize(item["bytes"].toInteger())}});
+                         {item.used ? tr("Yes") : tr("No")},
+                         {shownSize(bytes)}});
         }
         m_total->setText(total == 0 ? QString() : tr("%1 in all").arg(shownSize(total)));
     });
@@ -158,7 +172,8 @@ void BlueprintsDialog::build(const QString& name, bool rebuild)
     m_notice->hide();
     // It outlives this dialog, so that closing the list does not hide a set-up that goes on.
     auto* setup = new SetupDialog(m_api, name, parentWidget());
-    const auto done = [self = QPointer(this), setup, name, rebuild](const Api::Reply& reply) {
+    const auto done = [self = QPointer(this), setup, name,
+                       rebuild](const Result<api::BlueprintBuild::Reply>& reply) {
         const bool told = setup->conclude(reply);
         if (!self)
             return;
@@ -166,7 +181,7 @@ void BlueprintsDialog::build(const QString& name, bool rebuild)
         self->loadCache();
         if (reply) {
             QStringList words{tr("%1 is ready.").arg(name)};
-            for (const QJsonValue notice : (*reply)["notices"].toArray())
+            for (const std::string& notice : reply->notices)
                 words << shown(notice);
             self->m_notice->inform(words.join(' '));
         } else if (reply.error().code() == Error::Code::Untrusted) {
@@ -178,7 +193,8 @@ void BlueprintsDialog::build(const QString& name, bool rebuild)
             self->m_notice->complain(sentence(reply.error()));
         }
     };
-    m_launcher.call("blueprint.build", m_project, {{"blueprint", name}, {"rebuild", rebuild}}, setup, done);
+    m_launcher.call(bytesOf(m_project),
+                    api::BlueprintBuild{.blueprint = name.toStdString(), .rebuild = rebuild}, setup, done);
 }
 
 void BlueprintsDialog::edit()
@@ -193,20 +209,22 @@ void BlueprintsDialog::edit()
 void BlueprintsDialog::showLog()
 {
     if (const auto name = chosen(); !name.isEmpty())
-        m_launcher.call(
-            "blueprint.log", m_project, {{"blueprint", name}}, this,
-            [this, name](const Api::Reply& reply) { (new SetupDialog(m_api, name, this))->showLog(reply); });
+        m_launcher.call(bytesOf(m_project), api::BlueprintLog{.blueprint = name.toStdString()}, this,
+                        [this, name](const Result<api::BlueprintLog::Reply>& reply) {
+                            (new SetupDialog(m_api, name, this))->showLog(reply);
+                        });
 }
 
 void BlueprintsDialog::prune(bool all)
 {
-    m_api.call("blueprint.prune", {{"all", all}}, this, [this](const Api::Reply& reply) {
-        if (reply)
-            m_notice->inform(tr("Freed %1.").arg(shownSize((*reply)["freed"].toInteger())));
-        else
-            m_notice->complain(sentence(reply.error()));
-        loadCache();
-    });
+    m_api.call(api::BlueprintPrune{.all = all}, this,
+               [this](const Result<api::BlueprintPrune::Reply>& reply) {
+                   if (reply)
+                       m_notice->inform(tr("Freed %1.").arg(shownSize(static_cast<qint64>(reply->freed))));
+                   else
+                       m_notice->complain(sentence(reply.error()));
+                   loadCache();
+               });
 }
 
 } // namespace paddock::ui

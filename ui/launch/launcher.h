@@ -27,7 +27,10 @@ public:
         withContext(folder, owner,
                     [this, params = std::move(params), owner,
                      done = std::move(done)](const api::Context& context) mutable {
-                        params.context = context;
+                        if constexpr (requires { params.file.context; })
+                            params.file.context = context;
+                        else
+                            params.context = context;
                         m_api.call(params, owner, done);
                     });
     }

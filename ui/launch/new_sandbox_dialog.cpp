@@ -237,8 +237,8 @@ QJsonObject NewSandboxDialog::choices() const
     // Without a word, the policy's agent would run in place of the shell.
     if (m_run->currentIndex() != m_run->count() - 1)
         params["agent"] = m_run->currentData().toJsonObject().value("id").toString("shell");
-    if (const auto blueprint = m_blueprint->chosen(); !blueprint.isEmpty())
-        params["blueprint"] = blueprint["name"];
+    if (const auto& blueprint = m_blueprint->chosen(); !blueprint.name.empty())
+        params["blueprint"] = wireOf(blueprint.name);
     if (!m_ask->isChecked())
         params["ask"] = false;
     return params;
@@ -250,14 +250,14 @@ void NewSandboxDialog::summarise()
     m_command->setPlaceholderText(typed ? tr("Such as npm test") : tr("Or type a command to run instead"));
 
     // A blueprint may bring an agent that this machine lacks.
-    const auto blueprint = m_blueprint->chosen();
+    const auto& blueprint = m_blueprint->chosen();
     for (int row = 0; row < m_run->count(); ++row)
         if (const auto offered = m_run->itemData(row).toJsonObject(); !offered.isEmpty())
             static_cast<QStandardItemModel*>(m_run->model())
                 ->item(row)
-                ->setEnabled(offered["installed"].toBool() || !blueprint.isEmpty());
+                ->setEnabled(offered["installed"].toBool() || !blueprint.name.empty());
 
-    m_remark->setText(blueprint.isEmpty() ? m_noAgent : aboutBlueprint(blueprint));
+    m_remark->setText(blueprint.name.empty() ? m_noAgent : aboutBlueprint(blueprint));
     m_remark->setVisible(!m_remark->text().isEmpty());
     m_reach->setChoices(choices());
 }

@@ -12,12 +12,12 @@
 namespace paddock::ui {
 
 SetupDialog::SetupDialog(Api& api, const QString& blueprint, QWidget* parent)
-    : QDialog(parent), m_api(api), m_blueprint(blueprint),
+    : QDialog(parent), m_api(api), m_blueprint(bytesOf(blueprint)),
       m_step(new Label({}, theme::Font::Body, theme::Color::Muted)), m_bar(new QProgressBar),
       m_log(new QPlainTextEdit), m_failure(new Notice), m_button(new QPushButton(tr("Cancel set-up")))
 {
     setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("Set-up of %1").arg(shown(blueprint)));
+    setWindowTitle(tr("Set-up of %1").arg(shown(m_blueprint)));
     resize(40 * fontMetrics().height(), 28 * fontMetrics().height());
     m_step->setElide(Qt::ElideRight);
     m_bar->setAccessibleName(tr("Steps done"));
@@ -41,28 +41,30 @@ SetupDialog::SetupDialog(Api& api, const QString& blueprint, QWidget* parent)
     layout->addWidget(m_failure);
     layout->addWidget(m_button, 0, Qt::AlignRight);
     connect(m_button, &QPushButton::clicked, this, &SetupDialog::reject);
-    connect(&api, &Api::notification, this, &SetupDialog::follow);
+    api.on<api::BlueprintProgress>(this,
+                                   [this](const api::BlueprintProgress& progress) { follow(progress); });
 }
 
-void SetupDialog::follow(const QString& method, const QJsonObject& progress)
+void SetupDialog::follow(const api::BlueprintProgress& progress)
 {
-    if (method != "blueprint.progress" || !m_running || progress["blueprint"] != m_blueprint)
+    const api::Build& build = progress.build;
+    if (!m_running || build.blueprint != m_blueprint)
         return;
     // Only a build's first notification has no title.
-    if (progress["title"].isNull() && m_build.isEmpty())
-        m_build = progress["build"].toString();
-    if (progress["title"].isNull() || progress["build"] != m_build)
+    if (build.title.empty() && m_build.empty())
+        m_build = build.id;
+    if (build.title.empty() || build.id != m_build)
         return;
 
-    const int step = progress["step"].toInt();
-    const int steps = progress["steps"].toInt();
-    const auto title = shown(progress["title"]);
+    const auto step = static_cast<int>(build.step);
+    const auto steps = static_cast<int>(build.steps);
+    const auto title = shown(build.title);
     m_step->setText(step == 0
                         ? title
                         : tr("Step %1 of %2: %3").arg(QString::number(step), QString::number(steps), title));
     m_bar->setRange(0, steps);
     m_bar->setValue(step - 1);
-    if (const auto lines = progress["output"].toString(); !lines.isEmpty())
+    if (const auto lines = wireOf(progress.output); !lines.isEmpty())
         m_log->appendPlainText(lines.chopped(1));
     if (!isVisible()) {
         emit appeared();
@@ -80,22 +82,22 @@ void SetupDialog::stopFollowing()
     m_button->setDefault(true);
 }
 
-bool SetupDialog::conclude(const Api::Reply& reply)
+bool SetupDialog::showOutcome(const Result<>& outcome)
 {
     stopFollowing();
-    if (reply || reply.error().code() == Error::Code::Cancelled || !isVisible()) {
-        done(reply ? Accepted : Rejected);
+    if (outcome || outcome.error().code() == Error::Code::Cancelled || !isVisible()) {
+        done(outcome ? Accepted : Rejected);
         return false;
     }
-    m_failure->complain(sentence(reply.error()));
+    m_failure->complain(sentence(outcome.error()));
     return true;
 }
 
-void SetupDialog::showLog(const Api::Reply& reply)
+void SetupDialog::showLog(const Result<api::BlueprintLog::Reply>& reply)
 {
     stopFollowing();
     if (reply)
-        m_log->setPlainText((*reply)["log"].toString().trimmed());
+        m_log->setPlainText(wireOf(reply->log).trimmed());
     else if (reply.error().code() == Error::Code::NotFound)
         m_log->setPlaceholderText(tr("No set-up of this blueprint has run in this project."));
     else
@@ -110,7 +112,7 @@ void SetupDialog::reject()
         return QDialog::reject();
     // It closes when the call that builds is answered.
     m_button->setEnabled(false);
-    m_api.call("blueprint.cancel", {{"build", m_build}});
+    m_api.call(api::BlueprintCancel{.build = m_build});
 }
 
 } // namespace paddock::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/blueprints.h"
 #include "ui/client/api.h"
 
 #include <QDialog>
@@ -21,9 +22,13 @@ public:
     SetupDialog(Api& api, const QString& blueprint, QWidget* parent);
 
     /// Takes that call's reply. Returns whether it stays open, to show a failure with its log.
-    bool conclude(const Api::Reply& reply);
-    /// In place of a build: takes the reply of `blueprint.log`.
-    void showLog(const Api::Reply& reply);
+    template <typename T>
+    bool conclude(const Result<T>& reply)
+    {
+        return showOutcome(reply ? Result<>() : fail(reply.error()));
+    }
+    /// In place of a build.
+    void showLog(const Result<api::BlueprintLog::Reply>& reply);
     /// While set-up runs, this cancels it.
     void reject() override;
 
@@ -31,12 +36,13 @@ signals:
     void appeared();
 
 private:
-    void follow(const QString& method, const QJsonObject& progress);
+    void follow(const api::BlueprintProgress& progress);
+    bool showOutcome(const Result<>& outcome);
     void stopFollowing();
 
     Api& m_api;
-    QString m_blueprint;
-    QString m_build;
+    std::string m_blueprint;
+    std::string m_build;
     bool m_running = true;
     Label* m_step;
     QProgressBar* m_bar;

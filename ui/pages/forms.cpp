@@ -57,8 +57,8 @@ QComboBox& addProjectRow(QFormLayout& form, const State& state)
     auto* choice = new QComboBox;
     choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     choice->setPlaceholderText(QObject::tr("Open a project first"));
-    for (const auto& project : state.projects())
-        choice->addItem(shownPath(project["path"]), project["path"].toString());
+    for (const auto& project : state.allProjects())
+        choice->addItem(shownPath(project.path), wireOf(project.path));
     choice->setCurrentIndex(choice->count() - 1);
     addFormRow(form, QObject::tr("Project"), choice);
     return *choice;
@@ -80,17 +80,17 @@ QPlainTextEdit& addPolicyPreview(Dialog& dialog)
     return *preview;
 }
 
-QStringList shownLines(const QJsonValue& text)
+QStringList shownLines(const std::string& lines)
 {
-    QStringList lines = text.toString().split('\n');
-    for (auto& line : lines)
-        line = shown(line);
-    return lines;
+    QStringList all = wireOf(lines).split('\n');
+    for (auto& line : all)
+        line = shownBytes(bytesOf(line));
+    return all;
 }
 
-Api::Callback closeOrComplain(Dialog& dialog)
+QStringList shownLines(const QJsonValue& text)
 {
-    return [&dialog](const Api::Reply& reply) { reply ? dialog.accept() : dialog.showError(reply.error()); };
+    return shownLines(bytesOf(text));
 }
 
 } // namespace paddock::ui

@@ -24,9 +24,13 @@ QComboBox& addProjectRow(QFormLayout& form, const State& state);
 
 /// Where a paddock.toml is shown before it is written.
 QPlainTextEdit& addPolicyPreview(Dialog& dialog);
+QStringList shownLines(const std::string& lines);
 QStringList shownLines(const QJsonValue& text);
 
-/// Closes the dialog on success, and else shows the error in it.
-Api::Callback closeOrComplain(Dialog& dialog);
+/// Takes a call's reply. It closes the dialog on success, and else shows the error in it.
+inline auto closeOrComplain(Dialog& dialog)
+{
+    return [&dialog](const auto& reply) { reply ? dialog.accept() : dialog.showError(reply.error()); };
+}
 
 } // namespace paddock::ui

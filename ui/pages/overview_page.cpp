@@ -2,6 +2,7 @@
 
 #include "ui/activity/poll.h"
 #include "ui/activity/usage_row.h"
+#include "ui/client/bridge.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
 #include "ui/kit/label.h"
@@ -42,7 +43,7 @@ QString overviewSummary(const State::List& sandboxes)
 } // namespace
 
 OverviewPage::OverviewPage(Api& api, const State& state, QWidget* parent)
-    : QWidget(parent), m_state(state), m_poll(new Poll(api, "usage.list", std::chrono::seconds(1), this)),
+    : QWidget(parent), m_state(state), m_poll(new Poll(api, std::chrono::seconds(1), this)),
       m_model(new OverviewModel(this)), m_sorted(new QSortFilterProxyModel(this)),
       m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
       m_failure(new Notice), m_cpu(new UsageTile(tr("CPU"))), m_memory(new UsageTile(tr("Memory"))),
@@ -57,7 +58,6 @@ OverviewPage::OverviewPage(Api& api, const State& state, QWidget* parent)
     layOut();
     connect(&state, &State::sandboxesChanged, this, &OverviewPage::refresh);
     connect(&state, &State::requestsChanged, this, &OverviewPage::refresh);
-    connect(m_poll, &Poll::answered, this, &OverviewPage::takeUsage);
     connect(m_poll, &Poll::failed, this, [this](const QString& reason) {
         m_failure->complain(tr("What the sandboxes use cannot be read. %1").arg(reason));
     });
@@ -145,7 +145,9 @@ void OverviewPage::refresh()
         m_nothing->showLoading(tr("Loading…"));
 
     if (std::ranges::any_of(sandboxes, isLive))
-        return m_poll->start({});
+        return m_poll->start(api::UsageList{}, [this](const std::vector<api::Usage>& list, qint64 elapsedMs) {
+            takeUsage(qtOf(api::encodeAny(list)), elapsedMs);
+        });
     m_poll->stop();
     m_failure->hide();
     m_model->setUsage({}, 0);

@@ -10,13 +10,21 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QStackedWidget>
+#include <algorithm>
 
 namespace paddock::ui {
+
+void PoolsView::change(const auto& params)
+{
+    m_api.call(params, this, [this](const auto& reply) {
+        if (!reply)
+            m_error->complain(sentence(reply.error()));
+    });
+}
 
 PoolsView::PoolsView(Api& api, State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_launcher(launcher),
@@ -33,13 +41,14 @@ PoolsView::PoolsView(Api& api, State& state, Launcher& launcher, QWidget* parent
         connect(m_actions.last(), &QPushButton::clicked, this, act);
     };
     const auto resizeBy = [this](int step) {
-        callOnSelected("pool.resize", {{"size", m_model->selectedIn(*m_table).value("size").toInt() + step}});
+        const auto pool = selected();
+        change(api::PoolResize{.pool = pool.name, .size = pool.size + step});
     };
-    addAction(tr("Take one"), [this] { callOnSelected("pool.take"); });
-    addAction(tr("Refresh"), [this] { callOnSelected("pool.refresh"); });
+    addAction(tr("Take one"), [this] { takeOne(); });
+    addAction(tr("Refresh"), [this] { change(api::PoolRefresh{.pool = selected().name}); });
     addAction(tr("One more"), [=] { resizeBy(1); });
     addAction(tr("One fewer"), [=] { resizeBy(-1); });
-    addAction(tr("Remove"), [this] { callOnSelected("pool.remove"); });
+    addAction(tr("Remove"), [this] { change(api::PoolRemove{.pool = selected().name}); });
     auto* create = new QPushButton(tr("New pool…"));
     theme::makePrimary(create);
     top->addStretch();
@@ -60,10 +69,7 @@ PoolsView::PoolsView(Api& api, State& state, Launcher& launcher, QWidget* parent
             &PoolsView::showSelected);
     connect(m_placeholder, &Placeholder::retry, this, &PoolsView::load);
     connect(&api, &Api::connected, this, &PoolsView::load);
-    connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
-        if (method == "pool.changed")
-            present(params["pools"].toArray());
-    });
+    api.on<api::PoolChanged>(this, [this](const api::PoolChanged& changed) { present(changed.pools); });
     showSelected();
 }
 
@@ -76,29 +82,28 @@ void PoolsView::load()
 {
     if (!isVisible())
         return;
-    m_api.call("pool.subscribe", {}, this, [this](const Api::Reply& reply) {
-        present(reply ? reply->toArray() : QJsonArray());
+    m_api.call(api::PoolSubscribe{}, this, [this](const Result<std::vector<api::Pool>>& reply) {
+        present(reply.value_or(std::vector<api::Pool>()));
         if (!reply)
             m_placeholder->showError(tr("The pools cannot be listed"), sentence(reply.error()), true);
     });
 }
 
-void PoolsView::present(const QJsonArray& pools)
+void PoolsView::present(const std::vector<api::Pool>& pools)
 {
+    m_pools = pools;
     QList<RowsModel::Row> rows;
-    for (const auto value : pools) {
-        const auto pool = value.toObject();
-        const bool fails = pool["error"].isString();
-        const Cell ready{.text = tr("%1 of %2").arg(pool["ready"].toArray().size()).arg(pool["size"].toInt()),
+    for (const api::Pool& pool : pools) {
+        const bool fails = pool.error.has_value();
+        const Cell ready{.text = tr("%1 of %2").arg(pool.ready.size()).arg(pool.size),
                          .symbol = fails ? Symbol::Warning : Symbol::Dot,
                          .symbolInk = fails ? theme::Color::Bad : theme::Color::Good};
-        rows << RowsModel::Row{pool["name"].toString(),
-                               pool,
-                               {{shown(pool["name"])},
+        rows << RowsModel::Row{pool.name,
+                               {{shown(pool.name)},
                                 ready,
-                                {QString::number(pool["taken"].toInteger())},
-                                {shown(pool["blueprint"])},
-                                {shownPath(pool["project"]), theme::Font::Mono}}};
+                                {QString::number(pool.taken)},
+                                {shown(pool.blueprint)},
+                                {shownPath(pool.project), theme::Font::Mono}}};
     }
     m_model->setRows(rows);
     m_placeholder->showEmpty(tr("No pools"),
@@ -110,27 +115,30 @@ void PoolsView::present(const QJsonArray& pools)
     showSelected();
 }
 
+api::Pool PoolsView::selected() const
+{
+    const auto found = std::ranges::find(m_pools, m_model->selectedIn(*m_table), &api::Pool::name);
+    return found == m_pools.end() ? api::Pool() : *found;
+}
+
 void PoolsView::showSelected()
 {
-    const auto pool = m_model->selectedIn(*m_table);
+    const auto pool = selected();
     for (auto* action : m_actions)
-        action->setVisible(!pool.isEmpty());
-    if (pool["error"].isString())
-        m_error->complain(sentence(pool["error"]));
+        action->setVisible(!pool.name.empty());
+    if (pool.error)
+        m_error->complain(sentence(*pool.error));
     else
         m_error->hide();
 }
 
-void PoolsView::callOnSelected(const QString& method, QJsonObject params)
+void PoolsView::takeOne()
 {
-    params["pool"] = m_model->selectedIn(*m_table).value("name");
-    m_api.call(method, params, this, [this, method](const Api::Reply& reply) {
-        if (!reply)
-            return m_error->complain(sentence(reply.error()));
-        if (method == "pool.take") {
-            m_state.learnSandbox(reply->toObject());
-            emit sandboxWanted((*reply)["name"].toString());
-        }
+    m_api.call(api::PoolTake{.pool = selected().name}, this, [this](const Result<api::Sandbox>& taken) {
+        if (!taken)
+            return m_error->complain(sentence(taken.error()));
+        m_state.learn(*taken);
+        emit sandboxWanted(wireOf(taken->name));
     });
 }
 
@@ -145,17 +153,17 @@ void PoolsView::askToCreate()
     blueprint->setPlaceholderText(tr("None, or such as offline"));
     addFormRow(form, tr("Blueprint"), blueprint);
     auto* count = new QSpinBox;
-    count->setRange(1, 64);
+    count->setRange(1, api::largestPool);
     count->setValue(2);
     addFormRow(form, tr("Kept ready"), count);
     name->setFocus();
     dialog->actionButton().setEnabled(project->count() > 0);
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
         dialog->showFinishing(tr("Starting…"));
-        m_launcher.call("pool.create", project->currentData().toString(),
-                        {{"pool", name->text().trimmed()},
-                         {"blueprint", blueprint->text().trimmed()},
-                         {"size", count->value()}},
+        m_launcher.call(bytesOf(project->currentData().toString()),
+                        api::PoolCreate{.pool = name->text().trimmed().toStdString(),
+                                        .size = count->value(),
+                                        .options = {.blueprint = blueprint->text().trimmed().toStdString()}},
                         dialog, closeOrComplain(*dialog));
     });
     dialog->open();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/pools.h"
 #include "ui/client/api.h"
 
 #include <QWidget>
@@ -30,14 +31,19 @@ protected:
 
 private:
     void load();
-    void present(const QJsonArray& pools);
+    void present(const std::vector<api::Pool>& pools);
+    /// One with no name if there is none.
+    api::Pool selected() const;
     void showSelected();
-    void callOnSelected(const QString& method, QJsonObject params = {});
+    /// Makes a call, and shows its error.
+    void change(const auto& params);
+    void takeOne();
     void askToCreate();
 
     Api& m_api;
     State& m_state;
     Launcher& m_launcher;
+    std::vector<api::Pool> m_pools;
     RowsModel* m_model;
     Table* m_table;
     Notice* m_error;

@@ -1,14 +1,14 @@
 #include "ui/pages/rows_model.h"
 
-#include <QSet>
+#include <set>
 
 namespace paddock::ui {
 
 void RowsModel::setRows(QList<Row> rows)
 {
-    QSet<QString> wanted;
+    std::set<std::string> wanted;
     for (const Row& row : rows)
-        wanted << row.key;
+        wanted.insert(row.key);
     // Rows that are gone, or have moved up, are taken out; what is then missing is put in.
     for (int at = 0; at < std::max(rows.size(), m_rows.size()); ++at) {
         while (at < m_rows.size() && (at >= rows.size() || !wanted.contains(m_rows[at].key))) {
@@ -18,7 +18,7 @@ void RowsModel::setRows(QList<Row> rows)
         }
         if (at >= rows.size())
             break;
-        wanted.remove(rows[at].key);
+        wanted.erase(rows[at].key);
         if (at < m_rows.size() && m_rows[at].key == rows[at].key)
             continue;
         beginInsertRows({}, at, at);
@@ -30,10 +30,10 @@ void RowsModel::setRows(QList<Row> rows)
         emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }
 
-QJsonObject RowsModel::selectedIn(const QAbstractItemView& view) const
+std::string RowsModel::selectedIn(const QAbstractItemView& view) const
 {
     const auto selected = view.selectionModel()->selectedRows();
-    return selected.isEmpty() ? QJsonObject() : m_rows.value(selected.first().row()).object;
+    return selected.isEmpty() ? std::string() : m_rows.value(selected.first().row()).key;
 }
 
 int RowsModel::rowCount(const QModelIndex& parent) const

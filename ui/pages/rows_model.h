@@ -3,17 +3,16 @@
 #include "ui/kit/table.h"
 
 #include <QAbstractTableModel>
-#include <QJsonObject>
+#include <string>
 
 namespace paddock::ui {
 
-/// A short table of API objects, each already turned into cells.
+/// A short table whose rows are already turned into cells.
 class RowsModel : public QAbstractTableModel {
     Q_OBJECT
 public:
     struct Row {
-        QString key;
-        QJsonObject object;
+        std::string key;
         QList<Cell> cells;
     };
     RowsModel(QList<Column> columns, QObject* parent)
@@ -22,8 +21,8 @@ public:
 
     /// A row whose key stays keeps its selection.
     void setRows(QList<Row> rows);
-    /// The object of the view's selected row, or an empty one.
-    QJsonObject selectedIn(const QAbstractItemView& view) const;
+    /// The key of the view's selected row, or an empty one.
+    std::string selectedIn(const QAbstractItemView& view) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;

@@ -31,9 +31,9 @@ void drawSeriesMark(QPainter& painter, const QPointF& middle, int series)
         painter.drawRect(box);
 }
 
-QString startOfRun(const QJsonObject& run)
+QString startOfRun(const api::EvalRun& run)
 {
-    return QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(run["started"])), "d MMM hh:mm");
+    return QLocale().toString(QDateTime::fromMSecsSinceEpoch(run.started.ms), "d MMM hh:mm");
 }
 
 } // namespace
@@ -100,8 +100,8 @@ void RunChart::setCurrent(int point)
     const Point current = m_points.value(point);
     const QString words = point < 0 ? QString()
                                     : tr("%1: %2, by %3 on %4")
-                                          .arg(shown(current.run["sandbox"]), m_format(current.value),
-                                               shown(current.run["agent"]), startOfRun(current.run));
+                                          .arg(shown(current.run.sandbox), m_format(current.value),
+                                               shown(current.run.agent), startOfRun(current.run));
     setAccessibleDescription(words);
     setToolTip(point < 0 ? words : plainToolTip(words));
     update();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/evaluations.h"
+
 #include <QWidget>
 
 namespace paddock::ui {
@@ -11,7 +12,7 @@ class RunChart : public QWidget {
     Q_OBJECT
 public:
     struct Point {
-        QJsonObject run;
+        api::EvalRun run;
         int series = 0;
         double value = 0;
     };
@@ -25,7 +26,7 @@ public:
     static QPixmap markOf(int series, qreal pixelRatio);
 
 signals:
-    void opened(const QJsonObject& run);
+    void opened(const paddock::api::EvalRun& run);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

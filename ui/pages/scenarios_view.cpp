@@ -18,6 +18,8 @@
 #include <QSpinBox>
 #include <QStackedWidget>
 #include <QTimer>
+#include <algorithm>
+#include <set>
 
 namespace paddock::ui {
 namespace {
@@ -25,66 +27,65 @@ namespace {
 /// A point's pass rate is that of its agent's last so many runs.
 constexpr int passRateRuns = 10;
 
-bool isScored(const QJsonObject& run)
+QString scenarioKeyOf(const api::EvalRun& run)
 {
-    return run["state"] == "passed" || run["state"] == "failed";
+    return wireOf(run.project + '\n' + run.scenario);
 }
 
-bool isUnderWay(const QJsonObject& run)
+std::string keyOfRun(const api::EvalRun& run)
 {
-    return run["state"] == "queued" || run["state"] == "running" || run["state"] == "scoring";
+    return run.evaluation + '-' + std::to_string(run.number);
 }
 
-QString scenarioKeyOf(const QJsonObject& run)
-{
-    return run["project"].toString() + '\n' + run["scenario"].toString();
-}
-
-Cell outcomeOf(const QJsonObject& run)
+Cell outcomeOf(api::EvalState state)
 {
     using theme::Color;
-    const QHash<QString, Cell> cells{
-        {"queued", {.text = ScenariosView::tr("Queued"), .symbol = Symbol::Ring}},
-        {"running",
-         {.text = ScenariosView::tr("Running"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
-        {"scoring",
-         {.text = ScenariosView::tr("Scoring"), .symbol = Symbol::Dot, .symbolInk = Color::Accent}},
-        {"passed", {.text = ScenariosView::tr("Passed"), .symbol = Symbol::Tick, .symbolInk = Color::Good}},
-        {"failed", {.text = ScenariosView::tr("Failed"), .symbol = Symbol::Cross, .symbolInk = Color::Bad}},
-        {"cancelled", {.text = ScenariosView::tr("Cancelled"), .symbol = Symbol::Square}},
-        {"interrupted", {.text = ScenariosView::tr("Interrupted"), .symbol = Symbol::Square}}};
-    return cells.value(
-        run["state"].toString(),
-        {.text = ScenariosView::tr("Error"), .symbol = Symbol::Warning, .symbolInk = Color::Bad});
+    switch (state) {
+    case api::EvalState::Queued:
+        return {.text = ScenariosView::tr("Queued"), .symbol = Symbol::Ring};
+    case api::EvalState::Running:
+        return {.text = ScenariosView::tr("Running"), .symbol = Symbol::Dot, .symbolInk = Color::Accent};
+    case api::EvalState::Scoring:
+        return {.text = ScenariosView::tr("Scoring"), .symbol = Symbol::Dot, .symbolInk = Color::Accent};
+    case api::EvalState::Passed:
+        return {.text = ScenariosView::tr("Passed"), .symbol = Symbol::Tick, .symbolInk = Color::Good};
+    case api::EvalState::Failed:
+        return {.text = ScenariosView::tr("Failed"), .symbol = Symbol::Cross, .symbolInk = Color::Bad};
+    case api::EvalState::Cancelled:
+        return {.text = ScenariosView::tr("Cancelled"), .symbol = Symbol::Square};
+    case api::EvalState::Interrupted:
+        return {.text = ScenariosView::tr("Interrupted"), .symbol = Symbol::Square};
+    case api::EvalState::Error:
+        break;
+    }
+    return {.text = ScenariosView::tr("Error"), .symbol = Symbol::Warning, .symbolInk = Color::Bad};
 }
 
-RowsModel::Row rowOfRun(const QJsonObject& run)
+RowsModel::Row rowOfRun(const api::EvalRun& run)
 {
-    const bool ended = !run["exit_code"].isNull();
-    const QString key = run["eval"].toString() + '-' + QString::number(run["number"].toInt());
-    return {key,
-            run,
-            {outcomeOf(run),
-             {shown(run["agent"])},
-             {shown(key)},
-             {QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(run["started"])), "d MMM hh:mm")},
-             {ended ? shownDuration(run["duration_ms"].toInteger()) : QString()},
-             {ended ? QString::number(run["denials"].toInt()) : QString()}}};
+    const bool ended = run.exitCode.has_value();
+    return {keyOfRun(run),
+            {outcomeOf(run.state),
+             {shown(run.agent)},
+             {shown(keyOfRun(run))},
+             {QLocale().toString(QDateTime::fromMSecsSinceEpoch(run.started.ms), "d MMM hh:mm")},
+             {ended ? shownDuration(run.durationMs) : QString()},
+             {ended ? QString::number(run.denials) : QString()}}};
 }
 
-QString storyOfRun(const QJsonObject& run)
+QString storyOfRun(const api::EvalRun& run)
 {
     QStringList sentences;
-    if (run["error"].isString())
-        sentences << sentence(run["error"]);
-    for (const auto value : run["scores"].toArray())
-        if (const auto score = value.toObject(); score["exit_code"] != 0)
+    if (!run.error.empty())
+        sentences << sentence(run.error);
+    for (const api::EvalScore& score : run.scores)
+        if (score.exitCode != 0)
             sentences << ScenariosView::tr("“%1” gave status %2: %3")
-                             .arg(shown(score["name"]).left(80), QString::number(score["exit_code"].toInt()),
-                                  shown(score["output"].toString().trimmed().right(160)));
-    if (!run["altered"].toArray().isEmpty())
-        sentences << ScenariosView::tr("These changes did not count: %1.")
-                         .arg(shownCommand(run["altered"]).left(160));
+                             .arg(shown(score.name).left(80), QString::number(score.exitCode),
+                                  shown(bytesOf(wireOf(score.output).trimmed().right(160))));
+    if (!run.altered.empty())
+        sentences
+            << ScenariosView::tr("These changes did not count: %1.").arg(shownCommand(run.altered).left(160));
     return sentences.mid(0, 3).join(' ');
 }
 
@@ -116,14 +117,14 @@ ScenariosView::ScenariosView(Api& api, const State& state, Launcher& launcher, Q
     connect(m_reload, &QTimer::timeout, this, &ScenariosView::load);
     connect(m_placeholder, &Placeholder::retry, this, &ScenariosView::load);
     connect(&api, &Api::connected, this, &ScenariosView::load);
-    connect(&api, &Api::notification, this, [this](const QString& method) {
-        if (method == "eval.changed" && !m_reload->isActive())
+    api.on<api::EvalChanged>(this, [this](const api::EvalChanged&) {
+        if (!m_reload->isActive())
             m_reload->start(200);
     });
     connect(m_scenario, &QComboBox::activated, this, &ScenariosView::showScenario);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &ScenariosView::showSelected);
-    const auto openSelected = [this] { openRun(m_model->selectedIn(*m_table)); };
+    const auto openSelected = [this] { openRun(selected()); };
     connect(m_table, &Table::activated, this, openSelected);
     connect(m_open, &QPushButton::clicked, this, openSelected);
     for (auto* chart : {m_passRate, m_time, m_denials})
@@ -131,13 +132,12 @@ ScenariosView::ScenariosView(Api& api, const State& state, Launcher& launcher, Q
     connect(m_run, &QPushButton::clicked, this, &ScenariosView::askToRun);
     connect(m_remove, &QPushButton::clicked, this, &ScenariosView::askToRemove);
     connect(m_cancel, &QPushButton::clicked, this, [this] {
-        QSet<QString> evaluations;
-        for (const auto value : std::as_const(m_runs))
-            if (const auto run = value.toObject();
-                isUnderWay(run) && scenarioKeyOf(run) == m_scenario->currentData())
-                evaluations << run["eval"].toString();
+        std::set<std::string> evaluations;
+        for (const api::EvalRun& run : m_runs)
+            if (!run.isOver() && scenarioKeyOf(run) == m_scenario->currentData())
+                evaluations.insert(run.evaluation);
         for (const auto& id : evaluations)
-            m_api.call("eval.cancel", {{"eval", id}});
+            m_api.call(api::EvalCancel{.evaluation = id});
     });
     theme::onChange(this, [this] { showScenario(); });
     showScenario();
@@ -189,9 +189,9 @@ void ScenariosView::load()
 {
     if (!isVisible())
         return;
-    m_api.call("eval.subscribe", {});
-    m_api.call("eval.list", {}, this, [this](const Api::Reply& reply) {
-        m_runs = reply ? reply->toArray() : QJsonArray();
+    m_api.call(api::EvalSubscribe{});
+    m_api.call(api::EvalList{}, this, [this](const Result<api::EvalList::Reply>& reply) {
+        m_runs = reply.value_or(api::EvalList::Reply());
         if (reply)
             m_placeholder->showEmpty(
                 tr("No results yet"),
@@ -207,11 +207,9 @@ void ScenariosView::load()
 void ScenariosView::listScenarios()
 {
     QMap<QString, QString> titles;
-    for (const auto value : std::as_const(m_runs)) {
-        const auto run = value.toObject();
+    for (const api::EvalRun& run : m_runs)
         titles[scenarioKeyOf(run)] =
-            shown(run["scenario"]) + " · " + shown(run["project"].toString().section('/', -1));
-    }
+            shown(run.scenario) + " · " + shown(run.project.substr(run.project.rfind('/') + 1));
     for (int item = m_scenario->count() - 1; item >= 0; --item)
         if (titles.remove(m_scenario->itemData(item).toString()) == 0)
             m_scenario->removeItem(item);
@@ -219,28 +217,28 @@ void ScenariosView::listScenarios()
         m_scenario->addItem(title, key);
     // A scenario that has just appeared is the one that the user is waiting for.
     if (!titles.isEmpty())
-        m_scenario->setCurrentIndex(m_scenario->findData(scenarioKeyOf(m_runs.last().toObject())));
+        m_scenario->setCurrentIndex(m_scenario->findData(scenarioKeyOf(m_runs.back())));
 }
 
 void ScenariosView::showScenario()
 {
-    QList<QJsonObject> runs;
+    std::vector<api::EvalRun> runs;
     QList<RowsModel::Row> rows;
-    for (const auto value : std::as_const(m_runs)) {
-        if (const auto run = value.toObject(); scenarioKeyOf(run) == m_scenario->currentData()) {
-            runs << run;
+    for (const api::EvalRun& run : m_runs) {
+        if (scenarioKeyOf(run) == m_scenario->currentData()) {
+            runs.push_back(run);
             rows.prepend(rowOfRun(run));
         }
     }
     m_model->setRows(rows);
     plot(runs);
-    m_scenario->setVisible(!runs.isEmpty());
-    m_cancel->setVisible(std::ranges::any_of(runs, isUnderWay));
-    m_stack->setCurrentIndex(runs.isEmpty() ? 0 : 1);
+    m_scenario->setVisible(!runs.empty());
+    m_cancel->setVisible(!std::ranges::all_of(runs, &api::EvalRun::isOver));
+    m_stack->setCurrentIndex(runs.empty() ? 0 : 1);
     showSelected();
 }
 
-void ScenariosView::plot(const QList<QJsonObject>& runs)
+void ScenariosView::plot(const std::vector<api::EvalRun>& runs)
 {
     QStringList agents;
     QHash<int, QList<bool>> passes;
@@ -248,19 +246,19 @@ void ScenariosView::plot(const QList<QJsonObject>& runs)
     QList<RunChart::Point> times;
     QList<RunChart::Point> denials;
     for (const auto& run : runs) {
-        if (!isScored(run))
+        if (!run.isScored())
             continue;
-        if (!agents.contains(run["agent"].toString()))
-            agents << run["agent"].toString();
-        const int series = static_cast<int>(agents.indexOf(run["agent"].toString()));
-        auto& recent = passes[series] << (run["state"] == "passed");
+        if (!agents.contains(shown(run.agent)))
+            agents << shown(run.agent);
+        const int series = static_cast<int>(agents.indexOf(shown(run.agent)));
+        auto& recent = passes[series] << (run.state == api::EvalState::Passed);
         if (recent.size() > passRateRuns)
             recent.removeFirst();
         rates << RunChart::Point{run, series,
                                  100.0 * static_cast<double>(recent.count(true)) /
                                      static_cast<double>(recent.size())};
-        times << RunChart::Point{run, series, run["duration_ms"].toDouble()};
-        denials << RunChart::Point{run, series, run["denials"].toDouble()};
+        times << RunChart::Point{run, series, static_cast<double>(run.durationMs)};
+        denials << RunChart::Point{run, series, static_cast<double>(run.denials)};
     }
     m_passRate->setPoints(rates);
     m_time->setPoints(times);
@@ -271,29 +269,34 @@ void ScenariosView::plot(const QList<QJsonObject>& runs)
         auto* mark = new Label;
         mark->setPixmap(RunChart::markOf(series, devicePixelRatio()));
         m_legend->addWidget(mark);
-        m_legend->addWidget(
-            new Label(tr("%1 passed %2 of its last %3")
-                          .arg(shown(agents[series]), QString::number(passes[series].count(true)),
-                               QString::number(passes[series].size()))));
+        m_legend->addWidget(new Label(tr("%1 passed %2 of its last %3")
+                                          .arg(agents[series], QString::number(passes[series].count(true)),
+                                               QString::number(passes[series].size()))));
     }
     m_legend->addStretch();
 }
 
-void ScenariosView::showSelected()
+api::EvalRun ScenariosView::selected() const
 {
-    const auto run = m_model->selectedIn(*m_table);
-    m_details->setText(storyOfRun(run));
-    m_open->setEnabled(run["sandbox"].isString());
-    m_remove->setEnabled(!run.isEmpty());
+    const auto found = std::ranges::find(m_runs, m_model->selectedIn(*m_table), keyOfRun);
+    return found == m_runs.end() ? api::EvalRun() : *found;
 }
 
-void ScenariosView::openRun(const QJsonObject& run)
+void ScenariosView::showSelected()
+{
+    const auto run = selected();
+    m_details->setText(storyOfRun(run));
+    m_open->setEnabled(!run.sandbox.empty());
+    m_remove->setEnabled(!run.evaluation.empty());
+}
+
+void ScenariosView::openRun(const api::EvalRun& run)
 {
     m_error->hide();
-    if (!m_state.sandbox(run["sandbox"].toString()).isEmpty())
-        emit sandboxWanted(run["sandbox"].toString());
-    else if (run["sandbox"].isString())
-        m_error->inform(tr("The sandbox of that run, %1, has been removed.").arg(shown(run["sandbox"])));
+    if (m_state.findSandbox(run.sandbox))
+        emit sandboxWanted(wireOf(run.sandbox));
+    else if (!run.sandbox.empty())
+        m_error->inform(tr("The sandbox of that run, %1, has been removed.").arg(shown(run.sandbox)));
 }
 
 void ScenariosView::askToRun()
@@ -306,7 +309,7 @@ void ScenariosView::askToRun()
     agents->setPlaceholderText(tr("As in the file, or such as: claude codex"));
     addFormRow(form, tr("Agents"), agents);
     auto* runs = new QSpinBox;
-    runs->setRange(0, 200);
+    runs->setRange(0, api::mostEvalRuns);
     runs->setSpecialValueText(tr("As in the file"));
     addFormRow(form, tr("Runs for each"), runs);
     file->setFocus();
@@ -315,21 +318,20 @@ void ScenariosView::askToRun()
             [=] { dialog->actionButton().setEnabled(project->count() > 0 && !file->text().isEmpty()); });
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
         dialog->showFinishing(tr("Starting…"));
-        m_launcher.call("eval.start", project->currentData().toString(),
-                        {{"file", file->text()},
-                         {"agents", QJsonArray::fromStringList(
-                                        agents->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts))},
-                         {"runs", runs->value() > 0 ? runs->value() : QJsonValue()}},
-                        dialog, closeOrComplain(*dialog));
+        api::EvalStart start{.file = file->text().toStdString()};
+        for (const QString& agent : agents->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts))
+            start.agents.push_back(agent.toStdString());
+        if (runs->value() > 0)
+            start.runs = runs->value();
+        m_launcher.call(bytesOf(project->currentData().toString()), start, dialog, closeOrComplain(*dialog));
     });
     dialog->open();
 }
 
 void ScenariosView::askToRemove()
 {
-    const auto id = m_model->selectedIn(*m_table).value("eval");
-    const auto runs = std::count_if(m_runs.cbegin(), m_runs.cend(),
-                                    [&](const QJsonValue& run) { return run["eval"] == id; });
+    const auto id = selected().evaluation;
+    const auto runs = std::ranges::count(m_runs, id, &api::EvalRun::evaluation);
     auto* dialog = new Dialog(tr("Delete the evaluation %1?").arg(shown(id)), tr("Delete"), this);
     dialog->body().addWidget(new Paragraph(
         counted(runs, tr("Its result and its sandbox will be lost, with the agent's changes."),
@@ -338,7 +340,7 @@ void ScenariosView::askToRemove()
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, dialog, [=, this] {
         dialog->showFinishing(tr("Deleting…"));
-        m_api.call("eval.remove", {{"eval", id}}, dialog, closeOrComplain(*dialog));
+        m_api.call(api::EvalRemove{.evaluation = id}, dialog, closeOrComplain(*dialog));
     });
     connect(dialog, &QDialog::accepted, this, &ScenariosView::load);
     dialog->open();

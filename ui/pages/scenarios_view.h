@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/evaluations.h"
 #include "ui/client/api.h"
 
-#include <QJsonArray>
 #include <QWidget>
 
 class QComboBox;
@@ -39,16 +39,18 @@ private:
     void load();
     void listScenarios();
     void showScenario();
-    void plot(const QList<QJsonObject>& runs);
+    void plot(const std::vector<api::EvalRun>& runs);
+    /// One of no evaluation if there is none.
+    api::EvalRun selected() const;
     void showSelected();
-    void openRun(const QJsonObject& run);
+    void openRun(const api::EvalRun& run);
     void askToRun();
     void askToRemove();
 
     Api& m_api;
     const State& m_state;
     Launcher& m_launcher;
-    QJsonArray m_runs;
+    std::vector<api::EvalRun> m_runs;
     QComboBox* m_scenario;
     QPushButton* m_run;
     QPushButton* m_cancel;

@@ -1,5 +1,6 @@
 #include "ui/pages/transfer_dialog.h"
 
+#include "core/api/types/files.h"
 #include "ui/kit/background.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
@@ -32,9 +33,11 @@ struct TransferDialog::File {
     }
 };
 
-TransferDialog::TransferDialog(Launcher& launcher, QJsonObject sandbox, Direction direction, QWidget* parent)
+TransferDialog::TransferDialog(Launcher& launcher, const api::Sandbox& sandbox, Direction direction,
+                               QWidget* parent)
     : Dialog(direction == Direction::In ? tr("Copy a file in") : tr("Copy a file out"), tr("Copy"), parent),
-      m_launcher(launcher), m_sandbox(std::move(sandbox)), m_direction(direction), m_inside(new QLineEdit)
+      m_launcher(launcher), m_sandbox(sandbox.name), m_project(sandbox.project), m_direction(direction),
+      m_inside(new QLineEdit)
 {
     const bool inwards = direction == Direction::In;
     auto& form = addForm(*this);
@@ -79,14 +82,14 @@ void TransferDialog::begin()
         });
 }
 
-void TransferDialog::callOnFile(const QString& method, QJsonObject params,
-                                const std::function<void(const QJsonValue&)>& then)
+template <typename M, typename Then>
+void TransferDialog::callOnFile(M params, Then then)
 {
     showBusy(tr("Copying… %1").arg(shownSize(m_copied)));
-    params["sandbox"] = m_sandbox.value("name");
-    params["path"] = m_inside->text();
-    m_launcher.call(method, m_sandbox.value("project").toString(), params, this,
-                    [this, then](const Api::Reply& reply) { reply ? then(*reply) : abandon(reply.error()); });
+    params.file = {.sandbox = m_sandbox, .path = m_inside->text().toStdString()};
+    m_launcher.call(m_project, std::move(params), this, [this, then](const Result<typename M::Reply>& reply) {
+        reply ? then(*reply) : abandon(reply.error());
+    });
 }
 
 void TransferDialog::uploadNext()
@@ -102,9 +105,8 @@ void TransferDialog::uploadNext()
         [this](const Result<QByteArray>& piece) {
             if (!piece)
                 return abandon(piece.error());
-            callOnFile("file.upload",
-                       {{"data", QString::fromLatin1(piece->toBase64())}, {"append", m_copied > 0}},
-                       [this, length = piece->size()](const QJsonValue&) {
+            callOnFile(api::FileUpload{.data = {piece->toStdString()}, .append = m_copied > 0},
+                       [this, length = piece->size()](const api::FileUpload::Reply&) {
                            m_copied += length;
                            length < transferPiece ? accept() : uploadNext();
                        });
@@ -113,10 +115,10 @@ void TransferDialog::uploadNext()
 
 void TransferDialog::downloadNext()
 {
-    callOnFile("file.download", {{"offset", m_copied}, {"length", transferPiece}},
-               [this](const QJsonValue& reply) {
-                   const auto piece = QByteArray::fromBase64(reply["data"].toString().toLatin1());
-                   const bool last = reply["end"].toBool();
+    callOnFile(api::FileDownload{.offset = m_copied, .length = transferPiece},
+               [this](const api::FileDownload::Reply& reply) {
+                   const auto piece = QByteArray::fromStdString(reply.data.data);
+                   const bool last = reply.end;
                    m_copied += piece.size();
                    inBackground(
                        this,

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/kit/dialog.h"
 
-#include <QJsonObject>
 #include <memory>
 
 class QLineEdit;
@@ -16,7 +16,7 @@ class TransferDialog : public Dialog {
     Q_OBJECT
 public:
     enum class Direction { In, Out };
-    TransferDialog(Launcher& launcher, QJsonObject sandbox, Direction direction, QWidget* parent);
+    TransferDialog(Launcher& launcher, const api::Sandbox& sandbox, Direction direction, QWidget* parent);
 
 private:
     struct File;
@@ -24,12 +24,14 @@ private:
     void begin();
     void uploadNext();
     void downloadNext();
-    void callOnFile(const QString& method, QJsonObject params,
-                    const std::function<void(const QJsonValue&)>& then);
+    /// `then` takes the reply of a call that succeeded.
+    template <typename M, typename Then>
+    void callOnFile(M params, Then then);
     void abandon(const Error& error);
 
     Launcher& m_launcher;
-    QJsonObject m_sandbox;
+    std::string m_sandbox;
+    std::string m_project;
     Direction m_direction;
     QLineEdit* m_inside;
     QLineEdit* m_outside = nullptr;

@@ -35,8 +35,9 @@ SandboxNotices::SandboxNotices(Api& api, QWidget* parent)
     connect(m_variables, &QPushButton::clicked, this,
             [this, &api] { (new EnvDialog(api, both(fromQt<api::Sandbox>(m_sandbox)), window()))->open(); });
     connect(m_alerts->addButton(tr("Change limits…")), &QPushButton::clicked, this, [this, &api] {
-        const auto limit = m_sandbox.value("alerts")[0]["limit"].toString();
-        (new LimitsDialog(api, both(fromQt<api::Sandbox>(m_sandbox)), limit, window()))->open();
+        const auto sandbox = fromQt<api::Sandbox>(m_sandbox);
+        const auto limit = sandbox.alerts.empty() ? api::LimitKind::Cpus : sandbox.alerts.front().limit;
+        (new LimitsDialog(api, sandbox, limit, window()))->open();
     });
     connect(m_notices->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(notices()); });
     connect(m_alerts->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(alerts()); });

@@ -89,7 +89,7 @@ qint64 residentMb(qint64 pid)
 class PaintClock : public QObject {
 public:
     explicit PaintClock(QAbstractItemView& view) { view.viewport()->installEventFilter(this); }
-    void note(const QJsonObject& event) { m_unpainted.push_back(ui::timeOf(event["time"])); }
+    void note(const api::Event& event) { m_unpainted.push_back(event.time().ms); }
     const std::vector<qint64>& delays() const { return m_delays; }
 
     bool eventFilter(QObject*, QEvent* event) override
@@ -206,9 +206,9 @@ QJsonObject Window::watchBothViews(const QString& source)
         runFor(2000);
         PaintClock clock(tree);
         QObject::connect(m_window->findChild<ui::EventFeed*>(), &ui::EventFeed::arrived, &clock,
-                         [&](const QList<QJsonObject>& events) {
+                         [&](const std::vector<api::Event>& events) {
                              // Reading every time would itself slow the window down.
-                             for (qsizetype at = 0; at < events.size(); at += 1 + events.size() / 16)
+                             for (std::size_t at = 0; at < events.size(); at += 1 + events.size() / 16)
                                  clock.note(events[at]);
                          });
         result["processes"] = watch(clock);

@@ -4,37 +4,54 @@
 #include "ui/activity/process_model.h"
 
 #include <QComboBox>
+#include <QJsonDocument>
 #include <QTcpSocket>
 #include <QTest>
+#include <nlohmann/json.hpp>
 #include <random>
 
 namespace paddock::test {
 namespace {
 
-QJsonObject execEvent(int pid, int ppid, const QString& command)
+api::Event eventOf(const QJsonObject& fields)
 {
-    return {{"kind", "exec"},
-            {"pid", pid},
-            {"ppid", ppid},
-            {"argv", QJsonArray::fromStringList(command.split(' '))},
-            {"time", "2030-01-01T00:00:00.000Z"}};
+    return api::Event(api::Any(text::decodeJson(QJsonDocument(fields).toJson().toStdString()).value()));
 }
 
-QJsonObject exitEvent(int pid, const QString& field = "exit_code", int value = 0)
+api::Event execEvent(int pid, int ppid, const QString& command)
 {
-    return {{"kind", "exit"}, {"pid", pid}, {"duration_ms", 18}, {field, value}};
+    return eventOf({{"kind", "exec"},
+                    {"pid", pid},
+                    {"ppid", ppid},
+                    {"argv", QJsonArray::fromStringList(command.split(' '))},
+                    {"time", "2030-01-01T00:00:00.000Z"}});
 }
 
-QJsonObject connectEvent(int connection, const QString& host, const QString& verdict, int pid = 2)
+api::Event exitEvent(int pid, const QString& field = "exit_code", int value = 0)
 {
-    return {{"kind", "connect"},  {"connection", connection}, {"host", host}, {"port", 443},
-            {"verdict", verdict}, {"rule", "by " + verdict},  {"pid", pid},   {"process", "curl"}};
+    return eventOf({{"kind", "exit"}, {"pid", pid}, {"duration_ms", 18}, {field, value}});
 }
 
-QJsonObject disconnectEvent(int connection, const QString& host, int sent)
+api::Event connectEvent(int connection, const QString& host, const QString& verdict, int pid = 2)
 {
-    return {{"kind", "disconnect"}, {"connection", connection}, {"host", host}, {"port", 443},
-            {"sent", sent},         {"received", 2 * sent}};
+    return eventOf({{"kind", "connect"},
+                    {"connection", connection},
+                    {"host", host},
+                    {"port", 443},
+                    {"verdict", verdict},
+                    {"rule", "by " + verdict},
+                    {"pid", pid},
+                    {"process", "curl"}});
+}
+
+api::Event disconnectEvent(int connection, const QString& host, int sent)
+{
+    return eventOf({{"kind", "disconnect"},
+                    {"connection", connection},
+                    {"host", host},
+                    {"port", 443},
+                    {"sent", sent},
+                    {"received", 2 * sent}});
 }
 
 TEST(Processes, ShowsHowEachProgramEnded)
@@ -54,7 +71,7 @@ TEST(Processes, ShowsHowEachProgramEnded)
                              "  curl x | waiting for you |  |  | 0 ms\n");
     model.add({connectEvent(1, "x", "allow", 3)});
     EXPECT_TRUE(rowsOf(model).endsWith("curl x | running |  |  | 0 ms\n"));
-    model.add({{{"kind", "stop"}, {"time", "2030-01-01T00:02:00.000Z"}}});
+    model.add({eventOf({{"kind", "stop"}, {"time", "2030-01-01T00:02:00.000Z"}})});
     EXPECT_TRUE(rowsOf(model).startsWith("make all | ended |  |  | 2 min\n"));
     EXPECT_EQ(model.running(), 0);
 }
@@ -65,11 +82,11 @@ TEST(Processes, AForkCountsTowardsItsProgram)
     checkModel(model);
     model.add({execEvent(2, 0, "server"), execEvent(4, 2, "cc")});
     const auto process = [](int pid, int ppid, int cpuMs) {
-        return QJsonObject{{"pid", pid}, {"ppid", ppid}, {"cpu_ms", cpuMs}, {"memory", 1 << 20}};
+        return api::LiveProcess{.pid = pid, .ppid = ppid, .cpuMs = cpuMs, .memory = 1 << 20};
     };
     model.setUsage({process(1, 0, 0), process(2, 1, 5000), process(4, 2, 0)}, 0);
     model.setUsage({process(1, 0, 900), process(2, 1, 5200), process(3, 2, 600), process(4, 2, 100)}, 2000);
-    model.setPorts({QJsonObject{{"port", 5173}, {"pid", 3}}});
+    model.setPorts({{.port = 5173, .pid = 3}});
     EXPECT_EQ(rowsOf(model),
               "server | port 5173 · Open | 40% | 2 MB | 0 ms\n  cc | running | 5% | 1 MB | 0 ms\n");
 }
@@ -82,14 +99,14 @@ TEST(Processes, StaysBoundedAndAccountsForEveryProgram)
     int started = 1;
     model.add({execEvent(2, 0, "agent")});
     const auto addBatch = [&](int size) {
-        QList<QJsonObject> events;
-        while (events.size() < size) {
+        std::vector<api::Event> events;
+        while (std::ssize(events) < size) {
             const auto pick = live.begin() + static_cast<int>(random() % live.size());
             if (live.size() > 40 && *pick != 2) {
-                events << exitEvent(*pick);
+                events.push_back(exitEvent(*pick));
                 live.erase(pick);
             } else {
-                events << execEvent(++started + 1, *pick, "job");
+                events.push_back(execEvent(++started + 1, *pick, "job"));
                 live.push_back(started + 1);
             }
         }
@@ -128,9 +145,9 @@ TEST(Connections, KeepsTheNewestHosts)
     ui::ConnectionModel model;
     checkModel(model);
     for (int batch = 0; batch < 2; ++batch) {
-        QList<QJsonObject> events;
+        std::vector<api::Event> events;
         for (int host = batch * 600; host < (batch + 1) * 600; ++host)
-            events << connectEvent(host, QString("h%1.test").arg(host), "deny");
+            events.push_back(connectEvent(host, QString("h%1.test").arg(host), "deny"));
         model.add(events);
     }
     model.add({connectEvent(5000, "h200.test", "deny")});
@@ -138,6 +155,52 @@ TEST(Connections, KeepsTheNewestHosts)
     EXPECT_EQ(model.dropped(), 200);
     EXPECT_TRUE(rowsOf(model).startsWith("h1199.test:443"));
     EXPECT_TRUE(rowsOf(model).endsWith("h200.test:443 | curl | denied | by deny | 2 |  | \n"));
+}
+
+api::Event hostEvent(const QString& kind, int connection, const QString& program,
+                     const QJsonObject& more = {})
+{
+    QJsonObject event{{"kind", kind},       {"connection", connection}, {"host", "a.test"},  {"port", 443},
+                      {"verdict", "allow"}, {"rule", "by rule"},        {"process", program}};
+    for (const auto& key : more.keys())
+        event[key] = more[key];
+    return eventOf(event);
+}
+
+TEST(Connections, ListsProgramsAndRequestsBeneathTheirHost)
+{
+    ui::ConnectionModel model;
+    checkModel(model);
+    const auto read = hostEvent(
+        "http", 1, "gh",
+        {{"method", "GET"}, {"path", "/a\n"}, {"status", 200}, {"sent", 1024}, {"secrets", QJsonArray{"K"}}});
+    model.add({hostEvent("connect", 1, "gh"), read});
+    model.add({read, hostEvent("connect", 2, "curl"),
+               hostEvent("http", 2, "curl", {{"method", "PUT"}, {"path", "/b"}, {"verdict", "deny"}})});
+    model.setTraffic({{.connection = 1, .sent = 2048, .received = 1024}});
+    EXPECT_THAT(rowsOf(model).toStdString(), HasSubstr("| 2 | 2 kB | 1 kB\n  by gh"));
+    model.add({hostEvent("disconnect", 1, {}, {{"sent", 3072}, {"received", 1024}})});
+    EXPECT_EQ(rowsOf(model), "a.test:443 | gh, curl | 1 denied | by rule, key added | 2 | 3 kB | 1 kB\n"
+                             "  by gh | gh | allowed | by rule, key added | 1 | 3 kB | 1 kB\n"
+                             "  by curl | curl | 1 denied | by rule | 1 |  | \n"
+                             "  PUT /b | curl | denied | by rule | 1 |  | \n"
+                             "  GET /a\\n | gh | 200 | by rule, key added | 2 | 2 kB | \n");
+}
+
+TEST(Connections, AFloodOfProgramsAndRequestsStaysBounded)
+{
+    ui::ConnectionModel model;
+    std::vector<api::Event> events;
+    for (int number = 0; number < 3000; ++number) {
+        const auto name = QString::number(number);
+        events.insert(events.end(),
+                      {hostEvent("connect", number, name), hostEvent("http", number, name, {{"path", name}}),
+                       hostEvent("disconnect", number, {})});
+    }
+    model.add(events);
+    EXPECT_EQ(model.rowCount(model.index(0, 0)),
+              ui::ConnectionModel::keptPrograms + 1 + ui::ConnectionModel::keptRequests);
+    EXPECT_FALSE(model.hasOpenConnections());
 }
 
 using Activity = WindowTest;

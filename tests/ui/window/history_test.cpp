@@ -33,9 +33,9 @@ TEST_F(History, SearchesFiltersVerifiesAndSaves)
 
     auto& view = *window().findChild<ui::HistoryView*>();
     const TempFolder saved;
-    view.exportTo("html", QString::fromStdString(saved.path("missing/report.html")));
+    view.exportTo(api::RecordFormat::Html, QString::fromStdString(saved.path("missing/report.html")));
     EXPECT_TRUE(windowSays("No such file"));
-    view.exportTo("html", QString::fromStdString(saved.path("report.html")));
+    view.exportTo(api::RecordFormat::Html, QString::fromStdString(saved.path("report.html")));
     EXPECT_TRUE(windowSays("Saved as"));
     EXPECT_THAT(must(sys::readFile(saved.path("report.html"))), HasSubstr("&lt;b&gt;first"));
 }

@@ -1,57 +1,11 @@
 #include "tests/support/world/desktop_keyring.h"
 #include "tests/ui/window/window_test.h"
-#include "ui/activity/connection_model.h"
 
 #include <QMenu>
 #include <QTcpSocket>
 
 namespace paddock::test {
 namespace {
-
-QJsonObject hostEvent(const QString& kind, int connection, const QString& program,
-                      const QJsonObject& more = {})
-{
-    QJsonObject event{{"kind", kind},       {"connection", connection}, {"host", "a.test"},  {"port", 443},
-                      {"verdict", "allow"}, {"rule", "by rule"},        {"process", program}};
-    for (const auto& key : more.keys())
-        event[key] = more[key];
-    return event;
-}
-
-TEST(Connections, ListsProgramsAndRequestsBeneathTheirHost)
-{
-    ui::ConnectionModel model;
-    checkModel(model);
-    const auto read = hostEvent(
-        "http", 1, "gh",
-        {{"method", "GET"}, {"path", "/a\n"}, {"status", 200}, {"sent", 1024}, {"secrets", QJsonArray{"K"}}});
-    model.add({hostEvent("connect", 1, "gh"), read});
-    model.add({read, hostEvent("connect", 2, "curl"),
-               hostEvent("http", 2, "curl", {{"method", "PUT"}, {"path", "/b"}, {"verdict", "deny"}})});
-    model.setTraffic({QJsonObject{{"connection", 1}, {"sent", 2048}, {"received", 1024}}});
-    EXPECT_THAT(rowsOf(model).toStdString(), HasSubstr("| 2 | 2 kB | 1 kB\n  by gh"));
-    model.add({hostEvent("disconnect", 1, {}, {{"sent", 3072}, {"received", 1024}})});
-    EXPECT_EQ(rowsOf(model), "a.test:443 | gh, curl | 1 denied | by rule, key added | 2 | 3 kB | 1 kB\n"
-                             "  by gh | gh | allowed | by rule, key added | 1 | 3 kB | 1 kB\n"
-                             "  by curl | curl | 1 denied | by rule | 1 |  | \n"
-                             "  PUT /b | curl | denied | by rule | 1 |  | \n"
-                             "  GET /a\\n | gh | 200 | by rule, key added | 2 | 2 kB | \n");
-}
-
-TEST(Connections, AFloodOfProgramsAndRequestsStaysBounded)
-{
-    ui::ConnectionModel model;
-    QList<QJsonObject> events;
-    for (int number = 0; number < 3000; ++number) {
-        const auto name = QString::number(number);
-        events << hostEvent("connect", number, name) << hostEvent("http", number, name, {{"path", name}})
-               << hostEvent("disconnect", number, {});
-    }
-    model.add(events);
-    EXPECT_EQ(model.rowCount(model.index(0, 0)),
-              ui::ConnectionModel::keptPrograms + 1 + ui::ConnectionModel::keptRequests);
-    EXPECT_FALSE(model.hasOpenConnections());
-}
 
 using SecretsAndHosts = WindowTest;
 
