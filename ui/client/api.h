@@ -40,16 +40,15 @@ public:
     /// notifications are delivered in the order in which they arrive, so a callback must not run an
     /// event loop (use QDialog::open, not exec).
     void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
-    /// `callback` takes a `const Result<M::Reply>&`.
+    /// `callback` takes a `const Result<M::Reply>&`, or takes it by value to keep a large one without a copy.
     template <typename M, typename Then>
     void call(const M& params, QObject* context, Then callback)
     {
         using Value = typename M::Reply;
         send(M::method.name, &params, api::typeOf<M>(),
              {context, decodeAs<Value>, [callback = std::move(callback)](const Decoded& reply) mutable {
-                  const auto typed = reply ? Result<Value>(std::move(*static_cast<Value*>(reply->get())))
-                                           : Result<Value>(fail(reply.error()));
-                  callback(typed);
+                  callback(reply ? Result<Value>(std::move(*static_cast<Value*>(reply->get())))
+                                 : Result<Value>(fail(reply.error())));
               }});
     }
     /// A call whose outcome does not matter.

@@ -13,6 +13,7 @@
 
 #include <QBoxLayout>
 #include <QClipboard>
+#include <QFile>
 #include <QGuiApplication>
 #include <QMenu>
 #include <QPainter>
@@ -63,7 +64,7 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
     connect(&review, &ReviewState::marksChanged, this, &ActionBar::refresh);
     connect(&review, &ReviewState::saveFailed, this, [this](const QString& file) {
         m_outcome->fail(tr("Your marks and comments last only until the window closes: cannot write %1.")
-                            .arg(shownPath(file)));
+                            .arg(shownPath(QFile::encodeName(file).toStdString())));
     });
     refresh();
 }
@@ -88,8 +89,7 @@ QMenu* ActionBar::makeSandboxMenu()
     connect(menu, &QMenu::aboutToShow, this,
             [this, finish] { finish->setVisible(m_editor->hasEditorCopy()); });
     menu->addSeparator();
-    auto* push = menu->addAction(QString(), this,
-                                 [this] { m_exporter->push(m_review.extras()["branch"].toString()); });
+    auto* push = menu->addAction(QString(), this, [this] { m_exporter->push(m_review.extras().branch); });
     auto* undo = menu->addAction(tr("Undo the last export"), m_exporter, &Exporter::undo);
     auto* undiscard =
         menu->addAction(tr("Bring back what was last discarded"), m_editor, &SandboxEditor::undiscard);
@@ -97,11 +97,11 @@ QMenu* ActionBar::makeSandboxMenu()
     menu->addAction(tr("Volumes…"), this, [this] { (new VolumesDialog(m_review.api(), this))->open(); });
     menu->addAction(tr("Disk use…"), this, [this] { (new StorageDialog(m_review.api(), this))->open(); });
     const auto offer = [this, push, undo, undiscard] {
-        const QJsonObject& extras = m_review.extras();
-        push->setText(tr("Push the branch %1").arg(shown(extras["branch"]).replace('&', "&&")));
-        push->setVisible(extras["branch"].isString());
-        undo->setEnabled(extras["undo"].isObject());
-        undiscard->setEnabled(!extras["discarded"].toArray().isEmpty());
+        const auto& extras = m_review.extras();
+        push->setText(tr("Push the branch %1").arg(shown(extras.branch).replace('&', "&&")));
+        push->setVisible(!extras.branch.empty());
+        undo->setEnabled(extras.undo.has_value());
+        undiscard->setEnabled(!extras.discarded.empty());
     };
     connect(&m_review, &ReviewState::changesChanged, menu, offer);
     offer();
@@ -133,7 +133,7 @@ void ActionBar::refresh()
     } else {
         m_verdict->setText((m_tested.passed ? tr("✓ Passed on exactly this selection: %1")
                                             : tr("✕ Failed on this selection: %1"))
-                               .arg(shown(m_tested.command)));
+                               .arg(shown(bytesOf(m_tested.command))));
         m_verdict->setInk(m_tested.passed ? theme::Color::Good : theme::Color::Bad);
     }
 }
@@ -149,7 +149,7 @@ void ActionBar::test()
     if (!m_check) {
         m_check = new CheckDialog(m_review, this);
         connect(m_check, &CheckDialog::checked, this,
-                [this](const QString& command, const QJsonArray& files, bool passed) {
+                [this](const QString& command, const std::vector<api::FileChoice>& files, bool passed) {
                     m_tested = {command, files, passed};
                     refresh();
                 });
@@ -162,8 +162,8 @@ void ActionBar::sendComments()
 {
     const auto comments = m_review.comments();
     const QString message = Comments::message(comments);
-    const QJsonObject& sandbox = m_review.sandbox();
-    if (sandbox["state"] != "running" || !sandbox["session"].isString() || !sandbox["exit_code"].isNull()) {
+    const auto& sandbox = m_review.sandbox();
+    if (sandbox.state != api::SandboxState::Running || sandbox.session.empty() || sandbox.exitCode) {
         m_outcome->fail(tr("The agent is not running. Start it again, then send the comments."),
                         {{tr("Copy them"), [message] { QGuiApplication::clipboard()->setText(message); }}});
         return;

@@ -55,7 +55,7 @@ private:
     QPointer<CheckDialog> m_check;
     struct {
         QString command;
-        QJsonArray files;
+        std::vector<api::FileChoice> files;
         bool passed = false;
     } m_tested;
 };

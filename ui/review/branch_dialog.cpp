@@ -13,14 +13,14 @@
 
 namespace paddock::ui {
 
-BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget* parent)
+BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoice>& files, QWidget* parent)
     : Dialog(tr("Export to a branch"), tr("Export to the branch"), parent)
 {
-    auto* branch =
-        new QLineEdit(review.extras()["branch"].toString("paddock/" + review.sandbox()["name"].toString()));
+    const auto& last = review.extras().branch;
+    auto* branch = new QLineEdit(wireOf(last.empty() ? "paddock/" + review.sandbox().name : last));
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
-    auto* message = new QPlainTextEdit(review.extras()["message"].toString());
+    auto* message = new QPlainTextEdit(wireOf(review.extras().message));
     message->setAccessibleName(tr("Commit message"));
     message->setTabChangesFocus(true);
     message->setFixedHeight(8 * fontMetrics().height());
@@ -29,7 +29,7 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
 
     body().addWidget(new Paragraph(
         tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
-            .arg(counted(files.size(), tr("1 change"), tr("%1 changes"))),
+            .arg(counted(std::ssize(files), tr("1 change"), tr("%1 changes"))),
         theme::Font::Body, theme::Color::Muted));
     body().addWidget(new Label(branch->accessibleName(), theme::Font::Strong));
     body().addWidget(branch);
@@ -41,17 +41,16 @@ BranchDialog::BranchDialog(ReviewState& review, const QJsonArray& files, QWidget
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
 
     connect(this, &Dialog::submitted, this, [=, this, &review] {
-        const QString name = branch->text().trimmed();
-        QJsonObject params{{"files", files}, {"branch", name}};
-        if (commits->isChecked())
-            params["commits"] = true;
-        else
-            params["message"] = message->toPlainText();
+        api::ReviewExport params{.selection = {files},
+                                 .branch = bytesOf(branch->text().trimmed()),
+                                 .commits = commits->isChecked()};
+        if (!params.commits)
+            params.message = bytesOf(message->toPlainText());
         auto* waiting = showCancellable(review.api(), tr("Committing…"));
-        review.callAsUser("review.export", params, waiting, [this, name](const Api::Reply& reply) {
+        review.callAsUser(params, waiting, [this](const Result<api::ReviewExport::Reply>& reply) {
             if (!reply)
                 return showError(reply.error());
-            emit exported(name, reply->toObject());
+            emit exported(*reply);
             accept();
         });
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/export.h"
 #include "ui/kit/dialog.h"
 #include "ui/review/review_state.h"
 
@@ -10,10 +11,10 @@ class BranchDialog : public Dialog {
     Q_OBJECT
 public:
     /// The review has to outlive the dialog.
-    BranchDialog(ReviewState& review, const QJsonArray& files, QWidget* parent);
+    BranchDialog(ReviewState& review, const std::vector<api::FileChoice>& files, QWidget* parent);
 
 signals:
-    void exported(const QString& branch, const QJsonObject& result);
+    void exported(const paddock::api::ReviewExport::Reply& result);
 };
 
 } // namespace paddock::ui

@@ -3,7 +3,6 @@
 #include "ui/kit/wording.h"
 
 #include <QCoreApplication>
-#include <QJsonArray>
 
 namespace paddock::ui {
 namespace {
@@ -23,33 +22,33 @@ public:
 
 } // namespace
 
-Change Change::from(const QJsonObject& object)
+Change Change::from(const api::Change& change)
 {
-    Change change{.path = object["path"].toString(),
-                  .oldPath = object["old_path"].toString(),
-                  .status = object["status"].toString(),
-                  .version = object["version"].toString(),
-                  .oldMode = object["old_mode"].toString(),
-                  .newMode = object["new_mode"].toString(),
-                  .oldSize = object["old_size"].toInteger(),
-                  .newSize = object["new_size"].toInteger(),
-                  .added = object["added"].toInt(),
-                  .removed = object["removed"].toInt(),
-                  .summary = shown(object["summary"]),
-                  .ignored = object["ignored"].toBool(),
-                  .files = object["files"].toInteger(1),
-                  .selected = object["selected"].toBool(),
-                  .conflict = object["conflict"].toBool()};
-    for (const QJsonValue flag : object["flags"].toArray())
-        change.flags << shown(flag["message"]);
-    for (const QJsonValue hunk : object["hunks"].toArray())
-        change.hunks << hunk["id"].toString();
-    return change;
+    Change result{.path = wireOf(change.path),
+                  .oldPath = wireOf(change.oldPath),
+                  .status = change.status,
+                  .version = wireOf(change.version),
+                  .oldMode = wireOf(change.oldMode),
+                  .newMode = wireOf(change.newMode),
+                  .oldSize = static_cast<qint64>(change.oldSize),
+                  .newSize = static_cast<qint64>(change.newSize),
+                  .added = change.added,
+                  .removed = change.removed,
+                  .summary = shown(change.summary),
+                  .ignored = change.ignored,
+                  .files = static_cast<qint64>(change.files),
+                  .selected = change.selected,
+                  .conflict = change.conflict};
+    for (const auto& flag : change.flags)
+        result.flags << shown(flag.message);
+    for (const auto& hunk : change.hunks)
+        result.hunks << wireOf(hunk.id);
+    return result;
 }
 
 QString Change::letter() const
 {
-    return status.left(1).toUpper();
+    return QString(api::nameOf(status)).left(1).toUpper();
 }
 
 bool Change::isImage() const
@@ -62,14 +61,14 @@ QString Change::particulars() const
 {
     QStringList parts;
     if (!oldPath.isEmpty())
-        parts << ChangeWords::tr("Renamed from %1").arg(shown(oldPath));
+        parts << ChangeWords::tr("Renamed from %1").arg(shown(bytesOf(oldPath)));
     const QString before = ChangeWords::kindOf(oldMode);
     const QString after = ChangeWords::kindOf(newMode);
     if (ignored)
         parts << ChangeWords::tr("Ignored by the project");
-    else if (status == "added")
+    else if (status == api::ChangeStatus::Added)
         parts << ChangeWords::tr("New %1").arg(after);
-    else if (status == "deleted")
+    else if (status == api::ChangeStatus::Deleted)
         parts << ChangeWords::tr("Deleted %1").arg(before);
     else if (before != after)
         parts << ChangeWords::tr("Changed from %1 to %2").arg(before, after);

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/change.h"
+
 #include <QStringList>
 
 namespace paddock::ui {
 
-/// A change of the API (docs/api-review.md). Paths are as the API has them; sentences are safe to show.
+/// A change as Qt's models need it. Paths, versions and ids are keys from wireOf(); sentences are safe to
+/// show.
 struct Change {
-    static Change from(const QJsonObject& object);
+    static Change from(const api::Change& change);
 
     /// "A", "M", "D" or "R".
     QString letter() const;
@@ -18,7 +20,7 @@ struct Change {
 
     QString path;
     QString oldPath;
-    QString status;
+    api::ChangeStatus status = api::ChangeStatus::Modified;
     QString version;
     QString oldMode;
     QString newMode;

@@ -1,6 +1,8 @@
 #include "ui/review/changes_view.h"
 
+#include "core/api/types/state.h"
 #include "ui/client/caller.h"
+#include "ui/kit/wording.h"
 #include "ui/review/review_page.h"
 #include "ui/review/review_state.h"
 
@@ -10,25 +12,23 @@ ChangesView::ChangesView(Api& api, QWidget* parent)
     : QStackedWidget(parent), m_api(api), m_caller(new Caller(this))
 {
     addWidget(new QWidget);
-    connect(&api, &Api::notification, this, [this](const QString& method, const QJsonObject& params) {
-        if (method == "state.removed")
-            forget(params["name"].toString(), !params["recoverable"].toBool());
+    api.on<api::StateRemoved>(this, [this](const api::StateRemoved& removed) {
+        forget(wireOf(removed.name), !removed.recoverable);
     });
 }
 
-void ChangesView::setSandbox(const QJsonObject& sandbox)
+void ChangesView::setSandbox(const api::Sandbox& sandbox)
 {
-    const QString name = sandbox["name"].toString();
-    if (m_pages.contains(name) &&
-        m_pages[name].byWork[""]->review().sandbox()["created"] != sandbox["created"])
+    const QString name = wireOf(sandbox.name);
+    if (m_pages.contains(name) && m_pages[name].byWork[""]->review().sandbox().created != sandbox.created)
         forget(name, true);
     showPage(sandbox);
 }
 
-void ChangesView::showPage(const QJsonObject& sandbox)
+void ChangesView::showPage(const api::Sandbox& sandbox)
 {
     ReviewPage* page = nullptr;
-    if (const QString name = sandbox["name"].toString(); !name.isEmpty()) {
+    if (const QString name = wireOf(sandbox.name); !name.isEmpty()) {
         auto& [byWork, work] = m_pages[name];
         if (!byWork.contains(work))
             byWork[work] = makePage(sandbox, work);
@@ -43,15 +43,15 @@ void ChangesView::showPage(const QJsonObject& sandbox)
         setFocus();
 }
 
-ReviewPage* ChangesView::makePage(const QJsonObject& sandbox, const QString& work)
+ReviewPage* ChangesView::makePage(const api::Sandbox& sandbox, const QString& work)
 {
     auto* page = new ReviewPage(std::make_unique<ReviewState>(m_api, *m_caller, sandbox, work));
     addWidget(page);
     connect(page, &ReviewPage::replyRequested, this, &ChangesView::replyRequested);
     connect(page, &ReviewPage::activityRequested, this, &ChangesView::activityRequested);
     connect(page, &ReviewPage::workChosen, this, [this, page](const QString& id) {
-        const QJsonObject now = page->review().sandbox();
-        m_pages[now["name"].toString()].shown = id;
+        const api::Sandbox now = page->review().sandbox();
+        m_pages[wireOf(now.name)].shown = id;
         showPage(now);
     });
     return page;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+
 #include <QHash>
-#include <QJsonObject>
 #include <QStackedWidget>
 
 namespace paddock::ui {
@@ -16,8 +17,8 @@ class ChangesView : public QStackedWidget {
 public:
     explicit ChangesView(Api& api, QWidget* parent = nullptr);
 
-    /// The API's sandbox object, again whenever it changes; an empty one shows nothing.
-    void setSandbox(const QJsonObject& sandbox);
+    /// Again whenever it changes. One without a name shows nothing.
+    void setSandbox(const api::Sandbox& sandbox);
 
 signals:
     /// The user's comments, for the prompt of the sandbox's main command.
@@ -31,8 +32,8 @@ private:
         QString shown = "";
     };
 
-    void showPage(const QJsonObject& sandbox);
-    ReviewPage* makePage(const QJsonObject& sandbox, const QString& work);
+    void showPage(const api::Sandbox& sandbox);
+    ReviewPage* makePage(const api::Sandbox& sandbox, const QString& work);
     void forget(const QString& name, bool withProgress);
 
     Api& m_api;

@@ -1,5 +1,8 @@
 #include "ui/review/check_dialog.h"
 
+#include "core/api/types/review_check.h"
+#include "core/api/types/sandbox_methods.h"
+#include "core/api/types/session.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/review/framed.h"
@@ -14,14 +17,14 @@
 namespace paddock::ui {
 namespace {
 
-QString usualTestCommand(const QJsonValue& project)
+QString usualTestCommand(const std::string& project)
 {
     static const QList<std::pair<QString, QString>> signs{
         {"pnpm-lock.yaml", "pnpm test"}, {"yarn.lock", "yarn test"},    {"package.json", "npm test"},
         {"Cargo.toml", "cargo test"},    {"go.mod", "go test ./..."},   {"uv.lock", "uv run pytest"},
         {"pyproject.toml", "pytest"},    {"gradlew", "./gradlew test"}, {"pom.xml", "mvn test"},
         {"Makefile", "make test"}};
-    const QString folder = QFile::decodeName(bytesOf(project).c_str());
+    const QString folder = QFile::decodeName(project.c_str());
     for (const auto& [file, command] : signs)
         if (QFile::exists(folder + '/' + file))
             return command;
@@ -38,7 +41,7 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     setWindowTitle(tr("Test the selection"));
     resize(52 * fontMetrics().height(), 34 * fontMetrics().height());
     if (m_command->text().isEmpty())
-        m_command->setText(usualTestCommand(review.sandbox()["project"]));
+        m_command->setText(usualTestCommand(review.sandbox().project));
     m_command->setAccessibleName(tr("Test command"));
     m_command->setPlaceholderText(tr("The command that runs the tests"));
     m_command->setFont(theme::font(theme::Font::Mono));
@@ -63,24 +66,22 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     layout->addWidget(m_outcome);
     setRunning(false);
 
-    connect(m_run, &QPushButton::clicked, this, [this] { m_session.isEmpty() ? run() : stop(); });
+    connect(m_run, &QPushButton::clicked, this, [this] { m_session.empty() ? run() : stop(); });
 
-    connect(m_api, &Api::notification, this, &CheckDialog::receive);
+    followSession();
     connect(m_api, &Api::disconnected, this, [this](const QString& reason) {
         setRunning(false);
         m_outcome->fail(reason);
     });
     connect(m_terminal, &TerminalView::input, this, [this](const QByteArray& bytes) {
-        m_api->call("session.input",
-                    {{"session", m_session}, {"data", QString::fromLatin1(bytes.toBase64())}});
+        m_api->call(api::SessionInput{.session = m_session, .data = {bytes.toStdString()}});
     });
     connect(m_terminal, &TerminalView::gridChanged, this, [this] {
         const QSize grid = m_terminal->grid();
-        if (m_session.isEmpty())
+        if (m_session.empty())
             m_terminal->resizeScreen(grid.height(), grid.width());
         else
-            m_api->call("session.resize",
-                        {{"session", m_session}, {"rows", grid.height()}, {"cols", grid.width()}});
+            m_api->call(api::SessionResize{m_session, {.rows = grid.height(), .cols = grid.width()}});
     });
 }
 
@@ -91,8 +92,8 @@ CheckDialog::~CheckDialog()
 
 void CheckDialog::stop()
 {
-    if (m_api && !m_sandbox.isEmpty())
-        m_api->call("sandbox.stop", {{"sandbox", m_sandbox}});
+    if (m_api && !m_sandbox.empty())
+        m_api->call(api::SandboxStop{m_sandbox});
 }
 
 void CheckDialog::setRunning(bool running)
@@ -110,9 +111,9 @@ void CheckDialog::setRunning(bool running)
 void CheckDialog::run()
 {
     m_files = m_review.selection();
-    if (m_command->text().trimmed().isEmpty() || m_files.isEmpty())
-        return m_outcome->fail(m_files.isEmpty() ? tr("Tick the changes to test first.")
-                                                 : tr("Type a command first."));
+    if (m_command->text().trimmed().isEmpty() || m_files.empty())
+        return m_outcome->fail(m_files.empty() ? tr("Tick the changes to test first.")
+                                               : tr("Type a command first."));
     m_review.setTestCommand(m_command->text());
     m_outcome->inform(tr("Preparing the sandbox…"));
     layout()->activate();
@@ -121,47 +122,52 @@ void CheckDialog::run()
     setRunning(true);
     m_run->setEnabled(false);
 
-    const QJsonObject params{{"files", m_files},
-                             {"command", QJsonArray{"sh", "-c", m_command->text()}},
-                             {"terminal", QJsonObject{{"rows", grid.height()}, {"cols", grid.width()}}},
-                             {"attach", true}};
+    api::ReviewCheck params{.command = {"sh", "-c", bytesOf(m_command->text())}, .selection = {m_files}};
+    params.session.terminal = api::TerminalOptions{.rows = grid.height(), .cols = grid.width()};
+    params.session.attach = true;
     // The reply is taken even if the dialog has gone by then, since the tests have to be stopped.
-    m_review.callAsUser(
-        "review.check", params, m_api, [dialog = QPointer(this), api = m_api](const Api::Reply& reply) {
-            const QString sandbox = reply.value_or(QJsonValue())["sandbox"]["name"].toString();
-            if (!dialog) {
-                if (reply)
-                    api->call("sandbox.stop", {{"sandbox", sandbox}});
-                return;
-            }
-            dialog->setRunning(reply.has_value());
-            if (!reply)
-                return dialog->m_outcome->fail(sentence(reply.error()));
-            dialog->m_sandbox = sandbox;
-            dialog->m_session = (*reply)["session"].toString();
-            dialog->m_outcome->inform(tr("Running…"));
-        });
+    m_review.callAsUser(params, m_api,
+                        [dialog = QPointer(this), client = m_api](const Result<api::Started>& reply) {
+                            if (!dialog) {
+                                if (reply)
+                                    client->call(api::SandboxStop{reply->sandbox.name});
+                                return;
+                            }
+                            dialog->setRunning(reply.has_value());
+                            if (!reply)
+                                return dialog->m_outcome->fail(sentence(reply.error()));
+                            dialog->m_sandbox = reply->sandbox.name;
+                            dialog->m_session = reply->session;
+                            dialog->m_outcome->inform(tr("Running…"));
+                        });
 }
 
-void CheckDialog::receive(const QString& method, const QJsonObject& params)
+void CheckDialog::followSession()
 {
-    if (m_session.isEmpty() || params["session"] != m_session)
-        return;
-    if (method == "session.output") {
-        m_terminal->write(QByteArray::fromBase64(params["data"].toString().toLatin1()).toStdString());
-    } else if (method == "session.resized") {
-        m_terminal->resizeScreen(params["rows"].toInt(), params["cols"].toInt());
-    } else if (method == "session.exit") {
-        setRunning(false);
-        const int status = params["exit_code"].toInt();
-        if (params["error"]["type"] == "stopped")
-            return m_outcome->inform(tr("Stopped."));
-        if (status == 0)
-            m_outcome->succeed(tr("Passed in %1.").arg(shownDuration(params["duration_ms"].toInteger())));
-        else
-            m_outcome->fail(tr("Failed with status %1.").arg(status));
-        emit checked(m_command->text(), m_files, status == 0);
-    }
+    m_api->on<api::SessionOutput>(this, [this](const api::SessionOutput& output) {
+        if (output.session == m_session)
+            m_terminal->write(output.data.data);
+    });
+    m_api->on<api::SessionResized>(this, [this](const api::SessionResized& resized) {
+        if (resized.session == m_session)
+            m_terminal->resizeScreen(resized.rows, resized.cols);
+    });
+    m_api->on<api::SessionExit>(this, [this](const api::SessionExit& ended) {
+        if (ended.session == m_session)
+            conclude(ended.exit.outcome);
+    });
+}
+
+void CheckDialog::conclude(const api::Outcome& outcome)
+{
+    setRunning(false);
+    if (outcome.error && outcome.error->type == api::ExitCause::Stopped)
+        return m_outcome->inform(tr("Stopped."));
+    if (outcome.exitCode == 0)
+        m_outcome->succeed(tr("Passed in %1.").arg(shownDuration(outcome.durationMs)));
+    else
+        m_outcome->fail(tr("Failed with status %1.").arg(outcome.exitCode));
+    emit checked(m_command->text(), m_files, outcome.exitCode == 0);
 }
 
 } // namespace paddock::ui

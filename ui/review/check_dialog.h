@@ -23,12 +23,13 @@ public:
 
 signals:
     /// Not for a run that was stopped.
-    void checked(const QString& command, const QJsonArray& files, bool passed);
+    void checked(const QString& command, const std::vector<paddock::api::FileChoice>& files, bool passed);
 
 private:
     void run();
     void stop();
-    void receive(const QString& method, const QJsonObject& params);
+    void followSession();
+    void conclude(const api::Outcome& outcome);
     void setRunning(bool running);
 
     ReviewState& m_review;
@@ -37,9 +38,9 @@ private:
     QPushButton* m_run;
     TerminalView* m_terminal;
     Outcome* m_outcome;
-    QJsonArray m_files;
-    QString m_session;
-    QString m_sandbox;
+    std::vector<api::FileChoice> m_files;
+    std::string m_session;
+    std::string m_sandbox;
 };
 
 } // namespace paddock::ui

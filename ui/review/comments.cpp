@@ -20,7 +20,7 @@ QString placeOf(const Progress::Comment& comment)
     const int last = comment.line.number();
     const QString lines = comment.firstNumber < last ? QString("%1-%2").arg(comment.firstNumber).arg(last)
                                                      : QString::number(last);
-    return shown(comment.path) + ':' + lines +
+    return shown(bytesOf(comment.path)) + ':' + lines +
            (comment.line.kind == DiffLine::Removed ? Comments::tr(" (removed)") : QString());
 }
 
@@ -33,7 +33,8 @@ Progress::Comment commentOn(const QString& path, const DiffDocument& document,
     Progress::Comment comment{path, last, last.kind == DiffLine::Removed ? first.oldNumber : first.newNumber};
     for (std::size_t index = 0; index < std::min(selected.size(), mostQuoted); ++index)
         comment.quote +=
-            "> " + shown(document.lines[selected[index]].text.left(200).replace('\t', "    ")) + '\n';
+            "> " + shown(bytesOf(document.lines[selected[index]].text.left(200).replace('\t', "    "))) +
+            '\n';
     return comment;
 }
 

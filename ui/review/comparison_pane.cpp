@@ -9,7 +9,6 @@
 #include "ui/viewers/diff_view.h"
 
 #include <QBoxLayout>
-#include <QJsonArray>
 #include <QSplitter>
 #include <QStackedWidget>
 
@@ -56,7 +55,7 @@ void ComparisonPane::setSideBySide(bool sideBySide)
     m_diff->setSideBySide(sideBySide);
 }
 
-void ComparisonPane::compare(const QJsonObject& points)
+void ComparisonPane::compare(const api::Points& points)
 {
     if (std::exchange(m_points, points) != points) {
         m_opening.reset();
@@ -73,44 +72,45 @@ void ComparisonPane::load()
 {
     m_isListing = true;
     m_listing = std::make_unique<QObject>();
-    m_api.call("compare.changes", m_points, m_listing.get(), [this](const Api::Reply& reply) {
-        m_isListing = false;
-        if (reply)
-            list((*reply)["changes"].toArray());
-        else
-            instead(*m_pages).showError(tr("These points cannot be compared"), sentence(reply.error()),
-                                        reply.error().code() != Error::Code::Limit);
-        if (std::exchange(m_isStale, false))
-            load();
-    });
+    m_api.call(api::CompareChanges{m_points}, m_listing.get(),
+               [this](const Result<api::CompareChanges::Reply>& reply) {
+                   m_isListing = false;
+                   if (reply)
+                       list(reply->changes);
+                   else
+                       instead(*m_pages).showError(tr("These points cannot be compared"),
+                                                   sentence(reply.error()),
+                                                   reply.error().code() != Error::Code::Limit);
+                   if (std::exchange(m_isStale, false))
+                       load();
+               });
 }
 
-void ComparisonPane::list(const QJsonArray& changes)
+void ComparisonPane::list(const std::vector<api::Change>& changes)
 {
     using theme::Color;
     using theme::Font;
-    constexpr qsizetype mostListed = 2000;
-    if (changes.isEmpty())
+    constexpr std::ptrdiff_t mostListed = 2000;
+    if (changes.empty())
         return instead(*m_pages).showEmpty(tr("No difference"), tr("The files are the same at both points."));
-    const QMap<QString, QString> words{{"added", tr("added")},
-                                       {"modified", tr("modified")},
-                                       {"deleted", tr("deleted")},
-                                       {"renamed", tr("renamed")}};
+    const QMap<api::ChangeStatus, QString> words{{api::ChangeStatus::Added, tr("added")},
+                                                 {api::ChangeStatus::Modified, tr("modified")},
+                                                 {api::ChangeStatus::Deleted, tr("deleted")},
+                                                 {api::ChangeStatus::Renamed, tr("renamed")}};
     QList<KeyedRows::Row> rows;
-    for (qsizetype at = 0; at < std::min(changes.size(), mostListed); ++at) {
-        const auto change = changes[at];
-        const auto from = change["old_path"].isString() ? shown(change["old_path"]) + " → " : QString();
-        const auto lines = QString("+%1 −%2").arg(change["added"].toInt()).arg(change["removed"].toInt());
-        rows.append({change["path"].toString(),
-                     {{from + shown(change["path"]), Font::Mono},
-                      {change["ignored"].toBool() ? tr("ignored") : words[change["status"].toString()],
-                       Font::Body, Color::Muted},
-                      {change["summary"].isString() ? QString() : lines, Font::Body, Color::Muted}}});
+    for (std::ptrdiff_t at = 0; at < std::min(std::ssize(changes), mostListed); ++at) {
+        const auto& change = changes[at];
+        const auto from = change.oldPath.empty() ? QString() : shown(change.oldPath) + " → ";
+        const auto lines = QString("+%1 −%2").arg(change.added).arg(change.removed);
+        rows.append({wireOf(change.path),
+                     {{from + shown(change.path), Font::Mono},
+                      {change.ignored ? tr("ignored") : words[change.status], Font::Body, Color::Muted},
+                      {change.summary.empty() ? lines : QString(), Font::Body, Color::Muted}}});
     }
-    if (changes.size() > mostListed)
+    if (std::ssize(changes) > mostListed)
         rows.append({{},
-                     {{tr("and %1 more").arg(QLocale().toString(changes.size() - mostListed)), Font::Body,
-                       Color::Muted},
+                     {{tr("and %1 more").arg(QLocale().toString(std::ssize(changes) - mostListed)),
+                       Font::Body, Color::Muted},
                       {},
                       {}}});
     if (m_path.isEmpty() || std::ranges::count(rows, m_path, &KeyedRows::Row::key) == 0)
@@ -129,37 +129,36 @@ void ComparisonPane::open(const QString& path)
             .showEmpty(tr("There are too many files to list"), tr("“paddock compare” lists them all."));
     if (path != m_shownPath)
         instead(*m_filePages).showLoading(tr("Comparing…"));
-    auto params = m_points;
-    params["path"] = path;
-    m_api.call("compare.file", params, m_opening.get(), [this, params](const Api::Reply& reply) {
-        if (!reply)
+    const api::CompareFile params{m_points, bytesOf(path)};
+    m_api.call(params, m_opening.get(), [this, params](Result<api::Change> change) {
+        if (!change)
             return instead(*m_filePages)
-                .showError(tr("This change cannot be shown"), sentence(reply.error()), true);
-        const auto change = reply->toObject();
-        if (change["hunks"].toArray().isEmpty())
+                .showError(tr("This change cannot be shown"), sentence(change.error()), true);
+        if (change->hunks.empty())
             return instead(*m_filePages)
-                .showEmpty(change["summary"].isString() ? shown(change["summary"]) : tr("No lines changed"));
+                .showEmpty(change->summary.empty() ? tr("No lines changed") : shown(change->summary));
         // The diff is whole without the lines between its hunks.
-        m_api.call("compare.content", params, m_opening.get(), [this, change](const Api::Reply& content) {
-            present(change, content.value_or(QJsonValue())["data"].toString());
-        });
+        m_api.call(api::CompareContent{params.points, params.path}, m_opening.get(),
+                   [this, file = std::move(*change)](Result<api::FileContent> content) mutable {
+                       present(std::move(file), content ? std::move(content->data.data) : std::string());
+                   });
     });
 }
 
-void ComparisonPane::present(const QJsonObject& change, const QString& encodedContent)
+void ComparisonPane::present(api::Change change, std::string bytes)
 {
-    const auto make = [change, encodedContent] {
-        const auto bytes = QByteArray::fromBase64(encodedContent.toLatin1());
+    auto make = [change = std::move(change), bytes = std::move(bytes)] {
         std::optional<QString> content;
-        if (!bytes.isEmpty() && bytes.size() == change["new_size"].toInteger())
-            content = wireOf(bytes.toStdString());
+        if (!bytes.empty() && bytes.size() == change.newSize)
+            content = wireOf(bytes);
         return std::make_shared<const DiffDocument>(
-            DiffDocument::make(change["path"].toString(), change["hunks"].toArray(), content));
+            DiffDocument::make(wireOf(change.path), change.hunks, content));
     };
-    inBackground(m_opening.get(), make, [this](const std::shared_ptr<const DiffDocument>& document) {
-        m_diff->setDocument(document, std::exchange(m_shownPath, m_path) == m_path);
-        m_filePages->setCurrentWidget(m_diff);
-    });
+    inBackground(m_opening.get(), std::move(make),
+                 [this](const std::shared_ptr<const DiffDocument>& document) {
+                     m_diff->setDocument(document, std::exchange(m_shownPath, m_path) == m_path);
+                     m_filePages->setCurrentWidget(m_diff);
+                 });
 }
 
 } // namespace paddock::ui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/compare.h"
+
 #include <QWidget>
 #include <memory>
 
@@ -20,19 +21,19 @@ class ComparisonPane : public QWidget {
 public:
     explicit ComparisonPane(Api& api, QWidget* parent = nullptr);
 
-    /// `points` are the parameters of compare.changes. The same ones again are loaded in place.
-    void compare(const QJsonObject& points);
+    /// The same points again are loaded in place.
+    void compare(const api::Points& points);
     void setSideBySide(bool sideBySide);
 
 private:
     void load();
-    void list(const QJsonArray& changes);
+    void list(const std::vector<api::Change>& changes);
     void open(const QString& path);
-    void present(const QJsonObject& change, const QString& encodedContent);
+    void present(api::Change change, std::string bytes);
     Placeholder& instead(QStackedWidget& pages);
 
     Api& m_api;
-    QJsonObject m_points;
+    api::Points m_points;
     QString m_path;
     QString m_shownPath;
     /// The owners of the calls under way. Replacing one drops its answer.

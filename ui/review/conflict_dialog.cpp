@@ -13,49 +13,50 @@
 namespace paddock::ui {
 namespace {
 
-const QStringList conflictChoices{"mine", "theirs", "markers"};
+/// In the order of their buttons.
+constexpr std::array conflictChoices{api::Resolution::Mine, api::Resolution::Theirs,
+                                     api::Resolution::Markers};
 
 /// The regions as a diff from the project's side to the sandbox's.
-DiffDocument documentOfRegions(const QJsonValue& conflict)
+DiffDocument documentOfRegions(const api::Conflict& conflict)
 {
-    QJsonArray hunks;
-    for (const QJsonValue region : conflict["regions"].toArray()) {
-        QJsonArray lines;
-        const auto add = [&](QChar sign, const QString& text) {
-            QStringList parts = text.split('\n');
-            if (parts.last().isEmpty())
-                parts.removeLast();
-            for (const auto& part : parts)
-                lines << QString(sign + part + '\n');
-            return parts.size();
+    std::vector<api::Hunk> hunks;
+    for (const auto& region : conflict.regions) {
+        api::Hunk hunk;
+        const auto add = [&](char sign, const std::string& side) {
+            int count = 0;
+            for (std::size_t at = 0; at < side.size(); ++count) {
+                const auto end = std::min(side.find('\n', at), side.size());
+                hunk.lines.push_back(sign + side.substr(at, end - at) + '\n');
+                at = end + 1;
+            }
+            return count;
         };
-        const auto mine = add('-', region["mine"].toString());
-        const auto theirs = add('+', region["theirs"].toString());
-        const int line = region["line"].toInt();
-        if (!lines.isEmpty())
-            hunks << QJsonObject{{"old_start", line - (mine == 0 ? 1 : 0)},
-                                 {"old_lines", mine},
-                                 {"new_start", line - (theirs == 0 ? 1 : 0)},
-                                 {"new_lines", theirs},
-                                 {"lines", lines}};
+        hunk.oldLines = add('-', region.mine);
+        hunk.newLines = add('+', region.theirs);
+        hunk.oldStart = region.line - (hunk.oldLines == 0 ? 1 : 0);
+        hunk.newStart = region.line - (hunk.newLines == 0 ? 1 : 0);
+        if (!hunk.lines.empty())
+            hunks.push_back(std::move(hunk));
     }
-    DiffDocument document = DiffDocument::make(conflict["path"].toString(), hunks, {});
+    DiffDocument document = DiffDocument::make(wireOf(conflict.path), hunks, {});
     document.twoSided = true;
     return document;
 }
 
 } // namespace
 
-ConflictDialog::ConflictDialog(const QJsonArray& conflicts, const QString& action, QWidget* parent)
-    : Dialog(counted(conflicts.size(), tr("1 file conflicts"), tr("%1 files conflict")), action, parent),
+ConflictDialog::ConflictDialog(const std::vector<api::Conflict>& conflicts, const QString& action,
+                               QWidget* parent)
+    : Dialog(counted(std::ssize(conflicts), tr("1 file conflicts"), tr("%1 files conflict")), action, parent),
       m_conflicts(conflicts), m_files(new QComboBox), m_reason(new Paragraph), m_captions(new QWidget),
       m_sides(new DiffView), m_buttons(new QButtonGroup(this))
 {
     setFixedWidth(56 * fontMetrics().height());
     m_files->setAccessibleName(tr("File"));
     m_files->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    for (const QJsonValue conflict : conflicts)
-        m_files->addItem(shown(conflict["path"]));
+    for (const auto& conflict : conflicts)
+        m_files->addItem(shown(conflict.path));
     auto* captions = new QHBoxLayout(m_captions);
     captions->setContentsMargins({});
     captions->addWidget(new Label(tr("Mine, in the project"), theme::Font::Strong), 1);
@@ -91,27 +92,27 @@ ConflictDialog::ConflictDialog(const QJsonArray& conflicts, const QString& actio
 
 void ConflictDialog::showConflict(int index)
 {
-    const QJsonValue conflict = m_conflicts.at(index);
+    const auto& conflict = m_conflicts.at(index);
     m_reason->compose(
         tr("%1 %2. Nothing has been written. Your choice applies where the two differ."),
-        {{shown(conflict["path"]), theme::Font::Mono}, {shown(conflict["reason"]), theme::Font::Body}});
+        {{shown(conflict.path), theme::Font::Mono}, {shown(conflict.reason), theme::Font::Body}});
     const auto document = std::make_shared<DiffDocument>(documentOfRegions(conflict));
     m_sides->setDocument(document, false);
     m_sides->setVisible(!document->hunks.empty());
     m_captions->setVisible(!document->hunks.empty());
     m_buttons->setExclusive(false);
-    for (int id = 0; id < conflictChoices.size(); ++id) {
-        m_buttons->button(id)->setEnabled(conflict["choices"].toArray().contains(conflictChoices[id]));
-        m_buttons->button(id)->setChecked(m_choices.value(conflict["path"].toString()) ==
-                                          conflictChoices[id]);
+    const auto chosen = m_choices.find(conflict.path);
+    for (int id = 0; id < std::ssize(conflictChoices); ++id) {
+        m_buttons->button(id)->setEnabled(std::ranges::count(conflict.choices, conflictChoices[id]) > 0);
+        m_buttons->button(id)->setChecked(chosen != m_choices.end() && chosen->second == conflictChoices[id]);
     }
     m_buttons->setExclusive(true);
 }
 
 void ConflictDialog::choose(int id)
 {
-    const QJsonValue path = m_conflicts.at(m_files->currentIndex())["path"];
-    m_choices[path.toString()] = conflictChoices[id];
+    const auto& path = m_conflicts.at(m_files->currentIndex()).path;
+    m_choices[path] = conflictChoices[id];
     m_files->setItemText(m_files->currentIndex(),
                          shown(path) + QStringLiteral("  ✓ ") + m_buttons->button(id)->text());
     actionButton().setEnabled(m_choices.size() == m_conflicts.size());

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/api/types/error_data.h"
 #include "ui/kit/dialog.h"
-#include "ui/review/review_state.h"
 
 class QButtonGroup;
 class QComboBox;
@@ -15,18 +15,17 @@ class Paragraph;
 class ConflictDialog : public Dialog {
     Q_OBJECT
 public:
-    /// `conflicts` is the API's list.
-    ConflictDialog(const QJsonArray& conflicts, const QString& action, QWidget* parent);
+    ConflictDialog(const std::vector<api::Conflict>& conflicts, const QString& action, QWidget* parent);
 
-    /// The API's `resolve`.
-    const QJsonObject& choices() const { return m_choices; }
+    /// By path.
+    const std::map<std::string, api::Resolution>& choices() const { return m_choices; }
 
 private:
     void showConflict(int index);
     void choose(int id);
 
-    QJsonArray m_conflicts;
-    QJsonObject m_choices;
+    std::vector<api::Conflict> m_conflicts;
+    std::map<std::string, api::Resolution> m_choices;
     QComboBox* m_files;
     Paragraph* m_reason;
     QWidget* m_captions;

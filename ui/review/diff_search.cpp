@@ -1,5 +1,6 @@
 #include "ui/review/diff_search.h"
 
+#include "ui/kit/wording.h"
 #include "ui/review/file_list.h"
 #include "ui/review/file_pane.h"
 #include "ui/viewers/diff_view.h"
@@ -7,11 +8,11 @@
 namespace paddock::ui {
 namespace {
 
-bool hunksContain(const QJsonValue& file, const QString& text)
+bool hunksContain(const api::Change& file, const QString& text)
 {
-    for (const QJsonValue hunk : file["hunks"].toArray())
-        for (const auto line : hunk["lines"].toArray())
-            if (line.toString().indexOf(text, 1, Qt::CaseInsensitive) >= 0)
+    for (const auto& hunk : file.hunks)
+        for (const auto& line : hunk.lines)
+            if (wireOf(line).indexOf(text, 1, Qt::CaseInsensitive) >= 0)
                 return true;
     return false;
 }
@@ -69,8 +70,8 @@ void DiffSearch::tryFiles(QStringList paths)
     if (path == m_pane.shownPath())
         return findFromEdge();
     setOutcome(tr("Searching, %1 to go…").arg(paths.size() + 1));
-    m_review.call("review.file", {{"path", path}}, m_running.get(),
-                  [this, path, paths](const Api::Reply& reply) {
+    m_review.call(api::ReviewFile{.path = bytesOf(path)}, m_running.get(),
+                  [this, path, paths](const Result<api::Change>& reply) {
                       if (!reply || !hunksContain(*reply, text()))
                           return tryFiles(paths);
                       connect(

@@ -13,10 +13,13 @@
 namespace paddock::ui {
 namespace {
 
-QString programIn(const QJsonObject& environment, const QString& name)
+QString programIn(const std::map<std::string, std::string>& environment, const QString& name)
 {
+    const auto path = environment.find("PATH");
     return QFile::decodeName(
-        sys::findProgram(name.toStdString(), bytesOf(environment["PATH"])).value_or("").c_str());
+        sys::findProgram(name.toStdString(), path == environment.end() ? "" : path->second)
+            .value_or("")
+            .c_str());
 }
 
 } // namespace
@@ -39,8 +42,8 @@ EditorDialog::EditorDialog(ReviewState& review, QWidget* parent)
     body().addWidget(m_command);
 
     actionButton().setEnabled(false);
-    review.caller().withContext({}, this, [this](const QJsonObject& context) {
-        m_environment = context["env"].toObject();
+    review.caller().withApiContext({}, this, [this](const api::Context& context) {
+        m_environment = context.env;
         for (const auto* name :
              {"code", "codium", "cursor", "zed", "subl", "idea", "kate", "gvim", "emacs", "xdg-open"})
             if (m_command->text().isEmpty() && !programIn(m_environment, name).isEmpty())
@@ -60,24 +63,25 @@ void EditorDialog::start()
             {Error::Code::NotFound,
              tr("There is no such program. Type the command that starts your editor").toStdString()});
     auto* waiting = showCancellable(m_review.api(), tr("Copying the files…"));
-    m_review.call("review.open", {}, waiting, [this, program, words](const Api::Reply& reply) {
-        if (!reply)
-            return showError(reply.error());
-        QProcessEnvironment environment;
-        for (const auto& name : m_environment.keys())
-            environment.insert(name, m_environment.value(name).toString());
-        QProcess editor;
-        editor.setProgram(program);
-        editor.setArguments(words.mid(1) << QFile::decodeName(bytesOf((*reply)["folder"]).c_str()));
-        editor.setProcessEnvironment(environment);
-        // Launchers and shims read settings from the folder that they start in.
-        editor.setWorkingDirectory(QDir::homePath());
-        editor.setStandardInputFile(QProcess::nullDevice());
-        if (!editor.startDetached())
-            return showError({Error::Code::System, tr("The editor could not be started").toStdString()});
-        emit opened(reply->toObject());
-        accept();
-    });
+    m_review.call(
+        api::ReviewOpen{}, waiting, [this, program, words](const Result<api::ReviewOpen::Reply>& reply) {
+            if (!reply)
+                return showError(reply.error());
+            QProcessEnvironment environment;
+            for (const auto& [name, value] : m_environment)
+                environment.insert(wireOf(name), wireOf(value));
+            QProcess editor;
+            editor.setProgram(program);
+            editor.setArguments(words.mid(1) << QFile::decodeName(reply->folder.c_str()));
+            editor.setProcessEnvironment(environment);
+            // Launchers and shims read settings from the folder that they start in.
+            editor.setWorkingDirectory(QDir::homePath());
+            editor.setStandardInputFile(QProcess::nullDevice());
+            if (!editor.startDetached())
+                return showError({Error::Code::System, tr("The editor could not be started").toStdString()});
+            emit opened(*reply);
+            accept();
+        });
 }
 
 } // namespace paddock::ui

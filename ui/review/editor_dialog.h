@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/inbound.h"
 #include "ui/kit/dialog.h"
 #include "ui/review/review_state.h"
 
@@ -15,15 +16,14 @@ public:
     EditorDialog(ReviewState& review, QWidget* parent);
 
 signals:
-    /// With the result of review.open.
-    void opened(const QJsonObject& result);
+    void opened(const paddock::api::ReviewOpen::Reply& copy);
 
 private:
     void start();
 
     ReviewState& m_review;
     QLineEdit* m_command;
-    QJsonObject m_environment;
+    std::map<std::string, std::string> m_environment;
 };
 
 } // namespace paddock::ui

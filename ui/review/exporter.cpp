@@ -13,9 +13,9 @@
 namespace paddock::ui {
 namespace {
 
-QString exportedCount(const QJsonObject& result)
+QString exportedCount(const std::vector<std::string>& exported)
 {
-    return counted(result["exported"].toArray().size(), Exporter::tr("1 file"), Exporter::tr("%1 files"));
+    return counted(std::ssize(exported), Exporter::tr("1 file"), Exporter::tr("%1 files"));
 }
 
 QFileDialog* newFileDialog(QWidget* parent, const QString& title)
@@ -34,31 +34,31 @@ Exporter::Exporter(Operation& operation)
 {}
 
 /// The list follows the agent, so its versions may be newer than those that the user read.
-void Exporter::withSeenSelection(const std::function<void(const QJsonArray&)>& use)
+void Exporter::withSeenSelection(const std::function<void(const Files&)>& use)
 {
-    const QJsonArray files = m_review.selection();
-    QJsonArray unseen;
-    for (const QJsonValue file : files)
-        if (m_review.changedSinceSeen(*m_review.find(file["path"].toString())))
-            unseen << file["path"];
-    if (unseen.isEmpty())
+    const Files files = m_review.selection();
+    std::vector<std::string> unseen;
+    for (const auto& file : files)
+        if (m_review.changedSinceSeen(*m_review.find(wireOf(file.path))))
+            unseen.push_back(file.path);
+    if (unseen.empty())
         return use(files);
-    m_outcome.fail(
-        (unseen.size() == 1 ? tr("Nothing was exported: %1 has changed since you looked at it.")
-                            : tr("Nothing was exported: %1 have changed since you looked at them."))
-            .arg(namesOf(unseen)),
-        {{tr("Look again"), [this, path = unseen.first().toString()] { emit openRequested(path); }},
-         {tr("Go on anyway"), [use, files] { use(files); }}});
+    m_outcome.fail((unseen.size() == 1
+                        ? tr("Nothing was exported: %1 has changed since you looked at it.")
+                        : tr("Nothing was exported: %1 have changed since you looked at them."))
+                       .arg(shownFiles(unseen)),
+                   {{tr("Look again"), [this, path = wireOf(unseen.front())] { emit openRequested(path); }},
+                    {tr("Go on anyway"), [use, files] { use(files); }}});
 }
 
 void Exporter::toProject()
 {
-    withSeenSelection([this](const QJsonArray& files) { write(files, {}); });
+    withSeenSelection([this](const Files& files) { write(files, {}); });
 }
 
 void Exporter::toFolder()
 {
-    withSeenSelection([this](const QJsonArray& files) {
+    withSeenSelection([this](const Files& files) {
         auto* dialog = newFileDialog(m_outcome.parentWidget(), tr("Export into a folder"));
         dialog->setFileMode(QFileDialog::Directory);
         dialog->setOption(QFileDialog::ShowDirsOnly);
@@ -68,129 +68,118 @@ void Exporter::toFolder()
     });
 }
 
-void Exporter::write(const QJsonArray& files, const QString& folder)
+void Exporter::write(const Files& files, const QString& folder)
 {
-    QJsonObject params{{"files", files}};
-    if (!folder.isEmpty())
-        params["folder"] = wireOf(QFile::encodeName(folder).toStdString());
-    const QString target = folder.isEmpty() ? m_review.projectName() : shownPath(params.value("folder"));
-    m_operation.run(
-        {.method = "review.export", .params = params, .progress = tr("Exporting…"), .action = tr("Export")},
-        [this, files, target](const QJsonObject& result) {
-            QString text = tr("Exported %1 to %2.").arg(exportedCount(result), target);
-            if (!result["merged"].toArray().isEmpty())
-                text += ' ' + tr("Merged with your edits: %1.").arg(namesOf(result["merged"]));
-            m_outcome.succeed(text, {{tr("Undo"), [this] { undo(); }}});
-            m_review.expectChange(files);
-        });
+    const api::ReviewExport params{.selection = {files}, .folder = QFile::encodeName(folder).toStdString()};
+    const QString target = folder.isEmpty() ? m_review.projectName() : shownPath(params.folder);
+    m_operation.run(params, {.progress = tr("Exporting…"), .action = tr("Export")},
+                    [this, files, target](const api::ReviewExport::Reply& result) {
+                        QString text = tr("Exported %1 to %2.").arg(exportedCount(result.exported), target);
+                        if (!result.merged.empty())
+                            text += ' ' + tr("Merged with your edits: %1.").arg(shownFiles(result.merged));
+                        m_outcome.succeed(text, {{tr("Undo"), [this] { undo(); }}});
+                        m_review.expectChange(files);
+                    });
 }
 
 void Exporter::undo()
 {
     m_operation.run(
-        {.method = "review.undo",
-         .progress = tr("Taking the export back…"),
+        api::ReviewUndo{},
+        {.progress = tr("Taking the export back…"),
          .asUser = true,
          .onCancelled = [this] { m_outcome.inform(tr("Cancelled. The export is still in place.")); }},
-        [this](const QJsonObject& result) {
-            m_outcome.succeed(tr("Took back the export of %1.").arg(namesOf(result["paths"])));
+        [this](const api::Paths& result) {
+            m_outcome.succeed(tr("Took back the export of %1.").arg(shownFiles(result.paths)));
         });
 }
 
 void Exporter::toBranch()
 {
-    withSeenSelection([this](const QJsonArray& files) {
+    withSeenSelection([this](const Files& files) {
         m_outcome.clear();
         auto* dialog = new BranchDialog(m_review, files, m_outcome.parentWidget());
-        connect(dialog, &BranchDialog::exported, this,
-                [this, files](const QString& branch, const QJsonObject& result) {
-                    if (!result["commit"].isString())
-                        return m_outcome.inform(
-                            tr("Nothing was exported: to git, the selection is the same as in the commit."));
-                    reportBranch(branch, result);
-                    m_review.expectChange(files);
-                });
+        connect(dialog, &BranchDialog::exported, this, [this, files](const api::ReviewExport::Reply& result) {
+            if (result.commit.empty())
+                return m_outcome.inform(
+                    tr("Nothing was exported: to git, the selection is the same as in the commit."));
+            reportBranch(result);
+            m_review.expectChange(files);
+        });
         dialog->open();
     });
 }
 
-void Exporter::reportBranch(const QString& branch, const QJsonObject& result)
+void Exporter::reportBranch(const api::ReviewExport::Reply& result)
 {
     QList<Outcome::Offer> offers{{tr("Undo"), [this] { undo(); }}};
-    if (result["remote"].isString())
-        offers.prepend({tr("Push to %1").arg(shown(result["remote"]).replace('&', "&&")),
-                        [this, branch] { push(branch); }});
-    m_outcome.succeed(tr("Exported %1 to the branch %2, as %3.")
-                          .arg(exportedCount(result), shown(branch), shown(result["commit"]).left(7)),
-                      offers);
+    if (!result.remote.empty())
+        offers.prepend({tr("Push to %1").arg(shown(result.remote).replace('&', "&&")),
+                        [this, branch = result.branch] { push(branch); }});
+    m_outcome.succeed(
+        tr("Exported %1 to the branch %2, as %3.")
+            .arg(exportedCount(result.exported), shown(result.branch), shown(result.commit).left(7)),
+        offers);
 }
 
-void Exporter::push(const QString& branch)
+void Exporter::push(const std::string& branch)
 {
     const auto stopped = [this, branch] {
         m_outcome.inform(tr("The push was stopped. The remote may already have the branch."),
                          {{tr("Push again"), [this, branch] { push(branch); }}});
     };
-    m_operation.run({.method = "review.push",
-                     .params = {{"branch", branch}},
-                     .progress = tr("Pushing…"),
-                     .asUser = true,
-                     .onCancelled = stopped},
-                    [this, branch](const QJsonObject& result) {
+    m_operation.run(api::ReviewPush{.branch = branch},
+                    {.progress = tr("Pushing…"), .asUser = true, .onCancelled = stopped},
+                    [this, branch](const api::ReviewPush::Reply& result) {
                         // Forges answer a push with the address at which to open a pull request.
                         static const QRegularExpression address(R"(remote:\s+(https://[!-~]+))");
-                        const QUrl url(address.match(result["output"].toString()).captured(1));
+                        const QUrl url(address.match(wireOf(result.output)).captured(1));
                         QList<Outcome::Offer> offers;
                         if (!url.host().isEmpty())
                             offers.append({tr("Go on at %1").arg(url.host(QUrl::FullyEncoded)),
                                            [url] { QDesktopServices::openUrl(url); }});
-                        m_outcome.succeed(tr("Pushed %1 to %2.").arg(shown(branch), shown(result["remote"])),
+                        m_outcome.succeed(tr("Pushed %1 to %2.").arg(shown(branch), shown(result.remote)),
                                           offers);
                     });
 }
 
 void Exporter::toPatch()
 {
-    withSeenSelection([this](const QJsonArray& files) {
+    withSeenSelection([this](const Files& files) {
         auto* dialog = newFileDialog(m_outcome.parentWidget(), tr("Save as a patch"));
         dialog->setAcceptMode(QFileDialog::AcceptSave);
-        dialog->selectFile(m_review.sandbox()["name"].toString() + ".patch");
+        dialog->selectFile(wireOf(m_review.sandbox().name) + ".patch");
         connect(dialog, &QFileDialog::fileSelected, this,
                 [this, files](const QString& target) { fetchPatch(files, target, {}); });
         dialog->open();
     });
 }
 
-void Exporter::fetchPatch(const QJsonArray& files, const QString& target, const QByteArray& sofar)
+void Exporter::fetchPatch(const Files& files, const QString& target, const QByteArray& sofar)
 {
-    m_operation.run(
-        {"review.patch",
-         {{"files", files}, {"offset", sofar.size()}},
-         tr("Making the patch…"),
-         false,
-         {},
-         true},
-        [this, files, target, sofar](const QJsonObject& result) {
-            const QByteArray patch = sofar + QByteArray::fromBase64(result["patch"].toString().toLatin1());
-            if (patch.size() < result["size"].toInteger() && patch.size() > sofar.size())
-                return fetchPatch(files, target, patch);
-            m_outcome.showBusy(tr("Saving the patch…"));
-            inBackground(
-                this,
-                [target, patch] {
-                    QSaveFile file(target);
-                    const bool saved =
-                        file.open(QFile::WriteOnly) && file.write(patch) == patch.size() && file.commit();
-                    return saved ? QString() : file.errorString();
-                },
-                [this, target, result](const QString& problem) {
-                    if (problem.isEmpty())
-                        m_outcome.succeed(
-                            tr("Saved %1 as a patch in %2.").arg(exportedCount(result), shownPath(target)));
-                    else
-                        m_outcome.fail(tr("Cannot write %1: %2.").arg(shownPath(target), problem));
-                });
-        });
+    m_operation.run(api::ReviewPatch{.selection = {files}, .offset = static_cast<std::size_t>(sofar.size())},
+                    {.progress = tr("Making the patch…"), .reads = true},
+                    [this, files, target, sofar](const api::ReviewPatch::Reply& result) {
+                        const QByteArray patch = sofar + QByteArray::fromStdString(result.patch.data);
+                        if (std::cmp_less(patch.size(), result.size) && patch.size() > sofar.size())
+                            return fetchPatch(files, target, patch);
+                        m_outcome.showBusy(tr("Saving the patch…"));
+                        inBackground(
+                            this,
+                            [target, patch] {
+                                QSaveFile file(target);
+                                const bool saved = file.open(QFile::WriteOnly) &&
+                                                   file.write(patch) == patch.size() && file.commit();
+                                return saved ? QString() : file.errorString();
+                            },
+                            [this, path = shownPath(QFile::encodeName(target).toStdString()),
+                             count = exportedCount(result.exported)](const QString& problem) {
+                                if (problem.isEmpty())
+                                    m_outcome.succeed(tr("Saved %1 as a patch in %2.").arg(count, path));
+                                else
+                                    m_outcome.fail(tr("Cannot write %1: %2.").arg(path, problem));
+                            });
+                    });
 }
 
 } // namespace paddock::ui

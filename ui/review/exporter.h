@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/export.h"
 #include "ui/review/operation.h"
 
 namespace paddock::ui {
@@ -15,17 +16,19 @@ public:
     void toBranch();
     void toPatch();
     void toFolder();
-    void push(const QString& branch);
+    void push(const std::string& branch);
     void undo();
 
 signals:
     void openRequested(const QString& path);
 
 private:
-    void withSeenSelection(const std::function<void(const QJsonArray&)>& use);
-    void write(const QJsonArray& files, const QString& folder);
-    void reportBranch(const QString& branch, const QJsonObject& result);
-    void fetchPatch(const QJsonArray& files, const QString& target, const QByteArray& sofar);
+    using Files = std::vector<api::FileChoice>;
+
+    void withSeenSelection(const std::function<void(const Files&)>& use);
+    void write(const Files& files, const QString& folder);
+    void reportBranch(const api::ReviewExport::Reply& result);
+    void fetchPatch(const Files& files, const QString& target, const QByteArray& sofar);
 
     Operation& m_operation;
     ReviewState& m_review;

@@ -69,9 +69,9 @@ void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Cha
         drawAtEnd(painter, line, FileDelegate::tr("changed"), Font::Small, Color::Accent);
     else if (viewed)
         drawAtEnd(painter, line, FileDelegate::tr("viewed"), Font::Small, Color::Muted);
-    const Color ink = change.status == "added"     ? Color::Good
-                      : change.status == "deleted" ? Color::Bad
-                                                   : Color::Muted;
+    const Color ink = change.status == api::ChangeStatus::Added     ? Color::Good
+                      : change.status == api::ChangeStatus::Deleted ? Color::Bad
+                                                                    : Color::Muted;
     drawText(painter, line, change.letter(), Font::Mono, ink);
     drawText(painter, line.adjusted(space(4), 0, 0, 0), index.data().toString(), Font::Mono,
              viewed || change.ignored ? Color::Muted : Color::Text, Qt::AlignLeft, Qt::ElideMiddle);

@@ -28,8 +28,10 @@ FileHeader::FileHeader(const ReviewState& review, QMenu* layoutMenu, QMenu* more
     m_activity->setFont(theme::font(theme::Font::Small));
     // The diff beneath must not move when the origin arrives.
     m_particulars->setMinimumHeight(m_activity->sizeHint().height());
-    connect(m_activity, &QPushButton::clicked, this,
-            [this] { emit activityRequested(std::as_const(m_origin)["commands"][0]["seq"].toInteger()); });
+    connect(m_activity, &QPushButton::clicked, this, [this] {
+        if (!m_origin.commands.empty())
+            emit activityRequested(static_cast<qint64>(m_origin.commands.front().seq));
+    });
 
     auto* second = new QHBoxLayout;
     second->addWidget(m_particulars, 1);
@@ -50,7 +52,7 @@ FileHeader::FileHeader(const ReviewState& review, QMenu* layoutMenu, QMenu* more
 
 void FileHeader::showChange(const Change& change)
 {
-    m_path->setText(shown(change.path));
+    m_path->setText(shown(bytesOf(change.path)));
     if (change.path != m_change.path || change.version != m_change.version)
         askOrigin(change.path);
     m_change = change;
@@ -71,19 +73,20 @@ void FileHeader::askOrigin(const QString& path)
         return;
     // Files that the user only passes over are not asked about.
     QTimer::singleShot(80, m_asking.get(), [this, path] {
-        m_review.call("review.origin", {{"path", path}}, m_asking.get(), [this](const Api::Reply& reply) {
-            m_origin = reply.value_or(QJsonValue()).toObject();
-            showParticulars();
-        });
+        m_review.call(api::ReviewOrigin{.path = bytesOf(path)}, m_asking.get(),
+                      [this](const Result<api::ReviewOrigin::Reply>& reply) {
+                          m_origin = reply.value_or(api::ReviewOrigin::Reply{});
+                          showParticulars();
+                      });
     });
 }
 
 void FileHeader::showParticulars()
 {
-    QStringList parts{m_change.particulars(), shown(m_origin.value("summary"))};
+    QStringList parts{m_change.particulars(), shown(m_origin.summary)};
     parts.removeAll(QString());
     m_particulars->setText(parts.join(QStringLiteral(" · ")));
-    m_activity->setVisible(!m_origin.value("commands").toArray().isEmpty());
+    m_activity->setVisible(!m_origin.commands.empty());
 }
 
 void FileHeader::resizeEvent(QResizeEvent*)

@@ -36,7 +36,7 @@ private:
 
     const ReviewState& m_review;
     Change m_change;
-    QJsonObject m_origin;
+    api::ReviewOrigin::Reply m_origin;
     /// The context of the question about the origin.
     std::unique_ptr<QObject> m_asking;
     Label* m_path;

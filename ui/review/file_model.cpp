@@ -158,8 +158,8 @@ QString FileModel::spoken(const Row& row) const
 {
     const Change* change = row.kind == Row::File ? m_review.find(row.key) : nullptr;
     if (!change)
-        return row.kind == Row::Folder ? shown(row.key) : row.label;
-    QStringList parts{shown(change->path), change->status};
+        return row.kind == Row::Folder ? shown(bytesOf(row.key)) : row.label;
+    QStringList parts{shown(bytesOf(change->path)), api::nameOf(change->status)};
     if (!row.warning.isEmpty())
         parts << row.warning;
     if (m_review.changedSinceSeen(*change))
@@ -175,7 +175,7 @@ QVariant FileModel::data(const QModelIndex& index, int role) const
         return {};
     const Row& here = row(index.row());
     if (role == Qt::DisplayRole)
-        return here.kind == Row::File || here.kind == Row::Folder ? shown(here.label) : here.label;
+        return here.kind == Row::File || here.kind == Row::Folder ? shown(bytesOf(here.label)) : here.label;
     if (role == Qt::AccessibleTextRole)
         return spoken(here);
     if (role == Qt::ToolTipRole && here.kind != Row::Section)

@@ -16,9 +16,8 @@ struct FilePane::Fetched {
     /// What the list said when the load began.
     Change asked;
     Change change;
-    QJsonArray hunks;
-    /// In base64.
-    QMap<QString, QString> sides;
+    std::vector<api::Hunk> hunks;
+    std::map<api::Side, std::string> sides;
 };
 
 struct FilePane::Loaded {
@@ -85,52 +84,56 @@ void FilePane::load()
     if (wanted->path == m_shown.path && wanted->version == m_shown.version && wanted->hunks == m_shown.hunks)
         return showMarks();
     m_load = std::make_unique<QObject>();
-    m_review.call("review.file", {{"path", wanted->path}}, m_load.get(),
-                  [this, asked = *wanted](const Api::Reply& reply) {
+    m_review.call(api::ReviewFile{.path = bytesOf(wanted->path)}, m_load.get(),
+                  [this, asked = *wanted](Result<api::Change> reply) {
                       if (!reply)
                           return finishLoad({.asked = asked, .error = sentence(reply.error())});
-                      const Change change = Change::from(reply->toObject());
+                      const Change change = Change::from(*reply);
                       const bool hasContext = !change.hunks.isEmpty() && !change.oldMode.isEmpty();
-                      QStringList sides;
+                      QList<api::Side> sides;
                       if (change.isImage() && !change.oldMode.isEmpty())
-                          sides << "old";
+                          sides << api::Side::Old;
                       if ((change.isImage() || hasContext) && !change.newMode.isEmpty())
-                          sides << "new";
-                      fetchSides({asked, change, (*reply)["hunks"].toArray()}, sides);
+                          sides << api::Side::New;
+                      fetchSides(std::make_shared<Fetched>(Fetched{asked, change, std::move(reply->hunks)}),
+                                 sides);
                   });
 }
 
 /// A side that cannot be had is left out: the diff is whole without it.
-void FilePane::fetchSides(Fetched fetched, QStringList sides)
+void FilePane::fetchSides(const std::shared_ptr<Fetched>& fetched, QList<api::Side> sides)
 {
     if (sides.isEmpty()) {
         inBackground(
-            m_load.get(), [fetched] { return prepare(fetched); },
+            m_load.get(), [fetched] { return prepare(*fetched); },
             [this](const Loaded& loaded) { finishLoad(loaded); });
         return;
     }
-    const QString side = sides.takeFirst();
-    m_review.call("review.content",
-                  {{"path", fetched.change.path}, {"side", side}, {"version", fetched.change.version}},
-                  m_load.get(), [this, fetched, side, sides](const Api::Reply& reply) mutable {
+    const api::Side side = sides.takeFirst();
+    m_review.call(api::ReviewContent{.path = bytesOf(fetched->change.path),
+                                     .side = side,
+                                     .version = bytesOf(fetched->change.version)},
+                  m_load.get(), [this, fetched, side, sides](Result<api::FileContent> reply) {
                       if (reply)
-                          fetched.sides[side] = (*reply)["data"].toString();
+                          fetched->sides[side] = std::move(reply->data.data);
                       fetchSides(fetched, sides);
                   });
 }
 
 FilePane::Loaded FilePane::prepare(const Fetched& fetched)
 {
-    const auto bytes = [&](const QString& side) {
-        return QByteArray::fromBase64(fetched.sides[side].toLatin1());
+    const auto image = [&](api::Side side) {
+        const auto found = fetched.sides.find(side);
+        return ImagePair::decode(found == fetched.sides.end() ? QByteArray()
+                                                              : QByteArray::fromStdString(found->second));
     };
     Loaded loaded{fetched.asked, fetched.change};
     std::optional<QString> content;
     if (fetched.change.isImage()) {
-        loaded.before = ImagePair::decode(bytes("old"));
-        loaded.after = ImagePair::decode(bytes("new"));
-    } else if (fetched.sides.contains("new")) {
-        content = wireOf(bytes("new").toStdString());
+        loaded.before = image(api::Side::Old);
+        loaded.after = image(api::Side::New);
+    } else if (fetched.sides.contains(api::Side::New)) {
+        content = wireOf(fetched.sides.at(api::Side::New));
     }
     loaded.document =
         std::make_shared<DiffDocument>(DiffDocument::make(fetched.change.path, fetched.hunks, content));

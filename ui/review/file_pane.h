@@ -40,7 +40,7 @@ private:
     struct Loaded;
 
     void load();
-    void fetchSides(Fetched fetched, QStringList sides);
+    void fetchSides(const std::shared_ptr<Fetched>& fetched, QList<api::Side> sides);
     static Loaded prepare(const Fetched& fetched);
     void finishLoad(const Loaded& loaded);
     void present(const Loaded& loaded);

@@ -40,13 +40,14 @@ GitWorkBar::GitWorkBar(ReviewState& review, QWidget* parent)
         emit chosen(id);
     });
     connect(m_discard, &QPushButton::clicked, this, [this] {
-        m_review.call("review.discard_work", {{"undo", !m_isWork}}, this, [this](const Api::Reply& reply) {
-            if (!reply)
-                return m_remark->setText(sentence(reply.error()));
-            m_discarded = m_isWork;
-            stop();
-            watch();
-        });
+        m_review.call(api::ReviewDiscardWork{.undo = !m_isWork}, this,
+                      [this](const Result<api::Empty>& reply) {
+                          if (!reply)
+                              return m_remark->setText(sentence(reply.error()));
+                          m_discarded = m_isWork;
+                          stop();
+                          watch();
+                      });
     });
     // An edit of a worktree or a new commit raises no revision.
     m_again.setSingleShot(true);
@@ -57,42 +58,41 @@ GitWorkBar::GitWorkBar(ReviewState& review, QWidget* parent)
 void GitWorkBar::watch()
 {
     // Git is not asked at every change that a running agent makes.
-    if (m_again.isActive() && m_review.sandbox()["state"] == "running")
+    if (m_again.isActive() && m_review.sandbox().state == api::SandboxState::Running)
         return;
     m_askAgain = std::exchange(m_asking, true);
     if (m_askAgain)
         return;
-    m_review.api().call("review.work", {{"sandbox", m_review.sandbox()["name"]}}, this,
-                        [this](const Api::Reply& reply) {
-                            m_asking = false;
-                            if (reply && reply->toArray() != m_pieces)
-                                present(reply->toArray());
-                            if (!parentWidget()->isVisible())
-                                return;
-                            if (m_review.sandbox()["state"] == "running")
-                                m_again.start();
-                            else if (m_askAgain)
-                                watch();
-                        });
+    m_review.call(api::ReviewWork{}, this, [this](const Result<api::ReviewWork::Reply>& reply) {
+        m_asking = false;
+        if (reply && *reply != m_pieces)
+            present(*reply);
+        if (!parentWidget()->isVisible())
+            return;
+        if (m_review.sandbox().state == api::SandboxState::Running)
+            m_again.start();
+        else if (m_askAgain)
+            watch();
+    });
 }
 
-void GitWorkBar::present(const QJsonArray& pieces)
+void GitWorkBar::present(const std::vector<api::GitWork>& pieces)
 {
     m_pieces = pieces;
     m_choice->clear();
     m_choice->addItem(tr("The sandbox's files"), QString(""));
     qint64 others = 0;
-    for (const QJsonValue piece : pieces) {
-        const QString id = piece["id"].toString();
+    for (const auto& piece : pieces) {
+        const QString id = wireOf(piece.id);
         const bool isShown = id == m_review.work();
-        if (isShown && std::exchange(m_version, piece["version"].toString()) != piece["version"].toString())
+        if (isShown && std::exchange(m_version, piece.version) != piece.version)
             m_review.reload();
         if (isShown)
-            m_isWork = piece["unexported"].toBool();
-        if (!isShown && !piece["unexported"].toBool())
+            m_isWork = piece.unexported;
+        if (!isShown && !piece.unexported)
             continue;
         others += isShown ? 0 : 1;
-        QString title = shown(piece["title"]);
+        QString title = shown(piece.title);
         m_choice->addItem(title.replace(0, 1, title.left(1).toUpper()), id);
     }
     if (m_choice->findData(m_review.work()) < 0)

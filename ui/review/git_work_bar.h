@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonArray>
+#include "core/api/types/change.h"
+
 #include <QTimer>
 #include <QWidget>
 
@@ -29,15 +30,15 @@ signals:
     void chosen(const QString& id);
 
 private:
-    void present(const QJsonArray& pieces);
+    void present(const std::vector<api::GitWork>& pieces);
 
     ReviewState& m_review;
     QComboBox* m_choice;
     Label* m_remark;
     QPushButton* m_discard;
     QTimer m_again;
-    QJsonArray m_pieces;
-    QString m_version; ///< Of the piece that this review shows.
+    std::vector<api::GitWork> m_pieces;
+    std::string m_version; ///< Of the piece that this review shows.
     bool m_isWork = false;
     bool m_discarded = false; ///< With the button, which can then take it back.
     bool m_asking = false;

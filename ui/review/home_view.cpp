@@ -14,39 +14,44 @@
 namespace paddock::ui {
 namespace {
 
-QString shownAmount(const QJsonValue& item)
+bool holdsFiles(const api::HomeItem& item)
 {
-    if (item["status"] == "deleted")
+    return item.kind == api::HomeItemKind::Folder || item.kind == api::HomeItemKind::Cache;
+}
+
+QString shownAmount(const api::HomeItem& item)
+{
+    if (item.status == api::HomeItemStatus::Deleted)
         return {};
-    if (item["kind"] == "link")
+    if (item.kind == api::HomeItemKind::Link)
         return HomeView::tr("Link");
-    QString size = shownSize(item["bytes"].toInteger());
-    if (item["kind"] == "file")
+    QString size = shownSize(static_cast<qint64>(item.bytes));
+    if (item.kind == api::HomeItemKind::File)
         return size;
-    return counted(item["files"].toInteger(), HomeView::tr("1 file"), HomeView::tr("%1 files")) + ", " + size;
+    return counted(static_cast<qint64>(item.files), HomeView::tr("1 file"), HomeView::tr("%1 files")) + ", " +
+           size;
 }
 
-QString shownHomeStatus(const QJsonValue& item)
+QString shownHomeStatus(const api::HomeItem& item)
 {
-    return item["kind"] == "cache"       ? HomeView::tr("Cache")
-           : item["status"] == "added"   ? HomeView::tr("Added")
-           : item["status"] == "deleted" ? HomeView::tr("Deleted")
-                                         : HomeView::tr("Changed");
+    return item.kind == api::HomeItemKind::Cache         ? HomeView::tr("Cache")
+           : item.status == api::HomeItemStatus::Added   ? HomeView::tr("Added")
+           : item.status == api::HomeItemStatus::Deleted ? HomeView::tr("Deleted")
+                                                         : HomeView::tr("Changed");
 }
 
-QString shownFileText(const QJsonValue& item)
+QString shownFileText(const api::HomeItem& item)
 {
-    if (item["status"] == "deleted")
+    if (item.status == api::HomeItemStatus::Deleted)
         return HomeView::tr("This sandbox deleted it. Keeping that takes it out of the others' homes.");
-    if (item["kind"] == "link")
-        return HomeView::tr("A link to %1").arg(shown(item["text"]));
-    if (item["text"].isNull())
-        return item["bytes"].toInteger() == 0 ? HomeView::tr("It is empty.")
-                                              : HomeView::tr("It is not text.");
+    if (item.kind == api::HomeItemKind::Link)
+        return HomeView::tr("A link to %1").arg(shown(item.text));
+    if (item.text.empty())
+        return item.bytes == 0 ? HomeView::tr("It is empty.") : HomeView::tr("It is not text.");
     QStringList lines;
-    for (auto line : item["text"].toString().split('\n'))
-        lines << shown(line.replace('\t', "    "));
-    if (item["cut"].toBool())
+    for (auto line : wireOf(item.text).split('\n'))
+        lines << shown(bytesOf(line.replace('\t', "    ")));
+    if (item.cut)
         lines << HomeView::tr("… and more, which a shell in the sandbox can show.");
     return lines.join('\n');
 }
@@ -73,7 +78,7 @@ HomeView::HomeView(Api& api, QWidget* parent)
         keep(rows);
     });
     connect(m_keepAll, &QPushButton::clicked, this, [this] {
-        QList<int> rows(m_items.size());
+        QList<int> rows(std::ssize(m_items));
         std::iota(rows.begin(), rows.end(), 0);
         keep(rows);
     });
@@ -124,17 +129,17 @@ void HomeView::layOut()
     setFocusProxy(m_table);
 }
 
-void HomeView::setSandbox(const QJsonObject& sandbox)
+void HomeView::setSandbox(const api::Sandbox& sandbox)
 {
-    const QJsonObject before = std::exchange(m_sandbox, sandbox);
-    const bool another = before["name"] != sandbox["name"];
+    const auto before = std::exchange(m_sandbox, sandbox);
+    const bool another = before.name != sandbox.name;
     if (another) {
         m_loading.reset();
         m_notice->hide();
         present({});
         m_table->setEmptyText(tr("Looking…"));
     }
-    if (another || before["state"] != sandbox["state"])
+    if (another || before.state != sandbox.state)
         reload();
 }
 
@@ -145,33 +150,31 @@ void HomeView::showEvent(QShowEvent* /*event*/)
 
 void HomeView::reload()
 {
-    if (!isVisible() || m_sandbox.isEmpty())
+    if (!isVisible() || m_sandbox.name.empty())
         return;
     m_loading = std::make_unique<QObject>();
-    m_api.call("home.list", {{"sandbox", m_sandbox.value("name")}}, m_loading.get(),
-               [this](const Api::Reply& reply) {
-                   m_table->setEmptyText(reply ? tr("It has put nothing new into its home.") : QString());
-                   if (reply)
-                       present(reply->toObject());
-                   else if (m_api.isConnected())
-                       m_notice->complain(sentence(reply.error()));
-               });
+    m_api.call(api::HomeList{m_sandbox.name}, m_loading.get(), [this](const Result<api::HomeListing>& reply) {
+        m_table->setEmptyText(reply ? tr("It has put nothing new into its home.") : QString());
+        if (reply)
+            present(*reply);
+        else if (m_api.isConnected())
+            m_notice->complain(sentence(reply.error()));
+    });
 }
 
-void HomeView::present(const QJsonObject& listing)
+void HomeView::present(const api::HomeListing& listing)
 {
     const QString current = m_rows->keyAt(m_table->currentIndex());
-    m_items = listing["items"].toArray();
+    m_items = listing.items;
     QList<KeyedRows::Row> rows;
-    for (const QJsonValue item : std::as_const(m_items)) {
-        const bool isFolder = item["kind"] == "folder" || item["kind"] == "cache";
-        rows.append({item["path"].toString(),
-                     {{shown(item["path"]) + (isFolder ? "/" : ""), theme::Font::Mono},
+    for (const auto& item : m_items) {
+        rows.append({wireOf(item.path),
+                     {{shown(item.path) + (holdsFiles(item) ? "/" : ""), theme::Font::Mono},
                       {shownHomeStatus(item), theme::Font::Body, theme::Color::Muted},
                       {shownAmount(item), theme::Font::Body, theme::Color::Muted}}});
     }
     m_rows->show(rows, *m_table, current);
-    if (const auto more = listing["more"].toInteger(); more > 0)
+    if (const auto more = static_cast<qint64>(listing.more); more > 0)
         m_notice->inform(counted(more, tr("1 more is not listed."), tr("%1 more are not listed.")));
     showContent();
     offerActions();
@@ -180,48 +183,48 @@ void HomeView::present(const QJsonObject& listing)
 void HomeView::showContent()
 {
     m_opening = std::make_unique<QObject>();
-    const QJsonValue item = m_items.at(m_table->currentIndex().row());
-    const bool isFolder = item["kind"] == "folder" || item["kind"] == "cache";
-    m_content->setPlaceholderText(m_items.isEmpty() || item.isObject() ? QString()
-                                                                       : tr("Choose a row to read it."));
-    m_content->setPlainText(item.isObject() && !isFolder ? shownFileText(item) : QString());
-    if (!isFolder)
+    const int row = m_table->currentIndex().row();
+    const api::HomeItem* item = row >= 0 && row < std::ssize(m_items) ? &m_items[row] : nullptr;
+    m_content->setPlaceholderText(m_items.empty() || item ? QString() : tr("Choose a row to read it."));
+    m_content->setPlainText(item && !holdsFiles(*item) ? shownFileText(*item) : QString());
+    if (!item || !holdsFiles(*item))
         return;
-    m_api.call("home.list", {{"sandbox", m_sandbox.value("name")}, {"paths", QJsonArray{item["path"]}}},
-               m_opening.get(), [this](const Api::Reply& reply) {
+    m_api.call(api::HomeList{m_sandbox.name, {item->path}}, m_opening.get(),
+               [this](const Result<api::HomeListing>& reply) {
+                   if (!reply)
+                       return m_content->setPlainText(sentence(reply.error()));
                    QStringList lines;
-                   for (const QJsonValue inner :
-                        reply.value_or(QJsonValue()).toObject().value("items").toArray())
-                       lines << shown(inner["path"]) + "  " + shownAmount(inner);
-                   m_content->setPlainText(reply ? lines.join('\n') : sentence(reply.error()));
+                   for (const auto& inner : reply->items)
+                       lines << shown(inner.path) + "  " + shownAmount(inner);
+                   m_content->setPlainText(lines.join('\n'));
                });
 }
 
 void HomeView::offerActions()
 {
     m_keep->setEnabled(!m_keeping && m_table->selectionModel()->hasSelection());
-    m_keepAll->setEnabled(!m_keeping && !m_items.isEmpty());
+    m_keepAll->setEnabled(!m_keeping && !m_items.empty());
 }
 
 void HomeView::keep(const QList<int>& rows)
 {
-    QJsonArray items;
+    std::vector<api::HomeChoice> items;
     for (const int row : rows)
-        items << QJsonObject{{"path", m_items.at(row)["path"]}, {"version", m_items.at(row)["version"]}};
+        items.push_back({m_items.at(row).path, m_items.at(row).version});
     m_keeping = true;
     offerActions();
     m_notice->inform(tr("Keeping…"));
-    const QJsonValue name = m_sandbox.value("name");
-    m_api.call(
-        "home.keep", {{"sandbox", name}, {"items", items}}, this, [this, name](const Api::Reply& reply) {
-            m_keeping = false;
-            offerActions();
-            if (!reply)
-                m_notice->complain(sentence(reply.error()));
-            else if (name == m_sandbox.value("name"))
-                m_notice->inform(tr("Kept. The project's other sandboxes have it from their next start."));
-            reload();
-        });
+    m_api.call(api::HomeKeep{m_sandbox.name, items}, this,
+               [this, name = m_sandbox.name](const Result<api::HomeListing>& reply) {
+                   m_keeping = false;
+                   offerActions();
+                   if (!reply)
+                       m_notice->complain(sentence(reply.error()));
+                   else if (name == m_sandbox.name)
+                       m_notice->inform(
+                           tr("Kept. The project's other sandboxes have it from their next start."));
+                   reload();
+               });
 }
 
 } // namespace paddock::ui

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <QJsonArray>
-#include <QJsonObject>
+#include "core/api/types/home.h"
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 #include <memory>
 
@@ -22,7 +23,7 @@ class HomeView : public QWidget {
 public:
     explicit HomeView(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -30,15 +31,15 @@ protected:
 private:
     void layOut();
     void reload();
-    void present(const QJsonObject& listing);
+    void present(const api::HomeListing& listing);
     void showContent();
     void offerActions();
     /// Keeps these rows as they were listed, or fails if one has changed since.
     void keep(const QList<int>& rows);
 
     Api& m_api;
-    QJsonObject m_sandbox;
-    QJsonArray m_items;
+    api::Sandbox m_sandbox;
+    std::vector<api::HomeItem> m_items;
     std::unique_ptr<QObject> m_loading;
     std::unique_ptr<QObject> m_opening;
     bool m_keeping = false;

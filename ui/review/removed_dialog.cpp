@@ -37,8 +37,10 @@ RemovedDialog::RemovedDialog(Api& api, QWidget* parent)
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &RemovedDialog::offerActions);
     connect(this, &Dialog::submitted, this, [this] {
-        showFinishing(tr("Recovering…"));
-        recover(chosen(), 1);
+        if (const auto* sandbox = chosen()) {
+            showFinishing(tr("Recovering…"));
+            recover(*sandbox, 1);
+        }
     });
     connect(m_purge, &QPushButton::clicked, this, &RemovedDialog::askToPurge);
     connect(storage, &QPushButton::clicked, this, [this] {
@@ -51,78 +53,79 @@ RemovedDialog::RemovedDialog(Api& api, QWidget* parent)
 
 void RemovedDialog::load()
 {
-    m_api.call("sandbox.removed", {}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::SandboxRemoved{}, this, [this](const Result<api::SandboxRemoved::Reply>& reply) {
         m_table->setEmptyText(reply ? tr("There is no removed sandbox to bring back.") : QString());
         if (reply)
-            present(reply->toObject());
+            present(*reply);
         else
             showError(reply.error());
     });
 }
 
-void RemovedDialog::present(const QJsonObject& removed)
+void RemovedDialog::present(const api::SandboxRemoved::Reply& removed)
 {
     m_rows->setRowCount(0);
-    m_sandboxes = removed["sandboxes"].toArray();
-    for (const QJsonValue sandbox : std::as_const(m_sandboxes)) {
-        const bool hasWork = sandbox["work"].toBool();
-        m_rows->add({{shown(sandbox["name"])},
-                     {shownPath(sandbox["project"]), theme::Font::Mono, theme::Color::Muted},
-                     {hasWork ? tr("Not exported") : tr("None left"), theme::Font::Body,
-                      hasWork ? theme::Color::Text : theme::Color::Muted},
-                     {QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(sandbox["expires"])),
-                                         tr("d MMM, HH:mm"))}});
+    m_sandboxes = removed.sandboxes;
+    for (const auto& sandbox : m_sandboxes) {
+        const bool hasWork = sandbox.work;
+        m_rows->add(
+            {{shown(sandbox.name)},
+             {shownPath(sandbox.project), theme::Font::Mono, theme::Color::Muted},
+             {hasWork ? tr("Not exported") : tr("None left"), theme::Font::Body,
+              hasWork ? theme::Color::Text : theme::Color::Muted},
+             {QLocale().toString(QDateTime::fromMSecsSinceEpoch(sandbox.expires.ms), tr("d MMM, HH:mm"))}});
     }
     m_terms->setText(
         tr("Each is kept for seven days. They take %1; past %2, those with no work left go earlier.")
-            .arg(shownSize(removed["bytes"].toInteger()), shownSize(removed["limit"].toInteger())));
+            .arg(shownSize(static_cast<qint64>(removed.bytes)),
+                 shownSize(static_cast<qint64>(removed.limit))));
     m_table->setCurrentIndex(m_rows->index(0, 0));
     offerActions();
 }
 
-QJsonObject RemovedDialog::chosen() const
+const api::RemovedSandbox* RemovedDialog::chosen() const
 {
-    return m_sandboxes.at(m_table->currentIndex().row()).toObject();
+    const int row = m_table->currentIndex().row();
+    return row >= 0 && row < std::ssize(m_sandboxes) ? &m_sandboxes[row] : nullptr;
 }
 
 void RemovedDialog::offerActions()
 {
     for (auto* button : {&actionButton(), m_purge})
-        button->setEnabled(!chosen().isEmpty());
+        button->setEnabled(chosen() != nullptr);
 }
 
-void RemovedDialog::recover(const QJsonObject& sandbox, int attempt)
+void RemovedDialog::recover(const api::RemovedSandbox& sandbox, int attempt)
 {
     constexpr int longestStem = 56;
-    const QString name = attempt == 1
-                             ? QString()
-                             : sandbox["name"].toString().left(longestStem) + '-' + QString::number(attempt);
-    m_api.call("sandbox.recover", {{"sandbox", sandbox["id"]}, {"name", name}}, this,
-               [=, this](const Api::Reply& reply) {
-                   if (!reply && reply.error().code() == Error::Code::Exists)
-                       return recover(sandbox, attempt + 1);
-                   if (!reply)
-                       return showError(reply.error());
-                   emit recovered((*reply)["name"].toString());
-                   accept();
-               });
+    const auto name =
+        attempt == 1 ? std::string() : sandbox.name.substr(0, longestStem) + '-' + std::to_string(attempt);
+    m_api.call(api::SandboxRecover{sandbox.id, name}, this, [=, this](const Result<api::Sandbox>& reply) {
+        if (!reply && reply.error().code() == Error::Code::Exists)
+            return recover(sandbox, attempt + 1);
+        if (!reply)
+            return showError(reply.error());
+        emit recovered(wireOf(reply->name));
+        accept();
+    });
 }
 
 void RemovedDialog::askToPurge()
 {
-    const QJsonObject sandbox = chosen();
-    auto* dialog = new Dialog(tr("Delete %1 for good?").arg(shown(sandbox["name"])), tr("Delete"), this);
+    if (!chosen())
+        return;
+    const api::RemovedSandbox sandbox = *chosen();
+    auto* dialog = new Dialog(tr("Delete %1 for good?").arg(shown(sandbox.name)), tr("Delete"), this);
     dialog->body().addWidget(new Paragraph(
-        sandbox["work"].toBool()
-            ? tr("It has work that was not exported, which will be lost. This cannot be undone.")
-            : tr("Its files, home and snapshots will be deleted. This cannot be undone.")));
+        sandbox.work ? tr("It has work that was not exported, which will be lost. This cannot be undone.")
+                     : tr("Its files, home and snapshots will be deleted. This cannot be undone.")));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &QDialog::accepted, this, &RemovedDialog::load);
-    connect(dialog, &Dialog::submitted, dialog, [this, dialog, id = sandbox["id"]] {
+    connect(dialog, &Dialog::submitted, dialog, [this, dialog, id = sandbox.id] {
         dialog->showFinishing(tr("Deleting…"));
-        m_api.call("sandbox.remove", {{"sandbox", id}, {"purge", true}}, dialog,
-                   [dialog](const Api::Reply& reply) {
+        m_api.call(api::SandboxRemove{.sandbox = id, .purge = true}, dialog,
+                   [dialog](const Result<api::SandboxRemove::Reply>& reply) {
                        reply ? dialog->accept() : dialog->showError(reply.error());
                    });
     });

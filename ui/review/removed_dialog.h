@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/removal.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonArray>
 
 namespace paddock::ui {
 
@@ -21,11 +20,12 @@ signals:
 
 private:
     void load();
-    void present(const QJsonObject& removed);
-    QJsonObject chosen() const;
+    void present(const api::SandboxRemoved::Reply& removed);
+    /// Null if no row is.
+    const api::RemovedSandbox* chosen() const;
     void offerActions();
     /// Tries the name with a number after it if another sandbox has taken it.
-    void recover(const QJsonObject& sandbox, int attempt);
+    void recover(const api::RemovedSandbox& sandbox, int attempt);
     void askToPurge();
 
     Api& m_api;
@@ -33,7 +33,7 @@ private:
     Table* m_table;
     Paragraph* m_terms;
     QPushButton* m_purge;
-    QJsonArray m_sandboxes;
+    std::vector<api::RemovedSandbox> m_sandboxes;
 };
 
 } // namespace paddock::ui

@@ -1,6 +1,7 @@
 #include "ui/review/review_page.h"
 
 #include "ui/kit/placeholder.h"
+#include "ui/kit/wording.h"
 #include "ui/review/action_bar.h"
 #include "ui/review/comments.h"
 #include "ui/review/file_list.h"
@@ -99,7 +100,7 @@ void ReviewPage::discardHunk()
     const Change& change = m_panes->pane().shownChange();
     if (const QString hunk = m_panes->pane().diff().currentHunk(); !hunk.isEmpty() && !change.path.isEmpty())
         m_bar->editor().discard(
-            {QJsonObject{{"path", change.path}, {"version", change.version}, {"hunks", QJsonArray{hunk}}}});
+            {api::FileChoice{bytesOf(change.path), bytesOf(change.version), std::vector{bytesOf(hunk)}}});
 }
 
 void ReviewPage::discardFiles()
@@ -107,15 +108,15 @@ void ReviewPage::discardFiles()
     if (!mayDiscard())
         return;
     const FileList& list = m_panes->list();
-    QJsonArray files;
+    std::vector<api::FileChoice> files;
     for (const auto& path : list.hasFocus() ? list.currentPaths() : QStringList(list.openPath()))
         if (const Change* change = m_review->find(path))
-            files << QJsonObject{{"path", path}, {"version", change->version}};
-    if (!files.isEmpty())
+            files.push_back({bytesOf(path), bytesOf(change->version)});
+    if (!files.empty())
         m_bar->editor().discard(files);
 }
 
-void ReviewPage::setSandbox(const QJsonObject& sandbox)
+void ReviewPage::setSandbox(const api::Sandbox& sandbox)
 {
     if (m_review->setSandbox(sandbox))
         reloadIfVisible();
@@ -123,7 +124,7 @@ void ReviewPage::setSandbox(const QJsonObject& sandbox)
 
 void ReviewPage::reloadIfVisible()
 {
-    if (!isVisible() || m_review->sandbox()["state"] == "starting")
+    if (!isVisible() || m_review->sandbox().state == api::SandboxState::Starting)
         return;
     m_review->reload();
     m_work->watch();
@@ -151,7 +152,7 @@ void ReviewPage::showContent()
     } else if (!m_review->isLoaded()) {
         m_placeholder->showLoading(tr("Looking for changes…"));
     } else {
-        const bool running = m_review->sandbox()["state"] == "running";
+        const bool running = m_review->sandbox().state == api::SandboxState::Running;
         const QStringList detail =
             QStringList(!m_review->work().isEmpty() ? tr("It has no changed files left.")
                         : running                   ? tr("Files appear here as they change in the sandbox.")

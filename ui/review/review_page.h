@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QStackedWidget;
@@ -22,7 +24,7 @@ public:
     ~ReviewPage() override;
 
     const ReviewState& review() const { return *m_review; }
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 signals:
     void replyRequested(const QString& message);

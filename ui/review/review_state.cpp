@@ -1,6 +1,7 @@
 #include "ui/review/review_state.h"
 
-#include "ui/client/caller.h"
+#include "core/base/sys/files.h"
+#include "core/base/text/words.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
 
@@ -8,21 +9,22 @@ namespace paddock::ui {
 
 namespace {
 
-std::vector<Change> changesIn(const QJsonArray& list)
+std::vector<Change> changesIn(const std::vector<api::Change>& list)
 {
     std::vector<Change> changes;
-    for (const auto value : list)
-        changes.push_back(Change::from(value.toObject()));
+    changes.reserve(list.size());
+    for (const auto& change : list)
+        changes.push_back(Change::from(change));
     return changes;
 }
 
 } // namespace
 
-ReviewState::ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox, const QString& work)
+ReviewState::ReviewState(Api& api, Caller& caller, const api::Sandbox& sandbox, const QString& work)
     : m_api(api), m_caller(caller), m_sandbox(sandbox), m_work(work),
-      m_file(api.places().state, sandbox["name"].toString() + (work.isEmpty() ? "" : '+' + work))
+      m_file(api.places().state, wireOf(sandbox.name) + (work.isEmpty() ? "" : '+' + work))
 {
-    m_file.load(sandbox["created"].toString(), this, [this](const Progress& progress) {
+    m_file.load(identity(), this, [this](const Progress& progress) {
         m_progress = progress;
         finishLoad();
     });
@@ -40,8 +42,7 @@ ReviewState::~ReviewState()
 
 void ReviewState::save()
 {
-    m_file.save(m_sandbox["created"].toString(), m_progress, this,
-                [this] { emit saveFailed(m_file.path()); });
+    m_file.save(identity(), m_progress, this, [this] { emit saveFailed(m_file.path()); });
 }
 
 void ReviewState::forget(const Api& api, const QString& name)
@@ -49,43 +50,20 @@ void ReviewState::forget(const Api& api, const QString& name)
     ProgressFile(api.places().state, name).remove();
 }
 
-bool ReviewState::setSandbox(const QJsonObject& sandbox)
+bool ReviewState::setSandbox(const api::Sandbox& sandbox)
 {
-    const QJsonObject before = std::exchange(m_sandbox, sandbox);
-    return before["revision"] != sandbox["revision"] || before["state"] != sandbox["state"];
+    const auto before = std::exchange(m_sandbox, sandbox);
+    return before.revision != sandbox.revision || before.state != sandbox.state;
 }
 
 QString ReviewState::projectName() const
 {
-    return shown(m_sandbox["project"].toString().section('/', -1));
+    return shownBytes(sys::baseName(m_sandbox.project));
 }
 
-QJsonObject ReviewState::addressed(const QString& method, QJsonObject params) const
+QString ReviewState::identity() const
 {
-    params["sandbox"] = m_sandbox["name"];
-    // Without it, an undo takes back the last export of any of the sandbox's reviews.
-    if (!m_work.isEmpty() || method == "review.undo")
-        params["work"] = m_work;
-    return params;
-}
-
-void ReviewState::call(const QString& method, QJsonObject params, QObject* context,
-                       Api::Callback callback) const
-{
-    m_api.call(method, addressed(method, std::move(params)), context, std::move(callback));
-}
-
-void ReviewState::callAsUser(const QString& method, const QJsonObject& params, QObject* context,
-                             Api::Callback callback) const
-{
-    const QJsonObject named = addressed(method, params);
-    m_caller.withContext(
-        m_sandbox["project"].toString(), context,
-        [api = &m_api, method, named, context, callback = std::move(callback)](const QJsonObject& user) {
-            QJsonObject whole = named;
-            whole["context"] = user;
-            api->call(method, whole, context, callback);
-        });
+    return QString::fromStdString(text::timestamp(m_sandbox.created.ms));
 }
 
 void ReviewState::reload()
@@ -93,18 +71,18 @@ void ReviewState::reload()
     m_loadAgain = std::exchange(m_loading, true);
     if (m_loadAgain)
         return;
-    call("review.changes", {}, this, [this](const Api::Reply& reply) {
+    call(api::ReviewChanges{}, this, [this](Result<api::ReviewChanges::Reply> reply) {
         if (!reply) {
             finishLoad();
             emit loadFailed(sentence(reply.error()));
             return;
         }
-        inBackground(
-            this, [list = (*reply)["changes"].toArray()] { return changesIn(list); },
-            [this, result = reply->toObject()](std::vector<Change> changes) {
-                finishLoad();
-                accept(std::move(changes), result);
-            });
+        auto convert = [list = std::exchange(reply->changes, {})] { return changesIn(list); };
+        inBackground(this, std::move(convert),
+                     [this, extras = std::move(*reply)](std::vector<Change> changes) {
+                         finishLoad();
+                         accept(std::move(changes), extras);
+                     });
     });
 }
 
@@ -115,7 +93,7 @@ void ReviewState::finishLoad()
         reload();
 }
 
-void ReviewState::accept(std::vector<Change> changes, const QJsonObject& result)
+void ReviewState::accept(std::vector<Change> changes, const api::ReviewChanges::Reply& extras)
 {
     QHash<QString, int> indexes;
     indexes.reserve(std::ssize(changes));
@@ -128,10 +106,9 @@ void ReviewState::accept(std::vector<Change> changes, const QJsonObject& result)
     m_indexes = std::move(indexes);
     m_progress.marks.removeIf([this](const auto& entry) { return !m_indexes.contains(entry.key()); });
     m_notes.clear();
-    for (const QJsonValue note : result["notes"].toArray())
+    for (const auto& note : extras.notes)
         m_notes << shown(note);
-    m_extras = result;
-    m_extras.remove("changes");
+    m_extras = extras;
     m_loaded = true;
     emit changesChanged();
 }
@@ -201,28 +178,30 @@ void ReviewState::toggleHunk(const QString& path, const QString& id)
     emit marksChanged();
 }
 
-QJsonArray ReviewState::selection() const
+std::vector<api::FileChoice> ReviewState::selection() const
 {
-    QJsonArray files;
+    std::vector<api::FileChoice> files;
     for (const auto& change : m_changes) {
         const auto state = choice(change);
         if (state == Qt::Unchecked)
             continue;
-        QJsonObject file{{"path", change.path}, {"version", change.version}};
+        api::FileChoice file{bytesOf(change.path), bytesOf(change.version)};
         if (state == Qt::PartiallyChecked) {
             QStringList hunks = chosenHunks(change).values();
             hunks.sort();
-            file["hunks"] = QJsonArray::fromStringList(hunks);
+            auto& ids = file.hunks.emplace();
+            for (const auto& id : std::as_const(hunks))
+                ids.push_back(bytesOf(id));
         }
-        files << file;
+        files.push_back(std::move(file));
     }
     return files;
 }
 
-void ReviewState::expectChange(const QJsonArray& files)
+void ReviewState::expectChange(const std::vector<api::FileChoice>& files)
 {
-    for (const QJsonValue file : files)
-        m_progress.marks[file["path"].toString()].seen.clear();
+    for (const auto& file : files)
+        m_progress.marks[wireOf(file.path)].seen.clear();
     reload();
 }
 

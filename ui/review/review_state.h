@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/api/types/review.h"
+#include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
+#include "ui/client/caller.h"
 #include "ui/review/change.h"
 #include "ui/review/progress_file.h"
 
@@ -8,30 +11,40 @@
 
 namespace paddock::ui {
 
-class Caller;
-
 /// The changes of one sandbox, and how far the user has got with them: what is ticked, seen and viewed.
 class ReviewState : public QObject {
     Q_OBJECT
 public:
     /// Takes up the progress that an earlier window left.
     /// `work` is the id of a piece of its git work, or empty for its files.
-    ReviewState(Api& api, Caller& caller, const QJsonObject& sandbox, const QString& work = "");
+    ReviewState(Api& api, Caller& caller, const api::Sandbox& sandbox, const QString& work = "");
     ~ReviewState() override;
     /// For a sandbox that has been removed.
     static void forget(const Api& api, const QString& name);
 
-    const QJsonObject& sandbox() const { return m_sandbox; }
+    const api::Sandbox& sandbox() const { return m_sandbox; }
     /// Returns whether the changes may be out of date now.
-    bool setSandbox(const QJsonObject& sandbox);
+    bool setSandbox(const api::Sandbox& sandbox);
     const QString& work() const { return m_work; }
     QString projectName() const;
     Api& api() const { return m_api; }
-    /// Api::call, with the sandbox added to the parameters.
-    void call(const QString& method, QJsonObject params, QObject* context, Api::Callback callback) const;
-    /// The same, with the user's `context` added too.
-    void callAsUser(const QString& method, const QJsonObject& params, QObject* context,
-                    Api::Callback callback) const;
+    /// Api::call, with the sandbox and the piece of git work filled in.
+    template <typename M, typename Then>
+    void call(M params, QObject* context, Then callback) const
+    {
+        m_api.call(addressed(std::move(params)), context, std::move(callback));
+    }
+    /// The same, with the user's `context` filled in too.
+    template <typename M, typename Then>
+    void callAsUser(M params, QObject* context, Then callback) const
+    {
+        m_caller.withApiContext(m_sandbox.project, context,
+                                [client = &m_api, whole = addressed(std::move(params)), context,
+                                 callback = std::move(callback)](const api::Context& user) mutable {
+                                    whole.context = user;
+                                    client->call(whole, context, callback);
+                                });
+    }
     Caller& caller() const { return m_caller; }
 
     /// Ends in changesChanged() or loadFailed(). Calls during a load cause one more.
@@ -43,17 +56,17 @@ public:
     /// Takes a change that is newer than the list.
     void replace(const Change& change);
     const QStringList& notes() const { return m_notes; }
-    /// The rest of the result of review.changes, such as `undo` and `branch`.
-    const QJsonObject& extras() const { return m_extras; }
+    /// The reply of review.changes without its changes.
+    const api::ReviewChanges::Reply& extras() const { return m_extras; }
 
     Qt::CheckState choice(const Change& change) const;
     QSet<QString> chosenHunks(const Change& change) const;
     void choose(const QStringList& paths, bool chosen);
     void toggleHunk(const QString& path, const QString& id);
-    /// What is ticked, as the `files` of the API.
-    QJsonArray selection() const;
+    /// What is ticked.
+    std::vector<api::FileChoice> selection() const;
     /// For files that the user has just exported or discarded, which changes their versions.
-    void expectChange(const QJsonArray& files);
+    void expectChange(const std::vector<api::FileChoice>& files);
 
     /// Notes that a version has been in front of the user.
     void markSeen(const QString& path, const QString& version);
@@ -75,22 +88,33 @@ signals:
     void saveFailed(const QString& file);
 
 private:
-    QJsonObject addressed(const QString& method, QJsonObject params) const;
+    template <typename M>
+    M addressed(M params) const
+    {
+        params.sandbox = m_sandbox.name;
+        // Also if it is empty: without it, an undo takes back the last export of any of the sandbox's
+        // reviews.
+        if constexpr (requires { params.work; })
+            params.work = m_work.toStdString();
+        return params;
+    }
+    /// Tells this sandbox's progress from that of an earlier one with its name.
+    QString identity() const;
     void save();
 
     void finishLoad();
-    void accept(std::vector<Change> changes, const QJsonObject& result);
+    void accept(std::vector<Change> changes, const api::ReviewChanges::Reply& extras);
     void carryMarks(const Change& before, const Change& now);
 
     Api& m_api;
     Caller& m_caller;
-    QJsonObject m_sandbox;
+    api::Sandbox m_sandbox;
     QString m_work;
     ProgressFile m_file;
     std::vector<Change> m_changes;
     QHash<QString, int> m_indexes;
     QStringList m_notes;
-    QJsonObject m_extras;
+    api::ReviewChanges::Reply m_extras;
     Progress m_progress;
     QTimer m_saveSoon;
     bool m_loaded = false;

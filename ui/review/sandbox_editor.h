@@ -12,7 +12,7 @@ public:
     explicit SandboxEditor(Operation& operation);
 
     /// Asks nothing first, since it can be taken back.
-    void discard(const QJsonArray& files);
+    void discard(const std::vector<api::FileChoice>& files);
     void undiscard();
     void updateFromProject();
     void openInEditor();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/snapshots.h"
 #include "ui/client/api.h"
 
 #include <QCoreApplication>
@@ -13,17 +14,19 @@ class Launcher;
 class SnapshotDialogs {
     Q_DECLARE_TR_FUNCTIONS(SnapshotDialogs)
 public:
-    using Done = std::function<void(const QJsonValue& result)>;
+    template <typename Reply>
+    using Done = std::function<void(const Reply&)>;
 
     SnapshotDialogs(Api& api, Launcher& launcher, QWidget& owner)
         : m_api(api), m_launcher(launcher), m_owner(owner)
     {}
 
-    void take(const QJsonObject& sandbox, const Done& done) const;
-    void restore(const QJsonObject& sandbox, const QString& point, const QString& title,
-                 const Done& done) const;
-    void fork(const QJsonObject& sandbox, const QString& point, const QString& title, const Done& done) const;
-    void remove(const QJsonObject& sandbox, const QString& tag) const;
+    void take(const api::Sandbox& sandbox) const;
+    void restore(const api::Sandbox& sandbox, const QString& point, const QString& title,
+                 const Done<api::SnapshotRestore::Reply>& done) const;
+    void fork(const api::Sandbox& sandbox, const QString& point, const QString& title,
+              const Done<api::Sandbox>& done) const;
+    void remove(const api::Sandbox& sandbox, const QString& tag) const;
 
 private:
     Api& m_api;

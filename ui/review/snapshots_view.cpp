@@ -17,11 +17,16 @@
 namespace paddock::ui {
 namespace {
 
-QString shownMoment(const QJsonValue& timestamp)
+QString shownMoment(api::Time time)
 {
-    const auto moment = QDateTime::fromMSecsSinceEpoch(timeOf(timestamp));
+    const auto moment = QDateTime::fromMSecsSinceEpoch(time.ms);
     return moment.date() == QDate::currentDate() ? QLocale().toString(moment.time(), "HH:mm")
                                                  : QLocale().toString(moment.date(), "d MMM");
+}
+
+bool isForkOf(const api::Sandbox& fork, const api::Sandbox& source)
+{
+    return fork.forkedFrom && fork.forkedFrom->sandbox == source.name;
 }
 
 bool isOfAnother(const QString& point)
@@ -110,28 +115,29 @@ void SnapshotsView::layOut()
 
 void SnapshotsView::connectActions()
 {
-    connect(m_take, &QPushButton::clicked, this, [this] { m_dialogs.take(m_sandbox, {}); });
+    connect(m_take, &QPushButton::clicked, this, [this] { m_dialogs.take(m_sandbox); });
     connect(m_delete, &QPushButton::clicked, this, [this] { m_dialogs.remove(m_sandbox, m_chosen); });
     connect(m_restore, &QPushButton::clicked, this, [this] {
-        m_dialogs.restore(m_sandbox, m_chosen, titleOf(m_chosen), [this](const QJsonValue& restored) {
-            if (restored["not_restarted"].isString())
-                m_notice->complain(tr("It is restored, but did not start again.") + ' ' +
-                                   sentence(restored["not_restarted"]));
-            else if (restored["backup"].isString())
-                m_notice->inform(
-                    tr("Restored. To take that back, restore “%1”.").arg(shown(restored["backup"])));
-        });
+        m_dialogs.restore(
+            m_sandbox, m_chosen, titleOf(m_chosen), [this](const api::SnapshotRestore::Reply& restored) {
+                if (!restored.notRestarted.empty())
+                    m_notice->complain(tr("It is restored, but did not start again.") + ' ' +
+                                       sentence(restored.notRestarted));
+                else if (!restored.backup.empty())
+                    m_notice->inform(
+                        tr("Restored. To take that back, restore “%1”.").arg(shown(restored.backup)));
+            });
     });
     connect(m_fork, &QPushButton::clicked, this, [this] {
-        m_dialogs.fork(m_sandbox, m_chosen, titleOf(m_chosen), [this](const QJsonValue& fork) {
-            m_notice->inform(tr("The fork %1 is in the sidebar, ready to start.").arg(shown(fork["name"])));
+        m_dialogs.fork(m_sandbox, m_chosen, titleOf(m_chosen), [this](const api::Sandbox& fork) {
+            m_notice->inform(tr("The fork %1 is in the sidebar, ready to start.").arg(shown(fork.name)));
         });
     });
 }
 
-void SnapshotsView::setSandbox(const QJsonObject& sandbox)
+void SnapshotsView::setSandbox(const api::Sandbox& sandbox)
 {
-    if (std::exchange(m_sandbox, sandbox).value("name") != sandbox["name"]) {
+    if (std::exchange(m_sandbox, sandbox).name != sandbox.name) {
         m_snapshots = {};
         m_revisions.clear();
         m_loading.reset();
@@ -151,20 +157,21 @@ void SnapshotsView::showEvent(QShowEvent* /*event*/)
 
 void SnapshotsView::reload()
 {
-    if (!isVisible() || m_sandbox.isEmpty())
+    if (!isVisible() || m_sandbox.name.empty())
         return;
     QString revisions;
-    for (const auto& sandbox : m_state.sandboxesOf(m_sandbox.value("project").toString()))
-        revisions += QString("%1 %2 %3\n")
-                         .arg(sandbox["name"].toString(), sandbox["state"].toString())
-                         .arg(sandbox["revision"].toInteger());
+    for (const auto& sandbox : m_state.allSandboxes())
+        if (sandbox.project == m_sandbox.project)
+            revisions += QString("%1 %2 %3\n")
+                             .arg(wireOf(sandbox.name), api::nameOf(sandbox.state))
+                             .arg(sandbox.revision);
     if (std::exchange(m_revisions, revisions) == revisions)
         return;
     m_loading = std::make_unique<QObject>();
-    m_api.call("snapshot.list", {{"sandbox", m_sandbox.value("name")}}, m_loading.get(),
-               [this](const Api::Reply& reply) {
+    m_api.call(api::SnapshotList{m_sandbox.name}, m_loading.get(),
+               [this](const Result<api::SnapshotList::Reply>& reply) {
                    if (reply)
-                       m_snapshots = reply->toArray();
+                       m_snapshots = *reply;
                    else if (m_api.isConnected())
                        m_notice->complain(sentence(reply.error()));
                    showPoints();
@@ -177,33 +184,31 @@ QList<KeyedRows::Row> SnapshotsView::points() const
     using theme::Color;
     using theme::Font;
     QList<KeyedRows::Row> rows;
-    const auto add = [&](const QString& point, const Cell& title, const QString& when,
-                         const QJsonValue& files) {
+    const auto add = [&](const QString& point, const Cell& title, const QString& when, qint64 files) {
         rows.append({point,
                      {title,
                       {when, Font::Body, Color::Muted},
-                      {QLocale().toString(files.toInteger()), Font::Body, Color::Muted}}});
+                      {QLocale().toString(files), Font::Body, Color::Muted}}});
     };
-    add("now", {tr("Now"), Font::Strong, Color::Text, Symbol::Dot, Color::Good}, {}, m_sandbox["changes"]);
-    for (auto at = m_snapshots.size() - 1; at >= 0; --at) {
-        const auto snapshot = m_snapshots[at];
-        const bool own = snapshot["reason"] == "user";
-        add(snapshot["tag"].toString(),
-            {shown(snapshot["tag"]), Font::Body, own ? Color::Text : Color::Muted,
+    add("now", {tr("Now"), Font::Strong, Color::Text, Symbol::Dot, Color::Good}, {}, m_sandbox.changes);
+    for (auto at = std::ssize(m_snapshots) - 1; at >= 0; --at) {
+        const auto& snapshot = m_snapshots[at];
+        const bool own = snapshot.reason == api::SnapshotReason::User;
+        add(wireOf(snapshot.tag),
+            {shown(snapshot.tag), Font::Body, own ? Color::Text : Color::Muted,
              own ? Symbol::Dot : Symbol::Ring, own ? Color::Accent : Color::Muted},
-            shownMoment(snapshot["time"]), snapshot["changes"]);
+            shownMoment(snapshot.time), static_cast<qint64>(snapshot.changes));
     }
-    add("start", {tr("Start"), Font::Strong, Color::Text, Symbol::Square}, shownMoment(m_sandbox["created"]),
-        0);
-    for (const auto& other : m_state.sandboxesOf(m_sandbox["project"].toString())) {
-        if (other["name"] == m_sandbox["name"] || other["state"] == "starting")
+    add("start", {tr("Start"), Font::Strong, Color::Text, Symbol::Square}, shownMoment(m_sandbox.created), 0);
+    for (const auto& other : m_state.sandboxesIn(m_sandbox.project)) {
+        if (other.name == m_sandbox.name || other.state == api::SandboxState::Starting)
             continue;
-        const auto kind = other["forked_from"]["sandbox"] == m_sandbox["name"]   ? tr("Fork %1")
-                          : m_sandbox["forked_from"]["sandbox"] == other["name"] ? tr("Source %1")
-                                                                                 : tr("Sandbox %1");
-        add(other["name"].toString() + ":now",
-            {kind.arg(shown(other["name"])), Font::Body, Color::Text, Symbol::Right},
-            shownMoment(other["created"]), other["changes"]);
+        const auto kind = isForkOf(other, m_sandbox)   ? tr("Fork %1")
+                          : isForkOf(m_sandbox, other) ? tr("Source %1")
+                                                       : tr("Sandbox %1");
+        add(wireOf(other.name) + ":now",
+            {kind.arg(shown(other.name)), Font::Body, Color::Text, Symbol::Right}, shownMoment(other.created),
+            other.changes);
     }
     return rows;
 }
@@ -247,7 +252,7 @@ void SnapshotsView::compare()
     for (const auto& [box, point] : {std::pair{m_from, m_earlier}, {m_to, m_later}})
         if (!box->view()->isVisible())
             box->setCurrentIndex(box->findData(point));
-    m_comparison->compare({{"sandbox", m_sandbox.value("name")}, {"from", m_earlier}, {"to", m_later}});
+    m_comparison->compare({.sandbox = m_sandbox.name, .from = bytesOf(m_earlier), .to = bytesOf(m_later)});
 }
 
 QString SnapshotsView::titleOf(const QString& point) const

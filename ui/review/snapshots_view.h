@@ -3,7 +3,6 @@
 #include "ui/review/rows.h"
 #include "ui/review/snapshot_dialogs.h"
 
-#include <QJsonArray>
 #include <QWidget>
 
 class QCheckBox;
@@ -23,7 +22,7 @@ class SnapshotsView : public QWidget {
 public:
     SnapshotsView(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -42,8 +41,8 @@ private:
     Api& m_api;
     const State& m_state;
     SnapshotDialogs m_dialogs;
-    QJsonObject m_sandbox;
-    QJsonArray m_snapshots;
+    api::Sandbox m_sandbox;
+    std::vector<api::Snapshot> m_snapshots;
     QString m_revisions; ///< Of all the project's sandboxes, at the last reload.
     std::unique_ptr<QObject> m_loading;
     // Points, as the API has them.

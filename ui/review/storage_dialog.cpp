@@ -48,66 +48,65 @@ StorageDialog::StorageDialog(Api& api, QWidget* parent)
     connect(m_days, &QSpinBox::valueChanged, this, &StorageDialog::nameAction);
     connect(m_all, &QCheckBox::toggled, this, &StorageDialog::nameAction);
     connect(this, &Dialog::submitted, this, &StorageDialog::submit);
-    m_api.call("storage.usage", {}, this, [this, table](const Api::Reply& reply) {
+    m_api.call(api::StorageUsage{}, this, [this, table](const Result<api::StorageUsage::Reply>& reply) {
         table->setEmptyText(reply ? tr("Nothing is kept.") : QString());
         if (reply)
-            present(reply->toObject());
+            present(*reply);
         else
             showError(reply.error());
     });
 }
 
-void StorageDialog::present(const QJsonObject& usage)
+void StorageDialog::present(const api::StorageUsage::Reply& usage)
 {
     m_usage = usage;
     qint64 total = 0;
-    const auto add = [&](const QString& name, const QString& kind, const QJsonValue& entry) {
-        total += entry["bytes"].toInteger();
+    const auto add = [&](const QString& name, const QString& kind, const auto& entry) {
+        total += static_cast<qint64>(entry.bytes);
         m_rows->add({{name, theme::Font::Mono},
                      {kind, theme::Font::Body, theme::Color::Muted},
-                     {shownSize(entry["bytes"].toInteger())}});
+                     {shownSize(static_cast<qint64>(entry.bytes))}});
     };
-    for (const QJsonValue sandbox : usage["sandboxes"].toArray())
-        add(shown(sandbox["name"]), tr("A sandbox's own files"), sandbox);
-    for (const QJsonValue sandbox : usage["set_aside"].toArray())
-        add(shown(sandbox["name"]),
-            sandbox["work"].toBool() ? tr("A removed sandbox with unexported work")
-                                     : tr("A removed sandbox's files"),
+    for (const auto& sandbox : usage.sandboxes)
+        add(shown(sandbox.name), tr("A sandbox's own files"), sandbox);
+    for (const auto& sandbox : usage.setAside)
+        add(shown(sandbox.name),
+            sandbox.work ? tr("A removed sandbox with unexported work") : tr("A removed sandbox's files"),
             sandbox);
-    for (const QJsonValue base : usage["bases"].toArray())
-        add(shownPath(base["project"]),
-            base["used"].toBool() ? tr("A copy that sandboxes share") : tr("A copy that nothing uses"), base);
-    for (const QJsonValue removed : usage["removed"].toArray()) {
-        add(shown(removed["name"]), tr("A removed sandbox's record; open it to read"), removed);
-        m_rows->item(m_rows->rowCount() - 1)->setData(removed["name"].toString(), removedNameRole);
+    for (const auto& base : usage.bases)
+        add(shownPath(base.project),
+            base.used ? tr("A copy that sandboxes share") : tr("A copy that nothing uses"), base);
+    for (const auto& removed : usage.removed) {
+        add(shown(removed.name), tr("A removed sandbox's record; open it to read"), removed);
+        m_rows->item(m_rows->rowCount() - 1)->setData(wireOf(removed.name), removedNameRole);
     }
     m_total->setText(tr("%1 in all, of which %2 can be freed without loss.")
-                         .arg(shownSize(total), shownSize(usage["reclaimable"].toInteger())));
-    m_days->setValue(usage["keep_days"].toInt());
-    m_all->setEnabled(!usage["removed"].toArray().isEmpty());
+                         .arg(shownSize(total), shownSize(static_cast<qint64>(usage.reclaimable))));
+    m_days->setValue(usage.keepDays);
+    m_all->setEnabled(!usage.removed.empty());
     nameAction();
 }
 
 void StorageDialog::nameAction()
 {
-    const bool newPeriod = m_usage.value("keep_days") != m_days->value();
+    const bool newPeriod = !m_usage || m_usage->keepDays != m_days->value();
     actionButton().setText(newPeriod ? tr("Save and free space") : tr("Free space"));
-    actionButton().setEnabled(!m_usage.isEmpty() && (newPeriod || m_all->isChecked() ||
-                                                     m_usage.value("reclaimable").toInteger() > 0));
+    actionButton().setEnabled(m_usage && (newPeriod || m_all->isChecked() || m_usage->reclaimable > 0));
 }
 
 void StorageDialog::submit()
 {
     // Without the stored period, the field's 0 would delete every record.
-    if (m_usage.isEmpty())
+    if (!m_usage)
         return reject();
     showFinishing(tr("Freeing space…"));
-    m_api.call("storage.keep", {{"days", m_days->value()}}, this, [this](const Api::Reply& kept) {
+    m_api.call(api::StorageKeep{m_days->value()}, this, [this](const Result<api::Empty>& kept) {
         if (!kept)
             return showError(kept.error());
-        m_api.call(
-            "storage.collect", {{"all", m_all->isChecked()}}, this,
-            [this](const Api::Reply& collected) { collected ? accept() : showError(collected.error()); });
+        m_api.call(api::StorageCollect{m_all->isChecked()}, this,
+                   [this](const Result<api::StorageCollect::Reply>& collected) {
+                       collected ? accept() : showError(collected.error());
+                   });
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/storage.h"
 #include "ui/client/api.h"
 #include "ui/kit/dialog.h"
 
@@ -16,7 +17,7 @@ public:
     StorageDialog(Api& api, QWidget* parent);
 
 private:
-    void present(const QJsonObject& usage);
+    void present(const api::StorageUsage::Reply& usage);
     void nameAction();
     void submit();
 
@@ -25,7 +26,7 @@ private:
     Label* m_total;
     QSpinBox* m_days;
     QCheckBox* m_all;
-    QJsonObject m_usage;
+    std::optional<api::StorageUsage::Reply> m_usage;
 };
 
 } // namespace paddock::ui

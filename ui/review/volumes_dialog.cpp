@@ -27,36 +27,42 @@ VolumesDialog::VolumesDialog(Api& api, QWidget* parent)
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &VolumesDialog::describeLoss);
     connect(this, &Dialog::submitted, this, &VolumesDialog::submit);
-    m_api.call("volume.list", {}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::VolumeList{}, this, [this](const Result<api::VolumeList::Reply>& reply) {
         m_table->setEmptyText(reply ? tr("There are no volumes.") : QString());
         if (reply)
-            present(reply->toArray());
+            present(*reply);
         else
             showError(reply.error());
     });
 }
 
-void VolumesDialog::present(const QJsonArray& volumes)
+void VolumesDialog::present(const std::vector<api::Volume>& volumes)
 {
     m_volumes = volumes;
-    for (const QJsonValue volume : volumes) {
-        const auto project = volume["project"].isNull() ? tr("Any") : shownPath(volume["project"]);
-        m_rows->add({{shown(volume["name"])},
+    for (const auto& volume : volumes) {
+        const auto project = volume.project.empty() ? tr("Any") : shownPath(volume.project);
+        m_rows->add({{shown(volume.name)},
                      {project, theme::Font::Mono, theme::Color::Muted},
-                     {shownSize(volume["bytes"].toInteger())}});
+                     {shownSize(static_cast<qint64>(volume.bytes))}});
     }
+}
+
+const api::Volume* VolumesDialog::chosen() const
+{
+    const int row = m_table->currentIndex().row();
+    return row >= 0 && row < std::ssize(m_volumes) ? &m_volumes[row] : nullptr;
 }
 
 void VolumesDialog::describeLoss()
 {
-    const auto volume = m_volumes.at(m_table->currentIndex().row());
-    actionButton().setEnabled(volume.isObject());
-    if (!volume.isObject())
+    const auto* volume = chosen();
+    actionButton().setEnabled(volume != nullptr);
+    if (!volume)
         return m_loss->setText(tr("A volume is a folder that the sandboxes which name it share."));
     QStringList users;
-    for (const auto name : volume["sandboxes"].toArray())
+    for (const auto& name : volume->sandboxes)
         users << shown(name);
-    auto words = tr("Deleting %1 loses all its files, and cannot be undone.").arg(shown(volume["name"]));
+    auto words = tr("Deleting %1 loses all its files, and cannot be undone.").arg(shown(volume->name));
     if (!users.isEmpty())
         words += ' ' + tr("It is used by %1.").arg(users.join(", "));
     m_loss->setText(words);
@@ -64,13 +70,14 @@ void VolumesDialog::describeLoss()
 
 void VolumesDialog::submit()
 {
-    const auto volume = m_volumes.at(m_table->currentIndex().row());
+    const auto* volume = chosen();
+    if (!volume)
+        return;
     showFinishing(tr("Deleting…"));
-    m_api.call("volume.remove",
-               {{"name", volume["name"]},
-                {"project", volume["project"]},
-                {"force", !volume["sandboxes"].toArray().isEmpty()}},
-               this, [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+    m_api.call(
+        api::VolumeRemove{
+            .name = volume->name, .project = volume->project, .force = !volume->sandboxes.empty()},
+        this, [this](const Result<api::Empty>& reply) { reply ? accept() : showError(reply.error()); });
 }
 
 } // namespace paddock::ui

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/storage.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonArray>
 
 namespace paddock::ui {
 
@@ -18,12 +17,14 @@ public:
     VolumesDialog(Api& api, QWidget* parent);
 
 private:
-    void present(const QJsonArray& volumes);
+    void present(const std::vector<api::Volume>& volumes);
+    /// Null if no row is.
+    const api::Volume* chosen() const;
     void describeLoss();
     void submit();
 
     Api& m_api;
-    QJsonArray m_volumes;
+    std::vector<api::Volume> m_volumes;
     CellRows* m_rows;
     Table* m_table;
     Paragraph* m_loss;

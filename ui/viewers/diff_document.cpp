@@ -5,7 +5,6 @@
 #include "ui/viewers/syntax.h"
 
 #include <QCoreApplication>
-#include <QJsonObject>
 #include <bitset>
 
 namespace paddock::ui {
@@ -96,15 +95,15 @@ void measureLines(DiffDocument& document)
     }
 }
 
-QString hunkTitle(const QJsonValue& hunk)
+QString hunkTitle(const api::Hunk& hunk)
 {
-    const bool gone = hunk["new_lines"].toInt() == 0;
-    const int first = hunk[gone ? "old_start" : "new_start"].toInt();
-    const int count = hunk[gone ? "old_lines" : "new_lines"].toInt();
+    const bool gone = hunk.newLines == 0;
+    const int first = gone ? hunk.oldStart : hunk.newStart;
+    const int count = gone ? hunk.oldLines : hunk.newLines;
     const QString lines =
         count == 1 ? QCoreApplication::translate("Diff", "line %1").arg(first)
                    : QCoreApplication::translate("Diff", "lines %1–%2").arg(first).arg(first + count - 1);
-    const QString heading = shown(hunk["heading"].toString().simplified());
+    const QString heading = shown(bytesOf(wireOf(hunk.heading).simplified()));
     return heading.isEmpty() ? lines : lines + QStringLiteral(" · ") + heading;
 }
 
@@ -133,18 +132,18 @@ struct DocumentBuilder {
         newNumber += kind != DiffLine::Removed ? 1 : 0;
     }
 
-    void addHunk(const QJsonValue& hunk)
+    void addHunk(const api::Hunk& hunk)
     {
         // An empty range is named by the line before it.
-        const int newStart = hunk["new_start"].toInt() + (hunk["new_lines"].toInt() == 0 ? 1 : 0);
+        const int newStart = hunk.newStart + (hunk.newLines == 0 ? 1 : 0);
         while (newNumber < newStart && !unread.isEmpty())
             add(DiffLine::Context, readLine(), -1);
         newNumber = newStart;
-        oldNumber = hunk["old_start"].toInt() + (hunk["old_lines"].toInt() == 0 ? 1 : 0);
+        oldNumber = hunk.oldStart + (hunk.oldLines == 0 ? 1 : 0);
 
         const int first = static_cast<int>(document.lines.size());
-        for (const auto value : hunk["lines"].toArray()) {
-            const QString line = value.toString();
+        for (const auto& bytes : hunk.lines) {
+            const QString line = wireOf(bytes);
             const auto kind = line.startsWith('+')   ? DiffLine::Added
                               : line.startsWith('-') ? DiffLine::Removed
                                                      : DiffLine::Context;
@@ -153,17 +152,17 @@ struct DocumentBuilder {
                 readLine();
         }
         document.hunks.push_back(
-            {hunk["id"].toString(), hunkTitle(hunk), first, static_cast<int>(document.lines.size())});
+            {wireOf(hunk.id), hunkTitle(hunk), first, static_cast<int>(document.lines.size())});
     }
 };
 
 } // namespace
 
-DiffDocument DiffDocument::make(const QString& path, const QJsonArray& hunks,
+DiffDocument DiffDocument::make(const QString& path, const std::vector<api::Hunk>& hunks,
                                 const std::optional<QString>& content)
 {
     DocumentBuilder builder{.unread = content ? QStringView(*content) : QStringView()};
-    for (const QJsonValue hunk : hunks)
+    for (const auto& hunk : hunks)
         builder.addHunk(hunk);
     while (!builder.unread.isEmpty())
         builder.add(DiffLine::Context, builder.readLine(), -1);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonArray>
+#include "core/api/types/change.h"
+
 #include <QString>
 #include <optional>
 #include <vector>
@@ -42,7 +43,7 @@ struct DiffHunk {
 struct DiffDocument {
     /// `hunks` are the API's, with their lines. With the `content` of the new side, the document also
     /// holds the unchanged lines between them.
-    static DiffDocument make(const QString& path, const QJsonArray& hunks,
+    static DiffDocument make(const QString& path, const std::vector<api::Hunk>& hunks,
                              const std::optional<QString>& content);
 
     /// The line that is most like one of an earlier version of this diff, or -1 if there are no lines.

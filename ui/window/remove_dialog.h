@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/removal.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -14,21 +13,21 @@ class Paragraph;
 class RemoveDialog : public Dialog {
     Q_OBJECT
 public:
-    RemoveDialog(Api& api, const QJsonObject& sandbox, QWidget* parent);
+    RemoveDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent);
 
 private:
     /// Calls `unchanged`, if there is one and the dialog already says what would be lost.
     void look(const std::function<void()>& unchanged = {});
     void showLosses();
-    bool hasWork() const { return m_left.value("work").toBool(true); }
+    bool hasWork() const { return !m_left || m_left->work; }
     void remove();
 
     Api& m_api;
-    QJsonValue m_name;
+    std::string m_name;
     Paragraph* m_loss;
     Paragraph* m_terms;
     /// The last answer of sandbox.leftovers; empty if that failed.
-    QJsonObject m_left;
+    std::optional<api::SandboxLeftovers::Reply> m_left;
     bool m_hasOffered = false;
 };
 

@@ -1,20 +1,21 @@
 #include "ui/window/reveal_row.h"
 
+#include "core/api/types/inbound.h"
 #include "ui/client/api.h"
 #include "ui/kit/painted_widgets.h"
 #include "ui/kit/wording.h"
 
 #include <QApplication>
 #include <QBoxLayout>
-#include <QJsonArray>
 #include <QMenu>
 #include <QPushButton>
 #include <QTimer>
+#include <span>
 
 namespace paddock::ui {
 namespace {
 
-constexpr qsizetype mostRevealLinks = 4;
+constexpr std::size_t mostRevealLinks = 4;
 constexpr int widestRevealedName = 150;
 
 } // namespace
@@ -26,12 +27,11 @@ RevealRow::RevealRow(Api& api, QWidget* parent) : QWidget(parent), m_api(api), m
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
-void RevealRow::setSandbox(const QJsonObject& sandbox)
+void RevealRow::setSandbox(const api::Sandbox& sandbox)
 {
-    QStringList paths;
-    for (const auto file : sandbox["hidden"].toArray())
-        paths << file[u"path"].toString();
-    m_sandbox = sandbox["name"].toString();
+    std::vector<std::string> paths;
+    std::ranges::transform(sandbox.hidden, std::back_inserter(paths), &api::HiddenFile::path);
+    m_sandbox = sandbox.name;
     if (paths == m_paths)
         return;
     m_paths = paths;
@@ -45,7 +45,7 @@ void RevealRow::setSandbox(const QJsonObject& sandbox)
         m_layout->addWidget(link);
         return link;
     };
-    for (const auto& path : paths.mid(0, mostRevealLinks)) {
+    for (const auto& path : std::span(paths).first(std::min(paths.size(), mostRevealLinks))) {
         auto* link = addLink(
             tr("Reveal %1").arg(fontMetrics().elidedText(shown(path), Qt::ElideLeft, widestRevealedName)));
         link->setToolTip(plainToolTip(
@@ -55,7 +55,7 @@ void RevealRow::setSandbox(const QJsonObject& sandbox)
     if (paths.size() > mostRevealLinks) {
         auto* more = addLink(tr("Reveal another…"));
         auto* menu = new QMenu(more);
-        for (const auto& path : paths.mid(mostRevealLinks))
+        for (const auto& path : std::span(paths).subspan(mostRevealLinks))
             menu->addAction(shown(path).replace('&', "&&"), this, [this, path] { reveal(path); });
         connect(more, &QPushButton::clicked, menu,
                 [=] { menu->popup(more->mapToGlobal(more->rect().bottomLeft())); });
@@ -63,16 +63,14 @@ void RevealRow::setSandbox(const QJsonObject& sandbox)
     m_layout->addStretch();
 }
 
-void RevealRow::reveal(const QString& path)
+void RevealRow::reveal(const std::string& path)
 {
     // The next file's link moves under the pointer, and the second half of a double click must not reach it.
     setEnabled(false);
-    m_api.call("policy.reveal", {{"sandbox", m_sandbox}, {"files", QJsonArray{path}}}, this,
-               [this](const Api::Reply& reply) {
-                   QTimer::singleShot(QApplication::doubleClickInterval(), this,
-                                      [this] { setEnabled(true); });
-                   emit finished(reply ? QString() : sentence(reply.error()));
-               });
+    m_api.call(api::PolicyReveal{m_sandbox, {path}}, this, [this](const Result<api::Empty>& reply) {
+        QTimer::singleShot(QApplication::doubleClickInterval(), this, [this] { setEnabled(true); });
+        emit finished(reply ? QString() : sentence(reply.error()));
+    });
 }
 
 } // namespace paddock::ui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QHBoxLayout;
@@ -15,19 +16,19 @@ class RevealRow : public QWidget {
 public:
     explicit RevealRow(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
-    bool isEmpty() const { return m_paths.isEmpty(); }
+    void setSandbox(const api::Sandbox& sandbox);
+    bool isEmpty() const { return m_paths.empty(); }
 
 signals:
     /// With an empty sentence if it worked.
     void finished(const QString& problem);
 
 private:
-    void reveal(const QString& path);
+    void reveal(const std::string& path);
 
     Api& m_api;
-    QString m_sandbox;
-    QStringList m_paths;
+    std::string m_sandbox;
+    std::vector<std::string> m_paths;
     QHBoxLayout* m_layout;
 };
 

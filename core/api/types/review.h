@@ -13,6 +13,7 @@ struct FileChoice {
     std::string version;
     std::optional<std::vector<std::string>> hunks;
 
+    bool operator==(const FileChoice&) const = default;
     void fields(auto& visit)
     {
         visit("path", path, required, "A change, or a folder, which stands for what is `selected` in it");

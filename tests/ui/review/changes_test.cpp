@@ -1,5 +1,7 @@
 #include "tests/ui/review/changes_test.h"
 
+#include "core/api/types/session.h"
+#include "core/api/types/state.h"
 #include "core/base/sys/process.h"
 #include "tests/support/world/expect.h"
 #include "ui/kit/theme.h"
@@ -19,11 +21,10 @@ ChangesTest::ChangesTest()
     view.resize(1040, 580);
     test::present(view);
 
-    QObject::connect(&daemon.api(), &Api::notification, &view,
-                     [this](const QString& method, const QJsonObject& params) {
-                         if (method == "state.sandbox" && params["sandbox"]["name"] == "box")
-                             view.setSandbox(params["sandbox"].toObject());
-                     });
+    daemon.api().on<api::StateSandbox>(&view, [this](const api::StateSandbox& changed) {
+        if (changed.sandbox.name == "box")
+            view.setSandbox(changed.sandbox);
+    });
 }
 
 void ChangesTest::start(const QString& script)
@@ -31,7 +32,7 @@ void ChangesTest::start(const QString& script)
     daemon.run("box", "exec cat");
     agent(script);
     const QJsonValue state = daemon.call("state.subscribe");
-    view.setSandbox(state["sandboxes"][0].toObject());
+    view.setSandbox(test::typed<api::Sandbox>(state["sandboxes"][0]));
     view.setFocus();
     auto* model = view.findChild<FileModel*>();
     new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal, model);
@@ -41,15 +42,13 @@ QString ChangesTest::agent(const QString& script)
 {
     QByteArray output;
     std::optional<int> status;
-    QString session;
-    const QObject listener;
-    QObject::connect(&daemon.api(), &Api::notification, &listener,
-                     [&](const QString& method, const QJsonObject& params) {
-                         if (method == "session.output" && params["stream"] == "stdout")
-                             output += QByteArray::fromBase64(params["data"].toString().toLatin1());
-                         if (method == "session.exit")
-                             status = params["exit_code"].toInt();
-                     });
+    QObject listener;
+    daemon.api().on<api::SessionOutput>(&listener, [&](const api::SessionOutput& arrived) {
+        if (arrived.stream == api::OutputStream::Stdout)
+            output += QByteArray::fromStdString(arrived.data.data);
+    });
+    daemon.api().on<api::SessionExit>(
+        &listener, [&](const api::SessionExit& ended) { status = ended.exit.outcome.exitCode; });
     daemon.call("sandbox.exec", {{"sandbox", "box"},
                                  {"context", daemon.context()},
                                  {"command", QJsonArray{"sh", "-ec", script}},

@@ -1,4 +1,5 @@
 #include "tests/support/ui/driving.h"
+#include "ui/kit/wording.h"
 #include "ui/viewers/diff_view.h"
 #include "ui/viewers/line_glyphs.h"
 #include "ui/viewers/syntax.h"
@@ -6,7 +7,6 @@
 #include <QAccessible>
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QJsonObject>
 #include <QScrollBar>
 #include <QTest>
 #include <gtest/gtest.h>
@@ -14,15 +14,20 @@
 namespace paddock::ui {
 namespace {
 
-QJsonObject hunkOf(int oldStart, int newStart, const QStringList& lines)
+api::Hunk hunkOf(int oldStart, int newStart, const QStringList& lines)
 {
     const auto without = [&](QChar sign) {
         return static_cast<int>(
             std::ranges::count_if(lines, [sign](const QString& line) { return line[0] != sign; }));
     };
-    return {{"id", QString::number(oldStart)}, {"old_start", oldStart},
-            {"old_lines", without('+')},       {"new_start", newStart},
-            {"new_lines", without('-')},       {"lines", QJsonArray::fromStringList(lines)}};
+    api::Hunk hunk{.id = std::to_string(oldStart),
+                   .oldStart = oldStart,
+                   .oldLines = without('+'),
+                   .newStart = newStart,
+                   .newLines = without('-')};
+    for (const auto& line : lines)
+        hunk.lines.push_back(bytesOf(line));
+    return hunk;
 }
 
 QStringList numberedLines(const QString& sign, int first, int last)
@@ -41,7 +46,8 @@ protected:
         test::present(view);
     }
 
-    void show(const QJsonArray& hunks, const std::optional<QString>& content = {}, bool sameFile = false)
+    void show(const std::vector<api::Hunk>& hunks, const std::optional<QString>& content = {},
+              bool sameFile = false)
     {
         view.setDocument(std::make_shared<DiffDocument>(DiffDocument::make("a.txt", hunks, content)),
                          sameFile);

@@ -94,7 +94,7 @@ TEST_F(WorkingOn, CollectsCommentsThatOutliveTheWindow)
     QString message;
     ASSERT_TRUE(test::until([&] {
         ChangesView later(daemon.api());
-        later.setSandbox(daemon.sandbox("box"));
+        later.setSandbox(test::typed<api::Sandbox>(daemon.sandbox("box")));
         later.show();
         QObject::connect(&later, &ChangesView::replyRequested, [&](const QString& text) { message = text; });
         test::named<QListView>(later, "Changed files");
