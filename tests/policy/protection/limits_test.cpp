@@ -52,6 +52,20 @@ TEST_F(Limits, DefaultsFitTheMachineAndSetNoDeadline)
     EXPECT_THAT(succeed({"limits", "box"}), testing::ContainsRegex("disk .*approximate"));
 }
 
+TEST_F(Limits, AMisspeltOneIsRefusedAndChangesNothing)
+{
+    startBox({"--processes", "300"});
+    auto daemon = connectApi();
+    const auto set = [&](const Json& limits) {
+        return daemon.call("limits.set", {{"sandbox", "box"}, {"limits", limits}});
+    };
+    const auto misspelt = set({{"processes", "400"}, {"memroy", "1G"}});
+    ASSERT_FALSE(misspelt);
+    EXPECT_THAT(misspelt.error().message(), HasSubstr("memroy"));
+    EXPECT_EQ(listed("box")["limits"]["processes"], 300);
+    EXPECT_EQ(must(set({{"processes", "400"}}))["limits"]["processes"], 400);
+}
+
 TEST_F(Limits, MemoryEndsTheProgramKeepsTheWorkAndCanBeRaised)
 {
     startBox({"--memory", "64M"});
