@@ -1,5 +1,6 @@
 #include "ui/launch/reach_pane.h"
 
+#include "ui/client/bridge.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
@@ -148,7 +149,8 @@ void ReachPane::present()
             row["key"] == "network.default" && row["value"] == "ask" && m_choices.value("ask") == false;
         add(row["key"], denies ? QJsonValue("deny") : row["value"]);
     }
-    m_summary->present({{"rows", rows}, {"image", m_preview.value("image")}});
+    m_summary->present(
+        fromQt<api::PolicyPreview::Reply>(QJsonObject{{"rows", rows}, {"image", m_preview.value("image")}}));
 }
 
 void ReachPane::keepProposal(const std::function<void(const Result<>&)>& done)

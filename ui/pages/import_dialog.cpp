@@ -6,16 +6,15 @@
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
 namespace paddock::ui {
 
-ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
+ImportDialog::ImportDialog(Launcher& launcher, const QString& project, QWidget* parent)
     : Dialog(tr("Import settings"), tr("Write paddock.toml"), parent), m_launcher(launcher),
-      m_project(std::move(project)), m_file(&addFileRow(addForm(*this), tr("File"), FileUse::Open)),
+      m_project(bytesOf(project)), m_file(&addFileRow(addForm(*this), tr("File"), FileUse::Open)),
       m_machineMounts(new QCheckBox(tr("Also take the folders of my machine that it names")))
 {
     m_file->setPlaceholderText(tr("The first that is found"));
@@ -25,34 +24,31 @@ ImportDialog::ImportDialog(Launcher& launcher, QString project, QWidget* parent)
     connect(m_machineMounts, &QCheckBox::toggled, this, &ImportDialog::preview);
     connect(this, &Dialog::submitted, this, [this] {
         showFinishing(tr("Writing…"));
-        m_launcher.call("policy.import", m_project, params(false), this, closeOrComplain(*this));
+        m_launcher.call(m_project, params(false), this, closeOrComplain(*this));
     });
     preview();
 }
 
-QJsonObject ImportDialog::params(bool dryRun) const
+api::PolicyImport ImportDialog::params(bool dryRun) const
 {
-    return {{"file", m_file->text()}, {"host_mounts", m_machineMounts->isChecked()}, {"dry_run", dryRun}};
+    return {.file = bytesOf(m_file->text()), .machineMounts = m_machineMounts->isChecked(), .dryRun = dryRun};
 }
 
 void ImportDialog::preview()
 {
     actionButton().setEnabled(false);
-    m_launcher.call("policy.import", m_project, params(true), this,
-                    [this, mine = ++m_previews](const Api::Reply& reply) {
-                        if (mine != m_previews)
-                            return;
-                        if (!reply)
-                            return m_preview->setPlainText(sentence(reply.error()));
-                        QStringList lines{tr("From %1").arg(shownPath((*reply)["file"])), {}};
-                        lines << shownLines((*reply)["text"]);
-                        for (const auto item : (*reply)["left_out"].toArray())
-                            lines << tr("Left out %1: %2")
-                                         .arg(shown(item.toObject().value("key")),
-                                              shown(item.toObject().value("reason")));
-                        m_preview->setPlainText(lines.join('\n'));
-                        actionButton().setEnabled(true);
-                    });
+    m_launcher.call(m_project, params(true), this, [this, mine = ++m_previews](const auto& reply) {
+        if (mine != m_previews)
+            return;
+        if (!reply)
+            return m_preview->setPlainText(sentence(reply.error()));
+        QStringList lines{tr("From %1").arg(shownPath(reply->file)), {}};
+        lines << shownLines(reply->text);
+        for (const auto& item : reply->leftOut)
+            lines << tr("Left out %1: %2").arg(shown(item.key), shown(item.reason));
+        m_preview->setPlainText(lines.join('\n'));
+        actionButton().setEnabled(true);
+    });
 }
 
 } // namespace paddock::ui

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/policy_proposals.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 class QCheckBox;
 class QLineEdit;
@@ -16,14 +15,14 @@ class Launcher;
 class ImportDialog : public Dialog {
     Q_OBJECT
 public:
-    ImportDialog(Launcher& launcher, QString project, QWidget* parent);
+    ImportDialog(Launcher& launcher, const QString& project, QWidget* parent);
 
 private:
-    QJsonObject params(bool dryRun) const;
+    api::PolicyImport params(bool dryRun) const;
     void preview();
 
     Launcher& m_launcher;
-    QString m_project;
+    std::string m_project;
     QLineEdit* m_file;
     QCheckBox* m_machineMounts;
     QPlainTextEdit* m_preview = nullptr;

@@ -1,5 +1,6 @@
 #include "ui/pages/keyring_dialogs.h"
 
+#include "core/api/types/secrets.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
@@ -17,10 +18,11 @@ struct KeyringWords {
     Q_DECLARE_TR_FUNCTIONS(KeyringWords)
 };
 
-void callKeyring(Launcher& launcher, Dialog* dialog, const QString& method, const QJsonObject& params)
+template <typename M>
+void callKeyring(Launcher& launcher, Dialog* dialog, const M& params)
 {
     dialog->showBusy(KeyringWords::tr("Waiting for your keyring…"));
-    launcher.call(method, QDir::homePath(), params, dialog, [dialog](const Api::Reply& reply) {
+    launcher.call(QDir::homePath().toStdString(), params, dialog, [dialog](const auto& reply) {
         reply ? dialog->accept() : dialog->showError(reply.error());
     });
 }
@@ -55,14 +57,14 @@ Dialog* makeAddSecretDialog(Launcher& launcher, QWidget* parent)
     dialog->actionButton().setEnabled(false);
     nameField->setFocus();
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher] {
-        callKeyring(
-            launcher, dialog, "secret.set",
-            {{"name", nameField->text().trimmed()}, {"value", wireOf(valueField->text().toStdString())}});
+        callKeyring(launcher, dialog,
+                    api::SecretSet{.name = bytesOf(nameField->text().trimmed()),
+                                   .value = valueField->text().toStdString()});
     });
     return dialog;
 }
 
-Dialog* makeRemoveSecretDialog(Launcher& launcher, const QString& name, QWidget* parent)
+Dialog* makeRemoveSecretDialog(Launcher& launcher, const std::string& name, QWidget* parent)
 {
     auto* dialog = new Dialog(KeyringWords::tr("Remove %1 from your keyring?").arg(shown(name)),
                               KeyringWords::tr("Remove"), parent);
@@ -72,7 +74,7 @@ Dialog* makeRemoveSecretDialog(Launcher& launcher, const QString& name, QWidget*
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     QObject::connect(dialog, &Dialog::submitted, dialog,
-                     [=, &launcher] { callKeyring(launcher, dialog, "secret.remove", {{"name", name}}); });
+                     [=, &launcher] { callKeyring(launcher, dialog, api::SecretRemove{.name = name}); });
     return dialog;
 }
 

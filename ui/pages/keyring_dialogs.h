@@ -8,6 +8,6 @@ class Launcher;
 
 /// These are accepted once the keyring has changed.
 Dialog* makeAddSecretDialog(Launcher& launcher, QWidget* parent);
-Dialog* makeRemoveSecretDialog(Launcher& launcher, const QString& name, QWidget* parent);
+Dialog* makeRemoveSecretDialog(Launcher& launcher, const std::string& name, QWidget* parent);
 
 } // namespace paddock::ui

@@ -11,83 +11,82 @@ namespace {
 
 using theme::Color;
 
-QString hostsOf(const QJsonObject& secret)
+QString hostsOf(const api::Secret& secret)
 {
     QStringList hosts;
-    for (const auto host : secret["hosts"].toArray())
+    for (const auto& host : secret.hosts)
         hosts << shown(host);
     return hosts.join(", ");
 }
 
-QString localTime(const QJsonValue& timestamp)
+QString localTime(api::Time time)
 {
-    return QLocale().toString(QDateTime::fromMSecsSinceEpoch(timeOf(timestamp)), QLocale::ShortFormat);
+    return QLocale().toString(QDateTime::fromMSecsSinceEpoch(time.ms), QLocale::ShortFormat);
 }
 
 } // namespace
 
-void SecretModel::setSecrets(const QJsonArray& secrets)
+void SecretModel::setSecrets(const std::vector<api::Secret>& secrets)
 {
-    const auto isSame = [](const QJsonValue& one, const QJsonValue& other) {
-        return one["env"] == other["env"] && one["from"] == other["from"] &&
-               one["project"] == other["project"];
+    const auto isSame = [](const api::Secret& one, const api::Secret& other) {
+        return one.env == other.env && one.from == other.from && one.project == other.project;
     };
-    if (!std::equal(secrets.begin(), secrets.end(), m_secrets.constBegin(), m_secrets.constEnd(), isSame)) {
+    if (!std::ranges::equal(secrets, m_secrets, isSame)) {
         beginResetModel();
         m_secrets = secrets;
         endResetModel();
-    } else if (!secrets.isEmpty()) {
+    } else if (!secrets.empty()) {
         m_secrets = secrets;
         emit dataChanged(index(0, 0), index(rowCount() - 1, SectionCount - 1));
     }
 }
 
-QString SecretModel::keyringName(int row) const
+std::string SecretModel::keyringName(int row) const
 {
-    const auto from = m_secrets[row]["from"].toString();
-    return from.startsWith("keyring:") ? from.section(':', 1) : QString();
+    constexpr std::string_view prefix = "keyring:";
+    const std::string& from = secretAt(row).from;
+    return from.starts_with(prefix) ? from.substr(prefix.size()) : "";
 }
 
-QString SecretModel::reachOf(const QJsonObject& secret)
+QString SecretModel::reachOf(const api::Secret& secret)
 {
-    if (secret["env"].isNull())
+    if (secret.env.empty())
         return tr("No policy uses it yet. To use it, write from = \"%1\" in a [[secrets]] table of "
                   "paddock.toml.")
-            .arg(shown(secret["from"]));
-    if (secret["origin"].isNull())
+            .arg(shown(secret.from));
+    if (secret.origin.empty())
         return tr("An earlier run had it. No policy names it now.");
-    if (secret["plain"].toBool())
+    if (secret.plain)
         return tr(
             "This is weaker: the sandbox can read the value, and send it to any host that it can reach.");
-    return (secret["ask"].toBool()
-                ? tr("If the agent asks and you agree, its value goes to %1, and nowhere else.")
-                : tr("Its value goes to %1, and nowhere else."))
+    return (secret.ask ? tr("If the agent asks and you agree, its value goes to %1, and nowhere else.")
+                       : tr("Its value goes to %1, and nowhere else."))
         .arg(hostsOf(secret));
 }
 
 QString SecretModel::story(int row) const
 {
-    const auto secret = m_secrets[row].toObject();
+    const auto& secret = secretAt(row);
     QStringList sentences{reachOf(secret)};
-    if (!secret["origin"].isNull())
-        sentences << (secret["project"].isNull()
-                          ? tr("It is set for all projects, by %1.").arg(shown(secret["origin"]))
-                          : tr("It is set for %1, by %2.")
-                                .arg(shownPath(secret["project"]), shown(secret["origin"])));
-    for (const auto holder : secret["sandboxes"].toArray()) {
-        const auto name = shown(holder[u"name"]);
-        if (holder[u"ends"].isNull())
+    if (!secret.origin.empty())
+        sentences
+            << (secret.project.empty()
+                    ? tr("It is set for all projects, by %1.").arg(shown(secret.origin))
+                    : tr("It is set for %1, by %2.").arg(shownPath(secret.project), shown(secret.origin)));
+    for (const auto& holder : secret.sandboxes) {
+        const auto name = shown(holder.name);
+        if (!holder.ends)
             sentences << tr("%1 has it now.").arg(name);
         else
-            sentences << (holder[u"expired"].toBool() ? tr("%1 had it until %2.") : tr("%1 has it until %2."))
-                             .arg(name, localTime(holder[u"ends"]));
+            sentences << (holder.expired ? tr("%1 had it until %2.") : tr("%1 has it until %2."))
+                             .arg(name, localTime(holder.ends));
     }
-    if (const auto use = secret["last_used"]; use.isObject())
-        sentences << (use["host"].isNull()
-                          ? tr("It was last handed to %1, on %2.")
-                                .arg(shown(use["sandbox"]), localTime(use["time"]))
-                          : tr("%1 last used it at %2, on %3.")
-                                .arg(shown(use["sandbox"]), shown(use["host"]), localTime(use["time"])));
+    if (const auto& use = secret.lastUsed)
+        sentences
+            << (use->host.empty()
+                    ? tr("It was last handed to %1, on %2.").arg(shown(use->sandbox), localTime(use->time))
+                    : tr("%1 last used it at %2, on %3.")
+                          .arg(shown(use->sandbox), shown(use->host), localTime(use->time)));
     return sentences.join(' ');
 }
 
@@ -101,9 +100,9 @@ int SecretModel::columnCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : SectionCount;
 }
 
-Cell SecretModel::destinationOf(const QJsonObject& secret)
+Cell SecretModel::destinationOf(const api::Secret& secret)
 {
-    if (secret["plain"].toBool())
+    if (secret.plain)
         return {.text = tr("weaker: readable inside"),
                 .ink = Color::Bad,
                 .symbol = Symbol::Warning,
@@ -111,46 +110,44 @@ Cell SecretModel::destinationOf(const QJsonObject& secret)
     const auto hosts = hostsOf(secret);
     if (hosts.isEmpty())
         return {.text = tr("nowhere"), .ink = Color::Muted};
-    return {secret["ask"].toBool() ? tr("%1, on request").arg(hosts) : hosts};
+    return {secret.ask ? tr("%1, on request").arg(hosts) : hosts};
 }
 
-Cell SecretModel::expiryOf(const QJsonObject& secret)
+Cell SecretModel::expiryOf(const api::Secret& secret)
 {
-    const auto holders = secret["sandboxes"].toArray();
-    const auto hasExpired = [](const QJsonValue& holder) { return holder["expired"].toBool(); };
-    if (!holders.isEmpty() && std::all_of(holders.begin(), holders.end(), hasExpired))
+    if (!secret.sandboxes.empty() && std::ranges::all_of(secret.sandboxes, &api::Secret::Holder::expired))
         return {.text = tr("expired"), .symbol = Symbol::Cross, .symbolInk = Color::Bad};
-    if (secret["expires"].isNull())
+    if (secret.expires.empty())
         return {.text = tr("never"), .ink = Color::Muted};
-    return {shown(secret["expires"])};
+    return {shown(secret.expires)};
 }
 
-Cell SecretModel::lastUseOf(const QJsonObject& secret)
+Cell SecretModel::lastUseOf(const api::Secret& secret)
 {
     constexpr qint64 minute = 60'000;
-    const auto use = secret["last_used"];
-    if (!use.isObject())
+    const auto& use = secret.lastUsed;
+    if (!use)
         return {.text = tr("never"), .ink = Color::Muted};
-    const auto age = text::nowMs() - timeOf(use["time"]);
+    const auto age = text::nowMs() - use->time.ms;
     if (age < minute)
-        return {tr("just now, by %1").arg(shown(use["sandbox"]))};
+        return {tr("just now, by %1").arg(shown(use->sandbox))};
     if (age < minute * 60 * 24)
-        return {tr("%1 ago, by %2").arg(shownDuration(age), shown(use["sandbox"]))};
-    return {tr("%1, by %2").arg(localTime(use["time"]), shown(use["sandbox"]))};
+        return {tr("%1 ago, by %2").arg(shownDuration(age), shown(use->sandbox))};
+    return {tr("%1, by %2").arg(localTime(use->time), shown(use->sandbox))};
 }
 
 QVariant SecretModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    const auto secret = m_secrets[index.row()].toObject();
+    const auto& secret = secretAt(index.row());
     switch (index.column()) {
     case Name:
-        if (secret["env"].isNull())
+        if (secret.env.empty())
             return Cell{.text = tr("not in a policy"), .ink = Color::Muted}.data(role);
-        return Cell{shown(secret["env"]), theme::Font::Mono}.data(role);
+        return Cell{shown(secret.env), theme::Font::Mono}.data(role);
     case Source:
-        return Cell{shown(secret["from"]), theme::Font::Mono, Color::Muted}.data(role);
+        return Cell{shown(secret.from), theme::Font::Mono, Color::Muted}.data(role);
     case Destination:
         return destinationOf(secret).data(role);
     case Expiry:

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "core/api/types/secrets.h"
 #include "ui/kit/table.h"
 
 #include <QAbstractTableModel>
-#include <QJsonArray>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -17,9 +16,9 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     /// Keeps the selection while the same secrets are listed.
-    void setSecrets(const QJsonArray& secrets);
+    void setSecrets(const std::vector<api::Secret>& secrets);
     /// Its name in the keyring, or empty if it comes from elsewhere.
-    QString keyringName(int row) const;
+    std::string keyringName(int row) const;
     /// All that is known about it, in sentences.
     QString story(int row) const;
 
@@ -29,12 +28,14 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    static Cell destinationOf(const QJsonObject& secret);
-    static Cell expiryOf(const QJsonObject& secret);
-    static Cell lastUseOf(const QJsonObject& secret);
-    static QString reachOf(const QJsonObject& secret);
+    const api::Secret& secretAt(int row) const { return m_secrets.at(static_cast<std::size_t>(row)); }
 
-    QJsonArray m_secrets;
+    static Cell destinationOf(const api::Secret& secret);
+    static Cell expiryOf(const api::Secret& secret);
+    static Cell lastUseOf(const api::Secret& secret);
+    static QString reachOf(const api::Secret& secret);
+
+    std::vector<api::Secret> m_secrets;
 };
 
 } // namespace paddock::ui

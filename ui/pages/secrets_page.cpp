@@ -83,29 +83,29 @@ void SecretsPage::hideEvent(QHideEvent*)
 
 void SecretsPage::refresh()
 {
-    m_api.call("secret.list", {}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::SecretList{}, this, [this](const auto& reply) {
         if (reply)
-            return present(reply->toObject());
+            return present(*reply);
         present({});
         m_placeholder->showError(tr("The secrets cannot be listed"), sentence(reply.error()), true);
     });
 }
 
-void SecretsPage::present(const QJsonObject& listed)
+void SecretsPage::present(const api::SecretList::Reply& listed)
 {
-    m_model->setSecrets(listed["secrets"].toArray());
+    m_model->setSecrets(listed.secrets);
     const bool empty = m_model->rowCount() == 0;
     if (empty)
         m_placeholder->showEmpty(tr("No secrets yet"),
                                  tr("Add one to a project's policy. Its value can come from "
                                     "your keyring, a variable or a command."));
     m_stack->setCurrentWidget(empty ? static_cast<QWidget*>(m_placeholder) : m_table);
-    if (const auto problems = listed["problems"].toArray(); problems.isEmpty())
+    if (const auto& problems = listed.problems; problems.empty())
         m_problems->hide();
     else
         m_problems->inform(
-            counted(problems.size(), tr("1 policy is not listed."), tr("%1 policies are not listed.")) + ' ' +
-            sentence(problems.first()));
+            counted(std::ssize(problems), tr("1 policy is not listed."), tr("%1 policies are not listed.")) +
+            ' ' + sentence(problems.front()));
     showSelected();
 }
 
@@ -113,13 +113,13 @@ void SecretsPage::showSelected()
 {
     const auto rows = m_table->selectionModel()->selectedRows();
     m_story->setText(rows.isEmpty() ? QString() : m_model->story(rows.first().row()));
-    m_remove->setEnabled(!selectedName().isEmpty());
+    m_remove->setEnabled(!selectedName().empty());
 }
 
-QString SecretsPage::selectedName() const
+std::string SecretsPage::selectedName() const
 {
     const auto rows = m_table->selectionModel()->selectedRows();
-    return rows.isEmpty() ? QString() : m_model->keyringName(rows.first().row());
+    return rows.isEmpty() ? std::string() : m_model->keyringName(rows.first().row());
 }
 
 void SecretsPage::open(Dialog* dialog)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/secrets.h"
+
 #include <QWidget>
 
 class QPushButton;
@@ -30,10 +32,10 @@ protected:
 private:
     void layOut();
     void refresh();
-    void present(const QJsonObject& listed);
+    void present(const api::SecretList::Reply& listed);
     void showSelected();
     /// The keyring's name for the selected secret, or empty.
-    QString selectedName() const;
+    std::string selectedName() const;
     void open(Dialog* dialog);
 
     Api& m_api;

@@ -39,7 +39,7 @@ void SettingsPage::showEvent(QShowEvent*)
         return;
     m_editor = new PolicyEditor(m_api, {});
     static_cast<QVBoxLayout*>(layout())->addWidget(m_editor, 1);
-    m_editor->open("global");
+    m_editor->open(api::PolicyLayer::Global);
 }
 
 } // namespace paddock::ui

@@ -1,5 +1,6 @@
 #include "ui/policy/env_dialog.h"
 
+#include "core/base/sys/files.h"
 #include "ui/client/api.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/scroll_column.h"
@@ -7,11 +8,12 @@
 
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <algorithm>
 
 namespace paddock::ui {
 
-EnvDialog::EnvDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
-    : Dialog(tr("Pass variables"), tr("Save"), parent), m_api(api), m_sandbox(sandbox["name"]),
+EnvDialog::EnvDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent)
+    : Dialog(tr("Pass variables"), tr("Save"), parent), m_api(api), m_sandbox(sandbox.name),
       m_column(new ScrollColumn)
 {
     body().addWidget(
@@ -23,31 +25,30 @@ EnvDialog::EnvDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
                          "start. What runs now does not change."),
                       theme::Font::Body, theme::Color::Muted));
     connect(this, &Dialog::submitted, this, &EnvDialog::saveNext);
-    api.call("policy.env_files", {{"sandbox", m_sandbox}}, this,
-             [this](const Api::Reply& reply) { reply ? list(reply->toArray()) : showError(reply.error()); });
+    api.call(api::PolicyEnvFiles{m_sandbox}, this,
+             [this](const auto& reply) { reply ? list(*reply) : showError(reply.error()); });
 }
 
-bool EnvDialog::appliesTo(const QJsonObject& sandbox)
+bool EnvDialog::appliesTo(const api::Sandbox& sandbox)
 {
-    for (const auto hidden : sandbox["hidden"].toArray())
-        if (const auto name = hidden[u"path"].toString().section('/', -1);
-            name.startsWith(".env") || name.endsWith(".env"))
-            return true;
-    return false;
+    return std::ranges::any_of(sandbox.hidden, [](const api::HiddenFile& hidden) {
+        const auto name = sys::baseName(hidden.path);
+        return name.starts_with(".env") || name.ends_with(".env");
+    });
 }
 
-void EnvDialog::list(const QJsonArray& files)
+void EnvDialog::list(const api::PolicyEnvFiles::Reply& files)
 {
     auto& rows = m_column->rows();
-    for (const auto listed : files) {
-        File file{.path = listed[u"file"], .names = listed[u"names"].toArray()};
+    for (const auto& listed : files) {
+        File file{.path = listed.file, .names = listed.names};
         rows.addWidget(new Paragraph(shown(file.path), theme::Font::Mono, theme::Color::Muted));
-        if (file.names.isEmpty())
+        if (file.names.empty())
             rows.addWidget(new Label(tr("It sets no variables.")));
-        for (const auto name : std::as_const(file.names)) {
+        for (const auto& name : listed.names) {
             auto* box = new QCheckBox(shown(name).replace('&', "&&"));
             box->setFont(theme::font(theme::Font::Mono));
-            box->setChecked(listed[u"passed"].toArray().contains(name));
+            box->setChecked(std::ranges::count(listed.passed, name) > 0);
             connect(box, &QCheckBox::toggled, this,
                     [this, at = m_files.size()] { m_files[at].edited = true; });
             rows.addWidget(box);
@@ -55,7 +56,7 @@ void EnvDialog::list(const QJsonArray& files)
         }
         m_files << file;
     }
-    if (files.isEmpty())
+    if (files.empty())
         rows.addWidget(new Label(tr("The project no longer has a hidden .env file.")));
 }
 
@@ -64,18 +65,17 @@ void EnvDialog::saveNext()
     const auto file = std::ranges::find(m_files, true, &File::edited);
     if (file == m_files.end())
         return accept();
-    QJsonArray names;
+    api::PolicyPassEnv params{.sandbox = m_sandbox, .file = file->path};
     for (qsizetype at = 0; at < file->boxes.size(); ++at)
         if (file->boxes[at]->isChecked())
-            names << file->names.at(at);
+            params.names.push_back(file->names.at(static_cast<std::size_t>(at)));
     showBusy({});
-    m_api.call("policy.pass_env", {{"sandbox", m_sandbox}, {"file", file->path}, {"names", names}}, this,
-               [this, at = file - m_files.begin()](const Api::Reply& reply) {
-                   if (!reply)
-                       return showError(reply.error());
-                   m_files[at].edited = false;
-                   saveNext();
-               });
+    m_api.call(params, this, [this, at = file - m_files.begin()](const auto& reply) {
+        if (!reply)
+            return showError(reply.error());
+        m_files[at].edited = false;
+        saveNext();
+    });
 }
 
 } // namespace paddock::ui

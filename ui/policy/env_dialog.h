@@ -1,9 +1,8 @@
 #pragma once
 
+#include "core/api/types/policy.h"
+#include "core/api/types/sandbox.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonArray>
-#include <QJsonObject>
 
 class QCheckBox;
 
@@ -16,24 +15,24 @@ class ScrollColumn;
 class EnvDialog : public Dialog {
     Q_OBJECT
 public:
-    EnvDialog(Api& api, const QJsonObject& sandbox, QWidget* parent);
+    EnvDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent);
 
     /// Whether any such file is hidden from the sandbox.
-    static bool appliesTo(const QJsonObject& sandbox);
+    static bool appliesTo(const api::Sandbox& sandbox);
 
 private:
     struct File {
-        QJsonValue path;
-        QJsonArray names;
+        std::string path;
+        std::vector<std::string> names;
         QList<QCheckBox*> boxes;
         bool edited = false;
     };
 
-    void list(const QJsonArray& files);
+    void list(const api::PolicyEnvFiles::Reply& files);
     void saveNext();
 
     Api& m_api;
-    QJsonValue m_sandbox;
+    std::string m_sandbox;
     ScrollColumn* m_column;
     QList<File> m_files;
 };

@@ -3,6 +3,7 @@
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/table_editor.h"
+#include "ui/policy/values.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBoxLayout>
@@ -26,47 +27,47 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
-QStringList typedFormsOf(const QJsonValue& value)
+QStringList typedFormsOf(const QVariant& value)
 {
     QStringList texts;
-    for (const QJsonValue element : value.isArray() ? value.toArray() : QJsonArray{value})
-        if (!element.isNull() && !element.isUndefined())
-            texts << element.toVariant().toString();
+    for (const QVariant& element : isList(value) ? value.toList() : QVariantList{value})
+        if (!element.isNull())
+            texts << element.toString();
     return texts;
 }
 
 /// What is no number stays text, for the daemon to say what is wrong with it.
-QJsonValue numberOrText(const QString& text)
+QVariant numberOrText(const QString& text)
 {
     bool isNumber = false;
     const double number = text.toDouble(&isNumber);
-    return isNumber && qIsFinite(number) ? QJsonValue(number) : QJsonValue(text);
+    return isNumber && qIsFinite(number) ? QVariant(number) : QVariant(text);
 }
 
-QJsonValue unlessEmpty(const QJsonArray& list)
+QVariant unlessEmpty(const QVariantList& list)
 {
-    return list.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(list);
+    return list.isEmpty() ? QVariant() : QVariant(list);
 }
 
-QJsonValue valueOfLine(const FormField& field, const QString& typed)
+QVariant valueOfLine(const FormField& field, const QString& typed)
 {
     using Kind = FormField::Kind;
     static const QRegularExpression separators("[\\s,]+");
     // A variable's value is the one text in which spaces at the ends may be meant.
     const QString text = field.key == "value" ? typed : typed.trimmed();
     if (text.isEmpty())
-        return QJsonValue::Undefined;
+        return {};
     if (field.kind != Kind::Words && field.kind != Kind::Numbers)
-        return field.kind == Kind::Number ? numberOrText(text) : QJsonValue(text);
-    QJsonArray list;
+        return field.kind == Kind::Number ? numberOrText(text) : QVariant(text);
+    QVariantList list;
     for (const auto& word : text.split(separators, Qt::SkipEmptyParts))
-        list << (field.kind == Kind::Numbers ? numberOrText(word) : QJsonValue(word));
+        list << (field.kind == Kind::Numbers ? numberOrText(word) : QVariant(word));
     return unlessEmpty(list);
 }
 
 } // namespace
 
-FieldEditor::FieldEditor(FormField field, const QJsonValue& value, const QJsonArray& choices,
+FieldEditor::FieldEditor(FormField field, const QVariant& value, const QStringList& choices,
                          const QString& owner)
     : m_field(std::move(field)),
       m_name(owner.isEmpty() ? m_field.title : tr("%1 of %2").arg(m_field.title, owner)),
@@ -98,7 +99,7 @@ void FieldEditor::setProblem(const QString& words)
     m_problem->setVisible(!words.isEmpty());
 }
 
-QWidget* FieldEditor::makeControl(const QJsonValue& value, const QJsonArray& choices)
+QWidget* FieldEditor::makeControl(const QVariant& value, const QStringList& choices)
 {
     using enum FormField::Kind;
     switch (m_field.kind) {
@@ -112,9 +113,9 @@ QWidget* FieldEditor::makeControl(const QJsonValue& value, const QJsonArray& cho
         return makeLines(value);
     case Tick: {
         auto* box = new QCheckBox(m_field.title);
-        box->setChecked(value.toBool());
+        box->setChecked(value.typeId() == QMetaType::Bool && value.toBool());
         connect(box, &QCheckBox::toggled, this,
-                [this](bool on) { emit edited(on ? QJsonValue(true) : QJsonValue(QJsonValue::Undefined)); });
+                [this](bool on) { emit edited(on ? QVariant(true) : QVariant()); });
         return box;
     }
     case Records:
@@ -128,7 +129,7 @@ QWidget* FieldEditor::makeControl(const QJsonValue& value, const QJsonArray& cho
     }
 }
 
-QWidget* FieldEditor::makeLine(const QJsonValue& value)
+QWidget* FieldEditor::makeLine(const QVariant& value)
 {
     auto* line = new QLineEdit(typedFormsOf(value).join(' '));
     line->setPlaceholderText(m_field.example);
@@ -162,11 +163,11 @@ QWidget* FieldEditor::makeLine(const QJsonValue& value)
     return both;
 }
 
-QWidget* FieldEditor::makeLines(const QJsonValue& value)
+QWidget* FieldEditor::makeLines(const QVariant& value)
 {
-    const bool isList = m_field.kind == FormField::Kind::Lines;
-    auto* box = new QPlainTextEdit(isList ? typedFormsOf(value).replaceInStrings("\n", breakInLine).join('\n')
-                                          : value.toString());
+    const bool holdsLines = m_field.kind == FormField::Kind::Lines;
+    auto* box = new QPlainTextEdit(
+        holdsLines ? typedFormsOf(value).replaceInStrings("\n", breakInLine).join('\n') : value.toString());
     box->setFont(theme::font(theme::Font::Mono));
     box->setPlaceholderText(m_field.example);
     box->setTabChangesFocus(true);
@@ -179,11 +180,11 @@ QWidget* FieldEditor::makeLines(const QJsonValue& value)
     fit();
     connect(box->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, box, fit,
             Qt::QueuedConnection);
-    connect(box, &QPlainTextEdit::textChanged, this, [this, box, isList] {
+    connect(box, &QPlainTextEdit::textChanged, this, [this, box, holdsLines] {
         const QString text = box->toPlainText();
-        if (!isList)
-            return emit edited(text.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(text));
-        QJsonArray list;
+        if (!holdsLines)
+            return emit edited(text.isEmpty() ? QVariant() : QVariant(text));
+        QVariantList list;
         for (const auto& line : text.split('\n'))
             if (!line.trimmed().isEmpty())
                 list << line.trimmed().replace(breakInLine, '\n');
@@ -192,7 +193,7 @@ QWidget* FieldEditor::makeLines(const QJsonValue& value)
     return box;
 }
 
-QWidget* FieldEditor::makeChoice(const QJsonValue& value, const QJsonArray& choices)
+QWidget* FieldEditor::makeChoice(const QVariant& value, const QStringList& choices)
 {
     auto* combo = new SteadyCombo;
     combo->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -203,19 +204,17 @@ QWidget* FieldEditor::makeChoice(const QJsonValue& value, const QJsonArray& choi
     }
     for (const auto& option : m_field.options)
         combo->addItem(option.title, option.value);
-    for (const QJsonValue choice : m_field.options.isEmpty() ? choices : QJsonArray())
-        combo->addItem(shown(choice), choice.toString());
-    if (!value.isUndefined() && combo->findData(value.toVariant()) < 0)
-        combo->addItem(shown(value.toVariant().toString()), value.toVariant());
-    combo->setCurrentIndex(value.isUndefined() ? 0 : combo->findData(value.toVariant()));
-    connect(combo, &QComboBox::currentIndexChanged, this, [this, combo](int row) {
-        emit edited(row == 0 ? QJsonValue(QJsonValue::Undefined)
-                             : QJsonValue::fromVariant(combo->currentData()));
-    });
+    for (const QString& choice : m_field.options.isEmpty() ? choices : QStringList())
+        combo->addItem(shown(bytesOf(choice)), choice);
+    if (value.isValid() && combo->findData(value) < 0)
+        combo->addItem(shown(bytesOf(value.toString())), value);
+    combo->setCurrentIndex(value.isValid() ? combo->findData(value) : 0);
+    connect(combo, &QComboBox::currentIndexChanged, this,
+            [this, combo](int row) { emit edited(row == 0 ? QVariant() : combo->currentData()); });
     return combo;
 }
 
-QWidget* FieldEditor::makeTicks(const QJsonValue& value, QJsonArray choices)
+QWidget* FieldEditor::makeTicks(const QVariant& value, QStringList choices)
 {
     constexpr int columns = 3;
     const auto ticked = std::make_shared<QStringList>(typedFormsOf(value));
@@ -227,14 +226,14 @@ QWidget* FieldEditor::makeTicks(const QJsonValue& value, QJsonArray choices)
     grid->setContentsMargins({});
     grid->setSpacing(theme::space(1));
     for (int at = 0; at < choices.size(); ++at) {
-        const QString name = choices.at(at).toString();
-        auto* box = new QCheckBox(shown(name).left(40).replace('&', "&&"));
+        const QString& name = choices.at(at);
+        auto* box = new QCheckBox(shown(bytesOf(name)).left(40).replace('&', "&&"));
         box->setChecked(ticked->contains(name));
         connect(box, &QCheckBox::toggled, this, [this, ticked, name](bool on) {
             ticked->removeAll(name);
             if (on)
                 ticked->append(name);
-            emit edited(unlessEmpty(QJsonArray::fromStringList(*ticked)));
+            emit edited(unlessEmpty(QVariantList(ticked->cbegin(), ticked->cend())));
         });
         grid->addWidget(box, at / columns, at % columns);
         if (at == 0)

@@ -16,6 +16,30 @@
 #include <QTextBlock>
 
 namespace paddock::ui {
+namespace {
+
+QStringList keysOf(const std::vector<std::string>& names)
+{
+    QStringList keys;
+    for (const auto& name : names)
+        keys << wireOf(name);
+    return keys;
+}
+
+QStringList faultyPathOf(const PolicyDraft& draft)
+{
+    const auto& problem = draft.checked().problem;
+    return problem ? keysOf(problem->path) : QStringList();
+}
+
+QStringList choicesFor(const FormField& field, const PolicyDraft& draft)
+{
+    const auto& all = draft.file().choices;
+    const auto found = all.find(QString(field.key).remove("setup_").toStdString());
+    return found == all.end() ? QStringList() : keysOf(found->second);
+}
+
+} // namespace
 
 FormPane::FormPane(PolicyDraft& draft, QWidget* parent)
     : QWidget(parent), m_draft(draft), m_list(new QListWidget), m_fields(new ScrollColumn),
@@ -104,16 +128,16 @@ void FormPane::showSection()
             m_fields->rows().addWidget(new Paragraph(words, theme::Font::Body, theme::Color::Muted));
     };
     if (!m_draft.hasValues()) {
-        say(m_draft.checked().isEmpty() ? tr("Reading the file…")
-                                        : tr("The form needs valid TOML. Mend the file under “As text”."));
+        say(!m_draft.isChecked() ? tr("Reading the file…")
+                                 : tr("The form needs valid TOML. Mend the file under “As text”."));
     } else if (!showsText()) {
         const FormSection& section = m_sections[static_cast<std::size_t>(m_list->currentRow())];
         say(section.intro);
         for (const FormField& field : section.fields) {
             const QStringList path = pathOf(field);
-            const auto choices = m_draft.file()["choices"][QString(field.key).remove("setup_")].toArray();
+            const auto choices = choicesFor(field, m_draft);
             auto* editor = m_editors[path] = new FieldEditor(field, m_draft.value(path), choices);
-            connect(editor, &FieldEditor::edited, this, [this, path](const QJsonValue& value) {
+            connect(editor, &FieldEditor::edited, this, [this, path](const QVariant& value) {
                 m_typing = false;
                 m_draft.setValue(path, value);
             });
@@ -129,35 +153,36 @@ void FormPane::showSection()
 
 void FormPane::follow()
 {
-    const QJsonValue text = m_draft.checked()["text"];
-    m_text->setReadOnly(!text.isString() || (m_draft.isChecking() && !m_typing));
+    const auto& text = m_draft.checked().text;
+    m_text->setReadOnly(!text || (m_draft.isChecking() && !m_typing));
     if (m_draft.isChecking())
         return;
-    if (text.toString() != m_typed) {
+    if (const QString checked = wireOf(text.value_or("")); checked != m_typed) {
         const QSignalBlocker quiet(m_text);
-        m_typed = text.toString();
+        m_typed = checked;
         m_text->setPlainText(m_typed.mid(m_typed.startsWith(QChar::ByteOrderMark) ? 1 : 0));
     }
-    const QJsonValue problem = m_draft.checked()["problem"];
-    const QStringList faulty = problem["path"].toVariant().toStringList();
+    const auto& problem = m_draft.checked().problem;
+    const QStringList faulty = faultyPathOf(m_draft);
     for (auto editor = m_editors.cbegin(); editor != m_editors.cend(); ++editor)
-        editor.value()->setProblem(editor.key() == faulty ? sentence(problem["message"]) : QString());
+        editor.value()->setProblem(problem && editor.key() == faulty ? sentence(problem->message)
+                                                                     : QString());
 }
 
 void FormPane::takeText()
 {
     // The box knows neither the file's line ends nor its byte order mark.
-    const QString stored = m_draft.file()["text"].toString();
+    const QString stored = wireOf(m_draft.file().text);
     m_typed = (stored.startsWith(QChar::ByteOrderMark) ? stored.left(1) : QString()) +
               m_text->document()->toRawText().replace(QChar::ParagraphSeparator,
                                                       stored.contains("\r\n") ? "\r\n" : "\n");
     m_typing = true;
-    m_draft.setText(m_typed);
+    m_draft.setText(bytesOf(m_typed));
 }
 
 std::pair<int, const FormField*> FormPane::findProblem() const
 {
-    const QStringList faulty = m_draft.checked()["problem"]["path"].toVariant().toStringList();
+    const QStringList faulty = faultyPathOf(m_draft);
     for (int row = 0; row < std::ssize(m_sections); ++row)
         for (const FormField& field : m_sections[static_cast<std::size_t>(row)].fields)
             if (pathOf(field) == faulty)
@@ -179,7 +204,8 @@ void FormPane::goToProblem()
         return m_editors.value(pathOf(*field))->setFocus();
     }
     m_list->setCurrentRow(m_list->count() - 1);
-    const int line = m_draft.checked()["problem"]["line"].toInt();
+    const auto& problem = m_draft.checked().problem;
+    const int line = problem ? problem->line : 0;
     m_text->setTextCursor(QTextCursor(
         m_text->document()->findBlockByNumber(std::clamp(line - 1, 0, m_text->blockCount() - 1))));
     m_text->setFocus();

@@ -1,7 +1,9 @@
 #include "ui/policy/host_rule_dialog.h"
 
+#include "core/api/types/network.h"
 #include "ui/client/api.h"
 #include "ui/kit/paragraph.h"
+#include "ui/kit/wording.h"
 #include "ui/policy/parts.h"
 
 #include <QBoxLayout>
@@ -12,8 +14,8 @@
 
 namespace paddock::ui {
 
-HostRuleDialog::HostRuleDialog(Api& api, const QJsonObject& sandbox, QWidget* parent)
-    : Dialog(tr("Allow or block a host"), tr("Allow"), parent), m_api(api), m_sandbox(sandbox["name"]),
+HostRuleDialog::HostRuleDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent)
+    : Dialog(tr("Allow or block a host"), tr("Allow"), parent), m_api(api), m_sandbox(sandbox.name),
       m_verdict(new QComboBox), m_host(new QLineEdit), m_scope(makeScopeBox()),
       m_private(new QCheckBox(tr("Even if it is on this computer or your local network")))
 {
@@ -21,8 +23,8 @@ HostRuleDialog::HostRuleDialog(Api& api, const QJsonObject& sandbox, QWidget* pa
     m_verdict->addItems({tr("Allow"), tr("Block")});
     m_host->setAccessibleName(tr("Host"));
     m_host->setPlaceholderText(tr("docs.rs"));
-    if (sandbox["state"] != "running")
-        m_scope->setCurrentIndex(m_scope->findData("project"));
+    if (sandbox.state != api::SandboxState::Running)
+        m_scope->setCurrentIndex(m_scope->findData(QVariant::fromValue(api::Scope::Project)));
     auto* row = new QHBoxLayout;
     row->addWidget(m_verdict);
     row->addWidget(m_host, 1);
@@ -56,12 +58,17 @@ void HostRuleDialog::refreshControls()
 void HostRuleDialog::submit()
 {
     showBusy({});
-    m_api.call(allows() ? "network.allow" : "network.block",
-               {{"sandbox", m_sandbox},
-                {"host", m_host->text().trimmed()},
-                {"scope", m_scope->currentData().toString()},
-                {"private", m_private->isChecked()}},
-               this, [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+    const api::HostDecision decision{.sandbox = m_sandbox,
+                                     .host = bytesOf(m_host->text().trimmed()),
+                                     .scope = scopeIn(*m_scope),
+                                     .isPrivate = m_private->isChecked()};
+    const auto done = [this](const Result<api::HostGrant>& reply) {
+        reply ? accept() : showError(reply.error());
+    };
+    if (allows())
+        m_api.call(api::NetworkAllow{decision}, this, done);
+    else
+        m_api.call(api::NetworkBlock{decision}, this, done);
 }
 
 } // namespace paddock::ui

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 class QCheckBox;
 class QComboBox;
@@ -16,7 +15,7 @@ class Api;
 class HostRuleDialog : public Dialog {
     Q_OBJECT
 public:
-    HostRuleDialog(Api& api, const QJsonObject& sandbox, QWidget* parent);
+    HostRuleDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent);
 
 private:
     bool allows() const;
@@ -24,7 +23,7 @@ private:
     void submit();
 
     Api& m_api;
-    QJsonValue m_sandbox;
+    std::string m_sandbox;
     QComboBox* m_verdict;
     QLineEdit* m_host;
     QComboBox* m_scope;

@@ -19,10 +19,8 @@ HostsButton::HostsButton(Api& api, QWidget* parent) : QPushButton(tr("Hosts"), p
         });
     };
     add(tr("Allow or block a host…"), [this, &api] { return new HostRuleDialog(api, m_sandbox, window()); });
-    add(tr("Propose rules…"),
-        [this, &api] { return new ProposalDialog(api, m_sandbox.value("name"), window()); });
-    add(tr("Presets…"),
-        [this, &api] { return new PresetsDialog(api, m_sandbox.value("project").toString(), window()); });
+    add(tr("Propose rules…"), [this, &api] { return new ProposalDialog(api, m_sandbox.name, window()); });
+    add(tr("Presets…"), [this, &api] { return new PresetsDialog(api, m_sandbox.project, window()); });
     setMenu(choices);
 }
 

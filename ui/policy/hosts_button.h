@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/sandbox.h"
+
 #include <QPushButton>
 
 namespace paddock::ui {
@@ -13,14 +14,14 @@ class HostsButton : public QPushButton {
 public:
     explicit HostsButton(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox) { m_sandbox = sandbox; }
+    void setSandbox(const api::Sandbox& sandbox) { m_sandbox = sandbox; }
 
 signals:
     /// One of its dialogs has closed, and may have changed the rules.
     void finished();
 
 private:
-    QJsonObject m_sandbox;
+    api::Sandbox m_sandbox;
 };
 
 } // namespace paddock::ui

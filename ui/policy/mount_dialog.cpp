@@ -4,6 +4,7 @@
 #include "ui/kit/notice.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
+#include "ui/policy/parts.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -14,7 +15,7 @@
 
 namespace paddock::ui {
 
-MountDialog::MountDialog(Api& api, QString sandbox, QWidget* parent)
+MountDialog::MountDialog(Api& api, std::string sandbox, QWidget* parent)
     : Dialog(tr("Grant a folder or file"), tr("Grant"), parent), m_api(api), m_sandbox(std::move(sandbox)),
       m_path(new QLineEdit), m_resolved(new Paragraph({}, theme::Font::Mono)),
       m_risk(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_mode(new QComboBox),
@@ -24,12 +25,12 @@ MountDialog::MountDialog(Api& api, QString sandbox, QWidget* parent)
     m_path->setAccessibleName(tr("Path"));
     m_path->setPlaceholderText(tr("~/datasets"));
     m_mode->setAccessibleName(tr("How it is shown"));
-    m_mode->addItem(tr("Read-only"), "read-only");
-    m_mode->addItem(tr("As a copy it can change"), "copy");
+    m_mode->addItem(tr("Read-only"), QVariant::fromValue(api::PathMode::ReadOnly));
+    m_mode->addItem(tr("As a copy it can change"), QVariant::fromValue(api::PathMode::Copy));
     m_scope->setAccessibleName(tr("For how long"));
-    m_scope->addItem(tr("Until it stops"), "run");
-    m_scope->addItem(tr("For 1 hour"), "1h");
-    m_scope->addItem(tr("Always in this project"), "project");
+    m_scope->addItem(tr("Until it stops"), QVariant::fromValue(api::Scope::Run));
+    m_scope->addItem(tr("For 1 hour"), QVariant::fromValue(api::Scope::Hour));
+    m_scope->addItem(tr("Always in this project"), QVariant::fromValue(api::Scope::Project));
 
     auto* where = new QHBoxLayout;
     where->addWidget(m_path, 1);
@@ -77,48 +78,47 @@ void MountDialog::inspect()
 {
     if (m_path->text().isEmpty())
         return;
-    m_api.call("path.inspect", {{"sandbox", m_sandbox}, {"path", wireOf(m_path->text().toStdString())}},
-               m_calls.get(), [this](const Api::Reply& reply) {
-                   present(reply.value_or(QJsonValue()).toObject(),
+    m_api.call(api::PathInspect{.sandbox = m_sandbox, .path = m_path->text().toStdString()}, m_calls.get(),
+               [this](const auto& reply) {
+                   present(reply.value_or(api::PathInspect::Reply()),
                            reply ? QString() : sentence(reply.error()));
                });
 }
 
-void MountDialog::present(const QJsonObject& found, const QString& problem)
+void MountDialog::present(const api::PathInspect::Reply& found, const QString& problem)
 {
-    m_found = found;
-    const bool warns = found["confirmation"].isString();
-    QStringList lines{shown(found["risk"])};
-    for (const auto folder : found["hidden"].toArray())
+    m_resolvedPath = found.path;
+    const bool warns = !found.confirmation.empty();
+    QStringList lines{shown(found.risk)};
+    for (const auto& folder : found.hidden)
         lines << tr("%1 stays hidden.").arg(shownPath(folder));
-    m_resolved->setText(shown(found["path"]));
-    m_resolved->setVisible(!found.isEmpty());
-    m_risk->setText(!found.isEmpty()    ? lines.join(' ')
+    m_resolved->setText(shown(found.path));
+    m_resolved->setVisible(!found.path.empty());
+    m_risk->setText(!found.path.empty() ? lines.join(' ')
                     : problem.isEmpty() ? tr("It appears in the running sandbox at once.")
                                         : problem);
-    const bool readOnlyAlone = found["modes"].toArray().size() == 1;
+    const bool readOnlyAlone = found.modes.size() == 1;
     if (readOnlyAlone)
         m_mode->setCurrentIndex(0);
     m_mode->setEnabled(!readOnlyAlone);
-    warns ? m_warning->complain(shown(found["confirmation"])) : m_warning->hide();
+    warns ? m_warning->complain(shown(found.confirmation)) : m_warning->hide();
     m_confirm->setChecked(false);
     m_confirm->setVisible(warns);
-    actionButton().setEnabled(!found.isEmpty() && !warns);
+    actionButton().setEnabled(!found.path.empty() && !warns);
 }
 
 void MountDialog::grant()
 {
     showBusy(tr("Mounting…"));
-    m_api.call("path.grant",
-               {{"sandbox", m_sandbox},
-                {"path", m_found.value("path")},
-                {"mode", m_mode->currentData().toString()},
-                {"scope", m_scope->currentData().toString()},
-                {"confirm", m_confirm->isChecked()}},
-               this, [this](const Api::Reply& reply) {
+    m_api.call(api::PathGrant{.sandbox = m_sandbox,
+                              .path = m_resolvedPath,
+                              .mode = m_mode->currentData().value<api::PathMode>(),
+                              .scope = scopeIn(*m_scope),
+                              .confirm = m_confirm->isChecked()},
+               this, [this](const auto& reply) {
                    if (!reply)
                        return showError(reply.error());
-                   emit granted(tr("The sandbox now has it at %1").arg(shown((*reply)[u"target"])));
+                   emit granted(tr("The sandbox now has it at %1").arg(shown(reply->target)));
                    accept();
                });
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/paths.h"
 #include "ui/kit/dialog.h"
 
-#include <QJsonObject>
 #include <QTimer>
 #include <memory>
 
@@ -19,7 +19,7 @@ class Paragraph;
 class MountDialog : public Dialog {
     Q_OBJECT
 public:
-    MountDialog(Api& api, QString sandbox, QWidget* parent);
+    MountDialog(Api& api, std::string sandbox, QWidget* parent);
 
 signals:
     /// A sentence that says where it now is.
@@ -28,13 +28,14 @@ signals:
 private:
     QPushButton* makeChooser(const QString& title, bool folder);
     void inspect();
-    void present(const QJsonObject& found, const QString& problem);
+    /// `found` is empty while there is no path to grant.
+    void present(const api::PathInspect::Reply& found, const QString& problem);
     void grant();
 
     Api& m_api;
-    QString m_sandbox;
+    std::string m_sandbox;
     std::unique_ptr<QObject> m_calls;
-    QJsonObject m_found;
+    std::string m_resolvedPath;
     QLineEdit* m_path;
     Paragraph* m_resolved;
     Paragraph* m_risk;

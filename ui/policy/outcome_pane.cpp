@@ -10,6 +10,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QMap>
 #include <QProcess>
 
 namespace paddock::ui {
@@ -21,9 +22,7 @@ OutcomePane::OutcomePane(PolicyDraft& draft, QWidget* parent)
       m_summary(new ReachSummary)
 {
     m_kind->setAccessibleName(tr("What to try"));
-    m_kind->addItem(tr("Host"), "host");
-    m_kind->addItem(tr("Path"), "path");
-    m_kind->addItem(tr("Command"), "command");
+    m_kind->addItems({tr("Host"), tr("Path"), tr("Command")});
     m_subject->setAccessibleName(tr("Would this be allowed?"));
     auto* question = new QHBoxLayout;
     question->addWidget(m_kind);
@@ -54,7 +53,8 @@ OutcomePane::OutcomePane(PolicyDraft& draft, QWidget* parent)
     connect(m_subject, &QLineEdit::textChanged, &m_typing, qOverload<>(&QTimer::start));
     connect(m_kind, &QComboBox::currentIndexChanged, this, &OutcomePane::ask);
     connect(&draft, &PolicyDraft::changed, this, &OutcomePane::follow);
-    connect(&draft, &PolicyDraft::saved, this, [this](const QJsonArray& changes) { m_saved = changes; });
+    connect(&draft, &PolicyDraft::saved, this,
+            [this](const PolicyDraft::Changes& changes) { m_saved = changes; });
     ask();
 }
 
@@ -70,24 +70,24 @@ void OutcomePane::setAgent(const QString& id)
         follow();
 }
 
-QJsonObject OutcomePane::premise() const
+api::PolicyPreview OutcomePane::premise() const
 {
-    QJsonObject params{{"blueprint", m_blueprint}};
+    api::PolicyPreview params{.blueprint = bytesOf(m_blueprint)};
     if (!m_agent.isEmpty())
-        params["agent"] = m_agent;
+        params.agent = bytesOf(m_agent);
     return params;
 }
 
 void OutcomePane::follow()
 {
-    if (m_draft.isChanged() || m_draft.checked().isEmpty())
+    if (m_draft.isChanged() || !m_draft.isChecked())
         m_saved = {};
     if (m_draft.isChecking())
         return;
-    const bool inForce = m_draft.file()["trusted"].toBool();
+    const bool inForce = m_draft.file().trusted;
     if (m_draft.isChanged())
         showChanges(inForce ? tr("When you save") : tr("When you save and trust it"),
-                    m_draft.checked()["changes"].toArray());
+                    m_draft.checked().changes);
     else
         showChanges(inForce ? tr("Saved") : tr("Saved, for when you trust it"), m_saved);
     summarise();
@@ -97,95 +97,99 @@ void OutcomePane::follow()
 void OutcomePane::summarise()
 {
     m_summarising = std::make_unique<QObject>();
-    if (m_draft.checked().isEmpty())
+    if (!m_draft.isChecked())
         return m_summary->say(tr("Reading the policy…"));
-    if (m_draft.checked()["problem"].isObject())
+    if (m_draft.checked().problem)
         return m_summary->say(tr("The summary is back once the fault is mended."));
-    m_draft.call("policy.preview", premise(), m_summarising.get(), [this](const Api::Reply& reply) {
-        reply ? m_summary->present(reply->toObject()) : m_summary->say(sentence(reply.error()));
+    m_draft.preview(premise(), m_summarising.get(), [this](const Result<api::PolicyPreview::Reply>& reply) {
+        reply ? m_summary->present(*reply) : m_summary->say(sentence(reply.error()));
     });
 }
 
 void OutcomePane::ask()
 {
-    const QString kind = m_kind->currentData().toString();
+    const auto kind = static_cast<Subject>(m_kind->currentIndex());
     const QString subject = m_subject->text().trimmed();
-    m_subject->setPlaceholderText(kind == "host"   ? tr("docs.rs, or a URL")
-                                  : kind == "path" ? "~/.ssh"
-                                                   : "git push");
+    m_subject->setPlaceholderText(kind == Subject::Host   ? tr("docs.rs, or a URL")
+                                  : kind == Subject::Path ? "~/.ssh"
+                                                          : "git push");
     m_asking = std::make_unique<QObject>();
-    if (subject.isEmpty() || m_draft.checked().isEmpty() || m_draft.checked()["problem"].isObject())
+    if (subject.isEmpty() || !m_draft.isChecked() || m_draft.checked().problem)
         return showAnswer({});
-    QJsonObject params = premise();
-    params[kind] = subject;
-    if (kind == "command")
-        params[kind] =
-            QJsonArray::fromStringList(QProcess::splitCommand(QString(subject).replace('\'', '"')));
-    m_draft.call("policy.preview", params, m_asking.get(), [this](const Api::Reply& reply) {
-        showAnswer(reply ? (*reply)["answer"] : QJsonValue(QJsonObject{{"note", sentence(reply.error())}}));
+    auto params = premise();
+    if (kind == Subject::Command) {
+        for (const auto& word : QProcess::splitCommand(QString(subject).replace('\'', '"')))
+            params.command.push_back(bytesOf(word));
+    } else {
+        (kind == Subject::Host ? params.host : params.path) = bytesOf(subject);
+    }
+    m_draft.preview(params, m_asking.get(), [this](const Result<api::PolicyPreview::Reply>& reply) {
+        reply ? showAnswer(reply->answer) : showAnswer({}, sentence(reply.error()));
     });
 }
 
-void OutcomePane::showAnswer(const QJsonValue& answer)
+void OutcomePane::showAnswer(const std::optional<api::PolicyPreview::Answer>& answer, const QString& problem)
 {
     using theme::Color;
+    using Verdict = api::PreviewVerdict;
     struct Look {
         QString words;
         Symbol symbol = Symbol::None;
         Color ink = Color::Muted;
     };
-    const QHash<QString, Look> looks{
-        {"allow", {tr("Allowed"), Symbol::Tick, Color::Good}},
-        {"ask", {tr("It must ask you"), Symbol::Ring}},
-        {"deny", {tr("Denied"), Symbol::Cross, Color::Bad}},
-        {"mock", {tr("It gets a made-up reply"), Symbol::Dash}},
-        {"write", {tr("It can read and change that"), Symbol::Tick, Color::Good}},
-        {"read", {tr("It can only read that"), Symbol::Tick, Color::Good}},
-        {"own", {tr("It has its own"), Symbol::Dash}},
-        {"hidden", {tr("It cannot see yours"), Symbol::Cross, Color::Bad}}};
-    const Look look = looks.value(answer["verdict"].toString());
+    const QMap<Verdict, Look> looks{
+        {Verdict::Allow, {tr("Allowed"), Symbol::Tick, Color::Good}},
+        {Verdict::Ask, {tr("It must ask you"), Symbol::Ring}},
+        {Verdict::Deny, {tr("Denied"), Symbol::Cross, Color::Bad}},
+        {Verdict::Mock, {tr("It gets a made-up reply"), Symbol::Dash}},
+        {Verdict::Write, {tr("It can read and change that"), Symbol::Tick, Color::Good}},
+        {Verdict::Read, {tr("It can only read that"), Symbol::Tick, Color::Good}},
+        {Verdict::Own, {tr("It has its own"), Symbol::Dash}},
+        {Verdict::Hidden, {tr("It cannot see yours"), Symbol::Cross, Color::Bad}}};
+    const Look look = answer ? looks.value(answer->verdict) : Look();
     m_mark->set(look.symbol, look.ink);
     m_verdict->setText(look.words);
     m_mark->setVisible(!look.words.isEmpty());
     m_verdict->setVisible(!look.words.isEmpty());
-    QStringList lines{answer["rule"].isString() ? tr("Decided by: %1").arg(shown(answer["rule"])) : QString(),
-                      shown(answer["note"])};
+    QStringList lines{problem};
+    if (answer)
+        lines << tr("Decided by: %1").arg(shown(answer->rule)) << shown(answer->note);
     lines.removeAll(QString());
     if (lines.isEmpty())
-        lines
-            << (m_agent.isEmpty()
-                    ? tr("For a new sandbox, with your changes so far.")
-                    : tr("For a new sandbox of the agent %1, with your changes so far.").arg(shown(m_agent)));
+        lines << (m_agent.isEmpty() ? tr("For a new sandbox, with your changes so far.")
+                                    : tr("For a new sandbox of the agent %1, with your changes so far.")
+                                          .arg(shown(bytesOf(m_agent))));
     m_reason->setText(lines.join('\n'));
 }
 
-void OutcomePane::showChanges(const QString& heading, const QJsonArray& changes)
+void OutcomePane::showChanges(const QString& heading, const PolicyDraft::Changes& changes)
 {
     constexpr int mostListed = 30;
     clearLayout(*m_changes);
-    if (changes.isEmpty())
+    if (changes.empty())
         return;
     m_changes->addWidget(makeRule(Qt::Horizontal));
     m_changes->addSpacing(theme::space(1));
     m_changes->addWidget(new Label(heading, theme::Font::Caption, theme::Color::Muted));
-    for (const auto& [moment, title] : {std::pair{"now", tr("At once, in running sandboxes too")},
-                                        {"next-command", tr("For each new shell or run")},
-                                        {"mixed", tr("Hosts and commands at once, the rest later")},
-                                        {"next-start", tr("At a sandbox's next start")},
-                                        {"new-sandbox", tr("Only in new sandboxes")}}) {
+    for (const auto& [moment, title] :
+         {std::pair{api::Applies::Now, tr("At once, in running sandboxes too")},
+          {api::Applies::NextCommand, tr("For each new shell or run")},
+          {api::Applies::Mixed, tr("Hosts and commands at once, the rest later")},
+          {api::Applies::NextStart, tr("At a sandbox's next start")},
+          {api::Applies::NewSandbox, tr("Only in new sandboxes")}}) {
         int count = 0;
-        for (const QJsonValue change : changes) {
-            if (change["applies"] != moment || ++count > mostListed)
+        for (const auto& change : changes) {
+            if (change.applies != moment || ++count > mostListed)
                 continue;
             if (count == 1)
                 m_changes->addWidget(new Paragraph(title, theme::Font::Strong));
-            const bool widens = change["widens"].toBool();
+            const bool widens = change.widens;
             auto* row = new QHBoxLayout;
             row->addWidget(new Mark(widens ? Symbol::Warning : Symbol::Dash,
                                     widens ? theme::Color::Bad : theme::Color::Muted),
                            0, Qt::AlignTop);
-            row->addWidget(new Paragraph(widens ? tr("More access: %1").arg(shown(change["sentence"]))
-                                                : shown(change["sentence"])),
+            row->addWidget(new Paragraph(widens ? tr("More access: %1").arg(shown(change.sentence))
+                                                : shown(change.sentence)),
                            1);
             m_changes->addLayout(row);
         }

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "core/api/types/policy_edit.h"
 #include "ui/kit/painted_widgets.h"
 
-#include <QJsonArray>
-#include <QJsonObject>
 #include <QTimer>
 
 class QComboBox;
@@ -28,12 +27,16 @@ public:
     void setAgent(const QString& id);
 
 private:
-    QJsonObject premise() const;
+    /// In the order of m_kind.
+    enum class Subject { Host, Path, Command };
+
+    api::PolicyPreview premise() const;
     void follow();
     void summarise();
     void ask();
-    void showAnswer(const QJsonValue& answer);
-    void showChanges(const QString& heading, const QJsonArray& changes);
+    /// `problem` stands in for an answer that could not be had.
+    void showAnswer(const std::optional<api::PolicyPreview::Answer>& answer, const QString& problem = {});
+    void showChanges(const QString& heading, const std::vector<api::PolicyCheck::Change>& changes);
 
     PolicyDraft& m_draft;
     QString m_blueprint;
@@ -45,7 +48,7 @@ private:
     Paragraph* m_reason;
     QVBoxLayout* m_changes;
     ReachSummary* m_summary;
-    QJsonArray m_saved;
+    std::vector<api::PolicyCheck::Change> m_saved;
     QTimer m_typing;
     /// Replacing one drops the reply that it waits for.
     std::unique_ptr<QObject> m_asking;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/requests.h"
 #include "ui/kit/cell_rows.h"
 
 class QComboBox;
@@ -8,8 +9,9 @@ namespace paddock::ui {
 
 class Dialog;
 
-/// Chooses how long a grant stands. Its data is the API's `scope`.
+/// Chooses how long a grant stands. Its data is an api::Scope.
 QComboBox* makeScopeBox();
+api::Scope scopeIn(const QComboBox& box);
 /// For a dialog whose changes apply one by one, so that there is nothing to cancel. Call it before adding
 /// buttons.
 void renameCancel(Dialog& dialog, const QString& text);

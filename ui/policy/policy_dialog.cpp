@@ -1,5 +1,6 @@
 #include "ui/policy/policy_dialog.h"
 
+#include "core/api/types/policy_edit.h"
 #include "ui/client/api.h"
 #include "ui/kit/label.h"
 #include "ui/kit/painting.h"
@@ -14,12 +15,12 @@
 
 namespace paddock::ui {
 
-PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer,
-                           const QString& blueprint)
+PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent,
+                           std::optional<api::PolicyLayer> layer, const QString& blueprint)
     : QDialog(parent), m_project(project), m_editor(new PolicyEditor(api, project))
 {
     setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("Policy of %1").arg(shown(project.section('/', -1))));
+    setWindowTitle(tr("Policy of %1").arg(shown(bytesOf(project.section('/', -1)))));
     resize((QSize(70, 46) * fontMetrics().height()).boundedTo(screen()->availableSize() - QSize(40, 60)));
     auto* title = new Label(windowTitle(), theme::Font::Title);
     title->setElide(Qt::ElideRight);
@@ -36,14 +37,14 @@ PolicyDialog::PolicyDialog(Api& api, const QString& project, QWidget* parent, co
     connect(close, &QPushButton::clicked, this, &PolicyDialog::reject);
     m_editor->addButton(close);
     m_editor->setFocus();
-    if (!layer.isEmpty()) {
-        m_editor->open(layer, blueprint);
+    if (layer) {
+        m_editor->open(*layer, blueprint);
         return;
     }
-    const QJsonObject context{{"cwd", project}};
-    api.call("policy.read", {{"context", context}, {"layer", "repository"}}, this,
-             [this, blueprint](const Api::Reply& reply) {
-                 m_editor->open(reply && (*reply)["digest"].isString() ? "repository" : "project", blueprint);
+    using enum api::PolicyLayer;
+    api.call(api::PolicyRead{{api::Context{.cwd = bytesOf(project)}, Repository}}, this,
+             [this, blueprint](const auto& reply) {
+                 m_editor->open(reply && !reply->digest.empty() ? Repository : Project, blueprint);
              });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/policy.h"
+
 #include <QDialog>
 
 namespace paddock::ui {
@@ -12,8 +14,8 @@ class PolicyDialog : public QDialog {
     Q_OBJECT
 public:
     /// With no `layer`, it opens the shared file if the project has one, and else the user's own.
-    PolicyDialog(Api& api, const QString& project, QWidget* parent, const QString& layer = {},
-                 const QString& blueprint = {});
+    PolicyDialog(Api& api, const QString& project, QWidget* parent,
+                 std::optional<api::PolicyLayer> layer = {}, const QString& blueprint = {});
 
     /// Opens the project's editor beside `parent`, or raises the one that is open. It is not modal, so
     /// requests can be answered meanwhile.

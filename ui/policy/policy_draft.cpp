@@ -1,45 +1,48 @@
 #include "ui/policy/policy_draft.h"
 
 #include "ui/client/caller.h"
+#include "ui/kit/wording.h"
+#include "ui/policy/values.h"
 
 namespace paddock::ui {
 namespace {
 
-QJsonObject withValueAt(QJsonObject table, const QStringList& path, qsizetype depth, const QJsonValue& value)
+QVariantMap withValueAt(QVariantMap table, const QStringList& path, qsizetype depth, const QVariant& value)
 {
     if (depth + 1 == path.size()) {
-        table.insert(path[depth], value);
+        setOrRemove(table, path[depth], value);
         return table;
     }
-    const auto inner = withValueAt(table.value(path[depth]).toObject(), path, depth + 1, value);
+    const auto inner = withValueAt(tableIn(table.value(path[depth])), path, depth + 1, value);
     const bool isBlueprint = depth == 1 && path.first() == "blueprints";
-    table.insert(path[depth],
-                 inner.isEmpty() && !isBlueprint ? QJsonValue(QJsonValue::Undefined) : QJsonValue(inner));
+    setOrRemove(table, path[depth], inner.isEmpty() && !isBlueprint ? QVariant() : QVariant(inner));
     return table;
 }
 
 /// `theirs`, with what `mine` has changed in `base`.
-QJsonValue mergedValues(const QJsonValue& base, const QJsonValue& mine, const QJsonValue& theirs)
+QVariant mergedValues(const QVariant& base, const QVariant& mine, const QVariant& theirs)
 {
     if (mine == base || theirs == base)
         return mine == base ? theirs : mine;
-    if (theirs.isObject() && (mine.isObject() || mine.isUndefined())) {
-        QJsonObject table;
-        for (const auto& name : mine.toObject().keys() + theirs.toObject().keys())
-            table.insert(name, mergedValues(base[name], mine[name], theirs[name]));
-        return table.isEmpty() ? mine : QJsonValue(table);
+    if (isTable(theirs) && (isTable(mine) || !mine.isValid())) {
+        QVariantMap table;
+        for (const auto& name : tableIn(mine).keys() + tableIn(theirs).keys())
+            setOrRemove(table, name,
+                        mergedValues(tableIn(base).value(name), tableIn(mine).value(name),
+                                     tableIn(theirs).value(name)));
+        return table.isEmpty() ? mine : QVariant(table);
     }
-    if (!theirs.isArray() && !mine.isArray())
+    if (!isList(theirs) && !isList(mine))
         return mine;
-    const auto had = base.toArray();
-    const auto have = mine.toArray();
-    QJsonArray list;
-    for (const QJsonValue element : theirs.toArray())
+    const auto had = listIn(base);
+    const auto have = listIn(mine);
+    QVariantList list;
+    for (const QVariant& element : listIn(theirs))
         if (have.contains(element) || !had.contains(element))
-            list << element;
-    for (const QJsonValue element : have)
+            list.append(element);
+    for (const QVariant& element : have)
         if (!had.contains(element) && !list.contains(element))
-            list << element;
+            list.append(element);
     return list;
 }
 
@@ -54,66 +57,87 @@ PolicyDraft::PolicyDraft(Api& api, QString folder, QObject* parent)
     connect(&api, &Api::connected, this, [this] { m_hasValues&& isChanged() ? check() : refresh(); });
 }
 
-void PolicyDraft::withContext(QObject* owner, std::function<void(const QJsonObject&)> use)
+void PolicyDraft::withContext(QObject* owner, std::function<void(const api::Context&)> use)
 {
-    m_caller->withContext(m_folder, owner, std::move(use));
+    m_caller->withApiContext(bytesOf(m_folder), owner, std::move(use));
 }
 
-void PolicyDraft::call(const QString& method, QJsonObject params, QObject* owner, const Api::Callback& done)
+void PolicyDraft::withFile(QObject* owner, std::function<void(const api::PolicyFile&)> use)
 {
-    params["layer"] = m_layer;
-    if (method != "policy.read" && !params.contains("text")) {
-        params["text"] = m_text;
-        if (m_valuesLead)
-            params["values"] = m_values;
-    }
-    withContext(owner, [=, this](const QJsonObject& context) {
-        auto complete = params;
-        complete["context"] = context;
-        m_api.call(method, complete, owner, done);
+    if (m_layer)
+        withContext(owner, [layer = *m_layer, use = std::move(use)](const api::Context& context) {
+            use({context, layer});
+        });
+}
+
+api::PolicyContent PolicyDraft::content() const
+{
+    return {m_text, m_valuesLead ? policyValuesOf(m_values) : api::Any()};
+}
+
+void PolicyDraft::checkOther(const api::PolicyContent& content, QObject* owner, const OnChecked& done)
+{
+    withFile(owner, [this, content, owner, done](const api::PolicyFile& file) {
+        m_api.call(api::PolicyCheck{file, content}, owner, done);
     });
 }
 
-void PolicyDraft::read(const std::function<void(const QJsonObject&)>& use)
+void PolicyDraft::preview(api::PolicyPreview params, QObject* owner,
+                          std::function<void(const Result<api::PolicyPreview::Reply>&)> done)
 {
-    call("policy.read", {}, this, [this, use, layer = m_layer](const Api::Reply& reply) {
-        if (layer != m_layer)
-            return;
-        if (reply)
-            use(reply->toObject());
-        else
-            emit failed(reply.error());
+    params.layer = m_layer;
+    params.content = content();
+    withContext(owner, [this, params = std::move(params), owner,
+                        done = std::move(done)](const api::Context& context) mutable {
+        params.context = context;
+        m_api.call(params, owner, done);
     });
 }
 
-void PolicyDraft::open(const QString& layer)
+void PolicyDraft::read(const std::function<void(const api::PolicyRead::Reply&)>& use)
+{
+    withFile(this, [this, use](const api::PolicyFile& file) {
+        m_api.call(api::PolicyRead{file}, this, [this, use, layer = file.layer](const auto& reply) {
+            if (layer != m_layer)
+                return;
+            if (reply)
+                use(*reply);
+            else
+                emit failed(reply.error());
+        });
+    });
+}
+
+void PolicyDraft::open(api::PolicyLayer layer)
 {
     m_layer = layer;
-    m_file = m_checked = m_values = {};
+    m_file = {};
+    m_checked = {};
+    m_values = {};
     m_hasValues = m_valuesLead = m_checking = false;
     m_pause.stop();
     ++m_revision;
     emit replaced();
     emit changed();
-    read([this](const QJsonObject& file) { adopt(file); });
+    read([this](const api::PolicyRead::Reply& file) { adopt(file); });
 }
 
-void PolicyDraft::adopt(const QJsonObject& file)
+void PolicyDraft::adopt(const api::PolicyRead::Reply& file)
 {
     m_file = file;
-    m_text = file["text"].toString();
+    m_text = file.text;
     m_valuesLead = false;
     check();
 }
 
 void PolicyDraft::refresh()
 {
-    if (m_layer.isEmpty() || m_saving)
+    if (!m_layer || m_saving)
         return;
-    read([this](const QJsonObject& file) {
+    read([this](const api::PolicyRead::Reply& file) {
         if (m_saving)
             return;
-        if (!m_file.isEmpty() && file["digest"] == m_file.value("digest")) {
+        if (isRead() && file.digest == m_file.digest) {
             m_file = file;
             emit changed();
         } else if (!isChanged()) {
@@ -124,19 +148,19 @@ void PolicyDraft::refresh()
 
 void PolicyDraft::merge()
 {
-    read([this](const QJsonObject& file) {
-        call("policy.check", {{"text", file["text"]}}, this, [this, file](const Api::Reply& reply) {
+    read([this](const api::PolicyRead::Reply& file) {
+        checkOther({.text = file.text}, this, [this, file](const auto& reply) {
             if (!reply)
                 return emit failed(reply.error());
-            const QJsonValue theirs = (*reply)["values"];
-            if (!theirs.isObject() || !m_hasValues)
+            const QVariant theirs = editableOf(reply->values);
+            if (!isTable(theirs) || !m_hasValues)
                 return emit failed({Error::Code::Invalid, tr("One of the two versions is not valid TOML. "
                                                              "Copy what you need from the text, and revert")
                                                               .toStdString()});
-            m_values = mergedValues(m_onDisk, m_values, theirs).toObject();
-            m_onDisk = theirs.toObject();
+            m_values = tableIn(mergedValues(m_onDisk, m_values, theirs));
+            m_onDisk = tableIn(theirs);
             m_file = file;
-            m_text = file["text"].toString();
+            m_text = file.text;
             m_valuesLead = true;
             emit replaced();
             checkSoon();
@@ -146,27 +170,27 @@ void PolicyDraft::merge()
 
 bool PolicyDraft::isChanged() const
 {
-    return m_checking || (!m_checked.isEmpty() && m_checked["text"] != m_file["text"]);
+    return m_checking || (isChecked() && m_checked.text != m_file.text);
 }
 
-QJsonValue PolicyDraft::value(const QStringList& path) const
+QVariant PolicyDraft::value(const QStringList& path) const
 {
-    QJsonValue found = m_values;
+    QVariant found = m_values;
     for (const auto& name : path)
-        found = found.toObject().value(name);
+        found = tableIn(found).value(name);
     return found;
 }
 
-void PolicyDraft::setValue(const QStringList& path, const QJsonValue& value)
+void PolicyDraft::setValue(const QStringList& path, const QVariant& value)
 {
     m_values = withValueAt(m_values, path, 0, value);
     m_valuesLead = true;
     checkSoon();
 }
 
-void PolicyDraft::setText(const QString& text)
+void PolicyDraft::setText(std::string text)
 {
-    m_text = text;
+    m_text = std::move(text);
     m_valuesLead = false;
     checkSoon();
 }
@@ -182,19 +206,19 @@ void PolicyDraft::checkSoon()
 void PolicyDraft::check(const std::function<void()>& then)
 {
     m_pause.stop();
-    call("policy.check", {}, this, [this, then, revision = ++m_revision](const Api::Reply& reply) {
+    checkOther(content(), this, [this, then, revision = ++m_revision](const auto& reply) {
         if (revision != m_revision)
             return;
         if (!reply)
             return emit failed(reply.error());
         m_checking = false;
-        m_checked = reply->toObject();
-        const QJsonValue values = m_checked.value("values");
-        if (m_checked.value("text") == m_file.value("text"))
-            m_onDisk = values.toObject();
+        m_checked = *reply;
+        const QVariant values = editableOf(m_checked.values);
+        if (m_checked.text == m_file.text)
+            m_onDisk = tableIn(values);
         if (!m_valuesLead) {
-            m_hasValues = values.isObject();
-            m_values = values.toObject();
+            m_hasValues = isTable(values);
+            m_values = tableIn(values);
             emit replaced();
         }
         emit changed();
@@ -208,24 +232,32 @@ void PolicyDraft::save()
     if (m_saving || !isChanged())
         return;
     check([this] {
-        if (m_checked.value("problem").isObject())
+        if (!m_checked.problem)
+            write();
+    });
+}
+
+void PolicyDraft::write()
+{
+    m_saving = true;
+    const auto onSaved = [this, written = m_checked,
+                          layer = m_layer](const Result<api::PolicySave::Reply>& reply) {
+        m_saving = false;
+        if (!reply)
+            return emit failed(reply.error());
+        if (layer != m_layer)
             return;
-        m_saving = true;
-        call("policy.save", {{"text", m_checked.value("text")}, {"digest", m_file.value("digest")}}, this,
-             [this, written = m_checked, layer = m_layer](const Api::Reply& reply) {
-                 m_saving = false;
-                 if (!reply)
-                     return emit failed(reply.error());
-                 if (layer != m_layer)
-                     return;
-                 m_file["text"] = written["text"];
-                 m_file["digest"] = (*reply)["digest"];
-                 m_file["trusted"] = (*reply)["trusted"];
-                 m_onDisk = written["values"].toObject();
-                 m_checked["changes"] = QJsonArray();
-                 emit saved(written["changes"].toArray());
-                 emit changed();
-             });
+        m_file.text = written.text.value_or("");
+        m_file.digest = reply->digest;
+        m_file.trusted = reply->trusted;
+        m_onDisk = tableIn(editableOf(written.values));
+        m_checked.changes.clear();
+        emit saved(written.changes);
+        emit changed();
+    };
+    withFile(this, [this, onSaved, digest = m_file.digest,
+                    text = m_checked.text](const api::PolicyFile& file) {
+        m_api.call(api::PolicySave{.file = file, .digest = digest, .content = {.text = text}}, this, onSaved);
     });
 }
 

@@ -8,6 +8,7 @@
 #include "ui/policy/policy_draft.h"
 #include "ui/policy/table_editor.h"
 #include "ui/policy/trust_dialog.h"
+#include "ui/policy/values.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -72,14 +73,15 @@ QPushButton* PolicyEditor::makeButton(const QString& text, const std::function<v
 QLayout* PolicyEditor::makeTop(bool hasProject)
 {
     m_layer->setAccessibleName(tr("File to edit"));
-    m_layer->addItem(tr("This project, for me alone"), "project");
-    m_layer->addItem(tr("This project, shared through git"), "repository");
-    m_layer->addItem(tr("All my projects"), "global");
+    m_layer->addItem(tr("This project, for me alone"), QVariant::fromValue(api::PolicyLayer::Project));
+    m_layer->addItem(tr("This project, shared through git"),
+                     QVariant::fromValue(api::PolicyLayer::Repository));
+    m_layer->addItem(tr("All my projects"), QVariant::fromValue(api::PolicyLayer::Global));
     m_scope->setAccessibleName(tr("Sandboxes to edit the settings of"));
     m_scope->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_new = makeButton(tr("New blueprint…"), [this] { addBlueprint(); });
     m_remove = makeButton(tr("Remove blueprint"), [this] {
-        m_draft->setValue({"blueprints", m_blueprint}, QJsonValue::Undefined);
+        m_draft->setValue({"blueprints", m_blueprint}, QVariant());
         m_scope->setFocus();
         listBlueprints();
     });
@@ -95,8 +97,9 @@ QLayout* PolicyEditor::makeTop(bool hasProject)
         m_layer->hide();
 
     connect(m_layer, &QComboBox::activated, this, [this](int row) {
-        const QString layer = m_layer->itemData(row).toString();
-        m_layer->setCurrentIndex(m_layer->findData(m_draft->layer()));
+        const auto layer = m_layer->itemData(row).value<api::PolicyLayer>();
+        if (const auto opened = m_draft->layer())
+            m_layer->setCurrentIndex(m_layer->findData(QVariant::fromValue(*opened)));
         if (layer != m_draft->layer())
             whenFree([this, layer] { open(layer); });
     });
@@ -131,10 +134,10 @@ void PolicyEditor::addButton(QPushButton* button)
     m_buttons->insertWidget(1, button);
 }
 
-void PolicyEditor::open(const QString& layer, const QString& blueprint)
+void PolicyEditor::open(api::PolicyLayer layer, const QString& blueprint)
 {
     m_blueprint = blueprint;
-    m_layer->setCurrentIndex(m_layer->findData(layer));
+    m_layer->setCurrentIndex(m_layer->findData(QVariant::fromValue(layer)));
     m_draft->open(layer);
 }
 
@@ -150,7 +153,8 @@ bool PolicyEditor::hasUnsavedChanges() const
 
 void PolicyEditor::revert()
 {
-    open(m_draft->layer(), m_blueprint);
+    if (const auto layer = m_draft->layer())
+        open(*layer, m_blueprint);
 }
 
 void PolicyEditor::whenFree(const std::function<void()>& go)
@@ -159,7 +163,7 @@ void PolicyEditor::whenFree(const std::function<void()>& go)
         return go();
     auto* dialog = new Dialog(tr("Discard your changes?"), tr("Discard"), window());
     dialog->body().addWidget(
-        new Paragraph(tr("What you changed in %1 is not saved.").arg(shownPath(m_draft->file()["file"]))));
+        new Paragraph(tr("What you changed in %1 is not saved.").arg(shownPath(m_draft->file().file))));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, dialog, &QDialog::accept);
@@ -169,11 +173,11 @@ void PolicyEditor::whenFree(const std::function<void()>& go)
 
 void PolicyEditor::listBlueprints()
 {
-    const QStringList names = m_draft->value({"blueprints"}).toObject().keys();
+    const QStringList names = tableIn(m_draft->value({"blueprints"})).keys();
     m_scope->clear();
     m_scope->addItem(tr("Every sandbox"), QString());
     for (const auto& name : names)
-        m_scope->addItem(tr("Blueprint %1").arg(shown(name).left(40)), name);
+        m_scope->addItem(tr("Blueprint %1").arg(shown(bytesOf(name)).left(40)), name);
     if (m_draft->hasValues())
         chooseBlueprint(names.contains(m_blueprint) ? m_blueprint : QString());
     else
@@ -201,74 +205,75 @@ void PolicyEditor::addBlueprint()
     name->setFocus();
     connect(dialog, &Dialog::submitted, this, [this, dialog, name] {
         const QStringList path{"blueprints", name->text().trimmed()};
-        const QJsonObject alone{{"blueprints", QJsonObject{{path.last(), QJsonObject()}}}};
+        const QVariantMap alone{{"blueprints", QVariantMap{{path.last(), QVariantMap()}}}};
         dialog->showBusy({});
-        m_draft->call(
-            "policy.check", {{"text", ""}, {"values", alone}}, dialog, [=, this](const Api::Reply& reply) {
-                if (!reply)
-                    return dialog->showError(reply.error());
-                if ((*reply)["problem"].isObject())
-                    return dialog->showError({Error::Code::Invalid, bytesOf((*reply)["problem"]["message"])});
-                if (m_draft->value(path).isUndefined())
-                    m_draft->setValue(path, QJsonObject());
-                m_blueprint = path.last();
-                listBlueprints();
-                dialog->accept();
-            });
+        m_draft->checkOther({.text = "", .values = policyValuesOf(alone)}, dialog,
+                            [=, this](const Result<api::PolicyCheck::Reply>& reply) {
+                                if (!reply)
+                                    return dialog->showError(reply.error());
+                                if (reply->problem)
+                                    return dialog->showError({Error::Code::Invalid, reply->problem->message});
+                                if (!m_draft->value(path).isValid())
+                                    m_draft->setValue(path, QVariantMap());
+                                m_blueprint = path.last();
+                                listBlueprints();
+                                dialog->accept();
+                            });
     });
     dialog->open();
 }
 
 void PolicyEditor::follow()
 {
-    const QJsonObject& file = m_draft->file();
-    const QJsonValue problem = m_draft->checked()["problem"];
+    const auto& file = m_draft->file();
+    const auto& problem = m_draft->checked().problem;
     const bool changed = m_draft->isChanged();
     m_new->setEnabled(m_draft->hasValues());
     m_revert->setEnabled(changed);
-    m_save->setEnabled(changed && (m_draft->isChecking() || !problem.isObject()));
-    const QString path = shownPath(file["file"]);
-    m_status->setText(file.isEmpty()            ? QString()
-                      : changed                 ? tr("Not saved yet: %1").arg(path)
-                      : file["digest"].isNull() ? tr("Saving makes %1").arg(path)
-                                                : path);
-    if (file.isEmpty() || file["trusted"].toBool())
+    m_save->setEnabled(changed && (m_draft->isChecking() || !problem));
+    const QString path = shownPath(file.file);
+    m_status->setText(!m_draft->isRead()    ? QString()
+                      : changed             ? tr("Not saved yet: %1").arg(path)
+                      : file.digest.empty() ? tr("Saving makes %1").arg(path)
+                                            : path);
+    if (!m_draft->isRead() || file.trusted)
         m_untrusted->hide();
     else
         m_untrusted->inform(tr("This file, or a Dockerfile that it names, says things that you have not "
                                "trusted. It takes effect once you do."));
-    m_trust->setEnabled(!changed && !problem.isObject());
+    m_trust->setEnabled(!changed && !problem);
     if (m_draft->isChecking())
         return m_error->hide();
     const QString title = m_form->problemTitle();
-    const int line = problem["line"].toInt();
-    if (!problem.isObject())
+    const int line = problem ? problem->line : 0;
+    if (!problem)
         m_problem->hide();
     else if (title.isEmpty() && line == 0)
-        m_problem->complain(sentence(problem["message"]));
+        m_problem->complain(sentence(problem->message));
     else
-        m_problem->complain(tr("%1: %2").arg(title.isEmpty() ? tr("Line %1").arg(line) : title,
-                                             sentence(problem["message"])));
+        m_problem->complain(
+            tr("%1: %2").arg(title.isEmpty() ? tr("Line %1").arg(line) : title, sentence(problem->message)));
 }
 
 void PolicyEditor::complain(const Error& error)
 {
     m_error->complain(sentence(error));
     m_merge->setVisible(error.code() == Error::Code::Conflict);
-    m_retry->setVisible(m_draft->checked().isEmpty());
+    m_retry->setVisible(!m_draft->isChecked());
 }
 
 void PolicyEditor::goToProblem()
 {
-    const QJsonValue path = m_draft->checked()["problem"]["path"];
-    if (path[0].isString())
-        chooseBlueprint(path[0] == "blueprints" ? path[1].toString() : QString());
+    if (const auto& problem = m_draft->checked().problem; problem && !problem->path.empty()) {
+        const auto& path = problem->path;
+        chooseBlueprint(path.size() > 1 && path[0] == "blueprints" ? wireOf(path[1]) : QString());
+    }
     m_form->goToProblem();
 }
 
 void PolicyEditor::trust()
 {
-    m_draft->withContext(this, [this](const QJsonObject& context) {
+    m_draft->withContext(this, [this](const api::Context& context) {
         auto* dialog = new TrustDialog(m_api, context, window());
         dialog->actionButton().setText(tr("Trust"));
         connect(dialog, &QDialog::finished, m_draft, &PolicyDraft::refresh);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/policy.h"
 #include "core/base/sys/result.h"
 
 #include <QWidget>
@@ -24,8 +25,8 @@ class PolicyEditor : public QWidget {
 public:
     PolicyEditor(Api& api, const QString& project, QWidget* parent = nullptr);
 
-    /// `layer` is as in the API. With `blueprint`, it shows that one's settings.
-    void open(const QString& layer, const QString& blueprint = {});
+    /// With `blueprint`, it shows that one's settings.
+    void open(api::PolicyLayer layer, const QString& blueprint = {});
     /// Whose hosts and files the summary counts in, rather than those of the agent that the policy names.
     void setAgent(const QString& id);
     bool hasUnsavedChanges() const;

@@ -15,6 +15,7 @@
 
 #include <QBoxLayout>
 #include <QEvent>
+#include <QMap>
 #include <QPushButton>
 #include <QStandardItemModel>
 
@@ -72,13 +73,13 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
         dialog->open();
     };
     connect(edit, &QPushButton::clicked, this, [this] {
-        auto* dialog = PolicyDialog::present(m_api, m_sandbox.value("project").toString(), window(),
-                                             m_sandbox.value("blueprint").toString());
-        dialog->editor().setAgent(m_sandbox.value("agent").toString());
+        auto* dialog =
+            PolicyDialog::present(m_api, wireOf(m_sandbox.project), window(), wireOf(m_sandbox.blueprint));
+        dialog->editor().setAgent(wireOf(m_sandbox.agent));
         connect(dialog, &QDialog::finished, this, &PolicyView::reload, Qt::UniqueConnection);
     });
     connect(m_trust, &QPushButton::clicked, this, [this, openAndReload] {
-        auto* dialog = new TrustDialog(m_api, {{"cwd", m_sandbox.value("project")}}, window());
+        auto* dialog = new TrustDialog(m_api, {.cwd = m_sandbox.project}, window());
         dialog->actionButton().setText(tr("Trust"));
         openAndReload(dialog);
     });
@@ -86,27 +87,28 @@ PolicyView::PolicyView(Api& api, QWidget* parent)
             [this, openAndReload] { openAndReload(new EnvDialog(m_api, m_sandbox, window())); });
     connect(m_hosts, &HostsButton::finished, this, &PolicyView::reload);
     connect(m_mount, &QPushButton::clicked, this, [this] {
-        auto* dialog = new MountDialog(m_api, m_sandbox.value("name").toString(), window());
+        auto* dialog = new MountDialog(m_api, m_sandbox.name, window());
         connect(dialog, &MountDialog::granted, m_granted, &Notice::inform);
         dialog->open();
     });
     connect(&api, &Api::connected, this, &PolicyView::reload);
 }
 
-void PolicyView::setSandbox(const QJsonObject& sandbox)
+void PolicyView::setSandbox(const api::Sandbox& sandbox)
 {
     const auto before = std::exchange(m_sandbox, sandbox);
     m_hosts->setSandbox(sandbox);
     m_variables->setVisible(EnvDialog::appliesTo(sandbox));
-    m_mount->setEnabled(sandbox["state"] == "running" || sandbox["state"] == "suspended");
-    if (before["name"] != sandbox["name"]) {
+    m_mount->setEnabled(sandbox.state == api::SandboxState::Running ||
+                        sandbox.state == api::SandboxState::Suspended);
+    if (before.name != sandbox.name) {
         showPolicy({});
         m_error->hide();
         m_granted->hide();
         m_table->setEmptyText(tr("Loading…"));
     }
-    if (std::ranges::any_of(std::array{"name", "started", "limits", "reach"},
-                            [&](const char* field) { return before[field] != sandbox[field]; }))
+    if (before.name != sandbox.name || before.started != sandbox.started || before.limits != sandbox.limits ||
+        before.reach != sandbox.reach)
         reload();
 }
 
@@ -124,36 +126,37 @@ void PolicyView::changeEvent(QEvent* event)
 
 void PolicyView::reload()
 {
-    const auto name = m_sandbox.value("name");
-    if (!isVisible() || !name.isString())
+    if (!isVisible() || m_sandbox.name.empty())
         return;
-    m_api.call("policy.explain", {{"sandbox", name}}, this, [this, name](const Api::Reply& reply) {
-        if (name != m_sandbox.value("name"))
-            return;
-        const bool untrusted = !reply && reply.error().code() == Error::Code::Untrusted;
-        m_trust->setVisible(untrusted);
-        if (untrusted)
-            m_error->inform(tr("The project's paddock.toml is new or has changed. Until you trust it, a "
-                               "running sandbox keeps its rules, and none can start."));
-        else
-            reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
-        m_table->setEmptyText({});
-        showPolicy(reply.value_or(QJsonValue()).toObject());
-    });
+    m_api.call(api::PolicyExplain{.sandbox = m_sandbox.name}, this,
+               [this, name = m_sandbox.name](const auto& reply) {
+                   if (name != m_sandbox.name)
+                       return;
+                   const bool untrusted = !reply && reply.error().code() == Error::Code::Untrusted;
+                   m_trust->setVisible(untrusted);
+                   if (untrusted)
+                       m_error->inform(
+                           tr("The project's paddock.toml is new or has changed. Until you trust it, a "
+                              "running sandbox keeps its rules, and none can start."));
+                   else
+                       reply ? m_error->hide() : m_error->complain(sentence(reply.error()));
+                   m_table->setEmptyText({});
+                   showPolicy(reply.value_or(api::PolicyExplain::Reply()));
+               });
 }
 
-void PolicyView::showPolicy(const QJsonObject& policy)
+void PolicyView::showPolicy(const api::PolicyExplain::Reply& policy)
 {
     using theme::Color;
     using theme::Font;
-    const auto rows = policy["rows"].toArray();
+    const auto& rows = policy.rows;
     m_rules->setRowCount(static_cast<int>(rows.size()));
-    for (int row = 0; row < rows.size(); ++row) {
-        const auto rule = rows[row];
-        const auto ink = rule["origin"] == "default" ? Color::Muted : Color::Text;
-        const auto origin = shownPath(rule["origin"]);
-        const auto key = shown(rule["key"]);
-        const auto value = shown(rule["value"]);
+    for (int row = 0; row < std::ssize(rows); ++row) {
+        const auto& rule = rows[static_cast<std::size_t>(row)];
+        const auto ink = rule.origin == "default" ? Color::Muted : Color::Text;
+        const auto origin = shownPath(rule.origin);
+        const auto key = shown(rule.key);
+        const auto value = shown(rule.value);
         const auto [title, words] = PolicyForm::inWords(key, value);
         const std::array cells{
             Cell{title, Font::Body, ink}, Cell{words, words == value ? Font::Mono : Font::Body, ink},
@@ -164,16 +167,16 @@ void PolicyView::showPolicy(const QJsonObject& policy)
         m_rules->item(row)->setToolTip(plainToolTip(title + '\n' + key));
     }
 
-    static const QHash<QString, QString> purposes{{"global", tr("For all your projects")},
-                                                  {"repository", tr("Shared through git")},
-                                                  {"project", tr("For this project, private")}};
+    static const QMap<api::PolicyLayer, QString> purposes{
+        {api::PolicyLayer::Global, tr("For all your projects")},
+        {api::PolicyLayer::Repository, tr("Shared through git")},
+        {api::PolicyLayer::Project, tr("For this project, private")}};
     QStringList lines{tr("These files can set them.")};
     QList<Paragraph::Part> paths;
-    for (const auto file : policy["files"].toArray()) {
-        paths << Paragraph::Part{shownPath(file[u"path"]), Font::Mono};
-        lines << purposes.value(file[u"layer"].toString(), tr("Another")) + ": %" +
-                     QString::number(paths.size()) +
-                     (file[u"exists"].toBool() ? QString() : ' ' + tr("(not there yet)"));
+    for (const auto& file : policy.files) {
+        paths << Paragraph::Part{shownPath(file.path), Font::Mono};
+        lines << purposes.value(file.layer, tr("Another")) + ": %" + QString::number(paths.size()) +
+                     (file.exists ? QString() : ' ' + tr("(not there yet)"));
     }
     m_files->compose(paths.isEmpty() ? QString() : lines.join('\n'), paths);
 }

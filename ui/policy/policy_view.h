@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/policy.h"
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QPushButton;
@@ -20,7 +22,7 @@ class PolicyView : public QWidget {
 public:
     explicit PolicyView(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -28,10 +30,10 @@ protected:
 
 private:
     void reload();
-    void showPolicy(const QJsonObject& policy);
+    void showPolicy(const api::PolicyExplain::Reply& policy);
 
     Api& m_api;
-    QJsonObject m_sandbox;
+    api::Sandbox m_sandbox;
     QStandardItemModel* m_rules;
     Table* m_table;
     Notice* m_error;

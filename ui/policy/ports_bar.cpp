@@ -9,16 +9,28 @@
 #include <QDesktopServices>
 #include <QPushButton>
 #include <QUrl>
+#include <algorithm>
 
 namespace paddock::ui {
 namespace {
 
-QJsonObject entryForPort(const QJsonValue& list, int port)
+template <typename Entry>
+const Entry* entryForPort(const std::vector<Entry>& list, std::uint16_t port)
 {
-    for (const QJsonValue entry : list.toArray())
-        if (entry["port"].toInt() == port)
-            return entry.toObject();
-    return {};
+    const auto found = std::ranges::find(list, port, &Entry::port);
+    return found == list.end() ? nullptr : &*found;
+}
+
+/// Of those that are new, the lowest: servers tend to have their helpers on higher ports. 0 for none.
+std::uint16_t portToOffer(const api::PortList::Reply& before, const api::PortList::Reply& now,
+                          std::uint16_t offered)
+{
+    for (const auto& listener : now.listening)
+        if (!entryForPort(before.listening, listener.port))
+            return listener.port;
+    if (entryForPort(now.listening, offered))
+        return offered;
+    return now.listening.empty() ? std::uint16_t{0} : now.listening.front().port;
 }
 
 } // namespace
@@ -43,10 +55,10 @@ PortsBar::PortsBar(Api& api, QWidget* parent) : QWidget(parent), m_api(api), m_o
     connect(all, &QPushButton::clicked, this, &PortsBar::openDialog);
 }
 
-void PortsBar::setSandbox(const QJsonObject& sandbox)
+void PortsBar::setSandbox(const api::Sandbox& sandbox)
 {
-    const bool running = sandbox["state"] == "running";
-    if (std::exchange(m_sandbox, sandbox["name"]) != sandbox["name"] || !running)
+    const bool running = sandbox.state == api::SandboxState::Running;
+    if (std::exchange(m_sandbox, sandbox.name) != sandbox.name || !running)
         present({});
     setVisible(running);
 }
@@ -66,60 +78,51 @@ void PortsBar::reload()
 {
     if (std::exchange(m_asking, true))
         return;
-    m_api.call("port.list", {{"sandbox", m_sandbox}}, this,
-               [this, name = m_sandbox](const Api::Reply& reply) {
-                   m_asking = false;
-                   if (reply && name == m_sandbox)
-                       present(reply->toObject());
-               });
+    m_api.call(api::PortList{m_sandbox}, this, [this, name = m_sandbox](const auto& reply) {
+        m_asking = false;
+        if (reply && name == m_sandbox)
+            present(*reply);
+    });
 }
 
-void PortsBar::present(const QJsonObject& ports)
+void PortsBar::present(const std::optional<api::PortList::Reply>& ports)
 {
     const auto before = std::exchange(m_ports, ports);
     if (before == ports)
         return;
-    // Of those that are new, the lowest: servers tend to have their helpers on higher ports.
-    const auto listening = ports["listening"].toArray();
-    if (entryForPort(listening, m_offered).isEmpty())
-        m_offered = listening.at(0)["port"].toInt();
-    for (const QJsonValue listener : listening) {
-        if (entryForPort(before["listening"], listener["port"].toInt()).isEmpty()) {
-            m_offered = listener["port"].toInt();
-            break;
-        }
-    }
-    const auto forward = entryForPort(ports["forwards"], m_offered);
-    m_offer->setText(forward.isEmpty() ? tr("Open port %1").arg(m_offered)
-                                       : tr("Visit localhost:%1").arg(forward["host_port"].toInt()));
+    const api::PortList::Reply none;
+    const auto& now = ports ? *ports : none;
+    m_offered = portToOffer(before ? *before : none, now, m_offered);
+    const auto* forward = entryForPort(now.forwards, m_offered);
+    const auto* listener = entryForPort(now.listening, m_offered);
+    m_offer->setText(forward ? tr("Visit localhost:%1").arg(forward->hostPort)
+                             : tr("Open port %1").arg(m_offered));
     m_offer->setToolTip(plainToolTip(
-        forward.isEmpty()
-            ? tr("%1 is listening in the sandbox. This opens its port on your computer's localhost.")
-                  .arg(shown(entryForPort(listening, m_offered).value("process")))
-            : tr("Opens the sandbox's page in your browser.")));
+        forward ? tr("Opens the sandbox's page in your browser.")
+                : tr("%1 is listening in the sandbox. This opens its port on your computer's localhost.")
+                      .arg(listener ? shown(listener->process) : QString())));
     m_offer->setVisible(m_offered != 0);
     emit listed(ports);
 }
 
 void PortsBar::useOffer()
 {
-    if (const auto forward = entryForPort(m_ports.value("forwards"), m_offered); !forward.isEmpty()) {
-        QDesktopServices::openUrl(QUrl(forward["url"].toString()));
+    if (const auto* forward = m_ports ? entryForPort(m_ports->forwards, m_offered) : nullptr) {
+        QDesktopServices::openUrl(QUrl(wireOf(forward->url)));
         return;
     }
-    m_api.call("port.forward", {{"sandbox", m_sandbox}, {"port", m_offered}}, this,
-               [this](const Api::Reply& reply) {
-                   if (reply)
-                       reload();
-                   else
-                       openDialog()->showError(reply.error());
-               });
+    m_api.call(api::PortForward{.sandbox = m_sandbox, .port = m_offered}, this, [this](const auto& reply) {
+        if (reply)
+            reload();
+        else
+            openDialog()->showError(reply.error());
+    });
 }
 
 PortsDialog* PortsBar::openDialog()
 {
     auto* dialog = new PortsDialog(m_api, m_sandbox, window());
-    if (!m_ports.isEmpty())
+    if (m_ports)
         dialog->setPorts(m_ports);
     connect(this, &PortsBar::listed, dialog, &PortsDialog::setPorts);
     connect(dialog, &PortsDialog::changed, this, &PortsBar::reload);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/ports.h"
+#include "core/api/types/sandbox.h"
+
 #include <QTimer>
 #include <QWidget>
 
@@ -18,11 +20,11 @@ class PortsBar : public QWidget {
 public:
     explicit PortsBar(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 signals:
-    /// Each new answer of `port.list`.
-    void listed(const QJsonObject& ports);
+    /// The ports have changed. They are empty while the sandbox is not running.
+    void listed(const std::optional<paddock::api::PortList::Reply>& ports);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -30,14 +32,14 @@ protected:
 
 private:
     void reload();
-    void present(const QJsonObject& ports);
+    void present(const std::optional<api::PortList::Reply>& ports);
     void useOffer();
     PortsDialog* openDialog();
 
     Api& m_api;
-    QJsonValue m_sandbox;
-    QJsonObject m_ports;
-    int m_offered = 0;
+    std::string m_sandbox;
+    std::optional<api::PortList::Reply> m_ports;
+    std::uint16_t m_offered = 0;
     bool m_asking = false;
     QPushButton* m_offer;
     QTimer m_clock;

@@ -16,7 +16,7 @@
 
 namespace paddock::ui {
 
-PortsDialog::PortsDialog(Api& api, QJsonValue sandbox, QWidget* parent)
+PortsDialog::PortsDialog(Api& api, std::string sandbox, QWidget* parent)
     : Dialog(tr("Ports of %1").arg(shown(sandbox)), tr("Open"), parent), m_api(api),
       m_sandbox(std::move(sandbox)),
       m_rows(new CellRows({{tr("Port"), 7}, {tr("Program"), 14}, {tr("State")}}, this)),
@@ -41,12 +41,14 @@ PortsDialog::PortsDialog(Api& api, QJsonValue sandbox, QWidget* parent)
     addForm();
 
     connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this, [this] {
-        if (!bringsIn() && current().contains("process"))
-            m_port->setText(QString::number(current().value("port").toInt()));
+        if (const auto port = current().listening; port && !bringsIn())
+            m_port->setText(QString::number(*port));
         refreshControls();
     });
-    connect(m_visit, &QPushButton::clicked, this,
-            [this] { QDesktopServices::openUrl(QUrl(current().value("url").toString())); });
+    connect(m_visit, &QPushButton::clicked, this, [this] {
+        if (const auto forward = current().forward)
+            QDesktopServices::openUrl(QUrl(wireOf(forward->url)));
+    });
     connect(m_close, &QPushButton::clicked, this, &PortsDialog::closeCurrent);
     connect(this, &Dialog::submitted, this, &PortsDialog::submit);
     refreshControls();
@@ -75,40 +77,42 @@ void PortsDialog::addForm()
     connect(m_port, &QLineEdit::textChanged, this, &PortsDialog::refreshControls);
 }
 
-void PortsDialog::setPorts(const QJsonObject& ports)
+void PortsDialog::setPorts(const std::optional<api::PortList::Reply>& listed)
 {
+    const auto ports = listed.value_or(api::PortList::Reply());
     using theme::Color;
     using theme::Font;
     QList<QList<Cell>> rows;
     m_entries.clear();
-    const auto add = [&](const QJsonValue& entry, const QString& program, const QString& state, Color ink) {
-        m_entries << entry.toObject();
-        rows << QList<Cell>{{QString::number(entry["port"].toInt()), Font::Mono},
-                            {program, Font::Mono},
-                            {state, Font::Body, ink}};
+    const auto add = [&](int port, const Entry& entry, const QString& program, const QString& state,
+                         Color ink) {
+        m_entries << entry;
+        rows << QList<Cell>{
+            {QString::number(port), Font::Mono}, {program, Font::Mono}, {state, Font::Body, ink}};
     };
     QHash<int, QString> programs;
-    for (const QJsonValue listener : ports["listening"].toArray())
-        programs[listener["port"].toInt()] = shown(listener["process"]);
+    for (const auto& listener : ports.listening)
+        programs[listener.port] = shown(listener.process);
     QSet<int> forwarded;
-    for (const QJsonValue forward : ports["forwards"].toArray()) {
-        forwarded << forward["port"].toInt();
-        add(forward, programs.value(forward["port"].toInt()),
-            (forward["login"].toBool() ? tr("Open at localhost:%1, for a login") : tr("Open at localhost:%1"))
-                .arg(forward["host_port"].toInt()),
+    for (const auto& forward : ports.forwards) {
+        forwarded << forward.port;
+        add(forward.port, {.forward = forward}, programs.value(forward.port),
+            (forward.login ? tr("Open at localhost:%1, for a login") : tr("Open at localhost:%1"))
+                .arg(forward.hostPort),
             Color::Text);
     }
-    for (const QJsonValue listener : ports["listening"].toArray())
-        if (!forwarded.contains(listener["port"].toInt()))
-            add(listener, shown(listener["process"]), tr("Listening, inside only"), Color::Muted);
-    for (const QJsonValue hostPort : ports["host_ports"].toArray())
-        add(hostPort, {},
-            hostPort["grant"].isString() ? tr("Leads to this computer, by your grant")
-                                         : tr("Leads to this computer, by the policy"),
+    for (const auto& listener : ports.listening)
+        if (!forwarded.contains(listener.port))
+            add(listener.port, {.listening = listener.port}, shown(listener.process),
+                tr("Listening, inside only"), Color::Muted);
+    for (const auto& hostPort : ports.hostPorts)
+        add(hostPort.port, {.grant = hostPort.grant}, {},
+            !hostPort.grant.empty() ? tr("Leads to this computer, by your grant")
+                                    : tr("Leads to this computer, by the policy"),
             Color::Text);
     m_rows->setRows(rows);
-    m_table->setEmptyText(ports.isEmpty() ? tr("The sandbox is not running.")
-                                          : tr("Nothing in the sandbox is listening."));
+    m_table->setEmptyText(!listed ? tr("The sandbox is not running.")
+                                  : tr("Nothing in the sandbox is listening."));
     refreshControls();
 }
 
@@ -117,7 +121,7 @@ bool PortsDialog::bringsIn() const
     return m_direction->currentIndex() == 1;
 }
 
-QJsonObject PortsDialog::current() const
+PortsDialog::Entry PortsDialog::current() const
 {
     return m_entries.value(m_table->currentIndex().row());
 }
@@ -125,8 +129,8 @@ QJsonObject PortsDialog::current() const
 void PortsDialog::refreshControls()
 {
     const auto entry = current();
-    m_visit->setEnabled(entry.contains("url"));
-    m_close->setEnabled(entry.contains("url") || entry["grant"].isString());
+    m_visit->setEnabled(entry.forward.has_value());
+    m_close->setEnabled(entry.forward || !entry.grant.empty());
     m_hostPort->setVisible(!bringsIn());
     m_scope->setVisible(bringsIn());
     m_warning->setText(bringsIn()
@@ -137,35 +141,37 @@ void PortsDialog::refreshControls()
     actionButton().setEnabled(!m_port->text().isEmpty());
 }
 
-void PortsDialog::submit()
-{
-    QJsonObject params{{"sandbox", m_sandbox}, {"port", m_port->text().toInt()}};
-    if (bringsIn())
-        params["scope"] = m_scope->currentData().toString();
-    else if (!m_hostPort->text().isEmpty())
-        params["host_port"] = m_hostPort->text().toInt();
-    send(bringsIn() ? "port.grant" : "port.forward", params);
-}
-
-void PortsDialog::closeCurrent()
-{
-    const auto entry = current();
-    if (entry.contains("url"))
-        send("port.close", {{"sandbox", m_sandbox}, {"host_port", entry["host_port"]}});
-    else
-        send("grant.revoke", {{"id", entry["grant"]}});
-}
-
-void PortsDialog::send(const QString& method, const QJsonObject& params)
+template <typename M>
+void PortsDialog::send(const M& params)
 {
     m_problem->hide();
-    m_api.call(method, params, this, [this](const Api::Reply& reply) {
+    m_api.call(params, this, [this](const auto& reply) {
         if (!reply)
             return m_problem->complain(sentence(reply.error()));
         m_port->clear();
         m_hostPort->clear();
         emit changed();
     });
+}
+
+void PortsDialog::submit()
+{
+    // A number that is too large reads as 0, which the daemon refuses.
+    const std::uint16_t port = m_port->text().toUShort();
+    if (bringsIn())
+        return send(api::PortGrant{.sandbox = m_sandbox, .port = port, .scope = scopeIn(*m_scope)});
+    api::PortForward params{.sandbox = m_sandbox, .port = port};
+    if (!m_hostPort->text().isEmpty())
+        params.hostPort = m_hostPort->text().toUShort();
+    send(params);
+}
+
+void PortsDialog::closeCurrent()
+{
+    if (const auto entry = current(); entry.forward)
+        send(api::PortClose{.sandbox = m_sandbox, .hostPort = entry.forward->hostPort});
+    else
+        send(api::GrantRevoke{entry.grant});
 }
 
 } // namespace paddock::ui

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/ports.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 class QComboBox;
 class QLineEdit;
@@ -18,26 +17,34 @@ class Table;
 class PortsDialog : public Dialog {
     Q_OBJECT
 public:
-    PortsDialog(Api& api, QJsonValue sandbox, QWidget* parent);
+    PortsDialog(Api& api, std::string sandbox, QWidget* parent);
 
-    /// Takes an answer of `port.list`.
-    void setPorts(const QJsonObject& ports);
+    /// They are empty while the sandbox is not running.
+    void setPorts(const std::optional<api::PortList::Reply>& ports);
 
 signals:
     void changed();
 
 private:
+    /// What can be done with a row.
+    struct Entry {
+        std::optional<std::uint16_t> listening; ///< The port of a server that is not forwarded.
+        std::optional<api::Forward> forward;
+        std::string grant; ///< That of a host port.
+    };
+
     void addForm();
     bool bringsIn() const;
-    QJsonObject current() const;
+    Entry current() const;
     void refreshControls();
     void submit();
     void closeCurrent();
-    void send(const QString& method, const QJsonObject& params);
+    template <typename M>
+    void send(const M& params);
 
     Api& m_api;
-    QJsonValue m_sandbox;
-    QList<QJsonObject> m_entries; ///< One for each row.
+    std::string m_sandbox;
+    QList<Entry> m_entries; ///< One for each row.
     CellRows* m_rows;
     Table* m_table;
     QPushButton* m_visit = nullptr;

@@ -13,7 +13,7 @@
 
 namespace paddock::ui {
 
-PresetsDialog::PresetsDialog(Api& api, const QString& project, QWidget* parent)
+PresetsDialog::PresetsDialog(Api& api, const std::string& project, QWidget* parent)
     : Dialog(tr("Presets"), tr("Copy for paddock.toml"), parent),
       m_rows(new CellRows({{tr("Preset"), 11}, {tr("Hosts")}}, this)),
       m_table(new Table(m_rows, tr("Known presets"))), m_details(new Paragraph)
@@ -29,27 +29,26 @@ PresetsDialog::PresetsDialog(Api& api, const QString& project, QWidget* parent)
     connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this,
             &PresetsDialog::describeCurrent);
     connect(this, &Dialog::submitted, this, [this] {
-        QGuiApplication::clipboard()->setText("[network]\npresets = [\"" + current()["name"].toString() +
-                                              "\"]\n");
+        QGuiApplication::clipboard()->setText("[network]\npresets = [\"" + wireOf(current().name) + "\"]\n");
         accept();
     });
-    (new Caller(this))->withContext(project, this, [this, &api](const QJsonObject& context) {
-        api.call("network.presets", {{"context", context}}, this, [this](const Api::Reply& reply) {
+    (new Caller(this))->withApiContext(project, this, [this, &api](const api::Context& context) {
+        api.call(api::NetworkPresets{context}, this, [this](const auto& reply) {
             m_table->setEmptyText({});
-            reply ? present(reply->toArray()) : showError(reply.error());
+            reply ? present(*reply) : showError(reply.error());
         });
     });
 }
 
-void PresetsDialog::present(const QJsonArray& presets)
+void PresetsDialog::present(const api::NetworkPresets::Reply& presets)
 {
     m_presets = presets;
     QList<QList<Cell>> rows;
-    for (const QJsonValue preset : presets) {
+    for (const auto& preset : presets) {
         QStringList hosts;
-        for (const QJsonValue host : preset["hosts"].toArray())
-            hosts << shown(host["host"]);
-        rows << QList<Cell>{{shown(preset["name"]), theme::Font::Mono},
+        for (const auto& host : preset.hosts)
+            hosts << shown(host.host);
+        rows << QList<Cell>{{shown(preset.name), theme::Font::Mono},
                             hosts.isEmpty() ? Cell{tr("None found"), theme::Font::Body, theme::Color::Muted}
                                             : Cell{hosts.join(", ")}};
     }
@@ -57,25 +56,25 @@ void PresetsDialog::present(const QJsonArray& presets)
     m_table->setCurrentIndex(m_rows->index(0, 0));
 }
 
-QJsonValue PresetsDialog::current() const
+api::NetworkPresets::Preset PresetsDialog::current() const
 {
-    return m_presets.at(m_table->currentIndex().row());
+    const auto row = static_cast<std::size_t>(m_table->currentIndex().row());
+    return row < m_presets.size() ? m_presets[row] : api::NetworkPresets::Preset();
 }
 
 void PresetsDialog::describeCurrent()
 {
-    const QJsonValue preset = current();
+    const auto preset = current();
     QStringList hosts;
-    for (const QJsonValue host : preset["hosts"].toArray())
-        hosts << (host["from"].isString()
-                      ? tr("%1 (from %2)").arg(shown(host["host"]), shownPath(host["from"]))
-                      : shown(host["host"]));
-    QStringList lines{sentence(preset["summary"]), hosts.join(", ")};
-    for (const QJsonValue notice : preset["notices"].toArray())
+    for (const auto& host : preset.hosts)
+        hosts << (!host.from.empty() ? tr("%1 (from %2)").arg(shown(host.host), shownPath(host.from))
+                                     : shown(host.host));
+    QStringList lines{sentence(preset.summary), hosts.join(", ")};
+    for (const auto& notice : preset.notices)
         lines << sentence(notice);
     lines.removeAll(QString());
     m_details->setText(lines.join('\n'));
-    actionButton().setEnabled(preset.isObject());
+    actionButton().setEnabled(!preset.name.empty());
 }
 
 } // namespace paddock::ui

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/network.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonArray>
 
 namespace paddock::ui {
 
@@ -15,14 +14,15 @@ class Table;
 class PresetsDialog : public Dialog {
     Q_OBJECT
 public:
-    PresetsDialog(Api& api, const QString& project, QWidget* parent);
+    PresetsDialog(Api& api, const std::string& project, QWidget* parent);
 
 private:
-    void present(const QJsonArray& presets);
-    QJsonValue current() const;
+    void present(const api::NetworkPresets::Reply& presets);
+    /// Empty if none is chosen.
+    api::NetworkPresets::Preset current() const;
     void describeCurrent();
 
-    QJsonArray m_presets;
+    api::NetworkPresets::Reply m_presets;
     CellRows* m_rows;
     Table* m_table;
     Paragraph* m_details;

@@ -12,7 +12,7 @@
 
 namespace paddock::ui {
 
-ProposalDialog::ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent)
+ProposalDialog::ProposalDialog(Api& api, std::string sandbox, QWidget* parent)
     : Dialog(tr("Proposed rules"), tr("Allow for this project"), parent), m_api(api),
       m_sandbox(std::move(sandbox)),
       m_rows(new CellRows({{tr("Host")}, {tr("Program"), 14}, {tr("Times"), 7, Qt::AlignRight}}, this)),
@@ -37,7 +37,8 @@ ProposalDialog::ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent)
     present();
 
     connect(m_leaveOut, &QPushButton::clicked, this, [this] {
-        m_hosts.removeAt(m_table->currentIndex().row());
+        if (const int row = m_table->currentIndex().row(); row >= 0 && row < std::ssize(m_hosts))
+            m_hosts.erase(m_hosts.begin() + row);
         present();
     });
     connect(m_copy, &QPushButton::clicked, this, &ProposalDialog::copy);
@@ -45,11 +46,11 @@ ProposalDialog::ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent)
         showBusy({});
         allowFrom(0);
     });
-    m_api.call("network.propose", {{"sandbox", m_sandbox}}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::NetworkPropose{m_sandbox}, this, [this](const auto& reply) {
         m_table->setEmptyText(reply ? tr("There is no host to add.") : QString());
         if (!reply)
             return showError(reply.error());
-        m_hosts = (*reply)["hosts"].toArray();
+        m_hosts = reply->hosts;
         present();
     });
 }
@@ -57,14 +58,14 @@ ProposalDialog::ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent)
 void ProposalDialog::present()
 {
     QList<QList<Cell>> rows;
-    for (const QJsonValue host : std::as_const(m_hosts)) {
+    for (const auto& host : m_hosts) {
         QStringList programs;
-        for (const QJsonValue process : host["processes"].toArray())
+        for (const auto& process : host.processes)
             programs << shown(process);
-        rows << QList<Cell>{{host["private"].toBool() ? tr("%1 (private address)").arg(shown(host["host"]))
-                                                      : shown(host["host"])},
-                            {programs.join(", "), theme::Font::Mono, theme::Color::Muted},
-                            {QString::number(host["connections"].toInteger())}};
+        rows << QList<Cell>{
+            {host.isPrivate ? tr("%1 (private address)").arg(shown(host.host)) : shown(host.host)},
+            {programs.join(", "), theme::Font::Mono, theme::Color::Muted},
+            {QString::number(host.connections)}};
     }
     m_rows->setRows(rows);
     if (!m_table->currentIndex().isValid())
@@ -78,25 +79,26 @@ void ProposalDialog::copy() const
     QString toml = "[network]\ndefault = \"ask\"\n";
     for (const bool isPrivate : {false, true}) {
         QString lines;
-        for (const QJsonValue host : m_hosts)
-            if (host["private"].toBool() == isPrivate)
-                lines += "    \"" + host["host"].toString() + "\",\n";
+        for (const auto& host : m_hosts)
+            if (host.isPrivate == isPrivate)
+                lines += "    \"" + wireOf(host.host) + "\",\n";
         if (!lines.isEmpty())
             toml += (isPrivate ? "allow_private = [\n" : "allow = [\n") + lines + "]\n";
     }
     QGuiApplication::clipboard()->setText(toml);
 }
 
-void ProposalDialog::allowFrom(qsizetype index)
+void ProposalDialog::allowFrom(std::size_t index)
 {
-    if (index == m_hosts.size())
+    if (index >= m_hosts.size())
         return accept();
-    const QJsonValue host = m_hosts.at(index);
-    m_api.call(
-        "network.allow",
-        {{"sandbox", m_sandbox}, {"host", host["host"]}, {"scope", "project"}, {"private", host["private"]}},
-        this,
-        [this, index](const Api::Reply& reply) { reply ? allowFrom(index + 1) : showError(reply.error()); });
+    const auto& host = m_hosts.at(index);
+    m_api.call(api::NetworkAllow{{.sandbox = m_sandbox,
+                                  .host = host.host,
+                                  .scope = api::Scope::Project,
+                                  .isPrivate = host.isPrivate}},
+               this,
+               [this, index](const auto& reply) { reply ? allowFrom(index + 1) : showError(reply.error()); });
 }
 
 } // namespace paddock::ui

@@ -1,9 +1,7 @@
 #pragma once
 
+#include "core/api/types/network.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonArray>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -15,16 +13,16 @@ class Table;
 class ProposalDialog : public Dialog {
     Q_OBJECT
 public:
-    ProposalDialog(Api& api, QJsonValue sandbox, QWidget* parent);
+    ProposalDialog(Api& api, std::string sandbox, QWidget* parent);
 
 private:
     void present();
     void copy() const;
-    void allowFrom(qsizetype index);
+    void allowFrom(std::size_t index);
 
     Api& m_api;
-    QJsonValue m_sandbox;
-    QJsonArray m_hosts;
+    std::string m_sandbox;
+    std::vector<api::NetworkPropose::Host> m_hosts;
     CellRows* m_rows;
     Table* m_table;
     QPushButton* m_leaveOut = nullptr;

@@ -5,7 +5,6 @@
 #include "ui/kit/wording.h"
 
 #include <QBoxLayout>
-#include <QJsonArray>
 
 namespace paddock::ui {
 
@@ -57,13 +56,13 @@ void ReachSummary::addValues(const QString& pattern, std::initializer_list<const
         addLine(pattern, values.join(", "));
 }
 
-void ReachSummary::present(const QJsonObject& preview)
+void ReachSummary::present(const api::PolicyPreview::Reply& preview)
 {
     m_values.clear();
-    for (const QJsonValue row : preview["rows"].toArray())
-        m_values[row["key"].toString()] << shown(row["value"]);
+    for (const auto& row : preview.rows)
+        m_values[wireOf(row.key)] << shown(row.value);
     clearLayout(*m_rows);
-    addReached(preview["image"].toBool());
+    addReached(preview.image);
 
     beginGroup(tr("It must ask you for"), Symbol::Ring, theme::Color::Muted);
     if (valueOf("network.default") == "ask")

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/policy_edit.h"
 #include "ui/kit/painting.h"
 
-#include <QJsonObject>
 #include <QMap>
 #include <QWidget>
 
@@ -16,8 +16,7 @@ class ReachSummary : public QWidget {
 public:
     explicit ReachSummary(QWidget* parent = nullptr);
 
-    /// A reply of policy.preview.
-    void present(const QJsonObject& preview);
+    void present(const api::PolicyPreview::Reply& preview);
     /// In place of a summary.
     void say(const QString& words);
 

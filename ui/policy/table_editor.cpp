@@ -4,6 +4,7 @@
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/field_editor.h"
+#include "ui/policy/values.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -38,16 +39,16 @@ void orderTabsByLayout(QWidget& root)
         QWidget::setTabOrder(stops[at - 1], stops[at]);
 }
 
-TableEditor::TableEditor(FormField field, const QJsonValue& value)
+TableEditor::TableEditor(FormField field, const QVariant& value)
     : m_field(std::move(field)), m_shown(cardsAtOnce), m_cards(new QVBoxLayout),
       m_twice(new Paragraph({}, theme::Font::Body, theme::Color::Bad)), m_more(new QPushButton),
       m_add(new QPushButton(tr("Add a %1").arg(m_field.example)))
 {
-    for (const QJsonValue record : value.toArray())
-        m_records << record.toObject();
-    const auto pairs = m_field.kind == FormField::Kind::Pairs ? value.toObject() : QJsonObject();
+    for (const QVariant& record : listIn(value))
+        m_records << tableIn(record);
+    const auto pairs = m_field.kind == FormField::Kind::Pairs ? tableIn(value) : QVariantMap();
     for (const auto& name : pairs.keys())
-        m_records << QJsonObject{{"name", name}, {"value", pairs[name]}};
+        m_records << QVariantMap{{"name", name}, {"value", pairs[name]}};
 
     auto* buttons = new QHBoxLayout;
     for (auto* button : {m_add, m_more}) {
@@ -69,7 +70,7 @@ TableEditor::TableEditor(FormField field, const QJsonValue& value)
     connect(m_more, &QPushButton::clicked, this,
             [this] { showCards(std::exchange(m_shown, m_shown + cardsAtOnce)); });
     connect(m_add, &QPushButton::clicked, this, [this] {
-        m_records << QJsonObject();
+        m_records << QVariantMap();
         showCards(m_records.size() - 1);
     });
 }
@@ -145,14 +146,15 @@ QWidget* TableEditor::makeCard(qsizetype at)
     const auto showParts = [this, at, editors] {
         for (std::size_t index = 0; index < m_field.parts.size(); ++index)
             if (const FormField& part = m_field.parts[index]; !part.onlyForAction.isEmpty())
-                editors[static_cast<qsizetype>(index)]->setVisible(
-                    m_records[at].value("action") == part.onlyForAction || m_records[at].contains(part.key));
+                editors[static_cast<qsizetype>(index)]->setVisible(m_records[at].value("action").toString() ==
+                                                                       part.onlyForAction ||
+                                                                   m_records[at].contains(part.key));
     };
     showParts();
     for (std::size_t index = 0; index < m_field.parts.size(); ++index)
         connect(editors[static_cast<qsizetype>(index)], &FieldEditor::edited, this,
-                [this, at, showParts, key = m_field.parts[index].key](const QJsonValue& value) {
-                    m_records[at].insert(key, value);
+                [this, at, showParts, key = m_field.parts[index].key](const QVariant& value) {
+                    setOrRemove(m_records[at], key, value);
                     showParts();
                     report();
                 });
@@ -162,26 +164,24 @@ QWidget* TableEditor::makeCard(qsizetype at)
 
 void TableEditor::report()
 {
-    QJsonArray list;
-    QJsonObject pairs;
+    QVariantList list;
+    QVariantMap pairs;
     QString twice;
     for (const auto& record : std::as_const(m_records)) {
         if (record.isEmpty())
             continue;
-        list << record;
+        list.append(QVariant(record));
         const QString name = record["name"].toString();
         twice = pairs.contains(name) ? name : twice;
         const bool holdsList = m_field.parts.back().kind == FormField::Kind::Words;
         pairs[name] = record.contains("value") ? record["value"]
-                      : holdsList              ? QJsonValue(QJsonArray())
-                                               : QJsonValue("");
+                      : holdsList              ? QVariant(QVariantList())
+                                               : QVariant(QString());
     }
     const bool isPairs = m_field.kind == FormField::Kind::Pairs;
-    m_twice->setText(tr("“%1” is there twice. Only the last one counts.").arg(shown(twice)));
+    m_twice->setText(tr("“%1” is there twice. Only the last one counts.").arg(shown(bytesOf(twice))));
     m_twice->setVisible(isPairs && !twice.isEmpty());
-    emit edited(list.isEmpty() ? QJsonValue(QJsonValue::Undefined)
-                : isPairs      ? QJsonValue(pairs)
-                               : QJsonValue(list));
+    emit edited(list.isEmpty() ? QVariant() : isPairs ? QVariant(pairs) : QVariant(list));
 }
 
 } // namespace paddock::ui

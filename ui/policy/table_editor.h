@@ -2,7 +2,7 @@
 
 #include "ui/policy/form.h"
 
-#include <QJsonObject>
+#include <QVariant>
 #include <QWidget>
 
 class QPushButton;
@@ -16,10 +16,10 @@ class Paragraph;
 class TableEditor : public QWidget {
     Q_OBJECT
 public:
-    TableEditor(FormField field, const QJsonValue& value);
+    TableEditor(FormField field, const QVariant& value);
 
 signals:
-    void edited(const QJsonValue& value);
+    void edited(const QVariant& value);
 
 private:
     /// Gives the keyboard to the card at `focused`, if there is one.
@@ -29,7 +29,7 @@ private:
     void report();
 
     FormField m_field;
-    QList<QJsonObject> m_records;
+    QList<QVariantMap> m_records;
     qsizetype m_shown;
     QVBoxLayout* m_cards;
     Paragraph* m_twice;

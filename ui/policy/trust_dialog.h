@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/policy.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -15,18 +14,18 @@ class ScrollColumn;
 class TrustDialog : public Dialog {
     Q_OBJECT
 public:
-    /// `context` is that of the API, and names the project.
-    TrustDialog(Api& api, QJsonObject context, QWidget* parent);
+    /// `context` names the project.
+    TrustDialog(Api& api, api::Context context, QWidget* parent);
 
 private:
     void inspect();
-    void describe(const QJsonObject& policy);
-    void addSection(const QString& title, const QJsonArray& grants, bool removed);
+    void describe(const api::PolicyInspect::Reply& policy);
+    void addSection(const QString& title, const std::vector<api::Sentence>& grants, bool removed);
     void trust();
 
     Api& m_api;
-    QJsonObject m_context;
-    QJsonValue m_digest;
+    api::Context m_context;
+    std::string m_digest;
     Paragraph* m_intro;
     ScrollColumn* m_grants;
 };

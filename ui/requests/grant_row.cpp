@@ -11,10 +11,10 @@
 
 namespace paddock::ui {
 
-GrantRow::GrantRow(Api& api, const QJsonObject& grant, QWidget* parent)
+GrantRow::GrantRow(Api& api, const api::Grant& grant, QWidget* parent)
     : QWidget(parent), m_grant(grant), m_terms(new Paragraph({}, theme::Font::Small, theme::Color::Muted))
 {
-    const auto target = shown(grant["target"]);
+    const auto target = shown(grant.target);
     auto* revoke = new GuardedButton(tr("Revoke"));
     revoke->setAccessibleName(tr("Revoke %1").arg(target));
     theme::makeLink(revoke);
@@ -28,7 +28,7 @@ GrantRow::GrantRow(Api& api, const QJsonObject& grant, QWidget* parent)
     layout->addWidget(revoke, 0, 1, 2, 1);
 
     connect(revoke, &QPushButton::clicked, this, [this, &api] {
-        api.call("grant.revoke", {{"id", m_grant.value("id")}}, this, [this](const Api::Reply& reply) {
+        api.call(api::GrantRevoke{m_grant.id}, this, [this](const auto& reply) {
             if (!reply)
                 m_terms->setText(sentence(reply.error()));
         });
@@ -41,26 +41,27 @@ GrantRow::GrantRow(Api& api, const QJsonObject& grant, QWidget* parent)
 
 void GrantRow::showTerms()
 {
-    const auto& grant = std::as_const(m_grant);
+    const auto& grant = m_grant;
     QStringList terms;
-    if (grant["verdict"] == "deny")
+    if (grant.verdict == api::Verdict::Deny)
         terms << tr("denied");
-    if (grant["kind"] != "host")
-        terms << (grant["kind"] == "run" ? tr("host command") : shown(grant["kind"]));
-    if (grant["choice"].isString())
-        terms << shown(grant["choice"]);
-    if (grant["private"].toBool())
+    if (grant.kind != api::RequestKind::Host)
+        terms << (grant.kind == api::RequestKind::HostCommand ? tr("host command")
+                                                              : QString(nameOf(grant.kind)));
+    if (!grant.choice.empty())
+        terms << shown(grant.choice);
+    if (grant.isPrivate)
         terms << tr("private address");
-    if (const auto expires = timeOf(grant["expires"]))
-        terms << tr("%1 left").arg(shownDuration(expires - text::nowMs()));
-    else if (grant["scope"] == "project")
+    if (grant.expires)
+        terms << tr("%1 left").arg(shownDuration(grant.expires.ms - text::nowMs()));
+    else if (grant.scope == api::Scope::Project)
         terms << tr("always in this project");
-    else if (grant["scope"] == "once")
-        terms << (grant["kind"] == "host" ? tr("the next connection") : tr("the next try"));
+    else if (grant.scope == api::Scope::Once)
+        terms << (grant.kind == api::RequestKind::Host ? tr("the next connection") : tr("the next try"));
     else
         terms << tr("this run");
     m_terms->setText(terms.join(", "));
-    m_terms->setInk(grant["verdict"] == "deny" ? theme::Color::Bad : theme::Color::Muted);
+    m_terms->setInk(grant.verdict == api::Verdict::Deny ? theme::Color::Bad : theme::Color::Muted);
 }
 
 } // namespace paddock::ui

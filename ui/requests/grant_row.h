@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/requests.h"
+
 #include <QWidget>
 
 namespace paddock::ui {
@@ -12,12 +13,12 @@ class Paragraph;
 class GrantRow : public QWidget {
     Q_OBJECT
 public:
-    GrantRow(Api& api, const QJsonObject& grant, QWidget* parent = nullptr);
+    GrantRow(Api& api, const api::Grant& grant, QWidget* parent = nullptr);
 
 private:
     void showTerms();
 
-    QJsonObject m_grant;
+    api::Grant m_grant;
     Paragraph* m_terms;
 };
 

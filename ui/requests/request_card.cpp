@@ -16,6 +16,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QTimer>
+#include <algorithm>
 
 namespace paddock::ui {
 namespace {
@@ -31,7 +32,7 @@ QString clipped(const QString& text, qsizetype longest)
 
 } // namespace
 
-RequestCard::RequestCard(Api& api, const QJsonObject& request, OnFailure onFailure, QWidget* parent)
+RequestCard::RequestCard(Api& api, const api::Request& request, OnFailure onFailure, QWidget* parent)
     : Box(Color::Surface, Color::WaitingBorder, parent), m_api(api), m_request(request),
       m_sandbox(new QuietButton), m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge),
       m_sentence(new Paragraph), m_risk(new Paragraph({}, Font::Body, Color::Muted)),
@@ -82,10 +83,10 @@ RequestCard::RequestCard(Api& api, const QJsonObject& request, OnFailure onFailu
             m_note->setFocus();
     });
     connect(m_sandbox, &QPushButton::clicked, this,
-            [this] { emit sandboxWanted(m_request.value("sandbox").toString()); });
+            [this] { emit sandboxWanted(wireOf(m_request.sandbox)); });
     connect(m_deny, &QPushButton::clicked, this, [this] { answer(false); });
     connect(m_allow, &QPushButton::clicked, this,
-            [this] { m_request.value("confirmation").isString() ? confirm() : answer(true); });
+            [this] { m_request.confirmation.empty() ? answer(true) : confirm(); });
     auto* clock = new QTimer(this);
     connect(clock, &QTimer::timeout, this, &RequestCard::showCountdown);
     clock->start(std::chrono::seconds(1));
@@ -100,24 +101,26 @@ void RequestCard::prepareFields()
     m_choice->setAccessibleName(tr("How to allow it"));
     m_choice->setFocusPolicy(Qt::StrongFocus);
     m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    for (const auto choice : m_request.value("choices").toArray())
-        m_choice->addItem(shown(choice.toObject().value("label")), choice.toObject().value("id").toString());
+    for (const auto& choice : m_request.choices)
+        m_choice->addItem(shown(choice.label), wireOf(choice.id));
     m_choice->setVisible(m_choice->count() > 1);
 }
 
 QPushButton* RequestCard::makeScopeButton()
 {
     struct Scope {
-        QString id;
+        api::Scope id;
         QString brief;
         QString choice;
         QString effect;
     };
     const QList<Scope> scopes{
-        {"once", tr("Once"), tr("Once"), {}},
-        {"run", tr("This run"), tr("For this run"), tr("Your answer holds until this sandbox stops.")},
-        {"1h", tr("1 hour"), tr("For 1 hour"), tr("Your answer holds for an hour in this sandbox.")},
-        {"project", tr("Always"), tr("Always in this project"),
+        {api::Scope::Once, tr("Once"), tr("Once"), {}},
+        {api::Scope::Run, tr("This run"), tr("For this run"),
+         tr("Your answer holds until this sandbox stops.")},
+        {api::Scope::Hour, tr("1 hour"), tr("For 1 hour"),
+         tr("Your answer holds for an hour in this sandbox.")},
+        {api::Scope::Project, tr("Always"), tr("Always in this project"),
          tr("Your answer holds for every sandbox of this project, until you revoke it.")}};
 
     auto* button = new QPushButton;
@@ -125,9 +128,9 @@ QPushButton* RequestCard::makeScopeButton()
     auto* group = new QActionGroup(menu);
     button->setFocusPolicy(Qt::TabFocus);
     button->setMenu(menu);
-    const auto offered = m_request.value("scopes").toArray();
+    const auto& offered = m_request.scopes;
     for (const auto& scope : scopes) {
-        if (!offered.isEmpty() && !offered.contains(scope.id))
+        if (!offered.empty() && std::ranges::count(offered, scope.id) == 0)
             continue;
         auto* action = group->addAction(menu->addAction(scope.choice));
         action->setCheckable(true);
@@ -149,22 +152,22 @@ QPushButton* RequestCard::makeScopeButton()
     return button;
 }
 
-void RequestCard::setRequest(const QJsonObject& request, const QString& agent)
+void RequestCard::setRequest(const api::Request& request, const QString& agent)
 {
     m_request = request;
-    const auto target = clipped(shown(request["target"]), 200);
-    const bool isPrivate = request["private"].toBool();
-    const bool waits = request["waiting"].toInt() > 0;
+    const auto target = clipped(shown(request.target), 200);
+    const bool isPrivate = request.isPrivate;
+    const bool waits = request.waiting > 0;
 
     setAccessibleName(tr("Request for %1").arg(target));
-    m_sandbox->setText(shown(request["sandbox"]));
+    m_sandbox->setText(shown(request.sandbox));
     m_sandbox->setToolTip(plainToolTip(m_sandbox->text()));
     m_sandbox->setAccessibleName(tr("Show the sandbox %1").arg(m_sandbox->text()));
     m_allow->setAccessibleName(tr("Allow %1").arg(target));
     m_deny->setAccessibleName(tr("Deny %1").arg(target));
-    m_allow->setText(request["confirmation"].isString() ? tr("Allow…") : tr("Allow"));
+    m_allow->setText(!request.confirmation.empty() ? tr("Allow…") : tr("Allow"));
     m_private->setVisible(isPrivate);
-    if (isPrivate || request["confirmation"].isString() || request["kind"] == "run") {
+    if (isPrivate || !request.confirmation.empty() || request.kind == api::RequestKind::HostCommand) {
         setColors(Color::Surface, Color::Bad);
         theme::makeDestructive(m_allow);
     } else {
@@ -177,76 +180,64 @@ void RequestCard::setRequest(const QJsonObject& request, const QString& agent)
 
 void RequestCard::describe(const QString& agent)
 {
-    const auto& request = std::as_const(m_request);
-    const auto program = clipped(shown(request["process"]), 60);
-    const bool waits = request["waiting"].toInt() > 0;
+    const auto& request = m_request;
+    const auto program = clipped(shown(request.process), 60);
+    const bool waits = request.waiting > 0;
     const bool direct = program.isEmpty() || program == agent || program == "paddock-ask";
-    const bool isHost = request["kind"] == "host";
-    const bool isCommand = request["kind"] == "run" || request["kind"] == "command";
+    const bool isHost = request.kind == api::RequestKind::Host;
+    const bool isCommand =
+        request.kind == api::RequestKind::HostCommand || request.kind == api::RequestKind::Command;
     const auto wants = direct ? tr("%1 wants to %4 %3") : tr("%1, through %2, wants to %4 %3");
     const auto wanted = direct ? tr("%1 wanted to %4 %3") : tr("%1, through %2, wanted to %4 %3");
     m_sentence->compose(waits ? wants : wanted,
                         {{clipped(agent, 60), Font::Strong},
                          {program, Font::Mono},
-                         {shown(request["target"]), isCommand ? Font::Mono : Font::Strong},
-                         {isHost ? tr("connect to") : shown(request["verb"]), Font::Body}});
+                         {shown(request.target), isCommand ? Font::Mono : Font::Strong},
+                         {isHost ? tr("connect to") : shown(request.verb), Font::Body}});
 
     QStringList risks;
-    if (isHost && request["private"].toBool())
+    if (isHost && request.isPrivate)
         risks << tr("That is %1, on this computer or your own network, where services often trust whoever "
                     "connects.")
-                     .arg(shown(request["address"]));
+                     .arg(shown(request.address));
     else
-        risks << shown(request["risk"]);
+        risks << shown(request.risk);
     if (!waits)
         risks << tr("It did not get through. Allow lets its next try go on.");
     m_risk->setText(risks.join(' '));
 
-    const auto reason = shown(request["reason"]);
+    const auto reason = shown(request.reason);
     m_reason->setText(tr("In the agent’s own words: “%1”").arg(clipped(reason, 300)));
     m_reason->setVisible(!reason.isEmpty());
 
     QStringList ancestry;
-    for (const auto command : request["ancestry"].toArray())
-        ancestry << clipped(command.isArray() ? shownCommand(command) : shown(command), 300);
+    for (const auto& command : request.ancestry)
+        ancestry << clipped(shown(command), 300);
     auto details = ancestry.isEmpty() ? tr("The program had already ended.")
                                       : tr("The program, then what started it:") + "\n%1";
-    if (request["times"].toInt() > 1)
+    if (request.times > 1)
         details += '\n' + tr("It was asked %2 times.");
     if (reason.size() > 300)
         details += '\n' + tr("All of the agent’s words: “%3”");
     m_details->compose(details, {{ancestry.join("\n↑ "), Font::Mono},
-                                 {QString::number(request["times"].toInt()), Font::Small},
+                                 {QString::number(request.times), Font::Small},
                                  {reason, Font::Small}});
 }
 
 void RequestCard::showCountdown()
 {
-    const auto expires = timeOf(m_request.value("expires"));
+    const auto expires = m_request.expires.ms;
     const auto seconds = std::max<qint64>(0, (expires - text::nowMs() + 999) / 1000);
     m_countdown->setText(expires
                              ? tr("denies in %1:%2").arg(seconds / 60).arg(seconds % 60, 2, 10, QChar('0'))
                              : tr("no longer waiting"));
 }
 
-QJsonObject RequestCard::replyFor(bool allow) const
-{
-    QJsonObject reply{{"id", m_request.value("id")}};
-    // A no stands only for as long as the user chose, whatever the shortest yes is.
-    if (allow || m_scopeChosen)
-        reply["scope"] = m_scope;
-    if (allow && m_choice->count() > 0)
-        reply["choice"] = m_choice->currentData().toString();
-    if (m_note->isVisible())
-        reply["note"] = m_note->text();
-    return reply;
-}
-
 void RequestCard::confirm()
 {
     auto* dialog = new Dialog(tr("Allow this all the same?"), tr("Allow all the same"), this);
-    dialog->body().addWidget(new Paragraph(clipped(shown(m_request.value("target")), 500), Font::Mono));
-    dialog->body().addWidget(new Paragraph(shown(m_request.value("confirmation"))));
+    dialog->body().addWidget(new Paragraph(clipped(shown(m_request.target), 500), Font::Mono));
+    dialog->body().addWidget(new Paragraph(shown(m_request.confirmation)));
     theme::makeDestructive(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     connect(dialog, &Dialog::submitted, this, [this, dialog] {
@@ -258,15 +249,25 @@ void RequestCard::confirm()
 
 void RequestCard::answer(bool allow, bool confirmed)
 {
-    auto params = replyFor(allow);
-    if (confirmed)
-        params["confirm"] = true;
-    // The card may have gone by the time that a grant fails.
-    m_api.call(allow ? "request.approve" : "request.deny", params, parentWidget(),
-               [onFailure = m_onFailure](const Api::Reply& reply) {
-                   if (!reply)
-                       onFailure(sentence(reply.error()));
-               });
+    const auto onAnswered = [onFailure = m_onFailure](const Result<api::Answered>& reply) {
+        if (!reply)
+            onFailure(sentence(reply.error()));
+    };
+    const std::string note = m_note->isVisible() ? bytesOf(m_note->text()) : "";
+    // The card may have gone by the time that a grant fails, so the call belongs to its parent.
+    if (allow) {
+        m_api.call(api::RequestApprove{.id = m_request.id,
+                                       .scope = m_scope,
+                                       .choice = bytesOf(m_choice->currentData().toString()),
+                                       .note = note,
+                                       .confirm = confirmed},
+                   parentWidget(), onAnswered);
+    } else {
+        // A no stands only for as long as the user chose, whatever the shortest yes is.
+        const auto scope = m_scopeChosen ? m_scope : api::Scope::Once;
+        m_api.call(api::RequestDeny{.id = m_request.id, .scope = scope, .note = note}, parentWidget(),
+                   onAnswered);
+    }
     ignoreClicksForAMoment(*m_allow);
     ignoreClicksForAMoment(*m_deny);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/requests.h"
 #include "ui/kit/painted_widgets.h"
 
-#include <QJsonObject>
 #include <functional>
 
 class QComboBox;
@@ -23,10 +23,10 @@ public:
     /// Gets a sentence when an answer fails, perhaps after the card has gone, but not after its parent has.
     using OnFailure = std::function<void(const QString&)>;
 
-    RequestCard(Api& api, const QJsonObject& request, OnFailure onFailure, QWidget* parent = nullptr);
+    RequestCard(Api& api, const api::Request& request, OnFailure onFailure, QWidget* parent = nullptr);
 
     /// `agent` is what to call the sandbox's main command, already safe to show.
-    void setRequest(const QJsonObject& request, const QString& agent);
+    void setRequest(const api::Request& request, const QString& agent);
 
 signals:
     void sandboxWanted(const QString& name);
@@ -36,13 +36,12 @@ private:
     QPushButton* makeScopeButton();
     void describe(const QString& agent);
     void showCountdown();
-    QJsonObject replyFor(bool allow) const;
     void confirm();
     void answer(bool allow, bool confirmed = false);
 
     Api& m_api;
-    QJsonObject m_request;
-    QString m_scope = "once";
+    api::Request m_request;
+    api::Scope m_scope = api::Scope::Once;
     bool m_scopeChosen = false;
     QPushButton* m_sandbox;
     Label* m_countdown;

@@ -5,7 +5,6 @@
 
 #include <QBoxLayout>
 #include <QCoreApplication>
-#include <QJsonArray>
 #include <QPlainTextEdit>
 
 namespace paddock::ui {
@@ -17,7 +16,7 @@ QWidget* makeTextBlock(const QString& label, const QString& wire)
 {
     QStringList lines;
     for (const auto& line : wire.split('\n'))
-        lines << shown(line);
+        lines << shown(bytesOf(line));
     auto* view = new QPlainTextEdit;
     view->setAccessibleName(label);
     view->setFont(theme::font(theme::Font::Mono));
@@ -32,30 +31,26 @@ QWidget* makeTextBlock(const QString& label, const QString& wire)
 
 } // namespace
 
-QWidget* makeRequestFacts(const QJsonObject& request)
+QWidget* makeRequestFacts(const api::Request& request)
 {
-    const auto details = request["details"].toArray();
-    const auto block = request["text"].toString();
-    if (details.isEmpty() && block.isEmpty())
+    if (request.details.empty() && request.text.empty())
         return nullptr;
     auto* facts = new QWidget;
     auto* layout = new QVBoxLayout(facts);
     layout->setContentsMargins({});
     layout->setSpacing(theme::space(1));
-    for (const auto entry : details) {
-        const auto detail = entry.toObject();
+    for (const auto& detail : request.details) {
         auto* row = new Paragraph;
-        row->compose(
-            QCoreApplication::translate("RequestFacts", "%1: %2"),
-            {{shown(detail["label"]), theme::Font::Small}, {shown(detail["value"]), theme::Font::Mono}});
+        row->compose(QCoreApplication::translate("RequestFacts", "%1: %2"),
+                     {{shown(detail.label), theme::Font::Small}, {shown(detail.value), theme::Font::Mono}});
         layout->addWidget(row);
     }
-    if (block.isEmpty())
+    if (request.text.empty())
         return facts;
-    const auto label = request["text_label"].isString() ? shown(request["text_label"])
-                                                        : QCoreApplication::translate("RequestFacts", "Text");
+    const auto label = !request.textLabel.empty() ? shown(request.textLabel)
+                                                  : QCoreApplication::translate("RequestFacts", "Text");
     layout->addWidget(new Paragraph(label, theme::Font::Small));
-    layout->addWidget(makeTextBlock(label, block));
+    layout->addWidget(makeTextBlock(label, wireOf(request.text)));
     return facts;
 }
 

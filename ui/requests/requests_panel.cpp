@@ -16,9 +16,9 @@
 namespace paddock::ui {
 namespace {
 
-bool holdsSomething(const QJsonObject& request)
+bool holdsSomething(const api::Request& request)
 {
-    return request["waiting"].toInt() > 0;
+    return request.waiting > 0;
 }
 
 QVBoxLayout* column(QWidget* owner, int spacing)
@@ -69,7 +69,7 @@ RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     hide();
 }
 
-void RequestsPanel::setSubject(const QJsonObject& sandbox)
+void RequestsPanel::setSubject(const api::Sandbox& sandbox)
 {
     m_subject = sandbox;
     showGrants();
@@ -88,35 +88,34 @@ bool RequestsPanel::enter()
     return true;
 }
 
-State::List RequestsPanel::requestsToShow() const
+std::vector<api::Request> RequestsPanel::requestsToShow() const
 {
-    auto requests = m_state.requests();
+    auto requests = m_state.allRequests();
     std::ranges::stable_partition(requests, holdsSomething);
-    std::map<QString, int> room = m_moreCards;
-    State::List unfolded;
-    for (const auto& request : std::as_const(requests))
-        if (cardsPerSandbox + room[request["sandbox"].toString()]-- > 0)
-            unfolded << request;
+    std::map<std::string, int> room = m_moreCards;
+    std::vector<api::Request> unfolded;
+    for (const auto& request : requests)
+        if (cardsPerSandbox + room[request.sandbox]-- > 0)
+            unfolded.push_back(request);
     return unfolded;
 }
 
 void RequestsPanel::showRequests()
 {
     // A card lives as long as its request, so that a chosen scope and unfolded details stay.
-    std::map<QString, RequestCard*> cards;
+    std::map<std::string, RequestCard*> cards;
     const auto unfolded = requestsToShow();
     const auto onFailure = [this](const QString& message) { showFailure(message); };
     for (const auto& request : unfolded) {
-        const auto id = request["id"].toVariant().toString();
+        const auto& id = request.id;
         const auto known = m_cards.extract(id);
         auto* card = known ? known.mapped() : new RequestCard(m_api, request, onFailure);
         if (!known)
             connect(card, &RequestCard::sandboxWanted, this, &RequestsPanel::sandboxWanted);
         // A sandbox with no main command has the title "Idle", which names nobody.
-        const QJsonObject owner = m_state.sandbox(request["sandbox"].toString());
-        const auto agent =
-            owner.value("command").toArray().isEmpty() ? QString() : shown(owner.value("title"));
-        card->setRequest(request, agent.isEmpty() ? shown(request["sandbox"]) : agent);
+        const auto* owner = m_state.findSandbox(request.sandbox);
+        const auto agent = owner && !owner->command.empty() ? shown(owner->title) : QString();
+        card->setRequest(request, agent.isEmpty() ? shown(request.sandbox) : agent);
         if (const int position = static_cast<int>(cards.size()); m_cardList->indexOf(card) != position) {
             m_cardList->removeWidget(card);
             m_cardList->insertWidget(position, card);
@@ -132,7 +131,7 @@ void RequestsPanel::showRequests()
         answered->deleteLater();
     }
 
-    const auto waiting = std::ranges::count_if(m_state.requests(), holdsSomething);
+    const auto waiting = std::ranges::count_if(m_state.allRequests(), holdsSomething);
     m_heading->setText(waiting > 0 ? tr("Waiting for you") : tr("Not answered"));
     m_count->set(QString::number(waiting), theme::Color::Waiting, theme::Color::WaitingFill);
     m_count->setVisible(waiting > 0);
@@ -140,23 +139,23 @@ void RequestsPanel::showRequests()
     fold();
 }
 
-void RequestsPanel::showFloods(const State::List& unfolded)
+void RequestsPanel::showFloods(const std::vector<api::Request>& unfolded)
 {
-    struct ConnectionTotals {
+    struct Tally {
         int all = 0;
         int cards = 0;
         int overflow = 0;
     };
-    std::map<QString, ConnectionTotals> tallies;
-    for (const auto& request : m_state.requests()) {
-        ConnectionTotals& tally = tallies[request["sandbox"].toString()];
+    std::map<std::string, Tally> tallies;
+    for (const auto& request : m_state.allRequests()) {
+        Tally& tally = tallies[request.sandbox];
         ++tally.all;
-        tally.overflow = request["overflow"].toInt();
+        tally.overflow = static_cast<int>(request.overflow);
     }
     for (const auto& request : unfolded)
-        ++tallies[request["sandbox"].toString()].cards;
+        ++tallies[request.sandbox].cards;
 
-    std::map<QString, FloodRow*> floods;
+    std::map<std::string, FloodRow*> floods;
     for (const auto& [sandbox, tally] : tallies) {
         if (tally.all <= cardsPerSandbox)
             continue;
@@ -171,7 +170,7 @@ void RequestsPanel::showFloods(const State::List& unfolded)
     }
 }
 
-FloodRow* RequestsPanel::makeFloodRow(const QString& sandbox)
+FloodRow* RequestsPanel::makeFloodRow(const std::string& sandbox)
 {
     auto* row = new FloodRow(shown(sandbox));
     m_floodList->addWidget(row);
@@ -180,7 +179,7 @@ FloodRow* RequestsPanel::makeFloodRow(const QString& sandbox)
         showRequests();
     });
     connect(row, &FloodRow::denialWanted, this, [this, sandbox] {
-        m_api.call("request.deny_all", {{"sandbox", sandbox}}, this, [this](const Api::Reply& reply) {
+        m_api.call(api::RequestDenyAll{.sandbox = sandbox}, this, [this](const auto& reply) {
             if (!reply)
                 showFailure(sentence(reply.error()));
         });
@@ -196,14 +195,14 @@ void RequestsPanel::showFailure(const QString& message)
 
 void RequestsPanel::showGrants()
 {
-    const auto grants = m_state.grantsFor(m_subject);
+    const auto grants = m_state.grantsOf(m_subject);
     if (std::exchange(m_grants, grants) == grants)
         return;
     clearLayout(*m_grantList);
-    const auto list = [&](const QString& title, const char* verdict) {
+    const auto list = [&](const QString& title, api::Verdict verdict) {
         bool first = true;
         for (const auto& grant : grants) {
-            if (grant["verdict"] != verdict)
+            if (grant.verdict != verdict)
                 continue;
             if (std::exchange(first, false)) {
                 m_grantList->addSpacing(m_grantList->count() == 0 ? 0 : theme::space(3));
@@ -212,18 +211,18 @@ void RequestsPanel::showGrants()
             m_grantList->addWidget(new GrantRow(m_api, grant));
         }
     };
-    list(tr("Granted"), "allow");
-    list(tr("Refused"), "deny");
+    list(tr("Granted"), api::Verdict::Allow);
+    list(tr("Refused"), api::Verdict::Deny);
     fold();
 }
 
 void RequestsPanel::fold()
 {
     m_requestSection->setVisible(!m_cards.empty());
-    m_grantSection->setVisible(!m_grants.isEmpty());
-    const bool empty = m_cards.empty() && m_grants.isEmpty() && m_failure->isHidden();
+    m_grantSection->setVisible(!m_grants.empty());
+    const bool empty = m_cards.empty() && m_grants.empty() && m_failure->isHidden();
     const bool borrowing =
-        (m_borrowing || isHidden()) && std::ranges::any_of(m_state.requests(), holdsSomething);
+        (m_borrowing || isHidden()) && std::ranges::any_of(m_state.allRequests(), holdsSomething);
     if (std::exchange(m_borrowing, borrowing) != borrowing)
         emit borrowed(borrowing ? width() : 0);
     if (empty && isAncestorOf(window()->focusWidget()))

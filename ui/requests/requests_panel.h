@@ -25,8 +25,8 @@ public:
 
     RequestsPanel(Api& api, const State& state, QWidget* parent = nullptr);
 
-    /// Whose grants to list: a sandbox, or just `{project}`.
-    void setSubject(const QJsonObject& sandbox);
+    /// Whose grants to list: a sandbox, or one that has only its `project`.
+    void setSubject(const api::Sandbox& sandbox);
     /// Moves the keyboard here, to a control that answers nothing. False if it is folded away.
     bool enter();
 
@@ -39,10 +39,10 @@ signals:
     void sandboxWanted(const QString& name);
 
 private:
-    State::List requestsToShow() const;
+    std::vector<api::Request> requestsToShow() const;
     void showRequests();
-    void showFloods(const State::List& unfolded);
-    FloodRow* makeFloodRow(const QString& sandbox);
+    void showFloods(const std::vector<api::Request>& unfolded);
+    FloodRow* makeFloodRow(const std::string& sandbox);
     void showFailure(const QString& message);
     void showGrants();
     void fold();
@@ -50,11 +50,11 @@ private:
     Api& m_api;
     const State& m_state;
     bool m_borrowing = false;
-    QJsonObject m_subject;
-    State::List m_grants;
-    std::map<QString, RequestCard*> m_cards;
-    std::map<QString, FloodRow*> m_floods; ///< By sandbox.
-    std::map<QString, int> m_moreCards;    ///< That the user has unfolded, by sandbox.
+    api::Sandbox m_subject;
+    std::vector<api::Grant> m_grants;
+    std::map<std::string, RequestCard*> m_cards;
+    std::map<std::string, FloodRow*> m_floods; ///< By sandbox.
+    std::map<std::string, int> m_moreCards;    ///< That the user has unfolded, by sandbox.
     QWidget* m_requestSection;
     QWidget* m_grantSection;
     Label* m_heading;

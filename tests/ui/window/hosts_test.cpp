@@ -40,6 +40,11 @@ TEST_F(HostsInWindow, OneClickOpensAServerAndTheDialogClosesItAndGrantsAHostPort
     QDialog& ports = dialog("Ports of web");
     named<QComboBox>(ports, "Direction").setCurrentIndex(1);
     EXPECT_TRUE(says(ports, "is real, and is not reviewed"));
+    // In sixteen bits, this would be port 80.
+    fill(ports, "Port number", "65616");
+    click(ports, "Allow");
+    EXPECT_TRUE(says(ports, "from 1 to 65535"));
+    EXPECT_TRUE(m_daemon.call("grant.list").toArray().isEmpty());
     fill(ports, "Port number", "80");
     click(ports, "Allow");
     EXPECT_TRUE(hasRow("Ports in use", "80 .*Leads to this computer, by your grant"));

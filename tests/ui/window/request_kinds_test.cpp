@@ -1,3 +1,4 @@
+#include "tests/support/ui/raw_json.h"
 #include "tests/ui/window/window_test.h"
 #include "ui/requests/request_card.h"
 
@@ -71,20 +72,21 @@ TEST_F(RequestKinds, AnUnknownKindIsDrawnFromItsDataAsPlainText)
 {
     const QString hostile = "<b>x</b>\x1b[31m\u202e%1";
     const QString spelled = R"(<b>x</b>\x1b[31m\u202e%1)";
-    const QJsonObject request{{"id", "none"},
-                              {"kind", "moon"},
-                              {"verb", "land on"},
-                              {"target", hostile},
-                              {"waiting", 1},
-                              {"risk", "It is far."},
-                              {"reason", hostile},
-                              {"text_label", "Plan"},
-                              {"text", "one\n" + hostile},
-                              {"details", QJsonArray{QJsonObject{{"label", "Crater"}, {"value", hostile}}}},
-                              {"choices", QJsonArray{QJsonObject{{"id", "a"}, {"label", "Softly"}},
-                                                     QJsonObject{{"id", "b"}, {"label", "Fast"}}}},
-                              {"scopes", QJsonArray{"run"}},
-                              {"confirmation", "There is no way back."}};
+    const QJsonObject sent{{"id", "none"},
+                           {"kind", "moon"},
+                           {"verb", "land on"},
+                           {"target", hostile},
+                           {"waiting", 1},
+                           {"risk", "It is far."},
+                           {"reason", hostile},
+                           {"text_label", "Plan"},
+                           {"text", "one\n" + hostile},
+                           {"details", QJsonArray{QJsonObject{{"label", "Crater"}, {"value", hostile}}}},
+                           {"choices", QJsonArray{QJsonObject{{"id", "a"}, {"label", "Softly"}},
+                                                  QJsonObject{{"id", "b"}, {"label", "Fast"}}}},
+                           {"scopes", QJsonArray{"run"}},
+                           {"confirmation", "There is no way back."}};
+    const auto request = typed<api::Request>(sent);
     QWidget holder;
     QString failure;
     ui::RequestCard card(
