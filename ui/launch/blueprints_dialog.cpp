@@ -200,7 +200,9 @@ void BlueprintsDialog::build(const QString& name, bool rebuild)
 void BlueprintsDialog::edit()
 {
     const QString origin = m_blueprintTable->currentIndex().siblingAtColumn(2).data().toString();
-    const QString layer = origin.contains(" settings ") ? origin.section(' ', 0, 0) : QString();
+    const auto layer = origin.contains(" settings ")
+                           ? api::named<api::PolicyLayer>(origin.section(' ', 0, 0).toStdString())
+                           : std::nullopt;
     auto* editor = new PolicyDialog(m_api, m_project, this, layer, chosen());
     connect(editor, &QDialog::finished, this, &BlueprintsDialog::loadBlueprints);
     editor->open();

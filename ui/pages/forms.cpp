@@ -88,9 +88,4 @@ QStringList shownLines(const std::string& lines)
     return all;
 }
 
-QStringList shownLines(const QJsonValue& text)
-{
-    return shownLines(bytesOf(text));
-}
-
 } // namespace paddock::ui

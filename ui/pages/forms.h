@@ -25,7 +25,6 @@ QComboBox& addProjectRow(QFormLayout& form, const State& state);
 /// Where a paddock.toml is shown before it is written.
 QPlainTextEdit& addPolicyPreview(Dialog& dialog);
 QStringList shownLines(const std::string& lines);
-QStringList shownLines(const QJsonValue& text);
 
 /// Takes a call's reply. It closes the dialog on success, and else shows the error in it.
 inline auto closeOrComplain(Dialog& dialog)

@@ -90,7 +90,7 @@ struct NetworkPresets {
             visit("name", name, "As in a policy's `network.presets`");
             visit("summary", summary);
             visit("hosts", hosts);
-            visit("notices", notices, "Sentences about tool settings that could not be used");
+            visit("notices", notices, "Sentences for the user, such as why a host was left out");
         }
     };
 
