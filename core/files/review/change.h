@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-/// What a review shows, as plain values. docs/api-review.md describes the fields. Paths are bytes.
+/// What a review shows, as plain values. core/api/types/change.h describes the fields. Paths are bytes.
 namespace paddock::review {
 
 enum class Status { Added, Modified, Deleted, Renamed };
