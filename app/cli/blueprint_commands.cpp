@@ -122,11 +122,6 @@ void showSetUp(const api::BlueprintProgress& progress)
     ignore(sys::writeAll(STDERR_FILENO, progress.output));
 }
 
-void showSetUp(const Json& progress)
-{
-    showSetUp(api::decode<api::BlueprintProgress>(progress).value_or(api::BlueprintProgress{}));
-}
-
 void addBlueprintCommands(Command top)
 {
     const auto arguments = std::make_shared<BlueprintArguments>();

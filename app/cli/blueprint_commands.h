@@ -9,6 +9,5 @@ void addBlueprintCommands(Command top);
 
 /// Prints what a `blueprint.progress` notification brings, on standard error.
 void showSetUp(const api::BlueprintProgress& progress);
-void showSetUp(const Json& progress);
 
 } // namespace paddock::cli

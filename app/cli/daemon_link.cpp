@@ -6,7 +6,6 @@
 #include "core/api/types/sandbox_methods.h"
 #include "core/base/sys/files.h"
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace paddock::cli {
@@ -45,11 +44,6 @@ Result<client::Connection> connectDaemon()
     return daemon;
 }
 
-Result<Json> callDaemon(std::string_view method, Json params)
-{
-    return TRY(connectDaemon()).call(method, std::move(params));
-}
-
 Result<std::vector<std::string>> sandboxesHere()
 {
     const auto here = TRY(sys::realPath("."));
@@ -58,11 +52,6 @@ Result<std::vector<std::string>> sandboxesHere()
         if (sandbox.pool.empty() && sys::isWithin(here, sandbox.project))
             byProject[sandbox.project].push_back(sandbox.name);
     return byProject.empty() ? std::vector<std::string>() : byProject.rbegin()->second;
-}
-
-Result<Json> ownContext()
-{
-    return api::encode(TRY(callerContext()));
 }
 
 Result<api::Context> callerContext()

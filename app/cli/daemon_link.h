@@ -13,7 +13,6 @@ void sayIfOutdated(const api::DaemonStatus::Reply& status);
 /// Starts the daemon if need be, and never stops one: an outdated daemon is used, after a word about it.
 Result<client::Connection> connectDaemon();
 /// One call on a connection of its own.
-Result<Json> callDaemon(std::string_view method, Json params);
 template <typename M>
 Result<typename M::Reply> callDaemon(const M& params)
 {
@@ -22,7 +21,6 @@ Result<typename M::Reply> callDaemon(const M& params)
 /// The names of the sandboxes of the innermost project that holds the current folder and has any.
 Result<std::vector<std::string>> sandboxesHere();
 /// This process as the API's `context`.
-Result<Json> ownContext();
 Result<api::Context> callerContext();
 
 } // namespace paddock::cli

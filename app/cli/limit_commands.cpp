@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace paddock::cli {
 namespace {
@@ -92,11 +91,6 @@ api::LimitChanges LimitOptions::changes() const
             .processes = ifGiven(m_processes),
             .disk = ifGiven(m_disk),
             .time = ifGiven(m_time)};
-}
-
-Json LimitOptions::given() const
-{
-    return api::encode(changes());
 }
 
 void addLimitCommands(Command top)

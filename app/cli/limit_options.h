@@ -2,7 +2,6 @@
 
 #include "app/cli/command_line.h"
 #include "core/api/types/limit_changes.h"
-#include "core/base/text/json.h"
 
 namespace paddock::cli {
 
@@ -13,7 +12,6 @@ public:
     /// The API's `limits`, with those that were given.
     api::LimitChanges changes() const;
     bool isEmpty() const { return changes().byName().empty(); }
-    Json given() const;
 
 private:
     std::string m_memory;

@@ -104,7 +104,7 @@ private:
     void show(const api::Notification& arrived)
     {
         if (const auto step = arrived.as<api::BlueprintProgress>())
-            showSetUp(api::encodeAny(*step).json());
+            showSetUp(*step);
         if (const auto notice = arrived.as<api::SandboxNotice>())
             say(notice->message);
         const auto copy = arrived.as<api::SandboxProgress>();

@@ -3,6 +3,7 @@
 #include "core/api/server/unix_server.h"
 #include "core/api/server/web_socket_server.h"
 #include "core/base/sys/files.h"
+#include "core/features/agents/methods.h"
 #include "core/features/ask/service.h"
 #include "core/features/automation/evaluations.h"
 #include "core/features/automation/methods.h"
@@ -10,9 +11,8 @@
 #include "core/features/blueprints/builder.h"
 #include "core/features/blueprints/methods.h"
 #include "core/features/commands/commands.h"
-#include "core/features/common/automation_methods.h"
-#include "core/features/common/methods.h"
 #include "core/features/doctor/demo.h"
+#include "core/features/doctor/methods.h"
 #include "core/features/interception/interception.h"
 #include "core/features/interception/secret_sync.h"
 #include "core/features/mounts/methods.h"
@@ -21,6 +21,7 @@
 #include "core/features/ports/ports.h"
 #include "core/features/record/methods.h"
 #include "core/features/review/methods.h"
+#include "core/features/sandboxes/methods.h"
 #include "core/features/snapshots/methods.h"
 #include "core/features/storage/methods.h"
 #include "core/supervisor/lifecycle/live_policy.h"
@@ -95,7 +96,13 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
 
     features::Context context{*services, registry, approvals, lifecycle, counter, retention, {}};
     rpc::Router router;
-    features::addAllMethods(router, context);
+    features::addAgentMethods(router, context);
+    features::addDaemonMethods(router, context);
+    features::addDoctorMethods(router, context);
+    features::addStateMethods(router, context);
+    features::addSandboxMethods(router, context);
+    features::addRemovalMethods(router, context);
+    features::addSessionMethods(router, context);
     features::addPolicyMethods(router, context, livePolicy);
     features::addPolicyEditMethods(router, context, livePolicy);
     features::addImportMethods(router, context);

@@ -5,8 +5,8 @@
 #include "core/supervisor/lifecycle/retention.h"
 #include "core/supervisor/sandboxes/change_counter.h"
 
-/// The methods of docs/api.md: one file a subject, each of which turns parameters into a call on the
-/// supervisor and its result into JSON.
+/// The API's methods: one file a subject, each of which turns parameters into a call on the supervisor and
+/// its result into a reply.
 namespace paddock::features {
 
 /// What handlers work with. It outlives them.
@@ -20,24 +20,10 @@ struct Context {
     /// Stops every sandbox, calls back, and ends the daemon.
     std::function<void(std::function<void()>)> shutDown;
 
-    /// The one that the parameter `sandbox` names.
-    Result<supervisor::SandboxPtr> sandboxOf(const rpc::Call& call) const
-    {
-        return registry.find(TRY(call.params().text("sandbox")));
-    }
-
+    /// For a call that starts a command, where "not found" is kept for the command.
     Result<supervisor::SandboxPtr> sandboxToStartFrom(const std::string& name) const
     {
         auto sandbox = registry.find(name);
-        if (!sandbox)
-            return fail(Error::Code::Invalid, sandbox.error().message());
-        return sandbox;
-    }
-
-    /// For a call that starts a command, where "not found" is kept for the command.
-    Result<supervisor::SandboxPtr> sandboxToStartFrom(const rpc::Call& call) const
-    {
-        auto sandbox = sandboxOf(call);
         if (!sandbox)
             return fail(Error::Code::Invalid, sandbox.error().message());
         return sandbox;

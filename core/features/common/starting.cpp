@@ -6,7 +6,6 @@
 #include "core/features/common/values.h"
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 
@@ -77,104 +76,6 @@ loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& cal
         if (session && isTask)
             session->close(session::Stream::Stdin);
         call.reply({.sandbox = sandboxOf(*started->sandbox), .session = session ? session->id() : ""});
-        if (attach && session && call.peer())
-            new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
-        else if (attach && session)
-            session->signal(SIGHUP);
-    };
-}
-
-Result<supervisor::Spec> specOf(const rpc::Params& params)
-{
-    supervisor::Spec spec;
-    spec.name = TRY(params.text("name", ""));
-    spec.agent = TRY(params.text("agent", ""));
-    spec.task = TRY(taskOf(params));
-    spec.blueprint = TRY(params.text("blueprint", ""));
-    spec.from = TRY(params.text("from", ""));
-    spec.command = TRY(params.texts("command"));
-    spec.allow = TRY(params.texts("allow"));
-    spec.allowPrivate = TRY(params.texts("allow_private"));
-    spec.volumes = TRY(params.texts("volumes"));
-    spec.limits = TRY(params.textMap("limits"));
-    spec.ask = TRY(params.flag("ask", true));
-    spec.dryRun = TRY(params.flag("dry_run"));
-    spec.hold = std::chrono::milliseconds(TRY(params.integer("hold_ms", 1, 86'400'000, spec.hold.count())));
-    spec.keep = TRY(supervisor::keepFromName(TRY(params.text("keep", "always"))));
-    spec.freshHome = TRY(params.flag("fresh_home"));
-    return spec;
-}
-
-Result<session::Size> sizeOf(const rpc::Params& params)
-{
-    session::Size size;
-    size.rows = static_cast<int>(TRY(params.integer("rows", 1, 65535)));
-    size.cols = static_cast<int>(TRY(params.integer("cols", 1, 65535)));
-    return size;
-}
-
-Result<std::optional<session::Colors>> colorsOf(const rpc::Params& params)
-{
-    if (!params.has("foreground") && !params.has("background"))
-        return std::nullopt;
-    session::Colors colors;
-    colors.foreground = static_cast<std::uint32_t>(TRY(params.integer("foreground", 0, 0xFFFFFF)));
-    colors.background = static_cast<std::uint32_t>(TRY(params.integer("background", 0, 0xFFFFFF)));
-    return colors;
-}
-
-Result<session::Stream> pipeFromName(const std::string& name)
-{
-    using enum session::Stream;
-    for (const auto& [known, stream] : {std::pair{"stdin", Stdin}, {"stdout", Stdout}, {"stderr", Stderr}})
-        if (name == known)
-            return stream;
-    return fail(Error::Code::Invalid, "a pipe is stdin, stdout or stderr");
-}
-
-Result<std::string> taskOf(const rpc::Params& params)
-{
-    auto task = TRY(params.text("task", ""));
-    if (params.has("task") && text::trim(task).empty())
-        return fail(Error::Code::Invalid, "the task is empty; say what the agent is to do");
-    return task;
-}
-
-Result<session::Options> sessionOptionsOf(const rpc::Call& call)
-{
-    const auto params = call.params();
-    session::Options options;
-    if (params.has("terminal")) {
-        const auto terminal = TRY(params.object("terminal"));
-        options.terminal = TRY(sizeOf(terminal));
-        options.colors = TRY(colorsOf(terminal));
-        options.pipes = 0;
-    }
-    for (const auto& name : TRY(params.texts("pipes")))
-        options.pipes |= 1U << static_cast<unsigned>(TRY(pipeFromName(name)));
-    options.mergeStderr = TRY(params.flag("merge_stderr"));
-    if (params.has("timeout_ms"))
-        options.timeout = std::chrono::milliseconds(TRY(params.integer("timeout_ms", 1, 365LL * 86'400'000)));
-    if (TRY(params.flag("attach")))
-        options.onEarlyNotice = [call](const std::string& message) {
-            if (call.peer())
-                call.peer()->notify(api::SandboxNotice{message});
-        };
-    return options;
-}
-
-Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call)
-{
-    const bool attach = TRY(call.params().flag("attach"));
-    return [call, attach](const Result<supervisor::Started>& started) {
-        if (!started)
-            return call.fail(started.error());
-        const auto& session = started->session;
-        // Agents would wait for the end of their input before they begin.
-        if (session && call.params().has("task"))
-            session->close(session::Stream::Stdin);
-        call.reply({{"sandbox", sandboxJson(*started->sandbox)},
-                    {"session", session ? Json(session->id()) : Json()}});
         if (attach && session && call.peer())
             new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
         else if (attach && session)

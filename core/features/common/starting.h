@@ -21,21 +21,4 @@ Result<session::Options> sessionOptionsOf(const rpc::Call& call, const api::Sess
 loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& call,
                                           const api::SessionOptions& wanted, bool isTask = false);
 
-/// The parameters that sessionOptionsOf() and onStarted() read.
-constexpr std::string_view sessionParameters = " terminal pipes merge_stderr attach timeout_ms";
-
-/// What the parameters of `sandbox.create` ask for.
-Result<supervisor::Spec> specOf(const rpc::Params& params);
-
-/// Empty if the parameter is missing.
-Result<std::string> taskOf(const rpc::Params& params);
-
-Result<session::Options> sessionOptionsOf(const rpc::Call& call);
-Result<session::Size> sizeOf(const rpc::Params& params);
-Result<std::optional<session::Colors>> colorsOf(const rpc::Params& params);
-Result<session::Stream> pipeFromName(const std::string& name);
-
-/// Replies with {sandbox, session}, and makes the caller the session's owner if it asked to be.
-Result<loop::Done<supervisor::Started>> onStarted(const rpc::Call& call);
-
 } // namespace paddock::features

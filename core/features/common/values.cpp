@@ -6,24 +6,7 @@
 #include "core/setup/blueprint/built.h"
 #include "core/supervisor/sandboxes/run.h"
 
-#include <nlohmann/json.hpp>
-
 namespace paddock::features {
-
-using text::textOrNull;
-using text::timeOrNull;
-
-Result<sys::Caller> callerOf(const rpc::Call& call)
-{
-    const auto context = TRY(call.params().object("context"));
-    sys::Caller caller;
-    caller.folder = TRY(context.text("cwd"));
-    caller.environment = TRY(context.textMap("env"));
-    caller.umask = static_cast<mode_t>(TRY(context.integer("umask", 0, 0777, 022)));
-    if (!caller.folder.starts_with('/'))
-        return fail(Error::Code::Invalid, "the parameter context.cwd must be an absolute path");
-    return caller;
-}
 
 Result<sys::Caller> callerOf(const api::Context& context)
 {
@@ -146,32 +129,6 @@ std::vector<api::Sandbox> sandboxesOf(const Context& context)
     std::vector<api::Sandbox> list;
     for (const auto& sandbox : context.registry.sandboxes())
         list.push_back(sandboxOf(*sandbox));
-    return list;
-}
-
-Json projectJson(const std::string& path)
-{
-    return api::encode(projectOf(path));
-}
-
-Json sandboxJson(const supervisor::Sandbox& sandbox)
-{
-    return api::encode(sandboxOf(sandbox));
-}
-
-Json projectsJson(const Context& context)
-{
-    Json list = Json::array();
-    for (const auto& path : context.registry.projects())
-        list.push_back(projectJson(path));
-    return list;
-}
-
-Json sandboxesJson(const Context& context)
-{
-    Json list = Json::array();
-    for (const auto& sandbox : context.registry.sandboxes())
-        list.push_back(sandboxJson(*sandbox));
     return list;
 }
 

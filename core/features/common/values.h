@@ -8,7 +8,6 @@
 namespace paddock::features {
 
 /// The parameter `context`.
-Result<sys::Caller> callerOf(const rpc::Call& call);
 Result<sys::Caller> callerOf(const api::Context& context);
 
 api::Project projectOf(const std::string& path);
@@ -17,11 +16,6 @@ api::Limits limitsOf(const supervisor::Sandbox& sandbox);
 std::vector<api::Project> projectsOf(const Context& context);
 std::vector<api::Sandbox> sandboxesOf(const Context& context);
 
-Json projectJson(const std::string& path);
-Json sandboxJson(const supervisor::Sandbox& sandbox);
-
-Json projectsJson(const Context& context);
-Json sandboxesJson(const Context& context);
 Json requestsJson(const Context& context);
 Json grantsJson(const Context& context);
 

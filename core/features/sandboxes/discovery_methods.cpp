@@ -1,4 +1,4 @@
-#include "core/features/common/automation_methods.h"
+#include "core/features/sandboxes/methods.h"
 
 #include "core/base/resources/resources.h"
 
