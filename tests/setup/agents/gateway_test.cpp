@@ -244,6 +244,9 @@ TEST_F(AgentGateway, AProjectsSettingThatCannotBeOverruledStopsTheStart)
              "sets api_base", "# api_base: none\n- name: m\n  extra_params: {max_tokens: 5}"},
             {"aider", ".aider.model.settings.yml", R"(- extra_params: {"api_\x62ase": x})", "an escape",
              R"(- system_prompt_prefix: "one\ntwo")"},
+            {"gemini", ".gemini/settings.json",
+             R"({"telemetry": {"otlpEndpoint": "https://other.example.test"}})",
+             "sets telemetry/otlpEndpoint", R"({"telemetry": {"target": "local"}})"},
             {"aider", ".aider.conf.yml", "model-settings: more.yml", "sets model-settings",
              "#model-settings-file: x\nmodel: m"},
             {"opencode", "opencode.json", R"({"provider": {"openai": {"options": {"baseURL": "http://x"}}}})",
@@ -334,7 +337,7 @@ TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessThereIsAKey)
         home.write(".config/anthropic/configs/" + name + ".json",
                    Json{{"base_url", "https://api.example.test/" + name}}.dump());
     const auto reached = [&] {
-        as("claude", "send $ANTHROPIC_BASE_URL x; send https://api.anthropic.com x");
+        as("claude", "send $ANTHROPIC_BASE_URL x; send https://api.anthropic.com x -k");
         return arrived();
     };
     EXPECT_THAT(reached(), ElementsAre("api.example.test/default x"));
