@@ -2,14 +2,14 @@
 # Runs in a throw-away sandbox that has another sandbox's files, and the base that those began as. It asks git for
 # everything that the base lacks, and writes each piece into a numbered folder:
 #   about     kind, name, key, the repository's top folder, the number of commits, the commit that they begin on,
-#             the object that it is, and for a worktree its HEAD
+#             the object that it is, for a worktree its HEAD, and for a repository outside the project where it lies
 #   paths     the files that differ, whose two sides are in old/ and new/
 #   counted   if only some of those may be the sandbox's doing
 # Arguments: PROJECT BASE OUT KNOWN-COMMITS, and for each checkout GIT-FOLDER FILES ROLE. See core/files/git_work/search.cpp.
 project=$1 base=$2 out=$3 known_commits=$4
 shift 4
 tmp=$out/tmp
-mkdir -p "$tmp/empty" && : >"$tmp/seen" && echo 0 >"$tmp/count" || exit
+mkdir -p "$tmp/empty" && : >"$tmp/seen" && : >"$tmp/outside" && echo 0 >"$tmp/count" || exit
 export LC_ALL=C GIT_ALLOW_PROTOCOL=none GIT_NO_REPLACE_OBJECTS=1 GIT_INDEX_FILE="$tmp/index"
 
 # in_tree GIT-FOLDER FILES ARGUMENT...
@@ -26,11 +26,11 @@ in_base() { printf %s "$base${1#"$project"}"; }
 # describe KIND NAME KEY COMMITS START OBJECT: begins a piece in $at.
 describe() {
     read -r count <"$tmp/count"
-    [ "$count" -lt 200 ] || [ "$1" = unknown ] || { echo "there are more than 200 pieces of work" >&2 && exit 1; }
+    [ "$count" -lt 10000 ] || [ "$1" = unknown ] || { echo "there are more than 10,000 pieces of work" >&2 && exit 1; }
     echo $((count + 1)) >"$tmp/count"
     at=$out/$count
     mkdir "$at" "$at/old" "$at/new"
-    printf '%s\0' "$1" "$2" "$3" "$top" "$4" "$5" "$6" "${beneath:-}" >"$at/about"
+    printf '%s\0' "$1" "$2" "$3" "$top" "$4" "$5" "$6" "${beneath:-}" "${outside:-}" >"$at/about"
 }
 
 differing() { ask diff-tree -r -z --name-only --no-renames --ignore-submodules=all --diff-filter="$1" "$2" "$3"; }
@@ -99,8 +99,22 @@ list_known() {
         esac
     done <"$tmp/remotes"
     [ ! -f "$common/FETCH_HEAD" ] || grep -a ' of [^/.][^ ]*:' "$common/FETCH_HEAD" | cut -f1 >>"$tmp/known"
-    [ "$role" != doubtful ] || ask for-each-ref --format='%(objectname)' refs/tags >>"$tmp/known"
+    case $role$has_origin in
+    doubtful* | madeyes) ask for-each-ref --format='%(objectname)' refs/tags >>"$tmp/known" ;;
+    esac
     sed -n 's/^[0-9a-f]\{40,64\}$/^&/p' "$tmp/known" >"$known"
+}
+
+# Lists the commits that a detached HEAD was left at. One that HEAD last moved off in another way, as by an amend, a
+# rebase or a reset, was given up.
+list_left_behind() {
+    ask log -g --format='%H %gs' HEAD -- >"$tmp/moves" 2>/dev/null || return 0
+    sed -n 's/^[0-9a-f]* checkout: moving from \([0-9a-f]\{40,64\}\) to .*/^\1/p' "$tmp/moves" | sort -u |
+        grep -vFxf "$known" | cut -c2- | while read -r left; do
+        if grep -a -m1 -B1 "^$left " "$tmp/moves" | head -n 1 | grep -aq "^[0-9a-f]* checkout: moving from $left to "; then
+            echo "$left branch HEAD of $left"
+        fi
+    done
 }
 
 # Lists the tips as COMMIT KIND NAME, the best name first, and the stashes.
@@ -108,6 +122,7 @@ list_tips() {
     : >"$tmp/tips"
     : >"$tmp/refs"
     : >"$tmp/stashes"
+    : >"$tmp/left"
     for dir in "$common" "$common"/worktrees/*; do
         [ -f "$dir/HEAD" ] || continue
         if tip=$(ask rev-parse -q --verify 'HEAD^{commit}'); then
@@ -116,6 +131,7 @@ list_tips() {
             echo "$tip $kind $(ask symbolic-ref -q --short HEAD || echo "HEAD of ${dir##*/}")" >>"$tmp/tips"
         fi
         refs_of "$dir" >>"$tmp/refs"
+        list_left_behind >>"$tmp/left"
         ask rev-parse -q --verify MERGE_AUTOSTASH >>"$tmp/stashes" || :
         for rebase in "$dir/rebase-merge" "$dir/rebase-apply"; do
             [ ! -s "$rebase/autostash" ] || printf '%s\n' "$(cat "$rebase/autostash")" >>"$tmp/stashes"
@@ -127,6 +143,7 @@ list_tips() {
         ask rev-list -g refs/stash >>"$tmp/stashes"
     fi
     sed -n -e '/ refs\/stash$/d' -e 's| commit refs/heads/| branch |p' -e 's/ commit / ref /p' "$tmp/refs" >>"$tmp/tips"
+    cat "$tmp/left" >>"$tmp/tips"
 }
 
 find_stashes() {
@@ -196,6 +213,37 @@ index_tree() {
     in_tree "$dir" "$tmp/empty" write-tree --missing-ok
 }
 
+# drop_ignored GIT-FOLDER FILES: takes what the rules there ignore out of $tmp/excluded.
+drop_ignored() {
+    in_tree "$1" "$2" check-ignore -z --no-index --stdin <"$tmp/excluded" >"$tmp/ignored" || [ $? = 1 ] || return
+    sort -z "$tmp/ignored" | comm -z -23 "$tmp/excluded" - >"$tmp/rest" && mv "$tmp/rest" "$tmp/excluded"
+}
+
+# add_excluded FILES: after `git add`, adds the files that only the sandbox's own rules ignore. Installed packages, caches
+# and folders that a tool has marked as its own stay out.
+add_excluded() {
+    [ -f "$(in_base "$common")/HEAD" ] && [ -d "$(in_base "$top")" ] || return 0
+    printf '%s\n' node_modules/ site-packages/ __pycache__/ '.*cache/' .venv/ .tox/ .next/ >"$tmp/tools"
+    in_tree "$dir" "$1" ls-files -z -o -X "$tmp/tools" >"$tmp/others" || return
+    [ -s "$tmp/others" ] || return 0
+    sed -zn -e 's/[][*?\\]/\\&/g' -e '/\n/d' -e 's,^\(.*/\)\(CACHEDIR\.TAG\|pyvenv\.cfg\|CMakeCache\.txt\)$,/\1,p' \
+        "$tmp/others" | tr '\0' '\n' >>"$tmp/tools"
+    in_tree "$dir" "$1" ls-files -z -o -X "$tmp/tools" | sed -z -e '\,/$,d' -e 's,^,./,' | sort -z >"$tmp/excluded"
+    drop_ignored "$(in_base "$common")" "$(in_base "$top")" || return
+    [ -s "$tmp/excluded" ] || return 0
+    # It may have begun on another of the user's branches, with other rules.
+    start=
+    [ "$head" = "$nothing" ] || trace "$head"
+    if [ -n "$start" ]; then
+        rm -rf "$tmp/rules" && mkdir "$tmp/rules" && (
+            export GIT_INDEX_FILE="$tmp/rules/.index"
+            ask read-tree "$start" && ask ls-files -z -- ':(glob)**/.gitignore' |
+                in_tree "$dir" "$tmp/rules" -c core.sparseCheckout=false checkout-index -z --stdin
+        ) && drop_ignored "$(in_base "$common")" "$tmp/rules" || return
+    fi
+    in_tree "$dir" "$1" update-index -z --add --stdin <"$tmp/excluded"
+}
+
 # files_tree FILES: after take_index.
 files_tree() {
     in_tree "$dir" "$1" -c core.quotePath=false ls-files -s >"$tmp/entries" || return
@@ -208,10 +256,13 @@ files_tree() {
     done
     # What a build leaves in a clone that it fetched is not in the clone's ignore rules.
     which=-A
-    [ "$role" != doubtful ] || which=-u
+    case $role${has_origin:-}:$1 in
+    doubtful* | madeyes:"$project"/*) which=-u ;;
+    esac
     in_tree "$dir" "$1" add "$which" --sparse 2>"$tmp/complaints" || { cat "$tmp/complaints" >&2 && return 1; }
     # Git only warns of a folder that it cannot read.
     ! grep -a 'could not open directory' "$tmp/complaints" >&2 || return
+    [ "$1" != "$files" ] || add_excluded "$1" || return
     in_tree "$dir" "$1" write-tree --missing-ok
 }
 
@@ -253,11 +304,27 @@ find_uncommitted() {
     mv "$tmp/counted" "$at/counted"
 }
 
+# A repository outside the project belongs at the project's top if they share a history, and otherwise under its own name.
+place_in_project() {
+    outside=$top top=$project/${top##*/}
+    git rev-parse --resolve-git-dir "$base/.git" >/dev/null 2>&1 || return 0
+    for root in $(ask rev-list --max-parents=0 --all); do
+        ! in_tree "$base/.git" "$tmp/empty" cat-file -e "$root" 2>/dev/null || top=$project
+    done
+    ! ask config --get-regexp '^remote\..*\.url$' | cut -d' ' -f2- | grep -qFx -e "$project" -e "$project/." || top=$project
+}
+
 examine() {
     own=$dir
     common=$(ask rev-parse --path-format=absolute --git-common-dir)
     top=$(git config -f "$common/config" core.worktree) || top=..
     top=$(cd "$common" && realpath -m -- "$top")
+    case $role:$top in
+    *:"$project" | *:"$project"/*) ;;
+    made:* | doubtful:*) place_in_project ;;
+    *) ! grep -aqFx -- "$common" "$tmp/outside" || place_in_project ;;
+    esac
+    [ -z "${outside:-}" ] || printf '%s\n' "$common" >>"$tmp/outside"
     nothing=$(ask hash-object -w -t tree /dev/null)
     known=$tmp/known-$(printf %s "$common" | cksum | tr ' ' -)
     if ! grep -aqFx -- "$common" "$tmp/seen"; then

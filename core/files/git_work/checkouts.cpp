@@ -2,6 +2,7 @@
 
 #include "core/base/text/words.h"
 #include "core/files/git_work/walk.h"
+#include "core/files/workspace/file_kinds.h"
 
 #include <algorithm>
 #include <dirent.h>
@@ -23,6 +24,22 @@ void dropEntry(Entries& entries, std::string_view name)
     std::erase_if(entries, [&](const sys::FolderEntry& entry) { return entry.name == name; });
 }
 
+/// Whether the path leads through a folder that is named as builds, caches and tests name theirs.
+bool isScratchPath(const std::string& path)
+{
+    static const auto marks = text::split("tmp temp cache caches scratch test tests testing testdata fixture "
+                                          "fixtures pytest",
+                                          ' ');
+    return std::ranges::any_of(text::split(path, '/'), [](const std::string& name) {
+        auto words = text::lowerAscii(name);
+        std::ranges::replace_if(words, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+        return workspace::regionNamed(name) != workspace::Region::Own ||
+               workspace::regionNamedIfUntracked(name) != workspace::Region::Own ||
+               std::ranges::any_of(text::split(words, ' '),
+                                   [](const auto& word) { return std::ranges::count(marks, word) > 0; });
+    });
+}
+
 class CheckoutFinder {
 public:
     CheckoutFinder(review::Trees& trees, tree::Root upper)
@@ -35,15 +52,27 @@ public:
         // A restore or a prune can take a worktree out of the repository, and leave its files.
         const bool mayHaveMore = !m_touched.empty() || sys::exists(m_workspace.folder + "/snapshots");
         for (const auto& place : places)
-            if (mayHaveMore && sys::isFolder(place.stored))
-                TRY(searchPlace(place));
+            if (sys::isFolder(place.stored))
+                TRY(searchPlace(place, mayHaveMore));
+        for (auto& checkout : m_linkedElsewhere)
+            if (std::ranges::any_of(m_found.all, [&](const Checkout& owner) {
+                    return owner.role == Role::Made && tree::isBeneath(checkout.gitFolder, owner.gitFolder);
+                }))
+                m_found.all.push_back(std::move(checkout));
+        for (const auto& place : places)
+            if (sys::isFolder(place.stored))
+                TRY(addUnlinked(place));
 
         for (const auto& [gitFolder, files] : m_registered) {
             if (isListed(gitFolder) || !files.starts_with('/'))
                 continue;
             if (!tree::isBeneath(files, m_workspace.project))
                 m_found.unlocated.push_back(files);
-            else if (TRY(has(relative(files) + "/.git"))) // It lies in a git folder.
+            // It lies in a git folder, or has lost its ".git" file.
+            else if (TRY(has(relative(files) + "/.git")) ||
+                     (S_ISDIR(TRY(m_trees.sandbox.find(relative(files))).mode) &&
+                      TRY(m_trees.base.find(relative(files))).mode == 0 &&
+                      (files.contains("/.git/") || m_trees.isIgnored(relative(files), true))))
                 m_found.all.push_back({gitFolder, files, Role::Worktree});
         }
         for (const auto& gitFolder : m_touched)
@@ -101,8 +130,7 @@ private:
             return {};
         Checkout checkout{absolute(dotGit), absolute(folder)};
         if (S_ISREG(node.mode))
-            checkout.gitFolder =
-                linkedGitFolder(checkout.files, m_trees.sandbox.readIfFile(dotGit, 64 << 10));
+            checkout.gitFolder = linkedGitFolder(checkout.files, m_trees.sandbox.readIfFile(dotGit, 64 << 10));
         if (!tree::isBeneath(checkout.gitFolder, m_workspace.project))
             return {};
         const auto gitFolder = relative(checkout.gitFolder);
@@ -114,6 +142,8 @@ private:
             checkout = TRY(asWorktree(std::move(checkout)));
         } else if (isWorkInWorktree(checkout.files)) {
             checkout.role = Role::Worktree;
+        } else if (isIgnored && S_ISDIR(node.mode) && !isScratchPath(folder) && !liesInMarked(folder)) {
+            checkout.role = Role::Made;
         } else if (isIgnored) {
             checkout.role = Role::Doubtful;
             m_temporary.push_back(checkout.gitFolder);
@@ -126,6 +156,16 @@ private:
             TRY(walk(m_upper, gitFolder, std::bind_front(&CheckoutFinder::visitInGit, this, gitFolder)));
         m_found.all.push_back(std::move(checkout));
         return {};
+    }
+
+    /// Tools mark the folders that they make, whatever those are called.
+    bool liesInMarked(std::string folder)
+    {
+        while (!(folder = sys::parentPath(folder)).empty())
+            for (const auto mark : workspace::outputMarks)
+                if (m_upper.stat(sys::joinPath(folder, mark)))
+                    return true;
+        return false;
     }
 
     /// Whether a repository lies in a worktree, at a place that git would not ignore in the project.
@@ -177,33 +217,88 @@ private:
         return {};
     }
 
-    Result<> searchPlace(const Place& place)
+    /// Gives a checkout outside the project its layers. False if it lacks the file `witness`.
+    bool locate(Checkout& checkout, const Place& place, tree::Root& root, const std::string& witness)
+    {
+        const auto folder = checkout.files.substr(sys::joinPath(place.inside, "x").size() - 1);
+        const auto status = root.stat(sys::joinPath(folder, witness));
+        if (!status || S_ISDIR(status->st_mode))
+            return false;
+        checkout.stored = {sys::joinPath(place.stored, folder)};
+        if (auto own = tree::Root::at(place.own, m_trees.context.locked.get()); own && own->folder(folder))
+            checkout.stored.insert(checkout.stored.begin(), sys::joinPath(place.own, folder));
+        checkout.witness = witness;
+        checkout.witnessNode = tree::Node::of(*status);
+        return true;
+    }
+
+    bool isFree(const std::string& files) const
+    {
+        return !sys::isWithin(m_workspace.project, files) && !sys::isWithin(files, m_workspace.project) &&
+               std::ranges::count(m_found.all, files, &Checkout::files) == 0;
+    }
+
+    /// Whether its settings name a server or the project as a remote.
+    bool mayBeClone(const std::string& config) const
+    {
+        return std::ranges::any_of(text::split(config, '\n'), [&](const std::string& line) {
+            const auto setting = text::trim(line);
+            return setting.starts_with("url") &&
+                   (setting.contains(':') || setting.contains(m_workspace.project));
+        });
+    }
+
+    void addRepositoryIn(const Place& place, tree::Root& root, const std::string& folder)
+    {
+        Checkout checkout{.files = sys::joinPath(place.inside, folder)};
+        checkout.gitFolder = checkout.files + "/.git";
+        if (isWorkInWorktree(checkout.files)) {
+            checkout.role = Role::Worktree;
+            return m_found.all.push_back(std::move(checkout));
+        }
+        // Tools keep their clones in the home's hidden folders, and Go's beside its modules.
+        if (!place.own.empty() || folder.starts_with('.') || folder.contains("pkg/mod/"))
+            return;
+        const bool isLasting = !place.isTemporary && !isScratchPath(folder);
+        checkout.role = isLasting ? Role::Made : Role::Doubtful;
+        if ((isLasting || mayBeClone(readSmall(root, folder + "/.git/config"))) &&
+            locate(checkout, place, root, ".git/HEAD"))
+            m_found.all.push_back(std::move(checkout));
+    }
+
+    /// Without `mayHaveWorktrees`, only new repositories are looked for.
+    Result<> searchPlace(const Place& place, bool mayHaveWorktrees)
     {
         auto root = TRY(tree::Root::at(place.stored, m_trees.context.locked.get()));
         const auto visit = [&](const std::string& folder, Entries& entries) -> Result<> {
-            if (!hasEntry(entries, ".git"))
+            const bool hasDotGit = hasEntry(entries, ".git");
+            std::erase_if(entries, [&](const sys::FolderEntry& entry) {
+                return entry.name == ".git" ||
+                       (!mayHaveWorktrees && ((folder.empty() && entry.name.starts_with('.')) ||
+                                              workspace::regionNamed(entry.name) != workspace::Region::Own));
+            });
+            Checkout checkout{.files = sys::joinPath(place.inside, folder), .role = Role::Worktree};
+            if (!hasDotGit || folder.empty() || !isFree(checkout.files))
                 return {};
-            dropEntry(entries, ".git");
             const auto dotGit = sys::joinPath(folder, ".git");
-            Checkout checkout{.files = sys::joinPath(place.inside, folder)};
-            checkout.gitFolder = linkedGitFolder(checkout.files, readSmall(root, dotGit));
-            const auto status = root.stat(dotGit);
-            if (status && S_ISDIR(status->st_mode) && isWorkInWorktree(checkout.files))
-                m_found.all.push_back({checkout.files + "/.git", checkout.files, Role::Worktree});
-            if (!status || folder.empty() || !tree::isBeneath(checkout.gitFolder, m_workspace.project) ||
-                !checkout.gitFolder.contains("/worktrees/") ||
-                sys::isWithin(m_workspace.project, checkout.files) ||
-                std::ranges::count(m_found.all, checkout.files, &Checkout::files) > 0)
+            if (const auto status = root.stat(dotGit); status && S_ISDIR(status->st_mode)) {
+                addRepositoryIn(place, root, folder);
                 return {};
-            checkout.stored = {sys::joinPath(place.stored, folder)};
-            if (auto own = tree::Root::at(place.own, m_trees.context.locked.get());
-                own && own->folder(folder))
-                checkout.stored.insert(checkout.stored.begin(), sys::joinPath(place.own, folder));
-            checkout.link = tree::Node::of(*status);
-            checkout = TRY(asWorktree(std::move(checkout)));
-            // An older one came with the home, from another sandbox.
-            if (checkout.role == Role::Worktree || checkout.link.mtime >= m_workspace.frozenAt)
-                m_found.all.push_back(std::move(checkout));
+            }
+            checkout.gitFolder = linkedGitFolder(checkout.files, readSmall(root, dotGit));
+            if (!checkout.gitFolder.contains("/.git/") && !checkout.gitFolder.contains("/worktrees/"))
+                return {};
+            if (!locate(checkout, place, root, ".git"))
+                return {};
+            if (!tree::isBeneath(checkout.gitFolder, m_workspace.project)) {
+                m_linkedElsewhere.push_back(std::move(checkout));
+            } else if (checkout.gitFolder.contains("/worktrees/")) {
+                checkout = TRY(asWorktree(std::move(checkout)));
+                // An older one came with a shared home, from another sandbox.
+                if (checkout.role == Role::Worktree || place.own.empty() ||
+                    checkout.witnessNode.mtime >= m_workspace.frozenAt)
+                    m_found.all.push_back(std::move(checkout));
+            }
             return {};
         };
         if (place.own.empty())
@@ -211,6 +306,32 @@ private:
         for (const auto& [gitFolder, files] : m_registered)
             if (!isListed(gitFolder) && tree::isBeneath(files, place.inside))
                 TRY(walk(root, files.substr(place.inside.size() + 1), visit));
+        return {};
+    }
+
+    /// Adds the worktrees that git still knows of, and whose ".git" file is gone.
+    Result<> addUnlinked(const Place& place)
+    {
+        auto root = TRY(tree::Root::at(place.stored, m_trees.context.locked.get()));
+        const auto prefix = sys::joinPath(place.inside, "x").size() - 1;
+        for (const auto& [gitFolder, files] : m_registered) {
+            if (isListed(gitFolder) || files.size() <= prefix || !sys::isWithin(files, place.inside) ||
+                !isFree(files))
+                continue;
+            const auto top = files.substr(prefix);
+            std::string witness;
+            TRY(walk(root, top, [&](const std::string& folder, Entries& entries) -> Result<> {
+                if (const auto file = std::ranges::find(entries, DT_REG, &sys::FolderEntry::type);
+                    witness.empty() && file != entries.end())
+                    witness = sys::joinPath(folder, file->name).substr(top.size() + 1);
+                if (!witness.empty())
+                    entries.clear();
+                return {};
+            }));
+            if (Checkout checkout{gitFolder, files, Role::Worktree};
+                !witness.empty() && locate(checkout, place, root, witness))
+                m_found.all.push_back(std::move(checkout));
+        }
         return {};
     }
 
@@ -250,6 +371,8 @@ private:
     std::set<std::string> m_touched;                 ///< Git folders with something in the upper layer.
     std::map<std::string, std::string> m_registered; ///< Of those, where each worktree's has its files.
     std::vector<std::string> m_temporary;            ///< Git folders whose worktrees are not work.
+    std::vector<Checkout>
+        m_linkedElsewhere; ///< Worktrees and submodules of repositories outside the project.
     std::int64_t m_start = tree::fileClock();
     std::size_t m_fingerprint = 0;
     bool m_racy = false;

@@ -13,6 +13,7 @@ struct Place {
     /// If it is not empty, `stored` is shared with other sandboxes, and this one's writes are in this layer
     /// above it.
     std::string own;
+    bool isTemporary = false; ///< Like /tmp.
 };
 
 /// A repository or worktree that the sandbox has touched. Paths are absolute, as the sandbox has them.
@@ -22,14 +23,17 @@ struct Checkout {
         Users,    ///< It came with the project, but git ignores it there.
         Worktree, ///< The sandbox added it to one of the project's repositories, or made it in such a one.
         Orphan,   ///< The same, but the repository has forgotten it.
-        Doubtful, ///< A new clone in an ignored folder, as builds make them too.
+        Doubtful, ///< A new clone in a temporary or a build's folder, as builds make them too.
+        Made, ///< A new repository where neither builds nor tests put theirs, and the review does not show
+              ///< it.
     };
 
     std::string gitFolder;
     std::string files; ///< May be empty.
     Role role = Role::Reviewed;
     std::vector<std::string> stored; ///< The layers that have the files, if they are outside the project.
-    tree::Node link;                 ///< Then its ".git" file.
+    std::string witness;             ///< Then one of its files, by which a mount of them is recognised,
+    tree::Node witnessNode;          ///< and that file's stat data.
 
     /// Whether it is a further checkout of a whole repository, and not a repository within one.
     bool isLinked() const

@@ -24,7 +24,7 @@ constexpr std::size_t largestPathList = 64 << 20;
 
 std::vector<std::string> commandFor(review::Trees& trees, const Checkouts& checkouts)
 {
-    constexpr std::array roles{"reviewed", "users", "worktree", "orphan", "doubtful"};
+    constexpr std::array roles{"reviewed", "users", "worktree", "orphan", "doubtful", "made"};
     std::string known;
     for (const auto& [checkout, commit] : trees.context.ledger.heads)
         known += commit + ' ';
@@ -76,7 +76,7 @@ private:
     Result<std::optional<Piece>> read(const std::string& number)
     {
         const auto about = fieldsOf(m_found.readIfFile(number + "/about"));
-        if (about.size() != 8)
+        if (about.size() != 9)
             return fail(Error::Code::Protocol, "git's answer is damaged");
         Piece piece{.checkout = inProject(about[3]), .commits = std::strtoull(about[4].c_str(), nullptr, 10)};
         for (auto kind = 0; kind < static_cast<int>(Kind::Unknown); ++kind)
@@ -86,11 +86,11 @@ private:
             piece.start = about[5];
         piece.version = about[6].substr(0, longestTitle);
         piece.beneath = about[7].substr(0, longestTitle);
-        piece.title = titleOf(piece, about[1]).substr(0, longestTitle);
+        piece.title = titleOf(piece, about[1], about[8]).substr(0, longestTitle);
 
         // A branch stays the same piece when it is checked out.
         const auto kind = nameOf(piece.kind == Kind::Head ? Kind::Branch : piece.kind);
-        auto key = std::string(kind) + '\0' + about[2] + '\0' + about[3];
+        auto key = std::string(kind) + '\0' + about[2] + '\0' + about[3] + about[8];
         while (!m_ids.insert(piece.id = digest::sha256(key).substr(0, 7)).second)
             key += '\0';
         piece.folder = m_folder + '/' + piece.id;
@@ -212,13 +212,20 @@ private:
                                                                                                       : "";
     }
 
-    std::string titleOf(const Piece& piece, const std::string& name) const
+    std::string shortName(const std::string& path) const
     {
-        const auto near = std::filesystem::path(name).lexically_relative(m_project).string();
+        const auto near = std::filesystem::path(path).lexically_relative(m_project).string();
         const auto& home = m_trees.context.workspace.options.home;
-        const auto far = !home.empty() && tree::isBeneath(name, home) ? '~' + name.substr(home.size()) : name;
-        const auto folder = near.starts_with("../../") ? far : near;
-        const auto in = piece.checkout.empty() ? "" : " in " + piece.checkout;
+        const auto far = !home.empty() && tree::isBeneath(path, home) ? '~' + path.substr(home.size()) : path;
+        return near.starts_with("../../") ? far : near;
+    }
+
+    /// `outside` is the top of a repository that does not lie in the project, or empty.
+    std::string titleOf(const Piece& piece, const std::string& name, const std::string& outside) const
+    {
+        const auto folder = shortName(name);
+        const auto place = outside.empty() ? piece.checkout : shortName(outside);
+        const auto in = place.empty() ? "" : " in " + place;
         switch (piece.kind) {
         case Kind::Head:
         case Kind::Branch:

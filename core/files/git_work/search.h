@@ -10,6 +10,7 @@ namespace paddock::git_work {
 struct Inspection {
     static constexpr const char* basePath = "/run/base";
     static constexpr const char* outPath = "/run/found";
+    static constexpr int mostPieces = 10'000; ///< As in the script. Each gets a numbered folder in `out`.
 
     const workspace::Workspace& workspace;
     std::vector<Checkout> worktrees;

@@ -6,34 +6,34 @@
 #include <algorithm>
 #include <cstdio>
 #include <fcntl.h>
+#include <optional>
 #include <set>
 
 namespace paddock::git_work {
 namespace {
 
-std::string savedFolder(const workspace::Workspace& workspace)
+/// Where git has registered the sandbox's worktrees, by the files that it wrote.
+Result<std::set<std::string>> registeredWorktrees(const workspace::Workspace& workspace,
+                                                  tree::LockedFiles* locked)
 {
-    return temporaryFolder(workspace) + "/saved";
-}
-
-/// The folders that have a ".git", without those that lie in another.
-Result<std::vector<std::string>> checkoutsIn(tree::Root& root)
-{
-    std::vector<std::string> found;
-    TRY(walk(root, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
-        if (std::ranges::count(entries, ".git", &sys::FolderEntry::name) > 0) {
-            found.push_back(folder);
-            entries.clear();
-        }
+    auto upper = TRY(tree::Root::at(workspace.upper, locked));
+    std::set<std::string> found;
+    TRY(walk(upper, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
+        if (sys::parentPath(folder).ends_with("/worktrees"))
+            found.insert(sys::parentPath(linkedGitFolder(sys::joinPath(workspace.project, folder),
+                                                         "gitdir: " + readSmall(upper, folder + "/gitdir"))));
+        std::erase_if(entries, [](const auto& entry) {
+            return entry.name == "objects" || entry.name == "node_modules";
+        });
         return {};
     }));
     return found;
 }
 
-Result<> clearPlace(const Place& place, tree::LockedFiles* locked)
+Result<> clearPlace(const workspace::Workspace& workspace, const Place& place, tree::LockedFiles* locked)
 {
     auto root = TRY(tree::Root::at(place.stored, locked));
-    const auto worktrees = TRY(checkoutsIn(root));
+    const auto worktrees = TRY(checkoutsIn(workspace, locked, root, place.inside));
     std::set<std::string> above{""};
     for (auto folder : worktrees)
         while (above.insert(folder = sys::parentPath(folder)).second) {
@@ -69,28 +69,69 @@ std::string temporaryFolder(const workspace::Workspace& workspace)
     return workspace.folder + "/temporary";
 }
 
+std::string savedFolder(const workspace::Workspace& workspace)
+{
+    return temporaryFolder(workspace) + "/saved";
+}
+
+Result<std::vector<std::string>> checkoutsIn(const workspace::Workspace& workspace, tree::LockedFiles* locked,
+                                             tree::Root& root, const std::string& inside)
+{
+    std::vector<std::string> found;
+    std::optional<std::set<std::string>> registered;
+    TRY(walk(root, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
+        if (!folder.empty() && !registered)
+            registered = TRY(registeredWorktrees(workspace, locked));
+        if (std::ranges::count(entries, ".git", &sys::FolderEntry::name) > 0 ||
+            (!folder.empty() && registered->contains(sys::joinPath(inside, folder)))) {
+            found.push_back(folder);
+            entries.clear();
+        }
+        return {};
+    }));
+    return found;
+}
+
 std::vector<Place> temporaryPlaces(const workspace::Workspace& workspace)
 {
-    return {{"/tmp", temporaryFolder(workspace) + "/tmp"},
-            {"/var/tmp", temporaryFolder(workspace) + "/var-tmp"},
-            {"/", savedFolder(workspace)}};
+    return {{"/tmp", temporaryFolder(workspace) + "/tmp", {}, true},
+            {"/var/tmp", temporaryFolder(workspace) + "/var-tmp", {}, true},
+            {"/", savedFolder(workspace), {}, true}};
 }
 
 Result<> clearTemporary(const workspace::Workspace& workspace, tree::LockedFiles* locked)
 {
     for (const auto& place : temporaryPlaces(workspace))
         if (place.stored != savedFolder(workspace) && sys::isFolder(place.stored))
-            TRY(clearPlace(place, locked));
+            TRY(clearPlace(workspace, place, locked));
     return {};
 }
 
 bool keepsTemporary(const workspace::Workspace& workspace, tree::LockedFiles* locked)
 {
-    auto root = tree::Root::at(temporaryFolder(workspace), locked);
-    if (!root)
-        return !tree::isAbsence(root.error());
-    const auto found = checkoutsIn(*root);
-    return !found || !found->empty();
+    return std::ranges::any_of(temporaryPlaces(workspace), [&](const Place& place) {
+        auto root = tree::Root::at(place.stored, locked);
+        if (!root)
+            return !tree::isAbsence(root.error());
+        const auto found = checkoutsIn(workspace, locked, *root, place.inside);
+        return !found || !found->empty();
+    });
+}
+
+Result<> copyTemporary(const workspace::Workspace& from, const workspace::Workspace& to,
+                       tree::LockedFiles* locked)
+{
+    for (const auto& place : temporaryPlaces(from)) {
+        if (!sys::isFolder(place.stored))
+            continue;
+        auto root = TRY(tree::Root::at(place.stored, locked));
+        for (const auto& path : TRY(checkoutsIn(from, locked, root, place.inside))) {
+            const auto copy = sys::joinPath(to.folder + place.stored.substr(from.folder.size()), path);
+            TRY(sys::makeFolders(sys::parentPath(copy), 0755));
+            TRY(tree::copyLayer(sys::fdPath(TRY(root.folder(path))) + "/.", copy, locked));
+        }
+    }
+    return {};
 }
 
 Result<> saveWorktrees(review::Trees& trees, std::vector<Place> places, int root)
@@ -103,16 +144,18 @@ Result<> saveWorktrees(review::Trees& trees, std::vector<Place> places, int root
     // Git does not know where one has been moved to.
     if (auto memory = sys::openBeneath(root, "dev/shm", O_RDONLY | O_DIRECTORY)) {
         tree::Root inMemory(std::move(*memory), trees.context.locked.get());
-        for (const auto& path : TRY(checkoutsIn(inMemory)))
+        for (const auto& path : TRY(checkoutsIn(workspace, trees.context.locked.get(), inMemory, "/dev/shm")))
             if (!path.empty())
                 paths.push_back("/dev/shm/" + path);
     }
     std::ranges::sort(paths, tree::PathOrder());
 
     TRY(sys::removeTree(fresh));
+    TRY(sys::removeTree(temporaryFolder(workspace) + "/memory.shared"));
     for (const auto& path : paths) {
         const auto folder = sys::openBeneath(root, path.substr(1), O_PATH | O_DIRECTORY);
-        if (!folder || !sys::statAt(folder->get(), ".git") || sys::exists(fresh + path))
+        if (!folder || (!sys::statAt(folder->get(), ".git") && !path.starts_with("/dev/shm/")) ||
+            sys::exists(fresh + path))
             continue;
         TRY(sys::makeFolders(sys::parentPath(fresh + path), 0755));
         TRY(tree::copyLayer(sys::fdPath(folder->get()) + "/.", fresh + path, trees.context.locked.get()));
@@ -138,7 +181,7 @@ Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFile
     if (!sys::isFolder(place.stored))
         return {};
     auto saved = TRY(tree::Root::at(place.stored, locked));
-    for (const auto& path : TRY(checkoutsIn(saved))) {
+    for (const auto& path : TRY(checkoutsIn(workspace, locked, saved, place.inside))) {
         const auto parent = TRY(makeFoldersIn(root, sys::parentPath('/' + path)));
         if (!sys::statAt(parent.get(), sys::baseName(path)))
             TRY(tree::copyLayer(place.stored + '/' + path,

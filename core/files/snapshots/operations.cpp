@@ -1,6 +1,7 @@
 #include "core/files/snapshots/operations.h"
 
 #include "core/base/sys/cancellation.h"
+#include "core/files/git_work/temporary.h"
 #include "core/files/snapshots/ledgers.h"
 #include "core/files/tree/layer_copy.h"
 
@@ -142,6 +143,9 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
     const auto fill = [&](const workspace::Workspace& fresh) -> Result<> {
         auto paused = TRY(pause());
         TRY(copyHome(source.folder, fresh.folder, context.locked.get()));
+        // Its repository knows of those worktrees, as of the ones in the home.
+        if (point != startPoint)
+            TRY(git_work::copyTemporary(source, fresh, context.locked.get()));
         if (snapshot || point == startPoint)
             paused.reset();
         if (point == startPoint)

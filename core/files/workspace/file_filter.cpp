@@ -64,7 +64,10 @@ bool FileFilter::contentCounts(const std::string& path)
     const auto region = regionOf(sys::parentPath(path));
     if (region == Region::Packages)
         return false;
-    return (region == Region::Own ? fileKindOf(path) != FileKind::Opaque : hasKeyName(sys::baseName(path))) &&
+    if (region != Region::Own)
+        return hasKeyName(sys::baseName(path)) && !hiding.isRevealed(path);
+    const auto kind = fileKindOf(path);
+    return kind != FileKind::Opaque && (kind != FileKind::Archive || !checkouts.tracks(path)) &&
            !hiding.isRevealed(path);
 }
 
@@ -128,10 +131,10 @@ Region FileFilter::regionOf(const std::string& folder)
                          "/.terraform/modules"};
     if (std::ranges::any_of(stores, [&](const char* store) { return ('/' + folder).ends_with(store); }))
         region = Region::Packages;
-    // Tools mark the folders that they make, whatever the user calls them.
-    const auto marks = {"/CACHEDIR.TAG", "/pyvenv.cfg", "/CMakeCache.txt", "/conda-meta"};
-    const auto has = [&](const char* mark) { return sys::exists(sys::joinPath(project, folder) + mark); };
-    if (region == Region::Own && std::ranges::any_of(marks, has) && !checkouts.tracks(folder))
+    const auto has = [&](std::string_view mark) {
+        return sys::exists(sys::joinPath(sys::joinPath(project, folder), mark));
+    };
+    if (region == Region::Own && std::ranges::any_of(outputMarks, has) && !checkouts.tracks(folder))
         region = Region::Output;
     return m_regions[folder] = region;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// What a name says about a file or folder of the project, before anything is read.
 namespace paddock::workspace {
 
 enum class FileKind {
-    Opaque,       ///< Pictures, archives, object code: never read.
+    Opaque,       ///< Pictures, packages, object code: never read.
+    Archive,      ///< Read only if git does not track it.
     Source,       ///< Always comes in.
     Text,         ///< Prose, data, samples and translations.
     Key,          ///< Named like a key, as certificates and slide shows are too.
@@ -32,6 +34,9 @@ enum class Region {
 Region regionNamed(std::string_view name);
 /// What it is if git tracks nothing in it.
 Region regionNamedIfUntracked(std::string_view name);
+/// Tools put one of these into a folder that they make, whatever the user calls it.
+constexpr std::array<std::string_view, 4> outputMarks{"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt",
+                                                      "conda-meta"};
 /// Whether any folder of the path always holds packages.
 bool liesInPackages(std::string_view path);
 /// Whether it lies where projects keep keys that were made to be published.

@@ -3,6 +3,7 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
+#include "core/files/git_work/memory_saver.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/git_work/uniqueness.h"
 #include "core/supervisor/sandboxes/inspection.h"
@@ -24,43 +25,44 @@ std::vector<git_work::Place> GitWork::placesOf(const workspace::Workspace& works
     return places;
 }
 
-Result<GitWork::Answer> GitWork::ask(review::Look& look, const git_work::Checkouts& checkouts,
+Result<GitWork::Answer> GitWork::ask(review::Trees& trees, const git_work::Checkouts& checkouts,
                                      const std::string& folder)
 {
     auto pieces =
-        search(look, checkouts, folder, std::bind_front(inspect, std::ref(m_services), m_searchPath));
+        search(trees, checkouts, folder, std::bind_front(inspect, std::ref(m_services), m_searchPath));
     TRY(sys::checkCancelled());
     if (!pieces)
         return Answer{.pieces = {{.id = "unknown",
                                   .title = "the project's repositories",
                                   .problem = pieces.error().message()}}};
-    return Answer{checkouts.fingerprint, look.context.ledger.heads, std::move(*pieces)};
+    return Answer{checkouts.fingerprint, trees.context.ledger.heads, std::move(*pieces)};
 }
 
 Result<GitWork::Found> GitWork::find(review::Review& review)
 {
     auto& context = review.context();
-    const auto look = TRY(review::Look::take(context));
-    const auto checkouts = TRY(findCheckouts(*look, placesOf(context.workspace)));
+    const auto held = TRY(holdWorktrees());
+    const auto trees = TRY(review::Trees::take(context));
+    const auto checkouts = TRY(findCheckouts(*trees, placesOf(context.workspace)));
     if (!m_last || !m_last->fingerprint || m_last->fingerprint != checkouts.fingerprint ||
         m_last->heads != context.ledger.heads) {
         m_last.reset();
-        m_last = TRY(ask(*look, checkouts, git_work::piecesFolder(context.workspace)));
+        m_last = TRY(ask(*trees, checkouts, git_work::piecesFolder(context.workspace)));
     }
     Found found{m_last->pieces, checkouts.touchesGit};
     std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
     if (!found.pieces.empty())
-        TRY(judge(*look, context.workspace, checkouts, TRY(review.work()).paths, found.pieces));
+        TRY(judge(*trees, context.workspace, checkouts, TRY(review.work()).paths, found.pieces));
     return found;
 }
 
 Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Workspace& live)
 {
-    const auto look = TRY(review::Look::take(snapshot.context()));
-    const auto checkouts = TRY(git_work::findCheckouts(*look, {}));
+    const auto trees = TRY(review::Trees::take(snapshot.context()));
+    const auto checkouts = TRY(git_work::findCheckouts(*trees, {}));
     const auto folder = live.folder + "/git-work.snapshot";
-    auto answer = ask(*look, checkouts, folder);
-    const auto judged = answer ? judge(*look, live, checkouts, {}, answer->pieces) : fail(answer.error());
+    auto answer = ask(*trees, checkouts, folder);
+    const auto judged = answer ? judge(*trees, live, checkouts, {}, answer->pieces) : fail(answer.error());
     ignore(sys::removeTree(folder));
     TRY(Result<>(judged));
     return std::ranges::any_of(answer->pieces, &Piece::isWork);
@@ -82,10 +84,27 @@ Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review
     return git_work::reviewOf(review, TRY(pieceOf(review, id)));
 }
 
+Result<std::shared_ptr<void>> GitWork::returnWorktrees(const workspace::Workspace& workspace, int root)
+{
+    TRY(git_work::returnWorktrees(workspace, m_services.lockedFiles.get(), root));
+    m_saver = std::make_shared<git_work::MemorySaver>(
+        workspace, m_services.lockedFiles, TRY(sys::openBeneath(root, "dev/shm", O_RDONLY | O_DIRECTORY)));
+    return std::shared_ptr<void>(nullptr, [saver = m_saver](void*) { saver->stop(); });
+}
+
+Result<std::unique_lock<std::mutex>> GitWork::holdWorktrees()
+{
+    return m_saver ? m_saver->saveAndHold() : std::unique_lock<std::mutex>();
+}
+
 Result<> GitWork::saveWorktrees(review::Review& review, int root)
 {
-    const auto look = TRY(review::Look::take(review.context()));
-    return git_work::saveWorktrees(*look, placesOf(review.context().workspace), root);
+    // This also drops the copy of one that has been deleted.
+    ignore(holdWorktrees());
+    if (m_saver)
+        m_saver->stop();
+    const auto trees = TRY(review::Trees::take(review.context()));
+    return git_work::saveWorktrees(*trees, placesOf(review.context().workspace), root);
 }
 
 } // namespace paddock::supervisor

@@ -3,6 +3,12 @@
 #include "core/files/git_work/checkouts.h"
 #include "core/files/git_work/piece.h"
 
+#include <mutex>
+
+namespace paddock::git_work {
+class MemorySaver;
+}
+
 namespace paddock::supervisor {
 
 struct Services;
@@ -30,6 +36,11 @@ public:
     Result<std::unique_ptr<review::Review>> reviewOf(review::Review& review, const std::string& id);
     void forget() { m_last.reset(); }
 
+    /// Puts the saved worktrees back into a new run's root, and keeps saving them while the result lives.
+    Result<std::shared_ptr<void>> returnWorktrees(const workspace::Workspace& workspace, int root);
+    /// Brings the saved copies of a running sandbox's worktrees up to date, and keeps them so while it is
+    /// held.
+    Result<std::unique_lock<std::mutex>> holdWorktrees();
     /// See git_work::saveWorktrees().
     Result<> saveWorktrees(review::Review& review, int root);
 
@@ -41,11 +52,12 @@ private:
     };
 
     std::vector<git_work::Place> placesOf(const workspace::Workspace& workspace) const;
-    Result<Answer> ask(review::Look& look, const git_work::Checkouts& checkouts, const std::string& folder);
+    Result<Answer> ask(review::Trees& trees, const git_work::Checkouts& checkouts, const std::string& folder);
 
     Services& m_services;
     std::string m_searchPath;
     std::optional<Answer> m_last;
+    std::shared_ptr<git_work::MemorySaver> m_saver; ///< Of the last run.
 };
 
 } // namespace paddock::supervisor

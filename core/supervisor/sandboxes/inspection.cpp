@@ -59,9 +59,10 @@ Result<rootfs::Request> inspectionRoot(Services& services, const std::string& se
 Result<> checkWorktrees(int root, const git_work::Inspection& inspection)
 {
     for (const auto& worktree : inspection.worktrees) {
-        const auto link = TRY(sys::openBeneath(root, worktree.files.substr(1) + "/.git", O_PATH));
+        const auto link =
+            TRY(sys::openBeneath(root, worktree.files.substr(1) + '/' + worktree.witness, O_PATH));
         const auto node = tree::Node::of(TRY(sys::statAt(link.get())));
-        if (node.inode != worktree.link.inode || node.ctime != worktree.link.ctime)
+        if (node.inode != worktree.witnessNode.inode || node.ctime != worktree.witnessNode.ctime)
             return fail(Error::Code::Conflict, "a worktree changed while it was being read");
     }
     return {};
@@ -69,12 +70,18 @@ Result<> checkWorktrees(int root, const git_work::Inspection& inspection)
 
 Result<> awaitExit(wire::Channel& init, const std::string& out)
 {
-    const auto deadline = std::chrono::steady_clock::now() + longestInspection;
+    auto deadline = std::chrono::steady_clock::now() + longestInspection;
+    int pieces = 0;
     const auto room = roomIn(out);
     const auto leastRoom = room - std::min(mostInspectionBytes, room / 10 * 9);
     std::vector<sys::UniqueFd> streams;
     for (;;) {
         TRY(sys::checkCancelled());
+        // The time is for each piece of work, and the script finds only so many.
+        for (; pieces < git_work::Inspection::mostPieces &&
+               sys::statAt(AT_FDCWD, out + '/' + std::to_string(pieces));
+             ++pieces)
+            deadline = std::chrono::steady_clock::now() + longestInspection;
         if (std::chrono::steady_clock::now() > deadline)
             return fail(Error::Code::Limit, "git took more than two minutes");
         if (roomIn(out) < leastRoom)

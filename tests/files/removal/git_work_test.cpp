@@ -108,6 +108,29 @@ const std::vector<Hideout> hideouts{
     {"AWorktreesEmptySubmodule", "git worktree add -q ~/f; echo WORK > ~/f/lib/new", "lib/new"},
     {"AFileAssumedUnchanged",
      "git worktree add -q ~/f; cd ~/f; git update-index --assume-unchanged a; echo WORK >> a", "a"},
+    {"AWorktreeWithoutItsGitFile", "git worktree add -q ~/f; echo WORK > ~/f/new; rm ~/f/.git"},
+    {"OneWithoutItInTmp", "git worktree add -q /tmp/f; echo WORK > /tmp/f/new; rm /tmp/f/.git"},
+    {"OneWithoutItInMemory",
+     "git worktree add -q /dev/shm/f; echo WORK > /dev/shm/f/new; rm /dev/shm/f/.git"},
+    {"OneWithoutItInAnIgnoredFolder", "git worktree add -q out/f; echo WORK > out/f/new; rm out/f/.git"},
+    {"AFileThatTheAgentExcluded",
+     "git worktree add -q ~/f; echo new >> .git/info/exclude; echo WORK > ~/f/new"},
+    {"AFolderThatIgnoresItself",
+     "git worktree add -q ~/f; cd ~/f; mkdir notes; echo '*' > notes/.gitignore; echo WORK > notes/new",
+     "notes/new"},
+    {"ANewRepositoryInAnIgnoredFolder", "git init -q experiments/own; cd experiments/own; commit",
+     "experiments/own/new"},
+    {"ANewRepositoryInTheHome", "git init -q ~/src/parser; cd ~/src/parser; commit", "parser/new"},
+    {"TheFilesOfANewRepository", "git init -q ~/parser; echo WORK > ~/parser/new", "parser/new"},
+    {"ANewRepositorysWorktree",
+     "git init -q ~/parser; cd ~/parser; git commit -q --allow-empty -m Root; git worktree add -q /tmp/f;"
+     "echo WORK > /tmp/f/new",
+     "parser/new"},
+    {"ACloneOfTheProjectInTheHome", "git clone -q . ~/second; echo WORK > ~/second/new"},
+    {"ACloneOfTheProjectInTmp", "git clone -q . /tmp/second; cd /tmp/second; commit"},
+    {"ACommitThatADetachedHeadLeft", "git switch -q --detach; commit; git switch -q main"},
+    {"OneThatASubmoduleUpdateLeft", "(cd lib; git switch -q --detach; commit); git submodule -q update",
+     "lib/new"},
     {"ASubmodulesWorktree", "git -C lib worktree add -q ~/f -b f; echo WORK >> ~/f/l", "lib/l"},
 };
 
@@ -126,6 +149,13 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
           "add -q /tmp/w; touch /tmp/w/y",
           "git init -q out/t; cd out/t; git commit -q --allow-empty -m X; git remote add r "
           "https://git.example.test/t",
+          "git worktree add -q ~/f; cd ~/f; mkdir node_modules env; echo '*' > env/.gitignore; touch "
+          "env/pyvenv.cfg"
+          " node_modules/x; echo node_modules >> $(git rev-parse --git-path info/exclude)",
+          "for f in ~/.tool/state ~/.cache/x ~/test-repo /tmp/t .claude/worktrees/tmp.x; do (git init -q $f; "
+          "cd $f;"
+          "echo x > x; git add x; git commit -qm X); done",
+          "git clone -q . ~/second; git clone -q . /tmp/second; touch /tmp/second/built",
           "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
           "git remote add origin https://git.example.test/p; c=$(git commit-tree -m Fetched -p HEAD $(git "
           "write-tree));"
@@ -134,6 +164,79 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
         EXPECT_THAT(unexported("box"), IsEmpty()) << script << '\n' << paddock({"diff", "box"}).err;
         EXPECT_EQ(paddock({"rm", "box"}).status, 0) << script;
     }
+}
+
+TEST_F(GitWork, ACommitThatWasAmendedRebasedOrResetAwayIsNoWork)
+{
+    work("box",
+         "draft() { echo draft $1 > new; git add new; git commit -qm Draft; }; git switch -q --detach;"
+         "draft 1; git reset -q --hard main; draft 2; git rebase -q --onto main HEAD;"
+         "draft 3; git switch -qc side; git switch -q main; git branch -qD side; git switch -q --detach;"
+         "draft 4; git switch -q main; git checkout -q -; echo WORK > new; git commit -qa --amend -m Final;"
+         "git switch -q main");
+    const Words ids = unexported("box");
+    ASSERT_EQ(ids.size(), 1U);
+    EXPECT_THAT(succeed({"diff", "box", "--work", ids[0]}), HasSubstr("+WORK"));
+}
+
+TEST_F(GitWork, AWorktreeGoesByTheIgnoreRulesOfTheUsersBranch)
+{
+    onHost("git switch -qc other; echo made >> .gitignore; git commit -qam Rules; git switch -q main");
+    work("box", "git worktree add -q ~/f other; echo built > ~/f/made");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+}
+
+TEST_F(GitWork, HundredsOfPiecesCanBeReviewed)
+{
+    work("box",
+         "for n in $(seq 205); do printf 'commit refs/heads/b%s\\ncommitter A <a@example.test> 0 +0000\\n"
+         "data 0\\nfrom refs/heads/main^0\\nM 644 inline f%s\\ndata 5\\nWORK\\n\\n' $n $n; done | git "
+         "fast-import --quiet");
+    const Words ids = unexported("box");
+    ASSERT_EQ(ids.size(), 205U);
+    EXPECT_THAT(succeed({"diff", "box", "--work", ids.back()}), HasSubstr("+WORK"));
+}
+
+TEST_F(GitWork, AWorktreeInMemoryShowsWhileItsSandboxRunsAndOutlastsACrash)
+{
+    succeed({"run", "--detach", "--name", "box"});
+    in("box", "git worktree add -q /dev/shm/gone; touch /dev/shm/gone/x; git worktree add -q /dev/shm/f;"
+              "echo WORK > /dev/shm/f/new");
+    EXPECT_EQ(unexported("box").size(), 2U);
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
+    in("box", "rm -r /dev/shm/gone; echo LATER > /dev/shm/f/new");
+    ASSERT_TRUE(eventually([&] {
+        return outside("cat $(find $PADDOCK_HOME -path '*/saved/dev/shm/f/new') /dev/null").out == "LATER\n";
+    }));
+    const auto daemon = must(sys::openPidFd(json({"daemon", "status", "--json"})["pid"]));
+    must(sys::signalPidFd(daemon.get(), SIGKILL));
+    ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
+    EXPECT_EQ(in("box", "ls /dev/shm; cat /dev/shm/f/new"), "f\nLATER\n");
+}
+
+TEST_F(GitWork, NoForkOrRestoreLosesAWorktreeOutsideTheProject)
+{
+    const std::string each = "for f in ~/f /tmp/g /dev/shm/h; do ";
+    succeed({"run", "--detach", "--name", "box"});
+    in("box", each + "git worktree add -q $f; echo one > $f/new; done");
+    succeed({"snapshot", "box", "early"});
+    in("box", each + "cd $f; git add new; git commit -qm One; echo two > new; done");
+    const std::string look = each + "cat $f/new; git -C $f status --short; done";
+    const auto thrice = [](const std::string& lines) { return lines + lines + lines; };
+
+    succeed({"fork", "box", "now"});
+    succeed({"fork", "box", "then", "--from", "early"});
+    succeed({"restore", "box", "early"});
+    EXPECT_EQ(in("now", look), thrice("two\n M new\n"));
+    EXPECT_EQ(in("then", look), thrice("two\n?? new\n"));
+    EXPECT_EQ(in("box", look), thrice("two\n?? new\n"));
+
+    succeed({"restore", "box", "start"});
+    onHost("echo host > host");
+    succeed({"update", "box"});
+    EXPECT_EQ(unexported("box").size(), 3U);
+    succeed({"restore", "box", "before-restore-2"});
+    EXPECT_EQ(in("box", look), thrice("two\n M new\n"));
 }
 
 TEST_F(GitWork, TheCommitsBeneathExportedFilesAreDoneWithButLaterOnesAreNot)

@@ -4,7 +4,7 @@
 
 namespace paddock::test {
 
-/// A repository with the file `a`, in which git ignores `out/` and `.claude/worktrees/`.
+/// A repository with the file `a`, in which git ignores `out/`, `experiments/` and `.claude/worktrees/`.
 class RemovalTest : public CliTest {
 protected:
     void SetUp() override
@@ -12,7 +12,8 @@ protected:
         home.write(".gitconfig",
                    "[user]\nname = Tester\nemail = tester@example.test\n[init]\ndefaultBranch = main\n"
                    "[protocol \"file\"]\nallow = always\n");
-        onHost("git init -q; seq 20 > a; printf 'out/\\n.claude/worktrees/\\n' > .gitignore; git add -A; git "
+        onHost("git init -q; seq 20 > a; printf 'out/\\nexperiments/\\n.claude/worktrees/\\n' > .gitignore; "
+               "git add -A; git "
                "commit -qm First");
     }
 
