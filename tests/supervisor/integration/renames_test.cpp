@@ -88,6 +88,14 @@ TEST_F(RenamesInside, GitClonesTheProjectIntoItselfAndOtherLinksStayLinks)
     EXPECT_EQ(outcome.out, "2\nx") << outcome;
 }
 
+TEST_F(RenamesInside, GitClonesTheProjectAlsoWhenToldThatItIsLocal)
+{
+    commitAll();
+    const Outcome outcome = inside("git clone -q --local . sub && git -C sub clone -l -q .. ~/other && "
+                                   "cat {sub,~/other}/folder1/inner && /bin/echo clone --local -l");
+    EXPECT_EQ(outcome.out, "xxclone --local -l\n") << outcome;
+}
+
 TEST_F(RenamesInside, ErrorsAndExchangesAreAsOutside)
 {
     project.write("try.py", R"(

@@ -9,6 +9,9 @@
 
 using namespace paddock::preload;
 
+// Only glibc has this, and only glibc gives a constructor the program's arguments.
+extern "C" [[gnu::weak]] const char* gnu_get_libc_version(); // NOLINT(readability-identifier-naming)
+
 namespace {
 
 bool isGit()
@@ -27,6 +30,33 @@ unsigned long identityOf(const char* path)
     callKernel(__NR_statx, AT_FDCWD, reinterpret_cast<long>(path), AT_SYMLINK_NOFOLLOW, STATX_INO,
                reinterpret_cast<long>(&status), 0);
     return status.stx_ino ^ static_cast<unsigned long>(status.stx_dev_minor) << 44;
+}
+
+bool isWord(const char* word, const char* wanted)
+{
+    for (; *word == *wanted; ++word, ++wanted)
+        if (*word == 0)
+            return true;
+    return false;
+}
+
+/// A clone of a folder is local anyway. Saying so only makes git die where it would have copied, so that
+/// option becomes one that is the default too.
+[[gnu::constructor]] void letLocalCloneCopy(int count, const char** words)
+{
+    if (!gnu_get_libc_version || count < 4)
+        return;
+    int at = 1;
+    while (at < count && words[at][0] == '-')
+        at += isWord(words[at], "-C") || isWord(words[at], "-c") ? 2 : 1;
+    if (at >= count || !isWord(words[at], "clone") || !isGit())
+        return;
+    for (int other = at; other < count; ++other)
+        if (isWord(words[other], "--no-hardlinks") || isWord(words[other], "--no-local"))
+            return;
+    for (; at < count && !isWord(words[at], "--"); ++at)
+        if (isWord(words[at], "--local") || isWord(words[at], "-l"))
+            words[at] = "--hardlinks";
 }
 
 } // namespace
