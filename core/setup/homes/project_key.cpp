@@ -3,8 +3,10 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/json.h"
+#include "core/base/text/words.h"
 #include "core/files/git/config.h"
 #include "core/files/tree/tree.h"
+#include "core/files/workspace/checkouts.h"
 
 #include "core/base/text/urls.h"
 #include <mutex>
@@ -67,10 +69,34 @@ Result<> saveIdentity(const std::string& path, const Identity& identity)
                                                     {"state", identity.state}}));
 }
 
+std::string folderOfKey(const std::string& stateFolder, const std::string& key)
+{
+    return stateFolder + "/projects/" + digest::sha256(key).substr(0, 16);
+}
+
+/// Where the repository of a linked worktree is, or empty. Any folder can claim to be one, so the repository
+/// has to name it too.
+std::string repositoryOfWorktree(const std::string& top)
+{
+    const auto folders = workspace::gitFoldersOf(top);
+    if (!folders || sys::parentPath(folders->own) != folders->common + "/worktrees")
+        return {};
+    const std::string named(text::trim(sys::readFile(folders->own + "/gitdir").value_or("")));
+    if (sys::realPath(sys::parentPath(named.starts_with('/') ? named : folders->own + '/' + named))
+            .value_or("") != top)
+        return {};
+    return sys::baseName(folders->common) == ".git" ? sys::parentPath(folders->common) : folders->common;
+}
+
 } // namespace
 
-Result<std::string> projectKey(const std::string& stateFolder, const std::string& project)
+Result<std::string> projectKey(const std::string& stateFolder, const std::string& top)
 {
+    // A worktree that already has a home of its own keeps it.
+    const std::string own = folderOfKey(stateFolder, top);
+    const std::string repository =
+        sys::exists(own + "/identity.json") || sys::exists(own + "/home") ? "" : repositoryOfWorktree(top);
+    const std::string& project = repository.empty() ? top : repository;
     static std::mutex oneAtATime;
     const std::scoped_lock lock(oneAtATime);
     const std::string config = project + "/.git/config";
@@ -80,7 +106,7 @@ Result<std::string> projectKey(const std::string& stateFolder, const std::string
 
     for (int number = 1;; ++number) {
         std::string key = number == 1 ? project : project + '\0' + std::to_string(number);
-        const std::string folder = stateFolder + "/projects/" + digest::sha256(key).substr(0, 16);
+        const std::string folder = folderOfKey(stateFolder, key);
         const auto known = loadIdentity(folder + "/identity.json");
         TRY(sys::makeFolders(folder));
         now.state = birthOf(folder);

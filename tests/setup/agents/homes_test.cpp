@@ -262,6 +262,16 @@ TEST_F(Homes, OneThatSandboxesOnceWroteTogetherLosesNothing)
     EXPECT_EQ(next(look), "said\n2\nslot\nslot\nhost\n");
 }
 
+TEST_F(Homes, ALinkedWorktreeHasItsRepositorysLoginAndAFolderThatClaimsToBeOneHasNot)
+{
+    commitAll();
+    ASSERT_EQ(withClaude(R"(echo '{"token": "shared"}' > ~/.claude/.credentials.json)").status, 0);
+    const std::string show =
+        " && paddock run --rm --agent claude -- sh -c 'cat ~/.claude/.credentials.json; echo ran'";
+    EXPECT_THAT(outside("git worktree add -q ~/linked && cd ~/linked" + show).out, HasSubstr("shared"));
+    EXPECT_EQ(outside("cp -r ~/linked ~/claims && cd ~/claims" + show).out, "ran\n");
+}
+
 TEST_F(Homes, AnotherRepositoryAtTheSamePathBeginsWithNothing)
 {
     const std::string look = "cat .codex/auth.json kept";
