@@ -1,1 +1,1 @@
-paddock_library(files_secret_scan PRIVATE paddock_base_text)
+paddock_library(files_secret_scan PRIVATE paddock_base_text ZLIB::ZLIB)

@@ -5,7 +5,7 @@
 namespace paddock::secret_scan {
 
 /// Goes with every result that is kept. Raise it whenever a file could be judged otherwise than before.
-constexpr std::string_view rulesMark = "paddock findings 3\n";
+constexpr std::string_view rulesMark = "paddock findings 4\n";
 
 /// What kind of text a value stands in, which decides how much doubt it gets. The strictest is first.
 enum class Reading {

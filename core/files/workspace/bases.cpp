@@ -76,10 +76,13 @@ bool wasRepacked(const Survey& found)
         if (!found.manifest.find(objects + "/pack"))
             continue;
         const auto packs = objects + "/pack/";
-        for (const auto& name : namesInFolder(repository.common + "/objects/pack"))
-            if (name.starts_with("pack-") && (name.ends_with(".idx") || name.ends_with(".pack")) &&
-                !found.manifest.find(packs + name))
-                return true;
+        auto folders = repository.lenders;
+        folders.push_back(repository.common + "/objects");
+        for (const auto& folder : folders)
+            for (const auto& name : namesInFolder(folder + "/pack"))
+                if (name.starts_with("pack-") && (name.ends_with(".idx") || name.ends_with(".pack")) &&
+                    !found.manifest.find(packs + name))
+                    return true;
     }
     return false;
 }

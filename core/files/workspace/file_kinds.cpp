@@ -42,7 +42,7 @@ const std::unordered_map<std::string, FileKind>& kindsByEnding()
         };
         add(FileKind::Opaque, "png jpg jpeg gif webp avif ico bmp tif tiff psd pdf mp3 mp4 mov mkv webm wav "
                               "ogg flac ttf otf woff "
-                              "woff2 eot zip gz tgz xz bz2 zst 7z jar war whl deb rpm apk iso o a so ko obj "
+                              "woff2 eot xz bz2 zst 7z jar war whl deb rpm apk iso o a so ko obj "
                               "lib dll exe dylib rlib "
                               "rmeta class pyc wasm pch gch mo npy npz pt onnx safetensors gguf parquet");
         add(FileKind::Source,
@@ -59,6 +59,7 @@ const std::unordered_map<std::string, FileKind>& kindsByEnding()
             "ino pxd "
             "coffee sbt psm1 vbs jsp cshtml razor twig hbs ejs pug j2 liquid haml slim styl qml y l m4 ac am "
             "thrift prisma move cairo vy lean mojo odin gleam t xs ksh csh nu sas");
+        add(FileKind::Archive, "zip tar gz tgz");
         add(FileKind::Text, "md mdx rst adoc org log out csv tsv jsonl ndjson diff patch po pot xlf arb "
                             "strings resx map snap "
                             "sum pub crt cer sig sha1 sha256 sha512 md5");

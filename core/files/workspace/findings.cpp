@@ -2,6 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
+#include "core/files/secret_scan/containers.h"
 #include "core/files/secret_scan/credential_stores.h"
 #include "core/files/secret_scan/finder.h"
 #include "core/files/workspace/file_kinds.h"
@@ -71,10 +72,33 @@ bool isUtf16(std::string_view content)
     return hasUtf16Mark(content) || (letters >= 4 && letters * 3 >= start.size());
 }
 
+/// A download is full of samples, so a password counts only in a file that is named for secrets.
+bool isSecretMember(const secret_scan::Member& member)
+{
+    const auto& [path, content] = member;
+    const auto name = sys::baseName(path);
+    const auto kind = fileKindOf(path);
+    if (liesInPackages(path) || liesInTests(path) || kind == FileKind::Source || kind == FileKind::Archive)
+        return false;
+    const auto finding = findingIn(path, content);
+    const bool isNamed = hasSecretName(name) || hasLoginName(name) || hasKeyName(name) ||
+                         kind == FileKind::ToolSettings || secret_scan::namesVariables(path);
+    return finding == Finding::Key || (finding == Finding::Password && isNamed);
+}
+
 } // namespace
 
 Finding findingIn(std::string_view path, std::string_view content)
 {
+    if (secret_scan::isDatabase(content))
+        return secret_scan::findSecrets(secret_scan::textOfDatabase(content), secret_scan::Reading::Text)
+                       .empty()
+                   ? Finding::Nothing
+                   : Finding::Key;
+    if (fileKindOf(path) == FileKind::Archive)
+        return std::ranges::any_of(secret_scan::membersOf(sys::baseName(path), content), isSecretMember)
+                   ? Finding::Key
+                   : Finding::Nothing;
     // Secrets are written in ASCII, which is all that has to survive.
     std::string narrow;
     if (isUtf16(content)) {
@@ -114,15 +138,22 @@ Result<Finding> findingInFile(const std::string& file, std::string_view path)
     const auto kind = fileKindOf(path);
     const std::uint64_t most = kind == FileKind::Source || kind == FileKind::Text ? 2 << 20 : 32 << 20;
     const auto opened = TRY(sys::openAt(AT_FDCWD, file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
-    const auto size = std::min<std::uint64_t>(TRY(sys::statAt(opened.get())).st_size, most);
+    const std::uint64_t whole = TRY(sys::statAt(opened.get())).st_size;
+    // Unpacking a folder of large data files would hold up the start.
+    if (kind == FileKind::Archive && whole > secret_scan::largestContainer)
+        return Finding::Nothing;
+    auto size = std::min(whole, most);
     std::string content;
     // The first part tells whether the rest is worth reading.
-    while (content.size() < size && (!isBinary(content) || isUtf16(content))) {
+    while (content.size() < size && (!isBinary(content) || isUtf16(content) || kind == FileKind::Archive ||
+                                     secret_scan::isDatabase(content))) {
         const auto had = content.size();
         content.resize(had == 0 ? std::min<std::uint64_t>(size, 64 << 10) : size);
         const auto got = ::read(opened.get(), &content[had], content.size() - had);
         TRY(check(static_cast<int>(got), "reading", file));
         content.resize(had + got);
+        if (secret_scan::isDatabase(content))
+            size = std::min<std::uint64_t>(size, secret_scan::largestContainer);
         if (got == 0)
             break;
     }

@@ -45,7 +45,8 @@ public:
             if (auto id = looseIdOf(inside); !id.empty())
                 m_loose.insert(std::move(id));
             else if (inside.starts_with("objects/pack/") && inside.ends_with(".idx"))
-                m_audit.walk.packs.insert(inside);
+                m_audit.walk.packs.insert(entry->source.empty() ? sys::joinPath(m_common, inside)
+                                                                : entry->source);
             else if (inside == "shallow" || inside == "info/grafts")
                 m_audit.walk.premise += std::to_string(entry->facts.ctime) + '\0';
         }
@@ -122,7 +123,7 @@ private:
     Result<bool> isPacked(const std::string& id) const
     {
         for (const auto& pack : m_audit.walk.packs) {
-            const auto holds = git::packHolds(sys::joinPath(m_common, pack), id);
+            const auto holds = git::packHolds(pack, id);
             if (holds ? *holds : holds.error().errnum() != ENOENT)
                 return holds;
         }
@@ -218,7 +219,7 @@ private:
     Result<> noteReached(const std::vector<std::string>& lines)
     {
         // Listed again, since the next walk does not come back to a commit that was made during this one.
-        ObjectIds loose;
+        ObjectIds loose = m_subject.repository.lenders.empty() ? ObjectIds() : m_loose;
         const auto objects = TRY(sys::openFolder(m_common + "/objects"));
         for (const auto& [prefix, type] :
              lines.empty() ? std::vector<sys::FolderEntry>() : TRY(sys::listFolder(objects.get()))) {

@@ -3,6 +3,7 @@
 #include "core/files/git/config.h"
 #include "core/files/tree/copy.h"
 #include "core/files/tree/tree.h"
+#include "core/files/workspace/file_kinds.h"
 #include "core/files/workspace/ignoring.h"
 #include "core/files/workspace/index_refresh.h"
 
@@ -43,6 +44,7 @@ public:
         m_tree = TRY(sys::openFolder(m_order.tree));
         const auto deleted = plan();
         chooseLinkedFolders();
+        chooseCopiesInLinked();
         for (const auto& entry : m_entries)
             if (S_ISDIR(entry.facts.mode) && entry.facts.inDelta)
                 TRY(check(::mkdirat(m_tree.get(), entry.path.c_str(), 0700), "making", entry.path));
@@ -141,6 +143,28 @@ private:
         }
     }
 
+    bool liesInLinked(const Entry& entry) const
+    {
+        return std::ranges::any_of(m_survey.manifest.linkedFolders, [&](const std::string& folder) {
+            return tree::isBeneath(entry.path, folder);
+        });
+    }
+
+    void chooseCopiesInLinked()
+    {
+        std::vector<const Entry*> small;
+        for (const Entry* entry : m_work)
+            if (entry->facts.size <= largestCopiedInLinked && liesInLinked(*entry) &&
+                !liesInPackages(entry->path) && fileKindOf(entry->path) != FileKind::Opaque)
+                small.push_back(entry);
+        // Settings go first, since one that gains a secret would show it.
+        std::ranges::stable_sort(small, {}, [](const Entry* entry) { return entry->facts.size; });
+        std::ranges::stable_partition(
+            small, [](const Entry* entry) { return fileKindOf(entry->path) >= FileKind::Key; });
+        small.resize(std::min(small.size(), mostCopiedInLinked));
+        m_copiedInLinked.insert(small.begin(), small.end());
+    }
+
     bool linksPay(std::vector<Entry>::iterator first, std::vector<Entry>::iterator end) const
     {
         const auto sample = std::find_if(
@@ -217,11 +241,10 @@ private:
 
     bool linkFromProject(Entry& entry, const std::string& source)
     {
-        const auto inside = [&](const std::string& folder) { return tree::isBeneath(entry.path, folder); };
         const bool wanted =
             entry.facts.treatment == Treatment::GitObject ||
             ((entry.facts.treatment == Treatment::Copy || entry.facts.treatment == Treatment::GitFile) &&
-             std::ranges::any_of(m_survey.manifest.linkedFolders, inside));
+             liesInLinked(entry) && !m_copiedInLinked.contains(&entry));
         if (!wanted || ::linkat(AT_FDCWD, source.c_str(), m_tree.get(), entry.path.c_str(), 0) < 0)
             return false;
         entry.facts.copy = Facts::Copy::Linked;
@@ -307,6 +330,7 @@ private:
     std::vector<Entry>& m_entries;
     sys::UniqueFd m_tree;
     std::vector<Entry*> m_work;
+    std::set<const Entry*> m_copiedInLinked;
     std::atomic<bool> m_stop = false;
     std::atomic<std::uint64_t> m_files = 0;
     std::atomic<std::uint64_t> m_bytes = 0;

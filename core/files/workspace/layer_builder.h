@@ -7,6 +7,10 @@ namespace paddock::workspace {
 /// An ignored folder with more than either of these is hard-linked, unless copies can share blocks.
 constexpr std::uint64_t linkedFolderBytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t linkedFolderFiles = 20'000;
+/// Small files are copied even there, the smallest first, unless they are an installed package's: those are
+/// the settings and build records that programs rewrite in place.
+constexpr std::uint64_t largestCopiedInLinked = 64 << 10;
+constexpr std::size_t mostCopiedInLinked = 10'000;
 
 /// The base that the last start of the project used.
 struct EarlierBase {

@@ -66,7 +66,7 @@ std::vector<std::string> noticesOf(const Survey& survey)
     notices.insert(notices.end(), survey.notices.begin(), survey.notices.end());
     addNotice(notices, "Could not be read, and left out of the sandbox: ", unreadable);
     addNotice(notices,
-              "Too large to copy, so a file that you write in place there also changes in the sandbox: ",
+              "Too large to copy, so a file that you write in place there may also change in the sandbox: ",
               survey.manifest.linkedFolders);
     return notices;
 }

@@ -1,5 +1,6 @@
 #include "core/files/workspace/survey.h"
 
+#include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
 #include "core/files/tree/tree.h"
@@ -28,7 +29,12 @@ public:
     {
         m_root = TRY(sys::openFolder(m_project));
         TRY(visit({}, {}, GitPlace::Outside));
-        if (!m_standalone.empty()) {
+        bool hasGrafts = !m_standalone.empty();
+        for (std::size_t at = 0; at < m_survey.repositories.size(); ++at) {
+            TRY(addBorrowed(at));
+            hasGrafts = hasGrafts || !m_survey.repositories[at].lenders.empty();
+        }
+        if (hasGrafts) {
             // A worktree's own files were added last, and win over the common folder's.
             auto& entries = m_survey.manifest.entries;
             std::ranges::reverse(entries);
@@ -135,10 +141,8 @@ private:
             return {};
         }
 
-        if (place == GitPlace::AboutObjects && name == "alternates")
-            m_survey.notices.emplace_back(
-                "Git borrows objects from another repository, which the sandbox cannot "
-                "see; `git repack -a` gives the project its own");
+        if (place == GitPlace::AboutObjects && name == "alternates" && mayBorrow(entry.path))
+            return {};
         // It is named after its content, and git touches it whenever it reads it.
         if (place == GitPlace::Top && name.starts_with("sharedindex."))
             entry.facts = {.size = entry.facts.size, .inode = entry.facts.inode, .mode = entry.facts.mode};
@@ -221,6 +225,45 @@ private:
             return std::ranges::find(ties, inside(each)) == ties.end();
         };
         TRY(visit(path, folders->own, GitPlace::Top));
+        m_grafts = nullptr;
+        return {};
+    }
+
+    /// An export can write a bare repository, and so could name any repository of the user's as its lender.
+    static bool mayBorrow(const std::string& path) { return ('/' + path + '/').contains("/.git/"); }
+
+    /// Gives a repository the objects that it borrows, as its own.
+    Result<> addBorrowed(std::size_t number)
+    {
+        constexpr std::size_t mostLenders = 32;
+        auto& repository = m_survey.repositories[number];
+        std::vector<std::string> folders{sys::realPath(repository.common + "/objects").value_or("")};
+        for (std::size_t at = 0; at < std::min(folders.size(), mostLenders); ++at) {
+            const auto listed = sys::readFile(folders[at] + "/info/alternates").value_or("");
+            for (const auto& line : text::split(listed, '\n')) {
+                if (line.starts_with('#'))
+                    continue;
+                const auto lender = sys::realPath(line.starts_with('/') ? line : folders[at] + '/' + line);
+                if (!lender || !mayBorrow(repository.path))
+                    m_survey.notices.push_back(
+                        text::visible(repository.path) + " borrows objects from " + text::visible(line) +
+                        ", which the sandbox cannot see; `git repack -a` gives it its own");
+                else if (std::ranges::count(folders, *lender) == 0)
+                    folders.push_back(*lender);
+            }
+        }
+        repository.lenders.assign(folders.begin() + 1, folders.end());
+        // A repository has room for only one of each of these.
+        m_grafts = [](const Entry& each) {
+            const auto name = sys::baseName(each.path);
+            return name != "info" && !name.starts_with("multi-pack-index") && !name.ends_with(".bitmap");
+        };
+        for (const auto& lender : repository.lenders) {
+            m_survey.notices.push_back(text::visible(repository.path) + " borrows from " +
+                                       text::visible(lender) +
+                                       ", so all that the packs there hold can be read inside");
+            TRY(visit(repository.path + "/objects", lender, GitPlace::Objects));
+        }
         m_grafts = nullptr;
         return {};
     }

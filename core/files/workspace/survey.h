@@ -20,7 +20,8 @@ struct Survey {
         std::string path; ///< In the base.
         std::string own;  ///< On the host, as is the next.
         std::string common;
-        bool hasKey = false; ///< The policy reveals git-crypt's.
+        bool hasKey = false;              ///< The policy reveals git-crypt's.
+        std::vector<std::string> lenders; ///< The folders of objects on the host that it borrows from.
     };
 
     Manifest manifest; ///< Without the facts about copies.

@@ -198,5 +198,35 @@ TEST_F(HiddenFiles, WhatAnOlderCommitTracksIsNotSaidToBeHidden)
     EXPECT_THAT(outcome.err, HasSubstr("as that commit has them: .env\n"));
 }
 
+TEST_F(HiddenFiles, AnArchiveOrDatabaseWithASecretStaysOutAndOthersComeIn)
+{
+    home.write("make.py", R"python(
+import gzip, io, os, sqlite3, tarfile, zipfile
+token = "ghp_" + os.environ["KEY"][:36]
+for name, value in ("secret", token), ("plain", "changeme"):
+    settings = f"GITHUB_TOKEN={value}\n".encode()
+    for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+        with zipfile.ZipFile(f"{name}{method}.zip", "w", method) as archive:
+            archive.writestr("readme", "words " * 50)
+            archive.writestr("tests/keys.env", f"TOKEN={token}\n")
+            archive.writestr("app/.env", settings)
+    for ending, mode in ("tar", "w"), ("tgz", "w:gz"):
+        with tarfile.open(f"{name}.{ending}", mode) as archive:
+            archive.add(f"{name}8.zip", "long/" * 40 + "inner.zip")
+    open(f"{name}.env.gz", "wb").write(gzip.compress(settings))
+    database = sqlite3.connect(f"{name}.db")
+    database.execute("create table accounts(name, number, credential, note)")
+    database.executemany("insert into accounts values(?, ?, ?, ?)",
+                         [(f"user{n}", n, value if n == 700 else "none", "active") for n in range(3000)])
+    database.commit()
+open("plain-cut.zip", "wb").write(open("plain8.zip", "rb").read()[:45])
+)python");
+    host("python3 ~/make.py");
+    const Outcome outcome = sandboxed("LC_ALL=C ls");
+    EXPECT_EQ(outcome.out,
+              "a\nplain-cut.zip\nplain.db\nplain.env.gz\nplain.tar\nplain.tgz\nplain0.zip\nplain8.zip\n");
+    EXPECT_THAT(outcome.err, HasSubstr("secret.db"));
+}
+
 } // namespace
 } // namespace paddock::test

@@ -99,6 +99,24 @@ TEST_F(HiddenInGit, AStartFromACommitThatNothingLeadsToHasIt)
     EXPECT_EQ(sandboxed("git log --format=%s", {"--rm", "--from", commit}).out, "lone\n");
 }
 
+TEST_F(HiddenInGit, BorrowedObjectsComeInWithoutTheLendersStrays)
+{
+    host("git clone -q . ~/first; cd ~/first; git gc -q; git clone -q --shared . ~/second; cd ~/second;"
+         "echo 2 > a; git -c user.name=A -c user.email=a@example.test commit -qam Two; echo $KEY | git "
+         "hash-object -w --stdin;"
+         "git clone -q --shared . ~/third");
+    const auto inThird = [&](const std::string& script) {
+        environment["SCRIPT"] = script;
+        return host("cd ~/third; paddock run --rm -- bash -ec \"$SCRIPT\"");
+    };
+    EXPECT_EQ(inThird("git show HEAD:a HEAD~:a"), "2\n1\n");
+    EXPECT_EQ(inThird(findCanaries), "");
+    EXPECT_EQ(inThird(checkRepository), "");
+
+    host("git clone -q --bare --shared ~/second bare.git");
+    EXPECT_EQ(sandboxed("find bare.git/objects -type f ! -name alternates").out, "");
+}
+
 TEST_F(HiddenInGit, WhatHistoryOrAPackHoldsIsNamedAndNotRepacked)
 {
     host("echo A=CANARY1 > .env; git add .env; git commit -qm oops; git rm -q --cached .env; git commit -qm "

@@ -159,6 +159,30 @@ TEST_F(Base, ACacheThatLostItsContentInAPowerCutIsNotUsed)
     EXPECT_EQ(shellInside(must(next.create("again", project)), "cat a"), "whole\n");
 }
 
+TEST_F(Base, HasEveryObjectThoughGitRepacksDuringTheStart)
+{
+    onHost("echo 1 > a");
+    commitAll();
+    // Git is first asked once the loose objects have been listed, and before they are linked.
+    top.write("bin/git",
+              "#!/bin/sh\nPATH=/usr/bin:/bin\nmkdir " + top.path("repacked") +
+                  " 2>/dev/null && env -i git -C " + project + " repack -adq\nexec git \"$@\"\n",
+              0755);
+    const auto frozen = freeze({.environment = {{"PATH", top.path("bin")}}});
+    EXPECT_EQ(onHost("git count-objects"), "0 objects, 0 kilobytes\n");
+    EXPECT_EQ(shellInside(frozen, "git fsck && git show HEAD:a"), "1\n");
+}
+
+TEST_F(Base, ASmallFileHoldsStillEvenInAFolderThatIsTooLargeToCopy)
+{
+    onHost(
+        "echo data > .gitignore; mkdir data; echo before > data/settings.json; truncate -s 1100M data/z.png");
+    commitAll();
+    const auto frozen = freeze();
+    onHost("echo after >> data/settings.json");
+    EXPECT_EQ(shellInside(frozen, "cat data/settings.json; stat -c %s data/z.png"), "before\n1153433600\n");
+}
+
 TEST_F(Base, AFailedStartLeavesNothing)
 {
     EXPECT_FALSE(store.create("x", project + "/missing"));

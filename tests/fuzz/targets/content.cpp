@@ -10,6 +10,7 @@
 #include "core/files/git/index.h"
 #include "core/files/git/patterns.h"
 #include "core/files/git/text.h"
+#include "core/files/secret_scan/containers.h"
 #include "core/files/secret_scan/finder.h"
 #include "core/files/workspace/manifest.h"
 #include "core/record/audit/frames.h"
@@ -110,6 +111,17 @@ bool fuzzKeys(std::string_view bytes)
     return !secret_scan::findSecrets(bytes, secret_scan::Reading::Settings).empty();
 }
 
+bool fuzzContainers(std::string_view bytes)
+{
+    std::size_t unpacked = 0;
+    for (const auto& member : secret_scan::membersOf("file.gz", bytes))
+        unpacked += member.content.size();
+    require(unpacked <= secret_scan::mostUnpacked, "unpacking has a bound");
+    require(secret_scan::textOfDatabase(bytes).size() <= 16 * bytes.size() + (1 << 20),
+            "so has a database's text");
+    return unpacked > 0 || secret_scan::isDatabase(bytes);
+}
+
 /// What Paddock stored itself, and a power cut may have damaged.
 bool fuzzStored(std::string_view bytes)
 {
@@ -139,8 +151,13 @@ bool isSafeToShow(std::string_view shown)
 
 Targets contentTargets()
 {
-    return {{"text", fuzzText}, {"terminal", fuzzTerminal}, {"git", fuzzGit},
-            {"diff", fuzzDiff}, {"keys", fuzzKeys},         {"stored", fuzzStored}};
+    return {{"text", fuzzText},
+            {"terminal", fuzzTerminal},
+            {"git", fuzzGit},
+            {"diff", fuzzDiff},
+            {"keys", fuzzKeys},
+            {"stored", fuzzStored},
+            {"containers", fuzzContainers}};
 }
 
 } // namespace paddock::fuzz
