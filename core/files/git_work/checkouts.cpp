@@ -130,7 +130,8 @@ private:
             return {};
         Checkout checkout{absolute(dotGit), absolute(folder)};
         if (S_ISREG(node.mode))
-            checkout.gitFolder = linkedGitFolder(checkout.files, m_trees.sandbox.readIfFile(dotGit, 64 << 10));
+            checkout.gitFolder =
+                linkedGitFolder(checkout.files, m_trees.sandbox.readIfFile(dotGit, 64 << 10));
         if (!tree::isBeneath(checkout.gitFolder, m_workspace.project))
             return {};
         const auto gitFolder = relative(checkout.gitFolder);

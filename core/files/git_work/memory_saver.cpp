@@ -4,6 +4,7 @@
 #include "core/files/git_work/walk.h"
 #include "core/files/tree/layer_copy.h"
 
+#include <condition_variable>
 #include <cstdio>
 
 namespace paddock::git_work {
@@ -43,14 +44,14 @@ void MemorySaver::run(const std::stop_token& stop)
 {
     using Clock = std::chrono::steady_clock;
     constexpr Clock::duration shortestRest = std::chrono::seconds(1);
+    constexpr Clock::duration idleRest = std::chrono::seconds(5);
     std::condition_variable_any stopped;
     std::unique_lock lock(m_mutex);
-    for (auto rest = shortestRest;
-         !stopped.wait_for(lock, stop, rest, [&] { return stop.stop_requested(); });) {
+    for (auto rest = idleRest; !stopped.wait_for(lock, stop, rest, [&] { return stop.stop_requested(); });) {
         const auto start = Clock::now();
-        // It fails if a file goes while it is copied, and the next look mends that.
+        // It fails if a file goes while it is copied, and the next check mends that.
         ignore(save());
-        rest = std::max(shortestRest, (Clock::now() - start) * 10);
+        rest = std::max(m_saved == 0U ? idleRest : shortestRest, (Clock::now() - start) * 10);
     }
 }
 

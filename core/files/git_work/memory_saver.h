@@ -2,7 +2,6 @@
 
 #include "core/files/git_work/checkouts.h"
 
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -30,7 +29,7 @@ private:
     const std::shared_ptr<tree::LockedFiles> m_locked;
     std::mutex m_mutex;
     sys::UniqueFd m_memory;
-    std::optional<std::size_t> m_saved; ///< The fingerprint of what the copy has.
+    std::optional<std::size_t> m_saved; ///< The fingerprint of what the copy has, which is 0 for nothing.
     std::jthread m_thread;
 };
 

@@ -1,3 +1,3 @@
 paddock_library(setup_homes
   PUBLIC paddock_files_tree paddock_setup_agents
-  PRIVATE paddock_base_digest paddock_files_workspace paddock_setup_blueprint)
+  PRIVATE paddock_base_digest paddock_files_git paddock_setup_blueprint)

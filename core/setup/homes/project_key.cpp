@@ -5,8 +5,8 @@
 #include "core/base/text/json.h"
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
+#include "core/files/git/folders.h"
 #include "core/files/tree/tree.h"
-#include "core/files/workspace/checkouts.h"
 
 #include "core/base/text/urls.h"
 #include <mutex>
@@ -78,7 +78,7 @@ std::string folderOfKey(const std::string& stateFolder, const std::string& key)
 /// has to name it too.
 std::string repositoryOfWorktree(const std::string& top)
 {
-    const auto folders = workspace::gitFoldersOf(top);
+    const auto folders = git::foldersOnDisk(top);
     if (!folders || sys::parentPath(folders->own) != folders->common + "/worktrees")
         return {};
     const std::string named(text::trim(sys::readFile(folders->own + "/gitdir").value_or("")));
