@@ -8,8 +8,8 @@
 namespace paddock::git_work {
 
 /// Keeps a copy on disk of the repositories and worktrees in a running sandbox's /dev/shm, which a crash
-/// empties. Its own thread looks once a second, and less often where a look takes long. Any thread may call
-/// it.
+/// empties. Its own thread checks every 5 s for a first one, and then once a second, or less often if that
+/// takes long. Any thread may call it.
 class MemorySaver {
 public:
     /// `memory` is that folder, once it has what the last run saved.
