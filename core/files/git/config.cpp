@@ -91,9 +91,9 @@ std::string configForSandbox(const std::vector<Setting>& settings, InSandbox use
     for (const auto& setting : settings) {
         const auto& [name, value, included] = setting;
         const bool placesCheckout = name == "core.worktree" || name == "core.bare";
-        // The sandbox's own settings name a copy of the ignore file that counts on the host.
-        const bool isHosts = name == "core.fsmonitor" || name == "core.excludesfile";
-        if (!included && !mayHoldSecret(name) && !name.ends_with(".gpgsign") && !isHosts &&
+        // The sandbox's own settings name a copy of the ignore file that counts outside the sandbox.
+        const bool staysOutside = name == "core.fsmonitor" || name == "core.excludesfile";
+        if (!included && !mayHoldSecret(name) && !name.ends_with(".gpgsign") && !staysOutside &&
             !(use.standalone && placesCheckout) && (use.decrypts || !isForDecrypting(name)) &&
             !spellsOutSecret(setting))
             write(name, value);

@@ -29,7 +29,7 @@ struct Context {
     Result<> prepare();
     /// Replaces the ledger, on disk and here.
     Result<> commit(Ledger next);
-    /// The same, together with steps in a folder of the host: both happen, or neither.
+    /// The same, together with steps in a folder of the machine: both happen, or neither.
     Result<> commit(Ledger next, const std::string& folder, journal::Steps steps);
     /// The same with steps in the sandbox. `mounted` is as in Access.
     Result<> commitInSandbox(Ledger next, int mounted, journal::Steps steps);

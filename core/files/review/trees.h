@@ -70,6 +70,4 @@ private:
     std::map<std::string, bool> m_checkouts;
 };
 
-using Look = Trees;
-
 } // namespace paddock::review

@@ -15,7 +15,8 @@ Result<git::Command> gitForAsking(const std::string& gitFolder, const std::strin
 /// The contents of objects, in the order of their ids.
 Result<std::vector<std::string>> readObjects(const git::Command& git, const std::vector<std::string>& ids);
 
-/// The repositories in a project on the host, and what each tracks. Paths are relative to the project.
+/// The repositories in the user's own project folder, and what each tracks. Paths are relative to the
+/// project.
 class Checkouts {
 public:
     explicit Checkouts(std::string project) : m_project(std::move(project)) {}

@@ -11,7 +11,7 @@ bool revealsGitCryptKey(const Hiding& hiding, const std::string& gitFolder);
 /// Whether the repository's settings name a filter that decrypts. Quick.
 bool decryptsFiles(const git::Folders& folders);
 
-/// Those of the regular files `paths` that are decrypted on the host and not revealed, each with the
+/// Those of the regular files `paths` that are decrypted outside the sandbox and not revealed, each with the
 /// ciphertext that git has staged for it. One that git does not track has none.
 using Ciphertexts = std::map<std::string, std::optional<std::string>>;
 Result<Ciphertexts> ciphertextsOf(FileFilter& fileFilter, const std::vector<std::string>& paths,

@@ -36,7 +36,7 @@ struct GitAdmission {
 /// the caller has to see to.
 std::optional<GitAdmission> admissionIn(GitPlace place, std::string_view name, bool isFolder);
 
-/// The same for a whole path in a repository's folder on the host.
+/// The same for a whole path in a repository's folder outside the sandbox.
 bool isNeededByGit(std::string folder, std::string_view path);
 
 /// Whether it is what git and its tools leave lying about, which is not worth naming.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t oneSecond = 1'000'000'000;
 
-/// Whether git on the host would take the file for unchanged without reading it.
+/// Whether git outside the sandbox would take the file for unchanged without reading it.
 bool isClean(const git::Index::Entry& entry, const Facts& facts)
 {
     return entry.mtime == static_cast<std::uint32_t>(facts.mtime / oneSecond) &&

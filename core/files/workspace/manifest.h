@@ -10,7 +10,7 @@ namespace paddock::workspace {
 /// How a file gets from the project into a layer.
 enum class Treatment : std::uint8_t {
     Copy,
-    Given,            ///< The survey has its content, which is not the host's.
+    Given,            ///< The survey has its content, which is not the machine's.
     GitFile,          ///< Copied, and not searched for secrets.
     GitObject,        ///< Never written in place, so a hard link is as good as a copy.
     GitConfig,        ///< Rewritten without credentials.

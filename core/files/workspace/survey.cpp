@@ -126,7 +126,7 @@ private:
     {
         const auto name = sys::baseName(entry.path);
         const bool isFolder = S_ISDIR(entry.facts.mode);
-        // A lock belongs to a git that is running on the host, and would never be released inside.
+        // A lock belongs to a git that is running outside the sandbox, and would never be released inside.
         if (name.ends_with(".lock") || m_hiding.isLeftOut(entry.path) || (m_grafts && !m_grafts(entry)))
             return {};
         auto admission = admissionIn(place, name, isFolder);

@@ -18,10 +18,11 @@ struct Survey {
     /// A git folder that has objects.
     struct Repository {
         std::string path; ///< In the base.
-        std::string own;  ///< On the host, as is the next.
+        std::string own;  ///< Outside the sandbox, as is the next.
         std::string common;
-        bool hasKey = false;              ///< The policy reveals git-crypt's.
-        std::vector<std::string> lenders; ///< The folders of objects on the host that it borrows from.
+        bool hasKey = false; ///< The policy reveals git-crypt's.
+        std::vector<std::string>
+            lenders; ///< The folders of objects outside the sandbox that it borrows from.
     };
 
     Manifest manifest; ///< Without the facts about copies.
@@ -38,13 +39,13 @@ struct Survey {
     std::vector<std::string> unreadable;
     std::vector<std::string> notices;
 
-    /// The path on the host of one of the entries.
+    /// Where one of the entries is outside the sandbox.
     static std::string sourceOf(const std::string& project, const Entry& entry);
     /// The content that one of the entries will have; empty if there is none.
     std::string read(const std::string& project, const std::string& path) const;
     std::span<const Entry> beneath(const std::string& folder) const;
 
-    /// Makes the base hold this in place of the host's file, if there is one.
+    /// Makes the base hold this in place of the machine's file, if there is one.
     void give(const std::string& path, std::string content);
     /// Takes entries out. A folder's have to be named too.
     void drop(const std::set<std::string>& paths);

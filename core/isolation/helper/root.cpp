@@ -76,7 +76,7 @@ Result<> bindOnto(int source, int target, std::uint64_t attributes)
                  "attaching it");
 }
 
-Result<> bindFromHost(int root, const Mount& planned, std::uint64_t attributes, std::uint64_t resolve)
+Result<> bindFromMachine(int root, const Mount& planned, std::uint64_t attributes, std::uint64_t resolve)
 {
     const auto source = TRY(sys::openResolved(AT_FDCWD, planned.sources.front(), O_PATH, resolve));
     const mode_t mode = TRY(sys::statAt(source.get())).st_mode;
@@ -176,7 +176,7 @@ Result<> mountProc(int root, const Mount& planned, bool nested)
 Result<> mountSys(int root, const Mount& planned)
 {
     auto mounted = mountNew(root, planned, "sysfs", MS_RDONLY | MS_NODEV | MS_NOEXEC);
-    // Where the host has no complete /sys the kernel refuses one, and the folder stays empty.
+    // Where the machine has no complete /sys the kernel refuses one, and the folder stays empty.
     if (!mounted)
         return mounted.error().errnum() == EPERM ? Result<>{} : mounted;
     if (::geteuid() != 0)
@@ -242,12 +242,12 @@ Result<> applyMount(int root, const Mount& planned, bool nested, std::uint64_t r
     case Memory:
         return mountNew(root, planned, "tmpfs", MS_NODEV, planned.options);
     case BindReadOnly:
-        return bindFromHost(root, planned, harmless | MOUNT_ATTR_RDONLY, resolve);
+        return bindFromMachine(root, planned, harmless | MOUNT_ATTR_RDONLY, resolve);
     case BindWritable:
-        return bindFromHost(root, planned, harmless, resolve);
+        return bindFromMachine(root, planned, harmless, resolve);
     case Device:
-        // Read-only stops chmod on the host's node; it does not stop writes to the device.
-        return bindFromHost(root, planned, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY, resolve);
+        // Read-only stops chmod on the machine's node; it does not stop writes to the device.
+        return bindFromMachine(root, planned, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY, resolve);
     case Overlay:
         return mountOverlay(root, planned, resolve);
     case Proc:

@@ -5,10 +5,10 @@
 namespace paddock::isolation {
 
 /// Builds a root from nothing out of the request's mounts, in this process's new mount namespace, and returns
-/// it. The host's files stay reachable until enterRoot().
+/// it. The machine's files stay reachable until enterRoot().
 Result<sys::UniqueFd> buildRoot(const wire::Launch& request);
 
-/// Makes it the root, and detaches the host's.
+/// Makes it the root, and detaches the machine's.
 Result<> enterRoot(int root);
 
 /// These change the mounts of a running sandbox, whose init has the pidfd `init`. They leave the process in

@@ -54,7 +54,7 @@ Result<> takeResourceLimits(const ucred& caller)
     return {};
 }
 
-/// A caller in a container or a chroot would otherwise get the host's view of the files.
+/// A caller in a container or a chroot would otherwise get the machine's view of the files.
 Result<> requireSameFiles(const ucred& caller)
 {
     const auto process = TRY(sys::openFolder("/proc/" + std::to_string(caller.pid)));

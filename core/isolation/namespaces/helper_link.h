@@ -14,7 +14,7 @@ struct HelperLink {
 
     static Result<HelperLink> rootless();
     static Result<HelperLink> service();
-    /// Rootless where the host allows it, else the system service where there is one.
+    /// Rootless where the machine allows it, else the system service where there is one.
     static Result<HelperLink> any();
 
     /// The helper's next message. One that reports a failure is returned as that failure.

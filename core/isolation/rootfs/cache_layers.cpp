@@ -40,9 +40,9 @@ std::string outlineOf(const std::string& cache)
     return outline;
 }
 
-/// Leaves only what the sandbox added and the host does not have. The layer is a sandbox's work, so it
+/// Leaves only what the sandbox added and the machine does not have. The layer is a sandbox's work, so it
 /// is walked by descriptor; a tree that is too deep, or cannot be read, is an error.
-Result<> dropOutdated(int upper, int host, const std::string& at, const std::vector<std::string>& beneath)
+Result<> dropOutdated(int upper, int machine, const std::string& at, const std::vector<std::string>& beneath)
 {
     if (std::ranges::count(at, '/') > deepestLayer)
         return fail(Error::Code::Limit, "the layer is too deep");
@@ -57,14 +57,14 @@ Result<> dropOutdated(int upper, int host, const std::string& at, const std::vec
             const auto top = sys::openFolder(layer);
             return top && sys::openBeneath(top->get(), sys::joinPath(at, entry.name), O_PATH | O_NOFOLLOW);
         };
-        const auto theirs = sys::statAt(host, entry.name);
+        const auto theirs = sys::statAt(machine, entry.name);
         if (theirs && S_ISDIR(theirs->st_mode) && entry.type == DT_DIR && !isMarked("user.overlay.opaque")) {
             const auto below = TRY(sys::openBeneath(upper, entry.name, O_RDONLY | O_DIRECTORY));
-            const auto hostBelow = TRY(sys::openBeneath(host, entry.name, O_PATH | O_DIRECTORY));
-            TRY(dropOutdated(below.get(), hostBelow.get(), sys::joinPath(at, entry.name), beneath));
+            const auto machineBelow = TRY(sys::openBeneath(machine, entry.name, O_PATH | O_DIRECTORY));
+            TRY(dropOutdated(below.get(), machineBelow.get(), sys::joinPath(at, entry.name), beneath));
         } else if (theirs || entry.type == DT_CHR ||
                    (isMarked(originAttribute) && std::ranges::none_of(beneath, isBeneath))) {
-            // The last is what is left of something that the host has deleted: part of a package, at best.
+            // The last is what is left of something that the machine has deleted: part of a package, at best.
             TRY(sys::removeTree(path));
         }
     }
@@ -77,8 +77,9 @@ Result<> refreshLayer(const std::string& source, const std::string& outline, con
     const std::string record = sys::parentPath(upper) + "/outline";
     if (sys::readFile(record).value_or("") == outline)
         return {};
-    const auto host = TRY(sys::openFolder(source));
-    if (const auto top = sys::openFolder(upper); !top || !dropOutdated(top->get(), host.get(), "", beneath))
+    const auto machine = TRY(sys::openFolder(source));
+    if (const auto top = sys::openFolder(upper);
+        !top || !dropOutdated(top->get(), machine.get(), "", beneath))
         TRY(sys::removeTree(upper));
     TRY(sys::makeFolders(sys::parentPath(upper)));
     TRY(sys::makeFolders(upper, 0755));
@@ -124,12 +125,13 @@ void endUseOfCaches(const sys::UniqueFd& stamp)
         ignore(sys::writeAll(stamp.get(), syncedStamp));
 }
 
-Result<> yieldToHost(const std::string& source, const std::string& own,
-                     const std::vector<std::string>& beneath, std::size_t kept)
+Result<> yieldToMachine(const std::string& source, const std::string& own,
+                        const std::vector<std::string>& beneath, std::size_t kept)
 {
     const std::string outline = outlineOf(source);
     {
-        // Other sandboxes may have these mounted, but the host has just changed a lower layer of theirs too.
+        // Other sandboxes may have these mounted, but the machine has just changed a lower layer of theirs
+        // too.
         static std::mutex oneAtATime;
         const std::scoped_lock lock(oneAtATime);
         for (std::size_t at = 0; at < kept; ++at)

@@ -8,7 +8,7 @@ namespace paddock::rootfs {
 
 /// Keeps credential files out of the folders of tools, with a layer of whiteouts on top of each.
 /// Unlike a mount over each file, a layer is in place from the first moment, and also hides a file that
-/// the host writes later.
+/// the machine writes later.
 class Credentials {
 public:
     /// The layers are kept in `folder`, named by what they hide, and shared by all sandboxes.

@@ -9,7 +9,7 @@
 
 namespace paddock::rootfs {
 
-/// The /etc that sandboxes see: a copy of what every user may read in the host's, without passwords, and
+/// The /etc that sandboxes see: a copy of what every user may read in the machine's, without passwords, and
 /// with accounts and name service of its own. A copy rather than a mount, because uid 0 would read
 /// root's files through a mount, and because the kernel refuses an overlay on a folder with mounts in it.
 class EtcCopy {
@@ -17,7 +17,7 @@ public:
     /// `folder` holds the copies. `resolver` is the address of the sandbox's name server.
     EtcCopy(std::string folder, const std::string& resolver);
 
-    /// The steps that show an /etc which matches the host's now. Thread-safe.
+    /// The steps that show an /etc which matches the machine's now. Thread-safe.
     Result<std::vector<wire::Mount>> steps(const sys::Caller& caller, const GitSettings::Files& git);
     /// Removes every copy but the newest. Call it while no sandbox runs.
     void sweep() const;
@@ -36,7 +36,7 @@ private:
     Result<> copyTo(int etc, const std::string& folder) const;
 
     std::string m_folder;
-    std::map<std::string, std::string> m_own; ///< Files that stand in for the host's.
+    std::map<std::string, std::string> m_own; ///< Files that stand in for the machine's.
     std::mutex m_mutex;
     std::string m_copy;
     std::vector<Entry> m_entries; ///< A folder comes before what is in it.

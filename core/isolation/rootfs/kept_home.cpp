@@ -17,7 +17,7 @@
 namespace paddock::rootfs {
 namespace {
 
-/// With a blueprint's layers and the host's, a stack has to stay within what tree::Tree reads.
+/// With a blueprint's layers and the machine's, a stack has to stay within what tree::Tree reads.
 constexpr std::size_t mostKeptLayers = 10;
 constexpr int mostOldSlots = 8;
 /// In a layer that holds all earlier ones.

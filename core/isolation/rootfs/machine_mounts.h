@@ -5,10 +5,10 @@
 
 namespace paddock::rootfs {
 
-/// Turns folders of the host into steps that show them inside without their sockets and FIFOs working.
+/// Turns folders of the machine into steps that show them inside without their sockets and FIFOs working.
 class MachineMounts {
 public:
-    /// Reads the host's mount table. `emptyFolder` stays empty.
+    /// Reads the machine's mount table. `emptyFolder` stays empty.
     explicit MachineMounts(std::string emptyFolder);
 
     const std::string& emptyFolder() const { return m_empty; }

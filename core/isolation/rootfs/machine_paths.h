@@ -12,7 +12,7 @@ namespace paddock::rootfs {
 /// The targets of symbolic links, by the link's real path.
 using Links = std::map<std::string, std::string>;
 
-/// Resolves the host's paths for one plan. It remembers each answer of the kernel, because the paths of a
+/// Resolves the machine's paths for one plan. It remembers each answer of the kernel, because the paths of a
 /// plan share most of their components.
 class MachinePaths {
 public:

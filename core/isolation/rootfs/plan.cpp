@@ -21,7 +21,7 @@ using Step = wire::Mount::Type;
 class Draft {
 public:
     Draft(const Request& request, const sys::Places& places, const std::string& emptyFolder)
-        : m_request(request), m_host(emptyFolder),
+        : m_request(request), m_machine(emptyFolder),
           m_credentials(request.caller, places.state + "/cache/covers"),
           m_around{.home = MachinePaths().resolve(request.caller.home()).path, .project = request.project}
     {
@@ -113,7 +113,7 @@ public:
         if (home.size() < 2 || (liesInAny(home, m_around.system) && !sys::isFolder(home)))
             return fail(Error::Code::Invalid, "HOME is " + text::visible(m_request.caller.home()) +
                                                   "; set it to a folder of your own");
-        return m_user.emplace(m_request, m_around, m_host, m_credentials, m_plan).add();
+        return m_user.emplace(m_request, m_around, m_machine, m_credentials, m_plan).add();
     }
 
     void addWorkspace()
@@ -158,10 +158,10 @@ public:
                             " would add to the project; make it there first, or choose one outside");
 
         std::vector<wire::Mount> steps;
-        TRY(granted.writableCopy
-                ? m_host.addCopyOnWrite(steps, *source, target,
-                                        m_request.scratch + "/copy-" + std::to_string(m_plan.mounts.size()))
-                : m_host.addReadOnly(steps, *source, target));
+        TRY(granted.writableCopy ? m_machine.addCopyOnWrite(steps, *source, target,
+                                                            m_request.scratch + "/copy-" +
+                                                                std::to_string(m_plan.mounts.size()))
+                                 : m_machine.addReadOnly(steps, *source, target));
         // A folder that holds the project must not show the live one, with its hidden files.
         if (sys::isWithin(project, *source) && target != *source)
             steps.push_back({Step::Mask, target + project.substr(source->size())});
@@ -211,7 +211,7 @@ private:
         const auto found = MachinePaths().resolve(folder);
         if (!sys::isFolder(found.path) || holdsAny(found.path, m_around.paddock))
             return;
-        if (const auto added = m_host.addReadOnly(m_plan.mounts, found.path, found.path, &m_credentials);
+        if (const auto added = m_machine.addReadOnly(m_plan.mounts, found.path, found.path, &m_credentials);
             !added) {
             m_plan.notices.push_back("Tools left out: " + text::visible(added.error().message()) + ".");
             return;
@@ -222,7 +222,7 @@ private:
     }
 
     const Request& m_request;
-    MachineMounts m_host;
+    MachineMounts m_machine;
     Credentials m_credentials;
     ExistingMounts m_around;
     std::optional<UserPart> m_user;

@@ -6,7 +6,7 @@ namespace paddock::rootfs {
 
 /// What a blueprint brings into a root. All paths are real ones in the state folder.
 struct Prepared {
-    /// What set-up installed and, last, the image: topmost first. Empty for the host's system.
+    /// What set-up installed and, last, the image: topmost first. Empty for the machine's system.
     std::vector<std::string> system;
     /// What set-up left in its own folder, topmost first.
     std::vector<std::string> homes;

@@ -88,7 +88,7 @@ std::string keptToml(const std::string& content, const std::string& keys)
             kept << table << '\n';
         return kept.str();
     } catch (const toml::parse_error&) {
-        // The tool tells the user about that on the host.
+        // The tool tells the user about that outside the sandbox.
         return {};
     }
 }

@@ -223,7 +223,7 @@ Tools findTools(const sys::Caller& caller, const std::string& program, const Exi
     const bool relative = program.contains('/') && !program.starts_with('/');
     finder.addProgram(relative ? sys::joinPath(caller.folder, program)
                                : sys::findProgram(program, caller.searchPath()).value_or(""));
-    // What was built on the host may name the project as the user's shell does.
+    // What was built outside the sandbox may name the project as the user's shell does.
     if (const auto named = caller.variable("PWD"); sys::isWithin(paths.resolve(named).path, around.project))
         finder.addLinksTo(named);
     return finder.finish();

@@ -11,16 +11,16 @@ namespace paddock::rootfs {
 struct ExistingMounts {
     std::string home;
     std::string project;
-    std::vector<std::string> system;  ///< The host's folders that are shown anyway.
+    std::vector<std::string> system;  ///< The machine's folders that are shown anyway.
     std::vector<std::string> paddock; ///< Paddock's own folders, which hold the API's token.
     /// Folders that a private, writable one stands in for: the home, and the homes of tools outside it.
     std::vector<std::string> replaced;
 
-    /// Whether the host's file is inside, with nothing added.
+    /// Whether the machine's file is inside, with nothing added.
     bool shows(const std::string& real) const;
 };
 
-/// Says which of the host's paths may be shown as a tool or a cache.
+/// Says which of the machine's paths may be shown as a tool or a cache.
 class Privacy {
 public:
     Privacy(const sys::Caller& caller, const ExistingMounts& around, MachinePaths& paths);

@@ -21,7 +21,7 @@ constexpr const char* installedPackages = "~/.local/lib";
 
 } // namespace
 
-UserPart::UserPart(const Request& request, ExistingMounts around, const MachineMounts& host,
+UserPart::UserPart(const Request& request, ExistingMounts around, const MachineMounts& machine,
                    Credentials& credentials, Plan& plan)
     : m_request(request), m_around(std::move(around)),
       m_layout{.home = m_around.home,
@@ -29,7 +29,7 @@ UserPart::UserPart(const Request& request, ExistingMounts around, const MachineM
                .own = request.own.empty() ? request.scratch : request.own,
                .kept = request.lastingHome ? request.kept : "",
                .setUp = request.prepared ? request.prepared->homes : std::vector<std::string>()},
-      m_host(host), m_credentials(credentials), m_plan(plan)
+      m_machine(machine), m_credentials(credentials), m_plan(plan)
 {}
 
 Result<> UserPart::add()
@@ -41,7 +41,7 @@ Result<> UserPart::add()
     }
     m_around.replaced = {m_around.home};
     locate(caller.home());
-    // The host's tools would not run on an image's libraries.
+    // The machine's tools would not run on an image's libraries.
     const bool withTools = !hasImage(m_request);
     if (withTools)
         chooseToolHomes();
@@ -123,7 +123,7 @@ Result<> UserPart::addPrivateFolders()
             continue;
         }
         if (beneath.empty())
-            beneath.push_back(m_host.emptyFolder());
+            beneath.push_back(m_machine.emptyFolder());
         TRY(sys::makeFolders(work));
         m_plan.mounts.push_back({wire::Mount::Type::Overlay, target, std::move(beneath), path, work,
                                  isThrownAway() ? "volatile" : ""});
@@ -159,11 +159,11 @@ void UserPart::placeTools(const Tools& tools)
 MachinePaths::Resolved UserPart::resolveInside(const std::string& named)
 {
     return m_paths.resolve(named, [&](const std::string& link) {
-        return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromHost(link);
+        return !liesInAny(link, m_around.replaced) || m_links.contains(link) || comesFromMachine(link);
     });
 }
 
-/// Where a path of the host leads inside. The links that this takes are added to the plan.
+/// Where a path of the machine leads inside. The links that this takes are added to the plan.
 std::string UserPart::locate(const std::string& named)
 {
     auto found = resolveInside(named);
@@ -179,12 +179,12 @@ void UserPart::addTool(const std::string& source, const std::string& target, boo
             // The dotfiles here are the installer's locks, of which the sandbox needs its own.
             for (const auto& entry : *entries)
                 if (!entry.name.starts_with('.') && !Credentials::isName(entry.name))
-                    ignore(m_host.addReadOnly(m_plan.mounts, sys::joinPath(source, entry.name),
-                                              sys::joinPath(target, entry.name), &m_credentials));
+                    ignore(m_machine.addReadOnly(m_plan.mounts, sys::joinPath(source, entry.name),
+                                                 sys::joinPath(target, entry.name), &m_credentials));
             return;
         }
     }
-    if (const auto added = m_host.addReadOnly(m_plan.mounts, source, target, &m_credentials); !added)
+    if (const auto added = m_machine.addReadOnly(m_plan.mounts, source, target, &m_credentials); !added)
         m_plan.notices.push_back("Tools left out: " + text::visible(added.error().message()) + ".");
 }
 
@@ -193,7 +193,7 @@ void UserPart::addLinks()
     const std::vector<std::string> fixed{"/etc", "/proc", "/sys", "/dev", "/run/paddock", "/var/run"};
     for (const auto& [path, target] : m_links) {
         const bool beneathLink = liesInAny(sys::parentPath(path), std::views::keys(m_links));
-        if (!beneathLink && !comesFromHost(path) && !liesInAny(path, fixed) && path != "/tmp" &&
+        if (!beneathLink && !comesFromMachine(path) && !liesInAny(path, fixed) && path != "/tmp" &&
             path != "/var/tmp")
             m_plan.mounts.push_back({wire::Mount::Type::Link, path, {target}});
     }
@@ -227,8 +227,8 @@ Result<> UserPart::addCache(const HomePart& part)
     const auto beneath = m_layout.beneath(part);
     const auto kept = std::ranges::count_if(
         beneath, [&](const std::string& layer) { return !liesInAny(layer, m_layout.setUp); });
-    TRY(yieldToHost(part.host, upper, beneath, kept));
-    TRY(m_host.addCopyOnWrite(m_plan.mounts, part.host, part.target, sys::parentPath(upper)));
+    TRY(yieldToMachine(part.machine, upper, beneath, kept));
+    TRY(m_machine.addCopyOnWrite(m_plan.mounts, part.machine, part.target, sys::parentPath(upper)));
     auto& step = m_plan.mounts.back();
     step.sources.insert(step.sources.begin(), beneath.begin(), beneath.end());
     if (!m_layout.caches.contains(part.target) && !isThrownAway())
@@ -261,7 +261,7 @@ std::pair<PrivateFolder*, std::string> UserPart::backingOf(const std::string& ta
     return {};
 }
 
-bool UserPart::comesFromHost(const std::string& target) const
+bool UserPart::comesFromMachine(const std::string& target) const
 {
     return m_around.shows(target) || liesInAny(target, std::views::keys(m_tools));
 }

@@ -12,7 +12,7 @@ namespace paddock::rootfs {
 /// and settings. It refers to everything that it is given.
 class UserPart {
 public:
-    UserPart(const Request& request, ExistingMounts around, const MachineMounts& host,
+    UserPart(const Request& request, ExistingMounts around, const MachineMounts& machine,
              Credentials& credentials, Plan& plan);
 
     Result<> add();
@@ -34,13 +34,13 @@ private:
     bool isThrownAway() const;
     /// The private folder that a path inside lies in, if any, and the path from there.
     std::pair<PrivateFolder*, std::string> backingOf(const std::string& target);
-    /// Whether a path inside is the host's own, so that nothing can or need be made there.
-    bool comesFromHost(const std::string& target) const;
+    /// Whether a path inside is the machine's own, so that nothing can or need be made there.
+    bool comesFromMachine(const std::string& target) const;
 
     const Request& m_request;
     ExistingMounts m_around;
     HomeLayout m_layout;
-    const MachineMounts& m_host;
+    const MachineMounts& m_machine;
     Credentials& m_credentials;
     Plan& m_plan;
     MachinePaths m_paths;

@@ -67,7 +67,7 @@ struct Failed {
     Error error() const { return {codeFromName(code), message, errnum}; }
 };
 
-/// One step in building the root. Sources are real paths on the host, opened as the user; targets are
+/// One step in building the root. Sources are real paths outside the sandbox, opened as the user; targets are
 /// paths inside, and no link in them is followed.
 struct Mount {
     enum class Type : std::uint8_t {
@@ -147,9 +147,9 @@ struct Found {
     static auto fields(auto& self) { return std::tie(self.value); }
 };
 
-/// Shows more of the host in the running sandbox. `mounts` are built apart from it, at or below `stagedPath`,
-/// following no link in a source, and what is then at `stagedPath` is put at `target`. It comes with a
-/// socket for the answer: Found with a descriptor of the new mount, or Failed.
+/// Shows more of the machine in the running sandbox. `mounts` are built apart from it, at or below
+/// `stagedPath`, following no link in a source, and what is then at `stagedPath` is put at `target`. It comes
+/// with a socket for the answer: Found with a descriptor of the new mount, or Failed.
 struct Attach {
     static constexpr Kind kind = Kind::Attach;
     static constexpr const char* stagedPath = "/staged";

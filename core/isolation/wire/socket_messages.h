@@ -11,7 +11,7 @@ struct MakeSockets {
     static auto fields(auto& self) { return std::tie(self.listenOn); }
 };
 
-/// Answers each MakeSockets, in order: with one socket for IPv4 and, if the host has it, one for IPv6.
+/// Answers each MakeSockets, in order: with one socket for IPv4 and, if the machine has it, one for IPv6.
 struct SocketsMade {
     static constexpr Kind kind = Kind::SocketsMade;
     std::int32_t errnum = 0;

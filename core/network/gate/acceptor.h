@@ -33,7 +33,7 @@ private:
     struct Accepted {
         std::shared_ptr<Connection> connection;
         std::optional<SocketTable::Entry> socket; ///< The program's end, if it was found.
-        std::uint16_t hostPort = 0;               ///< Set if it leads to the host's loopback.
+        std::uint16_t hostPort = 0;               ///< Set if it leads to the machine's loopback.
     };
 
     void admit(Socket client);

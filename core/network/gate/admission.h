@@ -18,7 +18,7 @@ public:
     };
 
     Admission(policy::Host host, std::uint16_t port, const Options& options);
-    /// For a port of the host's loopback that `rule` grants.
+    /// For a port of the machine's loopback that `rule` grants.
     static Admission toHostPort(std::uint16_t port, std::string rule, const Options& options);
 
     const policy::Host& host() const { return m_host; }

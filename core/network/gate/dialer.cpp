@@ -103,7 +103,7 @@ void Dialer::settle(const std::shared_ptr<Connected>& attempt)
     ::getsockopt(attempt->socket.native_handle(), SOL_SOCKET, SO_ERROR, &number, &size);
     if (number == 0)
         return finish(std::move(*attempt));
-    // This says more than an earlier "network is unreachable" for a family that the host lacks.
+    // This says more than an earlier "network is unreachable" for a family that the machine lacks.
     m_error = failure(number, attempt->address);
     tryNext();
 }

@@ -9,7 +9,7 @@ namespace paddock::gate {
 
 class DescriptorBudget;
 
-/// Carries the connections that come in from the host's loopback. Only the gate thread uses it.
+/// Carries the connections that come in from the machine's loopback. Only the gate thread uses it.
 class InboundConnections {
 public:
     static constexpr std::size_t most = 256;
@@ -20,7 +20,7 @@ public:
 
     /// One past the limit is closed.
     void carry(Visitor inbound);
-    /// Those of one port of the host, or all.
+    /// Those of one port of the machine, or all.
     void close(std::optional<std::uint16_t> hostPort);
 
 private:

@@ -10,7 +10,7 @@ namespace paddock::gate {
 
 using Addresses = std::vector<policy::Address>;
 
-/// Resolves allowed names with the host's getaddrinfo, on threads that belong to one sandbox. Nothing is
+/// Resolves allowed names with the machine's getaddrinfo, on threads that belong to one sandbox. Nothing is
 /// remembered, so a change of network or VPN counts at once.
 class Lookups {
 public:

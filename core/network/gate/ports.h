@@ -6,17 +6,17 @@
 #include <optional>
 #include <vector>
 
-/// What passes between the sandbox's loopback and the host's.
+/// What passes between the sandbox's loopback and the machine's.
 namespace paddock::gate {
 
-/// A service on the host's loopback, brought in at the same port.
+/// A service on the machine's loopback, brought in at the same port.
 struct HostPort {
     std::uint16_t port = 0;
     std::string rule;                     ///< Who granted it, in words.
     std::vector<sys::UniqueFd> listeners; ///< On that port, in the sandbox's network.
 };
 
-/// A connection that was accepted on the host's loopback, for a server inside.
+/// A connection that was accepted on the machine's loopback, for a server inside.
 struct Visitor {
     std::uint16_t hostPort = 0;
     sys::UniqueFd outer;

@@ -5,14 +5,14 @@
 
 namespace paddock::secrets {
 
-/// The certificates that programs in a sandbox trust: the host's, and some more. The files are made once
+/// The certificates that programs in a sandbox trust: the machine's, and some more. The files are made once
 /// for each content, in a cache.
 class TrustBundle {
 public:
     /// `extraRoots` is PEM text, of which only the certificates are taken. Blocks; thread-safe.
     static Result<TrustBundle> make(const std::string& cacheFolder, std::string_view extraRoots);
 
-    /// Steps that put the bundle over those stores of the host's that a sandbox sees in /etc.
+    /// Steps that put the bundle over those stores of the machine's that a sandbox sees in /etc.
     std::vector<wire::Mount> covers() const;
     /// Puts the files into the folder that a sandbox sees as /run/paddock, and returns the variables that
     /// lead programs to them. `covered` says whether covers() were applied.

@@ -39,7 +39,7 @@ HomeFiles::HomeFiles(int root, const std::vector<wire::Mount>& mounts, const roo
     for (const auto& mount : mounts) {
         std::erase_if(m_tops, [&](const auto& top) { return sys::isWithin(top.first, mount.target); });
         const bool isPart = std::ranges::any_of(layout.parts, [&](const rootfs::HomePart& part) {
-            return part.host.empty() && mount.upper == sys::joinPath(layout.own, part.name);
+            return part.machine.empty() && mount.upper == sys::joinPath(layout.own, part.name);
         });
         if (isPart || mount.type == wire::Mount::Type::BindWritable)
             if (auto top = sys::openBeneath(root, '.' + mount.target, O_PATH | O_DIRECTORY))
@@ -100,7 +100,7 @@ bool HomeFiles::isSandboxs(const std::string& path) const
 {
     const std::string inside = real(path);
     return std::ranges::any_of(m_layout.parts, [&](const rootfs::HomePart& part) {
-        if (!part.host.empty() || !sys::isWithin(inside, part.target))
+        if (!part.machine.empty() || !sys::isWithin(inside, part.target))
             return false;
         const auto top = sys::openFolder(sys::joinPath(m_layout.own, part.name));
         const auto file = top ? sys::openBeneath(top->get(), '.' + inside.substr(part.target.size()),

@@ -105,15 +105,15 @@ bool meansYes(const OwnSetup::Value& value)
 
 } // namespace
 
-Result<OwnSetup> OwnSetup::read(const Profile& profile, const Circumstances& circumstances,
+Result<OwnSetup> OwnSetup::read(const Profile& profile, const RoutingInputs& inputs,
                                 ProjectFiles projectFiles)
 {
-    OwnSetup setup(circumstances);
-    for (const auto& [name, value] : circumstances.caller.environment)
+    OwnSetup setup(inputs);
+    for (const auto& [name, value] : inputs.caller.environment)
         setup.m_variables[name] = {value, "your variable " + name};
     for (const auto& source : profile.sources)
         TRY(setup.add(source, projectFiles));
-    for (const auto& [set, origin] : circumstances.policy.env.set) {
+    for (const auto& [set, origin] : inputs.policy.env.set) {
         setup.m_variables[set.name] = {set.value, set.name + " in " + origin.words()};
         setup.m_fromFiles.erase(set.name);
     }
@@ -124,7 +124,7 @@ Result<> OwnSetup::add(const Source& source, ProjectFiles projectFiles)
 {
     if (!source.when.empty() && !holdsAny(source.when))
         return {};
-    const sys::Caller& caller = m_circumstances->caller;
+    const sys::Caller& caller = m_inputs->caller;
     for (const auto& option : source.assignments)
         for (const auto& assignment : argumentsOf(option)) {
             Json document = Json::object();
@@ -183,7 +183,7 @@ void OwnSetup::add(const Source& source, const Json& document, const std::string
 
 bool OwnSetup::liesInProject(const std::string& path) const
 {
-    const std::string& project = m_circumstances->project;
+    const std::string& project = m_inputs->project;
     if (project.empty())
         return false;
     // A link in the project is the project's too, wherever it leads.
@@ -195,7 +195,7 @@ bool OwnSetup::liesInProject(const std::string& path) const
 
 Words OwnSetup::argumentsOf(const std::string& option) const
 {
-    const Words& command = m_circumstances->command;
+    const Words& command = m_inputs->command;
     Words values;
     for (auto word = command.begin(); word != command.end() && *word != "--"; ++word) {
         if (*word == option)
@@ -223,7 +223,7 @@ std::vector<OwnSetup::Value> OwnSetup::lookUp(const std::string& reference) cons
         if (const Value* value = variable(reference.substr(1)))
             values.emplace_back(*value).variables = {reference.substr(1)};
     } else if (reference.starts_with('<')) {
-        const std::string path = rootfs::expandPath(m_circumstances->caller, reference.substr(1));
+        const std::string path = rootfs::expandPath(m_inputs->caller, reference.substr(1));
         const std::string content =
             liesInProject(path) ? "" : readRegularFile(path, largestNamedValue).value_or("");
         if (!text::trim(content).empty())
@@ -284,7 +284,7 @@ bool OwnSetup::holds(std::string_view condition) const
     const auto equals = condition.find("}=");
     if (equals == std::string_view::npos)
         return std::ranges::any_of(expand(condition), meansYes) ||
-               std::ranges::any_of(m_circumstances->policy.secrets, [&](const auto& secret) {
+               std::ranges::any_of(m_inputs->policy.secrets, [&](const auto& secret) {
                    return condition == "{$" + secret.value.env + '}';
                });
     const std::string wanted(condition.substr(equals + 2));
@@ -331,7 +331,7 @@ Result<OwnSetup::Value> OwnSetup::substituted(Value value) const
             value.text += variable(name) ? variable(name)->text : "";
         } else {
             const std::string path = name.find_first_of("~/") == 0
-                                         ? rootfs::expandPath(m_circumstances->caller, name)
+                                         ? rootfs::expandPath(m_inputs->caller, name)
                                          : sys::joinPath(m_folder, name);
             if (liesInProject(path))
                 return fail(Error::Code::Unsupported, "it is read from a file in the project");

@@ -21,7 +21,7 @@ public:
     enum class ProjectFiles { Skip, Read };
 
     /// Code::Unsupported if a file that may name a gateway cannot be understood.
-    static Result<OwnSetup> read(const Profile& profile, const Circumstances& circumstances,
+    static Result<OwnSetup> read(const Profile& profile, const RoutingInputs& inputs,
                                  ProjectFiles projectFiles);
 
     /// Every text that the pattern can stand for: none if something in it is not set.
@@ -45,7 +45,7 @@ public:
     const std::string& skippedFile() const { return m_skippedFile; }
 
 private:
-    explicit OwnSetup(const Circumstances& circumstances) : m_circumstances(&circumstances) {}
+    explicit OwnSetup(const RoutingInputs& inputs) : m_inputs(&inputs) {}
 
     Result<> add(const Source& source, ProjectFiles projectFiles);
     void add(const Source& source, const Json& document, const std::string& name);
@@ -53,7 +53,7 @@ private:
     Words argumentsOf(const std::string& option) const;
     bool holds(std::string_view condition) const;
 
-    const Circumstances* m_circumstances;
+    const RoutingInputs* m_inputs;
     std::map<std::string, Value> m_variables;
     std::set<std::string> m_fromFiles;
     Json m_settings = Json::object();

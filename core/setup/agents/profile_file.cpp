@@ -65,7 +65,7 @@ Result<> isInHomeOrEtc(const std::string& value)
     return value.starts_with("/etc/") ? staysBeneath(value.substr(5)) : isInHome(value);
 }
 
-Result<> isOnHost(const std::string& value)
+Result<> isOnMachine(const std::string& value)
 {
     if (value.empty() || !std::string_view("~$/").contains(value.front()))
         return refusal(value, "must start with ~/, / or a variable such as $CODEX_HOME");
@@ -203,7 +203,7 @@ Result<> readSettingsFile(const ProfileReader& read, SettingsFile& file, const I
 {
     TRY(read.readFields(input,
                         {{"path", read.word(file.path, isSettingsPath)},
-                         {"from", read.words(file.from, isOnHost)},
+                         {"from", read.words(file.from, isOnMachine)},
                          {"keep", read.words(file.keep)},
                          {"drop", read.words(file.drop)},
                          {"defaults", read.word(file.defaults)},
@@ -279,7 +279,7 @@ Result<> readCarried(const ProfileReader& read, Carried& carried, const Input& i
 {
     TRY(read.readFields(input,
                         {{"folder", read.word(carried.folder, isInHome)},
-                         {"from", read.words(carried.from, isOnHost)},
+                         {"from", read.words(carried.from, isOnMachine)},
                          {"names", read.words(carried.names, staysBeneath)}},
                         {"folder", "names"}));
     if (carried.from.empty())
@@ -319,10 +319,10 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"providers", read.list(profile.providers, each(readProvider))},
             {"project_files", read.list(profile.projectRules, each(readProjectRule))},
             {"ca_files", read.words(profile.caFiles, isPattern)},
-            {"logins", read.words(profile.logins, isOnHost)},
+            {"logins", read.words(profile.logins, isOnMachine)},
             {"settings", read.list(profile.settings, each(readSettingsFile))},
             {"carry", read.list(profile.carried, each(readCarried))},
-            {"login_keys", read.named(profile.loginKeys, isOnHost)},
+            {"login_keys", read.named(profile.loginKeys, isOnMachine)},
             {"files", read.named(profile.files, isInHomeOrEtc)},
             {"reports", read.table({{"conversation", read.words(profile.reports.conversation)},
                                     {"tool", read.words(profile.reports.tool)},

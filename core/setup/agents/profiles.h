@@ -126,7 +126,7 @@ struct Profile {
     std::vector<Provider> providers;
     std::vector<ProjectRule> projectRules;
     Words caFiles; ///< Where it finds a gateway's authority.
-    Words logins;  ///< Never copied from the host, and passed on between sandboxes. A folder ends in "/".
+    Words logins;  ///< Never copied from the machine, and passed on between sandboxes. A folder ends in "/".
     /// For a file that holds more than a login: patterns for the keys that are the login.
     std::map<std::string, Words> loginKeys;
     std::vector<SettingsFile> settings;

@@ -46,9 +46,8 @@ Result<policy::Endpoint> reachableEndpoint(const std::string& address)
 /// Goes through a profile's providers, and moves the keys to those that are in use.
 class KeyRouter {
 public:
-    KeyRouter(const Profile& profile, const Circumstances& circumstances, OwnSetup setup)
-        : m_profile(profile), m_circumstances(circumstances), m_setup(std::move(setup)),
-          m_finder(circumstances.caller.environment)
+    KeyRouter(const Profile& profile, const RoutingInputs& inputs, OwnSetup setup)
+        : m_profile(profile), m_inputs(inputs), m_setup(std::move(setup)), m_finder(inputs.caller.environment)
     {}
 
     Result<Routed> run()
@@ -152,7 +151,7 @@ private:
 
     bool isArrangedByHand(const Provider& provider) const
     {
-        const policy::Policy& policy = m_circumstances.policy;
+        const policy::Policy& policy = m_inputs.policy;
         return std::ranges::any_of(provider.byHand, [&](const std::string& pattern) {
             const std::string name = m_setup.first({pattern}).value_or(SetupValue()).text;
             const auto isPassed = [&](const auto& passed) {
@@ -202,7 +201,7 @@ private:
         for (const auto& pattern : patterns)
             for (const auto& name : m_setup.namesIn('$' + pattern)) {
                 const std::string& value = m_setup.variable(name)->text;
-                if (isHandedIn(name, m_circumstances.policy.env))
+                if (isHandedIn(name, m_inputs.policy.env))
                     continue;
                 if (name == pattern ||
                     (!rootfs::looksSecret(name) && rootfs::withoutCredentials(value) == value))
@@ -283,7 +282,7 @@ private:
     void addHeaderVariable(const std::string& variable, const std::string& name)
     {
         const SetupValue* value = m_setup.variable(variable);
-        if (!value || !isVariableName(variable) || isHandedIn(variable, m_circumstances.policy.env))
+        if (!value || !isVariableName(variable) || isHandedIn(variable, m_inputs.policy.env))
             return;
         if (!name.empty() && (rootfs::looksSecret(variable) || isKeyHeader(name, value->text)))
             return sendKey(variable, true);
@@ -324,7 +323,7 @@ private:
         std::erase_if(command, [](char byte) { return std::string_view("\"'{}").contains(byte); });
         std::ranges::replace_if(
             command, [](char byte) { return std::string_view("\t\n;|&()<>`=").contains(byte); }, ' ');
-        const std::string home = m_circumstances.caller.home();
+        const std::string home = m_inputs.caller.home();
         return std::ranges::any_of(text::split(command, ' '), [&](const std::string& word) {
             const bool isInHome = word.starts_with("~/") || word.starts_with("$HOME/");
             const std::string path = word.starts_with('/') ? word
@@ -379,7 +378,7 @@ private:
 
     void addNotices()
     {
-        const policy::Policy& policy = m_circumstances.policy;
+        const policy::Policy& policy = m_inputs.policy;
         for (const auto& [variable, why] : m_profile.withheld)
             if (m_setup.variable(variable) && !isHandedIn(variable, policy.env) &&
                 std::ranges::none_of(policy.secrets,
@@ -398,7 +397,7 @@ private:
     }
 
     const Profile& m_profile;
-    const Circumstances& m_circumstances;
+    const RoutingInputs& m_inputs;
     OwnSetup m_setup;
     KeyFinder m_finder;
     Routed m_routed;
@@ -410,16 +409,16 @@ private:
 
 } // namespace
 
-Result<Routed> route(const Profile& profile, const Circumstances& circumstances)
+Result<Routed> route(const Profile& profile, const RoutingInputs& inputs)
 {
-    auto setup = TRY(OwnSetup::read(profile, circumstances, OwnSetup::ProjectFiles::Skip));
+    auto setup = TRY(OwnSetup::read(profile, inputs, OwnSetup::ProjectFiles::Skip));
     const std::string skipped = setup.skippedFile();
-    auto routed = TRY(KeyRouter(profile, circumstances, std::move(setup)).run());
+    auto routed = TRY(KeyRouter(profile, inputs, std::move(setup)).run());
     if (skipped.empty())
         return routed;
     // The user's own agent would obey that file, so neither obeying nor ignoring it is safe if it matters.
-    auto whole = TRY(OwnSetup::read(profile, circumstances, OwnSetup::ProjectFiles::Read));
-    const auto obeyed = KeyRouter(profile, circumstances, std::move(whole)).run();
+    auto whole = TRY(OwnSetup::read(profile, inputs, OwnSetup::ProjectFiles::Read));
+    const auto obeyed = KeyRouter(profile, inputs, std::move(whole)).run();
     if (!obeyed || obeyed->routing.addresses != routed.routing.addresses)
         return fail(Error::Code::Unsupported,
                     skipped +

@@ -42,7 +42,7 @@ struct Routing {
 };
 
 /// What has a say in it. Nothing in the project does.
-struct Circumstances {
+struct RoutingInputs {
     sys::Caller caller;
     std::string project;
     policy::Policy policy;
@@ -55,7 +55,7 @@ struct Routed {
 };
 
 /// Reads the user's own files. Code::Unsupported, with the reason, if it cannot follow what they name.
-Result<Routed> route(const Profile& profile, const Circumstances& circumstances);
+Result<Routed> route(const Profile& profile, const RoutingInputs& inputs);
 /// For a user who names no gateway.
 Routing routeToMaker(const Profile& profile);
 

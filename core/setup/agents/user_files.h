@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-/// What a profile takes from the user's own set-up of an agent. It reads the host's files, and blocks.
+/// What a profile takes from the user's own set-up of an agent. It reads the machine's files, and blocks.
 namespace paddock::agents {
 
 struct Owner {

@@ -38,7 +38,7 @@ void adaptEnvironment(const Built& built, sys::Environment& environment)
 {
     const std::string home = environment["HOME"];
     if (!built.image.empty()) {
-        // The host's tools are not there, and neither are its locales.
+        // The machine's tools are not there, and neither are its locales.
         std::erase_if(environment, [](const auto& variable) {
             const auto& [name, value] = variable;
             return name.starts_with("LC_") || (value.starts_with('/') && name != "HOME" && name != "PWD" &&

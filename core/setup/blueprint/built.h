@@ -14,7 +14,7 @@ struct Checkout {
 
 /// What a sandbox of a blueprint is made of, by the ids that things have in the Cache.
 struct Built {
-    std::string image; ///< Empty for the host's system.
+    std::string image; ///< Empty for the machine's system.
     std::string imageDigest;
     std::vector<std::string> layers; ///< Topmost first.
     std::vector<Checkout> repositories;
@@ -29,7 +29,7 @@ Json toJson(const Built& built);
 /// Throws on JSON of another shape.
 std::shared_ptr<const Built> builtFromJson(const Json& stored);
 
-/// Turns the environment that a command would get on the host's system into the one that it gets here.
+/// Turns the environment that a command would get on the machine's system into the one that it gets here.
 void adaptEnvironment(const Built& built, sys::Environment& environment);
 
 /// Where an agent that set-up installs goes, relative to the home.

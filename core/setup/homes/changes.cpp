@@ -32,9 +32,9 @@ public:
     Result<bool> run(tree::LockedFiles* locked)
     {
         auto layers = m_home.layout.beneath(m_part);
-        if (!m_part.host.empty() && sys::isFolder(m_part.host)) {
-            m_hostLayer = static_cast<int>(layers.size());
-            layers.push_back(m_part.host);
+        if (!m_part.machine.empty() && sys::isFolder(m_part.machine)) {
+            m_machineLayer = static_cast<int>(layers.size());
+            layers.push_back(m_part.machine);
         }
         if (!layers.empty())
             m_below = TRY(tree::Tree::ofLayers(layers, locked));
@@ -42,7 +42,7 @@ public:
         m_view = TRY(tree::Tree::ofLayers(layers, locked));
         const std::string* cache = nullptr;
         for (const auto& known : m_home.layout.caches)
-            if (m_part.target == known || (m_part.host.empty() && sys::isWithin(m_part.target, known)))
+            if (m_part.target == known || (m_part.machine.empty() && sys::isWithin(m_part.target, known)))
                 cache = &known;
         if (!cache || m_scope.caches != Scope::Caches::Not)
             TRY(walk("", cache, 0));
@@ -79,7 +79,8 @@ private:
             return {};
         const auto mine = TRY(m_view.find(path));
         const auto was = m_below ? TRY(m_below->find(path)) : tree::Node{};
-        if (cache && was.mode != 0 && was.layer == m_hostLayer && !(S_ISDIR(was.mode) && S_ISDIR(mine.mode)))
+        if (cache && was.mode != 0 && was.layer == m_machineLayer &&
+            !(S_ISDIR(was.mode) && S_ISDIR(mine.mode)))
             return {};
         if (S_ISDIR(mine.mode)) {
             const auto begins = m_home.layout.caches.find(inside);
@@ -139,7 +140,7 @@ private:
     std::vector<Login> m_logins; ///< With real paths.
     tree::Tree m_view;
     std::optional<tree::Tree> m_below;
-    int m_hostLayer = -1;
+    int m_machineLayer = -1;
     bool m_wanted = true;
 };
 
@@ -152,7 +153,7 @@ Result<> visitChanges(const OwnHome& home, const Scope& scope, tree::LockedFiles
     const bool torn = !rootfs::cachesAreWhole(sys::joinPath(home.layout.own, rootfs::cachesFolder));
     for (const auto& part : home.layout.parts) {
         if (!sys::isFolder(sys::joinPath(home.layout.own, part.name)) ||
-            (torn && !part.host.empty() && home.layout.caches.contains(part.target)))
+            (torn && !part.machine.empty() && home.layout.caches.contains(part.target)))
             continue;
         if (!TRY(PartWalk(home, part, scope, visit).run(locked)))
             break;

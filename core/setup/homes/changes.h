@@ -28,7 +28,7 @@ struct Scope {
     Caches caches = Caches::Also;
 };
 
-/// Calls `visit` until it returns false. Of a cache, only what the host lacks counts, and no deletion. The
+/// Calls `visit` until it returns false. Of a cache, only what the machine lacks counts, and no deletion. The
 /// changes refer to `home`.
 Result<> visitChanges(const OwnHome& home, const Scope& scope, tree::LockedFiles* locked,
                       const std::function<bool(Change)>& visit);

@@ -66,7 +66,7 @@ private:
         const bool named =
             std::ranges::any_of(m_named, [&](const auto& at) { return sys::isWithin(at, path); });
         if (named || std::ranges::any_of(m_home.layout.parts, [&](const rootfs::HomePart& part) {
-                return part.host.empty() && sys::isWithin(part.target, path) &&
+                return part.machine.empty() && sys::isWithin(part.target, path) &&
                        !m_home.layout.caches.contains(path);
             }))
             depth = 0;
@@ -144,8 +144,8 @@ private:
 /// Copies one part's changes into a new layer.
 class PartCopy {
 public:
-    PartCopy(tree::Tree own, tree::Root layer, std::optional<tree::Root> host)
-        : m_own(std::move(own)), m_layer(std::move(layer)), m_host(std::move(host))
+    PartCopy(tree::Tree own, tree::Root layer, std::optional<tree::Root> machine)
+        : m_own(std::move(own)), m_layer(std::move(layer)), m_machine(std::move(machine))
     {}
 
     Result<> add(const Change& change)
@@ -159,7 +159,7 @@ public:
         if (change.node.mode != 0)
             return blueprint::copyEntry(m_own, path, change.node, folder, sys::baseName(path));
         // Without the mark, an overlay would list the whiteout once no lower layer has this folder.
-        if (!m_host)
+        if (!m_machine)
             ::fsetxattr(folder, rootfs::originAttribute, "", 0, 0);
         return tree::makeWhiteout(folder, sys::baseName(path));
     }
@@ -173,15 +173,15 @@ private:
         const mode_t mode = (TRY(m_own.find(path)).mode & 0777) | S_IRWXU;
         const int parent = TRY(m_layer.folder(sys::parentPath(path)));
         TRY(check(::mkdirat(parent, sys::baseName(path).c_str(), mode), "keeping", text::visible(path)));
-        // So that it goes when the host deletes its folder; see yieldToHost().
-        if (m_host && m_host->stat(path))
+        // So that it goes when the machine deletes its folder; see yieldToMachine().
+        if (m_machine && m_machine->stat(path))
             ::fsetxattr(TRY(m_layer.folder(path)), rootfs::originAttribute, "", 0, 0);
         return {};
     }
 
     tree::Tree m_own;
     tree::Root m_layer;
-    std::optional<tree::Root> m_host;
+    std::optional<tree::Root> m_machine;
     std::set<std::string> m_made;
 };
 
@@ -191,16 +191,16 @@ Result<> copyPart(const OwnHome& home, const rootfs::HomePart& part, Changes cha
     const std::string from = sys::joinPath(home.layout.own, part.name);
     const std::string to = sys::joinPath(layer, part.name);
     TRY(sys::makeFolders(to));
-    std::optional<tree::Root> host;
-    if (!part.host.empty()) {
-        if (auto opened = tree::Root::at(part.host, nullptr))
-            host = std::move(*opened);
+    std::optional<tree::Root> machine;
+    if (!part.machine.empty()) {
+        if (auto opened = tree::Root::at(part.machine, nullptr))
+            machine = std::move(*opened);
         TRY(sys::writeFileAt(AT_FDCWD, sys::parentPath(to) + "/outline",
                              sys::readFile(sys::parentPath(from) + "/outline").value_or("")));
     }
     auto own = TRY(tree::Tree::ofLayers({from}, locked));
     auto target = TRY(tree::Root::at(to, nullptr));
-    PartCopy copy(std::move(own), std::move(target), std::move(host));
+    PartCopy copy(std::move(own), std::move(target), std::move(machine));
     for (const auto& change : changes)
         if (change.part == &part)
             TRY(copy.add(change));

@@ -24,7 +24,7 @@ Json ownHomeJson(const OwnHome& home)
                 {"caches", layout.caches},   {"stand_ins", layout.standIns},
                 {"parts", Json::array()},    {"logins", Json::array()}};
     for (const auto& part : layout.parts)
-        stored["parts"].push_back({{"target", part.target}, {"name", part.name}, {"host", part.host}});
+        stored["parts"].push_back({{"target", part.target}, {"name", part.name}, {"host", part.machine}});
     for (const auto& login : home.logins)
         stored["logins"].push_back({{"path", login.path}, {"keys", login.keys}, {"folder", login.isFolder}});
     return stored;
@@ -123,7 +123,7 @@ Result<> copyHome(const std::string& from, const std::string& to, tree::LockedFi
     home->layout.own = to;
     for (const auto& part : source.parts) {
         TRY(copyFolder(part.name));
-        if (!part.host.empty())
+        if (!part.machine.empty())
             TRY(copyFile(sys::parentPath(part.name) + "/outline"));
         else if (sys::exists(source.workOf(part)))
             TRY(sys::makeFolders(home->layout.workOf(part)));

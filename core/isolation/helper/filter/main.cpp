@@ -92,7 +92,7 @@ Program argumentRules(bool nested)
                  {{0, SCMP_CMP_EQ, AF_NETLINK, 0}});
 
     // Rare protocols such as SCTP, DCCP and SMC would make the kernel load their modules, and SMC reaches
-    // devices of the host. What lies between the kept ones needs a raw socket, and so a capability.
+    // devices of the machine. What lies between the kept ones needs a raw socket, and so a capability.
     for (const scmp_datum_t family : {AF_INET, AF_INET6}) {
         const scmp_arg_cmp inFamily{0, SCMP_CMP_EQ, family, 0};
         for (const scmp_arg_cmp& rare : {scmp_arg_cmp{2, SCMP_CMP_GT, IPPROTO_ICMPV6, 0},
