@@ -2,9 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
-#include "ui/client/bridge.h"
 #include "ui/kit/background.h"
-#include "ui/kit/wording.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -26,11 +24,12 @@ std::string loginShell(const sys::Environment& own)
 }
 
 /// umask() can only be read by setting it, which would race with other threads.
-int currentUmask()
+unsigned currentUmask()
 {
     const auto status = sys::readFile("/proc/self/status").value_or("");
     const auto field = status.find("Umask:");
-    return field == std::string::npos ? 022 : static_cast<int>(std::strtol(&status[field + 6], nullptr, 8));
+    return field == std::string::npos ? 022
+                                      : static_cast<unsigned>(std::strtol(&status[field + 6], nullptr, 8));
 }
 
 } // namespace
@@ -75,33 +74,23 @@ Caller::Caller(QObject* parent) : QObject(parent), m_umask(currentUmask())
     inBackground(
         this, [own = sys::currentEnvironment()] { return loginEnvironment(own, shellTimeoutMs); },
         [this](const sys::Environment& environment) {
-            QJsonObject variables;
-            for (const auto& [name, value] : environment)
-                variables[wireOf(name)] = wireOf(value);
+            auto variables = environment;
             // These describe the window's own terminal, not the one that it may have been started from.
             variables["TERM"] = "xterm-256color";
             variables["COLORTERM"] = "truecolor";
-            m_environment = variables;
+            m_environment = std::move(variables);
             emit ready();
         });
-}
-
-void Caller::withContext(const QString& folder, QObject* owner, std::function<void(const QJsonObject&)> use)
-{
-    auto deliver = [this, folder, use = std::move(use)] {
-        use({{"cwd", folder}, {"env", *m_environment}, {"umask", m_umask}});
-    };
-    if (m_environment)
-        deliver();
-    else
-        connect(this, &Caller::ready, owner, std::move(deliver), Qt::SingleShotConnection);
 }
 
 void Caller::withApiContext(const std::string& folder, QObject* owner,
                             std::function<void(const api::Context&)> use)
 {
-    withContext(wireOf(folder), owner,
-                [use = std::move(use)](const QJsonObject& context) { use(fromQt<api::Context>(context)); });
+    auto deliver = [this, folder, use = std::move(use)] { use({folder, *m_environment, m_umask}); };
+    if (m_environment)
+        deliver();
+    else
+        connect(this, &Caller::ready, owner, std::move(deliver), Qt::SingleShotConnection);
 }
 
 } // namespace paddock::ui

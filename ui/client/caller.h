@@ -3,7 +3,6 @@
 #include "core/api/types/context.h"
 #include "core/base/sys/process.h"
 
-#include <QJsonObject>
 #include <QObject>
 #include <functional>
 #include <optional>
@@ -21,9 +20,8 @@ class Caller : public QObject {
 public:
     explicit Caller(QObject* parent = nullptr);
 
-    /// Calls `use` with the context for `folder`, a string of the API: at once if the shell has answered,
+    /// Calls `use` with the context for `folder`: at once if the shell has answered,
     /// else when it has, unless `owner` is destroyed first.
-    void withContext(const QString& folder, QObject* owner, std::function<void(const QJsonObject&)> use);
     void withApiContext(const std::string& folder, QObject* owner,
                         std::function<void(const api::Context&)> use);
 
@@ -31,8 +29,8 @@ signals:
     void ready();
 
 private:
-    std::optional<QJsonObject> m_environment;
-    int m_umask;
+    std::optional<sys::Environment> m_environment;
+    unsigned m_umask;
 };
 
 } // namespace paddock::ui

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/kit/painting.h"
 
 #include <QCoreApplication>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -14,14 +14,12 @@ struct Status {
     QString word;   ///< "waiting for you", "finished".
     QString detail; ///< What matters most now: "running 4 min", "6 files to review".
 
-    static Status of(const QJsonObject& sandbox);
+    /// `calling` is State::isCalling().
+    static Status of(const api::Sandbox& sandbox, bool calling);
     /// "Copying the project: 1,200 files, 31 MB", or "Starting…".
-    static QString progressOf(const QJsonObject& sandbox);
+    static QString progressOf(const api::Sandbox& sandbox);
 
     Q_DECLARE_TR_FUNCTIONS(Status)
 };
-
-/// Whether it has processes, or is about to.
-bool isLive(const QJsonObject& sandbox);
 
 } // namespace paddock::ui

@@ -13,21 +13,21 @@
 namespace paddock::ui {
 namespace {
 
-constexpr qsizetype mostLeftOutListed = 200;
+constexpr std::size_t mostLeftOutListed = 200;
 
-QString joinedTexts(const QJsonValue& texts, QString (*show)(const QJsonValue&) = shown)
+QString joinedTexts(const std::vector<std::string>& texts, QString (*show)(const std::string&) = shown)
 {
     QStringList parts;
-    for (const auto text : texts.toArray())
+    for (const auto& text : texts)
         parts << show(text);
     return parts.join(", ");
 }
 
 } // namespace
 
-AgentDialog::AgentDialog(Launcher& launcher, const QString& project, const QJsonObject& agent,
+AgentDialog::AgentDialog(Launcher& launcher, const std::string& project, const api::AgentProfile& agent,
                          QWidget* parent)
-    : Dialog(tr("What %1 gets").arg(shown(agent["name"])), tr("Save"), parent), m_column(new ScrollColumn),
+    : Dialog(tr("What %1 gets").arg(shown(agent.name)), tr("Save"), parent), m_column(new ScrollColumn),
       m_shared(new QCheckBox(tr("Use the shared home, to sign in once for several projects"))),
       m_shares(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
@@ -41,17 +41,17 @@ AgentDialog::AgentDialog(Launcher& launcher, const QString& project, const QJson
     body().addWidget(m_shared);
     body().addWidget(m_shares);
 
-    launcher.call("agent.inspect", project, {{"agent", agent["id"]}}, this, [this](const Api::Reply& reply) {
+    launcher.call(project, api::AgentInspect{.agent = agent.id}, this, [this](const auto& reply) {
         clearLayout(m_column->rows());
-        reply ? describe(reply->toObject()) : showError(reply.error());
+        reply ? describe(*reply) : showError(reply.error());
     });
-    launcher.call("project.home", project, {}, this, [this](const Api::Reply& reply) {
-        reply ? describeHome(reply->toObject()) : m_shares->setText(sentence(reply.error()));
+    launcher.call(project, api::ProjectHome{}, this, [this](const auto& reply) {
+        reply ? describeHome(*reply) : m_shares->setText(sentence(reply.error()));
     });
     connect(this, &Dialog::submitted, this, [this, &launcher, project] {
         showBusy({});
-        launcher.call("project.home", project, {{"shared", m_shared->isChecked()}}, this,
-                      [this](const Api::Reply& reply) { reply ? accept() : showError(reply.error()); });
+        launcher.call(project, api::ProjectHome{.shared = m_shared->isChecked()}, this,
+                      [this](const auto& reply) { reply ? accept() : showError(reply.error()); });
     });
 }
 
@@ -70,59 +70,58 @@ void AgentDialog::addLine(const QString& code, const QString& remark)
     m_column->rows().addWidget(line);
 }
 
-void AgentDialog::describe(const QJsonObject& agent)
+void AgentDialog::describe(const api::AgentInspect::Reply& inspected)
 {
+    const api::AgentProfile& agent = inspected.profile;
     const auto section = [&](const QString& title, const QString& code) {
         if (code.isEmpty())
             return;
         addHeading(title);
         addLine(code);
     };
-    if (agent["refusal"].isString()) {
+    if (!agent.refusal.empty()) {
         addHeading(tr("Would not start"));
-        m_column->rows().addWidget(new Paragraph(sentence(agent["refusal"])));
+        m_column->rows().addWidget(new Paragraph(sentence(agent.refusal)));
     }
-    const auto gateways = agent["gateways"].toArray();
-    if (!gateways.isEmpty())
+    const auto& gateways = agent.gateways;
+    if (!gateways.empty())
         addHeading(tr("Gateways"));
-    for (const auto gateway : gateways)
-        addLine(shown(gateway[u"origin"]),
-                tr("gets its prompts, following %1").arg(shown(gateway[u"named_by"])));
-    const auto leftOut = agent["left_out"].toArray();
+    for (const auto& gateway : gateways)
+        addLine(shown(gateway.origin), tr("gets its prompts, following %1").arg(shown(gateway.namedBy)));
+    const auto& leftOut = inspected.leftOut;
     addHeading(tr("Not carried over"));
-    const auto notices = agent["notices"].toArray();
-    for (const auto notice : notices)
+    const auto& notices = agent.notices;
+    for (const auto& notice : notices)
         m_column->rows().addWidget(new Paragraph(shown(notice)));
-    if (leftOut.isEmpty() && notices.isEmpty())
+    if (leftOut.empty() && notices.empty())
         m_column->rows().addWidget(new Label(tr("Nothing of yours was left out.")));
-    for (qsizetype at = 0; at < std::min(leftOut.size(), mostLeftOutListed); ++at)
-        addLine(shown(leftOut[at][u"what"]), shown(leftOut[at][u"why"]));
+    for (std::size_t at = 0; at < std::min(leftOut.size(), mostLeftOutListed); ++at)
+        addLine(shown(leftOut[at].what), shown(leftOut[at].why));
     if (leftOut.size() > mostLeftOutListed)
         m_column->rows().addWidget(new Label(tr("And %1 more.").arg(leftOut.size() - mostLeftOutListed)));
-    section(tr("Carried over"), joinedTexts(agent["carried"]));
+    section(tr("Carried over"), joinedTexts(inspected.carried));
 
-    const auto keys = agent["keys"].toArray();
-    if (!keys.isEmpty())
+    const auto& keys = agent.keys;
+    if (!keys.empty())
         addHeading(tr("Keys"));
-    for (const auto key : keys)
-        addLine(shown(key[u"env"]),
-                key[u"set"].toBool()
-                    ? tr("sent to %1; the sandbox sees a placeholder").arg(joinedTexts(key[u"hosts"]))
-                    : tr("not set"));
-    section(tr("Runs"), (shownCommand(agent["command"]) + ' ' + shownCommand(agent["flags"])).trimmed());
-    section(tr("Can reach"), joinedTexts(agent["hosts"]));
-    section(tr("Network presets"), joinedTexts(agent["presets"]));
-    section(tr("Denied without asking"), joinedTexts(agent["quiet_hosts"]));
+    for (const auto& key : keys)
+        addLine(shown(key.env),
+                key.set ? tr("sent to %1; the sandbox sees a placeholder").arg(joinedTexts(key.hosts))
+                        : tr("not set"));
+    section(tr("Runs"), (shownCommand(agent.command) + ' ' + shownCommand(agent.flags)).trimmed());
+    section(tr("Can reach"), joinedTexts(agent.hosts));
+    section(tr("Network presets"), joinedTexts(agent.presets));
+    section(tr("Denied without asking"), joinedTexts(agent.quietHosts));
 }
 
-void AgentDialog::describeHome(const QJsonObject& home)
+void AgentDialog::describeHome(const api::ProjectHome::Reply& home)
 {
-    m_shared->setChecked(home["shared"].toBool());
+    m_shared->setChecked(home.shared);
     m_shared->setEnabled(true);
     actionButton().setEnabled(true);
-    const QString projects = joinedTexts(home["projects"], shownPath);
+    const QString projects = joinedTexts(home.projects, shownPath);
     m_shares->compose(projects.isEmpty() ? "%1" : tr("%1 It is used by %2."),
-                      {{shown(home["shares"]), theme::Font::Body}, {projects, theme::Font::Mono}});
+                      {{shown(home.shares), theme::Font::Body}, {projects, theme::Font::Mono}});
 }
 
 } // namespace paddock::ui

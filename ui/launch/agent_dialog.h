@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/agents.h"
+#include "core/api/types/home.h"
 #include "ui/kit/dialog.h"
-
-#include <QJsonObject>
 
 class QCheckBox;
 
@@ -17,12 +17,12 @@ class ScrollColumn;
 class AgentDialog : public Dialog {
     Q_OBJECT
 public:
-    /// `agent` is an entry of agent.list.
-    AgentDialog(Launcher& launcher, const QString& project, const QJsonObject& agent, QWidget* parent);
+    AgentDialog(Launcher& launcher, const std::string& project, const api::AgentProfile& agent,
+                QWidget* parent);
 
 private:
-    void describe(const QJsonObject& agent);
-    void describeHome(const QJsonObject& home);
+    void describe(const api::AgentInspect::Reply& inspected);
+    void describeHome(const api::ProjectHome::Reply& home);
     void addHeading(const QString& title);
     void addLine(const QString& code, const QString& remark = {});
 

@@ -1,10 +1,10 @@
 #include "ui/launch/agent_fields.h"
 
 #include "ui/kit/theme.h"
+#include "ui/kit/wording.h"
 #include "ui/launch/typed_command.h"
 
 #include <QGridLayout>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -29,16 +29,16 @@ AgentFields::AgentFields(QWidget* parent) : QWidget(parent), m_arguments(new QLi
     setFocusProxy(m_arguments);
 }
 
-void AgentFields::setAgent(const QJsonObject& agent)
+void AgentFields::setAgent(const api::AgentProfile& agent)
 {
-    m_task->setEnabled(agent["tasks"].toBool());
+    m_task->setEnabled(agent.tasks);
 }
 
-void AgentFields::fill(QJsonObject& params) const
+void AgentFields::fill(api::SandboxCreate& params) const
 {
-    params["command"] = QJsonArray::fromStringList(wordsOf(m_arguments->text()));
+    params.command = bytesOfEach(wordsOf(m_arguments->text()));
     if (m_task->isEnabled() && !m_task->text().trimmed().isEmpty())
-        params["task"] = m_task->text();
+        params.task = bytesOf(m_task->text());
 }
 
 } // namespace paddock::ui

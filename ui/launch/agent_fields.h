@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/agents.h"
+#include "core/api/types/sandbox_methods.h"
+
 #include <QWidget>
 
 class QLineEdit;
@@ -13,10 +15,8 @@ class AgentFields : public QWidget {
 public:
     explicit AgentFields(QWidget* parent = nullptr);
 
-    /// An entry of agent.list.
-    void setAgent(const QJsonObject& agent);
-    /// Adds to the parameters of sandbox.create.
-    void fill(QJsonObject& params) const;
+    void setAgent(const api::AgentProfile& agent);
+    void fill(api::SandboxCreate& params) const;
 
 signals:
     void detailsRequested();

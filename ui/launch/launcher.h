@@ -3,6 +3,7 @@
 #include "core/api/types/context.h"
 #include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
+#include "ui/client/terminal_options.h"
 
 #include <QWidget>
 
@@ -39,18 +40,11 @@ public:
     template <typename M>
     void start(const std::string& folder, M params, QWidget* owner, const OnStarted& done)
     {
-        params.session.terminal = newTerminal();
+        params.session.terminal = terminalOptions(m_grid());
         call(folder, params, owner,
              afterStart(folder, owner, done, [=, this] { start(folder, params, owner, done); }));
     }
 
-    /// Calls `method` with the `context` of `folder` added to `params`.
-    void call(const QString& method, const QString& folder, const QJsonObject& params, QObject* owner,
-              const Api::Callback& done);
-    /// Likewise for a method that starts a main command, which gets a terminal. Emits started().
-    /// If the project's policy is not trusted it asks the user; a no ends in Code::Cancelled.
-    void start(const QString& method, const QString& folder, QJsonObject params, QWidget* owner,
-               const Api::Callback& done);
     /// Shows what the project's policy grants, and says whether the user then trusted it.
     void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
 
@@ -59,7 +53,6 @@ signals:
 
 private:
     void withContext(const std::string& folder, QObject* owner, std::function<void(const api::Context&)> use);
-    api::TerminalOptions newTerminal() const;
     /// `again` makes the same call once the policy is trusted.
     OnStarted afterStart(const std::string& folder, QWidget* owner, const OnStarted& done,
                          const std::function<void()>& again);

@@ -4,7 +4,6 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QJsonObject>
 #include <QPushButton>
 
 namespace paddock::ui {
@@ -16,17 +15,18 @@ MachineNotice::MachineNotice(QWidget* parent) : Notice(parent), m_copy(addButton
     connect(addButton(tr("Check again")), &QPushButton::clicked, this, &MachineNotice::checkWanted);
 }
 
-void MachineNotice::setHost(const QJsonObject& host)
+void MachineNotice::setMachine(const api::MachineStatus& machine)
 {
-    if (host["ok"].toBool())
+    if (machine.ok)
         return hide();
     // The daemon's errors read "cause; fix", with any command in backticks.
-    const QString summary = host["summary"].toString();
+    const QString summary = wireOf(machine.summary);
     const QString fix = summary.section("; ", 1);
-    m_command = shown(fix.section('`', 1, 1));
+    m_command = shown(bytesOf(fix.section('`', 1, 1)));
     m_copy->setVisible(!m_command.isEmpty());
-    complain(tr("No sandbox can start on this computer. %1").arg(sentence(summary.section("; ", 0, 0))) +
-             (fix.isEmpty() ? QString() : '\n' + tr("To fix it: %1").arg(sentence(fix))));
+    complain(
+        tr("No sandbox can start on this computer. %1").arg(sentence(bytesOf(summary.section("; ", 0, 0)))) +
+        (fix.isEmpty() ? QString() : '\n' + tr("To fix it: %1").arg(sentence(bytesOf(fix)))));
 }
 
 } // namespace paddock::ui

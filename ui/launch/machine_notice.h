@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/api/types/daemon.h"
 #include "ui/kit/notice.h"
-
-class QJsonObject;
 
 namespace paddock::ui {
 
@@ -12,8 +11,7 @@ class MachineNotice : public Notice {
 public:
     explicit MachineNotice(QWidget* parent = nullptr);
 
-    /// A reply of host.status.
-    void setHost(const QJsonObject& host);
+    void setMachine(const api::MachineStatus& machine);
 
 signals:
     void checkWanted();

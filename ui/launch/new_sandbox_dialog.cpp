@@ -35,7 +35,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
       m_reach(new ReachPane(api, launcher))
 {
-    // Agents go in front of these two, each with its profile as the item's data.
+    // Agents go in front of these two, each with its place in m_agents as the item's data.
     m_run->addItems({tr("A shell"), tr("A command")});
     m_ask->setChecked(true);
     layOut();
@@ -54,7 +54,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
             m_run->setCurrentIndex(m_run->count() - 1);
     });
     connect(m_project, &QLineEdit::editingFinished, this, &NewSandboxDialog::followProject);
-    connect(m_reach, &ReachPane::agentPreferred, this, [this](const QString& id) {
+    connect(m_reach, &ReachPane::agentPreferred, this, [this](const std::string& id) {
         m_preferredAgent = id;
         chooseAgent();
     });
@@ -65,13 +65,15 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
     connect(m_ask, &QCheckBox::toggled, this, &NewSandboxDialog::summarise);
     connect(this, &Dialog::submitted, this, &NewSandboxDialog::submit);
     connect(&state, &State::sandboxesChanged, this, [this] {
-        if (isBusy())
-            showBusy(Status::progressOf(sandboxBeingMade()));
+        if (!isBusy())
+            return;
+        const auto* sandbox = sandboxBeingMade();
+        showBusy(sandbox ? Status::progressOf(*sandbox) : tr("Starting…"));
     });
     const auto listAgents = [this, folder = project.isEmpty() ? QDir::homePath() : project] {
         followProject();
-        m_launcher.call("agent.list", folder, {}, this, [this](const Api::Reply& reply) {
-            offerAgents(reply.value_or(QJsonValue()).toArray());
+        m_launcher.call(bytesOf(folder), api::AgentList{}, this, [this](const auto& reply) {
+            offerAgents(reply.value_or(std::vector<api::AgentProfile>()));
         });
     };
     if (api.isConnected())
@@ -121,13 +123,15 @@ void NewSandboxDialog::layOut()
     form->addRow(QString(), m_agentFields);
     m_agentFields->hide();
     connect(m_run, &QComboBox::currentIndexChanged, this, [this] {
-        const auto agent = m_run->currentData().toJsonObject();
-        m_agentFields->setAgent(agent);
-        m_agentFields->setVisible(!agent.isEmpty());
+        const auto* agent = chosenAgent();
+        if (agent)
+            m_agentFields->setAgent(*agent);
+        m_agentFields->setVisible(agent != nullptr);
     });
     connect(m_agentFields, &AgentFields::detailsRequested, this, [this] {
         const QString folder = project().startsWith('/') ? project() : QDir::homePath();
-        (new AgentDialog(m_launcher, folder, m_run->currentData().toJsonObject(), this))->open();
+        if (const auto* agent = chosenAgent())
+            (new AgentDialog(m_launcher, bytesOf(folder), *agent, this))->open();
     });
     add(tr("Command"), m_command, m_command);
     auto* optional = new Label(tr("Optional"), theme::Font::Caption, theme::Color::Muted);
@@ -157,7 +161,7 @@ void NewSandboxDialog::layOut()
 void NewSandboxDialog::setProject(const QString& path)
 {
     m_chosenProject = path;
-    m_project->setText(shownPath(path));
+    m_project->setText(shownPath(bytesOf(path)));
     followProject();
 }
 
@@ -166,12 +170,12 @@ void NewSandboxDialog::followProject()
     if (!m_api.isConnected())
         return;
     m_blueprint->setProject(project());
-    m_reach->setProject(project(), m_state.sandboxesOf(project()).isEmpty());
+    m_reach->setProject(project(), m_state.sandboxesIn(bytesOf(project())).empty());
 }
 
 QString NewSandboxDialog::project() const
 {
-    if (m_project->text() == shownPath(m_chosenProject))
+    if (m_project->text() == shownPath(bytesOf(m_chosenProject)))
         return m_chosenProject;
     const auto typed = m_project->text().trimmed();
     return typed == "~" || typed.startsWith("~/") ? QDir::homePath() + typed.mid(1) : typed;
@@ -183,29 +187,41 @@ QStringList NewSandboxDialog::hosts() const
     return m_hosts->text().split(separators, Qt::SkipEmptyParts);
 }
 
-void NewSandboxDialog::offerAgents(const QJsonArray& agents)
+const api::AgentProfile* NewSandboxDialog::agentAt(int row) const
 {
+    const QVariant place = m_run->itemData(row);
+    return place.isValid() ? &m_agents.at(place.toInt()) : nullptr;
+}
+
+const api::AgentProfile* NewSandboxDialog::chosenAgent() const
+{
+    return agentAt(m_run->currentIndex());
+}
+
+void NewSandboxDialog::offerAgents(const std::vector<api::AgentProfile>& agents)
+{
+    m_agents = agents;
     int installed = 0;
-    for (const auto value : agents) {
-        const auto agent = value.toObject();
-        if (agent["id"] == "shell")
+    for (int place = 0; place < std::ssize(agents); ++place) {
+        const auto& agent = agents[place];
+        if (agent.id == "shell")
             continue;
-        if (agent["installed"].toBool()) {
-            m_run->insertItem(installed++, shown(agent["name"]), agent);
+        if (agent.installed) {
+            m_run->insertItem(installed++, shown(agent.name), place);
             continue;
         }
         const int row = m_run->count() - 2;
-        const bool faulty = agent["error"].isString();
-        m_run->insertItem(row,
-                          (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)"))
-                              .arg(shown(agent["name"])),
-                          agent);
+        const bool faulty = !agent.error.empty();
+        m_run->insertItem(
+            row,
+            (faulty ? tr("%1 (its profile has a fault)") : tr("%1 (not installed)")).arg(shown(agent.name)),
+            place);
         if (faulty)
-            m_run->setItemData(row, plainToolTip(sentence(agent["error"])), Qt::ToolTipRole);
+            m_run->setItemData(row, plainToolTip(sentence(agent.error)), Qt::ToolTipRole);
         static_cast<QStandardItemModel*>(m_run->model())->item(row)->setEnabled(false);
     }
     m_run->setMaxVisibleItems(m_run->count());
-    if (installed == 0 && !agents.isEmpty())
+    if (installed == 0 && !agents.empty())
         m_noAgent = tr("No coding agent was found on your PATH. A shell or a command works without one.");
     chooseAgent();
     summarise();
@@ -217,10 +233,10 @@ void NewSandboxDialog::chooseAgent()
         return;
     int chosen = m_run->count() - 2;
     for (int row = chosen - 1; row >= 0 && m_preferredAgent != "shell"; --row) {
-        const auto agent = m_run->itemData(row).toJsonObject();
-        if (agent["installed"].toBool())
+        const auto& agent = *agentAt(row);
+        if (agent.installed)
             chosen = row;
-        if (chosen == row && agent["id"] == m_preferredAgent)
+        if (chosen == row && agent.id == m_preferredAgent)
             break;
     }
     m_run->setCurrentIndex(chosen);
@@ -229,18 +245,16 @@ void NewSandboxDialog::chooseAgent()
         m_run->setFocus();
 }
 
-QJsonObject NewSandboxDialog::choices() const
+api::SandboxCreate NewSandboxDialog::choices() const
 {
-    QJsonObject params{
-        {"volumes", QJsonArray::fromStringList(m_volumes->text().split(' ', Qt::SkipEmptyParts))},
-        {"allow", QJsonArray::fromStringList(hosts())}};
+    api::SandboxCreate params{.options = {.allow = bytesOfEach(hosts()), .ask = m_ask->isChecked()},
+                              .volumes = bytesOfEach(m_volumes->text().split(' ', Qt::SkipEmptyParts))};
     // Without a word, the policy's agent would run in place of the shell.
-    if (m_run->currentIndex() != m_run->count() - 1)
-        params["agent"] = m_run->currentData().toJsonObject().value("id").toString("shell");
-    if (const auto& blueprint = m_blueprint->chosen(); !blueprint.name.empty())
-        params["blueprint"] = wireOf(blueprint.name);
-    if (!m_ask->isChecked())
-        params["ask"] = false;
+    if (const auto* agent = chosenAgent())
+        params.options.agent = agent->id;
+    else if (m_run->currentIndex() != m_run->count() - 1)
+        params.options.agent = "shell";
+    params.options.blueprint = m_blueprint->chosen().name;
     return params;
 }
 
@@ -252,10 +266,10 @@ void NewSandboxDialog::summarise()
     // A blueprint may bring an agent that this machine lacks.
     const auto& blueprint = m_blueprint->chosen();
     for (int row = 0; row < m_run->count(); ++row)
-        if (const auto offered = m_run->itemData(row).toJsonObject(); !offered.isEmpty())
+        if (const auto* offered = agentAt(row))
             static_cast<QStandardItemModel*>(m_run->model())
                 ->item(row)
-                ->setEnabled(offered["installed"].toBool() || !blueprint.name.empty());
+                ->setEnabled(offered->installed || !blueprint.name.empty());
 
     m_remark->setText(blueprint.name.empty() ? m_noAgent : aboutBlueprint(blueprint));
     m_remark->setVisible(!m_remark->text().isEmpty());
@@ -271,40 +285,38 @@ void NewSandboxDialog::submit()
     if (!project().startsWith('/'))
         return complain(m_project, tr("Choose the project's folder, or type its full path"));
 
-    QJsonObject params = choices();
-    if (!m_run->currentData().toJsonObject().isEmpty()) {
+    auto params = choices();
+    if (chosenAgent()) {
         m_agentFields->fill(params);
     } else if (m_run->currentIndex() == m_run->count() - 1) {
         const auto arguments = argumentsOf(m_command->text());
         if (arguments.isEmpty())
             return complain(m_command, tr("Type the command to run"));
-        params["command"] = QJsonArray::fromStringList(arguments);
+        params.command = bytesOfEach(arguments);
     }
-    if (const auto name = m_name->text().trimmed(); !name.isEmpty())
-        params["name"] = name;
-    if (const auto from = m_from->text().trimmed(); !from.isEmpty())
-        params["from"] = from;
-    params["dry_run"] = m_dryRun->isChecked();
+    params.name = bytesOf(m_name->text().trimmed());
+    params.options.from = bytesOf(m_from->text().trimmed());
+    params.dryRun = m_dryRun->isChecked();
 
     m_namesBefore.clear();
-    for (const auto& sandbox : m_state.sandboxes())
-        m_namesBefore << sandbox["name"].toString();
+    for (const auto& sandbox : m_state.allSandboxes())
+        m_namesBefore.insert(sandbox.name);
     showBusy(tr("Starting…"));
     followProject();
     m_reach->keepProposal(
         [this, params](const Result<>& kept) { kept ? startWith(params) : showError(kept.error()); });
 }
 
-void NewSandboxDialog::startWith(const QJsonObject& params)
+void NewSandboxDialog::startWith(const api::SandboxCreate& params)
 {
     QPointer<SetupDialog> setup;
-    if (params.contains("blueprint")) {
-        setup = new SetupDialog(m_api, params["blueprint"].toString(), parentWidget());
+    if (!params.options.blueprint.empty()) {
+        setup = new SetupDialog(m_api, wireOf(params.options.blueprint), parentWidget());
         // This one is modal, and would keep the user from answering what set-up asks.
         connect(setup, &SetupDialog::appeared, this, &QWidget::hide);
         connect(this, &QObject::destroyed, setup, &QObject::deleteLater);
     }
-    m_launcher.start("sandbox.create", project(), params, this, [this, setup](const Api::Reply& reply) {
+    m_launcher.start(bytesOf(project()), params, this, [this, setup](const Result<api::Started>& reply) {
         const bool told = setup && setup->conclude(reply);
         if (reply)
             return accept();
@@ -316,21 +328,21 @@ void NewSandboxDialog::startWith(const QJsonObject& params)
     });
 }
 
-QJsonObject NewSandboxDialog::sandboxBeingMade() const
+const api::Sandbox* NewSandboxDialog::sandboxBeingMade() const
 {
     // The reply names the sandbox only once it runs. Until then it is the one new sandbox of this project.
-    State::List candidates;
-    for (const auto& sandbox : m_state.sandboxes())
-        if (sandbox["state"] == "starting" && !m_namesBefore.contains(sandbox["name"].toString()) &&
-            sys::isWithin(bytesOf(QDir::cleanPath(project())), bytesOf(sandbox["project"])))
-            candidates << sandbox;
-    return candidates.size() == 1 ? candidates.first() : QJsonObject();
+    std::vector<const api::Sandbox*> candidates;
+    for (const auto& sandbox : m_state.allSandboxes())
+        if (sandbox.state == api::SandboxState::Starting && !m_namesBefore.contains(sandbox.name) &&
+            sys::isWithin(bytesOf(QDir::cleanPath(project())), sandbox.project))
+            candidates.push_back(&sandbox);
+    return candidates.size() == 1 ? candidates.front() : nullptr;
 }
 
 void NewSandboxDialog::reject()
 {
-    if (const auto sandbox = isBusy() ? sandboxBeingMade() : QJsonObject(); !sandbox.isEmpty())
-        m_api.call("sandbox.stop", {{"sandbox", sandbox["name"]}});
+    if (const auto* sandbox = isBusy() ? sandboxBeingMade() : nullptr)
+        m_api.call(api::SandboxStop{sandbox->name});
     Dialog::reject();
 }
 

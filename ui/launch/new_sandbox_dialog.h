@@ -1,7 +1,11 @@
 #pragma once
 
+#include "core/api/types/agents.h"
+#include "core/api/types/sandbox_methods.h"
 #include "ui/client/state.h"
 #include "ui/kit/dialog.h"
+
+#include <set>
 
 class QCheckBox;
 class QComboBox;
@@ -31,14 +35,17 @@ private:
     void followProject();
     QString project() const;
     QStringList hosts() const;
-    void offerAgents(const QJsonArray& agents);
+    void offerAgents(const std::vector<api::AgentProfile>& agents);
+    /// The agent in that row of the list, or null for a shell or a command.
+    const api::AgentProfile* agentAt(int row) const;
+    const api::AgentProfile* chosenAgent() const;
     void chooseAgent();
-    /// The parameters of sandbox.create that bear on what it reaches.
-    QJsonObject choices() const;
+    /// The parameters that bear on what it reaches.
+    api::SandboxCreate choices() const;
     void summarise();
     void submit();
-    void startWith(const QJsonObject& params);
-    QJsonObject sandboxBeingMade() const;
+    void startWith(const api::SandboxCreate& params);
+    const api::Sandbox* sandboxBeingMade() const;
 
     Api& m_api;
     const State& m_state;
@@ -57,9 +64,10 @@ private:
     ReachPane* m_reach;
     AgentFields* m_agentFields = nullptr;
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
-    QString m_preferredAgent;
+    std::vector<api::AgentProfile> m_agents;
+    std::string m_preferredAgent;
     QString m_noAgent; ///< What to say while none is installed.
-    QSet<QString> m_namesBefore;
+    std::set<std::string> m_namesBefore;
     bool m_runChosen = false;
 };
 

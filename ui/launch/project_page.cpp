@@ -1,5 +1,6 @@
 #include "ui/launch/project_page.h"
 
+#include "core/api/types/daemon.h"
 #include "ui/client/state.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/paragraph.h"
@@ -20,7 +21,7 @@ ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartP
     connect(addLink(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);
     m_forget = addLink(tr("Take off the list"));
     connect(m_forget, &QPushButton::clicked, this, [this, &api] {
-        api.call("project.forget", {{"path", m_path}}, this, [this](const Api::Reply& reply) {
+        api.call(api::ProjectForget{bytesOf(m_path)}, this, [this](const Result<api::Empty>& reply) {
             if (!reply)
                 m_notice->complain(sentence(reply.error()));
         });
@@ -37,10 +38,12 @@ void ProjectPage::setProject(const QString& path)
 
 void ProjectPage::refresh()
 {
-    const auto sandboxes = m_state.sandboxesOf(m_path).size();
-    m_title->setText(shown(m_state.project(m_path).value("name")));
+    const std::string path = bytesOf(m_path);
+    const auto* project = m_state.findProject(path);
+    const auto sandboxes = std::ranges::count(m_state.allSandboxes(), path, &api::Sandbox::project);
+    m_title->setText(project ? shown(project->name) : QString());
     m_text->compose(tr("Each sandbox works on its own copy of %1. Nothing here changes until you export."),
-                    {{shownPath(m_path), theme::Font::Mono}});
+                    {{shownPath(path), theme::Font::Mono}});
     m_footnote->setText(sandboxes == 0
                             ? tr("This project has no sandboxes.")
                             : counted(sandboxes, tr("It has 1 sandbox."), tr("It has %1 sandboxes.")));

@@ -1,6 +1,5 @@
 #include "ui/launch/reach_pane.h"
 
-#include "ui/client/bridge.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
@@ -14,6 +13,21 @@
 #include <QPushButton>
 
 namespace paddock::ui {
+namespace {
+
+/// The part of a settings file that a proposal fills.
+struct ProposedSettings {
+    int version = 1;
+    std::map<std::string, std::vector<std::string>> network;
+
+    void fields(auto& visit)
+    {
+        visit("version", version);
+        visit("network", network);
+    }
+};
+
+} // namespace
 
 ReachPane::ReachPane(Api& api, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_launcher(launcher),
@@ -54,58 +68,68 @@ void ReachPane::propose(bool accepted)
 {
     m_proposing = std::make_unique<QObject>();
     m_summarising.reset();
-    m_preview = {};
+    m_preview.reset();
     offer({}, false);
     m_untrusted->hide();
     m_summary->say(tr("Reading the policy…"));
-    m_launcher.call(
-        "policy.propose", m_folder, {}, m_proposing.get(), [this, accepted](const Api::Reply& proposed) {
-            m_edit->setEnabled(proposed.has_value());
-            if (!proposed)
-                return m_summary->say(sentence(proposed.error()));
-            m_hasSharedFile = (*proposed)["exists"].toBool();
-            m_launcher.call("policy.read", m_folder, {{"layer", m_hasSharedFile ? "repository" : "project"}},
-                            m_proposing.get(),
-                            [this, accepted, lines = (*proposed)["lines"].toArray()](const Api::Reply& file) {
-                                m_untrusted->setVisible(file && !(*file)["trusted"].toBool());
-                                for (const QJsonValue line : lines)
-                                    if (line["key"] == "agent")
-                                        m_proposedAgent = line["value"].toString();
-                                if (file && (*file)["digest"].isNull())
-                                    offer(lines, accepted);
-                                summarise();
-                            });
-        });
+    m_launcher.call(bytesOf(m_folder), api::PolicyPropose{}, m_proposing.get(),
+                    [this, accepted](const Result<api::PolicyPropose::Reply>& proposed) {
+                        m_edit->setEnabled(proposed.has_value());
+                        if (!proposed)
+                            return m_summary->say(sentence(proposed.error()));
+                        m_hasSharedFile = proposed->exists;
+                        readPolicy(proposed->lines, accepted);
+                    });
 }
 
-void ReachPane::offer(const QJsonArray& lines, bool accepted)
+void ReachPane::readPolicy(const std::vector<api::PolicyPropose::Line>& lines, bool accepted)
 {
-    QJsonObject network;
+    m_launcher.call(bytesOf(m_folder), api::PolicyRead{{.layer = layer()}}, m_proposing.get(),
+                    [this, lines, accepted](const Result<api::PolicyRead::Reply>& file) {
+                        m_untrusted->setVisible(file && !file->trusted);
+                        for (const auto& line : lines)
+                            if (line.key == "agent")
+                                m_proposedAgent = line.value;
+                        if (file && file->digest.empty())
+                            offer(lines, accepted);
+                        summarise();
+                    });
+}
+
+api::PolicyLayer ReachPane::layer() const
+{
+    return m_hasSharedFile ? api::PolicyLayer::Repository : api::PolicyLayer::Project;
+}
+
+void ReachPane::offer(const std::vector<api::PolicyPropose::Line>& lines, bool accepted)
+{
+    constexpr std::string_view table = "network.";
+    ProposedSettings settings;
     QStringList reasons;
-    for (const QJsonValue line : lines) {
-        if (!line["key"].toString().startsWith("network."))
+    for (const auto& line : lines) {
+        if (!line.key.starts_with(table))
             continue;
-        const QString key = line["key"].toString().section('.', 1);
-        network[key] = network.value(key).toArray() + line["value"];
-        reasons << tr("%1, for %2").arg(shown(line["value"]), shown(line["reason"]));
+        settings.network[line.key.substr(table.size())].push_back(line.value);
+        reasons << tr("%1, for %2").arg(shown(line.value), shown(line.reason));
     }
-    m_proposal = network.isEmpty() ? QJsonObject() : QJsonObject{{"version", 1}, {"network", network}};
+    m_proposal = settings.network.empty() ? api::Any() : api::encodeAny(settings);
     m_reasons->setText(
         tr("%1. It is kept in your own settings, not in the project.").arg(reasons.join("; ")));
     m_accept->setChecked(accepted);
-    m_accept->setVisible(!network.isEmpty());
-    m_reasons->setVisible(!network.isEmpty());
+    m_accept->setVisible(!m_proposal.isNull());
+    m_reasons->setVisible(!m_proposal.isNull());
 }
 
 bool ReachPane::isAccepted() const
 {
-    return !m_proposal.isEmpty() && m_accept->isChecked();
+    return !m_proposal.isNull() && m_accept->isChecked();
 }
 
-void ReachPane::setChoices(const QJsonObject& choices)
+void ReachPane::setChoices(const api::SandboxCreate& choices)
 {
-    const auto before = std::exchange(m_choices, choices);
-    if (m_summarising && (before["agent"] != choices["agent"] || before["blueprint"] != choices["blueprint"]))
+    const auto before = std::exchange(m_choices, choices).options;
+    if (m_summarising &&
+        (before.agent != choices.options.agent || before.blueprint != choices.options.blueprint))
         summarise();
     else
         present();
@@ -113,55 +137,54 @@ void ReachPane::setChoices(const QJsonObject& choices)
 
 void ReachPane::summarise()
 {
-    QJsonObject params{{"agent", m_choices.value("agent").toString()},
-                       {"blueprint", m_choices.value("blueprint").toString()}};
+    api::PolicyPreview params{.blueprint = m_choices.options.blueprint, .agent = m_choices.options.agent};
     if (isAccepted())
-        params["values"] = m_proposal;
+        params.content.values = m_proposal;
     if (isAccepted() || m_hasSharedFile)
-        params["layer"] = m_hasSharedFile ? "repository" : "project";
+        params.layer = layer();
     m_summarising = std::make_unique<QObject>();
-    m_launcher.call("policy.preview", m_folder, params, m_summarising.get(), [this](const Api::Reply& reply) {
-        m_preview = reply.value_or(QJsonValue()).toObject();
-        if (!reply)
-            return m_summary->say(sentence(reply.error()));
-        present();
-        QString agent = m_proposedAgent;
-        for (const QJsonValue row : m_preview.value("rows").toArray())
-            if (row["key"] == "agent")
-                agent = row["value"].toString();
-        emit agentPreferred(agent);
-    });
+    m_launcher.call(bytesOf(m_folder), params, m_summarising.get(),
+                    [this](const Result<api::PolicyPreview::Reply>& reply) {
+                        m_preview.reset();
+                        if (!reply)
+                            return m_summary->say(sentence(reply.error()));
+                        m_preview = *reply;
+                        present();
+                        std::string agent = m_proposedAgent;
+                        for (const auto& row : reply->rows)
+                            if (row.key == "agent")
+                                agent = row.value;
+                        emit agentPreferred(agent);
+                    });
 }
 
 void ReachPane::present()
 {
-    if (m_preview.isEmpty())
+    if (!m_preview)
         return;
-    QJsonArray rows;
-    const auto add = [&](const QJsonValue& key, const QJsonValue& value) {
-        rows << QJsonObject{{"key", key}, {"value", value}};
-    };
-    for (const auto& [choice, key] : {std::pair{"allow", "network.allow"}, {"volumes", "files.volumes"}})
-        for (const QJsonValue value : m_choices.value(choice).toArray())
-            add(key, value);
-    for (const QJsonValue row : m_preview.value("rows").toArray()) {
-        const bool denies =
-            row["key"] == "network.default" && row["value"] == "ask" && m_choices.value("ask") == false;
-        add(row["key"], denies ? QJsonValue("deny") : row["value"]);
+    api::PolicyPreview::Reply chosen{.image = m_preview->image};
+    for (const auto& host : m_choices.options.allow)
+        chosen.rows.push_back({.key = "network.allow", .value = host});
+    for (const auto& volume : m_choices.volumes)
+        chosen.rows.push_back({.key = "files.volumes", .value = volume});
+    for (const auto& row : m_preview->rows) {
+        const bool denies = row.key == "network.default" && row.value == "ask" && !m_choices.options.ask;
+        chosen.rows.push_back({.key = row.key, .value = denies ? "deny" : row.value});
     }
-    m_summary->present(
-        fromQt<api::PolicyPreview::Reply>(QJsonObject{{"rows", rows}, {"image", m_preview.value("image")}}));
+    m_summary->present(chosen);
 }
 
 void ReachPane::keepProposal(const std::function<void(const Result<>&)>& done)
 {
     if (!isAccepted())
         return done({});
-    m_launcher.call("policy.save", m_folder, {{"layer", "project"}, {"values", m_proposal}}, this,
-                    [this, done](const Api::Reply& reply) {
-                        propose(false);
-                        done(reply ? Result<>() : fail(reply.error()));
-                    });
+    m_launcher.call(
+        bytesOf(m_folder),
+        api::PolicySave{.file = {.layer = api::PolicyLayer::Project}, .content = {.values = m_proposal}},
+        this, [this, done](const Result<api::PolicySave::Reply>& reply) {
+            propose(false);
+            done(reply ? Result<>() : fail(reply.error()));
+        });
 }
 
 void ReachPane::edit()
@@ -169,7 +192,7 @@ void ReachPane::edit()
     // What is on show is what the editor should start from. If it cannot be saved, the editor says why.
     keepProposal([this](const Result<>&) {
         auto* dialog = new PolicyDialog(m_api, m_folder, window());
-        dialog->editor().setAgent(m_choices.value("agent").toString());
+        dialog->editor().setAgent(wireOf(m_choices.options.agent));
         connect(dialog, &QDialog::finished, this, [this] { propose(false); });
         dialog->open();
     });

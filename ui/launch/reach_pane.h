@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/api/types/policy_edit.h"
+#include "core/api/types/policy_proposals.h"
+#include "core/api/types/sandbox_methods.h"
 #include "ui/client/api.h"
 
 #include <QWidget>
@@ -21,19 +24,21 @@ public:
 
     /// In a project that `isNew`, the proposal starts out accepted.
     void setProject(const QString& folder, bool isNew);
-    /// `choices` are parameters of sandbox.create.
-    void setChoices(const QJsonObject& choices);
+    void setChoices(const api::SandboxCreate& choices);
     /// Saves the proposal as the user's own settings for the project, if they accept it.
     void keepProposal(const std::function<void(const Result<>&)>& done);
 
 signals:
     /// The agent that the policy names, or else that suits the project.
-    void agentPreferred(const QString& id);
+    void agentPreferred(const std::string& id);
 
 private:
     void propose(bool accepted);
-    void offer(const QJsonArray& lines, bool accepted);
+    void readPolicy(const std::vector<api::PolicyPropose::Line>& lines, bool accepted);
+    void offer(const std::vector<api::PolicyPropose::Line>& lines, bool accepted);
     bool isAccepted() const;
+    /// The file that decides: the shared one if the project has it, or else the user's own.
+    api::PolicyLayer layer() const;
     void summarise();
     void present();
     void edit();
@@ -46,10 +51,10 @@ private:
     ReachSummary* m_summary;
     QPushButton* m_edit;
     QString m_folder;
-    QString m_proposedAgent;
-    QJsonObject m_proposal; ///< The values of a settings file, or empty.
-    QJsonObject m_choices;
-    QJsonObject m_preview;
+    std::string m_proposedAgent;
+    api::Any m_proposal; ///< The values of a settings file, or null.
+    api::SandboxCreate m_choices;
+    std::optional<api::PolicyPreview::Reply> m_preview;
     bool m_hasSharedFile = false;
     /// Replacing one drops the replies that it waits for.
     std::unique_ptr<QObject> m_proposing;

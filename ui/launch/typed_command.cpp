@@ -1,5 +1,7 @@
 #include "ui/launch/typed_command.h"
 
+#include "ui/kit/wording.h"
+
 #include <optional>
 #include <utility>
 
@@ -52,6 +54,15 @@ QStringList argumentsOf(const QString& line)
 QStringList wordsOf(const QString& line)
 {
     return splitTyped(line).words;
+}
+
+std::vector<std::string> bytesOfEach(const QStringList& words)
+{
+    std::vector<std::string> all;
+    all.reserve(words.size());
+    for (const QString& word : words)
+        all.push_back(bytesOf(word));
+    return all;
 }
 
 } // namespace paddock::ui

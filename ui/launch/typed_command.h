@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QStringList>
+#include <string>
+#include <vector>
 
 namespace paddock::ui {
 
@@ -9,5 +11,7 @@ namespace paddock::ui {
 QStringList argumentsOf(const QString& line);
 /// Splits words and quotes, and takes all else as it is.
 QStringList wordsOf(const QString& line);
+/// As the API takes them.
+std::vector<std::string> bytesOfEach(const QStringList& words);
 
 } // namespace paddock::ui

@@ -1,5 +1,7 @@
 #include "ui/launch/welcome_page.h"
 
+#include "core/api/types/policy_proposals.h"
+#include "core/api/types/sandbox_methods.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
@@ -33,7 +35,7 @@ WelcomePage::WelcomePage(Api& api, Launcher& launcher, QWidget* parent)
     connect(demo, &QPushButton::clicked, this, [this, demo, &launcher] {
         demo->setEnabled(false);
         m_notice->inform(tr("Making the sample project…"));
-        launcher.start("demo.create", QDir::homePath(), {}, this, [this, demo](const Api::Reply& reply) {
+        launcher.start(bytesOf(QDir::homePath()), api::DemoCreate{}, this, [this, demo](const auto& reply) {
             demo->setEnabled(true);
             reply ? m_notice->hide() : m_notice->complain(sentence(reply.error()));
         });
@@ -51,43 +53,42 @@ void WelcomePage::lookAround()
         return;
     if (m_agents->text().isEmpty())
         m_agents->setText(tr("Looking for your agents and projects…"));
-    m_launcher.call("agent.list", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
-        reply ? nameAgents(reply->toArray()) : m_agents->setText(sentence(reply.error()));
+    m_launcher.call(bytesOf(QDir::homePath()), api::AgentList{}, this, [this](const auto& reply) {
+        reply ? nameAgents(*reply) : m_agents->setText(sentence(reply.error()));
     });
-    m_launcher.call("project.suggest", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
-        listProjects(reply.value_or(QJsonValue()).toArray());
-    });
+    m_launcher.call(bytesOf(QDir::homePath()), api::ProjectSuggest{}, this,
+                    [this](const auto& reply) { listProjects(reply.value_or(std::vector<api::Project>())); });
 }
 
-void WelcomePage::nameAgents(const QJsonArray& agents)
+void WelcomePage::nameAgents(const std::vector<api::AgentProfile>& agents)
 {
     QStringList found;
     QStringList known;
-    for (const QJsonValue agent : agents)
-        if (agent["id"] != "shell")
-            (agent["installed"].toBool() ? found : known) << shown(agent["name"]);
+    for (const auto& agent : agents)
+        if (agent.id != "shell")
+            (agent.installed ? found : known) << shown(agent.name);
     m_agents->setText(found.isEmpty() ? tr("No coding agent was found on your PATH. Install one as usual, "
                                            "such as %1; a shell works without.")
                                             .arg(known.join(", "))
                                       : tr("Found on this computer: %1.").arg(found.join(", ")));
 }
 
-void WelcomePage::listProjects(const QJsonArray& projects)
+void WelcomePage::listProjects(const std::vector<api::Project>& projects)
 {
     clearLayout(*m_projects);
-    for (const QJsonValue project : projects) {
+    for (const auto& project : projects) {
         if (m_projects->count() == 0) {
             m_projects->addSpacing(theme::space(2));
             m_projects->addWidget(
                 new Label(tr("Start in one of your projects"), theme::Font::Caption, theme::Color::Muted), 0,
                 Qt::AlignHCenter);
         }
-        const QString path = shownPath(project["path"]);
+        const QString path = shownPath(project.path);
         auto* button = new QPushButton(
             fontMetrics().elidedText(path, Qt::ElideMiddle, 24 * fontMetrics().height()).replace('&', "&&"));
         button->setAccessibleName(tr("Start in %1").arg(path));
         connect(button, &QPushButton::clicked, this,
-                [this, project] { emit projectChosen(project["path"].toString()); });
+                [this, project] { emit projectChosen(wireOf(project.path)); });
         m_projects->addWidget(button);
     }
     orderTabsByLayout(*this);

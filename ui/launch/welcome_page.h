@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/api/types/agents.h"
+#include "core/api/types/sandbox.h"
 #include "ui/launch/start_page.h"
-
-class QJsonArray;
 
 namespace paddock::ui {
 
@@ -24,8 +24,8 @@ protected:
 
 private:
     void lookAround();
-    void listProjects(const QJsonArray& projects);
-    void nameAgents(const QJsonArray& agents);
+    void listProjects(const std::vector<api::Project>& projects);
+    void nameAgents(const std::vector<api::AgentProfile>& agents);
 
     Launcher& m_launcher;
     QVBoxLayout* m_projects;

@@ -1,64 +1,61 @@
 #include "ui/pages/overview_model.h"
 
+#include "core/base/sys/files.h"
 #include "ui/activity/usage_row.h"
 #include "ui/client/status.h"
 #include "ui/kit/wording.h"
 
 namespace paddock::ui {
-namespace {
 
-/// What needs the user most comes first.
-int urgencyOf(const QJsonObject& sandbox)
+int OverviewModel::urgencyOf(const api::Sandbox& sandbox) const
 {
     if (waitsForUser(sandbox))
-        return sandbox["waiting"].toInt() > 0 ? 0 : 1;
-    if (isLive(sandbox))
-        return sandbox["state"] == "suspended" ? 3 : 2;
-    return sandbox["changes"].toInteger() > 0 ? 4 : 5;
+        return sandbox.waiting > 0 ? 0 : 1;
+    if (sandbox.isLive())
+        return sandbox.state == api::SandboxState::Suspended ? 3 : 2;
+    return sandbox.changes > 0 ? 4 : 5;
 }
 
-} // namespace
-
-bool waitsForUser(const QJsonObject& sandbox)
+bool OverviewModel::waitsForUser(const api::Sandbox& sandbox) const
 {
-    return sandbox["state"] == "running" &&
-           (sandbox["waiting"].toInt() > 0 || sandbox["waiting_for_input"].toBool() ||
-            sandbox["calling"].toBool());
+    return sandbox.state == api::SandboxState::Running &&
+           (sandbox.waiting > 0 || sandbox.waitingForInput || m_state.isCalling(sandbox.name));
 }
 
-void OverviewModel::setSandboxes(const QList<QJsonObject>& sandboxes, const QList<QJsonObject>& requests)
+void OverviewModel::update()
 {
-    m_requests = requests;
-    QHash<QString, QJsonObject> fresh;
+    const auto& sandboxes = m_state.allSandboxes();
+    QHash<QString, api::Sandbox> fresh;
     for (const auto& sandbox : sandboxes)
-        fresh[sandbox["name"].toString()] = sandbox;
+        if (sandbox.pool.empty())
+            fresh[wireOf(sandbox.name)] = sandbox;
     for (int row = rowCount() - 1; row >= 0; --row) {
-        if (fresh.contains(m_sandboxes[row].value("name").toString()))
+        if (fresh.contains(wireOf(m_sandboxes[row].name)))
             continue;
         beginRemoveRows({}, row, row);
         m_sandboxes.remove(row);
         endRemoveRows();
     }
     for (auto& sandbox : m_sandboxes)
-        sandbox = fresh.take(sandbox.value("name").toString());
+        sandbox = fresh.take(wireOf(sandbox.name));
     announce();
     if (fresh.isEmpty())
         return;
     beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(fresh.size()) - 1);
     for (const auto& sandbox : sandboxes)
-        if (fresh.contains(sandbox["name"].toString()))
+        if (fresh.contains(wireOf(sandbox.name)))
             m_sandboxes << sandbox;
     endInsertRows();
 }
 
-OverviewModel::Usage OverviewModel::setUsage(const QJsonArray& list, qint64 elapsedMs)
+OverviewModel::Usage OverviewModel::setUsage(const std::vector<api::Usage>& list, qint64 elapsedMs)
 {
     const auto before = std::exchange(m_usage, {});
     Usage sum;
-    for (const QJsonValue entry : list) {
-        const auto name = entry["sandbox"].toString();
-        Usage usage{entry["cpus"].toDouble(), entry["memory"].toInteger(), entry["sent"].toInteger(),
-                    entry["received"].toInteger()};
+    for (const auto& entry : list) {
+        const auto name = wireOf(entry.sandbox);
+        Usage usage{entry.cpus, static_cast<qint64>(entry.memory), static_cast<qint64>(entry.sent),
+                    static_cast<qint64>(entry.received)};
         if (const auto last = before.find(name); last != before.end() && elapsedMs > 0) {
             const auto moved = std::max<qint64>(usage.sent + usage.received - last->sent - last->received, 0);
             usage.bytesPerSecond = static_cast<double>(moved) * 1000 / static_cast<double>(elapsedMs);
@@ -87,27 +84,27 @@ int OverviewModel::columnCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : SectionCount;
 }
 
-Cell OverviewModel::cellOf(const QJsonObject& sandbox, int column) const
+Cell OverviewModel::cellOf(const api::Sandbox& sandbox, int column) const
 {
     using theme::Color;
     if (column == Name)
-        return {shown(sandbox["name"]), theme::Font::Strong};
+        return {shown(sandbox.name), theme::Font::Strong};
     if (column == Project)
-        return {.text = shown(sandbox["project"].toString().section('/', -1)), .ink = Color::Muted};
+        return {.text = shown(std::string(sys::baseName(sandbox.project))), .ink = Color::Muted};
     if (column == Condition) {
-        const auto status = Status::of(sandbox);
+        const auto status = Status::of(sandbox, m_state.isCalling(sandbox.name));
         return {.text = urgencyOf(sandbox) == 2 ? status.detail : status.word,
                 .ink = waitsForUser(sandbox) ? Color::Waiting : Color::Text,
                 .symbol = status.symbol,
                 .symbolInk = status.ink};
     }
     if (column == Changes) {
-        if (const auto changes = sandbox["changes"].toInteger())
+        if (const auto changes = sandbox.changes)
             return {counted(changes, tr("1 file"), tr("%1 files"))};
         return {.text = tr("none"), .ink = Color::Muted};
     }
-    const auto usage = m_usage.find(sandbox["name"].toString());
-    if (usage == m_usage.end() || !isLive(sandbox))
+    const auto usage = m_usage.find(wireOf(sandbox.name));
+    if (usage == m_usage.end() || !sandbox.isLive())
         return {};
     if (column == Cpu)
         return {tr("%1%").arg(qRound(usage->cpus * 100))};
@@ -117,9 +114,9 @@ Cell OverviewModel::cellOf(const QJsonObject& sandbox, int column) const
             .ink = usage->bytesPerSecond > 0 ? Color::Text : Color::Muted};
 }
 
-QVariant OverviewModel::sortKeyOf(const QJsonObject& sandbox, int column) const
+QVariant OverviewModel::sortKeyOf(const api::Sandbox& sandbox, int column) const
 {
-    const auto usage = m_usage.value(sandbox["name"].toString(), {-1, -1, 0, 0, -1});
+    const auto usage = m_usage.value(wireOf(sandbox.name), {-1, -1, 0, 0, -1});
     switch (column) {
     case Condition:
         return urgencyOf(sandbox);
@@ -130,38 +127,37 @@ QVariant OverviewModel::sortKeyOf(const QJsonObject& sandbox, int column) const
     case Traffic:
         return usage.bytesPerSecond;
     case Changes:
-        return sandbox["changes"].toInteger();
+        return qint64{sandbox.changes};
     default:
         return cellOf(sandbox, column).text;
     }
 }
 
-QString OverviewModel::toolTipOf(const QJsonObject& sandbox, int column) const
+QString OverviewModel::toolTipOf(const api::Sandbox& sandbox, int column) const
 {
     const auto text = cellOf(sandbox, column).text;
     if (text.isEmpty())
         return {};
-    const auto usage = m_usage.value(sandbox["name"].toString());
+    const auto usage = m_usage.value(wireOf(sandbox.name));
     QStringList lines{text};
     switch (column) {
     case Name:
-        return text + '\n' + shown(sandbox["title"]);
+        return text + '\n' + shown(sandbox.title);
     case Project:
-        return shownPath(sandbox["project"]);
+        return shownPath(sandbox.project);
     case Cpu:
-        return tr("%1 of %2 cores")
-            .arg(shownCores(usage.cpus), shownCores(sandbox["limits"]["cpus"].toDouble()));
+        return tr("%1 of %2 cores").arg(shownCores(usage.cpus), shownCores(sandbox.limits.cpus));
     case Memory:
-        return tr("%1 of %2").arg(text, shownSize(sandbox["limits"]["memory"].toInteger()));
+        return tr("%1 of %2").arg(text, shownSize(sandbox.limits.memory));
     case Traffic:
         return tr("%1 sent and %2 received in this run")
             .arg(shownSize(usage.sent), shownSize(usage.received));
     case Changes:
         return tr("Changed in the sandbox and not yet exported: %1").arg(text);
     default:
-        for (const auto& request : m_requests)
-            if (request["sandbox"] == sandbox["name"])
-                lines << tr("It wants to %1 %2").arg(shown(request["verb"]), shown(request["target"]));
+        for (const auto& request : m_state.allRequests())
+            if (request.sandbox == sandbox.name)
+                lines << tr("It wants to %1 %2").arg(shown(request.verb), shown(request.target));
         return lines.join('\n');
     }
 }
@@ -173,7 +169,7 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const
     const auto& sandbox = m_sandboxes[index.row()];
     switch (role) {
     case nameRole:
-        return sandbox["name"].toString();
+        return wireOf(sandbox.name);
     case sortRole:
         return sortKeyOf(sandbox, index.column());
     case Qt::ToolTipRole:

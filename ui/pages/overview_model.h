@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/api/types/usage.h"
+#include "ui/client/state.h"
 #include "ui/kit/table.h"
 
 #include <QAbstractTableModel>
-#include <QJsonArray>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -25,11 +25,16 @@ public:
         double bytesPerSecond = 0;
     };
 
-    using QAbstractTableModel::QAbstractTableModel;
+    OverviewModel(const State& state, QObject* parent) : QAbstractTableModel(parent), m_state(state) {}
 
-    void setSandboxes(const QList<QJsonObject>& sandboxes, const QList<QJsonObject>& requests);
+    /// Catches up with the state.
+    void update();
+    /// All but those that wait in a pool, in the order of the rows.
+    const QList<api::Sandbox>& sandboxes() const { return m_sandboxes; }
+    /// Whether a request of the sandbox, or its agent, waits for the user.
+    bool waitsForUser(const api::Sandbox& sandbox) const;
     /// Takes the result of usage.list, and returns its sum.
-    Usage setUsage(const QJsonArray& list, qint64 elapsedMs);
+    Usage setUsage(const std::vector<api::Usage>& list, qint64 elapsedMs);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -38,16 +43,15 @@ public:
 
 private:
     void announce();
-    Cell cellOf(const QJsonObject& sandbox, int column) const;
-    QVariant sortKeyOf(const QJsonObject& sandbox, int column) const;
-    QString toolTipOf(const QJsonObject& sandbox, int column) const;
+    /// What needs the user most comes first.
+    int urgencyOf(const api::Sandbox& sandbox) const;
+    Cell cellOf(const api::Sandbox& sandbox, int column) const;
+    QVariant sortKeyOf(const api::Sandbox& sandbox, int column) const;
+    QString toolTipOf(const api::Sandbox& sandbox, int column) const;
 
-    QList<QJsonObject> m_sandboxes;
-    QList<QJsonObject> m_requests;
+    const State& m_state;
+    QList<api::Sandbox> m_sandboxes;
     QHash<QString, Usage> m_usage;
 };
-
-/// Whether a request of the sandbox, or its agent, waits for the user.
-bool waitsForUser(const QJsonObject& sandbox);
 
 } // namespace paddock::ui

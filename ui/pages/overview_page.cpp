@@ -2,9 +2,7 @@
 
 #include "ui/activity/poll.h"
 #include "ui/activity/usage_row.h"
-#include "ui/client/bridge.h"
 #include "ui/client/state.h"
-#include "ui/client/status.h"
 #include "ui/kit/label.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/placeholder.h"
@@ -19,16 +17,17 @@
 namespace paddock::ui {
 namespace {
 
-QString overviewSummary(const State::List& sandboxes)
+QString overviewSummary(const OverviewModel& model)
 {
+    const auto& sandboxes = model.sandboxes();
     QStringList waiting;
     qint64 running = 0;
     qint64 changed = 0;
     for (const auto& sandbox : sandboxes) {
-        running += sandbox["state"] == "running" ? 1 : 0;
-        changed += sandbox["changes"].toInteger() > 0 ? 1 : 0;
-        if (waitsForUser(sandbox))
-            waiting << shown(sandbox["name"]);
+        running += sandbox.state == api::SandboxState::Running ? 1 : 0;
+        changed += sandbox.changes > 0 ? 1 : 0;
+        if (model.waitsForUser(sandbox))
+            waiting << shown(sandbox.name);
     }
     const QLocale numbers;
     QStringList parts{waiting.isEmpty() ? OverviewPage::tr("Nothing is waiting for you")
@@ -44,7 +43,7 @@ QString overviewSummary(const State::List& sandboxes)
 
 OverviewPage::OverviewPage(Api& api, const State& state, QWidget* parent)
     : QWidget(parent), m_state(state), m_poll(new Poll(api, std::chrono::seconds(1), this)),
-      m_model(new OverviewModel(this)), m_sorted(new QSortFilterProxyModel(this)),
+      m_model(new OverviewModel(state, this)), m_sorted(new QSortFilterProxyModel(this)),
       m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
       m_failure(new Notice), m_cpu(new UsageTile(tr("CPU"))), m_memory(new UsageTile(tr("Memory"))),
       m_traffic(new UsageTile(tr("Traffic"))), m_content(new QWidget), m_nothing(new Placeholder)
@@ -131,10 +130,9 @@ void OverviewPage::refresh()
 {
     if (!m_shown)
         return;
-    auto sandboxes = m_state.sandboxes();
-    sandboxes.removeIf([](const QJsonObject& sandbox) { return sandbox["pool"].isString(); });
-    m_model->setSandboxes(sandboxes, m_state.requests());
-    m_summary->setText(overviewSummary(sandboxes));
+    m_model->update();
+    const auto& sandboxes = m_model->sandboxes();
+    m_summary->setText(overviewSummary(*m_model));
     for (auto* part : std::initializer_list<QWidget*>{m_summary, m_filter, m_content})
         part->setVisible(!sandboxes.isEmpty());
     m_nothing->setVisible(sandboxes.isEmpty());
@@ -144,9 +142,9 @@ void OverviewPage::refresh()
     else
         m_nothing->showLoading(tr("Loading…"));
 
-    if (std::ranges::any_of(sandboxes, isLive))
+    if (std::ranges::any_of(sandboxes, &api::Sandbox::isLive))
         return m_poll->start(api::UsageList{}, [this](const std::vector<api::Usage>& list, qint64 elapsedMs) {
-            takeUsage(qtOf(api::encodeAny(list)), elapsedMs);
+            takeUsage(list, elapsedMs);
         });
     m_poll->stop();
     m_failure->hide();
@@ -157,10 +155,10 @@ void OverviewPage::refresh()
     }
 }
 
-void OverviewPage::takeUsage(const QJsonValue& list, qint64 elapsedMs)
+void OverviewPage::takeUsage(const std::vector<api::Usage>& list, qint64 elapsedMs)
 {
     m_failure->hide();
-    const auto sum = m_model->setUsage(list.toArray(), elapsedMs);
+    const auto sum = m_model->setUsage(list, elapsedMs);
     const int cores = QThread::idealThreadCount();
     m_cpu->setReading({.value = shownCores(sum.cpus),
                        .limit = tr("of %1").arg(cores),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/usage.h"
+
 #include <QWidget>
 
 class QLineEdit;
@@ -35,7 +37,7 @@ protected:
 private:
     void layOut();
     void refresh();
-    void takeUsage(const QJsonValue& list, qint64 elapsedMs);
+    void takeUsage(const std::vector<api::Usage>& list, qint64 elapsedMs);
     void open(const QModelIndex& index);
 
     const State& m_state;

@@ -19,7 +19,7 @@ using theme::space;
 
 ProtectionPage::ProtectionPage(Api& api, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_launcher(launcher), m_verdict(new Badge), m_run(new QPushButton(tr("Check again"))),
-      m_host(new Paragraph({}, Font::Body, Color::Muted)), m_error(new Notice), m_checks(new ScrollColumn)
+      m_machine(new Paragraph({}, Font::Body, Color::Muted)), m_error(new Notice), m_checks(new ScrollColumn)
 {
     auto* title = new QHBoxLayout;
     title->setSpacing(space(2));
@@ -31,7 +31,7 @@ ProtectionPage::ProtectionPage(Api& api, Launcher& launcher, QWidget* parent)
     header->setContentsMargins(space(5), space(4), space(5), space(3));
     header->setSpacing(space(1));
     header->addLayout(title);
-    header->addWidget(m_host);
+    header->addWidget(m_machine);
     header->addWidget(m_error);
 
     m_checks->setAccessibleName(tr("Checks"));
@@ -44,22 +44,23 @@ ProtectionPage::ProtectionPage(Api& api, Launcher& launcher, QWidget* parent)
     layout->addWidget(m_checks, 1);
     setFocusProxy(m_checks);
 
-    setHost({});
+    setMachine({});
     connect(m_run, &QPushButton::clicked, this, &ProtectionPage::run);
-    connect(&api, &Api::notification, this, &ProtectionPage::takeProgress);
+    api.on<api::DoctorCheck>(this, [this](const api::DoctorCheck& progress) { takeProgress(progress); });
 }
 
-void ProtectionPage::setHost(const QJsonObject& host)
+void ProtectionPage::setMachine(const api::MachineStatus& machine)
 {
     QStringList words;
-    if (host.contains("summary"))
-        words << sentence(host["summary"]);
-    if (host["ok"].toBool())
-        words << (host["privilege"] == "service" ? tr("Sandboxes are set up by Paddock's system service.")
-                                                 : tr("Sandboxes are set up without any privilege."));
+    if (!machine.summary.empty())
+        words << sentence(machine.summary);
+    if (machine.ok)
+        words << (machine.privilege == api::Privilege::Service
+                      ? tr("Sandboxes are set up by Paddock's system service.")
+                      : tr("Sandboxes are set up without any privilege."));
     words << tr(
         "Each check tries something in a real sandbox, and again outside to show that the attempt can work.");
-    m_host->setText(words.join(' '));
+    m_machine->setText(words.join(' '));
 }
 
 void ProtectionPage::showEvent(QShowEvent*)
@@ -78,68 +79,68 @@ void ProtectionPage::run()
     auto* waiting = new Placeholder;
     waiting->showLoading(tr("Starting a sandbox to check…"));
     m_checks->rows().addWidget(waiting);
-    m_launcher.call("doctor.run", QDir::homePath(), {}, this, [this](const Api::Reply& reply) {
-        m_run->setEnabled(true);
-        m_hasResult = reply.has_value();
-        m_verdict->setVisible(m_hasResult);
-        if (!reply) {
-            showResult({});
-            return m_error->complain(sentence(reply.error()));
-        }
-        const auto checks = (*reply)["checks"].toArray();
-        const auto failed = std::count_if(checks.begin(), checks.end(),
-                                          [](const QJsonValue& check) { return !check["ok"].toBool(); });
-        if (failed == 0)
-            m_verdict->set(tr("all %1 checks pass").arg(checks.size()), Color::Good, Color::Selection,
-                           Symbol::Tick);
-        else
-            m_verdict->set(tr("%1 of %2 checks failed").arg(failed).arg(checks.size()), Color::Bad,
-                           Color::BadFill, Symbol::Cross);
-        showResult(checks);
-    });
+    m_launcher.call(bytesOf(QDir::homePath()), api::DoctorRun{}, this,
+                    [this](const Result<api::DoctorRun::Reply>& reply) {
+                        m_run->setEnabled(true);
+                        m_hasResult = reply.has_value();
+                        m_verdict->setVisible(m_hasResult);
+                        if (!reply) {
+                            showResult({});
+                            return m_error->complain(sentence(reply.error()));
+                        }
+                        const auto& checks = reply->checks;
+                        const auto failed = std::ranges::count(checks, false, &api::Finding::ok);
+                        if (failed == 0)
+                            m_verdict->set(tr("all %1 checks pass").arg(checks.size()), Color::Good,
+                                           Color::Selection, Symbol::Tick);
+                        else
+                            m_verdict->set(tr("%1 of %2 checks failed").arg(failed).arg(checks.size()),
+                                           Color::Bad, Color::BadFill, Symbol::Cross);
+                        showResult(checks);
+                    });
 }
 
-void ProtectionPage::takeProgress(const QString& method, const QJsonObject& params)
+void ProtectionPage::takeProgress(const api::DoctorCheck& progress)
 {
-    if (method != "doctor.check" || m_run->isEnabled())
+    if (m_run->isEnabled())
         return;
-    m_verdict->set(tr("checking, %1 of %2").arg(params["done"].toInt()).arg(params["total"].toInt()),
-                   Color::Text, Color::Selection, Symbol::Ring);
+    m_verdict->set(tr("checking, %1 of %2").arg(progress.done).arg(progress.total), Color::Text,
+                   Color::Selection, Symbol::Ring);
     if (m_lastHeading.isEmpty())
         showResult({});
-    addCheck(params["check"].toObject(), shown(params["check"]["group"]));
+    addCheck(progress.check, shown(progress.check.group));
 }
 
-void ProtectionPage::showResult(const QJsonArray& checks)
+void ProtectionPage::showResult(const std::vector<api::Finding>& checks)
 {
     clearLayout(m_checks->rows());
     m_lastHeading.clear();
-    for (const auto check : checks)
-        if (!check[u"ok"].toBool())
-            addCheck(check.toObject(), tr("Needs attention"));
-    for (const auto check : checks)
-        if (check[u"ok"].toBool())
-            addCheck(check.toObject(), shown(check[u"group"]));
+    for (const auto& check : checks)
+        if (!check.ok)
+            addCheck(check, tr("Needs attention"));
+    for (const auto& check : checks)
+        if (check.ok)
+            addCheck(check, shown(check.group));
 }
 
-void ProtectionPage::addCheck(const QJsonObject& check, const QString& heading)
+void ProtectionPage::addCheck(const api::Finding& check, const QString& heading)
 {
     auto& rows = m_checks->rows();
     if (std::exchange(m_lastHeading, heading) != heading) {
         rows.addSpacing(space(4));
         rows.addWidget(new Label(heading, Font::Caption, Color::Muted));
     }
-    const bool ok = check["ok"].toBool();
-    auto* title = new Paragraph(shown(check["title"]), ok ? Font::Body : Font::Strong);
+    const bool ok = check.ok;
+    auto* title = new Paragraph(shown(check.title), ok ? Font::Body : Font::Strong);
     title->setAccessibleName((ok ? tr("Passed: %1") : tr("Failed: %1")).arg(title->text()));
     auto* row = new QGridLayout;
     row->setVerticalSpacing(0);
     row->addWidget(new Mark(ok ? Symbol::Tick : Symbol::Cross, ok ? Color::Good : Color::Bad), 0, 0,
                    Qt::AlignTop);
     row->addWidget(title, 0, 1);
-    row->addWidget(new Paragraph(shown(check["detail"]), Font::Small, ok ? Color::Muted : Color::Bad), 1, 1);
+    row->addWidget(new Paragraph(shown(check.detail), Font::Small, ok ? Color::Muted : Color::Bad), 1, 1);
     if (!ok)
-        row->addWidget(new Paragraph(tr("To fix it: %1").arg(shown(check["fix"]))), 2, 1);
+        row->addWidget(new Paragraph(tr("To fix it: %1").arg(shown(check.fix))), 2, 1);
     rows.addLayout(row);
 }
 

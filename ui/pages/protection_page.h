@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/daemon.h"
+
 #include <QWidget>
 
 class QPushButton;
@@ -14,28 +15,27 @@ class Notice;
 class Paragraph;
 class ScrollColumn;
 
-/// What this host enforces, and the checks that prove it. They run when the page is first shown.
+/// What this machine enforces, and the checks that prove it. They run when the page is first shown.
 class ProtectionPage : public QWidget {
     Q_OBJECT
 public:
     ProtectionPage(Api& api, Launcher& launcher, QWidget* parent = nullptr);
 
-    /// The result of host.status.
-    void setHost(const QJsonObject& host);
+    void setMachine(const api::MachineStatus& machine);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     void run();
-    void takeProgress(const QString& method, const QJsonObject& params);
-    void showResult(const QJsonArray& checks);
-    void addCheck(const QJsonObject& check, const QString& heading);
+    void takeProgress(const api::DoctorCheck& progress);
+    void showResult(const std::vector<api::Finding>& checks);
+    void addCheck(const api::Finding& check, const QString& heading);
 
     Launcher& m_launcher;
     Badge* m_verdict;
     QPushButton* m_run;
-    Paragraph* m_host;
+    Paragraph* m_machine;
     Notice* m_error;
     ScrollColumn* m_checks;
     QString m_lastHeading;

@@ -24,7 +24,7 @@ std::unexpected<Error> refuseLargeDroppedFile(const QString& name)
 
 } // namespace
 
-Result<QString> DroppedFile::readAsBase64() const
+Result<std::string> DroppedFile::read() const
 {
     QByteArray bytes;
     if (image.isNull()) {
@@ -37,7 +37,7 @@ Result<QString> DroppedFile::readAsBase64() const
     }
     if (bytes.size() > largestDroppedFile)
         return refuseLargeDroppedFile(name);
-    return QString::fromLatin1(bytes.toBase64());
+    return bytes.toStdString();
 }
 
 DroppedFiles DroppedFiles::in(const QMimeData* data)

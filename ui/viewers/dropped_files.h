@@ -16,7 +16,7 @@ struct DroppedFile {
     QImage image;
 
     /// Blocks.
-    Result<QString> readAsBase64() const;
+    Result<std::string> read() const;
 };
 
 /// What the user dropped or pasted, when it is not text. A sandbox has neither the display nor the host's

@@ -1,5 +1,6 @@
 #include "ui/viewers/file_drop.h"
 
+#include "core/api/types/session.h"
 #include "ui/client/api.h"
 #include "ui/kit/background.h"
 #include "ui/kit/guarded_button.h"
@@ -96,19 +97,18 @@ void FileDrop::send(const DroppedFile& droppedFile)
     m_progress->setText(m_unsent.empty()
                             ? tr("Handing in %1…").arg(name)
                             : tr("Handing in %1, and %2 more…").arg(name, QString::number(m_unsent.size())));
-    const auto conclude = [this](const Api::Reply& reply) {
+    const auto conclude = [this](const Result<api::SessionGive::Reply>& reply) {
         if (!reply)
             return giveUp(reply.error());
-        emit arrived(m_session, (*reply)["path"].toString());
+        emit arrived(m_session, wireOf(reply->path));
         next();
     };
     inBackground(
-        m_work, [droppedFile] { return droppedFile.readAsBase64(); },
-        [this, name = droppedFile.name, conclude](const Result<QString>& base64) {
-            if (!base64)
-                return giveUp(base64.error());
-            m_api.call("session.give", {{"session", m_session}, {"name", name}, {"data", *base64}}, m_work,
-                       conclude);
+        m_work, [droppedFile] { return droppedFile.read(); },
+        [this, name = droppedFile.name, conclude](const Result<std::string>& bytes) {
+            if (!bytes)
+                return giveUp(bytes.error());
+            m_api.call(api::SessionGive{bytesOf(m_session), bytesOf(name), {*bytes}}, m_work, conclude);
         });
 }
 

@@ -1,6 +1,7 @@
 #include "ui/viewers/terminal_pane.h"
 
 #include "ui/client/api.h"
+#include "ui/client/terminal_options.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/wording.h"
@@ -15,16 +16,6 @@ namespace paddock::ui {
 namespace {
 
 constexpr qsizetype largestInput = 64 << 10;
-
-int rgbOf(theme::Color name)
-{
-    return static_cast<int>(theme::color(name).rgb() & RGB_MASK);
-}
-
-std::string streamOf(const QJsonValue& base64)
-{
-    return QByteArray::fromBase64(base64.toString().toLatin1()).toStdString();
-}
 
 } // namespace
 
@@ -91,7 +82,7 @@ TerminalPane::TerminalPane(Api& api, QWidget* parent)
     connect(m_placeholder, &Placeholder::retry, this, &TerminalPane::attach);
     connect(&api, &Api::connected, this, &TerminalPane::attach);
     connect(&api, &Api::disconnected, this, [this] { setState(State::Detached); });
-    connect(&api, &Api::notification, this, &TerminalPane::receive);
+    connect(&api, &Api::notified, this, &TerminalPane::receive);
 }
 
 TerminalPane::~TerminalPane() = default;
@@ -101,7 +92,7 @@ void TerminalPane::setSession(const QString& id)
     if (id == m_session)
         return;
     if (!m_session.isEmpty())
-        m_api.call("session.detach", {{"session", m_session}});
+        m_api.call(api::SessionDetach{bytesOf(m_session)});
     m_session = id;
     m_hasScreen = false;
     m_toInsert = m_unpasted.take(id);
@@ -134,53 +125,58 @@ void TerminalPane::attach()
         return;
     // What the user types while the reply is on its way is kept.
     m_view->setLive(true);
-    m_api.call("session.attach", {{"session", m_session}}, m_calls.get(), [this](const Api::Reply& reply) {
-        if (!reply && !m_api.isConnected())
-            return;
-        const QJsonObject session = reply.value_or(QJsonValue()).toObject();
-        if (session["terminal"].toBool()) {
-            setState(session["exit"].isObject() ? State::Ended : State::Running);
-            repaintFrom(session);
-            fit();
-            insert({});
-            sendInput();
-            return;
-        }
-        if (m_hasScreen && !reply && reply.error().code() == Error::Code::NotFound)
-            return setState(State::Ended);
-        m_view->hide();
-        m_placeholder->show();
-        if (reply)
-            m_placeholder->showEmpty(tr("This command has no terminal"),
-                                     tr("Its output goes to the program that started it."));
-        else if (reply.error().code() == Error::Code::NotFound)
-            m_placeholder->showEmpty(tr("The last screen is no longer kept"));
-        else
-            m_placeholder->showError(tr("The terminal cannot be shown"), sentence(reply.error()), true);
-    });
+    m_api.call(api::SessionAttach{bytesOf(m_session)}, m_calls.get(),
+               [this](const Result<api::SessionAttach::Reply>& reply) {
+                   if (!reply && !m_api.isConnected())
+                       return;
+                   if (reply && reply->terminal) {
+                       setState(reply->exit ? State::Ended : State::Running);
+                       repaintFrom(reply->screen);
+                       fit();
+                       insert({});
+                       sendInput();
+                       return;
+                   }
+                   if (m_hasScreen && !reply && reply.error().code() == Error::Code::NotFound)
+                       return setState(State::Ended);
+                   m_view->hide();
+                   m_placeholder->show();
+                   if (reply)
+                       m_placeholder->showEmpty(tr("This command has no terminal"),
+                                                tr("Its output goes to the program that started it."));
+                   else if (reply.error().code() == Error::Code::NotFound)
+                       m_placeholder->showEmpty(tr("The last screen is no longer kept"));
+                   else
+                       m_placeholder->showError(tr("The terminal cannot be shown"), sentence(reply.error()),
+                                                true);
+               });
 }
 
-void TerminalPane::repaintFrom(const QJsonObject& params)
+void TerminalPane::repaintFrom(const api::Screen& screen)
 {
-    m_view->reset(params["rows"].toInt(), params["cols"].toInt());
-    m_view->write(streamOf(params["screen"]));
+    m_view->reset(screen.rows, screen.cols);
+    m_view->write(screen.repaint.data);
     m_hasScreen = true;
 }
 
-void TerminalPane::receive(const QString& method, const QJsonObject& params)
+void TerminalPane::receive(const api::Notification& arrived)
 {
-    if (m_state != State::Running || params["session"] != m_session)
+    if (m_state != State::Running)
         return;
-    if (method == "session.output" && params["stream"] == "terminal") {
-        m_view->write(streamOf(params["data"]));
-    } else if (method == "session.resized") {
-        m_view->resizeScreen(params["rows"].toInt(), params["cols"].toInt());
-    } else if (method == "session.repaint") {
-        repaintFrom(params);
-    } else if (method == "session.clipboard") {
-        m_offer->offer(QString::fromStdString(bytesOf(params["text"])));
+    const auto isOurs = [this](const auto& notification) {
+        return notification && wireOf(notification->session) == m_session;
+    };
+    if (const auto output = arrived.as<api::SessionOutput>(); isOurs(output)) {
+        if (output->stream == api::OutputStream::Terminal)
+            m_view->write(output->data.data);
+    } else if (const auto resized = arrived.as<api::SessionResized>(); isOurs(resized)) {
+        m_view->resizeScreen(resized->rows, resized->cols);
+    } else if (const auto behind = arrived.as<api::SessionRepaint>(); isOurs(behind)) {
+        repaintFrom(behind->screen);
+    } else if (const auto copied = arrived.as<api::SessionClipboard>(); isOurs(copied)) {
+        m_offer->offer(QString::fromStdString(copied->text));
         placeBars();
-    } else if (method == "session.exit") {
+    } else if (isOurs(arrived.as<api::SessionExit>())) {
         setState(State::Ended);
         fit();
     }
@@ -206,11 +202,7 @@ void TerminalPane::fit()
         return;
     m_fitted = {grid, window()->size(), m_view->zoom()};
     if (m_state == State::Running)
-        m_api.call("session.resize", {{"session", m_session},
-                                      {"rows", grid.height()},
-                                      {"cols", grid.width()},
-                                      {"foreground", rgbOf(theme::Color::Text)},
-                                      {"background", rgbOf(theme::Color::Surface)}});
+        m_api.call(api::SessionResize{bytesOf(m_session), terminalOptions(grid)});
     else if (!m_view->screen().alternate())
         m_view->resizeScreen(grid.height(), grid.width());
 }
@@ -221,13 +213,13 @@ void TerminalPane::sendInput()
     if (m_state != State::Running || m_sending || m_unsent.isEmpty())
         return;
     const QSize grid = m_fitted.grid.isValid() ? m_fitted.grid : m_view->grid();
-    const QJsonObject params{{"session", m_session},
-                             {"data", QString::fromLatin1(m_unsent.left(largestInput).toBase64())},
-                             {"rows", grid.height()},
-                             {"cols", grid.width()}};
+    const api::SessionInput input{.session = bytesOf(m_session),
+                                  .data = {m_unsent.left(largestInput).toStdString()},
+                                  .rows = grid.height(),
+                                  .cols = grid.width()};
     m_unsent.remove(0, largestInput);
     m_sending = true;
-    m_api.call("session.input", params, m_calls.get(), [this](const Api::Reply&) {
+    m_api.call(input, m_calls.get(), [this](const auto&) {
         m_sending = false;
         sendInput();
     });

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "core/base/sys/result.h"
+#include "core/api/types/codec.h"
+#include "core/api/types/session.h"
 
 #include <QHash>
 #include <QWidget>
 #include <memory>
-
-class QJsonObject;
 
 namespace paddock::ui {
 
@@ -50,8 +49,8 @@ private:
     enum class State { Detached, Running, Ended };
 
     void attach();
-    void receive(const QString& method, const QJsonObject& params);
-    void repaintFrom(const QJsonObject& params);
+    void receive(const api::Notification& arrived);
+    void repaintFrom(const api::Screen& screen);
     void setState(State state);
     void fit();
     void fitUnlessTyping();

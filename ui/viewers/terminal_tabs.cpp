@@ -1,7 +1,9 @@
 #include "ui/viewers/terminal_tabs.h"
 
+#include "core/api/types/session.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
+#include "ui/client/terminal_options.h"
 #include "ui/kit/label.h"
 #include "ui/kit/placeholder.h"
 #include "ui/kit/quiet_button.h"
@@ -122,29 +124,31 @@ QSize TerminalTabs::gridFor(QSize pixels) const
 
 void TerminalTabs::refresh()
 {
-    const auto sandbox = m_state.sandbox(m_name);
+    const auto* found = m_state.findSandbox(bytesOf(m_name));
+    const auto sandbox = found ? *found : api::Sandbox{};
     if (std::exchange(m_announced, sandbox) == sandbox)
         return;
     m_sandbox = sandbox;
-    m_kept.removeIf([this](const auto& entry) { return m_state.sandbox(entry.key()).isEmpty(); });
+    m_kept.removeIf([this](const auto& entry) { return !m_state.findSandbox(bytesOf(entry.key())); });
     fillTabs();
 }
 
 void TerminalTabs::fillTabs()
 {
     Kept& kept = m_kept[m_name];
-    QString main = m_sandbox.value("session").toString();
+    QString main = wireOf(m_sandbox.session);
     // A daemon that was killed has not kept the last screen, but the pane has it still.
-    if (main.isEmpty() && m_sandbox.value("state") == "interrupted" && m_pane->session() == kept.main)
+    if (main.isEmpty() && m_sandbox.state == api::SandboxState::Interrupted && m_pane->session() == kept.main)
         main = kept.main;
     kept.main = main;
     QStringList sessions;
-    QMap<QString, QJsonObject> running;
+    QMap<QString, api::RunningTerminal> running;
     if (!main.isEmpty())
         sessions << main;
-    for (const auto value : isLive(m_sandbox) ? m_sandbox.value("terminals").toArray() : QJsonArray()) {
-        const QString id = value.toObject().value("session").toString();
-        running[id] = value.toObject();
+    for (const auto& terminal :
+         m_sandbox.isLive() ? m_sandbox.terminals : std::vector<api::RunningTerminal>()) {
+        const QString id = wireOf(terminal.session);
+        running[id] = terminal;
         if (id != main)
             sessions << id;
     }
@@ -159,8 +163,8 @@ void TerminalTabs::fillTabs()
         m_tabs->removeTab(m_tabs->count() - 1);
     int highest = 0;
     for (int tab = 0; tab < sessions.size(); ++tab) {
-        const QJsonObject facts = running.value(sessions[tab]);
-        const int bells = facts["bells"].toInt();
+        const auto facts = running.value(sessions[tab]);
+        const int bells = facts.bells;
         if (!kept.terminals.contains(sessions[tab]))
             kept.terminals[sessions[tab]] = {highest + 1, bells};
         Terminal& known = kept.terminals[sessions[tab]];
@@ -168,8 +172,8 @@ void TerminalTabs::fillTabs()
         if (tab == current)
             known.bellsSeen = bells;
         const QString title = sessions[tab] == main
-                                  ? shown(m_sandbox.value("title")).left(30)
-                                  : shown(facts["program"]).left(30) + ' ' + QString::number(known.number);
+                                  ? shown(m_sandbox.title).left(30)
+                                  : shown(facts.program).left(30) + ' ' + QString::number(known.number);
         if (tab == m_tabs->count())
             m_tabs->addTab({});
         m_tabs->setTabText(tab, title);
@@ -184,10 +188,10 @@ void TerminalTabs::showCurrent()
     const bool opening = !m_name.isEmpty() && m_opening == m_name;
     // What is typed for a shell that is about to start must not reach the program before it.
     const QString session = opening ? QString() : m_sessions.value(m_tabs->currentIndex());
-    const auto state = m_sandbox.value("state");
-    if (state == "starting" || opening)
+    const auto state = m_sandbox.state;
+    if (state == api::SandboxState::Starting || opening)
         m_placeholder->showLoading(Status::progressOf(m_sandbox));
-    else if (isLive(m_sandbox))
+    else if (m_sandbox.isLive())
         m_placeholder->showEmpty(tr("It has no main command"),
                                  tr("Open a shell below, or give it commands with “paddock exec”."));
     else
@@ -204,9 +208,10 @@ void TerminalTabs::showCurrent()
     setFocusProxy(next);
     m_pane->setSession(session);
 
-    m_new->setEnabled(!m_sandbox.isEmpty() && state != "suspended" && state != "starting" && !opening);
+    m_new->setEnabled(!m_sandbox.name.empty() && state != api::SandboxState::Suspended &&
+                      state != api::SandboxState::Starting && !opening);
     m_close->setEnabled(!session.isEmpty() && m_kept[m_name].main != session);
-    m_fileDrop->setEnabled(!session.isEmpty() && isLive(m_sandbox));
+    m_fileDrop->setEnabled(!session.isEmpty() && m_sandbox.isLive());
     for (auto* action : std::as_const(m_screenActions))
         action->setEnabled(!session.isEmpty());
 }
@@ -221,29 +226,24 @@ void TerminalTabs::choose(int tab)
 
 void TerminalTabs::openShell()
 {
-    const QSize grid = gridFor(size());
-    const auto rgb = [](theme::Color name) { return static_cast<int>(theme::color(name).rgb() & RGB_MASK); };
-    const QJsonObject screen{{"rows", grid.height()},
-                             {"cols", grid.width()},
-                             {"foreground", rgb(theme::Color::Text)},
-                             {"background", rgb(theme::Color::Surface)}};
+    const api::SandboxExec shell{.sandbox = bytesOf(m_name),
+                                 .session = {.terminal = terminalOptions(gridFor(size()))}};
     m_opening = m_name;
     m_error->clear();
     showCurrent();
     setFocus();
-    m_exec(m_sandbox.value("project").toString(), {{"sandbox", m_name}, {"terminal", screen}},
-           [this, name = m_name](const Api::Reply& reply) {
-               if (m_opening == name)
-                   m_opening.clear();
-               if (reply)
-                   m_kept[name].current = (*reply)["session"].toString();
-               else
-                   m_error->setText(sentence(reply.error()));
-               // The reply is here before the notification that lists the shell.
-               if (reply && name == m_name)
-                   m_sandbox = (*reply)["sandbox"].toObject();
-               fillTabs();
-           });
+    m_exec(m_sandbox.project, shell, [this, name = m_name](const Result<api::Started>& reply) {
+        if (m_opening == name)
+            m_opening.clear();
+        if (reply)
+            m_kept[name].current = wireOf(reply->session);
+        else
+            m_error->setText(sentence(reply.error()));
+        // The reply is here before the notification that lists the shell.
+        if (reply && name == m_name)
+            m_sandbox = reply->sandbox;
+        fillTabs();
+    });
 }
 
 /// Hangs up, as closing a terminal's window does. A program that ignores that is killed the second time.
@@ -251,7 +251,7 @@ void TerminalTabs::closeShell()
 {
     const QString session = m_sessions.value(m_tabs->currentIndex());
     const bool again = std::exchange(m_kept[m_name].terminals[session].hungUp, true);
-    m_api.call("session.signal", {{"session", session}, {"signal", again ? SIGKILL : SIGHUP}});
+    m_api.call(api::SessionSignal{bytesOf(session), again ? SIGKILL : SIGHUP});
 }
 
 } // namespace paddock::ui

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/api/types/sandbox_methods.h"
 #include "ui/client/api.h"
 
+#include <QMap>
 #include <QWidget>
 
 namespace paddock::ui {
@@ -18,7 +20,8 @@ class TerminalTabs : public QWidget {
     Q_OBJECT
 public:
     /// Calls sandbox.exec with the `context` of a folder added to the parameters.
-    using Exec = std::function<void(const QString& folder, const QJsonObject& params, const Api::Callback&)>;
+    using Exec = std::function<void(const std::string& folder, const api::SandboxExec& params,
+                                    const std::function<void(const Result<api::Started>&)>& done)>;
 
     TerminalTabs(Api& api, const State& state, Exec exec, QWidget* parent = nullptr);
 
@@ -55,8 +58,8 @@ private:
     const State& m_state;
     Exec m_exec;
     QString m_name;
-    QJsonObject m_sandbox;
-    QJsonObject m_announced;    ///< As State has it, which a reply can be ahead of.
+    api::Sandbox m_sandbox;
+    api::Sandbox m_announced;   ///< As State has it, which a reply can be ahead of.
     QMap<QString, Kept> m_kept; ///< By sandbox.
     QStringList m_sessions;     ///< One for each tab.
     QString m_opening;          ///< The sandbox in which a shell is being started.

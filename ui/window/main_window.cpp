@@ -1,6 +1,5 @@
 #include "ui/window/main_window.h"
 
-#include "ui/client/bridge.h"
 #include "ui/kit/dialog.h"
 #include "ui/kit/long_call.h"
 #include "ui/kit/notice.h"
@@ -109,10 +108,10 @@ void MainWindow::layOut()
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
     auto* middle = new QVBoxLayout;
-    auto* host = new MachineNotice;
-    connect(m_status, &StatusBar::hostChecked, host, &MachineNotice::setHost);
-    connect(host, &MachineNotice::checkWanted, m_status, &StatusBar::check);
-    for (auto* banner : std::initializer_list<Notice*>{m_lost, host, m_error}) {
+    auto* machine = new MachineNotice;
+    connect(m_status, &StatusBar::machineChecked, machine, &MachineNotice::setMachine);
+    connect(machine, &MachineNotice::checkWanted, m_status, &StatusBar::check);
+    for (auto* banner : std::initializer_list<Notice*>{m_lost, machine, m_error}) {
         banner->makeBanner();
         middle->addWidget(banner);
     }
@@ -176,7 +175,7 @@ void MainWindow::connectAreas()
 
     m_error->addDismissButton();
     connect(m_status, &StatusBar::clicked, this, [this] { go({Place::Kind::Protection}); });
-    connect(m_status, &StatusBar::hostChecked, m_protection, &ProtectionPage::setHost);
+    connect(m_status, &StatusBar::machineChecked, m_protection, &ProtectionPage::setMachine);
     connect(m_lost->addButton(tr("Start the daemon")), &QPushButton::clicked, m_api, &Api::start);
     connect(m_connecting, &Placeholder::retry, this, [this] {
         m_connecting->showLoading(tr("Starting…"));
@@ -234,9 +233,9 @@ void MainWindow::reopen(const Opening& opening)
 
 void MainWindow::open(const Opening& opening, const Place& last)
 {
-    const bool found = !m_state->sandbox(opening.sandbox).isEmpty();
+    const bool found = m_state->findSandbox(bytesOf(opening.sandbox)) != nullptr;
     if (!found && !opening.sandbox.isEmpty())
-        m_error->complain(tr("There is no sandbox named “%1”.").arg(shown(opening.sandbox)));
+        m_error->complain(tr("There is no sandbox named “%1”.").arg(shown(bytesOf(opening.sandbox))));
     if (!found && !opening.folder.isEmpty())
         return openProject(opening.folder, false);
     go(found ? Place{Place::Kind::Sandbox, opening.sandbox} : last);
@@ -247,19 +246,20 @@ void MainWindow::open(const Opening& opening, const Place& last)
 
 void MainWindow::openProject(const QString& folder, bool offerSandbox)
 {
-    m_launcher->call("project.open", folder, {}, this, [this, offerSandbox](const Api::Reply& reply) {
-        if (!reply) {
-            m_error->complain(sentence(reply.error()));
-            if (m_pages->currentWidget() == m_connecting)
-                go(bestPlaceIn({}));
-            return;
-        }
-        m_state->learnProject(reply->toObject());
-        go(bestPlaceIn((*reply)["path"].toString()));
-        enterPage();
-        if (offerSandbox && m_place.kind == Place::Kind::Project)
-            newSandbox();
-    });
+    m_launcher->call(bytesOf(folder), api::ProjectOpen{}, this,
+                     [this, offerSandbox](const Result<api::Project>& reply) {
+                         if (!reply) {
+                             m_error->complain(sentence(reply.error()));
+                             if (m_pages->currentWidget() == m_connecting)
+                                 go(bestPlaceIn({}));
+                             return;
+                         }
+                         m_state->learn(*reply);
+                         go(bestPlaceIn(wireOf(reply->path)));
+                         enterPage();
+                         if (offerSandbox && m_place.kind == Place::Kind::Project)
+                             newSandbox();
+                     });
 }
 
 void MainWindow::chooseProject()
@@ -277,13 +277,15 @@ void MainWindow::newSandbox()
 
 void MainWindow::go(const Place& place)
 {
-    const auto sandbox = place.kind == Place::Kind::Sandbox ? m_state->sandbox(place.key) : QJsonObject();
+    const auto* found =
+        place.kind == Place::Kind::Sandbox ? m_state->findSandbox(bytesOf(place.key)) : nullptr;
+    const auto sandbox = found ? *found : api::Sandbox{};
     m_palette->dismiss(); // Its commands were about the last place.
     m_place = place;
-    m_sandboxPage->setSandbox(sandbox["name"].toString());
+    m_sandboxPage->setSandbox(wireOf(sandbox.name));
     switch (place.kind) {
     case Place::Kind::Sandbox:
-        m_project = sandbox["project"].toString();
+        m_project = wireOf(sandbox.project);
         m_pages->setCurrentWidget(m_sandboxPage);
         break;
     case Place::Kind::Overview:
@@ -313,8 +315,7 @@ void MainWindow::go(const Place& place)
     }
     m_sidebar->setCurrent(place);
     m_unseenEvents->update();
-    m_requests->setSubject(both(sandbox.isEmpty() ? api::Sandbox{.project = bytesOf(place.key)}
-                                                  : fromQt<api::Sandbox>(sandbox)));
+    m_requests->setSubject(found ? sandbox : api::Sandbox{.project = bytesOf(place.key)});
     updateTitle();
     keepPlaceValid();
 }
@@ -326,18 +327,19 @@ void MainWindow::enterPage()
 
 void MainWindow::keepPlaceValid()
 {
-    if (m_place.kind == Place::Kind::Sandbox && m_state->sandbox(m_place.key).isEmpty())
+    if (m_place.kind == Place::Kind::Sandbox && !m_state->findSandbox(bytesOf(m_place.key)))
         // Not to another sandbox: what the user is still typing would go to its terminal.
         go({Place::Kind::Project, m_project});
-    else if (m_place.kind == Place::Kind::Project && m_state->project(m_place.key).isEmpty())
+    else if (m_place.kind == Place::Kind::Project && !m_state->findProject(bytesOf(m_place.key)))
         go({});
 }
 
 Place MainWindow::bestPlaceIn(const QString& project) const
 {
-    const auto sandboxes = project.isEmpty() ? m_state->sandboxes() : m_state->sandboxesOf(project);
-    if (!sandboxes.isEmpty())
-        return {Place::Kind::Sandbox, sandboxes.last()["name"].toString()};
+    const auto sandboxes =
+        project.isEmpty() ? m_state->allSandboxes() : m_state->sandboxesIn(bytesOf(project));
+    if (!sandboxes.empty())
+        return {Place::Kind::Sandbox, wireOf(sandboxes.back().name)};
     if (!project.isEmpty())
         return {Place::Kind::Project, project};
     return {};
@@ -346,8 +348,8 @@ Place MainWindow::bestPlaceIn(const QString& project) const
 void MainWindow::updateTitle()
 {
     const auto waiting = waitingRequests(*m_state).size();
-    auto title =
-        m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(m_place.key)) : tr("Paddock");
+    auto title = m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(bytesOf(m_place.key)))
+                                                      : tr("Paddock");
     setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);
 }
 

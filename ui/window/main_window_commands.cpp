@@ -102,17 +102,21 @@ QList<Command> MainWindow::placeCommands()
         };
     };
     const auto* tabs = m_sandboxPage->findChild<TabBar*>();
-    for (const auto& project : m_state->projects()) {
-        const auto path = project["path"].toString();
-        commands << Command{
-            shown(project["name"]), shownPath(path), "folder", {}, goTo({Place::Kind::Project, path}, -1)};
-        for (const auto& sandbox : m_state->sandboxesOf(path)) {
-            const Place place{Place::Kind::Sandbox, sandbox["name"].toString()};
-            const auto detail = shown(project["name"]) + " · " + Status::of(sandbox).word;
-            commands << Command{shown(place.key), detail, "right", {}, goTo(place, -1)};
+    for (const auto& project : m_state->allProjects()) {
+        const std::string& path = project.path;
+        commands << Command{shown(project.name),
+                            shownPath(path),
+                            "folder",
+                            {},
+                            goTo({Place::Kind::Project, wireOf(path)}, -1)};
+        for (const auto& sandbox : m_state->sandboxesIn(path)) {
+            const Place place{Place::Kind::Sandbox, wireOf(sandbox.name)};
+            const auto detail =
+                shown(project.name) + " · " + Status::of(sandbox, m_state->isCalling(sandbox.name)).word;
+            commands << Command{shown(sandbox.name), detail, "right", {}, goTo(place, -1)};
             for (int tab = 0; tab < tabs->count() && place != m_place; ++tab)
                 commands << Command{
-                    shown(place.key) + " › " + tabs->tabText(tab), {}, "tab", {}, goTo(place, tab), true};
+                    shown(sandbox.name) + " › " + tabs->tabText(tab), {}, "tab", {}, goTo(place, tab), true};
         }
     }
     return commands;
@@ -121,10 +125,10 @@ QList<Command> MainWindow::placeCommands()
 void MainWindow::stepSandbox(int step)
 {
     QStringList names;
-    for (const auto& project : m_state->projects())
-        for (const auto& sandbox : m_state->sandboxesOf(project["path"].toString()))
-            if (!sandbox["pool"].isString())
-                names << sandbox["name"].toString();
+    for (const auto& project : m_state->allProjects())
+        for (const auto& sandbox : m_state->sandboxesIn(project.path))
+            if (sandbox.pool.empty())
+                names << wireOf(sandbox.name);
     if (names.isEmpty())
         return;
     const auto current = names.indexOf(m_place.key);

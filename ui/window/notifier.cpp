@@ -67,19 +67,18 @@ QMap<QString, Notifier::Note> Notifier::wanted() const
     QMap<QString, Note> notes;
     QStringList asking;
     for (const auto& request : waitingRequests(m_state)) {
-        const QString sandbox = request["sandbox"].toString();
+        const QString sandbox = wireOf(request.sandbox);
         if (asking.contains(sandbox))
             continue;
         asking << sandbox;
-        QString target = shown(request["target"]);
+        QString target = shown(request.target);
         if (target.size() > longestNotifiedTarget)
             target = target.left(longestNotifiedTarget) + "…";
-        const QString who =
-            request["process"].toString().isEmpty() ? tr("A program") : shown(request["process"]);
+        const QString who = request.process.empty() ? tr("A program") : shown(request.process);
         // The title holds nothing that the sandbox chose, since desktops differ in how they read it.
-        notes[request["id"].toString()] = {sandbox, request["id"].toString(),
-                                           tr("%1 is waiting for you").arg(shown(sandbox)),
-                                           tr("%1 wants to %2 %3").arg(who, shown(request["verb"]), target)};
+        notes[wireOf(request.id)] = {sandbox, wireOf(request.id),
+                                     tr("%1 is waiting for you").arg(shown(request.sandbox)),
+                                     tr("%1 wants to %2 %3").arg(who, shown(request.verb), target)};
     }
     for (auto item = m_unseenEvents.items().begin(); item != m_unseenEvents.items().end(); ++item)
         notes["news " + QString::number(item->serial)] = {item.key(), {}, item->title, item->body};
@@ -154,7 +153,7 @@ void Notifier::actionInvoked(uint notification, const QString& action)
     if (notification == 0 || found == m_notes.cend())
         return;
     if (action == "deny")
-        m_api.call("request.deny", {{"id", found->request}});
+        m_api.call(api::RequestDeny{bytesOf(found->request)});
     else
         emit showWanted(QString(found->sandbox)); // A copy, since showing it removes the note.
 }

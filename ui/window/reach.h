@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+
 #include <QCoreApplication>
-#include <QJsonObject>
 
 namespace paddock::ui {
 
@@ -10,7 +11,7 @@ struct Reach {
     QString summary; ///< With %1 for the project's path.
     QString details; ///< Each host, folder and device, one a line.
 
-    static Reach of(const QJsonObject& sandbox, const QList<QJsonObject>& grants);
+    static Reach of(const api::Sandbox& sandbox, const std::vector<api::Grant>& grants);
 
     Q_DECLARE_TR_FUNCTIONS(Reach)
 };

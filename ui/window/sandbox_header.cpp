@@ -1,6 +1,6 @@
 #include "ui/window/sandbox_header.h"
 
-#include "ui/client/bridge.h"
+#include "core/api/types/sandbox_methods.h"
 #include "ui/client/state.h"
 #include "ui/client/status.h"
 #include "ui/kit/icons.h"
@@ -62,8 +62,21 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     connect(m_start, &QPushButton::clicked, this, [this] { startAgain(false); });
     connect(m_startAnew, &QPushButton::clicked, this, [this] { startAgain(true); });
     connect(m_remove, &QPushButton::clicked, this,
-            [this] { (new RemoveDialog(m_api, both(fromQt<api::Sandbox>(m_sandbox)), window()))->open(); });
+            [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
+}
+
+auto SandboxHeader::whileBusy()
+{
+    m_busy.insert(m_sandbox.name);
+    m_error->hide();
+    refresh();
+    return [this, name = m_sandbox.name](const auto& reply) {
+        m_busy.erase(name);
+        refresh();
+        if (!reply && reply.error().code() != Error::Code::Cancelled)
+            m_error->complain(sentence(reply.error()));
+    };
 }
 
 QPushButton* SandboxHeader::makeMoreButton()
@@ -72,20 +85,19 @@ QPushButton* SandboxHeader::makeMoreButton()
     more->setFocusPolicy(Qt::TabFocus);
     more->setMenu(new QMenu(more));
     const auto transfer = [this](TransferDialog::Direction direction) {
-        (new TransferDialog(m_launcher, both(fromQt<api::Sandbox>(m_sandbox)), direction, window()))->open();
+        (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
     };
     more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
-        m_launcher.start("sandbox.rerun", m_sandbox.value("project").toString(),
-                         {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+        m_launcher.start(m_sandbox.project, api::SandboxRerun{.sandbox = m_sandbox.name}, this, whileBusy());
     });
     more->menu()->addAction(tr("Copy a file in…"), this, [=] { transfer(TransferDialog::Direction::In); });
     more->menu()->addAction(tr("Copy a file out…"), this, [=] { transfer(TransferDialog::Direction::Out); });
     return more;
 }
 
-void SandboxHeader::setSandbox(const QJsonObject& sandbox)
+void SandboxHeader::setSandbox(const api::Sandbox& sandbox)
 {
-    if (sandbox["name"] != m_sandbox.value("name"))
+    if (sandbox.name != m_sandbox.name)
         m_error->hide();
     m_sandbox = sandbox;
     refresh();
@@ -94,23 +106,23 @@ void SandboxHeader::setSandbox(const QJsonObject& sandbox)
 void SandboxHeader::refresh()
 {
     using theme::Color;
-    const auto status = Status::of(m_sandbox);
+    const auto status = Status::of(m_sandbox, m_state.isCalling(m_sandbox.name));
     const auto fill = status.ink == Color::Waiting
                           ? Color::WaitingFill
                           : (status.ink == Color::Bad ? Color::BadFill : Color::Selection);
-    m_name->setText(shown(m_sandbox.value("name")));
+    m_name->setText(shown(m_sandbox.name));
     m_status->set(status.word, status.ink == Color::Muted ? Color::Text : status.ink, fill, status.symbol);
-    m_agent->setText(shown(m_sandbox.value("title")));
+    m_agent->setText(shown(m_sandbox.title));
 
-    const bool live = isLive(m_sandbox);
+    const bool live = m_sandbox.isLive();
     for (auto* button : {m_stop, m_start, m_remove}) {
         button->setVisible((button == m_stop) == live);
-        button->setEnabled(!m_busy.contains(m_sandbox.value("name").toString()));
+        button->setEnabled(!m_busy.contains(m_sandbox.name));
     }
-    m_startAnew->setVisible(!live && m_sandbox.value("conversation").isString());
+    m_startAnew->setVisible(!live && !m_sandbox.conversation.empty());
     m_startAnew->setEnabled(m_start->isEnabled());
-    const bool paused = m_sandbox.value("state") == "suspended";
-    m_pause->setVisible(paused || m_sandbox.value("state") == "running");
+    const bool paused = m_sandbox.state == api::SandboxState::Suspended;
+    m_pause->setVisible(paused || m_sandbox.state == api::SandboxState::Running);
     m_pause->setText(paused ? tr("Resume") : tr("Pause"));
     m_pause->setIcon(icon(paused ? "play" : "pause"));
     describeReach();
@@ -119,45 +131,34 @@ void SandboxHeader::refresh()
 
 void SandboxHeader::describeReach()
 {
-    const auto reach = Reach::of(m_sandbox, m_state.grantsFor(m_sandbox));
-    m_reach->compose(reach.summary, {{shownPath(m_sandbox.value("project")), theme::Font::Mono}});
+    const auto reach = Reach::of(m_sandbox, m_state.grantsOf(m_sandbox));
+    m_reach->compose(reach.summary, {{shownPath(m_sandbox.project), theme::Font::Mono}});
     m_reach->setToolTip(plainToolTip((m_reach->text() + "\n\n" + reach.details).trimmed()));
-}
-
-Api::Callback SandboxHeader::whileBusy()
-{
-    const auto name = m_sandbox.value("name").toString();
-    m_busy << name;
-    m_error->hide();
-    refresh();
-    return [this, name](const Api::Reply& reply) {
-        m_busy.remove(name);
-        refresh();
-        if (!reply && reply.error().code() != Error::Code::Cancelled)
-            m_error->complain(sentence(reply.error()));
-    };
 }
 
 // It locks no button, so that Stop works while a pause is under way.
 void SandboxHeader::togglePause()
 {
     m_error->hide();
-    m_api.call(m_sandbox.value("state") == "suspended" ? "sandbox.resume" : "sandbox.suspend",
-               {{"sandbox", m_sandbox.value("name")}}, this, [this](const Api::Reply& reply) {
-                   if (!reply)
-                       m_error->complain(sentence(reply.error()));
-               });
+    const auto done = [this](const Result<api::Sandbox>& reply) {
+        if (!reply)
+            m_error->complain(sentence(reply.error()));
+    };
+    if (m_sandbox.state == api::SandboxState::Suspended)
+        m_api.call(api::SandboxResume{m_sandbox.name}, this, done);
+    else
+        m_api.call(api::SandboxSuspend{m_sandbox.name}, this, done);
 }
 
 void SandboxHeader::stop()
 {
-    m_api.call("sandbox.stop", {{"sandbox", m_sandbox.value("name")}}, this, whileBusy());
+    m_api.call(api::SandboxStop{m_sandbox.name}, this, whileBusy());
 }
 
 void SandboxHeader::startAgain(bool newConversation)
 {
-    m_launcher.start("sandbox.start", m_sandbox.value("project").toString(),
-                     {{"sandbox", m_sandbox.value("name")}, {"new_conversation", newConversation}}, this,
+    m_launcher.start(m_sandbox.project,
+                     api::SandboxStart{.sandbox = m_sandbox.name, .newConversation = newConversation}, this,
                      whileBusy());
 }
 

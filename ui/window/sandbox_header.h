@@ -1,9 +1,10 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
 
-#include <QJsonObject>
 #include <QWidget>
+#include <set>
 
 class QPushButton;
 
@@ -24,7 +25,7 @@ class SandboxHeader : public QWidget {
 public:
     SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 private:
     void refresh();
@@ -33,14 +34,14 @@ private:
     void stop();
     void startAgain(bool newConversation);
     /// Locks the buttons for this sandbox, and returns the callback that unlocks them.
-    Api::Callback whileBusy();
+    auto whileBusy();
     QPushButton* makeMoreButton();
 
     Api& m_api;
     const State& m_state;
     Launcher& m_launcher;
-    QJsonObject m_sandbox;
-    QSet<QString> m_busy;
+    api::Sandbox m_sandbox;
+    std::set<std::string> m_busy;
     Label* m_name;
     Badge* m_status;
     Label* m_agent;

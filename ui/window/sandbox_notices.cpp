@@ -1,9 +1,7 @@
 #include "ui/window/sandbox_notices.h"
 
-#include "core/api/types/sandbox.h"
 #include "ui/activity/limits_dialog.h"
 #include "ui/client/api.h"
-#include "ui/client/bridge.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/wording.h"
 #include "ui/policy/env_dialog.h"
@@ -33,29 +31,28 @@ SandboxNotices::SandboxNotices(Api& api, QWidget* parent)
         problem.isEmpty() ? m_problem->hide() : m_problem->complain(problem);
     });
     connect(m_variables, &QPushButton::clicked, this,
-            [this, &api] { (new EnvDialog(api, both(fromQt<api::Sandbox>(m_sandbox)), window()))->open(); });
+            [this, &api] { (new EnvDialog(api, m_sandbox, window()))->open(); });
     connect(m_alerts->addButton(tr("Change limits…")), &QPushButton::clicked, this, [this, &api] {
-        const auto sandbox = fromQt<api::Sandbox>(m_sandbox);
-        const auto limit = sandbox.alerts.empty() ? api::LimitKind::Cpus : sandbox.alerts.front().limit;
-        (new LimitsDialog(api, sandbox, limit, window()))->open();
+        if (!m_sandbox.alerts.empty())
+            (new LimitsDialog(api, m_sandbox, m_sandbox.alerts.front().limit, window()))->open();
     });
     connect(m_notices->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(notices()); });
     connect(m_alerts->addDismissButton(), &QPushButton::clicked, this, [this] { dismiss(alerts()); });
 }
 
-void SandboxNotices::setSandbox(const QJsonObject& sandbox)
+void SandboxNotices::setSandbox(const api::Sandbox& sandbox)
 {
-    if (sandbox["name"] != m_sandbox.value("name"))
+    if (sandbox.name != m_sandbox.name)
         m_problem->hide();
     m_sandbox = sandbox;
-    m_reveal->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
+    m_reveal->setSandbox(sandbox);
     refresh();
 }
 
 QStringList SandboxNotices::notices() const
 {
     QStringList sentences;
-    for (const auto notice : m_sandbox["notices"].toArray())
+    for (const auto& notice : m_sandbox.notices)
         sentences << sentence(notice);
     return undismissed(sentences);
 }
@@ -63,14 +60,14 @@ QStringList SandboxNotices::notices() const
 QStringList SandboxNotices::alerts() const
 {
     QStringList sentences;
-    for (const auto alert : m_sandbox["alerts"].toArray())
-        sentences << sentence(alert[u"message"]);
+    for (const auto& alert : m_sandbox.alerts)
+        sentences << sentence(alert.message);
     return undismissed(sentences);
 }
 
 QString SandboxNotices::keyOf(const QString& words) const
 {
-    return m_sandbox["name"].toString() + ' ' + m_sandbox["started"].toString() + ' ' + words;
+    return wireOf(m_sandbox.name) + ' ' + QString::number(m_sandbox.started.ms) + ' ' + words;
 }
 
 QStringList SandboxNotices::undismissed(QStringList sentences) const
@@ -88,13 +85,13 @@ void SandboxNotices::dismiss(const QStringList& sentences)
 
 void SandboxNotices::refresh()
 {
-    const auto unseenEvents = notices();
+    const auto remarks = notices();
     const auto alarms = alerts();
-    unseenEvents.isEmpty() ? m_notices->hide() : m_notices->inform(unseenEvents.join('\n'));
+    remarks.isEmpty() ? m_notices->hide() : m_notices->inform(remarks.join('\n'));
     alarms.isEmpty() ? m_alerts->hide() : m_alerts->complain(alarms.join('\n'));
-    m_reveal->setVisible(!unseenEvents.isEmpty() && !m_reveal->isEmpty());
-    m_variables->setVisible(EnvDialog::appliesTo(both(fromQt<api::Sandbox>(m_sandbox))));
-    setVisible(!unseenEvents.isEmpty() || !alarms.isEmpty());
+    m_reveal->setVisible(!remarks.isEmpty() && !m_reveal->isEmpty());
+    m_variables->setVisible(EnvDialog::appliesTo(m_sandbox));
+    setVisible(!remarks.isEmpty() || !alarms.isEmpty());
 }
 
 } // namespace paddock::ui

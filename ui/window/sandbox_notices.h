@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/sandbox.h"
+
+#include <QSet>
 #include <QWidget>
 
 class QPushButton;
@@ -18,7 +20,7 @@ class SandboxNotices : public QWidget {
 public:
     explicit SandboxNotices(Api& api, QWidget* parent = nullptr);
 
-    void setSandbox(const QJsonObject& sandbox);
+    void setSandbox(const api::Sandbox& sandbox);
 
 private:
     QStringList notices() const;
@@ -28,7 +30,7 @@ private:
     void dismiss(const QStringList& sentences);
     void refresh();
 
-    QJsonObject m_sandbox;
+    api::Sandbox m_sandbox;
     QSet<QString> m_dismissed;
     Notice* m_notices;
     Notice* m_alerts;

@@ -2,9 +2,7 @@
 
 #include "ui/activity/activity_view.h"
 #include "ui/activity/history_view.h"
-#include "ui/client/bridge.h"
 #include "ui/client/state.h"
-#include "ui/client/status.h"
 #include "ui/kit/painted_widgets.h"
 #include "ui/kit/tab_bar.h"
 #include "ui/kit/wording.h"
@@ -28,7 +26,7 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
       m_terminal(
           new TerminalTabs(api, state,
                            [this, &launcher](const auto& folder, const auto& params, const auto& done) {
-                               launcher.call("sandbox.exec", folder, params, m_terminal, done);
+                               launcher.call(folder, params, m_terminal, done);
                            })),
       m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
       m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)),
@@ -88,11 +86,6 @@ int SandboxPage::tab() const
     return m_tabs->currentIndex();
 }
 
-int SandboxPage::tabCount() const
-{
-    return m_tabs->count();
-}
-
 void SandboxPage::setTab(int tab)
 {
     m_tabs->setCurrentIndex(tab);
@@ -116,18 +109,22 @@ QSize SandboxPage::terminalGrid(QSize pageSize) const
 
 void SandboxPage::refresh()
 {
-    const auto sandbox = m_state.sandbox(m_name);
-    if (std::exchange(m_sandbox, sandbox) == sandbox)
+    const auto* found = m_state.findSandbox(bytesOf(m_name));
+    const auto sandbox = found ? *found : api::Sandbox{};
+    const bool calling = m_state.isCalling(sandbox.name);
+    if (sandbox == m_sandbox && calling == m_calling)
         return;
+    m_sandbox = sandbox;
+    m_calling = calling;
     m_header->setSandbox(sandbox);
-    m_ports->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    m_activity->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    m_changes->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    m_snapshots->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    m_history->setSandbox(sandbox["name"].toString());
-    m_policy->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    m_home->setSandbox(both(fromQt<api::Sandbox>(sandbox)));
-    const auto changes = sandbox["changes"].toInteger();
+    m_ports->setSandbox(sandbox);
+    m_activity->setSandbox(sandbox);
+    m_changes->setSandbox(sandbox);
+    m_snapshots->setSandbox(sandbox);
+    m_history->setSandbox(wireOf(sandbox.name));
+    m_policy->setSandbox(sandbox);
+    m_home->setSandbox(sandbox);
+    const auto changes = sandbox.changes;
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
 }
 

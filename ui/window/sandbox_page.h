@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/api/types/sandbox.h"
+
 #include <QWidget>
 
 class QStackedWidget;
@@ -32,7 +33,6 @@ public:
     /// An empty name shows nothing, and lets go of the terminal and the events.
     void setSandbox(const QString& name);
     int tab() const;
-    int tabCount() const;
     void setTab(int tab);
 
     /// The terminal keeps its columns, although this much of its width is taken for a while.
@@ -46,7 +46,8 @@ private:
 
     const State& m_state;
     QString m_name;
-    QJsonObject m_sandbox;
+    api::Sandbox m_sandbox;
+    bool m_calling = false;
     SandboxHeader* m_header;
     TabBar* m_tabs;
     PortsBar* m_ports;

@@ -73,7 +73,7 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
     none->setElide(Qt::ElideRight);
     none->hide();
     connect(&state, &State::projectsChanged, none,
-            [none, &state] { none->setVisible(state.projects().isEmpty()); });
+            [none, &state] { none->setVisible(state.allProjects().empty()); });
 
     auto* top = new QVBoxLayout;
     top->setContentsMargins(theme::space(2), 0, theme::space(2), 0);

@@ -47,22 +47,22 @@ QVariant SidebarModel::data(const QModelIndex& index, int role) const
 QList<SidebarModel::Row> SidebarModel::wantedRows() const
 {
     QList<Row> rows;
-    for (const auto& project : m_state.projects()) {
-        const auto path = project["path"].toString();
-        rows << Row{.place = {Place::Kind::Project, path},
-                    .title = shown(project["name"]),
+    for (const auto& project : m_state.allProjects()) {
+        const std::string& path = project.path;
+        rows << Row{.place = {Place::Kind::Project, wireOf(path)},
+                    .title = shown(project.name),
                     .toolTip = shownPath(path)};
-        for (const auto& sandbox : m_state.sandboxesOf(path)) {
-            if (sandbox["pool"].isString())
+        for (const auto& sandbox : m_state.sandboxesIn(path)) {
+            if (!sandbox.pool.empty())
                 continue;
-            Row row{.place = {Place::Kind::Sandbox, sandbox["name"].toString()},
-                    .title = shown(sandbox["name"]),
-                    .status = Status::of(sandbox),
-                    .waiting = sandbox["waiting"].toInteger(),
-                    .changes = isLive(sandbox) ? sandbox["changes"].toInteger() : 0};
-            row.subtitle = shown(sandbox["title"]);
+            Row row{.place = {Place::Kind::Sandbox, wireOf(sandbox.name)},
+                    .title = shown(sandbox.name),
+                    .status = Status::of(sandbox, m_state.isCalling(sandbox.name)),
+                    .waiting = sandbox.waiting,
+                    .changes = sandbox.isLive() ? sandbox.changes : 0};
+            row.subtitle = shown(sandbox.title);
             row.toolTip = row.title + '\n' + row.subtitle + " · " + row.status.word;
-            if (const auto changes = sandbox["changes"].toInteger())
+            if (const auto changes = sandbox.changes)
                 row.toolTip += '\n' + counted(changes, tr("1 file changed"), tr("%1 files changed"));
             rows << row;
         }

@@ -54,14 +54,14 @@ void StatusBar::paintEvent(QPaintEvent*)
 void StatusBar::check()
 {
     say(Symbol::Ring, theme::Color::Muted, tr("Checking what this computer enforces…"));
-    m_api.call("host.status", {}, this, [this](const Api::Reply& reply) {
+    m_api.call(api::HostStatus{}, this, [this](const Result<api::MachineStatus>& reply) {
         if (!reply)
             return say(Symbol::Cross, theme::Color::Bad, sentence(reply.error()));
-        if ((*reply)["ok"].toBool())
-            say(Symbol::Tick, theme::Color::Good, sentence((*reply)["summary"]).chopped(1));
+        if (reply->ok)
+            say(Symbol::Tick, theme::Color::Good, sentence(reply->summary).chopped(1));
         else
             say(Symbol::Cross, theme::Color::Bad, tr("No sandbox can start on this computer"));
-        emit hostChecked(reply->toObject());
+        emit machineChecked(*reply);
     });
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "core/api/types/daemon.h"
 #include "ui/kit/painting.h"
 
 #include <QPushButton>
 
 class QAction;
-class QJsonObject;
 
 namespace paddock::ui {
 
 class Api;
 
-/// The bottom edge of the window: what is enforced on this host. A click asks for the details.
+/// The bottom edge of the window: what is enforced on this machine. A click asks for the details.
 class StatusBar : public QPushButton {
     Q_OBJECT
 public:
@@ -25,8 +25,7 @@ public:
     QSize minimumSizeHint() const override { return sizeHint(); }
 
 signals:
-    /// With the result of host.status.
-    void hostChecked(const QJsonObject& host);
+    void machineChecked(const paddock::api::MachineStatus& machine);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

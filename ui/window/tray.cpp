@@ -1,6 +1,7 @@
 #include "ui/window/tray.h"
 
-#include "ui/client/status.h"
+#include "core/api/types/sandbox_methods.h"
+#include "ui/kit/painting.h"
 #include "ui/kit/wording.h"
 #include "ui/window/app_icon.h"
 #include "ui/window/unseen_events.h"
@@ -49,8 +50,9 @@ Tray::Tray(Api& api, const State& state, const UnseenEvents& unseenEvents, QObje
 
 void Tray::showCount()
 {
-    const auto requests = waitingRequests(m_state).size();
-    if (const auto count = requests + m_unseenEvents.items().size(); std::exchange(m_count, count) != count)
+    const auto requests = std::ssize(waitingRequests(m_state));
+    if (const qsizetype count = requests + m_unseenEvents.items().size();
+        std::exchange(m_count, count) != count)
         m_icon.setIcon(iconWithCount(count));
     QStringList lines{
         requests == 0 ? tr("Paddock")
@@ -63,19 +65,32 @@ void Tray::showCount()
 /// Where a click on the icon leads: the oldest request, or else the oldest news.
 QString Tray::mostPressing() const
 {
-    if (const auto requests = waitingRequests(m_state); !requests.isEmpty())
-        return requests.first()["sandbox"].toString();
+    if (const auto requests = waitingRequests(m_state); !requests.empty())
+        return wireOf(requests.front().sandbox);
     const auto& items = m_unseenEvents.items();
     const auto oldest = std::ranges::min_element(items, {}, &UnseenEvents::Item::serial);
     return oldest == items.end() ? QString() : oldest.key();
 }
 
+template <typename M>
+void Tray::addCall(QMenu& menu, const QString& title, const QStringList& sandboxes)
+{
+    const auto callAll = [this, sandboxes] {
+        for (const auto& name : sandboxes)
+            m_api.call(M{bytesOf(name)}, this, [this](const Result<api::Sandbox>& reply) {
+                if (!reply)
+                    emit failed(sentence(reply.error()));
+            });
+    };
+    menu.addAction(title, this, callAll)->setEnabled(!sandboxes.isEmpty());
+}
+
 void Tray::fillMenu()
 {
     QMap<QString, bool> paused;
-    for (const auto& sandbox : m_state.sandboxes())
-        if (isLive(sandbox) && !sandbox["pool"].isString())
-            paused[sandbox["name"].toString()] = sandbox["state"] == "suspended";
+    for (const auto& sandbox : m_state.allSandboxes())
+        if (sandbox.isLive() && sandbox.pool.empty())
+            paused[wireOf(sandbox.name)] = sandbox.state == api::SandboxState::Suspended;
     if (std::exchange(m_pausedByName, paused) == paused)
         return;
 
@@ -87,30 +102,21 @@ void Tray::fillMenu()
         return;
     m_menu.addSeparator();
     for (const QString& name : paused.keys()) {
-        QMenu& own = *m_menu.addMenu(paused[name] ? tr("%1 (paused)").arg(shown(name)) : shown(name));
+        QMenu& own = *m_menu.addMenu(paused[name] ? tr("%1 (paused)").arg(shown(bytesOf(name)))
+                                                  : shown(bytesOf(name)));
         own.addAction(tr("Show"), this, [this, name] { emit showWanted(name); });
-        addCall(own, paused[name] ? tr("Resume") : tr("Pause"),
-                paused[name] ? "sandbox.resume" : "sandbox.suspend", {name});
-        addCall(own, tr("Stop"), "sandbox.stop", {name});
+        if (paused[name])
+            addCall<api::SandboxResume>(own, tr("Resume"), {name});
+        else
+            addCall<api::SandboxSuspend>(own, tr("Pause"), {name});
+        addCall<api::SandboxStop>(own, tr("Stop"), {name});
     }
     m_menu.addSeparator();
-    addCall(m_menu, tr("Pause all"), "sandbox.suspend", paused.keys(false));
+    addCall<api::SandboxSuspend>(m_menu, tr("Pause all"), paused.keys(false));
     // One step away, since in a tray at the bottom this entry lies under the pointer.
-    addCall(*m_menu.addMenu(tr("Stop all")),
-            counted(paused.size(), tr("Stop 1 sandbox"), tr("Stop %1 sandboxes")), "sandbox.stop",
-            paused.keys());
-}
-
-void Tray::addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes)
-{
-    const auto callAll = [this, method, sandboxes] {
-        for (const auto& name : sandboxes)
-            m_api.call(method, {{"sandbox", name}}, this, [this](const Api::Reply& reply) {
-                if (!reply)
-                    emit failed(sentence(reply.error()));
-            });
-    };
-    menu.addAction(title, this, callAll)->setEnabled(!sandboxes.isEmpty());
+    addCall<api::SandboxStop>(*m_menu.addMenu(tr("Stop all")),
+                              counted(paused.size(), tr("Stop 1 sandbox"), tr("Stop %1 sandboxes")),
+                              paused.keys());
 }
 
 } // namespace paddock::ui

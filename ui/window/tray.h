@@ -28,7 +28,9 @@ private:
     void showCount();
     QString mostPressing() const;
     void fillMenu();
-    void addCall(QMenu& menu, const QString& title, const QString& method, const QStringList& sandboxes);
+    /// An entry that calls `M` for each of the sandboxes.
+    template <typename M>
+    void addCall(QMenu& menu, const QString& title, const QStringList& sandboxes);
 
     Api& m_api;
     const State& m_state;

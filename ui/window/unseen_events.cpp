@@ -1,7 +1,6 @@
 #include "ui/window/unseen_events.h"
 
 #include "ui/client/state.h"
-#include "ui/client/status.h"
 #include "ui/kit/wording.h"
 
 #include <QApplication>
@@ -20,13 +19,13 @@ void UnseenEvents::update()
 {
     const int serial = m_serial;
     const auto names = m_items.keys();
-    QMap<QString, QJsonObject> present;
-    for (const auto& sandbox : m_state.sandboxes()) {
-        const QString name = sandbox["name"].toString();
+    QMap<QString, api::Sandbox> present;
+    for (const auto& sandbox : m_state.allSandboxes()) {
+        const QString name = wireOf(sandbox.name);
         present[name] = sandbox;
-        if (m_isWatched(name) || (m_items.value(name).ended && isLive(sandbox)))
+        if (m_isWatched(name) || (m_items.value(name).ended && sandbox.isLive()))
             m_items.remove(name);
-        else if (m_before.contains(name) && !sandbox["pool"].isString())
+        else if (m_before.contains(name) && sandbox.pool.empty())
             compare(m_before[name], sandbox);
     }
     m_items.removeIf([&](const auto& entry) { return !present.contains(entry.key()); });
@@ -36,52 +35,50 @@ void UnseenEvents::update()
     emit changed();
     if (serial != m_serial)
         emit arrived();
-    QStringList calling;
+    std::set<std::string> calling;
     for (const auto& name : m_items.keys())
         if (!m_items[name].ended)
-            calling << name;
-    m_state.setCalling(calling);
+            calling.insert(bytesOf(name));
+    m_state.setCalling(std::move(calling));
 }
 
-void UnseenEvents::compare(const QJsonObject& before, const QJsonObject& now)
+void UnseenEvents::compare(const api::Sandbox& before, const api::Sandbox& now)
 {
-    const QString name = now["name"].toString();
-    const QString title = shown(now["title"]);
-    if (isLive(before) && !isLive(now)) {
+    const QString name = wireOf(now.name);
+    const QString title = shown(now.title);
+    if (before.isLive() && !now.isLive()) {
         // The user knows of a stop, and a lost daemon has a banner.
         m_items.remove(name);
-        if (!now["end_reason"].isString() || now["end_reason"] == "stopped")
+        if (!now.endReason || now.endReason == api::EndReason::Stopped)
             return;
-        const int code = now["exit_code"].toInt(-1);
-        QString body = now["end_reason"] == "timeout"     ? tr("%1 ran past its time limit.").arg(title)
-                       : now["end_reason"] == "disk-full" ? tr("%1 filled its disk.").arg(title)
-                       : code == 0                        ? tr("%1 finished.").arg(title)
+        const int code = now.exitCode.value_or(-1);
+        QString body = now.endReason == api::EndReason::Timeout ? tr("%1 ran past its time limit.").arg(title)
+                       : now.endReason == api::EndReason::DiskFull ? tr("%1 filled its disk.").arg(title)
+                       : code == 0                                 ? tr("%1 finished.").arg(title)
                        : code > 0 ? tr("%1 ended with exit %2.").arg(title, QString::number(code))
                                   : tr("%1 was interrupted.").arg(title);
-        if (const auto changes = now["changes"].toInteger(); changes > 0)
+        if (const auto changes = now.changes; changes > 0)
             body += ' ' + counted(changes, tr("1 file to review."), tr("%1 files to review."));
         return add(name, tr("%1 has ended"), body, true);
     }
-    QMap<QString, int> rung;
-    for (const auto old : before["terminals"].toArray())
-        rung[old.toObject().value("session").toString()] = old.toObject().value("bells").toInt();
-    for (const auto value : now["terminals"].toArray()) {
-        const QJsonObject terminal = value.toObject();
-        if (terminal["bells"].toInt() <= rung.value(terminal["session"].toString()))
+    for (const auto& terminal : now.terminals) {
+        const auto old =
+            std::ranges::find(before.terminals, terminal.session, &api::RunningTerminal::session);
+        if (terminal.bells <= (old == before.terminals.end() ? 0 : old->bells))
             continue;
-        const QString who = terminal["session"] == now["session"] ? title : shown(terminal["program"]);
+        const QString who = terminal.session == now.session ? title : shown(terminal.program);
         add(name, tr("%1 wants your attention"),
-            terminal["message"].isString() ? tr("%1 says: “%2”").arg(who, shown(terminal["message"]))
-                                           : tr("%1 rang the bell.").arg(who));
+            !terminal.message.empty() ? tr("%1 says: “%2”").arg(who, shown(terminal.message))
+                                      : tr("%1 rang the bell.").arg(who));
     }
-    if (now["waiting_for_input"].toBool() && !before["waiting_for_input"].toBool())
+    if (now.waitingForInput && !before.waitingForInput)
         add(name, tr("%1 wants your attention"), tr("%1 is waiting for input.").arg(title));
 }
 
 void UnseenEvents::add(const QString& sandbox, const QString& title, const QString& body, bool ended)
 {
     if (const auto known = m_items.constFind(sandbox); known == m_items.cend() || known->fresh.hasExpired())
-        m_items[sandbox] = {title.arg(shown(sandbox)), body, ++m_serial, ended,
+        m_items[sandbox] = {title.arg(shown(bytesOf(sandbox))), body, ++m_serial, ended,
                             QDeadlineTimer(std::chrono::minutes(1))};
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+
 #include <QDeadlineTimer>
-#include <QJsonObject>
 #include <QMap>
 #include <QObject>
 #include <functional>
@@ -37,12 +38,12 @@ signals:
     void arrived();
 
 private:
-    void compare(const QJsonObject& before, const QJsonObject& now);
+    void compare(const api::Sandbox& before, const api::Sandbox& now);
     void add(const QString& sandbox, const QString& title, const QString& body, bool ended = false);
 
     State& m_state;
     std::function<bool(const QString&)> m_isWatched;
-    QMap<QString, QJsonObject> m_before;
+    QMap<QString, api::Sandbox> m_before;
     QMap<QString, Item> m_items;
     int m_serial = 0;
 };

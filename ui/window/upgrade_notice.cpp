@@ -1,7 +1,9 @@
 #include "ui/window/upgrade_notice.h"
 
+#include "core/api/types/daemon.h"
 #include "core/api/types/release.h"
 #include "ui/client/api.h"
+#include "ui/kit/wording.h"
 
 #include <QPushButton>
 #include <utility>
@@ -23,30 +25,30 @@ UpgradeNotice::UpgradeNotice(Api& api, QWidget* parent) : Notice(parent), m_api(
 
 void UpgradeNotice::check()
 {
-    m_api.call("daemon.status", {}, this, [this](const Api::Reply& status) {
+    m_api.call(api::DaemonStatus{}, this, [this](const Result<api::DaemonStatus::Reply>& status) {
         if (!status)
             return;
-        const QString version = (*status)["version"].toString();
         const QString advice =
             tr("Its sandboxes go on. When they are done, restart it to finish the upgrade.");
-        if (api::isEarlierRelease(version.toStdString()))
+        if (api::isEarlierRelease(status->version))
             inform(tr("Paddock's daemon is still %1, and this window is %2. %3")
-                       .arg(version, QString::fromStdString(std::string(api::release())), advice));
-        else if ((*status)["replaced"].toBool())
+                       .arg(shown(status->version), QString::fromStdString(std::string(api::release())),
+                            advice));
+        else if (status->replaced)
             inform(tr("Paddock's daemon is still that of an earlier installation. %1").arg(advice));
     });
 }
 
 void UpgradeNotice::restart()
 {
-    m_api.call("daemon.status", {}, this, [this](const Api::Reply& status) {
+    m_api.call(api::DaemonStatus{}, this, [this](const Result<api::DaemonStatus::Reply>& status) {
         if (!status)
             return;
-        if ((*status)["running"].toInt() > 0)
+        if (status->running > 0)
             return inform(tr("The daemon was not restarted, since that would stop the sandboxes that run. "
                              "Stop them or let them finish, and try again."));
         m_restarting = true;
-        m_api.call("daemon.stop", {});
+        m_api.call(api::DaemonStop{});
     });
 }
 

@@ -5,10 +5,10 @@
 namespace paddock::ui {
 
 /// The requests that hold something up, oldest first.
-inline State::List waitingRequests(const State& state)
+inline std::vector<api::Request> waitingRequests(const State& state)
 {
-    auto requests = state.requests();
-    requests.removeIf([](const QJsonObject& request) { return request["waiting"].toInt() == 0; });
+    auto requests = state.allRequests();
+    std::erase_if(requests, [](const api::Request& request) { return request.waiting == 0; });
     return requests;
 }
 

@@ -196,7 +196,7 @@ TEST_F(Protection, ALimitWarnsAndThenSaysThatItWasHit)
 TEST(ReachInWords, NamesEverythingThatWasGiven)
 {
     const auto words = [](const QJsonObject& reach) {
-        return ui::Reach::of({{"reach", reach}}, {}).summary.section('.', 0, 0);
+        return ui::Reach::of({.reach = typed<api::Reach>(reach)}, {}).summary.section('.', 0, 0);
     };
     EXPECT_EQ(words({{"other_hosts", "ask"}}), "Can reach a copy of %1; asks before any host");
     EXPECT_EQ(words({{"other_hosts", "deny"}, {"workspace", "read-only"}}),
