@@ -194,7 +194,8 @@ TEST_F(Attention, ASandboxThatAsksAgainAndAgainCannotFloodTheDesktop)
     m_daemon.run("noisy", "for port in 81 82 83 84 85 86; do curl -s docs.example.test:$port; done");
     for (int port = 81; port <= 86; ++port) {
         ASSERT_TRUE(until([&] {
-            return waitingRequests(state).value(0).value("target").toString().endsWith(QString::number(port));
+            const auto waiting = waitingRequests(state);
+            return !waiting.empty() && waiting.front().target.ends_with(std::to_string(port));
         }));
         m_daemon.call("request.deny_all");
     }
