@@ -225,7 +225,7 @@ std::vector<OwnSetup::Value> OwnSetup::lookUp(const std::string& reference) cons
     } else if (reference.starts_with('<')) {
         const std::string path = rootfs::expandPath(m_inputs->caller, reference.substr(1));
         const std::string content =
-            liesInProject(path) ? "" : readRegularFile(path, largestNamedValue).value_or("");
+            liesInProject(path) ? "" : readRegularFile(path, largestDocument).value_or("");
         if (!text::trim(content).empty())
             values.push_back({std::string(text::trim(content))});
     } else if (reference.starts_with('-')) {

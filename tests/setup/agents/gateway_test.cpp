@@ -331,7 +331,7 @@ TEST_F(AgentGateway, TheKeyThatTheUsersHelperPrintsBecomesAPlaceholder)
     EXPECT_FALSE(home.has("ran"));
 }
 
-TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessThereIsAKey)
+TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessAKeyOrLoginWins)
 {
     for (const std::string name : {"default", "active", "named"})
         home.write(".config/anthropic/configs/" + name + ".json",
@@ -343,6 +343,8 @@ TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessThereIsAKey)
     EXPECT_THAT(reached(), ElementsAre("api.example.test/default x"));
     home.write(".config/anthropic/active_config", "active\n");
     EXPECT_THAT(reached(), ElementsAre("api.example.test/active x"));
+    home.write(".claude/.credentials.json", R"({"claudeAiOauth": {"accessToken": "made-up"}})");
+    EXPECT_THAT(reached(), ElementsAre("api.anthropic.com/ x"));
     environment["ANTHROPIC_PROFILE"] = "named";
     EXPECT_THAT(reached(), ElementsAre("api.example.test/named x"));
     environment["ANTHROPIC_CONFIG_DIR"] = home.mkdir("elsewhere");
