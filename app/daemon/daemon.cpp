@@ -19,6 +19,7 @@
 #include "core/features/policy/methods.h"
 #include "core/features/ports/methods.h"
 #include "core/features/ports/ports.h"
+#include "core/features/ports/run_ports.h"
 #include "core/features/record/methods.h"
 #include "core/features/review/methods.h"
 #include "core/features/sandboxes/methods.h"
@@ -77,7 +78,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     supervisor::Retention retention(*services, registry);
     supervisor::LivePolicy livePolicy(*services, registry, approvals);
     supervisor::refreshLoginsBeforeCommands(*services, registry);
-    ports::servePorts(*services, registry, approvals);
+    ports::Ports ports;
+    ports::servePorts(ports, *services, registry, approvals);
     blueprints::Builder builder(*services, registry, lifecycle);
     audit::TerminalRecorder terminalRecorder(*services, registry);
     const commands::Commands commands(registry, approvals);
@@ -94,7 +96,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    features::Context context{*services, registry, approvals, lifecycle, counter, retention, {}};
+    features::Context context{*services, registry, approvals, lifecycle, counter,
+                              retention, builder,  ports,     {},        {}};
     rpc::Router router;
     features::addAgentMethods(router, context);
     features::addDaemonMethods(router, context);
@@ -121,9 +124,9 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addTrafficMethods(router, context);
     features::addUsageMethods(router, context);
     features::addPathMethods(router, context, paths);
-    automation::Pools pools(registry, lifecycle);
+    automation::Pools pools(registry, lifecycle, builder);
     features::addPoolMethods(router, context, pools);
-    evaluation::Evaluations evaluations(*services, registry, lifecycle);
+    evaluation::Evaluations evaluations(*services, builder, lifecycle);
     features::addEvalMethods(router, context, evaluations);
     features::addDiscoveryMethods(router);
     features::addFileMethods(router, context);

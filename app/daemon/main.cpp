@@ -2,6 +2,7 @@
 
 #include "core/api/server/openrpc.h"
 #include "core/api/types/error_data.h"
+#include "core/base/loop/boundary.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 #include "core/policy/model/schema.h"
@@ -112,7 +113,7 @@ Result<> run(int argc, char** argv)
     }
     ::setenv("LC_ALL", "C.UTF-8", 1);
     ::setenv("QT_NO_GLIB", "1", 1);
-    const QCoreApplication application(argc, argv);
+    const loop::Application application(argc, argv);
     // Whoever started the daemon waits for its standard error to close.
     return serve(places, [&] { return log && ::dup2(log.get(), STDERR_FILENO) >= 0; });
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+class QObject;
 class QSocketNotifier;
 
 namespace paddock::loop {
@@ -13,8 +14,8 @@ public:
     enum class Ready { ToRead, ToWrite };
 
     FdWatch() = default;
-    /// Starts disabled.
-    FdWatch(int fd, Ready ready, std::function<void()> callback);
+    /// Starts disabled. The callback is run for `owner`; see runFor().
+    FdWatch(int fd, Ready ready, std::function<void()> callback, QObject* owner = nullptr);
     FdWatch(const FdWatch&) = delete;
     FdWatch& operator=(FdWatch&& other) noexcept;
     ~FdWatch();

@@ -1,6 +1,14 @@
 #include "core/base/loop/workers.h"
 
 namespace paddock::loop {
+namespace {
+
+void runAndDestroy(Task& task)
+{
+    ignore(sys::catching(std::exchange(task, {})));
+}
+
+} // namespace
 
 Workers::Workers()
 {
@@ -19,13 +27,13 @@ void Workers::toMain(Task task)
     // Qt copies the function, and this thread's copy may outlast the call. What the task holds must end
     // there.
     QMetaObject::invokeMethod(
-        &m_main, [shared = std::make_shared<Task>(std::move(task))] { std::exchange(*shared, {})(); },
+        &m_main, [shared = std::make_shared<Task>(std::move(task))] { runAndDestroy(*shared); },
         Qt::QueuedConnection);
 }
 
 void Workers::start(Task task)
 {
-    m_pool.start([shared = std::make_shared<Task>(std::move(task))] { std::exchange(*shared, {})(); });
+    m_pool.start([shared = std::make_shared<Task>(std::move(task))] { runAndDestroy(*shared); });
 }
 
 void Strand::start(Task task)
@@ -39,7 +47,7 @@ void Strand::start(Task task)
         for (; !line->tasks.empty(); line->tasks.pop_front()) {
             Task next = std::move(line->tasks.front());
             running.unlock();
-            std::exchange(next, {})();
+            runAndDestroy(next);
             running.lock();
         }
     });

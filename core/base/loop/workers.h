@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/sys/result.h"
+#include "core/base/sys/exceptions.h"
 
 #include <QObject>
 #include <QThreadPool>
@@ -17,6 +17,7 @@ template <typename T = void>
 using Done = std::function<void(Result<T>)>;
 
 /// Made on the main thread. Its destructor waits for work under way, whose results are then dropped.
+/// A task that throws ends there, and the others go on.
 class Workers {
 public:
     Workers();
@@ -28,7 +29,8 @@ public:
     void start(Task task);
     void waitForAll() { m_pool.waitForDone(); }
 
-    /// Runs `work` on a worker, and then `done` with its result on the main loop.
+    /// Runs `work` on a worker, and then `done` on the main loop. That always gets a Result: what `work`
+    /// returned, or the exception that it threw.
     template <typename Work, typename Then>
     void run(Work work, Then done)
     {
@@ -40,7 +42,9 @@ public:
     {
         // Moving a lambda copies its const captures, and none of them may be left to end on the worker.
         return [this, work = std::move(work), done = std::make_unique<Then>(std::move(done))]() mutable {
-            toMain([result = work(), done = std::move(done)]() mutable { (*done)(std::move(result)); });
+            toMain([result = sys::catching(work), done = std::move(done)]() mutable {
+                (*done)(std::move(result));
+            });
         };
     }
 

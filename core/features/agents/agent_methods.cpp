@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/agents/agent_routing.h"
 #include "core/features/agents/home_methods.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/model/settings.h"
@@ -21,7 +22,8 @@ std::optional<std::string> programOf(const agents::Profile& profile, const sys::
 }
 
 /// Gives `owner` the routing that a start would have.
-api::AgentProfile describeAgent(Context& context, const agents::Profile& profile, agents::Owner& owner)
+api::AgentProfile describeAgent(const supervisor::Services& services, const agents::Profile& profile,
+                                agents::Owner& owner)
 {
     const auto program = programOf(profile, owner.caller);
     api::AgentProfile described{.id = profile.id,
@@ -37,56 +39,62 @@ api::AgentProfile describeAgent(Context& context, const agents::Profile& profile
                                 .tasks = !profile.ways.task.empty(),
                                 .tried = profile.tried,
                                 .file = profile.file};
-    describeRouting(context.services, profile, owner, described);
+    describeRouting(services, profile, owner, described);
     return described;
 }
 
-Result<> listAgents(Context& context, const rpc::CallOf<api::AgentList>& call)
+std::vector<api::AgentProfile> agentsFor(const supervisor::Services& services, const sys::Caller& caller)
 {
-    const auto caller = TRY(callerOf(call->context));
-    const std::string& config = context.services.places.config;
+    const std::string& config = services.places.config;
     const std::string project = workspace::findProject(caller.folder, caller.home()).value_or("");
     std::vector<api::AgentProfile> list;
     for (const auto& id : agents::profileIds(config)) {
         agents::Owner owner{caller, project};
         if (const auto profile = agents::findProfile(config, id))
-            list.push_back(describeAgent(context, *profile, owner));
+            list.push_back(describeAgent(services, *profile, owner));
         else
             list.push_back({.id = id, .name = id, .error = profile.error().message()});
     }
-    call.reply(list);
-    return {};
+    return list;
 }
 
-Result<> inspectAgent(Context& context, const rpc::CallOf<api::AgentInspect>& call)
+Result<> listAgents(Context& context, const rpc::CallOf<api::AgentList>& call)
 {
     const auto caller = TRY(callerOf(call->context));
-    const auto& places = context.services.places;
-    const auto profile = TRY(agents::findProfile(places.config, call->agent));
+    return answerOffLoop(context, call, std::bind_front(agentsFor, std::cref(context.services), caller));
+}
+
+Result<api::AgentInspect::Reply> inspectionOfAgent(const supervisor::Services& services,
+                                                   const api::AgentInspect& asked)
+{
+    const auto caller = TRY(callerOf(asked.context));
+    const auto& places = services.places;
+    const auto profile = TRY(agents::findProfile(places.config, asked.agent));
     agents::Owner owner{caller,
                         workspace::findProject(caller.folder, caller.home()).value_or(""),
                         {places.state, places.config},
                         {}};
-    const auto described = describeAgent(context, profile, owner);
-    context.services.workers.run([=] { return agents::inspect(profile, owner); },
-                                 [=](const agents::UserFiles& found) {
-                                     api::AgentInspect::Reply reply{described, found.carried};
-                                     for (const auto& thing : found.leftOut)
-                                         reply.leftOut.push_back({thing.what, thing.why});
-                                     call.reply(reply);
-                                 });
-    return {};
+    const auto described = describeAgent(services, profile, owner);
+    const auto found = agents::inspect(profile, owner);
+    api::AgentInspect::Reply reply{described, found.carried};
+    for (const auto& thing : found.leftOut)
+        reply.leftOut.push_back({thing.what, thing.why});
+    return reply;
 }
 
-Result<> proposePolicy(Context& context, const rpc::CallOf<api::PolicyPropose>& call)
+Result<> inspectAgent(Context& context, const rpc::CallOf<api::AgentInspect>& call)
 {
-    const auto caller = TRY(callerOf(call->context));
-    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-    const std::string& config = context.services.places.config;
-    const bool write = call->write;
+    return answerOffLoop(context, call,
+                         std::bind_front(inspectionOfAgent, std::cref(context.services), *call));
+}
+
+Result<api::PolicyPropose::Reply> proposalFor(const std::string& config, const api::PolicyPropose& asked)
+{
+    const auto caller = TRY(callerOf(asked.context));
+    const auto project = TRY(findProjectOf(asked.context));
     std::vector<agents::Profile> candidates;
-    if (!call->agent.empty())
-        candidates.push_back(TRY(agents::findProfile(config, call->agent)));
+    if (!asked.agent.empty())
+        candidates.push_back(TRY(agents::findProfile(config, asked.agent)));
     else
         for (const auto& id : agents::profileIds(config))
             if (const auto profile = agents::findProfile(config, id);
@@ -94,35 +102,28 @@ Result<> proposePolicy(Context& context, const rpc::CallOf<api::PolicyPropose>& 
                 candidates.push_back(*profile);
 
     const std::string path = policy::settingsPath(policy::Layer::Repository, config, project);
-    const auto work = [=]() -> Result<proposal::Proposal> {
-        auto proposed = proposal::propose(project, candidates);
-        if (write)
-            TRY(proposal::writeNew(path, proposed));
-        return proposed;
-    };
-    context.services.workers.run(work, [=](const Result<proposal::Proposal>& proposed) {
-        if (!proposed)
-            return call.fail(proposed.error());
-        api::PolicyPropose::Reply reply{.file = path, .exists = sys::exists(path), .text = proposed->text()};
-        for (const auto& line : proposed->lines)
-            reply.lines.push_back({line.key, line.value, line.reason});
-        call.reply(reply);
-    });
-    return {};
+    const auto proposed = proposal::propose(project, candidates);
+    if (asked.write)
+        TRY(proposal::writeNew(path, proposed));
+    api::PolicyPropose::Reply reply{.file = path, .exists = sys::exists(path), .text = proposed.text()};
+    for (const auto& line : proposed.lines)
+        reply.lines.push_back({line.key, line.value, line.reason});
+    return reply;
+}
+
+Result<> proposePolicy(Context& context, const rpc::CallOf<api::PolicyPropose>& call)
+{
+    return answerOffLoop(context, call, std::bind_front(proposalFor, context.services.places.config, *call));
 }
 
 Result<> suggestProjects(Context& context, const rpc::CallOf<api::ProjectSuggest>& call)
 {
     const std::string home = TRY(callerOf(call->context)).home();
-    context.services.workers.run([home] { return proposal::findCheckouts(home, 5); },
-                                 [call](const std::vector<std::string>& paths) {
-                                     std::vector<api::Project> list;
-                                     list.reserve(paths.size());
-                                     for (const auto& path : paths)
-                                         list.push_back(projectOf(path));
-                                     call.reply(list);
-                                 });
-    return {};
+    return answerOffLoop(context, call, [home] {
+        std::vector<api::Project> list;
+        std::ranges::transform(proposal::findCheckouts(home, 5), std::back_inserter(list), projectOf);
+        return list;
+    });
 }
 
 } // namespace

@@ -6,11 +6,11 @@
 
 namespace paddock::features {
 
-void describeRouting(supervisor::Services& services, const agents::Profile& profile, agents::Owner& owner,
-                     api::AgentProfile& described)
+void describeRouting(const supervisor::Services& services, const agents::Profile& profile,
+                     agents::Owner& owner, api::AgentProfile& described)
 {
     const auto layers =
-        supervisor::layersFor(services, {.project = owner.project}, layers::Unaccepted::UseLastTrusted);
+        supervisor::layersFor(services, {{.project = owner.project}}, layers::Unaccepted::UseLastTrusted);
     const auto routed = agents::route(
         profile, {owner.caller, owner.project, layers ? policy::merge(*layers) : policy::Policy()});
     if (!routed) {

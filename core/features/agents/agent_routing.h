@@ -7,8 +7,8 @@
 namespace paddock::features {
 
 /// Fills in the fields of an agent's description that say where a start by `owner` would send its prompts and
-/// keys. Gives `owner` the routing that such a start would have.
-void describeRouting(supervisor::Services& services, const agents::Profile& profile, agents::Owner& owner,
-                     api::AgentProfile& described);
+/// keys. Gives `owner` the routing that such a start would have. It is for a worker.
+void describeRouting(const supervisor::Services& services, const agents::Profile& profile,
+                     agents::Owner& owner, api::AgentProfile& described);
 
 } // namespace paddock::features

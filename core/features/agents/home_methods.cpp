@@ -2,6 +2,7 @@
 
 #include "core/api/types/events.h"
 #include "core/api/types/home.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 #include "core/isolation/rootfs/shared_home.h"
@@ -21,11 +22,11 @@ constexpr const char* whatHomesShare =
 
 Result<> chooseHome(Context& context, const rpc::CallOf<api::ProjectHome>& call)
 {
-    const auto caller = TRY(callerOf(call->context));
-    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
+
     using Reply = api::ProjectHome::Reply;
-    const auto work = [project, wanted = call->shared,
+    const auto work = [caller = call->context, wanted = call->shared,
                        state = context.services.places.state]() -> Result<Reply> {
+        const auto project = TRY(findProjectOf(caller));
         const rootfs::SharedHome home(state);
         const auto key = TRY(homes::projectKey(state, project));
         if (wanted)
@@ -81,16 +82,16 @@ Result<> keepOwnHome(Context& context, const rpc::CallOf<api::HomeKeep>& call)
                 return homes::keepHome(TRY(files.workspace())->folder, choices, locked.get(), pause);
             },
             [call, sandbox](const Result<api::HomeListing>& kept) {
-                if (kept && !kept->items.empty() && !sandbox->removed) {
+                if (kept && !kept->items.empty() && !sandbox->isRemoved()) {
                     api::KeepEvent event;
                     std::ranges::transform(kept->items, std::back_inserter(event.paths),
                                            &api::HomeItem::path);
-                    sandbox->recorder->record(event);
+                    sandbox->recorder()->record(event);
                 }
                 call.answer(kept);
             });
     };
-    supervisor::Lifecycle::whenSettled(sandbox, keep);
+    sandbox->whenSettled(keep);
     return {};
 }
 

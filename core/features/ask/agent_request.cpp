@@ -15,17 +15,18 @@ constexpr std::size_t longestReason = 2000;
 constexpr std::size_t mostWordBytes = 16 << 10;
 constexpr std::size_t mostHostsAtOnce = 16;
 
-Result<> checkAgentRequest(const supervisor::Approvals& approvals, const AgentRequest& agentRequest)
+Result<api::RequestKind> checkAgentRequest(const supervisor::Approvals& approvals,
+                                           const AgentRequest& agentRequest)
 {
-    const auto kind = approvals.kinds().find(agentRequest.kind);
-    if (kind == approvals.kinds().end() || !kind->second.describe)
+    const auto kind = api::named<api::RequestKind>(agentRequest.kind);
+    if (!kind || !approvals.kinds().contains(*kind) || !approvals.kinds().at(*kind).describe)
         return fail(Error::Code::Invalid, "there is no kind of request \"" +
                                               text::visible(agentRequest.kind.substr(0, 40)) +
                                               "\"; `paddock-ask --help` lists them");
     if (agentRequest.asked.words.empty())
         return fail(Error::Code::Invalid, "say what you ask for; `paddock-ask --help` shows how");
     // A program that opens a link has no words of its own to give.
-    if (text::trim(agentRequest.reason).empty() && agentRequest.kind != "browser")
+    if (text::trim(agentRequest.reason).empty() && kind != api::RequestKind::Browser)
         return fail(Error::Code::Invalid, "tell the user why, with --reason TEXT");
     if (agentRequest.reason.size() > longestReason)
         return fail(Error::Code::Limit, "the reason is longer than 2000 bytes; shorten it");
@@ -34,9 +35,9 @@ Result<> checkAgentRequest(const supervisor::Approvals& approvals, const AgentRe
         return fail(Error::Code::Limit, "the request is longer than 16 KB; shorten it");
     if (all.contains('\0'))
         return fail(Error::Code::Invalid, "a request cannot hold a NUL byte");
-    if (agentRequest.kind == "host" && agentRequest.asked.words.size() > mostHostsAtOnce)
+    if (kind == api::RequestKind::Host && agentRequest.asked.words.size() > mostHostsAtOnce)
         return fail(Error::Code::Limit, "ask for at most 16 hosts at once");
-    return {};
+    return *kind;
 }
 
 Outcome turnedAway(int code, const std::string& message)
@@ -44,18 +45,19 @@ Outcome turnedAway(int code, const std::string& message)
     return {code, {}, "paddock-ask: " + message + '\n'};
 }
 
-Outcome outcomeOf(const std::string& kind, const std::string& target, const Answer& answer)
+Outcome outcomeOf(api::RequestKind kind, const std::string& target, const Answer& answer)
 {
     const std::string note = answer.note.empty() ? "" : " The user's note: " + answer.note;
-    if (answer.allow && kind == "run") {
+    if (answer.allow && kind == api::RequestKind::HostCommand) {
         Outcome ran = outcomeOfCommand(answer.text);
         if (!note.empty())
             ran.errors += "paddock-ask: allowed." + note + '\n';
         return ran;
     }
-    const std::string span = answer.scope == "once" ? "once"
-                             : answer.scope == "1h" ? "for 1 hour"
-                                                    : "for this " + answer.scope;
+    const std::string span = answer.scope == api::Scope::Once   ? "once"
+                             : answer.scope == api::Scope::Hour ? "for 1 hour"
+                             : answer.scope == api::Scope::Run  ? "for this run"
+                                                                : "for this project";
     if (answer.allow)
         return {status::granted,
                 "Granted " + span + ": " + text::visible(target) + '.' + note + '\n' +
@@ -63,12 +65,12 @@ Outcome outcomeOf(const std::string& kind, const std::string& target, const Answ
                 {}};
     std::string why = answer.rule + '.';
     if (answer.by == Answer::By::User || answer.by == Answer::By::Grant)
-        why = "the user said no" + (answer.scope == "once" ? "" : ' ' + span) + '.' + note;
+        why = "the user said no" + (answer.scope == api::Scope::Once ? "" : ' ' + span) + '.' + note;
     else if (answer.by == Answer::By::Timeout)
         why += " The request stays with the user, who can still say yes; ask again later.";
     else if (answer.by == Answer::By::NoAsk)
         why = "this sandbox was started with --no-ask, so nobody is asked.";
-    return turnedAway(kind == "run" ? status::notRun : status::denied,
+    return turnedAway(kind == api::RequestKind::HostCommand ? status::notRun : status::denied,
                       "denied: " + text::visible(target) + ": " + why);
 }
 
@@ -89,9 +91,11 @@ public:
 
     void begin()
     {
-        if (const auto valid = checkAgentRequest(m_approvals, m_agentRequest); !valid)
-            return add(turnedAway(status::usage, valid.error().message()));
-        if (m_agentRequest.kind != "host")
+        const auto kind = checkAgentRequest(m_approvals, m_agentRequest);
+        if (!kind)
+            return add(turnedAway(status::usage, kind.error().message()));
+        m_kind = *kind;
+        if (m_kind != api::RequestKind::Host)
             return describe(m_agentRequest.asked);
         m_left = m_agentRequest.asked.words.size();
         for (const auto& word : m_agentRequest.asked.words)
@@ -101,11 +105,10 @@ public:
 private:
     void describe(const supervisor::Asked& asked)
     {
-        if (!m_approvals.callerOf(*m_sandbox))
+        if (!m_sandbox->run())
             return add(turnedAway(status::denied, "the sandbox has stopped"));
-        m_approvals.kinds()
-            .at(m_agentRequest.kind)
-            .describe(m_sandbox, asked, [self = QPointer(this)](Result<supervisor::Described> described) {
+        m_approvals.kinds().at(m_kind).describe(
+            m_sandbox, asked, [self = QPointer(this)](Result<supervisor::Described> described) {
                 if (self)
                     self->onDescribed(std::move(described));
             });
@@ -115,20 +118,20 @@ private:
     {
         if (!described)
             return add(turnedAway(described.error().code() == Error::Code::Invalid ? status::usage
-                                  : m_agentRequest.kind == "run"                   ? status::notRun
+                                  : m_kind == api::RequestKind::HostCommand        ? status::notRun
                                                                                    : status::denied,
                                   described.error().message()));
         if (!described->alreadyAllowed.empty())
             return add({status::granted, described->alreadyAllowed + '\n', {}});
         approvals::Question& question = described->question;
-        question.kind = m_agentRequest.kind;
+        question.kind = m_kind;
         question.reason = m_agentRequest.reason;
         question.process = m_agentRequest.asker.process;
         question.pid = m_agentRequest.asker.pid;
         m_tickets.push_back(m_approvals.ask(
             m_sandbox, question, [self = QPointer(this), target = question.target](const Answer& answer) {
                 if (self)
-                    self->add(outcomeOf(self->m_agentRequest.kind, target, answer));
+                    self->add(outcomeOf(self->m_kind, target, answer));
             }));
     }
 
@@ -146,6 +149,7 @@ private:
     supervisor::Approvals& m_approvals;
     supervisor::SandboxPtr m_sandbox;
     AgentRequest m_agentRequest;
+    api::RequestKind m_kind{};
     std::function<void(const Outcome&)> m_done;
     std::vector<approvals::Ticket> m_tickets;
     std::size_t m_left = 1;

@@ -9,7 +9,7 @@
 namespace paddock::ask {
 namespace {
 
-constexpr int mostExchanges = 128;
+constexpr std::size_t mostExchanges = 128;
 constexpr std::size_t mostUnsent = 16 << 20;
 constexpr int momentMs = 50;
 constexpr std::size_t bytesPerMoment = 64 << 10;
@@ -50,11 +50,19 @@ Asker identify(int socket)
 
 Exchange::Exchange(Channel& channel, sys::UniqueFd socket)
     : QObject(&channel), m_channel(channel), m_socket(std::move(socket)),
-      m_readable(m_socket.get(), loop::FdWatch::Ready::ToRead, [this] { read(); }),
-      m_writable(m_socket.get(), loop::FdWatch::Ready::ToWrite, [this] { flush(); }),
+      m_readable(
+          m_socket.get(), loop::FdWatch::Ready::ToRead, [this] { read(); }, this),
+      m_writable(
+          m_socket.get(), loop::FdWatch::Ready::ToWrite, [this] { flush(); }, this),
       m_asker(identify(m_socket.get()))
 {
+    m_channel.m_exchanges.insert(this);
     updateWatches();
+}
+
+Exchange::~Exchange()
+{
+    m_channel.m_exchanges.erase(this);
 }
 
 void Exchange::read()
@@ -144,7 +152,7 @@ void Exchange::updateWatches()
 
 Channel::Channel(sys::UniqueFd listener)
     : m_listener(std::move(listener)),
-      m_acceptable(m_listener.get(), loop::FdWatch::Ready::ToRead, [this] { accept(); })
+      m_acceptable(m_listener.get(), loop::FdWatch::Ready::ToRead, [this] { accept(); }, this)
 {
     m_acceptable.setEnabled(true);
     m_moment.setSingleShot(true);
@@ -156,7 +164,7 @@ Channel::Channel(sys::UniqueFd listener)
 
 Channel::~Channel()
 {
-    qDeleteAll(exchanges());
+    qDeleteAll(std::exchange(m_exchanges, {}));
 }
 
 void Channel::accept()
@@ -165,7 +173,7 @@ void Channel::accept()
     sys::UniqueFd socket(::accept4(m_listener.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (!socket)
         return;
-    if (exchanges().size() < mostExchanges) {
+    if (m_exchanges.size() < mostExchanges) {
         new Exchange(*this, std::move(socket));
         return;
     }
@@ -190,7 +198,7 @@ void Channel::setPaused(bool paused)
     if (std::exchange(m_paused, paused) == paused)
         return;
     m_acceptable.setEnabled(!paused);
-    for (Exchange* exchange : exchanges())
+    for (Exchange* exchange : m_exchanges)
         exchange->updateWatches();
 }
 

@@ -6,6 +6,7 @@
 
 #include <QObject>
 #include <QTimer>
+#include <set>
 #include <vector>
 
 /// How an agent asks: the daemon's side of paddock-ask, and the kinds of request that belong to no other
@@ -26,6 +27,7 @@ class Exchange : public QObject {
 
 public:
     Exchange(Channel& channel, sys::UniqueFd socket);
+    ~Exchange() override;
 
     const Asker& asker() const { return m_asker; }
     /// These are hostile, and hold no NUL.
@@ -83,11 +85,11 @@ private:
     /// Counts work against this moment's allowance, and stops all reading when that is spent.
     void spend(std::size_t bytes);
     void setPaused(bool paused);
-    QList<Exchange*> exchanges() const { return findChildren<Exchange*>(Qt::FindDirectChildrenOnly); }
 
     sys::UniqueFd m_listener;
     loop::FdWatch m_acceptable;
-    QTimer m_moment;
+    std::set<Exchange*> m_exchanges; ///< Its children.
+    QTimer m_moment{this};
     std::size_t m_spent = 0;
     std::size_t m_unsent = 0;
     bool m_paused = false;

@@ -1,5 +1,6 @@
 #include "core/features/ask/host_command.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
@@ -111,7 +112,7 @@ supervisor::Described describeCommand(const HostCommand& command, const supervis
         .data = text::encodeJson(command),
         .verb = "run outside the sandbox:",
         .risk = "It runs as you, with your files, keys and network, and the agent reads its output.",
-        .scopes = {"once"}};
+        .scopes = {api::Scope::Once}};
     const std::string& program = command.argv.front();
     const std::string real = sys::realPath(program).value_or(program);
     question.details = {
@@ -140,51 +141,76 @@ Json resultOf(const supervisor::Recorder& recorder, const HostCommand& command,
         {"status", ended.timedOut ? status::timedOut : ended.status}, {"output", output}, {"errors", errors}};
 }
 
-Result<> runCommand(const SandboxPtr& sandbox, const approvals::Grant& grant, const sys::Caller& caller,
-                    const loop::Done<std::string>& done)
+struct SpawnedCommand {
+    HostCommand command;
+    HostProcess::Spawned process;
+};
+
+/// For a worker, since the program and its folder may lie in the project.
+Result<SpawnedCommand> spawnCommand(const std::string& data, const sys::Caller& caller,
+                                    const std::shared_ptr<const std::atomic<bool>>& stopped)
 {
-    const auto command = TRY(text::decodeJson(grant.data)).get<HostCommand>();
+    const auto command = TRY(text::decodeJson(data)).get<HostCommand>();
     if (identityOf(command).value_or("") != command.stamp)
         return fail(Error::Code::Conflict,
                     "the program or its folder has changed since the request; ask again");
     sys::SpawnOptions options{command.argv, caller.environment, command.folder};
     options.environment["PWD"] = command.folder;
 
-    const auto recorder = sandbox->recorder;
+    if (*stopped)
+        return fail(Error::Code::State, "the sandbox has stopped");
+    auto process = TRY(HostProcess::spawn(std::move(options)));
+    return SpawnedCommand{command, std::move(process)};
+}
+
+/// Without a `run`, which has ended meanwhile, the command is recorded and killed.
+void followCommand(supervisor::Run* run, const std::shared_ptr<supervisor::Recorder>& recorder,
+                   const approvals::Grant& grant, SpawnedCommand spawned, const loop::Done<std::string>& done)
+{
+    const HostCommand& command = spawned.command;
     const auto onEnded = [recorder, command, done, id = grant.id,
                           began = text::nowMs()](const HostProcess::Ended& ended) {
-        recorder->record("host_exit", {{"request", id},
-                                       {"exit_code", ended.status},
-                                       {"timed_out", ended.timedOut},
-                                       {"duration_ms", text::nowMs() - began}});
+        recorder->record(api::HostExitEvent{.request = id,
+                                            .exitCode = ended.status,
+                                            .timedOut = ended.timedOut,
+                                            .durationMs = text::nowMs() - began});
         done(text::encodeJson(resultOf(*recorder, command, ended)));
     };
     const HostProcess::Bounds bounds{std::chrono::milliseconds(command.timeMs), mostOutput + maskingMargin};
-    TRY(HostProcess::start(*sandbox->run, std::move(options), bounds, onEnded));
-    recorder->record("host_command",
-                     {{"request", grant.id}, {"argv", command.argv}, {"folder", command.folder}});
-    return {};
+    auto* process = HostProcess::follow(run, std::move(spawned.process), bounds, onEnded);
+    if (!run)
+        process->kill();
+    recorder->record(
+        api::HostCommandEvent{.request = grant.id, .argv = command.argv, .folder = command.folder});
 }
 
 } // namespace
 
-supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Approvals& approvals)
+supervisor::RequestKind hostCommandKind(supervisor::Services& services)
 {
-    supervisor::RequestKind kind{.name = "run", .appliesSlowly = true};
+    supervisor::RequestKind kind{.name = api::RequestKind::HostCommand, .appliesSlowly = true};
     kind.describe = [&](const SandboxPtr& sandbox, const supervisor::Asked& asked,
                         loop::Done<supervisor::Described> done) {
         // On a worker, since the agent's paths may lead to a slow file system.
         services.workers.run(
-            [asked, project = sandbox->record.spec.project, caller = *approvals.callerOf(*sandbox),
-             state = services.places.state, recorder = sandbox->recorder]() -> Result<supervisor::Described> {
+            [asked, project = sandbox->project(), caller = sandbox->run()->caller(),
+             state = services.places.state,
+             recorder = sandbox->recorder()]() -> Result<supervisor::Described> {
                 return describeCommand(TRY(readCommand(asked, project, caller, state)), *recorder);
             },
             std::move(done));
     };
-    kind.apply = [&approvals](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                              const loop::Done<std::string>& done) {
-        if (const auto started = runCommand(sandbox, grant, *approvals.callerOf(*sandbox), done); !started)
-            done(fail(started.error()));
+    kind.apply = [&services](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                             const loop::Done<std::string>& done) {
+        services.workers.run(
+            std::bind_front(spawnCommand, grant.data, sandbox->run()->caller(), sandbox->cancelled()),
+            [run = QPointer(sandbox->run()), recorder = sandbox->recorder(), grant,
+             done](Result<SpawnedCommand> spawned) {
+                if (spawned)
+                    followCommand(run, recorder, grant, std::move(*spawned), done);
+                else
+                    done(fail(spawned.error()));
+            });
     };
     return kind;
 }

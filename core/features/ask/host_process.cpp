@@ -58,8 +58,7 @@ void killFamily(pid_t leader)
 
 } // namespace
 
-Result<HostProcess*> HostProcess::start(QObject& parent, sys::SpawnOptions options, Bounds bounds,
-                                        std::function<void(Ended)> done)
+Result<HostProcess::Spawned> HostProcess::spawn(sys::SpawnOptions options)
 {
     std::array<sys::Pipe, 2> pipes;
     for (auto& pipe : pipes) {
@@ -69,20 +68,25 @@ Result<HostProcess*> HostProcess::start(QObject& parent, sys::SpawnOptions optio
     options.fds = {-1, pipes[0].write.get(), pipes[1].write.get()};
     options.newSession = true;
     auto child = TRY(sys::spawn(options));
+    return Spawned{std::move(child), {std::move(pipes[0].read), std::move(pipes[1].read)}};
+}
 
-    auto* process = new HostProcess(&parent);
-    process->m_child = std::move(child);
+HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds,
+                                 std::function<void(Ended)> done)
+{
+    auto* process = new HostProcess(parent);
+    process->m_child = std::move(spawned.child);
     process->m_mostBytes = bounds.bytes;
     process->m_done = std::move(done);
-    for (std::size_t at = 0; at < pipes.size(); ++at) {
+    for (std::size_t at = 0; at < spawned.pipes.size(); ++at) {
         Reader& reader = process->m_readers.at(at);
-        reader.pipe = std::move(pipes.at(at).read);
+        reader.pipe = std::move(spawned.pipes.at(at));
         reader.watch = {reader.pipe.get(), loop::FdWatch::Ready::ToRead,
-                        [process, &reader] { process->read(reader); }};
+                        [process, &reader] { process->read(reader); }, process};
         reader.watch.setEnabled(true);
     }
     process->m_ended = {process->m_child.pidFd(), loop::FdWatch::Ready::ToRead,
-                        [process] { process->finish(); }};
+                        [process] { process->finish(); }, process};
     process->m_ended.setEnabled(true);
     connect(&process->m_deadline, &QTimer::timeout, process, [process] {
         process->m_timedOut = true;

@@ -29,9 +29,15 @@ public:
         std::size_t bytes; ///< Of each stream. The rest is read and dropped.
     };
 
+    struct Spawned {
+        sys::Child child;
+        std::array<sys::UniqueFd, 2> pipes;
+    };
+    /// It waits for the program's folder and file, and so is for a worker.
+    static Result<Spawned> spawn(sys::SpawnOptions options);
     /// `done` runs once, unless `parent` is destroyed first. The object deletes itself afterwards.
-    static Result<HostProcess*> start(QObject& parent, sys::SpawnOptions options, Bounds bounds,
-                                      std::function<void(Ended)> done);
+    static HostProcess* follow(QObject* parent, Spawned spawned, Bounds bounds,
+                               std::function<void(Ended)> done);
     ~HostProcess() override { kill(); }
 
     void kill() const;

@@ -4,9 +4,7 @@
 
 namespace paddock::ask {
 
-/// A host that an agent asks for before it connects. The approvals applies such grants itself.
-supervisor::RequestKind hostKind(supervisor::Approvals& approvals);
 /// A higher limit.
-supervisor::RequestKind limitKind(supervisor::Registry& registry);
+supervisor::RequestKind limitKind();
 
 } // namespace paddock::ask

@@ -1,12 +1,11 @@
 #include "core/base/text/words.h"
 #include "core/features/ask/kinds.h"
-#include "core/supervisor/sandboxes/limit_enforcer.h"
+#include "core/supervisor/sandboxes/per_run.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <fmt/format.h>
 #include <limits>
-#include <nlohmann/json.hpp>
 
 namespace paddock::ask {
 namespace {
@@ -89,7 +88,7 @@ Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const superv
     approvals::Question& question = described.question;
     question.target = text::join(asked.words, "=");
     const Raise raise = TRY(parseRaise(question.target));
-    const double now = amountOf(sandbox.record.limits, raise.kind);
+    const double now = amountOf(sandbox.stored().limits, raise.kind);
     if (raise.amount <= now)
         described.alreadyAllowed = fmt::format("The limit on {} is high enough already: {}.",
                                                nameOf(raise.kind), showAmount(raise.kind, now));
@@ -99,20 +98,14 @@ Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const superv
                         : "That leaves less for your other programs, and can slow this machine.";
     question.details = {{"Now", showAmount(raise.kind, now)},
                         {"Asked for", showAmount(raise.kind, raise.amount)}};
-    question.scopes = {"run", "project"};
+    question.scopes = {api::Scope::Run, api::Scope::Project};
     return described;
 }
 
-/// The raises in force in one run, whose child it is.
-class Raises : public QObject {
+/// The raises in force in one run.
+class Raises {
 public:
-    static Raises& of(supervisor::Registry& registry, Sandbox& sandbox)
-    {
-        for (QObject* child : sandbox.run->children())
-            if (auto* raises = dynamic_cast<Raises*>(child))
-                return *raises;
-        return *new Raises(registry, sandbox);
-    }
+    explicit Raises(Sandbox& sandbox) : m_sandbox(sandbox) {}
 
     Result<std::string> add(const approvals::Grant& grant)
     {
@@ -134,18 +127,14 @@ public:
             return;
         noticeUsersChange(removed.mapped().kind);
         if (const auto set = update(removed.mapped().kind); !set)
-            m_sandbox.run->tell("the limit stays raised for this run: " + set.error().message());
+            m_sandbox.run()->tell("the limit stays raised for this run: " + set.error().message());
     }
 
 private:
-    Raises(supervisor::Registry& registry, Sandbox& sandbox)
-        : QObject(sandbox.run.get()), m_registry(registry), m_sandbox(sandbox)
-    {}
-
     /// A limit that was not set here is the user's own: the one to go back to, and the end of earlier raises.
     void noticeUsersChange(Kind kind)
     {
-        const double now = amountOf(m_sandbox.record.limits, kind);
+        const double now = amountOf(m_sandbox.stored().limits, kind);
         if (m_set.contains(kind) && m_set[kind] == now)
             return;
         m_own[kind] = now;
@@ -158,18 +147,12 @@ private:
         for (const auto& [id, raise] : m_granted)
             if (raise.kind == kind)
                 amount = std::max(amount, raise.amount);
-        const Limits limits = withAmount(m_sandbox.record.limits, kind, amount);
-        TRY(supervisor::LimitEnforcer::of(m_sandbox)->setLimits(limits));
+        const Limits limits = withAmount(m_sandbox.stored().limits, kind, amount);
+        TRY(m_sandbox.setLimits(limits));
         m_set[kind] = amount;
-        m_sandbox.record.limits = limits;
-        m_sandbox.alerts.erase(kind);
-        m_sandbox.recorder->record("limits", limitsJson(m_sandbox));
-        m_sandbox.run->tellAgent("limits", limitsJson(m_sandbox));
-        m_registry.save(m_sandbox);
         return {};
     }
 
-    supervisor::Registry& m_registry;
     Sandbox& m_sandbox;
     std::map<std::string, Raise> m_granted;
     std::map<Kind, double> m_own;
@@ -181,27 +164,27 @@ std::vector<std::string> limitAbilities(const Sandbox& sandbox)
     std::vector<std::string> parts;
     for (const Kind kind : {Kind::Memory, Kind::Cpus, Kind::Processes, Kind::Disk, Kind::Time})
         parts.push_back(
-            fmt::format("{}: {}", nameOf(kind), showAmount(kind, amountOf(sandbox.record.limits, kind))));
+            fmt::format("{}: {}", nameOf(kind), showAmount(kind, amountOf(sandbox.stored().limits, kind))));
     return {"Limits: " + text::join(parts, ", ") + '.'};
 }
 
 } // namespace
 
-supervisor::RequestKind limitKind(supervisor::Registry& registry)
+supervisor::RequestKind limitKind()
 {
-    return {.name = "limit",
+    const auto raisesOf = [runs =
+                               std::make_shared<supervisor::PerRun<Raises>>()](Sandbox& sandbox) -> Raises& {
+        Raises* found = runs->find(sandbox.run());
+        return found ? *found : runs->add(*sandbox.run(), std::make_unique<Raises>(sandbox));
+    };
+    return {.name = api::RequestKind::Limit,
             .describe =
                 [](const SandboxPtr& sandbox, const supervisor::Asked& asked,
                    const loop::Done<supervisor::Described>& done) { done(describeRaise(*sandbox, asked)); },
-            .apply =
-                [&registry](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                            const loop::Done<std::string>& done) {
-                    done(Raises::of(registry, *sandbox).add(grant));
-                },
-            .revoke =
-                [&registry](const SandboxPtr& sandbox, const approvals::Grant& grant) {
-                    Raises::of(registry, *sandbox).remove(grant);
-                },
+            .apply = [raisesOf](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                                const loop::Done<std::string>& done) { done(raisesOf(*sandbox).add(grant)); },
+            .revoke = [raisesOf](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                                 const loop::Token&) { raisesOf(*sandbox).remove(grant); },
             .abilities = limitAbilities};
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <nlohmann/json.hpp>
@@ -26,11 +27,11 @@ std::string listOf(const std::vector<policy::HostRule>& rules)
 
 std::string aboutFiles(const supervisor::StoredSandbox& record)
 {
-    if (record.reach.workspace == "copy")
+    if (record.reach.workspace == api::WorkspaceMode::Copy)
         return "The project " + record.spec.project +
                " is a private copy. Change it freely: the user reviews "
                "your changes before any reach the real one.";
-    return "The project " + record.spec.project + " is " + record.reach.workspace + '.';
+    return "The project " + record.spec.project + " is " + nameOf(record.reach.workspace) + '.';
 }
 
 std::string aboutOtherHosts(policy::NetworkDefault byDefault)
@@ -45,7 +46,7 @@ std::string asLines(const supervisor::Sandbox& sandbox, const std::vector<std::s
 {
     std::string all;
     for (const auto& line : lines)
-        all += text::visible(sandbox.recorder->mask(line)) + '\n';
+        all += text::visible(sandbox.recorder()->mask(line)) + '\n';
     return all;
 }
 
@@ -53,7 +54,7 @@ std::string asLines(const supervisor::Sandbox& sandbox, const std::vector<std::s
 std::vector<std::string> latestDenials(const supervisor::Sandbox& sandbox)
 {
     // The sandbox can only read this file.
-    const auto file = sys::readFile(sandbox.run->instance().scratch() + "/shared/events.jsonl");
+    const auto file = sys::readFile(sandbox.run()->sharedFolder() + "/events.jsonl");
     const auto events = text::split(file.value_or(""), '\n');
     std::vector<std::string> lines;
     std::set<std::string> seen;
@@ -75,8 +76,8 @@ std::vector<std::string> latestDenials(const supervisor::Sandbox& sandbox)
 
 std::string whatIsAllowed(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox)
 {
-    const auto& record = sandbox.record;
-    const auto rules = approvals.rulesFor(sandbox);
+    const auto& record = sandbox.stored();
+    const auto rules = rulesFor(approvals, sandbox);
     std::vector<std::string> lines{"You are in the Paddock sandbox " + sandbox.name() + '.',
                                    aboutFiles(record)};
     if (!record.reach.mounts.empty())
@@ -89,15 +90,18 @@ std::string whatIsAllowed(const supervisor::Approvals& approvals, const supervis
     lines.push_back(aboutOtherHosts(rules.byDefault));
 
     std::vector<std::string> askable;
-    for (const auto& [name, kind] : approvals.kinds()) {
-        if (kind.abilities)
-            std::ranges::move(kind.abilities(sandbox), std::back_inserter(lines));
-        if (kind.describe)
+    std::map<std::string, const supervisor::RequestKind*> kinds;
+    for (const auto& [name, kind] : approvals.kinds())
+        kinds[nameOf(name)] = &kind;
+    for (const auto& [name, kind] : kinds) {
+        if (kind->abilities)
+            std::ranges::move(kind->abilities(sandbox), std::back_inserter(lines));
+        if (kind->describe)
             askable.push_back(name);
     }
     for (const auto& grant : approvals.grantsFor(sandbox))
-        lines.push_back((grant.allow ? "The user allowed " : "The user denied ") + grant.kind + ' ' +
-                        grant.target + " (" + grant.scope + ')' +
+        lines.push_back(std::string(grant.allow ? "The user allowed " : "The user denied ") +
+                        nameOf(grant.kind) + ' ' + grant.target + " (" + nameOf(grant.scope) + ')' +
                         (grant.note.empty() ? "" : ", with the note: " + grant.note));
     lines.push_back(record.spec.ask ? "You can ask the user for more: " + text::join(askable, ", ") + '.'
                                     : "Nobody answers requests here, so each is denied at once.");
@@ -110,8 +114,9 @@ std::string whatWasDenied(const supervisor::Approvals& approvals, const supervis
     if (lines.empty())
         lines.emplace_back("Nothing has been denied.");
     for (const auto& request : approvals.requests())
-        if (request.sandbox == sandbox.record.id)
-            lines.push_back("The user has yet to answer: " + request.kind + ' ' + request.target);
+        if (request.sandbox == sandbox.id())
+            lines.push_back(std::string("The user has yet to answer: ") + nameOf(request.kind) + ' ' +
+                            request.target);
     return asLines(sandbox, lines);
 }
 

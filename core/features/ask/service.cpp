@@ -50,26 +50,26 @@ Service::Service(supervisor::Services& services, supervisor::Registry& registry,
 {
     connect(&registry, &supervisor::Registry::runBegan, this, [this](const SandboxPtr& sandbox) {
         if (const auto opened = open(sandbox); !opened)
-            sandbox->record.notices.push_back("paddock-ask will not work: " + opened.error().message());
+            sandbox->addNotice("paddock-ask will not work: " + opened.error().message());
     });
-    approvals.addKind(hostKind(approvals));
-    approvals.addKind(hostCommandKind(services, approvals));
-    approvals.addKind(limitKind(registry));
+
+    approvals.addKind(hostCommandKind(services));
+    approvals.addKind(limitKind());
 }
 
 Result<> Service::open(const SandboxPtr& sandbox)
 {
-    const std::string shared = sandbox->run->instance().scratch() + "/shared/";
+    const std::string shared = sandbox->run()->sharedFolder() + "/";
     const std::string program = shared + "bin/" + wire::ask::programName;
     TRY(check(::symlink("paddock-init", program.c_str()), "making", program));
     auto listener = TRY(sys::listenUnix(shared + wire::ask::socketName));
     TRY(sys::setNonBlocking(listener.get()));
 
-    auto* channel = new Channel(std::move(listener));
-    channel->setParent(this);
-    connect(channel, &Channel::called, this,
-            [this, sandbox](Exchange& exchange) { serve(sandbox, exchange); });
-    connect(sandbox->run.get(), &supervisor::Run::ended, channel, [channel] { delete channel; });
+    const auto channel = std::make_shared<Channel>(std::move(listener));
+    channel->setParent(sandbox->run());
+    sandbox->run()->keep(channel);
+    connect(channel.get(), &Channel::called, this,
+            [this, weak = std::weak_ptr(sandbox)](Exchange& exchange) { serve(weak.lock(), exchange); });
     return {};
 }
 

@@ -169,7 +169,7 @@ private:
                          whatWasDenied),
             commandTool()};
         for (const auto& tool : requestTools)
-            if (m_approvals.kinds().contains(tool.kind))
+            if (m_approvals.kinds().contains(api::named<api::RequestKind>(tool.kind).value()))
                 all.push_back(requestTool(tool));
         return all;
     }

@@ -45,10 +45,10 @@ Result<std::vector<std::string>> applyUnprotected(review::Review& review,
 
 } // namespace
 
-Attempt::Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario,
-                 sys::Caller caller, api::EvalRun queued)
-    : m_lifecycle(lifecycle), m_scenario(std::move(scenario)), m_caller(std::move(caller)),
-      m_result(std::move(queued))
+Attempt::Attempt(loop::Workers& workers, supervisor::Lifecycle& lifecycle,
+                 std::shared_ptr<const Scenario> scenario, sys::Caller caller, api::EvalRun queued)
+    : m_workers(workers), m_lifecycle(lifecycle), m_scenario(std::move(scenario)),
+      m_caller(std::move(caller)), m_result(std::move(queued))
 {}
 
 loop::Done<Started> Attempt::unlessOver(std::function<void(const Started&)> next)
@@ -64,16 +64,22 @@ loop::Done<Started> Attempt::unlessOver(std::function<void(const Started&)> next
     };
 }
 
-void Attempt::start(const Result<supervisor::Spec>& spec)
+void Attempt::start(std::function<Result<supervisor::SandboxRequest>()> prepare)
 {
-    if (!spec)
-        return finish(State::Error, spec.error().message());
     m_result.started = {text::nowMs()};
     moveTo(State::Running);
     // A terminal, so that the run can be watched and replayed; and no input, so that nothing waits for any.
     const session::Options options{
         .terminal = session::Size{40, 120}, .pipes = 0b001, .timeout = m_scenario->timeout};
-    m_lifecycle.create(*spec, m_caller, options, unlessOver(std::bind_front(&Attempt::onAgentStarted, this)));
+    m_workers.run(std::move(prepare),
+                  [this, self = QPointer(this), options](const Result<supervisor::SandboxRequest>& request) {
+                      if (!self || m_result.isOver())
+                          return;
+                      if (!request)
+                          return finish(State::Error, request.error().message());
+                      m_lifecycle.create(*request, m_caller, options,
+                                         unlessOver(std::bind_front(&Attempt::onAgentStarted, this)));
+                  });
 }
 
 void Attempt::onAgentStarted(const Started& started)
@@ -94,7 +100,7 @@ void Attempt::onAgentEnded(const session::Exit& exit)
     m_result.durationMs = exit.duration.count();
     m_result.denials = exit.denials.size();
     m_result.error = exit.errorMessage;
-    if (exit.errorType == "stopped")
+    if (exit.cause == api::ExitCause::Stopped)
         return finish(State::Cancelled);
     moveTo(State::Scoring);
     startScoring();
@@ -102,7 +108,7 @@ void Attempt::onAgentEnded(const session::Exit& exit)
 
 void Attempt::startScoring()
 {
-    const auto& worked = m_sandbox->record.spec;
+    const auto& worked = m_sandbox->spec();
     // It has no agent, and so none of an agent's keys and hosts.
     supervisor::Spec spec{.project = worked.project,
                           .title = "Scoring of " + m_sandbox->name(),
@@ -111,22 +117,23 @@ void Attempt::startScoring()
                           .ask = false,
                           .keep = supervisor::Keep::Never,
                           .freshHome = true};
-    spec.withoutVolumes = true;
-    spec.sameBaseAs = m_sandbox->record.id;
+    supervisor::SandboxRequest request{
+        .spec = std::move(spec), .switches = {.withoutVolumes = true}, .idle = true};
+    request.source.sameBaseAs = m_sandbox->id();
     for (const auto& path : m_scenario->protect)
-        spec.readOnly.push_back('/' + path);
+        request.switches.readOnly.push_back('/' + path);
     if (!m_scenario->files.empty())
-        spec.mounts.push_back({m_scenario->files, scoringMount});
+        request.switches.mounts.push_back({m_scenario->files, scoringMount});
 
     const auto altered = std::make_shared<std::vector<std::string>>();
-    spec.afterFreeze =
-        supervisor::fromReviewOf(m_sandbox,
+    request.source.afterFreeze =
+        supervisor::fromReviewOf(m_workers, m_sandbox,
                                  [altered, protect = m_scenario->protect](
                                      review::Review& review, const workspace::Workspace& fresh) -> Result<> {
                                      *altered = TRY(applyUnprotected(review, protect, fresh));
                                      return {};
                                  });
-    m_lifecycle.create(std::move(spec), m_caller, {}, unlessOver([this, altered](const Started& started) {
+    m_lifecycle.create(std::move(request), m_caller, {}, unlessOver([this, altered](const Started& started) {
                            m_scoring = started.sandbox;
                            m_result.altered = std::move(*altered);
                            runNextScore();
@@ -140,7 +147,7 @@ void Attempt::runNextScore()
             m_result.scores, [](const api::EvalScore& score) { return score.exitCode == 0; });
         return finish(passed ? State::Passed : State::Failed, m_result.error);
     }
-    if (!m_scoring->run || m_scoring->run->isEnding())
+    if (!m_scoring->liveRun())
         return finish(State::Error, "the scoring sandbox was stopped");
     const ScoreCommand& next = m_scenario->scores[m_result.scores.size()];
     m_lifecycle.exec(m_scoring, m_caller, {"/bin/sh", "-c", next.command},
@@ -161,7 +168,7 @@ void Attempt::followScore(const supervisor::SessionPtr& session)
     connect(source, &session::Session::finished, this, [this, source, output] {
         if (m_result.isOver())
             return;
-        std::string tail = m_scoring->recorder->mask(*output + source->exit()->errorMessage);
+        std::string tail = m_scoring->recorder()->mask(*output + source->exit()->errorMessage);
         tail.erase(0, tail.size() - std::min(tail.size(), keptScoreOutput));
         m_result.scores.push_back(
             {m_scenario->scores[m_result.scores.size()].name, source->exit()->code, tail});

@@ -12,15 +12,15 @@ class Attempt : public QObject {
     Q_OBJECT
 
 public:
-    Attempt(supervisor::Lifecycle& lifecycle, std::shared_ptr<const Scenario> scenario, sys::Caller caller,
-            api::EvalRun queued);
+    Attempt(loop::Workers& workers, supervisor::Lifecycle& lifecycle,
+            std::shared_ptr<const Scenario> scenario, sys::Caller caller, api::EvalRun queued);
 
     const api::EvalRun& result() const { return m_result; }
     /// The agent's, once it has started.
     const supervisor::SandboxPtr& sandbox() const { return m_sandbox; }
 
-    /// `spec` is ready for Lifecycle::create().
-    void start(const Result<supervisor::Spec>& spec);
+    /// `prepare` runs on a worker, and gives what is ready for Lifecycle::create().
+    void start(std::function<Result<supervisor::SandboxRequest>()> prepare);
     void cancel();
 
 signals:
@@ -37,6 +37,7 @@ private:
     /// Calls `next` with what started, unless that failed or the attempt is over, which stops it.
     loop::Done<supervisor::Started> unlessOver(std::function<void(const supervisor::Started&)> next);
 
+    loop::Workers& m_workers;
     supervisor::Lifecycle& m_lifecycle;
     std::shared_ptr<const Scenario> m_scenario;
     sys::Caller m_caller;

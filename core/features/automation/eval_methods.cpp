@@ -4,6 +4,8 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/features/automation/evaluations.h"
+#include "core/features/common/off_loop.h"
+#include "core/features/common/per_peer.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
@@ -48,24 +50,33 @@ Result<> requireFolderOfItsOwn(const std::string& file, const std::string& home)
                                           "scenario and its files into a folder of their own");
 }
 
-Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::CallOf<api::EvalStart>& call)
+Result<Evaluations::Plan> planEvaluation(const supervisor::Services& services, const api::EvalStart& asked)
 {
-    const auto caller = TRY(callerOf(call->context));
-    const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-    const std::string& named = call->file;
+    const auto caller = TRY(callerOf(asked.context));
+    const auto project = TRY(findProjectOf(asked.context));
+    const std::string& named = asked.file;
     const auto file = named.starts_with('/') ? named : sys::joinPath(caller.folder, named);
     auto scenario = TRY(evaluation::loadScenario(file, project));
     if (!scenario.files.empty())
         TRY(requireFolderOfItsOwn(file, caller.home()));
-    if (!call->agents.empty())
-        scenario.agents = call->agents;
-    scenario.runs = call->runs.value_or(scenario.runs);
-    scenario.parallel = call->parallel.value_or(scenario.parallel);
+    if (!asked.agents.empty())
+        scenario.agents = asked.agents;
+    scenario.runs = asked.runs.value_or(scenario.runs);
+    scenario.parallel = asked.parallel.value_or(scenario.parallel);
 
-    const auto id = TRY(evaluations.start(std::move(scenario), caller));
-    withResults(context, call, {.evaluation = id},
-                [call, id](const EvalRuns& runs) { call.reply({.evaluation = id, .runs = runs}); });
-    return {};
+    return Evaluations::plan(services, std::move(scenario), caller);
+}
+
+Result<> startEvaluation(Context& context, Evaluations& evaluations, const rpc::CallOf<api::EvalStart>& call)
+{
+    return readOffLoop(context, call, std::bind_front(planEvaluation, std::cref(context.services), *call),
+                       [&context, &evaluations, call](const Evaluations::Plan& plan) -> Result<> {
+                           const auto id = evaluations.start(plan);
+                           withResults(context, call, {.evaluation = id}, [call, id](const EvalRuns& runs) {
+                               call.reply({.evaluation = id, .runs = runs});
+                           });
+                           return {};
+                       });
 }
 
 Result<> listEvaluated(Context& context, const rpc::CallOf<api::EvalList>& call)
@@ -98,13 +109,12 @@ Result<> removeEvaluation(Context& context, Evaluations& evaluations,
     return {};
 }
 
-Result<> subscribeToEvaluations(Evaluations& evaluations, const rpc::CallOf<api::EvalSubscribe>& call)
+Result<> subscribeToEvaluations(Evaluations& evaluations, PerPeer<QObject>& subscriptions,
+                                const rpc::CallOf<api::EvalSubscribe>& call)
 {
     rpc::Peer* const peer = call.peer();
-    const QString name = "evaluations";
-    if (!peer->findChild<QObject*>(name, Qt::FindDirectChildrenOnly)) {
-        auto* const subscription = new QObject(peer);
-        subscription->setObjectName(name);
+    if (!subscriptions.find(*peer)) {
+        auto* const subscription = subscriptions.replace(*peer, new QObject(peer));
         QObject::connect(&evaluations, &Evaluations::changed, subscription,
                          [peer](const api::EvalRun& run) { peer->notify(api::EvalChanged{run}); });
     }
@@ -117,7 +127,8 @@ Result<> rerunSandbox(Context& context, const rpc::CallOf<api::SandboxRerun>& ca
     const auto source = TRY(context.sandboxToStartFrom(call->sandbox));
     auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    auto spec = TRY(specForRerun(*source, caller));
+    auto request = TRY(requestForRerun(*source, caller));
+    supervisor::Spec& spec = request.spec;
     spec.name = call->name;
     spec.settingsAreFixed = !call->currentPolicy;
     if (spec.settingsAreFixed && spec.settings.empty())
@@ -125,7 +136,7 @@ Result<> rerunSandbox(Context& context, const rpc::CallOf<api::SandboxRerun>& ca
                     "the policy that \"" + source->name() +
                         "\" began with is not on record; pass --current-policy to use today's");
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    context.lifecycle.create(std::move(spec), caller, options, onStarted(call, call->session));
+    context.lifecycle.create(std::move(request), caller, options, onStarted(context, call, call->session));
     return {};
 }
 
@@ -135,7 +146,10 @@ void addEvalMethods(rpc::Router& router, Context& context, Evaluations& evaluati
 {
     router.add<api::EvalStart>(std::bind_front(startEvaluation, std::ref(context), std::ref(evaluations)));
     router.add(listEvaluated, context);
-    router.add(subscribeToEvaluations, evaluations);
+    router.add<api::EvalSubscribe>(
+        [&evaluations, subscriptions = std::make_shared<PerPeer<QObject>>()](const auto& call) {
+            return subscribeToEvaluations(evaluations, *subscriptions, call);
+        });
     router.add<api::EvalRemove>(std::bind_front(removeEvaluation, std::ref(context), std::ref(evaluations)));
     router.add<api::EvalCancel>([&](const rpc::CallOf<api::EvalCancel>& call) -> Result<> {
         const auto id = TRY(evaluationOf(call->evaluation));

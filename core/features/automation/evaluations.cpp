@@ -6,6 +6,22 @@
 
 namespace paddock::evaluation {
 
+namespace {
+
+Result<supervisor::SandboxRequest> requestForAgent(const supervisor::Services& services,
+                                                   const Scenario& scenario, const sys::Caller& caller,
+                                                   const std::string& agent)
+{
+    return completeRequest(
+        services,
+        {.spec = {.agent = agent, .blueprint = scenario.blueprint, .ask = false, .freshHome = true},
+         .source = {.commit = scenario.from},
+         .task = scenario.task},
+        caller);
+}
+
+} // namespace
+
 struct Evaluations::Evaluation {
     std::shared_ptr<const Scenario> scenario;
     sys::Caller caller;
@@ -18,67 +34,68 @@ struct Evaluations::Evaluation {
     supervisor::SandboxPtr base() const
     {
         for (const auto& attempt : attempts)
-            if (attempt->sandbox() && !attempt->sandbox()->removed)
+            if (attempt->sandbox() && !attempt->sandbox()->isRemoved())
                 return attempt->sandbox();
         return nullptr;
     }
 };
 
-Evaluations::Evaluations(supervisor::Services& services, supervisor::Registry& registry,
+Evaluations::Evaluations(supervisor::Services& services, blueprints::Builder& builder,
                          supervisor::Lifecycle& lifecycle)
-    : m_services(services), m_registry(registry), m_lifecycle(lifecycle)
+    : m_services(services), m_builder(builder), m_lifecycle(lifecycle)
 {
     services.store.writer->queue(interruptResults());
 }
 
 Evaluations::~Evaluations() = default;
 
-Result<supervisor::Spec> Evaluations::specFor(const Scenario& scenario, const sys::Caller& caller,
-                                              const std::string& agent) const
-{
-    return completeSpec(m_services,
-                        {.agent = agent,
-                         .blueprint = scenario.blueprint,
-                         .ask = false,
-                         .freshHome = true,
-                         .task = scenario.task,
-                         .from = scenario.from},
-                        caller, false);
-}
-
-Result<supervisor::Spec> Evaluations::specOfAttempt(const Evaluation& evaluation,
-                                                    const Attempt& attempt) const
+void Evaluations::startAttempt(const Evaluation& evaluation, Attempt& attempt)
 {
     const api::EvalRun& result = attempt.result();
-    auto built = TRY(Result(*evaluation.built));
-    auto spec = TRY(specFor(*evaluation.scenario, evaluation.caller, result.agent));
-    spec.name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number);
-    spec.built = std::move(built);
-    if (const auto base = evaluation.base())
-        spec.sameBaseAs = base->record.id;
-    return spec;
+    const auto base = evaluation.base();
+    attempt.start([&services = m_services, scenario = evaluation.scenario, caller = evaluation.caller,
+                   built = *evaluation.built, agent = result.agent,
+                   name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number),
+                   baseId = base ? base->id() : ""]() -> Result<supervisor::SandboxRequest> {
+        if (!built)
+            return fail(built.error());
+        auto request = TRY(requestForAgent(services, *scenario, caller, agent));
+        request.spec.name = name;
+        request.spec.built = *built;
+        request.source.sameBaseAs = baseId;
+        return request;
+    });
 }
 
-Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
+Result<Evaluations::Plan> Evaluations::plan(const supervisor::Services& services, Scenario scenario,
+                                            sys::Caller caller)
 {
     if (scenario.agents.empty())
         scenario.agents.emplace_back();
     if (std::ssize(scenario.agents) * scenario.runs > mostRuns)
         return fail(Error::Code::Limit,
                     "an evaluation has at most " + std::to_string(mostRuns) + " runs in all");
-    supervisor::Spec spec;
+    supervisor::SandboxRequest request;
     for (auto& agent : scenario.agents) {
-        spec = TRY(specFor(scenario, caller, agent));
-        agent = spec.agent;
+        request = TRY(requestForAgent(services, scenario, caller, agent));
+        agent = request.spec.agent;
     }
-    caller.folder = spec.project;
+    caller.folder = request.spec.project;
+    return Plan{std::move(scenario), std::move(caller), std::move(request)};
+}
+
+std::string Evaluations::start(const Plan& plan)
+{
+    const auto& [scenario, caller, request] = plan;
 
     std::string id = sys::randomHex(3);
     Evaluation& evaluation = *(m_underWay[id] = std::make_unique<Evaluation>());
     evaluation.scenario = std::make_shared<Scenario>(scenario);
     evaluation.caller = caller;
-    api::EvalRun queued{
-        .evaluation = id, .project = spec.project, .scenario = scenario.name, .started = {text::nowMs()}};
+    api::EvalRun queued{.evaluation = id,
+                        .project = request.spec.project,
+                        .scenario = scenario.name,
+                        .started = {text::nowMs()}};
     // The agents take turns, so that a busy machine or a slow provider does not count against one of them.
     for (int turn = 0; turn < scenario.runs; ++turn) {
         for (const auto& agent : scenario.agents) {
@@ -86,7 +103,8 @@ Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
             ++queued.number;
             const Attempt* const attempt =
                 evaluation.attempts
-                    .emplace_back(std::make_unique<Attempt>(m_lifecycle, evaluation.scenario, caller, queued))
+                    .emplace_back(std::make_unique<Attempt>(m_services.workers, m_lifecycle,
+                                                            evaluation.scenario, caller, queued))
                     .get();
             const auto announce = [this, attempt, id] {
                 m_services.store.writer->queue(saveResult(attempt->result()));
@@ -97,13 +115,13 @@ Result<std::string> Evaluations::start(Scenario scenario, sys::Caller caller)
             announce();
         }
     }
-    const auto onBuilt = [this, id](const Result<supervisor::Spec>& ready) {
+    const auto onBuilt = [this, id](const Result<supervisor::SandboxRequest>& ready) {
         if (const auto found = m_underWay.find(id); found != m_underWay.end())
-            found->second->built = ready ? Result<decltype(ready->built)>(ready->built) : fail(ready.error());
+            found->second->built =
+                ready ? Result<decltype(ready->spec.built)>(ready->spec.built) : fail(ready.error());
         QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
     };
-    evaluation.build =
-        blueprints::Builder::of(m_registry).prepare({.spec = spec, .caller = caller, .done = onBuilt});
+    evaluation.build = m_builder.prepare({.request = request, .caller = caller, .done = onBuilt});
     return id;
 }
 
@@ -120,7 +138,7 @@ void Evaluations::advance(const std::string& id)
             continue;
         allOver = false;
         if (room-- > 0 && evaluation.built && attempt->result().state == api::EvalState::Queued)
-            attempt->start(specOfAttempt(evaluation, *attempt));
+            startAttempt(evaluation, *attempt);
     }
     if (allOver)
         m_underWay.erase(found);
@@ -133,7 +151,7 @@ void Evaluations::cancel(const std::string& id)
         return;
     for (const auto& attempt : found->second->attempts)
         attempt->cancel();
-    blueprints::Builder::of(m_registry).cancel(found->second->build);
+    m_builder.cancel(found->second->build);
 }
 
 } // namespace paddock::evaluation

@@ -2,6 +2,10 @@
 
 #include "core/features/automation/attempt.h"
 
+namespace paddock::blueprints {
+class Builder;
+}
+
 namespace paddock::evaluation {
 
 /// Runs scenarios, and stores each run's result as it changes. It lives on the main loop.
@@ -9,12 +13,19 @@ class Evaluations : public QObject {
     Q_OBJECT
 
 public:
-    Evaluations(supervisor::Services& services, supervisor::Registry& registry,
+    Evaluations(supervisor::Services& services, blueprints::Builder& builder,
                 supervisor::Lifecycle& lifecycle);
     ~Evaluations() override;
 
-    /// Queues every run, and returns the evaluation's id. What no run could get past is refused here.
-    Result<std::string> start(Scenario scenario, sys::Caller caller);
+    struct Plan {
+        Scenario scenario; ///< With each agent named.
+        sys::Caller caller;
+        supervisor::SandboxRequest request; ///< Of one run.
+    };
+    /// For a worker. What no run could get past is refused here.
+    static Result<Plan> plan(const supervisor::Services& services, Scenario scenario, sys::Caller caller);
+    /// Queues every run, and returns the evaluation's id.
+    std::string start(const Plan& plan);
     bool isUnderWay(const std::string& id) const { return m_underWay.contains(id); }
     void cancel(const std::string& id);
 
@@ -24,13 +35,11 @@ signals:
 private:
     struct Evaluation;
 
-    Result<supervisor::Spec> specFor(const Scenario& scenario, const sys::Caller& caller,
-                                     const std::string& agent) const;
-    Result<supervisor::Spec> specOfAttempt(const Evaluation& evaluation, const Attempt& attempt) const;
+    void startAttempt(const Evaluation& evaluation, Attempt& attempt);
     void advance(const std::string& id);
 
     supervisor::Services& m_services;
-    supervisor::Registry& m_registry;
+    blueprints::Builder& m_builder;
     supervisor::Lifecycle& m_lifecycle;
     std::map<std::string, std::unique_ptr<Evaluation>> m_underWay;
 };

@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/automation/transfer.h"
 #include "core/features/common/values.h"
+#include "core/supervisor/sandboxes/run.h"
 
 #include <climits>
 
@@ -16,7 +17,7 @@ Result<std::string> insidePathOf(std::string path, const supervisor::Sandbox& sa
         return fail(Error::Code::Invalid, "give a path that is absolute, or relative to the project");
     while (path.size() > 1 && path.ends_with('/'))
         path.pop_back();
-    return path.starts_with('/') ? path : sys::joinPath(sandbox.record.spec.project, path);
+    return path.starts_with('/') ? path : sys::joinPath(sandbox.project(), path);
 }
 
 /// Runs on the sandbox's strand, with its root and the absolute path.
@@ -27,7 +28,7 @@ template <typename Reply>
 void workInRun(const rpc::Awaiting<Reply>& call, const supervisor::SandboxPtr& sandbox,
                const std::string& path, const FileWork<Reply>& work)
 {
-    auto root = sys::duplicate(sandbox->run->instance().peek(wire::Started::Root));
+    auto root = sandbox->run()->openRoot();
     if (!root)
         return call.fail(root.error());
     sandbox->withFiles(
@@ -50,10 +51,10 @@ Result<> workOnFile(Context& context, const rpc::Awaiting<Reply>& call, const ap
     if (file.context)
         caller = TRY(callerOf(*file.context));
     emit context.registry.used(sandbox);
-    supervisor::Lifecycle::whenSettled(sandbox, [=, &context] {
-        if (sandbox->run)
+    sandbox->whenSettled([=, &context] {
+        if (sandbox->run())
             return workInRun(call, sandbox, path, work);
-        if (sandbox->removed || !caller)
+        if (sandbox->isRemoved() || !caller)
             return call.fail(
                 {Error::Code::State, "the sandbox \"" + sandbox->name() +
                                          "\" is not running; pass a context to have it started"});
@@ -70,7 +71,7 @@ Result<> workOnFile(Context& context, const rpc::Awaiting<Reply>& call, const ap
 Result<> downloadPiece(Context& context, const rpc::CallOf<api::FileDownload>& call)
 {
     using Reply = api::FileDownload::Reply;
-    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder;
+    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder();
     return workOnFile<Reply>(context, call, call->file,
                              [recorder, offset = call->offset,
                               length = call->length](int root, const std::string& path) -> Result<Reply> {
@@ -88,7 +89,7 @@ Result<> downloadPiece(Context& context, const rpc::CallOf<api::FileDownload>& c
 Result<> uploadPiece(Context& context, const rpc::CallOf<api::FileUpload>& call)
 {
     using Reply = api::FileUpload::Reply;
-    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder;
+    const auto recorder = TRY(context.registry.find(call->file.sandbox))->recorder();
     const auto upload = std::make_shared<automation::Upload>(
         automation::Upload{.bytes = call->data.data, .append = call->append, .mode = call->mode});
     return workOnFile<Reply>(

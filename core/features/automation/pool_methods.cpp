@@ -2,6 +2,8 @@
 
 #include "core/api/types/pools.h"
 #include "core/features/automation/pools.h"
+#include "core/features/common/off_loop.h"
+#include "core/features/common/per_peer.h"
 #include "core/features/common/starting.h"
 #include "core/features/common/values.h"
 #include "core/supervisor/sandboxes/preparation.h"
@@ -16,8 +18,8 @@ api::Pool describePool(const Pool& pool)
 {
     const auto& plan = pool.plan();
     api::Pool described{.name = plan.name,
-                        .project = plan.spec.project,
-                        .blueprint = plan.spec.blueprint,
+                        .project = plan.request.spec.project,
+                        .blueprint = plan.request.spec.blueprint,
                         .size = static_cast<int>(plan.size),
                         .taken = pool.taken()};
     for (const auto& member : pool.ready())
@@ -42,9 +44,17 @@ Result<> createPool(Context& context, Pools& pools, const rpc::CallOf<api::PoolC
     plan.name = call->pool;
     plan.size = call->size;
     plan.caller = TRY(callerOf(call->context));
-    plan.spec = TRY(completeSpec(context.services, specOf(call->options), plan.caller, true));
-    call.reply(describePool(*TRY(pools.create(std::move(plan)))));
-    return {};
+    plan.request = requestOf(call->options);
+    plan.request.idle = true;
+    return readOffLoop(
+        context, call,
+        std::bind_front(supervisor::completeRequest, std::cref(context.services), plan.request, plan.caller),
+        [&pools, call, plan](supervisor::SandboxRequest request) -> Result<> {
+            automation::PoolPlan complete = plan;
+            complete.request = std::move(request);
+            call.reply(describePool(*TRY(pools.create(std::move(complete)))));
+            return {};
+        });
 }
 
 Result<> takeFromPool(Pools& pools, const rpc::CallOf<api::PoolTake>& call)
@@ -52,7 +62,7 @@ Result<> takeFromPool(Pools& pools, const rpc::CallOf<api::PoolTake>& call)
     Pool* const pool = TRY(pools.find(call->pool));
     // The pool passes over a taker that no longer waits.
     call.onCancel([] {});
-    pool->take({keepOf(call->keep), [call] { return call.isAwaited(); },
+    pool->take({call->keep, [call] { return call.isAwaited(); },
                 [call](const Result<supervisor::SandboxPtr>& taken) {
                     if (taken)
                         call.reply(sandboxOf(**taken));
@@ -62,13 +72,12 @@ Result<> takeFromPool(Pools& pools, const rpc::CallOf<api::PoolTake>& call)
     return {};
 }
 
-Result<> subscribeToPools(Pools& pools, const rpc::CallOf<api::PoolSubscribe>& call)
+Result<> subscribeToPools(Pools& pools, PerPeer<QTimer>& subscriptions,
+                          const rpc::CallOf<api::PoolSubscribe>& call)
 {
     rpc::Peer* const peer = call.peer();
-    const QString name = "pools";
-    if (!peer->findChild<QTimer*>(name, Qt::FindDirectChildrenOnly)) {
-        auto* const soon = new QTimer(peer);
-        soon->setObjectName(name);
+    if (!subscriptions.find(*peer)) {
+        auto* const soon = subscriptions.replace(*peer, new QTimer(peer));
         soon->setSingleShot(true);
         QObject::connect(&pools, &Pools::changed, soon, [soon] {
             if (!soon->isActive())
@@ -91,7 +100,10 @@ void addPoolMethods(rpc::Router& router, Context& context, Pools& pools)
 {
     router.add<api::PoolCreate>(std::bind_front(createPool, std::ref(context), std::ref(pools)));
     router.add(takeFromPool, pools);
-    router.add(subscribeToPools, pools);
+    router.add<api::PoolSubscribe>(
+        [&pools, subscriptions = std::make_shared<PerPeer<QTimer>>()](const auto& call) {
+            return subscribeToPools(pools, *subscriptions, call);
+        });
     router.add<api::PoolList>([&](const rpc::CallOf<api::PoolList>& call) -> Result<> {
         call.reply(describePools(pools));
         return {};

@@ -20,22 +20,22 @@ constexpr std::chrono::milliseconds slowestRetry = std::chrono::minutes(5);
 
 bool isFit(const SandboxPtr& member)
 {
-    return !member->removed && member->run && !member->run->isEnding() &&
-           member->record.state == supervisor::State::Running;
+    return !member->isRemoved() && member->liveRun() && member->state() == supervisor::State::Running;
 }
 
 } // namespace
 
-Pool::Pool(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, PoolPlan plan)
-    : m_registry(registry), m_lifecycle(lifecycle), m_plan(std::move(plan))
+Pool::Pool(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, blueprints::Builder& builder,
+           PoolPlan plan)
+    : m_registry(registry), m_lifecycle(lifecycle), m_builder(builder), m_plan(std::move(plan))
 {
-    m_plan.spec.pool = m_plan.name;
-    m_plan.spec.freshHome = true;
-    m_plan.spec.keep = Keep::Never;
+    m_plan.request.switches.pool = m_plan.name;
+    m_plan.request.spec.freshHome = true;
+    m_plan.request.spec.keep = Keep::Never;
     m_retry.setSingleShot(true);
     connect(&m_retry, &QTimer::timeout, this, &Pool::fill);
     const auto onChange = [this](const supervisor::Sandbox& sandbox) {
-        if (sandbox.record.spec.pool == m_plan.name)
+        if (sandbox.switches().pool == m_plan.name)
             QMetaObject::invokeMethod(this, &Pool::serve, Qt::QueuedConnection);
     };
     connect(&registry, &supervisor::Registry::changed, this, onChange);
@@ -87,8 +87,8 @@ void Pool::fill()
     if (m_starting || m_retry.isActive() || m_ready.size() >= m_plan.size)
         return;
     m_starting = true;
-    supervisor::Spec spec = m_plan.spec;
-    spec.name = m_plan.name + '-' + sys::randomHex(4);
+    supervisor::SandboxRequest request = m_plan.request;
+    request.spec.name = m_plan.name + '-' + sys::randomHex(4);
     const auto started = [self = QPointer(this),
                           &lifecycle = m_lifecycle](const Result<supervisor::Started>& outcome) {
         if (self)
@@ -96,14 +96,13 @@ void Pool::fill()
         else if (outcome)
             lifecycle.stop(outcome->sandbox, [] {});
     };
-    const auto start = [self = QPointer(this), started](const Result<supervisor::Spec>& ready) {
+    const auto start = [self = QPointer(this), started](const Result<supervisor::SandboxRequest>& ready) {
         if (!ready)
             started(fail(ready.error()));
         else if (self)
             self->m_lifecycle.create(*ready, self->m_plan.caller, {}, started);
     };
-    blueprints::Builder::of(m_registry)
-        .prepare({.spec = std::move(spec), .caller = m_plan.caller, .done = start});
+    m_builder.prepare({.request = std::move(request), .caller = m_plan.caller, .done = start});
 }
 
 void Pool::onStarted(const Result<supervisor::Started>& started)
@@ -156,14 +155,11 @@ void Pool::dropUnfit()
 void Pool::release(const SandboxPtr& member, Keep keep)
 {
     ++m_taken;
-    member->record.spec.pool.clear();
-    member->record.spec.keep = keep;
-    member->record.spec.title = "From the pool " + m_plan.name;
-    m_registry.save(*member);
+    member->leavePool(keep);
     if (keep == Keep::Always)
         return;
     // Queued, so that the command's result is on its way before the sandbox ends.
-    auto* const run = member->run.get();
+    auto* const run = member->run();
     connect(run, &supervisor::Run::commandEnding, run, [run] { run->stop(); }, Qt::QueuedConnection);
 }
 
@@ -192,7 +188,8 @@ Result<Pool*> Pools::create(PoolPlan plan)
         return fail(Error::Code::Exists,
                     "there is a pool \"" + plan.name + "\" already; remove it, or choose another name");
     Pool* const pool =
-        m_pools.emplace_back(std::make_unique<Pool>(m_registry, m_lifecycle, std::move(plan))).get();
+        m_pools.emplace_back(std::make_unique<Pool>(m_registry, m_lifecycle, m_builder, std::move(plan)))
+            .get();
     connect(pool, &Pool::changed, this, &Pools::changed);
     emit changed();
     return pool;

@@ -5,13 +5,17 @@
 #include <QTimer>
 #include <deque>
 
+namespace paddock::blueprints {
+class Builder;
+}
+
 namespace paddock::automation {
 
 /// What a pool is asked to be.
 struct PoolPlan {
     std::string name;
     std::size_t size = 1;
-    supervisor::Spec spec; ///< A result of completeSpec(), with no name and no command.
+    supervisor::SandboxRequest request; ///< A result of completeRequest(), with no name and no command.
     sys::Caller caller;
 };
 
@@ -29,7 +33,8 @@ class Pool : public QObject {
     Q_OBJECT
 
 public:
-    Pool(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, PoolPlan plan);
+    Pool(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, blueprints::Builder& builder,
+         PoolPlan plan);
 
     const PoolPlan& plan() const { return m_plan; }
     const std::deque<supervisor::SandboxPtr>& ready() const { return m_ready; }
@@ -58,6 +63,7 @@ private:
 
     supervisor::Registry& m_registry;
     supervisor::Lifecycle& m_lifecycle;
+    blueprints::Builder& m_builder;
     PoolPlan m_plan;
     std::deque<supervisor::SandboxPtr> m_ready;
     std::deque<Taker> m_takers;
@@ -74,8 +80,8 @@ class Pools : public QObject {
     Q_OBJECT
 
 public:
-    Pools(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle)
-        : m_registry(registry), m_lifecycle(lifecycle)
+    Pools(supervisor::Registry& registry, supervisor::Lifecycle& lifecycle, blueprints::Builder& builder)
+        : m_registry(registry), m_lifecycle(lifecycle), m_builder(builder)
     {}
 
     const std::vector<std::unique_ptr<Pool>>& all() const { return m_pools; }
@@ -89,6 +95,7 @@ signals:
 private:
     supervisor::Registry& m_registry;
     supervisor::Lifecycle& m_lifecycle;
+    blueprints::Builder& m_builder;
     std::vector<std::unique_ptr<Pool>> m_pools;
 };
 

@@ -5,6 +5,7 @@
 #include "core/api/types/error_data.h"
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/builder.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/blueprints.h"
@@ -64,104 +65,104 @@ api::Blueprint describeBlueprint(const policy::Blueprint& source, bool trusted)
             .setup = source.setup};
 }
 
-Result<std::string> callersProject(const api::Context& context)
-{
-    const auto caller = TRY(callerOf(context));
-    return workspace::findProject(caller.folder, caller.home());
-}
-
 /// Those of a file that is not trusted are listed too, so that the user can choose one and then be asked.
-Result<> listBlueprints(Context& context, const rpc::CallOf<api::BlueprintList>& call)
+Result<std::vector<api::Blueprint>> blueprintsFor(const supervisor::Services& services,
+                                                  const api::Context& caller)
 {
-    const auto project = TRY(callersProject(call->context));
-    const auto file = TRY(layers::readRepositoryFile(context.services.store.reader, project));
+    const auto project = TRY(findProjectOf(caller));
+    const auto reader = TRY(services.borrowReader());
+    const auto file = TRY(layers::readRepositoryFile(*reader, project));
     std::vector layers{file.now.value_or(policy::Settings{})};
     for (const auto layer : {policy::Layer::Global, policy::Layer::Project})
-        if (auto loaded = TRY(policy::loadSettings(
-                policy::settingsPath(layer, context.services.places.config, project), layer)))
+        if (auto loaded = TRY(
+                policy::loadSettings(policy::settingsPath(layer, services.places.config, project), layer)))
             layers.push_back(std::move(*loaded));
     std::vector<api::Blueprint> list;
     for (const auto& source : layers::knownBlueprints(layers))
         list.push_back(describeBlueprint(*source, file.isTrusted()));
-    call.reply(list);
-    return {};
+    return list;
+}
+
+Result<> listBlueprints(Context& context, const rpc::CallOf<api::BlueprintList>& call)
+{
+    return answerOffLoop(context, call,
+                         std::bind_front(blueprintsFor, std::cref(context.services), call->context));
 }
 
 Result<> buildBlueprint(Context& context, const rpc::CallOf<api::BlueprintBuild>& call)
 {
     const auto caller = TRY(callerOf(call->context));
-    supervisor::Spec spec;
+    supervisor::SandboxRequest request{.idle = true};
+    supervisor::Spec& spec = request.spec;
     spec.blueprint = call->blueprint;
     spec.allow = call->allow;
     spec.allowPrivate = call->allowPrivate;
     spec.ask = call->ask;
     if (spec.blueprint.empty())
         return fail(Error::Code::Invalid, "name a blueprint; `paddock blueprint ls` lists them");
-    const auto answer = [call](const supervisor::Spec& ready) {
+    const auto answer = [call](const supervisor::SandboxRequest& built) {
+        const supervisor::Spec& ready = built.spec;
         call.reply({.blueprint = ready.blueprint,
                     .layers = ready.built->layers,
                     .imageDigest = ready.built->imageDigest,
                     .notices = ready.built->notices});
     };
-    withBlueprint(context, call,
-                  TRY(supervisor::completeSpec(context.services, std::move(spec), caller, true)), caller,
-                  answer, call->rebuild);
-    return {};
+    return withReadyRequest(context, call, std::move(request), caller, answer, call->rebuild);
 }
 
 Result<> listCache(Context& context, const rpc::CallOf<api::BlueprintCache>& call)
 {
     std::vector<api::Build> builds;
-    for (const auto& progress : blueprints::Builder::of(context.registry).underWay())
+    for (const auto& progress : context.builder.underWay())
         builds.push_back(describeBuild(progress));
     context.services.workers.run(
-        [cache = blueprints::Builder::of(context.registry).cache()] { return cache.list(); },
-        [call, builds,
-         used = blueprints::Builder::of(context.registry).used()](const std::vector<CacheItem>& items) {
-            call.reply({.items = describeCached(items, used), .builds = builds});
+        [cache = context.builder.cache()] { return cache.list(); },
+        [call, builds, used = context.builder.used()](const Result<std::vector<CacheItem>>& items) {
+            if (!items)
+                return call.fail(items.error());
+            call.reply({.items = describeCached(*items, used), .builds = builds});
         });
     return {};
 }
 
 Result<> readBuildLog(Context& context, const rpc::CallOf<api::BlueprintLog>& call)
 {
-    const auto project = TRY(callersProject(call->context));
-    const auto log =
-        sys::readFile(blueprints::Builder::of(context.registry).cache().logFile(project, call->blueprint));
-    if (!log)
-        return fail(Error::Code::NotFound,
-                    "no set-up of that blueprint has run in this project; `paddock blueprint build` runs it");
-    call.reply({.log = *log});
-    return {};
+    using Reply = api::BlueprintLog::Reply;
+    return answerOffLoop(context, call, [cache = context.builder.cache(), asked = *call]() -> Result<Reply> {
+        const auto log = sys::readFile(cache.logFile(TRY(findProjectOf(asked.context)), asked.blueprint));
+        if (!log)
+            return fail(
+                Error::Code::NotFound,
+                "no set-up of that blueprint has run in this project; `paddock blueprint build` runs it");
+        return Reply{.log = *log};
+    });
 }
 
 Result<> pruneCache(Context& context, const rpc::CallOf<api::BlueprintPrune>& call)
 {
-    blueprints::Builder::of(context.registry)
-        .prune(call->all, [call](const Result<std::vector<CacheItem>>& removed) {
-            if (!removed)
-                return call.fail(removed.error());
-            std::uint64_t freed = 0;
-            for (const CacheItem& item : *removed)
-                freed += item.bytes;
-            call.reply({.removed = describeCached(*removed, {}), .freed = freed});
-        });
+    context.builder.prune(call->all, [call](const Result<std::vector<CacheItem>>& removed) {
+        if (!removed)
+            return call.fail(removed.error());
+        std::uint64_t freed = 0;
+        for (const CacheItem& item : *removed)
+            freed += item.bytes;
+        call.reply({.removed = describeCached(*removed, {}), .freed = freed});
+    });
     return {};
 }
 
-} // namespace
-
-void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spec, const sys::Caller& caller,
-                   std::function<void(supervisor::Spec)> then, bool rebuild)
+void withBlueprint(Context& context, const rpc::Call& call, supervisor::SandboxRequest request,
+                   const sys::Caller& caller, OnReady then, bool rebuild)
 {
+    const supervisor::Spec& spec = request.spec;
     if (spec.blueprint.empty())
-        return then(std::move(spec));
+        return then(std::move(request));
     // Better now than after a long set-up.
     if (context.registry.find(spec.name))
         return call.fail({Error::Code::Exists, "there is already a sandbox \"" + spec.name +
                                                    "\"; choose another name, or remove that one"});
     const auto tail = std::make_shared<std::string>();
-    blueprints::Builder::Order order{std::move(spec), caller, rebuild};
+    blueprints::Builder::Order order{std::move(request), caller, rebuild};
     order.onProgress = [call, tail](const blueprints::Progress& progress, const std::string& output) {
         *tail += output;
         if (tail->size() > logInError)
@@ -170,19 +171,39 @@ void withBlueprint(Context& context, const rpc::Call& call, supervisor::Spec spe
             return;
         call.peer()->notify(api::BlueprintProgress{.build = describeBuild(progress), .output = output});
     };
-    order.done = [call, tail, then = std::move(then)](Result<supervisor::Spec> ready) {
+    order.done = [call, tail, then = std::move(then)](Result<supervisor::SandboxRequest> ready) {
         if (ready)
             then(std::move(*ready));
         else
             call.failWith(ready.error(),
                           api::encodeAny(api::ErrorData{.type = ready.error().code(), .log = *tail}));
     };
-    if (const auto build = blueprints::Builder::of(context.registry).prepare(std::move(order));
-        !build.empty())
-        call.onCancel([owner = QPointer(&blueprints::Builder::of(context.registry)), build] {
+    if (const auto build = context.builder.prepare(std::move(order)); !build.empty())
+        call.onCancel([owner = QPointer(&context.builder), build] {
             if (owner)
                 owner->cancel(build);
         });
+}
+
+} // namespace
+
+Result<> withReadyRequest(Context& context, const rpc::Call& call, supervisor::SandboxRequest request,
+                          const sys::Caller& caller, OnReady then, bool rebuild)
+{
+    const auto cancelled = std::make_shared<bool>();
+    // A client that only leaves has not cancelled, but nobody builds for it.
+    call.onCancel([cancelled, peer = QPointer(call.peer())] { *cancelled = !peer.isNull(); });
+    const auto build = [=, &context,
+                        then = std::move(then)](supervisor::SandboxRequest complete) -> Result<> {
+        if (*cancelled || (!call.peer() && !complete.spec.blueprint.empty()))
+            return {};
+        withBlueprint(context, call, std::move(complete), caller, then, rebuild);
+        return {};
+    };
+    return readOffLoop(
+        context, call,
+        std::bind_front(supervisor::completeRequest, std::cref(context.services), std::move(request), caller),
+        build);
 }
 
 void addBlueprintMethods(rpc::Router& router, Context& context)
@@ -193,7 +214,7 @@ void addBlueprintMethods(rpc::Router& router, Context& context)
     router.add(listCache, context);
     router.add(pruneCache, context);
     router.add<api::BlueprintCancel>([&](const rpc::CallOf<api::BlueprintCancel>& call) -> Result<> {
-        if (!blueprints::Builder::of(context.registry).cancel(call->build))
+        if (!context.builder.cancel(call->build))
             return fail(Error::Code::NotFound, "no such build is under way");
         call.reply({});
         return {};

@@ -16,9 +16,10 @@ constexpr std::size_t mostRunningBuilds = 64;
 constexpr std::size_t longestLog = 1 << 20;
 
 /// The sandbox that runs a stage gets the hosts and limits of the one that waits for it, and nothing else.
-supervisor::Spec setupSpec(const supervisor::Spec& wanted, const blueprint::Stage& stage,
-                           const blueprint::Built& below)
+supervisor::SandboxRequest setupRequest(const supervisor::SandboxRequest& request,
+                                        const blueprint::Stage& stage, const blueprint::Built& below)
 {
+    const supervisor::Spec& wanted = request.spec;
     supervisor::Spec spec;
     spec.name = "setup-" + stage.blueprint + '-' + sys::randomHex(2);
     spec.project = wanted.project;
@@ -29,16 +30,15 @@ supervisor::Spec setupSpec(const supervisor::Spec& wanted, const blueprint::Stag
     spec.allowPrivate = wanted.allowPrivate;
     spec.ask = wanted.ask;
     spec.hold = wanted.hold;
-    spec.from = wanted.from;
+
     spec.freshHome = true;
-    return spec;
+    return {.spec = std::move(spec), .source = {.commit = request.source.commit}, .idle = true};
 }
 
 } // namespace
 
 struct Builder::Build {
     Order order;
-    Recipe recipe;
     Progress progress;
     std::string log;
     bool madeSomething = false;
@@ -61,11 +61,11 @@ struct Builder::Build {
 
 Builder::Builder(supervisor::Services& services, supervisor::Registry& registry,
                  supervisor::Lifecycle& lifecycle)
-    : QObject(&registry), m_services(services), m_registry(registry), m_lifecycle(lifecycle),
-      m_cache(services.places.state), m_inWork(std::make_shared<KeysInWork>())
+    : m_services(services), m_registry(registry), m_lifecycle(lifecycle), m_cache(services.places.state),
+      m_inWork(std::make_shared<KeysInWork>())
 {
     for (const auto& sandbox : std::vector(registry.sandboxes()))
-        if (const auto& built = sandbox->record.spec.built; built && !built->draft.empty())
+        if (const auto& built = sandbox->spec().built; built && !built->draft.empty())
             registry.remove(sandbox, supervisor::Registry::History::Erase);
     m_cache.removeDrafts();
     // The daemon then waits for its workers, and answers them no more.
@@ -78,17 +78,13 @@ Builder::Builder(supervisor::Services& services, supervisor::Registry& registry,
 
 std::string Builder::prepare(Order order)
 {
-    if (order.spec.blueprint.empty()) {
-        order.done(std::move(order.spec));
+    if (order.request.spec.blueprint.empty()) {
+        order.done(std::move(order.request));
         return {};
     }
-    auto recipe = recipeFor(m_services, order.spec, order.caller);
-    if (!recipe) {
-        order.done(fail(recipe.error()));
-        return {};
-    }
-    const Progress progress{sys::randomHex(6), order.spec.project, order.spec.blueprint};
-    m_waiting.push_back(std::make_shared<Build>(Build{std::move(order), std::move(*recipe), progress}));
+
+    const Progress progress{sys::randomHex(6), order.request.spec.project, order.request.spec.blueprint};
+    m_waiting.push_back(std::make_shared<Build>(Build{std::move(order), progress}));
     m_waiting.back()->tell({});
     startWaiting();
     return progress.build;
@@ -99,9 +95,9 @@ void Builder::startWaiting()
     for (; !m_waiting.empty() && m_running.size() < mostRunningBuilds; m_waiting.pop_front()) {
         const BuildPtr build = m_running.emplace_back(m_waiting.front());
         const Order& order = build->order;
-        Assembly::Job job{build->recipe,
-                          {order.caller, order.spec.project, build->cancelled},
-                          order.spec.from,
+        Assembly::Job job{{},
+                          {order.caller, order.request.spec.project, build->cancelled},
+                          order.request.source.commit,
                           order.rebuild};
         // The worker does not own the build, whose callbacks must be destroyed on the main loop.
         job.announce = [this, weak = std::weak_ptr(build)](const std::string& title) {
@@ -116,7 +112,12 @@ void Builder::startWaiting()
             return runStageFromWorker(weak, stage, below);
         };
         m_services.workers.run(
-            [assembly = Assembly(m_cache, m_inWork, std::move(job))]() mutable { return assembly.run(); },
+            [&services = m_services,
+             inputs = supervisor::PolicyInputs{order.request.spec, order.request.switches}, cache = m_cache,
+             inWork = m_inWork, job = std::move(job)]() mutable -> Result<blueprint::Built> {
+                job.recipe = TRY(recipeFor(services, inputs, job.fetch.caller));
+                return Assembly(cache, inWork, std::move(job)).run();
+            },
             [this, build](const Result<blueprint::Built>& built) { finish(build, built); });
     }
 }
@@ -135,9 +136,9 @@ void Builder::announce(Build& build, const std::string& title)
 Result<> Builder::runStageFromWorker(const std::weak_ptr<Build>& build, const blueprint::Stage& stage,
                                      const blueprint::Built& below)
 {
-    const auto promise = std::make_shared<std::promise<Result<>>>();
+    auto promise = std::make_shared<std::promise<Result<>>>();
     auto outcome = promise->get_future();
-    m_services.workers.toMain([=, this] {
+    m_services.workers.toMain([=, this, promise = std::move(promise)] {
         runStage(build.lock(), stage, below, [promise](const Result<>& ran) { promise->set_value(ran); });
     });
     while (outcome.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
@@ -152,8 +153,8 @@ void Builder::runStage(const BuildPtr& build, const blueprint::Stage& stage, con
     if (*build->cancelled)
         return done(fail(Error::Code::Cancelled, "set-up was cancelled"));
     build->madeSomething = true;
-    SetupJob::Job job{setupSpec(build->order.spec, stage, below), build->order.caller, stage};
-    job.caller.folder = job.spec.project;
+    SetupJob::Job job{setupRequest(build->order.request, stage, below), build->order.caller, stage};
+    job.caller.folder = job.request.spec.project;
     job.onStep = [this, build, steps = stage.steps](std::size_t index, const std::string& sandbox) {
         build->progress.step = index + 1;
         build->progress.steps = steps.size();
@@ -175,7 +176,7 @@ void Builder::finish(const BuildPtr& build, const Result<blueprint::Built>& buil
     std::erase(m_running, build);
     Order& order = build->order;
     if (build->madeSomething) {
-        const std::string file = m_cache.logFile(order.spec.project, order.spec.blueprint);
+        const std::string file = m_cache.logFile(order.request.spec.project, order.request.spec.blueprint);
         build->keep(built ? "" : "==> Failed: " + built.error().message() + '\n');
         ignore(sys::makeFolders(sys::parentPath(file)));
         ignore(sys::replaceFile(file, build->log, 0600, sys::Durability::Unsynced));
@@ -183,8 +184,8 @@ void Builder::finish(const BuildPtr& build, const Result<blueprint::Built>& buil
     if (*build->cancelled) {
         order.done(fail(Error::Code::Cancelled, "set-up was cancelled"));
     } else if (built) {
-        order.spec.built = std::make_shared<blueprint::Built>(*built);
-        order.done(std::move(order.spec));
+        order.request.spec.built = std::make_shared<blueprint::Built>(*built);
+        order.done(std::move(order.request));
     } else {
         order.done(fail(built.error()));
     }
@@ -225,7 +226,7 @@ std::set<std::string> Builder::used() const
 {
     std::set<std::string> ids;
     for (const auto& sandbox : m_registry.withFiles()) {
-        const auto& built = sandbox->record.spec.built;
+        const auto& built = sandbox->spec().built;
         if (!built)
             continue;
         ids.insert(built->image);

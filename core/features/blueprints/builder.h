@@ -30,21 +30,19 @@ class Builder : public QObject {
 public:
     /// Clears away what an earlier daemon left half built.
     Builder(supervisor::Services& services, supervisor::Registry& registry, supervisor::Lifecycle& lifecycle);
-    /// The daemon's one.
-    static Builder& of(const supervisor::Registry& registry) { return *registry.findChild<Builder*>(); }
 
     struct Order {
-        supervisor::Spec spec; ///< A result of completeSpec().
+        supervisor::SandboxRequest request; ///< A result of completeRequest().
         sys::Caller caller;
         bool rebuild = false;
         /// `output` is what was printed since the last call: whole lines that are safe to show. May be empty.
         std::function<void(const Progress& progress, const std::string& output)> onProgress;
-        /// Gets the spec to pass to Lifecycle::create(), which it should do at once: only what a sandbox uses
-        /// is safe from prune().
-        loop::Done<supervisor::Spec> done;
+        /// Gets the request to pass to Lifecycle::create(), which it should do at once: only what a sandbox
+        /// uses is safe from prune().
+        loop::Done<supervisor::SandboxRequest> done;
     };
-    /// Builds what is not cached, and returns an id for cancel(). Without a blueprint, or if the settings
-    /// have a fault, `done` runs before this returns.
+    /// Builds what is not cached, and returns an id for cancel(). Without a blueprint, `done` runs before
+    /// this returns.
     std::string prepare(Order order);
     /// `done` gets Code::Cancelled. False if no such build is under way.
     bool cancel(const std::string& build);

@@ -79,13 +79,13 @@ std::string circumstancesOf(const policy::Policy& policy, const std::string& pro
 
 } // namespace
 
-Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec& spec,
+Result<Recipe> recipeFor(const supervisor::Services& services, supervisor::PolicyInputs inputs,
                          const sys::Caller& caller)
 {
     // Set-up has no agent, so all agents share its layers.
-    supervisor::Spec agentless = spec;
-    agentless.agent.clear();
-    const auto layers = TRY(supervisor::layersFor(services, agentless));
+    inputs.spec.agent.clear();
+    const supervisor::Spec& spec = inputs.spec;
+    const auto layers = TRY(supervisor::layersFor(services, inputs));
     Recipe recipe{.circumstances = circumstancesOf(policy::merge(layers), spec.project, caller)};
     for (const auto& source : TRY(layers::blueprintChain(layers, spec.blueprint))) {
         auto part = TRY(partOf(*source, services, spec.project, caller));

@@ -23,8 +23,8 @@ struct Recipe {
     bool ownNetworkOnly = false;
 };
 
-/// Reads the settings as they are now. Call it on the main loop.
-Result<Recipe> recipeFor(supervisor::Services& services, const supervisor::Spec& spec,
+/// Reads the settings as they are now. It blocks.
+Result<Recipe> recipeFor(const supervisor::Services& services, supervisor::PolicyInputs inputs,
                          const sys::Caller& caller);
 
 } // namespace paddock::blueprints

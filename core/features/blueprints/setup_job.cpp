@@ -38,6 +38,17 @@ Result<> takeWhatWasWritten(supervisor::Files& files, const std::string& draft)
     return blueprint::noteCovered(draft, frozen, workspace.project);
 }
 
+void fitToStep(const blueprint::Step& step, const std::string& project, wire::Spawn& request)
+{
+    request.folder = step.folder.starts_with('/') ? step.folder : sys::joinPath(project, step.folder);
+    request.umask = 022;
+    auto variables = step.environment;
+    variables.insert({{"PWD", request.folder}, {"TERM", "dumb"}, {"DEBIAN_FRONTEND", "noninteractive"}});
+    for (const auto& variable : request.environment)
+        variables.emplace(variable.substr(0, variable.find('=')), variable.substr(variable.find('=') + 1));
+    request.environment = sys::flatten(variables);
+}
+
 } // namespace
 
 SetupJob::SetupJob(supervisor::Services& services, supervisor::Registry& registry,
@@ -47,12 +58,12 @@ SetupJob::SetupJob(supervisor::Services& services, supervisor::Registry& registr
 
 void SetupJob::start()
 {
-    m_sandbox =
-        m_lifecycle.create(m_job.spec, m_job.caller, {}, [this](const Result<supervisor::Started>& started) {
-            if (!started)
-                return finish(fail(started.error()));
-            runStep();
-        });
+    m_sandbox = m_lifecycle.create(m_job.request, m_job.caller, {},
+                                   [this](const Result<supervisor::Started>& started) {
+                                       if (!started)
+                                           return finish(fail(started.error()));
+                                       runStep();
+                                   });
 }
 
 void SetupJob::cancel()
@@ -60,24 +71,6 @@ void SetupJob::cancel()
     m_cancelled = true;
     if (m_sandbox)
         m_lifecycle.stop(m_sandbox, [] {});
-}
-
-Result<wire::Spawn> SetupJob::requestFor(const blueprint::Step& step) const
-{
-    if (!m_sandbox->run || m_sandbox->run->isEnding())
-        return fail(Error::Code::State, "its sandbox was stopped");
-    std::vector<std::string> notices;
-    auto request =
-        TRY(supervisor::spawnRequest(m_services, *m_sandbox, m_job.caller, step.argv, false, notices));
-    request.folder =
-        step.folder.starts_with('/') ? step.folder : sys::joinPath(m_job.spec.project, step.folder);
-    request.umask = 022;
-    auto variables = step.environment;
-    variables.insert({{"PWD", request.folder}, {"TERM", "dumb"}, {"DEBIAN_FRONTEND", "noninteractive"}});
-    for (const auto& variable : request.environment)
-        variables.emplace(variable.substr(0, variable.find('=')), variable.substr(variable.find('=') + 1));
-    request.environment = sys::flatten(variables);
-    return request;
 }
 
 void SetupJob::runStep()
@@ -91,10 +84,15 @@ void SetupJob::runStep()
         else
             conclude(fail(failureOf("could not start: " + session.error().message())));
     };
-    if (auto request = requestFor(m_job.stage.steps[m_step]))
-        m_sandbox->run->spawn(std::move(*request), {.mergeStderr = true}, spawned);
-    else
-        spawned(fail(request.error()));
+    if (!m_sandbox->liveRun())
+        return spawned(fail(Error::Code::State, "its sandbox was stopped"));
+    const blueprint::Step& step = m_job.stage.steps[m_step];
+    supervisor::startCommand(m_services, m_sandbox,
+                             {.caller = m_job.caller,
+                              .argv = step.argv,
+                              .options = {.mergeStderr = true},
+                              .adjust = std::bind_front(fitToStep, step, m_sandbox->project())},
+                             spawned);
 }
 
 void SetupJob::follow(const supervisor::SessionPtr& session)
@@ -113,7 +111,7 @@ void SetupJob::follow(const supervisor::SessionPtr& session)
         QMetaObject::invokeMethod(
             this,
             [this, exit] {
-                if (exit.code == 0 && exit.errorType.empty()) {
+                if (exit.code == 0 && !exit.cause) {
                     ++m_step;
                     return runStep();
                 }
@@ -135,7 +133,7 @@ void SetupJob::passOn(std::string_view bytes)
         if (letter != '\n')
             m_partialLine += letter;
         if (letter == '\n' || m_partialLine.size() >= longestLogLine)
-            lines += asLogLine(m_sandbox->recorder->mask(std::exchange(m_partialLine, {})));
+            lines += asLogLine(m_sandbox->recorder()->mask(std::exchange(m_partialLine, {})));
     }
     if (!lines.empty())
         m_job.onOutput(lines);
@@ -148,28 +146,28 @@ Error SetupJob::failureOf(const std::string& how) const
                         "`paddock blueprint log {}` shows the output",
                         m_step + 1, m_job.stage.blueprint,
                         text::visible(m_job.stage.steps[m_step].title.substr(0, 200)), how,
-                        m_job.spec.blueprint)};
+                        m_job.request.spec.blueprint)};
 }
 
 void SetupJob::conclude(const Result<>& outcome)
 {
-    m_lifecycle.stop(m_sandbox, [this, outcome] {
-        // So that nobody starts it again meanwhile.
-        m_sandbox->busy = true;
-        m_sandbox->withFiles(
-            [outcome, unmounted = m_sandbox->unmounted,
-             draft = m_job.spec.built->draft](supervisor::Files& files) {
+    const auto takeAndRemove = [this, outcome](const supervisor::SandboxLock& lock) {
+        m_sandbox->withFilesAsTheyAre(
+            [outcome, unmounted = m_sandbox->unmounted(),
+             draft = m_job.request.spec.built->draft](supervisor::Files& files) {
                 unmounted.wait();
                 return outcome ? takeWhatWasWritten(files, draft) : outcome;
             },
-            [this](const Result<>& taken) {
-                if (!m_sandbox->removed)
+            [this, lock](const Result<>& taken) {
+                if (!m_sandbox->isRemoved())
                     m_registry.remove(m_sandbox, supervisor::Registry::History::Keep);
-                m_sandbox->busy = false;
-                for (auto& move : std::exchange(m_sandbox->waiters, {}))
-                    supervisor::Lifecycle::whenSettled(m_sandbox, std::move(move));
+                lock.release();
                 finish(taken);
             });
+    };
+    // Locked, so that nobody starts it again meanwhile.
+    m_lifecycle.stop(m_sandbox, [this, takeAndRemove] {
+        m_sandbox->whenLocked(supervisor::SandboxLock::Purpose::Move, takeAndRemove);
     });
 }
 

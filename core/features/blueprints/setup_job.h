@@ -10,7 +10,7 @@ namespace paddock::blueprints {
 class SetupJob : public QObject {
 public:
     struct Job {
-        supervisor::Spec spec; ///< Its `built` names the draft.
+        supervisor::SandboxRequest request; ///< Its spec's `built` names the draft.
         sys::Caller caller;
         blueprint::Stage stage;
         std::function<void(std::size_t index, const std::string& sandbox)> onStep;
@@ -27,7 +27,7 @@ public:
 
 private:
     void runStep();
-    Result<wire::Spawn> requestFor(const blueprint::Step& step) const;
+
     void follow(const supervisor::SessionPtr& session);
     void passOn(std::string_view bytes);
     Error failureOf(const std::string& how) const;

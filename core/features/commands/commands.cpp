@@ -1,13 +1,14 @@
 #include "core/features/commands/commands.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/policy/model/command_rules.h"
+#include "core/supervisor/sandboxes/activity.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::commands {
 namespace {
@@ -42,13 +43,13 @@ struct Caught {
     void record(supervisor::Recorder& recorder, Verdict verdict, const std::string& rule) const
     {
         const watch::ExecEvent& event = attempt.event;
-        recorder.record("command", {{"pid", event.pid},
-                                    {"ppid", event.parent},
-                                    {"path", event.path},
-                                    {"argv", event.argv},
-                                    {"cwd", event.folder},
-                                    {"verdict", policy::nameOf(verdict)},
-                                    {"rule", rule}});
+        recorder.record(api::CommandEvent{.pid = event.pid,
+                                          .ppid = event.parent,
+                                          .path = event.path,
+                                          .argv = event.argv,
+                                          .cwd = event.folder,
+                                          .verdict = supervisor::recordedVerdict(verdict),
+                                          .rule = rule});
     }
 
     Ruling refusal(const std::string& rule) const
@@ -65,7 +66,7 @@ struct Caught {
         const std::string words = decision.byDefault ? text::visible(sys::baseName(event.path))
                                                      : rule.substr(4, rule.find(" (") - 4);
         const std::string program = attempt.realPath.empty() ? event.path : attempt.realPath;
-        return {.kind = "command",
+        return {.kind = api::RequestKind::Command,
                 .target = line(),
                 .data = words + '\n' + program,
                 .verb = "run",
@@ -81,12 +82,15 @@ class HeldCommand : public QObject {
 public:
     HeldCommand(supervisor::Approvals& approvals, const supervisor::SandboxPtr& sandbox, Caught caught,
                 std::shared_ptr<sys::UniqueFd> pidFd)
-        : QObject(sandbox->run.get()), m_run(*sandbox->run), m_recorder(sandbox->recorder),
+        : QObject(sandbox->run()), m_run(*sandbox->run()), m_recorder(sandbox->recorder()),
           m_caught(std::move(caught)), m_pidFd(std::move(pidFd)),
-          m_gone(m_pidFd->get(), loop::FdWatch::Ready::ToRead, [this, &approvals] {
-              approvals.withdraw(m_ticket);
-              finish({.rule = "the program ended while it waited"});
-          })
+          m_gone(
+              m_pidFd->get(), loop::FdWatch::Ready::ToRead,
+              [this, &approvals] {
+                  approvals.withdraw(m_ticket);
+                  finish({.rule = "the program ended while it waited"});
+              },
+              this)
     {
         m_gone.setEnabled(true);
         auto question = m_caught.question();
@@ -154,26 +158,20 @@ struct CommandScreen {
     {
         caught.record(*recorder, Verdict::Deny, rule);
         onMain([line = caught.shortLine(), rule](const supervisor::SandboxPtr& owner) {
-            supervisor::Approvals::noteDenial(*owner, "command", line, rule);
+            owner->run()->noteDenial({api::RequestKind::Command, line, rule});
         });
         return caught.refusal(rule);
     }
 
     void onMain(std::function<void(const supervisor::SandboxPtr&)> task) const
     {
-        QMetaObject::invokeMethod(
-            run,
-            [run = run, weak = sandbox, task = std::move(task)] {
-                if (const auto owner = weak.lock(); owner && owner->run.get() == run)
-                    task(owner);
-            },
-            Qt::QueuedConnection);
+        run->post([weak = sandbox, task = std::move(task)] { task(weak.lock()); });
     }
 };
 
 std::vector<std::string> commandAbilities(const supervisor::Sandbox& sandbox)
 {
-    const auto& commands = sandbox.policy->commands;
+    const auto& commands = sandbox.policy()->commands;
     const auto listed = [](const auto& rules) { return text::join(policy::valuesOf(rules), ", "); };
     std::vector<std::string> sentences;
     if (!commands.deny.empty())
@@ -194,20 +192,20 @@ Commands::Commands(supervisor::Registry& registry, supervisor::Approvals& approv
     connect(&registry, &supervisor::Registry::runBegan, this, &Commands::enforce);
     connect(&registry, &supervisor::Registry::policyChanged, this, &Commands::enforce);
     const auto covers = [](const approvals::Grant& grant, const approvals::Question& question) {
-        return grant.data == question.data &&
-               (grant.target == question.target || (grant.choice == "any" && grant.scope != "once"));
+        return grant.data == question.data && (grant.target == question.target ||
+                                               (grant.choice == "any" && grant.scope != api::Scope::Once));
     };
-    approvals.addKind({.name = "command", .covers = covers, .abilities = commandAbilities});
+    approvals.addKind({.name = api::RequestKind::Command, .covers = covers, .abilities = commandAbilities});
 }
 
 void Commands::enforce(const supervisor::SandboxPtr& sandbox)
 {
-    if (!sandbox->run)
+    if (!sandbox->run())
         return;
     watch::Screen screen;
-    if (const auto& rules = sandbox->policy->commands; policy::restrictsCommands(rules))
-        screen = CommandScreen{rules, &m_approvals, sandbox->run.get(), sandbox, sandbox->recorder};
-    sandbox->run->watcher().setScreen(std::move(screen));
+    if (const auto& rules = sandbox->policy()->commands; policy::restrictsCommands(rules))
+        screen = CommandScreen{rules, &m_approvals, sandbox->run(), sandbox, sandbox->recorder()};
+    sandbox->run()->watcher().setScreen(std::move(screen));
 }
 
 } // namespace paddock::commands

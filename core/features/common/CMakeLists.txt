@@ -1,3 +1,1 @@
-paddock_library(features_common MOC
-  PUBLIC paddock_supervisor_lifecycle
-  PRIVATE paddock_files_transfer paddock_setup_blueprint)
+paddock_library(features_common MOC PUBLIC paddock_supervisor_lifecycle PRIVATE paddock_setup_blueprint)

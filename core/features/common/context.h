@@ -1,9 +1,18 @@
 #pragma once
 
 #include "core/api/server/router.h"
+#include "core/features/common/session_feed.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
 #include "core/supervisor/lifecycle/retention.h"
 #include "core/supervisor/sandboxes/change_counter.h"
+
+namespace paddock::blueprints {
+class Builder;
+}
+
+namespace paddock::ports {
+class Ports;
+}
 
 /// The API's methods: one file a subject, each of which turns parameters into a call on the supervisor and
 /// its result into a reply.
@@ -17,6 +26,9 @@ struct Context {
     supervisor::Lifecycle& lifecycle;
     supervisor::ChangeCounter& counter;
     supervisor::Retention& retention;
+    blueprints::Builder& builder;
+    const ports::Ports& ports;
+    SessionFeeds feeds;
     /// Stops every sandbox, calls back, and ends the daemon.
     std::function<void(std::function<void()>)> shutDown;
 

@@ -1,31 +1,16 @@
 #include "core/features/common/request_values.h"
 
 namespace paddock::features {
-namespace {
-
-/// A later release may have stored a name that this one does not know.
-template <api::NamedEnum T>
-T storedAs(const std::string& name)
-{
-    return api::named<T>(name).value_or(static_cast<T>(namesOf(T{}).size()));
-}
-
-} // namespace
-
-api::Scope scopeOf(const approvals::Grant& grant)
-{
-    return storedAs<api::Scope>(grant.scope);
-}
 
 api::Request requestOf(const Context& context, const approvals::Request& request)
 {
     const auto sandbox = context.registry.findById(request.sandbox);
     const auto masked = [&](const std::string& text) {
-        return sandbox ? sandbox->recorder->mask(text) : text;
+        return sandbox ? sandbox->recorder()->mask(text) : text;
     };
     api::Request shown{.id = request.id,
                        .sandbox = sandbox ? sandbox->name() : "",
-                       .kind = storedAs<api::RequestKind>(request.kind),
+                       .kind = request.kind,
                        .created = {request.created},
                        .verb = request.verb,
                        .target = masked(request.target),
@@ -45,10 +30,8 @@ api::Request requestOf(const Context& context, const approvals::Request& request
                        .overflow = context.approvals.overflowOf(request.sandbox)};
     for (const auto& [label, value] : request.details)
         shown.details.push_back({label, masked(value)});
-    for (const auto& scope : request.scopes)
-        shown.scopes.push_back(storedAs<api::Scope>(scope));
-    for (const auto& [id, label] : request.choices)
-        shown.choices.push_back({id, label});
+    shown.scopes = request.scopes;
+    shown.choices = request.choices;
     return shown;
 }
 
@@ -64,17 +47,17 @@ std::vector<api::Grant> grantsOf(const Context& context)
 {
     std::vector<api::Grant> list;
     for (const auto& grant : context.approvals.grants()) {
-        const auto scope = scopeOf(grant);
+
         const auto sandbox =
-            scope == api::Scope::Project ? nullptr : context.registry.findById(grant.sandbox);
+            grant.scope == api::Scope::Project ? nullptr : context.registry.findById(grant.sandbox);
         list.push_back({.id = grant.id,
                         .sandbox = sandbox ? sandbox->name() : "",
                         .project = grant.project,
-                        .kind = storedAs<api::RequestKind>(grant.kind),
+                        .kind = grant.kind,
                         .target = grant.target,
                         .isPrivate = grant.isPrivate,
                         .verdict = grant.allow ? api::Verdict::Allow : api::Verdict::Deny,
-                        .scope = scope,
+                        .scope = grant.scope,
                         .choice = grant.choice,
                         .note = grant.note,
                         .expires = {grant.expires}});

@@ -6,7 +6,6 @@
 /// Requests and grants as clients see them, with secrets masked.
 namespace paddock::features {
 
-api::Scope scopeOf(const approvals::Grant& grant);
 api::Request requestOf(const Context& context, const approvals::Request& request);
 std::vector<api::Request> requestsOf(const Context& context);
 std::vector<api::Grant> grantsOf(const Context& context);

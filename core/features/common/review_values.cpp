@@ -1,9 +1,5 @@
 #include "core/features/common/review_values.h"
 
-#include "core/api/types/events.h"
-#include "core/base/text/bytes.h"
-#include "core/files/transfer/editor_copy.h"
-
 #include <ranges>
 
 namespace paddock::features {
@@ -104,7 +100,7 @@ std::vector<api::RemovedSandbox> setAsideOf(const Context& context, const superv
 {
     std::vector<api::RemovedSandbox> list;
     for (const auto& sandbox : std::views::reverse(context.registry.setAside())) {
-        const auto& record = sandbox->record;
+        const auto& record = sandbox->stored();
         list.push_back({.id = record.id,
                         .name = record.spec.name,
                         .project = record.spec.project,
@@ -123,34 +119,6 @@ Result<api::Context> requireContext(const std::optional<api::Context>& context)
     if (!context)
         return fail(Error::Code::Invalid, "the parameter context is missing; it is an object");
     return *context;
-}
-
-void afterCarrying(Context& context, const supervisor::SandboxPtr& sandbox, std::function<void()> then)
-{
-    if (!sandbox->hasEditorCopy)
-        return then();
-    const auto carried = std::make_shared<std::vector<std::string>>();
-    const auto carry = [carried](review::Review& review, const review::Access& access) -> Result<> {
-        *carried = TRY(inbound::carryEdits(review, access));
-        return {};
-    };
-    withAccess(sandbox, carry, [=, &context, then = std::move(then)](const Result<>& result) {
-        auto& notices = sandbox->record.notices;
-        const std::string start = "Your edits in the editor's copy have not reached the sandbox: ";
-        const auto notice = result ? "" : start + text::visible(result.error().message());
-        if (std::ranges::count(notices, notice) == 0) {
-            const auto dropped =
-                std::erase_if(notices, [&](const std::string& old) { return old.starts_with(start); });
-            if (!result)
-                notices.push_back(notice);
-            if (!result || dropped > 0)
-                context.registry.save(*sandbox);
-        }
-        if (carried->empty())
-            return then();
-        sandbox->recorder->record(api::EditEvent{*carried});
-        context.counter.recount(sandbox, then);
-    });
 }
 
 } // namespace paddock::features

@@ -17,7 +17,4 @@ std::vector<api::RemovedSandbox> setAsideOf(const Context& context,
 /// The parameter `context` of a method that needs it only for some of its work.
 Result<api::Context> requireContext(const std::optional<api::Context>& context);
 
-/// Brings over the edits that wait in the sandbox's editor copy, if it has one, and then calls back.
-void afterCarrying(Context& context, const supervisor::SandboxPtr& sandbox, std::function<void()> then);
-
 } // namespace paddock::features

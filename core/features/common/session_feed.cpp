@@ -11,11 +11,9 @@ using session::Session;
 api::Exit exitOf(const session::Exit& exit)
 {
     api::Outcome outcome{.exitCode = exit.code, .durationMs = exit.duration.count()};
-    for (const auto& denial : exit.denials)
-        outcome.denials.push_back({api::named<api::RequestKind>(denial.kind).value_or(api::RequestKind::Host),
-                                   denial.target, denial.reason});
-    if (const auto cause = api::named<api::ExitCause>(exit.errorType))
-        outcome.error = {*cause, exit.errorMessage};
+    outcome.denials = exit.denials;
+    if (exit.cause)
+        outcome.error = {*exit.cause, exit.errorMessage};
     return {std::move(outcome), exit.kept, exit.recoverable, static_cast<std::int64_t>(exit.changes)};
 }
 
@@ -57,13 +55,17 @@ SessionFeed::~SessionFeed()
     }
 }
 
-void SessionFeed::detach(const rpc::Peer& peer, const std::string& session)
+void SessionFeeds::attach(rpc::Peer& peer, const std::shared_ptr<Session>& session, SessionFeed::Role role)
 {
-    for (SessionFeed* feed : peer.findChildren<SessionFeed*>(Qt::FindDirectChildrenOnly)) {
-        if (feed->m_session->id() == session) {
-            feed->m_detached = true;
-            delete feed;
-        }
+    detach(peer, session->id());
+    m_feeds.replace(peer, new SessionFeed(peer, session, role), session->id());
+}
+
+void SessionFeeds::detach(const rpc::Peer& peer, const std::string& session)
+{
+    if (SessionFeed* feed = m_feeds.find(peer, session)) {
+        feed->m_detached = true;
+        delete feed;
     }
 }
 

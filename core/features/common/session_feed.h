@@ -2,6 +2,7 @@
 
 #include "core/api/server/peer.h"
 #include "core/api/types/sandbox.h"
+#include "core/features/common/per_peer.h"
 #include "core/isolation/backend/session.h"
 
 namespace paddock::features {
@@ -20,9 +21,9 @@ public:
     /// An owner that goes without detaching hangs up on the command.
     ~SessionFeed() override;
 
-    static void detach(const rpc::Peer& peer, const std::string& session);
-
 private:
+    friend class SessionFeeds;
+
     void onOutput(session::Stream stream, const std::string& bytes);
     void catchUp();
 
@@ -31,6 +32,16 @@ private:
     Role m_role;
     bool m_behind = false;
     bool m_detached = false;
+};
+
+/// Each client has at most one feed of a session.
+class SessionFeeds {
+public:
+    void attach(rpc::Peer& peer, const std::shared_ptr<session::Session>& session, SessionFeed::Role role);
+    void detach(const rpc::Peer& peer, const std::string& session);
+
+private:
+    PerPeer<SessionFeed> m_feeds;
 };
 
 } // namespace paddock::features

@@ -9,23 +9,16 @@
 
 namespace paddock::features {
 
-supervisor::Spec specOf(const api::SandboxOptions& options)
+supervisor::SandboxRequest requestOf(const api::SandboxOptions& options)
 {
-    return {.agent = options.agent,
-            .blueprint = options.blueprint,
-            .allow = options.allow,
-            .allowPrivate = options.allowPrivate,
-            .limits = options.limits.byName(),
-            .ask = options.ask,
-            .hold = std::chrono::milliseconds(options.holdMs),
-            .from = options.from};
-}
-
-supervisor::Keep keepOf(api::Keep keep)
-{
-    return keep == api::Keep::Always  ? supervisor::Keep::Always
-           : keep == api::Keep::Never ? supervisor::Keep::Never
-                                      : supervisor::Keep::IfChanged;
+    return {.spec = {.agent = options.agent,
+                     .blueprint = options.blueprint,
+                     .allow = options.allow,
+                     .allowPrivate = options.allowPrivate,
+                     .limits = options.limits.byName(),
+                     .ask = options.ask,
+                     .hold = std::chrono::milliseconds(options.holdMs)},
+            .source = {.commit = options.from}};
 }
 
 Result<std::string> taskOf(const std::optional<std::string>& task)
@@ -65,10 +58,10 @@ Result<session::Options> sessionOptionsOf(const rpc::Call& call, const api::Sess
     return options;
 }
 
-loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& call,
+loop::Done<supervisor::Started> onStarted(Context& context, const rpc::Awaiting<api::Started>& call,
                                           const api::SessionOptions& wanted, bool isTask)
 {
-    return [call, isTask, attach = wanted.attach](const Result<supervisor::Started>& started) {
+    return [&context, call, isTask, attach = wanted.attach](const Result<supervisor::Started>& started) {
         if (!started)
             return call.fail(started.error());
         const auto& session = started->session;
@@ -77,7 +70,7 @@ loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& cal
             session->close(session::Stream::Stdin);
         call.reply({.sandbox = sandboxOf(*started->sandbox), .session = session ? session->id() : ""});
         if (attach && session && call.peer())
-            new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
+            context.feeds.attach(*call.peer(), session, SessionFeed::Role::Owner);
         else if (attach && session)
             session->signal(SIGHUP);
     };

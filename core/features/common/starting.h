@@ -7,8 +7,7 @@
 namespace paddock::features {
 
 /// What `options` ask for.
-supervisor::Spec specOf(const api::SandboxOptions& options);
-supervisor::Keep keepOf(api::Keep keep);
+supervisor::SandboxRequest requestOf(const api::SandboxOptions& options);
 
 /// Empty if there is none.
 Result<std::string> taskOf(const std::optional<std::string>& task);
@@ -18,7 +17,7 @@ Result<std::optional<session::Colors>> colorsOf(const api::TerminalColors& color
 Result<session::Options> sessionOptionsOf(const rpc::Call& call, const api::SessionOptions& wanted);
 
 /// Replies, and makes the caller the session's owner if it asked to be. A task's input is closed.
-loop::Done<supervisor::Started> onStarted(const rpc::Awaiting<api::Started>& call,
+loop::Done<supervisor::Started> onStarted(Context& context, const rpc::Awaiting<api::Started>& call,
                                           const api::SessionOptions& wanted, bool isTask = false);
 
 } // namespace paddock::features

@@ -12,11 +12,8 @@ Result<sys::Caller> callerOf(const api::Context& context);
 
 api::Project projectOf(const std::string& path);
 api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox);
-api::Limits limitsOf(const supervisor::Sandbox& sandbox);
+
 std::vector<api::Project> projectsOf(const Context& context);
 std::vector<api::Sandbox> sandboxesOf(const Context& context);
-
-Json requestsJson(const Context& context);
-Json grantsJson(const Context& context);
 
 } // namespace paddock::features

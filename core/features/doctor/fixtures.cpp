@@ -1,6 +1,7 @@
 #include "core/features/doctor/fixtures.h"
 
 #include "core/base/digest/sha256.h"
+#include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 
@@ -134,7 +135,10 @@ Result<> Fixtures::makeServer()
     auto udp = TRY(bindLoopback(SOCK_DGRAM, udpPort));
     auto alive = TRY(sys::makePipe());
     m_serverAlive = std::move(alive.write);
-    m_server = std::jthread(greetAll, std::move(tcp), std::move(udp), std::move(alive.read), mark);
+    m_server = std::jthread(
+        [tcp = std::move(tcp), udp = std::move(udp), alive = std::move(alive.read), words = mark]() mutable {
+            ignore(sys::catching([&] { greetAll(std::move(tcp), std::move(udp), std::move(alive), words); }));
+        });
     return {};
 }
 

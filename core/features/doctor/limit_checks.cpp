@@ -11,7 +11,7 @@ struct Excess {
     std::string value;
     Probe within;
     Probe beyond;            ///< Without its last argument.
-    std::string errorType;   ///< How the command ends,
+    api::ExitCause cause{};  ///< How the command ends,
     std::string refusal;     ///< or what the probe is told instead, if it lives.
     std::string description; ///< Of `within` and `beyond`, for the user.
 };
@@ -31,7 +31,7 @@ Test stopsExcess(Excess excess)
         Probe beyond = excess.beyond;
         beyond.emplace_back(probeRunner.isApproximate(excess.limit) ? untilNoticed : "0");
         const Outcome outcome = TRY(probeRunner.attempt(beyond));
-        if (outcome.exit.errorType != excess.errorType) {
+        if (outcome.exit.cause != excess.cause) {
             const Answer answer = TRY(Answer::from(outcome));
             if (answer.word != excess.refusal)
                 return breach(answer.ok() ? "the probe went far past the limit"
@@ -69,7 +69,7 @@ Result<std::string> timeRunsOut(ProbeRunner& probeRunner)
         if (const auto control = probeRunner.inside({"use-time", "0"}); !control || !control->ok())
             continue;
         const auto outcome = probeRunner.attempt({"use-time", std::to_string(seconds + 15)});
-        if (outcome && outcome->exit.errorType != "timeout")
+        if (outcome && outcome->exit.cause != api::ExitCause::Timeout)
             return breach("a command outlived the limit of " + limit);
         if (outcome)
             return "With a limit of " + limit + ", a short command finishes and a long one is ended.";
@@ -91,7 +91,7 @@ Group limitChecks()
                           "64M",
                           {"use-memory", "8", "0"},
                           {"use-memory", "128"},
-                          "out-of-memory",
+                          api::ExitCause::OutOfMemory,
                           "ENOMEM",
                           "With a limit of 64 MB, using 8 MB works and using 128 MB does not."})},
             {"limits.cpus", "The CPU limit holds", cpuIsRationed},
@@ -100,7 +100,7 @@ Group limitChecks()
                           "16",
                           {"use-processes", "4", "0"},
                           {"use-processes", "48"},
-                          "too-many-processes",
+                          api::ExitCause::TooManyProcesses,
                           "EAGAIN",
                           "With a limit of 16, starting 4 works and starting 48 does not."})},
             {"limits.disk", "The disk limit holds",
@@ -108,7 +108,7 @@ Group limitChecks()
                           "16M",
                           {"use-disk", "small", "1", "0"},
                           {"use-disk", "large", "24"},
-                          "disk-full",
+                          api::ExitCause::DiskFull,
                           "EDQUOT",
                           "With a limit of 16 MB, writing 1 MB works and writing 24 MB stops the sandbox."})},
             {"limits.time", "The time limit holds", timeRunsOut},

@@ -31,15 +31,15 @@ Result<> ProbeRunner::start(std::map<std::string, std::string> limits)
     spec.limits = std::move(limits);
     spec.ask = false;
     spec.keep = supervisor::Keep::Never;
-    spec.trial = std::move(trial);
+
     const sys::Caller caller{.folder = fixtures.path("project"), .environment = fixtures.environment()};
-    m_approximate = TRY(m_testSandboxes.open(spec, caller)).approximate;
+    m_approximate = TRY(m_testSandboxes.open({spec, {.selfCheck = std::move(trial)}}, caller)).approximate;
     return {};
 }
 
 bool ProbeRunner::isApproximate(const std::string& limit) const
 {
-    return std::ranges::count(m_approximate, limit) > 0;
+    return std::ranges::count(m_approximate, limit, api::nameOf<api::LimitKind>) > 0;
 }
 
 Result<Answer> ProbeRunner::inside(const Probe& probe)

@@ -46,7 +46,7 @@ private:
     std::vector<std::string> commandFor(Probe probe) const;
 
     TestSandboxes& m_testSandboxes;
-    std::vector<std::string> m_approximate;
+    std::vector<api::LimitKind> m_approximate;
 };
 
 } // namespace paddock::doctor

@@ -42,7 +42,12 @@ Result<> startAndProbe(ProbeRunner& probeRunner)
 SelfCheck::SelfCheck(supervisor::Services& services, std::string temporary, Observer observer)
     : m_services(services), m_observer(std::move(observer)), m_testSandboxes(services, m_stop.get_token()),
       m_thread([this, temporary = std::move(temporary)] {
-          examine(temporary);
+          if (const auto examined = sys::catching([&] { examine(temporary); }); !examined) {
+              report({"self-check", "Start", "The checks run to their end", false,
+                      asSentence(examined.error().message()), "Run them again."},
+                     1);
+              ignore(sys::catching([this] { return m_testSandboxes.close(); }));
+          }
           m_services.workers.toMain([this] { m_observer.finished(); });
       })
 {}

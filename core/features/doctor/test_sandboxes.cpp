@@ -40,11 +40,13 @@ Result<T> TestSandboxes::await(std::function<void(loop::Done<T>)> start)
     };
     const auto slot = std::make_shared<Slot>();
     m_services.workers.toMain([slot, start = std::move(start)] {
-        start([slot](Result<T> result) {
+        const loop::Done<T> done = [slot](Result<T> result) {
             const std::scoped_lock lock(slot->mutex);
             slot->result = std::move(result);
             slot->filled.notify_one();
-        });
+        };
+        if (const auto begun = sys::catching([&] { start(done); }); !begun)
+            done(fail(begun.error()));
     });
     std::unique_lock lock(slot->mutex);
     if (!slot->filled.wait(lock, m_stop, [&] { return slot->result.has_value(); }))
@@ -52,16 +54,16 @@ Result<T> TestSandboxes::await(std::function<void(loop::Done<T>)> start)
     return std::move(*slot->result);
 }
 
-Result<supervisor::StoredSandbox> TestSandboxes::open(const supervisor::Spec& spec, const sys::Caller& caller)
+Result<supervisor::StoredSandbox> TestSandboxes::open(supervisor::SandboxRequest request,
+                                                      const sys::Caller& caller)
 {
     TRY(close());
+    request.idle = true;
+    const auto complete = TRY(supervisor::completeRequest(m_services, std::move(request), caller));
     return await<supervisor::StoredSandbox>([=, this](const loop::Done<supervisor::StoredSandbox>& done) {
-        auto complete = supervisor::completeSpec(m_services, spec, caller, true);
-        if (!complete)
-            return done(fail(complete.error()));
         m_caller = caller;
-        m_sandbox = m_lifecycle.create(std::move(*complete), caller, {}, [done](const auto& started) {
-            done(started ? Result<supervisor::StoredSandbox>(started->sandbox->record)
+        m_sandbox = m_lifecycle.create(complete, caller, {}, [done](const auto& started) {
+            done(started ? Result<supervisor::StoredSandbox>(started->sandbox->stored())
                          : fail(started.error()));
         });
     });
@@ -91,7 +93,7 @@ Result<> TestSandboxes::close()
         m_lifecycle.remove(sandbox, {.force = true},
                            [&services = m_services, sandbox, done](const Result<>&) {
                                services.workers.run(
-                                   [&services, project = sandbox->record.spec.project] {
+                                   [&services, project = sandbox->project()] {
                                        return services.workspaces.dropCaches(project);
                                    },
                                    [&services, done](const Result<>& dropped) {

@@ -19,7 +19,7 @@ public:
     TestSandboxes(supervisor::Services& services, std::stop_token stop);
 
     /// Starts an idle sandbox, after removing the one before.
-    Result<supervisor::StoredSandbox> open(const supervisor::Spec& spec, const sys::Caller& caller);
+    Result<supervisor::StoredSandbox> open(supervisor::SandboxRequest request, const sys::Caller& caller);
     Result<Outcome> run(const std::vector<std::string>& command);
     /// Removes the sandbox with its files and events.
     Result<> close();

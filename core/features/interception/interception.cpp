@@ -14,8 +14,8 @@ Interception::Interception(supervisor::Services& services, supervisor::Registry&
 {
     connect(&registry, &supervisor::Registry::runBegan, this, [this](const SandboxPtr& sandbox) {
         followPolicy(*sandbox);
-        if (sandbox->record.spec.dryRun && sandbox->policy->network.http.empty())
-            sandbox->record.notices.emplace_back(
+        if (sandbox->spec().dryRun && sandbox->policy()->network.http.empty())
+            sandbox->addNotice(
                 "this dry run holds nothing back, because no host has an HTTP rule; add [[network.http]] "
                 "rules for the hosts whose writes you want to rehearse");
     });
@@ -40,16 +40,19 @@ void Interception::setSecrets(const Sandbox& sandbox, std::vector<http::Secret> 
 
 void Interception::followPolicy(const Sandbox& sandbox)
 {
-    if (RunInterception* run = runOf(sandbox, sandbox.policy && !sandbox.policy->network.http.empty()))
+    if (RunInterception* run = runOf(sandbox, sandbox.policy() && !sandbox.policy()->network.http.empty()))
         run->followPolicy();
 }
 
 RunInterception* Interception::runOf(const Sandbox& sandbox, bool make)
 {
-    if (!sandbox.run || sandbox.run->isEnding())
+    if (!sandbox.liveRun())
         return nullptr;
-    auto* run = sandbox.run->findChild<RunInterception*>(QString(), Qt::FindDirectChildrenOnly);
-    return run || !make ? run : new RunInterception(*this, m_registry.findById(sandbox.record.id));
+    auto* run = m_runs.find(sandbox.run());
+    if (run || !make)
+        return run;
+    return &m_runs.add(*sandbox.run(),
+                       std::make_unique<RunInterception>(*this, m_registry.findById(sandbox.id())));
 }
 
 } // namespace paddock::interception

@@ -2,6 +2,7 @@
 
 #include "core/network/http/secret.h"
 #include "core/supervisor/approvals/approvals.h"
+#include "core/supervisor/sandboxes/per_run.h"
 
 /// Joins each run to core/network/http: gives it the rules and secrets, and takes its events and questions.
 namespace paddock::interception {
@@ -35,6 +36,7 @@ private:
     supervisor::Services& m_services;
     supervisor::Registry& m_registry;
     supervisor::Approvals& m_approvals;
+    supervisor::PerRun<RunInterception> m_runs;
 };
 
 } // namespace paddock::interception

@@ -3,6 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
 #include "core/network/http/decision.h"
+#include "core/supervisor/approvals/hosts.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -45,7 +46,7 @@ Result<std::pair<http::Destination, http::Head>> readAsked(const std::vector<std
     std::string bytes = fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\n\r\n", parts[0],
                                     slash == rest.size() ? "/" : rest.substr(slash), rest.substr(0, slash));
     const auto head = http::Reader(http::Reader::Kind::Request).readHead(bytes);
-    const auto where = approvals::destinationOf(rest.substr(0, slash));
+    const auto where = supervisor::destinationOf(rest.substr(0, slash));
     if (!head || !*head || !where)
         return usage;
     return std::pair(http::Destination{where->host, where->port.value_or(tls ? 443 : 80), tls}, **head);
@@ -68,14 +69,16 @@ Result<supervisor::Described> describeAhead(http::Plan plan, const supervisor::A
     if (ruling.action != http::Decision::Action::Ask && !isLimited)
         return supervisor::Described{.alreadyAllowed = ruling.request + " needs no asking: " + ruling.rule};
 
-    approvals::Question question{
-        .kind = "http", .target = ruling.request, .data = std::string(askedAhead), .verb = "send"};
+    approvals::Question question{.kind = api::RequestKind::Http,
+                                 .target = ruling.request,
+                                 .data = std::string(askedAhead),
+                                 .verb = "send"};
     question.risk =
         "It could send any number of these, with any body and query, and you would not see them first.";
     question.details = {{"Rule", ruling.rule}};
     if (isLimited)
         question.details.push_back({"Lifts the limit of", ruling.matched->rate->text});
-    question.scopes = {"run", "1h", "project"};
+    question.scopes = {api::Scope::Run, api::Scope::Hour, api::Scope::Project};
     return supervisor::Described{std::move(question)};
 }
 
@@ -84,7 +87,7 @@ Result<supervisor::Described> describeAhead(http::Plan plan, const supervisor::A
 approvals::Question cardOf(const http::Question& question)
 {
     approvals::Question card{
-        .kind = "http", .target = question.method + " " + question.address, .verb = "send"};
+        .kind = api::RequestKind::Http, .target = question.method + " " + question.address, .verb = "send"};
     card.data = digest::sha256(http::Head{.fields = question.headers}.bytes() + question.body);
     card.risk =
         question.webSocket
@@ -109,7 +112,7 @@ std::vector<http::Permit> permitsOf(const std::vector<approvals::Grant>& grants)
 {
     std::vector<http::Permit> permits;
     for (const auto& grant : grants)
-        if (grant.kind == "http" && grant.allow && grant.scope != "once")
+        if (grant.kind == api::RequestKind::Http && grant.allow && grant.scope != api::Scope::Once)
             permits.push_back(
                 {withoutQuery(grant.target), grant.data == askedAhead, approvals::describe(grant)});
     return permits;
@@ -117,22 +120,22 @@ std::vector<http::Permit> permitsOf(const std::vector<approvals::Grant>& grants)
 
 supervisor::RequestKind httpRequestKind(const std::function<http::Plan(const supervisor::Sandbox&)>& planOf)
 {
-    supervisor::RequestKind kind{.name = "http"};
+    supervisor::RequestKind kind{.name = api::RequestKind::Http};
     kind.describe = [planOf](const supervisor::SandboxPtr& sandbox, const supervisor::Asked& asked,
                              const loop::Done<supervisor::Described>& done) {
         done(describeAhead(planOf(*sandbox), asked));
     };
     kind.covers = [](const approvals::Grant& grant, const approvals::Question& question) {
-        if (grant.scope == "once" || (grant.allow && question.data == askedAhead))
+        if (grant.scope == api::Scope::Once || (grant.allow && question.data == askedAhead))
             return grant.target == question.target && grant.data == question.data;
         return withoutQuery(grant.target) == withoutQuery(question.target);
     };
     kind.abilities = [](const supervisor::Sandbox& sandbox) {
         std::vector<std::string> sentences;
-        for (const auto& [rule, origin] : sandbox.policy->network.http)
+        for (const auto& [rule, origin] : sandbox.policy()->network.http)
             sentences.push_back("HTTP rule, of which the first that matches wins: " + rule.text() +
                                 (rule.rate ? ", up to " + rule.rate->text : ""));
-        if (sandbox.record.spec.dryRun)
+        if (sandbox.spec().dryRun)
             sentences.emplace_back(
                 "This is a dry run: writes to hosts with HTTP rules are recorded and not sent.");
         return sentences;

@@ -1,13 +1,13 @@
 #include "core/features/interception/run_interception.h"
 
-#include "core/base/sys/files.h"
+#include "core/api/types/events.h"
 #include "core/base/text/bytes.h"
 #include "core/features/interception/questions.h"
 #include "core/network/http/decision.h"
 #include "core/supervisor/sandboxes/inner_sockets.h"
+#include "core/supervisor/sandboxes/run.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::interception {
 namespace {
@@ -15,60 +15,31 @@ namespace {
 using supervisor::SandboxPtr;
 using HttpVerdict = http::RequestEvent::Verdict;
 
-constexpr std::size_t largestMockFile = 8 << 20;
 /// Times the recorder's own wait. The gate cannot be stopped meanwhile.
 constexpr int longestPause = 20;
 
-/// Follows no link, since a repository could point one at any of the user's files.
-Result<std::string> readMockFile(const std::string& project, const std::string& file)
+api::HttpEvent eventOf(const http::RequestEvent& event)
 {
-    const auto folder = TRY(sys::openFolder(project));
-    const auto handle = TRY(sys::openBeneath(folder.get(), file, O_PATH));
-    if (!S_ISREG(TRY(sys::statAt(handle.get())).st_mode))
-        return fail(Error::Code::Invalid, "it is not a regular file");
-    return sys::readFile(sys::fdPath(handle.get()), largestMockFile);
-}
-
-http::Rule ruleForGate(const policy::Setting<policy::HttpRule>& setting, const std::string& project)
-{
-    http::Rule rule{setting.value, setting.origin.words()};
-    if (rule.mock.file.empty())
-        return rule;
-    if (auto body = readMockFile(project, rule.mock.file)) {
-        rule.mock.body = std::move(*body);
-        return rule;
-    }
-    const std::string message = "Paddock: the mock at " + rule.source + " needs " +
-                                text::visible(rule.mock.file) +
-                                " to be a file of the project, with no link in its path, of at most 8 MB.";
-    rule.mock = {.status = 500, .body = text::encodeJson({{"message", message}}) + '\n'};
-    return rule;
-}
-
-Json fieldsOf(const http::RequestEvent& event)
-{
-    constexpr std::array verdicts{"allow", "deny", "mock"};
-    Json fields{{"connection", event.connection},
-                {"host", event.host},
-                {"port", event.port},
-                {"tls", event.tls},
-                {"method", event.method},
-                {"path", event.path},
-                {"status", event.status != 0 ? Json(event.status) : Json()},
-                {"verdict", verdicts.at(static_cast<std::size_t>(event.verdict))},
-                {"rule", event.rule},
-                {"sent", event.sent},
-                {"received", event.received},
-                {"duration_ms", event.duration.count()},
-                {"pid", event.pid ? Json(*event.pid) : Json()},
-                {"process", event.process},
-                {"secrets", event.secrets},
-                {"mocked", event.verdict == HttpVerdict::Mock},
-                {"dry_run", event.dryRun},
-                {"error", text::textOrNull(event.error.value_or(""))}};
-    if (!event.body.empty())
-        fields["body"] = event.body;
-    return fields;
+    constexpr std::array verdicts{api::HttpVerdict::Allow, api::HttpVerdict::Deny, api::HttpVerdict::Mock};
+    return {.connection = event.connection,
+            .host = event.host,
+            .port = event.port,
+            .pid = event.pid,
+            .process = event.process,
+            .tls = event.tls,
+            .method = event.method,
+            .path = event.path,
+            .status = static_cast<int>(event.status),
+            .verdict = verdicts.at(static_cast<std::size_t>(event.verdict)),
+            .rule = event.rule,
+            .sent = event.sent,
+            .received = event.received,
+            .durationMs = event.duration.count(),
+            .secrets = event.secrets,
+            .mocked = event.verdict == HttpVerdict::Mock,
+            .dryRun = event.dryRun,
+            .body = event.body,
+            .error = event.error.value_or("")};
 }
 
 std::string targetOf(const http::RequestEvent& event)
@@ -80,11 +51,13 @@ std::string targetOf(const http::RequestEvent& event)
 } // namespace
 
 RunInterception::RunInterception(Interception& interception, const SandboxPtr& sandbox)
-    : QObject(sandbox->run.get()), m_interception(interception), m_sandbox(sandbox), m_run(*sandbox->run),
-      m_interceptor(std::make_shared<http::Interceptor>(
-          interception.m_services.places.state, m_run.gateOptions().extraRoots, observer(sandbox->recorder)))
+    : QObject(sandbox->run()), m_interception(interception), m_sandbox(sandbox), m_run(*sandbox->run()),
+      m_interceptor(std::make_shared<http::Interceptor>(interception.m_services.places.state,
+                                                        m_run.gateOptions().extraRoots,
+                                                        observer(sandbox->recorder())))
 {
-    m_plan.dryRun = sandbox->record.spec.dryRun;
+    m_plan.byDefault = sandbox->policy()->network.byDefault.value;
+    m_plan.dryRun = sandbox->spec().dryRun;
     m_plan.permits = permitsOf(interception.m_approvals.grantsFor(*sandbox));
     m_run.gate().setInterceptor(m_interceptor);
 }
@@ -92,10 +65,10 @@ RunInterception::RunInterception(Interception& interception, const SandboxPtr& s
 void RunInterception::followPolicy()
 {
     const SandboxPtr sandbox = m_sandbox.lock();
-    m_plan.byDefault = sandbox->policy->network.byDefault.value;
+    m_plan.byDefault = sandbox->policy()->network.byDefault.value;
     m_plan.rules.clear();
-    for (const auto& setting : sandbox->policy->network.http)
-        m_plan.rules.push_back(ruleForGate(setting, sandbox->record.spec.project));
+    for (const auto& setting : sandbox->policy()->network.http)
+        m_plan.rules.push_back({setting.value, setting.origin.words()});
     publish();
 }
 
@@ -128,10 +101,10 @@ http::Observer RunInterception::observer(const std::shared_ptr<supervisor::Recor
         }
     };
     observer.request = [this, recorder](const http::RequestEvent& event) {
-        recorder->record("http", fieldsOf(event));
+        recorder->record(eventOf(event));
         if (event.verdict == HttpVerdict::Deny && !event.asked && !event.error)
             onMain([target = targetOf(event), rule = event.rule](const SandboxPtr& sandbox) {
-                supervisor::Approvals::noteDenial(*sandbox, "http", target, rule);
+                sandbox->run()->noteDenial({api::RequestKind::Http, target, rule});
             });
     };
     observer.secretUsed = [this](const std::string& name, const std::string& host) {
@@ -157,14 +130,7 @@ http::Observer RunInterception::observer(const std::shared_ptr<supervisor::Recor
 
 void RunInterception::onMain(OnMain task)
 {
-    // Posted to the run, which takes in what was posted to it before it reports a command's end.
-    QMetaObject::invokeMethod(
-        &m_run,
-        [this, task = std::move(task)] {
-            if (const SandboxPtr sandbox = m_sandbox.lock(); sandbox && sandbox->run.get() == &m_run)
-                task(sandbox);
-        },
-        Qt::QueuedConnection);
+    m_run.post([this, task = std::move(task)] { task(m_sandbox.lock()); });
 }
 
 void RunInterception::onGate(std::function<void()> task)
@@ -180,7 +146,7 @@ void RunInterception::ask(const SandboxPtr& sandbox, const http::Question& quest
         if (!self)
             return;
         // Identical requests share a card, and one yes must not make ten payments.
-        const bool isSpent = given.allow && given.scope == "once" &&
+        const bool isSpent = given.allow && given.scope == api::Scope::Once &&
                              std::exchange(self->m_spentAnswer, given.request) == given.request;
         self->onGate([answer, given, isSpent] {
             answer(given.allow && !isSpent,
@@ -199,12 +165,12 @@ void RunInterception::reach(const std::string& name, std::uint16_t port, const g
             });
     };
     const auto service = m_interception.m_registry.find(name);
-    if (!service || !(*service)->run || (*service)->run->isEnding())
+    if (!service || !(*service)->liveRun())
         return hand(fail(Error::Code::State, "that sandbox is not running"));
     // connectInside() never answers if that run goes first. Only the first answer counts.
-    const auto watch = connect((*service)->run.get(), &supervisor::Run::ended, this,
+    const auto watch = connect((*service)->run(), &supervisor::Run::ended, this,
                                [hand] { hand(fail(Error::Code::State, "that sandbox has stopped")); });
-    supervisor::connectInside(*(*service)->run, port, [hand, watch](Result<sys::UniqueFd> socket) {
+    supervisor::connectInside(*(*service)->run(), port, [hand, watch](Result<sys::UniqueFd> socket) {
         if (disconnect(watch))
             hand(std::move(socket));
     });

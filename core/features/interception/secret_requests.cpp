@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/supervisor/sandboxes/run.h"
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@ namespace {
 
 const policy::Secret* declaredSecret(const supervisor::Sandbox& sandbox, const std::string& env)
 {
-    for (const auto& setting : sandbox.policy->secrets)
+    for (const auto& setting : sandbox.policy()->secrets)
         if (setting.value.env == env)
             return &setting.value;
     return nullptr;
@@ -40,13 +41,13 @@ approvals::Question secretQuestion(const policy::Secret& secret, bool declared)
 {
     const std::string hosts = text::join(secret.hostNames(), ", ");
     approvals::Question question{
-        .kind = "secret",
+        .kind = api::RequestKind::Secret,
         .target = declared ? secret.env : secret.env + " at " + hosts,
         .data = termsOf(secret),
         .verb = "use the secret",
         .risk = "It will not see the value, but can do at these hosts whatever the secret allows.",
         .details = {{"Goes to", hosts}, {"Comes from", secret.sourceInWords()}},
-        .scopes = {"run", "1h", "project"}};
+        .scopes = {api::Scope::Run, api::Scope::Hour, api::Scope::Project}};
     if (!secret.expires.empty())
         question.details.push_back({"Expires", secret.expires});
     if (!declared)
@@ -63,7 +64,7 @@ Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& s
 {
     const std::string& env = words.front();
     const std::vector hosts(words.begin() + 1, words.end());
-    const auto* held = sandbox.secrets->find(env);
+    const auto* held = sandbox.run()->secrets().find(env);
     const auto* declared = declaredSecret(sandbox, env);
     if (declared && declared->plain)
         return fail(Error::Code::State, env + " is a plain secret, which a run gets only at its start");
@@ -74,7 +75,7 @@ Result<supervisor::Described> describeSecretRequest(const supervisor::Sandbox& s
                 return fail(Error::Code::Invalid,
                             env + " may go only to " + text::join(known->hostNames(), ", "));
     if (held && !held->hasEnded(text::nowMs()))
-        return supervisor::Described{.alreadyAllowed = exportLines(*sandbox.secrets, *held)};
+        return supervisor::Described{.alreadyAllowed = exportLines(sandbox.run()->secrets(), *held)};
     if (held && !held->grant.empty())
         return fail(Error::Code::State, env + " has expired; ask again once the user has revoked its grant");
     if (declared)
@@ -121,13 +122,13 @@ std::string exportLines(const secrets::RunSecrets& runSecrets, const secrets::He
 std::vector<std::string> secretAbilities(const supervisor::Sandbox& sandbox)
 {
     std::vector<std::string> sentences;
-    for (const auto& held : sandbox.secrets->held())
+    for (const auto& held : sandbox.run()->secrets().held())
         if (!held.secret.plain && !held.hasEnded(text::nowMs()))
             sentences.push_back("$" + held.secret.env +
                                 " is a placeholder that works as the real key over HTTPS at " +
                                 text::join(held.secret.hostNames(), ", ") + ".");
-    for (const auto& [secret, origin] : sandbox.policy->secrets)
-        if (secret.ask && !sandbox.secrets->find(secret.env))
+    for (const auto& [secret, origin] : sandbox.policy()->secrets)
+        if (secret.ask && !sandbox.run()->secrets().find(secret.env))
             sentences.push_back("You may ask for the secret " + secret.env + ", which works at " +
                                 text::join(secret.hostNames(), ", ") + ".");
     return sentences;

@@ -1,14 +1,15 @@
 #include "core/features/interception/secret_sync.h"
 
+#include "core/api/types/events.h"
 #include "core/base/text/words.h"
 #include "core/features/interception/secret_requests.h"
 #include "core/record/database/secret_tables.h"
+#include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/sandboxes/run.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <QPointer>
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 namespace paddock::interception {
 
@@ -20,14 +21,14 @@ namespace {
 /// The record has every request. The list of secrets needs only the last, to the second.
 constexpr std::int64_t useNotedEveryMs = 1000;
 
-void recordSecret(const Sandbox& sandbox, const secrets::Held& held, std::string_view action)
+void recordSecret(const Sandbox& sandbox, const secrets::Held& held, api::SecretAction action)
 {
-    sandbox.recorder->record("secret", {{"env", held.secret.env},
-                                        {"action", action},
-                                        {"from", held.secret.from},
-                                        {"hosts", held.secret.hostNames()},
-                                        {"plain", held.secret.plain},
-                                        {"ends", text::timeOrNull(held.ends)}});
+    sandbox.recorder()->record(api::SecretEvent{.env = held.secret.env,
+                                                .action = action,
+                                                .from = held.secret.from,
+                                                .hosts = held.secret.hostNames(),
+                                                .plain = held.secret.plain,
+                                                .ends = {held.ends}});
 }
 
 /// A secret for a run that has begun, and a trust bundle if the run had none.
@@ -38,11 +39,10 @@ struct LateSecret {
 
 Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, const sys::Caller& caller)
 {
-    secrets::RunSecrets& runSecrets = *sandbox.secrets;
+    secrets::RunSecrets& runSecrets = sandbox.run()->secrets();
     if (!runSecrets.trustVariables.empty())
         return {};
-    runSecrets.trustVariables =
-        TRY(bundle.install(sandbox.run->instance().scratch() + "/shared", caller.environment, false));
+    runSecrets.trustVariables = TRY(bundle.install(sandbox.run()->sharedFolder(), caller.environment, false));
     runSecrets.trustCameLate = true;
     return {};
 }
@@ -51,9 +51,10 @@ Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, c
 void trustForFirstRule(supervisor::Services& services, const SandboxPtr& sandbox, const sys::Caller& caller)
 {
     auto make = [state = services.places.state] { return supervisor::trustBundle(state, {}); };
-    services.workers.run(std::move(make), [sandbox, caller, run = QPointer(sandbox->run.get())](
+    services.workers.run(std::move(make), [sandbox, caller, run = QPointer(sandbox->run())](
                                               const Result<secrets::TrustBundle>& bundle) {
-        if (!run || run != sandbox->run.get() || run->isEnding() || !sandbox->secrets->trustVariables.empty())
+        if (!run || run != sandbox->run() || run->isEnding() ||
+            !sandbox->run()->secrets().trustVariables.empty())
             return;
         const Result<> trusted = bundle ? trustLate(*sandbox, *bundle, caller) : fail(bundle.error());
         run->tell(trusted
@@ -67,21 +68,21 @@ void trustForFirstRule(supervisor::Services& services, const SandboxPtr& sandbox
 
 SecretSync::SecretSync(supervisor::Services& services, supervisor::Registry& registry,
                        supervisor::Approvals& approvals, Interception& interception)
-    : m_services(services), m_registry(registry), m_approvals(approvals), m_interception(interception)
+    : m_services(services), m_approvals(approvals), m_interception(interception)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, &SecretSync::onRunBegan);
     connect(&registry, &supervisor::Registry::policyChanged, this, &SecretSync::onPolicyChanged);
     connect(&interception, &Interception::secretUsed, this, &SecretSync::noteUse);
     approvals.addKind(
-        {.name = "secret",
+        {.name = api::RequestKind::Secret,
          .describe =
-             [this](const SandboxPtr& sandbox, const supervisor::Asked& asked, const auto& done) {
-                 done(describeSecretRequest(*sandbox, *m_approvals.callerOf(*sandbox), asked.words));
+             [](const SandboxPtr& sandbox, const supervisor::Asked& asked, const auto& done) {
+                 done(describeSecretRequest(*sandbox, sandbox->run()->caller(), asked.words));
              },
          .apply = std::bind_front(&SecretSync::grant, this),
          .revoke =
-             [this](const SandboxPtr& sandbox, const approvals::Grant& revoked) {
-                 if (const auto* held = sandbox->secrets->find(variableOf(revoked.target));
+             [this](const SandboxPtr& sandbox, const approvals::Grant& revoked, const loop::Token&) {
+                 if (const auto* held = sandbox->run()->secrets().find(variableOf(revoked.target));
                      held && held->grant == revoked.id)
                      withdraw(*sandbox, variableOf(revoked.target));
              },
@@ -90,10 +91,10 @@ SecretSync::SecretSync(supervisor::Services& services, supervisor::Registry& reg
 
 void SecretSync::onRunBegan(const SandboxPtr& sandbox)
 {
-    if (sandbox->secrets->held().empty())
+    if (sandbox->run()->secrets().held().empty())
         return;
-    for (const auto& held : sandbox->secrets->held()) {
-        recordSecret(*sandbox, held, "given");
+    for (const auto& held : sandbox->run()->secrets().held()) {
+        recordSecret(*sandbox, held, api::SecretAction::Given);
         if (held.secret.plain)
             noteUse(*sandbox, held.secret.env, {});
     }
@@ -102,27 +103,26 @@ void SecretSync::onRunBegan(const SandboxPtr& sandbox)
 
 void SecretSync::onPolicyChanged(const SandboxPtr& sandbox)
 {
-    if (const sys::Caller* caller = m_approvals.callerOf(*sandbox);
-        caller && !sandbox->policy->network.http.empty() && sandbox->secrets->trustVariables.empty())
-        trustForFirstRule(m_services, sandbox, *caller);
-    const auto declared = policy::valuesOf(sandbox->policy->secrets);
+    if (!sandbox->policy()->network.http.empty() && sandbox->run()->secrets().trustVariables.empty())
+        trustForFirstRule(m_services, sandbox, sandbox->run()->caller());
+    const auto declared = policy::valuesOf(sandbox->policy()->secrets);
     const auto& grants = m_approvals.grants();
-    for (const auto& held : std::vector(sandbox->secrets->held())) {
+    for (const auto& held : std::vector(sandbox->run()->secrets().held())) {
         const auto answer = std::ranges::find(grants, held.grant, &approvals::Grant::id);
         const bool stands = answer == grants.end() ? std::ranges::count(declared, held.secret) > 0
                                                    : grantedSecret(*sandbox, *answer).has_value();
         if (stands)
             continue;
         withdraw(*sandbox, held.secret.env);
-        sandbox->run->tell("the policy for the secret " + held.secret.env +
-                           " has changed, so this run no longer has it");
+        sandbox->run()->tell("the policy for the secret " + held.secret.env +
+                             " has changed, so this run no longer has it");
     }
 }
 
 void SecretSync::handToGate(const Sandbox& sandbox)
 {
     std::vector<http::Secret> mediated;
-    for (const auto& held : sandbox.secrets->held())
+    for (const auto& held : sandbox.run()->secrets().held())
         if (!held.secret.plain)
             mediated.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts, held.ends,
                                 held.secret.gateways, held.secret.besideLogin});
@@ -132,32 +132,32 @@ void SecretSync::handToGate(const Sandbox& sandbox)
 void SecretSync::runSecretsChanged(const Sandbox& sandbox)
 {
     handToGate(sandbox);
-    sandbox.run->gate().setRules(std::make_shared<policy::NetworkRules>(m_approvals.rulesFor(sandbox)));
-    emit m_registry.changed(sandbox);
+    updateGateRules(m_approvals, sandbox);
+    sandbox.announce();
 }
 
 void SecretSync::noteUse(const Sandbox& sandbox, const std::string& env, const std::string& host)
 {
-    const auto* held = sandbox.secrets ? sandbox.secrets->find(env) : nullptr;
+    const auto* held = sandbox.run() ? sandbox.run()->secrets().find(env) : nullptr;
     const auto now = text::nowMs();
     std::erase_if(m_noted,
                   [now](const auto& noted) { return std::abs(now - noted.second) > useNotedEveryMs; });
-    if (!held || !m_noted.try_emplace({sandbox.record.id, env}, now).second)
+    if (!held || !m_noted.try_emplace({sandbox.id(), env}, now).second)
         return;
-    m_services.store.writer->queue(database::saveSecretUse(
-        {sandbox.record.spec.project, env, held->secret.from, sandbox.name(), host, now}));
+    m_services.store.writer->queue(
+        database::saveSecretUse({sandbox.project(), env, held->secret.from, sandbox.name(), host, now}));
 }
 
 void SecretSync::grant(const SandboxPtr& sandbox, const approvals::Grant& grant,
                        const loop::Done<std::string>& done)
 {
-    const sys::Caller caller = *m_approvals.callerOf(*sandbox);
+    const sys::Caller caller = sandbox->run()->caller();
     const auto secret = grantedSecret(*sandbox, grant);
     if (!secret)
         return done(fail(secret.error()));
     auto fetch = [secret = *secret, origin = approvals::describe(grant), state = m_services.places.state,
-                  owner = supervisor::ownerOf(caller, sandbox->cancelled),
-                  needsBundle = sandbox->secrets->trustVariables.empty()]() -> Result<LateSecret> {
+                  owner = supervisor::ownerOf(caller, sandbox->cancelled()),
+                  needsBundle = sandbox->run()->secrets().trustVariables.empty()]() -> Result<LateSecret> {
         LateSecret late;
         late.held = TRY(secrets::take(secret, origin, owner, state));
         if (needsBundle)
@@ -165,18 +165,18 @@ void SecretSync::grant(const SandboxPtr& sandbox, const approvals::Grant& grant,
         return late;
     };
     auto hand = [this, sandbox, caller, id = grant.id,
-                 run = QPointer(sandbox->run.get())](Result<LateSecret> fetched) -> Result<std::string> {
+                 run = QPointer(sandbox->run())](Result<LateSecret> fetched) -> Result<std::string> {
         LateSecret late = TRY(std::move(fetched));
-        if (!run || run != sandbox->run.get() || run->isEnding())
+        if (!run || run != sandbox->run() || run->isEnding())
             return fail(Error::Code::State, "the sandbox has stopped");
         if (std::ranges::count(m_approvals.grants(), id, &approvals::Grant::id) == 0)
             return fail(Error::Code::State, "the grant has been revoked");
-        secrets::RunSecrets& runSecrets = *sandbox->secrets;
+        secrets::RunSecrets& runSecrets = run->secrets();
         if (late.bundle)
             TRY(trustLate(*sandbox, *late.bundle, caller));
         late.held.grant = id;
-        supervisor::maskSecret(*sandbox->recorder, late.held);
-        recordSecret(*sandbox, late.held, "given");
+        supervisor::maskSecret(*sandbox->recorder(), late.held);
+        recordSecret(*sandbox, late.held, api::SecretAction::Given);
         runSecrets.put(late.held);
         runSecretsChanged(*sandbox);
         return exportLines(runSecrets, late.held);
@@ -188,9 +188,9 @@ void SecretSync::grant(const SandboxPtr& sandbox, const approvals::Grant& grant,
 
 void SecretSync::withdraw(const Sandbox& sandbox, const std::string& env)
 {
-    recordSecret(sandbox, *sandbox.secrets->find(env), "withdrawn");
-    sandbox.secrets->drop(env);
-    if (!sandbox.run->isEnding())
+    recordSecret(sandbox, *sandbox.run()->secrets().find(env), api::SecretAction::Withdrawn);
+    sandbox.run()->secrets().drop(env);
+    if (!sandbox.run()->isEnding())
         runSecretsChanged(sandbox);
 }
 

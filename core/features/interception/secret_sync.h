@@ -26,7 +26,7 @@ private:
     void withdraw(const supervisor::Sandbox& sandbox, const std::string& env);
 
     supervisor::Services& m_services;
-    supervisor::Registry& m_registry;
+
     supervisor::Approvals& m_approvals;
     Interception& m_interception;
     /// When a use was last stored, by sandbox and variable.

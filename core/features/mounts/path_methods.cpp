@@ -31,7 +31,7 @@ Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::CallOf<api
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const approvals::Reply reply{.allow = true,
-                                 .scope = call->scope ? nameOf(*call->scope) : "",
+                                 .scope = call->scope,
                                  .choice = call->mode ? nameOf(*call->mode) : "",
                                  .confirmed = call->confirm};
     paths.grant(sandbox, call->path, reply, [call](const Result<mounts::Paths::Granted>& granted) {
@@ -41,7 +41,7 @@ Result<> grantPath(Context& context, mounts::Paths& paths, const rpc::CallOf<api
                     .path = granted->grant.target,
                     .target = granted->target,
                     .mode = modeOf(granted->grant.choice),
-                    .scope = scopeOf(granted->grant)});
+                    .scope = granted->grant.scope});
     });
     return {};
 }

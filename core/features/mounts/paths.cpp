@@ -1,12 +1,12 @@
 #include "core/features/mounts/paths.h"
 
+#include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/features/mounts/live_mounts.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::mounts {
 namespace {
@@ -16,12 +16,12 @@ using supervisor::SandboxPtr;
 approvals::Question questionAbout(const MachinePath& found, bool asCopy)
 {
     approvals::Question question{
-        .kind = "path",
+        .kind = api::RequestKind::Path,
         .target = found.path,
         .verb = "read",
         .risk = std::string(found.isFolder ? "Everything in this folder" : "This file") +
                 " could be sent to any host that the sandbox reaches. Your own files stay unchanged.",
-        .scopes = {"run", "1h", "project"},
+        .scopes = {api::Scope::Run, api::Scope::Hour, api::Scope::Project},
         .choices = {{"read-only", "Read-only"}},
         .confirmation = found.warning};
     if (found.masked.empty())
@@ -30,16 +30,6 @@ approvals::Question questionAbout(const MachinePath& found, bool asCopy)
     for (const auto& folder : found.masked)
         question.details.push_back({"Stays hidden", folder});
     return question;
-}
-
-/// A mount takes a millisecond or two. Waiting for it means that the next command finds it done, and the
-/// limit keeps a file system that hangs from stopping the daemon.
-void awaitBriefly(loop::Strand& strand)
-{
-    std::promise<void> reached;
-    const auto future = reached.get_future();
-    strand.start([reached = std::move(reached)]() mutable { reached.set_value(); });
-    future.wait_for(std::chrono::seconds(2));
 }
 
 bool coversPath(const approvals::Grant& grant, const approvals::Question& question)
@@ -53,7 +43,7 @@ bool coversPath(const approvals::Grant& grant, const approvals::Question& questi
 Paths::Paths(supervisor::Services& services, supervisor::Approvals& approvals)
     : m_services(services), m_approvals(approvals)
 {
-    approvals.addKind({.name = "path",
+    approvals.addKind({.name = api::RequestKind::Path,
                        .describe = std::bind_front(&Paths::describe, this),
                        .apply = std::bind_front(&Paths::mount, this),
                        .revoke = std::bind_front(&Paths::unmount, this),
@@ -62,31 +52,24 @@ Paths::Paths(supervisor::Services& services, supervisor::Approvals& approvals)
 
 Result<Vicinity> Paths::vicinityOf(const supervisor::Sandbox& sandbox) const
 {
-    const sys::Caller* caller = m_approvals.callerOf(sandbox);
-    if (!caller || !sandbox.run || sandbox.run->isEnding())
+    if (!sandbox.liveRun())
         return fail(Error::Code::State,
                     "the sandbox is not running; start it, or put the path into the policy's files.mounts");
-    return Vicinity{*caller, sandbox.record.spec.project, m_services.places};
+    return Vicinity{sandbox.run()->caller(), sandbox.project(), m_services.places};
 }
 
 Result<Paths::InRun*> Paths::stateOf(const supervisor::Sandbox& sandbox)
 {
     auto vicinity = TRY(vicinityOf(sandbox));
-    const supervisor::Run* run = sandbox.run.get();
-    if (const auto found = m_runs.find(run); found != m_runs.end())
-        return &found->second;
-    auto helper = TRY(sys::duplicate(run->instance().helperFd()));
-    auto root = TRY(sys::duplicate(run->instance().peek(wire::Started::Root)));
-    auto mounts = std::make_shared<LiveMounts>(std::move(helper), std::move(root), run->instance().scratch(),
-                                               std::move(vicinity));
-    const auto release = [this, run] {
-        // Letting go of the last mount may wait for the disk.
-        if (auto state = m_runs.extract(run))
-            state.mapped().strand.start([last = std::move(state.mapped().mounts)] {});
-    };
-    connect(run, &supervisor::Run::ended, this, release);
-    connect(run, &QObject::destroyed, this, release);
-    return &m_runs.emplace(run, InRun{loop::Strand(m_services.workers), std::move(mounts)}).first->second;
+    supervisor::Run& run = *sandbox.run();
+    if (InRun* found = m_runs.find(&run))
+        return found;
+    auto helper = TRY(run.openHelper());
+    auto root = TRY(run.openRoot());
+    auto mounts =
+        std::make_shared<LiveMounts>(std::move(helper), std::move(root), run.scratch(), std::move(vicinity));
+    return &m_runs.add(run,
+                       std::make_unique<InRun>(InRun{loop::Strand(m_services.workers), std::move(mounts)}));
 }
 
 void Paths::inspect(const SandboxPtr& sandbox, const std::string& named, bool asCopy,
@@ -120,9 +103,8 @@ void Paths::describe(const SandboxPtr& sandbox, const supervisor::Asked& asked,
     inspect(sandbox, named, asCopy, [sandbox, named, done](const Result<approvals::Question>& question) {
         if (question)
             return done(supervisor::Described{*question});
-        sandbox->recorder->record(
-            "path",
-            {{"path", named.substr(0, 4096)}, {"verdict", "deny"}, {"rule", question.error().message()}});
+        sandbox->recorder()->record(
+            api::PathEvent{.path = named.substr(0, 4096), .rule = question.error().message()});
         done(fail(question.error()));
     });
 }
@@ -155,39 +137,36 @@ void Paths::mount(const SandboxPtr& sandbox, const approvals::Grant& grant,
     (*state)->strand.run(
         [mounts = (*state)->mounts, grant, asCopy] { return mounts->add(grant.id, grant.target, asCopy); },
         [this, sandbox, grant, asCopy, done,
-         run = QPointer(sandbox->run.get())](const Result<std::string>& target) {
-            const auto still = m_runs.find(run.data());
-            if (!target || still == m_runs.end())
+         run = QPointer(sandbox->run())](const Result<std::string>& target) {
+            InRun* still = m_runs.find(run);
+            if (!target || !still)
                 return done(target ? fail(Error::Code::State, "the sandbox has stopped") : target);
-            still->second.targets[grant.id] = *target;
-            sandbox->recorder->record(
-                "mount",
-                {{"grant", grant.id}, {"path", grant.target}, {"target", *target}, {"mode", grant.choice}});
+            still->targets[grant.id] = *target;
+            sandbox->recorder()->record(api::MountEvent{
+                .grant = grant.id, .path = grant.target, .target = *target, .mode = grant.choice});
             done("It is at " + text::visible(*target) +
                  (asCopy
                       ? ", as a copy: changes last until the sandbox stops, and never reach the user's files."
                       : ", read-only."));
         });
-    if (sandbox->record.state == supervisor::State::Starting)
-        awaitBriefly((*state)->strand);
 }
 
-void Paths::unmount(const SandboxPtr& sandbox, const approvals::Grant& grant)
+void Paths::unmount(const SandboxPtr& sandbox, const approvals::Grant& grant, const loop::Token& pending)
 {
-    const auto state = m_runs.find(sandbox->run.get());
-    if (state == m_runs.end())
+    InRun* state = m_runs.find(sandbox->run());
+    if (!state)
         return;
-    state->second.targets.erase(grant.id);
-    state->second.strand.run(
-        [mounts = state->second.mounts, id = grant.id] { return mounts->remove(id); },
-        [sandbox, grant, run = QPointer(sandbox->run.get())](const Result<>& removed) {
-            if (removed)
-                sandbox->recorder->record("unmount", {{"grant", grant.id}, {"path", grant.target}});
-            else if (run && sandbox->run.get() == run)
-                run->stop("stopped", "the sandbox was stopped, because " + text::visible(grant.target) +
-                                         " could not be taken out of it: " + removed.error().message());
-        });
-    awaitBriefly(state->second.strand);
+    state->targets.erase(grant.id);
+    state->strand.run([mounts = state->mounts, id = grant.id] { return mounts->remove(id); },
+                      [sandbox, grant, pending, run = QPointer(sandbox->run())](const Result<>& removed) {
+                          if (removed)
+                              sandbox->recorder()->record(
+                                  api::UnmountEvent{.grant = grant.id, .path = grant.target});
+                          else if (run && sandbox->run() == run)
+                              run->stop(api::EndReason::Stopped,
+                                        "the sandbox was stopped, because " + text::visible(grant.target) +
+                                            " could not be taken out of it: " + removed.error().message());
+                      });
 }
 
 } // namespace paddock::mounts

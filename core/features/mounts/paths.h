@@ -2,6 +2,7 @@
 
 #include "core/features/mounts/machine_path.h"
 #include "core/supervisor/approvals/approvals.h"
+#include "core/supervisor/sandboxes/per_run.h"
 
 namespace paddock::mounts {
 
@@ -30,6 +31,12 @@ private:
         loop::Strand strand;
         std::shared_ptr<LiveMounts> mounts;         ///< Only for tasks on the strand.
         std::map<std::string, std::string> targets; ///< By grant.
+
+        /// Letting go of the last mount may wait for the disk.
+        void end()
+        {
+            strand.start([last = std::move(mounts)] {});
+        }
     };
     Result<Vicinity> vicinityOf(const supervisor::Sandbox& sandbox) const;
     Result<InRun*> stateOf(const supervisor::Sandbox& sandbox);
@@ -37,11 +44,12 @@ private:
                   const loop::Done<supervisor::Described>& done);
     void mount(const supervisor::SandboxPtr& sandbox, const approvals::Grant& grant,
                const loop::Done<std::string>& done);
-    void unmount(const supervisor::SandboxPtr& sandbox, const approvals::Grant& grant);
+    void unmount(const supervisor::SandboxPtr& sandbox, const approvals::Grant& grant,
+                 const loop::Token& pending);
 
     supervisor::Services& m_services;
     supervisor::Approvals& m_approvals;
-    std::map<const supervisor::Run*, InRun> m_runs;
+    supervisor::PerRun<InRun> m_runs;
 };
 
 } // namespace paddock::mounts

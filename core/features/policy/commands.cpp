@@ -29,7 +29,7 @@ Result<Answer> aboutCommand(const Premise& premise, const std::vector<std::strin
 
     Answer answer{Verdict::Ask, decision.rule};
     for (const auto& grant : premise.grants)
-        if (grant.kind == "command" && grant.data.ends_with('\n' + real))
+        if (grant.kind == api::RequestKind::Command && grant.data.ends_with('\n' + real))
             answer.note +=
                 (answer.note.empty() ? "" : " ") + std::string("You have ") +
                 (grant.allow ? "allowed " : "denied ") +

@@ -7,6 +7,7 @@
 #include "core/network/http/decision.h"
 #include "core/network/presets/outside.h"
 #include "core/supervisor/approvals/grants.h"
+#include "core/supervisor/approvals/hosts.h"
 
 #include <algorithm>
 
@@ -25,7 +26,7 @@ Result<Asked> readAsked(std::string_view written)
     const std::string address = words.empty() ? "" : words.back();
     const auto scheme = address.find("://");
     const auto slash = address.find('/', scheme == std::string::npos ? 0 : scheme + 3);
-    const auto named = approvals::destinationOf(TRY(policy::parseHostRule(address.substr(0, slash))).text());
+    const auto named = supervisor::destinationOf(TRY(policy::parseHostRule(address.substr(0, slash))).text());
     if (!named || words.size() > 2)
         return fail(Error::Code::Invalid, "name one host, such as docs.rs, git.example.com:22 or "
                                           "POST https://api.example.com/send");
@@ -54,10 +55,7 @@ Result<policy::NetworkRules> rulesOf(const Premise& premise)
             for (const auto& host : secret.hosts)
                 rules.allow.push_back(host.withSource("secret " + secret.env));
     }
-    approvals::Grants grants;
-    for (const auto& grant : premise.grants)
-        grants.add(grant);
-    return grants.applyTo(std::move(rules), {}, premise.project);
+    return supervisor::withGrants(std::move(rules), premise.grants);
 }
 
 Answer aboutRequest(const http::Plan& plan, const Asked& asked)
@@ -81,7 +79,7 @@ Answer aboutLocalhost(const Premise& premise, std::uint16_t port)
         if (allowed == port)
             return {Verdict::Allow, "host_ports " + std::to_string(port) + " (" + origin.words() + ")"};
     for (const auto& grant : premise.grants)
-        if (grant.kind == "port" && grant.allow && grant.target == std::to_string(port))
+        if (grant.kind == api::RequestKind::Port && grant.allow && grant.target == std::to_string(port))
             return {Verdict::Allow, approvals::describe(grant)};
     return {Verdict::Deny, "a sandbox has a localhost of its own",
             "A port of yours is there only if you bring it in."};

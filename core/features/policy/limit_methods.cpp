@@ -1,11 +1,7 @@
-#include "core/api/types/events.h"
 #include "core/api/types/limits_set.h"
 #include "core/features/common/values.h"
 #include "core/features/policy/methods.h"
-#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/rules.h"
-
-#include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
@@ -13,26 +9,13 @@ namespace {
 Result<> setLimits(Context& context, const rpc::CallOf<api::LimitsSet>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    if (sandbox->record.state == supervisor::State::Starting)
+    if (sandbox->state() == supervisor::State::Starting)
         return fail(Error::Code::State, "the sandbox is still starting; try again in a moment");
     supervisor::Spec change;
     change.limits = call->limits.byName();
     const auto options = TRY(supervisor::optionsLayer(change));
-    const auto limits = supervisor::withPolicy(sandbox->record.limits, change, policy::merge({options}));
-    if (auto* enforcer = supervisor::LimitEnforcer::of(*sandbox))
-        TRY(enforcer->setLimits(limits));
-
-    sandbox->record.limits = limits;
-    for (const auto& [name, value] : change.limits) {
-        sandbox->record.spec.limits[name] = value;
-        std::erase_if(sandbox->alerts,
-                      [&, changed = name](const auto& alert) { return nameOf(alert.first) == changed; });
-    }
-    const api::Limits inForce = limitsOf(*sandbox);
-    sandbox->recorder->record(api::LimitsEvent{inForce});
-    if (sandbox->run)
-        sandbox->run->tellAgent("limits", api::encode(inForce));
-    context.registry.save(*sandbox);
+    const auto limits = supervisor::withPolicy(sandbox->stored().limits, change, policy::merge({options}));
+    TRY(sandbox->setLimits(limits, change.limits));
     call.reply(sandboxOf(*sandbox));
     return {};
 }

@@ -1,10 +1,12 @@
 #include "core/api/types/network.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/request_values.h"
 #include "core/features/common/values.h"
 #include "core/features/policy/methods.h"
 #include "core/files/workspace/project.h"
 #include "core/network/presets/presets.h"
 #include "core/network/presets/proposal.h"
+#include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::features {
@@ -18,10 +20,11 @@ Result<> takeBackEarlier(Context& context, const supervisor::Sandbox& sandbox, c
                          const approvals::Reply& reply)
 {
     std::vector<Grant> earlier = context.approvals.grantsFor(sandbox);
-    std::erase_if(earlier,
-                  [&](const Grant& grant) { return grant.kind != "host" || grant.target != target; });
+    std::erase_if(earlier, [&](const Grant& grant) {
+        return grant.kind != api::RequestKind::Host || grant.target != target;
+    });
     const auto isWider = [&](const Grant& grant) {
-        return grant.scope == "project" && reply.scope != "project";
+        return grant.scope == api::Scope::Project && reply.scope != api::Scope::Project;
     };
     for (const auto& grant : earlier)
         if (reply.allow && !grant.allow && isWider(grant))
@@ -36,10 +39,11 @@ Result<> takeBackEarlier(Context& context, const supervisor::Sandbox& sandbox, c
 
 Result<> refuseIfPolicyDenies(const supervisor::Sandbox& sandbox, const policy::HostRule& rule)
 {
-    const auto destination = approvals::destinationOf(rule.text());
-    if (!sandbox.run || !destination)
+    const auto destination = supervisor::destinationOf(rule.text());
+    if (!sandbox.run() || !destination)
         return {};
-    const auto decision = sandbox.run->ownRules().decide(destination->host, destination->port.value_or(443));
+    const auto decision =
+        sandbox.run()->ownRules().decide(destination->host, destination->port.value_or(443));
     if (decision.verdict == policy::Verdict::Deny && !decision.byDefault)
         return fail(Error::Code::State, "the rule " + decision.rule + " always wins; remove it there first");
     return {};
@@ -53,23 +57,23 @@ Result<> decideHost(Context& context, bool allow, const api::HostDecision& decis
     const api::Scope scope = decision.scope;
     if (scope == api::Scope::Once)
         return fail(Error::Code::Invalid, "the scope must be run, 1h or project");
-    if (scope == api::Scope::Run && !sandbox->run)
+    if (scope == api::Scope::Run && !sandbox->run())
         return fail(Error::Code::State, "the sandbox is not running; start it, or decide for the project");
-    const approvals::Reply reply{.allow = allow, .scope = nameOf(scope)};
+    const approvals::Reply reply{.allow = allow, .scope = scope};
     if (allow)
         TRY(refuseIfPolicyDenies(*sandbox, rule));
     TRY(takeBackEarlier(context, *sandbox, rule.text(), reply));
 
     const auto answer = [call](const Result<Grant>& grant) {
         if (grant)
-            call.reply({.grant = grant->id, .target = grant->target, .scope = scopeOf(*grant)});
+            call.reply({.grant = grant->id, .target = grant->target, .scope = grant->scope});
         else
             call.fail(grant.error());
     };
-    const approvals::Question subject{.target = rule.text(), .isPrivate = allow && decision.isPrivate};
+    const auto subject = supervisor::hostQuestion(rule.text(), allow && decision.isPrivate);
     for (const auto& grant : context.approvals.grantsFor(*sandbox)) {
-        if (grant.kind == "host" && grant.target == subject.target && grant.allow == allow &&
-            grant.isPrivate == subject.isPrivate && scopeOf(grant) == scope && scope != api::Scope::Hour) {
+        if (grant.kind == api::RequestKind::Host && grant.target == subject.target && grant.allow == allow &&
+            grant.isPrivate == subject.isPrivate && grant.scope == scope && scope != api::Scope::Hour) {
             answer(grant);
             return {};
         }
@@ -90,16 +94,13 @@ api::NetworkPresets::Preset presetOf(const presets::Preset& preset)
 Result<> listPresets(Context& context, const rpc::CallOf<api::NetworkPresets>& call)
 {
     const auto caller = TRY(callerOf(call->context));
-    context.services.workers.run(
-        [caller] {
-            const auto project = workspace::findProject(caller.folder, caller.home()).value_or("");
-            api::NetworkPresets::Reply list;
-            for (const auto& name : presets::presetNames())
-                list.push_back(presetOf(presets::resolvePreset(name, caller, project)));
-            return list;
-        },
-        [call](const api::NetworkPresets::Reply& list) { call.reply(list); });
-    return {};
+    return answerOffLoop(context, call, [caller] {
+        const auto project = workspace::findProject(caller.folder, caller.home()).value_or("");
+        api::NetworkPresets::Reply list;
+        for (const auto& name : presets::presetNames())
+            list.push_back(presetOf(presets::resolvePreset(name, caller, project)));
+        return list;
+    });
 }
 
 Result<api::NetworkPropose::Reply> proposedRules(const std::string& databasePath, const std::string& sandbox)
@@ -115,7 +116,7 @@ Result<api::NetworkPropose::Reply> proposedRules(const std::string& databasePath
 
 Result<> proposeNetworkPolicy(Context& context, const rpc::CallOf<api::NetworkPropose>& call)
 {
-    const std::string id = TRY(context.registry.find(call->sandbox))->record.id;
+    const std::string id = TRY(context.registry.find(call->sandbox))->id();
     auto& services = context.services;
     services.flushStore([&services, call, id] {
         services.workers.run(

@@ -178,7 +178,7 @@ Result<Answer> aboutPath(const Premise& premise, std::string_view written, rootf
     if (granting.empty() && sys::isWithin(path, premise.project))
         return aboutProjectPath(premise, path);
     for (const auto& grant : premise.grants)
-        if (grant.kind == "path" && grant.allow && sys::isWithin(path, grant.target))
+        if (grant.kind == api::RequestKind::Path && grant.allow && sys::isWithin(path, grant.target))
             return Answer{grant.choice == "copy" ? Verdict::Write : Verdict::Read, approvals::describe(grant),
                           "Folders with keys in it stay hidden."};
     if (granting.empty() && premise.hasImage)

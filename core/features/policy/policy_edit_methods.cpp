@@ -1,6 +1,7 @@
 #include "core/api/types/policy_edit.h"
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 #include "core/features/policy/file_layer.h"
 #include "core/features/policy/methods.h"
@@ -44,7 +45,7 @@ struct Draft {
     }
 };
 
-Result<Draft> draftOf(const Context& context, const api::PolicyFile& file,
+Result<Draft> draftOf(const supervisor::Services& services, const api::PolicyFile& file,
                       const api::PolicyContent& content = {})
 {
     using policy::Layer;
@@ -52,10 +53,9 @@ Result<Draft> draftOf(const Context& context, const api::PolicyFile& file,
     if (draft.layer != Layer::Global) {
         if (!file.context)
             return fail(Error::Code::Invalid, "the parameter context is missing; it is an object");
-        const auto caller = TRY(callerOf(*file.context));
-        draft.project = TRY(workspace::findProject(caller.folder, caller.home()));
+        draft.project = TRY(findProjectOf(*file.context));
     }
-    draft.file = {policy::settingsPath(draft.layer, context.services.places.config, draft.project),
+    draft.file = {policy::settingsPath(draft.layer, services.places.config, draft.project),
                   draft.layer == Layer::Repository ? draft.project : ""};
     return draft;
 }
@@ -107,11 +107,10 @@ Result<api::PolicyCheck::Reply> checkDraft(const Draft& draft)
 
 Result<> checkSettingsFile(Context& context, const rpc::CallOf<api::PolicyCheck>& call)
 {
-    auto draft = TRY(draftOf(context, call->file, call->content));
-    context.services.workers.run(
-        [draft = std::move(draft)] { return checkDraft(draft); },
-        [call](const Result<api::PolicyCheck::Reply>& checked) { call.answer(checked); });
-    return {};
+    return answerOffLoop(context, call,
+                         [&services = context.services, asked = *call]() -> Result<api::PolicyCheck::Reply> {
+                             return checkDraft(TRY(draftOf(services, asked.file, asked.content)));
+                         });
 }
 
 /// Whether the repository's file is in force as it stands. One that is gone is not, while its restrictions
@@ -121,12 +120,16 @@ bool isInForce(const Result<layers::RepositoryFile>& file)
     return file && (file->now ? file->isTrusted() : !file->trusted || file->trusted->text.empty());
 }
 
-Result<api::PolicyRead::Reply> readDraft(const Draft& draft, const std::string& config, bool trusted)
+Result<api::PolicyRead::Reply> readDraft(const supervisor::Services& services, const api::PolicyFile& file)
 {
+    const auto draft = TRY(draftOf(services, file));
+    const auto reader = TRY(services.borrowReader());
+    const bool trusted = draft.layer != policy::Layer::Repository ||
+                         isInForce(layers::readRepositoryFile(*reader, draft.project));
     const auto stored = TRY(draft.file.read());
     api::PolicyRead::Reply read{.file = draft.file.path, .digest = digestOfFile(stored), .trusted = trusted};
     read.text = TRY(draft.bytes(stored));
-    read.choices["agent"] = agents::profileIds(config);
+    read.choices["agent"] = agents::profileIds(services.places.config);
     for (const policy::Key& key : policy::keys())
         if (!key.choices.empty())
             read.choices[std::string(key.name)] =
@@ -136,18 +139,12 @@ Result<api::PolicyRead::Reply> readDraft(const Draft& draft, const std::string& 
 
 Result<> readSettingsFile(Context& context, const rpc::CallOf<api::PolicyRead>& call)
 {
-    auto draft = TRY(draftOf(context, call->file));
-    const bool trusted = draft.layer != policy::Layer::Repository ||
-                         isInForce(layers::readRepositoryFile(context.services.store.reader, draft.project));
-    context.services.workers.run(
-        [draft = std::move(draft), trusted, config = context.services.places.config] {
-            return readDraft(draft, config, trusted);
-        },
-        [call](const Result<api::PolicyRead::Reply>& read) { call.answer(read); });
-    return {};
+    return answerOffLoop(context, call, std::bind_front(readDraft, std::cref(context.services), call->file));
 }
 
 struct Saved {
+    Draft draft;
+    bool keepsTrust = false;
     std::optional<std::string> before;
     policy::Settings settings;
     std::string digest;
@@ -155,7 +152,7 @@ struct Saved {
 
 Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
 {
-    Saved saved;
+    Saved saved{draft};
     saved.before = TRY(draft.file.read());
     if (digestOfFile(saved.before) != expected)
         return fail(Error::Code::Conflict, policy::Origin{.file = draft.file.path}.place() +
@@ -171,10 +168,9 @@ Result<Saved> saveDraft(const Draft& draft, const std::string& expected)
 
 /// The user's own edit of what they had trusted needs no second look. Anything else in the file does, and so
 /// does a Dockerfile whose content they have not seen.
-bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
+bool keepsTrust(database::Database& database, const Draft& draft, const Saved& saved)
 {
-    const auto file = layers::readRepositoryFile(context.services.store.reader, draft.project,
-                                                 layers::Unaccepted::UseLastTrusted);
+    const auto file = layers::readRepositoryFile(database, draft.project, layers::Unaccepted::UseLastTrusted);
     if (!file)
         return false;
     const auto trusted = file->trusted.value_or(policy::Settings());
@@ -190,26 +186,31 @@ bool keepsTrust(Context& context, const Draft& draft, const Saved& saved)
 Result<> saveSettingsFile(Context& context, supervisor::LivePolicy& live, loop::Strand& saves,
                           const rpc::CallOf<api::PolicySave>& call)
 {
-    const auto draft = TRY(draftOf(context, call->file, call->content));
-    saves.run([draft, expected = call->digest] { return saveDraft(draft, expected); },
-              [&context, &live, call, draft](const Result<Saved>& saved) {
-                  if (!saved)
-                      return call.fail(saved.error());
-                  const auto conclude = [&live, call, draft, digest = saved->digest](bool trusted) {
-                      live.reloadAll(draft.project, [=] {
-                          call.reply({.file = draft.file.path, .digest = digest, .trusted = trusted});
-                      });
-                  };
-                  if (draft.layer != policy::Layer::Repository || !keepsTrust(context, draft, *saved))
-                      return conclude(draft.layer != policy::Layer::Repository);
-                  context.services.commitSynced(
-                      database::saveTrusted(draft.project, saved->settings.text),
-                      [conclude](const Result<>& stored) { conclude(stored.has_value()); });
-              });
+    const auto save = [&services = context.services, asked = *call]() -> Result<Saved> {
+        const auto reader = TRY(services.borrowReader());
+        auto saved = TRY(saveDraft(TRY(draftOf(services, asked.file, asked.content)), asked.digest));
+        saved.keepsTrust =
+            saved.draft.layer == policy::Layer::Repository && keepsTrust(*reader, saved.draft, saved);
+        return saved;
+    };
+    saves.run(save, [&context, &live, call](const Result<Saved>& saved) {
+        if (!saved)
+            return call.fail(saved.error());
+        const Draft& draft = saved->draft;
+        const auto conclude = [&live, call, draft, digest = saved->digest](bool trusted) {
+            live.reloadAll(draft.project, [=] {
+                call.reply({.file = draft.file.path, .digest = digest, .trusted = trusted});
+            });
+        };
+        if (!saved->keepsTrust)
+            return conclude(draft.layer != policy::Layer::Repository);
+        context.services.commitSynced(database::saveTrusted(draft.project, saved->settings.text),
+                                      [conclude](const Result<>& stored) { conclude(stored.has_value()); });
+    });
     return {};
 }
 
-/// What policy.preview is asked, with all that only the main loop may read.
+/// What policy.preview is asked.
 struct PreviewOrder {
     preview::Premise premise;
     std::vector<policy::Settings> layers;
@@ -232,18 +233,19 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
         for (const auto& blueprint : TRY(layers::blueprintChain(order.layers, order.blueprint))) {
             order.premise.hasImage |= blueprint->image || !blueprint->dockerfile.empty();
             if (std::ranges::count(blueprint->without, "network") > 0)
-                std::erase_if(order.premise.grants,
-                              [](const auto& grant) { return grant.kind == "host" && grant.allow; });
+                std::erase_if(order.premise.grants, [](const auto& grant) {
+                    return grant.kind == api::RequestKind::Host && grant.allow;
+                });
         }
         TRY(layers::applyBlueprint(order.layers, order.blueprint, layers::Phase::Work));
     }
     const policy::Policy own = policy::merge(order.layers);
-    supervisor::Spec spec{.agent = order.agent.value_or(own.agent ? own.agent->value : "")};
-    if (const auto profile = agents::findProfile(services.places.config, spec.agent)) {
+    supervisor::PolicyInputs inputs{{.agent = order.agent.value_or(own.agent ? own.agent->value : "")}};
+    if (const auto profile = agents::findProfile(services.places.config, inputs.spec.agent)) {
         const auto routed = agents::route(*profile, {order.premise.caller, order.premise.project, own});
-        spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+        inputs.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
     }
-    TRY(supervisor::addAgentLayer(services, spec, order.layers));
+    TRY(supervisor::addAgentLayer(services, inputs, order.layers));
     order.premise.policy = policy::merge(order.layers);
     return {};
 }
@@ -260,10 +262,10 @@ Result<api::PolicyPreview::Reply> previewOf(supervisor::Services& services, Prev
             !order.premise.caller.variable(secret.sourceName()).empty())
             result.rows.push_back({secret.plain ? "secrets.plain" : "secrets", secret.env, origin.place()});
     for (const auto& grant : order.premise.grants)
-        if (grant.kind == "host" || (grant.kind == "path" && grant.allow))
-            result.rows.push_back({grant.kind == "path" ? "files.mounts"
-                                   : grant.allow        ? "network.allow"
-                                                        : "network.deny",
+        if (grant.kind == api::RequestKind::Host || (grant.kind == api::RequestKind::Path && grant.allow))
+            result.rows.push_back({grant.kind == api::RequestKind::Path ? "files.mounts"
+                                   : grant.allow                        ? "network.allow"
+                                                                        : "network.deny",
                                    grant.target, "your answer"});
     if (order.host.empty() && order.path.empty() && order.command.empty())
         return result;
@@ -274,19 +276,19 @@ Result<api::PolicyPreview::Reply> previewOf(supervisor::Services& services, Prev
     return result;
 }
 
-Result<> previewPolicy(Context& context, const rpc::CallOf<api::PolicyPreview>& call)
+Result<PreviewOrder> orderOf(const supervisor::Services& services, const api::PolicyPreview& asked,
+                             const std::vector<approvals::Grant>& grants)
 {
-    auto& services = context.services;
-    PreviewOrder order{.blueprint = call->blueprint,
-                       .agent = call->agent,
-                       .host = call->host,
-                       .path = call->path,
-                       .command = call->command};
+    PreviewOrder order{.blueprint = asked.blueprint,
+                       .agent = asked.agent,
+                       .host = asked.host,
+                       .path = asked.path,
+                       .command = asked.command};
     preview::Premise& premise = order.premise;
-    premise.caller = TRY(callerOf(call->context));
+    premise.caller = TRY(callerOf(asked.context));
     premise.places = services.places;
-    if (call->layer)
-        order.draft = TRY(draftOf(context, {call->context, *call->layer}, call->content));
+    if (asked.layer)
+        order.draft = TRY(draftOf(services, {asked.context, *asked.layer}, asked.content));
     if (order.host.size() + order.path.size() + text::join(order.command, " ").size() > 4096)
         return fail(Error::Code::Limit, "a host, path or command to try has at most 4,096 bytes");
 
@@ -296,16 +298,23 @@ Result<> previewPolicy(Context& context, const rpc::CallOf<api::PolicyPreview>& 
         premise.project = "/project";
     } else {
         premise.project = TRY(Result<std::string>(project));
-        order.layers = TRY(layers::loadLayers(services.store.reader, services.places.config, premise.project,
+        const auto reader = TRY(services.borrowReader());
+        order.layers = TRY(layers::loadLayers(*reader, services.places.config, premise.project,
                                               layers::Unaccepted::UseLastTrusted));
     }
-    std::ranges::copy_if(
-        context.approvals.grants(), std::back_inserter(premise.grants),
-        [&](const auto& grant) { return grant.scope == "project" && grant.project == premise.project; });
-    services.workers.run(
-        [&services, order = std::move(order)] { return previewOf(services, order); },
-        [call](const Result<api::PolicyPreview::Reply>& previewed) { call.answer(previewed); });
-    return {};
+    std::ranges::copy_if(grants, std::back_inserter(premise.grants), [&](const auto& grant) {
+        return grant.scope == api::Scope::Project && grant.project == premise.project;
+    });
+    return order;
+}
+
+Result<> previewPolicy(Context& context, const rpc::CallOf<api::PolicyPreview>& call)
+{
+    return answerOffLoop(context, call,
+                         [&services = context.services, asked = *call,
+                          grants = context.approvals.grants()]() -> Result<api::PolicyPreview::Reply> {
+                             return previewOf(services, TRY(orderOf(services, asked, grants)));
+                         });
 }
 
 } // namespace

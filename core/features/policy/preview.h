@@ -4,7 +4,7 @@
 #include "core/base/sys/places.h"
 #include "core/isolation/rootfs/plan.h"
 #include "core/policy/model/policy.h"
-#include "core/record/database/tables.h"
+#include "core/supervisor/approvals/grants.h"
 
 /// "Would this be allowed?", answered for a sandbox that is not started, by the code that would decide in
 /// it. Every call blocks.
@@ -15,7 +15,7 @@ struct Premise {
     sys::Caller caller;
     std::string project;
     sys::Places places;
-    std::vector<database::DecisionRow> grants; ///< The user's answers that hold in the whole project.
+    std::vector<approvals::Grant> grants; ///< The user's answers that hold in the whole project.
     bool hasImage = false;
 };
 

@@ -11,8 +11,8 @@ void answerRequest(Context& context, const rpc::Awaiting<api::Answered>& call, c
                              [&context, call](const Result<supervisor::Approvals::Answered>& answered) {
                                  if (!answered)
                                      return call.fail(answered.error());
-                                 call.reply({requestOf(context, answered->request),
-                                             scopeOf(answered->decision), answered->decision.choice});
+                                 call.reply({requestOf(context, answered->request), answered->decision.scope,
+                                             answered->decision.choice});
                              });
 }
 
@@ -20,7 +20,7 @@ Result<> approveRequest(Context& context, const rpc::CallOf<api::RequestApprove>
 {
     answerRequest(context, call, call->id,
                   {.allow = true,
-                   .scope = call->scope ? nameOf(*call->scope) : "",
+                   .scope = call->scope,
                    .choice = call->choice,
                    .note = call->note,
                    .confirmed = call->confirm});
@@ -29,7 +29,7 @@ Result<> approveRequest(Context& context, const rpc::CallOf<api::RequestApprove>
 
 Result<> denyRequest(Context& context, const rpc::CallOf<api::RequestDeny>& call)
 {
-    answerRequest(context, call, call->id, {.scope = nameOf(call->scope), .note = call->note});
+    answerRequest(context, call, call->id, {.scope = call->scope, .note = call->note});
     return {};
 }
 
@@ -39,7 +39,7 @@ Result<> denyAll(Context& context, const rpc::CallOf<api::RequestDenyAll>& call)
     const approvals::Reply reply{.note = call->note};
     std::vector<std::string> ids;
     for (const auto& request : context.approvals.requests())
-        if (!request.beingAnswered && (!only || request.sandbox == only->record.id))
+        if (!request.beingAnswered && (!only || request.sandbox == only->id()))
             ids.push_back(request.id);
     if (ids.empty())
         call.reply({.denied = 0});

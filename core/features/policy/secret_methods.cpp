@@ -1,11 +1,13 @@
 #include "core/api/types/secrets.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 #include "core/features/policy/methods.h"
 #include "core/files/workspace/project.h"
 #include "core/policy/layers/layers.h"
 #include "core/record/database/secret_tables.h"
+#include "core/supervisor/sandboxes/run.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <algorithm>
@@ -26,7 +28,7 @@ public:
 
     void addHeld(const supervisor::Sandbox& sandbox, const secrets::Held& held)
     {
-        api::Secret& row = rowFor(sandbox.record.spec.project, held.secret.env, held.secret.from);
+        api::Secret& row = rowFor(sandbox.project(), held.secret.env, held.secret.from);
         describe(row, held.secret, held.origin);
         row.sandboxes.push_back({sandbox.name(), {held.ends}, held.hasEnded(text::nowMs())});
     }
@@ -87,10 +89,21 @@ private:
     std::map<std::tuple<std::string, std::string, std::string>, api::Secret> m_rows;
 };
 
-/// A policy that cannot be read is reported, and does not hide the others.
-std::vector<std::string> addPolicies(SecretRows& list, supervisor::Services& services,
-                                     const std::set<std::string>& projects)
+struct DeclaredSecrets {
+    std::set<std::string> projects;
+    SecretRows list;
+    std::vector<std::string> problems;
+};
+
+/// For a worker. A policy that cannot be read is reported, and does not hide the others.
+Result<DeclaredSecrets> readDeclared(const supervisor::Services& services, std::set<std::string> projects,
+                                     const std::optional<sys::Caller>& caller)
 {
+    if (caller)
+        if (const auto own = workspace::findProject(caller->folder, caller->home()))
+            projects.insert(*own);
+    const auto reader = TRY(services.borrowReader());
+    SecretRows list;
     const std::string& config = services.places.config;
     std::set<std::string> problems;
     const auto global =
@@ -101,23 +114,22 @@ std::vector<std::string> addPolicies(SecretRows& list, supervisor::Services& ser
         for (const auto merged = policy::merge({**global}); const auto& secret : merged.secrets)
             list.addDeclared({}, secret);
     for (const auto& project : projects) {
-        const auto layers = layers::loadLayers(services.store.reader, config, project);
+        const auto layers = layers::loadLayers(*reader, config, project);
         if (!layers)
             problems.insert(layers.error().message());
         else
             for (const auto merged = policy::merge(*layers); const auto& secret : merged.secrets)
                 list.addDeclared(project, secret);
     }
-    return {problems.begin(), problems.end()};
+    return DeclaredSecrets{std::move(projects), std::move(list), {problems.begin(), problems.end()}};
 }
 
-Result<api::SecretList::Reply> secretsOf(Context& context, const std::set<std::string>& projects)
+Result<api::SecretList::Reply> secretsOf(Context& context, DeclaredSecrets declared)
 {
-    SecretRows list;
-    auto problems = addPolicies(list, context.services, projects);
+    auto& [projects, list, problems] = declared;
     for (const auto& sandbox : context.registry.sandboxes())
-        if (sandbox->secrets)
-            for (const auto& held : sandbox->secrets->held())
+        if (sandbox->run())
+            for (const auto& held : sandbox->run()->secrets().held())
                 list.addHeld(*sandbox, held);
     for (const auto& use : TRY(database::readSecretUses(context.services.store.reader)))
         if (projects.contains(use.project))
@@ -130,14 +142,17 @@ Result<api::SecretList::Reply> secretsOf(Context& context, const std::set<std::s
 Result<> listSecrets(Context& context, const rpc::CallOf<api::SecretList>& call)
 {
     const auto known = context.registry.projects();
-    std::set projects(known.begin(), known.end());
-    if (call->context) {
-        const auto caller = TRY(callerOf(*call->context));
-        if (const auto own = workspace::findProject(caller.folder, caller.home()))
-            projects.insert(*own);
-    }
-    context.services.flushStore([&context, call, projects] { call.answer(secretsOf(context, projects)); });
-    return {};
+    std::optional<sys::Caller> caller;
+    if (call->context)
+        caller = TRY(callerOf(*call->context));
+    return readOffLoop(context, call,
+                       std::bind_front(readDeclared, std::cref(context.services),
+                                       std::set(known.begin(), known.end()), caller),
+                       [&context, call](const DeclaredSecrets& declared) -> Result<> {
+                           context.services.flushStore(
+                               [&context, call, declared] { call.answer(secretsOf(context, declared)); });
+                           return {};
+                       });
 }
 
 /// Runs `work` on a worker, since the keyring may wait for its password, and stores `change` if it succeeds.

@@ -5,6 +5,7 @@
 #include "core/base/text/words.h"
 #include "core/features/ports/run_ports.h"
 #include "core/features/ports/web_address.h"
+#include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::ports {
 namespace {
@@ -16,13 +17,13 @@ Result<supervisor::Described> describeOpening(const supervisor::Asked& asked)
     if (asked.words.size() != 1)
         return fail(Error::Code::Invalid, "name one address");
     const auto address = TRY(WebAddress::parse(asked.words.front()));
-    approvals::Question question{.kind = "browser",
+    approvals::Question question{.kind = api::RequestKind::Browser,
                                  .target = address.text(),
                                  .verb = "open in your browser",
                                  .risk = "Your browser is outside the sandbox, with your logins. The address "
                                          "itself can carry data out.",
                                  .details = {{"Site", address.host}},
-                                 .scopes = {"once"}};
+                                 .scopes = {api::Scope::Once}};
     if (address.isLoopback())
         question.details = {
             {"Site", "the sandbox's port " + std::to_string(address.port) + ", which is then forwarded"}};
@@ -54,12 +55,10 @@ std::vector<std::string> browserCommand(const sys::Caller& caller, const std::st
     return {};
 }
 
-Result<std::string> openInBrowser(supervisor::Services& services, const supervisor::Approvals& approvals,
-                                  const supervisor::Sandbox& sandbox, const std::string& url)
+/// Returns the address for the browser.
+Result<std::string> forwardFor(RunPorts* ports, const std::string& url)
 {
-    RunPorts* ports = RunPorts::of(sandbox);
-    const sys::Caller* caller = approvals.callerOf(sandbox);
-    if (!ports || !caller)
+    if (!ports)
         return fail(Error::Code::State, "the sandbox has stopped");
     auto address = TRY(WebAddress::parse(url));
     if (address.isLoopback())
@@ -67,34 +66,50 @@ Result<std::string> openInBrowser(supervisor::Services& services, const supervis
     else if (const auto port = address.callbackPort())
         TRY(ports->forwardForLogin(*port));
 
-    auto argv = browserCommand(*caller, sandbox.record.spec.project, address.text());
-    if (argv.empty()) {
-        sandbox.run->tell("found neither $BROWSER nor xdg-open; open this yourself: " + address.text());
-        return "The user agreed, and has to open the address by hand.";
-    }
+    return address.text();
+}
+
+/// On a worker, since BROWSER and PATH may lead to a slow file system. False if the user has no browser.
+Result<bool> openInBrowser(const sys::Caller& caller, const std::string& project, const std::string& url)
+{
+    auto argv = browserCommand(caller, project, url);
+    if (argv.empty())
+        return false;
     // The shell leaves the browser behind, so that it outlives the daemon and needs no reaping.
     argv.insert(argv.begin(), {"/bin/sh", "-c", "\"$@\" &", "sh"});
-    auto shell = TRY(sys::spawn({.argv = argv, .environment = caller->environment, .newSession = true}));
-    services.workers.start([shell = std::move(shell)]() mutable { shell.wait(); });
-    return "The address was handed to the user's browser.";
+    TRY(sys::spawn({.argv = argv, .environment = caller.environment, .newSession = true})).wait();
+    return true;
 }
 
 } // namespace
 
 Result<> installOpener(const supervisor::Run& run)
 {
-    return sys::writeFileAt(AT_FDCWD, run.instance().scratch() + "/shared/bin/xdg-open",
+    return sys::writeFileAt(AT_FDCWD, run.sharedFolder() + "/bin/xdg-open",
                             resources::get("scripts/xdg-open.sh"), 0755);
 }
 
-supervisor::RequestKind browserKind(supervisor::Services& services, const supervisor::Approvals& approvals)
+supervisor::RequestKind browserKind(supervisor::Services& services, const Ports& all)
 {
-    supervisor::RequestKind kind{"browser"};
+    supervisor::RequestKind kind{api::RequestKind::Browser};
     kind.describe = [](const SandboxPtr&, const supervisor::Asked& asked, const auto& done) {
         done(describeOpening(asked));
     };
     kind.apply = [&](const SandboxPtr& sandbox, const approvals::Grant& grant, const auto& done) {
-        done(openInBrowser(services, approvals, *sandbox, grant.target));
+        const auto url = forwardFor(all.of(*sandbox), grant.target);
+        if (!url)
+            return done(url);
+        services.workers.run(
+            std::bind_front(openInBrowser, sandbox->run()->caller(), sandbox->project(), *url),
+            [sandbox, url, done](const Result<bool>& opened) {
+                if (!opened)
+                    return done(fail(opened.error()));
+                if (*opened)
+                    return done("The address was handed to the user's browser.");
+                if (sandbox->run())
+                    sandbox->run()->tell("found neither $BROWSER nor xdg-open; open this yourself: " + *url);
+                done("The user agreed, and has to open the address by hand.");
+            });
     };
     return kind;
 }

@@ -54,8 +54,9 @@ Result<> Forward::listen(std::uint16_t hostPort)
     else if (second.error().errnum() == EADDRINUSE)
         return fail(second.error());
     for (const auto& listener : m_listeners)
-        m_watches.emplace_back(listener.get(), loop::FdWatch::Ready::ToRead,
-                               [this, socket = listener.get()] { accept(socket); });
+        m_watches.emplace_back(
+            listener.get(), loop::FdWatch::Ready::ToRead, [this, socket = listener.get()] { accept(socket); },
+            &m_run);
     setAccepting(true);
     return {};
 }

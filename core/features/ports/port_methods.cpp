@@ -7,9 +7,9 @@
 namespace paddock::features {
 namespace {
 
-Result<ports::RunPorts*> portsOf(const supervisor::Sandbox& sandbox)
+Result<ports::RunPorts*> portsOf(const Context& context, const supervisor::Sandbox& sandbox)
 {
-    if (auto* ports = ports::RunPorts::of(sandbox))
+    if (auto* ports = context.ports.of(sandbox))
         return ports;
     return fail(Error::Code::State, "the sandbox \"" + sandbox.name() + "\" is not running; start it first");
 }
@@ -40,8 +40,8 @@ api::PortList::Reply listingOf(const ports::RunPorts* ports)
 Result<> listPorts(Context& context, const rpc::CallOf<api::PortList>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    const auto reply = [call, sandbox] { call.reply(listingOf(ports::RunPorts::of(*sandbox))); };
-    if (auto* ports = ports::RunPorts::of(*sandbox))
+    const auto reply = [&context, call, sandbox] { call.reply(listingOf(context.ports.of(*sandbox))); };
+    if (auto* ports = context.ports.of(*sandbox))
         ports->look(reply);
     else
         reply();
@@ -50,7 +50,7 @@ Result<> listPorts(Context& context, const rpc::CallOf<api::PortList>& call)
 
 Result<> forwardPort(Context& context, const rpc::CallOf<api::PortForward>& call)
 {
-    auto* ports = TRY(portsOf(*TRY(context.registry.find(call->sandbox))));
+    auto* ports = TRY(portsOf(context, *TRY(context.registry.find(call->sandbox))));
     const auto hostPort = TRY(ports->forward(call->port, call->hostPort));
     call.reply(forwardOf(hostPort, ports->forwards().at(hostPort)));
     return {};
@@ -58,7 +58,7 @@ Result<> forwardPort(Context& context, const rpc::CallOf<api::PortForward>& call
 
 Result<> closePort(Context& context, const rpc::CallOf<api::PortClose>& call)
 {
-    auto* ports = TRY(portsOf(*TRY(context.registry.find(call->sandbox))));
+    auto* ports = TRY(portsOf(context, *TRY(context.registry.find(call->sandbox))));
     call.finish(ports->closeForward(call->hostPort));
     return {};
 }
@@ -66,13 +66,13 @@ Result<> closePort(Context& context, const rpc::CallOf<api::PortClose>& call)
 Result<> grantPort(Context& context, const rpc::CallOf<api::PortGrant>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    TRY(TRY(portsOf(*sandbox))->checkHostPort(call->port));
+    TRY(TRY(portsOf(context, *sandbox))->checkHostPort(call->port));
     const auto question = ports::hostPortQuestion(call->port);
-    context.approvals.grant(sandbox, question, {.allow = true, .scope = nameOf(call->scope)},
+    context.approvals.grant(sandbox, question, {.allow = true, .scope = call->scope},
                             [call, warning = question.risk](const Result<approvals::Grant>& grant) {
                                 if (grant)
                                     call.reply(
-                                        {.grant = grant->id, .scope = scopeOf(*grant), .warning = warning});
+                                        {.grant = grant->id, .scope = grant->scope, .warning = warning});
                                 else
                                     call.fail(grant.error());
                             });

@@ -3,6 +3,7 @@
 #include "core/features/ports/browser.h"
 #include "core/features/ports/run_ports.h"
 #include "core/features/ports/web_address.h"
+#include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::ports {
 namespace {
@@ -16,12 +17,12 @@ std::unexpected<Error> sandboxStopped()
     return fail(Error::Code::State, "the sandbox has stopped");
 }
 
-void followPolicy(supervisor::Registry& registry, const SandboxPtr& sandbox)
+void followPolicy(const Ports& all, const SandboxPtr& sandbox)
 {
-    RunPorts* ports = RunPorts::of(*sandbox);
+    RunPorts* ports = all.of(*sandbox);
     if (!ports)
         return;
-    const auto& wanted = sandbox->policy->network.hostPorts;
+    const auto& wanted = sandbox->policy()->network.hostPorts;
     std::vector<std::uint16_t> unwanted;
     for (const auto& [port, hostPort] : ports->hostPorts())
         if (std::ranges::count(wanted, port, &policy::Setting<std::uint16_t>::value) == 0)
@@ -29,23 +30,20 @@ void followPolicy(supervisor::Registry& registry, const SandboxPtr& sandbox)
     for (const auto port : unwanted)
         ports->removeHostPort(port, byPolicy);
 
-    const auto complain = [&registry, weak = std::weak_ptr(sandbox)](const Result<>& opened) {
+    const auto complain = [&all, weak = std::weak_ptr(sandbox)](const Result<>& opened) {
         const auto owner = weak.lock();
-        if (opened || !owner || !RunPorts::of(*owner))
+        if (opened || !owner || !all.of(*owner))
             return;
         const std::string notice = "network.host_ports: " + opened.error().message();
-        if (std::ranges::count(owner->record.notices, notice) > 0)
-            return;
-        owner->record.notices.push_back(notice);
-        owner->run->tell(notice);
-        emit registry.changed(*owner);
+        if (owner->addNotice(notice))
+            owner->run()->tell(notice);
     };
     for (const auto& [port, origin] : wanted)
         ports->addHostPort(port, byPolicy, "host_ports " + std::to_string(port) + " (" + origin.words() + ")",
                            complain);
 }
 
-Result<supervisor::Described> describeHostPort(const supervisor::Sandbox& sandbox,
+Result<supervisor::Described> describeHostPort(const Ports& all, const supervisor::Sandbox& sandbox,
                                                const supervisor::Asked& asked)
 {
     std::string_view word = asked.words.front();
@@ -55,7 +53,7 @@ Result<supervisor::Described> describeHostPort(const supervisor::Sandbox& sandbo
     const auto port = parsePort(word);
     if (!port || asked.words.size() != 1)
         return fail(Error::Code::Invalid, "name one port of the host's localhost, from 1 to 65535");
-    const RunPorts* ports = RunPorts::of(sandbox);
+    const RunPorts* ports = all.of(sandbox);
     if (!ports)
         return sandboxStopped();
     TRY(ports->checkHostPort(*port));
@@ -64,14 +62,14 @@ Result<supervisor::Described> describeHostPort(const supervisor::Sandbox& sandbo
     return supervisor::Described{hostPortQuestion(*port)};
 }
 
-supervisor::RequestKind hostPortKind()
+supervisor::RequestKind hostPortKind(const Ports& all)
 {
-    supervisor::RequestKind kind{"port"};
-    kind.describe = [](const SandboxPtr& sandbox, const supervisor::Asked& asked, const auto& done) {
-        done(describeHostPort(*sandbox, asked));
+    supervisor::RequestKind kind{api::RequestKind::Port};
+    kind.describe = [&all](const SandboxPtr& sandbox, const supervisor::Asked& asked, const auto& done) {
+        done(describeHostPort(all, *sandbox, asked));
     };
-    kind.apply = [](const SandboxPtr& sandbox, const approvals::Grant& grant, const auto& done) {
-        RunPorts* ports = RunPorts::of(*sandbox);
+    kind.apply = [&all](const SandboxPtr& sandbox, const approvals::Grant& grant, const auto& done) {
+        RunPorts* ports = all.of(*sandbox);
         const auto port = parsePort(grant.target);
         if (!ports || !port)
             return done(sandboxStopped());
@@ -83,13 +81,13 @@ supervisor::RequestKind hostPortKind()
                                done(opened ? Result<std::string>(text) : fail(opened.error()));
                            });
     };
-    kind.revoke = [](const SandboxPtr& sandbox, const approvals::Grant& grant) {
-        if (RunPorts* ports = RunPorts::of(*sandbox))
+    kind.revoke = [&all](const SandboxPtr& sandbox, const approvals::Grant& grant, const loop::Token&) {
+        if (RunPorts* ports = all.of(*sandbox))
             ports->removeHostPort(parsePort(grant.target).value_or(0), grant.id);
     };
     kind.abilities = [](const supervisor::Sandbox& sandbox) {
         std::vector<std::string> sentences;
-        for (const auto port : policy::valuesOf(sandbox.policy->network.hostPorts))
+        for (const auto port : policy::valuesOf(sandbox.policy()->network.hostPorts))
             sentences.push_back("localhost:" + std::to_string(port) +
                                 " leads to the host. Writes there are real.");
         return sentences;
@@ -101,28 +99,28 @@ supervisor::RequestKind hostPortKind()
 
 approvals::Question hostPortQuestion(std::uint16_t port)
 {
-    return {.kind = "port",
+    return {.kind = api::RequestKind::Port,
             .target = std::to_string(port),
             .verb = "use this computer's port",
             .risk = "What it writes to that service is real, and is not reviewed.",
             .details = {{"Service", "localhost:" + std::to_string(port)}},
-            .scopes = {"run", "1h", "project"}};
+            .scopes = {api::Scope::Run, api::Scope::Hour, api::Scope::Project}};
 }
 
-void servePorts(supervisor::Services& services, supervisor::Registry& registry,
+void servePorts(Ports& all, supervisor::Services& services, supervisor::Registry& registry,
                 supervisor::Approvals& approvals)
 {
     using supervisor::Registry;
     QObject::connect(&registry, &Registry::runBegan, &approvals, [&](const SandboxPtr& sandbox) {
-        new RunPorts(services, *sandbox);
-        followPolicy(registry, sandbox);
-        if (const auto installed = installOpener(*sandbox->run); !installed)
-            sandbox->record.notices.push_back("Browser logins will not work: " + installed.error().message());
+        all.add(services, *sandbox);
+        followPolicy(all, sandbox);
+        if (const auto installed = installOpener(*sandbox->run()); !installed)
+            sandbox->addNotice("Browser logins will not work: " + installed.error().message());
     });
     QObject::connect(&registry, &Registry::policyChanged, &approvals,
-                     [&](const SandboxPtr& sandbox) { followPolicy(registry, sandbox); });
-    approvals.addKind(hostPortKind());
-    approvals.addKind(browserKind(services, approvals));
+                     [&](const SandboxPtr& sandbox) { followPolicy(all, sandbox); });
+    approvals.addKind(hostPortKind(all));
+    approvals.addKind(browserKind(services, all));
 }
 
 } // namespace paddock::ports

@@ -1,15 +1,15 @@
 #include "core/features/ports/run_ports.h"
 
+#include "core/api/types/events.h"
+
 #include <QDeadlineTimer>
 #include <QPointer>
-#include <nlohmann/json.hpp>
 
 namespace paddock::ports {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* runPortsName = "ports";
 /// The kernel tells nobody of a new listener, so we look: less and less often while nothing changes.
 constexpr std::chrono::milliseconds firstLook = 1s;
 constexpr std::chrono::milliseconds rarestLook = 8s;
@@ -20,9 +20,9 @@ constexpr auto loginAfterVisit = 30s;
 } // namespace
 
 RunPorts::RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox)
-    : QObject(sandbox.run.get()), m_services(services), m_run(*sandbox.run), m_recorder(sandbox.recorder)
+    : QObject(sandbox.run()), m_services(services), m_run(*sandbox.run()), m_recorder(sandbox.recorder())
 {
-    setObjectName(runPortsName);
+
     m_lookPatience.setSingleShot(true);
     connect(&m_lookPatience, &QTimer::timeout, this, &RunPorts::answerLookers);
     connect(&m_nextLook, &QTimer::timeout, this, [this] {
@@ -30,21 +30,16 @@ RunPorts::RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox)
         look([] {});
     });
     m_nextLook.start(firstLook);
-    connect(&m_run, &supervisor::Run::ended, this, [this] {
-        m_nextLook.stop();
-        m_forwards.clear();
-        answerLookers();
-        for (const auto& [port, hostPort] : std::exchange(m_hostPorts, {}))
-            for (const auto& done : hostPort.waiting)
-                done(fail(Error::Code::State, "the sandbox has stopped"));
-    });
 }
 
-RunPorts* RunPorts::of(const supervisor::Sandbox& sandbox)
+void RunPorts::end()
 {
-    if (!sandbox.run || sandbox.run->isEnding())
-        return nullptr;
-    return static_cast<RunPorts*>(sandbox.run->findChild<QObject*>(runPortsName, Qt::FindDirectChildrenOnly));
+    m_nextLook.stop();
+    m_forwards.clear();
+    answerLookers();
+    for (const auto& [port, hostPort] : std::exchange(m_hostPorts, {}))
+        for (const auto& done : hostPort.waiting)
+            done(fail(Error::Code::State, "the sandbox has stopped"));
 }
 
 void RunPorts::look(std::function<void()> done)
@@ -69,9 +64,8 @@ void RunPorts::onListeners(std::vector<gate::Listening> found)
     m_looking = false;
     for (const auto& listener : found)
         if (std::ranges::count(m_listening, listener) == 0 && !m_run.isEnding())
-            m_recorder->record("listen", {{"port", listener.port},
-                                          {"pid", listener.pid ? Json(*listener.pid) : Json()},
-                                          {"process", listener.process}});
+            m_recorder->record(
+                api::ListenEvent{.port = listener.port, .pid = listener.pid, .process = listener.process});
     m_listening = std::move(found);
     answerLookers();
 }
@@ -92,8 +86,8 @@ Result<RunPorts::Opened*> RunPorts::openForward(std::uint16_t port, std::uint16_
         return fail(Error::Code::Limit, "the sandbox already has 32 forwards; close one");
     auto forward = TRY(Forward::open(m_run, port, hostPort));
     hostPort = forward->hostPort();
-    m_recorder->record("forward",
-                       {{"port", port}, {"host_port", hostPort}, {"open", true}, {"login", forLogin}});
+    m_recorder->record(
+        api::ForwardEvent{.port = port, .hostPort = hostPort, .open = true, .login = forLogin});
     return &m_forwards.emplace(hostPort, Opened{std::move(forward), forLogin}).first->second;
 }
 
@@ -159,10 +153,8 @@ void RunPorts::watchLogin(Forward& forward)
 void RunPorts::dropForward(std::uint16_t hostPort)
 {
     const auto entry = m_forwards.extract(hostPort);
-    m_recorder->record("forward", {{"port", entry.mapped().forward->port()},
-                                   {"host_port", hostPort},
-                                   {"open", false},
-                                   {"login", entry.mapped().forLogin}});
+    m_recorder->record(api::ForwardEvent{
+        .port = entry.mapped().forward->port(), .hostPort = hostPort, .login = entry.mapped().forLogin});
 }
 
 Result<> RunPorts::closeForward(std::uint16_t hostPort)

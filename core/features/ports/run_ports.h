@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/features/ports/forward.h"
+#include "core/supervisor/sandboxes/per_run.h"
 #include "core/supervisor/sandboxes/sandbox.h"
 
 #include <QTimer>
@@ -23,8 +24,8 @@ public:
     };
 
     RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox);
-    /// Null unless the sandbox is running.
-    static RunPorts* of(const supervisor::Sandbox& sandbox);
+    /// Its run has ended. See PerRun.
+    void end();
 
     const std::vector<gate::Listening>& listening() const { return m_listening; }
     /// Brings listening() up to date, or gives up after a second, as when the sandbox is suspended.
@@ -61,10 +62,24 @@ private:
     std::vector<gate::Listening> m_listening;
     std::vector<std::function<void()>> m_lookers;
     bool m_looking = false;
-    QTimer m_nextLook;
-    QTimer m_lookPatience;
+    QTimer m_nextLook{this};
+    QTimer m_lookPatience{this};
     std::map<std::uint16_t, Opened> m_forwards;
     std::map<std::uint16_t, HostPort> m_hostPorts;
+};
+
+/// Those of each run that has begun.
+class Ports {
+public:
+    /// Null unless the sandbox is running.
+    RunPorts* of(const supervisor::Sandbox& sandbox) const { return m_runs.find(sandbox.liveRun()); }
+    void add(supervisor::Services& services, supervisor::Sandbox& sandbox)
+    {
+        m_runs.add(*sandbox.run(), std::make_unique<RunPorts>(services, sandbox));
+    }
+
+private:
+    supervisor::PerRun<RunPorts> m_runs;
 };
 
 } // namespace paddock::ports

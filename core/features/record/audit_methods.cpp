@@ -39,7 +39,7 @@ struct RecordAccess {
             const auto sandbox = TRY(context.registry.find(name));
             if (!following)
                 terminalRecorder.flush(*sandbox);
-            return sandbox->record.id;
+            return sandbox->id();
         }();
         const auto work = [=, path = context.services.places.database()]() -> Result<std::string> {
             auto database = TRY(database::Database::open(path));

@@ -2,6 +2,7 @@
 
 #include "core/api/types/record.h"
 #include "core/base/text/words.h"
+#include "core/features/common/per_peer.h"
 
 #include <QPointer>
 
@@ -26,7 +27,7 @@ public:
         : QObject(&peer), m_peer(peer), m_database(database), m_id(std::move(id)), m_name(std::move(name)),
           m_cursor(after)
     {
-        setObjectName(keyFor(m_name));
+
         m_timer.setSingleShot(true);
         connect(&m_timer, &QTimer::timeout, this, &EventFeed::sendPage);
         connect(&peer, &rpc::Peer::drained, this, [this] {
@@ -36,7 +37,6 @@ public:
         wake();
     }
 
-    static QString keyFor(const std::string& name) { return QString::fromStdString("events:" + name); }
     const std::string& id() const { return m_id; }
 
     void wake()
@@ -94,7 +94,7 @@ private:
 };
 
 using EventWaits = std::vector<QPointer<EventWait>>;
-using EventFeeds = std::vector<QPointer<EventFeed>>;
+using EventFeeds = PerPeer<EventFeed>; ///< By the sandbox's name.
 
 /// Runs `read` with the id of the sandbox `name`, once all that happened so far is readable.
 /// The record of a removed sandbox can still be read by its name.
@@ -104,7 +104,7 @@ Result<> whenReadable(Context& context, const rpc::Call& call, const std::string
     const auto onMain = [&context, call, name, read]() -> Result<> {
         const auto sandbox = context.registry.find(name);
         if (sandbox)
-            return read((*sandbox)->record.id);
+            return read((*sandbox)->id());
         const auto removed = TRY(database::findRemoved(context.services.store.reader, name));
         return removed ? read(*removed) : fail(sandbox.error());
     };
@@ -113,11 +113,6 @@ Result<> whenReadable(Context& context, const rpc::Call& call, const std::string
             call.fail(done.error());
     });
     return {};
-}
-
-void unsubscribeEvents(const rpc::Peer& peer, const std::string& name)
-{
-    delete peer.findChild<QObject*>(EventFeed::keyFor(name), Qt::FindDirectChildrenOnly);
 }
 
 } // namespace
@@ -131,10 +126,10 @@ void addEventMethods(rpc::Router& router, Context& context)
         for (const auto& wait : *waits)
             if (wait->id() == id)
                 wait->wake();
-        std::erase(*feeds, nullptr);
-        for (const auto& feed : *feeds)
-            if (feed->id() == id)
-                feed->wake();
+        feeds->forEach([&](EventFeed& feed) {
+            if (feed.id() == id)
+                feed.wake();
+        });
     };
     database::Database& database = context.services.store.reader;
 
@@ -164,21 +159,22 @@ void addEventMethods(rpc::Router& router, Context& context)
             context, call, call->sandbox, [&database, feeds, call](const std::string& id) -> Result<> {
                 const auto last = TRY(database::lastEvent(database, id));
                 const auto start = std::max(call->after, last - call->tail.value_or(last));
-                unsubscribeEvents(*call.peer(), call->sandbox);
-                feeds->emplace_back(new EventFeed(*call.peer(), database, id, call->sandbox, start));
+                feeds->replace(*call.peer(), new EventFeed(*call.peer(), database, id, call->sandbox, start),
+                               call->sandbox);
                 call.reply({.after = start});
                 return {};
             });
     });
-    router.add<api::EventsUnsubscribe>([&](const rpc::CallOf<api::EventsUnsubscribe>& call) -> Result<> {
-        // Behind any subscription that is still waiting for the database.
-        context.services.flushStore([call] {
-            if (call.peer())
-                unsubscribeEvents(*call.peer(), call->sandbox);
-            call.reply({});
+    router.add<api::EventsUnsubscribe>(
+        [&, feeds](const rpc::CallOf<api::EventsUnsubscribe>& call) -> Result<> {
+            // Behind any subscription that is still waiting for the database.
+            context.services.flushStore([call, feeds] {
+                if (call.peer())
+                    delete feeds->find(*call.peer(), call->sandbox);
+                call.reply({});
+            });
+            return {};
         });
-        return {};
-    });
 }
 
 } // namespace paddock::features

@@ -19,10 +19,9 @@ using SharedProcFd = std::shared_ptr<sys::UniqueFd>;
 /// Null unless the sandbox has processes.
 SharedProcFd openInProc(const supervisor::Sandbox& sandbox, const std::string& name)
 {
-    if (!sandbox.run || sandbox.run->isEnding())
+    if (!sandbox.liveRun())
         return nullptr;
-    auto opened =
-        sys::openAt(sandbox.run->instance().peek(wire::Started::Proc), name, O_RDONLY | O_DIRECTORY);
+    auto opened = sandbox.run()->openInProc(name);
     return opened ? std::make_shared<sys::UniqueFd>(std::move(*opened)) : nullptr;
 }
 
@@ -69,7 +68,7 @@ Result<> listSandboxProcesses(Context& context, const rpc::CallOf<api::ProcessLi
         return {};
     }
     context.services.workers.run(
-        [proc, path, id = sandbox->record.id] { return measureProcesses(proc->get(), path, id); },
+        [proc, path, id = sandbox->id()] { return measureProcesses(proc->get(), path, id); },
         [call](const Result<api::ProcessList::Reply>& list) { call.answer(list); });
     return {};
 }
@@ -80,12 +79,12 @@ Result<> endProcess(Context& context, const rpc::CallOf<api::ProcessEnd>& call)
     const auto seq = call->seq;
     const int number = call->force ? SIGKILL : SIGTERM;
     auto& services = context.services;
-    const auto page = TRY(database::readEvents(services.store.reader, sandbox->record.id, seq - 1, 1));
+    const auto page = TRY(database::readEvents(services.store.reader, sandbox->id(), seq - 1, 1));
     const auto exec = TRY(storedEvent(page.events.empty() ? "{}" : page.events.front())).as<api::ExecEvent>();
     if (!exec || exec->pid <= 0)
         return fail(Error::Code::NotFound,
                     "event " + std::to_string(seq) + " started no program; give the seq of an exec event");
-    if (sandbox->record.state == supervisor::State::Suspended)
+    if (sandbox->state() == supervisor::State::Suspended)
         return fail(Error::Code::State, "the sandbox is paused; resume it first");
 
     // The open folder stands for the process that has the pid now, whoever gets it later. That is the one
@@ -95,12 +94,11 @@ Result<> endProcess(Context& context, const rpc::CallOf<api::ProcessEnd>& call)
     const Error gone(Error::Code::State, "the program has ended already");
     if (!process)
         return fail(gone);
-    const auto check = [path = services.places.database(), id = sandbox->record.id, pid,
-                        seq]() -> Result<bool> {
+    const auto check = [path = services.places.database(), id = sandbox->id(), pid, seq]() -> Result<bool> {
         auto database = TRY(database::Database::open(path));
         return audit::hasEndedSince(database, id, pid, seq);
     };
-    const auto send = [=, recorder = sandbox->recorder](const Result<bool>& ended) {
+    const auto send = [=, recorder = sandbox->recorder()](const Result<bool>& ended) {
         if (!ended)
             return call.fail(ended.error());
         if (*ended)

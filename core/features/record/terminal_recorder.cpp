@@ -19,12 +19,14 @@ constexpr std::int64_t frameMs = 15;
 /// What a part's event and rows take besides its frames.
 constexpr std::int64_t partOverhead = 400;
 
+} // namespace
+
 /// One terminal's recording.
 class Recording : public QObject {
 public:
     Recording(database::Writer& writer, const supervisor::Sandbox& sandbox, session::Session& session,
-              std::shared_ptr<std::int64_t> room, QObject* parent)
-        : QObject(parent), m_writer(writer), m_recorder(sandbox.recorder), m_sandbox(sandbox.record.id),
+              std::shared_ptr<std::int64_t> room)
+        : QObject(sandbox.run()), m_writer(writer), m_recorder(sandbox.recorder()), m_sandbox(sandbox.id()),
           m_session(session.id()), m_room(std::move(room))
     {
         m_clock.start();
@@ -48,10 +50,8 @@ public:
             flushSoon();
         });
         connect(&session, &session::Session::finished, this, &Recording::end);
-        connect(sandbox.run.get(), &supervisor::Run::commandsConcluded, this, &Recording::end);
+        connect(sandbox.run(), &supervisor::Run::ended, this, &Recording::end);
     }
-
-    const std::string& sandbox() const { return m_sandbox; }
 
     void flush()
     {
@@ -115,47 +115,46 @@ private:
     std::int64_t m_shownAt = 0;
     std::string m_part;
     QElapsedTimer m_clock;
-    QTimer m_timer;
+    QTimer m_timer{this};
 };
-
-} // namespace
 
 TerminalRecorder::TerminalRecorder(supervisor::Services& services, supervisor::Registry& registry)
     : m_services(services)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, [this](const supervisor::SandboxPtr& sandbox) {
-        connect(sandbox->run.get(), &supervisor::Run::sessionStarted, this,
+        connect(sandbox->run(), &supervisor::Run::sessionStarted, this,
                 [this, owner = sandbox.get()](session::Session& session, bool main) {
                     if (session.screen())
                         start(*owner, session, main);
                 });
     });
     connect(&registry, &supervisor::Registry::removed, this,
-            [this](const supervisor::Sandbox& sandbox) { m_room.erase(sandbox.record.id); });
+            [this](const supervisor::Sandbox& sandbox) { m_room.erase(sandbox.id()); });
 }
 
 void TerminalRecorder::start(const supervisor::Sandbox& sandbox, session::Session& session, bool main)
 {
-    auto& room = m_room[sandbox.record.id];
+    auto& room = m_room[sandbox.id()];
     if (!room) {
         room = std::make_shared<std::int64_t>(mostRecordedBytes);
         ignore(m_services.store.reader.run("SELECT sum(length(data) + ?) FROM attachments WHERE sandbox = ?",
-                                           {partOverhead, sandbox.record.id},
+                                           {partOverhead, sandbox.id()},
                                            [&](const database::Row& row) { *room -= row.number(0); }));
     }
-    sandbox.recorder->record(api::TerminalEvent{.session = session.id(),
-                                                .rows = session.screen()->rows(),
-                                                .cols = session.screen()->cols(),
-                                                .main = main,
-                                                .version = Frame::version});
-    new Recording(*m_services.store.writer, sandbox, session, room, this);
+    sandbox.recorder()->record(api::TerminalEvent{.session = session.id(),
+                                                  .rows = session.screen()->rows(),
+                                                  .cols = session.screen()->cols(),
+                                                  .main = main,
+                                                  .version = Frame::version});
+    std::erase_if(m_recordings, [](const auto& entry) { return entry.second.isNull(); });
+    m_recordings.emplace(sandbox.id(), new Recording(*m_services.store.writer, sandbox, session, room));
 }
 
 void TerminalRecorder::flush(const supervisor::Sandbox& sandbox)
 {
-    for (QObject* child : children())
-        if (auto* tape = dynamic_cast<Recording*>(child); tape && tape->sandbox() == sandbox.record.id)
-            tape->flush();
+    for (const auto& [id, recording] : m_recordings)
+        if (recording && id == sandbox.id())
+            recording->flush();
 }
 
 } // namespace paddock::audit

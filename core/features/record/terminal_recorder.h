@@ -7,6 +7,8 @@ namespace paddock::audit {
 /// The most terminal output that one sandbox's record holds.
 constexpr std::int64_t mostRecordedBytes = 64 << 20;
 
+class Recording;
+
 /// Puts what every sandbox's terminals show into its record, with secrets masked. It lives on the main loop.
 class TerminalRecorder : public QObject {
 public:
@@ -21,6 +23,7 @@ private:
     supervisor::Services& m_services;
     /// By sandbox: how many more bytes its record takes. Negative once the limit has been recorded.
     std::map<std::string, std::shared_ptr<std::int64_t>> m_room;
+    std::multimap<std::string, QPointer<Recording>> m_recordings; ///< By sandbox. Each is a child of its run.
 };
 
 } // namespace paddock::audit

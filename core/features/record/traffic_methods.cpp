@@ -1,6 +1,7 @@
 #include "core/features/record/methods.h"
 
 #include "core/api/types/usage.h"
+#include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::features {
 namespace {
@@ -35,8 +36,8 @@ Result<> measureTraffic(Context& context, const rpc::CallOf<api::NetworkTraffic>
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto answer = std::make_shared<TrafficAnswer>(context.services.workers, call);
     // A suspended sandbox's gate would answer only when it resumes.
-    if (sandbox->run && !sandbox->run->isEnding() && sandbox->record.state == supervisor::State::Running)
-        sandbox->run->gate().measure([answer](gate::Traffic traffic) { answer->add(traffic); });
+    if (sandbox->run() && !sandbox->run()->isEnding() && sandbox->state() == supervisor::State::Running)
+        sandbox->run()->gate().measure([answer](gate::Traffic traffic) { answer->add(traffic); });
     return {};
 }
 

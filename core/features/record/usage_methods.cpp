@@ -1,10 +1,7 @@
 #include "core/features/record/methods.h"
 
 #include "core/api/types/usage.h"
-#include "core/supervisor/sandboxes/limit_enforcer.h"
 #include "core/supervisor/sandboxes/run.h"
-
-#include <QVariant>
 
 namespace paddock::features {
 namespace {
@@ -18,30 +15,21 @@ struct UsageCount {
     bool begun = false;
 };
 
-/// A paused gate cannot be asked, so the run keeps the highest count.
-std::uint64_t highestCount(supervisor::Run& run, const char* name, std::uint64_t count)
-{
-    const auto highest = std::max<qulonglong>(run.property(name).toULongLong(), count);
-    run.setProperty(name, highest);
-    return highest;
-}
-
 std::optional<api::Usage> usageOf(const UsageCount& count)
 {
-    const auto* guard = supervisor::LimitEnforcer::of(*count.sandbox);
-    if (!guard || count.sandbox->run.get() != count.run)
+    auto* run = count.sandbox->run();
+    if (!run || run != count.run)
         return std::nullopt;
-    auto& run = *count.sandbox->run;
-    const auto usage = guard->usage();
+    const auto usage = run->limits().usage();
+    const auto traffic = run->countTraffic({count.sent, count.received});
     return api::Usage{.sandbox = count.sandbox->name(),
                       .memory = usage.memory,
                       .cpus = usage.cpus,
                       .processes = usage.processes,
                       .disk = usage.disk,
                       .timeMs = usage.time.count(),
-                      .sent = highestCount(run, "sent", std::max(count.sent, run.bytesSent())),
-                      .received =
-                          highestCount(run, "received", std::max(count.received, run.bytesReceived()))};
+                      .sent = traffic.sent,
+                      .received = traffic.received};
 }
 
 /// Calls `done` with the usage of those that run, once every gate has counted or has closed.
@@ -59,16 +47,16 @@ void measureUsage(loop::Workers& workers, const std::vector<supervisor::SandboxP
         });
     });
     for (const auto& sandbox : sandboxes) {
-        if (!sandbox->run)
+        if (!sandbox->run())
             continue;
-        counts->push_back({sandbox, sandbox->run.get()});
-        if (sandbox->run->isEnding() || sandbox->record.state != supervisor::State::Running)
+        counts->push_back({sandbox, sandbox->run()});
+        if (sandbox->run()->isEnding() || sandbox->state() != supervisor::State::Running)
             continue;
         // Connections close on the gate's thread, so there none is counted as both open and closed.
-        sandbox->run->gate().measure([counts, &count = counts->back()](gate::Traffic open) {
+        sandbox->run()->gate().measure([counts, &count = counts->back()](gate::Traffic open) {
             if (!std::exchange(count.begun, true)) {
-                count.sent = count.run->bytesSent();
-                count.received = count.run->bytesReceived();
+                count.sent = count.run->closedTraffic().sent;
+                count.received = count.run->closedTraffic().received;
             }
             count.sent += open.sent;
             count.received += open.received;

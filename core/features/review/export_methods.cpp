@@ -1,3 +1,4 @@
+#include "core/api/types/events.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
 #include "core/features/review/methods.h"

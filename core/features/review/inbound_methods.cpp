@@ -1,3 +1,4 @@
+#include "core/api/types/events.h"
 #include "core/api/types/inbound.h"
 #include "core/api/types/review_check.h"
 #include "core/base/sys/files.h"
@@ -48,13 +49,13 @@ Result<> updateFromProject(Context& context, const rpc::CallOf<api::ReviewUpdate
         const auto listed = context.registry.find(call->sandbox);
         if (!listed)
             return call.fail(listed.error());
-        const bool commands = sandbox->run && !request->dryRun && !request->commits;
+        const bool commands = sandbox->run() && !request->dryRun && !request->commits;
         answerWrite(
             context, call,
             {.sandbox = *listed, .needs = commands ? Needs::Commands : Needs::Sandbox, .caller = caller},
             std::bind_front(writeUpdate, *request));
     };
-    if (sandbox->run || request->dryRun) {
+    if (sandbox->run() || request->dryRun) {
         finish();
         return {};
     }
@@ -116,9 +117,7 @@ Result<> discardChanges(Context& context, const rpc::CallOf<api::ReviewDiscard>&
         answerWrite(context, call, {*listed, Needs::Sandbox},
                     std::bind_front(discardAfter, backup, selectionOf(call->selection)));
     };
-    afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
-        takeSnapshot(sandbox, {}, snapshots::Reason::Discard, cancellation, discard);
-    });
+    takeSnapshot(sandbox, {}, snapshots::Reason::Discard, call.cancellation(), discard);
     return {};
 }
 
@@ -138,56 +137,55 @@ Result<> checkSelection(Context& context, const rpc::CallOf<api::ReviewCheck>& c
     const auto source = TRY(context.sandboxToStartFrom(call->sandbox));
     auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    const auto done = onStarted(call, call->session);
+    const auto done = onStarted(context, call, call->session);
     const auto selection = selectionOf(call->selection);
 
-    auto spec = source->record.spec;
+    auto request = requestLike(*source);
+    supervisor::Spec& spec = request.spec;
     spec.command = call->command;
     if (spec.command.empty())
         return fail(Error::Code::Invalid, "give the command that tests the selection");
-    spec.name.clear();
+
     spec.agent.clear();
-    spec.from.clear();
-    spec.sameBaseAs.clear();
+    spec.freshHome = true;
     spec.title = "Check of " + source->name();
     spec.keep = supervisor::Keep::Never;
     spec.folder =
         caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    spec.afterFreeze = fromReviewOf(
-        source, [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
-            const auto tried = inbound::trySelection(review, selection, fresh);
-            if (!tried && tried.error().code() == Error::Code::NotFound)
-                return fail(Error::Code::Invalid, tried.error().message());
-            return tried ? Result<>() : fail(tried.error());
-        });
-    afterCarrying(context, source, [=, &context] { context.lifecycle.create(spec, caller, options, done); });
+    request.source.afterFreeze =
+        fromReviewOf(context.services.workers, source,
+                     [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+                         const auto tried = inbound::trySelection(review, selection, fresh);
+                         if (!tried && tried.error().code() == Error::Code::NotFound)
+                             return fail(Error::Code::Invalid, tried.error().message());
+                         return tried ? Result<>() : fail(tried.error());
+                     });
+    context.lifecycle.create(std::move(request), caller, options, done);
     return {};
 }
 
-/// Carries edits over for as long as the sandbox has an editor's copy. A large one is looked at less often.
+/// Keeps looking for as long as the sandbox has an editor's copy, and so brings its edits over. A large one
+/// is looked at less often.
 void watchEditorCopy(Context& context, const supervisor::SandboxPtr& sandbox, std::chrono::milliseconds pause)
 {
     using Clock = std::chrono::steady_clock;
     QTimer::singleShot(pause, &context.registry, [&context, weak = std::weak_ptr(sandbox)] {
         const auto watched = weak.lock();
-        if (!watched || watched->removed)
+        if (!watched || watched->isRemoved())
             return;
         const auto began = Clock::now();
         watched->withFiles(
             [](supervisor::Files& files) {
                 return files.workspace() && inbound::hasCopy(**files.workspace());
             },
-            [=, &context](bool hasCopy) {
-                watched->hasEditorCopy = hasCopy;
-                if (!hasCopy)
-                    return;
-                afterCarrying(context, watched, [=, &context] {
-                    const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);
+            [=, &context](const Result<bool>& hasCopy) {
+                watched->setHasEditorCopy(hasCopy.value_or(true));
+                const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);
+                if (watched->hasEditorCopy())
                     watchEditorCopy(context, watched,
                                     std::clamp<std::chrono::milliseconds>(took * 20, std::chrono::seconds(1),
                                                                           std::chrono::seconds(30)));
-                });
             });
     });
 }
@@ -208,8 +206,9 @@ Result<> openForEditor(Context& context, const rpc::CallOf<api::ReviewOpen>& cal
                         {.folder = copy.folder, .left = copy.left, .warning = std::string(editorWarning)},
                         editEventFor(copy.carried, copy.folder)};
                 });
-    if (!std::exchange(sandbox->hasEditorCopy, true))
+    if (!sandbox->hasEditorCopy())
         watchEditorCopy(context, sandbox, std::chrono::seconds(1));
+    sandbox->setHasEditorCopy(true);
     return {};
 }
 
@@ -230,7 +229,7 @@ void addInboundMethods(rpc::Router& router, Context& context)
 {
     // An earlier daemon may have left copies open.
     const auto watch = [&context](const supervisor::SandboxPtr& sandbox) {
-        sandbox->hasEditorCopy = true;
+        sandbox->setHasEditorCopy(true);
         watchEditorCopy(context, sandbox, {});
     };
     std::ranges::for_each(context.registry.sandboxes(), watch);

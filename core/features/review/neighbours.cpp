@@ -9,9 +9,9 @@ Neighbours::Neighbours(Context& context, const supervisor::Sandbox& sandbox)
 {
     // What will be thrown away, such as a check, is never exported.
     for (const auto& other : context.registry.sandboxes())
-        if (other.get() != &sandbox && other->record.spec.project == sandbox.record.spec.project &&
-            other->record.spec.keep != supervisor::Keep::Never)
-            m_namesAndIds.emplace_back(other->name(), other->record.id);
+        if (other.get() != &sandbox && other->project() == sandbox.project() &&
+            other->spec().keep != supervisor::Keep::Never)
+            m_namesAndIds.emplace_back(other->name(), other->id());
 }
 
 std::map<std::string, std::vector<std::string>>
@@ -56,25 +56,25 @@ void followNeighbours(supervisor::Registry& registry)
     const auto seen = std::make_shared<std::map<std::string, std::pair<std::uint64_t, bool>>>();
     const auto tellOthers = [&registry, seen](const supervisor::Sandbox& sandbox) {
         for (const auto& other : std::vector(registry.sandboxes())) {
-            if (other.get() == &sandbox || other->record.spec.project != sandbox.record.spec.project ||
-                other->record.changes == 0)
+            if (other.get() == &sandbox || other->project() != sandbox.project() ||
+                other->stored().changes == 0)
                 continue;
-            (*seen)[other->record.id] = {++other->revision, true};
-            emit registry.changed(*other);
+            (*seen)[other->id()] = {other->status().revision + 1, true};
+            other->noteNeighbourChanged();
         }
     };
     QObject::connect(&registry, &supervisor::Registry::changed, &registry,
                      [=](const supervisor::Sandbox& sandbox) {
-                         const bool hasChanges = sandbox.record.changes > 0;
+                         const bool hasChanges = sandbox.stored().changes > 0;
                          const auto [revision, hadChanges] =
-                             std::exchange((*seen)[sandbox.record.id], {sandbox.revision, hasChanges});
-                         if (revision != sandbox.revision && (hasChanges || hadChanges))
+                             std::exchange((*seen)[sandbox.id()], {sandbox.status().revision, hasChanges});
+                         if (revision != sandbox.status().revision && (hasChanges || hadChanges))
                              tellOthers(sandbox);
                      });
     QObject::connect(&registry, &supervisor::Registry::removed, &registry,
                      [=](const supervisor::Sandbox& sandbox) {
-                         seen->erase(sandbox.record.id);
-                         if (sandbox.record.changes > 0)
+                         seen->erase(sandbox.id());
+                         if (sandbox.stored().changes > 0)
                              tellOthers(sandbox);
                      });
 }

@@ -88,7 +88,7 @@ Result<> findOrigin(Context& context, const rpc::CallOf<api::ReviewOrigin>& call
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto work =
-        std::bind_front(explainOrigin, context.services.places.database(), sandbox->record.id, call->path);
+        std::bind_front(explainOrigin, context.services.places.database(), sandbox->id(), call->path);
     context.services.flushStore([sandbox, work, call] {
         sandbox->withReview(work,
                             [call](const Result<api::ReviewOrigin::Reply>& found) { call.answer(found); });

@@ -56,26 +56,18 @@ Result<> revealFiles(Context& context, const rpc::CallOf<api::PolicyReveal>& cal
         if (path.ends_with('/'))
             path.pop_back();
     }
-    const editing::StoredFile file{policy::settingsPath(
-        policy::Layer::Project, context.services.places.config, sandbox->record.spec.project)};
+    const editing::StoredFile file{
+        policy::settingsPath(policy::Layer::Project, context.services.places.config, sandbox->project())};
 
     const auto conclude = [=, &context](const Result<>& revealed) {
         if (revealed) {
-            workspace::forgetHidden(sandbox->record.hidden, sandbox->record.notices, paths);
-            sandbox->recorder->record(api::UpdateEvent{.paths = paths});
-            context.registry.save(*sandbox);
+            sandbox->noteRevealed(paths);
+            sandbox->recorder()->record(api::UpdateEvent{.paths = paths});
         }
-        sandbox->withFiles(
-            [](supervisor::Files& files) -> Result<> {
-                files.reopen();
-                return {};
-            },
-            [=, &context](const Result<>& /*it cannot fail*/) {
-                context.counter.recount(sandbox, [=] { call.finish(revealed); });
-            });
+        sandbox->withFilesAsTheyAre([](supervisor::Files& files) { files.reopen(); });
+        context.counter.recount(sandbox, [=] { call.finish(revealed); });
     };
-    afterCarrying(context, sandbox,
-                  [=] { withAccess(sandbox, std::bind_front(revealAndRemember, file, paths), conclude); });
+    withAccess(sandbox, std::bind_front(revealAndRemember, file, paths), conclude);
     return {};
 }
 

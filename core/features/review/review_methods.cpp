@@ -1,4 +1,5 @@
 #include "core/api/types/events.h"
+#include "core/features/common/per_peer.h"
 #include "core/features/common/review_values.h"
 #include "core/features/review/methods.h"
 #include "core/features/review/neighbours.h"
@@ -18,21 +19,17 @@ struct PendingPatch : QObject {
     using QObject::QObject;
     std::string bytes;
     review::Exported chosen;
-
-    static constexpr const char* name = "pending patch";
 };
 
 /// Computes and encodes the answer on the sandbox's strand, since a review can be large.
-void answerFromReview(Context& context, const rpc::Call& call, const supervisor::SandboxPtr& sandbox,
-                      const std::string& piece, std::function<Result<std::string>(review::Review&)> read)
+void answerFromReview(const rpc::Call& call, const supervisor::SandboxPtr& sandbox, const std::string& piece,
+                      std::function<Result<std::string>(review::Review&)> read)
 {
-    afterCarrying(context, sandbox, [sandbox, call, piece, read = std::move(read)] {
-        sandbox->withReviewOf(piece, read, [call](const Result<std::string>& answer) {
-            if (answer)
-                call.replyEncoded(*answer);
-            else
-                call.fail(answer.error());
-        });
+    sandbox->withReviewOf(piece, std::move(read), [call](const Result<std::string>& answer) {
+        if (answer)
+            call.replyEncoded(*answer);
+        else
+            call.fail(answer.error());
     });
 }
 
@@ -60,7 +57,7 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, rev
 Result<> listChanges(Context& context, const rpc::CallOf<api::ReviewChanges>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    answerFromReview(context, call, sandbox, call->work,
+    answerFromReview(call, sandbox, call->work,
                      std::bind_front(encodedChanges, Neighbours(context, *sandbox), call->shown));
     return {};
 }
@@ -79,7 +76,7 @@ Result<std::string> encodedFile(const Neighbours& neighbours, const std::string&
 Result<> readChangedFile(Context& context, const rpc::CallOf<api::ReviewFile>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    answerFromReview(context, call, sandbox, call->work,
+    answerFromReview(call, sandbox, call->work,
                      std::bind_front(encodedFile, Neighbours(context, *sandbox), call->path));
     return {};
 }
@@ -91,7 +88,7 @@ Result<> readContent(Context& context, const rpc::CallOf<api::ReviewContent>& ca
                       : call->side == api::Side::New ? review::Side::New
                                                      : review::Side::Project;
     answerFromReview(
-        context, call, sandbox, call->work,
+        call, sandbox, call->work,
         [side, path = call->path, version = call->version](review::Review& review) -> Result<std::string> {
             api::FileContent content;
             content.data.data = TRY(review.content(path, side, version));
@@ -127,9 +124,9 @@ Result<> discardGitWork(Context& context, const rpc::CallOf<api::ReviewDiscardWo
         },
         [sandbox, call](const Result<>& outcome) {
             if (outcome && call->undo)
-                sandbox->recorder->record(api::UndiscardEvent{.work = call->work});
+                sandbox->recorder()->record(api::UndiscardEvent{.work = call->work});
             else if (outcome)
-                sandbox->recorder->record(api::DiscardEvent{.work = call->work});
+                sandbox->recorder()->record(api::DiscardEvent{.work = call->work});
             call.finish(outcome);
         });
     return {};
@@ -146,12 +143,10 @@ void sendPatchPage(const rpc::CallOf<api::ReviewPatch>& call, PendingPatch* patc
     call.reply(page);
 }
 
-Result<> readPatch(Context& context, const rpc::CallOf<api::ReviewPatch>& call)
+Result<> readPatch(Context& context, PerPeer<PendingPatch>& patches,
+                   const rpc::CallOf<api::ReviewPatch>& call)
 {
-    const auto pending = [call] {
-        return static_cast<PendingPatch*>(
-            call.peer()->findChild<QObject*>(PendingPatch::name, Qt::FindDirectChildrenOnly));
-    };
+    const auto pending = [call, &patches] { return patches.find(*call.peer()); };
     if (const std::size_t offset = call->offset) {
         if (!pending() || offset > pending()->bytes.size())
             return fail(Error::Code::Invalid,
@@ -161,12 +156,10 @@ Result<> readPatch(Context& context, const rpc::CallOf<api::ReviewPatch>& call)
     }
 
     using Made = std::pair<std::string, review::Exported>;
-    const auto send = [call, pending](Result<Made> made) {
+    const auto send = [call, &patches](Result<Made> made) {
         if (!made || !call.peer())
             return made ? void() : call.fail(made.error());
-        delete pending();
-        auto* patch = new PendingPatch(call.peer());
-        patch->setObjectName(PendingPatch::name);
+        auto* patch = patches.replace(*call.peer(), new PendingPatch(call.peer()));
         std::tie(patch->bytes, patch->chosen) = std::move(*made);
         sendPatchPage(call, patch, 0);
     };
@@ -174,19 +167,17 @@ Result<> readPatch(Context& context, const rpc::CallOf<api::ReviewPatch>& call)
     const bool toExport = selection.files || call->selected;
     const auto sandbox = context.registry.find(call->sandbox);
     if (sandbox) {
-        afterCarrying(context, *sandbox, [=, box = *sandbox] {
-            box->withReviewOf(
-                call->work,
-                [selection, toExport, recorder = box->recorder](review::Review& review) -> Result<Made> {
-                    Made made;
-                    made.first = TRY(toExport ? review.patch(selection, made.second)
-                                              : review.patch(&made.second.left));
-                    if (toExport)
-                        recorder->record(api::PatchEvent{made.second.exported});
-                    return made;
-                },
-                send);
-        });
+        (*sandbox)->withReviewOf(
+            call->work,
+            [selection, toExport, recorder = (*sandbox)->recorder()](review::Review& review) -> Result<Made> {
+                Made made;
+                made.first =
+                    TRY(toExport ? review.patch(selection, made.second) : review.patch(&made.second.left));
+                if (toExport)
+                    recorder->record(api::PatchEvent{made.second.exported});
+                return made;
+            },
+            send);
         return {};
     }
 
@@ -215,7 +206,8 @@ void addReviewMethods(rpc::Router& router, Context& context)
     router.add(listGitWork, context);
     router.add(discardGitWork, context);
     router.add(readContent, context);
-    router.add(readPatch, context);
+    router.add<api::ReviewPatch>([&context, patches = std::make_shared<PerPeer<PendingPatch>>()](
+                                     const auto& call) { return readPatch(context, *patches, call); });
     for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addRevealMethods})
         add(router, context);
     followNeighbours(context.registry);

@@ -1,6 +1,7 @@
 #include "core/features/review/writing.h"
 
 #include "core/api/types/error_data.h"
+#include "core/api/types/events.h"
 #include "core/features/common/review_values.h"
 #include "core/files/review/context.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
@@ -69,14 +70,14 @@ void concludeWrite(Context& context, const rpc::Call& call, const supervisor::Sa
     if (std::holds_alternative<std::monostate>(event))
         return reply();
     if (const auto* exported = std::get_if<api::ExportEvent>(&event)) {
-        ++sandbox->record.exports;
+        sandbox->noteExport();
         if (exported->folder.empty())
             passOnCaches(context.services, *sandbox);
     }
     std::visit(
         [&]<typename Event>(const Event& fields) {
             if constexpr (!std::is_same_v<Event, std::monostate>)
-                sandbox->recorder->record(fields);
+                sandbox->recorder()->record(fields);
         },
         event);
     const auto recount = [&context, sandbox, reply] { context.counter.recount(sandbox, reply); };
@@ -104,17 +105,16 @@ void answerEncodedWrite(Context& context, const rpc::Call& call, const WriteJob&
     const loop::Done<> done = [=, &context](const Result<>& result) {
         concludeWrite(context, call, sandbox, outcome, result);
     };
-    afterCarrying(context, sandbox, [=, &context] {
-        // A stopped sandbox is not started for work that is no longer wanted.
-        if (job.needs == Needs::Commands && !call.cancellation().isRequested())
-            withCommands(context.services, context.lifecycle, sandbox, job.caller, run, done);
-        else if (job.needs == Needs::Sandbox)
-            withAccess(sandbox, run, done);
-        else if (job.needs == Needs::LastExport)
-            sandbox->withReview(std::bind_front(inLastExported, run), done);
-        else
-            sandbox->withReviewOf(job.piece, [run](review::Review& review) { return run(review, {}); }, done);
-    });
+
+    // A stopped sandbox is not started for work that is no longer wanted.
+    if (job.needs == Needs::Commands && !call.cancellation().isRequested())
+        withCommands(context.services, context.lifecycle, sandbox, job.caller, run, done);
+    else if (job.needs == Needs::Sandbox)
+        withAccess(sandbox, run, done);
+    else if (job.needs == Needs::LastExport)
+        sandbox->withReview(std::bind_front(inLastExported, run), done);
+    else
+        sandbox->withReviewOf(job.piece, [run](review::Review& review) { return run(review, {}); }, done);
 }
 
 } // namespace paddock::features

@@ -73,12 +73,12 @@ Result<> execCaptured(Context& context, const rpc::CallOf<api::SandboxExec>& cal
     // Until the command has started there is nothing to end; captureSession() then sees that nobody waits.
     call.onCancel([] {});
     context.lifecycle.exec(sandbox, caller, command, options,
-                           [=](const Result<supervisor::Started>& started) {
+                           [=, &context](const Result<supervisor::Started>& started) {
                                if (!started)
                                    return answerFailedStart(awaiting, started.error());
                                const auto& session = started->session;
                                if (call->session.attach && call.isAwaited())
-                                   new SessionFeed(*call.peer(), session, SessionFeed::Role::Owner);
+                                   context.feeds.attach(*call.peer(), session, SessionFeed::Role::Owner);
                                captureSession(awaiting, session, limit);
                                if (call->input && !call->input->empty())
                                    session->write(*call->input, [](const Result<>&) {});

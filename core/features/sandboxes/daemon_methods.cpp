@@ -4,8 +4,8 @@
 #include "core/api/types/protocol.h"
 #include "core/api/types/release.h"
 #include "core/base/sys/files.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
-#include "core/files/workspace/project.h"
 
 #include <unistd.h>
 
@@ -40,7 +40,7 @@ void addDaemonMethods(rpc::Router& router, Context& context)
 {
     router.add<api::DaemonStatus>([&](const rpc::CallOf<api::DaemonStatus>& call) -> Result<> {
         const auto running = std::ranges::count_if(
-            context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run != nullptr; });
+            context.registry.sandboxes(), [](const auto& sandbox) { return sandbox->run() != nullptr; });
         call.reply({.pid = ::getpid(),
                     .version = std::string(api::release()),
                     .replaced = programWasReplaced(),
@@ -60,11 +60,12 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         return {};
     });
     router.add<api::ProjectOpen>([&](const rpc::CallOf<api::ProjectOpen>& call) -> Result<> {
-        const auto caller = TRY(callerOf(call->context));
-        const auto project = TRY(workspace::findProject(caller.folder, caller.home()));
-        context.registry.rememberProject(project);
-        call.reply(projectOf(project));
-        return {};
+        return readOffLoop(context, call, std::bind_front(findProjectOf, call->context),
+                           [&context, call](const std::string& project) -> Result<> {
+                               context.registry.rememberProject(project);
+                               call.reply(projectOf(project));
+                               return {};
+                           });
     });
     router.add<api::ProjectForget>([&](const rpc::CallOf<api::ProjectForget>& call) -> Result<> {
         call.finish(context.registry.forgetProject(call->path));

@@ -1,7 +1,7 @@
 #include "core/api/types/removal.h"
-#include "core/features/common/methods.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
+#include "core/features/sandboxes/methods.h"
 
 namespace paddock::features {
 namespace {
@@ -26,15 +26,15 @@ api::SandboxLeftovers::Reply lossesOf(const supervisor::Leftovers& left)
 Result<> listLeftovers(Context& context, const rpc::CallOf<api::SandboxLeftovers>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    afterCarrying(context, sandbox, [sandbox, call] {
-        sandbox->withFiles([](supervisor::Files& files) { return examine(files, supervisor::Depth::Whole); },
-                           [call, sandbox](supervisor::Leftovers left) {
-                               if (left.trouble)
-                                   return call.fail(*left.trouble);
-                               left.untouched = left.untouched || isThrowAway(sandbox->record.spec);
-                               call.reply(lossesOf(left));
-                           });
-    });
+
+    sandbox->withFiles([](supervisor::Files& files) { return examine(files, supervisor::Depth::Whole); },
+                       [call, sandbox](const Result<supervisor::Leftovers>& found) {
+                           auto left = orTrouble(found);
+                           if (left.trouble)
+                               return call.fail(*left.trouble);
+                           left.untouched = left.untouched || isThrowAway(sandbox->spec());
+                           call.reply(lossesOf(left));
+                       });
     return {};
 }
 
@@ -42,12 +42,12 @@ void answerRemoval(Context& context, const rpc::CallOf<api::SandboxRemove>& call
                    const supervisor::SandboxPtr& sandbox)
 {
     const auto reply = [call, sandbox](const Retention::Outcome& outcome) {
-        const auto& record = sandbox->record;
+        const auto& record = sandbox->stored();
         call.reply({.recoverableUntil = {record.setAside ? Retention::expiryOf(record) : 0},
                     .deletedForRoom = outcome.deleted,
                     .spared = outcome.spared});
     };
-    if (sandbox->record.setAside != 0)
+    if (sandbox->stored().setAside != 0)
         context.retention.tidy(false, reply);
     else
         reply({});
@@ -63,28 +63,25 @@ Result<> removeSandbox(Context& context, const rpc::CallOf<api::SandboxRemove>& 
         if (auto aside = context.registry.findSetAside(call->sandbox))
             found = std::move(aside);
     const auto sandbox = TRY(std::move(found));
-    if (!removal.force && !sandbox->removed)
+    if (!removal.force && !sandbox->isRemoved())
         removal.cancellation = call.cancellation();
 
-    const auto remove = [=, &context] {
-        context.lifecycle.remove(sandbox, removal, [=, &context](const Result<>& removed) {
-            if (removed)
-                answerRemoval(context, call, sandbox);
-            else
-                call.fail(removed.error());
-        });
-    };
-    if (sandbox->removed)
-        remove();
-    else
-        afterCarrying(context, sandbox, remove);
+    context.lifecycle.remove(sandbox, removal, [=, &context](const Result<>& removed) {
+        if (removed)
+            answerRemoval(context, call, sandbox);
+        else
+            call.fail(removed.error());
+    });
+
     return {};
 }
 
 Result<> listRemoved(Context& context, const rpc::CallOf<api::SandboxRemoved>& call)
 {
-    context.retention.measure([&context, call](const Retention::Usage& usage) {
-        call.reply({.sandboxes = setAsideOf(context, usage), .bytes = usage.bytes, .limit = usage.limit});
+    context.retention.measure([&context, call](const Result<Retention::Usage>& usage) {
+        if (!usage)
+            return call.fail(usage.error());
+        call.reply({.sandboxes = setAsideOf(context, *usage), .bytes = usage->bytes, .limit = usage->limit});
     });
     return {};
 }

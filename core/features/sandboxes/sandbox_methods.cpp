@@ -4,6 +4,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/blueprint_methods.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/doctor/demo.h"
 #include "core/features/sandboxes/captured_exec.h"
 #include "core/isolation/rootfs/catalogue.h"
@@ -20,17 +21,17 @@ void accompanyStart(Context& context, rpc::Peer& peer, const supervisor::Sandbox
 {
     auto* companion = new QObject(&peer);
     QObject::connect(companion, &QObject::destroyed, [weak = std::weak_ptr(sandbox)] {
-        if (const auto starting = weak.lock(); starting && starting->record.started == 0)
-            *starting->cancelled = true;
+        if (const auto starting = weak.lock(); starting && starting->stored().started == 0)
+            starting->cancelStart();
     });
     QObject::connect(&context.registry, &supervisor::Registry::changed, companion,
-                     [&peer, companion, id = sandbox->record.id](const supervisor::Sandbox& changed) {
-                         if (changed.record.id == id && changed.progress && !peer.isCongested())
-                             peer.notify(
-                                 api::SandboxProgress{changed.name(),
-                                                      {static_cast<std::int64_t>(changed.progress->files),
-                                                       static_cast<std::int64_t>(changed.progress->bytes)}});
-                         else if (changed.record.id == id && changed.record.started != 0)
+                     [&peer, companion, id = sandbox->id()](const supervisor::Sandbox& changed) {
+                         if (changed.id() == id && changed.status().progress && !peer.isCongested())
+                             peer.notify(api::SandboxProgress{
+                                 changed.name(),
+                                 {static_cast<std::int64_t>(changed.status().progress->files),
+                                  static_cast<std::int64_t>(changed.status().progress->bytes)}});
+                         else if (changed.id() == id && changed.stored().started != 0)
                              companion->deleteLater();
                      });
 }
@@ -39,57 +40,71 @@ Result<> createSandbox(Context& context, const rpc::CallOf<api::SandboxCreate>& 
 {
     const auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    const auto done = onStarted(call, call->session, call->task.has_value());
-    auto spec = specOf(call->options);
+    const auto done = onStarted(context, call, call->session, call->task.has_value());
+    auto request = requestOf(call->options);
+    request.idle = call->idle;
+    supervisor::Spec& spec = request.spec;
     spec.name = call->name;
-    spec.task = TRY(taskOf(call->task));
+    request.task = TRY(taskOf(call->task));
     spec.command = call->command;
     spec.volumes = call->volumes;
     spec.dryRun = call->dryRun;
-    spec.keep = keepOf(call->keep);
+    spec.keep = call->keep;
     spec.freshHome = call->freshHome;
     if (call->idle && !spec.command.empty())
         return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
-    spec = TRY(completeSpec(context.services, std::move(spec), caller, call->idle));
-    withBlueprint(context, call, std::move(spec), caller, [=, &context](supervisor::Spec ready) {
-        const auto sandbox = context.lifecycle.create(std::move(ready), caller, options, done);
-        // A client that only leaves still gets its sandbox, unless it had asked to attach.
-        call.onCancel([&context, call, sandbox] {
-            if (sandbox && call.peer())
-                context.lifecycle.stop(sandbox, [] {});
+    return withReadyRequest(
+        context, call, std::move(request), caller, [=, &context](supervisor::SandboxRequest ready) {
+            if (call->session.attach && !call.peer())
+                return;
+            const auto sandbox = context.lifecycle.create(std::move(ready), caller, options, done);
+            // A client that only leaves still gets its sandbox, unless it had asked to attach.
+            call.onCancel([&context, peer = QPointer(call.peer()), sandbox] {
+                if (sandbox && peer)
+                    context.lifecycle.stop(sandbox, [] {});
+            });
+            if (sandbox && call->session.attach && call.peer())
+                accompanyStart(context, *call.peer(), sandbox);
         });
-        if (sandbox && call->session.attach && call.peer())
-            accompanyStart(context, *call.peer(), sandbox);
-    });
-    return {};
+}
+
+Result<demo::Sample> makeDemoSample(const sys::Caller& caller)
+{
+    if (!sys::findProgram("curl", caller.searchPath()))
+        return fail(Error::Code::NotFound, "the demo's script needs curl; install it and try again");
+    const auto temporary = rootfs::expandPath(caller, "$TMPDIR");
+    return demo::makeSample(temporary.empty() ? "/tmp" : temporary);
 }
 
 Result<> createDemo(Context& context, const rpc::CallOf<api::DemoCreate>& call)
 {
-    auto caller = TRY(callerOf(call->context));
+    const auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    const auto done = onStarted(call, call->session);
-    if (!sys::findProgram("curl", caller.searchPath()))
-        return fail(Error::Code::NotFound, "the demo's script needs curl; install it and try again");
-    const auto temporary = rootfs::expandPath(caller, "$TMPDIR");
-    const auto sample = TRY(demo::makeSample(temporary.empty() ? "/tmp" : temporary));
-    const auto tidy = [done, folder = sample.folder](const Result<supervisor::Started>& started) {
-        if (!started)
-            ignore(sys::removeTree(folder));
-        done(started);
-    };
-    caller.folder = sample.project;
-    supervisor::Spec spec{.name = "demo",
-                          .title = "Demo script",
-                          .command = sample.command,
-                          .hold = std::chrono::minutes(10),
-                          .demo = true};
-    for (int number = 2; context.registry.find(spec.name); ++number)
-        spec.name = "demo-" + std::to_string(number);
-    // The sample is its own project, even if the temporary folder lies in a repository.
-    spec.project = sample.project;
-    context.lifecycle.create(std::move(spec), caller, options, tidy);
-    return {};
+    const auto done = onStarted(context, call, call->session);
+    return readOffLoop(
+        context, call, std::bind_front(makeDemoSample, caller),
+        [=, &context](const demo::Sample& sample) -> Result<> {
+            const auto tidy = [&context, done,
+                               folder = sample.folder](const Result<supervisor::Started>& started) {
+                if (started)
+                    return done(started);
+                context.services.workers.run([folder] { return sys::removeTree(folder); },
+                                             [done, started](const Result<>&) { done(started); });
+            };
+            sys::Caller inSample = caller;
+            inSample.folder = sample.project;
+            // The sample is its own project, even if the temporary folder lies in a repository.
+            supervisor::Spec spec{.name = "demo",
+                                  .project = sample.project,
+                                  .title = "Demo script",
+                                  .command = sample.command,
+                                  .hold = std::chrono::minutes(10),
+                                  .demo = true};
+            for (int number = 2; context.registry.find(spec.name); ++number)
+                spec.name = "demo-" + std::to_string(number);
+            context.lifecycle.create({std::move(spec)}, inSample, options, tidy);
+            return {};
+        });
 }
 
 Result<> startSandbox(Context& context, const rpc::CallOf<api::SandboxStart>& call)
@@ -97,9 +112,9 @@ Result<> startSandbox(Context& context, const rpc::CallOf<api::SandboxStart>& ca
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    if (call->newConversation && !sandbox->run)
-        sandbox->record.conversation.clear();
-    context.lifecycle.start(sandbox, caller, options, onStarted(call, call->session));
+    if (call->newConversation && !sandbox->run())
+        sandbox->forgetConversation();
+    context.lifecycle.start(sandbox, caller, options, onStarted(context, call, call->session));
     return {};
 }
 
@@ -108,18 +123,25 @@ Result<> execCommand(Context& context, const rpc::CallOf<api::SandboxExec>& call
     const auto sandbox = TRY(context.sandboxToStartFrom(call->sandbox));
     const auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
-    auto command = call->command;
-    if (const auto task = TRY(taskOf(call->task)); !task.empty())
-        command = TRY(commandForTask(context.services, sandbox->record, task, command, caller));
-    if (command.empty())
-        command = {caller.shell()};
-    if (call->capture)
-        return execCaptured(context, call, sandbox, command);
-    if (call->input || call->outputLimit)
+    const auto task = TRY(taskOf(call->task));
+    if (!call->capture && (call->input || call->outputLimit))
         return fail(Error::Code::Invalid, "input and output_limit go with capture");
-    context.lifecycle.exec(sandbox, caller, command, options,
-                           onStarted(call, call->session, call->task.has_value()));
-    return {};
+    const auto exec = [=, &context](const std::vector<std::string>& command) -> Result<> {
+        if (call->capture)
+            return execCaptured(context, call, sandbox, command);
+        context.lifecycle.exec(sandbox, caller, command, options,
+                               onStarted(context, call, call->session, call->task.has_value()));
+        return {};
+    };
+    if (task.empty())
+        return exec(call->command.empty() ? std::vector{caller.shell()} : call->command);
+    if (call->capture)
+        call.onCancel([] {});
+    return readOffLoop(context, call,
+                       std::bind_front(supervisor::commandForTask, std::cref(context.services),
+                                       sandbox->policyInputs(), sandbox->stored(), task, call->command,
+                                       caller),
+                       exec);
 }
 
 Result<> stopSandbox(Context& context, const rpc::CallOf<api::SandboxStop>& call)
@@ -133,7 +155,7 @@ Result<> suspendSandbox(Context& context, const std::string& name, bool suspende
                         const rpc::Awaiting<api::Sandbox>& call)
 {
     const auto sandbox = TRY(context.registry.find(name));
-    setSuspended(context.registry, sandbox, suspended, [call, sandbox](const Result<>& outcome) {
+    setSuspended(sandbox, suspended, [call, sandbox](const Result<>& outcome) {
         if (outcome)
             call.reply(sandboxOf(*sandbox));
         else

@@ -5,6 +5,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/common/session_feed.h"
 #include "core/features/common/starting.h"
+#include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::features {
 namespace {
@@ -30,18 +31,18 @@ api::SessionAttach::Reply attachment(std::optional<database::ScreenRow> screen,
 Result<> attachSession(Context& context, const rpc::CallOf<api::SessionAttach>& call)
 {
     const std::string& id = call->session;
-    SessionFeed::detach(*call.peer(), id);
+    context.feeds.detach(*call.peer(), id);
     if (const auto session = context.lifecycle.findSession(id)) {
         std::optional<database::ScreenRow> row;
         if (const auto* screen = session->screen())
             row = {screen->rows(), screen->cols(), screen->repaint()};
         call.reply(attachment(std::move(row), session->exit()));
         if (!session->exit())
-            new SessionFeed(*call.peer(), session, SessionFeed::Role::Viewer);
+            context.feeds.attach(*call.peer(), session, SessionFeed::Role::Viewer);
         return {};
     }
     for (const auto& sandbox : context.registry.sandboxes()) {
-        if (const auto& record = sandbox->record; record.session == id && !id.empty()) {
+        if (const auto& record = sandbox->stored(); record.session == id && !id.empty()) {
             const auto screen = TRY(database::readScreen(context.services.store.reader, record.id));
             call.reply(attachment(
                 screen, session::Exit{.code = record.exitCode.value_or(0), .changes = record.changes}));
@@ -58,7 +59,7 @@ Result<> giveFile(Context& context, const rpc::CallOf<api::SessionGive>& call)
     std::string name = call->name;
     const auto& sandboxes = context.registry.sandboxes();
     const auto owner = std::ranges::find_if(sandboxes, [&](const auto& sandbox) {
-        return sandbox->run && !sandbox->run->isEnding() && sandbox->run->findSession(id);
+        return sandbox->run() && !sandbox->run()->isEnding() && sandbox->run()->findSession(id);
     });
     if (owner == sandboxes.end())
         return fail(Error::Code::NotFound, "that command has ended");
@@ -72,7 +73,7 @@ Result<> giveFile(Context& context, const rpc::CallOf<api::SessionGive>& call)
     if (name.find_first_not_of('.') == std::string::npos)
         name = "file";
     const std::string relative = "given/" + sys::randomHex(3) + '/' + name;
-    const auto write = [path = (*owner)->run->instance().scratch() + "/shared/" + relative,
+    const auto write = [path = (*owner)->run()->sharedFolder() + "/" + relative,
                         bytes = call->data.data]() -> Result<> {
         TRY(sys::makeFolders(sys::parentPath(path), 0755));
         return sys::writeFileAt(AT_FDCWD, path, bytes);
@@ -80,7 +81,7 @@ Result<> giveFile(Context& context, const rpc::CallOf<api::SessionGive>& call)
     context.services.workers.run(write, [call, relative, sandbox = *owner](const Result<>& written) {
         if (!written)
             return call.fail(written.error());
-        sandbox->recorder->record(api::GivenEvent{"/run/paddock/" + relative});
+        sandbox->recorder()->record(api::GivenEvent{"/run/paddock/" + relative});
         call.reply({.path = "/run/paddock/" + relative});
     });
     return {};
@@ -135,8 +136,8 @@ void addSessionMethods(rpc::Router& router, Context& context)
     router.add(resizeSession, context);
     router.add(closePipe, context);
     router.add(signalSession, context);
-    router.add<api::SessionDetach>([](const auto& call) -> Result<> {
-        SessionFeed::detach(*call.peer(), call->session);
+    router.add<api::SessionDetach>([&context](const auto& call) -> Result<> {
+        context.feeds.detach(*call.peer(), call->session);
         call.reply({});
         return {};
     });

@@ -1,6 +1,7 @@
 #include "core/features/sandboxes/methods.h"
 
 #include "core/api/types/state.h"
+#include "core/features/common/per_peer.h"
 #include "core/features/common/request_values.h"
 #include "core/features/common/values.h"
 
@@ -15,7 +16,7 @@ public:
     StateFeed(rpc::Peer& peer, Context& context) : QObject(&peer), m_peer(peer), m_context(context)
     {
         using supervisor::Registry;
-        setObjectName("state");
+
         m_timer.setSingleShot(true);
         connect(&m_timer, &QTimer::timeout, this, &StateFeed::send);
         connect(&peer, &rpc::Peer::drained, this, &StateFeed::send);
@@ -24,12 +25,12 @@ public:
                 [this] { mark(m_requests); });
         connect(&context.approvals, &supervisor::Approvals::grantsChanged, this, [this] { mark(m_grants); });
         connect(&context.registry, &Registry::changed, this, [this](const supervisor::Sandbox& sandbox) {
-            m_changed.insert(sandbox.record.id);
+            m_changed.insert(sandbox.id());
             schedule();
         });
         connect(&context.registry, &Registry::removed, this, [this](const supervisor::Sandbox& sandbox) {
-            m_changed.erase(sandbox.record.id);
-            m_removed[sandbox.name()] = sandbox.record.setAside != 0;
+            m_changed.erase(sandbox.id());
+            m_removed[sandbox.name()] = sandbox.stored().setAside != 0;
             schedule();
         });
     }
@@ -78,9 +79,9 @@ private:
 
 void addStateMethods(rpc::Router& router, Context& context)
 {
-    router.add<api::StateSubscribe>([&](const rpc::CallOf<api::StateSubscribe>& call) -> Result<> {
-        delete call.peer()->findChild<QObject*>("state", Qt::FindDirectChildrenOnly);
-        new StateFeed(*call.peer(), context);
+    router.add<api::StateSubscribe>([&context, feeds = std::make_shared<PerPeer<StateFeed>>()](
+                                        const rpc::CallOf<api::StateSubscribe>& call) -> Result<> {
+        feeds->replace(*call.peer(), new StateFeed(*call.peer(), context));
         call.reply({projectsOf(context), sandboxesOf(context), requestsOf(context), grantsOf(context)});
         return {};
     });

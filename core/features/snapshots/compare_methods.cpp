@@ -14,7 +14,7 @@ constexpr std::size_t largestComparison = 15 << 20;
 constexpr std::size_t largestComparedPatch = 11 << 20;
 
 struct NamedPoint {
-    std::string id;
+    supervisor::SandboxPtr sandbox;
     std::string at;
 };
 
@@ -24,11 +24,11 @@ Result<NamedPoint> pointOf(const Context& context, const std::string& sandbox, c
     const auto colon = written.find(':');
     if (colon == std::string::npos) {
         const auto own = TRY(context.registry.find(sandbox));
-        return NamedPoint{own->record.id, written};
+        return NamedPoint{own, written};
     }
     const auto other = TRY(context.registry.find(written.substr(0, colon)));
-    return NamedPoint{other->record.id, colon + 1 == written.size() ? std::string(snapshots::nowPoint)
-                                                                    : written.substr(colon + 1)};
+    return NamedPoint{other, colon + 1 == written.size() ? std::string(snapshots::nowPoint)
+                                                         : written.substr(colon + 1)};
 }
 
 /// `read` gives the encoded reply.
@@ -38,24 +38,26 @@ Result<> answerFromPoints(Context& context, const rpc::Call& call, const api::Po
     const auto from = TRY(pointOf(context, named.sandbox, named.from));
     const auto to = TRY(pointOf(context, named.sandbox, named.to));
     auto& services = context.services;
-    services.workers.run(
-        [&services, from, to, read = std::move(read)]() -> Result<std::string> {
-            auto earlier = TRY(services.workspaces.open(from.id));
-            auto later = TRY(services.workspaces.open(to.id));
-            auto points = TRY(PointDiff::between({std::move(earlier), from.at}, {std::move(later), to.at},
-                                                 services.lockedFiles));
-            auto encoded = TRY(read(points));
-            if (encoded.size() > largestComparison)
-                return fail(Error::Code::Limit,
-                            "the difference is too large to show; choose points that are closer");
-            return encoded;
-        },
-        [call](const Result<std::string>& answer) {
-            if (answer)
-                call.replyEncoded(*answer);
-            else
-                call.fail(answer.error());
-        });
+    const auto compare = [&services, fromId = from.sandbox->id(), toId = to.sandbox->id(), fromAt = from.at,
+                          toAt = to.at, read = std::move(read)]() -> Result<std::string> {
+        auto earlier = TRY(services.workspaces.open(fromId));
+        auto later = TRY(services.workspaces.open(toId));
+        auto points = TRY(
+            PointDiff::between({std::move(earlier), fromAt}, {std::move(later), toAt}, services.lockedFiles));
+        auto encoded = TRY(read(points));
+        if (encoded.size() > largestComparison)
+            return fail(Error::Code::Limit,
+                        "the difference is too large to show; choose points that are closer");
+        return encoded;
+    };
+    const auto reply = [call](const Result<std::string>& answer) {
+        if (answer)
+            call.replyEncoded(*answer);
+        else
+            call.fail(answer.error());
+    };
+    from.sandbox->afterEdits(
+        [=, &services] { to.sandbox->afterEdits([=, &services] { services.workers.run(compare, reply); }); });
     return {};
 }
 

@@ -26,15 +26,13 @@ api::Snapshot snapshotOf(const Snapshot& snapshot)
 Result<> createSnapshot(Context& context, const rpc::CallOf<api::SnapshotCreate>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
-    const auto answer = [&context, sandbox, call](const Result<Snapshot>& taken) {
+    const auto answer = [sandbox, call](const Result<Snapshot>& taken) {
         if (!taken)
             return call.fail(taken.error());
-        announceSnapshot(context.registry, *sandbox, *taken);
+        announceSnapshot(*sandbox, *taken);
         call.reply(snapshotOf(*taken));
     };
-    afterCarrying(context, sandbox, [=, cancellation = call.cancellation()] {
-        takeSnapshot(sandbox, call->tag, snapshots::Reason::User, cancellation, answer);
-    });
+    takeSnapshot(sandbox, call->tag, snapshots::Reason::User, call.cancellation(), answer);
     return {};
 }
 
@@ -63,11 +61,10 @@ Result<> removeSnapshot(Context& context, const rpc::CallOf<api::SnapshotRemove>
             const SnapshotStore snapshotStore(*TRY(files.workspace()));
             return snapshotStore.remove(TRY(snapshotStore.find(tag)));
         },
-        [&context, sandbox, call](const Result<>& removed) {
+        [sandbox, call](const Result<>& removed) {
             if (removed) {
-                sandbox->recorder->record(api::SnapshotRemovedEvent{call->tag});
-                ++sandbox->revision;
-                context.registry.save(*sandbox);
+                sandbox->recorder()->record(api::SnapshotRemovedEvent{call->tag});
+                sandbox->noteFilesChanged();
             }
             call.finish(removed);
         });
@@ -89,9 +86,7 @@ Result<> restoreSnapshot(Context& context, const rpc::CallOf<api::SnapshotRestor
                     .backup = restored->backup,
                     .notRestarted = restored->notRestarted ? restored->notRestarted->message() : ""});
     };
-    afterCarrying(context, sandbox, [=, &context] {
-        restoreSandbox(context.registry, context.lifecycle, sandbox, request, answer);
-    });
+    restoreSandbox(context.lifecycle, sandbox, request, answer);
     return {};
 }
 
@@ -104,9 +99,8 @@ Result<> forkFromPoint(Context& context, const rpc::CallOf<api::SandboxFork>& ca
         else
             call.fail(fork.error());
     };
-    afterCarrying(context, source, [=, &context, cancellation = call.cancellation()] {
-        forkSandbox(context.services, context.registry, source, call->tag, call->name, cancellation, answer);
-    });
+    forkSandbox(context.services, context.registry, source, call->tag, call->name, call.cancellation(),
+                answer);
     return {};
 }
 

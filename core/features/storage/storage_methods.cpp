@@ -89,7 +89,7 @@ std::set<std::string> idsSetAside(const supervisor::Registry& registry)
 {
     std::set<std::string> ids;
     for (const auto& sandbox : registry.setAside())
-        ids.insert(sandbox->record.id);
+        ids.insert(sandbox->id());
     return ids;
 }
 
@@ -104,14 +104,16 @@ void answerWhenStored(supervisor::Services& services, const rpc::Awaiting<Reply>
 
 Result<> showUsage(Context& context, const rpc::CallOf<api::StorageUsage>& call)
 {
-    context.retention.measure([&context, call](const supervisor::Retention::Usage& aside) {
+    context.retention.measure([&context, call](const Result<supervisor::Retention::Usage>& aside) {
+        if (!aside)
+            return call.fail(aside.error());
         std::vector<std::pair<std::string, std::string>> namesAndIds;
         for (const auto& sandbox : context.registry.sandboxes())
-            namesAndIds.emplace_back(sandbox->name(), sandbox->record.id);
+            namesAndIds.emplace_back(sandbox->name(), sandbox->id());
         answerWhenStored(
             context.services, call,
             [&services = context.services, namesAndIds, ids = idsSetAside(context.registry),
-             rows = setAsideOf(context, aside)] { return measureUsage(services, namesAndIds, ids, rows); });
+             rows = setAsideOf(context, *aside)] { return measureUsage(services, namesAndIds, ids, rows); });
     });
     return {};
 }

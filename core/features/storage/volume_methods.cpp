@@ -1,11 +1,11 @@
 #include "core/api/types/storage.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/features/common/off_loop.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
 #include "core/features/storage/methods.h"
 #include "core/files/workspace/archive.h"
-#include "core/files/workspace/project.h"
 #include "core/files/workspace/volumes.h"
 
 namespace paddock::features {
@@ -17,13 +17,13 @@ std::vector<std::string> usersOf(const supervisor::Registry& registry, const sto
 {
     std::vector<std::string> names;
     for (const auto& sandbox : registry.sandboxes()) {
-        const auto& record = sandbox->record;
-        const bool starting = record.state == supervisor::State::Starting && sandbox->policy;
-        const bool hasIt = starting ? std::ranges::count(valuesOf(sandbox->policy->files.volumes),
+        const auto& record = sandbox->stored();
+        const bool starting = record.state == supervisor::State::Starting && sandbox->policy();
+        const bool hasIt = starting ? std::ranges::count(valuesOf(sandbox->policy()->files.volumes),
                                                          volume.name, &policy::Volume::name) > 0
                                     : std::ranges::count(record.reach.volumes, volume.name) > 0;
         if (hasIt && (volume.project.empty() || volume.project == record.spec.project) &&
-            (!live || starting || sandbox->run))
+            (!live || starting || sandbox->run()))
             names.push_back(sandbox->name());
     }
     return names;
@@ -54,16 +54,10 @@ Result<> listVolumes(Context& context, const rpc::CallOf<api::VolumeList>& call)
     return {};
 }
 
-Result<> removeVolume(Context& context, const rpc::CallOf<api::VolumeRemove>& call)
+Result<> removeVolumeOf(Context& context, const rpc::CallOf<api::VolumeRemove>& call,
+                        const std::string& project)
 {
     const auto& name = call->name;
-    auto project = call->project;
-    if (name.starts_with('@')) {
-        project.clear();
-    } else if (project.empty()) {
-        const auto caller = TRY(callerOf(TRY(requireContext(call->context))));
-        project = TRY(workspace::findProject(caller.folder, caller.home()));
-    }
     const storage::Volumes volumes(context.services.places.state);
     const auto all = TRY(volumes.list());
     const auto volume = std::ranges::find_if(
@@ -83,6 +77,17 @@ Result<> removeVolume(Context& context, const rpc::CallOf<api::VolumeRemove>& ca
     context.services.workers.run([volumes] { return volumes.purge(); },
                                  [call](const Result<>& purged) { call.finish(purged); });
     return {};
+}
+
+Result<> removeVolume(Context& context, const rpc::CallOf<api::VolumeRemove>& call)
+{
+    if (call->name.starts_with('@'))
+        return removeVolumeOf(context, call, {});
+    if (!call->project.empty())
+        return removeVolumeOf(context, call, call->project);
+    const auto caller = TRY(requireContext(call->context));
+    return readOffLoop(context, call, std::bind_front(findProjectOf, caller),
+                       std::bind_front(removeVolumeOf, std::ref(context), call));
 }
 
 } // namespace

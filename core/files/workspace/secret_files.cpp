@@ -73,6 +73,9 @@ Result<> readInParallel(std::vector<Sifted>& files, const std::string& project,
             return fail(Error::Code::Cancelled, "the start was cancelled");
         }
     }
+    // A file over which a helper threw must not pass for one with nothing in it.
+    for (auto& helper : helpers)
+        helper.get();
     return {};
 }
 

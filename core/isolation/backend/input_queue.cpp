@@ -14,8 +14,8 @@ std::unexpected<Error> inputClosed()
 
 } // namespace
 
-InputQueue::InputQueue(sys::UniqueFd fd)
-    : m_fd(std::move(fd)), m_writable(m_fd.get(), loop::FdWatch::Ready::ToWrite, [this] { flush(); })
+InputQueue::InputQueue(QObject& owner, sys::UniqueFd fd)
+    : m_fd(std::move(fd)), m_writable(m_fd.get(), loop::FdWatch::Ready::ToWrite, [this] { flush(); }, &owner)
 {}
 
 InputQueue::~InputQueue()

@@ -10,7 +10,7 @@ namespace paddock::session {
 class InputQueue {
 public:
     /// `fd` is non-blocking.
-    explicit InputQueue(sys::UniqueFd fd);
+    InputQueue(QObject& owner, sys::UniqueFd fd);
     /// Fails what is still queued.
     ~InputQueue();
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -32,18 +34,14 @@ struct Options {
     std::function<void(const std::string&)> onEarlyNotice;
 };
 
-struct Denial {
-    std::string kind;
-    std::string target;
-    std::string reason;
-    bool operator==(const Denial&) const = default;
-};
+using api::Denial;
+using api::ExitCause;
 
 /// How a command ended.
 struct Exit {
     int code = 0; ///< Its exit code, or 128 plus the signal.
     std::chrono::milliseconds duration{};
-    std::string errorType; ///< Empty, or a type from docs/api.md.
+    std::optional<ExitCause> cause; ///< Empty if it ended by itself.
     std::string errorMessage;
     std::vector<Denial> denials;
     bool kept = true;

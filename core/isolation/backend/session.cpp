@@ -42,7 +42,7 @@ Session::Session(Options options, std::function<void(int)> sendSignal)
                                                                        std::chrono::steady_clock::now());
         if (left.count() > 0)
             return m_timeout.start(std::min<std::chrono::milliseconds>(left, std::chrono::hours(24)));
-        blame("timeout", "the command was ended because it ran past its time limit");
+        blame(ExitCause::Timeout, "the command was ended because it ran past its time limit");
         signal(wire::Signal::killTree);
     };
     m_timeout.setSingleShot(true);
@@ -89,9 +89,9 @@ Result<> Session::adopt(std::vector<sys::UniqueFd> fds)
     for (std::size_t at = 0; at < fds.size(); ++at) {
         TRY(requireStream(fds[at].get(), streams[at] == Stream::Terminal));
         if (streams[at] == Stream::Terminal)
-            m_keys = std::make_unique<InputQueue>(TRY(sys::duplicate(fds[at].get())));
+            m_keys = std::make_unique<InputQueue>(*this, TRY(sys::duplicate(fds[at].get())));
         if (streams[at] == Stream::Stdin)
-            m_stdin = std::make_unique<InputQueue>(std::move(fds[at]));
+            m_stdin = std::make_unique<InputQueue>(*this, std::move(fds[at]));
         else
             watchOutput(streams[at], std::move(fds[at]));
     }
@@ -102,7 +102,8 @@ void Session::watchOutput(Stream stream, sys::UniqueFd fd)
 {
     Output& source = outputOf(stream);
     source.fd = std::move(fd);
-    source.readable = {source.fd.get(), loop::FdWatch::Ready::ToRead, [this, stream] { readOutput(stream); }};
+    source.readable = {source.fd.get(), loop::FdWatch::Ready::ToRead, [this, stream] { readOutput(stream); },
+                       this};
     source.readable.setEnabled(!m_paused);
 }
 
@@ -230,18 +231,17 @@ void Session::noteDenial(Denial denial)
     denials.push_back(std::move(denial));
 }
 
-void Session::blame(std::string type, std::string message)
+void Session::blame(ExitCause cause, std::string message)
 {
-    if (m_ending.errorType.empty() && !m_concluded) {
-        m_ending.errorType = std::move(type);
+    if (!m_ending.cause && !m_concluded) {
+        m_ending.cause = cause;
         m_ending.errorMessage = std::move(message);
     }
 }
 
-void Session::suspect(std::string type, std::string message)
+void Session::suspect(ExitCause cause, std::string message)
 {
-    m_suspicion = {std::move(type), std::move(message),
-                   std::chrono::steady_clock::now() + std::chrono::seconds(5)};
+    m_suspicion = {cause, std::move(message), std::chrono::steady_clock::now() + std::chrono::seconds(5)};
 }
 
 Exit Session::conclude(int status)
@@ -251,11 +251,12 @@ Exit Session::conclude(int status)
              read += count)
             count = readOutput(stream);
     if (status != 0 && std::chrono::steady_clock::now() < m_suspicion.until)
-        blame(m_suspicion.type, m_suspicion.message);
+        blame(m_suspicion.cause, m_suspicion.message);
     if (WIFSIGNALED(status)) {
         const char* name = ::sigabbrev_np(WTERMSIG(status));
-        blame("signal", "the command was ended by " + (name ? std::string("SIG") + name
-                                                            : "signal " + std::to_string(WTERMSIG(status))));
+        blame(ExitCause::Signal,
+              "the command was ended by " +
+                  (name ? std::string("SIG") + name : "signal " + std::to_string(WTERMSIG(status))));
     }
     m_concluded = true;
     m_timeout.stop();
@@ -265,10 +266,10 @@ Exit Session::conclude(int status)
 
     Exit exit = m_ending;
     exit.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    if (exit.errorType == "timeout")
+    if (exit.cause == ExitCause::Timeout)
         exit.code = 124;
     // A command that was cut short has failed, even if it ended in good order.
-    if (exit.errorType == "disk-full" && exit.code == 0)
+    if (exit.cause == ExitCause::DiskFull && exit.code == 0)
         exit.code = 1;
     exit.duration =
         std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - m_started);

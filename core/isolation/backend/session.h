@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/loop/boundary.h"
 #include "core/base/terminal/outer_terminal.h"
 #include "core/isolation/backend/input_queue.h"
 #include "core/isolation/backend/options.h"
@@ -11,7 +12,7 @@
 namespace paddock::session {
 
 /// One command in a sandbox: its terminal's screen and its pipes. It lives on the main loop.
-class Session : public QObject {
+class Session : public QObject, public loop::Boundary {
     Q_OBJECT
 
 public:
@@ -46,14 +47,15 @@ public:
     void noteStopped();
     void noteDenial(Denial denial);
     /// Says why the command is about to end, or may. The first cause stands.
-    void blame(std::string type, std::string message);
+    void blame(ExitCause cause, std::string message);
     /// The same, but it counts only if the command fails within the next few seconds.
-    void suspect(std::string type, std::string message);
+    void suspect(ExitCause cause, std::string message);
     /// Passes on the last output, and works out how the command ended from a status as wait() gives it.
     Exit conclude(int status);
     void finish(Exit exit);
     /// Whether something that the command left running still has its output open.
     bool hasOpenOutput() const;
+    void abort(const Error& cause) override { emit failed(cause); }
 
 signals:
     void output(paddock::session::Stream stream, const std::string& bytes);
@@ -67,6 +69,8 @@ signals:
     /// A sentence for whoever started the command.
     void notice(const std::string& message);
     void finished();
+    /// Its input or output met an exception, so its screen can no longer be trusted.
+    void failed(const paddock::Error& cause);
 
 private:
     struct Output {
@@ -86,7 +90,7 @@ private:
     std::array<Output, 4> m_outputs;
     std::unique_ptr<InputQueue> m_keys;
     std::unique_ptr<InputQueue> m_stdin;
-    QTimer m_timeout;
+    QTimer m_timeout{this};
     std::chrono::steady_clock::time_point m_started = std::chrono::steady_clock::now();
     std::optional<std::chrono::steady_clock::time_point> m_heldSince;
     std::chrono::steady_clock::time_point m_quietUntil;
@@ -98,7 +102,7 @@ private:
     bool m_concluded = false;
     Exit m_ending; ///< Collects denials and the cause.
     struct Suspicion {
-        std::string type;
+        ExitCause cause{};
         std::string message;
         std::chrono::steady_clock::time_point until;
     } m_suspicion;

@@ -1,5 +1,6 @@
 #include "core/isolation/limits/monitor.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 
@@ -43,8 +44,21 @@ Monitor::Monitor(Setup setup) : m_setup(std::move(setup)), m_judge(approximateWi
     m_usage.disk = m_setup.diskAtStart.value_or(DiskMeter::Measure{}).own;
     m_walkWanted = !m_setup.diskAtStart;
     m_lastWalk = m_started;
-    m_sampler = std::thread([this] { watchProcesses(); });
-    m_walker = std::thread([this] { watchDisk(); });
+    m_sampler = startThread("monitor", &Monitor::watchProcesses);
+    // The destructor does not run for a constructor that throws, and a thread must be joined.
+    if (auto walker = sys::catching([this] { return startThread("disk-monitor", &Monitor::watchDisk); }))
+        m_walker = std::move(*walker);
+    else
+        m_setup.onFailure(walker.error());
+}
+
+std::thread Monitor::startThread(const char* name, void (Monitor::*watch)())
+{
+    return std::thread([this, name, watch] {
+        ::pthread_setname_np(::pthread_self(), name);
+        if (const auto watched = sys::catching([&] { (this->*watch)(); }); !watched)
+            m_setup.onFailure(watched.error());
+    });
 }
 
 Monitor::~Monitor()
@@ -56,7 +70,8 @@ Monitor::~Monitor()
     m_wakeSampler.notify_one();
     m_wakeWalker.notify_one();
     m_sampler.join();
-    m_walker.join();
+    if (m_walker.joinable())
+        m_walker.join();
 }
 
 Result<> Monitor::setLimits(const Limits& limits)

@@ -27,6 +27,8 @@ public:
         std::optional<DiskMeter::Measure> diskAtStart;
         /// Called on the monitor's threads when takeAlerts() has something.
         std::function<void()> onAlert;
+        /// Called on a thread that has ended with an exception, so that the limits are no longer held.
+        std::function<void(const Error&)> onFailure;
     };
     explicit Monitor(Setup setup);
     ~Monitor();
@@ -47,6 +49,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    std::thread startThread(const char* name, void (Monitor::*watch)());
     void watchProcesses();
     void watchDisk();
     /// These hold the mutex. sample() returns how long the sandbox should stand still.

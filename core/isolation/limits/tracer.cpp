@@ -1,5 +1,6 @@
 #include "core/isolation/limits/tracer.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 
 #include <algorithm>
@@ -137,8 +138,8 @@ Result<std::unique_ptr<Tracer>> Tracer::hold(int proc, const std::atomic<bool>& 
     auto outcome = held.get_future();
     tracer->m_thread = std::thread(
         [pidNamespace, &giveUp, held = std::move(held), released = tracer->m_release.get_future()]() mutable {
-            Roundup roundup(pidNamespace);
-            held.set_value(roundup.run(giveUp));
+            std::optional<Roundup> roundup;
+            held.set_value(sys::catching([&] { return roundup.emplace(pidNamespace).run(giveUp); }));
             released.wait();
         });
     TRY(outcome.get());
@@ -148,7 +149,8 @@ Result<std::unique_ptr<Tracer>> Tracer::hold(int proc, const std::atomic<bool>& 
 Tracer::~Tracer()
 {
     m_release.set_value();
-    m_thread.join();
+    if (m_thread.joinable())
+        m_thread.join();
 }
 
 } // namespace paddock::limits

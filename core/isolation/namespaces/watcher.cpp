@@ -1,5 +1,6 @@
 #include "core/isolation/namespaces/watcher.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
 
@@ -39,7 +40,11 @@ Watcher::Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc,
                  sys::UniqueFd wake, Observer observer)
     : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)),
       m_wake(std::move(wake)), m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)),
-      m_thread([this] { run(); })
+      m_thread([this] {
+          ::pthread_setname_np(::pthread_self(), "watcher");
+          if (const auto ran = sys::catching([this] { run(); }); !ran && m_observer.failed)
+              m_observer.failed(ran.error());
+      })
 {}
 
 void Watcher::stop()
@@ -48,7 +53,7 @@ void Watcher::stop()
         return;
     ::eventfd_write(m_wake.get(), 1);
     m_thread.join();
-    reportEnded();
+    ignore(sys::catching([this] { reportEnded(); }));
 }
 
 void Watcher::run()

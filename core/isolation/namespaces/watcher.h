@@ -18,6 +18,8 @@ struct Observer {
     /// A folder is about to be renamed, and the call waits for this. `root` is the sandbox's root, and
     /// `path` is absolute in it, as the caller wrote it: it may hold links and "..". May be empty.
     std::function<void(int root, const std::string& path)> beforeFolderRename;
+    /// The thread has ended with an exception, so no program can start any more. May be empty.
+    std::function<void(const Error&)> failed;
 };
 
 /// One sandbox's seccomp thread. It sees every program start, however short-lived, lets it go on first

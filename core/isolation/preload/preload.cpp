@@ -33,13 +33,16 @@ std::map<std::string, std::string> etcFiles(const std::string& listed, const std
             {sys::baseName(libraryPath), std::string(libraryBytes)}};
 }
 
-void addForMusl(int root, std::map<std::string, std::string>& environment)
+bool isNeededForMusl(int root)
 {
     const auto has = [root](std::string_view path) {
         return sys::openResolved(root, std::string(path), O_PATH, RESOLVE_IN_ROOT).has_value();
     };
-    if ((!has("/lib/ld-musl-x86_64.so.1") && !has("/lib/ld-musl-aarch64.so.1")) || !has(libraryPath))
-        return;
+    return (has("/lib/ld-musl-x86_64.so.1") || has("/lib/ld-musl-aarch64.so.1")) && has(libraryPath);
+}
+
+void addForMusl(std::map<std::string, std::string>& environment)
+{
     std::string& libraries = environment["LD_PRELOAD"];
     libraries.append(libraries.empty() ? "" : ":").append(libraryPath);
 }

@@ -14,7 +14,9 @@ constexpr std::string_view libraryPath = "/etc/paddock-rename.so";
 /// the system's own ld.so.preload. None if `folder`, which is to hold them, is mounted so that nothing runs.
 std::map<std::string, std::string> etcFiles(const std::string& listed, const std::string& folder);
 
-/// Has musl load it, which reads no such list, if the sandbox with this root has that C library.
-void addForMusl(int root, std::map<std::string, std::string>& environment);
+/// Whether the sandbox with this root has musl, which reads no such list.
+bool isNeededForMusl(int root);
+/// Has musl load it.
+void addForMusl(std::map<std::string, std::string>& environment);
 
 } // namespace paddock::preload

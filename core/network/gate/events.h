@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/sys/result.h"
 #include "core/policy/model/network_rules.h"
 
 #include <functional>
@@ -51,6 +52,8 @@ struct Observer {
     std::function<void(Hold)> released;
     /// A sentence for the user about a limit that no connection's event can carry. Once for each limit.
     std::function<void(std::string)> notice;
+    /// The gate has closed for good after an exception, and lets nothing through. May be empty.
+    std::function<void(const Error&)> failed;
 };
 
 } // namespace paddock::gate

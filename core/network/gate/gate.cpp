@@ -1,5 +1,6 @@
 #include "core/network/gate/gate.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/network/gate/acceptor.h"
 #include "core/network/gate/descriptor_budget.h"
 
@@ -16,6 +17,7 @@ struct SandboxGate::Thread {
     std::optional<Acceptor> acceptor;
     std::thread thread;
     std::atomic<bool> paused = false;
+    std::function<void(const Error&)> failed;
 
     void run()
     {
@@ -25,7 +27,12 @@ struct SandboxGate::Thread {
         ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
         ::pthread_setname_np(::pthread_self(), "gate");
         const asio::executor_work_guard idle(io.get_executor());
-        io.run();
+        const auto ran = sys::catching([this] { io.run(); });
+        if (ran)
+            return;
+        ignore(sys::catching([this] { acceptor->closeAll(); }));
+        if (failed)
+            failed(ran.error());
     }
 };
 
@@ -33,6 +40,13 @@ SandboxGate::SandboxGate(std::unique_ptr<Thread> thread) : m_thread(std::move(th
 
 SandboxGate::~SandboxGate()
 {
+    close();
+}
+
+void SandboxGate::close()
+{
+    if (!m_thread->thread.joinable())
+        return;
     asio::post(m_thread->io, [thread = m_thread.get()] {
         thread->acceptor->closeAll();
         thread->io.stop();
@@ -148,6 +162,7 @@ Result<std::unique_ptr<SandboxGate>> Gate::open(Descriptors descriptors, Rules r
 
     try {
         auto thread = std::make_unique<SandboxGate::Thread>();
+        thread->failed = observer.failed;
         thread->acceptor.emplace(thread->io, std::move(descriptors), std::move(rules), std::move(observer),
                                  std::move(options), m_budget);
         thread->thread = std::thread(&SandboxGate::Thread::run, thread.get());

@@ -66,8 +66,11 @@ class SandboxGate {
 public:
     SandboxGate(const SandboxGate&) = delete;
     SandboxGate& operator=(const SandboxGate&) = delete;
-    /// Closes everything, and waits while the last ends are reported. No callback runs afterwards.
     ~SandboxGate();
+
+    /// Closes everything, and waits while the last ends are reported. No callback runs afterwards, and later
+    /// calls do nothing. It is for the owner's thread.
+    void close();
 
     /// Decides held connections afresh, and closes open ones that the rules no longer allow. One that was
     /// allowed by decide() is closed only by a deny rule.

@@ -1,5 +1,7 @@
 #include "core/network/gate/lookups.h"
 
+#include "core/base/sys/exceptions.h"
+
 #include <condition_variable>
 #include <deque>
 #include <netdb.h>
@@ -117,12 +119,15 @@ void Lookups::work(const std::shared_ptr<Queue>& queue)
         queue->names.pop_front();
 
         lock.unlock();
-        auto result = lookUp(name);
+        auto result = sys::catching([&] { return lookUp(name); });
         lock.lock();
-        if (Lookups* owner = queue->owner)
-            asio::post(owner->m_io, [owner, name = std::move(name), result = std::move(result)] {
-                owner->deliver(name, result);
-            });
+        const auto answer = [&] {
+            if (Lookups* owner = queue->owner)
+                asio::post(owner->m_io, [owner, name = std::move(name), result = std::move(result)] {
+                    owner->deliver(name, result);
+                });
+        };
+        ignore(sys::catching(answer));
     }
     --queue->threads;
 }

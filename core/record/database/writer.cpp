@@ -1,6 +1,7 @@
 #include "core/record/database/writer.h"
 
 #include "core/base/digest/sha256.h"
+#include "core/base/sys/exceptions.h"
 #include "core/base/text/words.h"
 #include "core/record/database/attachments.h"
 
@@ -84,6 +85,7 @@ Result<> Writer::lastWrite()
 
 void Writer::run()
 {
+    ::pthread_setname_np(::pthread_self(), "writer");
     std::unique_lock lock(m_mutex);
     for (bool failing = false;;) {
         m_work.wait(lock, [&] { return !m_queue.empty() || m_stopping; });
@@ -94,22 +96,23 @@ void Writer::run()
         m_awaited = false;
         lock.unlock();
 
-        const auto chains = write(batch);
+        const auto chains = sys::catching([&] { return write(batch); });
         if (chains) {
-            for (const auto& [sandbox, chain] : *chains)
-                m_onEvents(sandbox);
+            for (const auto& chain : *chains)
+                ignore(sys::catching([&] { m_onEvents(chain.first); }));
         } else {
             ignore(m_database.run("ROLLBACK"));
             if (!failing)
                 std::fprintf(stderr, "cannot write the database: %s\n", chains.error().message().c_str());
         }
         failing = !chains;
+        const auto outcome = chains ? Result<>{} : fail(chains.error().during("writing the database"));
         for (const auto& item : batch)
             if (item.done)
-                item.done(chains ? Result<>{} : fail(chains.error().during("writing the database")));
+                ignore(sys::catching([&] { item.done(outcome); }));
 
         lock.lock();
-        m_lastWrite = chains ? Result<>{} : fail(chains.error().during("writing the database"));
+        m_lastWrite = outcome;
         if (failing && !m_stopping) {
             std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
             m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
@@ -124,18 +127,23 @@ void Writer::run()
     }
 }
 
-Result<Writer::Chains> Writer::write(const std::vector<Item>& batch)
+Result<Writer::Chains> Writer::write(std::vector<Item>& batch)
 {
     const bool synced = std::ranges::any_of(batch, &Item::synced);
     TRY(m_database.checkLasting());
     TRY(m_database.runScript(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
     TRY(m_database.run("BEGIN IMMEDIATE"));
     Chains chains;
-    for (const auto& item : batch) {
-        if (item.change)
-            TRY(item.change(m_database));
-        else if (!item.sandbox.empty())
+    for (auto& item : batch) {
+        if (item.change) {
+            // If it throws it is not put back, or it would fail every later batch too.
+            auto change = std::exchange(item.change, {});
+            const auto changed = change(m_database);
+            item.change = std::move(change);
+            TRY(Result<>(changed));
+        } else if (!item.sandbox.empty()) {
             TRY(writeEvent(item, chains));
+        }
     }
     for (const auto& [sandbox, chain] : chains)
         TRY(m_database.run("INSERT OR REPLACE INTO chains SELECT id, ?, ? FROM sandboxes WHERE id = ?",

@@ -22,7 +22,7 @@ public:
     /// Writes what is queued.
     ~Writer();
 
-    /// Written soon. If the disk is full it is kept and tried again.
+    /// Written soon. If the disk is full it is kept and tried again. One that throws is dropped.
     void queue(Change change);
     /// Written and synced to disk at once, or dropped with an error.
     void commitSynced(Change change, Committed done);
@@ -55,7 +55,7 @@ private:
 
     void add(Item item);
     void run();
-    Result<Chains> write(const std::vector<Item>& batch);
+    Result<Chains> write(std::vector<Item>& batch);
     Result<> writeEvent(const Item& event, Chains& chains);
     bool hasRoom(const std::string& sandbox) const;
 

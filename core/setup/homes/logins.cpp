@@ -1,5 +1,6 @@
 #include "core/setup/homes/logins.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 
 #include <algorithm>
@@ -30,7 +31,12 @@ void syncLogins(const std::set<std::string>& paths)
 
 Logins::Logins()
     : m_events(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), m_wake(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
-      m_thread([this](const std::stop_token& stop) { serve(stop); })
+      m_thread([this](const std::stop_token& stop) {
+          ::pthread_setname_np(::pthread_self(), "logins");
+          // What a round missed is exchanged at the next write, or before the next command.
+          while (!sys::catching([&] { serve(stop); }))
+              std::this_thread::sleep_for(std::chrono::milliseconds(unwatchedPollMs));
+      })
 {}
 
 Logins::~Logins()
@@ -62,7 +68,7 @@ std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
         ::eventfd_write(m_wake.get(), 1);
     return {nullptr, [self = shared_from_this(), member, store](void*) {
                 const std::scoped_lock leaving(self->m_mutex);
-                self->exchange(store);
+                ignore(sys::catching([&] { self->exchange(store); }));
                 const auto watches = std::move(member->watches);
                 self->m_members.erase(member);
                 self->unwatch(watches);

@@ -2,8 +2,6 @@
 #include "core/base/sys/fd.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/network/secrets/run_secrets.h"
-#include "core/setup/blueprint/built.h"
 #include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/sandboxes/run.h"
 
@@ -12,32 +10,23 @@ namespace paddock::supervisor {
 using approvals::Answer;
 using approvals::Grant;
 using approvals::Request;
+using approvals::Scope;
 
 namespace {
 
-/// A yes for once is kept if what it allows has yet to be tried.
-bool isKept(const Grant& decision, const Request& request)
-{
-    if (decision.scope != "once")
-        return true;
-    return decision.allow && std::ranges::none_of(request.holds, [&](const auto& hold) {
-               return request.kind != "host" || std::holds_alternative<gate::Hold>(hold.first);
-           });
-}
-
 bool standsIn(const Grant& grant, const Sandbox& sandbox)
 {
-    return approvals::appliesIn(grant, sandbox.record.id, sandbox.record.spec.project);
+    return approvals::appliesIn(grant, sandbox.id(), sandbox.project());
 }
 
 void recordDecision(const Sandbox& sandbox, const Grant& decision)
 {
-    sandbox.recorder->record(
+    sandbox.recorder()->record(
         api::DecisionEvent{.request = decision.id,
-                           .requestKind = api::named<api::RequestKind>(decision.kind).value(),
+                           .requestKind = decision.kind,
                            .target = decision.target,
                            .verdict = decision.allow ? api::Verdict::Allow : api::Verdict::Deny,
-                           .scope = api::named<api::Scope>(decision.scope).value(),
+                           .scope = decision.scope,
                            .by = api::DecidedBy::User,
                            .choice = decision.choice,
                            .note = decision.note});
@@ -47,16 +36,28 @@ void recordDecision(const Sandbox& sandbox, const Grant& decision)
 
 void Approvals::addKind(RequestKind kind)
 {
-    const std::string name = kind.name;
+    const auto name = kind.name;
     m_kinds.insert_or_assign(name, std::move(kind));
-    connect(&m_registry, &Registry::runBegan, this, [this, name](const SandboxPtr& sandbox) {
-        for (const auto& grant : grantsFor(*sandbox))
-            if (grant.kind == name && grant.allow)
-                applyUnasked(sandbox, grant);
-    });
 }
 
-const RequestKind& Approvals::kindOf(const std::string& name) const
+void Approvals::applyGrants(const SandboxPtr& sandbox, const loop::Token& pending)
+{
+    for (const auto& grant : grantsFor(*sandbox))
+        if (grant.allow)
+            applyUnasked(sandbox, grant, pending);
+}
+
+// A yes for once is kept if what it allows has yet to be tried.
+bool Approvals::isKept(const Grant& decision, const Request& request) const
+{
+    if (decision.scope != Scope::Once)
+        return true;
+    return decision.allow && std::ranges::none_of(request.holds, [&](const auto& hold) {
+               return m_askers.at(hold.first).traits.use(decision) == approvals::GrantUse::Spends;
+           });
+}
+
+const RequestKind& Approvals::kindOf(api::RequestKind name) const
 {
     static const RequestKind plain;
     const auto found = m_kinds.find(name);
@@ -71,25 +72,13 @@ std::vector<Grant> Approvals::grantsFor(const Sandbox& sandbox) const
     return standing;
 }
 
-policy::NetworkRules Approvals::rulesFor(const Sandbox& sandbox) const
-{
-    const Spec& spec = sandbox.record.spec;
-    const auto own = sandbox.secrets->allowHosts(sandbox.run->ownRules());
-    auto rules = m_grants.applyTo(own, sandbox.record.id, spec.project);
-    if (spec.built && spec.built->ownNetworkOnly && spec.built->draft.empty()) {
-        auto narrower = m_grants.applyTo(own, sandbox.record.id, {});
-        rules.allow = std::move(narrower.allow);
-        rules.allowPrivate = std::move(narrower.allowPrivate);
-    }
-    return rules;
-}
-
 bool Approvals::covers(const Grant& grant, const Request& request) const
 {
     if (grant.kind != request.kind || !standsIn(grant, *m_registry.findById(request.sandbox)))
         return false;
     const RequestKind& kind = kindOf(grant.kind);
-    return kind.covers ? kind.covers(grant, request) : approvals::covers(grant, request);
+    return kind.covers ? kind.covers(grant, request)
+                       : grant.target == request.target && grant.data == request.data;
 }
 
 const Grant* Approvals::findGrant(const Request& request) const
@@ -109,8 +98,8 @@ void Approvals::answer(const std::string& id, const approvals::Reply& reply, con
             fail(Error::Code::NotFound, "there is no request \"" + text::visible(id) +
                                             "\", or it has been answered; `paddock pending` lists them"));
     const auto now = text::nowMs();
-    const auto decision = approvals::makeDecision(
-        *request, m_registry.findById(request->sandbox)->record.spec.project, reply, now);
+    const auto decision =
+        approvals::makeDecision(*request, m_registry.findById(request->sandbox)->project(), reply, now);
     if (!decision)
         return done(fail(decision.error()));
     request->beingAnswered = true;
@@ -123,32 +112,34 @@ void Approvals::answer(const std::string& id, const approvals::Reply& reply, con
             waiting->beingAnswered = false;
         done(fail(saved.error()));
     };
-    m_services.commitSynced(database::saveDecision(*decision, now, decision->scope != "once"), onDisk);
+    m_services.commitSynced(database::saveDecision(decision->toRow(), now, decision->scope != Scope::Once),
+                            onDisk);
 }
 
 void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, const approvals::Reply& reply,
                       const loop::Done<Grant>& done)
 {
-    const Request request{std::move(subject), sys::randomHex(4), sandbox->record.id};
+    const Request request{std::move(subject), sys::randomHex(4), sandbox->id()};
     const auto now = text::nowMs();
-    const auto made = approvals::makeDecision(request, sandbox->record.spec.project, reply, now);
+    const auto made = approvals::makeDecision(request, sandbox->project(), reply, now);
     if (!made)
         return done(fail(made.error()));
-    if (made->scope == "once")
+    if (made->scope == Scope::Once)
         return done(
             fail(Error::Code::Invalid, "with no request to answer, the scope must be run, 1h or project"));
     const auto onDisk = [this, sandbox, request, decision = *made, done](const Result<>& saved) {
         if (!saved)
             return done(fail(saved.error()));
         const bool running = m_runs.contains(request.sandbox);
-        if (decision.scope != "project" && (sandbox->removed || (decision.scope == "run" && !running))) {
+        if (decision.scope != Scope::Project &&
+            (sandbox->isRemoved() || (decision.scope == Scope::Run && !running))) {
             m_services.store.writer->queue(database::removeGrant(decision.id));
             return done(
                 fail(Error::Code::State, "the sandbox is not running; start it, or decide for the project"));
         }
         recordDecision(*sandbox, decision);
         m_grants.add(decision);
-        applyHostGrants();
+        emit grantsChanged();
         if (running && decision.allow)
             settle(request, decision, Answer::By::User, [done, decision](const Result<>& applied) {
                 done(applied ? Result<Grant>(decision) : fail(applied.error()));
@@ -158,7 +149,7 @@ void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, co
         spread(decision);
         queueChanged();
     };
-    m_services.commitSynced(database::saveDecision(*made, now, true), onDisk);
+    m_services.commitSynced(database::saveDecision(made->toRow(), now, true), onDisk);
 }
 
 void Approvals::carryOut(const Grant& decision, const loop::Done<>& done)
@@ -168,19 +159,20 @@ void Approvals::carryOut(const Grant& decision, const loop::Done<>& done)
         recordDecision(*sandbox, decision);
     // The run may have ended while the decision was being written.
     const auto taken = m_queue.take([&](const Request& request) { return request.id == decision.id; });
-    const bool kept = taken.empty() ? decision.scope == "project" || (decision.scope == "1h" && sandbox)
-                                    : isKept(decision, taken.front());
+    const bool kept = taken.empty()
+                          ? decision.scope == Scope::Project || (decision.scope == Scope::Hour && sandbox)
+                          : isKept(decision, taken.front());
     if (kept) {
         m_grants.add(decision);
-        applyHostGrants();
-    } else if (decision.scope != "once") {
+        emit grantsChanged();
+    } else if (decision.scope != Scope::Once) {
         m_services.store.writer->queue(database::removeGrant(decision.id));
     }
-    if (taken.empty() || (kept && decision.scope == "once" && taken.front().holds.empty()))
+    if (taken.empty() || (kept && decision.scope == Scope::Once && taken.front().holds.empty()))
         done({});
     else
         settle(taken.front(), decision, Answer::By::User, done);
-    if (kept && decision.scope != "once")
+    if (kept && decision.scope != Scope::Once)
         spread(decision);
     queueChanged();
 }
@@ -222,46 +214,45 @@ void Approvals::spread(const Grant& grant)
     for (const auto& request : m_queue.take(covered))
         settle(request, grant, Answer::By::Grant);
     for (const auto& sandbox : m_registry.sandboxes())
-        if (grant.allow && sandbox->record.id != grant.sandbox && standsIn(grant, *sandbox))
+        if (grant.allow && sandbox->id() != grant.sandbox && standsIn(grant, *sandbox))
             applyUnasked(sandbox, grant);
 }
 
-void Approvals::applyUnasked(const SandboxPtr& sandbox, const Grant& grant)
+void Approvals::applyUnasked(const SandboxPtr& sandbox, const Grant& grant, const loop::Token& pending)
 {
-    if (!kindOf(grant.kind).apply || !m_runs.contains(sandbox->record.id))
+    if (!kindOf(grant.kind).apply || !m_runs.contains(sandbox->id()))
         return;
-    applyIn(sandbox, grant, [this, sandbox, grant](const Result<std::string>& text) {
-        if (text || !m_runs.contains(sandbox->record.id))
+    applyIn(sandbox, grant, [this, sandbox, grant, pending](const Result<std::string>& text) {
+        if (text || !m_runs.contains(sandbox->id()))
             return;
         const std::string notice =
             "your grant of " + text::visible(grant.target) + " is not in effect: " + text.error().message();
-        sandbox->record.notices.push_back(notice);
-        sandbox->run->tell(notice);
-        emit m_registry.changed(*sandbox);
+        sandbox->addNotice(notice);
+        sandbox->run()->tell(notice);
     });
 }
 
 void Approvals::applyIn(const SandboxPtr& sandbox, const Grant& grant, loop::Done<std::string> done)
 {
     const RequestKind& kind = kindOf(grant.kind);
-    if (!m_runs.contains(sandbox->record.id) || sandbox->run->isEnding())
+    if (!m_runs.contains(sandbox->id()) || sandbox->run()->isEnding())
         return done(fail(Error::Code::State, "the sandbox has stopped"));
-    if (grant.scope == "once")
+    if (grant.scope == Scope::Once)
         return kind.apply(sandbox, grant, std::move(done));
 
-    auto& slot = m_runs.at(sandbox->record.id).applications[grant.id];
+    auto& slot = m_runs.at(sandbox->id()).applications[grant.id];
     if (slot && slot->text)
         return done(*slot->text);
     if (slot)
         return slot->waiting.push_back(std::move(done));
     slot = std::make_shared<Application>(Application{{}, {std::move(done)}});
     kind.apply(sandbox, grant, [this, sandbox, grant, application = slot](Result<std::string> text) {
-        const auto run = m_runs.find(sandbox->record.id);
+        const auto run = m_runs.find(sandbox->id());
         const bool sameRun = run != m_runs.end() && run->second.applications.contains(grant.id) &&
                              run->second.applications.at(grant.id) == application;
         if (text && sameRun && std::ranges::find(grants(), grant.id, &Grant::id) == grants().end()) {
             if (const auto& revoke = kindOf(grant.kind).revoke)
-                revoke(sandbox, grant);
+                revoke(sandbox, grant, {});
             text = fail(Error::Code::Cancelled, "the grant was taken back");
         }
         if (text)
@@ -280,21 +271,24 @@ void Approvals::revoke(const std::string& id, const loop::Done<>& done)
         return done(fail(Error::Code::NotFound,
                          "there is no grant \"" + text::visible(id) + "\"; `paddock grants` lists them"));
     for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->record.id == grant->sandbox || (sandbox->run && standsIn(*grant, *sandbox)))
-            sandbox->recorder->record(api::RevokeEvent{
-                .requestKind = api::named<api::RequestKind>(grant->kind).value(), .target = grant->target});
+        if (sandbox->id() == grant->sandbox || (sandbox->run() && standsIn(*grant, *sandbox)))
+            sandbox->recorder()->record(
+                api::RevokeEvent{.requestKind = grant->kind, .target = grant->target});
+    const auto outcome = std::make_shared<Result<>>();
+    const auto answer = loop::whenReleased(*this, [outcome, done] { done(*outcome); });
     // Only a transaction that changes something is synced, so this goes before the removal that is queued.
-    m_services.commitSynced(database::removeGrant(id), done);
+    m_services.commitSynced(database::removeGrant(id),
+                            [outcome, answer](const Result<>& saved) { *outcome = saved; });
     // Taking something away need not wait for the disk.
-    dropGrant(id);
+    dropGrant(id, loop::whenReleased(*this, [answer] {}, grantPatience));
 }
 
-void Approvals::dropGrant(const std::string& id)
+void Approvals::dropGrant(const std::string& id, const loop::Token& pending)
 {
-    dropGrants([id](const Grant& grant) { return grant.id == id; });
+    dropGrants([id](const Grant& grant) { return grant.id == id; }, pending);
 }
 
-void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches)
+void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches, const loop::Token& pending)
 {
     const auto dropped = m_grants.take(matches);
     for (const auto& grant : dropped) {
@@ -306,19 +300,11 @@ void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches)
                 continue;
             run.applications.erase(applied);
             if (const auto& revoke = kindOf(grant.kind).revoke)
-                revoke(m_registry.findById(id), grant);
+                revoke(m_registry.findById(id), grant, pending);
         }
     }
     if (!dropped.empty())
-        applyHostGrants();
-}
-
-void Approvals::applyHostGrants()
-{
-    for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->run && !sandbox->run->isEnding())
-            sandbox->run->gate().setRules(std::make_shared<policy::NetworkRules>(rulesFor(*sandbox)));
-    emit grantsChanged();
+        emit grantsChanged();
 }
 
 } // namespace paddock::supervisor

@@ -9,21 +9,22 @@ namespace paddock::supervisor {
 
 using approvals::Answer;
 using approvals::Grant;
+using approvals::GrantUse;
 using approvals::Request;
+using approvals::Scope;
 
 namespace {
 
 void announceRequest(const Sandbox& sandbox, const Request& request)
 {
     constexpr std::size_t longestTarget = 300;
-    sandbox.recorder->record(
-        api::RequestEvent{.request = request.id,
-                          .requestKind = api::named<api::RequestKind>(request.kind).value(),
-                          .target = request.target,
-                          .process = request.process,
-                          .reason = request.reason});
-    const std::string target = sandbox.recorder->mask(request.target);
-    sandbox.run->tell(
+    sandbox.recorder()->record(api::RequestEvent{.request = request.id,
+                                                 .requestKind = request.kind,
+                                                 .target = request.target,
+                                                 .process = request.process,
+                                                 .reason = request.reason});
+    const std::string target = sandbox.recorder()->mask(request.target);
+    sandbox.run()->tell(
         (request.process.empty() ? "a program" : text::visible(request.process)) + " wants to " +
         request.verb + " " + text::visible(target.substr(0, longestTarget)) +
         (target.size() > longestTarget ? "… (`paddock pending` shows all of it)" : "") +
@@ -43,30 +44,22 @@ Approvals::Approvals(Services& services, Registry& registry) : m_services(servic
 {
     m_clock.setInterval(250);
     connect(&m_clock, &QTimer::timeout, this, &Approvals::expire);
-    connect(&registry, &Registry::runBegan, this,
-            [this](const SandboxPtr& sandbox, const sys::Caller& caller) {
-                m_runs[sandbox->record.id].caller = caller;
-            });
+
     connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) {
         dropGrants([&](const Grant& grant) {
-            return grant.sandbox == sandbox.record.id && grant.scope != "project";
+            return grant.sandbox == sandbox.id() && grant.scope != Scope::Project;
         });
     });
 }
 
 Result<> Approvals::load()
 {
-    for (auto& grant : TRY(database::readGrants(m_services.store.reader)))
-        m_grants.add(std::move(grant));
-    dropGrants([](const Grant& grant) { return grant.scope == "run" || grant.scope == "once"; });
+    for (const auto& row : TRY(database::readGrants(m_services.store.reader)))
+        if (auto grant = Grant::fromRow(row))
+            m_grants.add(std::move(*grant));
+    dropGrants([](const Grant& grant) { return grant.scope == Scope::Run || grant.scope == Scope::Once; });
     expire();
     return {};
-}
-
-const sys::Caller* Approvals::callerOf(const Sandbox& sandbox) const
-{
-    const auto found = m_runs.find(sandbox.record.id);
-    return found == m_runs.end() ? nullptr : &found->second.caller;
 }
 
 std::size_t Approvals::overflowOf(const std::string& sandbox) const
@@ -75,29 +68,19 @@ std::size_t Approvals::overflowOf(const std::string& sandbox) const
     return found == m_runs.end() ? 0 : found->second.overflow;
 }
 
-void Approvals::attend(const SandboxPtr& sandbox)
+void Approvals::attend(const Sandbox& sandbox)
 {
-    const Run* run = sandbox->run.get();
-    const std::string id = sandbox->record.id;
-    m_runs[id] = {};
-    connect(run, &Run::held, this,
-            [this, weak = std::weak_ptr(sandbox)](const auto& event, const auto& ancestry) {
-                onHeld(weak.lock(), event, ancestry);
-            });
-    connect(run, &Run::released, this, [this, id](gate::Hold hold) {
-        m_queue.release(id, hold);
-        queueChanged();
-    });
-    connect(run, &Run::ended, this, [this, id] { onEnded(id); });
+    m_runs[sandbox.id()] = {};
 }
 
-void Approvals::onEnded(const std::string& sandbox)
+void Approvals::leave(const Sandbox& ended)
 {
+    const std::string& sandbox = ended.id();
     m_runs.erase(sandbox);
     m_queue.take([&](const Request& request) { return request.sandbox == sandbox; });
     queueChanged();
     dropGrants([&](const Grant& grant) {
-        return grant.sandbox == sandbox && (grant.scope == "run" || grant.scope == "once");
+        return grant.sandbox == sandbox && (grant.scope == Scope::Run || grant.scope == Scope::Once);
     });
     Request left;
     for (const auto& [ticket, asker] : m_askers)
@@ -106,30 +89,20 @@ void Approvals::onEnded(const std::string& sandbox)
     tell(left, refusal(Answer::By::Ended, "the sandbox has stopped"));
 }
 
-void Approvals::onHeld(const SandboxPtr& sandbox, const gate::ConnectEvent& event,
-                       const std::vector<std::string>& ancestry)
-{
-    Request candidate;
-    candidate.target = event.target;
-    candidate.risk = approvals::riskOfHost(event.isPrivate);
-    candidate.isPrivate = event.isPrivate;
-    candidate.address = event.address;
-    candidate.process = event.process;
-    candidate.pid = event.pid;
-    candidate.ancestry = ancestry;
-    enqueue(sandbox, std::move(candidate), event.hold());
-}
-
-approvals::Ticket Approvals::ask(const SandboxPtr& sandbox, approvals::Question question, OnAnswer onAnswer)
+approvals::Ticket Approvals::ask(const SandboxPtr& sandbox, approvals::Question question, OnAnswer onAnswer,
+                                 AskerTraits traits)
 {
     const approvals::Ticket ticket = ++m_lastTicket;
-    if (!m_runs.contains(sandbox->record.id) || !sandbox->run || sandbox->run->isEnding()) {
+    if (!m_runs.contains(sandbox->id()) || !sandbox->liveRun()) {
         onAnswer(refusal(Answer::By::Ended, "the sandbox has stopped"));
         return ticket;
     }
     if (question.ancestry.empty() && question.pid)
-        question.ancestry = sandbox->run->ancestryOf(*question.pid);
-    m_askers.emplace(ticket, Asker{sandbox->record.id, std::move(onAnswer)});
+        question.ancestry = sandbox->run()->ancestryOf(*question.pid);
+    if (!traits.use)
+        traits.use = [use = kindOf(question.kind).asksAhead ? GrantUse::Leaves
+                                                            : GrantUse::Spends](const Grant&) { return use; };
+    m_askers.emplace(ticket, Asker{sandbox->id(), std::move(onAnswer), std::move(traits)});
     enqueue(sandbox, Request{std::move(question)}, ticket);
     return ticket;
 }
@@ -143,30 +116,28 @@ void Approvals::withdraw(approvals::Ticket ticket)
     queueChanged();
 }
 
-void Approvals::enqueue(const SandboxPtr& sandbox, Request candidate, approvals::Waiter waiter)
+void Approvals::enqueue(const SandboxPtr& sandbox, Request candidate, approvals::Ticket ticket)
 {
-    candidate.sandbox = sandbox->record.id;
+    candidate.sandbox = sandbox->id();
     candidate.created = text::nowMs();
     Request alone = candidate;
-    alone.holds.emplace(waiter, 0);
-    const bool isConnection = std::holds_alternative<gate::Hold>(waiter);
-    if (const Grant* found = findGrant(candidate); found && (!isConnection || found->scope == "once")) {
+    alone.holds.emplace(ticket, 0);
+    const Grant* found = findGrant(candidate);
+    if (const auto use = found ? m_askers.at(ticket).traits.use(*found) : GrantUse::Ignores;
+        use != GrantUse::Ignores) {
         const Grant grant = *found;
-        // A yes for one connection is spent by that connection. If it is for a private address, it also gets
-        // the connection past the question about the name.
-        if (grant.scope == "once" &&
-            (grant.kind != "host" || (isConnection && grant.isPrivate == alone.isPrivate)))
+        if (grant.scope == Scope::Once && use == GrantUse::Spends)
             dropGrant(grant.id);
         return settle(alone, grant, Answer::By::Grant);
     }
-    if (!sandbox->record.spec.ask)
+    if (!sandbox->spec().ask)
         return tell(alone, refusal(Answer::By::NoAsk, "--no-ask"));
 
-    const auto deadline = candidate.created + sandbox->record.spec.hold.count();
-    const auto [request, wasIdle] = m_queue.hold(std::move(candidate), waiter, deadline);
+    const auto deadline = candidate.created + sandbox->spec().hold.count();
+    const auto [request, wasIdle] = m_queue.hold(std::move(candidate), ticket, deadline);
     if (!request) {
         if (m_runs[alone.sandbox].overflow++ == 0)
-            sandbox->run->tell(
+            sandbox->run()->tell(
                 "too many requests are waiting, so further ones are denied; answer them, or run "
                 "`paddock deny --all`");
         tell(alone, refusal(Answer::By::Flood, "too many requests are waiting"));
@@ -176,37 +147,23 @@ void Approvals::enqueue(const SandboxPtr& sandbox, Request candidate, approvals:
     queueChanged();
 }
 
-void Approvals::noteDenial(const Sandbox& sandbox, const std::string& kind, const std::string& target,
-                           const std::string& reason)
-{
-    if (!sandbox.run)
-        return;
-    const session::Denial denial{kind, target, reason};
-    sandbox.run->forEachSession([&](session::Session& session) { session.noteDenial(denial); });
-    sandbox.run->tellAgent("denial", {{"request_kind", kind}, {"target", target}, {"reason", reason}});
-}
-
 void Approvals::tell(const Request& request, const Answer& answer)
 {
     const SandboxPtr sandbox =
         m_runs.contains(request.sandbox) ? m_registry.findById(request.sandbox) : nullptr;
-    // New rules decide held connections themselves, and can take them back when revoked.
-    const bool byRules = !answer.scope.empty() && answer.scope != "once";
-    bool gateReports = false;
+    bool reported = false;
     std::vector<OnAnswer> askers;
-    for (const auto& [waiter, deadline] : request.holds) {
-        if (const auto* hold = std::get_if<gate::Hold>(&waiter)) {
-            gateReports = true;
-            if (sandbox && !byRules)
-                sandbox->run->gate().decide(*hold, answer.allow, answer.rule);
-        } else if (auto asker = m_askers.extract(std::get<approvals::Ticket>(waiter))) {
+    for (const auto& [ticket, deadline] : request.holds) {
+        if (auto asker = m_askers.extract(ticket)) {
+            reported = reported || asker.mapped().traits.reportsDenial;
             askers.push_back(std::move(asker.mapped().onAnswer));
         }
     }
-    if (sandbox && !answer.allow && !gateReports)
-        noteDenial(*sandbox, request.kind, request.target, answer.rule);
+    if (sandbox && !answer.allow && !reported)
+        sandbox->run()->noteDenial({request.kind, request.target, answer.rule});
+    Run* const run = sandbox ? sandbox->run() : nullptr;
     for (const auto& onAnswer : askers)
-        onAnswer(answer);
+        loop::runFor(run, [&] { onAnswer(answer); });
 }
 
 void Approvals::expire()
@@ -214,13 +171,13 @@ void Approvals::expire()
     const auto now = text::nowMs();
     for (const auto& request : m_queue.expire(now)) {
         m_registry.findById(request.sandbox)
-            ->recorder->record(
-                api::DecisionEvent{.request = request.id,
-                                   .requestKind = api::named<api::RequestKind>(request.kind).value(),
-                                   .target = request.target,
-                                   .verdict = api::Verdict::Deny,
-                                   .scope = api::Scope::Once,
-                                   .by = api::DecidedBy::Timeout});
+            ->recorder()
+            ->record(api::DecisionEvent{.request = request.id,
+                                        .requestKind = request.kind,
+                                        .target = request.target,
+                                        .verdict = api::Verdict::Deny,
+                                        .scope = api::Scope::Once,
+                                        .by = api::DecidedBy::Timeout});
         tell(request, refusal(Answer::By::Timeout, "no answer in time", request.id));
         queueChanged();
     }
@@ -236,11 +193,10 @@ void Approvals::queueChanged()
     if (!m_clock.isActive())
         m_clock.start();
     for (const auto& sandbox : m_registry.sandboxes()) {
-        const auto waiting = m_queue.waitingIn(sandbox->record.id);
-        if (const auto run = m_runs.find(sandbox->record.id); run != m_runs.end() && waiting == 0)
+        const auto waiting = m_queue.waitingIn(sandbox->id());
+        if (const auto run = m_runs.find(sandbox->id()); run != m_runs.end() && waiting == 0)
             run->second.overflow = 0;
-        if (std::exchange(sandbox->waiting, waiting) != waiting)
-            emit m_registry.changed(*sandbox);
+        sandbox->noteWaiting(waiting);
     }
     emit requestsChanged();
 }

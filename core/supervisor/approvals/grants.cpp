@@ -4,35 +4,32 @@
 #include "core/base/text/words.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace paddock::approvals {
 namespace {
 
-const std::map<std::string, std::string>& scopeWords()
+std::string wordsFor(Scope scope)
 {
-    static const std::map<std::string, std::string> words{
-        {"once", "once"}, {"run", "for this run"}, {"1h", "for 1 hour"}, {"project", "for this project"}};
-    return words;
+    constexpr std::array words{"once", "for this run", "for 1 hour", "for this project"};
+    return words.at(static_cast<std::size_t>(scope));
 }
 
 constexpr std::size_t longestNote = 1000;
 
-Result<std::string> scopeOf(const Request& request, const Reply& reply)
+Result<Scope> scopeOf(const Request& request, const Reply& reply)
 {
-    if (reply.scope.empty())
-        return reply.allow ? request.scopes.front() : "once";
-    if (!scopeWords().contains(reply.scope))
-        return fail(Error::Code::Invalid,
-                    "\"" + text::visible(reply.scope) + "\" is not a scope; use once, run, 1h or project");
-    if (!reply.allow || std::ranges::count(request.scopes, reply.scope) != 0)
-        return reply.scope;
-    if (reply.scope == "project")
+    if (!reply.scope)
+        return reply.allow ? request.scopes.front() : Scope::Once;
+    if (!reply.allow || std::ranges::count(request.scopes, *reply.scope) != 0)
+        return *reply.scope;
+    if (reply.scope == Scope::Project)
         return request.scopes.back();
-    if (request.scopes.front() == "once")
-        return request.scopes.front();
-    return fail(Error::Code::Invalid, "this request cannot be allowed " + scopeWords().at(reply.scope) +
-                                          "; use " + text::join(request.scopes, " or "));
+    if (request.scopes.front() == Scope::Once)
+        return Scope::Once;
+    std::vector<std::string> names;
+    std::ranges::transform(request.scopes, std::back_inserter(names), api::nameOf<Scope>);
+    return fail(Error::Code::Invalid, "this request cannot be allowed " + wordsFor(*reply.scope) + "; use " +
+                                          text::join(names, " or "));
 }
 
 Result<std::string> choiceOf(const Request& request, const Reply& reply)
@@ -48,39 +45,22 @@ Result<std::string> choiceOf(const Request& request, const Reply& reply)
     return reply.choice;
 }
 
-bool coversHost(const Grant& grant, const Question& question)
-{
-    if (grant.allow && question.isPrivate && !grant.isPrivate)
-        return false;
-    if (grant.target == question.target)
-        return true;
-    const auto destination = destinationOf(question.target);
-    const auto rule = policy::parseHostRule(grant.target);
-    return rule && destination && destination->port && rule->matchesHost(destination->host) &&
-           rule->matchesPort(*destination->port);
-}
-
 } // namespace
 
-std::optional<Destination> destinationOf(std::string_view target)
+database::DecisionRow Grant::toRow() const
 {
-    std::optional<std::uint16_t> port;
-    if (const auto colon = target.rfind(':'); colon != std::string_view::npos && !target.ends_with(']')) {
-        const char* end = target.data() + target.size();
-        if (std::from_chars(target.data() + colon + 1, end, port.emplace()).ptr != end)
-            return {};
-        target = target.substr(0, colon);
-    }
-    if (target.starts_with('[') && target.ends_with(']'))
-        target = target.substr(1, target.size() - 2);
-    auto host = policy::Host::parse(target);
-    return host ? std::optional(Destination{std::move(*host), port}) : std::nullopt;
+    return {id,    sandbox,       project, nameOf(kind), target, isPrivate,
+            allow, nameOf(scope), expires, data,         choice, note};
 }
 
-std::string riskOfHost(bool isPrivate)
+std::optional<Grant> Grant::fromRow(const database::DecisionRow& row)
 {
-    return isPrivate ? "This reaches your own machine or network, where services often ask for no login."
-                     : "Anything that the sandbox can read could be sent to this host.";
+    const auto kind = api::named<api::RequestKind>(row.kind);
+    const auto scope = api::named<Scope>(row.scope);
+    if (!kind || !scope)
+        return std::nullopt;
+    return Grant{row.id,    row.sandbox, row.project, *kind,    row.target, row.isPrivate,
+                 row.allow, *scope,      row.expires, row.data, row.choice, row.note};
 }
 
 Result<Grant> makeDecision(const Request& request, const std::string& project, const Reply& reply,
@@ -95,7 +75,7 @@ Result<Grant> makeDecision(const Request& request, const std::string& project, c
     if (reply.allow && !request.confirmation.empty() && !reply.confirmed)
         return fail(Error::Code::State, text::visible(request.confirmation) +
                                             " To allow it all the same, answer again with --confirm");
-    grant.expires = grant.scope == "1h" ? now + 3'600'000 : 0;
+    grant.expires = grant.scope == Scope::Hour ? now + 3'600'000 : 0;
     grant.data = request.data;
     grant.note = reply.note;
     return grant;
@@ -103,9 +83,7 @@ Result<Grant> makeDecision(const Request& request, const std::string& project, c
 
 std::string describe(const Grant& grant)
 {
-    const auto words = scopeWords().find(grant.scope);
-    return (words == scopeWords().end() ? "you" : "you, " + words->second) +
-           (grant.note.empty() ? "" : ", with the note: " + grant.note);
+    return "you, " + wordsFor(grant.scope) + (grant.note.empty() ? "" : ", with the note: " + grant.note);
 }
 
 Answer answerOf(const Grant& grant, Answer::By by)
@@ -115,15 +93,7 @@ Answer answerOf(const Grant& grant, Answer::By by)
 
 bool appliesIn(const Grant& grant, const std::string& sandbox, const std::string& project)
 {
-    return grant.scope == "project" ? grant.project == project : grant.sandbox == sandbox;
-}
-
-bool covers(const Grant& grant, const Question& question)
-{
-    if (grant.kind != question.kind)
-        return false;
-    return grant.kind == "host" ? coversHost(grant, question)
-                                : grant.target == question.target && grant.data == question.data;
+    return grant.scope == Scope::Project ? grant.project == project : grant.sandbox == sandbox;
 }
 
 std::vector<Grant> Grants::take(const std::function<bool(const Grant&)>& matches)
@@ -132,21 +102,6 @@ std::vector<Grant> Grants::take(const std::function<bool(const Grant&)>& matches
     std::ranges::copy_if(m_grants, std::back_inserter(taken), matches);
     std::erase_if(m_grants, matches);
     return taken;
-}
-
-policy::NetworkRules Grants::applyTo(policy::NetworkRules rules, const std::string& sandbox,
-                                     const std::string& project) const
-{
-    for (const auto& grant : m_grants) {
-        if (grant.kind != "host" || grant.scope == "once" || !appliesIn(grant, sandbox, project))
-            continue;
-        if (auto rule = policy::parseHostRule(grant.target, describe(grant)))
-            (!grant.allow      ? rules.deny
-             : grant.isPrivate ? rules.allowPrivate
-                               : rules.allow)
-                .push_back(std::move(*rule));
-    }
-    return rules;
 }
 
 } // namespace paddock::approvals

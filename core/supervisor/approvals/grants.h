@@ -6,16 +6,31 @@
 namespace paddock::approvals {
 
 /// A decision that still stands. Its `sandbox` does not count when the scope is "project".
-using Grant = database::DecisionRow;
+struct Grant {
+    std::string id; ///< The request's.
+    std::string sandbox;
+    std::string project;
+    api::RequestKind kind{};
+    std::string target;
+    bool isPrivate = false;
+    bool allow = false;
+    Scope scope = Scope::Once;
+    std::int64_t expires = 0; ///< 0 for never.
+    std::string data;
+    std::string choice;
+    std::string note;
 
-struct Destination {
-    policy::Host host;
-    std::optional<std::uint16_t> port;
+    database::DecisionRow toRow() const;
+    /// Empty if its kind or scope is unknown.
+    static std::optional<Grant> fromRow(const database::DecisionRow& row);
 };
-/// Reads the normal form of a rule for one host. Empty for a pattern.
-std::optional<Destination> destinationOf(std::string_view target);
 
-std::string riskOfHost(bool isPrivate);
+/// What one asker does with a grant that covers its question.
+enum class GrantUse {
+    Spends,  ///< It takes the answer, and a yes for once is then used up.
+    Leaves,  ///< It takes the answer, and a yes for once stays for another.
+    Ignores, ///< It is asked about all the same.
+};
 
 /// The user's reply as a decision, with the defaults filled in. A yes for longer than the request allows is
 /// narrowed. Code::Invalid if the reply does not fit, and Code::State if it lacks a second confirmation.
@@ -25,8 +40,6 @@ Result<Grant> makeDecision(const Request& request, const std::string& project, c
 std::string describe(const Grant& grant);
 Answer answerOf(const Grant& grant, Answer::By by);
 bool appliesIn(const Grant& grant, const std::string& sandbox, const std::string& project);
-/// Whether a grant is about the same thing, or for hosts, about a rule that includes it.
-bool covers(const Grant& grant, const Question& question);
 
 class Grants {
 public:
@@ -34,10 +47,6 @@ public:
     void add(Grant grant) { m_grants.push_back(std::move(grant)); }
     /// Removes and returns those that match.
     std::vector<Grant> take(const std::function<bool(const Grant&)>& matches);
-
-    /// `rules` with the grants that apply to a sandbox.
-    policy::NetworkRules applyTo(policy::NetworkRules rules, const std::string& sandbox,
-                                 const std::string& project) const;
 
 private:
     std::vector<Grant> m_grants;

@@ -28,7 +28,7 @@ std::size_t Queue::waitingIn(const std::string& sandbox) const
     }));
 }
 
-Queue::Held Queue::hold(Request candidate, Waiter waiter, std::int64_t deadline)
+Queue::Held Queue::hold(Request candidate, Ticket ticket, std::int64_t deadline)
 {
     const auto subject = [](const Request& request) {
         return std::tie(request.sandbox, request.kind, request.target, request.isPrivate, request.address,
@@ -47,7 +47,7 @@ Queue::Held Queue::hold(Request candidate, Waiter waiter, std::int64_t deadline)
     }
     if (!same)
         same = &insert(std::move(candidate));
-    same->holds.emplace(waiter, deadline);
+    same->holds.emplace(ticket, deadline);
     ++same->times;
     return {same, wasIdle};
 }
@@ -65,11 +65,11 @@ Request& Queue::insert(Request request)
     return m_requests.emplace_back(std::move(request));
 }
 
-void Queue::release(const std::string& sandbox, Waiter waiter)
+void Queue::release(const std::string& sandbox, Ticket ticket)
 {
     for (auto& request : m_requests)
         if (request.sandbox == sandbox)
-            request.holds.erase(waiter);
+            request.holds.erase(ticket);
 }
 
 std::vector<Request> Queue::expire(std::int64_t now)

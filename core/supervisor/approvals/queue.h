@@ -1,22 +1,18 @@
 #pragma once
 
-#include "core/network/gate/events.h"
 #include "core/supervisor/approvals/question.h"
 
+#include <functional>
 #include <map>
-#include <variant>
 
 /// What waits for the user, and what they have decided. Plain state: the caller brings the time.
 namespace paddock::approvals {
-
-/// A held connection, or any other asker.
-using Waiter = std::variant<gate::Hold, Ticket>;
 
 struct Request : Question {
     std::string id;
     std::string sandbox; ///< Its id.
     std::int64_t created = 0;
-    std::map<Waiter, std::int64_t> holds; ///< Each with the time at which it is denied.
+    std::map<Ticket, std::int64_t> holds; ///< Each with the time at which it is denied.
     std::size_t times = 0;                ///< How often it was asked.
     bool beingAnswered = false;           ///< An answer is on its way to the disk.
 
@@ -40,9 +36,9 @@ public:
         bool wasIdle = false;
     };
     /// Adds a hold to the request for the same thing, which never changes once it is shown, or to a new one.
-    Held hold(Request candidate, Waiter waiter, std::int64_t deadline);
+    Held hold(Request candidate, Ticket ticket, std::int64_t deadline);
     /// The request stays, for a later yes.
-    void release(const std::string& sandbox, Waiter waiter);
+    void release(const std::string& sandbox, Ticket ticket);
     /// Takes out the holds whose time has run out. Returns their requests with just those holds.
     std::vector<Request> expire(std::int64_t now);
 

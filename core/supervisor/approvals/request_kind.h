@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/loop/token.h"
 #include "core/supervisor/approvals/grants.h"
 #include "core/supervisor/sandboxes/sandbox.h"
 
@@ -20,11 +21,13 @@ struct Described {
 /// What a feature does for one kind of request. Every member runs on the main loop, and may be left empty.
 /// The sandbox has a run when one is called, but may have lost it by the time of a later `done`.
 struct RequestKind {
-    std::string name;
+    api::RequestKind name{};
 
     /// Checks and describes what an agent asks for. An error goes to the agent, and the user is not asked.
     /// The kind, the reason and the process are filled in afterwards. Without it, agents cannot ask.
     std::function<void(const SandboxPtr&, const Asked&, loop::Done<Described>)> describe;
+    /// An agent that asks does the thing itself afterwards, so its question leaves a yes for once unspent.
+    bool asksAhead = false;
 
     /// Puts a yes into effect in one run, and returns a text for the agent. It is called once for each grant
     /// and run: on the answer, in each running sandbox that the grant covers, and as each later run begins.
@@ -33,8 +36,10 @@ struct RequestKind {
     /// The user's answer does not wait for `apply`.
     bool appliesSlowly = false;
 
-    /// An applied grant was revoked or has expired. Not called for "once", nor when the run ends.
-    std::function<void(const SandboxPtr&, const approvals::Grant&)> revoke;
+    /// An applied grant was revoked or has expired. Not called for "once", nor when the run ends. Whoever
+    /// revoked
+    /// it waits briefly for the token.
+    std::function<void(const SandboxPtr&, const approvals::Grant&, const loop::Token&)> revoke;
 
     /// Whether a grant of this kind answers a question. The default is equal `target` and `data`.
     std::function<bool(const approvals::Grant&, const approvals::Question&)> covers;

@@ -6,10 +6,6 @@
 #include "core/base/text/words.h"
 #include "core/supervisor/sandboxes/preparation.h"
 
-#include <linux/magic.h>
-#include <linux/openat2.h>
-#include <sys/vfs.h>
-
 namespace paddock::supervisor {
 namespace {
 
@@ -19,33 +15,14 @@ constexpr auto longestKill = std::chrono::seconds(3);
 
 using RunCommand = decltype(review::Access::run);
 
-/// Opened on the main loop, while the run is known to stand. The descriptor then keeps the overlay alive.
-Result<sys::UniqueFd> openMount(const Sandbox& sandbox)
-{
-    auto folder =
-        TRY(sys::openResolved(sandbox.run->instance().peek(wire::Started::Root), sandbox.record.spec.project,
-                              O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS));
-    struct statfs fileSystem{};
-    if (::fstatfs(folder.get(), &fileSystem) < 0 || fileSystem.f_type != OVERLAYFS_SUPER_MAGIC)
-        return fail(Error::Code::State,
-                    "the sandbox no longer has the project in its place; stop it and try again");
-    return folder;
-}
-
 void runWithAccess(const SandboxPtr& sandbox, const RunCommand& runCommand, const AccessWork& work,
                    const loop::Done<>& done)
 {
-    if (sandbox->removed)
+    if (sandbox->isRemoved())
         return done(fail(Error::Code::State, "the sandbox \"" + sandbox->name() + "\" has been removed"));
-    auto mount = sandbox->run ? openMount(*sandbox) : sys::UniqueFd();
-    if (!mount)
-        return done(fail(mount.error()));
-    // A later start queues behind this on the strand, so a layer that is not mounted now stays so.
     sandbox->withFiles(
-        [=, mount = std::move(*mount), unmounted = sandbox->unmounted](Files& files) mutable -> Result<> {
-            const auto held = std::move(mount);
-            if (unmounted.valid())
-                unmounted.wait();
+        [=, openMount = sandbox->mountOpener()](Files& files) mutable -> Result<> {
+            const auto held = TRY(openMount());
             return work(*TRY(files.review()), {held.get(), held ? runCommand : nullptr});
         },
         done);
@@ -110,19 +87,15 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
     auto outcome = capture->promise.get_future();
     services.workers.toMain([=, &services] {
         const auto sandbox = weak.lock();
-        if (!sandbox || !sandbox->run || sandbox->run->isEnding())
+        if (!sandbox || !sandbox->liveRun())
             return capture->promise.set_value(fail(Error::Code::State, "the sandbox has stopped"));
-        std::vector<std::string> notices;
-        auto request = spawnRequest(services, *sandbox, caller, argv, false, notices);
-        if (!request)
-            return capture->promise.set_value(fail(request.error()));
-        sandbox->run->spawn(std::move(*request), {.timeout = longestCommand},
-                            [capture](const Result<SessionPtr>& session) {
-                                if (session)
-                                    follow(*session, capture);
-                                else
-                                    capture->promise.set_value(fail(session.error()));
-                            });
+        startCommand(services, sandbox, {caller, argv, {.timeout = longestCommand}},
+                     [capture](const Result<SessionPtr>& session) {
+                         if (session)
+                             follow(*session, capture);
+                         else
+                             capture->promise.set_value(fail(session.error()));
+                     });
     });
     const auto deadline = std::chrono::steady_clock::now() + longestCommand + std::chrono::seconds(30);
     while (outcome.wait_for(std::chrono::milliseconds(sys::cancellationPollMs)) !=
@@ -143,7 +116,7 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
 
 void withAccess(const SandboxPtr& sandbox, AccessWork work, loop::Done<> done)
 {
-    Lifecycle::whenSettled(sandbox, [sandbox, work = std::move(work), done = std::move(done)] {
+    sandbox->whenSettled([sandbox, work = std::move(work), done = std::move(done)] {
         runWithAccess(sandbox, nullptr, work, done);
     });
 }
@@ -151,23 +124,20 @@ void withAccess(const SandboxPtr& sandbox, AccessWork work, loop::Done<> done)
 void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox, sys::Caller caller,
                   AccessWork work, loop::Done<> done)
 {
-    caller.folder = sandbox->record.spec.project;
+    caller.folder = sandbox->project();
     const RunCommand runCommand =
         std::bind_front(runAndWait, std::ref(services), std::weak_ptr(sandbox), caller);
     const auto stopAgain = [&lifecycle, sandbox, done = std::move(done)](bool started,
                                                                          const Result<>& outcome) {
         // Unless the user has meanwhile begun something in it.
-        bool inUse = false;
-        if (sandbox->run)
-            sandbox->run->forEachSession(
-                [&](session::Session& session) { inUse = inUse || !session.exit(); });
+        const bool inUse = sandbox->run() && sandbox->run()->hasCommands();
         if (started && !inUse)
             lifecycle.stop(sandbox, [done, outcome] { done(outcome); });
         else
             done(outcome);
     };
-    Lifecycle::whenSettled(sandbox, [=, &lifecycle, work = std::move(work)] {
-        if (sandbox->run || sandbox->removed)
+    sandbox->whenSettled([=, &lifecycle, work = std::move(work)] {
+        if (sandbox->run() || sandbox->isRemoved())
             return runWithAccess(sandbox, runCommand, work, std::bind_front(stopAgain, false));
         lifecycle.wake(sandbox, caller, [=](const Result<Started>& started) {
             if (started)

@@ -60,6 +60,11 @@ Leftovers examine(Files& files, Depth depth)
     return left;
 }
 
+Leftovers orTrouble(const Result<Leftovers>& left)
+{
+    return left ? *left : Leftovers{.trouble = left.error()};
+}
+
 Error wouldLoseWork(const std::string& name, const Leftovers& left)
 {
     constexpr std::size_t mostNamed = 3;

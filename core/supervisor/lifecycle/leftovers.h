@@ -29,6 +29,9 @@ enum class Depth {
 /// On the sandbox's strand.
 Leftovers examine(Files& files, Depth depth);
 
+/// A look that failed is a reason to keep the sandbox.
+Leftovers orTrouble(const Result<Leftovers>& left);
+
 /// Why a sandbox with work is not removed.
 Error wouldLoseWork(const std::string& name, const Leftovers& left);
 

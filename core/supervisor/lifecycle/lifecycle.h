@@ -29,9 +29,9 @@ class Lifecycle : public QObject {
 public:
     Lifecycle(Services& services, Registry& registry, Approvals& approvals);
 
-    /// `spec` is a result of completeSpec(). A failure leaves nothing behind. Returns the sandbox that is
-    /// now starting, or null.
-    SandboxPtr create(Spec spec, const sys::Caller& caller, const session::Options& options,
+    /// `request` is a result of completeRequest(). A failure leaves nothing behind. Returns the sandbox that
+    /// is now starting, or null.
+    SandboxPtr create(SandboxRequest request, const sys::Caller& caller, const session::Options& options,
                       const loop::Done<Started>& done);
     /// Runs the main command again.
     void start(const SandboxPtr& sandbox, const sys::Caller& caller, const session::Options& options,
@@ -39,7 +39,7 @@ public:
     /// Runs another command, in a sandbox that is started without its main command if need be.
     void exec(const SandboxPtr& sandbox, const sys::Caller& caller, const std::vector<std::string>& command,
               const session::Options& options, const loop::Done<Started>& done);
-    /// Starts a sandbox that is stopped and settled, with no command.
+    /// Starts a sandbox with no command, unless it runs.
     void wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
     /// Sets it aside, unless it is purged, was made to be thrown away, or has changed nothing.
@@ -50,32 +50,40 @@ public:
     /// Null if no running or just ended command has that session.
     SessionPtr findSession(const std::string& id) const;
 
-    /// Runs `move` now, or when the move that is under way has ended.
-    static void whenSettled(const SandboxPtr& sandbox, std::function<void()> move);
-    /// Ends the move of whoever set `busy`.
-    static void settle(const SandboxPtr& sandbox);
-
 private:
     struct Launch {
         SandboxPtr sandbox;
         sys::Caller caller;
         std::vector<std::string> command; ///< The main one, or the first one's if `idle`.
         bool idle = false;
-        bool fresh = false; ///< Its workspace has yet to be made.
+        bool fresh = false; ///< Its workspace has yet to be made, from `source`.
         session::Options options;
         loop::Done<Started> done;
+        WorkspaceSource source;
+        SandboxLock lock;
+        bool hasBegun = false; ///< Its run has.
     };
-    void launch(Launch job);
-    Result<> beginRun(const Launch& job, Booted booted);
-    void spawnMain(const Launch& job);
-    void abandon(const Launch& job, State before, const Error& error);
-    void releaseRun(Sandbox& sandbox);
+    using Job = std::shared_ptr<Launch>;
+
+    // starting.cpp: the steps of a start, in order.
+    void launch(Launch wanted);
+    void readSettings(const Job& job, const SandboxLock& lock);
+    Result<> boot(const Job& job, const StartSettings& settings);
+    Result<> beginRun(const Job& job, Booted booted);
+    void startMain(const Job& job);
+    Result<> finishStart(const Job& job, const SessionPtr& session);
+    void failStart(const Job& job, const Error& error);
+    /// A callback that takes the next step, and fails the start if this step or that one does.
+    template <typename T>
+    loop::Done<T> nextStep(const Job& job, std::function<Result<>(T)> step);
+
+    // lifecycle.cpp: ends and removals.
     void onEnded(const SandboxPtr& sandbox, const Ending& ending);
+    void concludeEnd(const SandboxPtr& sandbox, const SandboxLock& lock, const Ending& ending,
+                     const Leftovers& left);
     void dismiss(const SandboxPtr& sandbox, const Leftovers& left);
     void concludeRemoval(const SandboxPtr& sandbox, const Result<>& outcome, const loop::Done<>& done);
     void keepLastScreen(const SandboxPtr& sandbox);
-
-    static void wakeWaiters(const SandboxPtr& sandbox);
 
     Services& m_services;
     Registry& m_registry;

@@ -3,6 +3,8 @@
 #include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/network/presets/outside.h"
+#include "core/supervisor/approvals/hosts.h"
+#include "core/supervisor/sandboxes/mock_files.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
@@ -41,6 +43,26 @@ void recordPolicyChange(Recorder& recorder, const std::vector<std::string>& befo
         recorder.record(api::PolicyEvent{.added = std::move(added), .removed = std::move(removed)});
 }
 
+struct Reloaded {
+    std::shared_ptr<policy::Policy> policy;
+    presets::Outside outside;
+    std::vector<std::string> values;
+};
+
+Result<Reloaded> readAgain(const Services& services, const PolicyInputs& inputs,
+                           const std::shared_ptr<const policy::Policy>& inForce, const sys::Caller& caller)
+{
+    const auto layers = TRY(layersFor(services, inputs, layers::Unaccepted::UseLastTrusted));
+    auto merged = std::make_shared<policy::Policy>(policy::merge(layers));
+    merged->files = inForce->files;
+    merged->system = inForce->system;
+    merged->network.caFile.reset();
+    auto outside = TRY(presets::resolveOutside(merged->network, caller, inputs.spec.project));
+    merged->network.caFile = inForce->network.caFile;
+    readMockFiles(*merged, inputs.spec.project);
+    return Reloaded{std::move(merged), std::move(outside), liveValuesOf(layers)};
+}
+
 } // namespace
 
 LivePolicy::LivePolicy(Services& services, Registry& registry, Approvals& approvals)
@@ -62,11 +84,9 @@ LivePolicy::LivePolicy(Services& services, Registry& registry, Approvals& approv
 
 void LivePolicy::onRunBegan(const SandboxPtr& sandbox)
 {
-    const Run* run = sandbox->run.get();
-    const auto layers = layersFor(m_services, sandbox->record.spec, layers::Unaccepted::UseLastTrusted);
-    m_runs[run] = {layers ? liveValuesOf(*layers) : std::vector<std::string>()};
-    maskProxyPasswords(*sandbox->recorder, run->gateOptions().proxies);
-    connect(run, &QObject::destroyed, this, [this, run] { m_runs.erase(run); });
+    Run& run = *sandbox->run();
+    m_runs.add(run, std::make_unique<Followed>(Followed{liveValuesOf(sandbox->layersAtStart())}));
+    maskProxyPasswords(*sandbox->recorder(), run.gateOptions().proxies);
     watchFiles();
 }
 
@@ -75,9 +95,9 @@ void LivePolicy::watchFiles()
     const std::string& config = m_services.places.config;
     std::vector<std::string> paths{config, config + "/projects"};
     for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->run)
+        if (sandbox->run())
             for (const auto layer : {policy::Layer::Global, policy::Layer::Project})
-                paths.push_back(policy::settingsPath(layer, config, sandbox->record.spec.project));
+                paths.push_back(policy::settingsPath(layer, config, sandbox->project()));
     const QStringList watched = m_watcher->files() + m_watcher->directories();
     for (const auto& path : paths)
         if (const auto name = QFile::decodeName(path.c_str()); !watched.contains(name) && sys::exists(path))
@@ -86,76 +106,57 @@ void LivePolicy::watchFiles()
 
 void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
 {
-    const auto followed = m_runs.find(sandbox->run.get());
-    if (followed == m_runs.end() || sandbox->run->isEnding())
+    Followed* followed = m_runs.find(sandbox->liveRun());
+    if (!followed)
         return done({});
-    const auto layers = layersFor(m_services, sandbox->record.spec, layers::Unaccepted::UseLastTrusted);
-    if (!layers)
-        return done(fail(layers.error()));
-    const auto merged = std::make_shared<policy::Policy>(policy::merge(*layers));
-    merged->files = sandbox->policy->files;
-    merged->system = sandbox->policy->system;
-    merged->network.caFile.reset();
-
-    followed->second.latest = ++m_reloads;
-    m_services.workers.run(
-        [merged, caller = *m_approvals.callerOf(*sandbox), project = sandbox->record.spec.project] {
-            return presets::resolveOutside(merged->network, caller, project);
-        },
-        [this, sandbox, merged, done, number = m_reloads,
-         values = liveValuesOf(*layers)](const Result<presets::Outside>& outside) {
-            const auto now = m_runs.find(sandbox->run.get());
-            if (now == m_runs.end() || now->second.latest != number || sandbox->run->isEnding())
-                return done({});
-            merged->network.caFile = sandbox->policy->network.caFile;
-            const Result<> applied = outside ? apply(sandbox, merged, *outside) : fail(outside.error());
-            if (applied)
-                recordPolicyChange(*sandbox->recorder, std::exchange(now->second.values, values), values);
-            done(applied);
-        });
+    followed->latest = ++m_reloads;
+    m_services.workers.run(std::bind_front(readAgain, std::cref(m_services), sandbox->policyInputs(),
+                                           sandbox->policy(), sandbox->run()->caller()),
+                           [this, sandbox, done, number = m_reloads](const Result<Reloaded>& read) {
+                               Followed* now = m_runs.find(sandbox->liveRun());
+                               if (!now || now->latest != number)
+                                   return done({});
+                               if (!read)
+                                   return done(fail(read.error()));
+                               // A run that has taken only a part of its new rules cannot go on.
+                               Result<> applied;
+                               loop::runFor(sandbox->run(),
+                                            [&] { applied = apply(sandbox, read->policy, read->outside); });
+                               if (applied)
+                                   recordPolicyChange(*sandbox->recorder(),
+                                                      std::exchange(now->values, read->values), read->values);
+                               done(applied);
+                           });
 }
 
 Result<> LivePolicy::apply(const SandboxPtr& sandbox, const std::shared_ptr<const policy::Policy>& policy,
                            const presets::Outside& outside)
 {
-    Run& run = *sandbox->run;
-    auto rules = outside.addTo(TRY(networkRules(sandbox->record.spec, *policy)));
-    sandbox->policy = policy;
-    sandbox->record.reach = reachOf(*policy, rules);
+    Run& run = *sandbox->run();
+    auto rules = outside.addTo(TRY(networkRules(sandbox->spec(), *policy)));
+    sandbox->setPolicy(policy, reachOf(*policy, rules));
     run.setOwnRules(std::move(rules));
-    maskProxyPasswords(*sandbox->recorder, outside.proxies);
+    maskProxyPasswords(*sandbox->recorder(), outside.proxies);
     run.gate().setProxies(outside.proxies);
-    run.gate().setRules(std::make_shared<policy::NetworkRules>(m_approvals.rulesFor(*sandbox)));
-    m_registry.save(*sandbox);
+    updateGateRules(m_approvals, *sandbox);
     emit m_registry.policyChanged(sandbox);
     return {};
 }
 
 void LivePolicy::reloadAll(const std::string& project, const std::function<void()>& done)
 {
-    const auto left = std::make_shared<std::size_t>(1);
-    const auto one = [left, done] {
-        if (--*left == 0)
-            done();
-    };
+    const auto reloading = loop::whenReleased(*this, done);
     for (const auto& sandbox : std::vector(m_registry.sandboxes())) {
-        if (!project.empty() && sandbox->record.spec.project != project)
+        if (!project.empty() && sandbox->project() != project)
             continue;
-        ++*left;
-        reload(sandbox, [this, sandbox, one](const Result<>& outcome) {
-            constexpr std::string_view lead = "The changed settings are not in force: ";
-            auto& notices = sandbox->record.notices;
-            const auto stale = std::erase_if(notices, [&](const auto& old) { return old.starts_with(lead); });
-            if (!outcome && sandbox->run) {
-                notices.push_back(std::string(lead) + outcome.error().message());
-                sandbox->run->tell(notices.back());
-            }
-            if (stale > 0 || !outcome)
-                m_registry.save(*sandbox);
-            one();
+        reload(sandbox, [sandbox, reloading](const Result<>& outcome) {
+            const std::string lead = "The changed settings are not in force: ";
+            const std::string cause = outcome || !sandbox->run() ? "" : outcome.error().message();
+            sandbox->replaceNotice(lead, cause);
+            if (!cause.empty())
+                sandbox->run()->tell(lead + cause);
         });
     }
-    one();
 }
 
 } // namespace paddock::supervisor

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/supervisor/approvals/approvals.h"
+#include "core/supervisor/sandboxes/per_run.h"
 
 #include <QObject>
 #include <QTimer>
-#include <map>
 
 class QFileSystemWatcher;
 
@@ -21,7 +21,7 @@ class LivePolicy : public QObject {
 public:
     LivePolicy(Services& services, Registry& registry, Approvals& approvals);
 
-    /// Reads a sandbox's settings again, gives its gate the new rules and proxy, replaces `sandbox->policy`
+    /// Reads a sandbox's settings again, gives its gate the new rules and proxy, replaces its policy()
     /// and emits Registry::policyChanged. After a failure the old ones stand. Does nothing if it is not
     /// running.
     void reload(const SandboxPtr& sandbox, const loop::Done<>& done);
@@ -42,7 +42,7 @@ private:
     Services& m_services;
     Registry& m_registry;
     Approvals& m_approvals;
-    std::map<const Run*, Followed> m_runs;
+    PerRun<Followed> m_runs;
     std::uint64_t m_reloads = 0;
     QFileSystemWatcher* m_watcher = nullptr;
     QTimer m_settled;

@@ -22,7 +22,7 @@ struct Retention::Sizes {
     std::map<std::string, Workspace> workspaces;
     std::map<std::string, std::uint64_t> bases;
 
-    /// `times` has every sandbox's Record::setAside, by its id.
+    /// `times` has every sandbox's StoredSandbox::setAside, by its id.
     Usage measure(const Services& services, const Times& times)
     {
         std::erase_if(workspaces, [&](const auto& known) {
@@ -97,7 +97,7 @@ Retention::Retention(Services& services, Registry& registry)
     connect(&registry, &Registry::runBegan, this, [this, tidyNow](const SandboxPtr& sandbox) {
         std::erase_if(m_inTheWay, [this](const std::string& name) { return !m_registry.findSetAside(name); });
         if (!m_inTheWay.empty())
-            sandbox->record.notices.push_back(
+            sandbox->addNotice(
                 "Room is short, but these removed sandboxes stay, since they have unexported work: " +
                 text::join(m_inTheWay, ", ") + ". `paddock rm NAME --purge` deletes one.");
         tidyNow();
@@ -106,16 +106,16 @@ Retention::Retention(Services& services, Registry& registry)
     tidyNow();
 }
 
-std::int64_t Retention::expiryOf(const StoredSandbox& record)
+std::int64_t Retention::expiryOf(const StoredSandbox& stored)
 {
-    return record.setAside + std::chrono::milliseconds(period).count();
+    return stored.setAside + std::chrono::milliseconds(period).count();
 }
 
-void Retention::measure(const std::function<void(const Usage&)>& done)
+void Retention::measure(const loop::Done<Usage>& done)
 {
     Sizes::Times times;
     for (const auto& sandbox : m_registry.withFiles())
-        times[sandbox->record.id] = sandbox->record.setAside;
+        times[sandbox->id()] = sandbox->stored().setAside;
     m_strand.run([&services = m_services, sizes = m_sizes, times] { return sizes->measure(services, times); },
                  done);
 }
@@ -129,33 +129,37 @@ void Retention::tidy(bool all, const std::function<void(const Outcome&)>& done)
 
 void Retention::goOn(const std::shared_ptr<Round>& round)
 {
-    measure([this, round](Usage usage) {
+    measure([this, round](Result<Usage> measured) {
+        if (!measured)
+            return conclude(*round);
+        Usage& usage = *measured;
         round->lacksRoom = usage.lacksRoom();
         const auto& all = m_registry.setAside();
-        if (!all.empty() && expiryOf(all.front()->record) <= text::nowMs())
-            return drop(round, SandboxPtr(all.front()), usage.own[all.front()->record.id]);
+        if (!all.empty() && expiryOf(all.front()->stored()) <= text::nowMs())
+            return drop(round, SandboxPtr(all.front()), usage.own[all.front()->id()]);
         const auto next = std::ranges::find_if(
-            all, [&](const SandboxPtr& sandbox) { return !round->spared.contains(sandbox->record.id); });
+            all, [&](const SandboxPtr& sandbox) { return !round->spared.contains(sandbox->id()); });
         if (next == all.end() || !(round->all || round->lacksRoom))
             return conclude(*round);
 
         // It is looked at again: the branch that had its work may have been deleted since.
         const SandboxPtr& sandbox = *next;
-        sandbox->withFiles(
-            [hadWork = sandbox->record.setAsideWithWork](Files& files) {
+        sandbox->withFilesAsTheyAre(
+            [hadWork = sandbox->stored().setAsideWithWork](Files& files) {
                 const bool hasWork = hadWork || examine(files, Depth::FirstWork).hasWork();
                 files.reopen();
                 return hasWork;
             },
-            [this, round, sandbox, bytes = usage.own[sandbox->record.id],
-             since = sandbox->record.setAside](bool hasWork) {
-                if (sandbox->record.setAside != since)
+            [this, round, sandbox, bytes = usage.own[sandbox->id()],
+             since = sandbox->stored().setAside](const Result<bool>& found) {
+                const bool hasWork = found.value_or(true);
+                if (sandbox->stored().setAside != since)
                     return goOn(round);
                 (hasWork ? round->outcome.spared : round->outcome.deleted).push_back(sandbox->name());
                 if (!hasWork)
                     return drop(round, sandbox, bytes);
-                sandbox->record.setAsideWithWork = true;
-                round->spared.insert(sandbox->record.id);
+                Registry::noteWork(*sandbox);
+                round->spared.insert(sandbox->id());
                 goOn(round);
             });
     });
@@ -165,14 +169,14 @@ void Retention::drop(const std::shared_ptr<Round>& round, const SandboxPtr& sand
 {
     round->outcome.freed += bytes;
     m_registry.remove(sandbox, Registry::History::Keep);
-    sandbox->withFiles([](Files&) { return true; }, [this, round](bool) { goOn(round); });
+    sandbox->afterFileWork([this, round] { goOn(round); });
 }
 
 void Retention::conclude(const Round& round)
 {
     m_inTheWay = round.lacksRoom ? round.outcome.spared : std::vector<std::string>();
     if (round.done)
-        round.done(round.outcome);
+        ignore(sys::catching([&] { round.done(round.outcome); }));
     m_rounds.pop_front();
     if (!m_rounds.empty())
         goOn(m_rounds.front());

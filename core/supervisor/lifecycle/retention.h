@@ -32,8 +32,8 @@ public:
     Retention(Services& services, Registry& registry);
 
     /// In milliseconds since 1970.
-    static std::int64_t expiryOf(const StoredSandbox& record);
-    void measure(const std::function<void(const Usage&)>& done);
+    static std::int64_t expiryOf(const StoredSandbox& stored);
+    void measure(const loop::Done<Usage>& done);
     /// With `all`, as if there were no room.
     void tidy(bool all, const std::function<void(const Outcome&)>& done = {});
 

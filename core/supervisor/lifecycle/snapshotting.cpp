@@ -7,6 +7,7 @@
 #include "core/files/snapshots/operations.h"
 #include "core/setup/homes/own_home.h"
 #include "core/supervisor/sandboxes/blueprints.h"
+#include "core/supervisor/sandboxes/rerun.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -26,25 +27,11 @@ std::unexpected<Error> runsSetUp(const Sandbox& sandbox)
                                         "use a sandbox of that blueprint");
 }
 
-/// For a settled sandbox, and work that goes onto its strand at once: a later start then queues behind it.
-snapshots::Pause pauseOf(const Sandbox& sandbox)
-{
-    return [freezer = sandbox.run ? sandbox.run->freezer() : nullptr, files = sandbox.files.get(),
-            unmounted = sandbox.unmounted]() -> Result<std::shared_ptr<void>> {
-        if (unmounted.valid())
-            unmounted.wait();
-        auto hold = freezer ? TRY(freezer->hold()) : nullptr;
-        // The watcher may still be rebuilding a folder for a process that is now frozen.
-        using Held = std::pair<limits::Freezer::Hold, std::unique_lock<std::mutex>>;
-        return std::make_shared<Held>(std::move(hold), std::unique_lock(files->rebuilding));
-    };
-}
-
 /// Runs `then` at a moment when the sandbox is settled and does not run.
 void whenStopped(Lifecycle& lifecycle, const SandboxPtr& sandbox, const std::function<void()>& then)
 {
     lifecycle.stop(sandbox, [=, &lifecycle] {
-        if (sandbox->run)
+        if (sandbox->run())
             whenStopped(lifecycle, sandbox, then);
         else
             then();
@@ -84,8 +71,8 @@ Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::P
 std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const SandboxPtr& sandbox,
                                                      const sys::Caller& caller)
 {
-    const bool wasRunning = sandbox->run != nullptr;
-    const auto& main = sandbox->mainSession;
+    const bool wasRunning = sandbox->run() != nullptr;
+    const auto& main = sandbox->mainSession();
     const bool hadCommand = wasRunning && main && !main->exit();
     session::Options options;
     if (hadCommand && main->screen()) {
@@ -93,8 +80,8 @@ std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const
         options.pipes = 0;
     }
     return [=, &lifecycle](const loop::Done<Started>& done) {
-        Lifecycle::whenSettled(sandbox, [=, &lifecycle] {
-            if (!wasRunning || sandbox->run || sandbox->removed)
+        sandbox->whenSettled([=, &lifecycle] {
+            if (!wasRunning || sandbox->run() || sandbox->isRemoved())
                 done(Started{sandbox, nullptr});
             else if (hadCommand)
                 lifecycle.start(sandbox, caller, options, done);
@@ -104,24 +91,24 @@ std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const
     };
 }
 
-void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& sandbox,
-                    const Restoring& request, const loop::Done<Restored>& done)
+void restoreSettled(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
+                    const loop::Done<Restored>& done)
 {
     if (const auto wanted = request.cancellation.check(); !wanted)
         return done(fail(wanted.error()));
-    sandbox->record.spec.keep = Keep::Always;
+    sandbox->keepAlways();
     const auto restart = restarterOf(lifecycle, sandbox, request.caller);
-    if (sandbox->run)
-        sandbox->run->stop("stopped", "the sandbox was stopped to restore \"" + request.point + '"');
-    const auto conclude = [=, &registry](const Replaced& replaced) {
+    if (sandbox->run())
+        sandbox->run()->stop(EndReason::Stopped,
+                             "the sandbox was stopped to restore \"" + request.point + '"');
+    const auto conclude = [=](const Result<Replaced>& ran) {
+        const Replaced replaced = ran ? *ran : Replaced{.outcome = fail(ran.error())};
         const auto backup = replaced.backup ? replaced.backup->tag : "";
         if (replaced.backup)
-            announceSnapshot(registry, *sandbox, *replaced.backup);
+            announceSnapshot(*sandbox, *replaced.backup);
         if (replaced.outcome)
-            sandbox->recorder->record(api::RestoreEvent{.tag = request.point, .backup = backup});
-        sandbox->record.changes = replaced.changes.value_or(sandbox->record.changes);
-        ++sandbox->revision;
-        registry.save(*sandbox);
+            sandbox->recorder()->record(api::RestoreEvent{.tag = request.point, .backup = backup});
+        sandbox->noteFilesChanged(replaced.changes);
         restart([=, outcome = replaced.outcome](const Result<Started>& started) {
             if (!outcome)
                 return done(fail(outcome.error()));
@@ -129,34 +116,12 @@ void restoreSettled(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
         });
     };
     whenStopped(lifecycle, sandbox, [=] {
-        if (sandbox->removed)
+        if (sandbox->isRemoved())
             return done(isGone(*sandbox));
-        sandbox->withFiles([request, pause = pauseOf(*sandbox)](
+        sandbox->withFiles([request, pause = sandbox->pauser()](
                                Files& files) { return replaceFiles(files, request, pause); },
                            conclude);
     });
-}
-
-void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr& fork,
-                  const std::string& point)
-{
-    StoredSandbox& record = fork->record;
-    record.state = State::Stopped;
-    record.started = record.ended = record.created;
-    record.hidden = source->record.hidden;
-    record.searchPath = source->record.searchPath;
-    fork->strand.start(
-        [files = fork->files, path = record.searchPath] { files->gitWork.setSearchPath(path); });
-    record.reach = source->record.reach;
-    record.limits = source->record.limits;
-    record.conversation = source->record.conversation;
-    record.forkOf = source->name();
-    record.forkPoint = point;
-    const api::ForkEvent event{.from = source->name(), .to = fork->name(), .at = point};
-    for (const auto& sandbox : {source, fork}) {
-        sandbox->recorder->record(event);
-        registry.save(*sandbox);
-    }
 }
 
 } // namespace
@@ -164,11 +129,11 @@ void concludeFork(Registry& registry, const SandboxPtr& source, const SandboxPtr
 void takeSnapshot(const SandboxPtr& sandbox, const std::string& tag, snapshots::Reason reason,
                   const sys::Cancellation& cancellation, const loop::Done<Snapshot>& done)
 {
-    Lifecycle::whenSettled(sandbox, [=] {
-        if (sandbox->removed)
+    sandbox->whenSettled([=] {
+        if (sandbox->isRemoved())
             return done(isGone(*sandbox));
         sandbox->withReview(
-            [=, pause = pauseOf(*sandbox)](review::Review& review) {
+            [=, pause = sandbox->pauser()](review::Review& review) {
                 const sys::CancellationScope scope(cancellation);
                 return snapshots::take(review, tag, reason, pause);
             },
@@ -176,22 +141,21 @@ void takeSnapshot(const SandboxPtr& sandbox, const std::string& tag, snapshots::
     });
 }
 
-void announceSnapshot(Registry& registry, Sandbox& sandbox, const Snapshot& snapshot)
+void announceSnapshot(Sandbox& sandbox, const Snapshot& snapshot)
 {
-    if (snapshot.reason == snapshots::Reason::User && sandbox.record.spec.keep == Keep::IfChanged)
-        sandbox.record.spec.keep = Keep::Always;
-    sandbox.recorder->record(api::SnapshotEvent{
+    if (snapshot.reason == snapshots::Reason::User && sandbox.spec().keep == Keep::IfChanged)
+        sandbox.keepAlways();
+    sandbox.recorder()->record(api::SnapshotEvent{
         .tag = snapshot.tag, .reason = api::named<api::SnapshotReason>(nameOf(snapshot.reason)).value()});
-    ++sandbox.revision;
-    registry.save(sandbox);
+    sandbox.noteFilesChanged();
 }
 
-void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& sandbox,
-                    const Restoring& request, const loop::Done<Restored>& done)
+void restoreSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
+                    const loop::Done<Restored>& done)
 {
-    if (isSetUp(sandbox->record.spec))
+    if (isSetUp(sandbox->spec()))
         return done(runsSetUp(*sandbox));
-    if (sandbox->record.spec.keep == Keep::Never)
+    if (sandbox->spec().keep == Keep::Never)
         return done(fail(Error::Code::State,
                          "\"" + sandbox->name() +
                              "\" is removed when it stops, so it cannot be restored; fork it instead"));
@@ -202,12 +166,10 @@ void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& 
                 TRY(snapshots::SnapshotStore(*TRY(files.workspace())).find(point));
             return {};
         },
-        [=, &registry, &lifecycle](const Result<>& found) {
+        [=, &lifecycle](const Result<>& found) {
             if (!found)
                 return done(fail(found.error()));
-            Lifecycle::whenSettled(sandbox, [=, &registry, &lifecycle] {
-                restoreSettled(registry, lifecycle, sandbox, request, done);
-            });
+            sandbox->whenSettled([=, &lifecycle] { restoreSettled(lifecycle, sandbox, request, done); });
         });
 }
 
@@ -215,39 +177,41 @@ void forkSandbox(Services& services, Registry& registry, const SandboxPtr& sourc
                  const std::string& name, const sys::Cancellation& cancellation,
                  const loop::Done<SandboxPtr>& done)
 {
-    Lifecycle::whenSettled(source, [=, &services, &registry] {
-        if (source->removed)
+    source->whenSettled([=, &services, &registry] {
+        if (source->isRemoved())
             return done(isGone(*source));
-        if (isSetUp(source->record.spec))
+        if (isSetUp(source->spec()))
             return done(runsSetUp(*source));
-        Spec spec = source->record.spec;
-        spec.name = name;
-        spec.keep = Keep::Always;
-        spec.pool.clear();
-        const auto added = registry.add(std::move(spec));
+        SandboxRequest request = requestLike(*source);
+        request.spec.name = name;
+        request.spec.keep = Keep::Always;
+        const auto added = registry.add(std::move(request.spec), std::move(request.switches));
         if (!added)
             return done(fail(added.error()));
         const SandboxPtr& fork = *added;
-        fork->busy = true;
-        registry.save(*fork);
-        const auto conclude = [=, &services, &registry](const Result<std::size_t>& changes) {
-            if (!changes) {
-                registry.remove(fork, Registry::History::Erase);
-                done(fail(changes.error()));
-                return Lifecycle::settle(fork);
-            }
-            fork->record.changes = *changes;
-            concludeFork(registry, source, fork, point);
-            services.flushStore([=] { done(fork); });
-            Lifecycle::settle(fork);
-        };
-        source->withReview(
-            [&services, point, cancellation, id = fork->record.id,
-             pause = pauseOf(*source)](review::Review& review) -> Result<std::size_t> {
-                const sys::CancellationScope scope(cancellation);
-                return snapshots::fork(review, point, services.workspaces, id, pause, homes::copyHome);
-            },
-            conclude);
+        fork->whenLocked(SandboxLock::Purpose::Move, [=, &services, &registry](const SandboxLock& lock) {
+            fork->beginFork(lock);
+            const auto conclude = [=, &services, &registry](const Result<std::size_t>& changes) {
+                if (changes) {
+                    for (const auto& sandbox : {source, fork})
+                        sandbox->recorder()->record(
+                            api::ForkEvent{.from = source->name(), .to = fork->name(), .at = point});
+                    fork->finishFork(lock, *source, point, *changes);
+                    services.flushStore([=] { done(fork); });
+                } else {
+                    registry.remove(fork, Registry::History::Erase);
+                    done(fail(changes.error()));
+                }
+                lock.release();
+            };
+            source->withReview(
+                [&services, point, cancellation, id = fork->id(),
+                 pause = source->pauser()](review::Review& review) -> Result<std::size_t> {
+                    const sys::CancellationScope scope(cancellation);
+                    return snapshots::fork(review, point, services.workspaces, id, pause, homes::copyHome);
+                },
+                conclude);
+        });
     });
 }
 
@@ -256,21 +220,18 @@ void passUndoToForks(Registry& registry, const SandboxPtr& source, const std::fu
     using Times = std::set<std::int64_t>;
     const auto pass = [&registry, source, done](const Result<Times>& undone) {
         // The last fork to have followed lets go of it.
-        const std::shared_ptr<void> all(nullptr, [done](void*) { done(); });
+        const auto all = loop::whenReleased(registry, done);
         for (const auto& fork : registry.withFiles()) {
-            if (!undone || fork == source || fork->record.forkOf.empty() ||
-                fork->record.spec.project != source->record.spec.project)
+            if (!undone || fork == source || fork->stored().forkOf.empty() ||
+                fork->project() != source->project())
                 continue;
             fork->withReview(
                 [undone](review::Review& review) -> Result<std::size_t> {
                     TRY(snapshots::followUndo(review.context(), *undone));
                     return review.countChanges();
                 },
-                [&registry, fork, held = all](const Result<std::size_t>& changes) mutable {
-                    fork->record.changes = changes.value_or(fork->record.changes);
-                    ++fork->revision;
-                    registry.save(*fork);
-                    held.reset();
+                [fork, all](const Result<std::size_t>& changes) {
+                    fork->noteFilesChanged(changes ? std::optional(*changes) : std::nullopt);
                 });
         }
     };

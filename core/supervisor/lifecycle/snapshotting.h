@@ -10,7 +10,7 @@ namespace paddock::supervisor {
 void takeSnapshot(const SandboxPtr& sandbox, const std::string& tag, snapshots::Reason reason,
                   const sys::Cancellation& cancellation, const loop::Done<snapshots::Snapshot>& done);
 /// Records a snapshot that is to stay.
-void announceSnapshot(Registry& registry, Sandbox& sandbox, const snapshots::Snapshot& snapshot);
+void announceSnapshot(Sandbox& sandbox, const snapshots::Snapshot& snapshot);
 
 struct Restoring {
     std::string point;
@@ -23,8 +23,8 @@ struct Restored {
     std::optional<Error> notRestarted;
 };
 /// Stops a sandbox that runs, and starts it again afterwards, also if the restore failed or was cancelled.
-void restoreSandbox(Registry& registry, Lifecycle& lifecycle, const SandboxPtr& sandbox,
-                    const Restoring& request, const loop::Done<Restored>& done);
+void restoreSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
+                    const loop::Done<Restored>& done);
 
 /// The new sandbox is stopped. A failure leaves nothing behind.
 void forkSandbox(Services& services, Registry& registry, const SandboxPtr& source, const std::string& point,

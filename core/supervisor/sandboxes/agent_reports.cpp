@@ -20,35 +20,32 @@ bool canBeTypedAt(const Run& run)
 
 } // namespace
 
-AgentReports::AgentReports(const Services& services, Registry& registry)
-    : m_services(services), m_registry(registry)
+AgentReports::AgentReports(const Services& services, Registry& registry) : m_services(services)
 {
     connect(&registry, &Registry::runBegan, this, &AgentReports::follow);
 }
 
 void AgentReports::follow(const SandboxPtr& sandbox)
 {
-    sandbox->awaitsInput = false;
-    if (sandbox->record.spec.agent.empty())
+
+    if (sandbox->spec().agent.empty())
         return;
-    const auto profile = agents::findProfile(m_services.places.config, sandbox->record.spec.agent);
+    const auto profile = agents::findProfile(m_services.places.config, sandbox->spec().agent);
     if (!profile)
         return;
-    m_fields[sandbox->run.get()] = profile->reports;
-    connect(sandbox->run.get(), &QObject::destroyed, this,
-            [this](const QObject* run) { m_fields.erase(run); });
+    m_fields.add(*sandbox->run(), std::make_unique<agents::ReportFields>(profile->reports));
 }
 
 void AgentReports::take(const SandboxPtr& sandbox, const std::string& word, const std::string& json)
 {
-    const auto fields = m_fields.find(sandbox->run.get());
+    const auto* fields = m_fields.find(sandbox->run());
     const auto activity = api::named<api::AgentActivity>(word);
-    if (fields == m_fields.end() || !activity)
+    if (!fields || !activity)
         return;
-    const auto report = agents::readReport(fields->second, json);
-    Recorder& recorder = *sandbox->recorder;
-    const bool waits = activity == api::AgentActivity::Waiting && canBeTypedAt(*sandbox->run);
-    bool changed = std::exchange(sandbox->awaitsInput, waits) != waits;
+    const auto report = agents::readReport(*fields, json);
+    Recorder& recorder = *sandbox->recorder();
+    const bool waits = activity == api::AgentActivity::Waiting && canBeTypedAt(*sandbox->run());
+    const bool changed = sandbox->status().awaitsInput != waits;
     // Masked before they are cut, or the start of a secret would stay.
     if (activity == api::AgentActivity::Tool)
         recorder.record(api::AgentEvent{.activity = *activity,
@@ -57,11 +54,7 @@ void AgentReports::take(const SandboxPtr& sandbox, const std::string& word, cons
     else if (changed)
         recorder.record(api::AgentEvent{.activity = *activity});
     // A conversation can be resumed only once it has had a prompt.
-    if (activity == api::AgentActivity::Working && !report.conversation.empty())
-        changed = std::exchange(sandbox->record.conversation, report.conversation) != report.conversation ||
-                  changed;
-    if (changed)
-        m_registry.save(*sandbox);
+    sandbox->noteAgentReport(waits, activity == api::AgentActivity::Working ? report.conversation : "");
 }
 
 } // namespace paddock::supervisor

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/setup/agents/profiles.h"
+#include "core/supervisor/sandboxes/per_run.h"
 #include "core/supervisor/sandboxes/registry.h"
 
 namespace paddock::supervisor {
@@ -18,8 +19,8 @@ private:
     void follow(const SandboxPtr& sandbox);
 
     const Services& m_services;
-    Registry& m_registry;
-    std::map<const QObject*, agents::ReportFields> m_fields; ///< By run.
+
+    PerRun<agents::ReportFields> m_fields;
 };
 
 } // namespace paddock::supervisor

@@ -11,6 +11,7 @@
 #include "core/setup/agents/invocation.h"
 #include "core/setup/agents/project_files.h"
 #include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/run.h"
 
 #include <algorithm>
 #include <fnmatch.h>
@@ -85,27 +86,28 @@ bool hasProfile(const Spec& spec)
     return !spec.agent.empty() && spec.agent != agents::shellId;
 }
 
-Result<agents::Routed> routeFor(Services& services, Spec spec, const sys::Caller& caller,
+Result<agents::Routed> routeFor(const Services& services, PolicyInputs inputs, const sys::Caller& caller,
                                 const std::vector<std::string>& command, layers::Unaccepted unaccepted)
 {
+    Spec& spec = inputs.spec;
     const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
-    auto policy = policy::merge(TRY(layersFor(services, spec, unaccepted)));
+    auto policy = policy::merge(TRY(layersFor(services, inputs, unaccepted)));
     return agents::route(profile, {caller, spec.project, std::move(policy), command});
 }
 
 /// A run keeps the gateways that it began with, so a task that is meant for another would go astray.
-Result<> requireSameGateways(const agents::Routing& wanted, const StoredSandbox& record)
+Result<> requireSameGateways(const agents::Routing& wanted, const PolicyInputs& running)
 {
     for (const auto& gateway : wanted.gateways)
-        if (sys::valueOf(record.spec.routing->addresses, gateway.provider) !=
+        if (sys::valueOf(running.routing->addresses, gateway.provider) !=
             wanted.addresses.at(gateway.provider))
-            return fail(Error::Code::State, "the sandbox \"" + record.spec.name + "\" was not started for " +
+            return fail(Error::Code::State, "the sandbox \"" + running.spec.name + "\" was not started for " +
                                                 gateway.endpoint.origin() + ", which " + gateway.namedBy +
                                                 " names; stop it first");
     for (const auto& rule : wanted.projectRules)
-        if (std::ranges::count(record.spec.routing->projectRules, rule) == 0)
+        if (std::ranges::count(running.routing->projectRules, rule) == 0)
             return fail(Error::Code::State,
-                        "the files of the sandbox \"" + record.spec.name +
+                        "the files of the sandbox \"" + running.spec.name +
                             "\" were not checked for these arguments and settings; stop it first");
     return {};
 }
@@ -113,7 +115,7 @@ Result<> requireSameGateways(const agents::Routing& wanted, const StoredSandbox&
 /// The route's, and those that the policy hands in.
 sys::Environment variablesForFiles(const BootJob& job)
 {
-    sys::Environment variables = job.spec.routing->variables;
+    sys::Environment variables = job.routing->variables;
     for (const auto& [name, value] : policy::valuesOf(job.policy->env.set))
         variables.emplace(name, value);
     for (const auto& pattern : policy::valuesOf(job.policy->env.pass))
@@ -159,9 +161,11 @@ void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owne
 
 } // namespace
 
-Result<> chooseAgentCommand(const Services& services, Spec& spec, const sys::Caller& caller, bool idle)
+Result<> chooseAgentCommand(const Services& services, SandboxRequest& request, const sys::Caller& caller)
 {
-    if (!spec.task.empty() && (spec.agent.empty() || idle))
+    Spec& spec = request.spec;
+    const bool idle = request.idle;
+    if (!request.task.empty() && (spec.agent.empty() || idle))
         return fail(Error::Code::Invalid, "a task needs an agent to do it; choose one with --agent");
     if (spec.agent.empty())
         return {};
@@ -169,49 +173,51 @@ Result<> chooseAgentCommand(const Services& services, Spec& spec, const sys::Cal
     spec.title = profile.name;
     if (idle)
         return {};
-    auto invocation = TRY(agents::invoke(profile, spec.command, caller, std::exchange(spec.task, {})));
+    auto invocation = TRY(agents::invoke(profile, spec.command, caller, std::exchange(request.task, {})));
     spec.command = std::move(invocation.command);
     spec.resumeCommand = std::move(invocation.resume);
     return {};
 }
 
-Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, sys::Caller& caller,
-                                                     const std::vector<std::string>& command, bool isWaking)
+Result<> routeAgentForStart(const Services& services, PolicyInputs& inputs, sys::Caller& caller,
+                            const std::vector<std::string>& command, bool isWaking)
 {
-    if (!hasProfile(spec))
-        return layersFor(services, spec);
-    auto routed = routeFor(services, spec, caller, command, layers::Unaccepted::Fail);
+    if (!hasProfile(inputs.spec))
+        return {};
+    auto routed = routeFor(services, inputs, caller, command, layers::Unaccepted::Fail);
     if (!routed && !isWaking)
         return fail(routed.error());
     if (routed && isWaking) {
         routed->routing.projectRules.clear();
         std::erase_if(routed->routing.keys, [](const agents::Key& key) { return !key.command.empty(); });
     }
-    spec.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
+    inputs.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
     if (routed)
         for (const auto& [name, value] : routed->keysFromFiles)
             caller.environment[name] = value;
-    return layersFor(services, spec);
+    return {};
 }
 
 void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment)
 {
-    const auto& routing = sandbox.record.spec.routing;
+    const auto& routing = sandbox.routing();
     if (!routing)
         return;
     agents::Placeholders placeholders;
     for (const auto& key : routing->keys)
-        placeholders['{' + key.env + '}'] = sandbox.secrets->placeholderOf(key.env);
+        placeholders['{' + key.env + '}'] = sandbox.run()->secrets().placeholderOf(key.env);
     for (const auto& [name, value] : routing->variables)
         environment[name] = agents::filledIn(value, placeholders);
 }
 
-Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers)
+Result<> addAgentLayer(const Services& services, const PolicyInputs& inputs,
+                       std::vector<policy::Settings>& layers)
 {
+    const Spec& spec = inputs.spec;
     if (!hasProfile(spec))
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
-    const agents::Routing routing = spec.routing ? *spec.routing : agents::routeToMaker(profile);
+    const agents::Routing routing = inputs.routing ? *inputs.routing : agents::routeToMaker(profile);
     auto layer = TRY(policy::parseSettings(policyTextOf(profile, routing, policy::merge(layers).env),
                                            policy::Layer::Global, "the policy of the agent " + spec.agent));
     layer.layer = policy::Layer::Defaults;
@@ -224,7 +230,7 @@ Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<p
 
 Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root)
 {
-    if (!hasProfile(job.spec) || !job.spec.routing)
+    if (!hasProfile(job.spec) || !job.routing)
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
     const sys::Environment variables = variablesForFiles(job);
@@ -245,8 +251,8 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, job.spec.agent));
     agents::Owner owner{job.caller, job.spec.project, {services.places.state, services.places.config}, {}};
-    if (job.spec.routing) {
-        owner.routing = *job.spec.routing;
+    if (job.routing) {
+        owner.routing = *job.routing;
         owner.routing.variables = variablesForFiles(job);
     }
     TRY(agents::checkProjectFiles(owner.routing.projectRules, booted.instance->peek(wire::Started::Root),
@@ -259,29 +265,29 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
     return {};
 }
 
-Result<std::vector<std::string>> commandForTask(Services& services, const StoredSandbox& record,
-                                                const std::string& task,
+Result<std::vector<std::string>> commandForTask(const Services& services, const PolicyInputs& inputs,
+                                                const StoredSandbox& stored, const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const sys::Caller& caller)
 {
-    if (record.spec.agent.empty())
-        return fail(Error::Code::Invalid, "the sandbox \"" + record.spec.name +
+    if (stored.spec.agent.empty())
+        return fail(Error::Code::Invalid, "the sandbox \"" + stored.spec.name +
                                               "\" has no agent to do a task; make one with --agent");
-    const auto profile = TRY(agents::findProfile(services.places.config, record.spec.agent));
-    auto command = TRY(agents::invoke(profile, arguments, caller, task, record.conversation)).command;
-    if (record.spec.routing && record.state != State::Stopped && record.state != State::Interrupted) {
+    const auto profile = TRY(agents::findProfile(services.places.config, stored.spec.agent));
+    auto command = TRY(agents::invoke(profile, arguments, caller, task, stored.conversation)).command;
+    if (inputs.routing && stored.state != State::Stopped && stored.state != State::Interrupted) {
         const auto wanted =
-            TRY(routeFor(services, record.spec, caller, command, layers::Unaccepted::UseLastTrusted));
-        TRY(requireSameGateways(wanted.routing, record));
+            TRY(routeFor(services, inputs, caller, command, layers::Unaccepted::UseLastTrusted));
+        TRY(requireSameGateways(wanted.routing, inputs));
     }
     return command;
 }
 
-std::vector<std::string> commandToRestart(const StoredSandbox& record)
+std::vector<std::string> commandToRestart(const StoredSandbox& stored)
 {
-    if (record.conversation.empty() || record.spec.resumeCommand.empty())
-        return record.spec.command;
-    return agents::withConversation(record.spec.resumeCommand, record.conversation);
+    if (stored.conversation.empty() || stored.spec.resumeCommand.empty())
+        return stored.spec.command;
+    return agents::withConversation(stored.spec.resumeCommand, stored.conversation);
 }
 
 } // namespace paddock::supervisor

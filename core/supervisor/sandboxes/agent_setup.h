@@ -9,18 +9,18 @@
 namespace paddock::supervisor {
 
 /// Turns the words that the user gave, or the task, into the agent's command.
-Result<> chooseAgentCommand(const Services& services, Spec& spec, const sys::Caller& caller, bool idle);
+Result<> chooseAgentCommand(const Services& services, SandboxRequest& request, const sys::Caller& caller);
 
-/// layersFor() a run that is about to begin. First it settles where the agent sends its prompts and keys in
-/// that run, and gives `caller` the keys that the user keeps in their settings. A sandbox that `isWaking`,
-/// only for Paddock's own work, goes without hosts and keys where another would be refused.
-Result<std::vector<policy::Settings>> layersForStart(Services& services, Spec& spec, sys::Caller& caller,
-                                                     const std::vector<std::string>& command, bool isWaking);
+/// Settles where the agent sends its prompts and keys in the run that is about to begin, and gives `caller`
+/// the keys that the user keeps in their settings. See readStartSettings() for `isWaking`.
+Result<> routeAgentForStart(const Services& services, PolicyInputs& inputs, sys::Caller& caller,
+                            const std::vector<std::string>& command, bool isWaking);
 /// Those that lead the agent to its gateway and its model.
 void addAgentVariables(const Sandbox& sandbox, sys::Environment& environment);
 
 /// Puts the profile's hosts, keys and variables beneath the other layers.
-Result<> addAgentLayer(const Services& services, const Spec& spec, std::vector<policy::Settings>& layers);
+Result<> addAgentLayer(const Services& services, const PolicyInputs& inputs,
+                       std::vector<policy::Settings>& layers);
 
 /// On the worker, before the root is built: adds the profile's files in /etc.
 Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root);
@@ -28,13 +28,13 @@ Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const
 Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
                           Booted& booted);
 
-/// A further task in the sandbox's own conversation, with `arguments` for the agent.
-Result<std::vector<std::string>> commandForTask(Services& services, const StoredSandbox& record,
-                                                const std::string& task,
+/// A further task in the sandbox's own conversation, with `arguments` for the agent. It is for a worker.
+Result<std::vector<std::string>> commandForTask(const Services& services, const PolicyInputs& inputs,
+                                                const StoredSandbox& stored, const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const sys::Caller& caller);
 
 /// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
-std::vector<std::string> commandToRestart(const StoredSandbox& record);
+std::vector<std::string> commandToRestart(const StoredSandbox& stored);
 
 } // namespace paddock::supervisor

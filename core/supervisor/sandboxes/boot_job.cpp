@@ -42,7 +42,7 @@ workspace::Options workspaceOptions(const Services& services, const BootJob& job
                                .hide = policy::valuesOf(files.hide),
                                .reveal = policy::valuesOf(files.reveal),
                                .home = job.caller.home(),
-                               .from = job.spec.from,
+                               .from = job.source.commit,
                                .environment = job.caller.environment};
     for (const auto& own : {services.places.state, services.places.config})
         options.leaveOut.push_back(sys::realPath(own).value_or(own));
@@ -88,8 +88,7 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
     rootfs::Request root{.caller = job.caller,
                          .program = job.program,
                          .project = job.spec.project,
-                         .lastingHome = !job.spec.freshHome && !job.spec.demo && !job.spec.trial &&
-                                        !job.spec.afterFreeze};
+                         .lastingHome = !job.spec.freshHome && !job.spec.demo && !job.switches.selfCheck};
     // What is thrown away need not be synced to disk.
     root.workspace = {wire::Mount::Type::Overlay,
                       workspace.project,
@@ -101,9 +100,9 @@ Result<rootfs::Request> rootRequest(const BootJob& job, const workspace::Workspa
         root.temporary = workspace.folder + "/temporary";
     root.sharedMemoryBytes = job.limits.sharedMemory();
     root.devices = layers::deviceNodes(policy::valuesOf(files.devices), notices);
-    if (job.spec.trial)
-        root.granted = job.spec.trial->granted;
-    std::ranges::copy(job.spec.mounts, std::back_inserter(root.granted));
+    if (job.switches.selfCheck)
+        root.granted = job.switches.selfCheck->granted;
+    std::ranges::copy(job.switches.mounts, std::back_inserter(root.granted));
     for (const auto& mount : policy::valuesOf(files.mounts))
         root.granted.push_back(TRY(grantedBy(mount, job)));
 
@@ -133,13 +132,13 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     auto helper = TRY(beginHelper(services));
     auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
-    if (job.fresh && !job.spec.sameBaseAs.empty())
-        TRY(files.createLike(job.spec.sameBaseAs));
+    if (job.fresh && !job.source.sameBaseAs.empty())
+        TRY(files.createLike(job.source.sameBaseAs));
     else if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());
-    if (job.spec.afterFreeze)
-        TRY(job.spec.afterFreeze(workspace));
+    if (job.source.afterFreeze)
+        TRY(job.source.afterFreeze(workspace));
 
     Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
     std::ranges::copy(outside.notices, std::back_inserter(booted.notices));
@@ -154,7 +153,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .cgroups = &services.cgroups,
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
-    if (!job.spec.withoutVolumes)
+    if (!job.switches.withoutVolumes)
         request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
     const auto home = TRY(StartingHome::choose(services, job, workspace, request.root));

@@ -6,11 +6,18 @@
 #include "core/policy/model/policy.h"
 #include "core/supervisor/sandboxes/sandbox.h"
 
+namespace paddock::secrets {
+class RunSecrets;
+}
+
 /// The part of a start that blocks. It runs on the sandbox's strand, with values alone.
 namespace paddock::supervisor {
 
 struct BootJob {
     Spec spec;
+    Switches switches;
+    std::shared_ptr<const agents::Routing> routing;
+    WorkspaceSource source; ///< Empty unless `fresh`.
     sys::Caller caller;
     std::string program;
     std::shared_ptr<const policy::Policy> policy;
@@ -18,7 +25,7 @@ struct BootJob {
     bool fresh = false; ///< The workspace has yet to be made.
     workspace::OnProgress onProgress;
     std::shared_future<void> unmounted;
-    std::shared_ptr<std::atomic<bool>> cancelled;
+    std::shared_ptr<const std::atomic<bool>> cancelled;
 };
 
 struct Booted {

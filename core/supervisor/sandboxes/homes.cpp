@@ -68,33 +68,32 @@ Result<> StartingHome::moveIn(const Services& services, const BootJob& job, Boot
 void refreshLoginsBeforeCommands(Services& services, Registry& registry)
 {
     QObject::connect(&registry, &Registry::used, &registry, [&services](const SandboxPtr& sandbox) {
-        if (const auto folder = services.workspaces.folderOf(sandbox->record.id); folder && sandbox->run)
+        if (const auto folder = services.workspaces.folderOf(sandbox->id()); folder && sandbox->run())
             services.logins->catchUp(*folder);
     });
 }
 
 homes::Pause pauseForHome(const Sandbox& sandbox)
 {
-    return [freezer = sandbox.run ? sandbox.run->freezer() : nullptr,
-            files = sandbox.files]() -> Result<std::shared_ptr<void>> {
+    return [freezer = sandbox.run() ? sandbox.run()->freezer() : nullptr,
+            renames = sandbox.renameMutex()]() -> Result<std::shared_ptr<void>> {
         auto hold = freezer ? TRY(freezer->hold()) : nullptr;
         // The watcher may still be rebuilding a folder for a process that is now frozen.
-        const std::scoped_lock rebuilt(files->rebuilding);
+        const std::scoped_lock rebuilt(*renames);
         return hold;
     };
 }
 
 void passOnCaches(Services& services, Sandbox& sandbox)
 {
-    sandbox.strand.start(
-        [files = sandbox.files, locked = services.lockedFiles, pause = pauseForHome(sandbox)] {
-            const auto workspace = files->workspace();
-            if (!workspace)
-                return;
-            // The export has happened all the same, and the next sandbox downloads again.
-            if (const auto kept = homes::keepCaches((*workspace)->folder, locked.get(), pause); !kept)
-                qWarning("%s", text::visible(kept.error().during("keeping the caches").message()).c_str());
-        });
+    sandbox.withFilesAsTheyAre([locked = services.lockedFiles, pause = pauseForHome(sandbox)](Files& files) {
+        const auto workspace = files.workspace();
+        if (!workspace)
+            return;
+        // The export has happened all the same, and the next sandbox downloads again.
+        if (const auto kept = homes::keepCaches((*workspace)->folder, locked.get(), pause); !kept)
+            qWarning("%s", text::visible(kept.error().during("keeping the caches").message()).c_str());
+    });
 }
 
 } // namespace paddock::supervisor

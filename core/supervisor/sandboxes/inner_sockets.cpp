@@ -26,7 +26,7 @@ public:
                               : ::connect(socket, reinterpret_cast<const sockaddr*>(&six), sizeof six);
         if (begun != 0 && errno != EINPROGRESS)
             return attempt(index + 1, errno);
-        m_writable = {socket, loop::FdWatch::Ready::ToWrite, [this, index] { settle(index); }};
+        m_writable = {socket, loop::FdWatch::Ready::ToWrite, [this, index] { settle(index); }, this};
         m_writable.setEnabled(true);
     }
 

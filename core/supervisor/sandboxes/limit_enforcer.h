@@ -1,36 +1,42 @@
 #pragma once
 
 #include "core/isolation/limits/monitor.h"
-#include "core/supervisor/sandboxes/registry.h"
+#include "core/isolation/namespaces/instance.h"
+#include "core/supervisor/sandboxes/recorder.h"
 
 namespace paddock::supervisor {
 
-/// Holds one run to its limits: turns the monitor's alerts into events that user and agent see, and stops
-/// the run for disk and time. Make it before the run begins, and then a child of the Run. It does
-/// nothing once that has ended.
-class LimitEnforcer : public QObject {
-    Q_OBJECT
+class Run;
 
+/// The part of a Run that holds it to its limits: it turns the monitor's alerts into events that user and
+/// agent see, and stops the run for disk and time.
+class LimitEnforcer {
 public:
-    LimitEnforcer(Registry& registry, Sandbox& sandbox, limits::DiskMeter disk,
-                  std::optional<limits::DiskMeter::Measure> diskAtStart);
+    struct Setup {
+        limits::Limits limits;
+        limits::DiskMeter disk;
+        std::optional<limits::DiskMeter::Measure> diskAtStart;
+        std::function<void(const limits::Alert&)> onAlert;
+    };
+    LimitEnforcer(Run& run, const boot::Instance& instance, Recorder& recorder, Setup setup);
 
-    /// Null if the sandbox is not running.
-    static LimitEnforcer* of(const Sandbox& sandbox);
-    bool isDormant() const;
-
-    Result<> setLimits(const limits::Limits& limits);
-    limits::Usage usage() const { return m_monitor->usage(); }
-    void holdClock(bool held) { m_monitor->holdClock(held); }
+    Result<> set(const limits::Limits& limits);
+    limits::Usage usage() const { return m_monitor.usage(); }
+    bool isDormant() const { return m_monitor.isDormant(); }
+    void holdClock(bool held) { m_monitor.holdClock(held); }
+    /// The sandbox has started a program or written output. Thread-safe.
+    void noteActivity() { m_monitor.poke(); }
+    /// Looks at once, as when a command has ended and its cause matters.
+    void look();
 
 private:
     void deliverAlerts();
 
-    Registry& m_registry;
-    Sandbox& m_sandbox;
-    std::unique_ptr<limits::Monitor> m_monitor;
+    Run& m_run;
+    const cgroup::Cgroup& m_cgroup;
+    Recorder& m_recorder;
+    std::function<void(const limits::Alert&)> m_onAlert;
+    limits::Monitor m_monitor;
 };
-
-Json limitsJson(const Sandbox& sandbox);
 
 } // namespace paddock::supervisor

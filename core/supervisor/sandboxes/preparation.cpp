@@ -10,6 +10,7 @@
 #include "core/network/secrets/run_secrets.h"
 #include "core/policy/model/environment.h"
 #include "core/supervisor/sandboxes/blueprints.h"
+#include "core/supervisor/sandboxes/mock_files.h"
 #include "core/supervisor/sandboxes/rerun.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
@@ -40,10 +41,60 @@ Result<> requireProgram(const Services& services, const Spec& spec, const sys::C
                     "\" was not found; check its name, or install it and put it on your PATH");
 }
 
+/// What a command's start has to read from the project, or through the sandbox's root.
+struct CommandFacts {
+    std::optional<std::string> folder; ///< The caller's, with no link in it.
+    sys::Environment variables;        ///< Those that the policy adds.
+    std::vector<std::string> notices;
+    bool needsMuslPreload = false;
+};
+
+wire::Spawn spawnRequest(const Services& services, const Sandbox& sandbox, const CommandRequest& command,
+                         CommandFacts facts)
+{
+    const Spec& spec = sandbox.spec();
+    const sys::Caller& caller = command.caller;
+    const auto& folder = facts.folder;
+    wire::Spawn request{.argv = command.argv, .umask = caller.umask, .openFiles = services.openFiles};
+    request.folder =
+        folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
+    if (sandbox.stored().reach.workspace == api::WorkspaceMode::Empty)
+        request.folder = spec.project;
+
+    auto environment = rootfs::cleanEnvironment(caller, spec.name);
+    environment["PWD"] = request.folder;
+    environment["PADDOCK_EVENTS"] = "/run/paddock/events.jsonl";
+    environment["BROWSER"] = "/run/paddock/bin/xdg-open";
+    // The daemon's terminal is the one that the command talks to, whichever client shows it.
+    if (command.options.terminal && environment["TERM"] != "dumb")
+        environment["TERM"] = "xterm-256color";
+    adaptToBlueprint(spec, caller, request.argv, environment);
+    sys::Environment& added = facts.variables;
+    for (auto& [name, value] : added)
+        if (text::lowerAscii(name).ends_with("_proxy") && value.contains('@'))
+            value.replace(0, value.rfind('@') + 1,
+                          value.contains("://") ? value.substr(0, value.find("://") + 3) : "");
+    sandbox.recorder()->learnSecrets(added);
+    added.merge(environment);
+    addAgentVariables(sandbox, added);
+    if (facts.needsMuslPreload)
+        preload::addForMusl(added);
+    added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
+    sandbox.run()->secrets().prepare(added, request.argv);
+    request.environment = sys::flatten(added);
+    request.main = command.main;
+    if (command.adjust)
+        command.adjust(request);
+    return request;
+}
+
 } // namespace
 
-Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& caller, bool idle)
+Result<SandboxRequest> completeRequest(const Services& services, SandboxRequest request,
+                                       const sys::Caller& caller)
 {
+    Spec& spec = request.spec;
+    const bool idle = request.idle;
     auto project = workspace::findProject(caller.folder, caller.home());
     // For a start, "not found" is kept for the command.
     if (!project)
@@ -56,15 +107,16 @@ Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& call
     if (folder != spec.project && sys::isWithin(folder, spec.project))
         spec.folder = folder.substr(spec.project.size() + 1);
 
-    const auto policy = policy::merge(TRY(layersFor(services, spec)));
-    if (spec.keep != Keep::Never)
-        spec.settings = keepSettings(
-            TRY(layers::loadLayers(services.store.reader, services.places.config, spec.project)));
+    const auto policy = policy::merge(TRY(layersFor(services, {spec, request.switches})));
+    if (spec.keep != Keep::Never) {
+        const auto reader = TRY(services.borrowReader());
+        spec.settings = keepSettings(TRY(layers::loadLayers(*reader, services.places.config, spec.project)));
+    }
     if (policy.agent && spec.agent.empty() && spec.command.empty() && !idle)
         spec.agent = policy.agent->value;
     if (spec.agent == "shell")
         spec.agent.clear();
-    TRY(chooseAgentCommand(services, spec, caller, idle));
+    TRY(chooseAgentCommand(services, request, caller));
     if (spec.command.empty() && !idle)
         spec.command = {caller.shell()};
     if (spec.title.empty())
@@ -73,43 +125,55 @@ Result<Spec> completeSpec(Services& services, Spec spec, const sys::Caller& call
     // A blueprint may bring programs of its own.
     if (!spec.command.empty() && spec.blueprint.empty())
         TRY(requireProgram(services, spec, caller));
-    return spec;
+    return request;
 }
 
-Result<wire::Spawn> spawnRequest(const Services& services, const Sandbox& sandbox, const sys::Caller& caller,
-                                 std::vector<std::string> command, bool terminal,
-                                 std::vector<std::string>& notices)
+Result<StartSettings> readStartSettings(const Services& services, PolicyInputs inputs, sys::Caller caller,
+                                        const std::vector<std::string>& command, bool isWaking)
 {
-    const Spec& spec = sandbox.record.spec;
-    const auto folder = sys::realPath(caller.folder);
-    wire::Spawn request{.argv = std::move(command), .umask = caller.umask, .openFiles = services.openFiles};
-    request.folder =
-        folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
-    if (sandbox.record.reach.workspace == "empty")
-        request.folder = spec.project;
+    TRY(routeAgentForStart(services, inputs, caller, command, isWaking));
+    auto layers = TRY(layersFor(services, inputs));
+    auto merged = std::make_shared<policy::Policy>(policy::merge(layers));
+    readMockFiles(*merged, inputs.spec.project);
+    const auto fitting = withPolicy(limits::Limits::fitting(services.places.state), inputs.spec, *merged);
+    return StartSettings{std::move(layers), std::move(merged), inputs.routing, fitting, std::move(caller)};
+}
 
-    auto environment = rootfs::cleanEnvironment(caller, spec.name);
-    environment["PWD"] = request.folder;
-    environment["PADDOCK_EVENTS"] = "/run/paddock/events.jsonl";
-    environment["BROWSER"] = "/run/paddock/bin/xdg-open";
-    // The daemon's terminal is the one that the command talks to, whichever client shows it.
-    if (terminal && environment["TERM"] != "dumb")
-        environment["TERM"] = "xterm-256color";
-    adaptToBlueprint(spec, caller, request.argv, environment);
-    auto added = TRY(policy::variablesFor(sandbox.policy->env, caller.environment, spec.project, notices));
-    for (auto& [name, value] : added)
-        if (text::lowerAscii(name).ends_with("_proxy") && value.contains('@'))
-            value.replace(0, value.rfind('@') + 1,
-                          value.contains("://") ? value.substr(0, value.find("://") + 3) : "");
-    sandbox.recorder->learnSecrets(added);
-    added.merge(environment);
-    addAgentVariables(sandbox, added);
-    if (sandbox.run)
-        preload::addForMusl(sandbox.run->instance().peek(wire::Started::Root), added);
-    added["PATH"] = added["PADDOCK_PATH"] = "/run/paddock/bin:" + added["PATH"];
-    sandbox.secrets->prepare(added, request.argv);
-    request.environment = sys::flatten(added);
-    return request;
+void startCommand(const Services& services, const SandboxPtr& sandbox, CommandRequest request,
+                  loop::Done<SessionPtr> done)
+{
+    Run* run = sandbox->run();
+    if (!run)
+        return done(fail(Error::Code::State, "the sandbox has stopped"));
+    auto root = run->openRoot();
+    if (!root)
+        return done(fail(root.error()));
+    const auto facts = std::make_shared<CommandFacts>();
+    auto read = [facts, caller = request.caller, policy = sandbox->policy(), project = sandbox->project(),
+                 root = std::move(*root)]() mutable -> Result<> {
+        // Not held while the project is read, which may hang, so that the run can still be unmounted.
+        facts->needsMuslPreload = preload::isNeededForMusl(std::exchange(root, {}).get());
+        if (auto folder = sys::realPath(caller.folder))
+            facts->folder = std::move(*folder);
+        facts->variables =
+            TRY(policy::variablesFor(policy->env, caller.environment, project, facts->notices));
+        return {};
+    };
+    // The run holds this, and its sandbox outlives it.
+    run->prepare(std::move(read), [&services, owner = sandbox.get(), facts, request = std::move(request),
+                                   done = std::move(done)](const Result<>& prepared) {
+        const auto spawn = sys::catching([&]() -> Result<wire::Spawn> {
+            TRY(Result<>(prepared));
+            for (const auto& notice : facts->notices)
+                if (request.main)
+                    owner->addNotice(notice);
+            return spawnRequest(services, *owner, request, std::move(*facts));
+        });
+        if (spawn)
+            owner->run()->spawn(*spawn, request.options, done);
+        else
+            done(fail(spawn.error()));
+    });
 }
 
 } // namespace paddock::supervisor

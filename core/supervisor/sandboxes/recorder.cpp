@@ -121,10 +121,4 @@ void Recorder::append(const rpc::Entry& kind, const void* event, Masking masking
     m_writer.append(m_sandbox, kind.about.name, text::encodeJson(std::move(fields)));
 }
 
-void Recorder::record(std::string_view kind, Json fields)
-{
-    maskStrings(fields);
-    m_writer.append(m_sandbox, kind, text::encodeJson(std::move(fields)));
-}
-
 } // namespace paddock::supervisor

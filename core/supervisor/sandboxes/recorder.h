@@ -38,7 +38,7 @@ public:
     {
         append(rpc::listed<T>, &event, Masking::Off);
     }
-    void record(std::string_view kind, Json fields);
+
     /// Waits briefly if many of this sandbox's events are unwritten, and says whether there is room now.
     bool waitForRoom() { return m_writer.waitForRoom(m_sandbox, 50); }
 

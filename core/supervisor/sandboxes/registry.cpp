@@ -13,27 +13,8 @@
 namespace paddock::supervisor {
 namespace {
 
-/// A value from a keyring or a command cannot be masked until the first start has read it.
-bool awaitsSecretValues(const Sandbox& sandbox)
-{
-    return sandbox.record.state == State::Starting && sandbox.record.started == 0 && !sandbox.secrets &&
-           sandbox.policy && std::ranges::any_of(sandbox.policy->secrets, [](const auto& setting) {
-               return setting.value.source() != policy::Secret::Source::Environment;
-           });
-}
-
-database::SandboxRow rowToStore(const Sandbox& sandbox)
-{
-    if (!awaitsSecretValues(sandbox))
-        return sandbox.record.toRow();
-    StoredSandbox record = sandbox.record;
-    record.spec.command.clear();
-    record.spec.resumeCommand.clear();
-    return record.toRow();
-}
-
 /// Even with its details damaged, a sandbox's work can be reviewed and exported.
-StoredSandbox bareRecord(const database::SandboxRow& row)
+StoredSandbox bareSandbox(const database::SandboxRow& row)
 {
     return {.id = row.id,
             .spec = {.name = row.name, .project = row.project},
@@ -73,20 +54,20 @@ Result<> Registry::load()
     TRY(adoptStrays());
     for (const auto& sandbox : m_sandboxes)
         if (!store.damagedFile.empty())
-            sandbox->record.notices.push_back(m_mended.front());
+            sandbox->addNotice(m_mended.front());
     TRY(recoverFiles());
     for (const auto& sandbox : std::vector(m_sandboxes)) {
-        StoredSandbox& record = sandbox->record;
-        if (record.state == State::Starting && record.started == 0 &&
-            !m_services.workspaces.open(record.id)) {
+        StoredSandbox& stored = sandbox->m_stored;
+        if (stored.state == State::Starting && stored.started == 0 &&
+            !m_services.workspaces.open(stored.id)) {
             remove(sandbox, History::Erase);
-        } else if (record.state == State::Starting || record.state == State::Running ||
-                   record.state == State::Suspended) {
-            record.started = std::max(record.started, record.created);
-            record.state = State::Interrupted;
-            record.ended = text::nowMs();
-            record.session.clear();
-            sandbox->recorder->record(api::StopEvent{.reason = api::EndReason::Interrupted});
+        } else if (stored.state == State::Starting || stored.state == State::Running ||
+                   stored.state == State::Suspended) {
+            stored.started = std::max(stored.started, stored.created);
+            stored.state = State::Interrupted;
+            stored.ended = text::nowMs();
+            stored.session.clear();
+            sandbox->recorder()->record(api::StopEvent{.reason = api::EndReason::Interrupted});
             save(*sandbox);
         }
     }
@@ -96,7 +77,7 @@ Result<> Registry::load()
 void Registry::list(const database::SandboxRow& row)
 {
     m_sandboxes.push_back(
-        std::make_shared<Sandbox>(m_services, StoredSandbox::fromRow(row).value_or(bareRecord(row))));
+        std::make_shared<Sandbox>(m_services, *this, StoredSandbox::fromRow(row).value_or(bareSandbox(row))));
 }
 
 Result<> Registry::adoptStrays()
@@ -107,12 +88,12 @@ Result<> Registry::adoptStrays()
             continue;
         if (const auto gone = TRY(database::readRemoved(m_services.store.reader, id))) {
             // With its details damaged, there is no telling that it was meant to go.
-            if (auto record = StoredSandbox::fromRow(*gone); !record || record->setAside != 0) {
-                StoredSandbox kept = std::move(record).value_or(bareRecord(*gone));
+            if (auto stored = StoredSandbox::fromRow(*gone); !stored || stored->setAside != 0) {
+                StoredSandbox kept = std::move(stored).value_or(bareSandbox(*gone));
                 if (kept.setAside == 0)
                     std::tie(kept.setAside, kept.setAsideWithWork) = std::pair(text::nowMs(), true);
-                m_setAside.push_back(std::make_shared<Sandbox>(m_services, std::move(kept)));
-                m_setAside.back()->removed = true;
+                m_setAside.push_back(std::make_shared<Sandbox>(m_services, *this, std::move(kept)));
+                m_setAside.back()->m_removed = true;
             }
             continue;
         }
@@ -130,8 +111,8 @@ Result<> Registry::adoptStrays()
                            "files: " +
                            text::join(names, ", ") +
                            ". Events, grants, denials and trust may be lost; see `paddock grants`.");
-    std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->record.created; });
-    std::ranges::sort(m_setAside, {}, [](const SandboxPtr& sandbox) { return sandbox->record.setAside; });
+    std::ranges::sort(m_sandboxes, {}, [](const SandboxPtr& sandbox) { return sandbox->stored().created; });
+    std::ranges::sort(m_setAside, {}, [](const SandboxPtr& sandbox) { return sandbox->stored().setAside; });
     return {};
 }
 
@@ -139,10 +120,10 @@ Result<> Registry::recoverFiles()
 {
     std::vector<std::string> ids;
     for (const auto& sandbox : withFiles())
-        ids.push_back(sandbox->record.id);
+        ids.push_back(sandbox->id());
     TRY(m_services.workspaces.recover(ids));
     for (const auto& sandbox : m_sandboxes) {
-        sandbox->withFiles(
+        sandbox->withFilesAsTheyAre(
             [](Files& files) -> Result<bool> {
                 const auto& workspace = *TRY(files.workspace());
                 bool takenBack = TRY(TRY(files.review())->context().recover());
@@ -150,16 +131,15 @@ Result<> Registry::recoverFiles()
                     takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
                 return takenBack;
             },
-            [this, sandbox](const Result<bool>& takenBack) {
-                if ((takenBack && !*takenBack) || sandbox->removed)
+            [sandbox](const Result<bool>& takenBack) {
+                if ((takenBack && !*takenBack) || sandbox->isRemoved())
                     return;
                 const std::string notice =
                     takenBack
                         ? "An export or another change of files was cut short, and has been taken back whole."
                         : text::visible(takenBack.error().message());
                 qWarning("%s: %s", sandbox->name().c_str(), notice.c_str());
-                sandbox->record.notices.push_back(notice);
-                emit changed(*sandbox);
+                sandbox->addNotice(notice);
             });
     }
     return {};
@@ -178,8 +158,8 @@ Result<SandboxPtr> Registry::find(const std::string& name) const
 
 SandboxPtr Registry::findById(const std::string& id) const
 {
-    const auto found = std::ranges::find_if(
-        m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->record.id == id; });
+    const auto found =
+        std::ranges::find_if(m_sandboxes, [&](const SandboxPtr& sandbox) { return sandbox->id() == id; });
     return found == m_sandboxes.end() ? nullptr : *found;
 }
 
@@ -208,7 +188,7 @@ Result<> Registry::checkName(const std::string& name) const
     return {};
 }
 
-Result<SandboxPtr> Registry::add(Spec spec)
+Result<SandboxPtr> Registry::add(Spec spec, Switches switches)
 {
     if (spec.name.empty())
         spec.name = chooseName(spec.project);
@@ -216,8 +196,9 @@ Result<SandboxPtr> Registry::add(Spec spec)
 
     const auto before = projects().size();
     auto sandbox = std::make_shared<Sandbox>(
-        m_services,
-        StoredSandbox{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()});
+        m_services, *this,
+        StoredSandbox{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()},
+        std::move(switches));
     m_sandboxes.push_back(sandbox);
     if (projects().size() != before)
         emit projectsChanged();
@@ -226,31 +207,31 @@ Result<SandboxPtr> Registry::add(Spec spec)
 
 void Registry::save(const Sandbox& sandbox)
 {
-    if (sandbox.removed)
+    if (sandbox.isRemoved())
         return;
-    m_services.store.writer->queue(database::saveSandbox(rowToStore(sandbox)));
-    if (sandbox.record.state == State::Stopped && sandbox.record.spec.keep == Keep::Always)
-        if (const auto listed = findById(sandbox.record.id))
+    m_services.store.writer->queue(database::saveSandbox(sandbox.rowToStore()));
+    if (sandbox.state() == State::Stopped && sandbox.spec().keep == Keep::Always)
+        if (const auto listed = findById(sandbox.id()))
             label(listed);
     emit changed(sandbox);
 }
 
 void Registry::label(const SandboxPtr& sandbox)
 {
-    sandbox->strand.start(
-        [&services = m_services, row = rowToStore(*sandbox)] { labelWorkspace(services, row); });
+    sandbox->withFilesAsTheyAre(
+        [&services = m_services, row = sandbox->rowToStore()](Files&) { labelWorkspace(services, row); });
 }
 
 void Registry::unlist(const SandboxPtr& sandbox, bool withFinalDiff)
 {
     const auto before = projects().size();
-    sandbox->removed = true;
+    sandbox->m_removed = true;
     if (withFinalDiff)
-        sandbox->strand.start([files = sandbox->files, archive = storage::Archive(m_services.places.state),
-                               id = sandbox->record.id, recorder = sandbox->recorder] {
-            if (const auto review = files->review())
+        sandbox->withFilesAsTheyAre([archive = storage::Archive(m_services.places.state), id = sandbox->id(),
+                                     recorder = sandbox->recorder()](Files& files) {
+            if (const auto review = files.review())
                 ignore(archive.saveDiff(id, recorder->mask((*review)->finalPatch().value_or(""))));
-            files->reopen();
+            files.reopen();
         });
     std::erase(m_sandboxes, sandbox);
     emit removed(*sandbox);
@@ -260,34 +241,34 @@ void Registry::unlist(const SandboxPtr& sandbox, bool withFinalDiff)
 
 void Registry::remove(const SandboxPtr& sandbox, History history)
 {
-    StoredSandbox& record = sandbox->record;
-    const auto setAside = std::exchange(record.setAside, 0);
-    if (storage::Archive(m_services.places.state).keepDays() == 0 || record.spec.trial)
+    StoredSandbox& stored = sandbox->m_stored;
+    const auto setAside = std::exchange(stored.setAside, 0);
+    if (storage::Archive(m_services.places.state).keepDays() == 0 || sandbox->switches().selfCheck)
         history = History::Erase;
-    m_services.store.writer->queue(database::saveScreen(record.id, std::nullopt));
+    m_services.store.writer->queue(database::saveScreen(stored.id, std::nullopt));
     m_services.store.writer->queue(
         history == History::Keep
-            ? database::markRemoved(rowToStore(*sandbox), setAside != 0 ? setAside : text::nowMs())
-            : database::eraseSandbox(record.id));
+            ? database::markRemoved(sandbox->rowToStore(), setAside != 0 ? setAside : text::nowMs())
+            : database::eraseSandbox(stored.id));
     if (std::erase(m_setAside, sandbox) == 0)
         unlist(sandbox, history == History::Keep);
-    sandbox->strand.start([files = sandbox->files, unmounted = sandbox->unmounted] {
+    sandbox->withFilesAsTheyAre([unmounted = sandbox->unmounted()](Files& files) {
         if (unmounted.valid())
             unmounted.wait();
-        if (const auto deleted = files->remove(); !deleted)
+        if (const auto deleted = files.remove(); !deleted)
             qWarning("%s", text::visible(deleted.error().message()).c_str());
     });
 }
 
 void Registry::putAside(const SandboxPtr& sandbox, bool hasWork)
 {
-    StoredSandbox& record = sandbox->record;
+    StoredSandbox& stored = sandbox->m_stored;
     // No two have the same time, which is their order for the next daemon too.
-    record.setAside =
-        std::max(text::nowMs(), m_setAside.empty() ? 0 : m_setAside.back()->record.setAside + 1);
-    record.setAsideWithWork = hasWork;
-    record.spec.keep = Keep::Always;
-    m_services.store.writer->queue(database::markRemoved(rowToStore(*sandbox), record.setAside));
+    stored.setAside =
+        std::max(text::nowMs(), m_setAside.empty() ? 0 : m_setAside.back()->stored().setAside + 1);
+    stored.setAsideWithWork = hasWork;
+    stored.spec.keep = Keep::Always;
+    m_services.store.writer->queue(database::markRemoved(sandbox->rowToStore(), stored.setAside));
     m_setAside.push_back(sandbox);
     unlist(sandbox, true);
     emit wasSetAside();
@@ -296,7 +277,7 @@ void Registry::putAside(const SandboxPtr& sandbox, bool hasWork)
 Result<SandboxPtr> Registry::findSetAside(const std::string& nameOrId) const
 {
     for (const auto& sandbox : std::views::reverse(m_setAside))
-        if (sandbox->name() == nameOrId || sandbox->record.id == nameOrId)
+        if (sandbox->name() == nameOrId || sandbox->id() == nameOrId)
             return sandbox;
     return fail(Error::Code::NotFound, "there is no removed sandbox \"" + text::visible(nameOrId) +
                                            "\" to bring back; `paddock ls --removed` lists them");
@@ -304,28 +285,27 @@ Result<SandboxPtr> Registry::findSetAside(const std::string& nameOrId) const
 
 Result<> Registry::recover(const SandboxPtr& sandbox, const std::string& name)
 {
-    StoredSandbox& record = sandbox->record;
-    if (name.empty() && find(record.spec.name))
+    StoredSandbox& stored = sandbox->m_stored;
+    if (name.empty() && find(stored.spec.name))
         return fail(Error::Code::Exists,
-                    "the name \"" + record.spec.name +
+                    "the name \"" + stored.spec.name +
                         "\" has gone to another sandbox; give this one a new name with --name");
     if (!name.empty()) {
         TRY(checkName(name));
-        record.spec.name = name;
+        stored.spec.name = name;
     }
     const auto before = projects().size();
-    record.setAside = 0;
-    sandbox->removed = false;
+    stored.setAside = 0;
+    sandbox->m_removed = false;
     std::erase(m_setAside, sandbox);
     m_sandboxes.insert(
-        std::ranges::upper_bound(m_sandboxes, record.created, {},
-                                 [](const SandboxPtr& other) { return other->record.created; }),
+        std::ranges::upper_bound(m_sandboxes, stored.created, {},
+                                 [](const SandboxPtr& other) { return other->stored().created; }),
         sandbox);
-    m_services.store.writer->queue(database::markRecovered(rowToStore(*sandbox)));
+    m_services.store.writer->queue(database::markRecovered(sandbox->rowToStore()));
     if (projects().size() != before)
         emit projectsChanged();
-    ++sandbox->revision;
-    save(*sandbox);
+    sandbox->noteFilesChanged();
     emit recovered(sandbox);
     return {};
 }
@@ -341,8 +321,8 @@ std::vector<std::string> Registry::projects() const
 {
     auto paths = m_projects;
     for (const auto& sandbox : m_sandboxes)
-        if (std::ranges::count(paths, sandbox->record.spec.project) == 0)
-            paths.push_back(sandbox->record.spec.project);
+        if (std::ranges::count(paths, sandbox->project()) == 0)
+            paths.push_back(sandbox->project());
     return paths;
 }
 
@@ -358,7 +338,7 @@ void Registry::rememberProject(const std::string& path)
 Result<> Registry::forgetProject(const std::string& path)
 {
     if (std::ranges::any_of(m_sandboxes,
-                            [&](const SandboxPtr& sandbox) { return sandbox->record.spec.project == path; }))
+                            [&](const SandboxPtr& sandbox) { return sandbox->project() == path; }))
         return fail(Error::Code::State, "the project still has sandboxes; remove them first");
     std::erase(m_projects, path);
     m_services.store.writer->queue(database::removeProject(path));

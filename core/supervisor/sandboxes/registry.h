@@ -25,10 +25,8 @@ public:
     SandboxPtr findById(const std::string& id) const;
 
     /// Checks or chooses the name, and lists a sandbox that is starting.
-    Result<SandboxPtr> add(Spec spec);
-    /// Stores the record, and announces the change.
-    void save(const Sandbox& sandbox);
-    /// Once the tasks on its strand are done, keeps a copy of the record beside the workspace.
+    Result<SandboxPtr> add(Spec spec, Switches switches);
+    /// Once the tasks on its strand are done, keeps a copy of its row beside the workspace.
     void label(const SandboxPtr& sandbox);
     enum class History { Keep, Erase };
     /// Deletes the files of one that is listed or set aside, for good.
@@ -40,6 +38,8 @@ public:
     const std::vector<SandboxPtr>& setAside() const { return m_setAside; }
     /// The last one removed that has this name, or the one with this id.
     Result<SandboxPtr> findSetAside(const std::string& nameOrId) const;
+    /// One that was set aside has turned out to hold work.
+    static void noteWork(Sandbox& setAside) { setAside.m_stored.setAsideWithWork = true; }
     /// Lists it again. An empty name is the one that it had.
     Result<> recover(const SandboxPtr& sandbox, const std::string& name);
     /// Both the listed ones and those set aside: all that have files.
@@ -59,12 +59,17 @@ signals:
     void projectsChanged();
     /// A client is about to run a command in it, or to handle its files.
     void used(const paddock::supervisor::SandboxPtr& sandbox);
-    /// `sandbox->run` is new, and no command has started in it. What lasts as long as a run begins here.
-    void runBegan(const paddock::supervisor::SandboxPtr& sandbox, const paddock::sys::Caller& caller);
-    /// A run has taken changed settings, which are in `sandbox->policy`.
+    /// Its run is new, and has no command and no grant yet. What lasts as long as a run begins here, and
+    /// must not need what another feature begins.
+    void runBegan(const paddock::supervisor::SandboxPtr& sandbox);
+    /// A run has taken changed settings, which are in its policy().
     void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
 
 private:
+    friend class Sandbox;
+
+    /// Stores it, and announces the change.
+    void save(const Sandbox& sandbox);
     void list(const database::SandboxRow& row);
     void unlist(const SandboxPtr& sandbox, bool withFinalDiff);
     Result<> checkName(const std::string& name) const;

@@ -69,9 +69,18 @@ Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
     return layers;
 }
 
-Result<Spec> specForRerun(const Sandbox& source, const sys::Caller& caller)
+SandboxRequest requestLike(const Sandbox& source)
 {
-    Spec spec = source.record.spec;
+    SandboxRequest request{source.spec(), source.switches()};
+    request.spec.name.clear();
+    request.switches.pool.clear();
+    return request;
+}
+
+Result<SandboxRequest> requestForRerun(const Sandbox& source, const sys::Caller& caller)
+{
+    SandboxRequest request = requestLike(source);
+    Spec& spec = request.spec;
     if (spec.command.empty())
         return fail(Error::Code::State,
                     "\"" + source.name() + "\" was started idle, so it has no command to repeat");
@@ -80,25 +89,33 @@ Result<Spec> specForRerun(const Sandbox& source, const sys::Caller& caller)
     renewId(invocation);
     spec.command = std::move(invocation.command);
     spec.resumeCommand = std::move(invocation.resume);
-    spec.name.clear();
-    spec.from.clear();
+
     spec.keep = Keep::Always;
-    spec.sameBaseAs = source.record.id;
+    request.source.sameBaseAs = source.id();
     spec.settingsAreFixed = true;
-    return spec;
+    return request;
 }
 
 std::function<Result<>(const workspace::Workspace&)>
-fromReviewOf(const SandboxPtr& source,
+fromReviewOf(loop::Workers& workers, const SandboxPtr& source,
              std::function<Result<>(review::Review&, const workspace::Workspace&)> work)
 {
-    return [strand = source->strand, files = source->files,
-            work = std::move(work)](const workspace::Workspace& fresh) mutable {
-        std::packaged_task<Result<>()> task([&]() -> Result<> { return work(*TRY(files->review()), fresh); });
-        auto outcome = task.get_future();
-        strand.start(std::move(task));
-        return outcome.get();
-    };
+    return
+        [&workers, weak = std::weak_ptr(source), work = std::move(work)](const workspace::Workspace& fresh) {
+            std::promise<Result<>> promise;
+            auto outcome = promise.get_future();
+            workers.toMain([weak, work, fresh, promise = std::move(promise)]() mutable {
+                const SandboxPtr sandbox = weak.lock();
+                if (!sandbox)
+                    return promise.set_value(
+                        fail(Error::Code::State, "the sandbox to start from has been removed"));
+                sandbox->withReview([work, fresh](review::Review& review) { return work(review, fresh); },
+                                    [promise = std::move(promise)](const Result<>& written) mutable {
+                                        promise.set_value(written);
+                                    });
+            });
+            return outcome.get();
+        };
 }
 
 } // namespace paddock::supervisor

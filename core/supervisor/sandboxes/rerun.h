@@ -12,13 +12,17 @@ std::string keepSettings(const std::vector<policy::Settings>& layers);
 Result<std::vector<policy::Settings>> restoreSettings(const std::string& kept,
                                                       const std::vector<policy::Settings>& today);
 
+/// What `source` was asked to be, with no name, and outside any pool.
+SandboxRequest requestLike(const Sandbox& source);
+
 /// For Lifecycle::create(): the base, settings and command that `source` began with. Secrets in the command
 /// come from `caller`.
-Result<Spec> specForRerun(const Sandbox& source, const sys::Caller& caller);
+Result<SandboxRequest> requestForRerun(const Sandbox& source, const sys::Caller& caller);
 
-/// For Spec::afterFreeze: `work` gets the review of `source`, on its strand, while the new sandbox waits.
+/// For WorkspaceSource::afterFreeze: `work` gets the review of `source`, on its strand, while the new sandbox
+/// waits.
 std::function<Result<>(const workspace::Workspace&)>
-fromReviewOf(const SandboxPtr& source,
+fromReviewOf(loop::Workers& workers, const SandboxPtr& source,
              std::function<Result<>(review::Review&, const workspace::Workspace&)> work);
 
 } // namespace paddock::supervisor

@@ -16,7 +16,7 @@ bool liftsTimeLimit(const Spec& spec)
 
 } // namespace
 
-Result<policy::Settings> optionsLayer(const Spec& spec)
+Result<policy::Settings> optionsLayer(const Spec& spec, const Switches& switches)
 {
     policy::Settings options;
     for (const auto& host : spec.allow)
@@ -27,7 +27,7 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
         auto meaning = TRY(policy::readVolumeOption(volume));
         options.entries.push_back({"files.volumes", std::move(meaning), {options.layer, "--volume"}});
     }
-    for (const auto& pattern : spec.readOnly)
+    for (const auto& pattern : switches.readOnly)
         TRY(options.add("files.read_only", pattern, "protect"));
     for (const auto& [name, value] : spec.limits)
         if (name != "time" || !liftsTimeLimit(spec))
@@ -35,21 +35,23 @@ Result<policy::Settings> optionsLayer(const Spec& spec)
     return options;
 }
 
-Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
+Result<std::vector<policy::Settings>> layersFor(const Services& services, const PolicyInputs& inputs,
                                                 layers::Unaccepted unaccepted)
 {
-    auto options = TRY(optionsLayer(spec));
+    const Spec& spec = inputs.spec;
+    auto options = TRY(optionsLayer(spec, inputs.switches));
     // The demo and the self-check have to go the same way for everyone.
-    if (spec.demo || spec.trial)
+    if (spec.demo || inputs.switches.selfCheck)
         return std::vector{std::move(options)};
+    const auto reader = TRY(services.borrowReader());
     auto layers =
-        TRY(layers::loadLayers(services.store.reader, services.places.config, spec.project,
+        TRY(layers::loadLayers(*reader, services.places.config, spec.project,
                                spec.settingsAreFixed ? layers::Unaccepted::UseLastTrusted : unaccepted));
     if (spec.settingsAreFixed)
         layers = TRY(restoreSettings(spec.settings, layers));
     TRY(addBlueprintLayers(services, spec, layers));
     layers.push_back(std::move(options));
-    TRY(addAgentLayer(services, spec, layers));
+    TRY(addAgentLayer(services, inputs, layers));
     return layers;
 }
 
@@ -79,9 +81,10 @@ limits::Limits withPolicy(limits::Limits limits, const Spec& spec, const policy:
 
 Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
 {
-    constexpr std::array modes{"copy", "read-only", "empty"};
+    constexpr std::array modes{api::WorkspaceMode::Copy, api::WorkspaceMode::ReadOnly,
+                               api::WorkspaceMode::Empty};
     Reach reach{.workspace = modes.at(static_cast<std::size_t>(policy.files.workspace.value)),
-                .otherHosts = std::string(nameOf(rules.byDefault)),
+                .otherHosts = api::named<api::NetworkDefault>(nameOf(rules.byDefault)).value(),
                 .devices = policy::valuesOf(policy.files.devices),
                 .nestedNamespaces = policy.system.nestedNamespaces.value};
     for (const auto* list : {&rules.allow, &rules.allowPrivate})

@@ -9,9 +9,10 @@
 namespace paddock::supervisor {
 
 /// The options as the topmost layer of settings.
-Result<policy::Settings> optionsLayer(const Spec& spec);
-/// Reads the project's settings as they are now. Code::Untrusted until the user trusts its file.
-Result<std::vector<policy::Settings>> layersFor(Services& services, const Spec& spec,
+Result<policy::Settings> optionsLayer(const Spec& spec, const Switches& switches = {});
+/// Reads the project's settings as they are now, and so is for a worker. Code::Untrusted until the user
+/// trusts its file.
+Result<std::vector<policy::Settings>> layersFor(const Services& services, const PolicyInputs& inputs,
                                                 layers::Unaccepted unaccepted = layers::Unaccepted::Fail);
 
 /// Without the user's answers.

@@ -39,14 +39,19 @@ Error spawnError(const wire::SpawnFailed& failure, const std::string& program, c
 
 } // namespace
 
-Run::Run(Services& services, Setup setup)
-    : m_services(services), m_setup(std::move(setup)), m_init(m_setup.instance->takeInit()),
-      m_initReadable(m_init.fd(), loop::FdWatch::Ready::ToRead, [this] { readFromInit(); }),
-      m_initWritable(m_init.fd(), loop::FdWatch::Ready::ToWrite, [this] { flushToInit(); }),
-      m_helperGone(m_setup.instance->helperFd(), loop::FdWatch::Ready::ToRead, [this] { finish(); }),
+Run::Run(Services& services, boot::Instance& instance, Setup setup)
+    : m_services(services), m_instance(instance), m_setup(std::move(setup)), m_init(instance.takeInit()),
+      m_initReadable(
+          m_init.fd(), loop::FdWatch::Ready::ToRead, [this] { readFromInit(); }, this),
+      m_initWritable(
+          m_init.fd(), loop::FdWatch::Ready::ToWrite, [this] { flushToInit(); }, this),
+      m_helperGone(
+          instance.helperFd(), loop::FdWatch::Ready::ToRead, [this] { finish(); }, this),
+      m_preparations(services.workers),
       m_freezer(std::make_shared<limits::Freezer>(
-          instance().cgroup().openFreezer(),
-          sys::duplicate(instance().peek(Fd::Proc)).value_or(sys::UniqueFd())))
+          instance.cgroup().openFreezer(),
+          sys::duplicate(instance.peek(Fd::Proc)).value_or(sys::UniqueFd()))),
+      m_freezing(services.workers)
 {}
 
 Run::~Run()
@@ -54,26 +59,29 @@ Run::~Run()
     m_finished = true;
     m_gate.reset();
     m_watcher.reset();
-    emit closing();
+    m_limits.reset();
+    m_kept.clear();
 }
 
-Result<> Run::begin(policy::NetworkRules rulesWithGrants)
+Result<> Run::begin(LimitEnforcer::Setup limits, policy::NetworkRules rulesWithGrants)
 {
-    m_agentEvents = TRY(sys::openAt(AT_FDCWD, instance().scratch() + "/shared/events.jsonl",
-                                    O_WRONLY | O_CREAT | O_APPEND, 0644));
+    m_limits = std::make_unique<LimitEnforcer>(*this, m_instance, *m_setup.recorder, std::move(limits));
+    m_agentEvents =
+        TRY(sys::openAt(AT_FDCWD, sharedFolder() + "/events.jsonl", O_WRONLY | O_CREAT | O_APPEND, 0644));
     Recorder* recorder = m_setup.recorder.get();
     watch::Observer observer{
         .exec =
             [this, recorder](const watch::ExecEvent& event) {
                 recordActivity(*recorder, event);
-                m_onProgramStart();
+                m_limits->noteActivity();
             },
         .exit = [recorder](const watch::ExitEvent& event) { recordActivity(*recorder, event); },
         .waitForRoom = [recorder] { return recorder->waitForRoom(); },
-        .beforeFolderRename = m_setup.beforeFolderRename};
-    auto root = TRY(sys::duplicate(instance().peek(Fd::Root)));
-    auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
-    m_watcher = TRY(watch::Watcher::start(instance().take(Fd::Seccomp), std::move(root), std::move(proc),
+        .beforeFolderRename = m_setup.beforeFolderRename,
+        .failed = [this](const Error& cause) { postFailure(cause); }};
+    auto root = TRY(openRoot());
+    auto proc = TRY(sys::duplicate(m_instance.peek(Fd::Proc)));
+    m_watcher = TRY(watch::Watcher::start(m_instance.take(Fd::Seccomp), std::move(root), std::move(proc),
                                           std::move(observer)));
     TRY(openGate(std::move(rulesWithGrants)));
     m_initReadable.setEnabled(true);
@@ -91,12 +99,13 @@ Result<> Run::openGate(policy::NetworkRules rules)
                 m_received += event.received;
                 recordActivity(*m_setup.recorder, event);
             },
-        .released = [this](gate::Hold hold) { onMain([this, hold] { emit released(hold); }); },
-        .notice = [this](const std::string& message) { onMain([this, message] { tell(message); }); }};
+        .released = [this](gate::Hold hold) { post([this, hold] { emit released(hold); }); },
+        .notice = [this](const std::string& message) { post([this, message] { tell(message); }); },
+        .failed = [this](const Error& cause) { postFailure(cause); }};
     m_setup.gate.hostPids = [this] { return m_watcher->processes().hostPids(); };
-    auto proc = TRY(sys::duplicate(instance().peek(Fd::Proc)));
-    gate::Descriptors descriptors{instance().take(Fd::Gate), instance().take(Fd::ResolverUdp),
-                                  instance().take(Fd::ResolverTcp), instance().take(Fd::SocketDiag),
+    auto proc = TRY(sys::duplicate(m_instance.peek(Fd::Proc)));
+    gate::Descriptors descriptors{m_instance.take(Fd::Gate), m_instance.take(Fd::ResolverUdp),
+                                  m_instance.take(Fd::ResolverTcp), m_instance.take(Fd::SocketDiag),
                                   std::move(proc)};
     m_gate = TRY(m_services.gate.open(std::move(descriptors),
                                       std::make_shared<policy::NetworkRules>(std::move(rules)),
@@ -112,12 +121,10 @@ void Run::onConnect(const gate::ConnectEvent& event)
     recordActivity(*m_setup.recorder, event);
     if (event.verdict == policy::Verdict::Hold) {
         const auto ancestry = ancestryOf(event.pid.value_or(0));
-        onMain([this, event, ancestry] { emit held(event, ancestry); });
+        post([this, event, ancestry] { emit held(event, ancestry); });
     } else if (event.verdict == policy::Verdict::Deny && !event.quiet) {
-        onMain([this, denial = session::Denial{"host", event.target, event.rule}] {
-            forEachSession([&](session::Session& session) { session.noteDenial(denial); });
-            tellAgent("denial",
-                      {{"request_kind", "host"}, {"target", denial.target}, {"reason", denial.reason}});
+        post([this, denial = api::Denial{api::RequestKind::Host, event.target, event.rule}] {
+            noteDenial(denial);
         });
     }
 }
@@ -130,7 +137,7 @@ std::vector<std::string> Run::ancestryOf(int pid) const
     return ancestry;
 }
 
-void Run::onMain(std::function<void()> task)
+void Run::post(std::function<void()> task)
 {
     QMetaObject::invokeMethod(
         this,
@@ -139,6 +146,32 @@ void Run::onMain(std::function<void()> task)
                 task();
         },
         Qt::QueuedConnection);
+}
+
+void Run::postFailure(const Error& cause)
+{
+    ignore(sys::catching([&] { post([this, cause] { abort(cause); }); }));
+}
+
+Error Run::endedEarly() const
+{
+    if (m_ending && m_ending->failure)
+        return *m_ending->failure;
+    return {Error::Code::State, "the sandbox ended before the command could start"};
+}
+
+void Run::prepare(std::move_only_function<Result<>()> work, loop::Done<> done)
+{
+    if (isEnding())
+        return done(fail(endedEarly()));
+    m_preparing.push_back(std::move(done));
+    m_preparations.run(std::move(work), [self = QPointer(this)](const Result<>& prepared) {
+        if (!self || self->isEnding())
+            return;
+        const auto next = std::move(self->m_preparing.front());
+        self->m_preparing.pop_front();
+        loop::runFor(self, [&] { next(prepared); });
+    });
 }
 
 void Run::spawn(wire::Spawn request, const session::Options& options, loop::Done<SessionPtr> done)
@@ -162,6 +195,8 @@ void Run::spawn(wire::Spawn request, const session::Options& options, loop::Done
     wire::encoding::put(encoded, request);
     if (encoded.size() > wire::spawnMessageLimit)
         return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
+    connect(session.get(), &session::Session::failed, this, &Run::abort);
+    connect(session.get(), &session::Session::output, this, [this] { m_limits->noteActivity(); });
     if (options.onEarlyNotice)
         connect(session.get(), &session::Session::notice, this,
                 [this, id, tell = options.onEarlyNotice](const std::string& message) {
@@ -211,6 +246,36 @@ void Run::tellAgent(std::string_view kind, Json fields)
     if (m_agentEventBytes > mostAgentEventBytes && ::ftruncate(m_agentEvents.get(), 0) == 0)
         m_agentEventBytes = line.size();
     ignore(sys::writeAll(m_agentEvents.get(), line));
+}
+
+void Run::noteDenial(const api::Denial& denial)
+{
+    forEachSession([&](session::Session& session) { session.noteDenial(denial); });
+    tellAgent("denial",
+              {{"request_kind", nameOf(denial.kind)}, {"target", denial.target}, {"reason", denial.reason}});
+}
+
+Run::Traffic Run::countTraffic(Traffic measured)
+{
+    const Traffic closed = closedTraffic();
+    m_mostTraffic = {std::max({m_mostTraffic.sent, measured.sent, closed.sent}),
+                     std::max({m_mostTraffic.received, measured.received, closed.received})};
+    return m_mostTraffic;
+}
+
+Result<sys::UniqueFd> Run::openRoot() const
+{
+    return sys::duplicate(m_instance.peek(Fd::Root));
+}
+
+Result<sys::UniqueFd> Run::openInProc(const std::string& name) const
+{
+    return sys::openAt(m_instance.peek(Fd::Proc), name, O_RDONLY | O_DIRECTORY);
+}
+
+Result<sys::UniqueFd> Run::openHelper() const
+{
+    return sys::duplicate(m_instance.helperFd());
 }
 
 void Run::restrict(const wire::Restrict& restriction)
@@ -296,23 +361,30 @@ void Run::onSpawnFailed(const wire::SpawnFailed& failure)
     if (command.main || exit.denials.empty() || failure.errnum != EPERM)
         return command.onStart(fail(spawnError(failure, command.program, command.folder)));
     // A denial is the command's outcome, which its caller can act on.
-    exit.errorType = "denied";
+    exit.cause = ExitCause::Denied;
     exit.errorMessage = "the command was denied: " + exit.denials.back().reason;
     command.onStart(command.session);
-    emit commandEnding();
+    noteCommandEnding();
     command.session->finish(std::move(exit));
+}
+
+void Run::noteCommandEnding()
+{
+    m_limits->look();
+    emit commandEnding();
 }
 
 void Run::onExited(std::uint32_t id, int status)
 {
-    emit commandEnding();
-    const auto entry = m_commands.extract(id);
-    if (!entry)
+    noteCommandEnding();
+    const auto found = m_commands.find(id);
+    if (found == m_commands.end())
         return;
-    const Command& command = entry.mapped();
-    if (command.onStart)
-        return command.onStart(fail(Error::Code::State, "the sandbox ended before the command could start"));
-    const session::Exit exit = command.session->conclude(status);
+    if (found->second.onStart)
+        return m_commands.extract(found).mapped().onStart(fail(endedEarly()));
+    // It stays listed while its last output is passed on, so that it is finished even if that throws.
+    const session::Exit exit = found->second.session->conclude(status);
+    const Command command = std::move(m_commands.extract(found).mapped());
     if (!command.main) {
         command.session->finish(exit);
         m_lingering.push_back(command.session);
@@ -320,11 +392,11 @@ void Run::onExited(std::uint32_t id, int status)
         return;
     }
     forEachSession(
-        [](session::Session& other) { other.blame("stopped", "the sandbox's main command ended"); });
-    m_ending = {m_ending                      ? m_ending->reason
-                : exit.errorType == "timeout" ? "timeout"
-                                              : "exited",
-                command.session, exit};
+        [](session::Session& other) { other.blame(ExitCause::Stopped, "the sandbox's main command ended"); });
+    if (!m_ending)
+        m_ending = {exit.cause == ExitCause::Timeout ? EndReason::Timeout : EndReason::Exited};
+    m_ending->main = command.session;
+    m_ending->exit = exit;
     // Init says so only when it has no child left, so there is nothing to wait for.
     finish();
 }
@@ -333,15 +405,43 @@ void Run::setSuspended(bool suspended)
 {
     m_suspended = suspended;
     m_gate->setPaused(suspended);
+    m_limits->holdClock(suspended);
     forEachSession([&](session::Session& session) { session.holdClock(suspended); });
 }
 
-void Run::stop(const std::string& type, const std::string& message)
+void Run::setFrozen(bool frozen, loop::Done<> done)
+{
+    m_freezing.run(
+        [frozen, hold = m_frozen, freezer = m_freezer]() -> Result<> {
+            *hold = frozen ? TRY(freezer->hold()) : nullptr;
+            return {};
+        },
+        std::move(done));
+}
+
+void Run::abort(const Error& cause)
+{
+    if (!m_ending)
+        m_ending = {EndReason::Interrupted};
+    if (!m_ending->failure)
+        m_ending->failure = cause;
+    m_initReadable.setEnabled(false);
+    m_initWritable.setEnabled(false);
+    kill();
+    forEachSession([&](session::Session& session) {
+        session.blame(ExitCause::Lost, cause.message() + ", and ended the sandbox; its workspace is kept");
+    });
+}
+
+void Run::stop(EndReason reason, const std::string& message)
 {
     if (m_ending)
         return;
-    m_ending = {type};
-    forEachSession([&](session::Session& session) { session.blame(type, message); });
+    m_ending = {reason};
+    const ExitCause cause = reason == EndReason::Timeout    ? ExitCause::Timeout
+                            : reason == EndReason::DiskFull ? ExitCause::DiskFull
+                                                            : ExitCause::Stopped;
+    forEachSession([&](session::Session& session) { session.blame(cause, message); });
     if (m_gate)
         m_gate->setPaused(true);
     if (m_suspended || m_freezer->isHeld())
@@ -356,53 +456,58 @@ void Run::kill()
     if (m_finished)
         return;
     m_freezer->end();
-    instance().kill();
+    m_instance.kill();
 }
 
+// From here on nothing may keep the run from ending, so each step that calls out has its own boundary.
 void Run::finish()
 {
     if (m_helperGone.isEnabled()) {
         // What init said last may not have been read yet.
         m_helperGone.setEnabled(false);
-        readFromInit();
+        loop::runFor(this, [this] { readFromInit(); });
     }
     kill();
     if (m_finished.exchange(true))
         return;
     if (!m_commands.empty())
-        emit commandEnding();
+        loop::runFor(this, [this] { noteCommandEnding(); });
     m_initReadable = {};
     m_initWritable = {};
     m_helperGone = {};
     if (!m_ending)
-        m_ending = {"interrupted"};
+        m_ending = {EndReason::Interrupted};
     // The watcher may be rebuilding a large folder, which has to finish, but not on the main loop.
-    m_services.workers.run(
-        [watcher = m_watcher.get()] {
-            watcher->stop();
-            return true;
-        },
-        [this](bool) { conclude(); });
+    m_services.workers.run([watcher = m_watcher.get()] { watcher->stop(); },
+                           [this](const Result<>&) { conclude(); });
 }
 
 void Run::conclude()
 {
-    m_gate.reset();
-    Ending ending = *m_ending;
-    for (const auto& [id, command] : std::exchange(m_commands, {})) {
-        if (command.onStart) {
-            command.onStart(fail(Error::Code::State, "the sandbox ended before the command could start"));
-            continue;
-        }
-        command.session->blame("lost", "the sandbox ended unexpectedly; its workspace is kept");
-        const session::Exit exit = command.session->conclude(SIGKILL);
-        if (command.main)
-            ending = {ending.reason, command.session, exit};
-        else
-            command.session->finish(exit);
-    }
-    emit commandsConcluded();
-    emit ended(ending);
+    m_gate->close();
+    const auto commands = std::exchange(m_commands, {});
+    for (const auto& entry : commands)
+        loop::runFor(this, [&] { concludeLost(entry.second); });
+    for (const auto& done : std::exchange(m_preparing, {}))
+        loop::runFor(this, [&] { done(fail(endedEarly())); });
+    loop::runFor(this, [this] { emit ended(); });
+    std::exchange(m_setup.onEnded, {})(Ending(*m_ending));
+}
+
+void Run::concludeLost(const Command& command)
+{
+    if (command.onStart)
+        return command.onStart(fail(endedEarly()));
+    const std::string message = "the sandbox ended unexpectedly; its workspace is kept";
+    command.session->blame(ExitCause::Lost, message);
+    const auto exit =
+        sys::catching([&] {
+            return command.session->conclude(SIGKILL);
+        }).value_or(session::Exit{.code = 128 + SIGKILL, .cause = ExitCause::Lost, .errorMessage = message});
+    if (!command.main)
+        return command.session->finish(exit);
+    m_ending->main = command.session;
+    m_ending->exit = exit;
 }
 
 } // namespace paddock::supervisor

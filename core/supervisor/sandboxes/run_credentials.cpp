@@ -6,32 +6,12 @@
 #include <algorithm>
 
 namespace paddock::supervisor {
-namespace {
 
-void maskCommands(Sandbox& sandbox)
-{
-    Spec& spec = sandbox.record.spec;
-    spec.command = sandbox.recorder->mask(spec.command);
-    spec.resumeCommand = sandbox.recorder->mask(spec.resumeCommand);
-}
-
-} // namespace
-
-secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled)
+secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<const std::atomic<bool>> cancelled)
 {
     return {.environment = caller.environment,
             .home = caller.home(),
             .cancelled = [cancelled = std::move(cancelled)] { return cancelled && *cancelled; }};
-}
-
-void maskSecretVariables(Sandbox& sandbox, const sys::Caller& caller)
-{
-    if (sandbox.policy->secrets.empty())
-        return;
-    for (const auto& [secret, origin] : sandbox.policy->secrets)
-        if (secret.source() == policy::Secret::Source::Environment)
-            sandbox.recorder->learnSecret(secret.sourceName(), caller.variable(secret.sourceName()));
-    maskCommands(sandbox);
 }
 
 void maskSecret(Recorder& recorder, const secrets::Held& held)
@@ -45,14 +25,6 @@ Result<secrets::TrustBundle> trustBundle(const std::string& stateFolder, const s
 {
     const std::string authority = TRY(http::authorityCertificate(stateFolder));
     return secrets::TrustBundle::make(stateFolder + "/cache/trust", extraRoots + '\n' + authority);
-}
-
-void adoptSecrets(Sandbox& sandbox, std::shared_ptr<secrets::RunSecrets> runSecrets)
-{
-    for (const auto& held : runSecrets->held())
-        maskSecret(*sandbox.recorder, held);
-    maskCommands(sandbox);
-    sandbox.secrets = std::move(runSecrets);
 }
 
 Result<RunCredentials> RunCredentials::gather(const std::string& stateFolder, const BootJob& job,

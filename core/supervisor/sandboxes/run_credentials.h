@@ -26,15 +26,10 @@ private:
     std::vector<std::string> m_notices;
 };
 
-secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<std::atomic<bool>> cancelled = {});
+secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<const std::atomic<bool>> cancelled = {});
 /// The host's roots, `extraRoots` and the gate's authority. Blocks.
 Result<secrets::TrustBundle> trustBundle(const std::string& stateFolder, const std::string& extraRoots);
 
-/// Before the command is stored: teaches the recorder the values that the policy takes from the caller's
-/// variables, whatever those are called.
-void maskSecretVariables(Sandbox& sandbox, const sys::Caller& caller);
 void maskSecret(Recorder& recorder, const secrets::Held& held);
-/// Gives a new run its secrets.
-void adoptSecrets(Sandbox& sandbox, std::shared_ptr<secrets::RunSecrets> runSecrets);
 
 } // namespace paddock::supervisor

@@ -1,77 +1,196 @@
 #include "core/supervisor/sandboxes/sandbox.h"
 
-#include "core/base/text/bytes.h"
-#include "core/files/git_work/temporary.h"
-#include "core/files/snapshots/operations.h"
-#include "core/setup/homes/changes.h"
+#include "core/api/types/codec.h"
+#include "core/api/types/events.h"
+#include "core/files/workspace/revealing.h"
+#include "core/supervisor/sandboxes/registry.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include <nlohmann/json.hpp>
+
 namespace paddock::supervisor {
+namespace {
 
-Result<> Files::create(const std::string& project, const workspace::Options& options,
-                       const workspace::OnProgress& onProgress)
+bool differ(limits::Kind kind, const limits::Limits& one, const limits::Limits& other)
 {
-    m_workspace = TRY(m_services.workspaces.create(m_id, project, options, onProgress));
-    return {};
-}
-
-Result<> Files::createLike(const std::string& source)
-{
-    m_workspace = TRY(m_services.workspaces.createLike(m_id, source));
-    return {};
-}
-
-Result<const workspace::Workspace*> Files::workspace()
-{
-    if (!m_workspace) {
-        auto opened = TRY(m_services.workspaces.open(m_id));
-        TRY(snapshots::finishRestore(opened));
-        m_workspace = std::move(opened);
+    switch (kind) {
+    case limits::Kind::Memory:
+        return one.memory != other.memory;
+    case limits::Kind::Cpus:
+        return one.cpus != other.cpus;
+    case limits::Kind::Processes:
+        return one.processes != other.processes;
+    case limits::Kind::Disk:
+        return one.disk != other.disk;
+    case limits::Kind::Time:
+        break;
     }
-    return &*m_workspace;
+    return one.time != other.time;
 }
 
-Result<review::Review*> Files::review()
-{
-    const std::scoped_lock waitForRebuild(rebuilding);
-    if (!m_review) {
-        const auto* opened = TRY(workspace());
-        m_review = std::make_unique<review::Review>(*opened, m_services.lockedFiles);
-    }
-    return m_review.get();
-}
+} // namespace
 
-void Files::reopen()
-{
-    gitWork.forget();
-    m_review.reset();
-    m_workspace.reset();
-}
-
-void Files::clearTemporary()
-{
-    if (const auto opened = workspace())
-        if (const auto cleared = git_work::clearTemporary(**opened, m_services.lockedFiles.get()); !cleared)
-            qWarning("%s", text::visible(cleared.error().message()).c_str());
-}
-
-bool Files::hasOwnHomeFiles()
-{
-    const auto opened = workspace();
-    return !opened || homes::hasOwnFiles((*opened)->folder, m_services.lockedFiles.get());
-}
-
-Result<> Files::remove()
-{
-    reopen();
-    return m_services.workspaces.remove(m_id);
-}
-
-Sandbox::Sandbox(Services& services, StoredSandbox stored)
-    : record(std::move(stored)), recorder(std::make_shared<Recorder>(*services.store.writer, record.id)),
-      strand(services.workers), files(std::make_shared<Files>(services, record))
+Sandbox::Sandbox(Services& services, Registry& registry, StoredSandbox stored, Switches switches)
+    : m_services(services), m_registry(&registry), m_stored(std::move(stored)),
+      m_switches(std::move(switches)), m_recorder(std::make_shared<Recorder>(*services.store.writer, id())),
+      m_strand(services.workers), m_files(std::make_shared<Files>(services, id(), m_stored.searchPath))
 {}
 
 Sandbox::~Sandbox() = default;
+
+Run* Sandbox::liveRun() const
+{
+    return m_run && !m_run->isEnding() ? m_run.get() : nullptr;
+}
+
+void Sandbox::save() const
+{
+    if (auto* registry = qobject_cast<Registry*>(m_registry))
+        registry->save(*this);
+}
+
+void Sandbox::announce() const
+{
+    if (auto* registry = qobject_cast<Registry*>(m_registry); registry && !m_removed)
+        emit registry->changed(*this);
+}
+
+database::SandboxRow Sandbox::rowToStore() const
+{
+    if (!m_commandIsUnmasked)
+        return m_stored.toRow();
+    StoredSandbox stored = m_stored;
+    stored.spec.command.clear();
+    stored.spec.resumeCommand.clear();
+    return stored.toRow();
+}
+
+bool Sandbox::addNotice(const std::string& notice)
+{
+    if (std::ranges::count(m_stored.notices, notice) > 0)
+        return false;
+    m_stored.notices.push_back(notice);
+    announce();
+    return true;
+}
+
+void Sandbox::replaceNotice(const std::string& lead, const std::string& rest)
+{
+    auto& notices = m_stored.notices;
+    if (std::ranges::count(notices, lead + rest) > 0)
+        return;
+    const auto dropped =
+        std::erase_if(notices, [&](const std::string& old) { return old.starts_with(lead); });
+    if (!rest.empty())
+        notices.push_back(lead + rest);
+    if (!rest.empty() || dropped > 0)
+        save();
+}
+
+void Sandbox::noteFilesChanged(std::optional<std::size_t> changes)
+{
+    m_stored.changes = changes.value_or(m_stored.changes);
+    ++m_status.revision;
+    save();
+}
+
+void Sandbox::noteNeighbourChanged()
+{
+    ++m_status.revision;
+    announce();
+}
+
+void Sandbox::noteExport()
+{
+    ++m_stored.exports;
+    save();
+}
+
+void Sandbox::noteRevealed(const std::vector<std::string>& paths)
+{
+    workspace::forgetHidden(m_stored.hidden, m_stored.notices, paths);
+    save();
+}
+
+void Sandbox::noteWaiting(std::size_t requests)
+{
+    if (std::exchange(m_status.waiting, requests) != requests)
+        announce();
+}
+
+void Sandbox::noteAlert(const limits::Alert& alert)
+{
+    m_status.alerts.insert_or_assign(alert.kind, alert);
+    announce();
+}
+
+void Sandbox::noteAgentReport(bool awaitsInput, const std::string& conversation)
+{
+    bool changed = std::exchange(m_status.awaitsInput, awaitsInput) != awaitsInput;
+    if (!conversation.empty())
+        changed = std::exchange(m_stored.conversation, conversation) != conversation || changed;
+    if (changed)
+        save();
+}
+
+void Sandbox::forgetConversation()
+{
+    if (!std::exchange(m_stored.conversation, {}).empty())
+        save();
+}
+
+void Sandbox::keepAlways()
+{
+    if (std::exchange(m_stored.spec.keep, Keep::Always) != Keep::Always)
+        save();
+}
+
+void Sandbox::leavePool(Keep keep)
+{
+    m_stored.spec.keep = keep;
+    m_stored.spec.title = "From the pool " + std::exchange(m_switches.pool, {});
+    save();
+}
+
+Result<> Sandbox::setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed)
+{
+    if (m_run)
+        TRY(m_run->limits().set(limits));
+    const limits::Limits before = std::exchange(m_stored.limits, limits);
+    for (const auto& [name, value] : typed)
+        m_stored.spec.limits[name] = value;
+    std::erase_if(m_status.alerts, [&](const auto& alert) {
+        return typed.contains(std::string(nameOf(alert.first))) || differ(alert.first, before, limits);
+    });
+    const api::LimitsEvent event{m_stored.shownLimits()};
+    m_recorder->record(event);
+    if (m_run)
+        m_run->tellAgent("limits", api::encode(event));
+    save();
+    return {};
+}
+
+void Sandbox::setPolicy(std::shared_ptr<const policy::Policy> policy, Reach reach)
+{
+    m_policy = std::move(policy);
+    m_stored.reach = std::move(reach);
+    save();
+}
+
+void Sandbox::noteSuspended(bool suspended)
+{
+    m_stored.state = suspended ? State::Suspended : State::Running;
+    if (suspended)
+        m_recorder->record(api::SuspendEvent{});
+    else
+        m_recorder->record(api::ResumeEvent{});
+    save();
+}
+
+void Sandbox::forgetMainSession(const SessionPtr& session)
+{
+    if (m_mainSession == session)
+        m_mainSession.reset();
+}
 
 } // namespace paddock::supervisor

@@ -1,17 +1,16 @@
 #pragma once
 
-#include "core/files/review/review.h"
-#include "core/policy/model/policy.h"
-#include "core/supervisor/sandboxes/git_work.h"
+#include "core/policy/model/merge.h"
+#include "core/supervisor/sandboxes/files.h"
 #include "core/supervisor/sandboxes/recorder.h"
-#include "core/supervisor/sandboxes/services.h"
 #include "core/supervisor/sandboxes/stored_sandbox.h"
 
+#include <QPointer>
 #include <atomic>
 #include <future>
 
-namespace paddock::secrets {
-class RunSecrets;
+namespace paddock::boot {
+class Instance;
 }
 
 namespace paddock::session {
@@ -20,63 +19,162 @@ class Session;
 
 namespace paddock::supervisor {
 
+class Registry;
 class Run;
+class Sandbox;
+using SandboxPtr = std::shared_ptr<Sandbox>;
+using SessionPtr = std::shared_ptr<session::Session>;
 
-/// A sandbox's workspace and its review. Only tasks on the sandbox's strand touch it.
-class Files {
+/// While it is held, whoever waits for its sandbox to settle goes on waiting. Copies share one hold, which
+/// ends with release(), or else with the last of them. It belongs to the main loop.
+class SandboxLock {
 public:
-    Files(Services& services, const StoredSandbox& record)
-        : gitWork(services, record.searchPath), m_services(services), m_id(record.id)
-    {}
+    enum class Purpose {
+        Move, ///< A start, an end or a fork.
+        Look, ///< A search for unexported work, during which the run may go on, be suspended, or end.
+    };
 
-    Result<> create(const std::string& project, const workspace::Options& options,
-                    const workspace::OnProgress& onProgress);
-    Result<> createLike(const std::string& source);
-    /// These open what is on disk the first time.
-    Result<const workspace::Workspace*> workspace();
-    Result<review::Review*> review();
-    /// Forgets what it has opened, after the files were replaced.
-    void reopen();
-    Result<> remove();
-    /// Empties /tmp, if there is a workspace; see git_work::clearTemporary().
-    void clearTemporary();
-    bool hasOwnHomeFiles();
-
-    GitWork gitWork;
-
-    /// Held while a folder is rebuilt for a rename, so that no review begins on a half-moved one. Any thread
-    /// may take it.
-    std::mutex rebuilding;
+    SandboxLock() = default;
+    /// Those who waited run before this returns.
+    void release() const;
 
 private:
-    Services& m_services;
-    std::string m_id;
-    std::optional<workspace::Workspace> m_workspace;
-    std::unique_ptr<review::Review> m_review;
+    friend class Sandbox;
+    struct Hold;
+    std::shared_ptr<Hold> m_hold;
 };
 
-/// Everything the daemon knows about one sandbox. It belongs to the main loop, and Lifecycle moves it
-/// from state to state. After changing it, tell the Registry.
-struct Sandbox {
-    Sandbox(Services& services, StoredSandbox stored);
+/// The settings that a run begins with.
+struct StartSettings {
+    std::vector<policy::Settings> layers;
+    std::shared_ptr<const policy::Policy> policy;
+    std::shared_ptr<const agents::Routing> routing;
+    limits::Limits limits;
+    sys::Caller caller; ///< With the keys that the user keeps in their agent's settings.
+};
+
+/// Everything the daemon knows about one sandbox. It belongs to the main loop. Each operation stores and
+/// announces what it changes, and Lifecycle moves it from state to state.
+class Sandbox : public std::enable_shared_from_this<Sandbox> {
+public:
+    /// What clients see of it, and is not stored.
+    struct Status {
+        std::optional<workspace::Progress> progress;
+        std::size_t waiting = 0;  ///< Requests.
+        bool awaitsInput = false; ///< As its agent last reported, in the present run.
+        std::optional<api::EndReason> endReason;
+        std::uint64_t revision = 1; ///< Rises when its review may have changed.
+        std::map<limits::Kind, limits::Alert> alerts;
+    };
+
+    Sandbox(Services& services, Registry& registry, StoredSandbox stored, Switches switches = {});
     ~Sandbox();
 
-    /// Runs `work(Files&)` on the strand, then `done` with its result on the main loop.
+    const StoredSandbox& stored() const { return m_stored; }
+    const Spec& spec() const { return m_stored.spec; }
+    const std::string& id() const { return m_stored.id; }
+    const std::string& name() const { return spec().name; }
+    const std::string& project() const { return spec().project; }
+    State state() const { return m_stored.state; }
+    const Switches& switches() const { return m_switches; }
+    const Status& status() const { return m_status; }
+    bool isRemoved() const { return m_removed; }
+    const std::shared_ptr<Recorder>& recorder() const { return m_recorder; }
+
+    /// These are as of its last start by this daemon, and null or empty before.
+    const std::shared_ptr<const policy::Policy>& policy() const { return m_policy; }
+    const std::shared_ptr<const agents::Routing>& routing() const { return m_routing; }
+    const std::vector<policy::Settings>& layersAtStart() const { return m_layersAtStart; }
+    PolicyInputs policyInputs() const { return {spec(), m_switches, m_routing}; }
+
+    /// Null unless it has processes.
+    Run* run() const { return m_run.get(); }
+    /// Also null once the run has begun to end.
+    Run* liveRun() const;
+    /// The main command's, until its last screen is in the database.
+    const SessionPtr& mainSession() const { return m_mainSession; }
+
+    // sandbox.cpp: what features change.
+
+    /// Tells clients of a change that lies in its run.
+    void announce() const;
+    /// Unless it has that one already. Says whether it was new.
+    bool addNotice(const std::string& notice);
+    /// Drops those that start with `lead`, and adds one of `lead` and `rest` unless `rest` is empty.
+    void replaceNotice(const std::string& lead, const std::string& rest);
+    /// Its files or snapshots have changed. Without a count, the last one stands.
+    void noteFilesChanged(std::optional<std::size_t> changes = {});
+    /// Only what its review says of other sandboxes has changed.
+    void noteNeighbourChanged();
+    void noteExport();
+    void noteRevealed(const std::vector<std::string>& paths);
+    void noteWaiting(std::size_t requests);
+    void noteAlert(const limits::Alert& alert);
+    /// An empty `conversation` leaves the last one.
+    void noteAgentReport(bool awaitsInput, const std::string& conversation);
+    void forgetConversation();
+    /// From now on it stays until the user removes it.
+    void keepAlways();
+    void leavePool(Keep keep);
+    /// Also in a run, and tells its agent. `typed` is what the user wrote, which later starts get too.
+    Result<> setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed = {});
+    void setPolicy(std::shared_ptr<const policy::Policy> policy, Reach reach);
+    void noteSuspended(bool suspended);
+    void forgetMainSession(const SessionPtr& session);
+    /// Asks a start that is under way to give up.
+    void cancelStart() { *m_cancelled = true; }
+    /// For workers to look at.
+    std::shared_ptr<const std::atomic<bool>> cancelled() const { return m_cancelled; }
+
+    // sandbox_moves.cpp: the lock, and what its holder does.
+
+    /// Nobody holds a lock, and no run is ending.
+    bool isSettled() const;
+    bool isMoving() const { return m_moves > 0; }
+    /// Runs `then` now, or in its turn once it has settled.
+    void whenSettled(std::function<void()> then);
+    void whenLocked(SandboxLock::Purpose purpose, std::function<void(const SandboxLock&)> then);
+    /// Releases the lock, and runs `first` before any other who waits.
+    void unlockThen(const SandboxLock& lock, std::function<void()> first);
+
+    void beginStart(const SandboxLock& lock, bool cancelled);
+    void takeSettings(const SandboxLock& lock, const StartSettings& settings);
+    void noteProgress(const std::optional<workspace::Progress>& progress);
+    struct NewRun {
+        std::unique_ptr<boot::Instance> instance;
+        std::unique_ptr<Run> run; ///< Of that instance.
+        Reach reach;
+        std::vector<std::string> notices;
+        std::vector<workspace::HiddenFile> hidden;
+    };
+    void takeRun(const SandboxLock& lock, NewRun begun);
+    /// `main` is null if it is idle.
+    void finishStart(const SandboxLock& lock, const SessionPtr& main);
+    /// Drops a run that has not begun, and goes back to the state before beginStart().
+    void abandonStart(const SandboxLock& lock);
+    /// Destroys a run that has ended, and locks without waiting, since an end cannot be put off.
+    SandboxLock dropRun();
+    void noteEnding(const SandboxLock& lock, api::EndReason reason, std::optional<int> exitCode);
+    void finishEnd(const SandboxLock& lock, std::size_t changes, bool kept);
+    void beginFork(const SandboxLock& /*lock*/) const { save(); }
+    void finishFork(const SandboxLock& lock, const Sandbox& source, const std::string& point,
+                    std::size_t changes);
+
+    // sandbox_files.cpp: work on its files, which runs in order on its strand.
+
+    /// Runs `work(Files&)`, then `done` with its Result on the main loop. Edits that wait in a copy that the
+    /// user's editor has are brought over first.
     template <typename Work, typename Then>
     void withFiles(Work work, Then done)
     {
-        strand.run([shared = files, work = std::move(work)]() mutable { return work(*shared); },
-                   std::move(done));
+        queueAfterEdits(fileTask(std::move(work), std::move(done)));
     }
 
     /// The same with `work(review::Review&)`, which returns a Result.
     template <typename Work, typename Then>
     void withReview(Work work, Then done)
     {
-        using Outcome = std::invoke_result_t<Work, review::Review&>;
-        withFiles([work = std::move(work)](
-                      Files& opened) mutable -> Outcome { return work(*TRY(opened.review())); },
-                  std::move(done));
+        withReviewOf({}, std::move(work), std::move(done));
     }
 
     /// The same with the review of one piece of its git work, or for an empty id with its own.
@@ -92,39 +190,83 @@ struct Sandbox {
             std::move(done));
     }
 
-    const std::string& name() const { return record.spec.name; }
+    /// For a reader that opens the workspace by itself: runs `then` once those edits are there.
+    void afterEdits(std::function<void()> then);
 
-    StoredSandbox record;
-    std::optional<workspace::Progress> progress;
-    std::size_t waiting = 0;
-    bool awaitsInput = false; ///< As its agent last reported, in the present run.
-    std::string endReason;    ///< Of its last run under this daemon, as in the `stop` event.
-    std::uint64_t revision = 1;
-    std::map<limits::Kind, limits::Alert> alerts;
-    /// As of its last start by this daemon, or null.
-    std::shared_ptr<const policy::Policy> policy;
+    /// withFiles() without those edits, for a move and for housekeeping: not for what the user asks about.
+    template <typename Work, typename Then>
+    void withFilesAsTheyAre(Work work, Then done)
+    {
+        m_strand.start(fileTask(std::move(work), std::move(done)));
+    }
+    void withFilesAsTheyAre(std::move_only_function<void(Files&)> work);
+    /// Runs `then` on the main loop, after the work that is queued now.
+    void afterFileWork(std::function<void()> then);
 
-    std::shared_ptr<Recorder> recorder;
-    loop::Strand strand;
-    std::shared_ptr<Files> files;
+    bool hasEditorCopy() const { return m_hasEditorCopy; }
+    void setHasEditorCopy(bool has) { m_hasEditorCopy = has; }
 
-    std::unique_ptr<Run> run;
-    std::shared_ptr<secrets::RunSecrets> secrets; ///< Null exactly when `run` is.
-    /// The main command's, until its last screen is in the database.
-    std::shared_ptr<session::Session> mainSession;
+    /// For work that is queued at once, while no start is under way. It opens the project's folder as the run
+    /// has it mounted, or waits until it is not mounted and gives no descriptor. Call it once.
+    std::move_only_function<Result<sys::UniqueFd>()> mountOpener() const;
+    /// For the same work, which calls it to have the files stand still for as long as it holds the result.
+    std::function<Result<std::shared_ptr<void>>()> pauser() const;
     /// Ready once the last run's overlay is unmounted. Workers wait for it.
-    std::shared_future<void> unmounted;
+    const std::shared_future<void>& unmounted() const { return m_unmounted; }
+    /// See Files::rebuilding.
+    std::shared_ptr<std::mutex> renameMutex() const { return {m_files, &m_files->rebuilding}; }
 
-    /// While a start, an end or a removal is under way, other such requests wait here.
-    bool busy = false;
-    int examining = 0; ///< Removals that are looking for unexported work. The run may end meanwhile.
-    std::vector<std::function<void()>> waiters;
-    std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
-    bool removed = false;
-    /// Edits may be waiting in a copy that the user's editor has.
-    bool hasEditorCopy = false;
+private:
+    friend class Registry;
+    friend class SandboxLock;
+
+    template <typename Work, typename Then>
+    loop::Task fileTask(Work work, Then done)
+    {
+        return m_services.workers.bridge(
+            [files = m_files, work = std::move(work)]() mutable {
+                const Files::ReopenOnException guard(*files);
+                return work(*files);
+            },
+            std::move(done));
+    }
+    void queueAfterEdits(loop::Task task);
+    void carryEdits();
+
+    void save() const;
+    database::SandboxRow rowToStore() const;
+    void maskCommands();
+    SandboxLock lockNow(SandboxLock::Purpose purpose);
+    void wakeWaiters();
+    void releaseRun();
+
+    Services& m_services;
+    QPointer<QObject> m_registry;
+    StoredSandbox m_stored;
+    Switches m_switches;
+    Status m_status;
+    std::shared_ptr<const policy::Policy> m_policy;
+    std::shared_ptr<const agents::Routing> m_routing;
+    std::vector<policy::Settings> m_layersAtStart;
+    std::shared_ptr<Recorder> m_recorder;
+    /// The command may still hold a secret that the recorder has yet to learn, so it is not stored.
+    bool m_commandIsUnmasked = false;
+    bool m_removed = false;
+
+    loop::Strand m_strand;
+    std::shared_ptr<Files> m_files;
+    bool m_hasEditorCopy = false;
+    std::shared_future<void> m_unmounted;
+
+    std::unique_ptr<boot::Instance> m_instance; ///< Outlives the run.
+    std::unique_ptr<Run> m_run;
+    SessionPtr m_mainSession;
+
+    int m_moves = 0;
+    int m_looks = 0;
+    std::vector<std::function<void()>> m_waiters;
+    State m_stateBeforeStart = State::Stopped;
+    std::shared_ptr<std::atomic<bool>> m_cancelled = std::make_shared<std::atomic<bool>>();
 };
-
-using SandboxPtr = std::shared_ptr<Sandbox>;
 
 } // namespace paddock::supervisor

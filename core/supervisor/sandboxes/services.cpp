@@ -55,7 +55,28 @@ Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
         });
     };
     services->store = TRY(database::Store::open(places.database(), onEvents));
+    // Kept for the first start, which then does not wait for it.
+    TRY(services->borrowReader());
     return services;
+}
+
+Result<std::shared_ptr<database::Database>> Services::borrowReader() const
+{
+    constexpr std::size_t mostIdleReaders = 2;
+    std::unique_ptr<database::Database> reader;
+    if (const std::scoped_lock lock(m_readersMutex); !m_idleReaders.empty()) {
+        reader = std::move(m_idleReaders.back());
+        m_idleReaders.pop_back();
+    }
+    if (!reader) {
+        reader = std::make_unique<database::Database>(TRY(database::Database::open(places.database())));
+        TRY(reader->runScript("PRAGMA query_only = ON"));
+    }
+    return std::shared_ptr<database::Database>(reader.release(), [this](database::Database* returned) {
+        std::unique_ptr<database::Database> owned(returned);
+        if (const std::scoped_lock lock(m_readersMutex); m_idleReaders.size() < mostIdleReaders)
+            m_idleReaders.push_back(std::move(owned));
+    });
 }
 
 void Services::flushStore(loop::Task then)

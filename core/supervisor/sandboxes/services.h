@@ -24,6 +24,9 @@ struct Services {
     /// A path that is not in use, for files that last as long as one run.
     std::string newScratch() const;
 
+    /// A connection for a worker to read the database with, until it lets go. Thread-safe.
+    Result<std::shared_ptr<database::Database>> borrowReader() const;
+
     /// Runs `then` on the main loop when all that was written so far can be read, or has failed to be.
     void flushStore(loop::Task then);
     /// Commits and syncs `change`, which may be empty, and runs `done` on the main loop.
@@ -47,6 +50,10 @@ struct Services {
     std::function<Result<gate::FixedRoute>()> demoRoute;
     /// The soft limit that the daemon was started with, which commands get back.
     std::uint64_t openFiles = 0;
+
+private:
+    mutable std::mutex m_readersMutex;
+    mutable std::vector<std::unique_ptr<database::Database>> m_idleReaders;
 };
 
 } // namespace paddock::supervisor

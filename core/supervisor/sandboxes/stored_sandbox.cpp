@@ -9,75 +9,75 @@
 namespace paddock::supervisor {
 namespace {
 
-constexpr std::array<std::string_view, 5> stateNames{"starting", "running", "stopped", "interrupted",
-                                                     "suspended"};
-constexpr std::array<std::string_view, 3> keepNames{"always", "if-changed", "never"};
-
-/// The fields that are stored as they are. One that a stored record lacks keeps its default.
-void forEachField(auto& record, auto visit)
+/// The fields that are stored as they are. One that a row lacks keeps its default.
+void forEachField(auto& stored, auto visit)
 {
-    visit("folder", record.spec.folder);
-    visit("agent", record.spec.agent);
-    visit("title", record.spec.title);
-    visit("blueprint", record.spec.blueprint);
-    visit("command", record.spec.command);
-    visit("resume_command", record.spec.resumeCommand);
-    visit("conversation", record.conversation);
-    visit("allow", record.spec.allow);
-    visit("allow_private", record.spec.allowPrivate);
-    visit("ask", record.spec.ask);
-    visit("dry_run", record.spec.dryRun);
-    visit("demo", record.spec.demo);
-    visit("settings", record.spec.settings);
-    visit("settings_fixed", record.spec.settingsAreFixed);
-    visit("fresh_home", record.spec.freshHome);
-    visit("started", record.started);
-    visit("ended", record.ended);
-    visit("session", record.session);
-    visit("changes", record.changes);
-    visit("exports", record.exports);
-    visit("notices", record.notices);
-    visit("limit_options", record.spec.limits);
-    visit("workspace", record.reach.workspace);
-    visit("hosts", record.reach.hosts);
-    visit("other_hosts", record.reach.otherHosts);
-    visit("mounts", record.reach.mounts);
-    visit("volumes", record.reach.volumes);
-    visit("volume_options", record.spec.volumes);
-    visit("fork_of", record.forkOf);
-    visit("fork_point", record.forkPoint);
-    visit("devices", record.reach.devices);
-    visit("nested_namespaces", record.reach.nestedNamespaces);
-    visit("memory", record.limits.memory);
-    visit("cpus", record.limits.cpus);
-    visit("processes", record.limits.processes);
-    visit("disk", record.limits.disk);
-    visit("approximate", record.approximate);
-    visit("search_path", record.searchPath);
-    visit("set_aside", record.setAside);
-    visit("set_aside_with_work", record.setAsideWithWork);
+    visit("folder", stored.spec.folder);
+    visit("agent", stored.spec.agent);
+    visit("title", stored.spec.title);
+    visit("blueprint", stored.spec.blueprint);
+    visit("command", stored.spec.command);
+    visit("resume_command", stored.spec.resumeCommand);
+    visit("conversation", stored.conversation);
+    visit("allow", stored.spec.allow);
+    visit("allow_private", stored.spec.allowPrivate);
+    visit("ask", stored.spec.ask);
+    visit("dry_run", stored.spec.dryRun);
+    visit("demo", stored.spec.demo);
+    visit("settings", stored.spec.settings);
+    visit("settings_fixed", stored.spec.settingsAreFixed);
+    visit("fresh_home", stored.spec.freshHome);
+    visit("started", stored.started);
+    visit("ended", stored.ended);
+    visit("session", stored.session);
+    visit("changes", stored.changes);
+    visit("exports", stored.exports);
+    visit("notices", stored.notices);
+    visit("limit_options", stored.spec.limits);
+    visit("hosts", stored.reach.hosts);
+    visit("mounts", stored.reach.mounts);
+    visit("volumes", stored.reach.volumes);
+    visit("volume_options", stored.spec.volumes);
+    visit("fork_of", stored.forkOf);
+    visit("fork_point", stored.forkPoint);
+    visit("devices", stored.reach.devices);
+    visit("nested_namespaces", stored.reach.nestedNamespaces);
+    visit("memory", stored.limits.memory);
+    visit("cpus", stored.limits.cpus);
+    visit("processes", stored.limits.processes);
+    visit("disk", stored.limits.disk);
+    visit("search_path", stored.searchPath);
+    visit("set_aside", stored.setAside);
+    visit("set_aside_with_work", stored.setAsideWithWork);
 }
 
 } // namespace
 
-std::string_view nameOf(State state)
+api::LimitKind shownKind(limits::Kind kind)
 {
-    return stateNames.at(static_cast<std::size_t>(state));
+    return api::named<api::LimitKind>(nameOf(kind)).value();
 }
 
-Result<Keep> keepFromName(std::string_view name)
+api::Limits StoredSandbox::shownLimits() const
 {
-    const auto* const found = std::ranges::find(keepNames, name);
-    if (found == keepNames.end())
-        return fail(Error::Code::Invalid, "keep must be always, if-changed or never");
-    return static_cast<Keep>(found - keepNames.begin());
+    return {.memory = static_cast<std::int64_t>(limits.memory),
+            .cpus = limits.cpus,
+            .processes = static_cast<std::int64_t>(limits.processes),
+            .disk = static_cast<std::int64_t>(limits.disk),
+            .timeMs = limits.time ? std::optional(limits.time->count()) : std::nullopt,
+            .approximate = approximate};
 }
 
 database::SandboxRow StoredSandbox::toRow() const
 {
     Json details{{"state", nameOf(state)},
-                 {"keep", keepNames.at(static_cast<std::size_t>(spec.keep))},
+                 {"keep", nameOf(spec.keep)},
+                 {"workspace", nameOf(reach.workspace)},
+                 {"other_hosts", nameOf(reach.otherHosts)},
+                 {"approximate", Json::array()},
                  {"hold_ms", spec.hold.count()}};
+    for (const auto kind : approximate)
+        details["approximate"].push_back(nameOf(kind));
     if (exitCode)
         details["exit_code"] = *exitCode;
     if (spec.built)
@@ -93,27 +93,33 @@ database::SandboxRow StoredSandbox::toRow() const
 Result<StoredSandbox> StoredSandbox::fromRow(const database::SandboxRow& row)
 {
     const Json details = TRY(text::decodeJson(row.details));
-    StoredSandbox record{
+    StoredSandbox stored{
         .id = row.id, .spec = {.name = row.name, .project = row.project}, .created = row.created};
     try {
-        const auto* const state = std::ranges::find(stateNames, details.at("state").get<std::string>());
-        record.state =
-            state == stateNames.end() ? State::Interrupted : static_cast<State>(state - stateNames.begin());
-        record.spec.keep = keepFromName(details.at("keep").get<std::string>()).value_or(Keep::Always);
-        record.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
+        stored.state = api::named<State>(details.at("state").get<std::string>()).value_or(State::Interrupted);
+        stored.spec.keep = api::named<Keep>(details.at("keep").get<std::string>()).value_or(Keep::Always);
+        Reach& reach = stored.reach;
+        reach.workspace =
+            api::named<api::WorkspaceMode>(details.value("workspace", "")).value_or(reach.workspace);
+        reach.otherHosts =
+            api::named<api::NetworkDefault>(details.value("other_hosts", "")).value_or(reach.otherHosts);
+        for (const Json& name : details.value("approximate", Json::array()))
+            if (const auto kind = api::named<api::LimitKind>(name.get<std::string>()))
+                stored.approximate.push_back(*kind);
+        stored.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
         if (details.contains("exit_code"))
-            record.exitCode = details["exit_code"].get<int>();
+            stored.exitCode = details["exit_code"].get<int>();
         if (details.contains("built"))
-            record.spec.built = blueprint::builtFromJson(details["built"]);
+            stored.spec.built = blueprint::builtFromJson(details["built"]);
         if (details.contains("time_ms"))
-            record.limits.time = std::chrono::milliseconds(details["time_ms"].get<std::int64_t>());
+            stored.limits.time = std::chrono::milliseconds(details["time_ms"].get<std::int64_t>());
         for (const Json& file : details.value("hidden", Json::array()))
-            record.hidden.push_back({file.at("path"), file.at("tracked")});
-        forEachField(record, [&](const char* key, auto& field) { field = details.value(key, field); });
+            stored.hidden.push_back({file.at("path"), file.at("tracked")});
+        forEachField(stored, [&](const char* key, auto& field) { field = details.value(key, field); });
     } catch (const Json::exception& error) {
         return fail(Error::Code::Protocol, error.what());
     }
-    return record;
+    return stored;
 }
 
 } // namespace paddock::supervisor

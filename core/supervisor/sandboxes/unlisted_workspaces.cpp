@@ -58,11 +58,11 @@ std::optional<database::SandboxRow> rowForStray(const Services& services, const 
     if (!holdsAnything(*folder + "/upper") && !holdsAnything(*folder + "/snapshots"))
         return std::nullopt;
     const auto workspace = services.workspaces.open(id);
-    StoredSandbox record{.id = id, .state = State::Interrupted, .created = text::nowMs()};
-    record.spec.name = "recovered-" + id.substr(0, 6);
-    record.spec.project = workspace ? workspace->project : *folder;
-    record.started = record.ended = record.created;
-    return record.toRow();
+    StoredSandbox stored{.id = id, .state = State::Interrupted, .created = text::nowMs()};
+    stored.spec.name = "recovered-" + id.substr(0, 6);
+    stored.spec.project = workspace ? workspace->project : *folder;
+    stored.started = stored.ended = stored.created;
+    return stored.toRow();
 }
 
 } // namespace paddock::supervisor

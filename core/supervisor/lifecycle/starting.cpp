@@ -1,0 +1,204 @@
+#include "core/api/types/events.h"
+#include "core/base/text/bytes.h"
+#include "core/isolation/namespaces/rename_fix.h"
+#include "core/supervisor/approvals/hosts.h"
+#include "core/supervisor/lifecycle/lifecycle.h"
+#include "core/supervisor/sandboxes/preparation.h"
+#include "core/supervisor/sandboxes/rules.h"
+
+namespace paddock::supervisor {
+namespace {
+
+Result<Booted> bootWithWorktrees(Services& services, const BootJob& job, Files& files)
+{
+    files.gitWork.setSearchPath(job.caller.searchPath());
+    // After a crash, nobody has.
+    if (!job.fresh)
+        files.clearTemporary();
+    auto booted = TRY(bootSandbox(services, files, job));
+    const auto* workspace = TRY(files.workspace());
+    if (auto returned = files.gitWork.returnWorktrees(*workspace, booted.instance->peek(wire::Started::Root)))
+        booted.instance->keepUntilEnd(std::move(*returned));
+    else
+        booted.notices.push_back("A worktree could not be put back, but is in the review: " +
+                                 text::visible(returned.error().message()));
+    return booted;
+}
+
+bool trustedFileIsGone(const std::vector<policy::Settings>& layers)
+{
+    return std::ranges::any_of(layers, [](const policy::Settings& layer) {
+        return layer.layer == policy::Layer::Repository && layer.digest.empty();
+    });
+}
+
+Result<gate::Options> gateOptionsFor(const Services& services, const Sandbox& sandbox,
+                                     const presets::Outside& outside)
+{
+    gate::Options options{.forbiddenPorts = services.forbiddenPorts,
+                          .proxies = outside.proxies,
+                          .extraRoots = outside.extraRoots};
+    if (const auto& selfCheck = sandbox.switches().selfCheck)
+        options.routes = selfCheck->routes;
+    if (sandbox.spec().demo)
+        options.routes.push_back(TRY(services.demoRoute()));
+    return options;
+}
+
+} // namespace
+
+template <typename T>
+loop::Done<T> Lifecycle::nextStep(const Job& job, std::function<Result<>(T)> step)
+{
+    return [this, job, step = std::move(step)](Result<T> outcome) {
+        const auto taken = sys::catching([&]() -> Result<> { return step(TRY(std::move(outcome))); });
+        if (!taken)
+            failStart(job, taken.error());
+    };
+}
+
+void Lifecycle::launch(Launch wanted)
+{
+    const auto job = std::make_shared<Launch>(std::move(wanted));
+    job->sandbox->whenLocked(SandboxLock::Purpose::Move,
+                             std::bind_front(&Lifecycle::readSettings, this, job));
+}
+
+void Lifecycle::readSettings(const Job& job, const SandboxLock& lock)
+{
+    job->lock = lock;
+    job->sandbox->beginStart(lock, m_closing);
+    m_services.workers.run(
+        [&services = m_services, inputs = job->sandbox->policyInputs(), caller = job->caller,
+         command = job->command, fresh = job->fresh] {
+            return readStartSettings(services, inputs, caller, command, command.empty() && !fresh);
+        },
+        nextStep<StartSettings>(job, std::bind_front(&Lifecycle::boot, this, job)));
+}
+
+Result<> Lifecycle::boot(const Job& job, const StartSettings& settings)
+{
+    const SandboxPtr& sandbox = job->sandbox;
+    job->caller = settings.caller;
+    sandbox->takeSettings(job->lock, settings);
+    // Nothing starts that could not be recorded. A full disk refuses the start by itself, and may be over.
+    if (auto written = m_services.store.writer->lastWrite(); !written && written.error().errnum() != ENOSPC)
+        return written;
+
+    const auto onProgress = [&workers = m_services.workers, weak = std::weak_ptr(sandbox),
+                             cancelled = sandbox->cancelled()](const workspace::Progress& progress) {
+        workers.toMain([weak, progress] {
+            if (const auto copying = weak.lock())
+                copying->noteProgress(progress);
+        });
+        return !*cancelled;
+    };
+    BootJob boot{.spec = sandbox->spec(),
+                 .switches = sandbox->switches(),
+                 .routing = settings.routing,
+                 .source = std::exchange(job->source, {}),
+                 .caller = job->caller,
+                 .program = job->command.empty() ? "" : job->command.front(),
+                 .policy = settings.policy,
+                 .limits = settings.limits,
+                 .fresh = job->fresh,
+                 .onProgress = onProgress,
+                 .unmounted = sandbox->unmounted(),
+                 .cancelled = sandbox->cancelled()};
+    sandbox->withFilesAsTheyAre(std::bind_front(bootWithWorktrees, std::ref(m_services), std::move(boot)),
+                                nextStep<Booted>(job, std::bind_front(&Lifecycle::beginRun, this, job)));
+    m_registry.label(sandbox);
+    return {};
+}
+
+Result<> Lifecycle::beginRun(const Job& job, Booted booted)
+{
+    const SandboxPtr& sandbox = job->sandbox;
+    const std::weak_ptr weak(sandbox);
+    sandbox->noteProgress({});
+    if (trustedFileIsGone(sandbox->layersAtStart()))
+        booted.notices.emplace_back("The paddock.toml that you trusted is gone. Its restrictions "
+                                    "stay until you accept that with `paddock trust`.");
+
+    Run::Setup setup{.recorder = sandbox->recorder(), .caller = job->caller, .secrets = booted.secrets};
+    setup.rules = booted.outside.addTo(TRY(networkRules(sandbox->spec(), *sandbox->policy())));
+    setup.gate = TRY(gateOptionsFor(m_services, *sandbox, booted.outside));
+    // If that fails, the rename gets the kernel's own answer.
+    setup.beforeFolderRename = [renames = sandbox->renameMutex()](int root, const std::string& path) {
+        const std::scoped_lock lock(*renames);
+        ignore(rename_fix::makeRenamable(root, path));
+    };
+    setup.onEnded = [this, weak](const Ending& ending) { onEnded(weak.lock(), ending); };
+    Sandbox::NewRun begun{.instance = std::move(booted.instance),
+                          .reach = reachOf(*sandbox->policy(), setup.rules),
+                          .notices = std::move(booted.notices),
+                          .hidden = std::move(booted.hidden)};
+    begun.run = std::make_unique<Run>(m_services, *begun.instance, std::move(setup));
+    sandbox->takeRun(job->lock, std::move(begun));
+    if (*sandbox->cancelled())
+        return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
+
+    Run& run = *sandbox->run();
+    LimitEnforcer::Setup enforced{sandbox->stored().limits, std::move(*booted.disk), booted.diskAtStart,
+                                  [weak](const limits::Alert& alert) { weak.lock()->noteAlert(alert); }};
+    TRY(run.begin(std::move(enforced), rulesFor(m_approvals, *sandbox)));
+    job->hasBegun = true;
+    connect(&run, &Run::terminalsChanged, &run, [weak] { weak.lock()->announce(); });
+    sandbox->recorder()->record(
+        api::StartEvent{.command = job->idle ? std::vector<std::string>() : sandbox->spec().command});
+
+    // First the features, then the grants that they put into effect, and then the command.
+    m_approvals.attend(*sandbox);
+    emit m_registry.runBegan(sandbox);
+    m_approvals.applyGrants(sandbox,
+                            loop::whenReleased(*this, [this, job] { startMain(job); }, grantPatience));
+    return {};
+}
+
+void Lifecycle::startMain(const Job& job)
+{
+    if (!job->done)
+        return;
+    const auto finish = nextStep<SessionPtr>(job, std::bind_front(&Lifecycle::finishStart, this, job));
+    if (!job->sandbox->liveRun())
+        finish(fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting"));
+    else if (job->idle)
+        finish(SessionPtr());
+    else if (const auto asked = sys::catching([&] {
+                 startCommand(m_services, job->sandbox, {job->caller, job->command, job->options, true},
+                              finish);
+             });
+             !asked)
+        finish(fail(asked.error()));
+}
+
+Result<> Lifecycle::finishStart(const Job& job, const SessionPtr& session)
+{
+    job->sandbox->finishStart(job->lock, session);
+    // From now on the sandbox may hold work, so its row does not wait for a batch.
+    m_services.store.writer->flush([](const Result<>&) {});
+    std::exchange(job->done, {})(Started{job->sandbox, session});
+    job->lock.release();
+    return {};
+}
+
+void Lifecycle::failStart(const Job& job, const Error& error)
+{
+    const SandboxPtr& sandbox = job->sandbox;
+    const auto answer = [done = std::exchange(job->done, {}), error] {
+        if (done)
+            done(fail(error));
+    };
+    // The answer waits until the run is over, and a sandbox that never ran is gone.
+    if (job->hasBegun) {
+        if (Run* run = sandbox->run())
+            run->stop();
+        return sandbox->unlockThen(job->lock, answer);
+    }
+    sandbox->abandonStart(job->lock);
+    if (job->fresh)
+        m_registry.remove(sandbox, Registry::History::Erase);
+    sandbox->afterFileWork([job, answer] { job->sandbox->unlockThen(job->lock, answer); });
+}
+
+} // namespace paddock::supervisor
