@@ -1,8 +1,8 @@
 #include "ui/launch/agent_fields.h"
 
 #include "ui/kit/theme.h"
+#include "ui/kit/typed_command.h"
 #include "ui/kit/wording.h"
-#include "ui/launch/typed_command.h"
 
 #include <QGridLayout>
 #include <QLineEdit>

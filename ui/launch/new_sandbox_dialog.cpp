@@ -4,6 +4,7 @@
 #include "ui/client/status.h"
 #include "ui/kit/painted_widgets.h"
 #include "ui/kit/paragraph.h"
+#include "ui/kit/typed_command.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/agent_dialog.h"
 #include "ui/launch/agent_fields.h"
@@ -12,7 +13,6 @@
 #include "ui/launch/launcher.h"
 #include "ui/launch/reach_pane.h"
 #include "ui/launch/setup_dialog.h"
-#include "ui/launch/typed_command.h"
 
 #include <QCheckBox>
 #include <QComboBox>

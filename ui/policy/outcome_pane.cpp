@@ -7,11 +7,11 @@
 #include "ui/policy/policy_draft.h"
 #include "ui/policy/reach_summary.h"
 
+#include "ui/kit/typed_command.h"
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMap>
-#include <QProcess>
 
 namespace paddock::ui {
 
@@ -118,7 +118,7 @@ void OutcomePane::ask()
         return showAnswer({});
     auto params = premise();
     if (kind == Subject::Command) {
-        for (const auto& word : QProcess::splitCommand(QString(subject).replace('\'', '"')))
+        for (const auto& word : wordsOf(subject))
             params.command.push_back(bytesOf(word));
     } else {
         (kind == Subject::Host ? params.host : params.path) = bytesOf(subject);

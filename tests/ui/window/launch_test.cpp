@@ -1,6 +1,6 @@
 #include "tests/ui/window/window_test.h"
 #include "ui/client/caller.h"
-#include "ui/launch/typed_command.h"
+#include "ui/kit/typed_command.h"
 
 namespace paddock::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/launch/typed_command.h"
+#include "ui/kit/typed_command.h"
 
 #include "ui/kit/wording.h"
 
