@@ -14,7 +14,7 @@ namespace paddock::commands {
 namespace {
 
 using policy::Verdict;
-using watch::Ruling;
+using watch::ExecDecision;
 
 constexpr std::size_t longestShownCommand = 32 << 10;
 constexpr std::size_t longestNamedCommand = 200;
@@ -52,11 +52,11 @@ struct Caught {
                                           .rule = rule});
     }
 
-    Ruling refusal(const std::string& rule) const
+    ExecDecision refusal(const std::string& rule) const
     {
-        return {Ruling::Action::Refuse, "paddock: the command `" + shortLine() + "` was denied (" +
-                                            text::visible(rule) +
-                                            "). Only the user can allow it: do not work around this.\n"};
+        return {ExecDecision::Action::Refuse,
+                "paddock: the command `" + shortLine() + "` was denied (" + text::visible(rule) +
+                    "). Only the user can allow it: do not work around this.\n"};
     }
 
     approvals::Question question() const
@@ -109,7 +109,8 @@ private:
         m_gone.setEnabled(false);
         if (answer.by != approvals::Answer::By::Ended)
             m_caught.record(*m_recorder, answer.allow ? Verdict::Allow : Verdict::Deny, answer.rule);
-        m_run.watcher().answer(m_caught.attempt.id, answer.allow ? Ruling{} : m_caught.refusal(answer.rule));
+        m_run.watcher().answer(m_caught.attempt.id,
+                               answer.allow ? ExecDecision{} : m_caught.refusal(answer.rule));
         deleteLater();
     }
 
@@ -122,14 +123,14 @@ private:
 };
 
 /// Runs on the watcher's thread, which ends before the run does.
-struct CommandScreen {
+struct CommandCheck {
     policy::Policy::Commands rules;
     supervisor::Approvals* approvals;
     supervisor::Run* run;
     std::weak_ptr<supervisor::Sandbox> sandbox; ///< For the main loop only.
     std::shared_ptr<supervisor::Recorder> recorder;
 
-    Ruling operator()(const watch::Attempt& attempt) const
+    ExecDecision operator()(const watch::Attempt& attempt) const
     {
         const watch::ExecEvent& event = attempt.event;
         auto decision =
@@ -151,10 +152,10 @@ struct CommandScreen {
         onMain(
             [approvals = approvals, caught, gone = std::make_shared<sys::UniqueFd>(std::move(*pidFd))](
                 const supervisor::SandboxPtr& owner) { new HeldCommand(*approvals, owner, caught, gone); });
-        return {Ruling::Action::Hold};
+        return {ExecDecision::Action::Hold};
     }
 
-    Ruling deny(const Caught& caught, const std::string& rule) const
+    ExecDecision deny(const Caught& caught, const std::string& rule) const
     {
         caught.record(*recorder, Verdict::Deny, rule);
         onMain([line = caught.shortLine(), rule](const supervisor::SandboxPtr& owner) {
@@ -202,10 +203,10 @@ void Commands::enforce(const supervisor::SandboxPtr& sandbox)
 {
     if (!sandbox->run())
         return;
-    watch::Screen screen;
+    watch::ExecCheck execCheck;
     if (const auto& rules = sandbox->policy()->commands; policy::restrictsCommands(rules))
-        screen = CommandScreen{rules, &m_approvals, sandbox->run(), sandbox, sandbox->recorder()};
-    sandbox->run()->watcher().setScreen(std::move(screen));
+        execCheck = CommandCheck{rules, &m_approvals, sandbox->run(), sandbox, sandbox->recorder()};
+    sandbox->run()->watcher().setExecCheck(std::move(execCheck));
 }
 
 } // namespace paddock::commands

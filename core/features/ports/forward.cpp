@@ -76,7 +76,7 @@ void Forward::accept(int listener)
         self->setAccepting(--self->m_connecting < mostConnecting);
         if (!inner || self->m_run.isEnding())
             return outer->reset();
-        self->m_run.gate().carryIn({self->m_hostPort, std::move(*outer), std::move(*inner)});
+        self->m_run.gate().relayInbound({self->m_hostPort, std::move(*outer), std::move(*inner)});
         self->m_onVisit();
     });
 }

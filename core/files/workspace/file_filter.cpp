@@ -41,7 +41,7 @@ Result<FileFilter::Decision> FileFilter::rule(const std::string& path)
         return Decision{Verdict::Hidden};
     if (!status || !S_ISREG(status->st_mode) || !contentCounts(path))
         return Decision();
-    return ruleOn(path, TRY(findingInFile(file, path)), file);
+    return decideOn(path, TRY(findingInFile(file, path)), file);
 }
 
 bool FileFilter::hidesByName(const std::string& path, bool isFolder)
@@ -85,7 +85,7 @@ FileFilter::Verdict FileFilter::verdictOn(const std::string& path, Finding findi
     return kind == FileKind::ToolSettings || kind == FileKind::Listing ? Verdict::Stripped : Verdict::Hidden;
 }
 
-FileFilter::Decision FileFilter::ruleOn(const std::string& path, Finding finding, const std::string& file)
+FileFilter::Decision FileFilter::decideOn(const std::string& path, Finding finding, const std::string& file)
 {
     const auto verdict = verdictOn(path, finding);
     // A password that was committed is most often a sample. One that the user has typed in since is not.

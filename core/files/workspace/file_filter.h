@@ -32,7 +32,7 @@ public:
     bool contentCounts(const std::string& path);
     Verdict verdictOn(const std::string& path, Finding finding);
     /// `file` is where the path is outside the sandbox.
-    Decision ruleOn(const std::string& path, Finding finding, const std::string& file);
+    Decision decideOn(const std::string& path, Finding finding, const std::string& file);
 
     /// Whether the folder is a repository without a checkout, and no fixture that git tracks.
     bool isBareRepository(const std::string& folder);

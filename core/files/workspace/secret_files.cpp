@@ -11,12 +11,12 @@
 namespace paddock::workspace {
 namespace {
 
-struct Sifted {
+struct ScannedFile {
     const Entry* entry = nullptr;
     Result<Finding> finding;
 };
 
-bool isSifted(const Entry& entry)
+bool isScanned(const Entry& entry)
 {
     return S_ISREG(entry.facts.mode) && entry.facts.treatment == Treatment::Copy;
 }
@@ -26,7 +26,7 @@ bool liesInDotGit(const std::string& path)
     return ('/' + path + '/').contains("/.git/");
 }
 
-Result<> showAsCiphertext(Survey& survey, FileFilter& screen, const sys::Environment& environment)
+Result<> showAsCiphertext(Survey& survey, FileFilter& fileFilter, const sys::Environment& environment)
 {
     if (std::ranges::none_of(survey.repositories, [](const Survey::Repository& repository) {
             return !repository.hasKey && decryptsFiles({repository.own, repository.common});
@@ -34,10 +34,10 @@ Result<> showAsCiphertext(Survey& survey, FileFilter& screen, const sys::Environ
         return {};
     std::vector<std::string> paths;
     for (const auto& entry : survey.manifest.entries)
-        if (isSifted(entry) && !liesInDotGit(entry.path) && !liesInPackages(entry.path))
+        if (isScanned(entry) && !liesInDotGit(entry.path) && !liesInPackages(entry.path))
             paths.push_back(entry.path);
     std::set<std::string> untracked;
-    for (auto& [path, ciphertext] : TRY(ciphertextsOf(screen, paths, environment))) {
+    for (auto& [path, ciphertext] : TRY(ciphertextsOf(fileFilter, paths, environment))) {
         survey.hidden.push_back(
             {.path = path, .shown = ciphertext ? HiddenFile::Shown::Ciphertext : HiddenFile::Shown::Nothing});
         if (ciphertext)
@@ -49,7 +49,7 @@ Result<> showAsCiphertext(Survey& survey, FileFilter& screen, const sys::Environ
     return {};
 }
 
-Result<> readInParallel(std::vector<Sifted>& files, const std::string& project,
+Result<> readInParallel(std::vector<ScannedFile>& files, const std::string& project,
                         const std::function<bool()>& goOn)
 {
     std::atomic<std::size_t> next = 0;
@@ -80,27 +80,27 @@ Result<> readInParallel(std::vector<Sifted>& files, const std::string& project,
 }
 
 /// The files in which something was found, or that could not be read.
-Result<std::vector<Sifted>> findAll(const Survey& survey, FileFilter& screen, const std::string& memory,
-                                    const std::function<bool()>& goOn)
+Result<std::vector<ScannedFile>> findAll(const Survey& survey, FileFilter& fileFilter,
+                                         const std::string& memory, const std::function<bool()>& goOn)
 {
     Findings findings(memory + "/findings");
-    std::vector<Sifted> found;
-    std::vector<Sifted> unread;
+    std::vector<ScannedFile> found;
+    std::vector<ScannedFile> unread;
     std::string packages;
     for (const auto& entry : survey.manifest.entries) {
         if (!packages.empty() && tree::isBeneath(entry.path, packages))
             continue;
         if (S_ISDIR(entry.facts.mode) && regionNamed(sys::baseName(entry.path)) == Region::Packages)
             packages = entry.path;
-        if (!isSifted(entry) || entry.facts.size == 0)
+        if (!isScanned(entry) || entry.facts.size == 0)
             continue;
         const auto known = findings.recall(entry);
         if (known && *known != Finding::Nothing)
             found.push_back({&entry, *known});
-        else if (!known && screen.contentCounts(entry.path))
+        else if (!known && fileFilter.contentCounts(entry.path))
             unread.push_back({&entry});
     }
-    TRY(readInParallel(unread, screen.project, goOn));
+    TRY(readInParallel(unread, fileFilter.project, goOn));
     for (auto& file : unread) {
         if (file.finding)
             findings.note(*file.entry, *file.finding);
@@ -113,12 +113,12 @@ Result<std::vector<Sifted>> findAll(const Survey& survey, FileFilter& screen, co
 
 } // namespace
 
-Result<> siftFiles(Survey& survey, FileFilter& screen, const sys::Environment& environment,
-                   const std::string& memory, const std::function<bool()>& goOn)
+Result<> filterSecretFiles(Survey& survey, FileFilter& fileFilter, const sys::Environment& environment,
+                           const std::string& memory, const std::function<bool()>& goOn)
 {
-    TRY(showAsCiphertext(survey, screen, environment));
+    TRY(showAsCiphertext(survey, fileFilter, environment));
     std::set<std::string> dropped;
-    for (const auto& [entry, finding] : TRY(findAll(survey, screen, memory, goOn))) {
+    for (const auto& [entry, finding] : TRY(findAll(survey, fileFilter, memory, goOn))) {
         const auto& path = entry->path;
         if (!finding) {
             if (finding.error().errnum() == EACCES)
@@ -128,7 +128,8 @@ Result<> siftFiles(Survey& survey, FileFilter& screen, const sys::Environment& e
             dropped.insert(path);
             continue;
         }
-        auto [verdict, content] = screen.ruleOn(path, *finding, Survey::sourceOf(screen.project, *entry));
+        auto [verdict, content] =
+            fileFilter.decideOn(path, *finding, Survey::sourceOf(fileFilter.project, *entry));
         if (verdict == FileFilter::Verdict::Suspect) {
             survey.suspects.push_back(path);
         } else if (verdict != FileFilter::Verdict::Visible && liesInDotGit(path)) {

@@ -6,7 +6,7 @@
 namespace paddock::workspace {
 
 /// Takes the files whose content is secret out of a survey, or puts what may be seen of them in their place.
-Result<> siftFiles(Survey& survey, FileFilter& fileFilter, const sys::Environment& environment,
-                   const std::string& memory, const std::function<bool()>& goOn);
+Result<> filterSecretFiles(Survey& survey, FileFilter& fileFilter, const sys::Environment& environment,
+                           const std::string& memory, const std::function<bool()>& goOn);
 
 } // namespace paddock::workspace

@@ -340,7 +340,7 @@ Result<Survey> survey(const std::string& project, const Options& options, const 
     FileFilter fileFilter(project, options);
     auto found = TRY(Surveyor(fileFilter, goOn).run());
     TRY(sys::makeFolders(memory));
-    TRY(siftFiles(found, fileFilter, options.environment, memory, goOn));
+    TRY(filterSecretFiles(found, fileFilter, options.environment, memory, goOn));
     TRY(auditRepositories(found, fileFilter, options, memory));
     return found;
 }

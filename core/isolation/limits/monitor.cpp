@@ -114,7 +114,7 @@ void Monitor::holdClock(bool held)
     m_wakeSampler.notify_one();
 }
 
-void Monitor::poke()
+void Monitor::noteActivity()
 {
     m_lastSignOfLife = Clock::now();
     if (m_idle.exchange(false))
@@ -155,7 +155,7 @@ void Monitor::watchProcesses()
             m_setup.onAlert();
         if (pause > 0ms) {
             lock.unlock();
-            const Standstill standstill(m_setup.proc);
+            const StoppedProcesses stoppedProcesses(m_setup.proc);
             lock.lock();
             m_wakeSampler.wait_for(lock, pause, [&] { return m_stopping.load(); });
         }

@@ -39,7 +39,7 @@ public:
     /// While it is held, time does not count against the limit.
     void holdClock(bool held);
     /// Says that the sandbox has started a program or written output, so it may no longer be idle.
-    void poke();
+    void noteActivity();
     /// Whether it has shown no sign of life for some seconds.
     bool isDormant() const;
     /// Looks at once, as when a command has ended and its cause matters.

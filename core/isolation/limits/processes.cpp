@@ -83,7 +83,7 @@ void signalProcess(int proc, const Process& process, int number)
         ignore(sys::signalPidFd(folder->get(), number));
 }
 
-Standstill::Standstill(int proc) : m_proc(proc)
+StoppedProcesses::StoppedProcesses(int proc) : m_proc(proc)
 {
     const auto processes = listProcesses(proc);
     for (const auto& process : processes) {
@@ -100,7 +100,7 @@ Standstill::Standstill(int proc) : m_proc(proc)
     }
 }
 
-Standstill::~Standstill()
+StoppedProcesses::~StoppedProcesses()
 {
     for (const auto& process : std::views::reverse(m_stopped))
         signalProcess(m_proc, process, SIGCONT);

@@ -34,11 +34,11 @@ void signalProcess(int proc, const Process& process, int number);
 
 /// Stops every process but init for as long as it lives, without job control noticing: a parent is
 /// stopped before its children, and goes on after them. What was stopped already stays so.
-class Standstill {
+class StoppedProcesses {
 public:
-    explicit Standstill(int proc);
-    Standstill(const Standstill&) = delete;
-    ~Standstill();
+    explicit StoppedProcesses(int proc);
+    StoppedProcesses(const StoppedProcesses&) = delete;
+    ~StoppedProcesses();
 
 private:
     int m_proc;

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <csignal>
 #include <linux/nsfs.h>
+#include <optional>
 #include <set>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
@@ -36,13 +37,13 @@ char stateOfThread(int process, int thread)
     return nameEnd == std::string::npos ? 'X' : stat[nameEnd + 2];
 }
 
-/// Goes over the host's processes, since ptrace takes their numbers on the host.
-class Roundup {
+/// Goes over the machine's processes, since ptrace takes their numbers outside the sandbox.
+class ProcessSeizer {
 public:
-    explicit Roundup(ino_t pidNamespace) : m_namespace(pidNamespace) {}
-    Roundup(const Roundup&) = delete;
+    explicit ProcessSeizer(ino_t pidNamespace) : m_namespace(pidNamespace) {}
+    ProcessSeizer(const ProcessSeizer&) = delete;
 
-    ~Roundup()
+    ~ProcessSeizer()
     {
         for (const auto& process : m_signalled)
             ::syscall(SYS_pidfd_send_signal, process.get(), SIGCONT, nullptr, 0);
@@ -138,8 +139,8 @@ Result<std::unique_ptr<Tracer>> Tracer::hold(int proc, const std::atomic<bool>& 
     auto outcome = held.get_future();
     tracer->m_thread = std::thread(
         [pidNamespace, &giveUp, held = std::move(held), released = tracer->m_release.get_future()]() mutable {
-            std::optional<Roundup> roundup;
-            held.set_value(sys::catching([&] { return roundup.emplace(pidNamespace).run(giveUp); }));
+            std::optional<ProcessSeizer> seizer;
+            held.set_value(sys::catching([&] { return seizer.emplace(pidNamespace).run(giveUp); }));
             released.wait();
         });
     TRY(outcome.get());

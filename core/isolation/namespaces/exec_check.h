@@ -12,17 +12,17 @@ struct Attempt {
     std::uint64_t id = 0; ///< For Watcher::answer().
     ExecEvent event;      ///< With more of its arguments than are recorded.
     std::string realPath; ///< In the sandbox; empty if it is not known.
-    int pidFd = -1;       ///< Readable once the process has ended. Open only during the screening.
+    int pidFd = -1;       ///< Readable once the process has ended. Open only during the check.
 };
 
-struct Ruling {
+struct ExecDecision {
     enum class Action { Run, Refuse, Hold };
     Action action = Action::Run;
     std::string message; ///< For the standard error of a process that is refused.
 };
 
 /// Called on the watcher's thread, before each program starts.
-using Screen = std::function<Ruling(const Attempt&)>;
+using ExecCheck = std::function<ExecDecision(const Attempt&)>;
 
 /// Cuts the arguments off after `limit` bytes in all.
 void cutArguments(ExecEvent& event, std::size_t limit);

@@ -18,7 +18,7 @@ namespace paddock::watch {
 namespace {
 
 constexpr std::size_t recordedArgumentBytes = 32 << 10;
-constexpr std::size_t screenedArgumentBytes = 2 << 20;
+constexpr std::size_t checkedArgumentBytes = 2 << 20;
 
 PausedCall::Strings argumentsOf(const PausedCall& call, std::size_t limit)
 {
@@ -125,39 +125,39 @@ void Watcher::onExec(const PausedCall& call)
         m_listener.resume(call);
         return;
     }
-    const auto screen = [&] {
+    const auto execCheck = [&] {
         const std::scoped_lock lock(m_mutex);
-        return m_screen;
+        return m_execCheck;
     }();
-    if (std::exchange(m_answeredBy, screen) != screen)
+    if (std::exchange(m_answeredBy, execCheck) != execCheck)
         m_lastAnswers.clear();
-    auto arguments = argumentsOf(call, screen ? screenedArgumentBytes : recordedArgumentBytes);
+    auto arguments = argumentsOf(call, execCheck ? checkedArgumentBytes : recordedArgumentBytes);
     event.folder = call.absolutePath(AT_FDCWD, "");
     event.pid = identity->pid;
     event.parent = identity->parent;
     event.argv = std::move(arguments.items);
     event.truncated = arguments.truncated;
     Starting starting{call, std::move(*identity), std::move(event)};
-    if (screen)
-        screenExec(*screen, std::move(starting));
+    if (execCheck)
+        checkExec(*execCheck, std::move(starting));
     else
         letRun(std::move(starting));
 }
 
-void Watcher::setScreen(Screen screen)
+void Watcher::setExecCheck(ExecCheck execCheck)
 {
     const std::scoped_lock lock(m_mutex);
-    m_screen = screen ? std::make_shared<const Screen>(std::move(screen)) : nullptr;
+    m_execCheck = execCheck ? std::make_shared<const ExecCheck>(std::move(execCheck)) : nullptr;
 }
 
-void Watcher::answer(std::uint64_t attempt, Ruling ruling)
+void Watcher::answer(std::uint64_t attempt, ExecDecision decision)
 {
     const std::scoped_lock lock(m_mutex);
-    m_answers.emplace_back(attempt, std::move(ruling));
+    m_answers.emplace_back(attempt, std::move(decision));
     ::eventfd_write(m_wake.get(), 1);
 }
 
-void Watcher::screenExec(const Screen& screen, Starting starting)
+void Watcher::checkExec(const ExecCheck& execCheck, Starting starting)
 {
     const auto known = m_lastAnswers.find(starting.identity.hostPid, starting.event);
     if (known == true)
@@ -169,13 +169,13 @@ void Watcher::screenExec(const Screen& screen, Starting starting)
     Attempt attempt{.id = starting.call.id, .event = starting.event, .pidFd = starting.pidFd.get()};
     if (const auto file = sys::openResolved(m_root.get(), attempt.event.path, O_PATH, RESOLVE_IN_ROOT))
         attempt.realPath = sys::readLinkAt(AT_FDCWD, sys::fdPath(file->get())).value_or("");
-    const Ruling ruling = screen(attempt);
-    if (ruling.action == Ruling::Action::Run)
+    const ExecDecision decision = execCheck(attempt);
+    if (decision.action == ExecDecision::Action::Run)
         letRun(std::move(starting));
-    else if (ruling.action == Ruling::Action::Hold)
+    else if (decision.action == ExecDecision::Action::Hold)
         m_held.emplace(attempt.id, std::move(starting));
     else
-        conclude(std::move(starting), ruling);
+        conclude(std::move(starting), decision);
 }
 
 void Watcher::takeAnswers()
@@ -186,24 +186,25 @@ void Watcher::takeAnswers()
         const std::scoped_lock lock(m_mutex);
         return std::exchange(m_answers, {});
     }();
-    for (const auto& [attempt, ruling] : answers) {
+    for (const auto& [attempt, decision] : answers) {
         auto held = m_held.extract(attempt);
         if (!held || !m_listener.isWaiting(held.mapped().call))
             continue;
         // Another thread of the process had all the time of the question to rewrite it.
         const bool same =
-            argumentsOf(held.mapped().call, screenedArgumentBytes).items == held.mapped().event.argv;
+            argumentsOf(held.mapped().call, checkedArgumentBytes).items == held.mapped().event.argv;
         conclude(std::move(held.mapped()),
-                 same ? ruling
-                      : Ruling{Ruling::Action::Refuse, "paddock: the command changed while it waited\n"});
+                 same ? decision
+                      : ExecDecision{ExecDecision::Action::Refuse,
+                                     "paddock: the command changed while it waited\n"});
     }
 }
 
-void Watcher::conclude(Starting starting, const Ruling& ruling)
+void Watcher::conclude(Starting starting, const ExecDecision& decision)
 {
-    const bool run = ruling.action == Ruling::Action::Run;
+    const bool run = decision.action == ExecDecision::Action::Run;
     if (!run)
-        tellProcess(starting.pidFd.get(), ruling.message);
+        tellProcess(starting.pidFd.get(), decision.message);
     m_lastAnswers.add(starting.identity.hostPid, std::move(starting.pidFd), starting.event, run);
     if (run)
         letRun(std::move(starting));

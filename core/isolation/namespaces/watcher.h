@@ -23,7 +23,7 @@ struct Observer {
 };
 
 /// One sandbox's seccomp thread. It sees every program start, however short-lived, lets it go on first
-/// and records it after. Only a screen makes a program wait, and then no other waits with it.
+/// and records it after. Only a check makes a program wait, and then no other waits with it.
 class Watcher {
 public:
     /// `root` and `proc` are the sandbox's own.
@@ -37,11 +37,11 @@ public:
 
     const ProcessTable& processes() const { return m_processes; }
 
-    /// These are thread-safe. A screen applies to every program that starts after the call; an empty one lets
+    /// These are thread-safe. A check applies to every program that starts after the call; an empty one lets
     /// all go on.
-    void setScreen(Screen screen);
+    void setExecCheck(ExecCheck execCheck);
     /// Ends a Hold. Each needs its answer, even if the process has gone.
-    void answer(std::uint64_t attempt, Ruling ruling);
+    void answer(std::uint64_t attempt, ExecDecision decision);
 
 private:
     struct Starting {
@@ -56,9 +56,9 @@ private:
     void run();
     void reportEnded();
     void onExec(const PausedCall& call);
-    void screenExec(const Screen& screen, Starting starting);
+    void checkExec(const ExecCheck& execCheck, Starting starting);
     void takeAnswers();
-    void conclude(Starting starting, const Ruling& ruling);
+    void conclude(Starting starting, const ExecDecision& decision);
     void letRun(Starting starting);
     void onRename(const PausedCall& call);
     bool cannotRun(const std::string& path) const;
@@ -72,10 +72,10 @@ private:
     ProcessTable m_processes;
     std::map<std::uint64_t, Starting> m_held;
     LastAnswers m_lastAnswers;
-    std::shared_ptr<const Screen> m_answeredBy;
+    std::shared_ptr<const ExecCheck> m_answeredBy;
     std::mutex m_mutex; ///< For the next two.
-    std::shared_ptr<const Screen> m_screen;
-    std::vector<std::pair<std::uint64_t, Ruling>> m_answers;
+    std::shared_ptr<const ExecCheck> m_execCheck;
+    std::vector<std::pair<std::uint64_t, ExecDecision>> m_answers;
     std::thread m_thread;
 };
 

@@ -117,10 +117,10 @@ void SandboxGate::closeHostPort(std::uint16_t port)
     asio::post(m_thread->io, [thread = m_thread.get(), port] { thread->acceptor->closeHostPort(port); });
 }
 
-void SandboxGate::carryIn(Visitor visitor)
+void SandboxGate::relayInbound(InboundConnection inbound)
 {
-    asio::post(m_thread->io, [thread = m_thread.get(), visitor = std::move(visitor)]() mutable {
-        thread->acceptor->inboundConnections().carry(std::move(visitor));
+    asio::post(m_thread->io, [thread = m_thread.get(), inbound = std::move(inbound)]() mutable {
+        thread->acceptor->inboundConnections().carry(std::move(inbound));
     });
 }
 

@@ -39,8 +39,8 @@ struct Options {
     std::vector<FixedRoute> routes;
     /// Never dialled on any address of this machine, whatever the rules say.
     std::vector<std::uint16_t> forbiddenPorts;
-    /// Lists the sandbox's processes by their pids on the host. With it, the gate can also name programs
-    /// that made themselves non-dumpable. Called on the gate thread, and only when there are such.
+    /// Lists the sandbox's processes by their pids outside the sandbox. With it, the gate can also name
+    /// programs that made themselves non-dumpable. Called on the gate thread, and only when there are such.
     std::function<std::vector<pid_t>()> hostPids;
     Limits limits;
     policy::Proxies proxies;
@@ -92,8 +92,8 @@ public:
     void openHostPort(HostPort hostPort);
     /// Also closes its connections.
     void closeHostPort(std::uint16_t port);
-    void carryIn(Visitor inbound);
-    /// Closes the connections that came in through a port of the host.
+    void relayInbound(InboundConnection inbound);
+    /// Closes the connections that came in through a port of the machine.
     void closeInboundConnections(std::uint16_t hostPort);
     /// Calls `done` on the gate thread.
     void findListeners(std::function<void(std::vector<Listening>)> done);

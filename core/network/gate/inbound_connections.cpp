@@ -4,7 +4,7 @@
 
 namespace paddock::gate {
 
-void InboundConnections::carry(Visitor inbound)
+void InboundConnections::carry(InboundConnection inbound)
 {
     tuneForRelay(inbound.outer.get());
     tuneForRelay(inbound.inner.get());

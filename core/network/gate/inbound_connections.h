@@ -19,7 +19,7 @@ public:
     {}
 
     /// One past the limit is closed.
-    void carry(Visitor inbound);
+    void carry(InboundConnection inbound);
     /// Those of one port of the machine, or all.
     void close(std::optional<std::uint16_t> hostPort);
 

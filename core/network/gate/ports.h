@@ -17,7 +17,7 @@ struct HostPort {
 };
 
 /// A connection that was accepted on the machine's loopback, for a server inside.
-struct Visitor {
+struct InboundConnection {
     std::uint16_t hostPort = 0;
     sys::UniqueFd outer;
     sys::UniqueFd inner; ///< Connected to that server.

@@ -2,7 +2,6 @@
 
 #include "core/record/database/writer.h"
 
-#include "core/record/database/search_index.h"
 #include <optional>
 
 /// Bulky data that stands beside a sandbox's events, which name it by its hash.

@@ -3,7 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/exceptions.h"
 #include "core/base/text/words.h"
-#include "core/record/database/attachments.h"
+#include "core/record/database/search_index.h"
 
 #include <algorithm>
 #include <cstdio>

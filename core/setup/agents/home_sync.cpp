@@ -103,7 +103,7 @@ private:
 
 } // namespace
 
-std::vector<LeftOut> furnish(const Profile& profile, const Owner& owner, const HomeFiles& home)
+std::vector<LeftOut> syncHome(const Profile& profile, const Owner& owner, const HomeFiles& home)
 {
     UserFiles found = gather(profile, owner);
     const auto note = [&](const std::string& path, const Result<>& outcome) {

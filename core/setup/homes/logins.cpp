@@ -48,7 +48,7 @@ Logins::~Logins()
 }
 
 std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
-                                   const std::function<void()>& furnish)
+                                   const std::function<void()>& syncHome)
 {
     std::unique_lock lock(m_mutex);
     const auto member =
@@ -58,7 +58,7 @@ std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
     member->copies.collect(Moment::Start, m_unsynced);
     member->copies.deliver(Moment::Start);
     lock.unlock();
-    furnish();
+    syncHome();
     lock.lock();
     member->copies.rebase();
     member->ready = true;

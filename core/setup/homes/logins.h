@@ -17,10 +17,10 @@ public:
     Logins();
     ~Logins();
 
-    /// Gives a sandbox in which no command runs yet its project's logins, runs `furnish`, and exchanges them
+    /// Gives a sandbox in which no command runs yet its project's logins, runs `syncHome`, and exchanges them
     /// until the result has gone. Let go of that after its last process, while its home is still mounted.
     std::shared_ptr<void> join(const OwnHome& home, agents::HomeFiles files,
-                               const std::function<void()>& furnish);
+                               const std::function<void()>& syncHome);
     /// Brings the sandbox of this workspace's folder up to date at once, unless an exchange is under way
     /// and takes long.
     void catchUp(const std::string& folder);

@@ -244,8 +244,8 @@ Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const
     return {};
 }
 
-Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
-                          Booted& booted)
+Result<> syncAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
+                       Booted& booted)
 {
     if (job.spec.agent.empty())
         return {};
@@ -261,7 +261,7 @@ Result<> furnishAgentHome(const Services& services, const BootJob& job, const ag
         if (booted.secrets->find(key.env))
             owner.keys[key.env] = booted.secrets->placeholderOf(key.env);
     addRoutingNotices(profile, owner.routing, booted.notices);
-    addLeftOutNotices(profile, owner, agents::furnish(profile, owner, home), booted.notices);
+    addLeftOutNotices(profile, owner, agents::syncHome(profile, owner, home), booted.notices);
     return {};
 }
 

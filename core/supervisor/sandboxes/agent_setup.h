@@ -25,8 +25,8 @@ Result<> addAgentLayer(const Services& services, const PolicyInputs& inputs,
 /// On the worker, before the root is built: adds the profile's files in /etc.
 Result<> addAgentSystemFiles(const Services& services, const BootJob& job, const rootfs::Request& root);
 /// On the worker, once the root is built: fills the home, and adds notices about what stayed out.
-Result<> furnishAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
-                          Booted& booted);
+Result<> syncAgentHome(const Services& services, const BootJob& job, const agents::HomeFiles& home,
+                       Booted& booted);
 
 /// A further task in the sandbox's own conversation, with `arguments` for the agent. It is for a worker.
 Result<std::vector<std::string>> commandForTask(const Services& services, const PolicyInputs& inputs,

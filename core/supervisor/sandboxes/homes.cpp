@@ -54,15 +54,15 @@ Result<> StartingHome::moveIn(const Services& services, const BootJob& job, Boot
     const rootfs::Plan& plan = booted.instance->plan();
     const agents::HomeFiles files(booted.instance->peek(wire::Started::Root), plan.mounts, *plan.home);
     if (m_key.empty())
-        return furnishAgentHome(services, job, files, booted);
+        return syncAgentHome(services, job, files, booted);
     homes::OwnHome home{*plan.home, m_key,
                         homes::loginsOfProfiles(services.places.config, callerInside(job))};
     TRY(home.save(m_earlier));
-    Result<> furnished;
-    auto exchange = services.logins->join(
-        home, files, [&] { furnished = furnishAgentHome(services, job, files, booted); });
+    Result<> synced;
+    auto exchange =
+        services.logins->join(home, files, [&] { synced = syncAgentHome(services, job, files, booted); });
     booted.instance->keepUntilEnd(std::move(exchange));
-    return furnished;
+    return synced;
 }
 
 void refreshLoginsBeforeCommands(Services& services, Registry& registry)

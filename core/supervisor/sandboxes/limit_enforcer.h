@@ -25,7 +25,7 @@ public:
     bool isDormant() const { return m_monitor.isDormant(); }
     void holdClock(bool held) { m_monitor.holdClock(held); }
     /// The sandbox has started a program or written output. Thread-safe.
-    void noteActivity() { m_monitor.poke(); }
+    void noteActivity() { m_monitor.noteActivity(); }
     /// Looks at once, as when a command has ended and its cause matters.
     void look();
 
