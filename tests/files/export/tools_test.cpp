@@ -69,6 +69,20 @@ TEST_F(Tools, OpenGivesACopyThatRunsNothingAndCarriesEditsBack)
     EXPECT_EQ(host("git status --short"), "");
 }
 
+TEST_F(Tools, WhateverReadsTheFilesSeesAnEditThatWasJustSaved)
+{
+    host("echo first > a");
+    begin("touch b");
+    const auto copy = std::string(text::trim(succeed({"open", "box", "--print"})));
+    // Copies are also looked at each second, which cannot come between every edit and its reader.
+    for (const std::string word : {"one", "two", "three"}) {
+        must(sys::writeFileAt(AT_FDCWD, copy + "/a", word + '\n'));
+        EXPECT_THAT(succeed({"compare", "box", "start", "now"}), HasSubstr('+' + word));
+        must(sys::writeFileAt(AT_FDCWD, copy + "/a", word + " again\n"));
+        EXPECT_EQ(succeed({"download", "box", "a", "-"}), word + " again\n");
+    }
+}
+
 TEST_F(Tools, OriginNamesTheFormatterTheInstallScriptAndTheAgent)
 {
     const MockServer registry(publicAddress, 80, "package\n");

@@ -1,0 +1,1 @@
+paddock_test(loop PRIVATE paddock_test_main paddock_base_loop paddock_record_database)
