@@ -83,7 +83,8 @@ private:
     void addField(Json& object, const api::Field& field, Flow flow)
     {
         if (!field.name) {
-            object["additionalProperties"] = true;
+            if (flow == Flow::FromDaemon)
+                object["additionalProperties"] = true;
             return;
         }
         const bool asked = flow == Flow::ToDaemon;

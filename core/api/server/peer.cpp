@@ -6,16 +6,11 @@
 
 namespace paddock::rpc {
 
-void Peer::notify(std::string_view method, Json params)
-{
-    Json message{{"jsonrpc", "2.0"}, {"method", method}};
-    message["params"] = std::move(params);
-    send(text::encodeJson(std::move(message)));
-}
-
 void Peer::notify(const Entry& entry, const void* notification)
 {
-    notify(entry.about.name, api::encode(notification, entry.fields(), api::Flow::FromDaemon));
+    Json message{{"jsonrpc", "2.0"}, {"method", entry.about.name}};
+    message["params"] = api::encode(notification, entry.fields(), api::Flow::FromDaemon);
+    send(text::encodeJson(std::move(message)));
 }
 
 } // namespace paddock::rpc

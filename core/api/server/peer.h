@@ -19,7 +19,6 @@ public:
 
     /// Queues one encoded message. Never blocks.
     virtual void send(std::string message) = 0;
-    void notify(std::string_view method, Json params);
     template <typename T>
     void notify(const T& notification)
     {

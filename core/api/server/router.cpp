@@ -110,11 +110,6 @@ Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
     });
 }
 
-Params Call::params() const
-{
-    return Params(m_state->params);
-}
-
 Peer* Call::peer() const
 {
     return m_state->peer;
@@ -131,11 +126,6 @@ void Call::answer(std::string_view member, std::string_view encoded) const
     peer()->send(std::move(message));
 }
 
-void Call::reply(Json result) const
-{
-    answer("result", text::encodeJson(std::move(result)));
-}
-
 void Call::reply(const void* result, const api::Type& type) const
 {
     answer("result", api::encodeText(result, type, -1));
@@ -147,11 +137,6 @@ Result<> Call::read(void* params, const api::Type& type) const
     if (m_state->params.empty())
         m_state->params = nullptr;
     return api::decode(m_state->params, params, type, api::Flow::ToDaemon);
-}
-
-void Call::failWith(const Error& error, const api::Any& data) const
-{
-    failWith(error, data.json());
 }
 
 void Call::replyEncoded(std::string_view result) const
@@ -189,8 +174,9 @@ void Call::fail(const Error& error, int rpcCode) const
                                       {"data", {{"type", codeName(error.code())}}}}));
 }
 
-void Call::failWith(const Error& error, Json data) const
+void Call::failWith(const Error& error, const api::Any& more) const
 {
+    Json data = more.json();
     data["type"] = codeName(error.code());
     answer("error", text::encodeJson(
                         {{"code", serverError}, {"message", error.message()}, {"data", std::move(data)}}));
@@ -215,11 +201,6 @@ std::map<std::string, std::vector<std::string>> Router::methods() const
     for (const auto& [name, method] : m_methods)
         all[name] = method.parameters;
     return all;
-}
-
-void Router::add(const std::string& method, std::string_view parameters, Handler handler)
-{
-    m_methods.emplace(method, Method{text::split(parameters, ' '), std::move(handler)});
 }
 
 void Router::add(const Entry& method, Handler handler)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/api/server/params.h"
 #include "core/api/server/peer.h"
 #include "core/api/types/codec.h"
 #include "core/base/sys/cancellation.h"
@@ -16,16 +15,13 @@ class Call {
 public:
     Call(Peer& peer, Json id, Json params, bool wantsReply);
 
-    Params params() const;
     /// Null once the client has gone.
     Peer* peer() const;
     /// False once it is answered or cancelled, or the client has gone.
     bool isAwaited() const;
 
-    void reply(Json result) const;
     void fail(const Error& error, int rpcCode = 0) const;
     /// With more members in the error's `data`.
-    void failWith(const Error& error, Json data) const;
     void failWith(const Error& error, const api::Any& data) const;
     /// An empty result, or the error.
     void finish(const Result<>& outcome) const;
@@ -87,8 +83,6 @@ public:
     /// It has `rpc.cancel` from the start.
     Router();
 
-    /// `parameters` names all that the method takes, separated by spaces.
-    void add(const std::string& method, std::string_view parameters, Handler handler);
     /// Serves `M` with `Result<> handler(const CallOf<M>&)`.
     template <typename M>
     void add(auto handler)

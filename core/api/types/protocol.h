@@ -19,6 +19,22 @@ struct WebSocketAddress {
     }
 };
 
+struct RpcDiscover {
+    static constexpr Method method{"rpc.discover", "The OpenRPC description of this daemon's API"};
+
+    void fields(auto& /*visit*/) {}
+
+    using Reply = std::map<std::string, Any>;
+};
+
+struct RpcMethods {
+    static constexpr Method method{"rpc.methods", "The names of each method's parameters"};
+
+    void fields(auto& /*visit*/) {}
+
+    using Reply = std::map<std::string, std::vector<std::string>>;
+};
+
 struct RpcCancel {
     static constexpr Method method{"rpc.cancel", "Cancel a call of this connection that has no answer yet"};
     Any id;

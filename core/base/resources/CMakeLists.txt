@@ -1,9 +1,9 @@
 paddock_library(base_resources)
 
-# The window has its icons in a Qt resource; everything else in resources/ is compiled in here.
+# The window has its icons in a Qt resource, and the schemas are generated. The rest of resources/ is compiled in here.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/resources"
      "${PROJECT_SOURCE_DIR}/resources/*")
-list(FILTER files EXCLUDE REGEX "^icons/")
+list(FILTER files EXCLUDE REGEX "^(icons|schemas)/")
 set(table "")
 foreach(name IN LISTS files)
   set(path "${PROJECT_SOURCE_DIR}/resources/${name}")

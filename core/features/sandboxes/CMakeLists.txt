@@ -1,3 +1,3 @@
 paddock_library(features_sandboxes
   PUBLIC paddock_features_common
-  PRIVATE paddock_base_resources paddock_features_blueprints paddock_features_doctor)
+  PRIVATE paddock_features_blueprints paddock_features_doctor)

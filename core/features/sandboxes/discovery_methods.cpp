@@ -1,6 +1,8 @@
 #include "core/features/sandboxes/methods.h"
 
-#include "core/base/resources/resources.h"
+#include "core/api/server/openrpc.h"
+#include "core/api/types/error_data.h"
+#include "core/api/types/protocol.h"
 
 #include <nlohmann/json.hpp>
 
@@ -8,11 +10,11 @@ namespace paddock::features {
 
 void addDiscoveryMethods(rpc::Router& router)
 {
-    router.add("rpc.discover", "", [](const rpc::Call& call) -> Result<> {
-        call.reply(TRY(text::decodeJson(resources::get("schemas/openrpc.json"))));
+    router.add<api::RpcDiscover>([](const auto& call) -> Result<> {
+        call.replyEncoded(text::encodeJson(rpc::describeApi(api::typeOf<api::ErrorData>())));
         return {};
     });
-    router.add("rpc.methods", "", [&router](const rpc::Call& call) -> Result<> {
+    router.add<api::RpcMethods>([&router](const auto& call) -> Result<> {
         call.reply(router.methods());
         return {};
     });
