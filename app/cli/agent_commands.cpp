@@ -26,7 +26,7 @@ struct AgentArguments {
 template <typename M>
 Result<typename M::Reply> callHere(M params)
 {
-    params.context = TRY(callerContext());
+    params.context = TRY(ownContext());
     return callDaemon(params);
 }
 

@@ -37,7 +37,7 @@ std::string summaryOfBlueprint(const api::Blueprint& blueprint)
 
 Result<int> printBlueprints(const BlueprintArguments& arguments)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto list = TRY(callDaemon(api::BlueprintList{.context = context}));
     std::vector<std::vector<std::string>> rows{{"NAME", "FROM", "ABOUT"}};
     for (const api::Blueprint& blueprint : list)
@@ -57,7 +57,7 @@ Result<int> runBuild(const BlueprintArguments& arguments)
                               .allow = arguments.allow,
                               .allowPrivate = arguments.allowPrivate,
                               .ask = !arguments.noAsk};
-    build.context = TRY(callerContext());
+    build.context = TRY(ownContext());
     auto daemon = TRY(connectDaemon());
     daemon.onNotified([](const api::Notification& arrived) {
         if (const auto progress = arrived.as<api::BlueprintProgress>())
@@ -76,7 +76,7 @@ Result<int> runBuild(const BlueprintArguments& arguments)
 
 Result<int> printBuildLog(const BlueprintArguments& arguments)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     printRaw(TRY(callDaemon(api::BlueprintLog{.context = context, .blueprint = arguments.name})).log);
     return exit_status::done;
 }

@@ -101,12 +101,11 @@ public:
             for (const auto& grant : askRunningDaemon(api::GrantList{}))
                 add(grant.id, grant.target);
         else if (name == "--agent")
-            for (const auto& agent :
-                 askRunningDaemon(api::AgentList{callerContext().value_or(api::Context{})}))
+            for (const auto& agent : askRunningDaemon(api::AgentList{ownContext().value_or(api::Context{})}))
                 add(agent.id, agent.name);
         else if (name == "--blueprint")
             for (const auto& blueprint :
-                 askRunningDaemon(api::BlueprintList{callerContext().value_or(api::Context{})}))
+                 askRunningDaemon(api::BlueprintList{ownContext().value_or(api::Context{})}))
                 add(blueprint.name, blueprint.description);
     }
 

@@ -54,7 +54,7 @@ Result<std::vector<std::string>> sandboxesHere()
     return byProject.empty() ? std::vector<std::string>() : byProject.rbegin()->second;
 }
 
-Result<api::Context> callerContext()
+Result<api::Context> ownContext()
 {
     const auto folder = sys::realPath(".");
     if (!folder)

@@ -21,6 +21,6 @@ Result<typename M::Reply> callDaemon(const M& params)
 /// The names of the sandboxes of the innermost project that holds the current folder and has any.
 Result<std::vector<std::string>> sandboxesHere();
 /// This process as the API's `context`.
-Result<api::Context> callerContext();
+Result<api::Context> ownContext();
 
 } // namespace paddock::cli

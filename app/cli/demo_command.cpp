@@ -25,7 +25,7 @@ public:
     Result<> run()
     {
         TRY(m_daemon.call(api::StateSubscribe{}));
-        const auto context = TRY(callerContext());
+        const auto context = TRY(ownContext());
         const auto started =
             TRY(m_daemon.call(api::DemoCreate{context, {.mergeStderr = true, .attach = true}}));
         m_name = started.sandbox.name;

@@ -39,7 +39,7 @@ void printVerdict(const std::vector<api::Finding>& checks, std::size_t failed)
 
 Result<int> runDoctor(const DoctorOptions& options)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     auto daemon = TRY(connectDaemon());
     std::string group;
     daemon.onNotified([&](const api::Notification& arrived) {

@@ -109,7 +109,7 @@ Result<> followEvaluation(client::Connection& daemon, const std::string& id)
 Result<int> evaluateScenario(const EvalArguments& arguments)
 {
     api::EvalStart start{.file = arguments.file, .agents = arguments.agents};
-    start.context = TRY(callerContext());
+    start.context = TRY(ownContext());
     if (!arguments.runs.empty())
         start.runs = TRY(wholeNumber("--runs", arguments.runs));
     if (!arguments.parallel.empty())

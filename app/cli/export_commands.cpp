@@ -89,7 +89,7 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
                             : sys::joinPath(TRY(sys::realPath(".")), arguments.folder);
     api::Context context;
     if (!arguments.branch.empty()) {
-        context = TRY(callerContext());
+        context = TRY(ownContext());
         params.branch = arguments.branch;
         params.context = context;
         params.message = arguments.message;
@@ -173,7 +173,7 @@ void addExportCommands(Command top)
     top.command("undo", "Take back a sandbox's last export, unless that would lose a later edit")
         .sandbox(arguments->sandbox)
         .action([arguments]() -> Result<int> {
-            const auto context = TRY(callerContext());
+            const auto context = TRY(ownContext());
             const auto result =
                 TRY(callDaemon(api::ReviewUndo{.sandbox = arguments->sandbox, .context = context}));
             printPaths("took back", result.paths);

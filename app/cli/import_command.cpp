@@ -40,7 +40,7 @@ Result<int> importSettings(const ImportArguments& arguments)
         say("import takes one file");
         return exit_status::usage;
     }
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto imported =
         TRY(callDaemon(api::PolicyImport{.context = context,
                                          .file = arguments.files.empty() ? "" : arguments.files.front(),

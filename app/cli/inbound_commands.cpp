@@ -53,7 +53,7 @@ Result<int> updateSandbox(const InboundArguments& arguments)
 {
     auto daemon = TRY(connectDaemon());
     const auto chosen = TRY(arguments.chosen(daemon));
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto result =
         TRY(callMerging(daemon, api::ReviewUpdate{.sandbox = arguments.sandbox,
                                                   .context = context,
@@ -73,7 +73,7 @@ Result<int> checkChanges(const InboundArguments& arguments)
     }
     auto daemon = TRY(connectDaemon());
     const auto chosen = TRY(arguments.chosen(daemon));
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     Relay relay(daemon, Relay::Mode::Direct);
     const auto started = daemon.call(api::ReviewCheck{.sandbox = arguments.sandbox,
                                                       .context = context,

@@ -108,7 +108,7 @@ mcp::Cancel SandboxTools::callDaemonFor(const mcp::Respond& respond, M params, a
     const auto begun = [&]() -> Result<> {
         auto daemon = TRY(connectDaemon());
         if (api::Context* const context = contextIn(params))
-            *context = TRY(callerContext());
+            *context = TRY(ownContext());
         TRY(daemon.post(params, finish));
         m_calls.push_back({std::move(daemon), isOver, [finish](const Error& error) { finish(fail(error)); }});
         return {};

@@ -35,7 +35,7 @@ Result<int> allowOrBlock(const NetworkArguments& arguments, bool allow)
 
 Result<int> listPresets(bool json)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto presets = TRY(callDaemon(api::NetworkPresets{context}));
     if (json) {
         printJson(presets);

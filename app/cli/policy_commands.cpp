@@ -22,7 +22,7 @@ void printSentences(const std::string& heading, const std::vector<api::Sentence>
 Result<int> trustProject(bool onlyShow)
 {
     auto daemon = TRY(connectDaemon());
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto file = TRY(daemon.call(api::PolicyInspect{context}));
     if (file.file.empty() && file.removed.empty())
         return fail(Error::Code::NotFound,
@@ -46,7 +46,7 @@ Result<int> explainPolicy(const std::string& sandbox, const std::string& bluepri
     if (!blueprint.empty())
         params.blueprint = blueprint;
     if (sandbox.empty())
-        params.context = TRY(callerContext());
+        params.context = TRY(ownContext());
     else
         params.sandbox = sandbox;
     const auto answer = TRY(callDaemon(params));

@@ -31,7 +31,7 @@ Result<int> makePool(const PoolArguments& arguments)
         .options = {.blueprint = arguments.blueprint, .allow = arguments.allow, .ask = !arguments.noAsk}};
     create.options.limits = arguments.limits.changes();
     create.size = TRY(wholeNumber("the size", arguments.size));
-    create.context = TRY(callerContext());
+    create.context = TRY(ownContext());
     auto daemon = TRY(connectDaemon());
     api::Pool pool = TRY(daemon.call(create));
     const auto follow = [&](const std::vector<api::Pool>& pools) {

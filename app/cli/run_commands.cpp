@@ -164,7 +164,7 @@ Result<int> followMain(Relay& relay, const api::Started& started, const RunArgum
 template <typename M>
 Result<int> runMain(M params, const RunArguments& arguments)
 {
-    params.context = TRY(callerContext());
+    params.context = TRY(ownContext());
     const auto timeout = TRY(durationOption("--timeout", arguments.timeout));
     auto daemon = TRY(connectDaemon());
     Relay relay(daemon, Relay::Mode::Direct);
@@ -227,7 +227,7 @@ Result<int> runInExisting(const RunArguments& arguments)
 {
     api::SandboxExec params{.sandbox = arguments.name, .command = arguments.command};
     params.task = TRY(readTask(arguments.task));
-    params.context = TRY(callerContext());
+    params.context = TRY(ownContext());
     const auto timeout = TRY(durationOption("--timeout", arguments.timeout));
     auto daemon = TRY(connectDaemon());
     Relay relay(daemon, arguments.json ? Relay::Mode::Capture : Relay::Mode::Direct);

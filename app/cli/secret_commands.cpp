@@ -30,7 +30,7 @@ std::string secretDestination(const api::Secret& secret)
 
 Result<int> listSecrets(bool asJson)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto listed = TRY(callDaemon(api::SecretList{context}));
     for (const auto& problem : listed.problems)
         say("not listed: " + problem);
@@ -91,7 +91,7 @@ Result<int> setSecret(const SecretArguments& arguments)
         return fail(value.error());
     if (value->ends_with('\n'))
         value->pop_back();
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     TRY(callDaemon(api::SecretSet{.context = context, .name = arguments.name, .value = *value}));
     say("stored; use it with from = \"keyring:" + arguments.name + "\" in a [[secrets]] table");
     return exit_status::done;
@@ -99,7 +99,7 @@ Result<int> setSecret(const SecretArguments& arguments)
 
 Result<int> removeSecret(const std::string& name)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     TRY(callDaemon(api::SecretRemove{.context = context, .name = name}));
     say("removed from the keyring; a running sandbox that has it can use it until it stops");
     return exit_status::done;

@@ -59,7 +59,7 @@ Result<int> listSnapshots(const SnapshotArguments& arguments)
 
 Result<int> restoreSnapshot(const SnapshotArguments& arguments)
 {
-    const auto context = TRY(callerContext());
+    const auto context = TRY(ownContext());
     const auto restored = TRY(callDaemon(api::SnapshotRestore{
         .sandbox = arguments.name, .tag = arguments.tag, .context = context, .backup = !arguments.noBackup}));
     say("restored " + arguments.tag +
@@ -130,7 +130,7 @@ void addVolumeCommands(Command volume, const std::shared_ptr<SnapshotArguments>&
         .option("--project", "FOLDER", arguments->from, "Another project's, as `paddock volume ls` shows it")
         .flag("-f,--force", arguments->force, "Even if stopped sandboxes name it")
         .action([arguments]() -> Result<int> {
-            const auto context = TRY(callerContext());
+            const auto context = TRY(ownContext());
             TRY(callDaemon(api::VolumeRemove{.name = arguments->name,
                                              .project = arguments->from,
                                              .context = context,

@@ -31,7 +31,7 @@ Result<int> uploadFile(const TransferArguments& arguments)
                                     .path = arguments.to.ends_with('/')
                                                 ? arguments.to + sys::baseName(arguments.from)
                                                 : arguments.to}};
-    upload.file.context = TRY(callerContext());
+    upload.file.context = TRY(ownContext());
     if (S_ISREG(status.st_mode))
         upload.mode = (status.st_mode & 0777) | S_IWUSR;
     std::string buffer(transferPiece, '\0');
@@ -51,7 +51,7 @@ Result<> downloadInto(int fd, const TransferArguments& arguments)
     auto daemon = TRY(connectDaemon());
     api::FileDownload download{.file = {.sandbox = arguments.sandbox, .path = arguments.from},
                                .length = transferPiece};
-    download.file.context = TRY(callerContext());
+    download.file.context = TRY(ownContext());
     // The first size counts, so that a file that keeps growing cannot keep the download going.
     std::optional<std::uint64_t> size;
     for (std::uint64_t offset = 0; !size || offset < *size;) {

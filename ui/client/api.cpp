@@ -4,12 +4,9 @@
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/bytes.h"
-#include "ui/client/bridge.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
 
-#include <QJsonDocument>
-#include <QMetaMethod>
 #include <QNetworkProxy>
 #include <QTimer>
 #include <QWebSocket>
@@ -40,18 +37,6 @@ std::unexpected<Error> noConnection()
 
 } // namespace
 
-QJsonValue qtOf(const api::Any& value)
-{
-    return QJsonDocument::fromJson(QByteArray::fromStdString('[' + text::encodeJson(value.json()) + ']'))
-        .array()
-        .at(0);
-}
-
-api::Any anyOf(const QJsonValue& value)
-{
-    return api::Any(text::decodeJson(QJsonDocument(QJsonArray{value}).toJson().toStdString())->at(0));
-}
-
 /// A notification if it has a name, or else a reply.
 struct Api::Message {
     api::Notification notification;
@@ -78,11 +63,6 @@ Api::Message Api::parse(const QString& text, const std::function<Decoder(qint64 
         message.reply = decoder((*json)["result"]);
     }
     return message;
-}
-
-QJsonObject Api::errorData() const
-{
-    return qtOf(m_errorData).toObject();
 }
 
 Api::Api(sys::Places places, QObject* parent)
@@ -169,11 +149,6 @@ void Api::lose(const QString& reason)
 
 void Api::send(const char* method, const void* params, const api::Type& type, Pending pending)
 {
-    send(method, api::encode(params, type, api::Flow::ToDaemon), std::move(pending));
-}
-
-void Api::send(const std::string& method, Json params, Pending pending)
-{
     if (const bool cancelled = m_cancelledEarly.removeOne(pending.context); cancelled || !m_connected) {
         const Decoded refusal =
             cancelled ? fail(Error::Code::Cancelled, "the call was cancelled") : noConnection();
@@ -183,23 +158,8 @@ void Api::send(const std::string& method, Json params, Pending pending)
     }
     m_pending[++m_lastId] = std::move(pending);
     Json message{{"jsonrpc", "2.0"}, {"id", m_lastId}, {"method", method}};
-    message["params"] = std::move(params);
+    message["params"] = api::encode(params, type, api::Flow::ToDaemon);
     m_socket->sendTextMessage(QString::fromStdString(text::encodeJson(std::move(message))));
-}
-
-void Api::call(const QString& method, const QJsonObject& params, QObject* context, Callback callback)
-{
-    send(method.toStdString(), anyOf(params).json(),
-         {context,
-          [](const Json& result) -> Decoded { return std::make_shared<QJsonValue>(qtOf(api::Any(result))); },
-          [callback = std::move(callback)](const Decoded& reply) {
-              callback(reply ? Reply(*static_cast<QJsonValue*>(reply->get())) : fail(reply.error()));
-          }});
-}
-
-void Api::call(const QString& method, const QJsonObject& params)
-{
-    call(method, params, this, [](const Reply&) {});
 }
 
 void Api::cancel(QObject* context, const std::function<void()>& tooLate)
@@ -249,9 +209,6 @@ void Api::handle(const Message& message)
 {
     if (!message.notification.name.empty()) {
         emit notified(message.notification);
-        if (isSignalConnected(QMetaMethod::fromSignal(&Api::notification)))
-            emit notification(wireOf(message.notification.name),
-                              qtOf(message.notification.params).toObject());
         return;
     }
     const auto pending = m_pending.extract(message.id);

@@ -5,10 +5,9 @@
 #include "core/base/sys/places.h"
 #include "ui/kit/long_call.h"
 
-#include <QJsonArray>
-#include <QJsonObject>
 #include <QObject>
 #include <QPointer>
+#include <QStringList>
 #include <functional>
 #include <map>
 
@@ -25,9 +24,6 @@ namespace paddock::ui {
 class Api : public QObject, public CallCanceller {
     Q_OBJECT
 public:
-    using Reply = Result<QJsonValue>;
-    using Callback = std::function<void(const Reply&)>;
-
     explicit Api(sys::Places places, QObject* parent = nullptr);
     ~Api() override;
 
@@ -39,7 +35,6 @@ public:
     /// connection, or if it is lost before the reply, the call fails with Code::State. Replies and
     /// notifications are delivered in the order in which they arrive, so a callback must not run an
     /// event loop (use QDialog::open, not exec).
-    void call(const QString& method, const QJsonObject& params, QObject* context, Callback callback);
     /// `callback` takes a `const Result<M::Reply>&`, or takes it by value to keep a large one without a copy.
     template <typename M, typename Then>
     void call(const M& params, QObject* context, Then callback)
@@ -52,7 +47,6 @@ public:
               }});
     }
     /// A call whose outcome does not matter.
-    void call(const QString& method, const QJsonObject& params);
     template <typename M>
     void call(const M& params)
     {
@@ -70,7 +64,6 @@ public:
     }
     void cancel(QObject* context, const std::function<void()>& tooLate) override;
     /// During the callback of a call that the daemon refused, the `data` of its error.
-    QJsonObject errorData() const;
     template <typename T>
     T errorData() const
     {
@@ -82,7 +75,6 @@ signals:
     void connected();
     /// The connection was lost, or start() failed. `reason` is a sentence that is safe to show.
     void disconnected(const QString& reason);
-    void notification(const QString& method, const QJsonObject& params);
     void notified(const paddock::api::Notification& arrived);
 
 private:
@@ -105,7 +97,6 @@ private:
     /// Any thread may call it.
     static Message parse(const QString& text, const std::function<Decoder(qint64 id)>& decoderFor);
     void send(const char* method, const void* params, const api::Type& type, Pending pending);
-    void send(const std::string& method, Json params, Pending pending);
 
     void locate();
     void open(const api::WebSocketAddress& address);

@@ -83,8 +83,8 @@ Caller::Caller(QObject* parent) : QObject(parent), m_umask(currentUmask())
         });
 }
 
-void Caller::withApiContext(const std::string& folder, QObject* owner,
-                            std::function<void(const api::Context&)> use)
+void Caller::withContext(const std::string& folder, QObject* owner,
+                         std::function<void(const api::Context&)> use)
 {
     auto deliver = [this, folder, use = std::move(use)] { use({folder, *m_environment, m_umask}); };
     if (m_environment)

@@ -22,8 +22,7 @@ public:
 
     /// Calls `use` with the context for `folder`: at once if the shell has answered,
     /// else when it has, unless `owner` is destroyed first.
-    void withApiContext(const std::string& folder, QObject* owner,
-                        std::function<void(const api::Context&)> use);
+    void withContext(const std::string& folder, QObject* owner, std::function<void(const api::Context&)> use);
 
 signals:
     void ready();

@@ -4,17 +4,15 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
-#include <QDateTime>
 #include <QDir>
-#include <QJsonArray>
 #include <QLocale>
 #include <QObject>
 
 namespace paddock::ui {
 
-std::string bytesOf(const QJsonValue& wire)
+std::string bytesOf(const QString& wire)
 {
-    return text::fromWire(wire.toString().toStdString());
+    return text::fromWire(wire.toStdString());
 }
 
 QString wireOf(std::string_view bytes)
@@ -22,7 +20,7 @@ QString wireOf(std::string_view bytes)
     return QString::fromStdString(text::toWire(bytes));
 }
 
-QString shown(const QJsonValue& wire)
+QString shown(const QString& wire)
 {
     return shownBytes(bytesOf(wire));
 }
@@ -37,7 +35,7 @@ QString shownBytes(std::string_view bytes)
     return QString::fromStdString(text::visible(bytes));
 }
 
-QString shownPath(const QJsonValue& wire)
+QString shownPath(const QString& wire)
 {
     return shownPath(bytesOf(wire));
 }
@@ -50,14 +48,6 @@ QString shownPath(const std::string& path)
     return shownBytes(path);
 }
 
-QString shownCommand(const QJsonValue& argv)
-{
-    std::vector<std::string> arguments;
-    for (const auto argument : argv.toArray())
-        arguments.push_back(bytesOf(argument));
-    return shownCommand(arguments);
-}
-
 QString shownCommand(const std::vector<std::string>& arguments)
 {
     return QString::fromStdString(text::showCommand(arguments));
@@ -68,7 +58,7 @@ QString sentence(const Error& error)
     return sentence(error.message());
 }
 
-QString sentence(const QJsonValue& wire)
+QString sentence(const QString& wire)
 {
     return sentence(bytesOf(wire));
 }
@@ -112,12 +102,6 @@ QString shownDuration(qint64 ms)
     if (minutes < 60)
         return QObject::tr("%1 min").arg(minutes);
     return QObject::tr("%1 h %2 min").arg(minutes / 60).arg(minutes % 60);
-}
-
-qint64 timeOf(const QJsonValue& timestamp)
-{
-    const auto time = QDateTime::fromString(timestamp.toString(), Qt::ISODateWithMs);
-    return time.isValid() ? time.toMSecsSinceEpoch() : 0;
 }
 
 } // namespace paddock::ui

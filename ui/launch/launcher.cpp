@@ -14,7 +14,7 @@ Launcher::Launcher(Api& api, State& state, std::function<QSize()> grid, QObject*
 void Launcher::withContext(const std::string& folder, QObject* owner,
                            std::function<void(const api::Context&)> use)
 {
-    m_caller->withApiContext(folder, owner, std::move(use));
+    m_caller->withContext(folder, owner, std::move(use));
 }
 
 Launcher::OnStarted Launcher::afterStart(const std::string& folder, QWidget* owner, const OnStarted& done,

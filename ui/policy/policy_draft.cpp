@@ -59,7 +59,7 @@ PolicyDraft::PolicyDraft(Api& api, QString folder, QObject* parent)
 
 void PolicyDraft::withContext(QObject* owner, std::function<void(const api::Context&)> use)
 {
-    m_caller->withApiContext(bytesOf(m_folder), owner, std::move(use));
+    m_caller->withContext(bytesOf(m_folder), owner, std::move(use));
 }
 
 void PolicyDraft::withFile(QObject* owner, std::function<void(const api::PolicyFile&)> use)

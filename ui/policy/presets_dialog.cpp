@@ -32,7 +32,7 @@ PresetsDialog::PresetsDialog(Api& api, const std::string& project, QWidget* pare
         QGuiApplication::clipboard()->setText("[network]\npresets = [\"" + wireOf(current().name) + "\"]\n");
         accept();
     });
-    (new Caller(this))->withApiContext(project, this, [this, &api](const api::Context& context) {
+    (new Caller(this))->withContext(project, this, [this, &api](const api::Context& context) {
         api.call(api::NetworkPresets{context}, this, [this](const auto& reply) {
             m_table->setEmptyText({});
             reply ? present(*reply) : showError(reply.error());

@@ -42,7 +42,7 @@ EditorDialog::EditorDialog(ReviewState& review, QWidget* parent)
     body().addWidget(m_command);
 
     actionButton().setEnabled(false);
-    review.caller().withApiContext({}, this, [this](const api::Context& context) {
+    review.caller().withContext({}, this, [this](const api::Context& context) {
         m_environment = context.env;
         for (const auto* name :
              {"code", "codium", "cursor", "zed", "subl", "idea", "kate", "gvim", "emacs", "xdg-open"})

@@ -38,12 +38,12 @@ public:
     template <typename M, typename Then>
     void callAsUser(M params, QObject* context, Then callback) const
     {
-        m_caller.withApiContext(m_sandbox.project, context,
-                                [client = &m_api, whole = addressed(std::move(params)), context,
-                                 callback = std::move(callback)](const api::Context& user) mutable {
-                                    whole.context = user;
-                                    client->call(whole, context, callback);
-                                });
+        m_caller.withContext(m_sandbox.project, context,
+                             [client = &m_api, whole = addressed(std::move(params)), context,
+                              callback = std::move(callback)](const api::Context& user) mutable {
+                                 whole.context = user;
+                                 client->call(whole, context, callback);
+                             });
     }
     Caller& caller() const { return m_caller; }
 

@@ -93,6 +93,8 @@ private:
         const bool optional = field.type->kind == TypeKind::Optional;
         // A field that may be left out is not also described as null.
         Json schema = of(optional && !isRequired ? field.type->item() : *field.type, flow);
+        if ((field.rules & api::isTable) != 0)
+            schema["type"] = Json::array({"object", "null"});
         if (!asked && (field.rules & api::nullIfEmpty) != 0)
             schema = orNull(std::move(schema));
         if (asked && field.range) {

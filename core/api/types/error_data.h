@@ -2,16 +2,6 @@
 
 #include "core/api/types/values.h"
 
-namespace paddock {
-
-constexpr auto namesOf(Error::Code)
-{
-    return std::array{"system", "invalid",     "not-found", "exists",   "conflict", "state",
-                      "limit",  "unsupported", "untrusted", "protocol", "cancelled"};
-}
-
-} // namespace paddock
-
 namespace paddock::api {
 
 /// How a conflict is settled: by the project's side, by the sandbox's, or with both between markers.

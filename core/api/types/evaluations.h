@@ -58,7 +58,7 @@ struct EvalRun {
         visit("agent", agent, "The id of the agent's profile");
         visit("state", state, "It is `queued`, `running` and `scoring`, and then ends as one of the others");
         visit("sandbox", sandbox, nullIfEmpty, "The name of the agent's sandbox, once that has started");
-        visit("started", started, nullIfEmpty, "Until it starts, when it was queued");
+        visit("started", started, "Until it starts, when it was queued");
         visit("duration_ms", durationMs, "How long the agent worked");
         visit("exit_code", exitCode, "The agent's, once it has ended");
         visit("denials", denials, "How many things the agent was refused");

@@ -107,7 +107,7 @@ struct PolicyCheck {
         void fields(auto& visit)
         {
             visit("text", text, "The draft as it would be saved, or null if `values` cannot be written");
-            visit("values", values, "The draft as a JSON object, or null if it is not TOML");
+            visit("values", values, isTable, "The draft as a JSON object, or null if it is not TOML");
             visit("problem", problem, "Why the draft cannot be saved, or null");
             visit("changes", changes, "How the draft differs from the file on disk");
         }

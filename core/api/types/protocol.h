@@ -24,7 +24,16 @@ struct RpcDiscover {
 
     void fields(auto& /*visit*/) {}
 
-    using Reply = std::map<std::string, Any>;
+    struct Reply {
+        std::string openrpc;
+        Any document;
+
+        void fields(auto& visit)
+        {
+            visit("openrpc", openrpc, "The version of OpenRPC that the other fields follow");
+            visit.rest(document);
+        }
+    };
 };
 
 struct RpcMethods {

@@ -82,7 +82,7 @@ struct Request {
         visit("id", id);
         visit("sandbox", sandbox, "The name of the sandbox that asks");
         visit("kind", kind, "What is asked for. `port` is a host port, and `run` is a host command");
-        visit("created", created, nullIfEmpty);
+        visit("created", created);
         visit("verb", verb, "As in \"curl wants to VERB TARGET\"");
         visit("target", target,
               "What it is about. For `port` that is the host port's number, for `browser` the address, for "

@@ -34,6 +34,7 @@ enum Rule : unsigned {
     required = 1,    ///< A caller must give it. Any other parameter keeps its member's first value.
     nullIfEmpty = 2, ///< An empty string or a zero is sent as null, and a caller's "" counts as missing.
     omitIfEmpty = 4, ///< It is left out if it is null, false, zero or empty. For an optional: only if null.
+    isTable = 8,     ///< An Any that is an object or null. This only describes it.
 };
 
 /// What a caller may give for a number.

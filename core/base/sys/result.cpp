@@ -5,24 +5,6 @@
 #include <cstring>
 
 namespace paddock {
-namespace {
-
-constexpr std::array<std::pair<Error::Code, std::string_view>, 11> codeNames{{
-    {Error::Code::System, "system"},
-    {Error::Code::Invalid, "invalid"},
-    {Error::Code::NotFound, "not-found"},
-    {Error::Code::Exists, "exists"},
-    {Error::Code::Conflict, "conflict"},
-    {Error::Code::State, "state"},
-    {Error::Code::Limit, "limit"},
-    {Error::Code::Unsupported, "unsupported"},
-    {Error::Code::Untrusted, "untrusted"},
-    {Error::Code::Protocol, "protocol"},
-    {Error::Code::Cancelled, "cancelled"},
-}};
-
-} // namespace
-
 Error Error::system(int errnum, std::string_view operation, std::string_view object)
 {
     const char* text = ::strerrordesc_np(errnum);
@@ -39,17 +21,17 @@ Error Error::during(std::string_view operation, std::string_view object) const
 
 std::string_view codeName(Error::Code code)
 {
-    for (const auto& [known, name] : codeNames)
-        if (known == code)
-            return name;
-    return "system";
+    constexpr auto names = namesOf(Error::Code{});
+    const auto index = static_cast<std::size_t>(code);
+    return names[index < names.size() ? index : 0];
 }
 
 Error::Code codeFromName(std::string_view name)
 {
-    for (const auto& [code, known] : codeNames)
-        if (known == name)
-            return code;
+    constexpr auto names = namesOf(Error::Code{});
+    for (std::size_t index = 0; index < names.size(); ++index)
+        if (name == names[index])
+            return static_cast<Error::Code>(index);
     return Error::Code::System;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <expected>
 #include <string>
 #include <string_view>
@@ -45,6 +46,12 @@ private:
     int m_errnum;
     std::string m_message;
 };
+
+constexpr auto namesOf(Error::Code)
+{
+    return std::array{"system", "invalid",     "not-found", "exists",   "conflict", "state",
+                      "limit",  "unsupported", "untrusted", "protocol", "cancelled"};
+}
 
 /// The code's name in the API, such as "not-found".
 std::string_view codeName(Error::Code code);

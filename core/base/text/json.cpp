@@ -99,14 +99,4 @@ Result<Json> decodeJson(std::string_view text)
     return Result<Json>(std::in_place, std::move(value));
 }
 
-Json timeOrNull(std::int64_t ms)
-{
-    return ms == 0 ? Json() : Json(text::timestamp(ms));
-}
-
-Json textOrNull(const std::string& text)
-{
-    return text.empty() ? Json() : Json(text);
-}
-
 } // namespace paddock::text

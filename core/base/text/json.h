@@ -16,10 +16,5 @@ std::string encodeJson(Json value, int indent = -1);
 /// Code::Protocol if it is not JSON, or is nested too deeply.
 Result<Json> decodeJson(std::string_view text);
 
-/// Null for 0, else the time as the API writes it.
-Json timeOrNull(std::int64_t ms);
-/// Null for "".
-Json textOrNull(const std::string& text);
-
 } // namespace text
 } // namespace paddock

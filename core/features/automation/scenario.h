@@ -6,7 +6,7 @@
 #include <chrono>
 #include <vector>
 
-/// Scenarios: a task for agents, and the commands that judge the outcome. See docs/scenarios.md.
+/// Scenarios: a task for agents, and the commands that judge the outcome. See docs/reference/scenarios.md.
 namespace paddock::evaluation {
 
 constexpr int scenarioVersion = 1;

@@ -9,7 +9,7 @@
 namespace paddock::agents {
 
 /// The variables, settings and arguments that the user's own agent would see, and the profiles' patterns for
-/// them, which docs/agents.md describes.
+/// them, which docs/reference/agent-profiles.md describes.
 class OwnSetup {
 public:
     struct Value {

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-/// The agents that Paddock knows by name: those of resources/agents/, and the user's own. docs/agents.md
-/// describes the files.
+/// The agents that Paddock knows by name: those of resources/agents/, and the user's own.
+/// docs/reference/agent-profiles.md describes the files.
 namespace paddock::agents {
 
 using Words = std::vector<std::string>;
