@@ -106,7 +106,7 @@ def api_page(api: Schema) -> str:
         "Every method, notification, event and object of the API. [The API](api.md) says how to connect, and has "
         "the conventions and errors.",
     )
-    for subject, methods in groupby(api["methods"], lambda method: method["name"].split(".")[0]):
+    for subject, methods in groupby(api["methods"], lambda method: str(method["name"]).split(".")[0]):
         page += section(f"## Methods of `{subject}`") + "".join(map(method_section, methods))
     for heading, intro, described in (
         ("Notifications", "The daemon sends these unasked.", api["x-notifications"]),
