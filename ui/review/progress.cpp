@@ -1,6 +1,7 @@
 #include "ui/review/progress.h"
 
 #include <QDir>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <cstdio>

@@ -50,7 +50,7 @@ void MemorySaver::run(const std::stop_token& stop)
     for (auto rest = idleRest; !stopped.wait_for(lock, stop, rest, [&] { return stop.stop_requested(); });) {
         const auto start = Clock::now();
         // It fails if a file goes while it is copied, and the next check mends that.
-        ignore(save());
+        ignore(sys::catching([this] { return save(); }));
         rest = std::max(m_saved == 0U ? idleRest : shortestRest, (Clock::now() - start) * 10);
     }
 }
