@@ -219,6 +219,15 @@ drop_ignored() {
     sort -z "$tmp/ignored" | comm -z -23 "$tmp/excluded" - >"$tmp/rest" && mv "$tmp/rest" "$tmp/excluded"
 }
 
+# copy_rules FILES: copies the ignore files that bear on $tmp/excluded into $tmp/rules. In FILES itself, git would refuse
+# a path that leads through a link.
+copy_rules() {
+    rm -rf "$tmp/rules" && mkdir "$tmp/rules" || return
+    # shellcheck disable=SC2016
+    sed -zn ':up; s,/[^/]*$,,; T; p; b up' "$tmp/excluded" | sort -zu | (cd "$1" && xargs -0r sh -c \
+        'for folder; do [ ! -f "$folder/.gitignore" ] || cp --parents "$folder/.gitignore" "$0" || exit; done' "$tmp/rules")
+}
+
 # add_excluded FILES: after `git add`, adds the files that only the sandbox's own rules ignore. Installed packages, caches
 # and folders that a tool has marked as its own stay out.
 add_excluded() {
@@ -229,7 +238,7 @@ add_excluded() {
     sed -zn -e 's/[][*?\\]/\\&/g' -e '/\n/d' -e 's,^\(.*/\)\(CACHEDIR\.TAG\|pyvenv\.cfg\|CMakeCache\.txt\)$,/\1,p' \
         "$tmp/others" | tr '\0' '\n' >>"$tmp/tools"
     in_tree "$dir" "$1" ls-files -z -o -X "$tmp/tools" | sed -z -e '\,/$,d' -e 's,^,./,' | sort -z >"$tmp/excluded"
-    drop_ignored "$(in_base "$common")" "$(in_base "$top")" || return
+    copy_rules "$(in_base "$top")" && drop_ignored "$(in_base "$common")" "$tmp/rules" || return
     [ -s "$tmp/excluded" ] || return 0
     # It may have begun on another of the user's branches, with other rules.
     start=

@@ -1,5 +1,6 @@
 #include "core/files/git_work/memory_saver.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/git_work/walk.h"
 #include "core/files/tree/layer_copy.h"
