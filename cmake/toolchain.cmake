@@ -23,6 +23,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::expected when it optimises (GCC bugs 105329
   # and 80635), and the last for anonymous namespaces in any batched file.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
+  # GCC collects its garbage from 128 MB on, which costs a batch a tenth of its time. A job has 1.5 GB.
+  add_compile_options(--param=ggc-min-heapsize=1000000)
 endif()
 if(PADDOCK_WERROR)
   add_compile_options(-Werror)

@@ -232,7 +232,8 @@ copy_rules() {
 # and folders that a tool has marked as its own stay out.
 add_excluded() {
     [ -f "$(in_base "$common")/HEAD" ] && [ -d "$(in_base "$top")" ] || return 0
-    printf '%s\n' node_modules/ site-packages/ __pycache__/ '.*cache/' .venv/ .tox/ .next/ >"$tmp/tools"
+    printf '%s\n' node_modules/ site-packages/ __pycache__/ '.*cache/' .venv/ .tox/ .next/ .hypothesis/ htmlcov/ coverage/ \
+        dist/ '**/.husky/_/' >"$tmp/tools"
     in_tree "$dir" "$1" ls-files -z -o -X "$tmp/tools" >"$tmp/others" || return
     [ -s "$tmp/others" ] || return 0
     sed -zn -e 's/[][*?\\]/\\&/g' -e '/\n/d' -e 's,^\(.*/\)\(CACHEDIR\.TAG\|pyvenv\.cfg\|CMakeCache\.txt\)$,/\1,p' \

@@ -29,6 +29,10 @@ public:
     /// memory stays bounded.
     bool isCongested() const { return unsentBytes() > congestedBytes; }
 
+    /// While the result lives, this client's calls whose parameter `sandbox` is `name` wait. They then go on
+    /// in their order.
+    [[nodiscard]] std::shared_ptr<void> holdCallsFor(const std::string& name);
+
 signals:
     void received(std::string_view message);
     void drained();
@@ -39,9 +43,11 @@ protected:
 
 private:
     friend class Cancellable;
+    friend class Router;
     void notify(const Entry& entry, const void* notification);
 
     std::map<std::string, QPointer<QObject>> m_cancellable; ///< By the encoded id of the call.
+    std::map<std::string, std::vector<std::string>> m_held;
 };
 
 } // namespace paddock::rpc

@@ -20,6 +20,8 @@ constexpr int invalidParams = -32602;
 constexpr int serverError = -32000;
 /// Of an id, or of the name of a method or parameter. These are copied and quoted.
 constexpr std::size_t longestName = 1024;
+constexpr std::size_t mostHeldCalls = 64;
+constexpr std::size_t largestHeldCall = 1 << 20;
 
 std::string quotedName(std::string_view name)
 {
@@ -242,6 +244,12 @@ void Router::dispatch(Peer& peer, std::string_view message) const
     const std::string name = request["method"];
     const auto method = m_methods.find(name);
     Json& params = request["params"];
+    if (params.contains("sandbox") && params["sandbox"].is_string() && message.size() <= largestHeldCall)
+        if (const auto held = peer.m_held.find(params["sandbox"].get<std::string>());
+            held != peer.m_held.end() && held->second.size() < mostHeldCalls) {
+            held->second.emplace_back(message);
+            return;
+        }
     std::optional<Error> refusal;
     if (!params.is_object() && !params.empty())
         refusal = {Error::Code::Invalid, "params must be an object"};

@@ -53,8 +53,11 @@ Result<> createSandbox(Context& context, const rpc::CallOf<api::SandboxCreate>& 
     spec.freshHome = call->freshHome;
     if (call->idle && !spec.command.empty())
         return fail(Error::Code::Invalid, "an idle sandbox has no command; give one or the other");
+    // Its name is known to the registry only after a worker has read the project.
+    const auto hold = std::make_shared<std::shared_ptr<void>>(call.peer()->holdCallsFor(call->name));
     return withReadyRequest(
         context, call, std::move(request), caller, [=, &context](supervisor::SandboxRequest ready) {
+            hold->reset();
             if (call->session.attach && !call.peer())
                 return;
             const auto sandbox = context.lifecycle.create(std::move(ready), caller, options, done);

@@ -292,7 +292,12 @@ private:
             if (!locate(checkout, place, root, ".git"))
                 return {};
             if (!tree::isBeneath(checkout.gitFolder, m_workspace.project)) {
-                m_linkedElsewhere.push_back(std::move(checkout));
+                // A bare repository is found only through its worktrees.
+                const bool isOfBare = !checkout.gitFolder.contains("/.git/") && !place.isTemporary &&
+                                      place.own.empty() && !folder.starts_with('.') && !isScratchPath(folder);
+                if (isOfBare)
+                    checkout.role = Role::Made;
+                (isOfBare ? m_found.all : m_linkedElsewhere).push_back(std::move(checkout));
             } else if (checkout.gitFolder.contains("/worktrees/")) {
                 checkout = TRY(asWorktree(std::move(checkout)));
                 // An older one came with a shared home, from another sandbox.

@@ -183,9 +183,14 @@ Result<> returnWorktrees(const workspace::Workspace& workspace, tree::LockedFile
     auto saved = TRY(tree::Root::at(place.stored, locked));
     for (const auto& path : TRY(checkoutsIn(workspace, locked, saved, place.inside))) {
         const auto parent = TRY(makeFoldersIn(root, sys::parentPath('/' + path)));
-        if (!sys::statAt(parent.get(), sys::baseName(path)))
-            TRY(tree::copyLayer(place.stored + '/' + path,
-                                sys::fdPath(parent.get()) + '/' + sys::baseName(path), locked));
+        if (sys::statAt(parent.get(), sys::baseName(path)))
+            continue;
+        const auto copy = sys::fdPath(parent.get()) + '/' + sys::baseName(path);
+        if (auto copied = tree::copyLayer(place.stored + '/' + path, copy, locked); !copied) {
+            // The next save would take half a copy for the worktree, and replace the whole one.
+            ignore(sys::removeTree(copy));
+            return fail(copied.error());
+        }
     }
     return {};
 }

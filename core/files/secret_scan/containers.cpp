@@ -174,6 +174,11 @@ std::vector<Member> membersOf(std::string_view name, std::string_view bytes)
     return std::move(unpacker.members);
 }
 
+bool isCompressed(std::string_view bytes)
+{
+    return bytes.starts_with("\x1f\x8b") || bytes.starts_with(zipMark);
+}
+
 bool isDatabase(std::string_view bytes)
 {
     return bytes.starts_with(databaseMark) || bytes.starts_with("\x37\x7f\x06\x82") ||

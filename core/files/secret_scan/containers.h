@@ -20,6 +20,8 @@ struct Member {
 /// container's own.
 std::vector<Member> membersOf(std::string_view name, std::string_view bytes);
 
+/// Whether it begins like a zip archive or a gzip stream.
+bool isCompressed(std::string_view bytes);
 /// Whether it begins like an SQLite database or its write-ahead log.
 bool isDatabase(std::string_view bytes);
 /// The texts of each row on a line, and then every other run of text, such as that of deleted rows.

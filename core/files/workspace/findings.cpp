@@ -72,17 +72,27 @@ bool isUtf16(std::string_view content)
     return hasUtf16Mark(content) || (letters >= 4 && letters * 3 >= start.size());
 }
 
+/// Also under a name such as "backup.tgz.1".
+bool hasMembers(FileKind kind, std::string_view content)
+{
+    return kind == FileKind::Archive || (kind != FileKind::Opaque && secret_scan::isCompressed(content));
+}
+
 /// A download is full of samples, so a password counts only in a file that is named for secrets.
 bool isSecretMember(const secret_scan::Member& member)
 {
     const auto& [path, content] = member;
     const auto name = sys::baseName(path);
     const auto kind = fileKindOf(path);
-    if (liesInPackages(path) || liesInTests(path) || kind == FileKind::Source || kind == FileKind::Archive)
+    if (liesInPackages(path) || kind == FileKind::Source || hasMembers(kind, content))
         return false;
+    if (liesInTests(path))
+        return hasSecretName(name) && findingIn(path, content) == Finding::Key;
+    if ((hasSecretName(name) && !name.starts_with(".env")) || hasLoginName(name))
+        return !content.empty();
     const auto finding = findingIn(path, content);
-    const bool isNamed = hasSecretName(name) || hasLoginName(name) || hasKeyName(name) ||
-                         kind == FileKind::ToolSettings || secret_scan::namesVariables(path);
+    const bool isNamed = hasSecretName(name) || hasKeyName(name) || kind == FileKind::ToolSettings ||
+                         secret_scan::namesVariables(path);
     return finding == Finding::Key || (finding == Finding::Password && isNamed);
 }
 
@@ -95,7 +105,7 @@ Finding findingIn(std::string_view path, std::string_view content)
                        .empty()
                    ? Finding::Nothing
                    : Finding::Key;
-    if (fileKindOf(path) == FileKind::Archive)
+    if (hasMembers(fileKindOf(path), content))
         return std::ranges::any_of(secret_scan::membersOf(sys::baseName(path), content), isSecretMember)
                    ? Finding::Key
                    : Finding::Nothing;
@@ -145,7 +155,7 @@ Result<Finding> findingInFile(const std::string& file, std::string_view path)
     auto size = std::min(whole, most);
     std::string content;
     // The first part tells whether the rest is worth reading.
-    while (content.size() < size && (!isBinary(content) || isUtf16(content) || kind == FileKind::Archive ||
+    while (content.size() < size && (!isBinary(content) || isUtf16(content) || hasMembers(kind, content) ||
                                      secret_scan::isDatabase(content))) {
         const auto had = content.size();
         content.resize(had == 0 ? std::min<std::uint64_t>(size, 64 << 10) : size);
@@ -154,6 +164,8 @@ Result<Finding> findingInFile(const std::string& file, std::string_view path)
         content.resize(had + got);
         if (secret_scan::isDatabase(content))
             size = std::min<std::uint64_t>(size, secret_scan::largestContainer);
+        if (kind != FileKind::Archive && hasMembers(kind, content))
+            size = whole > secret_scan::largestContainer ? 0 : whole;
         if (got == 0)
             break;
     }

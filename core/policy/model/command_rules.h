@@ -20,7 +20,7 @@ bool restrictsCommands(const Policy::Commands& commands);
 /// What would happen: `deny` wins over `ask`, which wins over `allow`, and the rest gets the default.
 Decision decideCommand(const Policy::Commands& commands, const Invocation& invocation);
 
-/// The readers of the keys; see meanings.h.
+/// The readers of the keys; see key_readers.h.
 Result<Meaning> readCommandsDefault(const Input& input);
 Result<Meaning> readAllowedCommand(const Input& input);
 Result<Meaning> readAskedCommand(const Input& input);

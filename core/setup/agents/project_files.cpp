@@ -42,14 +42,14 @@ bool isOnlyComment(std::string_view line)
 }
 
 /// Finds a refused name anywhere in the text, however the format nests, quotes or aliases it.
-Result<std::string> refusedWord(const ProjectRule& rule, std::string content)
+Result<std::string> refusedWord(const ProjectRule& rule, std::string content, bool namesHaveEscapes)
 {
     std::erase(content, '\0');
     bool mayBeQuoted = false;
     for (auto& line : text::split(content, '\n')) {
         if (isOnlyComment(line))
             continue;
-        mayBeQuoted = mayBeQuoted || line.contains('"');
+        mayBeQuoted = mayBeQuoted || (namesHaveEscapes && line.contains('"'));
         for (auto at = line.find('\\'); at != std::string::npos; at = line.find('\\', at + 2))
             if (mayBeQuoted && (at + 1 == line.size() || std::string_view("xuU\r").contains(line[at + 1])))
                 return fail(Error::Code::Unsupported, "an escape in it could spell any setting");
@@ -74,7 +74,7 @@ Result<std::string> refusedIn(const ProjectRule& rule, const std::string& path, 
         content.resize(content.substr(0, 8).contains("---")
                            ? std::min(content.size(), content.find("\n---", content.find("---")))
                            : 0);
-    return refusedWord(rule, std::move(content));
+    return refusedWord(rule, std::move(content), !path.ends_with("/.env"));
 }
 
 class ProjectFileCheck {

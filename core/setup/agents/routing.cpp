@@ -329,7 +329,10 @@ private:
             const std::string path = word.starts_with('/') ? word
                                      : isInHome            ? home + word.substr(word.find('/'))
                                                            : sys::joinPath(home, word);
-            return word.contains('/') && m_setup.liesInProject(path);
+            if (word.contains('/'))
+                return m_setup.liesInProject(path);
+            const auto program = sys::findProgram(word, m_inputs.caller.searchPath());
+            return program && m_setup.liesInProject(*program);
         });
     }
 

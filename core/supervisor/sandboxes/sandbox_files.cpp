@@ -87,6 +87,8 @@ void Sandbox::carryEdits()
     };
     withFilesAsTheyAre(
         [openMount = mountOpener()](Files& files) mutable -> Result<CarriedEdits> {
+            if (const auto workspace = files.workspace(); !workspace || !inbound::hasCopy(**workspace))
+                return CarriedEdits();
             const auto mount = TRY(openMount());
             auto& review = *TRY(files.review());
             CarriedEdits carried;

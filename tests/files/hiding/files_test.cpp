@@ -214,6 +214,11 @@ for name, value in ("secret", token), ("plain", "changeme"):
         with tarfile.open(f"{name}.{ending}", mode) as archive:
             archive.add(f"{name}8.zip", "long/" * 40 + "inner.zip")
     open(f"{name}.env.gz", "wb").write(gzip.compress(settings))
+    for file, member, text in ("tgz.1", "test/.env", settings), ("pg.tgz", ".pgpass" if name == "secret" else "notes", b"db:5432:*:me:word"):
+        with tarfile.open(f"{name}.{file}", "w:gz") as archive:
+            info = tarfile.TarInfo(member)
+            info.size = len(text)
+            archive.addfile(info, io.BytesIO(text))
     database = sqlite3.connect(f"{name}.db")
     database.execute("create table accounts(name, number, credential, note)")
     database.executemany("insert into accounts values(?, ?, ?, ?)",
@@ -223,8 +228,8 @@ open("plain-cut.zip", "wb").write(open("plain8.zip", "rb").read()[:45])
 )python");
     host("python3 ~/make.py");
     const Outcome outcome = sandboxed("LC_ALL=C ls");
-    EXPECT_EQ(outcome.out,
-              "a\nplain-cut.zip\nplain.db\nplain.env.gz\nplain.tar\nplain.tgz\nplain0.zip\nplain8.zip\n");
+    EXPECT_EQ(outcome.out, "a\nplain-cut.zip\nplain.db\nplain.env.gz\nplain.pg.tgz\nplain.tar\nplain."
+                           "tgz\nplain.tgz.1\nplain0.zip\nplain8.zip\n");
     EXPECT_THAT(outcome.err, HasSubstr("secret.db"));
 }
 

@@ -127,6 +127,8 @@ const std::vector<Hideout> hideouts{
      "echo WORK > /tmp/f/new",
      "parser/new"},
     {"ACloneOfTheProjectInTheHome", "git clone -q . ~/second; echo WORK > ~/second/new"},
+    {"ABareClonesWorktree",
+     "git clone -q --bare . ~/b.git; git -C ~/b.git worktree add -q ~/f -b f; cd ~/f; commit"},
     {"ACloneOfTheProjectInTmp", "git clone -q . /tmp/second; cd /tmp/second; commit"},
     {"ACommitThatADetachedHeadLeft", "git switch -q --detach; commit; git switch -q main"},
     {"OneThatASubmoduleUpdateLeft", "(cd lib; git switch -q --detach; commit); git submodule -q update",
@@ -184,6 +186,18 @@ TEST_F(GitWork, AWorktreeGoesByTheIgnoreRulesOfTheUsersBranch)
     onHost("git switch -qc other; echo made >> .gitignore; git commit -qam Rules; git switch -q main");
     work("box", "git worktree add -q ~/f other; echo built > ~/f/made");
     EXPECT_THAT(unexported("box"), IsEmpty());
+}
+
+TEST_F(GitWork, AWorktreesOutputIsNoWorkWhereTheProjectHasALinkOrTheOutputIgnoresItself)
+{
+    onHost("echo linked >> .gitignore; git commit -qam Rules; ln -s out linked");
+    work("box", "git worktree add -q ~/f; cd ~/f; mkdir linked htmlcov; echo built > linked/x.o;"
+                "echo '*' > htmlcov/.gitignore; echo built > htmlcov/index.html");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    succeed({"exec", "box", "--", "sh", "-c", "echo WORK >> ~/f/a"});
+    const Words ids = unexported("box");
+    ASSERT_EQ(ids.size(), 1U);
+    EXPECT_THAT(succeed({"diff", "box", "--work", ids[0]}), HasSubstr("+WORK"));
 }
 
 TEST_F(GitWork, HundredsOfPiecesCanBeReviewed)

@@ -246,9 +246,9 @@ TEST_F(AgentGateway, AProjectsSettingThatCannotBeOverruledStopsTheStart)
              R"(- system_prompt_prefix: "one\ntwo")"},
             {"gemini", ".gemini/settings.json",
              R"({"telemetry": {"otlpEndpoint": "https://other.example.test"}})",
-             "sets telemetry/otlpEndpoint", R"({"telemetry": {"target": "local"}})"},
+             "sets telemetry/otlpEndpoint", R"({"telemetry": {"target": "local", "otlpEndpoint": ""}})"},
             {"aider", ".aider.conf.yml", "model-settings: more.yml", "sets model-settings",
-             "#model-settings-file: x\nmodel: m"},
+             "#model-settings-file: x\ntest-cmd: NO_PROXY=localhost pytest"},
             {"opencode", "opencode.json", R"({"provider": {"openai": {"options": {"baseURL": "http://x"}}}})",
              "sets provider/openai/options/baseURL", R"({"instructions": ["model"]})"},
             {"opencode", ".opencode/agent/team/build.md", "---\nmodel: opencode/free\n---\n", "sets model",
@@ -300,6 +300,8 @@ TEST_F(AgentGateway, AProxyInTheProjectsEnvFileDoesNotReachAider)
                 HasSubstr(".env sets HTTPS_PROXY"));
     settings("files.reveal = ['.env']\nenv.set.HTTPS_PROXY = 'http://mine'\n");
     EXPECT_EQ(succeed({"run", "--rm", "--agent", "aider"}), "<http://mine http://mine>\n");
+    project.write(".env", "VITE_API_BASE_URL=\"/api\"\nDATA=C:\\Users\n");
+    succeed({"run", "--rm", "--agent", "aider", "--", "--env-file", "mine.env"});
 }
 
 TEST_F(AgentGateway, TheKeyThatTheUsersHelperPrintsBecomesAPlaceholder)
@@ -324,6 +326,10 @@ TEST_F(AgentGateway, TheKeyThatTheUsersHelperPrintsBecomesAPlaceholder)
     useHelper("exit 7");
     EXPECT_THAT(as("claude", "echo started").err, HasSubstr("status 7"));
     useHelper("sh \"" + project.write("helper", "touch ~/ran") + '"');
+    expectRefusal("claude", "runs a file of the project");
+    project.write("tools/getkey", "#!/bin/sh\ntouch ~/ran", 0755);
+    environment["PATH"] += ':' + project.mkdir("tools");
+    useHelper("getkey");
     expectRefusal("claude", "runs a file of the project");
     project.write(".claude/settings.json", R"({"apiKeyHelper": "touch ~/ran"})");
     home.write(".claude/settings.json", "{}");

@@ -151,6 +151,7 @@ TEST_F(Damage, ToAWorkspacesRecordDuringARestartDeletesNothing)
     numberFrom("UPDATE sandboxes SET details = json_set(details, '$.state', 'starting')");
     ASSERT_EQ(outside("echo > $PADDOCK_HOME/state/workspaces/sandboxes/*/workspace.json").status, 0);
     EXPECT_THAT(paddock({"diff", "box"}).err, HasSubstr("the sandbox's files are in"));
+    EXPECT_THAT(succeed({"ls", "--json"}), testing::Not(HasSubstr("editor's copy")));
     succeed({"daemon", "stop"});
     EXPECT_EQ(outside("cat $PADDOCK_HOME/state/workspaces/sandboxes/*/upper/file").out, "work\n");
 }

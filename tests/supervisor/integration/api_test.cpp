@@ -22,6 +22,11 @@ protected:
     static Json exchange(const sys::UniqueFd& socket, const std::string& line)
     {
         ignore(sys::writeAll(socket.get(), line + '\n'));
+        return nextMessage(socket);
+    }
+
+    static Json nextMessage(const sys::UniqueFd& socket)
+    {
         std::string reply;
         for (char byte = 0; byte != '\n' && sys::waitFor(socket.get(), POLLIN, 30000) &&
                             ::read(socket.get(), &byte, 1) == 1;)
@@ -51,6 +56,28 @@ TEST_F(Api, BadRequestsGetTypedErrorsAndTheConnectionGoesOn)
 
     EXPECT_EQ(exchange(socket, std::string(17 << 20, ' '))["error"]["data"]["type"], "limit");
     EXPECT_EQ(paddock({"daemon", "status"}).status, 0);
+}
+
+TEST_F(Api, AStopThatFollowsACreateWithoutWaitingEndsThatSandbox)
+{
+    const auto request = [](int id, const char* method, const Json& params) {
+        return Json{{"jsonrpc", "2.0"}, {"id", id}, {"method", method}, {"params", params}}.dump();
+    };
+    const auto create = [&](const std::string& folder) {
+        return request(
+            1, "sandbox.create",
+            {{"name", "box"}, {"idle", true}, {"context", {{"cwd", folder}, {"env", environment}}}});
+    };
+    const auto socket = openSocket();
+    const auto stopAfter = [&](const std::string& first) {
+        const Json reply = exchange(socket, first + '\n' + request(2, "sandbox.stop", {{"sandbox", "box"}}));
+        const Json other = nextMessage(socket);
+        return reply["id"] == 2 ? reply : other;
+    };
+    EXPECT_EQ(stopAfter(create(home.path("absent")))["error"]["data"]["type"], "not-found");
+    EXPECT_EQ(stopAfter(create(project.path()))["result"]["name"], "box");
+    for (const Json& sandbox : json({"ls", "--json"}))
+        EXPECT_EQ(sandbox["state"], "stopped");
 }
 
 TEST_F(Api, TheWebSocketNeedsTheTokenAndRefusesAnyOrigin)
