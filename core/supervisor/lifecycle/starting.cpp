@@ -139,8 +139,8 @@ Result<> Lifecycle::beginRun(const Job& job, Booted booted)
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
 
     Run& run = *sandbox->run();
-    LimitEnforcer::Setup enforced{sandbox->stored().limits, std::move(*booted.disk), booted.diskAtStart,
-                                  [weak](const limits::Alert& alert) { weak.lock()->noteAlert(alert); }};
+    RunLimits::Setup enforced{sandbox->stored().limits, std::move(*booted.disk), booted.diskAtStart,
+                              [weak](const limits::Alert& alert) { weak.lock()->noteAlert(alert); }};
     TRY(run.begin(std::move(enforced), rulesFor(m_approvals, *sandbox)));
     job->hasBegun = true;
     connect(&run, &Run::terminalsChanged, &run, [weak] { weak.lock()->announce(); });

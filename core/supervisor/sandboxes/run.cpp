@@ -63,9 +63,9 @@ Run::~Run()
     m_kept.clear();
 }
 
-Result<> Run::begin(LimitEnforcer::Setup limits, policy::NetworkRules rulesWithGrants)
+Result<> Run::begin(RunLimits::Setup limits, policy::NetworkRules rulesWithGrants)
 {
-    m_limits = std::make_unique<LimitEnforcer>(*this, m_instance, *m_setup.recorder, std::move(limits));
+    m_limits = std::make_unique<RunLimits>(*this, m_instance, *m_setup.recorder, std::move(limits));
     m_agentEvents =
         TRY(sys::openAt(AT_FDCWD, sharedFolder() + "/events.jsonl", O_WRONLY | O_CREAT | O_APPEND, 0644));
     Recorder* recorder = m_setup.recorder.get();

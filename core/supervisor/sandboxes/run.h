@@ -3,7 +3,7 @@
 #include "core/isolation/backend/session.h"
 #include "core/isolation/limits/freezer.h"
 #include "core/isolation/namespaces/watcher.h"
-#include "core/supervisor/sandboxes/limit_enforcer.h"
+#include "core/supervisor/sandboxes/run_limits.h"
 #include "core/supervisor/sandboxes/services.h"
 
 namespace paddock::secrets {
@@ -45,7 +45,7 @@ public:
     ~Run() override;
 
     /// Lets init start, and opens the gate. After a failure it can only be destroyed.
-    Result<> begin(LimitEnforcer::Setup limits, policy::NetworkRules rulesWithGrants);
+    Result<> begin(RunLimits::Setup limits, policy::NetworkRules rulesWithGrants);
 
     /// Runs `work`, which may block, on a worker, and then `done`, to get a command ready. Commands keep
     /// their order. If the run ends first, `done` gets an error then.
@@ -131,7 +131,7 @@ public:
     /// These are there from begin() for as long as the run is.
     gate::SandboxGate& gate() const { return *m_gate; }
     watch::Watcher& watcher() const { return *m_watcher; }
-    LimitEnforcer& limits() const { return *m_limits; }
+    RunLimits& limits() const { return *m_limits; }
 
 signals:
     /// `ancestry` holds command lines, from the connecting program upwards.
@@ -196,7 +196,7 @@ private:
     std::shared_ptr<limits::Freezer::Hold> m_frozen = std::make_shared<limits::Freezer::Hold>();
     std::vector<std::shared_ptr<void>> m_kept;
     // The threads of each of these call those above it.
-    std::unique_ptr<LimitEnforcer> m_limits;
+    std::unique_ptr<RunLimits> m_limits;
     std::unique_ptr<watch::Watcher> m_watcher;
     std::unique_ptr<gate::SandboxGate> m_gate;
 };

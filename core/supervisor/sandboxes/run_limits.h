@@ -10,7 +10,7 @@ class Run;
 
 /// The part of a Run that holds it to its limits: it turns the monitor's alerts into events that user and
 /// agent see, and stops the run for disk and time.
-class LimitEnforcer {
+class RunLimits {
 public:
     struct Setup {
         limits::Limits limits;
@@ -18,7 +18,7 @@ public:
         std::optional<limits::DiskMeter::Measure> diskAtStart;
         std::function<void(const limits::Alert&)> onAlert;
     };
-    LimitEnforcer(Run& run, const boot::Instance& instance, Recorder& recorder, Setup setup);
+    RunLimits(Run& run, const boot::Instance& instance, Recorder& recorder, Setup setup);
 
     Result<> set(const limits::Limits& limits);
     limits::Usage usage() const { return m_monitor.usage(); }

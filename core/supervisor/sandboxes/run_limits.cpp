@@ -1,4 +1,4 @@
-#include "core/supervisor/sandboxes/limit_enforcer.h"
+#include "core/supervisor/sandboxes/run_limits.h"
 
 #include "core/api/types/codec.h"
 #include "core/api/types/events.h"
@@ -11,7 +11,7 @@ namespace paddock::supervisor {
 
 using limits::Kind;
 
-LimitEnforcer::LimitEnforcer(Run& run, const boot::Instance& instance, Recorder& recorder, Setup setup)
+RunLimits::RunLimits(Run& run, const boot::Instance& instance, Recorder& recorder, Setup setup)
     : m_run(run), m_cgroup(instance.cgroup()), m_recorder(recorder), m_onAlert(std::move(setup.onAlert)),
       m_monitor({.limits = setup.limits,
                  .group = &m_cgroup,
@@ -25,20 +25,20 @@ LimitEnforcer::LimitEnforcer(Run& run, const boot::Instance& instance, Recorder&
     run.restrict(limits::fallbacksFor(setup.limits, m_cgroup));
 }
 
-Result<> LimitEnforcer::set(const limits::Limits& limits)
+Result<> RunLimits::set(const limits::Limits& limits)
 {
     TRY(m_monitor.setLimits(limits));
     m_run.restrict(limits::fallbacksFor(limits, m_cgroup));
     return {};
 }
 
-void LimitEnforcer::look()
+void RunLimits::look()
 {
     m_monitor.look();
     deliverAlerts();
 }
 
-void LimitEnforcer::deliverAlerts()
+void RunLimits::deliverAlerts()
 {
     for (const auto& alert : m_monitor.takeAlerts()) {
         const api::LimitEvent event{.limit = shownKind(alert.kind),
