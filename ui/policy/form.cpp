@@ -8,7 +8,7 @@ namespace {
 
 QString translatedKeyText(const char* words)
 {
-    return QCoreApplication::translate("PolicyForm", words);
+    return *words ? QCoreApplication::translate("PolicyForm", words) : QString();
 }
 
 } // namespace

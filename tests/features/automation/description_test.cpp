@@ -5,7 +5,7 @@
 
 namespace paddock::test {
 
-/// Holds resources/schemas/openrpc.json against the daemon.
+/// Holds the daemon's description of its API against what it really sends and takes.
 class Description : public AutomationTest {
 protected:
     void SetUp() override
@@ -194,10 +194,12 @@ void Description::visitReview()
 void Description::visitProject()
 {
     visit("policy.explain", {{"context", context()}});
-    const Json draft{{"layer", "project"}, {"values", {{"network", {{"deny", {"other.example.test"}}}}}}};
-    visit("policy.read", {{"layer", "project"}});
+    const Json draft{{"layer", "project"},
+                     {"context", context()},
+                     {"values", {{"network", {{"deny", {"other.example.test"}}}}}}};
+    visit("policy.read", {{"layer", "project"}, {"context", context()}});
     visit("policy.check", draft);
-    visit("policy.check", {{"layer", "project"}, {"text", "agent = 1"}});
+    visit("policy.check", {{"layer", "project"}, {"context", context()}, {"text", "agent = 1"}});
     visit("policy.save", draft);
     visit("policy.preview", {{"host", "other.example.test"}});
     visit("project.suggest");

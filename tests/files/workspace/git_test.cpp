@@ -109,14 +109,14 @@ TEST_F(GitBase, OnlyGitObjectsAreLinkedToTheHost)
 TEST_F(GitBase, AHugeIgnoredFolderIsNotCopiedBlockByBlock)
 {
     onHost("mkdir deps small; printf 'deps\\nsmall\\n' > .gitignore; echo 1 | tee deps/a small/a src; "
-           "truncate -s 1100M deps/big");
+           "seq 20000 > deps/larger; truncate -s 1100M deps/big");
     const auto frozen = freeze();
     const auto sample = must(sys::openAt(AT_FDCWD, project + "/src", O_RDONLY));
     const bool sharesBlocks = tree::canShareBlocks(sample.get(), must(sys::openFolder(project)).get());
-    EXPECT_EQ(onHost("find . -type f -links +1 | sort"), sharesBlocks ? "" : "./deps/a\n./deps/big\n");
+    EXPECT_EQ(onHost("find . -type f -links +1 | sort"), sharesBlocks ? "" : "./deps/big\n./deps/larger\n");
     EXPECT_EQ(frozen.notices.size(), sharesBlocks ? 0U : 1U);
-    shellInside(frozen, "echo 2 > deps/a");
-    EXPECT_EQ(onHost("cat deps/a"), "1\n");
+    shellInside(frozen, "echo 2 | tee deps/a deps/larger");
+    EXPECT_EQ(onHost("cat deps/a; tail -n 1 deps/larger"), "1\n20000\n");
 }
 
 TEST_F(GitBase, IgnoresExactlyWhatGitIgnores)

@@ -357,7 +357,9 @@ TEST_F(AgentGateway, TheUsersAnthropicProfileNamesOneUnlessAKeyOrLoginWins)
     EXPECT_THAT(reached(), ElementsAre("api.anthropic.com/ x"));
     environment.erase("ANTHROPIC_CONFIG_DIR");
     environment["ANTHROPIC_API_KEY"] = gatewayKey;
-    EXPECT_THAT(reached(), ElementsAre("api.anthropic.com/ x"));
+    as("claude",
+       "send $ANTHROPIC_BASE_URL $ANTHROPIC_API_KEY; send https://api.anthropic.com $ANTHROPIC_API_KEY");
+    EXPECT_THAT(arrived(), ElementsAre(withKey("api.anthropic.com/")));
 }
 
 TEST_F(AgentGateway, WhatCannotBeFollowedStopsTheStartAndSaysWhy)

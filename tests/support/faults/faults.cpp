@@ -132,6 +132,16 @@ long syscall(long number, ...) noexcept
     }
 
 NOTED(char*, realpath, (const char* path, char* resolved), path, resolved)
+// An optimised build calls these two in place of realpath() and open().
+NOTED(char*, __realpath_chk, (const char* path, char* resolved, size_t size), path, resolved, size)
+int __open_2(const char* path, int flags)
+{
+    return open(path, flags);
+}
+NOTED(int, faccessat, (int dir, const char* path, int mode, int flags), dir, path, mode, flags)
+NOTED(int, statx, (int dir, const char* path, int flags, unsigned mask, struct statx* status), dir, path,
+      flags, mask, status)
+NOTED(ssize_t, readlink, (const char* path, char* buffer, size_t size), path, buffer, size)
 NOTED(int, stat, (const char* path, struct stat* status), path, status)
 NOTED(int, lstat, (const char* path, struct stat* status), path, status)
 NOTED(int, fstatat, (int dir, const char* path, struct stat* status, int flags), dir, path, status, flags)
