@@ -349,7 +349,8 @@ examine() {
         find_other_refs
     fi
     dir=$own
-    find_uncommitted
+    # A bare repository has no files.
+    [ "$files" = "$dir" ] || find_uncommitted
 }
 
 while [ $# -gt 0 ]; do

@@ -106,9 +106,10 @@ private:
             number["maximum"] = bound(field.range->most);
         }
         if (asked && !isRequired) {
+            static const Json blanks = Json::array({nullptr, "", 0, false});
             const Json first = api::encode(field.value, *field.type, flow);
-            if (field.type->kind != TypeKind::Time && first.is_primitive() && !first.is_null() &&
-                first != "" && first != 0 && first != false)
+            if (field.type->kind != TypeKind::Time && first.is_primitive() &&
+                std::ranges::count(blanks, first) == 0)
                 schema["default"] = first;
         }
         if (field.help)

@@ -135,10 +135,9 @@ Result<> Fixtures::makeServer()
     auto udp = TRY(bindLoopback(SOCK_DGRAM, udpPort));
     auto alive = TRY(sys::makePipe());
     m_serverAlive = std::move(alive.write);
-    m_server = std::jthread(
-        [tcp = std::move(tcp), udp = std::move(udp), alive = std::move(alive.read), words = mark]() mutable {
-            ignore(sys::catching([&] { greetAll(std::move(tcp), std::move(udp), std::move(alive), words); }));
-        });
+    m_server =
+        std::jthread([tcp = std::move(tcp), udp = std::move(udp), alive = std::move(alive.read),
+                      words = mark] { ignore(sys::catching([&] { greetAll(tcp, udp, alive, words); })); });
     return {};
 }
 

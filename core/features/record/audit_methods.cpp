@@ -23,7 +23,7 @@ struct RecordAccess {
     /// can still be read by its name.
     /// For a client that is `following` the record, terminal output is not cut into smaller events.
     template <typename M>
-    Result<> answer(const rpc::CallOf<M>& call, auto read, bool following = false) const
+    Result<> answer(const rpc::CallOf<M>& call, const auto& read, bool following = false) const
     {
         return answer(call, call->sandbox, following,
                       [read](database::Database& database, const std::string& id) -> Result<std::string> {

@@ -267,6 +267,15 @@ private:
             m_found.all.push_back(std::move(checkout));
     }
 
+    /// A bare repository is found only through its worktrees.
+    void addBareOwner(const Place& place, tree::Root& root, const std::string& linkedFolder)
+    {
+        const auto bare = linkedFolder.substr(0, linkedFolder.rfind("/worktrees/"));
+        Checkout owner{.gitFolder = bare, .files = bare, .role = Role::Made};
+        if (tree::isBeneath(bare, place.inside) && isFree(bare) && locate(owner, place, root, "HEAD"))
+            m_found.all.push_back(std::move(owner));
+    }
+
     /// Without `mayHaveWorktrees`, only new repositories are looked for.
     Result<> searchPlace(const Place& place, bool mayHaveWorktrees)
     {
@@ -292,12 +301,10 @@ private:
             if (!locate(checkout, place, root, ".git"))
                 return {};
             if (!tree::isBeneath(checkout.gitFolder, m_workspace.project)) {
-                // A bare repository is found only through its worktrees.
-                const bool isOfBare = !checkout.gitFolder.contains("/.git/") && !place.isTemporary &&
-                                      place.own.empty() && !folder.starts_with('.') && !isScratchPath(folder);
-                if (isOfBare)
-                    checkout.role = Role::Made;
-                (isOfBare ? m_found.all : m_linkedElsewhere).push_back(std::move(checkout));
+                if (!checkout.gitFolder.contains("/.git/") && !place.isTemporary && place.own.empty() &&
+                    !folder.starts_with('.') && !isScratchPath(folder))
+                    addBareOwner(place, root, checkout.gitFolder);
+                m_linkedElsewhere.push_back(std::move(checkout));
             } else if (checkout.gitFolder.contains("/worktrees/")) {
                 checkout = TRY(asWorktree(std::move(checkout)));
                 // An older one came with a shared home, from another sandbox.

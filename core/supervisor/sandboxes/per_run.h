@@ -24,7 +24,7 @@ public:
             if constexpr (requires { ended->end(); })
                 ignore(sys::catching([&] { ended->end(); }));
         });
-        m_items[&run] = shared;
+        m_items.insert_or_assign(&run, shared);
         run.keep(shared);
         return *shared;
     }
