@@ -89,6 +89,7 @@ Result<int> showAgent(const AgentArguments& arguments)
     if (!agent.refusal.empty())
         printSection("Would not start:", {agent.refusal});
     std::vector<std::string> gateways;
+    gateways.reserve(agent.gateways.size());
     for (const auto& gateway : agent.gateways)
         gateways.push_back(gateway.origin + ", following " + gateway.namedBy);
     printSection("Gateways:", gateways);
@@ -99,6 +100,7 @@ Result<int> showAgent(const AgentArguments& arguments)
     printSection("Can reach:", reached);
     printSection("Denied without asking:", agent.quietHosts);
     std::vector<std::string> lines;
+    lines.reserve(agent.keys.size());
     for (const auto& key : agent.keys)
         lines.push_back(key.env + (key.set ? ": sent to " + text::join(key.hosts, ", ") : ": not set"));
     printSection("Keys, of which the sandbox sees only placeholders:", lines);

@@ -90,7 +90,7 @@ private:
     template <typename T>
     static Decoded decodeAs(const Json& result)
     {
-        const auto value = std::make_shared<T>();
+        auto value = std::make_shared<T>();
         TRY(api::decode(result, value.get(), api::typeOf<T>(), api::Flow::FromDaemon));
         return value;
     }
