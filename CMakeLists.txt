@@ -27,3 +27,4 @@ if(PADDOCK_TESTS)
 endif()
 
 include(cmake/layers.cmake)
+include(cmake/precompiled.cmake)

@@ -42,9 +42,18 @@ function(_paddock_setup target)
   set(hot base/digest base/sys base/terminal base/text files/git files/review files/secret_scan files/tree
           files/workspace isolation/namespaces network/gate network/http record/audit record/database)
   list(TRANSFORM hot PREPEND core/)
-  if(NOT folder IN_LIST hot AND NOT folder MATCHES "^tests/")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  set(optimisation "")
+  if(folder MATCHES "^tests/")
+    # Optimising test code costs minutes and gains nothing.
+    set(optimisation -O0 -U_FORTIFY_SOURCE)
+  elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT folder IN_LIST hot)
+    set(optimisation -O1)
+  elseif(CMAKE_BUILD_TYPE STREQUAL "Debug" AND folder STREQUAL "core/base/terminal")
+    # Every byte that a program prints passes through here, in every kind of build.
+    set(optimisation -O1)
   endif()
+  target_compile_options(${target} PRIVATE ${optimisation})
+  set_target_properties(${target} PROPERTIES PADDOCK_OPTIMISATION "${optimisation}")
 
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_MOC)
@@ -57,6 +66,7 @@ endfunction()
 function(paddock_library name)
   add_library(paddock_${name} STATIC)
   set_property(GLOBAL APPEND PROPERTY PADDOCK_LIBRARIES paddock_${name})
+  set_property(GLOBAL APPEND PROPERTY PADDOCK_PRECOMPILED paddock_${name})
   _paddock_setup(paddock_${name} ${ARGN})
 endfunction()
 
@@ -79,8 +89,7 @@ function(paddock_test name)
   add_executable(test-${name})
   _paddock_setup(test-${name} ${ARGN})
   target_link_libraries(test-${name} PRIVATE GTest::gtest GTest::gmock)
-  # Optimising test code costs minutes and gains nothing.
-  target_compile_options(test-${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
+  set_property(GLOBAL APPEND PROPERTY PADDOCK_PRECOMPILED test-${name})
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
   gtest_discover_tests(test-${name} TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)

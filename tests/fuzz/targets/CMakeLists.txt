@@ -1,4 +1,3 @@
 paddock_library(fuzz_targets
   PRIVATE paddock_api_mcp paddock_features_ask paddock_features_automation paddock_files_secret_scan
     paddock_network_http paddock_policy_edit paddock_record_audit paddock_setup_blueprint)
-target_compile_options(paddock_fuzz_targets PRIVATE -O0 -U_FORTIFY_SOURCE)

@@ -1,7 +1,6 @@
 paddock_library(test_https_support
   PUBLIC paddock_test_cli_support paddock_base_text
   PRIVATE OpenSSL::SSL paddock_network_http)
-target_compile_options(paddock_test_https_support PRIVATE -O0 -U_FORTIFY_SOURCE)
 
 # The tests' user may not be able to read the source folder.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server.py)

@@ -2,4 +2,3 @@
 paddock_library(test_ui_support
   PUBLIC paddock_test_support Qt6::Test paddock_ui_client
   PRIVATE paddock_base_text)
-target_compile_options(paddock_test_ui_support PRIVATE -O0 -U_FORTIFY_SOURCE)

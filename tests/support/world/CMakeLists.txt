@@ -1,3 +1,2 @@
 paddock_library(test_support PUBLIC GTest::gtest GTest::gmock paddock_base_text)
-target_compile_options(paddock_test_support PRIVATE -O0 -U_FORTIFY_SOURCE)
 target_compile_definitions(paddock_test_support PRIVATE PADDOCK_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

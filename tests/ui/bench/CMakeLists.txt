@@ -3,6 +3,5 @@ add_executable(bench-window)
 _paddock_setup(bench-window
   PRIVATE paddock_test_ui_support paddock_record_database paddock_ui_activity paddock_ui_review
     paddock_ui_window GTest::gtest GTest::gmock)
-target_compile_options(bench-window PRIVATE -O0 -U_FORTIFY_SOURCE)
 set_target_properties(bench-window PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 add_dependencies(bench-window apps)
