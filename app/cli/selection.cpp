@@ -6,6 +6,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace paddock::cli {
