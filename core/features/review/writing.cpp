@@ -83,8 +83,8 @@ void concludeWrite(Context& context, const rpc::Call& call, const supervisor::Sa
     const auto recount = [&context, sandbox, reply] { context.counter.recount(sandbox, reply); };
     if (std::holds_alternative<api::UndoEvent>(event))
         passUndoToForks(context.registry, sandbox, recount);
-    else
-        recount();
+    else // An editor's copy follows first.
+        sandbox->afterEdits(recount);
 }
 
 } // namespace

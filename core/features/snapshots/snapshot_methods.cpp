@@ -82,9 +82,12 @@ Result<> restoreSnapshot(Context& context, const rpc::CallOf<api::SnapshotRestor
     const auto answer = [sandbox, call](const Result<supervisor::Restored>& restored) {
         if (!restored)
             return call.fail(restored.error());
-        call.reply({.sandbox = sandboxOf(*sandbox),
-                    .backup = restored->backup,
-                    .notRestarted = restored->notRestarted ? restored->notRestarted->message() : ""});
+        // By then an editor's copy has the restored files.
+        sandbox->afterEdits([sandbox, call, restored] {
+            call.reply({.sandbox = sandboxOf(*sandbox),
+                        .backup = restored->backup,
+                        .notRestarted = restored->notRestarted ? restored->notRestarted->message() : ""});
+        });
     };
     restoreSandbox(context.lifecycle, sandbox, request, answer);
     return {};

@@ -24,6 +24,18 @@ const char* flagFor(UsersWork::Loss loss)
     return nullptr;
 }
 
+/// Whether a merge into the sandbox has left a conflict in the file.
+bool gainsMarkers(Trees& trees, const Row& row)
+{
+    const auto hasMarkers = [&](const Version& version) {
+        if (!version.isFile() || version.size > largestCompared)
+            return false;
+        const auto lines = '\n' + trees.orEmpty(trees.contents.read(version));
+        return lines.contains("\n<<<<<<< sandbox") && lines.contains("\n>>>>>>> project");
+    };
+    return !row.ignored && hasMarkers(row.after) && !hasMarkers(row.before);
+}
+
 } // namespace
 
 flags::Flags Flagger::of(const Row& row)
@@ -42,6 +54,8 @@ flags::Flags Flagger::of(const Row& row)
         flags::add(found, "link-outside");
     if (makesRepository(row))
         flags::add(found, "bare-repository");
+    if (gainsMarkers(m_trees, row))
+        flags::add(found, "conflict-markers");
     if (m_trees.isHidden(row.path))
         flags::add(found, "hidden-file");
     if (row.after.isFile() && row.after.mode & 0111 && !(row.before.isFile() && row.before.mode & 0111))

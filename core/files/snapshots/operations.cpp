@@ -3,6 +3,7 @@
 #include "core/base/sys/cancellation.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/snapshots/ledgers.h"
+#include "core/files/transfer/editor_copy.h"
 #include "core/files/tree/layer_copy.h"
 
 #include <cstdio>
@@ -58,6 +59,7 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
         const auto mode = TRY(sys::statAt(AT_FDCWD, workspace.upper)).st_mode;
         TRY(check(::chmod(paths.newUpper.c_str(), (mode & 0777) | 0700), "making", paths.newUpper));
     }
+    TRY(inbound::outdateCopy(workspace));
     TRY(syncDiskOf(workspace.folder));
     TRY(sys::passPointOfNoReturn());
     return moveEntry(paths.staged, paths.ready);

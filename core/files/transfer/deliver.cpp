@@ -1,6 +1,7 @@
 #include "core/files/transfer/deliver.h"
 
 #include "core/base/text/bytes.h"
+#include "core/files/transfer/editor_copy.h"
 
 #include <linux/openat2.h>
 #include <sys/statvfs.h>
@@ -27,13 +28,15 @@ Result<bool> isReadOnly(const review::Access& access, const std::string& path)
 }
 
 Result<> deliver(review::Trees& trees, const review::Access& access, journal::Steps steps,
-                 review::Ledger ledger)
+                 review::Ledger ledger, Source source)
 {
     for (const auto& step : steps)
         if (TRY(isReadOnly(access, step.path)))
             return fail(Error::Code::State,
                         text::visible(step.path) +
                             " is read-only while the sandbox runs, so nothing was written; stop it first");
+    if (source != Source::EditorCopy && !steps.empty())
+        TRY(outdateCopy(trees.context.workspace));
     return trees.context.commitInSandbox(std::move(ledger), access.mounted, std::move(steps));
 }
 

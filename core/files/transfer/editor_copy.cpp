@@ -25,6 +25,11 @@ std::string editorFolder(const workspace::Workspace& workspace)
     return workspace.folder + "/editor";
 }
 
+std::string outdatedMark(const workspace::Workspace& workspace)
+{
+    return editorFolder(workspace) + "/outdated";
+}
+
 bool isEditorsOwnFile(std::string_view name)
 {
     return name.ends_with('~') || name.starts_with(".#") || (name.starts_with('#') && name.ends_with('#')) ||
@@ -153,6 +158,7 @@ public:
         }
         TRY(sys::passPointOfNoReturn());
         TRY(save());
+        TRY(sys::removeTree(outdatedMark(m_trees.context.workspace)));
         return left;
     }
 
@@ -193,6 +199,14 @@ private:
         return tree::isRacy(version.node.ctime, tree::fileClock()) ? "racy" : tree::stampOf(version.node);
     }
 
+    bool runsByItself(const review::Version& version)
+    {
+        auto found = m_flagger.of({version.path, {}, {}, version});
+        // An editor is where those are settled.
+        std::erase_if(found, [](const auto& flag) { return flag.id == "conflict-markers"; });
+        return flags::holdingBack(found) != nullptr;
+    }
+
     Result<> walk(tree::Tree& tree, std::vector<std::string>* left,
                   const std::function<Result<>(const review::Version&)>& visit)
     {
@@ -208,8 +222,7 @@ private:
                     continue;
                 if (version.isFolder())
                     folders.push_back(path);
-                else if ((!left && m_files.contains(path)) ||
-                         !flags::holdingBack(m_flagger.of({path, {}, {}, version})))
+                else if ((!left && m_files.contains(path)) || !runsByItself(version))
                     TRY(visit(version));
                 else if (left)
                     left->push_back(path);
@@ -282,7 +295,7 @@ private:
         TRY(keepOverridden(m_trees, plan, ledger));
         auto steps = TRY(stepsOf(m_trees, plan, advice));
         TRY(review::Seen(m_trees).keepThrough(rows, plan, review::Seen::Earlier::Forgotten));
-        return deliver(m_trees, m_access, std::move(steps), std::move(ledger));
+        return deliver(m_trees, m_access, std::move(steps), std::move(ledger), Source::EditorCopy);
     }
 
     review::Trees& m_trees;
@@ -293,6 +306,26 @@ private:
     review::Flagger m_flagger;
     std::map<std::string, File> m_files;
 };
+
+Result<std::vector<std::string>> carryOnly(review::Review& review, const review::Access& access)
+{
+    if (!hasCopy(review.context().workspace))
+        return std::vector<std::string>();
+    const auto trees = TRY(openForDelivery(review.context(), access));
+    Copy copy(*trees, access);
+    TRY(copy.load());
+    return copy.carry();
+}
+
+Result<EditorCopy> refreshCopy(review::Review& review, const review::Access& access)
+{
+    const auto trees = TRY(openForDelivery(review.context(), access));
+    Copy copy(*trees, access);
+    TRY(copy.load());
+    auto left = TRY(copy.refresh());
+    std::ranges::sort(left);
+    return EditorCopy{copy.folder(), std::move(left)};
+}
 
 Result<> refuseStrays(review::Review& review, const review::Access& access)
 {
@@ -321,14 +354,17 @@ bool hasCopy(const workspace::Workspace& workspace)
     return sys::exists(editorFolder(workspace) + "/list");
 }
 
+Result<> outdateCopy(const workspace::Workspace& workspace)
+{
+    return hasCopy(workspace) ? sys::replaceFile(outdatedMark(workspace), "") : Result<>();
+}
+
 Result<std::vector<std::string>> carryEdits(review::Review& review, const review::Access& access)
 {
-    if (!hasCopy(review.context().workspace))
-        return std::vector<std::string>();
-    const auto trees = TRY(openForDelivery(review.context(), access));
-    Copy copy(*trees, access);
-    TRY(copy.load());
-    return copy.carry();
+    auto carried = TRY(carryOnly(review, access));
+    if (sys::exists(outdatedMark(review.context().workspace)))
+        TRY(refreshCopy(review, access));
+    return carried;
 }
 
 Result<EditorCopy> openCopy(review::Review& review, const review::Access& access)
@@ -337,22 +373,19 @@ Result<EditorCopy> openCopy(review::Review& review, const review::Access& access
     // Only a first copy can be given up half way. One that is in use has to agree with its list.
     if (hasCopy(workspace))
         TRY(sys::passPointOfNoReturn());
-    auto carried = TRY(carryEdits(review, access));
-    const auto trees = TRY(openForDelivery(review.context(), access));
-    Copy copy(*trees, access);
-    TRY(copy.load());
-    auto refreshed = copy.refresh();
-    if (!refreshed && !hasCopy(workspace))
+    auto carried = TRY(carryOnly(review, access));
+    auto copy = refreshCopy(review, access);
+    if (copy)
+        copy->carried = std::move(carried);
+    else if (!hasCopy(workspace))
         ignore(sys::removeTree(editorFolder(workspace)));
-    auto left = TRY(std::move(refreshed));
-    std::ranges::sort(left);
-    return EditorCopy{copy.folder(), std::move(left), std::move(carried)};
+    return copy;
 }
 
 Result<std::vector<std::string>> closeCopy(review::Review& review, const review::Access& access)
 {
     TRY(sys::passPointOfNoReturn());
-    auto carried = TRY(carryEdits(review, access));
+    auto carried = TRY(carryOnly(review, access));
     if (hasCopy(review.context().workspace))
         TRY(refuseStrays(review, access));
     const auto own = editorFolder(review.context().workspace);

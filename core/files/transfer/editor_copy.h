@@ -18,6 +18,10 @@ Result<EditorCopy> openCopy(review::Review& review, const review::Access& access
 
 bool hasCopy(const workspace::Workspace& workspace);
 
+/// Call before the user's operation replaces files of the sandbox. The next carryEdits(), also after a crash,
+/// then brings the copy up to date, so that no later save is merged from what is gone.
+Result<> outdateCopy(const workspace::Workspace& workspace);
+
 /// Merges the user's edits into the sandbox, and returns their paths. Where both changed the same lines
 /// it writes markers; where that cannot be done the user wins, and undiscard() brings the agent's back.
 Result<std::vector<std::string>> carryEdits(review::Review& review, const review::Access& access);

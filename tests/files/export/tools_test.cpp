@@ -69,6 +69,51 @@ TEST_F(Tools, OpenGivesACopyThatRunsNothingAndCarriesEditsBack)
     EXPECT_EQ(host("git status --short"), "");
 }
 
+TEST_F(Tools, TheCopyFollowsARestoreADiscardAndAnUpdate)
+{
+    host("echo first > a");
+    begin("echo agent | tee a new");
+    const auto copy = std::string(text::trim(succeed({"open", "box", "--print"})));
+    const auto expectCopy = [&](const std::string& files) {
+        EXPECT_EQ(host("cd " + copy + "; grep -r . | sort"), files);
+    };
+    succeed({"restore", "box", "start"});
+    expectCopy("a:first\n");
+    host("sed -i 's/$/ user/' " + copy + "/a");
+    EXPECT_EQ(succeed({"download", "box", "a", "-"}), "first user\n");
+
+    succeed({"discard", "box", "a"});
+    expectCopy("a:first\n");
+    succeed({"discard", "box", "--undo"});
+    expectCopy("a:first user\n");
+    host("echo later > b");
+    succeed({"update", "box"});
+    expectCopy("a:first user\nb:later\n");
+
+    // A save does not change other files under the editor.
+    agent("echo agent > b");
+    host("echo saved > " + copy + "/a");
+    succeed({"export", "box"});
+    EXPECT_EQ(host("cat a b"), "saved\nagent\n");
+    expectCopy("a:saved\nb:later\n");
+}
+
+TEST_F(Tools, MarkersFromASaveAreHeldBackUntilTheyAreSettled)
+{
+    host("echo first > a");
+    begin("true");
+    const auto copy = std::string(text::trim(succeed({"open", "box", "--print"})));
+    agent("echo agent | tee a b");
+    host("echo user > " + copy + "/a");
+    EXPECT_THAT(paddock({"export", "box"}).err, HasSubstr("markers of a conflict"));
+    EXPECT_EQ(host("cat a b"), "first\nagent\n");
+
+    succeed({"open", "box", "--print"});
+    host("sed -i '/^[<=>]/d' " + copy + "/a");
+    succeed({"export", "box"});
+    EXPECT_EQ(project.read("a"), "agent\nuser\n");
+}
+
 TEST_F(Tools, WhateverReadsTheFilesSeesAnEditThatWasJustSaved)
 {
     host("echo first > a");
