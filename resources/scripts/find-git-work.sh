@@ -75,8 +75,16 @@ refs_of() {
         --format='%(if)%(*objectname)%(then)%(*objectname) %(*objecttype)%(else)%(objectname) %(objecttype)%(end) %(refname)'
 }
 
+shares_history() {
+    git rev-parse --resolve-git-dir "$base/.git" >/dev/null 2>&1 || return
+    for root in $(ask rev-list --max-parents=0 --all); do
+        ! in_tree "$base/.git" "$tmp/empty" cat-file -e "$root" 2>/dev/null || return 0
+    done
+    return 1
+}
+
 # Writes the commits that exist elsewhere to $known, each as ^COMMIT. Sets $has_origin for a clone of a
-# server or of the project.
+# server or of the project, and for a copy of the project.
 list_known() {
     # shellcheck disable=SC2086
     printf '%s\n' $known_commits >"$tmp/known"
@@ -99,8 +107,11 @@ list_known() {
         esac
     done <"$tmp/remotes"
     [ ! -f "$common/FETCH_HEAD" ] || grep -a ' of [^/.][^ ]*:' "$common/FETCH_HEAD" | cut -f1 >>"$tmp/known"
+    if [ "$role$has_origin" = doubtful ] && shares_history; then
+        has_origin=copy
+    fi
     case $role$has_origin in
-    doubtful* | madeyes) ask for-each-ref --format='%(objectname)' refs/tags >>"$tmp/known" ;;
+    doubtfulyes | madeyes) ask for-each-ref --format='%(objectname)' refs/tags >>"$tmp/known" ;;
     esac
     sed -n 's/^[0-9a-f]\{40,64\}$/^&/p' "$tmp/known" >"$known"
 }
@@ -318,9 +329,7 @@ find_uncommitted() {
 place_in_project() {
     outside=$top top=$project/${top##*/}
     git rev-parse --resolve-git-dir "$base/.git" >/dev/null 2>&1 || return 0
-    for root in $(ask rev-list --max-parents=0 --all); do
-        ! in_tree "$base/.git" "$tmp/empty" cat-file -e "$root" 2>/dev/null || top=$project
-    done
+    ! shares_history || top=$project
     ! ask config --get-regexp '^remote\..*\.url$' | cut -d' ' -f2- | grep -qFx -e "$project" -e "$project/." || top=$project
 }
 
@@ -340,7 +349,7 @@ examine() {
     if ! grep -aqFx -- "$common" "$tmp/seen"; then
         dir=$common
         list_known
-        # A repository that a build or a test made was cloned from neither.
+        # A repository that a build or a test made came from neither.
         [ "$role" != doubtful ] || [ -n "$has_origin" ] || return 0
         printf '%s\n' "$common" >>"$tmp/seen"
         list_tips

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <dirent.h>
+#include <optional>
 #include <set>
+#include <unistd.h>
 
 namespace paddock::git_work {
 namespace {
@@ -40,6 +42,30 @@ bool isScratchPath(const std::string& path)
     });
 }
 
+/// Whether a new repository at this folder of a place may be the user's concern. Tools keep their clones in
+/// the home's hidden folders, and Go's beside its modules.
+bool mayHoldWork(const Place& place, const std::string& folder)
+{
+    return place.own.empty() && !folder.starts_with('.') && !folder.contains("pkg/mod/");
+}
+
+/// Whether it is work there even if it came from nowhere.
+bool isLastingPlace(const Place& place, const std::string& folder)
+{
+    return mayHoldWork(place, folder) && !place.isTemporary && !isScratchPath(folder);
+}
+
+/// The start of a reflog's first line, which names two commits. Empty if there is no such file.
+std::optional<std::string> startOfLog(const Result<sys::UniqueFd>& file)
+{
+    if (!file)
+        return std::nullopt;
+    std::string start(200, '\0');
+    start.resize(
+        std::max<ssize_t>(0, sys::retry([&] { return ::read(file->get(), start.data(), start.size()); })));
+    return start;
+}
+
 class CheckoutFinder {
 public:
     CheckoutFinder(review::Trees& trees, tree::Root upper)
@@ -54,11 +80,17 @@ public:
         for (const auto& place : places)
             if (sys::isFolder(place.stored))
                 TRY(searchPlace(place, mayHaveMore));
-        for (auto& checkout : m_linkedElsewhere)
-            if (std::ranges::any_of(m_found.all, [&](const Checkout& owner) {
-                    return owner.role == Role::Made && tree::isBeneath(checkout.gitFolder, owner.gitFolder);
-                }))
-                m_found.all.push_back(std::move(checkout));
+        for (auto& checkout : m_linkedElsewhere) {
+            const auto owner = std::ranges::find_if(m_found.all, [&](const Checkout& other) {
+                return (other.role == Role::Made || other.role == Role::Doubtful) &&
+                       tree::isBeneath(checkout.gitFolder, other.gitFolder);
+            });
+            if (owner == m_found.all.end())
+                continue;
+            if (owner->role == Role::Doubtful)
+                checkout.role = Role::Doubtful;
+            m_found.all.push_back(std::move(checkout));
+        }
         for (const auto& place : places)
             if (sys::isFolder(place.stored))
                 TRY(addUnlinked(place));
@@ -150,7 +182,8 @@ private:
             m_temporary.push_back(checkout.gitFolder);
             // With nowhere to have come from, it is a test's or a build's.
             if (!TRY(has(gitFolder + "/HEAD")) ||
-                !m_trees.sandbox.readIfFile(gitFolder + "/config").contains("[remote "))
+                (!m_trees.sandbox.readIfFile(gitFolder + "/config").contains("[remote ") &&
+                 !mayBeCopy(startOfLog(m_upper.openFile(gitFolder + "/logs/HEAD")))))
                 return {};
         }
         if (S_ISDIR(node.mode) || !gitFolder.contains(".git/"))
@@ -249,6 +282,26 @@ private:
         });
     }
 
+    /// A copy of the project has no remote to show it, so git is asked about the history. This only spares
+    /// that for the many repositories of a test suite, whose reflogs begin with a commit of their own.
+    bool mayBeCopy(const std::optional<std::string>& log)
+    {
+        if (!m_projectsLog) {
+            const auto gitFolder = m_trees.ignoring().gitFoldersOf("").own;
+            if (gitFolder.empty())
+                return false;
+            const auto path = gitFolder + "/logs/HEAD";
+            m_projectsLog = m_trees.base.readIfFile(path, 64 << 20);
+            m_hadLog = !m_projectsLog->empty();
+            *m_projectsLog += m_trees.sandbox.readIfFile(path, 64 << 20);
+        }
+        if (!log)
+            return !m_hadLog;
+        const auto commits = text::split(*log, ' ');
+        return commits.size() < 2 || commits[0].find_first_not_of('0') != std::string::npos ||
+               m_projectsLog->contains(commits[1]);
+    }
+
     void addRepositoryIn(const Place& place, tree::Root& root, const std::string& folder)
     {
         Checkout checkout{.files = sys::joinPath(place.inside, folder)};
@@ -257,12 +310,12 @@ private:
             checkout.role = Role::Worktree;
             return m_found.all.push_back(std::move(checkout));
         }
-        // Tools keep their clones in the home's hidden folders, and Go's beside its modules.
-        if (!place.own.empty() || folder.starts_with('.') || folder.contains("pkg/mod/"))
+        if (!mayHoldWork(place, folder))
             return;
-        const bool isLasting = !place.isTemporary && !isScratchPath(folder);
+        const bool isLasting = isLastingPlace(place, folder);
         checkout.role = isLasting ? Role::Made : Role::Doubtful;
-        if ((isLasting || mayBeClone(readSmall(root, folder + "/.git/config"))) &&
+        if ((isLasting || mayBeClone(readSmall(root, folder + "/.git/config")) ||
+             mayBeCopy(startOfLog(root.openFile(folder + "/.git/logs/HEAD")))) &&
             locate(checkout, place, root, ".git/HEAD"))
             m_found.all.push_back(std::move(checkout));
     }
@@ -301,8 +354,7 @@ private:
             if (!locate(checkout, place, root, ".git"))
                 return {};
             if (!tree::isBeneath(checkout.gitFolder, m_workspace.project)) {
-                if (!checkout.gitFolder.contains("/.git/") && !place.isTemporary && place.own.empty() &&
-                    !folder.starts_with('.') && !isScratchPath(folder))
+                if (!checkout.gitFolder.contains("/.git/") && isLastingPlace(place, folder))
                     addBareOwner(place, root, checkout.gitFolder);
                 m_linkedElsewhere.push_back(std::move(checkout));
             } else if (checkout.gitFolder.contains("/worktrees/")) {
@@ -386,6 +438,8 @@ private:
     std::vector<std::string> m_temporary;            ///< Git folders whose worktrees are not work.
     std::vector<Checkout>
         m_linkedElsewhere; ///< Worktrees and submodules of repositories outside the project.
+    std::optional<std::string> m_projectsLog; ///< The reflog of its HEAD, as it was and as it is.
+    bool m_hadLog = false;
     std::int64_t m_start = tree::fileClock();
     std::size_t m_fingerprint = 0;
     bool m_racy = false;

@@ -23,7 +23,7 @@ struct Checkout {
         Users,    ///< It came with the project, but git ignores it there.
         Worktree, ///< The sandbox added it to one of the project's repositories, or made it in such a one.
         Orphan,   ///< The same, but the repository has forgotten it.
-        Doubtful, ///< A new clone in a temporary or a build's folder, as builds make them too.
+        Doubtful, ///< A new clone or copy in a temporary or a build's folder, as builds make them too.
         Made, ///< A new repository where neither builds nor tests put theirs, and the review does not show
               ///< it.
     };

@@ -130,6 +130,14 @@ const std::vector<Hideout> hideouts{
     {"ABareClonesWorktree",
      "git clone -q --bare . ~/b.git; git -C ~/b.git worktree add -q ~/f -b f; cd ~/f; commit"},
     {"ACloneOfTheProjectInTmp", "git clone -q . /tmp/second; cd /tmp/second; commit"},
+    {"ACopyOfTheProjectInTmp", "cp -a . /tmp/copy; cd /tmp/copy; commit"},
+    {"TheFilesOfACopy", "cp -r . /var/tmp/copy; echo WORK >> /var/tmp/copy/a", "a"},
+    {"TheStashOfACopyWithoutReflogs",
+     "cp -a . /tmp/copy; cd /tmp/copy; git reflog expire --all --expire=now; echo WORK >> a; git stash -q",
+     "a"},
+    {"ACopyInAnIgnoredFolder", "cp -a . /tmp/copy; mv /tmp/copy out; cd out/copy; commit", "out/copy/new"},
+    {"ACopysWorktree", "cp -a . /tmp/copy; git -C /tmp/copy worktree add -q /tmp/f; echo WORK >> /tmp/f/a",
+     "a"},
     {"ACommitThatADetachedHeadLeft", "git switch -q --detach; commit; git switch -q main"},
     {"OneThatASubmoduleUpdateLeft", "(cd lib; git switch -q --detach; commit); git submodule -q update",
      "lib/new"},
@@ -158,6 +166,9 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
           "cd $f;"
           "echo x > x; git add x; git commit -qm X); done",
           "git clone -q . ~/second; git clone -q . /tmp/second; touch /tmp/second/built",
+          "cp -a . /tmp/copy; touch /tmp/copy/built; git init -q /tmp/empty; touch /tmp/empty/x",
+          "git init -q /tmp/t; cd /tmp/t; cp $OLDPWD/a .; git add a; git commit -qm X; echo y > a;"
+          "git reflog expire --all --expire=now; git worktree add -q /tmp/w; echo z > /tmp/w/a",
           "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
           "git remote add origin https://git.example.test/p; c=$(git commit-tree -m Fetched -p HEAD $(git "
           "write-tree));"
