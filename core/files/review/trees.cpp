@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 namespace paddock::review {
 namespace {
@@ -34,6 +35,25 @@ bool isNewWorktree(Trees& trees, const std::string& folder)
     return sys::baseName(sys::parentPath(gitFolder)) == "worktrees" &&
            namedBy(gitFolder + "/gitdir", "") == folder + "/.git" &&
            !trees.orEmpty(trees.baseline(folder)).isFolder();
+}
+
+/// Whether the agent made a folder here that has git ignore all of it, as tools do with their output. One
+/// that had files before stays under the baseline's rules.
+bool isNewOutput(Trees& trees, const std::string& folder)
+{
+    const auto path = folder + "/.gitignore";
+    const auto node = trees.orEmpty(trees.sandbox.find(path));
+    if (!S_ISREG(node.mode) || node.layer > 0)
+        return false;
+    std::vector<std::string> rules;
+    for (const auto& line : text::split(trees.orEmpty(trees.sandbox.read(path, node, 8192)), '\n'))
+        if (const auto rule = text::trim(line); !rule.empty() && !rule.starts_with('#'))
+            rules.emplace_back(rule);
+    if (rules != std::vector<std::string>{"*"})
+        return false;
+    const auto baseline = trees.orEmpty(trees.baseline(folder));
+    return !baseline.exists() || (baseline.isFolder() && trees.movedNames(folder).empty() &&
+                                  trees.orEmpty(trees.base.names(folder)).empty());
 }
 
 } // namespace
@@ -167,7 +187,7 @@ bool Trees::isIgnored(const std::string& path, bool isFolder)
 {
     if (context.ignoresNothing)
         return false;
-    if (isFolder && isNewWorktree(*this, path))
+    if ((isFolder && isNewWorktree(*this, path)) || liesInNewOutput(isFolder ? path : sys::parentPath(path)))
         return true;
     // An answer is remembered for as long as the user's rules stay the same.
     if (m_rulesStamp.empty()) {
@@ -178,6 +198,17 @@ bool Trees::isIgnored(const std::string& path, bool isFolder)
     if (isNew)
         known->second = ignoring().isIgnored(path, isFolder);
     return known->second;
+}
+
+bool Trees::liesInNewOutput(std::string folder)
+{
+    std::vector<std::string> unknown;
+    for (; !folder.empty() && !m_inNewOutput.contains(folder); folder = sys::parentPath(folder))
+        unknown.push_back(folder);
+    bool lies = !folder.empty() && m_inNewOutput.at(folder);
+    for (const auto& next : std::views::reverse(unknown))
+        m_inNewOutput[next] = lies = lies || isNewOutput(*this, next);
+    return lies;
 }
 
 bool Trees::isCheckout(const std::string& folder)

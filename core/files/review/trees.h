@@ -22,7 +22,8 @@ public:
     /// Opened when first needed, since a review outlives its project.
     Result<tree::Tree*> project();
 
-    /// By the baseline's rules: the agent cannot hide a file by ignoring it.
+    /// By the baseline's rules, so the agent cannot hide a file by ignoring it; and new worktrees and folders
+    /// that ignore themselves.
     bool isIgnored(const std::string& path, bool isFolder);
     workspace::Ignoring& ignoring();
     /// The value of a read that only feeds a judgement, such as a flag or an ignore rule. If it failed, an
@@ -61,6 +62,7 @@ public:
 
 private:
     static bool isTrouble(const Error& error);
+    bool liesInNewOutput(std::string folder);
 
     std::optional<Error> m_trouble;
     std::optional<tree::Tree> m_project;
@@ -68,6 +70,7 @@ private:
     std::optional<std::string> m_gitFolder;
     std::string m_rulesStamp;
     std::map<std::string, bool> m_checkouts;
+    std::map<std::string, bool> m_inNewOutput;
 };
 
 } // namespace paddock::review

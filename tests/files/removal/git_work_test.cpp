@@ -211,6 +211,27 @@ TEST_F(GitWork, AWorktreesOutputIsNoWorkWhereTheProjectHasALinkOrTheOutputIgnore
     EXPECT_THAT(succeed({"diff", "box", "--work", ids[0]}), HasSubstr("+WORK"));
 }
 
+TEST_F(GitWork, ANewFolderThatIgnoresItselfIsOutputButHidesNoOtherWork)
+{
+    onHost("mkdir src empty; echo s > src/s; git add src; git commit -qm Source");
+    const std::string build = "for f in env deep/er empty; do mkdir -p $f/lib; echo built > $f/lib/x;"
+                              "printf '# Made by a tool\\n*\\n' > $f/.gitignore; done;";
+    work("built", build);
+    EXPECT_EQ(succeed({"diff", "built"}), "");
+    EXPECT_EQ(paddock({"rm", "built"}).status, 0);
+    succeed({"recover", "built"});
+    succeed({"export", "built", "env"});
+    EXPECT_EQ(onHost("cat env/lib/x; rm -r env"), "built\n");
+
+    for (const char* script : {"echo '*' > src/.gitignore; echo WORK > src/new",
+                               "mkdir logs; printf '*\\n!.gitignore\\n' > logs/.gitignore",
+                               "git add -f env/lib; git commit -qm Work"}) {
+        work("box", build + script);
+        EXPECT_EQ(paddock({"rm", "box"}).status, 3) << script;
+        succeed({"rm", "box", "--force"});
+    }
+}
+
 TEST_F(GitWork, HundredsOfPiecesCanBeReviewed)
 {
     work("box",
