@@ -56,6 +56,10 @@ public:
         for (auto row : rows) {
             if (!TRY(sparesHiddenContent(row)))
                 continue;
+            if (TRY(isOnlySetUps(row))) {
+                row.before = {};
+                row.oldPath.clear();
+            }
             const bool changesKind = row.before.exists() && row.before.isFolder() != row.after.isFolder();
             if (row.before.isFolder() && !row.after.isFolder())
                 leavingFolders.insert(row.path);
@@ -139,6 +143,17 @@ private:
                      std::string(row.after.exists() ? "would replace" : "would delete") +
                          " a file that was hidden from the sandbox, in whole or in part",
                      false);
+    }
+
+    /// Whether the row changes a file that a blueprint's set-up made, and that the target lacks without
+    /// anyone having deleted it.
+    Result<bool> isOnlySetUps(const Row& row)
+    {
+        if (m_options.intoSandbox || m_options.strict || !row.before.hasContent() ||
+            m_trees.context.workspace.laidOver.empty() ||
+            m_trees.context.ledger.baselines.contains(row.source()) || TRY(now(row.source())).exists())
+            return false;
+        return !TRY(Version::in(*TRY(m_trees.frozen()), row.source())).hasContent();
     }
 
     /// Whether the user's file at this path must not be touched, since the agent never saw it.

@@ -159,6 +159,17 @@ Result<Version> Trees::ancestor(const std::string& path)
     return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
 }
 
+Result<tree::Tree*> Trees::frozen()
+{
+    if (!m_frozen) {
+        auto layers = context.workspace.lower;
+        for (const auto& layer : context.workspace.laidOver)
+            std::erase(layers, layer);
+        m_frozen = TRY(tree::Tree::ofLayers(layers, context.locked.get()));
+    }
+    return &*m_frozen;
+}
+
 Result<tree::Tree*> Trees::project()
 {
     const auto& path = context.workspace.project;

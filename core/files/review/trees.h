@@ -19,6 +19,8 @@ public:
     /// What the project's file and the sandbox's last had in common.
     Result<Version> ancestor(const std::string& path);
 
+    /// The base without the layers that a blueprint's set-up wrote.
+    Result<tree::Tree*> frozen();
     /// Opened when first needed, since a review outlives its project.
     Result<tree::Tree*> project();
 
@@ -65,6 +67,7 @@ private:
     bool liesInNewOutput(std::string folder);
 
     std::optional<Error> m_trouble;
+    std::optional<tree::Tree> m_frozen;
     std::optional<tree::Tree> m_project;
     std::optional<workspace::Ignoring> m_ignoring;
     std::optional<std::string> m_gitFolder;

@@ -142,10 +142,7 @@ private:
         if (over == 0 || m_trees.context.ledger.baselines.contains(path) ||
             (then.exists() && then.node.layer >= over))
             return false;
-        if (!m_frozen)
-            m_frozen = TRY(tree::Tree::ofLayers({m_workspace.lower.begin() + over, m_workspace.lower.end()},
-                                                m_trees.context.locked.get()));
-        const auto frozen = TRY(review::Version::in(*m_frozen, path));
+        const auto frozen = TRY(review::Version::in(*TRY(m_trees.frozen()), path));
         if (now.isFolder())
             return frozen.isFolder() && !then.isFolder();
         return m_trees.contents.same(frozen, now);
@@ -192,7 +189,6 @@ private:
     workspace::Ignoring m_git;
     workspace::FileFilter m_filter;
     std::vector<workspace::HiddenFile> m_withheld; ///< Those that the user has not been told of.
-    std::optional<tree::Tree> m_frozen;            ///< The base without set-up's layers.
     ProjectScan m_found;
     std::vector<std::string> m_waiting;
 };

@@ -125,6 +125,27 @@ TEST_F(Blueprints, LaterEditsOfTheUserShowThroughWhatSetUpWrote)
               "removed:later\n");
 }
 
+TEST_F(Blueprints, AFileThatOnlySetUpMadeIsExportedAsNew)
+{
+    project.write("users", "first\n");
+    trust(R"([blueprints.dev]
+setup = ["mkdir made; seq 9 > made/edited; seq 20 40 > moved; echo > gone; echo set-up >> users"])");
+    outputIn("dev", "echo agent | tee -a made/edited users; mv moved renamed; rm gone", {"--name", "box"});
+    ASSERT_EQ(outside("rm users").status, 0);
+    EXPECT_EQ(paddock({"export", "box", "users"}).status, 3) << "the user did delete that one";
+
+    succeed({"export", "box", "made", "renamed", "gone"});
+    EXPECT_EQ(outside("cat made/edited renamed; ls").out,
+              outside("seq 9; echo agent; seq 20 40").out + "made\npaddock.toml\nrenamed\n");
+    succeed({"undo", "box"});
+    EXPECT_EQ(outside("ls").out, "paddock.toml\n");
+    succeed({"export", "box", "made"});
+
+    ASSERT_EQ(outside("rm made/edited").status, 0);
+    succeed({"exec", "box", "--", "sh", "-c", "echo again >> made/edited"});
+    EXPECT_EQ(paddock({"export", "box", "made"}).status, 3) << "and now this one";
+}
+
 TEST_F(Blueprints, AFailedStepShowsItsLogAndCachesNothing)
 {
     environment["MY_TOKEN"] = "very-secret-value";
