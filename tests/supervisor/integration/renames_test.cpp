@@ -96,6 +96,15 @@ TEST_F(RenamesInside, GitClonesTheProjectAlsoWhenToldThatItIsLocal)
     EXPECT_EQ(outcome.out, "xxclone --local -l\n") << outcome;
 }
 
+TEST_F(RenamesInside, GitClonesLocallyHoweverTheOptionIsSpelled)
+{
+    commitAll();
+    const Outcome outcome =
+        inside("for options in -ql -lq -ll --loc -qlolocal '-lo local' '-lo -l'; do rm -rf /tmp/x; "
+               "git clone $options . /tmp/x && git -C /tmp/x remote; done");
+    EXPECT_EQ(outcome.out, "origin\norigin\norigin\norigin\nlocal\nlocal\n-l\n") << outcome;
+}
+
 TEST_F(RenamesInside, ErrorsAndExchangesAreAsOutside)
 {
     project.write("try.py", R"(

@@ -40,9 +40,35 @@ bool isWord(const char* word, const char* wanted)
     return false;
 }
 
+/// Git takes any unambiguous start of a long option for the option.
+bool abbreviates(const char* word, const char* option, int fewestLetters)
+{
+    int length = 0;
+    while (word[length] != 0 && word[length] == option[length])
+        ++length;
+    return word[length] == 0 && length >= fewestLetters;
+}
+
+/// Takes each `l` out of a word of short options, such as "-qlb". Returns whether the next word is a value.
+bool dropLocalLetter(char* word)
+{
+    bool inValue = false;
+    bool wantsValue = false;
+    char* kept = word + 1;
+    for (const char* letter = kept; *letter != 0; ++letter) {
+        if (inValue || *letter != 'l')
+            *kept++ = *letter;
+        wantsValue = !inValue &&
+                     (*letter == 'b' || *letter == 'c' || *letter == 'j' || *letter == 'o' || *letter == 'u');
+        inValue = inValue || wantsValue;
+    }
+    *kept = 0;
+    return wantsValue;
+}
+
 /// A clone of a folder is local anyway. Saying so only makes git die where it would have copied, so that
-/// option becomes one that is the default too.
-[[gnu::constructor]] void letLocalCloneCopy(int count, const char** words)
+/// option goes, or becomes one that is the default too.
+[[gnu::constructor]] void letLocalCloneCopy(int count, char** words)
 {
     if (!gnu_get_libc_version || count < 4)
         return;
@@ -52,11 +78,16 @@ bool isWord(const char* word, const char* wanted)
     if (at >= count || !isWord(words[at], "clone") || !isGit())
         return;
     for (int other = at; other < count; ++other)
-        if (isWord(words[other], "--no-hardlinks") || isWord(words[other], "--no-local"))
+        if (abbreviates(words[other], "--no-hardlinks", 6) || abbreviates(words[other], "--no-local", 6))
             return;
-    for (; at < count && !isWord(words[at], "--"); ++at)
-        if (isWord(words[at], "--local") || isWord(words[at], "-l"))
-            words[at] = "--hardlinks";
+    for (; at < count && !isWord(words[at], "--"); ++at) {
+        char*& word = words[at];
+        const bool isShort = word[0] == '-' && word[1] != '-' && word[1] != 0;
+        if (isShort && dropLocalLetter(word))
+            ++at;
+        else if (isShort ? word[1] == 0 : abbreviates(word, "--local", 3))
+            word = const_cast<char*>("--hardlinks");
+    }
 }
 
 } // namespace
