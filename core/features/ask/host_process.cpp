@@ -1,62 +1,19 @@
 #include "core/features/ask/host_process.h"
 
-#include "core/base/sys/files.h"
+#include "core/base/sys/sockets.h"
 
 #include <csignal>
-#include <filesystem>
-#include <set>
-#include <sstream>
 #include <unistd.h>
 
 namespace paddock::ask {
-namespace {
 
-struct Kinship {
-    pid_t pid = 0;
-    pid_t parent = 0;
-    pid_t session = 0;
-};
-
-std::vector<Kinship> readKinships()
+HostProcess::Keeper::~Keeper()
 {
-    std::vector<Kinship> all;
-    std::error_code failed;
-    for (std::filesystem::directory_iterator entry("/proc", failed), end; !failed && entry != end;
-         entry.increment(failed)) {
-        Kinship process{std::atoi(entry->path().filename().c_str())};
-        if (process.pid <= 0)
-            continue;
-        // The name, in brackets, may hold anything.
-        const std::string line = sys::readFile(entry->path() / "stat").value_or("");
-        std::istringstream fields(line.substr(line.rfind(')') + 1));
-        char state = 0;
-        pid_t group = 0;
-        if (fields >> state >> process.parent >> group >> process.session)
-            all.push_back(process);
-    }
-    return all;
+    // It must get to kill the command before sys::Child kills it.
+    constexpr int longestKillMs = 5000;
+    lifeline.reset();
+    child.wait(longestKillMs);
 }
-
-/// Kills the session that `leader` began, and all that descend from it. They are stopped first, so that
-/// none forks or loses its parent meanwhile.
-void killFamily(pid_t leader)
-{
-    constexpr int mostRounds = 20;
-    std::set<pid_t> family{leader};
-    ::kill(-leader, SIGSTOP);
-    std::size_t known = 0;
-    for (int round = 0; round < mostRounds && known != family.size(); ++round) {
-        known = family.size();
-        for (const auto& [pid, parent, session] : readKinships())
-            if ((family.contains(parent) || family.contains(session)) && family.insert(pid).second)
-                ::kill(pid, SIGSTOP);
-    }
-    ::kill(-leader, SIGKILL);
-    for (const pid_t pid : family)
-        ::kill(pid, SIGKILL);
-}
-
-} // namespace
 
 Result<HostProcess::Spawned> HostProcess::spawn(sys::SpawnOptions options)
 {
@@ -65,17 +22,27 @@ Result<HostProcess::Spawned> HostProcess::spawn(sys::SpawnOptions options)
         pipe = TRY(sys::makePipe());
         TRY(sys::setNonBlocking(pipe.read.get()));
     }
-    options.fds = {-1, pipes[0].write.get(), pipes[1].write.get()};
+    auto sockets = TRY(sys::makeSocketPair());
+    options.argv.insert(options.argv.begin(), TRY(sys::siblingProgram("paddock-keeper")));
+    options.fds = {-1, pipes[0].write.get(), pipes[1].write.get(), sockets.second.get()};
     options.newSession = true;
-    auto child = TRY(sys::spawn(options));
-    return Spawned{std::move(child), {std::move(pipes[0].read), std::move(pipes[1].read)}};
+    auto keeper = std::make_unique<Keeper>();
+    keeper->child = TRY(sys::spawn(options));
+    keeper->lifeline = std::move(sockets.first);
+    sockets.second.reset();
+
+    int error = ECHILD;
+    sys::retry([&] { return ::recv(keeper->lifeline.get(), &error, sizeof error, MSG_WAITALL); });
+    if (error != 0)
+        return fail(Error::system(error, "starting", options.argv.at(1)));
+    return Spawned{std::move(keeper), {std::move(pipes[0].read), std::move(pipes[1].read)}};
 }
 
 HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds,
                                  std::function<void(Ended)> done)
 {
     auto* process = new HostProcess(parent);
-    process->m_child = std::move(spawned.child);
+    process->m_keeper = std::move(spawned.keeper);
     process->m_mostBytes = bounds.bytes;
     process->m_done = std::move(done);
     for (std::size_t at = 0; at < spawned.pipes.size(); ++at) {
@@ -85,7 +52,7 @@ HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds
                         [process, &reader] { process->read(reader); }, process};
         reader.watch.setEnabled(true);
     }
-    process->m_ended = {process->m_child.pidFd(), loop::FdWatch::Ready::ToRead,
+    process->m_ended = {process->m_keeper->child.pidFd(), loop::FdWatch::Ready::ToRead,
                         [process] { process->finish(); }, process};
     process->m_ended.setEnabled(true);
     connect(&process->m_deadline, &QTimer::timeout, process, [process] {
@@ -98,9 +65,7 @@ HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds
 
 void HostProcess::kill() const
 {
-    // Until the child is reaped, no other session can have its number.
-    if (m_ended.isEnabled())
-        killFamily(m_child.pid());
+    m_keeper->lifeline.reset();
 }
 
 bool HostProcess::read(Reader& reader) const
@@ -119,7 +84,6 @@ bool HostProcess::read(Reader& reader) const
 
 void HostProcess::finish()
 {
-    kill();
     m_ended = {};
     m_deadline.stop();
     for (Reader& reader : m_readers) {
@@ -128,7 +92,7 @@ void HostProcess::finish()
         reader.watch = {};
     }
     deleteLater();
-    m_done({m_child.wait().value_or(128 + SIGKILL), m_timedOut, std::move(m_readers[0].stream),
+    m_done({m_keeper->child.wait().value_or(128 + SIGKILL), m_timedOut, std::move(m_readers[0].stream),
             std::move(m_readers[1].stream)});
 }
 

@@ -7,11 +7,12 @@
 #include <QTimer>
 #include <array>
 #include <chrono>
+#include <memory>
 
 namespace paddock::ask {
 
 /// A program outside the sandbox, with no input and no terminal. Its session and descendants are killed when
-/// it ends, when its time is up, and when this is destroyed.
+/// it ends, when its time is up, when this is destroyed, and when this process dies.
 class HostProcess : public QObject {
 public:
     struct Stream {
@@ -29,8 +30,14 @@ public:
         std::size_t bytes; ///< Of each stream. The rest is read and dropped.
     };
 
-    struct Spawned {
+    /// The program's parent, paddock-keeper, which does the killing once the lifeline closes.
+    struct Keeper {
         sys::Child child;
+        sys::UniqueFd lifeline;
+        ~Keeper();
+    };
+    struct Spawned {
+        std::unique_ptr<Keeper> keeper;
         std::array<sys::UniqueFd, 2> pipes;
     };
     /// It waits for the program's folder and file, and so is for a worker.
@@ -38,7 +45,6 @@ public:
     /// `done` runs once, unless `parent` is destroyed first. The object deletes itself afterwards.
     static HostProcess* follow(QObject* parent, Spawned spawned, Bounds bounds,
                                std::function<void(Ended)> done);
-    ~HostProcess() override { kill(); }
 
     void kill() const;
 
@@ -53,7 +59,7 @@ private:
     bool read(Reader& reader) const;
     void finish();
 
-    sys::Child m_child;
+    std::unique_ptr<Keeper> m_keeper;
     loop::FdWatch m_ended;
     std::array<Reader, 2> m_readers;
     QTimer m_deadline;

@@ -2,6 +2,8 @@
 
 #include "core/base/sys/files.h"
 
+#include <csignal>
+
 namespace paddock::test {
 
 class HostCommand : public AskingTest {
@@ -136,6 +138,37 @@ TEST_F(HostCommand, TakesAlongWhatLeftItsProcessGroup)
     EXPECT_NE(outside("flock -n held true").status, 0);
     succeed({"stop", "box"});
     EXPECT_EQ(outside("flock -w 20 held true").status, 0);
+}
+
+TEST_F(HostCommand, EndsWithAllItsDescendantsWhenTheDaemonIsKilled)
+{
+    tool("exec 9>held; flock 9; (setsid sh -c 'echo began >began; exec sleep 600' &); sleep 600");
+    startBox();
+    ASSERT_EQ(outside("mkfifo began").status, 0);
+    const Running asking = ask({"run", "tool", "--reason", "x"});
+    succeed({"approve", awaitRequest()["id"]});
+    ASSERT_EQ(outside("cat began").out, "began\n");
+    EXPECT_NE(outside("flock -n held true").status, 0);
+    ASSERT_EQ(::kill(json({"daemon", "status", "--json"})["pid"], SIGKILL), 0);
+    EXPECT_EQ(outside("flock -w 50 held true").status, 0);
+}
+
+TEST_F(HostCommand, LeavesAServiceThatItStartedIfItEndsByItself)
+{
+    tool("(setsid sh -c 'echo began >began; cat asked >answer' >/dev/null 2>&1 &); cat began");
+    startBox();
+    ASSERT_EQ(outside("mkfifo began asked answer").status, 0);
+    EXPECT_EQ(granted({"run", "tool", "--reason", "x"}).out, "began\n");
+    EXPECT_EQ(outside("echo alive >asked & timeout 50 cat answer").out, "alive\n");
+}
+
+TEST_F(HostCommand, SaysWhyItCouldNotStart)
+{
+    const auto program = home.write("broken", "#!/no/such/shell\n", 0755);
+    startBox();
+    const Outcome outcome = granted({"run", program, "--reason", "x"});
+    EXPECT_EQ(outcome.status, 126);
+    EXPECT_THAT(outcome.err, HasSubstr("starting " + program));
 }
 
 TEST_F(HostCommand, ItsOutputIsLimitedAndHoldsNoSecret)
