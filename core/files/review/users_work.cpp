@@ -18,6 +18,13 @@ bool freesItsPath(const Row& row)
     return row.before.hasContent() && (!row.oldPath.empty() || !row.after.hasContent());
 }
 
+/// Whether nothing of the file is left, under any name.
+bool dropsItsFile(const Row& row)
+{
+    return row.before.hasContent() &&
+           (!row.after.hasContent() || (row.before.isFile() && row.after.isLink()));
+}
+
 bool canBeRead(const Version& version)
 {
     return version.size <= largestCompared && (version.tree || version.bytes || !version.blob.empty());
@@ -56,7 +63,7 @@ UsersWork::Loss UsersWork::lossBy(const Row& row)
 UsersWork::Loss UsersWork::directLossBy(const Row& row)
 {
     if (row.ignored || !(row.before.hasContent() || row.after.hasContent()) ||
-        checkoutsAbove(m_trees, row.source()).empty())
+        (!dropsItsFile(row) && checkoutsAbove(m_trees, row.source()).empty()))
         return Loss::None;
     const auto loss = judge(row);
     m_trees.orEmpty(loss);
@@ -86,6 +93,8 @@ Result<UsersWork::Loss> UsersWork::judge(const Row& row)
     const auto* committed = TRY(committedAt(row.source()));
     if (committed->state == Committed::State::Unknown)
         return now.hasContent() ? Loss::Unknown : Loss::None;
+    if (committed->state == Committed::State::NoRepository)
+        return TRY(ownVersion(row.source(), now, {})).version.hasContent() ? Loss::File : Loss::None;
 
     const bool undoesMode = now.isFile() && row.after.isFile() && committed->head.isFile() &&
                             isRunnable(now) != isRunnable(committed->head) &&

@@ -6,7 +6,8 @@
 namespace paddock::review {
 
 /// Finds the rows whose export would take away work that the user has not committed: what the project has
-/// beyond its last commit, less what this sandbox exported there.
+/// beyond its last commit, less what this sandbox exported there. Outside any repository an edit cannot be
+/// told from the rest of its file, so only deletions count.
 class UsersWork {
 public:
     enum class Loss {

@@ -60,6 +60,16 @@ protected:
                 paths.push_back("./" + change.value("path", ""));
         return paths;
     }
+
+    /// The project has no git, so deletions have to be named.
+    std::string exportEverything() const
+    {
+        Words arguments{"export", "box", "."};
+        for (const Json& change : json({"diff", "box", "--json"}))
+            if (change["flags"].dump().contains("your-file"))
+                arguments.push_back("./" + change.value("path", ""));
+        return succeed(arguments);
+    }
 };
 
 TEST_P(Random, AfterExportTheProjectIsWhatTheSandboxSees)
@@ -79,7 +89,7 @@ TEST_P(Random, AfterExportTheProjectIsWhatTheSandboxSees)
         std::ranges::copy(someChanges(random), std::back_inserter(part));
         const auto outcome = paddock(part);
         ASSERT_TRUE(outcome.status == 0 || (outcome.status == 3 && host(listTree) == before)) << outcome;
-        const int exports = (outcome.out.empty() ? 0 : 1) + (succeed({"export", "box"}).empty() ? 0 : 1);
+        const int exports = (outcome.out.empty() ? 0 : 1) + (exportEverything().empty() ? 0 : 1);
         ASSERT_EQ(host(listTree), seen);
         ASSERT_THAT(changes(), IsEmpty());
 
@@ -87,7 +97,7 @@ TEST_P(Random, AfterExportTheProjectIsWhatTheSandboxSees)
             succeed({"undo", "box"});
         ASSERT_EQ(host(listTree), before);
         ASSERT_EQ(changes(), all);
-        succeed({"export", "box"});
+        exportEverything();
         ASSERT_EQ(host(listTree), seen);
     }
 }

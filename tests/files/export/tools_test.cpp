@@ -22,6 +22,7 @@ TEST_F(Tools, DiscardDropsAHunkOrAFileAndCanBeTakenBack)
 TEST_F(Tools, CheckRunsOnTheProjectAsItIsNowPlusOnlyTheSelection)
 {
     host("seq 30 > a; echo b > b; echo g > gone");
+    commitAll();
     begin("sed -i 's/^2$/two/; s/^29$/late/' a; echo B > b; rm gone; touch new");
     host("sed -i 's/^15$/user/' a");
     const auto before = describeTree(project.path());

@@ -125,6 +125,22 @@ TEST_F(UsersWork, KeepsWhatWouldTakeItsPlaceOutOfThePlainExport)
     EXPECT_EQ(host(listTree), agent(listTree));
 }
 
+TEST_F(UsersWork, IsEveryFileThatWouldBeDeletedInAProjectWithoutGit)
+{
+    host("rm -rf .git ./*; seq 10 > edited; seq 20 40 > moved; echo mine > gone; echo too > linked; echo w > "
+         "way");
+    begin("echo agent > made");
+    EXPECT_THAT(exportPlainly(), ElementsAre("made"));
+    agent("echo x >> edited; mv moved renamed; rm gone made way; ln -sf edited linked; mkdir way; echo i > "
+          "way/in");
+    EXPECT_THAT(held(), ElementsAre("gone your-file", "linked your-file", "way your-file",
+                                    "way/in your-file-in-the-way"));
+    EXPECT_THAT(exportPlainly(), ElementsAre("edited", "made", "renamed"));
+    EXPECT_EQ(host("cat gone linked way"), "mine\ntoo\nw\n");
+    succeed({"export", "box", "gone", "linked", "way", "way/in"});
+    EXPECT_EQ(host(listTree), agent(listTree));
+}
+
 TEST_F(UsersWork, IsAssumedWhereGitCannotTell)
 {
     begin("echo x >> a; echo x > new");

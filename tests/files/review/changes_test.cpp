@@ -30,7 +30,7 @@ TEST_F(Changes, FindsRenamesAndReplacedFolders)
     start();
     inside("mv d e; echo 101 >> e/big; rm -r o; mkdir o; echo 1 > o/kept");
     EXPECT_THAT(listed(), ElementsAre("renamed d/big e/big", "renamed d/empty e/empty",
-                                      "renamed d/small e/small", "deleted o/lost"));
+                                      "renamed d/small e/small", "deleted o/lost !"));
 }
 
 TEST_F(Changes, GitAppliesThePatchExactly)
@@ -113,7 +113,8 @@ TEST_F(Changes, FlagsSayWhatToLookAt)
 
 TEST_F(Changes, ManyDeletionsAreFlagged)
 {
-    onHost("for n in $(seq 20); do echo $n > f$n; done");
+    onHost("for n in $(seq 20); do echo $n > f$n; done; git init -q; git add .;"
+           "git -c user.name=T -c user.email=t@example.test commit -qm All");
     start();
     inside("rm f1?");
     EXPECT_THAT(must(review->file("f10")).flags, IsEmpty());
@@ -134,7 +135,7 @@ TEST_F(Changes, HostileFilesNeitherHangNorLeadOut)
     EXPECT_THAT(all.notes, Contains("pipe is a socket, FIFO or device, which is not exported"));
     EXPECT_THAT(all.notes, Contains(HasSubstr("nested too deeply")));
     EXPECT_THAT(listed(),
-                testing::IsSupersetOf({"added d !", "deleted d/secret", "deleted f", "added huge"}));
+                testing::IsSupersetOf({"added d !", "deleted d/secret !", "deleted f !", "added huge"}));
     EXPECT_THAT(must(review->file("huge")).summary, HasSubstr("Too large"));
     std::vector<review::LeftOut> tooLarge;
     must(review->patch(&tooLarge));
@@ -143,7 +144,7 @@ TEST_F(Changes, HostileFilesNeitherHangNorLeadOut)
 
     inside("rm huge");
     EXPECT_THAT(must(review->patch()), testing::Not(HasSubstr("+secret")));
-    must(exportAll());
+    must(exportAllWith({"d/secret", "f"}));
     EXPECT_EQ(onHost("find . -name file -execdir cat {} +"), "deep\n");
     EXPECT_EQ(top.read("outside/secret"), "secret\n");
 }
@@ -153,13 +154,13 @@ TEST_F(Changes, WhatHasMode000IsReviewedAndExported)
     onHost("mkdir o; echo 1 > o/lost");
     start();
     inside("rm -r o; mkdir -p o/p; echo in > o/p/f; ln -s f o/p/l; chmod 0 o/p/f o/p o");
-    EXPECT_THAT(listed(), ElementsAre("modified o", "deleted o/lost", "added o/p/f", "added o/p/l"));
+    EXPECT_THAT(listed(), ElementsAre("modified o", "deleted o/lost !", "added o/p/f", "added o/p/l"));
     if (::getuid() != 0) {
         review::Review unaided(box);
         EXPECT_THAT(must(unaided.changes()).notes, ElementsAre(HasSubstr("o cannot be read")));
         EXPECT_TRUE(must(unaided.work()).any());
     }
-    must(exportAll());
+    must(exportAllWith({"o/lost"}));
     EXPECT_THAT(listed(), IsEmpty());
     EXPECT_EQ(onHost("stat -c %a o; chmod -R u+rX o; cat o/p/l"), "0\nin\n");
 }

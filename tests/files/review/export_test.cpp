@@ -72,7 +72,7 @@ TEST_F(Export, MergesWithTheUsersEdits)
     start();
     inside("sed -i 's/^2$/agent/' a; mv old new; chmod +x mode; echo S > same; rm -r d");
     onHost("sed -i 's/^29$/user/' a; echo user >> old; echo M > mode; echo S > same; echo y > d/mine");
-    EXPECT_THAT(must(exportAll()).merged, testing::UnorderedElementsAre("a", "new", "mode"));
+    EXPECT_THAT(must(exportAllWith({"d/x"})).merged, testing::UnorderedElementsAre("a", "new", "mode"));
     EXPECT_EQ(onHost("sed -n '2p;29p' a; tail -1 new; cat mode; stat -c %a mode; ls . d"),
               "agent\nuser\nuser\nM\n755\n.:\na\nd\nmode\nnew\nsame\n\nd:\nmine\n");
     inside("sed -i 's/^10$/again/' a");
@@ -88,15 +88,15 @@ TEST_F(Export, AConflictWritesNothingUntilItIsDecided)
     onHost("for f in mine theirs both edited new; do echo user > $f; done; rm gone");
     for (const auto& change : must(review->changes()).changes)
         EXPECT_EQ(change.conflict, change.path != "fine") << change.path;
-    expectRefused("5 other conflicts");
+    expectRefused([&] { return errorOf(exportAllWith({"edited"})); }, "5 other conflicts");
     EXPECT_EQ(review->conflicts().size(), 6U);
 
-    must(exportAll({{"mine", Resolution::Project},
-                    {"theirs", Resolution::Sandbox},
-                    {"both", Resolution::Markers},
-                    {"gone", Resolution::Sandbox},
-                    {"edited", Resolution::Project},
-                    {"new", Resolution::Project}}));
+    must(exportAllWith({"edited"}, {{"mine", Resolution::Project},
+                                    {"theirs", Resolution::Sandbox},
+                                    {"both", Resolution::Markers},
+                                    {"gone", Resolution::Sandbox},
+                                    {"edited", Resolution::Project},
+                                    {"new", Resolution::Project}}));
     EXPECT_EQ(onHost("cat mine theirs both gone edited new"),
               "user\nagent\n<<<<<<< project\nuser\n=======\nagent\n>>>>>>> sandbox\nagent\nuser\nuser\n");
     EXPECT_THAT(listed(), IsEmpty());
@@ -144,7 +144,7 @@ TEST_F(Export, HiddenFilesAreNeitherDeletedNorReplaced)
     onHost("mkdir d; echo secret > d/.env; echo x > d/x; echo secret > .env");
     start();
     inside("rm -r d; echo guess > .env");
-    must(exportAll());
+    must(exportAllWith({"d/x"}));
     expectRefused(
         [&] { return errorOf(review->exportChanges({named({".env"}), {{".env", Resolution::Sandbox}}})); },
         "hidden");

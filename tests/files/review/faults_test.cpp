@@ -20,11 +20,16 @@ protected:
         onHost("echo mine >> edit");
         before = describeTree(project);
         changesBefore = listed();
-        must(exportAll());
+        must(exportEveryStep());
         after = describeTree(project);
         must(review->undo());
         ASSERT_NE(before, after);
         ASSERT_EQ(describeTree(project), before);
+    }
+
+    Result<review::Exported> exportEveryStep() const
+    {
+        return exportAllWith({"dir", "dir/gone", "file", "file/link"});
     }
 
     int takeBacks = 0;
@@ -44,7 +49,9 @@ protected:
 
     void sweep(Fault fault, bool undoing)
     {
-        const auto operation = [&] { return undoing ? review->undo().has_value() : exportAll().has_value(); };
+        const auto operation = [&] {
+            return undoing ? review->undo().has_value() : exportEveryStep().has_value();
+        };
         bool exported = false;
         std::set<bool> outcomes;
         for (int target = 0; !HasFailure(); ++target) {
@@ -52,7 +59,7 @@ protected:
             if (exported && !undoing)
                 must(review->undo());
             else if (!exported && undoing)
-                must(exportAll());
+                must(exportEveryStep());
             const auto verdict = runWithFault(operation, fault, target);
             if (verdict == Failed && (fault == Fault::FailOnce || fault == Fault::Cancel)) {
                 EXPECT_EQ(describeTree(project), undoing ? after : before) << "not taken back at once";
@@ -114,8 +121,9 @@ protected:
             return read("edit").starts_with('0') && read("dir") == "d\n" &&
                    read("ro/f").ends_with("3000\n") && sys::readLinkAt(AT_FDCWD, project + "/file/link");
         };
-        ASSERT_EQ(runWithFault([&] { return exportAll().has_value(); }, Fault::Kill, INT_MAX, allChanged),
-                  Killed);
+        ASSERT_EQ(
+            runWithFault([&] { return exportEveryStep().has_value(); }, Fault::Kill, INT_MAX, allChanged),
+            Killed);
     }
 };
 
@@ -165,7 +173,7 @@ TEST_F(Faults, ExportSurvivesAFullDisk)
         for (int pages = 0; !HasFailure(); ++pages) {
             shell(top.path(), "cat /dev/zero >> filler 2>/dev/null || true; truncate -s -" +
                                   std::to_string(pages * 4096) + " filler");
-            const auto exported = exportAll();
+            const auto exported = exportEveryStep();
             EXPECT_EQ(describeTree(project), exported ? after : before);
             EXPECT_EQ(settle(), exported.has_value());
             if (exported) {

@@ -48,6 +48,14 @@ protected:
         return review->exportChanges({.resolutions = resolutions});
     }
 
+    /// Also these paths, which a plain export holds back, as it does deletions in a project without git.
+    Result<review::Exported> exportAllWith(std::vector<std::string> paths,
+                                           const review::Resolutions& resolutions = {}) const
+    {
+        paths.emplace_back(".");
+        return review->exportChanges({named(paths), resolutions});
+    }
+
     workspace::Workspace box;
     std::unique_ptr<review::Review> review;
 };
