@@ -131,11 +131,15 @@ Result<Chosen> SelectionArguments::chosen(client::Connection& daemon) const
     return result;
 }
 
-void showConflicts(const client::Connection& daemon)
+Error showConflicts(const client::Connection& daemon, const Error& error)
 {
     const auto data = api::decode<api::ErrorData>(daemon.errorData()).value_or(api::ErrorData{});
     for (std::size_t at = 0; at < std::min(data.conflicts.size(), mostConflictsShown); ++at)
         showConflict(data.conflicts[at]);
+    const auto outcome = error.message().rfind(", so nothing was written");
+    if (data.conflicts.empty() || outcome == std::string::npos)
+        return error;
+    return {error.code(), text::count(data.conflicts.size(), "conflict") + error.message().substr(outcome)};
 }
 
 void printPaths(std::string_view verb, const std::vector<std::string>& paths)

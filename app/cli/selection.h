@@ -36,7 +36,8 @@ struct SelectionArguments {
 };
 
 /// After an error of the type `conflict`: shows both sides of each, and the options that settle it.
-void showConflicts(const client::Connection& daemon);
+/// Returns the error without what has been shown.
+Error showConflicts(const client::Connection& daemon, const Error& error);
 
 /// Calls a method that merges.
 template <typename M>
@@ -44,7 +45,7 @@ Result<typename M::Reply> callMerging(client::Connection& daemon, const M& param
 {
     auto reply = daemon.call(params);
     if (!reply && reply.error().code() == Error::Code::Conflict)
-        showConflicts(daemon);
+        return fail(showConflicts(daemon, reply.error()));
     return reply;
 }
 

@@ -31,7 +31,8 @@ void describeRouting(const supervisor::Services& services, const agents::Profile
             described.hosts.push_back(host);
     }
     for (const auto& key : routing.keys) {
-        const bool isSet = routed->keysFromFiles.contains(key.env) || !owner.caller.variable(key.env).empty();
+        const bool isSet = !key.command.empty() || routed->keysFromFiles.contains(key.env) ||
+                           !owner.caller.variable(key.env).empty();
         described.keys.push_back({key.env, key.hosts, isSet});
         if (isSet)
             owner.keys[key.env] = "a placeholder";

@@ -24,6 +24,14 @@ bool namesFile(const Command& command, const std::string& path)
            });
 }
 
+/// These run beside the others for long, and write no file.
+bool onlyWaits(const Command& command)
+{
+    const auto& argv = command.argv;
+    const auto program = argv.empty() ? std::string_view() : lastPart(argv[0]);
+    return program == "sleep" || (program == "paddock-ask" && argv.size() > 1 && argv[1] == "mcp");
+}
+
 std::string shortly(const Command& command)
 {
     auto shown = text::showCommand(command.argv);
@@ -128,8 +136,7 @@ Origin History::explain(const std::string& path, std::int64_t written, std::int6
     std::vector<std::size_t> running;
     for (std::size_t at = 0; at < m_processes.size(); ++at) {
         const auto& process = m_processes[at];
-        const bool idles = !process.command.argv.empty() && lastPart(process.command.argv[0]) == "sleep";
-        if (process.start <= written + slack && process.end >= written && !idles)
+        if (process.start <= written + slack && process.end >= written && !onlyWaits(process.command))
             running.push_back(at);
     }
     const auto names = [&](std::size_t index) { return namesFile(m_processes[index].command, path); };

@@ -159,6 +159,28 @@ TEST_F(Tools, OriginNamesTheFormatterTheInstallScriptAndTheAgent)
     EXPECT_THAT(succeed({"origin", "box", "format"}), HasSubstr("cannot be told"));
 }
 
+TEST_F(Tools, OriginNeverNamesPaddocksOwnServer)
+{
+    begin("coproc paddock-ask mcp; echo '{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"ping\"}' "
+          ">&${COPROC[1]};"
+          "read -r <&${COPROC[0]}; echo 1 > own");
+    EXPECT_THAT(Json(events("box", "exec")).dump(), HasSubstr(R"("paddock-ask","mcp")"));
+    const Json found = json({"origin", "box", "own", "--json"});
+    ASSERT_EQ(found["commands"].size(), 1U) << found;
+    EXPECT_EQ(found["commands"][0]["argv"][0], "bash");
+}
+
+TEST_F(Tools, AConflictIsToldOnce)
+{
+    host("echo first | tee a b");
+    begin("echo agent | tee a b");
+    host("echo user | tee a b");
+    const std::string said = refused({"export", "box"}, 3);
+    EXPECT_THAT(said, HasSubstr("b was changed both"));
+    EXPECT_EQ(said.find("a was changed both"), said.rfind("a was changed both")) << said;
+    EXPECT_THAT(said, HasSubstr("2 conflicts, so nothing was written; choose which side"));
+}
+
 TEST_F(Tools, RemovalFreesTheFilesAndKeepsTheRecordUntilItIsCollected)
 {
     const auto megabytes = [&] { return std::stoi(host("du -sm $PADDOCK_HOME/state/workspaces")); };

@@ -310,7 +310,10 @@ TEST_F(AgentGateway, TheKeyThatTheUsersHelperPrintsBecomesAPlaceholder)
         home.write(".claude/settings.json", Json{{"apiKeyHelper", command}}.dump());
     };
     home.write("key", gatewayKey);
+    EXPECT_THAT(succeed({"agents", "show", "claude"}), Not(HasSubstr("PADDOCK_HELPER_KEY")));
     useHelper("cat ~/key");
+    EXPECT_THAT(succeed({"agents", "show", "claude"}),
+                HasSubstr("PADDOCK_HELPER_KEY: sent to api.anthropic.com"));
     const std::string script =
         R"sh(key=$(sh -c "$(sed -n 's/.*"apiKeyHelper": "\(.*\)".*/\1/p' ~/.claude/settings.json)"); echo $key
         send https://api.anthropic.com $key; send $ANTHROPIC_BASE_URL $key)sh";
