@@ -12,6 +12,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr auto gzipMark = "\x1f\x8b"sv;
 constexpr auto zipMark = "PK\3\4"sv;
 constexpr auto databaseMark = "SQLite format 3\0"sv;
 constexpr int deepestArchive = 3;
@@ -43,7 +44,7 @@ public:
         if (++m_seen > mostMembers)
             return;
         const bool mayOpen = depth <= deepestArchive;
-        if (mayOpen && bytes.starts_with("\x1f\x8b"))
+        if (mayOpen && bytes.starts_with(gzipMark))
             add(path.substr(0, path.rfind('.')), inflated(bytes, MAX_WBITS + 16), depth + 1);
         else if (mayOpen && bytes.starts_with(zipMark))
             addZip(bytes, depth + 1);
@@ -176,7 +177,7 @@ std::vector<Member> membersOf(std::string_view name, std::string_view bytes)
 
 bool isCompressed(std::string_view bytes)
 {
-    return bytes.starts_with("\x1f\x8b") || bytes.starts_with(zipMark);
+    return bytes.starts_with(gzipMark) || bytes.starts_with(zipMark);
 }
 
 bool isDatabase(std::string_view bytes)

@@ -44,16 +44,8 @@ Result<Meaning> readTime(const Input& input);
 Result<Meaning> readNestedNamespaces(const Input& input);
 Result<Meaning> readRenameFix(const Input& input);
 
-/// The keys of one element of `files.volumes`.
-constexpr std::string_view volumeKeys[] = {"name", "target"};
-/// The keys of one element of `files.mounts`.
-constexpr std::string_view mountKeys[] = {"source", "target", "mode"};
-/// The keys of one element of `network.http`.
-constexpr std::string_view httpKeys[] = {"host",   "methods", "path", "action", "rate",
-                                         "status", "headers", "body", "file",   "service"};
-/// The keys of one element of `secrets`.
-constexpr std::string_view secretKeys[] = {"env",      "from", "hosts", "expires",
-                                           "optional", "ask",  "plain", "shape"};
+/// Refuses a field that no element of the list of tables `key`, such as "files.mounts", may have.
+Result<> checkPartName(std::string_view key, const Input& field);
 
 /// Text from a file, in quotes that it cannot close, so that it cannot pass for part of our sentence.
 std::string inQuotes(std::string_view text);

@@ -44,9 +44,7 @@ Result<Meaning> readPattern(const Input& input, SettingList<std::string> Policy:
 Result<Mount> checkedMount(const Input& input)
 {
     for (const auto& field : input.children) {
-        if (std::ranges::count(mountKeys, field.name) == 0)
-            return refuse(fmt::format("unknown key {}; the nearest known one is \"{}\"", inQuotes(field.name),
-                                      nearestKey(field.name, mountKeys)));
+        TRY(checkPartName("files.mounts", field));
         if (field.type != Input::Type::String)
             return refuse(fmt::format("{} must be {}", field.name, describe(Input::Type::String)));
     }

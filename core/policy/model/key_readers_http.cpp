@@ -19,9 +19,7 @@ constexpr std::string_view mockKeys[] = {"status", "headers", "body", "file", "s
 Result<> checkHttpKeys(const Input& table)
 {
     for (const auto& field : table.children) {
-        if (std::ranges::count(httpKeys, field.name) == 0)
-            return refuse(fmt::format("unknown key {}; the nearest known one is \"{}\"", inQuotes(field.name),
-                                      nearestKey(field.name, httpKeys)));
+        TRY(checkPartName("network.http", field));
         const auto type = field.name == "methods"   ? Input::Type::List
                           : field.name == "headers" ? Input::Type::Table
                           : field.name == "status"  ? Input::Type::Integer

@@ -51,9 +51,7 @@ Result<Meaning> volumeMeaning(const std::string& name, const std::string& writte
 Result<Meaning> readVolume(const Input& input)
 {
     for (const auto& field : input.children) {
-        if (std::ranges::count(volumeKeys, field.name) == 0)
-            return refuse(fmt::format("unknown key {}; the nearest known one is \"{}\"", inQuotes(field.name),
-                                      nearestKey(field.name, volumeKeys)));
+        TRY(checkPartName("files.volumes", field));
         if (field.type != Input::Type::String)
             return refuse(fmt::format("{} must be {}", field.name, describe(Input::Type::String)));
     }

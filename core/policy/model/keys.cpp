@@ -148,4 +148,15 @@ std::string_view nearestKey(std::string_view name, std::span<const std::string_v
     });
 }
 
+Result<> checkPartName(std::string_view key, const Input& field)
+{
+    std::vector<std::string_view> names;
+    for (const auto& part : partsOf(*std::ranges::find(keys(), key, &Key::name)->about))
+        names.emplace_back(part.name);
+    if (std::ranges::count(names, field.name) > 0)
+        return {};
+    return refuse("unknown key " + inQuotes(field.name.substr(0, 100)) + "; the nearest known one is \"" +
+                  std::string(nearestKey(field.name, names)) + '"');
+}
+
 } // namespace paddock::policy

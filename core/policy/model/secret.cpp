@@ -77,9 +77,7 @@ Result<> within(std::string_view field, const Result<>& result)
 
 Result<> checkSecretField(const Input& field)
 {
-    if (std::ranges::count(secretKeys, field.name) == 0)
-        return refuse(fmt::format("unknown key {}; the nearest known one is \"{}\"",
-                                  inQuotes(field.name.substr(0, 100)), nearestKey(field.name, secretKeys)));
+    TRY(checkPartName("secrets", field));
     const bool isFlag = field.name == "optional" || field.name == "ask" || field.name == "plain";
     const auto type = isFlag                  ? Input::Type::Boolean
                       : field.name == "hosts" ? Input::Type::List

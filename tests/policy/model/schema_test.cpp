@@ -74,15 +74,10 @@ TEST(Schema, HasExactlyTheParsersKeysTypesChoicesAndDefaults)
         const Json fallback = value.value("default", Json(""));
         EXPECT_EQ(fallback.is_string() ? fallback.get<std::string>() : fallback.dump(), key.fallback);
     }
-    const std::map<std::string, std::span<const std::string_view>> tables{{"files.mounts", mountKeys},
-                                                                          {"files.volumes", volumeKeys},
-                                                                          {"network.http", httpKeys},
-                                                                          {"secrets", secretKeys}};
-    for (const auto& [key, parts] : tables) {
-        const Json& described = published.at(key).at("items").at("properties");
-        EXPECT_EQ(described.size(), parts.size()) << key;
-        for (const auto name : parts)
-            EXPECT_TRUE(described.contains(name)) << name;
+    for (const char* key : {"files.mounts", "files.volumes", "network.http", "secrets"}) {
+        for (const auto& part : published.at(key).at("items").at("properties").items())
+            EXPECT_TRUE(checkPartName(key, {.name = part.key()})) << part.key();
+        EXPECT_FALSE(checkPartName(key, {.name = "other"})) << key;
     }
 }
 

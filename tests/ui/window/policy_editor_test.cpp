@@ -2,7 +2,6 @@
 
 #include "core/base/sys/files.h"
 #include "core/policy/model/blueprint.h"
-#include "core/policy/model/key_readers.h"
 #include "core/policy/model/keys.h"
 #include "ui/kit/theme.h"
 #include "ui/policy/form.h"
@@ -26,13 +25,12 @@ TEST(PolicyForm, HasAFieldForEveryKeyOfTheParser)
     };
     addParts("", policy::blueprintKeys);
     parsed.erase("setup_network");
-    addParts("files.mounts/", policy::mountKeys);
-    addParts("files.volumes/", policy::volumeKeys);
-    addParts("network.http/", policy::httpKeys);
-    addParts("secrets/", policy::secretKeys);
     addParts("repositories/", std::array<std::string_view, 3>{"url", "commit", "target"});
     for (const auto& key : policy::keys()) {
         parsed.emplace(key.name);
+        if (key.about->kind == api::PolicyKey::Kind::Records)
+            for (const auto& part : partsOf(*key.about))
+                parsed.insert(std::string(key.name) + '/' + part.name);
         for (const auto choice :
              key.shape == policy::Key::Shape::One ? key.choices : std::vector<std::string_view>())
             parsed.insert(std::string(key.name) + '=' + std::string(choice));
