@@ -83,6 +83,9 @@ shares_history() {
     return 1
 }
 
+remotes_of() { git config -f "$1/config" --get-regexp '^remote\..*\.url$' || :; }
+is_copy() { [ "$(remotes_of "$common")" = "$(remotes_of "$project/.git")" ] && shares_history; }
+
 # Writes the commits that exist elsewhere to $known, each as ^COMMIT. Sets $has_origin for a clone of a
 # server or of the project, and for a copy of the project.
 list_known() {
@@ -278,7 +281,8 @@ files_tree() {
     # What a build leaves in a clone that it fetched is not in the clone's ignore rules.
     which=-A
     case $role${has_origin:-}:$1 in
-    doubtful* | madeyes:"$project"/*) which=-u ;;
+    doubtful*) is_copy || which=-u ;;
+    madeyes:"$project"/*) which=-u ;;
     esac
     in_tree "$dir" "$1" add "$which" --sparse 2>"$tmp/complaints" || { cat "$tmp/complaints" >&2 && return 1; }
     # Git only warns of a folder that it cannot read.

@@ -46,24 +46,14 @@ bool isScratchPath(const std::string& path)
 /// the home's hidden folders, and Go's beside its modules.
 bool mayHoldWork(const Place& place, const std::string& folder)
 {
-    return place.own.empty() && !folder.starts_with('.') && !folder.contains("pkg/mod/");
+    return place.own.empty() && (place.isTemporary || !folder.starts_with('.')) &&
+           !folder.contains("pkg/mod/");
 }
 
 /// Whether it is work there even if it came from nowhere.
 bool isLastingPlace(const Place& place, const std::string& folder)
 {
     return mayHoldWork(place, folder) && !place.isTemporary && !isScratchPath(folder);
-}
-
-/// The start of a reflog's first line, which names two commits. Empty if there is no such file.
-std::optional<std::string> startOfLog(const Result<sys::UniqueFd>& file)
-{
-    if (!file)
-        return std::nullopt;
-    std::string start(200, '\0');
-    start.resize(
-        std::max<ssize_t>(0, sys::retry([&] { return ::read(file->get(), start.data(), start.size()); })));
-    return start;
 }
 
 class CheckoutFinder {
@@ -183,7 +173,7 @@ private:
             // With nowhere to have come from, it is a test's or a build's.
             if (!TRY(has(gitFolder + "/HEAD")) ||
                 (!m_trees.sandbox.readIfFile(gitFolder + "/config").contains("[remote ") &&
-                 !mayBeCopy(startOfLog(m_upper.openFile(gitFolder + "/logs/HEAD")))))
+                 !mayBeCopy(m_upper, gitFolder)))
                 return {};
         }
         if (S_ISDIR(node.mode) || !gitFolder.contains(".git/"))
@@ -284,22 +274,25 @@ private:
 
     /// A copy of the project has no remote to show it, so git is asked about the history. This only spares
     /// that for the many repositories of a test suite, whose reflogs begin with a commit of their own.
-    bool mayBeCopy(const std::optional<std::string>& log)
+    bool mayBeCopy(tree::Root& root, const std::string& gitFolder)
     {
-        if (!m_projectsLog) {
-            const auto gitFolder = m_trees.ignoring().gitFoldersOf("").own;
-            if (gitFolder.empty())
-                return false;
-            const auto path = gitFolder + "/logs/HEAD";
-            m_projectsLog = m_trees.base.readIfFile(path, 64 << 20);
-            m_hadLog = !m_projectsLog->empty();
-            *m_projectsLog += m_trees.sandbox.readIfFile(path, 64 << 20);
-        }
+        const auto projects = m_trees.ignoring().gitFoldersOf("").own;
+        if (projects.empty() || !root.stat(gitFolder + "/objects") || !root.stat(gitFolder + "/refs"))
+            return false;
+        const auto projectsLog = projects + "/logs/HEAD";
+        const auto log = root.openFile(gitFolder + "/logs/HEAD");
         if (!log)
-            return !m_hadLog;
-        const auto commits = text::split(*log, ' ');
-        return commits.size() < 2 || commits[0].find_first_not_of('0') != std::string::npos ||
-               m_projectsLog->contains(commits[1]);
+            return m_trees.orEmpty(m_trees.base.find(projectsLog)).mode == 0;
+        std::string start(200, '\0');
+        start.resize(std::max<ssize_t>(0, ::read(log->get(), start.data(), start.size())));
+        // Git drops old entries, and with them the one that starts from no commit.
+        const auto commits = text::split(start, ' ');
+        if (commits.size() < 2 || commits[0].find_first_not_of('0') != std::string::npos)
+            return true;
+        if (!m_projectsLog)
+            m_projectsLog = m_trees.base.readIfFile(projectsLog, 64 << 20) +
+                            m_trees.sandbox.readIfFile(projectsLog, 64 << 20);
+        return m_projectsLog->contains(commits[1]);
     }
 
     void addRepositoryIn(const Place& place, tree::Root& root, const std::string& folder)
@@ -315,7 +308,7 @@ private:
         const bool isLasting = isLastingPlace(place, folder);
         checkout.role = isLasting ? Role::Made : Role::Doubtful;
         if ((isLasting || mayBeClone(readSmall(root, folder + "/.git/config")) ||
-             mayBeCopy(startOfLog(root.openFile(folder + "/.git/logs/HEAD")))) &&
+             mayBeCopy(root, folder + "/.git")) &&
             locate(checkout, place, root, ".git/HEAD"))
             m_found.all.push_back(std::move(checkout));
     }
@@ -337,8 +330,9 @@ private:
             const bool hasDotGit = hasEntry(entries, ".git");
             std::erase_if(entries, [&](const sys::FolderEntry& entry) {
                 return entry.name == ".git" ||
-                       (!mayHaveWorktrees && ((folder.empty() && entry.name.starts_with('.')) ||
-                                              workspace::regionNamed(entry.name) != workspace::Region::Own));
+                       (!mayHaveWorktrees &&
+                        ((folder.empty() && !place.isTemporary && entry.name.starts_with('.')) ||
+                         workspace::regionNamed(entry.name) != workspace::Region::Own));
             });
             Checkout checkout{.files = sys::joinPath(place.inside, folder), .role = Role::Worktree};
             if (!hasDotGit || folder.empty() || !isFree(checkout.files))
@@ -439,7 +433,6 @@ private:
     std::vector<Checkout>
         m_linkedElsewhere; ///< Worktrees and submodules of repositories outside the project.
     std::optional<std::string> m_projectsLog; ///< The reflog of its HEAD, as it was and as it is.
-    bool m_hadLog = false;
     std::int64_t m_start = tree::fileClock();
     std::size_t m_fingerprint = 0;
     bool m_racy = false;

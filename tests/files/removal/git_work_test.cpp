@@ -132,6 +132,7 @@ const std::vector<Hideout> hideouts{
     {"ACloneOfTheProjectInTmp", "git clone -q . /tmp/second; cd /tmp/second; commit"},
     {"ACopyOfTheProjectInTmp", "cp -a . /tmp/copy; cd /tmp/copy; commit"},
     {"TheFilesOfACopy", "cp -r . /var/tmp/copy; echo WORK >> /var/tmp/copy/a", "a"},
+    {"ANewFileInAHiddenCopy", "cp -a . /tmp/.copy; echo WORK > /tmp/.copy/new"},
     {"TheStashOfACopyWithoutReflogs",
      "cp -a . /tmp/copy; cd /tmp/copy; git reflog expire --all --expire=now; echo WORK >> a; git stash -q",
      "a"},
@@ -166,7 +167,7 @@ TEST_F(GitWork, WhatExistsElsewhereOrWasOnlyBuiltDoesNotStopARemoval)
           "cd $f;"
           "echo x > x; git add x; git commit -qm X); done",
           "git clone -q . ~/second; git clone -q . /tmp/second; touch /tmp/second/built",
-          "cp -a . /tmp/copy; touch /tmp/copy/built; git init -q /tmp/empty; touch /tmp/empty/x",
+          "cp -a . /tmp/copy; touch /tmp/copy/out/built; git init -q /tmp/empty; touch /tmp/empty/x",
           "git init -q /tmp/t; cd /tmp/t; cp $OLDPWD/a .; git add a; git commit -qm X; echo y > a;"
           "git reflog expire --all --expire=now; git worktree add -q /tmp/w; echo z > /tmp/w/a",
           "git init -q ~/scratch; cd ~/scratch; git commit -q --allow-empty -m X",
@@ -230,6 +231,18 @@ TEST_F(GitWork, ANewFolderThatIgnoresItselfIsOutputButHidesNoOtherWork)
         EXPECT_EQ(paddock({"rm", "box"}).status, 3) << script;
         succeed({"rm", "box", "--force"});
     }
+}
+
+TEST_F(GitWork, WithoutAReflogACopyStillCountsAndATestsRepositoryStillDoesNot)
+{
+    onHost("git config core.logAllRefUpdates false; rm -r .git/logs");
+    work("box",
+         "cp -a . /tmp/copy; mkdir -p /tmp/fake/.git; echo 'ref: refs/heads/main' > /tmp/fake/.git/HEAD;"
+         "git init -q /tmp/t; cd /tmp/t; echo x > x; git add x; git -c core.logAllRefUpdates=false commit "
+         "-qm X");
+    EXPECT_THAT(unexported("box"), IsEmpty());
+    in("box", "cd /tmp/copy; echo WORK >> a; git commit -qam Work");
+    EXPECT_EQ(paddock({"rm", "box"}).status, 3);
 }
 
 TEST_F(GitWork, HundredsOfPiecesCanBeReviewed)
