@@ -7,7 +7,7 @@
 
 namespace paddock::ask {
 
-HostProcess::Keeper::~Keeper()
+HostProcess::Parent::~Parent()
 {
     // It must get to kill the command before sys::Child kills it.
     constexpr int longestKillMs = 5000;
@@ -23,26 +23,26 @@ Result<HostProcess::Spawned> HostProcess::spawn(sys::SpawnOptions options)
         TRY(sys::setNonBlocking(pipe.read.get()));
     }
     auto sockets = TRY(sys::makeSocketPair());
-    options.argv.insert(options.argv.begin(), TRY(sys::siblingProgram("paddock-keeper")));
+    options.argv.insert(options.argv.begin(), TRY(sys::siblingProgram("paddock-host-command")));
     options.fds = {-1, pipes[0].write.get(), pipes[1].write.get(), sockets.second.get()};
     options.newSession = true;
-    auto keeper = std::make_unique<Keeper>();
-    keeper->child = TRY(sys::spawn(options));
-    keeper->lifeline = std::move(sockets.first);
+    auto parent = std::make_unique<Parent>();
+    parent->child = TRY(sys::spawn(options));
+    parent->lifeline = std::move(sockets.first);
     sockets.second.reset();
 
     int error = ECHILD;
-    sys::retry([&] { return ::recv(keeper->lifeline.get(), &error, sizeof error, MSG_WAITALL); });
+    sys::retry([&] { return ::recv(parent->lifeline.get(), &error, sizeof error, MSG_WAITALL); });
     if (error != 0)
         return fail(Error::system(error, "starting", options.argv.at(1)));
-    return Spawned{std::move(keeper), {std::move(pipes[0].read), std::move(pipes[1].read)}};
+    return Spawned{std::move(parent), {std::move(pipes[0].read), std::move(pipes[1].read)}};
 }
 
 HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds,
                                  std::function<void(Ended)> done)
 {
     auto* process = new HostProcess(parent);
-    process->m_keeper = std::move(spawned.keeper);
+    process->m_parent = std::move(spawned.parent);
     process->m_mostBytes = bounds.bytes;
     process->m_done = std::move(done);
     for (std::size_t at = 0; at < spawned.pipes.size(); ++at) {
@@ -52,7 +52,7 @@ HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds
                         [process, &reader] { process->read(reader); }, process};
         reader.watch.setEnabled(true);
     }
-    process->m_ended = {process->m_keeper->child.pidFd(), loop::FdWatch::Ready::ToRead,
+    process->m_ended = {process->m_parent->child.pidFd(), loop::FdWatch::Ready::ToRead,
                         [process] { process->finish(); }, process};
     process->m_ended.setEnabled(true);
     connect(&process->m_deadline, &QTimer::timeout, process, [process] {
@@ -65,7 +65,7 @@ HostProcess* HostProcess::follow(QObject* parent, Spawned spawned, Bounds bounds
 
 void HostProcess::kill() const
 {
-    m_keeper->lifeline.reset();
+    m_parent->lifeline.reset();
 }
 
 bool HostProcess::read(Reader& reader) const
@@ -92,7 +92,7 @@ void HostProcess::finish()
         reader.watch = {};
     }
     deleteLater();
-    m_done({m_keeper->child.wait().value_or(128 + SIGKILL), m_timedOut, std::move(m_readers[0].stream),
+    m_done({m_parent->child.wait().value_or(128 + SIGKILL), m_timedOut, std::move(m_readers[0].stream),
             std::move(m_readers[1].stream)});
 }
 

@@ -30,14 +30,14 @@ public:
         std::size_t bytes; ///< Of each stream. The rest is read and dropped.
     };
 
-    /// The program's parent, paddock-keeper, which does the killing once the lifeline closes.
-    struct Keeper {
+    /// The program's parent, paddock-host-command, which does the killing once the lifeline closes.
+    struct Parent {
         sys::Child child;
         sys::UniqueFd lifeline;
-        ~Keeper();
+        ~Parent();
     };
     struct Spawned {
-        std::unique_ptr<Keeper> keeper;
+        std::unique_ptr<Parent> parent;
         std::array<sys::UniqueFd, 2> pipes;
     };
     /// It waits for the program's folder and file, and so is for a worker.
@@ -59,7 +59,7 @@ private:
     bool read(Reader& reader) const;
     void finish();
 
-    std::unique_ptr<Keeper> m_keeper;
+    std::unique_ptr<Parent> m_parent;
     loop::FdWatch m_ended;
     std::array<Reader, 2> m_readers;
     QTimer m_deadline;

@@ -205,8 +205,10 @@ Result<std::map<std::string, Committed>> askCommitted(Trees& trees, const std::v
         if (const auto tops = checkoutsAbove(trees, path); !tops.empty())
             byRepository[tops.back()].push_back(path);
     }
-    for (const auto& [top, inside] : byRepository) {
-        const auto asked = [&, &top = top, &inside = inside]() -> Result<> {
+    for (const auto& repository : byRepository) {
+        const auto& top = repository.first;
+        const auto& inside = repository.second;
+        const auto asked = [&]() -> Result<> {
             const auto folder = sys::joinPath(trees.context.workspace.project, top);
             const auto git = TRY(git::Command::in(folder, trees.gitVariables));
             // A review does not wait for the network.

@@ -1,6 +1,6 @@
-// paddock-keeper PROGRAM [ARGUMENT...]: runs a host command for the daemon, and exits with its status.
-// Descriptor 3 is a socket. The keeper writes an int to it: 0, or the errno of a failed start. Once the
-// daemon's end closes, as it does when the daemon dies, the keeper kills all that the command has started.
+// paddock-host-command PROGRAM [ARGUMENT...]: runs a host command for the daemon, and exits with its status.
+// Descriptor 3 is a socket. This program writes an int to it: 0, or the errno of a failed start. Once the
+// daemon's end closes, as it does when the daemon dies, it kills all that the command has started.
 
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace paddock::keeper {
+namespace paddock::host_command {
 namespace {
 
 constexpr int lifeline = 3;
@@ -131,13 +131,13 @@ int run(std::vector<std::string> argv)
 }
 
 } // namespace
-} // namespace paddock::keeper
+} // namespace paddock::host_command
 
 int main(int argc, char** argv)
 {
-    if (argc < 2 || !paddock::sys::peerCredentials(paddock::keeper::lifeline)) {
-        std::fputs("paddock-keeper is started by paddockd\n", stderr);
+    if (argc < 2 || !paddock::sys::peerCredentials(paddock::host_command::lifeline)) {
+        std::fputs("paddock-host-command is started by paddockd\n", stderr);
         return 2;
     }
-    return paddock::keeper::run({argv + 1, argv + argc});
+    return paddock::host_command::run({argv + 1, argv + argc});
 }

@@ -1,3 +1,0 @@
-# A program of its own, since it has to act after the daemon has been killed.
-paddock_program(paddock-keeper PRIVATE paddock_base_sys)
-add_dependencies(paddockd paddock-keeper)
