@@ -70,11 +70,15 @@ paddock_order(paddock_ui_ kit client viewers|requests|policy launch|activity rev
 
 paddock_layer(paddock-helper ONLY "^(paddock_(base_sys|isolation_wire|isolation_helper)|PkgConfig::mnl)$"
               "privileged code stays small, with no Qt and no parser")
+paddock_layer(paddock-keeper ONLY "^(paddock_(base_sys|isolation_(wire|keeper|confinement))|Threads::Threads)$"
+              "it holds the helper's socket, so it has no parser")
+paddock_layer(paddock-runner NEVER "^(Qt6::|SQLite::|paddock_(record|setup|features)_)"
+              "it is confined, and has no part of the daemon")
 paddock_layer(paddock-init ONLY "^$" "it is one static file that runs in any root")
 paddock_layer(paddock ONLY "^(paddock_(base_(sys|text)|api_(types|client|mcp))$|CLI11::|fmt::|nlohmann_json::|Threads::)"
               "the command line talks to the API only, and loading Qt would slow every start")
 paddock_layer(paddock-gui ONLY
               "^(paddock_(ui_.*|base_(sys|text|terminal)|api_(types|client))$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"
               "the window talks to the API only")
-paddock_layer(paddockd NEVER "^(paddock_(ui_.*|isolation_helper)|Qt6::(Gui|Widgets))$"
-              "the daemon has no widgets, and applies no isolation itself")
+paddock_layer(paddockd NEVER "^(paddock_(ui_.*|isolation_helper|supervisor_runner|base_terminal)|Qt6::(Gui|Widgets))$"
+              "the daemon has no widgets, applies no isolation itself, and leaves a sandbox's bytes to its runner")

@@ -40,7 +40,7 @@ function(_paddock_setup target)
 
   # These go through every byte, file or event. Elsewhere, optimising harder only slows the build.
   set(hot base/digest base/sys base/terminal base/text files/git files/review files/secret_scan files/tree
-          files/workspace isolation/namespaces network/gate network/http record/audit record/database)
+          files/workspace isolation/watcher network/gate network/http record/audit record/database)
   list(TRANSFORM hot PREPEND core/)
   set(optimisation "")
   if(folder MATCHES "^tests/")

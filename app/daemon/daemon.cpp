@@ -30,6 +30,7 @@
 #include "core/supervisor/sandboxes/homes.h"
 
 #include <QCoreApplication>
+#include <QEventLoop>
 #include <csignal>
 #include <cstdio>
 #include <sys/resource.h>
@@ -60,6 +61,21 @@ Result<sys::UniqueFd> catchEndSignals()
     return sys::ownFd(::signalfd(-1, &caught, SFD_CLOEXEC), "catching signals");
 }
 
+void leaveRunning(const supervisor::Registry& registry)
+{
+    for (const auto& sandbox : registry.sandboxes())
+        sandbox->leaveRunning();
+}
+
+/// Returns when every runner has said what runs, so that a client which was cut off finds its command.
+void adoptRuns(supervisor::Lifecycle& lifecycle)
+{
+    constexpr std::chrono::seconds runnerPatience{2};
+    QEventLoop waiting;
+    lifecycle.adoptAll(loop::whenReleased(waiting, [&waiting] { waiting.quit(); }, runnerPatience));
+    waiting.exec();
+}
+
 } // namespace
 
 Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
@@ -70,6 +86,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     services->openFiles = openFiles;
 
     supervisor::Registry registry(*services);
+    // If the start fails from here on, the sandboxes that have survived go on for the next daemon.
+    const std::shared_ptr<void> leaving(nullptr, [&registry](void*) { leaveRunning(registry); });
     TRY(registry.load());
     supervisor::Approvals approvals(*services, registry);
     TRY(approvals.load());
@@ -82,11 +100,10 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     ports::servePorts(ports, *services, registry, approvals);
     blueprints::Builder builder(*services, registry, lifecycle);
     audit::TerminalRecorder terminalRecorder(*services, registry);
-    const commands::Commands commands(registry, approvals);
+    commands::serveCommandRules(registry, approvals);
     mounts::Paths paths(*services, approvals);
-    ask::Service asking(*services, registry, approvals);
-    supervisor::AgentReports agentReports(*services, registry);
-    QObject::connect(&asking, &ask::Service::reported, &agentReports, &supervisor::AgentReports::take);
+    ask::serveAgents(*services, registry, approvals);
+    supervisor::followAgentReports(*services, registry);
     interception::Interception interception(*services, registry, approvals);
     interception::SecretSync secretSync(*services, registry, approvals, interception);
 
@@ -96,8 +113,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    features::Context context{*services, registry, approvals, lifecycle, counter,
-                              retention, builder,  ports,     {},        {}};
+    features::Context context{*services, registry, approvals, lifecycle, counter, retention,
+                              builder,   ports,    {},        {},        {}};
     rpc::Router router;
     features::addAgentMethods(router, context);
     features::addDaemonMethods(router, context);
@@ -140,8 +157,20 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
             QTimer::singleShot(10, qApp, &QCoreApplication::quit);
         });
     };
+    context.handOver = [&](const std::function<void()>& then) {
+        unixSocket.close();
+        lifecycle.prepareRestart([&registry, then] {
+            then();
+            leaveRunning(registry);
+            // At once, since nothing can be done for those sandboxes any more. The reply has left already.
+            QCoreApplication::quit();
+        });
+    };
+    // Runs are let go of while the features that follow them are still there.
+    const std::shared_ptr<void> leavingFirst(nullptr, [&registry](void*) { leaveRunning(registry); });
     // The Unix socket comes last: clients take it as the sign that everything is in place.
     services->forbiddenPorts = {TRY(webSocket.listen(places.webSocketFile()))};
+    adoptRuns(lifecycle);
     TRY(unixSocket.listen(places.apiSocket()));
 
     loop::FdWatch signalled(endSignals.get(), loop::FdWatch::Ready::ToRead, [&] {

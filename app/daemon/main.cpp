@@ -3,6 +3,7 @@
 #include "core/api/server/openrpc.h"
 #include "core/api/types/error_data.h"
 #include "core/base/loop/boundary.h"
+#include "core/base/sys/core_dumps.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 #include "core/policy/model/schema.h"
@@ -87,6 +88,7 @@ Result<> run(int argc, char** argv)
     const Arguments arguments = TRY(parseArguments({argv + 1, argv + argc}));
     const sys::Places& places = arguments.places;
     ::umask(022);
+    sys::leaveNoCoreDump();
     if (arguments.background) {
         const auto parent = TRY(sys::openPidFd(::getpid()));
         const pid_t child = ::fork();

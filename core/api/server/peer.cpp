@@ -7,6 +7,22 @@
 
 namespace paddock::rpc {
 
+Peer::Peer(QObject* parent) : QObject(parent)
+{
+    connect(this, &Peer::drained, this, [this] {
+        if (unsentBytes() == 0)
+            m_untilSent.clear();
+    });
+}
+
+void Peer::holdUntilSent(std::shared_ptr<void> thing)
+{
+    if (unsentBytes() > 0)
+        m_untilSent.push_back(std::move(thing));
+    else
+        m_untilSent.clear();
+}
+
 void Peer::notify(const Entry& entry, const void* notification)
 {
     Json message{{"jsonrpc", "2.0"}, {"method", entry.about.name}};

@@ -15,7 +15,7 @@ class Peer : public QObject {
     Q_OBJECT
 
 public:
-    using QObject::QObject;
+    explicit Peer(QObject* parent = nullptr);
 
     /// Queues one encoded message. Never blocks.
     virtual void send(std::string message) = 0;
@@ -28,6 +28,9 @@ public:
     /// The client is behind. Hold back what can wait until drained(), so that it stalls nobody else and
     /// memory stays bounded.
     bool isCongested() const { return unsentBytes() > congestedBytes; }
+
+    /// Keeps `thing` until all that was queued has left this process, or the client has gone.
+    void holdUntilSent(std::shared_ptr<void> thing);
 
     /// While the result lives, this client's calls whose parameter `sandbox` is `name` wait. They then go on
     /// in their order.
@@ -48,6 +51,7 @@ private:
 
     std::map<std::string, QPointer<QObject>> m_cancellable; ///< By the encoded id of the call.
     std::map<std::string, std::vector<std::string>> m_held;
+    std::vector<std::shared_ptr<void>> m_untilSent;
 };
 
 } // namespace paddock::rpc

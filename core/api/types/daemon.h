@@ -18,6 +18,7 @@ struct DaemonStatus {
         int api = 0;
         std::int64_t running = 0;
         std::string state;
+        std::optional<std::int64_t> runnerProtocol;
 
         void fields(auto& visit)
         {
@@ -27,12 +28,24 @@ struct DaemonStatus {
             visit("api", api, "The API's version, which is 1. Within a version, things are only added");
             visit("running", running, "How many sandboxes run");
             visit("state", state, "Its state folder");
+            visit("runner_protocol", runnerProtocol,
+                  "A daemon can take over the running sandboxes of another that has the same number");
         }
     };
 };
 
 struct DaemonStop {
     static constexpr Method method{"daemon.stop", "Stop every sandbox, and then the daemon"};
+
+    void fields(auto& /*visit*/) {}
+    using Reply = Empty;
+};
+
+struct DaemonRestart {
+    static constexpr Method method{"daemon.restart",
+                                   "End the daemon, and leave its sandboxes running for the next",
+                                   "Start the next one as any client does. Set-ups, pools, scenarios, the "
+                                   "demo and the self-check are stopped."};
 
     void fields(auto& /*visit*/) {}
     using Reply = Empty;

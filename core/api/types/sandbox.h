@@ -239,6 +239,7 @@ struct Sandbox {
     Time ended;
     std::int64_t waiting = 0;
     bool waitingForInput = false;
+    std::optional<int> runnerPid;
     std::string conversation;
     std::int64_t changes = 0;
     std::optional<ForkOrigin> forkedFrom;
@@ -283,6 +284,7 @@ struct Sandbox {
         visit("ended", ended, nullIfEmpty, "When its last run ended");
         visit("waiting", waiting, "How many of its requests hold something up");
         visit("waiting_for_input", waitingForInput, "Its agent has a terminal, and has said that it waits");
+        visit("runner_pid", runnerPid, "The confined process that serves it. Null unless it runs");
         visit("conversation", conversation, nullIfEmpty,
               "The id of the agent's conversation that `sandbox.start` resumes");
         visit("changes", changes,

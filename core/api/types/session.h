@@ -30,19 +30,30 @@ struct SessionAttach {
                                    "The session's notifications follow while it runs. The last screen of a "
                                    "main command can be read after it has ended."};
     std::string session;
+    std::optional<std::int64_t> received;
 
-    void fields(auto& visit) { visit("session", session, required, "The session's id"); }
+    void fields(auto& visit)
+    {
+        visit("session", session, required, "The session's id");
+        visit("received", received, Range{0, std::int64_t{1} << 52},
+              "For the client that started the command, after the daemon has restarted: how many bytes of "
+              "`session.output` it has had. The rest follows in place of a screen, then the exit, and the "
+              "client owns "
+              "the command again. Come back within ten seconds of the new daemon's start");
+    }
 
     struct Reply {
         bool terminal = false;
         Screen screen;
         std::optional<Exit> exit;
+        std::int64_t input = 0;
 
         void fields(auto& visit)
         {
             visit("terminal", terminal, "Whether the command has a terminal. If not, the screen is empty");
             screen.fields(visit);
             visit("exit", exit, "Null while it runs");
+            visit("input", input, "If its standard input is a pipe, how many bytes that has been given");
         }
     };
 };
@@ -140,7 +151,7 @@ struct SessionSignal {
 struct SessionOutput {
     static constexpr Topic topic{
         "session.output", "A command has written something",
-        "A terminal's queries and clipboard requests are taken out: the daemon answers the first."};
+        "A terminal's queries and clipboard requests are taken out: Paddock answers the first."};
     std::string session;
     OutputStream stream = OutputStream::Terminal;
     Bytes data;

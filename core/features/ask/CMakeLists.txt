@@ -1,1 +1,1 @@
-paddock_library(features_ask MOC PUBLIC paddock_supervisor_approvals PRIVATE paddock_api_mcp)
+paddock_library(features_ask PUBLIC paddock_supervisor_approvals)

@@ -15,7 +15,7 @@ using limits::Limits;
 using supervisor::Sandbox;
 using supervisor::SandboxPtr;
 
-constexpr double unlimited = std::numeric_limits<double>::infinity();
+constexpr double unlimited = std::numeric_limits<double>::max();
 
 double amountOf(const Limits& limits, Kind kind)
 {
@@ -105,58 +105,76 @@ Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const superv
 /// The raises in force in one run.
 class Raises {
 public:
-    explicit Raises(Sandbox& sandbox) : m_sandbox(sandbox) {}
+    explicit Raises(Sandbox& sandbox)
+        : m_sandbox(sandbox),
+          m_state(std::make_shared<State>(sandbox.run()->notes().recall<State>(note).value_or(State())))
+    {}
 
-    Result<std::string> add(const approvals::Grant& grant)
+    void add(const approvals::Grant& grant, const loop::Done<std::string>& done)
     {
-        const Raise raise = TRY(parseRaise(grant.target));
-        noticeUsersChange(raise.kind);
-        m_granted[grant.id] = raise;
-        if (const auto set = update(raise.kind); !set) {
-            m_granted.erase(grant.id);
-            return fail(set.error());
-        }
-        return fmt::format("The limit on {} is now {}.", nameOf(raise.kind),
-                           showAmount(raise.kind, m_set[raise.kind]));
+        const auto raise = parseRaise(grant.target);
+        if (!raise)
+            return done(fail(raise.error()));
+        noticeUsersChange(raise->kind);
+        m_state->granted[grant.id] = *raise;
+        update(raise->kind, [state = m_state, id = grant.id, kind = raise->kind, done](const Result<>& set) {
+            if (set)
+                return done(fmt::format("The limit on {} is now {}.", nameOf(kind),
+                                        showAmount(kind, state->set[kind])));
+            state->granted.erase(id);
+            done(fail(set.error()));
+        });
     }
 
-    void remove(const approvals::Grant& grant)
+    void remove(const approvals::Grant& grant, const loop::Token& pending)
     {
-        const auto removed = m_granted.extract(grant.id);
+        const auto removed = m_state->granted.extract(grant.id);
         if (!removed)
             return;
         noticeUsersChange(removed.mapped().kind);
-        if (const auto set = update(removed.mapped().kind); !set)
-            m_sandbox.run()->tell("the limit stays raised for this run: " + set.error().message());
+        update(removed.mapped().kind, [&sandbox = m_sandbox, pending](const Result<>& set) {
+            if (!set && sandbox.run())
+                sandbox.run()->tell("the limit stays raised for this run: " + set.error().message());
+        });
     }
 
 private:
+    static constexpr const char* note = "raises";
+    struct State {
+        std::map<std::string, Raise> granted;
+        std::map<Kind, double> own;
+        std::map<Kind, double> set;
+    };
+
     /// A limit that was not set here is the user's own: the one to go back to, and the end of earlier raises.
     void noticeUsersChange(Kind kind)
     {
         const double now = amountOf(m_sandbox.stored().limits, kind);
-        if (m_set.contains(kind) && m_set[kind] == now)
+        if (m_state->set.contains(kind) && m_state->set[kind] == now)
             return;
-        m_own[kind] = now;
-        std::erase_if(m_granted, [&](const auto& granted) { return granted.second.kind == kind; });
+        m_state->own[kind] = now;
+        std::erase_if(m_state->granted, [&](const auto& granted) { return granted.second.kind == kind; });
     }
 
-    Result<> update(Kind kind)
+    void update(Kind kind, const loop::Done<>& done)
     {
-        double amount = m_own[kind];
-        for (const auto& [id, raise] : m_granted)
+        double amount = m_state->own[kind];
+        for (const auto& [id, raise] : m_state->granted)
             if (raise.kind == kind)
                 amount = std::max(amount, raise.amount);
-        const Limits limits = withAmount(m_sandbox.stored().limits, kind, amount);
-        TRY(m_sandbox.setLimits(limits));
-        m_set[kind] = amount;
-        return {};
+        const double before = amountOf(m_sandbox.stored().limits, kind);
+        m_state->set[kind] = amount;
+        m_sandbox.run()->notes().keep(note, *m_state);
+        m_sandbox.setLimits(withAmount(m_sandbox.stored().limits, kind, amount), {},
+                            [state = m_state, kind, before, done](const Result<>& set) {
+                                if (!set)
+                                    state->set[kind] = before;
+                                done(set);
+                            });
     }
 
     Sandbox& m_sandbox;
-    std::map<std::string, Raise> m_granted;
-    std::map<Kind, double> m_own;
-    std::map<Kind, double> m_set;
+    std::shared_ptr<State> m_state;
 };
 
 std::vector<std::string> limitAbilities(const Sandbox& sandbox)
@@ -182,9 +200,9 @@ supervisor::RequestKind limitKind()
                 [](const SandboxPtr& sandbox, const supervisor::Asked& asked,
                    const loop::Done<supervisor::Described>& done) { done(describeRaise(*sandbox, asked)); },
             .apply = [raisesOf](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                                const loop::Done<std::string>& done) { done(raisesOf(*sandbox).add(grant)); },
+                                const loop::Done<std::string>& done) { raisesOf(*sandbox).add(grant, done); },
             .revoke = [raisesOf](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                                 const loop::Token&) { raisesOf(*sandbox).remove(grant); },
+                                 const loop::Token& pending) { raisesOf(*sandbox).remove(grant, pending); },
             .abilities = limitAbilities};
 }
 

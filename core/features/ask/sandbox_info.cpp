@@ -6,15 +6,10 @@
 #include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/sandboxes/run.h"
 
-#include <nlohmann/json.hpp>
-#include <ranges>
-#include <set>
+#include <algorithm>
 
 namespace paddock::ask {
 namespace {
-
-constexpr std::size_t mostDenialsTold = 20;
-constexpr std::size_t mostEventsRead = 200;
 
 std::string listOf(const std::vector<policy::HostRule>& rules)
 {
@@ -48,28 +43,6 @@ std::string asLines(const supervisor::Sandbox& sandbox, const std::vector<std::s
     for (const auto& line : lines)
         all += text::visible(sandbox.recorder()->mask(line)) + '\n';
     return all;
-}
-
-/// Oldest first, each once.
-std::vector<std::string> latestDenials(const supervisor::Sandbox& sandbox)
-{
-    // The sandbox can only read this file.
-    const auto file = sys::readFile(sandbox.run()->sharedFolder() + "/events.jsonl");
-    const auto events = text::split(file.value_or(""), '\n');
-    std::vector<std::string> lines;
-    std::set<std::string> seen;
-    for (const auto& encoded : events | std::views::reverse | std::views::take(mostEventsRead)) {
-        const Json event = text::decodeJson(encoded).value_or(Json::object());
-        const auto field = [&](const char* key) { return event.value(key, ""); };
-        std::string line;
-        if (field("kind") == "denial")
-            line = field("request_kind") + ' ' + field("target") + ": denied by " + field("reason");
-        else if (field("kind") == "limit" && field("level") == "hit")
-            line = "limit " + field("limit") + ": " + field("message");
-        if (!line.empty() && lines.size() < mostDenialsTold && seen.insert(line).second)
-            lines.insert(lines.begin(), field("time") + ' ' + line);
-    }
-    return lines;
 }
 
 } // namespace
@@ -108,9 +81,9 @@ std::string whatIsAllowed(const supervisor::Approvals& approvals, const supervis
     return asLines(sandbox, lines);
 }
 
-std::string whatWasDenied(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox)
+std::string whatWasDenied(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox,
+                          std::vector<std::string> lines)
 {
-    auto lines = latestDenials(sandbox);
     if (lines.empty())
         lines.emplace_back("Nothing has been denied.");
     for (const auto& request : approvals.requests())

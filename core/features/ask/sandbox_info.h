@@ -6,7 +6,8 @@
 namespace paddock::ask {
 
 std::string whatIsAllowed(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox);
-/// The latest denials and limits that were hit, and the requests that have no answer yet.
-std::string whatWasDenied(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox);
+/// The runner's `lines` about the latest denials and limits, and the requests that have no answer yet.
+std::string whatWasDenied(const supervisor::Approvals& approvals, const supervisor::Sandbox& sandbox,
+                          std::vector<std::string> lines);
 
 } // namespace paddock::ask

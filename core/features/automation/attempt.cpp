@@ -70,13 +70,14 @@ void Attempt::start(std::function<Result<supervisor::SandboxRequest>()> prepare)
     moveTo(State::Running);
     // A terminal, so that the run can be watched and replayed; and no input, so that nothing waits for any.
     const session::Options options{
-        .terminal = session::Size{40, 120}, .pipes = 0b001, .timeout = m_scenario->timeout};
+        {.terminal = session::Size{40, 120}, .pipes = 0b001, .timeout = m_scenario->timeout}};
     m_workers.run(std::move(prepare),
-                  [this, self = QPointer(this), options](const Result<supervisor::SandboxRequest>& request) {
+                  [this, self = QPointer(this), options](Result<supervisor::SandboxRequest> request) {
                       if (!self || m_result.isOver())
                           return;
                       if (!request)
                           return finish(State::Error, request.error().message());
+                      request->switches.endsWithDaemon = true;
                       m_lifecycle.create(*request, m_caller, options,
                                          unlessOver(std::bind_front(&Attempt::onAgentStarted, this)));
                   });
@@ -133,6 +134,7 @@ void Attempt::startScoring()
                                      *altered = TRY(applyUnprotected(review, protect, fresh));
                                      return {};
                                  });
+    request.switches.endsWithDaemon = true;
     m_lifecycle.create(std::move(request), m_caller, {}, unlessOver([this, altered](const Started& started) {
                            m_scoring = started.sandbox;
                            m_result.altered = std::move(*altered);
@@ -151,7 +153,7 @@ void Attempt::runNextScore()
         return finish(State::Error, "the scoring sandbox was stopped");
     const ScoreCommand& next = m_scenario->scores[m_result.scores.size()];
     m_lifecycle.exec(m_scoring, m_caller, {"/bin/sh", "-c", next.command},
-                     {.mergeStderr = true, .timeout = next.timeout},
+                     {{.mergeStderr = true, .timeout = next.timeout}},
                      unlessOver([this](const Started& started) { followScore(started.session); }));
 }
 

@@ -28,7 +28,7 @@ template <typename Reply>
 void workInRun(const rpc::Awaiting<Reply>& call, const supervisor::SandboxPtr& sandbox,
                const std::string& path, const FileWork<Reply>& work)
 {
-    auto root = sandbox->run()->openRoot();
+    auto root = sandbox->run()->backend().openFiles();
     if (!root)
         return call.fail(root.error());
     sandbox->withFiles(

@@ -90,7 +90,7 @@ void SetupJob::runStep()
     supervisor::startCommand(m_services, m_sandbox,
                              {.caller = m_job.caller,
                               .argv = step.argv,
-                              .options = {.mergeStderr = true},
+                              .options = {{.mergeStderr = true}},
                               .adjust = std::bind_front(fitToStep, step, m_sandbox->project())},
                              spawned);
 }

@@ -31,6 +31,8 @@ struct Context {
     SessionFeeds feeds;
     /// Stops every sandbox, calls back, and ends the daemon.
     std::function<void(std::function<void()>)> shutDown;
+    /// The same, but it leaves the sandboxes running for the next daemon.
+    std::function<void(std::function<void()>)> handOver;
 
     /// For a call that starts a command, where "not found" is kept for the command.
     Result<supervisor::SandboxPtr> sandboxToStartFrom(const std::string& name) const

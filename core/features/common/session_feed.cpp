@@ -2,6 +2,8 @@
 
 #include "core/api/types/session.h"
 
+#include <QPointer>
+#include <algorithm>
 #include <csignal>
 
 namespace paddock::features {
@@ -21,7 +23,7 @@ SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role
     : QObject(&peer), m_peer(peer), m_session(std::move(session)), m_role(role)
 {
     const Session* source = m_session.get();
-    connect(source, &Session::output, this, &SessionFeed::onOutput);
+    connect(source, &Session::chunk, this, &SessionFeed::onOutput);
     connect(source, &Session::stopped, this, [this] { m_peer.notify(api::SessionStopped{m_session->id()}); });
     connect(source, &Session::wantsKeys, this, [this] { m_peer.notify(api::SessionKeys{m_session->id()}); });
     connect(source, &Session::notice, this, [this](const std::string& message) {
@@ -36,11 +38,7 @@ SessionFeed::SessionFeed(rpc::Peer& peer, std::shared_ptr<Session> session, Role
         if (!m_behind)
             m_peer.notify(api::SessionResized{m_session->id(), size.rows, size.cols});
     });
-    connect(source, &Session::finished, this, [this] {
-        catchUp();
-        m_peer.notify(api::SessionExit{m_session->id(), exitOf(*m_session->exit())});
-        deleteLater();
-    });
+    connect(source, &Session::finished, this, &SessionFeed::onFinished);
     connect(&peer, &rpc::Peer::drained, this, &SessionFeed::catchUp);
 }
 
@@ -61,6 +59,21 @@ void SessionFeeds::attach(rpc::Peer& peer, const std::shared_ptr<Session>& sessi
     m_feeds.replace(peer, new SessionFeed(peer, session, role), session->id());
 }
 
+void SessionFeeds::resume(rpc::Peer& peer, const std::shared_ptr<Session>& session, std::uint64_t received)
+{
+    attach(peer, session, SessionFeed::Role::Owner);
+    SessionFeed& feed = *m_feeds.find(peer, session->id());
+    feed.m_next = received;
+    const bool isOnItsWay = session->awaitsReplay();
+    for (const auto& chunk : session->takeBacklog())
+        feed.onOutput(chunk);
+    feed.m_behind = feed.m_behind || (!isOnItsWay && feed.m_next < session->outputBytes());
+    if (session->exit())
+        feed.onFinished();
+    else if (feed.m_behind)
+        feed.catchUp();
+}
+
 void SessionFeeds::detach(const rpc::Peer& peer, const std::string& session)
 {
     if (SessionFeed* feed = m_feeds.find(peer, session)) {
@@ -69,14 +82,25 @@ void SessionFeeds::detach(const rpc::Peer& peer, const std::string& session)
     }
 }
 
-void SessionFeed::onOutput(session::Stream stream, const std::string& bytes)
+void SessionFeed::onOutput(const session::Chunk& chunk)
 {
-    if (m_behind)
+    const std::uint64_t next = m_next.value_or(chunk.before);
+    const std::uint64_t end = chunk.before + chunk.bytes.size();
+    if (m_next)
+        m_next = std::max(next, end);
+    if (next < chunk.before) {
+        m_behind = true;
+        catchUp();
+    }
+    if (m_behind || next >= end)
         return;
-    const auto name = stream == session::Stream::Terminal ? api::OutputStream::Terminal
-                      : stream == session::Stream::Stdout ? api::OutputStream::Stdout
-                                                          : api::OutputStream::Stderr;
-    m_peer.notify(api::SessionOutput{m_session->id(), name, {bytes}});
+    const auto name = chunk.stream == session::Stream::Terminal ? api::OutputStream::Terminal
+                      : chunk.stream == session::Stream::Stdout ? api::OutputStream::Stdout
+                                                                : api::OutputStream::Stderr;
+    m_peer.notify(
+        api::SessionOutput{m_session->id(), name, {chunk.bytes.substr(next - std::min(next, chunk.before))}});
+    if (m_role == Role::Owner)
+        m_peer.holdUntilSent(chunk.receipt);
     if (m_peer.isCongested() && m_role == Role::Owner)
         m_session->setPaused(true);
     else if (m_peer.isCongested())
@@ -87,14 +111,34 @@ void SessionFeed::catchUp()
 {
     if (m_role == Role::Owner)
         m_session->setPaused(false);
-    if (!std::exchange(m_behind, false))
+    if (!m_behind || std::exchange(m_repainting, true))
         return;
-    if (const auto* screen = m_session->screen())
-        m_peer.notify(
-            api::SessionRepaint{m_session->id(), {screen->rows(), screen->cols(), {screen->repaint()}}});
-    else
+    const auto resume = [self = QPointer(this)] {
+        const bool wasBehind = self && std::exchange(self->m_behind, false);
+        if (self)
+            self->m_repainting = false;
+        return wasBehind;
+    };
+    if (m_session->terminal())
+        m_session->repaint([this, resume](const session::Screen& screen) {
+            if (resume())
+                m_peer.notify(api::SessionRepaint{m_session->id(),
+                                                  {screen.size.rows, screen.size.cols, {screen.repaint}}});
+        });
+    else if (resume())
         m_peer.notify(api::SessionNotice{
             m_session->id(), "output may have been left out here, because it was not read quickly enough"});
+}
+
+void SessionFeed::onFinished()
+{
+    // The last screen is at hand, so a repaint that is on its way is not waited for.
+    m_repainting = false;
+    catchUp();
+    m_peer.notify(api::SessionExit{m_session->id(), exitOf(m_session->exit().value_or(session::Exit{}))});
+    if (m_role == Role::Owner)
+        m_peer.holdUntilSent(m_session->endReceipt());
+    deleteLater();
 }
 
 } // namespace paddock::features

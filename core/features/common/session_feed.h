@@ -3,7 +3,7 @@
 #include "core/api/server/peer.h"
 #include "core/api/types/sandbox.h"
 #include "core/features/common/per_peer.h"
-#include "core/isolation/backend/session.h"
+#include "core/supervisor/sandboxes/session.h"
 
 namespace paddock::features {
 
@@ -24,13 +24,16 @@ public:
 private:
     friend class SessionFeeds;
 
-    void onOutput(session::Stream stream, const std::string& bytes);
+    void onOutput(const session::Chunk& chunk);
     void catchUp();
+    void onFinished();
 
     rpc::Peer& m_peer;
     std::shared_ptr<session::Session> m_session;
     Role m_role;
+    std::optional<std::uint64_t> m_next; ///< For an owner that has come back: the first byte that it lacks.
     bool m_behind = false;
+    bool m_repainting = false;
     bool m_detached = false;
 };
 
@@ -38,6 +41,8 @@ private:
 class SessionFeeds {
 public:
     void attach(rpc::Peer& peer, const std::shared_ptr<session::Session>& session, SessionFeed::Role role);
+    /// For an owner that an earlier daemon had sent the first `received` bytes.
+    void resume(rpc::Peer& peer, const std::shared_ptr<session::Session>& session, std::uint64_t received);
     void detach(const rpc::Peer& peer, const std::string& session);
 
 private:

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/network/secrets/run_secrets.h"
 #include "core/setup/blueprint/built.h"
+#include "core/supervisor/protocol/wording.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::features {
@@ -23,12 +24,13 @@ std::vector<api::RunningTerminal> terminalsOf(const supervisor::Sandbox& sandbox
     if (!sandbox.run())
         return terminals;
     // Masked before they are cut, or the start of a secret would stay.
-    for (const auto& [session, program] : sandbox.run()->terminals())
-        terminals.push_back(
-            {.session = session->id(),
-             .program = std::string(sys::baseName(sandbox.recorder()->mask(program))),
-             .bells = session->bells(),
-             .message = sandbox.recorder()->mask(session->bellWords()).substr(0, longestBellWords)});
+    for (const auto& session : sandbox.run()->sessions())
+        if (session->terminal())
+            terminals.push_back(
+                {.session = session->id(),
+                 .program = std::string(sys::baseName(sandbox.recorder()->mask(session->program()))),
+                 .bells = session->bells(),
+                 .message = sandbox.recorder()->mask(session->bellWords()).substr(0, longestBellWords)});
     return terminals;
 }
 
@@ -65,6 +67,8 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
                        .ended = {record.ended},
                        .waiting = static_cast<std::int64_t>(sandbox.status().waiting),
                        .waitingForInput = sandbox.run() && sandbox.status().awaitsInput,
+                       .runnerPid =
+                           sandbox.run() ? std::optional(sandbox.run()->backend().runnerPid()) : std::nullopt,
                        .conversation = record.conversation,
                        .changes = static_cast<std::int64_t>(record.changes),
                        .exports = static_cast<std::int64_t>(record.exports),
@@ -83,7 +87,7 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
         for (const auto& held : sandbox.run()->secrets().held())
             shown.secrets.push_back({held.secret.env, held.secret.hostNames(), held.secret.plain});
     for (const auto& [kind, alert] : sandbox.status().alerts)
-        shown.alerts.push_back({supervisor::shownKind(kind),
+        shown.alerts.push_back({runner::shownKind(kind),
                                 alert.hit ? api::AlertLevel::Hit : api::AlertLevel::Warning, alert.message});
     return shown;
 }

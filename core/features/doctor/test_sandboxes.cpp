@@ -74,7 +74,7 @@ Result<Outcome> TestSandboxes::run(const std::vector<std::string>& command)
     return await<Outcome>([=, this](const loop::Done<Outcome>& done) {
         if (!m_sandbox)
             return done(fail(Error::Code::State, "no sandbox is open"));
-        m_lifecycle.exec(m_sandbox, m_caller, command, {.timeout = probePatience},
+        m_lifecycle.exec(m_sandbox, m_caller, command, {{.timeout = probePatience}},
                          [done](const auto& started) {
                              if (started)
                                  collect(started->session, done);

@@ -1,7 +1,12 @@
 #include "core/features/interception/interception.h"
 
 #include "core/features/interception/questions.h"
-#include "core/features/interception/run_interception.h"
+#include "core/network/http/authority.h"
+#include "core/network/secrets/run_secrets.h"
+#include "core/supervisor/approvals/hosts.h"
+
+#include <QPointer>
+#include <algorithm>
 
 namespace paddock::interception {
 
@@ -10,49 +15,139 @@ using supervisor::SandboxPtr;
 
 Interception::Interception(supervisor::Services& services, supervisor::Registry& registry,
                            supervisor::Approvals& approvals)
-    : m_services(services), m_registry(registry), m_approvals(approvals)
+    : m_services(services), m_registry(registry), m_approvals(approvals), m_certifying(services.workers)
 {
-    connect(&registry, &supervisor::Registry::runBegan, this, [this](const SandboxPtr& sandbox) {
-        followPolicy(*sandbox);
-        if (sandbox->spec().dryRun && sandbox->policy()->network.http.empty())
-            sandbox->addNotice(
-                "this dry run holds nothing back, because no host has an HTTP rule; add [[network.http]] "
-                "rules for the hosts whose writes you want to rehearse");
-    });
+    connect(&registry, &supervisor::Registry::runBegan, this, &Interception::onRunBegan);
     connect(&registry, &supervisor::Registry::policyChanged, this,
-            [this](const SandboxPtr& sandbox) { followPolicy(*sandbox); });
+            [this](const SandboxPtr& sandbox) { publish(*sandbox); });
     connect(&approvals, &supervisor::Approvals::grantsChanged, this, [this] {
         for (const auto& sandbox : m_registry.sandboxes())
-            if (RunInterception* run = runOf(*sandbox, false))
-                run->followGrants();
+            publish(*sandbox);
     });
-    approvals.addKind(httpRequestKind([this](const Sandbox& sandbox) {
-        const RunInterception* run = runOf(sandbox, false);
-        return run ? run->plan() : http::Plan();
-    }));
+    approvals.addKind(httpRequestKind([this](const Sandbox& sandbox) { return planOf(sandbox); }));
 }
 
-void Interception::setSecrets(const Sandbox& sandbox, std::vector<http::Secret> secrets)
+template <typename T>
+void Interception::serve(const SandboxPtr& sandbox)
 {
-    if (RunInterception* run = runOf(sandbox, !secrets.empty()))
-        run->setSecrets(std::move(secrets));
+    sandbox->run()->questions().serve<T>(
+        [this, weak = std::weak_ptr(sandbox)](const T& question, const Asking<T>& asking) {
+            return answer(weak.lock(), question, asking);
+        });
 }
 
-void Interception::followPolicy(const Sandbox& sandbox)
+void Interception::onRunBegan(const SandboxPtr& sandbox)
 {
-    if (RunInterception* run = runOf(sandbox, sandbox.policy() && !sandbox.policy()->network.http.empty()))
-        run->followPolicy();
+    m_runs.add(*sandbox->run(), std::make_unique<InRun>());
+    serve<runner::HeldRequest>(sandbox);
+    serve<runner::NeedLeaf>(sandbox);
+    serve<runner::NeedService>(sandbox);
+    publish(*sandbox);
+    if (sandbox->spec().dryRun && sandbox->policy()->network.http.empty())
+        sandbox->addNotice(
+            "this dry run holds nothing back, because no host has an HTTP rule; add [[network.http]] "
+            "rules for the hosts whose writes you want to rehearse");
 }
 
-RunInterception* Interception::runOf(const Sandbox& sandbox, bool make)
+http::Plan Interception::planOf(const Sandbox& sandbox) const
 {
-    if (!sandbox.liveRun())
+    const auto& network = sandbox.policy()->network;
+    http::Plan plan{.byDefault = network.byDefault.value,
+                    .permits = permitsOf(m_approvals.grantsFor(sandbox)),
+                    .dryRun = sandbox.spec().dryRun};
+    for (const auto& setting : network.http)
+        plan.rules.push_back({setting.value, setting.origin.words()});
+    for (const auto& held : sandbox.run()->secrets().held())
+        if (!held.secret.plain)
+            plan.secrets.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts,
+                                    held.ends, held.secret.gateways, held.secret.besideLogin});
+    return plan;
+}
+
+void Interception::publish(const Sandbox& sandbox)
+{
+    supervisor::Run* run = sandbox.liveRun();
+    InRun* state = m_runs.find(run);
+    if (!state)
+        return;
+    const http::Plan plan = planOf(sandbox);
+    // An adopted runner may have a plan that the last daemon did not live to take back.
+    if (state->plan.empty() && plan.rules.empty() && plan.secrets.empty() && !run->isAdopted())
+        return;
+    if (const auto encoded = codec::encode(plan); std::exchange(state->plan, encoded) == encoded)
+        return;
+    run->runner().send(runner::SetHttpPlan{plan});
+    certifyAhead(*run, *state, plan);
+}
+
+// So that new connections go on without a daemon. A host that only a pattern names has to wait for one.
+void Interception::certifyAhead(supervisor::Run& run, InRun& state, const http::Plan& plan)
+{
+    constexpr std::size_t mostAhead = 128;
+    for (const auto& host : plan.namedHosts()) {
+        if (state.leaves.size() >= mostAhead || !state.leaves.insert(host.text()).second)
+            continue;
+        m_certifying.run(std::bind_front(http::issueLeaf, m_services.places.state, host),
+                         [host, asker = QPointer(&run)](const Result<std::string>& pem) {
+                             if (asker && pem)
+                                 asker->runner().send(runner::SetLeaf{host.text(), *pem});
+                         });
+    }
+}
+
+Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runner::NeedLeaf& need,
+                                           const Asking<runner::NeedLeaf>& asking)
+{
+    const http::Plan plan = planOf(*sandbox);
+    if (!plan.knows(need.host) && std::ranges::count(plan.namedHosts(), need.host) == 0) {
+        asking.answer(fail(Error::Code::Untrusted, "TLS is not opened for " + need.host.text()));
         return nullptr;
-    auto* run = m_runs.find(sandbox.run());
-    if (run || !make)
-        return run;
-    return &m_runs.add(*sandbox.run(),
-                       std::make_unique<RunInterception>(*this, m_registry.findById(sandbox.id())));
+    }
+    const auto wanted = std::make_shared<bool>();
+    m_certifying.run(
+        [state = m_services.places.state, host = need.host, still = std::weak_ptr(wanted)]()
+            -> Result<std::string> { return still.expired() ? std::string() : http::issueLeaf(state, host); },
+        [asking](const Result<std::string>& pem) { asking.answer(pem); });
+    return wanted;
+}
+
+Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runner::HeldRequest& held,
+                                           const Asking<runner::HeldRequest>& asking)
+{
+    const auto onAnswer = [this, run = QPointer(sandbox->run()), asking](const approvals::Answer& given) {
+        InRun* state = m_runs.find(run);
+        if (!state)
+            return;
+        // Identical requests share a card, and one yes must not make ten payments.
+        const bool isSpent = given.allow && given.scope == api::Scope::Once &&
+                             std::exchange(state->spentAnswer, given.request) == given.request;
+        asking.answer(
+            {given.allow && !isSpent, isSpent ? "a yes for once went to an identical request" : given.rule});
+    };
+    return m_approvals.askForRunner(sandbox, cardOf(held.request), asking.ancestry, onAnswer);
+}
+
+Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runner::NeedService& need,
+                                           const Asking<runner::NeedService>& asking)
+{
+    const bool isNamed = std::ranges::any_of(sandbox->policy()->network.http, [&](const auto& rule) {
+        return rule.value.action == policy::HttpRule::Action::Mock &&
+               rule.value.mock.sandbox == need.sandbox && rule.value.mock.port == need.port;
+    });
+    const auto service = m_registry.find(need.sandbox);
+    if (!isNamed)
+        asking.answer(fail(Error::Code::Untrusted, "no rule names that sandbox"));
+    else if (!service || !(*service)->liveRun())
+        asking.answer(fail(Error::Code::State, "that sandbox is not running"));
+    else
+        (*service)->run()->runner().connectInside(need.port, [asking](Result<sys::UniqueFd> socket) {
+            if (!socket)
+                return asking.answer(fail(socket.error()));
+            backend::Fds fds;
+            fds.push_back(std::move(*socket));
+            asking.answer({}, std::move(fds));
+        });
+    return nullptr;
 }
 
 } // namespace paddock::interception

@@ -1,42 +1,50 @@
 #pragma once
 
-#include "core/network/http/secret.h"
 #include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/sandboxes/per_run.h"
 
-/// Joins each run to core/network/http: gives it the rules and secrets, and takes its events and questions.
-namespace paddock::interception {
+#include <set>
 
-class RunInterception;
+/// Joins each run to its runner's HTTP interceptor: gives it the rules, secrets and certificates, and takes
+/// its questions.
+namespace paddock::interception {
 
 /// One for the daemon, on the main loop. A run with no HTTP rule and no secret gets nothing from it.
 class Interception : public QObject {
-    Q_OBJECT
-
 public:
     Interception(supervisor::Services& services, supervisor::Registry& registry,
                  supervisor::Approvals& approvals);
 
-    /// Replaces the secrets of the sandbox's run, from its next request on. Call it at Registry::runBegan or
-    /// at any later time. They are forgotten when the run ends.
-    void setSecrets(const supervisor::Sandbox& sandbox, std::vector<http::Secret> secrets);
-
-signals:
-    /// The value is being sent to `host`. The request's `http` event follows when its reply has ended.
-    void secretUsed(const paddock::supervisor::Sandbox& sandbox, const std::string& name,
-                    const std::string& host);
+    /// Call it when a run's secrets have changed. That counts from its next request on.
+    void publish(const supervisor::Sandbox& sandbox);
 
 private:
-    friend class RunInterception;
+    struct InRun {
+        std::string plan;             ///< As the runner has it, encoded.
+        std::set<std::string> leaves; ///< The hosts that have been given one ahead.
+        std::string spentAnswer;      ///< The latest yes for once.
+    };
+    template <typename T>
+    using Asking = supervisor::RunQuestions::Asking<T>;
+    using Pending = supervisor::RunQuestions::Pending;
 
-    /// Null if the sandbox is not running, or has needed none so far and `make` is false.
-    RunInterception* runOf(const supervisor::Sandbox& sandbox, bool make);
-    void followPolicy(const supervisor::Sandbox& sandbox);
+    void onRunBegan(const supervisor::SandboxPtr& sandbox);
+    http::Plan planOf(const supervisor::Sandbox& sandbox) const;
+    void certifyAhead(supervisor::Run& run, InRun& state, const http::Plan& plan);
+    Pending answer(const supervisor::SandboxPtr& sandbox, const runner::HeldRequest& held,
+                   const Asking<runner::HeldRequest>& asking);
+    Pending answer(const supervisor::SandboxPtr& sandbox, const runner::NeedLeaf& need,
+                   const Asking<runner::NeedLeaf>& asking);
+    Pending answer(const supervisor::SandboxPtr& sandbox, const runner::NeedService& need,
+                   const Asking<runner::NeedService>& asking);
+    template <typename T>
+    void serve(const supervisor::SandboxPtr& sandbox);
 
     supervisor::Services& m_services;
     supervisor::Registry& m_registry;
     supervisor::Approvals& m_approvals;
-    supervisor::PerRun<RunInterception> m_runs;
+    supervisor::PerRun<InRun> m_runs;
+    loop::Strand m_certifying; ///< So that a runner which asks without end takes one thread.
 };
 
 } // namespace paddock::interception

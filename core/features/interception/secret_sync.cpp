@@ -42,8 +42,11 @@ Result<> trustLate(const Sandbox& sandbox, const secrets::TrustBundle& bundle, c
     secrets::RunSecrets& runSecrets = sandbox.run()->secrets();
     if (!runSecrets.trustVariables.empty())
         return {};
-    runSecrets.trustVariables = TRY(bundle.install(sandbox.run()->sharedFolder(), caller.environment, false));
+    runSecrets.trustVariables =
+        TRY(bundle.install(std::bind_front(&backend::Publisher::copy, sandbox.run()->backend().publisher()),
+                           caller.environment, false));
     runSecrets.trustCameLate = true;
+    sandbox.rememberRun();
     return {};
 }
 
@@ -72,7 +75,6 @@ SecretSync::SecretSync(supervisor::Services& services, supervisor::Registry& reg
 {
     connect(&registry, &supervisor::Registry::runBegan, this, &SecretSync::onRunBegan);
     connect(&registry, &supervisor::Registry::policyChanged, this, &SecretSync::onPolicyChanged);
-    connect(&interception, &Interception::secretUsed, this, &SecretSync::noteUse);
     approvals.addKind(
         {.name = api::RequestKind::Secret,
          .describe =
@@ -91,14 +93,17 @@ SecretSync::SecretSync(supervisor::Services& services, supervisor::Registry& reg
 
 void SecretSync::onRunBegan(const SandboxPtr& sandbox)
 {
-    if (sandbox->run()->secrets().held().empty())
+    connect(sandbox->run(), &supervisor::Run::secretUsed, this,
+            [this, owner = sandbox.get()](const runner::SecretUsed& use) {
+                noteUse(*owner, use.name, use.host);
+            });
+    if (sandbox->run()->isAdopted())
         return;
     for (const auto& held : sandbox->run()->secrets().held()) {
         recordSecret(*sandbox, held, api::SecretAction::Given);
         if (held.secret.plain)
             noteUse(*sandbox, held.secret.env, {});
     }
-    handToGate(*sandbox);
 }
 
 void SecretSync::onPolicyChanged(const SandboxPtr& sandbox)
@@ -119,19 +124,10 @@ void SecretSync::onPolicyChanged(const SandboxPtr& sandbox)
     }
 }
 
-void SecretSync::handToGate(const Sandbox& sandbox)
-{
-    std::vector<http::Secret> mediated;
-    for (const auto& held : sandbox.run()->secrets().held())
-        if (!held.secret.plain)
-            mediated.push_back({held.secret.env, held.placeholder, held.value, held.secret.hosts, held.ends,
-                                held.secret.gateways, held.secret.besideLogin});
-    m_interception.setSecrets(sandbox, std::move(mediated));
-}
-
 void SecretSync::runSecretsChanged(const Sandbox& sandbox)
 {
-    handToGate(sandbox);
+    sandbox.rememberRun();
+    m_interception.publish(sandbox);
     updateGateRules(m_approvals, sandbox);
     sandbox.announce();
 }

@@ -16,7 +16,6 @@ private:
     void onRunBegan(const supervisor::SandboxPtr& sandbox);
     /// Takes back what the policy no longer says. What it newly says has to be asked for.
     void onPolicyChanged(const supervisor::SandboxPtr& sandbox);
-    void handToGate(const supervisor::Sandbox& sandbox);
     /// After a change to the secrets of a run that has begun.
     void runSecretsChanged(const supervisor::Sandbox& sandbox);
     void noteUse(const supervisor::Sandbox& sandbox, const std::string& env, const std::string& host);

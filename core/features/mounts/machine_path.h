@@ -2,6 +2,7 @@
 
 #include "core/base/sys/caller.h"
 #include "core/base/sys/places.h"
+#include "core/supervisor/backend/backend.h"
 
 namespace paddock::mounts {
 
@@ -12,15 +13,7 @@ struct Vicinity {
     sys::Places places;
 };
 
-/// A folder or file of the host that can be shown in a sandbox.
-struct MachinePath {
-    std::string path; ///< With every link resolved.
-    bool isFolder = false;
-    /// Showing it at its own path would cover what the sandbox needs, or change its project.
-    bool displaced = false;
-    std::vector<std::string> masked; ///< Folders in it that stay hidden. With any, it cannot be a copy.
-    std::string warning;             ///< If not empty, the user has to confirm it.
-};
+using backend::MachinePath;
 
 /// `named` is absolute or starts with "~". It blocks on the file system.
 Result<MachinePath> examinePath(const std::string& named, const Vicinity& vicinity);

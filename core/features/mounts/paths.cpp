@@ -3,7 +3,6 @@
 #include "core/api/types/events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
-#include "core/features/mounts/live_mounts.h"
 #include "core/supervisor/sandboxes/run.h"
 
 #include <QPointer>
@@ -64,10 +63,8 @@ Result<Paths::InRun*> Paths::stateOf(const supervisor::Sandbox& sandbox)
     supervisor::Run& run = *sandbox.run();
     if (InRun* found = m_runs.find(&run))
         return found;
-    auto helper = TRY(run.openHelper());
-    auto root = TRY(run.openRoot());
-    auto mounts =
-        std::make_shared<LiveMounts>(std::move(helper), std::move(root), run.scratch(), std::move(vicinity));
+    auto mounts = TRY(run.backend().grantedPaths(
+        [around = std::move(vicinity)](const std::string& path) { return examineShownPath(path, around); }));
     return &m_runs.add(run,
                        std::make_unique<InRun>(InRun{loop::Strand(m_services.workers), std::move(mounts)}));
 }
@@ -153,20 +150,22 @@ void Paths::mount(const SandboxPtr& sandbox, const approvals::Grant& grant,
 
 void Paths::unmount(const SandboxPtr& sandbox, const approvals::Grant& grant, const loop::Token& pending)
 {
-    InRun* state = m_runs.find(sandbox->run());
-    if (!state)
+    if (!sandbox->liveRun())
         return;
-    state->targets.erase(grant.id);
-    state->strand.run([mounts = state->mounts, id = grant.id] { return mounts->remove(id); },
-                      [sandbox, grant, pending, run = QPointer(sandbox->run())](const Result<>& removed) {
-                          if (removed)
-                              sandbox->recorder()->record(
-                                  api::UnmountEvent{.grant = grant.id, .path = grant.target});
-                          else if (run && sandbox->run() == run)
-                              run->stop(api::EndReason::Stopped,
-                                        "the sandbox was stopped, because " + text::visible(grant.target) +
-                                            " could not be taken out of it: " + removed.error().message());
-                      });
+    const auto state = stateOf(*sandbox);
+    if (!state)
+        return sandbox->run()->abort(state.error());
+    (*state)->targets.erase(grant.id);
+    (*state)->strand.run(
+        [mounts = (*state)->mounts, id = grant.id] { return mounts->remove(id); },
+        [sandbox, grant, pending, run = QPointer(sandbox->run())](const Result<bool>& removed) {
+            if (removed && *removed)
+                sandbox->recorder()->record(api::UnmountEvent{.grant = grant.id, .path = grant.target});
+            else if (!removed && run && sandbox->run() == run)
+                run->stop(api::EndReason::Stopped,
+                          "the sandbox was stopped, because " + text::visible(grant.target) +
+                              " could not be taken out of it: " + removed.error().message());
+        });
 }
 
 } // namespace paddock::mounts

@@ -6,8 +6,6 @@
 
 namespace paddock::mounts {
 
-class LiveMounts;
-
 /// The kind of request "path": a folder or file of the host, mounted into a running sandbox. It lives on the
 /// main loop.
 class Paths : public QObject {
@@ -29,8 +27,8 @@ public:
 private:
     struct InRun {
         loop::Strand strand;
-        std::shared_ptr<LiveMounts> mounts;         ///< Only for tasks on the strand.
-        std::map<std::string, std::string> targets; ///< By grant.
+        std::shared_ptr<backend::GrantedPaths> mounts; ///< Only for tasks on the strand.
+        std::map<std::string, std::string> targets;    ///< By grant.
 
         /// Letting go of the last mount may wait for the disk.
         void end()

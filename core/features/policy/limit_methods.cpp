@@ -15,8 +15,12 @@ Result<> setLimits(Context& context, const rpc::CallOf<api::LimitsSet>& call)
     change.limits = call->limits.byName();
     const auto options = TRY(supervisor::optionsLayer(change));
     const auto limits = supervisor::withPolicy(sandbox->stored().limits, change, policy::merge({options}));
-    TRY(sandbox->setLimits(limits, change.limits));
-    call.reply(sandboxOf(*sandbox));
+    sandbox->setLimits(limits, change.limits, [call, sandbox](const Result<>& set) {
+        if (set)
+            call.reply(sandboxOf(*sandbox));
+        else
+            call.fail(set.error());
+    });
     return {};
 }
 

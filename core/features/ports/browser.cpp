@@ -85,8 +85,7 @@ Result<bool> openInBrowser(const sys::Caller& caller, const std::string& project
 
 Result<> installOpener(const supervisor::Run& run)
 {
-    return sys::writeFileAt(AT_FDCWD, run.sharedFolder() + "/bin/xdg-open",
-                            resources::get("scripts/xdg-open.sh"), 0755);
+    return run.backend().publisher()->write("bin/xdg-open", resources::get("scripts/xdg-open.sh"), 0755);
 }
 
 supervisor::RequestKind browserKind(supervisor::Services& services, const Ports& all)

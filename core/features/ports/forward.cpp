@@ -1,16 +1,12 @@
 #include "core/features/ports/forward.h"
 
-#include "core/supervisor/sandboxes/inner_sockets.h"
-
-#include <QPointer>
-#include <QTimer>
+#include <algorithm>
 #include <netinet/in.h>
 
 namespace paddock::ports {
 namespace {
 
-/// More wait in the kernel's queue.
-constexpr std::size_t mostConnecting = 32;
+constexpr const char* forwardNotes = "forward ";
 
 template <typename SocketAddress>
 Result<sys::UniqueFd> listenOnHost(int family, SocketAddress& address)
@@ -26,65 +22,88 @@ Result<sys::UniqueFd> listenOnHost(int family, SocketAddress& address)
     return socket;
 }
 
+/// Sets `hostPort` if it is 0.
+Result<backend::Fds> listenOnLoopback(std::uint16_t& hostPort)
+{
+    backend::Fds listeners;
+    sockaddr_in four{AF_INET, htons(hostPort), {htonl(INADDR_LOOPBACK)}};
+    listeners.push_back(TRY(listenOnHost(AF_INET, four)));
+    // A browser tries ::1 first for "localhost", so another server there would get its visits.
+    sockaddr_in6 six{AF_INET6, four.sin_port, 0, in6addr_loopback};
+    if (auto second = listenOnHost(AF_INET6, six))
+        listeners.push_back(std::move(*second));
+    else if (second.error().errnum() == EADDRINUSE)
+        return fail(second.error());
+    hostPort = ntohs(four.sin_port);
+    return listeners;
+}
+
 } // namespace
 
 Result<std::unique_ptr<Forward>> Forward::open(supervisor::Run& run, std::uint16_t port,
-                                               std::uint16_t hostPort)
+                                               std::uint16_t hostPort, bool forLogin)
 {
-    std::unique_ptr<Forward> forward(new Forward(run, port));
-    const auto listening = forward->listen(hostPort);
-    if (listening)
-        return forward;
-    const int errnum = listening.error().errnum();
+    auto listeners = listenOnLoopback(hostPort);
+    if (listeners)
+        return std::unique_ptr<Forward>(new Forward(run, {port, hostPort, forLogin}, std::move(*listeners)));
+    const int errnum = listeners.error().errnum();
     if (errnum != EADDRINUSE && errnum != EACCES)
-        return fail(listening.error());
+        return fail(listeners.error());
     return fail(Error::Code::Exists, "port " + std::to_string(hostPort) + " of this computer " +
                                          (errnum == EACCES ? "is reserved for root" : "is in use"));
 }
 
-Result<> Forward::listen(std::uint16_t hostPort)
+std::vector<std::unique_ptr<Forward>> Forward::adoptAll(supervisor::Run& run)
 {
-    sockaddr_in four{AF_INET, htons(hostPort), {htonl(INADDR_LOOPBACK)}};
-    m_listeners.push_back(TRY(listenOnHost(AF_INET, four)));
-    m_hostPort = ntohs(four.sin_port);
-    // A browser tries ::1 first for "localhost", so another server there would get its visits.
-    sockaddr_in6 six{AF_INET6, four.sin_port, 0, in6addr_loopback};
-    if (auto second = listenOnHost(AF_INET6, six))
-        m_listeners.push_back(std::move(*second));
-    else if (second.error().errnum() == EADDRINUSE)
-        return fail(second.error());
+    std::vector<std::unique_ptr<Forward>> forwards;
+    for (auto& [facts, listeners] : run.notes().recallAll<Facts>(forwardNotes))
+        forwards.emplace_back(new Forward(run, facts, std::move(listeners)));
+    return forwards;
+}
+
+Forward::Forward(supervisor::Run& run, Facts facts, backend::Fds listeners)
+    : m_run(run), m_facts(facts), m_listeners(std::move(listeners))
+{
+    remember();
+    backend::Fds copies;
     for (const auto& listener : m_listeners)
-        m_watches.emplace_back(
-            listener.get(), loop::FdWatch::Ready::ToRead, [this, socket = listener.get()] { accept(socket); },
-            &m_run);
-    setAccepting(true);
-    return {};
+        copies.push_back(sys::duplicate(listener.get()).value());
+    run.runner().send(runner::OpenForward{facts.port, facts.hostPort}, std::move(copies));
 }
 
-void Forward::accept(int listener)
+Forward::~Forward()
 {
-    const auto outer = std::make_shared<sys::UniqueFd>(::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
-    if (!*outer) {
-        // Out of descriptors, the connection stays queued, and trying again at once would spin.
-        setAccepting(false);
-        return QTimer::singleShot(100, this, [this] { setAccepting(m_connecting < mostConnecting); });
-    }
-    setAccepting(++m_connecting < mostConnecting);
-    supervisor::connectInside(m_run, m_port, [self = QPointer(this), outer](Result<sys::UniqueFd> inner) {
-        if (!self)
-            return;
-        self->setAccepting(--self->m_connecting < mostConnecting);
-        if (!inner || self->m_run.isEnding())
-            return outer->reset();
-        self->m_run.gate().relayInbound({self->m_hostPort, std::move(*outer), std::move(*inner)});
-        self->m_onVisit();
-    });
+    if (m_run.isReleased())
+        return;
+    // Closing would not do, since keeper and runner have the sockets too.
+    for (const auto& listener : m_listeners)
+        ::shutdown(listener.get(), SHUT_RDWR);
+    ignore(sys::catching([this] {
+        m_run.runner().send(runner::CloseForward{m_facts.hostPort, m_closesConnections});
+        m_run.notes().forget(forwardNotes + std::to_string(m_facts.hostPort));
+    }));
 }
 
-void Forward::setAccepting(bool accepting)
+void Forward::remember() const
 {
-    for (auto& watch : m_watches)
-        watch.setEnabled(accepting);
+    std::vector<int> fds(m_listeners.size());
+    std::ranges::transform(m_listeners, fds.begin(), &sys::UniqueFd::get);
+    m_run.notes().keep(forwardNotes + std::to_string(m_facts.hostPort), m_facts, fds);
+}
+
+void Forward::makeLasting()
+{
+    m_facts.forLogin = false;
+    remember();
+}
+
+void Forward::onVisit(std::function<void()> callback)
+{
+    connect(&m_run, &supervisor::Run::visited, this,
+            [this, callback = std::move(callback)](std::uint16_t visited) {
+                if (visited == m_facts.hostPort)
+                    callback();
+            });
 }
 
 } // namespace paddock::ports

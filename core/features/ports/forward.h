@@ -2,37 +2,41 @@
 
 #include "core/supervisor/sandboxes/run.h"
 
-#include <list>
-
 namespace paddock::ports {
 
-/// One port of the host's 127.0.0.1 and ::1 that leads to a port inside. It lives on the main loop, and not
-/// longer than its run. Destroying it stops new connections; the gate has those that are open.
+/// One port of the host's 127.0.0.1 and ::1 that leads to a port inside. The daemon binds it, and the runner
+/// takes its connections. It lives on the main loop, and not longer than its run.
 class Forward : public QObject {
 public:
     /// A `hostPort` of 0 takes a free one. Code::Exists if it is in use.
     static Result<std::unique_ptr<Forward>> open(supervisor::Run& run, std::uint16_t port,
-                                                 std::uint16_t hostPort);
+                                                 std::uint16_t hostPort, bool forLogin);
+    /// Those that the last daemon left.
+    static std::vector<std::unique_ptr<Forward>> adoptAll(supervisor::Run& run);
+    /// Frees the port at once. The connections that are open stay, unless closeConnections() was called.
+    ~Forward() override;
 
-    std::uint16_t port() const { return m_port; }
-    std::uint16_t hostPort() const { return m_hostPort; }
+    std::uint16_t port() const { return m_facts.port; }
+    std::uint16_t hostPort() const { return m_facts.hostPort; }
+    bool isForLogin() const { return m_facts.forLogin; }
+    void makeLasting();
+    void closeConnections() { m_closesConnections = true; }
     /// Called for each connection that reaches the server.
-    void onVisit(std::function<void()> callback) { m_onVisit = std::move(callback); }
+    void onVisit(std::function<void()> callback);
 
 private:
-    Forward(supervisor::Run& run, std::uint16_t port) : m_run(run), m_port(port) {}
-
-    Result<> listen(std::uint16_t hostPort);
-    void accept(int listener);
-    void setAccepting(bool accepting);
+    struct Facts {
+        std::uint16_t port = 0;
+        std::uint16_t hostPort = 0;
+        bool forLogin = false;
+    };
+    Forward(supervisor::Run& run, Facts facts, backend::Fds listeners);
+    void remember() const;
 
     supervisor::Run& m_run;
-    std::uint16_t m_port;
-    std::uint16_t m_hostPort = 0;
-    std::vector<sys::UniqueFd> m_listeners;
-    std::list<loop::FdWatch> m_watches;
-    std::size_t m_connecting = 0;
-    std::function<void()> m_onVisit = [] {};
+    Facts m_facts;
+    backend::Fds m_listeners;
+    bool m_closesConnections = false;
 };
 
 } // namespace paddock::ports

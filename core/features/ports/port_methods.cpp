@@ -14,12 +14,12 @@ Result<ports::RunPorts*> portsOf(const Context& context, const supervisor::Sandb
     return fail(Error::Code::State, "the sandbox \"" + sandbox.name() + "\" is not running; start it first");
 }
 
-api::Forward forwardOf(std::uint16_t hostPort, const ports::RunPorts::Opened& opened)
+api::Forward forwardOf(std::uint16_t hostPort, const std::unique_ptr<ports::Forward>& opened)
 {
-    return {.port = opened.forward->port(),
+    return {.port = opened->port(),
             .hostPort = hostPort,
             .url = "http://localhost:" + std::to_string(hostPort) + '/',
-            .login = opened.forLogin};
+            .login = opened->isForLogin()};
 }
 
 api::PortList::Reply listingOf(const ports::RunPorts* ports)

@@ -114,6 +114,8 @@ void servePorts(Ports& all, supervisor::Services& services, supervisor::Registry
     QObject::connect(&registry, &Registry::runBegan, &approvals, [&](const SandboxPtr& sandbox) {
         all.add(services, *sandbox);
         followPolicy(all, sandbox);
+        if (sandbox->run()->isAdopted())
+            return;
         if (const auto installed = installOpener(*sandbox->run()); !installed)
             sandbox->addNotice("Browser logins will not work: " + installed.error().message());
     });

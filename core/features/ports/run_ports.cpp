@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 /// The kernel tells nobody of a new listener, so we look: less and less often while nothing changes.
 constexpr std::chrono::milliseconds firstLook = 1s;
 constexpr std::chrono::milliseconds rarestLook = 8s;
+constexpr const char* listeningNote = "listening";
+constexpr const char* hostPortsNote = "host ports";
+using Grantors = std::map<std::uint16_t, std::map<std::string, std::string>>;
 constexpr auto longestLogin = 10min;
 /// After the browser has come back, it may still be sent on to a page that says so.
 constexpr auto loginAfterVisit = 30s;
@@ -22,7 +25,6 @@ constexpr auto loginAfterVisit = 30s;
 RunPorts::RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox)
     : QObject(sandbox.run()), m_services(services), m_run(*sandbox.run()), m_recorder(sandbox.recorder())
 {
-
     m_lookPatience.setSingleShot(true);
     connect(&m_lookPatience, &QTimer::timeout, this, &RunPorts::answerLookers);
     connect(&m_nextLook, &QTimer::timeout, this, [this] {
@@ -30,6 +32,17 @@ RunPorts::RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox)
         look([] {});
     });
     m_nextLook.start(firstLook);
+
+    m_listening = m_run.notes().recall<decltype(m_listening)>(listeningNote).value_or(m_listening);
+    for (auto& forward : Forward::adoptAll(m_run)) {
+        if (forward->isForLogin())
+            watchLogin(*forward);
+        const std::uint16_t hostPort = forward->hostPort();
+        m_forwards.emplace(hostPort, std::move(forward));
+    }
+    for (const auto& [port, grantors] : m_run.notes().recall<Grantors>(hostPortsNote).value_or(Grantors()))
+        for (const auto& [grantor, rule] : grantors)
+            addHostPort(port, grantor, rule, [](const Result<>&) {});
 }
 
 void RunPorts::end()
@@ -51,17 +64,21 @@ void RunPorts::look(std::function<void()> done)
         m_lookPatience.start(1s);
     if (std::exchange(m_looking, true))
         return;
-    m_run.gate().findListeners([&workers = m_services.workers, self = QPointer(this)](auto found) {
-        workers.toMain([self, found = std::move(found)] {
-            if (self)
-                self->onListeners(found);
-        });
-    });
+    m_run.runner().call(runner::ListListeners{},
+                        [self = QPointer(this)](const Result<std::vector<gate::Listening>>& found) {
+                            if (self)
+                                self->onListeners(found.value_or(self->m_listening));
+                        });
 }
 
 void RunPorts::onListeners(std::vector<gate::Listening> found)
 {
     m_looking = false;
+    // The list is the runner's word.
+    constexpr std::size_t mostListeners = 4096;
+    found.resize(std::min(found.size(), mostListeners));
+    if (found != m_listening)
+        m_run.notes().keep(listeningNote, found);
     for (const auto& listener : found)
         if (std::ranges::count(m_listening, listener) == 0 && !m_run.isEnding())
             m_recorder->record(
@@ -77,25 +94,25 @@ void RunPorts::answerLookers()
         done();
 }
 
-Result<RunPorts::Opened*> RunPorts::openForward(std::uint16_t port, std::uint16_t hostPort, bool forLogin)
+Result<Forward*> RunPorts::openForward(std::uint16_t port, std::uint16_t hostPort, bool forLogin)
 {
     if (m_hostPorts.contains(port))
         return fail(Error::Code::Invalid,
                     "port " + std::to_string(port) + " of the sandbox already leads to this computer");
     if (m_forwards.size() >= mostForwards)
         return fail(Error::Code::Limit, "the sandbox already has 32 forwards; close one");
-    auto forward = TRY(Forward::open(m_run, port, hostPort));
+    auto forward = TRY(Forward::open(m_run, port, hostPort, forLogin));
     hostPort = forward->hostPort();
     m_recorder->record(
         api::ForwardEvent{.port = port, .hostPort = hostPort, .open = true, .login = forLogin});
-    return &m_forwards.emplace(hostPort, Opened{std::move(forward), forLogin}).first->second;
+    return m_forwards.emplace(hostPort, std::move(forward)).first->second.get();
 }
 
 Result<std::uint16_t> RunPorts::forward(std::uint16_t port, std::optional<std::uint16_t> hostPort)
 {
     for (auto& [onHost, opened] : m_forwards) {
-        if (opened.forward->port() == port && hostPort.value_or(onHost) == onHost) {
-            opened.forLogin = false;
+        if (opened->port() == port && hostPort.value_or(onHost) == onHost) {
+            opened->makeLasting();
             return onHost;
         }
     }
@@ -105,14 +122,13 @@ Result<std::uint16_t> RunPorts::forward(std::uint16_t port, std::optional<std::u
             return fail(Error::Code::Exists, opened.error().message() + "; choose another");
         opened = openForward(port, 0, false);
     }
-    return TRY(std::move(opened))->forward->hostPort();
+    return TRY(std::move(opened))->hostPort();
 }
 
 Result<> RunPorts::forwardForLogin(std::uint16_t port)
 {
-    if (const auto old = m_forwards.find(port);
-        old != m_forwards.end() && old->second.forward->port() == port) {
-        if (!old->second.forLogin)
+    if (const auto old = m_forwards.find(port); old != m_forwards.end() && old->second->port() == port) {
+        if (!old->second->isForLogin())
             return {};
         dropForward(port);
     }
@@ -121,7 +137,7 @@ Result<> RunPorts::forwardForLogin(std::uint16_t port)
         return fail(opened.error().code(),
                     opened.error().message() +
                         ", so the login could not come back; free it, or log in with a code");
-    watchLogin(*(*opened)->forward);
+    watchLogin(**opened);
     return {};
 }
 
@@ -138,7 +154,7 @@ void RunPorts::watchLogin(Forward& forward)
         login->end = std::min(login->end, QDeadlineTimer(loginAfterVisit));
     });
     const auto judge = [this, login, watched = QPointer(&forward), port = forward.port()] {
-        if (!watched || !m_forwards.at(port).forLogin)
+        if (!watched || !m_forwards.at(port)->isForLogin())
             return;
         const bool hasServer = std::ranges::count(m_listening, port, &gate::Listening::port) > 0;
         if (login->end.hasExpired() || (login->hadServer && !hasServer))
@@ -154,7 +170,7 @@ void RunPorts::dropForward(std::uint16_t hostPort)
 {
     const auto entry = m_forwards.extract(hostPort);
     m_recorder->record(api::ForwardEvent{
-        .port = entry.mapped().forward->port(), .hostPort = hostPort, .login = entry.mapped().forLogin});
+        .port = entry.mapped()->port(), .hostPort = hostPort, .login = entry.mapped()->isForLogin()});
 }
 
 Result<> RunPorts::closeForward(std::uint16_t hostPort)
@@ -164,8 +180,8 @@ Result<> RunPorts::closeForward(std::uint16_t hostPort)
             Error::Code::NotFound,
             "port " + std::to_string(hostPort) +
                 " of this computer does not lead to this sandbox; `paddock ports` lists those that do");
+    m_forwards.at(hostPort)->closeConnections();
     dropForward(hostPort);
-    m_run.gate().closeInboundConnections(hostPort);
     return {};
 }
 
@@ -174,8 +190,7 @@ Result<> RunPorts::checkHostPort(std::uint16_t port) const
     const std::string name = "port " + std::to_string(port);
     if (std::ranges::count(m_services.forbiddenPorts, port) > 0)
         return fail(Error::Code::Invalid, name + " is Paddock's own, and can never be granted");
-    if (std::ranges::any_of(m_forwards,
-                            [&](const auto& entry) { return entry.second.forward->port() == port; }))
+    if (std::ranges::any_of(m_forwards, [&](const auto& entry) { return entry.second->port() == port; }))
         return fail(Error::Code::Invalid, name + " is forwarded the other way; close that first");
     return {};
 }
@@ -187,28 +202,39 @@ void RunPorts::addHostPort(std::uint16_t port, const std::string& grantor, const
         return done(possible);
     const auto [entry, isNew] = m_hostPorts.try_emplace(port);
     entry->second.grantors[grantor] = rule;
+    rememberHostPorts();
     if (!isNew && entry->second.waiting.empty())
         return done({});
     entry->second.waiting.push_back(done);
     if (isNew)
-        m_run.makeSockets(port, std::bind_front(&RunPorts::onHostPortListening, this, port));
+        m_run.runner().call(runner::OpenHostPort{port, rule},
+                            std::bind_front(&RunPorts::onHostPortListening, this, port));
 }
 
-void RunPorts::onHostPortListening(std::uint16_t port, Result<std::vector<sys::UniqueFd>> listeners)
+void RunPorts::rememberHostPorts() const
+{
+    Grantors grantors;
+    for (const auto& [port, hostPort] : m_hostPorts)
+        grantors[port] = hostPort.grantors;
+    m_run.notes().keep(hostPortsNote, grantors);
+}
+
+void RunPorts::onHostPortListening(std::uint16_t port, const Result<runner::Done>& opened)
 {
     HostPort& hostPort = m_hostPorts.at(port);
     const auto waiting = std::exchange(hostPort.waiting, {});
     Result<> outcome;
-    if (!listeners && listeners.error().errnum() == EADDRINUSE)
+    if (!opened && opened.error().errnum() == EADDRINUSE)
         outcome =
             fail(Error::Code::Exists, "port " + std::to_string(port) +
                                           " is in use inside the sandbox; stop the program that has it");
-    else if (!listeners)
-        outcome = fail(listeners.error());
-    if (outcome && !hostPort.grantors.empty())
-        m_run.gate().openHostPort({port, hostPort.grantors.begin()->second, std::move(*listeners)});
-    else
+    else if (!opened)
+        outcome = fail(opened.error());
+    if (!outcome || hostPort.grantors.empty()) {
         m_hostPorts.erase(port);
+        m_run.runner().send(runner::CloseHostPort{port});
+        rememberHostPorts();
+    }
     for (const auto& done : waiting)
         done(outcome);
 }
@@ -219,10 +245,11 @@ void RunPorts::removeHostPort(std::uint16_t port, const std::string& grantor)
     if (entry == m_hostPorts.end())
         return;
     entry->second.grantors.erase(grantor);
-    if (!entry->second.grantors.empty() || !entry->second.waiting.empty())
-        return;
-    m_hostPorts.erase(entry);
-    m_run.gate().closeHostPort(port);
+    if (entry->second.grantors.empty() && entry->second.waiting.empty()) {
+        m_hostPorts.erase(entry);
+        m_run.runner().send(runner::CloseHostPort{port});
+    }
+    rememberHostPorts();
 }
 
 } // namespace paddock::ports

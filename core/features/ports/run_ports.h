@@ -13,10 +13,6 @@ class RunPorts : public QObject {
 public:
     static constexpr std::size_t mostForwards = 32;
 
-    struct Opened {
-        std::unique_ptr<Forward> forward;
-        bool forLogin = false;
-    };
     struct HostPort {
         /// Who grants it, in words, by a grant's id or "policy".
         std::map<std::string, std::string> grantors;
@@ -32,7 +28,7 @@ public:
     void look(std::function<void()> done);
 
     /// By their ports on the host.
-    const std::map<std::uint16_t, Opened>& forwards() const { return m_forwards; }
+    const std::map<std::uint16_t, std::unique_ptr<Forward>>& forwards() const { return m_forwards; }
     /// Returns the port on the host. Without a `hostPort` that is the same one if it is free, else another.
     Result<std::uint16_t> forward(std::uint16_t port, std::optional<std::uint16_t> hostPort);
     /// Opens the same port on the host, until the login is over.
@@ -51,10 +47,11 @@ public:
 private:
     void onListeners(std::vector<gate::Listening> found);
     void answerLookers();
-    Result<Opened*> openForward(std::uint16_t port, std::uint16_t hostPort, bool forLogin);
+    Result<Forward*> openForward(std::uint16_t port, std::uint16_t hostPort, bool forLogin);
     void dropForward(std::uint16_t hostPort);
     void watchLogin(Forward& forward);
-    void onHostPortListening(std::uint16_t port, Result<std::vector<sys::UniqueFd>> listeners);
+    void onHostPortListening(std::uint16_t port, const Result<runner::Done>& opened);
+    void rememberHostPorts() const;
 
     supervisor::Services& m_services;
     supervisor::Run& m_run;
@@ -64,7 +61,7 @@ private:
     bool m_looking = false;
     QTimer m_nextLook{this};
     QTimer m_lookPatience{this};
-    std::map<std::uint16_t, Opened> m_forwards;
+    std::map<std::uint16_t, std::unique_ptr<Forward>> m_forwards;
     std::map<std::uint16_t, HostPort> m_hostPorts;
 };
 

@@ -2,28 +2,18 @@
 
 #include "core/api/types/events.h"
 #include "core/api/types/usage.h"
-#include "core/base/sys/files.h"
-#include "core/base/sys/process.h"
-#include "core/isolation/limits/processes.h"
 #include "core/record/audit/programs.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include <QPointer>
+#include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 namespace paddock::features {
 namespace {
 
-using SharedProcFd = std::shared_ptr<sys::UniqueFd>;
-
-/// Null unless the sandbox has processes.
-SharedProcFd openInProc(const supervisor::Sandbox& sandbox, const std::string& name)
-{
-    if (!sandbox.liveRun())
-        return nullptr;
-    auto opened = sandbox.run()->openInProc(name);
-    return opened ? std::make_shared<sys::UniqueFd>(std::move(*opened)) : nullptr;
-}
+using Processes = runner::ListProcesses::Reply;
 
 Result<api::Event> storedEvent(std::string_view body)
 {
@@ -31,10 +21,9 @@ Result<api::Event> storedEvent(std::string_view body)
 }
 
 /// With a `databasePath`, each process comes with its exec event.
-Result<api::ProcessList::Reply> measureProcesses(int proc, const std::string& databasePath,
-                                                 const std::string& id)
+Result<api::ProcessList::Reply> describeProcesses(const Processes& processes, const std::string& databasePath,
+                                                  const std::string& id)
 {
-    const auto processes = limits::listProcesses(proc);
     std::map<int, std::string> programs;
     if (!databasePath.empty()) {
         std::set<int> pids;
@@ -45,13 +34,10 @@ Result<api::ProcessList::Reply> measureProcesses(int proc, const std::string& da
     }
     api::ProcessList::Reply list;
     for (const auto& process : processes) {
-        if (process.state == 'Z')
-            continue;
-        const auto memory = limits::memoryOf(proc, process, false);
         list.push_back({.pid = process.pid,
                         .ppid = process.parent,
-                        .cpuMs = process.ownCpuTime.count() / 1000,
-                        .memory = memory.own + memory.shared});
+                        .cpuMs = process.cpuTime.count(),
+                        .memory = process.memory});
         if (const auto program = programs.find(process.pid); program != programs.end())
             list.back().exec = TRY(storedEvent(program->second));
     }
@@ -62,14 +48,17 @@ Result<> listSandboxProcesses(Context& context, const rpc::CallOf<api::ProcessLi
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const auto path = call->exec ? context.services.places.database() : std::string();
-    const auto proc = openInProc(*sandbox, ".");
-    if (!proc) {
+    const auto describe = [&context, call, path, id = sandbox->id()](const Result<Processes>& processes) {
+        if (!processes)
+            return call.reply({});
+        context.services.workers.run(
+            std::bind_front(describeProcesses, *processes, path, id),
+            [call](const Result<api::ProcessList::Reply>& list) { call.answer(list); });
+    };
+    if (const supervisor::Run* run = sandbox->liveRun())
+        run->runner().call(runner::ListProcesses{}, describe);
+    else
         call.reply({});
-        return {};
-    }
-    context.services.workers.run(
-        [proc, path, id = sandbox->id()] { return measureProcesses(proc->get(), path, id); },
-        [call](const Result<api::ProcessList::Reply>& list) { call.answer(list); });
     return {};
 }
 
@@ -87,28 +76,38 @@ Result<> endProcess(Context& context, const rpc::CallOf<api::ProcessEnd>& call)
     if (sandbox->state() == supervisor::State::Suspended)
         return fail(Error::Code::State, "the sandbox is paused; resume it first");
 
-    // The open folder stands for the process that has the pid now, whoever gets it later. That is the one
-    // of the event unless the record, read afterwards, has its end.
+    // The time of its start stands for the process that has the pid now, whoever gets it later. That is the
+    // one of the event unless the record, read afterwards, has its end.
     const int pid = exec->pid;
-    const auto process = openInProc(*sandbox, std::to_string(pid));
     const Error gone(Error::Code::State, "the program has ended already");
-    if (!process)
+    const QPointer run(sandbox->liveRun());
+    if (!run)
         return fail(gone);
     const auto check = [path = services.places.database(), id = sandbox->id(), pid, seq]() -> Result<bool> {
         auto database = TRY(database::Database::open(path));
         return audit::hasEndedSince(database, id, pid, seq);
     };
-    const auto send = [=, recorder = sandbox->recorder()](const Result<bool>& ended) {
+    const auto send = [=, recorder = sandbox->recorder()](std::uint64_t started, const Result<bool>& ended) {
         if (!ended)
             return call.fail(ended.error());
-        if (*ended)
+        if (*ended || !run)
             return call.fail(gone);
-        if (const auto sent = sys::signalPidFd(process->get(), number); !sent)
-            return call.fail(sent.error().errnum() == ESRCH ? gone : sent.error());
-        recorder->record(api::SignalEvent{.pid = pid, .exec = seq, .signal = number});
-        call.reply({});
+        run->runner().call(runner::SignalProcess{pid, started, number},
+                           [=](const Result<runner::Done>& sent) {
+                               if (!sent)
+                                   return call.fail(gone);
+                               recorder->record(api::SignalEvent{.pid = pid, .exec = seq, .signal = number});
+                               call.reply({});
+                           });
     };
-    services.flushStore([&workers = services.workers, check, send] { workers.run(check, send); });
+    run->runner().call(runner::ListProcesses{}, [=, &services](const Result<Processes>& listed) {
+        const auto processes = listed.value_or(Processes());
+        const auto found = std::ranges::find(processes, pid, &runner::ListProcesses::Process::pid);
+        if (found == processes.end())
+            return call.fail(gone);
+        services.flushStore([&workers = services.workers, check,
+                             then = std::bind_front(send, found->started)] { workers.run(check, then); });
+    });
     return {};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/supervisor/sandboxes/registry.h"
+#include "core/supervisor/sandboxes/session.h"
 
 namespace paddock::audit {
 
@@ -18,7 +19,7 @@ public:
     void flush(const supervisor::Sandbox& sandbox);
 
 private:
-    void start(const supervisor::Sandbox& sandbox, session::Session& session, bool main);
+    void start(const supervisor::Sandbox& sandbox, session::Session& session, session::Size size);
 
     supervisor::Services& m_services;
     /// By sandbox: how many more bytes its record takes. Negative once the limit has been recorded.

@@ -6,60 +6,41 @@
 namespace paddock::features {
 namespace {
 
-/// A run's bytes, with those of its open connections.
-struct UsageCount {
-    supervisor::SandboxPtr sandbox;
-    const supervisor::Run* run = nullptr;
-    std::uint64_t sent = 0;
-    std::uint64_t received = 0;
-    bool begun = false;
-};
+/// A runner that hangs must not keep the others' figures back.
+constexpr std::chrono::seconds usagePatience{2};
 
-std::optional<api::Usage> usageOf(const UsageCount& count)
-{
-    auto* run = count.sandbox->run();
-    if (!run || run != count.run)
-        return std::nullopt;
-    const auto usage = run->limits().usage();
-    const auto traffic = run->countTraffic({count.sent, count.received});
-    return api::Usage{.sandbox = count.sandbox->name(),
-                      .memory = usage.memory,
-                      .cpus = usage.cpus,
-                      .processes = usage.processes,
-                      .disk = usage.disk,
-                      .timeMs = usage.time.count(),
-                      .sent = traffic.sent,
-                      .received = traffic.received};
-}
-
-/// Calls `done` with the usage of those that run, once every gate has counted or has closed.
-void measureUsage(loop::Workers& workers, const std::vector<supervisor::SandboxPtr>& sandboxes,
+/// Calls `done` with the usage of those that run.
+void measureUsage(QObject& context, const std::vector<supervisor::SandboxPtr>& sandboxes,
                   std::function<void(const std::vector<api::Usage>&)> done)
 {
-    using Counts = std::deque<UsageCount>;
-    const std::shared_ptr<Counts> counts(new Counts, [&workers, done = std::move(done)](Counts* all) mutable {
-        workers.toMain([owned = std::unique_ptr<Counts>(all), reply = std::exchange(done, {})] {
+    const auto found = std::make_shared<std::map<std::size_t, api::Usage>>();
+    const auto measuring = loop::whenReleased(
+        context,
+        [found, done = std::move(done)] {
             std::vector<api::Usage> list;
-            for (const auto& count : *owned)
-                if (auto usage = usageOf(count))
-                    list.push_back(std::move(*usage));
-            reply(list);
-        });
-    });
-    for (const auto& sandbox : sandboxes) {
-        if (!sandbox->run())
+            list.reserve(found->size());
+            for (const auto& [at, usage] : *found)
+                list.push_back(usage);
+            done(list);
+        },
+        usagePatience);
+    for (std::size_t at = 0; at < sandboxes.size(); ++at) {
+        const supervisor::Run* run = sandboxes[at]->run();
+        if (!run)
             continue;
-        counts->push_back({sandbox, sandbox->run()});
-        if (sandbox->run()->isEnding() || sandbox->state() != supervisor::State::Running)
-            continue;
-        // Connections close on the gate's thread, so there none is counted as both open and closed.
-        sandbox->run()->gate().measure([counts, &count = counts->back()](gate::Traffic open) {
-            if (!std::exchange(count.begun, true)) {
-                count.sent = count.run->closedTraffic().sent;
-                count.received = count.run->closedTraffic().received;
-            }
-            count.sent += open.sent;
-            count.received += open.received;
+        run->runner().call(runner::Measure{}, [found, measuring, at, name = sandboxes[at]->name()](
+                                                  const Result<runner::Measure::Reply>& measured) {
+            if (!measured)
+                return;
+            const limits::Usage& usage = measured->usage;
+            (*found)[at] = {.sandbox = name,
+                            .memory = usage.memory,
+                            .cpus = usage.cpus,
+                            .processes = usage.processes,
+                            .disk = usage.disk,
+                            .timeMs = usage.time.count(),
+                            .sent = measured->sent,
+                            .received = measured->received};
         });
     }
 }
@@ -70,13 +51,13 @@ void addUsageMethods(rpc::Router& router, Context& context)
 {
     router.add<api::LimitsUsage>([&](const rpc::CallOf<api::LimitsUsage>& call) -> Result<> {
         const auto sandbox = TRY(context.registry.find(call->sandbox));
-        measureUsage(context.services.workers, {sandbox}, [call](const std::vector<api::Usage>& list) {
+        measureUsage(context.registry, {sandbox}, [call](const std::vector<api::Usage>& list) {
             call.reply(list.empty() ? std::nullopt : std::optional(list.front()));
         });
         return {};
     });
     router.add<api::UsageList>([&](const rpc::CallOf<api::UsageList>& call) -> Result<> {
-        measureUsage(context.services.workers, context.registry.sandboxes(),
+        measureUsage(context.registry, context.registry.sandboxes(),
                      [call](const std::vector<api::Usage>& list) { call.reply(list); });
         return {};
     });

@@ -4,6 +4,7 @@
 #include "core/api/types/protocol.h"
 #include "core/api/types/release.h"
 #include "core/base/sys/files.h"
+#include "core/base/sys/runner_protocol.h"
 #include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
 
@@ -46,11 +47,16 @@ void addDaemonMethods(rpc::Router& router, Context& context)
                     .replaced = programWasReplaced(),
                     .api = api::apiVersion,
                     .running = running,
-                    .state = context.services.places.state});
+                    .state = context.services.places.state,
+                    .runnerProtocol = sys::runnerProtocol});
         return {};
     });
     router.add<api::DaemonStop>([&](const rpc::CallOf<api::DaemonStop>& call) -> Result<> {
         context.shutDown([call] { call.finish({}); });
+        return {};
+    });
+    router.add<api::DaemonRestart>([&](const rpc::CallOf<api::DaemonRestart>& call) -> Result<> {
+        context.handOver([call] { call.finish({}); });
         return {};
     });
     router.add<api::HostStatus>([&](const rpc::CallOf<api::HostStatus>& call) -> Result<> {

@@ -28,17 +28,31 @@ api::SessionAttach::Reply attachment(std::optional<database::ScreenRow> screen,
     return reply;
 }
 
+void view(Context& context, const rpc::CallOf<api::SessionAttach>& call,
+          const supervisor::SessionPtr& session, std::optional<database::ScreenRow> screen)
+{
+    call.reply(attachment(std::move(screen), session->exit()));
+    if (!session->exit() && call.peer())
+        context.feeds.attach(*call.peer(), session, SessionFeed::Role::Viewer);
+}
+
 Result<> attachSession(Context& context, const rpc::CallOf<api::SessionAttach>& call)
 {
     const std::string& id = call->session;
     context.feeds.detach(*call.peer(), id);
     if (const auto session = context.lifecycle.findSession(id)) {
-        std::optional<database::ScreenRow> row;
-        if (const auto* screen = session->screen())
-            row = {screen->rows(), screen->cols(), screen->repaint()};
-        call.reply(attachment(std::move(row), session->exit()));
-        if (!session->exit())
-            context.feeds.attach(*call.peer(), session, SessionFeed::Role::Viewer);
+        if (call->received) {
+            call.reply({.terminal = session->terminal().has_value(),
+                        .input = static_cast<std::int64_t>(session->inputBytes())});
+            context.feeds.resume(*call.peer(), session, *call->received);
+        } else if (session->terminal()) {
+            session->repaint([&context, call, session](const session::Screen& screen) {
+                view(context, call, session,
+                     database::ScreenRow{screen.size.rows, screen.size.cols, screen.repaint});
+            });
+        } else {
+            view(context, call, session, std::nullopt);
+        }
         return {};
     }
     for (const auto& sandbox : context.registry.sandboxes()) {
@@ -73,11 +87,8 @@ Result<> giveFile(Context& context, const rpc::CallOf<api::SessionGive>& call)
     if (name.find_first_not_of('.') == std::string::npos)
         name = "file";
     const std::string relative = "given/" + sys::randomHex(3) + '/' + name;
-    const auto write = [path = (*owner)->run()->sharedFolder() + "/" + relative,
-                        bytes = call->data.data]() -> Result<> {
-        TRY(sys::makeFolders(sys::parentPath(path), 0755));
-        return sys::writeFileAt(AT_FDCWD, path, bytes);
-    };
+    const auto write = [publisher = (*owner)->run()->backend().publisher(), relative,
+                        bytes = call->data.data] { return publisher->write(relative, bytes, 0644); };
     context.services.workers.run(write, [call, relative, sandbox = *owner](const Result<>& written) {
         if (!written)
             return call.fail(written.error());

@@ -107,6 +107,15 @@ Result<> superviseSandbox(wire::Channel& control, wire::Message message, Steps s
     }
 }
 
+Result<> sayHello(wire::Channel& control, sys::UniqueFd cgroup)
+{
+    const auto users = TRY(sys::openAt(AT_FDCWD, "/proc/self/ns/user", O_RDONLY));
+    std::vector fds{users.get()};
+    if (cgroup)
+        fds.push_back(cgroup.get());
+    return control.send(wire::Hello{}, fds);
+}
+
 Result<> serve(wire::Channel& control, bool isService, Steps steps)
 {
     sys::UniqueFd cgroup;
@@ -114,8 +123,7 @@ Result<> serve(wire::Channel& control, bool isService, Steps steps)
         cgroup = TRY(becomeCaller(control.fd()));
     // From here on the process has only the user's rights, and nothing was read from them before.
     TRY(enterUserNamespace());
-    TRY(control.send(wire::Hello{}, cgroup ? std::vector{cgroup.get()} : std::vector<int>{}));
-    cgroup.reset();
+    TRY(sayHello(control, std::move(cgroup)));
 
     for (int timeoutMs = -1;; timeoutMs = idleLimitMs) {
         auto message = TRY(control.receive(timeoutMs));

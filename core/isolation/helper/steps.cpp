@@ -1,6 +1,7 @@
 #include "core/isolation/helper/steps.h"
 
 #include "core/base/sys/files.h"
+#include "core/base/sys/process.h"
 #include "core/isolation/helper/launch.h"
 #include "core/isolation/helper/privilege.h"
 #include "core/isolation/helper/root.h"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <linux/sched.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -22,6 +24,10 @@ using wire::CgroupEntry;
 
 Result<> checkDescriptors(Setup& setup)
 {
+    if (setup.request.belowRunner && !setup.fds.empty()) {
+        setup.runnersPids = std::move(setup.fds.back());
+        setup.fds.pop_back();
+    }
     const auto cgroup = setup.request.cgroup;
     const std::size_t count = setup.fds.size();
     const bool fits = (cgroup == CgroupEntry::None && count == 1) ||
@@ -154,9 +160,10 @@ Result<> ignoreImageOwnership(Setup& setup)
 Result<> reportStarted(Setup& setup)
 {
     const Endpoints& network = setup.network;
+    const auto init = TRY(sys::openPidFd(::getpid()));
     const std::array<int, wire::Started::FdCount> fds{
-        setup.seccomp.get(),       setup.root.get(),          setup.proc.get(),        network.gate.get(),
-        network.resolverUdp.get(), network.resolverTcp.get(), network.socketDiag.get()};
+        setup.seccomp.get(),       setup.root.get(),          setup.proc.get(),         network.gate.get(),
+        network.resolverUdp.get(), network.resolverTcp.get(), network.socketDiag.get(), init.get()};
     return setup.control.send(wire::Started{}, fds);
 }
 

@@ -16,6 +16,7 @@ struct Setup {
     // For clone3, which makes the sandbox's first process.
     std::uint64_t cloneFlags = 0;
     int cloneCgroup = 0;
+    sys::UniqueFd runnersPids; ///< The PID namespace to clone from, if not the helper's own.
 
     // For the daemon.
     Endpoints network;

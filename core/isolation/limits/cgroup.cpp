@@ -42,6 +42,40 @@ void Cgroup::addV1(const std::vector<Controller>& controllers, sys::UniqueFd fol
     m_folders.push_back({std::move(folder), std::move(path)});
 }
 
+Result<Cgroup> Cgroup::open(const Location& location,
+                            const std::function<Result<sys::UniqueFd>(const std::string&)>& openFolder)
+{
+    Cgroup group;
+    group.m_entry = location.entry;
+    for (const auto& [path, controllers, isOurs] : location.folders) {
+        auto folder = TRY(openFolder(path));
+        for (const auto controller : controllers)
+            group.m_controllers[controller] = folder.get();
+        group.m_folders.push_back({std::move(folder), isOurs ? path : ""});
+    }
+    return group;
+}
+
+Location Cgroup::location() const
+{
+    Location found{m_entry};
+    for (const auto& [fd, path] : m_folders) {
+        auto& folder = found.folders.emplace_back(Location::Folder{path, {}, !path.empty()});
+        if (path.empty())
+            folder.path = sys::readLinkAt(AT_FDCWD, sys::fdPath(fd.get())).value_or("");
+        for (const auto& [controller, itsFolder] : m_controllers)
+            if (itsFolder == fd.get())
+                folder.controllers.push_back(controller);
+    }
+    return found;
+}
+
+void Cgroup::release()
+{
+    for (auto& folder : m_folders)
+        folder.path.clear();
+}
+
 Cgroup& Cgroup::operator=(Cgroup&& other) noexcept
 {
     std::swap(m_entry, other.m_entry);

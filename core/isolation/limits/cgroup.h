@@ -3,6 +3,7 @@
 #include "core/isolation/wire/messages.h"
 
 #include <chrono>
+#include <functional>
 #include <map>
 
 namespace paddock::cgroup {
@@ -25,6 +26,17 @@ struct Reading {
     std::uint64_t throttledPeriods = 0;
 };
 
+/// How another process finds a cgroup.
+struct Location {
+    struct Folder {
+        std::string path;
+        std::vector<Controller> controllers;
+        bool isOurs = false; ///< It is removed with the sandbox.
+    };
+    wire::CgroupEntry entry = wire::CgroupEntry::None;
+    std::vector<Folder> folders;
+};
+
 /// One sandbox's cgroup: a folder in v2, or one for each hierarchy in v1. A default one has no
 /// controller. Reading and setting are thread-safe.
 class Cgroup {
@@ -34,6 +46,13 @@ public:
     static Cgroup fromV2(sys::UniqueFd folder, std::string path);
     /// Adds a v1 folder, which is removed with this object.
     void addV1(const std::vector<Controller>& controllers, sys::UniqueFd folder, std::string path);
+
+    /// Opens one that exists, with `openFolder`.
+    static Result<Cgroup> open(const Location& location,
+                               const std::function<Result<sys::UniqueFd>(const std::string&)>& openFolder);
+    Location location() const;
+    /// From now on its folders stay when it is destroyed.
+    void release();
 
     Cgroup(Cgroup&&) = default;
     Cgroup& operator=(Cgroup&& other) noexcept;

@@ -17,18 +17,16 @@ bool isWrittenInside(const std::string& name)
 
 class DiskWalk {
 public:
-    DiskWalk(workspace::LockedFiles& lockedFiles, const std::function<bool()>& giveUp)
-        : m_lockedFiles(lockedFiles), m_giveUp(giveUp)
-    {}
+    explicit DiskWalk(const std::function<bool()>& giveUp) : m_giveUp(giveUp) {}
 
     bool gaveUp() const { return m_gaveUp; }
 
-    std::uint64_t sizeOf(const std::vector<std::string>& folders)
+    std::uint64_t sizeOf(const std::vector<DiskMeter::Folder>& folders)
     {
         std::uint64_t bytes = 0;
-        for (const auto& path : folders)
-            if (const auto folder = sys::openFolder(path))
-                bytes += sizeBeneath(folder->get(), !isWrittenInside(sys::baseName(path)), 0);
+        for (const auto& [top, name] : folders)
+            if (const auto folder = sys::openAt(top.get(), ".", O_RDONLY | O_DIRECTORY))
+                bytes += sizeBeneath(folder->get(), !isWrittenInside(name), 0);
         return bytes;
     }
 
@@ -65,35 +63,23 @@ private:
         return single || m_seen.emplace(status.st_dev, status.st_ino).second ? status.st_blocks * 512 : 0;
     }
 
-    Result<sys::UniqueFd> open(int folder, const std::string& name, int flags)
-    {
-        auto opened = sys::openBeneath(folder, name, flags | O_NOFOLLOW);
-        return opened || opened.error().errnum() != EACCES
-                   ? std::move(opened)
-                   : m_lockedFiles.open(folder, name, flags | O_NOFOLLOW);
-    }
-
     std::uint64_t sizeBeneath(int folder, bool paddocks, int depth)
     {
         std::uint64_t bytes = 0;
         for (const auto& entry : entriesOf(folder)) {
-            auto status = sys::statAt(folder, entry.name);
-            if (!status && status.error().errnum() == EACCES)
-                if (const auto locked = open(folder, entry.name, O_PATH))
-                    status = sys::statAt(locked->get());
+            const auto status = sys::statAt(folder, entry.name);
             if (!status || m_gaveUp)
                 continue;
             bytes += countOnce(*status);
             // An overlay's work folder is locked, and holds nothing for long.
             const bool overlays = paddocks && entry.name == "work";
             if (S_ISDIR(status->st_mode) && depth < deepest && !overlays)
-                if (const auto child = open(folder, entry.name, O_RDONLY | O_DIRECTORY))
+                if (const auto child = sys::openBeneath(folder, entry.name, O_RDONLY | O_DIRECTORY))
                     bytes += sizeBeneath(child->get(), paddocks && !isWrittenInside(entry.name), depth + 1);
         }
         return bytes;
     }
 
-    workspace::LockedFiles& m_lockedFiles;
     const std::function<bool()>& m_giveUp;
     bool m_gaveUp = false;
     std::set<std::pair<dev_t, ino_t>> m_seen;
@@ -103,7 +89,7 @@ private:
 
 std::optional<DiskMeter::Measure> DiskMeter::measure(const std::function<bool()>& giveUp, int proc) const
 {
-    DiskWalk walk(*m_lockedFiles, giveUp);
+    DiskWalk walk(giveUp);
     Measure found;
     found.own = walk.sizeOf(m_folders.own) + (proc < 0 ? 0 : walk.sizeOfDeleted(proc));
     found.shared = walk.sizeOf(m_folders.shared);
@@ -120,7 +106,7 @@ std::optional<DiskMeter::Measure> DiskMeter::measureWithin(std::chrono::millisec
 std::int64_t DiskMeter::freeBytes() const
 {
     struct statvfs disk{};
-    ::statvfs(m_folders.own.front().c_str(), &disk);
+    ::fstatvfs(m_folders.own.front().fd.get(), &disk);
     return static_cast<std::int64_t>(disk.f_bfree * disk.f_frsize);
 }
 

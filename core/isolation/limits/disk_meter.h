@@ -1,30 +1,32 @@
 #pragma once
 
-#include "core/files/workspace/locked_files.h"
+#include "core/base/sys/fd.h"
 
 #include <chrono>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
 namespace paddock::limits {
 
-/// Adds up what a sandbox has written, by walking the folders that it writes to. Thread-safe.
+/// Adds up what a sandbox has written, by walking the folders that it writes to. It needs the capability to
+/// read what the sandbox has locked. Thread-safe.
 class DiskMeter {
 public:
+    struct Folder {
+        sys::UniqueFd fd;
+        std::string name;
+    };
     struct Folders {
-        std::vector<std::string> own;    ///< These count in full. The first is on the disk that is watched.
-        std::vector<std::string> shared; ///< These outlive the sandbox, so only their growth counts.
+        std::vector<Folder> own;    ///< These count in full. The first is on the disk that is watched.
+        std::vector<Folder> shared; ///< These outlive the sandbox, so only their growth counts.
     };
     struct Measure {
         std::uint64_t own = 0;
         std::uint64_t shared = 0;
     };
 
-    DiskMeter(Folders folders, std::shared_ptr<workspace::LockedFiles> lockedFiles)
-        : m_folders(std::move(folders)), m_lockedFiles(std::move(lockedFiles))
-    {}
+    explicit DiskMeter(Folders folders) : m_folders(std::move(folders)) {}
 
     /// Empty if `giveUp` said so on the way. With the sandbox's `proc`, files that were deleted but are
     /// still open count too.
@@ -36,7 +38,6 @@ public:
 
 private:
     Folders m_folders;
-    std::shared_ptr<workspace::LockedFiles> m_lockedFiles;
 };
 
 } // namespace paddock::limits

@@ -89,11 +89,11 @@ std::vector<Kind> approximateWith(const cgroup::Cgroup& group)
     return kinds;
 }
 
-wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group)
+wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group, std::uint64_t others)
 {
     wire::Restrict restriction;
     if (!group.has(cgroup::Controller::Processes))
-        restriction.tasks = limits.processes + ownTasks + 1; // The helper is in the user namespace too.
+        restriction.tasks = limits.processes + ownTasks + others;
     if (!group.has(cgroup::Controller::Cpu)) {
         // Starting from the CPU that this thread happens to be on spreads sandboxes over the machine.
         auto cpus = usableCpus();

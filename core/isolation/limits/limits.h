@@ -31,8 +31,9 @@ struct Limits {
 /// The limits that the kernel does not hold with this cgroup, so that the watchdog has to.
 std::vector<Kind> approximateWith(const cgroup::Cgroup& group);
 
-/// What init can do for the limits that the cgroup does not hold.
-wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group);
+/// What init can do for the limits that the cgroup does not hold. `others` is how many threads
+/// outside the sandbox are in its user namespace.
+wire::Restrict fallbacksFor(const Limits& limits, const cgroup::Cgroup& group, std::uint64_t others);
 
 struct Usage {
     std::uint64_t memory = 0;

@@ -74,13 +74,12 @@ Memory memoryOf(int proc, const Process& process, bool exact)
             kilobytesAfter(status, "RssShmem")};
 }
 
-void signalProcess(int proc, const Process& process, int number)
+bool signalProcess(int proc, const Process& process, int number)
 {
     // A process's folder serves as its pidfd.
     const auto folder = sys::openAt(proc, std::to_string(process.pid), O_RDONLY | O_DIRECTORY);
-    if (const auto now = folder ? readProcess(folder->get(), "stat", process.pid) : std::nullopt;
-        now && now->started == process.started)
-        ignore(sys::signalPidFd(folder->get(), number));
+    const auto now = folder ? readProcess(folder->get(), "stat", process.pid) : std::nullopt;
+    return now && now->started == process.started && sys::signalPidFd(folder->get(), number);
 }
 
 StoppedProcesses::StoppedProcesses(int proc) : m_proc(proc)

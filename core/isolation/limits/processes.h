@@ -29,8 +29,8 @@ struct Memory {
 /// Without the file cache. `exact` divides pages among the processes that share them, and is slow.
 Memory memoryOf(int proc, const Process& process, bool exact);
 
-/// Does nothing if the pid has passed to another process.
-void signalProcess(int proc, const Process& process, int number);
+/// Does nothing if the pid has passed to another process. Says whether it was sent.
+bool signalProcess(int proc, const Process& process, int number);
 
 /// Stops every process but init for as long as it lives, without job control noticing: a parent is
 /// stopped before its children, and goes on after them. What was stopped already stays so.

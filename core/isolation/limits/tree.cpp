@@ -64,7 +64,7 @@ void removeLeftover(int parent, const std::string& name)
 
 } // namespace
 
-Tree::Tree(std::string prefix) : m_prefix(std::move(prefix))
+Tree::Tree(std::string prefix, const std::set<std::string>& inUse) : m_prefix(std::move(prefix))
 {
     const std::map<std::string, Controller> known{{"memory", Controller::Memory},
                                                   {"cpu", Controller::Cpu},
@@ -82,7 +82,7 @@ Tree::Tree(std::string prefix) : m_prefix(std::move(prefix))
         for (const auto& name : names)
             if (known.contains(name))
                 hierarchy.controllers.push_back(known.at(name));
-        sweep(hierarchy.parent);
+        sweep(hierarchy.parent, inUse);
         if (names.empty() && takeOver(hierarchy.parent))
             m_unified = hierarchy.parent;
         else if (!hierarchy.controllers.empty())
@@ -90,11 +90,11 @@ Tree::Tree(std::string prefix) : m_prefix(std::move(prefix))
     }
 }
 
-void Tree::sweep(const std::string& parent) const
+void Tree::sweep(const std::string& parent, const std::set<std::string>& inUse) const
 {
     if (const auto folder = sys::openFolder(parent))
         for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{}))
-            if (entry.name.starts_with(m_prefix))
+            if (entry.name.starts_with(m_prefix) && !inUse.contains(sys::joinPath(parent, entry.name)))
                 removeLeftover(folder->get(), entry.name);
 }
 

@@ -1,3 +1,1 @@
-paddock_library(isolation_namespaces
-  PUBLIC paddock_isolation_limits paddock_isolation_rootfs
-  PRIVATE paddock_base_text Threads::Threads)
+paddock_library(isolation_namespaces PUBLIC paddock_files_workspace paddock_isolation_limits paddock_isolation_rootfs)

@@ -18,8 +18,9 @@ Result<HelperLink> awaitHello(sys::Child process, sys::UniqueFd socket)
         return fail(Error::Code::Unsupported,
                     "paddock-helper is from another release than the daemon; when your sandboxes are done, "
                     "run `paddock daemon stop`, and if you have used installers/system.sh, run that again");
-    if (!hello.fds.empty())
-        link.cgroup = std::move(hello.fds.front());
+    hello.fds.resize(2);
+    link.users = std::move(hello.fds[0]);
+    link.cgroup = std::move(hello.fds[1]);
     return link;
 }
 

@@ -10,6 +10,7 @@ namespace paddock::boot {
 struct HelperLink {
     sys::Child process; ///< Empty for the system service.
     wire::Channel channel;
+    sys::UniqueFd users;  ///< Its user namespace, which the sandbox gets.
     sys::UniqueFd cgroup; ///< The cgroup v2 folder that the system service made, if any.
 
     static Result<HelperLink> rootless();

@@ -34,10 +34,13 @@ Result<> Instance::launch(const Request& request)
                                .cgroup = m_cgroup.entry(),
                                .trapRenames = request.trapRenames,
                                .unconfinedNestedNamespaces = request.unconfinedNestedNamespaces,
-                               .installsIntoImage = m_plan.installsIntoImage};
+                               .installsIntoImage = m_plan.installsIntoImage,
+                               .belowRunner = request.runnersPids >= 0};
     std::vector<int> fds{sockets.second.get()};
     for (const auto& fd : entry)
         fds.push_back(fd.get());
+    if (message.belowRunner)
+        fds.push_back(request.runnersPids);
     // If this fails the helper has said why, which is the better error.
     ignore(m_helper.channel.send(message, fds));
     auto reply = TRY(m_helper.receive());
@@ -52,6 +55,56 @@ Result<> Instance::launch(const Request& request)
     return {};
 }
 
+Instance::Description Instance::describe() const
+{
+    return {m_scratch,
+            m_plan.mounts,
+            *m_plan.home,
+            m_cgroup.location(),
+            static_cast<bool>(m_plan.keptLease),
+            static_cast<bool>(m_plan.cacheStamp)};
+}
+
+std::vector<int> Instance::handles() const
+{
+    std::vector fds{helperFd(), peek(wire::Started::Root)};
+    for (const auto* optional : {&m_plan.keptLease, &m_plan.cacheStamp, &m_mounts})
+        if (*optional)
+            fds.push_back(optional->get());
+    return fds;
+}
+
+Result<std::unique_ptr<Instance>> Instance::adopt(const Description& description,
+                                                  std::vector<sys::UniqueFd> handles)
+{
+    constexpr std::size_t mostHandles = 5;
+    handles.resize(mostHandles);
+    auto next = handles.begin();
+    std::unique_ptr<Instance> instance(new Instance);
+    instance->m_helper.channel = {std::move(*next++), wire::replyLimit};
+    instance->m_fds.resize(wire::Started::FdCount);
+    instance->m_fds[wire::Started::Root] = std::move(*next++);
+    if (description.hasLease)
+        instance->m_plan.keptLease = std::move(*next++);
+    if (description.hasCacheStamp)
+        instance->m_plan.cacheStamp = std::move(*next++);
+    instance->m_mounts = std::move(*next);
+    instance->m_scratch = description.scratch;
+    instance->m_plan.mounts = description.mounts;
+    instance->m_plan.home = std::make_shared<rootfs::HomeLayout>(description.home);
+    // systemd removes a cgroup once its sandbox has ended.
+    if (auto group = cgroup::Cgroup::open(description.cgroup, sys::openFolder))
+        instance->m_cgroup = std::move(*group);
+    return instance;
+}
+
+void Instance::release()
+{
+    m_released = true;
+    m_helper.process.release();
+    m_cgroup.release();
+}
+
 void Instance::kill() const
 {
     ::shutdown(helperFd(), SHUT_WR);
@@ -59,6 +112,8 @@ void Instance::kill() const
 
 Instance::~Instance()
 {
+    if (m_released)
+        return;
     if (helperFd() >= 0) {
         kill();
         // The helper's end closes once it has reaped init, which outlasts every other process.

@@ -2,6 +2,7 @@
 
 #include "core/isolation/limits/tree.h"
 #include "core/isolation/namespaces/helper_link.h"
+#include "core/isolation/rootfs/home_layout.h"
 #include "core/isolation/rootfs/plan.h"
 
 #include <memory>
@@ -15,6 +16,7 @@ struct Request {
     /// Where to make its cgroup, unless the system service has made one. Null for none at all.
     const cgroup::Tree* cgroups = nullptr;
     cgroup::CgroupLimits ceilings;
+    int runnersPids = -1; ///< The PID namespace of its runner, if it has one.
 };
 
 /// A sandbox with every layer in place. Its init waits until a watcher answers on the seccomp descriptor.
@@ -25,7 +27,23 @@ class Instance {
 public:
     static Result<std::unique_ptr<Instance>> start(HelperLink helper, rootfs::Planner& planner,
                                                    const Request& request);
+    /// What a later daemon needs to take it over, besides the descriptors of handles().
+    struct Description {
+        std::string scratch;
+        std::vector<wire::Mount> mounts;
+        rootfs::HomeLayout home;
+        cgroup::Location cgroup;
+        bool hasLease = false;
+        bool hasCacheStamp = false;
+    };
+    Description describe() const;
+    /// The first is the helper's control socket. The sandbox lives for as long as anybody has that.
+    std::vector<int> handles() const;
+    static Result<std::unique_ptr<Instance>> adopt(const Description& description,
+                                                   std::vector<sys::UniqueFd> handles);
     ~Instance();
+    /// From now on the sandbox goes on when this is destroyed.
+    void release();
 
     /// Never blocks. helperFd() becomes readable when the last process has gone.
     void kill() const;
@@ -54,6 +72,7 @@ private:
     std::vector<sys::UniqueFd> m_fds;
     sys::UniqueFd m_mounts;
     std::vector<std::shared_ptr<void>> m_kept;
+    bool m_released = false;
 };
 
 } // namespace paddock::boot

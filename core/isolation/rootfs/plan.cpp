@@ -234,6 +234,9 @@ private:
 
 Planner::Planner(sys::Places places, const std::string& resolver)
     : m_places(std::move(places)), m_etc(m_places.state + "/cache/etc", resolver)
+{}
+
+void Planner::sweep() const
 {
     m_etc.sweep();
     ignore(sys::removeTree(m_places.state + "/cache/covers"));

@@ -60,8 +60,10 @@ struct Plan {
 /// One for the daemon. plan() blocks, and is thread-safe.
 class Planner {
 public:
-    /// Call it while no sandbox runs. `resolver` is the address of the sandboxes' name server.
+    /// `resolver` is the address of the sandboxes' name server.
     Planner(sys::Places places, const std::string& resolver);
+    /// Deletes the files that earlier roots were made of. Call it while no sandbox runs.
+    void sweep() const;
 
     Result<Plan> plan(const Request& request);
     /// The folder of what a project keeps, which is there once a sandbox has run. `key` is from

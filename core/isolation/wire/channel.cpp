@@ -4,26 +4,57 @@
 
 #include <array>
 #include <chrono>
+#include <cstring>
 #include <poll.h>
 
 namespace paddock::wire {
 
-Result<> Channel::sendFrame(std::string_view bytes, std::span<const int> fds)
+void Channel::addFrame(std::string& bytes, Kind kind, std::string_view payload, std::size_t fdCount)
 {
-    while (!bytes.empty())
+    const Header header{static_cast<std::uint32_t>(payload.size()), kind,
+                        static_cast<std::uint16_t>(fdCount)};
+    bytes.append(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
+}
+
+Result<> Channel::send(Kind kind, std::string_view payload, std::span<const int> fds) const
+{
+    std::string frame;
+    addFrame(frame, kind, payload, fds.size());
+    for (std::string_view bytes = frame; !bytes.empty();)
         bytes.remove_prefix(TRY(sys::sendWithFds(fd(), bytes, std::exchange(fds, {}))));
     return {};
+}
+
+void Channel::post(Kind kind, std::string_view payload, std::vector<sys::UniqueFd> fds)
+{
+    // Small messages share a system call.
+    constexpr std::size_t mostShared = 32 << 10;
+    const std::size_t fdCount = fds.size();
+    if (m_outbox.empty() || fdCount > 0 || m_outbox.back().bytes.size() > mostShared)
+        m_outbox.push_back({{}, std::move(fds)});
+    addFrame(m_outbox.back().bytes, kind, payload, fdCount);
+    m_queuedBytes += sizeof(Header) + payload.size();
 }
 
 Result<bool> Channel::flush()
 {
     while (!m_outbox.empty()) {
-        const auto sent = sys::sendWithFds(fd(), m_outbox, {}, MSG_DONTWAIT);
+        Queued& next = m_outbox.front();
+        std::vector<int> fds;
+        fds.reserve(next.fds.size());
+        for (const auto& owned : next.fds)
+            fds.push_back(owned.get());
+        const auto sent =
+            sys::sendWithFds(fd(), std::string_view(next.bytes).substr(next.sent), fds, MSG_DONTWAIT);
         if (!sent && sent.error().errnum() == EAGAIN)
             return false;
         if (!sent)
             return fail(sent.error());
-        m_outbox.erase(0, *sent);
+        next.fds.clear();
+        next.sent += *sent;
+        m_queuedBytes -= *sent;
+        if (next.sent == next.bytes.size())
+            m_outbox.pop_front();
     }
     return true;
 }
@@ -31,7 +62,7 @@ Result<bool> Channel::flush()
 // Never reads past the message, so that descriptors cannot be taken for the wrong one.
 Result<bool> Channel::fillTo(std::size_t size)
 {
-    std::array<char, 16384> buffer;
+    std::array<char, 72 << 10> buffer;
     while (m_inbox.size() < size) {
         const auto room = std::span(buffer).first(std::min(buffer.size(), size - m_inbox.size()));
         const auto count = sys::receiveWithFds(fd(), room, m_fds, MSG_DONTWAIT);
@@ -60,7 +91,8 @@ Result<std::optional<Message>> Channel::tryReceive()
         return std::nullopt;
     if (m_fds.size() != header.fdCount)
         return fail(Error::Code::Protocol, "message with the wrong number of descriptors");
-    return Message{header.kind, std::exchange(m_inbox, {}).substr(sizeof header), std::exchange(m_fds, {})};
+    m_inbox.erase(0, sizeof header);
+    return Message{header.kind, std::exchange(m_inbox, {}), std::exchange(m_fds, {})};
 }
 
 Result<Message> Channel::receive(int timeoutMs)

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/base/sys/codec.h"
 #include "core/base/sys/fd.h"
-#include "core/isolation/wire/wire.h"
 
-#include <optional>
+#include <deque>
 #include <span>
+#include <vector>
 
 namespace paddock::wire {
 
@@ -16,16 +17,13 @@ struct Message {
     std::string payload;
     std::vector<sys::UniqueFd> fds;
 
+    /// Strings end up in system calls, so one that holds a NUL is malformed.
     template <typename T>
     Result<T> as() const
     {
-        T value{};
-        std::string_view rest = payload;
         if (kind != T::kind)
             return fail(Error::Code::Protocol, "message out of order");
-        if (!encoding::get(rest, value) || !rest.empty())
-            return fail(Error::Code::Protocol, "malformed message");
-        return value;
+        return codec::decode<T>(payload, codec::Nul::Refused);
     }
 };
 
@@ -44,17 +42,20 @@ public:
     template <typename T>
     Result<> send(const T& value, std::span<const int> fds = {})
     {
-        return sendFrame(frame(value, fds.size()), fds);
+        return send(T::kind, codec::encode(value), fds);
     }
+    Result<> send(Kind kind, std::string_view payload, std::span<const int> fds) const;
 
     /// For a peer that may have stopped reading: queues the message until flush() gets it out.
     template <typename T>
     void post(const T& value)
     {
-        m_outbox += frame(value, 0);
+        post(T::kind, codec::encode(value), {});
     }
+    void post(Kind kind, std::string_view payload, std::vector<sys::UniqueFd> fds);
     /// Never blocks. True once nothing is queued.
     Result<bool> flush();
+    std::size_t queuedBytes() const { return m_queuedBytes; }
 
     /// Never blocks. Empty until a whole message has arrived.
     Result<std::optional<Message>> tryReceive();
@@ -68,25 +69,22 @@ private:
         std::uint16_t fdCount;
     };
 
-    template <typename T>
-    static std::string frame(const T& value, std::size_t fdCount)
-    {
-        std::string bytes(sizeof(Header), '\0');
-        encoding::put(bytes, value);
-        const Header header{static_cast<std::uint32_t>(bytes.size() - sizeof(Header)), T::kind,
-                            static_cast<std::uint16_t>(fdCount)};
-        std::memcpy(bytes.data(), &header, sizeof header);
-        return bytes;
-    }
+    /// Descriptors go with the first byte.
+    struct Queued {
+        std::string bytes;
+        std::vector<sys::UniqueFd> fds;
+        std::size_t sent = 0;
+    };
 
-    Result<> sendFrame(std::string_view bytes, std::span<const int> fds);
+    static void addFrame(std::string& bytes, Kind kind, std::string_view payload, std::size_t fdCount);
     Result<bool> fillTo(std::size_t size);
 
     sys::UniqueFd m_socket;
     std::uint32_t m_limit = 0;
     std::string m_inbox;
     std::vector<sys::UniqueFd> m_fds;
-    std::string m_outbox;
+    std::deque<Queued> m_outbox;
+    std::size_t m_queuedBytes = 0;
 };
 
 } // namespace paddock::wire

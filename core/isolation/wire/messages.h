@@ -2,11 +2,11 @@
 
 #include "core/isolation/wire/channel.h"
 
-/// Everything that the daemon says to the helper and to init, and hears back.
+/// Everything that is said to the helper and to init, and heard back.
 namespace paddock::wire {
 
 /// The system service may be of another release than the daemon; they talk only if this matches.
-constexpr std::uint32_t protocolVersion = 2;
+constexpr std::uint32_t protocolVersion = 3;
 
 constexpr std::uint32_t helperMessageLimit = 256 << 10;
 constexpr std::uint32_t spawnMessageLimit = 8 << 20;
@@ -42,15 +42,17 @@ enum class Kind : std::uint16_t {
     Restrict,
     MakeSockets,
     SocketsMade,
+    Keeper = 200, ///< See core/isolation/keeper/messages.h.
+    Runner,       ///< See core/supervisor/protocol.
 };
 
 // ---- The helper
 
-/// Its first message, once it holds its privilege. The system service adds the sandbox's cgroup.
+/// Its first message, once it holds its privilege. It comes with its user namespace, and from the system
+/// service then with the sandbox's cgroup.
 struct Hello {
     static constexpr Kind kind = Kind::Hello;
     std::uint32_t version = protocolVersion;
-    static auto fields(auto& self) { return std::tie(self.version); }
 };
 
 struct Failed {
@@ -58,7 +60,6 @@ struct Failed {
     std::string code;
     std::string message;
     std::int32_t errnum = 0;
-    static auto fields(auto& self) { return std::tie(self.code, self.message, self.errnum); }
 
     static Failed from(const Error& error)
     {
@@ -91,10 +92,6 @@ struct Mount {
     std::string upper;
     std::string work;
     std::string options;
-    static auto fields(auto& self)
-    {
-        return std::tie(self.type, self.target, self.sources, self.upper, self.work, self.options);
-    }
 };
 
 /// How the descriptors after the first in a Launch put the sandbox into its cgroup.
@@ -110,18 +107,15 @@ struct Launch {
     /// For a blueprint's set-up: the root stays writable, the user is uid 0 with no capability, and calls
     /// that change an owner or an id succeed and do nothing.
     bool installsIntoImage = false;
-    static auto fields(auto& self)
-    {
-        return std::tie(self.mounts, self.cgroup, self.trapRenames, self.unconfinedNestedNamespaces,
-                        self.installsIntoImage);
-    }
+    /// The last descriptor is a PID namespace, in which the sandbox's own is made: the runner's.
+    bool belowRunner = false;
 };
 
 /// Every layer is in place. Init starts once its `execve` is answered on the seccomp descriptor.
+/// `Init` is its pidfd.
 struct Started {
     static constexpr Kind kind = Kind::Started;
-    enum Fd : std::uint8_t { Seccomp, Root, Proc, Gate, ResolverUdp, ResolverTcp, SocketDiag, FdCount };
-    static auto fields(auto& /*self*/) { return std::tie(); }
+    enum Fd : std::uint8_t { Seccomp, Root, Proc, Gate, ResolverUdp, ResolverTcp, SocketDiag, Init, FdCount };
 };
 
 /// Opens one entry of the folder that comes with it, whatever its mode, if the user owns it.
@@ -130,21 +124,18 @@ struct OpenLocked {
     static constexpr Kind kind = Kind::OpenLocked;
     std::string name;
     std::int32_t flags = 0;
-    static auto fields(auto& self) { return std::tie(self.name, self.flags); }
 };
 
 /// Reads an overlay's extended attribute of the file that comes with it.
 struct ReadAttribute {
     static constexpr Kind kind = Kind::ReadAttribute;
     std::string name;
-    static auto fields(auto& self) { return std::tie(self.name); }
 };
 
 /// Answers OpenLocked with a descriptor, and ReadAttribute with a value.
 struct Found {
     static constexpr Kind kind = Kind::Found;
     std::vector<std::uint8_t> value;
-    static auto fields(auto& self) { return std::tie(self.value); }
 };
 
 /// Shows more of the machine in the running sandbox. `mounts` are built apart from it, at or below
@@ -157,14 +148,12 @@ struct Attach {
     static constexpr const char* emptyFolder = "/proc/fs/empty";
     std::vector<Mount> mounts;
     std::string target;
-    static auto fields(auto& self) { return std::tie(self.mounts, self.target); }
 };
 
 /// Takes an Attach back, wherever the sandbox has moved it. It comes with a socket for the answer, and the
 /// mount's descriptor. Only one of these two requests may be under way at a time.
 struct Detach {
     static constexpr Kind kind = Kind::Detach;
-    static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
 // ---- Init
@@ -182,11 +171,6 @@ struct Spawn {
     bool mergeStderr = false;
     bool main = false;           ///< When it ends, so does everything else.
     std::uint64_t openFiles = 0; ///< The soft RLIMIT_NOFILE, or 0 to leave it.
-    static auto fields(auto& self)
-    {
-        return std::tie(self.id, self.argv, self.environment, self.folder, self.umask, self.rows, self.cols,
-                        self.pipes, self.mergeStderr, self.main, self.openFiles);
-    }
     bool hasPipe(int stream) const { return (pipes >> stream & 1) != 0 && !(stream == 2 && mergeStderr); }
 };
 
@@ -194,7 +178,6 @@ struct Spawn {
 struct Spawned {
     static constexpr Kind kind = Kind::Spawned;
     std::uint32_t id = 0;
-    static auto fields(auto& self) { return std::tie(self.id); }
 };
 
 struct SpawnFailed {
@@ -203,7 +186,6 @@ struct SpawnFailed {
     std::uint32_t id = 0;
     Stage stage = Stage::SetUp;
     std::int32_t errnum = 0;
-    static auto fields(auto& self) { return std::tie(self.id, self.stage, self.errnum); }
 };
 
 struct Signal {
@@ -212,20 +194,17 @@ struct Signal {
     static constexpr std::int32_t killTree = -1;
     std::uint32_t id = 0;
     std::int32_t number = 0;
-    static auto fields(auto& self) { return std::tie(self.id, self.number); }
 };
 
 struct Stopped {
     static constexpr Kind kind = Kind::Stopped;
     std::uint32_t id = 0;
-    static auto fields(auto& self) { return std::tie(self.id); }
 };
 
 struct Exited {
     static constexpr Kind kind = Kind::Exited;
     std::uint32_t id = 0;
     std::int32_t status = 0; ///< As wait() gives it.
-    static auto fields(auto& self) { return std::tie(self.id, self.status); }
 };
 
 /// Stands in for a cgroup, where there is none.
@@ -233,13 +212,21 @@ struct Restrict {
     static constexpr Kind kind = Kind::Restrict;
     std::uint64_t tasks = 0;         ///< The soft RLIMIT_NPROC, or 0 to leave it.
     std::vector<std::uint16_t> cpus; ///< The only ones to run on, or none to leave them.
-    static auto fields(auto& self) { return std::tie(self.tasks, self.cpus); }
 };
 
 /// Asks every process to end. Init exits when they have.
 struct Terminate {
     static constexpr Kind kind = Kind::Terminate;
-    static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
 } // namespace paddock::wire
+
+namespace paddock::codec {
+template <>
+inline constexpr std::optional<wire::Mount::Type> last<wire::Mount::Type> = wire::Mount::Type::Seal;
+template <>
+inline constexpr std::optional<wire::CgroupEntry> last<wire::CgroupEntry> = wire::CgroupEntry::TasksFilesV1;
+template <>
+inline constexpr std::optional<wire::SpawnFailed::Stage> last<wire::SpawnFailed::Stage> =
+    wire::SpawnFailed::Stage::Program;
+} // namespace paddock::codec

@@ -22,6 +22,10 @@ public:
     void measure(const std::function<void(Traffic)>& report) const;
     void closeAll();
     void setProxies(const policy::Proxies& proxies) { m_context.options.proxies = proxies; }
+    void setForbiddenPorts(const std::vector<std::uint16_t>& ports)
+    {
+        m_context.options.forbiddenPorts = ports;
+    }
 
     void openHostPort(HostPort hostPort);
     void closeHostPort(std::uint16_t port);

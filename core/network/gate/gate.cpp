@@ -105,6 +105,13 @@ void SandboxGate::setProxies(policy::Proxies proxies)
     });
 }
 
+void SandboxGate::setForbiddenPorts(std::vector<std::uint16_t> ports)
+{
+    asio::post(m_thread->io, [thread = m_thread.get(), ports = std::move(ports)] {
+        thread->acceptor->setForbiddenPorts(ports);
+    });
+}
+
 void SandboxGate::openHostPort(HostPort hostPort)
 {
     asio::post(m_thread->io, [thread = m_thread.get(), hostPort = std::move(hostPort)]() mutable {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/sys/fd.h"
+#include "core/base/sys/lookup.h"
 #include "core/network/gate/events.h"
 #include "core/network/gate/ports.h"
 #include "core/policy/model/proxy.h"
@@ -44,8 +45,8 @@ struct Options {
     std::function<std::vector<pid_t>()> hostPids;
     Limits limits;
     policy::Proxies proxies;
-    /// More certificate authorities to trust, as PEM, where TLS is opened.
-    std::string extraRoots;
+    /// Called on threads of its own, and may block.
+    std::function<Result<sys::RawAddresses>(const std::string& name)> lookUp = sys::lookUpHost;
 };
 
 using Rules = std::shared_ptr<const policy::NetworkRules>;
@@ -88,6 +89,7 @@ public:
     void setPaused(bool paused);
     /// For connections that are dialled from now on.
     void setProxies(policy::Proxies proxies);
+    void setForbiddenPorts(std::vector<std::uint16_t> ports);
 
     void openHostPort(HostPort hostPort);
     /// Also closes its connections.

@@ -4,37 +4,22 @@
 
 #include <condition_variable>
 #include <deque>
-#include <netdb.h>
 #include <thread>
 
 namespace paddock::gate {
 namespace {
 
 constexpr std::size_t maxLookupThreads = 16;
-constexpr std::size_t maxAddresses = 16;
 constexpr auto lookupThreadIdleTime = std::chrono::seconds(30);
 
-Result<Addresses> lookUp(const std::string& name)
+Result<Addresses> addressesOf(Result<sys::RawAddresses> found)
 {
-    const addrinfo hints{.ai_socktype = SOCK_STREAM};
-    addrinfo* first = nullptr;
-    const int status = ::getaddrinfo(name.c_str(), nullptr, &hints, &first);
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> list(first, ::freeaddrinfo);
-
     Addresses addresses;
-    for (const addrinfo* entry = first; entry && addresses.size() < maxAddresses; entry = entry->ai_next) {
-        policy::Address address;
-        if (entry->ai_family == AF_INET)
-            address = policy::Address::fromV4(
-                ntohl(reinterpret_cast<const sockaddr_in*>(entry->ai_addr)->sin_addr.s_addr));
-        else
-            address = policy::Address(
-                std::to_array(reinterpret_cast<const sockaddr_in6*>(entry->ai_addr)->sin6_addr.s6_addr));
-        if (std::ranges::count(addresses, address) == 0)
-            addresses.push_back(address);
+    for (const auto& raw : TRY(std::move(found))) {
+        policy::Address::Bytes bytes{};
+        raw.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+        addresses.emplace_back(bytes);
     }
-    if (addresses.empty())
-        return fail(Error::Code::NotFound, "looking up " + name + ": " + ::gai_strerror(status));
     return addresses;
 }
 
@@ -45,14 +30,16 @@ struct Lookups::Queue {
     std::mutex mutex;
     std::condition_variable changed;
     Lookups* owner = nullptr;
+    LookUp lookUp;
     std::deque<std::string> names;
     std::size_t threads = 0;
     std::size_t idle = 0;
 };
 
-Lookups::Lookups(asio::io_context& io) : m_io(io), m_queue(std::make_shared<Queue>())
+Lookups::Lookups(asio::io_context& io, LookUp lookUp) : m_io(io), m_queue(std::make_shared<Queue>())
 {
     m_queue->owner = this;
+    m_queue->lookUp = std::move(lookUp);
 }
 
 Lookups::~Lookups()
@@ -119,7 +106,7 @@ void Lookups::work(const std::shared_ptr<Queue>& queue)
         queue->names.pop_front();
 
         lock.unlock();
-        auto result = sys::catching([&] { return lookUp(name); });
+        auto result = sys::catching([&] { return addressesOf(queue->lookUp(name)); });
         lock.lock();
         const auto answer = [&] {
             if (Lookups* owner = queue->owner)

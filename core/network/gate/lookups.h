@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/sys/result.h"
+#include "core/base/sys/lookup.h"
 #include "core/network/gate/sockets.h"
 
 #include <functional>
@@ -10,17 +10,19 @@ namespace paddock::gate {
 
 using Addresses = std::vector<policy::Address>;
 
-/// Resolves allowed names with the machine's getaddrinfo, on threads that belong to one sandbox. Nothing is
+/// Resolves allowed names on threads that belong to one sandbox. Nothing is
 /// remembered, so a change of network or VPN counts at once.
 class Lookups {
 public:
     /// Gets at least one address, best first, or why there is none.
     using Done = std::function<void(const Result<Addresses>&)>;
 
-    explicit Lookups(asio::io_context& io);
+    using LookUp = std::function<Result<sys::RawAddresses>(const std::string&)>;
+
+    Lookups(asio::io_context& io, LookUp lookUp);
     Lookups(const Lookups&) = delete;
     Lookups& operator=(const Lookups&) = delete;
-    /// Does not wait: getaddrinfo cannot be interrupted, so a busy thread ends by itself later.
+    /// Does not wait: a lookup cannot be interrupted, so a busy thread ends by itself later.
     ~Lookups();
 
     /// Calls `done` from `io`, unless forget() comes first. Askers of one name share a lookup.

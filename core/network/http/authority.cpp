@@ -46,12 +46,18 @@ Result<std::string> authorityCertificate(const std::string& stateFolder)
     return secrets::asPem({found.front()});
 }
 
-Result<Identity> loadAuthority(const std::string& stateFolder)
+Result<std::string> issueLeaf(const std::string& stateFolder, const policy::Host& host)
 {
     auto authority = Identity::fromPem(TRY(readOrMakeAuthority(stateFolder)));
     if (!authority)
         return damagedAuthority(stateFolder);
-    return authority;
+    const Identity leaf = TRY(authority->issue({host}));
+    return leaf.keyPem() + leaf.certificatePem();
+}
+
+std::string systemRootsFolder()
+{
+    return ::X509_get_default_cert_dir();
 }
 
 } // namespace paddock::http

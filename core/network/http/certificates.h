@@ -37,7 +37,4 @@ struct Identity {
     std::string certificatePem() const;
 };
 
-/// The authority that authorityCertificate() shows.
-Result<Identity> loadAuthority(const std::string& stateFolder);
-
 } // namespace paddock::http

@@ -57,7 +57,7 @@ void HttpConnection::pump()
     bool moved = true;
     for (int count = 0; count < stepsInTurn && moved && m_state != State::Over; ++count)
         moved = step();
-    if (m_state == State::Over)
+    if (m_state == State::Over || m_state == State::AwaitingLeaf)
         return;
     keepTime();
     if (moved)
@@ -71,6 +71,8 @@ bool HttpConnection::step()
 {
     if (m_state == State::FirstBytes)
         return readClientsFirstBytes();
+    if (m_state == State::AwaitingLeaf)
+        return false;
     bool moved = m_connection.client->move();
     moved = (m_connection.server && m_connection.server->move()) || moved;
     if (m_state == State::Leaving)
@@ -87,11 +89,36 @@ bool HttpConnection::readClientsFirstBytes()
     m_connection.destination.tls = first == tlsHandshakeRecord;
     if (!m_connection.destination.tls)
         return true;
+    if (m_connection.shared->tls.canPoseAs(m_firstBytes.host))
+        acceptTls();
+    else
+        awaitLeaf();
+    return true;
+}
+
+void HttpConnection::awaitLeaf()
+{
+    m_state = State::AwaitingLeaf;
+    m_connection.shared->observer.certify(
+        m_firstBytes.host, [weak = weak_from_this()](Result<std::string> pem) {
+            const auto self = weak.lock();
+            if (!self || self->m_state != State::AwaitingLeaf)
+                return;
+            if (!pem)
+                return self->finish(pem.error().message());
+            self->m_state = State::Talking;
+            self->m_connection.shared->tls.setLeaf(self->m_firstBytes.host.text(), std::move(*pem));
+            self->acceptTls();
+            self->m_connection.wake();
+        });
+}
+
+void HttpConnection::acceptTls()
+{
     if (auto session = m_connection.shared->tls.towardsSandbox(m_firstBytes))
         m_connection.client->useTls(std::move(*session));
     else
         finish(session.error().message());
-    return true;
 }
 
 bool HttpConnection::beginExchange()

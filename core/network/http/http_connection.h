@@ -20,13 +20,15 @@ public:
     std::uint64_t received() const override { return m_connection.client->bytesWritten(); }
 
 private:
-    enum class State { FirstBytes, Talking, Leaving, Over };
+    enum class State { FirstBytes, AwaitingLeaf, Talking, Leaving, Over };
     /// What the other side has a limited time for.
     enum class Timeout { None, Head, ServerHandshake, Closing };
 
     void pump();
     bool step();
     bool readClientsFirstBytes();
+    void awaitLeaf();
+    void acceptTls();
     bool beginExchange();
     bool continueExchange();
     bool leave();

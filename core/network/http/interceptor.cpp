@@ -7,10 +7,42 @@
 
 namespace paddock::http {
 
-Interceptor::Interceptor(std::string stateFolder, std::string extraRoots, Observer observer)
-    : m_shared(std::make_shared<Shared>(Shared{std::make_shared<Plan>(), std::move(observer),
-                                               Tls(std::move(stateFolder), std::move(extraRoots))}))
-{}
+bool Plan::knows(const policy::Host& host) const
+{
+    const auto matches = [&](const policy::HostRule& rule) { return rule.matchesHost(host); };
+    return std::ranges::any_of(rules, matches, &Rule::host) ||
+           std::ranges::any_of(
+               secrets, [&](const Secret& secret) { return std::ranges::any_of(secret.hosts, matches); });
+}
+
+std::vector<policy::Host> Plan::namedHosts() const
+{
+    std::vector<policy::Host> hosts;
+    const auto add = [&](const policy::HostRule& rule) {
+        if (const auto host = rule.onlyHost())
+            hosts.push_back(*host);
+    };
+    for (const Secret& secret : secrets) {
+        std::ranges::for_each(secret.hosts, add);
+        for (const auto& origin : secret.gateways)
+            if (const auto gateway = policy::Endpoint::parse(origin))
+                hosts.push_back(gateway->host);
+    }
+    std::ranges::for_each(rules, add, &Rule::host);
+    return hosts;
+}
+
+Interceptor::Interceptor(std::string extraRoots, Observer observer)
+{
+    Tls tls(observer.findRoots, std::move(extraRoots));
+    m_shared =
+        std::make_shared<Shared>(Shared{std::make_shared<Plan>(), std::move(observer), std::move(tls)});
+}
+
+void Interceptor::setLeaf(const std::string& host, std::string pem)
+{
+    m_shared->tls.setLeaf(host, std::move(pem));
+}
 
 void Interceptor::setPlan(std::shared_ptr<const Plan> plan)
 {
@@ -29,11 +61,7 @@ gate::Interceptor::Interest Interceptor::interestIn(const policy::Host& host, st
 
 bool Interceptor::knows(const policy::Host& host) const
 {
-    const auto matches = [&](const policy::HostRule& rule) { return rule.matchesHost(host); };
-    return std::ranges::any_of(m_shared->plan->rules, matches, &Rule::host) ||
-           std::ranges::any_of(m_shared->plan->secrets, [&](const Secret& secret) {
-               return std::ranges::any_of(secret.hosts, matches);
-           });
+    return m_shared->plan->knows(host);
 }
 
 // The gate calls every port of the user's computer "localhost", while a gateway there may go by an address.

@@ -67,6 +67,10 @@ struct Observer {
     std::function<void(std::uint64_t connection)> withdraw;
     /// Connects to a mock's service.
     std::function<void(const std::string& sandbox, std::uint16_t port, gate::Handover::OnServer)> reach;
+    /// Gets a result of issueLeaf() for a host that has none yet.
+    std::function<void(const policy::Host&, std::function<void(Result<std::string>)>)> certify;
+    /// See Tls::FindRoots.
+    std::function<std::string(std::uint32_t hash)> findRoots;
 };
 
 struct Shared;
@@ -75,11 +79,13 @@ struct Shared;
 class Interceptor : public gate::Interceptor {
 public:
     /// Servers are checked against the system's authorities and `extraRoots`, which is PEM.
-    Interceptor(std::string stateFolder, std::string extraRoots, Observer observer);
+    Interceptor(std::string extraRoots, Observer observer);
 
     /// Holds from the next request on. When the gate next reviews its connections, those requests under way
     /// that it forbids are ended.
     void setPlan(std::shared_ptr<const Plan> plan);
+    /// Ahead of need, so that a connection does not wait for it.
+    void setLeaf(const std::string& host, std::string pem);
 
     Interest interestIn(const policy::Host& host, std::uint16_t port) const override;
     bool knows(const policy::Host& host) const override;

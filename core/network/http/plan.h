@@ -35,6 +35,10 @@ struct Plan {
     /// The first that also lets connections through to it, or null. One that names no port opens 80 and 443.
     const Rule* firstOpening(const policy::Host& host, std::uint16_t port) const;
     std::vector<const Secret*> secretsFor(const policy::Host& host, std::uint16_t port) const;
+    /// Whether any rule or secret covers the host, on any port.
+    bool knows(const policy::Host& host) const;
+    /// The hosts that its rules and secrets name in full, and not by a pattern.
+    std::vector<policy::Host> namedHosts() const;
 };
 
 } // namespace paddock::http

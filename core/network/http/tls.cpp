@@ -1,7 +1,9 @@
 #include "core/network/http/tls.h"
 
+#include "core/base/sys/exceptions.h"
 #include "core/base/text/bytes.h"
 
+#include <algorithm>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
@@ -10,6 +12,9 @@ namespace paddock::http {
 namespace {
 
 constexpr std::size_t mostLeaves = 256;
+/// A leaf lasts a month.
+constexpr std::chrono::days leafLife{20};
+constexpr int longestChain = 10;
 constexpr std::string_view onlyProtocol = "\x08http/1.1";
 
 Result<Owned<SSL_CTX>> newContext(const SSL_METHOD* method)
@@ -56,19 +61,21 @@ int chooseProtocol(SSL* session, const unsigned char** chosen, unsigned char* si
     return SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
+void addRoots(X509_STORE* store, const std::string& pem)
+{
+    const Owned<BIO> memory(::BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
+    while (const Owned<X509> root{::PEM_read_bio_X509(memory.get(), nullptr, nullptr, nullptr)})
+        ::X509_STORE_add_cert(store, root.get());
+    ::ERR_clear_error();
+}
+
 Result<Owned<SSL_CTX>> newConnectingContext(const std::string& extraRoots)
 {
     auto context = TRY(newContext(::TLS_client_method()));
     ::SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
-    // The folder is read as needed, while the bundle beside it takes tens of milliseconds to parse. Neither
-    // comes from the daemon's environment.
     X509_STORE* store = ::SSL_CTX_get_cert_store(context.get());
-    ::X509_STORE_load_path(store, ::X509_get_default_cert_dir());
     ::X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
-    const Owned<BIO> memory(::BIO_new_mem_buf(extraRoots.data(), static_cast<int>(extraRoots.size())));
-    while (const Owned<X509> root{::PEM_read_bio_X509(memory.get(), nullptr, nullptr, nullptr)})
-        ::X509_STORE_add_cert(store, root.get());
-    ::ERR_clear_error();
+    addRoots(store, extraRoots);
     ::SSL_CTX_set_alpn_protos(context.get(), reinterpret_cast<const unsigned char*>(onlyProtocol.data()),
                               onlyProtocol.size());
     return context;
@@ -76,18 +83,41 @@ Result<Owned<SSL_CTX>> newConnectingContext(const std::string& extraRoots)
 
 } // namespace
 
+void Tls::setLeaf(const std::string& host, std::string pem)
+{
+    if (m_leaves.size() >= mostLeaves)
+        m_leaves.erase(
+            std::ranges::max_element(m_leaves, {}, [](const auto& leaf) { return leaf.second.made; }));
+    m_leaves.insert_or_assign(host, Leaf{std::move(pem), std::chrono::system_clock::now()});
+}
+
+bool Tls::canPoseAs(const policy::Host& host) const
+{
+    const auto found = m_leaves.find(host.text());
+    return found != m_leaves.end() && std::chrono::system_clock::now() - found->second.made < leafLife;
+}
+
 Result<const Identity*> Tls::identityOf(const policy::Host& host)
 {
-    const auto now = std::chrono::system_clock::now();
-    const auto found = m_leaves.find(host.text());
-    if (found != m_leaves.end() && now - found->second.made < std::chrono::days(1))
-        return &found->second.identity;
-    if (!m_authority)
-        m_authority = TRY(loadAuthority(m_stateFolder));
-    if (m_leaves.size() >= mostLeaves)
-        m_leaves.clear();
-    auto identity = TRY(m_authority->issue({host}));
-    return &m_leaves.insert_or_assign(host.text(), Leaf{std::move(identity), now}).first->second.identity;
+    Leaf& leaf = m_leaves.at(host.text());
+    if (!leaf.identity)
+        leaf.identity = TRY(Identity::fromPem(leaf.pem));
+    return &*leaf.identity;
+}
+
+// The system's authorities are fetched as servers name them: all of them take tens of milliseconds to parse.
+int Tls::verifyServer(X509_STORE_CTX* chain, void* self)
+{
+    STACK_OF(X509)* sent = ::X509_STORE_CTX_get0_untrusted(chain);
+    X509_STORE* store = ::X509_STORE_CTX_get0_store(chain);
+    const auto fetched = sys::catching([&] {
+        for (int at = 0; at < std::min(sk_X509_num(sent), longestChain); ++at) {
+            const X509_NAME* issuer = ::X509_get_issuer_name(sk_X509_value(sent, at));
+            const auto hash = ::X509_NAME_hash_ex(issuer, nullptr, nullptr, nullptr);
+            addRoots(store, static_cast<Tls*>(self)->m_findRoots(static_cast<std::uint32_t>(hash)));
+        }
+    });
+    return fetched ? ::X509_verify_cert(chain) : 0;
 }
 
 Result<Owned<SSL>> Tls::towardsSandbox(FirstBytes& firstBytes)
@@ -109,8 +139,10 @@ Result<Owned<SSL>> Tls::towardsSandbox(FirstBytes& firstBytes)
 
 Result<Owned<SSL>> Tls::towardsServer(const policy::Host& host)
 {
-    if (!m_connecting)
+    if (!m_connecting) {
         m_connecting = TRY(newConnectingContext(m_extraRoots));
+        ::SSL_CTX_set_cert_verify_callback(m_connecting.get(), verifyServer, this);
+    }
     Owned<SSL> session(::SSL_new(m_connecting.get()));
     if (!session)
         return failOpenSsl("setting up TLS");

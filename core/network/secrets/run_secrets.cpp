@@ -67,6 +67,17 @@ Result<RunSecrets> RunSecrets::fill(const policy::SettingList<policy::Secret>& s
     return runSecrets;
 }
 
+RunSecrets RunSecrets::from(State state)
+{
+    RunSecrets runSecrets;
+    runSecrets.m_held = std::move(state.held);
+    runSecrets.m_swaps = std::move(state.swaps);
+    runSecrets.m_withheld = std::move(state.withheld);
+    runSecrets.trustVariables = std::move(state.trustVariables);
+    runSecrets.trustCameLate = state.trustCameLate;
+    return runSecrets;
+}
+
 const Held* RunSecrets::find(const std::string& env) const
 {
     const auto found = std::ranges::find_if(m_held, [&](const Held& held) { return held.secret.env == env; });

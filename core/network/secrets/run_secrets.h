@@ -23,7 +23,7 @@ struct Held {
 Result<Held> take(const policy::Secret& secret, std::string origin, const Owner& owner,
                   const std::string& stateFolder);
 
-/// The secrets of one run: the only place, besides the gate, where their values are kept.
+/// The secrets of one run: the only place, besides its runner and its keeper, where their values are kept.
 class RunSecrets {
 public:
     /// Takes every secret but those on request. Blocks. An error names all that are missing.
@@ -49,12 +49,24 @@ public:
     sys::Environment trustVariables;
     bool trustCameLate = false; ///< Programs that already ran do not have them.
 
+    /// Placeholders by value. A value comes before its own prefixes.
+    using Swaps = std::map<std::string, std::string, std::greater<>>;
+    /// All of it, for the next daemon.
+    struct State {
+        std::vector<Held> held;
+        Swaps swaps;
+        std::set<std::string> withheld;
+        sys::Environment trustVariables;
+        bool trustCameLate = false;
+    };
+    State state() const { return {m_held, m_swaps, m_withheld, trustVariables, trustCameLate}; }
+    static RunSecrets from(State state);
+
 private:
     void withhold(const policy::Secret& secret);
 
     std::vector<Held> m_held;
-    /// Placeholders by value. A value comes before its own prefixes.
-    std::map<std::string, std::string, std::greater<>> m_swaps;
+    Swaps m_swaps;
     /// Variables that `[env]` must not hand in, even while the secret is not held.
     std::set<std::string> m_withheld;
 };

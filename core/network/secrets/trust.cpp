@@ -99,13 +99,11 @@ std::vector<wire::Mount> TrustBundle::covers() const
     return steps;
 }
 
-Result<sys::Environment> TrustBundle::install(const std::string& sharedFolder, const sys::Environment& caller,
+Result<sys::Environment> TrustBundle::install(const Publish& publish, const sys::Environment& caller,
                                               bool covered) const
 {
     for (const char* file : {allRootsFile, extraRootsFile, javaRootsFile})
-        if (::link((m_folder + file).c_str(), (sharedFolder + file).c_str()) < 0)
-            TRY(sys::replaceFile(sharedFolder + file, TRY(sys::readFile(m_folder + file)), 0644,
-                                 sys::Durability::Unsynced));
+        TRY(publish(sys::baseName(file), m_folder + file));
     const std::string inside = "/run/paddock";
     sys::Environment variables{{"NODE_EXTRA_CA_CERTS", inside + extraRootsFile}};
     for (const char* name : bundleVariables)

@@ -194,6 +194,14 @@ bool HostRule::matchesHost(const Host& host) const
     return !address && (m_kind == Kind::Name ? host.text() == m_name : host.text().ends_with(m_name));
 }
 
+std::optional<Host> HostRule::onlyHost() const
+{
+    if (m_kind == Kind::Range && m_bits == 128)
+        return Host(m_network);
+    const auto named = Host::parse(m_name);
+    return m_kind == Kind::Name && named ? std::optional(*named) : std::nullopt;
+}
+
 bool HostRule::matchesPort(std::uint16_t port) const
 {
     if (m_ports == Ports::Web)

@@ -17,6 +17,8 @@ public:
     bool matchesHost(const Host& host) const;
     /// A rule that names no port matches 80 and 443.
     bool matchesPort(std::uint16_t port) const;
+    /// Empty for a pattern or a range.
+    std::optional<Host> onlyHost() const;
     bool namesPort() const { return m_ports != Ports::Web; }
 
     bool operator==(const HostRule&) const = default;

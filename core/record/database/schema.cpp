@@ -60,6 +60,11 @@ constexpr std::array migrations{
         host TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (project, env, source)
     );
     )",
+    R"(
+    CREATE TABLE positions (  -- how far the record has each stream that a runner may send again
+        sandbox TEXT NOT NULL, stream TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (sandbox, stream)
+    );
+    )",
 };
 constexpr std::int64_t currentVersion = firstVersion + std::ssize(migrations) - 1;
 

@@ -8,7 +8,7 @@ constexpr std::size_t pageBytes = 1 << 20;
 Result<> eraseWhere(Database& database, const std::string& condition, const Value& value)
 {
     for (const std::string table :
-         {"events", "attachments", "event_index", "chains", "decisions", "grants", "screens"})
+         {"events", "attachments", "event_index", "chains", "decisions", "grants", "screens", "positions"})
         TRY(database.run("DELETE FROM " + table + " WHERE sandbox IN (SELECT id FROM sandboxes WHERE " +
                              condition + ")",
                          {value}));
@@ -135,6 +135,22 @@ Change eraseSandbox(std::string sandbox)
 {
     return [sandbox = std::move(sandbox)](Database& database) {
         return eraseWhere(database, "id = ?", sandbox);
+    };
+}
+
+Result<std::optional<std::uint64_t>> readPosition(Database& database, const std::string& sandbox,
+                                                  const std::string& stream)
+{
+    std::optional<std::uint64_t> position;
+    TRY(database.run("SELECT position FROM positions WHERE sandbox = ? AND stream = ?", {sandbox, stream},
+                     [&](const Row& row) { position = row.number(0); }));
+    return position;
+}
+
+Change forgetPositions(std::string sandbox)
+{
+    return [sandbox = std::move(sandbox)](Database& database) {
+        return database.run("DELETE FROM positions WHERE sandbox = ?", {sandbox});
     };
 }
 

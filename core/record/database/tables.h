@@ -40,6 +40,10 @@ Change markRemoved(SandboxRow row, std::int64_t time);
 Change markRecovered(SandboxRow row);
 /// Keeps nothing.
 Change eraseSandbox(std::string sandbox);
+/// The last Source::position that was written for a stream, if any.
+Result<std::optional<std::uint64_t>> readPosition(Database& database, const std::string& sandbox,
+                                                  const std::string& stream);
+Change forgetPositions(std::string sandbox);
 /// Spares those whose details say that they are set aside.
 Change eraseRemovedBefore(std::int64_t time);
 

@@ -15,7 +15,6 @@ using namespace std::chrono_literals;
 
 constexpr auto batchTime = 15ms;
 constexpr auto retryTime = 500ms;
-constexpr std::size_t backlogBytes = 2 << 20;
 
 } // namespace
 
@@ -48,33 +47,24 @@ void Writer::flush(Committed done)
     add({.done = std::move(done)});
 }
 
-void Writer::append(const std::string& sandbox, std::string_view kind, std::string fields)
+void Writer::append(const std::string& sandbox, std::string_view kind, std::string fields, Source source)
 {
-    add({.sandbox = sandbox, .kind = std::string(kind), .time = text::nowMs(), .fields = std::move(fields)});
+    if (source.time == 0)
+        source.time = text::nowMs();
+    add({.sandbox = sandbox,
+         .kind = std::string(kind),
+         .fields = std::move(fields),
+         .source = std::move(source)});
 }
 
 void Writer::add(Item item)
 {
     const std::scoped_lock lock(m_mutex);
-    if (!item.sandbox.empty())
-        m_backlog[item.sandbox] += item.fields.size();
     if (item.done)
         m_awaited = true;
     if (m_queue.empty() || item.done)
         m_work.notify_one();
     m_queue.push_back(std::move(item));
-}
-
-bool Writer::hasRoom(const std::string& sandbox) const
-{
-    const auto found = m_backlog.find(sandbox);
-    return found == m_backlog.end() || found->second < backlogBytes;
-}
-
-bool Writer::waitForRoom(const std::string& sandbox, int timeoutMs)
-{
-    std::unique_lock lock(m_mutex);
-    return m_room.wait_for(lock, std::chrono::milliseconds(timeoutMs), [&] { return hasRoom(sandbox); });
 }
 
 Result<> Writer::lastWrite()
@@ -117,13 +107,7 @@ void Writer::run()
             std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
             m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
                            std::move_iterator(batch.end()));
-            continue;
         }
-        for (const auto& item : batch)
-            if (!item.sandbox.empty())
-                m_backlog[item.sandbox] -= item.fields.size();
-        std::erase_if(m_backlog, [](const auto& unwritten) { return unwritten.second == 0; });
-        m_room.notify_all();
     }
 }
 
@@ -134,6 +118,7 @@ Result<Writer::Chains> Writer::write(std::vector<Item>& batch)
     TRY(m_database.runScript(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
     TRY(m_database.run("BEGIN IMMEDIATE"));
     Chains chains;
+    std::map<std::pair<std::string, std::string>, std::int64_t> positions;
     for (auto& item : batch) {
         if (item.change) {
             // If it throws it is not put back, or it would fail every later batch too.
@@ -143,11 +128,17 @@ Result<Writer::Chains> Writer::write(std::vector<Item>& batch)
             TRY(Result<>(changed));
         } else if (!item.sandbox.empty()) {
             TRY(writeEvent(item, chains));
+            if (!item.source.stream.empty())
+                positions[{item.sandbox, item.source.stream}] =
+                    static_cast<std::int64_t>(item.source.position);
         }
     }
     for (const auto& [sandbox, chain] : chains)
         TRY(m_database.run("INSERT OR REPLACE INTO chains SELECT id, ?, ? FROM sandboxes WHERE id = ?",
                            {chain.seq, chain.hash, sandbox}));
+    for (const auto& [key, position] : positions)
+        TRY(m_database.run("INSERT OR REPLACE INTO positions SELECT id, ?, ? FROM sandboxes WHERE id = ?",
+                           {key.second, position, key.first}));
     TRY(m_database.run("COMMIT"));
     return chains;
 }
@@ -164,7 +155,7 @@ Result<> Writer::writeEvent(const Item& event, Chains& chains)
             {event.sandbox}, [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
     ++chain.seq;
     const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" +
-                             text::timestamp(event.time) + R"(","kind":")" + event.kind +
+                             text::timestamp(event.source.time) + R"(","kind":")" + event.kind +
                              (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
     chain.hash = digest::Sha256().add(chain.hash).add(body).finish();
     // Selecting from sandboxes drops an event that arrives after its sandbox was erased.

@@ -3,6 +3,7 @@
 #include "core/record/database/database.h"
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -12,6 +13,14 @@ namespace paddock::database {
 using Change = std::function<Result<>(Database&)>;
 /// Called on the writer's thread.
 using Committed = std::function<void(Result<>)>;
+
+/// Where an event came from, if its sender keeps it until it is written, and may send it again.
+struct Source {
+    std::string stream;            ///< Empty for the daemon's own events.
+    std::uint64_t position = 0;    ///< In that stream. It is committed together with the event.
+    std::int64_t time = 0;         ///< When it happened, or 0 for now.
+    std::shared_ptr<void> receipt; ///< Held until the event is written.
+};
 
 /// The one thread that writes SQLite. Everything is written in the order it was handed in, in batches.
 /// Every method is thread-safe.
@@ -30,9 +39,7 @@ public:
     void flush(Committed done);
 
     /// Adds to a sandbox's record. `fields` is a JSON object. Never blocks.
-    void append(const std::string& sandbox, std::string_view kind, std::string fields);
-    /// Waits up to `timeoutMs` while too many of a sandbox's events are unwritten. False if they still are.
-    bool waitForRoom(const std::string& sandbox, int timeoutMs);
+    void append(const std::string& sandbox, std::string_view kind, std::string fields, Source source = {});
     /// How the last batch went.
     Result<> lastWrite();
 
@@ -44,8 +51,8 @@ private:
         // For an event:
         std::string sandbox;
         std::string kind;
-        std::int64_t time = 0;
         std::string fields;
+        Source source;
     };
     struct Chain {
         std::int64_t seq = 0;
@@ -57,15 +64,12 @@ private:
     void run();
     Result<Chains> write(std::vector<Item>& batch);
     Result<> writeEvent(const Item& event, Chains& chains);
-    bool hasRoom(const std::string& sandbox) const;
 
     Database m_database;
     std::function<void(const std::string&)> m_onEvents;
     std::mutex m_mutex;
     std::condition_variable m_work;
-    std::condition_variable m_room;
     std::vector<Item> m_queue;
-    std::map<std::string, std::size_t> m_backlog; ///< Unwritten bytes.
     Result<> m_lastWrite;
     bool m_awaited = false;
     bool m_stopping = false;

@@ -61,6 +61,18 @@ std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
     syncHome();
     lock.lock();
     member->copies.rebase();
+    return admit(member);
+}
+
+std::shared_ptr<void> Logins::rejoin(const OwnHome& home, agents::HomeFiles files)
+{
+    const std::scoped_lock lock(m_mutex);
+    return admit(m_members.insert(m_members.end(), {home.layout.own, LoginCopies(home, std::move(files))}));
+}
+
+std::shared_ptr<void> Logins::admit(std::list<Member>::iterator member)
+{
+    const std::string store = member->copies.store();
     member->ready = true;
     watch(*member);
     exchange(store);

@@ -21,6 +21,8 @@ public:
     /// until the result has gone. Let go of that after its last process, while its home is still mounted.
     std::shared_ptr<void> join(const OwnHome& home, agents::HomeFiles files,
                                const std::function<void()>& syncHome);
+    /// The same for a sandbox that is running already.
+    std::shared_ptr<void> rejoin(const OwnHome& home, agents::HomeFiles files);
     /// Brings the sandbox of this workspace's folder up to date at once, unless an exchange is under way
     /// and takes long.
     void catchUp(const std::string& folder);
@@ -36,6 +38,7 @@ private:
     };
 
     /// These need the lock.
+    std::shared_ptr<void> admit(std::list<Member>::iterator member);
     void exchange(const std::string& store);
     void watch(Member& member);
     void unwatch(const std::set<int>& watches);

@@ -45,6 +45,7 @@ void Approvals::applyGrants(const SandboxPtr& sandbox, const loop::Token& pendin
     for (const auto& grant : grantsFor(*sandbox))
         if (grant.allow)
             applyUnasked(sandbox, grant, pending);
+    rememberGrants();
 }
 
 // A yes for once is kept if what it allows has yet to be tried.
@@ -245,7 +246,8 @@ void Approvals::applyIn(const SandboxPtr& sandbox, const Grant& grant, loop::Don
         return done(*slot->text);
     if (slot)
         return slot->waiting.push_back(std::move(done));
-    slot = std::make_shared<Application>(Application{{}, {std::move(done)}});
+    slot = std::make_shared<Application>(Application{{}, {std::move(done)}, grant});
+    rememberGrants();
     kind.apply(sandbox, grant, [this, sandbox, grant, application = slot](Result<std::string> text) {
         const auto run = m_runs.find(sandbox->id());
         const bool sameRun = run != m_runs.end() && run->second.applications.contains(grant.id) &&
@@ -259,6 +261,7 @@ void Approvals::applyIn(const SandboxPtr& sandbox, const Grant& grant, loop::Don
             application->text = *text;
         else if (sameRun)
             run->second.applications.erase(grant.id);
+        rememberGrants();
         for (const auto& waiting : std::exchange(application->waiting, {}))
             waiting(text);
     });
@@ -299,6 +302,8 @@ void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches, con
             if (applied == run.applications.end() || !applied->second->text)
                 continue;
             run.applications.erase(applied);
+            // Until it is taken back, which may take a while, the next daemon would have to do that.
+            run.takenBack.push_back(grant);
             if (const auto& revoke = kindOf(grant.kind).revoke)
                 revoke(m_registry.findById(id), grant, pending);
         }

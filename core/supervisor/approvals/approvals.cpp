@@ -44,6 +44,9 @@ Approvals::Approvals(Services& services, Registry& registry) : m_services(servic
 {
     m_clock.setInterval(250);
     connect(&m_clock, &QTimer::timeout, this, &Approvals::expire);
+    m_remembering.setSingleShot(true);
+    connect(&m_remembering, &QTimer::timeout, this, &Approvals::rememberRequests);
+    connect(this, &Approvals::grantsChanged, this, &Approvals::rememberGrants);
 
     connect(&registry, &Registry::removed, this, [this](const Sandbox& sandbox) {
         dropGrants([&](const Grant& grant) {
@@ -57,7 +60,11 @@ Result<> Approvals::load()
     for (const auto& row : TRY(database::readGrants(m_services.store.reader)))
         if (auto grant = Grant::fromRow(row))
             m_grants.add(std::move(*grant));
-    dropGrants([](const Grant& grant) { return grant.scope == Scope::Run || grant.scope == Scope::Once; });
+    dropGrants([this](const Grant& grant) {
+        const SandboxPtr sandbox = m_registry.findById(grant.sandbox);
+        return grant.scope == Scope::Once ||
+               (grant.scope == Scope::Run && !(sandbox && sandbox->hasSurvivor()));
+    });
     expire();
     return {};
 }
@@ -70,7 +77,7 @@ std::size_t Approvals::overflowOf(const std::string& sandbox) const
 
 void Approvals::attend(const Sandbox& sandbox)
 {
-    m_runs[sandbox.id()] = {};
+    m_runs[sandbox.id()] = {.isResuming = sandbox.run()->isAdopted()};
 }
 
 void Approvals::leave(const Sandbox& ended)
@@ -97,14 +104,24 @@ approvals::Ticket Approvals::ask(const SandboxPtr& sandbox, approvals::Question 
         onAnswer(refusal(Answer::By::Ended, "the sandbox has stopped"));
         return ticket;
     }
-    if (question.ancestry.empty() && question.pid)
-        question.ancestry = sandbox->run()->ancestryOf(*question.pid);
     if (!traits.use)
         traits.use = [use = kindOf(question.kind).asksAhead ? GrantUse::Leaves
                                                             : GrantUse::Spends](const Grant&) { return use; };
     m_askers.emplace(ticket, Asker{sandbox->id(), std::move(onAnswer), std::move(traits)});
     enqueue(sandbox, Request{std::move(question)}, ticket);
     return ticket;
+}
+
+std::shared_ptr<void> Approvals::askForRunner(const SandboxPtr& sandbox, approvals::Question question,
+                                              const std::vector<std::vector<std::string>>& ancestry,
+                                              OnAnswer onAnswer, AskerTraits traits)
+{
+    question.ancestry = sandbox->recorder()->showCommands(ancestry);
+    const auto ticket = ask(sandbox, std::move(question), std::move(onAnswer), std::move(traits));
+    return {nullptr, [self = QPointer(this), ticket](void*) {
+                if (self)
+                    ignore(sys::catching([&] { self->withdraw(ticket); }));
+            }};
 }
 
 void Approvals::withdraw(approvals::Ticket ticket)
@@ -198,6 +215,8 @@ void Approvals::queueChanged()
             run->second.overflow = 0;
         sandbox->noteWaiting(waiting);
     }
+    if (!m_remembering.isActive())
+        m_remembering.start(0);
     emit requestsChanged();
 }
 

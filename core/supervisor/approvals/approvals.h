@@ -34,10 +34,14 @@ public:
 
     /// Asks the user, unless a standing grant, --no-ask or a flood answers first. It records the request and
     /// the decision, and tells the agent of a denial. `onAnswer` runs exactly once unless the ticket is
-    /// withdrawn: perhaps before this returns, and with By::Ended once the run's gate and watcher have gone.
+    /// withdrawn: perhaps before this returns, and with By::Ended if the run ends first.
     /// A yes comes after the kind's `apply`. A yes for once that finds nobody waiting serves the next asker.
     approvals::Ticket ask(const SandboxPtr& sandbox, approvals::Question question, OnAnswer onAnswer,
                           AskerTraits traits = {});
+    /// The same for a question of the runner's, with its ancestry. Letting go of the result withdraws it.
+    std::shared_ptr<void> askForRunner(const SandboxPtr& sandbox, approvals::Question question,
+                                       const std::vector<std::vector<std::string>>& ancestry,
+                                       OnAnswer onAnswer, AskerTraits traits = {});
     /// The asker has gone. The request stays for a later yes.
     void withdraw(approvals::Ticket ticket);
 
@@ -53,6 +57,9 @@ public:
     void attend(const Sandbox& sandbox);
     /// Puts the standing grants into effect in that run, and holds `pending` until they are.
     void applyGrants(const SandboxPtr& sandbox, const loop::Token& pending);
+    /// For an adopted run: takes up its requests and grants, and takes back those grants that have ended
+    /// since.
+    void resumeGrants(const SandboxPtr& sandbox);
     /// Its run has ended, and is still there.
     void leave(const Sandbox& sandbox);
 
@@ -75,10 +82,17 @@ private:
     struct Application {
         std::optional<std::string> text;
         std::vector<loop::Done<std::string>> waiting;
+        approvals::Grant grant;
     };
     struct Attended {
         std::size_t overflow = 0;
         std::map<std::string, std::shared_ptr<Application>> applications; ///< By grant.
+        std::vector<approvals::Grant> takenBack; ///< The latest. Taking one back twice does no harm.
+        std::string notedRequests; ///< As they were last left for the next daemon, like the next.
+        std::string notedGrants;
+        std::optional<std::int64_t> deadline; ///< As the runner has it.
+        bool isResuming = false;              ///< The last daemon's notes have yet to be read.
+        bool awaitsRevocations = false;
     };
     struct Asker {
         std::string sandbox;
@@ -108,6 +122,10 @@ private:
                     const loop::Token& pending = {});
     void dropGrant(const std::string& id, const loop::Token& pending = {});
 
+    // remembering.cpp: what the next daemon needs.
+    void rememberRequests();
+    void rememberGrants();
+
     Services& m_services;
     Registry& m_registry;
     approvals::Queue m_queue;
@@ -117,6 +135,7 @@ private:
     std::map<approvals::Ticket, Asker> m_askers;
     approvals::Ticket m_lastTicket = 0;
     QTimer m_clock;
+    QTimer m_remembering;
 };
 
 } // namespace paddock::supervisor

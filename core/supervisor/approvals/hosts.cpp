@@ -52,23 +52,18 @@ Result<Described> describeHost(const policy::NetworkRules& rules, const std::str
     return described;
 }
 
-using HeldTickets = std::map<gate::Hold, approvals::Ticket>;
-
-approvals::Ticket askAboutConnection(Approvals& approvals, const SandboxPtr& sandbox,
-                                     const gate::ConnectEvent& event,
-                                     const std::vector<std::string>& ancestry)
+RunQuestions::Pending askAboutConnection(Approvals& approvals, const SandboxPtr& sandbox,
+                                         const gate::ConnectEvent& event,
+                                         const RunQuestions::Asking<runner::HeldConnection>& asking)
 {
     Question question = hostQuestion(event.target, event.isPrivate);
     question.address = event.address;
     question.process = event.process;
     question.pid = event.pid;
-    question.ancestry = ancestry;
     // A longer answer is in the gate's rules, which decide held connections and can take them back.
-    const auto onAnswer = [run = QPointer(sandbox->run()),
-                           hold = event.hold()](const approvals::Answer& answer) {
-        if (run && answer.by != approvals::Answer::By::Ended &&
-            answer.scope.value_or(Scope::Once) == Scope::Once)
-            run->gate().decide(hold, answer.allow, answer.rule);
+    const auto onAnswer = [asking](const approvals::Answer& answer) {
+        if (answer.by != approvals::Answer::By::Ended && answer.scope.value_or(Scope::Once) == Scope::Once)
+            asking.answer({answer.allow, answer.rule});
     };
     // A yes for a private address also gets its connection past the question about the name.
     const auto use = [isPrivate = event.isPrivate](const Grant& grant) {
@@ -76,22 +71,16 @@ approvals::Ticket askAboutConnection(Approvals& approvals, const SandboxPtr& san
             return GrantUse::Ignores;
         return grant.isPrivate == isPrivate ? GrantUse::Spends : GrantUse::Leaves;
     };
-    return approvals.ask(sandbox, std::move(question), onAnswer, {.use = use, .reportsDenial = true});
+    return approvals.askForRunner(sandbox, std::move(question), asking.ancestry, onAnswer,
+                                  {.use = use, .reportsDenial = true});
 }
 
 void askAboutConnections(Approvals& approvals, const SandboxPtr& sandbox)
 {
-    const Run* run = sandbox->run();
-    const auto tickets = std::make_shared<HeldTickets>();
-    QObject::connect(
-        run, &Run::held, run,
-        [&approvals, tickets, weak = std::weak_ptr(sandbox)](const auto& event, const auto& ancestry) {
-            (*tickets)[event.hold()] = askAboutConnection(approvals, weak.lock(), event, ancestry);
+    sandbox->run()->questions().serve<runner::HeldConnection>(
+        [&approvals, weak = std::weak_ptr(sandbox)](const runner::HeldConnection& held, const auto& asking) {
+            return askAboutConnection(approvals, weak.lock(), held.event, asking);
         });
-    QObject::connect(run, &Run::released, run, [&approvals, tickets](gate::Hold hold) {
-        if (const auto ticket = tickets->extract(hold))
-            approvals.withdraw(ticket.mapped());
-    });
 }
 
 } // namespace
@@ -148,7 +137,7 @@ policy::NetworkRules rulesFor(const Approvals& approvals, const Sandbox& sandbox
 void updateGateRules(const Approvals& approvals, const Sandbox& sandbox)
 {
     if (const Run* run = sandbox.liveRun())
-        run->gate().setRules(std::make_shared<policy::NetworkRules>(rulesFor(approvals, sandbox)));
+        run->runner().send(runner::SetRules{rulesFor(approvals, sandbox)});
 }
 
 void serveHostRequests(Registry& registry, Approvals& approvals)

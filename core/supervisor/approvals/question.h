@@ -39,7 +39,7 @@ struct Question {
 
     std::string process;
     std::optional<int> pid;            ///< As the sandbox sees it.
-    std::vector<std::string> ancestry; ///< Found from `pid` if it is left empty.
+    std::vector<std::string> ancestry; ///< Command lines, from that process upwards.
 
     bool isPrivate = false; ///< The question is about the private `address`.
     std::string address;

@@ -48,6 +48,8 @@ Queue::Held Queue::hold(Request candidate, Ticket ticket, std::int64_t deadline)
     if (!same)
         same = &insert(std::move(candidate));
     same->holds.emplace(ticket, deadline);
+    if (std::exchange(same->awaitsAsker, false))
+        return {same, false};
     ++same->times;
     return {same, wasIdle};
 }

@@ -14,7 +14,8 @@ struct Request : Question {
     std::int64_t created = 0;
     std::map<Ticket, std::int64_t> holds; ///< Each with the time at which it is denied.
     std::size_t times = 0;                ///< How often it was asked.
-    bool beingAnswered = false;           ///< An answer is on its way to the disk.
+    bool awaitsAsker = false;   ///< It waited under the last daemon, so it is no news when it is asked again.
+    bool beingAnswered = false; ///< An answer is on its way to the disk.
 
     /// When the first hold runs out, or 0.
     std::int64_t expires() const;
@@ -37,6 +38,8 @@ public:
     };
     /// Adds a hold to the request for the same thing, which never changes once it is shown, or to a new one.
     Held hold(Request candidate, Ticket ticket, std::int64_t deadline);
+    /// Takes one that the last daemon had. It holds nothing until it is asked again.
+    void restore(Request request) { m_requests.push_back(std::move(request)); }
     /// The request stays, for a later yes.
     void release(const std::string& sandbox, Ticket ticket);
     /// Takes out the holds whose time has run out. Returns their requests with just those holds.

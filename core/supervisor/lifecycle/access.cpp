@@ -89,7 +89,7 @@ Result<std::string> runAndWait(Services& services, const std::weak_ptr<Sandbox>&
         const auto sandbox = weak.lock();
         if (!sandbox || !sandbox->liveRun())
             return capture->promise.set_value(fail(Error::Code::State, "the sandbox has stopped"));
-        startCommand(services, sandbox, {caller, argv, {.timeout = longestCommand}},
+        startCommand(services, sandbox, {caller, argv, {{.timeout = longestCommand}}},
                      [capture](const Result<SessionPtr>& session) {
                          if (session)
                              follow(*session, capture);

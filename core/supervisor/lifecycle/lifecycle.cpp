@@ -27,7 +27,7 @@ Lifecycle::Lifecycle(Services& services, Registry& registry, Approvals& approval
 {
     serveHostRequests(registry, approvals);
     for (const auto& sandbox : std::vector(registry.sandboxes()))
-        if (sandbox->spec().keep == Keep::Never)
+        if (sandbox->spec().keep == Keep::Never && !sandbox->hasSurvivor())
             registry.remove(sandbox, Registry::History::Keep);
 }
 
@@ -170,8 +170,8 @@ void Lifecycle::keepLastScreen(const SandboxPtr& sandbox)
     if (!sandbox->mainSession())
         return;
     std::optional<database::ScreenRow> row;
-    if (const auto* screen = sandbox->mainSession()->screen())
-        row = {screen->rows(), screen->cols(), sandbox->recorder()->mask(screen->repaint())};
+    if (const auto& screen = sandbox->mainSession()->lastScreen())
+        row = {screen->size.rows, screen->size.cols, sandbox->recorder()->mask(screen->repaint)};
     m_services.store.writer->queue(database::saveScreen(sandbox->id(), std::move(row)));
     m_services.flushStore(
         [sandbox, session = sandbox->mainSession()] { sandbox->forgetMainSession(session); });
@@ -272,7 +272,8 @@ SessionPtr Lifecycle::findSession(const std::string& id) const
         if (auto session = sandbox->run() ? sandbox->run()->findSession(id) : nullptr)
             return session;
     }
-    return nullptr;
+    const auto adopted = std::ranges::find(m_adopted, id, &session::Session::id);
+    return adopted == m_adopted.end() ? nullptr : *adopted;
 }
 
 } // namespace paddock::supervisor

@@ -47,6 +47,14 @@ public:
     /// Stops every sandbox, and starts none from now on.
     void stopAll(const std::function<void()>& done);
 
+    // adoption.cpp
+    /// Takes over the runs that have outlived the last daemon, once every feature is in place. It holds
+    /// `pending` until their runners have said what runs.
+    void adoptAll(const loop::Token& pending);
+    /// Stops the sandboxes that cannot go on without a daemon, waits for the others' work, and starts none
+    /// from now on.
+    void prepareRestart(const std::function<void()>& done);
+
     /// Null if no running or just ended command has that session.
     SessionPtr findSession(const std::string& id) const;
 
@@ -88,6 +96,8 @@ private:
     Services& m_services;
     Registry& m_registry;
     Approvals& m_approvals;
+    std::vector<SessionPtr>
+        m_adopted; ///< Even those that have ended, while their clients may still come back.
     bool m_closing = false;
 };
 

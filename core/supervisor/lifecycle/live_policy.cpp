@@ -7,6 +7,7 @@
 #include "core/supervisor/sandboxes/mock_files.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
+#include "core/supervisor/sandboxes/run_credentials.h"
 
 #include <QFile>
 #include <QFileSystemWatcher>
@@ -14,12 +15,7 @@
 namespace paddock::supervisor {
 namespace {
 
-void maskProxyPasswords(Recorder& recorder, const policy::Proxies& proxies)
-{
-    for (const auto& proxy : {proxies.plain, proxies.secure})
-        if (proxy && *proxy)
-            recorder.learnSecrets({{"PROXY_PASSWORD", (*proxy)->password}});
-}
+constexpr const char* valuesNote = "policy values";
 
 std::vector<std::string> liveValuesOf(const std::vector<policy::Settings>& layers)
 {
@@ -85,8 +81,14 @@ LivePolicy::LivePolicy(Services& services, Registry& registry, Approvals& approv
 void LivePolicy::onRunBegan(const SandboxPtr& sandbox)
 {
     Run& run = *sandbox->run();
-    m_runs.add(run, std::make_unique<Followed>(Followed{liveValuesOf(sandbox->layersAtStart())}));
-    maskProxyPasswords(*sandbox->recorder(), run.gateOptions().proxies);
+    auto values = run.notes()
+                      .recall<std::vector<std::string>>(valuesNote)
+                      .value_or(liveValuesOf(sandbox->layersAtStart()));
+    run.notes().keep(valuesNote, values);
+    m_runs.add(run, std::make_unique<Followed>(Followed{std::move(values)}));
+    // The files may have changed while no daemon was there.
+    if (run.isAdopted())
+        m_settled.start();
     watchFiles();
 }
 
@@ -122,9 +124,11 @@ void LivePolicy::reload(const SandboxPtr& sandbox, const loop::Done<>& done)
                                Result<> applied;
                                loop::runFor(sandbox->run(),
                                             [&] { applied = apply(sandbox, read->policy, read->outside); });
-                               if (applied)
+                               if (applied) {
                                    recordPolicyChange(*sandbox->recorder(),
                                                       std::exchange(now->values, read->values), read->values);
+                                   sandbox->run()->notes().keep(valuesNote, now->values);
+                               }
                                done(applied);
                            });
 }
@@ -134,10 +138,10 @@ Result<> LivePolicy::apply(const SandboxPtr& sandbox, const std::shared_ptr<cons
 {
     Run& run = *sandbox->run();
     auto rules = outside.addTo(TRY(networkRules(sandbox->spec(), *policy)));
-    sandbox->setPolicy(policy, reachOf(*policy, rules));
-    run.setOwnRules(std::move(rules));
+    run.setOwnRules(rules);
     maskProxyPasswords(*sandbox->recorder(), outside.proxies);
-    run.gate().setProxies(outside.proxies);
+    sandbox->setPolicy(policy, reachOf(*policy, rules));
+    run.runner().send(runner::SetProxies{outside.proxies});
     updateGateRules(m_approvals, *sandbox);
     emit m_registry.policyChanged(sandbox);
     return {};

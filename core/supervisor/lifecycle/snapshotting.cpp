@@ -75,8 +75,8 @@ std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const
     const auto& main = sandbox->mainSession();
     const bool hadCommand = wasRunning && main && !main->exit();
     session::Options options;
-    if (hadCommand && main->screen()) {
-        options.terminal = {main->screen()->rows(), main->screen()->cols()};
+    if (hadCommand && main->terminal()) {
+        options.terminal = main->terminal();
         options.pipes = 0;
     }
     return [=, &lifecycle](const loop::Done<Started>& done) {

@@ -1,10 +1,10 @@
 #include "core/api/types/events.h"
 #include "core/base/text/bytes.h"
-#include "core/isolation/namespaces/rename_fix.h"
 #include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
 #include "core/supervisor/sandboxes/preparation.h"
 #include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/run_credentials.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -17,8 +17,9 @@ Result<Booted> bootWithWorktrees(Services& services, const BootJob& job, Files& 
         files.clearTemporary();
     auto booted = TRY(bootSandbox(services, files, job));
     const auto* workspace = TRY(files.workspace());
-    if (auto returned = files.gitWork.returnWorktrees(*workspace, booted.instance->peek(wire::Started::Root)))
-        booted.instance->keepUntilEnd(std::move(*returned));
+    const auto root = TRY(booted.backend->openFiles());
+    if (auto returned = files.gitWork.returnWorktrees(*workspace, root.get()))
+        booted.backend->keepUntilEnd(std::move(*returned));
     else
         booted.notices.push_back("A worktree could not be put back, but is in the review: " +
                                  text::visible(returned.error().message()));
@@ -32,12 +33,12 @@ bool trustedFileIsGone(const std::vector<policy::Settings>& layers)
     });
 }
 
-Result<gate::Options> gateOptionsFor(const Services& services, const Sandbox& sandbox,
-                                     const presets::Outside& outside)
+Result<runner::OpenGate> gateOptionsFor(const Services& services, const Sandbox& sandbox,
+                                        const presets::Outside& outside)
 {
-    gate::Options options{.forbiddenPorts = services.forbiddenPorts,
-                          .proxies = outside.proxies,
-                          .extraRoots = outside.extraRoots};
+    runner::OpenGate options{.forbiddenPorts = services.forbiddenPorts,
+                             .proxies = outside.proxies,
+                             .extraRoots = outside.extraRoots};
     if (const auto& selfCheck = sandbox.switches().selfCheck)
         options.routes = selfCheck->routes;
     if (sandbox.spec().demo)
@@ -120,30 +121,26 @@ Result<> Lifecycle::beginRun(const Job& job, Booted booted)
         booted.notices.emplace_back("The paddock.toml that you trusted is gone. Its restrictions "
                                     "stay until you accept that with `paddock trust`.");
 
-    Run::Setup setup{.recorder = sandbox->recorder(), .caller = job->caller, .secrets = booted.secrets};
+    Run::Setup setup{.sandbox = sandbox->id(),
+                     .recorder = sandbox->recorder(),
+                     .caller = job->caller,
+                     .secrets = booted.secrets};
     setup.rules = booted.outside.addTo(TRY(networkRules(sandbox->spec(), *sandbox->policy())));
-    setup.gate = TRY(gateOptionsFor(m_services, *sandbox, booted.outside));
-    // If that fails, the rename gets the kernel's own answer.
-    setup.beforeFolderRename = [renames = sandbox->renameMutex()](int root, const std::string& path) {
-        const std::scoped_lock lock(*renames);
-        ignore(rename_fix::makeRenamable(root, path));
-    };
+    auto gate = TRY(gateOptionsFor(m_services, *sandbox, booted.outside));
+    maskProxyPasswords(*sandbox->recorder(), gate.proxies);
     setup.onEnded = [this, weak](const Ending& ending) { onEnded(weak.lock(), ending); };
-    Sandbox::NewRun begun{.instance = std::move(booted.instance),
+    Sandbox::NewRun begun{.backend = std::move(booted.backend),
                           .reach = reachOf(*sandbox->policy(), setup.rules),
                           .notices = std::move(booted.notices),
                           .hidden = std::move(booted.hidden)};
-    begun.run = std::make_unique<Run>(m_services, *begun.instance, std::move(setup));
+    begun.run = std::make_unique<Run>(m_services, *begun.backend, std::move(setup));
     sandbox->takeRun(job->lock, std::move(begun));
     if (*sandbox->cancelled())
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
 
-    Run& run = *sandbox->run();
-    RunLimits::Setup enforced{sandbox->stored().limits, std::move(*booted.disk), booted.diskAtStart,
-                              [weak](const limits::Alert& alert) { weak.lock()->noteAlert(alert); }};
-    TRY(run.begin(std::move(enforced), rulesFor(m_approvals, *sandbox)));
+    gate.rules = rulesFor(m_approvals, *sandbox);
+    sandbox->run()->runner().send(std::move(gate));
     job->hasBegun = true;
-    connect(&run, &Run::terminalsChanged, &run, [weak] { weak.lock()->announce(); });
     sandbox->recorder()->record(
         api::StartEvent{.command = job->idle ? std::vector<std::string>() : sandbox->spec().command});
 
@@ -177,6 +174,7 @@ Result<> Lifecycle::finishStart(const Job& job, const SessionPtr& session)
     job->sandbox->finishStart(job->lock, session);
     // From now on the sandbox may hold work, so its row does not wait for a batch.
     m_services.store.writer->flush([](const Result<>&) {});
+    job->sandbox->outlastDaemon();
     std::exchange(job->done, {})(Started{job->sandbox, session});
     job->lock.release();
     return {};

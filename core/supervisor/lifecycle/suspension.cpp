@@ -7,15 +7,16 @@
 namespace paddock::supervisor {
 namespace {
 
-void announceSuspension(Sandbox& sandbox, bool suspended)
+void change(const SandboxPtr& sandbox, bool suspended, const loop::Done<>& done)
 {
-    Run& run = *sandbox.run();
-    if (run.isSuspended() == suspended)
-        return;
-    run.setSuspended(suspended);
-    sandbox.noteSuspended(suspended);
-    run.tell(suspended ? "the sandbox is suspended; `paddock resume " + sandbox.name() + "` lets it go on"
-                       : "the sandbox goes on");
+    Run& run = *sandbox->run();
+    if (run.isSuspended() != suspended) {
+        sandbox->noteSuspended(suspended);
+        run.tell(suspended
+                     ? "the sandbox is suspended; `paddock resume " + sandbox->name() + "` lets it go on"
+                     : "the sandbox goes on");
+    }
+    run.setSuspended(suspended, done);
 }
 
 } // namespace
@@ -28,10 +29,9 @@ void setSuspended(const SandboxPtr& sandbox, bool suspended, const loop::Done<>&
             return done(fail(Error::Code::State, "the sandbox \"" + sandbox->name() +
                                                      "\" is not running; `paddock start " + sandbox->name() +
                                                      "` starts it again"));
-        announceSuspension(*sandbox, suspended);
-        sandbox->run()->setFrozen(suspended, [=, run = QPointer(sandbox->run())](const Result<>& outcome) {
-            if (!outcome && run && !run->isEnding())
-                announceSuspension(*sandbox, false);
+        change(sandbox, suspended, [=, run = QPointer(sandbox->run())](const Result<>& outcome) {
+            if (!outcome && run && !run->isEnding() && !run->isReleased())
+                change(sandbox, false, [](const Result<>&) {});
             done(outcome);
         });
     };

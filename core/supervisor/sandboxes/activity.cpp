@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 namespace paddock::supervisor {
+namespace {
 
 api::RuleVerdict recordedVerdict(policy::Verdict verdict)
 {
@@ -20,17 +21,20 @@ api::RuleVerdict recordedVerdict(policy::Verdict verdict)
     return api::RuleVerdict::Deny;
 }
 
-void recordActivity(Recorder& recorder, const watch::ExecEvent& event)
+} // namespace
+
+void recordActivity(Recorder& recorder, const watch::ExecEvent& event, const database::Source& source)
 {
     recorder.record(api::ExecEvent{.pid = event.pid,
                                    .ppid = event.parent,
                                    .path = event.path,
                                    .argv = event.argv,
                                    .cwd = event.folder,
-                                   .truncated = event.truncated});
+                                   .truncated = event.truncated},
+                    source);
 }
 
-void recordActivity(Recorder& recorder, const watch::ExitEvent& event)
+void recordActivity(Recorder& recorder, const watch::ExitEvent& event, const database::Source& source)
 {
     // Masked first, since a part of a secret would not be recognised.
     api::ExitEvent exit{.pid = event.pid,
@@ -41,10 +45,10 @@ void recordActivity(Recorder& recorder, const watch::ExitEvent& event)
         exit.signal = WTERMSIG(*event.status);
     else if (event.status)
         exit.exitCode = WEXITSTATUS(*event.status);
-    recorder.record(exit);
+    recorder.record(exit, source);
 }
 
-void recordActivity(Recorder& recorder, const gate::ConnectEvent& event)
+void recordActivity(Recorder& recorder, const gate::ConnectEvent& event, const database::Source& source)
 {
     recorder.record(
         api::ConnectEvent{.connection = event.connection,
@@ -55,17 +59,57 @@ void recordActivity(Recorder& recorder, const gate::ConnectEvent& event)
                           .pid = event.pid,
                           .process = event.process,
                           .isPrivate = event.isPrivate,
-                          .address = event.isPrivate ? std::optional(event.address) : std::nullopt});
+                          .address = event.isPrivate ? std::optional(event.address) : std::nullopt},
+        source);
 }
 
-void recordActivity(Recorder& recorder, const gate::DisconnectEvent& event)
+void recordActivity(Recorder& recorder, const gate::DisconnectEvent& event, const database::Source& source)
 {
     recorder.record(api::DisconnectEvent{.connection = event.connection,
                                          .host = event.host,
                                          .port = event.port,
                                          .sent = event.sent,
                                          .received = event.received,
-                                         .error = event.error.value_or("")});
+                                         .error = event.error.value_or("")},
+                    source);
+}
+
+void recordActivity(Recorder& recorder, const http::RequestEvent& event, const database::Source& source)
+{
+    constexpr std::array verdicts{api::HttpVerdict::Allow, api::HttpVerdict::Deny, api::HttpVerdict::Mock};
+    recorder.record(api::HttpEvent{.connection = event.connection,
+                                   .host = event.host,
+                                   .port = event.port,
+                                   .pid = event.pid,
+                                   .process = event.process,
+                                   .tls = event.tls,
+                                   .method = event.method,
+                                   .path = event.path,
+                                   .status = event.status,
+                                   .verdict = verdicts.at(static_cast<std::size_t>(event.verdict)),
+                                   .rule = event.rule,
+                                   .sent = event.sent,
+                                   .received = event.received,
+                                   .durationMs = event.duration.count(),
+                                   .secrets = event.secrets,
+                                   .mocked = event.verdict == http::RequestEvent::Verdict::Mock,
+                                   .dryRun = event.dryRun,
+                                   .body = event.body,
+                                   .error = event.error.value_or("")},
+                    source);
+}
+
+void recordActivity(Recorder& recorder, const runner::CommandRuled& ruled, const database::Source& source)
+{
+    const watch::ExecEvent& event = ruled.command;
+    recorder.record(api::CommandEvent{.pid = event.pid,
+                                      .ppid = event.parent,
+                                      .path = event.path,
+                                      .argv = event.argv,
+                                      .cwd = event.folder,
+                                      .verdict = recordedVerdict(ruled.verdict),
+                                      .rule = ruled.rule},
+                    source);
 }
 
 } // namespace paddock::supervisor

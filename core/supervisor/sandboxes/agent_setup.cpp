@@ -255,7 +255,7 @@ Result<> syncAgentHome(const Services& services, const BootJob& job, const agent
         owner.routing = *job.routing;
         owner.routing.variables = variablesForFiles(job);
     }
-    TRY(agents::checkProjectFiles(owner.routing.projectRules, booted.instance->peek(wire::Started::Root),
+    TRY(agents::checkProjectFiles(owner.routing.projectRules, TRY(booted.backend->openFiles()).get(),
                                   job.spec.project, sys::joinPath(job.spec.project, job.spec.folder)));
     for (const auto& key : owner.routing.keys)
         if (booted.secrets->find(key.env))

@@ -5,6 +5,7 @@
 #include "core/files/workspace/volumes.h"
 #include "core/policy/layers/paths.h"
 #include "core/policy/model/paths.h"
+#include "core/supervisor/backend/namespaces.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/homes.h"
@@ -17,18 +18,22 @@
 namespace paddock::supervisor {
 namespace {
 
-/// Longer than this, and a start goes on without knowing how much was on disk before it.
-constexpr auto diskBudget = std::chrono::milliseconds(10);
+using Processes = backend::Namespaces::Processes;
 
-/// The helper starts while the project is frozen. The first is waited for, so that a host that cannot sandbox
-/// is told before anything is copied.
-Result<std::future<Result<boot::HelperLink>>> beginHelper(const Services& services)
+Result<Processes> startProcesses(const Services& services)
+{
+    return backend::Namespaces::startProcesses([&] { return bestHelper(services); });
+}
+
+/// Helper and runner start while the project is frozen. The first are waited for, so that a host that cannot
+/// sandbox is told before anything is copied.
+Result<std::future<Result<Processes>>> beginProcesses(const Services& services)
 {
     static std::atomic<bool> hasWorked = false;
     if (hasWorked)
-        return std::async(std::launch::async | std::launch::deferred, bestHelper, std::cref(services));
-    std::promise<Result<boot::HelperLink>> first;
-    first.set_value(TRY(bestHelper(services)));
+        return std::async(std::launch::async | std::launch::deferred, startProcesses, std::cref(services));
+    std::promise<Result<Processes>> first;
+    first.set_value(TRY(startProcesses(services)));
     hasWorked = true;
     return first.get_future();
 }
@@ -129,7 +134,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
 {
     if (job.unmounted.valid())
         job.unmounted.wait();
-    auto helper = TRY(beginHelper(services));
+    TRY(backend::Namespaces::abilities().require(*job.policy));
+    auto processes = TRY(beginProcesses(services));
     auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
     if (job.fresh && !job.source.sameBaseAs.empty())
@@ -161,19 +167,16 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                            request.root, booted.notices));
     provisions.cover(request.root);
     TRY(addAgentSystemFiles(services, job, request.root));
-    auto link = TRY(helper.get());
-    booted.instance = TRY(boot::Instance::start(std::move(link), services.planner, request));
-    booted.secrets = TRY(provisions.deliver(request.root, booted.notices));
+    auto ready = TRY(processes.get());
+    auto started = TRY(backend::Namespaces::start(std::move(ready), services.planner,
+                                                  {request, job.limits, workspace.upper}));
+    backend::Namespaces& walls = *started;
+    booted.backend = std::move(started);
+    booted.secrets = TRY(provisions.deliver(request.root, *walls.publisher(), booted.notices));
     TRY(home.moveIn(services, job, booted));
-
-    const rootfs::Plan& plan = booted.instance->plan();
-    std::ranges::copy(plan.notices, std::back_inserter(booted.notices));
-    limits::DiskMeter::Folders folders{{workspace.upper, request.root.scratch}, {}};
-    std::ranges::copy_if(plan.written, std::back_inserter(folders.shared), [&](const std::string& folder) {
-        return !sys::isWithin(folder, request.root.scratch);
-    });
-    booted.diskAtStart =
-        booted.disk.emplace(std::move(folders), services.lockedFiles).measureWithin(diskBudget);
+    TRY(walls.shareRenames(files.rebuilding));
+    TRY(walls.awaitConfinement());
+    std::ranges::copy(walls.plan().notices, std::back_inserter(booted.notices));
     return booted;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/isolation/limits/disk_meter.h"
-#include "core/isolation/namespaces/instance.h"
+#include "core/isolation/namespaces/helper_link.h"
 #include "core/network/presets/outside.h"
 #include "core/policy/model/policy.h"
 #include "core/supervisor/sandboxes/sandbox.h"
@@ -29,13 +28,11 @@ struct BootJob {
 };
 
 struct Booted {
-    std::unique_ptr<boot::Instance> instance;
+    std::unique_ptr<backend::Backend> backend;
     std::shared_ptr<secrets::RunSecrets> secrets;
     std::vector<std::string> notices;
     presets::Outside outside;
     std::vector<workspace::HiddenFile> hidden;
-    std::optional<limits::DiskMeter> disk;
-    std::optional<limits::DiskMeter::Measure> diskAtStart;
 };
 
 /// Starts a helper, or reaches the system service where that confines better.

@@ -47,7 +47,7 @@ void ChangeCounter::pollRunning()
         if (!sandbox->run() || m_polls[sandbox->id()].due > began)
             continue;
         Poll& poll = m_polls[sandbox->id()];
-        if (sandbox->run()->limits().isDormant() && poll.skipped++ < pollsSkippedWhileDormant)
+        if (sandbox->run()->pollDormancy() && poll.skipped++ < pollsSkippedWhileDormant)
             continue;
         poll.skipped = 0;
         poll.due = Clock::time_point::max();

@@ -45,8 +45,8 @@ public:
     GitWork gitWork;
 
     /// Held while a folder is rebuilt for a rename, so that no review begins on a half-moved one. Any thread
-    /// may take it.
-    std::mutex rebuilding;
+    /// may take it, and so does the runner.
+    sys::ProcessMutex rebuilding;
 
 private:
     Services& m_services;

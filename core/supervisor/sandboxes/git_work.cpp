@@ -87,6 +87,11 @@ Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review
 Result<std::shared_ptr<void>> GitWork::returnWorktrees(const workspace::Workspace& workspace, int root)
 {
     TRY(git_work::returnWorktrees(workspace, m_services.lockedFiles.get(), root));
+    return keepSavingWorktrees(workspace, root);
+}
+
+Result<std::shared_ptr<void>> GitWork::keepSavingWorktrees(const workspace::Workspace& workspace, int root)
+{
     m_saver = std::make_shared<git_work::MemorySaver>(
         workspace, m_services.lockedFiles, TRY(sys::openBeneath(root, "dev/shm", O_RDONLY | O_DIRECTORY)));
     return std::shared_ptr<void>(nullptr, [saver = m_saver](void*) { saver->stop(); });

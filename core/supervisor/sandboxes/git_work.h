@@ -38,6 +38,8 @@ public:
 
     /// Puts the saved worktrees back into a new run's root, and keeps saving them while the result lives.
     Result<std::shared_ptr<void>> returnWorktrees(const workspace::Workspace& workspace, int root);
+    /// The same for a run that has them already.
+    Result<std::shared_ptr<void>> keepSavingWorktrees(const workspace::Workspace& workspace, int root);
     /// Brings the saved copies of a running sandbox's worktrees up to date, and keeps them so while it is
     /// held.
     Result<std::unique_lock<std::mutex>> holdWorktrees();

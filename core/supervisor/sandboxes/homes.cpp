@@ -51,8 +51,8 @@ Result<StartingHome> StartingHome::choose(const Services& services, const BootJo
 
 Result<> StartingHome::moveIn(const Services& services, const BootJob& job, Booted& booted) const
 {
-    const rootfs::Plan& plan = booted.instance->plan();
-    const agents::HomeFiles files(booted.instance->peek(wire::Started::Root), plan.mounts, *plan.home);
+    const rootfs::Plan& plan = booted.backend->plan();
+    const agents::HomeFiles files(TRY(booted.backend->openFiles()).get(), plan.mounts, *plan.home);
     if (m_key.empty())
         return syncAgentHome(services, job, files, booted);
     homes::OwnHome home{*plan.home, m_key,
@@ -61,8 +61,21 @@ Result<> StartingHome::moveIn(const Services& services, const BootJob& job, Boot
     Result<> synced;
     auto exchange =
         services.logins->join(home, files, [&] { synced = syncAgentHome(services, job, files, booted); });
-    booted.instance->keepUntilEnd(std::move(exchange));
+    booted.backend->keepUntilEnd(std::move(exchange));
     return synced;
+}
+
+Result<> resumeLogins(const Services& services, const workspace::Workspace& workspace,
+                      backend::Backend& backend)
+{
+    const rootfs::Plan& plan = backend.plan();
+    auto home = plan.home->kept.empty() ? std::nullopt : TRY(homes::OwnHome::load(workspace.folder));
+    if (!home)
+        return {};
+    home->layout = *plan.home;
+    const agents::HomeFiles files(TRY(backend.openFiles()).get(), plan.mounts, *plan.home);
+    backend.keepUntilEnd(services.logins->rejoin(*home, files));
+    return {};
 }
 
 void refreshLoginsBeforeCommands(Services& services, Registry& registry)
@@ -77,7 +90,7 @@ homes::Pause pauseForHome(const Sandbox& sandbox)
 {
     return [freezer = sandbox.run() ? sandbox.run()->freezer() : nullptr,
             renames = sandbox.renameMutex()]() -> Result<std::shared_ptr<void>> {
-        auto hold = freezer ? TRY(freezer->hold()) : nullptr;
+        auto hold = freezer ? TRY(freezer()) : nullptr;
         // The watcher may still be rebuilding a folder for a process that is now frozen.
         const std::scoped_lock rebuilt(*renames);
         return hold;

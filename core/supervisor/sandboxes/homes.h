@@ -24,6 +24,10 @@ private:
     std::optional<homes::OwnHome> m_earlier;
 };
 
+/// Takes up the exchange of logins for a run that was adopted. It blocks.
+Result<> resumeLogins(const Services& services, const workspace::Workspace& workspace,
+                      backend::Backend& backend);
+
 /// From now on, a command in a running sandbox begins with the newest logins.
 void refreshLoginsBeforeCommands(Services& services, Registry& registry);
 

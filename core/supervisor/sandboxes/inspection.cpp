@@ -3,8 +3,9 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
-#include "core/isolation/namespaces/watcher.h"
+#include "core/isolation/namespaces/instance.h"
 #include "core/isolation/rootfs/environment.h"
+#include "core/isolation/watcher/paused_call.h"
 #include "core/supervisor/sandboxes/boot_job.h"
 
 #include <fcntl.h>
@@ -68,7 +69,21 @@ Result<> checkWorktrees(int root, const git_work::Inspection& inspection)
     return {};
 }
 
-Result<> awaitExit(wire::Channel& init, const std::string& out)
+/// Lets every program start, and reads nothing of it. Returns when init has spoken, or a moment has passed.
+void letProgramsStart(const watch::Listener& calls, const wire::Channel& init)
+{
+    const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(sys::cancellationPollMs);
+    std::array<pollfd, 2> watched{{{calls.fd(), POLLIN, 0}, {init.fd(), POLLIN, 0}}};
+    while (::poll(watched.data(), watched.size(), sys::cancellationPollMs) > 0 &&
+           (watched[0].revents & POLLIN) != 0) {
+        if (const auto call = calls.receive())
+            calls.resume(*call);
+        if (std::chrono::steady_clock::now() > until)
+            return;
+    }
+}
+
+Result<> awaitExit(wire::Channel& init, const watch::Listener& calls, const std::string& out)
 {
     auto deadline = std::chrono::steady_clock::now() + longestInspection;
     int pieces = 0;
@@ -88,7 +103,7 @@ Result<> awaitExit(wire::Channel& init, const std::string& out)
             return fail(Error::Code::Limit, "the disk has no room for what git found");
         auto message = TRY(init.tryReceive());
         if (!message)
-            sys::waitFor(init.fd(), POLLIN, sys::cancellationPollMs);
+            letProgramsStart(calls, init);
         else if (message->kind == wire::Kind::Spawned)
             streams = std::move(message->fds);
         else if (message->kind == wire::Kind::Exited && TRY(message->as<wire::Exited>()).status == 0)
@@ -113,12 +128,7 @@ Result<> inspect(Services& services, const std::string& searchPath, const git_wo
     for (const auto socket : {wire::Started::Gate, wire::Started::ResolverUdp, wire::Started::ResolverTcp})
         instance->take(socket).reset();
 
-    const auto watcher =
-        TRY(watch::Watcher::start(instance->take(wire::Started::Seccomp), instance->take(wire::Started::Root),
-                                  instance->take(wire::Started::Proc),
-                                  {.exec = [](const watch::ExecEvent&) {},
-                                   .exit = [](const watch::ExitEvent&) {},
-                                   .waitForRoom = [] { return true; }}));
+    const watch::Listener calls(instance->take(wire::Started::Seccomp));
     auto init = instance->takeInit();
     TRY(init.send(
         wire::Spawn{.id = 1,
@@ -127,7 +137,7 @@ Result<> inspect(Services& services, const std::string& searchPath, const git_wo
                     .folder = "/",
                     .pipes = 0b111,
                     .main = true}));
-    return awaitExit(init, inspection.out);
+    return awaitExit(init, calls, inspection.out);
 }
 
 } // namespace paddock::supervisor

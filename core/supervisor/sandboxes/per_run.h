@@ -4,8 +4,8 @@
 
 namespace paddock::supervisor {
 
-/// What one feature keeps for each run. A `T` lasts until its run's threads have gone and its sandbox has let
-/// go of that run. If it has a method `end()`, that is called first.
+/// What one feature keeps for each run. A `T` lasts until its sandbox has let go of that run. If it has a
+/// method `end()`, that is called first.
 template <typename T>
 class PerRun {
 public:

@@ -65,7 +65,7 @@ wire::Spawn spawnRequest(const Services& services, const Sandbox& sandbox, const
     environment["PWD"] = request.folder;
     environment["PADDOCK_EVENTS"] = "/run/paddock/events.jsonl";
     environment["BROWSER"] = "/run/paddock/bin/xdg-open";
-    // The daemon's terminal is the one that the command talks to, whichever client shows it.
+    // The runner's terminal is the one that the command talks to, whichever client shows it.
     if (command.options.terminal && environment["TERM"] != "dumb")
         environment["TERM"] = "xterm-256color";
     adaptToBlueprint(spec, caller, request.argv, environment);
@@ -145,7 +145,7 @@ void startCommand(const Services& services, const SandboxPtr& sandbox, CommandRe
     Run* run = sandbox->run();
     if (!run)
         return done(fail(Error::Code::State, "the sandbox has stopped"));
-    auto root = run->openRoot();
+    auto root = run->backend().openFiles();
     if (!root)
         return done(fail(root.error()));
     const auto facts = std::make_shared<CommandFacts>();
@@ -169,10 +169,11 @@ void startCommand(const Services& services, const SandboxPtr& sandbox, CommandRe
                     owner->addNotice(notice);
             return spawnRequest(services, *owner, request, std::move(*facts));
         });
-        if (spawn)
-            owner->run()->spawn(*spawn, request.options, done);
-        else
-            done(fail(spawn.error()));
+        if (!spawn)
+            return done(fail(spawn.error()));
+        // The next daemon has to mask the secrets that this caller has brought.
+        owner->rememberRun();
+        owner->run()->spawn(*spawn, request.options, done);
     });
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/isolation/backend/options.h"
 #include "core/isolation/wire/messages.h"
 #include "core/supervisor/sandboxes/sandbox.h"
+#include "core/supervisor/sandboxes/session.h"
 
 /// From what a caller asked for to what init is told.
 namespace paddock::supervisor {

@@ -3,6 +3,7 @@
 #include "core/api/server/catalogue.h"
 #include "core/base/sys/process.h"
 #include "core/base/text/json.h"
+#include "core/base/text/masks.h"
 #include "core/record/database/writer.h"
 
 namespace paddock::supervisor {
@@ -17,9 +18,13 @@ public:
     void learnSecrets(const sys::Environment& environment);
     /// The same for one value, whatever its name.
     void learnSecret(const std::string& name, const std::string& value);
+    void learnMasks(text::Masks masks);
+    text::Masks masks() const;
     /// Each secret becomes "[secret:NAME]".
     std::string mask(std::string text) const;
     std::vector<std::string> mask(std::vector<std::string> texts) const;
+    /// Command lines, as they are shown to the user.
+    std::vector<std::string> showCommands(const std::vector<std::vector<std::string>>& commands) const;
     /// How much of a stream's start can be masked now. The rest may begin a secret, and has to wait for more.
     std::size_t settledLength(std::string_view stream) const;
     /// Puts the values back from a caller's environment, or names the variable that it lacks.
@@ -28,30 +33,26 @@ public:
 
     /// Takes a struct of api/types/events.h.
     template <typename T>
-    void record(const T& event)
+    void record(const T& event, database::Source source = {})
     {
-        append(rpc::listed<T>, &event, Masking::On);
+        append(rpc::listed<T>, &event, Masking::On, std::move(source));
     }
     /// For an event with no text from outside, whose digits a mask would spoil if a secret were among them.
     template <typename T>
-    void recordUnmasked(const T& event)
+    void recordUnmasked(const T& event, database::Source source)
     {
-        append(rpc::listed<T>, &event, Masking::Off);
+        append(rpc::listed<T>, &event, Masking::Off, std::move(source));
     }
-
-    /// Waits briefly if many of this sandbox's events are unwritten, and says whether there is room now.
-    bool waitForRoom() { return m_writer.waitForRoom(m_sandbox, 50); }
 
 private:
     enum class Masking { On, Off };
-    void append(const rpc::Entry& kind, const void* event, Masking masking);
+    void append(const rpc::Entry& kind, const void* event, Masking masking, database::Source source);
     void maskStrings(Json& value) const;
 
     database::Writer& m_writer;
     std::string m_sandbox;
     mutable std::mutex m_mutex;
-    /// Names by value. A value comes before its own prefixes.
-    std::map<std::string, std::string, std::greater<>> m_secrets;
+    text::Masks m_masks;
 };
 
 } // namespace paddock::supervisor

@@ -55,9 +55,12 @@ Result<> Registry::load()
     for (const auto& sandbox : m_sandboxes)
         if (!store.damagedFile.empty())
             sandbox->addNotice(m_mended.front());
+    takeSurvivors();
     TRY(recoverFiles());
     for (const auto& sandbox : std::vector(m_sandboxes)) {
         StoredSandbox& stored = sandbox->m_stored;
+        if (sandbox->hasSurvivor())
+            continue;
         if (stored.state == State::Starting && stored.started == 0 &&
             !m_services.workspaces.open(stored.id)) {
             remove(sandbox, History::Erase);
@@ -72,6 +75,19 @@ Result<> Registry::load()
         }
     }
     return {};
+}
+
+void Registry::takeSurvivors()
+{
+    auto& survivors = m_services.survivors;
+    for (auto& [id, survivor] : std::exchange(survivors.adopted, {}))
+        if (const auto sandbox = findById(id))
+            sandbox->takeSurvivor(std::move(survivor));
+    for (const auto& [id, cause] : survivors.ended)
+        if (const auto sandbox = findById(id); sandbox && cause.code() == Error::Code::Unsupported)
+            sandbox->addNotice(
+                "Its daemon died after an upgrade, and the new one cannot work with its runner, so it was "
+                "ended; its workspace is kept.");
 }
 
 void Registry::list(const database::SandboxRow& row)
@@ -124,9 +140,10 @@ Result<> Registry::recoverFiles()
     TRY(m_services.workspaces.recover(ids));
     for (const auto& sandbox : m_sandboxes) {
         sandbox->withFilesAsTheyAre(
-            [](Files& files) -> Result<bool> {
+            [openMount = sandbox->mountOpener()](Files& files) mutable -> Result<bool> {
+                const auto mount = TRY(openMount());
                 const auto& workspace = *TRY(files.workspace());
-                bool takenBack = TRY(TRY(files.review())->context().recover());
+                bool takenBack = TRY(TRY(files.review())->context().recover(mount.get()));
                 for (const auto& piece : git_work::exportedReviews(workspace, nullptr))
                     takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
                 return takenBack;

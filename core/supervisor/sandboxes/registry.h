@@ -14,7 +14,8 @@ class Registry : public QObject {
 public:
     explicit Registry(Services& services) : m_services(services) {}
 
-    /// Reads what earlier daemons stored. Whatever was running then is now interrupted.
+    /// Reads what earlier daemons stored. Whatever was running then, and has not survived, is now
+    /// interrupted.
     Result<> load();
     /// Sentences for the user about what load() had to mend.
     const std::vector<std::string>& mended() const { return m_mended; }
@@ -59,8 +60,8 @@ signals:
     void projectsChanged();
     /// A client is about to run a command in it, or to handle its files.
     void used(const paddock::supervisor::SandboxPtr& sandbox);
-    /// Its run is new, and has no command and no grant yet. What lasts as long as a run begins here, and
-    /// must not need what another feature begins.
+    /// Its run is new, and has no command and no grant yet, or it is adopted. What lasts as long as a run
+    /// begins here, and must not need what another feature begins.
     void runBegan(const paddock::supervisor::SandboxPtr& sandbox);
     /// A run has taken changed settings, which are in its policy().
     void policyChanged(const paddock::supervisor::SandboxPtr& sandbox);
@@ -74,6 +75,7 @@ private:
     void unlist(const SandboxPtr& sandbox, bool withFinalDiff);
     Result<> checkName(const std::string& name) const;
     Result<> adoptStrays();
+    void takeSurvivors();
     Result<> recoverFiles();
     std::string chooseName(const std::string& project) const;
 

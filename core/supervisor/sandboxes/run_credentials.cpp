@@ -21,6 +21,13 @@ void maskSecret(Recorder& recorder, const secrets::Held& held)
     recorder.learnSecret(isVariable ? held.secret.sourceName() : held.secret.env, held.value);
 }
 
+void maskProxyPasswords(Recorder& recorder, const policy::Proxies& proxies)
+{
+    for (const auto& proxy : {proxies.plain, proxies.secure})
+        if (proxy && *proxy)
+            recorder.learnSecrets({{"PROXY_PASSWORD", (*proxy)->password}});
+}
+
 Result<secrets::TrustBundle> trustBundle(const std::string& stateFolder, const std::string& extraRoots)
 {
     const std::string authority = TRY(http::authorityCertificate(stateFolder));
@@ -52,12 +59,14 @@ void RunCredentials::cover(rootfs::Request& root) const
 }
 
 Result<std::shared_ptr<secrets::RunSecrets>> RunCredentials::deliver(const rootfs::Request& root,
+                                                                     const backend::Publisher& publisher,
                                                                      std::vector<std::string>& notices)
 {
     notices.insert(notices.end(), m_notices.begin(), m_notices.end());
     if (m_bundle)
         m_runSecrets.trustVariables =
-            TRY(m_bundle->install(root.scratch + "/shared", root.caller.environment, !root.covers.empty()));
+            TRY(m_bundle->install(std::bind_front(&backend::Publisher::copy, &publisher),
+                                  root.caller.environment, !root.covers.empty()));
     return std::make_shared<secrets::RunSecrets>(std::move(m_runSecrets));
 }
 

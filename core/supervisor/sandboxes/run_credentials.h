@@ -17,6 +17,7 @@ public:
     void cover(rootfs::Request& root) const;
     /// Once the root stands.
     Result<std::shared_ptr<secrets::RunSecrets>> deliver(const rootfs::Request& root,
+                                                         const backend::Publisher& publisher,
                                                          std::vector<std::string>& notices);
 
 private:
@@ -31,5 +32,6 @@ secrets::Owner ownerOf(const sys::Caller& caller, std::shared_ptr<const std::ato
 Result<secrets::TrustBundle> trustBundle(const std::string& stateFolder, const std::string& extraRoots);
 
 void maskSecret(Recorder& recorder, const secrets::Held& held);
+void maskProxyPasswords(Recorder& recorder, const policy::Proxies& proxies);
 
 } // namespace paddock::supervisor

@@ -150,30 +150,45 @@ void Sandbox::leavePool(Keep keep)
     m_stored.spec.keep = keep;
     m_stored.spec.title = "From the pool " + std::exchange(m_switches.pool, {});
     save();
+    // Otherwise its pool stops it after one command.
+    if (keep == Keep::Always)
+        outlastDaemon();
 }
 
-Result<> Sandbox::setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed)
+// They count at once, so that a second change begins from the first. Only a run can refuse them.
+void Sandbox::setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed,
+                        const loop::Done<>& done)
 {
-    if (m_run)
-        TRY(m_run->limits().set(limits));
     const limits::Limits before = std::exchange(m_stored.limits, limits);
-    for (const auto& [name, value] : typed)
-        m_stored.spec.limits[name] = value;
-    std::erase_if(m_status.alerts, [&](const auto& alert) {
-        return typed.contains(std::string(nameOf(alert.first))) || differ(alert.first, before, limits);
-    });
-    const api::LimitsEvent event{m_stored.shownLimits()};
-    m_recorder->record(event);
-    if (m_run)
-        m_run->tellAgent("limits", api::encode(event));
-    save();
-    return {};
+    const auto conclude = [self = shared_from_this(), before, limits, typed,
+                           done](const Result<runner::Done>& set) {
+        if (!set && self->liveRun()) {
+            self->m_stored.limits = before;
+            return done(fail(set.error()));
+        }
+        for (const auto& [name, value] : typed)
+            self->m_stored.spec.limits[name] = value;
+        std::erase_if(self->m_status.alerts, [&](const auto& alert) {
+            return typed.contains(std::string(nameOf(alert.first))) || differ(alert.first, before, limits);
+        });
+        const api::LimitsEvent event{self->m_stored.shownLimits()};
+        self->m_recorder->record(event);
+        if (const Run* run = self->liveRun())
+            run->tellAgent("limits", api::encode(event));
+        self->save();
+        done({});
+    };
+    if (const Run* run = liveRun())
+        run->runner().call(runner::SetLimits{limits}, conclude);
+    else
+        conclude(runner::Done{});
 }
 
 void Sandbox::setPolicy(std::shared_ptr<const policy::Policy> policy, Reach reach)
 {
     m_policy = std::move(policy);
     m_stored.reach = std::move(reach);
+    rememberRun();
     save();
 }
 

@@ -9,10 +9,6 @@
 #include <atomic>
 #include <future>
 
-namespace paddock::boot {
-class Instance;
-}
-
 namespace paddock::session {
 class Session;
 }
@@ -21,6 +17,8 @@ namespace paddock::supervisor {
 
 class Registry;
 class Run;
+struct Ending;
+struct RunNote;
 class Sandbox;
 using SandboxPtr = std::shared_ptr<Sandbox>;
 using SessionPtr = std::shared_ptr<session::Session>;
@@ -117,7 +115,8 @@ public:
     void keepAlways();
     void leavePool(Keep keep);
     /// Also in a run, and tells its agent. `typed` is what the user wrote, which later starts get too.
-    Result<> setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed = {});
+    void setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed,
+                   const loop::Done<>& done);
     void setPolicy(std::shared_ptr<const policy::Policy> policy, Reach reach);
     void noteSuspended(bool suspended);
     void forgetMainSession(const SessionPtr& session);
@@ -141,8 +140,8 @@ public:
     void takeSettings(const SandboxLock& lock, const StartSettings& settings);
     void noteProgress(const std::optional<workspace::Progress>& progress);
     struct NewRun {
-        std::unique_ptr<boot::Instance> instance;
-        std::unique_ptr<Run> run; ///< Of that instance.
+        std::unique_ptr<backend::Backend> backend;
+        std::unique_ptr<Run> run; ///< Of that back end.
         Reach reach;
         std::vector<std::string> notices;
         std::vector<workspace::HiddenFile> hidden;
@@ -159,6 +158,22 @@ public:
     void beginFork(const SandboxLock& /*lock*/) const { save(); }
     void finishFork(const SandboxLock& lock, const Sandbox& source, const std::string& point,
                     std::size_t changes);
+
+    // sandbox_adoption.cpp: a run that outlives the daemon.
+
+    /// From now on its run goes on if the daemon dies, unless that is of no use without the daemon.
+    void outlastDaemon();
+    bool outlastsDaemon() const { return m_outlasts; }
+    /// Tells the next daemon what this one knows of the run. Call it when policy, rules or secrets have
+    /// changed.
+    void rememberRun() const;
+    /// Takes what the last daemon left. If it had stored the run's end, that only has to be cleared away.
+    void takeSurvivor(std::unique_ptr<backend::Backend> survivor);
+    /// Between takeSurvivor() and adoptRun().
+    bool hasSurvivor() const { return m_backend && !m_run; }
+    void adoptRun(std::function<void(const Ending&)> onEnded);
+    /// For a daemon that is ending. The sandbox goes on.
+    void leaveRunning();
 
     // sandbox_files.cpp: work on its files, which runs in order on its strand.
 
@@ -214,7 +229,7 @@ public:
     /// Ready once the last run's overlay is unmounted. Workers wait for it.
     const std::shared_future<void>& unmounted() const { return m_unmounted; }
     /// See Files::rebuilding.
-    std::shared_ptr<std::mutex> renameMutex() const { return {m_files, &m_files->rebuilding}; }
+    std::shared_ptr<sys::ProcessMutex> renameMutex() const { return {m_files, &m_files->rebuilding}; }
 
 private:
     friend class Registry;
@@ -239,6 +254,7 @@ private:
     SandboxLock lockNow(SandboxLock::Purpose purpose);
     void wakeWaiters();
     void releaseRun();
+    void followRun();
 
     Services& m_services;
     QPointer<QObject> m_registry;
@@ -258,7 +274,9 @@ private:
     bool m_hasEditorCopy = false;
     std::shared_future<void> m_unmounted;
 
-    std::unique_ptr<boot::Instance> m_instance; ///< Outlives the run.
+    std::unique_ptr<backend::Backend> m_backend; ///< Outlives the run.
+    std::shared_ptr<RunNote> m_survivor;
+    bool m_outlasts = false;
     std::unique_ptr<Run> m_run;
     SessionPtr m_mainSession;
 

@@ -34,7 +34,7 @@ struct CarriedEdits {
 // so a layer that is not mounted now stays so.
 std::move_only_function<Result<sys::UniqueFd>()> Sandbox::mountOpener() const
 {
-    return [root = m_run ? m_run->openRoot() : sys::UniqueFd(), project = project(),
+    return [root = m_backend ? m_backend->openFiles() : sys::UniqueFd(), project = project(),
             unmounted = m_unmounted]() mutable -> Result<sys::UniqueFd> {
         // Closed here, since the last descriptor of a mount waits for the disk.
         const auto held = TRY(std::move(root));
@@ -50,11 +50,11 @@ std::function<Result<std::shared_ptr<void>>()> Sandbox::pauser() const
             unmounted = m_unmounted]() -> Result<std::shared_ptr<void>> {
         if (unmounted.valid())
             unmounted.wait();
-        auto hold = freezer ? TRY(freezer->hold()) : nullptr;
+        auto hold = freezer ? TRY(freezer()) : nullptr;
         // The watcher may still be rebuilding a folder for a process that is now frozen.
         std::unique_lock rebuilt(files->rebuilding);
         auto worktrees = TRY(files->gitWork.holdWorktrees());
-        using Held = std::tuple<limits::Freezer::Hold, decltype(rebuilt), decltype(worktrees)>;
+        using Held = std::tuple<decltype(hold), decltype(rebuilt), decltype(worktrees)>;
         return std::make_shared<Held>(std::move(hold), std::move(rebuilt), std::move(worktrees));
     };
 }

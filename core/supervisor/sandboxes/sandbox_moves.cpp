@@ -2,6 +2,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/network/secrets/run_secrets.h"
+#include "core/supervisor/protocol/wording.h"
 #include "core/supervisor/sandboxes/run.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 #include "core/supervisor/sandboxes/sandbox.h"
@@ -125,15 +126,18 @@ void Sandbox::noteProgress(const std::optional<workspace::Progress>& progress)
 void Sandbox::takeRun(const SandboxLock& /*lock*/, NewRun begun)
 {
     constexpr std::size_t mostHiddenShown = 100;
-    m_instance = std::move(begun.instance);
+    m_backend = std::move(begun.backend);
     m_run = std::move(begun.run);
+    followRun();
+    if (m_stored.started != 0)
+        m_services.store.writer->queue(database::forgetPositions(id()));
     m_stored.reach = std::move(begun.reach);
     m_stored.notices = std::move(begun.notices);
     m_stored.hidden = std::move(begun.hidden);
     m_stored.hidden.resize(std::min(m_stored.hidden.size(), mostHiddenShown));
     m_stored.approximate.clear();
-    for (const auto kind : limits::approximateWith(m_instance->cgroup()))
-        m_stored.approximate.push_back(shownKind(kind));
+    for (const auto kind : m_backend->approximateLimits())
+        m_stored.approximate.push_back(runner::shownKind(kind));
     m_status.alerts.clear();
     m_status.awaitsInput = false;
     m_status.endReason.reset();
@@ -141,6 +145,13 @@ void Sandbox::takeRun(const SandboxLock& /*lock*/, NewRun begun)
         maskSecret(*m_recorder, held);
     maskCommands();
     m_commandIsUnmasked = false;
+}
+
+void Sandbox::followRun()
+{
+    QObject::connect(m_run.get(), &Run::terminalsChanged, m_run.get(), [this] { announce(); });
+    QObject::connect(m_run.get(), &Run::alerted, m_run.get(),
+                     [this](const limits::Alert& alert) { noteAlert(alert); });
 }
 
 void Sandbox::finishStart(const SandboxLock& /*lock*/, const SessionPtr& main)
@@ -177,16 +188,24 @@ void Sandbox::releaseRun()
     m_run.reset();
     std::promise<void> unmounted;
     m_unmounted = unmounted.get_future().share();
-    const int root = m_instance->peek(wire::Started::Root);
-    loop::Task unmount = [instance = std::move(m_instance), unmounted = std::move(unmounted)]() mutable {
-        instance.reset();
+    m_outlasts = false;
+    const backend::Backend& ended = *m_backend;
+    loop::Task unmount = [&writer = *m_services.store.writer, owned = std::move(m_backend),
+                          unmounted = std::move(unmounted)]() mutable {
+        // Until the last events are written, the runner has the only copy that would outlast a crash.
+        const auto written = std::make_shared<std::promise<void>>();
+        writer.flush([written](const Result<>&) { written->set_value(); });
+        written->get_future().wait();
+        owned.reset();
         unmounted.set_value();
     };
-    if (spec().keep == Keep::Never || m_stored.started == 0)
-        return m_services.workers.start(std::move(unmount));
-    withFilesAsTheyAre([root](Files& files) {
+    const bool savesWorktrees = spec().keep != Keep::Never && m_stored.started != 0;
+    withFilesAsTheyAre([&ended, savesWorktrees](Files& files) {
+        const auto root = savesWorktrees ? ended.openFiles() : fail(Error::Code::NotFound, {});
+        if (!root)
+            return;
         if (const auto review = files.review())
-            if (const auto saved = files.gitWork.saveWorktrees(**review, root); !saved)
+            if (const auto saved = files.gitWork.saveWorktrees(**review, root->get()); !saved)
                 qWarning("%s", text::visible(saved.error().message()).c_str());
     });
     m_strand.start([&workers = m_services.workers, unmount = std::move(unmount)]() mutable {

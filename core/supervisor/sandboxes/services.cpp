@@ -29,10 +29,23 @@ void tendReserve(const sys::Places& places)
             ::fallocate(file->get(), 0, 0, reserveBytes);
 }
 
+void sweepAfterEarlierRuns(const Services& services)
+{
+    const std::string scratch = services.places.state + "/scratch";
+    if (const auto folder = sys::openFolder(scratch))
+        for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{}))
+            if (const auto path = sys::joinPath(scratch, entry.name);
+                !services.survivors.pathsInUse.contains(path))
+                ignore(sys::removeTree(path));
+    if (services.survivors.adopted.empty())
+        services.planner.sweep();
+}
+
 } // namespace
 
 Services::Services(const sys::Places& where)
-    : places(where), cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-'),
+    : places(where), survivors(backend::Survivors::find(where)),
+      cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-', survivors.pathsInUse),
       workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
       planner(where, wire::resolverAddress), logins(std::make_shared<homes::Logins>())
 {}
@@ -40,14 +53,16 @@ Services::Services(const sys::Places& where)
 Services::~Services()
 {
     workers.waitForAll();
+    // A daemon that fails to start leaves them for the next.
+    for (const auto& [id, survivor] : survivors.adopted)
+        survivor->release();
 }
 
 Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
 {
-    // What the runs of an earlier daemon left.
-    ignore(sys::removeTree(places.state + "/scratch"));
     tendReserve(places);
     auto services = std::make_unique<Services>(places);
+    sweepAfterEarlierRuns(*services);
     const auto onEvents = [self = services.get()](const std::string& sandbox) {
         self->workers.toMain([self, sandbox] {
             if (self->onEvents)

@@ -5,8 +5,8 @@
 #include "core/files/workspace/workspaces.h"
 #include "core/isolation/limits/tree.h"
 #include "core/isolation/rootfs/plan.h"
-#include "core/network/gate/gate.h"
 #include "core/record/database/store.h"
+#include "core/supervisor/backend/survivors.h"
 
 namespace paddock::homes {
 class Logins;
@@ -33,6 +33,8 @@ struct Services {
     void commitSynced(database::Change change, loop::Done<> done);
 
     sys::Places places;
+    /// Until Registry::load() has given each to its sandbox.
+    backend::Survivors survivors;
     cgroup::Tree cgroups;
     loop::Workers workers;
     database::Store store;
@@ -40,7 +42,6 @@ struct Services {
     std::shared_ptr<workspace::LockedFiles> lockedFiles;
     rootfs::Planner planner;
     std::shared_ptr<homes::Logins> logins;
-    gate::Gate gate;
 
     /// Told on the main loop when more of a sandbox's events can be read.
     std::function<void(const std::string& sandbox)> onEvents;

@@ -52,12 +52,13 @@ struct SelfCheckSetup {
     std::vector<rootfs::Granted> granted;
 };
 
-/// The part that only Paddock's own features set, and that lasts as long as the daemon.
+/// The part that only Paddock's own features set, and that lasts as long as the daemon or the run.
 struct Switches {
     std::string pool;                  ///< While it waits, unused, in that pool.
     std::vector<std::string> readOnly; ///< On top of the policy's, like `mounts`.
     std::vector<rootfs::Granted> mounts;
     bool withoutVolumes = false; ///< Whatever the policy says.
+    bool endsWithDaemon = false; ///< Something in the daemon is waiting for it, and would not be there again.
     std::optional<SelfCheckSetup> selfCheck;
 };
 

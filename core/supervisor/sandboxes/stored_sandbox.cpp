@@ -53,11 +53,6 @@ void forEachField(auto& stored, auto visit)
 
 } // namespace
 
-api::LimitKind shownKind(limits::Kind kind)
-{
-    return api::named<api::LimitKind>(nameOf(kind)).value();
-}
-
 api::Limits StoredSandbox::shownLimits() const
 {
     return {.memory = static_cast<std::int64_t>(limits.memory),

@@ -39,6 +39,4 @@ struct StoredSandbox {
     static Result<StoredSandbox> fromRow(const database::SandboxRow& row);
 };
 
-api::LimitKind shownKind(limits::Kind kind);
-
 } // namespace paddock::supervisor

@@ -1,3 +1,3 @@
 paddock_library(fuzz_targets
-  PRIVATE paddock_api_mcp paddock_features_ask paddock_features_automation paddock_files_secret_scan
-    paddock_network_http paddock_policy_edit paddock_record_audit paddock_setup_blueprint)
+  PRIVATE paddock_api_mcp paddock_features_automation paddock_files_secret_scan
+    paddock_network_http paddock_policy_edit paddock_record_audit paddock_setup_blueprint paddock_supervisor_runner)

@@ -3,10 +3,10 @@
 #include "core/api/mcp/server.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
-#include "core/features/ask/agent_request.h"
 #include "core/isolation/wire/ask_frames.h"
 #include "core/isolation/wire/messages.h"
 #include "core/isolation/wire/socket_messages.h"
+#include "core/supervisor/runner/ask_service.h"
 
 #include <nlohmann/json.hpp>
 
@@ -19,7 +19,7 @@ bool decodesAs(const wire::Message& message)
     const auto value = message.as<T>();
     std::string again;
     if (value)
-        wire::encoding::put(again, *value);
+        codec::put(again, *value);
     require(!value || again == message.payload, "a message has only one encoding");
     return value.has_value();
 }
@@ -50,7 +50,7 @@ bool fuzzAskFrames(std::string_view bytes)
     while (const auto frame = wire::ask::take(rest)) {
         again += wire::ask::encode(frame->type, frame->payload);
         if (auto words = text::split(frame->payload, '\0'); !words.empty())
-            understood = ask::parseAgentRequest(std::move(words)).has_value() || understood;
+            understood = runner::parseAgentRequest(std::move(words)).has_value() || understood;
     }
     require(again + rest == bytes, "frames lose no byte");
     return understood;

@@ -9,8 +9,9 @@
 #include "core/policy/model/merge.h"
 #include "core/setup/agents/document.h"
 #include "core/setup/agents/profile_file.h"
-#include "core/setup/agents/reports.h"
 #include "core/setup/blueprint/dockerfile.h"
+#include "core/supervisor/protocol/wording.h"
+#include "core/supervisor/runner/hook_reports.h"
 
 #include <nlohmann/json.hpp>
 
@@ -88,8 +89,9 @@ bool fuzzDockerfile(std::string_view bytes)
 
 bool fuzzAgentFiles(std::string_view bytes)
 {
-    const auto report = agents::readReport({{"session_id"}, {"tool_name"}, {"command"}}, bytes);
-    require(!report.conversation.starts_with('-') && isSafeToShow(report.conversation),
+    const auto report = runner::readHookReport({}, {{"session_id"}, {"tool_name"}, {"command"}}, bytes);
+    require(!runner::isConversationId(report.conversation) ||
+                (!report.conversation.starts_with('-') && isSafeToShow(report.conversation)),
             "a conversation's id is one argument");
     for (const std::string path : {"settings.json", "config.toml"})
         if (const auto document = agents::parseDocument(bytes, path))

@@ -27,7 +27,7 @@ protected:
     static std::string encoded(const T& value)
     {
         std::string bytes;
-        wire::encoding::put(bytes, value);
+        codec::put(bytes, value);
         return bytes;
     }
     static std::string header(std::size_t size, Kind kind, std::uint16_t fds)

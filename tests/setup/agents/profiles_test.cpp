@@ -1,7 +1,5 @@
 #include "tests/setup/agents/stand_in.h"
 
-#include "core/setup/agents/reports.h"
-
 namespace paddock::test {
 namespace {
 
@@ -116,16 +114,6 @@ TEST_F(Profiles, TurnHooksIntoEventsAndWaitingForInput)
     EXPECT_EQ(reported[1]["activity"], "waiting");
     succeed({"exec", "box", "--", "sh", "-c", "echo {} | paddock-ask report working"});
     EXPECT_TRUE(eventually([&] { return listed("box")["waiting_for_input"] == false; }));
-}
-
-TEST(Reports, SurviveHostileJson)
-{
-    const agents::ReportFields fields{{"id"}, {"tool"}, {"a/b"}};
-    for (const std::string& json :
-         {std::string(60000, '['), std::string(R"({"id": 5, "a": {"b": [[]]}})"),
-          std::string(R"({"id": "a b"})"), std::string("\"id\""), std::string("\xff")})
-        EXPECT_EQ(agents::readReport(fields, json).conversation, "") << json.substr(0, 30);
-    EXPECT_EQ(agents::readReport(fields, R"({"x": {"id": "no"}, "id": "yes"})").conversation, "yes");
 }
 
 TEST_F(Profiles, BringHostsAndAKeyOnlyIfTheUserHasOne)

@@ -260,8 +260,6 @@ void Window::fillRecord(int count)
         opened.writer->append(id, connects ? "connect" : "exec", first.arg(pid, number).toStdString());
         opened.writer->append(id, connects ? "disconnect" : "exit",
                               second.arg(pid, connects ? number : number.left(3)).toStdString());
-        while (!opened.writer->waitForRoom(id, 1000)) {
-        }
     }
 }
 

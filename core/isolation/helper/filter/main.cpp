@@ -1,7 +1,8 @@
-// Compiles the seccomp filter in its four variants and the one that set-up adds, and writes them as C++
-// arrays.
+// paddock-compile-filter sandbox|runner FILE compiles seccomp filters, and writes them as C++ arrays: the
+// sandbox's in its four variants and the one that set-up adds, or the runner's.
 
 #include "core/isolation/helper/filter/rename_mark.h"
+#include "core/isolation/helper/filter/runner_calls.h"
 #include "core/isolation/helper/filter/system_calls.h"
 
 #include <algorithm>
@@ -17,6 +18,8 @@
 #include <sstream>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <vector>
@@ -131,6 +134,35 @@ Program allowList(bool nested, bool trapRenames)
     return filter.compile();
 }
 
+Program runnersFilter()
+{
+    Filter filter(SCMP_ACT_ERRNO(ENOSYS));
+    const auto allow = [&](std::string_view names, const std::vector<scmp_arg_cmp>& when) {
+        filter.add(SCMP_ACT_ALLOW, names, when);
+    };
+    const auto is = [](unsigned argument, scmp_datum_t value, scmp_datum_t mask = 0xFFFFFFFF) {
+        return scmp_arg_cmp{argument, SCMP_CMP_MASKED_EQ, mask, value};
+    };
+    allow(runner_calls::allowed, {});
+    for (const scmp_datum_t request : runner_calls::ioctls)
+        allow("ioctl", {is(1, request)});
+    constexpr scmp_datum_t namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET |
+                                        CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
+    allow("clone", {is(0, CLONE_THREAD, CLONE_THREAD | namespaces)});
+    allow("prlimit64", {{2, SCMP_CMP_EQ, 0, 0}});
+    for (const scmp_datum_t option : {PR_SET_NAME, PR_GET_NAME})
+        allow("prctl", {is(0, option)});
+    for (const scmp_datum_t request : {PTRACE_SEIZE, PTRACE_INTERRUPT})
+        allow("ptrace", {is(0, request)});
+    // No Unix socket that is not connected: abstract names, such as the display's, need no path.
+    constexpr scmp_datum_t typeBits = 0xF;
+    allow("socketpair", {is(0, AF_UNIX), is(1, SOCK_STREAM, typeBits)});
+    for (const scmp_datum_t family : {AF_INET, AF_INET6})
+        for (const scmp_datum_t type : {SOCK_STREAM, SOCK_DGRAM})
+            allow("socket", {is(0, family), is(1, type, typeBits), is(2, 0)});
+    return filter.compile();
+}
+
 /// libseccomp cannot say "allow, except with these arguments", so the two programs are chained:
 /// where the first would allow, it jumps to the second.
 Program chain(Program first, const Program& second)
@@ -150,10 +182,12 @@ void writeProgram(std::ostream& out, const std::string& name, const Program& pro
     out << "};\n";
 }
 
-void writeFilters(std::ostream& out)
+void writeFilters(std::ostream& out, std::string_view whose)
 {
     // Without this, libseccomp offers only the actions that the building machine's kernel has.
     require(::seccomp_api_set(6), "seccomp_api_set");
+    if (whose == "runner")
+        return writeProgram(out, "OfRunner", runnersFilter());
     for (const bool nested : {false, true}) {
         for (const bool trapRenames : {false, true}) {
             writeProgram(out, std::string(nested ? "Nested" : "") + (trapRenames ? "Renames" : ""),
@@ -171,8 +205,8 @@ void writeFilters(std::ostream& out)
 int main(int argc, char** argv)
 {
     try {
-        std::ofstream out(argc == 2 ? argv[1] : "");
-        paddock::isolation::writeFilters(out);
+        std::ofstream out(argc == 3 ? argv[2] : "");
+        paddock::isolation::writeFilters(out, argc == 3 ? argv[1] : "");
         return out.flush() ? 0 : 1;
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';

@@ -1,0 +1,1 @@
+paddock_program(paddock-runner PRIVATE paddock_supervisor_runner)

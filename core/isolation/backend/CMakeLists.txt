@@ -1,2 +1,0 @@
-paddock_library(isolation_backend MOC
-  PUBLIC paddock_api_types paddock_base_loop paddock_base_terminal paddock_isolation_wire)

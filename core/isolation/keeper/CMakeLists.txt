@@ -1,0 +1,1 @@
+paddock_library(isolation_keeper PUBLIC paddock_isolation_wire PRIVATE paddock_isolation_confinement Threads::Threads)

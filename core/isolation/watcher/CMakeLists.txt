@@ -1,0 +1,1 @@
+paddock_library(isolation_watcher PUBLIC paddock_base_sys PRIVATE paddock_base_text Threads::Threads)

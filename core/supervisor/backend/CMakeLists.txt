@@ -1,0 +1,3 @@
+paddock_library(supervisor_backend
+  PUBLIC paddock_base_loop paddock_isolation_keeper paddock_isolation_namespaces paddock_supervisor_protocol
+  PRIVATE paddock_files_tree)

@@ -1,0 +1,1 @@
+paddock_library(supervisor_protocol PUBLIC paddock_isolation_limits paddock_isolation_watcher paddock_network_http)

@@ -1,0 +1,3 @@
+paddock_library(supervisor_runner
+  PUBLIC paddock_base_terminal paddock_isolation_keeper paddock_supervisor_protocol
+  PRIVATE paddock_api_mcp paddock_isolation_confinement Threads::Threads)
