@@ -8,12 +8,12 @@ units=(basics gate policy rootfs terminal workspace review fuzz)
 case ${1:-} in
 address)
     preset=sanitizers
-    programs=(paddockd paddock paddock-helper paddock-unpack)
+    programs=(paddockd paddock-runner paddock-keeper paddock paddock-helper paddock-unpack)
     ;;
 thread)
-    # The sanitizer starts a thread, and with one the helper could not enter a user namespace.
+    # The sanitizer starts a thread, and with one helper and keeper could not enter a user namespace.
     preset=thread-sanitizer
-    programs=(paddockd)
+    programs=(paddockd paddock-runner)
     units=(gate)
     ;;
 *)

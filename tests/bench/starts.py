@@ -58,7 +58,7 @@ def exec_():
 
 
 def own_processes():
-    """The daemon, the helpers and the inits. This PID namespace holds nobody else's."""
+    """The daemon, and each sandbox's helper, keeper, runner and init. This PID namespace holds nobody else's."""
     for folder in Path("/proc").glob("[0-9]*"):
         try:
             if (folder / "comm").read_text().startswith("paddock"):

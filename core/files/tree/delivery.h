@@ -18,7 +18,7 @@ struct Overlay {
 /// Changes many files of a sandbox, all or none, whatever fails and whenever the process dies.
 ///
 /// A Transaction cannot do this: what is begun through the mount has to be taken back in the layer, since
-/// the mount dies with the daemon. So steps are taken back by their contents, which the blobs must keep for
+/// the mount may have gone by then. So steps are taken back by their contents, which the blobs must keep for
 /// as long as one is pending. A file that the sandbox has changed in between keeps that change.
 class Delivery {
 public:

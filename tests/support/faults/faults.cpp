@@ -1,4 +1,5 @@
-// Stands between the daemon and the C library, so that the shipped code needs no switch for tests.
+// Stands between the C library and the daemon, its keepers and its runners, so that the shipped code needs no
+// switch for tests.
 //
 // - A read that yields the word "throw-here" throws.
 // - A file $TEST_FAULTS/throw-NAME makes the thread called NAME throw, once, at its next wait or open.
@@ -49,13 +50,22 @@ void notePath(const char* call, const char* path)
     }
 }
 
+/// Opened at once, since a runner soon has no paths.
+const int faultsFolder =
+    std::getenv("TEST_FAULTS") ? NEXT(open)(std::getenv("TEST_FAULTS"), O_PATH | O_CLOEXEC) : -1;
+
+/// Those two programs get no environment.
+char* const* environmentFor(std::string_view program, char* const* wanted)
+{
+    return program.ends_with("/paddock-keeper") || program.ends_with("/paddock-runner") ? environ : wanted;
+}
+
 void throwIfAsked()
 {
-    const char* folder = std::getenv("TEST_FAULTS");
     const int before = errno;
     std::array<char, 16> thread{};
     ::prctl(PR_GET_NAME, thread.data());
-    if (folder && ::unlink((std::string(folder) + "/throw-" + thread.data()).c_str()) == 0)
+    if (::unlinkat(faultsFolder, (std::string("throw-") + thread.data()).c_str(), 0) == 0)
         throw std::runtime_error("planted");
     errno = before;
 }
@@ -76,6 +86,17 @@ ssize_t read(int fd, void* buffer, size_t size)
     if (count > 0 && std::string_view(static_cast<char*>(buffer), count).contains("throw-here"))
         throw std::runtime_error("planted");
     return count;
+}
+
+int execve(const char* path, char* const* argv, char* const* environment) noexcept
+{
+    return NEXT(execve)(path, argv, environmentFor(path, environment));
+}
+
+int posix_spawn(pid_t* pid, const char* path, const posix_spawn_file_actions_t* actions,
+                const posix_spawnattr_t* attributes, char* const* argv, char* const* environment)
+{
+    return NEXT(posix_spawn)(pid, path, actions, attributes, argv, environmentFor(path, environment));
 }
 
 int poll(pollfd* fds, nfds_t count, int timeout)
