@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <linux/sched.h>
 #include <sched.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -17,10 +18,20 @@
 namespace paddock::confinement {
 namespace {
 
+/// /proc/self/exe leads to the program's file from any root, and the next runner starts unconfined from it.
+Result<> protectProgram(const std::string& program)
+{
+    constexpr const char* operation = "making the runner's program read-only";
+    TRY(check(::mount(program.c_str(), program.c_str(), nullptr, MS_BIND, nullptr), operation));
+    mount_attr attributes{.attr_set = MOUNT_ATTR_RDONLY};
+    return check(::mount_setattr(AT_FDCWD, program.c_str(), 0, &attributes, sizeof attributes), operation);
+}
+
 Result<> becomeRunner(const std::string& program, int log, int channel)
 {
     // Otherwise a signal to its own group would reach the keeper.
     TRY(check(::setsid(), "leaving the session"));
+    TRY(protectProgram(program));
     // A program starts with no capability but the ambient ones.
     const std::uint64_t needed = keptCapabilities | bit(CAP_SYS_ADMIN);
     TRY(setCapabilities(needed, needed));
@@ -28,7 +39,9 @@ Result<> becomeRunner(const std::string& program, int log, int channel)
         if ((needed & bit(capability)) != 0)
             TRY(check(::prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, capability, 0, 0),
                       "keeping a capability"));
-    TRY(check(::dup2(log, STDERR_FILENO), "passing a descriptor"));
+    // Not /dev/null, whose mode a runner of root's could change for the whole machine.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        TRY(check(::dup2(log, stream), "passing a descriptor"));
     TRY(check(::dup2(channel, wire::channelFd), "passing a descriptor"));
     TRY(check(::close_range(wire::channelFd + 1, ~0U, 0), "closing descriptors"));
     ::execve(program.c_str(), sys::pointersTo({program}).data(), sys::pointersTo({}).data());

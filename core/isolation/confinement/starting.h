@@ -15,7 +15,7 @@ struct StartedRunner {
 };
 
 /// Runs paddock-runner as a child of this process, which must have one thread. `users` is the helper's user
-/// namespace. `log` and `channel` become its descriptors 2 and 3.
+/// namespace. `log` becomes its standard streams, and `channel` its descriptor 3.
 Result<StartedRunner> startRunner(int users, int log, int channel);
 
 } // namespace paddock::confinement
