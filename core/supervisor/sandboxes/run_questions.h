@@ -43,11 +43,17 @@ public:
     void withdrawAll();
 
 private:
+    struct Open {
+        std::size_t bytes = 0;
+        Pending pending;
+    };
+
     void answer(std::uint64_t id, std::string bytes, backend::Fds fds);
 
     std::shared_ptr<backend::RunnerLink> m_runner;
     std::map<std::type_index, std::function<Pending(runner::Question&)>> m_handlers;
-    std::map<std::uint64_t, Pending> m_open;
+    std::map<std::uint64_t, Open> m_open;
+    std::size_t m_openBytes = 0;
 };
 
 } // namespace paddock::supervisor
