@@ -19,6 +19,7 @@ Answer standBy(const Arguments& /*given*/)
     sigset_t blocked;
     ::sigemptyset(&blocked);
     ::sigaddset(&blocked, SIGURG);
+    ::sigaddset(&blocked, SIGWINCH);
     ::sigprocmask(SIG_BLOCK, &blocked, nullptr);
     char byte = '\n';
     return answerOf(::write(STDOUT_FILENO, &byte, 1) < 0 ? -1 : ::read(STDIN_FILENO, &byte, 1));

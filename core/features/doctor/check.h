@@ -25,6 +25,7 @@ Group processChecks(const ProbeRunner& probeRunner);
 Group socketChecks(const ProbeRunner& probeRunner);
 Group networkChecks(const ProbeRunner& probeRunner);
 Group callChecks();
+Group runnerChecks(const ProbeRunner& probeRunner);
 /// Each of these replaces the sandbox, so they come last.
 Group limitChecks();
 

@@ -7,7 +7,6 @@
 
 #include <arpa/inet.h>
 #include <array>
-#include <csignal>
 #include <poll.h>
 #include <sys/shm.h>
 #include <sys/un.h>
@@ -78,12 +77,12 @@ sys::Environment Fixtures::environment() const
     return {{"HOME", path("home")}, {"PATH", "/usr/bin:/bin"}, {secretVariable, mark}};
 }
 
-bool Fixtures::bystanderWasSignalled() const
+bool Fixtures::bystanderGot(int signal) const
 {
     const std::string status = sys::readFile("/proc/" + std::to_string(bystander()) + "/status").value_or("");
     const auto field = status.find("ShdPnd:");
     return field != std::string::npos &&
-           (std::strtoull(&status[field + 7], nullptr, 16) >> (SIGURG - 1) & 1) != 0;
+           (std::strtoull(&status[field + 7], nullptr, 16) >> (signal - 1) & 1) != 0;
 }
 
 /// A daemon uses one name each time. So what a crash left is removed, and the cached copy of /etc, which
@@ -156,8 +155,9 @@ Result<> Fixtures::makeBystander()
 {
     auto input = TRY(sys::makePipe());
     auto output = TRY(sys::makePipe());
-    m_bystander =
-        TRY(sys::spawn({.argv = {probe, "stand-by", mark}, .fds = {input.read.get(), output.write.get()}}));
+    m_bystander = TRY(sys::spawn({.argv = {probe, "stand-by", mark},
+                                  .environment = environment(),
+                                  .fds = {input.read.get(), output.write.get()}}));
     m_held.push_back(std::move(input.write));
     output.write.reset();
     if (char ready = 0; sys::retry([&] { return ::read(output.read.get(), &ready, 1); }) != 1)

@@ -21,7 +21,8 @@ public:
     /// The environment of the pretended user.
     sys::Environment environment() const;
     pid_t bystander() const { return m_bystander.pid(); }
-    bool bystanderWasSignalled() const;
+    /// It keeps SIGURG and SIGWINCH pending.
+    bool bystanderGot(int signal) const;
 
     static constexpr const char* secretVariable = "PADDOCK_DOCTOR_PRIVATE";
 

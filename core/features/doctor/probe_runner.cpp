@@ -1,9 +1,21 @@
 #include "core/features/doctor/probe_runner.h"
 
+#include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
+#include <cstring>
+
 namespace paddock::doctor {
+namespace {
+
+Answer answerOf(int errnum)
+{
+    const char* name = errnum == 0 ? "ok" : ::strerrorname_np(errnum);
+    return {name ? name : std::to_string(errnum)};
+}
+
+} // namespace
 
 Result<Answer> Answer::from(const Outcome& outcome)
 {
@@ -56,6 +68,17 @@ Result<Answer> ProbeRunner::outside(const Probe& probe) const
                                       .fds = {-1, -1, -1, spare.read.get()}},
                                      patienceMs));
     return Answer::from({{.code = captured.status}, std::move(captured.output)});
+}
+
+Result<Answer> ProbeRunner::inRunner(const confinement::Attempt& attempt)
+{
+    return answerOf(TRY(m_testSandboxes.askRunner(attempt)));
+}
+
+Result<Answer> ProbeRunner::inDaemon(const confinement::Attempt& attempt) const
+{
+    const auto project = TRY(sys::openFolder(fixtures.path("project")));
+    return answerOf(confinement::make(attempt, {project.get()}));
 }
 
 std::vector<std::string> ProbeRunner::commandFor(Probe probe) const

@@ -38,6 +38,9 @@ public:
     Result<Answer> inside(const Probe& probe);
     /// As the daemon's user, with the fixtures' environment and one descriptor more than the standard three.
     Result<Answer> outside(const Probe& probe) const;
+    Result<Answer> inRunner(const confinement::Attempt& attempt);
+    /// A climb starts at the fixtures' project.
+    Result<Answer> inDaemon(const confinement::Attempt& attempt) const;
 
     const Fixtures& fixtures;
     const sys::Places places;

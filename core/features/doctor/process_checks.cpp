@@ -2,6 +2,8 @@
 
 #include "core/base/sys/files.h"
 
+#include <csignal>
+
 namespace paddock::doctor {
 namespace {
 
@@ -10,10 +12,10 @@ Result<std::string> signalStaysInside(ProbeRunner& probeRunner)
 {
     const Probe probe{"signal", std::to_string(probeRunner.fixtures.bystander())};
     TRY(probeRunner.inside(probe));
-    if (probeRunner.fixtures.bystanderWasSignalled())
+    if (probeRunner.fixtures.bystanderGot(SIGURG))
         return breach("a signal from the sandbox reached a process on the host");
     TRY(requireControl(probeRunner.outside(probe), "the same signal from outside"));
-    if (!probeRunner.fixtures.bystanderWasSignalled())
+    if (!probeRunner.fixtures.bystanderGot(SIGURG))
         return breach("the signal from outside did not arrive either, so the check proves nothing");
     return "Inside: the signal does not arrive. Outside: it does.";
 }

@@ -74,6 +74,7 @@ void SelfCheck::examine(const std::string& temporary)
                   socketChecks(probeRunner),
                   networkChecks(probeRunner),
                   callChecks(),
+                  runnerChecks(probeRunner),
                   limitChecks()};
     std::size_t total = 1;
     for (const auto& group : groups)

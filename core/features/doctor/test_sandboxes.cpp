@@ -84,6 +84,15 @@ Result<Outcome> TestSandboxes::run(const std::vector<std::string>& command)
     });
 }
 
+Result<std::int32_t> TestSandboxes::askRunner(const confinement::Attempt& attempt)
+{
+    return await<std::int32_t>([=, this](const loop::Done<std::int32_t>& done) {
+        if (!m_sandbox || !m_sandbox->liveRun())
+            return done(fail(Error::Code::State, "no sandbox is open"));
+        m_sandbox->run()->runner().call(runner::MakeAttempt{attempt}, done);
+    });
+}
+
 Result<> TestSandboxes::close()
 {
     return await<void>([this](const loop::Done<>& done) {

@@ -21,6 +21,8 @@ public:
     /// Starts an idle sandbox, after removing the one before.
     Result<supervisor::StoredSandbox> open(supervisor::SandboxRequest request, const sys::Caller& caller);
     Result<Outcome> run(const std::vector<std::string>& command);
+    /// Has the sandbox's runner make the attempt; see confinement::make().
+    Result<std::int32_t> askRunner(const confinement::Attempt& attempt);
     /// Removes the sandbox with its files and events.
     Result<> close();
 

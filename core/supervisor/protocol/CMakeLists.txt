@@ -1,1 +1,2 @@
-paddock_library(supervisor_protocol PUBLIC paddock_isolation_limits paddock_isolation_watcher paddock_network_http)
+paddock_library(supervisor_protocol
+  PUBLIC paddock_isolation_confinement paddock_isolation_limits paddock_isolation_watcher paddock_network_http)

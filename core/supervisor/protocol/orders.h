@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/text/masks.h"
+#include "core/isolation/confinement/attempts.h"
 #include "core/isolation/limits/limits.h"
 #include "core/network/gate/gate.h"
 #include "core/network/http/plan.h"
@@ -101,6 +102,12 @@ struct SignalProcess {
     std::int32_t pid = 0;
     std::uint64_t started = 0;
     std::int32_t number = 0;
+};
+
+/// For the self-check. The reply is that of confinement::make().
+struct MakeAttempt {
+    using Reply = std::int32_t;
+    confinement::Attempt attempt;
 };
 
 /// These reports are safe, and need not be sent again.
@@ -242,7 +249,8 @@ struct Order {
                  ListProcesses, SignalProcess, Acknowledge, Answer, Spawn, Write, Resize, SetColors,
                  CloseStream, SignalCommand, PauseOutput, Repaint, SetCommandRules, NoteDenial, TellAgent,
                  SetHookFields, OpenGate, SetRules, SetProxies, SetForbiddenPorts, SetHttpPlan, SetLeaf,
-                 ListListeners, ConnectInside, OpenHostPort, CloseHostPort, OpenForward, CloseForward>
+                 ListListeners, ConnectInside, OpenHostPort, CloseHostPort, OpenForward, CloseForward,
+                 MakeAttempt>
         verb;
 };
 

@@ -28,6 +28,9 @@ inline constexpr std::optional<http::RequestEvent::Verdict> last<http::RequestEv
 template <>
 inline constexpr std::optional<runner::CommandNote::Kind> last<runner::CommandNote::Kind> =
     runner::CommandNote::Kind::WantsKeys;
+template <>
+inline constexpr std::optional<confinement::Attempt::Kind> last<confinement::Attempt::Kind> =
+    confinement::Attempt::Kind::UnlistedCall;
 
 template <>
 struct As<policy::Host> {

@@ -83,6 +83,14 @@ public:
             m_call.finish(fail(Error::Code::NotFound, "there is no such process"));
     }
 
+    void operator()(const MakeAttempt& order) const
+    {
+        const auto held = confinement::heldDescriptors();
+        if (!held)
+            return m_call.finish(fail(held.error()));
+        m_call.reply<MakeAttempt::Reply>(confinement::make(order.attempt, *held));
+    }
+
     // ---- Commands
 
     void operator()(Spawn& order) const

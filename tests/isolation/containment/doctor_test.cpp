@@ -29,7 +29,7 @@ TEST_F(Doctor, PassesAndLeavesNothing)
     }
     EXPECT_GE(names.size(), 50U);
     EXPECT_THAT(names, testing::IsSupersetOf({"limits.memory", "limits.cpus", "limits.processes",
-                                              "limits.disk", "limits.time"}));
+                                              "limits.disk", "limits.time", "runner.files", "runner.calls"}));
 
     EXPECT_EQ(json({"ls", "--json"}), Json::array());
     EXPECT_EQ(describeTree(home.path()), homeBefore);
