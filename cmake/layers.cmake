@@ -78,7 +78,12 @@ paddock_layer(paddock-init ONLY "^$" "it is one static file that runs in any roo
 paddock_layer(paddock ONLY "^(paddock_(base_(sys|text)|api_(types|client|mcp))$|CLI11::|fmt::|nlohmann_json::|Threads::)"
               "the command line talks to the API only, and loading Qt would slow every start")
 paddock_layer(paddock-gui ONLY
-              "^(paddock_(ui_.*|base_(sys|text|terminal)|api_(types|client))$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"
+              "^(paddock_(ui_.*|base_(sys|text|terminal|confined)|api_(types|client))$|Qt6::|fmt::|nlohmann_json::|Threads::|PkgConfig::vterm)"
               "the window talks to the API only")
 paddock_layer(paddockd NEVER "^(paddock_(ui_.*|isolation_helper|supervisor_runner|base_terminal)|Qt6::(Gui|Widgets))$"
               "the daemon has no widgets, applies no isolation itself, and leaves a sandbox's bytes to its runner")
+paddock_layer(paddockd NEVER "^paddock_.*_parsers$" "only paddock-worker parses a sandbox's files")
+paddock_layer(paddock-worker NEVER "^(Qt6::|paddock_(api|record|isolation|policy|network)_)"
+              "an operation waits for it to start")
+paddock_layer(paddock-pictures ONLY "^(paddock_base_(sys|confined|serving)|Qt6::Gui|PkgConfig::seccomp)$"
+              "it only decodes")

@@ -4,11 +4,11 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # The other tests only drive programs, so they are not built again.
-units=(basics gate policy rootfs terminal workspace review fuzz)
+units=(basics confined gate policy rootfs terminal workspace review fuzz)
 case ${1:-} in
 address)
     preset=sanitizers
-    programs=(paddockd paddock-runner paddock-keeper paddock paddock-helper paddock-unpack)
+    programs=(paddockd paddock-runner paddock-keeper paddock paddock-helper paddock-unpack paddock-worker)
     ;;
 thread)
     # The sanitizer starts a thread, and with one helper and keeper could not enter a user namespace.

@@ -3,7 +3,7 @@ paddock_program(paddockd
     paddock_features_commands paddock_features_doctor paddock_features_interception paddock_features_mounts
     paddock_features_policy paddock_features_ports paddock_features_record paddock_features_review
     paddock_features_sandboxes paddock_features_snapshots paddock_features_storage)
-add_dependencies(paddockd paddock-keeper paddock-runner paddock-unpack)
+add_dependencies(paddockd paddock-keeper paddock-runner paddock-unpack paddock-worker)
 
 # Rewrites the schemas and the reference pages in the checkout.
 add_custom_target(generated COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/generate.py" $<TARGET_FILE:paddockd>

@@ -1,4 +1,5 @@
 paddock_program(paddock-gui PRIVATE paddock_base_text paddock_ui_window)
+add_dependencies(paddock-gui paddock-pictures)
 target_compile_definitions(paddock-gui PRIVATE PADDOCK_VERSION="${PROJECT_VERSION}")
 
 # Every string of the window, for translators and for tests/ui.

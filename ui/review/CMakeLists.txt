@@ -1,1 +1,1 @@
-paddock_library(ui_review MOC PUBLIC paddock_ui_viewers PRIVATE paddock_ui_activity paddock_ui_launch)
+paddock_library(ui_review MOC PUBLIC paddock_ui_viewers PRIVATE paddock_base_confined paddock_ui_activity paddock_ui_launch)

@@ -122,16 +122,17 @@ void FilePane::fetchSides(const std::shared_ptr<Fetched>& fetched, QList<api::Si
 
 FilePane::Loaded FilePane::prepare(const Fetched& fetched)
 {
-    const auto image = [&](api::Side side) {
-        const auto found = fetched.sides.find(side);
-        return ImagePair::decode(found == fetched.sides.end() ? QByteArray()
-                                                              : QByteArray::fromStdString(found->second));
-    };
     Loaded loaded{fetched.asked, fetched.change};
     std::optional<QString> content;
     if (fetched.change.isImage()) {
-        loaded.before = image(api::Side::Old);
-        loaded.after = image(api::Side::New);
+        for (const auto& [side, bytes] : fetched.sides) {
+            const auto image = ImagePair::decode(bytes);
+            if (!image) {
+                loaded.error = QString::fromStdString(image.error().message());
+                return loaded;
+            }
+            (side == api::Side::Old ? loaded.before : loaded.after) = *image;
+        }
     } else if (fetched.sides.contains(api::Side::New)) {
         content = wireOf(fetched.sides.at(api::Side::New));
     }

@@ -1,11 +1,10 @@
 #include "ui/review/image_pair.h"
 
+#include "core/base/confined/picture.h"
 #include "ui/kit/painting.h"
 #include "ui/kit/wording.h"
 #include "ui/review/change.h"
 
-#include <QBuffer>
-#include <QImageReader>
 #include <QPainter>
 
 namespace paddock::ui {
@@ -26,23 +25,16 @@ QBrush chequerboard()
 
 } // namespace
 
-QImage ImagePair::decode(const QByteArray& bytes)
+Result<QImage> ImagePair::decode(std::string bytes)
 {
-    // The bytes are hostile, so they choose only among a few decoders, and not among all that are installed.
-    static const QList<std::pair<QByteArray, QByteArray>> signatures{
-        {"\x89PNG", "png"}, {"\xff\xd8\xff", "jpeg"}, {"GIF8", "gif"}, {"RIFF", "webp"}, {"BM", "bmp"}};
-    for (const auto& [signature, format] : signatures) {
-        if (!bytes.startsWith(signature))
-            continue;
-        QBuffer buffer;
-        buffer.setData(bytes);
-        QImageReader reader(&buffer, format);
-        reader.setAutoDetectImageFormat(false);
-        const QSize size = reader.size();
-        return size.isValid() && qint64{size.width()} * size.height() <= 32'000'000 ? reader.read()
-                                                                                    : QImage();
-    }
-    return {};
+    using Job = jobs::DecodePicture;
+    // A worker for each picture, so that neither side can change how the other looks.
+    const auto picture = TRY(confined::Worker(Job::program).ask(Job{std::move(bytes)}));
+    if (!picture)
+        return QImage();
+    return QImage(reinterpret_cast<const uchar*>(picture->pixels.data()), static_cast<int>(picture->width),
+                  static_cast<int>(picture->height), QImage::Format_ARGB32)
+        .copy();
 }
 
 void ImagePair::setImages(const Change& change, const QImage& before, const QImage& after)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/sys/result.h"
+
 #include <QImage>
 #include <QWidget>
 
@@ -13,8 +15,9 @@ class ImagePair : public QWidget {
 public:
     using QWidget::QWidget;
 
-    /// Null unless the bytes are a common raster format of at most 32 million pixels. Any thread may call it.
-    static QImage decode(const QByteArray& bytes);
+    /// Null unless the bytes are a common raster format of at most 32 million pixels. It waits for a
+    /// worker, and fails if that does.
+    static Result<QImage> decode(std::string bytes);
     void setImages(const Change& change, const QImage& before, const QImage& after);
 
 protected:

@@ -182,6 +182,15 @@ bool isObjectName(std::string_view word)
            word.find_first_not_of("0123456789abcdef") == word.npos;
 }
 
+std::set<std::string> commitsIn(const std::string& list)
+{
+    std::set<std::string> commits;
+    for (auto& line : text::split(list, '\n'))
+        if (isObjectName(line))
+            commits.insert(std::move(line));
+    return commits;
+}
+
 std::string nulSeparated(const std::vector<std::string>& paths)
 {
     std::string list;

@@ -2,6 +2,8 @@
 
 #include "core/base/sys/process.h"
 
+#include <set>
+
 namespace paddock::git {
 
 /// Runs the user's own git, with their settings, filters and keys, on a repository of theirs.
@@ -48,6 +50,8 @@ private:
 
 /// Whether it has the form of a whole SHA-1 or SHA-256 name.
 bool isObjectName(std::string_view word);
+/// The lines that have.
+std::set<std::string> commitsIn(const std::string& list);
 
 /// Paths as `-z --stdin` takes them.
 std::string nulSeparated(const std::vector<std::string>& paths);

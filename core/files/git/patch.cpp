@@ -1,12 +1,8 @@
 #include "core/files/git/patch.h"
-
-#include "core/files/git/library.h"
-#include "core/files/git/text.h"
+#include "core/files/git/jobs.h"
+#include "core/files/git/objects.h"
 
 #include <algorithm>
-#include <git2/buffer.h>
-#include <git2/odb.h>
-#include <git2/patch.h>
 #include <sys/stat.h>
 
 namespace paddock::diff {
@@ -39,32 +35,11 @@ std::string quotedPath(std::string_view prefix, std::string_view path)
 
 std::string objectId(const PatchSide& side)
 {
-    git_oid id{};
-    if (side.mode)
-        ::git_odb_hash(&id, side.content.empty() ? "" : side.content.data(), side.content.size(),
-                       GIT_OBJECT_BLOB);
-    return ::git_oid_tostr_s(&id);
+    constexpr std::size_t digits = 40;
+    return side.mode ? git::blobId(side.content, digits) : std::string(digits, '0');
 }
 
-Result<std::string> binaryBody(std::string_view before, std::string_view after)
-{
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.flags = GIT_DIFF_FORCE_BINARY | GIT_DIFF_SHOW_BINARY;
-    git_patch* patch = nullptr;
-    git_buf text{};
-    const bool made = ::git_patch_from_buffers(&patch, before.data(), before.size(), "file", after.data(),
-                                               after.size(), "file", &options) == 0 &&
-                      ::git_patch_to_buf(&text, patch) == 0;
-    const auto whole = made ? std::string_view(text.ptr, text.size) : std::string_view();
-    std::string body(whole.substr(std::min(whole.size(), whole.find("GIT binary patch\n"))));
-    ::git_buf_dispose(&text);
-    ::git_patch_free(patch);
-    if (body.empty())
-        return fail(git::libraryError("encoding a binary file"));
-    return body;
-}
-
-Result<std::string> textBody(const PatchSide& before, const PatchSide& after)
+Result<std::string> textBody(confined::Worker& worker, const PatchSide& before, const PatchSide& after)
 {
     const auto name = [](const char* prefix, const PatchSide& side) {
         return side.mode ? quotedPath(prefix, side.path) + (side.path.contains(' ') ? "\t" : "")
@@ -74,7 +49,8 @@ Result<std::string> textBody(const PatchSide& before, const PatchSide& after)
         return std::to_string(start) + (lines == 1 ? "" : "," + std::to_string(lines));
     };
     std::string out = "--- " + name("a/", before) + "\n+++ " + name("b/", after) + '\n';
-    for (const auto& hunk : TRY(compare({}, before.content, after.content))) {
+    const auto compared = TRY(worker.ask(jobs::Compare{before.content, after.content}));
+    for (const auto& hunk : compared.hunks) {
         out += "@@ -" + range(hunk.oldStart, hunk.oldLines) + " +" + range(hunk.newStart, hunk.newLines) +
                " @@" + (hunk.heading.empty() ? "" : " ") + hunk.heading + '\n';
         for (const auto& line : hunk.lines)
@@ -85,13 +61,13 @@ Result<std::string> textBody(const PatchSide& before, const PatchSide& after)
 
 } // namespace
 
-Result<std::string> patchOf(const PatchSide& before, const PatchSide& after)
+Result<std::string> patchOf(confined::Worker& worker, const PatchSide& before, const PatchSide& after)
 {
     if (before.mode && after.mode && S_ISLNK(before.mode) != S_ISLNK(after.mode)) {
-        const auto removal = TRY(patchOf(before, {}));
-        return removal + TRY(patchOf({}, after));
+        const auto removal = TRY(patchOf(worker, before, {}));
+        return removal + TRY(patchOf(worker, {}, after));
     }
-    git::startLibrary();
+
     const auto from = before.mode ? before.path : after.path;
     const auto to = after.mode ? after.path : before.path;
 
@@ -110,8 +86,8 @@ Result<std::string> patchOf(const PatchSide& before, const PatchSide& after)
         out += "index " + objectId(before) + ".." + objectId(after) +
                (sameMode ? ' ' + gitMode(after.mode) : "") + '\n';
         out += TRY(isBinary(before.content) || isBinary(after.content)
-                       ? binaryBody(before.content, after.content)
-                       : textBody(before, after));
+                       ? worker.ask(jobs::EncodeBinary{before.content, after.content})
+                       : textBody(worker, before, after));
     }
     return out.empty() ? out
                        : "diff --git " + quotedPath("a/", from) + ' ' + quotedPath("b/", to) + '\n' + out;

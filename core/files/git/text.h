@@ -3,15 +3,22 @@
 #include "core/base/sys/result.h"
 #include "core/files/git/hunk.h"
 
+namespace paddock::confined {
+class Worker;
+}
+
 /// Comparing and merging the contents of files, exactly as git does and with no conversion of any kind.
 namespace paddock::diff {
 
 bool isBinary(std::string_view content);
 
-/// The hunks, with three lines of context. `path` goes into their ids.
-Result<std::vector<Hunk>> compare(std::string_view path, std::string_view before, std::string_view after);
+/// Takes the first line off, with its ending.
+std::string_view takeLine(std::string_view& text);
 
-/// `before` with some of the hunks that compare() gave for it, in their order.
+/// Gives ids to the hunks of a file.
+void nameHunks(std::string_view path, std::vector<Hunk>& hunks);
+
+/// `before` with some of the hunks that jobs::Compare gave for it, in their order.
 std::string apply(std::string_view before, const std::vector<Hunk>& hunks);
 
 /// One place where both sides changed the same lines.
@@ -29,7 +36,9 @@ struct Labels {
     const char* ours = "project";
     const char* theirs = "sandbox";
 };
-Result<Merged> merge(std::string_view base, std::string_view ours, std::string_view theirs,
+/// The side that wins where the two conflict. Both keep their other edits.
+enum class Favour { Ours, Theirs };
+Result<Merged> merge(confined::Worker& worker, std::string base, std::string ours, std::string theirs,
                      Labels labels = {});
 
 } // namespace paddock::diff

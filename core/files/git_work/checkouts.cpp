@@ -1,6 +1,7 @@
 #include "core/files/git_work/checkouts.h"
 
 #include "core/base/text/words.h"
+#include "core/files/git/jobs.h"
 #include "core/files/git_work/walk.h"
 #include "core/files/workspace/file_kinds.h"
 
@@ -262,14 +263,10 @@ private:
                std::ranges::count(m_found.all, files, &Checkout::files) == 0;
     }
 
-    /// Whether its settings name a server or the project as a remote.
-    bool mayBeClone(const std::string& config) const
+    bool mayBeClone(const std::string& config)
     {
-        return std::ranges::any_of(text::split(config, '\n'), [&](const std::string& line) {
-            const auto setting = text::trim(line);
-            return setting.starts_with("url") &&
-                   (setting.contains(':') || setting.contains(m_workspace.project));
-        });
+        return config.contains("url") &&
+               m_trees.orEmpty(m_trees.worker.ask(jobs::NamesRemote{config, m_workspace.project}));
     }
 
     /// A copy of the project has no remote to show it, so git is asked about the history. This only spares
@@ -285,14 +282,13 @@ private:
             return m_trees.orEmpty(m_trees.base.find(projectsLog)).mode == 0;
         std::string start(200, '\0');
         start.resize(std::max<ssize_t>(0, ::read(log->get(), start.data(), start.size())));
-        // Git drops old entries, and with them the one that starts from no commit.
-        const auto commits = text::split(start, ' ');
-        if (commits.size() < 2 || commits[0].find_first_not_of('0') != std::string::npos)
+        const auto first = m_trees.orEmpty(m_trees.worker.ask(jobs::FirstCommit{start}));
+        if (!first)
             return true;
         if (!m_projectsLog)
             m_projectsLog = m_trees.base.readIfFile(projectsLog, 64 << 20) +
                             m_trees.sandbox.readIfFile(projectsLog, 64 << 20);
-        return m_projectsLog->contains(commits[1]);
+        return m_projectsLog->contains(*first);
     }
 
     void addRepositoryIn(const Place& place, tree::Root& root, const std::string& folder)

@@ -15,6 +15,7 @@ workspace::Workspace workspaceOf(workspace::Workspace workspace, const Piece& pi
     workspace.folder = piece.folder;
     workspace.upper = piece.after();
     workspace.lower.insert(workspace.lower.begin(), piece.before());
+
     return workspace;
 }
 
@@ -43,6 +44,7 @@ Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const 
     auto review = std::make_unique<review::Review>(workspaceOf(whole.workspace, piece), whole.locked);
     auto& context = review->context();
     context.ignoresNothing = true;
+    context.piecesLayers = 1;
     TRY(context.prepare());
     context.ledger.heads = whole.ledger.heads;
     if (!piece.start.empty())

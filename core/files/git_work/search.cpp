@@ -5,7 +5,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
-#include "core/files/git/text.h"
+#include "core/files/git/jobs.h"
 #include "core/files/tree/copy.h"
 
 #include <algorithm>
@@ -42,15 +42,6 @@ std::vector<std::string> commandFor(review::Trees& trees, const Checkouts& check
     return argv;
 }
 
-/// Unlike text::split(), it keeps the empty ones.
-std::vector<std::string> fieldsOf(std::string_view text)
-{
-    std::vector<std::string> fields;
-    for (std::size_t end = 0; (end = text.find('\0')) != std::string_view::npos; text.remove_prefix(end + 1))
-        fields.emplace_back(text.substr(0, end));
-    return fields;
-}
-
 /// Reads what the script wrote, which is as hostile as the repository that it ran in.
 class PieceReader {
 public:
@@ -75,22 +66,21 @@ private:
     /// Empty for one that the script could not finish: another piece then says so.
     Result<std::optional<Piece>> read(const std::string& number)
     {
-        const auto about = fieldsOf(m_found.readIfFile(number + "/about"));
-        if (about.size() != 9)
+        const auto about = TRY(m_trees.worker.ask(jobs::ReadPiece{m_found.readIfFile(number + "/about")}));
+        if (!about)
             return fail(Error::Code::Protocol, "git's answer is damaged");
-        Piece piece{.checkout = inProject(about[3]), .commits = std::strtoull(about[4].c_str(), nullptr, 10)};
+        Piece piece{.checkout = inProject(about->top), .commits = about->commits};
         for (auto kind = 0; kind < static_cast<int>(Kind::Unknown); ++kind)
-            if (nameOf(static_cast<Kind>(kind)) == about[0])
+            if (nameOf(static_cast<Kind>(kind)) == about->kind)
                 piece.kind = static_cast<Kind>(kind);
-        if (about[5].find_first_not_of("0123456789abcdef") == std::string::npos)
-            piece.start = about[5];
-        piece.version = about[6].substr(0, longestTitle);
-        piece.beneath = about[7].substr(0, longestTitle);
-        piece.title = titleOf(piece, about[1], about[8]).substr(0, longestTitle);
+        piece.start = about->start;
+        piece.version = about->version.substr(0, longestTitle);
+        piece.beneath = about->beneath.substr(0, longestTitle);
+        piece.title = titleOf(piece, about->name, about->outside).substr(0, longestTitle);
 
         // A branch stays the same piece when it is checked out.
         const auto kind = nameOf(piece.kind == Kind::Head ? Kind::Branch : piece.kind);
-        auto key = std::string(kind) + '\0' + about[2] + '\0' + about[3] + about[8];
+        auto key = std::string(kind) + '\0' + about->key + '\0' + about->top + about->outside;
         while (!m_ids.insert(piece.id = digest::sha256(key).substr(0, 7)).second)
             key += '\0';
         piece.folder = m_folder + '/' + piece.id;
@@ -146,7 +136,8 @@ private:
 
     Result<std::vector<std::string>> pathsIn(const std::string& list, const std::string& checkout)
     {
-        auto paths = fieldsOf(TRY(m_found.read(list, TRY(m_found.find(list)), largestPathList)));
+        auto bytes = TRY(m_found.read(list, TRY(m_found.find(list)), largestPathList));
+        auto paths = TRY(m_trees.worker.ask(jobs::ListPaths{std::move(bytes)}));
         for (auto& path : paths) {
             path = sys::joinPath(checkout, path);
             if (!tree::isPlainPath(path))

@@ -1,54 +1,21 @@
 #include "core/files/git_work/uniqueness.h"
 
-#include "core/files/git/text.h"
+#include "core/files/git/jobs.h"
 #include "core/files/review/branches.h"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 #include <set>
-#include <unordered_map>
 
 namespace paddock::git_work {
 namespace {
 
 using review::Version;
 
-std::vector<std::string_view> linesOf(std::string_view text)
-{
-    std::vector<std::string_view> lines;
-    for (const auto line : std::views::split(text, '\n'))
-        lines.emplace_back(line.begin(), line.end());
-    return lines;
-}
-
-/// Whether `other` has gained and lost the lines that `after` has, and has them in that order, whatever else
-/// has changed in it.
-bool hasSameEdits(std::string_view before, std::string_view after, std::string_view other)
-{
-    const std::array sides{linesOf(before), linesOf(after), linesOf(other)};
-    std::unordered_map<std::string_view, std::array<int, 3>> counts;
-    for (std::size_t side = 0; side < sides.size(); ++side)
-        for (const auto line : sides.at(side))
-            ++counts[line].at(side);
-    for (const auto& [line, count] : counts)
-        if (const auto [was, wanted, has] = count; wanted > was ? has < wanted : wanted < was && has > wanted)
-            return false;
-    auto next = sides[2].begin();
-    for (const auto line : sides[1]) {
-        // One that `other` has taken out cannot be looked for.
-        if (counts[line][2] < counts[line][1])
-            continue;
-        if (next = std::find(next, sides[2].end(), line); next == sides[2].end())
-            return false;
-        ++next;
-    }
-    return true;
-}
-
-Result<bool> holdsChange(review::Contents& contents, const Version& other, const Version& before,
+Result<bool> holdsChange(review::Trees& trees, const Version& other, const Version& before,
                          const Version& after)
 {
+    auto& contents = trees.contents;
     if (!after.hasContent())
         return !other.hasContent();
     if (before.isFile() && (before.mode ^ after.mode) & S_IXUSR && (other.mode ^ after.mode) & S_IXUSR)
@@ -60,7 +27,10 @@ Result<bool> holdsChange(review::Contents& contents, const Version& other, const
         return false;
     const auto beforeText = TRY(contents.read(before));
     const auto afterText = TRY(contents.read(after));
-    return !diff::isBinary(afterText) && hasSameEdits(beforeText, afterText, TRY(contents.read(other)));
+    if (diff::isBinary(afterText))
+        return false;
+    const auto otherText = TRY(contents.read(other));
+    return trees.worker.ask(jobs::HasSameEdits{beforeText, afterText, otherText});
 }
 
 class UniquenessCheck {
@@ -144,23 +114,22 @@ private:
 
     Result<bool> existsElsewhere(const std::string& path, const Version& before, const Version& after)
     {
-        auto& contents = m_trees.contents;
         // What the sandbox was given is the user's own, whatever they have done with it since.
         if (TRY(wasDecided(before, after)) ||
-            TRY(holdsChange(contents, TRY(Version::in(m_trees.base, path)), before, after)))
+            TRY(holdsChange(m_trees, TRY(Version::in(m_trees.base, path)), before, after)))
             return true;
-        if (TRY(holdsChange(contents, TRY(m_trees.baseline(path)), before, after)))
+        if (TRY(holdsChange(m_trees, TRY(m_trees.baseline(path)), before, after)))
             return true;
         if (!m_trees.isIgnored(path, false) &&
-            TRY(holdsChange(contents, TRY(m_trees.current(path)), before, after)))
+            TRY(holdsChange(m_trees, TRY(m_trees.current(path)), before, after)))
             return true;
         for (const auto& [review, trees] : m_exported)
             if (trees->context.ledger.baselines.contains(path) &&
-                TRY(holdsChange(trees->contents, TRY(trees->baseline(path)), before, after)))
+                TRY(holdsChange(*trees, TRY(trees->baseline(path)), before, after)))
                 return true;
         const auto project = m_trees.project();
         const auto users = project ? Version::in(**project, path) : fail(project.error());
-        return users && holdsChange(contents, *users, before, after).value_or(false);
+        return users && holdsChange(m_trees, *users, before, after).value_or(false);
     }
 
     review::Trees& m_trees;

@@ -62,8 +62,8 @@ Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& old
             continue;
         if (*then == exportedText)
             return true;
-        if (const auto again = diff::merge(olderText, *then, exportedText);
-            again && again->clean && again->content == *then && olderText != exportedText)
+        if (const auto again = TRY(diff::merge(trees.worker, olderText, *then, exportedText));
+            again.clean && again.content == *then && olderText != exportedText)
             return true;
     }
     return false;

@@ -56,10 +56,12 @@ struct Context {
     std::uint64_t generation = 0; ///< Grows with each new ledger; 0 before the first.
     std::vector<Conflict> conflicts;
     bool ignoresNothing = false; ///< For a review of files that git itself has chosen.
+    /// In such a review, how many layers with those files lie over the base.
+    std::size_t piecesLayers = 0;
 
     // Answers that are costly to find again. Any of them can be dropped at any time.
     HashMemory hashes;
-    std::unordered_map<std::string, bool> ignored;        ///< By path, with a final '/' for a folder.
+    std::unordered_map<std::string, bool> ignored; ///< By path, or by the text of a folder's own rules.
     std::unordered_map<std::string, Comparison> compared; ///< By version, without lines.
     std::string renamesKey;
     std::map<std::string, std::string> renames; ///< Old paths by new.

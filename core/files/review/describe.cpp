@@ -1,7 +1,8 @@
 #include "core/files/review/describe.h"
 
+#include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/files/git/text.h"
+#include "core/files/git/jobs.h"
 #include "core/files/review/plan.h"
 
 #include <algorithm>
@@ -41,8 +42,8 @@ Result<Comparison> compareRow(Trees& trees, const Row& row)
                                                                       : "An empty folder"};
     if (std::max(row.before.size, row.after.size) > largestCompared)
         return Comparison{.summary = "Too large to show: " + sizesOf(row)};
-    const auto before = TRY(trees.contents.read(row.before));
-    const auto after = TRY(trees.contents.read(row.after));
+    auto before = TRY(trees.contents.read(row.before));
+    auto after = TRY(trees.contents.read(row.after));
     const auto linesIn = [](const std::string& text) {
         return static_cast<int>(std::ranges::count(text, '\n') +
                                 (text.empty() || text.ends_with('\n') ? 0 : 1));
@@ -53,15 +54,16 @@ Result<Comparison> compareRow(Trees& trees, const Row& row)
     if (diff::isBinary(before) || diff::isBinary(after))
         return Comparison{.summary = "A binary file: " + sizesOf(row)};
 
-    comparison.hunks = TRY(diff::compare(row.path, before, after));
+    auto compared = trees.worker.ask(jobs::Compare{std::move(before), std::move(after), flags::tokens()});
+    if (!compared)
+        return fail(compared.error().during("comparing", text::visible(row.path)));
+    comparison.hunks = std::move(compared->hunks);
+    diff::nameHunks(row.path, comparison.hunks);
+    flags::addForLines(comparison.flags, compared->found);
     for (const auto& hunk : comparison.hunks) {
-        bool startsFile = hunk.newStart <= 1;
         for (const auto& line : hunk.lines) {
-            if (line[0] == '+')
-                flags::addForLine(comparison.flags, std::string_view(line).substr(1), startsFile);
             comparison.added += line[0] == '+';
             comparison.removed += line[0] == '-';
-            startsFile = startsFile && line[0] == '-';
         }
     }
     return comparison;
@@ -140,6 +142,7 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
         flags::add(change.flags, "mass-deletion");
     change.selected = !row.ignored && !flags::holdingBack(change.flags);
     change.conflict = wouldConflict(row);
+    TRY(m_trees.worker.answered());
     return change;
 }
 

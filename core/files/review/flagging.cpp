@@ -1,6 +1,7 @@
 #include "core/files/review/flagging.h"
 
 #include "core/base/text/words.h"
+#include "core/files/git/jobs.h"
 
 #include <algorithm>
 
@@ -129,8 +130,8 @@ const GitPrograms& Flagger::programsIn(const std::string& checkout)
     const auto top = sys::joinPath(m_trees.context.workspace.project, checkout);
     if (const auto settings =
             isNew ? m_trees.orEmpty(git::UsersSettings::in(top, m_trees.gitVariables)) : nullptr)
-        known->second =
-            m_trees.orEmpty(GitPrograms::in(top, *settings, sys::valueOf(m_trees.gitVariables, "PATH")));
+        known->second = m_trees.orEmpty(
+            GitPrograms::in(top, *settings, sys::valueOf(m_trees.gitVariables, "PATH"), m_trees.worker));
     return known->second;
 }
 
@@ -153,7 +154,8 @@ bool Flagger::isRunByGit(const Row& row, const std::string& path)
         const auto before = m_trees.orEmpty(m_trees.contents.read(row.before));
         const auto after = m_trees.orEmpty(m_trees.contents.read(row.after));
         return std::ranges::any_of(scripts->second, [&](const std::string& name) {
-            return packageScript(before, name) != packageScript(after, name);
+            return m_trees.orEmpty(m_trees.worker.ask(jobs::PackageScript{before, name})) !=
+                   m_trees.orEmpty(m_trees.worker.ask(jobs::PackageScript{after, name}));
         });
     });
 }

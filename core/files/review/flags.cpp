@@ -1,8 +1,9 @@
 #include "core/files/review/flags.h"
 
 #include "core/base/resources/resources.h"
-#include "core/base/text/bytes.h"
+#include "core/base/text/hidden.h"
 #include "core/base/text/words.h"
+#include "core/files/git/jobs.h"
 #include "core/files/git/patterns.h"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ struct Rule {
     Flag flag;
     git::Patterns paths;
     git::Patterns leadingFolders;
-    std::vector<std::pair<std::string, std::size_t>> tokens;
+    std::vector<jobs::Token> tokens;
     std::size_t threshold = 0;
 };
 
@@ -31,7 +32,7 @@ Rule readRule(const toml::table& table)
             rule.leadingFolders.add('/' + pattern.substr(0, pattern.rfind('/')));
     }
     for (std::size_t at = 0; table["tokens"][at]; ++at)
-        rule.tokens.emplace_back(table["tokens"][at][0].value_or(""), table["tokens"][at][1].value_or(0));
+        rule.tokens.push_back({table["tokens"][at][0].value_or(""), table["tokens"][at][1].value_or(0U)});
     return rule;
 }
 
@@ -55,42 +56,6 @@ const Rule& ruleOf(std::string_view id)
     return *found;
 }
 
-bool isTokenLetter(char letter)
-{
-    return (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') ||
-           letter == '-' || letter == '_';
-}
-
-bool holdsToken(std::string_view line, std::string_view start, std::size_t length)
-{
-    for (auto at = line.find(start); at != std::string_view::npos; at = line.find(start, at + 1)) {
-        const auto rest = line.substr(at + start.size(), length);
-        const bool startsWord = length == 0 || at == 0 || !isTokenLetter(line[at - 1]);
-        if (startsWord && rest.size() == length && std::ranges::all_of(rest, isTokenLetter))
-            return true;
-    }
-    return false;
-}
-
-bool holdsHiddenCharacter(std::string_view bytes)
-{
-    for (char32_t previous = 0; !bytes.empty();) {
-        if (bytes[0] >= ' ' && bytes[0] < 0x7f) {
-            previous = static_cast<unsigned char>(bytes[0]);
-            bytes.remove_prefix(1);
-            continue;
-        }
-        const auto [value, length] = text::decodeUtf8(bytes);
-        // Emoji and several scripts are spelled with joiners and variation selectors.
-        const bool spelling = previous >= 0x80 && (value == 0x200c || value == 0x200d || value == 0xfe0f);
-        if (length > 0 && value != '\t' && value != '\f' && !spelling && text::isHiddenCharacter(value))
-            return true;
-        previous = value;
-        bytes.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return false;
-}
-
 } // namespace
 
 void add(Flags& flags, std::string_view id)
@@ -109,20 +74,29 @@ void addForPath(Flags& flags, std::string_view path, bool isLink)
         if (matches || (isLink && rule.leadingFolders.match(lower, true).value_or(false)))
             add(flags, rule.flag.id);
     }
-    if (holdsHiddenCharacter(path))
+    if (text::holdsHiddenCharacter(path))
         add(flags, "hidden-characters");
 }
 
-void addForLine(Flags& flags, std::string_view line, bool startsFile)
+const std::vector<jobs::Token>& tokens()
 {
-    line.remove_suffix(line.ends_with("\r\n") ? 2 : line.ends_with('\n'));
-    if (startsFile && line.starts_with("\xef\xbb\xbf"))
-        line.remove_prefix(3);
-    if (holdsHiddenCharacter(line))
+    static const auto all = [] {
+        std::vector<jobs::Token> list;
+        for (const auto& rule : rules())
+            list.insert(list.end(), rule.tokens.begin(), rule.tokens.end());
+        return list;
+    }();
+    return all;
+}
+
+void addForLines(Flags& flags, const jobs::Findings& found)
+{
+    if (found.hiddenCharacters)
         add(flags, "hidden-characters");
+    std::uint32_t index = 0;
     for (const auto& rule : rules())
-        for (const auto& [start, length] : rule.tokens)
-            if (holdsToken(line, start, length))
+        for (const auto end = index + rule.tokens.size(); index < end; ++index)
+            if (found.tokens.contains(index))
                 add(flags, rule.flag.id);
 }
 

@@ -4,6 +4,11 @@
 #include <string_view>
 #include <vector>
 
+namespace paddock::jobs {
+struct Findings;
+struct Token;
+} // namespace paddock::jobs
+
 /// Reasons to look at a change first, from resources/flags.toml.
 namespace paddock::flags {
 
@@ -18,8 +23,10 @@ using Flags = std::vector<Flag>;
 void add(Flags& flags, std::string_view id);
 /// Adds what the name alone calls for. A link also gets the flags of the folder that it could stand for.
 void addForPath(Flags& flags, std::string_view path, bool isLink);
-/// Adds what a line that the agent wrote calls for.
-void addForLine(Flags& flags, std::string_view line, bool startsFile);
+/// What a worker is to look for in the lines that the agent wrote.
+const std::vector<jobs::Token>& tokens();
+/// Adds what its findings call for.
+void addForLines(Flags& flags, const jobs::Findings& found);
 
 /// The first flag that holds the file back, or null.
 const Flag* holdingBack(const Flags& flags);

@@ -4,12 +4,12 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
+#include "core/files/git/jobs.h"
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fnmatch.h>
-#include <nlohmann/json.hpp>
 
 namespace paddock::review {
 namespace {
@@ -125,8 +125,9 @@ struct ScriptPlace {
 
 class ProgramFinder {
 public:
-    ProgramFinder(const std::string& top, const git::UsersSettings& settings, const std::string& searchPath)
-        : m_top(top), m_settings(settings)
+    ProgramFinder(const std::string& top, const git::UsersSettings& settings, const std::string& searchPath,
+                  confined::Worker& worker)
+        : m_top(top), m_settings(settings), m_worker(worker)
     {
         for (const auto& folder : text::split(searchPath, ':'))
             if (auto whole = tidyPath(settings.expand(folder, top));
@@ -149,6 +150,7 @@ public:
             if (const auto content = contentOf(script); !content.contains('\0'))
                 readCommands(content, sys::parentPath(script));
         }
+        TRY(sys::checkCancelled());
         if (m_trouble)
             return fail(*m_trouble);
         return std::move(m_found);
@@ -328,7 +330,7 @@ private:
         for (const auto& folder : folders) {
             const auto package = tidyPath(folder + "/package.json");
             if (sys::exists(package) && m_found.packageScripts[package].insert(name).second)
-                readCommands(packageScript(contentOf(package), name), folder);
+                readCommands(orNothing(m_worker.ask(jobs::PackageScript{contentOf(package), name})), folder);
         }
     }
 
@@ -383,6 +385,7 @@ private:
     const KnownNames& m_known = knownNames();
     const std::string& m_top;
     const git::UsersSettings& m_settings;
+    confined::Worker& m_worker;
     std::vector<std::string> m_searched; ///< The folders of PATH that are the user's own.
     std::set<std::string> m_added;
     std::vector<std::pair<std::string, int>> m_scripts; ///< With how many scripts led to each.
@@ -394,9 +397,9 @@ private:
 } // namespace
 
 Result<GitPrograms> GitPrograms::in(const std::string& top, const git::UsersSettings& settings,
-                                    const std::string& searchPath)
+                                    const std::string& searchPath, confined::Worker& worker)
 {
-    return ProgramFinder(top, settings, searchPath).run();
+    return ProgramFinder(top, settings, searchPath, worker).run();
 }
 
 bool GitPrograms::includes(const std::string& path) const
@@ -415,19 +418,6 @@ bool GitPrograms::liesBeneath(const std::string& path) const
         const auto next = paths->lower_bound(folder);
         return next != paths->end() && next->starts_with(folder);
     });
-}
-
-std::string packageScript(std::string_view package, const std::string& name)
-{
-    // What lies deeper is dropped as it is read, since a sandbox may have written it.
-    const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) { return depth <= 2; };
-    const auto parsed = nlohmann::json::parse(package, shallow, false);
-    std::string lines;
-    if (const auto scripts = parsed.find("scripts"); scripts != parsed.end())
-        for (const auto& key : {"pre" + name, name, "post" + name})
-            if (const auto script = scripts->find(key); script != scripts->end() && script->is_string())
-                lines += script->get<std::string>() + '\n';
-    return lines;
 }
 
 } // namespace paddock::review

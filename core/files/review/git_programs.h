@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/confined/worker.h"
 #include "core/files/git/users_settings.h"
 
 #include <set>
@@ -14,7 +15,7 @@ namespace paddock::review {
 struct GitPrograms {
     /// `searchPath` is the user's PATH.
     static Result<GitPrograms> in(const std::string& top, const git::UsersSettings& settings,
-                                  const std::string& searchPath);
+                                  const std::string& searchPath, confined::Worker& worker);
 
     bool includes(const std::string& path) const;
     /// Whether a link at this path would stand in for a folder that holds one of them.
@@ -26,8 +27,5 @@ struct GitPrograms {
     /// Each package.json whose scripts are run, with their names.
     std::map<std::string, std::set<std::string>> packageScripts;
 };
-
-/// The text of a script in a package.json, with those that run before and after it; empty if there is none.
-std::string packageScript(std::string_view package, const std::string& name);
 
 } // namespace paddock::review

@@ -20,10 +20,11 @@ Result<std::string> patchOfRows(Trees& trees, const std::vector<Row>& rows)
     }
     std::string patch;
     for (const auto& row : rows) {
-        const auto before = TRY(trees.contents.read(row.before, largestPatch));
-        const auto after = TRY(trees.contents.read(row.after, largestPatch));
-        patch += TRY(diff::patchOf({row.source(), row.before.hasContent() ? row.before.mode : 0, before},
-                                   {row.path, row.after.hasContent() ? row.after.mode : 0, after}));
+        auto before = TRY(trees.contents.read(row.before, largestPatch));
+        auto after = TRY(trees.contents.read(row.after, largestPatch));
+        patch += TRY(diff::patchOf(
+            trees.worker, {row.source(), row.before.hasContent() ? row.before.mode : 0, std::move(before)},
+            {row.path, row.after.hasContent() ? row.after.mode : 0, std::move(after)}));
     }
     return patch;
 }

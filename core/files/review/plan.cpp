@@ -2,7 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/files/git/one_sided_merge.h"
+#include "core/files/git/jobs.h"
 #include "core/files/review/branches.h"
 #include "core/files/review/hidden_files.h"
 
@@ -28,15 +28,18 @@ Version withMode(Version version, std::uint32_t mode)
 }
 
 /// The merge of three text files in which one side wins each conflict.
-Result<Version> settled(Contents& contents, const Version& base, const Version& ours, const Version& theirs,
+Result<Version> settled(Trees& trees, const Version& base, const Version& ours, const Version& theirs,
                         diff::Favour favour)
 {
+    auto& contents = trees.contents;
     const auto baseText = TRY(contents.read(base));
     const auto ourText = TRY(contents.read(ours));
     const auto theirText = TRY(contents.read(theirs));
     if (diff::isBinary(baseText) || diff::isBinary(ourText) || diff::isBinary(theirText))
         return favour == diff::Favour::Ours ? ours : theirs;
-    auto content = TRY(diff::settle(baseText, ourText, theirText, favour));
+    auto content = TRY(trees.worker.ask(jobs::Merge{
+                           .base = baseText, .ours = ourText, .theirs = theirText, .favour = favour}))
+                       .content;
     return Version::of(mergeModes(base, ours, theirs), std::move(content));
 }
 
@@ -243,11 +246,11 @@ private:
         if (merged && base.isFile() && pick != Pick::Undecided) {
             // A choice is about the lines that conflict, which are all that was shown.
             m_plan.merged.push_back(row.path);
-            auto kept = TRY(settled(contents, base, ours, theirs, diff::Favour::Ours));
+            auto kept = TRY(settled(m_trees, base, ours, theirs, diff::Favour::Ours));
             if (pick == Pick::Keep)
                 return kept;
             m_plan.overridden.insert_or_assign(row.path, std::move(kept));
-            return TRY(settled(contents, base, ours, theirs, diff::Favour::Theirs));
+            return TRY(settled(m_trees, base, ours, theirs, diff::Favour::Theirs));
         }
         if (pick == Pick::Take)
             m_plan.overridden.insert_or_assign(row.path, ours);
@@ -274,7 +277,7 @@ private:
         const auto theirText = TRY(m_trees.contents.read(theirs));
         if (diff::isBinary(baseText) || diff::isBinary(ourText) || diff::isBinary(theirText))
             return std::nullopt;
-        return TRY(diff::merge(baseText, ourText, theirText,
+        return TRY(diff::merge(m_trees.worker, baseText, ourText, theirText,
                                m_options.intoSandbox ? diff::Labels{"sandbox", "project"} : diff::Labels()));
     }
 
@@ -364,8 +367,7 @@ Result<Plan> planForProject(Trees& trees, tree::Tree& target, std::vector<Row> r
             branches[row.path] = branchOf(trees.context.ledger, row.source());
             if (older.isFile() && row.before.isFile() && row.after.isFile() &&
                 std::max({older.size, row.before.size, row.after.size}) <= largestCompared)
-                common[row.path] =
-                    TRY(settled(trees.contents, row.before, older, row.after, diff::Favour::Theirs));
+                common[row.path] = TRY(settled(trees, row.before, older, row.after, diff::Favour::Theirs));
         }
     }
     auto plan =

@@ -22,10 +22,11 @@ Result<> copyRefs(tree::Tree& frozen, const std::string& from, const std::string
 Result<std::string> frozenHead(Trees& trees, const git::Folders& folders, const git::Command& git,
                                const std::string& scratch)
 {
-    // Not the layers that set-up wrote, since a sandbox ran that.
+    // Not the layers that set-up or the search for work wrote, since a sandbox ran those.
     const auto& workspace = trees.context.workspace;
     auto frozen = TRY(tree::Tree::ofLayers(
-        {workspace.lower.begin() + std::ssize(workspace.laidOver), workspace.lower.end()}, nullptr));
+        {workspace.lower.begin() + static_cast<std::ptrdiff_t>(trees.writtenLayers), workspace.lower.end()},
+        nullptr));
     const auto own = folders.own == folders.common ? scratch : scratch + "/worktrees/own";
     TRY(sys::removeTree(scratch));
     for (const auto& folder : {scratch + "/objects", scratch + "/refs", own})

@@ -2,13 +2,14 @@
 
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
-#include "core/files/git/text.h"
+#include "core/files/git/jobs.h"
 #include "core/files/git/users_settings.h"
 #include "core/files/review/branches.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
+#include <utility>
 
 namespace paddock::review {
 namespace {
@@ -45,11 +46,14 @@ bool isNewOutput(Trees& trees, const std::string& folder)
     const auto node = trees.orEmpty(trees.sandbox.find(path));
     if (!S_ISREG(node.mode) || node.layer > 0)
         return false;
-    std::vector<std::string> rules;
-    for (const auto& line : text::split(trees.orEmpty(trees.sandbox.read(path, node, 8192)), '\n'))
-        if (const auto rule = text::trim(line); !rule.empty() && !rule.starts_with('#'))
-            rules.emplace_back(rule);
-    if (rules != std::vector<std::string>{"*"})
+    const auto rules = trees.orEmpty(trees.sandbox.read(path, node, 8192));
+    if (!rules.contains('*'))
+        return false;
+    // Remembered, since the review is polled.
+    const auto [known, isNew] = trees.context.ignored.try_emplace('\0' + rules);
+    if (isNew)
+        known->second = trees.orEmpty(trees.worker.ask(jobs::IgnoresAll{rules}));
+    if (!known->second)
         return false;
     const auto baseline = trees.orEmpty(trees.baseline(folder));
     return !baseline.exists() || (baseline.isFolder() && trees.movedNames(folder).empty() &&
@@ -60,6 +64,7 @@ bool isNewOutput(Trees& trees, const std::string& folder)
 
 Trees::Trees(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
     : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
+      writtenLayers(context.piecesLayers + context.workspace.laidOver.size()),
       contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options),
       gitVariables(workspace::gitVariablesOf(context.workspace.project, context.workspace.options.home,
                                              context.workspace.options.environment))
@@ -82,6 +87,8 @@ bool Trees::isTrouble(const Error& error)
 Result<> Trees::judged()
 {
     if (const auto answered = m_ignoring ? m_ignoring->answered() : Result<>(); !answered && !m_trouble)
+        m_trouble = answered.error();
+    if (const auto answered = worker.answered(); !answered && !m_trouble)
         m_trouble = answered.error();
     if (!m_trouble)
         return {};
@@ -153,7 +160,7 @@ Result<Version> Trees::ancestor(const std::string& path)
     const auto olderText = TRY(contents.read(older));
     const auto nowText = TRY(contents.read(now));
     const auto exportedText = TRY(contents.read(exported));
-    const auto merged = TRY(diff::merge(olderText, nowText, exportedText));
+    const auto merged = TRY(diff::merge(worker, olderText, nowText, exportedText));
     if (merged.clean && merged.content == nowText && olderText != exportedText)
         return exported;
     return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
@@ -181,15 +188,29 @@ Result<tree::Tree*> Trees::project()
     return &*m_project;
 }
 
+workspace::Ignoring::Hostile Trees::hostileFiles()
+{
+    return {&worker, [this](const std::string& path) {
+                if (writtenLayers == 0)
+                    return false;
+                const auto node = base.find(path);
+                return !node || (node->mode != 0 && std::cmp_less(node->layer, writtenLayers));
+            }};
+}
+
 workspace::Ignoring& Trees::ignoring()
 {
     if (!m_ignoring) {
-        m_ignoring.emplace(context.workspace.project, gitVariables, [this](const std::string& path) {
-            const auto version = orEmpty(baseline(path));
-            if (!version.isFile())
-                return std::string();
-            return orEmpty(version.tree ? base.read(path, version.node, 1 << 30) : contents.read(version));
-        });
+        m_ignoring.emplace(
+            context.workspace.project, gitVariables,
+            [this](const std::string& path) {
+                const auto version = orEmpty(baseline(path));
+                if (!version.isFile())
+                    return std::string();
+                return orEmpty(version.tree ? base.read(path, version.node, 1 << 30)
+                                            : contents.read(version));
+            },
+            hostileFiles());
     }
     return *m_ignoring;
 }

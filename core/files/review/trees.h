@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/confined/worker.h"
 #include "core/files/review/context.h"
 #include "core/files/workspace/hiding.h"
 #include "core/files/workspace/ignoring.h"
@@ -28,6 +29,8 @@ public:
     /// that ignore themselves.
     bool isIgnored(const std::string& path, bool isFolder);
     workspace::Ignoring& ignoring();
+    /// The files of `base` that a sandbox wrote, and the worker to read them.
+    workspace::Ignoring::Hostile hostileFiles();
     /// The value of a read that only feeds a judgement, such as a flag or an ignore rule. If it failed, an
     /// empty one: then judged() fails, so that no error passes for an answer.
     template <typename T>
@@ -51,7 +54,10 @@ public:
     tree::Tree base;
     /// Set where `base` is not what lies under `sandbox`: more names in a folder at which the two may differ.
     std::function<Result<std::vector<std::string>>(const std::string& folder)> baseChanges;
+    /// How many of the first layers of `base` a sandbox wrote.
+    std::size_t writtenLayers;
     Contents contents;
+    confined::Worker worker;
     const workspace::Hiding hiding;
     const sys::Environment gitVariables; ///< For the user's own git.
 

@@ -1,8 +1,7 @@
 #include "core/files/review/users_work.h"
 
-#include "core/files/git/edit_tracking.h"
+#include "core/files/git/jobs.h"
 #include "core/files/git/similarity.h"
-#include "core/files/git/text.h"
 
 #include <algorithm>
 #include <ranges>
@@ -142,7 +141,8 @@ Result<UsersWork::Loss> UsersWork::judgeContent(const Row& row, const Version& n
             continue;
         const auto original = reference->exists() ? TRY(textOf(*reference)) : std::optional<std::string>("");
         if (original && edited && current && seen && proposed) {
-            if (TRY(diff::takesBack({*original, *edited, *current, *seen, *proposed, atStart})))
+            if (TRY(m_trees.worker.ask(
+                    jobs::TakesBack{*original, *edited, *current, *seen, *proposed, atStart})))
                 return Loss::Edit;
         } else if (TRY(alike(own, now)) && TRY(alike(own, row.before))) {
             if (!TRY(alike(own, row.after)) ||
@@ -184,7 +184,8 @@ Result<UsersWork::Own> UsersWork::ownVersion(const std::string& path, const Vers
             const auto older = before.hasContent() ? TRY(textOf(before)) : std::optional<std::string>("");
             const auto newer = TRY(textOf(after));
             if (current && older && newer)
-                own.version = Version::of(own.version.mode, TRY(diff::without(*current, *older, *newer)));
+                own.version = Version::of(own.version.mode,
+                                          TRY(m_trees.worker.ask(jobs::Without{*current, *older, *newer})));
         }
     }
     return own;

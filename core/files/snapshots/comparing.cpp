@@ -71,6 +71,7 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
     auto earlier = TRY(treeOf(from.workspace, TRY(upperAt(from)), locked.get()));
     auto later = TRY(treeOf(to.workspace, TRY(upperAt(to)), locked.get()));
     auto sides = std::make_unique<Sides>(to.workspace, locked, std::move(earlier), std::move(later));
+    sides->trees.writtenLayers = 1 + from.workspace.laidOver.size();
     sides->trees.baseChanges = [&trees = sides->trees, sameBase = from.workspace.lower == to.workspace.lower](
                                    const std::string& folder) -> Result<std::vector<std::string>> {
         if (sameBase && TRY(trees.base.showsLower(folder)))

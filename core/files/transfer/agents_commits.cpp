@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/git/jobs.h"
 
 #include <algorithm>
 
@@ -24,7 +25,8 @@ Result<std::string> cutOffHistory(const git::Command& git)
     return exclusions;
 }
 
-Result<> checkHistory(const git::Command& git, const std::string& range, const std::vector<review::Row>& rows)
+Result<> checkHistory(confined::Worker& worker, const git::Command& git, const std::string& range,
+                      const std::vector<review::Row>& rows)
 {
     std::set<std::string> chosen;
     for (const auto& row : rows)
@@ -39,10 +41,9 @@ Result<> checkHistory(const git::Command& git, const std::string& range, const s
         if (!chosen.contains(path))
             return fail(unfit("touch " + text::visible(path) + ", which is not in the selection"));
 
+    auto patches = TRY(changes("-p"));
     flags::Flags found;
-    for (const auto& line : text::split(TRY(changes("-p")), '\n'))
-        if (line.starts_with('+') || line.starts_with(" +"))
-            flags::addForLine(found, std::string_view(line).substr(1), true);
+    flags::addForLines(found, TRY(worker.ask(jobs::ScanPatches{std::move(patches), flags::tokens()})));
     if (std::ranges::find(found, "credentials", &flags::Flag::id) != found.end())
         return fail(unfit("hold something that looks like a key or token"));
     return {};
@@ -50,9 +51,9 @@ Result<> checkHistory(const git::Command& git, const std::string& range, const s
 
 } // namespace
 
-Result<std::string> takeAgentsCommits(const review::Access& access, const Draft& draft,
-                                      const std::vector<review::Row>& rows, const std::string& quarantine,
-                                      bool dryRun)
+Result<std::string> takeAgentsCommits(confined::Worker& worker, const review::Access& access,
+                                      const Draft& draft, const std::vector<review::Row>& rows,
+                                      const std::string& quarantine, bool dryRun)
 {
     if (!access.run)
         return fail(Error::Code::State, "the sandbox is not running");
@@ -74,7 +75,7 @@ Result<std::string> takeAgentsCommits(const review::Access& access, const Draft&
     if (held.commitOf(head) != head ||
         (!draft.parent.empty() && !held.run({"merge-base", "--is-ancestor", draft.parent, head})))
         return fail(unfit("do not build on the branch"));
-    TRY(checkHistory(held, range, rows));
+    TRY(checkHistory(worker, held, range, rows));
     if (TRY(held.word({"rev-parse", head + "^{tree}"})) != draft.tree)
         return fail(unfit("do not come to exactly the selection"));
 

@@ -145,8 +145,8 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
             draft.scratch = TRY(draft.scratch.storingIn(drafts.scratchFile("objects")));
         TRY(drafts.writeTree(draft, steps));
         draft.commit = TRY(request.agentsCommits
-                               ? takeAgentsCommits(access, draft, choice.rows, drafts.scratchFile("objects"),
-                                                   request.changes.dryRun)
+                               ? takeAgentsCommits(trees->worker, access, draft, choice.rows,
+                                                   drafts.scratchFile("objects"), request.changes.dryRun)
                                : commitDraft(draft, message));
     }
     if (const auto& own = drafts.all.front(); own.tip.empty() && own.commit == own.parent) {

@@ -4,11 +4,11 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/git/jobs.h"
 #include "core/files/transfer/deliver.h"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace paddock::inbound {
 namespace {
@@ -96,15 +96,6 @@ Result<Repository> examine(review::Trees& trees, const std::string& checkout, co
     return repository;
 }
 
-std::set<std::string> commitsIn(const std::string& list)
-{
-    std::set<std::string> commits;
-    for (auto& line : text::split(list, '\n'))
-        if (git::isObjectName(line))
-            commits.insert(std::move(line));
-    return commits;
-}
-
 std::string listOf(const std::set<std::string>& commits)
 {
     std::string list;
@@ -121,7 +112,7 @@ Result<> packObjects(const Repository& repository, const std::string& scratch, s
     const auto& head = repository.head;
     const auto& last = repository.last;
     const bool hasLast = !git.commitOf(last).empty();
-    const auto usersCut = commitsIn(sys::readFile(TRY(git.pathOf("shallow"))).value_or(""));
+    const auto usersCut = git::commitsIn(sys::readFile(TRY(git.pathOf("shallow"))).value_or(""));
     // As far as this git is told, history ends wherever it does on either side.
     auto bothCuts = usersCut;
     bothCuts.insert(cut.begin(), cut.end());
@@ -130,7 +121,7 @@ Result<> packObjects(const Repository& repository, const std::string& scratch, s
     const auto walking = bothCuts.empty() ? git : git.with("GIT_SHALLOW_FILE", scratch + "/cut");
     const auto range = head + '\n' + (hasLast ? '^' + last + '\n' : "");
     if (!usersCut.empty())
-        for (const auto& commit : commitsIn(TRY(walking.run({"rev-list", "--stdin"}, range))))
+        for (const auto& commit : git::commitsIn(TRY(walking.run({"rev-list", "--stdin"}, range))))
             if (usersCut.contains(commit))
                 cut.insert(commit);
 
@@ -156,7 +147,7 @@ Result<> deliverObjects(review::Trees& trees, const review::Access& access, cons
 {
     auto sandbox = TRY(sandboxNow(trees.context));
     const auto shallow = repository.folders.common + "/shallow";
-    const auto hadCut = commitsIn(sandbox.readIfFile(shallow));
+    const auto hadCut = TRY(trees.worker.ask(jobs::ListCommits{sandbox.readIfFile(shallow)}));
     auto cut = hadCut;
     TRY(sys::removeTree(scratch));
     TRY(packObjects(repository, scratch, cut));
@@ -177,43 +168,21 @@ Result<> deliverObjects(review::Trees& trees, const review::Access& access, cons
     return deliver(trees, access, std::move(steps), trees.context.ledger);
 }
 
-std::string_view takeLine(std::string_view& rest)
+Error senselessAnswer()
 {
-    const auto line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    return line;
+    return {Error::Code::State, "git in the sandbox gave an answer that makes no sense"};
 }
 
-/// Reads the files that follow "ready" in the output of take-commits.sh.
-Result<> readGitFiles(std::string_view rest, const git::Folders& folders, PreparedCommits& prepared)
+Result<> addGitFiles(std::vector<jobs::ReadGitFiles::File> files, const git::Folders& folders,
+                     PreparedCommits& prepared)
 {
-    const Error malformed(Error::Code::State, "git in the sandbox gave an answer that makes no sense");
-    const auto takeContent = [&](std::string_view size) -> Result<std::optional<std::string>> {
-        std::size_t count = 0;
-        if (size == "-1")
-            return std::nullopt;
-        if (std::from_chars(size.data(), size.data() + size.size(), count).ec != std::errc() ||
-            count > rest.size())
-            return fail(malformed);
-        std::string content(rest.substr(0, count));
-        rest.remove_prefix(count);
-        return content;
-    };
-    while (!rest.empty()) {
-        const auto name = takeLine(rest);
-        const auto sizes = text::split(takeLine(rest), ' ');
-        const bool isOwn = name.starts_with("own/");
-        if (!tree::isPlainPath(name) || (!isOwn && !name.starts_with("common/")) || sizes.size() != 2)
-            return fail(malformed);
-        auto before = TRY(takeContent(sizes[0]));
-        auto after = TRY(takeContent(sizes[1]));
-        if (!after)
-            return fail(malformed);
+    for (auto& [isOwn, path, before, after] : files) {
+        if (!tree::isPlainPath(path))
+            return fail(senselessAnswer());
         // HEAD is written even if it stays the same, so that a switch to another branch is noticed.
-        if (before != after || name == "own/HEAD")
-            prepared.files.push_back(
-                {sys::joinPath(isOwn ? folders.own : folders.common, name.substr(name.find('/') + 1)),
-                 std::move(before), std::move(*after)});
+        if (before != after || (isOwn && path == "HEAD"))
+            prepared.files.push_back({sys::joinPath(isOwn ? folders.own : folders.common, path),
+                                      std::move(before), std::move(after)});
     }
     return {};
 }
@@ -240,9 +209,11 @@ Result<std::string> prepareOne(review::Trees& trees, const review::Access& acces
     for (const auto& path : hidden)
         if (tree::isBeneath(path, checkout) && argv.size() < mostArguments)
             argv.push_back(path.substr(checkout.empty() ? 0 : checkout.size() + 1));
-    const auto output = TRY(access.run(argv));
-    std::string_view rest = output;
-    const auto verdict = takeLine(rest);
+    auto output = TRY(access.run(argv));
+    auto outcome = TRY(trees.worker.ask(jobs::ReadGitFiles{std::move(output)}));
+    if (!outcome)
+        return fail(senselessAnswer());
+    const auto& verdict = outcome->verdict;
     // With only the files, giving the merge up would take the user's edits back, as a change of the agent's.
     if (verdict == "busy")
         return fail(Error::Code::Conflict, "the sandbox is in the middle of a merge or rebase in " +
@@ -250,7 +221,7 @@ Result<std::string> prepareOne(review::Trees& trees, const review::Access& acces
                                                ", so nothing was written; finish or abort that first");
     if (verdict != "ready")
         return verdict.empty() ? "git gave no answer" : text::visible(verdict.substr(0, 200));
-    TRY(readGitFiles(rest, repository.folders, prepared));
+    TRY(addGitFiles(std::move(outcome->files), repository.folders, prepared));
     std::ranges::copy(repository.inherited, std::back_inserter(prepared.removed));
     return "";
 }

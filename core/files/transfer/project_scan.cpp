@@ -16,8 +16,9 @@ class ProjectScanner {
 public:
     ProjectScanner(review::Trees& trees, tree::Tree& project)
         : m_trees(trees), m_project(project), m_workspace(trees.context.workspace),
-          m_git(m_workspace.project, trees.gitVariables,
-                [this](const std::string& path) { return readForGit(path); }),
+          m_git(
+              m_workspace.project, trees.gitVariables,
+              [this](const std::string& path) { return readForGit(path); }, trees.hostileFiles()),
           m_filter(m_workspace.project, m_workspace.options)
     {}
 

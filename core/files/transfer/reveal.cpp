@@ -1,10 +1,10 @@
 #include "core/files/transfer/reveal.h"
 
 #include "core/base/text/bytes.h"
+#include "core/files/git/jobs.h"
 #include "core/files/review/baselines.h"
 #include "core/files/review/hidden_files.h"
 #include "core/files/review/plan.h"
-#include "core/files/transfer/close_merge.h"
 #include "core/files/transfer/deliver.h"
 #include "core/files/workspace/revealing.h"
 
@@ -35,9 +35,9 @@ Result<> mergeWithAgents(review::Trees& trees, review::Row& row)
         if (diff::isBinary(texts.emplace_back(TRY(trees.contents.read(*version)))))
             return {};
     }
-    if (TRY(diff::merge(texts[0], texts[1], texts[2])).clean)
+    if (TRY(diff::merge(trees.worker, texts[0], texts[1], texts[2])).clean)
         return {};
-    if (auto merged = TRY(mergeClosely(texts[0], texts[1], texts[2]))) {
+    if (auto merged = TRY(trees.worker.ask(jobs::MergeClosely{texts[0], texts[1], texts[2]}))) {
         row.after = review::Version::of(agents.mode, std::move(*merged));
         row.before = std::move(agents);
     }

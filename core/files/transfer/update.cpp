@@ -31,7 +31,8 @@ Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& p
         return review::Baseline{state};
     const auto olderText = TRY(contents.read(older));
     const auto nowText = TRY(contents.read(now));
-    const auto merged = TRY(diff::merge(olderText, nowText, TRY(contents.read(exported))));
+    const auto exportedText = TRY(contents.read(exported));
+    const auto merged = TRY(diff::merge(trees.worker, olderText, nowText, exportedText));
     if (!merged.clean || merged.content.empty())
         return review::Baseline{state};
     auto both = TRY(contents.store(Version::of(exported.mode, merged.content)));

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/git/command.h"
+#include "core/files/git/jobs.h"
 #include "core/files/git/users_settings.h"
 
 #include <algorithm>
@@ -10,8 +11,10 @@
 
 namespace paddock::workspace {
 
-Ignoring::Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read)
-    : m_project(std::move(project)), m_usersGit(std::move(usersGit)), m_read(std::move(read))
+Ignoring::Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read,
+                   std::optional<Hostile> hostile)
+    : m_project(std::move(project)), m_usersGit(std::move(usersGit)), m_read(std::move(read)),
+      m_hostile(std::move(hostile))
 {}
 
 Result<> Ignoring::answered() const
@@ -22,6 +25,40 @@ Result<> Ignoring::answered() const
 git::Folders Ignoring::gitFoldersOf(const std::string& folder) const
 {
     return git::foldersInProject(m_project, folder, m_read);
+}
+
+void Ignoring::addRules(Rules& rules, const std::string& path)
+{
+    auto content = m_read(path);
+    if (!content.empty() && m_hostile && m_hostile->includes(path))
+        rules.hostile = std::move(content);
+    else
+        rules.patterns.addFile(content);
+}
+
+std::optional<bool> Ignoring::match(const Rules& rules, std::string_view path, bool isFolder, bool anyCase)
+{
+    if (rules.hostile.empty())
+        return rules.patterns.match(path, isFolder, anyCase);
+    const auto word =
+        m_hostile->worker->ask(jobs::MatchRules{rules.hostile, std::string(path), isFolder, anyCase});
+    if (word)
+        return *word;
+    m_trouble = word.error();
+    return std::nullopt;
+}
+
+git::Index Ignoring::parseIndex(const std::string& path, const std::string& bytes)
+{
+    if (!m_hostile || !m_hostile->includes(path))
+        return git::Index::parse(bytes).value_or(git::Index());
+    auto paths = m_hostile->worker->ask(jobs::ListIndex{bytes});
+    if (!paths)
+        m_trouble = paths.error();
+    git::Index index;
+    for (auto& tracked : std::move(paths).value_or(std::vector<std::string>()))
+        index.entries.push_back({.path = std::move(tracked)});
+    return index;
 }
 
 std::shared_ptr<Ignoring::Repository> Ignoring::loadRepository(const std::string& top,
@@ -36,12 +73,12 @@ std::shared_ptr<Ignoring::Repository> Ignoring::loadRepository(const std::string
         }
         repository->anyCase = (*settings)->isOn("core.ignorecase");
         repository->global.addFile((*settings)->globalIgnores);
-        repository->excludes.addFile((*settings)->localIgnores);
+        repository->excludes.patterns.addFile((*settings)->localIgnores);
         if (!(*settings)->commonFolder.empty())
             return repository;
     }
     if (!gitFolder.empty())
-        repository->excludes.addFile(m_read(sys::joinPath(gitFolder, "info/exclude")));
+        addRules(repository->excludes, sys::joinPath(gitFolder, "info/exclude"));
     return repository;
 }
 
@@ -59,7 +96,7 @@ Ignoring::Folder Ignoring::load(const std::string& path, const Folder* parent)
         folder.outer = nullptr;
         folder.repository = loadRepository(path, gitFolder);
     }
-    folder.rules.addFile(m_read(sys::joinPath(path, ".gitignore")));
+    addRules(folder.rules, sys::joinPath(path, ".gitignore"));
     return folder;
 }
 
@@ -80,18 +117,18 @@ const Ignoring::Folder& Ignoring::folderAt(const std::string& path)
     return m_folders.at(path);
 }
 
-bool Ignoring::matches(const Folder& parent, const std::string& path, bool isFolder) const
+bool Ignoring::matches(const Folder& parent, const std::string& path, bool isFolder)
 {
     if (parent.excluded)
         return true;
     const bool anyCase = parent.repository->anyCase;
     for (const auto* folder = &parent; folder; folder = folder->outer)
         if (const auto word =
-                folder->rules.match(std::string_view(path).substr(folder->prefix), isFolder, anyCase))
+                match(folder->rules, std::string_view(path).substr(folder->prefix), isFolder, anyCase))
             return *word;
     const auto& top = parent.repository->top;
     const auto inside = std::string_view(path).substr(top.empty() ? 0 : top.size() + 1);
-    if (const auto word = parent.repository->excludes.match(inside, isFolder, anyCase))
+    if (const auto word = match(parent.repository->excludes, inside, isFolder, anyCase))
         return *word;
     return parent.repository->global.match(inside, isFolder, anyCase).value_or(false);
 }
@@ -108,8 +145,9 @@ bool Ignoring::isTracked(const std::string& path)
         return false;
     if (!repository.index) {
         using namespace std::string_view_literals;
-        const auto bytes = m_read(sys::joinPath(repository.gitFolder, "index"));
-        repository.index = git::Index::parse(bytes).value_or(git::Index());
+        const auto file = sys::joinPath(repository.gitFolder, "index");
+        const auto bytes = m_read(file);
+        repository.index = parseIndex(file, bytes);
         // A split or a sparse index does not list every file. A name that looks like the mark of one only
         // costs a question.
         if (!m_usersGit && !bytes.contains("link\0"sv) && !bytes.contains("sdir\0"sv))

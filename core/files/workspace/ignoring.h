@@ -9,6 +9,10 @@
 #include <map>
 #include <memory>
 
+namespace paddock::confined {
+class Worker;
+}
+
 namespace paddock::workspace {
 
 /// Git's answer to "is this ignored?", for a tree that need not be a checkout on disk.
@@ -17,9 +21,16 @@ public:
     /// The content of a regular file, by its path in the project; empty if there is none.
     using ReadFile = std::function<std::string(const std::string& path)>;
 
+    /// For a tree in which a sandbox has written: only the worker reads those rules and indexes.
+    struct Hostile {
+        confined::Worker* worker;
+        std::function<bool(const std::string& path)> includes;
+    };
+
     /// With `usersGit`, from gitVariablesOf(), the user's git is asked for the rules that lie outside the
     /// tree, and for what it has come to track. Without, only the tree's own rules count.
-    Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read);
+    Ignoring(std::string project, std::optional<sys::Environment> usersGit, ReadFile read,
+             std::optional<Hostile> hostile = std::nullopt);
 
     /// A folder that holds a tracked file is not ignored, though its other files may be.
     bool isIgnored(const std::string& path, bool isFolder);
@@ -30,10 +41,16 @@ public:
     Result<> answered() const;
 
 private:
+    struct Rules {
+        git::Patterns patterns;
+        std::string hostile; ///< The text of a file that is left to the worker.
+
+        bool empty() const { return patterns.empty() && hostile.empty(); }
+    };
     struct Repository {
         std::string top;
         std::string gitFolder;
-        git::Patterns excludes;
+        Rules excludes;
         git::Patterns global;
         bool anyCase = false;
         std::optional<git::Index> index;  ///< Read when first needed.
@@ -41,7 +58,7 @@ private:
     };
     struct Folder {
         std::size_t prefix = 0; ///< Of the paths inside it.
-        git::Patterns rules;
+        Rules rules;
         const Folder* outer = nullptr; ///< The nearest above that has rules, within the repository.
         std::shared_ptr<Repository> repository;
         bool excluded = false;
@@ -51,11 +68,15 @@ private:
     Folder load(const std::string& path, const Folder* parent);
     std::shared_ptr<Repository> loadRepository(const std::string& top, const std::string& gitFolder);
     git::Index listTracked(const std::string& top);
-    bool matches(const Folder& parent, const std::string& path, bool isFolder) const;
+    bool matches(const Folder& parent, const std::string& path, bool isFolder);
+    void addRules(Rules& rules, const std::string& path);
+    std::optional<bool> match(const Rules& rules, std::string_view path, bool isFolder, bool anyCase);
+    git::Index parseIndex(const std::string& path, const std::string& bytes);
 
     std::string m_project;
     std::optional<sys::Environment> m_usersGit;
     ReadFile m_read;
+    std::optional<Hostile> m_hostile;
     std::map<std::string, Folder> m_folders;
     std::optional<Error> m_trouble;
 };

@@ -1,8 +1,10 @@
 #include "core/setup/agents/home_sync.h"
 
 #include "core/base/digest/sha256.h"
+#include "core/base/sys/cancellation.h"
 #include "core/base/sys/files.h"
-#include "core/setup/agents/document.h"
+#include "core/setup/documents/document.h"
+#include "core/setup/documents/jobs.h"
 
 #include <mutex>
 
@@ -61,16 +63,18 @@ public:
     {
         Json offered = settings.offered;
         overlay(offered, settings.forced, Lists::Extend);
-        const auto content = m_home.hasFile(path) ? m_home.read(path, largestDocument)
-                                                  : fail(Error::Code::NotFound, "there is no such file");
-        const auto present = content ? parseDocument(*content, path) : fail(content.error());
-        if (!present)
+        jobs::SyncSettings job{.path = path,
+                               .offeredBefore = text::encodeJson(m_before["settings"].value(path, Json())),
+                               .offered = text::encodeJson(offered),
+                               .forced = text::encodeJson(settings.forced)};
+        if (m_home.hasFile(path))
+            if (auto content = m_home.read(path, largestDocument))
+                job.content = std::move(*content);
+        const auto synced = TRY(m_worker.ask(job));
+        if (!synced.wasReadable)
             m_home.setAside(path);
-        Json document = present.value_or(Json::object());
-        followChanges(document, m_before["settings"].value(path, Json()), offered);
-        overlay(document, settings.forced, Lists::Extend);
-        if (document != present.value_or(Json::object()))
-            TRY(m_home.write(path, writeDocument(document, path), 0600));
+        if (synced.content)
+            TRY(m_home.write(path, *synced.content, 0600));
         m_after["settings"][path] = std::move(offered);
         return {};
     }
@@ -81,6 +85,7 @@ public:
     }
 
     const Json& ledger() const { return m_after; }
+    Result<> answered() const { return m_worker.answered(); }
 
 private:
     std::string digestOf(const std::string& path) const
@@ -96,6 +101,7 @@ private:
     }
 
     const HomeFiles& m_home;
+    confined::Worker m_worker;
     KeyFinder m_keys;
     Json m_before;
     Json m_after;
@@ -103,7 +109,7 @@ private:
 
 } // namespace
 
-std::vector<LeftOut> syncHome(const Profile& profile, const Owner& owner, const HomeFiles& home)
+Result<std::vector<LeftOut>> syncHome(const Profile& profile, const Owner& owner, const HomeFiles& home)
 {
     UserFiles found = gather(profile, owner);
     const auto note = [&](const std::string& path, const Result<>& outcome) {
@@ -127,6 +133,9 @@ std::vector<LeftOut> syncHome(const Profile& profile, const Owner& owner, const 
     if (sync.ledger() != before && sys::makeFolders(sys::parentPath(ledgerPath)))
         ignore(
             sys::replaceFile(ledgerPath, text::encodeJson(sync.ledger()), 0600, sys::Durability::Unsynced));
+    // No command may run without the settings that are forced.
+    TRY(sys::checkCancelled());
+    TRY(sync.answered());
     return std::move(found.leftOut);
 }
 

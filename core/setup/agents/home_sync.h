@@ -9,7 +9,7 @@ namespace paddock::agents {
 
 /// Brings the profile's and the user's files into a sandbox's home before a command runs there, and says what
 /// stayed out. Each file and setting follows the user's until the sandbox changes it.
-std::vector<LeftOut> syncHome(const Profile& profile, const Owner& owner, const HomeFiles& home);
+Result<std::vector<LeftOut>> syncHome(const Profile& profile, const Owner& owner, const HomeFiles& home);
 
 /// For files of the sandbox in `own` that now lie in the KeptHome `kept`: notes there what they were made
 /// from, so that later sandboxes can tell the user's later changes from that sandbox's.

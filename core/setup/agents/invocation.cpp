@@ -2,7 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/setup/agents/document.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
 

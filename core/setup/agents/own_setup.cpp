@@ -2,10 +2,10 @@
 
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/policy/model/environment.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/agents/regular_file.h"
 #include "core/setup/agents/setting_places.h"
 #include "core/setup/agents/user_files.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
 #include <fnmatch.h>

@@ -5,7 +5,7 @@
 #include "core/policy/model/host_rule.h"
 #include "core/policy/model/input.h"
 #include "core/policy/model/keys.h"
-#include "core/setup/agents/document.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -2,9 +2,9 @@
 
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/isolation/rootfs/credentials.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/agents/named_files.h"
 #include "core/setup/agents/regular_file.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
 #include <fnmatch.h>

@@ -5,8 +5,8 @@
 #include "core/isolation/rootfs/cache_layers.h"
 #include "core/isolation/rootfs/kept_home.h"
 #include "core/isolation/rootfs/machine_paths.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/blueprint/files.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
 
@@ -115,7 +115,7 @@ private:
             return false;
         if (login != m_logins.end() &&
             (login->isWholeFile() ||
-             login->isAllOf(m_view.read(path, mine, agents::largestDocument).value_or("?"))))
+             TRY(login->takeFrom(m_view.read(path, mine, agents::largestDocument).value_or("?"))).isAll))
             return false;
         if (!cache)
             if (const auto file = m_view.open(path, mine); file && rootfs::isPlaced(file->get()))

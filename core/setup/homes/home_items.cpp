@@ -51,10 +51,12 @@ class Lister {
 public:
     Lister(const OwnHome& home, tree::LockedFiles* locked) : m_home(home), m_locked(locked) {}
 
-    api::HomeListing list(Changes changes, const std::vector<std::string>& named)
+    Result<api::HomeListing> list(Changes changes, const std::vector<std::string>& named)
     {
         m_named = named;
         add(changes, "/", 0);
+        if (m_trouble)
+            return fail(*m_trouble);
         return std::move(m_listing);
     }
 
@@ -102,7 +104,10 @@ private:
                            .status = api::HomeItemStatus::Changed};
         if (single) {
             item.kind = S_ISLNK(first.node.mode) ? api::HomeItemKind::Link : api::HomeItemKind::File;
-            item.text = textOf(first);
+            if (auto shown = textOf(first))
+                item.text = std::move(*shown);
+            else
+                m_trouble = shown.error();
             item.cut = item.text.size() == longestItemText && first.node.size > longestItemText;
         }
         if (std::ranges::all_of(changes, [](const Change& change) { return change.node.mode == 0; }))
@@ -117,7 +122,7 @@ private:
         m_listing.items.push_back(std::move(item));
     }
 
-    std::string textOf(const Change& change) const
+    Result<std::string> textOf(const Change& change) const
     {
         auto own = tree::Root::at(sys::joinPath(m_home.layout.own, change.part->name), m_locked);
         if (!own || S_ISLNK(change.node.mode))
@@ -131,7 +136,7 @@ private:
         std::string start(login == m_home.logins.end() ? longestItemText : std::size_t{1} << 20, '\0');
         start.resize(std::max<ssize_t>(::read(file->get(), start.data(), start.size()), 0));
         if (login != m_home.logins.end())
-            start = login->putInto(start, "").substr(0, longestItemText);
+            start = TRY(login->putInto(start, "")).substr(0, longestItemText);
         return start.contains('\0') ? "" : start;
     }
 
@@ -139,6 +144,7 @@ private:
     tree::LockedFiles* m_locked;
     std::vector<std::string> m_named;
     api::HomeListing m_listing;
+    std::optional<Error> m_trouble;
 };
 
 /// Copies one part's changes into a new layer.
@@ -278,7 +284,7 @@ Result<api::HomeListing> keepHome(const std::string& folder, const std::vector<a
         if (!version.empty() && version != versionOf(changesIn(changes, home->resolve(path))))
             return fail(Error::Code::Conflict,
                         text::visible(path) + " has changed since you looked at it, so nothing was kept");
-    api::HomeListing kept = Lister(*home, locked).list(changes, {});
+    api::HomeListing kept = TRY(Lister(*home, locked).list(changes, {}));
     TRY(addLayer(*home, changes, locked, std::move(paused)));
     agents::passOnOffers(folder, home->layout.kept, [&](const std::string& path) {
         return !changesIn(changes, home->resolve(path)).empty();

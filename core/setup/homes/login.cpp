@@ -1,126 +1,80 @@
 #include "core/setup/homes/login.h"
 
+#include "core/base/digest/sha256.h"
+#include "core/base/sys/cancellation.h"
 #include "core/base/text/words.h"
 #include "core/isolation/rootfs/catalogue.h"
-#include "core/isolation/rootfs/environment.h"
-#include "core/setup/agents/document.h"
+#include "core/setup/documents/document.h"
 
 #include <algorithm>
-#include <array>
-#include <fnmatch.h>
+#include <map>
+#include <mutex>
 #include <nlohmann/json.hpp>
-#include <span>
 
 namespace paddock::homes {
 namespace {
 
-bool matchesKey(const std::string& pattern, const std::string& name)
+/// Every start brings the same logins into a home, and must not wait for a process to do so. Each answer
+/// comes from a worker that has read nothing else, so it is good for any sandbox that asks the same.
+template <confined::Job J>
+Result<typename J::Reply> askOrRecall(const J& job)
 {
-    return !name.contains('\0') && ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-}
+    constexpr std::size_t mostRemembered = 1 << 20;
+    constexpr std::size_t costOfEntry = 1024;
+    static std::mutex mutex;
+    static std::map<std::string, typename J::Reply> answers;
+    static std::size_t remembered = 0;
 
-/// An agent may put its account's name or address into its prompt, so no sentence counts as a login.
-bool isOneWord(const Json& value)
-{
-    const std::string text = value.is_string() ? value.get<std::string>() : text::encodeJson(value);
-    return std::ranges::all_of(text,
-                               [](char letter) { return letter > ' ' && letter <= '~' && letter != '\\'; });
-}
-
-/// Moves what the pattern's parts match out of `document`, and the tables that this leaves empty.
-void moveKeys(Json& document, std::span<const std::string> parts, Json& into)
-{
-    static const std::array<std::string, 1> everything{"*"};
-    const auto equals = parts[0].find('=');
-    for (auto entry = document.begin(); entry != document.end();) {
-        Json taken;
-        if (matchesKey(parts[0].substr(0, equals), entry.key()) && isOneWord(entry.key())) {
-            if (entry->is_object() && equals == std::string::npos)
-                moveKeys(*entry, parts.size() > 1 ? parts.subspan(1) : everything, taken);
-            else if (parts.size() == 1 && !entry->is_null() && isOneWord(*entry) &&
-                     (equals == std::string::npos || *entry == parts[0].substr(equals + 1)))
-                taken = std::exchange(*entry, Json());
+    const auto question = digest::sha256(codec::encode(job));
+    if (const std::scoped_lock lock(mutex); answers.contains(question))
+        return answers.at(question);
+    // One sandbox's start also carries the others' logins.
+    const sys::CancellationScope shield;
+    auto reply = TRY(confined::Worker().ask(job));
+    if (const auto size = costOfEntry + codec::encode(reply).size(); size <= mostRemembered) {
+        const std::scoped_lock lock(mutex);
+        if (remembered += size; remembered > mostRemembered) {
+            answers.clear();
+            remembered = size;
         }
-        if (!taken.is_null())
-            agents::overlay(into[entry.key()], taken, agents::Lists::Replace);
-        entry = !taken.is_null() && entry->empty() ? document.erase(entry) : std::next(entry);
+        answers.emplace(question, reply);
     }
+    return reply;
 }
 
-Json moveLogin(Json& document, const agents::Words& keys)
+jobs::LoginPart partOf(const Login& login)
 {
-    Json login;
-    for (const auto& pattern : keys)
-        if (const auto parts = text::split(pattern, '/'); !parts.empty())
-            moveKeys(document, parts, login);
-    return login;
-}
-
-struct EnvironmentLines {
-    std::string login;
-    std::string rest;
-};
-
-/// The login's lines are written anew from a name and a plain value, so no reader finds more in them.
-EnvironmentLines splitEnvironment(const std::string& content, const agents::Words& keys)
-{
-    const auto isMadeOf = [](std::string_view word, std::string_view signs) {
-        return !word.empty() && std::ranges::all_of(word, [&](char letter) {
-            return std::isalnum(static_cast<unsigned char>(letter)) != 0 || signs.contains(letter);
-        });
-    };
-    EnvironmentLines lines;
-    for (const auto& line : text::split(content, '\n')) {
-        std::string_view assignment = text::trim(line);
-        if (assignment.starts_with("export "))
-            assignment.remove_prefix(7);
-        const auto equals = std::min(assignment.find('='), assignment.size());
-        const std::string name(text::trim(assignment.substr(0, equals)));
-        auto value = text::trim(assignment.substr(std::min(equals + 1, assignment.size())));
-        if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\''))
-            value = value.substr(1, value.size() - 2);
-        const bool named =
-            keys.empty() ? rootfs::looksSecret(name)
-                         : std::ranges::any_of(keys, [&](const auto& key) { return matchesKey(key, name); });
-        if (named && isMadeOf(name, "_") && isMadeOf(value, "_-.:/+=@~"))
-            lines.login += name + '=' + std::string(value) + '\n';
-        else
-            lines.rest += line + '\n';
-    }
-    return lines;
+    return {login.path, login.keys.empty() ? rootfs::listed("environment.secret") : login.keys};
 }
 
 } // namespace
 
-std::optional<std::string> Login::takeFrom(const std::string& content) const
+Result<jobs::TakeLogin::Reply> Login::takeFrom(const std::string& content) const
 {
     if (isWholeFile())
-        return content;
-    if (!agents::formatOf(path))
-        return splitEnvironment(content, keys).login;
-    auto document = agents::parseDocument(content, path);
-    if (!document)
-        return std::nullopt;
-    const Json login = moveLogin(*document, keys);
-    return login.is_null() ? "" : text::encodeJson(login);
+        return jobs::TakeLogin::Reply{content, true};
+    return askOrRecall(jobs::TakeLogin{partOf(*this), content});
 }
 
-std::string Login::putInto(const std::string& content, const std::string& login) const
+Result<std::string> Login::putInto(const std::string& content, const std::string& login) const
 {
     if (isWholeFile())
         return login;
-    if (!agents::formatOf(path))
-        return splitEnvironment(content, keys).rest + login;
-    Json document = agents::parseDocument(content, path).value_or(Json::object());
-    moveLogin(document, keys);
-    if (const auto added = text::decodeJson(login); added && added->is_object())
-        agents::overlay(document, *added, agents::Lists::Replace);
-    return document.empty() ? "" : agents::writeDocument(document, path);
+    return askOrRecall(jobs::PutLogin{partOf(*this), content, login});
 }
 
-bool Login::isAllOf(const std::string& content) const
+Result<std::string> Login::beneath(const std::string& login, const Json& settings) const
 {
-    return takeFrom(content) && putInto(content, "").empty();
+    if (isWholeFile() || !agents::formatOf(path) || settings.empty())
+        return login;
+    return askOrRecall(jobs::OverlayLogin{partOf(*this), login, agents::writeDocument(settings, path)});
+}
+
+Result<bool> Login::isHalfWritten(const std::string& login, const std::string& earlier)
+{
+    if (earlier.empty() || !TRY(askOrRecall(jobs::IsJsonObject{earlier})))
+        return false;
+    return !TRY(askOrRecall(jobs::IsJsonObject{login}));
 }
 
 std::vector<Login> loginsOfProfiles(const std::string& configFolder, const sys::Caller& inside)

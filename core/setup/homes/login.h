@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/base/sys/caller.h"
+#include "core/base/text/json.h"
 #include "core/setup/agents/profiles.h"
+#include "core/setup/documents/jobs.h"
 
 #include <optional>
 
@@ -16,11 +18,14 @@ struct Login {
     bool isFolder = false; ///< Each regular file directly in it is one.
 
     bool isWholeFile() const { return keys.empty() && !path.ends_with(".env"); }
-    /// The login in the file's content: empty if there is none, and nothing if that cannot be read.
-    std::optional<std::string> takeFrom(const std::string& content) const;
-    /// The content with another result of takeFrom() in place of its own. Empty if nothing is left.
-    std::string putInto(const std::string& content, const std::string& login) const;
-    bool isAllOf(const std::string& content) const;
+    /// These ask a worker, and fail if that does.
+    Result<jobs::TakeLogin::Reply> takeFrom(const std::string& content) const;
+    /// The content with another login in place of its own. Empty if nothing is left.
+    Result<std::string> putInto(const std::string& content, const std::string& login) const;
+    /// The login, with what these settings of the user's say of it put on top.
+    Result<std::string> beneath(const std::string& login, const Json& settings) const;
+    /// Whether the earlier login was JSON, and this one is not yet.
+    static Result<bool> isHalfWritten(const std::string& login, const std::string& earlier);
 };
 
 /// Those of every profile, since any sandbox may run any agent. `inside` has the sandbox's variables.

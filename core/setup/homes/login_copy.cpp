@@ -3,9 +3,10 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
 #include "core/files/tree/tree.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/agents/home_sync.h"
+#include "core/setup/documents/document.h"
 
+#include "core/base/text/bytes.h"
 #include "core/files/tree/stamp.h"
 #include <algorithm>
 #include <dirent.h>
@@ -26,25 +27,6 @@ void addFileNames(const Result<sys::UniqueFd>& folder, std::set<std::string>& na
         for (const auto& entry : sys::listFolder(readable->get()).value_or(std::vector<sys::FolderEntry>{}))
             if (entry.type == DT_REG && !entry.name.starts_with('.') && names.size() < mostLoginsInFolder)
                 names.insert(entry.name);
-}
-
-bool isJsonObject(const std::string& content)
-{
-    return text::decodeJson(content).value_or(Json()).is_object();
-}
-
-/// What the user's settings and the start have chosen for the sandbox in `own` wins over another's login.
-std::string beneathOffers(const std::string& stored, const Login& login, const std::string& own)
-{
-    if (login.isWholeFile() || !agents::formatOf(login.path))
-        return stored;
-    const std::string offered = agents::writeDocument(agents::offeredSettings(own, login.path), login.path);
-    const auto chosen = text::decodeJson(login.takeFrom(offered).value_or(""));
-    if (!chosen)
-        return stored;
-    Json both = text::decodeJson(stored).value_or(Json::object());
-    agents::overlay(both, *chosen, agents::Lists::Replace);
-    return text::encodeJson(both);
 }
 
 } // namespace
@@ -85,23 +67,30 @@ std::vector<LoginCopies::File> LoginCopies::files() const
     return found;
 }
 
-LoginCopies::Found LoginCopies::look(const File& file)
+std::string LoginCopies::stampNow(const File& file) const
+{
+    const auto folder = m_files.folder(sys::parentPath(file.path));
+    const auto status = folder ? sys::statAt(folder->get(), sys::baseName(file.path)) : fail(folder.error());
+    return status ? tree::stampOf(tree::Node::of(*status)) : "";
+}
+
+Result<LoginCopies::Found> LoginCopies::look(const File& file)
 {
     using enum Found::State;
     const auto folder = m_files.folder(sys::parentPath(file.path));
     if (!folder)
-        return {folder.error().errnum() == ENOENT ? NoFolder : Unusable};
+        return Found{folder.error().errnum() == ENOENT ? NoFolder : Unusable};
     const auto status = sys::statAt(folder->get(), sys::baseName(file.path));
     if (!status)
-        return {status.error().errnum() == ENOENT ? Readable : Unusable};
+        return Found{status.error().errnum() == ENOENT ? Readable : Unusable};
     Found found{.time = tree::nanoseconds(status->st_mtim), .stamp = tree::stampOf(tree::Node::of(*status))};
     if (const auto last = m_looked.find(file.id); last != m_looked.end() && last->second.stamp == found.stamp)
         return last->second;
     const bool settled = !tree::isRacy(tree::nanoseconds(status->st_ctim), tree::fileClock());
     // An empty file is one that is being written.
     const auto content = m_files.read(file.path, agents::largestDocument).value_or("");
-    if (auto login = file.login->takeFrom(content);
-        login && !content.empty() && login->size() <= largestLogin) {
+    if (auto login = content.empty() ? std::nullopt : TRY(file.login->takeFrom(content)).login;
+        login && login->size() <= largestLogin) {
         found.state = Readable;
         found.login = std::move(*login);
     }
@@ -110,22 +99,20 @@ LoginCopies::Found LoginCopies::look(const File& file)
     return found;
 }
 
-void LoginCopies::collect(Moment moment, std::set<std::string>& written)
+Result<> LoginCopies::collect(Moment moment, std::set<std::string>& written)
 {
-    for (const auto& file : files())
-        collect(file, moment, written);
-    saveLedger();
+    return forEachFile([&](const File& file) { return collect(file, moment, written); });
 }
 
-void LoginCopies::collect(const File& file, Moment moment, std::set<std::string>& written)
+Result<> LoginCopies::collect(const File& file, Moment moment, std::set<std::string>& written)
 {
-    const Found own = look(file);
+    const Found own = TRY(look(file));
     const auto seen = m_seen.find(file.id);
     const bool known = seen != m_seen.end();
     // A sign-out looks like any other deletion, and so stays in its sandbox.
     if (own.state != Found::State::Readable || m_foreign.contains(file.id) || own.login.empty() ||
         (known && seen->second.own == digest::sha256(own.login)))
-        return;
+        return {};
     const std::string path = sys::joinPath(m_store, file.id);
     const auto status = sys::statAt(AT_FDCWD, path);
     const std::string stored = sys::readFile(path).value_or("");
@@ -134,61 +121,76 @@ void LoginCopies::collect(const File& file, Moment moment, std::set<std::string>
         const bool overtaken = status && (!known || seen->second.stored != digest::sha256(stored));
         if (overtaken &&
             ((!known && moment == Moment::Start) || own.time <= tree::nanoseconds(status->st_mtim)))
-            return;
-        const bool halfWritten = isJsonObject(stored) && !isJsonObject(own.login);
+            return {};
+        const bool halfWritten = TRY(Login::isHalfWritten(own.login, stored));
         if (halfWritten || !sys::makeFolders(sys::parentPath(path)) ||
             !sys::replaceFile(path, own.login, 0600, sys::Durability::Unsynced))
-            return;
+            return {};
         written.insert(path);
     }
     note(file, {digest::sha256(own.login), digest::sha256(own.login)});
+    return {};
 }
 
-void LoginCopies::deliver(Moment moment)
+Result<> LoginCopies::deliver(Moment moment)
 {
-    for (const auto& file : files())
-        deliver(file, moment);
+    TRY(forEachFile([&](const File& file) { return deliver(file, moment); }));
     m_foreign.clear();
-    saveLedger();
+    return {};
 }
 
-void LoginCopies::deliver(const File& file, Moment moment)
+Result<> LoginCopies::deliver(const File& file, Moment moment)
 {
     const std::string path = sys::joinPath(m_store, file.id);
     if (!sys::exists(path) && !m_foreign.contains(file.id))
-        return;
+        return {};
     const auto stored = sys::exists(path) ? sys::readFile(path) : Result<std::string>();
     const auto seen = m_seen.find(file.id);
     if (!stored ||
         (moment != Moment::Start && seen != m_seen.end() && seen->second.stored == digest::sha256(*stored)))
-        return;
-    const Found own = look(file);
+        return {};
+    const Found own = TRY(look(file));
     if (own.state == Found::State::Unusable && moment != Moment::Start)
-        return;
-    const std::string wanted = beneathOffers(*stored, *file.login, m_home.layout.own);
+        return {};
+    // What the user's settings and the start have chosen for this sandbox wins over another's login.
+    const std::string wanted =
+        TRY(file.login->beneath(*stored, agents::offeredSettings(m_home.layout.own, file.login->path)));
     if (own.login != wanted) {
-        const std::string content = file.login->putInto(
+        const std::string content = TRY(file.login->putInto(
             file.login->isWholeFile() ? "" : m_files.read(file.path, agents::largestDocument).value_or(""),
-            wanted);
+            wanted));
         // If the agent has saved the file meanwhile, that write brings on another exchange.
-        if (look(file).stamp != own.stamp)
-            return;
+        if (stampNow(file) != own.stamp)
+            return {};
         if (content.empty())
             m_files.remove(file.path, agents::HomeFiles::Emptied::Stay);
         else if (!m_files.write(file.path, content, 0600))
-            return;
+            return {};
     }
     note(file, {digest::sha256(wanted), digest::sha256(*stored)});
+    return {};
 }
 
-void LoginCopies::rebase()
+Result<> LoginCopies::rebase()
 {
-    for (const auto& file : files())
+    return forEachFile([&](const File& file) -> Result<> {
         if (!file.login->isWholeFile())
-            if (const Found own = look(file); !own.login.empty() || m_seen.contains(file.id))
+            if (const Found own = TRY(look(file)); !own.login.empty() || m_seen.contains(file.id))
                 note(file, {digest::sha256(own.login),
                             m_seen.contains(file.id) ? m_seen[file.id].stored : digest::sha256("")});
+        return {};
+    });
+}
+
+Result<> LoginCopies::forEachFile(const std::function<Result<>(const File&)>& step)
+{
+    Result<> outcome;
+    for (const auto& file : files())
+        if (const auto done = step(file); !done)
+            outcome =
+                fail(done.error().during("exchanging the login in", text::visible(m_home.shown(file.path))));
     saveLedger();
+    return outcome;
 }
 
 void LoginCopies::note(const File& file, const Seen& now)

@@ -3,6 +3,7 @@
 #include "core/setup/agents/home_files.h"
 #include "core/setup/homes/own_home.h"
 
+#include <functional>
 #include <set>
 
 namespace paddock::homes {
@@ -12,6 +13,7 @@ namespace paddock::homes {
 ///
 /// Agents replace a login's file by rename, which a link or a mount would not survive, so each has a copy.
 /// `logins.json` beside its home says what both sides were at the last exchange, and so which has changed.
+/// A call fails only if a worker does, and then leaves that file as it is on both sides.
 class LoginCopies {
 public:
     enum class Moment {
@@ -23,11 +25,11 @@ public:
 
     const std::string& store() const { return m_store; }
     /// Stores what the sandbox has changed, and adds those files, which are not yet synced, to `written`.
-    void collect(Moment moment, std::set<std::string>& written);
+    Result<> collect(Moment moment, std::set<std::string>& written);
     /// Gives it what others have stored.
-    void deliver(Moment moment);
+    Result<> deliver(Moment moment);
     /// Takes its files as they are now for unchanged, after Paddock has put its own settings into them.
-    void rebase();
+    Result<> rebase();
 
     /// For each login, the nearest folder on its way that exists.
     std::vector<sys::UniqueFd> folders() const;
@@ -55,9 +57,11 @@ private:
     };
 
     std::vector<File> files() const;
-    Found look(const File& file);
-    void collect(const File& file, Moment moment, std::set<std::string>& written);
-    void deliver(const File& file, Moment moment);
+    Result<> forEachFile(const std::function<Result<>(const File&)>& step);
+    std::string stampNow(const File& file) const;
+    Result<Found> look(const File& file);
+    Result<> collect(const File& file, Moment moment, std::set<std::string>& written);
+    Result<> deliver(const File& file, Moment moment);
     void note(const File& file, const Seen& now);
     void saveLedger();
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -47,20 +48,26 @@ Logins::~Logins()
     syncLogins(m_unsynced);
 }
 
-std::shared_ptr<void> Logins::join(const OwnHome& home, agents::HomeFiles files,
-                                   const std::function<void()>& syncHome)
+Result<std::shared_ptr<void>> Logins::join(const OwnHome& home, agents::HomeFiles files,
+                                           const std::function<void()>& syncHome)
 {
     std::unique_lock lock(m_mutex);
     const auto member =
         m_members.insert(m_members.end(), {home.layout.own, LoginCopies(home, std::move(files))});
     const std::string store = member->copies.store();
     exchange(store);
-    member->copies.collect(Moment::Start, m_unsynced);
-    member->copies.deliver(Moment::Start);
-    lock.unlock();
-    syncHome();
-    lock.lock();
-    member->copies.rebase();
+    const auto joined = [&]() -> Result<> {
+        TRY(member->copies.collect(Moment::Start, m_unsynced));
+        TRY(member->copies.deliver(Moment::Start));
+        lock.unlock();
+        syncHome();
+        lock.lock();
+        return member->copies.rebase();
+    }();
+    if (!joined) {
+        m_members.erase(member);
+        return fail(joined.error());
+    }
     return admit(member);
 }
 
@@ -99,12 +106,20 @@ void Logins::catchUp(const std::string& folder)
 
 void Logins::exchange(const std::string& store)
 {
+    // What a worker failed at is tried again in the next exchange.
+    const auto succeeded = [](const Result<>& outcome) {
+        if (!outcome)
+            std::fprintf(stderr, "%s\n", outcome.error().message().c_str());
+        return outcome.has_value();
+    };
+    // A login that could not be collected may be the newest, so nothing is written over it.
+    std::vector<Member*> collected;
     for (auto& member : m_members)
-        if (member.ready && member.copies.store() == store)
-            member.copies.collect(Moment::Running, m_unsynced);
-    for (auto& member : m_members)
-        if (member.ready && member.copies.store() == store)
-            member.copies.deliver(Moment::Running);
+        if (member.ready && member.copies.store() == store &&
+            succeeded(member.copies.collect(Moment::Running, m_unsynced)))
+            collected.push_back(&member);
+    for (auto* member : collected)
+        succeeded(member->copies.deliver(Moment::Running));
     if (!m_unsynced.empty())
         ::eventfd_write(m_wake.get(), 1);
 }

@@ -19,8 +19,8 @@ public:
 
     /// Gives a sandbox in which no command runs yet its project's logins, runs `syncHome`, and exchanges them
     /// until the result has gone. Let go of that after its last process, while its home is still mounted.
-    std::shared_ptr<void> join(const OwnHome& home, agents::HomeFiles files,
-                               const std::function<void()>& syncHome);
+    Result<std::shared_ptr<void>> join(const OwnHome& home, agents::HomeFiles files,
+                                       const std::function<void()>& syncHome);
     /// The same for a sandbox that is running already.
     std::shared_ptr<void> rejoin(const OwnHome& home, agents::HomeFiles files);
     /// Brings the sandbox of this workspace's folder up to date at once, unless an exchange is under way

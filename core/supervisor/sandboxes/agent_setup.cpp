@@ -6,10 +6,10 @@
 #include "core/isolation/rootfs/own_layer.h"
 #include "core/network/secrets/run_secrets.h"
 #include "core/policy/model/merge.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/agents/home_sync.h"
 #include "core/setup/agents/invocation.h"
 #include "core/setup/agents/project_files.h"
+#include "core/setup/documents/document.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
@@ -261,7 +261,7 @@ Result<> syncAgentHome(const Services& services, const BootJob& job, const agent
         if (booted.secrets->find(key.env))
             owner.keys[key.env] = booted.secrets->placeholderOf(key.env);
     addRoutingNotices(profile, owner.routing, booted.notices);
-    addLeftOutNotices(profile, owner, agents::syncHome(profile, owner, home), booted.notices);
+    addLeftOutNotices(profile, owner, TRY(agents::syncHome(profile, owner, home)), booted.notices);
     return {};
 }
 

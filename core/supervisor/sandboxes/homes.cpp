@@ -59,8 +59,8 @@ Result<> StartingHome::moveIn(const Services& services, const BootJob& job, Boot
                         homes::loginsOfProfiles(services.places.config, callerInside(job))};
     TRY(home.save(m_earlier));
     Result<> synced;
-    auto exchange =
-        services.logins->join(home, files, [&] { synced = syncAgentHome(services, job, files, booted); });
+    auto exchange = TRY(
+        services.logins->join(home, files, [&] { synced = syncAgentHome(services, job, files, booted); }));
     booted.backend->keepUntilEnd(std::move(exchange));
     return synced;
 }

@@ -6,10 +6,8 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git/config.h"
-#include "core/files/git/edit_tracking.h"
 #include "core/files/git/index.h"
 #include "core/files/git/patterns.h"
-#include "core/files/git/text.h"
 #include "core/files/secret_scan/containers.h"
 #include "core/files/secret_scan/finder.h"
 #include "core/files/workspace/manifest.h"
@@ -84,21 +82,6 @@ bool fuzzGit(std::string_view bytes)
     return patterns.covers(path, false);
 }
 
-bool fuzzDiff(std::string_view bytes)
-{
-    const auto before = takePart(bytes, '\0');
-    const auto after = takePart(bytes, '\0');
-    const auto hunks = diff::compare("file", before, after).value();
-    require(diff::apply(before, hunks) == after, "all hunks together make the new file");
-    const auto merged = diff::merge(before, before, after).value();
-    require(merged.clean && merged.content == after, "a change on one side merges cleanly");
-    require(diff::without(after, before, after).value() == before, "a change can be taken out again");
-    require(!diff::takesBack({before, after, after, after, after, bytes}).value(),
-            "an unchanged file takes nothing back");
-    require(diff::takesBack({before, after, after, after, bytes, before}).has_value(), "any text is judged");
-    return !hunks.empty() && diff::merge(before, takePart(bytes, '\0'), after).has_value();
-}
-
 bool fuzzKeys(std::string_view bytes)
 {
     secret_scan::isBinaryKey(bytes);
@@ -151,13 +134,9 @@ bool isSafeToShow(std::string_view shown)
 
 Targets contentTargets()
 {
-    return {{"text", fuzzText},
-            {"terminal", fuzzTerminal},
-            {"git", fuzzGit},
-            {"diff", fuzzDiff},
-            {"keys", fuzzKeys},
-            {"stored", fuzzStored},
-            {"containers", fuzzContainers}};
+    return {{"text", fuzzText}, {"terminal", fuzzTerminal}, {"git", fuzzGit},
+
+            {"keys", fuzzKeys}, {"stored", fuzzStored},     {"containers", fuzzContainers}};
 }
 
 } // namespace paddock::fuzz

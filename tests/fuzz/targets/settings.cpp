@@ -7,9 +7,9 @@
 #include "core/policy/model/command_rules.h"
 #include "core/policy/model/image_name.h"
 #include "core/policy/model/merge.h"
-#include "core/setup/agents/document.h"
 #include "core/setup/agents/profile_file.h"
 #include "core/setup/blueprint/dockerfile.h"
+#include "core/setup/documents/document.h"
 #include "core/supervisor/protocol/wording.h"
 #include "core/supervisor/runner/hook_reports.h"
 

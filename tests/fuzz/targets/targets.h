@@ -17,11 +17,13 @@ Targets messageTargets();
 Targets networkTargets();
 Targets settingsTargets();
 Targets contentTargets();
+Targets workerTargets();
 
 inline Targets allTargets()
 {
     Targets all;
-    for (auto some : {messageTargets(), networkTargets(), settingsTargets(), contentTargets()})
+    for (auto some :
+         {messageTargets(), networkTargets(), settingsTargets(), contentTargets(), workerTargets()})
         all.merge(some);
     return all;
 }

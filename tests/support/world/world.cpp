@@ -1,5 +1,6 @@
 #include "tests/support/world/world.h"
 
+#include "core/base/confined/worker.h"
 #include "core/base/sys/files.h"
 #include "tests/support/world/expect.h"
 #include "tests/support/world/temp_folder.h"
@@ -90,6 +91,7 @@ void furnish(const TempFolder& top)
     if (sys::exists(binFolder()))
         bindOver(binFolder(), top.mkdir("bin"));
     binFolder() = top.path("bin");
+    confined::findProgramsIn(binFolder());
 
     ::setenv("TMPDIR", top.mkdir("tmp").c_str(), 1);
     ::setenv("HOME", top.mkdir("home").c_str(), 1);

@@ -1,13 +1,11 @@
-#include "core/files/transfer/close_merge.h"
-
-#include "core/files/git/text.h"
+#include "core/files/parsers/parsers.h"
 
 #include <algorithm>
 #include <cctype>
 #include <span>
 #include <tuple>
 
-namespace paddock::inbound {
+namespace paddock::parsers {
 namespace {
 
 /// Bytes of the base, which are whole lines, and what one side has in their place.
@@ -23,7 +21,7 @@ Result<> addLineEdits(std::string_view base, std::string_view side, bool ofSecon
 {
     std::size_t at = 0;
     int line = 1;
-    for (const auto& hunk : TRY(diff::compare("", base, side))) {
+    for (const auto& hunk : TRY(hunksBetween(base, side))) {
         for (; line < hunk.oldStart; ++line)
             at = base.find('\n', at) + 1;
         bool open = false;
@@ -84,12 +82,12 @@ std::string sideOf(std::string_view base, std::span<const LineEdit> edits, std::
 
 } // namespace
 
-Result<std::optional<std::string>> mergeClosely(std::string_view base, std::string_view first,
-                                                std::string_view second)
+Result<std::optional<std::string>> mergeClosely(const jobs::MergeClosely& job)
 {
+    const std::string_view base = job.base;
     std::vector<LineEdit> edits;
-    TRY(addLineEdits(base, first, false, edits));
-    TRY(addLineEdits(base, second, true, edits));
+    TRY(addLineEdits(base, job.first, false, edits));
+    TRY(addLineEdits(base, job.second, true, edits));
     const auto change = [](const LineEdit& edit) { return std::tie(edit.from, edit.to, edit.text); };
     std::ranges::sort(edits, {},
                       [](const LineEdit& edit) { return std::tie(edit.from, edit.to, edit.ofSecond); });
@@ -110,9 +108,9 @@ Result<std::optional<std::string>> mergeClosely(std::string_view base, std::stri
             continue;
         }
         const auto group = std::span(edits).subspan(start, next - start);
-        const auto words = TRY(diff::merge(wordPerLine(base.substr(from, done - from)),
-                                           wordPerLine(sideOf(base, group, done, false)),
-                                           wordPerLine(sideOf(base, group, done, true))));
+        const auto words = TRY(
+            merge({wordPerLine(base.substr(from, done - from)), wordPerLine(sideOf(base, group, done, false)),
+                   wordPerLine(sideOf(base, group, done, true))}));
         if (!words.clean)
             return std::optional<std::string>();
         merged += joinedWords(words.content);
@@ -120,4 +118,4 @@ Result<std::optional<std::string>> mergeClosely(std::string_view base, std::stri
     return std::optional(merged.append(base.substr(done)));
 }
 
-} // namespace paddock::inbound
+} // namespace paddock::parsers

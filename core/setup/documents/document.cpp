@@ -1,4 +1,4 @@
-#include "core/setup/agents/document.h"
+#include "core/setup/documents/document.h"
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/shape.h"

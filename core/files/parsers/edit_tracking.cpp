@@ -1,14 +1,15 @@
-#include "core/files/git/edit_tracking.h"
-
 #include "core/base/text/words.h"
-#include "core/files/git/text.h"
+#include "core/files/parsers/parsers.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <ranges>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
-namespace paddock::diff {
+namespace paddock::parsers {
 namespace {
 
 using LineViews = std::vector<std::string_view>;
@@ -40,7 +41,7 @@ Result<std::vector<Run>> runsBetween(std::string_view before, std::string_view a
     const auto oldLines = viewsOfLines(before);
     const auto newLines = viewsOfLines(after);
     std::vector<Run> runs;
-    for (const auto& hunk : TRY(compare({}, before, after))) {
+    for (const auto& hunk : TRY(hunksBetween(before, after))) {
         // A side with no lines is numbered by the line before it.
         std::size_t oldAt = hunk.oldStart - (hunk.oldLines > 0 ? 1 : 0);
         std::size_t newAt = hunk.newStart - (hunk.newLines > 0 ? 1 : 0);
@@ -57,6 +58,14 @@ Result<std::vector<Run>> runsBetween(std::string_view before, std::string_view a
         }
     }
     return runs;
+}
+
+std::vector<std::string_view> linesOf(std::string_view text)
+{
+    std::vector<std::string_view> lines;
+    for (const auto line : std::views::split(text, '\n'))
+        lines.emplace_back(line.begin(), line.end());
+    return lines;
 }
 
 bool hasWord(std::string_view line)
@@ -152,8 +161,9 @@ bool isHalfUndone(const LineViews& lines, const Judge& fateOf)
 
 } // namespace
 
-Result<std::string> without(std::string_view now, std::string_view before, std::string_view after)
+Result<std::string> without(const jobs::Without& job)
 {
+    const auto& [now, before, after] = job;
     const auto lines = viewsOfLines(after);
     std::vector<bool> gone(lines.size());
     std::vector<LineViews> ahead(lines.size() + 1);
@@ -175,7 +185,7 @@ Result<std::string> without(std::string_view now, std::string_view before, std::
     return out;
 }
 
-Result<bool> takesBack(const Fate& texts)
+Result<bool> takesBack(const jobs::TakesBack& texts)
 {
     if (texts.proposed == texts.original && texts.current == texts.edited && texts.seen == texts.edited)
         return texts.original != texts.edited;
@@ -221,4 +231,26 @@ Result<bool> takesBack(const Fate& texts)
     });
 }
 
-} // namespace paddock::diff
+bool hasSameEdits(const jobs::HasSameEdits& job)
+{
+    const std::array sides{linesOf(job.before), linesOf(job.after), linesOf(job.other)};
+    std::unordered_map<std::string_view, std::array<int, 3>> counts;
+    for (std::size_t side = 0; side < sides.size(); ++side)
+        for (const auto line : sides.at(side))
+            ++counts[line].at(side);
+    for (const auto& [line, count] : counts)
+        if (const auto [was, wanted, has] = count; wanted > was ? has < wanted : wanted < was && has > wanted)
+            return false;
+    auto next = sides[2].begin();
+    for (const auto line : sides[1]) {
+        // One that `other` has taken out cannot be looked for.
+        if (counts[line][2] < counts[line][1])
+            continue;
+        if (next = std::find(next, sides[2].end(), line); next == sides[2].end())
+            return false;
+        ++next;
+    }
+    return true;
+}
+
+} // namespace paddock::parsers

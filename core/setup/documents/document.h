@@ -14,7 +14,7 @@ std::optional<Format> formatOf(std::string_view path);
 
 constexpr std::size_t largestDocument = 16 << 20;
 
-/// Always an object. JSON may have comments and trailing commas. The content may be hostile.
+/// Always an object. JSON may have comments and trailing commas. A sandbox's goes to the worker.
 Result<Json> parseDocument(std::string_view content, const std::string& path);
 std::string writeDocument(const Json& document, const std::string& path);
 

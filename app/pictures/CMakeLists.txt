@@ -1,0 +1,1 @@
+paddock_program(paddock-pictures PRIVATE paddock_base_serving Qt6::Gui)

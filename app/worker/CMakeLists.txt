@@ -1,0 +1,1 @@
+paddock_program(paddock-worker PRIVATE paddock_files_parsers paddock_setup_parsers)

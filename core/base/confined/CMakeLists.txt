@@ -1,0 +1,1 @@
+paddock_library(base_confined PUBLIC paddock_base_sys)

@@ -1,0 +1,1 @@
+paddock_library(setup_documents PUBLIC paddock_base_confined paddock_base_text PRIVATE tomlplusplus::tomlplusplus)

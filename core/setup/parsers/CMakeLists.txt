@@ -1,0 +1,1 @@
+paddock_library(setup_parsers PUBLIC paddock_base_serving paddock_setup_documents)

@@ -1,0 +1,1 @@
+paddock_test(confined PRIVATE paddock_test_main paddock_test_attempts paddock_base_confined PkgConfig::seccomp)
