@@ -48,15 +48,17 @@ Result<> becomeRunner(const std::string& program, int log, int channel)
     return failErrno("starting", program);
 }
 
-/// In a process of its own, since the keeper stays outside. Returns the runner's pid.
-Result<std::int32_t> cloneRunner(const std::string& program, int users, int log, int channel)
+/// In a process of its own, since the keeper stays outside. Returns the runner's pid. If that
+/// cannot get ready, it writes its error to `failure`.
+Result<std::int32_t> cloneRunner(const std::string& program, int users, int log, int channel, int failure)
 {
     TRY(check(::setns(users, CLONE_NEWUSER), "entering the sandbox's user namespace"));
     clone_args arguments{.flags = CLONE_PARENT | CLONE_NEWPID | CLONE_NEWNS};
     const auto pid = static_cast<pid_t>(::syscall(SYS_clone3, &arguments, sizeof arguments));
     if (pid == 0) {
-        std::fprintf(stderr, "paddock-runner: %s\n",
-                     becomeRunner(program, log, channel).error().message().c_str());
+        const Error error = becomeRunner(program, log, channel).error();
+        if (!sys::writeAll(failure, codec::encode(error)))
+            std::fprintf(stderr, "paddock-runner: %s\n", error.message().c_str());
         ::_exit(1);
     }
     if (pid < 0 && errno == ENOSYS)
@@ -77,19 +79,23 @@ Result<StartedRunner> startRunner(int users, int log, int channel)
 {
     const std::string program = TRY(sys::siblingProgram("paddock-runner"));
     auto pipe = TRY(sys::makePipe());
+    auto failure = TRY(sys::makePipe());
     const pid_t between = ::fork();
     TRY(check(between, "forking"));
     if (between == 0) {
-        ignore(sys::writeAll(pipe.write.get(), codec::encode(cloneRunner(program, users, log, channel))));
+        ignore(sys::writeAll(pipe.write.get(),
+                             codec::encode(cloneRunner(program, users, log, channel, failure.write.get()))));
         ::_exit(0);
     }
     pipe.write.reset();
     sys::retry([&] { return ::waitpid(between, nullptr, 0); });
-    // One read, since the runner has the pipe open until its program starts.
-    std::string answer(4096, '\0');
-    answer.resize(std::max<ssize_t>(::read(pipe.read.get(), answer.data(), answer.size()), 0));
+    failure.write.reset();
+    constexpr std::size_t longestAnswer = 16 << 10;
+    const auto answer = TRY(sys::readAll(pipe.read.get(), longestAnswer));
     const pid_t pid = TRY(TRY(codec::decode<Result<std::int32_t>>(answer)));
     sys::Child process(pid, TRY(sys::openPidFd(pid)));
+    if (const auto said = TRY(sys::readAll(failure.read.get(), longestAnswer)); !said.empty())
+        return fail(TRY(codec::decode<Error>(said)));
     auto pids = TRY(sys::openAt(AT_FDCWD, "/proc/" + std::to_string(pid) + "/ns/pid", O_RDONLY));
     return StartedRunner{std::move(process), std::move(pids)};
 }

@@ -255,9 +255,9 @@ TEST_F(Description, FitsWhatRealCallsSendAndGetBack)
         if (!visited.contains(name))
             unvisited.push_back(name);
     // These take long, need a keyring or end the daemon, or have an empty result.
-    EXPECT_THAT(unvisited,
-                testing::ElementsAre("blueprint.cancel", "daemon.stop", "demo.create", "doctor.run",
-                                     "project.forget", "secret.remove", "secret.set", "volume.remove"));
+    EXPECT_THAT(unvisited, testing::ElementsAre("blueprint.cancel", "daemon.restart", "daemon.stop",
+                                                "demo.create", "doctor.run", "project.forget",
+                                                "secret.remove", "secret.set", "volume.remove"));
 }
 
 } // namespace paddock::test

@@ -267,9 +267,7 @@ TEST_F(GitWork, AWorktreeInMemoryShowsWhileItsSandboxRunsAndOutlastsACrash)
     ASSERT_TRUE(eventually([&] {
         return outside("cat $(find $PADDOCK_HOME -path '*/saved/dev/shm/f/new') /dev/null").out == "LATER\n";
     }));
-    const auto daemon = must(sys::openPidFd(json({"daemon", "status", "--json"})["pid"]));
-    must(sys::signalPidFd(daemon.get(), SIGKILL));
-    ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
+    crashMachine();
     EXPECT_EQ(in("box", "ls /dev/shm; cat /dev/shm/f/new"), "f\nLATER\n");
 }
 
@@ -373,9 +371,7 @@ TEST_F(GitWork, OnlyWorktreesOutlastAStopOrACrashInTmp)
     succeed({"run", "--detach", "--name", "box"});
     in("box",
        "git worktree add -q /var/tmp/x/f; echo WORK > /var/tmp/x/f/new; touch /var/tmp/x/junk /tmp/junk");
-    const auto daemon = must(sys::openPidFd(json({"daemon", "status", "--json"})["pid"]));
-    must(sys::signalPidFd(daemon.get(), SIGKILL));
-    ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
+    crashMachine();
     EXPECT_EQ(in("box", "cat /var/tmp/x/f/new; ls /var/tmp/x; ls /tmp/junk 2>/dev/null || :"), "WORK\nf\n");
 }
 

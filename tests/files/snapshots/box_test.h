@@ -30,15 +30,6 @@ protected:
         return changes;
     }
     Words changes(const std::string& name) const { return changesOf({"diff", name, "--json"}); }
-
-    /// Returns once it and its sandboxes have gone.
-    void killDaemon() const
-    {
-        const pid_t daemon = json({"daemon", "status", "--json"})["pid"];
-        ASSERT_EQ(::kill(daemon, SIGKILL), 0);
-        ASSERT_TRUE(
-            eventually([&] { return outside("pgrep -r R,S,D,T,t '^paddock(d|-init)$'").status == 1; }));
-    }
 };
 
 } // namespace paddock::test

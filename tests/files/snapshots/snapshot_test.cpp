@@ -232,14 +232,14 @@ TEST_F(Snapshots, ACrashLeavesARestoreUndoneOrDone)
     in("box", "echo one > a.txt");
     succeed({"snapshot", "box", "one"});
     in("box", "echo two > a.txt");
-    killDaemon();
+    crashMachine();
     // As a crash leaves them before either is decided.
     inWorkspace("mkdir -p snapshots/draft/upper restore.new upper.new; echo half > upper.new/a.txt");
     EXPECT_EQ(in("box", "cat a.txt"), "two\n");
     EXPECT_THAT(tags(), ElementsAre("one"));
     succeed({"snapshot", "box", "two"});
 
-    killDaemon();
+    crashMachine();
     // Decided, and with neither upper layer in its place.
     inWorkspace("cp -a snapshots/1/upper upper.new; mkdir restore; cp -a snapshots/1/review restore; mv "
                 "upper upper.old");

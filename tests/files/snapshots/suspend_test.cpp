@@ -114,12 +114,12 @@ TEST_F(Suspend, AConnectionThatIsAllowedMeanwhileWaitsForResume)
     EXPECT_EQ(command.finish().out, "hello");
 }
 
-TEST_F(Suspend, ItDiesWithTheDaemonAndStartsAgainAfterAReboot)
+TEST_F(Suspend, ItStartsAgainAfterAReboot)
 {
     startBox();
     in("box", "echo kept > file; setsid sleep 1000 >/dev/null 2>&1 &");
     succeed({"suspend", "box"});
-    killDaemon();
+    crashMachine();
     EXPECT_EQ(outside("pgrep -r R,S,D,T,t sleep").status, 1);
     for (const char* folder : {"state/run", "state/scratch", "state/cache"})
         must(sys::removeTree(paddockHome.path(folder)));

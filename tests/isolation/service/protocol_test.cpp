@@ -135,7 +135,7 @@ TEST_F(Requests, AMountStaysInsideTheNewRoot)
     EXPECT_THAT(errorOf(connectHelper()->launch({{BindReadOnly, "/m"}})).message(),
                 HasSubstr("number of sources"));
     EXPECT_THAT(errorOf(connectHelper()->launch({{wire::Mount::Type{200}, "/m"}})).message(),
-                HasSubstr("unknown kind"));
+                HasSubstr("malformed message"));
     EXPECT_TRUE(connectHelper()->launch({{Folder, "/a/b"}}));
 }
 

@@ -103,13 +103,11 @@ TEST_F(Lifecycle, ARefusedRemovalLeavesTheSandboxRunning)
     EXPECT_TRUE(listed("box").is_null());
 }
 
-TEST_F(Lifecycle, SandboxesDieWithTheDaemonAndTheirWorkStays)
+TEST_F(Lifecycle, AfterACrashOfTheMachineTheWorkIsThere)
 {
-    Running agent =
-        start({"run", "--name", "box", "--", "sh", "-c", "echo work > file; echo ready; sleep 1000"});
-    agent.await("ready");
-    ASSERT_EQ(::kill(json({"daemon", "status", "--json"})["pid"], SIGKILL), 0);
-    EXPECT_EQ(agent.finish().status, 125);
+    succeed({"run", "--detach", "--name", "box", "--", "sleep", "1000"});
+    succeed({"exec", "box", "--", "sh", "-c", "echo work > file"});
+    crashMachine();
     EXPECT_TRUE(eventually([&] { return outside("pgrep 'sleep|paddock'").status == 1; }));
     EXPECT_EQ(paddock({"daemon", "status"}).status, 1);
 

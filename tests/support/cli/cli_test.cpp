@@ -4,6 +4,8 @@
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
 
+#include <csignal>
+
 namespace paddock::test {
 
 CliTest::CliTest()
@@ -110,6 +112,19 @@ client::Connection CliTest::connectApi() const
 {
     succeed({"daemon", "start"});
     return client::Connection(must(sys::connectUnix(paddockHome.path("state/run/api.sock"))));
+}
+
+void CliTest::crashMachine() const
+{
+    // The daemon goes first, so that it records no end.
+    std::vector<pid_t> victims{json({"daemon", "status", "--json"})["pid"]};
+    for (const Json& sandbox : json({"ls", "--json"}))
+        if (!sandbox["runner_pid"].is_null())
+            victims.push_back(std::stoi(outside("ps -o ppid= -p " + sandbox["runner_pid"].dump()).out));
+    for (const pid_t victim : victims)
+        ::kill(victim, SIGKILL);
+    ASSERT_TRUE(
+        eventually([&] { return outside("pgrep -r R,S,D,T,t '^paddock(d|-init|-runner)$'").status == 1; }));
 }
 
 } // namespace paddock::test

@@ -39,6 +39,8 @@ protected:
     Json listed(const std::string& sandbox) const;
     /// A connection to this test's daemon, which is started if need be.
     client::Connection connectApi() const;
+    /// Kills the daemon and its keepers, as a power cut would, and returns once their sandboxes have gone.
+    void crashMachine() const;
 
     TempFolder project;
     TempFolder home;
