@@ -1,9 +1,9 @@
 #include "app/cli/command_line.h"
 #include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
+#include "core/api/client/launcher.h"
+#include "core/api/client/succession.h"
 #include "core/base/sys/sockets.h"
-
-#include <poll.h>
 
 namespace paddock::cli {
 namespace {
@@ -11,22 +11,34 @@ namespace {
 /// What --json prints in place of a status.
 struct NoDaemon {
     std::optional<int> pid;
+    std::size_t running = 0;
 
-    void fields(auto& visit) { visit("pid", pid); }
+    void fields(auto& visit)
+    {
+        visit("pid", pid);
+        visit("running", running);
+    }
 };
 
 Result<int> showDaemonStatus(bool json)
 {
-    auto socket = sys::connectUnix(TRY(ownPlaces()).apiSocket());
+    const auto places = TRY(ownPlaces());
+    auto socket = sys::connectUnix(places.apiSocket());
     if (!socket) {
+        const std::size_t survivors = client::countSurvivors(places);
         if (json)
-            printJson(NoDaemon{});
+            printJson(NoDaemon{.running = survivors});
+        else if (survivors > 0)
+            printLine("The daemon is not running, but " + std::to_string(survivors) +
+                      (survivors == 1 ? " sandbox has" : " sandboxes have") +
+                      " outlived it. Any command that needs it starts one that takes over.");
         else
             printLine("The daemon is not running. Any command that needs it starts it.");
         return exit_status::failed;
     }
     const auto status = TRY(client::Connection(std::move(*socket)).call(api::DaemonStatus{}));
-    sayIfOutdated(status);
+    if (client::isOutdated(status))
+        sayOutdated(status, "`paddock daemon restart` finishes the upgrade");
     if (json)
         printJson(status);
     else
@@ -39,16 +51,24 @@ Result<int> showDaemonStatus(bool json)
 
 Result<int> stopDaemon()
 {
-    auto socket = sys::connectUnix(TRY(ownPlaces()).apiSocket());
-    if (!socket)
+    const auto places = TRY(ownPlaces());
+    if (!sys::connectUnix(places.apiSocket()) && client::countSurvivors(places) == 0)
         return exit_status::done;
-    const auto process = sys::openPidFd(TRY(sys::peerCredentials(socket->get())).pid);
-    const auto stopped = client::Connection(std::move(*socket)).call(api::DaemonStop{});
-    if (!stopped && stopped.error().errnum() != EPIPE)
-        return fail(stopped.error());
-    // It has yet to finish writing the workspaces to disk.
-    if (process)
-        sys::waitFor(process->get(), POLLIN, -1);
+    // After a crash it takes a daemon to stop the sandboxes in good order, and to complete their records.
+    client::Connection daemon(TRY(client::connectOrStartDaemon(places)));
+    TRY(client::endDaemon(daemon, [&] { return daemon.call(api::DaemonStop{}); }));
+    return exit_status::done;
+}
+
+Result<int> restartDaemon()
+{
+    const auto places = TRY(ownPlaces());
+    if (auto socket = sys::connectUnix(places.apiSocket())) {
+        client::Connection daemon(std::move(*socket));
+        TRY(client::restartDaemon(places, daemon, false));
+    } else {
+        TRY(client::connectOrStartDaemon(places));
+    }
     return exit_status::done;
 }
 
@@ -57,8 +77,8 @@ Result<int> stopDaemon()
 void addDaemonCommands(Command top)
 {
     const auto json = std::make_shared<bool>();
-    Command daemon =
-        top.command("daemon", "Start, stop or look at the daemon, which other commands start on demand");
+    Command daemon = top.command(
+        "daemon", "Start, restart, stop or look at the daemon, which other commands start on demand");
     daemon.command("status", "Say whether it runs; the exit status is 1 if not")
         .flag("--json", *json, "Print JSON")
         .action([json] { return showDaemonStatus(*json); });
@@ -66,6 +86,7 @@ void addDaemonCommands(Command top)
         TRY(callDaemon(api::DaemonStatus{}));
         return exit_status::done;
     });
+    daemon.command("restart", "Put a new daemon in its place; agents go on").action(restartDaemon);
     daemon.command("stop", "Stop every sandbox and then the daemon; workspaces stay").action(stopDaemon);
 }
 

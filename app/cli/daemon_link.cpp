@@ -2,10 +2,13 @@
 
 #include "app/cli/output.h"
 #include "core/api/client/launcher.h"
+#include "core/api/client/succession.h"
 #include "core/api/types/release.h"
 #include "core/api/types/sandbox_methods.h"
 #include "core/base/sys/files.h"
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace paddock::cli {
@@ -15,33 +18,43 @@ Result<sys::Places> ownPlaces()
     return sys::Places::from(sys::currentEnvironment());
 }
 
-void sayIfOutdated(const api::DaemonStatus::Reply& status)
+void sayOutdated(const api::DaemonStatus::Reply& status, const std::string& advice)
 {
-    const std::string& version = status.version;
-    const bool earlier = api::isEarlierRelease(version);
-    if (!earlier && !status.replaced)
-        return;
-    const std::string cause =
-        earlier ? "the daemon is still " + version + ", and this is " + std::string(api::release())
-                : "the daemon is still that of an earlier installation";
-    say(cause +
-        (status.running == 0
-             ? "; no sandbox runs, so run `paddock daemon stop` to finish the upgrade"
-             : "; its sandboxes go on, and when they are done, `paddock daemon stop` finishes the upgrade"));
+    say((api::isEarlierRelease(status.version)
+             ? "the daemon is still " + status.version + ", and this is " + std::string(api::release())
+             : "the daemon is still that of an earlier installation") +
+        "; " + advice);
 }
 
 Result<client::Connection> connectDaemon()
 {
     const auto places = TRY(ownPlaces());
     client::Connection daemon(TRY(client::connectOrStartDaemon(places)));
-    // Not waited for: the answer comes ahead of that to the command's own call.
     static bool asked = false;
-    if (!std::exchange(asked, true))
-        TRY(daemon.post(api::DaemonStatus{}, [](const Result<api::DaemonStatus::Reply>& status) {
-            if (status)
-                sayIfOutdated(*status);
-        }));
+    if (std::exchange(asked, true))
+        return daemon;
+    const auto status = daemon.call(api::DaemonStatus{});
+    // Another client may be restarting it just now.
+    if (!status && status.error().errnum() == EPIPE)
+        return client::Connection(TRY(client::connectOrStartDaemon(places)));
+    if (!status)
+        return daemon;
+    if (const auto hindrance = TRY(client::finishUpgrade(places, daemon, *status)))
+        sayOutdated(*status, *hindrance);
     return daemon;
+}
+
+Result<> acrossDaemons(client::Connection& daemon, const std::function<Result<>()>& follow)
+{
+    for (;;) {
+        const auto began = std::chrono::steady_clock::now();
+        auto followed = follow();
+        if (followed || followed.error().errnum() != EPIPE)
+            return followed;
+        // A daemon that dies of what this client asks is not started as fast as can be.
+        std::this_thread::sleep_until(began + std::chrono::milliseconds(200));
+        daemon = TRY(client::reconnect(TRY(ownPlaces())));
+    }
 }
 
 Result<std::vector<std::string>> sandboxesHere()

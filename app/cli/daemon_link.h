@@ -8,10 +8,14 @@
 namespace paddock::cli {
 
 Result<sys::Places> ownPlaces();
-/// Tells the user if the result of daemon.status is from a daemon older than this program.
-void sayIfOutdated(const api::DaemonStatus::Reply& status);
-/// Starts the daemon if need be, and never stops one: an outdated daemon is used, after a word about it.
+/// Tells the user that the result of daemon.status is from a daemon older than this program.
+void sayOutdated(const api::DaemonStatus::Reply& status, const std::string& advice);
+/// Starts the daemon if need be. An outdated one is restarted if that loses nothing, and else used, after a
+/// word about it.
 Result<client::Connection> connectDaemon();
+/// Runs `follow` again, with `daemon` connected to the next one, each time that a crash or a restart cuts it
+/// off.
+Result<> acrossDaemons(client::Connection& daemon, const std::function<Result<>()>& follow);
 /// One call on a connection of its own.
 template <typename M>
 Result<typename M::Reply> callDaemon(const M& params)

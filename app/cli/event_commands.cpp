@@ -43,8 +43,9 @@ public:
             else if (const auto removed = arrived.as<api::StateRemoved>())
                 live = live && removed->name != m_sandbox;
         });
-        Result<> going =
-            m_daemon.call(api::EventsSubscribe{.sandbox = m_sandbox}) ? Result<>{} : printRecord();
+        Result<> going = m_daemon.call(api::EventsSubscribe{.sandbox = m_sandbox, .after = m_printed})
+                             ? Result<>{}
+                             : printRecord();
         while (going && live)
             going = m_daemon.dispatch();
         m_daemon.onNotified({});
@@ -80,7 +81,8 @@ void addEventCommands(Command top)
         .action([arguments]() -> Result<int> {
             auto daemon = TRY(connectDaemon());
             EventPrinter printer(daemon, arguments->name);
-            TRY(arguments->follow ? printer.follow() : printer.printRecord());
+            TRY(arguments->follow ? acrossDaemons(daemon, [&] { return printer.follow(); })
+                                  : printer.printRecord());
             return exit_status::done;
         });
 }

@@ -4,12 +4,14 @@
 #include "app/cli/command_line.h"
 #include "app/cli/mount_command.h"
 #include "app/cli/network_commands.h"
+#include "core/base/sys/core_dumps.h"
 
 #include <fcntl.h>
 
 int main(int argc, char** argv)
 {
     using namespace paddock::cli;
+    paddock::sys::leaveNoCoreDump();
     // With a standard stream closed, the daemon's socket would take its number and get its bytes.
     for (const int stream : {0, 1, 2})
         if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDWR) < 0)

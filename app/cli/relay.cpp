@@ -1,12 +1,15 @@
 #include "app/cli/relay.h"
 
+#include "app/cli/daemon_link.h"
 #include "core/base/sys/files.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <poll.h>
 #include <span>
 #include <unistd.h>
+#include <utility>
 
 namespace paddock::cli {
 namespace {
@@ -88,30 +91,17 @@ Result<std::optional<api::Exit>> Relay::follow(const std::string& session)
     ::signal(SIGPIPE, SIG_IGN);
     for (const int number : relayedSignals)
         catchSignal(number);
-    m_daemon.onNotified([this](const api::Notification& arrived) { onNotification(arrived); });
     takeKeyboard();
     // The window may have been resized while the sandbox was starting.
     if (m_terminal)
         tell(api::SessionResize{.terminal = terminalSize()});
-
-    Result<> going;
-    while (going && !m_exit && !m_detached) {
-        forwardSignals();
-        // Reading a terminal from the background would stop this process.
-        const bool wantsInput =
-            m_inputOpen && m_inputInFlight < 4 && (::isatty(STDIN_FILENO) == 0 || ownsTerminal());
-        const bool wantsKeys = m_keyboard && m_screen.isRaw();
-        std::array<pollfd, 3> watched{{{m_daemon.fd(), POLLIN, 0},
-                                       {wantsInput ? STDIN_FILENO : -1, POLLIN, 0},
-                                       {wantsKeys ? m_keyboard.get() : -1, POLLIN, 0}}};
-        if (!m_daemon.hasMessage() && !m_detached)
-            pollUnlessSignalled(watched);
-        for (const pollfd& input : std::span(watched).subspan(1))
-            if (input.revents != 0)
-                readInput(input.fd);
-        if (watched[0].revents != 0 || m_daemon.hasMessage())
-            going = m_daemon.dispatch();
-    }
+    bool isFirst = true;
+    auto going = acrossDaemons(m_daemon, [&]() -> Result<> {
+        m_daemon.onNotified([this](const api::Notification& arrived) { onNotification(arrived); });
+        if (!std::exchange(isFirst, false))
+            TRY(rejoin());
+        return relay();
+    });
     m_daemon.onNotified({});
     m_screen.restore();
     for (const int number : {SIGINT, SIGTERM, SIGTSTP})
@@ -120,6 +110,74 @@ Result<std::optional<api::Exit>> Relay::follow(const std::string& session)
     if (m_writeError)
         return fail(*m_writeError);
     return m_exit;
+}
+
+Result<> Relay::relay()
+{
+    while (!m_exit && !m_detached) {
+        // With the daemon gone, signals and keys wait for the next.
+        const bool isCutOff = sys::waitFor(m_daemon.fd(), 0, 0);
+        if (!isCutOff)
+            forwardSignals();
+        // Reading a terminal from the background would stop this process.
+        const bool wantsInput = !m_inputEnded && !m_inputRefused && m_unconfirmed.size() < 4 &&
+                                (::isatty(STDIN_FILENO) == 0 || ownsTerminal());
+        const bool wantsKeys = m_keyboard && m_screen.isRaw();
+        std::array<pollfd, 3> watched{{{m_daemon.fd(), POLLIN, 0},
+                                       {wantsInput ? STDIN_FILENO : -1, POLLIN, 0},
+                                       {wantsKeys ? m_keyboard.get() : -1, POLLIN, 0}}};
+        if (!isCutOff && !m_daemon.hasMessage() && !m_detached)
+            pollUnlessSignalled(watched);
+        for (const pollfd& input : std::span(watched).subspan(1))
+            if (input.revents != 0 && (watched[0].revents & POLLHUP) == 0)
+                readInput(input.fd);
+        if (isCutOff || watched[0].revents != 0 || m_daemon.hasMessage())
+            TRY(m_daemon.dispatch());
+    }
+    return {};
+}
+
+Result<> Relay::rejoin()
+{
+    const bool owns = m_mode != Mode::Attach;
+    const auto attached =
+        m_daemon.call(api::SessionAttach{m_session, owns ? std::optional(m_received) : std::nullopt});
+    if (!attached && attached.error().code() == Error::Code::NotFound)
+        return fail(Error::Code::State,
+                    "the command ended with the daemon; `paddock ls` lists what was kept");
+    if (!attached)
+        return fail(attached.error());
+    m_exit = attached->exit;
+    if (m_exit && owns && !m_terminal && m_received > 0)
+        return fail(Error::Code::State, "the daemon went away after the command had ended with status " +
+                                            std::to_string(m_exit->outcome.exitCode) +
+                                            ", so the last of its output may be missing");
+    if (attached->terminal && (!owns || (m_exit && m_terminal)))
+        repaint(attached->screen);
+
+    // A viewer that comes back does not take the size from whoever typed last.
+    if (m_terminal && owns)
+        tell(api::SessionResize{.terminal = terminalSize()});
+
+    m_inputRefused = false;
+    auto unconfirmed = std::exchange(m_unconfirmed, {});
+    // A terminal does not count its keys, and one that came twice would do more harm than one that is lost.
+    if (!owns || m_interactive)
+        return {};
+    auto arrived = attached->input - std::exchange(m_confirmed, attached->input);
+    for (std::string& bytes : unconfirmed) {
+        const auto skipped = std::clamp<std::int64_t>(arrived, 0, std::ssize(bytes));
+        arrived -= skipped;
+        if (!bytes.erase(0, skipped).empty())
+            sendInput(std::move(bytes));
+    }
+    if (m_inputEnded)
+        tell(api::SessionClose{.stream = api::Pipe::Stdin});
+    if (m_broken[STDOUT_FILENO])
+        tell(api::SessionClose{.stream = api::Pipe::Stdout});
+    if (m_broken[STDERR_FILENO])
+        tell(api::SessionClose{.stream = api::Pipe::Stderr});
+    return {};
 }
 
 Result<api::Exit> Relay::followToEnd(const std::string& session)
@@ -162,6 +220,7 @@ void Relay::onNotification(const api::Notification& arrived)
         return notification && notification->session == m_session;
     };
     if (const auto output = arrived.as<api::SessionOutput>(); isOurs(output)) {
+        m_received += std::ssize(output->data.data);
         if (output->stream == api::OutputStream::Terminal && m_terminal)
             m_screen.observe(output->data.data);
         write(output->stream == api::OutputStream::Stderr ? STDERR_FILENO : STDOUT_FILENO, output->data.data);
@@ -221,7 +280,7 @@ void Relay::readInput(int fd)
     if (count <= 0 && asKeys)
         return m_keyboard.reset();
     if (count <= 0) {
-        m_inputOpen = false;
+        m_inputEnded = true;
         if (m_mode != Mode::Attach)
             tell(api::SessionClose{.stream = api::Pipe::Stdin});
         return;
@@ -231,20 +290,35 @@ void Relay::readInput(int fd)
         bytes = bytes.substr(0, bytes.find(detachKey));
         m_detached = true;
     }
-    api::SessionInput input{.data = {std::string(bytes)}, .keys = asKeys};
+    if (m_screen.isRaw() && (asKeys || m_interactive))
+        m_typedInterrupt = bytes.contains('\x03');
+    if (asKeys)
+        tell(inputOf(std::string(bytes), true));
+    else
+        sendInput(std::string(bytes));
+}
+
+api::SessionInput Relay::inputOf(std::string bytes, bool asKeys) const
+{
+    api::SessionInput input{.data = {std::move(bytes)}, .keys = asKeys};
     if (m_terminal) {
         const auto size = terminalSize();
         input.rows = size.rows;
         input.cols = size.cols;
     }
-    if (m_screen.isRaw() && (asKeys || m_interactive))
-        m_typedInterrupt = bytes.contains('\x03');
-    if (asKeys)
-        return tell(std::move(input));
-    ++m_inputInFlight;
-    tell(std::move(input), [this](const Result<api::Empty>& written) {
-        --m_inputInFlight;
-        m_inputOpen = m_inputOpen && written;
+    return input;
+}
+
+void Relay::sendInput(std::string bytes)
+{
+    m_unconfirmed.push_back(bytes);
+    tell(inputOf(std::move(bytes), false), [this](const Result<api::Empty>& written) {
+        // A daemon that restarts refuses too, so those bytes are kept.
+        m_inputRefused = m_inputRefused || !written;
+        if (m_inputRefused)
+            return;
+        m_confirmed += std::ssize(m_unconfirmed.front());
+        m_unconfirmed.pop_front();
     });
 }
 

@@ -5,11 +5,13 @@
 #include "core/api/types/session.h"
 
 #include <array>
+#include <deque>
 
 namespace paddock::cli {
 
 /// Connects this process's streams and signals to a session, so that the command seems to run here.
-/// No descriptor is passed into the sandbox; every byte is relayed.
+/// No descriptor is passed into the sandbox; every byte is relayed. If the daemon crashes or
+/// restarts, it goes on with the next one.
 class Relay {
 public:
     enum class Mode {
@@ -37,6 +39,12 @@ public:
     bool truncated() const { return m_truncated; }
 
 private:
+    /// With one daemon.
+    Result<> relay();
+    /// Takes up the session where the last daemon left it.
+    Result<> rejoin();
+    api::SessionInput inputOf(std::string bytes, bool asKeys) const;
+    void sendInput(std::string bytes);
     void onNotification(const api::Notification& arrived);
     void write(int fd, std::string_view bytes);
     void readInput(int fd);
@@ -57,8 +65,11 @@ private:
     bool m_typedInterrupt = false;
     std::optional<Error> m_writeError;
     std::string m_session;
-    bool m_inputOpen = true;
-    int m_inputInFlight = 0;
+    bool m_inputEnded = false;
+    bool m_inputRefused = false;
+    std::deque<std::string> m_unconfirmed; ///< Input that the command is not known to have.
+    std::int64_t m_confirmed = 0;          ///< How many bytes came before that.
+    std::int64_t m_received = 0;
     bool m_detached = false;
     std::array<bool, 3> m_broken{};
     std::optional<api::Exit> m_exit;

@@ -1,3 +1,4 @@
+#include "app/cli/daemon_link.h"
 #include "app/cli/output.h"
 #include "app/cli/requests.h"
 #include "core/api/types/state.h"
@@ -9,6 +10,7 @@
 #include <set>
 #include <termios.h>
 #include <unistd.h>
+#include <utility>
 
 namespace paddock::cli {
 namespace {
@@ -62,7 +64,8 @@ public:
             if (auto changed = notification.as<api::StateRequests>())
                 m_requests = std::move(changed->requests);
         });
-        say("watching for requests; Ctrl-C ends this");
+        if (!std::exchange(m_hasBegun, true))
+            say("watching for requests; Ctrl-C ends this");
         for (bool going = true; going;) {
             const auto open = [&](const api::Request& request) { return !m_skipped.contains(request.id); };
             // Those that something waits for come first.
@@ -165,13 +168,15 @@ private:
     client::Connection& m_daemon;
     std::vector<api::Request> m_requests;
     std::set<std::string> m_skipped;
+    bool m_hasBegun = false;
 };
 
 } // namespace
 
 Result<> watchRequests(client::Connection& daemon)
 {
-    return Watch(daemon).run();
+    Watch watch(daemon);
+    return acrossDaemons(daemon, [&] { return watch.run(); });
 }
 
 } // namespace paddock::cli

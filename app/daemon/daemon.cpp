@@ -113,8 +113,10 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    features::Context context{*services, registry, approvals, lifecycle, counter, retention,
-                              builder,   ports,    {},        {},        {}};
+    features::Context context{*services, registry, approvals,
+                              lifecycle, counter,  retention,
+                              builder,   ports,    features::SessionFeeds(registry),
+                              {},        {}};
     rpc::Router router;
     features::addAgentMethods(router, context);
     features::addDaemonMethods(router, context);
@@ -158,7 +160,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         });
     };
     context.handOver = [&](const std::function<void()>& then) {
-        unixSocket.close();
+        unixSocket.abandon();
         lifecycle.prepareRestart([&registry, then] {
             then();
             leaveRunning(registry);

@@ -1,6 +1,7 @@
 // paddock-keyring get|set|remove NAME: one entry of the desktop's keyring, for the daemon.
 // Values pass through standard input and output. Status 3 means that there is no such entry, and with
 // status 1 the output is the reason.
+#include "core/base/sys/core_dumps.h"
 #include "core/base/sys/fd.h"
 
 #include <QCoreApplication>
@@ -37,6 +38,7 @@ int finish(QKeychain::Job& job, const char* name)
 
 int main(int argc, char** argv)
 {
+    sys::leaveNoCoreDump();
     ::prctl(PR_SET_DUMPABLE, 0);
     // libsecret answers through GLib's event loop.
     qunsetenv("QT_NO_GLIB");

@@ -115,19 +115,20 @@ case_upgrade() {
     paddock run --detach --name agent -- sh -c 'until test -e /tmp/go; do sleep 0.1; done; echo finished >result'
     install_again ~/release
 
+    paddock daemon status 2>&1 | grep "^paddock: the daemon is still ${version//[0-9]/0}, and this is $version"
     paddock ls 2>~/said | grep 'agent.*running'
-    grep -x "paddock: the daemon is still ${version//[0-9]/0}, and this is $version; its sandboxes go on.*" ~/said
+    [[ ! -s ~/said && $(paddock daemon status --json | jq -r .version) == "$version" ]]
     [[ $(paddock run --rm -- echo new) == new ]]
     paddock exec agent -- touch /tmp/go || true # It ends with the main command.
     eventually has stopped paddock ls
     [[ $(paddock ls --json | jq '.[0].exit_code') == 0 ]]
-    paddock daemon status 2>&1 | grep 'no sandbox runs, so run `paddock daemon stop`'
 
-    paddock daemon stop
     paddock export agent 2>~/said
     [[ $(<result) == finished && $(<~/said) != *daemon* ]]
     install_again ~/release
-    paddock ls 2>&1 >/dev/null | grep 'still that of an earlier installation'
+    paddock daemon status 2>&1 | grep 'still that of an earlier installation'
+    paddock ls
+    [[ $(paddock daemon status --json | jq .replaced) == false ]]
 }
 
 # What each shell offers for a line, one a line. zsh completes only on a terminal.

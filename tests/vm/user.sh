@@ -189,8 +189,9 @@ leave_agent() {
 }
 
 finish_agent() {
-    paddock ls 2>~/output | grep 'agent.*running'
-    grep 'still that of an earlier installation; its sandboxes go on' ~/output
+    paddock daemon status 2>&1 | grep 'still that of an earlier installation'
+    paddock ls | grep 'agent.*running'
+    paddock daemon status --json | jq -e '.replaced == false'
     paddock exec agent -- touch /tmp/go || true # It ends with the main command.
     paddock events agent --follow >/dev/null
     paddock ls --json | jq -e '.[] | select(.name == "agent").exit_code == 0'

@@ -13,7 +13,7 @@ namespace {
 std::unexpected<Error> daemonGone()
 {
     return fail(Error(Error::Code::System,
-                      "the daemon has gone away; `paddock ls` starts a new one and lists what it kept",
+                      "the daemon has gone away; `paddock ls` starts a new one and lists the sandboxes",
                       EPIPE));
 }
 

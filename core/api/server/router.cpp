@@ -1,6 +1,7 @@
 #include "core/api/server/router.h"
 
 #include "core/api/types/protocol.h"
+#include "core/base/loop/unfinished.h"
 #include "core/base/sys/exceptions.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/shape.h"
@@ -94,6 +95,7 @@ struct Call::State {
     std::atomic<bool> wantsReply;
     QPointer<Cancellable> cancellable;
     sys::Cancellation cancellation;
+    std::shared_ptr<void> unanswered = wantsReply ? loop::markUnfinished("another client's call") : nullptr;
 };
 
 Call::Call(Peer& peer, Json id, Json params, bool wantsReply)
@@ -121,7 +123,10 @@ void Call::answer(std::string_view member, std::string_view encoded) const
 {
     if (Cancellable* const pending = std::exchange(m_state->cancellable, nullptr))
         pending->retire();
-    if (!m_state->wantsReply.exchange(false) || !peer())
+    if (!m_state->wantsReply.exchange(false))
+        return;
+    m_state->unanswered.reset();
+    if (!peer())
         return;
     std::string message = R"({"jsonrpc":"2.0","id":)" + text::encodeJson(m_state->id) + ",\"";
     message.append(member).append("\":").append(encoded) += '}';
@@ -262,10 +267,10 @@ void Router::dispatch(Peer& peer, std::string_view message) const
 
     const Call call(peer, id, std::move(params), wantsReply);
     if (method == m_methods.end())
-        call.fail({Error::Code::Unsupported,
-                   "the daemon has no method " + quotedName(name) +
-                       "; if it is from an older release, restart it with `paddock daemon stop`"},
-                  methodNotFound);
+        call.fail(
+            {Error::Code::Unsupported, "the daemon has no method " + quotedName(name) +
+                                           "; if it is from an older release, run `paddock daemon restart`"},
+            methodNotFound);
     else if (refusal)
         call.fail(*refusal);
     else if (const auto handled = sys::catching([&] { return method->second.handler(call); }); !handled)

@@ -2,6 +2,7 @@
 
 #include "core/api/types/protocol.h"
 #include "core/base/sys/files.h"
+#include "core/base/sys/process.h"
 #include "core/base/sys/sockets.h"
 
 #include <QTimer>
@@ -33,6 +34,8 @@ public:
         if (m_outbox.size() == 1)
             flush();
     }
+
+    int socket() const { return m_socket.get(); }
 
 protected:
     std::size_t unsentBytes() const override { return m_unsent; }
@@ -120,6 +123,13 @@ private:
 
 } // namespace
 
+sys::UniqueFd processOf(const Peer& peer)
+{
+    const auto* local = dynamic_cast<const UnixPeer*>(&peer);
+    const pid_t pid = local ? sys::peerCredentials(local->socket()).value_or(ucred{}).pid : 0;
+    return sys::openPidFd(pid).value_or(sys::UniqueFd());
+}
+
 Result<> UnixServer::listen(const std::string& path)
 {
     m_socket = TRY(sys::listenUnix(path));
@@ -135,6 +145,11 @@ void UnixServer::close()
 {
     if (m_socket)
         ::unlink(m_path.c_str());
+    abandon();
+}
+
+void UnixServer::abandon()
+{
     m_readable = {};
     m_socket.reset();
 }

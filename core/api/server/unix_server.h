@@ -15,6 +15,8 @@ public:
     Result<> listen(const std::string& path);
     /// Takes no more clients, and removes the socket's file.
     void close();
+    /// The same, but the file stays, as after a crash. It tells clients that the daemon is wanted back.
+    void abandon();
 
 private:
     void accept();
@@ -24,5 +26,8 @@ private:
     sys::UniqueFd m_socket;
     loop::FdWatch m_readable;
 };
+
+/// A pidfd of the client. Empty if it is not on the Unix socket, or cannot be seen from here.
+sys::UniqueFd processOf(const Peer& peer);
 
 } // namespace paddock::rpc

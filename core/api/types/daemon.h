@@ -41,13 +41,24 @@ struct DaemonStop {
     using Reply = Empty;
 };
 
+constexpr const char* cannotTakeOver =
+    "the new daemon cannot take over the sandboxes that run, so the old one stays until they are done";
+
 struct DaemonRestart {
     static constexpr Method method{"daemon.restart",
                                    "End the daemon, and leave its sandboxes running for the next",
                                    "Start the next one as any client does. Set-ups, pools, scenarios, the "
                                    "demo and the self-check are stopped."};
+    bool gentle = false;
+    std::optional<std::int64_t> runnerProtocol;
 
-    void fields(auto& /*visit*/) {}
+    void fields(auto& visit)
+    {
+        visit("gentle", gentle,
+              "Refuse if that would cut anything short: one of those, a start, a host command or a call");
+        visit("runner_protocol", runnerProtocol,
+              "That of the next daemon. If it is another, refuse while any sandbox runs");
+    }
     using Reply = Empty;
 };
 

@@ -35,11 +35,13 @@ struct SessionAttach {
     void fields(auto& visit)
     {
         visit("session", session, required, "The session's id");
-        visit("received", received, Range{0, std::int64_t{1} << 52},
-              "For the client that started the command, after the daemon has restarted: how many bytes of "
-              "`session.output` it has had. The rest follows in place of a screen, then the exit, and the "
-              "client owns "
-              "the command again. Come back within ten seconds of the new daemon's start");
+        visit(
+            "received", received, Range{0, std::int64_t{1} << 52},
+            "For the client that started the command, after the daemon has restarted: how many bytes of "
+            "`session.output` it has had. The rest follows in place of a screen, then the exit, and the "
+            "client owns the command again. The new daemon waits for as long as that client's process lives, "
+            "or ten seconds for one on the WebSocket. If the reply has an `exit`, the rest is no longer "
+            "kept");
     }
 
     struct Reply {

@@ -7,6 +7,7 @@
 #include "core/features/ask/host_process.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include "core/base/loop/unfinished.h"
 #include "core/files/tree/stamp.h"
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -169,6 +170,7 @@ void followCommand(supervisor::Run* run, const std::shared_ptr<supervisor::Recor
 {
     const HostCommand& command = spawned.command;
     const auto onEnded = [recorder, command, done, id = grant.id,
+                          unfinished = loop::markUnfinished("a host command"),
                           began = text::nowMs()](const HostProcess::Ended& ended) {
         recorder->record(api::HostExitEvent{.request = id,
                                             .exitCode = ended.status,

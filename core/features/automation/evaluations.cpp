@@ -1,5 +1,6 @@
 #include "core/features/automation/evaluations.h"
 
+#include "core/base/loop/unfinished.h"
 #include "core/base/text/words.h"
 #include "core/features/blueprints/builder.h"
 #include "core/supervisor/sandboxes/preparation.h"
@@ -29,6 +30,7 @@ struct Evaluations::Evaluation {
     std::string build;
     /// The blueprint's outcome, once it is known.
     std::optional<Result<std::shared_ptr<const blueprint::Built>>> built;
+    std::shared_ptr<void> unfinished = loop::markUnfinished("a scenario");
 
     /// The first sandbox that froze the project, which the others then start from. Null until there is one.
     supervisor::SandboxPtr base() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/loop/unfinished.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
 
 #include <QTimer>
@@ -72,6 +73,7 @@ private:
     std::size_t m_taken = 0;
     std::optional<Error> m_failure;
     QTimer m_retry; ///< Its interval doubles with each failure in a row.
+    std::shared_ptr<void> m_unfinished = loop::markUnfinished("a pool");
 };
 
 /// All pools. They last as long as the daemon, because they start sandboxes with their maker's environment,

@@ -1,5 +1,6 @@
 #include "core/features/blueprints/builder.h"
 
+#include "core/base/loop/unfinished.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/features/blueprints/assembly.h"
@@ -44,6 +45,7 @@ struct Builder::Build {
     bool madeSomething = false;
     std::shared_ptr<std::atomic<bool>> cancelled = std::make_shared<std::atomic<bool>>();
     QPointer<SetupJob> run;
+    std::shared_ptr<void> unfinished = loop::markUnfinished("a set-up");
 
     void tell(const std::string& output) const
     {

@@ -1,6 +1,10 @@
 #include "core/features/common/session_feed.h"
 
+#include "core/api/server/unix_server.h"
 #include "core/api/types/session.h"
+#include "core/base/loop/unfinished.h"
+#include "core/supervisor/lifecycle/owners.h"
+#include "core/supervisor/sandboxes/registry.h"
 
 #include <QPointer>
 #include <algorithm>
@@ -56,7 +60,14 @@ SessionFeed::~SessionFeed()
 void SessionFeeds::attach(rpc::Peer& peer, const std::shared_ptr<Session>& session, SessionFeed::Role role)
 {
     detach(peer, session->id());
-    m_feeds.replace(peer, new SessionFeed(peer, session, role), session->id());
+    auto* feed = new SessionFeed(peer, session, role);
+    m_feeds.replace(peer, feed, session->id());
+    const auto process = role == SessionFeed::Role::Owner ? rpc::processOf(peer) : sys::UniqueFd();
+    if (!process)
+        return;
+    for (const auto& sandbox : m_registry.sandboxes())
+        if (sandbox->run() && sandbox->run()->findSession(session->id()))
+            feed->m_ownerNote = supervisor::noteOwner(*sandbox->run(), session->id(), process.get());
 }
 
 void SessionFeeds::resume(rpc::Peer& peer, const std::shared_ptr<Session>& session, std::uint64_t received)
@@ -136,8 +147,11 @@ void SessionFeed::onFinished()
     m_repainting = false;
     catchUp();
     m_peer.notify(api::SessionExit{m_session->id(), exitOf(m_session->exit().value_or(session::Exit{}))});
-    if (m_role == Role::Owner)
+    if (m_role == Role::Owner) {
         m_peer.holdUntilSent(m_session->endReceipt());
+        m_peer.holdUntilSent(std::move(m_ownerNote));
+        m_peer.holdUntilSent(loop::markUnfinished("output that a client has yet to read"));
+    }
     deleteLater();
 }
 

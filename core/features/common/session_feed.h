@@ -5,6 +5,10 @@
 #include "core/features/common/per_peer.h"
 #include "core/supervisor/sandboxes/session.h"
 
+namespace paddock::supervisor {
+class Registry;
+}
+
 namespace paddock::features {
 
 api::Exit exitOf(const session::Exit& exit);
@@ -32,6 +36,7 @@ private:
     std::shared_ptr<session::Session> m_session;
     Role m_role;
     std::optional<std::uint64_t> m_next; ///< For an owner that has come back: the first byte that it lacks.
+    std::shared_ptr<void> m_ownerNote;
     bool m_behind = false;
     bool m_repainting = false;
     bool m_detached = false;
@@ -40,12 +45,15 @@ private:
 /// Each client has at most one feed of a session.
 class SessionFeeds {
 public:
+    explicit SessionFeeds(const supervisor::Registry& registry) : m_registry(registry) {}
+
     void attach(rpc::Peer& peer, const std::shared_ptr<session::Session>& session, SessionFeed::Role role);
     /// For an owner that an earlier daemon had sent the first `received` bytes.
     void resume(rpc::Peer& peer, const std::shared_ptr<session::Session>& session, std::uint64_t received);
     void detach(const rpc::Peer& peer, const std::string& session);
 
 private:
+    const supervisor::Registry& m_registry;
     PerPeer<SessionFeed> m_feeds;
 };
 

@@ -3,6 +3,7 @@
 #include "core/api/types/daemon.h"
 #include "core/api/types/protocol.h"
 #include "core/api/types/release.h"
+#include "core/base/loop/unfinished.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/runner_protocol.h"
 #include "core/features/common/off_loop.h"
@@ -35,6 +36,26 @@ bool programWasReplaced()
     return sys::readLinkAt(AT_FDCWD, "/proc/self/exe").value_or("").ends_with(" (deleted)");
 }
 
+Result<> allowRestart(const supervisor::Registry& registry, const api::DaemonRestart& request)
+{
+    const bool adopts = request.runnerProtocol.value_or(sys::runnerProtocol) == sys::runnerProtocol;
+    auto atStake = loop::unfinishedWork();
+    // The newest is this very call.
+    if (!atStake.empty())
+        atStake.pop_back();
+    for (const auto& sandbox : registry.sandboxes()) {
+        if (!sandbox->run() && sandbox->state() != supervisor::State::Starting)
+            continue;
+        if (!adopts)
+            return fail(Error::Code::State, api::cannotTakeOver);
+        if (!sandbox->outlastsDaemon())
+            atStake.push_back("the sandbox " + sandbox->name());
+    }
+    if (request.gentle && !atStake.empty())
+        return fail(Error::Code::State, "a restart now would cut short " + atStake.front());
+    return {};
+}
+
 } // namespace
 
 void addDaemonMethods(rpc::Router& router, Context& context)
@@ -56,6 +77,7 @@ void addDaemonMethods(rpc::Router& router, Context& context)
         return {};
     });
     router.add<api::DaemonRestart>([&](const rpc::CallOf<api::DaemonRestart>& call) -> Result<> {
+        TRY(allowRestart(context.registry, *call));
         context.handOver([call] { call.finish({}); });
         return {};
     });

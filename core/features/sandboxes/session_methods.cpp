@@ -7,6 +7,8 @@
 #include "core/features/common/starting.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include <csignal>
+
 namespace paddock::features {
 namespace {
 
@@ -58,8 +60,12 @@ Result<> attachSession(Context& context, const rpc::CallOf<api::SessionAttach>& 
     for (const auto& sandbox : context.registry.sandboxes()) {
         if (const auto& record = sandbox->stored(); record.session == id && !id.empty()) {
             const auto screen = TRY(database::readScreen(context.services.store.reader, record.id));
-            call.reply(attachment(
-                screen, session::Exit{.code = record.exitCode.value_or(0), .changes = record.changes}));
+            session::Exit exit{.code = record.exitCode.value_or(128 + SIGKILL), .changes = record.changes};
+            if (record.state == supervisor::State::Interrupted) {
+                exit.cause = session::ExitCause::Lost;
+                exit.errorMessage = "the sandbox ended unexpectedly; its workspace is kept";
+            }
+            call.reply(attachment(screen, exit));
             return {};
         }
     }

@@ -1,13 +1,8 @@
 #include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
+#include "core/supervisor/lifecycle/owners.h"
 
 namespace paddock::supervisor {
-namespace {
-
-/// How long a command's output and end are kept for the client that was cut off.
-constexpr std::chrono::seconds clientPatience{10};
-
-} // namespace
 
 void Lifecycle::adoptAll(const loop::Token& pending)
 {
@@ -21,11 +16,9 @@ void Lifecycle::adoptAll(const loop::Token& pending)
             const auto sessions = run->sessions();
             m_adopted.insert(m_adopted.end(), sessions.begin(), sessions.end());
             waiting.reset();
-            QTimer::singleShot(clientPatience, this, [this, sessions] {
-                for (const auto& session : sessions) {
-                    session->takeBacklog();
-                    std::erase(m_adopted, session);
-                }
+            awaitOwners(*run, *this, [this](const SessionPtr& session) {
+                session->takeBacklog();
+                std::erase(m_adopted, session);
             });
         });
         loop::runFor(run, [&] {

@@ -9,6 +9,8 @@ namespace {
 
 #include "installed_agents.inc"
 
+#include <csignal>
+
 using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -214,6 +216,29 @@ TEST_P(RealAgent, GoesOnWithItsOwnConversationAfterARestartOfTheDaemon)
     EXPECT_THAT(events("one", "request"), IsEmpty());
     succeed({"stop", "one"});
     EXPECT_EQ(listed("one")["waiting_for_input"], false);
+}
+
+TEST_P(RealAgent, FinishesItsTurnAcrossAKilledDaemon)
+{
+    makeProject();
+    script("read", {shell("curl -s https://docs.example.test/guide > guide"), shell("cp guide copy")});
+    Running agent = start({"run", "--name", "box", "--agent", GetParam(), "--task", "do-read"});
+    const auto killDaemon = [&] {
+        ASSERT_EQ(::kill(json({"daemon", "status", "--json"})["pid"], SIGKILL), 0);
+    };
+    ASSERT_TRUE(eventually([&] { return !json({"pending", "--json"}).empty(); }, patienceMs));
+    const Json request = awaitRequest();
+    killDaemon();
+    ASSERT_TRUE(eventually([&] { return paddock({"approve", request["id"]}).status == 0; }));
+    killDaemon();
+
+    const Outcome outcome = agent.finish();
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.out, HasSubstr("Finished: read."));
+    EXPECT_EQ(succeed({"exec", "box", "--", "cat", "copy"}), "the guide's words");
+    for (const Json& sent : modelRequests())
+        EXPECT_THAT(sent.value("key", ""), testing::EndsWith(m_provider.key));
+    succeed({"audit", "box", "--verify"});
 }
 
 TEST_P(RealAgent, FollowsItsUsersGatewayAndNeverReachesItsMaker)

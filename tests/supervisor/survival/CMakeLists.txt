@@ -1,0 +1,2 @@
+paddock_test(survival PRIVATE paddock_test_cli_support paddock_test_https_support)
+add_dependencies(test-survival paddock-keyring)
