@@ -3,10 +3,14 @@
 #include "core/api/mcp/server.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
+#include "core/isolation/keeper/messages.h"
 #include "core/isolation/wire/ask_frames.h"
 #include "core/isolation/wire/messages.h"
 #include "core/isolation/wire/socket_messages.h"
+#include "core/supervisor/protocol/values.h"
+#include "core/supervisor/protocol/wording.h"
 #include "core/supervisor/runner/ask_service.h"
+#include "core/supervisor/runner/hook_reports.h"
 
 #include <nlohmann/json.hpp>
 
@@ -40,6 +44,58 @@ bool fuzzChannel(std::string_view bytes)
         understood = (decodesAs<Messages>(*message) || ...) || understood;
     }
     return understood;
+}
+
+/// A host's name has several spellings, so only what was encoded here must come back byte for byte.
+bool fuzzRunnerMessage(std::string_view bytes)
+{
+    const auto message = runner::decodeMessage(bytes);
+    if (!message)
+        return false;
+    const std::string again = runner::encode(*message);
+    require(runner::encode(runner::decodeMessage(again).value()) == again, "a message survives encoding");
+    if (const auto* report = std::get_if<runner::Report>(&*message)) {
+        if (const auto* alert = std::get_if<limits::Alert>(&report->body))
+            runner::eventOf(*alert);
+        if (const auto* ruled = std::get_if<runner::CommandRuled>(&report->body))
+            require(isSafeToShow(runner::commandLineOf(ruled->command)), "a command line is safe to show");
+    }
+    return true;
+}
+
+template <typename T, codec::Nul Nuls = codec::Nul::Allowed>
+bool fuzzDecoding(std::string_view bytes)
+{
+    const auto value = codec::decode<T>(bytes, Nuls);
+    require(!value || codec::encode(*value) == bytes, "a message has only one encoding");
+    return value.has_value();
+}
+
+template <typename Verb>
+bool fuzzReplyTo(std::string_view bytes)
+{
+    if constexpr (requires { typename Verb::Reply; })
+        return fuzzDecoding<Result<typename Verb::Reply>>(bytes);
+    else
+        return false;
+}
+
+bool fuzzRunnerReply(std::string_view bytes)
+{
+    return [&]<typename... Verbs>(std::type_identity<std::variant<Verbs...>>) {
+        return (int{fuzzReplyTo<Verbs>(bytes)} + ...) > 0;
+    }(std::type_identity<decltype(runner::Order::verb)>());
+}
+
+bool fuzzHookReport(std::string_view bytes)
+{
+    const auto report =
+        runner::readHookReport({}, {{"session_id"}, {"tool_name"}, {"tool_input/command"}}, bytes);
+    if (!runner::isConversationId(report.conversation))
+        return false;
+    require(isSafeToShow(report.conversation) && !report.conversation.starts_with('-'),
+            "an id is one plain word");
+    return true;
 }
 
 bool fuzzAskFrames(std::string_view bytes)
@@ -96,6 +152,10 @@ Targets messageTargets()
              fuzzChannel<Hello, Failed, Launch, Started, OpenLocked, ReadAttribute, Found, Attach, Detach>},
             {"init", fuzzChannel<Spawn, Spawned, SpawnFailed, Signal, Stopped, Exited, Terminate, Restrict,
                                  MakeSockets, SocketsMade>},
+            {"runner-message", fuzzRunnerMessage},
+            {"runner-reply", fuzzRunnerReply},
+            {"keeper", fuzzDecoding<keeper::FromRunner, codec::Nul::Refused>},
+            {"hook", fuzzHookReport},
             {"ask", fuzzAskFrames},
             {"json", fuzzJson},
             {"mcp", fuzzMcp}};
