@@ -94,6 +94,8 @@ Words FaultTest::presentLeftovers(std::size_t descriptors) const
                 left.push_back("the cgroup " + sys::joinPath(parent, name));
     for (const auto& name : namesIn(stateFolder() + "/scratch"))
         left.push_back("the run's folder " + name);
+    for (const auto& name : namesIn(stateFolder() + "/run/keepers"))
+        left.push_back("the keeper's socket " + name);
     if (namesIn(stateFolder() + "/workspaces/sandboxes").size() != json({"ls", "--json"}).size())
         left.emplace_back("a workspace without a sandbox, or a sandbox without one");
     return left;

@@ -22,8 +22,8 @@ protected:
     pid_t daemonPid() const;
     /// What each of the daemon's descriptors is open on.
     Words daemonDescriptors() const;
-    /// With every sandbox stopped: waits until there is no process, cgroup, mount, run's folder or unlisted
-    /// workspace, and the daemon has at most `descriptors` open. Returns what stayed.
+    /// With every sandbox stopped: waits until there is no process, cgroup, mount, socket, run's folder or
+    /// unlisted workspace, and the daemon has at most `descriptors` open. Returns what stayed.
     Words leftovers(std::size_t descriptors) const;
     /// The same without waiting.
     Words presentLeftovers(std::size_t descriptors) const;
