@@ -26,8 +26,8 @@ protected:
     /// The daemon finds the other programs beside itself.
     Layers()
     {
-        for (const char* name :
-             {"paddock", "paddockd", "paddock-init", "paddock-keeper", "paddock-probe", "paddock-runner"})
+        for (const char* name : {"paddock", "paddockd", "paddock-init", "paddock-keeper", "paddock-probe",
+                                 "paddock-runner", "paddock-worker"})
             copyProgram(must(sys::openAt(AT_FDCWD, program(name), O_RDONLY)).get(), programs.path(name));
         copyProgram(weakenedHelper, programs.path("paddock-helper"));
     }
