@@ -1,3 +1,4 @@
+#include "core/base/sys/core_dumps.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "ui/kit/theme.h"
@@ -78,6 +79,7 @@ int complain(const std::string& message, int status)
 
 int main(int argc, char** argv)
 {
+    sys::leaveNoCoreDump();
     const auto arguments = parse(std::span(argv, argc).subspan(std::min(argc, 1)));
     if (!arguments)
         return complain(arguments.error().message() + "; see paddock-gui --help", 2);

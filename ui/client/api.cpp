@@ -1,6 +1,7 @@
 #include "ui/client/api.h"
 
 #include "core/api/client/launcher.h"
+#include "core/api/client/succession.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/bytes.h"
@@ -16,17 +17,33 @@ namespace paddock::ui {
 namespace {
 
 constexpr int retryMs = 1000;
+/// Of daemons that are started for surviving sandboxes, within a minute.
+constexpr int mostRevivals = 3;
+constexpr int revivalMemoryMs = 60'000;
 constexpr qsizetype longestParsedAtOnce = 1 << 20;
+
+/// If that would lose anything, the window uses the old daemon, and says so.
+Result<> startOrUpgrade(const sys::Places& places)
+{
+    client::Connection daemon(TRY(client::connectOrStartDaemon(places)));
+    if (const auto status = daemon.call(api::DaemonStatus{}))
+        TRY(client::finishUpgrade(places, daemon, *status));
+    return {};
+}
 
 Result<api::WebSocketAddress> findDaemon(const sys::Places& places, bool mayStart)
 {
     // A daemon that died leaves its file behind, and by now the port may be another user's. The
     // Unix socket is ours alone, so an answer there shows that the file is current.
-    TRY(mayStart ? client::connectOrStartDaemon(places) : sys::connectUnix(places.apiSocket()));
+    if (mayStart)
+        TRY(startOrUpgrade(places));
+    else
+        TRY(sys::connectUnix(places.apiSocket()));
     const auto content = TRY(sys::readFile(places.webSocketFile()));
     auto address = api::decode<api::WebSocketAddress>(text::decodeJson(content).value_or(Json()));
     if (!address || address->url.empty() || address->token.empty())
-        return fail(Error::Code::Protocol, places.webSocketFile() + " is damaged; run `paddock daemon stop`");
+        return fail(Error::Code::Protocol,
+                    places.webSocketFile() + " is damaged; run `paddock daemon restart`");
     return address;
 }
 
@@ -135,6 +152,12 @@ void Api::lose(const QString& reason)
     if (auto* socket = std::exchange(m_socket, nullptr)) {
         socket->disconnect(this);
         socket->deleteLater();
+    }
+    m_hasSurvivors = client::countSurvivors(m_places) > 0;
+    if (m_connected && m_hasSurvivors && m_revivesSandboxes && m_revivals < mostRevivals) {
+        ++m_revivals;
+        QTimer::singleShot(revivalMemoryMs, this, [this] { --m_revivals; });
+        m_startWanted = true;
     }
     m_connected = false;
     m_parsing = false;

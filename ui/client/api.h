@@ -18,8 +18,8 @@ namespace paddock::ui {
 
 /// The window's connection to the daemon: JSON-RPC over the WebSocket. Used from the GUI thread only.
 ///
-/// Only start() ever starts a daemon. After a loss the client waits for one to appear, so that it
-/// neither brings back a daemon that the user stopped nor restarts a failing one in a loop.
+/// After a loss the client waits for a daemon to appear, so that it neither brings back one that the user
+/// stopped nor restarts a failing one in a loop.
 /// Subscriptions end with a connection: make them again on connected().
 class Api : public QObject, public CallCanceller {
     Q_OBJECT
@@ -29,7 +29,11 @@ public:
 
     /// Connects, starting the daemon if none runs. Ends in connected() or disconnected().
     void start();
+    /// From now on also starts one for sandboxes that have outlived theirs, a few times a minute at most.
+    void reviveForSandboxes() { m_revivesSandboxes = true; }
     bool isConnected() const { return m_connected; }
+    /// Whether sandboxes still ran when the connection was lost.
+    bool hasSurvivors() const { return m_hasSurvivors; }
 
     /// `callback` runs once and never before this returns, unless `context` is destroyed first. Without a
     /// connection, or if it is lost before the reply, the call fails with Code::State. Replies and
@@ -113,6 +117,9 @@ private:
     QStringList m_unread;
     api::Any m_errorData;
     qint64 m_lastId = 0;
+    int m_revivals = 0;
+    bool m_revivesSandboxes = false;
+    bool m_hasSurvivors = false;
     bool m_connected = false;
     bool m_locating = false;
     bool m_parsing = false;

@@ -116,6 +116,8 @@ void State::subscribe()
 
 void State::interrupt()
 {
+    if (m_api.hasSurvivors())
+        return;
     for (auto& sandbox : m_sandboxes) {
         if (sandbox.isLive())
             sandbox.state = api::SandboxState::Interrupted;

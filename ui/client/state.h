@@ -8,7 +8,7 @@
 namespace paddock::ui {
 
 /// The window's copy of what the daemon knows, kept current by state.subscribe. The objects are those of
-/// the API. While the daemon is lost, what ran is shown as interrupted and nothing waits.
+/// the API. While the daemon is lost it stays as it was, unless no sandbox has survived.
 class State : public QObject {
     Q_OBJECT
 public:

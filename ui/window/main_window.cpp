@@ -83,6 +83,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
         [=, this] { open(m_opening, m_pages->currentWidget() == m_connecting ? last.place : m_place); },
         Qt::SingleShotConnection);
     m_connecting->showLoading(tr("Starting…"));
+    m_api->reviveForSandboxes();
     m_api->start();
 }
 
@@ -184,7 +185,10 @@ void MainWindow::connectAreas()
     connect(m_api, &Api::connected, m_lost, &QWidget::hide);
     connect(m_api, &Api::disconnected, this, [this](const QString& reason) {
         if (m_state->isLoaded())
-            m_lost->complain(reason + ' ' + tr("No sandbox runs without it. Their files are kept."));
+            m_lost->complain(reason + ' ' +
+                             (m_api->hasSurvivors()
+                                  ? tr("Your agents go on, and their requests wait for the next one.")
+                                  : tr("No sandbox runs, and their files are kept.")));
         else
             m_connecting->showError(tr("Paddock cannot start"), reason, true);
     });

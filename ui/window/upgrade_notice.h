@@ -6,8 +6,8 @@ namespace paddock::ui {
 
 class Api;
 
-/// Says that the daemon is older than the window, and offers to restart it, but never under a running
-/// sandbox.
+/// Says that the daemon is older than the window, and offers to restart it, but never so that anything
+/// is cut short.
 class UpgradeNotice : public Notice {
     Q_OBJECT
 public:
@@ -18,7 +18,6 @@ private:
     void restart();
 
     Api& m_api;
-    bool m_restarting = false;
 };
 
 } // namespace paddock::ui

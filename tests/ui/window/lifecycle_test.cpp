@@ -209,25 +209,39 @@ TEST_F(Lifecycle, SaysWhenItCannotOpenWhatWasAskedFor)
     named<QAbstractButton>(window(), "Try it");
 }
 
-TEST_F(Lifecycle, ALostDaemonShowsABannerAndIsNotRestartedUnasked)
+TEST_F(Lifecycle, ADaemonThatKeepsDyingShowsABannerAndIsNotRestartedAgain)
 {
     openOn("victim", "echo work > work.txt; echo ready; cat");
     ASSERT_TRUE(terminalShows("ready"));
-    ::kill(m_daemon.call("daemon.status")["pid"].toInt(), SIGKILL);
-    ASSERT_TRUE(windowSays("daemon has stopped"));
+    for (int killed = 0, round = 0; round < 4; ++round) {
+        ASSERT_TRUE(until([&] {
+            const auto status = m_daemon.tryCall("daemon.status");
+            return status && (*status)["pid"].toInt() != killed && !wordsIn(window()).contains("daemon");
+        }));
+        killed = m_daemon.call("daemon.status")["pid"].toInt();
+        ::kill(killed, SIGKILL);
+    }
+    ASSERT_TRUE(windowSays("daemon has stopped. Your agents go on"));
     screenshot(window(), "daemon-lost");
     EXPECT_FALSE(until([&] { return sys::connectUnix(m_daemon.places().apiSocket()).has_value(); }, 2500));
 
-    sys::SpawnOptions options{.environment = sys::currentEnvironment()};
-    options.argv = {program("paddock"), "daemon", "start"};
-    ASSERT_EQ(must(sys::spawn(options)).wait(), 0);
+    click(window(), "Start the daemon");
     ASSERT_TRUE(until(
         [&] { return !wordsIn(window()).contains("daemon has stopped") && m_daemon.api().isConnected(); }));
-    EXPECT_TRUE(windowSays("interrupted"));
-    m_daemon.call("daemon.status");
-    EXPECT_TRUE(terminalShows("ready")) << "the window alone has the last screen";
+    EXPECT_EQ(m_daemon.sandbox("victim")["state"].toString(), "running");
+    EXPECT_TRUE(terminalShows("ready"));
     openTab("Changes");
     EXPECT_TRUE(hasRow("Changed files", "work.txt"));
+}
+
+TEST_F(Lifecycle, AStoppedDaemonIsNotRestartedUnasked)
+{
+    openOn("victim", "echo ready; cat");
+    ASSERT_TRUE(terminalShows("ready"));
+    m_daemon.post("daemon.stop");
+    ASSERT_TRUE(windowSays("daemon has stopped. No sandbox runs"));
+    EXPECT_FALSE(until([&] { return sys::connectUnix(m_daemon.places().apiSocket()).has_value(); }, 2500));
+    EXPECT_TRUE(terminalShows("ready"));
 }
 
 TEST(Program, StartsTheDaemonAndExplainsItsArguments)

@@ -9,6 +9,7 @@
 #include <QRegularExpression>
 #include <QTest>
 #include <QTextDocument>
+#include <csignal>
 
 namespace paddock::test {
 namespace {
@@ -64,6 +65,34 @@ TEST_F(Requests, AWiderScopeLeavesAGrantThatCanBeRevoked)
     type("docs.example.test\n");
     EXPECT_TRUE(windowSays("wants to connect to docs.example.test:80"));
     EXPECT_EQ(m_site.connections(), 2);
+}
+
+TEST_F(Requests, TheTerminalAndTheActivityGoOnAcrossAKilledDaemon)
+{
+    openOnFetcher();
+    type("docs.example.test\n");
+    ASSERT_TRUE(windowSays("wants to connect to docs.example.test:80"));
+    const int killed = m_daemon.call("daemon.status")["pid"].toInt();
+    ::kill(killed, SIGKILL);
+    ASSERT_TRUE(until([&] {
+        const auto status = m_daemon.tryCall("daemon.status");
+        return status && (*status)["pid"].toInt() != killed && !wordsIn(window()).contains("daemon");
+    }));
+    ASSERT_TRUE(windowSays("wants to connect to docs.example.test:80"));
+    EXPECT_FALSE(wordsIn(window()).contains("interrupted"));
+    screenshot(window(), "daemon-replaced");
+    click(window(), "Allow");
+    ASSERT_TRUE(terminalShows(MockSite::page));
+
+    present(window());
+    named<QWidget>(window(), "Terminal screen").setFocus();
+    type("other.example.test\n");
+    ASSERT_TRUE(windowSays("wants to connect to other.example.test:80"));
+    click(window(), "Deny");
+    openTab("Activity");
+    EXPECT_TRUE(hasRow("Connections", R"(docs.example.test:80 \| curl \| allowed)"));
+    EXPECT_TRUE(hasRow("Connections", R"(other.example.test:80 \| curl \| denied)"));
+    screenshot(window(), "daemon-replaced-activity");
 }
 
 TEST_F(Requests, APrivateAddressIsASecondAndDifferentQuestion)

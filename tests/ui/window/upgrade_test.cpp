@@ -11,7 +11,7 @@ namespace {
 
 using Upgrade = WindowTest;
 
-TEST_F(Upgrade, AnOlderDaemonIsNamedAndNotRestartedUnderAnAgent)
+TEST_F(Upgrade, AnOlderDaemonIsNamedAndRestartedUnderAnAgentButNotUnderAPool)
 {
     openWindow();
     named<QAbstractButton>(window(), "Try it");
@@ -26,7 +26,7 @@ TEST_F(Upgrade, AnOlderDaemonIsNamedAndNotRestartedUnderAnAgent)
     const TempFolder folder;
     must(sys::writeFileAt(AT_FDCWD, folder.path("paddockd"),
                           bytes.replace(version + '\0', older + '\0').toStdString(), 0755));
-    for (const char* name : {"paddock-helper", "paddock-init"})
+    for (const char* name : {"paddock-helper", "paddock-init", "paddock-keeper", "paddock-runner"})
         ASSERT_EQ(::symlink(program(name).c_str(), folder.path(name).c_str()), 0);
     sys::SpawnOptions options{.environment = sys::currentEnvironment()};
     options.argv = {folder.path("paddockd"), "--background"};
@@ -35,19 +35,21 @@ TEST_F(Upgrade, AnOlderDaemonIsNamedAndNotRestartedUnderAnAgent)
     ASSERT_TRUE(windowSays("daemon is still " + older + ", and this window is " + version));
     ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
     m_daemon.run("agent", "cat");
+    m_daemon.call("pool.create", {{"pool", "warm"}, {"size", 1}, {"context", m_daemon.context()}});
     screenshot(window(), "older-daemon");
     click(window(), "Restart the daemon");
     ASSERT_TRUE(windowSays("was not restarted"));
-    EXPECT_EQ(m_daemon.sandbox("agent")["state"].toString(), "running");
+    EXPECT_TRUE(windowSays("cut short a pool"));
 
-    m_daemon.call("sandbox.stop", {{"sandbox", "agent"}});
-    m_daemon.finished("agent");
+    m_daemon.call("pool.remove", {{"pool", "warm"}});
+    ASSERT_TRUE(until([&] { return m_daemon.call("daemon.status")["running"].toInt() == 1; }));
     click(window(), "Restart the daemon");
     EXPECT_TRUE(until([&] {
         const auto status = m_daemon.tryCall("daemon.status");
         return status && (*status)["version"].toString() == version;
     }));
     EXPECT_TRUE(until([&] { return !wordsIn(window()).contains("daemon"); }));
+    EXPECT_EQ(m_daemon.sandbox("agent")["state"].toString(), "running");
 }
 
 } // namespace
