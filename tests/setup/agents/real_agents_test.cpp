@@ -4,12 +4,12 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
+#include <csignal>
+
 namespace paddock::test {
 namespace {
 
 #include "installed_agents.inc"
-
-#include <csignal>
 
 using testing::Contains;
 using testing::HasSubstr;
