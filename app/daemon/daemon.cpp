@@ -87,7 +87,10 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
 
     supervisor::Registry registry(*services);
     // If the start fails from here on, the sandboxes that have survived go on for the next daemon.
-    const std::shared_ptr<void> leaving(nullptr, [&registry](void*) { leaveRunning(registry); });
+    const std::shared_ptr<void> leaving(nullptr, [&](void*) {
+        leaveRunning(registry);
+        services->workers.waitForAll();
+    });
     TRY(registry.load());
     supervisor::Approvals approvals(*services, registry);
     TRY(approvals.load());

@@ -23,6 +23,12 @@ Result<> ProcessMutex::share(int file)
     return {};
 }
 
+bool ProcessMutex::isHeld(int file)
+{
+    const auto own = openAt(AT_FDCWD, fdPath(file), O_RDONLY);
+    return own && ::flock(own->get(), LOCK_SH | LOCK_NB) < 0;
+}
+
 void ProcessMutex::lock()
 {
     m_threads.lock();

@@ -13,6 +13,8 @@ public:
     static Result<UniqueFd> makeFile();
     /// From now on it also excludes all others who were given `file`, which it does not keep.
     Result<> share(int file);
+    /// Whether any of them holds it now.
+    static bool isHeld(int file);
 
     void lock();
     void unlock();

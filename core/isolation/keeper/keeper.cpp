@@ -32,10 +32,11 @@ public:
     {
         TRY(greet());
         while (!m_ending) {
+            // All that a daemon has said comes before its successor.
             std::array<pollfd, 4> watched{{{m_daemon.fd(), POLLIN, 0},
                                            {m_runner.fd(), POLLIN, 0},
                                            {m_log.get(), POLLIN, 0},
-                                           {m_listener.get(), POLLIN, 0}}};
+                                           {m_daemon.fd() < 0 ? m_listener.get() : -1, POLLIN, 0}}};
             const int timeoutMs = m_daemon.fd() < 0 ? orphanCheckMs : -1;
             TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), timeoutMs); }),
                       "waiting"));
@@ -43,7 +44,6 @@ public:
                 copyLog();
             if (watched[1].revents != 0)
                 readRunner();
-            // What a daemon said last comes before its successor.
             if (watched[0].revents != 0)
                 readDaemon();
             else if (watched[3].revents != 0)
@@ -163,7 +163,7 @@ private:
     {
         sys::UniqueFd socket(::accept4(m_listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
         const auto peer = sys::peerCredentials(socket.get());
-        if (!peer || peer->uid != ::geteuid() || m_daemon.fd() >= 0)
+        if (!peer || peer->uid != ::geteuid())
             return;
         m_daemon = {std::move(socket), daemonMessageLimit};
         const auto handed = [&]() -> Result<> {

@@ -68,6 +68,7 @@ public:
     virtual Result<sys::UniqueFd> openFiles() const = 0;
     /// The runner holds this while it rebuilds a folder for a rename.
     virtual Result<> shareRenames(sys::ProcessMutex& mutex) const = 0;
+    virtual bool mayBeRenaming() const = 0;
     /// What those files are made of.
     virtual const rootfs::Plan& plan() const = 0;
     /// Keeps `thing` until the last process has gone, and lets go of it while the files are still there.

@@ -45,6 +45,7 @@ public:
     Result<std::shared_ptr<GrantedPaths>> grantedPaths(GrantedPaths::Examine examine) const override;
     Result<sys::UniqueFd> openFiles() const override;
     Result<> shareRenames(sys::ProcessMutex& mutex) const override { return mutex.share(m_renames.get()); }
+    bool mayBeRenaming() const override { return sys::ProcessMutex::isHeld(m_renames.get()); }
     const rootfs::Plan& plan() const override { return m_instance->plan(); }
     void keepUntilEnd(std::shared_ptr<void> thing) override { m_instance->keepUntilEnd(std::move(thing)); }
     const std::shared_ptr<Keeper>& notes() const override { return m_keeper; }

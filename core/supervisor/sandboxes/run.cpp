@@ -15,8 +15,9 @@ using namespace std::chrono_literals;
 
 /// A runner kills its sandbox after a second. One that hangs or lies is not waited for.
 constexpr auto killAfter = 3s;
-/// Longer, since it may be rebuilding a large folder.
 constexpr auto killRunnerAfter = 10s;
+/// While it rebuilds a large folder, which would be left half moved, it gets that time again so often.
+constexpr int mostReprieves = 12;
 
 } // namespace
 
@@ -113,7 +114,14 @@ void Run::beginEnding(EndReason reason)
         return;
     m_ending = {reason};
     QTimer::singleShot(killAfter, this, [this] { m_backend.kill(); });
-    QTimer::singleShot(killRunnerAfter, this, [this] {
+    awaitRunner(mostReprieves);
+}
+
+void Run::awaitRunner(int reprieves)
+{
+    QTimer::singleShot(killRunnerAfter, this, [this, reprieves] {
+        if (reprieves > 0 && m_backend.mayBeRenaming())
+            return awaitRunner(reprieves - 1);
         m_backend.killRunner();
         finish();
     });

@@ -144,6 +144,7 @@ private:
 
     // run.cpp
     void beginEnding(EndReason reason);
+    void awaitRunner(int reprieves);
     void onLost(const Error& cause);
     void finish();
     void conclude();

@@ -65,13 +65,27 @@ TEST_F(FullDisk, RefusesWhatItCannotStoreAndCatchesUpLater)
     EXPECT_THAT(leftovers(SIZE_MAX), testing::IsEmpty());
 }
 
-TEST_F(FullDisk, LetsANewDaemonStartSoThatWorkCanBeExportedAndRemoved)
+TEST_F(FullDisk, LetsANewDaemonAdoptASandboxAndStopIt)
 {
     const auto daemon = must(sys::openPidFd(daemonPid()));
     EXPECT_THAT(paddock({"exec", "box", "--", "sh", "-c", "cat /dev/zero > large"}).err,
                 HasSubstr("No space left"));
     must(sys::signalPidFd(daemon.get(), SIGKILL));
     ASSERT_TRUE(sys::waitFor(daemon.get(), POLLIN, 30000));
+    fill();
+
+    EXPECT_EQ(listed("box")["state"], "running");
+    succeed({"export", "box", "file"});
+    EXPECT_EQ(project.read("file"), "work\n");
+    succeed({"rm", "--force", "--purge", "box"});
+    EXPECT_EQ(inside("echo more > file").status, 0);
+}
+
+TEST_F(FullDisk, LetsANewDaemonStartSoThatWorkCanBeExportedAndRemoved)
+{
+    EXPECT_THAT(paddock({"exec", "box", "--", "sh", "-c", "cat /dev/zero > large"}).err,
+                HasSubstr("No space left"));
+    crashMachine();
     fill();
 
     EXPECT_EQ(listed("box")["state"], "interrupted");
