@@ -105,6 +105,7 @@ namespace detail {
 struct Reader {
     std::string_view rest;
     Nul nul;
+    std::size_t itemsLeft;
 
     static void require(bool holds)
     {
@@ -172,7 +173,8 @@ struct Reader {
         } else if constexpr (List<T>) {
             T list;
             auto size = read<std::uint32_t>();
-            for (require(size <= rest.size()); size > 0; --size)
+            require(size <= rest.size() && size <= itemsLeft);
+            for (itemsLeft -= size; size > 0; --size)
                 list.insert(list.end(), read<typename T::value_type>());
             return list;
         } else if constexpr (is<T, std::pair>) {
@@ -186,12 +188,13 @@ struct Reader {
 
 } // namespace detail
 
-/// Code::Protocol unless `bytes` are exactly one T.
+/// Code::Protocol unless `bytes` are exactly one T, whose lists have at most `mostItems` together. An item
+/// can take far more memory than its bytes.
 template <typename T>
-Result<T> decode(std::string_view bytes, Nul nul = Nul::Allowed)
+Result<T> decode(std::string_view bytes, Nul nul = Nul::Allowed, std::size_t mostItems = SIZE_MAX)
 {
     try {
-        detail::Reader reader{bytes, nul};
+        detail::Reader reader{bytes, nul, mostItems};
         T value = reader.read<T>();
         detail::Reader::require(reader.rest.empty());
         return Result<T>(std::in_place, std::move(value));

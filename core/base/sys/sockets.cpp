@@ -10,8 +10,12 @@
 namespace paddock::sys {
 namespace {
 
+/// For as many as the kernel lets anyone send. It would close any others on the receiving thread, which can
+/// block.
+constexpr std::size_t mostFdsInKernel = 253;
+
 struct ControlBuffer {
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int) * maxFdsPerMessage)> bytes{};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int) * mostFdsInKernel)> bytes{};
 };
 
 /// Makes a socket and binds or connects it, naming the folder by descriptor to keep the address short.
@@ -92,6 +96,7 @@ Result<std::size_t> receiveWithFds(int socket, std::span<char> buffer, std::vect
     const auto count = retry([&] { return ::recvmsg(socket, &message, flags | MSG_CMSG_CLOEXEC); });
     if (count < 0)
         return failErrno("receiving");
+    const std::size_t before = fds.size();
     for (auto* header = CMSG_FIRSTHDR(&message); header; header = CMSG_NXTHDR(&message, header)) {
         if (header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_RIGHTS)
             continue;
@@ -101,7 +106,7 @@ Result<std::size_t> receiveWithFds(int socket, std::span<char> buffer, std::vect
             fds.emplace_back(fd);
         }
     }
-    if (message.msg_flags & MSG_CTRUNC)
+    if ((message.msg_flags & MSG_CTRUNC) != 0 || fds.size() - before > maxFdsPerMessage)
         return fail(Error::Code::Protocol, "a message carried more descriptors than could be taken");
     return count;
 }

@@ -5,7 +5,8 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/features/ask/host_process.h"
-#include "core/supervisor/sandboxes/run.h"
+#include "core/features/ask/running_commands.h"
+#include "core/supervisor/sandboxes/per_run.h"
 
 #include "core/base/loop/unfinished.h"
 #include "core/files/tree/stamp.h"
@@ -188,11 +189,16 @@ void followCommand(supervisor::Run* run, const std::shared_ptr<supervisor::Recor
 
 } // namespace
 
-supervisor::RequestKind hostCommandKind(supervisor::Services& services)
+supervisor::RequestKind hostCommandKind(supervisor::Services& services, supervisor::Registry& registry)
 {
+    const auto runs = std::make_shared<supervisor::PerRun<RunningCommands>>();
+    QObject::connect(&registry, &supervisor::Registry::runBegan, &registry,
+                     [runs](const SandboxPtr& sandbox) {
+                         runs->add(*sandbox->run(), std::make_unique<RunningCommands>(*sandbox));
+                     });
     supervisor::RequestKind kind{.name = api::RequestKind::HostCommand, .appliesSlowly = true};
-    kind.describe = [&](const SandboxPtr& sandbox, const supervisor::Asked& asked,
-                        loop::Done<supervisor::Described> done) {
+    kind.describe = [&services, runs](const SandboxPtr& sandbox, const supervisor::Asked& asked,
+                                      loop::Done<supervisor::Described> done) {
         // On a worker, since the agent's paths may lead to a slow file system.
         services.workers.run(
             [asked, project = sandbox->project(), caller = sandbox->run()->caller(),
@@ -200,10 +206,25 @@ supervisor::RequestKind hostCommandKind(supervisor::Services& services)
              recorder = sandbox->recorder()]() -> Result<supervisor::Described> {
                 return describeCommand(TRY(readCommand(asked, project, caller, state)), *recorder);
             },
-            std::move(done));
+            [runs, run = QPointer(sandbox->run()),
+             done = std::move(done)](const Result<supervisor::Described>& described) {
+                RunningCommands* running = runs->find(run);
+                if (described && running && running->takeCutShort(described->question.target))
+                    return done(fail(Error::Code::State,
+                                     "the command was cut short, because Paddock's daemon ended "
+                                     "while it ran. It may have done a part of its work"));
+                done(described);
+            });
     };
-    kind.apply = [&services](const SandboxPtr& sandbox, const approvals::Grant& grant,
-                             const loop::Done<std::string>& done) {
+    kind.apply = [&services, runs](const SandboxPtr& sandbox, const approvals::Grant& grant,
+                                   const loop::Done<std::string>& answer) {
+        runs->find(sandbox->run())->add(grant.id, grant.target);
+        const loop::Done<std::string> done = [runs, run = QPointer(sandbox->run()), id = grant.id,
+                                              answer](const Result<std::string>& text) {
+            answer(text);
+            if (RunningCommands* running = runs->find(run))
+                running->remove(id);
+        };
         services.workers.run(
             std::bind_front(spawnCommand, grant.data, sandbox->run()->caller(), sandbox->cancelled()),
             [run = QPointer(sandbox->run()), recorder = sandbox->recorder(), grant,

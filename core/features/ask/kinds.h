@@ -5,6 +5,6 @@
 namespace paddock::ask {
 
 /// A higher limit.
-supervisor::RequestKind limitKind();
+supervisor::RequestKind limitKind(supervisor::Services& services);
 
 } // namespace paddock::ask

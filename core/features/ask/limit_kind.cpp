@@ -105,8 +105,8 @@ Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const superv
 /// The raises in force in one run.
 class Raises {
 public:
-    explicit Raises(Sandbox& sandbox)
-        : m_sandbox(sandbox),
+    Raises(supervisor::Services& services, Sandbox& sandbox)
+        : m_services(services), m_sandbox(sandbox),
           m_state(std::make_shared<State>(sandbox.run()->notes().recall<State>(note).value_or(State())))
     {}
 
@@ -117,6 +117,9 @@ public:
             return done(fail(raise.error()));
         noticeUsersChange(raise->kind);
         m_state->granted[grant.id] = *raise;
+        // The note has a raise from before it takes effect until its end is stored.
+        m_state->set[raise->kind] = wanted(raise->kind);
+        m_sandbox.run()->notes().keep(note, *m_state);
         update(raise->kind, [state = m_state, id = grant.id, kind = raise->kind, done](const Result<>& set) {
             if (set)
                 return done(fmt::format("The limit on {} is now {}.", nameOf(kind),
@@ -132,10 +135,13 @@ public:
         if (!removed)
             return;
         noticeUsersChange(removed.mapped().kind);
-        update(removed.mapped().kind, [&sandbox = m_sandbox, pending](const Result<>& set) {
-            if (!set && sandbox.run())
-                sandbox.run()->tell("the limit stays raised for this run: " + set.error().message());
-        });
+        update(removed.mapped().kind,
+               [&services = m_services, &sandbox = m_sandbox, state = m_state,
+                notes = m_sandbox.run()->backend().notes(), pending](const Result<>& set) {
+                   services.flushStore([state, notes] { notes->keep(note, *state); });
+                   if (!set && sandbox.run())
+                       sandbox.run()->tell("the limit stays raised for this run: " + set.error().message());
+               });
     }
 
 private:
@@ -156,15 +162,20 @@ private:
         std::erase_if(m_state->granted, [&](const auto& granted) { return granted.second.kind == kind; });
     }
 
-    void update(Kind kind, const loop::Done<>& done)
+    double wanted(Kind kind)
     {
         double amount = m_state->own[kind];
         for (const auto& [id, raise] : m_state->granted)
             if (raise.kind == kind)
                 amount = std::max(amount, raise.amount);
+        return amount;
+    }
+
+    void update(Kind kind, const loop::Done<>& done)
+    {
+        const double amount = wanted(kind);
         const double before = amountOf(m_sandbox.stored().limits, kind);
         m_state->set[kind] = amount;
-        m_sandbox.run()->notes().keep(note, *m_state);
         m_sandbox.setLimits(withAmount(m_sandbox.stored().limits, kind, amount), {},
                             [state = m_state, kind, before, done](const Result<>& set) {
                                 if (!set)
@@ -173,6 +184,7 @@ private:
                             });
     }
 
+    supervisor::Services& m_services;
     Sandbox& m_sandbox;
     std::shared_ptr<State> m_state;
 };
@@ -188,12 +200,12 @@ std::vector<std::string> limitAbilities(const Sandbox& sandbox)
 
 } // namespace
 
-supervisor::RequestKind limitKind()
+supervisor::RequestKind limitKind(supervisor::Services& services)
 {
-    const auto raisesOf = [runs =
-                               std::make_shared<supervisor::PerRun<Raises>>()](Sandbox& sandbox) -> Raises& {
+    const auto raisesOf =
+        [&services, runs = std::make_shared<supervisor::PerRun<Raises>>()](Sandbox& sandbox) -> Raises& {
         Raises* found = runs->find(sandbox.run());
-        return found ? *found : runs->add(*sandbox.run(), std::make_unique<Raises>(sandbox));
+        return found ? *found : runs->add(*sandbox.run(), std::make_unique<Raises>(services, sandbox));
     };
     return {.name = api::RequestKind::Limit,
             .describe =

@@ -34,8 +34,8 @@ void serveAgents(supervisor::Services& services, supervisor::Registry& registry,
 {
     QObject::connect(&registry, &supervisor::Registry::runBegan, &approvals,
                      [&approvals](const supervisor::SandboxPtr& sandbox) { serveRun(approvals, sandbox); });
-    approvals.addKind(hostCommandKind(services));
-    approvals.addKind(limitKind());
+    approvals.addKind(hostCommandKind(services, registry));
+    approvals.addKind(limitKind(services));
 }
 
 } // namespace paddock::ask

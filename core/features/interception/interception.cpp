@@ -135,18 +135,23 @@ Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runn
                rule.value.mock.sandbox == need.sandbox && rule.value.mock.port == need.port;
     });
     const auto service = m_registry.find(need.sandbox);
+    constexpr long mostDialling = 256;
+    const auto dialling = m_runs.find(sandbox->run())->dialling;
     if (!isNamed)
         asking.answer(fail(Error::Code::Untrusted, "no rule names that sandbox"));
+    else if (dialling.use_count() > mostDialling)
+        asking.answer(fail(Error::Code::Limit, "too many connections to it are being made"));
     else if (!service || !(*service)->liveRun())
         asking.answer(fail(Error::Code::State, "that sandbox is not running"));
     else
-        (*service)->run()->runner().connectInside(need.port, [asking](Result<sys::UniqueFd> socket) {
-            if (!socket)
-                return asking.answer(fail(socket.error()));
-            backend::Fds fds;
-            fds.push_back(std::move(*socket));
-            asking.answer({}, std::move(fds));
-        });
+        (*service)->run()->runner().connectInside(need.port,
+                                                  [asking, dialling](Result<sys::UniqueFd> socket) {
+                                                      if (!socket)
+                                                          return asking.answer(fail(socket.error()));
+                                                      backend::Fds fds;
+                                                      fds.push_back(std::move(*socket));
+                                                      asking.answer({}, std::move(fds));
+                                                  });
     return nullptr;
 }
 

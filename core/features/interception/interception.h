@@ -23,6 +23,8 @@ private:
         std::string plan;             ///< As the runner has it, encoded.
         std::set<std::string> leaves; ///< The hosts that have been given one ahead.
         std::string spentAnswer;      ///< The latest yes for once.
+        /// Each connection to a mock's service that is being made has a copy.
+        std::shared_ptr<void> dialling = std::make_shared<bool>();
     };
     template <typename T>
     using Asking = supervisor::RunQuestions::Asking<T>;

@@ -40,9 +40,14 @@ RunPorts::RunPorts(supervisor::Services& services, supervisor::Sandbox& sandbox)
         const std::uint16_t hostPort = forward->hostPort();
         m_forwards.emplace(hostPort, std::move(forward));
     }
-    for (const auto& [port, grantors] : m_run.notes().recall<Grantors>(hostPortsNote).value_or(Grantors()))
+    for (const auto& [port, grantors] : m_run.notes().recall<Grantors>(hostPortsNote).value_or(Grantors())) {
+        // The last daemon's order to close it may never have left.
+        m_onceOpen.insert(port);
+        if (grantors.empty())
+            m_run.runner().send(runner::CloseHostPort{port});
         for (const auto& [grantor, rule] : grantors)
             addHostPort(port, grantor, rule, [](const Result<>&) {});
+    }
 }
 
 void RunPorts::end()
@@ -202,6 +207,7 @@ void RunPorts::addHostPort(std::uint16_t port, const std::string& grantor, const
         return done(possible);
     const auto [entry, isNew] = m_hostPorts.try_emplace(port);
     entry->second.grantors[grantor] = rule;
+    m_onceOpen.insert(port);
     rememberHostPorts();
     if (!isNew && entry->second.waiting.empty())
         return done({});
@@ -214,6 +220,8 @@ void RunPorts::addHostPort(std::uint16_t port, const std::string& grantor, const
 void RunPorts::rememberHostPorts() const
 {
     Grantors grantors;
+    for (const auto port : m_onceOpen)
+        grantors[port] = {};
     for (const auto& [port, hostPort] : m_hostPorts)
         grantors[port] = hostPort.grantors;
     m_run.notes().keep(hostPortsNote, grantors);

@@ -5,6 +5,7 @@
 #include "core/supervisor/sandboxes/sandbox.h"
 
 #include <QTimer>
+#include <set>
 
 namespace paddock::ports {
 
@@ -63,6 +64,7 @@ private:
     QTimer m_lookPatience{this};
     std::map<std::uint16_t, std::unique_ptr<Forward>> m_forwards;
     std::map<std::uint16_t, HostPort> m_hostPorts;
+    std::set<std::uint16_t> m_onceOpen; ///< Host ports, also those that are closed again.
 };
 
 /// Those of each run that has begun.

@@ -48,7 +48,11 @@ public:
                         {'r', m_shownAt, std::to_string(size.cols) + 'x' + std::to_string(size.rows)});
             flushSoon();
         });
-        connect(&session, &session::Session::finished, this, &Recording::end);
+        // The runner forgets a command once its end is acknowledged, so that waits for the last part.
+        connect(&session, &session::Session::finished, this, [this, &session] {
+            m_receipts.push_back(session.endReceipt());
+            end();
+        });
         connect(sandbox.run(), &supervisor::Run::ended, this, &Recording::end);
     }
 
@@ -62,8 +66,9 @@ public:
         // What is not yet settled might stay so for ever, so its receipt goes too.
         auto receipts = std::make_shared<std::vector<backend::Receipt>>(std::exchange(m_receipts, {}));
         std::string part = std::exchange(m_part, {});
+        // An earlier part may still be on its way to the disk.
         if (part.empty() || *m_room < 0)
-            return;
+            return m_writer.queue([receipts](database::Database&) { return Result<>(); });
         const std::int64_t size = std::ssize(part);
         *m_room -= size + partOverhead;
         if (*m_room < 0)

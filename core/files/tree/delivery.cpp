@@ -160,10 +160,19 @@ Result<Steps> Delivery::stepsBack(const Steps& steps)
                 return false;
         return true;
     };
+    // The sandbox outlives the daemon, and may have written the file since. Then that stays.
+    const auto isTorn = [&](const Step& step, const State& now) -> Result<bool> {
+        if (!S_ISREG(now.mode) || !sys::exists(tornMark(step.path)))
+            return false;
+        const auto size = static_cast<std::uint64_t>(TRY(shown.find(step.path)).size);
+        for (const State* whole : {&step.after, &step.before})
+            if (S_ISREG(whole->mode) && TRY(hashFile(TRY(m_blobs.open(whole->blob)).get(), size)) == now.blob)
+                return true;
+        return false;
+    };
     for (const auto& step : std::views::reverse(steps)) {
         auto now = TRY(stateAt(shown, step.path));
-        if (now == step.before ||
-            !(leaves(step, now) || (S_ISREG(now.mode) && sys::exists(tornMark(step.path)))))
+        if (now == step.before || !(leaves(step, now) || TRY(isTorn(step, now))))
             continue;
         if (!S_ISDIR(now.mode) || S_ISDIR(step.before.mode) || TRY(isEmptied(step.path)))
             back.emplace(step.path, Step{step.path, std::move(now), step.before});

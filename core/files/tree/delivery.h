@@ -43,7 +43,7 @@ private:
     Result<Steps> stepsBack(const Steps& steps);
     Result<> removeStaged();
     Result<> forget();
-    /// Exists while the file at `path` is being rewritten in place, and may hold anything.
+    /// Exists while the file at `path` is being rewritten in place, and may be cut short.
     std::string tornMark(const std::string& path) const;
 
     std::string m_journal;

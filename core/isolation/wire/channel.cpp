@@ -33,7 +33,7 @@ void Channel::post(Kind kind, std::string_view payload, std::vector<sys::UniqueF
     if (m_outbox.empty() || fdCount > 0 || m_outbox.back().bytes.size() > mostShared)
         m_outbox.push_back({{}, std::move(fds)});
     addFrame(m_outbox.back().bytes, kind, payload, fdCount);
-    m_queuedBytes += sizeof(Header) + payload.size();
+    m_queuedBytes += sizeof(Header) + payload.size() + fdCount * costOfFd;
 }
 
 Result<bool> Channel::flush()
@@ -50,7 +50,7 @@ Result<bool> Channel::flush()
             return false;
         if (!sent)
             return fail(sent.error());
-        next.fds.clear();
+        m_queuedBytes -= std::exchange(next.fds, {}).size() * costOfFd;
         next.sent += *sent;
         m_queuedBytes -= *sent;
         if (next.sent == next.bytes.size())

@@ -55,6 +55,7 @@ public:
     void post(Kind kind, std::string_view payload, std::vector<sys::UniqueFd> fds);
     /// Never blocks. True once nothing is queued.
     Result<bool> flush();
+    /// Descriptors are scarcer than memory, so each counts as a megabyte.
     std::size_t queuedBytes() const { return m_queuedBytes; }
 
     /// Never blocks. Empty until a whole message has arrived.
@@ -63,6 +64,8 @@ public:
     Result<Message> receive(int timeoutMs = -1);
 
 private:
+    static constexpr std::size_t costOfFd = 1 << 20;
+
     struct Header {
         std::uint32_t size;
         Kind kind;

@@ -253,6 +253,7 @@ void Approvals::applyIn(const SandboxPtr& sandbox, const Grant& grant, loop::Don
         const bool sameRun = run != m_runs.end() && run->second.applications.contains(grant.id) &&
                              run->second.applications.at(grant.id) == application;
         if (text && sameRun && std::ranges::find(grants(), grant.id, &Grant::id) == grants().end()) {
+            run->second.takenBack.push_back(grant);
             if (const auto& revoke = kindOf(grant.kind).revoke)
                 revoke(sandbox, grant, {});
             text = fail(Error::Code::Cancelled, "the grant was taken back");
@@ -294,6 +295,13 @@ void Approvals::dropGrant(const std::string& id, const loop::Token& pending)
 void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches, const loop::Token& pending)
 {
     const auto dropped = m_grants.take(matches);
+    if (dropped.empty())
+        return;
+    ++m_revoking;
+    const auto revoking = loop::whenReleased(*this, [this, pending] {
+        --m_revoking;
+        rememberGrants();
+    });
     for (const auto& grant : dropped) {
         m_services.store.writer->queue(database::removeGrant(grant.id));
         for (auto& [id, run] : m_runs) {
@@ -305,11 +313,10 @@ void Approvals::dropGrants(const std::function<bool(const Grant&)>& matches, con
             // Until it is taken back, which may take a while, the next daemon would have to do that.
             run.takenBack.push_back(grant);
             if (const auto& revoke = kindOf(grant.kind).revoke)
-                revoke(m_registry.findById(id), grant, pending);
+                revoke(m_registry.findById(id), grant, revoking);
         }
     }
-    if (!dropped.empty())
-        emit grantsChanged();
+    emit grantsChanged();
 }
 
 } // namespace paddock::supervisor

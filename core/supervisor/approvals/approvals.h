@@ -134,6 +134,7 @@ private:
     std::map<std::string, Attended> m_runs; ///< By sandbox.
     std::map<approvals::Ticket, Asker> m_askers;
     approvals::Ticket m_lastTicket = 0;
+    int m_revoking = 0; ///< While grants are being taken back, no runner's deadline is put off.
     QTimer m_clock;
     QTimer m_remembering;
 };

@@ -71,7 +71,10 @@ void Approvals::rememberGrants()
             attended.notedGrants = std::move(bytes);
             sandbox->run()->notes().keep(grantsNote, noted);
         }
-        if (!attended.awaitsRevocations && std::exchange(attended.deadline, deadline) != deadline)
+        const std::int64_t before = attended.deadline.value_or(0);
+        const bool isSooner = deadline != 0 && (before == 0 || deadline < before);
+        if (!attended.awaitsRevocations && (isSooner || m_revoking == 0) &&
+            std::exchange(attended.deadline, deadline) != deadline)
             sandbox->run()->runner().send(runner::SetDeadline{deadline});
     }
 }

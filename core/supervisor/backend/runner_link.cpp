@@ -4,18 +4,24 @@
 #include "core/base/sys/files.h"
 
 #include <netinet/in.h>
+#include <thread>
 
 namespace paddock::backend {
 namespace {
 
 constexpr std::chrono::milliseconds acknowledgeAfter{10};
 /// A runner that keeps to its spool stays well below this. One that does not is no longer read.
-constexpr std::size_t mostHeldBytes = 48 << 20;
-/// What the daemon needs for a report besides its bytes.
-constexpr std::size_t costOfReport = 256;
+constexpr std::size_t mostHeldBytes = 96 << 20;
 /// Orders that a runner has not read. Input to its commands is most of them.
 constexpr std::size_t mostUnsentBytes = 256 << 20;
 constexpr int messagesInTurn = 64;
+
+/// A runner can send a socket whose closing waits for as long as it likes.
+template <typename T>
+void closeApart(T held)
+{
+    ignore(sys::catching([&] { std::thread([closing = std::move(held)] {}).detach(); }));
+}
 
 } // namespace
 
@@ -34,15 +40,15 @@ RunnerLink::RunnerLink(loop::Workers& workers, wire::Channel channel, Listener l
 
 void RunnerLink::await(Verb verb, OnReply onReply)
 {
-    if (m_closed)
-        return onReply(fail(*m_closed), {});
+    if (Fds none; m_closed)
+        return onReply(fail(*m_closed), none);
     m_calls.emplace(++m_lastCall, std::move(onReply));
     post({m_lastCall, std::move(verb)}, {});
 }
 
 void RunnerLink::connectInside(std::uint16_t port, loop::Done<sys::UniqueFd> done)
 {
-    await(runner::ConnectInside{port}, [done = std::move(done)](Result<std::string> bytes, Fds fds) {
+    await(runner::ConnectInside{port}, [done = std::move(done)](Result<std::string> bytes, Fds& fds) {
         done([&]() -> Result<sys::UniqueFd> {
             TRY(TRY(codec::decode<Result<runner::Done>>(TRY(std::move(bytes)))));
             // It goes on to another runner, which must get nothing else from this one.
@@ -52,7 +58,9 @@ void RunnerLink::connectInside(std::uint16_t port, loop::Done<sys::UniqueFd> don
                 ::getsockopt(fds[0].get(), SOL_SOCKET, SO_PROTOCOL, &protocol, &size) < 0 ||
                 protocol != IPPROTO_TCP)
                 return fail(Error::Code::Protocol, "the runner handed over something that is no connection");
-            return std::move(fds[0]);
+            const linger never{};
+            ::setsockopt(fds[0].get(), SOL_SOCKET, SO_LINGER, &never, sizeof never);
+            return std::move(Fds(std::move(fds)).front());
         }());
     });
 }
@@ -84,7 +92,9 @@ void RunnerLink::read()
         auto received = m_channel.tryReceive();
         if (received && !*received)
             return;
-        const Result<> handled = received ? handle(std::move(**received)) : fail(received.error());
+        const Result<> handled = received ? handle(**received) : fail(received.error());
+        if (received && !(*received)->fds.empty())
+            closeApart(std::move((*received)->fds));
         m_lost = m_lost || !handled;
         updateReading();
         if (!handled && !m_closed)
@@ -92,14 +102,14 @@ void RunnerLink::read()
     }
 }
 
-Result<> RunnerLink::handle(wire::Message raw)
+Result<> RunnerLink::handle(wire::Message& raw)
 {
     auto message = TRY(runner::decodeMessage(raw.payload));
     if (auto* reply = std::get_if<runner::Reply>(&message)) {
         const auto call = m_calls.extract(reply->call);
         if (!call)
             return fail(Error::Code::Protocol, "a reply to nothing");
-        call.mapped()(std::move(reply->bytes), std::move(raw.fds));
+        call.mapped()(std::move(reply->bytes), raw.fds);
         return {};
     }
     const auto* report = std::get_if<runner::Report>(&message);
@@ -107,7 +117,8 @@ Result<> RunnerLink::handle(wire::Message raw)
     if (!raw.fds.empty() || (!hasScreen && raw.payload.size() > runner::usualMessageLimit))
         return fail(Error::Code::Protocol, "a message past its limit");
     return m_listener.message(
-        message, report ? m_receipts->issue(report->number, raw.payload.size() + costOfReport) : nullptr);
+        message,
+        report ? m_receipts->issue(report->number, raw.payload.size() + runner::costOfReport) : nullptr);
 }
 
 void RunnerLink::acknowledge()
@@ -125,9 +136,10 @@ void RunnerLink::close(const Error& cause)
     m_acknowledging.stop();
     m_readable = {};
     m_writable = {};
-    m_channel = {};
+    closeApart(std::exchange(m_channel, {}));
+    Fds none;
     for (const auto& call : std::exchange(m_calls, {}))
-        loop::runFor(nullptr, [&] { call.second(fail(cause), {}); });
+        loop::runFor(nullptr, [&] { call.second(fail(cause), none); });
 }
 
 } // namespace paddock::backend

@@ -36,9 +36,10 @@ public:
     template <typename T>
     void call(T verb, loop::Done<typename T::Reply> done)
     {
-        await(std::move(verb), [done = std::move(done)](const Result<std::string>& bytes, const Fds&) {
+        await(std::move(verb), [done = std::move(done)](const Result<std::string>& bytes, Fds&) {
             using Reply = Result<typename T::Reply>;
-            auto decoded = bytes ? codec::decode<Reply>(*bytes) : fail(bytes.error());
+            auto decoded = bytes ? codec::decode<Reply>(*bytes, codec::Nul::Allowed, runner::mostItems)
+                                 : fail(bytes.error());
             done(decoded ? std::move(*decoded) : Reply(fail(decoded.error())));
         });
     }
@@ -49,13 +50,13 @@ public:
     void close(const Error& cause);
 
 private:
-    using OnReply = std::function<void(const Result<std::string>&, Fds)>;
+    using OnReply = std::function<void(const Result<std::string>&, Fds&)>;
 
     void await(Verb verb, OnReply onReply);
     void post(const runner::Order& order, Fds fds);
     void flush();
     void read();
-    Result<> handle(wire::Message raw);
+    Result<> handle(wire::Message& raw);
     void acknowledge();
     void updateReading();
 

@@ -139,12 +139,15 @@ void withCommands(Services& services, Lifecycle& lifecycle, const SandboxPtr& sa
     sandbox->whenSettled([=, &lifecycle, work = std::move(work)] {
         if (sandbox->run() || sandbox->isRemoved())
             return runWithAccess(sandbox, runCommand, work, std::bind_front(stopAgain, false));
-        lifecycle.wake(sandbox, caller, [=](const Result<Started>& started) {
-            if (started)
-                runWithAccess(sandbox, runCommand, work, std::bind_front(stopAgain, true));
-            else
-                stopAgain(false, fail(started.error()));
-        });
+        lifecycle.wake(
+            sandbox, caller,
+            [=](const Result<Started>& started) {
+                if (started)
+                    runWithAccess(sandbox, runCommand, work, std::bind_front(stopAgain, true));
+                else
+                    stopAgain(false, fail(started.error()));
+            },
+            Lifecycle::Waking::Briefly);
     });
 }
 

@@ -82,6 +82,7 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const sys::Caller& caller,
                 return stop(sandbox, [=] { done(fail(session.error())); });
             done(fail(session.error()));
         };
+        sandbox->outlastDaemon();
         startCommand(m_services, sandbox, {caller, command, options}, spawned);
     };
     sandbox->whenSettled([=, this] {
@@ -94,7 +95,8 @@ void Lifecycle::exec(const SandboxPtr& sandbox, const sys::Caller& caller,
     });
 }
 
-void Lifecycle::wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done)
+void Lifecycle::wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done,
+                     Waking waking)
 {
     sandbox->recorder()->learnSecrets(caller.environment);
     sandbox->whenSettled([=, this] {
@@ -103,7 +105,7 @@ void Lifecycle::wake(const SandboxPtr& sandbox, const sys::Caller& caller, const
         else if (sandbox->run())
             done(Started{sandbox, nullptr});
         else
-            launch({sandbox, caller, {}, true, false, {}, done});
+            launch({sandbox, caller, {}, true, false, {}, done, {}, waking});
     });
 }
 

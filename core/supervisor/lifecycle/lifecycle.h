@@ -40,7 +40,10 @@ public:
     void exec(const SandboxPtr& sandbox, const sys::Caller& caller, const std::vector<std::string>& command,
               const session::Options& options, const loop::Done<Started>& done);
     /// Starts a sandbox with no command, unless it runs.
-    void wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done);
+    /// If the caller will stop it again, it ends with the daemon, unless the user runs a command in it.
+    enum class Waking { ToStay, Briefly };
+    void wake(const SandboxPtr& sandbox, const sys::Caller& caller, const loop::Done<Started>& done,
+              Waking waking = Waking::ToStay);
     void stop(const SandboxPtr& sandbox, const std::function<void()>& done);
     /// Sets it aside, unless it is purged, was made to be thrown away, or has changed nothing.
     void remove(const SandboxPtr& sandbox, const Removal& removal, const loop::Done<>& done);
@@ -68,6 +71,7 @@ private:
         session::Options options;
         loop::Done<Started> done;
         WorkspaceSource source;
+        Waking waking = Waking::ToStay;
         SandboxLock lock;
         bool hasBegun = false; ///< Its run has.
     };

@@ -174,7 +174,8 @@ Result<> Lifecycle::finishStart(const Job& job, const SessionPtr& session)
     job->sandbox->finishStart(job->lock, session);
     // From now on the sandbox may hold work, so its row does not wait for a batch.
     m_services.store.writer->flush([](const Result<>&) {});
-    job->sandbox->outlastDaemon();
+    if (job->waking == Waking::ToStay)
+        job->sandbox->outlastDaemon();
     std::exchange(job->done, {})(Started{job->sandbox, session});
     job->lock.release();
     return {};

@@ -19,7 +19,7 @@ std::string encode(const Message& message)
 
 Result<Message> decodeMessage(std::string_view bytes)
 {
-    return codec::decode<Message>(bytes);
+    return codec::decode<Message>(bytes, codec::Nul::Allowed, mostItems);
 }
 
 } // namespace paddock::runner

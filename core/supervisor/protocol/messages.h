@@ -190,6 +190,10 @@ using Message = std::variant<Report, Question, Withdrawn, Reply, Presence, Comma
 constexpr std::uint32_t messageLimit = 64 << 20;
 /// For all but replies and the ends of commands.
 constexpr std::size_t usualMessageLimit = 4 << 20;
+/// In all the lists of one message.
+constexpr std::size_t mostItems = 256 << 10;
+/// What a report takes in runner and daemon besides its bytes.
+constexpr std::size_t costOfReport = 256;
 constexpr std::size_t mostQuestions = 4096;
 constexpr std::size_t mostCommands = 256;
 

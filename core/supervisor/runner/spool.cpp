@@ -5,10 +5,14 @@
 namespace paddock::runner {
 namespace {
 
-/// With what its place in the map takes.
+/// With this much of all commands' output, each may have only a little. That keeps below what the daemon
+/// reads.
+constexpr std::size_t capacityForAll = 24 << 20;
+constexpr std::size_t littleOutput = 16 << 10;
+
 std::size_t costOf(const std::string& bytes)
 {
-    return bytes.size() + 96;
+    return bytes.size() + costOfReport;
 }
 
 } // namespace
@@ -20,6 +24,7 @@ Spool::Added Spool::add(Report::Body body)
     const std::scoped_lock lock(m_mutex);
     std::string bytes = encode(Report{m_last + 1, text::nowMs(), std::move(body)});
     m_used[command] += costOf(bytes);
+    m_total += costOf(bytes);
     m_reports.emplace_hint(m_reports.end(), ++m_last, Spooled{std::move(bytes), command});
     return {m_last, m_last == m_sent + 1};
 }
@@ -41,10 +46,16 @@ std::uint64_t Spool::rewind()
 void Spool::acknowledge(const std::vector<std::uint64_t>& numbers)
 {
     const std::scoped_lock lock(m_mutex);
-    for (const auto number : numbers)
-        if (const auto report = m_reports.extract(number))
-            if ((m_used[report.mapped().command] -= costOf(report.mapped().bytes)) == 0)
-                m_used.erase(report.mapped().command);
+    for (const auto number : numbers) {
+        const auto report = m_reports.extract(number);
+        if (!report)
+            continue;
+        const auto& [bytes, command] = report.mapped();
+        m_total -= costOf(bytes);
+        m_used[command] -= costOf(bytes);
+        if (m_used[command] == 0)
+            m_used.erase(command);
+    }
     m_room.notify_all();
 }
 
@@ -57,7 +68,8 @@ bool Spool::holds(std::uint64_t number) const
 bool Spool::hasRoomForOutput(std::uint32_t command) const
 {
     const std::scoped_lock lock(m_mutex);
-    return !m_used.contains(command) || m_used.at(command) < capacity;
+    return !m_used.contains(command) ||
+           m_used.at(command) < (m_total < capacityForAll ? capacity : littleOutput);
 }
 
 bool Spool::waitForRoom(std::chrono::milliseconds patience)

@@ -45,6 +45,7 @@ private:
     std::condition_variable m_room;
     std::map<std::uint64_t, Spooled> m_reports;
     std::map<std::uint32_t, std::size_t> m_used; ///< By Spooled::command.
+    std::size_t m_total = 0;
     std::uint64_t m_last = 0;
     std::uint64_t m_sent = 0;
     bool m_lifted = false;

@@ -150,9 +150,9 @@ void Sandbox::leavePool(Keep keep)
     m_stored.spec.keep = keep;
     m_stored.spec.title = "From the pool " + std::exchange(m_switches.pool, {});
     save();
-    // Otherwise its pool stops it after one command.
-    if (keep == Keep::Always)
-        outlastDaemon();
+    // Its pool stops it after one command, unless it is kept.
+    m_switches.endsWithDaemon = keep != Keep::Always;
+    outlastDaemon();
 }
 
 // They count at once, so that a second change begins from the first. Only a run can refuse them.
