@@ -25,7 +25,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
   # These too, once the standard library comes from a precompiled header.
   if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
+    add_compile_options(-Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
   endif()
   # GCC collects its garbage from 128 MB on, which costs a batch a tenth of its time. A job has 1.5 GB.
   add_compile_options(--param=ggc-min-heapsize=1000000)
