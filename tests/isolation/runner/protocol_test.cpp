@@ -24,9 +24,10 @@ std::string shapeOf()
 {
     using codec::detail::is;
     std::string back;
-    if constexpr (requires { typename T::Reply; })
+    // To GCC, the structs of those two names are also their own members.
+    if constexpr (requires { requires !std::is_same_v<typename T::Reply, T>; })
         back = '>' + shapeOf<typename T::Reply>();
-    else if constexpr (requires { typename T::Answer; })
+    else if constexpr (requires { requires !std::is_same_v<typename T::Answer, T>; })
         back = '>' + shapeOf<typename T::Answer>();
 
     if constexpr (std::is_void_v<T>)
