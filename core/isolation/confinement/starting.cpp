@@ -4,6 +4,7 @@
 #include "core/base/sys/sockets.h"
 #include "core/isolation/confinement/capabilities.h"
 #include "core/isolation/wire/messages.h"
+#include "core/isolation/wire/missing_call.h"
 
 #include <csignal>
 #include <cstdio>
@@ -56,15 +57,13 @@ Result<std::int32_t> cloneRunner(const std::string& program, int users, int log,
     clone_args arguments{.flags = CLONE_PARENT | CLONE_NEWPID | CLONE_NEWNS};
     const auto pid = static_cast<pid_t>(::syscall(SYS_clone3, &arguments, sizeof arguments));
     if (pid == 0) {
-        const Error error = becomeRunner(program, log, channel).error();
+        const Error error = wire::explainMissingCall(becomeRunner(program, log, channel).error());
         if (!sys::writeAll(failure, codec::encode(error)))
             std::fprintf(stderr, "paddock-runner: %s\n", error.message().c_str());
         ::_exit(1);
     }
     if (pid < 0 && errno == ENOSYS)
-        return fail(Error::Code::Unsupported,
-                    "this kernel lacks a system call that Paddock needs (clone3); use "
-                    "Linux 6.1 or later, outside any container");
+        return fail(wire::explainMissingCall(failErrno("clone3").error()));
     if (pid < 0 && (errno == EINVAL || errno == ENOSPC))
         return fail(Error::Code::Unsupported,
                     "this host refuses new mount or PID namespaces; use a kernel that "

@@ -1,6 +1,7 @@
 #include "core/isolation/helper/launch.h"
 
 #include "core/base/sys/sockets.h"
+#include "core/isolation/wire/missing_call.h"
 
 #include <array>
 #include <csignal>
@@ -12,16 +13,6 @@
 
 namespace paddock::isolation {
 namespace {
-
-/// Whichever step met it, a missing system call has one cause and one fix.
-Error explainMissingCall(const Error& error)
-{
-    if (error.errnum() != ENOSYS)
-        return error;
-    return {Error::Code::Unsupported, "this kernel lacks a system call that Paddock needs (" +
-                                          error.message() +
-                                          "); use Linux 6.1 or later, outside any container"};
-}
 
 Result<> applyPhase(Step::Phase phase, Steps steps, Setup& setup)
 {
@@ -46,11 +37,11 @@ Result<sys::Child> cloneInit(Setup& setup, Steps steps, clone_args kinship)
     const pid_t pid = cloneProcess(kinship);
     if (pid == 0) {
         if (const auto applied = applyPhase(Step::Phase::AfterClone, steps, setup); !applied)
-            ignore(setup.control.send(wire::Failed::from(explainMissingCall(applied.error()))));
+            ignore(setup.control.send(wire::Failed::from(wire::explainMissingCall(applied.error()))));
         ::_exit(1);
     }
     if (pid < 0)
-        return fail(explainMissingCall(explainNamespaces(errno)));
+        return fail(wire::explainMissingCall(explainNamespaces(errno)));
     return sys::Child(pid, sys::UniqueFd(pidFd));
 }
 

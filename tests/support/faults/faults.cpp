@@ -36,7 +36,9 @@ void notePath(const char* call, const char* path)
 {
     const char* folder = std::getenv("TEST_FAULTS");
     const char* project = std::getenv("TEST_PROJECT");
-    if (!folder || !project || !std::string_view(path).starts_with(project))
+    // A runner uses such paths only inside its sandbox.
+    if (!folder || !project || !std::string_view(path).starts_with(project) ||
+        std::string_view(program_invocation_short_name) == "paddock-runner")
         return;
     const std::string log = std::string(folder) + (::gettid() == ::getpid() ? "/main" : "/others");
     const std::string line = std::string(call) + ' ' + path + '\n';
