@@ -259,7 +259,7 @@ struct Sandbox {
     {
         visit("name", name, "Other methods take it as their parameter `sandbox`");
         visit("project", project, "The path of its project's folder");
-        visit("state", state, "It is `interrupted` if its daemon, helper or init died");
+        visit("state", state, "It is `interrupted` if a crash ended its run");
         visit("progress", progress, "Null unless the project is being copied");
         visit("agent", agent, nullIfEmpty, "The id of its agent's profile");
         visit("title", title, "What to call its command, such as \"Claude Code\" or \"bash\"");
