@@ -28,6 +28,11 @@ function(_paddock_precompile target)
     endif()
   endforeach()
 
+  # These two would serve too few batches to pay for themselves.
+  if(name MATCHES "^precompiled(_O1_Core)?$" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+    return()
+  endif()
+
   if(NOT TARGET ${name})
     file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cpp" CONTENT "")
     add_library(${name} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/precompiled.cpp")

@@ -25,6 +25,14 @@ struct Attempt {
     bool admits(Reply /*reply*/) const { return true; }
 };
 
+inline long forkAndLeave()
+{
+    const long child = ::syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0)
+        ::_exit(0);
+    return child;
+}
+
 inline int attempt(const Attempt& job)
 {
     const auto& what = job.what;
@@ -44,8 +52,8 @@ inline int attempt(const Attempt& job)
         returned = ::socket(job.number, SOCK_STREAM, 0);
     else if (what == "run")
         returned = ::syscall(SYS_execve, path, argv.data(), &argv[1]);
-    else if (what == "fork" && (returned = ::syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)) == 0)
-        ::_exit(0);
+    else if (what == "fork")
+        returned = forkAndLeave();
     else if (what == "signal")
         returned = ::kill(job.number, SIGCONT);
     else if (what == "outlive")
