@@ -15,11 +15,11 @@ Result<> setLimits(Context& context, const rpc::CallOf<api::LimitsSet>& call)
     change.limits = call->limits.byName();
     const auto options = TRY(supervisor::optionsLayer(change));
     const auto limits = supervisor::withPolicy(sandbox->stored().limits, change, policy::merge({options}));
-    sandbox->setLimits(limits, change.limits, [call, sandbox](const Result<>& set) {
-        if (set)
-            call.reply(sandboxOf(*sandbox));
-        else
-            call.fail(set.error());
+    sandbox->setLimits(limits, change.limits, [&context, call, sandbox](const Result<>& set) {
+        if (!set)
+            return call.fail(set.error());
+        // The runner would keep these limits through a crash, so the next daemon has to know of them.
+        context.services.flushStore([call, sandbox] { call.reply(sandboxOf(*sandbox)); });
     });
     return {};
 }
