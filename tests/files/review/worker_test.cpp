@@ -3,13 +3,14 @@
 #include "core/files/review/start_commit.h"
 #include "core/files/snapshots/comparing.h"
 #include "tests/files/review/review_fixture.h"
+#include "tests/support/world/scripted_worker.h"
 #include "tests/support/world/world.h"
 
 namespace paddock::test {
 namespace {
 
 /// Puts a script in the worker's place, which counts its starts.
-class Worked : public ReviewFixture {
+class Worked : public ReviewFixture, protected ScriptedWorker {
 protected:
     Worked()
     {
@@ -18,24 +19,12 @@ protected:
     }
     ~Worked() override { confined::findProgramsIn(sys::parentPath(program("paddock-worker"))); }
 
-    void replaceWorker(const std::string& script) const
-    {
-        programs.write("starts", "");
-        programs.write("paddock-worker", "#!/bin/sh\necho >>" + programs.path("starts") + '\n' + script,
-                       0755);
-    }
-    void breakWorker() const { replaceWorker("kill -KILL $$"); }
-    void mendWorker() const { replaceWorker("exec " + program("paddock-worker")); }
-    std::size_t starts() const { return programs.read("starts").size(); }
-
     template <typename T>
     static void expectWorkersFailure(const Result<T>& result)
     {
         EXPECT_THAT(errorOf(result).message(),
                     HasSubstr("paddock-worker, which reads a sandbox's files, ended"));
     }
-
-    TempFolder programs;
 };
 
 TEST_F(Worked, ADiffOfManyFilesStartsOneWorkerAndACountNone)

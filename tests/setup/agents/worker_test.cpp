@@ -1,11 +1,12 @@
 #include "core/base/sys/files.h"
 #include "tests/setup/agents/stand_in.h"
+#include "tests/support/world/scripted_worker.h"
 
 namespace paddock::test {
 namespace {
 
 /// A copy of the programs, in which a script stands in the worker's place and counts its starts.
-class HomeWorkers : public StandInTest {
+class HomeWorkers : public StandInTest, protected ScriptedWorker {
 protected:
     HomeWorkers()
     {
@@ -16,17 +17,6 @@ protected:
         EXPECT_EQ(outside(programs.path("paddock") + " ls").status, 0);
     }
 
-    void replaceWorker(const std::string& script) const
-    {
-        programs.write("starts", "");
-        programs.write("paddock-worker", "#!/bin/sh\necho >>" + programs.path("starts") + '\n' + script,
-                       0755);
-    }
-    void breakWorker() const { replaceWorker("kill -KILL $$"); }
-    void mendWorker() const { replaceWorker("exec " + program("paddock-worker")); }
-    std::size_t starts() const { return programs.read("starts").size(); }
-
-    TempFolder programs;
     const std::string signIn = R"(echo '{"primaryApiKey": "first", "other": 1}' > ~/.claude.json)";
 };
 
