@@ -4,6 +4,7 @@
 #include "tests/support/overlay/project_fixture.h"
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <seccomp.h>
 #include <sys/mount.h>
@@ -57,8 +58,12 @@ Verdict runWithFault(const std::function<bool()>& operation, Fault fault, int ta
         const int fd = listener;
         for (;;) {
             seccomp_notif call{};
-            if (::seccomp_notify_receive(fd, &call) < 0)
+            if (::seccomp_notify_receive(fd, &call) < 0) {
+                // A worker that is killed in a call takes that call's notice with it.
+                if (errno == ENOENT)
+                    continue;
                 ::abort();
+            }
             // The calls of a program that the operation runs, such as git, meet no fault.
             const int number = std::cmp_equal(call.pid, thread.load()) ? calls++ : -1;
             if ((fault == Fault::Kill && number == target) || (killWhen && killWhen()))
