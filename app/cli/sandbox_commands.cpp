@@ -18,7 +18,7 @@ Result<int> listSandboxes(bool json)
                         sandbox.waiting > 0 && sandbox.state != api::SandboxState::Suspended
                             ? "waiting for you"
                             : nameOf(sandbox.state),
-                        sandbox.title, std::to_string(sandbox.changes), sandbox.project});
+                        sandbox.program, std::to_string(sandbox.changes), sandbox.project});
     if (json)
         printJson(sandboxes);
     else if (sandboxes.empty())

@@ -142,7 +142,7 @@ QString OverviewModel::toolTipOf(const api::Sandbox& sandbox, int column) const
     QStringList lines{text};
     switch (column) {
     case Name:
-        return text + '\n' + shown(sandbox.title);
+        return text + '\n' + shown(sandbox.program);
     case Project:
         return shownPath(sandbox.project);
     case Cpu:

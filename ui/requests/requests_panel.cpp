@@ -114,7 +114,7 @@ void RequestsPanel::showRequests()
             connect(card, &RequestCard::sandboxWanted, this, &RequestsPanel::sandboxWanted);
         // A sandbox with no main command has the title "Idle", which names nobody.
         const auto* owner = m_state.findSandbox(request.sandbox);
-        const auto agent = owner && !owner->command.empty() ? shown(owner->title) : QString();
+        const auto agent = owner && !owner->command.empty() ? shown(owner->program) : QString();
         card->setRequest(request, agent.isEmpty() ? shown(request.sandbox) : agent);
         if (const int position = static_cast<int>(cards.size()); m_cardList->indexOf(card) != position) {
             m_cardList->removeWidget(card);

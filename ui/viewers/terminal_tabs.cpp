@@ -172,7 +172,7 @@ void TerminalTabs::fillTabs()
         if (tab == current)
             known.bellsSeen = bells;
         const QString title = sessions[tab] == main
-                                  ? shown(m_sandbox.title).left(30)
+                                  ? shown(m_sandbox.program).left(30)
                                   : shown(facts.program).left(30) + ' ' + QString::number(known.number);
         if (tab == m_tabs->count())
             m_tabs->addTab({});

@@ -112,7 +112,7 @@ void SandboxHeader::refresh()
                           : (status.ink == Color::Bad ? Color::BadFill : Color::Selection);
     m_name->setText(shown(m_sandbox.name));
     m_status->set(status.word, status.ink == Color::Muted ? Color::Text : status.ink, fill, status.symbol);
-    m_agent->setText(shown(m_sandbox.title));
+    m_agent->setText(shown(m_sandbox.program));
 
     const bool live = m_sandbox.isLive();
     for (auto* button : {m_stop, m_start, m_remove}) {

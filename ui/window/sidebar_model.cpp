@@ -60,7 +60,7 @@ QList<SidebarModel::Row> SidebarModel::wantedRows() const
                     .status = Status::of(sandbox, m_state.isCalling(sandbox.name)),
                     .waiting = sandbox.waiting,
                     .changes = sandbox.isLive() ? sandbox.changes : 0};
-            row.subtitle = shown(sandbox.title);
+            row.subtitle = shown(sandbox.program);
             row.toolTip = row.title + '\n' + row.subtitle + " · " + row.status.word;
             if (const auto changes = sandbox.changes)
                 row.toolTip += '\n' + counted(changes, tr("1 file changed"), tr("%1 files changed"));

@@ -45,7 +45,7 @@ void UnseenEvents::update()
 void UnseenEvents::compare(const api::Sandbox& before, const api::Sandbox& now)
 {
     const QString name = wireOf(now.name);
-    const QString title = shown(now.title);
+    const QString title = shown(now.program);
     if (before.isLive() && !now.isLive()) {
         // The user knows of a stop, and a lost daemon has a banner.
         m_items.remove(name);

@@ -12,6 +12,7 @@ struct LimitChanges {
     std::optional<std::string> processes;
     std::optional<std::string> disk;
     std::optional<std::string> time;
+    std::optional<std::string> tokens;
     Any received; ///< As a caller sent it. Clients leave it alone.
 
     /// Those that are given, by their names in a policy's [limits]. A name that is no limit's is among them,
@@ -25,6 +26,7 @@ struct LimitChanges {
         visit("processes", processes, omitIfEmpty, "A number of processes and threads, such as `2048`");
         visit("disk", disk, omitIfEmpty, "A size, such as `20G`");
         visit("time", time, omitIfEmpty, "How long a run may last, such as `8h`, or `none`");
+        visit("tokens", tokens, omitIfEmpty, "A number of tokens, such as `2000000`, or `none`");
         visit.rest(received);
     }
 };

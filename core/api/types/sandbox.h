@@ -12,6 +12,13 @@ constexpr auto namesOf(SandboxState)
     return std::array{"starting", "running", "stopped", "interrupted", "suspended"};
 }
 
+/// What a sandbox's agent or command is doing.
+enum class Activity { Idle, Working, Asks, Done, Interrupted };
+constexpr auto namesOf(Activity)
+{
+    return std::array{"idle", "working", "asks", "done", "interrupted"};
+}
+
 /// Whether a sandbox stays when its command ends.
 enum class Keep { Always, IfChanged, Never };
 constexpr auto namesOf(Keep)
@@ -102,6 +109,18 @@ struct CopyProgress {
     bool operator==(const CopyProgress&) const = default;
 };
 
+struct LineCounts {
+    std::int64_t added = 0;
+    std::int64_t removed = 0;
+
+    void fields(auto& visit)
+    {
+        visit("added", added, "How many lines were added");
+        visit("removed", removed, "How many lines were removed");
+    }
+    bool operator==(const LineCounts&) const = default;
+};
+
 struct RunningTerminal {
     std::string session;
     std::string program;
@@ -186,6 +205,7 @@ struct Limits {
     std::int64_t processes = 0;
     std::int64_t disk = 0;
     std::optional<std::int64_t> timeMs;
+    std::optional<std::int64_t> tokens;
     std::vector<LimitKind> approximate;
 
     void fields(auto& visit)
@@ -195,6 +215,7 @@ struct Limits {
         visit("processes", processes, "Threads count too");
         visit("disk", disk, "In bytes");
         visit("time_ms", timeMs, "How long a run may last, or null if there is no such limit");
+        visit("tokens", tokens, "How many tokens it may use, or null if there is no such limit");
         visit("approximate", approximate, "The limits that a watchdog enforces, rather than the kernel");
     }
     bool operator==(const Limits&) const = default;
@@ -222,6 +243,16 @@ struct Sandbox {
     std::optional<CopyProgress> progress;
     std::string agent;
     std::string title;
+    std::string program;
+    Activity activity = Activity::Idle;
+    Time since;
+    std::string lastWords;
+    std::int64_t turns = 0;
+    bool unread = false;
+    Time seen;
+    std::int64_t tokens = 0;
+    bool tokensReported = false;
+    std::string attemptOf;
     std::string blueprint;
     std::string imageDigest;
     std::string pool;
@@ -242,6 +273,7 @@ struct Sandbox {
     std::optional<int> runnerPid;
     std::string conversation;
     std::int64_t changes = 0;
+    LineCounts lines;
     std::optional<ForkOrigin> forkedFrom;
     std::int64_t exports = 0;
     std::int64_t revision = 0;
@@ -262,7 +294,20 @@ struct Sandbox {
         visit("state", state, "It is `interrupted` if a crash ended its run");
         visit("progress", progress, "Null unless the project is being copied");
         visit("agent", agent, nullIfEmpty, "The id of its agent's profile");
-        visit("title", title, "What to call its command, such as \"Claude Code\" or \"bash\"");
+        visit("title", title, "What the user called it, or its first prompt's first line, or else `program`");
+        visit("program", program, "What to call its command, such as \"Claude Code\" or \"bash\"");
+        visit("activity", activity,
+              "`asks`: its agent asks a question, or a request waits. `done`: its last turn or its command "
+              "came to an end. `interrupted`: Esc, a stop or a crash cut that short");
+        visit("since", since, nullIfEmpty, "When that activity began");
+        visit("last_words", lastWords, "The start of its agent's last reply or question");
+        visit("turns", turns, "How many turns it has had");
+        visit("unread", unread, "Whether it finished, asked or was interrupted after `seen`");
+        visit("seen", seen, nullIfEmpty, "When the user last looked at it");
+        visit("tokens", tokens, "How many its agent has used, in all its runs");
+        visit("tokens_reported", tokensReported,
+              "Whether some of those are the agent's word, not the gate's count");
+        visit("attempt_of", attemptOf, nullIfEmpty, "The id that the attempts at one task share");
         visit("blueprint", blueprint, nullIfEmpty, "The name of the blueprint that it was made from");
         visit("image_digest", imageDigest, nullIfEmpty, "The digest of that blueprint's image");
         visit("pool", pool, nullIfEmpty, "The pool in which it waits to be taken");
@@ -289,6 +334,7 @@ struct Sandbox {
               "The id of the agent's conversation that `sandbox.start` resumes");
         visit("changes", changes,
               "How many files are left to review. It is refreshed within a few seconds of a change");
+        visit("lines", lines, "The size of those changes");
         visit("forked_from", forkedFrom, "Null unless it is a fork");
         visit("exports", exports, "How many exports there have been");
         visit("revision", revision, "Grows when the review may have changed");

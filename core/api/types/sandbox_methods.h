@@ -16,6 +16,7 @@ struct SandboxCreate {
     std::string name;
     SandboxOptions options;
     std::optional<std::string> task;
+    std::optional<std::string> prompt;
     std::vector<std::string> command;
     bool idle = false;
     Keep keep = Keep::Always;
@@ -32,6 +33,8 @@ struct SandboxCreate {
         visit("task", task,
               "The agent does this unattended, with its input closed, and `command` holds its arguments. At "
               "most 100,000 bytes");
+        visit("prompt", prompt,
+              "In place of `task`: the agent starts in its terminal with this first prompt, and stays");
         visit("command", command, "The program and its arguments, or with `agent` the agent's arguments");
         visit("idle", idle, "Run no command, and stay until stopped");
         visit("keep", keep, "Whether the sandbox stays when its command ends");

@@ -18,7 +18,7 @@ struct Snapshot {
     void fields(auto& visit)
     {
         visit("tag", tag, "Its name");
-        visit("reason", reason, "The user asked for it, or a discard or restore took it first");
+        visit("reason", reason, "The user asked for it, or a discard, restore or rewind took it first");
         visit("time", time, "When it was taken");
         visit("changes", changes, "How many files were left to review");
         visit("bytes", bytes, "What it added to the disk");

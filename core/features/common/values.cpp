@@ -34,6 +34,11 @@ std::vector<api::RunningTerminal> terminalsOf(const supervisor::Sandbox& sandbox
     return terminals;
 }
 
+bool isNews(api::Activity activity)
+{
+    return activity != api::Activity::Idle && activity != api::Activity::Working;
+}
+
 } // namespace
 
 api::Project projectOf(const std::string& path)
@@ -45,11 +50,24 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
 {
     const auto& record = sandbox.stored();
     const auto& spec = record.spec;
+    const auto& task = record.task;
     api::Sandbox shown{.name = spec.name,
                        .project = spec.project,
                        .state = record.state,
                        .agent = spec.agent,
-                       .title = spec.title,
+                       .title = !task.title.empty()         ? task.title
+                                : !task.firstPrompt.empty() ? task.firstPrompt
+                                                            : spec.title,
+                       .program = spec.title,
+                       .activity = sandbox.status().waiting > 0 ? api::Activity::Asks : task.activity,
+                       .since = {task.since},
+                       .lastWords = task.lastWords,
+                       .turns = task.turns,
+                       .unread = isNews(task.activity) && task.since > task.seen,
+                       .seen = {task.seen},
+                       .tokens = task.tokens,
+                       .tokensReported = task.tokensReported,
+                       .attemptOf = spec.attemptOf,
                        .blueprint = spec.blueprint,
                        .imageDigest = spec.built ? spec.built->imageDigest : "",
                        .pool = sandbox.switches().pool,
@@ -71,6 +89,7 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
                            sandbox.run() ? std::optional(sandbox.run()->backend().runnerPid()) : std::nullopt,
                        .conversation = record.conversation,
                        .changes = static_cast<std::int64_t>(record.changes),
+                       .lines = task.lines,
                        .exports = static_cast<std::int64_t>(record.exports),
                        .revision = static_cast<std::int64_t>(sandbox.status().revision),
                        .notices = record.notices,

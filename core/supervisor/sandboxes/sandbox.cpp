@@ -139,6 +139,14 @@ void Sandbox::forgetConversation()
         save();
 }
 
+void Sandbox::changeTask(const std::function<void(TaskStatus&)>& change)
+{
+    const TaskStatus before = m_stored.task;
+    change(m_stored.task);
+    if (m_stored.task != before)
+        save();
+}
+
 void Sandbox::keepAlways()
 {
     if (std::exchange(m_stored.spec.keep, Keep::Always) != Keep::Always)

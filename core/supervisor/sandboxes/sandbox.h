@@ -111,6 +111,7 @@ public:
     /// An empty `conversation` leaves the last one.
     void noteAgentReport(bool awaitsInput, const std::string& conversation);
     void forgetConversation();
+    void changeTask(const std::function<void(TaskStatus&)>& change);
     /// From now on it stays until the user removes it.
     void keepAlways();
     void leavePool(Keep keep);

@@ -27,6 +27,7 @@ struct Spec {
     std::string folder; ///< Where the command starts, relative to the project.
     std::string agent;
     std::string title;
+    std::string attemptOf; ///< The id that the attempts at one task share, or empty.
     std::string blueprint;
     /// What the blueprint's set-up made, from Builder::prepare(). Null if it has nothing to make.
     std::shared_ptr<const blueprint::Built> built;
@@ -74,8 +75,9 @@ struct SandboxRequest {
     Spec spec;
     Switches switches;
     WorkspaceSource source;
-    std::string task;  ///< For the agent. completeRequest() moves it into the command.
-    bool idle = false; ///< It has no main command.
+    std::string task;   ///< For the agent. completeRequest() moves it into the command.
+    std::string prompt; ///< The same for an agent that then stays in its terminal.
+    bool idle = false;  ///< It has no main command.
 };
 
 /// All that decides a sandbox's policy besides the settings files, as a value for a worker.

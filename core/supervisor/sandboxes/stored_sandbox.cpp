@@ -19,6 +19,17 @@ void forEachField(auto& stored, auto visit)
     visit("command", stored.spec.command);
     visit("resume_command", stored.spec.resumeCommand);
     visit("conversation", stored.conversation);
+    visit("attempt_of", stored.spec.attemptOf);
+    visit("own_title", stored.task.title);
+    visit("first_prompt", stored.task.firstPrompt);
+    visit("since", stored.task.since);
+    visit("last_words", stored.task.lastWords);
+    visit("turns", stored.task.turns);
+    visit("seen", stored.task.seen);
+    visit("tokens_used", stored.task.tokens);
+    visit("tokens_reported", stored.task.tokensReported);
+    visit("lines_added", stored.task.lines.added);
+    visit("lines_removed", stored.task.lines.removed);
     visit("allow", stored.spec.allow);
     visit("allow_private", stored.spec.allowPrivate);
     visit("ask", stored.spec.ask);
@@ -66,6 +77,7 @@ api::Limits StoredSandbox::shownLimits() const
 database::SandboxRow StoredSandbox::toRow() const
 {
     Json details{{"state", nameOf(state)},
+                 {"activity", nameOf(task.activity)},
                  {"keep", nameOf(spec.keep)},
                  {"workspace", nameOf(reach.workspace)},
                  {"other_hosts", nameOf(reach.otherHosts)},
@@ -93,6 +105,8 @@ Result<StoredSandbox> StoredSandbox::fromRow(const database::SandboxRow& row)
     try {
         stored.state = api::named<State>(details.at("state").get<std::string>()).value_or(State::Interrupted);
         stored.spec.keep = api::named<Keep>(details.at("keep").get<std::string>()).value_or(Keep::Always);
+        stored.task.activity =
+            api::named<api::Activity>(details.value("activity", "")).value_or(api::Activity::Idle);
         Reach& reach = stored.reach;
         reach.workspace =
             api::named<api::WorkspaceMode>(details.value("workspace", "")).value_or(reach.workspace);

@@ -9,6 +9,22 @@ namespace paddock::supervisor {
 using State = api::SandboxState;
 using api::Reach;
 
+/// How a sandbox stands as a task. Its texts are masked.
+struct TaskStatus {
+    std::string title;                            ///< The user's, or empty.
+    std::string firstPrompt;                      ///< Its first line.
+    api::Activity activity = api::Activity::Idle; ///< Without regard to requests that wait.
+    std::int64_t since = 0;
+    std::string lastWords;
+    std::int64_t turns = 0;
+    std::int64_t seen = 0;
+    std::int64_t tokens = 0; ///< It only grows, also through a rewind.
+    bool tokensReported = false;
+    api::LineCounts lines; ///< Of the changes that are left to review.
+
+    bool operator==(const TaskStatus&) const = default;
+};
+
 /// What is stored about a sandbox. Times are milliseconds since 1970, or 0.
 struct StoredSandbox {
     std::string id;
@@ -19,6 +35,7 @@ struct StoredSandbox {
     std::int64_t ended = 0;
     std::string session;
     std::string conversation; ///< The id of the last one that its agent reported.
+    TaskStatus task;
     std::optional<int> exitCode;
     std::size_t changes = 0;
     std::size_t exports = 0;
