@@ -306,7 +306,8 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"run", read.table({{"start", read.words(profile.ways.start)},
                                 {"resume", read.words(profile.ways.resume)},
                                 {"task", read.words(profile.ways.task)},
-                                {"resume_task", read.words(profile.ways.resumeTask)}})},
+                                {"resume_task", read.words(profile.ways.resumeTask)},
+                                {"history", read.words(profile.ways.history, isInHome)}})},
             {"hosts", read.words(profile.hosts, isHost)},
             {"quiet_hosts", read.words(profile.quietHosts, isHost)},
             {"presets", read.words(profile.presets, isPreset)},
@@ -326,7 +327,12 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
             {"files", read.named(profile.files, isInHomeOrEtc)},
             {"reports", read.table({{"conversation", read.words(profile.reports.conversation)},
                                     {"tool", read.words(profile.reports.tool)},
-                                    {"detail", read.words(profile.reports.detail)}})},
+                                    {"detail", read.words(profile.reports.detail)},
+                                    {"prompt", read.words(profile.reports.prompt)},
+                                    {"reply", read.words(profile.reports.reply)},
+                                    {"question", read.words(profile.reports.question)},
+                                    {"tokens", read.words(profile.reports.tokens)},
+                                    {"housekeeping", read.words(profile.reports.housekeeping)}})},
             {"install", read.table({{"steps", read.words(profile.install.steps)},
                                     {"presets", read.words(profile.install.presets, isPreset)}})}};
 }

@@ -29,6 +29,7 @@ struct Ways {
     Words resume;
     Words task;
     Words resumeTask;
+    Words history; ///< The files of its home that hold conversations, which a rewind takes back.
 };
 
 /// One contribution to a JSON or TOML file in the sandbox's home. Several may name the same file.
@@ -96,6 +97,11 @@ struct ReportFields {
     Words conversation;
     Words tool;
     Words detail;
+    Words prompt;
+    Words reply;
+    Words question;
+    Words tokens;
+    Words housekeeping; ///< No fields, but patterns for the command lines that the agent runs for itself.
 };
 
 /// For a blueprint's set-up: shell lines that install the agent, and the network presets that they need.
