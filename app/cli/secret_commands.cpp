@@ -23,8 +23,12 @@ std::string secretDestination(const api::Secret& secret)
     const std::string hosts = text::join(secret.hosts, ", ");
     if (secret.plain)
         return "anywhere (plain: the sandbox reads it)";
+    if (hosts.empty() && secret.lastUsed && !secret.lastUsed->host.empty())
+        return "last went to " + secret.lastUsed->host;
     if (hosts.empty())
         return secret.env.empty() ? "nowhere (in no policy)" : "nowhere now";
+    if (!secret.afterRestart.empty())
+        return hosts + " (after a restart of " + text::join(secret.afterRestart, ", ") + ')';
     return secret.ask ? hosts + " (on request)" : hosts;
 }
 

@@ -9,7 +9,8 @@ struct Place {
     enum class Kind { Welcome, Overview, Project, Sandbox, Protection, Secrets, Automation, Settings };
 
     Kind kind = Kind::Welcome;
-    QString key; ///< The project's path or the sandbox's name, as the API has it.
+    /// The project's path or the sandbox's name, as the API has it. The Overview may have an `attempt_of`.
+    QString key;
 
     bool operator==(const Place&) const = default;
 };

@@ -27,7 +27,9 @@ public:
     std::vector<api::Sandbox> sandboxesIn(const std::string& projectPath) const;
     /// The standing decisions that apply to a sandbox: its own and its project's.
     std::vector<api::Grant> grantsOf(const api::Sandbox& sandbox) const;
-    /// Whether it wants the user, who has not looked since.
+    /// Whether it is one of several attempts at a task.
+    bool hasRivals(const api::Sandbox& sandbox) const;
+    /// Whether it rang the bell, and the user has not looked since.
     bool isCalling(const std::string& name) const;
     /// Takes in a sandbox or project from a reply, which may be here before its notification.
     void learn(const api::Sandbox& sandbox);
@@ -39,6 +41,8 @@ public:
 signals:
     /// After each connection, following the signals below.
     void loaded();
+    /// Before sandboxesChanged(). The sandbox is already found under its new name.
+    void renamed(const QString& from, const QString& to);
     void projectsChanged();
     void sandboxesChanged();
     void requestsChanged();
@@ -47,6 +51,9 @@ signals:
 private:
     void subscribe();
     void interrupt();
+    void takeChange(const api::Sandbox& sandbox);
+    void takeRemoval(const std::string& name, bool mayBeRenamed);
+    void follow(const std::string& from, const std::string& to);
 
     Api& m_api;
     std::vector<api::Project> m_projects;
@@ -54,6 +61,8 @@ private:
     std::vector<api::Request> m_requests;
     std::vector<api::Grant> m_grants;
     std::set<std::string> m_calling;
+    /// Names that were removed, but whose sandbox may be about to arrive under another.
+    std::set<std::string> m_leaving;
     bool m_loaded = false;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/launch/launcher.h"
 
+#include "core/api/types/sandbox_methods.h"
 #include "ui/client/caller.h"
 #include "ui/client/state.h"
 #include "ui/kit/wording.h"
@@ -18,7 +19,7 @@ void Launcher::withContext(const std::string& folder, QObject* owner,
 }
 
 Launcher::OnStarted Launcher::afterStart(const std::string& folder, QWidget* owner, const OnStarted& done,
-                                         const std::function<void()>& again)
+                                         const std::function<void()>& again, bool show)
 {
     return [=, this](const Result<api::Started>& reply) {
         if (!reply && reply.error().code() == Error::Code::Untrusted)
@@ -29,11 +30,18 @@ Launcher::OnStarted Launcher::afterStart(const std::string& folder, QWidget* own
                     done(fail(Error::Code::Cancelled, why));
             });
         done(reply);
-        if (!reply)
+        if (!reply || !show)
             return;
         m_state.learn(reply->sandbox);
         emit started(wireOf(reply->sandbox.name));
     };
+}
+
+void Launcher::resume(const api::Sandbox& sandbox, QWidget* owner, const OnStarted& done)
+{
+    call(sandbox.project,
+         api::SandboxStart{.sandbox = sandbox.name, .session = {.terminal = terminalOptions(m_grid())}},
+         owner, afterStart(sandbox.project, owner, done, [=, this] { resume(sandbox, owner, done); }, false));
 }
 
 void Launcher::askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered)

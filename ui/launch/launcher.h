@@ -45,6 +45,9 @@ public:
              afterStart(folder, owner, done, [=, this] { start(folder, params, owner, done); }));
     }
 
+    /// Starts a stopped sandbox again, without started(), so that the window stays where it is.
+    void resume(const api::Sandbox& sandbox, QWidget* owner, const OnStarted& done);
+
     /// Shows what the project's policy grants, and says whether the user then trusted it.
     void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
 
@@ -55,7 +58,7 @@ private:
     void withContext(const std::string& folder, QObject* owner, std::function<void(const api::Context&)> use);
     /// `again` makes the same call once the policy is trusted.
     OnStarted afterStart(const std::string& folder, QWidget* owner, const OnStarted& done,
-                         const std::function<void()>& again);
+                         const std::function<void()>& again, bool show = true);
 
     Api& m_api;
     State& m_state;

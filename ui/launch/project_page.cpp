@@ -19,6 +19,7 @@ ProjectPage::ProjectPage(Api& api, const State& state, QWidget* parent) : StartP
     connect(addButton(tr("Blueprints")), &QPushButton::clicked, this, &ProjectPage::blueprintsWanted);
     connect(addLink(tr("Propose a policy…")), &QPushButton::clicked, this, &ProjectPage::proposalWanted);
     connect(addLink(tr("Import settings…")), &QPushButton::clicked, this, &ProjectPage::importWanted);
+    connect(addLink(tr("Grants…")), &QPushButton::clicked, this, &ProjectPage::grantsWanted);
     m_forget = addLink(tr("Take off the list"));
     connect(m_forget, &QPushButton::clicked, this, [this, &api] {
         api.call(api::ProjectForget{bytesOf(m_path)}, this, [this](const Result<api::Empty>& reply) {

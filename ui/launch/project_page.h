@@ -19,6 +19,7 @@ signals:
     void newSandboxWanted();
     void proposalWanted();
     void importWanted();
+    void grantsWanted();
     void blueprintsWanted();
 
 private:

@@ -1,30 +1,30 @@
 #pragma once
 
-#include "core/api/types/usage.h"
+#include "core/api/types/sandbox.h"
 
 #include <QWidget>
 
 class QLineEdit;
+class QPushButton;
 class QSortFilterProxyModel;
 
 namespace paddock::ui {
 
 class Api;
 class Label;
-class Notice;
+class Launcher;
 class OverviewModel;
 class Placeholder;
-class Poll;
+class ScrollColumn;
 class State;
-class Table;
-class UsageTile;
+class TaskActions;
+class TaskTable;
 
-/// All sandboxes at a glance. It calls the daemon only while it is shown and something runs, and then once
-/// for them all.
+/// All tasks at a glance, and what happened to them while the user was away.
 class OverviewPage : public QWidget {
     Q_OBJECT
 public:
-    OverviewPage(Api& api, const State& state, QWidget* parent = nullptr);
+    OverviewPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
 signals:
     void sandboxWanted(const QString& name);
@@ -35,23 +35,25 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void layOut();
+    void layOut(Api& api);
     void refresh();
-    void takeUsage(const std::vector<api::Usage>& list, qint64 elapsedMs);
+    void offerActions();
+    std::vector<api::Sandbox> chosen() const;
     void open(const QModelIndex& index);
 
     const State& m_state;
-    Poll* m_poll;
     OverviewModel* m_model;
     QSortFilterProxyModel* m_sorted;
-    Table* m_table = nullptr;
+    TaskTable* m_table = nullptr;
+    TaskActions* m_actions;
     Label* m_summary;
+    QPushButton* m_resumeAll;
+    Label* m_chosen;
+    QPushButton* m_resume;
+    QPushButton* m_stop;
+    QPushButton* m_remove;
     QLineEdit* m_filter;
-    Notice* m_failure;
-    UsageTile* m_cpu;
-    UsageTile* m_memory;
-    UsageTile* m_traffic;
-    QWidget* m_content;
+    ScrollColumn* m_content;
     Placeholder* m_nothing;
     bool m_shown = false; ///< Not while the window is minimised, either.
 };

@@ -55,7 +55,9 @@ QString SecretModel::reachOf(const api::Secret& secret)
                   "paddock.toml.")
             .arg(shown(secret.from));
     if (secret.origin.empty())
-        return tr("An earlier run had it. No policy names it now.");
+        return tr(
+            "No running sandbox has it, and no policy names it. If it is an agent’s key, that agent gets "
+            "it again at its next start.");
     if (secret.plain)
         return tr(
             "This is weaker: the sandbox can read the value, and send it to any host that it can reach.");
@@ -81,6 +83,8 @@ QString SecretModel::story(int row) const
             sentences << (holder.expired ? tr("%1 had it until %2.") : tr("%1 has it until %2."))
                              .arg(name, localTime(holder.ends));
     }
+    for (const auto& name : secret.afterRestart)
+        sentences << tr("%1 gets it only when it starts again.").arg(shown(name));
     if (const auto& use = secret.lastUsed)
         sentences
             << (use->host.empty()
@@ -108,6 +112,8 @@ Cell SecretModel::destinationOf(const api::Secret& secret)
                 .symbol = Symbol::Warning,
                 .symbolInk = Color::Bad};
     const auto hosts = hostsOf(secret);
+    if (hosts.isEmpty() && secret.lastUsed && !secret.lastUsed->host.empty())
+        return {.text = tr("last went to %1").arg(shown(secret.lastUsed->host)), .ink = Color::Muted};
     if (hosts.isEmpty())
         return {.text = tr("nowhere"), .ink = Color::Muted};
     return {secret.ask ? tr("%1, on request").arg(hosts) : hosts};
@@ -125,6 +131,8 @@ Cell SecretModel::expiryOf(const api::Secret& secret)
 Cell SecretModel::lastUseOf(const api::Secret& secret)
 {
     constexpr qint64 minute = 60'000;
+    if (secret.sandboxes.empty() && !secret.afterRestart.empty())
+        return {.text = tr("needs a restart"), .symbol = Symbol::Warning};
     const auto& use = secret.lastUsed;
     if (!use)
         return {.text = tr("never"), .ink = Color::Muted};

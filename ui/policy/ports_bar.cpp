@@ -8,6 +8,7 @@
 #include <QBoxLayout>
 #include <QDesktopServices>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QUrl>
 #include <algorithm>
 
@@ -19,6 +20,18 @@ const Entry* entryForPort(const std::vector<Entry>& list, std::uint16_t port)
 {
     const auto found = std::ranges::find(list, port, &Entry::port);
     return found == list.end() ? nullptr : &*found;
+}
+
+/// An agent's own program listens for its parts, as Codex does. That is no page for the user, unless a
+/// login or the user has opened the port.
+api::PortList::Reply withoutAgents(api::PortList::Reply ports, const std::string& agent)
+{
+    std::erase_if(ports.listening, [&](const api::PortList::Listener& listener) {
+        const auto words = wireOf(listener.process).split(QRegularExpression("[-_.]"));
+        return !agent.empty() && words.contains(wireOf(agent)) &&
+               !entryForPort(ports.forwards, listener.port);
+    });
+    return ports;
 }
 
 /// Of those that are new, the lowest: servers tend to have their helpers on higher ports. 0 for none.
@@ -58,6 +71,7 @@ PortsBar::PortsBar(Api& api, QWidget* parent) : QWidget(parent), m_api(api), m_o
 void PortsBar::setSandbox(const api::Sandbox& sandbox)
 {
     const bool running = sandbox.state == api::SandboxState::Running;
+    m_agent = sandbox.agent;
     if (std::exchange(m_sandbox, sandbox.name) != sandbox.name || !running)
         present({});
     setVisible(running);
@@ -91,8 +105,8 @@ void PortsBar::present(const std::optional<api::PortList::Reply>& ports)
     if (before == ports)
         return;
     const api::PortList::Reply none;
-    const auto& now = ports ? *ports : none;
-    m_offered = portToOffer(before ? *before : none, now, m_offered);
+    const auto now = withoutAgents(ports.value_or(none), m_agent);
+    m_offered = portToOffer(before.value_or(none), now, m_offered);
     const auto* forward = entryForPort(now.forwards, m_offered);
     const auto* listener = entryForPort(now.listening, m_offered);
     m_offer->setText(forward ? tr("Visit localhost:%1").arg(forward->hostPort)

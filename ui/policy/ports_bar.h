@@ -38,6 +38,7 @@ private:
 
     Api& m_api;
     std::string m_sandbox;
+    std::string m_agent;
     std::optional<api::PortList::Reply> m_ports;
     std::uint16_t m_offered = 0;
     bool m_asking = false;

@@ -34,8 +34,9 @@ QString clipped(const QString& text, qsizetype longest)
 
 RequestCard::RequestCard(Api& api, const api::Request& request, OnFailure onFailure, QWidget* parent)
     : Box(Color::Surface, Color::WaitingBorder, parent), m_api(api), m_request(request),
-      m_sandbox(new QuietButton), m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge),
-      m_sentence(new Paragraph), m_risk(new Paragraph({}, Font::Body, Color::Muted)),
+      m_sandbox(new QuietButton), m_name(new Label({}, Font::Small, Color::Muted)),
+      m_countdown(new Label({}, Font::Small, Color::Muted)), m_private(new Badge), m_sentence(new Paragraph),
+      m_risk(new Paragraph({}, Font::Body, Color::Muted)),
       m_reason(new Paragraph({}, Font::Body, Color::Muted)), m_choice(new QComboBox), m_note(new QLineEdit),
       m_details(new Paragraph({}, Font::Small, Color::Muted)),
       m_rule(new Paragraph({}, Font::Small, Color::Muted)), m_onFailure(std::move(onFailure)),
@@ -61,7 +62,12 @@ RequestCard::RequestCard(Api& api, const api::Request& request, OnFailure onFail
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(3), theme::space(3), theme::space(3), theme::space(3));
-    layout->addLayout(top);
+    auto* origin = new QVBoxLayout;
+    origin->setSpacing(0);
+    origin->addLayout(top);
+    origin->addWidget(m_name);
+    m_name->setElide(Qt::ElideRight);
+    layout->addLayout(origin);
     for (auto* part :
          std::initializer_list<QWidget*>{m_private, m_sentence, makeRequestFacts(request), m_risk, m_reason})
         if (part)
@@ -152,7 +158,7 @@ QPushButton* RequestCard::makeScopeButton()
     return button;
 }
 
-void RequestCard::setRequest(const api::Request& request, const QString& agent)
+void RequestCard::setRequest(const api::Request& request, const QString& agent, const QString& task)
 {
     m_request = request;
     const auto target = clipped(shown(request.target), 200);
@@ -160,7 +166,10 @@ void RequestCard::setRequest(const api::Request& request, const QString& agent)
     const bool waits = request.waiting > 0;
 
     setAccessibleName(tr("Request for %1").arg(target));
-    m_sandbox->setText(shown(request.sandbox));
+    m_sandbox->setText(task);
+    // A sandbox can choose its title, even another's, but not its name.
+    m_name->setText(shown(request.sandbox));
+    m_name->setVisible(m_name->text() != task);
     m_sandbox->setToolTip(plainToolTip(m_sandbox->text()));
     m_sandbox->setAccessibleName(tr("Show the sandbox %1").arg(m_sandbox->text()));
     m_allow->setAccessibleName(tr("Allow %1").arg(target));

@@ -25,8 +25,8 @@ public:
 
     RequestCard(Api& api, const api::Request& request, OnFailure onFailure, QWidget* parent = nullptr);
 
-    /// `agent` is what to call the sandbox's main command, already safe to show.
-    void setRequest(const api::Request& request, const QString& agent);
+    /// `agent` is what to call the sandbox's main command, and `task` the sandbox. Both are safe to show.
+    void setRequest(const api::Request& request, const QString& agent, const QString& task);
 
 signals:
     void sandboxWanted(const QString& name);
@@ -44,6 +44,7 @@ private:
     api::Scope m_scope = api::Scope::Once;
     bool m_scopeChosen = false;
     QPushButton* m_sandbox;
+    Label* m_name;
     Label* m_countdown;
     Badge* m_private;
     Paragraph* m_sentence;

@@ -61,13 +61,10 @@ bool drawLineGlyph(QPainter& painter, const QRect& cell, char16_t character, con
         painter.fillRect(QRect(QPoint(left ? cell.left() : middle.x(), middle.y()),
                                QPoint(right ? cell.right() : middle.x(), middle.y())),
                          ink);
-    if (up || down) {
-        QRectF stem = QRect(QPoint(middle.x(), up ? cell.top() : middle.y()),
-                            QPoint(middle.x(), down ? cell.bottom() : middle.y()));
-        // In a squeezed terminal, a line narrower than a pixel could fall between two.
-        stem.setWidth(1 / painter.worldTransform().m11());
-        painter.fillRect(stem, ink);
-    }
+    if (up || down)
+        painter.fillRect(QRect(QPoint(middle.x(), up ? cell.top() : middle.y()),
+                               QPoint(middle.x(), down ? cell.bottom() : middle.y())),
+                         ink);
     return left || right || up || down;
 }
 

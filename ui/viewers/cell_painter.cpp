@@ -2,6 +2,7 @@
 
 #include "ui/kit/painting.h"
 #include "ui/viewers/box_glyphs.h"
+#include "ui/viewers/contrast.h"
 
 #include <QPainter>
 #include <cmath>
@@ -35,41 +36,22 @@ QColor resolved(terminal::Color color, theme::Color otherwise)
     return {level((index - 16) / 36), level((index - 16) / 6 % 6), level((index - 16) % 6)};
 }
 
-QColor paperOf(const Style& style)
+/// Programs choose colours for the background that they expect, and keep them when the scheme changes.
+QColor inkOf(const Style& style, char32_t character = ' ')
 {
-    return style.has(Style::Reverse) ? resolved(style.foreground, theme::Color::Text)
-                                     : resolved(style.background, theme::Color::Surface);
-}
-
-QColor inkOf(const Style& style)
-{
-    const QColor paper = paperOf(style);
+    const QColor paper = CellPainter::paperOf(style);
     if (style.has(Style::Hidden))
         return paper;
-    const QColor ink = style.has(Style::Reverse) ? resolved(style.background, theme::Color::Surface)
-                                                 : resolved(style.foreground, theme::Color::Text);
-    return style.has(Style::Faint) ? mixed(ink, paper, 0.38F) : ink;
-}
-
-/// Programs choose colours for the background that they expect, such as white for text on a dark one.
-QColor readableInkOf(const Style& style)
-{
-    constexpr int leastDifference = 96;
-    const QColor paper = paperOf(style);
-    const QColor ink = inkOf(style);
-    const int behind = qGray(paper.rgb());
-    const bool meantToHide =
-        style.has(Style::Hidden) || (ink == paper && style.background.kind != terminal::Color::Default);
-    if (meantToHide || std::abs(qGray(ink.rgb()) - behind) >= leastDifference)
+    QColor ink = style.has(Style::Reverse) ? resolved(style.background, theme::Color::Surface)
+                                           : resolved(style.foreground, theme::Color::Text);
+    if (style.has(Style::Faint))
+        ink = mixed(ink, paper, 0.38F);
+    // Blocks and Powerline's arrows keep their exact colour, since they join up with backgrounds.
+    if ((character >= U'▀' && character <= U'▟') || (character >= 0xE0B0 && character <= 0xE0BF))
         return ink;
-    const int extreme = behind > 127 ? 0 : 255;
-    // Ink that has to cross to the paper's other side would end as a grey.
-    const bool crosses = (qGray(ink.rgb()) < behind) == (extreme == 255);
-    const int difference = crosses ? leastDifference * 3 / 2 : leastDifference;
-    const int wanted = std::clamp(behind + (behind > 127 ? -difference : difference), 0, 255);
-    return mixed(ink, QColor(extreme, extreme, extreme),
-                 static_cast<float>(wanted - qGray(ink.rgb())) /
-                     static_cast<float>(extreme - qGray(ink.rgb())));
+    constexpr double leastForLines = 1.8;
+    return withContrast(ink, paper,
+                        character >= U'─' && character < U'▀' ? leastForLines : CellPainter::leastContrast);
 }
 
 /// Agents draw with a few symbols that common fonts lack.
@@ -131,6 +113,12 @@ CellPainter::CellPainter(int zoom)
     }
 }
 
+QColor CellPainter::paperOf(const Style& style)
+{
+    return style.has(Style::Reverse) ? resolved(style.foreground, theme::Color::Text)
+                                     : resolved(style.background, theme::Color::Surface);
+}
+
 void CellPainter::paintBackground(QPainter& painter, QPoint origin, const terminal::Row& row, int cols) const
 {
     const QColor surface = theme::color(theme::Color::Surface);
@@ -157,15 +145,13 @@ void CellPainter::paintText(QPainter& painter, QPoint origin, const terminal::Ro
             ascii += QLatin1Char(row.cells[col].bytes[0]);
         if (!ascii.isEmpty()) {
             const QSize size(static_cast<int>(ascii.size()) * m_cell.width(), m_cell.height());
-            paintRun(painter, {corner, size}, ascii, first.style, readableInkOf(first.style));
+            paintRun(painter, {corner, size}, ascii, first.style, inkOf(first.style));
             continue;
         }
         const int start = std::exchange(col, col + std::max<int>(first.width, 1));
         QString text = textOfCell(first);
         if (!isEmoji(text, first.width) || first.style.has(Style::Hidden)) {
-            // Shapes keep their exact colour, since they join up with backgrounds.
-            const bool letter = QChar::isLetterOrNumber(firstCharacterOf(text));
-            paintCell(painter, corner, first, (letter ? readableInkOf : inkOf)(first.style));
+            paintCell(painter, corner, first, inkOf(first.style, firstCharacterOf(text)));
             continue;
         }
         for (; col < row.size() && continuesEmoji(text, textOfCell(row.cells[col]));

@@ -13,11 +13,16 @@ namespace paddock::ui {
 /// Draws rows of a terminal in the theme's fixed-width font and its light or dark colours.
 class CellPainter {
 public:
+    /// Between any text and its background, whatever colours the program chose.
+    static constexpr double leastContrast = 4.5;
+
     /// Each step of zoom is a tenth larger.
     explicit CellPainter(int zoom = 0);
 
     QSize cell() const { return m_cell; }
     const QFont& font() const { return m_fonts[0]; }
+
+    static QColor paperOf(const terminal::Style& style);
 
     /// `origin` is the top left corner of the row's first cell.
     void paintBackground(QPainter& painter, QPoint origin, const terminal::Row& row, int cols) const;

@@ -190,7 +190,8 @@ void TerminalPane::setState(State state)
 
 void TerminalPane::fitUnlessTyping()
 {
-    if (!m_typing->isActive() || window()->size() != m_fitted.window || m_view->zoom() != m_fitted.zoom)
+    if (!m_typing->isActive() || window()->size() != m_fitted.window || m_view->zoom() != m_fitted.zoom ||
+        m_view->grid().width() < m_view->screen().cols())
         fit();
 }
 

@@ -19,7 +19,8 @@ struct DroppedFiles;
 
 /// A terminal attached to one session of the daemon. It attaches again after a reconnect, and keeps
 /// showing the last screen once the command has ended. Giving it the focus focuses the terminal.
-/// While the user types, only their own zooming or resizing of the window changes the program's screen size.
+/// While the user types, the program's screen changes size only if they zoom or resize the window, or if its
+/// columns no longer fit.
 class TerminalPane : public QWidget {
     Q_OBJECT
 

@@ -47,6 +47,10 @@ TerminalTabs::TerminalTabs(Api& api, const State& state, Exec exec, QWidget* par
     layout->addWidget(makeRule(Qt::Horizontal));
     layout->addWidget(m_strip);
     connect(m_tabs, &QTabBar::currentChanged, this, &TerminalTabs::choose);
+    connect(&state, &State::renamed, this, [this](const QString& from, const QString& to) {
+        if (m_kept.contains(from))
+            m_kept[to] = m_kept.take(from);
+    });
     connect(&state, &State::sandboxesChanged, this, &TerminalTabs::refresh);
     showCurrent();
 }
@@ -110,11 +114,6 @@ void TerminalTabs::insert(const QString& text)
 {
     m_tabs->setCurrentIndex(0);
     m_pane->insert(text);
-}
-
-void TerminalTabs::lendWidth(int pixels)
-{
-    m_pane->view().lendWidth(pixels);
 }
 
 QSize TerminalTabs::gridFor(QSize pixels) const

@@ -29,8 +29,6 @@ public:
     void setSandbox(const QString& name);
     /// Pastes at the main command's prompt; see TerminalPane::insert().
     void insert(const QString& text);
-    /// See TerminalView::lendWidth().
-    void lendWidth(int pixels);
     /// The columns (width) and rows (height) of a terminal, if this widget had that size.
     QSize gridFor(QSize pixels) const;
 

@@ -2,6 +2,7 @@
 
 #include "ui/kit/label.h"
 #include "ui/kit/painting.h"
+#include "ui/viewers/contrast.h"
 #include "ui/viewers/terminal_accessible.h"
 
 #include <QApplication>
@@ -119,19 +120,13 @@ void TerminalView::setLive(bool live)
 
 QSize TerminalView::grid() const
 {
-    return cellsIn(viewport()->size() + QSize(m_lent, 0), m_painter.cell());
-}
-
-void TerminalView::lendWidth(int pixels)
-{
-    if (std::exchange(m_lent, pixels) != pixels)
-        emit gridChanged();
+    return cellsIn(viewport()->size(), m_cell);
 }
 
 QSize TerminalView::gridIn(QSize pixels) const
 {
     const int bar = QApplication::style()->pixelMetric(QStyle::PM_ScrollBarExtent);
-    return cellsIn(pixels + QSize(m_lent - bar, 0), m_painter.cell());
+    return cellsIn(pixels - QSize(bar, 0), m_cell);
 }
 
 void TerminalView::refresh()
@@ -148,6 +143,7 @@ void TerminalView::refresh()
 /// At the bottom the view follows the output. Anywhere else it stays on the rows that are being read.
 void TerminalView::layOut()
 {
+    fitFont();
     auto* bar = verticalScrollBar();
     const bool following = bar->value() == bar->maximum();
     const qint64 oldest = m_screen->firstRowNumber() - m_screen->history();
@@ -169,22 +165,24 @@ int TerminalView::topRow() const
     return verticalScrollBar()->value() - m_screen->history();
 }
 
-qreal TerminalView::squeeze() const
+void TerminalView::fitFont()
 {
-    const qreal needed = m_screen->cols() * m_painter.cell().width() + 2 * terminalMargin;
-    return std::clamp(viewport()->width() / needed, 0.5, 1.0);
-}
-
-QRect TerminalView::plainCellRect(int row, int col) const
-{
-    const QSize cell = m_painter.cell();
-    return {QPoint(terminalMargin + col * cell.width(), terminalMargin + (row - topRow()) * cell.height()),
-            cell};
+    constexpr int mostStepsSmaller = 7;
+    const std::array wanted{m_screen->cols(), viewport()->width(), m_zoom};
+    if (std::exchange(m_paintedFor, wanted) == wanted)
+        return;
+    for (int zoom = m_zoom; zoom >= m_zoom - mostStepsSmaller; --zoom) {
+        m_painter = CellPainter(zoom);
+        if (cellsIn(viewport()->size(), m_painter.cell()).width() >= m_screen->cols())
+            break;
+    }
 }
 
 QRect TerminalView::cellRect(int row, int col) const
 {
-    return QTransform::fromScale(squeeze(), 1).mapRect(plainCellRect(row, col));
+    const QSize cell = m_painter.cell();
+    return {QPoint(terminalMargin + col * cell.width(), terminalMargin + (row - topRow()) * cell.height()),
+            cell};
 }
 
 ScreenPoint TerminalView::pointAt(QPoint pixel) const
@@ -193,7 +191,7 @@ ScreenPoint TerminalView::pointAt(QPoint pixel) const
     const int row =
         topRow() + std::clamp((pixel.y() - terminalMargin) / cell.height(), 0, grid().height() - 1);
     return {m_screen->firstRowNumber() + std::min(row, m_screen->rows() - 1),
-            std::clamp((qRound(pixel.x() / squeeze()) - terminalMargin) / cell.width(), 0, m_screen->cols())};
+            std::clamp((pixel.x() - terminalMargin) / cell.width(), 0, m_screen->cols())};
 }
 
 void TerminalView::paintEvent(QPaintEvent* /*event*/)
@@ -203,10 +201,9 @@ void TerminalView::paintEvent(QPaintEvent* /*event*/)
         layOut();
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), theme::color(theme::Color::Surface));
-    painter.scale(squeeze(), 1);
     const int bottom = std::min(topRow() + grid().height(), m_screen->rows());
     for (int index = topRow(); index < bottom; ++index)
-        m_painter.paintBackground(painter, plainCellRect(index, 0).topLeft(), m_screen->row(index),
+        m_painter.paintBackground(painter, cellRect(index, 0).topLeft(), m_screen->row(index),
                                   m_screen->cols());
     QColor highlight = theme::color(theme::Color::Accent);
     highlight.setAlpha(36);
@@ -216,7 +213,7 @@ void TerminalView::paintEvent(QPaintEvent* /*event*/)
     highlight.setAlpha(80);
     paintRange(painter, m_selection, highlight);
     for (int index = topRow(); index < bottom; ++index)
-        m_painter.paintText(painter, plainCellRect(index, 0).topLeft(), m_screen->row(index));
+        m_painter.paintText(painter, cellRect(index, 0).topLeft(), m_screen->row(index));
     paintRange(painter, m_hovered.range, theme::color(theme::Color::Accent), 2);
     if (m_live && m_screen->cursor().row < bottom)
         m_preedit.isEmpty() ? paintCursor(painter) : paintPreedit(painter);
@@ -233,7 +230,7 @@ void TerminalView::paintRange(QPainter& painter, ScreenRange range, const QColor
         if (part.isEmpty())
             continue;
         const auto row = static_cast<int>(number - first);
-        QRect area = plainCellRect(row, part.begin.col) | plainCellRect(row, part.end.col - 1);
+        QRect area = cellRect(row, part.begin.col) | cellRect(row, part.end.col - 1);
         if (height > 0)
             area.setTop(area.bottom() + 1 - height);
         painter.fillRect(area, color);
@@ -261,9 +258,9 @@ void TerminalView::paintPreedit(QPainter& painter)
     layout.endLayout();
 
     const auto [row, col] = m_screen->cursor();
-    QRect area = plainCellRect(row, col);
+    QRect area = cellRect(row, col);
     area.setWidth(qCeil(line.naturalTextWidth()) + 1);
-    area.moveRight(std::min(area.right(), plainCellRect(row, m_screen->cols() - 1).right()));
+    area.moveRight(std::min(area.right(), cellRect(row, m_screen->cols() - 1).right()));
     const QPointF origin(area.left(), area.top() + (area.height() - line.height()) / 2);
     painter.fillRect(area, theme::color(theme::Color::Surface));
     painter.setPen(theme::color(theme::Color::Text));
@@ -275,9 +272,9 @@ void TerminalView::paintCursor(QPainter& painter)
 {
     const auto [row, col] = m_screen->cursor();
     const auto cell = m_screen->row(row).at(col);
-    const QColor ink = theme::color(theme::Color::Text);
-    const QColor paper = theme::color(theme::Color::Surface);
-    QRect area = plainCellRect(row, col);
+    const QColor paper = CellPainter::paperOf(cell.style);
+    const QColor ink = withContrast(theme::color(theme::Color::Text), paper, CellPainter::leastContrast);
+    QRect area = cellRect(row, col);
     if (!m_screen->modes().cursorVisible)
         return;
     area.setWidth(area.width() * std::max<int>(cell.width, 1));
@@ -309,7 +306,7 @@ void TerminalView::scrollContentsBy(int /*dx*/, int /*dy*/)
 void TerminalView::setZoom(int zoom)
 {
     m_zoom = std::clamp(zoom, -4, 12);
-    m_painter = CellPainter(m_zoom);
+    m_cell = CellPainter(m_zoom).cell();
     refresh();
     emit gridChanged();
 }

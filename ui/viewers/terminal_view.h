@@ -10,6 +10,7 @@
 #include <QElapsedTimer>
 #include <QInputMethodEvent>
 #include <QTimer>
+#include <array>
 
 class QSinglePointEvent;
 
@@ -21,7 +22,7 @@ class Label;
 
 /// Shows a terminal's screen and turns keys and the mouse into its input. It knows nothing of where the
 /// bytes come from or go. The screen has the size that it was given, which may differ from grid(). One that
-/// is too wide is drawn with narrower letters.
+/// is too wide is drawn in a smaller font.
 class TerminalView : public QAbstractScrollArea {
     Q_OBJECT
 public:
@@ -38,8 +39,6 @@ public:
 
     /// The columns (width) and rows (height) that fit.
     QSize grid() const;
-    /// Counts this many pixels of width, which something else has for a while, as the view's own.
-    void lendWidth(int pixels);
     /// Each step is a tenth larger.
     int zoom() const { return m_zoom; }
     void setZoom(int zoom);
@@ -90,15 +89,12 @@ protected:
 private:
     void refresh();
     void layOut();
+    void fitFont();
     void paintCursor(QPainter& painter);
     void paintPreedit(QPainter& painter);
     void paintRange(QPainter& painter, ScreenRange range, const QColor& color, int height = 0);
     /// Passes the first `count` of the bytes that were held back to the screen.
     void release(std::size_t count = std::string::npos);
-    /// How much narrower than their font the letters are drawn: 1 or less.
-    qreal squeeze() const;
-    /// As cellRect(), before the squeeze.
-    QRect plainCellRect(int row, int col) const;
     int topRow() const;
     /// The cell under a pixel of the viewport.
     ScreenPoint pointAt(QPoint pixel) const;
@@ -113,7 +109,11 @@ private:
     void extendSelection();
 
     std::unique_ptr<terminal::Screen> m_screen;
+    /// At the user's zoom, or smaller if the screen would not fit.
     CellPainter m_painter;
+    QSize m_cell = m_painter.cell(); ///< At the user's zoom.
+    /// The columns, width and zoom that the painter was chosen for.
+    std::array<int, 3> m_paintedFor{};
     int m_zoom = 0;
     bool m_live = true;
     QTimer m_frame;
@@ -122,7 +122,6 @@ private:
     /// The start of a frame whose end has not come.
     std::string m_held;
     QTimer m_overdue;
-    int m_lent = 0;
     QString m_preedit;
     QList<QInputMethodEvent::Attribute> m_preeditAttributes;
     /// A key that is held down since before this screen came was meant for another program.

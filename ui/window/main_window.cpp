@@ -1,5 +1,7 @@
 #include "ui/window/main_window.h"
 
+#include "core/api/types/tasks.h"
+#include "ui/client/status.h"
 #include "ui/kit/dialog.h"
 #include "ui/kit/long_call.h"
 #include "ui/kit/notice.h"
@@ -21,6 +23,7 @@
 #include "ui/pages/secrets_page.h"
 #include "ui/pages/settings_page.h"
 #include "ui/policy/policy_editor.h"
+#include "ui/requests/grants_dialog.h"
 #include "ui/requests/requests_panel.h"
 #include "ui/review/removed_dialog.h"
 #include "ui/window/command_palette.h"
@@ -50,7 +53,8 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
           *m_api, *m_state, [this] { return m_sandboxPage->terminalGrid(m_pages->size()); }, m_api)),
       m_sidebar(new Sidebar(*m_state)), m_lost(new Notice), m_error(new Notice), m_pages(new QStackedWidget),
       m_connecting(new Placeholder), m_welcome(new WelcomePage(*m_api, *m_launcher)),
-      m_overview(new OverviewPage(*m_api, *m_state)), m_projectPage(new ProjectPage(*m_api, *m_state)),
+      m_overview(new OverviewPage(*m_api, *m_state, *m_launcher)),
+      m_projectPage(new ProjectPage(*m_api, *m_state)),
       m_sandboxPage(new SandboxPage(*m_api, *m_state, *m_launcher)),
       m_protection(new ProtectionPage(*m_api, *m_launcher)), m_secrets(new SecretsPage(*m_api, *m_launcher)),
       m_automation(new AutomationPage(*m_api, *m_state, *m_launcher)),
@@ -157,6 +161,8 @@ void MainWindow::connectAreas()
             [this] { openProposalDialog(*m_launcher, m_project, this); });
     connect(m_projectPage, &ProjectPage::importWanted, this,
             [this] { (new ImportDialog(*m_launcher, m_project, this))->open(); });
+    connect(m_projectPage, &ProjectPage::grantsWanted, this,
+            [this] { (new GrantsDialog(*m_api, *m_state, {.project = bytesOf(m_project)}, this))->open(); });
     connect(m_automation, &AutomationPage::sandboxWanted, this, showSandbox);
     connect(m_overview, &OverviewPage::sandboxWanted, this, showSandbox);
     connect(m_overview, &OverviewPage::changesWanted, this, [this, showSandbox](const QString& name) {
@@ -164,14 +170,19 @@ void MainWindow::connectAreas()
         showSandbox(name);
     });
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
-    connect(m_requests, &RequestsPanel::borrowed, m_sandboxPage, &SandboxPage::lendTerminalWidth);
+    connect(m_requests, &RequestsPanel::failed, m_error, &Notice::complain);
     connect(m_requests, &RequestsPanel::left, this, &MainWindow::enterPage);
     connect(m_launcher, &Launcher::started, this, [this, showSandbox](const QString& name) {
         m_sandboxPage->setTab(SandboxPage::Terminal);
         showSandbox(name);
     });
+    connect(m_state, &State::renamed, this, [this](const QString& from, const QString& to) {
+        if (m_place == Place{Place::Kind::Sandbox, from})
+            go({Place::Kind::Sandbox, to});
+    });
     connect(m_state, &State::projectsChanged, this, &MainWindow::keepPlaceValid);
     connect(m_state, &State::sandboxesChanged, this, &MainWindow::keepPlaceValid);
+    connect(m_state, &State::sandboxesChanged, this, &MainWindow::updateTitle);
     connect(m_state, &State::requestsChanged, this, &MainWindow::updateTitle);
 
     m_error->addDismissButton();
@@ -206,9 +217,11 @@ void MainWindow::reachDesktop()
     m_unseenEvents = new UnseenEvents(
         *m_state,
         [this](const QString& name) {
-            return isActiveWindow() && m_place == Place{Place::Kind::Sandbox, name};
+            return isActiveWindow() && !isMinimized() && m_place == Place{Place::Kind::Sandbox, name};
         },
         m_api);
+    connect(m_unseenEvents, &UnseenEvents::seen, this,
+            [this](const QString& name) { m_api->call(api::SandboxMarkSeen{bytesOf(name)}); });
     // This marks the window in the task bar, where there may be neither a tray nor notifications.
     connect(m_unseenEvents, &UnseenEvents::arrived, this, [this] { QApplication::alert(this); });
     const auto* tray = new Tray(*m_api, *m_state, *m_unseenEvents, this);
@@ -319,7 +332,6 @@ void MainWindow::go(const Place& place)
     }
     m_sidebar->setCurrent(place);
     m_unseenEvents->update();
-    m_requests->setSubject(found ? sandbox : api::Sandbox{.project = bytesOf(place.key)});
     updateTitle();
     keepPlaceValid();
 }
@@ -352,8 +364,12 @@ Place MainWindow::bestPlaceIn(const QString& project) const
 void MainWindow::updateTitle()
 {
     const auto waiting = waitingRequests(*m_state).size();
-    auto title = m_place.kind == Place::Kind::Sandbox ? tr("%1 – Paddock").arg(shown(bytesOf(m_place.key)))
-                                                      : tr("Paddock");
+    const auto* sandbox =
+        m_place.kind == Place::Kind::Sandbox ? m_state->findSandbox(bytesOf(m_place.key)) : nullptr;
+    // Qt takes "[*]" for the place of its mark for unsaved changes.
+    const auto title = sandbox
+                           ? tr("%1 – Paddock").arg(Status::desktopTitleOf(*sandbox).replace("[*]", "[*][*]"))
+                           : tr("Paddock");
     setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);
 }
 

@@ -111,12 +111,14 @@ QList<Command> MainWindow::placeCommands()
                             goTo({Place::Kind::Project, wireOf(path)}, -1)};
         for (const auto& sandbox : m_state->sandboxesIn(path)) {
             const Place place{Place::Kind::Sandbox, wireOf(sandbox.name)};
+            const auto title = Status::titleOf(sandbox);
+            const auto name = title == shown(sandbox.name) ? QString() : shown(sandbox.name);
             const auto detail =
-                shown(project.name) + " · " + Status::of(sandbox, m_state->isCalling(sandbox.name)).word;
-            commands << Command{shown(sandbox.name), detail, "right", {}, goTo(place, -1)};
+                (name.isEmpty() ? shown(project.name) : name) + " · " + Status::of(sandbox).word;
+            commands << Command{title, detail, "right", {}, goTo(place, -1)};
             for (int tab = 0; tab < tabs->count() && place != m_place; ++tab)
                 commands << Command{
-                    shown(sandbox.name) + " › " + tabs->tabText(tab), {}, "tab", {}, goTo(place, tab), true};
+                    title + " › " + tabs->tabText(tab), name, "tab", {}, goTo(place, tab), true};
         }
     }
     return commands;

@@ -1,5 +1,6 @@
 #include "ui/window/notifier.h"
 
+#include "ui/client/status.h"
 #include "ui/kit/wording.h"
 #include "ui/window/unseen_events.h"
 #include "ui/window/waiting.h"
@@ -75,10 +76,11 @@ QMap<QString, Notifier::Note> Notifier::wanted() const
         if (target.size() > longestNotifiedTarget)
             target = target.left(longestNotifiedTarget) + "…";
         const QString who = request.process.empty() ? tr("A program") : shown(request.process);
-        // The title holds nothing that the sandbox chose, since desktops differ in how they read it.
-        notes[wireOf(request.id)] = {sandbox, wireOf(request.id),
-                                     tr("%1 is waiting for you").arg(shown(request.sandbox)),
-                                     tr("%1 wants to %2 %3").arg(who, shown(request.verb), target)};
+        const auto* owner = m_state.findSandbox(request.sandbox);
+        notes[wireOf(request.id)] = {
+            sandbox, wireOf(request.id),
+            tr("%1 asks you").arg(owner ? Status::desktopTitleOf(*owner) : shown(request.sandbox)),
+            tr("%1 wants to %2 %3").arg(who, shown(request.verb), target)};
     }
     for (auto item = m_unseenEvents.items().begin(); item != m_unseenEvents.items().end(); ++item)
         notes["news " + QString::number(item->serial)] = {item.key(), {}, item->title, item->body};
@@ -92,8 +94,10 @@ void Notifier::update()
         if (!notes.contains(key))
             withdraw(m_notes.take(key).notification);
     for (auto note = notes.begin(); note != notes.end(); ++note) {
-        if (m_notes.contains(note.key()))
+        if (const auto known = m_notes.find(note.key()); known != m_notes.end()) {
+            known->sandbox = note->sandbox; // It may have been renamed.
             continue;
+        }
         if (!note->request.isEmpty() && m_isUserHere())
             m_notes[note.key()] = *note;
         else if (mayInterrupt(note->sandbox))

@@ -19,9 +19,13 @@ Reach Reach::of(const api::Sandbox& sandbox, const std::vector<api::Grant>& gran
 {
     const api::Reach& reach = sandbox.reach;
     auto hosts = shownList(reach.hosts);
-    for (const auto& grant : grants)
+    auto folders = shownList(reach.mounts) + shownList(reach.volumes);
+    for (const auto& grant : grants) {
         if (grant.verdict == api::Verdict::Allow && grant.kind == api::RequestKind::Host)
             hosts << shown(grant.target);
+        if (grant.verdict == api::Verdict::Allow && grant.kind == api::RequestKind::Path)
+            folders << shown(grant.target);
+    }
     QStringList keys;
     for (const auto& secret : sandbox.secrets) {
         hosts << shownList(secret.hosts);
@@ -29,7 +33,7 @@ Reach Reach::of(const api::Sandbox& sandbox, const std::vector<api::Grant>& gran
                     .arg(shown(secret.env));
     }
     hosts.removeDuplicates();
-    const auto folders = shownList(reach.mounts) + shownList(reach.volumes);
+    folders.removeDuplicates();
     const auto devices = shownList(reach.devices);
     const auto others = reach.otherHosts;
 

@@ -1,6 +1,7 @@
 #include "ui/window/remove_dialog.h"
 
 #include "ui/client/api.h"
+#include "ui/client/status.h"
 #include "ui/kit/click_guard.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
@@ -28,7 +29,7 @@ QString listedLosses(const std::vector<std::string>& first, qint64 total)
 } // namespace
 
 RemoveDialog::RemoveDialog(Api& api, const api::Sandbox& sandbox, QWidget* parent)
-    : Dialog(tr("Remove %1?").arg(shown(sandbox.name)), tr("Remove"), parent), m_api(api),
+    : Dialog(tr("Remove %1?").arg(Status::titleOf(sandbox)), tr("Remove"), parent), m_api(api),
       m_name(sandbox.name), m_loss(new Paragraph(tr("It may have work that was not exported."))),
       m_terms(new Paragraph({}, theme::Font::Body, theme::Color::Muted))
 {
@@ -97,8 +98,8 @@ void RemoveDialog::showLosses()
     m_terms->setText(
         left.recoverable
             ? tr("“Recently removed” can bring it back for seven days, with its snapshots. Then it is "
-                 "deleted. Your project stays as it is.")
-            : tr("It is deleted at once. Your project stays as it is."));
+                 "deleted. Its record is kept, and your project stays as it is.")
+            : tr("It is deleted at once. Its record is kept, and your project stays as it is."));
 }
 
 void RemoveDialog::remove()

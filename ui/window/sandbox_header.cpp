@@ -10,31 +10,37 @@
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 #include "ui/pages/transfer_dialog.h"
+#include "ui/requests/grants_dialog.h"
+#include "ui/requests/unanswered_link.h"
 #include "ui/window/reach.h"
 #include "ui/window/remove_dialog.h"
+#include "ui/window/rename_dialog.h"
 #include "ui/window/sandbox_notices.h"
 
 #include <QBoxLayout>
 #include <QMenu>
 #include <QPushButton>
+#include <QTimer>
 
 namespace paddock::ui {
 
 SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_state(state), m_launcher(launcher),
-      m_name(new Label({}, theme::Font::Title)), m_status(new Badge),
+      m_title(new Label({}, theme::Font::Title)), m_status(new Badge),
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
-      m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
+      m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_grants(new QPushButton),
+      m_unanswered(new UnansweredLink(api, state)),
+      m_tokens(new Label({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
       m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
       m_start(new QPushButton(tr("Start again"))), m_startAnew(new QPushButton(tr("New conversation"))),
       m_remove(new QPushButton(tr("Remove…")))
 {
-    m_name->setElide(Qt::ElideRight);
+    m_title->setElide(Qt::ElideRight);
     m_agent->setElide(Qt::ElideRight);
     m_reach->setElide(Qt::ElideLeft);
     auto* top = new QHBoxLayout;
     top->setSpacing(theme::space(2));
-    top->addWidget(m_name);
+    top->addWidget(m_title);
     top->addWidget(m_status);
     top->addWidget(m_agent, 1);
     for (auto* button : {m_pause, m_stop, m_start, m_startAnew, m_remove}) {
@@ -42,11 +48,21 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
         top->addWidget(button);
     }
     top->addWidget(makeMoreButton());
+    theme::makeLink(m_grants);
+    m_grants->setFocusPolicy(Qt::TabFocus);
+    // A link that made the line higher would resize the terminal.
+    m_reach->setMinimumHeight(fontMetrics().height() + theme::space(2));
+    auto* facts = new QHBoxLayout;
+    facts->setSpacing(theme::space(1));
+    facts->addWidget(m_reach, 1);
+    for (auto* fact : std::initializer_list<QWidget*>{m_grants, m_unanswered, m_tokens})
+        facts->addWidget(fact);
+    facts->addStretch();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(2));
     layout->setSpacing(theme::space(1));
     layout->addLayout(top);
-    layout->addWidget(m_reach);
+    layout->addLayout(facts);
     layout->addWidget(m_notices);
     layout->addWidget(m_error);
 
@@ -63,7 +79,12 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     connect(m_startAnew, &QPushButton::clicked, this, [this] { startAgain(true); });
     connect(m_remove, &QPushButton::clicked, this,
             [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
+    connect(m_grants, &QPushButton::clicked, this,
+            [this] { (new GrantsDialog(m_api, m_state, m_sandbox, window()))->open(); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
+    auto* ageing = new QTimer(this);
+    connect(ageing, &QTimer::timeout, this, &SandboxHeader::describeState);
+    ageing->start(std::chrono::seconds(20));
 }
 
 auto SandboxHeader::whileBusy()
@@ -87,6 +108,8 @@ QPushButton* SandboxHeader::makeMoreButton()
     const auto transfer = [this](TransferDialog::Direction direction) {
         (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
     };
+    more->menu()->addAction(tr("Rename…"), this,
+                            [this] { (new RenameDialog(m_api, m_sandbox, window()))->open(); });
     more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
         m_launcher.start(m_sandbox.project, api::SandboxRerun{.sandbox = m_sandbox.name}, this, whileBusy());
     });
@@ -103,17 +126,31 @@ void SandboxHeader::setSandbox(const api::Sandbox& sandbox)
     refresh();
 }
 
-void SandboxHeader::refresh()
+void SandboxHeader::describeState()
 {
     using theme::Color;
-    const auto status = Status::of(m_sandbox, m_state.isCalling(m_sandbox.name));
-    const auto fill = status.ink == Color::Waiting
-                          ? Color::WaitingFill
-                          : (status.ink == Color::Bad ? Color::BadFill : Color::Selection);
-    m_name->setText(shown(m_sandbox.name));
-    m_status->set(status.word, status.ink == Color::Muted ? Color::Text : status.ink, fill, status.symbol);
-    m_agent->setText(shown(m_sandbox.program));
+    const auto status = Status::of(m_sandbox);
+    const auto fill =
+        status.asks() ? Color::WaitingFill : (status.ink == Color::Bad ? Color::BadFill : Color::Selection);
+    const auto title = Status::titleOf(m_sandbox);
+    const auto name = shown(m_sandbox.name);
+    m_title->setText(title);
+    m_status->set(status.word, fill == Color::Selection ? Color::Text : status.ink, fill, status.symbol);
+    QStringList facts{status.detail, status.age, shown(m_sandbox.program), name == title ? QString() : name};
+    facts.removeAll(QString());
+    m_agent->setText(facts.join(" · "));
 
+    const auto tokens = Status::tokensOf(m_sandbox);
+    m_tokens->setText(tokens);
+    m_tokens->setVisible(!tokens.isEmpty());
+    m_tokens->setToolTip(m_sandbox.tokensReported
+                             ? tr("Some of these are the agent’s word. Paddock could not count them itself.")
+                             : tr("Paddock counted these in the model’s replies."));
+}
+
+void SandboxHeader::refresh()
+{
+    describeState();
     const bool live = m_sandbox.isLive();
     for (auto* button : {m_stop, m_start, m_remove}) {
         button->setVisible((button == m_stop) == live);
@@ -126,14 +163,23 @@ void SandboxHeader::refresh()
     m_pause->setText(paused ? tr("Resume") : tr("Pause"));
     m_pause->setIcon(icon(paused ? "play" : "pause"));
     describeReach();
+    m_unanswered->setSandbox(m_sandbox.name);
     m_notices->setSandbox(m_sandbox);
 }
 
 void SandboxHeader::describeReach()
 {
-    const auto reach = Reach::of(m_sandbox, m_state.grantsOf(m_sandbox));
-    m_reach->compose(reach.summary, {{shownPath(m_sandbox.project), theme::Font::Mono}});
+    const auto grants = m_state.grantsOf(m_sandbox);
+    const auto reach = Reach::of(m_sandbox, grants);
+    const auto path = shownPath(m_sandbox.project);
+    m_reach->compose(reach.summary, {{path, theme::Font::Mono}});
+    // What follows it stands right after its last word.
+    m_reach->setMaximumWidth(
+        widthOf({{reach.summary.arg(QString("")), theme::Font::Body}, {path, theme::Font::Mono}}) + 2);
     m_reach->setToolTip(plainToolTip((m_reach->text() + "\n\n" + reach.details).trimmed()));
+    m_grants->setText(GrantsDialog::summaryOf(grants));
+    m_grants->setAccessibleName(tr("Grants: %1").arg(m_grants->text()));
+    m_grants->setVisible(!grants.empty());
 }
 
 // It locks no button, so that Stop works while a pause is under way.

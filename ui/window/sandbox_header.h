@@ -17,9 +17,10 @@ class Notice;
 class Paragraph;
 class SandboxNotices;
 class State;
+class UnansweredLink;
 
-/// A sandbox's name and state, what it can reach, its notices, and the buttons that pause, stop, start and
-/// remove it.
+/// A sandbox's task and state, what it can reach, its notices, and the buttons that pause, stop, start,
+/// rename and remove it.
 class SandboxHeader : public QWidget {
     Q_OBJECT
 public:
@@ -30,6 +31,7 @@ public:
 private:
     void refresh();
     void describeReach();
+    void describeState();
     void togglePause();
     void stop();
     void startAgain(bool newConversation);
@@ -42,10 +44,13 @@ private:
     Launcher& m_launcher;
     api::Sandbox m_sandbox;
     std::set<std::string> m_busy;
-    Label* m_name;
+    Label* m_title;
     Badge* m_status;
     Label* m_agent;
     Paragraph* m_reach;
+    QPushButton* m_grants;
+    UnansweredLink* m_unanswered;
+    Label* m_tokens;
     SandboxNotices* m_notices;
     Notice* m_error;
     QPushButton* m_pause;

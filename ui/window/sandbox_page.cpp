@@ -96,11 +96,6 @@ void SandboxPage::setTab(int tab)
         setFocus();
 }
 
-void SandboxPage::lendTerminalWidth(int pixels)
-{
-    m_terminal->lendWidth(pixels);
-}
-
 QSize SandboxPage::terminalGrid(QSize pageSize) const
 {
     const int above = m_header->sizeHint().height() + m_tabs->sizeHint().height() + 1;

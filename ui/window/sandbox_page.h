@@ -35,8 +35,6 @@ public:
     int tab() const;
     void setTab(int tab);
 
-    /// The terminal keeps its columns, although this much of its width is taken for a while.
-    void lendTerminalWidth(int pixels);
     /// The columns and rows of the terminal in a page of this size.
     QSize terminalGrid(QSize pageSize) const;
 

@@ -61,7 +61,7 @@ void Memory::keep()
                        {"geometry", QString::fromLatin1(now->geometry.toBase64())},
                        {"tab", now->tab},
                        {"splitters", splitterPositions()}};
-    if (!now->place.key.isEmpty())
+    if (now->place.kind == Place::Kind::Sandbox || now->place.kind == Place::Kind::Project)
         stored[now->place.kind == Place::Kind::Sandbox ? "sandbox" : "project"] = now->place.key;
     for (const auto& [kind, name] : pageNames)
         if (now->place.kind == kind)

@@ -9,6 +9,7 @@
 #include <QBoxLayout>
 #include <QListView>
 #include <QPushButton>
+#include <QTimer>
 
 namespace paddock::ui {
 namespace {
@@ -61,9 +62,18 @@ Sidebar::Sidebar(const State& state, QWidget* parent)
             [this](const QItemSelection& added) {
                 if (added.isEmpty() || m_model->isUpdating())
                     return;
-                if (const auto place = m_model->at(added.indexes().first()).place; place != m_current)
-                    emit picked(place);
+                const auto place = m_model->at(added.indexes().first()).place;
+                if (place == m_current)
+                    return;
+                m_justPicked = true;
+                QTimer::singleShot(0, this, [this] { m_justPicked = false; });
+                emit picked(place);
             });
+    // The press that picks a row of attempts opens it, and later ones close and open it.
+    connect(m_list, &QListView::pressed, this, [this](const QModelIndex& index) {
+        if (!std::exchange(m_justPicked, false) && m_model->at(index).holdsAttempts())
+            m_model->toggle(index);
+    });
     connect(m_list, &QListView::clicked, this, &Sidebar::entered);
     connect(m_list, &QListView::activated, this, &Sidebar::entered);
     connect(m_model, &SidebarModel::updated, this, &Sidebar::showCurrent);
@@ -127,20 +137,21 @@ QPushButton* Sidebar::addEntry(const QString& text)
 
 void Sidebar::setCompact(bool compact)
 {
-    setFixedWidth((compact ? 5 : 14) * fontMetrics().height());
+    setFixedWidth((compact ? 5 : 15) * fontMetrics().height());
 }
 
 void Sidebar::setCurrent(const Place& place)
 {
     m_current = place;
+    m_model->reveal(place);
     showCurrent();
 }
 
 void Sidebar::showCurrent()
 {
-    for (const auto& [kind, entry] : m_pages)
-        theme::makeEntry(entry, m_current.kind == kind);
     const auto index = m_model->indexOf(m_current);
+    for (const auto& [kind, entry] : m_pages)
+        theme::makeEntry(entry, m_current.kind == kind && !index.isValid());
     if (!index.isValid())
         m_list->clearSelection();
     else if (!m_list->selectionModel()->isSelected(index))

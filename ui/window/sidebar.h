@@ -42,6 +42,7 @@ private:
     QVBoxLayout* m_entries;
     std::map<Place::Kind, QPushButton*> m_pages;
     Place m_current;
+    bool m_justPicked = false;
 };
 
 } // namespace paddock::ui

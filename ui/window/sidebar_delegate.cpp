@@ -1,6 +1,5 @@
 #include "ui/window/sidebar_delegate.h"
 
-#include "ui/kit/wording.h"
 #include "ui/window/sidebar_model.h"
 
 #include <QPainter>
@@ -23,37 +22,45 @@ int gapAbove(const QModelIndex& index)
     return rowAt(index).place.kind == Place::Kind::Project && index.row() > 0 ? space(3) : 0;
 }
 
-void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row& row, bool selected)
+/// Draws what ends the first line, and returns the room that this takes.
+int paintEnd(QPainter& painter, const QRect& line, const SidebarModel::Row& row)
+{
+    if (row.waiting > 0) {
+        const auto count = QString::number(row.waiting);
+        QRect badge({}, badgeSize(count));
+        badge.moveTopRight(line.topRight());
+        drawBadge(painter, badge, count, Color::Waiting, Color::WaitingFill);
+        return badge.width() + space(1);
+    }
+    if (row.holdsAttempts()) {
+        drawSymbol(painter, line.adjusted(line.width() - space(3), 0, 0, 0),
+                   row.isOpen ? Symbol::Down : Symbol::Right, theme::color(Color::Muted));
+        return space(4);
+    }
+    return 0;
+}
+
+void paintSandbox(QPainter& painter, const QRect& area, const SidebarModel::Row& row)
 {
     QRect first(area.left(), area.top() + space(1) + 1, area.width(), symbolWidth() + 2);
+    if (row.isAttempt)
+        first.setLeft(first.left() + space(4));
     drawSymbol(painter, {first.left() - 2, first.top(), symbolWidth(), first.height()}, row.status.symbol,
                theme::color(row.status.ink));
     first.setLeft(first.left() + symbolWidth() + 2);
-    auto second = first.translated(0, first.height());
+    const auto second = first.translated(0, first.height());
+    first.setWidth(first.width() - paintEnd(painter, first, row));
+    drawText(painter, first, row.title, row.status.unread ? Font::Strong : Font::Body, Color::Text);
 
-    if (row.waiting > 0 || row.changes > 0) {
-        const bool waits = row.waiting > 0;
-        const auto text =
-            waits ? QString::number(row.waiting)
-                  : counted(row.changes, SidebarModel::tr("1 file"), SidebarModel::tr("%1 files"));
-        QRect badge({}, badgeSize(text));
-        badge.moveTopRight(first.topRight());
-        drawBadge(painter, badge, text, waits ? Color::Waiting : Color::Muted,
-                  waits ? Color::WaitingFill : (selected ? Color::Panel : Color::Selection));
-        first.setRight(badge.left() - space(1));
-    }
-    drawText(painter, first, row.title, selected ? Font::Strong : Font::Body, Color::Text);
-
-    // The agent's name gives way before the state does, and how long it has run before either.
-    const QFontMetrics metrics(theme::font(Font::Small));
-    auto detail = " · " + row.status.detail;
-    if (row.status.symbol == Symbol::Dot &&
-        metrics.horizontalAdvance(row.subtitle + detail) >= second.width())
-        detail = " · " + row.status.word;
-    const auto agent = metrics.elidedText(row.subtitle, Qt::ElideRight,
-                                          second.width() - metrics.horizontalAdvance(detail) - 1);
-    drawText(painter, second, agent.isEmpty() || agent == u"…" ? row.status.detail : agent + detail,
-             Font::Small, Color::Muted);
+    // The time gives way first, then the agent's name.
+    const auto after = QList<Span>{{" · "}} + row.news;
+    const int room = second.width() - widthOf(after) - 2;
+    const auto who = QFontMetrics(theme::font(Font::Small)).elidedText(row.who, Qt::ElideRight, room);
+    auto spans = who.isEmpty() || who == u"…" ? row.news : QList<Span>{{who}} + after;
+    if (const Span age{' ' + row.status.age};
+        !row.status.age.isEmpty() && !row.holdsAttempts() && widthOf({{row.who}, age}) <= room)
+        spans.insert(spans.size() - row.news.size() + 1, age);
+    drawSpans(painter, second, spans);
 }
 
 void paintCompact(QPainter& painter, const QRect& area, const SidebarModel::Row& row)
@@ -87,7 +94,7 @@ void SidebarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
     else if (row.place.kind == Place::Kind::Project)
         drawText(*painter, area, row.title, Font::Caption, selected ? Color::Text : Color::Muted);
     else
-        paintSandbox(*painter, area, row, selected);
+        paintSandbox(*painter, area, row);
 }
 
 QSize SidebarDelegate::sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const

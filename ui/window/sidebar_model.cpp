@@ -3,6 +3,8 @@
 #include "ui/kit/wording.h"
 
 #include <QTimer>
+#include <algorithm>
+#include <set>
 
 namespace paddock::ui {
 
@@ -44,6 +46,77 @@ QVariant SidebarModel::data(const QModelIndex& index, int role) const
     }
 }
 
+void SidebarModel::reveal(const Place& place)
+{
+    const auto* sandbox =
+        place.kind == Place::Kind::Sandbox ? m_state.findSandbox(bytesOf(place.key)) : nullptr;
+    const auto task = place.kind == Place::Kind::Overview ? place.key
+                      : sandbox                           ? wireOf(sandbox->attemptOf)
+                                                          : QString();
+    if (task.isEmpty() || m_open.contains(task))
+        return;
+    m_open << task;
+    update();
+}
+
+void SidebarModel::toggle(const QModelIndex& index)
+{
+    if (const auto task = at(index).place.key; !m_open.remove(task))
+        m_open << task;
+    update();
+}
+
+SidebarModel::Row SidebarModel::rowFor(const api::Sandbox& sandbox) const
+{
+    Row row{.place = {Place::Kind::Sandbox, wireOf(sandbox.name)},
+            .title = Status::titleOf(sandbox),
+            .who = shown(sandbox.program),
+            .status = Status::of(sandbox, m_state.isCalling(sandbox.name)),
+            .waiting = sandbox.waiting};
+    const auto& status = row.status;
+    const auto lines = Status::linesOf(sandbox, theme::Font::Small);
+    const auto files = counted(sandbox.changes, tr("1 file"), tr("%1 files"));
+    row.news = {{status.word, theme::Font::Small, status.asks() ? status.ink : theme::Color::Muted}};
+    if (sandbox.changes > 0)
+        row.news << Span{" · "} << (lines.isEmpty() ? QList<Span>{{files}} : lines);
+
+    QStringList facts{row.who, status.word, status.detail, status.age, status.unread ? tr("unread") : ""};
+    facts.removeAll(QString());
+    QStringList tip{row.title, shown(sandbox.name), facts.join(" · ")};
+    tip.removeDuplicates();
+    if (sandbox.changes > 0)
+        tip << (tr("%1 changed").arg(files) + ' ' + joined(lines)).trimmed();
+    row.toolTip = tip.join('\n');
+    return row;
+}
+
+QList<SidebarModel::Row> SidebarModel::rowsForAttempts(const std::vector<api::Sandbox>& attempts) const
+{
+    const auto task = wireOf(attempts.front().attemptOf);
+    QList<Row> rows;
+    for (const auto& attempt : attempts) {
+        Row row = rowFor(attempt);
+        row.title = std::exchange(row.who, shown(attempt.name));
+        row.isAttempt = true;
+        rows << row;
+    }
+    Row all{.place = {Place::Kind::Overview, task},
+            .title = Status::titleOf(attempts.front()),
+            .who = tr("%1 attempts").arg(rows.size()),
+            .status = std::ranges::min(rows, {}, [](const Row& row) { return row.status.urgency; }).status,
+            .isOpen = m_open.contains(task)};
+    qsizetype alike = 0;
+    for (const auto& row : std::as_const(rows)) {
+        alike += row.status.word == all.status.word ? 1 : 0;
+        all.waiting += row.waiting;
+        all.status.unread = all.status.unread || row.status.unread;
+    }
+    all.news = {{QString::number(alike) + ' ' + all.status.word, theme::Font::Small,
+                 all.status.asks() ? all.status.ink : theme::Color::Muted}};
+    all.toolTip = all.title + '\n' + all.who + " · " + joined(all.news);
+    return all.isOpen ? QList<Row>{all} + rows : QList<Row>{all};
+}
+
 QList<SidebarModel::Row> SidebarModel::wantedRows() const
 {
     QList<Row> rows;
@@ -52,19 +125,20 @@ QList<SidebarModel::Row> SidebarModel::wantedRows() const
         rows << Row{.place = {Place::Kind::Project, wireOf(path)},
                     .title = shown(project.name),
                     .toolTip = shownPath(path)};
-        for (const auto& sandbox : m_state.sandboxesIn(path)) {
+        const auto sandboxes = m_state.sandboxesIn(path);
+        std::set<std::string> tasks;
+        for (const auto& sandbox : sandboxes) {
             if (!sandbox.pool.empty())
                 continue;
-            Row row{.place = {Place::Kind::Sandbox, wireOf(sandbox.name)},
-                    .title = shown(sandbox.name),
-                    .status = Status::of(sandbox, m_state.isCalling(sandbox.name)),
-                    .waiting = sandbox.waiting,
-                    .changes = sandbox.isLive() ? sandbox.changes : 0};
-            row.subtitle = shown(sandbox.program);
-            row.toolTip = row.title + '\n' + row.subtitle + " · " + row.status.word;
-            if (const auto changes = sandbox.changes)
-                row.toolTip += '\n' + counted(changes, tr("1 file changed"), tr("%1 files changed"));
-            rows << row;
+            if (!m_state.hasRivals(sandbox)) {
+                rows << rowFor(sandbox);
+            } else if (tasks.insert(sandbox.attemptOf).second) {
+                std::vector<api::Sandbox> attempts;
+                std::ranges::copy_if(sandboxes, std::back_inserter(attempts), [&](const api::Sandbox& other) {
+                    return other.attemptOf == sandbox.attemptOf;
+                });
+                rows << rowsForAttempts(attempts);
+            }
         }
     }
     return rows;

@@ -1,6 +1,7 @@
 #include "ui/window/tray.h"
 
 #include "core/api/types/sandbox_methods.h"
+#include "ui/client/status.h"
 #include "ui/kit/painting.h"
 #include "ui/kit/wording.h"
 #include "ui/window/app_icon.h"
@@ -88,10 +89,17 @@ void Tray::addCall(QMenu& menu, const QString& title, const QStringList& sandbox
 void Tray::fillMenu()
 {
     QMap<QString, bool> paused;
-    for (const auto& sandbox : m_state.allSandboxes())
-        if (sandbox.isLive() && sandbox.pool.empty())
-            paused[wireOf(sandbox.name)] = sandbox.state == api::SandboxState::Suspended;
-    if (std::exchange(m_pausedByName, paused) == paused)
+    QMap<QString, QString> titles;
+    for (const auto& sandbox : m_state.allSandboxes()) {
+        if (!sandbox.isLive() || !sandbox.pool.empty())
+            continue;
+        const QString name = wireOf(sandbox.name);
+        paused[name] = sandbox.state == api::SandboxState::Suspended;
+        titles[name] = Status::desktopTitleOf(sandbox);
+        if (m_state.hasRivals(sandbox))
+            titles[name] += " · " + shown(sandbox.name);
+    }
+    if (const std::pair entries(paused, titles); std::exchange(m_filledFor, entries) == entries)
         return;
 
     m_menu.clear();
@@ -102,8 +110,7 @@ void Tray::fillMenu()
         return;
     m_menu.addSeparator();
     for (const QString& name : paused.keys()) {
-        QMenu& own = *m_menu.addMenu(paused[name] ? tr("%1 (paused)").arg(shown(bytesOf(name)))
-                                                  : shown(bytesOf(name)));
+        QMenu& own = *m_menu.addMenu(paused[name] ? tr("%1 (paused)").arg(titles[name]) : titles[name]);
         own.addAction(tr("Show"), this, [this, name] { emit showWanted(name); });
         if (paused[name])
             addCall<api::SandboxResume>(own, tr("Resume"), {name});

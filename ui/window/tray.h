@@ -39,7 +39,7 @@ private:
     QSystemTrayIcon m_icon{this};
     qsizetype m_count = -1;
     /// What the menu was filled for. Filling it anew would close it under the user's hand.
-    std::optional<QMap<QString, bool>> m_pausedByName;
+    std::optional<std::pair<QMap<QString, bool>, QMap<QString, QString>>> m_filledFor;
 };
 
 } // namespace paddock::ui

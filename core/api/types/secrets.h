@@ -46,6 +46,7 @@ struct Secret {
     std::string origin;
     bool stored = false;
     std::vector<Holder> sandboxes;
+    std::vector<std::string> afterRestart;
     std::optional<Use> lastUsed;
 
     bool operator==(const Secret&) const = default;
@@ -62,6 +63,7 @@ struct Secret {
         visit("origin", origin, nullIfEmpty, "Who allowed it, in words, or null if nothing does now");
         visit("stored", stored, "Whether it was put into the keyring through Paddock");
         visit("sandboxes", sandboxes, "The running sandboxes that have it");
+        visit("after_restart", afterRestart, "The running sandboxes that get it only at their next start");
         visit("last_used", lastUsed, "Its last use. For a plain secret, that is the last start");
     }
 };

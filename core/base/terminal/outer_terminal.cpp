@@ -4,14 +4,34 @@
 #include "core/base/terminal/desktop_requests.h"
 #include "core/base/terminal/queries.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace paddock::terminal {
 
 struct OuterTerminal::Parts {
     Parts(int rows, int cols) : screen(rows, cols) {}
 
+    /// Follows mode 2031, and answers a query for it.
+    bool answersForScheme(const Token& token, std::string& replies)
+    {
+        if (token.kind == Token::Escape && token.name == "c")
+            reportsScheme = false;
+        if (token.kind != Token::Csi || !token.name.starts_with('?') ||
+            std::ranges::count(token.parameters, schemeReportsMode, &Token::Parameter::value) == 0)
+            return false;
+        if (token.name == "?h" || token.name == "?l")
+            reportsScheme = token.name == "?h";
+        if (token.name != "?$p")
+            return false;
+        replies += reportsScheme ? "\x1b[?2031;1$y" : "\x1b[?2031;2$y";
+        return true;
+    }
+
     Screen screen;
     Parser parser;
     std::optional<DefaultColors> colors;
+    bool reportsScheme = false;
 };
 
 OuterTerminal::OuterTerminal(int rows, int cols) : m_parts(std::make_unique<Parts>(rows, cols)) {}
@@ -29,6 +49,8 @@ OuterTerminal::Fed OuterTerminal::feed(std::string_view bytes)
             if (!words->empty())
                 fed.call = std::move(*words);
         }
+        if (m_parts->answersForScheme(token, fed.replies))
+            return;
         if (vet(token)) {
             fed.output += token.bytes;
             m_parts->screen.apply(token);
@@ -56,9 +78,11 @@ int OuterTerminal::cols() const
     return m_parts->screen.cols();
 }
 
-void OuterTerminal::setColors(std::uint32_t foreground, std::uint32_t background)
+std::string OuterTerminal::setColors(std::uint32_t foreground, std::uint32_t background)
 {
-    m_parts->colors = {foreground, background};
+    const DefaultColors colors{foreground, background};
+    const bool changed = std::exchange(m_parts->colors, colors) != colors;
+    return changed && m_parts->reportsScheme ? colors.schemeReport() : "";
 }
 
 std::string OuterTerminal::repaint() const

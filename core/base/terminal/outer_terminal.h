@@ -39,7 +39,8 @@ public:
 
     /// The default text and background colours, as 0xRRGGBB. Until they are known, a program that asks
     /// for them gets no answer, since a wrong one would make it choose unreadable colours.
-    void setColors(std::uint32_t foreground, std::uint32_t background);
+    /// Returns what to write to the pty, if the program asked to be told of a change (mode 2031).
+    std::string setColors(std::uint32_t foreground, std::uint32_t background);
 
     /// Brings a fresh terminal of this size to the present state: scrollback, both screens, cursor and modes.
     std::string repaint() const;

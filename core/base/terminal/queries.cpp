@@ -80,8 +80,18 @@ std::string answerDcs(std::string_view body, const Screen& screen)
 
 } // namespace
 
+std::string DefaultColors::schemeReport() const
+{
+    const auto brightness = [](std::uint32_t color) {
+        return 2 * (color >> 16) + 7 * ((color >> 8) & 0xff) + (color & 0xff);
+    };
+    return brightness(background) < brightness(foreground) ? "\x1b[?997;1n" : "\x1b[?997;2n";
+}
+
 std::string answer(const Token& token, const Screen& screen, const std::optional<DefaultColors>& colors)
 {
+    if (token.kind == Token::Csi && token.name == "?n" && token.parameter(0) == 996)
+        return colors ? colors->schemeReport() : "";
     if (token.kind == Token::Csi)
         return answerCsi(token, screen);
     if (token.kind == Token::Osc && colors)

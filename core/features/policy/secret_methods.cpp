@@ -26,6 +26,15 @@ public:
                  setting.origin.words());
     }
 
+    /// While the rows are only those that policies declare.
+    void addLacking(const supervisor::Sandbox& sandbox)
+    {
+        for (auto& [key, row] : m_rows)
+            if (!row.ask && (row.project.empty() || row.project == sandbox.project()) &&
+                !sandbox.run()->secrets().find(row.env))
+                row.afterRestart.push_back(sandbox.name());
+    }
+
     void addHeld(const supervisor::Sandbox& sandbox, const secrets::Held& held)
     {
         api::Secret& row = rowFor(sandbox.project(), held.secret.env, held.secret.from);
@@ -127,6 +136,9 @@ Result<DeclaredSecrets> readDeclared(const supervisor::Services& services, std::
 Result<api::SecretList::Reply> secretsOf(Context& context, DeclaredSecrets declared)
 {
     auto& [projects, list, problems] = declared;
+    for (const auto& sandbox : context.registry.sandboxes())
+        if (sandbox->run())
+            list.addLacking(*sandbox);
     for (const auto& sandbox : context.registry.sandboxes())
         if (sandbox->run())
             for (const auto& held : sandbox->run()->secrets().held())

@@ -210,8 +210,10 @@ void Command::resize(session::Size size)
 
 void Command::setColors(session::Colors colors)
 {
-    if (m_screen)
-        m_screen->setColors(colors.foreground, colors.background);
+    if (!m_screen)
+        return;
+    if (auto report = m_screen->setColors(colors.foreground, colors.background); !report.empty() && m_keys)
+        m_keys->write(std::move(report), [](const Result<>&) {});
 }
 
 void Command::close(Stream stream)

@@ -49,6 +49,25 @@ TEST(OuterTerminal, AnswersQueriesItself)
     }
 }
 
+TEST(OuterTerminal, ReportsAChangeOfSchemeOnlyToAProgramThatAsked)
+{
+    OuterTerminal terminal(5, 20);
+    EXPECT_EQ(terminal.feed("\x1b[?996n").replies, "");
+    EXPECT_EQ(terminal.setColors(0xffffff, 0x101010), "");
+    EXPECT_EQ(terminal.feed("\x1b[?996n\x1b[?2031$p").replies, "\x1b[?997;1n\x1b[?2031;2$y");
+
+    const auto fed = terminal.feed("\x1b[?2004;2031h\x1b[?2031$p");
+    EXPECT_EQ(fed.output, "\x1b[?2004h");
+    EXPECT_EQ(fed.replies, "\x1b[?2031;1$y");
+    EXPECT_EQ(terminal.setColors(0xffffff, 0x101010), "");
+    EXPECT_EQ(terminal.setColors(0x101010, 0xffffff), "\x1b[?997;2n");
+    std::uint32_t background = 0;
+    for (const std::string end : {"\x1b[?2031l", "\033c"}) {
+        terminal.feed("\x1b[?2031h" + end);
+        EXPECT_EQ(terminal.setColors(0xffffff, ++background), "");
+    }
+}
+
 TEST(OuterTerminal, DropsWhatCouldActOnTheUsersTerminal)
 {
     for (const std::string hostile : {"\x05",

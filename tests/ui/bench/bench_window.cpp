@@ -356,26 +356,5 @@ for n in range(int(sys.argv[1])):
                                       {"window_mb", residentMb(::getpid())}};
 }
 
-TEST_F(Window, Overview)
-{
-    constexpr int sandboxes = 50;
-    constexpr int seconds = 10;
-    for (int at = 0; at < sandboxes; ++at)
-        m_daemon.run(QString("box%1").arg(at), "exec cat");
-    open("box0", "Terminal");
-    const auto pid = daemonPid();
-    const auto percentOfACore = [&](const QString& page) {
-        click(*m_window, page);
-        runFor(3000);
-        const auto before = statField(pid, 14) + statField(pid, 15);
-        runFor(seconds * 1000);
-        return static_cast<double>(statField(pid, 14) + statField(pid, 15) - before) * 100 /
-               static_cast<double>(::sysconf(_SC_CLK_TCK) * seconds);
-    };
-    figures()["overview"] = QJsonObject{{"sandboxes", sandboxes},
-                                        {"daemon_cpu_percent_shown", percentOfACore("Overview")},
-                                        {"daemon_cpu_percent_hidden", percentOfACore("Secrets")}};
-}
-
 } // namespace
 } // namespace paddock::test

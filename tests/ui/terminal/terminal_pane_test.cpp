@@ -220,6 +220,18 @@ TEST_F(TerminalPaneTest, TellsTheProgramItsBackground)
     EXPECT_TRUE(shows("]11;rgb:ffff/ffff/ffff"));
 }
 
+TEST_F(TerminalPaneTest, TellsAProgramThatAskedOfAChangeOfScheme)
+{
+    theme::setDark(false);
+    start(R"(read go; stty raw -echo; printf '\033[?2031hasked'; head -c 9 | tr -d '\033')");
+    ASSERT_TRUE(test::until([&] { return view().screen().cols() == view().grid().width(); }));
+    enter("go");
+    ASSERT_TRUE(shows("asked"));
+    theme::setDark(true);
+    EXPECT_TRUE(shows("asked[?997;1n"));
+    theme::setDark(false);
+}
+
 TEST_F(TerminalPaneTest, RunsTop)
 {
     start("top -d 0.2; echo ended");

@@ -1,16 +1,16 @@
 #include "tests/support/ui/driving.h"
 #include "ui/kit/theme.h"
-#include "ui/viewers/box_glyphs.h"
+#include "ui/viewers/contrast.h"
 #include "ui/viewers/terminal_view.h"
 
 #include <QAccessible>
 #include <QApplication>
-#include <QPainter>
 #include <QScrollBar>
 #include <QShortcut>
 #include <QTest>
 #include <QTextCharFormat>
 #include <gtest/gtest.h>
+#include <random>
 
 namespace paddock::ui {
 namespace {
@@ -87,18 +87,53 @@ TEST_F(TerminalViewTest, PaintsColoursThatFollowTheTheme)
     EXPECT_GT(greens[0].lightness(), greens[1].lightness());
 }
 
-TEST(BoxGlyphs, NoLineVanishesInASqueezedTerminal)
+TEST(Contrast, IsReachedOnAnyBackgroundAndLeavesReadableColoursAlone)
 {
-    QImage image(400, 16, QImage::Format_RGB32);
-    image.fill(Qt::white);
-    QPainter painter(&image);
-    painter.scale(0.71, 1);
-    for (int cell = 0; cell < 50; ++cell)
-        drawBoxGlyph(painter, {8 * cell, 0, 8, 16}, u'│', Qt::black);
-    int lines = 0;
-    for (int x = 0; x < image.width(); ++x)
-        lines += image.pixelColor(x, 8) == Qt::black ? 1 : 0;
-    EXPECT_EQ(lines, 50);
+    EXPECT_NEAR(contrastOf(Qt::black, Qt::white), 21, 0.001);
+    EXPECT_NEAR(contrastOf(QColor(0x76, 0x76, 0x76), Qt::white), 4.54, 0.005);
+    std::mt19937 random(7);
+    for (int round = 0; round < 20000; ++round) {
+        const auto paper = QColor::fromRgb(static_cast<QRgb>(random()));
+        const auto ink = round % 10 == 0 ? paper : QColor::fromRgb(static_cast<QRgb>(random()));
+        const QColor drawn = withContrast(ink, paper, 4.5);
+        ASSERT_GE(contrastOf(drawn, paper), 4.5) << ink.name().toStdString() << paper.name().toStdString();
+        ASSERT_EQ(drawn == ink, contrastOf(ink, paper) >= 4.5);
+    }
+}
+
+TEST_F(TerminalViewTest, TextChosenForOneSchemeCanBeReadInBoth)
+{
+    // An underline has the text's exact colour, which a letter's soft edges may not.
+    const std::vector<std::string> styles{"97",
+                                          "30",
+                                          "2",
+                                          "38;2;255;255;255",
+                                          "38;2;22;25;29",
+                                          "38;5;226",
+                                          "48;2;240;240;240",
+                                          "48;2;40;44;48",
+                                          "48;2;230;233;237",
+                                          "7;37",
+                                          "2;48;2;128;128;128",
+                                          "32;41"};
+    std::string rows = "\x1b[?25l";
+    for (const auto& style : styles)
+        rows += "\x1b[0;4;" + style + "m ✓ some text\x1b[m\r\n";
+    show(rows + "\x1b[8;4m ✓ hidden");
+    const int count = static_cast<int>(styles.size());
+    for (const bool dark : {true, false}) {
+        theme::setDark(dark);
+        for (int row = 0; row < count; ++row)
+            for (const int col : {0, 1})
+                EXPECT_GE(pixelsAt(row, col, 1,
+                                   [paper = colourAt(row, 0)](QColor ink) {
+                                       return contrastOf(ink, paper) >= 4.5;
+                                   }),
+                          view.cellRect(0, 0).width())
+                    << styles[row] << (dark ? " on dark" : " on light");
+        EXPECT_EQ(pixelsAt(count, 0, 9, isInk), 0);
+        test::screenshot(view, dark ? "terminal-contrast-dark" : "terminal-contrast-light");
+    }
 }
 
 TEST_F(TerminalViewTest, SendsKeysThatTheWindowWouldOtherwiseTake)
@@ -263,12 +298,14 @@ TEST_F(TerminalViewTest, AKeyHeldDownForAnotherProgramIsNotTyped)
     EXPECT_EQ(sent(), "\x04\x04");
 }
 
-TEST_F(TerminalViewTest, ShowsEveryColumnAndFindsTheMouseWhileWidthIsLent)
+TEST_F(TerminalViewTest, AScreenThatIsTooWideIsShownWholeInASmallerFont)
 {
     const QSize grid = view.grid();
-    view.lendWidth(200);
-    view.resize(500, 300);
-    EXPECT_EQ(view.grid(), grid);
+    const QSizeF cell = view.cellRect(0, 0).size();
+    view.resize(560, 300);
+    const QSizeF smaller = view.cellRect(0, 0).size();
+    EXPECT_LT(smaller.height(), cell.height());
+    EXPECT_NEAR(smaller.width() / smaller.height(), cell.width() / cell.height(), 0.06);
     show("\x1b[?1000;1006h\x1b[1;999H\x1b[48;2;1;2;3m ");
     EXPECT_GT(pixelsAt(0, grid.width() - 1, 1, isInk), 20);
     QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.cellRect(1, 69).center());

@@ -37,7 +37,7 @@ protected:
 TEST_F(AgentWindow, ShowsWhatTheAgentReportsAndResumesItsConversation)
 {
     openOn("box", {}, {{"agent", "a"}, {"command", QJsonArray{"--mine"}}});
-    EXPECT_TRUE(windowSays("waiting for input"));
+    EXPECT_TRUE(windowSays("\ndone\n"));
     EXPECT_TRUE(windowSays("Not carried over: apiKey in"));
     openTab("Activity");
     click(window(), "Agent");

@@ -1,5 +1,6 @@
 #include "tests/ui/window/window_test.h"
 
+#include "tests/ui/window/task_script.h"
 #include "ui/window/notifier.h"
 #include "ui/window/tray.h"
 #include "ui/window/unseen_events.h"
@@ -142,7 +143,7 @@ TEST_F(Attention, ANotificationShowsHostileTextAsTextAndCanDeny)
     m_daemon.run("away", R"(paddock-ask run --reason why -- echo `printf '<b>\033[2J\342\200\256'`)");
     ASSERT_TRUE(until([&] { return !desktop.calls["Notify"].isEmpty(); }));
     const QVariantList notified = desktop.calls["Notify"].first();
-    EXPECT_EQ(notified[3].toString(), "away is waiting for you");
+    EXPECT_EQ(notified[3].toString(), "away asks you");
     EXPECT_THAT(notified[4].toString().toStdString(), HasSubstr(R"(&lt;b&gt;\x1b[2J\u202e)"));
 
     ASSERT_TRUE(until([&] {
@@ -183,6 +184,24 @@ TEST_F(Attention, ABellOrAnEndIsToldOnceAndOnlyOfASandboxThatIsNotOnShow)
     EXPECT_TRUE(window().windowTitle().startsWith("here"));
 }
 
+TEST_F(Attention, AQuestionAndTheEndOfATurnAreToldByTheirTask)
+{
+    MockDesktop desktop;
+    const auto& notes = desktop.calls["Notify"];
+    m_daemon.run("away", prompted("Fix <b>this</b> & that") + "read _; " + questioned("Which <i>one</i>?") +
+                             "read _; " + replied("Both.") + "cat");
+    openOn("here", "cat");
+    chooseInTray({"Fix ‹b›this‹/b› ＆ that"});
+    pressEnterIn("away");
+    ASSERT_TRUE(until([&] { return notes.size() == 1; }));
+    EXPECT_EQ(notes[0][3].toString(), "Fix ‹b›this‹/b› ＆ that asks you");
+    EXPECT_EQ(notes[0][4].toString(), "sh says: “Which &lt;i&gt;one&lt;/i&gt;?”");
+    pressEnterIn("away");
+    ASSERT_TRUE(until([&] { return notes.size() == 2; }));
+    EXPECT_EQ(notes[1][3].toString(), "Fix ‹b›this‹/b› ＆ that is done");
+    EXPECT_EQ(notes[1][4].toString(), "sh says: “Both.”");
+}
+
 TEST_F(Attention, ASandboxThatAsksAgainAndAgainCannotFloodTheDesktop)
 {
     MockDesktop desktop;
@@ -201,7 +220,7 @@ TEST_F(Attention, ASandboxThatAsksAgainAndAgainCannotFloodTheDesktop)
     }
     m_daemon.run("quiet", "curl -s docs.example.test");
     const auto& notes = desktop.calls["Notify"];
-    ASSERT_TRUE(until([&] { return !notes.isEmpty() && notes.last()[3] == "quiet is waiting for you"; }));
+    ASSERT_TRUE(until([&] { return !notes.isEmpty() && notes.last()[3] == "quiet asks you"; }));
     EXPECT_EQ(notes.size(), 4);
 }
 
@@ -222,7 +241,7 @@ TEST_F(Attention, ARealNotificationServerShowsTheWordsAndLeadsToTheSandbox)
     ASSERT_TRUE(until([&] { return control({"count", "displayed"}) == "1"; }));
     EXPECT_TRUE(window().isActiveWindow());
     const auto listed = row(named<QAbstractItemView>(window(), "Projects and sandboxes"), "away");
-    EXPECT_TRUE(listed.data(Qt::AccessibleDescriptionRole).toString().contains("wants you"));
+    EXPECT_TRUE(listed.data(Qt::AccessibleDescriptionRole).toString().contains("rang the bell"));
     ASSERT_TRUE(until([&] {
         control({"action"});
         return window().windowTitle().startsWith("away");

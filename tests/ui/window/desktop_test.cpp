@@ -121,7 +121,7 @@ QRect boundsOf(const QImage& image, const QColor& colour)
 
 TEST_F(Desktop, RunsOnWayland)
 {
-    m_daemon.run("one", R"(printf '\033[38;2;255;0;0m%070d\033[48;2;0;0;255m \033[m' 0; cat)");
+    m_daemon.run("one", R"(printf '\033[38;2;200;0;0m%070d\033[48;2;0;0;255m \033[m' 0; cat)");
     m_daemon.run("two", "cat");
     m_environment.erase("DISPLAY");
     m_environment["QT_QPA_PLATFORM"] = "wayland";
@@ -155,7 +155,7 @@ TEST_F(Desktop, RunsOnWayland)
         must(sys::spawn({{"/usr/bin/weston-screenshooter"}, m_environment, pictures.path()})).wait(30000);
         const QDir taken(pictures.path().c_str());
         const QImage screen(taken.filePath(taken.entryList(QDir::Files).value(0)));
-        const QRect text = boundsOf(screen, Qt::red);
+        const QRect text = boundsOf(screen, QColor(200, 0, 0));
         const QRect cell = boundsOf(screen, Qt::blue);
         gap = cell.isEmpty() ? -1 : std::abs(cell.left() - text.right()) / cell.width();
         return gap >= 0;

@@ -1,5 +1,7 @@
 #include "tests/ui/window/window_test.h"
 
+#include "core/base/sys/files.h"
+
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
@@ -55,6 +57,25 @@ TEST_F(HostsInWindow, OneClickOpensAServerAndTheDialogClosesItAndGrantsAHostPort
     click(ports, "Close port");
     EXPECT_TRUE(hasRow("Ports in use", "3000 .*Listening, inside only"));
     EXPECT_FALSE(hostAccepts(3000));
+}
+
+TEST_F(HostsInWindow, AnAgentsOwnPortIsListedButNotOffered)
+{
+    const std::string program = m_daemon.project().write("agent", R"(#!/bin/sh
+        ln -s /usr/bin/python3 /tmp/helper
+        /tmp/helper -m http.server -b 127.0.0.1 3000 &
+        read _
+        exec python3 -m http.server -b 127.0.0.1 4000)",
+                                                         0755);
+    must(sys::makeFolders(m_daemon.places().config + "/agents"));
+    must(sys::replaceFile(m_daemon.places().config + "/agents/helper.toml",
+                          "name = 'My agent'\ncommand = ['" + program + "']\n"));
+    openOn("web", {}, {{"agent", "helper"}, {"command", QJsonArray()}});
+    click(window(), "Ports…");
+    ASSERT_TRUE(hasRow("Ports in use", "3000 .*Listening"));
+    EXPECT_EQ(find<QPushButton>(window(), "Open port 3000"), nullptr);
+    m_daemon.call("session.input", {{"session", m_daemon.sandbox("web")["session"]}, {"data", "Cg=="}});
+    named<QPushButton>(window(), "Open port 4000");
 }
 
 TEST_F(HostsInWindow, ATypedHostIsAllowedLiveAndThenProposedForTheProject)

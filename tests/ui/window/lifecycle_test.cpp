@@ -74,6 +74,7 @@ TEST_F(Lifecycle, StopStartAgainAndRemoveNamingTheLoss)
 
     click(window(), "Remove…");
     ASSERT_TRUE(says(dialog("Remove work?"), "1 change was not exported:\nruns.txt"));
+    EXPECT_TRUE(says(dialog("Remove work?"), "Its record is kept"));
     screenshot(dialog("Remove work?"), "remove");
     QTest::keyClick(&dialog("Remove work?"), Qt::Key_Return);
     waitForDialogToClose();
@@ -188,8 +189,9 @@ TEST_F(Lifecycle, TheSidebarFollowsSandboxesMadeElsewhere)
             return row(sidebar, name).data(Qt::AccessibleDescriptionRole).toString().contains(words);
         });
     };
-    EXPECT_TRUE(describes("editor", "finished\n2 files changed"));
-    EXPECT_TRUE(describes("asker", "waiting for you"));
+    EXPECT_TRUE(describes("editor", "sh · done"));
+    EXPECT_TRUE(describes("editor", "unread\n2 files changed +2"));
+    EXPECT_TRUE(describes("asker", "asks you"));
     screenshot(window(), "sidebar");
 
     m_daemon.call("sandbox.remove", {{"sandbox", "editor"}, {"force", true}});

@@ -82,7 +82,7 @@ TEST_F(MainJob, TryItRunsTheDemoToAnExport)
     ASSERT_TRUE(windowSays("wants to connect to"));
     screenshot(window(), "demo");
     click(window(), "Allow");
-    ASSERT_TRUE(windowSays("finished"));
+    ASSERT_TRUE(windowSays("\ndone\n"));
 
     const auto project = m_daemon.call("sandbox.list")[0]["project"].toString().toStdString();
     const auto before = describeTree(project);

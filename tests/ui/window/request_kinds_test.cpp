@@ -45,6 +45,7 @@ TEST_F(RequestKinds, ALimitIsGrantedForTheRunAndRevoked)
     openOn("asks", "paddock-ask limit processes 9000 --reason tests; read _");
     named<QPushButton>(window(), "Scope: For this run");
     click(window(), "Allow");
+    click(window(), "Grants: 1 grant");
     ASSERT_TRUE(windowSays("limit, this run"));
     const auto processes = [&] {
         return m_daemon.sandbox("asks").value("limits").toObject().value("processes").toInt();
@@ -91,7 +92,7 @@ TEST_F(RequestKinds, AnUnknownKindIsDrawnFromItsDataAsPlainText)
     QString failure;
     ui::RequestCard card(
         m_daemon.api(), request, [&](const QString& message) { failure = message; }, &holder);
-    card.setRequest(request, "Agent");
+    card.setRequest(request, "Agent", "A task");
     card.resize(300, 420);
     present(holder);
     for (const QString& words :

@@ -54,14 +54,21 @@ TEST_F(Requests, AWiderScopeLeavesAGrantThatCanBeRevoked)
     chooseScope("For 1 hour");
     EXPECT_TRUE(windowSays("holds for an hour"));
     click(window(), "Allow");
-    EXPECT_TRUE(windowSays("min left"));
+    named<QPushButton>(window(), "Grants: 1 grant");
+    EXPECT_TRUE(panelFolds());
     present(window());
     type("docs.example.test\n");
     ASSERT_TRUE(until([&] { return textOf("Terminal screen").count("curl-said-0") == 2; }));
-    screenshot(window(), "grant");
 
-    click(window(), "Revoke docs.example.test:80");
-    EXPECT_TRUE(panelFolds());
+    click(window(), "Grants: 1 grant");
+    EXPECT_TRUE(says(dialog("Grants"), "min left"));
+    screenshot(dialog("Grants"), "grant");
+    click(dialog("Grants"), "Revoke docs.example.test:80");
+    EXPECT_TRUE(says(dialog("Grants"), "Nothing is granted"));
+    click(dialog("Grants"), "Close");
+    waitForDialogToClose();
+    EXPECT_EQ(find<QPushButton>(window(), "Grants"), nullptr);
+    named<QWidget>(window(), "Terminal screen").setFocus();
     type("docs.example.test\n");
     EXPECT_TRUE(windowSays("wants to connect to docs.example.test:80"));
     EXPECT_EQ(m_site.connections(), 2);
@@ -80,6 +87,8 @@ TEST_F(Requests, TheTerminalAndTheActivityGoOnAcrossAKilledDaemon)
     }));
     ASSERT_TRUE(windowSays("wants to connect to docs.example.test:80"));
     EXPECT_FALSE(wordsIn(window()).contains("interrupted"));
+    const auto& view = named<ui::TerminalView>(window(), "Terminal screen");
+    EXPECT_TRUE(until([&] { return view.screen().cols() == view.grid().width(); }));
     screenshot(window(), "daemon-replaced");
     click(window(), "Allow");
     ASSERT_TRUE(terminalShows(MockSite::page));
@@ -117,69 +126,51 @@ TEST_F(Requests, OneThatNoLongerWaitsStaysForALaterYes)
     type("\n");
     ASSERT_TRUE(windowSays("denies in "));
     type("\n");
-    ASSERT_TRUE(windowSays("no longer waiting"));
-    screenshot(window(), "expired-request");
-    click(window(), "Allow");
-    EXPECT_TRUE(windowSays("the next connection"));
+    EXPECT_TRUE(panelFolds());
+    click(window(), "1 unanswered request");
+    auto& late = dialog("Not answered");
+    ASSERT_TRUE(says(late, "no longer waiting"));
+    screenshot(late, "expired-request");
+    click(late, "Allow");
+    EXPECT_TRUE(says(late, "No request is left."));
+    click(late, "Close");
+    waitForDialogToClose();
+    named<QPushButton>(window(), "Grants: 1 grant");
+    named<QWidget>(window(), "Terminal screen").setFocus();
     type("\n");
     EXPECT_TRUE(terminalShows(MockSite::page));
 }
 
-TEST_F(Requests, ACardFromAnotherSandboxLeavesTheTerminalAlone)
+TEST_F(Requests, ACardTakesColumnsFromTheTerminalButNeitherItsLettersNorItsKeyboard)
 {
     openOn("typing", "echo ready; while read -r line; do echo $line $(stty size); done");
-    const auto sizeAt = [&](const QString& word) {
-        // A resize is sent after a short pause.
-        QTest::qWait(400);
-        type(word + '\n');
-        EXPECT_TRUE(terminalShows('\n' + word + ' '));
-        return textOf("Terminal screen").section('\n' + word + ' ', 1).section('\n', 0, 0);
-    };
     ASSERT_TRUE(terminalShows("ready"));
-    const auto before = sizeAt("before");
-    auto* terminal = QApplication::focusWidget();
-    EXPECT_EQ(terminal->mapTo(&window(), terminal->rect().topRight()).x(), window().width() - 1);
+    auto& view = named<ui::TerminalView>(window(), "Terminal screen");
+    const auto fits = [&] { return until([&] { return view.screen().cols() == view.grid().width(); }); };
+    const auto letters = [&] {
+        return view.viewport()->grab(view.cellRect(0, 0) | view.cellRect(0, 4)).toImage();
+    };
+    ASSERT_TRUE(fits());
+    const int wide = view.screen().cols();
+    const QImage before = letters();
 
     m_daemon.run("other", "curl -s docs.example.test");
     auto& panel = named<QWidget>(window(), "Requests");
-    EXPECT_EQ(QApplication::focusWidget(), terminal);
-    EXPECT_EQ(sizeAt("during"), before);
-    EXPECT_LE(terminal->mapToGlobal(terminal->rect().topRight()).x(), panel.mapToGlobal(QPoint()).x());
-    type("y \n");
+    ASSERT_TRUE(until([&] { return view.grid().width() < wide; }));
+    ASSERT_TRUE(fits());
+    EXPECT_EQ(letters(), before);
+    EXPECT_LE(view.viewport()->mapToGlobal(view.cellRect(0, view.screen().cols() - 1).topRight()).x(),
+              panel.mapToGlobal(QPoint()).x());
+    EXPECT_EQ(QApplication::focusWidget(), &view);
+    type("y\n");
+    EXPECT_TRUE(terminalShows(QString("y %1 %2").arg(view.screen().rows()).arg(view.screen().cols())));
     EXPECT_EQ(m_daemon.call("request.list").toArray().size(), 1);
 
+    chooseScope("For this run");
     click(window(), "Allow");
     EXPECT_TRUE(panelFolds());
-    EXPECT_EQ(QApplication::focusWidget(), terminal);
-    EXPECT_EQ(sizeAt("after"), before);
-
-    // The control: resizing the window does change it.
-    window().resize(1500, 800);
-    EXPECT_NE(sizeAt("resized"), before);
-}
-
-TEST_F(Requests, AGrantNarrowsTheTerminalOnlyOnceTheTypingHasStopped)
-{
-    openOn("typing",
-           "echo ready; read -r _; trap 'echo resized' WINCH; echo armed; while :; do read -r _; done");
-    ASSERT_TRUE(terminalShows("ready"));
-    auto& view = named<ui::TerminalView>(window());
-    ASSERT_TRUE(until([&] { return view.screen().cols() == view.grid().width(); }));
-    type("\n");
-    ASSERT_TRUE(terminalShows("armed"));
-    const int wide = view.screen().cols();
-
-    QTimer typist;
-    QObject::connect(&typist, &QTimer::timeout, [] { type("x"); });
-    typist.start(20);
-    m_daemon.call("network.allow", {{"sandbox", "typing"}, {"host", "docs.example.test"}});
-    ASSERT_TRUE(until([&] { return view.grid().width() < wide; }));
-    const auto typed = textOf("Terminal screen").count('x');
-    ASSERT_TRUE(until([&] { return textOf("Terminal screen").count('x') > typed + 20; }));
-    EXPECT_EQ(view.screen().cols(), wide);
-    typist.stop();
-    EXPECT_TRUE(terminalShows("resized"));
-    EXPECT_EQ(view.screen().cols(), view.grid().width());
+    EXPECT_TRUE(until([&] { return view.screen().cols() == wide; }));
+    EXPECT_EQ(letters(), before);
 }
 
 TEST_F(Requests, AfterAnAnswerByKeyboardTheSameKeyAnswersNothingElse)

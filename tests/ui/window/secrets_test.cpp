@@ -1,5 +1,6 @@
 #include "tests/support/world/desktop_keyring.h"
 #include "tests/ui/window/window_test.h"
+#include "ui/pages/secret_model.h"
 
 #include <QMenu>
 #include <QTcpSocket>
@@ -38,6 +39,33 @@ TEST_F(SecretsAndHosts, ARowShowsLiveBytesAndCanBeAllowedAndBlocked)
     auto* socket = silent.nextPendingConnection();
     choose("Block for this run");
     EXPECT_TRUE(until([&] { return socket->state() == QAbstractSocket::UnconnectedState; }));
+}
+
+TEST_F(SecretsAndHosts, ASecretThatWaitsForARestartSaysSo)
+{
+    openOn("box", "exec cat");
+    must(sys::makeFolders(m_daemon.places().config));
+    must(sys::replaceFile(
+        m_daemon.places().config + "/paddock.toml",
+        "[[secrets]]\nenv = 'GH'\nfrom = 'command:echo made-up-value'\nhosts = ['api.example.test']"));
+    click(window(), "Secrets");
+    ASSERT_TRUE(hasRow("Secrets", R"(^GH .* \| needs a restart$)"));
+    auto& view = named<QAbstractItemView>(window(), "Secrets");
+    clickRow(view, row(view, "GH"));
+    EXPECT_TRUE(windowSays("box gets it only when it starts again."));
+    screenshot(window(), "secret-waits");
+
+    m_daemon.call("sandbox.stop", {{"sandbox", "box"}});
+    m_daemon.call("sandbox.start", {{"sandbox", "box"}, {"context", m_daemon.context()}});
+    EXPECT_TRUE(windowSays("box has it now."));
+    EXPECT_TRUE(hasRow("Secrets", R"(^GH .* \| never$)"));
+}
+
+TEST(SecretRows, AKeyThatOnlyAStoppedAgentHadSaysWhereItWent)
+{
+    ui::SecretModel model;
+    model.setSecrets({{.env = "KEY", .from = "env:KEY", .lastUsed = {{{1}, "box", "api.example.test"}}}});
+    EXPECT_THAT(rowsOf(model).toStdString(), HasSubstr("KEY | env:KEY | last went to api.example.test |"));
 }
 
 TEST_F(SecretsAndHosts, ThePageAddsListsAndRemovesButShowsNoValue)
