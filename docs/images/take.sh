@@ -85,7 +85,7 @@ shoot window.png ctrl+1
 request=$(paddock pending --json | python3 -c 'import json, sys; print(json.load(sys.stdin)[0]["id"])')
 paddock approve "$request" --for 1h >/dev/null
 await prints '"waiting_for_input": *true' ls --json
-shoot activity.png ctrl+2
+shoot activity.png ctrl+4
 shoot new-sandbox.png ctrl+shift+n
 close_window
 
@@ -95,6 +95,6 @@ shoot changes.png ctrl+3 j j
 paddock snapshot retry green >/dev/null
 paddock fork retry jitter >/dev/null 2>&1
 paddock exec retry -- sed -i 's/tries=4/tries=6/' src/backoff.py
-shoot snapshots.png ctrl+4 mousemove 320 248 sleep 2 click 1
+shoot snapshots.png ctrl+2 sleep 2 key End Up Up
 close_window
 paddock daemon stop >/dev/null

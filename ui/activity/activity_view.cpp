@@ -3,12 +3,13 @@
 #include "ui/activity/agent_panel.h"
 #include "ui/activity/connections_panel.h"
 #include "ui/activity/event_feed.h"
+#include "ui/activity/history_view.h"
 #include "ui/activity/processes_panel.h"
-#include "ui/activity/timeline.h"
 #include "ui/activity/usage_row.h"
 #include "ui/kit/label.h"
 #include "ui/kit/notice.h"
 #include "ui/kit/splitters.h"
+#include "ui/kit/wording.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -23,7 +24,7 @@ namespace paddock::ui {
 ActivityView::ActivityView(Api& api, QWidget* parent)
     : QWidget(parent), m_feed(new EventFeed(api, this)), m_usage(new UsageRow(api)),
       m_processes(new ProcessesPanel(api)), m_connections(new ConnectionsPanel(api)),
-      m_timeline(new Timeline(api)), m_agent(new AgentPanel),
+      m_history(new HistoryView(api)), m_agent(new AgentPanel),
       m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_filter(new QLineEdit),
       m_runningOnly(new QCheckBox(tr("Running"))), m_failure(new Notice), m_switches(new QHBoxLayout),
       m_tools(new QStackedWidget), m_parts(new QStackedWidget)
@@ -32,6 +33,7 @@ ActivityView::ActivityView(Api& api, QWidget* parent)
     connect(m_feed, &EventFeed::arrived, this, &ActivityView::take);
     connect(m_feed, &EventFeed::failed, m_failure, &Notice::complain);
     connect(m_processes, &ProcessesPanel::failed, m_failure, &Notice::complain);
+    connect(m_history, &HistoryView::replayToggled, this, [this] { showPart(m_parts->currentIndex()); });
     connect(m_feed, &EventFeed::restarted, this, &ActivityView::restart);
     connect(m_feed, &EventFeed::subscribed, this, [this] {
         m_failure->hide();
@@ -81,7 +83,7 @@ void ActivityView::layOut()
     lists->setFocusProxy(m_processes);
     m_connections->setContentsMargins(0, theme::space(2), 0, 0);
     addPart(tr("Processes"), makeProgramTools(), lists);
-    addPart(tr("Timeline"), m_timeline->tools(), m_timeline);
+    addPart(tr("History"), m_history->tools(), m_history);
     addPart(tr("Agent"), m_agent->heading(), m_agent);
     m_buttons[Reports]->hide();
     showPart(Programs);
@@ -149,6 +151,8 @@ void ActivityView::showPart(int part)
     }
     m_tools->setCurrentIndex(part);
     m_parts->setCurrentIndex(part);
+    // A replayed terminal needs the height.
+    m_usage->setHidden(part == Events && m_history->isReplaying());
     setFocusProxy(m_parts->currentWidget());
 }
 
@@ -162,7 +166,7 @@ void ActivityView::setSandbox(const api::Sandbox& sandbox)
     if (std::exchange(m_identity, identity) == identity)
         return;
     m_feed->setSandbox(sandbox.name);
-    m_timeline->setSandbox(sandbox.name);
+    m_history->setSandbox(wireOf(sandbox.name));
 }
 
 void ActivityView::showEvent(QShowEvent*)
@@ -202,6 +206,13 @@ void ActivityView::showProgram(qint64 seq)
     m_filter->clear();
     m_runningOnly->setChecked(false);
     m_processes->select(seq);
+}
+
+void ActivityView::showCommands(api::Time from, api::Time to, const QString& title)
+{
+    showPart(Events);
+    m_history->showCommands(from, to, title);
+    setFocus();
 }
 
 void ActivityView::summarise()

@@ -17,13 +17,14 @@ class AgentPanel;
 class Api;
 class ConnectionsPanel;
 class EventFeed;
+class HistoryView;
 class Label;
 class Notice;
 class ProcessesPanel;
-class Timeline;
 class UsageRow;
 
-/// The Activity tab: what a sandbox uses, runs and contacts. It follows events only while visible.
+/// The Activity tab: what a sandbox uses, runs and contacts, and its record. It follows events only while
+/// visible.
 class ActivityView : public QWidget {
     Q_OBJECT
 public:
@@ -32,6 +33,8 @@ public:
     void setSandbox(const api::Sandbox& sandbox);
     /// Selects the program of an exec event, once it is listed.
     void showProgram(qint64 seq);
+    /// See Timeline::showCommands().
+    void showCommands(api::Time from, api::Time to, const QString& title);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -52,7 +55,7 @@ private:
     UsageRow* m_usage;
     ProcessesPanel* m_processes;
     ConnectionsPanel* m_connections;
-    Timeline* m_timeline;
+    HistoryView* m_history;
     AgentPanel* m_agent;
     Label* m_summary;
     QLineEdit* m_filter;

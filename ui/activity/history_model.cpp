@@ -66,8 +66,8 @@ void HistoryModel::search(const api::AuditSearch& query)
         return;
     m_query.limit = historyPageRows;
     m_query.newestFirst = true;
-    if (m_newest)
-        m_older = *m_newest + 1;
+    if (m_newest || query.cursor)
+        m_older = query.cursor ? *query.cursor : *m_newest + 1;
     fetchOlder();
 }
 
@@ -112,7 +112,7 @@ void HistoryModel::fetchOlder()
 void HistoryModel::restartFollowing()
 {
     m_following.reset();
-    if (!m_active || !m_newest)
+    if (!m_active || !m_newest || m_query.cursor)
         return;
     m_following = std::make_unique<QObject>();
     m_last = *m_newest;

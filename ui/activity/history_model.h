@@ -23,7 +23,7 @@ public:
 
     explicit HistoryModel(Api& api, QObject* parent = nullptr);
 
-    /// Starts again. Without a sandbox it stays empty.
+    /// Starts again. Without a sandbox it stays empty. With a `cursor` it ends there, and follows nothing.
     void search(const api::AuditSearch& query);
     /// An inactive model asks for no new events.
     void setActive(bool active);

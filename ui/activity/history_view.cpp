@@ -16,36 +16,52 @@
 namespace paddock::ui {
 
 HistoryView::HistoryView(Api& api, QWidget* parent)
-    : QWidget(parent), m_api(api), m_timeline(new Timeline(api)),
-      m_replayButton(new QPushButton(tr("Replay"))), m_verify(new QPushButton(tr("Verify"))),
-      m_notice(new Notice), m_pages(new QStackedWidget), m_replay(new ReplayPane(api))
+    : QWidget(parent), m_api(api), m_timeline(new Timeline(api)), m_replayButton(new QPushButton),
+      m_verify(new QPushButton(tr("Verify"))), m_notice(new Notice), m_pages(new QStackedWidget),
+      m_replay(new ReplayPane(api))
 {
     layOut();
+    showReplay(false);
     connect(m_timeline, &Timeline::activated, this, [this](const api::Event& event) {
         if (event.kind() == api::EventKind::Output || event.kind() == api::EventKind::Terminal)
             showReplay(true, event);
     });
-    connect(m_replayButton, &QPushButton::clicked, this,
-            [this] { showReplay(m_pages->currentIndex() == 0); });
+    connect(m_replayButton, &QPushButton::clicked, this, [this] { showReplay(!isReplaying()); });
     connect(m_verify, &QPushButton::clicked, this, &HistoryView::verify);
 }
 
 void HistoryView::layOut()
 {
     m_notice->addDismissButton();
-    auto* top = new QHBoxLayout;
-    top->addWidget(m_timeline->tools(), 1);
-    top->addWidget(m_replayButton);
-    top->addWidget(m_verify);
-    top->addWidget(makeExportButton());
+    auto* foot = new QHBoxLayout;
+    foot->addWidget(m_replayButton);
+    foot->addStretch();
+    foot->addWidget(m_verify);
+    foot->addWidget(makeExportButton());
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
-    layout->addLayout(top);
-    layout->addWidget(m_notice);
+    layout->setContentsMargins({});
     layout->addWidget(m_pages, 1);
+    layout->addWidget(m_notice);
+    layout->addLayout(foot);
     m_pages->addWidget(m_timeline);
     m_pages->addWidget(m_replay);
-    setFocusProxy(m_timeline->tools());
+    setFocusProxy(m_timeline);
+}
+
+QWidget* HistoryView::tools() const
+{
+    return m_timeline->tools();
+}
+
+bool HistoryView::isReplaying() const
+{
+    return m_pages->currentWidget() == m_replay;
+}
+
+void HistoryView::showCommands(api::Time from, api::Time to, const QString& title)
+{
+    showReplay(false);
+    m_timeline->showCommands(from, to, title);
 }
 
 QPushButton* HistoryView::makeExportButton()
@@ -73,8 +89,7 @@ QPushButton* HistoryView::makeExportButton()
 
 void HistoryView::setSandbox(const QString& name)
 {
-    if (std::exchange(m_name, bytesOf(name)) == bytesOf(name))
-        return;
+    m_name = bytesOf(name);
     m_calls = std::make_unique<QObject>();
     m_verify->setEnabled(true);
     m_notice->hide();
@@ -86,11 +101,12 @@ void HistoryView::showReplay(bool shown, const std::optional<api::Event>& event)
 {
     m_pages->setCurrentIndex(shown ? 1 : 0);
     m_timeline->tools()->setEnabled(!shown);
-    m_replayButton->setText(shown ? tr("Events") : tr("Replay"));
+    m_replayButton->setText(shown ? tr("Back to the events") : tr("Replay the terminal"));
     if (shown)
         m_replay->open(m_name, event);
     else
         m_replay->clear();
+    emit replayToggled();
 }
 
 void HistoryView::verify()
@@ -133,8 +149,9 @@ void openHistoryWindow(Api& api, const QString& sandbox, QWidget* parent)
     auto* view = new HistoryView(api);
     view->setSandbox(sandbox);
     auto* layout = new QVBoxLayout(dialog);
-    layout->setContentsMargins({});
-    layout->addWidget(view);
+    layout->setContentsMargins(theme::space(5), theme::space(4), theme::space(5), theme::space(4));
+    layout->addWidget(view->tools());
+    layout->addWidget(view, 1);
     for (auto* button : dialog->findChildren<QPushButton*>())
         button->setAutoDefault(false);
     dialog->resize(QSize(56, 34) * dialog->fontMetrics().height());

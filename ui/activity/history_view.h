@@ -15,15 +15,24 @@ class Notice;
 class ReplayPane;
 class Timeline;
 
-/// The History tab: a sandbox's whole record, to search, check, replay and export.
+/// A sandbox's whole record, to search, check, replay and export.
 class HistoryView : public QWidget {
     Q_OBJECT
 public:
     explicit HistoryView(Api& api, QWidget* parent = nullptr);
 
-    /// It may be one that has been removed. Nothing is read until the view is shown.
+    /// The search and the filters, which the owner has to put into a layout.
+    QWidget* tools() const;
+    /// It may be one that has been removed. This starts afresh even with the same name. Nothing is read until
+    /// the view is shown.
     void setSandbox(const QString& name);
+    /// See Timeline::showCommands().
+    void showCommands(api::Time from, api::Time to, const QString& title);
+    bool isReplaying() const;
     void exportTo(api::RecordFormat format, const QString& path);
+
+signals:
+    void replayToggled();
 
 private:
     void layOut();

@@ -1,6 +1,7 @@
 #include "ui/activity/timeline.h"
 
 #include "core/base/text/bytes.h"
+#include "ui/activity/event_times.h"
 #include "ui/activity/history_model.h"
 #include "ui/client/api.h"
 #include "ui/kit/notice.h"
@@ -13,6 +14,8 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollBar>
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 namespace paddock::ui {
@@ -40,9 +43,10 @@ QString fieldLines(const api::Event& event)
 } // namespace
 
 Timeline::Timeline(Api& api, QWidget* parent)
-    : QWidget(parent), m_model(new HistoryModel(api, this)), m_tools(new QWidget(this)),
+    : QWidget(parent), m_api(api), m_model(new HistoryModel(api, this)), m_tools(new QWidget(this)),
       m_search(new QLineEdit), m_kinds(new QComboBox), m_pauseButton(new QPushButton),
-      m_table(new Table(m_model, tr("Recorded events"))), m_status(new Notice), m_details(new QPlainTextEdit)
+      m_table(new Table(m_model, tr("Recorded events"))), m_span(new Notice), m_status(new Notice),
+      m_details(new QPlainTextEdit)
 {
     addFilters();
     layOut();
@@ -50,6 +54,12 @@ Timeline::Timeline(Api& api, QWidget* parent)
     m_typing.setSingleShot(true);
     m_typing.setInterval(150);
     connect(m_search, &QLineEdit::textChanged, &m_typing, qOverload<>(&QTimer::start));
+    connect(m_search, &QLineEdit::textChanged, this, &Timeline::widenForSearch);
+    connect(m_kinds, &QComboBox::activated, this, [this] { m_widened = false; });
+    connect(m_span->addButton(tr("Show all times")), &QPushButton::clicked, this, [this] {
+        dropSpan();
+        reload();
+    });
     connect(m_search, &QLineEdit::returnPressed, this, &Timeline::reload);
     connect(&m_typing, &QTimer::timeout, this, &Timeline::reload);
     connect(m_kinds, &QComboBox::currentIndexChanged, this, &Timeline::reload);
@@ -91,6 +101,12 @@ void Timeline::addFilters()
         m_filters.push_back(std::move(filter));
         m_kinds->addItem(title);
     };
+    offer(tr("Highlights"), {});
+    // Most of these are an agent's housekeeping, or the screen being drawn.
+    constexpr std::array routine{Exec, Exit, Disconnect, Terminal, Output};
+    for (const std::string_view name : api::namesOf(api::EventKind{}))
+        if (std::ranges::none_of(routine, [&](auto kind) { return api::nameOf(kind) == name; }))
+            m_filters.back().kinds.emplace_back(name);
     offer(tr("Everything"), {});
     offer(tr("Denied"), {}, true);
     offer(tr("Commands"), {Exec, Command, Signal});
@@ -101,6 +117,16 @@ void Timeline::addFilters()
     offer(tr("Exports"), {Export, Patch, Download, Undo, Update, Discard, Undiscard, Edit, Keep});
     offer(tr("Terminal"), {Terminal, Output, OutputLimit});
     m_kinds->setMaxVisibleItems(m_kinds->count());
+}
+
+/// Words are looked for everywhere, unless the user has chosen where.
+void Timeline::widenForSearch()
+{
+    const bool searches = !m_search->text().isEmpty();
+    if (m_kinds->currentIndex() != (searches ? Highlights : Everything) || (!searches && !m_widened))
+        return;
+    m_widened = searches;
+    m_kinds->setCurrentIndex(searches ? Everything : Highlights);
 }
 
 void Timeline::layOut()
@@ -128,6 +154,7 @@ void Timeline::layOut()
     m_details->hide();
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
+    column->addWidget(m_span);
     column->addWidget(m_table, 1);
     column->addWidget(m_details);
     column->addWidget(m_status);
@@ -137,8 +164,39 @@ void Timeline::layOut()
 void Timeline::setSandbox(const std::string& name)
 {
     m_name = name;
+    dropSpan();
     setPause(Pause::None);
     reload();
+}
+
+void Timeline::showCommands(api::Time from, api::Time to, const QString& title)
+{
+    m_findingSpan = std::make_unique<QObject>();
+    m_span->inform(title);
+    m_search->clear();
+    m_kinds->setCurrentIndex(Commands);
+    setPause(Pause::None);
+    reload();
+    const auto found = [this](const Result<qint64>& first, const Result<qint64>& last, bool ends) {
+        m_findingSpan.release()->deleteLater();
+        m_after = first.value_or(0);
+        m_before = ends && last ? std::optional(*last + 1) : std::nullopt;
+        if (!first || !last)
+            dropSpan();
+        reload();
+    };
+    findEventBefore(m_api, m_name, from, m_findingSpan.get(), [=, this](const Result<qint64>& first) {
+        findEventBefore(m_api, m_name, {to.ms + 1}, m_findingSpan.get(),
+                        [=](const Result<qint64>& last) { found(first, last, static_cast<bool>(to)); });
+    });
+}
+
+void Timeline::dropSpan()
+{
+    m_findingSpan.reset();
+    m_after = 0;
+    m_before.reset();
+    m_span->hide();
 }
 
 void Timeline::showEvent(QShowEvent*)
@@ -158,9 +216,11 @@ void Timeline::reload()
     m_typing.stop();
     m_error.clear();
     setPause(m_pause == Pause::Asked ? Pause::Asked : Pause::None);
-    m_stale = !isVisible() || m_name.empty();
+    m_stale = !isVisible() || m_name.empty() || m_findingSpan;
     auto query = m_filters.at(m_kinds->currentIndex());
     query.sandbox = m_name;
+    query.after = m_after;
+    query.cursor = m_before;
     query.text = m_search->text().toStdString();
     m_table->setEmptyText(m_search->text().isEmpty() ? tr("Loading…") : tr("Searching…"));
     m_model->search(m_stale ? api::AuditSearch() : query);

@@ -50,6 +50,8 @@ public:
 
     /// Shows what the project's policy grants, and says whether the user then trusted it.
     void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
+    /// What a terminal would be like that started now.
+    api::TerminalOptions terminal() const { return terminalOptions(m_grid()); }
 
 signals:
     void started(const QString& sandbox);

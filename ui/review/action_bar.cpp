@@ -1,11 +1,14 @@
 #include "ui/review/action_bar.h"
 
+#include "core/api/types/tasks.h"
+#include "ui/client/terminal_options.h"
 #include "ui/kit/keys.h"
 #include "ui/kit/label.h"
 #include "ui/kit/wording.h"
 #include "ui/review/check_dialog.h"
 #include "ui/review/comments.h"
 #include "ui/review/exporter.h"
+#include "ui/review/home_dialog.h"
 #include "ui/review/outcome.h"
 #include "ui/review/sandbox_editor.h"
 #include "ui/review/storage_dialog.h"
@@ -94,6 +97,8 @@ QMenu* ActionBar::makeSandboxMenu()
     auto* undiscard =
         menu->addAction(tr("Bring back what was last discarded"), m_editor, &SandboxEditor::undiscard);
     menu->addSeparator();
+    menu->addAction(tr("Files in its home…"), this,
+                    [this] { (new HomeDialog(m_review.api(), m_review.sandbox().name, this))->open(); });
     menu->addAction(tr("Volumes…"), this, [this] { (new VolumesDialog(m_review.api(), this))->open(); });
     menu->addAction(tr("Disk use…"), this, [this] { (new StorageDialog(m_review.api(), this))->open(); });
     const auto offer = [this, push, undo, undiscard] {
@@ -162,19 +167,25 @@ void ActionBar::sendComments()
 {
     const auto comments = m_review.comments();
     const QString message = Comments::message(comments);
-    const auto& sandbox = m_review.sandbox();
-    if (sandbox.state != api::SandboxState::Running || sandbox.session.empty() || sandbox.exitCode) {
-        m_outcome->fail(tr("The agent is not running. Start it again, then send the comments."),
-                        {{tr("Copy them"), [message] { QGuiApplication::clipboard()->setText(message); }}});
-        return;
-    }
-    m_review.setComments({});
-    m_outcome->succeed(tr("Your comments were put at the agent's prompt, where Enter sends them."),
-                       {{tr("Keep them here too"), [this, comments] {
-                             m_review.setComments(comments + m_review.comments());
-                             m_outcome->clear();
-                         }}});
-    emit replyRequested(message);
+    // The Terminal tab gives a new terminal its real size when it is shown.
+    const api::SandboxSend params{.text = bytesOf(message), .terminal = terminalOptions({100, 30})};
+    m_send->setEnabled(false);
+    m_outcome->showBusy(tr("Sending…"));
+    m_review.callAsUser(params, this, [this, comments, message](const Result<api::Sandbox>& reply) {
+        m_send->setEnabled(true);
+        if (!reply)
+            return m_outcome->fail(
+                sentence(reply.error()),
+                {{tr("Copy them"), [message] { QGuiApplication::clipboard()->setText(message); }}});
+        auto unsent = m_review.comments();
+        unsent.removeIf([&](const Progress::Comment& comment) { return comments.contains(comment); });
+        m_review.setComments(unsent);
+        m_outcome->succeed(tr("Your comments were sent to %1.").arg(shown(reply->program)),
+                           {{tr("Keep them here too"), [this, comments] {
+                                 m_review.setComments(comments + m_review.comments());
+                                 m_outcome->clear();
+                             }}});
+    });
 }
 
 void ActionBar::paintEvent(QPaintEvent* /*event*/)

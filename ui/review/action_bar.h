@@ -29,7 +29,6 @@ public:
 
 signals:
     void openRequested(const QString& path);
-    void replyRequested(const QString& message);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

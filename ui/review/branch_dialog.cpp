@@ -1,5 +1,6 @@
 #include "ui/review/branch_dialog.h"
 
+#include "core/base/text/commit_message.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/review/framed.h"
@@ -20,7 +21,10 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
     auto* branch = new QLineEdit(wireOf(last.empty() ? "paddock/" + review.sandbox().name : last));
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
-    auto* message = new QPlainTextEdit(wireOf(review.extras().message));
+    std::vector<std::string> paths;
+    for (const auto& file : files)
+        paths.push_back(file.path);
+    auto* message = new QPlainTextEdit(wireOf(text::suggestMessage(paths)));
     message->setAccessibleName(tr("Commit message"));
     message->setTabChangesFocus(true);
     message->setFixedHeight(8 * fontMetrics().height());

@@ -47,7 +47,6 @@ ReviewPage* ChangesView::makePage(const api::Sandbox& sandbox, const QString& wo
 {
     auto* page = new ReviewPage(std::make_unique<ReviewState>(m_api, *m_caller, sandbox, work));
     addWidget(page);
-    connect(page, &ReviewPage::replyRequested, this, &ChangesView::replyRequested);
     connect(page, &ReviewPage::activityRequested, this, &ChangesView::activityRequested);
     connect(page, &ReviewPage::workChosen, this, [this, page](const QString& id) {
         const api::Sandbox now = page->review().sandbox();

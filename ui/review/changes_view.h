@@ -21,8 +21,6 @@ public:
     void setSandbox(const api::Sandbox& sandbox);
 
 signals:
-    /// The user's comments, for the prompt of the sandbox's main command.
-    void replyRequested(const QString& message);
     /// The user wants to see the command whose exec event has this `seq`.
     void activityRequested(qint64 seq);
 

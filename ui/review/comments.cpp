@@ -1,16 +1,9 @@
 #include "ui/review/comments.h"
 
-#include "ui/kit/dialog.h"
-#include "ui/kit/label.h"
 #include "ui/kit/wording.h"
+#include "ui/review/comment_editor.h"
 #include "ui/review/file_pane.h"
-#include "ui/review/framed.h"
 #include "ui/viewers/diff_view.h"
-
-#include <QBoxLayout>
-#include <QPlainTextEdit>
-#include <QPushButton>
-#include <QShortcut>
 
 namespace paddock::ui {
 namespace {
@@ -45,6 +38,7 @@ Comments::Comments(ReviewState& review, FilePane& pane, QObject* parent)
 {
     connect(&review, &ReviewState::marksChanged, this, &Comments::showInDiff);
     connect(&pane, &FilePane::contentShown, this, &Comments::showInDiff);
+    connect(&pane, &FilePane::fileShown, this, &Comments::save);
     connect(&pane.diff(), &DiffView::commentRequested, this, &Comments::edit);
 }
 
@@ -74,37 +68,35 @@ void Comments::edit()
     const auto selected = m_pane.diff().selectedLines();
     if (selected.empty() || !m_pane.diff().isVisible() || m_pane.shownPath().isEmpty())
         return;
+    save();
     const qsizetype index = indexAt(selected.back());
-    const auto comment = index >= 0 ? m_review.comments()[index]
-                                    : commentOn(m_pane.shownPath(), m_pane.diff().document(), selected);
+    m_edited = index >= 0 ? m_review.comments()[index]
+                          : commentOn(m_pane.shownPath(), m_pane.diff().document(), selected);
+    m_editor = new CommentEditor(placeOf(m_edited), m_edited.text);
+    connect(m_editor, &CommentEditor::saved, this, &Comments::save);
+    connect(m_editor, &CommentEditor::cancelled, this, &Comments::close);
+    m_pane.diff().openEditor(selected.back(), m_editor);
+}
 
-    auto* dialog = new Dialog(tr("Comment for the agent"), tr("Save"), &m_pane);
-    auto* place = new Label(placeOf(comment), theme::Font::Mono, theme::Color::Muted);
-    place->setElide(Qt::ElideMiddle);
-    auto* text = new QPlainTextEdit(comment.text);
-    text->setAccessibleName(tr("Comment"));
-    text->setPlaceholderText(index >= 0 ? tr("Saving an empty comment removes it.")
-                                        : tr("Ctrl+Enter saves."));
-    text->setTabChangesFocus(true);
-    text->setFixedHeight(7 * dialog->fontMetrics().height());
-    text->moveCursor(QTextCursor::End);
-    dialog->body().addWidget(place);
-    dialog->body().addWidget(framed(text));
-    text->setFocus();
-    new QShortcut(Qt::CTRL | Qt::Key_Return, dialog, [dialog] { dialog->actionButton().click(); });
+void Comments::save()
+{
+    if (!m_editor)
+        return;
+    auto comments = m_review.comments();
+    if (!comments.contains(m_edited))
+        comments << m_edited;
+    const qsizetype at = comments.indexOf(m_edited);
+    comments[at].text = m_editor->text();
+    if (comments[at].text.isEmpty())
+        comments.removeAt(at);
+    close();
+    m_review.setComments(comments);
+}
 
-    connect(dialog, &Dialog::submitted, this, [this, dialog, text, index, comment] {
-        auto comments = m_review.comments();
-        if (index < 0)
-            comments << comment;
-        const qsizetype at = index < 0 ? comments.size() - 1 : index;
-        comments[at].text = text->toPlainText().trimmed();
-        if (comments[at].text.isEmpty())
-            comments.removeAt(at);
-        m_review.setComments(comments);
-        dialog->accept();
-    });
-    dialog->open();
+void Comments::close()
+{
+    m_editor = nullptr;
+    m_pane.diff().closeEditor();
 }
 
 QString Comments::message(const QList<Progress::Comment>& comments)

@@ -4,6 +4,7 @@
 
 namespace paddock::ui {
 
+class CommentEditor;
 class FilePane;
 
 /// Comments on lines: writing them, showing them in the diff, and gathering them into one message.
@@ -19,11 +20,16 @@ public:
 
 private:
     void showInDiff();
+    /// Keeps what the editor holds, if one is open, and closes it.
+    void save();
+    void close();
     /// Of the comment on a line of the open diff, or -1.
     qsizetype indexAt(int line) const;
 
     ReviewState& m_review;
     FilePane& m_pane;
+    QPointer<CommentEditor> m_editor;
+    Progress::Comment m_edited; ///< As it was when the editor opened.
 };
 
 } // namespace paddock::ui

@@ -27,6 +27,8 @@ Progress Progress::load(const QString& file, const QString& identity)
             marks.chosen = entry["chosen"].toBool();
         for (const auto id : entry["hunks"].toArray())
             marks.hunks << id.toString();
+        for (const auto version : entry["handled"].toArray())
+            marks.handled << version.toString();
     }
     for (const QJsonValue entry : stored["comments"].toArray()) {
         const DiffLine line{.text = entry["line"].toString(),
@@ -47,6 +49,7 @@ bool Progress::save(const QString& file, const QString& identity) const
         storedMarks << QJsonObject{{"path", path},
                                    {"chosen", each.chosen ? QJsonValue(*each.chosen) : QJsonValue()},
                                    {"hunks", QJsonArray::fromStringList(each.hunks.values())},
+                                   {"handled", QJsonArray::fromStringList(each.handled.values())},
                                    {"seen", each.seen},
                                    {"viewed", each.viewed}};
     QJsonArray storedComments;

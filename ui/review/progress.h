@@ -17,6 +17,8 @@ struct Progress {
         /// Versions.
         QString seen;
         QString viewed;
+        /// Those that were exported or discarded from, which an undo brings back.
+        QSet<QString> handled;
     };
     struct Comment {
         QString path;
@@ -25,6 +27,12 @@ struct Progress {
         int firstNumber = 0;
         QString quote;
         QString text;
+
+        bool operator==(const Comment& other) const
+        {
+            return path == other.path && line.oldNumber == other.line.oldNumber &&
+                   line.newNumber == other.line.newNumber && text == other.text;
+        }
     };
 
     /// `identity` tells a sandbox from an earlier one of its name. A file that is missing, unreadable

@@ -5,6 +5,7 @@
 
 namespace paddock::ui {
 
+class Api;
 class CellRows;
 class Paragraph;
 class Table;

@@ -36,7 +36,6 @@ ReviewPage::ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent)
 
     connect(m_work, &GitWorkBar::chosen, this, &ReviewPage::workChosen);
     connect(m_bar, &ActionBar::openRequested, m_panes, &ReviewPanes::open);
-    connect(m_bar, &ActionBar::replyRequested, this, &ReviewPage::replyRequested);
     connect(m_panes, &ReviewPanes::activityRequested, this, &ReviewPage::activityRequested);
     connect(m_placeholder, &Placeholder::retry, this, &ReviewPage::reloadIfVisible);
     connect(&m_review->api(), &Api::connected, this, &ReviewPage::reloadIfVisible);

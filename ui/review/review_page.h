@@ -27,7 +27,6 @@ public:
     void setSandbox(const api::Sandbox& sandbox);
 
 signals:
-    void replyRequested(const QString& message);
     void activityRequested(qint64 seq);
     /// See GitWorkBar::chosen().
     void workChosen(const QString& id);

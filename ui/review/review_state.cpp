@@ -200,8 +200,12 @@ std::vector<api::FileChoice> ReviewState::selection() const
 
 void ReviewState::expectChange(const std::vector<api::FileChoice>& files)
 {
-    for (const auto& file : files)
-        m_progress.marks[wireOf(file.path)].seen.clear();
+    for (const auto& file : files) {
+        auto& marks = m_progress.marks[wireOf(file.path)];
+        marks.seen.clear();
+        marks.handled << wireOf(file.version);
+    }
+    emit marksChanged();
     reload();
 }
 
@@ -213,8 +217,8 @@ void ReviewState::markSeen(const QString& path, const QString& version)
 
 bool ReviewState::changedSinceSeen(const Change& change) const
 {
-    const QString seen = m_progress.marks.value(change.path).seen;
-    return !seen.isEmpty() && seen != change.version;
+    const auto marks = m_progress.marks.value(change.path);
+    return !marks.seen.isEmpty() && marks.seen != change.version && !marks.handled.contains(change.version);
 }
 
 bool ReviewState::isViewed(const Change& change) const

@@ -172,12 +172,39 @@ DiffDocument DiffDocument::make(const QString& path, const std::vector<api::Hunk
     return std::move(builder.document);
 }
 
-int DiffDocument::locate(const DiffLine& earlier) const
+void DiffDocument::append(DiffFile file, const DiffDocument* diff)
 {
+    const int index = static_cast<int>(files.size());
+    file.heading = static_cast<int>(lines.size());
+    file.syntax = diff ? diff->syntax : nullptr;
+    files.push_back(std::move(file));
+    lines.push_back({.kind = DiffLine::Heading, .file = index});
+    if (!diff)
+        return;
+    const int firstLine = static_cast<int>(lines.size());
+    const int firstHunk = static_cast<int>(hunks.size());
+    for (DiffLine line : diff->lines) {
+        line.file = index;
+        line.hunk += line.hunk < 0 ? 0 : firstHunk;
+        line.partner += line.partner < 0 ? 0 : firstLine;
+        lines.push_back(std::move(line));
+    }
+    for (const auto& hunk : diff->hunks)
+        hunks.push_back({hunk.id, hunk.title, firstLine + hunk.first, firstLine + hunk.end});
+}
+
+int DiffDocument::locate(const DiffLine& earlier, const QString& path) const
+{
+    // Of a file that has gone, the nearest thing is the one that took its place.
+    const auto same = std::ranges::find(files, path, &DiffFile::path);
+    if (!files.empty() && same == files.end())
+        return files[std::min(earlier.file, static_cast<int>(files.size()) - 1)].heading;
+    const int file = static_cast<int>(same - files.begin());
     // The old side holds still while an agent works, so its numbers count most.
     const auto distance = [&](const DiffLine& line) {
-        return std::tuple(line.text != earlier.text, std::abs(line.oldNumber - earlier.oldNumber),
-                          line.kind != earlier.kind, std::abs(line.newNumber - earlier.newNumber));
+        return std::tuple(line.file != file, line.text != earlier.text,
+                          std::abs(line.oldNumber - earlier.oldNumber), line.kind != earlier.kind,
+                          std::abs(line.newNumber - earlier.newNumber));
     };
     return lines.empty() ? -1
                          : static_cast<int>(std::ranges::min_element(lines, {}, distance) - lines.begin());

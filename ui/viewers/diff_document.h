@@ -11,7 +11,8 @@ namespace paddock::ui {
 class Syntax;
 
 struct DiffLine {
-    enum Kind : quint8 { Context, Removed, Added };
+    /// A Heading stands for the start of a file, in a document of several.
+    enum Kind : quint8 { Context, Removed, Added, Heading };
     enum Ending : quint8 { Newline, CrLf, Missing };
 
     /// A string of the API, without the line's ending.
@@ -27,6 +28,7 @@ struct DiffLine {
     int partner = -1; ///< The line that this one became or came from.
     int syntaxState = 0;
     int columns = 0;
+    int file = 0;
 
     int number() const { return kind == Removed ? oldNumber : newNumber; }
 };
@@ -38,19 +40,42 @@ struct DiffHunk {
     int end = 0;
 };
 
-/// The diff of one file as a plain value. Making one takes time in proportion to the file, so do it off
-/// the GUI thread.
+struct DiffFile {
+    QString path;
+    /// These two are safe to show.
+    QString title;
+    QString note;
+    int added = 0;
+    int removed = 0;
+    /// Whether its lines are left out until the user asks for them.
+    bool folded = false;
+    const Syntax* syntax = nullptr;
+    int heading = 0; ///< The index of that line.
+};
+
+/// The diff of one file, or of several on one page, as a plain value. Making one takes time in proportion to
+/// the file, so do it off the GUI thread.
 struct DiffDocument {
     /// `hunks` are the API's, with their lines. With the `content` of the new side, the document also
     /// holds the unchanged lines between them.
     static DiffDocument make(const QString& path, const std::vector<api::Hunk>& hunks,
                              const std::optional<QString>& content);
 
+    /// Adds a heading, and beneath it the lines of `diff` if there is one.
+    void append(DiffFile file, const DiffDocument* diff);
+
+    /// Empty in a document of one file.
+    QString pathOf(const DiffLine& line) const { return files.empty() ? QString() : files[line.file].path; }
+    const Syntax* syntaxOf(const DiffLine& line) const
+    {
+        return files.empty() ? syntax : files[line.file].syntax;
+    }
     /// The line that is most like one of an earlier version of this diff, or -1 if there are no lines.
-    int locate(const DiffLine& earlier) const;
+    int locate(const DiffLine& earlier, const QString& path = {}) const;
 
     std::vector<DiffLine> lines;
     std::vector<DiffHunk> hunks;
+    std::vector<DiffFile> files; ///< Only those of append().
     const Syntax* syntax = nullptr;
     /// Excerpts of two rival texts rather than a change: what is between the hunks is unknown.
     bool twoSided = false;

@@ -12,15 +12,21 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
     const auto& lines = document.lines;
     const int size = static_cast<int>(lines.size());
     // A file that is all new or all gone would leave half of the view empty.
-    const auto has = [&](auto test) { return std::ranges::any_of(lines, test, &DiffLine::kind); };
+    const auto isAll = [&](DiffLine::Kind kind) {
+        return std::ranges::all_of(lines, [kind](const DiffLine& line) {
+            return line.kind == kind || line.kind == DiffLine::Heading;
+        });
+    };
     sideBySide =
-        document.twoSided || (options.sideBySide && has([](auto kind) { return kind != DiffLine::Added; }) &&
-                              has([](auto kind) { return kind != DiffLine::Removed; }));
+        document.twoSided || (options.sideBySide && !isAll(DiffLine::Added) && !isAll(DiffLine::Removed));
 
     const QFontMetricsF metrics(theme::font(theme::Font::Mono));
     advance = metrics.horizontalAdvance('M');
     lineHeight = qRound(metrics.height()) + theme::space(1) - 1;
-    const int highest = lines.empty() ? 0 : std::max(lines.back().oldNumber, lines.back().newNumber);
+    headingHeight = document.files.empty() ? 0 : lineHeight + theme::space(4);
+    int highest = 0;
+    for (const auto& line : lines)
+        highest = std::max({highest, line.oldNumber, line.newNumber});
     numberWidth =
         qRound(advance * static_cast<qreal>(std::max<qsizetype>(QString::number(highest).size(), 3))) +
         theme::space(3);
@@ -29,11 +35,16 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
     columns = std::max(static_cast<int>(room / advance) - 1, 8);
 
     const auto isFolded = [&](int index) {
-        return index < size && lines[index].hunk < 0 && !options.unfolded.contains(lines[index].oldNumber) &&
-               !options.comments.contains(index);
+        return index < size && lines[index].hunk < 0 && lines[index].kind != DiffLine::Heading &&
+               !options.unfolded.contains({document.pathOf(lines[index]), lines[index].oldNumber}) &&
+               !options.comments.contains(index) && index != options.edited;
     };
     for (int index = 0; index < size;) {
         const DiffLine& line = lines[index];
+        if (line.kind == DiffLine::Heading) {
+            add({DiffRow::File, index++}, headingHeight);
+            continue;
+        }
         if (isFolded(index)) {
             const int first = index;
             while (isFolded(index))
@@ -46,7 +57,9 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
                 index == 0 ? 1 : lines[index - 1].newNumber + (lines[index - 1].kind != DiffLine::Removed);
             if (line.newNumber > next && !document.twoSided)
                 add({DiffRow::Gap, index, index, line.newNumber - next}, lineHeight + theme::space(2));
-            add({DiffRow::Header, index}, lineHeight + theme::space(3));
+            // Under the headings of files, the gaps are enough to set hunks apart.
+            if (document.files.empty())
+                add({DiffRow::Header, index}, lineHeight + theme::space(3));
         }
         if (sideBySide && line.kind != DiffLine::Context) {
             index = addSideBySide(document, options, index);
@@ -70,7 +83,9 @@ void DiffLayout::addLines(const DiffDocument& document, const DiffOptions& optio
     const int longest = std::max({columnsIn(left), columnsIn(right), 1});
     add({DiffRow::Line, left, right}, (longest + columns - 1) / columns * lineHeight);
     for (const int index : {left, right == left ? -1 : right}) {
-        if (!options.comments.contains(index))
+        if (index >= 0 && index == options.edited)
+            add({DiffRow::Editor, index}, options.editorHeight + theme::space(2));
+        if (!options.comments.contains(index) || index == options.edited)
             continue;
         const QRect room(0, 0, width - textLeft - theme::space(10), 0);
         const QRect text = QFontMetrics(theme::font(theme::Font::Body))
@@ -110,7 +125,8 @@ int DiffLayout::rowAt(int y) const
 int DiffLayout::rowOf(int line) const
 {
     const auto found = std::ranges::find_if(rows, [line](const DiffRow& row) {
-        return row.shows(line) || (row.kind == DiffRow::Gap && row.left <= line && line < row.right);
+        return row.shows(line) || (row.kind == DiffRow::File && row.left == line) ||
+               (row.kind == DiffRow::Gap && row.left <= line && line < row.right);
     });
     return found == rows.end() ? 0 : static_cast<int>(found - rows.begin());
 }

@@ -8,7 +8,7 @@
 namespace paddock::ui {
 
 struct DiffRow {
-    enum Kind { Header, Line, Gap, Comment };
+    enum Kind { Header, Line, Gap, Comment, Editor, File };
 
     Kind kind;
     /// Of a Line, the line on each side, or -1; in the unified view there is only `left`.
@@ -28,10 +28,13 @@ struct DiffRow {
 /// What the user has done to the view of a document.
 struct DiffOptions {
     bool sideBySide = false;
-    /// The old numbers of the lines between hunks that have been unfolded.
-    QSet<int> unfolded;
+    /// The paths and old numbers of the lines between hunks that have been unfolded.
+    QSet<std::pair<QString, int>> unfolded;
     /// By the index of a line.
     QMap<int, QString> comments;
+    /// The line beneath which there is room for an editor, in place of its comment; or -1.
+    int edited = -1;
+    int editorHeight = 0;
 };
 
 /// Where everything of a document is at one width. Long lines wrap, so nothing can hide past the edge.
@@ -50,6 +53,7 @@ struct DiffLayout {
     int width = 0;
     qreal advance = 1;
     int lineHeight = 1;
+    int headingHeight = 0; ///< 0 in a document of one file.
     /// Of one column of line numbers.
     int numberWidth = 0;
     /// From the left edge of a side.

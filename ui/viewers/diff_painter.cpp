@@ -45,8 +45,8 @@ struct LineColours {
     LineColours(const DiffDocument& document, const DiffLine& line, const QString& searched)
     {
         constexpr qsizetype longestCompared = 20000;
-        if (document.syntax)
-            document.syntax->scan(line.text, line.syntaxState, &tokens);
+        if (const Syntax* syntax = document.syntaxOf(line))
+            syntax->scan(line.text, line.syntaxState, &tokens);
         if (line.partner >= 0 &&
             std::max(line.text.size(), document.lines[line.partner].text.size()) < longestCompared)
             changed = changedWords(line.text, document.lines[line.partner].text);
@@ -90,18 +90,21 @@ const DiffHunk& DiffPainter::hunkOf(const DiffRow& row) const
     return document.hunks[document.lines[row.left].hunk];
 }
 
+const DiffFile& DiffPainter::fileOf(const DiffRow& row) const
+{
+    return document.files[document.lines[row.left].file];
+}
+
 std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, const QRect& area) const
 {
     const QFontMetrics metrics(theme::font(Font::Small));
     std::vector<Control> found;
-    int edge = row.kind == DiffRow::Header ? area.right() - space(2) : layout.textLeft - space(2);
+    const bool atRight = row.kind == DiffRow::Header || row.kind == DiffRow::File;
+    int edge = atRight ? area.right() - space(2) : layout.textLeft - space(2);
     const auto add = [&](Part part, const QString& text) {
         const int width = metrics.horizontalAdvance(text) + space(4);
-        edge += row.kind == DiffRow::Header ? -width : width;
-        found.push_back(
-            {part,
-             {row.kind == DiffRow::Header ? edge : edge - width, area.top(), width, area.height()},
-             text});
+        edge += atRight ? -width : width;
+        found.push_back({part, {atRight ? edge : edge - width, area.top(), width, area.height()}, text});
     };
     if (row.kind == DiffRow::Header) {
         if (offered.choice)
@@ -110,6 +113,8 @@ std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, cons
             add(Part::Discard, tr("Discard"));
         if (offered.comment)
             add(Part::Comment, tr("Comment"));
+    } else if (row.kind == DiffRow::File && fileOf(row).folded) {
+        add(Part::UnfoldFile, tr("↕ Show the lines"));
     } else if (row.kind == DiffRow::Gap && row.left < row.right) {
         add(Part::UnfoldAll, tr("↕ Show %1").arg(foldedLines(row.folded)));
         if (row.folded > 2 * unfoldStep && row.left > 0)
@@ -122,9 +127,13 @@ std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, cons
 
 void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area, Part hovered) const
 {
+    if (row.kind == DiffRow::Editor)
+        return;
     const QRect text = area.adjusted(layout.textLeft, 0, -space(4), 0);
     if (row.kind == DiffRow::Header) {
         paintHeader(painter, row, area);
+    } else if (row.kind == DiffRow::File) {
+        paintHeading(painter, row, area);
     } else if (row.kind == DiffRow::Gap) {
         if (row.left == row.right)
             drawText(painter, text, foldedLines(row.folded), Font::Small, Color::Muted);
@@ -172,6 +181,38 @@ void DiffPainter::paintHeader(QPainter& painter, const DiffRow& row, const QRect
         }
     }
     drawText(painter, title, hunkOf(row).title, Font::Mono, Color::Muted);
+}
+
+void DiffPainter::paintHeading(QPainter& painter, const DiffRow& row, const QRect& area) const
+{
+    const DiffFile& file = fileOf(row);
+    painter.fillRect(area, theme::color(Color::Border));
+    const bool ruledAbove = area.top() <= 0 || document.lines[row.left - 1].kind == DiffLine::Heading;
+    painter.fillRect(area.adjusted(0, ruledAbove ? 0 : 1, 0, -1), theme::color(Color::Panel));
+    QRect rest = area.adjusted(space(4), 0, -space(3), 0);
+    for (const auto& control : controls(row, area))
+        rest.setRight(control.area.left());
+    rest.setRight(rest.right() - drawLineCounts(painter, rest, file.added, file.removed));
+    drawText(painter, rest, file.title, Font::Mono, Color::Text, Qt::AlignLeft, Qt::ElideMiddle);
+    rest.setLeft(rest.left() + QFontMetrics(theme::font(Font::Mono)).horizontalAdvance(file.title) +
+                 space(3));
+    if (rest.width() > 0)
+        drawText(painter, rest, file.note, Font::Small, Color::Muted);
+}
+
+int drawLineCounts(QPainter& painter, const QRect& area, qint64 added, qint64 removed)
+{
+    const QFontMetrics metrics(theme::font(Font::Small));
+    int used = 0;
+    for (const auto& [sign, count, ink] :
+         {std::tuple{u'−', removed, Color::Bad}, {u'+', added, Color::Good}}) {
+        if (count == 0)
+            continue;
+        const QString text = QChar(sign) + QLocale().toString(count);
+        drawText(painter, area.adjusted(0, 0, -used, 0), text, Font::Small, ink, Qt::AlignRight);
+        used += metrics.horizontalAdvance(text) + space(2);
+    }
+    return used;
 }
 
 void DiffPainter::paintSide(QPainter& painter, int index, const QRect& area, bool oldSide) const
@@ -263,6 +304,10 @@ QString DiffPainter::describe(const DiffRow& row) const
 {
     if (row.kind == DiffRow::Gap)
         return foldedLines(row.folded);
+    if (row.kind == DiffRow::File)
+        return tr("File %1 %2").arg(fileOf(row).title, fileOf(row).note).trimmed();
+    if (row.kind == DiffRow::Editor)
+        return tr("A comment is being written");
     if (row.kind == DiffRow::Comment)
         return tr("Comment: %1").arg(options.comments[row.left].simplified());
     if (row.kind == DiffRow::Header)

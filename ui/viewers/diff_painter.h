@@ -16,11 +16,14 @@ struct HunkControls {
     bool discard = false;
 };
 
+/// Draws "+27 −5" at the right of `area`, and returns the width that it took, gap included.
+int drawLineCounts(QPainter& painter, const QRect& area, qint64 added, qint64 removed);
+
 /// Draws the rows of a diff, and knows where their controls are. It borrows all that it is given.
 struct DiffPainter {
     Q_DECLARE_TR_FUNCTIONS(DiffPainter)
 public:
-    enum class Part { None, Choice, Comment, Discard, UnfoldDown, UnfoldUp, UnfoldAll };
+    enum class Part { None, Choice, Comment, Discard, UnfoldDown, UnfoldUp, UnfoldAll, UnfoldFile };
     struct Control {
         Part part;
         QRect area;
@@ -44,9 +47,11 @@ public:
 
 private:
     void paintHeader(QPainter& painter, const DiffRow& row, const QRect& area) const;
+    void paintHeading(QPainter& painter, const DiffRow& row, const QRect& area) const;
     void paintSide(QPainter& painter, int index, const QRect& area, bool oldSide) const;
     void paintCode(QPainter& painter, const DiffLine& line, const QRect& area) const;
     const DiffHunk& hunkOf(const DiffRow& row) const;
+    const DiffFile& fileOf(const DiffRow& row) const;
 };
 
 } // namespace paddock::ui

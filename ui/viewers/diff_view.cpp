@@ -60,6 +60,7 @@ void DiffView::setDocument(std::shared_ptr<const DiffDocument> document, bool sa
         m_layout = {};
         m_options.unfolded.clear();
         m_options.comments.clear();
+        m_options.edited = -1;
     }
     layOut(std::move(document));
 }
@@ -71,12 +72,16 @@ void DiffView::layOut(std::shared_ptr<const DiffDocument> document)
     if (document)
         m_document = std::move(document);
     const auto moved = [&](int line) {
-        return before == m_document ? line : m_document->locate(before->lines[line]);
+        return before == m_document
+                   ? line
+                   : m_document->locate(before->lines[line], before->pathOf(before->lines[line]));
     };
     QMap<int, QString> comments;
     for (const auto& [line, text] : m_options.comments.asKeyValueRange())
         comments[moved(line)] = text;
     m_options.comments = comments;
+    if (m_options.edited >= 0)
+        m_options.edited = moved(m_options.edited);
     m_layout = {*m_document, m_options, viewport()->width()};
     m_hovered.first = -1;
 
@@ -92,13 +97,15 @@ void DiffView::layOut(std::shared_ptr<const DiffDocument> document)
     if (old.rows.empty() || m_layout.rows.empty()) {
         m_cursor = m_anchor = 0;
     } else {
-        // The place is a line of code: the cursor's if that is in view, else the first one that is.
+        // The place is a line of code or a file's heading: the cursor's if that is in view, else the first
+        // one that is.
+        const auto isPlace = [&](int row) {
+            return old.rows[row].kind == DiffRow::Line || old.rows[row].kind == DiffRow::File;
+        };
         const int first = old.rowAt(bar->value());
         const int last = old.rowAt(bar->value() + viewport()->height());
-        int reading = m_cursor >= first && m_cursor <= last && old.rows[m_cursor].kind == DiffRow::Line
-                          ? m_cursor
-                          : first;
-        while (reading < last && old.rows[reading].kind != DiffRow::Line)
+        int reading = m_cursor >= first && m_cursor <= last && isPlace(m_cursor) ? m_cursor : first;
+        while (reading < last && !isPlace(reading))
             ++reading;
         const bool onlyLaidOut = before == m_document && bar->value() == 0;
         scroll =
@@ -112,6 +119,7 @@ void DiffView::layOut(std::shared_ptr<const DiffDocument> document)
     bar->setSingleStep(m_layout.lineHeight);
     bar->setPageStep(viewport()->height() - 2 * m_layout.lineHeight);
     bar->setValue(scroll);
+    placeEditor();
     viewport()->update();
 }
 
@@ -139,6 +147,62 @@ void DiffView::setComments(const QMap<int, QString>& byLine)
         layOut();
 }
 
+void DiffView::openEditor(int line, QWidget* editor)
+{
+    closeEditor();
+    m_editor = editor;
+    editor->setParent(viewport());
+    m_options.edited = line;
+    m_options.editorHeight = editor->sizeHint().height();
+    layOut();
+    if (const int below = editor->geometry().bottom() + theme::space(2) - viewport()->height(); below > 0)
+        verticalScrollBar()->setValue(verticalScrollBar()->value() + below);
+    editor->setFocus();
+}
+
+void DiffView::closeEditor()
+{
+    if (!m_editor)
+        return;
+    if (m_editor->isAncestorOf(window()->focusWidget()))
+        setFocus();
+    m_editor->hide();
+    std::exchange(m_editor, nullptr)->deleteLater();
+    m_options.edited = -1;
+    layOut();
+}
+
+void DiffView::placeEditor()
+{
+    if (!m_editor)
+        return;
+    const auto row = std::ranges::find(m_layout.rows, DiffRow::Editor, &DiffRow::kind);
+    if (row == m_layout.rows.end())
+        return;
+    m_editor->setGeometry(
+        rowRect(static_cast<int>(row - m_layout.rows.begin()))
+            .adjusted(m_layout.textLeft, theme::space(1), -theme::space(4), -theme::space(1)));
+    m_editor->show();
+}
+
+std::pair<int, int> DiffView::filesInView() const
+{
+    const auto fileAt = [this](int y) {
+        return m_layout.rows.empty()
+                   ? 0
+                   : m_document->lines[m_layout.rows[m_layout.rowAt(verticalScrollBar()->value() + y)].line()]
+                         .file;
+    };
+    return {fileAt(0), fileAt(viewport()->height())};
+}
+
+void DiffView::showFile(int file)
+{
+    const int row = m_layout.rowOf(m_document->files.at(file).heading);
+    verticalScrollBar()->setValue(m_layout.rows[row].top);
+    moveCursor(row);
+}
+
 void DiffView::highlight(const QString& text)
 {
     m_searched = text;
@@ -148,7 +212,8 @@ void DiffView::highlight(const QString& text)
 void DiffView::unfold(int first, int end)
 {
     for (int line = first; line < end; ++line)
-        m_options.unfolded.insert(m_document->lines[line].oldNumber);
+        m_options.unfolded.insert(
+            {m_document->pathOf(m_document->lines[line]), m_document->lines[line].oldNumber});
     layOut();
 }
 
@@ -165,7 +230,8 @@ void DiffView::moveCursor(int row, bool extend)
     m_anchor = extend ? m_anchor : m_cursor;
     const QRect area = rowRect(m_cursor);
     const int below = std::max(area.bottom() + 1 - viewport()->height(), 0);
-    verticalScrollBar()->setValue(verticalScrollBar()->value() + std::min(area.top(), below));
+    const int covered = m_layout.rows[m_cursor].kind == DiffRow::File ? 0 : m_layout.headingHeight;
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + std::min(area.top() - covered, below));
     viewport()->update();
     if (QAccessible::isActive()) {
         QAccessibleTextCursorEvent event(this, spoken().second);
@@ -258,7 +324,7 @@ std::vector<int> DiffView::selectedLines() const
         if (m_layout.rows[row].kind == DiffRow::Line)
             selected.push_back(m_layout.rows[row].line());
     const DiffRow& row = m_layout.rows[m_cursor];
-    if (selected.empty() && row.kind == DiffRow::Comment)
+    if (selected.empty() && (row.kind == DiffRow::Comment || row.kind == DiffRow::Editor))
         selected.push_back(row.left);
     if (selected.empty() && row.kind == DiffRow::Header) {
         int last = m_document->hunks[m_document->lines[row.left].hunk].end - 1;
@@ -302,16 +368,26 @@ void DiffView::paintEvent(QPaintEvent* /*event*/)
             painter.fillRect(area.left(), area.top(), 3, area.height(), theme::color(theme::Color::Accent));
         }
     }
+    if (m_document->files.empty())
+        return;
+    // The heading of the file that is being read stays at the top.
+    const DiffRow& top = m_layout.rows[m_layout.rowAt(verticalScrollBar()->value())];
+    if (top.kind != DiffRow::File)
+        rowPainter().paint(painter, {DiffRow::File, m_document->files[filesInView().first].heading},
+                           {0, 0, m_layout.width, m_layout.headingHeight}, DiffPainter::Part::None);
 }
 
 void DiffView::resizeEvent(QResizeEvent* /*event*/)
 {
     layOut();
+    emit viewChanged();
 }
 
 void DiffView::scrollContentsBy(int /*dx*/, int /*dy*/)
 {
+    placeEditor();
     viewport()->update();
+    emit viewChanged();
 }
 
 } // namespace paddock::ui

@@ -3,11 +3,12 @@
 #include "ui/viewers/diff_painter.h"
 
 #include <QAbstractScrollArea>
+#include <QPointer>
 #include <memory>
 
 namespace paddock::ui {
 
-/// Shows the diff of one file, drawing only the rows in view. A cursor moves over the rows by keyboard.
+/// Shows a diff, drawing only the rows in view. A cursor moves over the rows by keyboard.
 /// It asks, through signals, for whatever would change the review.
 class DiffView : public QAbstractScrollArea {
     Q_OBJECT
@@ -21,7 +22,14 @@ public:
     void setControls(HunkControls controls);
     void setChosenHunks(const QSet<QString>& ids);
     void setComments(const QMap<int, QString>& byLine);
+    /// Makes room for a widget beneath a line, and takes it over. closeEditor() or the next one ends it.
+    void openEditor(int line, QWidget* editor);
+    void closeEditor();
     void unfoldAll();
+
+    /// In a document of several files: the indexes of the first and the last that are in view.
+    std::pair<int, int> filesInView() const;
+    void showFile(int file);
 
     /// Moves the cursor to the next (1) or previous (-1) hunk. False if there is none.
     bool stepHunk(int direction);
@@ -46,6 +54,10 @@ signals:
     void hunkToggled(const QString& id);
     void commentRequested();
     void discardRequested();
+    /// For the lines of a file that is DiffFile::folded.
+    void fileRequested(const QString& path);
+    /// It was scrolled or resized.
+    void viewChanged();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -66,6 +78,7 @@ private:
     void layOut(std::shared_ptr<const DiffDocument> document = {});
     void moveCursor(int row, bool extend = false);
     void bringToTop(int row);
+    void placeEditor();
 
     std::pair<int, DiffPainter::Part> partAt(QPoint point) const;
     void activate(int row, DiffPainter::Part part);
@@ -76,6 +89,7 @@ private:
     DiffOptions m_options;
     DiffLayout m_layout;
     HunkControls m_controls;
+    QPointer<QWidget> m_editor;
     QSet<QString> m_chosen;
     QString m_searched;
     /// Rows; the selection runs between them.

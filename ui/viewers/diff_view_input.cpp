@@ -15,6 +15,8 @@ std::pair<int, Part> DiffView::partAt(QPoint point) const
     if (m_layout.rows.empty())
         return {-1, Part::None};
     const int row = m_layout.rowAt(point.y() + verticalScrollBar()->value());
+    if (point.y() < m_layout.headingHeight && m_layout.rows[row].kind != DiffRow::File)
+        return {row, Part::None};
     for (const auto& control : rowPainter().controls(m_layout.rows[row], rowRect(row)))
         if (control.area.contains(point))
             return {row, control.part};
@@ -43,6 +45,9 @@ void DiffView::activate(int row, Part part)
         break;
     case Part::UnfoldAll:
         unfold(gap.left, gap.right);
+        break;
+    case Part::UnfoldFile:
+        emit fileRequested(m_document->pathOf(m_document->lines[gap.left]));
         break;
     case Part::None:
         break;
@@ -88,7 +93,10 @@ void DiffView::keyPressEvent(QKeyEvent* event)
     } else if (key == Qt::Key_Space) {
         activate(m_cursor, Part::Choice);
     } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
-        activate(m_cursor, m_layout.rows[m_cursor].kind == DiffRow::Gap ? Part::UnfoldAll : Part::Comment);
+        const auto kind = m_layout.rows[m_cursor].kind;
+        activate(m_cursor, kind == DiffRow::Gap    ? Part::UnfoldAll
+                           : kind == DiffRow::File ? Part::UnfoldFile
+                                                   : Part::Comment);
     } else {
         QAbstractScrollArea::keyPressEvent(event);
     }

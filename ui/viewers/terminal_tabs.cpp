@@ -110,12 +110,6 @@ void TerminalTabs::setSandbox(const QString& name)
     refresh();
 }
 
-void TerminalTabs::insert(const QString& text)
-{
-    m_tabs->setCurrentIndex(0);
-    m_pane->insert(text);
-}
-
 QSize TerminalTabs::gridFor(QSize pixels) const
 {
     return m_pane->view().gridIn(pixels - QSize(0, m_strip->height() + 1));

@@ -27,8 +27,6 @@ public:
 
     /// An empty name shows nothing.
     void setSandbox(const QString& name);
-    /// Pastes at the main command's prompt; see TerminalPane::insert().
-    void insert(const QString& text);
     /// The columns (width) and rows (height) of a terminal, if this widget had that size.
     QSize gridFor(QSize pixels) const;
 

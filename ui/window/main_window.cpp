@@ -70,7 +70,8 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
     m_memory = new Memory(m_places, this, [this]() -> std::optional<SavedLayout> {
         if (m_pages->currentWidget() == m_connecting)
             return std::nullopt;
-        return SavedLayout{saveGeometry(), m_place, m_sandboxPage->tab()};
+        return SavedLayout{saveGeometry(), m_place, m_sandboxPage->tab(),
+                           m_sandboxPage->keepsTerminalBeside()};
     });
     const auto last = m_memory->recall();
     if (!restoreGeometry(last.geometry)) {
@@ -80,6 +81,7 @@ MainWindow::MainWindow(sys::Places places, const Opening& opening, QWidget* pare
         if (size() != usual)
             setWindowState(Qt::WindowMaximized);
     }
+    m_sandboxPage->keepTerminalBeside(last.terminalBeside);
     if (opening.folder.isEmpty() && opening.sandbox.isEmpty())
         m_sandboxPage->setTab(last.tab);
     connect(
@@ -142,6 +144,7 @@ void MainWindow::connectAreas()
         go({Place::Kind::Sandbox, name});
         enterPage();
     };
+    connect(m_sandboxPage, &SandboxPage::sandboxWanted, this, showSandbox);
     connect(m_sidebar, &Sidebar::picked, this, &MainWindow::go);
     connect(m_sidebar, &Sidebar::entered, this, &MainWindow::enterPage);
     connect(m_sidebar, &Sidebar::newSandboxWanted, this, &MainWindow::newSandbox);

@@ -1,60 +1,79 @@
 #include "ui/window/sandbox_page.h"
 
 #include "ui/activity/activity_view.h"
-#include "ui/activity/history_view.h"
 #include "ui/client/state.h"
+#include "ui/kit/keys.h"
 #include "ui/kit/painted_widgets.h"
+#include "ui/kit/splitters.h"
 #include "ui/kit/tab_bar.h"
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 #include "ui/policy/policy_view.h"
 #include "ui/policy/ports_bar.h"
 #include "ui/review/changes_view.h"
-#include "ui/review/home_view.h"
-#include "ui/review/snapshots_view.h"
+#include "ui/turns/turns_view.h"
 #include "ui/viewers/terminal_tabs.h"
 #include "ui/window/sandbox_header.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
+#include <QSplitter>
 #include <QStackedWidget>
 
 namespace paddock::ui {
 
 SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_state(state), m_header(new SandboxHeader(api, state, launcher)), m_tabs(new TabBar),
-      m_ports(new PortsBar(api)), m_views(new QStackedWidget),
+      m_ports(new PortsBar(api)), m_beside(new QCheckBox(tr("Terminal beside"))), m_split(new QSplitter),
+      m_views(new QStackedWidget),
       m_terminal(
           new TerminalTabs(api, state,
                            [this, &launcher](const auto& folder, const auto& params, const auto& done) {
                                launcher.call(folder, params, m_terminal, done);
                            })),
-      m_activity(new ActivityView(api)), m_changes(new ChangesView(api)),
-      m_snapshots(new SnapshotsView(api, state, launcher)), m_history(new HistoryView(api)),
-      m_policy(new PolicyView(api)), m_home(new HomeView(api))
+      m_turns(new TurnsView(api, state, launcher)), m_changes(new ChangesView(api)),
+      m_activity(new ActivityView(api)), m_policy(new PolicyView(api))
 {
     setProperty("area", tr("Sandbox"));
     addTab(tr("Terminal"), m_terminal);
-    addTab(tr("Activity"), m_activity);
+    addTab(tr("Turns"), m_turns);
     addTab(tr("Changes"), m_changes);
-    addTab(tr("Snapshots"), m_snapshots);
-    addTab(tr("History"), m_history);
+    addTab(tr("Activity"), m_activity);
     addTab(tr("Policy"), m_policy);
-    addTab(tr("Home"), m_home);
+    layOut();
+    arrange();
+
     connect(m_tabs, &QTabBar::currentChanged, this, &SandboxPage::setTab);
-    connect(m_changes, &ChangesView::replyRequested, this, [this](const QString& message) {
-        setTab(Terminal);
-        m_terminal->insert(message);
-    });
+    connect(m_beside, &QCheckBox::toggled, this, &SandboxPage::arrange);
+    connect(m_turns, &TurnsView::sandboxWanted, this, &SandboxPage::sandboxWanted);
+    connect(m_turns, &TurnsView::commandsWanted, this,
+            [this](api::Time from, api::Time to, const QString& title) {
+                setTab(Activity);
+                m_activity->showCommands(from, to, title);
+            });
     connect(m_changes, &ChangesView::activityRequested, this, [this](qint64 seq) {
         setTab(Activity);
         m_activity->showProgram(seq);
     });
-    setFocusProxy(m_terminal);
+    connect(&state, &State::sandboxesChanged, this, &SandboxPage::refresh);
+}
+
+void SandboxPage::layOut()
+{
+    m_beside->setFocusPolicy(Qt::TabFocus);
+    bindKeys(m_beside, Qt::CTRL | Qt::SHIFT | Qt::Key_D, tr("Keep the terminal beside the other tabs"));
+    m_split->addWidget(m_terminal);
+    m_split->addWidget(m_views);
+    m_split->setChildrenCollapsible(false);
+    m_split->setSizes({4200, 5800});
+    rememberSplitter(m_split, "terminal");
 
     auto* tabRow = new QHBoxLayout;
     tabRow->setContentsMargins(theme::space(2), 0, 0, 0);
     tabRow->addWidget(m_tabs);
     tabRow->addStretch();
+    tabRow->addWidget(m_beside);
+    tabRow->addSpacing(theme::space(3));
     tabRow->addWidget(m_ports);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -62,15 +81,14 @@ SandboxPage::SandboxPage(Api& api, const State& state, Launcher& launcher, QWidg
     layout->addWidget(m_header);
     layout->addLayout(tabRow);
     layout->addWidget(makeRule(Qt::Horizontal));
-    layout->addWidget(m_views, 1);
-
-    connect(&state, &State::sandboxesChanged, this, &SandboxPage::refresh);
+    layout->addWidget(m_split, 1);
 }
 
 void SandboxPage::addTab(const QString& title, QWidget* view)
 {
     m_tabs->addTab(title);
-    m_views->addWidget(view);
+    if (view != m_terminal)
+        m_views->addWidget(view);
     view->setProperty("area", title); // For the list of shortcuts.
 }
 
@@ -89,11 +107,49 @@ int SandboxPage::tab() const
 void SandboxPage::setTab(int tab)
 {
     m_tabs->setCurrentIndex(tab);
-    m_views->setCurrentIndex(m_tabs->currentIndex());
-    setFocusProxy(m_views->currentWidget());
+    arrange();
     // Arrow keys in the tab bar go on choosing tabs.
     if (isVisible() && !m_tabs->hasFocus())
         setFocus();
+}
+
+bool SandboxPage::keepsTerminalBeside() const
+{
+    return m_beside->isChecked();
+}
+
+void SandboxPage::keepTerminalBeside(bool beside)
+{
+    m_beside->setChecked(beside);
+}
+
+void SandboxPage::resizeEvent(QResizeEvent* /*event*/)
+{
+    arrange();
+}
+
+void SandboxPage::arrange()
+{
+    // By the window's width, so that a request does not take the terminal away.
+    const bool wide = window()->width() >= theme::space(350);
+    const bool alone = tab() == Terminal;
+    m_beside->setVisible(wide && !alone);
+    if (!alone)
+        m_views->setCurrentIndex(tab() - Turns);
+    setFocusProxy(alone ? m_terminal : m_views->currentWidget());
+    const bool beside = wide && m_beside->isChecked();
+    if (!alone)
+        m_views->show();
+    if (alone || beside)
+        m_terminal->show();
+    if (alone || !beside) {
+        QWidget* leaving = alone ? static_cast<QWidget*>(m_views) : m_terminal;
+        // Left to itself the keyboard would move on to a button.
+        if (leaving->isAncestorOf(window()->focusWidget()))
+            setFocus();
+        leaving->hide();
+    }
+    m_split->refresh();
 }
 
 QSize SandboxPage::terminalGrid(QSize pageSize) const
@@ -113,12 +169,10 @@ void SandboxPage::refresh()
     m_calling = calling;
     m_header->setSandbox(sandbox);
     m_ports->setSandbox(sandbox);
-    m_activity->setSandbox(sandbox);
+    m_turns->setSandbox(sandbox);
     m_changes->setSandbox(sandbox);
-    m_snapshots->setSandbox(sandbox);
-    m_history->setSandbox(wireOf(sandbox.name));
+    m_activity->setSandbox(sandbox);
     m_policy->setSandbox(sandbox);
-    m_home->setSandbox(sandbox);
     const auto changes = sandbox.changes;
     m_tabs->setCount(Changes, changes, counted(changes, tr("1 file"), tr("%1 files")));
 }

@@ -4,6 +4,8 @@
 
 #include <QWidget>
 
+class QCheckBox;
+class QSplitter;
 class QStackedWidget;
 
 namespace paddock::ui {
@@ -11,22 +13,20 @@ namespace paddock::ui {
 class ActivityView;
 class Api;
 class ChangesView;
-class HistoryView;
-class HomeView;
 class Launcher;
 class PolicyView;
 class PortsBar;
 class SandboxHeader;
-class SnapshotsView;
 class State;
 class TabBar;
 class TerminalTabs;
+class TurnsView;
 
-/// One sandbox: its header and its tabs.
+/// One sandbox: its header and its tabs. On a wide window the terminal can stand beside any of the others.
 class SandboxPage : public QWidget {
     Q_OBJECT
 public:
-    enum Tab { Terminal, Activity, Changes, Snapshots, History, Policy, Home };
+    enum Tab { Terminal, Turns, Changes, Activity, Policy };
 
     SandboxPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
@@ -34,12 +34,22 @@ public:
     void setSandbox(const QString& name);
     int tab() const;
     void setTab(int tab);
+    bool keepsTerminalBeside() const;
+    void keepTerminalBeside(bool beside);
 
     /// The columns and rows of the terminal in a page of this size.
     QSize terminalGrid(QSize pageSize) const;
 
+signals:
+    void sandboxWanted(const QString& name);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void addTab(const QString& title, QWidget* view);
+    void layOut();
+    void arrange();
     void refresh();
 
     const State& m_state;
@@ -49,14 +59,14 @@ private:
     SandboxHeader* m_header;
     TabBar* m_tabs;
     PortsBar* m_ports;
-    QStackedWidget* m_views;
+    QCheckBox* m_beside;
+    QSplitter* m_split;
+    QStackedWidget* m_views; ///< All but the terminal.
     TerminalTabs* m_terminal;
-    ActivityView* m_activity;
+    TurnsView* m_turns;
     ChangesView* m_changes;
-    SnapshotsView* m_snapshots;
-    HistoryView* m_history;
+    ActivityView* m_activity;
     PolicyView* m_policy;
-    HomeView* m_home;
 };
 
 } // namespace paddock::ui

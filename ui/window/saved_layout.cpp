@@ -41,7 +41,9 @@ SavedLayout Memory::recall()
         theme::setScheme(stored["scheme"] == "dark" ? theme::Scheme::Dark : theme::Scheme::Light);
     splitterPositions() = stored["splitters"].toObject();
     remembered.geometry = QByteArray::fromBase64(stored["geometry"].toString().toLatin1());
-    remembered.tab = stored["tab"].toInt();
+    // "tab" counted seven: Terminal, Activity, Changes, Snapshots, History, Policy and Home.
+    remembered.tab = stored["view"].toInt(QList{0, 3, 2, 1, 3, 4, 2}.value(stored["tab"].toInt()));
+    remembered.terminalBeside = stored["terminal_beside"].toBool();
     if (stored.contains("sandbox"))
         remembered.place = {Place::Kind::Sandbox, stored["sandbox"].toString()};
     else if (stored.contains("project"))
@@ -59,7 +61,8 @@ void Memory::keep()
         return;
     QJsonObject stored{{"version", rememberedVersion},
                        {"geometry", QString::fromLatin1(now->geometry.toBase64())},
-                       {"tab", now->tab},
+                       {"view", now->tab},
+                       {"terminal_beside", now->terminalBeside},
                        {"splitters", splitterPositions()}};
     if (now->place.kind == Place::Kind::Sandbox || now->place.kind == Place::Kind::Project)
         stored[now->place.kind == Place::Kind::Sandbox ? "sandbox" : "project"] = now->place.key;

@@ -14,6 +14,7 @@ struct SavedLayout {
     QByteArray geometry;
     Place place;
     int tab = 0;
+    bool terminalBeside = false;
 };
 
 /// Keeps what the window looks like in window.json in the state folder, with the splitters and the choice

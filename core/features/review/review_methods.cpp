@@ -1,4 +1,5 @@
 #include "core/api/types/events.h"
+#include "core/base/text/commit_message.h"
 #include "core/features/common/per_peer.h"
 #include "core/features/common/review_values.h"
 #include "core/features/review/methods.h"
@@ -48,7 +49,7 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, rev
         reply.changes.push_back(changeOf(std::move(change)));
     }
     neighbours.mark(review, reply.changes);
-    reply.message = branch::suggestMessage(selected);
+    reply.message = text::suggestMessage(selected);
     if (const auto& undo = found.undo)
         reply.undo = api::ReviewChanges::Undo{{undo->time}, undo->paths, undo->branch};
     return api::encodeText(reply);

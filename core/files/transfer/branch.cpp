@@ -1,6 +1,7 @@
 #include "core/files/transfer/branch.h"
 
 #include "core/base/text/bytes.h"
+#include "core/base/text/commit_message.h"
 #include "core/base/text/words.h"
 #include "core/files/review/baselines.h"
 #include "core/files/review/choice.h"
@@ -138,8 +139,8 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     auto root = TRY(tree::Root::at(drafts.folder(), nullptr));
     TRY(journal::writeIntoFolder(root, steps, context.blobs));
 
-    const auto message =
-        text::trim(request.message).empty() ? suggestMessage(outcome.changes.exported) : request.message;
+    const auto message = text::trim(request.message).empty() ? text::suggestMessage(outcome.changes.exported)
+                                                             : request.message;
     for (auto& draft : std::views::reverse(drafts.all)) {
         if (request.agentsCommits)
             draft.scratch = TRY(draft.scratch.storingIn(drafts.scratchFile("objects")));
@@ -177,20 +178,6 @@ Result<Pushed> push(review::Review& review, const std::string& name, const sys::
     auto output = TRY(
         git.run({"push", "--porcelain", "--recurse-submodules=on-demand", "--", remote, ref + ':' + ref}));
     return Pushed{remote, text::withoutUrlCredentials(output)};
-}
-
-std::string suggestMessage(const std::vector<std::string>& paths)
-{
-    std::vector<std::string> names;
-    for (const auto& path : paths | std::views::take(paths.size() > 3 ? 2 : 3))
-        names.push_back(text::visible(sys::baseName(path)));
-    if (paths.size() > names.size())
-        names.push_back(text::count(paths.size() - names.size(), "other file"));
-    if (names.empty())
-        return {};
-    const auto last = names.back();
-    names.pop_back();
-    return "Change " + (names.empty() ? last : text::join(names, ", ") + " and " + last);
 }
 
 } // namespace paddock::branch

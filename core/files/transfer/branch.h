@@ -10,7 +10,7 @@ namespace paddock::branch {
 struct Request {
     review::ExportRequest changes;
     std::string name;
-    std::string message; ///< Empty for suggestMessage()'s.
+    std::string message; ///< Empty for text::suggestMessage()'s.
     bool agentsCommits = false;
     sys::Environment environment; ///< The caller's.
 };
@@ -30,8 +30,5 @@ struct Pushed {
     std::string output;
 };
 Result<Pushed> push(review::Review& review, const std::string& name, const sys::Environment& environment);
-
-/// A commit message that names the files.
-std::string suggestMessage(const std::vector<std::string>& paths);
 
 } // namespace paddock::branch

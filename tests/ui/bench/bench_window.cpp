@@ -16,6 +16,7 @@
 
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QComboBox>
 #include <QElapsedTimer>
 #include <QEventLoop>
 #include <QJsonDocument>
@@ -213,7 +214,8 @@ QJsonObject Window::watchBothViews(const QString& source)
                          });
         result["processes"] = watch(clock);
     }
-    click(*m_window, "Timeline");
+    click(*m_window, "History");
+    named<QComboBox>(*m_window, "Kind of event").setCurrentText("Everything");
     auto& table = named<QAbstractItemView>(*m_window, "Recorded events");
     const auto* model = qobject_cast<ui::HistoryModel*>(table.model());
     runFor(1000);
@@ -269,7 +271,9 @@ TEST_F(Window, History)
     m_daemon.finished("box");
     fillRecord(qEnvironmentVariableIsSet("BENCH_EVENTS") ? qEnvironmentVariableIntValue("BENCH_EVENTS")
                                                          : 1000000);
-    open("box", "History");
+    open("box", "Activity");
+    click(*m_window, "History");
+    named<QComboBox>(*m_window, "Kind of event").setCurrentText("Everything");
     auto& table = named<QAbstractItemView>(*m_window, "Recorded events");
     auto& field = named<QLineEdit>(*m_window, "Search the history");
     auto* model = qobject_cast<ui::HistoryModel*>(table.model());

@@ -1,4 +1,6 @@
 #include "tests/ui/review/changes_test.h"
+#include "ui/review/file_pane.h"
+#include "ui/review/review_panes.h"
 
 #include "core/base/sys/files.h"
 #include "tests/support/world/expect.h"
@@ -118,6 +120,31 @@ TEST_F(Exporting, WritesOnlyTheTickedHunksAndCanBeUndone)
     EXPECT_TRUE(diffShows("+five"));
 }
 
+TEST_F(Exporting, AnUndoBringsBackAVersionThatWasAlreadySeen)
+{
+    project.write("a.txt", lines(40));
+    start("sed -i 's/line 30$/thirty/' a.txt; { seq 200; cat a.txt; } > b; mv b a.txt");
+    open("a.txt");
+    press(Qt::Key_N);
+    press(Qt::Key_Space);
+    test::click(view, "Export 1 file");
+    ASSERT_TRUE(says("Exported 1 file"));
+    ASSERT_TRUE(test::until([&] { return diff().document().hunks.size() == 1; }));
+    // Opened afresh, what is left of the file is what was seen last.
+    auto& panes = test::named<ReviewPanes>(view);
+    bool reopened = false;
+    QObject listener;
+    QObject::connect(&panes.pane(), &FilePane::fileShown, &listener, [&] { reopened = true; });
+    panes.open("a.txt");
+    ASSERT_TRUE(test::until([&] { return reopened; }));
+
+    test::click(view, "Undo");
+    ASSERT_TRUE(test::until([&] { return diff().document().hunks.size() == 2; }));
+    EXPECT_FALSE(row("a.txt").data(Qt::AccessibleTextRole).toString().contains("Changed since"));
+    agent("echo slipped in >> a.txt");
+    row("a.txt, modified, Changed since you looked");
+}
+
 TEST_F(Exporting, AClickThatWasMeantForCancelUndoesNothingAndOneForUndoCancelsNothing)
 {
     start("echo new > a.txt");
@@ -173,6 +200,7 @@ TEST_F(Exporting, MakesABranchAndPushesIt)
     clickBox("b.txt");
     choose("Other ways", "To a branch");
     auto& dialog = test::named<QDialog>(view, "Export to a branch");
+    EXPECT_EQ(test::named<QPlainTextEdit>(dialog).toPlainText(), "Change a.txt");
     test::named<QPlainTextEdit>(dialog).setPlainText("Renew a");
     test::named<QLineEdit>(dialog).setText("bad name");
     test::click(dialog, "Export");

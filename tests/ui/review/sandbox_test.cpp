@@ -1,4 +1,7 @@
 #include "tests/ui/review/changes_test.h"
+#include "ui/review/comment_editor.h"
+#include "ui/review/comments.h"
+#include "ui/review/review_page.h"
 
 #include <QCheckBox>
 #include <QDialog>
@@ -82,27 +85,47 @@ TEST_F(WorkingOn, CollectsCommentsThatOutliveTheWindow)
     press(Qt::Key_Down);
     press(Qt::Key_Down, Qt::ShiftModifier);
     press(Qt::Key_C);
-    auto& dialog = test::named<QDialog>(view, "Comment for the agent");
-    QTest::keyClicks(&test::named<QPlainTextEdit>(dialog), "Use <digits>.");
-    screenshot("changes-comment-dialog", &dialog);
-    test::click(dialog, "Save");
+    auto& editor = test::named<CommentEditor>(view);
+    EXPECT_GT(editor.y(), diff().lineRect(1).bottom());
+    EXPECT_LT(editor.geometry().bottom(), diff().lineRect(2).top());
+    // Outside the editor, these keys move, discard and export.
+    type("Use <digits>.x");
+    press(Qt::Key_Left);
+    press(Qt::Key_Delete);
+    screenshot("changes-comment-editor");
+    press(Qt::Key_Return, Qt::ControlModifier);
     ASSERT_TRUE(diffShows("+two\nComment: Use <digits>.\n"));
     agent("sed -i '1i zero' a.txt");
     ASSERT_TRUE(diffShows("+zero\n+one\n+two\nComment: Use <digits>.\n"));
     screenshot("changes-comment");
+
+    EXPECT_FALSE(project.has("a.txt"));
 
     QString message;
     ASSERT_TRUE(test::until([&] {
         ChangesView later(daemon.api());
         later.setSandbox(test::typed<api::Sandbox>(daemon.sandbox("box")));
         later.show();
-        QObject::connect(&later, &ChangesView::replyRequested, [&](const QString& text) { message = text; });
         test::named<QListView>(later, "Changed files");
-        if (auto* send = test::find<QAbstractButton>(later, "Send 1 comment"))
-            send->click();
-        return !message.isEmpty();
+        message = Comments::message(later.findChild<ReviewPage*>()->review().comments());
+        return test::find<QAbstractButton>(later, "Send 1 comment") != nullptr;
     }));
     EXPECT_EQ(message, "Please address these review comments.\n\na.txt:1-2\n> one\n> two\nUse <digits>.");
+}
+
+TEST_F(WorkingOn, KeepsAHalfWrittenCommentWhenAnotherFileOpensButNotOnEscape)
+{
+    start("echo one > a.txt; echo two > b.txt");
+    for (const QString file : {"b.txt", "a.txt"}) {
+        open(file);
+        press(Qt::Key_C);
+        type("About " + file);
+    }
+    press(Qt::Key_Escape);
+    EXPECT_FALSE(test::find<CommentEditor>(view));
+    test::named<QAbstractButton>(view, "Send 1 comment");
+    open("b.txt");
+    EXPECT_TRUE(diffShows("+two\nComment: About b.txt"));
 }
 
 TEST_F(WorkingOn, CarriesAnEditorsEditsIntoTheSandbox)

@@ -261,7 +261,7 @@ TEST_F(Activity, MeasuresProgramsAndEndsThem)
     EXPECT_FALSE(find<QAbstractButton>(window(), "End the selected")->isEnabled());
     end("sleep", false);
     EXPECT_TRUE(windowSays("1 running, 2 ended"));
-    click(window(), "Timeline");
+    click(window(), "History");
     EXPECT_TRUE(hasRow("Recorded events", "the user sent signal 9 to process"));
 }
 
@@ -308,7 +308,7 @@ TEST_F(Activity, ListsCommandsThatWaitOrWereDenied)
     EXPECT_TRUE(hasRow("Processes", R"(^  uname \| denied .*\n  id \| waiting for you .*\n\z)"));
     click(window(), "Allow");
     EXPECT_TRUE(hasRow("Processes", R"(^  uname \| denied .*\n  id \| (exit 0|ended) .*\n\z)"));
-    click(window(), "Timeline");
+    click(window(), "History");
     named<QComboBox>(window(), "Kind of event").setCurrentText("Denied");
     EXPECT_TRUE(hasRow("Recorded events", R"(\A.* deny uname .*\n\z)"));
 }
@@ -339,7 +339,8 @@ TEST_F(Activity, TheTimelineFollowsPausesAndSearches)
                                         {"data", QString((word + '\n').toBase64())}});
     };
     openTab("Activity");
-    click(window(), "Timeline");
+    click(window(), "History");
+    named<QComboBox>(window(), "Kind of event").setCurrentText("Everything");
     run("apple");
     ASSERT_TRUE(hasRow("Recorded events", "/bin/true apple"));
     ASSERT_TRUE(hasRow("Recorded events", "true · process . ended"));

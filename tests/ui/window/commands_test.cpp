@@ -21,6 +21,7 @@
 
 #include "tests/support/world/world.h"
 #include "ui/kit/spinner.h"
+#include "ui/review/review_panes.h"
 
 namespace paddock::test {
 namespace {
@@ -78,8 +79,8 @@ TEST_F(Commands, ThePaletteRunsButtonsAndMenusAndJumpsAnywhere)
     command("copy file out");
     dialog("Copy a file out").reject();
     waitForDialogToClose();
-    command("snpshts");
-    EXPECT_EQ(currentTab(), "Snapshots");
+    command("actvty");
+    EXPECT_EQ(currentTab(), "Activity");
     command("secrets");
     EXPECT_TRUE(windowSays("No secrets yet"));
     command("other chan");
@@ -177,7 +178,7 @@ TEST_F(Commands, ThePageTheSplitterAndTheSchemeAreRemembered)
     openOn("kept", "echo x > a.txt; cat");
     openTab("Changes");
     ASSERT_TRUE(hasRow("Changed files", "a.txt"));
-    auto* handle = named<QSplitter>(window()).handle(1);
+    auto* handle = named<ui::ReviewPanes>(window()).handle(1);
     const int before = handle->x();
     QTest::mousePress(handle, Qt::LeftButton);
     QTest::mouseMove(handle, handle->rect().center() + QPoint(60, 0));
@@ -195,19 +196,19 @@ TEST_F(Commands, ThePageTheSplitterAndTheSchemeAreRemembered)
     EXPECT_TRUE(ui::theme::isDark());
     command("kept");
     ASSERT_TRUE(hasRow("Changed files", "a.txt"));
-    EXPECT_TRUE(until([&] { return named<QSplitter>(window()).handle(1)->x() == dragged; }));
+    EXPECT_TRUE(until([&] { return named<ui::ReviewPanes>(window()).handle(1)->x() == dragged; }));
     ui::theme::setScheme(ui::theme::Scheme::Desktop);
 }
 
 TEST_F(Commands, WorkThatCannotBeCancelledIsHiddenAndItsFailureComesBack)
 {
     openOn("busy", "cat");
-    openTab("Snapshots");
-    auto& timeline = named<QAbstractItemView>(window(), "Timeline");
+    openTab("Turns");
     for (const bool fails : {true, false}) {
         const QJsonObject snapshot{{"sandbox", "busy"}, {"tag", "taken"}};
+        ASSERT_TRUE(windowSays("Now · "));
         m_daemon.call("snapshot.create", snapshot);
-        clickRow(timeline, row(timeline, "taken"));
+        click(window(), "Snapshot taken");
         click(window(), "Delete");
         const QPointer form = &dialog("Delete");
         if (fails)
@@ -305,7 +306,7 @@ TEST_F(EveryView, IsNamedTranslatableAndFitsASmallScreen)
     lookAtTabs("smallest");
     window().resize(1280, 720);
     lookAtTabs("sandbox");
-    ASSERT_EQ(currentTab(), "Home");
+    ASSERT_EQ(currentTab(), "Policy");
     command(projectPath().section('/', -1));
     look("project");
     for (auto* entry : named<QWidget>(window(), "Sidebar").findChildren<QPushButton*>()) {
@@ -342,8 +343,7 @@ TEST_F(EveryView, SaysThatTheDaemonIsLostAndRecoversWithoutBeingAsked)
             return widget->isVisible() && dynamic_cast<const ui::Spinner*>(widget);
         });
     };
-    for (const QString view :
-         {"Activity", "Changes", "Snapshots", "History", "Policy", "Secrets", "Automation", "Pools"}) {
+    for (const QString view : {"Activity", "Changes", "Turns", "Policy", "Secrets", "Automation", "Pools"}) {
         SCOPED_TRACE(view.toStdString());
         ASSERT_TRUE(until([&] { return m_daemon.api().isConnected(); }));
         ::kill(m_daemon.call("daemon.status")["pid"].toInt(), SIGKILL);
@@ -351,7 +351,9 @@ TEST_F(EveryView, SaysThatTheDaemonIsLostAndRecoversWithoutBeingAsked)
         command(view);
         EXPECT_TRUE(until([&] { return !spins(); }));
         screenshot(window(), "lost-" + view);
-        click(window(), "Start the daemon");
+        // For a sandbox that still runs, the window may have started it by now.
+        if (auto* start = find<QAbstractButton>(window(), "Start the daemon"))
+            start->click();
         EXPECT_TRUE(until([&] { return !wordsIn(window()).contains("Paddock's daemon"); }))
             << wordsIn(window()).toStdString();
     }

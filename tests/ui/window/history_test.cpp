@@ -14,12 +14,18 @@ TEST_F(History, SearchesFiltersVerifiesAndSaves)
 {
     openOn("box", "/bin/echo '<b>first</b>'; read go; /bin/true later; read go");
     ASSERT_TRUE(terminalShows("first"));
-    openTab("History");
+    openTab("Activity");
+    click(window(), "History");
+    auto& table = named<QAbstractItemView>(window(), "Recorded events");
+    ASSERT_TRUE(hasRow("Recorded events", "start \\| "));
+    EXPECT_THAT(rowsOf(*table.model()).toStdString(),
+                testing::AllOf(Not(HasSubstr("on the terminal")), Not(HasSubstr("| exec |"))));
+    screenshot(window(), "history-highlights");
+    fill(window(), "Search the history", "bin/");
     EXPECT_TRUE(hasRow("Recorded events", "exec \\| /bin/echo '<b>first</b>'"));
     m_daemon.call("session.input", {{"session", m_daemon.sandbox("box")["session"]}, {"data", "Cg=="}});
     EXPECT_TRUE(hasRow("Recorded events", "exec \\| /bin/true later"));
 
-    auto& table = named<QAbstractItemView>(window(), "Recorded events");
     clickRow(table, table.model()->index(0, 2));
     click(window(), "Verify");
     EXPECT_TRUE(windowSays("The record is intact"));
@@ -44,7 +50,8 @@ TEST_F(History, ReplaysTheTerminalAndSeeksBack)
 {
     openOn("box", "echo early; sleep 0.3; printf '\\033[2J\\033[H\\033[32mlate\\033[m'");
     m_daemon.finished("box");
-    openTab("History");
+    openTab("Activity");
+    click(window(), "History");
     click(window(), "Replay");
     EXPECT_TRUE(shows("Replayed terminal", "late"));
     named<QAbstractButton>(window(), "Play the replay");

@@ -1,12 +1,14 @@
 #include "tests/ui/window/window_test.h"
 
 #include <QJsonArray>
+#include <QMenu>
 #include <QPlainTextEdit>
+#include <QPushButton>
 
 namespace paddock::test {
 namespace {
 
-class HomeTab : public WindowTest {
+class HomeFiles : public WindowTest {
 protected:
     QString outputIn(const QString& name, const QString& script)
     {
@@ -26,20 +28,23 @@ protected:
     }
 };
 
-TEST_F(HomeTab, KeepsOnlyTheChosenFileAsItWasRead)
+TEST_F(HomeFiles, KeepsOnlyTheChosenFileAsItWasRead)
 {
     openOn("box",
            "cd; mkdir -p .claude .local/share/tool/lib; echo 'Run <b>tests</b> first.' > .claude/CLAUDE.md;"
            "echo 'alias x=y' > .bashrc; echo token > .claude/.credentials.json;"
            "cd .local/share/tool; touch a $(seq -f lib/%g.js 30); echo ready; sleep 1000");
     ASSERT_TRUE(terminalShows("ready"));
-    openTab("Home");
+    openTab("Changes");
+    for (auto* action : named<QPushButton>(window(), "Sandbox").menu()->actions())
+        if (action->text().startsWith("Files in its home"))
+            action->trigger();
     ASSERT_TRUE(hasRow("Files in the home", "~/.local/share/tool/ .* 31 files"));
     EXPECT_THAT(rowsOf(*named<QAbstractItemView>(window(), "Files in the home").model()).toStdString(),
                 Not(HasSubstr("credentials")));
     EXPECT_TRUE(reads("~/.local/share/tool", "tool/lib/30.js"));
     EXPECT_TRUE(reads("CLAUDE.md", "Run <b>tests</b> first."));
-    screenshot(window(), "home");
+    screenshot(dialog("The home of box"), "home");
 
     outputIn("box", "echo 'Then push.' >> ~/.claude/CLAUDE.md");
     click(window(), "Keep for the project");

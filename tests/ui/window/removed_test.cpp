@@ -40,6 +40,15 @@ TEST_F(Removed, ASandboxComesBackWithItsChangesEvenIfItsNameIsTakenOrIsDeletedFo
     EXPECT_TRUE(m_daemon.tryCall("sandbox.get", {{"sandbox", "work-2"}}));
 }
 
+TEST_F(Removed, DiskUseCanBeReachedWithNoSandboxLeft)
+{
+    openWindow();
+    named<QAbstractButton>(window(), "Try it");
+    click(window(), "Recently removed…");
+    click(dialog("Removed sandboxes"), "Disk use…");
+    EXPECT_TRUE(says(dialog("Disk use"), "in all"));
+}
+
 TEST_F(Removed, AWorktreeIsReviewedAndExportedFromTheChangesTab)
 {
     const std::string start = "git init -q; git config user.name T; git config user.email t@example.test; "

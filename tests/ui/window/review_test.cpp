@@ -1,29 +1,11 @@
 #include "tests/ui/window/window_test.h"
 
-#include <QPlainTextEdit>
 #include <QTest>
 
 namespace paddock::test {
 namespace {
 
 using Reviewing = WindowTest;
-
-TEST_F(Reviewing, CommentsGoToTheAgentsPromptAndWaitForEnter)
-{
-    openOn("box", "echo wrong > a.txt; read reply; echo \"got $reply\" | tail -c 12; cat");
-    openTab("Changes");
-    ASSERT_TRUE(shows("Diff", "+wrong"));
-    type("c");
-    named<QPlainTextEdit>(dialog("Comment")).setPlainText("Mend it");
-    click(dialog("Comment"), "Save");
-    waitForDialogToClose();
-    window().resize(1280, 720);
-    screenshot(window(), "review-small");
-    click(window(), "Send 1 comment");
-    ASSERT_TRUE(terminalShows("a.txt:1 > wrong Mend it"));
-    type("!\n");
-    EXPECT_TRUE(terminalShows("Mend it!\nng Mend it!"));
-}
 
 TEST_F(Reviewing, AFileLeadsToItsCommandInActivity)
 {

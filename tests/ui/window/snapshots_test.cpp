@@ -1,8 +1,9 @@
 #include "core/base/sys/files.h"
 #include "tests/ui/window/window_test.h"
 #include "ui/review/volumes_dialog.h"
+#include "ui/turns/entry_card.h"
 
-#include <QCheckBox>
+#include <QComboBox>
 #include <QJsonArray>
 #include <QPushButton>
 #include <QTest>
@@ -11,12 +12,12 @@
 namespace paddock::test {
 namespace {
 
-class SnapshotsTab : public WindowTest {
+class Snapshots : public WindowTest {
 protected:
     void choose(const QString& point)
     {
-        auto& timeline = named<QAbstractItemView>(window(), "Timeline");
-        clickRow(timeline, row(timeline, point));
+        if (!named<ui::EntryCard>(window()).entry().spoken().startsWith(point))
+            click(window(), point);
     }
 
     void confirm(const QString& button, const QString& title, const QString& field = {},
@@ -53,16 +54,16 @@ protected:
     TempFolder m_elsewhere;
 };
 
-TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
+TEST_F(Snapshots, ASnapshotARestoreAndAForkCanBeCancelled)
 {
     openOn("box", "echo work > file; sleep 1000");
-    openTab("Snapshots");
-    ASSERT_TRUE(hasRow("Timeline", "Now .* 1"));
+    openTab("Turns");
+    ASSERT_TRUE(windowSays("Now · 1 file to review"));
     const auto started = m_daemon.sandbox("box").value("started");
     const QJsonObject box{{"sandbox", "box"}};
     for (const auto& [button, title] :
          {std::pair{"Take snapshot", "Take"}, {"Restore", "Restore"}, {"Fork", "Fork"}}) {
-        choose("Start");
+        choose("Start · ");
         click(window(), button);
         const QPointer form = &dialog(title);
         auto lock = stallFileWork();
@@ -78,11 +79,11 @@ TEST_F(SnapshotsTab, ASnapshotARestoreAndAForkCanBeCancelled)
     EXPECT_EQ(m_daemon.sandbox("box").value("started"), started);
 }
 
-TEST_F(SnapshotsTab, HiddenWorkGoesOnAndTheWindowAsksBeforeItCloses)
+TEST_F(Snapshots, HiddenWorkGoesOnAndTheWindowAsksBeforeItCloses)
 {
     openOn("box", "echo work > file; sleep 1000");
-    openTab("Snapshots");
-    ASSERT_TRUE(hasRow("Timeline", "Now .* 1"));
+    openTab("Turns");
+    ASSERT_TRUE(windowSays("Now · 1 file to review"));
     click(window(), "Take snapshot");
     const QPointer form = &dialog("Take");
     auto lock = stallFileWork();
@@ -95,37 +96,43 @@ TEST_F(SnapshotsTab, HiddenWorkGoesOnAndTheWindowAsksBeforeItCloses)
     screenshot(dialog("Close while work"), "close-while-busy");
     click(dialog("Close while work"), "Keep it open");
     lock.reset();
-    EXPECT_TRUE(hasRow("Timeline", "snapshot-1"));
+    named<QAbstractButton>(window(), "Snapshot snapshot-1");
     ASSERT_TRUE(until([&] { return !form; }));
     EXPECT_TRUE(window().close());
 }
 
-TEST_F(SnapshotsTab, TakesComparesRestoresForksAndDeletes)
+TEST_F(Snapshots, TakesComparesRestoresForksAndDeletes)
 {
     m_daemon.project().write("parser.py", "def parse(text):\n    return text.split()\n");
     openOn("box", "sleep 1000");
-    openTab("Snapshots");
+    openTab("Turns");
     EXPECT_TRUE(windowSays("No difference"));
     runIn("box", "sed -i 's/split()/split(\",\")/' parser.py; echo notes > NOTES.md");
     confirm("Take snapshot", "Take", "Tag", "commas");
-    ASSERT_TRUE(hasRow("Timeline", "commas .* 2"));
+    EXPECT_THAT(named<QAbstractButton>(window(), "Snapshot commas").accessibleName().toStdString(),
+                HasSubstr("2 files"));
 
     runIn("box", "sed -i 's/\",\"/\";\"/' parser.py");
-    choose("commas");
-    EXPECT_TRUE(hasRow("Files that differ", "parser.py . modified"));
-    EXPECT_TRUE(shows("Diff", "split(\";\")"));
+    choose("Snapshot commas");
+    EXPECT_TRUE(shows(
+        "Diff",
+        "File parser.py\n def parse(text):\n-    return text.split(\",\")\n+    return text.split(\";\")"));
     confirm("Restore", "Restore");
-    EXPECT_TRUE(windowSays("restore “before-restore-2”"));
+    EXPECT_TRUE(windowSays("Restored."));
+    named<QAbstractButton>(window(), "Undo");
     EXPECT_TRUE(windowSays("No difference"));
 
-    choose("before-restore-2");
+    choose("Snapshot before-restore-2");
     confirm("Fork", "Fork", "Name", "twin");
-    choose("Fork twin");
-    EXPECT_TRUE(named<QCheckBox>(window(), "Side by side").isChecked());
+    choose("Its fork twin");
+    named<QPushButton>(window(), "Side by side");
     EXPECT_TRUE(shows("Diff", "split(\";\")"));
     screenshot(window(), "snapshots");
 
-    choose("commas");
+    QTest::keyClick(&named<QComboBox>(window(), "Compare from"), Qt::Key_Home);
+    EXPECT_TRUE(shows("Diff", "File NOTES.md"));
+
+    choose("Snapshot commas");
     confirm("Delete", "Delete");
     EXPECT_EQ(m_daemon.call("snapshot.list", {{"sandbox", "box"}}).toArray().size(), 1);
 
@@ -136,7 +143,7 @@ TEST_F(SnapshotsTab, TakesComparesRestoresForksAndDeletes)
     screenshot(window(), "snapshots-overlap");
 }
 
-TEST_F(SnapshotsTab, TheHeaderPausesResumesAndStops)
+TEST_F(Snapshots, TheHeaderPausesResumesAndStops)
 {
     openOn("box", "echo up; cat");
     ASSERT_TRUE(terminalShows("up"));
@@ -151,7 +158,7 @@ TEST_F(SnapshotsTab, TheHeaderPausesResumesAndStops)
     EXPECT_EQ(m_daemon.finished("box")["state"], "stopped");
 }
 
-TEST_F(SnapshotsTab, ANewSandboxGetsAVolumeThatItsDialogDeletes)
+TEST_F(Snapshots, ANewSandboxGetsAVolumeThatItsDialogDeletes)
 {
     openWindow({.folder = projectPath()});
     ASSERT_TRUE(windowSays("This project has no sandboxes."));

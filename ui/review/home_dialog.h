@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/api/types/home.h"
-#include "core/api/types/sandbox.h"
 
-#include <QWidget>
+#include <QDialog>
 #include <memory>
 
 class QPlainTextEdit;
@@ -16,17 +15,12 @@ class KeyedRows;
 class Notice;
 class Table;
 
-/// The Home tab: what a sandbox has put into its home, to be read and then kept for the project. It asks the
-/// daemon for nothing while it is hidden.
-class HomeView : public QWidget {
+/// What a sandbox has put into its home, to be read and then kept for the project.
+class HomeDialog : public QDialog {
     Q_OBJECT
 public:
-    explicit HomeView(Api& api, QWidget* parent = nullptr);
-
-    void setSandbox(const api::Sandbox& sandbox);
-
-protected:
-    void showEvent(QShowEvent* event) override;
+    /// It deletes itself when closed.
+    HomeDialog(Api& api, const std::string& sandbox, QWidget* parent);
 
 private:
     void layOut();
@@ -38,7 +32,7 @@ private:
     void keep(const QList<int>& rows);
 
     Api& m_api;
-    api::Sandbox m_sandbox;
+    std::string m_sandbox;
     std::vector<api::HomeItem> m_items;
     std::unique_ptr<QObject> m_loading;
     std::unique_ptr<QObject> m_opening;

@@ -1,4 +1,4 @@
-#include "ui/review/snapshot_dialogs.h"
+#include "ui/turns/snapshot_dialogs.h"
 
 #include "ui/kit/dialog.h"
 #include "ui/kit/label.h"

@@ -1,4 +1,4 @@
-#include "ui/review/home_view.h"
+#include "ui/review/home_dialog.h"
 
 #include "ui/client/api.h"
 #include "ui/kit/notice.h"
@@ -24,53 +24,59 @@ QString shownAmount(const api::HomeItem& item)
     if (item.status == api::HomeItemStatus::Deleted)
         return {};
     if (item.kind == api::HomeItemKind::Link)
-        return HomeView::tr("Link");
+        return HomeDialog::tr("Link");
     QString size = shownSize(static_cast<qint64>(item.bytes));
     if (item.kind == api::HomeItemKind::File)
         return size;
-    return counted(static_cast<qint64>(item.files), HomeView::tr("1 file"), HomeView::tr("%1 files")) + ", " +
-           size;
+    return counted(static_cast<qint64>(item.files), HomeDialog::tr("1 file"), HomeDialog::tr("%1 files")) +
+           ", " + size;
 }
 
 QString shownHomeStatus(const api::HomeItem& item)
 {
-    return item.kind == api::HomeItemKind::Cache         ? HomeView::tr("Cache")
-           : item.status == api::HomeItemStatus::Added   ? HomeView::tr("Added")
-           : item.status == api::HomeItemStatus::Deleted ? HomeView::tr("Deleted")
-                                                         : HomeView::tr("Changed");
+    return item.kind == api::HomeItemKind::Cache         ? HomeDialog::tr("Cache")
+           : item.status == api::HomeItemStatus::Added   ? HomeDialog::tr("Added")
+           : item.status == api::HomeItemStatus::Deleted ? HomeDialog::tr("Deleted")
+                                                         : HomeDialog::tr("Changed");
 }
 
 QString shownFileText(const api::HomeItem& item)
 {
     if (item.status == api::HomeItemStatus::Deleted)
-        return HomeView::tr("This sandbox deleted it. Keeping that takes it out of the others' homes.");
+        return HomeDialog::tr("This sandbox deleted it. Keeping that takes it out of the others' homes.");
     if (item.kind == api::HomeItemKind::Link)
-        return HomeView::tr("A link to %1").arg(shown(item.text));
+        return HomeDialog::tr("A link to %1").arg(shown(item.text));
     if (item.text.empty())
-        return item.bytes == 0 ? HomeView::tr("It is empty.") : HomeView::tr("It is not text.");
+        return item.bytes == 0 ? HomeDialog::tr("It is empty.") : HomeDialog::tr("It is not text.");
     QStringList lines;
     for (auto line : wireOf(item.text).split('\n'))
         lines << shown(bytesOf(line.replace('\t', "    ")));
     if (item.cut)
-        lines << HomeView::tr("… and more, which a shell in the sandbox can show.");
+        lines << HomeDialog::tr("… and more, which a shell in the sandbox can show.");
     return lines.join('\n');
 }
 
 } // namespace
 
-HomeView::HomeView(Api& api, QWidget* parent)
-    : QWidget(parent), m_api(api),
+HomeDialog::HomeDialog(Api& api, const std::string& sandbox, QWidget* parent)
+    : QDialog(parent), m_api(api), m_sandbox(sandbox),
       m_rows(new KeyedRows({{tr("Path")}, {tr("What"), 7}, {tr("Size"), 14, Qt::AlignRight}}, this)),
       m_table(new Table(m_rows, tr("Files in the home"))), m_content(new QPlainTextEdit),
       m_notice(new Notice), m_refresh(new QPushButton(tr("Refresh"))),
       m_keepAll(new QPushButton(tr("Keep all"))), m_keep(new QPushButton(tr("Keep for the project")))
 {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(tr("The home of %1").arg(shown(sandbox)));
+    setAccessibleName(windowTitle());
     layOut();
+    reload();
     offerActions();
-    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &HomeView::showContent);
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &HomeView::offerActions);
-    connect(m_refresh, &QPushButton::clicked, this, &HomeView::reload);
-    connect(&api, &Api::connected, this, &HomeView::reload);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            &HomeDialog::showContent);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &HomeDialog::offerActions);
+    connect(m_refresh, &QPushButton::clicked, this, &HomeDialog::reload);
+    connect(&api, &Api::connected, this, &HomeDialog::reload);
     connect(m_keep, &QPushButton::clicked, this, [this] {
         QList<int> rows;
         for (const auto& index : m_table->selectionModel()->selectedRows())
@@ -84,7 +90,7 @@ HomeView::HomeView(Api& api, QWidget* parent)
     });
 }
 
-void HomeView::layOut()
+void HomeDialog::layOut()
 {
     const QMargins margins(theme::space(3), theme::space(2), theme::space(3), theme::space(2));
     auto* about = new QHBoxLayout;
@@ -111,6 +117,9 @@ void HomeView::layOut()
     actions->setSpacing(theme::space(2));
     actions->addWidget(m_refresh);
     actions->addStretch();
+    auto* done = new QPushButton(tr("Close"));
+    connect(done, &QPushButton::clicked, this, &QDialog::accept);
+    actions->addWidget(done);
     actions->addWidget(m_keepAll);
     actions->addWidget(m_keep);
     theme::makePrimary(m_keep);
@@ -126,34 +135,17 @@ void HomeView::layOut()
     layout->addLayout(middle, 1);
     layout->addWidget(makeRule(Qt::Horizontal));
     layout->addLayout(actions);
-    setFocusProxy(m_table);
+    for (auto* button : findChildren<QPushButton*>())
+        button->setAutoDefault(false);
+    m_table->setEmptyText(tr("Looking…"));
+    m_table->setFocus();
+    resize(QSize(56, 32) * fontMetrics().height());
 }
 
-void HomeView::setSandbox(const api::Sandbox& sandbox)
+void HomeDialog::reload()
 {
-    const auto before = std::exchange(m_sandbox, sandbox);
-    const bool another = before.name != sandbox.name;
-    if (another) {
-        m_loading.reset();
-        m_notice->hide();
-        present({});
-        m_table->setEmptyText(tr("Looking…"));
-    }
-    if (another || before.state != sandbox.state)
-        reload();
-}
-
-void HomeView::showEvent(QShowEvent* /*event*/)
-{
-    reload();
-}
-
-void HomeView::reload()
-{
-    if (!isVisible() || m_sandbox.name.empty())
-        return;
     m_loading = std::make_unique<QObject>();
-    m_api.call(api::HomeList{m_sandbox.name}, m_loading.get(), [this](const Result<api::HomeListing>& reply) {
+    m_api.call(api::HomeList{m_sandbox}, m_loading.get(), [this](const Result<api::HomeListing>& reply) {
         m_table->setEmptyText(reply ? tr("It has put nothing new into its home.") : QString());
         if (reply)
             present(*reply);
@@ -162,7 +154,7 @@ void HomeView::reload()
     });
 }
 
-void HomeView::present(const api::HomeListing& listing)
+void HomeDialog::present(const api::HomeListing& listing)
 {
     const QString current = m_rows->keyAt(m_table->currentIndex());
     m_items = listing.items;
@@ -180,7 +172,7 @@ void HomeView::present(const api::HomeListing& listing)
     offerActions();
 }
 
-void HomeView::showContent()
+void HomeDialog::showContent()
 {
     m_opening = std::make_unique<QObject>();
     const int row = m_table->currentIndex().row();
@@ -189,7 +181,7 @@ void HomeView::showContent()
     m_content->setPlainText(item && !holdsFiles(*item) ? shownFileText(*item) : QString());
     if (!item || !holdsFiles(*item))
         return;
-    m_api.call(api::HomeList{m_sandbox.name, {item->path}}, m_opening.get(),
+    m_api.call(api::HomeList{m_sandbox, {item->path}}, m_opening.get(),
                [this](const Result<api::HomeListing>& reply) {
                    if (!reply)
                        return m_content->setPlainText(sentence(reply.error()));
@@ -200,13 +192,13 @@ void HomeView::showContent()
                });
 }
 
-void HomeView::offerActions()
+void HomeDialog::offerActions()
 {
     m_keep->setEnabled(!m_keeping && m_table->selectionModel()->hasSelection());
     m_keepAll->setEnabled(!m_keeping && !m_items.empty());
 }
 
-void HomeView::keep(const QList<int>& rows)
+void HomeDialog::keep(const QList<int>& rows)
 {
     std::vector<api::HomeChoice> items;
     for (const int row : rows)
@@ -214,17 +206,15 @@ void HomeView::keep(const QList<int>& rows)
     m_keeping = true;
     offerActions();
     m_notice->inform(tr("Keeping…"));
-    m_api.call(api::HomeKeep{m_sandbox.name, items}, this,
-               [this, name = m_sandbox.name](const Result<api::HomeListing>& reply) {
-                   m_keeping = false;
-                   offerActions();
-                   if (!reply)
-                       m_notice->complain(sentence(reply.error()));
-                   else if (name == m_sandbox.name)
-                       m_notice->inform(
-                           tr("Kept. The project's other sandboxes have it from their next start."));
-                   reload();
-               });
+    m_api.call(api::HomeKeep{m_sandbox, items}, this, [this](const Result<api::HomeListing>& reply) {
+        m_keeping = false;
+        offerActions();
+        if (!reply)
+            m_notice->complain(sentence(reply.error()));
+        else
+            m_notice->inform(tr("Kept. The project's other sandboxes have it from their next start."));
+        reload();
+    });
 }
 
 } // namespace paddock::ui

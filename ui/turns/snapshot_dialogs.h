@@ -9,7 +9,7 @@ namespace paddock::ui {
 
 class Launcher;
 
-/// The questions of the Snapshots tab. Each opens a dialog that makes its call and stays open on a failure.
+/// The questions about snapshots. Each opens a dialog that makes its call and stays open on a failure.
 /// `point` is as the API has it, and `title` as the user knows it.
 class SnapshotDialogs {
     Q_DECLARE_TR_FUNCTIONS(SnapshotDialogs)
