@@ -13,11 +13,8 @@ using snapshots::SnapshotStore;
 
 api::Snapshot snapshotOf(const Snapshot& snapshot)
 {
-    const auto reason = snapshot.reason == snapshots::Reason::User      ? api::SnapshotReason::User
-                        : snapshot.reason == snapshots::Reason::Discard ? api::SnapshotReason::Discard
-                                                                        : api::SnapshotReason::Restore;
     return {.tag = snapshot.tag,
-            .reason = reason,
+            .reason = api::named<api::SnapshotReason>(nameOf(snapshot.reason)).value(),
             .time = {snapshot.time},
             .changes = snapshot.changes,
             .bytes = snapshot.bytes};

@@ -86,12 +86,12 @@ Result<> MemorySaver::save()
 
     const auto copy = savedFolder(m_workspace) + "/dev/shm";
     const auto fresh = temporaryFolder(m_workspace) + "/memory.new";
-    const tree::Sharing sharing{temporaryFolder(m_workspace) + "/memory.shared"};
+    const auto shared = temporaryFolder(m_workspace) + "/memory.shared";
     TRY(sys::removeTree(fresh));
     for (const auto& top : tops) {
         TRY(sys::makeFolders(sys::parentPath(fresh + '/' + top), 0755));
         TRY(tree::copyLayer(sys::fdPath(TRY(root.folder(top))) + "/.", fresh + '/' + top, m_locked.get(),
-                            sharing));
+                            shared));
     }
     if (!tops.empty()) {
         TRY(sys::makeFolders(copy, 0755));
@@ -100,7 +100,7 @@ Result<> MemorySaver::save()
     }
     TRY(sys::removeTree(tops.empty() ? copy : fresh));
     m_saved = fingerprint;
-    return tree::pruneShared(sharing.folder);
+    return tree::pruneShared(shared);
 }
 
 } // namespace paddock::git_work

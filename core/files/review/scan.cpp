@@ -73,6 +73,8 @@ private:
             m_scan.complete = false;
             return {};
         }
+        if (m_trees.isKnownSame && TRY(m_trees.isKnownSame(path)))
+            return {};
         if (m_trees.isSealed(path))
             return ignoredUnder.empty() && m_depth == Depth::Whole ? noteSealed(path) : Result<>();
 

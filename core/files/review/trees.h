@@ -54,6 +54,8 @@ public:
     tree::Tree base;
     /// Set where `base` is not what lies under `sandbox`: more names in a folder at which the two may differ.
     std::function<Result<std::vector<std::string>>(const std::string& folder)> baseChanges;
+    /// May be set with it: true only if the two are the same at this path, and in all beneath it.
+    std::function<Result<bool>(const std::string& path)> isKnownSame;
     /// How many of the first layers of `base` a sandbox wrote.
     std::size_t writtenLayers;
     Contents contents;

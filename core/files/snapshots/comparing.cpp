@@ -3,6 +3,7 @@
 #include "core/base/text/bytes.h"
 #include "core/files/review/describe.h"
 #include "core/files/review/patches.h"
+#include "core/files/snapshots/packed_layer.h"
 #include "core/files/snapshots/reading.h"
 #include "core/files/snapshots/snapshot_store.h"
 
@@ -12,16 +13,16 @@ namespace paddock::snapshots {
 namespace {
 
 /// The start gets an empty one, so that only what lies in an upper layer has to be looked at.
-Result<std::string> upperAt(const Point& point)
+Result<std::shared_ptr<tree::Layer>> upperAt(const Point& point, tree::LockedFiles* locked)
 {
     if (point.at == nowPoint)
-        return point.workspace.upper;
-    if (point.at != startPoint)
-        return TRY(SnapshotStore(point.workspace).find(point.at)).upper();
-    auto empty = point.workspace.folder + "/empty";
+        return tree::Layer::at(point.workspace.upper, locked);
+    if (const SnapshotStore snapshotStore(point.workspace); point.at != startPoint)
+        return layerOf(snapshotStore, TRY(snapshotStore.find(point.at)), locked);
+    const auto empty = point.workspace.folder + "/empty";
     if (::mkdir(empty.c_str(), 0700) < 0 && errno != EEXIST)
         return failErrno("making", empty);
-    return empty;
+    return tree::Layer::at(empty, locked);
 }
 
 Result<review::Change> describeRow(review::Trees& trees, const review::Row& row)
@@ -55,6 +56,7 @@ struct PointDiff::Sides {
         return rowsOf(trees, TRY(scan(trees, depth)));
     }
 
+    std::vector<std::shared_ptr<void>> holds;
     review::Context context;
     review::Trees trees;
 };
@@ -68,9 +70,15 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
 {
     if (from.workspace.project != to.workspace.project)
         return fail(Error::Code::Invalid, "the two sandboxes belong to different projects");
-    auto earlier = TRY(treeOf(from.workspace, TRY(upperAt(from)), locked.get()));
-    auto later = TRY(treeOf(to.workspace, TRY(upperAt(to)), locked.get()));
+    std::vector<std::shared_ptr<void>> holds;
+    for (const Point* point : {&from, &to})
+        holds.push_back(TRY(SnapshotStore(point->workspace).hold()));
+    const auto earlierTop = TRY(upperAt(from, locked.get()));
+    const auto laterTop = TRY(upperAt(to, locked.get()));
+    auto earlier = TRY(tree::Tree::ofLayers(earlierTop, from.workspace.lower, locked.get()));
+    auto later = TRY(tree::Tree::ofLayers(laterTop, to.workspace.lower, locked.get()));
     auto sides = std::make_unique<Sides>(to.workspace, locked, std::move(earlier), std::move(later));
+    sides->holds = std::move(holds);
     sides->trees.writtenLayers = 1 + from.workspace.laidOver.size();
     sides->trees.baseChanges = [&trees = sides->trees, sameBase = from.workspace.lower == to.workspace.lower](
                                    const std::string& folder) -> Result<std::vector<std::string>> {
@@ -80,6 +88,13 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
         std::ranges::move(TRY(trees.sandbox.names(folder)), std::back_inserter(names));
         return names;
     };
+    auto* earlierPacked = dynamic_cast<PackedLayer*>(earlierTop.get());
+    auto* laterPacked = dynamic_cast<PackedLayer*>(laterTop.get());
+    if (earlierPacked && laterPacked && from.workspace.folder == to.workspace.folder)
+        sides->trees.isKnownSame = [=, &trees = sides->trees](const std::string& path) -> Result<bool> {
+            return TRY(earlierPacked->shares(*laterPacked, path)) &&
+                   TRY(trees.base.showsLower(path)) == TRY(trees.sandbox.showsLower(path));
+        };
     return PointDiff(std::move(sides));
 }
 

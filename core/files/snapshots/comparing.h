@@ -15,7 +15,8 @@ struct Point {
 };
 
 /// What changes from one point to another, git's own folder aside. It writes nothing, so any thread may use
-/// one while the sandboxes go on. On one base, it costs what the two changed.
+/// one while the sandboxes go on. On one base, it costs what the two changed, and between two
+/// snapshots of one sandbox only what changed between them.
 class PointDiff {
 public:
     static Result<PointDiff> between(const Point& from, const Point& to,

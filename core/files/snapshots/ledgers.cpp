@@ -1,9 +1,12 @@
 #include "core/files/snapshots/ledgers.h"
 
+#include "core/base/digest/sha256.h"
 #include "core/files/review/baselines.h"
+#include "core/files/snapshots/packs.h"
 #include "core/files/snapshots/reading.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <ranges>
 #include <unistd.h>
 
@@ -39,7 +42,7 @@ Result<Ledger> ledgerAt(review::Context& live, const Snapshot* snapshot)
     // A file that has since been exported just as the snapshot has it needs no second review.
     std::set<std::string> settled;
     if (snapshot) {
-        auto files = TRY(treeOf(live.workspace, snapshot->upper(), live.locked.get()));
+        auto files = TRY(treeAt(live.workspace, *snapshot, live.locked.get()));
         review::Contents contents(live.blobs, live.hashes);
         for (const auto& [path, baseline] : now.baselines) {
             const auto version = review::Version::in(files, path);
@@ -82,6 +85,26 @@ Result<> storeLedger(const Ledger& ledger, const std::vector<std::string>& from,
     return ledger.save(to + "/review/ledger.json");
 }
 
+Result<> shareLedger(const review::Context& live, const Snapshot& draft)
+{
+    const auto data = SnapshotStore(live.workspace).dataFolder();
+    auto saved = sys::readFile(live.file("ledger.json"), SIZE_MAX / 2);
+    if (!saved && saved.error().errnum() != ENOENT)
+        return fail(saved.error());
+    const auto name = "ledger-" + digest::sha256(saved.value_or(""));
+    if (const auto shared = sys::joinPath(data, name); !sys::exists(shared + "/review/ledger.json")) {
+        const auto fresh = draft.folder + "/ledger";
+        TRY(storeLedger(live.ledger, {live.workspace.folder}, fresh));
+        for (const char* part : {"/review/blobs", ""})
+            TRY(syncPath(fresh + part));
+        TRY(sys::makeFolders(data));
+        TRY(check(::rename(fresh.c_str(), shared.c_str()), "keeping the review's state"));
+        TRY(syncPath(data));
+    }
+    const auto target = "../" + sys::baseName(data) + '/' + name + "/review";
+    return check(::symlink(target.c_str(), (draft.folder + "/review").c_str()), "keeping the review's state");
+}
+
 Result<> followUndo(review::Context& fork, const std::set<std::int64_t>& undone)
 {
     TRY(fork.prepare());
@@ -89,7 +112,8 @@ Result<> followUndo(review::Context& fork, const std::set<std::int64_t>& undone)
     takeBack(ledger, undone);
     const bool affected = ledger.inherited.size() != fork.ledger.inherited.size();
     // Its snapshots may know an export that it no longer does.
-    if (!affected && TRY(SnapshotStore(fork.workspace).list()).empty())
+    const SnapshotStore snapshotStore(fork.workspace);
+    if (!affected && TRY(snapshotStore.list()).empty() && TRY(snapshotStore.checkpoints()).empty())
         return {};
     ledger.undone.insert(undone.begin(), undone.end());
     return fork.commit(std::move(ledger));

@@ -20,6 +20,9 @@ review::Ledger ledgerForFork(review::Ledger source);
 Result<> storeLedger(const review::Ledger& ledger, const std::vector<std::string>& from,
                      const std::string& to);
 
+/// Gives a draft the review's present state, in a folder that all snapshots with the same state share.
+Result<> shareLedger(const review::Context& live, const Snapshot& draft);
+
 /// In a fork, follows the exports that its source has taken back.
 Result<> followUndo(review::Context& fork, const std::set<std::int64_t>& undone);
 

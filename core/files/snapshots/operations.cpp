@@ -2,7 +2,11 @@
 
 #include "core/base/sys/cancellation.h"
 #include "core/files/git_work/temporary.h"
+#include "core/files/snapshots/extras.h"
 #include "core/files/snapshots/ledgers.h"
+#include "core/files/snapshots/packing.h"
+#include "core/files/snapshots/reading.h"
+#include "core/files/snapshots/unpacking.h"
 #include "core/files/transfer/editor_copy.h"
 #include "core/files/tree/layer_copy.h"
 
@@ -11,6 +15,10 @@
 
 namespace paddock::snapshots {
 namespace {
+
+/// Thinning reads every listing, so it waits until there may be something to gain.
+constexpr std::uint64_t thinEvery = 8;
+constexpr std::uint64_t thinAfterBytes = 16 << 20;
 
 /// A restore is decided once `ready` exists. The upper layers stay in one folder, since a folder that its
 /// owner cannot write to can be renamed but not moved.
@@ -44,6 +52,17 @@ Result<std::optional<Snapshot>> snapshotAt(const SnapshotStore& snapshotStore, c
     return TRY(snapshotStore.find(point));
 }
 
+Result<> unpackUpper(const review::Context& context, const Snapshot& snapshot, const std::string& to,
+                     const LeaveOut& leaveOut = {})
+{
+    const SnapshotStore snapshotStore(context.workspace);
+    const auto files = TRY(snapshotStore.filesOf(snapshot));
+    if (!files)
+        return tree::copyLayer(snapshot.upper(), to, context.locked.get());
+    Packs packs(snapshotStore.dataFolder());
+    return unpack(packs, *files->find(upperName), to, leaveOut);
+}
+
 Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& snapshot)
 {
     const auto& workspace = context.workspace;
@@ -52,8 +71,8 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
     TRY(storeLedger(ledger, {snapshot ? snapshot->folder : workspace.folder, workspace.folder},
                     paths.staged));
     if (snapshot) {
-        TRY(tree::copyLayer(snapshot->upper(), paths.newUpper, context.locked.get(),
-                            {SnapshotStore(workspace).sharedFiles(), tree::Sharing::Live::Target}));
+        TRY(unpackUpper(context, *snapshot, paths.newUpper));
+        TRY(stageExtras(SnapshotStore(workspace), *snapshot, paths.staged));
     } else {
         TRY(sys::makeFolders(paths.newUpper));
         const auto mode = TRY(sys::statAt(AT_FDCWD, workspace.upper)).st_mode;
@@ -69,45 +88,128 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
 Result<> applyRestore(const workspace::Workspace& workspace)
 {
     const RestorePaths paths(workspace);
-    if (sys::exists(paths.newUpper)) {
-        if (sys::exists(workspace.upper))
+    if (TRY(isThere(paths.newUpper))) {
+        if (TRY(isThere(workspace.upper)))
             TRY(moveEntry(workspace.upper, paths.oldUpper));
         TRY(moveEntry(paths.newUpper, workspace.upper));
     }
     TRY(sys::removeTree(workspace.work));
     TRY(sys::makeFolders(workspace.work));
+    TRY(applyExtras(paths.ready, workspace.folder));
     const auto ledger = TRY(review::Ledger::load(paths.ready + "/review/ledger.json"));
     TRY(storeLedger(ledger, {paths.ready}, workspace.folder));
     TRY(syncDiskOf(workspace.folder));
     return moveEntry(paths.ready, paths.staged);
 }
 
-Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& pause)
+/// Restored files have new stat data. Noting that now saves the next snapshot from reading them all.
+Result<> noteRestored(const review::Context& context, const Snapshot& snapshot)
+{
+    const SnapshotStore snapshotStore(context.workspace);
+    const auto files = TRY(snapshotStore.filesOf(snapshot));
+    if (!files)
+        return {};
+    Packing packing{.folder = context.workspace.folder,
+                    .locked = context.locked.get(),
+                    .earlier = *files,
+                    .isUnpacked = true};
+    if (!snapshot.note.empty())
+        packing.selection = TRY(Selection::ofHome(snapshot.homePaths));
+    packing.selection.add(upperName);
+    Packs packs(snapshotStore.dataFolder());
+    PackWriter writer(snapshotStore.dataFolder());
+    const auto listing = TRY(pack(packing, packs, writer));
+    TRY(writer.sync());
+    return snapshotStore.setBasis(listing);
+}
+
+Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& pause, const Extras& extras)
 {
     auto& context = review.context();
     const SnapshotStore snapshotStore(context.workspace);
-    {
-        const auto paused = TRY(pause());
-        draft.bytes = TRY(tree::copyLayer(context.workspace.upper, draft.upper(), context.locked.get(),
-                                          {snapshotStore.sharedFiles()}))
-                          .bytes;
+    Packing packing{context.workspace.folder, TRY(Selection::ofHome(extras.homePaths)), context.locked.get(),
+                    snapshotStore.basis()};
+    packing.selection.add(upperName);
+    Packs packs(snapshotStore.dataFolder());
+    PackWriter writer(snapshotStore.dataFolder());
+    auto paused = TRY(pause());
+    const auto files = TRY(pack(packing, packs, writer));
+    paused.reset();
+    TRY(writer.sync());
+    draft.bytes = writer.added();
+    draft.homePaths = extras.homePaths;
+    draft.note = extras.note;
+    if (draft.reason != Reason::Turn)
+        draft.changes = review.countChanges().value_or(0);
+    TRY(shareLedger(context, draft));
+    return snapshotStore.publish(std::move(draft), files);
+}
+
+/// Unpacks a snapshot's files for a search for work, which needs a folder that can be mounted. It goes
+/// without new ignored folders that hold no repository, such as installed packages.
+Result<> unpackForSearch(review::Context& live, const Snapshot& snapshot, const review::Ledger& ledger,
+                         const std::string& to)
+{
+    auto stored = live.workspace;
+    stored.folder = snapshot.folder;
+    review::Context then(stored, live.locked);
+    TRY(then.prepare());
+    then.ledger = ledger;
+    review::Trees trees(then, TRY(treeAt(live.workspace, snapshot, live.locked.get())),
+                        TRY(treeOf(live.workspace, {}, live.locked.get())));
+    const bool hasWorktrees = TRY(trees.sandbox.find(".git/worktrees")).mode != 0;
+    Packs packs(SnapshotStore(live.workspace).dataFolder());
+    std::string searched;
+    TRY(unpackUpper(live, snapshot, to, [&](const std::string& path, const Entry& folder) -> Result<bool> {
+        if (hasWorktrees || (!searched.empty() && tree::isBeneath(path, searched)) || trees.isSealed(path) ||
+            TRY(trees.baseline(path)).exists() || !trees.isIgnored(path, true))
+            return false;
+        searched = path;
+        bool hasRepository = false;
+        TRY(packs.walk(TRY(packs.listing(folder.data)), [&](const Entry& entry) {
+            hasRepository = hasRepository || entry.name == ".git" || entry.name == "HEAD";
+            return !hasRepository;
+        }));
+        return !hasRepository;
+    }));
+    return trees.judged();
+}
+
+Result<bool> holdsWork(review::Context& live, const Snapshot& snapshot,
+                       const std::function<Result<bool>(review::Review&)>& hasGitWork)
+{
+    const SnapshotStore snapshotStore(live.workspace);
+    auto ledger = TRY(ledgerAt(live, &snapshot));
+    auto stored = live.workspace;
+    stored.folder = snapshot.folder;
+    stored.upper = snapshot.upper();
+    if (TRY(snapshotStore.filesOf(snapshot))) {
+        stored.upper = sys::joinPath(snapshotStore.draftFolder(), upperName);
+        TRY(snapshotStore.dropDraft());
+        TRY(sys::makeFolders(snapshotStore.draftFolder()));
+        TRY(unpackForSearch(live, snapshot, ledger, stored.upper));
     }
-    draft.changes = review.countChanges().value_or(0);
-    TRY(storeLedger(context.ledger, {context.workspace.folder}, draft.folder));
-    return snapshotStore.publish(std::move(draft));
+    review::Review then(stored, live.locked);
+    TRY(then.context().prepare());
+    then.context().ledger = std::move(ledger);
+    return TRY(then.work()).any() || TRY(hasGitWork(then));
 }
 
 } // namespace
 
-Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause)
+Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause,
+                      const Extras& extras)
 {
     TRY(review.context().prepare());
     const SnapshotStore snapshotStore(review.context().workspace);
-    auto taken = fillDraft(review, TRY(snapshotStore.draft(tag, reason)), pause);
-    if (taken)
-        return taken;
-    ignore(snapshotStore.dropDraft());
-    return fail(taken.error().during("taking a snapshot"));
+    auto taken = fillDraft(review, TRY(snapshotStore.draft(tag, reason)), pause, extras);
+    if (!taken) {
+        ignore(snapshotStore.dropDraft());
+        return fail(taken.error().during("taking a snapshot"));
+    }
+    if (reason == Reason::Turn && (taken->number % thinEvery == 0 || taken->bytes >= thinAfterBytes))
+        ignore(snapshotStore.thin());
+    return taken;
 }
 
 Result<> restore(review::Review& review, const std::string& point)
@@ -117,19 +219,22 @@ Result<> restore(review::Review& review, const std::string& point)
     TRY(context.prepare());
     // An operation that is half undone would go on with the wrong ledger.
     TRY(context.recover());
-    const auto staged = stageRestore(context, TRY(snapshotAt(SnapshotStore(context.workspace), point)));
+    const auto snapshot = TRY(snapshotAt(SnapshotStore(context.workspace), point));
+    const auto staged = stageRestore(context, snapshot);
     const auto finished = finishRestore(context.workspace);
+    if (staged && finished && snapshot)
+        ignore(noteRestored(context, *snapshot));
     return staged ? finished : staged;
 }
 
 Result<> finishRestore(const workspace::Workspace& workspace)
 {
     const RestorePaths paths(workspace);
-    if (sys::exists(paths.ready))
+    if (TRY(isThere(paths.ready)))
         TRY(applyRestore(workspace));
-    if (!sys::exists(paths.staged))
+    if (!TRY(isThere(paths.staged)))
         return {};
-    for (const auto& leftover : {paths.newUpper, paths.oldUpper, paths.staged})
+    for (const auto& leftover : {paths.newUpper, paths.newUpper + ".links", paths.oldUpper, paths.staged})
         TRY(sys::removeTree(leftover));
     return {};
 }
@@ -153,7 +258,15 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
         if (point == startPoint)
             return syncDiskOf(fresh.folder);
         TRY(sys::removeTree(fresh.upper));
-        TRY(tree::copyLayer(snapshot ? snapshot->upper() : source.upper, fresh.upper, context.locked.get()));
+        if (snapshot) {
+            TRY(unpackUpper(context, *snapshot, fresh.upper));
+            const auto staged = RestorePaths(fresh).staged;
+            TRY(stageExtras(SnapshotStore(source), *snapshot, staged));
+            TRY(applyExtras(staged, fresh.folder));
+            TRY(sys::removeTree(staged));
+        } else {
+            TRY(tree::copyLayer(source.upper, fresh.upper, context.locked.get()));
+        }
         paused.reset();
         const auto ledger = ledgerForFork(snapshot ? TRY(ledgerAt(context, &*snapshot)) : context.ledger);
         TRY(storeLedger(ledger, {snapshot ? snapshot->folder : source.folder, source.folder}, fresh.folder));
@@ -176,13 +289,9 @@ Result<std::vector<std::string>> holdingWork(review::Review& review,
     for (const auto& snapshot : TRY(SnapshotStore(live.workspace).list())) {
         if (snapshot.reason == Reason::Discard)
             continue;
-        auto stored = live.workspace;
-        stored.folder = snapshot.folder;
-        stored.upper = snapshot.upper();
-        review::Review then(stored, live.locked);
-        TRY(then.context().prepare());
-        then.context().ledger = TRY(ledgerAt(live, &snapshot));
-        if (TRY(then.work()).any() || TRY(hasGitWork(then)))
+        const auto holds = holdsWork(live, snapshot, hasGitWork);
+        ignore(sys::removeTree(SnapshotStore(live.workspace).draftFolder()));
+        if (TRY(Result<bool>(holds)))
             tags.push_back(snapshot.tag);
     }
     return tags;

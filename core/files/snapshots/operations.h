@@ -11,11 +11,23 @@ namespace paddock::snapshots {
 /// Keeps every writer away from the upper layer for as long as its result lives.
 using Pause = std::function<Result<std::shared_ptr<void>>()>;
 
-/// An empty tag has one chosen. A failure or a crash leaves no snapshot, and harms no other.
-Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause);
+/// What a snapshot keeps for the sake of turns.
+struct Extras {
+    /// Files or folders of the sandbox's own home, relative to it, and never its logins. A "*" at the end
+    /// matches the rest of a name.
+    std::vector<std::string> homePaths;
+    /// Opaque. Going to a point that has one also puts the home paths back as they were, there or not, and
+    /// writes the note to `turns/head` in the workspace's folder.
+    std::string note;
+};
 
-/// Makes the files and baselines those of a snapshot, or of the start. The overlay must not be mounted. After
-/// a crash, finishRestore() leaves it as it was before, or as it would be after.
+/// An empty tag has one chosen, as a checkpoint's always is. Taking a checkpoint may thin out old ones.
+/// A failure or a crash leaves no snapshot, and harms no other.
+Result<Snapshot> take(review::Review& review, const std::string& tag, Reason reason, const Pause& pause,
+                      const Extras& extras = {});
+
+/// Makes the files, baselines and Extras those of a snapshot, or of the start. No overlay must be mounted.
+/// After a crash, finishRestore() leaves it as it was before, or as it would be after.
 Result<> restore(review::Review& review, const std::string& point);
 /// Call before a workspace's first use. Quick if there is nothing to do.
 Result<> finishRestore(const workspace::Workspace& workspace);
@@ -26,7 +38,8 @@ using CopyHome = std::function<Result<>(const std::string& from, const std::stri
 Result<std::size_t> fork(review::Review& review, const std::string& point, workspace::Workspaces& workspaces,
                          const std::string& id, const Pause& pause, const CopyHome& copyHome);
 
-/// The tags of the snapshots with work that was never exported. What was discarded is not work.
+/// The tags of the snapshots with work that was never exported. What was discarded is not work,
+/// nor is what only checkpoints have.
 /// `hasGitWork` is asked about the review of each one whose files have none.
 Result<std::vector<std::string>> holdingWork(review::Review& review,
                                              const std::function<Result<bool>(review::Review&)>& hasGitWork);

@@ -1,5 +1,7 @@
 #include "core/files/snapshots/reading.h"
 
+#include "core/files/snapshots/packed_layer.h"
+
 namespace paddock::snapshots {
 
 Result<tree::Tree> treeOf(const workspace::Workspace& workspace, const std::string& upper,
@@ -9,6 +11,22 @@ Result<tree::Tree> treeOf(const workspace::Workspace& workspace, const std::stri
     if (!upper.empty())
         layers.insert(layers.begin(), upper);
     return tree::Tree::ofLayers(layers, locked);
+}
+
+Result<std::shared_ptr<tree::Layer>> layerOf(const SnapshotStore& snapshotStore, const Snapshot& snapshot,
+                                             tree::LockedFiles* locked)
+{
+    auto files = TRY(snapshotStore.filesOf(snapshot));
+    if (!files)
+        return tree::Layer::at(snapshot.upper(), locked);
+    return std::make_shared<PackedLayer>(snapshotStore.dataFolder(), std::move(*files));
+}
+
+Result<tree::Tree> treeAt(const workspace::Workspace& workspace, const Snapshot& snapshot,
+                          tree::LockedFiles* locked)
+{
+    return tree::Tree::ofLayers(TRY(layerOf(SnapshotStore(workspace), snapshot, locked)), workspace.lower,
+                                locked);
 }
 
 Result<std::vector<std::string>> changedInBoth(review::Context& own, const workspace::Workspace& other,

@@ -31,29 +31,6 @@ std::string sharedName(const struct stat& status)
            '-' + std::to_string(node.ctime);
 }
 
-/// Afterwards, any write gives a file other times than it had before.
-void awaitClockTick()
-{
-    for (const auto before = fileClock(); fileClock() == before;)
-        ::usleep(500);
-}
-
-/// The overlay's own describe the original's inode, and are left behind.
-void copyUserAttributes(int from, int to)
-{
-    static thread_local std::array<char, XATTR_LIST_MAX> names;
-    static thread_local std::array<char, XATTR_SIZE_MAX> value;
-    const auto length = ::flistxattr(from, names.data(), names.size());
-    for (const char* name = names.data(); name - names.data() < length; name += std::strlen(name) + 1) {
-        const std::string_view known(name);
-        if (!known.starts_with("user.") ||
-            (known.starts_with("user.overlay.") && !known.starts_with("user.overlay.overlay.")))
-            continue;
-        if (const auto size = ::fgetxattr(from, name, value.data(), value.size()); size >= 0)
-            ::fsetxattr(to, name, value.data(), size, 0);
-    }
-}
-
 Result<> copyModeAndTimes(const struct stat& status, int to)
 {
     TRY(check(::fchmod(to, status.st_mode & 07777), "setting a mode"));
@@ -63,11 +40,9 @@ Result<> copyModeAndTimes(const struct stat& status, int to)
 /// Holds one folder of each side open and climbs back by "..", so that depth costs no descriptors.
 class LayerCopier {
 public:
-    LayerCopier(LockedFiles* locked, Sharing::Live live, sys::UniqueFd shared)
-        : m_locked(locked), m_live(live), m_shared(std::move(shared))
-    {}
+    LayerCopier(LockedFiles* locked, sys::UniqueFd shared) : m_locked(locked), m_shared(std::move(shared)) {}
 
-    Result<LayerCopied> run(const std::string& from, const std::string& to, const std::string& links)
+    Result<> run(const std::string& from, const std::string& to, const std::string& links)
     {
         m_from = TRY(sys::openFolder(sys::parentPath(from)));
         m_to = TRY(sys::openFolder(sys::parentPath(to)));
@@ -85,7 +60,7 @@ public:
             waiting.pop_back();
             TRY(copyEntry(name));
         }
-        return m_copied;
+        return {};
     }
 
 private:
@@ -104,15 +79,12 @@ private:
         return file;
     }
 
-    Result<bool> isOpaque(int folder) const
+    Result<> copyAttributes(int from, int to) const
     {
-        std::array<char, 8> value{};
-        const auto size = ::fgetxattr(folder, opaqueAttribute, value.data(), value.size());
-        if (size < 0 && errno == EACCES && m_locked)
-            return TRY(m_locked->readAttribute(folder, opaqueAttribute)) == "y";
-        if (size < 0 && errno != ENODATA && errno != ENOTSUP)
-            return failErrno("examining a folder");
-        return size == 1 && value[0] == 'y';
+        for (const auto& [name, value] : TRY(attributesToCopy(from, m_locked)))
+            if (::fsetxattr(to, name.c_str(), value.data(), value.size(), 0) < 0 && name == opaqueAttribute)
+                return failErrno("marking a folder");
+        return {};
     }
 
     Result<> enter(const std::string& name, const std::string& newName)
@@ -120,9 +92,7 @@ private:
         auto from = TRY(openSource(name, O_RDONLY | O_DIRECTORY));
         TRY(check(::mkdirat(m_to.get(), newName.c_str(), 0700), "making a folder"));
         m_to = TRY(sys::openAt(m_to.get(), newName, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
-        copyUserAttributes(from.get(), m_to.get());
-        if (TRY(isOpaque(from.get())))
-            TRY(check(::fsetxattr(m_to.get(), opaqueAttribute, "y", 1, 0), "marking a folder"));
+        TRY(copyAttributes(from.get(), m_to.get()));
 
         Folder folder{.parentPathSize = m_path.size()};
         folder.status = TRY(sys::statAt(from.get()));
@@ -165,7 +135,6 @@ private:
         const struct stat status = TRY(std::move(found));
         if (S_ISDIR(status.st_mode))
             return enter(name, name);
-        ++m_copied.files;
         if (S_ISREG(status.st_mode))
             return copyFile(name, status);
         if (S_ISCHR(status.st_mode))
@@ -184,8 +153,8 @@ private:
 
     Result<> copyFile(const std::string& name, const struct stat& status)
     {
-        const bool storing = m_shared && m_live == Sharing::Live::Source;
-        if (storing && ::linkat(m_shared.get(), sharedName(status).c_str(), m_to.get(), name.c_str(), 0) == 0)
+        if (m_shared &&
+            ::linkat(m_shared.get(), sharedName(status).c_str(), m_to.get(), name.c_str(), 0) == 0)
             return {};
         if (const auto first = m_links.find(status.st_ino);
             first != m_links.end() &&
@@ -195,19 +164,15 @@ private:
         const auto from = TRY(openSource(name, O_RDONLY | O_NONBLOCK | O_NOCTTY));
         const auto to = TRY(sys::openAt(m_to.get(), name, O_WRONLY | O_CREAT | O_EXCL, 0600));
         TRY(copyContent(from.get(), to.get()));
-        copyUserAttributes(from.get(), to.get());
+        TRY(copyAttributes(from.get(), to.get()));
         TRY(copyModeAndTimes(status, to.get()));
-        m_copied.bytes += static_cast<std::uint64_t>(status.st_blocks) * 512;
         if (status.st_nlink > 1)
             TRY(rememberLink(name, status.st_ino));
 
         // Only a file that surely has no writer is the same for as long as its times are.
-        if (storing && !isRacy(nanoseconds(status.st_ctim), m_began) &&
+        if (m_shared && !isRacy(nanoseconds(status.st_ctim), m_began) &&
             writersOf(from.get()) == Writers::None)
             tryToLink(m_to.get(), name.c_str(), m_shared.get(), sharedName(status).c_str());
-        if (m_shared && !storing)
-            tryToLink(m_from.get(), name.c_str(), m_shared.get(),
-                      sharedName(TRY(sys::statAt(to.get()))).c_str());
         return {};
     }
 
@@ -225,7 +190,6 @@ private:
     }
 
     LockedFiles* m_locked;
-    Sharing::Live m_live;
     sys::UniqueFd m_shared;
     const std::int64_t m_began = fileClock();
     sys::UniqueFd m_from;
@@ -235,23 +199,57 @@ private:
     std::size_t m_lockedAbove = 0;
     std::map<ino_t, std::string> m_links; ///< The first copy of each file that has several names.
     std::string m_linkFolder;             ///< For those that no path reaches.
-    LayerCopied m_copied;
 };
 
 } // namespace
 
-Result<LayerCopied> copyLayer(const std::string& from, const std::string& to, LockedFiles* locked,
-                              const Sharing& sharing)
+void awaitClockTick()
 {
-    sys::UniqueFd shared;
-    if (!sharing.folder.empty()) {
-        TRY(sys::makeFolders(sharing.folder));
-        shared = TRY(sys::openFolder(sharing.folder));
+    for (const auto before = fileClock(); fileClock() == before;)
+        ::usleep(500);
+}
+
+Result<std::vector<std::pair<std::string, std::string>>> attributesToCopy(int file, LockedFiles* locked)
+{
+    static thread_local std::array<char, XATTR_LIST_MAX> names;
+    static thread_local std::array<char, XATTR_SIZE_MAX> value;
+    std::vector<std::pair<std::string, std::string>> found;
+    // Asking for the size first spares the kernel a large buffer for each file.
+    auto length = ::flistxattr(file, nullptr, 0);
+    if (length > 0)
+        length = ::flistxattr(file, names.data(), names.size());
+    if (length < 0 && errno != ENOTSUP)
+        return failErrno("listing attributes");
+    for (const char* name = names.data(); name - names.data() < length; name += std::strlen(name) + 1) {
+        const std::string_view known(name);
+        const bool isOverlays =
+            known.starts_with("user.overlay.") && !known.starts_with("user.overlay.overlay.");
+        if (!known.starts_with("user.") || (isOverlays && known != opaqueAttribute))
+            continue;
+        if (const auto size = ::fgetxattr(file, name, value.data(), value.size()); size >= 0)
+            found.emplace_back(name, std::string(value.data(), size));
+        else if (errno == EACCES && locked && isOverlays)
+            found.emplace_back(name, TRY(locked->readAttribute(file, name)));
+        else if (errno != ENODATA && (errno != EACCES || isOverlays))
+            return failErrno("reading an attribute");
+        if (isOverlays && !found.empty() && found.back().first == known && found.back().second != "y")
+            found.pop_back();
+    }
+    return found;
+}
+
+Result<> copyLayer(const std::string& from, const std::string& to, LockedFiles* locked,
+                   const std::string& shared)
+{
+    sys::UniqueFd sharedFolder;
+    if (!shared.empty()) {
+        TRY(sys::makeFolders(shared));
+        sharedFolder = TRY(sys::openFolder(shared));
     }
     const std::string links = to + ".links";
     TRY(sys::removeTree(links));
     awaitClockTick();
-    auto copied = LayerCopier(locked, sharing.live, std::move(shared)).run(from, to, links);
+    auto copied = LayerCopier(locked, std::move(sharedFolder)).run(from, to, links);
     awaitClockTick();
     ignore(sys::removeTree(links));
     return copied;

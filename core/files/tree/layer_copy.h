@@ -2,31 +2,30 @@
 
 #include "core/files/tree/locked_files.h"
 
+#include <string>
+#include <utility>
+#include <vector>
+
 namespace paddock::tree {
-
-/// A folder of hard links to the files of stored copies, each named by the stat data of a file in the live
-/// layer that has the same content. It is only a cache, which lets copies share what has not changed.
-struct Sharing {
-    enum class Live {
-        Source, ///< The copy is a stored one, which nothing may ever write to.
-        Target, ///< The source is a stored copy.
-    };
-    std::string folder;
-    Live live = Live::Source;
-};
-
-struct LayerCopied {
-    std::uint64_t files = 0; ///< All but folders.
-    std::uint64_t bytes = 0; ///< Of disk, for the files that were not shared.
-};
 
 /// Copies an overlay's layer that nothing is writing to, into the new folder `to`: whiteouts, opaque folders,
 /// modes, times, user attributes, holes and hard links, at any depth. It follows no link, and does not sync.
 /// After a failure the caller removes `to`.
-Result<LayerCopied> copyLayer(const std::string& from, const std::string& to, LockedFiles* locked,
-                              const Sharing& sharing = {});
+///
+/// `shared` may name a folder of hard links to the files of earlier copies, each named by the stat data of
+/// its original. That is only a cache, which lets copies that nothing ever writes to share what has not
+/// changed.
+Result<> copyLayer(const std::string& from, const std::string& to, LockedFiles* locked,
+                   const std::string& shared = {});
 
-/// Drops from a Sharing's folder the files that no stored copy has any more.
+/// Drops from such a folder the files that no copy has any more.
 Result<> pruneShared(const std::string& folder);
+
+/// The names and values of the user attributes that a copy of a layer's open file or folder gets: the
+/// overlay's own describe the original's inode, and only the mark of an opaque folder is among them.
+Result<std::vector<std::pair<std::string, std::string>>> attributesToCopy(int file, LockedFiles* locked);
+
+/// Afterwards, any write gives a file other times than it had before.
+void awaitClockTick();
 
 } // namespace paddock::tree

@@ -5,6 +5,34 @@
 #include <ranges>
 
 namespace paddock::tree {
+namespace {
+
+class FolderLayer : public Layer {
+public:
+    explicit FolderLayer(Root root) : m_root(std::move(root)) {}
+
+    Result<struct stat> stat(const std::string& path) override { return m_root.stat(path); }
+    Result<bool> isOpaque(const std::string& folder) override
+    {
+        return TRY(m_root.attribute(folder, opaqueAttribute)) == "y";
+    }
+    Result<std::vector<sys::FolderEntry>> list(const std::string& folder) override
+    {
+        return sys::listFolder(TRY(m_root.folder(folder)));
+    }
+    Result<sys::UniqueFd> openFile(const std::string& path) override { return m_root.openFile(path); }
+    Result<std::string> readLink(const std::string& path) override { return m_root.readLink(path); }
+
+private:
+    Root m_root;
+};
+
+} // namespace
+
+Result<std::shared_ptr<Layer>> Layer::at(const std::string& folder, LockedFiles* locked)
+{
+    return std::make_shared<FolderLayer>(TRY(Root::at(folder, locked)));
+}
 
 std::int64_t nanoseconds(const timespec& time)
 {
@@ -36,13 +64,22 @@ Node Node::of(const struct stat& status, int layer)
 
 Result<Tree> Tree::ofLayers(const std::vector<std::string>& layers, LockedFiles* locked)
 {
-    if (layers.empty() || layers.size() > 31)
+    return ofLayers(nullptr, layers, locked);
+}
+
+Result<Tree> Tree::ofLayers(std::shared_ptr<Layer> top, const std::vector<std::string>& layers,
+                            LockedFiles* locked)
+{
+    const auto count = layers.size() + (top ? 1 : 0);
+    if (count == 0 || count > 31)
         return fail(Error::Code::Limit, "a workspace has from 1 to 31 layers");
     Tree tree;
     tree.m_overlay = true;
+    if (top)
+        tree.m_layers.push_back(std::move(top));
     for (const auto& layer : layers)
-        tree.m_layers.push_back(TRY(Root::at(layer, locked)));
-    tree.m_masks[""] = (Mask{1} << layers.size()) - 1;
+        tree.m_layers.push_back(TRY(Layer::at(layer, locked)));
+    tree.m_masks[""] = (Mask{1} << count) - 1;
     return tree;
 }
 
@@ -59,7 +96,7 @@ Result<Tree::Mask> Tree::descend(const std::string& folder, Mask parent)
     for (std::size_t layer = 0; layer < m_layers.size(); ++layer) {
         if (!(parent >> layer & 1))
             continue;
-        const auto status = m_layers[layer].stat(folder);
+        const auto status = m_layers[layer]->stat(folder);
         if (!status && isAbsence(status.error()))
             continue;
         if (!status)
@@ -69,10 +106,10 @@ Result<Tree::Mask> Tree::descend(const std::string& folder, Mask parent)
         mask |= Mask{1} << layer;
         if (parent >> layer == 1)
             break;
-        const auto opaque = m_layers[layer].attribute(folder, opaqueAttribute);
+        const auto opaque = m_layers[layer]->isOpaque(folder);
         if (!opaque && !isAbsence(opaque.error()))
             return fail(opaque.error());
-        if (opaque && *opaque == "y")
+        if (opaque && *opaque)
             break;
     }
     return mask;
@@ -104,7 +141,7 @@ Result<Node> Tree::find(const std::string& path)
     for (std::size_t layer = 0; layer < m_layers.size(); ++layer) {
         if (!(mask >> layer & 1))
             continue;
-        const auto status = m_layers[layer].stat(path);
+        const auto status = m_layers[layer]->stat(path);
         if (!status && isAbsence(status.error()))
             continue;
         if (!status)
@@ -121,9 +158,7 @@ Result<std::vector<std::string>> Tree::namesIn(const std::string& folder, Mask l
     for (std::size_t layer = 0; layer < m_layers.size(); ++layer) {
         if (!(layers >> layer & 1))
             continue;
-        auto entries = [&]() -> Result<std::vector<sys::FolderEntry>> {
-            return sys::listFolder(TRY(m_layers[layer].folder(folder)));
-        }();
+        auto entries = m_layers[layer]->list(folder);
         if (!entries && isAbsence(entries.error()))
             continue;
         for (auto& entry : TRY(std::move(entries)))
@@ -151,13 +186,13 @@ Result<bool> Tree::showsLower(const std::string& folder)
 
 Result<sys::UniqueFd> Tree::open(const std::string& path, const Node& node)
 {
-    return m_layers.at(node.layer).openFile(path);
+    return m_layers.at(node.layer)->openFile(path);
 }
 
 Result<std::string> Tree::read(const std::string& path, const Node& node, std::size_t limit)
 {
     if (S_ISLNK(node.mode))
-        return m_layers.at(node.layer).readLink(path);
+        return m_layers.at(node.layer)->readLink(path);
     return sys::readAll(TRY(open(path, node)).get(), limit);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/files/tree/root.h"
 
+#include <memory>
 #include <unordered_map>
 
 namespace paddock::tree {
@@ -28,6 +29,19 @@ struct Node {
     bool operator==(const Node&) const = default;
 };
 
+/// One layer of a Tree. Its calls are those of a Root, and fail in the same ways.
+class Layer {
+public:
+    static Result<std::shared_ptr<Layer>> at(const std::string& folder, LockedFiles* locked);
+    virtual ~Layer() = default;
+
+    virtual Result<struct stat> stat(const std::string& path) = 0;
+    virtual Result<bool> isOpaque(const std::string& folder) = 0;
+    virtual Result<std::vector<sys::FolderEntry>> list(const std::string& folder) = 0;
+    virtual Result<sys::UniqueFd> openFile(const std::string& path) = 0;
+    virtual Result<std::string> readLink(const std::string& path) = 0;
+};
+
 /// Reads a folder, or a stack of layers as overlayfs would show them, mounted or not.
 ///
 /// It remembers which layers each folder is made of, so make a new one for each look at a tree that
@@ -36,6 +50,9 @@ class Tree {
 public:
     /// Topmost first.
     static Result<Tree> ofLayers(const std::vector<std::string>& layers, LockedFiles* locked);
+    /// With `top` over them, unless that is null.
+    static Result<Tree> ofLayers(std::shared_ptr<Layer> top, const std::vector<std::string>& layers,
+                                 LockedFiles* locked);
     static Result<Tree> ofFolder(const std::string& path, LockedFiles* locked);
 
     Result<Node> find(const std::string& path);
@@ -59,7 +76,7 @@ private:
     Result<Mask> descend(const std::string& folder, Mask parent);
     Result<std::vector<std::string>> namesIn(const std::string& folder, Mask layers);
 
-    std::vector<Root> m_layers;
+    std::vector<std::shared_ptr<Layer>> m_layers;
     bool m_overlay = false;
     std::unordered_map<std::string, Mask> m_masks;
 };

@@ -63,7 +63,7 @@ TEST_F(Cancelling, ASnapshotLeavesNothing)
     sweep([&] { return snapshots::take(*review, "tag", snapshots::Reason::User, noPause).has_value(); },
           [&] {
               must(snapshots::take(*review, "first", snapshots::Reason::User, noPause));
-              EXPECT_THAT(shell(box.folder, "ls snapshots/shared"), testing::Not(IsEmpty()));
+              EXPECT_THAT(shell(box.folder, "ls snapshots/data"), testing::Not(IsEmpty()));
               shell(box.upper, "echo later > later");
           });
 }

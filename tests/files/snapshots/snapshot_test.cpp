@@ -241,8 +241,8 @@ TEST_F(Snapshots, ACrashLeavesARestoreUndoneOrDone)
 
     crashMachine();
     // Decided, and with neither upper layer in its place.
-    inWorkspace("cp -a snapshots/1/upper upper.new; mkdir restore; cp -a snapshots/1/review restore; mv "
-                "upper upper.old");
+    inWorkspace("cp -a upper upper.new; echo one > upper.new/a.txt; mkdir restore; "
+                "cp -aL snapshots/1/review restore; mv upper upper.old");
     EXPECT_EQ(in("box", "cat a.txt"), "one\n");
     EXPECT_EQ(inWorkspace("echo upper* restore*"), "upper restore*\n");
 }
