@@ -60,6 +60,14 @@ bool isNewOutput(Trees& trees, const std::string& folder)
                                   trees.orEmpty(trees.base.names(folder)).empty());
 }
 
+Result<Version> reviewedIn(tree::Tree& tree, const std::string& path)
+{
+    auto version = TRY(Version::in(tree, path));
+    if (!version.hasContent() && !version.isFolder())
+        version.mode = version.size = 0;
+    return version;
+}
+
 } // namespace
 
 Trees::Trees(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
@@ -109,17 +117,14 @@ Result<std::unique_ptr<Trees>> Trees::take(Context& context)
 
 Result<Version> Trees::current(const std::string& path)
 {
-    auto version = TRY(Version::in(sandbox, path));
-    if (!version.hasContent() && !version.isFolder())
-        version.mode = version.size = 0;
-    return version;
+    return reviewedIn(sandbox, path);
 }
 
 Result<Version> Trees::baseline(const std::string& path)
 {
     const auto& moved = context.ledger.baselines;
     const auto found = moved.find(path);
-    return found == moved.end() ? Version::in(base, path) : Version::of(found->second.state);
+    return found == moved.end() ? reviewedIn(base, path) : Version::of(found->second.state);
 }
 
 std::vector<std::string> Trees::movedNames(const std::string& folder) const
