@@ -9,9 +9,10 @@ namespace paddock::cli {
 namespace {
 
 constexpr std::array<std::pair<const char*, const char*>, 8> subjects{{
-    {"Every day", "run ls attach watch diff export rm"},
-    {"Running sandboxes", "exec start stop suspend resume recover limits"},
-    {"Reviewing their work", "check update discard undo open origin snapshot snapshots restore fork compare"},
+    {"Every day", "run ls attach watch turns diff export rm"},
+    {"Running sandboxes", "exec start stop suspend resume recover rename limits"},
+    {"Reviewing their work",
+     "rewind check update discard undo open origin snapshot snapshots restore fork compare"},
     {"Answering and granting",
      "pending approve deny grants revoke allow block mount ports forward host-port"},
     {"Setting up a project", "init trust policy agents secret presets propose blueprint volume import"},

@@ -2,6 +2,7 @@
 
 #include "app/cli/command_line.h"
 #include "core/api/client/connection.h"
+#include "core/api/types/compare.h"
 #include "core/api/types/review.h"
 
 #include <vector>
@@ -17,6 +18,10 @@ Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
 Result<api::ReviewPatch::Reply> fetchPatch(client::Connection& daemon, api::ReviewPatch params);
 /// Exactly as it is, unless standard output is a terminal.
 void showPatch(const std::string& patch);
+enum class Shown { Patch, List, Json };
+Result<int> showComparison(const api::Points& points, Shown as);
+/// `number` is as the user wrote it.
+Result<api::Points> pointsOfTurn(const std::string& sandbox, const std::string& number);
 
 /// As a table.
 void printChangeList(const std::vector<api::Change>& changes, bool withHunks);
@@ -28,6 +33,7 @@ void nameGitWork(client::Connection& daemon, const std::string& sandbox);
 void reportSpared(const std::vector<std::string>& names);
 
 void addSnapshotCommands(Command top);
+void addTurnCommands(Command top);
 void addExportCommands(Command top);
 void addInboundCommands(Command top);
 void addStorageCommands(Command top);

@@ -43,6 +43,8 @@ struct DiffArguments : SelectionArguments {
     bool json = false;
     bool list = false;
     bool withHunks = false;
+    bool all = false;
+    std::string turn;
 };
 
 Result<> printPatchOf(client::Connection& daemon, const std::string& sandbox, const std::string& work)
@@ -54,8 +56,24 @@ Result<> printPatchOf(client::Connection& daemon, const std::string& sandbox, co
     return {};
 }
 
+/// For what is compared whatever has been exported.
+Result<int> showHistory(const DiffArguments& arguments)
+{
+    if ((arguments.all && !arguments.turn.empty()) || arguments.withHunks || !arguments.work.empty()) {
+        say("give only one of --turn, --all, --hunks and --work");
+        return exit_status::usage;
+    }
+    return showComparison(arguments.all ? api::Points{arguments.sandbox}
+                                        : TRY(pointsOfTurn(arguments.sandbox, arguments.turn)),
+                          arguments.json   ? Shown::Json
+                          : arguments.list ? Shown::List
+                                           : Shown::Patch);
+}
+
 Result<int> showDiff(const DiffArguments& arguments)
 {
+    if (arguments.all || !arguments.turn.empty())
+        return showHistory(arguments);
     auto daemon = TRY(connectDaemon());
     TRY(arguments.chosen(daemon));
     api::ReviewChanges params{.sandbox = arguments.sandbox, .work = arguments.work};
@@ -176,6 +194,8 @@ void addReviewCommands(Command top)
         .flag("--json", diff->json, "Print the list of changes as JSON instead of a patch")
         .flag("--stat", diff->list, "Print one line for each file")
         .flag("--hunks", diff->withHunks, "The same, with the id of each hunk")
+        .option("--turn", "K", diff->turn, "What that turn changed instead")
+        .flag("--all", diff->all, "Everything since the start instead, exported or not")
         .action([diff] { return showDiff(*diff); });
 
     const auto origin = std::make_shared<SelectionArguments>();
@@ -186,7 +206,8 @@ void addReviewCommands(Command top)
         .flag("--json", diff->json, "Print the candidates as JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });
 
-    for (const auto add : {addExportCommands, addInboundCommands, addSnapshotCommands, addStorageCommands})
+    for (const auto add :
+         {addExportCommands, addInboundCommands, addSnapshotCommands, addTurnCommands, addStorageCommands})
         add(top);
 }
 

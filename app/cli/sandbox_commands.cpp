@@ -9,16 +9,25 @@
 namespace paddock::cli {
 namespace {
 
+std::string taskOf(const api::Sandbox& sandbox)
+{
+    if (sandbox.title == sandbox.program)
+        return {};
+    return '[' +
+           std::string(sandbox.activity == api::Activity::Asks ? "asks you" : nameOf(sandbox.activity)) +
+           "] " + sandbox.title;
+}
+
 Result<int> listSandboxes(bool json)
 {
     const auto sandboxes = TRY(callDaemon(api::SandboxList{}));
-    std::vector<std::vector<std::string>> rows{{"NAME", "STATE", "COMMAND", "CHANGES", "PROJECT"}};
+    std::vector<std::vector<std::string>> rows{{"NAME", "STATE", "COMMAND", "CHANGES", "PROJECT", "TASK"}};
     for (const auto& sandbox : sandboxes)
         rows.push_back({sandbox.name,
                         sandbox.waiting > 0 && sandbox.state != api::SandboxState::Suspended
                             ? "waiting for you"
                             : nameOf(sandbox.state),
-                        sandbox.program, std::to_string(sandbox.changes), sandbox.project});
+                        sandbox.program, std::to_string(sandbox.changes), sandbox.project, taskOf(sandbox)});
     if (json)
         printJson(sandboxes);
     else if (sandboxes.empty())

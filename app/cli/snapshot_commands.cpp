@@ -90,18 +90,7 @@ Result<int> comparePoints(const SnapshotArguments& arguments)
     api::Points points{.sandbox = arguments.name, .from = arguments.from};
     if (!arguments.words.empty())
         points.to = arguments.words[0];
-    const auto changes = TRY(callDaemon(api::CompareChanges{points})).changes;
-    if (arguments.json) {
-        printJson(changes);
-    } else if (arguments.list) {
-        printChangeList(changes, false);
-    } else {
-        showPatch(TRY(callDaemon(api::ComparePatch{points})).patch.data);
-        for (const auto& change : changes)
-            if (change.ignored)
-                say(change.path + ": ignored by git, so not in the patch");
-    }
-    return exit_status::done;
+    return showComparison(points, arguments.json ? Shown::Json : arguments.list ? Shown::List : Shown::Patch);
 }
 
 Result<int> listVolumes(bool json)
@@ -140,6 +129,22 @@ void addVolumeCommands(Command volume, const std::shared_ptr<SnapshotArguments>&
 }
 
 } // namespace
+
+Result<int> showComparison(const api::Points& points, Shown as)
+{
+    const auto changes = TRY(callDaemon(api::CompareChanges{points})).changes;
+    if (as == Shown::Json) {
+        printJson(changes);
+    } else if (as == Shown::List) {
+        printChangeList(changes, false);
+    } else {
+        showPatch(TRY(callDaemon(api::ComparePatch{points})).patch.data);
+        for (const auto& change : changes)
+            if (change.ignored)
+                say(change.path + ": ignored by git, so not in the patch");
+    }
+    return exit_status::done;
+}
 
 void addSnapshotCommands(Command top)
 {

@@ -25,9 +25,11 @@
 #include "core/features/sandboxes/methods.h"
 #include "core/features/snapshots/methods.h"
 #include "core/features/storage/methods.h"
+#include "core/features/turns/methods.h"
 #include "core/supervisor/lifecycle/live_policy.h"
-#include "core/supervisor/sandboxes/agent_reports.h"
 #include "core/supervisor/sandboxes/homes.h"
+#include "core/supervisor/turns/line_counter.h"
+#include "core/supervisor/turns/turns.h"
 
 #include <QCoreApplication>
 #include <QEventLoop>
@@ -106,7 +108,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     commands::serveCommandRules(registry, approvals);
     mounts::Paths paths(*services, approvals);
     ask::serveAgents(*services, registry, approvals);
-    supervisor::followAgentReports(*services, registry);
+    supervisor::Turns turns(*services, registry);
+    supervisor::LineCounter lineCounter(registry);
     interception::Interception interception(*services, registry, approvals);
     interception::SecretSync secretSync(*services, registry, approvals, interception);
 
@@ -116,9 +119,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    features::Context context{*services, registry, approvals,
-                              lifecycle, counter,  retention,
-                              builder,   ports,    features::SessionFeeds(registry),
+    features::Context context{*services, registry, approvals, lifecycle, counter,
+                              retention, turns,    builder,   ports,     features::SessionFeeds(registry),
                               {},        {}};
     rpc::Router router;
     features::addAgentMethods(router, context);
@@ -138,6 +140,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addPortMethods(router, context);
     features::addReviewMethods(router, context);
     features::addSnapshotMethods(router, context);
+    features::addTurnMethods(router, context);
     features::addStorageMethods(router, context);
     features::addBlueprintMethods(router, context);
     features::addAuditMethods(router, context, terminalRecorder);

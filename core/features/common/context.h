@@ -10,6 +10,10 @@ namespace paddock::blueprints {
 class Builder;
 }
 
+namespace paddock::supervisor {
+class Turns;
+}
+
 namespace paddock::ports {
 class Ports;
 }
@@ -26,6 +30,7 @@ struct Context {
     supervisor::Lifecycle& lifecycle;
     supervisor::ChangeCounter& counter;
     supervisor::Retention& retention;
+    supervisor::Turns& turns;
     blueprints::Builder& builder;
     const ports::Ports& ports;
     SessionFeeds feeds;

@@ -116,7 +116,7 @@ Result<> startSandbox(Context& context, const rpc::CallOf<api::SandboxStart>& ca
     const auto caller = TRY(callerOf(call->context));
     const auto options = TRY(sessionOptionsOf(call, call->session));
     if (call->newConversation && !sandbox->run())
-        sandbox->forgetConversation();
+        sandbox->setConversation({});
     context.lifecycle.start(sandbox, caller, options, onStarted(context, call, call->session));
     return {};
 }

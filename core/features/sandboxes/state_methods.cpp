@@ -28,6 +28,11 @@ public:
             m_changed.insert(sandbox.id());
             schedule();
         });
+        connect(&context.registry, &Registry::renamed, this, [this](const std::string& oldName) {
+            m_removed[oldName] = false;
+            mark(m_requests);
+            mark(m_grants);
+        });
         connect(&context.registry, &Registry::removed, this, [this](const supervisor::Sandbox& sandbox) {
             m_changed.erase(sandbox.id());
             m_removed[sandbox.name()] = sandbox.stored().setAside != 0;

@@ -86,7 +86,7 @@ Result<> restoreSnapshot(Context& context, const rpc::CallOf<api::SnapshotRestor
                         .notRestarted = restored->notRestarted ? restored->notRestarted->message() : ""});
         });
     };
-    restoreSandbox(context.lifecycle, sandbox, request, answer);
+    restoreSandbox(context.services, context.lifecycle, sandbox, request, answer);
     return {};
 }
 

@@ -77,13 +77,11 @@ Describer::Describer(Trees& trees, const std::vector<Row>& rows)
     m_massDeletion = deleted > 0 && deleted >= flags::massDeletion();
 }
 
-Result<Comparison> Describer::comparison(const Row& row, const std::string& version, bool withLines)
+Result<Comparison> compareOnce(Trees& trees, const Row& row, const std::string& version)
 {
-    if (withLines)
-        return compareRow(m_trees, row);
-    auto& known = m_trees.context.compared;
+    auto& known = trees.context.compared;
     if (!known.contains(version)) {
-        auto made = TRY(compareRow(m_trees, row));
+        auto made = TRY(compareRow(trees, row));
         for (auto& hunk : made.hunks)
             hunk.lines = std::vector<std::string>();
         known.emplace(version, std::move(made));
@@ -119,7 +117,7 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
     change.flags = m_flagger.of(row);
     auto compared = [&]() -> Result<Comparison> {
         change.version = TRY(versionOf(m_trees, row));
-        return comparison(row, change.version, withLines);
+        return withLines ? compareRow(m_trees, row) : compareOnce(m_trees, row, change.version);
     }();
     if (!compared &&
         (compared.error().code() == Error::Code::Conflict || compared.error().errnum() == EACCES)) {

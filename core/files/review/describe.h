@@ -9,6 +9,8 @@ Change changeOf(const Row& row);
 
 /// The row's diff, with lines.
 Result<Comparison> compareRow(Trees& trees, const Row& row);
+/// The same without lines, which the review remembers for that version of the row.
+Result<Comparison> compareOnce(Trees& trees, const Row& row, const std::string& version);
 
 /// Turns rows into what the user is shown.
 class Describer {
@@ -19,7 +21,6 @@ public:
     Result<Change> describe(const Row& row, bool withLines);
 
 private:
-    Result<Comparison> comparison(const Row& row, const std::string& version, bool withLines);
     bool wouldConflict(const Row& row);
 
     Trees& m_trees;

@@ -84,6 +84,23 @@ Result<std::size_t> Review::countChanges()
     return std::ranges::count(TRY(allRows(*trees, Depth::Visible)), false, &Row::ignored);
 }
 
+Result<std::pair<std::int64_t, std::int64_t>> Review::countLines()
+{
+    constexpr std::size_t mostCompared = 2000;
+    const auto trees = TRY(Trees::take(*m_context));
+    auto rows = TRY(allRows(*trees, Depth::Visible));
+    std::erase_if(rows, [](const Row& row) { return row.ignored; });
+    std::pair<std::int64_t, std::int64_t> lines;
+    if (rows.size() > mostCompared)
+        return lines;
+    for (const auto& row : rows) {
+        const auto compared = TRY(compareOnce(*trees, row, TRY(versionOf(*trees, row))));
+        lines.first += compared.added;
+        lines.second += compared.removed;
+    }
+    return lines;
+}
+
 Result<Work> Review::work()
 {
     const auto trees = TRY(Trees::take(*m_context));

@@ -39,6 +39,8 @@ public:
     Result<std::uint64_t> fingerprint();
     /// How many changes are left to review, without ignored ones. Makes no diff.
     Result<std::size_t> countChanges();
+    /// The lines that those add and remove. Both are 0 if there are too many changes to compare in passing.
+    Result<std::pair<std::int64_t, std::int64_t>> countLines();
     Result<Work> work();
 
     Result<Changes> changes();

@@ -110,6 +110,19 @@ Result<std::vector<review::Change>> PointDiff::changes()
     return all;
 }
 
+Result<std::vector<PointDiff::Outlined>> PointDiff::outline()
+{
+    std::vector<Outlined> all;
+    for (const auto& row : TRY(m_sides->rows(review::Depth::Visible))) {
+        if (row.ignored)
+            continue;
+        const auto change = TRY(describeRow(m_sides->trees, row));
+        all.push_back({row.path, change.added, change.removed, row.after.node.mtime / 1'000'000});
+    }
+    std::ranges::sort(all, {}, &Outlined::path);
+    return all;
+}
+
 Result<review::Change> PointDiff::file(const std::string& path)
 {
     for (const auto depth : {review::Depth::Visible, review::Depth::Whole}) {

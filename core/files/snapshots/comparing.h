@@ -26,6 +26,14 @@ public:
 
     /// Without lines, flags or conflicts.
     Result<std::vector<review::Change>> changes();
+    struct Outlined {
+        std::string path;
+        int added = 0;
+        int removed = 0;
+        std::int64_t writtenMs = 0; ///< 0 for a deletion.
+    };
+    /// The changes that git does not ignore. It enters no ignored folder.
+    Result<std::vector<Outlined>> outline();
     /// One change with its lines. Code::NotFound if the path has none.
     Result<review::Change> file(const std::string& path);
     /// The whole of a file at the later point, as far as it can be compared.

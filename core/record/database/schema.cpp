@@ -64,6 +64,11 @@ constexpr std::array migrations{
     CREATE TABLE positions (  -- how far the record has each stream that a runner may send again
         sandbox TEXT NOT NULL, stream TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (sandbox, stream)
     );
+    CREATE TABLE used_names (stem TEXT PRIMARY KEY, number INTEGER NOT NULL);  -- the last STEM-NUMBER that was chosen
+    INSERT INTO used_names
+        SELECT substr(stem, 1, length(stem) - 1), max(CAST(substr(name, length(stem) + 1) AS INTEGER))
+        FROM (SELECT name, rtrim(name, '0123456789') AS stem FROM sandboxes)
+        WHERE stem GLOB '*-' AND length(name) - length(stem) BETWEEN 1 AND 4 GROUP BY stem;
     )",
 };
 constexpr std::int64_t currentVersion = firstVersion + std::ssize(migrations) - 1;

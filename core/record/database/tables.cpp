@@ -109,8 +109,23 @@ Change saveSandbox(SandboxRow row)
     return [row = std::move(row)](Database& database) {
         return database.run(
             "INSERT INTO sandboxes (id, name, project, created, details) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (id) DO UPDATE SET details = excluded.details",
+            "ON CONFLICT (id) DO UPDATE SET name = excluded.name, details = excluded.details",
             {row.id, row.name, row.project, row.created, row.details});
+    };
+}
+
+Result<std::map<std::string, std::int64_t>> readUsedNames(Database& database)
+{
+    std::map<std::string, std::int64_t> used;
+    TRY(database.run("SELECT stem, number FROM used_names", {},
+                     [&](const Row& row) { used[row.text(0)] = row.number(1); }));
+    return used;
+}
+
+Change saveUsedName(std::string stem, std::int64_t number)
+{
+    return [stem = std::move(stem), number](Database& database) {
+        return database.run("INSERT OR REPLACE INTO used_names VALUES (?, ?)", {stem, number});
     };
 }
 

@@ -34,6 +34,9 @@ Result<std::optional<std::string>> findRemoved(Database& database, const std::st
 /// Empty unless that sandbox has been removed.
 Result<std::optional<SandboxRow>> readRemoved(Database& database, const std::string& id);
 Change saveSandbox(SandboxRow row);
+/// The last number that a chosen name had, by the rest of that name.
+Result<std::map<std::string, std::int64_t>> readUsedNames(Database& database);
+Change saveUsedName(std::string stem, std::int64_t number);
 /// Saves the row as one that is not listed. Its events, decisions and last screen stay.
 Change markRemoved(SandboxRow row, std::int64_t time);
 /// Lists it again, perhaps under another name.

@@ -60,6 +60,11 @@ Result<> isInHome(const std::string& value)
     return staysBeneath(value);
 }
 
+Result<> isBeneathHome(const std::string& value)
+{
+    return value.starts_with("~/") ? staysBeneath(value.substr(2)) : refusal(value, "must start with ~/");
+}
+
 Result<> isInHomeOrEtc(const std::string& value)
 {
     return value.starts_with("/etc/") ? staysBeneath(value.substr(5)) : isInHome(value);
@@ -307,7 +312,7 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
                                 {"resume", read.words(profile.ways.resume)},
                                 {"task", read.words(profile.ways.task)},
                                 {"resume_task", read.words(profile.ways.resumeTask)},
-                                {"history", read.words(profile.ways.history, isInHome)}})},
+                                {"history", read.words(profile.ways.history, isBeneathHome)}})},
             {"hosts", read.words(profile.hosts, isHost)},
             {"quiet_hosts", read.words(profile.quietHosts, isHost)},
             {"presets", read.words(profile.presets, isPreset)},

@@ -1,1 +1,1 @@
-paddock_library(supervisor_lifecycle PUBLIC paddock_files_snapshots paddock_supervisor_approvals)
+paddock_library(supervisor_lifecycle PUBLIC paddock_files_snapshots paddock_supervisor_approvals paddock_supervisor_turns)

@@ -8,6 +8,8 @@
 #include "core/setup/homes/own_home.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/rerun.h"
+#include "core/supervisor/turns/boundaries.h"
+#include "core/supervisor/turns/status.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -44,14 +46,29 @@ struct Replaced {
     std::optional<std::size_t> changes;
 };
 
-Replaced replaceFiles(Files& files, const Restoring& request, const snapshots::Pause& pause)
+/// A point that takes the conversation back needs a backup that has today's.
+Result<Snapshot> backUp(review::Review& review, const std::string& point, const std::string& conversation,
+                        const snapshots::Pause& pause)
+{
+    const auto& workspace = review.context().workspace;
+    const auto target =
+        point == snapshots::startPoint ? Snapshot() : TRY(snapshots::SnapshotStore(workspace).find(point));
+    if (target.note.empty())
+        return snapshots::take(review, {}, snapshots::Reason::Restore, pause);
+    return snapshots::take(
+        review, {}, snapshots::Reason::Rewind, pause,
+        TRY(turns::extrasOf(turns::TurnLog(workspace.folder), conversation, target.homePaths)));
+}
+
+Replaced replaceFiles(Files& files, const Restoring& request, const std::string& conversation,
+                      const snapshots::Pause& pause)
 {
     Replaced replaced;
     replaced.outcome = [&]() -> Result<> {
         const sys::CancellationScope scope(request.cancellation);
         auto& review = *TRY(files.review());
         if (request.backUp)
-            replaced.backup = TRY(snapshots::take(review, {}, snapshots::Reason::Restore, pause));
+            replaced.backup = TRY(backUp(review, request.point, conversation, pause));
         const auto paused = TRY(pause());
         return snapshots::restore(review, request.point);
     }();
@@ -91,8 +108,8 @@ std::function<void(loop::Done<Started>)> restarterOf(Lifecycle& lifecycle, const
     };
 }
 
-void restoreSettled(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
-                    const loop::Done<Restored>& done)
+void restoreSettled(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox,
+                    const Restoring& request, const loop::Done<Restored>& done)
 {
     if (const auto wanted = request.cancellation.check(); !wanted)
         return done(fail(wanted.error()));
@@ -101,7 +118,7 @@ void restoreSettled(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Resto
     if (sandbox->run())
         sandbox->run()->stop(EndReason::Stopped,
                              "the sandbox was stopped to restore \"" + request.point + '"');
-    const auto conclude = [=](const Result<Replaced>& ran) {
+    const auto conclude = [=, &services](const SandboxLock& lock, const Result<Replaced>& ran) {
         const Replaced replaced = ran ? *ran : Replaced{.outcome = fail(ran.error())};
         const auto backup = replaced.backup ? replaced.backup->tag : "";
         if (replaced.backup)
@@ -109,19 +126,34 @@ void restoreSettled(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Resto
         if (replaced.outcome)
             sandbox->recorder()->record(api::RestoreEvent{.tag = request.point, .backup = backup});
         sandbox->noteFilesChanged(replaced.changes);
-        restart([=, outcome = replaced.outcome](const Result<Started>& started) {
+        const auto answer = [=, outcome = replaced.outcome](const Result<Started>& started) {
             if (!outcome)
                 return done(fail(outcome.error()));
             done(Restored{backup, started ? std::nullopt : std::optional(started.error())});
+        };
+        turns::followLog(services, sandbox, [=] {
+            lock.release();
+            restart(answer);
         });
     };
     whenStopped(lifecycle, sandbox, [=] {
         if (sandbox->isRemoved())
             return done(isGone(*sandbox));
-        sandbox->withFiles([request, pause = sandbox->pauser()](
-                               Files& files) { return replaceFiles(files, request, pause); },
-                           conclude);
+        // A start has to wait, since the conversation that it would resume may change.
+        sandbox->whenLocked(SandboxLock::Purpose::Look, [=](const SandboxLock& lock) {
+            sandbox->withFiles(
+                [request, conversation = sandbox->stored().conversation, pause = sandbox->pauser()](
+                    Files& files) { return replaceFiles(files, request, conversation, pause); },
+                std::bind_front(conclude, lock));
+        });
     });
+}
+
+/// The conversation goes on in a fork, and so its turns do.
+Result<> copyHomeAndTurns(const std::string& from, const std::string& to, tree::LockedFiles* locked)
+{
+    TRY(homes::copyHome(from, to, locked));
+    return turns::TurnLog(from).copyTo(to);
 }
 
 } // namespace
@@ -150,8 +182,8 @@ void announceSnapshot(Sandbox& sandbox, const Snapshot& snapshot)
     sandbox.noteFilesChanged();
 }
 
-void restoreSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
-                    const loop::Done<Restored>& done)
+void restoreSandbox(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox,
+                    const Restoring& request, const loop::Done<Restored>& done)
 {
     if (isSetUp(sandbox->spec()))
         return done(runsSetUp(*sandbox));
@@ -166,10 +198,11 @@ void restoreSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Resto
                 TRY(snapshots::SnapshotStore(*TRY(files.workspace())).find(point));
             return {};
         },
-        [=, &lifecycle](const Result<>& found) {
+        [=, &services, &lifecycle](const Result<>& found) {
             if (!found)
                 return done(fail(found.error()));
-            sandbox->whenSettled([=, &lifecycle] { restoreSettled(lifecycle, sandbox, request, done); });
+            sandbox->whenSettled(
+                [=, &services, &lifecycle] { restoreSettled(services, lifecycle, sandbox, request, done); });
         });
 }
 
@@ -197,18 +230,21 @@ void forkSandbox(Services& services, Registry& registry, const SandboxPtr& sourc
                         sandbox->recorder()->record(
                             api::ForkEvent{.from = source->name(), .to = fork->name(), .at = point});
                     fork->finishFork(lock, *source, point, *changes);
-                    services.flushStore([=] { done(fork); });
+                    turns::followLog(services, fork, [=, &services] {
+                        services.flushStore([=] { done(fork); });
+                        lock.release();
+                    });
                 } else {
                     registry.remove(fork, Registry::History::Erase);
                     done(fail(changes.error()));
+                    lock.release();
                 }
-                lock.release();
             };
             source->withReview(
                 [&services, point, cancellation, id = fork->id(),
                  pause = source->pauser()](review::Review& review) -> Result<std::size_t> {
                     const sys::CancellationScope scope(cancellation);
-                    return snapshots::fork(review, point, services.workspaces, id, pause, homes::copyHome);
+                    return snapshots::fork(review, point, services.workspaces, id, pause, copyHomeAndTurns);
                 },
                 conclude);
         });

@@ -23,8 +23,8 @@ struct Restored {
     std::optional<Error> notRestarted;
 };
 /// Stops a sandbox that runs, and starts it again afterwards, also if the restore failed or was cancelled.
-void restoreSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const Restoring& request,
-                    const loop::Done<Restored>& done);
+void restoreSandbox(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox,
+                    const Restoring& request, const loop::Done<Restored>& done);
 
 /// The new sandbox is stopped. A failure leaves nothing behind.
 void forkSandbox(Services& services, Registry& registry, const SandboxPtr& source, const std::string& point,

@@ -22,13 +22,26 @@ struct SecretUsed {
     std::string name;
     std::string host;
 };
+/// The word after `paddock-ask report`.
+enum class HookWord : std::uint8_t { Tool, Working, Waiting, Question, Interrupted };
+constexpr auto namesOf(HookWord)
+{
+    return std::array{"tool", "working", "waiting", "question", "interrupted"};
+}
 /// What an agent's hook said.
 struct HookReport {
-    api::AgentActivity activity{};
+    HookWord word{};
     std::string conversation;
     std::string tool;
     std::string detail;
+    std::string text; ///< The prompt, the reply or the question, by the word.
+    std::uint32_t tokens = 0;
+
+    bool beginsTurn() const { return word == HookWord::Working && !text.empty(); }
+    bool endsTurn() const { return word == HookWord::Waiting || word == HookWord::Interrupted; }
 };
+/// With no daemon for this long, a hook stops waiting for its checkpoint.
+constexpr std::chrono::seconds hookPatience{5};
 struct Output {
     std::uint32_t command = 0;
     session::Stream stream{};
@@ -114,6 +127,10 @@ struct WhatWasDenied {
     using Answer = Outcome;
     std::vector<std::string> latest;
 };
+/// It is answered once the checkpoints of all earlier hook reports are on disk.
+struct AwaitCheckpoints {
+    using Answer = Outcome;
+};
 /// For a host whose TLS is opened.
 struct NeedLeaf {
     using Answer = Result<std::string>;
@@ -128,7 +145,7 @@ struct NeedService {
 
 struct Question {
     using Body = std::variant<HeldConnection, HeldRequest, HeldCommand, AgentRequest, WhatIsAllowed,
-                              WhatWasDenied, NeedLeaf, NeedService>;
+                              WhatWasDenied, AwaitCheckpoints, NeedLeaf, NeedService>;
     std::uint64_t id = 0;
     std::vector<std::vector<std::string>> ancestry; ///< Command lines, from the asking program upwards.
     Body body;

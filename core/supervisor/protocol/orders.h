@@ -181,11 +181,15 @@ struct NoteDenial {
 struct TellAgent {
     std::string line;
 };
-/// Where a hook's JSON has each fact; see agents::ReportFields. Until then hooks are ignored.
+/// Where a hook's JSON has each fact; see agents::ReportFields. The usual keys are read besides.
 struct SetHookFields {
     std::vector<std::string> conversation;
     std::vector<std::string> tool;
     std::vector<std::string> detail;
+    std::vector<std::string> prompt;
+    std::vector<std::string> reply;
+    std::vector<std::string> question;
+    std::vector<std::string> tokens;
 };
 
 // ---- The network

@@ -7,7 +7,7 @@ namespace paddock::runner {
 namespace {
 
 constexpr std::size_t mostAgentQuestions = 512;
-constexpr std::size_t longestReport = 64 << 10;
+constexpr std::size_t longestReport = 1 << 20;
 
 constexpr const char* usageText =
     R"(Ask the user for more than this sandbox allows. A request waits for the answer.
@@ -146,13 +146,38 @@ void AskService::takeReport(Exchange& exchange)
             return;
         // A hook is a program, which a full spool does not let start. Only a flood from elsewhere is dropped
         // here.
-        const auto activity = api::named<api::AgentActivity>(exchange.arguments().back());
-        if (m_hookFields && activity && m_parts.uplink.spool().waitForRoom({})) {
-            m_parts.uplink.report(readHookReport(*activity, *m_hookFields, json));
-            m_parts.uplink.flush();
-        }
-        exchange.finish(0);
+        const auto word = api::named<HookWord>(exchange.arguments().back());
+        if (!word || !m_parts.uplink.spool().waitForRoom({}))
+            return exchange.finish(0);
+        const HookReport report = readHookReport(*word, m_hookFields, json);
+        m_parts.uplink.report(report);
+        m_parts.uplink.flush();
+        if (report.beginsTurn() || report.endsTurn())
+            awaitCheckpoints(exchange);
+        else
+            exchange.finish(0);
     });
+}
+
+// An agent reads a hook's output and status as orders, so this is silent whatever happens.
+void AskService::awaitCheckpoints(Exchange& exchange)
+{
+    struct Waiting {
+        Asking asking;
+        std::optional<Timer> patience;
+    };
+    const auto waiting = std::make_shared<Waiting>();
+    const auto check = [this, &exchange, &timer = waiting->patience,
+                        wasAlone = !m_parts.uplink.hasDaemon()]() mutable {
+        const bool isAlone = !m_parts.uplink.hasDaemon();
+        if (std::exchange(wasAlone, isAlone) && isAlone)
+            exchange.finish(0);
+        else if (timer)
+            timer->start(hookPatience);
+    };
+    waiting->patience.emplace(m_parts.loop, check).start(hookPatience);
+    waiting->asking = ask(AwaitCheckpoints{}, {}, [&exchange](const Outcome&) { exchange.finish(0); });
+    exchange.keep(waiting);
 }
 
 } // namespace paddock::runner

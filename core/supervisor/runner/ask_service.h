@@ -27,11 +27,12 @@ public:
 private:
     void serve(Exchange& exchange);
     void takeReport(Exchange& exchange);
+    void awaitCheckpoints(Exchange& exchange);
     template <typename T>
     Asking ask(T question, std::optional<int> pid, OnOutcome done);
 
     Parts m_parts;
-    std::optional<SetHookFields> m_hookFields;
+    SetHookFields m_hookFields;
     std::size_t m_asking = 0;
     AskChannel m_channel;
 };

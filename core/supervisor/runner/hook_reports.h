@@ -6,6 +6,6 @@
 namespace paddock::runner {
 
 /// Takes what it can from a hook's JSON, which may be hostile, or cut short.
-HookReport readHookReport(api::AgentActivity activity, const SetHookFields& fields, std::string_view json);
+HookReport readHookReport(HookWord word, const SetHookFields& fields, std::string_view json);
 
 } // namespace paddock::runner

@@ -42,6 +42,7 @@ Result<> Registry::load()
 {
     auto& store = m_services.store;
     m_projects = TRY(database::readProjects(store.reader));
+    m_usedNames = TRY(database::readUsedNames(store.reader));
     for (const auto& row : TRY(database::readSandboxes(store.reader)))
         list(row);
     if (!store.damagedFile.empty()) {
@@ -180,15 +181,19 @@ SandboxPtr Registry::findById(const std::string& id) const
     return found == m_sandboxes.end() ? nullptr : *found;
 }
 
-std::string Registry::chooseName(const std::string& project) const
+std::string Registry::chooseName(const std::string& project)
 {
     std::string stem = sys::baseName(project).substr(0, 40);
     std::ranges::replace_if(stem, std::not_fn(fitsInName), '-');
     if (!isValidName(stem))
         stem = "sandbox";
-    for (int number = 1;; ++number)
-        if (auto name = stem + '-' + std::to_string(number); !find(name) && !findSetAside(name))
-            return name;
+    // A name outlives its sandbox, as a branch and in the record.
+    auto& number = m_usedNames[stem];
+    std::string name;
+    while (name.empty() || find(name) || findSetAside(name))
+        name = stem + '-' + std::to_string(++number);
+    m_services.store.writer->queue(database::saveUsedName(stem, number));
+    return name;
 }
 
 Result<> Registry::checkName(const std::string& name) const
@@ -220,6 +225,24 @@ Result<SandboxPtr> Registry::add(Spec spec, Switches switches)
     if (projects().size() != before)
         emit projectsChanged();
     return sandbox;
+}
+
+Result<> Registry::rename(const SandboxPtr& sandbox, const std::string& name)
+{
+    if (name == sandbox->name())
+        return {};
+    TRY(checkName(name));
+    const auto oldName = std::exchange(sandbox->m_stored.spec.name, name);
+    emit renamed(oldName);
+    save(*sandbox);
+    label(sandbox);
+    for (const auto& fork : m_sandboxes) {
+        if (fork->stored().forkOf == oldName && fork->stored().created >= sandbox->stored().created) {
+            fork->m_stored.forkOf = name;
+            save(*fork);
+        }
+    }
+    return {};
 }
 
 void Registry::save(const Sandbox& sandbox)

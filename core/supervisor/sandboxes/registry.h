@@ -27,6 +27,7 @@ public:
 
     /// Checks or chooses the name, and lists a sandbox that is starting.
     Result<SandboxPtr> add(Spec spec, Switches switches);
+    Result<> rename(const SandboxPtr& sandbox, const std::string& name);
     /// Once the tasks on its strand are done, keeps a copy of its row beside the workspace.
     void label(const SandboxPtr& sandbox);
     enum class History { Keep, Erase };
@@ -54,6 +55,8 @@ public:
 signals:
     void changed(const paddock::supervisor::Sandbox& sandbox);
     void removed(const paddock::supervisor::Sandbox& sandbox);
+    /// Before changed().
+    void renamed(const std::string& oldName);
     /// Follows removed(), unless the files are deleted.
     void wasSetAside();
     void recovered(const paddock::supervisor::SandboxPtr& sandbox);
@@ -77,12 +80,13 @@ private:
     Result<> adoptStrays();
     void takeSurvivors();
     Result<> recoverFiles();
-    std::string chooseName(const std::string& project) const;
+    std::string chooseName(const std::string& project);
 
     Services& m_services;
     std::vector<SandboxPtr> m_sandboxes;
     std::vector<SandboxPtr> m_setAside;
     std::vector<std::string> m_projects;
+    std::map<std::string, std::int64_t> m_usedNames;
     std::vector<std::string> m_mended;
 };
 

@@ -117,9 +117,9 @@ signals:
     void commandEnding();
     void alerted(const paddock::limits::Alert& alert);
     void secretUsed(const paddock::runner::SecretUsed& use);
-    /// Record it with `source`, which is empty if the last daemon has done so.
-    void hookReported(const paddock::runner::HookReport& report,
-                      const std::optional<paddock::database::Source>& source);
+    /// Record it with `source`, unless the last daemon has done so.
+    void hookReported(const paddock::runner::HookReport& report, const paddock::database::Source& source,
+                      bool recorded);
     void visited(std::uint16_t hostPort);
     /// Every process has gone, and the last output of every command has been passed on.
     void ended();

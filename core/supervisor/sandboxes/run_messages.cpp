@@ -15,7 +15,11 @@ public:
     Result<> operator()(runner::Report& report)
     {
         const auto now = text::nowMs();
-        m_time = report.number <= m_run.m_spooledReport ? std::clamp<std::int64_t>(report.time, 1, now) : now;
+        // The runner's time is the one to compare with a file's, but it may not backdate what is new.
+        constexpr std::int64_t longestWayMs = 1000;
+        m_time =
+            std::clamp(report.time, report.number <= m_run.m_spooledReport ? 1 : now - longestWayMs, now);
+        m_number = report.number;
         if (report.number > m_run.m_recordedReport)
             m_source = {m_run.id(), report.number, m_time, m_receipt};
         m_run.m_dormant = false;
@@ -76,7 +80,10 @@ private:
     }
 
     void take(const runner::SecretUsed& use) const { emit m_run.secretUsed(use); }
-    void take(const runner::HookReport& report) const { emit m_run.hookReported(report, m_source); }
+    void take(const runner::HookReport& report) const
+    {
+        emit m_run.hookReported(report, {m_run.id(), m_number, m_time, m_receipt}, !m_source);
+    }
     void take(runner::CommandEnded& ended) const { m_run.endCommand(std::move(ended), m_receipt); }
 
     void take(runner::Output& output) const
@@ -110,6 +117,7 @@ private:
     Run& m_run;
     const backend::Receipt& m_receipt;
     std::int64_t m_time = 0;
+    std::uint64_t m_number = 0;
     std::optional<database::Source> m_source; ///< Empty if an earlier daemon has recorded it.
 };
 

@@ -133,9 +133,9 @@ void Sandbox::noteAgentReport(bool awaitsInput, const std::string& conversation)
         save();
 }
 
-void Sandbox::forgetConversation()
+void Sandbox::setConversation(const std::string& conversation)
 {
-    if (!std::exchange(m_stored.conversation, {}).empty())
+    if (std::exchange(m_stored.conversation, conversation) != conversation)
         save();
 }
 

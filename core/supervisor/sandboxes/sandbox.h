@@ -110,7 +110,8 @@ public:
     void noteAlert(const limits::Alert& alert);
     /// An empty `conversation` leaves the last one.
     void noteAgentReport(bool awaitsInput, const std::string& conversation);
-    void forgetConversation();
+    /// The one that a start resumes. Empty for none.
+    void setConversation(const std::string& conversation);
     void changeTask(const std::function<void(TaskStatus&)>& change);
     /// From now on it stays until the user removes it.
     void keepAlways();

@@ -243,6 +243,8 @@ void Sandbox::finishFork(const SandboxLock& /*lock*/, const Sandbox& source, con
     m_stored.reach = from.reach;
     m_stored.limits = from.limits;
     m_stored.conversation = from.conversation;
+    m_stored.task.firstPrompt = from.task.firstPrompt;
+    m_stored.task.lastWords = from.task.lastWords;
     m_stored.forkOf = source.name();
     m_stored.forkPoint = point;
     m_routing = source.m_routing;

@@ -25,6 +25,8 @@ void forEachField(auto& stored, auto visit)
     visit("since", stored.task.since);
     visit("last_words", stored.task.lastWords);
     visit("turns", stored.task.turns);
+    visit("in_turn", stored.task.inTurn);
+    visit("tokens_before_turn", stored.task.tokensBeforeTurn);
     visit("seen", stored.task.seen);
     visit("tokens_used", stored.task.tokens);
     visit("tokens_reported", stored.task.tokensReported);

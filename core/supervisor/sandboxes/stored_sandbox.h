@@ -17,6 +17,8 @@ struct TaskStatus {
     std::int64_t since = 0;
     std::string lastWords;
     std::int64_t turns = 0;
+    bool inTurn = false;
+    std::int64_t tokensBeforeTurn = 0;
     std::int64_t seen = 0;
     std::int64_t tokens = 0; ///< It only grows, also through a rewind.
     bool tokensReported = false;

@@ -108,7 +108,7 @@ TEST(Capabilities, RefuseWhatABackEndCannotDoAndNameTheRule)
 TEST(HookReports, SurviveHostileJson)
 {
     const auto read = [](const std::string& json) {
-        return runner::readHookReport(api::AgentActivity::Working, {{"id"}, {"tool"}, {"a/b"}}, json);
+        return runner::readHookReport(runner::HookWord::Working, {{"id"}, {"tool"}, {"a/b"}}, json);
     };
     for (const std::string& json : std::vector<std::string>{
              std::string(60000, '['), R"({"id": 5, "a": {"b": [[]]}})", R"("id")", "\xff", "",

@@ -208,7 +208,7 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("written by a later Paddock"));
     must(database.runScript("PRAGMA user_version = 2"));
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("before Paddock's first release"));
-    must(database.runScript("DROP TABLE positions; PRAGMA user_version = 3"));
+    must(database.runScript("DROP TABLE positions; DROP TABLE used_names; PRAGMA user_version = 3"));
     EXPECT_EQ(listed("box")["state"], "stopped");
 }
 

@@ -1,0 +1,1 @@
+paddock_library(features_turns PUBLIC paddock_features_common)

@@ -1,0 +1,1 @@
+paddock_library(supervisor_turns PUBLIC paddock_files_snapshots paddock_supervisor_sandboxes)
