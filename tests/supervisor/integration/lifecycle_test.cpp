@@ -209,7 +209,12 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
     must(database.runScript("PRAGMA user_version = 2"));
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("before Paddock's first release"));
     must(database.runScript("DROP TABLE positions; DROP TABLE used_names; PRAGMA user_version = 3"));
+    const auto stem = sys::baseName(project.path());
+    must(database.run("INSERT INTO sandboxes VALUES ('gone', ?, '/', 1, ?, '{}')",
+                      {stem + "-17", text::nowMs()}));
     EXPECT_EQ(listed("box")["state"], "stopped");
+    succeed({"run", "--detach"});
+    EXPECT_EQ(listed(stem + "-18")["state"], "running");
 }
 
 TEST_F(Record, NeverHoldsTheCallersSecrets)

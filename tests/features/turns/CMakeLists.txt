@@ -1,0 +1,1 @@
+paddock_test(turns PRIVATE paddock_test_cli_support)
