@@ -60,7 +60,7 @@ HookReport readHookReport(HookWord word, const SetHookFields& fields, std::strin
                          : report.endsTurn()                 ? first(fields.reply, "reply")
                                                              : nlohmann::json());
     if (const auto tokens = first(fields.tokens, "tokens"); tokens.is_number())
-        report.tokens = std::min<std::uint64_t>(tokens, UINT32_MAX);
+        report.tokens = std::min<std::uint64_t>(tokens.get<std::uint64_t>(), UINT32_MAX);
     return report;
 }
 
