@@ -80,7 +80,7 @@ Result<std::vector<api::Turn>> Summaries::list(supervisor::Files& files) const
 {
     const auto& workspace = *TRY(files.workspace());
     std::map<std::string, bool> keepsConversation;
-    for (const auto& snapshot : TRY(snapshots::SnapshotStore(workspace).list()))
+    for (const auto& snapshot : TRY(snapshots::SnapshotStore(workspace).checkpoints()))
         keepsConversation[snapshot.tag] = !snapshot.homePaths.empty();
     std::vector<api::Turn> shown;
     for (auto& stored : TRY(TurnLog(workspace.folder).all())) {
