@@ -23,7 +23,10 @@ Result<> renameSandbox(Context& context, const rpc::CallOf<api::SandboxRename>& 
         sandbox->changeTask(
             [&](supervisor::TaskStatus& task) { task.title = sandbox->recorder()->mask(title); });
     context.services.commitSynced({}, [sandbox, call](const Result<>& stored) {
-        call.answer(stored.transform([&] { return sandboxOf(*sandbox); }));
+        if (stored)
+            call.reply(sandboxOf(*sandbox));
+        else
+            call.fail(stored.error());
     });
     return {};
 }

@@ -90,8 +90,10 @@ Result<> forkAtTurn(Context& context, const rpc::CallOf<api::TurnFork>& call)
     withTurn(context, source, call, [&context, source, call](const api::Turn& turn) {
         forkSandbox(context.services, context.registry, source, turn.from, call->name, call.cancellation(),
                     [call](const Result<supervisor::SandboxPtr>& fork) {
-                        call.answer(fork.transform(
-                            [](const supervisor::SandboxPtr& made) { return sandboxOf(*made); }));
+                        if (fork)
+                            call.reply(sandboxOf(**fork));
+                        else
+                            call.fail(fork.error());
                     });
     });
     return {};

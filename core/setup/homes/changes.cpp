@@ -109,7 +109,8 @@ private:
                    std::ranges::none_of(
                        m_logins, [&](const Login& known) { return sys::isWithin(known.path, inside); });
         if (S_ISLNK(mine.mode))
-            return !(standIn != standIns.end() && m_view.read(path, mine, 8192).value_or("") == standIn->second) &&
+            return !(standIn != standIns.end() &&
+                     m_view.read(path, mine, 8192).value_or("") == standIn->second) &&
                    !isAsBelow(path, mine, was);
         if (!S_ISREG(mine.mode) || (mine.size == 0 && standIn != standIns.end()))
             return false;
