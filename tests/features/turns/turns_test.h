@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/files/snapshots/box_test.h"
+#include "tests/support/cli/box_test.h"
 
 namespace paddock::test {
 

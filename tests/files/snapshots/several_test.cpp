@@ -1,4 +1,4 @@
-#include "tests/files/snapshots/box_test.h"
+#include "tests/support/cli/box_test.h"
 
 namespace paddock::test {
 
