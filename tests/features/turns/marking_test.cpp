@@ -25,7 +25,7 @@ TEST_F(Marking, ATurnsDiffIsExactlyWhatHappenedBetweenItsEnds)
 
     succeed({"export", "box"});
     EXPECT_THAT(changedIn(2), ElementsAre("kept deleted", "new added"));
-    EXPECT_THAT(changes("box"), IsEmpty());
+    EXPECT_THAT(changes("box"), ElementsAre("build added"));
     EXPECT_THAT(succeed({"diff", "box", "--all", "--stat"}), HasSubstr("between"));
     succeed({"rm", "box"});
 
