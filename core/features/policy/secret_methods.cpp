@@ -22,15 +22,17 @@ public:
     void addDeclared(const std::string& project, const policy::Setting<policy::Secret>& setting)
     {
         const bool global = setting.origin.layer == policy::Layer::Global;
-        describe(rowFor(global ? "" : project, setting.value.env, setting.value.from), setting.value,
-                 setting.origin.words());
+        api::Secret& row = rowFor(global ? "" : project, setting.value.env, setting.value.from);
+        describe(row, setting.value, setting.origin.words());
+        const auto now = text::nowMs();
+        if (const auto ends = setting.value.endsAt(now); !setting.value.ask && (ends == 0 || ends > now))
+            m_givenAtStart.insert({row.env, row.from, row.project});
     }
 
-    /// While the rows are only those that policies declare.
     void addLacking(const supervisor::Sandbox& sandbox)
     {
         for (auto& [key, row] : m_rows)
-            if (!row.ask && (row.project.empty() || row.project == sandbox.project()) &&
+            if (m_givenAtStart.contains(key) && (row.project.empty() || row.project == sandbox.project()) &&
                 !sandbox.run()->secrets().find(row.env))
                 row.afterRestart.push_back(sandbox.name());
     }
@@ -95,7 +97,9 @@ private:
     }
 
     /// By env, source and project.
-    std::map<std::tuple<std::string, std::string, std::string>, api::Secret> m_rows;
+    using Key = std::tuple<std::string, std::string, std::string>;
+    std::map<Key, api::Secret> m_rows;
+    std::set<Key> m_givenAtStart;
 };
 
 struct DeclaredSecrets {

@@ -47,9 +47,12 @@ TEST_F(SecretsAndHosts, ASecretThatWaitsForARestartSaysSo)
     must(sys::makeFolders(m_daemon.places().config));
     must(sys::replaceFile(
         m_daemon.places().config + "/paddock.toml",
-        "[[secrets]]\nenv = 'GH'\nfrom = 'command:echo made-up-value'\nhosts = ['api.example.test']"));
+        "[[secrets]]\nenv = 'GH'\nfrom = 'command:echo made-up-value'\nhosts = ['api.example.test']\n"
+        "[[secrets]]\nenv = 'OLD'\nfrom = 'command:echo x'\nhosts = ['a.test']\nexpires = "
+        "'2020-01-01T00:00:00Z'"));
     click(window(), "Secrets");
     ASSERT_TRUE(hasRow("Secrets", R"(^GH .* \| needs a restart$)"));
+    EXPECT_TRUE(hasRow("Secrets", R"(^OLD .* \| never$)")) << "no restart brings back what has expired";
     auto& view = named<QAbstractItemView>(window(), "Secrets");
     clickRow(view, row(view, "GH"));
     EXPECT_TRUE(windowSays("box gets it only when it starts again."));
