@@ -111,13 +111,18 @@ void State::takeChange(const api::Sandbox& sandbox)
     const auto old = std::ranges::find_if(m_sandboxes, [&](const api::Sandbox& other) {
         return m_leaving.contains(other.name) && isSameUnderAnotherName(other, sandbox);
     });
-    m_leaving.erase(sandbox.name);
+    const bool wasRemoved = m_leaving.erase(sandbox.name) > 0;
     if (old != m_sandboxes.end() && (known == m_sandboxes.end() || known->created != sandbox.created)) {
         const std::string from = std::exchange(*old, sandbox).name;
         if (known != m_sandboxes.end())
             m_sandboxes.erase(known);
         m_leaving.erase(from);
         follow(from, sandbox.name);
+    } else if (known != m_sandboxes.end() && wasRemoved && known->created != sandbox.created) {
+        // Another sandbox has taken the name, and must not pass for the one that went.
+        m_sandboxes.erase(known);
+        emit sandboxesChanged();
+        m_sandboxes.push_back(sandbox);
     } else if (known != m_sandboxes.end()) {
         *known = sandbox;
     } else {

@@ -57,8 +57,8 @@ Status Status::of(const api::Sandbox& sandbox, bool calling)
     Status status = stateOf(sandbox);
     if (calling && status.detail.isEmpty())
         status.detail = tr("rang the bell");
-    // `since` is the activity's time, not that of a pause or a start.
-    if (sandbox.since && sandbox.state != Suspended && sandbox.state != Starting)
+    // `since` is not the time of a request, a pause or a start.
+    if (sandbox.since && sandbox.waiting == 0 && sandbox.state != Suspended && sandbox.state != Starting)
         status.age = ageOf(sandbox.since);
     status.unread = sandbox.unread || calling;
     return status;

@@ -1,5 +1,6 @@
 #include "ui/review/changes_view.h"
 
+#include "core/api/types/sandbox_methods.h"
 #include "core/api/types/state.h"
 #include "ui/client/caller.h"
 #include "ui/kit/wording.h"
@@ -13,7 +14,14 @@ ChangesView::ChangesView(Api& api, QWidget* parent)
 {
     addWidget(new QWidget);
     api.on<api::StateRemoved>(this, [this](const api::StateRemoved& removed) {
-        forget(wireOf(removed.name), !removed.recoverable);
+        forget(wireOf(removed.name));
+        if (removed.recoverable)
+            return;
+        // It may only have been renamed.
+        m_api.call(api::SandboxList{}, this, [this, name = removed.name](const auto& listed) {
+            if (listed)
+                ProgressFile::removeAll(m_api.places().state, name, *listed);
+        });
     });
 }
 
@@ -21,7 +29,7 @@ void ChangesView::setSandbox(const api::Sandbox& sandbox)
 {
     const QString name = wireOf(sandbox.name);
     if (m_pages.contains(name) && m_pages[name].byWork[""]->review().sandbox().created != sandbox.created)
-        forget(name, true);
+        forget(name);
     showPage(sandbox);
 }
 
@@ -56,7 +64,7 @@ ReviewPage* ChangesView::makePage(const api::Sandbox& sandbox, const QString& wo
     return page;
 }
 
-void ChangesView::forget(const QString& name, bool withProgress)
+void ChangesView::forget(const QString& name)
 {
     const auto pages = m_pages.take(name).byWork;
     for (ReviewPage* page : pages) {
@@ -64,8 +72,6 @@ void ChangesView::forget(const QString& name, bool withProgress)
             setCurrentIndex(0);
         delete page;
     }
-    if (withProgress)
-        ReviewState::forget(m_api, name);
 }
 
 } // namespace paddock::ui

@@ -32,7 +32,7 @@ private:
 
     void showPage(const api::Sandbox& sandbox);
     ReviewPage* makePage(const api::Sandbox& sandbox, const QString& work);
-    void forget(const QString& name, bool withProgress);
+    void forget(const QString& name);
 
     Api& m_api;
     Caller* m_caller;

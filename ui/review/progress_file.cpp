@@ -1,10 +1,17 @@
 #include "ui/review/progress_file.h"
 
+#include "core/base/text/words.h"
+#include "ui/kit/wording.h"
+
 #include <QCoreApplication>
+#include <QDir>
 #include <QFile>
 #include <QFutureWatcher>
+#include <QJsonDocument>
+#include <QJsonValue>
 #include <QPromise>
 #include <QThreadPool>
+#include <QUrl>
 
 namespace paddock::ui {
 namespace {
@@ -36,17 +43,63 @@ void inTurn(QObject* context, std::function<Value()> work, std::function<void(co
     });
 }
 
+/// A file is called NAME@CREATED, then "+WORK" if it has one, percent-encoded. 0.1.0 left out "@CREATED".
+struct ProgressName {
+    QString sandbox;
+    QString created;
+    QString work;
+
+    static ProgressName of(const QFileInfo& file)
+    {
+        const auto stem = file.completeBaseName();
+        const auto owner = stem.section("%2B", 0, 0);
+        return {owner.section('@', 0, 0), owner.section('@', 1), stem.mid(owner.size())};
+    }
+};
+
+QDir progressFolder(const std::string& stateFolder)
+{
+    return {QFile::decodeName(stateFolder.c_str()) + "/reviews"};
+}
+
+QString identityIn(const QFileInfo& file)
+{
+    QFile in(file.filePath());
+    return QJsonDocument::fromJson(in.open(QFile::ReadOnly) ? in.readAll() : "")["identity"].toString();
+}
+
+void takeOverEarlierFile(const QFileInfo& wanted, const QString& identity)
+{
+    if (wanted.exists())
+        return;
+    const auto own = ProgressName::of(wanted);
+    for (const auto& file : wanted.dir().entryInfoList({"*.json"}, QDir::Files)) {
+        const auto other = ProgressName::of(file);
+        if (other.work == own.work &&
+            (other.created.isEmpty() ? identityIn(file) == identity : other.created == own.created)) {
+            QFile::rename(file.filePath(), wanted.filePath());
+            return;
+        }
+    }
+}
+
 } // namespace
 
-ProgressFile::ProgressFile(const std::string& stateFolder, const QString& sandbox)
-    : m_path(QFile::decodeName(stateFolder.c_str()) + "/reviews/" + sandbox.toUtf8().toPercentEncoding() +
-             ".json")
+ProgressFile::ProgressFile(const std::string& stateFolder, const api::Sandbox& sandbox, const QString& work)
+    : m_path(progressFolder(stateFolder)
+                 .filePath(QUrl::toPercentEncoding(wireOf(sandbox.name)) + '@' +
+                           QString::number(sandbox.created.ms) +
+                           QUrl::toPercentEncoding(work.isEmpty() ? QString() : '+' + work) + ".json"))
 {}
 
 void ProgressFile::load(const QString& identity, QObject* context,
                         const std::function<void(const Progress&)>& done) const
 {
-    inTurn<Progress>(context, [path = m_path, identity] { return Progress::load(path, identity); }, done);
+    const auto read = [path = m_path, identity] {
+        takeOverEarlierFile(QFileInfo(path), identity);
+        return Progress::load(path, identity);
+    };
+    inTurn<Progress>(context, read, done);
 }
 
 void ProgressFile::save(const QString& identity, const Progress& progress, QObject* context,
@@ -60,9 +113,19 @@ void ProgressFile::save(const QString& identity, const Progress& progress, QObje
         });
 }
 
-void ProgressFile::remove() const
+void ProgressFile::removeAll(const std::string& stateFolder, const std::string& name,
+                             const std::vector<api::Sandbox>& listed)
 {
-    progressThread().start([path = m_path] { QFile::remove(path); });
+    QStringList living;
+    for (const auto& sandbox : listed)
+        living << QString::number(sandbox.created.ms) << wireOf(text::timestamp(sandbox.created.ms));
+    progressThread().start([stateFolder, living, gone = QString(QUrl::toPercentEncoding(wireOf(name)))] {
+        for (const auto& file : progressFolder(stateFolder).entryInfoList({"*.json"}, QDir::Files))
+            if (const auto parts = ProgressName::of(file);
+                parts.sandbox == gone &&
+                !living.contains(parts.created.isEmpty() ? identityIn(file) : parts.created))
+                QFile::remove(file.filePath());
+    });
 }
 
 } // namespace paddock::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/sandbox.h"
 #include "ui/review/progress.h"
 
 #include <functional>
@@ -12,7 +13,12 @@ namespace paddock::ui {
 /// off the GUI thread, and what is queued is finished before the program ends.
 class ProgressFile {
 public:
-    ProgressFile(const std::string& stateFolder, const QString& sandbox);
+    /// load() takes over the file that the sandbox had under an earlier name.
+    ProgressFile(const std::string& stateFolder, const api::Sandbox& sandbox, const QString& work);
+
+    /// Removes the files under that name, but for those of a sandbox that lives on in `listed`.
+    static void removeAll(const std::string& stateFolder, const std::string& name,
+                          const std::vector<api::Sandbox>& listed);
 
     const QString& path() const { return m_path; }
 
@@ -21,7 +27,6 @@ public:
               const std::function<void(const Progress&)>& done) const;
     void save(const QString& identity, const Progress& progress, QObject* context,
               const std::function<void()>& failed) const;
-    void remove() const;
 
 private:
     QString m_path;

@@ -22,7 +22,7 @@ std::vector<Change> changesIn(const std::vector<api::Change>& list)
 
 ReviewState::ReviewState(Api& api, Caller& caller, const api::Sandbox& sandbox, const QString& work)
     : m_api(api), m_caller(caller), m_sandbox(sandbox), m_work(work),
-      m_file(api.places().state, wireOf(sandbox.name) + (work.isEmpty() ? "" : '+' + work))
+      m_file(api.places().state, sandbox, work)
 {
     m_file.load(identity(), this, [this](const Progress& progress) {
         m_progress = progress;
@@ -43,11 +43,6 @@ ReviewState::~ReviewState()
 void ReviewState::save()
 {
     m_file.save(identity(), m_progress, this, [this] { emit saveFailed(m_file.path()); });
-}
-
-void ReviewState::forget(const Api& api, const QString& name)
-{
-    ProgressFile(api.places().state, name).remove();
 }
 
 bool ReviewState::setSandbox(const api::Sandbox& sandbox)

@@ -19,8 +19,6 @@ public:
     /// `work` is the id of a piece of its git work, or empty for its files.
     ReviewState(Api& api, Caller& caller, const api::Sandbox& sandbox, const QString& work = "");
     ~ReviewState() override;
-    /// For a sandbox that has been removed.
-    static void forget(const Api& api, const QString& name);
 
     const api::Sandbox& sandbox() const { return m_sandbox; }
     /// Returns whether the changes may be out of date now.

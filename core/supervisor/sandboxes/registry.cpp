@@ -216,10 +216,15 @@ Result<SandboxPtr> Registry::add(Spec spec, Switches switches)
         spec.name = chooseName(spec.project);
     TRY(checkName(spec.name));
 
+    // Clients know a renamed sandbox by this time, so no two share it.
+    auto created = text::nowMs();
+    while (std::ranges::any_of(m_sandboxes,
+                               [&](const auto& other) { return other->stored().created == created; }))
+        ++created;
     const auto before = projects().size();
     auto sandbox = std::make_shared<Sandbox>(
         m_services, *this,
-        StoredSandbox{.id = sys::randomHex(8), .spec = std::move(spec), .created = text::nowMs()},
+        StoredSandbox{.id = sys::randomHex(8), .spec = std::move(spec), .created = created},
         std::move(switches));
     m_sandboxes.push_back(sandbox);
     if (projects().size() != before)

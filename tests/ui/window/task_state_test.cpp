@@ -7,6 +7,7 @@
 #include "ui/window/sidebar.h"
 
 #include <QDateTime>
+#include <QDir>
 #include <QMenu>
 #include <QPushButton>
 #include <QTest>
@@ -122,6 +123,38 @@ TEST_F(TaskState, TheWindowStaysOnASandboxThatIsRenamed)
     // The control: a removal looks the same at first, and the window does leave.
     m_daemon.call("sandbox.remove", {{"sandbox", "rounding"}, {"force", true}, {"purge", true}});
     EXPECT_TRUE(windowSays("It has 1 sandbox."));
+}
+
+TEST_F(TaskState, AReviewFollowsARenameAlsoWhileTheWindowIsClosedAndGoesWithItsSandbox)
+{
+    const auto rename = [&](const char* from, const char* to) {
+        m_daemon.call("sandbox.rename", {{"sandbox", from}, {"name", to}});
+    };
+    const QDir reviews(QString::fromStdString(m_daemon.places().state + "/reviews"));
+    const auto stored = [&] { return QDir(reviews.path()).entryList({"*.json"}, QDir::Files); };
+    openOn("one", "echo a > a.txt; echo b > b.txt");
+    m_daemon.finished("one");
+    openTab("Changes");
+    named<QAbstractButton>(window(), "Export 2 files");
+    auto& files = named<QAbstractItemView>(window(), "Changed files");
+    QTest::mouseClick(files.viewport(), Qt::LeftButton, {},
+                      files.visualRect(row(files, "b.txt")).topLeft() + QPoint(24, 14));
+    named<QAbstractButton>(window(), "Export 1 file");
+    rename("one", "two");
+    ASSERT_TRUE(until([&] { return window().windowTitle().startsWith("two"); }));
+    named<QAbstractButton>(window(), "Export 1 file");
+
+    closeWindow();
+    ASSERT_TRUE(until([&] { return stored().size() == 1 && stored().first().startsWith("two"); }));
+    // As the last release named it.
+    ASSERT_TRUE(QFile::rename(reviews.filePath(stored().first()), reviews.filePath("two.json")));
+    rename("two", "three");
+    openWindow({.sandbox = "three"});
+    openTab("Changes");
+    named<QAbstractButton>(window(), "Export 1 file");
+
+    m_daemon.call("sandbox.remove", {{"sandbox", "three"}, {"force", true}, {"purge", true}});
+    EXPECT_TRUE(until([&] { return stored().isEmpty(); }));
 }
 
 TEST_F(TaskState, TheHeaderCountsAGrantedFolderAndTheProjectKeepsItsGrantsInReach)
