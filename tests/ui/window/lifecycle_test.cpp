@@ -190,7 +190,7 @@ TEST_F(Lifecycle, TheSidebarFollowsSandboxesMadeElsewhere)
         });
     };
     EXPECT_TRUE(describes("editor", "sh · done"));
-    EXPECT_TRUE(describes("editor", "unread\n2 files changed +2"));
+    EXPECT_TRUE(describes("editor", "\n2 files changed +2"));
     EXPECT_TRUE(describes("asker", "asks you"));
     screenshot(window(), "sidebar");
 

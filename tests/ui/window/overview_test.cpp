@@ -46,10 +46,10 @@ TEST_F(Overview, ListsTasksByWhatNeedsTheUserAndOpensOne)
                               replied("I added <b>retries</b>.\\nAll tests pass.") + "cat");
     m_daemon.run("csv", prompted("Speed up the CSV import") + "cat");
     m_daemon.run("pg", prompted("Upgrade to Postgres 17") + "curl -s docs.example.test; cat");
-    m_daemon.run("lint", "exit 3");
+    m_daemon.run("lint", prompted("Fix the lint") + replied("Done.") + "exit 3");
     EXPECT_TRUE(hasRow(
         "Tasks", R"(\AUpgrade to Postgres 17 · sh · wants to .* docs.example.test:80.* \| asks you .*\n)"
-                 R"(lint · sh · unread \| failed .* exit 3 \| none .*\n)"
+                 R"(Fix the lint · sh · “Done.” · unread \| failed .* exit 3 \| none .*\n)"
                  R"(Retry failed uploads · sh · “I added <b>retries</b>. All tests pass.” · unread )"
                  R"(\| done · .* \| 2 files \+4 −3 \| .* · retry\n)"
                  R"(Speed up the CSV import · sh \| working .*\n\z)"));
@@ -64,7 +64,7 @@ TEST_F(Overview, ListsTasksByWhatNeedsTheUserAndOpensOne)
     click(window(), "Overview");
     EXPECT_TRUE(windowSays("While you were away: 1 failed."));
 
-    for (const char* words : {"ALL TESTS", "exit 3|nothing", "failed uploads", "csv"}) {
+    for (const char* words : {"ALL TESTS", "csv|lint", "failed uploads", "csv"}) {
         fill(window(), "Filter tasks", words);
         EXPECT_EQ(table().model()->rowCount(), std::string_view(words).contains('|') ? 0 : 1) << words;
     }
