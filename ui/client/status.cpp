@@ -42,7 +42,7 @@ QString ageOf(api::Time since)
     constexpr qint64 minutesPerDay = 24LL * 60;
     const qint64 minutes = (text::nowMs() - since.ms) / 60'000;
     if (minutes < 1)
-        return Status::tr("now");
+        return {};
     if (minutes < 60)
         return Status::tr("%1 min").arg(minutes);
     return minutes < minutesPerDay ? Status::tr("%1 h").arg(minutes / 60)

@@ -139,7 +139,7 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const
 QVariant OverviewModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
     static const QList<Column> columns{
-        {tr("Task")}, {tr("State"), 17}, {tr("Changes"), 17}, {tr("Project"), 12}};
+        {tr("Task")}, {tr("State"), 17}, {tr("Changes"), 17}, {tr("Project"), 16}};
     if (role == Qt::InitialSortOrderRole)
         return section == Changes ? Qt::DescendingOrder : Qt::AscendingOrder;
     return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();

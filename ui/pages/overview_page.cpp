@@ -75,6 +75,7 @@ void OverviewPage::layOut(Api& api)
     m_table->sortByColumn(OverviewModel::Condition, Qt::AscendingOrder);
 
     auto* title = new QHBoxLayout;
+    title->setSpacing(space(2));
     title->addWidget(new Label(tr("Overview"), theme::Font::Title), 1);
     title->addWidget(m_chosen);
     for (auto* button : {m_resume, m_stop, m_remove}) {

@@ -111,6 +111,14 @@ QItemSelectionModel::SelectionFlags TaskTable::selectionCommand(const QModelInde
                : QItemSelectionModel::NoUpdate;
 }
 
+void TaskTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    Table::drawRow(painter, option, index);
+    if (m_byKeyboard && hasFocus() && index.row() == currentIndex().row())
+        drawBox(*painter, {0, option.rect.top(), viewport()->width(), option.rect.height()}, Qt::transparent,
+                theme::color(theme::Color::Accent));
+}
+
 void TaskTable::resizeEvent(QResizeEvent* event)
 {
     // The last words matter more than the project, which the sidebar tells too.
@@ -122,11 +130,14 @@ void TaskTable::mousePressEvent(QMouseEvent* event)
 {
     m_pressChose = event->position().x() < choiceBoxRoom ||
                    event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier);
+    m_byKeyboard = false;
     Table::mousePressEvent(event);
 }
 
 void TaskTable::keyPressEvent(QKeyEvent* event)
 {
+    m_byKeyboard = true;
+    viewport()->update();
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
         emit opened(currentIndex().siblingAtColumn(0));
     else if (event->key() == Qt::Key_Escape)

@@ -65,7 +65,9 @@ RequestCard::RequestCard(Api& api, const api::Request& request, OnFailure onFail
     auto* origin = new QVBoxLayout;
     origin->setSpacing(0);
     origin->addLayout(top);
-    origin->addWidget(m_name);
+    m_nameRow = new QHBoxLayout;
+    m_nameRow->addWidget(m_name, 1);
+    origin->addLayout(m_nameRow);
     m_name->setElide(Qt::ElideRight);
     layout->addLayout(origin);
     for (auto* part :
@@ -167,9 +169,12 @@ void RequestCard::setRequest(const api::Request& request, const QString& agent, 
 
     setAccessibleName(tr("Request for %1").arg(target));
     m_sandbox->setText(task);
+    m_sandbox->setShortcut({}); // An "&" in the text has made one.
     // A sandbox can choose its title, even another's, but not its name.
     m_name->setText(shown(request.sandbox));
     m_name->setVisible(m_name->text() != task);
+    if (!m_name->isHidden() && m_nameRow->indexOf(m_countdown) < 0)
+        m_nameRow->addWidget(m_countdown);
     m_sandbox->setToolTip(plainToolTip(m_sandbox->text()));
     m_sandbox->setAccessibleName(tr("Show the sandbox %1").arg(m_sandbox->text()));
     m_allow->setAccessibleName(tr("Allow %1").arg(target));

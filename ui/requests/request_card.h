@@ -6,6 +6,7 @@
 #include <functional>
 
 class QComboBox;
+class QHBoxLayout;
 class QLineEdit;
 class QPushButton;
 
@@ -45,6 +46,7 @@ private:
     bool m_scopeChosen = false;
     QPushButton* m_sandbox;
     Label* m_name;
+    QHBoxLayout* m_nameRow = nullptr;
     Label* m_countdown;
     Badge* m_private;
     Paragraph* m_sentence;

@@ -369,10 +369,13 @@ void MainWindow::updateTitle()
     const auto waiting = waitingRequests(*m_state).size();
     const auto* sandbox =
         m_place.kind == Place::Kind::Sandbox ? m_state->findSandbox(bytesOf(m_place.key)) : nullptr;
-    // Qt takes "[*]" for the place of its mark for unsaved changes.
-    const auto title = sandbox
-                           ? tr("%1 – Paddock").arg(Status::desktopTitleOf(*sandbox).replace("[*]", "[*][*]"))
-                           : tr("Paddock");
+    auto title = tr("Paddock");
+    if (sandbox) {
+        // Qt takes "[*]" for the place of its mark for unsaved changes.
+        const auto task = Status::desktopTitleOf(*sandbox).replace("[*]", "[*][*]");
+        const auto name = shown(sandbox->name);
+        title = task == name ? tr("%1 – Paddock").arg(name) : tr("%1 (%2) – Paddock").arg(task, name);
+    }
     setWindowTitle(waiting > 0 ? tr("(%1 waiting) %2").arg(QString::number(waiting), title) : title);
 }
 

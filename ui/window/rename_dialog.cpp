@@ -27,9 +27,8 @@ RenameDialog::RenameDialog(Api& api, const api::Sandbox& sandbox, QWidget* paren
     title->setPlaceholderText(tr("The first line of its first prompt"));
     title->selectAll();
     body().addLayout(form);
-    body().addWidget(
-        new Paragraph(tr("The window shows the title. Commands such as “paddock diff” take the name."),
-                      theme::Font::Body, theme::Color::Muted));
+    body().addWidget(new Paragraph(tr("The window shows the title, and commands take the name."),
+                                   theme::Font::Body, theme::Color::Muted));
     title->setFocus();
 
     connect(this, &Dialog::submitted, this, [=, this, &api, oldName = sandbox.name] {

@@ -51,7 +51,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     theme::makeLink(m_grants);
     m_grants->setFocusPolicy(Qt::TabFocus);
     // A link that made the line higher would resize the terminal.
-    m_reach->setMinimumHeight(fontMetrics().height() + theme::space(2));
+    m_reach->setMinimumHeight(fontMetrics().height() + theme::space(2) + 1);
     auto* facts = new QHBoxLayout;
     facts->setSpacing(theme::space(1));
     facts->addWidget(m_reach, 1);

@@ -25,7 +25,7 @@ int gapAbove(const QModelIndex& index)
 /// Draws what ends the first line, and returns the room that this takes.
 int paintEnd(QPainter& painter, const QRect& line, const SidebarModel::Row& row)
 {
-    if (row.waiting > 0) {
+    if (row.waiting > 1) {
         const auto count = QString::number(row.waiting);
         QRect badge({}, badgeSize(count));
         badge.moveTopRight(line.topRight());

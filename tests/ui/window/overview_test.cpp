@@ -47,12 +47,12 @@ TEST_F(Overview, ListsTasksByWhatNeedsTheUserAndOpensOne)
     m_daemon.run("csv", prompted("Speed up the CSV import") + "cat");
     m_daemon.run("pg", prompted("Upgrade to Postgres 17") + "curl -s docs.example.test; cat");
     m_daemon.run("lint", prompted("Fix the lint") + replied("Done.") + "exit 3");
-    EXPECT_TRUE(hasRow(
-        "Tasks", R"(\AUpgrade to Postgres 17 · sh · wants to .* docs.example.test:80.* \| asks you .*\n)"
-                 R"(Fix the lint · sh · “Done.” · unread \| failed .* exit 3 \| none .*\n)"
-                 R"(Retry failed uploads · sh · “I added <b>retries</b>. All tests pass.” · unread )"
-                 R"(\| done · .* \| 2 files \+4 −3 \| .* · retry\n)"
-                 R"(Speed up the CSV import · sh \| working .*\n\z)"));
+    EXPECT_TRUE(hasRow("Tasks",
+                       R"(\AUpgrade to Postgres 17 · sh · wants to .* docs.example.test:80.* \| asks you.*\n)"
+                       R"(Fix the lint · sh · “Done.” · unread \| failed.* exit 3 \| none .*\n)"
+                       R"(Retry failed uploads · sh · “I added <b>retries</b>. All tests pass.” · unread )"
+                       R"(\| done[^|]* \| 2 files \+4 −3 \| .* · retry\n)"
+                       R"(Speed up the CSV import · sh \| working.*\n\z)"));
     EXPECT_TRUE(windowSays("While you were away: 1 finished, 1 failed, 1 asks you."));
     lookInBothSchemes("overview");
     click(window(), "Deny");
@@ -80,7 +80,8 @@ TEST_F(Overview, StopsResumesAndRemovesTheChosenAndUndoesTheRemoval)
         m_daemon.run(name, "echo run >> runs; cat");
     ASSERT_TRUE(hasRow("Tasks", R"((.*\| 1 file .*\n){3})"));
     choose("one");
-    choose("two");
+    table().setCurrentIndex(row(table(), "two"));
+    QTest::keyClick(&table(), Qt::Key_Space);
     ASSERT_TRUE(windowSays("2 chosen"));
     EXPECT_FALSE(find<QAbstractButton>(window(), "Resume")->isEnabled());
     lookInBothSchemes("overview-chosen");
@@ -167,7 +168,7 @@ TEST_F(Overview, MarksABellAsUnread)
     openOn("here", "cat");
     click(window(), "Overview");
     m_daemon.run("ringing", R"(while printf '\a'; do sleep 0.1; done)");
-    EXPECT_TRUE(hasRow("Tasks", R"(^ringing · sh · unread \| .* rang the bell )"));
+    EXPECT_TRUE(hasRow("Tasks", R"(^ringing · sh · unread \|.* rang the bell )"));
     EXPECT_TRUE(hasRow("Tasks", R"(^here · sh \|)"));
 }
 

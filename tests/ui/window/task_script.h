@@ -18,7 +18,7 @@ inline QString replied(const QString& reply)
 
 inline QString questioned(const QString& question)
 {
-    return R"(printf %s '{"reply": ")" + question + R"("}' | paddock-ask report question; )";
+    return R"(printf %s '{"question": ")" + question + R"("}' | paddock-ask report question; )";
 }
 
 } // namespace paddock::test

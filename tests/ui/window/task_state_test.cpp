@@ -160,10 +160,16 @@ TEST_F(TaskState, AReviewFollowsARenameAlsoWhileTheWindowIsClosedAndGoesWithItsS
 TEST_F(TaskState, TheHeaderCountsAGrantedFolderAndTheProjectKeepsItsGrantsInReach)
 {
     const TempFolder folder;
-    openOn("box", prompted("Retry failed uploads") + "paddock-ask path " +
-                      QString::fromStdString(folder.path()) + " --reason notes; cat");
+    m_daemon.call("project.open", {{"context", m_daemon.context()}});
+    const QString task = "Retry the uploads &and downloads that fail while the store is busy";
+    openOn("box", prompted(task) + "paddock-ask path " + QString::fromStdString(folder.path()) +
+                      " --reason notes; cat");
     ASSERT_TRUE(windowSays("Can reach"));
-    EXPECT_EQ(named<QPushButton>(window(), "Show the sandbox").text(), "Retry failed uploads");
+    const auto& origin = named<QPushButton>(window(), "Show the sandbox Retry");
+    EXPECT_EQ(origin.text(), task);
+    EXPECT_TRUE(origin.shortcut().isEmpty()) << "a title takes no key from the terminal";
+    EXPECT_TRUE(says(named<QWidget>(window(), "Requests"), "box\n"));
+    screenshot(window(), "header-long");
     EXPECT_FALSE(wordsIn(window()).contains("1 other folder"));
     chooseScope("Always in this project");
     click(window(), "Allow");
