@@ -8,10 +8,12 @@
 #include "core/api/types/blueprints.h"
 #include "core/api/types/failed_start.h"
 #include "core/api/types/sandbox_methods.h"
+#include "core/api/types/tasks.h"
 #include "core/base/text/words.h"
 
 #include <algorithm>
 #include <cstdio>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -21,6 +23,7 @@ struct RunArguments {
     std::string name;
     std::string agent;
     std::vector<std::string> task; ///< A list, so that an empty task is not taken for none.
+    std::vector<std::string> prompt;
     std::string blueprint;
     std::string from;
     std::vector<std::string> allow;
@@ -62,6 +65,15 @@ Result<std::optional<std::string>> readTask(const std::vector<std::string>& give
     if (!std::freopen("/dev/null", "r", stdin))
         return failErrno("opening", "/dev/null");
     return task;
+}
+
+Result<std::optional<std::string>> readPrompt(const std::vector<std::string>& given)
+{
+    if (given.empty())
+        return std::nullopt;
+    if (given.size() > 1)
+        return fail(Error::Code::Invalid, "give only one prompt, in quotes");
+    return given[0] == "-" ? TRY(sys::readAll(STDIN_FILENO, 1 << 20)) : given[0];
 }
 
 /// A command that cannot be started gets the status that a shell would give.
@@ -190,13 +202,19 @@ Result<int> runNew(const RunArguments& arguments)
                                           .limits = arguments.limits.changes()},
                               .command = arguments.command,
                               .idle = arguments.detach && arguments.command.empty() &&
-                                      arguments.agent.empty() && arguments.task.empty(),
+                                      arguments.agent.empty() && arguments.task.empty() &&
+                                      arguments.prompt.empty(),
                               .keep = arguments.remove ? api::Keep::Never
                                       : unnamed        ? api::Keep::IfChanged
                                                        : api::Keep::Always,
                               .volumes = arguments.volumes,
                               .dryRun = arguments.dryRun};
     params.task = TRY(readTask(arguments.task));
+    params.prompt = TRY(readPrompt(arguments.prompt));
+    // The input is used up, so the keys come from the terminal.
+    if (arguments.prompt == std::vector<std::string>{"-"} && !arguments.detach)
+        if (const auto keyboard = sys::ownFd(::open("/dev/tty", O_RDWR | O_CLOEXEC), "opening the terminal"))
+            ::dup2(keyboard->get(), STDIN_FILENO);
     params.options.holdMs = TRY(durationOption("--hold", arguments.hold)).value_or(params.options.holdMs);
     return runMain(std::move(params), arguments);
 }
@@ -253,6 +271,22 @@ Result<int> runInExisting(const RunArguments& arguments)
     return outcome.exitCode;
 }
 
+Result<int> sendPrompt(const RunArguments& arguments)
+{
+    const auto prompt = TRY(readPrompt(arguments.prompt));
+    if (!prompt)
+        return fail(Error::Code::Invalid,
+                    "give the prompt after the sandbox's name, or - to read it from the input");
+    const auto sandbox = TRY(callDaemon(api::SandboxSend{.sandbox = arguments.name,
+                                                         .text = *prompt,
+                                                         .context = TRY(ownContext()),
+                                                         .terminal = terminalSize()}));
+    for (const auto& notice : sandbox.notices)
+        if (notice.starts_with(api::SandboxSend::queuedNotice))
+            say(notice);
+    return exit_status::done;
+}
+
 Result<int> attachTo(const std::string& name)
 {
     auto daemon = TRY(connectDaemon());
@@ -301,6 +335,8 @@ void addRunCommands(Command top)
                 "Run an agent of `paddock agents`; the words after -- are its arguments")
         .option("--task", "TEXT", arguments->task,
                 "Have the agent do this unattended, and end; - reads it from the input")
+        .option("--prompt", "TEXT", arguments->prompt,
+                "Start the agent with this prompt, and stay; - reads it from the input")
         .option("--blueprint", "NAME", arguments->blueprint,
                 "Start from a blueprint: its image, set-up and policy")
         .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
@@ -347,6 +383,15 @@ void addRunCommands(Command top)
                 api::SandboxStart{.sandbox = arguments->name, .newConversation = arguments->newConversation},
                 *arguments);
         });
+
+    top.command("send", "Give a sandbox's agent its next prompt, starting it again if it has stopped")
+        .sandbox(arguments->name)
+        .option("text", "TEXT", arguments->prompt, "The prompt; - reads it from the input")
+        .rest(arguments->prompt)
+        .footer(
+            "While the agent works, the prompt waits for the end of its turn. While it asks a question, or "
+            "its input holds text, nothing is typed.")
+        .action([arguments] { return sendPrompt(*arguments); });
 
     top.command("rerun", "Repeat a sandbox's run in a new one, from the same base, policy and command")
         .sandbox(arguments->source)

@@ -10,7 +10,9 @@ struct SandboxSend {
     static constexpr Method method{
         "sandbox.send", "Give the agent its next prompt",
         "A stopped agent is started in its conversation. While the agent asks a question, the call fails "
-        "with the type `state`, and nothing is typed."};
+        "with the type `state`, and nothing is typed. While it works, the prompt waits for the end of its "
+        "turn, and the sandbox has a notice that says so."};
+    static constexpr const char* queuedNotice = "Waiting to be sent: ";
     std::string sandbox;
     std::string text;
     Context context;

@@ -78,6 +78,11 @@ int OuterTerminal::cols() const
     return m_parts->screen.cols();
 }
 
+const Screen& OuterTerminal::screen() const
+{
+    return m_parts->screen;
+}
+
 std::string OuterTerminal::setColors(std::uint32_t foreground, std::uint32_t background)
 {
     const DefaultColors colors{foreground, background};

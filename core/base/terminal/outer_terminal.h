@@ -7,6 +7,8 @@
 
 namespace paddock::terminal {
 
+class Screen;
+
 /// The terminal that a sandboxed program believes it talks to. It keeps the screen, answers the
 /// program's queries, and decides which bytes may reach the terminals of clients.
 ///
@@ -36,6 +38,7 @@ public:
     void resize(int rows, int cols);
     int rows() const;
     int cols() const;
+    const Screen& screen() const;
 
     /// The default text and background colours, as 0xRRGGBB. Until they are known, a program that asks
     /// for them gets no answer, since a wrong one would make it choose unreadable colours.

@@ -4,6 +4,7 @@
 #include "core/base/text/words.h"
 #include "core/features/common/session_feed.h"
 #include "core/features/common/values.h"
+#include "core/setup/agents/invocation.h"
 
 #include <csignal>
 
@@ -26,6 +27,21 @@ Result<std::string> taskOf(const std::optional<std::string>& task)
     if (task && text::trim(*task).empty())
         return fail(Error::Code::Invalid, "the task is empty; say what the agent is to do");
     return task.value_or("");
+}
+
+Result<std::string> promptOf(const std::optional<std::string>& prompt)
+{
+    if (!prompt)
+        return "";
+    if (prompt->size() > agents::longestTask)
+        return fail(
+            Error::Code::Limit,
+            "the prompt is longer than 100,000 bytes; put it in a file of the project, and name that");
+    std::string plain = agents::withoutControls(*prompt);
+    plain.erase(plain.find_last_not_of(" \t\n") + 1);
+    if (plain.empty())
+        return fail(Error::Code::Invalid, "the prompt is empty; say what the agent is to do");
+    return plain.substr(plain.find_first_not_of('\n'));
 }
 
 Result<std::optional<session::Colors>> colorsOf(const api::TerminalColors& colors)

@@ -12,6 +12,9 @@ supervisor::SandboxRequest requestOf(const api::SandboxOptions& options);
 /// Empty if there is none.
 Result<std::string> taskOf(const std::optional<std::string>& task);
 
+/// The same, and without control characters.
+Result<std::string> promptOf(const std::optional<std::string>& prompt);
+
 Result<std::optional<session::Colors>> colorsOf(const api::TerminalColors& colors);
 /// With `attach`, notices go to the client of `call` until the command has started.
 Result<session::Options> sessionOptionsOf(const rpc::Call& call, const api::SessionOptions& wanted);

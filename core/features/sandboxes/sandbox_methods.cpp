@@ -46,6 +46,7 @@ Result<> createSandbox(Context& context, const rpc::CallOf<api::SandboxCreate>& 
     supervisor::Spec& spec = request.spec;
     spec.name = call->name;
     request.task = TRY(taskOf(call->task));
+    request.prompt = TRY(promptOf(call->prompt));
     spec.command = call->command;
     spec.volumes = call->volumes;
     spec.dryRun = call->dryRun;

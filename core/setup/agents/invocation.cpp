@@ -37,14 +37,15 @@ bool yieldsTo(const Profile& profile, const std::string& flag, const Words& argu
 }
 
 /// A conversation that goes on has had its opening prompt: a sentence that is no option's value.
-Words withoutPrompt(const Words& arguments)
+Words withoutPrompt(const Words& arguments, const Words& switches = {})
 {
     Words kept;
     bool afterOption = false;
     for (const auto& word : arguments) {
         if (afterOption || !isSentence(word))
             kept.push_back(word);
-        afterOption = word.starts_with('-') && !word.contains('=');
+        afterOption = word.starts_with('-') && !word.contains('=') && word != "--" &&
+                      std::ranges::count(switches, word) == 0;
     }
     return kept;
 }
@@ -68,6 +69,31 @@ Words assemble(const Profile& profile, Words way, const Words& arguments, const 
         command.insert(command.end(), arguments.begin(), arguments.end());
     }
     return command;
+}
+
+/// The reverse of assemble(): the flags and arguments, if `command` runs the agent in that way.
+std::optional<Words> takeApart(const Profile& profile, const Words& way, const Words& command)
+{
+    if (way.empty() || command.size() < profile.command.size())
+        return std::nullopt;
+    Words rest(command.begin() + std::ssize(profile.command), command.end());
+    const auto fits = [](const std::string& word, const std::string& given) {
+        return word.contains('{') ? given.starts_with(word.substr(0, word.find('{'))) : given == word;
+    };
+    const auto place = std::ranges::find(way, flagsPlace);
+    for (auto word = way.end(); word != (place == way.end() ? way.begin() : place + 1);) {
+        if (--word; !rest.empty() && fits(*word, rest.back()))
+            rest.pop_back();
+        else if (!yieldsTo(profile, *word, rest))
+            return std::nullopt;
+    }
+    for (auto word = way.begin(); place != way.end() && word != place; ++word) {
+        if (!rest.empty() && fits(*word, rest.front()))
+            rest.erase(rest.begin());
+        else if (!yieldsTo(profile, *word, rest))
+            return std::nullopt;
+    }
+    return rest;
 }
 
 std::string newUuid()
@@ -119,6 +145,63 @@ Result<Invocation> invoke(const Profile& profile, Words words, const sys::Caller
     invocation.command =
         assemble(profile, goesOn ? profile.ways.resumeTask : profile.ways.task, words, values);
     return invocation;
+}
+
+bool isTask(const Profile& profile, const Words& command)
+{
+    return takeApart(profile, profile.ways.task, command) ||
+           takeApart(profile, profile.ways.resumeTask, command);
+}
+
+Words withoutWork(const Profile& profile, Words command)
+{
+    if (const auto arguments = takeApart(profile, profile.ways.task, command)) {
+        Profile withoutFlags = profile;
+        withoutFlags.flags.clear();
+        return assemble(withoutFlags, profile.ways.start, *arguments, {});
+    }
+    const auto first = command.begin() + std::min(std::ssize(profile.command), std::ssize(command));
+    const Words arguments = withoutPrompt({first, command.end()}, profile.flags);
+    command.erase(first, command.end());
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return command;
+}
+
+std::string withoutControls(std::string_view prompt)
+{
+    std::string plain;
+    while (!prompt.empty()) {
+        const auto [character, length] = text::decodeUtf8(prompt);
+        if (character == '\r' && !prompt.starts_with("\r\n"))
+            plain += '\n';
+        else if (character == '\n' || character == '\t' || character >= 0xa0 ||
+                 (character >= ' ' && character < 0x7f))
+            plain += prompt.substr(0, length);
+        prompt.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return plain;
+}
+
+std::string asPlainWords(std::string prompt)
+{
+    if (const auto first = prompt.find_first_not_of(" \t\n");
+        first != std::string::npos && (prompt[first] == '/' || prompt[first] == '!'))
+        prompt.insert(first, 1, '\\');
+    // One word may be a subcommand. After these characters, Enter would choose from a list or add a line.
+    const auto gap = prompt.find_last_of(" \t\n");
+    if (gap == std::string::npos || prompt.find_first_of("@$#:/\\", gap) != std::string::npos)
+        prompt += ' ';
+    return prompt;
+}
+
+bool addPrompt(const Profile& profile, Words& command, const std::string& prompt, bool resumes)
+{
+    const Words& way = resumes ? profile.ways.nextPrompt : profile.ways.prompt;
+    if (way.empty() || std::ranges::count(command, "--") > 0)
+        return false;
+    for (const auto& word : way)
+        command.push_back(filledIn(word, {{"{prompt}", asPlainWords(withoutControls(prompt))}}));
+    return true;
 }
 
 void renewId(Invocation& invocation)

@@ -86,6 +86,13 @@ Result<> isPattern(const std::string& value)
     return {};
 }
 
+Result<> marksCursor(const std::string& value)
+{
+    if (!value.contains("{cursor}"))
+        return refusal(value, "must have {cursor} where the typing begins");
+    return {};
+}
+
 Result<> isSettingsPath(const std::string& value)
 {
     if (!formatOf(value))
@@ -312,6 +319,8 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
                                 {"resume", read.words(profile.ways.resume)},
                                 {"task", read.words(profile.ways.task)},
                                 {"resume_task", read.words(profile.ways.resumeTask)},
+                                {"prompt", read.words(profile.ways.prompt)},
+                                {"next_prompt", read.words(profile.ways.nextPrompt)},
                                 {"history", read.words(profile.ways.history, isBeneathHome)}})},
             {"hosts", read.words(profile.hosts, isHost)},
             {"quiet_hosts", read.words(profile.quietHosts, isHost)},
@@ -338,6 +347,9 @@ ProfileReader::Fields fieldsOf(const ProfileReader& read, Profile& profile)
                                     {"question", read.words(profile.reports.question)},
                                     {"tokens", read.words(profile.reports.tokens)},
                                     {"housekeeping", read.words(profile.reports.housekeeping)}})},
+            {"terminal", read.table({{"ready", read.words(profile.terminal.ready, marksCursor)},
+                                     {"short_pastes", read.flag(profile.terminal.shortPastes)},
+                                     {"silent_task", read.flag(profile.terminal.silentTask)}})},
             {"install", read.table({{"steps", read.words(profile.install.steps)},
                                     {"presets", read.words(profile.install.presets, isPreset)}})}};
 }
@@ -349,7 +361,8 @@ Result<> requirePlaceholders(const ProfileReader& read, const Input& top)
     if (!run)
         return {};
     for (const Input& way : run->children)
-        for (const auto& [part, placeholder] : {std::pair{"task", "{task}"}, {"resume", "{conversation}"}}) {
+        for (const auto& [part, placeholder] :
+             {std::pair{"task", "{task}"}, {"resume", "{conversation}"}, {"prompt", "{prompt}"}}) {
             const auto has = [wanted = placeholder](const Input& word) { return word.text.contains(wanted); };
             if (way.name.contains(part) && !way.children.empty() && std::ranges::none_of(way.children, has))
                 return read.fault(way, way.name + " needs " + placeholder + " in one of its words");

@@ -29,7 +29,9 @@ struct Ways {
     Words resume;
     Words task;
     Words resumeTask;
-    Words history; ///< The files of its home that hold conversations, which a rewind takes back.
+    Words prompt;     ///< Follows the whole of `start`. Without it a prompt is typed.
+    Words nextPrompt; ///< The same after `resume`.
+    Words history;    ///< The files of its home that hold conversations, which a rewind takes back.
 };
 
 /// One contribution to a JSON or TOML file in the sandbox's home. Several may name the same file.
@@ -104,6 +106,13 @@ struct ReportFields {
     Words housekeeping; ///< No fields, but patterns for the command lines that the agent runs for itself.
 };
 
+/// How the agent behaves in its terminal.
+struct Manners {
+    Words ready;              ///< How its input looks while it is empty; see terminal::matchesRows().
+    bool shortPastes = false; ///< It would take a long paste for a quotation, and not for the user's words.
+    bool silentTask = false;  ///< It does not show its tool calls during a task.
+};
+
 /// For a blueprint's set-up: shell lines that install the agent, and the network presets that they need.
 struct Install {
     Words steps;
@@ -139,6 +148,7 @@ struct Profile {
     std::vector<Carried> carried;
     std::map<std::string, std::string> files; ///< Paddock's own, by their paths in the home.
     ReportFields reports;
+    Manners terminal;
     Install install;
 };
 

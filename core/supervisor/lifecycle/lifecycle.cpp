@@ -35,6 +35,8 @@ SandboxPtr Lifecycle::create(SandboxRequest request, const sys::Caller& caller,
                              const session::Options& options, const loop::Done<Started>& done)
 {
     const auto command = request.spec.command;
+    session::Options withPrompt = options;
+    withPrompt.prompt = request.spec.prompt = request.prompt;
     const auto added = m_registry.add(std::move(request.spec), std::move(request.switches));
     if (!added) {
         done(fail(added.error()));
@@ -42,7 +44,7 @@ SandboxPtr Lifecycle::create(SandboxRequest request, const sys::Caller& caller,
     }
     const SandboxPtr& sandbox = *added;
     sandbox->recorder()->learnSecrets(caller.environment);
-    launch({sandbox, caller, command, command.empty(), true, options, done, std::move(request.source)});
+    launch({sandbox, caller, command, command.empty(), true, withPrompt, done, std::move(request.source)});
     return sandbox;
 }
 

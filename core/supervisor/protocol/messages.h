@@ -173,6 +173,8 @@ struct Presence {
         std::int64_t started = 0;
         std::uint64_t input = 0;  ///< How many bytes its standard input has taken, if that is a pipe.
         std::uint64_t output = 0; ///< As Output::before.
+        bool readsPipe = false;
+        bool unattended = false;
     };
     std::vector<Command> commands; ///< Also those whose end is not yet acknowledged.
     std::uint32_t lastCommand = 0;

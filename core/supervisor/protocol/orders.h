@@ -166,6 +166,22 @@ struct Repaint {
     using Reply = session::Screen;
     std::uint32_t command = 0;
 };
+/// A look at the place where text would be typed.
+struct Glance {
+    struct Reply {
+        std::vector<std::string> rows; ///< See terminal::rowsAroundCursor().
+        bool isReady = false;          ///< They match one of `ready`.
+        bool takesPastes = false;
+        bool isBlank = true;
+    };
+    std::uint32_t command = 0;
+    std::vector<std::string> ready;
+};
+/// Draws on a command's terminal, as if it had written this itself.
+struct Draw {
+    std::uint32_t command = 0;
+    std::string bytes;
+};
 
 struct SetCommandRules {
     policy::Policy::Commands rules;
@@ -251,10 +267,10 @@ struct Order {
     std::uint64_t call = 0; ///< For the reply. 0 if there is none.
     std::variant<Start, Stop, Abort, Suspend, Freeze, Thaw, SetDeadline, SetLimits, Measure, IsDormant,
                  ListProcesses, SignalProcess, Acknowledge, Answer, Spawn, Write, Resize, SetColors,
-                 CloseStream, SignalCommand, PauseOutput, Repaint, SetCommandRules, NoteDenial, TellAgent,
-                 SetHookFields, OpenGate, SetRules, SetProxies, SetForbiddenPorts, SetHttpPlan, SetLeaf,
-                 ListListeners, ConnectInside, OpenHostPort, CloseHostPort, OpenForward, CloseForward,
-                 MakeAttempt>
+                 CloseStream, SignalCommand, PauseOutput, Repaint, Glance, Draw, SetCommandRules, NoteDenial,
+                 TellAgent, SetHookFields, OpenGate, SetRules, SetProxies, SetForbiddenPorts, SetHttpPlan,
+                 SetLeaf, ListListeners, ConnectInside, OpenHostPort, CloseHostPort, OpenForward,
+                 CloseForward, MakeAttempt>
         verb;
 };
 

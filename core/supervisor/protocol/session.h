@@ -30,6 +30,9 @@ struct Streams {
     std::uint8_t pipes = 0b111; ///< Bit N: descriptor N is a pipe.
     bool mergeStderr = false;
     std::optional<std::chrono::milliseconds> timeout;
+    bool unattended = false; ///< It is an agent that does one task, and takes no prompts.
+
+    bool readsPipe() const { return !terminal || (pipes & 1) != 0; }
 };
 
 /// A terminal's content; see OuterTerminal::repaint().

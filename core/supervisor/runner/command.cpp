@@ -1,6 +1,8 @@
 #include "core/supervisor/runner/command.h"
 
 #include "core/base/sys/files.h"
+#include "core/base/terminal/input_rows.h"
+#include "core/base/terminal/screen.h"
 #include "core/base/text/words.h"
 
 #include <algorithm>
@@ -15,6 +17,7 @@ namespace paddock::runner {
 namespace {
 
 constexpr std::size_t mostDenials = 100;
+constexpr std::size_t mostUnreadAnswers = 64 << 10;
 /// The most that a pipe can hold. What comes after that was written by something still running.
 constexpr std::size_t lastOutputBytes = 1 << 20;
 
@@ -36,7 +39,9 @@ Command::Command(Loop& loop, Uplink& uplink, const Spawn& order, Hooks hooks)
                                               .session = order.session,
                                               .program = order.request.argv.at(0),
                                               .main = order.request.main,
-                                              .started = text::nowMs()},
+                                              .started = text::nowMs(),
+                                              .readsPipe = order.streams.readsPipe(),
+                                              .unattended = order.streams.unattended},
       m_streams(order.streams), m_hooks(std::move(hooks)), m_timeout(loop, [this] { awaitTimeout(); })
 {
     if (m_streams.terminal) {
@@ -156,22 +161,49 @@ std::size_t Command::readOutput(Stream stream)
             note(CommandNote::Kind::WantsKeys);
         }
         auto fed = m_screen->feed(bytes);
-        // A program that asks without ever reading the answers gets no more of them.
-        if (!fed.replies.empty() && m_keys->queuedBytes() < buffer.size())
-            m_keys->write(std::move(fed.replies), [](const Result<>&) {});
+        answer(std::move(fed.replies));
         if (fed.bell)
             ring(std::move(fed.call));
         if (!fed.clipboard.empty())
             note(CommandNote::Kind::Clipboard, std::move(fed.clipboard));
         bytes = std::move(fed.output);
     }
+    passOn(stream, std::move(bytes));
+    return count;
+}
+
+void Command::passOn(Stream stream, std::string bytes)
+{
     if (const std::size_t size = bytes.size(); size > 0) {
         m_uplink.report(Output{m_facts.id, stream, m_facts.output, m_shownBytes, std::move(bytes)});
         m_facts.output += size;
         m_shownBytes += stream == Stream::Terminal ? size : 0;
         m_hooks.onOutput();
     }
-    return count;
+}
+
+void Command::answer(std::string bytes)
+{
+    // A program that asks without ever reading the answers gets no more of them.
+    if (!bytes.empty() && m_keys && m_keys->queuedBytes() < mostUnreadAnswers)
+        m_keys->write(std::move(bytes), [](const Result<>&) {});
+}
+
+Glance::Reply Command::glance(const std::vector<std::string>& ready) const
+{
+    if (!m_screen)
+        return {};
+    const terminal::Screen& shown = m_screen->screen();
+    auto rows = terminal::rowsAroundCursor(shown);
+    const bool isReady = std::ranges::any_of(
+        ready, [&](const std::string& pattern) { return terminal::matchesRows(pattern, rows); });
+    return {std::move(rows), isReady, shown.modes().bracketedPaste, text::trim(shown.text()).empty()};
+}
+
+void Command::draw(std::string_view bytes)
+{
+    if (m_screen && !m_concluded)
+        passOn(Stream::Terminal, m_screen->feed(bytes).output);
 }
 
 void Command::ring(std::string words)
@@ -210,10 +242,8 @@ void Command::resize(session::Size size)
 
 void Command::setColors(session::Colors colors)
 {
-    if (!m_screen)
-        return;
-    if (auto report = m_screen->setColors(colors.foreground, colors.background); !report.empty() && m_keys)
-        m_keys->write(std::move(report), [](const Result<>&) {});
+    if (m_screen)
+        answer(m_screen->setColors(colors.foreground, colors.background));
 }
 
 void Command::close(Stream stream)

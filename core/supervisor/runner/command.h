@@ -33,6 +33,8 @@ public:
     void close(Stream stream);
     void signal(int number);
     void setPaused(bool paused);
+    Glance::Reply glance(const std::vector<std::string>& ready) const;
+    void draw(std::string_view bytes);
 
     /// Fills in what init needs to know about the streams.
     void describeStreams(wire::Spawn& request) const;
@@ -62,6 +64,8 @@ private:
     void awaitTimeout();
     /// Returns how many bytes it read.
     std::size_t readOutput(Stream stream);
+    void passOn(Stream stream, std::string bytes);
+    void answer(std::string bytes);
     void ring(std::string words);
     Source& outputOf(Stream stream) { return m_outputs.at(static_cast<std::size_t>(stream)); }
 

@@ -136,6 +136,16 @@ public:
         });
     }
 
+    void operator()(const Glance& order) const
+    {
+        withCommand(
+            order, [&](const Command& command) { m_call.reply<Glance::Reply>(command.glance(order.ready)); });
+    }
+    void operator()(const Draw& order) const
+    {
+        withCommand(order, [&](Command& command) { command.draw(order.bytes); });
+    }
+
     void operator()(const SetCommandRules& order) const { m_runner.m_commandRules->set(order.rules); }
 
     // ---- The agent

@@ -167,6 +167,11 @@ Result<> chooseAgentCommand(const Services& services, SandboxRequest& request, c
     const bool idle = request.idle;
     if (!request.task.empty() && (spec.agent.empty() || idle))
         return fail(Error::Code::Invalid, "a task needs an agent to do it; choose one with --agent");
+    if (!request.prompt.empty() && !request.task.empty())
+        return fail(Error::Code::Invalid,
+                    "a task is done unattended, and a prompt is not; give one or the other");
+    if (!request.prompt.empty() && (idle || (spec.agent.empty() && spec.command.empty())))
+        return fail(Error::Code::Invalid, "a prompt needs an agent to take it; choose one with --agent");
     if (spec.agent.empty())
         return {};
     const auto profile = TRY(agents::findProfile(services.places.config, spec.agent));
@@ -174,6 +179,9 @@ Result<> chooseAgentCommand(const Services& services, SandboxRequest& request, c
     if (idle)
         return {};
     auto invocation = TRY(agents::invoke(profile, spec.command, caller, std::exchange(request.task, {})));
+    if (!request.prompt.empty() && invocation.command.front() == profile.command.front() &&
+        agents::withoutWork(profile, invocation.command) != invocation.command)
+        return fail(Error::Code::Invalid, "the agent's arguments hold a prompt already; give only one");
     spec.command = std::move(invocation.command);
     spec.resumeCommand = std::move(invocation.resume);
     return {};
@@ -281,6 +289,40 @@ Result<std::vector<std::string>> commandForTask(const Services& services, const 
         TRY(requireSameGateways(wanted.routing, inputs));
     }
     return command;
+}
+
+std::optional<agents::Profile> profileOfProgram(const Services& services, const Spec& spec,
+                                                const std::string& program)
+{
+    if (!hasProfile(spec))
+        return std::nullopt;
+    auto profile = agents::findProfile(services.places.config, spec.agent);
+    if (!profile || sys::baseName(profile->command.front()) != sys::baseName(program))
+        return std::nullopt;
+    return std::move(*profile);
+}
+
+Result<> adaptToAgent(const Services& services, const StoredSandbox& stored, CommandRequest& request)
+{
+    auto& command = request.argv;
+    auto& options = request.options;
+    const auto profile =
+        command.empty() ? std::nullopt : profileOfProgram(services, stored.spec, command.front());
+    if (!profile)
+        return {};
+    const bool resumes = !stored.conversation.empty() && !stored.spec.resumeCommand.empty();
+    // Its first turn was taken back, and is not to be done again unasked.
+    const bool isRewound = request.main && stored.task.turns == 0 && !stored.task.firstPrompt.empty();
+    if (!resumes && (isRewound || !options.prompt.empty()))
+        command = agents::withoutWork(*profile, std::move(command));
+    options.unattended = agents::isTask(*profile, command);
+    if (options.prompt.empty())
+        return {};
+    if (!options.terminal)
+        return fail(Error::Code::Invalid,
+                    "an agent that starts with a prompt needs a terminal; add --detach, or give it a --task");
+    options.promptIsArgument = agents::addPrompt(*profile, command, options.prompt, resumes);
+    return {};
 }
 
 std::vector<std::string> commandToRestart(const StoredSandbox& stored)

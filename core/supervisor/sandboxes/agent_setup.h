@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/supervisor/sandboxes/boot_job.h"
+#include "core/supervisor/sandboxes/preparation.h"
 
 #include "core/policy/model/settings.h"
 #include "core/setup/agents/home_files.h"
+#include "core/setup/agents/profiles.h"
 
 /// What an agent's profile does to a sandbox, at each stage of a start. Without an agent, nothing.
 namespace paddock::supervisor {
@@ -33,6 +35,12 @@ Result<std::vector<std::string>> commandForTask(const Services& services, const 
                                                 const StoredSandbox& stored, const std::string& task,
                                                 const std::vector<std::string>& arguments,
                                                 const sys::Caller& caller);
+
+/// The profile, if `program` is the sandbox's agent.
+std::optional<agents::Profile> profileOfProgram(const Services& services, const Spec& spec,
+                                                const std::string& program);
+/// Just before a command starts: makes its prompt an argument if it can be, or notes that it is a task.
+Result<> adaptToAgent(const Services& services, const StoredSandbox& stored, CommandRequest& request);
 
 /// What "start again" runs, with its secrets masked: the sandbox's own conversation if it has one.
 std::vector<std::string> commandToRestart(const StoredSandbox& stored);

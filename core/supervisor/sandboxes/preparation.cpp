@@ -145,6 +145,8 @@ void startCommand(const Services& services, const SandboxPtr& sandbox, CommandRe
     Run* run = sandbox->run();
     if (!run)
         return done(fail(Error::Code::State, "the sandbox has stopped"));
+    if (const auto adapted = adaptToAgent(services, sandbox->stored(), request); !adapted)
+        return done(fail(adapted.error()));
     auto root = run->backend().openFiles();
     if (!root)
         return done(fail(root.error()));

@@ -90,6 +90,7 @@ Result<SandboxRequest> requestForRerun(const Sandbox& source, const sys::Caller&
     renewId(invocation);
     spec.command = std::move(invocation.command);
     spec.resumeCommand = std::move(invocation.resume);
+    request.prompt = TRY(Recorder::unmask({spec.prompt}, caller.environment)).front();
 
     spec.keep = Keep::Always;
     request.source.sameBaseAs = source.id();

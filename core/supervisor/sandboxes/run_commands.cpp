@@ -44,8 +44,10 @@ void Run::spawn(wire::Spawn request, const session::Options& options, loop::Done
         return done(fail(Error::Code::Limit, "the command and its environment are larger than 8 MB"));
 
     const auto session = std::make_shared<session::Session>(
-        m_runner, runner::Presence::Command{id, sys::randomHex(8), request.argv[0], request.main,
-                                            options.terminal, text::nowMs()});
+        m_runner,
+        runner::Presence::Command{id, sys::randomHex(8), request.argv[0], request.main, options.terminal,
+                                  text::nowMs(), 0, 0, options.readsPipe(), options.unattended},
+        options);
     const auto early = options.onEarlyNotice
                            ? connect(session.get(), &session::Session::notice, this, options.onEarlyNotice)
                            : QMetaObject::Connection();

@@ -62,6 +62,7 @@ database::SandboxRow Sandbox::rowToStore() const
     StoredSandbox stored = m_stored;
     stored.spec.command.clear();
     stored.spec.resumeCommand.clear();
+    stored.spec.prompt.clear();
     return stored.toRow();
 }
 

@@ -84,6 +84,7 @@ void Sandbox::maskCommands()
     Spec& spec = m_stored.spec;
     spec.command = m_recorder->mask(spec.command);
     spec.resumeCommand = m_recorder->mask(spec.resumeCommand);
+    spec.prompt = m_recorder->mask(spec.prompt);
 }
 
 void Sandbox::beginStart(const SandboxLock& /*lock*/, bool cancelled)

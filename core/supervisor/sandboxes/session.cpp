@@ -14,8 +14,10 @@ Size clamped(Size size)
 
 } // namespace
 
-Session::Session(std::shared_ptr<backend::RunnerLink> runner, runner::Presence::Command facts)
-    : m_runner(std::move(runner)), m_facts(std::move(facts))
+Session::Session(std::shared_ptr<backend::RunnerLink> runner, runner::Presence::Command facts,
+                 Options options)
+    : m_runner(std::move(runner)), m_facts(std::move(facts)), m_prompt(std::move(options.prompt)),
+      m_promptIsArgument(options.promptIsArgument)
 {
     m_facts.terminal = m_facts.terminal.transform(clamped);
 }
@@ -24,6 +26,7 @@ void Session::write(std::string bytes, loop::Done<> done, bool asKeys)
 {
     if (m_concluded)
         return done(fail(Error::Code::State, "the command has ended"));
+    emit typed(bytes);
     m_facts.input += asKeys ? 0 : bytes.size();
     m_runner->call(runner::Write{m_facts.id, std::move(bytes), asKeys},
                    [done = std::move(done)](const Result<runner::Done>& written) {

@@ -10,6 +10,10 @@ namespace paddock::session {
 struct Options : Streams {
     /// Gets the notices until the command has started, which a command rule can put off. May be empty.
     std::function<void(const std::string&)> onEarlyNotice;
+    /// For the main command to begin with. With `promptIsArgument` it has it, and otherwise it is to be
+    /// typed.
+    std::string prompt;
+    bool promptIsArgument = false;
 };
 
 /// One piece of a command's output.
@@ -23,11 +27,18 @@ class Session : public QObject {
     Q_OBJECT
 
 public:
-    Session(std::shared_ptr<backend::RunnerLink> runner, runner::Presence::Command facts);
+    Session(std::shared_ptr<backend::RunnerLink> runner, runner::Presence::Command facts,
+            Options options = {});
 
     const std::string& id() const { return m_facts.session; }
     const std::string& program() const { return m_facts.program; }
     bool isMain() const { return m_facts.main; }
+    bool isUnattended() const { return m_facts.unattended; }
+    /// Its standard input is not its terminal.
+    bool readsPipe() const { return m_facts.readsPipe; }
+    /// See Options. Empty after an adoption.
+    const std::string& prompt() const { return m_prompt; }
+    bool promptIsArgument() const { return m_promptIsArgument; }
     std::int64_t started() const { return m_facts.started; }
     /// Empty if the command has no terminal.
     const std::optional<Size>& terminal() const { return m_facts.terminal; }
@@ -54,6 +65,12 @@ public:
     /// For a command with a terminal. The screen shows all the output that came before `done` runs.
     void repaint(std::function<void(const Screen&)> done);
 
+    void glance(std::vector<std::string> ready, loop::Done<runner::Glance::Reply> done)
+    {
+        m_runner->call(runner::Glance{m_facts.id, std::move(ready)}, std::move(done));
+    }
+    void draw(std::string bytes) { m_runner->send(runner::Draw{m_facts.id, std::move(bytes)}); }
+
     /// It began under an earlier daemon.
     bool isAdopted() const { return m_adopted; }
     /// Whether output that the runner has kept may still be on its way.
@@ -76,6 +93,8 @@ signals:
     void output(paddock::session::Stream stream, const std::string& bytes);
     /// The same, for those who must not lose or repeat a byte.
     void chunk(const paddock::session::Chunk& chunk);
+    /// What is being written to it.
+    void typed(const std::string& bytes);
     void resized(paddock::session::Size size);
     void stopped();
     void rang();
@@ -93,6 +112,8 @@ private:
     std::optional<std::deque<Chunk>> m_backlog;
     backend::Receipt m_end;
     std::optional<Screen> m_lastScreen;
+    std::string m_prompt;
+    bool m_promptIsArgument = false;
     std::string m_bellWords;
     int m_bells = 0;
     bool m_paused = false;

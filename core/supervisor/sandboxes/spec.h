@@ -33,6 +33,7 @@ struct Spec {
     std::shared_ptr<const blueprint::Built> built;
     std::vector<std::string> command;       ///< Empty if idle. Stored with its secrets masked.
     std::vector<std::string> resumeCommand; ///< The same for going on with an agent's conversation.
+    std::string prompt; ///< The one that it began with, which is no part of `command`. Masked too.
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
     std::vector<std::string> volumes;          ///< As NAME:TARGET.
@@ -76,7 +77,7 @@ struct SandboxRequest {
     Switches switches;
     WorkspaceSource source;
     std::string task;   ///< For the agent. completeRequest() moves it into the command.
-    std::string prompt; ///< The same for an agent that then stays in its terminal.
+    std::string prompt; ///< For an agent that then stays in its terminal.
     bool idle = false;  ///< It has no main command.
 };
 

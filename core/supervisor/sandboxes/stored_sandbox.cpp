@@ -18,6 +18,7 @@ void forEachField(auto& stored, auto visit)
     visit("blueprint", stored.spec.blueprint);
     visit("command", stored.spec.command);
     visit("resume_command", stored.spec.resumeCommand);
+    visit("prompt", stored.spec.prompt);
     visit("conversation", stored.conversation);
     visit("attempt_of", stored.spec.attemptOf);
     visit("own_title", stored.task.title);

@@ -48,7 +48,9 @@ bool isWrapper(const Argv& argv)
         return words[1].empty() || std::ranges::any_of(argv, [](const std::string& word) {
                    return word.starts_with('-') && !word.starts_with("--") && word.contains('c');
                });
-    return isOneOf(words[0], "env timeout nice nohup setsid stdbuf time xargs");
+    // Codex runs each command through a copy of itself.
+    return (!argv.empty() && argv[0] == "/proc/self/exe") ||
+           isOneOf(words[0], "env timeout nice nohup setsid stdbuf time xargs");
 }
 
 bool isLookingAround(const Argv& argv)

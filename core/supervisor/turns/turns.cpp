@@ -51,13 +51,14 @@ void Turns::noticeStartOrEnd(const Sandbox& changed)
         return;
     }
     const auto& main = changed.mainSession();
-    if (main && main->terminal())
+    if (main && main->terminal() && !main->isUnattended())
         m_withTerminal.insert(changed.id());
     if (!m_running.insert(changed.id()).second || changed.stored().task.inTurn)
         return;
     // Nobody can type at an agent without a terminal, so it has its task already.
     const bool hasCommand = main && !main->exit();
-    const bool works = hasCommand && !main->terminal() && !changed.spec().agent.empty();
+    const bool works =
+        hasCommand && (main->isUnattended() || !main->terminal()) && !changed.spec().agent.empty();
     if (hasCommand || changed.stored().task.since == 0)
         sandbox->changeTask([&](TaskStatus& task) {
             task.activity = works ? Activity::Working : Activity::Idle;
@@ -153,7 +154,7 @@ void Turns::begin(const SandboxPtr& sandbox, const std::string& prompt, const st
 
 void Turns::interrupt(const SandboxPtr& sandbox)
 {
-    if (sandbox->run() && sandbox->stored().task.inTurn)
+    if (sandbox->run())
         takeReport(sandbox, {.word = runner::HookWord::Interrupted}, {}, false);
 }
 

@@ -12,6 +12,7 @@ namespace {
 #include "installed_agents.inc"
 
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
@@ -101,34 +102,40 @@ protected:
         return found;
     }
 
-    std::string screenOf(client::Connection& api, const Json& session) const
+    std::string screen() const
     {
-        std::string screen =
-            *text::fromBase64(must(api.call("session.attach", {{"session", session}})).value("screen", ""));
-        must(api.call("session.detach", {{"session", session}}));
-        return screen;
+        const Json shown = must(connectApi().call("session.attach", {{"session", listed("box")["session"]}}));
+        return *text::fromBase64(shown.value("screen", ""));
     }
 
-    /// Types a prompt at an agent that has come back to a conversation, and waits for the answer.
-    void converse(const std::string& sandbox, const std::string& prompt)
+    testing::AssertionResult becomes(const std::string& activity, int turns) const
     {
-        auto api = connectApi();
-        const Json session = listed(sandbox)["session"];
-        const auto shows = [&](const std::string& words) {
-            return eventually([&] { return screenOf(api, session).contains(words); }, patienceMs);
+        const auto isThere = [&] {
+            const Json shown = listed("box");
+            return shown["activity"] == activity && shown["turns"] == turns;
         };
-        const auto type = [&](const std::string& keys) {
-            must(api.call("session.input", {{"session", session}, {"data", text::toBase64(keys)}}));
-        };
-        ASSERT_TRUE(shows("Finished")) << screenOf(api, session);
-        EXPECT_EQ(listed(sandbox)["waiting_for_input"], false);
-        type(prompt);
-        ASSERT_TRUE(shows(prompt)) << screenOf(api, session);
-        // An Enter that follows other keys too closely is taken for part of a paste.
-        const auto answered = [&] { return listed(sandbox)["waiting_for_input"] == true; };
-        for (int tries = 0; tries < 40 && !eventually(answered, tries == 0 ? 500 : 3000); ++tries)
-            type("\r");
-        ASSERT_TRUE(answered()) << screenOf(api, session);
+        if (eventually(isThere, patienceMs))
+            return testing::AssertionSuccess();
+        return testing::AssertionFailure() << listed("box") << screen();
+    }
+
+    bool shows(const std::string& words) const
+    {
+        return eventually([&] { return screen().contains(words); }, patienceMs);
+    }
+
+    void type(const std::string& keys) const
+    {
+        must(connectApi().call("session.input",
+                               {{"session", listed("box")["session"]}, {"data", text::toBase64(keys)}}));
+    }
+
+    Words each(const std::string& key) const
+    {
+        Words values;
+        for (const Json& turn : json({"turns", "box", "--json"}))
+            values.emplace_back(text::trim(turn.value(key, "")));
+        return values;
     }
 
     TempFolder m_web;
@@ -202,20 +209,85 @@ TEST_P(RealAgent, AsksOnceForASiteAndCanAskThroughPaddocksTools)
 TEST_P(RealAgent, GoesOnWithItsOwnConversationAfterARestartOfTheDaemon)
 {
     commitAll();
-    for (const std::string name : {"one", "two"})
-        succeed({"run", "--name", name, "--hold", "5s", "--agent", GetParam(), "--task", "do-" + name});
+    for (const auto& [name, task] : {std::pair{"box", "do-one"}, {"two", "do-two"}})
+        succeed({"run", "--name", name, "--hold", "5s", "--agent", GetParam(), "--task", task});
     succeed({"daemon", "stop"});
 
-    succeed({"start", "one", "--detach"});
-    ASSERT_NO_FATAL_FAILURE(converse("one", "do-more"));
+    succeed({"send", "box", "do-more"});
+    ASSERT_TRUE(becomes("done", 2));
+    EXPECT_THAT(each("reply"), ElementsAre("Finished: one.", "Finished: one more."));
+    EXPECT_EQ(listed("box")["waiting_for_input"], true);
     EXPECT_TRUE(std::ranges::any_of(modelRequests(), [](const Json& request) {
         const std::string body = request["body"];
         return body.contains("do-more") && body.contains("Finished: one.") && !body.contains("do-two");
     }));
     EXPECT_THAT(succeed({"exec", "two", "--task", "do-more"}), HasSubstr("Finished: two more."));
-    EXPECT_THAT(events("one", "request"), IsEmpty());
-    succeed({"stop", "one"});
-    EXPECT_EQ(listed("one")["waiting_for_input"], false);
+    EXPECT_THAT(events("box", "request"), IsEmpty());
+    succeed({"stop", "box"});
+    EXPECT_EQ(listed("box")["waiting_for_input"], false);
+}
+
+TEST_P(RealAgent, DoesThreeTurnsAndForgetsThoseThatAreRewound)
+{
+    makeProject();
+    for (const std::string name : {"one", "two", "three", "more"})
+        script(name, Json::array({shell("touch " + name + " && git status")}));
+    const Words prompts{"- do-one\nin two lines, for @package.json",
+                        "do-two\n\n" + std::string(900, 'x') + "\n/tmp/a.png\nend", "/help do-three"};
+    succeed(
+        {"run", "--name", "box", "--detach", "--no-ask", "--agent", GetParam(), "--prompt=" + prompts[0]});
+    ASSERT_TRUE(becomes("done", 1));
+    for (const int number : {2, 3}) {
+        succeed({"send", "box", prompts[number - 1]});
+        ASSERT_TRUE(becomes("done", number));
+    }
+    EXPECT_THAT(each("prompt"), ElementsAre(testing::StartsWith(prompts[0]), prompts[1], '\\' + prompts[2]));
+    EXPECT_EQ(each("reply").back(), "Finished: one two three.");
+    for (const Json& turn : json({"turns", "box", "--json"})) {
+        ASSERT_THAT(turn["files"], SizeIs(1)) << turn;
+        ASSERT_THAT(turn["commands"], SizeIs(1)) << turn;
+        EXPECT_EQ(turn["commands"][0]["line"], "touch " + turn["files"][0].get<std::string>());
+        EXPECT_EQ(turn["rewinds_conversation"], true);
+        EXPECT_GE(turn["tokens"], 40);
+    }
+
+    succeed({"rewind", "box", "2"});
+    EXPECT_TRUE(becomes("idle", 1));
+    m_web.write("requests.jsonl", "");
+    succeed({"send", "box", "do-more"});
+    ASSERT_TRUE(becomes("done", 2));
+    EXPECT_THAT(each("reply"), ElementsAre("Finished: one.", "Finished: one more."));
+    EXPECT_THAT(
+        must(sys::readFile(m_web.path("requests.jsonl"), 256 << 20)),
+        testing::AllOf(HasSubstr("Finished: one."), Not(HasSubstr("do-two")), Not(HasSubstr("do-three"))));
+    EXPECT_THAT(screen(), Not(HasSubstr("do-three")));
+    EXPECT_EQ(succeed({"exec", "box", "--", "sh", "-c", "ls one two three more 2>/dev/null; true"}),
+              "more\none\n");
+
+    succeed({"rewind", "box", "1"});
+    succeed({"send", "box", "do-three"});
+    ASSERT_TRUE(becomes("done", 1));
+    EXPECT_THAT(each("reply"), ElementsAre("Finished: three."));
+}
+
+TEST_P(RealAgent, IsIdleAfterEscAndTakesThePromptThatWaited)
+{
+    makeProject();
+    script("slow", Json::array({shell("touch begun; sleep 1000")}));
+    succeed({"run", "--name", "box", "--detach", "--no-ask", "--agent", GetParam()});
+    EXPECT_TRUE(becomes("idle", 0));
+    succeed({"send", "box", "do-slow"});
+    ASSERT_TRUE(eventually([&] { return paddock({"exec", "box", "--", "test", "-e", "begun"}).status == 0; },
+                           patienceMs));
+    EXPECT_THAT(paddock({"send", "box", "do-more"}).err, HasSubstr("1 prompt"));
+    type("\x1b");
+    if (GetParam() == "opencode") {
+        ASSERT_TRUE(shows("again to interrupt"));
+        type("\x1b");
+    }
+    ASSERT_TRUE(becomes("done", 2));
+    EXPECT_THAT(each("state"), ElementsAre("interrupted", "done"));
+    EXPECT_THAT(each("prompt"), ElementsAre("do-slow", "do-more"));
 }
 
 TEST_P(RealAgent, FinishesItsTurnAcrossAKilledDaemon)
@@ -352,6 +424,53 @@ Words installedAmong(const Words& wanted)
 
 INSTANTIATE_TEST_SUITE_P(Installed, RealLogin, testing::ValuesIn(installedAmong({"claude", "codex"})),
                          [](const auto& instance) { return instance.param; });
+
+/// Codex asks only while it plans.
+using RealAsker = RealAgent;
+
+TEST_P(RealAsker, AQuestionAndASubagentArePartOfTheTurn)
+{
+    makeProject();
+    Json question = Json::parse(R"({"question": "Which colour?", "header": "Colour", "multiSelect": false,
+        "options": [{"label": "Red", "description": "r"}, {"label": "Blue", "description": "b"}]})");
+    Json helper{{"description", "Help"}, {"prompt", "do-two"}, {"subagent_type", "general"}};
+    Words tools{"question", "task"};
+    if (GetParam() == "claude") {
+        tools = {"askuserquestion", "agent"};
+        helper.erase("subagent_type");
+    } else if (GetParam() == "gemini") {
+        tools = {"ask_user", "invoke_agent"};
+        question["type"] = "choice";
+        helper = {{"agent_name", "generalist"}, {"prompt", "do-two"}};
+    }
+    script("two", Json::array({shell("sleep 1; touch helped")}));
+    script("ask", {{{"mcp", tools[0]}, {"input", {{"questions", Json::array({question})}}}},
+                   {{"mcp", tools[1]}, {"input", helper}}});
+    succeed({"run", "--name", "box", "--detach", "--no-ask", "--agent", GetParam(), "--prompt", "do-ask"});
+    ASSERT_TRUE(becomes("asks", 1));
+    EXPECT_EQ(listed("box")["last_words"], "Which colour?");
+    EXPECT_THAT(paddock({"send", "box", "do-more"}).err, HasSubstr("asking a question"));
+    ASSERT_TRUE(shows("Blue"));
+    type("\r");
+    ASSERT_TRUE(becomes("done", 1));
+    EXPECT_EQ(json({"turns", "box", "--json"}).at(0)["files"], Json({"helped"}));
+
+    succeed({"send", "box", "do-ask again"});
+    ASSERT_TRUE(becomes("asks", 2));
+    ASSERT_TRUE(eventually(
+        [&] {
+            return screen().contains("Type something") || screen().contains("custom value") ||
+                   screen().contains("own answer");
+        },
+        patienceMs));
+    type("\x1b");
+    EXPECT_TRUE(becomes(GetParam() == "opencode" ? "done" : "idle", 2));
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, RealAsker,
+                         testing::ValuesIn(installedAmong({"claude", "gemini", "opencode"})),
+                         [](const auto& instance) { return instance.param; });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(RealAsker);
 
 using RealCodex = RealAgent;
 
