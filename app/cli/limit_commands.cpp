@@ -47,10 +47,10 @@ std::string showLimitAmount(api::LimitKind kind, const Amounts& amounts)
 Result<int> showOrSetLimits(const std::string& name, const LimitOptions& options, bool json)
 {
     auto daemon = TRY(connectDaemon());
-    const auto limits =
+    const auto sandbox =
         TRY(options.isEmpty() ? daemon.call(api::SandboxGet{name})
-                              : daemon.call(api::LimitsSet{.sandbox = name, .limits = options.changes()}))
-            .limits;
+                              : daemon.call(api::LimitsSet{.sandbox = name, .limits = options.changes()}));
+    const auto& limits = sandbox.limits;
     const auto usage = TRY(daemon.call(api::LimitsUsage{name}));
     if (json) {
         printJson(LimitsAndUsage{limits, usage});
@@ -66,6 +66,9 @@ Result<int> showOrSetLimits(const std::string& name, const LimitOptions& options
                         : kind == Time ? "a timer"
                                        : "the kernel"});
     }
+    rows.push_back({"tokens", std::to_string(sandbox.tokens),
+                    limits.tokens ? std::to_string(*limits.tokens) : "-",
+                    sandbox.tokensReported ? "the agent's own count" : "the gate"});
     printTable(rows);
     return exit_status::done;
 }
@@ -78,7 +81,8 @@ void LimitOptions::addTo(Command& command)
         .option("--cpus", "N", m_cpus, "CPU limit, such as 2 or 0.5")
         .option("--processes", "N", m_processes, "Limit on processes and threads")
         .option("--disk", "SIZE", m_disk, "Limit on what the sandbox writes, such as 10G; approximate")
-        .option("--timeout", "TIME", m_time, "Stop the sandbox after this long, such as 30s or 2h, or none");
+        .option("--timeout", "TIME", m_time, "Stop the sandbox after this long, such as 30s or 2h, or none")
+        .option("--tokens", "N", m_tokens, "Ask before the agent uses more tokens than this, or none");
 }
 
 api::LimitChanges LimitOptions::changes() const
@@ -90,7 +94,8 @@ api::LimitChanges LimitOptions::changes() const
             .cpus = ifGiven(m_cpus),
             .processes = ifGiven(m_processes),
             .disk = ifGiven(m_disk),
-            .time = ifGiven(m_time)};
+            .time = ifGiven(m_time),
+            .tokens = ifGiven(m_tokens)};
 }
 
 void addLimitCommands(Command top)

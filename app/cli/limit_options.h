@@ -5,7 +5,7 @@
 
 namespace paddock::cli {
 
-/// --memory, --cpus, --processes, --disk and --timeout.
+/// --memory, --cpus, --processes, --disk, --timeout and --tokens.
 class LimitOptions {
 public:
     void addTo(Command& command);
@@ -19,6 +19,7 @@ private:
     std::string m_processes;
     std::string m_disk;
     std::string m_time;
+    std::string m_tokens;
 };
 
 } // namespace paddock::cli

@@ -51,12 +51,12 @@ LimitsDialog::LimitsDialog(Api& api, const api::Sandbox& sandbox, api::LimitKind
     grid->setVerticalSpacing(theme::space(2));
     grid->setColumnStretch(2, 1);
     body().addLayout(grid);
-    const auto add = [&](LimitKind limit, std::optional<std::string> LimitChanges::* change,
+    const auto add = [&](std::optional<LimitKind> limit, std::optional<std::string> LimitChanges::* change,
                          const QString& title, const QString& value, QString hint) {
         auto* edit = new QLineEdit(value);
         edit->setAccessibleName(title);
         edit->setFixedWidth(7 * fontMetrics().height());
-        if (std::ranges::count(limits.approximate, limit) > 0)
+        if (limit && std::ranges::count(limits.approximate, *limit) > 0)
             hint = tr("%1 · approximate").arg(hint);
         const int row = static_cast<int>(m_fields.size());
         grid->addWidget(new Label(title), row, 0);
@@ -78,6 +78,9 @@ LimitsDialog::LimitsDialog(Api& api, const api::Sandbox& sandbox, api::LimitKind
         tr("At one time, threads included"));
     add(LimitKind::Time, &LimitChanges::time, tr("Time"), typedTime(limits.timeMs),
         tr("For one run, such as 90m, 8h or none"));
+    add(std::nullopt, &LimitChanges::tokens, tr("Tokens"),
+        limits.tokens ? QString::number(*limits.tokens) : "none",
+        tr("In all its runs, such as 2000000 or none"));
     body().addWidget(new Paragraph(tr("They apply at once, and whenever this sandbox starts again."),
                                    theme::Font::Body, theme::Color::Muted));
     connect(this, &Dialog::submitted, this, &LimitsDialog::apply);

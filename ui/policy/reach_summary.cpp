@@ -76,7 +76,8 @@ void ReachSummary::present(const api::PolicyPreview::Reply& preview)
                                        {"limits.cpus", tr("%1 CPUs")},
                                        {"limits.processes", tr("%1 processes")},
                                        {"limits.disk", tr("%1 of disk")},
-                                       {"limits.time", tr("%1 for a run")}})
+                                       {"limits.time", tr("%1 for a run")},
+                                       {"limits.tokens", tr("%1 tokens")}})
         if (m_values.contains(key))
             m_values["limits"] << pattern.arg(valueOf(key));
     beginGroup(tr("It may use at most"), Symbol::Dash, theme::Color::Muted);

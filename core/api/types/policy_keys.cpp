@@ -475,6 +475,16 @@ constexpr PolicyKey limitsKeys[] = {
      .help = PolicyForm::tr("By default there is no limit."),
      .sample = "1h30m",
      .examples = R"(["8h", "1h30m"])"},
+    {.name = "limits.tokens",
+     .kind = Integer,
+     .title = PolicyForm::tr("Tokens"),
+     .description =
+         "How many tokens a sandbox may use in all its runs, before it has to ask for more. Input, "
+         "cached input and output count alike. By default there is no limit.",
+     .help = PolicyForm::tr("By default there is no limit."),
+     .sample = "2000000",
+     .examples = "[2000000]",
+     .range = Range{1, 1e12}},
 };
 
 constexpr PolicyKey generalKeys[] = {

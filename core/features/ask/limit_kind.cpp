@@ -4,16 +4,27 @@
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
 
+#include <array>
 #include <fmt/format.h>
 #include <limits>
 
 namespace paddock::ask {
 namespace {
 
-using limits::Kind;
 using limits::Limits;
 using supervisor::Sandbox;
 using supervisor::SandboxPtr;
+
+enum class Kind { Memory, Cpus, Processes, Disk, Time, Tokens };
+constexpr std::array raisable{Kind::Memory, Kind::Cpus, Kind::Processes,
+                              Kind::Disk,   Kind::Time, Kind::Tokens};
+
+std::string_view nameOf(Kind kind)
+{
+    constexpr std::array<std::string_view, raisable.size()> names{"memory", "cpus", "processes",
+                                                                  "disk",   "time", "tokens"};
+    return names.at(static_cast<std::size_t>(kind));
+}
 
 constexpr double unlimited = std::numeric_limits<double>::max();
 
@@ -28,6 +39,8 @@ double amountOf(const Limits& limits, Kind kind)
         return static_cast<double>(limits.processes);
     case Kind::Disk:
         return static_cast<double>(limits.disk);
+    case Kind::Tokens:
+        return limits.tokens ? static_cast<double>(*limits.tokens) : unlimited;
     case Kind::Time:
         break;
     }
@@ -42,6 +55,9 @@ Limits withAmount(Limits limits, Kind kind, double amount)
         limits.time.reset();
     else if (kind == Kind::Time)
         limits.time = std::chrono::milliseconds(static_cast<std::int64_t>(amount));
+    else if (kind == Kind::Tokens)
+        limits.tokens =
+            amount == unlimited ? std::nullopt : std::optional(static_cast<std::uint64_t>(amount));
     else if (kind == Kind::Memory)
         limits.memory = static_cast<std::uint64_t>(amount);
     else if (kind == Kind::Disk)
@@ -55,8 +71,10 @@ std::string showAmount(Kind kind, double amount)
 {
     if (kind == Kind::Memory || kind == Kind::Disk)
         return text::showSize(static_cast<std::uint64_t>(amount));
+    if (amount == unlimited)
+        return "no limit";
     if (kind == Kind::Time)
-        return amount == unlimited ? "no limit" : fmt::format("{:g} minutes", amount / 60'000);
+        return fmt::format("{:g} minutes", amount / 60'000);
     return fmt::format("{}", amount);
 }
 
@@ -69,7 +87,7 @@ struct Raise {
 Result<Raise> parseRaise(const std::string& target)
 {
     const auto equals = target.find('=');
-    for (const Kind kind : {Kind::Memory, Kind::Cpus, Kind::Processes, Kind::Disk, Kind::Time}) {
+    for (const Kind kind : raisable) {
         if (equals == std::string::npos || target.substr(0, equals) != nameOf(kind))
             continue;
         supervisor::Spec change;
@@ -79,7 +97,7 @@ Result<Raise> parseRaise(const std::string& target)
     }
     return fail(Error::Code::Invalid,
                 "name a limit and an amount, as in `limit memory 8G`; the limits are memory, "
-                "cpus, processes, disk and time");
+                "cpus, processes, disk, time and tokens");
 }
 
 Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const supervisor::Asked& asked)
@@ -93,8 +111,9 @@ Result<supervisor::Described> describeRaise(const Sandbox& sandbox, const superv
         described.alreadyAllowed = fmt::format("The limit on {} is high enough already: {}.",
                                                nameOf(raise.kind), showAmount(raise.kind, now));
     question.verb = "raise a limit to";
-    question.risk = raise.kind == Kind::Time
-                        ? "The sandbox can go on for longer without you."
+    question.risk = raise.kind == Kind::Time ? "The sandbox can go on for longer without you."
+                    : raise.kind == Kind::Tokens
+                        ? "More tokens may cost you money."
                         : "That leaves less for your other programs, and can slow this machine.";
     question.details = {{"Now", showAmount(raise.kind, now)},
                         {"Asked for", showAmount(raise.kind, raise.amount)}};
@@ -192,7 +211,7 @@ private:
 std::vector<std::string> limitAbilities(const Sandbox& sandbox)
 {
     std::vector<std::string> parts;
-    for (const Kind kind : {Kind::Memory, Kind::Cpus, Kind::Processes, Kind::Disk, Kind::Time})
+    for (const Kind kind : raisable)
         parts.push_back(
             fmt::format("{}: {}", nameOf(kind), showAmount(kind, amountOf(sandbox.stored().limits, kind))));
     return {"Limits: " + text::join(parts, ", ") + '.'};

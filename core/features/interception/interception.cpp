@@ -18,6 +18,7 @@ Interception::Interception(supervisor::Services& services, supervisor::Registry&
     : m_services(services), m_registry(registry), m_approvals(approvals), m_certifying(services.workers)
 {
     connect(&registry, &supervisor::Registry::runBegan, this, &Interception::onRunBegan);
+    connect(&registry, &supervisor::Registry::changed, this, &Interception::onChanged);
     connect(&registry, &supervisor::Registry::policyChanged, this,
             [this](const SandboxPtr& sandbox) { publish(*sandbox); });
     connect(&approvals, &supervisor::Approvals::grantsChanged, this, [this] {
@@ -38,7 +39,8 @@ void Interception::serve(const SandboxPtr& sandbox)
 
 void Interception::onRunBegan(const SandboxPtr& sandbox)
 {
-    m_runs.add(*sandbox->run(), std::make_unique<InRun>());
+    m_runs.add(*sandbox->run(), std::make_unique<InRun>()).budget =
+        new TokenBudget(m_services, m_approvals, *sandbox);
     serve<runner::HeldRequest>(sandbox);
     serve<runner::NeedLeaf>(sandbox);
     serve<runner::NeedService>(sandbox);
@@ -47,6 +49,19 @@ void Interception::onRunBegan(const SandboxPtr& sandbox)
         sandbox->addNotice(
             "this dry run holds nothing back, because no host has an HTTP rule; add [[network.http]] "
             "rules for the hosts whose writes you want to rehearse");
+    if (sandbox->stored().limits.tokens && sandbox->spec().agent.empty() &&
+        planOf(*sandbox).namedHosts().empty())
+        sandbox->addNotice("the limit on tokens holds only for hosts that have a secret or an HTTP rule");
+}
+
+void Interception::onChanged(const Sandbox& sandbox)
+{
+    const InRun* state = m_runs.find(sandbox.liveRun());
+    if (!state || !state->budget)
+        return;
+    if (state->tokens != TokenBudget::allowanceOf(sandbox))
+        publish(sandbox);
+    state->budget->review();
 }
 
 http::Plan Interception::planOf(const Sandbox& sandbox) const
@@ -54,7 +69,8 @@ http::Plan Interception::planOf(const Sandbox& sandbox) const
     const auto& network = sandbox.policy()->network;
     http::Plan plan{.byDefault = network.byDefault.value,
                     .permits = permitsOf(m_approvals.grantsFor(sandbox)),
-                    .dryRun = sandbox.spec().dryRun};
+                    .dryRun = sandbox.spec().dryRun,
+                    .tokens = TokenBudget::allowanceOf(sandbox)};
     for (const auto& setting : network.http)
         plan.rules.push_back({setting.value, setting.origin.words()});
     for (const auto& held : sandbox.run()->secrets().held())
@@ -71,6 +87,7 @@ void Interception::publish(const Sandbox& sandbox)
     if (!state)
         return;
     const http::Plan plan = planOf(sandbox);
+    state->tokens = plan.tokens;
     // An adopted runner may have a plan that the last daemon did not live to take back.
     if (state->plan.empty() && plan.rules.empty() && plan.secrets.empty() && !run->isAdopted())
         return;
@@ -114,6 +131,8 @@ Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runn
 Interception::Pending Interception::answer(const SandboxPtr& sandbox, const runner::HeldRequest& held,
                                            const Asking<runner::HeldRequest>& asking)
 {
+    if (held.request.forTokens)
+        return m_runs.find(sandbox->run())->budget->askForMore(held.request, asking);
     const auto onAnswer = [this, run = QPointer(sandbox->run()), asking](const approvals::Answer& given) {
         InRun* state = m_runs.find(run);
         if (!state)

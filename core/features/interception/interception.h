@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/features/interception/token_budget.h"
 #include "core/supervisor/approvals/approvals.h"
 #include "core/supervisor/sandboxes/per_run.h"
 
+#include <QPointer>
 #include <set>
 
 /// Joins each run to its runner's HTTP interceptor: gives it the rules, secrets and certificates, and takes
@@ -23,6 +25,8 @@ private:
         std::string plan;             ///< As the runner has it, encoded.
         std::set<std::string> leaves; ///< The hosts that have been given one ahead.
         std::string spentAnswer;      ///< The latest yes for once.
+        QPointer<TokenBudget> budget;
+        std::optional<std::uint64_t> tokens; ///< As in the plan.
         /// Each connection to a mock's service that is being made has a copy.
         std::shared_ptr<void> dialling = std::make_shared<bool>();
     };
@@ -31,6 +35,7 @@ private:
     using Pending = supervisor::RunQuestions::Pending;
 
     void onRunBegan(const supervisor::SandboxPtr& sandbox);
+    void onChanged(const supervisor::Sandbox& sandbox);
     http::Plan planOf(const supervisor::Sandbox& sandbox) const;
     void certifyAhead(supervisor::Run& run, InRun& state, const http::Plan& plan);
     Pending answer(const supervisor::SandboxPtr& sandbox, const runner::HeldRequest& held,

@@ -2,6 +2,7 @@
 #include "core/features/common/values.h"
 #include "core/features/policy/methods.h"
 #include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/token_limit.h"
 
 namespace paddock::features {
 namespace {
@@ -15,6 +16,8 @@ Result<> setLimits(Context& context, const rpc::CallOf<api::LimitsSet>& call)
     change.limits = call->limits.byName();
     const auto options = TRY(supervisor::optionsLayer(change));
     const auto limits = supervisor::withPolicy(sandbox->stored().limits, change, policy::merge({options}));
+    if (change.limits.contains("tokens"))
+        TRY(supervisor::checkTokenLimit(context.services, *sandbox, limits));
     sandbox->setLimits(limits, change.limits, [&context, call, sandbox](const Result<>& set) {
         if (!set)
             return call.fail(set.error());

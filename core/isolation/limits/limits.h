@@ -17,6 +17,7 @@ struct Limits {
     std::uint64_t processes = 0; ///< Threads count too.
     std::uint64_t disk = 0;
     std::optional<std::chrono::milliseconds> time;
+    std::optional<std::uint64_t> tokens; ///< In all its runs. The gate holds this one.
 
     /// What leaves the machine usable whatever one sandbox does. `stateFolder` is where sandboxes write.
     static Limits fitting(const std::string& stateFolder);

@@ -15,6 +15,7 @@ struct Shared {
     Tls tls;
     RateMeter rates;
     std::size_t asking = 0;
+    std::uint64_t tokens = 0; ///< Counted in this run.
 };
 
 /// What the requests on one connection share.

@@ -5,6 +5,7 @@
 #include "core/base/text/words.h"
 #include "core/network/http/credentials.h"
 #include "core/network/http/path.h"
+#include "core/network/http/token_meter.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -191,8 +192,10 @@ private:
             head.remove(name);
         if (m_decision.webSocket)
             head.fields.insert(head.fields.end(), {{"Connection", "Upgrade"}, {"Upgrade", "websocket"}});
-        if (!m_secrets.empty()) {
-            // An echo could not be found in what is compressed.
+        m_decision.asksModel = m_decision.action != Decision::Action::Mock &&
+                               asksModel(m_request, percentDecode(m_decision.path), m_decision.webSocket);
+        if (!m_secrets.empty() || m_decision.asksModel) {
+            // Neither an echo nor a count of tokens could be found in what is compressed.
             head.remove("sec-websocket-extensions");
             head.remove("accept-encoding");
             head.fields.push_back({"Accept-Encoding", "identity"});

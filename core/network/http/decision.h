@@ -34,6 +34,7 @@ struct Decision {
     std::string path;    ///< In normal form, if the host has rules. Without the query.
     std::string request; ///< As Permit::request.
     bool webSocket = false;
+    bool asksModel = false;
     Head shown;    ///< What will be sent, but with the placeholders.
     Head outgoing; ///< With the secrets, and so only for verified TLS.
     std::vector<const Secret*> secrets;

@@ -66,6 +66,8 @@ void Exchange::act()
     if (m_decision.action == Decision::Action::Refuse)
         return refuse(m_decision.rule, m_decision.refusal);
     const bool asks = m_decision.action == Decision::Action::Ask;
+    if (m_decision.asksModel && m_decision.action == Decision::Action::Send && !mayUseTokens())
+        return askForTokens();
     if (!passesRate(!asks))
         return;
     if (asks && m_connection.shared->asking >= mostAsking) {
@@ -117,9 +119,9 @@ bool Exchange::clientHasGone() const
     const BufferedSocket& client = *m_connection.client;
     if (client.failure())
         return true;
-    return client.inputEnded() &&
-           (m_stage == Stage::Asking || (m_stage == Stage::Forwarding && m_connection.destination.tls &&
-                                         m_reader.isDone() && m_connection.server->output.empty()));
+    return client.inputEnded() && (m_stage == Stage::Asking || m_stage == Stage::AwaitingTokens ||
+                                   (m_stage == Stage::Forwarding && m_connection.destination.tls &&
+                                    m_reader.isDone() && m_connection.server->output.empty()));
 }
 
 bool Exchange::advance()
@@ -135,6 +137,8 @@ bool Exchange::advance()
         return forward();
     case Stage::Tunnelling:
         return tunnel();
+    case Stage::AwaitingTokens:
+        return m_event.status == 101 && tunnel();
     case Stage::Answering:
         return sendAnswer();
     case Stage::Draining:
@@ -326,13 +330,14 @@ void Exchange::abandon(const std::string& cause)
 
 void Exchange::enter(Stage stage)
 {
+    const auto waitsForUser = [](Stage at) { return at == Stage::Asking || at == Stage::AwaitingTokens; };
     // One that is still collecting counts too, since its body takes memory.
-    if (std::exchange(m_holdsPlace, stage == Stage::Asking || (stage == Stage::Collecting &&
-                                                               m_decision.action == Decision::Action::Ask)))
+    if (std::exchange(m_holdsPlace, waitsForUser(stage) || (stage == Stage::Collecting &&
+                                                            m_decision.action == Decision::Action::Ask)))
         --m_connection.shared->asking;
     if (m_holdsPlace)
         ++m_connection.shared->asking;
-    if (std::exchange(m_stage, stage) == Stage::Asking)
+    if (waitsForUser(std::exchange(m_stage, stage)))
         m_connection.shared->observer.withdraw(m_event.connection);
 }
 

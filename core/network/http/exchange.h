@@ -2,6 +2,7 @@
 
 #include "core/network/http/connection_state.h"
 #include "core/network/http/masker.h"
+#include "core/network/http/token_meter.h"
 
 namespace paddock::http {
 
@@ -10,6 +11,7 @@ namespace paddock::http {
 ///     Collecting → Asking → Connecting → Forwarding → Tunnelling
 ///          └──────────┴──────────┴────────────┴→ Answering, when Paddock makes the reply
 ///
+/// A request to a model may be AwaitingTokens before Connecting, and again before each message of a tunnel.
 /// Its connection calls advance() whenever bytes have moved, and keeps `connection` alive until there is an
 /// outcome.
 class Exchange : public std::enable_shared_from_this<Exchange> {
@@ -37,6 +39,7 @@ private:
         Deciding,
         Collecting,
         Asking,
+        AwaitingTokens,
         Connecting,
         Forwarding,
         Tunnelling,
@@ -76,6 +79,14 @@ private:
     bool forwardReplyBody();
     bool tunnel();
 
+    // metering.cpp: the tokens of a request to a model.
+    bool mayUseTokens();
+    void askForTokens();
+    void onTokens(bool allow, const std::string& rule);
+    void refuseTokens(const std::string& rule);
+    void countTokens(std::string_view piece);
+    void countTokensInFrames(std::string_view frames);
+
     ConnectionState& m_connection;
     Stage m_stage = Stage::Deciding;
     std::optional<Outcome> m_outcome;
@@ -99,6 +110,10 @@ private:
     bool m_chunksReply = false;
     Masker m_masker;
     std::optional<FrameMasker> m_frames;
+    bool m_tokensGranted = false; ///< For the next request or message.
+    std::optional<TokenMeter> m_tokenMeter;
+    FrameFollower m_clientFrames;
+    FrameFollower m_serverFrames;
     std::string m_ownReply;
     std::string_view m_unsent; ///< Of `m_ownReply`, or of a mock's body in `m_plan`.
 };

@@ -159,6 +159,8 @@ bool Exchange::forwardReplyHead()
         m_replyReader = readerOfReplyTo(m_request);
     } else if (!m_masker.isEmpty() && !m_replyReader.isDone() && isCompressed(**reply)) {
         failUpstream("it compressed its reply unasked, so that could not be checked for secrets");
+    } else if (m_decision.asksModel && m_plan->tokens && !m_replyReader.isDone() && isCompressed(**reply)) {
+        failUpstream("it compressed its reply unasked, so its tokens could not be counted");
     } else {
         passOnHead(std::move(**reply));
     }
@@ -168,6 +170,8 @@ bool Exchange::forwardReplyHead()
 void Exchange::passOnHead(Head reply)
 {
     m_event.status = reply.status;
+    if (m_decision.asksModel && reply.status / 100 == 2 && !isCompressed(reply))
+        m_tokenMeter.emplace(text::lowerAscii(reply.value("content-type")).starts_with("text/event-stream"));
     const auto framing = m_replyReader.framing();
     m_serverKeepsAlive = reply.keepsAlive() && framing != Reader::Framing::UntilEnd && !isForService();
     m_chunksReply = framing == Reader::Framing::Chunked && !m_request.isOld;
@@ -205,6 +209,9 @@ bool Exchange::forwardReplyBody()
     const bool whole = m_replyReader.isDone() || (m_replyReader.framing() == Reader::Framing::UntilEnd &&
                                                   server.inputEnded() && !server.failure());
     m_event.received += piece->size();
+    countTokens(*piece);
+    if (whole && m_tokenMeter && !m_tokenMeter->sawUsage())
+        m_connection.shared->observer.tokensUsed(m_connection.shared->tokens, true);
     appendBody(m_connection.client->output, m_masker.feed(std::move(*piece), whole), m_chunksReply, whole);
     if (whole) {
         if (!m_serverKeepsAlive || !m_reader.isDone() || !server.output.empty())
@@ -226,9 +233,17 @@ bool Exchange::tunnel()
     BufferedSocket& client = *m_connection.client;
     BufferedSocket& server = *m_connection.server;
     const auto before = client.input.size() + server.input.size();
-    if (server.hasRoom()) {
-        m_event.sent += client.input.size();
-        server.output += std::exchange(client.input, {});
+    if (server.hasRoom() && m_stage == Stage::Tunnelling) {
+        const auto passing = m_decision.asksModel
+                                 ? m_clientFrames.feed(client.input, [this] { return mayUseTokens(); })
+                                 : client.input.size();
+        m_event.sent += passing;
+        server.output.append(client.input, 0, passing);
+        client.input.erase(0, passing);
+        if (!client.input.empty()) {
+            askForTokens();
+            return true;
+        }
     }
     if (client.hasRoom()) {
         const auto piece =
@@ -238,6 +253,8 @@ bool Exchange::tunnel()
             return true;
         }
         m_event.received += piece->size();
+        if (m_decision.asksModel)
+            countTokensInFrames(*piece);
         client.output += *piece;
         if (server.inputEnded())
             end(Outcome::Close);

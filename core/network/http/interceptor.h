@@ -51,6 +51,7 @@ struct Question {
     std::vector<std::string> secrets;
     std::string rule;
     bool webSocket = false;
+    bool forTokens = false; ///< It waits only because Plan::tokens are used up, and just its asker is named.
 };
 
 /// Called on the gate's thread. The functions that it is handed must be called there too, at most once, and
@@ -62,6 +63,8 @@ struct Observer {
     std::function<void()> pace;
     std::function<void(RequestEvent)> request;
     std::function<void(const std::string& name, const std::string& host)> secretUsed;
+    /// With the run's total. `isShort` after a model's reply that named none.
+    std::function<void(std::uint64_t tokens, bool isShort)> tokensUsed;
     std::function<void(Question, Answer)> ask;
     /// The connection's question has lost its asker.
     std::function<void(std::uint64_t connection)> withdraw;

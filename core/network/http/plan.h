@@ -29,6 +29,8 @@ struct Plan {
     std::vector<Permit> permits;
     std::vector<Secret> secrets;
     bool dryRun = false;
+    /// Requests to models wait for the user once the run has used this many.
+    std::optional<std::uint64_t> tokens;
 
     /// The first rule that binds a destination, or null. One that names no port binds them all.
     const Rule* firstRuleFor(const policy::Host& host, std::uint16_t port) const;

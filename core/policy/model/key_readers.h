@@ -41,6 +41,7 @@ Result<Meaning> readCpus(const Input& input);
 Result<Meaning> readProcesses(const Input& input);
 Result<Meaning> readDisk(const Input& input);
 Result<Meaning> readTime(const Input& input);
+Result<Meaning> readTokens(const Input& input);
 Result<Meaning> readNestedNamespaces(const Input& input);
 Result<Meaning> readRenameFix(const Input& input);
 

@@ -147,6 +147,17 @@ Result<Meaning> readTime(const Input& input)
                    assigning(&Policy::limits, &Policy::Limits::time, time)};
 }
 
+Result<Meaning> readTokens(const Input& input)
+{
+    if (input.number < 1 || input.number > 1e12)
+        return refuse("it must be from 1 to 1000000000000");
+    const auto count = static_cast<std::uint64_t>(input.number);
+    return Meaning{
+        std::to_string(count),
+        {fmt::format("A sandbox has to ask for more than {} tokens.", count), Permission::Effect::Narrows},
+        assigning(&Policy::limits, &Policy::Limits::tokens, count)};
+}
+
 Result<Meaning> readNestedNamespaces(const Input& input)
 {
     return Meaning{input.flag ? "true" : "false",

@@ -132,6 +132,7 @@ std::span<const Key> keys()
         keyOf("limits.processes", readProcesses),
         keyOf("limits.disk", readDisk),
         keyOf("limits.time", readTime),
+        keyOf("limits.tokens", readTokens),
         keyOf("system.nested_namespaces", readNestedNamespaces),
         keyOf("system.rename_fix", readRenameFix),
     };

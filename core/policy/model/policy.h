@@ -89,6 +89,7 @@ struct Policy {
         std::optional<Setting<std::uint64_t>> processes;
         std::optional<Setting<std::uint64_t>> disk;
         std::optional<Setting<std::chrono::milliseconds>> time;
+        std::optional<Setting<std::uint64_t>> tokens;
     };
     /// Each rule is words with single spaces between them. See decideCommand().
     struct Commands {

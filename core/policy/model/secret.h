@@ -21,12 +21,13 @@ struct Secret {
     bool plain = false; ///< The sandbox gets the value itself.
     std::string shape;  ///< Of the placeholder; see fillShape(). Empty to go by the value's prefix.
 
-    // No file sets these two.
+    // No file sets these three.
     /// The origins to which the user's own agent sends it, such as "http://localhost:4000". It goes to
     /// those even without TLS.
     std::vector<std::string> gateways;
     /// It is sent along with the agent's own login, so another key in the same request is no fault.
     bool besideLogin = false;
+    bool isAgents = false; ///< The agent sends it to its model.
 
     Source source() const;
     /// What follows the colon in `from`.

@@ -5,6 +5,7 @@
 #include "core/supervisor/sandboxes/preparation.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
+#include "core/supervisor/sandboxes/token_limit.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -137,6 +138,7 @@ Result<> Lifecycle::beginRun(const Job& job, Booted booted)
     sandbox->takeRun(job->lock, std::move(begun));
     if (*sandbox->cancelled())
         return fail(Error::Code::Cancelled, "the sandbox was stopped while it was starting");
+    TRY(checkTokenLimit(m_services, *sandbox, sandbox->stored().limits));
 
     gate.rules = rulesFor(m_approvals, *sandbox);
     sandbox->run()->runner().send(std::move(gate));

@@ -42,6 +42,10 @@ struct HookReport {
 };
 /// With no daemon for this long, a hook stops waiting for its checkpoint.
 constexpr std::chrono::seconds hookPatience{5};
+struct TokensUsed {
+    std::uint64_t inRun = 0; ///< All that the gate has counted so far.
+    bool isShort = false;    ///< A model's reply has just ended without naming any.
+};
 struct Output {
     std::uint32_t command = 0;
     session::Stream stream{};
@@ -67,7 +71,7 @@ struct RunEnded {
 struct Report {
     using Body = std::variant<watch::ExecEvent, watch::ExitEvent, gate::ConnectEvent, gate::DisconnectEvent,
                               http::RequestEvent, limits::Alert, CommandRuled, SecretUsed, HookReport, Output,
-                              Resized, CommandEnded, RunEnded>;
+                              Resized, CommandEnded, RunEnded, TokensUsed>;
     std::uint64_t number = 0; ///< Counts from 1 in each run.
     std::int64_t time = 0;
     Body body;

@@ -17,7 +17,7 @@ constexpr const char* usageText =
   paddock-ask secret NAME [HOST...] --reason TEXT Use a secret; name hosts unless the policy does
   paddock-ask http METHOD URL --reason TEXT       Send a request that HTTP rules hold back
   paddock-ask port PORT --reason TEXT             Reach a port on the user's localhost
-  paddock-ask limit NAME AMOUNT --reason TEXT     Raise memory, cpus, processes, disk or time
+  paddock-ask limit NAME AMOUNT --reason TEXT     Raise memory, cpus, processes, disk, time or tokens
   paddock-ask run [--timeout T] --reason TEXT -- COMMAND...
                                                   Run one command outside, with no shell
   paddock-ask allowed                             List what you may do

@@ -40,7 +40,7 @@ constexpr std::array<RequestTool, 5> requestTools{{
     {"port", "request_port", "Ask the user to let you reach a port on their machine's localhost.",
      "The port, such as 5432."},
     {"limit", "request_limit", "Ask the user to raise a limit.",
-     "memory, cpus, processes, disk or time, with the new amount, such as memory=8G."},
+     "memory, cpus, processes, disk, time or tokens, with the new amount, such as memory=8G."},
 }};
 
 Json textProperty(const std::string& description)

@@ -97,6 +97,9 @@ http::Observer Network::httpObserver()
     observer.secretUsed = [this](const std::string& name, const std::string& host) {
         m_parts.uplink.report(SecretUsed{name, host});
     };
+    observer.tokensUsed = [this](std::uint64_t tokens, bool isShort) {
+        m_parts.uplink.report(TokensUsed{tokens, isShort});
+    };
     observer.ask = [this](const http::Question& request, const http::Observer::Answer& answer) {
         m_parts.loop.post([this, request, answer, ancestry = m_parts.ancestryOf(request.pid)] {
             const auto onAnswer = [this, answer, connection = request.connection](const Verdict& verdict,

@@ -67,6 +67,7 @@ void markGatewayKeys(std::vector<policy::Settings>& layers, const agents::Routin
                                                                           const policy::Origin& origin) {
                 add(policy, origin);
                 policy.secrets.back().value.gateways = key.gateways;
+                policy.secrets.back().value.isAgents = true;
                 policy.secrets.back().value.besideLogin = key.besideLogin;
             };
         }

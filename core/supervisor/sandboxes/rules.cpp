@@ -9,9 +9,10 @@
 namespace paddock::supervisor {
 namespace {
 
-bool liftsTimeLimit(const Spec& spec)
+bool liftsLimit(const Spec& spec, const std::string& name)
 {
-    return spec.limits.contains("time") && spec.limits.at("time") == "none";
+    return (name == "time" || name == "tokens") && spec.limits.contains(name) &&
+           spec.limits.at(name) == "none";
 }
 
 } // namespace
@@ -30,7 +31,7 @@ Result<policy::Settings> optionsLayer(const Spec& spec, const Switches& switches
     for (const auto& pattern : switches.readOnly)
         TRY(options.add("files.read_only", pattern, "protect"));
     for (const auto& [name, value] : spec.limits)
-        if (name != "time" || !liftsTimeLimit(spec))
+        if (!liftsLimit(spec, name))
             TRY(options.add("limits." + name, value, name == "time" ? "--timeout" : "--" + name));
     return options;
 }
@@ -74,8 +75,11 @@ limits::Limits withPolicy(limits::Limits limits, const Spec& spec, const policy:
     take(limits.processes, policy.limits.processes);
     take(limits.disk, policy.limits.disk);
     take(limits.time, policy.limits.time);
-    if (liftsTimeLimit(spec))
+    take(limits.tokens, policy.limits.tokens);
+    if (liftsLimit(spec, "time"))
         limits.time.reset();
+    if (liftsLimit(spec, "tokens"))
+        limits.tokens.reset();
     return limits;
 }
 

@@ -116,6 +116,8 @@ signals:
     /// A command has ended, and is about to be told why.
     void commandEnding();
     void alerted(const paddock::limits::Alert& alert);
+    /// Hold the receipt until it is stored. The next daemon may get it again all the same.
+    void tokensUsed(const paddock::runner::TokensUsed& use, const paddock::backend::Receipt& receipt);
     void secretUsed(const paddock::runner::SecretUsed& use);
     /// Record it with `source`, unless the last daemon has done so.
     void hookReported(const paddock::runner::HookReport& report, const paddock::database::Source& source,

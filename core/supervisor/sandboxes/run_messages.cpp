@@ -79,6 +79,7 @@ private:
         emit m_run.alerted(alert);
     }
 
+    void take(const runner::TokensUsed& use) const { emit m_run.tokensUsed(use, m_receipt); }
     void take(const runner::SecretUsed& use) const { emit m_run.secretUsed(use); }
     void take(const runner::HookReport& report) const
     {

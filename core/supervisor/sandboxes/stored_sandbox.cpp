@@ -33,6 +33,8 @@ void forEachField(auto& stored, auto visit)
     visit("tokens_reported", stored.task.tokensReported);
     visit("lines_added", stored.task.lines.added);
     visit("lines_removed", stored.task.lines.removed);
+    visit("metered_run", stored.task.meteredRun);
+    visit("metered_tokens", stored.task.meteredTokens);
     visit("allow", stored.spec.allow);
     visit("allow_private", stored.spec.allowPrivate);
     visit("ask", stored.spec.ask);
@@ -74,6 +76,7 @@ api::Limits StoredSandbox::shownLimits() const
             .processes = static_cast<std::int64_t>(limits.processes),
             .disk = static_cast<std::int64_t>(limits.disk),
             .timeMs = limits.time ? std::optional(limits.time->count()) : std::nullopt,
+            .tokens = limits.tokens ? std::optional(static_cast<std::int64_t>(*limits.tokens)) : std::nullopt,
             .approximate = approximate};
 }
 
@@ -94,6 +97,8 @@ database::SandboxRow StoredSandbox::toRow() const
         details["built"] = toJson(*spec.built);
     if (limits.time)
         details["time_ms"] = limits.time->count();
+    if (limits.tokens)
+        details["token_limit"] = *limits.tokens;
     for (const auto& file : hidden)
         details["hidden"].push_back({{"path", file.path}, {"tracked", file.tracked}});
     forEachField(*this, [&](const char* key, const auto& field) { details[key] = field; });
@@ -125,6 +130,8 @@ Result<StoredSandbox> StoredSandbox::fromRow(const database::SandboxRow& row)
             stored.spec.built = blueprint::builtFromJson(details["built"]);
         if (details.contains("time_ms"))
             stored.limits.time = std::chrono::milliseconds(details["time_ms"].get<std::int64_t>());
+        if (details.contains("token_limit"))
+            stored.limits.tokens = details["token_limit"].get<std::uint64_t>();
         for (const Json& file : details.value("hidden", Json::array()))
             stored.hidden.push_back({file.at("path"), file.at("tracked")});
         forEachField(stored, [&](const char* key, auto& field) { field = details.value(key, field); });

@@ -22,7 +22,9 @@ struct TaskStatus {
     std::int64_t seen = 0;
     std::int64_t tokens = 0; ///< It only grows, also through a rewind.
     bool tokensReported = false;
-    api::LineCounts lines; ///< Of the changes that are left to review.
+    api::LineCounts lines;          ///< Of the changes that are left to review.
+    std::string meteredRun;         ///< The last in which the gate counted tokens.
+    std::int64_t meteredTokens = 0; ///< How many of `tokens` it counted there.
 
     bool operator==(const TaskStatus&) const = default;
 };
