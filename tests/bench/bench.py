@@ -25,6 +25,7 @@ MEASUREMENTS = {
     "pipe": works.pipe,
     "idle": starts.idle,
     "tree": trees.tree,
+    "checkpoint": trees.checkpoint,
     "window": window.live,
     "review": window.review,
     "history": window.history,

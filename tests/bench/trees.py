@@ -1,4 +1,4 @@
-"""A very large project: the Linux source, and a tenth of it."""
+"""Many files: the Linux source, a tenth of it, and installed packages."""
 
 import os
 import pty
@@ -7,7 +7,7 @@ import subprocess
 import time
 from functools import partial
 
-from harness import DATA, HOME, QUICK, Row, commit_all, duration, medians, run, seconds
+from harness import DATA, HOME, QUICK, Row, commit_all, duration, medians, run, seconds, small_project
 
 START = ["paddock", "run", "--rm", "--", "true"]
 
@@ -80,3 +80,43 @@ def tree():
             ratio <= limit and (key != "first" or took["progress"]),
             f"a tenth: {duration(small[key])}" if small else "",
         )
+
+
+INSTALL = """
+from pathlib import Path
+for number in range(43000):
+    file = Path(f"node_modules/package{number // 50}/part{number // 10 % 5}/file{number}.js")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(f"exports.value = {number};" * 100)
+"""
+
+
+def checkpoint():
+    """A snapshot does all that a turn's checkpoint does, and also counts the changes."""
+    project = small_project("installed")
+    (project / ".gitignore").write_text("node_modules/\n")
+    run(["paddock", "run", "--detach", "--name", "installed", "--", "sleep", "infinity"], project)
+    inside = ["paddock", "exec", "installed", "--"]
+    run([*inside, "python3", "-c", INSTALL], project)
+    run(["python3", "-c", INSTALL], project)
+    os.sync()
+    snapshot = ["paddock", "snapshot", "installed"]
+    first = seconds(snapshot)
+
+    def after_an_edit():
+        run([*inside, "sh", "-c", "echo edited >>part0/file0.txt"], project)
+        return seconds(snapshot)
+
+    peer = "git status --ignored"
+    compare = ["paddock", "compare", "installed", "snapshot-1", "snapshot-2"]
+    trials = {"edit": after_an_edit, "diff": partial(seconds, compare), peer: partial(seconds, peer.split(), project)}
+    took = medians(trials, 9, rest=0.3)
+    assert run(compare).count("+edited") == 1
+    run(["paddock", "rm", "--purge", "--force", "installed"])
+    for work, key, note in (
+        ("A snapshot after one edit, with 43,000 files installed", "edit", f"the first: {duration(first)}"),
+        ("The diff between two of those", "diff", ""),
+    ):
+        ratio = took[key] / took[peer]
+        beside = {f"`{peer}`": duration(took[peer])}
+        yield Row(work, duration(took[key]), beside, f"≤ 1 × `{peer}`", f"{ratio:.2f} ×", ratio <= 1, note)

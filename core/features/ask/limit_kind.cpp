@@ -19,11 +19,14 @@ enum class Kind { Memory, Cpus, Processes, Disk, Time, Tokens };
 constexpr std::array raisable{Kind::Memory, Kind::Cpus, Kind::Processes,
                               Kind::Disk,   Kind::Time, Kind::Tokens};
 
+constexpr auto namesOf(Kind /*kind*/)
+{
+    return std::array{"memory", "cpus", "processes", "disk", "time", "tokens"};
+}
+
 std::string_view nameOf(Kind kind)
 {
-    constexpr std::array<std::string_view, raisable.size()> names{"memory", "cpus", "processes",
-                                                                  "disk",   "time", "tokens"};
-    return names.at(static_cast<std::size_t>(kind));
+    return namesOf(kind).at(static_cast<std::size_t>(kind));
 }
 
 constexpr double unlimited = std::numeric_limits<double>::max();

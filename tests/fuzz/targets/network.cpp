@@ -6,6 +6,7 @@
 #include "core/network/http/credentials.h"
 #include "core/network/http/masker.h"
 #include "core/network/http/path.h"
+#include "core/network/http/token_meter.h"
 #include "core/policy/model/proxy.h"
 
 namespace paddock::fuzz {
@@ -178,6 +179,36 @@ bool fuzzMasker(std::string_view bytes)
     return framed && masked != bytes;
 }
 
+bool fuzzTokens(std::string_view bytes)
+{
+    const auto count = [&](bool isEventStream, std::size_t size) {
+        http::TokenMeter meter(isEventStream);
+        std::uint64_t total = 0;
+        inPieces(bytes, size, [&](std::string_view piece) { total += meter.feed(piece); });
+        return total;
+    };
+    const auto payloads = [&](std::size_t size) {
+        http::FrameFollower frames;
+        std::string all;
+        const auto mayBegin = [&] {
+            all += '|';
+            return true;
+        };
+        inPieces(bytes, size, [&](std::string_view piece) {
+            require(frames.feed(piece, mayBegin, [&](std::string_view part) { all += part; }) == piece.size(),
+                    "only a no holds bytes back");
+        });
+        return all;
+    };
+    const auto whole = bytes.size() + 1;
+    const auto small = 1 + bytes.size() % 5;
+    for (const bool isEventStream : {false, true})
+        require(count(isEventStream, whole) == count(isEventStream, small),
+                "how bytes arrive does not decide what is counted");
+    require(payloads(whole) == payloads(small), "how bytes arrive does not decide where messages begin");
+    return count(true, whole) > 0;
+}
+
 } // namespace
 
 Targets networkTargets()
@@ -188,7 +219,8 @@ Targets networkTargets()
             {"path-rule", fuzzPathRule},
             {"http", fuzzHttp},
             {"proxy-head", fuzzProxyHead},
-            {"masker", fuzzMasker}};
+            {"masker", fuzzMasker},
+            {"tokens", fuzzTokens}};
 }
 
 } // namespace paddock::fuzz
