@@ -8,7 +8,7 @@ usage="usage: tests/bench/run.sh [--programs FOLDER] [--quick] [WORK...]
   --programs  measure these programs, and build nothing
   --quick     fewer runs, and not at ten times the size
   WORK        start, exec, programs, build, npm, download, connect, neighbour, opened, pipe, idle,
-              tree, window, review or history; all by default.
+              tree, checkpoint, window, review or history; all by default.
               first-build, which takes minutes, runs only when it is named
 It needs root or sudo to make its own network, in which it measures as an ordinary user."
 

@@ -1,3 +1,4 @@
+#include "core/base/sys/sockets.h"
 #include "core/network/http/token_meter.h"
 #include "tests/network/http/http_test.h"
 
@@ -176,7 +177,8 @@ TEST_F(Tokens, AreCountedOnceAndStayLimitedAcrossDaemons)
                  "ask; until [ -e /tmp/go ]; do sleep 0.05; done; ask; ask; ask; sleep 1000"});
     awaitTokens(60);
     const auto killDaemon = [&] {
-        const pid_t daemon = must(connectApi().call("daemon.info", Json::object()))["pid"];
+        const auto socket = must(sys::connectUnix(paddockHome.path("state/run/api.sock")));
+        const pid_t daemon = must(sys::peerCredentials(socket.get())).pid;
         ::kill(daemon, SIGKILL);
         EXPECT_TRUE(eventually(
             [&] { return outside("grep -qv ') Z' /proc/" + std::to_string(daemon) + "/stat").status != 0; }));
