@@ -172,7 +172,7 @@ for kind in b"\x81\x81\x89\x81\x81\x81":
 TEST_F(Tokens, AreCountedOnceAndStayLimitedAcrossDaemons)
 {
     trust(rule("allow") + "[limits]\ntokens = 150\n");
-    succeed({"run", "-d", "--name", "box", "--", "bash", "-c",
+    succeed({"run", "--detach", "--name", "box", "--", "bash", "-c",
              std::string(prelude) + ask +
                  "ask; until [ -e /tmp/go ]; do sleep 0.05; done; ask; ask; ask; sleep 1000"});
     awaitTokens(60);
