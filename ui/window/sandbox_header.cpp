@@ -136,9 +136,12 @@ void SandboxHeader::describeState()
     const auto name = shown(m_sandbox.name);
     m_title->setText(title);
     m_status->set(status.word, fill == Color::Selection ? Color::Text : status.ink, fill, status.symbol);
-    QStringList facts{status.detail, status.age, shown(m_sandbox.program), name == title ? QString() : name};
+    const auto program = shown(m_sandbox.program);
+    QStringList facts{program, status.detail, status.age, name == title ? QString() : name};
     facts.removeAll(QString());
     m_agent->setText(facts.join(" · "));
+    // A long title leaves room for the agent's name.
+    m_agent->setMinimumWidth(fontMetrics().horizontalAdvance(program.left(12) + " · …"));
 
     const auto tokens = Status::tokensOf(m_sandbox);
     m_tokens->setText(tokens);

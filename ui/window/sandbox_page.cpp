@@ -162,11 +162,9 @@ void SandboxPage::refresh()
 {
     const auto* found = m_state.findSandbox(bytesOf(m_name));
     const auto sandbox = found ? *found : api::Sandbox{};
-    const bool calling = m_state.isCalling(sandbox.name);
-    if (sandbox == m_sandbox && calling == m_calling)
+    if (sandbox == m_sandbox)
         return;
     m_sandbox = sandbox;
-    m_calling = calling;
     m_header->setSandbox(sandbox);
     m_ports->setSandbox(sandbox);
     m_turns->setSandbox(sandbox);

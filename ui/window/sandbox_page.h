@@ -55,7 +55,6 @@ private:
     const State& m_state;
     QString m_name;
     api::Sandbox m_sandbox;
-    bool m_calling = false;
     SandboxHeader* m_header;
     TabBar* m_tabs;
     PortsBar* m_ports;

@@ -87,7 +87,7 @@ TEST_F(Overview, StopsResumesAndRemovesTheChosenAndUndoesTheRemoval)
     lookInBothSchemes("overview-chosen");
     click(window(), "Stop");
     EXPECT_TRUE(becomes("one", "state", "stopped") && becomes("two", "state", "stopped"));
-    named<QAbstractButton>(window(), "Remove");
+    ASSERT_TRUE(hasRow("Tasks", R"((· stopped \|[\s\S]*){2})"));
     ASSERT_TRUE(windowSays("Nothing new"));
     click(window(), "Resume");
     EXPECT_TRUE(hasRow("Tasks", R"(^one .* \+2 )"));

@@ -173,6 +173,29 @@ TEST_F(Requests, ACardTakesColumnsFromTheTerminalButNeitherItsLettersNorItsKeybo
     EXPECT_EQ(letters(), before);
 }
 
+TEST_F(Requests, TheTerminalGetsItsColumnsBackOnlyOnceTheTypingHasStopped)
+{
+    openOn("typing", "echo ready; cat");
+    ASSERT_TRUE(terminalShows("ready"));
+    auto& view = named<ui::TerminalView>(window(), "Terminal screen");
+    const int wide = view.grid().width();
+    m_daemon.run("other", "curl -s docs.example.test");
+    ASSERT_TRUE(
+        until([&] { return view.grid().width() < wide && view.screen().cols() == view.grid().width(); }));
+
+    QTimer typist;
+    QObject::connect(&typist, &QTimer::timeout, [] { type("x"); });
+    typist.start(20);
+    ASSERT_TRUE(terminalShows("x"));
+    m_daemon.call("request.deny_all");
+    ASSERT_TRUE(until([&] { return view.grid().width() == wide; }));
+    const auto typed = textOf("Terminal screen").count('x');
+    ASSERT_TRUE(until([&] { return textOf("Terminal screen").count('x') > typed + 20; }));
+    EXPECT_LT(view.screen().cols(), wide);
+    typist.stop();
+    EXPECT_TRUE(until([&] { return view.screen().cols() == wide; }));
+}
+
 TEST_F(Requests, AfterAnAnswerByKeyboardTheSameKeyAnswersNothingElse)
 {
     openOn("two", "curl -s docs.example.test:81 & curl -s docs.example.test:82 & cat");

@@ -43,7 +43,7 @@ TEST_F(SecretsAndHosts, ARowShowsLiveBytesAndCanBeAllowedAndBlocked)
 
 TEST_F(SecretsAndHosts, ASecretThatWaitsForARestartSaysSo)
 {
-    openOn("box", "exec cat");
+    openOn("box", "exec sleep 600");
     must(sys::makeFolders(m_daemon.places().config));
     must(sys::replaceFile(
         m_daemon.places().config + "/paddock.toml",
@@ -67,7 +67,8 @@ TEST_F(SecretsAndHosts, ASecretThatWaitsForARestartSaysSo)
 TEST(SecretRows, AKeyThatOnlyAStoppedAgentHadSaysWhereItWent)
 {
     ui::SecretModel model;
-    model.setSecrets({{.env = "KEY", .from = "env:KEY", .lastUsed = {{{1}, "box", "api.example.test"}}}});
+    model.setSecrets(
+        {{.env = "KEY", .from = "env:KEY", .lastUsed = api::Secret::Use{{1}, "box", "api.example.test"}}});
     EXPECT_THAT(rowsOf(model).toStdString(), HasSubstr("KEY | env:KEY | last went to api.example.test |"));
 }
 
