@@ -108,13 +108,13 @@ QPushButton* SandboxHeader::makeMoreButton()
     const auto transfer = [this](TransferDialog::Direction direction) {
         (new TransferDialog(m_launcher, m_sandbox, direction, window()))->open();
     };
-    more->menu()->addAction(tr("Rename…"), this,
-                            [this] { (new RenameDialog(m_api, m_sandbox, window()))->open(); });
     more->menu()->addAction(tr("Repeat this run in a new sandbox"), this, [this] {
         m_launcher.start(m_sandbox.project, api::SandboxRerun{.sandbox = m_sandbox.name}, this, whileBusy());
     });
     more->menu()->addAction(tr("Copy a file in…"), this, [=] { transfer(TransferDialog::Direction::In); });
     more->menu()->addAction(tr("Copy a file out…"), this, [=] { transfer(TransferDialog::Direction::Out); });
+    more->menu()->addAction(tr("Rename…"), this,
+                            [this] { (new RenameDialog(m_api, m_sandbox, window()))->open(); });
     return more;
 }
 
