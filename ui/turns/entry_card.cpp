@@ -198,7 +198,7 @@ void EntryCard::offerActions()
     const bool onlyFiles = turn.canRewind && !turn.rewindsConversation;
     m_buttons[Action::Rewind]->setText(onlyFiles ? tr("Rewind files only") : tr("Rewind to before this"));
     m_caution->setText(!turn.problem.empty() ? sentence(turn.problem)
-                       : !turn.canRewind     ? tr("The checkpoint before this turn is no longer kept.")
+                       : !turn.canRewind     ? tr("This sandbox keeps no checkpoint from before this turn.")
                        : onlyFiles && m_hasAgent
                            ? tr("The conversation cannot go back, so the agent may still remember this turn.")
                            : QString());

@@ -51,8 +51,10 @@ void PromptBox::setSandbox(const api::Sandbox& sandbox)
     m_field->setPlaceholderText(sandbox.agent.empty() ? tr("The next prompt…")
                                                       : tr("Tell %1 what to do next…").arg(program));
     const bool asks = sandbox.activity == api::Activity::Asks;
-    m_hint->setText(asks                                            ? tr("It waits for your answer.")
-                    : sandbox.state == api::SandboxState::Suspended ? tr("It is paused.")
+    const bool works = sandbox.activity == api::Activity::Working;
+    m_hint->setText(sandbox.state == api::SandboxState::Suspended ? tr("It is paused.")
+                    : asks                                        ? tr("It waits for your answer.")
+                    : works ? tr("A prompt waits for the end of this turn.")
                     : !sandbox.isLive() && !sandbox.agent.empty()
                         ? tr("Sending starts %1 again.").arg(program)
                         : QString());

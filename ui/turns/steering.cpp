@@ -142,7 +142,7 @@ void Steering::rewindNow(const api::Sandbox& sandbox, int number)
                         if (!reply)
                             return settle(*call.first, sentence(reply.error()), true);
                         offerPrompt(*call.first, reply->prompt);
-                        const QString message = reply->conversation
+                        const QString message = reply->conversation && !sandbox.agent.empty()
                                                     ? tr("Files and conversation are back to before turn %1.")
                                                     : tr("The files are back to before turn %1.");
                         settle(*call.first, withRestart(message.arg(number), reply->notRestarted),
