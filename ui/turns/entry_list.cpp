@@ -44,6 +44,12 @@ EntryList::EntryList(QWidget* parent)
     connect(verticalScrollBar(), &QScrollBar::actionTriggered, this, [this] { m_holdsCard = false; });
 }
 
+QSize EntryList::minimumSizeHint() const
+{
+    const int content = widget()->minimumSizeHint().width() + verticalScrollBar()->sizeHint().width();
+    return {std::max(content, 25 * fontMetrics().height()), 0};
+}
+
 void EntryList::setIntroduction(const QString& title, const QString& detail)
 {
     m_title->setText(title);

@@ -32,6 +32,7 @@ public:
     EntryCard& card() const { return *m_card; }
 
     bool hasHeightForWidth() const override { return false; }
+    QSize minimumSizeHint() const override;
 
 signals:
     void chosen(const QString& key);

@@ -56,7 +56,6 @@ void TurnsView::layOut()
     m_notice->makeBanner();
 
     auto* column = new QWidget;
-    column->setMinimumWidth(22 * fontMetrics().height());
     auto* layout = new QVBoxLayout(column);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -69,7 +68,7 @@ void TurnsView::layOut()
     setChildrenCollapsible(false);
     setSizes({4200, 5800});
     // It turns upright where there is no room for two columns.
-    setMinimumWidth(column->minimumWidth());
+    setMinimumWidth(m_list->minimumSizeHint().width());
     setFocusProxy(m_list);
 }
 
@@ -135,7 +134,7 @@ void TurnsView::showEvent(QShowEvent* /*event*/)
 
 void TurnsView::resizeEvent(QResizeEvent* event)
 {
-    const auto fitting = width() < 42 * fontMetrics().height() ? Qt::Vertical : Qt::Horizontal;
+    const auto fitting = width() < 48 * fontMetrics().height() ? Qt::Vertical : Qt::Horizontal;
     if (fitting != orientation()) {
         setOrientation(fitting);
         setSizes(fitting == Qt::Vertical ? QList{6000, 4000} : QList{4200, 5800});

@@ -208,11 +208,13 @@ TEST_F(TurnsTab, RewindsUndoesAndTriesAnotherWay)
 TEST_F(TurnsTab, SaysBeforehandThatOnlyFilesGoBackAndKeepsTheUsersOwnText)
 {
     startAgent(false);
-    prompt("echo one > a.txt", 1);
+    // Before the first turn there is no conversation to go back to.
+    takeTurn("Look around", "true");
+    prompt("echo one > a.txt", 2);
     EXPECT_TRUE(windowSays("The conversation cannot go back"));
     write("mine");
     click(window(), "Rewind files only");
-    ASSERT_TRUE(windowSays("The files are back to before turn 1"));
+    ASSERT_TRUE(windowSays("The files are back to before turn 2"));
     EXPECT_EQ(field().toPlainText(), "echo one > a.txt\n\nmine");
     EXPECT_EQ(outputOf("ls a.txt"), "");
 }
@@ -301,6 +303,10 @@ TEST_F(TurnsTab, TheTerminalStandsBesideAnyTabOfAWideWindow)
         EXPECT_TRUE(terminalShows("beside"));
         screenshot(window(), "beside-" + tab);
     }
+    openTab("Turns");
+    const auto& card = named<ui::EntryCard>(window());
+    EXPECT_TRUE(until([&] { return card.visibleRegion() == QRegion(card.rect()); }));
+    openTab("Policy");
     window().resize(1280, 720);
     EXPECT_TRUE(until([&] { return !hasTerminal(); }));
 
