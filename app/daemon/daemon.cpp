@@ -35,6 +35,7 @@
 #include <QEventLoop>
 #include <csignal>
 #include <cstdio>
+#include <future>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
@@ -78,6 +79,19 @@ void adoptRuns(supervisor::Lifecycle& lifecycle)
     waiting.exec();
 }
 
+void sendLastMessages(database::Writer& writer, std::initializer_list<const QObject*> servers)
+{
+    const auto stored = std::make_shared<std::promise<void>>();
+    writer.flush([stored](const Result<>&) { stored->set_value(); });
+    stored->get_future().wait();
+    for (const QObject* server : servers)
+        for (auto* peer : server->findChildren<rpc::Peer*>(Qt::FindDirectChildrenOnly)) {
+            // No feed may begin more.
+            const QSignalBlocker quiet(peer);
+            peer->sendWaiting();
+        }
+}
+
 } // namespace
 
 Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
@@ -119,10 +133,12 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         return gate::FixedRoute{demo::host, 80, port};
     };
 
-    features::Context context{*services, registry, approvals, lifecycle, counter,
-                              retention, turns,    builder,   ports,     features::SessionFeeds(registry),
-                              {},        {}};
-    rpc::Router router;
+    features::Context context{
+        *services, registry, approvals, lifecycle, counter,
+        retention, turns,    builder,   ports,     features::SessionFeeds(*services, registry),
+        {},        {}};
+    rpc::Router router({[&] { return services->store.writer->isBehind(); },
+                        [&](std::function<void()> then) { services->flushStore(std::move(then)); }});
     features::addAgentMethods(router, context);
     features::addDaemonMethods(router, context);
     features::addDoctorMethods(router, context);
@@ -157,7 +173,9 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addFileMethods(router, context);
     rpc::WebSocketServer webSocket(router);
     rpc::UnixServer unixSocket(router);
+    bool isStopping = false;
     context.shutDown = [&](const std::function<void()>& then) {
+        isStopping = true;
         unixSocket.close();
         lifecycle.stopAll([then] {
             then();
@@ -170,15 +188,21 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
         lifecycle.prepareRestart([&registry, then] {
             then();
             leaveRunning(registry);
-            // At once, since nothing can be done for those sandboxes any more. The reply has left already.
+            // At once, since nothing can be done for those sandboxes any more.
             QCoreApplication::quit();
         });
     };
     // Runs are let go of while the features that follow them are still there.
-    const std::shared_ptr<void> leavingFirst(nullptr, [&registry](void*) { leaveRunning(registry); });
-    // The Unix socket comes last: clients take it as the sign that everything is in place.
-    services->forbiddenPorts = {TRY(webSocket.listen(places.webSocketFile()))};
+    const std::shared_ptr<void> leavingFirst(nullptr, [&](void*) {
+        leaveRunning(registry);
+        if (!isStopping)
+            context.feeds.leaveUnread();
+    });
+    // The port opens only when no runner can connect to it.
+    services->forbiddenPorts = {TRY(webSocket.reserve())};
     adoptRuns(lifecycle);
+    TRY(webSocket.listen(places.webSocketFile()));
+    // The Unix socket comes last: clients take it as the sign that everything is in place.
     TRY(unixSocket.listen(places.apiSocket()));
 
     loop::FdWatch signalled(endSignals.get(), loop::FdWatch::Ready::ToRead, [&] {
@@ -203,6 +227,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     if (onReady())
         sayWhatWasMended();
     QCoreApplication::exec();
+    sendLastMessages(*services->store.writer, {&unixSocket, &webSocket});
     services->workers.waitForAll();
     return {};
 }

@@ -10,14 +10,71 @@ namespace paddock::rpc {
 Peer::Peer(QObject* parent) : QObject(parent)
 {
     connect(this, &Peer::drained, this, [this] {
-        if (unsentBytes() == 0)
+        if (!hasUnsent())
             m_untilSent.clear();
     });
 }
 
+void Peer::send(std::string message)
+{
+    if (!m_waiting.empty() || (m_storage.isBehind && m_storage.isBehind()))
+        hold(std::move(message));
+    else
+        transmitNow(std::move(message));
+}
+
+void Peer::sendReply(std::string message)
+{
+    if (m_storage.isBehind)
+        hold(std::move(message));
+    else
+        transmitNow(std::move(message));
+}
+
+void Peer::transmitNow(std::string message)
+{
+    transmit(std::move(message));
+    if (isBackedUp())
+        emit backedUp();
+}
+
+void Peer::hold(std::string message)
+{
+    m_waitingBytes += message.size();
+    m_waiting.push_back(std::move(message));
+    if (m_waiting.size() == 1)
+        QMetaObject::invokeMethod(this, &Peer::awaitStorage, Qt::QueuedConnection);
+}
+
+void Peer::awaitStorage()
+{
+    if (!m_storage.isBehind())
+        return release(m_waiting.size());
+    m_storage.catchUp([self = QPointer(this), count = m_waiting.size()] {
+        if (self)
+            self->release(count);
+    });
+}
+
+void Peer::release(std::size_t count)
+{
+    if (m_waiting.empty())
+        return;
+    for (; count > 0 && !m_waiting.empty(); --count) {
+        m_waitingBytes -= m_waiting.front().size();
+        std::string message = std::move(m_waiting.front());
+        m_waiting.pop_front();
+        transmitNow(std::move(message));
+    }
+    if (!m_waiting.empty())
+        QMetaObject::invokeMethod(this, &Peer::awaitStorage, Qt::QueuedConnection);
+    if (!isCongested())
+        emit drained();
+}
+
 void Peer::holdUntilSent(std::shared_ptr<void> thing)
 {
-    if (unsentBytes() > 0)
+    if (hasUnsent())
         m_untilSent.push_back(std::move(thing));
     else
         m_untilSent.clear();

@@ -130,7 +130,7 @@ void Call::answer(std::string_view member, std::string_view encoded) const
         return;
     std::string message = R"({"jsonrpc":"2.0","id":)" + text::encodeJson(m_state->id) + ",\"";
     message.append(member).append("\":").append(encoded) += '}';
-    peer()->send(std::move(message));
+    peer()->sendReply(std::move(message));
 }
 
 void Call::reply(const void* result, const api::Type& type) const
@@ -197,7 +197,7 @@ void Call::finish(const Result<>& outcome) const
         fail(outcome.error());
 }
 
-Router::Router()
+Router::Router(Storage storage) : m_storage(std::move(storage))
 {
     add<api::RpcCancel>(cancelCall);
 }
@@ -217,6 +217,7 @@ void Router::add(const Entry& method, Handler handler)
 
 void Router::serve(Peer& peer) const
 {
+    peer.m_storage = m_storage;
     QObject::connect(&peer, &Peer::received, &peer,
                      [this, &peer](std::string_view message) { dispatch(peer, message); });
 }

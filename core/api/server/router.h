@@ -81,7 +81,7 @@ using Handler = std::function<Result<>(const Call&)>;
 class Router {
 public:
     /// It has `rpc.cancel` from the start.
-    Router();
+    explicit Router(Storage storage = {});
 
     /// Serves `M` with `Result<> handler(const CallOf<M>&)`.
     template <typename M>
@@ -112,6 +112,7 @@ private:
         std::vector<std::string> parameters;
         Handler handler;
     };
+    Storage m_storage;
     std::map<std::string, Method> m_methods;
 };
 

@@ -24,7 +24,10 @@ public:
         m_readable.setEnabled(true);
     }
 
-    void send(std::string message) override
+    int socket() const { return m_socket.get(); }
+
+protected:
+    void transmit(std::string message) override
     {
         if (m_gone)
             return;
@@ -35,9 +38,6 @@ public:
             flush();
     }
 
-    int socket() const { return m_socket.get(); }
-
-protected:
     std::size_t unsentBytes() const override { return m_unsent; }
 
 private:
@@ -61,6 +61,7 @@ private:
         m_inbox.erase(0, start);
         if (m_inbox.size() > api::largestRequest) {
             Call(*this, {}, {}, true).fail({Error::Code::Limit, "the message is larger than 16 MiB"});
+            sendWaiting();
             return hangUp();
         }
         m_readable.setEnabled(!m_gone && m_unsent < deafBytes);

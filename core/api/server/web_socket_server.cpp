@@ -10,6 +10,7 @@
 #include <QTimer>
 #include <QWebSocket>
 #include <QWebSocketServer>
+#include <netinet/in.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
@@ -35,7 +36,8 @@ public:
         });
     }
 
-    void send(std::string message) override
+protected:
+    void transmit(std::string message) override
     {
         // Only a client that keeps asking and never reads gets this far behind.
         if (unsentBytes() > 512U << 20)
@@ -44,7 +46,6 @@ public:
             m_socket->sendTextMessage(QString::fromStdString(message));
     }
 
-protected:
     std::size_t unsentBytes() const override { return m_socket->bytesToWrite(); }
 
 private:
@@ -96,15 +97,28 @@ WebSocketServer::~WebSocketServer()
         ::unlink(m_file.c_str());
 }
 
-Result<std::uint16_t> WebSocketServer::listen(const std::string& file)
+Result<std::uint16_t> WebSocketServer::reserve()
 {
-    if (!m_listener->listen(QHostAddress::LocalHost))
+    constexpr const char* operation = "listening on loopback";
+    m_reserved = TRY(sys::ownFd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), operation));
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    TRY(check(::bind(m_reserved.get(), reinterpret_cast<sockaddr*>(&address), size), operation));
+    TRY(check(::getsockname(m_reserved.get(), reinterpret_cast<sockaddr*>(&address), &size), operation));
+    return ntohs(address.sin_port);
+}
+
+Result<> WebSocketServer::listen(const std::string& file)
+{
+    TRY(check(::listen(m_reserved.get(), SOMAXCONN), "listening on loopback"));
+    if (!m_listener->setSocketDescriptor(m_reserved.get()))
         return fail(Error::Code::System, "listening on loopback: " + m_listener->errorString().toStdString());
+    m_reserved.release();
     const std::uint16_t port = m_listener->serverPort();
     const Json address{{"version", 1}, {"url", "ws://127.0.0.1:" + std::to_string(port)}, {"token", m_token}};
     TRY(sys::replaceFile(file, address.dump() + '\n', 0600, sys::Durability::Unsynced));
     m_file = file;
-    return port;
+    return {};
 }
 
 void WebSocketServer::authenticate(QTcpSocket* socket)

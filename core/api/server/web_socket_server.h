@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/api/server/router.h"
+#include "core/base/sys/fd.h"
 
 class QTcpServer;
 class QTcpSocket;
@@ -15,14 +16,17 @@ public:
     explicit WebSocketServer(const Router& router);
     ~WebSocketServer() override;
 
-    /// Writes the address and the token to `file`, for the user alone. Returns the port.
-    Result<std::uint16_t> listen(const std::string& file);
+    /// Takes a port, to which nothing can connect yet.
+    Result<std::uint16_t> reserve();
+    /// Opens it, and writes the address and the token to `file`, for the user alone.
+    Result<> listen(const std::string& file);
 
 private:
     void authenticate(QTcpSocket* socket);
     void accept();
 
     const Router& m_router;
+    sys::UniqueFd m_reserved;
     QTcpServer* m_listener;
     QWebSocketServer* m_upgrader;
     QList<QPointer<QObject>> m_handshakes; ///< Oldest first.

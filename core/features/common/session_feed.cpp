@@ -3,6 +3,7 @@
 #include "core/api/server/unix_server.h"
 #include "core/api/types/session.h"
 #include "core/base/loop/unfinished.h"
+#include "core/features/common/unread_output.h"
 #include "core/supervisor/lifecycle/owners.h"
 #include "core/supervisor/sandboxes/registry.h"
 
@@ -13,6 +14,21 @@
 namespace paddock::features {
 
 using session::Session;
+
+namespace {
+
+/// Leaves out what comes before the byte `next` of the command's output.
+void sendOutput(rpc::Peer& peer, const std::string& session, const runner::Output& piece, std::uint64_t next)
+{
+    const auto name = piece.stream == session::Stream::Terminal ? api::OutputStream::Terminal
+                      : piece.stream == session::Stream::Stdout ? api::OutputStream::Stdout
+                                                                : api::OutputStream::Stderr;
+    if (next < piece.before + piece.bytes.size())
+        peer.notify(
+            api::SessionOutput{session, name, {piece.bytes.substr(next - std::min(next, piece.before))}});
+}
+
+} // namespace
 
 api::Exit exitOf(const session::Exit& exit)
 {
@@ -57,17 +73,51 @@ SessionFeed::~SessionFeed()
     }
 }
 
+SessionFeeds::SessionFeeds(supervisor::Services& services, const supervisor::Registry& registry)
+    : m_services(services), m_registry(registry)
+{
+    for (auto& [session, keeper] : std::exchange(services.survivors.unread, {}))
+        m_leftUnread[session] = std::make_shared<UnreadOutput>(
+            std::move(keeper), m_leaving, [this, id = session] { m_leftUnread.erase(std::string(id)); });
+}
+
 void SessionFeeds::attach(rpc::Peer& peer, const std::shared_ptr<Session>& session, SessionFeed::Role role)
 {
     detach(peer, session->id());
     auto* feed = new SessionFeed(peer, session, role);
     m_feeds.replace(peer, feed, session->id());
-    const auto process = role == SessionFeed::Role::Owner ? rpc::processOf(peer) : sys::UniqueFd();
+    auto process = role == SessionFeed::Role::Owner ? rpc::processOf(peer) : sys::UniqueFd();
     if (!process)
         return;
-    for (const auto& sandbox : m_registry.sandboxes())
-        if (sandbox->run() && sandbox->run()->findSession(session->id()))
-            feed->m_ownerNote = supervisor::noteOwner(*sandbox->run(), session->id(), process.get());
+    const auto& sandboxes = m_registry.sandboxes();
+    const auto found = std::ranges::find_if(sandboxes, [&](const auto& sandbox) {
+        return sandbox->run() && sandbox->run()->findSession(session->id());
+    });
+    supervisor::Run* const run = found == sandboxes.end() ? nullptr : (*found)->run();
+    if (run)
+        feed->m_ownerNote = supervisor::noteOwner(*run, session->id(), process.get());
+    feed->m_unread = std::make_shared<UnreadOutput>(
+        peer, std::move(process), *session, backend::unreadOutputSocket(m_services.places, session->id()),
+        m_leaving);
+    if (run)
+        QObject::connect(run, &supervisor::Run::ended, feed->m_unread.get(), &UnreadOutput::noteRunEnded);
+}
+
+bool SessionFeeds::resumeEnded(const rpc::CallOf<api::SessionAttach>& call)
+{
+    const auto left =
+        call->received ? m_leftUnread.extract(call->session) : decltype(m_leftUnread)::node_type();
+    if (!left)
+        return false;
+    const UnreadOutput& unread = *left.mapped();
+    rpc::Peer& peer = *call.peer();
+    call.reply(
+        {.terminal = unread.end().hasTerminal, .input = static_cast<std::int64_t>(unread.end().input)});
+    for (const auto& piece : unread.pieces())
+        sendOutput(peer, call->session, piece, call->received.value_or(0));
+    peer.notify(api::SessionExit{call->session, exitOf(unread.end().exit)});
+    peer.holdUntilSent(left.mapped());
+    return true;
 }
 
 void SessionFeeds::resume(rpc::Peer& peer, const std::shared_ptr<Session>& session, std::uint64_t received)
@@ -78,6 +128,9 @@ void SessionFeeds::resume(rpc::Peer& peer, const std::shared_ptr<Session>& sessi
     const bool isOnItsWay = session->awaitsReplay();
     for (const auto& chunk : session->takeBacklog())
         feed.onOutput(chunk);
+    // An adopted command may have ended, with its run, before its owner came back.
+    if (feed.m_unread && !feed.m_ownerNote)
+        feed.m_unread->noteRunEnded();
     feed.m_behind = feed.m_behind || (!isOnItsWay && feed.m_next < session->outputBytes());
     if (session->exit())
         feed.onFinished();
@@ -105,13 +158,9 @@ void SessionFeed::onOutput(const session::Chunk& chunk)
     }
     if (m_behind || next >= end)
         return;
-    const auto name = chunk.stream == session::Stream::Terminal ? api::OutputStream::Terminal
-                      : chunk.stream == session::Stream::Stdout ? api::OutputStream::Stdout
-                                                                : api::OutputStream::Stderr;
-    m_peer.notify(
-        api::SessionOutput{m_session->id(), name, {chunk.bytes.substr(next - std::min(next, chunk.before))}});
+    sendOutput(m_peer, m_session->id(), chunk, next);
     if (m_role == Role::Owner)
-        m_peer.holdUntilSent(chunk.receipt);
+        m_peer.holdUntilSent(m_unread && m_peer.hasUnsent() ? m_unread->add(chunk) : chunk.receipt);
     if (m_peer.isCongested() && m_role == Role::Owner)
         m_session->setPaused(true);
     else if (m_peer.isCongested())
@@ -146,8 +195,12 @@ void SessionFeed::onFinished()
     // The last screen is at hand, so a repaint that is on its way is not waited for.
     m_repainting = false;
     catchUp();
-    m_peer.notify(api::SessionExit{m_session->id(), exitOf(m_session->exit().value_or(session::Exit{}))});
+    const auto exit = m_session->exit().value_or(session::Exit{});
+    if (m_unread)
+        m_unread->setExit(exit);
+    m_peer.notify(api::SessionExit{m_session->id(), exitOf(exit)});
     if (m_role == Role::Owner) {
+        m_peer.holdUntilSent(std::move(m_unread));
         m_peer.holdUntilSent(m_session->endReceipt());
         m_peer.holdUntilSent(std::move(m_ownerNote));
         m_peer.holdUntilSent(loop::markUnfinished("output that a client has yet to read"));

@@ -18,11 +18,10 @@ Result<> setLimits(Context& context, const rpc::CallOf<api::LimitsSet>& call)
     const auto limits = supervisor::withPolicy(sandbox->stored().limits, change, policy::merge({options}));
     if (change.limits.contains("tokens"))
         TRY(supervisor::checkTokenLimit(context.services, *sandbox, limits));
-    sandbox->setLimits(limits, change.limits, [&context, call, sandbox](const Result<>& set) {
+    sandbox->setLimits(limits, change.limits, [call, sandbox](const Result<>& set) {
         if (!set)
             return call.fail(set.error());
-        // The runner would keep these limits through a crash, so the next daemon has to know of them.
-        context.services.flushStore([call, sandbox] { call.reply(sandboxOf(*sandbox)); });
+        call.reply(sandboxOf(*sandbox));
     });
     return {};
 }

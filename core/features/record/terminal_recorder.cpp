@@ -68,14 +68,14 @@ public:
         std::string part = std::exchange(m_part, {});
         // An earlier part may still be on its way to the disk.
         if (part.empty() || *m_room < 0)
-            return m_writer.queue([receipts](database::Database&) { return Result<>(); });
+            return m_writer.queueSpooled([receipts](database::Database&) { return Result<>(); });
         const std::int64_t size = std::ssize(part);
         *m_room -= size + partOverhead;
         if (*m_room < 0)
             return m_recorder->record(
                 api::OutputLimitEvent{.session = m_session, .limit = mostRecordedBytes});
         const std::string hash = digest::sha256(part);
-        m_writer.queue(database::saveAttachment(m_sandbox, hash, std::move(part)));
+        m_writer.queueSpooled(database::saveAttachment(m_sandbox, hash, std::move(part)));
         m_recorder->recordUnmasked(
             api::OutputEvent{.session = m_session, .sha256 = hash, .bytes = size},
             {.stream = m_session, .position = m_taken - m_shown.size(), .receipt = std::move(receipts)});

@@ -57,6 +57,8 @@ Result<> attachSession(Context& context, const rpc::CallOf<api::SessionAttach>& 
         }
         return {};
     }
+    if (context.feeds.resumeEnded(call))
+        return {};
     for (const auto& sandbox : context.registry.sandboxes()) {
         if (const auto& record = sandbox->stored(); record.session == id && !id.empty()) {
             const auto screen = TRY(database::readScreen(context.services.store.reader, record.id));

@@ -2,3 +2,6 @@ add_custom_command(OUTPUT filter.inc COMMAND paddock-compile-filter runner filte
 paddock_library(isolation_confinement PUBLIC paddock_isolation_wire)
 target_sources(paddock_isolation_confinement PRIVATE filter.inc)
 target_include_directories(paddock_isolation_confinement SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+if(PADDOCK_SANITIZE)
+  target_compile_definitions(paddock_isolation_confinement PRIVATE PADDOCK_SANITIZED)
+endif()

@@ -2,11 +2,14 @@
 
 #include "core/isolation/confinement/capabilities.h"
 
+#include <algorithm>
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 namespace paddock::confinement {
@@ -48,6 +51,29 @@ Result<> leaveFiles()
     return check(::chdir("/"), operation);
 }
 
+Result<> limitMemory()
+{
+    // A sanitizer reserves terabytes.
+#ifdef PADDOCK_SANITIZED
+    return {};
+#else
+    constexpr const char* operation = "limiting the runner's memory";
+    constexpr rlim_t mostMemory = rlim_t{4} << 30;
+    // Otherwise each thread would reserve the user's `ulimit -s`.
+    constexpr std::size_t threadStack = 8 << 20;
+    pthread_attr_t threads;
+    ::pthread_attr_init(&threads);
+    ::pthread_attr_setstacksize(&threads, threadStack);
+    ::pthread_setattr_default_np(&threads);
+    ::pthread_attr_destroy(&threads);
+
+    rlimit limit{};
+    TRY(check(::getrlimit(RLIMIT_AS, &limit), operation));
+    limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, mostMemory);
+    return check(::setrlimit(RLIMIT_AS, &limit), operation);
+#endif
+}
+
 Result<> filterCalls()
 {
     const sock_fprog program{std::size(filterOfRunner), const_cast<sock_filter*>(filterOfRunner)};
@@ -73,6 +99,7 @@ Result<> confine()
     if (::getpid() != 1)
         return fail(Error::Code::State, "the runner has no PID namespace of its own");
     TRY(leaveFiles());
+    TRY(limitMemory());
     TRY(setCapabilities(keptCapabilities, 0));
     return filterCalls();
 }

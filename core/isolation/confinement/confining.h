@@ -11,8 +11,8 @@ enum class Access { Read, Write };
 /// confine().
 Result<sys::UniqueFd> openApart(const std::string& path, Access access);
 
-/// Leaves it a root with nothing but its own PID namespace's /proc, two capabilities, and a list of system
-/// calls that has none to start a program. After a failure it must not go on.
+/// Leaves it a root with nothing but its own PID namespace's /proc, 4 GB of memory, two capabilities, and a
+/// list of system calls that has none to start a program. After a failure it must not go on.
 Result<> confine();
 
 } // namespace paddock::confinement

@@ -87,10 +87,17 @@ sys::UniqueFd openFreezerState(const wire::Launch& request, const std::vector<sy
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
 Result<> superviseSandbox(wire::Channel& control, wire::Message message, Steps steps)
 {
-    auto request = TRY(message.as<wire::Launch>());
+    Setup setup{control};
+    TRY(prepare(setup, steps));
+    if (message.kind == wire::Kind::Prepare) {
+        TRY(message.as<wire::Prepare>());
+        message = TRY(control.receive());
+    }
+    setup.request = TRY(message.as<wire::Launch>());
+    setup.fds = std::move(message.fds);
     sys::Child changing;
-    const auto freezer = openFreezerState(request, message.fds);
-    const sys::Child init = TRY(launch({control, std::move(request), std::move(message.fds)}, steps));
+    const auto freezer = openFreezerState(setup.request, setup.fds);
+    const sys::Child init = TRY(launch(std::move(setup), steps));
     std::array<pollfd, 2> watched{{{control.fd(), POLLIN, 0}, {init.pidFd(), POLLIN, 0}}};
     for (;;) {
         TRY(check(sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); }), "waiting"));
@@ -127,7 +134,7 @@ Result<> serve(wire::Channel& control, bool isService, Steps steps)
 
     for (int timeoutMs = -1;; timeoutMs = idleLimitMs) {
         auto message = TRY(control.receive(timeoutMs));
-        if (message.kind == wire::Kind::Launch)
+        if (message.kind == wire::Kind::Prepare || message.kind == wire::Kind::Launch)
             return superviseSandbox(control, std::move(message), steps);
         if (message.fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");

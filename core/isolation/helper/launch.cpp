@@ -81,6 +81,12 @@ Result<sys::Child> cloneInitBelowRunner(Setup& setup, Steps steps)
 
 } // namespace
 
+Result<> prepare(Setup& setup, Steps steps)
+{
+    const auto applied = applyPhase(Step::Phase::Ahead, steps, setup);
+    return applied ? applied : fail(wire::explainMissingCall(applied.error()));
+}
+
 Result<sys::Child> launch(Setup setup, Steps steps)
 {
     TRY(applyPhase(Step::Phase::BeforeClone, steps, setup));

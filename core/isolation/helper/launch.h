@@ -5,7 +5,10 @@
 
 namespace paddock::isolation {
 
-/// Applies the steps, and between their two phases clones the process that becomes init. The first step that
+/// Applies the steps that need no request.
+Result<> prepare(Setup& setup, Steps steps);
+
+/// Applies the others, and between their two phases clones the process that becomes init. The first step that
 /// fails ends the start. After the clone, the new process itself reports Started or Failed on the channel.
 Result<sys::Child> launch(Setup setup, Steps steps);
 

@@ -35,14 +35,18 @@ Result<sys::UniqueFd> openSocketDiag()
 
 } // namespace
 
-Result<Endpoints> setUpNetwork()
+Result<bool> routeAllToGate()
 {
     TRY(routeV4());
     // Many hosts have IPv6 switched off. Their sandboxes go without it too.
     const bool withV6 = routeV6().has_value();
     TRY(redirectTcp(withV6));
     TRY(sys::writeFileAt(AT_FDCWD, "/proc/sys/net/ipv4/ip_unprivileged_port_start", "0"));
+    return withV6;
+}
 
+Result<Endpoints> openEndpoints(bool withV6)
+{
     const sockaddr_in gateV4{.sin_family = AF_INET, .sin_port = htons(gatePort)};
     const sockaddr_in6 gateV6{.sin6_family = AF_INET6, .sin6_port = htons(gatePort)};
     const sockaddr_in resolver{

@@ -20,7 +20,9 @@ struct Endpoints {
 
 /// Sets up the calling thread's network namespace, which must be new. The caller needs its
 /// capabilities there, and a writable /proc/sys/net. A feature that the kernel lacks is
-/// Code::Unsupported. After any failure the namespace must be thrown away.
-Result<Endpoints> setUpNetwork();
+/// Code::Unsupported. After any failure the namespace must be thrown away. Says whether it has IPv6.
+Result<bool> routeAllToGate();
+/// In that namespace, afterwards.
+Result<Endpoints> openEndpoints(bool withV6);
 
 } // namespace paddock::isolation

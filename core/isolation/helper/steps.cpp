@@ -22,6 +22,20 @@ namespace {
 
 using wire::CgroupEntry;
 
+/// The helper needs no network, so it moves into the sandbox's, which init inherits.
+Result<> makeNetworkNamespace(Setup& /*setup*/)
+{
+    if (::unshare(CLONE_NEWNET) < 0)
+        return fail(explainNamespaces(errno));
+    return {};
+}
+
+Result<> routeToGate(Setup& setup)
+{
+    setup.routesV6 = TRY(routeAllToGate());
+    return {};
+}
+
 Result<> checkDescriptors(Setup& setup)
 {
     if (setup.request.belowRunner && !setup.fds.empty()) {
@@ -102,9 +116,9 @@ Result<> setHostName(Setup& /*setup*/)
     return check(::sethostname(wire::hostName, std::strlen(wire::hostName)), "setting the host name");
 }
 
-Result<> routeToGate(Setup& setup)
+Result<> openGate(Setup& setup)
 {
-    setup.network = TRY(setUpNetwork());
+    setup.network = TRY(openEndpoints(setup.routesV6));
     return {};
 }
 
@@ -175,10 +189,12 @@ Result<> becomeInit(Setup& /*setup*/)
 using enum Step::Phase;
 
 constexpr auto table = std::to_array<Step>({
+    {Ahead, "network-namespace", makeNetworkNamespace},
+    {Ahead, "routes", routeToGate},
+
     {BeforeClone, "check-descriptors", checkDescriptors},
     {BeforeClone, "mount-namespace", cloneWith<CLONE_NEWNS>},
     {BeforeClone, "pid-namespace", cloneWith<CLONE_NEWPID>},
-    {BeforeClone, "network-namespace", cloneWith<CLONE_NEWNET>},
     {BeforeClone, "ipc-namespace", cloneWith<CLONE_NEWIPC>},
     {BeforeClone, "uts-namespace", cloneWith<CLONE_NEWUTS>},
     {BeforeClone, "cgroup-v2", cloneIntoCgroupV2},
@@ -191,7 +207,8 @@ constexpr auto table = std::to_array<Step>({
     {AfterClone, "no-core-dumps", forbidCoreDumps},
     {AfterClone, "signals", resetSignals},
     {AfterClone, "host-name", setHostName},
-    {AfterClone, "network", routeToGate},
+    // Only now, so that the sockets' buffers count against the sandbox's memory.
+    {AfterClone, "network", openGate},
     {AfterClone, "build-root", mountRoot},
     {AfterClone, "enter-root", changeRoot},
     {AfterClone, "image-uid-zero", becomeImageOwner},

@@ -13,6 +13,8 @@ struct Setup {
     wire::Launch request;
     std::vector<sys::UniqueFd> fds; ///< The request's: init's channel, and then those of the cgroup.
 
+    bool routesV6 = false;
+
     // For clone3, which makes the sandbox's first process.
     std::uint64_t cloneFlags = 0;
     int cloneCgroup = 0;
@@ -27,6 +29,7 @@ struct Setup {
 
 struct Step {
     enum class Phase {
+        Ahead,       ///< In the helper, before it has the request.
         BeforeClone, ///< In the helper.
         AfterClone,  ///< In the sandbox's first process.
     };

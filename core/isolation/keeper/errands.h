@@ -4,8 +4,8 @@
 
 namespace paddock::keeper {
 
-/// Answers a runner's request on a thread of its own, since a lookup may take long. The request is hostile.
-/// With too many under way, the answer's socket is only closed.
-Result<> runErrand(wire::Message message, const std::string& rootsFolder);
+/// Answers a runner's request, which is hostile. What may take long gets a thread of its own; with too many
+/// under way, the answer's socket is only closed.
+Result<> runErrand(wire::Message message, const StartRunner& terms);
 
 } // namespace paddock::keeper

@@ -101,7 +101,7 @@ private:
     {
         if (m_process || fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");
-        m_rootsFolder = request.rootsFolder;
+        m_terms = request;
         auto sockets = TRY(sys::makeSocketPair());
         auto log = TRY(sys::makePipe());
         auto started = TRY(confinement::startRunner(fds[0].get(), log.write.get(), sockets.second.get()));
@@ -115,11 +115,20 @@ private:
 
     Result<> handle(const Outlast& /*request*/, std::vector<sys::UniqueFd> fds)
     {
-        if (fds.size() != 3)
+        if (fds.size() != (m_process ? 3U : 2U))
             return fail(Error::Code::Protocol, "message out of order");
-        m_helper = std::move(fds[0]);
-        m_listener = std::move(fds[1]);
-        m_socketFile = std::move(fds[2]);
+        fds.resize(3);
+        m_listener = std::move(fds[0]);
+        m_socketFile = std::move(fds[1]);
+        m_helper = std::move(fds[2]);
+        return {};
+    }
+
+    Result<> handle(const ForbidPorts& request, const std::vector<sys::UniqueFd>& /*fds*/)
+    {
+        m_terms.forbiddenPorts = request.ports;
+        // A daemon that has died since it asked is no reason to end.
+        ignore(tell(Noted{}));
         return {};
     }
 
@@ -173,7 +182,7 @@ private:
                 std::ranges::transform(note.fds, fds.begin(), &sys::UniqueFd::get);
                 TRY(tell(Keep{key, note.bytes}, fds));
             }
-            return link();
+            return m_process ? link() : tell(Linked{});
         }();
         if (!handed)
             m_daemon = {};
@@ -182,7 +191,7 @@ private:
     void readRunner()
     {
         auto received = m_runner.tryReceive();
-        if (received && (!*received || runErrand(std::move(**received), m_rootsFolder)))
+        if (received && (!*received || runErrand(std::move(**received), m_terms)))
             return;
         m_runner = {};
         killSandbox();
@@ -210,7 +219,7 @@ private:
     sys::UniqueFd m_socketFile;
     sys::UniqueFd m_log;
     sys::Child m_process; ///< Last, so that it has gone before the daemon's socket closes.
-    std::string m_rootsFolder;
+    StartRunner m_terms;
     std::size_t m_logged = 0;
     bool m_ending = false;
 };

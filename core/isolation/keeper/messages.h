@@ -19,8 +19,14 @@ struct Greeting {
 // ---- From the daemon
 
 /// Valid once, as the first request. It comes with the helper's user namespace, and is answered with Linked.
+/// Without it, the keeper only holds notes.
 struct StartRunner {
-    std::string rootsFolder; ///< For FindRoots.
+    std::string rootsFolder;                   ///< For FindRoots.
+    std::vector<std::uint16_t> forbiddenPorts; ///< Those of the machine's loopback that Connect refuses.
+};
+/// Replaces them, and is answered with Noted.
+struct ForbidPorts {
+    std::vector<std::uint16_t> ports;
 };
 /// Something for the next daemon, with any descriptors. It replaces what had this key.
 struct Keep {
@@ -30,12 +36,12 @@ struct Keep {
 struct Forget {
     std::string key;
 };
-/// From now on the sandbox goes on without a daemon. It comes with the helper's control socket, a socket on
-/// which later daemons connect, and that socket's file.
+/// From now on the sandbox goes on without a daemon. It comes with a socket on which later daemons connect,
+/// that socket's file, and the helper's control socket if there is a sandbox.
 struct Outlast {};
 /// Kills runner and sandbox, and exits once they have gone.
 struct End {};
-using FromDaemon = std::variant<StartRunner, Keep, Forget, Outlast, End>;
+using FromDaemon = std::variant<StartRunner, Keep, Forget, Outlast, End, ForbidPorts>;
 
 // ---- To the daemon. One that adopts first gets each Keep back.
 
@@ -43,7 +49,8 @@ using FromDaemon = std::variant<StartRunner, Keep, Forget, Outlast, End>;
 struct Linked {
     std::int32_t runnerPid = 0;
 };
-using ToDaemon = std::variant<Keep, Linked, Error>;
+struct Noted {};
+using ToDaemon = std::variant<Keep, Linked, Error, Noted>;
 
 // ---- From the runner. Each comes with a socket, which gets the encoded answer and is then closed.
 
@@ -56,7 +63,12 @@ struct FindRoots {
     using Answer = std::string;
     std::uint32_t hash = 0;
 };
-using FromRunner = std::variant<LookUp, FindRoots>;
+/// Calls connect() on a second socket that comes with it. The answer is 0 or the errno.
+struct Connect {
+    using Answer = std::int32_t;
+    std::vector<std::uint8_t> address; ///< A sockaddr_in or sockaddr_in6.
+};
+using FromRunner = std::variant<LookUp, FindRoots, Connect>;
 
 // ---- To the runner
 

@@ -32,6 +32,7 @@ enum class Kind : std::uint16_t {
     Found,
     Attach,
     Detach,
+    Prepare,
     Spawn = 100,
     Spawned,
     SpawnFailed,
@@ -97,7 +98,13 @@ struct Mount {
 /// How the descriptors after the first in a Launch put the sandbox into its cgroup.
 enum class CgroupEntry : std::uint8_t { None, FolderV2, TasksFilesV1 };
 
-/// Valid once, as the first request. Its first descriptor becomes init's channel.
+/// Has the helper do now what a Launch needs whatever it says. It is answered only if it fails, and only a
+/// Launch may follow.
+struct Prepare {
+    static constexpr Kind kind = Kind::Prepare;
+};
+
+/// Valid once, as the first request or after Prepare. Its first descriptor becomes init's channel.
 struct Launch {
     static constexpr Kind kind = Kind::Launch;
     std::vector<Mount> mounts;

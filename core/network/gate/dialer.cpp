@@ -24,7 +24,23 @@ std::deque<policy::Address> alternateFamilies(Addresses addresses)
     return {addresses.begin(), addresses.end()};
 }
 
+struct Connector : asio::execution_context::service {
+    static inline asio::execution_context::id id;
+    explicit Connector(asio::execution_context& context) : service(context) {}
+    void shutdown() override {}
+
+    Dialer::Connect connect = [](int socket, const sockaddr* address, socklen_t size) {
+        return ::connect(socket, address, size) == 0 ? 0 : errno;
+    };
+};
+
 } // namespace
+
+void Dialer::connectWith(asio::io_context& io, Connect connect)
+{
+    if (connect)
+        asio::use_service<Connector>(io).connect = std::move(connect);
+}
 
 Dialer::Dialer(asio::io_context& io, const Addresses& addresses, std::uint16_t port, Done done)
     : m_io(io), m_untried(alternateFamilies(addresses)), m_port(port), m_done(std::move(done)), m_timer(io)
@@ -77,8 +93,12 @@ Result<> Dialer::begin(const policy::Address& address)
     const auto endpoint = toAsio(address, m_port);
     sys::UniqueFd socket(
         ::socket(endpoint.protocol().family(), SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (!socket || (::connect(socket.get(), endpoint.data(), endpoint.size()) != 0 && errno != EINPROGRESS))
+    if (!socket)
         return fail(failure(errno, address));
+    const int begun =
+        asio::use_service<Connector>(m_io).connect(socket.get(), endpoint.data(), endpoint.size());
+    if (begun != 0 && begun != EINPROGRESS)
+        return fail(failure(begun, address));
     tuneForRelay(socket.get());
 
     const auto attempt = std::make_shared<Connected>(Connected{Socket(m_io), address});

@@ -17,6 +17,11 @@ public:
     };
     using Done = std::function<void(Result<Connected>)>;
 
+    using Connect = std::function<int(int socket, const sockaddr* address, socklen_t size)>;
+
+    /// For all the dialers of `io`; see Options::connect.
+    static void connectWith(asio::io_context& io, Connect connect);
+
     Dialer(asio::io_context& io, const Addresses& addresses, std::uint16_t port, Done done);
 
     /// Calls `done` once, possibly before it returns, unless cancel() comes first.

@@ -3,6 +3,7 @@
 #include "core/base/sys/exceptions.h"
 #include "core/network/gate/acceptor.h"
 #include "core/network/gate/descriptor_budget.h"
+#include "core/network/gate/dialer.h"
 
 #include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
@@ -170,6 +171,7 @@ Result<std::unique_ptr<SandboxGate>> Gate::open(Descriptors descriptors, Rules r
     try {
         auto thread = std::make_unique<SandboxGate::Thread>();
         thread->failed = observer.failed;
+        Dialer::connectWith(thread->io, options.connect);
         thread->acceptor.emplace(thread->io, std::move(descriptors), std::move(rules), std::move(observer),
                                  std::move(options), m_budget);
         thread->thread = std::thread(&SandboxGate::Thread::run, thread.get());

@@ -6,7 +6,9 @@
 #include "core/network/gate/ports.h"
 #include "core/policy/model/proxy.h"
 
+#include <functional>
 #include <memory>
+#include <sys/socket.h>
 #include <sys/types.h>
 
 /// The only way out of a sandbox: its resolver, and the relay that decides each TCP connection.
@@ -47,6 +49,8 @@ struct Options {
     policy::Proxies proxies;
     /// Called on threads of its own, and may block.
     std::function<Result<sys::RawAddresses>(const std::string& name)> lookUp = sys::lookUpHost;
+    /// If set, it is called in place of connect(), and returns 0 or the errno.
+    std::function<int(int socket, const sockaddr* address, socklen_t size)> connect;
 };
 
 using Rules = std::shared_ptr<const policy::NetworkRules>;

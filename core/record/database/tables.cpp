@@ -162,6 +162,17 @@ Result<std::optional<std::uint64_t>> readPosition(Database& database, const std:
     return position;
 }
 
+Result<bool> hasEventOfRequest(Database& database, const std::string& sandbox, const std::string& kind,
+                               const std::string& request)
+{
+    bool found = false;
+    // From the end, where a request that still waits is.
+    TRY(database.run(
+        "SELECT 1 FROM events WHERE sandbox = ? AND kind = ? AND instr(body, ?) ORDER BY seq DESC LIMIT 1",
+        {sandbox, kind, R"("request":")" + request + '"'}, [&](const Row&) { found = true; }));
+    return found;
+}
+
 Change forgetPositions(std::string sandbox)
 {
     return [sandbox = std::move(sandbox)](Database& database) {

@@ -58,6 +58,9 @@ struct EventPage {
 Result<EventPage> readEvents(Database& database, const std::string& sandbox, std::int64_t after,
                              std::int64_t limit);
 Result<std::int64_t> lastEvent(Database& database, const std::string& sandbox);
+/// Whether the record has an event of that kind for this request.
+Result<bool> hasEventOfRequest(Database& database, const std::string& sandbox, const std::string& kind,
+                               const std::string& request);
 
 struct ScreenRow {
     int rows = 0;

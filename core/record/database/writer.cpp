@@ -34,12 +34,22 @@ Writer::~Writer()
 
 void Writer::queue(Change change)
 {
+    add({.change = std::move(change), .isOnlyCopy = true});
+}
+
+void Writer::queueSpooled(Change change)
+{
     add({.change = std::move(change)});
 }
 
-void Writer::commitSynced(Change change, Committed done)
+void Writer::commitSynced(Change change, Committed done, Event event)
 {
-    add({.change = std::move(change), .done = std::move(done), .synced = true});
+    // Its caller waits for `done` before it says anything, so nobody else has to wait for the disk.
+    add({.change = std::move(change),
+         .done = std::move(done),
+         .synced = true,
+         .event = std::move(event),
+         .source = {.time = text::nowMs()}});
 }
 
 void Writer::flush(Committed done)
@@ -51,20 +61,26 @@ void Writer::append(const std::string& sandbox, std::string_view kind, std::stri
 {
     if (source.time == 0)
         source.time = text::nowMs();
-    add({.sandbox = sandbox,
-         .kind = std::string(kind),
-         .fields = std::move(fields),
+    add({.isOnlyCopy = source.stream.empty(),
+         .event = {sandbox, std::string(kind), std::move(fields)},
          .source = std::move(source)});
 }
 
 void Writer::add(Item item)
 {
     const std::scoped_lock lock(m_mutex);
-    if (item.done)
-        m_awaited = true;
-    if (m_queue.empty() || item.done)
+    const bool isUrgent = item.done || (item.isOnlyCopy && !item.event.sandbox.empty() && m_lastWrite);
+    m_awaited = m_awaited || isUrgent;
+    m_onlyCopyQueued = m_onlyCopyQueued || item.isOnlyCopy;
+    if (m_queue.empty() || isUrgent)
         m_work.notify_one();
     m_queue.push_back(std::move(item));
+}
+
+bool Writer::isBehind()
+{
+    const std::scoped_lock lock(m_mutex);
+    return (m_onlyCopyQueued || m_onlyCopyInBatch) && m_lastWrite;
 }
 
 Result<> Writer::lastWrite()
@@ -84,9 +100,15 @@ void Writer::run()
             return;
         auto batch = std::exchange(m_queue, {});
         m_awaited = false;
+        m_onlyCopyInBatch = std::exchange(m_onlyCopyQueued, false);
         lock.unlock();
 
         const auto chains = sys::catching([&] { return write(batch); });
+        const auto outcome = chains ? Result<>{} : fail(chains.error().during("writing the database"));
+        lock.lock();
+        m_lastWrite = outcome;
+        m_onlyCopyInBatch = false;
+        lock.unlock();
         if (chains) {
             for (const auto& chain : *chains)
                 ignore(sys::catching([&] { m_onEvents(chain.first); }));
@@ -96,13 +118,11 @@ void Writer::run()
                 std::fprintf(stderr, "cannot write the database: %s\n", chains.error().message().c_str());
         }
         failing = !chains;
-        const auto outcome = chains ? Result<>{} : fail(chains.error().during("writing the database"));
         for (const auto& item : batch)
             if (item.done)
                 ignore(sys::catching([&] { item.done(outcome); }));
 
         lock.lock();
-        m_lastWrite = outcome;
         if (failing && !m_stopping) {
             std::erase_if(batch, [](const Item& item) { return static_cast<bool>(item.done); });
             m_queue.insert(m_queue.begin(), std::move_iterator(batch.begin()),
@@ -126,10 +146,11 @@ Result<Writer::Chains> Writer::write(std::vector<Item>& batch)
             const auto changed = change(m_database);
             item.change = std::move(change);
             TRY(Result<>(changed));
-        } else if (!item.sandbox.empty()) {
-            TRY(writeEvent(item, chains));
+        }
+        if (!item.event.sandbox.empty()) {
+            TRY(writeEvent(item.event, item.source.time, chains));
             if (!item.source.stream.empty())
-                positions[{item.sandbox, item.source.stream}] =
+                positions[{item.event.sandbox, item.source.stream}] =
                     static_cast<std::int64_t>(item.source.position);
         }
     }
@@ -143,7 +164,7 @@ Result<Writer::Chains> Writer::write(std::vector<Item>& batch)
     return chains;
 }
 
-Result<> Writer::writeEvent(const Item& event, Chains& chains)
+Result<> Writer::writeEvent(const Event& event, std::int64_t time, Chains& chains)
 {
     const auto [entry, first] = chains.try_emplace(event.sandbox, Chain{0, event.sandbox});
     Chain& chain = entry->second;
@@ -155,7 +176,7 @@ Result<> Writer::writeEvent(const Item& event, Chains& chains)
             {event.sandbox}, [&](const Row& row) { chain = {row.number(0), row.text(1)}; }));
     ++chain.seq;
     const std::string body = R"({"seq":)" + std::to_string(chain.seq) + R"(,"time":")" +
-                             text::timestamp(event.source.time) + R"(","kind":")" + event.kind +
+                             text::timestamp(time) + R"(","kind":")" + event.kind +
                              (event.fields.size() > 2 ? "\"," : "\"") + event.fields.substr(1);
     chain.hash = digest::Sha256().add(chain.hash).add(body).finish();
     // Selecting from sandboxes drops an event that arrives after its sandbox was erased.

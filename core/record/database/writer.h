@@ -22,8 +22,14 @@ struct Source {
     std::shared_ptr<void> receipt; ///< Held until the event is written.
 };
 
-/// The one thread that writes SQLite. Everything is written in the order it was handed in, in batches.
-/// Every method is thread-safe.
+struct Event {
+    std::string sandbox; ///< Empty for no event.
+    std::string kind;
+    std::string fields; ///< A JSON object.
+};
+
+/// The one thread that writes SQLite. Everything is written in the order it was handed in, in batches. An
+/// event that nobody would send again ends its batch. Every method is thread-safe.
 class Writer {
 public:
     /// `onEvents` is told, on the writer's thread, of each sandbox whose new events can now be read.
@@ -33,13 +39,17 @@ public:
 
     /// Written soon. If the disk is full it is kept and tried again. One that throws is dropped.
     void queue(Change change);
-    /// Written and synced to disk at once, or dropped with an error.
-    void commitSynced(Change change, Committed done);
+    /// The same for what a runner would send again after a crash, so that nobody has to wait for it.
+    void queueSpooled(Change change);
+    /// Written and synced to disk at once, together with `event`, or both are dropped with an error.
+    void commitSynced(Change change, Committed done, Event event = {});
     /// `done` runs when all that was handed in before can be read.
     void flush(Committed done);
 
     /// Adds to a sandbox's record. `fields` is a JSON object. Never blocks.
     void append(const std::string& sandbox, std::string_view kind, std::string fields, Source source = {});
+    /// Whether a crash now would lose something that flush() would save.
+    bool isBehind();
     /// How the last batch went.
     Result<> lastWrite();
 
@@ -48,10 +58,8 @@ private:
         Change change;
         Committed done;
         bool synced = false;
-        // For an event:
-        std::string sandbox;
-        std::string kind;
-        std::string fields;
+        bool isOnlyCopy = false;
+        Event event;
         Source source;
     };
     struct Chain {
@@ -63,7 +71,7 @@ private:
     void add(Item item);
     void run();
     Result<Chains> write(std::vector<Item>& batch);
-    Result<> writeEvent(const Item& event, Chains& chains);
+    Result<> writeEvent(const Event& event, std::int64_t time, Chains& chains);
 
     Database m_database;
     std::function<void(const std::string&)> m_onEvents;
@@ -71,6 +79,8 @@ private:
     std::condition_variable m_work;
     std::vector<Item> m_queue;
     Result<> m_lastWrite;
+    bool m_onlyCopyQueued = false;
+    bool m_onlyCopyInBatch = false;
     bool m_awaited = false;
     bool m_stopping = false;
     std::thread m_thread;

@@ -8,6 +8,8 @@
 #include "core/setup/agents/regular_file.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
 
 namespace paddock::agents {
@@ -35,11 +37,17 @@ std::map<std::string, std::string> usersProfiles(const std::string& configFolder
     return found;
 }
 
+/// Every start asks for all of them, to know the logins.
 Result<Profile> shippedProfile(const std::string& id)
 {
+    static std::recursive_mutex mutex;
+    static std::map<std::string, Result<Profile>> parsed;
+    const std::scoped_lock lock(mutex);
+    if (const auto known = parsed.find(id); known != parsed.end())
+        return known->second;
     for (const auto& file : resources::under("agents/"))
         if (idOf(file.name) == id)
-            return parseProfile(file.content, std::string(file.name), shippedProfile);
+            return parsed[id] = parseProfile(file.content, std::string(file.name), shippedProfile);
     return fail(Error::Code::NotFound, "Paddock ships no profile \"" + text::visible(id) + "\"");
 }
 

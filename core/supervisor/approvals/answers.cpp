@@ -19,9 +19,9 @@ bool standsIn(const Grant& grant, const Sandbox& sandbox)
     return approvals::appliesIn(grant, sandbox.id(), sandbox.project());
 }
 
-void recordDecision(const Sandbox& sandbox, const Grant& decision)
+database::Event eventOfDecision(const Sandbox& sandbox, const Grant& decision)
 {
-    sandbox.recorder()->record(
+    return sandbox.recorder()->prepare(
         api::DecisionEvent{.request = decision.id,
                            .requestKind = decision.kind,
                            .target = decision.target,
@@ -114,7 +114,7 @@ void Approvals::answer(const std::string& id, const approvals::Reply& reply, con
         done(fail(saved.error()));
     };
     m_services.commitSynced(database::saveDecision(decision->toRow(), now, decision->scope != Scope::Once),
-                            onDisk);
+                            onDisk, eventOfDecision(*m_registry.findById(request->sandbox), *decision));
 }
 
 void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, const approvals::Reply& reply,
@@ -128,17 +128,23 @@ void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, co
     if (made->scope == Scope::Once)
         return done(
             fail(Error::Code::Invalid, "with no request to answer, the scope must be run, 1h or project"));
-    const auto onDisk = [this, sandbox, request, decision = *made, done](const Result<>& saved) {
+    const auto requireUse = [this, sandbox, scope = made->scope]() -> Result<> {
+        if (scope != Scope::Project &&
+            (sandbox->isRemoved() || (scope == Scope::Run && !m_runs.contains(sandbox->id()))))
+            return fail(Error::Code::State,
+                        "the sandbox is not running; start it, or decide for the project");
+        return {};
+    };
+    if (const auto useful = requireUse(); !useful)
+        return done(fail(useful.error()));
+    const auto onDisk = [this, requireUse, request, decision = *made, done](const Result<>& saved) {
         if (!saved)
             return done(fail(saved.error()));
-        const bool running = m_runs.contains(request.sandbox);
-        if (decision.scope != Scope::Project &&
-            (sandbox->isRemoved() || (decision.scope == Scope::Run && !running))) {
+        if (const auto useful = requireUse(); !useful) {
             m_services.store.writer->queue(database::removeGrant(decision.id));
-            return done(
-                fail(Error::Code::State, "the sandbox is not running; start it, or decide for the project"));
+            return done(fail(useful.error()));
         }
-        recordDecision(*sandbox, decision);
+        const bool running = m_runs.contains(request.sandbox);
         m_grants.add(decision);
         emit grantsChanged();
         if (running && decision.allow)
@@ -150,14 +156,13 @@ void Approvals::grant(const SandboxPtr& sandbox, approvals::Question subject, co
         spread(decision);
         queueChanged();
     };
-    m_services.commitSynced(database::saveDecision(made->toRow(), now, true), onDisk);
+    m_services.commitSynced(database::saveDecision(made->toRow(), now, true), onDisk,
+                            eventOfDecision(*sandbox, *made));
 }
 
 void Approvals::carryOut(const Grant& decision, const loop::Done<>& done)
 {
     const SandboxPtr sandbox = m_registry.findById(decision.sandbox);
-    if (sandbox)
-        recordDecision(*sandbox, decision);
     // The run may have ended while the decision was being written.
     const auto taken = m_queue.take([&](const Request& request) { return request.id == decision.id; });
     const bool kept = taken.empty()

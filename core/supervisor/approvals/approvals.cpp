@@ -18,11 +18,6 @@ namespace {
 void announceRequest(const Sandbox& sandbox, const Request& request)
 {
     constexpr std::size_t longestTarget = 300;
-    sandbox.recorder()->record(api::RequestEvent{.request = request.id,
-                                                 .requestKind = request.kind,
-                                                 .target = request.target,
-                                                 .process = request.process,
-                                                 .reason = request.reason});
     const std::string target = sandbox.recorder()->mask(request.target);
     sandbox.run()->tell(
         (request.process.empty() ? "a program" : text::visible(request.process)) + " wants to " +
@@ -159,9 +154,20 @@ void Approvals::enqueue(const SandboxPtr& sandbox, Request candidate, approvals:
                 "`paddock deny --all`");
         tell(alone, refusal(Answer::By::Flood, "too many requests are waiting"));
     } else if (wasIdle) {
+        recordRequest(*sandbox, *request);
         announceRequest(*sandbox, *request);
     }
     queueChanged();
+}
+
+void Approvals::recordRequest(const Sandbox& sandbox, const Request& request, std::int64_t time)
+{
+    sandbox.recorder()->record(api::RequestEvent{.request = request.id,
+                                                 .requestKind = request.kind,
+                                                 .target = request.target,
+                                                 .process = request.process,
+                                                 .reason = request.reason},
+                               {.time = time});
 }
 
 void Approvals::tell(const Request& request, const Answer& answer)
@@ -195,7 +201,10 @@ void Approvals::expire()
                                         .verdict = api::Verdict::Deny,
                                         .scope = api::Scope::Once,
                                         .by = api::DecidedBy::Timeout});
-        tell(request, refusal(Answer::By::Timeout, "no answer in time", request.id));
+        m_services.flushStore([self = QPointer(this), request] {
+            if (self)
+                self->tell(request, refusal(Answer::By::Timeout, "no answer in time", request.id));
+        });
         queueChanged();
     }
     dropGrants([&](const Grant& grant) { return grant.expires != 0 && grant.expires <= now; });

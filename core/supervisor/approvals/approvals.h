@@ -102,6 +102,9 @@ private:
 
     // approvals.cpp: questions.
     void enqueue(const SandboxPtr& sandbox, approvals::Request candidate, approvals::Ticket ticket);
+    /// `time` is when it was made, or 0 for now.
+    static void recordRequest(const Sandbox& sandbox, const approvals::Request& request,
+                              std::int64_t time = 0);
     void tell(const approvals::Request& request, const approvals::Answer& answer);
     void expire();
     void queueChanged();

@@ -84,14 +84,15 @@ void Approvals::resumeGrants(const SandboxPtr& sandbox)
     Run& run = *sandbox->run();
     for (auto& noted :
          run.notes().recall<std::vector<NotedRequest>>(requestsNote).value_or(std::vector<NotedRequest>())) {
-        if (std::ranges::count(grants(), noted.id, &approvals::Grant::id) == 0)
-            m_queue.restore({std::move(noted.question),
-                             noted.id,
-                             sandbox->id(),
-                             noted.created,
-                             {},
-                             noted.times,
-                             noted.waits});
+        if (std::ranges::count(grants(), noted.id, &approvals::Grant::id) > 0)
+            continue;
+        approvals::Request request{
+            std::move(noted.question), noted.id, sandbox->id(), noted.created, {}, noted.times, noted.waits};
+        // The note may have been quicker than the database.
+        if (!database::hasEventOfRequest(m_services.store.reader, sandbox->id(), "request", noted.id)
+                 .value_or(true))
+            recordRequest(*sandbox, request, noted.created);
+        m_queue.restore(std::move(request));
     }
     // A sandbox that is paused past its deadline goes on only after what has run out is taken back.
     const auto resumed = loop::whenReleased(run, [this, id = sandbox->id()] {

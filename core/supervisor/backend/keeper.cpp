@@ -33,13 +33,22 @@ Result<std::shared_ptr<Keeper>> Keeper::start()
     return std::shared_ptr<Keeper>(new Keeper(std::move(process), std::move(sockets.first)));
 }
 
-Result<Keeper::Linked> Keeper::startRunner(std::shared_ptr<Keeper> keeper, int users)
+Result<Keeper::Linked> Keeper::startRunner(std::shared_ptr<Keeper> keeper, int users,
+                                           std::vector<std::uint16_t> forbiddenPorts)
 {
     // If this fails, reading says why.
-    ignore(keeper->m_channel.send(
-        wire::Kind::Keeper, codec::encode(keeper::FromDaemon(keeper::StartRunner{http::systemRootsFolder()})),
-        std::vector{users}));
+    ignore(keeper->m_channel.send(wire::Kind::Keeper,
+                                  codec::encode(keeper::FromDaemon(keeper::StartRunner{
+                                      http::systemRootsFolder(), std::move(forbiddenPorts)})),
+                                  std::vector{users}));
     return link(std::move(keeper));
+}
+
+Result<std::shared_ptr<Keeper>> Keeper::startAlone()
+{
+    auto keeper = TRY(start());
+    TRY(keeper->awaitGreeting());
+    return keeper;
 }
 
 Result<Keeper::Linked> Keeper::adopt(const std::string& socketPath)
@@ -50,23 +59,31 @@ Result<Keeper::Linked> Keeper::adopt(const std::string& socketPath)
     return link(std::move(keeper));
 }
 
-Result<Keeper::Linked> Keeper::link(std::shared_ptr<Keeper> keeper)
+Result<wire::Message> Keeper::receive()
 {
-    const auto receive = [&]() -> Result<wire::Message> {
-        auto message = keeper->m_channel.receive(keeperPatienceMs);
-        return message ? std::move(message) : fail(message.error().during("talking to paddock-keeper"));
-    };
+    auto message = m_channel.receive(keeperPatienceMs);
+    return message ? std::move(message) : fail(message.error().during("talking to paddock-keeper"));
+}
+
+Result<> Keeper::awaitGreeting()
+{
     auto greeting = TRY(receive());
-    if (!keeper->m_process && !greeting.fds.empty())
-        keeper->m_process = {0, std::move(greeting.fds.front())};
+    if (!m_process && !greeting.fds.empty())
+        m_process = {0, std::move(greeting.fds.front())};
     if (TRY(greeting.as<keeper::Greeting>()).protocol != sys::runnerProtocol) {
-        keeper->m_process.signal(SIGKILL);
+        m_process.signal(SIGKILL);
         return fail(Error::Code::Unsupported,
                     "Paddock was upgraded, and this daemon cannot work with the new runner; "
                     "when your sandboxes are done, run `paddock daemon restart`");
     }
+    return {};
+}
+
+Result<Keeper::Linked> Keeper::link(std::shared_ptr<Keeper> keeper)
+{
+    TRY(keeper->awaitGreeting());
     for (;;) {
-        auto message = TRY(receive());
+        auto message = TRY(keeper->receive());
         auto said = TRY(codec::decode<keeper::ToDaemon>(message.payload));
         if (auto* note = std::get_if<keeper::Keep>(&said)) {
             keeper->m_recalled[note->key] = {std::move(note->bytes), std::move(message.fds)};
@@ -125,7 +142,14 @@ void Keeper::killRunner() const
     ignore(sys::signalPidFd(m_runner.get(), SIGKILL));
 }
 
-Result<> Keeper::outlast(int helper, const std::string& socketPath)
+void Keeper::forbidPorts(std::vector<std::uint16_t> ports)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!tell(keeper::ForbidPorts{std::move(ports)}) || !receive())
+        killRunner();
+}
+
+Result<> Keeper::outlast(const std::string& socketPath, int helper)
 {
     const std::scoped_lock lock(m_mutex);
     if (!m_socketPath.empty())
@@ -138,7 +162,10 @@ Result<> Keeper::outlast(int helper, const std::string& socketPath)
         std::ranges::transform(note.fds, fds.begin(), &sys::UniqueFd::get);
         TRY(tell(keeper::Keep{key, std::move(note.bytes)}, fds));
     }
-    return tell(keeper::Outlast{}, {helper, listener.get(), file.get()});
+    std::vector fds{listener.get(), file.get()};
+    if (helper >= 0)
+        fds.push_back(helper);
+    return tell(keeper::Outlast{}, fds);
 }
 
 void Keeper::end()

@@ -22,7 +22,10 @@ public:
     /// Starts the program, which then waits for startRunner().
     static Result<std::shared_ptr<Keeper>> start();
     /// `users` is the helper's user namespace.
-    static Result<Linked> startRunner(std::shared_ptr<Keeper> keeper, int users);
+    static Result<Linked> startRunner(std::shared_ptr<Keeper> keeper, int users,
+                                      std::vector<std::uint16_t> forbiddenPorts);
+    /// One that has no sandbox, and only holds notes.
+    static Result<std::shared_ptr<Keeper>> startAlone();
     /// Reaches one that an earlier daemon left. If that speaks another protocol, it is ended with its
     /// sandbox, and the error is Code::Unsupported.
     static Result<Linked> adopt(const std::string& socketPath);
@@ -60,9 +63,13 @@ public:
     }
 
     int runnerPid() const { return m_runnerPid; }
+    /// Readable once it has ended.
+    int pidFd() const { return m_process.pidFd(); }
     void killRunner() const;
+    /// Returns when its runner can no longer connect to these ports of the machine's loopback, or is dead.
+    void forbidPorts(std::vector<std::uint16_t> ports);
     /// See keeper::Outlast. Only now are the notes sent, since until then nobody could want them.
-    Result<> outlast(int helper, const std::string& socketPath);
+    Result<> outlast(const std::string& socketPath, int helper = -1);
     /// After either, calls do nothing.
     void end();
     void release();
@@ -74,6 +81,8 @@ private:
     };
     Keeper(sys::Child process, sys::UniqueFd socket);
     static Result<Linked> link(std::shared_ptr<Keeper> keeper);
+    Result<wire::Message> receive();
+    Result<> awaitGreeting();
     void keepBytes(const std::string& key, std::string bytes, const std::vector<int>& fds);
     std::vector<Note> take(const std::string& prefix);
     /// The caller has the lock.

@@ -59,12 +59,15 @@ Capabilities Namespaces::abilities()
 }
 
 Result<Namespaces::Processes>
-Namespaces::startProcesses(const std::function<Result<boot::HelperLink>()>& startHelper)
+Namespaces::startProcesses(const std::function<Result<boot::HelperLink>()>& startHelper,
+                           const std::vector<std::uint16_t>& forbiddenPorts)
 {
     // Both programs load at once. If neither can start, the helper has the better reason.
     auto keeper = Keeper::start();
     auto helper = TRY(startHelper());
-    auto linked = TRY(Keeper::startRunner(TRY(std::move(keeper)), helper.users.get()));
+    // If this fails, the launch says why.
+    ignore(helper.channel.send(wire::Prepare{}));
+    auto linked = TRY(Keeper::startRunner(TRY(std::move(keeper)), helper.users.get(), forbiddenPorts));
     helper.users.reset();
     return Processes{std::move(helper), std::move(linked)};
 }
@@ -189,7 +192,7 @@ Result<> Namespaces::outlast(const std::string& socketPath)
     auto fds = m_instance->handles();
     fds.push_back(m_renames.get());
     m_keeper->keep(instanceNote, m_instance->describe(), fds);
-    return m_keeper->outlast(m_instance->helperFd(), socketPath);
+    return m_keeper->outlast(socketPath, m_instance->helperFd());
 }
 
 void Namespaces::release()

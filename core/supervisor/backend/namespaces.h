@@ -16,7 +16,8 @@ public:
         boot::HelperLink helper;
         Keeper::Linked runner;
     };
-    static Result<Processes> startProcesses(const std::function<Result<boot::HelperLink>()>& startHelper);
+    static Result<Processes> startProcesses(const std::function<Result<boot::HelperLink>()>& startHelper,
+                                            const std::vector<std::uint16_t>& forbiddenPorts);
 
     struct Request {
         boot::Request boot;

@@ -6,10 +6,20 @@
 #include <unistd.h>
 
 namespace paddock::backend {
+namespace {
+
+const std::string unreadPrefix = "unread-";
+
+} // namespace
 
 std::string keeperSocket(const sys::Places& places, const std::string& sandbox)
 {
     return places.run() + "/keepers/" + sandbox;
+}
+
+std::string unreadOutputSocket(const sys::Places& places, const std::string& session)
+{
+    return keeperSocket(places, unreadPrefix + session);
 }
 
 Survivors Survivors::find(const sys::Places& places)
@@ -20,6 +30,13 @@ Survivors Survivors::find(const sys::Places& places)
     if (!folder)
         return found;
     for (const auto& entry : sys::listFolder(folder->get()).value_or(std::vector<sys::FolderEntry>{})) {
+        if (entry.name.starts_with(unreadPrefix)) {
+            if (auto linked = Keeper::adopt(keeperSocket(places, entry.name)))
+                found.unread.emplace(entry.name.substr(unreadPrefix.size()), std::move(linked->keeper));
+            else
+                ::unlinkat(folder->get(), entry.name.c_str(), 0);
+            continue;
+        }
         auto adopted = Namespaces::adopt(keeperSocket(places, entry.name));
         if (adopted) {
             (*adopted)->addPathsInUse(found.pathsInUse);

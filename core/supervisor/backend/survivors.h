@@ -14,11 +14,14 @@ struct Survivors {
 
     std::map<std::string, std::unique_ptr<Backend>> adopted; ///< By the sandbox's id, like the next.
     std::map<std::string, Error> ended;
+    /// Keepers that have only the output of an ended sandbox, by its session.
+    std::map<std::string, std::shared_ptr<Keeper>> unread;
     /// The folders and cgroups of those that are adopted.
     std::set<std::string> pathsInUse;
 };
 
 /// Where a sandbox's keeper waits for the next daemon.
 std::string keeperSocket(const sys::Places& places, const std::string& sandbox);
+std::string unreadOutputSocket(const sys::Places& places, const std::string& session);
 
 } // namespace paddock::backend

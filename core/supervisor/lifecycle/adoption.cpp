@@ -22,6 +22,7 @@ void Lifecycle::adoptAll(const loop::Token& pending)
             });
         });
         loop::runFor(run, [&] {
+            run->notes().forbidPorts(m_services.forbiddenPorts);
             run->runner().send(runner::SetForbiddenPorts{m_services.forbiddenPorts});
             updateGateRules(m_approvals, *sandbox);
             m_approvals.attend(*sandbox);

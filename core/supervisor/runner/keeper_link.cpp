@@ -2,19 +2,17 @@
 
 #include "core/base/sys/sockets.h"
 
-#include <array>
-
 namespace paddock::runner {
 
 template <typename Request>
-Result<typename Request::Answer> KeeperLink::ask(const Request& request)
+Result<typename Request::Answer> KeeperLink::ask(const Request& request, std::vector<int> fds)
 {
     constexpr std::size_t longestAnswer = 1 << 20;
     auto sockets = TRY(sys::makeSocketPair());
+    fds.insert(fds.begin(), sockets.second.get());
     {
         const std::scoped_lock lock(m_sending);
-        TRY(m_channel.send(wire::Kind::Keeper, codec::encode(keeper::FromRunner(request)),
-                           std::array{sockets.second.get()}));
+        TRY(m_channel.send(wire::Kind::Keeper, codec::encode(keeper::FromRunner(request)), fds));
     }
     sockets.second.reset();
     return codec::decode<typename Request::Answer>(TRY(sys::readAll(sockets.first.get(), longestAnswer)));
@@ -31,6 +29,15 @@ Result<sys::RawAddresses> KeeperLink::lookUp(const std::string& name)
 std::string KeeperLink::findRoots(std::uint32_t hash)
 {
     return ask(keeper::FindRoots{hash}).value_or("");
+}
+
+int KeeperLink::connect(int socket, const sockaddr* address, socklen_t size)
+{
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(address);
+    const auto answer = ask(keeper::Connect{{bytes, bytes + size}}, {socket});
+    if (answer)
+        return *answer;
+    return answer.error().errnum() != 0 ? answer.error().errnum() : EIO;
 }
 
 } // namespace paddock::runner

@@ -3,6 +3,7 @@
 #include "core/isolation/keeper/messages.h"
 
 #include <mutex>
+#include <sys/socket.h>
 
 namespace paddock::runner {
 
@@ -17,10 +18,12 @@ public:
     /// These block, and are thread-safe.
     Result<sys::RawAddresses> lookUp(const std::string& name);
     std::string findRoots(std::uint32_t hash);
+    /// In place of the system call, which a runner lacks. Returns 0 or the errno.
+    int connect(int socket, const sockaddr* address, socklen_t size);
 
 private:
     template <typename Request>
-    Result<typename Request::Answer> ask(const Request& request);
+    Result<typename Request::Answer> ask(const Request& request, std::vector<int> fds = {});
 
     wire::Channel m_channel;
     std::mutex m_sending;

@@ -14,7 +14,8 @@ Result<> Network::open(OpenGate order, gate::Descriptors descriptors,
                           .forbiddenPorts = std::move(order.forbiddenPorts),
                           .hostPids = [this] { return m_parts.watcher.processes().hostPids(); },
                           .proxies = std::move(order.proxies),
-                          .lookUp = std::bind_front(&KeeperLink::lookUp, &m_keeper)};
+                          .lookUp = std::bind_front(&KeeperLink::lookUp, &m_keeper),
+                          .connect = std::bind_front(&KeeperLink::connect, &m_keeper)};
     m_gate = TRY(gate::Gate().open(std::move(descriptors),
                                    std::make_shared<policy::NetworkRules>(std::move(order.rules)),
                                    std::move(observer), std::move(options)));

@@ -58,10 +58,11 @@ void Ports::attempt(const std::shared_ptr<Dial>& dial, int lastError)
     const int socket = dial->sockets[index].get();
     const sockaddr_in four{AF_INET, htons(dial->port), {htonl(INADDR_LOOPBACK)}};
     const sockaddr_in6 six{AF_INET6, htons(dial->port), 0, in6addr_loopback};
-    const int begun = index == 0 ? ::connect(socket, reinterpret_cast<const sockaddr*>(&four), sizeof four)
-                                 : ::connect(socket, reinterpret_cast<const sockaddr*>(&six), sizeof six);
-    if (begun != 0 && errno != EINPROGRESS)
-        return attempt(dial, errno);
+    const int begun = index == 0
+                          ? m_keeper.connect(socket, reinterpret_cast<const sockaddr*>(&four), sizeof four)
+                          : m_keeper.connect(socket, reinterpret_cast<const sockaddr*>(&six), sizeof six);
+    if (begun != 0 && begun != EINPROGRESS)
+        return attempt(dial, begun);
     dial->writable = {m_parts.loop, socket, POLLOUT,
                       [this, weak = std::weak_ptr(dial), index, socket, finish] {
                           const auto settled = weak.lock();

@@ -9,7 +9,9 @@ namespace paddock::runner {
 /// What passes between the sandbox's loopback and the machine's. The gate relays it.
 class Ports {
 public:
-    Ports(Parts parts, Network& network) : m_parts(parts), m_network(network) {}
+    Ports(Parts parts, Network& network, KeeperLink& keeper)
+        : m_parts(parts), m_network(network), m_keeper(keeper)
+    {}
 
     using OnSocket = std::function<void(Result<sys::UniqueFd>)>;
     /// Gives a non-blocking socket that is connected to a port of the sandbox's 127.0.0.1, or else its ::1.
@@ -29,6 +31,7 @@ private:
 
     Parts m_parts;
     Network& m_network;
+    KeeperLink& m_keeper;
     std::set<std::shared_ptr<Dial>> m_dials;
     std::map<std::uint16_t, std::shared_ptr<Forward>> m_forwards; ///< By their ports on the machine.
     std::set<std::uint16_t> m_hostPorts;

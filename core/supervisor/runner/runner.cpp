@@ -67,7 +67,7 @@ Result<> Runner::begin()
     const Parts parts{m_loop, m_uplink, m_commands, m_agentLog, *m_watcher};
     m_commandRules = std::make_unique<CommandRules>(parts);
     m_network = std::make_unique<Network>(parts, m_keeper);
-    m_ports = std::make_unique<Ports>(parts, *m_network);
+    m_ports = std::make_unique<Ports>(parts, *m_network, m_keeper);
     m_ask = std::make_unique<AskService>(parts, take(Start::AskListener));
     return {};
 }

@@ -5,7 +5,7 @@
 #include "core/files/workspace/volumes.h"
 #include "core/policy/layers/paths.h"
 #include "core/policy/model/paths.h"
-#include "core/supervisor/backend/namespaces.h"
+#include "core/supervisor/backend/spare.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/homes.h"
@@ -20,20 +20,16 @@ namespace {
 
 using Processes = backend::Namespaces::Processes;
 
-Result<Processes> startProcesses(const Services& services)
-{
-    return backend::Namespaces::startProcesses([&] { return bestHelper(services); });
-}
-
-/// Helper and runner start while the project is frozen. The first are waited for, so that a host that cannot
-/// sandbox is told before anything is copied.
-Result<std::future<Result<Processes>>> beginProcesses(const Services& services)
+/// Without a spare, helper and runner start while the project is frozen. The first are waited for, so that a
+/// host that cannot sandbox is told before anything is copied.
+Result<std::future<Result<Processes>>> beginProcesses(const Services& services, bool takesSpare)
 {
     static std::atomic<bool> hasWorked = false;
-    if (hasWorked)
+    auto spare = takesSpare ? services.spare->take() : std::nullopt;
+    if (!spare && hasWorked)
         return std::async(std::launch::async | std::launch::deferred, startProcesses, std::cref(services));
     std::promise<Result<Processes>> first;
-    first.set_value(TRY(startProcesses(services)));
+    first.set_value(spare ? std::move(*spare) : TRY(startProcesses(services)));
     hasWorked = true;
     return first.get_future();
 }
@@ -130,12 +126,19 @@ Result<boot::HelperLink> bestHelper(const Services& services)
     return boot::HelperLink::any();
 }
 
+Result<Processes> startProcesses(const Services& services)
+{
+    return backend::Namespaces::startProcesses([&] { return bestHelper(services); }, services.forbiddenPorts);
+}
+
 Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
 {
     if (job.unmounted.valid())
         job.unmounted.wait();
     TRY(backend::Namespaces::abilities().require(*job.policy));
-    auto processes = TRY(beginProcesses(services));
+    // The self-check is about the machine as it is now.
+    const bool takesSpare = !job.switches.selfCheck;
+    auto processes = TRY(beginProcesses(services, takesSpare));
     auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
     if (job.fresh && !job.source.sameBaseAs.empty())
@@ -177,6 +180,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     TRY(walls.shareRenames(files.rebuilding));
     TRY(walls.awaitConfinement());
     std::ranges::copy(walls.plan().notices, std::back_inserter(booted.notices));
+    if (takesSpare)
+        services.spare->replenish();
     return booted;
 }
 

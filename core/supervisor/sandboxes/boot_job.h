@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/isolation/namespaces/helper_link.h"
 #include "core/network/presets/outside.h"
 #include "core/policy/model/policy.h"
+#include "core/supervisor/backend/namespaces.h"
 #include "core/supervisor/sandboxes/sandbox.h"
 
 namespace paddock::secrets {
@@ -37,6 +37,7 @@ struct Booted {
 
 /// Starts a helper, or reaches the system service where that confines better.
 Result<boot::HelperLink> bestHelper(const Services& services);
+Result<backend::Namespaces::Processes> startProcesses(const Services& services);
 
 Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job);
 

@@ -47,9 +47,10 @@ void ChangeCounter::pollRunning()
         if (!sandbox->run() || m_polls[sandbox->id()].due > began)
             continue;
         Poll& poll = m_polls[sandbox->id()];
-        if (sandbox->run()->pollDormancy() && poll.skipped++ < pollsSkippedWhileDormant)
+        if (sandbox->run()->isDormant() && poll.skipped++ < pollsSkippedWhileDormant)
             continue;
         poll.skipped = 0;
+        sandbox->run()->askDormancy();
         poll.due = Clock::time_point::max();
         // A large workspace is looked at less often, so that looking never takes a tenth of the time.
         const auto rest = [this, sandbox, began] {

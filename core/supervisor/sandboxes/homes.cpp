@@ -81,8 +81,15 @@ Result<> resumeLogins(const Services& services, const workspace::Workspace& work
 void refreshLoginsBeforeCommands(Services& services, Registry& registry)
 {
     QObject::connect(&registry, &Registry::used, &registry, [&services](const SandboxPtr& sandbox) {
-        if (const auto folder = services.workspaces.folderOf(sandbox->id()); folder && sandbox->run())
-            services.logins->catchUp(*folder);
+        const auto folder = services.workspaces.folderOf(sandbox->id());
+        if (!folder || !sandbox->run())
+            return;
+        // It may ask a worker process. Commands are prepared in order, so the next one comes after it.
+        const auto catchUp = [logins = services.logins, folder = *folder]() -> Result<> {
+            logins->catchUp(folder);
+            return {};
+        };
+        sandbox->run()->prepare(catchUp, [](const Result<>&) {});
     });
 }
 

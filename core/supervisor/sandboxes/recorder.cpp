@@ -92,12 +92,18 @@ void Recorder::maskStrings(Json& value) const
             maskStrings(item);
 }
 
-void Recorder::append(const rpc::Entry& kind, const void* event, Masking masking, database::Source source)
+database::Event Recorder::encode(const rpc::Entry& kind, const void* event, Masking masking) const
 {
     Json fields = api::encode(event, kind.fields(), api::Flow::FromDaemon);
     if (masking == Masking::On)
         maskStrings(fields);
-    m_writer.append(m_sandbox, kind.about.name, text::encodeJson(std::move(fields)), std::move(source));
+    return {m_sandbox, kind.about.name, text::encodeJson(std::move(fields))};
+}
+
+void Recorder::append(const rpc::Entry& kind, const void* event, Masking masking, database::Source source)
+{
+    auto encoded = encode(kind, event, masking);
+    m_writer.append(encoded.sandbox, encoded.kind, std::move(encoded.fields), std::move(source));
 }
 
 } // namespace paddock::supervisor

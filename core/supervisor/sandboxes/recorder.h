@@ -43,10 +43,17 @@ public:
     {
         append(rpc::listed<T>, &event, Masking::Off, std::move(source));
     }
+    /// For Services::commitSynced(), which records it together with a change.
+    template <typename T>
+    database::Event prepare(const T& event) const
+    {
+        return encode(rpc::listed<T>, &event, Masking::On);
+    }
 
 private:
     enum class Masking { On, Off };
     void append(const rpc::Entry& kind, const void* event, Masking masking, database::Source source);
+    database::Event encode(const rpc::Entry& kind, const void* event, Masking masking) const;
     void maskStrings(Json& value) const;
 
     database::Writer& m_writer;

@@ -55,14 +55,13 @@ void Run::tellAgent(std::string_view kind, Json fields) const
     m_runner->send(runner::TellAgent{runner::agentEventLine(kind, std::move(fields))});
 }
 
-bool Run::pollDormancy()
+void Run::askDormancy()
 {
     if (!std::exchange(m_asksDormancy, true))
         m_runner->call(runner::IsDormant{}, [this](const Result<bool>& dormant) {
             m_asksDormancy = false;
             m_dormant = dormant.value_or(false);
         });
-    return m_dormant;
 }
 
 void Run::setSuspended(bool suspended, loop::Done<> done)

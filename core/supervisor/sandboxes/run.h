@@ -80,8 +80,9 @@ public:
     /// See PerRun.
     void keep(std::shared_ptr<void> thing) { m_kept.push_back(std::move(thing)); }
 
-    /// Whether it showed no sign of life when it was last asked. It is asked again now.
-    bool pollDormancy();
+    /// Whether it showed no sign of life when it was last asked, and has reported nothing since.
+    bool isDormant() const { return m_dormant; }
+    void askDormancy();
 
     /// Halts its processes, traffic and time limits, and refuses new commands. Calls take effect in order.
     void setSuspended(bool suspended, loop::Done<> done);

@@ -138,7 +138,7 @@ void Run::endCommand(runner::CommandEnded ended, const backend::Receipt& receipt
     const SessionPtr session = m_commands.extract(found).mapped().session;
     const session::Exit& said = ended.exit;
     const session::Exit exit{said.code, said.duration, said.cause, said.errorMessage, said.denials};
-    session->conclude(std::move(ended.screen), receipt);
+    session->conclude(exit, std::move(ended.screen), receipt);
     if (!session->isMain())
         return session->finish(exit);
     beginEnding(EndReason::Exited);
@@ -153,7 +153,7 @@ void Run::concludeLost(const Command& command)
         m_blame.value_or(std::pair(ExitCause::Lost, "the sandbox ended unexpectedly; its workspace is kept"));
     const session::Exit exit{
         128 + SIGKILL, std::chrono::milliseconds(text::nowMs() - command.session->started()), cause, message};
-    command.session->conclude(std::nullopt, nullptr);
+    command.session->conclude(exit, std::nullopt, nullptr);
     if (!command.session->isMain())
         command.session->finish(exit);
     else if (m_ending)

@@ -5,6 +5,8 @@
 #include "core/isolation/namespaces/locked_files.h"
 #include "core/isolation/wire/messages.h"
 #include "core/setup/homes/logins.h"
+#include "core/supervisor/backend/spare.h"
+#include "core/supervisor/sandboxes/boot_job.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -47,15 +49,19 @@ Services::Services(const sys::Places& where)
     : places(where), survivors(backend::Survivors::find(where)),
       cgroups("paddock-" + digest::sha256(where.state).substr(0, 8) + '-', survivors.pathsInUse),
       workspaces(where.state + "/workspaces"), lockedFiles(std::make_shared<boot::HelperLockedFiles>()),
-      planner(where, wire::resolverAddress), logins(std::make_shared<homes::Logins>())
+      planner(where, wire::resolverAddress), logins(std::make_shared<homes::Logins>()),
+      spare(std::make_unique<backend::Spare>([this] { return startProcesses(*this); }))
 {}
 
 Services::~Services()
 {
     workers.waitForAll();
+    spare.reset();
     // A daemon that fails to start leaves them for the next.
     for (const auto& [id, survivor] : survivors.adopted)
         survivor->release();
+    for (const auto& [session, keeper] : survivors.unread)
+        keeper->release();
 }
 
 Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
@@ -102,12 +108,14 @@ void Services::flushStore(loop::Task then)
     });
 }
 
-void Services::commitSynced(database::Change change, loop::Done<> done)
+void Services::commitSynced(database::Change change, loop::Done<> done, database::Event event)
 {
-    store.writer->commitSynced(std::move(change),
-                               [this, done = std::move(done)](const Result<>& saved) mutable {
-                                   workers.toMain([done = std::exchange(done, {}), saved] { done(saved); });
-                               });
+    store.writer->commitSynced(
+        std::move(change),
+        [this, done = std::move(done)](const Result<>& saved) mutable {
+            workers.toMain([done = std::exchange(done, {}), saved] { done(saved); });
+        },
+        std::move(event));
 }
 
 std::string Services::newScratch() const

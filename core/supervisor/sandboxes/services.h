@@ -8,6 +8,10 @@
 #include "core/record/database/store.h"
 #include "core/supervisor/backend/survivors.h"
 
+namespace paddock::backend {
+class Spare;
+}
+
 namespace paddock::homes {
 class Logins;
 }
@@ -29,8 +33,8 @@ struct Services {
 
     /// Runs `then` on the main loop when all that was written so far can be read, or has failed to be.
     void flushStore(loop::Task then);
-    /// Commits and syncs `change`, which may be empty, and runs `done` on the main loop.
-    void commitSynced(database::Change change, loop::Done<> done);
+    /// Commits and syncs `change` and `event`, which may be empty, and runs `done` on the main loop.
+    void commitSynced(database::Change change, loop::Done<> done, database::Event event = {});
 
     sys::Places places;
     /// Until Registry::load() has given each to its sandbox.
@@ -42,6 +46,7 @@ struct Services {
     std::shared_ptr<workspace::LockedFiles> lockedFiles;
     rootfs::Planner planner;
     std::shared_ptr<homes::Logins> logins;
+    std::unique_ptr<backend::Spare> spare;
 
     /// Told on the main loop when more of a sandbox's events can be read.
     std::function<void(const std::string& sandbox)> onEvents;

@@ -108,9 +108,10 @@ void Session::noteResized(Size size)
     emit resized(clamped(size));
 }
 
-void Session::conclude(std::optional<Screen> screen, backend::Receipt receipt)
+void Session::conclude(Exit exit, std::optional<Screen> screen, backend::Receipt receipt)
 {
     m_concluded = true;
+    m_ownExit = std::move(exit);
     m_end = std::move(receipt);
     if (screen && m_facts.terminal)
         m_lastScreen = {clamped(screen->size), std::move(screen->repaint)};

@@ -45,6 +45,8 @@ public:
     /// Once it has ended, unless its runner died.
     const std::optional<Screen>& lastScreen() const { return m_lastScreen; }
     const std::optional<Exit>& exit() const { return m_exit; }
+    /// Known earlier, once it is concluded, but without what became of its sandbox.
+    const Exit& ownExit() const { return m_ownExit; }
     /// How often it has rung the bell, counting once a second at most, and the words of the last time.
     int bells() const { return m_bells; }
     const std::string& bellWords() const { return m_bellWords; }
@@ -84,7 +86,7 @@ public:
     void take(Chunk piece);
     void take(const runner::CommandNote& note);
     void noteResized(Size size);
-    void conclude(std::optional<Screen> screen, backend::Receipt receipt);
+    void conclude(Exit exit, std::optional<Screen> screen, backend::Receipt receipt);
     void finish(Exit exit);
     /// For the report of its end, while that is being passed on.
     const backend::Receipt& endReceipt() const { return m_end; }
@@ -119,6 +121,7 @@ private:
     bool m_paused = false;
     bool m_adopted = false;
     bool m_concluded = false;
+    Exit m_ownExit;
     std::optional<Exit> m_exit;
 };
 

@@ -30,7 +30,7 @@ protected:
         router.serve(*this);
     }
 
-    void send(std::string message) override { sent.push_back(Json::parse(message)); }
+    void transmit(std::string message) override { sent.push_back(Json::parse(message)); }
     std::size_t unsentBytes() const override { return 0; }
 
     /// What came back, which must be one message at most.
@@ -51,6 +51,65 @@ protected:
         return {};
     };
 };
+
+/// A client of a daemon whose storage catches up only when the test says so.
+class Storing : public testing::Test, public Peer {
+protected:
+    Storing()
+    {
+        router.add<Double>([this](const CallOf<Double>& call) -> Result<> {
+            call.reply({});
+            isBehind = isBehind || call->number > 0;
+            return {};
+        });
+        router.serve(*this);
+    }
+
+    void transmit(std::string message) override { sent.push_back(Json::parse(message)["id"]); }
+    std::size_t unsentBytes() const override { return 0; }
+
+    void ask(int id, bool changesSomething)
+    {
+        const Json params{{"number", changesSomething ? 1 : 0}};
+        emit received(
+            Json{{"jsonrpc", "2.0"}, {"id", id}, {"method", "test.double"}, {"params", params}}.dump());
+        QCoreApplication::processEvents();
+    }
+
+    void catchUp()
+    {
+        std::exchange(stored, {})();
+        QCoreApplication::processEvents();
+    }
+
+    int argc = 0;
+    QCoreApplication application{argc, nullptr};
+    bool isBehind = false;
+    std::function<void()> stored;
+    Router router{
+        {[this] { return isBehind; }, [this](std::function<void()> then) { stored = std::move(then); }}};
+    std::vector<int> sent;
+};
+
+TEST_F(Storing, NothingIsSentBeforeAllThatItFollowsIsStored)
+{
+    ask(1, false);
+    EXPECT_EQ(sent, (std::vector{1}));
+    EXPECT_FALSE(stored);
+
+    ask(2, true);
+    send(R"({"id": 3})");
+    EXPECT_EQ(sent, (std::vector{1}));
+    EXPECT_TRUE(hasUnsent());
+    // That write was begun before the notification, which has to wait for the next.
+    catchUp();
+    EXPECT_EQ(sent, (std::vector{1, 2}));
+    isBehind = false;
+    catchUp();
+    send(R"({"id": 4})");
+    EXPECT_EQ(sent, (std::vector{1, 2, 3, 4}));
+    EXPECT_FALSE(hasUnsent());
+}
 
 TEST_F(Routing, AStructAndItsHandlerAreServedCheckedAndDescribed)
 {

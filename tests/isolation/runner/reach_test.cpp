@@ -3,6 +3,7 @@
 #include "tests/isolation/runner/subverted_test.h"
 
 #include "core/base/text/words.h"
+#include "tests/support/cli/mock_server.h"
 
 namespace paddock::test {
 
@@ -52,11 +53,43 @@ TEST_F(Reach, NotTheDaemonsFilesOrSockets)
     }
 }
 
+TEST_F(Reach, NotTheApisPort)
+{
+    const MockServer service("127.0.0.1", 0, "");
+    const std::string other = std::to_string(service.port());
+    // The runners are this daemon's own at first, and then adopted by one with another port.
+    for (const bool adopted : {false, true}) {
+        if (adopted) {
+            ASSERT_EQ(
+                Running({programs.path("paddock"), "daemon", "restart"}, environment, "/").finish().status,
+                0);
+        }
+        const std::string url = must(text::decodeJson(paddockHome.read("state/run/websocket.json")))["url"];
+        const std::string port = url.substr(url.rfind(':') + 1);
+        expectRefused({"dial", "connect", "127.0.0.1", port}, "ENOSYS");
+        for (const char* call : {"sendto", "sendmsg"})
+            EXPECT_EQ(succeed(subvert({"dial", call, "127.0.0.1", port})), "ENOSYS\n") << call;
+        for (const char* address : {"127.0.0.1", "0.0.0.0", "::ffff:127.0.0.1", "::ffff:0.0.0.0"}) {
+            EXPECT_EQ(succeed(subvert({"dial", "keeper", address, port})), "EACCES\n") << address;
+            EXPECT_EQ(succeed(subvert({"dial", "keeper", address, other})), "ok\n") << address;
+        }
+    }
+}
+
+#ifndef PADDOCK_SANITIZED
+TEST_F(Reach, NotAllTheMemory)
+{
+    expectRefused({"map", "5"}, "ENOMEM");
+    EXPECT_EQ(succeed(subvert({"map", "1"})), "ok\n");
+}
+#endif
+
 TEST_F(Reach, NoProcessOutside)
 {
     for (const std::string name :
          {"paddockd", "paddock-helper", "paddock-keeper", "paddock-runner", "paddock-init"}) {
-        const Words pids = linesOf("pgrep -x " + name);
+        // Those of the two sandboxes. A spare's come and go.
+        const Words pids = linesOf("pgrep -x " + name + " | head -2");
         EXPECT_THAT(pids, testing::Not(testing::IsEmpty())) << name;
         for (const auto& pid : pids) {
             expectRefused({"signal", pid}, "ESRCH");

@@ -112,6 +112,15 @@ TEST_F(Requests, KindsThatAreNotRequestsAreRefused)
         EXPECT_EQ(refusalOf(framed(kind, openFile)), "message out of order");
 }
 
+TEST_F(Requests, OnlyALaunchFollowsAPreparation)
+{
+    const std::string prepare = framed(Kind::Prepare, "");
+    EXPECT_EQ(refusalOf(prepare + framed(Kind::OpenLocked, openFile, 0)), "message out of order");
+    EXPECT_EQ(refusalOf(prepare + framed(Kind::Prepare, "", 0)), "message out of order");
+    EXPECT_THAT(refusalOf(prepare + framed(Kind::Launch, encoded(wire::Launch{}), 0)),
+                HasSubstr("wrong descriptors"));
+}
+
 TEST_F(Requests, ALockedFileIsOnlyReadAndOnlyByItsName)
 {
     for (const wire::OpenLocked& request : {wire::OpenLocked{"file", O_WRONLY},

@@ -98,7 +98,7 @@ TEST(Capture, WithoutCapabilitiesItFails)
     // A new user namespace has no say over the old network namespace, even if the tests run as root.
     const auto child = static_cast<pid_t>(::syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0));
     if (child == 0)
-        ::_exit(errorOf(isolation::setUpNetwork()).errnum() == EPERM ? 0 : 1);
+        ::_exit(errorOf(isolation::routeAllToGate()).errnum() == EPERM ? 0 : 1);
     int status = -1;
     ::waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);

@@ -50,7 +50,7 @@ void beProcessOne(const TempFolder& files)
         must(check(::mount(files.path(name).c_str(), ("/etc/" + name).c_str(), nullptr, MS_BIND, nullptr),
                    "mounting", name));
     {
-        const auto ends = must(isolation::setUpNetwork());
+        const auto ends = must(isolation::openEndpoints(must(isolation::routeAllToGate())));
         const auto proc = must(sys::openAt(AT_FDCWD, "/proc", O_PATH));
         const int fds[] = {ends.gate.get(), ends.resolverUdp.get(), ends.resolverTcp.get(),
                            ends.socketDiag.get(), proc.get()};

@@ -55,6 +55,21 @@ TEST_F(HomeWorkers, ADeadOneStopsAStartAndLosesNoLogin)
     EXPECT_THAT(inside("cat ~/.claude.json").out, HasSubstr("second"));
 }
 
+TEST_F(HomeWorkers, OneThatHangsHoldsUpOnlyTheCommandThatNeedsIt)
+{
+    EXPECT_EQ(inside(signIn).status, 0);
+    succeed({"run", "--detach", "--name", "box"});
+    replaceWorker("until test -e " + programs.path("go") + "; do sleep 0.05; done; exec " +
+                  program("paddock-worker"));
+    // Nothing watches the project's copy, so the next command is the first to meet the change.
+    ASSERT_EQ(outside("sed -i s/first/second/ $PADDOCK_HOME/state/projects/*/logins/*").status, 0);
+    Running waiting = start({"exec", "box", "--", "sh", "-c", "cat ~/.claude.json"});
+    ASSERT_TRUE(eventually([&] { return starts() > 0; }));
+    EXPECT_EQ(listed("box")["state"], "running");
+    programs.write("go", "");
+    EXPECT_THAT(waiting.finish().out, HasSubstr("second"));
+}
+
 TEST_F(HomeWorkers, NoAgentStartsWithoutItsSettings)
 {
     breakWorker();

@@ -4,6 +4,8 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 
+#include <csignal>
+#include <sched.h>
 #include <unistd.h>
 
 namespace paddock::test {
@@ -48,6 +50,31 @@ std::vector<Process> processesOfTheWorld()
                 {std::stoi(pid), std::stoi(field("PPid")), field("Name"), field("NSpid").contains('\t')});
     }
     return found;
+}
+
+std::vector<Process> spareRunners()
+{
+    const auto filtersOf = [](const std::string& pid) {
+        const std::string status = sys::readFile("/proc/" + pid + "/status").value_or("");
+        const auto start = status.find("Seccomp_filters:");
+        return start == std::string::npos ? "" : status.substr(start, status.find('\n', start) - start);
+    };
+    auto found = processesOfTheWorld();
+    std::erase_if(found, [&](const Process& process) {
+        return process.name != "paddock-runner" ||
+               filtersOf(std::to_string(process.pid)) != filtersOf("self");
+    });
+    return found;
+}
+
+void takeOwnMounts()
+{
+    const auto uid = std::to_string(::getuid());
+    const auto gid = std::to_string(::getgid());
+    must(check(::unshare(CLONE_NEWUSER | CLONE_NEWNS), "making namespaces"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
+    must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
 }
 
 int numberFromEnvironment(const char* name, int otherwise)
@@ -105,6 +132,8 @@ Words FaultTest::leftovers(std::size_t descriptors) const
 {
     Words left;
     const auto tidy = [&] {
+        for (const Process& spare : spareRunners())
+            ::kill(spare.pid, SIGKILL);
         left = presentLeftovers(descriptors);
         return left.empty();
     };

@@ -12,6 +12,11 @@ struct Process {
     bool inSandbox = false;
 };
 std::vector<Process> processesOfTheWorld();
+/// The runners that have no sandbox yet, and so no filter.
+std::vector<Process> spareRunners();
+
+/// Moves this test into a mount namespace of its own, in which it may mount.
+void takeOwnMounts();
 
 /// The environment's value of `name`, for longer runs than the suite's.
 int numberFromEnvironment(const char* name, int otherwise);
@@ -23,7 +28,8 @@ protected:
     /// What each of the daemon's descriptors is open on.
     Words daemonDescriptors() const;
     /// With every sandbox stopped: waits until there is no process, cgroup, mount, socket, run's folder or
-    /// unlisted workspace, and the daemon has at most `descriptors` open. Returns what stayed.
+    /// unlisted workspace, and the daemon has at most `descriptors` open. Returns what stayed. It kills the
+    /// spare's runner, after which the daemon has to let go of the rest.
     Words leftovers(std::size_t descriptors) const;
     /// The same without waiting.
     Words presentLeftovers(std::size_t descriptors) const;

@@ -4,7 +4,6 @@
 
 #include <csignal>
 #include <poll.h>
-#include <sched.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
@@ -17,12 +16,7 @@ class FullDisk : public FaultTest {
 protected:
     void SetUp() override
     {
-        const auto uid = std::to_string(::getuid());
-        const auto gid = std::to_string(::getgid());
-        must(check(::unshare(CLONE_NEWUSER | CLONE_NEWNS), "making namespaces"));
-        must(sys::writeFileAt(AT_FDCWD, "/proc/self/setgroups", "deny"));
-        must(sys::writeFileAt(AT_FDCWD, "/proc/self/uid_map", uid + " " + uid + " 1"));
-        must(sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", gid + " " + gid + " 1"));
+        takeOwnMounts();
         must(check(::mount("small", paddockHome.path().c_str(), "tmpfs", 0, "size=48m"), "mounting a tmpfs"));
         succeed({"run", "--detach", "--name", "box", "--disk", "1G"});
         succeed({"exec", "box", "--", "sh", "-c", "echo work > file"});

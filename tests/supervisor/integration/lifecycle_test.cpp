@@ -121,7 +121,7 @@ TEST_F(Lifecycle, AKilledHelperTakesItsSandboxAlong)
 {
     Running agent = start({"run", "--name", "box", "--", "sh", "-c", "echo ready; sleep 1000"});
     agent.await("ready");
-    ASSERT_EQ(::kill(std::stoi(outside("pgrep -x paddock-helper").out), SIGKILL), 0);
+    ASSERT_EQ(::kill(std::stoi(outside("pgrep -xo paddock-helper").out), SIGKILL), 0);
     EXPECT_THAT(agent.finish().err, HasSubstr("ended unexpectedly"));
     EXPECT_TRUE(eventually([&] { return outside("pgrep sleep").status == 1; }));
     EXPECT_EQ(listed("box")["state"], "interrupted");

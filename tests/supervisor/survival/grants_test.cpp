@@ -103,6 +103,53 @@ TEST_P(Succession, GrantsGoOnAndCanBeRevoked)
     EXPECT_EQ(gives(), "");
 }
 
+TEST_F(Survival, TheNextDaemonTakesBackWhatWasRevokedButStillInEffect)
+{
+    const TempFolder data;
+    data.write("file", "granted ");
+    const MockServer service("127.0.0.1", 0, "service");
+    const std::string port = std::to_string(service.port());
+    launch("paddock-ask limit processes 5000 --reason more && tell raised; sleep 1000",
+           {"--processes", "500"});
+    succeed({"approve", awaitRequest()["id"], "--for", "run"});
+    ASSERT_TRUE(heard("raised"));
+    succeed({"mount", "box", data.path()});
+    succeed({"host-port", "box", port});
+    const std::string use =
+        "cat " + data.path("file") + " /host" + data.path("file") + "; curl -s -m 2 localhost:" + port;
+    const auto gives = [&] { return paddock({"exec", "box", "--", "sh", "-c", use}).out; };
+    EXPECT_EQ(gives(), "granted service");
+    EXPECT_EQ(listed("box")["limits"]["processes"], 5000);
+
+    // As if it had died between storing the revocations and carrying them out.
+    killDaemon();
+    const Outcome revoked = outside(R"(python3 -c 'import sqlite3, sys
+sqlite3.connect(sys.argv[1], isolation_level=None).execute("DELETE FROM grants")' $PADDOCK_HOME/state/paddock.db)");
+    ASSERT_EQ(revoked.status, 0) << revoked;
+    EXPECT_TRUE(eventually([&] { return gives().empty(); })) << gives();
+    EXPECT_TRUE(eventually([&] { return listed("box")["limits"]["processes"] == 500; }));
+}
+
+TEST_F(Survival, AHostCommandThatWasCutShortIsNotOfferedAgain)
+{
+    launch("ask() { paddock-ask run --reason test -- curl -s docs.example.test/told/outside "
+           "docs.example.test/await/go; }\n"
+           "ask 2> refusal || tell refused; await again; ask && tell ran");
+    succeed({"approve", awaitRequest()["id"]});
+    ASSERT_TRUE(heard("outside"));
+    killDaemon();
+    succeed({"daemon", "start"});
+    ASSERT_TRUE(heard("refused"));
+    EXPECT_THAT(written("refusal"), HasSubstr("was cut short"));
+    EXPECT_THAT(json({"pending", "--json"}), IsEmpty());
+    EXPECT_THAT(events("box", "host_exit"), SizeIs(1));
+
+    release("go");
+    release("again");
+    succeed({"approve", awaitRequest()["id"]});
+    EXPECT_TRUE(heard("ran"));
+}
+
 TEST_P(Succession, AForwardGoesOnAndCanBeClosed)
 {
     project.write("page", "served");

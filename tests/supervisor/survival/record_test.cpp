@@ -52,6 +52,53 @@ TEST_P(Succession, TheRecordHasEverythingOnceAndNoSecret)
     EXPECT_EQ(outside("grep -rlsF $REAL_TOKEN $PADDOCK_HOME").out, "");
 }
 
+TEST_F(Survival, WhatAReplyHasConfirmedOutlastsTheDaemon)
+{
+    launch("sleep 1000");
+    const auto confirm = [&](const char* method, const Json& params) {
+        auto api = connectApi();
+        const pid_t daemon = daemonPid();
+        must(api.call(method, params));
+        killProcess(daemon);
+    };
+    confirm("sandbox.suspend", {{"sandbox", "box"}});
+    EXPECT_THAT(events("box", "suspend"), SizeIs(1));
+    confirm("sandbox.resume", {{"sandbox", "box"}});
+    EXPECT_THAT(events("box", "resume"), SizeIs(1));
+
+    const TempFolder other;
+    const auto projects = [&] { return must(connectApi().call("state.subscribe", {}))["projects"].dump(); };
+    confirm("project.open", {{"context", {{"cwd", other.path()}, {"env", environment}}}});
+    EXPECT_THAT(projects(), HasSubstr(other.path()));
+    confirm("project.forget", {{"path", other.path()}});
+    EXPECT_THAT(projects(), Not(HasSubstr(other.path())));
+}
+
+TEST_F(Survival, AnAdoptedRequestGetsTheEventThatWasNeverStored)
+{
+    launch("await go; curl -s other.example.test");
+    Json request;
+    {
+        Running locker({"/usr/bin/python3", "-uc", R"(
+import sqlite3, sys
+database = sqlite3.connect(sys.argv[1], timeout=60)
+database.execute("BEGIN IMMEDIATE")
+print("locked")
+input())",
+                        paddockHome.path("state/paddock.db")},
+                       environment, "/");
+        locker.await("locked");
+        release("go");
+        request = awaitRequest();
+        // The note is left in the turn of the main loop after the request came.
+        succeed({"daemon", "status"});
+        killDaemon();
+    }
+    EXPECT_EQ(awaitRequest()["id"], request["id"]);
+    ASSERT_THAT(events("box", "request"), SizeIs(1));
+    EXPECT_EQ(events("box", "request")[0]["request"], request["id"]);
+}
+
 TEST_F(Survival, AFullSpoolOfEventsPausesAndLosesNothing)
 {
     launch(R"(await go; filler=$(printf %02000d 0)

@@ -72,6 +72,45 @@ TEST_P(Succession, OutputWaitsForAClientThatIsSlowToComeBack)
     EXPECT_TRUE(outcome.out == "ready\n" + numbersUpTo(2000000)) << outcome.out.size();
 }
 
+TEST_P(Succession, UnreadOutputOutlastsItsSandboxAndThenTheDaemon)
+{
+    for (const std::string name : {"kept", "gone"}) {
+        SCOPED_TRACE(name);
+        // More than the client's socket takes, and less than makes the command wait.
+        Running client = start(running("echo ready; await " + name + "; seq 60000; echo err >&2; exit 9",
+                                       name == "gone" ? Words{"--rm"} : Words{}, name));
+        client.await("ready\n");
+        client.signal(SIGSTOP);
+        release(name);
+        ASSERT_TRUE(eventually([&] { return listed(name).is_null() || listed(name)["state"] == "stopped"; }));
+        for (int round = 0; round < 2; ++round) {
+            replaceDaemon();
+            succeed({"daemon", "start"});
+        }
+        client.signal(SIGCONT);
+        const Outcome outcome = client.finish();
+        EXPECT_EQ(outcome.status, 9) << outcome.err;
+        EXPECT_TRUE(outcome.out == "ready\n" + numbersUpTo(60000)) << outcome.out.size();
+        EXPECT_EQ(outcome.err, "err\n");
+        EXPECT_TRUE(eventually([] { return ownProcesses().size() == 1; }));
+    }
+}
+
+TEST_F(Survival, UnreadOutputGoesWithItsOwner)
+{
+    Running client = start(running("echo ready; await go; seq 60000"));
+    client.await("ready\n");
+    client.signal(SIGSTOP);
+    release("go");
+    ended();
+    killDaemon();
+    succeed({"daemon", "start"});
+    EXPECT_THAT(outside("ls $PADDOCK_HOME/state/run/keepers").out, HasSubstr("unread-"));
+    killProcess(client.pid());
+    EXPECT_TRUE(eventually([] { return ownProcesses().size() == 1; }));
+    EXPECT_TRUE(eventually([&] { return outside("ls $PADDOCK_HOME/state/run/keepers").out.empty(); }));
+}
+
 TEST_F(Survival, InputThatEndsWithoutADaemonStillEnds)
 {
     Running client = start(running("echo ready; cat; echo end"));

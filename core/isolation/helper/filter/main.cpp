@@ -154,6 +154,9 @@ Program runnersFilter()
         allow("prctl", {is(0, option)});
     for (const scmp_datum_t request : {PTRACE_SEIZE, PTRACE_INTERRUPT})
         allow("ptrace", {is(0, request)});
+    // With that flag, these connect.
+    allow("sendmsg", {is(2, 0, MSG_FASTOPEN)});
+    allow("sendto", {is(3, 0, MSG_FASTOPEN)});
     // No Unix socket that is not connected: abstract names, such as the display's, need no path.
     constexpr scmp_datum_t typeBits = 0xF;
     allow("socketpair", {is(0, AF_UNIX), is(1, SOCK_STREAM, typeBits)});

@@ -28,9 +28,9 @@ constexpr std::string_view allowed =
     "rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity set_robust_list sigaltstack sysinfo "
     // Its sandbox's processes
     "pidfd_getfd pidfd_open pidfd_send_signal process_vm_readv tgkill "
-    // Relaying
-    "accept accept4 bind connect getpeername getsockname getsockopt pipe2 recvfrom recvmsg sendmsg sendto "
-    "setsockopt shutdown splice ";
+    // Relaying. Its keeper connects for it, since a filter cannot see the address.
+    "accept accept4 bind getpeername getsockname getsockopt pipe2 recvfrom recvmsg setsockopt shutdown "
+    "splice ";
 
 constexpr auto ioctls = std::to_array<std::uint32_t>({
     FIONBIO, FIONREAD, SIOCOUTQNSD, TIOCGPTN, TIOCSWINSZ, TCGETS, NS_GET_PARENT, SECCOMP_IOCTL_NOTIF_RECV,

@@ -106,7 +106,7 @@ std::map<std::string, std::vector<Edit>> weakenings()
         {"nothing", {}},
         {"root", {machineRoot, Edit{"enter-root"}, machineInit}},
         {"mount-namespace", {Edit{"mount-namespace"}, machineRoot, Edit{"enter-root"}, machineInit}},
-        {"network-namespace", {Edit{"network-namespace"}, Edit{"network", routeNothing}}},
+        {"network-namespace", {Edit{"network-namespace"}, Edit{"routes"}, Edit{"network", routeNothing}}},
         {"pid-namespace", {Edit{"pid-namespace"}}},
         {"ipc-namespace", {Edit{"ipc-namespace"}}},
         {"uts-namespace", {Edit{"uts-namespace"}, Edit{"host-name"}}},

@@ -34,7 +34,8 @@ bool omits(const std::string& wall)
 
 void readFault()
 {
-    fault() = sys::readFile(sys::parentPath(sys::realPath("/proc/self/exe").value()) + "/fault").value_or("");
+    fault() =
+        sys::readFile(sys::parentPath(sys::realPath("/proc/self/exe").value_or("/")) + "/fault").value_or("");
 }
 
 long realCall(long number, ...) asm("__real_syscall");
