@@ -3,6 +3,7 @@
 #include "core/base/sys/exceptions.h"
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
+#include "core/base/text/words.h"
 
 #include <climits>
 #include <cstdio>
@@ -214,12 +215,13 @@ void Watcher::conclude(Starting starting, const ExecDecision& decision)
 
 void Watcher::letRun(Starting starting)
 {
+    const auto began = text::nowMs();
     if (!m_listener.resume(starting.call))
         return;
     ExecEvent& event = starting.event;
     cutArguments(event, recordedArgumentBytes);
     m_processes.add(std::move(starting.identity), event.argv);
-    m_observer.exec(std::move(event));
+    m_observer.exec(std::move(event), began);
 }
 
 void Watcher::onRename(const PausedCall& call)

@@ -11,7 +11,8 @@ namespace paddock::watch {
 
 /// Called on the watcher's thread. While one blocks, the sandbox starts no program.
 struct Observer {
-    std::function<void(ExecEvent)> exec;
+    /// With the time just before the program was let run.
+    std::function<void(ExecEvent, std::int64_t timeMs)> exec;
     std::function<void(ExitEvent)> exit;
     /// Waits briefly for room in the record, and says whether there is some.
     std::function<bool()> waitForRoom;

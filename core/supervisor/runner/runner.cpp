@@ -90,8 +90,8 @@ void Runner::startMonitor()
 Result<> Runner::startWatcher()
 {
     watch::Observer observer{.exec =
-                                 [this](watch::ExecEvent event) {
-                                     m_uplink.report(std::move(event));
+                                 [this](watch::ExecEvent event, std::int64_t time) {
+                                     m_uplink.report(std::move(event), time);
                                      m_monitor->noteActivity();
                                  },
                              .exit = [this](watch::ExitEvent event) { m_uplink.report(std::move(event)); },

@@ -17,12 +17,12 @@ std::size_t costOf(const std::string& bytes)
 
 } // namespace
 
-Spool::Added Spool::add(Report::Body body)
+Spool::Added Spool::add(Report::Body body, std::optional<std::int64_t> time)
 {
     const auto* output = std::get_if<Output>(&body);
     const std::uint32_t command = output ? output->command : 0;
     const std::scoped_lock lock(m_mutex);
-    std::string bytes = encode(Report{m_last + 1, text::nowMs(), std::move(body)});
+    std::string bytes = encode(Report{m_last + 1, time.value_or(text::nowMs()), std::move(body)});
     m_used[command] += costOf(bytes);
     m_total += costOf(bytes);
     m_reports.emplace_hint(m_reports.end(), ++m_last, Spooled{std::move(bytes), command});

@@ -20,8 +20,8 @@ public:
         std::uint64_t number;
         bool isFirstUnsent;
     };
-    /// Never waits, and drops nothing: callers ask for room first.
-    Added add(Report::Body body);
+    /// Never waits, and drops nothing: callers ask for room first. Without a time, it happened now.
+    Added add(Report::Body body, std::optional<std::int64_t> time = {});
     /// Hands over those that have not been sent, oldest first.
     void takeUnsent(const std::function<void(const std::string&)>& send);
     /// For a new daemon: all count as unsent again. Returns the last number given out.

@@ -87,10 +87,10 @@ void Uplink::sendBytes(const std::string& bytes, Fds fds)
     flush();
 }
 
-std::uint64_t Uplink::report(Report::Body body)
+std::uint64_t Uplink::report(Report::Body body, std::optional<std::int64_t> time)
 {
     const bool isOutput = std::holds_alternative<Output>(body);
-    const auto [number, isFirstUnsent] = m_spool.add(std::move(body));
+    const auto [number, isFirstUnsent] = m_spool.add(std::move(body), time);
     // Output comes from the main loop, and somebody is waiting to see it.
     if (isOutput)
         flush();

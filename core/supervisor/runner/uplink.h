@@ -42,7 +42,7 @@ public:
     /// Dropped if there is no daemon. It comes after all earlier reports.
     void send(const Message& message, Fds fds = {});
     /// Thread-safe. It leaves within a moment, together with others. Returns its number.
-    std::uint64_t report(Report::Body body);
+    std::uint64_t report(Report::Body body, std::optional<std::int64_t> time = {});
     /// Sends the reports that wait, now.
     void flush();
     Spool& spool() { return m_spool; }

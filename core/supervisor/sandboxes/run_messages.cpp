@@ -16,7 +16,7 @@ public:
     {
         const auto now = text::nowMs();
         // The runner's time is the one to compare with a file's, but it may not backdate what is new.
-        constexpr std::int64_t longestWayMs = 1000;
+        constexpr std::int64_t longestWayMs = 60'000;
         m_time =
             std::clamp(report.time, report.number <= m_run.m_spooledReport ? 1 : now - longestWayMs, now);
         m_number = report.number;

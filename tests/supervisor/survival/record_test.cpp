@@ -1,6 +1,8 @@
 #include "core/base/text/words.h"
 #include "tests/supervisor/survival/survival_test.h"
 
+#include <csignal>
+
 namespace paddock::test {
 namespace {
 
@@ -97,6 +99,19 @@ input())",
     EXPECT_EQ(awaitRequest()["id"], request["id"]);
     ASSERT_THAT(events("box", "request"), SizeIs(1));
     EXPECT_EQ(events("box", "request")[0]["request"], request["id"]);
+}
+
+TEST_F(Survival, AnEventThatReachesTheDaemonLateHasTheTimeAtWhichItHappened)
+{
+    launch("await go; tee file <<< text; tell written; sleep 1000");
+    const pid_t daemon = daemonPid();
+    ::kill(daemon, SIGSTOP);
+    release("go");
+    const bool wasWritten = heard("written");
+    ::kill(daemon, SIGCONT);
+    ASSERT_TRUE(wasWritten);
+    ASSERT_TRUE(eventually([&] { return Json(events("box", "exec")).dump().contains(R"(["tee","file"])"); }));
+    EXPECT_THAT(succeed({"origin", "box", "file"}), HasSubstr("`tee file`"));
 }
 
 TEST_F(Survival, AFullSpoolOfEventsPausesAndLosesNothing)
