@@ -40,9 +40,10 @@ QString summaryOf(const api::Turn& turn)
     return dotted(parts);
 }
 
-Entry entryOf(const api::Turn& turn)
+Entry entryOf(const api::Turn& turn, const api::Sandbox& sandbox)
 {
     const bool works = turn.state == api::TurnState::Working;
+    const bool asks = works && sandbox.activity == api::Activity::Asks;
     const bool interrupted = turn.state == api::TurnState::Interrupted;
     const QString brief = shown(wireOf(std::string_view(turn.prompt).substr(0, 1000)).simplified());
     return {.kind = Entry::Kind::Turn,
@@ -51,18 +52,23 @@ Entry entryOf(const api::Turn& turn)
             .name = QString::number(turn.number),
             .facts =
                 dotted({shownMoment(turn.began),
-                        works         ? Entry::tr("working")
+                        asks          ? Entry::tr("asks you")
+                        : works       ? Entry::tr("working")
                         : interrupted ? Entry::tr("interrupted")
                                       : shownDuration(turn.ended.ms - turn.began.ms),
                         Status::tokensOf({.tokens = turn.tokens, .tokensReported = turn.tokensReported})}),
             .files = turn.files.empty() ? QString() : fileCount(std::ssize(turn.files)),
-            .symbol = works         ? Symbol::Dot
+            .symbol = asks          ? Symbol::Diamond
+                      : works       ? Symbol::Dot
                       : interrupted ? Symbol::Square
                                     : Symbol::None,
-            .ink = works ? theme::Color::Good : theme::Color::Muted,
+            .ink = asks    ? theme::Color::Waiting
+                   : works ? theme::Color::Good
+                           : theme::Color::Muted,
             .time = turn.began,
             .brief = brief.isEmpty() ? Entry::tr("No prompt was reported") : brief.left(200),
             .summary = summaryOf(turn),
+            .isInherited = turn.began < sandbox.created,
             .turn = turn};
 }
 
@@ -101,7 +107,7 @@ std::vector<Entry> Entry::listOf(const api::Sandbox& sandbox, const std::vector<
     for (const auto& turn : turns) {
         for (; snapshot != snapshots.end() && snapshot->time < turn.began; ++snapshot)
             entries.push_back(entryOf(*snapshot));
-        entries.push_back(entryOf(turn));
+        entries.push_back(entryOf(turn, sandbox));
     }
     for (; snapshot != snapshots.end(); ++snapshot)
         entries.push_back(entryOf(*snapshot));

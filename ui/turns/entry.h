@@ -34,6 +34,8 @@ struct Entry {
     /// These are only of a turn.
     QString brief;   ///< The start of its prompt.
     QString summary; ///< "14 commands · tests failed".
+    /// It came before a fork, so its commands are in the source's record.
+    bool isInherited = false;
     api::Turn turn;
 
     Q_DECLARE_TR_FUNCTIONS(Entry)

@@ -171,8 +171,8 @@ void EntryCard::showSightings()
                                              : tr("No command or host of note"),
                                          theme::Font::Small, theme::Color::Muted));
     auto* commands = m_buttons[Action::ShowCommands];
-    commands->setText(counted(turn.programs, tr("The 1 command"), tr("All %1 commands")));
-    commands->setVisible(turn.programs > 0);
+    commands->setText(counted(turn.programs, tr("1 command in all"), tr("All %1 commands")));
+    commands->setVisible(turn.programs > 0 && !m_entry.isInherited);
 }
 
 void EntryCard::offerActions()

@@ -230,6 +230,7 @@ TEST_F(TurnsTab, APromptThatIsRefusedStaysInTheBox)
     waitForDialogToClose();
     outputOf(R"(echo '{"question": "Shall I?"}' | paddock-ask report waiting)");
     ASSERT_TRUE(windowSays("It waits for your answer"));
+    EXPECT_TRUE(says(named<ui::EntryCard>(window()), "asks you"));
     write("echo later > b.txt\n");
     ASSERT_TRUE(windowSays("Not sent."));
     look("turns-refused");
