@@ -1,5 +1,7 @@
 #include "core/files/snapshots/listing.h"
 
+#include "core/files/tree/tree.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -95,6 +97,19 @@ Attributes attributesIn(std::string_view encoded)
            takeBytes(encoded, valueSize, value))
         attributes.emplace_back(name, value);
     return attributes;
+}
+
+Entry::Status statusOf(const struct stat& status)
+{
+    // The overlay's whiteouts are all names of one inode, whose times change with each new one.
+    if (S_ISCHR(status.st_mode))
+        return {.mode = S_IFCHR};
+    return {status.st_ino,
+            static_cast<std::uint64_t>(status.st_size),
+            status.st_mtim.tv_sec,
+            tree::nanoseconds(status.st_ctim),
+            static_cast<std::uint32_t>(status.st_mtim.tv_nsec),
+            status.st_mode};
 }
 
 void appendEntry(std::string& listing, const Entry& entry)

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <sys/stat.h>
 #include <utility>
 #include <vector>
 
@@ -57,7 +58,11 @@ struct Entry {
     std::string_view attributes;
     /// A link's target, or the extents of a file's content or of a folder's listing.
     std::string_view data;
+
+    bool vouchesFor(const Status& live) const { return (flags & vouched) != 0 && status == live; }
 };
+
+Entry::Status statusOf(const struct stat& status);
 
 /// Entries are added in the order of their names. An entry's data is its last bytes.
 void appendEntry(std::string& listing, const Entry& entry);

@@ -1,6 +1,7 @@
 #include "core/files/snapshots/packing.h"
 
 #include "core/base/sys/cancellation.h"
+#include "core/files/snapshots/stat_pass.h"
 #include "core/files/tree/layer_copy.h"
 #include "core/files/tree/stamp.h"
 
@@ -16,19 +17,6 @@ constexpr std::size_t comparedBlock = 16 << 10;
 /// A project's file is read through memory if it is packed, and on Btrfs and XFS a copy would have been free.
 constexpr std::uint64_t largestPacked = 1 << 20;
 constexpr std::uint64_t largestPackedInHome = 1 << 30;
-
-Entry::Status statusOf(const struct stat& status)
-{
-    // The overlay's whiteouts are all names of one inode, whose times change with each new one.
-    if (S_ISCHR(status.st_mode))
-        return {.mode = S_IFCHR};
-    return {status.st_ino,
-            static_cast<std::uint64_t>(status.st_size),
-            status.st_mtim.tv_sec,
-            tree::nanoseconds(status.st_ctim),
-            static_cast<std::uint32_t>(status.st_mtim.tv_nsec),
-            status.st_mode};
-}
 
 bool haveSameTime(const Entry::Status& left, const Entry::Status& right)
 {
@@ -80,6 +68,8 @@ public:
 
     Result<std::string> run()
     {
+        if (const Entry* upper = m_packing.earlier.find(upperName); upper && !m_packing.isUnpacked)
+            m_doubts = findDoubts(m_root.fd(), *upper, m_packs.folder());
         TRY(enter({.isPartial = true}, m_packing.earlier));
         for (;;) {
             if (auto& waiting = m_folders.back().waiting; !waiting.empty()) {
@@ -104,6 +94,7 @@ private:
         std::size_t dataAt = 0; ///< In its parent's listing.
         bool hasSameNames = false;
         bool isPartial = false; ///< It only leads to what is selected.
+        bool isChecked = false; ///< `m_doubts` says all that differs from its earlier listing.
     };
     struct Folder {
         Subfolder self;
@@ -175,15 +166,29 @@ private:
                 addFolder(folder, entry, earlier, {.isPartial = true});
             return {};
         }
-        const bool isSame =
-            earlier && (earlier->flags & Entry::vouched) != 0 && earlier->status == entry.status;
-        if (!isSame)
-            return addChanged(folder, entry, status, earlier);
-        if (S_ISDIR(status.st_mode))
+        const bool isSame = earlier && earlier->vouchesFor(entry.status);
+        const auto doubt = earlier && S_ISDIR(status.st_mode) ? doubtAbout(folder, name) : std::nullopt;
+        if (isSame && !doubt) {
+            appendEntry(folder.listing, *earlier);
+            return {};
+        }
+        if (isSame)
             addFolder(folder, *earlier, earlier, {.hasSameNames = true});
         else
-            appendEntry(folder.listing, *earlier);
+            TRY(addChanged(folder, entry, status, earlier));
+        if (earlier && S_ISDIR(status.st_mode))
+            folder.waiting.back().isChecked =
+                doubt != Doubt::Unchecked && folder.waiting.back().earlierData == earlier->data;
         return {};
+    }
+
+    /// For a folder that the earlier listing has under that name.
+    std::optional<Doubt> doubtAbout(const Folder& parent, const std::string& name) const
+    {
+        if (!parent.self.isChecked && (!m_path.empty() || name != upperName || m_packing.isUnpacked))
+            return Doubt::Unchecked;
+        const auto found = m_doubts.find(sys::joinPath(m_path, name));
+        return found == m_doubts.end() ? std::nullopt : std::optional(found->second);
     }
 
     Result<> addChanged(Folder& folder, Entry entry, const struct stat& status, const Entry* earlier)
@@ -331,6 +336,7 @@ private:
     Packs& m_packs;
     PackWriter& m_writer;
     tree::Root m_root;
+    Doubts m_doubts;
     std::vector<Folder> m_folders;
     std::string m_path; ///< Of the last of them.
     int m_dir = -1;     ///< The one being listed.

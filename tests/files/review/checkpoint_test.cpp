@@ -225,6 +225,10 @@ TEST_F(Checkpoints, OpenAndStoreOnlyWhatChanged)
 
     shell(box.upper, "mv modules moved");
     EXPECT_LT(checkpoint().bytes, 1000U);
+    shell(box.upper, "mv moved modules; echo deep | tee -a modules/{1,20}/aa");
+    EXPECT_EQ(describeLayer(forkAt(checkpoint().tag, "one").upper), describeLayer(box.upper));
+    shell(box.upper, "echo deeper | tee -a modules/{1,20}/aa");
+    EXPECT_EQ(describeLayer(forkAt(checkpoint().tag, "two").upper), describeLayer(box.upper));
     goTo(first.tag);
     EXPECT_FALSE(filesOpenedBy([&] { EXPECT_EQ(checkpoint().bytes, 0U); }));
     EXPECT_LT(storedKilobytes(), 1300U);
