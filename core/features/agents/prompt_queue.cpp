@@ -57,6 +57,22 @@ std::string inShortPastes(std::string_view text)
     return keys;
 }
 
+/// Whether an Enter was passed over, or has only added a line, as happens while an agent is short of time.
+bool isStillInInput(const std::vector<std::string>& pasted, const std::vector<std::string>& rows)
+{
+    constexpr std::string_view cursor = "{cursor}";
+    if (rows == pasted || rows.size() != pasted.size() || rows.empty())
+        return rows == pasted;
+    const std::string& before = pasted[rows.size() / 2];
+    const auto last = text::trim(std::string_view(before).substr(0, before.find(cursor)));
+    std::size_t row = rows.size() / 2;
+    if (rows[row] != cursor)
+        return false;
+    while (row > 0 && (rows[row].empty() || rows[row] == cursor))
+        --row;
+    return !last.empty() && rows[row] == last;
+}
+
 std::unexpected<Error> refusal(const supervisor::Sandbox& sandbox, const std::string& cause)
 {
     return fail(Error::Code::State, "the agent in \"" + sandbox.name() + "\" " + cause);
@@ -204,6 +220,10 @@ void PromptQueue::awaitInput(const Glance& glance)
 {
     const auto waited = Clock::now() - m_since;
     if (isReady(glance)) {
+        // An agent may draw its input before it asks for pastes, and would then not see where the prompt
+        // ends.
+        if (!m_manners.ready.empty() && !glance.takesPastes && !m_hasReported && !isQuietFor(standstill))
+            return wake();
         const bool isCalm = m_session->readsPipe() || isQuietFor(m_hasReported ? calm : calmAfterStart);
         return isCalm || waited > (m_hasReported ? shortPatience : standstill) ? type(glance) : wake();
     }
@@ -238,7 +258,7 @@ void PromptQueue::awaitEcho(const Glance& glance)
     const auto waited = Clock::now() - m_since;
     if (activity() == Activity::Asks)
         return finish(refusal(m_sandbox, "began to ask a question, so the prompt was typed but not entered"));
-    if (!m_manners.ready.empty() && isReady(glance))
+    if (!m_manners.ready.empty() && (isReady(glance) || glance.isBlank))
         return waited > standstill
                    ? finish(refusal(m_sandbox, "did not take the prompt; look at its terminal"))
                    : wake();
@@ -252,20 +272,17 @@ void PromptQueue::awaitTurn(const Glance& glance)
 {
     constexpr int mostEnters = 4;
     const auto waited = Clock::now() - m_since;
-    const bool isStillThere = m_reportsPrompts && !m_manners.ready.empty() && glance.rows == m_pasted &&
-                              activity() != Activity::Asks;
-    // An agent that is still loading passes over an Enter.
-    if (isStillThere && waited > shortPatience)
-        return m_enters < mostEnters
-                   ? write("\r", Stage::Entered)
-                   : finish(
-                         refusal(m_sandbox,
-                                 "has the prompt in its input, but does not take it; look at its terminal"));
-    const bool isOver =
-        m_reportsPrompts
-            ? waited > longPatience || (!glance.isBlank && isQuietFor(standstill) && waited > standstill)
-            : waited > shortPatience;
-    return isOver ? finish({}) : wake();
+    if (!m_reportsPrompts)
+        return waited > shortPatience ? finish({}) : wake();
+    const bool wasTyped = !m_pasted.empty() && !m_manners.ready.empty();
+    if (wasTyped && m_enters < mostEnters && waited > shortPatience && activity() != Activity::Asks &&
+        isStillInInput(m_pasted, glance.rows))
+        return write("\r", Stage::Entered);
+    if (waited < standstill || (waited < longPatience && (glance.isBlank || !isQuietFor(standstill))))
+        return wake();
+    finish(wasTyped && !isReady(glance)
+               ? refusal(m_sandbox, "has the prompt, but has not begun with it; look at its terminal")
+               : Result<>());
 }
 
 void PromptQueue::write(std::string bytes, Stage next)

@@ -64,7 +64,9 @@ void Turns::takeReport(const SandboxPtr& sandbox, const runner::HookReport& repo
     const bool changed = sandbox->status().awaitsInput != waits;
     if (changed)
         sandbox->run()->notes().keep(waitingNote, waits);
-    const auto words = turns::startOf(recorder.mask(report.text), turns::longestTurnText);
+    auto words = turns::startOf(recorder.mask(report.text), turns::longestTurnText);
+    // See agents::asPlainWords().
+    words.erase(words.find_last_not_of(' ') + 1);
     const bool isBoundary = report.beginsTurn() || (report.endsTurn() && sandbox->stored().task.inTurn);
     const auto time = source.time != 0 ? source.time : text::nowMs();
 

@@ -134,7 +134,7 @@ protected:
     {
         Words values;
         for (const Json& turn : json({"turns", "box", "--json"}))
-            values.emplace_back(text::trim(turn.value(key, "")));
+            values.emplace_back(turn.value(key, ""));
         return values;
     }
 
@@ -241,7 +241,7 @@ TEST_P(RealAgent, DoesThreeTurnsAndForgetsThoseThatAreRewound)
         succeed({"send", "box", prompts[number - 1]});
         ASSERT_TRUE(becomes("done", number));
     }
-    EXPECT_THAT(each("prompt"), ElementsAre(testing::StartsWith(prompts[0]), prompts[1], '\\' + prompts[2]));
+    EXPECT_THAT(each("prompt"), ElementsAre(prompts[0], prompts[1], '\\' + prompts[2]));
     EXPECT_EQ(each("reply").back(), "Finished: one two three.");
     for (const Json& turn : json({"turns", "box", "--json"})) {
         ASSERT_THAT(turn["files"], SizeIs(1)) << turn;
@@ -263,6 +263,18 @@ TEST_P(RealAgent, DoesThreeTurnsAndForgetsThoseThatAreRewound)
     EXPECT_THAT(screen(), Not(HasSubstr("do-three")));
     EXPECT_EQ(succeed({"exec", "box", "--", "sh", "-c", "ls one two three more 2>/dev/null; true"}),
               "more\none\n");
+}
+
+TEST_P(RealAgent, DoesNotRepeatATaskThatIsRewound)
+{
+    makeProject();
+    script("one", Json::array({shell("touch first-step")}));
+    script("three", Json::array());
+    succeed({"run", "--name", "box", "--detach", "--no-ask", "--agent", GetParam(), "--task", "do-one"});
+    ASSERT_TRUE(eventually([&] { return listed("box")["state"] == "stopped"; }, patienceMs));
+    EXPECT_TRUE(becomes("done", 1));
+    EXPECT_THAT(screen(), HasSubstr("touch first-step"));
+    EXPECT_THAT(each("prompt"), ElementsAre(HasSubstr("do-one")));
 
     succeed({"rewind", "box", "1"});
     succeed({"send", "box", "do-three"});
