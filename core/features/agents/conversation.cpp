@@ -82,10 +82,11 @@ Result<> deliver(const Sending& sending)
         return fail(Error::Code::State, "the sandbox \"" + sandbox.name() + "\" " + cause);
     };
     const supervisor::Spec& spec = sandbox.spec();
-    // A shell would run the words.
-    const bool isShell = spec.command == std::vector{sending.caller.shell()} &&
-                         !(sandbox.run() && sandbox.stored().task.turns > 0);
-    if (spec.command.empty() || isShell)
+    // A shell would run the words, and a command that never took a prompt is not run again for one.
+    const bool hasHadTurns = !sandbox.stored().task.firstPrompt.empty();
+    const bool isShell = spec.command == std::vector{sending.caller.shell()};
+    if (spec.command.empty() ||
+        (sandbox.run() ? isShell && !hasHadTurns : isShell || (spec.agent.empty() && !hasHadTurns)))
         return refuse("has no agent to take a prompt; make one with --agent");
     const supervisor::Run* run = sandbox.run();
     if (!run)

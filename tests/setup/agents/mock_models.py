@@ -98,7 +98,9 @@ def openai(request: Object, scripts: Object) -> str:
         patch = f"*** Begin Patch\n*** Add File: {move['write']}\n+{move['text']}*** End Patch\n"
         item = {**call, "type": "custom_tool_call", "name": "apply_patch", "input": patch}
     else:
-        item = {**call, "namespace": "mcp__paddock", "name": move["mcp"], "arguments": json.dumps(move["input"])}
+        item = {**call, "name": move["mcp"], "arguments": json.dumps(move["input"])}
+        if move["mcp"] != "request_user_input":
+            item["namespace"] = "mcp__paddock"
     response = {"id": "resp_" + uuid.uuid4().hex}
     usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
     return stream(

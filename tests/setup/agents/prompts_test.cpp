@@ -150,6 +150,8 @@ TEST_F(Prompts, OneThatCannotBeTakenIsRefused)
     environment["SHELL"] = "/bin/sh";
     run({"--", "/bin/sh"});
     EXPECT_THAT(paddock({"send", "box", "rm file"}).err, HasSubstr("has no agent"));
+    succeed({"run", "--name", "once", "--", "true"});
+    EXPECT_THAT(paddock({"send", "once", "again"}).err, HasSubstr("has no agent"));
 }
 
 TEST_F(Prompts, NothingIsTypedIntoALoginAQuestionOrADraft)

@@ -257,9 +257,9 @@ TEST_P(RealAgent, DoesThreeTurnsAndForgetsThoseThatAreRewound)
     succeed({"send", "box", "do-more"});
     ASSERT_TRUE(becomes("done", 2));
     EXPECT_THAT(each("reply"), ElementsAre("Finished: one.", "Finished: one more."));
-    EXPECT_THAT(
-        must(sys::readFile(m_web.path("requests.jsonl"), 256 << 20)),
-        testing::AllOf(HasSubstr("Finished: one."), Not(HasSubstr("do-two")), Not(HasSubstr("do-three"))));
+    EXPECT_THAT(must(sys::readFile(m_web.path("requests.jsonl"), 256 << 20)),
+                testing::AllOf(HasSubstr("Finished: one."), Not(HasSubstr("do-two")),
+                               Not(HasSubstr("do-three")), Not(HasSubstr("<turn_aborted>"))));
     EXPECT_THAT(screen(), Not(HasSubstr("do-three")));
     EXPECT_EQ(succeed({"exec", "box", "--", "sh", "-c", "ls one two three more 2>/dev/null; true"}),
               "more\none\n");
