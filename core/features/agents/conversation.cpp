@@ -97,7 +97,7 @@ Result<> deliver(const Sending& sending)
         return refuse("has an agent that is asking a question; answer it in the terminal first");
     else if (PromptQueue* queue = sending.queues->find(run))
         queue->add(sending.options.prompt, sending.done);
-    else if (run->hasCommands())
+    else if (!run->sessions().empty())
         return refuse("is busy with an unattended task or another command; wait for its end, or stop it");
     else // It was started for a command, which has ended.
         sending.context.lifecycle.stop(sending.sandbox, [sending] { startWithPrompt(sending); });
