@@ -25,6 +25,8 @@ std::string secretDestination(const api::Secret& secret)
         return "anywhere (plain: the sandbox reads it)";
     if (hosts.empty() && secret.lastUsed && !secret.lastUsed->host.empty())
         return "last went to " + secret.lastUsed->host;
+    if (hosts.empty() && secret.from.starts_with("keyring:" + api::agentKeyName({})))
+        return "the provider of each agent that takes it";
     if (hosts.empty())
         return secret.env.empty() ? "nowhere (in no policy)" : "nowhere now";
     if (!secret.afterRestart.empty())
@@ -97,7 +99,9 @@ Result<int> setSecret(const SecretArguments& arguments)
         value->pop_back();
     const auto context = TRY(ownContext());
     TRY(callDaemon(api::SecretSet{.context = context, .name = arguments.name, .value = *value}));
-    say("stored; use it with from = \"keyring:" + arguments.name + "\" in a [[secrets]] table");
+    say(arguments.name.starts_with(api::agentKeyName({}))
+            ? "stored; agents get it where that variable is not set"
+            : "stored; use it with from = \"keyring:" + arguments.name + "\" in a [[secrets]] table");
     return exit_status::done;
 }
 

@@ -1,6 +1,6 @@
 // paddock-keyring get|set|remove NAME: one entry of the desktop's keyring, for the daemon.
-// Values pass through standard input and output. Status 3 means that there is no such entry, and with
-// status 1 the output is the reason.
+// Values pass through standard input and output. Status 3 means that there is no such entry, and 1
+// that no keyring answered.
 #include "core/base/sys/core_dumps.h"
 #include "core/base/sys/fd.h"
 
@@ -30,7 +30,6 @@ int finish(QKeychain::Job& job, const char* name)
         return 0;
     if (job.error() == QKeychain::EntryNotFound)
         return notFound;
-    ignore(sys::writeAll(1, job.errorString().toStdString()));
     return failed;
 }
 

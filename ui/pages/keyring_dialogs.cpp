@@ -52,14 +52,16 @@ Dialog* makeAddSecretDialog(Launcher& launcher, QWidget* parent)
     dialog->body().addWidget(new Paragraph(
         KeyringWords::tr(
             "It replaces a value of the same name, and is never shown again. No sandbox can use it "
-            "until a policy names it as keyring:NAME, or you grant it."),
+            "until a policy names it as keyring:NAME, or you grant it. Without a keyring, it stays in memory "
+            "until Paddock's daemon ends."),
         theme::Font::Body, theme::Color::Muted));
     dialog->actionButton().setEnabled(false);
     nameField->setFocus();
     QObject::connect(dialog, &Dialog::submitted, dialog, [=, &launcher] {
         callKeyring(launcher, dialog,
                     api::SecretSet{.name = bytesOf(nameField->text().trimmed()),
-                                   .value = valueField->text().toStdString()});
+                                   .value = valueField->text().toStdString(),
+                                   .orMemory = true});
     });
     return dialog;
 }

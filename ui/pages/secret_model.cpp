@@ -19,6 +19,11 @@ QString hostsOf(const api::Secret& secret)
     return hosts.join(", ");
 }
 
+bool isAgentsKey(const api::Secret& secret)
+{
+    return secret.from.starts_with("keyring:" + api::agentKeyName({}));
+}
+
 QString localTime(api::Time time)
 {
     return QLocale().toString(QDateTime::fromMSecsSinceEpoch(time.ms), QLocale::ShortFormat);
@@ -50,6 +55,8 @@ std::string SecretModel::keyringName(int row) const
 
 QString SecretModel::reachOf(const api::Secret& secret)
 {
+    if (secret.env.empty() && isAgentsKey(secret))
+        return tr("An agent that takes this key gets it as a secret, unless you have set that variable.");
     if (secret.env.empty())
         return tr("No policy uses it yet. To use it, write from = \"%1\" in a [[secrets]] table of "
                   "paddock.toml.")
@@ -114,6 +121,8 @@ Cell SecretModel::destinationOf(const api::Secret& secret)
     const auto hosts = hostsOf(secret);
     if (hosts.isEmpty() && secret.lastUsed && !secret.lastUsed->host.empty())
         return {.text = tr("last went to %1").arg(shown(secret.lastUsed->host)), .ink = Color::Muted};
+    if (hosts.isEmpty() && isAgentsKey(secret))
+        return {.text = tr("its agent’s provider"), .ink = Color::Muted};
     if (hosts.isEmpty())
         return {.text = tr("nowhere"), .ink = Color::Muted};
     return {secret.ask ? tr("%1, on request").arg(hosts) : hosts};
@@ -151,11 +160,15 @@ QVariant SecretModel::data(const QModelIndex& index, int role) const
     const auto& secret = secretAt(index.row());
     switch (index.column()) {
     case Name:
+        if (secret.env.empty() && isAgentsKey(secret))
+            return Cell{shown(secret.from.substr(secret.from.find('/') + 1)), theme::Font::Mono}.data(role);
         if (secret.env.empty())
             return Cell{.text = tr("not in a policy"), .ink = Color::Muted}.data(role);
         return Cell{shown(secret.env), theme::Font::Mono}.data(role);
     case Source:
-        return Cell{shown(secret.from), theme::Font::Mono, Color::Muted}.data(role);
+        return Cell{secret.inMemory ? tr("%1, in memory").arg(shown(secret.from)) : shown(secret.from),
+                    theme::Font::Mono, Color::Muted}
+            .data(role);
     case Destination:
         return destinationOf(secret).data(role);
     case Expiry:

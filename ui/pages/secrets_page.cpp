@@ -12,13 +12,14 @@
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTimer>
+#include <algorithm>
 
 namespace paddock::ui {
 
 SecretsPage::SecretsPage(Api& api, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_api(api), m_model(new SecretModel(this)), m_table(new Table(m_model, tr("Secrets"))),
       m_placeholder(new Placeholder), m_stack(new QStackedWidget), m_story(new Paragraph),
-      m_problems(new Notice), m_add(new QPushButton(tr("Add to keyring…"))),
+      m_problems(new Notice), m_inMemory(new Notice), m_add(new QPushButton(tr("Add to keyring…"))),
       m_remove(new QPushButton(tr("Remove from keyring…"))), m_clock(new QTimer(this))
 {
     layOut();
@@ -54,6 +55,7 @@ void SecretsPage::layOut()
                          "out, only for the hosts that you named."),
                       theme::Font::Body, theme::Color::Muted));
     header->addWidget(m_problems);
+    header->addWidget(m_inMemory);
 
     m_stack->addWidget(m_placeholder);
     m_stack->addWidget(m_table);
@@ -100,6 +102,12 @@ void SecretsPage::present(const api::SecretList::Reply& listed)
                                  tr("Add one to a project's policy. Its value can come from "
                                     "your keyring, a variable or a command."));
     m_stack->setCurrentWidget(empty ? static_cast<QWidget*>(m_placeholder) : m_table);
+    if (std::ranges::any_of(listed.secrets, &api::Secret::inMemory))
+        m_inMemory->inform(
+            tr("No keyring answered, so what is marked “in memory” lasts only until Paddock's "
+               "daemon ends. To keep it, start GNOME Keyring, KWallet or KeePassXC, and add it again."));
+    else
+        m_inMemory->hide();
     if (const auto& problems = listed.problems; problems.empty())
         m_problems->hide();
     else

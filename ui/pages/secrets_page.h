@@ -45,6 +45,7 @@ private:
     QStackedWidget* m_stack;
     Paragraph* m_story;
     Notice* m_problems;
+    Notice* m_inMemory;
     QPushButton* m_add;
     QPushButton* m_remove;
     QTimer* m_clock; ///< Policies are files, so nothing announces a change to them.

@@ -4,6 +4,12 @@
 
 namespace paddock::api {
 
+/// The keyring's name for an agent's key.
+inline std::string agentKeyName(const std::string& variable)
+{
+    return "agent/" + variable;
+}
+
 /// What is known of a secret, but for its value.
 struct Secret {
     static constexpr const char* typeName = "Secret";
@@ -45,6 +51,7 @@ struct Secret {
     std::string project;
     std::string origin;
     bool stored = false;
+    bool inMemory = false;
     std::vector<Holder> sandboxes;
     std::vector<std::string> afterRestart;
     std::optional<Use> lastUsed;
@@ -62,6 +69,8 @@ struct Secret {
         visit("project", project, nullIfEmpty, "Its project's path, or null for all projects");
         visit("origin", origin, nullIfEmpty, "Who allowed it, in words, or null if nothing does now");
         visit("stored", stored, "Whether it was put into the keyring through Paddock");
+        visit("in_memory", inMemory,
+              "Whether no keyring took it, so that it lasts only as long as the daemon");
         visit("sandboxes", sandboxes, "The running sandboxes that have it");
         visit("after_restart", afterRestart, "The running sandboxes that get it only at their next start");
         visit("last_used", lastUsed, "Its last use. For a plain secret, that is the last start");
@@ -92,19 +101,27 @@ struct SecretList {
 
 struct SecretSet {
     static constexpr Method method{"secret.set", "Store a value in the keyring of the caller's session",
-                                   "It replaces any value with that name."};
+                                   "It replaces any value with that name. One named `agent/VARIABLE` is the "
+                                   "key of each agent whose caller lacks that variable."};
     Context context;
     std::string name;
     std::string value;
+    bool orMemory = false;
 
     void fields(auto& visit)
     {
         visit("context", context, required);
         visit("name", name, required, "Its name, as in `from = \"keyring:NAME\"`");
         visit("value", value, required);
+        visit("or_memory", orMemory,
+              "If no keyring answers, keep the value in the daemon's memory, rather than fail");
     }
 
-    using Reply = Empty;
+    struct Reply {
+        bool inMemory = false;
+
+        void fields(auto& visit) { visit("in_memory", inMemory, "Whether that happened"); }
+    };
 };
 
 struct SecretRemove {

@@ -1,6 +1,7 @@
 #include "core/features/agents/agent_routing.h"
 
 #include "core/supervisor/sandboxes/rules.h"
+#include "core/supervisor/sandboxes/stored_keys.h"
 
 #include <algorithm>
 
@@ -11,8 +12,8 @@ void describeRouting(const supervisor::Services& services, const agents::Profile
 {
     const auto layers =
         supervisor::layersFor(services, {{.project = owner.project}}, layers::Unaccepted::UseLastTrusted);
-    const auto routed = agents::route(
-        profile, {owner.caller, owner.project, layers ? policy::merge(*layers) : policy::Policy()});
+    const auto routed = supervisor::routeWithStoredKeys(
+        services, profile, {owner.caller, owner.project, layers ? policy::merge(*layers) : policy::Policy()});
     if (!routed) {
         described.refusal = routed.error().message();
         return;
@@ -31,7 +32,7 @@ void describeRouting(const supervisor::Services& services, const agents::Profile
             described.hosts.push_back(host);
     }
     for (const auto& key : routing.keys) {
-        const bool isSet = !key.command.empty() || routed->keysFromFiles.contains(key.env) ||
+        const bool isSet = !key.command.empty() || key.isStored || routed->keysFromFiles.contains(key.env) ||
                            !owner.caller.variable(key.env).empty();
         described.keys.push_back({key.env, key.hosts, isSet});
         if (isSet)

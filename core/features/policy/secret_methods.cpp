@@ -51,14 +51,14 @@ public:
             api::Secret::Use{{use.time}, use.sandbox, use.host};
     }
 
-    void addStored(const std::string& name)
+    void addStored(const std::string& name, bool inMemory)
     {
         const std::string from = "keyring:" + name;
         if (std::ranges::none_of(m_rows, [&](const auto& row) { return std::get<1>(row.first) == from; }))
             rowFor("", "", from);
         for (auto& [key, row] : m_rows)
             if (std::get<1>(key) == from)
-                row.stored = true;
+                (inMemory ? row.inMemory : row.stored) = true;
     }
 
     std::vector<api::Secret> rows() const
@@ -151,7 +151,9 @@ Result<api::SecretList::Reply> secretsOf(Context& context, DeclaredSecrets decla
         if (projects.contains(use.project))
             list.addUse(use);
     for (const auto& name : TRY(database::readKeyringNames(context.services.store.reader)))
-        list.addStored(name);
+        list.addStored(name, false);
+    for (const auto& name : secrets::namesInMemory())
+        list.addStored(name, true);
     return api::SecretList::Reply{list.rows(), std::move(problems)};
 }
 
@@ -171,26 +173,22 @@ Result<> listSecrets(Context& context, const rpc::CallOf<api::SecretList>& call)
                        });
 }
 
-/// Runs `work` on a worker, since the keyring may wait for its password, and stores `change` if it succeeds.
-void changeKeyring(Context& context, const rpc::Call& call, std::function<Result<>()> work,
-                   database::Change change)
-{
-    context.services.workers.run(
-        std::move(work), [&context, call, change = std::move(change)](const Result<>& done) {
-            if (!done)
-                return call.fail(done.error());
-            context.services.commitSynced(change, [call](const Result<>& saved) { call.finish(saved); });
-        });
-}
-
 Result<> setSecret(Context& context, const rpc::CallOf<api::SecretSet>& call)
 {
     const std::string name = call->name;
-    const std::string value = call->value;
     const auto owner = supervisor::ownerOf(TRY(callerOf(call->context)));
-    changeKeyring(
-        context, call, [=] { return secrets::storeInKeyring(name, value, owner); },
-        database::addKeyringName(name));
+    const auto answer = [&context, call, name](const Result<bool>& inMemory) {
+        if (!inMemory)
+            return call.fail(inMemory.error());
+        if (*inMemory)
+            return call.reply({.inMemory = true});
+        context.services.commitSynced(database::addKeyringName(name), [call](const Result<>& saved) {
+            saved ? call.reply({}) : call.fail(saved.error());
+        });
+    };
+    // On a worker, since the keyring may wait for its password.
+    context.services.workers.run(
+        std::bind_front(secrets::storeInKeyring, name, call->value, owner, call->orMemory), answer);
     return {};
 }
 
@@ -206,8 +204,11 @@ Result<> removeSecret(Context& context, const rpc::CallOf<api::SecretRemove>& ca
                                                    "\"; `paddock secret ls` lists them");
         return {};
     };
-    changeKeyring(context, call, remove, database::removeKeyringName(name));
-    return {};
+    return readOffLoop(context, call, remove, [&context, call, name]() -> Result<> {
+        context.services.commitSynced(database::removeKeyringName(name),
+                                      [call](const Result<>& saved) { call.finish(saved); });
+        return {};
+    });
 }
 
 } // namespace

@@ -8,6 +8,8 @@
 #include <array>
 #include <csignal>
 #include <fmt/format.h>
+#include <map>
+#include <mutex>
 #include <poll.h>
 #include <unistd.h>
 
@@ -16,6 +18,38 @@ namespace {
 
 /// The exit status of paddock-keyring for a name that the keyring lacks.
 constexpr int keyringLacksIt = 3;
+
+/// The values that no keyring took. Thread-safe.
+class MemoryKeyring {
+public:
+    static MemoryKeyring& instance()
+    {
+        static MemoryKeyring only;
+        return only;
+    }
+
+    void put(const std::string& name, const std::string& value)
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_values[name] = value;
+    }
+
+    bool erase(const std::string& name)
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_values.erase(name) > 0;
+    }
+
+    std::map<std::string, std::string> values() const
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_values;
+    }
+
+private:
+    mutable std::mutex m_mutex;
+    std::map<std::string, std::string> m_values;
+};
 
 Result<sys::Captured> collectOutput(sys::Child& child, int output, const Owner& owner)
 {
@@ -74,12 +108,11 @@ Result<std::string> askKeyring(const std::string& verb, const std::string& name,
     if (answer.status == keyringLacksIt)
         return fail(Error::Code::NotFound,
                     "there is no such entry; add it with `paddock secret set " + name + "`");
+    // Its own words are D-Bus's, and no help.
     if (answer.status == 1)
-        return fail(
-            Error::Code::Unsupported,
-            fmt::format("the keyring said \"{}\"; start and unlock GNOME Keyring, KWallet or KeePassXC, "
-                        "or use an env: or command: source",
-                        text::visible(text::trim(answer.output))));
+        return fail(Error::Code::Unsupported,
+                    "no keyring answers; start and unlock GNOME Keyring, KWallet or "
+                    "KeePassXC, or use an env: or command: source");
     if (answer.status != 0)
         return fail(Error::Code::System, fmt::format("paddock-keyring ended with status {}", answer.status));
     return std::move(answer.output);
@@ -88,8 +121,10 @@ Result<std::string> askKeyring(const std::string& verb, const std::string& name,
 Result<std::string> readSource(const policy::Secret& secret, const Owner& owner)
 {
     const std::string name = secret.sourceName();
-    if (secret.source() == policy::Secret::Source::Keyring)
-        return askKeyring("get", name, owner);
+    if (secret.source() == policy::Secret::Source::Keyring) {
+        const auto inMemory = MemoryKeyring::instance().values();
+        return inMemory.contains(name) ? inMemory.at(name) : askKeyring("get", name, owner);
+    }
     if (secret.source() == policy::Secret::Source::Environment) {
         if (text::trim(sys::valueOf(owner.environment, name)).empty())
             return fail(Error::Code::NotFound, "it is not set; set it and try again");
@@ -138,23 +173,39 @@ Result<std::string> fetch(const policy::Secret& secret, const Owner& owner)
     return value;
 }
 
-Result<> storeInKeyring(const std::string& name, const std::string& value, const Owner& owner)
+Result<bool> storeInKeyring(const std::string& name, const std::string& value, const Owner& owner,
+                            bool mayStayInMemory)
 {
     if (const auto valid = checkValue(value); !valid)
         return fail(Error::Code::Invalid, valid.error().message());
     for (std::string_view rest = value; !rest.empty(); rest.remove_prefix(text::decodeUtf8(rest).length))
         if (text::decodeUtf8(rest).length == 0)
             return fail(Error::Code::Invalid, "the keyring takes only UTF-8 text");
-    TRY(askKeyring("set", name, owner, value));
-    return {};
+    const auto stored = askKeyring("set", name, owner, value);
+    if (stored)
+        MemoryKeyring::instance().erase(name);
+    else if (mayStayInMemory && stored.error().code() == Error::Code::Unsupported)
+        MemoryKeyring::instance().put(name, value);
+    else
+        return fail(stored.error());
+    return !stored;
+}
+
+std::vector<std::string> namesInMemory()
+{
+    std::vector<std::string> names;
+    for (const auto& [name, value] : MemoryKeyring::instance().values())
+        names.push_back(name);
+    return names;
 }
 
 Result<bool> removeFromKeyring(const std::string& name, const Owner& owner)
 {
+    const bool wasInMemory = MemoryKeyring::instance().erase(name);
     const auto removed = askKeyring("remove", name, owner);
-    if (!removed && removed.error().code() != Error::Code::NotFound)
+    if (!removed && !wasInMemory && removed.error().code() != Error::Code::NotFound)
         return fail(removed.error());
-    return removed.has_value();
+    return removed || wasInMemory;
 }
 
 } // namespace paddock::secrets

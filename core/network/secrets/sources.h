@@ -23,8 +23,12 @@ struct Owner {
 /// Code::NotFound if the source has no value.
 Result<std::string> fetch(const policy::Secret& secret, const Owner& owner);
 
-Result<> storeInKeyring(const std::string& name, const std::string& value, const Owner& owner);
-/// Says whether the keyring had it.
+/// If the keyring cannot be reached, a value that `mayStayInMemory` stands in for its entry until this
+/// process ends. Says whether it did.
+Result<bool> storeInKeyring(const std::string& name, const std::string& value, const Owner& owner,
+                            bool mayStayInMemory);
+std::vector<std::string> namesInMemory();
+/// Says whether the keyring or the memory had it.
 Result<bool> removeFromKeyring(const std::string& name, const Owner& owner);
 
 } // namespace paddock::secrets

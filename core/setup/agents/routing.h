@@ -18,6 +18,8 @@ struct Gateway {
 struct RoutedKey : Key {
     Words gateways; ///< As in policy::Secret, like the next.
     bool besideLogin = false;
+    bool isStored =
+        false; ///< The user has pasted it, so it comes from the keyring and not from its variable.
 };
 
 /// One of the user's settings that comes in even if it looks like a key.

@@ -12,6 +12,7 @@
 #include "core/setup/documents/document.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
+#include "core/supervisor/sandboxes/stored_keys.h"
 
 #include <algorithm>
 #include <fnmatch.h>
@@ -49,7 +50,7 @@ std::string policyTextOf(const agents::Profile& profile, const agents::Routing& 
     for (const auto& key : routing.keys)
         if (!agents::isHandedIn(key.env, env))
             toml += "[[secrets]]\nenv = \"" + key.env + "\"\nhosts = " + text::encodeJson(key.hosts) +
-                    (key.command.empty() ? "\noptional = true\nfrom = \"env:" + key.env + '"'
+                    (key.command.empty() ? "\noptional = true\nfrom = " + text::encodeJson(sourceOf(key))
                                          : "\nfrom = " + text::encodeJson("command:" + key.command)) +
                     '\n';
     return toml;
@@ -93,7 +94,7 @@ Result<agents::Routed> routeFor(const Services& services, PolicyInputs inputs, c
     Spec& spec = inputs.spec;
     const auto profile = TRY(agents::findProfile(services.places.config, std::exchange(spec.agent, {})));
     auto policy = policy::merge(TRY(layersFor(services, inputs, unaccepted)));
-    return agents::route(profile, {caller, spec.project, std::move(policy), command});
+    return routeWithStoredKeys(services, profile, {caller, spec.project, std::move(policy), command});
 }
 
 /// A run keeps the gateways that it began with, so a task that is meant for another would go astray.
@@ -143,7 +144,10 @@ void addLeftOutNotices(const agents::Profile& profile, const agents::Owner& owne
     // Someone who pays for a subscription should not find out from a bill that a key was used.
     if (!owner.keys.empty() && std::ranges::any_of(leftOut, &agents::LeftOut::isLogin))
         notices.push_back(text::visible(profile.name) + " has your key " + owner.keys.begin()->first +
-                          ", and not your login. To sign in inside instead, start without that variable.");
+                          ", and not your login. To sign in inside instead, " +
+                          (std::ranges::any_of(owner.routing.keys, &agents::RoutedKey::isStored)
+                               ? "remove that key from your secrets."
+                               : "start without that variable."));
     std::vector<std::string> names;
     for (const auto& thing : leftOut)
         if (!thing.isLogin)
@@ -198,7 +202,8 @@ Result<> routeAgentForStart(const Services& services, PolicyInputs& inputs, sys:
         return fail(routed.error());
     if (routed && isWaking) {
         routed->routing.projectRules.clear();
-        std::erase_if(routed->routing.keys, [](const agents::Key& key) { return !key.command.empty(); });
+        std::erase_if(routed->routing.keys,
+                      [](const agents::RoutedKey& key) { return !key.command.empty() || key.isStored; });
     }
     inputs.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
     if (routed)

@@ -20,11 +20,15 @@ struct As<agents::RoutedKey> {
         agents::Key key;
         agents::Words gateways;
         bool besideLogin;
+        bool isStored;
     };
-    static Plain to(const agents::RoutedKey& key) { return {key, key.gateways, key.besideLogin}; }
+    static Plain to(const agents::RoutedKey& key)
+    {
+        return {key, key.gateways, key.besideLogin, key.isStored};
+    }
     static Result<agents::RoutedKey> from(const Plain& plain)
     {
-        return agents::RoutedKey{plain.key, plain.gateways, plain.besideLogin};
+        return agents::RoutedKey{plain.key, plain.gateways, plain.besideLogin, plain.isStored};
     }
 };
 

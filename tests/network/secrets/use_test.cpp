@@ -205,6 +205,57 @@ TEST_F(SecretUse, TheKeyringKeepsAValueUntilItIsRemoved)
     EXPECT_THAT(paddock({"secret", "rm", "github"}).err, HasSubstr("has no secret"));
 }
 
+TEST_F(SecretUse, APastedKeyOfAnAgentIsASecretWithOrWithoutAKeyring)
+{
+    environment.erase("MY_PAT");
+    environment["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=" + home.path("no-bus");
+    setPolicy({});
+    paddockHome.write("config/agents/mine.toml",
+                      "name = 'Mine'\ncommand = ['sh']\nrun.task = ['-c', '{task}']\n"
+                      "keys = [{ env = 'GH', hosts = ['api.example.test'] }]\n");
+    const auto paste = [&] {
+        return must(connectApi().call("secret.set", {{"context", {{"cwd", "/"}, {"env", environment}}},
+                                                     {"name", "agent/GH"},
+                                                     {"value", value},
+                                                     {"or_memory", true}}))["in_memory"];
+    };
+    const auto work = [&](const std::string& script) {
+        return paddock({"run", "--no-ask", "--agent", "mine", "--task", script}).out;
+    };
+    const auto expectHiddenButUsed = [&] {
+        EXPECT_THAT(work(std::string("env; touch kept; ") + fetch),
+                    testing::AllOf(HasSubstr("GH=ghp_"), HasSubstr("hello"), Not(HasSubstr(value))));
+        EXPECT_EQ(lastAuthorization(), bearer());
+        EXPECT_EQ(outside("grep -rlasFf " + home.write("needle", value) + " $PADDOCK_HOME").out, "");
+    };
+    EXPECT_EQ(paste(), true);
+    expectHiddenButUsed();
+    EXPECT_EQ(inside("echo [$GH]").out, "[]\n") << "only an agent that takes that key gets it";
+
+    environment["GH"] = "from-the-callers-variable";
+    work(fetch);
+    EXPECT_EQ(lastAuthorization(), "Bearer from-the-callers-variable");
+    environment.erase("GH");
+    for (const char* policy :
+         {"env.pass = ['GH']", "secrets = [{ env = 'GH', plain = true, optional = true }]"}) {
+        setPolicy(policy);
+        EXPECT_EQ(work("echo [$GH]"), "[]\n") << policy;
+    }
+
+    setPolicy("env.pass = ['G*']");
+    expectHiddenButUsed();
+
+    succeed({"daemon", "stop"});
+    EXPECT_EQ(work("echo [$GH]"), "[]\n");
+    const DesktopKeyring keyring;
+    environment["DBUS_SESSION_BUS_ADDRESS"] = keyring.address();
+    EXPECT_EQ(paste(), false);
+    succeed({"daemon", "stop"});
+    expectHiddenButUsed();
+    succeed({"secret", "rm", "agent/GH"});
+    EXPECT_EQ(work("echo [$GH]"), "[]\n");
+}
+
 TEST_F(SecretUse, OneOnRequestWorksFromTheYesUntilItIsRevoked)
 {
     declare("command:touch ran; echo $MY_PAT", "ask = true");
