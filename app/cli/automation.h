@@ -15,6 +15,7 @@ Result<sys::UniqueFd> catchRequestsToEnd();
 /// `what` names it in the error.
 Result<int> wholeNumber(const std::string& what, const std::string& typed);
 
+void addAttemptCommands(Command top);
 void addEvalCommands(Command top);
 void addImportCommand(Command top);
 void addMcpCommand(Command top);

@@ -40,6 +40,7 @@ int main(int argc, char** argv)
         addAgentCommands(top);
         addNetworkCommands(top);
         addPortCommands(top);
+        addAttemptCommands(top);
         addEvalCommands(top);
         addMcpCommand(top);
         addImportCommand(top);

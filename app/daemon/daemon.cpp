@@ -5,6 +5,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/agents/methods.h"
 #include "core/features/ask/service.h"
+#include "core/features/automation/attempts.h"
 #include "core/features/automation/evaluations.h"
 #include "core/features/automation/methods.h"
 #include "core/features/automation/pools.h"
@@ -169,6 +170,9 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     features::addPoolMethods(router, context, pools);
     evaluation::Evaluations evaluations(*services, builder, lifecycle);
     features::addEvalMethods(router, context, evaluations);
+    evaluation::Attempts attempts(*services, registry, lifecycle);
+    TRY(attempts.load());
+    features::addAttemptMethods(router, context, attempts);
     features::addDiscoveryMethods(router);
     features::addFileMethods(router, context);
     rpc::WebSocketServer webSocket(router);
@@ -177,6 +181,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     context.shutDown = [&](const std::function<void()>& then) {
         isStopping = true;
         unixSocket.close();
+        attempts.close();
         lifecycle.stopAll([then] {
             then();
             // A moment for the last replies to leave.
@@ -185,6 +190,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     };
     context.handOver = [&](const std::function<void()>& then) {
         unixSocket.abandon();
+        attempts.close();
         lifecycle.prepareRestart([&registry, then] {
             then();
             leaveRunning(registry);

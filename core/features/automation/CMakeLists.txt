@@ -1,3 +1,3 @@
 paddock_library(features_automation MOC
   PUBLIC paddock_features_common
-  PRIVATE paddock_features_blueprints paddock_files_transfer)
+  PRIVATE paddock_base_digest paddock_features_blueprints paddock_files_transfer paddock_supervisor_turns)

@@ -26,7 +26,7 @@ Result<supervisor::SandboxRequest> requestForAgent(const supervisor::Services& s
 struct Evaluations::Evaluation {
     std::shared_ptr<const Scenario> scenario;
     sys::Caller caller;
-    std::vector<std::unique_ptr<Attempt>> attempts;
+    std::vector<std::unique_ptr<ScenarioRun>> runs;
     std::string build;
     /// The blueprint's outcome, once it is known.
     std::optional<Result<std::shared_ptr<const blueprint::Built>>> built;
@@ -35,9 +35,9 @@ struct Evaluations::Evaluation {
     /// The first sandbox that froze the project, which the others then start from. Null until there is one.
     supervisor::SandboxPtr base() const
     {
-        for (const auto& attempt : attempts)
-            if (attempt->sandbox() && !attempt->sandbox()->isRemoved())
-                return attempt->sandbox();
+        for (const auto& run : runs)
+            if (run->sandbox() && !run->sandbox()->isRemoved())
+                return run->sandbox();
         return nullptr;
     }
 };
@@ -51,14 +51,14 @@ Evaluations::Evaluations(supervisor::Services& services, blueprints::Builder& bu
 
 Evaluations::~Evaluations() = default;
 
-void Evaluations::startAttempt(const Evaluation& evaluation, Attempt& attempt)
+void Evaluations::startRun(const Evaluation& evaluation, ScenarioRun& run)
 {
-    const api::EvalRun& result = attempt.result();
+    const api::EvalRun& result = run.result();
     const auto base = evaluation.base();
-    attempt.start([&services = m_services, scenario = evaluation.scenario, caller = evaluation.caller,
-                   built = *evaluation.built, agent = result.agent,
-                   name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number),
-                   baseId = base ? base->id() : ""]() -> Result<supervisor::SandboxRequest> {
+    run.start([&services = m_services, scenario = evaluation.scenario, caller = evaluation.caller,
+               built = *evaluation.built, agent = result.agent,
+               name = result.scenario + '-' + result.evaluation + '-' + std::to_string(result.number),
+               baseId = base ? base->id() : ""]() -> Result<supervisor::SandboxRequest> {
         if (!built)
             return fail(built.error());
         auto request = TRY(requestForAgent(services, *scenario, caller, agent));
@@ -103,17 +103,17 @@ std::string Evaluations::start(const Plan& plan)
         for (const auto& agent : scenario.agents) {
             queued.agent = agent;
             ++queued.number;
-            const Attempt* const attempt =
-                evaluation.attempts
-                    .emplace_back(std::make_unique<Attempt>(m_services.workers, m_lifecycle,
-                                                            evaluation.scenario, caller, queued))
+            const ScenarioRun* const run =
+                evaluation.runs
+                    .emplace_back(std::make_unique<ScenarioRun>(m_services.workers, m_lifecycle,
+                                                                evaluation.scenario, caller, queued))
                     .get();
-            const auto announce = [this, attempt, id] {
-                m_services.store.writer->queue(saveResult(attempt->result()));
-                emit changed(attempt->result());
+            const auto announce = [this, run, id] {
+                m_services.store.writer->queue(saveResult(run->result()));
+                emit changed(run->result());
                 QMetaObject::invokeMethod(this, [this, id] { advance(id); }, Qt::QueuedConnection);
             };
-            connect(attempt, &Attempt::changed, this, announce);
+            connect(run, &ScenarioRun::changed, this, announce);
             announce();
         }
     }
@@ -135,12 +135,12 @@ void Evaluations::advance(const std::string& id)
     const Evaluation& evaluation = *found->second;
     int room = evaluation.base() ? evaluation.scenario->parallel : 1;
     bool allOver = true;
-    for (const auto& attempt : evaluation.attempts) {
-        if (attempt->result().isOver())
+    for (const auto& run : evaluation.runs) {
+        if (run->result().isOver())
             continue;
         allOver = false;
-        if (room-- > 0 && evaluation.built && attempt->result().state == api::EvalState::Queued)
-            startAttempt(evaluation, *attempt);
+        if (room-- > 0 && evaluation.built && run->result().state == api::EvalState::Queued)
+            startRun(evaluation, *run);
     }
     if (allOver)
         m_underWay.erase(found);
@@ -151,8 +151,8 @@ void Evaluations::cancel(const std::string& id)
     const auto found = m_underWay.find(id);
     if (found == m_underWay.end())
         return;
-    for (const auto& attempt : found->second->attempts)
-        attempt->cancel();
+    for (const auto& run : found->second->runs)
+        run->cancel();
     m_builder.cancel(found->second->build);
 }
 

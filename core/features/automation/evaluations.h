@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/features/automation/attempt.h"
+#include "core/features/automation/scenario_run.h"
 
 namespace paddock::blueprints {
 class Builder;
@@ -35,7 +35,7 @@ signals:
 private:
     struct Evaluation;
 
-    void startAttempt(const Evaluation& evaluation, Attempt& attempt);
+    void startRun(const Evaluation& evaluation, ScenarioRun& run);
     void advance(const std::string& id);
 
     supervisor::Services& m_services;

@@ -32,7 +32,8 @@ Result<> listLeftovers(Context& context, const rpc::CallOf<api::SandboxLeftovers
                            auto left = orTrouble(found);
                            if (left.trouble)
                                return call.fail(*left.trouble);
-                           left.untouched = left.untouched || isThrowAway(sandbox->spec());
+                           const auto& spec = sandbox->spec();
+                           left.untouched = (left.untouched && spec.attemptOf.empty()) || isThrowAway(spec);
                            call.reply(lossesOf(left));
                        });
     return {};

@@ -61,8 +61,9 @@ private:
             m_peer.notify(api::StateRemoved{name, recoverable});
         if (std::exchange(m_projects, false))
             m_peer.notify(api::StateProjects{projectsOf(m_context)});
-        for (const auto& id : std::exchange(m_changed, {}))
-            if (const auto sandbox = m_context.registry.findById(id))
+        const auto changed = std::exchange(m_changed, {});
+        for (const auto& sandbox : m_context.registry.sandboxes())
+            if (changed.contains(sandbox->id()))
                 m_peer.notify(api::StateSandbox{sandboxOf(*sandbox)});
         if (std::exchange(m_requests, false))
             m_peer.notify(api::StateRequests{requestsOf(m_context)});

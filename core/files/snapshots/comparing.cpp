@@ -3,9 +3,11 @@
 #include "core/base/text/bytes.h"
 #include "core/files/review/describe.h"
 #include "core/files/review/patches.h"
+#include "core/files/review/plan.h"
 #include "core/files/snapshots/packed_layer.h"
 #include "core/files/snapshots/reading.h"
 #include "core/files/snapshots/snapshot_store.h"
+#include "core/files/tree/direct.h"
 
 #include <algorithm>
 
@@ -123,6 +125,18 @@ Result<std::vector<PointDiff::Outlined>> PointDiff::outline()
     return all;
 }
 
+Result<> PointDiff::forEachChange(const std::function<void(const review::Change&)>& visit)
+{
+    for (const auto& row : TRY(m_sides->rows(review::Depth::Visible))) {
+        if (row.ignored)
+            continue;
+        auto change = TRY(describeRow(m_sides->trees, row));
+        change.version = TRY(versionOf(m_sides->trees, row));
+        visit(change);
+    }
+    return {};
+}
+
 Result<review::Change> PointDiff::file(const std::string& path)
 {
     for (const auto depth : {review::Depth::Visible, review::Depth::Whole}) {
@@ -146,6 +160,27 @@ Result<std::string> PointDiff::patch()
     auto rows = TRY(m_sides->rows(review::Depth::Visible));
     std::erase_if(rows, [](const review::Row& row) { return row.ignored; });
     return review::patchOfRows(m_sides->trees, rows);
+}
+
+Result<> PointDiff::replay(const workspace::Workspace& source, const workspace::Workspace& fresh,
+                           const std::shared_ptr<workspace::LockedFiles>& locked,
+                           const std::function<bool(const review::Change&)>& wanted)
+{
+    // The contents are then stored on their way with `fresh`, and go with it.
+    workspace::Workspace read = source;
+    read.folder = fresh.folder;
+    const auto points = TRY(between({read, std::string(startPoint)}, {read, std::string(nowPoint)}, locked));
+    auto& trees = points.m_sides->trees;
+    auto rows = TRY(points.m_sides->rows(review::Depth::Visible));
+    std::erase_if(rows, [&](const review::Row& row) { return row.ignored || !wanted(changeOf(row)); });
+    if (rows.empty())
+        return {};
+    auto layers = fresh.lower;
+    layers.insert(layers.begin(), fresh.upper);
+    auto target = TRY(tree::Tree::ofLayers(layers, nullptr));
+    const auto plan =
+        TRY(makePlan(trees, target, rows, {.origin = review::originIn(trees.sandbox), .elsewhere = true}));
+    return journal::writeIntoLayer(layers, nullptr, TRY(stepsOf(trees, plan, {})), trees.context.blobs);
 }
 
 } // namespace paddock::snapshots

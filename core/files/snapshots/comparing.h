@@ -4,6 +4,7 @@
 #include "core/files/workspace/locked_files.h"
 #include "core/files/workspace/workspace.h"
 
+#include <functional>
 #include <memory>
 
 namespace paddock::snapshots {
@@ -34,12 +35,20 @@ public:
     };
     /// The changes that git does not ignore. It enters no ignored folder.
     Result<std::vector<Outlined>> outline();
+    /// Each change but ignored ones, with its lines and its version.
+    Result<> forEachChange(const std::function<void(const review::Change&)>& visit);
     /// One change with its lines. Code::NotFound if the path has none.
     Result<review::Change> file(const std::string& path);
     /// The whole of a file at the later point, as far as it can be compared.
     Result<std::string> laterContent(const std::string& path);
     /// All but ignored files, for `git apply`.
     Result<std::string> patch();
+
+    /// Writes what `source` has changed since its start into `fresh`, a new workspace on the same base that
+    /// is not yet mounted. It leaves out ignored files, and the changes that are not `wanted`.
+    static Result<> replay(const workspace::Workspace& source, const workspace::Workspace& fresh,
+                           const std::shared_ptr<workspace::LockedFiles>& locked,
+                           const std::function<bool(const review::Change&)>& wanted);
 
 private:
     struct Sides;

@@ -61,6 +61,7 @@ constexpr std::array migrations{
     );
     )",
     R"(
+    CREATE TABLE attempts (sandbox TEXT PRIMARY KEY, details TEXT NOT NULL);  -- JSON
     CREATE TABLE positions (  -- how far the record has each stream that a runner may send again
         sandbox TEXT NOT NULL, stream TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (sandbox, stream)
     );

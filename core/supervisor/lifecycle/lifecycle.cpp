@@ -220,7 +220,9 @@ void Lifecycle::remove(const SandboxPtr& sandbox, const Removal& removal, const 
             });
         });
     };
-    const auto finish = [=, this](const Leftovers& left) {
+    const auto finish = [=, this](Leftovers left) {
+        // Keeping one attempt removes the others unseen, so even one that changed nothing can come back.
+        left.untouched = left.untouched && sandbox->spec().attemptOf.empty();
         if (!sandbox->isRemoved())
             dismiss(sandbox, forGood ? Leftovers{.untouched = true} : left);
         // One that ended with its command may have been set aside meanwhile.

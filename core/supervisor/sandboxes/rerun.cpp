@@ -73,6 +73,7 @@ SandboxRequest requestLike(const Sandbox& source)
 {
     SandboxRequest request{source.spec(), source.switches()};
     request.spec.name.clear();
+    request.spec.attemptOf.clear();
     request.switches.pool.clear();
     request.switches.endsWithDaemon = false;
     return request;

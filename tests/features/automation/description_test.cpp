@@ -219,6 +219,13 @@ void Description::visitProject()
     EXPECT_TRUE(eventually([&] { return call("eval.list")[0]["state"] == "passed"; }));
     for (const char* name : {"eval.list", "eval.cancel", "eval.remove"})
         visit(name, eval);
+    visit("attempt.subscribe");
+    const Json tried = visit("attempt.start", {{"task", "go"}, {"agents", {"idle"}}, {"test", "true"}});
+    visit("attempt.test", {{"sandbox", tried[0]["sandbox"]}});
+    EXPECT_TRUE(eventually([&] { return call("attempt.list")[0]["passed"] == true; }));
+    visit("attempt.list");
+    visit("attempt.keep", {{"sandbox", tried[0]["sandbox"]}});
+    visit("project.test_command");
     for (const char* name :
          {"host.status", "project.open", "project.home", "agent.list", "policy.propose", "network.presets",
           "blueprint.list", "blueprint.cache", "blueprint.prune", "storage.usage", "storage.collect",

@@ -208,7 +208,8 @@ TEST_F(Record, IsHashChainedUnderASchemaVersion)
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("written by a later Paddock"));
     must(database.runScript("PRAGMA user_version = 2"));
     EXPECT_THAT(paddock({"ls"}).err, HasSubstr("before Paddock's first release"));
-    must(database.runScript("DROP TABLE positions; DROP TABLE used_names; PRAGMA user_version = 3"));
+    must(database.runScript(
+        "DROP TABLE positions; DROP TABLE used_names; DROP TABLE attempts; PRAGMA user_version = 3"));
     const auto stem = sys::baseName(project.path());
     must(database.run("INSERT INTO sandboxes VALUES ('gone', ?, '/', 1, ?, '{}')",
                       {stem + "-17", text::nowMs()}));

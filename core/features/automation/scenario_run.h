@@ -1,19 +1,17 @@
 #pragma once
 
 #include "core/features/automation/results.h"
-#include "core/features/automation/scenario.h"
-#include "core/supervisor/lifecycle/lifecycle.h"
+#include "core/features/automation/scoring.h"
 
 namespace paddock::evaluation {
 
-/// One run of a scenario, on the main loop. The agent works in a sandbox that is kept. Scoring then gets
-/// a sandbox of its own, from the same base, with only those changes of the agent's that are not protected.
-class Attempt : public QObject {
+/// One run of a scenario, on the main loop. The agent works in a sandbox that is kept, and then scored.
+class ScenarioRun : public QObject {
     Q_OBJECT
 
 public:
-    Attempt(loop::Workers& workers, supervisor::Lifecycle& lifecycle,
-            std::shared_ptr<const Scenario> scenario, sys::Caller caller, api::EvalRun queued);
+    ScenarioRun(loop::Workers& workers, supervisor::Lifecycle& lifecycle,
+                std::shared_ptr<const Scenario> scenario, sys::Caller caller, api::EvalRun queued);
 
     const api::EvalRun& result() const { return m_result; }
     /// The agent's, once it has started.
@@ -29,12 +27,10 @@ signals:
 private:
     void onAgentStarted(const supervisor::Started& started);
     void onAgentEnded(const session::Exit& exit);
-    void startScoring();
-    void runNextScore();
-    void followScore(const supervisor::SessionPtr& session);
+    void onScored(const Result<>& scored);
     void moveTo(api::EvalState state);
     void finish(api::EvalState state, const std::string& error = {});
-    /// Calls `next` with what started, unless that failed or the attempt is over, which stops it.
+    /// Calls `next` with what started, unless that failed or the run is over, which stops it.
     loop::Done<supervisor::Started> unlessOver(std::function<void(const supervisor::Started&)> next);
 
     loop::Workers& m_workers;
@@ -43,7 +39,7 @@ private:
     sys::Caller m_caller;
     api::EvalRun m_result;
     supervisor::SandboxPtr m_sandbox;
-    supervisor::SandboxPtr m_scoring;
+    Scoring m_scoring;
 };
 
 } // namespace paddock::evaluation
