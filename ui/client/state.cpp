@@ -1,5 +1,6 @@
 #include "ui/client/state.h"
 
+#include "core/api/types/attempts.h"
 #include "core/api/types/sandbox_methods.h"
 #include "core/api/types/state.h"
 #include "ui/kit/wording.h"
@@ -107,6 +108,9 @@ void State::setCalling(std::set<std::string> names)
 
 void State::takeChange(const api::Sandbox& sandbox)
 {
+    // It would come and go in the lists, and move what the user is about to click.
+    if (isTesting(sandbox))
+        return;
     const auto known = std::ranges::find(m_sandboxes, sandbox.name, &api::Sandbox::name);
     const auto old = std::ranges::find_if(m_sandboxes, [&](const api::Sandbox& other) {
         return m_leaving.contains(other.name) && isSameUnderAnotherName(other, sandbox);
@@ -167,6 +171,7 @@ void State::subscribe()
             return;
         m_projects = reply->projects;
         const auto before = std::exchange(m_sandboxes, reply->sandboxes);
+        std::erase_if(m_sandboxes, api::isTesting);
         m_requests = reply->requests;
         m_grants = reply->grants;
         m_loaded = true;

@@ -44,6 +44,22 @@ void Launcher::resume(const api::Sandbox& sandbox, QWidget* owner, const OnStart
          owner, afterStart(sandbox.project, owner, done, [=, this] { resume(sandbox, owner, done); }, false));
 }
 
+void Launcher::startAttempts(const std::string& folder, api::AttemptStart params, QWidget* owner,
+                             const std::function<void(const Result<>&)>& done)
+{
+    params.terminal = terminalOptions(m_grid());
+    const auto failed = afterStart(
+        folder, owner, [done](const Result<api::Started>& refused) { done(fail(refused.error())); },
+        [=, this] { startAttempts(folder, params, owner, done); });
+    call(folder, params, owner, [this, failed, done](const Result<std::vector<api::Attempt>>& reply) {
+        if (!reply)
+            return failed(fail(reply.error()));
+        done({});
+        if (!reply->empty())
+            emit attemptsStarted(wireOf(reply->front().attemptOf));
+    });
+}
+
 void Launcher::askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered)
 {
     withContext(bytesOf(folder), owner, [=, this](const api::Context& context) {

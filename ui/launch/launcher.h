@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/attempts.h"
 #include "core/api/types/context.h"
 #include "core/api/types/sandbox.h"
 #include "ui/client/api.h"
@@ -47,6 +48,9 @@ public:
 
     /// Starts a stopped sandbox again, without started(), so that the window stays where it is.
     void resume(const api::Sandbox& sandbox, QWidget* owner, const OnStarted& done);
+    /// The same for attempts at a task. Emits attemptsStarted().
+    void startAttempts(const std::string& folder, api::AttemptStart params, QWidget* owner,
+                       const std::function<void(const Result<>&)>& done);
 
     /// Shows what the project's policy grants, and says whether the user then trusted it.
     void askForTrust(const QString& folder, QWidget* owner, const std::function<void(bool)>& answered);
@@ -55,6 +59,7 @@ public:
 
 signals:
     void started(const QString& sandbox);
+    void attemptsStarted(const QString& attemptOf);
 
 private:
     void withContext(const std::string& folder, QObject* owner, std::function<void(const api::Context&)> use);

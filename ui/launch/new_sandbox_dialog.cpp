@@ -10,30 +10,34 @@
 #include "ui/launch/agent_fields.h"
 #include "ui/launch/blueprint_choice.h"
 #include "ui/launch/folder_dialog.h"
+#include "ui/launch/key_fields.h"
 #include "ui/launch/launcher.h"
 #include "ui/launch/reach_pane.h"
 #include "ui/launch/setup_dialog.h"
+#include "ui/launch/task_field.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDir>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QStandardItemModel>
+#include <algorithm>
 
 namespace paddock::ui {
 
 NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launcher, const QString& project,
                                    QWidget* parent)
     : Dialog(tr("New sandbox"), tr("Start"), parent), m_api(api), m_state(state), m_launcher(launcher),
-      m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)), m_run(new QComboBox),
-      m_command(new QLineEdit), m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit),
-      m_volumes(new QLineEdit), m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_task(new TaskField), m_project(new QLineEdit), m_blueprint(new BlueprintChoice(launcher)),
+      m_run(new QComboBox), m_details(new QPushButton(tr("What it gets…"))), m_command(new QLineEdit),
+      m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit), m_volumes(new QLineEdit),
+      m_ask(new QCheckBox(tr("Ask me about other hosts"))),
       m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
       m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_reach(new ReachPane(api, launcher))
+      m_reach(new ReachPane(api, launcher)), m_agentFields(new AgentFields), m_keys(new KeyFields(launcher))
 {
     // Agents go in front of these two, each with its place in m_agents as the item's data.
     m_run->addItems({tr("A shell"), tr("A command")});
@@ -53,6 +57,18 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
         if (!text.isEmpty())
             m_run->setCurrentIndex(m_run->count() - 1);
     });
+    connect(m_run, &QComboBox::currentIndexChanged, this, [this] {
+        if (const auto* agent = chosenAgent())
+            m_agentFields->setAgent(*agent, m_agents);
+        followAgents();
+    });
+    connect(m_agentFields, &AgentFields::attemptsChanged, this, &NewSandboxDialog::followAgents);
+    connect(m_details, &QPushButton::clicked, this, [this] {
+        const QString folder = this->project().startsWith('/') ? this->project() : QDir::homePath();
+        if (const auto* agent = chosenAgent())
+            (new AgentDialog(m_launcher, bytesOf(folder), *agent, this))->open();
+    });
+    connect(m_task, &TaskField::submitted, &actionButton(), &QPushButton::click);
     connect(m_project, &QLineEdit::editingFinished, this, &NewSandboxDialog::followProject);
     connect(m_reach, &ReachPane::agentPreferred, this, [this](const std::string& id) {
         m_preferredAgent = id;
@@ -81,7 +97,8 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
     else
         connect(&api, &Api::connected, this, listAgents, Qt::SingleShotConnection);
     summarise();
-    project.isEmpty() ? m_project->setFocus() : m_command->setFocus();
+    followAgents();
+    m_task->setFocus();
 }
 
 void NewSandboxDialog::layOut()
@@ -95,10 +112,17 @@ void NewSandboxDialog::layOut()
     projectRow->addWidget(m_project);
     projectRow->addWidget(choose);
 
+    m_details->setAutoDefault(false);
+    auto* runRow = new QHBoxLayout;
+    runRow->setSpacing(theme::space(2));
+    runRow->addWidget(m_run, 1);
+    runRow->addWidget(m_details);
+
+    m_task->setPlaceholderText(tr("What should the agent do? Ctrl+Enter starts it."));
     m_project->setPlaceholderText(tr("The project's folder"));
-    m_volumes->setPlaceholderText(tr("Shared folders, such as notes:/notes"));
+    m_volumes->setPlaceholderText(tr("Such as notes:/notes"));
     m_name->setPlaceholderText(tr("Chosen for you"));
-    m_from->setPlaceholderText(tr("Your files as they are, or a branch or commit"));
+    m_from->setPlaceholderText(tr("Your files, or a commit"));
     m_hosts->setPlaceholderText(tr("More to allow, such as docs.rs"));
     for (auto* field : {m_project, m_command, m_hosts, m_volumes}) {
         // Only what is typed is code; the hint is prose.
@@ -108,54 +132,61 @@ void NewSandboxDialog::layOut()
         field->setFixedHeight(field->sizeHint().height());
     }
 
-    auto* form = new QFormLayout;
+    // Two fields side by side take columns 1 and 3, and one alone spans them.
+    auto* form = new QGridLayout;
     form->setHorizontalSpacing(theme::space(4));
     form->setVerticalSpacing(theme::space(2));
-    const auto add = [&](const QString& title, QWidget* field, auto* row) {
-        auto* label = new Label(title);
-        label->setMinimumHeight(m_name->sizeHint().height());
+    form->setColumnStretch(1, 1);
+    form->setColumnStretch(3, 1);
+    int row = 0;
+    const auto label = [&](const QString& title, QWidget* field, int column = 0) {
+        auto* shownTitle = new Label(title);
+        shownTitle->setFixedHeight(m_name->sizeHint().height());
         field->setAccessibleName(title);
-        form->addRow(label, row);
+        form->addWidget(shownTitle, row, column, Qt::AlignTop);
     };
-    add(tr("Project"), m_project, projectRow);
-    add(tr("Run"), m_run, m_run);
-    m_agentFields = new AgentFields;
-    form->addRow(QString(), m_agentFields);
-    m_agentFields->hide();
-    connect(m_run, &QComboBox::currentIndexChanged, this, [this] {
-        const auto* agent = chosenAgent();
-        if (agent)
-            m_agentFields->setAgent(*agent);
-        m_agentFields->setVisible(agent != nullptr);
-    });
-    connect(m_agentFields, &AgentFields::detailsRequested, this, [this] {
-        const QString folder = project().startsWith('/') ? project() : QDir::homePath();
-        if (const auto* agent = chosenAgent())
-            (new AgentDialog(m_launcher, bytesOf(folder), *agent, this))->open();
-    });
-    add(tr("Command"), m_command, m_command);
+    const auto addWide = [&](QWidget* field) { form->addWidget(field, row++, 1, 1, 3); };
+    const auto addPair = [&](const QString& title, QWidget* field, const QString& otherTitle,
+                             QWidget* other) {
+        label(title, field);
+        form->addWidget(field, row, 1);
+        label(otherTitle, other, 2);
+        form->addWidget(other, row++, 3);
+    };
+    label(tr("Task"), m_task);
+    addWide(m_task);
+    label(tr("Project"), m_project);
+    form->addLayout(projectRow, row++, 1, 1, 3);
+    label(tr("Run"), m_run);
+    form->addLayout(runRow, row++, 1, 1, 3);
+    addWide(m_agentFields);
+    label(tr("Command"), m_command);
+    addWide(m_command);
     auto* optional = new Label(tr("Optional"), theme::Font::Caption, theme::Color::Muted);
     optional->setContentsMargins(0, theme::space(2), 0, 0);
-    form->addRow(optional);
-    add(tr("Name"), m_name, m_name);
-    add(tr("Blueprint"), m_blueprint, m_blueprint);
-    add(tr("Hosts"), m_hosts, m_hosts);
-    form->addRow(QString(), m_ask);
-    form->addRow(QString(), m_dryRun);
-    add(tr("From"), m_from, m_from);
-    add(tr("Volumes"), m_volumes, m_volumes);
+    form->addWidget(optional, row++, 0, 1, 4);
+    addPair(tr("Name"), m_name, tr("Blueprint"), m_blueprint);
+    addPair(tr("From"), m_from, tr("Volumes"), m_volumes);
+    label(tr("Hosts"), m_hosts);
+    addWide(m_hosts);
+    addWide(m_ask);
+    addWide(m_dryRun);
 
     auto* left = new QVBoxLayout;
     left->addLayout(form);
-    left->addWidget(m_remark);
     left->addStretch();
+    auto* right = new QVBoxLayout;
+    right->setSpacing(theme::space(3));
+    right->addWidget(m_keys);
+    right->addWidget(m_remark);
+    right->addWidget(m_reach, 1);
     auto* columns = new QHBoxLayout;
     columns->setSpacing(theme::space(5));
-    columns->addLayout(left, 4);
+    columns->addLayout(left, 5);
     columns->addWidget(makeRule(Qt::Vertical));
-    columns->addWidget(m_reach, 3);
+    columns->addLayout(right, 3);
     body().addLayout(columns);
-    setFixedWidth(56 * fontMetrics().height());
+    setFixedWidth(64 * fontMetrics().height());
 }
 
 void NewSandboxDialog::setProject(const QString& path)
@@ -171,6 +202,13 @@ void NewSandboxDialog::followProject()
         return;
     m_blueprint->setProject(project());
     m_reach->setProject(project(), m_state.sandboxesIn(bytesOf(project())).empty());
+    if (!project().startsWith('/') || std::exchange(m_testedProject, project()) == project())
+        return;
+    m_launcher.call(bytesOf(project()), api::ProjectTestCommand{}, this,
+                    [this, asked = project()](const Result<api::ProjectTestCommand::Reply>& reply) {
+                        if (asked == m_testedProject)
+                            m_agentFields->proposeTest(reply ? wireOf(reply->command) : QString());
+                    });
 }
 
 QString NewSandboxDialog::project() const
@@ -223,6 +261,8 @@ void NewSandboxDialog::offerAgents(const std::vector<api::AgentProfile>& agents)
     m_run->setMaxVisibleItems(m_run->count());
     if (installed == 0 && !agents.empty())
         m_noAgent = tr("No coding agent was found on your PATH. A shell or a command works without one.");
+    if (!m_noAgent.isEmpty() && focusWidget() == m_task && m_task->task().isEmpty())
+        m_command->setFocus();
     chooseAgent();
     summarise();
 }
@@ -240,15 +280,37 @@ void NewSandboxDialog::chooseAgent()
             break;
     }
     m_run->setCurrentIndex(chosen);
-    // A stray key in the command's field would put a command in the agent's place.
-    if (m_run->currentData().isValid() && focusWidget() == m_command)
-        m_run->setFocus();
+}
+
+int NewSandboxDialog::attempts() const
+{
+    return chosenAgent() ? m_agentFields->attempts() : 1;
+}
+
+void NewSandboxDialog::followAgents()
+{
+    const bool hasAgent = chosenAgent() != nullptr;
+    m_agentFields->setVisible(hasAgent);
+    m_details->setVisible(hasAgent);
+    std::vector<api::AgentProfile> chosen;
+    for (const auto& id : hasAgent ? m_agentFields->agents() : std::vector<std::string>())
+        if (const auto found = std::ranges::find(m_agents, id, &api::AgentProfile::id);
+            found != m_agents.end())
+            chosen.push_back(*found);
+    m_keys->setAgents(chosen);
+    for (auto* ofOne : {m_name, m_volumes})
+        ofOne->setEnabled(attempts() == 1);
+    actionButton().setText(attempts() == 1 ? tr("Start") : tr("Start %1 attempts").arg(attempts()));
+    summarise();
 }
 
 api::SandboxCreate NewSandboxDialog::choices() const
 {
-    api::SandboxCreate params{.options = {.allow = bytesOfEach(hosts()), .ask = m_ask->isChecked()},
-                              .volumes = bytesOfEach(m_volumes->text().split(' ', Qt::SkipEmptyParts))};
+    api::SandboxCreate params{
+        .options = {.allow = bytesOfEach(hosts()), .ask = m_ask->isChecked()},
+    };
+    if (attempts() == 1)
+        params.volumes = bytesOfEach(m_volumes->text().split(' ', Qt::SkipEmptyParts));
     // Without a word, the policy's agent would run in place of the shell.
     if (const auto* agent = chosenAgent())
         params.options.agent = agent->id;
@@ -271,23 +333,32 @@ void NewSandboxDialog::summarise()
                 ->item(row)
                 ->setEnabled(offered->installed || !blueprint.name.empty());
 
-    m_remark->setText(blueprint.name.empty() ? m_noAgent : aboutBlueprint(blueprint));
+    const auto aboutAttempts =
+        tr("Each attempt works unattended on the same files, and also reaches its own agent's hosts.");
+    m_remark->setText(!blueprint.name.empty() ? aboutBlueprint(blueprint)
+                      : attempts() > 1        ? aboutAttempts
+                                              : m_noAgent);
     m_remark->setVisible(!m_remark->text().isEmpty());
     m_reach->setChoices(choices());
 }
 
 void NewSandboxDialog::submit()
 {
-    const auto complain = [this](QLineEdit* field, const QString& message) {
+    const auto complain = [this](QWidget* field, const QString& message) {
         showError({Error::Code::Invalid, message.toStdString()});
         field->setFocus();
     };
     if (!project().startsWith('/'))
         return complain(m_project, tr("Choose the project's folder, or type its full path"));
 
+    if (!chosenAgent() && !m_task->task().isEmpty())
+        return complain(m_run, tr("A task needs an agent. Choose one to run, or clear the task"));
+    if (attempts() > 1 && m_task->task().isEmpty())
+        return complain(m_task, tr("Type the task for the attempts"));
+
     auto params = choices();
     if (chosenAgent()) {
-        m_agentFields->fill(params);
+        m_agentFields->fill(params, m_task->task());
     } else if (m_run->currentIndex() == m_run->count() - 1) {
         const auto arguments = argumentsOf(m_command->text());
         if (arguments.isEmpty())
@@ -303,8 +374,11 @@ void NewSandboxDialog::submit()
         m_namesBefore.insert(sandbox.name);
     showBusy(tr("Starting…"));
     followProject();
-    m_reach->keepProposal(
-        [this, params](const Result<>& kept) { kept ? startWith(params) : showError(kept.error()); });
+    const auto start = [this, params](const Result<>& kept) {
+        kept ? startWith(params) : showError(kept.error());
+    };
+    m_keys->store(
+        [this, start](const Result<>& stored) { stored ? m_reach->keepProposal(start) : start(stored); });
 }
 
 void NewSandboxDialog::startWith(const api::SandboxCreate& params)
@@ -316,7 +390,7 @@ void NewSandboxDialog::startWith(const api::SandboxCreate& params)
         connect(setup, &SetupDialog::appeared, this, &QWidget::hide);
         connect(this, &QObject::destroyed, setup, &QObject::deleteLater);
     }
-    m_launcher.start(bytesOf(project()), params, this, [this, setup](const Result<api::Started>& reply) {
+    const auto conclude = [this, setup](const auto& reply) {
         const bool told = setup && setup->conclude(reply);
         if (reply)
             return accept();
@@ -325,7 +399,13 @@ void NewSandboxDialog::startWith(const api::SandboxCreate& params)
             connect(setup, &QDialog::finished, this, &QDialog::open);
         else
             open();
-    });
+    };
+    if (attempts() == 1)
+        return m_launcher.start(bytesOf(project()), params, this, conclude);
+    api::AttemptStart several{
+        .task = bytesOf(m_task->task()), .options = params.options, .dryRun = params.dryRun};
+    m_agentFields->fill(several);
+    m_launcher.startAttempts(bytesOf(project()), several, this, conclude);
 }
 
 const api::Sandbox* NewSandboxDialog::sandboxBeingMade() const
@@ -341,7 +421,9 @@ const api::Sandbox* NewSandboxDialog::sandboxBeingMade() const
 
 void NewSandboxDialog::reject()
 {
-    if (const auto* sandbox = isBusy() ? sandboxBeingMade() : nullptr)
+    if (isBusy() && attempts() > 1)
+        m_api.cancel(this, [] {});
+    else if (const auto* sandbox = isBusy() ? sandboxBeingMade() : nullptr)
         m_api.call(api::SandboxStop{sandbox->name});
     Dialog::reject();
 }

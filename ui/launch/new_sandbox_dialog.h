@@ -15,11 +15,14 @@ namespace paddock::ui {
 
 class AgentFields;
 class BlueprintChoice;
+class KeyFields;
 class Launcher;
 class Paragraph;
 class ReachPane;
+class TaskField;
 
-/// Asks what to run where, says what it will reach, and starts it. It stays open until the command runs.
+/// Asks for a task and who is to do it where, says what that will reach, and starts one sandbox or several
+/// attempts. It stays open until they run.
 class NewSandboxDialog : public Dialog {
     Q_OBJECT
 public:
@@ -40,6 +43,9 @@ private:
     const api::AgentProfile* agentAt(int row) const;
     const api::AgentProfile* chosenAgent() const;
     void chooseAgent();
+    void followAgents();
+    /// How many sandboxes it would start.
+    int attempts() const;
     /// The parameters that bear on what it reaches.
     api::SandboxCreate choices() const;
     void summarise();
@@ -50,9 +56,11 @@ private:
     Api& m_api;
     const State& m_state;
     Launcher& m_launcher;
+    TaskField* m_task;
     QLineEdit* m_project;
     BlueprintChoice* m_blueprint;
     QComboBox* m_run;
+    QPushButton* m_details;
     QLineEdit* m_command;
     QLineEdit* m_name;
     QLineEdit* m_from;
@@ -62,7 +70,9 @@ private:
     QCheckBox* m_dryRun;
     Paragraph* m_remark;
     ReachPane* m_reach;
-    AgentFields* m_agentFields = nullptr;
+    AgentFields* m_agentFields;
+    KeyFields* m_keys;
+    QString m_testedProject; ///< Whose test command was last asked for.
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
     std::vector<api::AgentProfile> m_agents;
     std::string m_preferredAgent;

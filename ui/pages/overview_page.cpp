@@ -4,6 +4,7 @@
 #include "ui/kit/placeholder.h"
 #include "ui/kit/scroll_column.h"
 #include "ui/kit/wording.h"
+#include "ui/pages/attempts_view.h"
 #include "ui/pages/away_news.h"
 #include "ui/pages/overview_model.h"
 #include "ui/pages/task_actions.h"
@@ -22,6 +23,7 @@ namespace paddock::ui {
 OverviewPage::OverviewPage(Api& api, const State& state, Launcher& launcher, QWidget* parent)
     : QWidget(parent), m_state(state), m_model(new OverviewModel(state, this)),
       m_sorted(new QSortFilterProxyModel(this)), m_actions(new TaskActions(api, launcher)),
+      m_attempts(new AttemptsView(api, state, launcher)),
       m_summary(new Label({}, theme::Font::Body, theme::Color::Muted)), m_resumeAll(new QPushButton),
       m_chosen(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_resume(new QPushButton(tr("Resume"))), m_stop(new QPushButton(tr("Stop"))),
@@ -53,6 +55,9 @@ OverviewPage::OverviewPage(Api& api, const State& state, Launcher& launcher, QWi
                                          0, row.height() / 2);
             });
 
+    connect(m_filter, &QLineEdit::textChanged, m_attempts, &AttemptsView::setFilter);
+    connect(m_attempts, &AttemptsView::sandboxWanted, this, &OverviewPage::sandboxWanted);
+    connect(m_attempts, &AttemptsView::comparisonWanted, this, &OverviewPage::comparisonWanted);
     connect(m_actions, &TaskActions::busyChanged, this, &OverviewPage::offerActions);
     connect(m_resumeAll, &QPushButton::clicked, this,
             [this] { m_actions->resume(AwayNews::of(m_state.allSandboxes()).toResume); });
@@ -100,6 +105,7 @@ void OverviewPage::layOut(Api& api)
     m_content->rows().setContentsMargins(space(5), 0, space(5), space(4));
     m_content->rows().setSpacing(space(6));
     m_content->rows().addWidget(m_table);
+    m_content->rows().addWidget(m_attempts);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -108,6 +114,15 @@ void OverviewPage::layOut(Api& api)
     layout->addWidget(m_content, 1);
     layout->addWidget(m_nothing, 1);
     setFocusProxy(m_table);
+}
+
+void OverviewPage::reveal(const QString& attemptOf)
+{
+    // Once the page has been laid out.
+    QTimer::singleShot(0, this, [this, attemptOf] {
+        if (auto* section = m_attempts->sectionOf(bytesOf(attemptOf)))
+            m_content->ensureWidgetVisible(section);
+    });
 }
 
 void OverviewPage::showEvent(QShowEvent*)

@@ -11,6 +11,7 @@ class QSortFilterProxyModel;
 namespace paddock::ui {
 
 class Api;
+class AttemptsView;
 class Label;
 class Launcher;
 class OverviewModel;
@@ -26,9 +27,13 @@ class OverviewPage : public QWidget {
 public:
     OverviewPage(Api& api, const State& state, Launcher& launcher, QWidget* parent = nullptr);
 
+    /// Scrolls to the attempts at a task.
+    void reveal(const QString& attemptOf);
+
 signals:
     void sandboxWanted(const QString& name);
     void changesWanted(const QString& name);
+    void comparisonWanted(const QString& attemptOf);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -46,6 +51,7 @@ private:
     QSortFilterProxyModel* m_sorted;
     TaskTable* m_table = nullptr;
     TaskActions* m_actions;
+    AttemptsView* m_attempts;
     Label* m_summary;
     QPushButton* m_resumeAll;
     Label* m_chosen;

@@ -1,5 +1,6 @@
 #include "ui/review/check_dialog.h"
 
+#include "core/api/types/attempts.h"
 #include "core/api/types/review_check.h"
 #include "core/api/types/sandbox_methods.h"
 #include "core/api/types/session.h"
@@ -10,28 +11,10 @@
 #include "ui/viewers/terminal_view.h"
 
 #include <QBoxLayout>
-#include <QFile>
 #include <QLineEdit>
 #include <QPushButton>
 
 namespace paddock::ui {
-namespace {
-
-QString usualTestCommand(const std::string& project)
-{
-    static const QList<std::pair<QString, QString>> signs{
-        {"pnpm-lock.yaml", "pnpm test"}, {"yarn.lock", "yarn test"},    {"package.json", "npm test"},
-        {"Cargo.toml", "cargo test"},    {"go.mod", "go test ./..."},   {"uv.lock", "uv run pytest"},
-        {"pyproject.toml", "pytest"},    {"gradlew", "./gradlew test"}, {"pom.xml", "mvn test"},
-        {"Makefile", "make test"}};
-    const QString folder = QFile::decodeName(project.c_str());
-    for (const auto& [file, command] : signs)
-        if (QFile::exists(folder + '/' + file))
-            return command;
-    return {};
-}
-
-} // namespace
 
 CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     : QDialog(parent), m_review(review), m_api(&review.api()), m_command(new QLineEdit(review.testCommand())),
@@ -41,7 +24,11 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     setWindowTitle(tr("Test the selection"));
     resize(52 * fontMetrics().height(), 34 * fontMetrics().height());
     if (m_command->text().isEmpty())
-        m_command->setText(usualTestCommand(review.sandbox().project));
+        m_api->call(api::ProjectTestCommand{{.cwd = review.sandbox().project}}, this,
+                    [this](const Result<api::ProjectTestCommand::Reply>& usual) {
+                        if (usual && m_command->text().isEmpty())
+                            m_command->setText(wireOf(usual->command));
+                    });
     m_command->setAccessibleName(tr("Test command"));
     m_command->setPlaceholderText(tr("The command that runs the tests"));
     m_command->setFont(theme::font(theme::Font::Mono));

@@ -25,6 +25,7 @@
 #include "ui/policy/policy_editor.h"
 #include "ui/requests/grants_dialog.h"
 #include "ui/requests/requests_panel.h"
+#include "ui/review/attempt_diffs_dialog.h"
 #include "ui/review/removed_dialog.h"
 #include "ui/window/command_palette.h"
 #include "ui/window/notifier.h"
@@ -168,6 +169,9 @@ void MainWindow::connectAreas()
             [this] { (new GrantsDialog(*m_api, *m_state, {.project = bytesOf(m_project)}, this))->open(); });
     connect(m_automation, &AutomationPage::sandboxWanted, this, showSandbox);
     connect(m_overview, &OverviewPage::sandboxWanted, this, showSandbox);
+    connect(m_overview, &OverviewPage::comparisonWanted, this, [this](const QString& attemptOf) {
+        (new AttemptDiffsDialog(*m_api, *m_state, bytesOf(attemptOf), this))->open();
+    });
     connect(m_overview, &OverviewPage::changesWanted, this, [this, showSandbox](const QString& name) {
         m_sandboxPage->setTab(SandboxPage::Changes);
         showSandbox(name);
@@ -175,6 +179,8 @@ void MainWindow::connectAreas()
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::failed, m_error, &Notice::complain);
     connect(m_requests, &RequestsPanel::left, this, &MainWindow::enterPage);
+    connect(m_launcher, &Launcher::attemptsStarted, this,
+            [this](const QString& attemptOf) { go({Place::Kind::Overview, attemptOf}); });
     connect(m_launcher, &Launcher::started, this, [this, showSandbox](const QString& name) {
         m_sandboxPage->setTab(SandboxPage::Terminal);
         showSandbox(name);
@@ -310,6 +316,7 @@ void MainWindow::go(const Place& place)
         break;
     case Place::Kind::Overview:
         m_pages->setCurrentWidget(m_overview);
+        m_overview->reveal(place.key);
         break;
     case Place::Kind::Project:
         m_project = place.key;

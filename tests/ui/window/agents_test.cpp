@@ -3,6 +3,8 @@
 #include "core/base/sys/files.h"
 
 #include <QCheckBox>
+#include <QPlainTextEdit>
+#include <QTest>
 
 namespace paddock::test {
 namespace {
@@ -65,7 +67,8 @@ TEST_F(AgentWindow, SaysWhatIsNotCarriedOverSharesTheHomeAndGivesATask)
     click(window(), "New sandbox");
     auto& form = dialog("New sandbox");
     fill(form, "Arguments for the agent", "--model='big one'");
-    fill(form, "Task", "tidy up");
+    QTest::keyClicks(&named<QPlainTextEdit>(form, "Task"), "tidy up");
+    named<QCheckBox>(form, "Unattended").click();
     screenshot(form, "agent-new");
     click(form, "What it gets");
     auto& details = dialog("What My agent gets");

@@ -9,6 +9,7 @@
 #include "ui/window/translations.h"
 
 #include <QApplication>
+#include <QDBusConnection>
 #include <QDBusMessage>
 #include <QDBusVariant>
 #include <QDBusVirtualObject>
