@@ -17,6 +17,7 @@
 #include "core/setup/agents/routing.h"
 #include "core/supervisor/lifecycle/live_policy.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
+#include "core/supervisor/sandboxes/stored_keys.h"
 
 #include <charconv>
 #include <nlohmann/json.hpp>
@@ -242,7 +243,8 @@ Result<> completeLayers(const supervisor::Services& services, PreviewOrder& orde
     const policy::Policy own = policy::merge(order.layers);
     supervisor::PolicyInputs inputs{{.agent = order.agent.value_or(own.agent ? own.agent->value : "")}};
     if (const auto profile = agents::findProfile(services.places.config, inputs.spec.agent)) {
-        const auto routed = agents::route(*profile, {order.premise.caller, order.premise.project, own});
+        const auto routed = supervisor::routeWithStoredKeys(
+            services, *profile, {order.premise.caller, order.premise.project, own});
         inputs.routing = std::make_shared<agents::Routing>(routed ? routed->routing : agents::Routing());
     }
     TRY(supervisor::addAgentLayer(services, inputs, order.layers));

@@ -198,6 +198,7 @@ TEST_F(AttemptsWindow, AMissingKeyIsPastedAndWithoutAKeyringStaysInMemory)
     click(window(), "New sandbox");
     auto& second = dialog("New sandbox");
     named<QComboBox>(second, "Run: Ada");
+    EXPECT_TRUE(says(second, "without seeing them: ADA_KEY"));
     EXPECT_FALSE(wordsIn(second).contains("no API key"));
     click(second, "Cancel");
     waitForDialogToClose();
