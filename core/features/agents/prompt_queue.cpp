@@ -258,10 +258,14 @@ void PromptQueue::awaitEcho(const Glance& glance)
     const auto waited = Clock::now() - m_since;
     if (activity() == Activity::Asks)
         return finish(refusal(m_sandbox, "began to ask a question, so the prompt was typed but not entered"));
-    if (!m_manners.ready.empty() && (isReady(glance) || glance.isBlank))
-        return waited > standstill
-                   ? finish(refusal(m_sandbox, "did not take the prompt; look at its terminal"))
-                   : wake();
+    if (!m_manners.ready.empty() && (isReady(glance) || glance.isBlank)) {
+        if (waited <= standstill)
+            return wake();
+        // An agent that builds its input anew, as after reading a conversation, drops what was in it.
+        if (isReady(glance) && !std::exchange(m_prompts.front().wasDropped, true))
+            return type(glance);
+        return finish(refusal(m_sandbox, "did not take the prompt; look at its terminal"));
+    }
     if (waited < calm || (!isQuietFor(calm) && waited < shortPatience))
         return wake();
     m_pasted = glance.rows;

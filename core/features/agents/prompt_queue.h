@@ -32,6 +32,7 @@ private:
         std::string text;
         loop::Done<> done;  ///< Empty once its sender has been answered.
         bool stays = false; ///< It is kept if the agent is not ready.
+        bool wasDropped = false;
     };
 
     void wake();
