@@ -298,7 +298,7 @@ struct Sandbox {
         visit("program", program, "What to call its command, such as \"Claude Code\" or \"bash\"");
         visit("activity", activity,
               "`asks`: its agent asks a question, or a request waits. `done`: its last turn or its command "
-              "came to an end. `interrupted`: Esc, a stop or a crash cut that short");
+              "came to an end. `interrupted`: a stop, a limit or a crash cut that short");
         visit("since", since, nullIfEmpty, "When that activity began");
         visit("last_words", lastWords, "The start of its agent's last reply or question");
         visit("turns", turns, "How many turns it has had");
