@@ -31,6 +31,10 @@ Status stateOf(const api::Sandbox& sandbox)
         return {Symbol::Cross, Color::Bad, Status::tr("failed"), Status::tr("exit %1").arg(code), {}, 2};
     if (sandbox.activity == Activity::Done)
         return {.symbol = Symbol::Tick, .ink = Color::Good, .word = Status::tr("done"), .urgency = 3};
+    // Nothing says whether a command without turns is busy.
+    if (sandbox.isLive() && sandbox.agent.empty() && sandbox.turns == 0 && !sandbox.command.empty() &&
+        !sandbox.waitingForInput)
+        return {.symbol = Symbol::Ring, .ink = Color::Good, .word = Status::tr("running"), .urgency = 4};
     return {.symbol = Symbol::Ring,
             .word = Status::tr("idle"),
             .detail = sandbox.isLive() ? QString() : Status::tr("stopped"),

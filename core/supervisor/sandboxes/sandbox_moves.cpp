@@ -244,7 +244,9 @@ void Sandbox::finishFork(const SandboxLock& /*lock*/, const Sandbox& source, con
     m_stored.reach = from.reach;
     m_stored.limits = from.limits;
     m_stored.conversation = from.conversation;
-    m_stored.task.firstPrompt = from.task.firstPrompt;
+    // Lists show the two by their titles.
+    if (const auto& title = from.task.title.empty() ? from.task.firstPrompt : from.task.title; !title.empty())
+        m_stored.task.firstPrompt = title.starts_with("Fork of ") ? title : "Fork of " + title;
     m_stored.task.lastWords = from.task.lastWords;
     m_stored.forkOf = source.name();
     m_stored.forkPoint = point;

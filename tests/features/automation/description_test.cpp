@@ -180,6 +180,14 @@ void Description::visitReview()
     visit("review.push", {{"branch", "work"}});
     visit("snapshot.restore", {{"tag", "one"}});
     visit("snapshot.remove", {{"tag", "one"}});
+    succeed(
+        {"exec", "box", "--", "sh", "-c",
+         R"(echo '{"prompt": "go"}' | paddock-ask report working; touch made; echo {} | paddock-ask report waiting)"});
+    visit("turn.list");
+    visit("turn.fork", {{"number", 1}});
+    visit("turn.rewind", {{"number", 1}});
+    visit("sandbox.rename", {{"title", "A task"}});
+    visit("sandbox.mark_seen");
     visit("sandbox.stop");
     visit("sandbox.start");
     visit("sandbox.stop", {{"sandbox", visit("sandbox.rerun")["sandbox"]["name"]}});

@@ -114,7 +114,7 @@ TEST_F(Rewinding, AForkTriesAnotherWayAndLeavesItsSourceAlone)
     const auto printed = succeed({"rewind", "box", "3", "--fork"});
     const auto fork = printed.substr(0, printed.size() - 1);
     EXPECT_EQ(listed(fork)["conversation"], "talk");
-    EXPECT_EQ(listed(fork)["title"], "one");
+    EXPECT_EQ(listed(fork)["title"], "Fork of one");
     ask("other", fork);
     EXPECT_EQ(state(fork), "one.txt other.txt two.txt / one two other\n");
     EXPECT_THAT(each("prompt", fork), ElementsAre("one", "two", "other"));

@@ -52,6 +52,8 @@ TEST(TaskWords, EachStateHasItsOwnWordAndSymbolAndOnlyAQuestionIsAmber)
         }
         EXPECT_TRUE(symbols.insert(ui::Status::of(sandbox).symbol).second) << word.toStdString();
     }
+    EXPECT_EQ(ui::Status::of({.state = Running, .command = {"make"}}).word, "running");
+    EXPECT_EQ(ui::Status::of({.state = Running, .agent = "codex", .command = {"codex"}}).word, "idle");
 }
 
 TEST(TaskWords, TellsTheTimeOfTheTurnAndWhoCountedTheTokens)
