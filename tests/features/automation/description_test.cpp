@@ -184,6 +184,7 @@ void Description::visitReview()
         {"exec", "box", "--", "sh", "-c",
          R"(echo '{"prompt": "go"}' | paddock-ask report working; touch made; echo {} | paddock-ask report waiting)"});
     visit("turn.list");
+    visit("sandbox.send", {{"text", "more"}});
     visit("turn.fork", {{"number", 1}});
     visit("turn.rewind", {{"number", 1}});
     visit("sandbox.rename", {{"title", "A task"}});
