@@ -1,3 +1,4 @@
+#include "core/base/text/words.h"
 #include "tests/support/cli/cli_test.h"
 
 #include "core/base/digest/sha256.h"
