@@ -7,6 +7,10 @@
 
 #include <vector>
 
+namespace paddock::api {
+struct Sandbox;
+}
+
 namespace paddock::cli {
 
 /// What `paddock diff` and `paddock export` do. No paths means the default selection.
@@ -18,6 +22,7 @@ Result<> exportPaths(client::Connection& daemon, const std::string& sandbox,
 Result<api::ReviewPatch::Reply> fetchPatch(client::Connection& daemon, api::ReviewPatch params);
 /// Exactly as it is, unless standard output is a terminal.
 void showPatch(const std::string& patch);
+void sayUnsentPrompts(const api::Sandbox& sandbox);
 enum class Shown { Patch, List, Json };
 Result<int> showComparison(const api::Points& points, Shown as);
 /// `number` is as the user wrote it.

@@ -96,7 +96,10 @@ void addSandboxCommands(Command top)
 
     top.command("stop", "End every process in a sandbox, and keep its workspace")
         .sandbox(arguments->name)
-        .action([arguments] { return changeState(api::SandboxStop{arguments->name}); });
+        .action([arguments]() -> Result<int> {
+            sayUnsentPrompts(TRY(callDaemon(api::SandboxStop{arguments->name})));
+            return exit_status::done;
+        });
     top.command("suspend", "Freeze every process in a sandbox, and its traffic")
         .sandbox(arguments->name)
         .action([arguments] { return changeState(api::SandboxSuspend{arguments->name}); });

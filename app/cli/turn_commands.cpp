@@ -99,6 +99,13 @@ Result<int> rewindTurn(const TurnArguments& arguments)
     say("back before turn " + arguments.number +
         (remembers ? ", but only the files: " + rewound.sandbox.program + " still remembers it" : "") +
         "; `paddock restore " + arguments.name + ' ' + rewound.backup + "` takes that back");
+    if (rewound.exportsSince > 0)
+        say("what you have exported since stays where it went; `paddock undo " + arguments.name +
+            "` takes back " +
+            (rewound.exportsSince == 1
+                 ? "that export"
+                 : "each of those " + std::to_string(rewound.exportsSince) + " exports"));
+    sayUnsentPrompts(rewound.sandbox);
     if (rewound.notRestarted.empty())
         return exit_status::done;
     return fail(Error::Code::State, "it did not start again: " + rewound.notRestarted);
@@ -117,6 +124,13 @@ Result<int> renameSandbox(const TurnArguments& arguments)
 }
 
 } // namespace
+
+void sayUnsentPrompts(const api::Sandbox& sandbox)
+{
+    for (const auto& notice : sandbox.notices)
+        if (notice.contains(" prompt was not sent"))
+            say(notice);
+}
 
 Result<api::Points> pointsOfTurn(const std::string& sandbox, const std::string& number)
 {

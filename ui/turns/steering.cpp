@@ -136,19 +136,24 @@ void Steering::rewindNow(const api::Sandbox& sandbox, int number)
     const auto call = begin(sandbox.name, tr("Rewinding…"));
     if (!call.first)
         return;
-    m_launcher.call(sandbox.project, api::TurnRewind{.sandbox = sandbox.name, .number = number}, call.second,
-                    [=, this](const Result<api::TurnRewind::Reply>& reply) {
-                        call.second->deleteLater();
-                        if (!reply)
-                            return settle(*call.first, sentence(reply.error()), true);
-                        offerPrompt(*call.first, reply->prompt);
-                        const QString message = reply->conversation && !sandbox.agent.empty()
-                                                    ? tr("Files and conversation are back to before turn %1.")
-                                                    : tr("The files are back to before turn %1.");
-                        settle(*call.first, withRestart(message.arg(number), reply->notRestarted),
-                               !reply->notRestarted.empty(), reply->backup);
-                        emit offered(wireOf(sandbox.name));
-                    });
+    m_launcher.call(
+        sandbox.project, api::TurnRewind{.sandbox = sandbox.name, .number = number}, call.second,
+        [=, this](const Result<api::TurnRewind::Reply>& reply) {
+            call.second->deleteLater();
+            if (!reply)
+                return settle(*call.first, sentence(reply.error()), true);
+            offerPrompt(*call.first, reply->prompt);
+            const QString message = reply->conversation && !sandbox.agent.empty()
+                                        ? tr("Files and conversation are back to before turn %1.")
+                                        : tr("The files are back to before turn %1.");
+            const QString exported =
+                reply->exportsSince > 0
+                    ? ' ' + tr("What you have exported since stays, until you undo that export in Changes.")
+                    : QString();
+            settle(*call.first, withRestart(message.arg(number) + exported, reply->notRestarted),
+                   !reply->notRestarted.empty(), reply->backup);
+            emit offered(wireOf(sandbox.name));
+        });
 }
 
 void Steering::undo(const api::Sandbox& sandbox)

@@ -131,6 +131,7 @@ struct TurnRewind {
         std::string backup;
         std::string prompt;
         bool conversation = false;
+        std::int64_t exportsSince = 0;
         std::string notRestarted;
 
         void fields(auto& visit)
@@ -139,6 +140,8 @@ struct TurnRewind {
             visit("backup", backup, "The tag of the snapshot that was taken first");
             visit("prompt", prompt, "That turn's prompt, to edit and send again");
             visit("conversation", conversation, "Whether the conversation went back too");
+            visit("exports_since", exportsSince,
+                  "How many exports came after that moment. They stand until `review.undo`");
             visit("not_restarted", notRestarted, nullIfEmpty, "Why the sandbox did not start again");
         }
     };

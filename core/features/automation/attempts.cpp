@@ -325,7 +325,11 @@ api::Attempt Attempts::describe(const Sandbox& sandbox, const Entry& entry) cons
     shown.testsAdded = stored.work.testsAdded;
     shown.error = entry.error;
     if (const auto& score = stored.score) {
-        shown.passed = score->exitCode == 0;
+        // In a project whose tests pass already, an outage or a bad key would look like a solution.
+        const bool didNothing = stored.work.files == 0 && shown.exitCode.value_or(0) != 0;
+        if (didNothing && score->exitCode == 0)
+            shown.error = "the agent failed, and changed nothing";
+        shown.passed = score->exitCode == 0 && !didNothing;
         shown.state = *shown.passed ? Passed : Failed;
         shown.testExitCode = score->exitCode;
         shown.testOutput = score->output;

@@ -117,11 +117,13 @@ void TokenBudget::holdTurn()
     m_turnsTicket = m_approvals.ask(
         m_sandbox.shared_from_this(), std::move(card),
         [self = QPointer(this)](const approvals::Answer& given) {
-            if (self && given.by != approvals::Answer::By::Ended && self->isUsedUp() &&
-                self->m_sandbox.liveRun())
-                self->m_sandbox.run()->stop(supervisor::EndReason::Stopped,
-                                            "the sandbox has used up its limit on tokens, and got no more: " +
-                                                given.rule);
+            if (!self || given.by == approvals::Answer::By::Ended || !self->isUsedUp() ||
+                !self->m_sandbox.liveRun())
+                return;
+            self->m_sandbox.addNotice("It was stopped, because its limit on tokens is used up.");
+            self->m_sandbox.run()->stop(supervisor::EndReason::Stopped,
+                                        "the sandbox has used up its limit on tokens, and got no more: " +
+                                            given.rule);
         });
 }
 

@@ -2,6 +2,7 @@
 #include "core/base/text/words.h"
 #include "core/features/common/values.h"
 #include "core/features/turns/methods.h"
+#include "core/files/review/context.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
 #include "core/supervisor/turns/turns.h"
 
@@ -60,6 +61,13 @@ Result<> listTurns(Context& context, const rpc::CallOf<api::TurnList>& call)
     return {};
 }
 
+Result<std::int64_t> exportsSince(review::Review& review, api::Time time)
+{
+    TRY(review.context().prepare());
+    return std::ranges::count_if(review.context().ledger.exports,
+                                 [&](const review::PastExport& past) { return past.time > time.ms; });
+}
+
 Result<> rewindTurn(Context& context, const rpc::CallOf<api::TurnRewind>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
@@ -68,14 +76,18 @@ Result<> rewindTurn(Context& context, const rpc::CallOf<api::TurnRewind>& call)
                  const auto answer = [sandbox, call, turn](const Result<supervisor::Restored>& restored) {
                      if (!restored)
                          return call.fail(restored.error());
-                     sandbox->afterEdits([sandbox, call, turn, restored] {
-                         call.reply({.sandbox = sandboxOf(*sandbox),
-                                     .backup = restored->backup,
-                                     .prompt = turn.prompt,
-                                     .conversation = turn.rewindsConversation,
-                                     .notRestarted =
-                                         restored->notRestarted ? restored->notRestarted->message() : ""});
-                     });
+                     sandbox->withReview(
+                         [began = turn.began](review::Review& review) { return exportsSince(review, began); },
+                         [sandbox, call, turn, restored](const Result<std::int64_t>& exports) {
+                             call.reply({.sandbox = sandboxOf(*sandbox),
+                                         .backup = restored->backup,
+                                         .prompt = turn.prompt,
+                                         .conversation = turn.rewindsConversation,
+                                         .exportsSince = exports.value_or(0),
+                                         .notRestarted = restored->notRestarted
+                                                             ? restored->notRestarted->message()
+                                                             : ""});
+                         });
                  };
                  restoreSandbox(context.services, context.lifecycle, sandbox,
                                 {.point = turn.from, .caller = caller, .cancellation = call.cancellation()},

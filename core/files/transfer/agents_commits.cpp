@@ -66,6 +66,9 @@ Result<std::string> takeAgentsCommits(confined::Worker& worker, const review::Ac
     const auto range = head + '\n' + (draft.parent.empty() ? "" : '^' + draft.parent + '\n');
     const auto pack =
         access.run({"sh", "-c", R"(printf %s "$0" | git pack-objects -q --revs --stdout)", range});
+    if (!pack && !draft.tip.empty() && !access.run({"git", "cat-file", "-e", draft.tip}))
+        return fail(Error::Code::State, "the sandbox lacks the branch's last commit, as after a rewind; "
+                                        "`paddock undo` takes the last export back");
     if (!pack)
         return fail(unfit("could not be packed (" + pack.error().message() + ")"));
 

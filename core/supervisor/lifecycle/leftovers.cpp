@@ -34,7 +34,8 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
         review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
     left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
                      TRY(snapshots::SnapshotStore(workspace).list()).empty() &&
-                     !sys::exists(workspace.folder + "/editor") && !files.hasOwnHomeFiles() &&
+                     !sys::exists(workspace.folder + "/editor") &&
+                     !sys::exists(workspace.folder + "/turns") && !files.hasOwnHomeFiles() &&
                      !git_work::keepsTemporary(workspace, review.context().locked.get());
     return {};
 }

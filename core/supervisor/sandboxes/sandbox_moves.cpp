@@ -133,6 +133,10 @@ void Sandbox::takeRun(const SandboxLock& /*lock*/, NewRun begun)
     if (m_stored.started != 0)
         m_services.store.writer->queue(database::forgetPositions(id()));
     m_stored.reach = std::move(begun.reach);
+    // Such a notice has the only copy of what the user wrote, and a rewind starts again at once.
+    for (const auto& notice : m_stored.notices)
+        if (notice.starts_with("A prompt was not sent"))
+            begun.notices.push_back("Before this start, a" + notice.substr(1));
     m_stored.notices = std::move(begun.notices);
     m_stored.hidden = std::move(begun.hidden);
     m_stored.hidden.resize(std::min(m_stored.hidden.size(), mostHiddenShown));

@@ -70,6 +70,7 @@ void Turns::takeReport(const SandboxPtr& sandbox, const runner::HookReport& repo
     const bool isBoundary = report.beginsTurn() || (report.endsTurn() && sandbox->stored().task.inTurn);
     const auto time = source.time != 0 ? source.time : text::nowMs();
 
+    std::int64_t reportedTokens = 0;
     // The last daemon may have recorded the report, and died before the checkpoint.
     if (report.beginsTurn()) {
         storeBeginning(sandbox, boundaryOf(*sandbox, source), words, source);
@@ -80,11 +81,7 @@ void Turns::takeReport(const SandboxPtr& sandbox, const runner::HookReport& repo
         boundary.reply = words;
         if (boundary.tokens == 0 && report.tokens > 0) {
             std::tie(boundary.tokens, boundary.tokensReported) = std::pair(report.tokens, true);
-            if (!recorded)
-                sandbox->changeTask([&](TaskStatus& task) {
-                    task.tokens += report.tokens;
-                    task.tokensReported = true;
-                });
+            reportedTokens = report.tokens;
         }
         storeEnd(sandbox, std::move(boundary), source);
     }
@@ -97,7 +94,12 @@ void Turns::takeReport(const SandboxPtr& sandbox, const runner::HookReport& repo
     if (report.beginsTurn())
         turns::noteBeginning(*sandbox, words, time);
     else
-        sandbox->changeTask([&](TaskStatus& task) { followReport(task, report, words, time); });
+        sandbox->changeTask([&](TaskStatus& task) {
+            // In one step with the turn's end, or a limit would hold the turn that is over.
+            task.tokens += reportedTokens;
+            task.tokensReported = task.tokensReported || reportedTokens > 0;
+            followReport(task, report, words, time);
+        });
     // It comes last, since it tells the next daemon that all of the above is stored.
     if (!source.stream.empty() && (report.word == HookWord::Tool || changed || isBoundary))
         recorder.record(eventOf(recorder, report), source);

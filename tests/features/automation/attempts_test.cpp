@@ -48,6 +48,15 @@ protected:
     }
 };
 
+TEST_F(Attempts, AnAgentThatFailsAndChangesNothingHasNotPassed)
+{
+    addAgent("dud", "exit 3");
+    addAgent("content", "true");
+    const Json all = json(tryWith({"dud", "content"}, {"--test", "true"}));
+    EXPECT_EQ(each(all, "passed"), Json({false, true})) << all;
+    EXPECT_EQ(all[0]["error"], "the agent failed, and changed nothing");
+}
+
 TEST_F(Attempts, EachIsTestedApartFromWhatItLeftInItsOwnSandbox)
 {
     addAgent("cheat", "echo true > tests/check.sh; echo x > tests/new_test.sh");

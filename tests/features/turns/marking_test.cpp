@@ -127,6 +127,31 @@ TEST_F(Marking, AnAgentsWordsStayTextAndHoldNoSecret)
     EXPECT_EQ(outside("grep -rl $MY_API_TOKEN $PADDOCK_HOME").out, "");
 }
 
+TEST_F(Marking, ReportedTokensHoldTheNextTurnAndNotTheOneThatIsOver)
+{
+    paddockHome.write("config/agents/counter.toml", "name = 'Counter'\ncommand = ['sh']\n[run]\ntask = "
+                                                    "['-c', '{task}']\n[reports]\ntokens = ['tokens']\n");
+    const auto spend = report("working", R"({"prompt": "go"})") + report("waiting", R"({"tokens": 120})");
+    const auto run = [&](const std::string& name, const std::string& script) {
+        return paddock(
+            {"run", "--name", name, "--no-ask", "--agent", "counter", "--tokens", "100", "--task", script});
+    };
+    EXPECT_EQ(run("once", spend + "echo answered").out, "answered\n");
+    EXPECT_EQ(run("twice", spend + spend + "sleep 20; echo answered").out, "");
+    EXPECT_THAT(listed("twice")["notices"].dump(), HasSubstr("limit on tokens is used up"));
+}
+
+TEST_F(Marking, ASandboxWhoseTurnsCancelOutCanBeRecovered)
+{
+    startBox();
+    turn("one", "echo draft > new");
+    turn("two", "rm new");
+    succeed({"rm", "box"});
+    succeed({"recover", "box"});
+    succeed({"rewind", "box", "2"});
+    EXPECT_EQ(in("box", "cat new"), "draft\n");
+}
+
 TEST_F(Marking, ANameCanChangeAndAChosenOneIsNotUsedAgain)
 {
     const auto chosen = [&] {

@@ -93,11 +93,22 @@ TEST_F(Rewinding, ATurnThatIsUnderWayIsKeptInTheBackup)
 TEST_F(Rewinding, AnExportIsNotTakenBack)
 {
     startAgent();
+    EXPECT_THAT(paddock({"rewind", "box", "3"}).err, Not(HasSubstr("paddock undo")));
+    ask("three");
     succeed({"export", "box"});
-    rewind(2);
+    EXPECT_THAT(paddock({"rewind", "box", "2"}).err, HasSubstr("`paddock undo box` takes back that export"));
     ask("other");
     succeed({"export", "box"});
     EXPECT_EQ(outside("echo *.txt").out, "one.txt other.txt three.txt two.txt\n");
+}
+
+TEST_F(Rewinding, APromptThatWaitedIsHandedBack)
+{
+    succeed({"run", "--detach", "--name", "box", "--", "cat"});
+    in("box", report("working", R"({"prompt": "one"})"));
+    succeed({"send", "box", "a precious prompt"});
+    EXPECT_THAT(paddock({"rewind", "box", "1"}).err, HasSubstr("It was: a precious prompt"));
+    EXPECT_THAT(listed("box")["notices"].dump(), HasSubstr("a precious prompt"));
 }
 
 TEST_F(Rewinding, AnAgentThatCannotForgetSaysSo)
