@@ -160,7 +160,9 @@ void AttemptCard::presentVerdict(const api::Attempt& attempt)
     const Color ink = state == State::Passed                            ? Color::Good
                       : state == State::Failed || state == State::Error ? Color::Bad
                                                                         : Color::Muted;
-    const QString words = state == State::Passed                             ? tr("Tests pass")
+    const QString words = state == State::Passed ? tr("Tests pass")
+                          : state == State::Failed && attempt.testExitCode == 0
+                              ? tr("It failed, and changed nothing")
                           : state == State::Failed                           ? tr("Tests fail")
                           : state == State::Error                            ? tr("The tests could not run")
                           : state == State::Untested || attempt.test.empty() ? tr("Not tested")

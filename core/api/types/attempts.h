@@ -72,7 +72,7 @@ struct Attempt {
         visit("duration_ms", durationMs, nullIfEmpty,
               "How long its agent took over the task. Null until that has ended, and after a power cut");
         visit("exit_code", exitCode, "Its agent's, once that has ended");
-        visit("error", error, nullIfEmpty, "Why the tests could not be run");
+        visit("error", error, nullIfEmpty, "Why the tests could not be run, or do not count");
     }
 };
 

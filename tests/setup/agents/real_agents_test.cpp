@@ -175,7 +175,8 @@ TEST_P(RealAgent, DoesOrdinaryWorkWithoutAPromptOrItsKey)
 
     Words reported;
     for (const Json& event : events("box", "agent"))
-        reported.push_back(event["detail"]);
+        if (event["activity"] == "tool")
+            reported.push_back(event["detail"]);
     EXPECT_THAT(reported, Contains(HasSubstr("test.js")));
     EXPECT_THAT(reported, Contains(HasSubstr("npm install answer")));
 }
