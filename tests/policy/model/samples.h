@@ -65,6 +65,7 @@ ask = ["git push"]
 deny = ["terraform apply"]
 
 [limits]
+tokens = 2_000_000
 memory = "1.5G"
 cpus = 0.5
 processes = 1024
