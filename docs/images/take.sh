@@ -82,11 +82,13 @@ paddock run --detach --name retry --agent claude -- 'Make failed uploads retry' 
 await prints docs.example.test pending
 open_window light
 shoot window.png ctrl+1
+shoot activity.png ctrl+4
 request=$(paddock pending --json | python3 -c 'import json, sys; print(json.load(sys.stdin)[0]["id"])')
 paddock approve "$request" --for 1h >/dev/null
 await prints '"waiting_for_input": *true' ls --json
-shoot activity.png ctrl+4
-shoot new-sandbox.png ctrl+shift+n
+shoot turns.png ctrl+2
+xdotool key ctrl+shift+n sleep 2 type 'Speed up the CSV import'
+shoot new-sandbox.png End
 close_window
 
 paddock revoke "$request" >/dev/null
