@@ -3,6 +3,7 @@
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
 #include "core/features/automation/test_files.h"
+#include "core/files/review/context.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
 #include "core/isolation/rootfs/environment.h"
@@ -34,16 +35,36 @@ bool isAtRest(const Sandbox& sandbox, const StoredAttempt& attempt)
             task.activity != api::Activity::Working && task.activity != api::Activity::Asks);
 }
 
-Result<AttemptWork> workOf(const workspace::Workspace& workspace,
-                           const std::shared_ptr<workspace::LockedFiles>& locked, const std::string& test,
-                           const std::string& testFolder)
+/// The files that an update has brought, and that the agent has left as they came.
+Result<std::set<std::string>> broughtByUpdates(review::Review& review)
 {
+    TRY(review.context().prepare());
+    const auto& ledger = review.context().ledger;
+    std::set<std::string> paths;
+    for (const auto& [path, baseline] : ledger.baselines)
+        paths.insert(path);
+    for (const auto& past : ledger.exports)
+        for (const auto& moved : past.baselines)
+            paths.erase(moved.path);
+    if (!paths.empty())
+        for (const auto& path : TRY(review.work()).paths)
+            paths.erase(path);
+    return paths;
+}
+
+Result<AttemptWork> workOf(review::Review& review, const std::string& test, const std::string& testFolder)
+{
+    const auto& workspace = review.context().workspace;
+    const auto& locked = review.context().locked;
+    const auto usersOwn = TRY(broughtByUpdates(review));
     auto points = TRY(snapshots::PointDiff::between({workspace, std::string(snapshots::startPoint)},
                                                     {workspace, std::string(snapshots::nowPoint)}, locked));
     AttemptWork work;
     digest::Sha256 hash;
     TRY(points.forEachChange([&](const review::Change& change) {
         hash.add(change.version);
+        if (usersOwn.contains(change.path))
+            return;
         ++work.files;
         work.lines.added += change.added;
         work.lines.removed += change.removed;
@@ -228,11 +249,11 @@ void Attempts::measure(const SandboxPtr& sandbox, Entry& entry)
     entry.isMeasuring = true;
     entry.revision = sandbox->status().revision;
     sandbox->withFilesAsTheyAre(
-        [locked = m_services.lockedFiles, known = entry.fingerprint, test = entry.stored.test,
+        [known = entry.fingerprint, test = entry.stored.test,
          folder = entry.stored.testFolder](supervisor::Files& files) -> Result<Look> {
             Look look{TRY(TRY(files.review())->fingerprint())};
             if (look.fingerprint != known)
-                look.work = TRY(workOf(*TRY(files.workspace()), locked, test, folder));
+                look.work = TRY(workOf(*TRY(files.review()), test, folder));
             return look;
         },
         [this, sandbox](const Result<Look>& look) { takeLook(sandbox, look); });

@@ -68,12 +68,12 @@ bool isLookingAround(const Argv& argv)
         return !hasWord(argv, "-i* -[!-]i* --in-place*");
     if (words[0] == "find")
         return !hasWord(argv, "-delete -exec* -ok*");
-    return isOneOf(
-               words[0],
-               "paddock-ask ls cat head tail nl wc grep egrep rg fd tree file stat du df sort uniq cut tr "
-               "awk jq diff cmp echo printf pwd which basename dirname readlink realpath date id whoami "
-               "uname hostname locale tput stty sleep true false test [[] ps pgrep printenv getconf "
-               "mktemp dircolors lesspipe") ||
+    return isOneOf(words[0],
+                   "paddock-ask ls cat head tail nl wc grep egrep ugrep rg fd bfs tree file stat du df sort "
+                   "uniq cut tr "
+                   "awk jq diff cmp echo printf pwd which basename dirname readlink realpath date id whoami "
+                   "uname hostname locale tput stty sleep true false test [[] ps pgrep printenv getconf "
+                   "mktemp dircolors lesspipe") ||
            (argv.size() == 2 && isOneOf(argv[1], "--version --help"));
 }
 

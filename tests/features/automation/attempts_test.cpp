@@ -57,6 +57,16 @@ TEST_F(Attempts, AnAgentThatFailsAndChangesNothingHasNotPassed)
     EXPECT_EQ(all[0]["error"], "the agent failed, and changed nothing");
 }
 
+TEST_F(Attempts, WhatAnUpdateBroughtIsNotTheAgentsWork)
+{
+    const Json name = json(tryWith({"solver"}))[0]["sandbox"];
+    project.write("tests/check.sh", "echo updated\n");
+    succeed({"update", name});
+    ASSERT_TRUE(eventually([&] { return attempts()[0]["test_output"] == "updated\n"; })) << attempts();
+    EXPECT_EQ(attempts()[0]["files"], 1);
+    EXPECT_EQ(attempts()[0]["tests_edited"], Json::array());
+}
+
 TEST_F(Attempts, EachIsTestedApartFromWhatItLeftInItsOwnSandbox)
 {
     addAgent("cheat", "echo true > tests/check.sh; echo x > tests/new_test.sh");

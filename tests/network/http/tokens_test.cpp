@@ -215,6 +215,10 @@ TEST_F(Tokens, ALimitThatNothingWouldCountIsRefusedAtTheStart)
 {
     const Words limited{"--rm", "--agent", "aider", "--tokens", "100"};
     EXPECT_THAT(inside("echo ran", limited).err, HasSubstr("the limit on tokens cannot be held"));
+    for (const std::string reporter : {"claude", "codex", "gemini", "opencode"}) {
+        paddockHome.write("config/agents/mine.toml", "extends = '" + reporter + "'\ncommand = ['true']\n");
+        succeed({"run", "--rm", "--agent", "mine", "--tokens", "100"});
+    }
     environment["OPENAI_API_KEY"] = realKey;
     EXPECT_EQ(inside("echo ran", limited).out, "ran\n");
 }
