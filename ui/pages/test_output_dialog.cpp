@@ -32,21 +32,20 @@ QString readableTestOutput(const std::string& output)
 
 Dialog* makeTestOutputDialog(Launcher& launcher, const api::Attempt& attempt, QWidget* parent)
 {
-    using Words = TestOutputWords;
     constexpr qsizetype mostNamed = 6;
-    auto* dialog =
-        new Dialog(Words::tr("Tests of %1").arg(shown(attempt.sandbox)), Words::tr("Test again"), parent);
+    auto* dialog = new Dialog(TestOutputWords::tr("Tests of %1").arg(shown(attempt.sandbox)),
+                              TestOutputWords::tr("Test again"), parent);
     const int line = dialog->fontMetrics().height();
     dialog->setFixedWidth(52 * line);
     auto* outcome = new Paragraph;
     const Paragraph::Part command{shown(attempt.test), theme::Font::Mono};
     if (attempt.testExitCode)
         outcome->compose(
-            Words::tr("%1 ended with status %2, in a fresh sandbox with this attempt's changes."),
+            TestOutputWords::tr("%1 ended with status %2, in a fresh sandbox with this attempt's changes."),
             {command, {QString::number(*attempt.testExitCode), theme::Font::Strong}});
     else
         outcome->compose(
-            Words::tr("%1 has not run. %2"),
+            TestOutputWords::tr("%1 has not run. %2"),
             {command, {attempt.error.empty() ? QString() : sentence(attempt.error), theme::Font::Body}});
     dialog->body().addWidget(outcome);
 
@@ -54,14 +53,15 @@ Dialog* makeTestOutputDialog(Launcher& launcher, const api::Attempt& attempt, QW
     for (const auto& path : attempt.testsEdited)
         edited << shown(path);
     if (edited.size() > mostNamed)
-        edited = edited.first(mostNamed) << Words::tr("and %1 more").arg(edited.size() - mostNamed);
+        edited = edited.first(mostNamed) << TestOutputWords::tr("and %1 more").arg(edited.size() - mostNamed);
     if (!edited.isEmpty())
-        dialog->body().addWidget(new Paragraph(Words::tr("It edited these tests: %1").arg(edited.join(", ")),
-                                               theme::Font::Body, theme::Color::Bad));
+        dialog->body().addWidget(
+            new Paragraph(TestOutputWords::tr("It edited these tests: %1").arg(edited.join(", ")),
+                          theme::Font::Body, theme::Color::Bad));
 
     auto* output = new QPlainTextEdit(readableTestOutput(attempt.testOutput));
-    output->setAccessibleName(Words::tr("Output of the tests"));
-    output->setPlaceholderText(Words::tr("They printed nothing."));
+    output->setAccessibleName(TestOutputWords::tr("Output of the tests"));
+    output->setPlaceholderText(TestOutputWords::tr("They printed nothing."));
     output->setReadOnly(true);
     output->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     output->setFont(theme::font(theme::Font::Mono));
@@ -70,11 +70,11 @@ Dialog* makeTestOutputDialog(Launcher& launcher, const api::Attempt& attempt, QW
     dialog->body().addWidget(output);
     output->setVisible(attempt.testExitCode.has_value());
 
-    dialog->cancelButton().setText(Words::tr("Close"));
+    dialog->cancelButton().setText(TestOutputWords::tr("Close"));
     theme::makePlain(&dialog->actionButton());
     dialog->makeCancelTheDefault();
     QObject::connect(dialog, &Dialog::submitted, dialog, [dialog, attempt, &launcher] {
-        dialog->showBusy(Words::tr("Starting the tests…"));
+        dialog->showBusy(TestOutputWords::tr("Starting the tests…"));
         launcher.call(
             attempt.project, api::AttemptTest{attempt.sandbox}, dialog,
             [dialog](const auto& reply) { reply ? dialog->accept() : dialog->showError(reply.error()); });

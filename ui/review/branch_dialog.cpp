@@ -22,6 +22,7 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
     std::vector<std::string> paths;
+    paths.reserve(files.size());
     for (const auto& file : files)
         paths.push_back(file.path);
     auto* message = new QPlainTextEdit(wireOf(text::suggestMessage(paths)));

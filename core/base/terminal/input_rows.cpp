@@ -48,9 +48,9 @@ bool matchesRows(const std::string& pattern, const std::vector<std::string>& row
     std::ptrdiff_t row = std::ssize(rows) / 2 - (marked - lines.begin());
     return marked != lines.end() && std::ranges::all_of(lines, [&](const std::string& line) {
                const bool negated = line.starts_with('!');
-               return row >= 0 && row < std::ssize(rows) &&
-                      (::fnmatch(line.substr(negated ? 1 : 0).c_str(), rows[row++].c_str(), 0) == 0) !=
-                          negated;
+               const std::ptrdiff_t at = row++;
+               return at >= 0 && at < std::ssize(rows) &&
+                      (::fnmatch(line.substr(negated ? 1 : 0).c_str(), rows[at].c_str(), 0) == 0) != negated;
            });
 }
 

@@ -214,6 +214,7 @@ private:
 std::vector<std::string> limitAbilities(const Sandbox& sandbox)
 {
     std::vector<std::string> parts;
+    parts.reserve(std::size(raisable));
     for (const Kind kind : raisable)
         parts.push_back(
             fmt::format("{}: {}", nameOf(kind), showAmount(kind, amountOf(sandbox.stored().limits, kind))));

@@ -35,6 +35,11 @@ std::map<std::string, nlohmann::json> valuesOf(std::string_view json)
     return values;
 }
 
+bool isBlank(const nlohmann::json& value)
+{
+    return value.is_string() && value.get_ref<const std::string&>().empty();
+}
+
 } // namespace
 
 HookReport readHookReport(HookWord word, const SetHookFields& fields, std::string_view json)
@@ -43,7 +48,7 @@ HookReport readHookReport(HookWord word, const SetHookFields& fields, std::strin
     const auto first = [&](std::vector<std::string> paths, const char* usual) {
         paths.emplace_back(usual);
         for (const auto& path : paths)
-            if (const auto found = values.find(path); found != values.end() && found->second != "")
+            if (const auto found = values.find(path); found != values.end() && !isBlank(found->second))
                 return found->second;
         return nlohmann::json();
     };

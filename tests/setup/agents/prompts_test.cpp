@@ -262,10 +262,8 @@ TEST(Keystrokes, AreKnownInEveryEncoding)
     for (const char* keys :
          {"\x1b", "\x1b\x1b", "\x03", "\x1b[27u", "\x1b[27;1:1u", "\x1b[99;5u", "\x1b[27;5;99~"})
         EXPECT_TRUE(readKeystrokes(keys, 0).cancels) << keys;
-    for (const char* keys : {"c", "\x1b[A", "\x1bOA", "\x1b[99u", "\x1b[I",
-                             "\x1b"
-                             "b",
-                             "\x1b[200~\x03\x1b[201~", "\x1b["})
+    for (const char* keys :
+         {"c", "\x1b[A", "\x1bOA", "\x1b[99u", "\x1b[I", "\033b", "\x1b[200~\x03\x1b[201~", "\x1b["})
         EXPECT_FALSE(readKeystrokes(keys, 0).cancels) << keys;
     EXPECT_FALSE(readKeystrokes("\x1b[<35;4;5M\x1b[O", 0).any);
     EXPECT_EQ(readKeystrokes("é\x1b[Db\x7f", 2).unentered, 3U);
