@@ -78,7 +78,7 @@ TEST(Grants, WhatWidensComesFirst)
             "it.",
             "The sandbox may run \"ls\" without asking you.",
             "Programs may make sandboxes of their own, which exposes more of the kernel to them."));
-    EXPECT_EQ(all.size(), 28);
+    EXPECT_EQ(all.size(), 29);
 }
 
 TEST(Grants, AFileCannotWriteSentencesOfItsOwn)
