@@ -59,7 +59,13 @@ QWidget& waitForNamed(const QWidget& root, const QMetaObject& type, const QStrin
 
 void click(const QWidget& root, const QString& buttonName)
 {
-    if (!until([&] { return ui::takesClicks(named<QAbstractButton>(root, buttonName)); }))
+    // What has just enabled a button may be about to move it.
+    const auto standsStill = [&] {
+        named<QAbstractButton>(root, buttonName);
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+        return ui::takesClicks(named<QAbstractButton>(root, buttonName));
+    };
+    if (!until(standsStill))
         throw std::runtime_error("the button never stands still: " + buttonName.toStdString());
     auto& button = named<QAbstractButton>(root, buttonName);
     // Near the left, where a check box that has been stretched still takes a click.
