@@ -6,7 +6,6 @@
 #include "core/supervisor/turns/boundaries.h"
 #include "core/supervisor/turns/status.h"
 #include "core/supervisor/turns/summaries.h"
-#include "core/supervisor/turns/texts.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -142,14 +141,6 @@ void Turns::afterBoundary(const SandboxPtr& sandbox, const Result<>& stored)
         if (!sandbox->isRemoved())
             sandbox->withFilesAsTheyAre([summaries](Files& files) { ignore(summaries.catchUp(files)); });
     });
-}
-
-void Turns::begin(const SandboxPtr& sandbox, const std::string& prompt, const std::function<void()>& done)
-{
-    const auto masked = turns::startOf(sandbox->recorder()->mask(prompt), turns::longestTurnText);
-    storeBeginning(sandbox, boundaryOf(*sandbox, {}), masked, {});
-    turns::noteBeginning(*sandbox, masked, text::nowMs());
-    sandbox->afterFileWork(done);
 }
 
 void Turns::interrupt(const SandboxPtr& sandbox)

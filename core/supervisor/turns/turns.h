@@ -19,8 +19,6 @@ class Turns : public QObject {
 public:
     Turns(Services& services, Registry& registry);
 
-    /// For an agent whose hooks are silent. `done` runs when the checkpoint is on disk.
-    void begin(const SandboxPtr& sandbox, const std::string& prompt, const std::function<void()>& done);
     /// The user has cut the turn short, and the agent waits. Nothing happens if no turn is open.
     void interrupt(const SandboxPtr& sandbox);
     /// The agent's question is no longer there.
