@@ -1,5 +1,6 @@
 #include "ui/activity/agent_panel.h"
 
+#include "core/api/types/process_events.h"
 #include "ui/kit/label.h"
 #include "ui/kit/painted_widgets.h"
 #include "ui/kit/table.h"

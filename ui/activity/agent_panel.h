@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/events.h"
+#include "core/api/types/process_events.h"
 
 #include <QAbstractTableModel>
 #include <QWidget>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/network_events.h"
 #include "core/api/types/usage.h"
 #include "ui/activity/connection_totals.h"
 

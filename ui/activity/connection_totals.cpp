@@ -1,5 +1,6 @@
 #include "ui/activity/connection_totals.h"
 
+#include "core/api/types/network_events.h"
 #include "ui/kit/wording.h"
 
 namespace paddock::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/events.h"
+#include "core/api/types/network_events.h"
 #include "ui/kit/table.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,8 @@
 #include "ui/activity/history_model.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
+#include "core/api/types/request_events.h"
 #include "ui/client/api.h"
 #include "ui/kit/table.h"
 #include "ui/kit/wording.h"

@@ -1,5 +1,8 @@
 #include "ui/activity/process_model.h"
 
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/text/words.h"
 #include "ui/kit/wording.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/api/types/events.h"
 #include "core/api/types/ports.h"
+#include "core/api/types/process_events.h"
 #include "core/api/types/usage.h"
 #include "ui/kit/table.h"
 

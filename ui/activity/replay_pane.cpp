@@ -1,5 +1,6 @@
 #include "ui/activity/replay_pane.h"
 
+#include "core/api/types/run_events.h"
 #include "ui/activity/record_export.h"
 #include "ui/kit/background.h"
 #include "ui/kit/label.h"

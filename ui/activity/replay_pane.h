@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/api/types/events.h"
 #include "core/api/types/record.h"
+#include "core/api/types/run_events.h"
 
 #include <QElapsedTimer>
 #include <QTimer>

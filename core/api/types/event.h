@@ -4,7 +4,8 @@
 
 namespace paddock::api {
 
-/// Each has a struct in events.h.
+/// Each has a struct in one of the `*_events.h`. Records outlive releases, so a field may be added to one,
+/// but never changed.
 // clang-format off
 enum class EventKind {
     Start, Stop, Suspend, Resume, Policy, Limit, Limits,
@@ -13,7 +14,7 @@ enum class EventKind {
     Request, Decision, Revoke, Secret, Path, Mount, Unmount, HostCommand, HostExit,
     Terminal, Output, OutputLimit,
     Given, Upload, Download, Keep,
-    Export, Patch, Push, Undo, Discard, Undiscard, Update, Edit,
+    Export, Patch, Push, Undo, Discard, Undiscard, Update, Edit, Fetch, PullRequest,
     Snapshot, SnapshotRemoved, Restore, Fork,
 };
 constexpr auto namesOf(EventKind)
@@ -25,12 +26,28 @@ constexpr auto namesOf(EventKind)
         "request", "decision", "revoke", "secret", "path", "mount", "unmount", "host_command", "host_exit",
         "terminal", "output", "output-limit",
         "given", "upload", "download", "keep",
-        "export", "patch", "push", "undo", "discard", "undiscard", "update", "edit",
+        "export", "patch", "push", "undo", "discard", "undiscard", "update", "edit", "fetch", "pull-request",
         "snapshot", "snapshot-removed", "restore", "fork",
     };
 }
 // clang-format on
 static_assert(namesOf(EventKind{}).size() == static_cast<std::size_t>(EventKind::Fork) + 1);
+
+/// What became of a command or a connection. One that is held waits for the user.
+enum class RuleVerdict { Allow, Deny, Hold };
+constexpr auto namesOf(RuleVerdict)
+{
+    return std::array{"allow", "deny", "hold"};
+}
+
+/// A text that some events of a kind lack, and that the others have as null where it is empty.
+void visitIfAny(auto& visit, const char* name, std::optional<std::string>& text, const char* help)
+{
+    if (text)
+        visit(name, *text, nullIfEmpty, help);
+    else
+        visit(name, text, nullIfEmpty, omitIfEmpty, help);
+}
 
 /// One entry of a sandbox's record, of any kind. It is kept as it was recorded, and any object can be one,
 /// so that a damaged event, or one of a later release, can still be listed and passed on.

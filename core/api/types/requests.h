@@ -5,10 +5,25 @@
 /// What waits for the user, and their standing answers.
 namespace paddock::api {
 
-enum class RequestKind { Host, Http, Port, Browser, Path, Command, HostCommand, Secret, Limit };
+enum class RequestKind {
+    Host,
+    Http,
+    Port,
+    Browser,
+    Path,
+    Command,
+    HostCommand,
+    Secret,
+    Limit,
+    Fetch,
+    Push,
+    Containers,
+    Package
+};
 constexpr auto namesOf(RequestKind)
 {
-    return std::array{"host", "http", "port", "browser", "path", "command", "run", "secret", "limit"};
+    return std::array{"host",   "http",  "port",  "browser", "path",       "command", "run",
+                      "secret", "limit", "fetch", "push",    "containers", "package"};
 }
 
 /// How long an answer stands, narrowest first.

@@ -170,6 +170,7 @@ struct Reach {
     std::vector<std::string> volumes;
     std::vector<std::string> devices;
     bool nestedNamespaces = false;
+    bool containers = false;
 
     void fields(auto& visit)
     {
@@ -180,6 +181,7 @@ struct Reach {
         visit("volumes", volumes, "The names of its volumes");
         visit("devices", devices, "The devices that it was given");
         visit("nested_namespaces", nestedNamespaces, "Whether it may make namespaces of its own");
+        visit("containers", containers, "Whether it may run containers");
     }
     bool operator==(const Reach&) const = default;
 };
@@ -235,6 +237,63 @@ struct LimitAlert {
     bool operator==(const LimitAlert&) const = default;
 };
 
+enum class PullRequestState { Open, Draft, Merged, Closed };
+constexpr auto namesOf(PullRequestState)
+{
+    return std::array{"open", "draft", "merged", "closed"};
+}
+
+enum class ChecksState { None, Pending, Passed, Failed };
+constexpr auto namesOf(ChecksState)
+{
+    return std::array{"none", "pending", "passed", "failed"};
+}
+
+enum class ReviewsState { None, Commented, Approved, ChangesRequested };
+constexpr auto namesOf(ReviewsState)
+{
+    return std::array{"none", "commented", "approved", "changes-requested"};
+}
+
+/// How a pull request stood when the forge was last asked.
+struct PullRequestStatus {
+    static constexpr const char* typeName = "PullRequestStatus";
+    std::int64_t number = 0;
+    std::string url;
+    std::string branch;
+    PullRequestState state = PullRequestState::Open;
+    ChecksState checks = ChecksState::None;
+    ReviewsState reviews = ReviewsState::None;
+    std::int64_t comments = 0;
+
+    void fields(auto& visit)
+    {
+        visit("number", number);
+        visit("url", url, "Its page");
+        visit("branch", branch, "The branch that it would merge");
+        visit("state", state);
+        visit("checks", checks, "All its checks together");
+        visit("reviews", reviews, "All its reviews together");
+        visit("comments", comments, "How many comments it has");
+    }
+    bool operator==(const PullRequestStatus&) const = default;
+};
+
+/// A repository that a sandbox has beside its project.
+struct Sibling {
+    std::string path;
+    std::string folder;
+    std::string destination;
+
+    void fields(auto& visit)
+    {
+        visit("path", path, "Relative to the project, such as `../lib`. Its changes' paths begin with this");
+        visit("folder", folder, "The same as an absolute path");
+        visit("destination", destination, nullIfEmpty, "As the sandbox's own");
+    }
+    bool operator==(const Sibling&) const = default;
+};
+
 struct Sandbox {
     static constexpr const char* typeName = "Sandbox";
     std::string name;
@@ -276,6 +335,9 @@ struct Sandbox {
     LineCounts lines;
     std::optional<ForkOrigin> forkedFrom;
     std::int64_t exports = 0;
+    std::string destination;
+    std::optional<PullRequestStatus> pullRequest;
+    std::vector<Sibling> with;
     std::int64_t revision = 0;
     std::vector<std::string> notices;
     std::vector<HiddenFile> hidden;
@@ -337,6 +399,10 @@ struct Sandbox {
         visit("lines", lines, "The size of those changes");
         visit("forked_from", forkedFrom, "Null unless it is a fork");
         visit("exports", exports, "How many exports there have been");
+        visit("destination", destination, nullIfEmpty,
+              "The branch that its changes are meant for. Null means the checkout");
+        visit("pull_request", pullRequest, "The last one that was opened for it, or null");
+        visit("with", with, "The further repositories that it may change");
         visit("revision", revision, "Grows when the review may have changed");
         visit("notices", notices, "Sentences for the user, such as which files were hidden");
         visit("hidden", hidden, "The project's files that were left out, 100 at most");
@@ -353,6 +419,8 @@ struct SandboxOptions {
     std::string blueprint;
     std::string agent;
     std::string from;
+    std::vector<std::string> with;
+    bool containers = false;
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
     bool ask = true;
@@ -364,6 +432,8 @@ struct SandboxOptions {
         visit("blueprint", blueprint, "A blueprint's name. Whatever of it is not cached is built first");
         visit("agent", agent, "The id of an agent's profile");
         visit("from", from, "A commit to start from, instead of the files as they are");
+        visit("with", with, "The folders of further repositories, which are writable and reviewed too");
+        visit("containers", containers, "Lets it run containers");
         visit("allow", allow, "More hosts that it may reach");
         visit("allow_private", allowPrivate, "The same for hosts with private addresses");
         visit("ask", ask, "Whether other hosts are asked about, rather than denied");

@@ -1,6 +1,6 @@
 #include "core/features/agents/home_methods.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/api/types/home.h"
 #include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"

@@ -1,6 +1,6 @@
 #include "core/features/ask/host_command.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"

@@ -1,6 +1,6 @@
 #include "core/features/ask/running_commands.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/text/words.h"
 #include "core/supervisor/sandboxes/run.h"
 

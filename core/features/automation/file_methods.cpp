@@ -1,6 +1,6 @@
 #include "core/features/automation/methods.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/base/sys/files.h"
 #include "core/features/automation/transfer.h"
 #include "core/features/common/values.h"

@@ -91,6 +91,8 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
                        .changes = static_cast<std::int64_t>(record.changes),
                        .lines = task.lines,
                        .exports = static_cast<std::int64_t>(record.exports),
+                       .destination = record.destination(),
+                       .pullRequest = record.pullRequest,
                        .revision = static_cast<std::int64_t>(sandbox.status().revision),
                        .notices = record.notices,
                        .reach = record.reach,

@@ -1,6 +1,6 @@
 #include "core/features/interception/secret_sync.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/text/words.h"
 #include "core/features/interception/secret_requests.h"
 #include "core/record/database/secret_tables.h"

@@ -1,6 +1,6 @@
 #include "core/features/mounts/paths.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/supervisor/sandboxes/run.h"

@@ -1,6 +1,6 @@
 #include "core/features/ports/run_ports.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/network_events.h"
 
 #include <QDeadlineTimer>
 #include <QPointer>

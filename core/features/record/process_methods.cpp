@@ -1,6 +1,6 @@
 #include "core/features/record/methods.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/process_events.h"
 #include "core/api/types/usage.h"
 #include "core/record/audit/programs.h"
 #include "core/supervisor/sandboxes/run.h"

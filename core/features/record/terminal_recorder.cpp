@@ -1,6 +1,6 @@
 #include "core/features/record/terminal_recorder.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/digest/sha256.h"
 #include "core/base/text/words.h"
 #include "core/record/audit/frames.h"

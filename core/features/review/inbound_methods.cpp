@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/api/types/inbound.h"
 #include "core/api/types/review_check.h"
 #include "core/base/sys/files.h"

@@ -1,4 +1,6 @@
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
 #include "core/api/types/review.h"
 #include "core/features/review/methods.h"
 #include "core/record/audit/origin.h"

@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/base/text/commit_message.h"
 #include "core/features/common/per_peer.h"
 #include "core/features/common/review_values.h"

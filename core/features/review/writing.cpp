@@ -1,7 +1,7 @@
 #include "core/features/review/writing.h"
 
 #include "core/api/types/error_data.h"
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/features/common/review_values.h"
 #include "core/files/review/context.h"
 #include "core/supervisor/lifecycle/snapshotting.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/features/common/context.h"
 #include "core/supervisor/lifecycle/access.h"
 

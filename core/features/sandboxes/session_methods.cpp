@@ -1,6 +1,6 @@
 #include "core/features/sandboxes/methods.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/api/types/session.h"
 #include "core/base/sys/files.h"
 #include "core/features/common/session_feed.h"

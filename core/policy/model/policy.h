@@ -100,6 +100,7 @@ struct Policy {
     };
     struct System {
         Setting<bool> nestedNamespaces{false};
+        Setting<bool> containers{false};
         Setting<bool> renameFix{true};
     };
 

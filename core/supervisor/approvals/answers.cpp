@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/sys/fd.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"

@@ -1,6 +1,6 @@
 #include "core/supervisor/approvals/approvals.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/supervisor/sandboxes/run.h"

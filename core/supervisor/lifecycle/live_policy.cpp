@@ -1,6 +1,6 @@
 #include "core/supervisor/lifecycle/live_policy.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/sys/files.h"
 #include "core/network/presets/outside.h"
 #include "core/supervisor/approvals/hosts.h"

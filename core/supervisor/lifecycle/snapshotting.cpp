@@ -1,6 +1,6 @@
 #include "core/supervisor/lifecycle/snapshotting.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/snapshots/ledgers.h"

@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/text/bytes.h"
 #include "core/supervisor/approvals/hosts.h"
 #include "core/supervisor/lifecycle/lifecycle.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/events.h"
+#include "core/api/types/event.h"
 #include "core/isolation/limits/limits.h"
 #include "core/isolation/watcher/process_table.h"
 #include "core/network/gate/events.h"

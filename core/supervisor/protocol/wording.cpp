@@ -1,5 +1,6 @@
 #include "core/supervisor/protocol/wording.h"
 
+#include "core/api/types/run_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"

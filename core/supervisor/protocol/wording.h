@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/supervisor/protocol/messages.h"
 
 /// What daemon and runner both put into words.

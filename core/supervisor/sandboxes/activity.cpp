@@ -1,5 +1,7 @@
 #include "core/supervisor/sandboxes/activity.h"
 
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
 #include "core/base/sys/files.h"
 
 #include <climits>

@@ -1,6 +1,6 @@
 #include "core/supervisor/sandboxes/registry.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"

@@ -1,7 +1,7 @@
 #include "core/supervisor/sandboxes/sandbox.h"
 
 #include "core/api/types/codec.h"
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/files/workspace/revealing.h"
 #include "core/supervisor/sandboxes/registry.h"
 #include "core/supervisor/sandboxes/run.h"
@@ -107,6 +107,24 @@ void Sandbox::noteExport()
     save();
 }
 
+void Sandbox::setDestination(const std::string& repository, const std::string& branch)
+{
+    if (m_stored.destination(repository) == branch)
+        return;
+    if (branch.empty())
+        m_stored.destinations.erase(repository);
+    else
+        m_stored.destinations[repository] = branch;
+    ++m_status.revision;
+    save();
+}
+
+void Sandbox::setPullRequest(const std::optional<api::PullRequestStatus>& status)
+{
+    if (std::exchange(m_stored.pullRequest, status) != status)
+        save();
+}
+
 void Sandbox::noteRevealed(const std::vector<std::string>& paths)
 {
     workspace::forgetHidden(m_stored.hidden, m_stored.notices, paths);
@@ -152,6 +170,12 @@ void Sandbox::keepAlways()
 {
     if (std::exchange(m_stored.spec.keep, Keep::Always) != Keep::Always)
         save();
+}
+
+void Sandbox::changeSpec(const std::function<void(Spec&)>& change)
+{
+    change(m_stored.spec);
+    save();
 }
 
 void Sandbox::leavePool(Keep keep)

@@ -105,6 +105,9 @@ public:
     /// Only what its review says of other sandboxes has changed.
     void noteNeighbourChanged();
     void noteExport();
+    /// `repository` is a path from the project, and `branch` is empty for the checkout.
+    void setDestination(const std::string& repository, const std::string& branch);
+    void setPullRequest(const std::optional<api::PullRequestStatus>& status);
     void noteRevealed(const std::vector<std::string>& paths);
     void noteWaiting(std::size_t requests);
     void noteAlert(const limits::Alert& alert);
@@ -115,6 +118,8 @@ public:
     void changeTask(const std::function<void(TaskStatus&)>& change);
     /// From now on it stays until the user removes it.
     void keepAlways();
+    /// For its next start.
+    void changeSpec(const std::function<void(Spec&)>& change);
     void leavePool(Keep keep);
     /// Also in a run, and tells its agent. `typed` is what the user wrote, which later starts get too.
     void setLimits(const limits::Limits& limits, const std::map<std::string, std::string>& typed,

@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/files/transfer/editor_copy.h"

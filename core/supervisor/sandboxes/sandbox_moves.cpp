@@ -1,4 +1,4 @@
-#include "core/api/types/events.h"
+#include "core/api/types/run_events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/network/secrets/run_secrets.h"

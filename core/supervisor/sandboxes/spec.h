@@ -24,7 +24,8 @@ using api::Keep;
 struct Spec {
     std::string name; ///< Empty to have one chosen.
     std::string project;
-    std::string folder; ///< Where the command starts, relative to the project.
+    std::string folder;            ///< Where the command starts, relative to the project.
+    std::vector<std::string> with; ///< Further repositories, as absolute paths.
     std::string agent;
     std::string title;
     std::string attemptOf; ///< The id that the attempts at one task share, or empty.
@@ -39,7 +40,8 @@ struct Spec {
     std::vector<std::string> volumes;          ///< As NAME:TARGET.
     std::map<std::string, std::string> limits; ///< As they were typed, by their names in the policy file.
     bool ask = true;
-    bool dryRun = false; ///< Writes to hosts with HTTP rules are answered and recorded, and not sent.
+    bool containers = false; ///< On top of the policy.
+    bool dryRun = false;     ///< Writes to hosts with HTTP rules are answered and recorded, and not sent.
     std::chrono::milliseconds hold = std::chrono::minutes(2); ///< How long a request waits for its answer.
     Keep keep = Keep::Always;
     bool demo = false;

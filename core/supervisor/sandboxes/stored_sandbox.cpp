@@ -13,6 +13,7 @@ namespace {
 void forEachField(auto& stored, auto visit)
 {
     visit("folder", stored.spec.folder);
+    visit("with", stored.spec.with);
     visit("agent", stored.spec.agent);
     visit("title", stored.spec.title);
     visit("blueprint", stored.spec.blueprint);
@@ -38,6 +39,7 @@ void forEachField(auto& stored, auto visit)
     visit("allow", stored.spec.allow);
     visit("allow_private", stored.spec.allowPrivate);
     visit("ask", stored.spec.ask);
+    visit("containers", stored.spec.containers);
     visit("dry_run", stored.spec.dryRun);
     visit("demo", stored.spec.demo);
     visit("settings", stored.spec.settings);
@@ -48,6 +50,7 @@ void forEachField(auto& stored, auto visit)
     visit("session", stored.session);
     visit("changes", stored.changes);
     visit("exports", stored.exports);
+    visit("destinations", stored.destinations);
     visit("notices", stored.notices);
     visit("limit_options", stored.spec.limits);
     visit("hosts", stored.reach.hosts);
@@ -58,6 +61,7 @@ void forEachField(auto& stored, auto visit)
     visit("fork_point", stored.forkPoint);
     visit("devices", stored.reach.devices);
     visit("nested_namespaces", stored.reach.nestedNamespaces);
+    visit("may_run_containers", stored.reach.containers);
     visit("memory", stored.limits.memory);
     visit("cpus", stored.limits.cpus);
     visit("processes", stored.limits.processes);
@@ -78,6 +82,12 @@ api::Limits StoredSandbox::shownLimits() const
             .timeMs = limits.time ? std::optional(limits.time->count()) : std::nullopt,
             .tokens = limits.tokens ? std::optional(static_cast<std::int64_t>(*limits.tokens)) : std::nullopt,
             .approximate = approximate};
+}
+
+std::string StoredSandbox::destination(const std::string& repository) const
+{
+    const auto found = destinations.find(repository);
+    return found == destinations.end() ? std::string() : found->second;
 }
 
 database::SandboxRow StoredSandbox::toRow() const

@@ -43,6 +43,10 @@ struct StoredSandbox {
     std::optional<int> exitCode;
     std::size_t changes = 0;
     std::size_t exports = 0;
+    /// The branch of each repository that has one, by its path from the project, which is empty for the
+    /// project.
+    std::map<std::string, std::string> destinations;
+    std::optional<api::PullRequestStatus> pullRequest;
     std::string forkOf; ///< The name of the sandbox that it was forked from, or empty.
     std::string forkPoint;
     std::vector<std::string> notices;
@@ -55,6 +59,8 @@ struct StoredSandbox {
     std::vector<api::LimitKind> approximate; ///< The limits that a watchdog held in its last run.
 
     api::Limits shownLimits() const;
+    /// Empty for the checkout.
+    std::string destination(const std::string& repository = {}) const;
 
     database::SandboxRow toRow() const;
     static Result<StoredSandbox> fromRow(const database::SandboxRow& row);

@@ -1,3 +1,4 @@
+#include "core/api/types/process_events.h"
 #include "core/setup/agents/profiles.h"
 #include "core/supervisor/protocol/wording.h"
 #include "core/supervisor/sandboxes/run.h"

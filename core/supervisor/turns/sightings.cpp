@@ -1,6 +1,8 @@
 #include "core/supervisor/turns/sightings.h"
 
-#include "core/api/types/events.h"
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
+#include "core/api/types/request_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/supervisor/turns/command_kinds.h"

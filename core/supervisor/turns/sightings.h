@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/api/types/event.h"
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
 #include "core/api/types/turns.h"
 
 #include <map>

@@ -1,6 +1,7 @@
 #include "core/supervisor/turns/turns.h"
 
 #include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 #include "core/setup/agents/profiles.h"
 #include "core/supervisor/sandboxes/run.h"
 #include "core/supervisor/turns/boundaries.h"

@@ -1,4 +1,8 @@
-#include "core/api/types/events.h"
+#include "core/api/types/file_events.h"
+#include "core/api/types/network_events.h"
+#include "core/api/types/process_events.h"
+#include "core/api/types/request_events.h"
+#include "core/api/types/run_events.h"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
