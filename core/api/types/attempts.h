@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/api/types/context.h"
+#include "core/api/types/dependencies.h"
 #include "core/api/types/sandbox.h"
 
 /// Attempts are sandboxes that got the same task and the same files, and whose results are tested alike.
@@ -37,6 +38,8 @@ struct Attempt {
     std::vector<std::string> testsAdded;
     std::int64_t files = 0;
     LineCounts lines;
+    std::vector<DependencyChange> dependencies;
+    PackageCounts packages;
     std::vector<std::string> denials;
     std::int64_t tokens = 0;
     std::string lastWords;
@@ -66,6 +69,8 @@ struct Attempt {
         visit("tests_added", testsAdded, "Its new files of tests. At most 100");
         visit("files", files, "How many files it has changed, without ignored ones");
         visit("lines", lines, "The size of those changes");
+        visit("dependencies", dependencies, "What it did to lock files, the most notable first. At most 200");
+        visit("packages", packages, "The same in numbers, and whole");
         visit("denials", denials, "The hosts and other things that its commands were refused. At most 100");
         visit("tokens", tokens, "How many its agent has used");
         visit("last_words", lastWords, "The start of its agent's last reply, which nobody has checked");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/api/types/values.h"
+#include "core/api/types/dependencies.h"
 
 namespace paddock::api {
 
@@ -52,43 +52,6 @@ struct Hunk {
     }
 };
 
-enum class DependencyChangeKind { Added, Removed, Raised, Lowered, Source, Hash };
-constexpr auto namesOf(DependencyChangeKind)
-{
-    return std::array{"added", "removed", "raised", "lowered", "source", "hash"};
-}
-
-/// What a change to a lock file does to one package.
-struct DependencyChange {
-    static constexpr const char* typeName = "DependencyChange";
-    std::string name;
-    DependencyChangeKind kind = DependencyChangeKind::Added;
-    std::optional<std::string> from;
-    std::optional<std::string> to;
-    std::string oldSource;
-    std::string newSource;
-    bool installScript = false;
-    std::vector<std::string> ran;
-    std::vector<std::string> contacted;
-    std::string sentence;
-
-    bool operator==(const DependencyChange&) const = default;
-    void fields(auto& visit)
-    {
-        visit("name", name);
-        visit("kind", kind, "`source` and `hash` say what changed while the version stayed");
-        visit("from", from, "Its old version, or null if it is new");
-        visit("to", to, "Its new version, or null if it was removed");
-        visit("old_source", oldSource, nullIfEmpty, "Where it came from, if that has changed");
-        visit("new_source", newSource, nullIfEmpty,
-              "Where it comes from now, if that has changed or is unusual");
-        visit("install_script", installScript, "Whether the lock file says that it runs a script at install");
-        visit("ran", ran, "The commands that its install script ran, where the record shows that");
-        visit("contacted", contacted, "The hosts that those contacted");
-        visit("sentence", sentence, "All of this in words");
-    }
-};
-
 struct Change {
     static constexpr const char* typeName = "Change";
     std::string path;
@@ -111,6 +74,8 @@ struct Change {
     bool conflict = false;
     std::optional<std::vector<std::string>> alsoChangedIn;
     std::optional<std::vector<DependencyChange>> dependencies;
+    std::optional<int> unexplainedLines;
+    std::string dependencyNote;
     std::vector<Hunk> hunks;
 
     bool operator==(const Change&) const = default;
@@ -141,6 +106,10 @@ struct Change {
               "Only in a review: the project's other sandboxes that changed it too. If there are any, it has "
               "the flag `overlap`");
         visit("dependencies", dependencies, omitIfEmpty, "Only for a lock file that could be read");
+        visit("unexplained_lines", unexplainedLines, omitIfEmpty,
+              "With `dependencies`, how many changed lines those do not account for");
+        visit("dependency_note", dependencyNote, omitIfEmpty,
+              "For a lock file, what `dependencies` leaves unsaid, or why the file could not be read");
         visit("hunks", hunks);
     }
 };

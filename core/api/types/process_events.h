@@ -29,6 +29,19 @@ struct ExecEvent {
     }
 };
 
+struct WriteSample {
+    Time time;
+    std::vector<int> pids;
+
+    void fields(auto& visit)
+    {
+        visit("time", time, "When the kernel's counts of writes were read");
+        visit(
+            "pids", pids,
+            "The live programs that may have written anything since the sample before. 0 is an unknown one");
+    }
+};
+
 struct ExitEvent {
     static constexpr auto kind = EventKind::Exit;
     static constexpr const char* summary = "A process that had run a program ended";
@@ -37,6 +50,7 @@ struct ExitEvent {
     std::int64_t durationMs = 0;
     std::optional<int> exitCode;
     std::optional<int> signal;
+    std::optional<std::vector<WriteSample>> writers;
 
     void fields(auto& visit)
     {
@@ -45,6 +59,8 @@ struct ExitEvent {
         visit("duration_ms", durationMs);
         visit("exit_code", exitCode, omitIfEmpty, "If it exited, where the kernel tells");
         visit("signal", signal, omitIfEmpty, "If a signal ended it, where the kernel tells");
+        visit("writers", writers, omitIfEmpty,
+              "The sandbox's samples since the last `exit`, for `review.origin`");
     }
 };
 

@@ -212,13 +212,17 @@ struct ReviewOrigin {
         Time written;
         bool certain = false;
         std::vector<Command> commands;
+        std::optional<int> turn;
+        std::string tool;
         std::string summary;
 
         void fields(auto& visit)
         {
             visit("written", written, nullIfEmpty, "When the file was last written. Null for a deletion");
-            visit("certain", certain, "Whether the record leaves no doubt");
-            visit("commands", commands, "What ran then, the likeliest first");
+            visit("certain", certain, "Whether the record tells who wrote it");
+            visit("commands", commands, "The one that wrote it. Empty if that cannot be told, or none did");
+            visit("turn", turn, "The number of the turn in which it was written, if there is one");
+            visit("tool", tool, nullIfEmpty, "The agent's own tool that wrote it, by the agent's word");
             visit("summary", summary, "The answer in a sentence, also when it cannot be told");
         }
     };

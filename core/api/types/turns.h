@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/api/types/context.h"
+#include "core/api/types/dependencies.h"
 #include "core/api/types/sandbox.h"
 
 /// A turn is one prompt and the agent's work on it.
@@ -18,6 +19,7 @@ struct TurnCommand {
     std::optional<int> exitCode;
     bool denied = false;
     bool isTest = false;
+    bool wroteLock = false;
 
     bool operator==(const TurnCommand&) const = default;
     void fields(auto& visit)
@@ -27,6 +29,8 @@ struct TurnCommand {
         visit("exit_code", exitCode, "Null if it still ran when the turn ended, or its end was not seen");
         visit("denied", denied, "Whether a rule or the user refused it");
         visit("is_test", isTest, "Whether it looks like a run of tests");
+        visit("wrote_lock", wroteLock,
+              "Whether it is a package manager that ran as a lock file was last written");
     }
 };
 
@@ -58,6 +62,8 @@ struct Turn {
     std::string to;
     std::vector<std::string> files;
     LineCounts lines;
+    std::vector<DependencyChange> dependencies;
+    PackageCounts packages;
     std::vector<TurnCommand> commands;
     std::int64_t programs = 0;
     std::vector<std::string> hosts;
@@ -83,6 +89,8 @@ struct Turn {
         visit("to", to, nullIfEmpty, "The point after it, which is `now` while it lasts");
         visit("files", files, "The files that it changed, without ignored ones. At most 1,000");
         visit("lines", lines, "The size of that change");
+        visit("dependencies", dependencies, "What it did to lock files, the most notable first. At most 200");
+        visit("packages", packages, "The same in numbers, and whole");
         visit("commands", commands,
               "The commands that matter, without the agent's housekeeping. The last 100");
         visit("programs", programs, "How many programs started in all");

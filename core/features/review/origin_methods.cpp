@@ -71,7 +71,7 @@ Result<origin::Origin> originOf(const std::string& databasePath, const std::stri
 Result<api::ReviewOrigin::Reply> explainOrigin(const std::string& databasePath, const std::string& id,
                                                const std::string& path, review::Review& review)
 {
-    const auto written = TRY(review.writtenAt(path));
+    const auto written = TRY(review.writtenAt(path)).changed;
     const auto found =
         written == 0
             ? origin::Origin{.summary =

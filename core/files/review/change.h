@@ -4,8 +4,13 @@
 #include "core/files/review/flags.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
+
+namespace paddock::locks {
+struct Summary;
+}
 
 /// What a review shows, as plain values. core/api/types/change.h describes the fields. Paths are bytes.
 namespace paddock::review {
@@ -38,7 +43,8 @@ struct Change {
     std::uint64_t files = 1;
     bool selected = true;
     bool conflict = false;
-    std::vector<diff::Hunk> hunks; ///< With `lines` only from Review::file().
+    std::vector<diff::Hunk> hunks;              ///< With `lines` only from Review::file().
+    std::shared_ptr<const locks::Summary> lock; ///< Null unless it is a lock file.
 };
 
 /// The two sides of a conflict, for the user to choose between.

@@ -218,14 +218,15 @@ Result<std::string> Review::finalPatch()
     return patchOfRows(*trees, rows);
 }
 
-Result<std::int64_t> Review::writtenAt(const std::string& path)
+Result<Written> Review::writtenAt(const std::string& path)
 {
     const auto trees = TRY(Trees::take(*m_context));
     const auto row = TRY(rowFor(*trees, path));
     auto latest = row.after.node.ctime;
     for (const auto& member : row.members)
         latest = std::max(latest, member.after.node.ctime);
-    return row.after.exists() ? latest / 1'000'000 : 0;
+    return Written{row.after.exists() ? latest / 1'000'000 : 0,
+                   row.after.isFile() && row.after.size > 0 ? row.after.node.mtime / 1'000'000 : 0};
 }
 
 Result<std::string> Review::patch(const Selection& selection, Exported& chosen)

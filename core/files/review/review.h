@@ -25,6 +25,12 @@ struct Work {
     bool any() const { return !paths.empty() || !lostBranch.empty() || hasUnreadable; }
 };
 
+/// In milliseconds since 1970.
+struct Written {
+    std::int64_t changed = 0; ///< The last change of any kind; 0 for a deletion.
+    std::int64_t filled = 0;  ///< The last write of content; 0 unless it is a file that has some.
+};
+
 /// What one sandbox changed, and the way from there into the project.
 ///
 /// Keep one for as long as the workspace: it remembers what it has hashed and compared. Making one
@@ -59,8 +65,7 @@ public:
 
     /// What is worth keeping of a sandbox that is being removed: the patch of its smaller files.
     Result<std::string> finalPatch();
-    /// When a change was last written, in milliseconds since 1970; 0 for a deletion.
-    Result<std::int64_t> writtenAt(const std::string& path);
+    Result<Written> writtenAt(const std::string& path);
 
     /// Writes all of the selection into the project, or nothing. Code::Conflict if that would lose an edit
     /// of the user's, or if a change is no longer what was shown.

@@ -148,7 +148,7 @@ std::vector<ExitEvent> ProcessTable::collectEnded()
             status = reapedStatus(process.pidFd.get());
         const auto lived = std::chrono::steady_clock::now() - process.started;
         ended.push_back({process.pid, std::chrono::duration_cast<std::chrono::milliseconds>(lived), status,
-                         process.argv.empty() ? "" : process.argv.front()});
+                         process.argv.empty() ? "" : process.argv.front(), process.parent});
     }
     return ended;
 }
@@ -172,6 +172,15 @@ std::vector<std::vector<std::string>> ProcessTable::ancestry(int pid) const
         pid = process ? process->parent : parentIn(m_proc, pid);
     }
     return commands;
+}
+
+std::set<int> ProcessTable::pids() const
+{
+    const std::scoped_lock lock(m_mutex);
+    std::set<int> pids;
+    for (const auto& [hostPid, process] : m_processes)
+        pids.insert(process.pid);
+    return pids;
 }
 
 std::vector<pid_t> ProcessTable::hostPids() const

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace paddock::watch {
@@ -20,11 +21,19 @@ struct ExecEvent {
     std::string folder;
 };
 
+/// The programs that may have written anything since the sample before. 0 stands for an unknown one.
+struct WriteSample {
+    std::int64_t timeMs = 0;
+    std::vector<int> pids;
+};
+
 struct ExitEvent {
     int pid = 0;
     std::chrono::milliseconds duration{};
     std::optional<int> status; ///< As wait() gives it, where the kernel tells.
     std::string program;       ///< The first argument of what it ran last.
+    int parent = 0;
+    std::vector<WriteSample> writers; ///< Of the whole sandbox, since the last exit.
 };
 
 /// The live processes of one sandbox that have run a program. One thread changes it; any may read it.
@@ -50,6 +59,8 @@ public:
     /// The command lines from a process up to the first that the sandbox ran.
     std::vector<std::vector<std::string>> ancestry(int pid) const;
     std::vector<pid_t> hostPids() const;
+    /// As the sandbox sees them.
+    std::set<int> pids() const;
 
 private:
     struct Process {

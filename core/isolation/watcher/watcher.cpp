@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
 #include "core/base/text/words.h"
+#include "core/isolation/watcher/write_sampler.h"
 
 #include <climits>
 #include <cstdio>
@@ -41,12 +42,17 @@ Watcher::Watcher(sys::UniqueFd listener, sys::UniqueFd root, sys::UniqueFd proc,
                  sys::UniqueFd wake, Observer observer)
     : m_listener(std::move(listener)), m_root(std::move(root)), m_proc(std::move(proc)),
       m_wake(std::move(wake)), m_observer(std::move(observer)), m_processes(m_proc.get(), std::move(epoll)),
-      m_thread([this] {
+      m_writes(std::make_unique<WriteSampler>(m_proc.get(), m_processes)), m_thread([this] {
           ::pthread_setname_np(::pthread_self(), "watcher");
           if (const auto ran = sys::catching([this] { run(); }); !ran && m_observer.failed)
               m_observer.failed(ran.error());
       })
 {}
+
+Watcher::~Watcher()
+{
+    stop();
+}
 
 void Watcher::stop()
 {
@@ -63,7 +69,12 @@ void Watcher::run()
     std::array<pollfd, 3> watched{
         {{m_listener.fd(), POLLIN, 0}, {m_processes.endedFd(), POLLIN, 0}, {m_wake.get(), POLLIN, 0}}};
     while (!m_stopping) {
-        if (!m_observer.waitForRoom() || ::poll(watched.data(), watched.size(), -1) <= 0)
+        if (!m_observer.waitForRoom())
+            continue;
+        const int ready = ::poll(watched.data(), watched.size(), m_writes->patienceMs());
+        if (ready == 0)
+            m_writes->sample();
+        if (ready <= 0)
             continue;
         if (watched[1].revents != 0)
             reportEnded();
@@ -83,9 +94,11 @@ void Watcher::run()
 
 void Watcher::reportEnded()
 {
-    for (auto ended = m_processes.collectEnded(); !ended.empty(); ended = m_processes.collectEnded())
-        for (const auto& event : ended)
-            m_observer.exit(event);
+    for (auto ended = m_processes.collectEnded(); !ended.empty(); ended = m_processes.collectEnded()) {
+        ended.back().writers = m_writes->afterExits(ended);
+        for (auto& event : ended)
+            m_observer.exit(std::move(event));
+    }
 }
 
 // The filter shows attempts, and a search along PATH makes many that fail. An attempt is left out only
@@ -215,6 +228,7 @@ void Watcher::conclude(Starting starting, const ExecDecision& decision)
 
 void Watcher::letRun(Starting starting)
 {
+    m_writes->beforeExec();
     const auto began = text::nowMs();
     if (!m_listener.resume(starting.call))
         return;

@@ -9,6 +9,8 @@
 
 namespace paddock::watch {
 
+class WriteSampler;
+
 /// Called on the watcher's thread. While one blocks, the sandbox starts no program.
 struct Observer {
     /// With the time just before the program was let run.
@@ -30,7 +32,7 @@ public:
     /// `root` and `proc` are the sandbox's own.
     static Result<std::unique_ptr<Watcher>> start(sys::UniqueFd listener, sys::UniqueFd root,
                                                   sys::UniqueFd proc, Observer observer);
-    ~Watcher() { stop(); }
+    ~Watcher();
 
     /// Waits for the call that is being handled, which may be a long rename, and reports the processes that
     /// have ended by then. No call is answered afterwards.
@@ -71,6 +73,7 @@ private:
     std::atomic<bool> m_stopping = false;
     Observer m_observer;
     ProcessTable m_processes;
+    std::unique_ptr<WriteSampler> m_writes;
     std::map<std::uint64_t, Starting> m_held;
     LastAnswers m_lastAnswers;
     std::shared_ptr<const ExecCheck> m_answeredBy;

@@ -47,6 +47,10 @@ void recordActivity(Recorder& recorder, const watch::ExitEvent& event, const dat
         exit.signal = WTERMSIG(*event.status);
     else if (event.status)
         exit.exitCode = WEXITSTATUS(*event.status);
+    if (!event.writers.empty())
+        exit.writers.emplace();
+    for (const auto& sample : event.writers)
+        exit.writers->push_back({{sample.timeMs}, sample.pids});
     recorder.record(exit, source);
 }
 
