@@ -8,6 +8,7 @@
 #include "core/base/sys/process.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <csignal>
 
 namespace paddock::cli {

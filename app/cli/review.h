@@ -39,6 +39,7 @@ void reportSpared(const std::vector<std::string>& names);
 
 void addSnapshotCommands(Command top);
 void addTurnCommands(Command top);
+void addCommentCommands(Command top);
 void addExportCommands(Command top);
 void addInboundCommands(Command top);
 void addStorageCommands(Command top);

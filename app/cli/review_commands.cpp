@@ -5,6 +5,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <unistd.h>
 
 namespace paddock::cli {
@@ -206,8 +207,8 @@ void addReviewCommands(Command top)
         .flag("--json", diff->json, "Print the candidates as JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });
 
-    for (const auto add :
-         {addExportCommands, addInboundCommands, addSnapshotCommands, addTurnCommands, addStorageCommands})
+    for (const auto add : {addExportCommands, addInboundCommands, addSnapshotCommands, addTurnCommands,
+                           addCommentCommands, addStorageCommands})
         add(top);
 }
 

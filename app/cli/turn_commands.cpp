@@ -6,6 +6,7 @@
 #include "core/api/types/turns.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace paddock::cli {

@@ -3,6 +3,7 @@
 #include "core/api/server/unix_server.h"
 #include "core/api/server/web_socket_server.h"
 #include "core/base/sys/files.h"
+#include "core/features/agents/conversation.h"
 #include "core/features/agents/methods.h"
 #include "core/features/ask/service.h"
 #include "core/features/automation/attempts.h"
@@ -12,6 +13,7 @@
 #include "core/features/blueprints/builder.h"
 #include "core/features/blueprints/methods.h"
 #include "core/features/commands/commands.h"
+#include "core/features/comments/methods.h"
 #include "core/features/doctor/demo.h"
 #include "core/features/doctor/methods.h"
 #include "core/features/interception/interception.h"
@@ -141,6 +143,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     rpc::Router router({[&] { return services->store.writer->isBehind(); },
                         [&](std::function<void()> then) { services->flushStore(std::move(then)); }});
     features::addAgentMethods(router, context);
+    features::addCommentMethods(router, context, features::addConversationMethods(router, context));
     features::addDaemonMethods(router, context);
     features::addDoctorMethods(router, context);
     features::addStateMethods(router, context);

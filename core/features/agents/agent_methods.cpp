@@ -3,7 +3,6 @@
 #include "core/api/types/policy_proposals.h"
 #include "core/base/sys/files.h"
 #include "core/features/agents/agent_routing.h"
-#include "core/features/agents/conversation.h"
 #include "core/features/agents/home_methods.h"
 #include "core/features/common/off_loop.h"
 #include "core/features/common/values.h"
@@ -134,7 +133,6 @@ void addAgentMethods(rpc::Router& router, Context& context)
     router.add(listAgents, context);
     router.add(inspectAgent, context);
     addHomeMethods(router, context);
-    addConversationMethods(router, context);
     router.add(suggestProjects, context);
     router.add(proposePolicy, context);
 }

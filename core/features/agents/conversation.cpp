@@ -104,22 +104,18 @@ Result<> deliver(const Sending& sending)
     return {};
 }
 
-Result<> send(Context& context, const std::shared_ptr<Queues>& queues, const SendCall& call)
+Result<> send(Context& context, const std::shared_ptr<Queues>& queues, const rpc::Call& call,
+              const api::SandboxSend& params, loop::Done<> done)
 {
-    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    const auto sandbox = TRY(context.registry.find(params.sandbox));
     Sending sending{
         context,
         queues,
         sandbox,
-        TRY(callerOf(call->context)),
-        TRY(sessionOptionsOf(call, {.terminal = call->terminal.value_or(api::TerminalOptions())})),
-        [call, weak = std::weak_ptr(sandbox)](const Result<>& sent) {
-            if (!sent)
-                call.fail(sent.error());
-            else if (const auto receiver = weak.lock())
-                call.reply(sandboxOf(*receiver));
-        }};
-    sending.options.prompt = TRY(promptOf(call->text));
+        TRY(callerOf(params.context)),
+        TRY(sessionOptionsOf(call, {.terminal = params.terminal.value_or(api::TerminalOptions())})),
+        std::move(done)};
+    sending.options.prompt = TRY(promptOf(params.text));
     sandbox->recorder()->learnSecrets(sending.caller.environment);
     emit context.registry.used(sandbox);
     sandbox->whenSettled([sending] {
@@ -131,11 +127,18 @@ Result<> send(Context& context, const std::shared_ptr<Queues>& queues, const Sen
 
 } // namespace
 
-void addConversationMethods(rpc::Router& router, Context& context)
+PromptSender addConversationMethods(rpc::Router& router, Context& context)
 {
     const auto queues = std::make_shared<Queues>();
-    router.add<api::SandboxSend>(
-        [&context, queues](const SendCall& call) { return send(context, queues, call); });
+    router.add<api::SandboxSend>([&context, queues](const SendCall& call) -> Result<> {
+        const std::weak_ptr weak = TRY(context.registry.find(call->sandbox));
+        return send(context, queues, call, *call, [call, weak](const Result<>& sent) {
+            if (!sent)
+                call.fail(sent.error());
+            else if (const auto receiver = weak.lock())
+                call.reply(sandboxOf(*receiver));
+        });
+    });
     QObject::connect(&context.registry, &supervisor::Registry::runBegan, &context.registry,
                      [&context, queues](const SandboxPtr& sandbox) {
                          QObject::connect(
@@ -144,6 +147,7 @@ void addConversationMethods(rpc::Router& router, Context& context)
                                  followSession(context, *queues, weak.lock(), session);
                              });
                      });
+    return std::bind_front(send, std::ref(context), queues);
 }
 
 } // namespace paddock::features

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/features/common/context.h"
+#include "core/features/common/prompt_sender.h"
 
 namespace paddock::features {
 
 /// Adds sandbox.send, and follows the terminals of every run from now on.
-void addConversationMethods(rpc::Router& router, Context& context);
+PromptSender addConversationMethods(rpc::Router& router, Context& context);
 
 } // namespace paddock::features

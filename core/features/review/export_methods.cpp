@@ -1,6 +1,7 @@
 #include "core/api/types/file_events.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
+#include "core/features/review/message_writer.h"
 #include "core/features/review/methods.h"
 #include "core/features/review/neighbours.h"
 #include "core/features/review/selection.h"
@@ -37,6 +38,7 @@ Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& 
         return fail(Error::Code::Invalid,
                     "a branch takes no folder, and the agent's commits take no message");
     const auto sandbox = TRY(context.registry.find(call->sandbox));
+    request.proposeMessage = std::bind_front(&MessageWriter::propose, MessageWriter(context, *sandbox));
     if (request.agentsCommits && !call->work.empty())
         return fail(Error::Code::Invalid,
                     "only the checkout's own commits can be taken; export this as one commit");

@@ -1,7 +1,7 @@
 #include "core/api/types/file_events.h"
-#include "core/base/text/commit_message.h"
 #include "core/features/common/per_peer.h"
 #include "core/features/common/review_values.h"
+#include "core/features/review/message_writer.h"
 #include "core/features/review/methods.h"
 #include "core/features/review/neighbours.h"
 #include "core/features/review/selection.h"
@@ -34,7 +34,8 @@ void answerFromReview(const rpc::Call& call, const supervisor::SandboxPtr& sandb
     });
 }
 
-Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, review::Review& review)
+Result<std::string> encodedChanges(const Neighbours& neighbours, const MessageWriter& writer, bool shown,
+                                   review::Review& review)
 {
     auto found = TRY(review.changes());
     if (shown)
@@ -49,7 +50,7 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, bool shown, rev
         reply.changes.push_back(changeOf(std::move(change)));
     }
     neighbours.mark(review, reply.changes);
-    reply.message = text::suggestMessage(selected);
+    reply.message = writer.propose(review, selected);
     if (const auto& undo = found.undo)
         reply.undo = api::ReviewChanges::Undo{{undo->time}, undo->paths, undo->branch};
     return api::encodeText(reply);
@@ -59,7 +60,8 @@ Result<> listChanges(Context& context, const rpc::CallOf<api::ReviewChanges>& ca
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     answerFromReview(call, sandbox, call->work,
-                     std::bind_front(encodedChanges, Neighbours(context, *sandbox), call->shown));
+                     std::bind_front(encodedChanges, Neighbours(context, *sandbox),
+                                     MessageWriter(context, *sandbox), call->shown));
     return {};
 }
 
@@ -209,7 +211,8 @@ void addReviewMethods(rpc::Router& router, Context& context)
     router.add(readContent, context);
     router.add<api::ReviewPatch>([&context, patches = std::make_shared<PerPeer<PendingPatch>>()](
                                      const auto& call) { return readPatch(context, *patches, call); });
-    for (const auto add : {addExportMethods, addInboundMethods, addOriginMethods, addRevealMethods})
+    for (const auto add :
+         {addExportMethods, addInboundMethods, addMessageMethods, addOriginMethods, addRevealMethods})
         add(router, context);
     followNeighbours(context.registry);
 }

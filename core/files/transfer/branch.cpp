@@ -139,8 +139,9 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     auto root = TRY(tree::Root::at(drafts.folder(), nullptr));
     TRY(journal::writeIntoFolder(root, steps, context.blobs));
 
-    const auto message = text::trim(request.message).empty() ? text::suggestMessage(outcome.changes.exported)
-                                                             : request.message;
+    const auto message = !text::trim(request.message).empty() ? request.message
+                         : request.proposeMessage ? request.proposeMessage(review, outcome.changes.exported)
+                                                  : text::suggestMessage(outcome.changes.exported);
     for (auto& draft : std::views::reverse(drafts.all)) {
         if (request.agentsCommits)
             draft.scratch = TRY(draft.scratch.storingIn(drafts.scratchFile("objects")));

@@ -3,6 +3,8 @@
 #include "core/files/review/access.h"
 #include "core/files/review/review.h"
 
+#include <functional>
+
 /// Exporting to a branch, with the user's own git and without touching their checkout or index.
 /// Calls block, and count as calls on the Review.
 namespace paddock::branch {
@@ -10,9 +12,11 @@ namespace paddock::branch {
 struct Request {
     review::ExportRequest changes;
     std::string name;
-    std::string message; ///< Empty for text::suggestMessage()'s.
+    std::string message; ///< Empty for that of `proposeMessage`.
     bool agentsCommits = false;
     sys::Environment environment; ///< The caller's.
+    /// Gets the paths that are exported. Without it, the message only names them.
+    std::function<std::string(review::Review&, const std::vector<std::string>&)> proposeMessage;
 };
 
 struct Outcome {

@@ -185,6 +185,11 @@ void Description::visitReview()
          R"(echo '{"prompt": "go"}' | paddock-ask report working; touch made; echo {} | paddock-ask report waiting)"});
     visit("turn.list");
     visit("sandbox.send", {{"text", "more"}});
+    visit("comment.add", {{"path", "noted"}, {"line", 1}, {"text", "Why?"}, {"content", "aGkK"}});
+    visit("comment.edit", {{"id", 1}, {"text", "Why not?"}});
+    for (const char* name : {"comment.send", "comment.list", "review.points", "review.message"})
+        visit(name);
+    visit("comment.remove", {{"id", 1}});
     visit("turn.fork", {{"number", 1}});
     visit("turn.rewind", {{"number", 1}});
     visit("sandbox.rename", {{"title", "A task"}});

@@ -1,0 +1,1 @@
+paddock_library(features_comments PUBLIC paddock_features_common PRIVATE paddock_base_digest)

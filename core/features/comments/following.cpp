@@ -1,0 +1,147 @@
+#include "core/features/comments/following.h"
+
+#include "core/features/comments/line_map.h"
+#include "core/files/git/jobs.h"
+#include "core/files/review/rows.h"
+#include "core/files/snapshots/comparing.h"
+#include "core/files/snapshots/snapshot_store.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace paddock::comments {
+namespace {
+
+/// Of the new files that a missing one may have become, so many are compared with it.
+constexpr std::size_t mostSuccessors = 8;
+
+/// The files of the sandbox, or of a piece of its git work, at one point.
+class FilesAt {
+public:
+    static Result<FilesAt> open(supervisor::Files& files, const std::string& work, const std::string& point)
+    {
+        FilesAt at;
+        review::Review* review = TRY(files.review());
+        if (!work.empty()) {
+            at.m_piece = TRY(files.gitWork.reviewOf(*review, work));
+            review = at.m_piece.get();
+        } else if (point != snapshots::nowPoint) {
+            const snapshots::Point then{review->context().workspace, point};
+            at.m_then.emplace(TRY(snapshots::PointDiff::between(then, then, review->context().locked)));
+        }
+        at.m_trees = TRY(review::Trees::take(review->context()));
+        return at;
+    }
+
+    Result<std::string> read(const std::string& path, bool isOld = false)
+    {
+        if (!tree::isPlainPath(path))
+            return fail(Error::Code::Invalid, "a comment's file must be in the project");
+        if (m_then)
+            return m_then->laterContent(path);
+        return m_trees->contents.read(TRY(isOld ? m_trees->baseline(path) : m_trees->current(path)));
+    }
+
+    /// The new files that are most like one which is missing, by their names and sizes.
+    Result<std::vector<std::string>> successorsOf(const std::string& path, std::uint64_t size)
+    {
+        if (!m_rows)
+            m_rows = TRY(review::rowsOf(*m_trees, TRY(review::scan(*m_trees, review::Depth::Visible))));
+        const auto nameOf = [](std::string_view whole) { return whole.substr(whole.rfind('/') + 1); };
+        std::vector<std::tuple<bool, bool, std::uint64_t, std::string>> ranked;
+        for (const auto& row : *m_rows)
+            if (!row.ignored && row.after.isFile() && (!row.oldPath.empty() || !row.before.exists()))
+                ranked.emplace_back(row.oldPath != path, nameOf(row.path) != nameOf(path),
+                                    std::max(row.after.size, size) - std::min(row.after.size, size),
+                                    row.path);
+        std::ranges::sort(ranked);
+        std::vector<std::string> paths;
+        for (const auto& each : ranked | std::views::take(mostSuccessors))
+            paths.push_back(std::get<std::string>(each));
+        return paths;
+    }
+
+    Result<std::shared_ptr<LineMap>> compare(const std::string& before, const std::string& after)
+    {
+        if (before == after)
+            return std::make_shared<LineMap>(std::vector<diff::Hunk>());
+        auto compared = TRY(m_trees->worker.ask(jobs::Compare{before, diff::isBinary(after) ? "" : after}));
+        return std::make_shared<LineMap>(std::move(compared.hunks));
+    }
+
+private:
+    std::unique_ptr<review::Review> m_piece;
+    std::optional<snapshots::PointDiff> m_then;
+    std::unique_ptr<review::Trees> m_trees;
+    std::optional<std::vector<review::Row>> m_rows;
+};
+
+/// What became of a file that was commented on.
+struct Trace {
+    std::string path;
+    std::shared_ptr<LineMap> lines;
+};
+
+Result<Trace> traceOf(FilesAt& files, const StoredComment& stored, const std::string& written)
+{
+    for (const auto& path : {stored.comment.path, stored.movedTo})
+        if (const auto now = path.empty() ? std::string() : TRY(files.read(path)); !now.empty())
+            return Trace{path, TRY(files.compare(written, now))};
+    const auto gone = TRY(files.compare(written, {}));
+    if (!stored.comment.resolved) {
+        for (const auto& path : TRY(files.successorsOf(stored.comment.path, written.size()))) {
+            const auto lines = TRY(files.compare(written, files.read(path).value_or("")));
+            const int kept = gone->removedLines() - lines->removedLines();
+            if (kept >= std::max(lines->removedLines(), lines->addedLines()))
+                return Trace{path, lines};
+        }
+    }
+    return Trace{stored.comment.path, gone};
+}
+
+} // namespace
+
+Result<std::vector<api::Comment>> followAll(supervisor::Files& files, CommentBook& book,
+                                            const std::string& point)
+{
+    std::map<std::string, Result<FilesAt>> byWork;
+    std::map<std::vector<std::string>, Result<Trace>> traces;
+    std::vector<api::Comment> followed;
+    bool hasMoved = false;
+    for (auto& stored : book.comments) {
+        api::Comment& comment = followed.emplace_back(stored.comment);
+        if (!byWork.contains(comment.work))
+            byWork.emplace(comment.work, FilesAt::open(files, comment.work, point));
+        auto& at = byWork.at(comment.work);
+        if (!at && comment.work.empty())
+            return fail(at.error());
+        const std::vector<std::string> key{comment.work, comment.path, stored.content, stored.movedTo,
+                                           comment.resolved ? "resolved" : ""};
+        if (!traces.contains(key)) {
+            const auto written = at ? book.contentOf(stored) : fail(at.error());
+            traces.emplace(key, written ? traceOf(*at, stored, *written) : fail(written.error()));
+        }
+        // A file that has grown too large, or is being written, must not keep the other comments away.
+        const auto& trace = traces.at(key);
+        if (!trace) {
+            if (comment.fate != api::LinesFate::Removed)
+                comment.fate = at ? api::LinesFate::Changed : api::LinesFate::Gone;
+            continue;
+        }
+        trace->lines->follow(comment);
+        if (trace->path != comment.path && std::exchange(stored.movedTo, trace->path) != trace->path)
+            hasMoved = true;
+        comment.path = trace->path;
+    }
+    if (hasMoved)
+        ignore(book.save());
+    return followed;
+}
+
+Result<std::string> sideOf(supervisor::Files& files, const std::string& work, const std::string& path,
+                           bool isOld)
+{
+    return TRY(FilesAt::open(files, work, std::string(snapshots::nowPoint))).read(path, isOld);
+}
+
+} // namespace paddock::comments
