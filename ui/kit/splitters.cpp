@@ -25,4 +25,10 @@ QJsonObject& splitterPositions()
     return positions;
 }
 
+bool& prefersOnePage()
+{
+    static bool prefers = false;
+    return prefers;
+}
+
 } // namespace paddock::ui

@@ -10,5 +10,7 @@ namespace paddock::ui {
 void rememberSplitter(QSplitter* splitter, const QString& name);
 /// Those positions, by name, for the window to store and load.
 QJsonObject& splitterPositions();
+/// Whether a review shows all its files on one page. The window stores it with them.
+bool& prefersOnePage();
 
 } // namespace paddock::ui

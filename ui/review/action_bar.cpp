@@ -1,12 +1,11 @@
 #include "ui/review/action_bar.h"
 
-#include "core/api/types/tasks.h"
 #include "ui/client/terminal_options.h"
 #include "ui/kit/keys.h"
 #include "ui/kit/label.h"
 #include "ui/kit/wording.h"
 #include "ui/review/check_dialog.h"
-#include "ui/review/comments.h"
+#include "ui/review/comment_store.h"
 #include "ui/review/exporter.h"
 #include "ui/review/home_dialog.h"
 #include "ui/review/outcome.h"
@@ -21,6 +20,7 @@
 #include <QMenu>
 #include <QPainter>
 #include <QPushButton>
+#include <algorithm>
 
 namespace paddock::ui {
 
@@ -65,8 +65,9 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
     connect(m_operation, &Operation::busyChanged, this, &ActionBar::refresh);
     connect(&review, &ReviewState::changesChanged, this, &ActionBar::refresh);
     connect(&review, &ReviewState::marksChanged, this, &ActionBar::refresh);
+    connect(&review.comments(), &CommentStore::changed, this, &ActionBar::refresh);
     connect(&review, &ReviewState::saveFailed, this, [this](const QString& file) {
-        m_outcome->fail(tr("Your marks and comments last only until the window closes: cannot write %1.")
+        m_outcome->fail(tr("Your ticks and marks last only until the window closes: cannot write %1.")
                             .arg(shownPath(QFile::encodeName(file).toStdString())));
     });
     refresh();
@@ -127,8 +128,9 @@ void ActionBar::refresh()
                    : tr("Export %1 to %2")
                          .arg(counted(files, tr("1 file"), tr("%1 files")), project.replace('&', "&&")));
 
-    m_send->setVisible(!m_review.comments().isEmpty());
-    m_send->setText(counted(m_review.comments().size(), tr("Send 1 comment"), tr("Send %1 comments")));
+    const auto unsent = std::ranges::count_if(m_review.comments().all(), &api::Comment::isUnsent);
+    m_send->setVisible(unsent > 0);
+    m_send->setText(counted(unsent, tr("Send 1 comment"), tr("Send %1 comments")));
 
     if (m_tested.command.isEmpty() || files == 0) {
         m_verdict->clear();
@@ -165,26 +167,24 @@ void ActionBar::test()
 
 void ActionBar::sendComments()
 {
-    const auto comments = m_review.comments();
-    const QString message = Comments::message(comments);
+    emit m_review.comments().aboutToSend();
     // The Terminal tab gives a new terminal its real size when it is shown.
-    const api::SandboxSend params{.text = bytesOf(message), .terminal = terminalOptions({100, 30})};
+    const api::CommentSend params{.terminal = terminalOptions({100, 30})};
     m_send->setEnabled(false);
     m_outcome->showBusy(tr("Sending…"));
-    m_review.callAsUser(params, this, [this, comments, message](const Result<api::Sandbox>& reply) {
+    m_review.callAsUser(params, this, [this](const Result<api::CommentSend::Reply>& reply) {
         m_send->setEnabled(true);
+        m_review.comments().reload();
         if (!reply)
-            return m_outcome->fail(
-                sentence(reply.error()),
-                {{tr("Copy them"), [message] { QGuiApplication::clipboard()->setText(message); }}});
-        auto unsent = m_review.comments();
-        unsent.removeIf([&](const Progress::Comment& comment) { return comments.contains(comment); });
-        m_review.setComments(unsent);
-        m_outcome->succeed(tr("Your comments were sent to %1.").arg(shown(reply->program)),
-                           {{tr("Keep them here too"), [this, comments] {
-                                 m_review.setComments(comments + m_review.comments());
-                                 m_outcome->clear();
-                             }}});
+            return m_outcome->fail(sentence(reply.error()), {{tr("Copy them"), [this] {
+                                                                  QGuiApplication::clipboard()->setText(
+                                                                      m_review.comments().unsentText());
+                                                              }}});
+        m_send->hide();
+        QList<Outcome::Offer> offers;
+        if (m_review.work().isEmpty())
+            offers.append({tr("Show the answer"), [this] { emit answerRequested(); }});
+        m_outcome->succeed(tr("Your comments were sent to %1.").arg(shown(reply->sandbox.program)), offers);
     });
 }
 

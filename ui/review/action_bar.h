@@ -29,6 +29,8 @@ public:
 
 signals:
     void openRequested(const QString& path);
+    /// The user wants to see what the agent does about their comments.
+    void answerRequested();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -1,6 +1,6 @@
 #include "ui/review/branch_dialog.h"
 
-#include "core/base/text/commit_message.h"
+#include "core/api/types/commit_message.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/review/framed.h"
@@ -21,11 +21,12 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
     auto* branch = new QLineEdit(wireOf(last.empty() ? "paddock/" + review.sandbox().name : last));
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
-    std::vector<std::string> paths;
-    paths.reserve(files.size());
-    for (const auto& file : files)
-        paths.push_back(file.path);
-    auto* message = new QPlainTextEdit(wireOf(text::suggestMessage(paths)));
+    auto* message = new QPlainTextEdit;
+    review.call(api::ReviewMessage{.selection = {files}}, message,
+                [message](const Result<api::ReviewMessage::Reply>& proposed) {
+                    if (proposed && message->document()->isEmpty())
+                        message->insertPlainText(wireOf(proposed->message));
+                });
     message->setAccessibleName(tr("Commit message"));
     message->setTabChangesFocus(true);
     message->setFixedHeight(8 * fontMetrics().height());
@@ -41,7 +42,6 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
     body().addWidget(new Label(message->accessibleName(), theme::Font::Strong));
     body().addWidget(framed(message));
     body().addWidget(commits);
-    message->moveCursor(QTextCursor::End);
     message->setFocus();
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
 

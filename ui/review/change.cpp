@@ -1,6 +1,7 @@
 #include "ui/review/change.h"
 
 #include "ui/kit/wording.h"
+#include "ui/review/large_values.h"
 
 #include <QCoreApplication>
 
@@ -51,6 +52,11 @@ QString Change::letter() const
     return QString(api::nameOf(status)).left(1).toUpper();
 }
 
+QStringList Change::warnings() const
+{
+    return conflict ? QStringList(ChangeWords::tr("Conflicts with your own edit")) + flags : flags;
+}
+
 bool Change::isImage() const
 {
     static const QStringList endings{"png", "jpg", "jpeg", "gif", "webp", "bmp"};
@@ -75,6 +81,43 @@ QString Change::particulars() const
     else if (oldMode != newMode)
         parts << ChangeWords::tr("Permissions changed from %1 to %2").arg(oldMode.right(3), newMode.right(3));
     return parts.join(QStringLiteral(" · "));
+}
+
+std::shared_ptr<const ChangeList> ChangeList::of(std::vector<Change> changes)
+{
+    ChangeList list{std::move(changes)};
+    const auto size = std::ssize(list.changes);
+    list.indexes.reserve(size);
+    for (int index = 0; index < size; ++index)
+        list.indexes[list.changes[index].path] = index;
+    return shareValue(std::move(list), size > largeList);
+}
+
+std::function<std::shared_ptr<const ChangeList>()>
+ChangeList::maker(std::vector<api::Change> changes, const QString& version,
+                  std::shared_ptr<const ChangeList> flagged)
+{
+    return [given = std::make_shared<std::vector<api::Change>>(std::move(changes)), version,
+            flagged = std::move(flagged)] {
+        std::vector<Change> made;
+        made.reserve(given->size());
+        for (const auto& each : std::exchange(*given, {})) {
+            Change& change = made.emplace_back(Change::from(each));
+            if (change.version.isEmpty())
+                change.version = version;
+            if (const Change* other = flagged ? flagged->find(change.path) : nullptr) {
+                change.flags = other->flags;
+                change.conflict = other->conflict;
+            }
+        }
+        return of(std::move(made));
+    };
+}
+
+const Change* ChangeList::find(const QString& path) const
+{
+    const int index = indexes.value(path, -1);
+    return index < 0 ? nullptr : &changes[index];
 }
 
 } // namespace paddock::ui

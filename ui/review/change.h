@@ -2,7 +2,10 @@
 
 #include "core/api/types/change.h"
 
+#include <QHash>
 #include <QStringList>
+#include <functional>
+#include <memory>
 
 namespace paddock::ui {
 
@@ -15,6 +18,8 @@ struct Change {
     QString letter() const;
     /// What the diff does not show: a rename, a mode, a change of type. May be empty.
     QString particulars() const;
+    /// A conflict, and then the flags.
+    QStringList warnings() const;
     bool isImage() const;
     bool operator==(const Change&) const = default;
 
@@ -35,6 +40,21 @@ struct Change {
     bool selected = false;
     bool conflict = false;
     QStringList hunks;
+};
+
+/// Changes sorted by path. A list never changes, so threads share it.
+struct ChangeList {
+    static std::shared_ptr<const ChangeList> of(std::vector<Change> changes);
+    /// The work of making one, for another thread. Compared changes have no version and no flags: they get
+    /// `version`, and the flags that their files have in `flagged`.
+    static std::function<std::shared_ptr<const ChangeList>()>
+    maker(std::vector<api::Change> changes, const QString& version = {},
+          std::shared_ptr<const ChangeList> flagged = {});
+
+    const Change* find(const QString& path) const;
+
+    std::vector<Change> changes;
+    QHash<QString, int> indexes;
 };
 
 } // namespace paddock::ui

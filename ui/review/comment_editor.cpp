@@ -1,6 +1,6 @@
 #include "ui/review/comment_editor.h"
 
-#include "ui/kit/label.h"
+#include "ui/kit/paragraph.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -10,8 +10,10 @@
 namespace paddock::ui {
 
 CommentEditor::CommentEditor(const QString& place, const QString& text)
-    : Box(theme::Color::Surface, theme::Color::Accent), m_text(new QPlainTextEdit(text))
+    : Box(theme::Color::Surface, theme::Color::Accent), m_text(new QPlainTextEdit(text)),
+      m_problem(new Paragraph({}, theme::Font::Small, theme::Color::Bad))
 {
+    setAccessibleName(tr("A comment is being written"));
     setCursor(Qt::ArrowCursor);
     m_text->setAccessibleName(tr("Comment for the agent"));
     m_text->setPlaceholderText(text.isEmpty() ? tr("A comment for the agent. Ctrl+Enter saves.")
@@ -25,23 +27,42 @@ CommentEditor::CommentEditor(const QString& place, const QString& text)
     where->setElide(Qt::ElideMiddle);
     where->setIndent(theme::space(1));
     auto* cancel = new QPushButton(tr("Cancel"));
-    auto* save = new QPushButton(tr("Save"));
+    auto* keep = new QPushButton(tr("Save"));
     connect(cancel, &QPushButton::clicked, this, &CommentEditor::cancelled);
-    connect(save, &QPushButton::clicked, this, &CommentEditor::saved);
+    connect(keep, &QPushButton::clicked, this, &CommentEditor::save);
 
     auto* foot = new QHBoxLayout;
     foot->addWidget(where, 1);
+    if (!text.isEmpty()) {
+        auto* remove = new QPushButton(tr("Delete"));
+        remove->setAccessibleName(tr("Delete the comment"));
+        theme::makeDestructive(remove);
+        connect(remove, &QPushButton::clicked, this, [this] { emit saved({}); });
+        foot->addWidget(remove);
+    }
     foot->addWidget(cancel);
-    foot->addWidget(save);
+    foot->addWidget(keep);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(2), theme::space(1), theme::space(2), theme::space(2));
     layout->addWidget(m_text);
+    layout->addWidget(m_problem);
     layout->addLayout(foot);
+    m_problem->hide();
 }
 
-QString CommentEditor::text() const
+void CommentEditor::save()
 {
-    return m_text->toPlainText().trimmed();
+    if (m_text->isReadOnly())
+        return;
+    m_text->setReadOnly(true);
+    emit saved(m_text->toPlainText().trimmed());
+}
+
+void CommentEditor::showProblem(const QString& problem)
+{
+    m_text->setReadOnly(false);
+    m_problem->setText(problem);
+    m_problem->show();
 }
 
 bool CommentEditor::event(QEvent* event)
@@ -69,7 +90,7 @@ bool CommentEditor::eventFilter(QObject* /*watched*/, QEvent* event)
     if (press->key() == Qt::Key_Escape)
         emit cancelled();
     else if (press->keyCombination() == (Qt::CTRL | Qt::Key_Return))
-        emit saved();
+        save();
     else
         return false;
     event->accept();

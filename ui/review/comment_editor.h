@@ -6,6 +6,8 @@ class QPlainTextEdit;
 
 namespace paddock::ui {
 
+class Paragraph;
+
 /// The box in which a comment is written, between the lines of a diff. It keeps keys and clicks from the
 /// diff and its commands.
 class CommentEditor : public Box {
@@ -13,10 +15,13 @@ class CommentEditor : public Box {
 public:
     CommentEditor(const QString& place, const QString& text);
 
-    QString text() const;
+    /// Emits saved(), and takes no more typing until showProblem().
+    void save();
+    void showProblem(const QString& problem);
 
 signals:
-    void saved();
+    /// An empty text means that there is to be no comment.
+    void saved(const QString& text);
     void cancelled();
 
 protected:
@@ -25,6 +30,7 @@ protected:
 
 private:
     QPlainTextEdit* m_text;
+    Paragraph* m_problem;
 };
 
 } // namespace paddock::ui

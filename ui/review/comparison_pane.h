@@ -4,7 +4,6 @@
 
 #include <QWidget>
 #include <memory>
-#include <vector>
 
 class QHBoxLayout;
 class QPushButton;
@@ -13,16 +12,16 @@ class QStackedWidget;
 namespace paddock::ui {
 
 class Api;
+class DiffPage;
 class DiffView;
 class Placeholder;
-struct DiffDocument;
+struct ChangeList;
 
 /// What differs between two points, with all its files on one page. A file is read as it comes into view.
 class ComparisonPane : public QWidget {
     Q_OBJECT
 public:
     explicit ComparisonPane(Api& api, QWidget* parent = nullptr);
-    ~ComparisonPane() override;
 
     /// The left of the bar above the page, for the owner to say what is compared.
     QHBoxLayout& heading() const { return *m_heading; }
@@ -32,25 +31,21 @@ public:
     void showNothing(const QString& title, const QString& detail = {});
     void setSideBySide(bool sideBySide);
 
-private:
-    struct File;
+protected:
+    DiffView& diff() const { return *m_diff; }
 
+private:
     void load();
-    void list(std::vector<api::Change> changes);
+    void finishLoad();
+    void list(const std::shared_ptr<const ChangeList>& list);
     void fillFileMenu();
-    void readNext();
-    void finishReading(const std::string& path, std::shared_ptr<const DiffDocument> diff,
-                       const QString& note);
-    void present();
     Placeholder& instead();
 
     Api& m_api;
     api::Points m_points;
-    std::vector<File> m_files;
-    qint64 m_unlisted = 0;
-    /// The owners of the calls under way. Replacing one drops its answer.
+    /// The owner of the call under way. Replacing it drops the answer.
     std::unique_ptr<QObject> m_listing;
-    std::unique_ptr<QObject> m_reading;
+    int m_loads = 0;
     bool m_isListing = false;
     bool m_isStale = false;
     QHBoxLayout* m_heading;
@@ -59,6 +54,7 @@ private:
     QStackedWidget* m_pages;
     Placeholder* m_placeholder;
     DiffView* m_diff;
+    DiffPage* m_page;
 };
 
 } // namespace paddock::ui

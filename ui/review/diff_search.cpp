@@ -19,8 +19,8 @@ bool hunksContain(const api::Change& file, const QString& text)
 
 } // namespace
 
-DiffSearch::DiffSearch(ReviewState& review, FileList& list, FilePane& pane, QWidget* parent)
-    : FindBar(tr("Find in the changes"), parent), m_list(list), m_pane(pane), m_review(review)
+DiffSearch::DiffSearch(ShownChanges& changes, FileList& list, FilePane& pane, QWidget* parent)
+    : FindBar(tr("Find in the changes"), parent), m_list(list), m_pane(pane), m_changes(changes)
 {
     connect(this, &FindBar::search, this, &DiffSearch::start);
     connect(this, &FindBar::closed, this, [this] {
@@ -59,7 +59,7 @@ void DiffSearch::start(const QString& text, Step step)
 void DiffSearch::tryFiles(QStringList paths)
 {
     const auto hasLines = [this](const QString& path) {
-        const Change* change = m_review.find(path);
+        const Change* change = m_changes.find(path);
         return change && !change->hunks.isEmpty();
     };
     while (!paths.isEmpty() && !hasLines(paths.first()))
@@ -67,18 +67,21 @@ void DiffSearch::tryFiles(QStringList paths)
     if (paths.isEmpty())
         return setOutcome(tr("No match"));
     const QString path = paths.takeFirst();
-    if (path == m_pane.shownPath())
+    if (path == m_pane.shownPath() && m_pane.showsLinesOf(path))
         return findFromEdge();
     setOutcome(tr("Searching, %1 to go…").arg(paths.size() + 1));
-    m_review.call(api::ReviewFile{.path = bytesOf(path)}, m_running.get(),
-                  [this, path, paths](const Result<api::Change>& reply) {
-                      if (!reply || !hunksContain(*reply, text()))
-                          return tryFiles(paths);
-                      connect(
-                          &m_pane, &FilePane::fileShown, m_running.get(), [this] { findFromEdge(); },
-                          Qt::SingleShotConnection);
-                      m_list.open(path);
-                  });
+    m_changes.source().readHunks(path, m_running.get(),
+                                 [this, path, paths](const Result<api::Change>& reply) {
+                                     if (!reply || !hunksContain(*reply, text()))
+                                         return tryFiles(paths);
+                                     connect(
+                                         &m_pane, &FilePane::fileShown, m_running.get(),
+                                         [this] { findFromEdge(); }, Qt::SingleShotConnection);
+                                     m_pane.unfold(path);
+                                     if (path == m_list.openPath())
+                                         m_pane.open(path);
+                                     m_list.open(path);
+                                 });
 }
 
 void DiffSearch::findFromEdge()

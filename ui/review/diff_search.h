@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/review/review_state.h"
+#include "ui/review/shown_changes.h"
 #include "ui/viewers/find_bar.h"
 
 namespace paddock::ui {
@@ -12,7 +12,7 @@ class FilePane;
 class DiffSearch : public FindBar {
     Q_OBJECT
 public:
-    DiffSearch(ReviewState& review, FileList& list, FilePane& pane, QWidget* parent = nullptr);
+    DiffSearch(ShownChanges& changes, FileList& list, FilePane& pane, QWidget* parent = nullptr);
 
 private:
     void start(const QString& text, Step step);
@@ -22,7 +22,7 @@ private:
 
     FileList& m_list;
     FilePane& m_pane;
-    ReviewState& m_review;
+    ShownChanges& m_changes;
     int m_direction = 1;
     /// The context of a search through other files.
     std::unique_ptr<QObject> m_running;

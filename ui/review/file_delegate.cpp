@@ -49,7 +49,9 @@ QString filesIn(qint64 count)
 void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Change& change)
 {
     const auto& row = modelOf(index).row(index.row());
-    const bool viewed = modelOf(index).review().isViewed(change);
+    const ReviewState& review = modelOf(index).review();
+    const Change* unexported = review.find(change.path);
+    const bool viewed = unexported && review.isViewed(*unexported);
     if (!row.warning.isEmpty()) {
         QRect remark(line.left() + space(4), line.bottom() - space(1), line.width() - space(4),
                      heightOfText(Font::Small));
@@ -65,7 +67,9 @@ void drawFile(QPainter& painter, QRect line, const QModelIndex& index, const Cha
     if (change.added > 0)
         drawAtEnd(painter, line, QString("+%1").arg(change.added), Font::Mono, Color::Good);
     // On the same line, so that rows do not move each time the agent saves.
-    if (modelOf(index).review().changedSinceSeen(change))
+    if (modelOf(index).isExported(change.path))
+        drawAtEnd(painter, line, FileDelegate::tr("exported"), Font::Small, Color::Muted);
+    else if (unexported && review.changedSinceSeen(*unexported))
         drawAtEnd(painter, line, FileDelegate::tr("changed"), Font::Small, Color::Accent);
     else if (viewed)
         drawAtEnd(painter, line, FileDelegate::tr("viewed"), Font::Small, Color::Muted);
@@ -104,11 +108,12 @@ void FileDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
         box.rect = boxRect(option.rect, index);
         box.state = QStyle::State_Enabled | states.at(choice.toInt());
         QApplication::style()->drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, painter);
-        line.setLeft(line.left() + space(6));
     }
+    if (!row.paths.isEmpty())
+        line.setLeft(line.left() + space(6));
 
     if (row.kind == FileModel::Row::Section) {
-        drawText(*painter, line, row.label, Font::Caption, Color::Muted);
+        drawText(*painter, line, index.data().toString(), Font::Caption, Color::Muted);
     } else if (row.kind == FileModel::Row::Note) {
         painter->setFont(theme::font(Font::Small));
         painter->setPen(theme::color(Color::Muted));
@@ -119,7 +124,7 @@ void FileDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                    model.isFolded(row) ? Symbol::Right : Symbol::Down, theme::color(Color::Muted));
         drawText(*painter, line.adjusted(space(4), 0, 0, 0), index.data().toString(), Font::Mono,
                  Color::Muted, Qt::AlignLeft, Qt::ElideMiddle);
-    } else if (const Change* change = model.review().find(row.key)) {
+    } else if (const Change* change = model.changes().find(row.key)) {
         drawFile(*painter, line, index, *change);
     }
 }

@@ -53,16 +53,20 @@ FileHeader::FileHeader(const ReviewState& review, QMenu* layoutMenu, QMenu* more
 void FileHeader::showChange(const Change& change)
 {
     m_path->setText(shown(bytesOf(change.path)));
-    if (change.path != m_change.path || change.version != m_change.version)
+    const Change* unexported = m_review.find(change.path);
+    const QString version = unexported ? unexported->version : QString();
+    if (change.path != m_change.path || version != m_change.version)
         askOrigin(change.path);
     m_change = change;
+    m_change.version = version;
     showParticulars();
     QStringList warnings = change.flags;
     if (change.conflict)
         warnings.prepend(tr("Your own edit conflicts with this one. Export shows both and lets you choose."));
     m_warnings->setText(QStringLiteral("⚠ ") + warnings.join(QStringLiteral("\n⚠ ")));
-    m_warnings->setVisible(!warnings.isEmpty());
-    m_viewed->setChecked(m_review.isViewed(change));
+    m_warnings->setVisible(!warnings.isEmpty() && !m_isOnePage);
+    m_viewed->setVisible(unexported && !m_isOnePage);
+    m_viewed->setChecked(unexported && m_review.isViewed(*unexported));
 }
 
 void FileHeader::askOrigin(const QString& path)

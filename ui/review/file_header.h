@@ -20,6 +20,8 @@ public:
     FileHeader(const ReviewState& review, QMenu* layoutMenu, QMenu* moreMenu, QWidget* parent = nullptr);
 
     void showChange(const Change& change);
+    /// On one page, each file's heading has its name, its warnings and its mark.
+    void setOnePage(bool onePage) { m_isOnePage = onePage; }
     void setLayoutName(const QString& name);
 
 signals:
@@ -45,6 +47,7 @@ private:
     QPushButton* m_activity;
     QPushButton* m_layout;
     QCheckBox* m_viewed;
+    bool m_isOnePage = false;
 };
 
 } // namespace paddock::ui

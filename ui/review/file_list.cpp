@@ -8,8 +8,8 @@
 
 namespace paddock::ui {
 
-FileList::FileList(ReviewState& review, QWidget* parent)
-    : QListView(parent), m_model(new FileModel(review, this))
+FileList::FileList(ShownChanges& changes, QWidget* parent)
+    : QListView(parent), m_model(new FileModel(changes, this))
 {
     setAccessibleName(tr("Changed files"));
     setModel(m_model);
@@ -21,12 +21,14 @@ FileList::FileList(ReviewState& review, QWidget* parent)
     setEditTriggers(NoEditTriggers);
     connect(m_model, &FileModel::modelAboutToBeReset, this, &FileList::rememberPlace);
     connect(m_model, &FileModel::modelReset, this, &FileList::restorePlace);
+    connect(m_model, &FileModel::rebuilt, this, &FileList::rebuilt);
 }
 
 void FileList::setFilter(const QString& text)
 {
+    connect(
+        m_model, &FileModel::rebuilt, this, [this] { scrollTo(currentIndex()); }, Qt::SingleShotConnection);
     m_model->setFilter(text);
-    scrollTo(currentIndex());
 }
 
 const QStringList& FileList::order() const
@@ -54,7 +56,7 @@ void FileList::rememberPlace()
 void FileList::restorePlace()
 {
     if (m_model->rowCount() == 0) {
-        if (!m_model->review().find(m_open))
+        if (m_model->changes().isLoaded() && !m_model->changes().find(m_open))
             setOpen({});
         return;
     }
@@ -63,10 +65,10 @@ void FileList::restorePlace()
         setOpen(order().value(std::min(m_openIndex, order().size() - 1)));
     const int kept = m_model->rowOf(m_currentKey);
     const bool keepsCurrent = kept >= 0 && m_model->row(kept).kind != FileModel::Row::File;
+    doItemsLayout();
     setAutoScroll(false);
     setCurrentIndex(m_model->index(keepsCurrent ? kept : m_model->rowOf(m_open)));
     setAutoScroll(true);
-    doItemsLayout();
     for (const auto& [key, top] : std::as_const(m_inView)) {
         if (const int row = m_model->rowOf(key); row >= 0) {
             verticalScrollBar()->setValue(verticalScrollBar()->value() +
@@ -86,6 +88,17 @@ void FileList::setOpen(const QString& path)
 void FileList::open(const QString& path)
 {
     m_model->reveal(path);
+    // The row of a long list comes later.
+    if (const int row = m_model->rowOf(path); row >= 0)
+        setCurrentIndex(m_model->index(row));
+    else if (order().contains(path))
+        setOpen(path);
+}
+
+void FileList::follow(const QString& path)
+{
+    m_open = path;
+    m_openIndex = std::max<qsizetype>(order().indexOf(path), 0);
     if (const int row = m_model->rowOf(path); row >= 0)
         setCurrentIndex(m_model->index(row));
 }

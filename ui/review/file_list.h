@@ -5,19 +5,21 @@
 namespace paddock::ui {
 
 class FileModel;
-class ReviewState;
+class ShownChanges;
 
 /// The outline of changes. It keeps its current row, and that row's place on the screen, when rows come and
 /// go.
 class FileList : public QListView {
     Q_OBJECT
 public:
-    explicit FileList(ReviewState& review, QWidget* parent = nullptr);
+    explicit FileList(ShownChanges& changes, QWidget* parent = nullptr);
 
     void setFilter(const QString& text);
     /// The file that is open, which stays so while the current row is a folder.
     const QString& openPath() const { return m_open; }
     void open(const QString& path);
+    /// Makes a file the open one without opened(), and unfolds no folder for it.
+    void follow(const QString& path);
     /// The files of the current row.
     QStringList currentPaths() const;
     const QStringList& order() const;
@@ -27,6 +29,8 @@ public:
 signals:
     /// The path is empty when no file is left.
     void opened(const QString& path);
+    /// order() is that of the present changes and filter.
+    void rebuilt();
     /// Enter was pressed on a file.
     void entered();
 

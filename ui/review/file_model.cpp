@@ -1,13 +1,16 @@
 #include "ui/review/file_model.h"
 
+#include "ui/kit/background.h"
 #include "ui/kit/wording.h"
+#include "ui/review/large_values.h"
 
 namespace paddock::ui {
 
-FileModel::FileModel(ReviewState& review, QObject* parent) : QAbstractListModel(parent), m_review(review)
+FileModel::FileModel(ShownChanges& changes, QObject* parent)
+    : QAbstractListModel(parent), m_changes(changes), m_review(changes.review())
 {
-    connect(&review, &ReviewState::changesChanged, this, &FileModel::rebuild);
-    connect(&review, &ReviewState::marksChanged, this, &FileModel::showMarks);
+    connect(&changes, &ShownChanges::changed, this, &FileModel::rebuild);
+    connect(&m_review, &ReviewState::marksChanged, this, &FileModel::showMarks);
 }
 
 void FileModel::setFilter(const QString& text)
@@ -32,139 +35,111 @@ void FileModel::reveal(const QString& path)
         rebuild();
 }
 
-FileModel::Row FileModel::fileRow(const QString& path, qsizetype prefix, int depth) const
-{
-    const Change& change = *m_review.find(path);
-    Row row{Row::File, path, path.mid(prefix), depth, {path}};
-    if (change.conflict)
-        row.warning = tr("Conflicts with your own edit");
-    else if (!change.flags.isEmpty())
-        row.warning = change.flags.first();
-    return row;
-}
-
-/// `paths` are sorted, and share their first `prefix` characters. A folder gets a row if it holds several
-/// changes, and takes in the folders beneath it that hold them all.
-void FileModel::addTree(std::vector<Row>& rows, const QStringList& paths, qsizetype prefix, int depth,
-                        bool visible)
-{
-    QStringList files;
-    for (qsizetype first = 0, end = 1; first < paths.size(); first = end++) {
-        const QString folder = paths[first].left(paths[first].indexOf('/', prefix) + 1);
-        while (!folder.isEmpty() && end < paths.size() && paths[end].startsWith(folder))
-            ++end;
-        if (end - first == 1) {
-            files << paths[first];
-            continue;
-        }
-        const auto alike = std::ranges::mismatch(paths[first], paths[end - 1]).in1 - paths[first].begin();
-        const QString key = paths[first].left(paths[first].lastIndexOf('/', alike - 1) + 1);
-        const QStringList inside = paths.mid(first, end - first);
-        if (visible)
-            rows.push_back({Row::Folder, key, key.mid(prefix).chopped(1), depth, inside});
-        addTree(rows, inside, key.size(), depth + 1, visible && !m_folded.contains(key));
-    }
-    m_order += files;
-    for (const auto& path : visible ? files : QStringList())
-        rows.push_back(fileRow(path, prefix, depth));
-}
-
 void FileModel::rebuild()
 {
-    std::vector<Row> rows;
-    m_order.clear();
-    QStringList flagged;
-    QStringList plain;
-    QStringList ignored;
-    for (const Change& change : m_review.changes()) {
-        if (change.path.contains(m_filter, Qt::CaseInsensitive))
-            (change.ignored ? ignored : !change.flags.isEmpty() ? flagged : plain) << change.path;
+    const Outline::Source source{
+        m_changes.list(), m_changes.source().isReview ? m_review.notes() : QStringList(), m_filter, m_folded};
+    if (std::ssize(source.list->changes) <= largeList) {
+        m_building.reset();
+        return take(Outline::of(source));
     }
-    const auto addFlat = [&](const QString& key, const QString& title, const QStringList& paths) {
-        if (!paths.isEmpty())
-            rows.push_back({Row::Section, key, title});
-        for (const auto& path : paths)
-            rows.push_back(fileRow(path, 0, 0));
-        m_order += paths;
-    };
-    addFlat("/flagged", tr("Look first"), flagged);
-    if (!plain.isEmpty())
-        rows.push_back({Row::Section, "/changes", changesTitle(), 0, plain});
-    addTree(rows, plain, 0, 0, true);
-    addFlat("/ignored", tr("Ignored"), ignored);
-    if (!m_review.notes().isEmpty()) {
-        rows.push_back({Row::Section, "/notes", tr("Not exported")});
-        for (const auto& note : m_review.notes())
-            rows.push_back({Row::Note, "/note/" + note, note});
-    }
+    m_isStale = m_building != nullptr;
+    if (m_isStale)
+        return;
+    m_building = std::make_unique<QObject>();
+    inBackground(
+        m_building.get(), [source] { return Outline::of(source); },
+        [this](const std::shared_ptr<const Outline>& outline) {
+            m_building.release()->deleteLater();
+            if (m_isStale)
+                rebuild();
+            // A shorter list may have been taken meanwhile.
+            if (m_building || std::ssize(m_changes.list()->changes) > largeList)
+                take(outline);
+        });
+}
 
-    const auto sameShape = [](const Row& one, const Row& other) {
-        return one.key == other.key && one.warning.isEmpty() == other.warning.isEmpty();
-    };
-    if (!std::ranges::equal(rows, m_rows, sameShape)) {
+void FileModel::take(std::shared_ptr<const Outline> outline)
+{
+    m_choices.clear();
+    if (outline->hasShapeOf(*m_outline)) {
+        m_outline = std::move(outline);
+        showMarks();
+    } else {
         beginResetModel();
-        m_rows = std::move(rows);
+        m_outline = std::move(outline);
+        m_choices.clear();
         endResetModel();
-    } else if (!rows.empty()) {
-        m_rows = std::move(rows);
-        emit dataChanged(index(0), index(rowCount() - 1));
     }
+    emit rebuilt();
 }
 
 QString FileModel::changesTitle() const
 {
-    int total = 0;
-    int viewed = 0;
-    for (const Change& change : m_review.changes()) {
-        total += change.ignored ? 0 : 1;
-        viewed += !change.ignored && m_review.isViewed(change) ? 1 : 0;
-    }
-    return tr("Changes · %1 of %2 viewed").arg(QLocale().toString(viewed), QLocale().toString(total));
+    if (!m_changes.source().isReview)
+        return counted(m_outline->unignored, tr("1 file"), tr("%1 files"));
+    return tr("Changes · %1 of %2 viewed")
+        .arg(QLocale().toString(m_review.viewedCount()), QLocale().toString(m_outline->unignored));
 }
 
 void FileModel::showMarks()
 {
-    if (const int title = rowOf("/changes"); title >= 0)
-        m_rows[title].label = changesTitle();
-    if (!m_rows.empty())
+    m_choices.clear();
+    if (rowCount() > 0)
         emit dataChanged(index(0), index(rowCount() - 1));
 }
 
 int FileModel::rowOf(const QString& key) const
 {
-    const auto found = std::ranges::find(m_rows, key, &Row::key);
-    return found == m_rows.end() ? -1 : static_cast<int>(found - m_rows.begin());
+    return m_outline->rowByKey.value(key, -1);
 }
 
 int FileModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+    return parent.isValid() ? 0 : static_cast<int>(m_outline->rows.size());
 }
 
-Qt::CheckState FileModel::choiceOf(const Row& row) const
+std::optional<Qt::CheckState> FileModel::choiceOf(const Row& row) const
 {
+    if (const auto known = m_choices.constFind(row.key); known != m_choices.cend())
+        return *known;
     std::optional<Qt::CheckState> common;
     for (const auto& path : row.paths) {
-        const Change* change = m_review.find(path);
-        const auto choice = change ? m_review.choice(*change) : Qt::Unchecked;
-        if (common.value_or(choice) != choice)
-            return Qt::PartiallyChecked;
-        common = choice;
+        if (const Change* change = m_review.find(path)) {
+            const auto choice = m_review.choice(*change);
+            common = common.value_or(choice) == choice ? choice : Qt::PartiallyChecked;
+        }
     }
-    return common.value_or(Qt::Unchecked);
+    if (row.paths.size() > 1)
+        m_choices[row.key] = common;
+    return common;
+}
+
+bool FileModel::isExported(const QString& path) const
+{
+    return m_changes.scope() == ShownChanges::Scope::Everything && !m_review.find(path) &&
+           m_review.sandbox().exports > 0;
+}
+
+QString FileModel::labelOf(const Row& row) const
+{
+    return row.key == Outline::changesKey ? changesTitle() : row.label;
 }
 
 QString FileModel::spoken(const Row& row) const
 {
-    const Change* change = row.kind == Row::File ? m_review.find(row.key) : nullptr;
+    const Change* change = row.kind == Row::File ? m_changes.find(row.key) : nullptr;
     if (!change)
-        return row.kind == Row::Folder ? shown(bytesOf(row.key)) : row.label;
+        return row.kind == Row::Folder ? shown(bytesOf(row.key)) : labelOf(row);
     QStringList parts{shown(bytesOf(change->path)), api::nameOf(change->status)};
     if (!row.warning.isEmpty())
         parts << row.warning;
-    if (m_review.changedSinceSeen(*change))
+    if (isExported(row.key))
+        parts << tr("exported");
+    const Change* unexported = m_review.find(row.key);
+    if (unexported && m_review.changedSinceSeen(*unexported))
         parts << tr("Changed since you looked");
-    if (m_review.isViewed(*change))
+    if (unexported && m_review.isViewed(*unexported))
         parts << tr("viewed");
     return parts.join(", ");
 }
@@ -175,13 +150,14 @@ QVariant FileModel::data(const QModelIndex& index, int role) const
         return {};
     const Row& here = row(index.row());
     if (role == Qt::DisplayRole)
-        return here.kind == Row::File || here.kind == Row::Folder ? shown(bytesOf(here.label)) : here.label;
+        return here.kind == Row::File || here.kind == Row::Folder ? shown(bytesOf(here.label))
+                                                                  : labelOf(here);
     if (role == Qt::AccessibleTextRole)
         return spoken(here);
     if (role == Qt::ToolTipRole && here.kind != Row::Section)
         return plainToolTip(spoken(here));
-    if (role == Qt::CheckStateRole && !here.paths.isEmpty())
-        return choiceOf(here);
+    if (const auto choice = role == Qt::CheckStateRole ? choiceOf(here) : std::nullopt)
+        return *choice;
     return {};
 }
 

@@ -1,62 +1,63 @@
 #pragma once
 
-#include "ui/review/review_state.h"
+#include "ui/review/outline.h"
+#include "ui/review/shown_changes.h"
 
 #include <QAbstractListModel>
 
 namespace paddock::ui {
 
-/// The changes as an outline: flagged files first, then a tree of folders, then what the project ignores.
-/// The rows are flat, with a depth, so that thousands of them can be replaced at once while an agent works.
+/// The outline of the shown changes, with their ticks. That of a long list is made off the GUI thread, and
+/// until then the earlier rows stay.
 class FileModel : public QAbstractListModel {
     Q_OBJECT
 public:
-    struct Row {
-        enum Kind { Section, Folder, File, Note };
-        Kind kind;
-        /// A file's path; for the others, something that no path can be.
-        QString key;
-        QString label;
-        int depth = 0;
-        /// Of the files that the row stands for.
-        QStringList paths;
-        /// A second line.
-        QString warning;
-    };
+    using Row = Outline::Row;
 
-    /// The review has to outlive the model.
-    FileModel(ReviewState& review, QObject* parent);
+    /// The changes have to outlive the model.
+    FileModel(ShownChanges& changes, QObject* parent);
 
+    const ShownChanges& changes() const { return m_changes; }
     const ReviewState& review() const { return m_review; }
+    bool isExported(const QString& path) const;
     void setFilter(const QString& text);
     bool isFolded(const Row& row) const { return m_folded.contains(row.key); }
     void setFolded(const QString& key, bool folded);
     /// Unfolds the folders above a file.
     void reveal(const QString& path);
 
-    const Row& row(int index) const { return m_rows[index]; }
+    const Row& row(int index) const { return m_outline->rows[index]; }
     /// -1 if there is none.
     int rowOf(const QString& key) const;
     /// The files that pass the filter, in the order of the outline.
-    const QStringList& order() const { return m_order; }
+    const QStringList& order() const { return m_outline->order; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     bool setData(const QModelIndex& index, const QVariant& value, int role) override;
     Qt::ItemFlags flags(const QModelIndex& index) const override;
 
+signals:
+    /// The rows are those of the present changes and filter.
+    void rebuilt();
+
 private:
     void rebuild();
+    void take(std::shared_ptr<const Outline> outline);
     void showMarks();
     QString changesTitle() const;
-    void addTree(std::vector<Row>& rows, const QStringList& paths, qsizetype prefix, int depth, bool visible);
-    Row fileRow(const QString& path, qsizetype prefix, int depth) const;
-    Qt::CheckState choiceOf(const Row& row) const;
+    QString labelOf(const Row& row) const;
+    /// Nothing if none of its files can be ticked.
+    std::optional<Qt::CheckState> choiceOf(const Row& row) const;
     QString spoken(const Row& row) const;
 
+    ShownChanges& m_changes;
     ReviewState& m_review;
-    std::vector<Row> m_rows;
-    QStringList m_order;
+    std::shared_ptr<const Outline> m_outline = std::make_shared<Outline>();
+    /// Those of the rows that stand for several files, until a mark changes.
+    mutable QHash<QString, std::optional<Qt::CheckState>> m_choices;
+    std::unique_ptr<QObject> m_building; ///< Destroying it drops the outline that is being made.
+    bool m_isStale = false;
     QSet<QString> m_folded;
     QString m_filter;
 };

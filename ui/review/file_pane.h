@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/review/review_state.h"
+#include "ui/review/shown_changes.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -9,52 +9,70 @@ class QStackedWidget;
 
 namespace paddock::ui {
 
+class DiffPage;
 class DiffView;
 class ImagePair;
 class Placeholder;
 
-/// Loads one change and shows it: as a diff, as pictures, or as a sentence. It follows the change as the
-/// agent works.
+/// Shows the open change as a diff, as pictures or as a sentence; or shows all changes as one page. It
+/// follows them as the agent works, and notes what the user has seen.
 class FilePane : public QWidget {
     Q_OBJECT
 public:
-    explicit FilePane(ReviewState& review, QWidget* parent = nullptr);
+    explicit FilePane(ShownChanges& changes, QWidget* parent = nullptr);
 
     void open(const QString& path);
-    /// The file whose content is in view, which lags behind open() while it loads.
-    const QString& shownPath() const { return m_shown.path; }
-    const Change& shownChange() const { return m_shown; }
+    void setOnePage(bool onePage);
+    /// The files of that page.
+    void setOrder(const QStringList& order);
+    /// On one page, a viewed file folds away.
+    void setViewed(const QString& path, bool viewed);
+    void unfold(const QString& path);
+
+    /// The file that is being read, which lags behind open() while it loads.
+    const QString& shownPath() const { return m_shown.change.path; }
+    bool showsLinesOf(const QString& path) const { return shownDiff(path) != nullptr; }
+    /// Empty unless it shows the file's lines.
+    QString shownVersion(const QString& path) const;
     DiffView& diff() const { return *m_diff; }
 
 signals:
-    /// Another file is in view.
+    /// The file of open() has come into view.
     void fileShown();
-    /// Another file, or another version of the same.
-    void contentShown();
+    /// On one page, the user has come to another file.
+    void scrolledTo(const QString& path);
+    void picturesRequested(const QString& path);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    struct Fetched;
-    struct Loaded;
+    void startAfresh();
+    const FileDiff* shownDiff(const QString& path) const;
+    void markSeen(const FileDiff& diff);
+    void markWhatIsWhollyInView();
 
     void load();
-    void fetchSides(const std::shared_ptr<Fetched>& fetched, QList<api::Side> sides);
-    static Loaded prepare(const Fetched& fetched);
-    void finishLoad(const Loaded& loaded);
-    void present(const Loaded& loaded);
-    void showMarks();
+    void finishLoad(const FileDiff& loaded);
+    void present(const FileDiff& loaded);
 
+    void showPage();
+    void followScrolling();
+
+    ShownChanges& m_changes;
     ReviewState& m_review;
     QStackedWidget* m_pages;
     DiffView* m_diff;
+    DiffPage* m_page;
     ImagePair* m_images;
     Placeholder* m_placeholder;
     QString m_wanted;
-    Change m_shown;
+    FileDiff m_shown; ///< On one page, it has only the path.
     /// Lives while a load is on its way; destroying it drops that load.
     std::unique_ptr<QObject> m_load;
+    bool m_isOnePage = false;
+    QStringList m_order;
+    QSet<QString> m_inView; ///< The files of the page whose lines have been seen since they came into view.
     QTimer m_slow;
     QTimer m_read;
 };

@@ -1,5 +1,7 @@
 #include "ui/review/progress.h"
 
+#include "ui/kit/wording.h"
+
 #include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -12,6 +14,23 @@ namespace {
 constexpr int progressFormat = 1;
 
 } // namespace
+
+api::CommentAdd Progress::Comment::asAddition() const
+{
+    // Of its file, only the quoted lines and the last are known.
+    const int last = std::max(line.number(), 1);
+    const int first = std::clamp(firstNumber, 1, last);
+    const QStringList quoted = quote.split('\n');
+    QString content = QStringLiteral("…\n").repeated(first - 1);
+    for (int number = first; number < last; ++number)
+        content += quoted.value(number - first).mid(2) + '\n';
+    return {.path = bytesOf(path),
+            .line = last,
+            .firstLine = first,
+            .removed = line.kind == DiffLine::Removed,
+            .text = bytesOf(text),
+            .content = api::Bytes{bytesOf(content + line.text + '\n')}};
+}
 
 Progress Progress::load(const QString& file, const QString& identity)
 {

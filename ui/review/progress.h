@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/comments.h"
 #include "ui/viewers/diff_document.h"
 
 #include <QHash>
@@ -8,7 +9,7 @@
 namespace paddock::ui {
 
 /// How far the user has got with the review of one sandbox. The daemon knows nothing of it: the window
-/// keeps it in a file, so that closing the window loses no comment.
+/// keeps it in a file.
 struct Progress {
     struct Marks {
         std::optional<bool> chosen;
@@ -20,14 +21,16 @@ struct Progress {
         /// Those that were exported or discarded from, which an undo brings back.
         QSet<QString> handled;
     };
+    /// As earlier windows kept one. It stays in the file until the daemon has taken it.
     struct Comment {
         QString path;
-        /// The last of the lines that it is about, by which it finds its place in later diffs.
+        /// The last of the lines that it is about.
         DiffLine line;
         int firstNumber = 0;
         QString quote;
         QString text;
 
+        api::CommentAdd asAddition() const;
         bool operator==(const Comment& other) const
         {
             return path == other.path && line.oldNumber == other.line.oldNumber &&

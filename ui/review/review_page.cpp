@@ -1,48 +1,69 @@
 #include "ui/review/review_page.h"
 
 #include "ui/kit/placeholder.h"
+#include "ui/kit/splitters.h"
 #include "ui/kit/wording.h"
 #include "ui/review/action_bar.h"
-#include "ui/review/comments.h"
+#include "ui/review/comment_list.h"
+#include "ui/review/comment_store.h"
+#include "ui/review/diff_comments.h"
 #include "ui/review/file_list.h"
 #include "ui/review/file_pane.h"
 #include "ui/review/git_work_bar.h"
 #include "ui/review/outcome.h"
 #include "ui/review/review_panes.h"
 #include "ui/review/sandbox_editor.h"
+#include "ui/review/scope_bar.h"
 #include "ui/viewers/diff_view.h"
 
+#include <QCheckBox>
 #include <QGuiApplication>
 #include <QStackedWidget>
 #include <QVBoxLayout>
 
 namespace paddock::ui {
 
+using Scope = ShownChanges::Scope;
+
 ReviewPage::ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent)
-    : QWidget(parent), m_review(std::move(review)), m_work(new GitWorkBar(*m_review, this)),
-      m_pages(new QStackedWidget), m_placeholder(new Placeholder), m_panes(new ReviewPanes(*m_review)),
-      m_bar(new ActionBar(*m_review))
+    : QWidget(parent), m_review(std::move(review)), m_changes(std::make_unique<ShownChanges>(*m_review)),
+      m_work(new GitWorkBar(*m_review, this)), m_scopes(new ScopeBar(*m_changes)),
+      m_pages(new QStackedWidget), m_placeholder(new Placeholder), m_panes(new ReviewPanes(*m_changes)),
+      m_comments(new CommentList(m_review->comments())), m_bar(new ActionBar(*m_review))
 {
     m_pages->addWidget(m_placeholder);
     m_pages->addWidget(m_panes);
+    m_pages->addWidget(m_comments);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(m_work);
+    layout->addWidget(m_scopes);
     layout->addWidget(m_pages, 1);
     layout->addWidget(m_bar);
+    addComments();
     addCommands();
     showContent();
 
     connect(m_work, &GitWorkBar::chosen, this, &ReviewPage::workChosen);
-    connect(m_bar, &ActionBar::openRequested, m_panes, &ReviewPanes::open);
+    connect(m_bar, &ActionBar::openRequested, this, [this](const QString& path) {
+        m_scopes->choose(Scope::Unexported);
+        m_panes->open(path);
+    });
+    connect(m_scopes, &ScopeBar::showsCommentsChanged, this, &ReviewPage::showContent);
+    connect(&m_scopes->onePage(), &QCheckBox::toggled, this, [this](bool onePage) {
+        prefersOnePage() = onePage;
+        m_panes->setOnePage(onePage);
+    });
     connect(m_panes, &ReviewPanes::activityRequested, this, &ReviewPage::activityRequested);
     connect(m_placeholder, &Placeholder::retry, this, &ReviewPage::reloadIfVisible);
     connect(&m_review->api(), &Api::connected, this, &ReviewPage::reloadIfVisible);
-    connect(m_review.get(), &ReviewState::changesChanged, this, &ReviewPage::showContent);
+    connect(m_review.get(), &ReviewState::changesChanged, this,
+            [this] { m_changes->refresh(isVisible() && isActiveWindow()); });
+    connect(m_changes.get(), &ShownChanges::changed, this, &ReviewPage::showContent);
     connect(m_review.get(), &ReviewState::loadFailed, this, [this](const QString& reason) {
         // What is being read stays in view.
-        if (m_pages->currentWidget() != m_panes)
+        if (m_pages->currentWidget() == m_placeholder)
             m_placeholder->showError(tr("The changes cannot be listed"), reason, true);
         else if (m_review->api().isConnected())
             m_bar->outcome().fail(reason, {{tr("Try again"), [this] {
@@ -61,15 +82,55 @@ ReviewPage::ReviewPage(std::unique_ptr<ReviewState> review, QWidget* parent)
 ReviewPage::~ReviewPage()
 {
     m_review->disconnect();
+    m_changes->disconnect();
+    m_review->comments().disconnect();
     delete m_work;
+    delete m_scopes;
+    delete m_comments;
     delete m_bar;
     delete m_panes;
 }
 
+void ReviewPage::addComments()
+{
+    auto* comments =
+        new DiffComments(m_review->comments(), m_panes->pane().diff(), bytesOf(m_review->work()));
+    m_panes->addCommand(tr("Comment on the line…"), {Qt::Key_C}, [comments] { comments->write(); });
+    connect(comments, &DiffComments::failed, this, [this](const QString& problem) {
+        m_bar->outcome().fail(tr("Your comment is not saved yet.") + ' ' + problem);
+    });
+    connect(&m_review->comments(), &CommentStore::loadFailed, this, [this](const QString& reason) {
+        if (m_review->api().isConnected())
+            m_bar->outcome().fail(tr("The comments cannot be listed.") + ' ' + reason);
+    });
+    connect(m_comments, &CommentList::placeChosen, this, &ReviewPage::showFile);
+    connect(m_bar, &ActionBar::answerRequested, this, [this] { m_scopes->choose(Scope::SinceLooked); });
+}
+
+void ReviewPage::showFile(const QString& path)
+{
+    const auto open = [this, path] {
+        if (m_changes->find(path))
+            m_panes->open(path);
+        else
+            m_bar->outcome().inform(tr("%1 has no change to show.").arg(shown(path)));
+    };
+    if (m_changes->find(path) || m_changes->scope() == Scope::Everything || !m_review->work().isEmpty()) {
+        m_scopes->showComments(m_changes->find(path) == nullptr);
+        return open();
+    }
+    m_scopes->choose(Scope::Everything);
+    connect(&m_panes->list(), &FileList::rebuilt, this, open, Qt::SingleShotConnection);
+}
+
 void ReviewPage::addCommands()
 {
-    auto* comments = new Comments(*m_review, m_panes->pane(), m_panes);
-    m_panes->addCommand(tr("Comment on the line…"), {Qt::Key_C}, [comments] { comments->edit(); });
+    m_panes->addCommand(tr("One page or one file at a time"), {Qt::Key_A},
+                        [this] { m_scopes->onePage().toggle(); });
+    connect(&m_panes->pane(), &FilePane::picturesRequested, this, [this](const QString& path) {
+        m_scopes->onePage().setChecked(false);
+        m_panes->open(path);
+    });
     m_panes->addCommand(tr("Discard the hunk"), {Qt::Key_Delete}, [this] {
         if (m_panes->pane().diff().hasFocus())
             discardHunk();
@@ -89,17 +150,21 @@ bool ReviewPage::mayDiscard()
     if (!m_review->work().isEmpty())
         m_bar->outcome().inform(tr("Only the sandbox's files can be discarded here. Leave this unticked, or "
                                    "choose Not needed for all of it."));
-    return m_review->work().isEmpty();
+    else if (m_changes->scope() != Scope::Unexported)
+        m_bar->outcome().inform(
+            tr("A discard goes back to what was last exported, so choose Unexported first."));
+    return m_review->work().isEmpty() && m_changes->scope() == Scope::Unexported;
 }
 
 void ReviewPage::discardHunk()
 {
     if (!mayDiscard())
         return;
-    const Change& change = m_panes->pane().shownChange();
-    if (const QString hunk = m_panes->pane().diff().currentHunk(); !hunk.isEmpty() && !change.path.isEmpty())
-        m_bar->editor().discard(
-            {api::FileChoice{bytesOf(change.path), bytesOf(change.version), std::vector{bytesOf(hunk)}}});
+    const DiffView& diff = m_panes->pane().diff();
+    if (const QString hunk = diff.currentHunk(); !hunk.isEmpty() && !m_panes->pane().shownPath().isEmpty())
+        m_bar->editor().discard({api::FileChoice{bytesOf(diff.pathAtCursor()),
+                                                 bytesOf(m_panes->pane().shownVersion(diff.pathAtCursor())),
+                                                 std::vector{bytesOf(hunk)}}});
 }
 
 void ReviewPage::discardFiles()
@@ -131,6 +196,7 @@ void ReviewPage::reloadIfVisible()
 
 void ReviewPage::showEvent(QShowEvent* /*event*/)
 {
+    m_scopes->onePage().setChecked(prefersOnePage());
     m_work->stop();
     reloadIfVisible();
 }
@@ -139,26 +205,44 @@ void ReviewPage::showContent()
 {
     // Until there is a list, the page holds the focus for it.
     const bool waiting = !focusProxy() && window()->focusWidget() == this;
-    const bool any = !m_review->changes().empty();
+    const bool any = !m_changes->list()->changes.empty() && !m_scopes->showsComments();
     const bool hadFocus = m_panes->isAncestorOf(window()->focusWidget());
     setFocusProxy(any ? m_panes : nullptr);
     if (!any && hadFocus)
         setFocus();
-    m_pages->setCurrentWidget(any ? static_cast<QWidget*>(m_panes) : m_placeholder);
-    if (any) {
-        if (waiting)
-            m_panes->setFocus();
-    } else if (!m_review->isLoaded()) {
-        m_placeholder->showLoading(tr("Looking for changes…"));
-    } else {
-        const bool running = m_review->sandbox().state == api::SandboxState::Running;
-        const QStringList detail =
-            QStringList(!m_review->work().isEmpty() ? tr("It has no changed files left.")
-                        : running                   ? tr("Files appear here as they change in the sandbox.")
-                                                    : tr("The sandbox has no changes left.")) +
-            m_review->notes().mid(0, 5);
-        m_placeholder->showEmpty(tr("Nothing to review"), detail.join('\n'));
-    }
+    m_pages->setCurrentWidget(m_scopes->showsComments() ? static_cast<QWidget*>(m_comments)
+                              : any                     ? static_cast<QWidget*>(m_panes)
+                                                        : m_placeholder);
+    if (any && waiting)
+        m_panes->setFocus();
+    if (m_pages->currentWidget() == m_placeholder)
+        showPlaceholder();
+}
+
+void ReviewPage::showPlaceholder()
+{
+    if (!m_changes->isLoaded())
+        return m_placeholder->showLoading(tr("Looking for changes…"));
+    if (!m_changes->error().isEmpty())
+        return m_placeholder->showError(tr("The changes cannot be listed"), m_changes->error(), true);
+    const auto& points = m_changes->points();
+    const api::Sandbox& sandbox = m_review->sandbox();
+    if (m_changes->scope() == Scope::SinceLooked)
+        return m_placeholder->showEmpty(tr("No file has changed since"));
+    if (m_changes->scope() == Scope::Everything)
+        return m_placeholder->showEmpty(tr("The files are as they were at the start"));
+    if (m_changes->scope() == Scope::LastTurn)
+        return m_placeholder->showEmpty(points.turn == 0 ? tr("There has been no turn yet")
+                                        : points.from.empty() || points.to.empty()
+                                            ? tr("This turn's diff is not kept")
+                                            : tr("This turn has changed no file"));
+    QStringList detail(!m_review->work().isEmpty() ? tr("It has no changed files left.")
+                       : sandbox.state == api::SandboxState::Running
+                           ? tr("Files appear here as they change in the sandbox.")
+                           : tr("The sandbox has no changes left."));
+    if (sandbox.exports > 0 && m_review->work().isEmpty())
+        detail << tr("What you have exported is under Everything.");
+    m_placeholder->showEmpty(tr("Nothing to review"), (detail + m_review->notes().mid(0, 5)).join('\n'));
 }
 
 } // namespace paddock::ui

@@ -15,11 +15,11 @@
 
 namespace paddock::ui {
 
-ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
-    : QSplitter(parent), m_review(review), m_layoutMenu(new QMenu(this)), m_moreMenu(new QMenu(this)),
-      m_filter(new QLineEdit), m_list(new FileList(review)),
-      m_header(new FileHeader(review, m_layoutMenu, m_moreMenu)), m_pane(new FilePane(review)),
-      m_search(new DiffSearch(review, *m_list, *m_pane))
+ReviewPanes::ReviewPanes(ShownChanges& changes, QWidget* parent)
+    : QSplitter(parent), m_changes(changes), m_review(changes.review()), m_layoutMenu(new QMenu(this)),
+      m_moreMenu(new QMenu(this)), m_filter(new QLineEdit), m_list(new FileList(changes)),
+      m_header(new FileHeader(m_review, m_layoutMenu, m_moreMenu)), m_pane(new FilePane(changes)),
+      m_search(new DiffSearch(changes, *m_list, *m_pane))
 {
     m_filter->setPlaceholderText(tr("Filter files"));
     m_filter->setAccessibleName(m_filter->placeholderText());
@@ -51,8 +51,12 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
     connect(m_filter, &QLineEdit::textChanged, m_list, &FileList::setFilter);
     connect(m_filter, &QLineEdit::returnPressed, m_list, qOverload<>(&QWidget::setFocus));
     connect(m_list, &FileList::opened, this, [this](const QString& path) {
-        m_entering = 0;
         m_pane->open(path);
+        showHeader();
+    });
+    connect(m_list, &FileList::rebuilt, this, [this] { m_pane->setOrder(m_list->order()); });
+    connect(m_pane, &FilePane::scrolledTo, this, [this](const QString& path) {
+        m_list->follow(path);
         showHeader();
     });
     connect(m_list, &FileList::entered, this, [this] {
@@ -60,7 +64,8 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
             m_pane->diff().setFocus();
     });
     connect(m_pane, &FilePane::fileShown, this, [this] {
-        if (const int direction = std::exchange(m_entering, 0))
+        if (const auto [path, direction] = std::exchange(m_entering, {});
+            direction != 0 && path == m_pane->shownPath())
             m_pane->diff().enterFrom(direction);
         if (!m_pane->diff().isVisible() && !m_filter->hasFocus() && isAncestorOf(focusWidget()) &&
             focusWidget()->hasFocus())
@@ -73,8 +78,8 @@ ReviewPanes::ReviewPanes(ReviewState& review, QWidget* parent)
         connect(widget, &QWidget::customContextMenuRequested, this,
                 [this, widget](QPoint point) { m_moreMenu->popup(widget->mapToGlobal(point)); });
     }
-    connect(&review, &ReviewState::changesChanged, this, &ReviewPanes::showHeader);
-    connect(&review, &ReviewState::marksChanged, this, &ReviewPanes::showHeader);
+    connect(&changes, &ShownChanges::changed, this, &ReviewPanes::showHeader);
+    connect(&m_review, &ReviewState::marksChanged, this, &ReviewPanes::showHeader);
     addLayoutChoice();
     addNavigation();
 }
@@ -134,7 +139,7 @@ void ReviewPanes::addNavigation()
     addCommand(tr("Next hunk"), {Qt::Key_N}, [this] { stepHunk(1); });
     addCommand(tr("Previous hunk"), {Qt::Key_P}, [this] { stepHunk(-1); });
     addCommand(tr("Mark viewed and go on"), {Qt::Key_V}, [this] {
-        m_review.setViewed(m_list->openPath(), true);
+        m_pane->setViewed(m_list->openPath(), true);
         m_list->step(1);
     });
     addCommand(tr("Tick or untick the file"), {Qt::Key_X}, [this] {
@@ -148,8 +153,10 @@ void ReviewPanes::stepHunk(int direction)
 {
     if (m_pane->diff().isVisible())
         m_pane->diff().setFocus();
-    if (!m_pane->diff().stepHunk(direction) && m_list->step(direction))
-        m_entering = direction;
+    if (m_pane->diff().stepHunk(direction))
+        return;
+    m_entering = {m_list->order().value(m_list->order().indexOf(m_list->openPath()) + direction), direction};
+    m_list->step(direction);
 }
 
 void ReviewPanes::toggleViewed()
@@ -169,9 +176,16 @@ void ReviewPanes::open(const QString& path)
     m_list->open(path);
 }
 
+void ReviewPanes::setOnePage(bool onePage)
+{
+    m_header->setOnePage(onePage);
+    m_pane->setOnePage(onePage);
+    showHeader();
+}
+
 void ReviewPanes::showHeader()
 {
-    const Change* change = m_review.find(m_list->openPath());
+    const Change* change = m_changes.find(m_list->openPath());
     m_header->setVisible(change != nullptr);
     m_pane->setVisible(change != nullptr);
     if (change)

@@ -12,14 +12,16 @@ class FileHeader;
 class FileList;
 class FilePane;
 class ReviewState;
+class ShownChanges;
 
 /// The list of files beside the open one, and the keys that move through them.
 class ReviewPanes : public QSplitter {
     Q_OBJECT
 public:
-    explicit ReviewPanes(ReviewState& review, QWidget* parent = nullptr);
+    explicit ReviewPanes(ShownChanges& changes, QWidget* parent = nullptr);
 
     void open(const QString& path);
+    void setOnePage(bool onePage);
     FileList& list() const { return *m_list; }
     FilePane& pane() const { return *m_pane; }
 
@@ -39,6 +41,7 @@ private:
     void toggleViewed();
     void showHeader();
 
+    ShownChanges& m_changes;
     ReviewState& m_review;
     QMenu* m_layoutMenu;
     QMenu* m_moreMenu;
@@ -47,8 +50,8 @@ private:
     FileHeader* m_header;
     FilePane* m_pane;
     DiffSearch* m_search;
-    /// The direction in which a step over hunks is entering the file that loads, or 0.
-    int m_entering = 0;
+    /// The file that a step over hunks is entering while it loads, and the direction or 0.
+    std::pair<QString, int> m_entering;
     int m_roomyListWidth = 0; ///< While the page is narrow, what the list had before.
 };
 

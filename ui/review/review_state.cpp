@@ -4,28 +4,20 @@
 #include "core/base/text/words.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
+#include "ui/review/comment_store.h"
+#include "ui/review/large_values.h"
+
+#include <algorithm>
 
 namespace paddock::ui {
 
-namespace {
-
-std::vector<Change> changesIn(const std::vector<api::Change>& list)
-{
-    std::vector<Change> changes;
-    changes.reserve(list.size());
-    for (const auto& change : list)
-        changes.push_back(Change::from(change));
-    return changes;
-}
-
-} // namespace
-
 ReviewState::ReviewState(Api& api, Caller& caller, const api::Sandbox& sandbox, const QString& work)
     : m_api(api), m_caller(caller), m_sandbox(sandbox), m_work(work),
-      m_file(api.places().state, sandbox, work)
+      m_file(api.places().state, sandbox, work), m_comments(new CommentStore(api, this))
 {
     m_file.load(identity(), this, [this](const Progress& progress) {
         m_progress = progress;
+        handOverComments();
         finishLoad();
     });
     m_saveSoon.setSingleShot(true);
@@ -43,6 +35,18 @@ ReviewState::~ReviewState()
 void ReviewState::save()
 {
     m_file.save(identity(), m_progress, this, [this] { emit saveFailed(m_file.path()); });
+}
+
+void ReviewState::handOverComments()
+{
+    for (const auto& comment : std::as_const(m_progress.comments))
+        call(comment.asAddition(), this, [this, comment](const Result<api::Comment>& added) {
+            if (!added)
+                return;
+            m_progress.comments.removeOne(comment);
+            save();
+            m_comments->reload();
+        });
 }
 
 bool ReviewState::setSandbox(const api::Sandbox& sandbox)
@@ -72,11 +76,11 @@ void ReviewState::reload()
             emit loadFailed(sentence(reply.error()));
             return;
         }
-        auto convert = [list = std::exchange(reply->changes, {})] { return changesIn(list); };
-        inBackground(this, std::move(convert),
-                     [this, extras = std::move(*reply)](std::vector<Change> changes) {
+        auto make = ChangeList::maker(std::exchange(reply->changes, {}));
+        inBackground(this, std::move(make),
+                     [this, extras = std::move(*reply)](std::shared_ptr<const ChangeList> list) {
                          finishLoad();
-                         accept(std::move(changes), extras);
+                         accept(std::move(list), extras);
                      });
     });
 }
@@ -88,18 +92,13 @@ void ReviewState::finishLoad()
         reload();
 }
 
-void ReviewState::accept(std::vector<Change> changes, const api::ReviewChanges::Reply& extras)
+void ReviewState::accept(std::shared_ptr<const ChangeList> list, const api::ReviewChanges::Reply& extras)
 {
-    QHash<QString, int> indexes;
-    indexes.reserve(std::ssize(changes));
-    for (const Change& change : changes) {
-        indexes[change.path] = static_cast<int>(&change - changes.data());
-        if (const Change* before = find(change.path))
-            carryMarks(*before, change);
-    }
-    m_changes = std::move(changes);
-    m_indexes = std::move(indexes);
-    m_progress.marks.removeIf([this](const auto& entry) { return !m_indexes.contains(entry.key()); });
+    const auto earlier = std::exchange(m_list, std::move(list));
+    m_progress.marks.removeIf([this](const auto& entry) { return !find(entry.key()); });
+    for (const auto& path : m_progress.marks.keys())
+        if (const Change* before = earlier->find(path))
+            carryMarks(*before, *find(path));
     m_notes.clear();
     for (const auto& note : extras.notes)
         m_notes << shown(note);
@@ -118,19 +117,15 @@ void ReviewState::carryMarks(const Change& before, const Change& now)
     }
 }
 
-const Change* ReviewState::find(const QString& path) const
-{
-    const int index = m_indexes.value(path, -1);
-    return index < 0 ? nullptr : &m_changes[index];
-}
-
 void ReviewState::replace(const Change& change)
 {
     const Change* before = find(change.path);
     if (!before || before->version == change.version)
         return;
     carryMarks(*before, change);
-    m_changes[m_indexes[change.path]] = change;
+    ChangeList newer = *m_list;
+    newer.changes[newer.indexes.value(change.path)] = change;
+    m_list = shareValue(std::move(newer), std::ssize(changes()) > largeList);
     emit changesChanged();
 }
 
@@ -153,6 +148,8 @@ QSet<QString> ReviewState::chosenHunks(const Change& change) const
 void ReviewState::choose(const QStringList& paths, bool chosen)
 {
     for (const auto& path : paths) {
+        if (!find(path))
+            continue;
         m_progress.marks[path].chosen = chosen;
         m_progress.marks[path].hunks.clear();
     }
@@ -176,7 +173,7 @@ void ReviewState::toggleHunk(const QString& path, const QString& id)
 std::vector<api::FileChoice> ReviewState::selection() const
 {
     std::vector<api::FileChoice> files;
-    for (const auto& change : m_changes) {
+    for (const auto& change : changes()) {
         const auto state = choice(change);
         if (state == Qt::Unchecked)
             continue;
@@ -221,18 +218,21 @@ bool ReviewState::isViewed(const Change& change) const
     return m_progress.marks.value(change.path).viewed == change.version;
 }
 
+int ReviewState::viewedCount() const
+{
+    int count = 0;
+    for (auto marks = m_progress.marks.cbegin(); marks != m_progress.marks.cend(); ++marks)
+        if (const Change* change = marks->viewed.isEmpty() ? nullptr : find(marks.key()))
+            count += !change->ignored && marks->viewed == change->version ? 1 : 0;
+    return count;
+}
+
 void ReviewState::setViewed(const QString& path, bool viewed)
 {
     if (const Change* change = find(path)) {
         m_progress.marks[path].viewed = viewed ? change->version : QString();
         emit marksChanged();
     }
-}
-
-void ReviewState::setComments(const QList<Progress::Comment>& comments)
-{
-    m_progress.comments = comments;
-    emit marksChanged();
 }
 
 void ReviewState::setTestCommand(const QString& command)

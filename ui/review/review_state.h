@@ -11,6 +11,8 @@
 
 namespace paddock::ui {
 
+class CommentStore;
+
 /// The changes of one sandbox, and how far the user has got with them: what is ticked, seen and viewed.
 class ReviewState : public QObject {
     Q_OBJECT
@@ -49,8 +51,9 @@ public:
     void reload();
     bool isLoaded() const { return m_loaded; }
     /// Sorted by path. References end with the next changesChanged().
-    const std::vector<Change>& changes() const { return m_changes; }
-    const Change* find(const QString& path) const;
+    const std::vector<Change>& changes() const { return m_list->changes; }
+    const std::shared_ptr<const ChangeList>& list() const { return m_list; }
+    const Change* find(const QString& path) const { return m_list->find(path); }
     /// Takes a change that is newer than the list.
     void replace(const Change& change);
     const QStringList& notes() const { return m_notes; }
@@ -71,10 +74,10 @@ public:
     bool changedSinceSeen(const Change& change) const;
     /// A mark holds for one version.
     bool isViewed(const Change& change) const;
+    int viewedCount() const;
     void setViewed(const QString& path, bool viewed);
 
-    const QList<Progress::Comment>& comments() const { return m_progress.comments; }
-    void setComments(const QList<Progress::Comment>& comments);
+    CommentStore& comments() const { return *m_comments; }
     const QString& testCommand() const { return m_progress.testCommand; }
     void setTestCommand(const QString& command);
 
@@ -99,9 +102,10 @@ private:
     /// Tells this sandbox's progress from that of an earlier one with its name.
     QString identity() const;
     void save();
+    void handOverComments();
 
     void finishLoad();
-    void accept(std::vector<Change> changes, const api::ReviewChanges::Reply& extras);
+    void accept(std::shared_ptr<const ChangeList> list, const api::ReviewChanges::Reply& extras);
     void carryMarks(const Change& before, const Change& now);
 
     Api& m_api;
@@ -109,8 +113,8 @@ private:
     api::Sandbox m_sandbox;
     QString m_work;
     ProgressFile m_file;
-    std::vector<Change> m_changes;
-    QHash<QString, int> m_indexes;
+    CommentStore* m_comments;
+    std::shared_ptr<const ChangeList> m_list = ChangeList::of({});
     QStringList m_notes;
     api::ReviewChanges::Reply m_extras;
     Progress m_progress;

@@ -44,7 +44,4 @@ struct Entry {
 /// "10:09" today, else "3 Jan, 10:09".
 QString shownMoment(api::Time time);
 
-/// Untrusted text of several lines, with hidden characters spelled out. Beyond either limit it ends in "…".
-QString shownLines(const std::string& bytes, qsizetype mostLines, qsizetype mostCharacters);
-
 } // namespace paddock::ui

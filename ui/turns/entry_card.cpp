@@ -2,6 +2,7 @@
 
 #include "ui/kit/click_guard.h"
 #include "ui/kit/paragraph.h"
+#include "ui/kit/shown_lines.h"
 #include "ui/kit/wording.h"
 #include "ui/turns/entry_row.h"
 #include "ui/turns/sighting.h"

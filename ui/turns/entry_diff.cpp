@@ -2,6 +2,8 @@
 
 #include "ui/kit/label.h"
 #include "ui/kit/wording.h"
+#include "ui/review/comment_store.h"
+#include "ui/review/diff_comments.h"
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
@@ -10,8 +12,9 @@
 namespace paddock::ui {
 
 EntryDiff::EntryDiff(Api& api, QWidget* parent)
-    : ComparisonPane(api, parent), m_title(new Label({}, theme::Font::Strong)), m_choice(new QWidget),
-      m_from(new QComboBox), m_to(new QComboBox)
+    : ComparisonPane(api, parent), m_comments(new CommentStore(api, this)),
+      m_inDiff(new DiffComments(*m_comments, diff())), m_title(new Label({}, theme::Font::Strong)),
+      m_choice(new QWidget), m_from(new QComboBox), m_to(new QComboBox)
 {
     m_title->setElide(Qt::ElideRight);
     auto* points = new QHBoxLayout(m_choice);
@@ -39,6 +42,8 @@ void EntryDiff::follow(const api::Sandbox& sandbox, const Entry& open, const std
 {
     const bool isTurn = open.kind == Entry::Kind::Turn;
     const bool isNew = std::exchange(m_open, open.key) != open.key || m_wanted.sandbox != sandbox.name;
+    if (isNew)
+        m_inDiff->saveDrafts();
     const std::string point = bytesOf(open.key);
     if (isTurn)
         m_wanted = {sandbox.name, open.turn.from, open.turn.to};
@@ -60,6 +65,9 @@ void EntryDiff::follow(const api::Sandbox& sandbox, const Entry& open, const std
             QString("%1 %2").arg(api::nameOf(other.state)).arg(other.revision);
     if (!isTurn)
         fillPoints(entries, others);
+    const bool takesComments = isTurn && !open.turn.to.empty();
+    m_comments->load(takesComments ? sandbox.name : "", open.turn.to);
+    diff().setControls({.comment = takesComments});
     compareIfChanged();
 }
 

@@ -10,9 +10,11 @@ class QComboBox;
 
 namespace paddock::ui {
 
+class CommentStore;
+class DiffComments;
 class Label;
 
-/// What a turn changed, or else the difference between any two points.
+/// What a turn changed, with the user's comments, or else the difference between any two points.
 class EntryDiff : public ComparisonPane {
     Q_OBJECT
 public:
@@ -29,6 +31,8 @@ private:
     void fillPoints(const std::vector<Entry>& entries, const std::vector<api::Sandbox>& others);
     void compareIfChanged();
 
+    CommentStore* m_comments;
+    DiffComments* m_inDiff;
     Label* m_title;
     QWidget* m_choice;
     QComboBox* m_from;

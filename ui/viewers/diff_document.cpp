@@ -166,6 +166,7 @@ DiffDocument DiffDocument::make(const QString& path, const std::vector<api::Hunk
         builder.addHunk(hunk);
     while (!builder.unread.isEmpty())
         builder.add(DiffLine::Context, builder.readLine(), -1);
+    builder.document.path = path;
     builder.document.syntax = Syntax::forPath(path);
     pairLines(builder.document.lines);
     measureLines(builder.document);
@@ -193,21 +194,30 @@ void DiffDocument::append(DiffFile file, const DiffDocument* diff)
         hunks.push_back({hunk.id, hunk.title, firstLine + hunk.first, firstLine + hunk.end});
 }
 
-int DiffDocument::locate(const DiffLine& earlier, const QString& path) const
+std::pair<int, int> DiffDocument::linesOf(const QString& file) const
 {
+    const int size = static_cast<int>(lines.size());
+    if (files.empty())
+        return {0, file == path ? size : 0};
+    const auto same = std::ranges::find(files, file, &DiffFile::path);
+    if (same == files.end())
+        return {0, 0};
+    return {same->heading, same + 1 == files.end() ? size : (same + 1)->heading};
+}
+
+int DiffDocument::locate(const DiffLine& earlier, const QString& earlierPath) const
+{
+    const auto [first, end] = linesOf(files.empty() ? path : earlierPath);
     // Of a file that has gone, the nearest thing is the one that took its place.
-    const auto same = std::ranges::find(files, path, &DiffFile::path);
-    if (!files.empty() && same == files.end())
-        return files[std::min(earlier.file, static_cast<int>(files.size()) - 1)].heading;
-    const int file = static_cast<int>(same - files.begin());
+    if (first == end)
+        return files.empty() ? -1 : files[std::min(earlier.file, static_cast<int>(files.size()) - 1)].heading;
     // The old side holds still while an agent works, so its numbers count most.
     const auto distance = [&](const DiffLine& line) {
-        return std::tuple(line.file != file, line.text != earlier.text,
-                          std::abs(line.oldNumber - earlier.oldNumber), line.kind != earlier.kind,
-                          std::abs(line.newNumber - earlier.newNumber));
+        return std::tuple(line.text != earlier.text, std::abs(line.oldNumber - earlier.oldNumber),
+                          line.kind != earlier.kind, std::abs(line.newNumber - earlier.newNumber));
     };
-    return lines.empty() ? -1
-                         : static_cast<int>(std::ranges::min_element(lines, {}, distance) - lines.begin());
+    return static_cast<int>(
+        std::ranges::min_element(lines.begin() + first, lines.begin() + end, {}, distance) - lines.begin());
 }
 
 } // namespace paddock::ui

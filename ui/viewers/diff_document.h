@@ -50,6 +50,8 @@ struct DiffFile {
     /// Whether its lines are left out until the user asks for them.
     bool folded = false;
     const Syntax* syntax = nullptr;
+    QString warning; ///< Safe to show.
+    bool hasPictures = false;
     int heading = 0; ///< The index of that line.
 };
 
@@ -64,18 +66,20 @@ struct DiffDocument {
     /// Adds a heading, and beneath it the lines of `diff` if there is one.
     void append(DiffFile file, const DiffDocument* diff);
 
-    /// Empty in a document of one file.
-    QString pathOf(const DiffLine& line) const { return files.empty() ? QString() : files[line.file].path; }
+    const QString& pathOf(const DiffLine& line) const { return files.empty() ? path : files[line.file].path; }
+    /// The indexes of a file's first line, which may be its heading, and of the one after its last.
+    std::pair<int, int> linesOf(const QString& file) const;
     const Syntax* syntaxOf(const DiffLine& line) const
     {
         return files.empty() ? syntax : files[line.file].syntax;
     }
     /// The line that is most like one of an earlier version of this diff, or -1 if there are no lines.
-    int locate(const DiffLine& earlier, const QString& path = {}) const;
+    int locate(const DiffLine& earlier, const QString& earlierPath) const;
 
     std::vector<DiffLine> lines;
     std::vector<DiffHunk> hunks;
     std::vector<DiffFile> files; ///< Only those of append().
+    QString path;                ///< Only that of make().
     const Syntax* syntax = nullptr;
     /// Excerpts of two rival texts rather than a change: what is between the hunks is unknown.
     bool twoSided = false;

@@ -3,6 +3,7 @@
 #include "ui/kit/theme.h"
 
 #include <QFontMetricsF>
+#include <algorithm>
 
 namespace paddock::ui {
 
@@ -37,12 +38,14 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
     const auto isFolded = [&](int index) {
         return index < size && lines[index].hunk < 0 && lines[index].kind != DiffLine::Heading &&
                !options.unfolded.contains({document.pathOf(lines[index]), lines[index].oldNumber}) &&
-               !options.comments.contains(index) && index != options.edited;
+               !std::ranges::binary_search(options.insets, index, {}, &DiffInset::line);
     };
     for (int index = 0; index < size;) {
         const DiffLine& line = lines[index];
         if (line.kind == DiffLine::Heading) {
-            add({DiffRow::File, index++}, headingHeight);
+            add({DiffRow::File, index},
+                headingHeight + (document.files[line.file].warning.isEmpty() ? 0 : lineHeight));
+            addInsets(options, index++);
             continue;
         }
         if (isFolded(index)) {
@@ -58,7 +61,7 @@ DiffLayout::DiffLayout(const DiffDocument& document, const DiffOptions& options,
             if (line.newNumber > next && !document.twoSided)
                 add({DiffRow::Gap, index, index, line.newNumber - next}, lineHeight + theme::space(2));
             // Under the headings of files, the gaps are enough to set hunks apart.
-            if (document.files.empty())
+            if (document.files.empty() || options.headsAllHunks)
                 add({DiffRow::Header, index}, lineHeight + theme::space(3));
         }
         if (sideBySide && line.kind != DiffLine::Context) {
@@ -82,16 +85,15 @@ void DiffLayout::addLines(const DiffDocument& document, const DiffOptions& optio
     const auto columnsIn = [&](int index) { return index < 0 ? 0 : document.lines[index].columns; };
     const int longest = std::max({columnsIn(left), columnsIn(right), 1});
     add({DiffRow::Line, left, right}, (longest + columns - 1) / columns * lineHeight);
-    for (const int index : {left, right == left ? -1 : right}) {
-        if (index >= 0 && index == options.edited)
-            add({DiffRow::Editor, index}, options.editorHeight + theme::space(2));
-        if (!options.comments.contains(index) || index == options.edited)
-            continue;
-        const QRect room(0, 0, width - textLeft - theme::space(10), 0);
-        const QRect text = QFontMetrics(theme::font(theme::Font::Body))
-                               .boundingRect(room, Qt::TextWordWrap, options.comments[index]);
-        add({DiffRow::Comment, index}, text.height() + theme::space(6));
-    }
+    for (const int index : {left, right == left ? -1 : right})
+        addInsets(options, index);
+}
+
+void DiffLayout::addInsets(const DiffOptions& options, int line)
+{
+    for (const auto& inset : std::ranges::equal_range(options.insets, line, {}, &DiffInset::line))
+        add({.kind = DiffRow::Inset, .left = line, .inset = static_cast<int>(&inset - options.insets.data())},
+            inset.height + theme::space(2));
 }
 
 /// Lays out one run of removed and added lines with partners level, and returns the line after it.

@@ -2,13 +2,12 @@
 
 #include "ui/viewers/diff_document.h"
 
-#include <QMap>
 #include <QSet>
 
 namespace paddock::ui {
 
 struct DiffRow {
-    enum Kind { Header, Line, Gap, Comment, Editor, File };
+    enum Kind { Header, Line, Gap, Inset, File };
 
     Kind kind;
     /// Of a Line, the line on each side, or -1; in the unified view there is only `left`.
@@ -19,10 +18,20 @@ struct DiffRow {
     int folded = 0;
     int top = 0;
     int height = 0;
+    int inset = -1; ///< An index of DiffOptions::insets.
 
     /// The line that stands for the row.
     int line() const { return kind == Line && right >= 0 ? right : left; }
     bool shows(int index) const { return kind == Line && (left == index || right == index); }
+};
+
+/// Room for a widget beneath a line.
+struct DiffInset {
+    int line = 0;
+    int height = 0;
+    QString spoken;
+
+    bool operator==(const DiffInset&) const = default;
 };
 
 /// What the user has done to the view of a document.
@@ -30,11 +39,9 @@ struct DiffOptions {
     bool sideBySide = false;
     /// The paths and old numbers of the lines between hunks that have been unfolded.
     QSet<std::pair<QString, int>> unfolded;
-    /// By the index of a line.
-    QMap<int, QString> comments;
-    /// The line beneath which there is room for an editor, in place of its comment; or -1.
-    int edited = -1;
-    int editorHeight = 0;
+    /// Whether hunks have headers also under the headings of files.
+    bool headsAllHunks = false;
+    std::vector<DiffInset> insets; ///< Sorted by line.
 };
 
 /// Where everything of a document is at one width. Long lines wrap, so nothing can hide past the edge.
@@ -62,6 +69,7 @@ struct DiffLayout {
 
 private:
     void add(DiffRow row, int height);
+    void addInsets(const DiffOptions& options, int line);
     void addLines(const DiffDocument& document, const DiffOptions& options, int left, int right);
     int addSideBySide(const DiffDocument& document, const DiffOptions& options, int first);
 };

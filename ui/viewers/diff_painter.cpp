@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QPainter>
 #include <QStyleOption>
+#include <array>
 
 namespace paddock::ui {
 namespace {
@@ -78,6 +79,17 @@ QString foldedLines(int count)
     return counted(count, DiffPainter::tr("1 unchanged line"), DiffPainter::tr("%1 unchanged lines"));
 }
 
+/// Draws a check box at the left of `area`, and takes that room from it.
+void drawTickBox(QPainter& painter, QRect& area, Qt::CheckState state)
+{
+    constexpr std::array states{QStyle::State_Off, QStyle::State_NoChange, QStyle::State_On};
+    QStyleOption box;
+    box.rect = {area.left(), area.center().y() - space(2) + 1, space(4), space(4)};
+    box.state = QStyle::State_Enabled | states.at(state);
+    QApplication::style()->drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, &painter);
+    area.setLeft(area.left() + space(6));
+}
+
 QString signOf(const DiffLine& line)
 {
     return line.kind == DiffLine::Added ? "+" : line.kind == DiffLine::Removed ? "-" : " ";
@@ -95,16 +107,27 @@ const DiffFile& DiffPainter::fileOf(const DiffRow& row) const
     return document.files[document.lines[row.left].file];
 }
 
+std::optional<FileMarks> DiffPainter::marksOf(const DiffRow& row) const
+{
+    return marks ? marks(document.pathOf(document.lines[row.left])) : std::nullopt;
+}
+
+bool DiffPainter::isChosen(const DiffRow& row) const
+{
+    return marksOf(row).value_or(FileMarks()).chosenHunks.contains(hunkOf(row).id);
+}
+
 std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, const QRect& area) const
 {
     const QFontMetrics metrics(theme::font(Font::Small));
     std::vector<Control> found;
     const bool atRight = row.kind == DiffRow::Header || row.kind == DiffRow::File;
     int edge = atRight ? area.right() - space(2) : layout.textLeft - space(2);
+    const int height = row.kind == DiffRow::File ? layout.headingHeight : area.height();
     const auto add = [&](Part part, const QString& text) {
         const int width = metrics.horizontalAdvance(text) + space(4);
         edge += atRight ? -width : width;
-        found.push_back({part, {atRight ? edge : edge - width, area.top(), width, area.height()}, text});
+        found.push_back({part, {atRight ? edge : edge - width, area.top(), width, height}, text});
     };
     if (row.kind == DiffRow::Header) {
         if (offered.choice)
@@ -113,8 +136,20 @@ std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, cons
             add(Part::Discard, tr("Discard"));
         if (offered.comment)
             add(Part::Comment, tr("Comment"));
-    } else if (row.kind == DiffRow::File && fileOf(row).folded) {
-        add(Part::UnfoldFile, tr("↕ Show the lines"));
+    } else if (row.kind == DiffRow::File) {
+        if (const auto marked = marksOf(row)) {
+            found.push_back({Part::Choice, {area.left(), area.top(), space(9), height}, {}});
+            add(Part::Viewed, marked->viewed ? tr("✓ Viewed") : tr("Mark viewed"));
+        }
+        if (fileOf(row).hasPictures)
+            add(Part::UnfoldFile, tr("Show the picture"));
+        else if (fileOf(row).folded)
+            add(Part::UnfoldFile, tr("↕ Show the lines"));
+    } else if (row.kind == DiffRow::Line && offered.comment) {
+        const int side = layout.sideBySide && row.right >= 0 ? area.width() / 2 : 0;
+        const int width = qRound(3 * layout.advance);
+        found.push_back(
+            {Part::Comment, {side + layout.textLeft - width, area.top(), width, layout.lineHeight}, {}});
     } else if (row.kind == DiffRow::Gap && row.left < row.right) {
         add(Part::UnfoldAll, tr("↕ Show %1").arg(foldedLines(row.folded)));
         if (row.folded > 2 * unfoldStep && row.left > 0)
@@ -127,7 +162,7 @@ std::vector<DiffPainter::Control> DiffPainter::controls(const DiffRow& row, cons
 
 void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area, Part hovered) const
 {
-    if (row.kind == DiffRow::Editor)
+    if (row.kind == DiffRow::Inset)
         return;
     const QRect text = area.adjusted(layout.textLeft, 0, -space(4), 0);
     if (row.kind == DiffRow::Header) {
@@ -137,13 +172,6 @@ void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area
     } else if (row.kind == DiffRow::Gap) {
         if (row.left == row.right)
             drawText(painter, text, foldedLines(row.folded), Font::Small, Color::Muted);
-    } else if (row.kind == DiffRow::Comment) {
-        drawBox(painter, text.adjusted(0, space(1), 0, -space(1)), theme::color(Color::Panel),
-                theme::color(Color::Accent));
-        painter.setFont(theme::font(Font::Body));
-        painter.setPen(theme::color(Color::Text));
-        painter.drawText(text.adjusted(space(3), space(3), -space(3), 0), Qt::TextWordWrap,
-                         options.comments[row.left]);
     } else if (layout.sideBySide) {
         const int half = area.width() / 2;
         paintSide(painter, row.left, area.adjusted(0, 0, half - area.width(), 0), true);
@@ -152,27 +180,32 @@ void DiffPainter::paint(QPainter& painter, const DiffRow& row, const QRect& area
     } else {
         paintSide(painter, row.left, area, false);
     }
-    for (const auto& control : controls(row, area))
-        drawText(painter, control.area, control.text, Font::Small,
-                 control.part == hovered ? Color::Accent : Color::Muted, Qt::AlignHCenter);
+    for (const auto& control : controls(row, area)) {
+        if (row.kind != DiffRow::Line) {
+            drawText(painter, control.area, control.text, Font::Small,
+                     control.part == hovered ? Color::Accent : Color::Muted, Qt::AlignHCenter);
+        } else if (control.part == hovered) {
+            drawBox(painter, control.area, theme::color(Color::Accent), theme::color(Color::Accent), 4);
+            drawText(painter, control.area, "+", Font::Strong, Color::OnAccent, Qt::AlignHCenter);
+        }
+    }
 }
 
 void DiffPainter::paintHeader(QPainter& painter, const DiffRow& row, const QRect& area) const
 {
     painter.fillRect(area, theme::color(Color::Border));
-    painter.fillRect(area.adjusted(0, row.top == 0 ? 0 : 1, 0, -1), theme::color(Color::Panel));
+    // On a page of several files, only their headings are shaded.
+    const bool isRuledAbove =
+        row.top == 0 || (row.left > 0 && document.lines[row.left - 1].kind == DiffLine::Heading);
+    painter.fillRect(area.adjusted(0, isRuledAbove ? 0 : 1, 0, -1),
+                     theme::color(document.files.empty() ? Color::Panel : Color::Surface));
     QRect title = area.adjusted(space(4), 0, -space(2), 0);
     for (const auto& control : controls(row, area))
         if (control.part != Part::Choice)
             title.setRight(control.area.left());
     if (offered.choice) {
-        const bool isChosen = chosen.contains(hunkOf(row).id);
-        QStyleOption box;
-        box.rect = {title.left(), area.center().y() - space(2) + 1, space(4), space(4)};
-        box.state = QStyle::State_Enabled | (isChosen ? QStyle::State_On : QStyle::State_Off);
-        QApplication::style()->drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, &painter);
-        title.setLeft(title.left() + space(6));
-        if (!isChosen) {
+        drawTickBox(painter, title, isChosen(row) ? Qt::Checked : Qt::Unchecked);
+        if (!isChosen(row)) {
             const QSize badge = badgeSize(tr("Left out"));
             title.setRight(title.right() - badge.width() - space(2));
             drawBadge(painter,
@@ -190,8 +223,15 @@ void DiffPainter::paintHeading(QPainter& painter, const DiffRow& row, const QRec
     const bool ruledAbove = area.top() <= 0 || document.lines[row.left - 1].kind == DiffLine::Heading;
     painter.fillRect(area.adjusted(0, ruledAbove ? 0 : 1, 0, -1), theme::color(Color::Panel));
     QRect rest = area.adjusted(space(4), 0, -space(3), 0);
+    rest.setHeight(layout.headingHeight);
+    if (const auto marked = marksOf(row))
+        drawTickBox(painter, rest, marked->choice);
+    if (area.height() > layout.headingHeight)
+        drawText(painter, {rest.left(), rest.bottom() - space(1), rest.width(), layout.lineHeight},
+                 QStringLiteral("⚠ ") + file.warning, Font::Small, Color::Bad);
     for (const auto& control : controls(row, area))
-        rest.setRight(control.area.left());
+        if (control.part != Part::Choice)
+            rest.setRight(control.area.left());
     rest.setRight(rest.right() - drawLineCounts(painter, rest, file.added, file.removed));
     drawText(painter, rest, file.title, Font::Mono, Color::Text, Qt::AlignLeft, Qt::ElideMiddle);
     rest.setLeft(rest.left() + QFontMetrics(theme::font(Font::Mono)).horizontalAdvance(file.title) +
@@ -304,15 +344,20 @@ QString DiffPainter::describe(const DiffRow& row) const
 {
     if (row.kind == DiffRow::Gap)
         return foldedLines(row.folded);
-    if (row.kind == DiffRow::File)
-        return tr("File %1 %2").arg(fileOf(row).title, fileOf(row).note).trimmed();
-    if (row.kind == DiffRow::Editor)
-        return tr("A comment is being written");
-    if (row.kind == DiffRow::Comment)
-        return tr("Comment: %1").arg(options.comments[row.left].simplified());
+    if (row.kind == DiffRow::File) {
+        QStringList parts{tr("File %1 %2").arg(fileOf(row).title, fileOf(row).note).trimmed(),
+                          fileOf(row).warning};
+        if (const auto marked = marksOf(row))
+            parts << (marked->choice == Qt::Unchecked ? tr("left out") : QString())
+                  << (marked->viewed ? tr("viewed") : QString());
+        parts.removeAll(QString());
+        return parts.join(", ");
+    }
+    if (row.kind == DiffRow::Inset)
+        return options.insets[row.inset].spoken;
     if (row.kind == DiffRow::Header)
-        return offered.choice && !chosen.contains(hunkOf(row).id) ? tr("%1, left out").arg(hunkOf(row).title)
-                                                                  : hunkOf(row).title;
+        return offered.choice && !isChosen(row) ? tr("%1, left out").arg(hunkOf(row).title)
+                                                : hunkOf(row).title;
     QStringList sides;
     for (const int index : {row.left, row.right == row.left ? -1 : row.right}) {
         if (index < 0)

@@ -4,6 +4,8 @@
 
 #include <QCoreApplication>
 #include <QRect>
+#include <functional>
+#include <optional>
 
 class QPainter;
 
@@ -14,7 +16,19 @@ struct HunkControls {
     bool choice = false;
     bool comment = false;
     bool discard = false;
+    bool headsAll = false; ///< See DiffOptions::headsAllHunks.
+
+    bool operator==(const HunkControls&) const = default;
 };
+
+/// How far the user has got with a file.
+struct FileMarks {
+    Qt::CheckState choice = Qt::Unchecked;
+    QSet<QString> chosenHunks;
+    bool viewed = false;
+};
+/// By path. Nothing for a file that cannot be ticked.
+using MarkSource = std::function<std::optional<FileMarks>(const QString& path)>;
 
 /// Draws "+27 −5" at the right of `area`, and returns the width that it took, gap included.
 int drawLineCounts(QPainter& painter, const QRect& area, qint64 added, qint64 removed);
@@ -23,7 +37,7 @@ int drawLineCounts(QPainter& painter, const QRect& area, qint64 added, qint64 re
 struct DiffPainter {
     Q_DECLARE_TR_FUNCTIONS(DiffPainter)
 public:
-    enum class Part { None, Choice, Comment, Discard, UnfoldDown, UnfoldUp, UnfoldAll, UnfoldFile };
+    enum class Part { None, Choice, Viewed, Comment, Discard, UnfoldDown, UnfoldUp, UnfoldAll, UnfoldFile };
     struct Control {
         Part part;
         QRect area;
@@ -42,7 +56,7 @@ public:
     const DiffLayout& layout;
     const DiffOptions& options;
     HunkControls offered;
-    const QSet<QString>& chosen;
+    const MarkSource& marks;
     const QString& searched;
 
 private:
@@ -50,6 +64,8 @@ private:
     void paintHeading(QPainter& painter, const DiffRow& row, const QRect& area) const;
     void paintSide(QPainter& painter, int index, const QRect& area, bool oldSide) const;
     void paintCode(QPainter& painter, const DiffLine& line, const QRect& area) const;
+    std::optional<FileMarks> marksOf(const DiffRow& row) const;
+    bool isChosen(const DiffRow& row) const;
     const DiffHunk& hunkOf(const DiffRow& row) const;
     const DiffFile& fileOf(const DiffRow& row) const;
 };

@@ -5,6 +5,7 @@
 
 #include <QPainter>
 #include <QScrollBar>
+#include <algorithm>
 
 namespace paddock::ui {
 namespace {
@@ -40,7 +41,7 @@ DiffView::DiffView(QWidget* parent)
 
 DiffPainter DiffView::rowPainter() const
 {
-    return {*m_document, m_layout, m_options, m_controls, m_chosen, m_searched};
+    return {*m_document, m_layout, m_options, m_controls, m_marks, m_searched};
 }
 
 QRect DiffView::rowRect(int row) const
@@ -59,8 +60,6 @@ void DiffView::setDocument(std::shared_ptr<const DiffDocument> document, bool sa
     if (!sameFile) {
         m_layout = {};
         m_options.unfolded.clear();
-        m_options.comments.clear();
-        m_options.edited = -1;
     }
     layOut(std::move(document));
 }
@@ -76,12 +75,9 @@ void DiffView::layOut(std::shared_ptr<const DiffDocument> document)
                    ? line
                    : m_document->locate(before->lines[line], before->pathOf(before->lines[line]));
     };
-    QMap<int, QString> comments;
-    for (const auto& [line, text] : m_options.comments.asKeyValueRange())
-        comments[moved(line)] = text;
-    m_options.comments = comments;
-    if (m_options.edited >= 0)
-        m_options.edited = moved(m_options.edited);
+    if (before != m_document)
+        takeInsets();
+    m_options.insets = measureInsets();
     m_layout = {*m_document, m_options, viewport()->width()};
     m_hovered.first = -1;
 
@@ -119,7 +115,7 @@ void DiffView::layOut(std::shared_ptr<const DiffDocument> document)
     bar->setSingleStep(m_layout.lineHeight);
     bar->setPageStep(viewport()->height() - 2 * m_layout.lineHeight);
     bar->setValue(scroll);
-    placeEditor();
+    placeInsets();
     viewport()->update();
 }
 
@@ -131,69 +127,61 @@ void DiffView::setSideBySide(bool sideBySide)
 
 void DiffView::setControls(HunkControls controls)
 {
-    m_controls = controls;
-    viewport()->update();
-}
-
-void DiffView::setChosenHunks(const QSet<QString>& ids)
-{
-    m_chosen = ids;
-    viewport()->update();
-}
-
-void DiffView::setComments(const QMap<int, QString>& byLine)
-{
-    if (std::exchange(m_options.comments, byLine) != byLine)
-        layOut();
-}
-
-void DiffView::openEditor(int line, QWidget* editor)
-{
-    closeEditor();
-    m_editor = editor;
-    editor->setParent(viewport());
-    m_options.edited = line;
-    m_options.editorHeight = editor->sizeHint().height();
-    layOut();
-    if (const int below = editor->geometry().bottom() + theme::space(2) - viewport()->height(); below > 0)
-        verticalScrollBar()->setValue(verticalScrollBar()->value() + below);
-    editor->setFocus();
-}
-
-void DiffView::closeEditor()
-{
-    if (!m_editor)
+    if (std::exchange(m_controls, controls) == controls)
         return;
-    if (m_editor->isAncestorOf(window()->focusWidget()))
-        setFocus();
-    m_editor->hide();
-    std::exchange(m_editor, nullptr)->deleteLater();
-    m_options.edited = -1;
+    m_options.headsAllHunks = controls.headsAll;
     layOut();
 }
 
-void DiffView::placeEditor()
+void DiffView::setMarkSource(MarkSource source)
 {
-    if (!m_editor)
-        return;
-    const auto row = std::ranges::find(m_layout.rows, DiffRow::Editor, &DiffRow::kind);
-    if (row == m_layout.rows.end())
-        return;
-    m_editor->setGeometry(
-        rowRect(static_cast<int>(row - m_layout.rows.begin()))
-            .adjusted(m_layout.textLeft, theme::space(1), -theme::space(4), -theme::space(1)));
-    m_editor->show();
+    m_marks = std::move(source);
+    viewport()->update();
+}
+
+int DiffView::fileOf(int row) const
+{
+    return m_layout.rows.empty() ? 0 : m_document->lines[m_layout.rows[row].line()].file;
+}
+
+std::pair<int, int> DiffView::rowsOf(int file) const
+{
+    const auto& rows = m_layout.rows;
+    const auto own = std::ranges::equal_range(
+        rows, file, {}, [this](const DiffRow& row) { return m_document->lines[row.line()].file; });
+    return {static_cast<int>(own.begin() - rows.begin()), static_cast<int>(own.end() - rows.begin())};
 }
 
 std::pair<int, int> DiffView::filesInView() const
 {
-    const auto fileAt = [this](int y) {
-        return m_layout.rows.empty()
-                   ? 0
-                   : m_document->lines[m_layout.rows[m_layout.rowAt(verticalScrollBar()->value() + y)].line()]
-                         .file;
-    };
-    return {fileAt(0), fileAt(viewport()->height())};
+    const int top = verticalScrollBar()->value();
+    return {fileOf(m_layout.rowAt(top)), fileOf(m_layout.rowAt(top + viewport()->height()))};
+}
+
+int DiffView::fileBeingRead() const
+{
+    const bool seesCursor = !m_layout.rows.empty() && rowRect(m_cursor).intersects(viewport()->rect());
+    return seesCursor ? fileOf(m_cursor) : filesInView().first;
+}
+
+bool DiffView::showsAllOf(int file) const
+{
+    const auto [first, end] = rowsOf(file);
+    return first == end || (rowRect(first).top() >= 0 && rowRect(end - 1).bottom() < viewport()->height());
+}
+
+QString DiffView::pathAtCursor() const
+{
+    return m_layout.rows.empty() ? QString()
+                                 : m_document->pathOf(m_document->lines[m_layout.rows[m_cursor].line()]);
+}
+
+int DiffView::pinnedRow() const
+{
+    if (m_document->files.empty() || m_layout.rows.empty())
+        return -1;
+    const int top = m_layout.rowAt(verticalScrollBar()->value());
+    return m_layout.rows[top].kind == DiffRow::File ? -1 : rowsOf(fileOf(top)).first;
 }
 
 void DiffView::showFile(int file)
@@ -237,17 +225,19 @@ void DiffView::moveCursor(int row, bool extend)
         QAccessibleTextCursorEvent event(this, spoken().second);
         QAccessible::updateAccessibility(&event);
     }
+    emit viewChanged();
 }
 
 void DiffView::bringToTop(int row)
 {
-    verticalScrollBar()->setValue(m_layout.rows[row].top - 2 * m_layout.lineHeight);
+    verticalScrollBar()->setValue(m_layout.rows[row].top - 2 * m_layout.lineHeight - m_layout.headingHeight);
     moveCursor(row);
 }
 
 bool DiffView::stepHunk(int direction)
 {
-    for (int row = m_cursor + direction; row >= 0 && row < std::ssize(m_layout.rows); row += direction) {
+    const auto [first, end] = rowsOf(fileOf(m_cursor));
+    for (int row = m_cursor + direction; row >= first && row < end; row += direction) {
         if (m_layout.rows[row].kind == DiffRow::Header) {
             bringToTop(row);
             return true;
@@ -258,12 +248,24 @@ bool DiffView::stepHunk(int direction)
 
 void DiffView::enterFrom(int direction)
 {
-    m_cursor = direction > 0 ? -1 : static_cast<int>(m_layout.rows.size());
-    if (!stepHunk(direction))
-        m_cursor = m_anchor = 0;
+    const auto [first, end] = rowsOf(fileOf(m_cursor));
+    for (int row = direction > 0 ? first : end - 1; row >= first && row < end; row += direction)
+        if (m_layout.rows[row].kind == DiffRow::Header)
+            return bringToTop(row);
 }
 
 bool DiffView::find(const QString& text, int direction, bool fromCursorLine)
+{
+    return findFrom(text, direction, m_cursor + (fromCursorLine ? 0 : direction));
+}
+
+bool DiffView::findFromEdge(const QString& text, int direction)
+{
+    const auto [first, end] = rowsOf(fileOf(m_cursor));
+    return findFrom(text, direction, direction > 0 ? first : end - 1);
+}
+
+bool DiffView::findFrom(const QString& text, int direction, int start)
 {
     highlight(text);
     if (m_layout.rows.empty() || text.isEmpty())
@@ -280,8 +282,8 @@ bool DiffView::find(const QString& text, int direction, bool fromCursorLine)
                 return line;
         return -1;
     };
-    for (int row = m_cursor + (fromCursorLine ? 0 : direction); row >= 0 && row < std::ssize(m_layout.rows);
-         row += direction) {
+    const auto [first, end] = rowsOf(fileOf(m_cursor));
+    for (int row = start; row >= first && row < end; row += direction) {
         const DiffRow here = m_layout.rows[row];
         const int line = matchIn(here);
         if (line < 0)
@@ -294,16 +296,6 @@ bool DiffView::find(const QString& text, int direction, bool fromCursorLine)
         moveCursor(row);
         return true;
     }
-    return false;
-}
-
-bool DiffView::findFromEdge(const QString& text, int direction)
-{
-    const int before = m_cursor;
-    m_cursor = direction > 0 ? 0 : std::max(static_cast<int>(m_layout.rows.size()) - 1, 0);
-    if (find(text, direction, true))
-        return true;
-    m_cursor = before;
     return false;
 }
 
@@ -323,9 +315,15 @@ std::vector<int> DiffView::selectedLines() const
     for (int row = std::min(m_anchor, m_cursor); row <= std::max(m_anchor, m_cursor); ++row)
         if (m_layout.rows[row].kind == DiffRow::Line)
             selected.push_back(m_layout.rows[row].line());
-    const DiffRow& row = m_layout.rows[m_cursor];
-    if (selected.empty() && (row.kind == DiffRow::Comment || row.kind == DiffRow::Editor))
-        selected.push_back(row.left);
+    int at = m_cursor;
+    const int end = rowsOf(fileOf(at)).second;
+    while (at + 1 < end &&
+           (m_layout.rows[at].kind == DiffRow::File || m_layout.rows[at].kind == DiffRow::Gap))
+        ++at;
+    const DiffRow& row = m_layout.rows[at];
+    if (selected.empty() && row.kind != DiffRow::Header && row.kind != DiffRow::Gap &&
+        m_document->lines[row.line()].kind != DiffLine::Heading)
+        selected.push_back(row.line());
     if (selected.empty() && row.kind == DiffRow::Header) {
         int last = m_document->hunks[m_document->lines[row.left].hunk].end - 1;
         while (last > row.left && m_document->lines[last].kind == DiffLine::Context)
@@ -368,13 +366,9 @@ void DiffView::paintEvent(QPaintEvent* /*event*/)
             painter.fillRect(area.left(), area.top(), 3, area.height(), theme::color(theme::Color::Accent));
         }
     }
-    if (m_document->files.empty())
-        return;
-    // The heading of the file that is being read stays at the top.
-    const DiffRow& top = m_layout.rows[m_layout.rowAt(verticalScrollBar()->value())];
-    if (top.kind != DiffRow::File)
-        rowPainter().paint(painter, {DiffRow::File, m_document->files[filesInView().first].heading},
-                           {0, 0, m_layout.width, m_layout.headingHeight}, DiffPainter::Part::None);
+    if (const int row = pinnedRow(); row >= 0)
+        rowPainter().paint(painter, m_layout.rows[row], {0, 0, m_layout.width, m_layout.headingHeight},
+                           row == m_hovered.first ? m_hovered.second : DiffPainter::Part::None);
 }
 
 void DiffView::resizeEvent(QResizeEvent* /*event*/)
@@ -385,7 +379,7 @@ void DiffView::resizeEvent(QResizeEvent* /*event*/)
 
 void DiffView::scrollContentsBy(int /*dx*/, int /*dy*/)
 {
-    placeEditor();
+    placeInsets();
     viewport()->update();
     emit viewChanged();
 }

@@ -4,6 +4,7 @@
 
 #include <QAbstractScrollArea>
 #include <QPointer>
+#include <functional>
 #include <memory>
 
 namespace paddock::ui {
@@ -13,6 +14,13 @@ namespace paddock::ui {
 class DiffView : public QAbstractScrollArea {
     Q_OBJECT
 public:
+    /// A widget beneath a line. The view becomes its parent, and says its accessible name.
+    struct Inset {
+        int line = 0;
+        QPointer<QWidget> widget;
+    };
+    using InsetSource = std::function<std::vector<Inset>(const DiffDocument&)>;
+
     explicit DiffView(QWidget* parent = nullptr);
 
     /// With `sameFile`, the line being read, the cursor and what was unfolded stay where they are.
@@ -20,16 +28,26 @@ public:
     const DiffDocument& document() const { return *m_document; }
     void setSideBySide(bool sideBySide);
     void setControls(HunkControls controls);
-    void setChosenHunks(const QSet<QString>& ids);
-    void setComments(const QMap<int, QString>& byLine);
-    /// Makes room for a widget beneath a line, and takes it over. closeEditor() or the next one ends it.
-    void openEditor(int line, QWidget* editor);
-    void closeEditor();
+    /// It is asked at each painting.
+    void setMarkSource(MarkSource source);
+    /// It is asked for each new document, and by refreshInsets(). A widget that it no longer names is hidden.
+    void setInsetSource(InsetSource source);
+    void refreshInsets();
+    /// Scrolls as little as it takes.
+    void showInset(const QWidget& widget);
     void unfoldAll();
 
     /// In a document of several files: the indexes of the first and the last that are in view.
     std::pair<int, int> filesInView() const;
     void showFile(int file);
+    /// That of the cursor if it is in view, or else the first that is.
+    int fileBeingRead() const;
+    /// Whether none of a file's rows is outside the view.
+    bool showsAllOf(int file) const;
+    /// Empty if there are no lines.
+    QString pathAtCursor() const;
+
+    // These four keep to the file that the cursor is in.
 
     /// Moves the cursor to the next (1) or previous (-1) hunk. False if there is none.
     bool stepHunk(int direction);
@@ -43,7 +61,7 @@ public:
 
     /// The hunk at the cursor, or an empty string.
     QString currentHunk() const;
-    /// The indexes of the selected lines, in order. On a header, that is the hunk's last change.
+    /// The indexes of the selected lines, in order. On a header or above one, that is the hunk's last change.
     std::vector<int> selectedLines() const;
     /// The rows around the cursor as text, and where the cursor is in it.
     std::pair<QString, int> spoken() const;
@@ -51,12 +69,14 @@ public:
     QRect lineRect(int line) const;
 
 signals:
-    void hunkToggled(const QString& id);
+    void hunkToggled(const QString& path, const QString& id);
+    void fileToggled(const QString& path);
+    void viewedToggled(const QString& path);
     void commentRequested();
     void discardRequested();
-    /// For the lines of a file that is DiffFile::folded.
+    /// For the lines of a file that is DiffFile::folded, or for its pictures.
     void fileRequested(const QString& path);
-    /// It was scrolled or resized.
+    /// It was scrolled or resized, or the cursor has moved.
     void viewChanged();
 
 protected:
@@ -78,7 +98,15 @@ private:
     void layOut(std::shared_ptr<const DiffDocument> document = {});
     void moveCursor(int row, bool extend = false);
     void bringToTop(int row);
-    void placeEditor();
+    void takeInsets();
+    std::vector<DiffInset> measureInsets() const;
+    void placeInsets();
+    int fileOf(int row) const;
+    /// A file's first row, and the one after its last.
+    std::pair<int, int> rowsOf(int file) const;
+    bool findFrom(const QString& text, int direction, int start);
+    /// The heading that stays at the top of the view while its file is read, or -1.
+    int pinnedRow() const;
 
     std::pair<int, DiffPainter::Part> partAt(QPoint point) const;
     void activate(int row, DiffPainter::Part part);
@@ -89,8 +117,9 @@ private:
     DiffOptions m_options;
     DiffLayout m_layout;
     HunkControls m_controls;
-    QPointer<QWidget> m_editor;
-    QSet<QString> m_chosen;
+    MarkSource m_marks;
+    InsetSource m_insetSource;
+    std::vector<Inset> m_insets; ///< In the order of DiffOptions::insets.
     QString m_searched;
     /// Rows; the selection runs between them.
     int m_cursor = 0;

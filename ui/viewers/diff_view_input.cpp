@@ -14,10 +14,10 @@ std::pair<int, Part> DiffView::partAt(QPoint point) const
 {
     if (m_layout.rows.empty())
         return {-1, Part::None};
-    const int row = m_layout.rowAt(point.y() + verticalScrollBar()->value());
-    if (point.y() < m_layout.headingHeight && m_layout.rows[row].kind != DiffRow::File)
-        return {row, Part::None};
-    for (const auto& control : rowPainter().controls(m_layout.rows[row], rowRect(row)))
+    const bool isPinned = point.y() >= 0 && point.y() < m_layout.headingHeight && pinnedRow() >= 0;
+    const int row = isPinned ? pinnedRow() : m_layout.rowAt(point.y() + verticalScrollBar()->value());
+    const QRect area = isPinned ? QRect(0, 0, m_layout.width, m_layout.headingHeight) : rowRect(row);
+    for (const auto& control : rowPainter().controls(m_layout.rows[row], area))
         if (control.area.contains(point))
             return {row, control.part};
     return {row, Part::None};
@@ -26,13 +26,20 @@ std::pair<int, Part> DiffView::partAt(QPoint point) const
 void DiffView::activate(int row, Part part)
 {
     const DiffRow gap = m_layout.rows[row];
+    const QString path = m_document->pathOf(m_document->lines[gap.line()]);
     switch (part) {
     case Part::Choice:
-        if (m_controls.choice && !currentHunk().isEmpty())
-            emit hunkToggled(currentHunk());
+        if (gap.kind == DiffRow::File)
+            emit fileToggled(path);
+        else if (m_controls.choice && !currentHunk().isEmpty())
+            emit hunkToggled(path, currentHunk());
+        break;
+    case Part::Viewed:
+        emit viewedToggled(path);
         break;
     case Part::Comment:
-        emit commentRequested();
+        if (m_controls.comment)
+            emit commentRequested();
         break;
     case Part::Discard:
         emit discardRequested();
@@ -47,7 +54,7 @@ void DiffView::activate(int row, Part part)
         unfold(gap.left, gap.right);
         break;
     case Part::UnfoldFile:
-        emit fileRequested(m_document->pathOf(m_document->lines[gap.left]));
+        emit fileRequested(path);
         break;
     case Part::None:
         break;
@@ -108,11 +115,15 @@ void DiffView::mousePressEvent(QMouseEvent* event)
     const bool inSelection = row >= std::min(m_anchor, m_cursor) && row <= std::max(m_anchor, m_cursor);
     if (row < 0 || (event->button() != Qt::LeftButton && inSelection))
         return;
-    m_cursor = row;
-    m_anchor = event->modifiers().testFlag(Qt::ShiftModifier) ? m_anchor : row;
+    // The button beside one of the selected lines comments on them all.
+    if (part != Part::Comment || !inSelection || m_layout.rows[row].kind != DiffRow::Line) {
+        m_cursor = row;
+        m_anchor = event->modifiers().testFlag(Qt::ShiftModifier) ? m_anchor : row;
+    }
     viewport()->update();
+    emit viewChanged();
     if (event->button() == Qt::LeftButton)
-        activate(row, m_layout.rows[row].kind == DiffRow::Comment ? Part::Comment : part);
+        activate(row, part);
 }
 
 void DiffView::mouseDoubleClickEvent(QMouseEvent* event)
@@ -120,16 +131,16 @@ void DiffView::mouseDoubleClickEvent(QMouseEvent* event)
     const auto [row, part] = partAt(event->pos());
     if (part == Part::Choice)
         mousePressEvent(event);
-    else if (row == m_cursor && m_layout.rows[row].kind == DiffRow::Line)
-        emit commentRequested();
+    else if (part == Part::None && row == m_cursor && m_layout.rows[row].kind == DiffRow::Line)
+        activate(row, Part::Comment);
 }
 
 void DiffView::mouseMoveEvent(QMouseEvent* event)
 {
     const auto under = partAt(event->pos());
-    if (event->buttons().testFlag(Qt::LeftButton) && under.first != m_cursor)
-        moveCursor(under.first, true);
-    if (std::exchange(m_hovered, under).second != under.second) {
+    if (event->buttons().testFlag(Qt::LeftButton) && under.first != m_cursor && under.first >= 0)
+        moveCursor(m_layout.rowAt(event->pos().y() + verticalScrollBar()->value()), true);
+    if (std::exchange(m_hovered, under) != under) {
         viewport()->setCursor(under.second == Part::None ? Qt::ArrowCursor : Qt::PointingHandCursor);
         viewport()->update();
     }
@@ -141,6 +152,8 @@ bool DiffView::viewportEvent(QEvent* event)
         m_hovered = {-1, Part::None};
         viewport()->update();
     }
+    if (event->type() == QEvent::LayoutRequest && measureInsets() != m_options.insets)
+        layOut();
     return QAbstractScrollArea::viewportEvent(event);
 }
 

@@ -40,6 +40,7 @@ SavedLayout Memory::recall()
     if (stored["scheme"].isString())
         theme::setScheme(stored["scheme"] == "dark" ? theme::Scheme::Dark : theme::Scheme::Light);
     splitterPositions() = stored["splitters"].toObject();
+    prefersOnePage() = stored["one_page"].toBool();
     remembered.geometry = QByteArray::fromBase64(stored["geometry"].toString().toLatin1());
     // "tab" counted seven: Terminal, Activity, Changes, Snapshots, History, Policy and Home.
     remembered.tab = stored["view"].toInt(QList{0, 3, 2, 1, 3, 4, 2}.value(stored["tab"].toInt()));
@@ -63,6 +64,7 @@ void Memory::keep()
                        {"geometry", QString::fromLatin1(now->geometry.toBase64())},
                        {"view", now->tab},
                        {"terminal_beside", now->terminalBeside},
+                       {"one_page", prefersOnePage()},
                        {"splitters", splitterPositions()}};
     if (now->place.kind == Place::Kind::Sandbox || now->place.kind == Place::Kind::Project)
         stored[now->place.kind == Place::Kind::Sandbox ? "sandbox" : "project"] = now->place.key;

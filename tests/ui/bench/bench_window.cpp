@@ -12,6 +12,7 @@
 #include "ui/kit/wording.h"
 #include "ui/review/file_list.h"
 #include "ui/review/file_model.h"
+#include "ui/review/file_pane.h"
 #include "ui/window/main_window.h"
 
 #include <QAbstractItemView>
@@ -353,6 +354,15 @@ for n in range(int(sys.argv[1])):
     showTab("Terminal");
     measure("reload", load);
     named<QAbstractItemView>(*m_window, "Changed files").setFocus();
+    const auto showFile = [&](const std::function<void()>& act) {
+        QEventLoop loop;
+        QObject::connect(m_window->findChild<ui::FilePane*>(), &ui::FilePane::fileShown, &loop,
+                         &QEventLoop::quit);
+        act();
+        loop.exec();
+    };
+    measure("one_page", [&] { showFile([] { QTest::keyClick(QApplication::focusWidget(), 'a'); }); });
+    measure("page_step", [&] { press("jjjjj"); });
     measure("filter", [&] { press("tfile12"); });
     figures()["review"] = QJsonObject{{"files", files},
                                       {"listed_ms", listedMs},

@@ -200,7 +200,8 @@ TEST_F(Exporting, MakesABranchAndPushesIt)
     clickBox("b.txt");
     choose("Other ways", "To a branch");
     auto& dialog = test::named<QDialog>(view, "Export to a branch");
-    EXPECT_EQ(test::named<QPlainTextEdit>(dialog).toPlainText(), "Change a.txt");
+    ASSERT_TRUE(
+        test::until([&] { return test::named<QPlainTextEdit>(dialog).toPlainText() == "Change a.txt"; }));
     test::named<QPlainTextEdit>(dialog).setPlainText("Renew a");
     test::named<QLineEdit>(dialog).setText("bad name");
     test::click(dialog, "Export");

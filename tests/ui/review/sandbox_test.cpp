@@ -1,12 +1,8 @@
 #include "tests/ui/review/changes_test.h"
-#include "ui/review/comment_editor.h"
-#include "ui/review/comments.h"
-#include "ui/review/review_page.h"
 
 #include <QCheckBox>
 #include <QDialog>
 #include <QLineEdit>
-#include <QPlainTextEdit>
 #include <QSpinBox>
 #include <QTest>
 #include <QTreeView>
@@ -75,57 +71,6 @@ TEST_F(WorkingOn, TestsExactlyTheSelection)
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         return daemon.call("sandbox.list").toArray().size() == 1;
     }));
-}
-
-TEST_F(WorkingOn, CollectsCommentsThatOutliveTheWindow)
-{
-    start("printf 'one\\ntwo\\nthree\\n' > a.txt");
-    open("a.txt");
-    press(Qt::Key_Return);
-    press(Qt::Key_Down);
-    press(Qt::Key_Down, Qt::ShiftModifier);
-    press(Qt::Key_C);
-    auto& editor = test::named<CommentEditor>(view);
-    EXPECT_GT(editor.y(), diff().lineRect(1).bottom());
-    EXPECT_LT(editor.geometry().bottom(), diff().lineRect(2).top());
-    // Outside the editor, these keys move, discard and export.
-    type("Use <digits>.x");
-    press(Qt::Key_Left);
-    press(Qt::Key_Delete);
-    screenshot("changes-comment-editor");
-    press(Qt::Key_Return, Qt::ControlModifier);
-    ASSERT_TRUE(diffShows("+two\nComment: Use <digits>.\n"));
-    agent("sed -i '1i zero' a.txt");
-    ASSERT_TRUE(diffShows("+zero\n+one\n+two\nComment: Use <digits>.\n"));
-    screenshot("changes-comment");
-
-    EXPECT_FALSE(project.has("a.txt"));
-
-    QString message;
-    ASSERT_TRUE(test::until([&] {
-        ChangesView later(daemon.api());
-        later.setSandbox(test::typed<api::Sandbox>(daemon.sandbox("box")));
-        later.show();
-        test::named<QListView>(later, "Changed files");
-        message = Comments::message(later.findChild<ReviewPage*>()->review().comments());
-        return test::find<QAbstractButton>(later, "Send 1 comment") != nullptr;
-    }));
-    EXPECT_EQ(message, "Please address these review comments.\n\na.txt:1-2\n> one\n> two\nUse <digits>.");
-}
-
-TEST_F(WorkingOn, KeepsAHalfWrittenCommentWhenAnotherFileOpensButNotOnEscape)
-{
-    start("echo one > a.txt; echo two > b.txt");
-    for (const QString file : {"b.txt", "a.txt"}) {
-        open(file);
-        press(Qt::Key_C);
-        type("About " + file);
-    }
-    press(Qt::Key_Escape);
-    EXPECT_FALSE(test::find<CommentEditor>(view));
-    test::named<QAbstractButton>(view, "Send 1 comment");
-    open("b.txt");
-    EXPECT_TRUE(diffShows("+two\nComment: About b.txt"));
 }
 
 TEST_F(WorkingOn, CarriesAnEditorsEditsIntoTheSandbox)

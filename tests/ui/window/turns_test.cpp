@@ -262,6 +262,26 @@ TEST_F(TurnsTab, ReviewCommentsStartAStoppedAgent)
     ASSERT_TRUE(windowSays("Your comments were sent to My agent"));
     EXPECT_FALSE(find<QAbstractButton>(window(), "Send 1 comment"));
     EXPECT_TRUE(until([&] { return outputOf("cat ~/talk").contains("echo mended"); }));
+    EXPECT_TRUE(shows("Diff", "Comment: echo mended (sent)"));
+    click(window(), "Show the answer");
+    EXPECT_TRUE(windowSays("Since you"));
+}
+
+TEST_F(TurnsTab, ATurnsDiffTakesComments)
+{
+    openOn("box", "exec cat");
+    takeTurn("Write", "echo wrong > a.txt");
+    openTab("Turns");
+    ASSERT_TRUE(shows("Diff", "+wrong"));
+    auto& diff = named<ui::DiffView>(window(), "Diff");
+    QTest::keyClick(&diff, Qt::Key_End);
+    QTest::keyClick(&diff, Qt::Key_Return);
+    named<QPlainTextEdit>(window(), "Comment for the agent").setPlainText("Why?");
+    click(window(), "Save");
+    ASSERT_TRUE(shows("Diff", "+wrong\nComment: Why? (not sent)"));
+    look("turns-comment");
+    openTab("Changes");
+    named<QAbstractButton>(window(), "Send 1 comment");
 }
 
 TEST_F(TurnsTab, ReadsFilesAsTheyComeIntoViewAndLongOnesWhenAsked)
