@@ -61,9 +61,12 @@ Result<AttemptWork> workOf(review::Review& review, const std::string& test, cons
                                                     {workspace, std::string(snapshots::nowPoint)}, locked));
     AttemptWork work;
     digest::Sha256 hash;
-    TRY(points.forEachChange([&](const review::Change& change) {
+    std::set<std::string> counted;
+    TRY(points.forEachChange([&](const review::Change& change, const std::string& worktree) {
         hash.add(change.version);
-        if (usersOwn.contains(change.path))
+        // A worktree that was merged has the project's changes again.
+        if ((worktree.empty() && usersOwn.contains(change.path)) ||
+            !counted.insert(change.path + change.version).second)
             return;
         ++work.files;
         work.lines.added += change.added;
@@ -71,7 +74,7 @@ Result<AttemptWork> workOf(review::Review& review, const std::string& test, cons
         const TestChange kind = testChangeOf(change, test, testFolder);
         auto& paths = kind == TestChange::Edited ? work.testsEdited : work.testsAdded;
         if (kind != TestChange::None && paths.size() < mostListedOfAttempt)
-            paths.push_back(change.path);
+            paths.push_back(sys::joinPath(worktree, change.path));
     }));
     work.digest = hash.finish();
     return work;
@@ -251,9 +254,13 @@ void Attempts::measure(const SandboxPtr& sandbox, Entry& entry)
     sandbox->withFilesAsTheyAre(
         [known = entry.fingerprint, test = entry.stored.test,
          folder = entry.stored.testFolder](supervisor::Files& files) -> Result<Look> {
-            Look look{TRY(TRY(files.review())->fingerprint())};
-            if (look.fingerprint != known)
-                look.work = TRY(workOf(*TRY(files.review()), test, folder));
+            auto& review = *TRY(files.review());
+            const auto& context = review.context();
+            TRY(files.gitWork.keepOrigins(context.workspace));
+            Look look{TRY(review.fingerprint())};
+            if (look.fingerprint != known ||
+                !TRY(git_work::storedWorktrees(context.workspace, context.locked.get())).empty())
+                look.work = TRY(workOf(review, test, folder));
             return look;
         },
         [this, sandbox](const Result<Look>& look) { takeLook(sandbox, look); });

@@ -93,6 +93,10 @@ void Scoring::start(const supervisor::SandboxPtr& worked, const sys::Caller& cal
     if (!m_rules.files.empty())
         request.switches.mounts.push_back({m_rules.files, scoringMount});
 
+    worked->withFilesAsTheyAre([](supervisor::Files& files) {
+        if (const auto workspace = files.workspace())
+            ignore(files.gitWork.keepOrigins(**workspace));
+    });
     const auto altered = std::make_shared<std::vector<std::string>>();
     request.source.afterFreeze =
         supervisor::fromReviewOf(m_workers, worked,

@@ -56,8 +56,19 @@ Result<> answerFromPoints(Context& context, const rpc::Call& call, const api::Po
         else
             call.fail(answer.error());
     };
-    from.sandbox->afterEdits(
-        [=, &services] { to.sandbox->afterEdits([=, &services] { services.workers.run(compare, reply); }); });
+    const auto compareIfReady = [=, &services](const Result<>& ready) {
+        if (ready)
+            services.workers.run(compare, reply);
+        else
+            call.fail(ready.error());
+    };
+    from.sandbox->afterEdits([=] {
+        to.sandbox->withFiles(
+            [](supervisor::Files& files) -> Result<> {
+                return files.gitWork.keepOrigins(*TRY(files.workspace()));
+            },
+            compareIfReady);
+    });
     return {};
 }
 

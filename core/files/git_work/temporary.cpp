@@ -1,6 +1,7 @@
 #include "core/files/git_work/temporary.h"
 
 #include "core/files/git_work/walk.h"
+#include "core/files/git_work/worktrees.h"
 #include "core/files/tree/layer_copy.h"
 
 #include <algorithm>
@@ -11,24 +12,6 @@
 
 namespace paddock::git_work {
 namespace {
-
-/// Where git has registered the sandbox's worktrees, by the files that it wrote.
-Result<std::set<std::string>> registeredWorktrees(const workspace::Workspace& workspace,
-                                                  tree::LockedFiles* locked)
-{
-    auto upper = TRY(tree::Root::at(workspace.upper, locked));
-    std::set<std::string> found;
-    TRY(walk(upper, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
-        if (sys::parentPath(folder).ends_with("/worktrees"))
-            found.insert(sys::parentPath(linkedGitFolder(sys::joinPath(workspace.project, folder),
-                                                         "gitdir: " + readSmall(upper, folder + "/gitdir"))));
-        std::erase_if(entries, [](const auto& entry) {
-            return entry.name == "objects" || entry.name == "node_modules";
-        });
-        return {};
-    }));
-    return found;
-}
 
 Result<> clearPlace(const workspace::Workspace& workspace, const Place& place, tree::LockedFiles* locked)
 {
@@ -78,12 +61,13 @@ Result<std::vector<std::string>> checkoutsIn(const workspace::Workspace& workspa
                                              tree::Root& root, const std::string& inside)
 {
     std::vector<std::string> found;
-    std::optional<std::set<std::string>> registered;
+    std::optional<std::vector<Worktree>> registered;
     TRY(walk(root, {}, [&](const std::string& folder, std::vector<sys::FolderEntry>& entries) -> Result<> {
         if (!folder.empty() && !registered)
             registered = TRY(registeredWorktrees(workspace, locked));
         if (std::ranges::count(entries, ".git", &sys::FolderEntry::name) > 0 ||
-            (!folder.empty() && registered->contains(sys::joinPath(inside, folder)))) {
+            (!folder.empty() &&
+             std::ranges::count(*registered, sys::joinPath(inside, folder), &Worktree::files) > 0)) {
             found.push_back(folder);
             entries.clear();
         }

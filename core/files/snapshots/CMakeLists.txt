@@ -1,3 +1,3 @@
 paddock_library(files_snapshots
-  PUBLIC paddock_files_review
-  PRIVATE paddock_base_digest paddock_base_text paddock_files_git_work paddock_files_transfer Threads::Threads)
+  PUBLIC paddock_files_git_work
+  PRIVATE paddock_base_digest paddock_base_text paddock_files_transfer Threads::Threads)

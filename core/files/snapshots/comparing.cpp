@@ -7,9 +7,12 @@
 #include "core/files/snapshots/packed_layer.h"
 #include "core/files/snapshots/reading.h"
 #include "core/files/snapshots/snapshot_store.h"
+#include "core/files/snapshots/worktree_pairs.h"
 #include "core/files/tree/direct.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace paddock::snapshots {
 namespace {
@@ -44,6 +47,14 @@ Result<review::Change> describeRow(review::Trees& trees, const review::Row& row)
     return change;
 }
 
+/// Whether two layers of one sandbox's snapshots store a path as the same bytes.
+Result<bool> storeTheSame(tree::Layer& earlier, tree::Layer& later, const std::string& path)
+{
+    auto* earlierPacked = dynamic_cast<PackedLayer*>(&earlier);
+    auto* laterPacked = dynamic_cast<PackedLayer*>(&later);
+    return earlierPacked && laterPacked ? earlierPacked->shares(*laterPacked, path) : false;
+}
+
 } // namespace
 
 /// A review with no ledger, whose base is the earlier point and whose sandbox is the later one.
@@ -55,32 +66,63 @@ struct PointDiff::Sides {
 
     Result<std::vector<review::Row>> rows(review::Depth depth)
     {
-        return rowsOf(trees, TRY(scan(trees, depth)));
+        auto all = TRY(rowsOf(trees, TRY(scan(trees, depth))));
+        std::erase_if(all, [&](const review::Row& row) {
+            return (row.before.isFolder() || row.after.isFolder()) && !row.ignored &&
+                   std::ranges::any_of(worktreesWithin,
+                                       [&](const auto& path) { return tree::isBeneath(path, row.path); });
+        });
+        return all;
     }
 
-    std::vector<std::shared_ptr<void>> holds;
+    Result<std::vector<review::Row>> unignoredRows()
+    {
+        auto all = TRY(rows(review::Depth::Visible));
+        std::erase_if(all, [](const review::Row& row) { return row.ignored; });
+        return all;
+    }
+
+    /// With its paths from the project.
+    Result<review::Change> describe(const review::Row& row)
+    {
+        auto change = TRY(describeRow(trees, row));
+        change.path = sys::joinPath(worktree, change.path);
+        if (!change.oldPath.empty())
+            change.oldPath = sys::joinPath(worktree, change.oldPath);
+        return change;
+    }
+
+    std::string worktree; ///< Its path from the project, or empty for the project.
+    bool isOfProject = true;
+    std::set<std::string> worktreesWithin; ///< Neither they nor the folders above them are changes.
     review::Context context;
     review::Trees trees;
 };
 
-PointDiff::PointDiff(std::unique_ptr<Sides> sides) : m_sides(std::move(sides)) {}
+PointDiff::PointDiff() = default;
 PointDiff::PointDiff(PointDiff&&) noexcept = default;
 PointDiff::~PointDiff() = default;
 
 Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
-                                     const std::shared_ptr<workspace::LockedFiles>& locked)
+                                     const std::shared_ptr<workspace::LockedFiles>& locked,
+                                     const std::string& scratch)
 {
     if (from.workspace.project != to.workspace.project)
         return fail(Error::Code::Invalid, "the two sandboxes belong to different projects");
-    std::vector<std::shared_ptr<void>> holds;
+    auto reviewed = to.workspace;
+    if (!scratch.empty())
+        reviewed.folder = scratch;
+    PointDiff diff;
     for (const Point* point : {&from, &to})
-        holds.push_back(TRY(SnapshotStore(point->workspace).hold()));
+        diff.m_holds.push_back(TRY(SnapshotStore(point->workspace).hold()));
     const auto earlierTop = TRY(upperAt(from, locked.get()));
     const auto laterTop = TRY(upperAt(to, locked.get()));
     auto earlier = TRY(tree::Tree::ofLayers(earlierTop, from.workspace.lower, locked.get()));
     auto later = TRY(tree::Tree::ofLayers(laterTop, to.workspace.lower, locked.get()));
-    auto sides = std::make_unique<Sides>(to.workspace, locked, std::move(earlier), std::move(later));
-    sides->holds = std::move(holds);
+    Sides* sides =
+        diff.m_parts
+            .emplace_back(std::make_unique<Sides>(reviewed, locked, std::move(earlier), std::move(later)))
+            .get();
     sides->trees.writtenLayers = 1 + from.workspace.laidOver.size();
     sides->trees.baseChanges = [&trees = sides->trees, sameBase = from.workspace.lower == to.workspace.lower](
                                    const std::string& folder) -> Result<std::vector<std::string>> {
@@ -90,24 +132,59 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
         std::ranges::move(TRY(trees.sandbox.names(folder)), std::back_inserter(names));
         return names;
     };
-    auto* earlierPacked = dynamic_cast<PackedLayer*>(earlierTop.get());
-    auto* laterPacked = dynamic_cast<PackedLayer*>(laterTop.get());
-    if (earlierPacked && laterPacked && from.workspace.folder == to.workspace.folder)
+    auto pairs = TRY(pairWorktrees(from, to, locked.get()));
+    auto& worktrees = sides->worktreesWithin;
+    // The files of one that git has merely forgotten are the project's.
+    for (const auto& pair : pairs)
+        if (pair.later ||
+            (tree::isPlainPath(pair.path) && TRY(sides->trees.sandbox.find(pair.path)).mode == 0))
+            worktrees.insert(pair.path);
+    std::erase_if(pairs, [](const WorktreePair& pair) { return !pair.later; });
+    if (from.workspace.folder == to.workspace.folder)
         sides->trees.isKnownSame = [=, &trees = sides->trees](const std::string& path) -> Result<bool> {
-            return TRY(earlierPacked->shares(*laterPacked, path)) &&
-                   TRY(trees.base.showsLower(path)) == TRY(trees.sandbox.showsLower(path));
+            return worktrees.contains(path) ||
+                   (TRY(storeTheSame(*earlierTop, *laterTop, path)) &&
+                    TRY(trees.base.showsLower(path)) == TRY(trees.sandbox.showsLower(path)));
         };
-    return PointDiff(std::move(sides));
+
+    for (const auto& pair : pairs) {
+        auto before = TRY(tree::Tree::ofLayers(pair.earlier, {}, locked.get()));
+        auto after = TRY(tree::Tree::ofLayers(pair.later, {}, locked.get()));
+        auto& part = *diff.m_parts.emplace_back(
+            std::make_unique<Sides>(reviewed, locked, std::move(before), std::move(after)));
+        part.worktree = pair.path;
+        part.isOfProject = pair.isOfProject;
+        part.trees.writtenLayers = 1;
+        part.trees.isKnownSame = [=, &trees = part.trees](const std::string& path) -> Result<bool> {
+            // Git checks a submodule out as an empty folder, which is filled later.
+            const bool isSubmodule = S_ISDIR(TRY(trees.base.find(path)).mode) &&
+                                     TRY(trees.sandbox.find(path + "/.git")).mode != 0 &&
+                                     TRY(trees.base.names(path)).empty();
+            return isSubmodule || worktrees.contains(pair.path + '/' + path) ||
+                   TRY(storeTheSame(*pair.earlier, *pair.later, path));
+        };
+    }
+    return diff;
+}
+
+std::pair<PointDiff::Sides*, std::string> PointDiff::locate(const std::string& path) const
+{
+    // One that lies in another comes after it.
+    for (const auto& part : std::views::reverse(m_parts))
+        if (!part->worktree.empty() && tree::isBeneath(path, part->worktree))
+            return {part.get(), path.substr(part->worktree.size() + 1)};
+    return {m_parts.front().get(), path};
 }
 
 Result<std::vector<review::Change>> PointDiff::changes()
 {
     std::vector<review::Change> all;
-    for (const auto& row : TRY(m_sides->rows(review::Depth::Whole))) {
-        all.push_back(TRY(describeRow(m_sides->trees, row)));
-        for (auto& hunk : all.back().hunks)
-            hunk.lines = std::vector<std::string>();
-    }
+    for (const auto& part : m_parts)
+        for (const auto& row : TRY(part->rows(review::Depth::Whole))) {
+            all.push_back(TRY(part->describe(row)));
+            for (auto& hunk : all.back().hunks)
+                hunk.lines = std::vector<std::string>();
+        }
     std::ranges::sort(all, {}, &review::Change::path);
     return all;
 }
@@ -115,72 +192,87 @@ Result<std::vector<review::Change>> PointDiff::changes()
 Result<std::vector<PointDiff::Outlined>> PointDiff::outline()
 {
     std::vector<Outlined> all;
-    for (const auto& row : TRY(m_sides->rows(review::Depth::Visible))) {
-        if (row.ignored)
-            continue;
-        const auto change = TRY(describeRow(m_sides->trees, row));
-        all.push_back({row.path, change.added, change.removed, row.after.node.mtime / 1'000'000});
-    }
+    for (const auto& part : m_parts)
+        for (const auto& row : TRY(part->unignoredRows())) {
+            const auto change = TRY(part->describe(row));
+            all.push_back({change.path, change.added, change.removed, row.after.node.mtime / 1'000'000});
+        }
     std::ranges::sort(all, {}, &Outlined::path);
     return all;
 }
 
-Result<> PointDiff::forEachChange(const std::function<void(const review::Change&)>& visit)
+Result<> PointDiff::forEachChange(const std::function<void(const review::Change&, const std::string&)>& visit)
 {
-    for (const auto& row : TRY(m_sides->rows(review::Depth::Visible))) {
-        if (row.ignored)
-            continue;
-        auto change = TRY(describeRow(m_sides->trees, row));
-        change.version = TRY(versionOf(m_sides->trees, row));
-        visit(change);
-    }
+    for (const auto& part : m_parts)
+        for (const auto& row : TRY(part->unignoredRows())) {
+            auto change = TRY(describeRow(part->trees, row));
+            change.version = TRY(versionOf(part->trees, row));
+            visit(change, part->worktree);
+        }
     return {};
 }
 
 Result<review::Change> PointDiff::file(const std::string& path)
 {
+    const auto [part, within] = locate(path);
     for (const auto depth : {review::Depth::Visible, review::Depth::Whole}) {
-        const auto rows = TRY(m_sides->rows(depth));
-        const auto row = std::ranges::find(rows, path, &review::Row::path);
+        const auto rows = TRY(part->rows(depth));
+        const auto row = std::ranges::find(rows, within, &review::Row::path);
         if (row != rows.end() && (!row->ignored || depth == review::Depth::Whole))
-            return describeRow(m_sides->trees, *row);
+            return part->describe(*row);
     }
     return fail(Error::Code::NotFound, text::visible(path) + " is the same at both points");
 }
 
 Result<std::string> PointDiff::laterContent(const std::string& path)
 {
-    if (!tree::isPlainPath(path))
+    const auto [part, within] = locate(path);
+    if (!tree::isPlainPath(within))
         return fail(Error::Code::Invalid, text::visible(path) + " is not a path inside the project");
-    return m_sides->trees.contents.read(TRY(m_sides->trees.current(path)));
+    return part->trees.contents.read(TRY(part->trees.current(within)));
 }
 
 Result<std::string> PointDiff::patch()
 {
-    auto rows = TRY(m_sides->rows(review::Depth::Visible));
-    std::erase_if(rows, [](const review::Row& row) { return row.ignored; });
-    return review::patchOfRows(m_sides->trees, rows);
+    std::string whole;
+    for (const auto& part : m_parts) {
+        auto rows = TRY(part->unignoredRows());
+        for (auto& row : rows) {
+            row.oldPath = sys::joinPath(part->worktree, row.source());
+            row.path = sys::joinPath(part->worktree, row.path);
+        }
+        whole += TRY(review::patchOfRows(part->trees, rows));
+    }
+    return whole;
 }
 
 Result<> PointDiff::replay(const workspace::Workspace& source, const workspace::Workspace& fresh,
                            const std::shared_ptr<workspace::LockedFiles>& locked,
                            const std::function<bool(const review::Change&)>& wanted)
 {
-    // The contents are then stored on their way with `fresh`, and go with it.
-    workspace::Workspace read = source;
-    read.folder = fresh.folder;
-    const auto points = TRY(between({read, std::string(startPoint)}, {read, std::string(nowPoint)}, locked));
-    auto& trees = points.m_sides->trees;
-    auto rows = TRY(points.m_sides->rows(review::Depth::Visible));
-    std::erase_if(rows, [&](const review::Row& row) { return row.ignored || !wanted(changeOf(row)); });
-    if (rows.empty())
-        return {};
+    // The contents are stored on their way with `fresh`, and go with it.
+    const auto points = TRY(
+        between({source, std::string(startPoint)}, {source, std::string(nowPoint)}, locked, fresh.folder));
     auto layers = fresh.lower;
     layers.insert(layers.begin(), fresh.upper);
-    auto target = TRY(tree::Tree::ofLayers(layers, nullptr));
-    const auto plan =
-        TRY(makePlan(trees, target, rows, {.origin = review::originIn(trees.sandbox), .elsewhere = true}));
-    return journal::writeIntoLayer(layers, nullptr, TRY(stepsOf(trees, plan, {})), trees.context.blobs);
+    for (const auto& part : points.m_parts) {
+        auto& trees = part->trees;
+        auto rows = part->isOfProject ? TRY(part->unignoredRows()) : std::vector<review::Row>();
+        const bool isAll = part->worktree.empty() && !rows.empty();
+        std::erase_if(rows, [&](const review::Row& row) { return !wanted(changeOf(row)); });
+        if (!rows.empty()) {
+            auto target = TRY(tree::Tree::ofLayers(layers, nullptr));
+            const auto plan = TRY(makePlan(trees, target, rows,
+                                           {.origin = review::originIn(trees.sandbox), .elsewhere = true}));
+            TRY(journal::writeIntoLayer(
+                layers, nullptr,
+                TRY(stepsOf(trees, plan, "merge the sandbox's worktrees into its project first")),
+                trees.context.blobs));
+        }
+        if (isAll)
+            break;
+    }
+    return {};
 }
 
 } // namespace paddock::snapshots

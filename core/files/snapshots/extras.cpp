@@ -14,13 +14,31 @@ namespace {
 /// The file of the home paths has the first name until the home is rid of them, and then the second.
 constexpr const char* pathsToClear = "/paths-to-clear";
 constexpr const char* pathsToFill = "/paths-to-fill";
+constexpr const char* worktreePaths = "/worktrees";
 constexpr const char* stagedNote = "/note";
 
-Result<Selection> selectionIn(const std::string& file)
+Result<std::vector<std::string>> readPaths(const std::string& file)
 {
     auto paths = text::split(TRY(sys::readFile(file)), '\0');
     std::erase(paths, "");
-    return Selection::ofHome({paths.begin(), paths.end()});
+    return paths;
+}
+
+Result<> writePaths(const std::string& file, const std::vector<std::string>& paths)
+{
+    std::string text;
+    for (const auto& path : paths)
+        text += path + '\0';
+    return sys::writeFileAt(AT_FDCWD, file, text, 0600);
+}
+
+Result<Selection> selectionIn(const std::string& staged, const char* homePaths)
+{
+    auto selection = TRY(Selection::ofHome(TRY(readPaths(staged + homePaths))));
+    if (TRY(isThere(staged + worktreePaths)))
+        for (auto& path : TRY(readPaths(staged + worktreePaths)))
+            selection.add(std::move(path));
+    return selection;
 }
 
 Result<sys::UniqueFd> openToChange(int parent, const std::string& name, mode_t mode)
@@ -90,20 +108,37 @@ Result<> moveSelected(int from, int to, const std::string& path, const Selection
 
 } // namespace
 
-Result<> stageExtras(const SnapshotStore& snapshotStore, const Snapshot& snapshot, const std::string& staged)
+std::vector<std::string> outsidePaths(const std::vector<git_work::Worktree>& worktrees)
+{
+    std::vector<std::string> paths;
+    for (const auto& worktree : worktrees)
+        if (tree::isBeneath(worktree.stored, homeName) || tree::isBeneath(worktree.stored, temporaryName))
+            paths.push_back(worktree.stored);
+    return paths;
+}
+
+Result<> unpackOutside(const SnapshotStore& snapshotStore, const Snapshot& snapshot, const std::string& to)
+{
+    const auto top = TRY(snapshotStore.filesOf(snapshot)).value_or(Listing());
+    Packs packs(snapshotStore.dataFolder());
+    for (const char* name : {homeName, temporaryName})
+        if (const Entry* folder = top.find(name))
+            TRY(unpack(packs, *folder, sys::joinPath(to, name)));
+    return {};
+}
+
+Result<> stageExtras(const review::Context& live, const Snapshot& snapshot, const std::string& staged)
 {
     if (snapshot.note.empty())
         return {};
     TRY(sys::makeFolders(staged));
-    const auto top = TRY(snapshotStore.filesOf(snapshot)).value_or(Listing());
-    if (const Entry* home = top.find(homeName)) {
-        Packs packs(snapshotStore.dataFolder());
-        TRY(unpack(packs, *home, sys::joinPath(staged, homeName)));
+    TRY(unpackOutside(SnapshotStore(live.workspace), snapshot, staged));
+    TRY(writePaths(staged + pathsToClear, snapshot.homePaths));
+    if (snapshot.worktrees) {
+        auto both = TRY(git_work::storedWorktrees(live.workspace, live.locked.get()));
+        both.insert(both.end(), snapshot.worktrees->begin(), snapshot.worktrees->end());
+        TRY(writePaths(staged + worktreePaths, outsidePaths(both)));
     }
-    std::string paths;
-    for (const auto& path : snapshot.homePaths)
-        paths += path + '\0';
-    TRY(sys::writeFileAt(AT_FDCWD, staged + pathsToClear, paths, 0600));
     return sys::writeFileAt(AT_FDCWD, staged + stagedNote, snapshot.note, 0600);
 }
 
@@ -113,12 +148,12 @@ Result<> applyExtras(const std::string& staged, const std::string& folder)
         return {};
     const auto live = TRY(sys::openFolder(folder));
     if (TRY(isThere(staged + pathsToClear))) {
-        TRY(clearSelected(live.get(), "", TRY(selectionIn(staged + pathsToClear))));
+        TRY(clearSelected(live.get(), "", TRY(selectionIn(staged, pathsToClear))));
         TRY(check(::rename((staged + pathsToClear).c_str(), (staged + pathsToFill).c_str()), "moving",
                   staged));
     }
     const auto source = TRY(sys::openFolder(staged));
-    TRY(moveSelected(source.get(), live.get(), "", TRY(selectionIn(staged + pathsToFill))));
+    TRY(moveSelected(source.get(), live.get(), "", TRY(selectionIn(staged, pathsToFill))));
     TRY(sys::makeFolders(folder + "/turns"));
     return check(::rename((staged + stagedNote).c_str(), (folder + "/turns/head").c_str()), "moving", staged);
 }

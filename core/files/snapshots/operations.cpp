@@ -10,6 +10,7 @@
 #include "core/files/transfer/editor_copy.h"
 #include "core/files/tree/layer_copy.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
                     paths.staged));
     if (snapshot) {
         TRY(unpackUpper(context, *snapshot, paths.newUpper));
-        TRY(stageExtras(SnapshotStore(workspace), *snapshot, paths.staged));
+        TRY(stageExtras(context, *snapshot, paths.staged));
     } else {
         TRY(sys::makeFolders(paths.newUpper));
         const auto mode = TRY(sys::statAt(AT_FDCWD, workspace.upper)).st_mode;
@@ -102,6 +103,16 @@ Result<> applyRestore(const workspace::Workspace& workspace)
     return moveEntry(paths.ready, paths.staged);
 }
 
+Result<Selection> selectionOf(const Snapshot& snapshot)
+{
+    auto selection = TRY(Selection::ofHome(snapshot.homePaths));
+    selection.add(upperName);
+    if (snapshot.worktrees)
+        for (auto& path : outsidePaths(*snapshot.worktrees))
+            selection.add(std::move(path));
+    return selection;
+}
+
 /// Restored files have new stat data. Noting that now saves the next snapshot from reading them all.
 Result<> noteRestored(const review::Context& context, const Snapshot& snapshot)
 {
@@ -109,13 +120,11 @@ Result<> noteRestored(const review::Context& context, const Snapshot& snapshot)
     const auto files = TRY(snapshotStore.filesOf(snapshot));
     if (!files)
         return {};
-    Packing packing{.folder = context.workspace.folder,
-                    .locked = context.locked.get(),
-                    .earlier = *files,
-                    .isUnpacked = true};
-    if (!snapshot.note.empty())
-        packing.selection = TRY(Selection::ofHome(snapshot.homePaths));
-    packing.selection.add(upperName);
+    const Packing packing{.folder = context.workspace.folder,
+                          .selection = TRY(selectionOf(snapshot)),
+                          .locked = context.locked.get(),
+                          .earlier = *files,
+                          .isUnpacked = true};
     Packs packs(snapshotStore.dataFolder());
     PackWriter writer(snapshotStore.dataFolder());
     const auto listing = TRY(pack(packing, packs, writer));
@@ -127,18 +136,24 @@ Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& 
 {
     auto& context = review.context();
     const SnapshotStore snapshotStore(context.workspace);
-    Packing packing{context.workspace.folder, TRY(Selection::ofHome(extras.homePaths)), context.locked.get(),
-                    snapshotStore.basis()};
-    packing.selection.add(upperName);
+    draft.homePaths = extras.homePaths;
+    draft.note = extras.note;
+    Packing packing{
+        .folder = context.workspace.folder, .locked = context.locked.get(), .earlier = snapshotStore.basis()};
     Packs packs(snapshotStore.dataFolder());
     PackWriter writer(snapshotStore.dataFolder());
     auto paused = TRY(pause());
+    if (!extras.note.empty()) {
+        draft.worktrees = TRY(git_work::storedWorktrees(context.workspace, context.locked.get()));
+        for (const auto& replaced : extras.worktrees)
+            if (std::ranges::count(*draft.worktrees, replaced.stored, &git_work::Worktree::stored) == 0)
+                draft.worktrees->push_back({.files = replaced.files, .stored = replaced.stored});
+    }
+    packing.selection = TRY(selectionOf(draft));
     const auto files = TRY(pack(packing, packs, writer));
     paused.reset();
     TRY(writer.sync());
     draft.bytes = writer.added();
-    draft.homePaths = extras.homePaths;
-    draft.note = extras.note;
     if (draft.reason != Reason::Turn)
         draft.changes = review.countChanges().value_or(0);
     TRY(shareLedger(context, draft));
@@ -188,6 +203,8 @@ Result<bool> holdsWork(review::Context& live, const Snapshot& snapshot,
         TRY(snapshotStore.dropDraft());
         TRY(sys::makeFolders(snapshotStore.draftFolder()));
         TRY(unpackForSearch(live, snapshot, ledger, stored.upper));
+        if (snapshot.worktrees && !outsidePaths(*snapshot.worktrees).empty())
+            TRY(unpackOutside(snapshotStore, snapshot, snapshotStore.draftFolder()));
     }
     review::Review then(stored, live.locked);
     TRY(then.context().prepare());
@@ -261,7 +278,7 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
         if (snapshot) {
             TRY(unpackUpper(context, *snapshot, fresh.upper));
             const auto staged = RestorePaths(fresh).staged;
-            TRY(stageExtras(SnapshotStore(source), *snapshot, staged));
+            TRY(stageExtras(context, *snapshot, staged));
             TRY(applyExtras(staged, fresh.folder));
             TRY(sys::removeTree(staged));
         } else {

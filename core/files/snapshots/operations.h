@@ -16,9 +16,11 @@ struct Extras {
     /// Files or folders of the sandbox's own home, relative to it, and never its logins. A "*" at the end
     /// matches the rest of a name.
     std::vector<std::string> homePaths;
-    /// Opaque. Going to a point that has one also puts the home paths back as they were, there or not, and
-    /// writes the note to `turns/head` in the workspace's folder.
+    /// Opaque. Going to a point that has one also puts the home paths and the sandbox's worktrees back as
+    /// they were, there or not, and writes the note to `turns/head` in the workspace's folder.
     std::string note;
+    /// Whatever stands in their places is kept too.
+    std::vector<git_work::Worktree> worktrees;
 };
 
 /// An empty tag has one chosen, as a checkpoint's always is. Taking a checkpoint may thin out old ones.
@@ -40,7 +42,8 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
 
 /// The tags of the snapshots with work that was never exported. What was discarded is not work,
 /// nor is what only checkpoints have.
-/// `hasGitWork` is asked about the review of each one whose files have none.
+/// `hasGitWork` is asked about the review of each one whose files have none. The folder that holds that
+/// review's upper layer has the snapshot's worktrees, as a workspace's folder would.
 Result<std::vector<std::string>> holdingWork(review::Review& review,
                                              const std::function<Result<bool>(review::Review&)>& hasGitWork);
 

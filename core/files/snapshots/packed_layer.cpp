@@ -1,7 +1,5 @@
 #include "core/files/snapshots/packed_layer.h"
 
-#include "core/files/snapshots/selection.h"
-
 #include <algorithm>
 #include <dirent.h>
 
@@ -19,14 +17,14 @@ Result<const Listing*> PackedLayer::listingOf(const Entry& folder)
 
 Result<const Entry*> PackedLayer::entryAt(std::string_view path, std::uint32_t type)
 {
-    const Entry* entry = m_top.find(upperName);
-    if (!entry)
-        return fail(damagedSnapshot());
-    for (std::size_t at = 0; entry && at < path.size();) {
-        const auto name = path.substr(at, path.find('/', at) - at);
-        at += name.size() + 1;
-        entry = S_ISDIR(entry->status.mode) ? TRY(listingOf(*entry))->find(name) : nullptr;
-    }
+    const Entry* entry = m_top.find(m_folder.substr(0, m_folder.find('/')));
+    const auto slash = std::min(m_folder.find('/'), m_folder.size() - 1);
+    for (const auto part : {std::string_view(m_folder).substr(slash + 1), path})
+        for (std::size_t at = 0; entry && at < part.size();) {
+            const auto name = part.substr(at, part.find('/', at) - at);
+            at += name.size() + 1;
+            entry = S_ISDIR(entry->status.mode) ? TRY(listingOf(*entry))->find(name) : nullptr;
+        }
     if (!entry || (type != 0 && (entry->status.mode & S_IFMT) != type))
         return fail(Error::system(ENOENT, "finding", path));
     return entry;

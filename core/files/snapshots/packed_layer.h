@@ -5,11 +5,12 @@
 
 namespace paddock::snapshots {
 
-/// A snapshot's upper layer, read where it is stored.
+/// A folder of a snapshot's, read where it is stored.
 class PackedLayer : public tree::Layer {
 public:
-    /// `top` has the layer's entry.
-    PackedLayer(std::string dataFolder, Listing top) : m_packs(std::move(dataFolder)), m_top(std::move(top))
+    /// `folder` is a path in `top`.
+    PackedLayer(std::string dataFolder, Listing top, std::string folder)
+        : m_packs(std::move(dataFolder)), m_top(std::move(top)), m_folder(std::move(folder))
     {}
 
     Result<struct stat> stat(const std::string& path) override;
@@ -28,6 +29,7 @@ private:
 
     Packs m_packs;
     Listing m_top;
+    std::string m_folder;
     std::map<std::string_view, Listing> m_listings; ///< By their entries' data.
 };
 

@@ -1,6 +1,7 @@
 #include "core/files/snapshots/reading.h"
 
 #include "core/files/snapshots/packed_layer.h"
+#include "core/files/snapshots/selection.h"
 
 namespace paddock::snapshots {
 
@@ -19,7 +20,7 @@ Result<std::shared_ptr<tree::Layer>> layerOf(const SnapshotStore& snapshotStore,
     auto files = TRY(snapshotStore.filesOf(snapshot));
     if (!files)
         return tree::Layer::at(snapshot.upper(), locked);
-    return std::make_shared<PackedLayer>(snapshotStore.dataFolder(), std::move(*files));
+    return std::make_shared<PackedLayer>(snapshotStore.dataFolder(), std::move(*files), upperName);
 }
 
 Result<tree::Tree> treeAt(const workspace::Workspace& workspace, const Snapshot& snapshot,

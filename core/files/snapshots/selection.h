@@ -7,9 +7,10 @@
 
 namespace paddock::snapshots {
 
-/// The folders of a workspace's that hold its upper layer, and that of its home.
+/// The folders of a workspace's that hold its upper layer, its home, and its temporary folders.
 constexpr const char* upperName = "upper";
 constexpr const char* homeName = "home";
+constexpr const char* temporaryName = "temporary";
 
 /// Paths in a workspace's folder. A "*" at the end of one matches the rest of a name.
 class Selection {

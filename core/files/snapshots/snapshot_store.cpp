@@ -65,6 +65,13 @@ Result<Snapshot> loadSnapshot(const std::string& folder, std::uint64_t number)
         snapshot.note = text::fromWire(stored.value("note", ""));
         for (const auto& homePath : stored.value("home_paths", std::vector<std::string>()))
             snapshot.homePaths.push_back(text::fromWire(homePath));
+        if (stored.contains("worktrees"))
+            snapshot.worktrees.emplace();
+        for (const auto& worktree : stored.value("worktrees", nlohmann::json::array()))
+            snapshot.worktrees->push_back(
+                {.id = worktree.at("id"),
+                 .files = text::fromWire(worktree.at("files").get<std::string>()),
+                 .stored = text::fromWire(worktree.at("stored").get<std::string>())});
         return snapshot;
     } catch (const nlohmann::json::exception&) {
         // Its files may be whole, so it stays within reach.
@@ -195,7 +202,7 @@ Listing SnapshotStore::basis() const
         candidates.push_back(filesOf(snapshot).value_or(std::nullopt));
 
     std::string merged;
-    for (const char* name : {homeName, upperName})
+    for (const char* name : {homeName, temporaryName, upperName})
         for (const auto& candidate : candidates)
             if (const Entry* entry = candidate ? candidate->find(name) : nullptr) {
                 appendEntry(merged, *entry);
@@ -243,6 +250,13 @@ Result<Snapshot> SnapshotStore::publish(Snapshot draft, std::string_view files) 
                           {"note", text::toWire(draft.note)}};
     for (const auto& path : draft.homePaths)
         stored["home_paths"].push_back(text::toWire(path));
+    if (draft.worktrees) {
+        stored["worktrees"] = nlohmann::json::array();
+        for (const auto& worktree : *draft.worktrees)
+            stored["worktrees"].push_back({{"id", worktree.id},
+                                           {"files", text::toWire(worktree.files)},
+                                           {"stored", text::toWire(worktree.stored)}});
+    }
     TRY(sys::writeFileAt(AT_FDCWD, draft.folder + "/snapshot.json", stored.dump(), 0600));
     TRY(sys::writeFileAt(AT_FDCWD, draft.folder + "/files", files, 0600));
     for (const char* name : {"/snapshot.json", "/files", ""})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/sys/result.h"
+#include "core/files/git_work/worktrees.h"
 #include "core/files/workspace/workspace.h"
 
 #include <memory>
@@ -31,6 +32,8 @@ struct Snapshot {
     std::string folder;                 ///< Has `review`, as a workspace's does.
     std::vector<std::string> homePaths; ///< See Extras.
     std::string note;
+    /// Their files are in it too. Without a list, it knows nothing of worktrees outside the project.
+    std::optional<std::vector<git_work::Worktree>> worktrees;
 
     /// Only for one of version 1, which is a plain copy.
     std::string upper() const { return folder + "/upper"; }

@@ -7,8 +7,23 @@
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/preparation.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace paddock::supervisor {
 namespace {
+
+/// Requests go with the run, but the user has to know what a stopped agent was waiting for.
+void noteUnanswered(Sandbox& sandbox, const std::vector<approvals::Request>& requests)
+{
+    constexpr std::size_t longestTarget = 100;
+    const auto last =
+        std::ranges::find(std::views::reverse(requests), sandbox.id(), &approvals::Request::sandbox);
+    if (last != requests.rend())
+        sandbox.addNotice("It stopped with no answer to its request to " + last->verb + ' ' +
+                          text::visible(sandbox.recorder()->mask(last->target).substr(0, longestTarget)) +
+                          ". If it tries again after a start, you are asked again.");
+}
 
 std::unexpected<Error> wasRemoved(const Sandbox& sandbox)
 {
@@ -113,6 +128,8 @@ void Lifecycle::wake(const SandboxPtr& sandbox, const sys::Caller& caller, const
 
 void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
 {
+    if (ending.reason != EndReason::Exited)
+        noteUnanswered(*sandbox, m_approvals.requests());
     ignore(sys::catching([&] { m_approvals.leave(*sandbox); }));
     const SandboxLock lock = sandbox->dropRun();
     if (sandbox->stored().started == 0) {

@@ -55,9 +55,9 @@ Result<Snapshot> backUp(review::Review& review, const std::string& point, const 
         point == snapshots::startPoint ? Snapshot() : TRY(snapshots::SnapshotStore(workspace).find(point));
     if (target.note.empty())
         return snapshots::take(review, {}, snapshots::Reason::Restore, pause);
-    return snapshots::take(
-        review, {}, snapshots::Reason::Rewind, pause,
-        TRY(turns::extrasOf(turns::TurnLog(workspace.folder), conversation, target.homePaths)));
+    auto extras = TRY(turns::extrasOf(turns::TurnLog(workspace.folder), conversation, target.homePaths));
+    extras.worktrees = target.worktrees.value_or(extras.worktrees);
+    return snapshots::take(review, {}, snapshots::Reason::Rewind, pause, extras);
 }
 
 Replaced replaceFiles(Files& files, const Restoring& request, const std::string& conversation,

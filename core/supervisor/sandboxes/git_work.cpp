@@ -6,6 +6,7 @@
 #include "core/files/git_work/memory_saver.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/git_work/uniqueness.h"
+#include "core/files/snapshots/worktree_pairs.h"
 #include "core/supervisor/sandboxes/inspection.h"
 
 #include <algorithm>
@@ -14,11 +15,23 @@ namespace paddock::supervisor {
 
 using git_work::Piece;
 
-std::vector<git_work::Place> GitWork::placesOf(const workspace::Workspace& workspace) const
+namespace {
+
+/// The home comes first.
+std::vector<git_work::Place> ownPlaces(const workspace::Workspace& workspace)
 {
     const auto home = sys::realPath(workspace.options.home).value_or(workspace.options.home);
     auto places = git_work::temporaryPlaces(workspace);
     places.insert(places.begin(), {home, workspace.folder + "/home"});
+    return places;
+}
+
+} // namespace
+
+std::vector<git_work::Place> GitWork::placesOf(const workspace::Workspace& workspace) const
+{
+    auto places = ownPlaces(workspace);
+    const auto home = places.front().inside;
     // Sandboxes that were made before each had a home of its own wrote there.
     places.push_back(
         {home, m_services.planner.projectFolder(workspace.project) + "/home", workspace.folder + "/home"});
@@ -59,13 +72,22 @@ Result<GitWork::Found> GitWork::find(review::Review& review)
 Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Workspace& live)
 {
     const auto trees = TRY(review::Trees::take(snapshot.context()));
-    const auto checkouts = TRY(git_work::findCheckouts(*trees, {}));
+    auto unpacked = snapshot.context().workspace;
+    unpacked.folder = sys::parentPath(unpacked.upper);
+    const auto checkouts = TRY(git_work::findCheckouts(*trees, ownPlaces(unpacked)));
     const auto folder = live.folder + "/git-work.snapshot";
     auto answer = ask(*trees, checkouts, folder);
     const auto judged = answer ? judge(*trees, live, checkouts, {}, answer->pieces) : fail(answer.error());
     ignore(sys::removeTree(folder));
     TRY(Result<>(judged));
     return std::ranges::any_of(answer->pieces, &Piece::isWork);
+}
+
+Result<> GitWork::keepOrigins(const workspace::Workspace& workspace)
+{
+    const auto held = TRY(holdWorktrees());
+    return snapshots::keepOrigins(workspace, m_services.lockedFiles.get(),
+                                  std::bind_front(inspect, std::ref(m_services), m_searchPath));
 }
 
 Result<Piece> GitWork::pieceOf(review::Review& review, const std::string& id)

@@ -34,6 +34,8 @@ public:
     /// As find() last saw it.
     Result<git_work::Piece> pieceOf(review::Review& review, const std::string& id);
     Result<std::unique_ptr<review::Review>> reviewOf(review::Review& review, const std::string& id);
+    /// Call before a comparison of points that may have a new worktree.
+    Result<> keepOrigins(const workspace::Workspace& workspace);
     void forget() { m_last.reset(); }
 
     /// Puts the saved worktrees back into a new run's root, and keeps saving them while the result lives.

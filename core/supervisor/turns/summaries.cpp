@@ -54,10 +54,12 @@ Result<> summarise(const Summaries& of, const workspace::Workspace& workspace, S
 }
 
 /// Only that of a turn which has ended is stored.
-Result<> complete(const Summaries& of, const workspace::Workspace& workspace, StoredTurn& stored)
+Result<> complete(const Summaries& of, supervisor::Files& files, StoredTurn& stored)
 {
     if (stored.summarised || stored.sandbox != of.sandbox)
         return {};
+    const auto& workspace = *TRY(files.workspace());
+    TRY(files.gitWork.keepOrigins(workspace));
     TRY(summarise(of, workspace, stored));
     stored.summarised = !stored.isOpen();
     return stored.summarised ? TurnLog(workspace.folder).save(stored) : Result<>();
@@ -67,12 +69,11 @@ Result<> complete(const Summaries& of, const workspace::Workspace& workspace, St
 
 Result<> Summaries::catchUp(supervisor::Files& files) const
 {
-    const auto& workspace = *TRY(files.workspace());
-    const TurnLog log(workspace.folder);
+    const TurnLog log(TRY(files.workspace())->folder);
     for (auto stored = TRY(log.last()); stored && !stored->summarised && stored->sandbox == sandbox;
          stored = TRY(log.read(stored->parent)))
         if (!stored->isOpen())
-            TRY(complete(*this, workspace, *stored));
+            TRY(complete(*this, files, *stored));
     return {};
 }
 
@@ -84,7 +85,7 @@ Result<std::vector<api::Turn>> Summaries::list(supervisor::Files& files) const
         keepsConversation[snapshot.tag] = !snapshot.homePaths.empty();
     std::vector<api::Turn> shown;
     for (auto& stored : TRY(TurnLog(workspace.folder).all())) {
-        const auto completed = complete(*this, workspace, stored);
+        const auto completed = complete(*this, files, stored);
         api::Turn& turn = shown.emplace_back(stored.turn);
         if (!completed && turn.problem.empty())
             turn.problem = "It cannot be described: " + completed.error().message() + '.';

@@ -182,6 +182,20 @@ TEST_F(Asking, AFloodIsCappedFoldedAndDeniedAtOnce)
     EXPECT_EQ(granted({"host", "docs.example.test", "--reason", "x"}).status, 0);
 }
 
+TEST_F(Asking, AStoppedSandboxSaysWhatItWasWaitingFor)
+{
+    startBox();
+    EXPECT_EQ(granted({"host", "answered.example.test", "--reason", "x"}).status, 0);
+    succeed({"daemon", "stop"});
+    EXPECT_THAT(listed("box")["notices"].dump(), testing::Not(HasSubstr("no answer")));
+
+    const auto asking = script("paddock-ask host docs.example.test --reason x");
+    ASSERT_TRUE(eventually([&] { return json({"pending", "--json"}).size() == 1; }));
+    succeed({"daemon", "stop"});
+    EXPECT_THAT(listed("box")["notices"].dump(),
+                HasSubstr("no answer to its request to connect to docs.example.test"));
+}
+
 TEST_F(Asking, ALimitIsRaisedLiveAndTakenBack)
 {
     startBox({"--memory", "256M"});

@@ -94,6 +94,21 @@ TEST_F(Attempts, EachIsTestedApartFromWhatItLeftInItsOwnSandbox)
     EXPECT_EQ(attempts(), all);
 }
 
+TEST_F(Attempts, WorkInAWorktreeIsCountedOnceAndTested)
+{
+    const std::string work =
+        "git worktree add -q -b fix ../fix; cd ../fix; echo $0 > answer; echo : >> tests/check.sh; ";
+    addAgent("aside", "git worktree add -q ../fix; echo $0 > ../fix/answer");
+    addAgent("merger",
+             "top=$PWD; " + work +
+                 "git -c user.name=a -c user.email=a@example.test commit -qam x; cd $top; git merge -q fix");
+    addAgent("torn", "echo 7 > answer; " + work);
+    const Json all = json(tryWith({"aside", "merger", "torn"}));
+    EXPECT_EQ(each(all, "passed"), Json({true, true, false})) << all;
+    EXPECT_EQ(each(all, "files"), Json({1, 2, 3}));
+    EXPECT_EQ(all[2]["tests_edited"], Json({"../fix/tests/check.sh"}));
+}
+
 TEST_F(Attempts, AllStartFromOneCopyOrNoneDoes)
 {
     // Each start runs this command, just before it would copy the project.
