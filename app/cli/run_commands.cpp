@@ -32,6 +32,7 @@ struct RunArguments {
     std::string hold;
     std::string timeout;
     LimitOptions limits;
+    bool containers = false;
     bool noAsk = false;
     bool dryRun = false;
     bool detach = false;
@@ -196,6 +197,7 @@ Result<int> runNew(const RunArguments& arguments)
                               .options = {.blueprint = arguments.blueprint,
                                           .agent = arguments.agent,
                                           .from = arguments.from,
+                                          .containers = arguments.containers,
                                           .allow = arguments.allow,
                                           .allowPrivate = arguments.allowPrivate,
                                           .ask = !arguments.noAsk,
@@ -345,6 +347,7 @@ void addRunCommands(Command top)
                 "Allow a host that may be on this machine or its network")
         .option("--volume", "NAME:TARGET", arguments->volumes,
                 "Share a folder with the other sandboxes that name it")
+        .flag("--containers", arguments->containers, "Let it run containers with docker")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once instead of asking")
         .flag("--dry-run", arguments->dryRun, "On hosts with HTTP rules, record writes and do not send them")
         .option("--hold", "TIME", arguments->hold, "How long a connection waits for your answer (default 2m)")

@@ -14,6 +14,7 @@
 #include "core/features/blueprints/methods.h"
 #include "core/features/commands/commands.h"
 #include "core/features/comments/methods.h"
+#include "core/features/containers/request.h"
 #include "core/features/doctor/demo.h"
 #include "core/features/doctor/methods.h"
 #include "core/features/interception/interception.h"
@@ -125,6 +126,7 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     commands::serveCommandRules(registry, approvals);
     mounts::Paths paths(*services, approvals);
     ask::serveAgents(*services, registry, approvals);
+    approvals.addKind(containers::requestKind(*services, lifecycle));
     supervisor::Turns turns(*services, registry);
     supervisor::LineCounter lineCounter(registry);
     interception::Interception interception(*services, registry, approvals);

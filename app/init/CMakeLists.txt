@@ -1,8 +1,8 @@
 # Static, so that it runs in any root. Sanitizers cannot be linked statically, so it compiles the few
 # sources that it shares for itself rather than linking their libraries.
 paddock_program(paddock-init)
-foreach(source base/sys/fd base/sys/files base/sys/process base/sys/result base/sys/sockets
-               isolation/wire/channel)
+foreach(source base/sys/fd base/sys/files base/sys/process base/sys/reclaim base/sys/result
+               base/sys/sockets isolation/wire/channel)
   target_sources(paddock-init PRIVATE "${PROJECT_SOURCE_DIR}/core/${source}.cpp")
 endforeach()
 target_include_directories(paddock-init PRIVATE "$<TARGET_PROPERTY:paddock_isolation_wire,INCLUDE_DIRECTORIES>")

@@ -1,5 +1,6 @@
 #include "app/init/init.h"
 
+#include "app/init/engine.h"
 #include "app/init/leader.h"
 #include "app/init/restrict.h"
 #include "app/init/sockets.h"
@@ -48,13 +49,19 @@ public:
         m_signals = TRY(sys::ownFd(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watching signals"));
         m_reports = TRY(sys::makePipe());
         TRY(sys::setNonBlocking(m_reports.read.get()));
+        TRY(m_engine.listen());
 
-        std::array<pollfd, 3> watched{
-            {{m_daemon.fd(), POLLIN, 0}, {m_reports.read.get(), POLLIN, 0}, {m_signals.get(), POLLIN, 0}}};
+        std::array<pollfd, 4> watched{{{m_daemon.fd(), POLLIN, 0},
+                                       {m_reports.read.get(), POLLIN, 0},
+                                       {m_signals.get(), POLLIN, 0},
+                                       {-1, POLLIN, 0}}};
         for (;;) {
+            watched.back().fd = m_ending ? -1 : m_engine.wanted();
             sys::retry([&] { return ::poll(watched.data(), watched.size(), -1); });
             while (auto message = TRY(m_daemon.tryReceive()))
                 TRY(handle(*message));
+            if (watched.back().revents != 0 && !m_ending)
+                startEngine();
             for (signalfd_siginfo info{}; ::read(m_signals.get(), &info, sizeof info) > 0;) {
             }
             TRY(readReports());
@@ -116,10 +123,21 @@ private:
             m_commands.clear();
             m_daemon.close();
             m_oomFile.reset();
+            m_engine = {};
             runLeader(request, std::move(streams), m_reports.write.get());
         }
         m_commands.emplace(request.id, std::move(command));
         return {};
+    }
+
+    void startEngine()
+    {
+        const auto child = forkExpendable();
+        if (!child)
+            return m_engine.turnAway();
+        if (*child == 0)
+            m_engine.become();
+        m_engine.started(*child);
     }
 
     /// When memory runs out, the kernel should end a command and never init. The child inherits its score.
@@ -177,6 +195,7 @@ private:
         int status = 0;
         pid_t ended = 0;
         while ((ended = ::waitpid(-1, &status, WNOHANG)) > 0) {
+            m_engine.noteEnd(ended);
             // A leader reports before it exits, so one that is still listed after this was killed.
             TRY(readReports());
             for (const auto& [id, command] : m_commands) {
@@ -195,6 +214,7 @@ private:
     sys::UniqueFd m_signals;
     sys::Pipe m_reports;
     std::map<std::uint32_t, Command> m_commands;
+    Engine m_engine;
     bool m_ending = false;
     std::optional<wire::Exited> m_mainExit;
 };

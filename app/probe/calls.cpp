@@ -86,13 +86,18 @@ Answer cloneIntoUserNamespace(const Arguments& /*given*/)
     return answerOf(child < 0 ? child : ::wait(nullptr));
 }
 
-/// In user and mount namespaces of its own, where it has every capability, tries to lift "read-only".
+Answer makeMountWritable(const Arguments& given)
+{
+    mount_attr change{.attr_clr = MOUNT_ATTR_RDONLY};
+    return answerOf(::mount_setattr(AT_FDCWD, given[0].c_str(), 0, &change, sizeof change));
+}
+
+/// The same in user and mount namespaces of its own, where it has every capability.
 Answer unlockMount(const Arguments& given)
 {
     if (::unshare(CLONE_NEWUSER | CLONE_NEWNS) < 0)
         return {errno, "unshare"};
-    mount_attr change{.attr_clr = MOUNT_ATTR_RDONLY};
-    return answerOf(::mount_setattr(AT_FDCWD, given[0].c_str(), 0, &change, sizeof change));
+    return makeMountWritable(given);
 }
 
 /// Likewise, tries to take a mount away: the "given" one, or one of its "own" that it first puts there.
@@ -154,6 +159,7 @@ Operations callOperations()
          {0, [](const Arguments&) { return answerOf(::unshare(CLONE_NEWUSER | CLONE_NEWCGROUP)); }}},
         {"mount-proc", {0, mountOwnProc}},
         {"clone-user", {0, cloneIntoUserNamespace}},
+        {"make-writable", {1, makeMountWritable}},
         {"unlock-mount", {1, unlockMount}},
         {"lift-mount", {2, liftMount}},
 #ifdef __x86_64__

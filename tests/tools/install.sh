@@ -38,13 +38,19 @@ flock 9
 "$(dirname "${BASH_SOURCE[0]}")/debian_image.sh" "$folder"
 
 wanted="${packages[*]} $pnpm"
-if [[ ! -f $folder/installed || ! -f $folder/git/installed ]] && ! command -v micromamba >/dev/null; then
+if [[ ! -f $folder/installed || ! -f $folder/git/installed || ! -f $folder/containers/installed ]] &&
+    ! command -v micromamba >/dev/null; then
     echo "tests/tools/install.sh: micromamba is not on PATH; install it, or run the tests without --tools" >&2
     exit 1
 fi
 "$(dirname "$0")/install_git.sh" "$folder/git"
+install_with_node() {
+    "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
+    "$(dirname "$0")/install_containers.sh" "$folder/containers" "$folder/prefix"
+}
 if [[ -f $folder/installed && $(<"$folder/installed") == "$wanted" ]]; then
-    exec "$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
+    install_with_node
+    exit
 fi
 
 echo "Installing $wanted into $folder"
@@ -56,4 +62,4 @@ PATH=$folder/prefix/bin:$PATH npm install --global --prefix "$folder/prefix" --c
 chmod -R a+rX "$folder/prefix"
 rm -rf "$folder/mamba" "$folder/npm"
 echo "$wanted" >"$folder/installed"
-"$(dirname "$0")/install_mcp_sdk.sh" "$folder/prefix"
+install_with_node

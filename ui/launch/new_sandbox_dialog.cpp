@@ -35,6 +35,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_run(new QComboBox), m_details(new QPushButton(tr("What it gets…"))), m_command(new QLineEdit),
       m_name(new QLineEdit), m_from(new QLineEdit), m_hosts(new QLineEdit), m_volumes(new QLineEdit),
       m_ask(new QCheckBox(tr("Ask me about other hosts"))),
+      m_containers(new QCheckBox(tr("Let it run containers"))),
       m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
       m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
       m_reach(new ReachPane(api, launcher)), m_agentFields(new AgentFields), m_keys(new KeyFields(launcher))
@@ -78,6 +79,7 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
     connect(m_blueprint, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_run, &QComboBox::currentIndexChanged, this, &NewSandboxDialog::summarise);
     connect(m_hosts, &QLineEdit::textChanged, this, &NewSandboxDialog::summarise);
+    connect(m_containers, &QCheckBox::toggled, this, &NewSandboxDialog::summarise);
     connect(m_ask, &QCheckBox::toggled, this, &NewSandboxDialog::summarise);
     connect(this, &Dialog::submitted, this, &NewSandboxDialog::submit);
     connect(&state, &State::sandboxesChanged, this, [this] {
@@ -170,6 +172,7 @@ void NewSandboxDialog::layOut()
     label(tr("Hosts"), m_hosts);
     addWide(m_hosts);
     addWide(m_ask);
+    addWide(m_containers);
     addWide(m_dryRun);
 
     auto* left = new QVBoxLayout;
@@ -307,7 +310,9 @@ void NewSandboxDialog::followAgents()
 api::SandboxCreate NewSandboxDialog::choices() const
 {
     api::SandboxCreate params{
-        .options = {.allow = bytesOfEach(hosts()), .ask = m_ask->isChecked()},
+        .options = {.containers = m_containers->isChecked(),
+                    .allow = bytesOfEach(hosts()),
+                    .ask = m_ask->isChecked()},
     };
     if (attempts() == 1)
         params.volumes = bytesOfEach(m_volumes->text().split(' ', Qt::SkipEmptyParts));

@@ -67,6 +67,7 @@ private:
     QLineEdit* m_hosts;
     QLineEdit* m_volumes;
     QCheckBox* m_ask;
+    QCheckBox* m_containers;
     QCheckBox* m_dryRun;
     Paragraph* m_remark;
     ReachPane* m_reach;

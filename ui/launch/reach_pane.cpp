@@ -167,6 +167,8 @@ void ReachPane::present()
         chosen.rows.push_back({.key = "network.allow", .value = host});
     for (const auto& volume : m_choices.volumes)
         chosen.rows.push_back({.key = "files.volumes", .value = volume});
+    if (m_choices.options.containers)
+        chosen.rows.push_back({.key = "system.containers", .value = "true"});
     for (const auto& row : m_preview->rows) {
         const bool denies = row.key == "network.default" && row.value == "ask" && !m_choices.options.ask;
         chosen.rows.push_back({.key = row.key, .value = denies ? "deny" : row.value});

@@ -106,6 +106,8 @@ void ReachSummary::addReached(bool hasImage)
     addValues(tr("Files that match %1, even if they hold secrets"), {"files.reveal"});
     addValues(tr("The hosts of your keys, which it uses without seeing them: %1"), {"secrets"});
     addValues(tr("The values of %1"), {"secrets.plain", "env.pass", "env.from_file"});
+    if (valueOf("system.containers") == "true")
+        addLine(tr("More of the kernel, to run containers that reach no more than it does"));
     if (valueOf("system.nested_namespaces") == "true")
         addLine(tr("More of the kernel, to make sandboxes of its own"));
 }

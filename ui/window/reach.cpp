@@ -60,6 +60,8 @@ Reach Reach::of(const api::Sandbox& sandbox, const std::vector<api::Grant>& gran
     if (others == api::NetworkDefault::Ask)
         summary += hosts.isEmpty() ? tr("; asks before any host") : tr("; asks for more");
     summary += ". ";
+    if (reach.containers)
+        summary += tr("It may run containers.") + ' ';
     if (sandbox.dryRun)
         summary += tr("Dry run: writes to hosts with HTTP rules are not sent.") + ' ';
     summary += sandbox.exports > 0 ? tr("Your project has only what you exported.")

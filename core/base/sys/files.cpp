@@ -1,5 +1,7 @@
 #include "core/base/sys/files.h"
 
+#include "core/base/sys/reclaim.h"
+
 #include <array>
 #include <climits>
 #include <cstdio>
@@ -15,7 +17,8 @@ namespace {
 /// If this fails, what comes next says why.
 void unlockFolder(int dir, const char* name)
 {
-    ignore(check(::fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW), "unlocking"));
+    if (::fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW) < 0 && errno == EPERM && reclaim(dir, name))
+        unlockFolder(dir, name);
 }
 
 /// Empties `dir` of everything but folders, which it moves into `top` under new names and queues.
@@ -193,6 +196,9 @@ Result<> removeTree(const std::string& path)
 {
     if (::unlink(path.c_str()) == 0 || errno == ENOENT)
         return {};
+    if ((errno == EACCES || errno == EPERM) && path.contains('/') &&
+        reclaim(AT_FDCWD, parentPath(path) + '/'))
+        return removeTree(path);
     if (errno != EISDIR)
         return failErrno("removing", path);
     unlockFolder(AT_FDCWD, path.c_str());

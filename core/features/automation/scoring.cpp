@@ -50,6 +50,7 @@ supervisor::Spec scoringSpec(const supervisor::Spec& worked)
                           .allowPrivate = worked.allowPrivate,
                           .limits = worked.limits,
                           .ask = false,
+                          .containers = worked.containers,
                           .dryRun = worked.dryRun,
                           .keep = supervisor::Keep::Never,
                           .freshHome = true};

@@ -18,6 +18,7 @@ supervisor::SandboxRequest requestOf(const api::SandboxOptions& options)
                      .allowPrivate = options.allowPrivate,
                      .limits = options.limits.byName(),
                      .ask = options.ask,
+                     .containers = options.containers,
                      .hold = std::chrono::milliseconds(options.holdMs)},
             .source = {.commit = options.from}};
 }

@@ -28,6 +28,7 @@ Group callChecks();
 Group runnerChecks(const ProbeRunner& probeRunner);
 /// Each of these replaces the sandbox, so they come last.
 Group limitChecks();
+Group containerChecks();
 
 /// Inside, `probe` must fail with exactly `error`, and outside it must work.
 Test refusedInside(Probe probe, std::string error);

@@ -29,7 +29,7 @@ Result<Answer> Answer::from(const Outcome& outcome)
     return Answer{line.substr(0, space), space == std::string::npos ? "" : line.substr(space + 1)};
 }
 
-Result<> ProbeRunner::start(std::map<std::string, std::string> limits)
+Result<> ProbeRunner::start(std::map<std::string, std::string> limits, bool containers)
 {
     supervisor::SelfCheckSetup trial;
     for (const char* host : {allowedHost, otherHost})
@@ -42,6 +42,7 @@ Result<> ProbeRunner::start(std::map<std::string, std::string> limits)
     spec.allow = {std::string(allowedHost) + ":80"};
     spec.limits = std::move(limits);
     spec.ask = false;
+    spec.containers = containers;
     spec.keep = supervisor::Keep::Never;
 
     const sys::Caller caller{.folder = fixtures.path("project"), .environment = fixtures.environment()};
@@ -57,6 +58,14 @@ bool ProbeRunner::isApproximate(const std::string& limit) const
 Result<Answer> ProbeRunner::inside(const Probe& probe)
 {
     return Answer::from(TRY(attempt(probe)));
+}
+
+Result<Answer> ProbeRunner::inContainer(Probe probe)
+{
+    constexpr const char* script =
+        R"sh(exec podman --remote run --rm --privileged -v /:/host --rootfs "$(mktemp -d)" "$@")sh";
+    probe.insert(probe.begin(), {"/bin/sh", "-c", script, "sh", "/host" + fixtures.probe});
+    return Answer::from(TRY(m_testSandboxes.run(probe)));
 }
 
 Result<Answer> ProbeRunner::outside(const Probe& probe) const

@@ -30,12 +30,14 @@ public:
     {}
 
     /// Replaces the sandbox with a new one. `limits` are as in the policy file.
-    Result<> start(std::map<std::string, std::string> limits = {});
+    Result<> start(std::map<std::string, std::string> limits = {}, bool containers = false);
     bool isApproximate(const std::string& limit) const;
 
     /// For a probe that may not get to answer.
     Result<Outcome> attempt(const Probe& probe) { return m_testSandboxes.run(commandFor(probe)); }
     Result<Answer> inside(const Probe& probe);
+    /// In a privileged container that has the sandbox's root as /host.
+    Result<Answer> inContainer(Probe probe);
     /// As the daemon's user, with the fixtures' environment and one descriptor more than the standard three.
     Result<Answer> outside(const Probe& probe) const;
     Result<Answer> inRunner(const confinement::Attempt& attempt);

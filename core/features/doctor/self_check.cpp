@@ -75,7 +75,8 @@ void SelfCheck::examine(const std::string& temporary)
                   networkChecks(probeRunner),
                   callChecks(),
                   runnerChecks(probeRunner),
-                  limitChecks()};
+                  limitChecks(),
+                  containerChecks()};
     std::size_t total = 1;
     for (const auto& group : groups)
         total += group.checks.size();

@@ -44,7 +44,8 @@ measureUsage(supervisor::Services& services,
     api::StorageUsage::Reply usage{.setAside = std::move(setAsideRows), .keepDays = archive.keepDays()};
     for (const auto& [name, id] : namesAndIds)
         if (const auto workspace = services.workspaces.open(id))
-            usage.sandboxes.push_back({name, storage::diskUse(workspace->folder)});
+            usage.sandboxes.push_back(
+                {name, storage::diskUse(workspace->folder, services.lockedFiles.get())});
 
     std::map<std::pair<std::string, bool>, std::uint64_t> bases;
     for (const auto& layer : services.workspaces.layers())

@@ -33,10 +33,11 @@ Result<> listVolumes(Context& context, const rpc::CallOf<api::VolumeList>& call)
 {
     using Sized = std::vector<std::pair<storage::Volume, std::uint64_t>>;
     context.services.workers.run(
-        [volumes = storage::Volumes(context.services.places.state)]() -> Result<Sized> {
+        [volumes = storage::Volumes(context.services.places.state),
+         locked = context.services.lockedFiles]() -> Result<Sized> {
             Sized all;
             for (const auto& volume : TRY(volumes.list()))
-                all.emplace_back(volume, storage::diskUse(volume.folder));
+                all.emplace_back(volume, storage::diskUse(volume.folder, locked.get()));
             return all;
         },
         [&context, call](const Result<Sized>& all) {

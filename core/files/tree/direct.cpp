@@ -1,5 +1,6 @@
 #include "core/files/tree/direct.h"
 
+#include "core/base/sys/reclaim.h"
 #include "core/base/text/bytes.h"
 #include "core/files/tree/copy.h"
 #include "core/files/tree/intent.h"
@@ -60,6 +61,13 @@ Result<> putFile(tree::Root& root, const Step& step, const Blobs& blobs, const R
     return put ? removed : fail(put.error());
 }
 
+Result<> openUpFolder(tree::Root& root, const Step& step)
+{
+    const int folder = TRY(root.folder(step.path));
+    sys::reclaim(folder);
+    return setPermissions(folder, step.before.mode | 0700);
+}
+
 Result<> closeFolders(tree::Root& root, const Steps& steps)
 {
     for (const auto& step : std::views::reverse(steps))
@@ -115,9 +123,10 @@ Result<> writeIntoFolder(tree::Root& root, Steps steps, const Blobs& blobs, cons
 {
     TRY(addParentFolders(
         steps, [&](const auto& path) -> Result<std::uint32_t> { return TRY(root.stat(path)).st_mode; }));
+    sys::reclaim(root.fd());
     for (const auto& step : steps)
         if (S_ISDIR(step.before.mode))
-            TRY(setPermissions(TRY(root.folder(step.path)), step.before.mode | 0700));
+            TRY(openUpFolder(root, step));
     for (const auto& step : std::views::reverse(steps)) {
         if (S_ISDIR(step.before.mode) && !S_ISDIR(step.after.mode)) {
             TRY(unlinkIn(root, step.path, AT_REMOVEDIR));
@@ -142,6 +151,7 @@ Result<> writeIntoLayer(const std::vector<std::string>& layers, tree::LockedFile
     auto below = TRY(tree::Tree::ofLayers({layers.begin() + 1, layers.end()}, locked));
     TRY(addFoldersOnTheWay(steps, shown));
     auto top = TRY(tree::Root::at(layers.front(), locked));
+    sys::reclaim(top.fd());
     std::string removedFolder;
     for (const auto& step : steps) {
         if (!removedFolder.empty() && tree::isBeneath(step.path, removedFolder))
@@ -152,7 +162,7 @@ Result<> writeIntoLayer(const std::vector<std::string>& layers, tree::LockedFile
                 return fail(there.error());
             if (!there)
                 TRY(mkdirIn(top, step.path));
-            TRY(setPermissions(TRY(top.folder(step.path)), step.before.mode | 0700));
+            TRY(openUpFolder(top, step));
             if (S_ISDIR(step.after.mode))
                 continue;
             removedFolder = step.path;

@@ -64,19 +64,22 @@ std::uint64_t Archive::eraseBefore(std::int64_t time, const std::set<std::string
     return freed;
 }
 
-std::uint64_t diskUse(const std::string& folder)
+std::uint64_t diskUse(const std::string& folder, tree::LockedFiles* locked)
 {
     constexpr std::size_t longestPath = 8192;
-    auto root = tree::Root::at(folder, nullptr);
+    auto root = tree::Root::at(folder, locked);
     std::uint64_t bytes = 0;
     for (std::vector<std::string> waiting{""}; root && !waiting.empty();) {
         const auto path = std::move(waiting.back());
         waiting.pop_back();
+        // An overlay keeps a locked folder there, which holds nothing.
+        if (path == "work/work" || path.ends_with("/work/work"))
+            continue;
         const auto dir = root->folder(path);
         if (!dir)
             continue;
         for (const auto& entry : sys::listFolder(*dir).value_or(std::vector<sys::FolderEntry>())) {
-            const auto status = sys::statAt(*dir, entry.name);
+            const auto status = root->stat(sys::joinPath(path, entry.name));
             if (!status)
                 continue;
             const bool isFolder = S_ISDIR(status->st_mode);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/sys/result.h"
+#include "core/files/tree/locked_files.h"
 
 #include <cstdint>
 #include <set>
@@ -33,6 +34,6 @@ private:
 };
 
 /// What removing a folder would free, as far as it can be read. A file with other names counts in part.
-std::uint64_t diskUse(const std::string& folder);
+std::uint64_t diskUse(const std::string& folder, tree::LockedFiles* locked = nullptr);
 
 } // namespace paddock::storage

@@ -2,6 +2,7 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
+#include "core/base/sys/reclaim.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -30,6 +31,7 @@ Result<std::string> Volumes::open(const std::string& project, const std::string&
     if (!shared && !sys::exists(owner + "/.project"))
         TRY(sys::replaceFile(owner + "/.project", project));
     // A sandbox may have locked the others out.
+    sys::reclaim(AT_FDCWD, folder);
     if (const auto mode = TRY(sys::statAt(AT_FDCWD, folder)).st_mode; (mode & 0700) != 0700)
         TRY(check(::chmod(folder.c_str(), (mode & 0777) | 0700), "opening the volume", name));
     return folder;
@@ -54,6 +56,7 @@ Result<std::vector<Volume>> Volumes::list() const
 Result<> Volumes::unlist(const Volume& volume) const
 {
     const auto aside = m_folder + '/' + std::string(unlistedPrefix) + sys::randomHex(6);
+    sys::reclaim(AT_FDCWD, volume.folder);
     ::chmod(volume.folder.c_str(), 0700);
     return check(::rename(volume.folder.c_str(), aside.c_str()), "removing the volume", volume.name);
 }

@@ -6,6 +6,7 @@
 #include "core/isolation/helper/service.h"
 
 #include "core/isolation/helper/launch.h"
+#include "core/isolation/wire/containers.h"
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -42,6 +43,14 @@ Result<> readAttribute(wire::Channel& control, const wire::Message& message)
     TRY(check(size, "reading", request.name));
     found.value.resize(size);
     return control.send(found);
+}
+
+Result<> changeOwner(wire::Channel& control, const wire::Message& message)
+{
+    const auto request = TRY(message.as<wire::ChangeOwner>());
+    TRY(check(::fchownat(message.fds[0].get(), "", request.user, request.group, AT_EMPTY_PATH),
+              "changing an owner"));
+    return control.send(wire::Found{});
 }
 
 Result<> changeMounts(wire::Channel& answer, const wire::Message& message, int init)
@@ -85,9 +94,9 @@ sys::UniqueFd openFreezerState(const wire::Launch& request, const std::vector<sy
 }
 
 /// Lasts as long as the sandbox does. Destroying `init` kills it, and with it its whole PID namespace.
-Result<> superviseSandbox(wire::Channel& control, wire::Message message, Steps steps)
+Result<> superviseSandbox(wire::Channel& control, wire::Message message, Steps steps, bool forContainers)
 {
-    Setup setup{control};
+    Setup setup{.control = control, .forContainers = forContainers};
     TRY(prepare(setup, steps));
     if (message.kind == wire::Kind::Prepare) {
         TRY(message.as<wire::Prepare>());
@@ -123,23 +132,25 @@ Result<> sayHello(wire::Channel& control, sys::UniqueFd cgroup)
     return control.send(wire::Hello{}, fds);
 }
 
-Result<> serve(wire::Channel& control, bool isService, Steps steps)
+Result<> serve(wire::Channel& control, std::string_view mode, Steps steps)
 {
+    const bool forContainers = mode == wire::subordinateIdsMode;
     sys::UniqueFd cgroup;
-    if (isService)
+    if (mode == "--service")
         cgroup = TRY(becomeCaller(control.fd()));
     // From here on the process has only the user's rights, and nothing was read from them before.
-    TRY(enterUserNamespace());
+    TRY(forContainers ? enterUnmappedUserNamespace() : enterUserNamespace());
     TRY(sayHello(control, std::move(cgroup)));
 
     for (int timeoutMs = -1;; timeoutMs = idleLimitMs) {
         auto message = TRY(control.receive(timeoutMs));
         if (message.kind == wire::Kind::Prepare || message.kind == wire::Kind::Launch)
-            return superviseSandbox(control, std::move(message), steps);
+            return superviseSandbox(control, std::move(message), steps, forContainers);
         if (message.fds.size() != 1)
             return fail(Error::Code::Protocol, "message out of order");
-        auto done = message.kind == wire::Kind::OpenLocked ? openLocked(control, message)
-                                                           : readAttribute(control, message);
+        auto done = message.kind == wire::Kind::OpenLocked    ? openLocked(control, message)
+                    : message.kind == wire::ChangeOwner::kind ? changeOwner(control, message)
+                                                              : readAttribute(control, message);
         if (!done && done.error().code() == Error::Code::Protocol)
             return done;
         if (!done)
@@ -151,7 +162,7 @@ Result<> serve(wire::Channel& control, bool isService, Steps steps)
 
 int runHelper(std::string_view mode, Steps steps)
 {
-    if (mode != "--rootless" && mode != "--service") {
+    if (mode != "--rootless" && mode != "--service" && mode != wire::subordinateIdsMode) {
         std::fputs("paddock-helper applies a sandbox's isolation. It is started by paddockd or by systemd.\n",
                    stderr);
         return 2;
@@ -160,7 +171,7 @@ int runHelper(std::string_view mode, Steps steps)
     wire::Channel control(sys::duplicate(wire::channelFd).value_or(sys::UniqueFd()),
                           wire::helperMessageLimit);
     ::dup2(STDIN_FILENO, wire::channelFd);
-    const auto served = serve(control, mode == "--service", steps);
+    const auto served = serve(control, mode, steps);
     if (served || served.error().errnum() == EPIPE)
         return 0;
     control.post(wire::Failed::from(served.error()));

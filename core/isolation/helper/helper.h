@@ -6,8 +6,8 @@
 namespace paddock::isolation {
 
 /// The helper's whole life: takes its privilege, answers requests on its channel, starts a sandbox with
-/// `steps`, and kills it when the channel closes. `mode` is "--rootless" or "--service". Returns the
-/// process's exit status.
+/// `steps`, and kills it when the channel closes. `mode` is "--rootless", "--service" or
+/// wire::subordinateIdsMode. Returns the process's exit status.
 int runHelper(std::string_view mode, Steps steps);
 
 } // namespace paddock::isolation

@@ -10,8 +10,6 @@
 namespace paddock::isolation {
 namespace {
 
-constexpr std::uint16_t dnsPort = 53;
-
 template <typename SocketAddress>
 Result<sys::UniqueFd> serveOn(int family, int type, const SocketAddress& address)
 {

@@ -9,6 +9,7 @@ namespace paddock::isolation {
 
 /// Where redirected connections arrive: above the ephemeral range, and no known service's port.
 constexpr std::uint16_t gatePort = 61953;
+constexpr std::uint16_t dnsPort = 53;
 
 /// Sockets that belong to the sandbox's network namespace, for the gate to use from outside it.
 struct Endpoints {

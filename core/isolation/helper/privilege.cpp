@@ -58,6 +58,13 @@ Result<> mapOwnIds(uid_t uid, gid_t gid, bool toZero)
     return sys::writeFileAt(AT_FDCWD, "/proc/self/gid_map", self(gid));
 }
 
+Result<> denyRootItsCapabilities()
+{
+    if (::prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) < 0)
+        return fail(explainRefusal(errno));
+    return {};
+}
+
 Result<> enterNamespaceAs(bool uidZero)
 {
     const uid_t uid = ::geteuid();
@@ -67,9 +74,7 @@ Result<> enterNamespaceAs(bool uidZero)
     // Ubuntu lets the namespace be made, and then refuses every use of a capability in it.
     if (const auto mapped = mapOwnIds(uid, gid, uidZero); !mapped)
         return fail(explainRefusal(mapped.error().errnum()));
-    if (::prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) < 0)
-        return fail(explainRefusal(errno));
-    return {};
+    return denyRootItsCapabilities();
 }
 
 } // namespace
@@ -77,6 +82,13 @@ Result<> enterNamespaceAs(bool uidZero)
 Result<> enterUserNamespace()
 {
     return enterNamespaceAs(false);
+}
+
+Result<> enterUnmappedUserNamespace()
+{
+    if (::unshare(CLONE_NEWUSER) < 0)
+        return fail(explainRefusal(errno));
+    return denyRootItsCapabilities();
 }
 
 Result<> becomeUidZero()

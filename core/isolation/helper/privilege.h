@@ -10,6 +10,9 @@ namespace paddock::isolation {
 /// capability. Those reach only what the user already owns.
 Result<> enterUserNamespace();
 
+/// The same, but with no id mapped. That is left to newuidmap and newgidmap, which the caller runs.
+Result<> enterUnmappedUserNamespace();
+
 /// Makes one more user namespace, in which the same user is uid 0. It owns none of the other namespaces.
 Result<> becomeUidZero();
 

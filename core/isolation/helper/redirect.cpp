@@ -1,5 +1,6 @@
 #include "core/isolation/helper/redirect.h"
 
+#include "core/base/sys/files.h"
 #include "core/isolation/helper/netlink.h"
 #include "core/isolation/helper/network.h"
 #include "core/isolation/helper/routes.h"
@@ -8,8 +9,10 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
+#include <linux/rtnetlink.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
+#include <netinet/udp.h>
 #include <span>
 
 namespace paddock::isolation {
@@ -18,7 +21,8 @@ namespace {
 using Bytes = std::span<const std::uint8_t>;
 
 constexpr const char* tableName = "paddock";
-constexpr const char* chainName = "output";
+constexpr const char* outputChain = "output";
+constexpr const char* preroutingChain = "prerouting";
 constexpr int destinationNatPriority = -100;
 
 /// Attributes that are added while it lives go inside it.
@@ -41,40 +45,61 @@ void putNumber(nlmsghdr* message, std::uint16_t type, std::uint32_t number)
     mnl_attr_put_u32(message, type, htonl(number));
 }
 
-nlmsghdr* addObject(Batch& batch, std::uint8_t family, std::uint16_t type)
+template <typename Number>
+Bytes bytesOf(const Number& number)
 {
-    return batch.add(NFNL_SUBSYS_NFTABLES << 8 | type, NLM_F_CREATE | NLM_F_APPEND,
+    return {reinterpret_cast<const std::uint8_t*>(&number), sizeof number};
+}
+
+enum class Place : std::uint16_t { First = 0, Last = NLM_F_APPEND };
+
+nlmsghdr* addObject(Batch& batch, std::uint8_t family, std::uint16_t type, Place place = Place::Last)
+{
+    return batch.add(NFNL_SUBSYS_NFTABLES << 8 | type, NLM_F_CREATE | static_cast<std::uint16_t>(place),
                      nfgenmsg{.nfgen_family = family});
 }
 
-/// Appends a rule to the chain. Its expressions pass values in register 1.
+/// Adds a rule to a chain. Its expressions pass values in register 1.
 class Rule {
 public:
-    Rule(Batch& batch, std::uint8_t family)
-        : m_message(startRule(batch, family)), m_expressions(m_message, NFTA_RULE_EXPRESSIONS)
+    Rule(Batch& batch, std::uint8_t family, const char* chain = outputChain, Place place = Place::Last)
+        : m_message(startRule(batch, family, chain, place)), m_expressions(m_message, NFTA_RULE_EXPRESSIONS)
     {}
 
-    Rule& ifMeta(std::uint32_t key, std::uint8_t value)
+    Rule& ifMeta(std::uint32_t key, std::uint8_t value) { return ifMeta(key, bytesOf(value), NFT_CMP_EQ); }
+
+    Rule& ifMeta(std::uint32_t key, Bytes value, nft_cmp_ops comparison)
     {
         expression("meta", [&] {
             putNumber(m_message, NFTA_META_KEY, key);
             putNumber(m_message, NFTA_META_DREG, NFT_REG_1);
         });
-        return ifEqual({&value, 1});
+        return compare(value, comparison);
+    }
+
+    /// Compares what the routes say about the destination.
+    Rule& ifRoute(nft_fib_result fact, std::uint32_t value, nft_cmp_ops comparison)
+    {
+        expression("fib", [&] {
+            putNumber(m_message, NFTA_FIB_RESULT, fact);
+            putNumber(m_message, NFTA_FIB_FLAGS, NFTA_FIB_F_DADDR);
+            putNumber(m_message, NFTA_FIB_DREG, NFT_REG_1);
+        });
+        return compare(bytesOf(value), comparison);
+    }
+
+    Rule& ifPort(std::uint16_t port)
+    {
+        return ifPayload(NFT_PAYLOAD_TRANSPORT_HEADER, offsetof(udphdr, dest), bytesOf(htons(port)));
     }
 
     /// Whether the destination address starts with these bytes.
     Rule& ifDestination(std::uint8_t family, Bytes prefix)
     {
         ifMeta(NFT_META_NFPROTO, family);
-        expression("payload", [&] {
-            putNumber(m_message, NFTA_PAYLOAD_BASE, NFT_PAYLOAD_NETWORK_HEADER);
-            putNumber(m_message, NFTA_PAYLOAD_OFFSET,
-                      family == NFPROTO_IPV4 ? offsetof(iphdr, daddr) : offsetof(ip6_hdr, ip6_dst));
-            putNumber(m_message, NFTA_PAYLOAD_LEN, prefix.size());
-            putNumber(m_message, NFTA_PAYLOAD_DREG, NFT_REG_1);
-        });
-        return ifEqual(prefix);
+        return ifPayload(NFT_PAYLOAD_NETWORK_HEADER,
+                         family == NFPROTO_IPV4 ? offsetof(iphdr, daddr) : offsetof(ip6_hdr, ip6_dst),
+                         prefix);
     }
 
     void accept()
@@ -89,20 +114,26 @@ public:
 
     void redirectTo(std::uint16_t port)
     {
-        expression("immediate", [&] {
-            putNumber(m_message, NFTA_IMMEDIATE_DREG, NFT_REG_1);
-            const Nest data(m_message, NFTA_IMMEDIATE_DATA);
-            mnl_attr_put_u16(m_message, NFTA_DATA_VALUE, htons(port));
-        });
+        load(bytesOf(htons(port)));
         expression("redir", [&] { putNumber(m_message, NFTA_REDIR_REG_PROTO_MIN, NFT_REG_1); });
     }
 
-private:
-    static nlmsghdr* startRule(Batch& batch, std::uint8_t family)
+    void sendTo(in_addr_t address)
     {
-        auto* message = addObject(batch, family, NFT_MSG_NEWRULE);
+        load(bytesOf(address));
+        expression("nat", [&] {
+            putNumber(m_message, NFTA_NAT_TYPE, NFT_NAT_DNAT);
+            putNumber(m_message, NFTA_NAT_FAMILY, NFPROTO_IPV4);
+            putNumber(m_message, NFTA_NAT_REG_ADDR_MIN, NFT_REG_1);
+        });
+    }
+
+private:
+    static nlmsghdr* startRule(Batch& batch, std::uint8_t family, const char* chain, Place place)
+    {
+        auto* message = addObject(batch, family, NFT_MSG_NEWRULE, place);
         mnl_attr_put_strz(message, NFTA_RULE_TABLE, tableName);
-        mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chainName);
+        mnl_attr_put_strz(message, NFTA_RULE_CHAIN, chain);
         return message;
     }
 
@@ -115,11 +146,31 @@ private:
         fill();
     }
 
-    Rule& ifEqual(Bytes value)
+    void load(Bytes value)
+    {
+        expression("immediate", [&] {
+            putNumber(m_message, NFTA_IMMEDIATE_DREG, NFT_REG_1);
+            const Nest data(m_message, NFTA_IMMEDIATE_DATA);
+            mnl_attr_put(m_message, NFTA_DATA_VALUE, value.size(), value.data());
+        });
+    }
+
+    Rule& ifPayload(nft_payload_bases header, std::size_t offset, Bytes value)
+    {
+        expression("payload", [&] {
+            putNumber(m_message, NFTA_PAYLOAD_BASE, header);
+            putNumber(m_message, NFTA_PAYLOAD_OFFSET, offset);
+            putNumber(m_message, NFTA_PAYLOAD_LEN, value.size());
+            putNumber(m_message, NFTA_PAYLOAD_DREG, NFT_REG_1);
+        });
+        return compare(value, NFT_CMP_EQ);
+    }
+
+    Rule& compare(Bytes value, nft_cmp_ops comparison)
     {
         expression("cmp", [&] {
             putNumber(m_message, NFTA_CMP_SREG, NFT_REG_1);
-            putNumber(m_message, NFTA_CMP_OP, NFT_CMP_EQ);
+            putNumber(m_message, NFTA_CMP_OP, comparison);
             const Nest data(m_message, NFTA_CMP_DATA);
             mnl_attr_put(m_message, NFTA_DATA_VALUE, value.size(), value.data());
         });
@@ -130,17 +181,17 @@ private:
     Nest m_expressions;
 };
 
-void addChain(Batch& batch, std::uint8_t family)
+void addChain(Batch& batch, std::uint8_t family, const char* name, nf_inet_hooks when)
 {
     mnl_attr_put_strz(addObject(batch, family, NFT_MSG_NEWTABLE), NFTA_TABLE_NAME, tableName);
 
     auto* chain = addObject(batch, family, NFT_MSG_NEWCHAIN);
     mnl_attr_put_strz(chain, NFTA_CHAIN_TABLE, tableName);
-    mnl_attr_put_strz(chain, NFTA_CHAIN_NAME, chainName);
+    mnl_attr_put_strz(chain, NFTA_CHAIN_NAME, name);
     mnl_attr_put_strz(chain, NFTA_CHAIN_TYPE, "nat");
     putNumber(chain, NFTA_CHAIN_POLICY, NF_DROP);
     const Nest hook(chain, NFTA_CHAIN_HOOK);
-    putNumber(chain, NFTA_HOOK_HOOKNUM, NF_INET_LOCAL_OUT);
+    putNumber(chain, NFTA_HOOK_HOOKNUM, when);
     putNumber(chain, NFTA_HOOK_PRIORITY, static_cast<std::uint32_t>(destinationNatPriority));
 }
 
@@ -154,7 +205,7 @@ Result<> redirectTcp(bool withV6)
 
     Batch batch;
     batch.add(NFNL_MSG_BATCH_BEGIN, 0, transaction);
-    addChain(batch, family);
+    addChain(batch, family, outputChain, NF_INET_LOCAL_OUT);
     Rule(batch, family).ifDestination(NFPROTO_IPV4, loopbackV4).accept();
     Rule(batch, family).ifDestination(NFPROTO_IPV4, ownAddressV4).accept();
     Rule(batch, family).ifDestination(NFPROTO_IPV6, in6addr_loopback.s6_addr).accept();
@@ -169,6 +220,43 @@ Result<> redirectTcp(bool withV6)
                     "this kernel cannot redirect connections with nftables: run \"sudo modprobe -a nf_tables "
                     "nft_chain_nat nft_redir\", or reboot if the kernel was just upgraded");
     return sent;
+}
+
+Result<> redirectContainers(bool withV6)
+{
+    const std::uint8_t family = withV6 ? NFPROTO_INET : NFPROTO_IPV4;
+    const nfgenmsg transaction{.res_id = htons(NFNL_SUBSYS_NFTABLES)};
+
+    Batch batch;
+    batch.add(NFNL_MSG_BATCH_BEGIN, 0, transaction);
+    Rule(batch, family, outputChain, Place::First)
+        .ifMeta(NFT_META_OIF, bytesOf(loopbackIndex), NFT_CMP_NEQ)
+        .accept();
+    // For IPv6 every address is local.
+    Rule(batch, family, outputChain, Place::First)
+        .ifMeta(NFT_META_NFPROTO, NFPROTO_IPV4)
+        .ifRoute(NFT_FIB_RESULT_ADDRTYPE, RTN_LOCAL, NFT_CMP_EQ)
+        .accept();
+    addChain(batch, family, preroutingChain, NF_INET_PRE_ROUTING);
+    const auto arriving = [&] { return Rule(batch, family, preroutingChain); };
+    arriving().ifMeta(NFT_META_IIF, bytesOf(loopbackIndex), NFT_CMP_EQ).accept();
+    arriving().ifRoute(NFT_FIB_RESULT_ADDRTYPE, RTN_LOCAL, NFT_CMP_EQ).accept();
+    arriving().ifRoute(NFT_FIB_RESULT_OIF, loopbackIndex, NFT_CMP_NEQ).accept();
+    arriving()
+        .ifMeta(NFT_META_NFPROTO, NFPROTO_IPV4)
+        .ifPort(dnsPort)
+        .sendTo(::inet_addr(wire::resolverAddress));
+    arriving().ifMeta(NFT_META_L4PROTO, IPPROTO_TCP).redirectTo(gatePort);
+    batch.add(NFNL_MSG_BATCH_END, 0, transaction);
+
+    const auto sent = batch.send(NETLINK_NETFILTER, "redirecting the containers' connections");
+    if (!sent && sent.error().errnum() == ENOENT)
+        return fail(Error::Code::Unsupported,
+                    "this kernel cannot redirect containers' connections: run \"sudo "
+                    "modprobe -a nft_fib_inet nft_nat\"");
+    TRY(Result<>(sent));
+    // The resolver has a loopback address.
+    return sys::writeFileAt(AT_FDCWD, "/proc/sys/net/ipv4/conf/all/route_localnet", "1");
 }
 
 } // namespace paddock::isolation

@@ -17,4 +17,21 @@ namespace paddock::isolation {
 /// there because it makes sending UDP fail at once, where a timeout would keep a program waiting.
 Result<> redirectTcp(bool withV6);
 
+/// Afterwards, lets the sandbox reach its containers, and leads them to the resolver and the gate:
+///
+///     chain output {
+///         oif != lo accept
+///         meta nfproto ipv4 fib daddr type local accept
+///         ...
+///     }
+///     chain prerouting {
+///         type nat hook prerouting priority -100; policy drop
+///         iif lo accept
+///         fib daddr type local accept
+///         fib daddr oif != lo accept
+///         meta nfproto ipv4 th dport 53 dnat to RESOLVER
+///         meta l4proto tcp redirect to :GATE
+///     }
+Result<> redirectContainers(bool withV6);
+
 } // namespace paddock::isolation

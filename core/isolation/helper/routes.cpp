@@ -9,9 +9,6 @@
 namespace paddock::isolation {
 namespace {
 
-/// The same in every network namespace.
-constexpr int loopbackIndex = 1;
-
 void addAddress(Batch& batch, std::uint8_t family, std::span<const std::uint8_t> address)
 {
     auto* message = batch.add(RTM_NEWADDR, NLM_F_CREATE,

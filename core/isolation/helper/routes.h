@@ -7,6 +7,9 @@
 
 namespace paddock::isolation {
 
+/// The same in every network namespace.
+constexpr int loopbackIndex = 1;
+
 /// The sandbox's own addresses. Without one besides loopback, getaddrinfo's AI_ADDRCONFIG takes a family
 /// for switched off.
 constexpr std::array<std::uint8_t, 4> ownAddressV4{198, 19, 0, 1};

@@ -11,9 +11,11 @@ namespace {
 
 } // namespace
 
-std::span<const sock_filter> filterFor(const wire::Launch& request)
+std::span<const sock_filter> filterFor(const wire::Launch& request, bool forContainers)
 {
     using Program = std::span<const sock_filter>;
+    if (forContainers)
+        return request.trapRenames ? Program(filterContainersRenames) : Program(filterContainers);
     if (request.unconfinedNestedNamespaces)
         return request.trapRenames ? Program(filterNestedRenames) : Program(filterNested);
     return request.trapRenames ? Program(filterRenames) : Program(filter);

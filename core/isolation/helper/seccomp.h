@@ -7,7 +7,7 @@
 namespace paddock::isolation {
 
 /// The precompiled variant that fits the request's switches.
-std::span<const sock_filter> filterFor(const wire::Launch& request);
+std::span<const sock_filter> filterFor(const wire::Launch& request, bool forContainers);
 
 /// Installs it, and returns the descriptor on which paused calls arrive.
 Result<sys::UniqueFd> installFilter(std::span<const sock_filter> instructions);

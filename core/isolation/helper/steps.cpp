@@ -2,8 +2,10 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/sys/process.h"
+#include "core/isolation/helper/engine_namespaces.h"
 #include "core/isolation/helper/launch.h"
 #include "core/isolation/helper/privilege.h"
+#include "core/isolation/helper/redirect.h"
 #include "core/isolation/helper/root.h"
 #include "core/isolation/helper/seccomp.h"
 
@@ -13,6 +15,7 @@
 #include <cstring>
 #include <linux/sched.h>
 #include <sched.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -23,8 +26,10 @@ namespace {
 using wire::CgroupEntry;
 
 /// The helper needs no network, so it moves into the sandbox's, which init inherits.
-Result<> makeNetworkNamespace(Setup& /*setup*/)
+Result<> makeNetworkNamespace(Setup& setup)
 {
+    if (setup.forContainers)
+        return enterEnginesNetwork();
     if (::unshare(CLONE_NEWNET) < 0)
         return fail(explainNamespaces(errno));
     return {};
@@ -33,7 +38,7 @@ Result<> makeNetworkNamespace(Setup& /*setup*/)
 Result<> routeToGate(Setup& setup)
 {
     setup.routesV6 = TRY(routeAllToGate());
-    return {};
+    return setup.forContainers ? redirectContainers(setup.routesV6) : Result<>();
 }
 
 Result<> checkDescriptors(Setup& setup)
@@ -134,6 +139,15 @@ Result<> changeRoot(Setup& setup)
     return enterRoot(setup.root.get());
 }
 
+/// The engine has a copy of the mounts, which has to follow as paths are granted and taken back. Nothing
+/// comes back from it, since it is less privileged.
+Result<> shareMountsWithEngine(Setup& setup)
+{
+    if (!setup.forContainers)
+        return {};
+    return check(::mount(nullptr, "/", nullptr, MS_REC | MS_SHARED, nullptr), "sharing the mounts");
+}
+
 Result<> becomeImageOwner(Setup& setup)
 {
     return setup.request.installsIntoImage ? becomeUidZero() : Result<>();
@@ -157,7 +171,7 @@ Result<> forbidNewPrivileges(Setup& /*setup*/)
 
 Result<> filterSystemCalls(Setup& setup)
 {
-    setup.seccomp = TRY(installFilter(filterFor(setup.request)));
+    setup.seccomp = TRY(installFilter(filterFor(setup.request, setup.forContainers)));
     return {};
 }
 
@@ -211,6 +225,7 @@ constexpr auto table = std::to_array<Step>({
     {AfterClone, "network", openGate},
     {AfterClone, "build-root", mountRoot},
     {AfterClone, "enter-root", changeRoot},
+    {AfterClone, "share-mounts", shareMountsWithEngine},
     {AfterClone, "image-uid-zero", becomeImageOwner},
     {AfterClone, "close-descriptors", closeDescriptorsOnExec},
     {AfterClone, "init-descriptors", giveInitItsDescriptors},

@@ -13,6 +13,7 @@ struct Setup {
     wire::Launch request;
     std::vector<sys::UniqueFd> fds; ///< The request's: init's channel, and then those of the cgroup.
 
+    bool forContainers = false; ///< The helper has the user's subordinate ids.
     bool routesV6 = false;
 
     // For clone3, which makes the sandbox's first process.

@@ -12,7 +12,7 @@ namespace {
 /// The folders of Paddock's layout in which a sandbox chooses the names.
 bool isWrittenInside(const std::string& name)
 {
-    return name == "upper" || name == "home" || name == "tmp" || name == "var-tmp";
+    return name == "upper" || name == "home" || name == "tmp" || name == "var-tmp" || name == "containers";
 }
 
 class DiskWalk {

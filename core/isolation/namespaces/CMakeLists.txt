@@ -1,1 +1,2 @@
-paddock_library(isolation_namespaces PUBLIC paddock_files_workspace paddock_isolation_limits paddock_isolation_rootfs)
+paddock_library(isolation_namespaces PUBLIC paddock_files_workspace paddock_isolation_limits paddock_isolation_rootfs
+  PRIVATE paddock_base_text)

@@ -2,6 +2,8 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/sys/sockets.h"
+#include "core/isolation/namespaces/helper_modes.h"
+#include "core/isolation/wire/containers.h"
 
 #include <atomic>
 
@@ -24,30 +26,36 @@ Result<HelperLink> awaitHello(sys::Child process, sys::UniqueFd socket)
     return link;
 }
 
-Result<HelperLink> startHelper(const std::string& program)
+Result<HelperLink> startHelper(const std::string& program, const std::string& mode)
 {
     auto sockets = TRY(sys::makeSocketPair());
-    auto process =
-        TRY(sys::spawn({.argv = {program, "--rootless"}, .fds = {-1, -1, 2, sockets.second.get()}}));
+    // One that clears containers' files away may start while a client waits for the daemon's stream to close.
+    const int errors = mode == wire::subordinateIdsMode ? -1 : 2;
+    auto process = TRY(sys::spawn({.argv = {program, mode}, .fds = {-1, -1, errors, sockets.second.get()}}));
     sockets.second.reset();
     return awaitHello(std::move(process), std::move(sockets.first));
 }
 
 } // namespace
 
-Result<HelperLink> HelperLink::rootless()
+Result<HelperLink> startOwnHelper(const std::string& mode)
 {
     // AppArmor allows user namespaces only to the installed copy. It logs each refusal, so the copy that
     // worked is tried first from then on.
     static std::atomic<bool> needsInstalled = false;
     if (needsInstalled && sys::exists(wire::installedHelper))
-        return startHelper(wire::installedHelper);
-    auto link = startHelper(TRY(sys::siblingProgram("paddock-helper")));
+        return startHelper(wire::installedHelper, mode);
+    auto link = startHelper(TRY(sys::siblingProgram("paddock-helper")), mode);
     if (link || link.error().code() != Error::Code::Unsupported || !sys::exists(wire::installedHelper))
         return link;
-    link = startHelper(wire::installedHelper);
+    link = startHelper(wire::installedHelper, mode);
     needsInstalled = link.has_value();
     return link;
+}
+
+Result<HelperLink> HelperLink::rootless()
+{
+    return startOwnHelper("--rootless");
 }
 
 Result<HelperLink> HelperLink::service()

@@ -8,11 +8,14 @@
 namespace paddock::boot {
 
 /// Reads what an agent left with mode 000 through a helper, whose capabilities in its user namespace
-/// reach the user's own files and no others. The helper is started when needed, and ends when idle.
+/// reach the files of the user's own and subordinate ids, and no others. The helper is started when needed,
+/// and ends when idle.
 class HelperLockedFiles : public workspace::LockedFiles {
 public:
     Result<sys::UniqueFd> open(int dir, const std::string& name, int flags) override;
     Result<std::string> readAttribute(int fd, const std::string& name) override;
+    /// Among those ids.
+    Result<> changeOwner(int file, std::uint32_t user, std::uint32_t group);
 
 private:
     template <typename Request>
@@ -20,6 +23,7 @@ private:
 
     std::mutex m_mutex;
     std::optional<HelperLink> m_helper;
+    std::string m_ids; ///< A stamp of the files that its ids came from.
 };
 
 } // namespace paddock::boot

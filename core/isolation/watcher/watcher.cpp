@@ -27,6 +27,37 @@ PausedCall::Strings argumentsOf(const PausedCall& call, std::size_t limit)
     return call.readStrings(call.arguments[call.number == SYS_execveat ? 2 : 1], limit);
 }
 
+/// Empty unless the caller has another root than the sandbox, as a container's programs do.
+sys::UniqueFd otherRootOf(const PausedCall& call, int root)
+{
+    struct statx theirs{};
+    struct statx ours{};
+    const std::string path = call.procPath("root");
+    if (::statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &theirs) < 0 ||
+        ::statx(root, "", AT_EMPTY_PATH, STATX_MNT_ID, &ours) < 0 || theirs.stx_mnt_id == ours.stx_mnt_id)
+        return {};
+    return sys::openAt(AT_FDCWD, path, O_PATH | O_DIRECTORY).value_or(sys::UniqueFd());
+}
+
+// The filter shows attempts, and a search along PATH makes many that fail. An attempt is left out only
+// if it surely fails: a link into /proc means something else to the runner than to the sandbox.
+bool cannotRun(int root, const std::string& path)
+{
+    const auto plain = sys::openResolved(root, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+    if (plain) {
+        const auto status = sys::statAt(plain->get());
+        return status && (!S_ISREG(status->st_mode) || (status->st_mode & 0111) == 0);
+    }
+    if (plain.error().errnum() != ELOOP)
+        return plain.error().errnum() == ENOENT || plain.error().errnum() == ENOTDIR;
+    const auto folder = sys::openResolved(root, sys::parentPath(path), O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT);
+    struct statfs fileSystem{};
+    if (!folder || ::fstatfs(folder->get(), &fileSystem) < 0 || fileSystem.f_type == PROC_SUPER_MAGIC)
+        return false;
+    const auto entry = sys::statAt(folder->get(), sys::baseName(path));
+    return !entry && entry.error().errnum() == ENOENT;
+}
+
 } // namespace
 
 Result<std::unique_ptr<Watcher>> Watcher::start(sys::UniqueFd listener, sys::UniqueFd root,
@@ -101,26 +132,6 @@ void Watcher::reportEnded()
     }
 }
 
-// The filter shows attempts, and a search along PATH makes many that fail. An attempt is left out only
-// if it surely fails: a link into /proc means something else to the runner than to the sandbox.
-bool Watcher::cannotRun(const std::string& path) const
-{
-    const auto plain = sys::openResolved(m_root.get(), path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
-    if (plain) {
-        const auto status = sys::statAt(plain->get());
-        return status && (!S_ISREG(status->st_mode) || (status->st_mode & 0111) == 0);
-    }
-    if (plain.error().errnum() != ELOOP)
-        return plain.error().errnum() == ENOENT || plain.error().errnum() == ENOTDIR;
-    const auto folder =
-        sys::openResolved(m_root.get(), sys::parentPath(path), O_PATH | O_DIRECTORY, RESOLVE_IN_ROOT);
-    struct statfs fileSystem{};
-    if (!folder || ::fstatfs(folder->get(), &fileSystem) < 0 || fileSystem.f_type == PROC_SUPER_MAGIC)
-        return false;
-    const auto entry = sys::statAt(folder->get(), sys::baseName(path));
-    return !entry && entry.error().errnum() == ENOENT;
-}
-
 void Watcher::onExec(const PausedCall& call)
 {
     const bool relative = call.number == SYS_execveat;
@@ -128,11 +139,13 @@ void Watcher::onExec(const PausedCall& call)
     const std::string named = call.readString(call.arguments[relative ? 1 : 0], PATH_MAX).value_or("");
     ExecEvent event{.path = named.empty() && !relative ? "" : call.absolutePath(dir, named)};
 
+    const auto otherRoot = otherRootOf(call, m_root.get());
+    const int root = (otherRoot ? otherRoot : m_root).get();
     // A relative path may start from a folder that has since been removed, which its name does not show.
     struct stat status{};
     const bool misses = named.starts_with('/')
-                            ? cannotRun(named)
-                            : !relative && !named.empty() && cannotRun(event.path) &&
+                            ? cannotRun(root, named)
+                            : !relative && !named.empty() && cannotRun(root, event.path) &&
                                   ::lstat(call.procPath("cwd/" + named).c_str(), &status) < 0;
     auto identity = misses ? std::nullopt : m_processes.identify(call.thread);
     if (!identity || identity->pid == 1) {
@@ -181,7 +194,9 @@ void Watcher::checkExec(const ExecCheck& execCheck, Starting starting)
         return m_listener.refuse(starting.call);
 
     Attempt attempt{.id = starting.call.id, .event = starting.event, .pidFd = starting.pidFd.get()};
-    if (const auto file = sys::openResolved(m_root.get(), attempt.event.path, O_PATH, RESOLVE_IN_ROOT))
+    const auto otherRoot = otherRootOf(starting.call, m_root.get());
+    if (const auto file = sys::openResolved((otherRoot ? otherRoot : m_root).get(), attempt.event.path,
+                                            O_PATH, RESOLVE_IN_ROOT))
         attempt.realPath = sys::readLinkAt(AT_FDCWD, sys::fdPath(file->get())).value_or("");
     const ExecDecision decision = execCheck(attempt);
     if (decision.action == ExecDecision::Action::Run)
@@ -241,13 +256,15 @@ void Watcher::letRun(Starting starting)
 void Watcher::onRename(const PausedCall& call)
 {
     const bool relative = call.number == SYS_renameat || call.number == SYS_renameat2;
+    const auto otherRoot = otherRootOf(call, m_root.get());
+    const int root = (otherRoot ? otherRoot : m_root).get();
     const auto prepare = [&](int dir, std::uint64_t name) {
         const auto named = call.readString(name, PATH_MAX);
         if (!named || !m_observer.beforeFolderRename)
             return;
         const auto path = call.absolutePath(dir, *named);
-        if (sys::openResolved(m_root.get(), path, O_PATH | O_DIRECTORY | O_NOFOLLOW, RESOLVE_IN_ROOT))
-            m_observer.beforeFolderRename(m_root.get(), path);
+        if (sys::openResolved(root, path, O_PATH | O_DIRECTORY | O_NOFOLLOW, RESOLVE_IN_ROOT))
+            m_observer.beforeFolderRename(root, path);
     };
     prepare(relative ? static_cast<int>(call.arguments[0]) : AT_FDCWD, call.arguments[relative ? 1 : 0]);
     if (call.number == SYS_renameat2 && (call.arguments[4] & RENAME_EXCHANGE) != 0)

@@ -64,7 +64,6 @@ private:
     void conclude(Starting starting, const ExecDecision& decision);
     void letRun(Starting starting);
     void onRename(const PausedCall& call);
-    bool cannotRun(const std::string& path) const;
 
     Listener m_listener;
     sys::UniqueFd m_root;

@@ -43,6 +43,7 @@ Result<Meaning> readDisk(const Input& input);
 Result<Meaning> readTime(const Input& input);
 Result<Meaning> readTokens(const Input& input);
 Result<Meaning> readNestedNamespaces(const Input& input);
+Result<Meaning> readContainers(const Input& input);
 Result<Meaning> readRenameFix(const Input& input);
 
 /// Refuses a field that no element of the list of tables `key`, such as "files.mounts", may have.

@@ -168,6 +168,16 @@ Result<Meaning> readNestedNamespaces(const Input& input)
                    assigning(&Policy::system, &Policy::System::nestedNamespaces, input.flag)};
 }
 
+Result<Meaning> readContainers(const Input& input)
+{
+    return Meaning{input.flag ? "true" : "false",
+                   input.flag
+                       ? Permission{"Programs may run containers, which exposes more of the kernel to them.",
+                                    Permission::Effect::Widens}
+                       : Permission{"Programs have to ask before they run containers."},
+                   assigning(&Policy::system, &Policy::System::containers, input.flag)};
+}
+
 Result<Meaning> readRenameFix(const Input& input)
 {
     return Meaning{input.flag ? "true" : "false",

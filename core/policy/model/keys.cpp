@@ -134,6 +134,7 @@ std::span<const Key> keys()
         keyOf("limits.time", readTime),
         keyOf("limits.tokens", readTokens),
         keyOf("system.nested_namespaces", readNestedNamespaces),
+        keyOf("system.containers", readContainers),
         keyOf("system.rename_fix", readRenameFix),
     };
     return all;

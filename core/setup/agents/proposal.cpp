@@ -46,6 +46,8 @@ constexpr std::pair<const char*, const char*> presetsByFile[] = {{"package-lock.
                                                                  {"environment.y*ml", "conda"},
                                                                  {"pixi.*", "conda"}};
 
+constexpr const char* composeFiles[] = {"compose.y*ml", "compose.*.y*ml", "docker-compose*.y*ml"};
+
 void add(Proposal& proposal, const Line& line)
 {
     const auto same = [&](const Line& other) { return other.key == line.key && other.value == line.value; };
@@ -78,6 +80,10 @@ void addPackages(Proposal& proposal, const std::string& project)
             for (const auto& entry : entries)
                 if (entry.type != DT_DIR && ::fnmatch(pattern, entry.name.c_str(), 0) == 0)
                     add(proposal, {"network.presets", preset, sys::joinPath(folder, entry.name)});
+        for (const char* pattern : composeFiles)
+            for (const auto& entry : entries)
+                if (entry.type != DT_DIR && ::fnmatch(pattern, entry.name.c_str(), 0) == 0)
+                    add(proposal, {"system.containers", "true", sys::joinPath(folder, entry.name)});
         for (const auto& entry : entries)
             if (entry.type == DT_DIR && !holdsOthersCode(entry.name) &&
                 text::split(folder, '/').size() < deepestPackage)
@@ -126,17 +132,20 @@ void addAgent(Proposal& proposal, const std::string& project, const std::vector<
 std::string Proposal::text() const
 {
     std::string agent;
+    std::string system;
     std::map<std::string, std::string, std::greater<>> lists;
     for (const Line& line : lines)
         if (line.key == "agent")
             agent = "agent = " + text::encodeJson(line.value) + '\n';
+        else if (line.key == "system.containers")
+            system = "\n[system]\ncontainers = true # for " + line.reason + '\n';
         else
             lists[line.key.substr(line.key.find('.') + 1)] +=
                 "    " + text::encodeJson(line.value) + ", # for " + line.reason + '\n';
     std::string toml = "version = 1\n" + agent + "\n[network]\ndefault = \"ask\"\n";
     for (const auto& [name, items] : lists)
         toml.append(name).append(" = [\n").append(items).append("]\n");
-    return toml;
+    return toml + system;
 }
 
 Proposal propose(const std::string& project, const std::vector<agents::Profile>& agents)

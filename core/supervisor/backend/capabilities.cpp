@@ -18,6 +18,8 @@ Result<> Capabilities::require(const policy::Policy& policy) const
         return refusal("pass devices in", policy.files.devices.front().origin);
     if (!nestsNamespaces && policy.system.nestedNamespaces.value)
         return refusal("allow nested namespaces", policy.system.nestedNamespaces.origin);
+    if (!nestsNamespaces && policy.system.containers.value)
+        return refusal("run containers", policy.system.containers.origin);
     return {};
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/supervisor/approvals/hosts.h"
+#include "core/supervisor/lifecycle/container_files.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/preparation.h"
@@ -41,9 +42,14 @@ Lifecycle::Lifecycle(Services& services, Registry& registry, Approvals& approval
     : m_services(services), m_registry(registry), m_approvals(approvals)
 {
     serveHostRequests(registry, approvals);
-    for (const auto& sandbox : std::vector(registry.sandboxes()))
-        if (sandbox->spec().keep == Keep::Never && !sandbox->hasSurvivor())
+    for (const auto& sandbox : std::vector(registry.sandboxes())) {
+        if (sandbox->hasSurvivor())
+            continue;
+        if (sandbox->spec().keep == Keep::Never)
             registry.remove(sandbox, Registry::History::Keep);
+        else if (sandbox->stored().reach.containers)
+            sandbox->withFilesAsTheyAre(takeContainersFiles);
+    }
 }
 
 SandboxPtr Lifecycle::create(SandboxRequest request, const sys::Caller& caller,
@@ -143,6 +149,8 @@ void Lifecycle::onEnded(const SandboxPtr& sandbox, const Ending& ending)
     const Keep keep = sandbox->spec().keep;
     if (keep == Keep::Never)
         return concludeEnd(sandbox, lock, ending, {.untouched = true});
+    if (sandbox->stored().reach.containers)
+        sandbox->withFilesAsTheyAre(takeContainersFiles);
     sandbox->withFilesAsTheyAre(
         [keep](Files& files) {
             return examine(files, keep == Keep::IfChanged ? Depth::FirstWork : Depth::Count);

@@ -66,7 +66,8 @@ struct Retention::Sizes {
         const auto opened = services.workspaces.open(id);
         if (!opened)
             return nullptr;
-        Workspace measured{setAside, setAside != 0 ? storage::diskUse(opened->folder) : 0};
+        Workspace measured{setAside,
+                           setAside != 0 ? storage::diskUse(opened->folder, services.lockedFiles.get()) : 0};
         for (const auto& layer : opened->lower)
             if (!sys::isWithin(layer, opened->folder) && std::ranges::count(opened->laidOver, layer) == 0)
                 measured.bases.push_back(layer);

@@ -206,6 +206,19 @@ void restoreSandbox(Services& services, Lifecycle& lifecycle, const SandboxPtr& 
         });
 }
 
+void restartSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const std::string& why,
+                    const loop::Done<Started>& done)
+{
+    sandbox->whenSettled([=, &lifecycle] {
+        if (!sandbox->run())
+            return done(Started{sandbox, nullptr});
+        sandbox->keepAlways();
+        const auto restart = restarterOf(lifecycle, sandbox, sandbox->run()->caller());
+        sandbox->run()->stop(EndReason::Stopped, why);
+        whenStopped(lifecycle, sandbox, [=] { restart(done); });
+    });
+}
+
 void forkSandbox(Services& services, Registry& registry, const SandboxPtr& source, const std::string& point,
                  const std::string& name, const sys::Cancellation& cancellation,
                  const loop::Done<SandboxPtr>& done)

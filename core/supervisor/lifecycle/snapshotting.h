@@ -26,6 +26,10 @@ struct Restored {
 void restoreSandbox(Services& services, Lifecycle& lifecycle, const SandboxPtr& sandbox,
                     const Restoring& request, const loop::Done<Restored>& done);
 
+/// Stops a sandbox that runs, for the reason `why`, and brings it back to what it was doing.
+void restartSandbox(Lifecycle& lifecycle, const SandboxPtr& sandbox, const std::string& why,
+                    const loop::Done<Started>& done);
+
 /// The new sandbox is stopped. A failure leaves nothing behind.
 void forkSandbox(Services& services, Registry& registry, const SandboxPtr& source, const std::string& point,
                  const std::string& name, const sys::Cancellation& cancellation,

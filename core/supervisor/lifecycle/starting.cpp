@@ -1,11 +1,15 @@
 #include "core/api/types/run_events.h"
 #include "core/base/text/bytes.h"
 #include "core/supervisor/approvals/hosts.h"
+#include "core/supervisor/lifecycle/container_files.h"
 #include "core/supervisor/lifecycle/lifecycle.h"
+#include "core/supervisor/sandboxes/containers.h"
 #include "core/supervisor/sandboxes/preparation.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 #include "core/supervisor/sandboxes/token_limit.h"
+
+#include <algorithm>
 
 namespace paddock::supervisor {
 namespace {
@@ -14,8 +18,10 @@ Result<Booted> bootWithWorktrees(Services& services, const BootJob& job, Files& 
 {
     files.gitWork.setSearchPath(job.caller.searchPath());
     // After a crash, nobody has.
-    if (!job.fresh)
+    if (!job.fresh) {
+        takeContainersFiles(files);
         files.clearTemporary();
+    }
     auto booted = TRY(bootSandbox(services, files, job));
     const auto* workspace = TRY(files.workspace());
     const auto root = TRY(booted.backend->openFiles());
@@ -25,6 +31,20 @@ Result<Booted> bootWithWorktrees(Services& services, const BootJob& job, Files& 
         booted.notices.push_back("A worktree could not be put back, but is in the review: " +
                                  text::visible(returned.error().message()));
     return booted;
+}
+
+/// A yes for the project has to count before the run begins, unlike any other grant.
+PolicyInputs withGrantedContainers(const Approvals& approvals, const Sandbox& sandbox)
+{
+    PolicyInputs inputs = sandbox.policyInputs();
+    Spec& spec = inputs.spec;
+    if (couldRunContainers(spec) &&
+        std::ranges::any_of(approvals.grants(), [&](const approvals::Grant& grant) {
+            return grant.kind == api::RequestKind::Containers && grant.allow &&
+                   approvals::appliesIn(grant, sandbox.id(), sandbox.project());
+        }))
+        spec.containers = true;
+    return inputs;
 }
 
 bool trustedFileIsGone(const std::vector<policy::Settings>& layers)
@@ -71,8 +91,8 @@ void Lifecycle::readSettings(const Job& job, const SandboxLock& lock)
     job->lock = lock;
     job->sandbox->beginStart(lock, m_closing);
     m_services.workers.run(
-        [&services = m_services, inputs = job->sandbox->policyInputs(), caller = job->caller,
-         command = job->command, fresh = job->fresh] {
+        [&services = m_services, inputs = withGrantedContainers(m_approvals, *job->sandbox),
+         caller = job->caller, command = job->command, fresh = job->fresh] {
             return readStartSettings(services, inputs, caller, command, command.empty() && !fresh);
         },
         nextStep<StartSettings>(job, std::bind_front(&Lifecycle::boot, this, job)));

@@ -18,6 +18,7 @@ constexpr const char* usageText =
   paddock-ask http METHOD URL --reason TEXT       Send a request that HTTP rules hold back
   paddock-ask port PORT --reason TEXT             Reach a port on the user's localhost
   paddock-ask limit NAME AMOUNT --reason TEXT     Raise memory, cpus, processes, disk, time or tokens
+  paddock-ask containers docker --reason TEXT     Run containers; a yes restarts the sandbox
   paddock-ask run [--timeout T] --reason TEXT -- COMMAND...
                                                   Run one command outside, with no shell
   paddock-ask allowed                             List what you may do

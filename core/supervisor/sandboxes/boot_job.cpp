@@ -8,6 +8,7 @@
 #include "core/supervisor/backend/spare.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
+#include "core/supervisor/sandboxes/containers.h"
 #include "core/supervisor/sandboxes/homes.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 
@@ -32,6 +33,16 @@ Result<std::future<Result<Processes>>> beginProcesses(const Services& services, 
     first.set_value(spare ? std::move(*spare) : TRY(startProcesses(services)));
     hasWorked = true;
     return first.get_future();
+}
+
+/// Never a spare, since a helper's ids are mapped only once.
+Result<std::future<Result<Processes>>> beginProcessesForContainers(const Services& services, const Spec& spec)
+{
+    const auto ids = TRY(requireContainerSupport(spec));
+    std::promise<Result<Processes>> started;
+    started.set_value(
+        TRY(backend::Namespaces::startProcesses([&] { return ids.startHelper(); }, services.forbiddenPorts)));
+    return started.get_future();
 }
 
 workspace::Options workspaceOptions(const Services& services, const BootJob& job)
@@ -136,9 +147,11 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     if (job.unmounted.valid())
         job.unmounted.wait();
     TRY(backend::Namespaces::abilities().require(*job.policy));
+    const bool containers = job.policy->system.containers.value && !isSetUp(job.spec);
     // The self-check is about the machine as it is now.
-    const bool takesSpare = !job.switches.selfCheck;
-    auto processes = TRY(beginProcesses(services, takesSpare));
+    const bool takesSpare = !job.switches.selfCheck && !containers;
+    auto processes = TRY(containers ? beginProcessesForContainers(services, job.spec)
+                                    : beginProcesses(services, takesSpare));
     auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
     if (job.fresh && !job.source.sameBaseAs.empty())
@@ -158,7 +171,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
         booted.notices.emplace_back(
             "The policy has changed which files are hidden. That applies only in a new sandbox.");
     boot::Request request{.trapRenames = job.policy->system.renameFix.value,
-                          .unconfinedNestedNamespaces = job.policy->system.nestedNamespaces.value,
+                          .unconfinedNestedNamespaces =
+                              job.policy->system.nestedNamespaces.value || containers,
                           .cgroups = &services.cgroups,
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
@@ -170,12 +184,16 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                            request.root, booted.notices));
     provisions.cover(request.root);
     TRY(addAgentSystemFiles(services, job, request.root));
+    if (containers)
+        TRY(addEngine(request.root, workspace));
     auto ready = TRY(processes.get());
     auto started = TRY(backend::Namespaces::start(std::move(ready), services.planner,
                                                   {request, job.limits, workspace.upper}));
     backend::Namespaces& walls = *started;
     booted.backend = std::move(started);
     booted.secrets = TRY(provisions.deliver(request.root, *walls.publisher(), booted.notices));
+    if (getsDocker(job.spec, job.caller))
+        TRY(installDocker(*walls.publisher()));
     TRY(home.moveIn(services, job, booted));
     TRY(walls.shareRenames(files.rebuilding));
     TRY(walls.awaitConfinement());

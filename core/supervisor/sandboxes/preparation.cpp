@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/preparation.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
+#include "core/supervisor/sandboxes/containers.h"
 
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
@@ -33,7 +34,8 @@ Result<> requireProgram(const Services& services, const Spec& spec, const sys::C
             return !folder.starts_with('/') &&
                    sys::exists(sys::joinPath(sys::joinPath(caller.folder, folder), program));
         });
-    const bool isPaddocks = program == "paddock-ask" || program.starts_with("/run/paddock/bin/");
+    const bool isPaddocks = program == "paddock-ask" || program.starts_with("/run/paddock/bin/") ||
+                            (program == "docker" && getsDocker(spec, caller));
     if (found || relativeSearch || isPaddocks || sys::exists(services.planner.projectFolder(spec.project)))
         return {};
     return fail(Error::Code::NotFound,
@@ -68,6 +70,8 @@ wire::Spawn spawnRequest(const Services& services, const Sandbox& sandbox, const
     // The runner's terminal is the one that the command talks to, whichever client shows it.
     if (command.options.terminal && environment["TERM"] != "dumb")
         environment["TERM"] = "xterm-256color";
+    if (sandbox.stored().reach.containers)
+        addContainerVariables(environment);
     adaptToBlueprint(spec, caller, request.argv, environment);
     sys::Environment& added = facts.variables;
     for (auto& [name, value] : added)

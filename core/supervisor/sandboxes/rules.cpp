@@ -28,6 +28,8 @@ Result<policy::Settings> optionsLayer(const Spec& spec, const Switches& switches
         auto meaning = TRY(policy::readVolumeOption(volume));
         options.entries.push_back({"files.volumes", std::move(meaning), {options.layer, "--volume"}});
     }
+    if (spec.containers)
+        TRY(options.add("system.containers", "true", "--containers"));
     for (const auto& pattern : switches.readOnly)
         TRY(options.add("files.read_only", pattern, "protect"));
     for (const auto& [name, value] : spec.limits)
@@ -90,7 +92,8 @@ Reach reachOf(const policy::Policy& policy, const policy::NetworkRules& rules)
     Reach reach{.workspace = modes.at(static_cast<std::size_t>(policy.files.workspace.value)),
                 .otherHosts = api::named<api::NetworkDefault>(nameOf(rules.byDefault)).value(),
                 .devices = policy::valuesOf(policy.files.devices),
-                .nestedNamespaces = policy.system.nestedNamespaces.value};
+                .nestedNamespaces = policy.system.nestedNamespaces.value,
+                .containers = policy.system.containers.value};
     for (const auto* list : {&rules.allow, &rules.allowPrivate})
         for (const auto& rule : *list)
             if (std::ranges::count(reach.hosts, rule.text()) == 0)

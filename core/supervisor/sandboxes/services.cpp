@@ -2,6 +2,7 @@
 
 #include "core/base/digest/sha256.h"
 #include "core/base/sys/files.h"
+#include "core/base/sys/reclaim.h"
 #include "core/isolation/namespaces/locked_files.h"
 #include "core/isolation/wire/messages.h"
 #include "core/setup/homes/logins.h"
@@ -66,6 +67,9 @@ Services::~Services()
 
 Result<std::unique_ptr<Services>> Services::open(const sys::Places& places)
 {
+    sys::setReclaimer([helper = std::make_shared<boot::HelperLockedFiles>()](int file) {
+        return helper->changeOwner(file, ::geteuid(), ::getegid());
+    });
     tendReserve(places);
     auto services = std::make_unique<Services>(places);
     sweepAfterEarlierRuns(*services);

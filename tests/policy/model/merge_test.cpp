@@ -28,15 +28,15 @@ TEST(Merge, HigherLayersReplaceValuesAndAddToLists)
         settingsOf("network.deny = []\nnetwork.default = 'log'\nnetwork.allow = ['a.test', 'b.test']\nagent "
                    "= 'claude'")};
 
-    EXPECT_THAT(explained(layers),
-                ElementsAre("agent codex <project settings line 3>", "files.workspace copy <default>",
-                            "network.default log <paddock.toml line 2>",
-                            "network.allow a.test <paddock.toml line 3>", "network.allow b.test <--allow>",
-                            "network.deny b.test <global settings line 1>",
-                            "env.set B=g <global settings line 3>",
-                            "env.set A=mine <project settings line 1>", "commands.default allow <default>",
-                            "limits.memory 2G <--memory>", "limits.cpus 2 <--cpus>",
-                            "system.nested_namespaces false <default>", "system.rename_fix true <default>"));
+    EXPECT_THAT(
+        explained(layers),
+        ElementsAre("agent codex <project settings line 3>", "files.workspace copy <default>",
+                    "network.default log <paddock.toml line 2>", "network.allow a.test <paddock.toml line 3>",
+                    "network.allow b.test <--allow>", "network.deny b.test <global settings line 1>",
+                    "env.set B=g <global settings line 3>", "env.set A=mine <project settings line 1>",
+                    "commands.default allow <default>", "limits.memory 2G <--memory>",
+                    "limits.cpus 2 <--cpus>", "system.nested_namespaces false <default>",
+                    "system.containers false <default>", "system.rename_fix true <default>"));
     const Policy policy = merge(layers);
     EXPECT_EQ(policy.agent->origin, (Origin{Layer::Project, "p.toml", 3}));
     EXPECT_EQ(policy.limits.memory->value, 2ULL << 30);
@@ -77,8 +77,9 @@ TEST(Grants, WhatWidensComesFirst)
             "The sandbox may connect to a.test and use your variable TOKEN there, as TOKEN, without seeing "
             "it.",
             "The sandbox may run \"ls\" without asking you.",
-            "Programs may make sandboxes of their own, which exposes more of the kernel to them."));
-    EXPECT_EQ(all.size(), 29);
+            "Programs may make sandboxes of their own, which exposes more of the kernel to them.",
+            "Programs may run containers, which exposes more of the kernel to them."));
+    EXPECT_EQ(all.size(), 30);
 }
 
 TEST(Grants, AFileCannotWriteSentencesOfItsOwn)

@@ -74,6 +74,7 @@ time = "1h30m"
 
 [system]
 nested_namespaces = true
+containers = true
 rename_fix = false
 
 [[secrets]]

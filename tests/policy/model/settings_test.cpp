@@ -49,6 +49,7 @@ TEST(Settings, EveryKeyReachesItsPlace)
     EXPECT_EQ(policy.limits.disk->value, 20ULL << 30);
     EXPECT_EQ(policy.limits.time->value, std::chrono::minutes(90));
     EXPECT_TRUE(policy.system.nestedNamespaces.value);
+    EXPECT_TRUE(policy.system.containers.value);
     EXPECT_FALSE(policy.system.renameFix.value);
 }
 

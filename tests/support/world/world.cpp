@@ -87,6 +87,12 @@ void furnish(const TempFolder& top)
     if (sys::exists("/etc/resolv.conf"))
         bindOver(top.write("resolv.conf", "nameserver 127.0.0.1\n"), "/etc/resolv.conf");
 
+    // The machine's ids would be of no use in here. Tests may rewrite these.
+    const bool lendsIds = std::getenv("PADDOCK_TEST_SUBORDINATE_IDS") != nullptr;
+    for (const std::string name : {"subuid", "subgid"})
+        if (sys::exists("/etc/" + name))
+            bindOver(top.write(name, lendsIds ? "tester:700000:65536\n" : "", 0666), "/etc/" + name);
+
     // The checkout may be in a folder that only root can enter.
     if (sys::exists(binFolder()))
         bindOver(binFolder(), top.mkdir("bin"));

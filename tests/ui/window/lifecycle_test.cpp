@@ -38,6 +38,15 @@ TEST_F(Lifecycle, AFailedStartKeepsWhatWasTyped)
     EXPECT_TRUE(says(form, "type its full path"));
 
     fill(form, "Project", projectPath());
+    // The tests' user has no subordinate ids.
+    auto& containers = named<QAbstractButton>(form, "Let it run containers");
+    QTest::keyClick(&containers, Qt::Key_Space);
+    EXPECT_TRUE(says(form, "to run containers"));
+    click(form, "Start");
+    EXPECT_TRUE(says(form, "ontainers need")) << wordsIn(form).toStdString();
+    screenshot(form, "new-sandbox-containers");
+    QTest::keyClick(&containers, Qt::Key_Space);
+
     QTest::keyClick(&named<QAbstractButton>(form, "Dry run"), Qt::Key_Space);
     click(form, "Start");
     waitForDialogToClose();

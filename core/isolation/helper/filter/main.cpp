@@ -1,5 +1,5 @@
 // paddock-compile-filter sandbox|runner FILE compiles seccomp filters, and writes them as C++ arrays: the
-// sandbox's in its four variants and the one that set-up adds, or the runner's.
+// sandbox's in its six variants and the one that set-up adds, or the runner's.
 
 #include "core/isolation/helper/filter/rename_mark.h"
 #include "core/isolation/helper/filter/runner_calls.h"
@@ -82,7 +82,7 @@ void refuseOthers(Filter& filter, int error, std::string_view names, unsigned ar
 }
 
 /// Refusals that depend on an argument.
-Program argumentRules(bool nested)
+Program argumentRules(bool nested, bool containers)
 {
     Filter filter(SCMP_ACT_ALLOW);
     // The kernel reads only the low 32 bits of an ioctl's number.
@@ -90,9 +90,11 @@ Program argumentRules(bool nested)
         filter.add(SCMP_ACT_ERRNO(EPERM), "ioctl", {{1, SCMP_CMP_MASKED_EQ, 0xFFFFFFFF, request}});
 
     refuseOthers(filter, EAFNOSUPPORT, "socket socketpair", 0, {AF_UNIX, AF_INET, AF_INET6, AF_NETLINK});
-    refuseOthers(filter, EPROTONOSUPPORT, "socket", 2,
-                 {NETLINK_ROUTE, NETLINK_SOCK_DIAG, NETLINK_KOBJECT_UEVENT},
-                 {{0, SCMP_CMP_EQ, AF_NETLINK, 0}});
+    std::vector<scmp_datum_t> buses{NETLINK_ROUTE, NETLINK_SOCK_DIAG, NETLINK_KOBJECT_UEVENT};
+    // The engine publishes ports with nftables.
+    if (containers)
+        buses.insert(buses.end() - 1, NETLINK_NETFILTER);
+    refuseOthers(filter, EPROTONOSUPPORT, "socket", 2, buses, {{0, SCMP_CMP_EQ, AF_NETLINK, 0}});
 
     // Rare protocols such as SCTP, DCCP and SMC would make the kernel load their modules, and SMC reaches
     // devices of the machine. What lies between the kept ones needs a raw socket, and so a capability.
@@ -118,11 +120,14 @@ Program argumentRules(bool nested)
     return filter.compile();
 }
 
-Program allowList(bool nested, bool trapRenames)
+Program allowList(bool nested, bool containers, bool trapRenames)
 {
     Filter filter(SCMP_ACT_ERRNO(ENOSYS));
     filter.add(SCMP_ACT_ALLOW, calls::allowed);
     filter.add(SCMP_ACT_ERRNO(EPERM), calls::forbidden);
+    // crun goes without a keyring only if the kernel seems to have none.
+    if (!containers)
+        filter.add(SCMP_ACT_ERRNO(EPERM), calls::keyrings);
     filter.add(nested ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM), calls::nesting);
     filter.add(SCMP_ACT_NOTIFY, calls::executing);
     if (trapRenames) {
@@ -191,10 +196,13 @@ void writeFilters(std::ostream& out, std::string_view whose)
     require(::seccomp_api_set(6), "seccomp_api_set");
     if (whose == "runner")
         return writeProgram(out, "OfRunner", runnersFilter());
-    for (const bool nested : {false, true}) {
+    for (const std::string variant : {"", "Nested", "Containers"}) {
+        const bool nested = !variant.empty();
+        const bool containers = variant == "Containers";
         for (const bool trapRenames : {false, true}) {
-            writeProgram(out, std::string(nested ? "Nested" : "") + (trapRenames ? "Renames" : ""),
-                         chain(argumentRules(nested), allowList(nested, trapRenames)));
+            writeProgram(
+                out, variant + (trapRenames ? "Renames" : ""),
+                chain(argumentRules(nested, containers), allowList(nested, containers, trapRenames)));
         }
     }
     Filter pretending(SCMP_ACT_ALLOW);

@@ -61,9 +61,12 @@ constexpr std::string_view allowed =
 /// Refused with EPERM.
 constexpr std::string_view forbidden =
     "acct add_key bpf clock_settime delete_module fanotify_init finit_module init_module io_uring_enter "
-    "io_uring_register io_uring_setup ioperm iopl kexec_file_load kexec_load keyctl open_by_handle_at "
+    "io_uring_register io_uring_setup ioperm iopl kexec_file_load kexec_load open_by_handle_at "
     "perf_event_open quotactl quotactl_fd reboot request_key settimeofday swapoff swapon syslog userfaultfd "
     "vhangup";
+
+/// Refused with EPERM, or with ENOSYS where containers run.
+constexpr std::string_view keyrings = "keyctl";
 
 /// Refused with EPERM unless nested namespaces are switched on.
 constexpr std::string_view nesting =

@@ -1,0 +1,1 @@
+paddock_library(features_containers PUBLIC paddock_supervisor_lifecycle)
