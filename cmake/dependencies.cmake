@@ -16,6 +16,7 @@ pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(vterm REQUIRED IMPORTED_TARGET vterm)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 if(PADDOCK_TESTS)
   find_package(GTest REQUIRED)

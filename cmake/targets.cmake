@@ -39,8 +39,9 @@ function(_paddock_setup target)
   target_include_directories(${target} PUBLIC "${PROJECT_BINARY_DIR}/layers/${target}")
 
   # These go through every byte, file or event. Elsewhere, optimising harder only slows the build.
-  set(hot base/digest base/sys base/terminal base/text files/git files/parsers files/review files/secret_scan
-          files/tree files/workspace isolation/watcher network/gate network/http record/audit record/database)
+  set(hot base/digest base/sys base/terminal base/text files/git files/package_parsers files/parsers files/review
+          files/secret_scan files/tree files/workspace isolation/watcher network/gate network/http record/audit
+          record/database)
   list(TRANSFORM hot PREPEND core/)
   set(optimisation "")
   if(folder MATCHES "^tests/")

@@ -1,6 +1,7 @@
 #include "app/cli/automation.h"
 #include "app/cli/blueprint_commands.h"
 #include "app/cli/daemon_link.h"
+#include "app/cli/dependencies.h"
 #include "app/cli/limit_options.h"
 #include "app/cli/output.h"
 #include "core/api/types/attempts.h"
@@ -46,8 +47,9 @@ std::string attemptSize(const api::Attempt& attempt)
 {
     if (attempt.files == 0)
         return "none";
+    const auto packages = packagesInShort(attempt.packages);
     return text::count(attempt.files, "file") + " +" + std::to_string(attempt.lines.added) + " -" +
-           std::to_string(attempt.lines.removed);
+           std::to_string(attempt.lines.removed) + (packages.empty() ? "" : ", " + packages);
 }
 
 std::vector<std::string> remarksOn(const api::Attempt& attempt)
@@ -99,6 +101,7 @@ void printAttempt(const api::Attempt& attempt)
     printAttempts({attempt});
     for (const auto& remark : remarksOn(attempt))
         printLine(remark);
+    std::ranges::for_each(packagesInFull(attempt.dependencies, attempt.packages), printLine);
     if (!attempt.testOutput.empty())
         printLine("");
     for (std::string_view rest = attempt.testOutput; !rest.empty();) {

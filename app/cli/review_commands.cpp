@@ -1,4 +1,5 @@
 #include "app/cli/daemon_link.h"
+#include "app/cli/dependencies.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
@@ -88,8 +89,10 @@ Result<int> showDiff(const DiffArguments& arguments)
             std::ranges::for_each(review.notes, say);
         }
     } else {
-        TRY(printPatchOf(daemon, arguments.sandbox, arguments.work));
         const auto review = daemon.call(params);
+        if (review)
+            sayDependencies(review->changes);
+        TRY(printPatchOf(daemon, arguments.sandbox, arguments.work));
         if (review)
             explainChanges(*review);
         else if (review.error().code() == Error::Code::NotFound)
@@ -125,6 +128,8 @@ void printChangeList(const std::vector<api::Change>& changes, bool withHunks)
             notes.emplace_back("ignored");
         for (const auto& flag : change.flags)
             notes.push_back(flag.id == api::Flag::overlap ? flag.message : flag.id);
+        if (auto packages = packagesInShort(change); !packages.empty())
+            notes.push_back(std::move(packages));
         if (!change.summary.empty())
             notes.push_back(change.summary);
         const auto from = change.oldPath.empty() ? "" : change.oldPath + " -> ";
@@ -201,10 +206,10 @@ void addReviewCommands(Command top)
 
     const auto origin = std::make_shared<SelectionArguments>();
     origin->paths.resize(1);
-    top.command("origin", "Say which command last wrote a changed file, and which hosts it contacted")
+    top.command("origin", "Say which command last wrote a changed file, in which turn, and what it contacted")
         .sandboxToRead(origin->sandbox)
         .option("path", "PATH", origin->paths[0], "The file")
-        .flag("--json", diff->json, "Print the candidates as JSON")
+        .flag("--json", diff->json, "Print JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });
 
     for (const auto add : {addExportCommands, addInboundCommands, addSnapshotCommands, addTurnCommands,

@@ -1,4 +1,5 @@
 #include "app/cli/daemon_link.h"
+#include "app/cli/dependencies.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "core/api/types/compare.h"
@@ -138,6 +139,7 @@ Result<int> showComparison(const api::Points& points, Shown as)
     } else if (as == Shown::List) {
         printChangeList(changes, false);
     } else {
+        sayDependencies(changes);
         showPatch(TRY(callDaemon(api::ComparePatch{points})).patch.data);
         for (const auto& change : changes)
             if (change.ignored)

@@ -1,4 +1,5 @@
 #include "app/cli/daemon_link.h"
+#include "app/cli/dependencies.h"
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "core/api/types/compare.h"
@@ -61,6 +62,7 @@ void printTurn(const api::Turn& turn)
     printWords("  it says  ", turn.reply);
     for (const auto& command : turn.commands)
         printLine("  ran      " + command.line + "  [" + resultOf(command) + ']');
+    printWords("  packages ", text::join(packagesInFull(turn.dependencies, turn.packages), "\n"));
     printWords("  hosts    ", text::join(turn.hosts, ", "));
     for (const auto& request : turn.requests)
         printLine("  request  " + request.target + "  [" +

@@ -1,1 +1,1 @@
-paddock_program(paddock-worker PRIVATE paddock_files_parsers paddock_setup_parsers)
+paddock_program(paddock-worker PRIVATE paddock_files_package_parsers paddock_files_parsers paddock_setup_parsers)

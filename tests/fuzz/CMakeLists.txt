@@ -8,7 +8,7 @@ if(PADDOCK_FUZZ)
   foreach(library api_mcp base_terminal base_text features_ask features_automation files_git files_secret_scan
                   files_workspace isolation_wire network_gate network_http network_presets policy_edit policy_model
                   record_audit setup_agents setup_blueprint base_confined base_serving files_parsers
-                  setup_documents setup_parsers supervisor_protocol supervisor_runner fuzz_targets)
+                  files_package_parsers setup_documents setup_parsers supervisor_protocol supervisor_runner fuzz_targets)
     target_compile_options(paddock_${library} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_subdirectory(driver)

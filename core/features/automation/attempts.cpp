@@ -7,6 +7,7 @@
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
 #include "core/isolation/rootfs/environment.h"
+#include "core/supervisor/turns/dependencies.h"
 #include "core/supervisor/turns/texts.h"
 
 #include <algorithm>
@@ -52,7 +53,8 @@ Result<std::set<std::string>> broughtByUpdates(review::Review& review)
     return paths;
 }
 
-Result<AttemptWork> workOf(review::Review& review, const std::string& test, const std::string& testFolder)
+Result<AttemptWork> workOf(review::Review& review, const std::string& test, const std::string& testFolder,
+                           turns::DependencyWords words)
 {
     const auto& workspace = review.context().workspace;
     const auto& locked = review.context().locked;
@@ -71,6 +73,8 @@ Result<AttemptWork> workOf(review::Review& review, const std::string& test, cons
         ++work.files;
         work.lines.added += change.added;
         work.lines.removed += change.removed;
+        if (change.lock)
+            words.addTo(work.dependencies, work.packages, change.path, *change.lock);
         const TestChange kind = testChangeOf(change, test, testFolder);
         auto& paths = kind == TestChange::Edited ? work.testsEdited : work.testsAdded;
         if (kind != TestChange::None && paths.size() < mostListedOfAttempt)
@@ -253,6 +257,7 @@ void Attempts::measure(const SandboxPtr& sandbox, Entry& entry)
     entry.revision = sandbox->status().revision;
     sandbox->withFilesAsTheyAre(
         [known = entry.fingerprint, test = entry.stored.test,
+         words = turns::DependencyWords(m_services, sandbox->id()),
          folder = entry.stored.testFolder](supervisor::Files& files) -> Result<Look> {
             auto& review = *TRY(files.review());
             const auto& context = review.context();
@@ -260,7 +265,7 @@ void Attempts::measure(const SandboxPtr& sandbox, Entry& entry)
             Look look{TRY(review.fingerprint())};
             if (look.fingerprint != known ||
                 !TRY(git_work::storedWorktrees(context.workspace, context.locked.get())).empty())
-                look.work = TRY(workOf(review, test, folder));
+                look.work = TRY(workOf(review, test, folder, words));
             return look;
         },
         [this, sandbox](const Result<Look>& look) { takeLook(sandbox, look); });
@@ -279,6 +284,9 @@ void Attempts::takeLook(const SandboxPtr& sandbox, const Result<Look>& look)
         entry.stored.work = look ? *look->work : AttemptWork();
         entry.error = look ? "" : look.error().message();
         save(*sandbox, entry);
+    } else if (look->work) {
+        // An earlier release stored the same work without its packages.
+        entry.stored.work = *look->work;
     }
     advance(sandbox);
 }
@@ -351,6 +359,8 @@ api::Attempt Attempts::describe(const Sandbox& sandbox, const Entry& entry) cons
     shown.lines = stored.work.lines;
     shown.testsEdited = stored.work.testsEdited;
     shown.testsAdded = stored.work.testsAdded;
+    shown.dependencies = stored.work.dependencies;
+    shown.packages = stored.work.packages;
     shown.error = entry.error;
     if (const auto& score = stored.score) {
         // In a project whose tests pass already, an outage or a bad key would look like a solution.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/api/types/dependencies.h"
 #include "core/api/types/evaluations.h"
 #include "core/api/types/sandbox.h"
 #include "core/record/database/writer.h"
@@ -13,6 +14,8 @@ struct AttemptWork {
     api::LineCounts lines;
     std::vector<std::string> testsEdited;
     std::vector<std::string> testsAdded;
+    std::vector<api::DependencyChange> dependencies;
+    api::PackageCounts packages;
 
     void fields(auto& visit)
     {
@@ -21,6 +24,8 @@ struct AttemptWork {
         visit("lines", lines);
         visit("tests_edited", testsEdited);
         visit("tests_added", testsAdded);
+        visit("dependencies", dependencies);
+        visit("packages", packages);
     }
 };
 

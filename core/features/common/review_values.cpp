@@ -46,7 +46,7 @@ api::GitWorkKind gitWorkKindOf(git_work::Piece::Kind kind)
 
 } // namespace
 
-api::Change changeOf(review::Change change)
+api::Change changeOf(review::Change change, turns::DependencyWords& words)
 {
     const auto mode = [](std::uint32_t bits) { return bits == 0 ? std::string() : review::modeName(bits); };
     api::Change result{.path = std::move(change.path),
@@ -76,6 +76,8 @@ api::Change changeOf(review::Change change)
                                 .newLines = hunk.newLines,
                                 .heading = std::move(hunk.heading),
                                 .lines = std::move(hunk.lines)});
+    if (change.lock)
+        words.describe(*change.lock, result);
     return result;
 }
 

@@ -4,11 +4,12 @@
 #include "core/api/types/storage.h"
 #include "core/features/common/context.h"
 #include "core/supervisor/lifecycle/access.h"
+#include "core/supervisor/turns/dependencies.h"
 
 /// What the methods that read or change a sandbox's files have in common.
 namespace paddock::features {
 
-api::Change changeOf(review::Change change);
+api::Change changeOf(review::Change change, turns::DependencyWords& words);
 std::vector<api::GitWork> gitWorkOf(const std::vector<git_work::Piece>& pieces);
 /// The removed sandboxes that can be recovered, the last one removed first.
 std::vector<api::RemovedSandbox> setAsideOf(const Context& context,

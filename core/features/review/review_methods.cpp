@@ -34,8 +34,8 @@ void answerFromReview(const rpc::Call& call, const supervisor::SandboxPtr& sandb
     });
 }
 
-Result<std::string> encodedChanges(const Neighbours& neighbours, const MessageWriter& writer, bool shown,
-                                   review::Review& review)
+Result<std::string> encodedChanges(const Neighbours& neighbours, turns::DependencyWords words,
+                                   const MessageWriter& writer, bool shown, review::Review& review)
 {
     auto found = TRY(review.changes());
     if (shown)
@@ -47,7 +47,7 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, const MessageWr
     for (auto& change : found.changes) {
         if (change.selected)
             selected.push_back(change.path);
-        reply.changes.push_back(changeOf(std::move(change)));
+        reply.changes.push_back(changeOf(std::move(change), words));
     }
     neighbours.mark(review, reply.changes);
     reply.message = writer.propose(review, selected);
@@ -61,13 +61,15 @@ Result<> listChanges(Context& context, const rpc::CallOf<api::ReviewChanges>& ca
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     answerFromReview(call, sandbox, call->work,
                      std::bind_front(encodedChanges, Neighbours(context, *sandbox),
+                                     turns::DependencyWords(context.services, sandbox->id()),
                                      MessageWriter(context, *sandbox), call->shown));
     return {};
 }
 
-Result<std::string> encodedFile(const Neighbours& neighbours, const std::string& path, review::Review& review)
+Result<std::string> encodedFile(const Neighbours& neighbours, turns::DependencyWords words,
+                                const std::string& path, review::Review& review)
 {
-    auto change = changeOf(TRY(review.file(path)));
+    auto change = changeOf(TRY(review.file(path)), words);
     neighbours.mark(review, {&change, 1});
     if (auto encoded = api::encodeText(change); encoded.size() <= largestReviewReply)
         return encoded;
@@ -80,7 +82,8 @@ Result<> readChangedFile(Context& context, const rpc::CallOf<api::ReviewFile>& c
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     answerFromReview(call, sandbox, call->work,
-                     std::bind_front(encodedFile, Neighbours(context, *sandbox), call->path));
+                     std::bind_front(encodedFile, Neighbours(context, *sandbox),
+                                     turns::DependencyWords(context.services, sandbox->id()), call->path));
     return {};
 }
 

@@ -54,6 +54,7 @@ Result<> listTurns(Context& context, const rpc::CallOf<api::TurnList>& call)
             turn.files = turn.untested = turn.hosts = {};
             turn.commands.clear();
             turn.requests.clear();
+            turn.dependencies.clear();
             turn.problem = "The list is too long for the details of this turn.";
         }
         call.answer(all);

@@ -3,6 +3,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git/jobs.h"
+#include "core/files/review/lock_files.h"
 #include "core/files/review/plan.h"
 
 #include <algorithm>
@@ -134,6 +135,7 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
     change.removed = removed;
     change.summary = std::move(summary);
     change.hunks = std::move(hunks);
+    change.lock = lockSummaryOf(m_trees, row);
     for (const auto& flag : lineFlags)
         flags::add(change.flags, flag.id);
     if (m_massDeletion && !row.ignored && change.status == Status::Deleted)

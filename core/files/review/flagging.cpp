@@ -2,6 +2,7 @@
 
 #include "core/base/text/words.h"
 #include "core/files/git/jobs.h"
+#include "core/files/review/lock_files.h"
 
 #include <algorithm>
 
@@ -40,6 +41,18 @@ bool gainsMarkers(Trees& trees, const Row& row)
 } // namespace
 
 flags::Flags Flagger::of(const Row& row)
+{
+    flags::Flags found;
+    if (row.members.empty() && m_installScripts.areChangedBy(row))
+        flags::add(found, "install-script");
+    if (const auto lock = lockSummaryOf(m_trees, row); lock && lock->bringsInstallScript)
+        flags::add(found, "package-install-script");
+    for (const auto& flag : apartFromInstalls(row))
+        found.push_back(flag);
+    return found;
+}
+
+flags::Flags Flagger::apartFromInstalls(const Row& row)
 {
     flags::Flags found;
     if (!row.members.empty())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/files/review/git_programs.h"
+#include "core/files/review/install_scripts.h"
 #include "core/files/review/users_work.h"
 
 namespace paddock::review {
@@ -16,6 +17,8 @@ public:
     {}
 
     flags::Flags of(const Row& row);
+    /// Without those that are about what a package manager would run.
+    flags::Flags apartFromInstalls(const Row& row);
 
 private:
     bool leavesProject(const Row& row);
@@ -24,6 +27,7 @@ private:
     const GitPrograms& programsIn(const std::string& checkout);
 
     Trees& m_trees;
+    InstallScripts m_installScripts{m_trees};
     std::optional<UsersWork> m_usersWork;
     std::map<std::string, GitPrograms> m_programs; ///< By checkout.
 };

@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/files/review/describe.h"
+#include "core/files/review/lock_files.h"
 #include "core/files/review/patches.h"
 #include "core/files/review/plan.h"
 #include "core/files/snapshots/packed_layer.h"
@@ -44,6 +45,7 @@ Result<review::Change> describeRow(review::Trees& trees, const review::Row& row)
     change.removed = comparison.removed;
     change.summary = std::move(comparison.summary);
     change.hunks = std::move(comparison.hunks);
+    change.lock = review::lockSummaryOf(trees, row);
     return change;
 }
 
@@ -195,7 +197,8 @@ Result<std::vector<PointDiff::Outlined>> PointDiff::outline()
     for (const auto& part : m_parts)
         for (const auto& row : TRY(part->unignoredRows())) {
             const auto change = TRY(part->describe(row));
-            all.push_back({change.path, change.added, change.removed, row.after.node.mtime / 1'000'000});
+            all.push_back(
+                {change.path, change.added, change.removed, row.after.node.mtime / 1'000'000, change.lock});
         }
     std::ranges::sort(all, {}, &Outlined::path);
     return all;

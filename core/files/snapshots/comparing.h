@@ -35,6 +35,7 @@ public:
         int added = 0;
         int removed = 0;
         std::int64_t writtenMs = 0; ///< 0 for a deletion.
+        std::shared_ptr<const locks::Summary> lock;
     };
     /// The changes that git does not ignore. It enters no ignored folder.
     Result<std::vector<Outlined>> outline();

@@ -201,7 +201,7 @@ private:
 
     bool runsByItself(const review::Version& version)
     {
-        auto found = m_flagger.of({version.path, {}, {}, version});
+        auto found = m_flagger.apartFromInstalls({version.path, {}, {}, version});
         // An editor is where those are settled.
         std::erase_if(found, [](const auto& flag) { return flag.id == "conflict-markers"; });
         return flags::holdingBack(found) != nullptr;

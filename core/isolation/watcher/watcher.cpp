@@ -243,7 +243,7 @@ void Watcher::conclude(Starting starting, const ExecDecision& decision)
 
 void Watcher::letRun(Starting starting)
 {
-    m_writes->beforeExec();
+    m_writes->beforeExec(starting.event.pid);
     const auto began = text::nowMs();
     if (!m_listener.resume(starting.call))
         return;

@@ -42,23 +42,35 @@ int WriteSampler::patienceMs() const
     return static_cast<int>(std::clamp<std::int64_t>(quiet.count() / 4, 10, 3'600'000));
 }
 
-void WriteSampler::beforeExec()
+void WriteSampler::beforeExec(int pid)
 {
     m_lastEvent = SampleClock::now();
     sample();
+    disown(pid);
 }
 
 std::vector<WriteSample> WriteSampler::afterExits(std::span<const ExitEvent> ended)
 {
     m_lastEvent = SampleClock::now();
+    // Its last counts have gone with it.
     for (const auto& exit : ended) {
-        if (const auto known = m_seen.find(exit.pid); known != m_seen.end())
-            known->second.isOver = true;
-        if (const auto parent = m_seen.find(exit.parent); parent != m_seen.end())
-            parent->second.lostChild = true;
+        m_seen[exit.pid].endedUnder = exit.parent;
+        if (m_late.size() < mostSampled)
+            m_late.insert(exit.pid);
+        else
+            m_late.insert(unknownWriter);
     }
     sample();
+    for (const auto& exit : ended)
+        disown(exit.pid);
     return std::exchange(m_samples, {});
+}
+
+void WriteSampler::disown(int pid)
+{
+    for (auto& [other, seen] : m_seen)
+        if (seen.owner == pid && other != pid)
+            seen.owner = unknownWriter;
 }
 
 void WriteSampler::sample()
@@ -119,13 +131,14 @@ std::set<int> WriteSampler::findWriters()
             living.insert(pid);
     const auto programs = m_table.pids();
     std::set<int> writers;
-    // A fork that has gone may have written at the last. The record has the end of a program.
-    std::erase_if(m_seen, [&](const auto& seen) {
-        const auto& [pid, process] = seen;
-        if (!living.contains(pid) && !programs.contains(pid) && !process.isOver)
-            writers.insert(process.owner);
-        return !living.contains(pid);
-    });
+    std::set<int> bereaved;
+    for (const auto& [pid, seen] : m_seen) {
+        if (seen.endedUnder)
+            bereaved.insert(*seen.endedUnder);
+        else if (!living.contains(pid))
+            writers.insert(programs.contains(pid) ? pid : seen.owner);
+    }
+    std::erase_if(m_seen, [&](const auto& seen) { return !living.contains(seen.first); });
     m_paidUntil += pricePerProcess * std::ssize(living);
     if (!entries || living.size() > mostSampled)
         return {unknownWriter};
@@ -133,18 +146,17 @@ std::set<int> WriteSampler::findWriters()
         const auto [known, isNew] = m_seen.try_emplace(pid);
         Seen& seen = known->second;
         if (programs.contains(pid))
-            seen = {.counts = seen.counts, .owner = pid, .lostChild = seen.lostChild};
+            seen = {.counts = seen.counts, .owner = pid};
         else if (isNew)
             seen.owner = ownerOf(pid, programs);
-        if (seen.isOver || seen.owner == paddocksOwn)
+        if (seen.endedUnder || seen.owner == paddocksOwn)
             continue;
         const auto counts = countsOf(pid);
         const bool reaps = counts && counts->reaped != seen.counts.reaped;
         // What it inherits from a child that ran no program is its own doing.
-        if (!counts || counts->own != seen.counts.own || (reaps && !seen.lostChild))
+        if (!counts || counts->own != seen.counts.own || (reaps && !bereaved.contains(pid)))
             writers.insert(seen.owner);
         seen.counts = counts.value_or(seen.counts);
-        seen.lostChild = false;
     }
     writers.erase(paddocksOwn);
     return writers;

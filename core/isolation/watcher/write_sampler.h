@@ -18,7 +18,7 @@ public:
     int patienceMs() const;
     /// It does nothing while samples have used up their share of the time.
     void sample();
-    void beforeExec();
+    void beforeExec(int pid);
     /// Gives the samples since the last call.
     std::vector<WriteSample> afterExits(std::span<const ExitEvent> ended);
 
@@ -30,19 +30,20 @@ private:
     struct Seen {
         Counts counts;
         int owner = 0; ///< The program that answers for it: itself, unless it has only forked.
-        bool isOver = false;
-        bool lostChild = false;
+        std::optional<int> endedUnder; ///< Once it is a program that has ended, its parent.
     };
 
     std::optional<Counts> countsOf(int pid) const;
     int ownerOf(int pid, const std::set<int>& programs) const;
     std::set<int> findWriters();
+    /// The program has ended or become another, and no longer answers for its forks.
+    void disown(int pid);
 
     int m_proc;
     const ProcessTable& m_table;
     std::map<int, Seen> m_seen;
     std::vector<WriteSample> m_samples;
-    std::set<int> m_late; ///< They count for the next sample too.
+    std::set<int> m_late; ///< They count for the next sample, whatever that finds.
     std::chrono::steady_clock::time_point m_lastEvent = std::chrono::steady_clock::now();
     std::chrono::steady_clock::time_point m_paidUntil;
 };

@@ -1,1 +1,3 @@
-paddock_library(supervisor_turns PUBLIC paddock_files_snapshots paddock_supervisor_sandboxes)
+paddock_library(supervisor_turns
+  PUBLIC paddock_files_snapshots paddock_supervisor_sandboxes
+  PRIVATE paddock_record_audit)

@@ -5,7 +5,7 @@
 #include "core/api/types/request_events.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
-#include "core/supervisor/turns/command_kinds.h"
+#include "core/record/audit/command_kinds.h"
 #include "core/supervisor/turns/texts.h"
 
 #include <algorithm>
@@ -17,12 +17,13 @@ namespace {
 constexpr std::size_t mostSightings = 100; ///< Of each kind.
 constexpr std::size_t longestCommand = 500;
 
-api::TurnCommand commandOf(Argv argv, api::Time time)
+api::TurnCommand commandOf(audit::Argv argv, api::Time time)
 {
     if (!argv.empty() && argv[0].starts_with('/'))
         argv[0] = sys::baseName(argv[0]);
-    return {
-        .line = startOf(text::showCommand(argv), longestCommand), .time = time, .isTest = runsTests(argv)};
+    return {.line = startOf(text::showCommand(argv), longestCommand),
+            .time = time,
+            .isTest = audit::runsTests(argv)};
 }
 
 } // namespace
@@ -58,7 +59,7 @@ bool Sightings::take(const api::Event& event)
     return true;
 }
 
-bool Sightings::isHousekeeping(const Argv& argv) const
+bool Sightings::isHousekeeping(const audit::Argv& argv) const
 {
     const auto line = text::join(argv, " ");
     return std::ranges::any_of(m_housekeeping, [&](const std::string& pattern) {
@@ -74,13 +75,13 @@ void Sightings::note(const api::ExecEvent& exec, api::Time time)
     const auto known = m_processes.find(isNew ? exec.ppid : exec.pid);
     Process process = known == m_processes.end() ? Process() : known->second;
     if (process.role == Command || process.role == Part) {
-        m_commands[process.command].shown.isTest |= runsTests(exec.argv);
+        m_commands[process.command].shown.isTest |= audit::runsTests(exec.argv);
         process.role = isNew ? Part : process.role;
-    } else if (process.role == Wrapper && (isHousekeeping(exec.argv) || isLookingAround(exec.argv))) {
+    } else if (process.role == Wrapper && (isHousekeeping(exec.argv) || audit::isLookingAround(exec.argv))) {
         process.role = Folded;
-    } else if (process.role == Wrapper && !isWrapper(exec.argv)) {
+    } else if (process.role == Wrapper && !audit::isWrapper(exec.argv)) {
         process = {Command, m_commands.size()};
-        m_commands.push_back({commandOf(exec.argv, time)});
+        m_commands.push_back({commandOf(exec.argv, time), 0, !audit::packageManagerOf(exec.argv).empty()});
     }
     m_processes[exec.pid] = process;
 }
@@ -130,6 +131,17 @@ void Sightings::noteRequest(api::TurnRequest request)
         m_turn.requests.push_back(std::move(request));
 }
 
+void Sightings::noteLockWritten(std::int64_t time)
+{
+    constexpr std::int64_t lagMs = 10;
+    const auto leftOut = m_commands.size() - m_turn.commands.size();
+    for (auto at = leftOut; at < m_commands.size(); ++at) {
+        const auto& [shown, durationMs, managesPackages] = m_commands[at];
+        if (managesPackages && shown.time.ms <= time + lagMs && time <= shown.time.ms + durationMs + lagMs)
+            m_turn.commands[at - leftOut].wroteLock = true;
+    }
+}
+
 std::optional<std::int64_t> Sightings::finish()
 {
     // What tests write is no edit. But a file's time lags by a tick, so one that follows them can seem
@@ -138,7 +150,7 @@ std::optional<std::int64_t> Sightings::finish()
     std::optional<std::int64_t> tested;
     m_turn.commands.clear();
     for (std::size_t at = 0; at < m_commands.size(); ++at) {
-        const auto& [shown, durationMs] = m_commands[at];
+        const auto& [shown, durationMs, managesPackages] = m_commands[at];
         if (shown.isTest)
             tested = shown.time.ms + std::max<std::int64_t>(durationMs - tickMs, 0);
         if (at + mostSightings >= m_commands.size())

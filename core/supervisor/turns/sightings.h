@@ -29,6 +29,8 @@ public:
     bool take(const api::Event& event);
     /// A file that was written later than this has not been tested. Empty if no tests ran.
     std::optional<std::int64_t> finish();
+    /// After finish().
+    void noteLockWritten(std::int64_t time);
 
 private:
     struct Process {
@@ -38,6 +40,7 @@ private:
     struct Command {
         api::TurnCommand shown;
         std::int64_t durationMs = 0;
+        bool managesPackages = false;
     };
 
     void note(const api::ExecEvent& exec, api::Time time);

@@ -3,6 +3,7 @@
 #include "core/base/text/json.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
+#include "core/supervisor/turns/dependencies.h"
 #include "core/supervisor/turns/sightings.h"
 
 #include <nlohmann/json.hpp>
@@ -12,9 +13,8 @@ namespace {
 
 constexpr std::size_t mostFilesNamed = 1000;
 
-Result<std::optional<std::int64_t>> readRecord(const Summaries& of, StoredTurn& stored)
+Result<> readRecord(const Summaries& of, StoredTurn& stored, Sightings& sightings)
 {
-    Sightings sightings(stored.turn, of.housekeeping);
     const auto onEvent = [&](const database::Row& row) {
         if (auto body = text::decodeJson(row.text(1));
             body && sightings.take(api::Event(api::Any(std::move(*body)))))
@@ -24,13 +24,17 @@ Result<std::optional<std::int64_t>> readRecord(const Summaries& of, StoredTurn& 
             ->run("SELECT seq, body FROM events WHERE sandbox = ? AND seq > ? AND kind IN "
                   "('exec', 'exit', 'command', 'connect', 'request', 'decision') ORDER BY seq",
                   {of.sandbox, stored.afterEvent}, onEvent));
-    return sightings.finish();
+    return {};
 }
 
 Result<> summarise(const Summaries& of, const workspace::Workspace& workspace, StoredTurn& stored)
 {
     api::Turn& turn = stored.turn;
-    const auto tested = TRY(readRecord(of, stored));
+    Sightings sightings(turn, of.housekeeping);
+    TRY(readRecord(of, stored, sightings));
+    const auto tested = sightings.finish();
+    turn.dependencies.clear();
+    turn.packages = {};
     turn.files.clear();
     turn.untested.clear();
     turn.lines = {};
@@ -41,7 +45,13 @@ Result<> summarise(const Summaries& of, const workspace::Workspace& workspace, S
         snapshots::PointDiff::between({workspace, turn.from}, {workspace, to}, of.services.lockedFiles);
     if (!points && points.error().code() == Error::Code::NotFound)
         return {};
+    DependencyWords words(of.services, of.sandbox,
+                          [&] { return stored.isOpen() ? INT64_MAX : turn.ended.ms; });
     for (const auto& file : TRY(TRY(std::move(points)).outline())) {
+        if (file.lock) {
+            words.addTo(turn.dependencies, turn.packages, file.path, *file.lock);
+            sightings.noteLockWritten(file.writtenMs);
+        }
         turn.lines.added += file.added;
         turn.lines.removed += file.removed;
         if (turn.files.size() == mostFilesNamed)

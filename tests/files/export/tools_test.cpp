@@ -141,7 +141,8 @@ TEST_F(Tools, OriginNamesTheFormatterTheInstallScriptAndTheAgent)
         "#!/bin/sh\nbody=$(curl -s http://docs.example.test/); sleep .1; echo $body > installed; sleep .1\n",
         0755);
     begin("./format; ./install; sleep .1; echo 1 > own; sleep .1; echo 1 > gone; rm format;"
-          "perl -e 'select undef, undef, undef, 1' & sleep .1; echo 1 > either; sleep .1; /bin/true; wait",
+          "perl -e '$| = 1; print 1 until -e \"stop\"' > /dev/null & sleep .1;"
+          "perl -e 'open F, \">empty\"'; sleep .1; touch stop; wait",
           {"--allow", "docs.example.test"});
     const auto origin = [&](const char* path) { return json({"origin", "box", path, "--json"}); };
     const auto expectCertain = [&](const char* path, const char* program, const Json& hosts) {
@@ -154,8 +155,9 @@ TEST_F(Tools, OriginNamesTheFormatterTheInstallScriptAndTheAgent)
     expectCertain("installed", "./install", Json::array({"docs.example.test"}));
     expectCertain("own", "bash", Json::array());
     EXPECT_EQ(origin("formatted")["commands"][0]["seq"], events("box", "exec").at(1)["seq"]);
-    EXPECT_EQ(origin("either")["certain"], false);
-    EXPECT_EQ(origin("either")["commands"].size(), 2U);
+    EXPECT_EQ(origin("empty")["certain"], false);
+    EXPECT_EQ(origin("empty")["commands"], Json::array());
+    EXPECT_EQ(origin("empty")["summary"], "It cannot be told which command wrote this.");
     EXPECT_THAT(succeed({"origin", "box", "format"}), HasSubstr("cannot be told"));
 }
 

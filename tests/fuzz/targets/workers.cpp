@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets/targets.h"
 
 #include "core/base/confined/picture.h"
+#include "core/files/package_parsers/parsers.h"
 #include "core/files/parsers/parsers.h"
 #include "core/setup/parsers/parsers.h"
 
@@ -12,6 +13,7 @@ const confined::Handlers& workersHandlers()
     static const auto all = [] {
         auto handlers = parsers::fileHandlers();
         handlers.merge(parsers::settingsHandlers());
+        handlers.merge(parsers::packageHandlers());
         return handlers;
     }();
     return all;
@@ -83,6 +85,26 @@ bool fuzzWorker(std::string_view bytes)
     return tryReplies(DecodePicture(), codec::encode(picture), bytes) && understood;
 }
 
+/// Two files and the noise, with the byte 1 between them.
+bool fuzzPackages(std::string_view bytes)
+{
+    const std::string before(takePart(bytes, '\1'));
+    const std::string after(takePart(bytes, '\1'));
+    bool understood = false;
+    using enum locks::Format;
+    for (const auto format : {Npm, Pnpm, Yarn, Uv, Cargo, GoMod, GoSum}) {
+        const jobs::CompareLocks job{format, before, after};
+        tryJob(job, bytes);
+        const auto same = parsers::compareLocks({format, after, after}).value();
+        require(same.packages.empty() && same.unexplainedLines == 0,
+                "a lock file does not differ from itself");
+        understood = understood || !parsers::compareLocks(job).value().packages.empty();
+    }
+    for (const char* file : {"package.json", "cargo.toml", "pyproject.toml", ".yarnrc.yml", ".npmrc", ""})
+        tryJob(jobs::ReadInstallSteps{file, after}, bytes);
+    return understood;
+}
+
 bool fuzzDiff(std::string_view bytes)
 {
     const std::string before(takePart(bytes, '\0'));
@@ -104,7 +126,7 @@ bool fuzzDiff(std::string_view bytes)
 
 Targets workerTargets()
 {
-    return {{"worker", fuzzWorker}, {"diff", fuzzDiff}};
+    return {{"worker", fuzzWorker}, {"packages", fuzzPackages}, {"diff", fuzzDiff}};
 }
 
 } // namespace paddock::fuzz
