@@ -76,7 +76,8 @@ std::vector<DiffView::Inset> DiffComments::insetsFor(const DiffDocument& documen
     });
     std::vector<DiffView::Inset> insets;
     for (const auto& comment : comments) {
-        const int line = comment.work == m_work ? lineFor(comment, document) : -1;
+        const int line =
+            comment.work == m_work && comment.fate != api::LinesFate::Later ? lineFor(comment, document) : -1;
         if (line < 0)
             continue;
         auto*& card = m_cards[comment.id];

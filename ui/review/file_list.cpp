@@ -118,6 +118,14 @@ void FileList::currentChanged(const QModelIndex& current, const QModelIndex& pre
         setOpen(QString(m_model->row(current.row()).key));
 }
 
+/// Qt would measure every row of the range, and a mark bears on them all.
+void FileList::dataChanged(const QModelIndex& first, const QModelIndex& last, const QList<int>& roles)
+{
+    const QModelIndex top = indexAt({width() / 2, 0});
+    const QModelIndex bottom = indexAt({width() / 2, viewport()->height() - 1});
+    QListView::dataChanged(top.isValid() ? top : first, bottom.isValid() ? bottom : last, roles);
+}
+
 void FileList::toggle(const QModelIndex& index)
 {
     const bool ticked = index.data(Qt::CheckStateRole).toInt() == Qt::Checked;

@@ -131,7 +131,10 @@ void ReviewState::replace(const Change& change)
 
 Qt::CheckState ReviewState::choice(const Change& change) const
 {
-    const auto marks = m_progress.marks.value(change.path);
+    const auto found = m_progress.marks.constFind(change.path);
+    if (found == m_progress.marks.cend())
+        return change.selected ? Qt::Checked : Qt::Unchecked;
+    const auto& marks = *found;
     if (marks.hunks.isEmpty())
         return marks.chosen.value_or(change.selected) ? Qt::Checked : Qt::Unchecked;
     const auto chosen =

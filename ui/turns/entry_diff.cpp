@@ -8,6 +8,7 @@
 #include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QHideEvent>
 
 namespace paddock::ui {
 
@@ -69,6 +70,13 @@ void EntryDiff::follow(const api::Sandbox& sandbox, const Entry& open, const std
     m_comments->load(takesComments ? sandbox.name : "", open.turn.to);
     diff().setControls({.comment = takesComments});
     compareIfChanged();
+}
+
+/// Comments are sent from another tab.
+void EntryDiff::hideEvent(QHideEvent* event)
+{
+    if (!event->spontaneous())
+        m_inDiff->saveDrafts();
 }
 
 void EntryDiff::fillPoints(const std::vector<Entry>& entries, const std::vector<api::Sandbox>& others)

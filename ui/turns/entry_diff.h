@@ -27,6 +27,9 @@ public:
     /// The next follow() compares again, even if nothing seems to have changed.
     void forget() { m_compared.clear(); }
 
+protected:
+    void hideEvent(QHideEvent* event) override;
+
 private:
     void fillPoints(const std::vector<Entry>& entries, const std::vector<api::Sandbox>& others);
     void compareIfChanged();

@@ -8,10 +8,10 @@
 namespace paddock::api {
 
 /// What has become of the lines that a comment is about.
-enum class LinesFate { Same, Changed, Gone, Removed };
+enum class LinesFate { Same, Changed, Gone, Removed, Later };
 constexpr auto namesOf(LinesFate)
 {
-    return std::array{"same", "changed", "gone", "removed"};
+    return std::array{"same", "changed", "gone", "removed", "later"};
 }
 
 struct Comment {
@@ -40,7 +40,8 @@ struct Comment {
         visit("line", line, "Where they end. If they are not there, the line above their place");
         visit("fate", fate,
               "`changed`: they were edited since. `gone`: they were deleted since. `removed`: it is about "
-              "lines that the agent had removed, and they have not come back");
+              "lines that the agent had removed, and they have not come back. `later`: the point `at` is "
+              "from before those lines");
         visit("quote", quote, "The first six of them as they were, each cut at 200 bytes");
         visit("text", text);
         visit("written", written, "When it was written");

@@ -108,6 +108,8 @@ Result<std::vector<api::Comment>> followAll(supervisor::Files& files, CommentBoo
     std::map<std::vector<std::string>, Result<Trace>> traces;
     std::vector<api::Comment> followed;
     bool hasMoved = false;
+    const auto snapshot = snapshots::SnapshotStore(*TRY(files.workspace())).find(point);
+    const std::int64_t time = snapshot ? snapshot->time : 0;
     for (auto& stored : book.comments) {
         api::Comment& comment = followed.emplace_back(stored.comment);
         if (!byWork.contains(comment.work))
@@ -129,6 +131,9 @@ Result<std::vector<api::Comment>> followAll(supervisor::Files& files, CommentBoo
             continue;
         }
         trace->lines->follow(comment);
+        if (point != snapshots::nowPoint && comment.work.empty() && comment.written.ms > time &&
+            (comment.fate == api::LinesFate::Changed || comment.fate == api::LinesFate::Gone))
+            comment.fate = api::LinesFate::Later;
         if (trace->path != comment.path && std::exchange(stored.movedTo, trace->path) != trace->path)
             hasMoved = true;
         comment.path = trace->path;

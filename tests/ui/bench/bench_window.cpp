@@ -26,6 +26,7 @@
 #include <QTest>
 #include <QTimer>
 #include <cmath>
+#include <ctime>
 #include <iostream>
 #include <random>
 #include <unistd.h>
@@ -116,13 +117,28 @@ public:
     {
         constexpr int beatMs = 10;
         m_beat.setTimerType(Qt::PreciseTimer);
-        m_beat.callOnTimeout([this] { m_waits.push_back(std::max<qint64>(m_since.restart() - beatMs, 0)); });
+        m_beat.callOnTimeout([this] {
+            m_waits.push_back(std::max<qint64>(m_since.restart() - beatMs, 0));
+            const qint64 before = std::exchange(m_workedMs, workedMs());
+            m_longestWork = std::max(m_longestWork, m_workedMs - before);
+        });
         m_since.start();
         m_beat.start(beatMs);
     }
     QJsonObject waits() const { return spread(m_waits); }
+    /// In the GUI thread's own CPU time, to which the machine's other work adds nothing.
+    qint64 longestWorkMs() const { return m_longestWork; }
 
 private:
+    static qint64 workedMs()
+    {
+        timespec used{};
+        ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+        return used.tv_sec * 1000 + used.tv_nsec / 1'000'000;
+    }
+
+    qint64 m_workedMs = workedMs();
+    qint64 m_longestWork = 0;
     std::vector<qint64> m_waits;
     QElapsedTimer m_since;
     QTimer m_beat;
@@ -324,11 +340,13 @@ for n in range(int(sys.argv[1])):
     runFor(1000);
 
     QJsonObject waits;
+    QJsonObject work;
     const auto measure = [&](const char* name, const std::function<void()>& act) {
         const InputClock input;
         act();
         runFor(1000);
         waits[name] = input.waits().value("max");
+        work[name] = input.longestWorkMs();
     };
     const auto press = [](const QString& keys) {
         for (const QChar key : keys) {
@@ -367,6 +385,7 @@ for n in range(int(sys.argv[1])):
     figures()["review"] = QJsonObject{{"files", files},
                                       {"listed_ms", listedMs},
                                       {"longest_input_wait_ms", waits},
+                                      {"longest_work_ms", work},
                                       {"window_mb", residentMb(::getpid())}};
 }
 

@@ -75,6 +75,8 @@ TEST_F(Viewing, SinceILastLookedHasOnlyTheAnswerAndCountsAsSeen)
     EXPECT_TRUE(says("It stops at 99 now."));
     ASSERT_TRUE(diffShows(" 99\n-100\nComment: Stop at 99 (sent, its line is gone)\n"));
     screenshot("changes-answer");
+    ASSERT_TRUE(test::until(
+        [&] { return !row("a.txt").data(Qt::AccessibleTextRole).toString().contains("Changed"); }));
     test::click(view, "Export 2 files");
     EXPECT_TRUE(says("Exported 2 files"));
 }

@@ -282,6 +282,14 @@ TEST_F(TurnsTab, ATurnsDiffTakesComments)
     look("turns-comment");
     openTab("Changes");
     named<QAbstractButton>(window(), "Send 1 comment");
+
+    // One on a line that came later has no place in the first turn.
+    const QJsonValue first = m_daemon.call("turn.list", {{"sandbox", "box"}})[0]["to"];
+    takeTurn("More", "echo more >> a.txt");
+    m_daemon.call("comment.add", {{"sandbox", "box"}, {"path", "a.txt"}, {"line", 2}, {"text", "And this?"}});
+    const QJsonValue then = m_daemon.call("comment.list", {{"sandbox", "box"}, {"at", first}});
+    EXPECT_EQ(then[0]["fate"], "same");
+    EXPECT_EQ(then[1]["fate"], "later");
 }
 
 TEST_F(TurnsTab, ReadsFilesAsTheyComeIntoViewAndLongOnesWhenAsked)
