@@ -109,6 +109,11 @@ list_known() {
             ;;
         esac
     done <"$tmp/remotes"
+    # The user's git fetched these, perhaps from a path or from localhost. See git-remote-paddock.sh.
+    if [ -f "$common/paddock-fetched" ]; then
+        has_origin=yes
+        cat "$common/paddock-fetched" >>"$tmp/known"
+    fi
     [ ! -f "$common/FETCH_HEAD" ] || grep -a ' of [^/.][^ ]*:' "$common/FETCH_HEAD" | cut -f1 >>"$tmp/known"
     if [ "$role$has_origin" = doubtful ] && shares_history; then
         has_origin=copy
@@ -194,6 +199,27 @@ find_commits() {
         read -r _ kind name <"$tmp/tip"
         trace "$tip"
         piece "$kind" "$name" "$name" "${start:-$nothing}" "$tip" "$commits" "$start"
+    done
+}
+
+# What a pull has brought beneath HEAD: the commits that exist elsewhere and that HEAD did not begin on. Only the new
+# side of their files is written.
+find_pulled() {
+    earlier=$(in_base "$common")
+    [ "$role" = reviewed ] && [ -f "$common/FETCH_HEAD" ] && [ -f "$earlier/HEAD" ] || return 0
+    [ ! -f "$earlier/FETCH_HEAD" ] || [ -n "$(find "$common/FETCH_HEAD" -newer "$earlier/FETCH_HEAD")" ] || return 0
+    began=$(in_tree "$earlier" "$tmp/empty" rev-parse -q --verify 'HEAD^{commit}') || return 0
+    tip=$(ask rev-parse -q --verify 'HEAD^{commit}') || return 0
+    trace "$tip"
+    for pulled in $({ echo "$start" && sed -n 's/^-//p' "$tmp/history"; } | sort -u | head -n 3); do
+        fork=$(ask merge-base "$began" "$pulled" 2>/dev/null) || fork=$began
+        differing AMTD "$fork" "$pulled" >"$tmp/paths" 2>/dev/null || continue
+        [ -s "$tmp/paths" ] || continue
+        describe pulled "$pulled" "$pulled" 0 '' "$pulled"
+        differing AMT "$fork" "$pulled" >"$tmp/side"
+        # A partial clone may lack them. A piece without its paths is passed over.
+        [ ! -s "$tmp/side" ] || write_side new "$pulled" <"$tmp/side" 2>/dev/null || continue
+        mv "$tmp/paths" "$at/paths"
     done
 }
 
@@ -359,6 +385,7 @@ examine() {
         list_tips
         find_stashes
         find_commits
+        find_pulled
         find_other_refs
     fi
     dir=$own

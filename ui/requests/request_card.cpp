@@ -180,6 +180,10 @@ void RequestCard::setRequest(const api::Request& request, const QString& agent, 
     m_allow->setAccessibleName(tr("Allow %1").arg(target));
     m_deny->setAccessibleName(tr("Deny %1").arg(target));
     m_allow->setText(!request.confirmation.empty() ? tr("Allow…") : tr("Allow"));
+    if (request.kind == api::RequestKind::Push) {
+        m_allow->setText(tr("Review"));
+        m_allow->setAccessibleName(tr("Allow a review in place of the push to %1").arg(target));
+    }
     m_private->setVisible(isPrivate);
     if (isPrivate || !request.confirmation.empty() || request.kind == api::RequestKind::HostCommand) {
         setColors(Color::Surface, Color::Bad);
@@ -216,7 +220,7 @@ void RequestCard::describe(const QString& agent)
                      .arg(shown(request.address));
     else
         risks << shown(request.risk);
-    if (!waits)
+    if (!waits && request.kind != api::RequestKind::Push)
         risks << tr("It did not get through. Allow lets its next try go on.");
     m_risk->setText(risks.join(' '));
 
@@ -284,6 +288,8 @@ void RequestCard::answer(bool allow, bool confirmed)
     }
     ignoreClicksForAMoment(*m_allow);
     ignoreClicksForAMoment(*m_deny);
+    if (allow && m_request.kind == api::RequestKind::Push)
+        emit changesWanted(wireOf(m_request.sandbox));
 }
 
 } // namespace paddock::ui

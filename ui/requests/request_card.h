@@ -31,6 +31,7 @@ public:
 
 signals:
     void sandboxWanted(const QString& name);
+    void changesWanted(const QString& name);
 
 private:
     void prepareFields();

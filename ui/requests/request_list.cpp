@@ -59,8 +59,10 @@ void RequestList::showRequests()
         const auto& id = request.id;
         const auto known = m_cards.extract(id);
         auto* card = known ? known.mapped() : new RequestCard(m_api, request, onFailure);
-        if (!known)
+        if (!known) {
             connect(card, &RequestCard::sandboxWanted, this, &RequestList::sandboxWanted);
+            connect(card, &RequestCard::changesWanted, this, &RequestList::changesWanted);
+        }
         // A sandbox with no main command has the program "Idle", which names nobody.
         const auto* owner = m_state.findSandbox(request.sandbox);
         const auto agent = owner && !owner->command.empty() ? shown(owner->program) : QString();

@@ -35,6 +35,7 @@ signals:
     void left();
     void failed(const QString& sentence);
     void sandboxWanted(const QString& name);
+    void changesWanted(const QString& name);
 
 private:
     void showRequests();

@@ -34,6 +34,7 @@ RequestsPanel::RequestsPanel(Api& api, const State& state, QWidget* parent)
     connect(m_list, &RequestList::left, this, &RequestsPanel::left);
     connect(m_list, &RequestList::failed, this, &RequestsPanel::failed);
     connect(m_list, &RequestList::sandboxWanted, this, &RequestsPanel::sandboxWanted);
+    connect(m_list, &RequestList::changesWanted, this, &RequestsPanel::changesWanted);
     connect(m_list, &RequestList::changed, this, [this, count](int waiting) {
         count->set(QString::number(waiting), theme::Color::Waiting, theme::Color::WaitingFill);
         if (waiting == 0 && isAncestorOf(window()->focusWidget()))

@@ -23,6 +23,7 @@ signals:
     /// An answer has failed, perhaps after the panel has gone.
     void failed(const QString& sentence);
     void sandboxWanted(const QString& name);
+    void changesWanted(const QString& name);
 
 private:
     RequestList* m_list;

@@ -58,6 +58,8 @@ void UnansweredLink::open()
     dialog->makeCancelTheDefault();
     connect(list, &RequestList::failed, failure, &Notice::complain);
     connect(list, &RequestList::left, dialog, &Dialog::makeCancelTheDefault);
+    connect(list, &RequestList::changesWanted, dialog, &Dialog::close);
+    connect(list, &RequestList::changesWanted, this, &UnansweredLink::changesWanted);
     // It stays open, since an answer may still fail.
     connect(list, &RequestList::changed, none,
             [none](int count) { count == 0 ? none->inform(tr("No request is left.")) : none->hide(); });

@@ -19,6 +19,9 @@ public:
     /// Without this call it is about all sandboxes.
     void setSandbox(const std::string& name);
 
+signals:
+    void changesWanted(const QString& name);
+
 private:
     bool covers(const api::Request& request) const;
     void refresh();

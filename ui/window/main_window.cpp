@@ -25,6 +25,7 @@
 #include "ui/policy/policy_editor.h"
 #include "ui/requests/grants_dialog.h"
 #include "ui/requests/requests_panel.h"
+#include "ui/requests/unanswered_link.h"
 #include "ui/review/attempt_diffs_dialog.h"
 #include "ui/review/removed_dialog.h"
 #include "ui/window/command_palette.h"
@@ -172,10 +173,14 @@ void MainWindow::connectAreas()
     connect(m_overview, &OverviewPage::comparisonWanted, this, [this](const QString& attemptOf) {
         (new AttemptDiffsDialog(*m_api, *m_state, bytesOf(attemptOf), this))->open();
     });
-    connect(m_overview, &OverviewPage::changesWanted, this, [this, showSandbox](const QString& name) {
+    const auto showChanges = [this, showSandbox](const QString& name) {
         m_sandboxPage->setTab(SandboxPage::Changes);
         showSandbox(name);
-    });
+    };
+    connect(m_overview, &OverviewPage::changesWanted, this, showChanges);
+    connect(m_requests, &RequestsPanel::changesWanted, this, showChanges);
+    for (const auto* link : findChildren<UnansweredLink*>())
+        connect(link, &UnansweredLink::changesWanted, this, showChanges);
     connect(m_requests, &RequestsPanel::sandboxWanted, this, showSandbox);
     connect(m_requests, &RequestsPanel::failed, m_error, &Notice::complain);
     connect(m_requests, &RequestsPanel::left, this, &MainWindow::enterPage);

@@ -1,1 +1,1 @@
-paddock_library(features_ask PUBLIC paddock_supervisor_approvals)
+paddock_library(features_ask PUBLIC paddock_supervisor_approvals PRIVATE paddock_features_remotes)

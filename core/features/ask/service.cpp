@@ -3,12 +3,13 @@
 #include "core/features/ask/host_command.h"
 #include "core/features/ask/kinds.h"
 #include "core/features/ask/sandbox_info.h"
+#include "core/features/remotes/service.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::ask {
 namespace {
 
-void serveRun(supervisor::Approvals& approvals, const supervisor::SandboxPtr& sandbox)
+void serveRun(supervisor::Approvals& approvals, remotes::Service& git, const supervisor::SandboxPtr& sandbox)
 {
     auto& questions = sandbox->run()->questions();
     // Its run does not outlive it.
@@ -22,7 +23,9 @@ void serveRun(supervisor::Approvals& approvals, const supervisor::SandboxPtr& sa
             asking.answer({.output = whatWasDenied(approvals, *owner, question.latest)});
             return nullptr;
         });
-    questions.serve<AgentRequest>([&approvals, owner](const AgentRequest& request, const auto& asking) {
+    questions.serve<AgentRequest>([&approvals, &git, owner](const AgentRequest& request, const auto& asking) {
+        if (request.kind == "git")
+            return git.answer(owner->shared_from_this(), request, asking);
         return plead(approvals, owner->shared_from_this(), request, asking);
     });
 }
@@ -33,7 +36,8 @@ void serveAgents(supervisor::Services& services, supervisor::Registry& registry,
                  supervisor::Approvals& approvals)
 {
     QObject::connect(&registry, &supervisor::Registry::runBegan, &approvals,
-                     [&approvals](const supervisor::SandboxPtr& sandbox) { serveRun(approvals, sandbox); });
+                     [&approvals, git = std::make_shared<remotes::Service>(services, approvals)](
+                         const supervisor::SandboxPtr& sandbox) { serveRun(approvals, *git, sandbox); });
     approvals.addKind(hostCommandKind(services, registry));
     approvals.addKind(limitKind(services));
 }

@@ -38,6 +38,7 @@ api::GitWorkKind gitWorkKindOf(git_work::Piece::Kind kind)
         return api::GitWorkKind::Worktree;
     case Files:
         return api::GitWorkKind::Files;
+    case Pulled:
     case Unknown:
         break;
     }

@@ -23,8 +23,8 @@ workspace::Workspace workspaceOf(workspace::Workspace workspace, const Piece& pi
 
 std::string_view nameOf(Piece::Kind kind)
 {
-    constexpr std::array<std::string_view, 8> names{"head",   "branch",   "ref",   "stash",
-                                                    "staged", "worktree", "files", "unknown"};
+    constexpr std::array<std::string_view, 9> names{"head",     "branch", "ref",    "stash",  "staged",
+                                                    "worktree", "files",  "pulled", "unknown"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

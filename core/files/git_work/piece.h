@@ -6,7 +6,8 @@ namespace paddock::git_work {
 
 /// One branch, stash, index or worktree that differs from what the sandbox was given.
 struct Piece {
-    enum class Kind { Head, Branch, Ref, Stash, Staged, Worktree, Files, Unknown };
+    /// Pulled is what the remote has changed beneath HEAD. It is never work, and is not shown.
+    enum class Kind { Head, Branch, Ref, Stash, Staged, Worktree, Files, Pulled, Unknown };
 
     std::string id; ///< Stays the same while the piece changes.
     Kind kind = Kind::Unknown;

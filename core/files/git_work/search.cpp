@@ -233,6 +233,7 @@ private:
             return "the worktree " + folder;
         case Kind::Files:
             return "the files of " + folder;
+        case Kind::Pulled:
         case Kind::Unknown:
             break;
         }

@@ -21,7 +21,10 @@ std::string gitSetting(const std::string& key, std::string_view value)
 
 GitSettings::Files GitSettings::of(const sys::Caller& caller, const std::string& project)
 {
-    Files files{gitSetting("core.excludesfile", "/etc/gitignore"), {}};
+    // The second is there if the project has remotes.
+    Files files{gitSetting("core.excludesfile", "/etc/gitignore") +
+                    gitSetting("include.path", "/run/paddock/git/config"),
+                {}};
     auto environment = caller.environment;
     environment["HOME"] = caller.home();
     const auto settings = git::UsersSettings::in(project, git::settingsVariables(environment, project));

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/git_work/pulled.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/snapshots/operations.h"
 
@@ -21,15 +22,16 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
     const auto isSettled = [&] { return depth == Depth::FirstWork && left.hasWork(); };
     left.work = TRY(review.work());
     left.changes = left.work.paths.size();
-    if (isSettled())
+    const auto& workspace = review.context().workspace;
+    if (isSettled() && !git_work::mayHavePulled(workspace))
         return {};
 
     const auto inGit = TRY(files.gitWork.find(review));
+    left.work.paths = inGit.ownChanges.value_or(left.work.paths);
     std::ranges::copy_if(inGit.pieces, std::back_inserter(left.inGit), &git_work::Piece::isWork);
     if (isSettled())
         return {};
 
-    const auto& workspace = review.context().workspace;
     left.snapshots = TRY(snapshots::holdingWork(
         review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
     left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
@@ -77,9 +79,9 @@ Error wouldLoseWork(const std::string& name, const Leftovers& left)
         return refusal("has work that exists only in its snapshots (" + text::join(left.snapshots, ", ") +
                            ')',
                        "compare " + name + " now " + left.snapshots.back());
-    if (left.changes > 0)
-        return refusal("has " + text::count(left.changes, "changed file") +
-                           (left.changes == 1 ? " that exists" : " that exist") + " nowhere else",
+    if (const auto changes = left.work.paths.size(); changes > 0)
+        return refusal("has " + text::count(changes, "changed file") +
+                           (changes == 1 ? " that exists" : " that exist") + " nowhere else",
                        "diff " + name);
     if (left.trouble)
         return refusal("may have work, but cannot be read (" + text::visible(left.trouble->message()) + ')',

@@ -4,13 +4,17 @@
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
 
+#include <algorithm>
 #include <array>
 #include <poll.h>
+#include <unistd.h>
 
 namespace paddock::runner {
 namespace {
 
 constexpr std::size_t mostExchanges = 128;
+/// Each takes room on the disk that no limit counts.
+constexpr std::ptrdiff_t mostFiles = 16;
 constexpr std::size_t mostUnsent = 16 << 20;
 constexpr std::chrono::milliseconds moment{50};
 constexpr std::size_t bytesPerMoment = 64 << 10;
@@ -120,6 +124,26 @@ void Exchange::finish(int status)
     flush();
 }
 
+bool Exchange::finishWith(sys::UniqueFd file)
+{
+    const auto hasFile = [](const auto& entry) { return static_cast<bool>(entry.second->m_file); };
+    if (std::ranges::count_if(m_channel.m_exchanges, hasFile) >= mostFiles)
+        return false;
+    m_file = std::move(file);
+    postFromFile();
+    return true;
+}
+
+void Exchange::postFromFile()
+{
+    std::string buffer(wire::ask::largestFrame, '\0');
+    const auto count = sys::retry([&] { return ::read(m_file.get(), buffer.data(), buffer.size()); });
+    if (count > 0)
+        return print(std::string_view(buffer).substr(0, static_cast<std::size_t>(count)));
+    m_file.reset();
+    finish(count == 0 ? 0 : 1);
+}
+
 void Exchange::flush()
 {
     if (m_closed)
@@ -131,6 +155,8 @@ void Exchange::flush()
     m_channel.m_unsent -= sent.value_or(0);
     if (m_finished && m_outbox.empty())
         return close();
+    if (m_file && m_outbox.empty())
+        return postFromFile();
     updateWatches();
 }
 

@@ -31,6 +31,8 @@ public:
     /// `onInput` gets nothing at the end.
     void wantInput(std::function<void(const std::string&)> onInput);
     void finish(int status);
+    /// Prints the rest of a file as fast as it is taken, and finishes. False if too many are being printed.
+    bool finishWith(sys::UniqueFd file);
     /// Keeps `thing` for as long as it lives itself.
     void keep(std::shared_ptr<void> thing) { m_kept = std::move(thing); }
 
@@ -40,6 +42,7 @@ private:
     bool handle(const wire::ask::Frame& frame);
     void post(wire::ask::Type type, std::string_view payload);
     void flush();
+    void postFromFile();
     void close();
     void updateWatches();
 
@@ -52,6 +55,7 @@ private:
     std::vector<std::string> m_arguments;
     std::string m_inbox;
     std::string m_outbox;
+    sys::UniqueFd m_file;
     bool m_started = false;
     bool m_finished = false;
     bool m_closed = false;

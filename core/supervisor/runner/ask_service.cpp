@@ -1,13 +1,20 @@
 #include "core/supervisor/runner/ask_service.h"
 
+#include "core/base/text/words.h"
 #include "core/supervisor/runner/ask_tools.h"
 #include "core/supervisor/runner/hook_reports.h"
+
+#include <algorithm>
+#include <iterator>
 
 namespace paddock::runner {
 namespace {
 
 constexpr std::size_t mostAgentQuestions = 512;
 constexpr std::size_t longestReport = 1 << 20;
+/// Of all that git has open. An order is some 50 bytes for each object that it names.
+constexpr std::size_t mostGitBytes = 16 << 20;
+constexpr std::size_t costOfAGitWord = 16;
 
 constexpr const char* usageText =
     R"(Ask the user for more than this sandbox allows. A request waits for the answer.
@@ -132,11 +139,58 @@ void AskService::serve(Exchange& exchange)
         return serveTools(*this, exchange);
     if (command == "report" && arguments.size() == 2)
         return takeReport(exchange);
+    if (command == "git")
+        return takeGitRequest(exchange);
     auto wanted = parseAgentRequest(arguments);
     if (!wanted)
         return done({status::usage, {}, "paddock-ask: " + wanted.error().message() + '\n'});
     wanted->folder = exchange.folder();
     exchange.keep(request(std::move(*wanted), exchange.asker(), done));
+}
+
+// Each line of its input is one more word, since an order can be longer than any arguments.
+void AskService::takeGitRequest(Exchange& exchange)
+{
+    const auto held = std::shared_ptr<std::size_t>(new std::size_t(0), [this](const std::size_t* bytes) {
+        m_gitBytes -= *bytes;
+        delete bytes;
+    });
+    exchange.wantInput(
+        [this, &exchange, held, lines = std::string(), ended = false](const std::string& bytes) mutable {
+            if (ended)
+                return;
+            const std::size_t cost =
+                bytes.size() + costOfAGitWord * static_cast<std::size_t>(std::ranges::count(bytes, '\n'));
+            *held += cost;
+            m_gitBytes += cost;
+            lines += bytes;
+            ended = bytes.empty() || m_gitBytes > mostGitBytes;
+            if (!ended)
+                return;
+            if (!bytes.empty())
+                return conclude(exchange,
+                                {status::denied, {}, "paddock: git asks for too many objects at once\n"});
+            std::vector words(exchange.arguments().begin() + 1, exchange.arguments().end());
+            std::ranges::move(text::split(std::exchange(lines, {}), '\n'), std::back_inserter(words));
+            askForGit(exchange, std::move(words));
+        });
+}
+
+void AskService::askForGit(Exchange& exchange, std::vector<std::string> words)
+{
+    // Git waits with the request, and its caller may not.
+    if (!words.empty() && words.front() == "push")
+        exchange.printError("paddock: this sandbox cannot push there, so the user is asked for a review.\n");
+    const auto pid = exchange.asker().pid;
+    const auto id = m_parts.uplink.ask(
+        AgentRequest{.kind = "git", .words = std::move(words), .folder = exchange.folder(), .pid = pid},
+        m_parts.ancestryOf(pid), [&exchange](const Outcome& outcome, Fds fds) {
+            if (fds.empty())
+                conclude(exchange, outcome);
+            else if (!exchange.finishWith(std::move(fds.front())))
+                conclude(exchange, {status::denied, {}, "paddock: too many fetches are under way at once\n"});
+        });
+    exchange.keep({nullptr, [this, id](void*) { m_parts.uplink.withdraw(id); }});
 }
 
 void AskService::takeReport(Exchange& exchange)

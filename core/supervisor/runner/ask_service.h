@@ -26,6 +26,8 @@ public:
 
 private:
     void serve(Exchange& exchange);
+    void takeGitRequest(Exchange& exchange);
+    void askForGit(Exchange& exchange, std::vector<std::string> words);
     void takeReport(Exchange& exchange);
     void awaitCheckpoints(Exchange& exchange);
     template <typename T>
@@ -34,6 +36,7 @@ private:
     Parts m_parts;
     SetHookFields m_hookFields;
     std::size_t m_asking = 0;
+    std::size_t m_gitBytes = 0;
     AskChannel m_channel;
 };
 

@@ -2,5 +2,5 @@ paddock_library(supervisor_sandboxes MOC
   PUBLIC paddock_api_server paddock_files_git_work paddock_supervisor_backend
     paddock_network_gate paddock_network_presets paddock_network_secrets paddock_policy_layers
     paddock_setup_homes
-  PRIVATE paddock_base_digest paddock_base_resources paddock_files_snapshots paddock_files_transfer
+  PRIVATE paddock_base_digest paddock_base_resources paddock_files_remotes paddock_files_snapshots paddock_files_transfer
     paddock_isolation_preload paddock_network_http paddock_setup_blueprint)

@@ -2,6 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
+#include "core/files/remotes/inside.h"
 #include "core/files/workspace/volumes.h"
 #include "core/policy/layers/paths.h"
 #include "core/policy/model/paths.h"
@@ -9,6 +10,7 @@
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/blueprints.h"
 #include "core/supervisor/sandboxes/containers.h"
+#include "core/supervisor/sandboxes/git_remotes.h"
 #include "core/supervisor/sandboxes/homes.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
 
@@ -194,6 +196,10 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     booted.secrets = TRY(provisions.deliver(request.root, *walls.publisher(), booted.notices));
     if (getsDocker(job.spec, job.caller))
         TRY(installDocker(*walls.publisher()));
+    if (workspace.options.mode != workspace::Mode::Empty)
+        for (const auto& file :
+             remotes::filesInside(remotesOfSandbox(services.places.state, job.spec, job.caller)))
+            TRY(walls.publisher()->write(file.name, file.content, file.mode));
     TRY(home.moveIn(services, job, booted));
     TRY(walls.shareRenames(files.rebuilding));
     TRY(walls.awaitConfinement());

@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
 #include "core/files/git_work/memory_saver.h"
+#include "core/files/git_work/pulled.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/git_work/uniqueness.h"
 #include "core/files/snapshots/worktree_pairs.h"
@@ -64,8 +65,11 @@ Result<GitWork::Found> GitWork::find(review::Review& review)
     }
     Found found{m_last->pieces, checkouts.touchesGit};
     std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
-    if (!found.pieces.empty())
-        TRY(judge(*trees, context.workspace, checkouts, TRY(review.work()).paths, found.pieces));
+    if (found.pieces.empty())
+        return found;
+    auto& changes = found.ownChanges.emplace(TRY(review.work()).paths);
+    TRY(takeOutPulled(*trees, found.pieces, changes));
+    TRY(judge(*trees, context.workspace, checkouts, changes, found.pieces));
     return found;
 }
 
@@ -77,6 +81,8 @@ Result<bool> GitWork::isInSnapshot(review::Review& snapshot, const workspace::Wo
     const auto checkouts = TRY(git_work::findCheckouts(*trees, ownPlaces(unpacked)));
     const auto folder = live.folder + "/git-work.snapshot";
     auto answer = ask(*trees, checkouts, folder);
+    if (answer)
+        std::erase_if(answer->pieces, [](const Piece& piece) { return piece.kind == Piece::Kind::Pulled; });
     const auto judged = answer ? judge(*trees, live, checkouts, {}, answer->pieces) : fail(answer.error());
     ignore(sys::removeTree(folder));
     TRY(Result<>(judged));

@@ -19,6 +19,8 @@ public:
     struct Found {
         std::vector<git_work::Piece> pieces;
         bool touchesGit = false;
+        /// The paths of the review's changes that no pull has brought. Empty if git had nothing to say.
+        std::optional<std::vector<std::string>> ownChanges;
     };
 
     GitWork(Services& services, std::string searchPath)

@@ -1,4 +1,4 @@
 paddock_library(fuzz_targets
   PRIVATE paddock_api_mcp paddock_features_automation paddock_files_secret_scan
     paddock_network_http paddock_policy_edit paddock_record_audit paddock_setup_blueprint paddock_supervisor_runner
-    paddock_files_package_parsers paddock_files_parsers paddock_setup_parsers)
+    paddock_files_package_parsers paddock_files_parsers paddock_files_remotes paddock_setup_parsers)

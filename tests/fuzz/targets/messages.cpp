@@ -3,6 +3,7 @@
 #include "core/api/mcp/server.h"
 #include "core/base/sys/sockets.h"
 #include "core/base/text/words.h"
+#include "core/files/remotes/order.h"
 #include "core/isolation/keeper/messages.h"
 #include "core/isolation/wire/ask_frames.h"
 #include "core/isolation/wire/messages.h"
@@ -107,6 +108,9 @@ bool fuzzAskFrames(std::string_view bytes)
         again += wire::ask::encode(frame->type, frame->payload);
         if (auto words = text::split(frame->payload, '\0'); !words.empty())
             understood = runner::parseAgentRequest(std::move(words)).has_value() || understood;
+        if (const auto order = remotes::Order::from(text::split(frame->payload, '\n')))
+            for (const auto& id : order->wants)
+                require(id.find_first_not_of("0123456789abcdef") == id.npos, "git outside gets only ids");
     }
     require(again + rest == bytes, "frames lose no byte");
     return understood;

@@ -40,6 +40,32 @@ TEST_F(RequestKinds, ASandboxWithNoMainCommandAsksUnderItsOwnName)
     EXPECT_TRUE(windowSays("spare wants to connect to docs.example.test"));
 }
 
+TEST_F(RequestKinds, AFetchIsGrantedAndAPushOpensTheReview)
+{
+    const TempFolder forge;
+    const std::string url = forge.path("app.git");
+    const std::string commit = "git -c user.name=Pat -c user.email=pat@example.test commit -qm work";
+    ASSERT_EQ(runInProject("git init -qb main && echo a >a && git add a && " + commit +
+                           " && git clone -q --bare . " + url + " && git remote add origin " + url +
+                           " && git remote add upstream git@example.test:team/app.git"),
+              0);
+    openOn("asks", QString::fromStdString("git fetch -q && echo new >fixed.txt && git add . && " + commit +
+                                          " && git push origin HEAD:fix; read _"));
+    ASSERT_TRUE(windowSays(QString::fromStdString("wants to fetch from " + url)));
+    EXPECT_EQ(named<QPlainTextEdit>(window(), "A yes also covers").toPlainText(),
+              "upstream: git@example.test:team/app.git");
+    named<QPushButton>(window(), "Scope: For this run");
+    screenshot(window(), "fetch-request");
+    click(window(), "Allow");
+
+    ASSERT_TRUE(windowSays("Branch: fix"));
+    screenshot(window(), "push-request");
+    click(window(), "Allow a review");
+    EXPECT_TRUE(hasRow("Changed files", "fixed.txt"));
+    screenshot(window(), "push-review");
+    EXPECT_NE(runInProject("git ls-remote --exit-code origin fix"), 0);
+}
+
 TEST_F(RequestKinds, ALimitIsGrantedForTheRunAndRevoked)
 {
     openOn("asks", "paddock-ask limit processes 9000 --reason tests; read _");

@@ -1,0 +1,1 @@
+paddock_library(features_remotes PUBLIC paddock_supervisor_approvals PRIVATE paddock_files_remotes paddock_setup_blueprint)

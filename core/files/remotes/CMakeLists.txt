@@ -1,0 +1,3 @@
+paddock_library(files_remotes
+  PUBLIC paddock_base_sys
+  PRIVATE paddock_base_resources paddock_base_text paddock_files_git paddock_files_secret_scan)

@@ -1,0 +1,1 @@
+paddock_test(remotes PRIVATE paddock_test_https_support paddock_files_remotes)
