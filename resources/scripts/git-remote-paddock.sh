@@ -158,6 +158,9 @@ fetch() {
 }
 
 read_address
+# Git has only checked that "paddock" is allowed.
+[ "$(git config "protocol.$transport.allow" || git config protocol.allow)" != never ] ||
+    die "git's settings do not allow the transport $transport"
 route=$("$ask" git route "$url" "$(destination)" </dev/null) || exit 128
 case $transport:$route in
 http*:foreign) exec git "remote-$transport" "$name" "$url" ;;

@@ -88,6 +88,7 @@ TEST_F(Fetch, NothingReachesTheRemoteWithoutAYes)
     const auto seen = https->requests().size();
     EXPECT_THAT(inside("git fetch", {"--rm", "--no-ask"}).err, HasSubstr("--no-ask"));
     startBox();
+    EXPECT_THAT(attempt("git -c protocol.allow=never fetch").err, HasSubstr("do not allow the transport"));
     Running denied = begin("git fetch");
     succeed({"deny", awaitRequest()["id"], "--note", "work offline"});
     EXPECT_THAT(denied.finish().err, HasSubstr("the user said no. The user's note: work offline"));
