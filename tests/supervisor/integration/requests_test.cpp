@@ -34,9 +34,12 @@ TEST_F(Requests, AFetchSaysWhatToGrant)
 {
     commitAll();
     ASSERT_EQ(outside("git remote add origin https://user:made-up@docs.example.test/repo.git").status, 0);
-    EXPECT_THAT(inside("git fetch", {"--no-ask"}).err, HasSubstr("denied docs.example.test:443"));
+    EXPECT_THAT(inside("git fetch", {"--no-ask"}).err,
+                HasSubstr("fetching from https://docs.example.test/repo.git was denied"));
+    EXPECT_THAT(inside("git fetch https://docs.example.test/other.git", {"--no-ask"}).err,
+                HasSubstr("denied docs.example.test:443"));
     const Running fetching = start({"run", "--", "git", "fetch"});
-    EXPECT_EQ(awaitRequest()["target"], "docs.example.test:443");
+    EXPECT_EQ(awaitRequest()["target"], "https://docs.example.test/repo.git");
 }
 
 TEST_F(Requests, ADenialSendsNothing)
