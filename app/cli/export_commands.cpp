@@ -2,6 +2,7 @@
 #include "app/cli/output.h"
 #include "app/cli/review.h"
 #include "app/cli/selection.h"
+#include "core/api/types/destination.h"
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 
@@ -110,6 +111,8 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
     for (const auto& path : result.merged)
         say(path + (arguments.dryRun ? " would be" : " was") + " merged with your edits");
     reportLeft(result.left, result.exported);
+    if (!result.note.empty())
+        say(result.note);
     if (!result.commit.empty())
         say(arguments.branch + " is at " + result.commit.substr(0, 12) + ", and your checkout is unchanged");
     if (arguments.push && !arguments.dryRun) {
@@ -117,6 +120,8 @@ Result<> runExport(client::Connection& daemon, const ExportArguments& arguments)
                                                             .work = arguments.work,
                                                             .branch = arguments.branch,
                                                             .context = context}));
+        for (const auto& note : pushed.notes)
+            say(note);
         say("pushed " + arguments.branch + " to " + pushed.remote);
     }
     return {};
@@ -129,6 +134,32 @@ const char* misuseOf(const ExportArguments& arguments)
     if (arguments.branch.empty() && (!arguments.message.empty() || arguments.commits || arguments.push))
         return "--message, --commits and --push need --branch";
     return nullptr;
+}
+
+void addDestinationCommand(Command top)
+{
+    struct Arguments : SelectionArguments {
+        bool checkout = false;
+        std::string branch;
+    };
+    const auto arguments = std::make_shared<Arguments>();
+    auto command = top.command("destination", "Show or set where a sandbox's changes are meant to go");
+    arguments->declareWork(command.sandbox(arguments->sandbox))
+        .flag("--checkout", arguments->checkout, "Set it back to your checkout")
+        .option("--branch", "NAME", arguments->branch, "Set it to a branch that the sandbox has exported to")
+        .footer("It is your checkout until an export to a branch. `diff` and `check` follow it.")
+        .action([arguments]() -> Result<int> {
+            if (arguments->checkout && !arguments->branch.empty()) {
+                say("give only one of --checkout and --branch");
+                return exit_status::usage;
+            }
+            api::ReviewDestination params{.sandbox = arguments->sandbox, .work = arguments->work};
+            if (arguments->checkout || !arguments->branch.empty())
+                params.branch = arguments->branch;
+            const auto branch = TRY(callDaemon(params)).destination;
+            printLine(branch.empty() ? "checkout" : "branch " + branch);
+            return exit_status::done;
+        });
 }
 
 } // namespace
@@ -179,6 +210,7 @@ void addExportCommands(Command top)
             printPaths("took back", result.paths);
             return exit_status::done;
         });
+    addDestinationCommand(top);
 }
 
 } // namespace paddock::cli

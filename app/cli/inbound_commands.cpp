@@ -154,12 +154,13 @@ void addInboundCommands(Command top)
         .flag("--dry-run", arguments->dryRun, "Say what would come in, and write nothing");
     arguments->declareResolutions(update).action([arguments] { return updateSandbox(*arguments); });
 
-    auto check =
-        top.command("check", "Run a command on your project plus only the chosen changes, in a new sandbox");
+    auto check = top.command(
+        "check", "Run a command on the destination plus only the chosen changes, in a new sandbox");
     arguments->declareSelection(check)
         .rest(arguments->command)
         .relaysStatus()
-        .footer("The exit status is the command's own, or 3 if the changes conflict with your project.\n\n"
+        .footer("The destination is your project, or the branch that the sandbox has exported to.\n"
+                "The exit status is the command's own, or 3 if the changes conflict with it.\n\n"
                 "Example: paddock check fix src/parser.c -- make test")
         .action([arguments] { return checkChanges(*arguments); });
 

@@ -33,7 +33,8 @@ void explainChanges(const api::ReviewChanges::Reply& review)
         else if (change.oldSize == 0 && change.newSize == 0 && !change.summary.empty())
             say(change.path + ": " + api::nameOf(change.status) + ". " + change.summary + '.');
         if (change.conflict)
-            say(change.path + ": conflicts with your project");
+            say(change.path + ": conflicts with " +
+                (review.destination.empty() ? "your project" : "the branch " + review.destination));
         for (const auto& flag : change.flags)
             if (flag.id != api::Flag::massDeletion)
                 say(change.path + ": " + flag.message);

@@ -76,6 +76,9 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
 QMenu* ActionBar::makeExportMenu()
 {
     auto* menu = new QMenu(this);
+    auto* checkout = menu->addAction(tr("To your checkout instead"), m_exporter, &Exporter::aimAtCheckout);
+    connect(menu, &QMenu::aboutToShow, this,
+            [this, checkout] { checkout->setVisible(!m_review.extras().destination.empty()); });
     menu->addAction(tr("To a branch…"), m_exporter, &Exporter::toBranch);
     menu->addAction(tr("As a patch…"), m_exporter, &Exporter::toPatch);
     menu->addAction(tr("Into a folder…"), m_exporter, &Exporter::toFolder);
@@ -122,11 +125,13 @@ void ActionBar::refresh()
     for (auto* button : {m_export, m_otherWays, m_test})
         button->setEnabled(files > 0 && !m_operation->isBusy());
     m_sandbox->setEnabled(m_review.isLoaded() && !m_operation->isBusy());
-    QString project = fontMetrics().elidedText(m_review.projectName(), Qt::ElideMiddle, theme::space(32));
-    m_export->setText(
-        files == 0 ? tr("Export")
-                   : tr("Export %1 to %2")
-                         .arg(counted(files, tr("1 file"), tr("%1 files")), project.replace('&', "&&")));
+    const auto& branch = m_review.extras().destination;
+    QString place = fontMetrics().elidedText(branch.empty() ? m_review.projectName() : shown(branch),
+                                             Qt::ElideMiddle, theme::space(32));
+    m_export->setText(files == 0
+                          ? tr("Export")
+                          : (branch.empty() ? tr("Export %1 to %2") : tr("Export %1 to %2…"))
+                                .arg(counted(files, tr("1 file"), tr("%1 files")), place.replace('&', "&&")));
 
     const auto unsent = std::ranges::count_if(m_review.comments().all(), &api::Comment::isUnsent);
     m_send->setVisible(unsent > 0);
@@ -147,8 +152,12 @@ void ActionBar::refresh()
 
 void ActionBar::exportTicked()
 {
-    if (m_export->isEnabled())
+    if (!m_export->isEnabled())
+        return;
+    if (m_review.extras().destination.empty())
         m_exporter->toProject();
+    else
+        m_exporter->toBranch();
 }
 
 void ActionBar::test()

@@ -1,8 +1,10 @@
 #include "ui/review/branch_dialog.h"
 
 #include "core/api/types/commit_message.h"
+#include "core/api/types/destination.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
+#include "ui/review/conflict_dialog.h"
 #include "ui/review/framed.h"
 
 #include <QBoxLayout>
@@ -17,7 +19,8 @@ namespace paddock::ui {
 BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoice>& files, QWidget* parent)
     : Dialog(tr("Export to a branch"), tr("Export to the branch"), parent)
 {
-    const auto& last = review.extras().branch;
+    const auto& last =
+        review.extras().destination.empty() ? review.extras().branch : review.extras().destination;
     auto* branch = new QLineEdit(wireOf(last.empty() ? "paddock/" + review.sandbox().name : last));
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
@@ -26,6 +29,12 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
                 [message](const Result<api::ReviewMessage::Reply>& proposed) {
                     if (proposed && message->document()->isEmpty())
                         message->insertPlainText(wireOf(proposed->message));
+                });
+    // An earlier sandbox of this name may have left its branch.
+    review.call(api::ReviewDestination{}, this,
+                [branch, first = branch->text()](const Result<api::ReviewDestination::Reply>& reply) {
+                    if (reply && branch->text() == first)
+                        branch->setText(wireOf(reply->proposed));
                 });
     message->setAccessibleName(tr("Commit message"));
     message->setTabChangesFocus(true);
@@ -51,13 +60,31 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
                                  .commits = commits->isChecked()};
         if (!params.commits)
             params.message = bytesOf(message->toPlainText());
-        auto* waiting = showCancellable(review.api(), tr("Committing…"));
-        review.callAsUser(params, waiting, [this](const Result<api::ReviewExport::Reply>& reply) {
-            if (!reply)
-                return showError(reply.error());
+        commit(review, params);
+    });
+}
+
+void BranchDialog::commit(ReviewState& review, const api::ReviewExport& params)
+{
+    auto* waiting = showCancellable(review.api(), tr("Committing…"));
+    review.callAsUser(params, waiting, [=, this, &review](const Result<api::ReviewExport::Reply>& reply) {
+        if (reply) {
             emit exported(*reply);
-            accept();
+            return accept();
+        }
+        const auto conflicts = review.api().errorData<api::ErrorData>().conflicts;
+        showError(reply.error());
+        if (conflicts.empty())
+            return;
+        auto* dialog = new ConflictDialog(conflicts, tr("Export"), this);
+        connect(dialog, &Dialog::submitted, this, [=, this, &review] {
+            auto again = params;
+            for (const auto& [path, choice] : dialog->choices())
+                again.merging.resolve[path] = choice;
+            dialog->accept();
+            commit(review, again);
         });
+        dialog->open();
     });
 }
 

@@ -15,6 +15,9 @@ public:
 
 signals:
     void exported(const paddock::api::ReviewExport::Reply& result);
+
+private:
+    void commit(ReviewState& review, const api::ReviewExport& params);
 };
 
 } // namespace paddock::ui

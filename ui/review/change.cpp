@@ -29,6 +29,7 @@ Change Change::from(const api::Change& change)
                   .oldPath = wireOf(change.oldPath),
                   .status = change.status,
                   .version = wireOf(change.version),
+                  .newVersion = wireOf(change.newVersion),
                   .oldMode = wireOf(change.oldMode),
                   .newMode = wireOf(change.newMode),
                   .oldSize = static_cast<qint64>(change.oldSize),
@@ -54,7 +55,7 @@ QString Change::letter() const
 
 QStringList Change::warnings() const
 {
-    return conflict ? QStringList(ChangeWords::tr("Conflicts with your own edit")) + flags : flags;
+    return conflict ? QStringList(ChangeWords::tr("Conflicts with another edit")) + flags : flags;
 }
 
 bool Change::isImage() const

@@ -27,6 +27,7 @@ struct Change {
     QString oldPath;
     api::ChangeStatus status = api::ChangeStatus::Modified;
     QString version;
+    QString newVersion;
     QString oldMode;
     QString newMode;
     qint64 oldSize = 0;

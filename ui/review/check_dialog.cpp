@@ -45,8 +45,11 @@ CheckDialog::CheckDialog(ReviewState& review, QWidget* parent)
     layout->setSpacing(theme::space(3));
     layout->addWidget(new Paragraph(windowTitle(), theme::Font::Title));
     layout->addWidget(
-        new Paragraph(tr("The command runs in a fresh sandbox that holds your project as it is now, "
-                         "plus only the changes that are ticked."),
+        new Paragraph(tr("The command runs in a fresh sandbox that holds %1 as it is now, "
+                         "plus only the changes that are ticked.")
+                          .arg(review.extras().destination.empty()
+                                   ? tr("your project")
+                                   : tr("the branch %1").arg(shown(review.extras().destination))),
                       theme::Font::Body, theme::Color::Muted));
     layout->addLayout(commandRow);
     layout->addWidget(framed(m_terminal), 1);

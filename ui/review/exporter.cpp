@@ -1,5 +1,6 @@
 #include "ui/review/exporter.h"
 
+#include "core/api/types/destination.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
 #include "ui/review/branch_dialog.h"
@@ -110,6 +111,15 @@ void Exporter::toBranch()
     });
 }
 
+void Exporter::aimAtCheckout()
+{
+    m_operation.run(api::ReviewDestination{.branch = ""},
+                    {.progress = tr("Comparing with your checkout…"), .reads = true},
+                    [this](const api::ReviewDestination::Reply&) {
+                        m_outcome.inform(tr("The list now has all that your checkout lacks."));
+                    });
+}
+
 void Exporter::reportBranch(const api::ReviewExport::Reply& result)
 {
     QList<Outcome::Offer> offers{{tr("Undo"), [this] { undo(); }}};
@@ -118,7 +128,8 @@ void Exporter::reportBranch(const api::ReviewExport::Reply& result)
                         [this, branch = result.branch] { push(branch); }});
     m_outcome.succeed(
         tr("Exported %1 to the branch %2, as %3.")
-            .arg(exportedCount(result.exported), shown(result.branch), shown(result.commit).left(7)),
+                .arg(exportedCount(result.exported), shown(result.branch), shown(result.commit).left(7)) +
+            (result.note.empty() ? QString() : ' ' + tr("Note: %1.").arg(shown(result.note))),
         offers);
 }
 

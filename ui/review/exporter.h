@@ -14,6 +14,8 @@ public:
 
     void toProject();
     void toBranch();
+    /// Makes the checkout the destination, so that the list has all that it lacks.
+    void aimAtCheckout();
     void toPatch();
     void toFolder();
     void push(const std::string& branch);

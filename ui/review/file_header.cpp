@@ -62,7 +62,10 @@ void FileHeader::showChange(const Change& change)
     showParticulars();
     QStringList warnings = change.flags;
     if (change.conflict)
-        warnings.prepend(tr("Your own edit conflicts with this one. Export shows both and lets you choose."));
+        warnings.prepend(
+            m_review.extras().destination.empty()
+                ? tr("Your own edit conflicts with this one. Export shows both and lets you choose.")
+                : tr("The branch has other lines here. Export shows both and lets you choose."));
     m_warnings->setText(QStringLiteral("⚠ ") + warnings.join(QStringLiteral("\n⚠ ")));
     m_warnings->setVisible(!warnings.isEmpty() && !m_isOnePage);
     m_viewed->setVisible(unexported && !m_isOnePage);

@@ -41,7 +41,9 @@ Progress Progress::load(const QString& file, const QString& identity)
         return progress;
     for (const QJsonValue entry : stored["marks"].toArray()) {
         Marks& marks = progress.marks[entry["path"].toString()];
-        marks = {.seen = entry["seen"].toString(), .viewed = entry["viewed"].toString()};
+        marks = {.seen = entry["seen"].toString(),
+                 .viewed = entry["viewed"].toString(),
+                 .seenContent = entry["seen_content"].toString()};
         if (entry["chosen"].isBool())
             marks.chosen = entry["chosen"].toBool();
         for (const auto id : entry["hunks"].toArray())
@@ -70,6 +72,7 @@ bool Progress::save(const QString& file, const QString& identity) const
                                    {"hunks", QJsonArray::fromStringList(each.hunks.values())},
                                    {"handled", QJsonArray::fromStringList(each.handled.values())},
                                    {"seen", each.seen},
+                                   {"seen_content", each.seenContent},
                                    {"viewed", each.viewed}};
     QJsonArray storedComments;
     for (const auto& comment : comments)

@@ -18,6 +18,9 @@ struct Progress {
         /// Versions.
         QString seen;
         QString viewed;
+        /// The `newVersion` of the one that was seen, which outlasts an export, an undo and a new
+        /// destination.
+        QString seenContent;
         /// Those that were exported or discarded from, which an undo brings back.
         QSet<QString> handled;
     };

@@ -236,7 +236,9 @@ void ReviewPage::showPlaceholder()
                                         : points.from.empty() || points.to.empty()
                                             ? tr("This turn's diff is not kept")
                                             : tr("This turn has changed no file"));
+    const auto& branch = m_review->extras().destination;
     QStringList detail(!m_review->work().isEmpty() ? tr("It has no changed files left.")
+                       : !branch.empty() ? tr("Everything has gone to the branch %1.").arg(shown(branch))
                        : sandbox.state == api::SandboxState::Running
                            ? tr("Files appear here as they change in the sandbox.")
                            : tr("The sandbox has no changes left."));

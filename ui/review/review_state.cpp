@@ -206,6 +206,8 @@ void ReviewState::expectChange(const std::vector<api::FileChoice>& files)
 
 void ReviewState::markSeen(const QString& path, const QString& version)
 {
+    if (const Change* change = find(path); change && change->version == version)
+        m_progress.marks[path].seenContent = change->newVersion;
     if (std::exchange(m_progress.marks[path].seen, version) != version)
         emit marksChanged();
 }
@@ -213,6 +215,8 @@ void ReviewState::markSeen(const QString& path, const QString& version)
 bool ReviewState::changedSinceSeen(const Change& change) const
 {
     const auto marks = m_progress.marks.value(change.path);
+    if (!change.newVersion.isEmpty() && marks.seenContent == change.newVersion)
+        return false;
     return !marks.seen.isEmpty() && marks.seen != change.version && !marks.handled.contains(change.version);
 }
 

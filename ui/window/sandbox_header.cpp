@@ -12,6 +12,7 @@
 #include "ui/pages/transfer_dialog.h"
 #include "ui/requests/grants_dialog.h"
 #include "ui/requests/unanswered_link.h"
+#include "ui/window/destination_link.h"
 #include "ui/window/reach.h"
 #include "ui/window/remove_dialog.h"
 #include "ui/window/rename_dialog.h"
@@ -29,7 +30,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
       m_title(new Label({}, theme::Font::Title)), m_status(new Badge),
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_grants(new QPushButton),
-      m_unanswered(new UnansweredLink(api, state)),
+      m_destination(new DestinationLink(api)), m_unanswered(new UnansweredLink(api, state)),
       m_tokens(new Label({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
       m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
       m_start(new QPushButton(tr("Start again"))), m_startAnew(new QPushButton(tr("New conversation"))),
@@ -55,7 +56,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     auto* facts = new QHBoxLayout;
     facts->setSpacing(theme::space(1));
     facts->addWidget(m_reach, 1);
-    for (auto* fact : std::initializer_list<QWidget*>{m_grants, m_unanswered, m_tokens})
+    for (auto* fact : std::initializer_list<QWidget*>{m_grants, m_destination, m_unanswered, m_tokens})
         facts->addWidget(fact);
     facts->addStretch();
     auto* layout = new QVBoxLayout(this);
@@ -81,6 +82,8 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
             [this] { (new RemoveDialog(m_api, m_sandbox, window()))->open(); });
     connect(m_grants, &QPushButton::clicked, this,
             [this] { (new GrantsDialog(m_api, m_state, m_sandbox, window()))->open(); });
+    connect(m_destination, &DestinationLink::failed, this,
+            [this](const QString& reason) { m_error->complain(reason); });
     connect(&state, &State::grantsChanged, this, &SandboxHeader::describeReach);
     auto* ageing = new QTimer(this);
     connect(ageing, &QTimer::timeout, this, &SandboxHeader::describeState);
@@ -166,6 +169,7 @@ void SandboxHeader::refresh()
     m_pause->setText(paused ? tr("Resume") : tr("Pause"));
     m_pause->setIcon(icon(paused ? "play" : "pause"));
     describeReach();
+    m_destination->setSandbox(m_sandbox);
     m_unanswered->setSandbox(m_sandbox.name);
     m_notices->setSandbox(m_sandbox);
 }

@@ -11,6 +11,7 @@ class QPushButton;
 namespace paddock::ui {
 
 class Badge;
+class DestinationLink;
 class Label;
 class Launcher;
 class Notice;
@@ -49,6 +50,7 @@ private:
     Label* m_agent;
     Paragraph* m_reach;
     QPushButton* m_grants;
+    DestinationLink* m_destination;
     UnansweredLink* m_unanswered;
     Label* m_tokens;
     SandboxNotices* m_notices;

@@ -58,6 +58,7 @@ struct Change {
     std::string oldPath;
     ChangeStatus status = ChangeStatus::Modified;
     std::string version;
+    std::string newVersion;
     std::string oldMode;
     std::string newMode;
     std::uint64_t oldSize = 0;
@@ -85,6 +86,9 @@ struct Change {
         visit("old_path", oldPath, nullIfEmpty, "Null unless it was renamed");
         visit("status", status);
         visit("version", version, "Names exactly this content and mode, on both sides");
+        visit("new_version", newVersion, nullIfEmpty,
+              "The same for the sandbox's side alone, which no export or undo changes. Null if it is not "
+              "known");
         visit("old_mode", oldMode, nullIfEmpty,
               "Type and permissions in octal, such as \"100755\", \"120000\" for a link or \"040755\" for a "
               "folder. Null if that side does not exist");

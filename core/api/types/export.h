@@ -76,6 +76,7 @@ struct ReviewExport {
         std::string branch;
         std::string commit;
         std::string remote;
+        std::string note;
 
         void fields(auto& visit)
         {
@@ -91,6 +92,8 @@ struct ReviewExport {
                   "With `branch`: the commit that it is at now, or null if none was made");
             visit("remote", remote, nullIfEmpty, onlyWithBranch,
                   "With `branch`: the remote that a push would go to, or null");
+            visit("note", note, omitIfEmpty,
+                  "A sentence for the user, such as that a merged branch began again");
         }
     };
 };
@@ -98,7 +101,9 @@ struct ReviewExport {
 struct ReviewPush {
     static constexpr Method method{
         "review.push", "Push an exported branch",
-        "It is recorded as a `push` event. Cancelling it ends git and what git started, but the remote may "
+        "Commits of others that only the remote has are merged into the branch first; if they cannot be, the "
+        "error is `conflict`. It is recorded as a `push` event. Cancelling it ends git and what git started, "
+        "but the remote may "
         "have taken the branch by then."};
     std::string sandbox;
     std::string work;
@@ -117,12 +122,14 @@ struct ReviewPush {
         std::string branch;
         std::string remote;
         std::string output;
+        std::vector<std::string> notes;
 
         void fields(auto& visit)
         {
             visit("branch", branch);
             visit("remote", remote, "Where it went");
             visit("output", output, "What git printed");
+            visit("notes", notes, "Sentences about commits that only the remote had");
         }
     };
 };

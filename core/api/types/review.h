@@ -85,6 +85,7 @@ struct ReviewChanges {
         std::optional<Undo> undo;
         std::vector<std::string> discarded;
         std::string branch;
+        std::string destination;
         std::string message;
 
         void fields(auto& visit)
@@ -94,6 +95,8 @@ struct ReviewChanges {
             visit("undo", undo, "The export that `review.undo` would take back");
             visit("discarded", discarded, "The paths that the last discard took");
             visit("branch", branch, nullIfEmpty, "The last branch that was exported to");
+            visit("destination", destination, nullIfEmpty,
+                  "The branch that lacks these changes, or null for the checkout");
             visit("message", message, "A commit message to start from");
         }
     };

@@ -7,10 +7,10 @@
 namespace paddock::api {
 
 struct ReviewCheck {
-    static constexpr Method method{
-        "review.check", "Run a command on the project with a selection",
-        "Makes a new sandbox with the project as it is now plus the selection, and removes it when the "
-        "command ends. It answers as `sandbox.create` does."};
+    static constexpr Method method{"review.check", "Run a command on the project with a selection",
+                                   "Makes a new sandbox with the destination as it is now, which is the "
+                                   "project or a branch, plus the selection, and removes it when the "
+                                   "command ends. It answers as `sandbox.create` does."};
     std::string sandbox;
     Context context;
     std::vector<std::string> command;

@@ -54,6 +54,7 @@ api::Change changeOf(review::Change change, turns::DependencyWords& words)
                        .oldPath = std::move(change.oldPath),
                        .status = changeStatusOf(change.status),
                        .version = std::move(change.version),
+                       .newVersion = std::move(change.newVersion),
                        .oldMode = mode(change.oldMode),
                        .newMode = mode(change.newMode),
                        .oldSize = change.oldSize,

@@ -1,4 +1,6 @@
+#include "core/api/types/destination.h"
 #include "core/api/types/file_events.h"
+#include "core/base/text/bytes.h"
 #include "core/features/common/review_values.h"
 #include "core/features/common/values.h"
 #include "core/features/review/message_writer.h"
@@ -7,6 +9,9 @@
 #include "core/features/review/selection.h"
 #include "core/features/review/writing.h"
 #include "core/files/transfer/branch.h"
+#include "core/files/transfer/push.h"
+
+#include <algorithm>
 
 namespace paddock::features {
 namespace {
@@ -42,6 +47,13 @@ Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& 
     if (request.agentsCommits && !call->work.empty())
         return fail(Error::Code::Invalid,
                     "only the checkout's own commits can be taken; export this as one commit");
+    request.isTaken =
+        std::ranges::any_of(context.registry.sandboxes(), [&](const supervisor::SandboxPtr& other) {
+            return other != sandbox && other->project() == sandbox->project() &&
+                   other->stored().destination() == name;
+        });
+    const auto& pull = sandbox->stored().pullRequest;
+    request.wasMerged = pull && pull->state == api::PullRequestState::Merged;
     const Neighbours neighbours(context, *sandbox);
     answerWrite(context, call,
                 {sandbox, request.agentsCommits ? Needs::Commands : Needs::Files, call->work, caller},
@@ -51,6 +63,7 @@ Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& 
                     written.reply.branch = request.name;
                     written.reply.commit = outcome.commit;
                     written.reply.remote = outcome.remote;
+                    written.reply.note = outcome.note;
                     if (!outcome.commit.empty())
                         written.event = api::ExportEvent{.paths = outcome.changes.exported,
                                                          .branch = request.name,
@@ -77,6 +90,11 @@ Result<> exportChanges(Context& context, const rpc::CallOf<api::ReviewExport>& c
                     const auto outcome = TRY(review.exportChanges(request));
                     WrittenExport written{exportReplyOf(outcome, neighbours, review)};
                     written.reply.folder = request.folder;
+                    if (const auto branch = TRY(review.destination());
+                        !branch.empty() && request.folder.empty() && !request.dryRun &&
+                        !outcome.exported.empty())
+                        written.reply.note = "the destination is still the branch " + text::visible(branch) +
+                                             ", and the diff shows what that lacks";
                     if (!request.dryRun && !outcome.exported.empty())
                         written.event = api::ExportEvent{.paths = outcome.exported, .folder = request.folder};
                     return written;
@@ -108,8 +126,35 @@ Result<> pushBranch(Context& context, const rpc::CallOf<api::ReviewPush>& call)
         context, call, {sandbox, Needs::Files, call->work},
         [environment, name = call->branch](review::Review& review, const review::Access&) -> Result<Pushed> {
             const auto pushed = TRY(branch::push(review, name, environment));
-            return Pushed{{.branch = name, .remote = pushed.remote, .output = pushed.output},
-                          api::PushEvent{.branch = name}};
+            return Pushed{
+                {.branch = name, .remote = pushed.remote, .output = pushed.output, .notes = pushed.notes},
+                api::PushEvent{.branch = name}};
+        });
+    return {};
+}
+
+Result<> chooseDestination(Context& context, const rpc::CallOf<api::ReviewDestination>& call)
+{
+    using Reply = api::ReviewDestination::Reply;
+    const auto sandbox = TRY(context.registry.find(call->sandbox));
+    sandbox->withReviewOf(
+        call->work,
+        [name = call->branch,
+         wanted = "paddock/" + sandbox->name()](review::Review& review) -> Result<Reply> {
+            if (name)
+                TRY(review.setDestination(*name));
+            Reply reply{TRY(review.destination())};
+            reply.branch = TRY(branch::ownBranch(review));
+            reply.proposed = reply.branch.empty() ? TRY(branch::unusedName(review, wanted)) : reply.branch;
+            return reply;
+        },
+        [&context, call, sandbox](const Result<Reply>& reply) {
+            if (!reply)
+                call.fail(reply.error());
+            else if (call->branch)
+                context.counter.recount(sandbox, [call, reply] { call.reply(*reply); });
+            else
+                call.reply(*reply);
         });
     return {};
 }
@@ -121,6 +166,7 @@ void addExportMethods(rpc::Router& router, Context& context)
     router.add(exportChanges, context);
     router.add(undoExport, context);
     router.add(pushBranch, context);
+    router.add(chooseDestination, context);
 }
 
 } // namespace paddock::features

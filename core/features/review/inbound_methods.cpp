@@ -132,6 +132,12 @@ Result<> undiscardChanges(Context& context, const rpc::CallOf<api::ReviewUndisca
     return {};
 }
 
+/// "Not found" is kept for the command.
+Error errorOfCheck(const Error& error)
+{
+    return error.code() == Error::Code::NotFound ? Error(Error::Code::Invalid, error.message()) : error;
+}
+
 Result<> checkSelection(Context& context, const rpc::CallOf<api::ReviewCheck>& call)
 {
     const auto source = TRY(context.sandboxToStartFrom(call->sandbox));
@@ -153,15 +159,24 @@ Result<> checkSelection(Context& context, const rpc::CallOf<api::ReviewCheck>& c
     spec.folder =
         caller.folder.starts_with(spec.project + '/') ? caller.folder.substr(spec.project.size() + 1) : "";
     caller.folder = sys::joinPath(spec.project, spec.folder);
-    request.source.afterFreeze =
-        fromReviewOf(context.services.workers, source,
-                     [selection](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
-                         const auto tried = inbound::trySelection(review, selection, fresh);
-                         if (!tried && tried.error().code() == Error::Code::NotFound)
-                             return fail(Error::Code::Invalid, tried.error().message());
-                         return tried ? Result<>() : fail(tried.error());
-                     });
-    context.lifecycle.create(std::move(request), caller, options, done);
+    const auto environment = caller.environment;
+    request.source.afterFreeze = fromReviewOf(
+        context.services.workers, source,
+        [selection, environment](review::Review& review, const workspace::Workspace& fresh) -> Result<> {
+            const auto tried = inbound::trySelection(review, selection, fresh, environment);
+            return tried ? Result<>() : fail(errorOfCheck(tried.error()));
+        });
+    source->withReview(
+        [selection, environment](review::Review& review) {
+            return inbound::commitToTryOn(review, selection, environment);
+        },
+        [=, &context](const Result<std::string>& commit) {
+            if (!commit)
+                return done(fail(errorOfCheck(commit.error())));
+            auto whole = request;
+            whole.source.commit = *commit;
+            context.lifecycle.create(std::move(whole), caller, options, done);
+        });
     return {};
 }
 

@@ -40,8 +40,10 @@ Result<std::string> encodedChanges(const Neighbours& neighbours, turns::Dependen
     auto found = TRY(review.changes());
     if (shown)
         ignore(review.markShown(found.changes));
-    api::ReviewChanges::Reply reply{
-        .notes = found.notes, .discarded = found.discarded, .branch = found.branch};
+    api::ReviewChanges::Reply reply{.notes = found.notes,
+                                    .discarded = found.discarded,
+                                    .branch = found.branch,
+                                    .destination = found.destination};
     std::vector<std::string> selected;
     reply.changes.reserve(found.changes.size());
     for (auto& change : found.changes) {

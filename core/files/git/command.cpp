@@ -173,7 +173,25 @@ Result<Command> Command::storingIn(const std::string& folder) const
     std::string objects = "\"";
     for (const char letter : TRY(pathOf("objects")))
         objects.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
-    return with("GIT_OBJECT_DIRECTORY", folder).with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects + '"');
+    objects += '"';
+    if (const auto further = sys::valueOf(m_environment, "GIT_ALTERNATE_OBJECT_DIRECTORIES");
+        !further.empty())
+        objects += ':' + further;
+    return with("GIT_OBJECT_DIRECTORY", folder).with("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects);
+}
+
+Command Command::withoutFilters() const
+{
+    // Git reads this variable after every other source of settings.
+    auto settings = sys::valueOf(m_environment, "GIT_CONFIG_PARAMETERS");
+    const auto keys = run({"config", "-z", "--name-only", "--get-regexp", R"(^filter\.)"}).value_or("");
+    for (const auto& key : text::split(keys, '\0')) {
+        settings += settings.empty() ? "'" : " '";
+        for (const char letter : key)
+            settings += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+        settings += "'=''";
+    }
+    return settings.empty() ? *this : with("GIT_CONFIG_PARAMETERS", settings);
 }
 
 bool isObjectName(std::string_view word)

@@ -18,6 +18,8 @@ public:
     Command at(const std::string& folder) const;
     /// The same, but new objects go into this folder, and not even a temporary file into the repository.
     Result<Command> storingIn(const std::string& folder) const;
+    /// The same, but files go in and out as if no filter were set up.
+    Command withoutFilters() const;
 
     /// The same, but git inherits this descriptor, and so holds a lock on it for as long as it runs.
     Command holding(int fd) const;

@@ -96,7 +96,8 @@ private:
         for (const auto* exports : {&ledger.exports, &ledger.inherited})
             for (const auto& past : *exports)
                 for (const auto& moved : past.baselines)
-                    m_decided.insert(moved.after.state.blob);
+                    m_decided.insert(
+                        {moved.after.state.blob, moved.after.ancestor.value_or(journal::State()).blob});
         auto discards = ledger.earlierDiscards;
         discards.push_back(ledger.discarded);
         for (const auto& steps : discards)
@@ -118,7 +119,7 @@ private:
         if (TRY(wasDecided(before, after)) ||
             TRY(holdsChange(m_trees, TRY(Version::in(m_trees.base, path)), before, after)))
             return true;
-        if (TRY(holdsChange(m_trees, TRY(m_trees.baseline(path)), before, after)))
+        if (TRY(holdsChange(m_trees, TRY(m_trees.branchBaseline(path)), before, after)))
             return true;
         if (!m_trees.isIgnored(path, false) &&
             TRY(holdsChange(m_trees, TRY(m_trees.current(path)), before, after)))

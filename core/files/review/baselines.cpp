@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace paddock::review {
 
@@ -52,22 +53,38 @@ Result<std::map<std::string, Version, tree::PathOrder>> baselinesAfter(Trees& tr
     return moved;
 }
 
-Result<Ledger> ledgerAfterExport(Trees& trees, const std::vector<Row>& rows, PastExport past, bool toBranch)
+Result<Ledger> ledgerAfterExport(Trees& trees, const std::vector<Row>& rows, PastExport past, Reached reached)
 {
     auto ledger = trees.context.ledger;
-    for (const auto& [path, version] : TRY(baselinesAfter(trees, originIn(trees.sandbox), rows))) {
+    auto versions = TRY(baselinesAfter(trees, originIn(trees.sandbox), rows));
+    // A branch that begins from the checkout's side has nothing of an earlier one.
+    if (reached == Reached::OnlyBranch && trees.toward == Toward::Checkout)
+        for (const auto& [path, baseline] : ledger.baselines)
+            if (baseline.ancestor && !versions.contains(path))
+                versions[path] = TRY(trees.ancestor(path));
+    for (const auto& [path, version] : versions) {
         const auto found = ledger.baselines.find(path);
         const auto before = found == ledger.baselines.end() ? std::nullopt : std::optional(found->second);
-        Baseline after;
-        after.state = TRY(trees.contents.store(version));
-        if (toBranch)
+        Baseline after{TRY(trees.contents.store(version))};
+        if (reached == Reached::OnlyBranch) {
             after.ancestor = TRY(trees.contents.store(TRY(trees.ancestor(path))));
+        } else if (reached == Reached::OnlyCheckout) {
+            const auto onBranch = TRY(trees.contents.store(TRY(trees.branchBaseline(path))));
+            if (onBranch != after.state)
+                after = {onBranch, after.state, true};
+        }
         past.baselines.push_back({path, before, after});
         ledger.baselines[path] = std::move(after);
     }
     past.time = text::nowMs();
     ledger.exports.push_back(std::move(past));
     return ledger;
+}
+
+void moveDestination(Ledger& ledger, const std::string& branch)
+{
+    if (ledger.destination != branch)
+        ledger.exports.back().formerDestination = std::exchange(ledger.destination, branch);
 }
 
 // An update since the export has moved a baseline on. The sandbox then has the user's edits, and the
@@ -80,6 +97,8 @@ void restoreBaselines(Ledger& ledger, const PastExport& past)
             now == ledger.baselines.end() || now->second != after) {
             if (step != past.steps.end() && step->path == path)
                 ledger.baselines[path] = {step->before};
+            else if (now != ledger.baselines.end() && !past.branches.empty())
+                now->second = {now->second.ancestor.value_or(now->second.state)};
         } else if (before) {
             ledger.baselines[path] = *before;
         } else {

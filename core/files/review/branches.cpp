@@ -10,26 +10,47 @@
 namespace paddock::review {
 namespace {
 
-bool isOfAFile(const PastExport::Moved& moved)
+/// The last comes first.
+std::vector<const PastExport*> exportsToBranches(const Ledger& ledger)
 {
-    return hasContent(moved.after.state) || hasContent(moved.after.ancestor.value_or(journal::State()));
+    std::vector<const PastExport*> list;
+    for (const auto* exports : {&ledger.exports, &ledger.inherited})
+        for (const auto& past : std::views::reverse(*exports))
+            if (!past.branches.empty())
+                list.push_back(&past);
+    return list;
 }
 
-const PastExport* lastToABranch(const Ledger& ledger, const std::string& path)
+/// What one export put on a branch.
+struct Round {
+    Version exported;
+    const PastExport* past = nullptr; ///< Null if it is no longer remembered.
+};
+
+/// Those since the checkout last had the path. The last comes first.
+std::vector<Round> roundsOf(const Ledger& ledger, const std::string& path, const Baseline& baseline)
 {
-    for (const auto& past : std::views::reverse(ledger.exports))
-        if (!past.branches.empty() && std::ranges::count(past.baselines, path, &PastExport::Moved::path) > 0)
-            return &past;
-    return nullptr;
+    std::vector<Round> rounds{{Version::of(baseline.state)}};
+    for (const auto* past : exportsToBranches(ledger)) {
+        const auto* moved = past->find(path);
+        if (!moved)
+            continue;
+        rounds.back().past = past;
+        if (!moved->before || moved->before->ancestor != baseline.ancestor || moved->before->checkoutIsAhead)
+            break;
+        rounds.push_back({Version::of(moved->before->state)});
+    }
+    return rounds;
 }
 
-} // namespace
-
-Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& older, const Version& exported)
+/// Whether the history of the user's checkout has taken a round in, by a merge, a squash or a rebase,
+/// whatever became of the file afterwards. `older` is the path before that work. False if git cannot tell.
+Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& older, const Round& round)
 {
     constexpr std::size_t mostCommitsRead = 20;
     const auto& context = trees.context;
-    const auto* past = lastToABranch(context.ledger, path);
+    const auto& exported = round.exported;
+    const auto* past = round.past;
     if (!past)
         return false;
     // A submodule's move comes before that of the repository that holds it.
@@ -69,34 +90,76 @@ Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& old
     return false;
 }
 
+/// Whether merging a round into the project's file would add nothing.
+Result<bool> addsNothing(Trees& trees, const Version& older, const Version& now, const Version& exported)
+{
+    if (!older.exists() || !now.isFile() || !exported.isFile() ||
+        std::max({now.size, older.size, exported.size}) > largestCompared)
+        return false;
+    const auto olderText = TRY(trees.contents.read(older));
+    const auto nowText = TRY(trees.contents.read(now));
+    const auto exportedText = TRY(trees.contents.read(exported));
+    const auto merged = TRY(diff::merge(trees.worker, olderText, nowText, exportedText));
+    return merged.clean && merged.content == nowText && olderText != exportedText;
+}
+
 Result<bool> isOnlyOnBranch(Trees& trees, const std::string& path)
 {
     const auto found = trees.context.ledger.baselines.find(path);
-    if (found == trees.context.ledger.baselines.end() || !found->second.ancestor)
+    if (found == trees.context.ledger.baselines.end() || !found->second.ancestor ||
+        found->second.checkoutIsAhead)
         return false;
     const auto older = TRY(trees.ancestor(path));
-    const auto exported = TRY(trees.baseline(path));
+    const auto exported = TRY(trees.branchBaseline(path));
     return (older.hasContent() || exported.hasContent()) && !TRY(trees.contents.same(older, exported));
 }
 
-std::string branchOf(const Ledger& ledger, const std::string& path)
+} // namespace
+
+std::vector<std::string> branchesOf(const Ledger& ledger)
 {
-    const auto* past = lastToABranch(ledger, path);
-    return past ? past->branches.back().name : std::string();
+    std::vector<std::string> names;
+    for (const auto* past : exportsToBranches(ledger))
+        if (std::ranges::count(names, past->branch()) == 0)
+            names.push_back(past->branch());
+    return names;
 }
 
-Result<bool> isUnmerged(Trees& trees, const std::string& branch)
+std::string lastBranch(const Ledger& ledger)
 {
-    bool remembered = false;
-    for (const auto& past : trees.context.ledger.exports) {
-        if (past.branches.empty() || past.branches.back().name != branch)
-            continue;
-        remembered = true;
-        for (const auto& moved : past.baselines)
-            if (isOfAFile(moved) && !TRY(isOnlyOnBranch(trees, moved.path)))
-                return false;
-    }
-    return remembered;
+    const auto exports = exportsToBranches(ledger);
+    return exports.empty() ? std::string() : exports.front()->branch();
+}
+
+std::string lastCommitOn(const Ledger& ledger, const std::string& branch)
+{
+    for (const auto* past : exportsToBranches(ledger))
+        if (past->branch() == branch)
+            return past->branches.back().after;
+    return {};
+}
+
+Result<Version> lastMerged(Trees& trees, const std::string& path, const Baseline& baseline)
+{
+    const auto older = Version::of(baseline.ancestor.value_or(baseline.state));
+    const auto now = TRY(Version::in(*TRY(trees.project()), path));
+    if (TRY(trees.contents.same(now, older)))
+        return older;
+    const auto rounds = roundsOf(trees.context.ledger, path, baseline);
+    for (const auto& round : rounds)
+        if (TRY(trees.contents.same(now, round.exported)))
+            return round.exported;
+    if (baseline.checkoutIsAhead)
+        return older;
+    for (const auto& round : rounds)
+        if (TRY(addsNothing(trees, older, now, round.exported)) || TRY(wasMerged(trees, path, older, round)))
+            return round.exported;
+    // Something new of this name is taken to have come from the branch.
+    const auto& last = rounds.front().exported;
+    const bool isSameKind =
+        now.isFolder() ? last.isFolder()
+                       : now.isFile() && last.isFile() && std::max(now.size, last.size) <= largestCompared;
+    return !older.exists() && isSameKind ? last : older;
 }
 
 Result<std::string> lostBranch(Trees& trees)

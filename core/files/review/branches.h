@@ -5,19 +5,16 @@
 /// What became of the work that was exported to branches.
 namespace paddock::review {
 
-/// Whether the baseline of a path has changes that went to a branch, and that the project's file lacks.
-Result<bool> isOnlyOnBranch(Trees& trees, const std::string& path);
+/// The branches of the exports that are remembered, a fork's inherited ones too. The last comes first.
+std::vector<std::string> branchesOf(const Ledger& ledger);
+/// The first of those, or "".
+std::string lastBranch(const Ledger& ledger);
+/// What the last of those exports to a branch moved it to, or "".
+std::string lastCommitOn(const Ledger& ledger, const std::string& branch);
 
-/// Whether the history of the user's checkout has taken in what went to a branch from this path, by a merge,
-/// a squash or a rebase, whatever became of the file afterwards. `older` is the path before that work.
-/// False if git cannot tell.
-Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& older, const Version& exported);
-
-/// The branch that a path last went to, or "" if that export is no longer remembered.
-std::string branchOf(const Ledger& ledger, const std::string& path);
-
-/// Whether the project still lacks each file's changes that went to this branch.
-Result<bool> isUnmerged(Trees& trees, const std::string& branch);
+/// Trees::ancestor() of a path whose baseline has an `ancestor`: the last export to a branch that the user's
+/// checkout has since taken in, or else that ancestor.
+Result<Version> lastMerged(Trees& trees, const std::string& path, const Baseline& baseline);
 
 /// A branch that was deleted with work that neither the project's files nor another ref has, or "".
 Result<std::string> lostBranch(Trees& trees);

@@ -29,6 +29,7 @@ struct Change {
     std::string oldPath; ///< Empty unless renamed.
     Status status = Status::Modified;
     std::string version;
+    std::string newVersion;
     std::uint32_t oldMode = 0; ///< 0 for the side that does not exist.
     std::uint32_t newMode = 0;
     std::uint64_t oldSize = 0;
@@ -69,6 +70,7 @@ struct Changes {
     std::optional<Undoable> undo;
     std::vector<std::string> discarded; ///< What the last discard took.
     std::string branch;                 ///< The last one exported to, or empty.
+    std::string destination;            ///< A branch, or empty for the checkout.
 };
 
 } // namespace paddock::review

@@ -28,7 +28,9 @@ class Chooser {
 public:
     Chooser(Trees& trees, const std::vector<Row>& rows, Purpose purpose)
         : m_trees(trees), m_rows(rows), m_purpose(purpose),
-          m_flagger(purpose == Purpose::Branch ? Flagger(trees) : Flagger(trees, rows)), m_seen(trees)
+          m_flagger(purpose == Purpose::Branch || purpose == Purpose::TryOnBranch ? Flagger(trees)
+                                                                                  : Flagger(trees, rows)),
+          m_seen(trees)
     {}
 
     Result<Choice> run(const Selection& selection)
@@ -231,6 +233,39 @@ Result<Choice> choose(Trees& trees, const Selection& selection, Purpose purpose)
     // project that is gone has none.
     const auto folderLock = journal::FolderLock::take(trees.context.workspace.project);
     return Chooser(trees, rows, purpose).run(selection);
+}
+
+Result<Choice> chooseToward(Toward place, Trees& trees, const Selection& selection, Purpose purpose)
+{
+    const auto& baselines = trees.context.ledger.baselines;
+    const auto isSplit = [](const auto& entry) { return entry.second.ancestor.has_value(); };
+    const auto hasVersion = [](const FileChoice& file) { return !file.version.empty(); };
+    const bool differs = trees.toward != place && std::ranges::any_of(baselines, isSplit);
+    const bool namesShownRows =
+        !selection.hunks.empty() || (selection.files && std::ranges::any_of(*selection.files, hasVersion));
+    if (!differs || !namesShownRows) {
+        if (differs)
+            TRY(Seen(trees).keepForOtherSide());
+        trees.toward = place;
+        return choose(trees, selection, purpose);
+    }
+
+    auto choice = TRY(choose(trees, selection, purpose));
+    trees.toward = place;
+    for (auto& row : choice.rows) {
+        const auto found = baselines.find(row.source());
+        if (found == baselines.end() || !isSplit(*found))
+            continue;
+        // Some hunks on an older baseline would take back what the place has had since.
+        if (row.after.bytes && found->second.checkoutIsAhead == (place == Toward::Checkout))
+            continue;
+        row.before = TRY(trees.baseline(row.source()));
+        if (!row.before.hasContent() && !row.oldPath.empty()) {
+            row.oldPath.clear();
+            row.before = TRY(trees.baseline(row.path));
+        }
+    }
+    return choice;
 }
 
 } // namespace paddock::review

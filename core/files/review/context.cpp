@@ -72,10 +72,11 @@ Result<bool> Context::recover(int mounted)
 Result<> Context::prepare()
 {
     conflicts.clear();
-    if (hashes.size() + ignored.size() + compared.size() > mostRemembered) {
+    if (hashes.size() + ignored.size() + compared.size() + merged.size() > mostRemembered) {
         hashes.clear();
         ignored.clear();
         compared.clear();
+        merged.clear();
     }
     if (m_stale) {
         // With the project out of reach the work can still be read. The next write tries again, and says why.

@@ -64,7 +64,10 @@ struct Context {
     std::unordered_map<std::string, bool> ignored; ///< By path, or by the text of a folder's own rules.
     std::unordered_map<std::string, Comparison> compared; ///< By version, without lines.
     std::string renamesKey;
-    std::map<std::string, std::string> renames; ///< Old paths by new.
+    std::map<std::string, std::string> renames;          ///< Old paths by new.
+    std::unordered_map<std::string, std::string> merged; ///< How much of one commit's work another holds.
+    std::string branchConflictsKey;
+    std::set<std::string> branchConflicts;
 
 private:
     void adopt(Ledger next);

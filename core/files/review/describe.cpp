@@ -3,6 +3,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git/jobs.h"
+#include "core/files/review/branch_plan.h"
 #include "core/files/review/lock_files.h"
 #include "core/files/review/plan.h"
 
@@ -71,7 +72,8 @@ Result<Comparison> compareRow(Trees& trees, const Row& row)
 }
 
 Describer::Describer(Trees& trees, const std::vector<Row>& rows)
-    : m_trees(trees), m_rows(rows), m_flagger(trees, rows)
+    : m_trees(trees), m_rows(rows),
+      m_flagger(trees.toward == Toward::Branch ? Flagger(trees) : Flagger(trees, rows))
 {
     const std::size_t deleted = std::ranges::count_if(
         rows, [](const Row& row) { return !row.ignored && row.status() == Status::Deleted; });
@@ -92,6 +94,11 @@ Result<Comparison> compareOnce(Trees& trees, const Row& row, const std::string& 
 
 bool Describer::wouldConflict(const Row& row)
 {
+    if (m_trees.toward == Toward::Branch) {
+        if (!m_branchConflicts)
+            m_branchConflicts = branch::conflictsOnBranch(m_trees, m_rows).value_or(std::set<std::string>());
+        return m_branchConflicts->contains(row.path);
+    }
     const auto project = m_trees.project();
     if (!project || !row.members.empty())
         return false;
@@ -102,7 +109,7 @@ bool Describer::wouldConflict(const Row& row)
                (tree::isBeneath(other.source(), row.path) || tree::isBeneath(row.path, other.source()));
     };
     const auto conflicts = [&] {
-        const auto plan = planForProject(m_trees, **project, rows, {});
+        const auto plan = makePlan(m_trees, **project, rows, {.origin = originIn(m_trees.sandbox)});
         return plan && std::ranges::find(plan->conflicts, row.path, &Conflict::path) != plan->conflicts.end();
     };
     if (!conflicts())
@@ -118,12 +125,15 @@ Result<Change> Describer::describe(const Row& row, bool withLines)
     change.flags = m_flagger.of(row);
     auto compared = [&]() -> Result<Comparison> {
         change.version = TRY(versionOf(m_trees, row));
+        change.newVersion =
+            TRY(versionOf(m_trees, {.path = row.path, .after = row.after, .members = row.members}));
         return withLines ? compareRow(m_trees, row) : compareOnce(m_trees, row, change.version);
     }();
     if (!compared &&
         (compared.error().code() == Error::Code::Conflict || compared.error().errnum() == EACCES)) {
         // No export can match this version, as nothing was shown.
         change.version = "unread";
+        change.newVersion.clear();
         compared =
             Comparison{.summary = compared.error().errnum() == EACCES ? "Its mode forbids reading it"
                                                                       : "It is being written right now"};

@@ -27,6 +27,7 @@ private:
     const std::vector<Row>& m_rows;
     Flagger m_flagger;
     bool m_massDeletion;
+    std::optional<std::set<std::string>> m_branchConflicts;
 };
 
 } // namespace paddock::review

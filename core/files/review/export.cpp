@@ -3,6 +3,7 @@
 #include "core/files/git/command.h"
 #include "core/files/git/config.h"
 #include "core/files/review/baselines.h"
+#include "core/files/review/branch_plan.h"
 #include "core/files/review/choice.h"
 #include "core/files/review/plan.h"
 #include "core/files/review/review.h"
@@ -33,6 +34,27 @@ Result<std::vector<BranchMove>> movesBack(const Context& context, const PastExpo
         moves.push_back({move.checkout, move.name, move.after, move.before});
     }
     return moves;
+}
+
+/// Where an update has since put the user's edits into a baseline, the branch keeps its earlier rounds.
+Result<> keepEarlierRounds(Trees& trees, const PastExport& past, Ledger& ledger)
+{
+    for (const auto& [path, before, after] : past.baselines) {
+        const auto now = trees.context.ledger.baselines.find(path);
+        if (!before || !before->ancestor || now == trees.context.ledger.baselines.end() ||
+            now->second == after || !now->second.ancestor)
+            continue;
+        const auto older = trees.contents.read(Version::of(*before->ancestor));
+        const auto users = trees.contents.read(Version::of(*now->second.ancestor));
+        const auto earlier = trees.contents.read(Version::of(before->state));
+        if (!older || !users || !earlier || !S_ISREG(before->state.mode))
+            continue;
+        if (auto merged = TRY(diff::merge(trees.worker, *older, *users, *earlier)); merged.clean)
+            ledger.baselines[path] = {
+                TRY(trees.contents.store(Version::of(before->state.mode, std::move(merged.content)))),
+                now->second.ancestor};
+    }
+    return {};
 }
 
 /// Folders made for an export, which go again unless it is written.
@@ -96,14 +118,14 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
 {
     constexpr std::string_view advice = "choose which side to keep, or leave it out";
     const auto trees = TRY(Trees::take(*m_context));
-    auto [rows, outcome] = TRY(choose(*trees, request.selection, Purpose::Export));
-    if (rows.empty())
-        return std::move(outcome);
-
     const auto& workspace = m_context->workspace;
     const auto folder =
         request.folder.empty() ? workspace.project : TRY(otherFolder(workspace, request.folder));
     const bool toProject = folder == workspace.project;
+    auto [rows, outcome] = TRY(chooseToward(toProject ? Toward::Checkout : trees->toward, *trees,
+                                            request.selection, Purpose::Export));
+    if (rows.empty())
+        return std::move(outcome);
     if (!toProject && request.dryRun && !sys::exists(folder))
         return std::move(outcome);
     NewFolders made;
@@ -114,8 +136,10 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     const auto folderLock = TRY(journal::FolderLock::take(folder));
     // Opened only now, since a tree remembers the folders that it has seen.
     auto target = TRY(tree::Tree::ofFolder(folder, m_context->locked.get()));
-    const auto plan = TRY(toProject ? planForProject(*trees, target, rows, request.resolutions)
-                                    : planForFolder(*trees, target, rows, request.resolutions));
+    const auto plan =
+        TRY(toProject ? makePlan(*trees, target, rows,
+                                 {.origin = originIn(trees->sandbox), .resolutions = request.resolutions})
+                      : planForFolder(*trees, target, rows, request.resolutions));
     TRY(refuseConflicts(*trees, plan, advice));
     outcome.merged = plan.merged;
     if (request.dryRun)
@@ -126,13 +150,11 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     // What went elsewhere has still to reach the project, if there is one.
     if (!toProject && workspace.options.mode != workspace::Mode::Empty)
         rows.clear();
-    auto ledger = TRY(ledgerAfterExport(*trees, rows, past, false));
-    for (auto& moved : ledger.exports.back().baselines) {
-        if (const auto common = plan.common.find(moved.path); common != plan.common.end()) {
-            moved.after.ancestor = TRY(trees->contents.store(common->second));
-            ledger.baselines[moved.path] = moved.after;
-        }
-    }
+    const bool branchWaits = toProject && branch::hasOpenBranch(*trees);
+    auto ledger =
+        TRY(ledgerAfterExport(*trees, rows, past, branchWaits ? Reached::OnlyCheckout : Reached::Everywhere));
+    if (toProject && !branchWaits)
+        moveDestination(ledger, {});
     TRY(m_context->commit(std::move(ledger), past.folder, std::move(past.steps)));
     made.keep();
     return std::move(outcome);
@@ -148,9 +170,16 @@ Result<std::vector<std::string>> Review::undo(const sys::Environment& environmen
     ledger.exports.pop_back();
     restoreBaselines(ledger, past);
     ledger.undone.insert(past.time);
-    Seen(*trees).keepExported(past);
+    Seen seen(*trees);
+    seen.keepExported(past);
+    // Unless the user has chosen another since.
+    if (past.formerDestination && ledger.destination == past.branch()) {
+        ignore(seen.keepForOtherSide());
+        ledger.destination = *past.formerDestination;
+    }
 
     if (past.steps.empty()) {
+        TRY(keepEarlierRounds(*trees, past, ledger));
         const auto usersGit = environment.empty() ? ledger.gitEnvironment : environment;
         const auto moves = TRY(movesBack(*m_context, past, usersGit));
         TRY(m_context->commitWithBranches(std::move(ledger), moves, usersGit));

@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -23,13 +24,15 @@ Json storedForm(const Baseline& baseline)
     auto json = Json::array({journal::encode(baseline.state)});
     if (baseline.ancestor)
         json.push_back(journal::encode(*baseline.ancestor));
+    if (baseline.ancestor && baseline.checkoutIsAhead)
+        json.push_back(true);
     return json;
 }
 
 Baseline baselineIn(const Json& json)
 {
     return {journal::decode(json.at(0)),
-            json.size() > 1 ? std::optional(journal::decode(json[1])) : std::nullopt};
+            json.size() > 1 ? std::optional(journal::decode(json[1])) : std::nullopt, json.size() > 2};
 }
 
 Json storedForm(const journal::Steps& steps)
@@ -60,6 +63,8 @@ Json storedForm(const PastExport& past)
             {text::toWire(path), before ? storedForm(*before) : Json(), storedForm(after)});
     for (const auto& [checkout, name, before, after] : past.branches)
         json["branches"].push_back({text::toWire(checkout), text::toWire(name), before, after});
+    if (past.formerDestination)
+        json["former_destination"] = text::toWire(*past.formerDestination);
     return json;
 }
 
@@ -75,6 +80,8 @@ PastExport exportIn(const Json& json)
                                   baselineIn(moved.at(2))});
     for (const auto& move : json.at("branches"))
         past.branches.push_back({bytesIn(move.at(0)), bytesIn(move.at(1)), move.at(2), move.at(3)});
+    if (json.contains("former_destination"))
+        past.formerDestination = bytesIn(json["former_destination"]);
     return past;
 }
 
@@ -94,7 +101,25 @@ std::map<std::string, std::string> tableIn(const Json& json)
     return table;
 }
 
+/// For a ledger of a release that kept no destination.
+void deriveDestination(Ledger& ledger)
+{
+    for (auto& past : ledger.exports) {
+        if (past.branches.empty())
+            continue;
+        ledger.commits.insert(past.branches.back().after);
+        if (past.branch() != ledger.destination)
+            past.formerDestination = std::exchange(ledger.destination, past.branch());
+    }
+}
+
 } // namespace
+
+const PastExport::Moved* PastExport::find(const std::string& path) const
+{
+    const auto found = std::ranges::lower_bound(baselines, path, tree::PathOrder(), &Moved::path);
+    return found != baselines.end() && found->path == path ? &*found : nullptr;
+}
 
 Result<Ledger> Ledger::load(const std::string& path)
 {
@@ -123,6 +148,13 @@ Result<Ledger> Ledger::load(const std::string& path)
         for (const auto& variable : json.value("git_environment", Json::array()))
             ledger.gitEnvironment[variable.at(0)] = bytesIn(variable.at(1));
         ledger.lastTransaction = json.at("last_transaction");
+        ledger.commits = json.value("commits", std::set<std::string>());
+        ledger.trunk = text::fromWire(json.value("trunk", ""));
+        ledger.trunkCommit = json.value("trunk_commit", "");
+        if (json.contains("destination"))
+            ledger.destination = bytesIn(json["destination"]);
+        else
+            deriveDestination(ledger);
         return ledger;
     } catch (const Json::exception&) {
         return fail(Error::Code::State,
@@ -143,6 +175,10 @@ Result<> Ledger::save(const std::string& path) const
     for (const auto& past : inherited)
         json["inherited"].push_back(storedForm(past));
     json["undone"] = undone;
+    json["destination"] = text::toWire(destination);
+    json["commits"] = commits;
+    json["trunk"] = text::toWire(trunk);
+    json["trunk_commit"] = trunkCommit;
     for (const auto& name : branches)
         json["branches"].push_back(text::toWire(name));
     for (const auto& steps : earlierDiscards)

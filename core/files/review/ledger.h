@@ -13,9 +13,10 @@ namespace paddock::review {
 /// What a path is compared with, where that is no longer the base.
 struct Baseline {
     journal::State state;
-    /// Set while `state` has gone only to a branch: what the project's own files last had in common
-    /// with the sandbox.
+    /// Set while a branch and the checkout have had different exports. `state` is then the branch's, and this
+    /// is what the project's own file last had in common with the sandbox.
     std::optional<journal::State> ancestor;
+    bool checkoutIsAhead = false; ///< Of the two, `ancestor` was exported last.
 
     bool operator==(const Baseline&) const = default;
 };
@@ -42,6 +43,11 @@ struct PastExport {
     std::string folder; ///< Where the steps were written.
     journal::Steps steps;
     std::vector<BranchMove> branches;
+    std::optional<std::string> formerDestination; ///< If the export changed it.
+
+    /// The project's own, or "". It is moved after those of its submodules.
+    std::string branch() const { return branches.empty() ? std::string() : branches.back().name; }
+    const Moved* find(const std::string& path) const;
 };
 
 /// The review's own state, in one file that is replaced whole.
@@ -60,6 +66,12 @@ struct Ledger {
     std::map<std::string, std::string> heads;
     /// The branches that exports have made.
     std::set<std::string> branches;
+    std::string destination; ///< One of them, or empty for the checkout.
+    /// All that exports have put on branches, also if they were taken back.
+    std::set<std::string> commits;
+    /// The ref that the checkout was on when the last branch began, and its commit then. May be empty.
+    std::string trunk;
+    std::string trunkCommit;
     /// What finds the git that made them, since another may not read the repository.
     sys::Environment gitEnvironment;
     std::string lastTransaction;

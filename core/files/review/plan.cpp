@@ -3,7 +3,6 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/git/jobs.h"
-#include "core/files/review/branches.h"
 #include "core/files/review/hidden_files.h"
 
 #include <algorithm>
@@ -48,8 +47,9 @@ class Planner {
 public:
     Planner(Trees& trees, tree::Tree& target, const PlanOptions& options)
         : m_trees(trees), m_target(target), m_options(options), m_hiddenFiles(trees),
-          m_here(options.intoSandbox ? "the sandbox" : "your project"),
-          m_there(options.intoSandbox ? "your project" : "the sandbox")
+          m_users(options.place.empty() ? "your project" : options.place),
+          m_here(options.intoSandbox ? "the sandbox" : m_users),
+          m_there(options.intoSandbox ? m_users : "the sandbox")
     {}
 
     Result<Plan> run(const std::vector<Row>& rows)
@@ -257,7 +257,7 @@ private:
         const auto known = m_plan.conflicts.size();
         if (clash(row.path, m_options.strict ? "has been changed since"
                                              : std::string(base.exists() ? "was changed" : "was added") +
-                                                   " both in your project and in the sandbox"))
+                                                   " both in " + m_users + " and in the sandbox"))
             return theirs;
         if (merged && m_plan.conflicts.size() > known) {
             m_plan.conflicts.back().canMark = true;
@@ -337,6 +337,7 @@ private:
     tree::Tree& m_target;
     const PlanOptions& m_options;
     HiddenFiles m_hiddenFiles;
+    std::string m_users;
     std::string m_here;
     std::string m_there;
     Plan m_plan;
@@ -348,36 +349,6 @@ Result<Plan> makePlan(Trees& trees, tree::Tree& target, const std::vector<Row>& 
                       const PlanOptions& options)
 {
     return Planner(trees, target, options).run(rows);
-}
-
-Result<Plan> planForProject(Trees& trees, tree::Tree& target, std::vector<Row> rows,
-                            const Resolutions& resolutions)
-{
-    std::map<std::string, std::string> branches;
-    std::map<std::string, Version, tree::PathOrder> common;
-    for (auto& row : rows) {
-        const auto moved = trees.context.ledger.baselines.find(row.source());
-        if (moved == trees.context.ledger.baselines.end() || !moved->second.ancestor)
-            continue;
-        auto older = TRY(trees.ancestor(row.source()));
-        if (!row.before.hasContent() || !row.after.hasContent()) {
-            row.before = std::move(older);
-        } else if (TRY(isOnlyOnBranch(trees, row.source()))) {
-            // The row is merged from its baseline, as it was shown, so what went to the branch stays there.
-            branches[row.path] = branchOf(trees.context.ledger, row.source());
-            if (older.isFile() && row.before.isFile() && row.after.isFile() &&
-                std::max({older.size, row.before.size, row.after.size}) <= largestCompared)
-                common[row.path] = TRY(settled(trees, row.before, older, row.after, diff::Favour::Theirs));
-        }
-    }
-    auto plan =
-        TRY(makePlan(trees, target, rows, {.origin = originIn(trees.sandbox), .resolutions = resolutions}));
-    plan.common = std::move(common);
-    for (auto& conflict : plan.conflicts)
-        if (const auto branch = branches.find(conflict.path); branch != branches.end())
-            conflict.reason = "has earlier changes that went only to a branch (merge " +
-                              (branch->second.empty() ? "it" : text::visible(branch->second)) + " first)";
-    return plan;
 }
 
 Result<> keepOverridden(Trees& trees, const Plan& plan, Ledger& ledger)

@@ -19,8 +19,6 @@ struct Plan {
     std::set<std::string> guarded;   ///< The paths whose conflict no choice but leaving them out settles.
     /// Where a choice went against the target: what the path would hold had it gone the other way.
     std::map<std::string, Version, tree::PathOrder> overridden;
-    /// Where earlier changes are only on a branch: what the project and the sandbox will have in common.
-    std::map<std::string, Version, tree::PathOrder> common;
 };
 
 struct PlanOptions {
@@ -29,16 +27,13 @@ struct PlanOptions {
     /// Any edit in the target is a conflict, even one that could be merged.
     bool strict = false;
     bool elsewhere = false; ///< The target is a folder that will never take the project's place.
+    std::string place;      ///< What a conflict calls the target, if that is not the project.
     Resolutions resolutions;
 };
 
 /// A three-way merge of each row into `target`, with the row's `before` as the ancestor. It writes nothing.
 Result<Plan> makePlan(Trees& trees, tree::Tree& target, const std::vector<Row>& rows,
                       const PlanOptions& options);
-
-/// The same for rows of the review, into the project or a copy of it.
-Result<Plan> planForProject(Trees& trees, tree::Tree& target, std::vector<Row> rows,
-                            const Resolutions& resolutions);
 
 /// Stores both sides of every write. A plan with conflicts is Code::Conflict, and they are left in the
 /// context. `advice` ends that error's sentence.

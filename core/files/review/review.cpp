@@ -6,8 +6,10 @@
 #include "core/files/review/choice.h"
 #include "core/files/review/describe.h"
 #include "core/files/review/patches.h"
+#include "core/files/review/seen.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace paddock::review {
 namespace {
@@ -39,6 +41,19 @@ Result<Row> rowFor(Trees& trees, const std::string& path)
     return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
 }
 
+/// Whether the destination lacks only what the checkout or a branch has been given.
+Result<bool> isExportedElsewhere(Trees& trees, const Row& row)
+{
+    const auto isThere = [&](const std::string& path, const Version& version) -> Result<bool> {
+        const auto found = trees.context.ledger.baselines.find(path);
+        if (found == trees.context.ledger.baselines.end() || !found->second.ancestor)
+            return false;
+        const auto& [state, ancestor, checkoutIsAhead] = found->second;
+        return trees.contents.same(version, Version::of(checkoutIsAhead ? ancestor.value_or(state) : state));
+    };
+    return TRY(isThere(row.path, row.after)) && (row.oldPath.empty() || TRY(isThere(row.oldPath, {})));
+}
+
 } // namespace
 
 Review::Review(workspace::Workspace workspace, std::shared_ptr<workspace::LockedFiles> lockedFiles)
@@ -50,6 +65,26 @@ Review::~Review() = default;
 const std::vector<Conflict>& Review::conflicts() const
 {
     return m_context->conflicts;
+}
+
+Result<std::string> Review::destination()
+{
+    TRY(m_context->prepare());
+    return m_context->ledger.destination;
+}
+
+Result<> Review::setDestination(const std::string& branch)
+{
+    const auto trees = TRY(Trees::take(*m_context));
+    auto ledger = m_context->ledger;
+    if (!branch.empty() && lastCommitOn(ledger, branch).empty())
+        return fail(Error::Code::NotFound, "this sandbox has not exported to a branch " +
+                                               text::visible(branch) +
+                                               "; an export to it makes it the destination");
+    if (std::exchange(ledger.destination, branch) == branch)
+        return {};
+    TRY(Seen(*trees).keepForOtherSide());
+    return m_context->commit(std::move(ledger));
 }
 
 Result<std::uint64_t> Review::fingerprint()
@@ -110,7 +145,7 @@ Result<Work> Review::work()
     const auto& ledger = m_context->ledger;
     work.hasOtherChanges = !found.differences.empty() || !ledger.exports.empty() || !ledger.discarded.empty();
     for (const auto& row : TRY(rowsOf(*trees, found))) {
-        if (row.ignored)
+        if (row.ignored || isExportedElsewhere(*trees, row).value_or(false))
             continue;
         work.paths.push_back(row.path);
         // Not the ctime, which reading a locked file moves.
@@ -138,8 +173,9 @@ Result<Changes> Review::changes()
                 "The branch " + text::visible(lost) +
                 " was deleted, and the project lacks its work; `paddock undo` brings it back");
     const auto& ledger = m_context->ledger;
+    all.destination = ledger.destination;
     for (const auto& past : ledger.exports) {
-        all.undo = {past.time, past.paths, past.branches.empty() ? "" : past.branches.back().name};
+        all.undo = {past.time, past.paths, past.branch()};
         all.branch = past.branches.empty() ? all.branch : all.undo->branch;
     }
     for (const auto& step : ledger.discarded)

@@ -41,6 +41,11 @@ public:
     explicit Review(workspace::Workspace workspace, std::shared_ptr<workspace::LockedFiles> lockedFiles = {});
     ~Review();
 
+    /// The branch that the changes are meant for, or "" for the checkout. They are those that it lacks.
+    Result<std::string> destination();
+    /// Code::NotFound for a branch that has had no export.
+    Result<> setDestination(const std::string& branch);
+
     /// Differs whenever the review may have: cheap enough to poll, since it reads no file.
     Result<std::uint64_t> fingerprint();
     /// How many changes are left to review, without ignored ones. Makes no diff.

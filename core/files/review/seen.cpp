@@ -87,12 +87,24 @@ Result<> Seen::keepThrough(const std::vector<Row>& merged, const Plan& plan, Ear
     return {};
 }
 
+Result<> Seen::keepForOtherSide()
+{
+    if (!m_shown.whole && m_shown.versions.empty())
+        return {};
+    for (const auto& [path, baseline] : m_trees.context.ledger.baselines)
+        if (baseline.ancestor)
+            m_shown.contents.insert(TRY(contentOf(path, TRY(m_trees.baseline(path)))));
+    return keep(TRY(rowsOf(m_trees, TRY(scan(m_trees, Depth::Visible)))));
+}
+
 void Seen::keepExported(const PastExport& past)
 {
     if (!m_shown.whole)
         return;
-    for (const auto& moved : past.baselines)
-        if (auto content = contentOf(moved.path, Version::of(moved.after.state)))
+    for (const auto& [path, before, after] : past.baselines)
+        if (auto content =
+                contentOf(path, Version::of(after.checkoutIsAhead ? after.ancestor.value_or(after.state)
+                                                                  : after.state)))
             m_shown.contents.insert(std::move(*content));
     save();
 }

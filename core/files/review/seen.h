@@ -27,6 +27,9 @@ public:
     /// The same, and the results of a plan that merges `merged` into the sandbox, where the files that it
     /// merges into were read or have no change.
     Result<> keepThrough(const std::vector<Row>& merged, const Plan& plan, Earlier earlier);
+    /// Before the rows are taken toward the other of checkout and branch. What was exported to either needs
+    /// no second look.
+    Result<> keepForOtherSide();
     /// What an export wrote needs no second look after it is taken back.
     void keepExported(const PastExport& past);
 

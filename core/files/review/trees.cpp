@@ -35,7 +35,7 @@ bool isNewWorktree(Trees& trees, const std::string& folder)
     const auto gitFolder = namedBy(folder + "/.git", "gitdir: ");
     return sys::baseName(sys::parentPath(gitFolder)) == "worktrees" &&
            namedBy(gitFolder + "/gitdir", "") == folder + "/.git" &&
-           !trees.orEmpty(trees.baseline(folder)).isFolder();
+           !trees.orEmpty(trees.branchBaseline(folder)).isFolder();
 }
 
 /// Whether the agent made a folder here that has git ignore all of it, as tools do with their output. One
@@ -55,7 +55,7 @@ bool isNewOutput(Trees& trees, const std::string& folder)
         known->second = trees.orEmpty(trees.worker.ask(jobs::IgnoresAll{rules}));
     if (!known->second)
         return false;
-    const auto baseline = trees.orEmpty(trees.baseline(folder));
+    const auto baseline = trees.orEmpty(trees.branchBaseline(folder));
     return !baseline.exists() || (baseline.isFolder() && trees.movedNames(folder).empty() &&
                                   trees.orEmpty(trees.base.names(folder)).empty());
 }
@@ -71,7 +71,8 @@ Result<Version> reviewedIn(tree::Tree& tree, const std::string& path)
 } // namespace
 
 Trees::Trees(Context& ofContext, tree::Tree sandboxTree, tree::Tree baseTree)
-    : context(ofContext), sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
+    : context(ofContext), toward(context.ledger.destination.empty() ? Toward::Checkout : Toward::Branch),
+      sandbox(std::move(sandboxTree)), base(std::move(baseTree)),
       writtenLayers(context.piecesLayers + context.workspace.laidOver.size()),
       contents(context.blobs, context.hashes), hiding(context.workspace.project, context.workspace.options),
       gitVariables(workspace::gitVariablesOf(context.workspace.project, context.workspace.options.home,
@@ -122,6 +123,11 @@ Result<Version> Trees::current(const std::string& path)
 
 Result<Version> Trees::baseline(const std::string& path)
 {
+    return toward == Toward::Branch ? branchBaseline(path) : ancestor(path);
+}
+
+Result<Version> Trees::branchBaseline(const std::string& path)
+{
     const auto& moved = context.ledger.baselines;
     const auto found = moved.find(path);
     return found == moved.end() ? reviewedIn(base, path) : Version::of(found->second.state);
@@ -146,29 +152,12 @@ Result<Version> Trees::ancestor(const std::string& path)
 {
     const auto found = context.ledger.baselines.find(path);
     if (found == context.ledger.baselines.end() || !found->second.ancestor)
-        return baseline(path);
-
-    // The baseline went to a branch. It is the ancestor only once the user has merged that branch,
-    // which shows in that merging it again would add nothing, or else in their history.
-    auto older = Version::of(*found->second.ancestor);
-    auto exported = Version::of(found->second.state);
-    const auto now = TRY(Version::in(*TRY(project()), path));
-    if (TRY(contents.same(now, older)))
-        return older;
-    if (TRY(contents.same(now, exported)))
-        return exported;
-    if (!now.isFile() || !exported.isFile() ||
-        std::max({now.size, older.size, exported.size}) > largestCompared)
-        return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
-    if (!older.exists())
-        return exported;
-    const auto olderText = TRY(contents.read(older));
-    const auto nowText = TRY(contents.read(now));
-    const auto exportedText = TRY(contents.read(exported));
-    const auto merged = TRY(diff::merge(worker, olderText, nowText, exportedText));
-    if (merged.clean && merged.content == nowText && olderText != exportedText)
-        return exported;
-    return TRY(wasMerged(*this, path, older, exported)) ? exported : older;
+        return branchBaseline(path);
+    if (!project())
+        return Version::of(*found->second.ancestor);
+    if (!m_ancestors.contains(path))
+        m_ancestors.emplace(path, TRY(lastMerged(*this, path, found->second)));
+    return m_ancestors.at(path);
 }
 
 Result<tree::Tree*> Trees::frozen()
@@ -209,7 +198,7 @@ workspace::Ignoring& Trees::ignoring()
         m_ignoring.emplace(
             context.workspace.project, gitVariables,
             [this](const std::string& path) {
-                const auto version = orEmpty(baseline(path));
+                const auto version = orEmpty(branchBaseline(path));
                 if (!version.isFile())
                     return std::string();
                 return orEmpty(version.tree ? base.read(path, version.node, 1 << 30)

@@ -7,6 +7,9 @@
 
 namespace paddock::review {
 
+/// Whose baselines the sandbox is compared with, where a branch and the checkout have had different exports.
+enum class Toward { Checkout, Branch };
+
 /// One operation's view of the sandbox, the baselines and the project. Versions point into it.
 class Trees {
 public:
@@ -14,7 +17,9 @@ public:
 
     /// What the sandbox has. A FIFO, socket or device counts as nothing.
     Result<Version> current(const std::string& path);
+    /// One of branchBaseline() and ancestor(), as `toward` says.
     Result<Version> baseline(const std::string& path);
+    Result<Version> branchBaseline(const std::string& path);
     /// Sorted names that the baselines, but not the base, may have in a folder.
     std::vector<std::string> movedNames(const std::string& folder) const;
     /// What the project's file and the sandbox's last had in common.
@@ -50,6 +55,7 @@ public:
     bool isSealed(const std::string& path);
 
     Context& context;
+    Toward toward; ///< At first, the destination.
     tree::Tree sandbox;
     tree::Tree base;
     /// Set where `base` is not what lies under `sandbox`: more names in a folder at which the two may differ.
@@ -82,6 +88,7 @@ private:
     std::string m_rulesStamp;
     std::map<std::string, bool> m_checkouts;
     std::map<std::string, bool> m_inNewOutput;
+    std::map<std::string, Version> m_ancestors;
 };
 
 } // namespace paddock::review

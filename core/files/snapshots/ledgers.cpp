@@ -63,9 +63,47 @@ Result<Ledger> ledgerAt(review::Context& live, const Snapshot* snapshot)
     return next;
 }
 
+Result<Ledger> ledgerForRestore(review::Context& live, const Snapshot* snapshot)
+{
+    const Ledger& now = live.ledger;
+    Ledger next = TRY(ledgerAt(live, snapshot));
+    if (now.destination.empty())
+        return next;
+    std::set<std::size_t> grown;
+    for (const auto& [path, baseline] : now.baselines) {
+        const auto found = next.baselines.find(path);
+        const auto then = found == next.baselines.end() ? std::nullopt : std::optional(found->second);
+        // Only if those exports alone lead from then to now: after an update it has the user's edits too.
+        std::optional reached = baseline;
+        std::vector<std::size_t> since;
+        for (auto at = now.exports.size(); at-- > 0 && reached != then;) {
+            const auto* moved = now.exports[at].find(path);
+            if (moved && now.exports[at].branch() == now.destination && moved->after == reached) {
+                reached = moved->before;
+                since.push_back(at);
+            }
+        }
+        if (reached != then)
+            continue;
+        next.baselines[path] = baseline;
+        for (const auto at : since)
+            next.exports[*grown.insert(at).first].baselines.push_back(*now.exports[at].find(path));
+    }
+    for (const auto at : grown) {
+        auto& moved = next.exports[at].baselines;
+        std::ranges::stable_sort(moved, tree::PathOrder(), &PastExport::Moved::path);
+        moved.erase(std::ranges::unique(moved, {}, &PastExport::Moved::path).begin(), moved.end());
+    }
+    return next;
+}
+
 Ledger ledgerForFork(Ledger source)
 {
-    Ledger fork{.baselines = std::move(source.baselines), .heads = std::move(source.heads)};
+    Ledger fork{.baselines = std::move(source.baselines),
+                .heads = std::move(source.heads),
+                .trunk = std::move(source.trunk),
+                .trunkCommit = std::move(source.trunkCommit),
+                .gitEnvironment = std::move(source.gitEnvironment)};
     fork.inherited = std::move(source.inherited);
     std::ranges::move(source.exports, std::back_inserter(fork.inherited));
     return fork;

@@ -12,7 +12,11 @@ namespace paddock::snapshots {
 /// `live` is prepared. The result names blobs of both.
 Result<review::Ledger> ledgerAt(review::Context& live, const Snapshot* snapshot);
 
-/// A fork cannot take back the exports of its source, nor extend their branches.
+/// The same for a restore. The sandbox's branch keeps what it has been given since, so that is left to review
+/// as taken out again.
+Result<review::Ledger> ledgerForRestore(review::Context& live, const Snapshot* snapshot);
+
+/// A fork cannot take back the exports of its source, and its destination is the checkout.
 review::Ledger ledgerForFork(review::Ledger source);
 
 /// Writes a ledger, with hard links to its blobs, as the review's state of the folder `to`. `from` are the

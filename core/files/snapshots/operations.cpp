@@ -68,7 +68,7 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
 {
     const auto& workspace = context.workspace;
     const RestorePaths paths(workspace);
-    const auto ledger = TRY(ledgerAt(context, snapshot ? &*snapshot : nullptr));
+    const auto ledger = TRY(ledgerForRestore(context, snapshot ? &*snapshot : nullptr));
     TRY(storeLedger(ledger, {snapshot ? snapshot->folder : workspace.folder, workspace.folder},
                     paths.staged));
     if (snapshot) {

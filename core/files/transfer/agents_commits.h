@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/files/review/access.h"
-#include "core/files/transfer/draft.h"
+#include "core/files/review/draft.h"
 
 namespace paddock::branch {
 

@@ -3,12 +3,14 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/commit_message.h"
 #include "core/base/text/words.h"
+#include "core/files/git/history.h"
 #include "core/files/review/baselines.h"
+#include "core/files/review/branch_plan.h"
+#include "core/files/review/branches.h"
 #include "core/files/review/choice.h"
 #include "core/files/transfer/agents_commits.h"
 #include "core/files/tree/direct.h"
 
-#include "core/base/text/urls.h"
 #include <algorithm>
 #include <ranges>
 
@@ -26,15 +28,59 @@ Result<git::Command> gitFor(const review::Context& context, const std::string& n
     return git;
 }
 
-std::string remoteFor(const git::Command& git, const std::string& name)
+std::string freeName(const git::Command& git, const std::string& wanted)
 {
-    for (const auto& key : {"branch." + name + ".pushRemote", std::string("remote.pushDefault")})
-        if (auto remote = git.word({"config", key}))
-            return std::move(*remote);
-    const auto remotes = text::split(git.run({"remote"}).value_or(""), '\n');
-    if (std::ranges::find(remotes, "origin") != remotes.end())
-        return "origin";
-    return remotes.size() == 1 ? remotes[0] : "";
+    const auto refs = text::split(
+        git.run({"for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"}).value_or(""), '\n');
+    const auto remote = "refs/remotes/" + git::pushRemoteOf(git, wanted) + '/';
+    auto name = wanted;
+    const auto isInTheWay = [&](const std::string& ref) {
+        return sys::isWithin(ref, "refs/heads/" + name) || ref == remote + name;
+    };
+    for (int number = 2; std::ranges::any_of(refs, isInTheWay); ++number)
+        name = wanted + '-' + std::to_string(number);
+    return name;
+}
+
+/// A branch that an export made is free to go on with, once no other sandbox is bound for it.
+Result<> checkMayMove(const review::Ledger& ledger, const git::Command& git, const Request& request)
+{
+    const auto& name = request.name;
+    if (!ledger.branches.contains(name) && !TRY(git.tipOf(name)).empty()) {
+        const auto log = text::split(
+            git.run({"log", "-g", "--no-show-signature", "--format=%gs", "refs/heads/" + name, "--"})
+                .value_or(""),
+            '\n');
+        const bool wasExported =
+            !review::lastCommitOn(ledger, name).empty() || (!log.empty() && log.back() == "paddock");
+        if (request.isTaken || !wasExported)
+            return fail(Error::Code::Exists, "the branch " + text::visible(name) +
+                                                 " exists, and this sandbox did not make it; choose another "
+                                                 "name, such as " +
+                                                 text::visible(freeName(git, name)));
+    }
+    return git.checkNotInUse(name);
+}
+
+/// The trunk may be at another remote than the branch, as for a fork.
+void fetchMerge(const git::Command& git, const review::Ledger& ledger, const std::string& pushRemote)
+{
+    const auto trunks =
+        ledger.trunk.empty()
+            ? ""
+            : git.word({"for-each-ref", "--format=%(upstream:remotename)", ledger.trunk}).value_or("");
+    for (const auto& remote : std::set{pushRemote, trunks})
+        if (!remote.empty())
+            ignore(
+                git.run({"fetch", "-q", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote}));
+}
+
+std::string_view adviceOn(const Base& base)
+{
+    return base.isNew && base.tip.empty() ? "the branch lacks your uncommitted edits there, so commit them "
+                                            "and update the sandbox, or choose a side"
+                                          : "choose which side to keep; the branch has edits of others "
+                                            "there, or lacks your uncommitted ones";
 }
 
 void leaveOut(review::Exported& outcome, const std::string& path, const char* reason)
@@ -79,24 +125,30 @@ Result<std::string> commitDraft(const Draft& draft, const std::string& message)
     const auto& git = draft.git;
     if (!draft.parent.empty() && TRY(git.word({"rev-parse", draft.parent + "^{tree}"})) == draft.tree)
         return draft.parent;
-    std::vector<std::string> arguments{"commit-tree", draft.tree};
-    if (!draft.parent.empty())
-        arguments.insert(arguments.end(), {"-p", draft.parent});
-    // Unlike `git commit`, the plumbing does not look at this setting by itself.
-    if (git.word({"config", "--bool", "commit.gpgsign"}).value_or("") == "true")
-        arguments.emplace_back("-S");
-    return git.word(arguments, message.ends_with('\n') ? message : message + '\n');
+    return git::commitTree(git, draft.tree, {draft.parent}, message);
 }
 
 /// Moves the branches and writes the export down, or does neither.
-Result<> publish(review::Context& context, const std::vector<Draft>& drafts, const Request& request,
+Result<> publish(review::Context& context, const BranchPlan& onto, const Request& request,
                  review::Ledger ledger)
 {
+    const auto& drafts = onto.drafts->all;
     std::vector<review::BranchMove> moves;
     for (const auto& draft : std::views::reverse(drafts))
         moves.push_back({draft.checkout, request.name, draft.tip, draft.commit});
     ledger.exports.back().branches = moves;
     ledger.branches.insert(request.name);
+    moveDestination(ledger, request.name);
+
+    const auto& own = drafts.front();
+    const auto made = git::listCommits(own.git, {own.commit, own.parent.empty() ? "--" : '^' + own.parent});
+    ledger.commits.insert(made.begin(), made.end());
+    if (!onto.base.merges.empty())
+        ledger.commits.insert(own.parent);
+    if (onto.base.isNew) {
+        ledger.trunk = own.git.word({"symbolic-ref", "-q", "HEAD"}).value_or("");
+        ledger.trunkCommit = own.git.commitOf("HEAD");
+    }
     return context.commitWithBranches(std::move(ledger), moves, request.environment);
 }
 
@@ -104,27 +156,30 @@ Result<> publish(review::Context& context, const std::vector<Draft>& drafts, con
 
 Result<Outcome> exportBranch(review::Review& review, const review::Access& access, const Request& request)
 {
-    constexpr std::string_view advice = "the branch lacks your uncommitted edits there, so commit them and "
-                                        "update the sandbox, or choose a side";
     auto& context = review.context();
     const auto trees = TRY(review::Trees::take(context));
     const auto git = TRY(gitFor(context, request.name, request.environment));
-    auto choice = TRY(choose(*trees, request.changes.selection, review::Purpose::Branch));
+    const auto remote = git::pushRemoteOf(git, request.name);
+    if (request.wasMerged)
+        fetchMerge(git, context.ledger, remote);
+    BranchPlan onto(*trees, request.name, request.environment, BranchPlan::Use::Export);
+    TRY(onto.findBase());
+    auto choice =
+        TRY(chooseToward(onto.base.hasEarlierWork ? review::Toward::Branch : review::Toward::Checkout, *trees,
+                         request.changes.selection, review::Purpose::Branch));
     leaveFoldersOut(choice);
-    Outcome outcome{std::move(choice.outcome), {}, remoteFor(git, request.name)};
+    Outcome outcome{std::move(choice.outcome), {}, remote};
     if (choice.rows.empty())
         return outcome;
 
-    // Merging the rows into the commit's files is what leaves the user's uncommitted edits behind.
-    Drafts drafts(*trees, request.name, request.environment);
-    TRY(drafts.begin(choice.rows));
-    auto committed = TRY(tree::Tree::ofFolder(drafts.folder(), nullptr));
-    const auto rows = TRY(drafts.asCheckedOut(choice.rows));
-    const auto plan = TRY(
-        makePlan(*trees, committed, rows,
-                 {.origin = review::originIn(trees->sandbox), .resolutions = request.changes.resolutions}));
-    auto steps = TRY(stepsOf(*trees, plan, advice));
-    TRY(leaveOverruledOut(*trees, committed, plan, rows, choice.rows, outcome.changes));
+    TRY(checkMayMove(context.ledger, git, request));
+    TRY(onto.make(choice.rows, request.changes.resolutions));
+    auto& drafts = *onto.drafts;
+    for (const auto& draft : drafts.all | std::views::drop(1))
+        TRY(checkMayMove(context.ledger, draft.git, request));
+    auto steps = TRY(stepsOf(*trees, onto.plan, adviceOn(onto.base)));
+    TRY(leaveOverruledOut(*trees, *onto.committed, onto.plan, onto.rows, choice.rows, outcome.changes));
+    outcome.note = onto.base.note;
     if (choice.rows.empty())
         return outcome;
     if (request.changes.dryRun && !request.agentsCommits)
@@ -132,7 +187,14 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     if (request.agentsCommits && drafts.all.size() > 1)
         return fail(Error::Code::State,
                     "the selection reaches into a submodule; export as one commit instead");
-    auto ledger = TRY(ledgerAfterExport(*trees, choice.rows, {.paths = outcome.changes.exported}, true));
+    if (auto& own = drafts.all.front(); !onto.base.merges.empty() && !request.agentsCommits)
+        own.parent =
+            TRY(git::commitTree(git, own.parent + "^{tree}", onto.base.merges,
+                                "Merge " + onto.base.merges.back().substr(0, 12) + " into " + request.name));
+    else if (request.agentsCommits && !onto.base.merges.empty())
+        own.parent = onto.base.merges.front();
+    auto ledger = TRY(ledgerAfterExport(*trees, choice.rows, {.paths = outcome.changes.exported},
+                                        review::Reached::OnlyBranch));
     for (auto& step : steps)
         if (step.after.mode && !S_ISLNK(step.after.mode))
             step.after.mode |= S_ISDIR(step.after.mode) ? 0700 : 0400;
@@ -151,34 +213,31 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
                                                    drafts.scratchFile("objects"), request.changes.dryRun)
                                : commitDraft(draft, message));
     }
-    if (const auto& own = drafts.all.front(); own.tip.empty() && own.commit == own.parent) {
+    if (const auto& own = drafts.all.front(); onto.base.isNew && own.commit == own.parent) {
         for (const auto& path : std::vector(outcome.changes.exported))
             leaveOut(outcome.changes, path, "To git, this is the same as in the commit.");
         return outcome;
     }
     if (request.changes.dryRun)
         return outcome;
-    TRY(publish(context, drafts.all, request, std::move(ledger)));
+    TRY(publish(context, onto, request, std::move(ledger)));
     outcome.commit = drafts.all.front().commit;
     return outcome;
 }
 
-Result<Pushed> push(review::Review& review, const std::string& name, const sys::Environment& environment)
+Result<std::string> ownBranch(review::Review& review)
 {
-    auto& context = review.context();
-    TRY(context.prepare());
-    const auto git = TRY(gitFor(context, name, environment));
-    if (!context.ledger.branches.contains(name))
-        return fail(Error::Code::NotFound,
-                    "this sandbox has not exported to a branch " + text::visible(name));
-    const auto remote = remoteFor(git, name);
-    if (remote.empty())
-        return fail(Error::Code::State,
-                    "the project has no remote to push to; add one with `git remote add`");
-    const auto ref = "refs/heads/" + name;
-    auto output = TRY(
-        git.run({"push", "--porcelain", "--recurse-submodules=on-demand", "--", remote, ref + ':' + ref}));
-    return Pushed{remote, text::withoutUrlCredentials(output)};
+    const auto destination = TRY(review.destination());
+    const auto& ledger = review.context().ledger;
+    const auto last = review::lastBranch(ledger);
+    return destination.empty() && ledger.branches.contains(last) ? last : destination;
+}
+
+Result<std::string> unusedName(review::Review& review, const std::string& wanted)
+{
+    const auto trees = TRY(review::Trees::take(review.context()));
+    const auto git = git::Command::in(trees->context.workspace.project, trees->gitVariables);
+    return git ? freeName(*git, wanted) : wanted;
 }
 
 } // namespace paddock::branch

@@ -17,22 +17,25 @@ struct Request {
     sys::Environment environment; ///< The caller's.
     /// Gets the paths that are exported. Without it, the message only names them.
     std::function<std::string(review::Review&, const std::vector<std::string>&)> proposeMessage;
+    bool isTaken = false;   ///< The branch is the destination of another sandbox.
+    bool wasMerged = false; ///< A forge has said so, which the project may not know until it fetches.
 };
 
 struct Outcome {
     review::Exported changes;
     std::string commit; ///< Empty for a dry run, or if nothing was selected.
     std::string remote; ///< Where a push would go, or empty.
+    std::string note;   ///< Empty, or a sentence about what the commit went on.
 };
 
-/// Makes the branch on the commit that the sandbox started from, or extends one that it made before.
+/// Makes the branch on the commit that the sandbox started from, extends one that an export made before, or
+/// begins one again that has been merged. It becomes the destination.
 /// `access` is used only for the agent's commits.
 Result<Outcome> exportBranch(review::Review& review, const review::Access& access, const Request& request);
 
-struct Pushed {
-    std::string remote;
-    std::string output;
-};
-Result<Pushed> push(review::Review& review, const std::string& name, const sys::Environment& environment);
+/// The review's destination, or else the last branch that it has exported to, or "".
+Result<std::string> ownBranch(review::Review& review);
+/// `wanted`, with a number if the project has a branch of that name.
+Result<std::string> unusedName(review::Review& review, const std::string& wanted);
 
 } // namespace paddock::branch

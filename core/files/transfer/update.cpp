@@ -25,7 +25,7 @@ Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& p
     auto& contents = trees.contents;
     const auto state = TRY(contents.store(now));
     const auto older = TRY(trees.ancestor(path));
-    const auto exported = TRY(trees.baseline(path));
+    const auto exported = TRY(trees.branchBaseline(path));
     if (TRY(contents.same(older, exported)) || !older.isFile() || !exported.isFile() || !now.isFile() ||
         std::max({older.size, exported.size, now.size}) > review::largestCompared)
         return review::Baseline{state};
@@ -36,7 +36,7 @@ Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& p
     if (!merged.clean || merged.content.empty())
         return review::Baseline{state};
     auto both = TRY(contents.store(Version::of(exported.mode, merged.content)));
-    return review::Baseline{std::move(both), state};
+    return review::Baseline{std::move(both), state, trees.context.ledger.baselines.at(path).checkoutIsAhead};
 }
 
 Result<review::Ledger> ledgerAfterUpdate(review::Trees& trees, tree::Tree& project,
@@ -46,7 +46,7 @@ Result<review::Ledger> ledgerAfterUpdate(review::Trees& trees, tree::Tree& proje
     for (auto& [path, baseline] : ledger.baselines)
         if (baseline.ancestor && TRY(trees.ancestor(path)).blob == baseline.state.blob &&
             !baseline.state.blob.empty() && baseline.state.blob != baseline.ancestor->blob)
-            baseline.ancestor.reset();
+            baseline = {baseline.state};
     for (const auto& [path, version] : TRY(baselinesAfter(trees, review::originIn(project), rows)))
         ledger.baselines[path] = TRY(baselineWith(trees, path, version));
     return ledger;

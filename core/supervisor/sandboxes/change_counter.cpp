@@ -8,6 +8,18 @@ namespace {
 /// A sandbox that seems dormant can still write a little, and the project can change under it.
 constexpr int pollsSkippedWhileDormant = 4;
 
+/// The review has it, since it changes together with a branch. The sandbox's row is a copy for listings,
+/// which a crash or an earlier release may have left behind.
+void followDestination(const SandboxPtr& sandbox)
+{
+    sandbox->withFilesAsTheyAre(
+        [](Files& files) -> Result<std::string> { return TRY(files.review())->destination(); },
+        [sandbox](const Result<std::string>& branch) {
+            if (branch && !sandbox->isRemoved())
+                sandbox->setDestination({}, *branch);
+        });
+}
+
 } // namespace
 
 ChangeCounter::ChangeCounter(Registry& registry) : m_registry(registry)
@@ -20,13 +32,17 @@ ChangeCounter::ChangeCounter(Registry& registry) : m_registry(registry)
         if (sandbox.run() && !m_timer.isActive())
             m_timer.start();
     });
-    for (const auto& sandbox : registry.sandboxes())
+    for (const auto& sandbox : registry.sandboxes()) {
         if (sandbox->state() == State::Interrupted)
             recount(sandbox);
+        else if (sandbox->stored().exports > 0)
+            followDestination(sandbox);
+    }
 }
 
 void ChangeCounter::recount(const SandboxPtr& sandbox, const std::function<void()>& then)
 {
+    followDestination(sandbox);
     sandbox->withFilesAsTheyAre(
         [](Files& files) -> Result<std::size_t> { return TRY(files.review())->countChanges(); },
         [sandbox, then](const Result<std::size_t>& count) {

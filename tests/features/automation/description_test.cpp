@@ -177,6 +177,7 @@ void Description::visitReview()
                              "review.update", "snapshot.list"})
         visit(name);
     visit("review.export", {{"branch", "work"}, {"context", context()}, {"message", "Work"}});
+    visit("review.destination", {{"branch", "work"}});
     visit("review.push", {{"branch", "work"}});
     visit("snapshot.restore", {{"tag", "one"}});
     visit("snapshot.remove", {{"tag", "one"}});

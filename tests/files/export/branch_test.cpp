@@ -44,11 +44,11 @@ TEST_F(Branch, HoldsExactlyTheSelectionAndGrowsWithTheNextExport)
     succeed({"undo", "box"});
     EXPECT_EQ(host("git log --format=%s fix"), "Fix it\nstart\n");
 
-    // The project's own files never got the first export, and get only what the diff shows.
+    // The project's own files never got the first export, and get it with the file.
     agent("sed -i 's/^10$/more/' a");
     EXPECT_THAT(changes(), ElementsAre("modified a", "added later"));
     succeed({"export", "box", "a"});
-    EXPECT_EQ(host("sed -n '2p;10p;$p' a"), "2\nmore\nmine\n");
+    EXPECT_EQ(host("sed -n '2p;10p;$p' a"), "agent\nmore\nmine\n");
 }
 
 TEST_F(Branch, NeverMovesABranchOfTheUsersOrOneThatIsCheckedOut)
@@ -135,17 +135,16 @@ TEST_F(Branch, WorksFromALinkedWorktreeWithASubmodule)
     EXPECT_EQ(host("git branch --list fix; git -C lib branch --list fix"), "");
 }
 
-TEST_F(Branch, ItsWorkStaysOutOfALaterExportUntilItIsMerged)
+TEST_F(Branch, StillMergesAfterAPartWentToTheCheckout)
 {
     host("seq 30 > a");
     commitAll();
     begin("sed -i 's/^2$/first/' a; echo 1 > new");
     succeed({"export", "box", "--branch", "f"});
     agent("sed -i 's/^20$/second/' a; echo 2 >> new");
-    EXPECT_THAT(refused({"export", "box"}, 3), HasSubstr("merge f first"));
-    EXPECT_EQ(succeed({"check", "box", "a", "--", "grep", "[a-z]", "a"}), "second\n");
+    EXPECT_EQ(succeed({"check", "box", "a", "--", "grep", "[a-z]", "a"}), "first\nsecond\n");
     succeed({"export", "box", "a"});
-    EXPECT_EQ(host("grep '[a-z]' a; git commit -qam second"), "second\n");
+    EXPECT_EQ(host("grep '[a-z]' a; git commit -qam second"), "first\nsecond\n");
     succeed({"update", "box"});
     EXPECT_EQ(agent("grep '[a-z]' a"), "first\nsecond\n");
     host("git merge -q --no-edit f");
@@ -168,7 +167,7 @@ TEST_F(Branch, DeletedUnmergedItLeavesWorkInTheSandbox)
     succeed({"rm", "box"});
 }
 
-TEST_F(Branch, GrowsAfterAnUpdateOnlyUntilItIsSquashed)
+TEST_F(Branch, GrowsAfterAnUpdateAndBeginsAgainOnceItIsSquashed)
 {
     host("echo 1 > a");
     commitAll();
@@ -179,9 +178,8 @@ TEST_F(Branch, GrowsAfterAnUpdateOnlyUntilItIsSquashed)
     succeed({"export", "box", "--branch", "f"});
     host("git merge -q --squash f; git commit -qm squashed; paddock update box");
     agent("echo 4 > a");
-    EXPECT_THAT(refusedBranch({"export", "box", "--branch", "f"}, 1), HasSubstr("new branch name"));
-    succeed({"export", "box", "--branch", "g"});
-    EXPECT_EQ(host("git merge -q --ff-only g; cat a"), "4\n");
+    succeed({"export", "box", "--branch", "f"});
+    EXPECT_EQ(host("git rev-list --count main..f; git merge -q --ff-only f; cat a"), "1\n4\n");
 }
 
 } // namespace

@@ -217,6 +217,61 @@ TEST_F(Exporting, MakesABranchAndPushesIt)
     EXPECT_EQ(user("git -C " + remote.path() + " show --format=%s --name-only renew"), "Renew a\n\na.txt\n");
 }
 
+TEST_F(Exporting, TheMainButtonFollowsTheDestination)
+{
+    project.write("a.txt", "old\n");
+    commitProject();
+    user("git branch paddock/box");
+    start("echo first > a.txt; echo b > b.txt");
+    const auto commit = [&] {
+        auto& dialog = test::named<QDialog>(view, "Export to a branch");
+        ASSERT_TRUE(test::until([&] { return test::named<QLineEdit>(dialog).text() == "paddock/box-2"; }));
+        test::click(dialog, "Export");
+    };
+    choose("Other ways", "To a branch");
+    commit();
+    ASSERT_TRUE(says("Everything has gone to the branch paddock/box-2"));
+
+    user("git switch -q paddock/box-2; echo reviewer > a.txt; git commit -qam review; git switch -q -");
+    agent("echo second > a.txt");
+    row("a.txt, modified, Conflicts with another edit");
+    open("a.txt");
+    screenshot("changes-second-round");
+    test::click(view, "Export 1 file to paddock/box-2");
+    commit();
+    auto& conflict = test::named<QDialog>(view, "1 file conflicts");
+    test::click(conflict, "Take theirs");
+    test::click(conflict, "Export");
+    ASSERT_TRUE(says("Exported 1 file to the branch"));
+    EXPECT_EQ(user("git show paddock/box-2:a.txt"), "second\n");
+
+    agent("echo more >> b.txt");
+    open("b.txt");
+    choose("Other ways", "To your checkout");
+    test::click(view, "Export 2 files");
+    ASSERT_TRUE(says("Exported 2 files"));
+    EXPECT_EQ(project.read("a.txt") + project.read("b.txt"), "second\nb\nmore\n");
+}
+
+TEST_F(Exporting, AnExportOrUndoFromElsewhereLeavesAFileSeen)
+{
+    project.write("a.txt", lines(40));
+    start("sed -i 's/line 30$/thirty/' a.txt; { seq 200; cat a.txt; } > b; mv b a.txt");
+    open("a.txt");
+    const auto isSeen = [&] {
+        return !row("a.txt").data(Qt::AccessibleTextRole).toString().contains("Changed since");
+    };
+    const auto last = daemon.call("review.changes", {{"sandbox", "box"}})["changes"][0]["hunks"][1]["id"];
+    daemon.call("review.export", {{"sandbox", "box"}, {"hunks", {last}}});
+    ASSERT_TRUE(test::until([&] { return diff().document().hunks.size() == 1; }));
+    EXPECT_TRUE(isSeen());
+    daemon.call("review.undo", {{"sandbox", "box"}});
+    ASSERT_TRUE(test::until([&] { return diff().document().hunks.size() == 2; }));
+    EXPECT_TRUE(isSeen());
+    agent("echo slipped in >> a.txt");
+    row("a.txt, modified, Changed since you looked");
+}
+
 TEST_F(Exporting, SaysWhenABranchWouldGetNothing)
 {
     project.write("a.txt", "old\n");

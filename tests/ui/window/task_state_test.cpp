@@ -9,6 +9,7 @@
 #include <QDateTime>
 #include <QDir>
 #include <QMenu>
+#include <QProcess>
 #include <QPushButton>
 #include <QTest>
 #include <set>
@@ -226,6 +227,29 @@ TEST(SidebarAttempts, ShareARowOfTheSidebarThatOpensToThem)
     sidebar.setCurrent({ui::Place::Kind::Sandbox, "import-2"});
     EXPECT_EQ(rowsOf(model), open);
     EXPECT_EQ(list.currentIndex().row(), 3);
+}
+
+TEST_F(TaskState, TheHeaderNamesTheDestinationAndSetsIt)
+{
+    QProcess git;
+    git.setWorkingDirectory(QString::fromStdString(m_daemon.project().path()));
+    git.start("sh", {"-ec", "git init -q; git config user.name Pat; git config user.email pat@example.test;"
+                            "git commit -q --allow-empty -m first"});
+    ASSERT_TRUE(git.waitForFinished(-1) && git.exitCode() == 0);
+    openOn("box", "echo a > a.txt; cat");
+    named<QPushButton>(window(), "Destination: your checkout");
+    ASSERT_TRUE(until([&] { return m_daemon.sandbox("box")["changes"].toInt() == 1; }));
+    m_daemon.call("review.export",
+                  {{"sandbox", "box"}, {"branch", "retry-uploads"}, {"context", m_daemon.context()}});
+    const auto pick = [&](const QString& from, int item) {
+        click(window(), "Destination: " + from);
+        auto& menu = named<QMenu>(window(), "Destinations");
+        screenshot(window(), "header-destination");
+        QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(menu.actions().at(item)).center());
+    };
+    pick("retry-uploads", 0);
+    pick("your checkout", 1);
+    named<QPushButton>(window(), "Destination: retry-uploads");
 }
 
 } // namespace

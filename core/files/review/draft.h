@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files/git/command.h"
+#include "core/files/review/branch_base.h"
 #include "core/files/review/plan.h"
 
 #include <deque>
@@ -18,18 +18,23 @@ struct Draft {
     std::string commit;
 };
 
+enum class Filters { Run, Skip };
+
+/// With their old ones.
+std::set<std::string> pathsOf(const std::vector<review::Row>& rows);
+
 /// Works in a scratch folder that is laid out like the project, but holds only the files that matter, as
 /// the parent commit has them. Git itself checks them out and reads them back, so line endings, filters
 /// and LFS work as in the user's checkout.
 class Drafts {
 public:
-    Drafts(review::Trees& trees, std::string branch, sys::Environment environment);
+    Drafts(review::Trees& trees, std::string branch, sys::Environment environment, Filters filters);
     Drafts(const Drafts&) = delete;
     Drafts& operator=(const Drafts&) = delete;
     ~Drafts();
 
     /// Starts a draft for the project and for each submodule that a row lies in.
-    Result<> begin(const std::vector<review::Row>& rows);
+    Result<> begin(const git::Command& git, const Base& base, const std::vector<review::Row>& rows);
     /// The rows with their files as git would check them out, wherever the commit's file is not the row's
     /// baseline byte for byte. Otherwise other line ends, or a filter, would conflict in every line.
     Result<std::vector<review::Row>> asCheckedOut(std::vector<review::Row> rows);
@@ -43,9 +48,13 @@ public:
     std::vector<Draft> all;
 
 private:
-    /// Without `commit`, the draft starts from the sandbox's.
-    Result<> beginOne(const std::string& checkout, const std::optional<std::string>& commit,
+    Result<> beginOne(const std::string& checkout, const git::Command& git, const Base& base,
                       const std::set<std::string>& paths);
+    /// `commit` is the one that the repository above names.
+    Result<> beginSubmodule(const std::string& checkout, const std::string& commit, bool isNew,
+                            const std::set<std::string>& paths);
+    /// Those of the paths that have a filter.
+    Result<std::set<std::string>> filtered(const std::set<std::string>& paths) const;
     /// Passes the files into git and out again, and points each version at the result.
     Result<> convert(const std::map<std::string, review::Version*>& files, const std::string& name);
     const Draft* ownerOf(const std::string& path) const;
@@ -53,6 +62,7 @@ private:
     review::Trees& m_trees;
     std::string m_branch;
     sys::Environment m_environment;
+    Filters m_filters;
     std::string m_scratch;
     std::deque<tree::Tree> m_converted;
 };

@@ -1,9 +1,8 @@
-#include "core/files/transfer/draft.h"
+#include "core/files/review/draft.h"
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
-#include "core/files/review/branches.h"
-#include "core/files/review/start_commit.h"
+#include "core/files/git/history.h"
 
 #include <algorithm>
 
@@ -28,8 +27,16 @@ bool touches(const std::set<std::string>& paths, const std::string& path)
 
 } // namespace
 
-Drafts::Drafts(review::Trees& trees, std::string branch, sys::Environment environment)
-    : m_trees(trees), m_branch(std::move(branch)), m_environment(std::move(environment)),
+std::set<std::string> pathsOf(const std::vector<review::Row>& rows)
+{
+    std::set<std::string> paths;
+    for (const auto& row : rows)
+        paths.insert({row.path, row.source()});
+    return paths;
+}
+
+Drafts::Drafts(review::Trees& trees, std::string branch, sys::Environment environment, Filters filters)
+    : m_trees(trees), m_branch(std::move(branch)), m_environment(std::move(environment)), m_filters(filters),
       m_scratch(trees.context.file("branch"))
 {}
 
@@ -38,48 +45,40 @@ Drafts::~Drafts()
     ignore(sys::removeTree(m_scratch));
 }
 
-Result<> Drafts::begin(const std::vector<review::Row>& rows)
+Result<> Drafts::begin(const git::Command& git, const Base& base, const std::vector<review::Row>& rows)
 {
     TRY(sys::removeTree(m_scratch));
-    std::set<std::string> paths;
-    for (const auto& row : rows)
-        paths.insert({row.path, row.source()});
-    return beginOne({}, std::nullopt, paths);
+    return beginOne({}, git, base, pathsOf(rows));
 }
 
-Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::string>& commit,
-                          const std::set<std::string>& paths)
+Result<> Drafts::beginSubmodule(const std::string& checkout, const std::string& commit, bool isNew,
+                                const std::set<std::string>& paths)
 {
     const auto git =
         TRY(git::Command::in(sys::joinPath(m_trees.context.workspace.project, checkout), m_environment));
-    const auto start = commit ? *commit : TRY(review::startCommit(m_trees, checkout, git));
     const auto tip = TRY(git.tipOf(m_branch));
-    if (!tip.empty() && !m_trees.context.ledger.branches.contains(m_branch))
-        return fail(Error::Code::Exists,
-                    "the branch " + text::visible(m_branch) +
-                        " exists, and this sandbox did not make it; choose another name");
-    TRY(git.checkNotInUse(m_branch));
-    if (tip.empty() && !start.empty() && git.commitOf(start).empty())
-        return fail(Error::Code::State, (checkout.empty() ? "the project" : text::visible(checkout)) +
-                                            " no longer has the commit " + start.substr(0, 12) +
+    if (tip.empty() && git.commitOf(commit).empty())
+        return fail(Error::Code::State, text::visible(checkout) + " no longer has the commit " +
+                                            commit.substr(0, 12) +
                                             " that the sandbox is on; update the sandbox, and export again");
-    // After a squash the old tip shares no history with what was merged, and would conflict with it.
-    if (checkout.empty() && !tip.empty() && !start.empty() &&
-        !git.run({"merge-base", "--is-ancestor", start, tip}) && !TRY(review::isUnmerged(m_trees, m_branch)))
-        return fail(Error::Code::State,
-                    "the project already has work of the branch " + text::visible(m_branch) +
-                        ", and the sandbox has been updated past it; choose a new branch name");
+    const bool begins =
+        tip.empty() || (isNew && git::holdsWork(TRY(git.storingIn(scratchFile("tried"))), commit, tip));
+    return beginOne(checkout, git, {.tip = tip, .parent = begins ? commit : tip, .isNew = begins}, paths);
+}
 
+Result<> Drafts::beginOne(const std::string& checkout, const git::Command& git, const Base& base,
+                          const std::set<std::string>& paths)
+{
     const auto workTree = sys::joinPath(folder(), checkout);
     TRY(sys::makeFolders(workTree));
     const auto gitFolder = TRY(git.word({"rev-parse", "--absolute-git-dir"}));
-    const auto scratch = git.at(workTree)
+    const auto scratch = (m_filters == Filters::Run ? git : git.withoutFilters())
+                             .at(workTree)
                              .with("GIT_DIR", gitFolder)
                              .with("GIT_WORK_TREE", workTree)
                              .with("GIT_INDEX_FILE", scratchFile("index-" + std::to_string(all.size())));
-    const auto parent = tip.empty() ? start : tip;
-    all.push_back({checkout, git, scratch, tip, parent});
-    TRY(scratch.run({"read-tree", parent.empty() ? "--empty" : parent}));
+    all.push_back({checkout, git, scratch, base.tip, base.parent});
+    TRY(scratch.run({"read-tree", base.parent.empty() ? "--empty" : base.parent}));
 
     std::vector<std::string> files;
     // Each line is "MODE OBJECT STAGE\tPATH".
@@ -94,7 +93,7 @@ Result<> Drafts::beginOne(const std::string& checkout, const std::optional<std::
             return fail(Error::Code::Invalid,
                         "the submodule " + text::visible(path) + " cannot be replaced in a branch");
         else
-            TRY(beginOne(path, line.substr(7, line.find(' ', 7) - 7), paths));
+            TRY(beginSubmodule(path, line.substr(7, line.find(' ', 7) - 7), base.isNew, paths));
     }
     TRY(scratch.run({"-c", "core.symlinks=true", "checkout-index", "-z", "--stdin"},
                     git::nulSeparated(files)));
@@ -138,15 +137,39 @@ Result<> Drafts::convert(const std::map<std::string, review::Version*>& files, c
     return {};
 }
 
+Result<std::set<std::string>> Drafts::filtered(const std::set<std::string>& paths) const
+{
+    std::map<const Draft*, std::vector<std::string>> names;
+    for (const auto& path : paths)
+        names[ownerOf(path)].push_back(inside(ownerOf(path)->checkout, path));
+    std::set<std::string> found;
+    for (const auto& [draft, list] : names) {
+        const auto fields =
+            text::split(TRY(draft->scratch.run({"check-attr", "--cached", "-z", "--stdin", "filter"},
+                                               git::nulSeparated(list))),
+                        '\0');
+        for (std::size_t at = 0; at + 2 < fields.size(); at += 3)
+            if (fields[at + 2] != "unspecified" && fields[at + 2] != "unset")
+                found.insert(sys::joinPath(draft->checkout, fields[at]));
+    }
+    return found;
+}
+
 Result<std::vector<review::Row>> Drafts::asCheckedOut(std::vector<review::Row> rows)
 {
     auto committed = TRY(tree::Tree::ofFolder(folder(), nullptr));
     std::map<std::string, review::Version*> before;
     std::map<std::string, review::Version*> after;
+    const auto opaque = m_filters == Filters::Skip ? TRY(filtered(pathsOf(rows))) : std::set<std::string>();
     for (auto& row : rows) {
         const auto ours = TRY(review::Version::in(committed, row.source()));
         if (!ours.isFile() || TRY(m_trees.contents.sameContent(ours, row.before)))
             continue;
+        // Only the filter could say whether the commit has another file.
+        if (opaque.contains(row.source())) {
+            row.before = ours;
+            continue;
+        }
         if (row.before.isFile())
             before[row.source()] = &row.before;
         if (row.after.isFile())
