@@ -66,7 +66,7 @@ function(paddock_order prefix)
 endfunction()
 
 paddock_order(paddock_ base files|record|api isolation|policy setup|network supervisor features)
-paddock_order(paddock_ui_ kit client viewers|requests|policy launch|activity review|pages turns window)
+paddock_order(paddock_ui_ kit client viewers|requests|policy launch|activity review|pages turns|pulls window)
 
 paddock_layer(paddock-helper ONLY "^(paddock_(base_sys|isolation_wire|isolation_helper)|PkgConfig::mnl)$"
               "privileged code stays small, with no Qt and no parser")

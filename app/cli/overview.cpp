@@ -9,7 +9,7 @@ namespace paddock::cli {
 namespace {
 
 constexpr std::array<std::pair<const char*, const char*>, 9> subjects{{
-    {"Every day", "run ls attach watch turns send diff export rm"},
+    {"Every day", "run ls attach watch turns send diff export pr rm"},
     {"Running sandboxes", "exec start stop suspend resume recover rename limits"},
     {"Reviewing their work",
      "rewind check update discard undo open origin snapshot snapshots restore fork compare"},

@@ -42,6 +42,7 @@ void addTurnCommands(Command top);
 void addCommentCommands(Command top);
 void addExportCommands(Command top);
 void addInboundCommands(Command top);
+void addPullCommand(Command top);
 void addStorageCommands(Command top);
 
 } // namespace paddock::cli

@@ -213,8 +213,8 @@ void addReviewCommands(Command top)
         .flag("--json", diff->json, "Print JSON")
         .action([origin, diff] { return showOrigin(*origin, diff->json); });
 
-    for (const auto add : {addExportCommands, addInboundCommands, addSnapshotCommands, addTurnCommands,
-                           addCommentCommands, addStorageCommands})
+    for (const auto add : {addExportCommands, addPullCommand, addInboundCommands, addSnapshotCommands,
+                           addTurnCommands, addCommentCommands, addStorageCommands})
         add(top);
 }
 

@@ -2,7 +2,7 @@ paddock_program(paddockd
   PRIVATE paddock_features_agents paddock_features_ask paddock_features_automation paddock_features_blueprints
     paddock_features_commands paddock_features_comments paddock_features_containers
     paddock_features_doctor paddock_features_interception paddock_features_mounts
-    paddock_features_policy paddock_features_ports paddock_features_record paddock_features_review
+    paddock_features_policy paddock_features_ports paddock_features_pulls paddock_features_record paddock_features_review
     paddock_features_sandboxes paddock_features_snapshots paddock_features_storage paddock_features_turns)
 add_dependencies(paddockd paddock-keeper paddock-runner paddock-unpack paddock-worker)
 

@@ -24,6 +24,7 @@
 #include "core/features/ports/methods.h"
 #include "core/features/ports/ports.h"
 #include "core/features/ports/run_ports.h"
+#include "core/features/pulls/methods.h"
 #include "core/features/record/methods.h"
 #include "core/features/review/methods.h"
 #include "core/features/sandboxes/methods.h"
@@ -178,6 +179,8 @@ Result<> serve(const sys::Places& places, const std::function<bool()>& onReady)
     evaluation::Attempts attempts(*services, registry, lifecycle);
     TRY(attempts.load());
     features::addAttemptMethods(router, context, attempts);
+    pulls::Tracker pullTracker(*services, registry);
+    features::addPullMethods(router, context, pullTracker);
     features::addDiscoveryMethods(router);
     features::addFileMethods(router, context);
     rpc::WebSocketServer webSocket(router);

@@ -114,7 +114,8 @@ void Timeline::addFilters()
     offer(tr("Decisions"), {Request, Decision, Revoke, Path});
     offer(tr("Agent"), {Agent, Given});
     offer(tr("Policy"), {Policy, Limits, Limit, Mount, Unmount});
-    offer(tr("Exports"), {Export, Patch, Download, Undo, Update, Discard, Undiscard, Edit, Keep});
+    offer(tr("Exports"),
+          {Export, Patch, Push, PullRequest, Download, Undo, Update, Discard, Undiscard, Edit, Keep});
     offer(tr("Terminal"), {Terminal, Output, OutputLimit});
     m_kinds->setMaxVisibleItems(m_kinds->count());
 }

@@ -1,6 +1,7 @@
 #include "ui/pages/overview_model.h"
 
 #include "core/base/sys/files.h"
+#include "ui/client/pull_status.h"
 #include "ui/kit/table.h"
 #include "ui/kit/wording.h"
 
@@ -77,6 +78,15 @@ OverviewModel::Look OverviewModel::lookOf(const api::Sandbox& sandbox, int colum
     }
     if (column == Condition)
         return {{{status.age}}, {{status.detail}}, status};
+    if (column == Destination) {
+        const auto& pull = sandbox.pullRequest;
+        const Span branch{shown(sandbox.destination), Font::Mono, Color::Text};
+        if (pull && pull->branch == sandbox.destination)
+            return {{{PullStatus::numberOf(*pull) + ' ', Font::Body, Color::Text},
+                     PullStatus::headlineOf(*pull, Font::Body)},
+                    {{branch.text}}};
+        return {{sandbox.destination.empty() ? Span{tr("your checkout"), Font::Body, Color::Text} : branch}};
+    }
     if (column == Project)
         return {{{shown(std::string(sys::baseName(sandbox.project))), Font::Body, Color::Text}},
                 {{Status::titleOf(sandbox) == shown(sandbox.name) ? QString() : shown(sandbox.name)}}};
@@ -121,8 +131,9 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const
     case sortRole:
         return sortKeyOf(sandbox, index.column());
     case filterRole:
-        return QStringList{textOf(sandbox, Task), statusOf(sandbox).word, textOf(sandbox, Project)}.join(
-            '\n');
+        return QStringList{textOf(sandbox, Task), statusOf(sandbox).word, textOf(sandbox, Destination),
+                           textOf(sandbox, Project)}
+            .join('\n');
     case lookRole:
         return QVariant::fromValue(lookOf(sandbox, index.column()));
     case Qt::ToolTipRole:
@@ -139,7 +150,7 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const
 QVariant OverviewModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
     static const QList<Column> columns{
-        {tr("Task")}, {tr("State"), 17}, {tr("Changes"), 17}, {tr("Project"), 16}};
+        {tr("Task")}, {tr("State"), 17}, {tr("Changes"), 17}, {tr("Goes to"), 20}, {tr("Project"), 16}};
     if (role == Qt::InitialSortOrderRole)
         return section == Changes ? Qt::DescendingOrder : Qt::AscendingOrder;
     return orientation == Qt::Horizontal ? columns.value(section).data(role) : QVariant();

@@ -11,7 +11,7 @@ namespace paddock::ui {
 class OverviewModel : public QAbstractTableModel {
     Q_OBJECT
 public:
-    enum Section { Task, Condition, Changes, Project, SectionCount };
+    enum Section { Task, Condition, Changes, Destination, Project, SectionCount };
     /// The sandbox's name, as the API has it.
     static constexpr int nameRole = Qt::UserRole + 1;
     static constexpr int sortRole = Qt::UserRole + 2;

@@ -122,7 +122,9 @@ void TaskTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option, c
 void TaskTable::resizeEvent(QResizeEvent* event)
 {
     // The last words matter more than the project, which the sidebar tells too.
-    setColumnHidden(OverviewModel::Project, width() < 105 * fontMetrics().horizontalAdvance('0'));
+    const int digits = width() / fontMetrics().horizontalAdvance('0');
+    setColumnHidden(OverviewModel::Project, digits < 125);
+    setColumnHidden(OverviewModel::Destination, digits < 90);
     Table::resizeEvent(event);
 }
 

@@ -29,7 +29,8 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
       m_operation(new Operation(review, *m_outcome, this)), m_exporter(new Exporter(*m_operation)),
       m_editor(new SandboxEditor(*m_operation)), m_sandbox(new QPushButton(tr("Sandbox"))),
       m_verdict(new Label({}, theme::Font::Small)), m_send(new QPushButton),
-      m_test(new QPushButton(tr("Test selection…"))), m_export(new QPushButton), m_otherWays(new QPushButton)
+      m_test(new QPushButton(tr("Test selection…"))), m_export(new QPushButton), m_otherWays(new QPushButton),
+      m_pull(new QPushButton(tr("Pull request…")))
 {
     m_verdict->setElide(Qt::ElideRight);
     m_sandbox->setMenu(makeSandboxMenu());
@@ -50,6 +51,7 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
     buttons->addWidget(m_verdict, 1);
     buttons->addWidget(m_send);
     buttons->addWidget(m_test);
+    buttons->addWidget(m_pull);
     buttons->addLayout(pair);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(theme::space(3), theme::space(3), theme::space(3), theme::space(3));
@@ -60,6 +62,7 @@ ActionBar::ActionBar(ReviewState& review, QWidget* parent)
 
     connect(m_send, &QPushButton::clicked, this, &ActionBar::sendComments);
     connect(m_test, &QPushButton::clicked, this, &ActionBar::test);
+    connect(m_pull, &QPushButton::clicked, m_exporter, &Exporter::toPullRequest);
     connect(m_export, &QPushButton::clicked, this, &ActionBar::exportTicked);
     connect(m_exporter, &Exporter::openRequested, this, &ActionBar::openRequested);
     connect(m_operation, &Operation::busyChanged, this, &ActionBar::refresh);
@@ -80,6 +83,8 @@ QMenu* ActionBar::makeExportMenu()
     connect(menu, &QMenu::aboutToShow, this,
             [this, checkout] { checkout->setVisible(!m_review.extras().destination.empty()); });
     menu->addAction(tr("To a branch…"), m_exporter, &Exporter::toBranch);
+    if (m_review.work().isEmpty())
+        menu->addAction(tr("As a pull request…"), m_exporter, &Exporter::toPullRequest);
     menu->addAction(tr("As a patch…"), m_exporter, &Exporter::toPatch);
     menu->addAction(tr("Into a folder…"), m_exporter, &Exporter::toFolder);
     return menu;
@@ -126,6 +131,9 @@ void ActionBar::refresh()
         button->setEnabled(files > 0 && !m_operation->isBusy());
     m_sandbox->setEnabled(m_review.isLoaded() && !m_operation->isBusy());
     const auto& branch = m_review.extras().destination;
+    // With files ticked, the main button and its menu lead there.
+    m_pull->setVisible(files == 0 && !m_review.extras().branch.empty() && m_review.work().isEmpty());
+    m_pull->setEnabled(!m_operation->isBusy());
     QString place = fontMetrics().elidedText(branch.empty() ? m_review.projectName() : shown(branch),
                                              Qt::ElideMiddle, theme::space(32));
     m_export->setText(files == 0

@@ -53,6 +53,7 @@ private:
     QPushButton* m_test;
     QPushButton* m_export;
     QPushButton* m_otherWays;
+    QPushButton* m_pull;
     QPointer<CheckDialog> m_check;
     struct {
         QString command;

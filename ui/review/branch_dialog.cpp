@@ -17,11 +17,17 @@
 namespace paddock::ui {
 
 BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoice>& files, QWidget* parent)
-    : Dialog(tr("Export to a branch"), tr("Export to the branch"), parent)
+    : BranchDialog(tr("Export to a branch"), 8, review, files, parent)
+{}
+
+BranchDialog::BranchDialog(const QString& title, int messageLines, ReviewState& review,
+                           const std::vector<api::FileChoice>& files, QWidget* parent)
+    : Dialog(title, tr("Export to the branch"), parent)
 {
     const auto& last =
         review.extras().destination.empty() ? review.extras().branch : review.extras().destination;
     auto* branch = new QLineEdit(wireOf(last.empty() ? "paddock/" + review.sandbox().name : last));
+    m_branch = branch;
     branch->setAccessibleName(tr("Branch"));
     branch->setFont(theme::font(theme::Font::Mono));
     auto* message = new QPlainTextEdit;
@@ -38,19 +44,21 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
                 });
     message->setAccessibleName(tr("Commit message"));
     message->setTabChangesFocus(true);
-    message->setFixedHeight(8 * fontMetrics().height());
+    message->setFixedHeight(messageLines * fontMetrics().height());
     auto* commits = new QCheckBox(tr("Use the agent's own commits in place of a new one"));
     connect(commits, &QCheckBox::toggled, message, &QWidget::setDisabled);
 
-    body().addWidget(new Paragraph(
+    auto* intro = new Paragraph(
         tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
             .arg(counted(std::ssize(files), tr("1 change"), tr("%1 changes"))),
-        theme::Font::Body, theme::Color::Muted));
+        theme::Font::Body, theme::Color::Muted);
+    body().addWidget(intro);
     body().addWidget(new Label(branch->accessibleName(), theme::Font::Strong));
     body().addWidget(branch);
-    body().addWidget(new Label(message->accessibleName(), theme::Font::Strong));
-    body().addWidget(framed(message));
-    body().addWidget(commits);
+    m_commitFields = {new Label(message->accessibleName(), theme::Font::Strong), framed(message), commits};
+    for (auto* field : std::as_const(m_commitFields))
+        body().addWidget(field);
+    m_commitFields << intro;
     message->setFocus();
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { actionButton().click(); });
 
@@ -64,13 +72,20 @@ BranchDialog::BranchDialog(ReviewState& review, const std::vector<api::FileChoic
     });
 }
 
+void BranchDialog::hideCommitFields()
+{
+    for (auto* field : std::as_const(m_commitFields))
+        field->hide();
+    m_branch->setReadOnly(true);
+}
+
 void BranchDialog::commit(ReviewState& review, const api::ReviewExport& params)
 {
     auto* waiting = showCancellable(review.api(), tr("Committing…"));
     review.callAsUser(params, waiting, [=, this, &review](const Result<api::ReviewExport::Reply>& reply) {
         if (reply) {
             emit exported(*reply);
-            return accept();
+            return finish(*reply);
         }
         const auto conflicts = review.api().errorData<api::ErrorData>().conflicts;
         showError(reply.error());

@@ -4,6 +4,8 @@
 #include "ui/kit/dialog.h"
 #include "ui/review/review_state.h"
 
+class QLineEdit;
+
 namespace paddock::ui {
 
 /// Asks for a branch and a message, and exports a selection there.
@@ -16,8 +18,20 @@ public:
 signals:
     void exported(const paddock::api::ReviewExport::Reply& result);
 
+protected:
+    BranchDialog(const QString& title, int messageLines, ReviewState& review,
+                 const std::vector<api::FileChoice>& files, QWidget* parent);
+
+    QLineEdit& branchField() const { return *m_branch; }
+    /// Leaves only the branch's name, which can no longer be changed.
+    void hideCommitFields();
+    virtual void commit(ReviewState& review, const api::ReviewExport& params);
+    /// After exported().
+    virtual void finish(const api::ReviewExport::Reply& /*result*/) { accept(); }
+
 private:
-    void commit(ReviewState& review, const api::ReviewExport& params);
+    QLineEdit* m_branch = nullptr;
+    QList<QWidget*> m_commitFields;
 };
 
 } // namespace paddock::ui

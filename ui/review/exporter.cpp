@@ -1,10 +1,11 @@
 #include "ui/review/exporter.h"
 
 #include "core/api/types/destination.h"
+#include "ui/client/pull_status.h"
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
-#include "ui/review/branch_dialog.h"
 #include "ui/review/outcome.h"
+#include "ui/review/publish_dialog.h"
 
 #include <QDesktopServices>
 #include <QFileDialog>
@@ -25,6 +26,31 @@ QFileDialog* newFileDialog(QWidget* parent, const QString& title)
     dialog->setAttribute(Qt::WA_DeleteOnClose);
 
     return dialog;
+}
+
+void reportPublished(Outcome& outcome, const api::PullOpen::Reply& result)
+{
+    QStringList news;
+    if (!result.remote.empty())
+        news << Exporter::tr("Pushed %1 to %2.").arg(shown(result.branch), shown(result.remote));
+    for (const auto& note : result.notes)
+        news << sentence(note);
+    if (!result.pullRequest)
+        news << sentence(result.withoutGh);
+    else if (const auto number = PullStatus::numberOf(result.pullRequest->status);
+             result.outcome == api::PullOutcome::Opened)
+        news << Exporter::tr("Opened pull request %1.").arg(number);
+    else if (result.remote.empty())
+        news << Exporter::tr("Pull request %1 already had all of the branch.").arg(number);
+
+    const QUrl page(wireOf(result.url));
+    QList<Outcome::Offer> offers;
+    if (!page.isEmpty())
+        offers.append({Exporter::tr("Open on %1").arg(page.host(QUrl::FullyEncoded)),
+                       [page] { QDesktopServices::openUrl(page); }});
+    if (!page.isEmpty() && !result.pullRequest)
+        QDesktopServices::openUrl(page);
+    outcome.succeed(news.join(' '), offers);
 }
 
 } // namespace
@@ -98,17 +124,35 @@ void Exporter::undo()
 void Exporter::toBranch()
 {
     withSeenSelection([this](const Files& files) {
-        m_outcome.clear();
-        auto* dialog = new BranchDialog(m_review, files, m_outcome.parentWidget());
-        connect(dialog, &BranchDialog::exported, this, [this, files](const api::ReviewExport::Reply& result) {
-            if (result.commit.empty())
-                return m_outcome.inform(
-                    tr("Nothing was exported: to git, the selection is the same as in the commit."));
-            reportBranch(result);
-            m_review.expectChange(files);
-        });
-        dialog->open();
+        openBranchDialog(files, PublishDialog::openPullOf(m_review).has_value());
     });
+}
+
+void Exporter::toPullRequest()
+{
+    withSeenSelection([this](const Files& files) { openBranchDialog(files, true); });
+}
+
+void Exporter::openBranchDialog(const Files& files, bool publishes)
+{
+    m_outcome.clear();
+    BranchDialog* dialog = nullptr;
+    if (publishes) {
+        auto* publishing = new PublishDialog(m_review, files, m_outcome.parentWidget());
+        connect(publishing, &PublishDialog::published, this,
+                [this](const api::PullOpen::Reply& result) { reportPublished(m_outcome, result); });
+        dialog = publishing;
+    } else {
+        dialog = new BranchDialog(m_review, files, m_outcome.parentWidget());
+    }
+    connect(dialog, &BranchDialog::exported, this, [this, files](const api::ReviewExport::Reply& result) {
+        if (result.commit.empty())
+            return m_outcome.inform(
+                tr("Nothing was exported: to git, the selection is the same as in the commit."));
+        reportBranch(result);
+        m_review.expectChange(files);
+    });
+    dialog->open();
 }
 
 void Exporter::aimAtCheckout()

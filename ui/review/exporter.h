@@ -13,7 +13,10 @@ public:
     explicit Exporter(Operation& operation);
 
     void toProject();
+    /// With a push, if the branch has an open pull request.
     void toBranch();
+    /// With nothing ticked, it pushes what the branch has.
+    void toPullRequest();
     /// Makes the checkout the destination, so that the list has all that it lacks.
     void aimAtCheckout();
     void toPatch();
@@ -29,6 +32,7 @@ private:
 
     void withSeenSelection(const std::function<void(const Files&)>& use);
     void write(const Files& files, const QString& folder);
+    void openBranchDialog(const Files& files, bool publishes);
     void reportBranch(const api::ReviewExport::Reply& result);
     void fetchPatch(const Files& files, const QString& target, const QByteArray& sofar);
 

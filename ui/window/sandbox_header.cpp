@@ -10,6 +10,7 @@
 #include "ui/kit/wording.h"
 #include "ui/launch/launcher.h"
 #include "ui/pages/transfer_dialog.h"
+#include "ui/pulls/pull_bar.h"
 #include "ui/requests/grants_dialog.h"
 #include "ui/requests/unanswered_link.h"
 #include "ui/window/destination_link.h"
@@ -31,10 +32,10 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
       m_agent(new Label({}, theme::Font::Body, theme::Color::Muted)),
       m_reach(new Paragraph({}, theme::Font::Body, theme::Color::Muted)), m_grants(new QPushButton),
       m_destination(new DestinationLink(api)), m_unanswered(new UnansweredLink(api, state)),
-      m_tokens(new Label({}, theme::Font::Body, theme::Color::Muted)), m_notices(new SandboxNotices(api)),
-      m_error(new Notice), m_pause(new QPushButton(tr("Pause"))), m_stop(new QPushButton(tr("Stop"))),
-      m_start(new QPushButton(tr("Start again"))), m_startAnew(new QPushButton(tr("New conversation"))),
-      m_remove(new QPushButton(tr("Remove…")))
+      m_tokens(new Label({}, theme::Font::Body, theme::Color::Muted)), m_pull(new PullBar(state, launcher)),
+      m_notices(new SandboxNotices(api)), m_error(new Notice), m_pause(new QPushButton(tr("Pause"))),
+      m_stop(new QPushButton(tr("Stop"))), m_start(new QPushButton(tr("Start again"))),
+      m_startAnew(new QPushButton(tr("New conversation"))), m_remove(new QPushButton(tr("Remove…")))
 {
     m_title->setElide(Qt::ElideRight);
     m_agent->setElide(Qt::ElideRight);
@@ -64,6 +65,7 @@ SandboxHeader::SandboxHeader(Api& api, const State& state, Launcher& launcher, Q
     layout->setSpacing(theme::space(1));
     layout->addLayout(top);
     layout->addLayout(facts);
+    layout->addWidget(m_pull);
     layout->addWidget(m_notices);
     layout->addWidget(m_error);
 
@@ -171,6 +173,7 @@ void SandboxHeader::refresh()
     describeReach();
     m_destination->setSandbox(m_sandbox);
     m_unanswered->setSandbox(m_sandbox.name);
+    m_pull->setSandbox(m_sandbox);
     m_notices->setSandbox(m_sandbox);
 }
 

@@ -16,6 +16,7 @@ class Label;
 class Launcher;
 class Notice;
 class Paragraph;
+class PullBar;
 class SandboxNotices;
 class State;
 class UnansweredLink;
@@ -53,6 +54,7 @@ private:
     DestinationLink* m_destination;
     UnansweredLink* m_unanswered;
     Label* m_tokens;
+    PullBar* m_pull;
     SandboxNotices* m_notices;
     Notice* m_error;
     QPushButton* m_pause;

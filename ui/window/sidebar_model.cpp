@@ -1,5 +1,6 @@
 #include "ui/window/sidebar_model.h"
 
+#include "ui/client/pull_status.h"
 #include "ui/kit/wording.h"
 
 #include <QTimer>
@@ -77,15 +78,23 @@ SidebarModel::Row SidebarModel::rowFor(const api::Sandbox& sandbox) const
     const auto lines = Status::linesOf(sandbox, theme::Font::Small);
     const auto files = counted(sandbox.changes, tr("1 file"), tr("%1 files"));
     row.news = {{status.word, theme::Font::Small, status.asks() ? status.ink : theme::Color::Muted}};
+    if (const auto& pull = sandbox.pullRequest) {
+        row.who = PullStatus::numberOf(*pull);
+        if (status.symbol == Symbol::Tick || status.symbol == Symbol::Ring)
+            row.news = {PullStatus::headlineOf(*pull, theme::Font::Small)};
+    }
     if (sandbox.changes > 0)
         row.news << Span{" · "} << (lines.isEmpty() ? QList<Span>{{files}} : lines);
 
-    QStringList facts{row.who, status.word, status.detail, status.age, status.unread ? tr("unread") : ""};
+    QStringList facts{shown(sandbox.program), status.word, status.detail, status.age,
+                      status.unread ? tr("unread") : ""};
     facts.removeAll(QString());
     QStringList tip{row.title, shown(sandbox.name), facts.join(" · ")};
     tip.removeDuplicates();
     if (sandbox.changes > 0)
         tip << (tr("%1 changed").arg(files) + ' ' + joined(lines)).trimmed();
+    if (sandbox.pullRequest)
+        tip << PullStatus::summaryOf(*sandbox.pullRequest);
     row.toolTip = tip.join('\n');
     return row;
 }

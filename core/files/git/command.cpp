@@ -92,11 +92,19 @@ Result<std::string> Command::run(const std::vector<std::string>& arguments, std:
         options.argv.insert(options.argv.end(), {"-c", setting});
     options.argv.insert(options.argv.end(), arguments.begin(), arguments.end());
     auto captured = TRY(sys::capture(std::move(options), gitTimeoutMs, std::size_t{1} << 30));
-    if (captured.status == 0)
+    // What a forge answers to a push, such as where to open a pull request, is on standard error.
+    const bool isPush = !arguments.empty() && arguments.front() == "push";
+    if (captured.status == 0 && !isPush)
         return std::move(captured.output);
 
     ::lseek(complaints.get(), 0, SEEK_SET);
     auto lines = text::split(sys::readAll(complaints.get(), 1 << 20).value_or(""), '\n');
+    if (captured.status == 0) {
+        for (const auto& line : lines)
+            if (line.starts_with("remote:"))
+                captured.output += line + '\n';
+        return std::move(captured.output);
+    }
     std::erase_if(lines, [](const std::string& line) { return line.starts_with("hint:"); });
     lines.erase(lines.begin(), lines.end() - std::min<std::size_t>(lines.size(), 3));
     return fail(Error::Code::System, "git failed: " + text::visible(text::join(lines, "; ")));

@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/stored_sandbox.h"
 
+#include "core/api/types/codec.h"
 #include "core/base/text/json.h"
 #include "core/setup/blueprint/built.h"
 
@@ -103,6 +104,8 @@ database::SandboxRow StoredSandbox::toRow() const
         details["approximate"].push_back(nameOf(kind));
     if (exitCode)
         details["exit_code"] = *exitCode;
+    if (pullRequest)
+        details["pull_request"] = api::encode(*pullRequest);
     if (spec.built)
         details["built"] = toJson(*spec.built);
     if (limits.time)
@@ -136,6 +139,9 @@ Result<StoredSandbox> StoredSandbox::fromRow(const database::SandboxRow& row)
         stored.spec.hold = std::chrono::milliseconds(details.at("hold_ms").get<std::int64_t>());
         if (details.contains("exit_code"))
             stored.exitCode = details["exit_code"].get<int>();
+        if (const auto pull = api::decode<api::PullRequestStatus>(details.value("pull_request", Json()));
+            pull && pull->number > 0)
+            stored.pullRequest = *pull;
         if (details.contains("built"))
             stored.spec.built = blueprint::builtFromJson(details["built"]);
         if (details.contains("time_ms"))

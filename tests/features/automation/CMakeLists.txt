@@ -1,4 +1,4 @@
-paddock_test(automation PRIVATE paddock_test_cli_support)
+paddock_test(automation PRIVATE paddock_test_cli_support paddock_test_forge_support)
 paddock_test_as_root(automation "Transfer.*")
 
 # The tests' user may not be able to read the checkout, so the examples travel in the test program.

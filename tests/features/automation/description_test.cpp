@@ -1,4 +1,5 @@
 #include "tests/features/automation/automation_test.h"
+#include "tests/support/forge/mock_github.h"
 
 #include <csignal>
 #include <set>
@@ -67,6 +68,7 @@ for item in given["seen"]:
     void visitRequests();
     void visitReview();
     void visitProject();
+    void visitPullRequest();
 
     Json description;
     std::map<std::string, Json> methods;
@@ -248,6 +250,27 @@ void Description::visitProject()
         visit(name);
 }
 
+void Description::visitPullRequest()
+{
+    const MockGitHub github;
+    environment.merge(github.variables());
+    ASSERT_EQ(outside("git remote set-url origin git@github.com:acme/shop && git push -q origin main").status,
+              0);
+    succeed({"run", "--name", "pull", "--", "touch", "pulled"});
+    succeed({"export", "pull", "--branch", "pull"});
+    const Json pull{{"sandbox", "pull"}};
+    visit("pull.plan", pull);
+    visit("pull.open", {{"sandbox", "pull"}, {"draft", true}});
+    github.change(412, {{"checks", {{{"name", "tests"}, {"conclusion", "FAILURE"}, {"log", "no"}}}},
+                        {"comments", {{{"body", "Why?"}}}}});
+    visit("pull.get", pull);
+    visit("pull.log", {{"sandbox", "pull"}, {"check", "CI / tests"}});
+    visit("pull.ready", pull);
+    visit("pull.merge", {{"sandbox", "pull"}, {"how", "squash"}});
+    visit("events.list", pull);
+    visit("pull.clean_up", pull);
+}
+
 TEST_F(Description, FitsWhatRealCallsSendAndGetBack)
 {
     project.write("file", "old\n");
@@ -269,6 +292,7 @@ TEST_F(Description, FitsWhatRealCallsSendAndGetBack)
     visitRequests();
     visitReview();
     visitProject();
+    visitPullRequest();
     visit("policy.reveal", {{"files", {".env"}}});
     EXPECT_EQ(faults(), "");
 

@@ -1,0 +1,1 @@
+paddock_library(features_pulls PUBLIC paddock_features_common PRIVATE paddock_files_transfer)

@@ -1,0 +1,1 @@
+paddock_test(pulls PRIVATE paddock_test_cli_support paddock_test_forge_support)

@@ -1,0 +1,1 @@
+paddock_library(ui_pulls MOC PUBLIC paddock_ui_client PRIVATE paddock_ui_launch paddock_ui_review)
