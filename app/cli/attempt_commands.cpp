@@ -274,6 +274,7 @@ void addAttemptCommands(Command top)
                 "Allow a host that may be on this machine or its network")
         .flag("--ask", arguments->ask, "Hold other hosts for your answer, in the window or `paddock watch`")
         .flag("--no-ask", arguments->noAsk, "Deny other hosts at once, which is the default here")
+        .flag("--containers", options.containers, "Let the attempts and their tests run containers")
         .flag("--dry-run", arguments->dryRun, "On hosts with HTTP rules, record writes and do not send them")
         .flag("--detach", arguments->detach, "Print the sandboxes' names and return")
         .flag("--json", arguments->json, "Print the attempts as JSON");

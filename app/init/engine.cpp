@@ -75,7 +75,8 @@ Result<> serveClients(int listener)
            watched[0].revents == 0) {
         sys::UniqueFd client(::accept4(listenerFd, nullptr, nullptr, SOCK_CLOEXEC));
         if (client && ::fork() == 0) {
-            relayToPodman(std::move(client));
+            ::signal(SIGCHLD, SIG_DFL);
+            relayToPodman(std::move(client), ended.get());
             ::_exit(0);
         }
     }

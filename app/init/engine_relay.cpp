@@ -1,5 +1,6 @@
 #include "app/init/engine_relay.h"
 
+#include "app/init/engine_pulls.h"
 #include "core/base/sys/sockets.h"
 #include "core/isolation/wire/containers.h"
 
@@ -22,18 +23,17 @@ std::string_view readPiece(int from, std::string& buffer)
     return std::string_view(buffer).substr(0, count > 0 ? static_cast<std::size_t>(count) : 0);
 }
 
-/// "POST /v1.41/containers/create?name=x HTTP/1.1" gives "create?name=x". Clients write a request's first
-/// line at once, and so it begins a piece.
-std::string_view containerCall(std::string_view piece)
+/// "POST /v1.41/containers/create?name=x HTTP/1.1" gives "/containers/create?name=x". Clients write a
+/// request's head at once, and so it begins a piece.
+std::string_view postedPath(std::string_view piece)
 {
     constexpr std::string_view method = "POST ";
-    constexpr std::string_view folder = "/containers/";
     if (!piece.starts_with(method))
         return {};
     std::string_view path = piece.substr(method.size(), piece.find(' ', method.size()) - method.size());
     if (path.starts_with("/v"))
         path.remove_prefix(std::min(path.find('/', 1), path.size()));
-    return path.starts_with(folder) ? path.substr(folder.size()) : std::string_view();
+    return path;
 }
 
 Result<sys::UniqueFd> askPodman(const std::string& request)
@@ -86,23 +86,66 @@ void fillInHostGateway(std::string& buffer, std::size_t size)
         std::ranges::copy(address, &buffer[at]);
 }
 
-void relayRequests(int client, int podman)
+/// With HTTP/1.0 the reply ends when the connection does, and so the client waits for the tidying up too.
+Result<> relayUntilClosed(int client, std::string request)
 {
+    request[request.find('\r') - 1] = '0';
+    const auto podman = TRY(sys::connectUnix(podmanSocket));
+    TRY(sys::writeAll(podman.get(), request));
+    std::string buffer(pieceSize, '\0');
+    for (auto piece = readPiece(podman.get(), buffer); !piece.empty();
+         piece = readPiece(podman.get(), buffer))
+        TRY(sys::writeAll(client, piece));
+    return {};
+}
+
+/// False if the request is to go to Podman as it is.
+bool answerItself(int client, std::string_view request, int podmansPidFd)
+{
+    constexpr std::string_view folder = "/containers/";
     constexpr std::string_view waiting = "/wait?condition=removed";
+    const auto path = postedPath(request);
+    if (path.starts_with(folder) && path.substr(folder.size()).ends_with(waiting)) {
+        const auto container = path.substr(folder.size(), path.size() - folder.size() - waiting.size());
+        ignore(answerWaitForRemoval(client, std::string(container)));
+        return true;
+    }
+    const std::string image = imagePulledBy(path);
+    const std::string key = std::to_string(::getpid());
+    if (image.empty() || !request.contains("\r\n\r\n") ||
+        !runLayersScript(podmansPidFd, {"fetch", key, image}))
+        return false;
+    ignore(relayUntilClosed(client, std::string(request)));
+    runLayersScript(podmansPidFd, {"forget", key});
+    return true;
+}
+
+/// Podman wants a body for `docker commit`, which newer clients leave out.
+Result<> passOn(int podman, std::string_view piece)
+{
+    constexpr std::string_view empty = "Content-Length: 0\r\n";
+    const auto length =
+        postedPath(piece).starts_with("/commit?") ? piece.find(empty) : std::string_view::npos;
+    if (length == std::string_view::npos)
+        return sys::writeAll(podman, piece);
+    return sys::writeAll(podman,
+                         std::string(piece).replace(length, empty.size(), "Content-Length: 2\r\n") + "{}");
+}
+
+void relayRequests(int client, int podman, int podmansPidFd)
+{
     std::string buffer(pieceSize, '\0');
     bool isCreating = false;
     for (auto piece = readPiece(client, buffer); !piece.empty(); piece = readPiece(client, buffer)) {
-        const auto call = containerCall(piece);
-        if (call.ends_with(waiting)) {
-            ignore(answerWaitForRemoval(client, std::string(call.substr(0, call.size() - waiting.size()))));
+        if (answerItself(client, piece, podmansPidFd)) {
             ::shutdown(client, SHUT_RDWR);
             return;
         }
         if (piece.substr(0, piece.find('\n')).ends_with(" HTTP/1.1\r"))
-            isCreating = call.starts_with("create");
+            isCreating = postedPath(piece).starts_with("/containers/create");
         if (isCreating)
             fillInHostGateway(buffer, piece.size());
-        if (!sys::writeAll(podman, piece))
+        if (!passOn(podman, piece))
             return;
     }
 }
@@ -120,14 +163,14 @@ void relayReplies(int podman, int client)
 
 } // namespace
 
-void relayToPodman(sys::UniqueFd client)
+void relayToPodman(sys::UniqueFd client, int podmansPidFd)
 {
     const auto podman = sys::connectUnix(podmanSocket);
     const pid_t other = podman ? ::fork() : -1;
     if (other < 0) {
         sayEngineHasEnded(client.get());
     } else if (other == 0) {
-        relayRequests(client.get(), podman->get());
+        relayRequests(client.get(), podman->get(), podmansPidFd);
         ::shutdown(podman->get(), SHUT_WR);
     } else {
         errno = 0;

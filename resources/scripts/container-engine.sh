@@ -6,7 +6,7 @@ set -eu
 own=/run/containers/engine
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 export HOME=$own CONTAINERS_CONF=/run/paddock/containers/containers.conf CONTAINERS_STORAGE_CONF=$own/storage.conf
-export CONTAINERS_REGISTRIES_CONF=$own/registries.conf
+export CONTAINERS_REGISTRIES_CONF=$own/.config/containers/registries.conf
 mkdir -p $own/.config/containers /var/lib/containers/networks /var/lib/containers/cache
 
 # --privileged asks for a writable /sys, which the kernel refuses since the sandbox's is read-only.
@@ -39,7 +39,8 @@ location = "127.0.0.1"
 insecure = true
 EOF
 
-echo '{"default": [{"type": "insecureAcceptAnything"}]}' >$own/.config/containers/policy.json
+# For container-layers.sh.
+export -p >$own/environment
 
 # Podman leaves the timing of health checks to systemd, which a sandbox lacks.
 check_health() {

@@ -20,7 +20,10 @@ needs_engine() {
 
 if [ ! -S /run/docker.sock ] && needs_engine "$@"; then
     # A yes restarts the sandbox, so this command cannot go on either way.
-    /run/paddock/bin/paddock-ask containers docker --reason "It ran: $(printf '%.500s' "docker $*")" >&2
+    answer=$(/run/paddock/bin/paddock-ask containers docker --reason "It ran: $(printf '%.500s' "docker $*")")
+    [ -z "$answer" ] || echo "$answer" >&2
+    # Nor should its script, which would go on without the container, or end before it is run again.
+    case $answer in *"restarts now"*) sleep 60 ;; esac
     exit 125
 fi
 

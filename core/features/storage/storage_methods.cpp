@@ -1,8 +1,10 @@
 #include "core/api/types/storage.h"
+#include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/features/common/review_values.h"
 #include "core/features/storage/methods.h"
 #include "core/files/workspace/archive.h"
+#include "core/files/workspace/image_layers.h"
 
 #include <set>
 
@@ -54,6 +56,7 @@ measureUsage(supervisor::Services& services,
         usage.bases.push_back({.project = base.first, .bytes = bytes, .used = base.second});
         usage.reclaimable += base.second ? 0 : bytes;
     }
+    usage.reclaimable += storage::diskUse(storage::ImageLayers(services.places.state).folder());
     const auto cutOff = archive.cutOff();
     for (const auto& removed : TRY(keptRecords(services.places))) {
         usage.removed.push_back({.name = removed.name,
@@ -82,6 +85,9 @@ Result<api::StorageCollect::Reply> collectGarbage(supervisor::Services& services
     for (const auto& layer : services.workspaces.layers())
         freed += layer.used ? 0 : storage::diskUse(layer.folder);
     TRY(services.workspaces.dropCaches());
+    const storage::ImageLayers imageLayers(services.places.state);
+    freed += storage::diskUse(imageLayers.folder());
+    TRY(sys::removeTree(imageLayers.folder()));
     expireRecords(services, cutOff, setAside);
     return api::StorageCollect::Reply{.freed = freed, .deleted = tidied.deleted, .spared = tidied.spared};
 }

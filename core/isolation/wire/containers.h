@@ -19,6 +19,7 @@ struct ChangeOwner {
 
 /// If this exists as init starts, init listens on `engineSocket`, and runs it at the first connection.
 constexpr const char* engineScript = "/run/paddock/containers/engine";
+constexpr const char* layersScript = "/run/paddock/containers/layers";
 constexpr const char* engineSocket = "/run/docker.sock";
 constexpr const char* engineLog = "/run/containers.log";
 /// isolation::ownAddressV4, at which containers reach the sandbox.

@@ -187,7 +187,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     provisions.cover(request.root);
     TRY(addAgentSystemFiles(services, job, request.root));
     if (containers)
-        TRY(addEngine(request.root, workspace));
+        TRY(addEngine(request.root, workspace, services.places.state));
     auto ready = TRY(processes.get());
     auto started = TRY(backend::Namespaces::start(std::move(ready), services.planner,
                                                   {request, job.limits, workspace.upper}));

@@ -4,7 +4,9 @@
 #include "core/base/sys/files.h"
 #include "core/base/sys/reclaim.h"
 #include "core/base/text/words.h"
+#include "core/files/workspace/image_layers.h"
 #include "core/isolation/namespaces/owners.h"
+#include "core/isolation/rootfs/own_layer.h"
 #include "core/isolation/wire/containers.h"
 #include "core/setup/blueprint/built.h"
 #include "core/supervisor/sandboxes/blueprints.h"
@@ -16,6 +18,9 @@ namespace {
 constexpr const char* enginePath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 constexpr const char* podmansHelpers =
     "/usr/local/libexec/podman:/usr/local/lib/podman:/usr/libexec/podman:/usr/lib/podman";
+
+/// Docker asks for no signature either.
+constexpr const char* unsignedImages = R"({"default": [{"type": "insecureAcceptAnything"}]})";
 
 /// By their names as programs and as packages.
 std::vector<std::string> missingEnginePrograms()
@@ -47,16 +52,22 @@ Result<boot::SubordinateIds> requireContainerSupport(const Spec& spec)
     return boot::SubordinateIds::find();
 }
 
-Result<> addEngine(rootfs::Request& root, const workspace::Workspace& workspace)
+Result<> addEngine(rootfs::Request& root, const workspace::Workspace& workspace, const std::string& state)
 {
-    const std::string script =
-        root.scratch + "/shared" +
-        std::string(wire::engineScript).substr(std::string_view("/run/paddock").size());
+    const std::string published = root.scratch + "/shared/containers";
     TRY(sys::makeFolders(root.scratch));
-    TRY(sys::makeFolders(sys::parentPath(script), 0755));
-    TRY(sys::writeFileAt(AT_FDCWD, script, resources::get("scripts/container-engine.sh"), 0755));
-    TRY(sys::writeFileAt(AT_FDCWD, sys::parentPath(script) + "/containers.conf",
-                         resources::get("containers.conf")));
+    TRY(sys::makeFolders(published, 0755));
+    for (const auto& [name, resource] : {std::pair{wire::engineScript, "scripts/container-engine.sh"},
+                                         {wire::layersScript, "scripts/container-layers.sh"},
+                                         {"containers.conf", "containers.conf"}})
+        TRY(sys::writeFileAt(AT_FDCWD, sys::joinPath(published, sys::baseName(name)),
+                             resources::get(resource), 0755));
+    const std::string settings = rootfs::ownLayer(root) + "/etc/containers";
+    TRY(sys::makeFolders(settings, 0755));
+    TRY(sys::writeFileAt(AT_FDCWD, settings + "/policy.json", unsignedImages));
+    const auto layers = TRY(storage::ImageLayers(state).open(workspace.project, workspace.id));
+    root.extra.push_back({wire::Mount::Type::BindReadOnly, "/var/lib/image-layers/shared", {layers.shared}});
+    root.volumes.push_back({layers.offered, "/var/lib/image-layers/offered"});
     const std::string store = boot::engineStoreOf(workspace);
     sys::reclaim(AT_FDCWD, store);
     TRY(sys::makeFolders(store));

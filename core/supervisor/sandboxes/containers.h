@@ -10,8 +10,8 @@ namespace paddock::supervisor {
 /// Code::Unsupported, with the command that mends it, if the machine lacks anything for them. It blocks.
 Result<boot::SubordinateIds> requireContainerSupport(const Spec& spec);
 
-/// Adds the engine and its store to a root whose scratch folder has been chosen.
-Result<> addEngine(rootfs::Request& root, const workspace::Workspace& workspace);
+/// Adds the engine, its store and the shared layers to a root whose scratch folder has been chosen.
+Result<> addEngine(rootfs::Request& root, const workspace::Workspace& workspace, const std::string& state);
 
 /// A blueprint's image has no Podman, and its set-up needs none.
 bool couldRunContainers(const Spec& spec);

@@ -13,6 +13,8 @@ protected:
     /// the image's `config`.
     void publish(const std::string& name, const std::string& fill, const std::string& settings) const;
     void writeSettings(const std::string& more) const;
+    /// Where the registry keeps its files.
+    std::string registryFolder() const { return m_images.path("registry"); }
     /// Files in Paddock's folders that are not the user's.
     std::string foreignFiles() const;
 

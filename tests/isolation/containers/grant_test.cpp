@@ -51,7 +51,7 @@ TEST_F(ContainerGrant, InitProposesItForAComposeFileAndItNeedsTrust)
 TEST_F(ContainerGrant, AYesToTheFirstCommandRestartsTheSandbox)
 {
     succeed({"run", "--detach", "--name", "box", "--", "sh", "-c",
-             "echo began >>~/starts; docker run --rm $IMAGE echo ran >>log.txt; sleep 1d"});
+             "echo began >>~/starts; docker run --rm $IMAGE echo ran >>log.txt && sleep 1d"});
     const Json request = awaitRequest();
     EXPECT_EQ(request["kind"], "containers");
     EXPECT_THAT(request.value("risk", ""), HasSubstr("restarts the sandbox"));
