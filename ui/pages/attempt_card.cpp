@@ -1,5 +1,6 @@
 #include "ui/pages/attempt_card.h"
 
+#include "ui/client/packages.h"
 #include "ui/client/status.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
@@ -7,6 +8,7 @@
 #include <QBoxLayout>
 #include <QPainter>
 #include <QPushButton>
+#include <algorithm>
 
 namespace paddock::ui {
 
@@ -55,8 +57,9 @@ AttemptCard::AttemptCard(QWidget* parent)
       m_name(new Label({}, theme::Font::Small, theme::Color::Muted)), m_stateMark(new Mark),
       m_state(new Label({}, theme::Font::Small, theme::Color::Muted)), m_verdictMark(new Mark),
       m_verdict(new SpanLine), m_output(new QPushButton(tr("Output"))), m_size(new SpanLine),
-      m_tokens(new SpanLine), m_denials(new SpanLine), m_words(new Paragraph({}, theme::Font::Small)),
-      m_keep(new QPushButton(tr("Keep this one"))), m_show(new QPushButton(tr("Show")))
+      m_packages(new SpanLine), m_tokens(new SpanLine), m_denials(new SpanLine),
+      m_words(new Paragraph({}, theme::Font::Small)), m_keep(new QPushButton(tr("Keep this one"))),
+      m_show(new QPushButton(tr("Show")))
 {
     using theme::space;
     m_agent->setElide(Qt::ElideRight);
@@ -89,6 +92,7 @@ AttemptCard::AttemptCard(QWidget* parent)
     layout->addSpacing(space(1));
     layout->addLayout(verdict);
     layout->addLayout(size);
+    layout->addWidget(m_packages);
     layout->addWidget(m_tokens);
     layout->addWidget(m_denials);
     layout->addWidget(m_words);
@@ -131,6 +135,14 @@ void AttemptCard::present(const api::Attempt& attempt, const api::Sandbox& sandb
     if (!attempt.testsAdded.empty())
         size << Span{" · " + counted(std::ssize(attempt.testsAdded), tr("1 new test"), tr("%1 new tests"))};
     m_size->set(size, attempt.testsAdded);
+
+    constexpr std::size_t mostPackagesNamed = 10;
+    std::vector<std::string> sentences;
+    for (std::size_t at = 0; at < std::min(attempt.dependencies.size(), mostPackagesNamed); ++at)
+        sentences.push_back(attempt.dependencies[at].sentence);
+    const QString packages = shownPackages(attempt.packages);
+    m_packages->set({{packages}}, sentences);
+    m_packages->setVisible(!packages.isEmpty());
 
     m_tokens->set({{Status::tokensOf(sandbox)}});
     m_tokens->setVisible(sandbox.tokens > 0);

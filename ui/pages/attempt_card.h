@@ -36,6 +36,7 @@ private:
     SpanLine* m_verdict;
     QPushButton* m_output;
     SpanLine* m_size;
+    SpanLine* m_packages;
     SpanLine* m_tokens;
     SpanLine* m_denials;
     Paragraph* m_words;

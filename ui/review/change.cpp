@@ -45,6 +45,11 @@ Change Change::from(const api::Change& change)
         result.flags << shown(flag.message);
     for (const auto& hunk : change.hunks)
         result.hunks << wireOf(hunk.id);
+    if (change.dependencies)
+        result.dependencies.changes =
+            QList<api::DependencyChange>(change.dependencies->begin(), change.dependencies->end());
+    result.dependencies.note = shown(change.dependencyNote);
+    result.dependencies.explainAllLines = change.unexplainedLines == 0 && change.dependencyNote.empty();
     return result;
 }
 

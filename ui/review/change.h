@@ -9,6 +9,16 @@
 
 namespace paddock::ui {
 
+/// What a change to a lock file does.
+struct Dependencies {
+    QList<api::DependencyChange> changes;
+    QString note;
+    bool explainAllLines = false;
+
+    bool isEmpty() const { return changes.isEmpty() && note.isEmpty(); }
+    bool operator==(const Dependencies&) const = default;
+};
+
 /// A change as Qt's models need it. Paths, versions and ids are keys from wireOf(); sentences are safe to
 /// show.
 struct Change {
@@ -41,6 +51,7 @@ struct Change {
     bool selected = false;
     bool conflict = false;
     QStringList hunks;
+    Dependencies dependencies;
 };
 
 /// Changes sorted by path. A list never changes, so threads share it.

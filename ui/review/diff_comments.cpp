@@ -59,7 +59,7 @@ std::string sideShown(const DiffDocument& document, const QString& path, bool is
 DiffComments::DiffComments(CommentStore& store, DiffView& view, std::string work)
     : QObject(&view), m_store(store), m_view(view), m_work(std::move(work))
 {
-    view.setInsetSource([this](const DiffDocument& document) { return insetsFor(document); });
+    view.addInsetSource([this](const DiffDocument& document) { return insetsFor(document); });
     connect(&view, &DiffView::commentRequested, this, &DiffComments::write);
     connect(&store, &CommentStore::changed, &view, &DiffView::refreshInsets);
     connect(&store, &CommentStore::aboutToSend, this, &DiffComments::saveDrafts);

@@ -2,6 +2,7 @@
 
 #include "ui/kit/background.h"
 #include "ui/kit/wording.h"
+#include "ui/review/dependency_summary.h"
 #include "ui/review/large_values.h"
 #include "ui/viewers/diff_view.h"
 
@@ -32,8 +33,8 @@ bool DiffPage::Content::isFolded(const Change& change) const
     const auto fold = folds.constFind(change.path);
     if (fold != folds.cend() && (!fold->second || fold->first == change.version))
         return fold->second;
-    return !read.contains(change.path) &&
-           (change.ignored || change.added + change.removed > mostLinesUnasked);
+    return !read.contains(change.path) && (change.ignored || change.dependencies.explainAllLines ||
+                                           change.added + change.removed > mostLinesUnasked);
 }
 
 bool DiffPage::Content::wantsReading(const QString& path) const
@@ -64,7 +65,8 @@ std::shared_ptr<const DiffDocument> DiffPage::Content::document() const
                      .removed = change->removed,
                      .folded = folded,
                      .warning = change->warnings().join(" · "),
-                     .hasPictures = offersPictures && change->isImage()},
+                     .hasPictures = offersPictures && change->isImage(),
+                     .isLockFile = !change->dependencies.isEmpty()},
                     diff == read.cend() ? nullptr : diff->document.get());
     }
     return shareValue(std::move(page), order.size() > largeList);
@@ -72,6 +74,9 @@ std::shared_ptr<const DiffDocument> DiffPage::Content::document() const
 
 DiffPage::DiffPage(DiffView& view) : QObject(&view), m_view(view)
 {
+    view.addInsetSource([this, summaries = DependencyInsets()](const DiffDocument& page) mutable {
+        return summaries.insetsFor(page, m_shown ? m_shown->list.get() : nullptr);
+    });
     connect(&view, &DiffView::viewChanged, this, &DiffPage::readNext, Qt::QueuedConnection);
     connect(&view, &DiffView::fileRequested, this, [this](const QString& path) { setFolded(path, false); });
 }

@@ -1,6 +1,8 @@
 #include "ui/review/file_pane.h"
 
 #include "ui/kit/placeholder.h"
+#include "ui/kit/theme.h"
+#include "ui/review/dependency_summary.h"
 #include "ui/review/diff_page.h"
 #include "ui/review/image_pair.h"
 #include "ui/viewers/diff_view.h"
@@ -14,14 +16,16 @@ namespace paddock::ui {
 FilePane::FilePane(ShownChanges& changes, QWidget* parent)
     : QWidget(parent), m_changes(changes), m_review(changes.review()), m_pages(new QStackedWidget),
       m_diff(new DiffView), m_page(new DiffPage(*m_diff)), m_images(new ImagePair),
-      m_placeholder(new Placeholder)
+      m_placeholder(new Placeholder), m_dependencies(new DependencySummary)
 {
     m_pages->addWidget(m_diff);
     m_pages->addWidget(m_images);
     m_pages->addWidget(m_placeholder);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(m_pages);
+    m_dependencies->setContentsMargins(theme::space(4), 0, theme::space(4), 0);
+    layout->addWidget(m_dependencies);
+    layout->addWidget(m_pages, 1);
     m_page->offerPictures();
     m_diff->setMarkSource([this](const QString& path) -> std::optional<FileMarks> {
         const Change* change = m_review.find(path);
@@ -34,6 +38,7 @@ FilePane::FilePane(ShownChanges& changes, QWidget* parent)
     m_slow.setSingleShot(true);
     m_slow.setInterval(200);
     connect(&m_slow, &QTimer::timeout, this, [this] {
+        m_dependencies->hide();
         m_placeholder->showLoading(tr("Comparing…"));
         m_pages->setCurrentWidget(m_placeholder);
     });
@@ -85,6 +90,7 @@ void FilePane::startAfresh()
     m_diff->setControls({.choice = isReview, .comment = true, .discard = isReview, .headsAll = true});
     m_diff->setDocument(std::make_shared<DiffDocument>(), false);
     m_page->clear();
+    m_dependencies->hide();
     m_load.reset();
     m_shown = {};
     m_inView.clear();
@@ -193,6 +199,8 @@ void FilePane::present(const FileDiff& loaded)
     m_slow.stop();
     const bool sameFile = loaded.change.path == shownPath();
     m_shown = loaded;
+    m_dependencies->setDependencies(loaded.change.dependencies);
+    m_dependencies->setVisible(!loaded.change.dependencies.isEmpty());
     if (!loaded.document) {
         m_placeholder->showError(tr("This change cannot be shown"), loaded.error, true);
         m_pages->setCurrentWidget(m_placeholder);

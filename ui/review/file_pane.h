@@ -9,6 +9,7 @@ class QStackedWidget;
 
 namespace paddock::ui {
 
+class DependencySummary;
 class DiffPage;
 class DiffView;
 class ImagePair;
@@ -66,6 +67,7 @@ private:
     DiffPage* m_page;
     ImagePair* m_images;
     Placeholder* m_placeholder;
+    DependencySummary* m_dependencies; ///< Above one file; on a page, each lock file has its own.
     QString m_wanted;
     FileDiff m_shown; ///< On one page, it has only the path.
     /// Lives while a load is on its way; destroying it drops that load.

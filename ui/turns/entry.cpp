@@ -1,5 +1,6 @@
 #include "ui/turns/entry.h"
 
+#include "ui/client/packages.h"
 #include "ui/client/status.h"
 #include "ui/kit/wording.h"
 
@@ -26,6 +27,8 @@ QString fileCount(qint64 count)
 QString summaryOf(const api::Turn& turn)
 {
     QStringList parts{counted(turn.programs, Entry::tr("1 command"), Entry::tr("%1 commands"))};
+    if (const QString packages = shownPackages(turn.packages); !packages.isEmpty())
+        parts << packages;
     if (!turn.hosts.empty())
         parts << counted(std::ssize(turn.hosts), Entry::tr("1 host"), Entry::tr("%1 hosts"));
     if (const auto denied =

@@ -1,6 +1,7 @@
 #include "ui/turns/sighting.h"
 
 #include "core/base/sys/files.h"
+#include "ui/client/packages.h"
 #include "ui/kit/wording.h"
 
 #include <algorithm>
@@ -49,6 +50,14 @@ QList<Sighting> commandsSeen(const api::Turn& turn)
     QList<Sighting> seen;
     bool hasTest = false;
     qsizetype deniedLeft = mostOthersSeen;
+    QString packages = shownPackages(turn.packages);
+    // The numbers are the whole turn's, so they go beside a command only if it is the only one of its kind.
+    const auto isOnlyOne = [&](const api::TurnCommand& writer) {
+        const auto verb = writer.line.substr(0, writer.line.find(' ', writer.line.find(' ') + 1));
+        return std::ranges::count_if(turn.commands, [&](const api::TurnCommand& each) {
+                   return each.wroteLock || each.line.starts_with(verb);
+               }) == 1;
+    };
     for (auto command = turn.commands.rbegin(); command != turn.commands.rend(); ++command) {
         const bool isLastTest = command->isTest && !command->denied && !std::exchange(hasTest, true);
         if (seen.size() >= mostCommandsSeen && !isLastTest && (!command->denied || deniedLeft-- <= 0))
@@ -56,7 +65,11 @@ QList<Sighting> commandsSeen(const api::Turn& turn)
         seen.prepend(sightingOf(*command, turn.state == api::TurnState::Working));
         if (QString& note = seen.first().note; isLastTest && !turn.untested.empty())
             note += (note.isEmpty() ? "" : ", ") + untestedNote(turn.untested);
+        if (QString& note = seen.first().note; command->wroteLock && isOnlyOne(*command) && note.isEmpty())
+            note = std::exchange(packages, {});
     }
+    if (!packages.isEmpty())
+        seen.append({.note = packages});
     if (!hasTest && !turn.untested.empty())
         seen.prepend({.note = Sighting::tr("Tests ran %1").arg(untestedNote(turn.untested))});
     return seen;

@@ -52,6 +52,7 @@ struct DiffFile {
     const Syntax* syntax = nullptr;
     QString warning; ///< Safe to show.
     bool hasPictures = false;
+    bool isLockFile = false;
     int heading = 0; ///< The index of that line.
 };
 

@@ -31,7 +31,7 @@ public:
     /// It is asked at each painting.
     void setMarkSource(MarkSource source);
     /// It is asked for each new document, and by refreshInsets(). A widget that it no longer names is hidden.
-    void setInsetSource(InsetSource source);
+    void addInsetSource(InsetSource source);
     void refreshInsets();
     /// Scrolls as little as it takes.
     void showInset(const QWidget& widget);
@@ -118,7 +118,7 @@ private:
     DiffLayout m_layout;
     HunkControls m_controls;
     MarkSource m_marks;
-    InsetSource m_insetSource;
+    std::vector<InsetSource> m_insetSources;
     std::vector<Inset> m_insets; ///< In the order of DiffOptions::insets.
     QString m_searched;
     /// Rows; the selection runs between them.

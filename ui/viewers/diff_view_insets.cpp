@@ -4,6 +4,7 @@
 
 #include <QScrollBar>
 #include <algorithm>
+#include <iterator>
 
 namespace paddock::ui {
 namespace {
@@ -12,9 +13,9 @@ constexpr QMargins insetMargins(theme::space(12), theme::space(1), theme::space(
 
 } // namespace
 
-void DiffView::setInsetSource(InsetSource source)
+void DiffView::addInsetSource(InsetSource source)
 {
-    m_insetSource = std::move(source);
+    m_insetSources.push_back(std::move(source));
 }
 
 void DiffView::refreshInsets()
@@ -27,8 +28,9 @@ void DiffView::refreshInsets()
 
 void DiffView::takeInsets()
 {
-    const auto before =
-        std::exchange(m_insets, m_insetSource ? m_insetSource(*m_document) : std::vector<Inset>());
+    const auto before = std::exchange(m_insets, {});
+    for (const auto& source : m_insetSources)
+        std::ranges::move(source(*m_document), std::back_inserter(m_insets));
     std::ranges::stable_sort(m_insets, {}, &Inset::line);
     for (const auto& [line, widget] : before) {
         if (!widget || std::ranges::find(m_insets, widget, &Inset::widget) != m_insets.end())

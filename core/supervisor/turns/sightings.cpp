@@ -81,7 +81,7 @@ void Sightings::note(const api::ExecEvent& exec, api::Time time)
         process.role = Folded;
     } else if (process.role == Wrapper && !audit::isWrapper(exec.argv)) {
         process = {Command, m_commands.size()};
-        m_commands.push_back({commandOf(exec.argv, time), 0, !audit::packageManagerOf(exec.argv).empty()});
+        m_commands.push_back({commandOf(exec.argv, time), 0, audit::changesPackages(exec.argv)});
     }
     m_processes[exec.pid] = process;
 }

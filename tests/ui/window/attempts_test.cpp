@@ -78,7 +78,10 @@ TEST_F(AttemptsWindow, ThreeTakeFourClicksStandSideBySideAndOneIsKept)
     addAgent("a", "Ada",
              turn("echo \"$0\" | tail -1 > answer", "The answer is now 42, as <b>you</b> asked."));
     addAgent("b", "Bo", turn("echo true > tests/check.sh", "All tests pass."));
-    addAgent("c", "Cy", turn("curl -s docs.example.test; echo 7 > answer", "I could not read the docs."));
+    addAgent(
+        "c", "Cy",
+        turn("curl -s docs.example.test; echo 7 > answer; printf 'module m\\nrequire a v1.0.0\\n' > go.mod",
+             "I could not read the docs."));
     auto& form = openForm("Ada");
     type("Set the answer\n42");
     tick(form, "Also try Bo");
@@ -108,6 +111,7 @@ TEST_F(AttemptsWindow, ThreeTakeFourClicksStandSideBySideAndOneIsKept)
     shoot(window(), "attempts-working");
     click(window(), "Deny");
     EXPECT_TRUE(says(card(2), "Tests fail"));
+    EXPECT_TRUE(says(card(2), "1 new package"));
     EXPECT_TRUE(says(card(2), "Denied: docs.example.test:80"));
     EXPECT_TRUE(until([&] { return card(0).y() == card(2).y() && card(0).x() < card(2).x(); }));
     shoot(window(), "attempts");

@@ -150,6 +150,45 @@ TEST_F(TurnsTab, ShowsWhatWasAskedClaimedAndSeen)
     EXPECT_TRUE(hasRow("Recorded events", "pytest(.|\n)*exec cat"));
 }
 
+TEST_F(TurnsTab, SaysWhatALockFileChangesInPlaceOfItsLines)
+{
+    const auto package = [](const std::string& name, const std::string& version, const std::string& index) {
+        return "[[package]]\nname = '" + name + "'\nversion = '" + version +
+               "'\nsource = { registry = 'https://" + index + "' }\n";
+    };
+    const auto& project = m_daemon.project();
+    project.write("uv.lock", "version = 1\n" + package("left", "1.9", "packages.example.test"));
+    std::string next = "version = 1\n" + package("left", "1.10", "packages.example.test") +
+                       package("<b>odd</b>", "0.1", "elsewhere.test");
+    project.write("next", next + package("tenacity", "9.1.2", "packages.example.test"));
+    for (int number = 0; number < 10; ++number)
+        next += package("more" + std::to_string(number), "1.0", "packages.example.test");
+    project.write("later", "requires-python = '>=3'\n" + next);
+    project.write("uv", "#!/bin/sh\ncat next > uv.lock\n", 0755);
+    m_daemon.run("box", "exec cat");
+    takeTurn("Use a library for the backoff.", "./uv add tenacity; echo 'import tenacity' > upload.py");
+    openWindow({.sandbox = "box"});
+    openTab("Turns");
+    EXPECT_TRUE(windowSays("Added tenacity 9.1.2: indirect; from your usual source"));
+    EXPECT_TRUE(windowSays("Added <b>odd</b> 0.1: indirect; from https://elsewhere.test"));
+    EXPECT_TRUE(windowSays("Raised left from 1.9 to 1.10"));
+    EXPECT_THAT(wordsIn(named<ui::EntryCard>(window())).toStdString(),
+                HasSubstr("uv add tenacity\n· 2 new packages, 1 changed"));
+    ASSERT_TRUE(shows("Diff", "+import tenacity"));
+    EXPECT_TRUE(named<ui::DiffView>(window(), "Diff").document().files.back().folded);
+    look("turns-packages");
+
+    takeTurn("Add more.", "cp later uv.lock; rm upload.py");
+    openTab("Changes");
+    EXPECT_TRUE(windowSays("This does not explain 1 other changed line."));
+    EXPECT_TRUE(shows("Diff", "+requires-python"));
+    look("changes-packages");
+    click(window(), "Show all 12 packages");
+    EXPECT_THAT(
+        named<QPlainTextEdit>(dialog("What this lock file"), "All packages").toPlainText().toStdString(),
+        HasSubstr("Added more9 1.0"));
+}
+
 TEST_F(TurnsTab, AnAgentsWordsStayPlainAndBounded)
 {
     openOn("box", "exec cat");
