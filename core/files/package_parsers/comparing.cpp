@@ -32,6 +32,10 @@ Result<Lock> readLock(Format format, std::string_view text)
         return Lock();
     if (std::ranges::any_of(linesOf(text), [](std::string_view line) { return line.starts_with("<<<<<<<"); }))
         return fail(Error::Code::Conflict, "it has conflict markers");
+    // Some tools end a line there, and would read what the others take for a comment.
+    if (format != Format::Npm &&
+        std::ranges::any_of(linesOf(text), [](std::string_view line) { return line.contains('\r'); }))
+        return fail(Error::Code::Invalid, "it has a carriage return within a line");
     if (text.contains('\0'))
         return fail(Error::Code::Invalid, "it is not text in UTF-8");
     constexpr std::array readers{readNpm, readPnpm, readYarn, readUv, readCargo, readGoMod, readGoSum};

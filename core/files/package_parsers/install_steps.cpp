@@ -184,8 +184,9 @@ void addPythonProject(const Node& project, InstallSteps& found)
 }
 
 /// .npmrc, and the .yarnrc of Yarn 1.
-void addPlainSettings(std::string_view content, InstallSteps& found)
+void addPlainSettings(std::string content, InstallSteps& found)
 {
+    std::ranges::replace(content, '\r', '\n');
     bool ignoresScripts = false;
     for (const auto written : linesOf(content)) {
         std::string line(text::trim(written));
@@ -246,7 +247,7 @@ jobs::ReadInstallSteps::Reply readInstallSteps(const jobs::ReadInstallSteps& job
     else if (job.file == "pnpm-workspace.yaml" || job.file == ".yarnrc.yml")
         take(readYaml(content), addYamlSettings, ":");
     else if (job.file == ".npmrc" || job.file == ".yarnrc")
-        addPlainSettings(content, found);
+        addPlainSettings(std::string(content), found);
     else
         addFilesRun(content, found, found.imports);
     return found;

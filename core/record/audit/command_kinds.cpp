@@ -222,6 +222,8 @@ std::string shortCommand(Argv argv, std::size_t longest)
 {
     if (!argv.empty() && argv[0].starts_with('/'))
         argv[0] = sys::baseName(argv[0]);
+    if (argv.size() > 1 && argv[1].starts_with('/') && isOneOf(argv[0], "node python*"))
+        argv[1] = sys::baseName(argv[1]);
     auto script = shellScriptOf(argv);
     // Claude Code wraps each command in lines of its own.
     if (const auto eval = script ? script->find("&& eval '") : std::string::npos; eval != std::string::npos)

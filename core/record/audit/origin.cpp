@@ -179,15 +179,14 @@ private:
                 audit::redirectionIn(argvOf(index), m_write.path) == audit::Redirection::Named)
                 avowed.push_back(index);
         const auto top = *m_suspects.begin();
-        const bool holdsAll = !hasStranger && std::ranges::all_of(m_suspects, [&](std::size_t index) {
-            return m_history.descends(index, top);
-        });
+        const bool holdsAll = std::ranges::all_of(
+            m_suspects, [&](std::size_t index) { return m_history.descends(index, top); });
         // A shell's script may name the file for another moment, so that counts only against its own
         // children.
         if (avowed.size() == 1 &&
             (saysItWrites(avowed[0]) || (avowed[0] == top && holdsAll && !isAnyChildBusy(top))))
             return avowed[0];
-        if (holdsAll && audit::isBuildTool(argvOf(top)))
+        if (holdsAll && !hasStranger && audit::isBuildTool(argvOf(top)))
             return top;
         return avowed.empty() ? editingAgent() : nobody;
     }

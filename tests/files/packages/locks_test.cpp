@@ -259,6 +259,13 @@ TEST(LockSyntax, DeepNestingAndAliasesAreRefused)
     EXPECT_EQ(summaryOf(Format::Pnpm, "", "lockfileVersion: '9.0'\n").problem, "");
 }
 
+TEST(LockSyntax, ACarriageReturnDoesNotHideALineInAComment)
+{
+    EXPECT_THAT(summaryOf(Format::Yarn, "", "# a\ra@1:\r  version \"1\"\r").problem,
+                HasSubstr("carriage return"));
+    EXPECT_THAT(parsers::readInstallSteps({".npmrc", "# a\rgit=./x"}).steps, Contains("git=./x"));
+}
+
 TEST(LockSyntax, GoBlocksComeAndGoWithTheirModules)
 {
     const Summary summary =
