@@ -1,6 +1,7 @@
 #include "app/cli/requests.h"
 
 #include "app/cli/output.h"
+#include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 
 #include <algorithm>
@@ -75,12 +76,20 @@ void printRequest(const api::Request& request)
     if (request.times > 1)
         printLine("    Asked " + std::to_string(request.times) + " times.");
     if (request.waiting == 0)
-        printLine("    It is no longer waiting; a yes counts for its next try.");
+        printLine(request.kind == api::RequestKind::Push
+                      ? "    It is no longer waiting."
+                      : "    It is no longer waiting; a yes counts for its next try.");
 }
 
 Result<> approveRequest(client::Connection& daemon, const api::RequestApprove& answer)
 {
     const auto answered = TRY(daemon.call(answer));
+    if (answered.request.kind == api::RequestKind::Push) {
+        const std::string name = text::visible(answered.request.sandbox);
+        printLine("Nothing was pushed. Review with `paddock diff " + name + "`, then `paddock export " +
+                  name + " --branch NAME`.");
+        return {};
+    }
     printDecision("Allowed", answered);
     if (answer.scope && answer.scope != answered.scope)
         say("a yes to this kind of request cannot stand for longer");

@@ -147,7 +147,7 @@ private:
         TRY(m_git.read({m_folder, arguments, idLines(m_order.wants), fetchingPatience}));
 
         const std::string file = m_folder + "/shallow";
-        const Ids after = sys::exists(file) ? git::commitsIn(TRY(sys::readFile(file))) : Ids();
+        Ids after = sys::exists(file) ? git::commitsIn(TRY(sys::readFile(file))) : Ids();
         TRY(reset());
         return after;
     }

@@ -17,7 +17,7 @@ protected:
         Running pushing = begin(script);
         Json request = awaitRequest();
         EXPECT_EQ(request["kind"], "push");
-        succeed({"approve", request["id"]});
+        EXPECT_THAT(succeed({"approve", request["id"]}), HasSubstr("Nothing was pushed"));
         const Outcome outcome = pushing.finish();
         EXPECT_NE(outcome.status, 0);
         EXPECT_THAT(outcome.err, HasSubstr("nothing was pushed. The user will review"));
