@@ -295,6 +295,20 @@ Result<> Dockerfile::take(Instruction instruction)
     return {};
 }
 
+sys::Environment Dockerfile::platformArguments()
+{
+#ifdef __aarch64__
+    const std::string processor = "arm64";
+#else
+    const std::string processor = "amd64";
+#endif
+    sys::Environment arguments;
+    for (const std::string side : {"TARGET", "BUILD"})
+        arguments.insert(
+            {{side + "OS", "linux"}, {side + "ARCH", processor}, {side + "PLATFORM", "linux/" + processor}});
+    return arguments;
+}
+
 Result<> Dockerfile::addTo(Stage& stage, sys::Environment& environment) const
 {
     Translation translation{stage, environment, m_globalArguments, m_context};

@@ -26,13 +26,15 @@ public:
     };
 
 private:
+    /// Those that a builder defines by itself, such as TARGETARCH.
+    static sys::Environment platformArguments();
     Result<> take(Instruction instruction);
     Error placed(const Error& error, int line) const;
 
     std::string m_path;
     std::string m_context;
     std::string m_image;
-    sys::Environment m_globalArguments;
+    sys::Environment m_globalArguments = platformArguments();
     std::vector<Instruction> m_body;
     std::vector<std::string> m_notices;
 };

@@ -34,6 +34,14 @@ TEST_F(Builds, GitCommitsAsTheUserWithTheirIgnoreRules)
         "Test User <user@example.test>\n\nb.txt\n");
 }
 
+TEST_F(Builds, AFileIsGivenToRootOnlyUnderFakeroot)
+{
+    const std::string job = "cd $(mktemp -d); touch a; fakeroot sh -c 'install -o root -g root a b; chown "
+                            "7:7 a; stat -c %u a b'; "
+                            "chown $(id -u) a; ! LC_ALL=C chown 7 a 2>&1";
+    EXPECT_EQ(inSandbox(job), "7\n0\nchown: changing ownership of 'a': Operation not permitted\n");
+}
+
 TEST_F(Builds, TmuxRunsASession)
 {
     EXPECT_THAT(inSandbox("tmux new -d 'tty; tmux wait -S shown; sleep 60'; tmux wait shown; "

@@ -34,6 +34,13 @@ TEST_F(Caches, AreWarmAndLeaveTheHostsUnchanged)
     EXPECT_EQ(describeTree(home.path()), before);
 }
 
+TEST_F(Caches, AHookManagerFindsItsHooks)
+{
+    home.write(".cache/pre-commit/repo1/hook", "checked\n");
+    home.write(".cache/unknown/file", "");
+    EXPECT_EQ(inSandbox("cat ~/.cache/pre-commit/repo1/hook; test ! -e ~/.cache/unknown"), "checked\n");
+}
+
 TEST_F(Caches, LocksWorkAndTwoSandboxesDoNotMeet)
 {
     Running first =

@@ -163,7 +163,8 @@ TEST_F(Images, ADockerfileServesAsTheStepsOnceTrusted)
     const std::string dockerfile = R"(# A comment
 ARG BASE=oci:./image
 FROM $BASE AS only
-ARG WHO=world
+ARG WHO=world TARGETOS TARGETARCH
+RUN case $TARGETOS/$TARGETARCH in linux/amd64 | linux/arm64) ;; *) exit 1 ;; esac
 ENV GREETING="hello ${WHO}" OTHER=${UNSET:-fallback}
 env OLD the $FROM_IMAGE form
 WORKDIR /srv
@@ -181,7 +182,7 @@ EXPOSE 80
     EXPECT_THAT(trust(toml), HasSubstr("WORKDIR /srv"));
     const Outcome outcome = in("ci", "cat /srv/app/a.conf /srv/tree/*; echo $GREETING,$OTHER,$OLD,$WHO");
     EXPECT_EQ(outcome.out, "a\nb\nhello world world\nhello world,fallback,the yes form,\n") << outcome;
-    EXPECT_THAT(outcome.err, HasSubstr("env/Dockerfile:15: EXPOSE is left out"));
+    EXPECT_THAT(outcome.err, HasSubstr("env/Dockerfile:16: EXPOSE is left out"));
     project.write("env/files/sub/b", "changed\n");
     EXPECT_EQ(outputIn("ci", "cat /srv/tree/b"), "changed\n");
 
