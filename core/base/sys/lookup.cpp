@@ -1,8 +1,10 @@
 #include "core/base/sys/lookup.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <netdb.h>
+#include <resolv.h>
 
 namespace paddock::sys {
 
@@ -29,6 +31,24 @@ Result<RawAddresses> lookUpHost(const std::string& name)
     if (addresses.empty())
         return fail(Error::Code::NotFound, "looking up " + name + ": " + ::gai_strerror(status));
     return addresses;
+}
+
+Result<std::string> lookUpRecords(const std::string& name, std::uint16_t type)
+{
+    struct __res_state state{};
+    TRY(check(::res_ninit(&state), "reading the resolver's settings"));
+    std::array<unsigned char, NS_PACKETSZ> query{};
+    std::string reply(NS_MAXMSG, '\0');
+    int size = ::res_nmkquery(&state, ns_o_query, name.c_str(), ns_c_in, type, nullptr, 0, nullptr,
+                              query.data(), query.size());
+    if (size > 0)
+        size = ::res_nsend(&state, query.data(), size, reinterpret_cast<unsigned char*>(reply.data()),
+                           NS_MAXMSG);
+    ::res_nclose(&state);
+    if (size < 0)
+        return fail(Error::Code::NotFound, "looking up " + name + ": no name server answered");
+    reply.resize(std::min(size, NS_MAXMSG));
+    return reply;
 }
 
 } // namespace paddock::sys

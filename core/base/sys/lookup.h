@@ -2,6 +2,7 @@
 
 #include "core/base/sys/result.h"
 
+#include <cstdint>
 #include <vector>
 
 namespace paddock::sys {
@@ -11,5 +12,8 @@ using RawAddresses = std::vector<std::string>;
 
 /// The machine's getaddrinfo: at least one address, best first, or why there is none. It blocks.
 Result<RawAddresses> lookUpHost(const std::string& name);
+
+/// The whole reply of the machine's name server, unread. It blocks.
+Result<std::string> lookUpRecords(const std::string& name, std::uint16_t type);
 
 } // namespace paddock::sys

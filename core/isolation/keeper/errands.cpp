@@ -18,11 +18,23 @@ namespace {
 constexpr int mostErrands = 32;
 constexpr int mostRootsWithOneHash = 10;
 
+Result<> checkName(const std::string& name)
+{
+    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.:") != std::string::npos)
+        return fail(Error::Code::Invalid, "that is not a host's name");
+    return {};
+}
+
 LookUp::Answer answerTo(const LookUp& request)
 {
-    if (request.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.:") != std::string::npos)
-        return fail(Error::Code::Invalid, "that is not a host's name");
+    TRY(checkName(request.name));
     return sys::lookUpHost(request.name);
+}
+
+LookUpRecords::Answer answerTo(const LookUpRecords& request)
+{
+    TRY(checkName(request.name));
+    return sys::lookUpRecords(request.name, request.type);
 }
 
 FindRoots::Answer answerTo(const FindRoots& request, const std::string& rootsFolder)
@@ -50,8 +62,10 @@ FindRoots::Answer answerTo(const FindRoots& request, const std::string& rootsFol
 void answerOn(int socket, const FromRunner& request, const std::string& rootsFolder)
 {
     const auto* lookUp = std::get_if<LookUp>(&request);
-    const std::string bytes = lookUp ? codec::encode(answerTo(*lookUp))
-                                     : codec::encode(answerTo(std::get<FindRoots>(request), rootsFolder));
+    const auto* records = std::get_if<LookUpRecords>(&request);
+    const std::string bytes = lookUp    ? codec::encode(answerTo(*lookUp))
+                              : records ? codec::encode(answerTo(*records))
+                                        : codec::encode(answerTo(std::get<FindRoots>(request), rootsFolder));
     ignore(sys::sendWithFds(socket, bytes, {}));
 }
 

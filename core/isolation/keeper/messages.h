@@ -58,6 +58,11 @@ struct LookUp {
     using Answer = Result<sys::RawAddresses>;
     std::string name;
 };
+struct LookUpRecords {
+    using Answer = Result<std::string>;
+    std::string name;
+    std::uint16_t type = 0;
+};
 /// The system's authorities whose subject has this hash, as PEM.
 struct FindRoots {
     using Answer = std::string;
@@ -68,7 +73,7 @@ struct Connect {
     using Answer = std::int32_t;
     std::vector<std::uint8_t> address; ///< A sockaddr_in or sockaddr_in6.
 };
-using FromRunner = std::variant<LookUp, FindRoots, Connect>;
+using FromRunner = std::variant<LookUp, FindRoots, Connect, LookUpRecords>;
 
 // ---- To the runner
 

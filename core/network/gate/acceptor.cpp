@@ -28,6 +28,7 @@ Acceptor::Acceptor(asio::io_context& io, Descriptors descriptors, Rules rules, O
       m_sockets(std::move(descriptors.socketDiag)),
       m_owners(std::move(descriptors.proc), m_context.options.hostPids),
       m_resolver(io, std::move(descriptors.resolverUdp), std::move(descriptors.resolverTcp), m_names,
+                 m_context.lookups, m_context.rules,
                  [this] {
                      m_context.observer.notice("This sandbox has looked up its limit of " +
                                                std::to_string(m_names.limit()) +
@@ -89,12 +90,15 @@ void Acceptor::admit(Socket client)
     if (!flow)
         return resetAndClose(client);
 
+    const auto host = m_names.hostAt(flow->destination);
+    if (leadsInside(host, flow->destinationPort))
+        return m_context.options.leadInside(sys::UniqueFd(client.release()), flow->destinationPort);
+
     // The owner is looked for first, while it is most likely still waiting for the server.
     std::optional<Owner> owner;
     const auto socket = identify(*flow, owner);
     const auto connection = std::make_shared<Connection>(
-        m_context, ++m_lastId, std::move(client),
-        Admission(m_names.hostAt(flow->destination), flow->destinationPort, m_context.options),
+        m_context, ++m_lastId, std::move(client), Admission(host, flow->destinationPort, m_context.options),
         std::move(owner));
 
     if (auto refusal = takePlace())

@@ -42,6 +42,7 @@ private:
 
     void admit(Socket client);
     void admitToHost(Socket client, std::uint16_t port, const std::string& rule);
+    bool leadsInside(const policy::Host& host, std::uint16_t port);
     void noteOwnListener(int socket);
     std::optional<SocketTable::Entry> identify(const Flow& flow, std::optional<Owner>& owner);
     std::optional<std::string> takePlace();

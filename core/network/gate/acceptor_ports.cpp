@@ -1,5 +1,6 @@
 #include "core/network/gate/acceptor.h"
 
+#include <algorithm>
 #include <sys/stat.h>
 
 namespace paddock::gate {
@@ -14,6 +15,14 @@ void Acceptor::noteOwnListener(int socket)
     struct stat status{};
     if (::fstat(socket, &status) == 0)
         m_ownListeners.insert(static_cast<std::uint32_t>(status.st_ino));
+}
+
+bool Acceptor::leadsInside(const policy::Host& host, std::uint16_t port)
+{
+    return std::ranges::count(m_context.options.loopbackNames, host.text()) > 0 &&
+           std::ranges::any_of(m_sockets.findListeners(), [&](const auto& entry) {
+               return entry.flow.sourcePort == port && !m_ownListeners.contains(entry.inode);
+           });
 }
 
 void Acceptor::openHostPort(HostPort hostPort)

@@ -17,7 +17,7 @@ struct ConnectionContext {
     Rules rules;
     Observer observer; ///< With no empty callback.
     Options options;
-    Lookups lookups{io, options.lookUp};
+    Lookups lookups{io, options};
     RelayBuffers buffers;
     std::size_t held = 0;
     std::function<void()> holding;            ///< A connection has begun to wait.

@@ -1,12 +1,19 @@
 #include "core/network/gate/dns.h"
 
+#include "core/base/text/words.h"
+
+#include <algorithm>
 #include <arpa/nameser.h>
+#include <array>
+#include <resolv.h>
 
 namespace paddock::gate {
 namespace {
 
 constexpr std::uint16_t replyFlag = 0x8000;
 constexpr std::uint16_t opcodeMask = 0x7800;
+constexpr std::uint16_t truncatedFlag = 0x0200;
+constexpr std::uint16_t codeMask = 0x000f;
 constexpr std::uint16_t recursionDesired = 0x0100;
 /// glibc takes an empty answer without this for a referral, and tries again.
 constexpr std::uint16_t recursionAvailable = 0x0080;
@@ -83,7 +90,62 @@ Answer answerTo(const Question& question, NameTable& names)
     return {address ? ns_r_noerror : ns_r_refused, address};
 }
 
+/// The answers of a reply whose question ends at `start`.
+std::optional<std::string_view> answersIn(std::string_view reply, std::size_t start)
+{
+    const auto* bytes = reinterpret_cast<const unsigned char*>(reply.data());
+    std::size_t at = start;
+    for (auto left = wordAt(reply, 6); left > 0; --left) {
+        const int name = at < reply.size() ? ::dn_skipname(bytes + at, bytes + reply.size()) : -1;
+        if (name < 0 || at + name + NS_RRFIXEDSZ > reply.size())
+            return std::nullopt;
+        at += name + NS_RRFIXEDSZ;
+        at += wordAt(reply, at - 2);
+    }
+    return at <= reply.size() ? std::optional(reply.substr(start, at - start)) : std::nullopt;
+}
+
 } // namespace
+
+std::optional<Referral> referralIn(std::string_view query)
+{
+    constexpr std::array<std::uint16_t, 10> types{ns_t_srv,   ns_t_txt,   ns_t_mx,  ns_t_ns,    ns_t_soa,
+                                                  ns_t_cname, ns_t_naptr, ns_t_caa, ns_t_sshfp, ns_t_tlsa};
+    constexpr std::size_t longestService = 16;
+    if (query.size() < NS_HFIXEDSZ || (wordAt(query, 2) & (replyFlag | opcodeMask)) != 0 ||
+        wordAt(query, 4) != 1)
+        return std::nullopt;
+    const auto question = readQuestion(query.substr(NS_HFIXEDSZ));
+    if (!question || !question->name || question->recordClass != ns_c_in ||
+        std::ranges::count(types, question->type) == 0)
+        return std::nullopt;
+    Referral referral{*question->name, *question->name, question->type};
+    const auto labels = text::split(referral.name.text(), '.');
+    if (labels.size() > 2 && labels[0].starts_with('_') && labels[0].size() <= longestService &&
+        (labels[1] == "_tcp" || labels[1] == "_udp"))
+        referral.owner =
+            policy::Host::parse(text::join({labels.begin() + 2, labels.end()}, ".")).value_or(referral.name);
+    return referral;
+}
+
+std::string answerFromUpstream(std::string_view query, std::string_view upstream, std::size_t largest)
+{
+    const auto question = readQuestion(query.substr(NS_HFIXEDSZ)).value_or(Question()).bytes;
+    const auto start = NS_HFIXEDSZ + question.size();
+    // Names in the answers point at bytes before them, which stay where they are.
+    const bool isSameQuestion =
+        upstream.size() >= start && wordAt(upstream, 4) == 1 &&
+        text::lowerAscii(upstream.substr(NS_HFIXEDSZ, question.size())) == text::lowerAscii(question);
+    const auto answers = isSameQuestion ? answersIn(upstream, start) : std::nullopt;
+    const bool fits = answers && start + answers->size() <= largest;
+    const unsigned outcome =
+        !answers ? unsigned{ns_r_servfail} : (wordAt(upstream, 2) & codeMask) | (fits ? 0U : truncatedFlag);
+    std::string reply;
+    appendWords(reply, {wordAt(query, 0),
+                        replyFlag | recursionAvailable | (wordAt(query, 2) & recursionDesired) | outcome, 1,
+                        fits ? wordAt(upstream, 6) : 0U, 0, 0});
+    return reply.append(question).append(fits ? *answers : "");
+}
 
 std::string answerQuery(std::string_view query, NameTable& names)
 {

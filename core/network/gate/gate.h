@@ -49,6 +49,12 @@ struct Options {
     policy::Proxies proxies;
     /// Called on threads of its own, and may block.
     std::function<Result<sys::RawAddresses>(const std::string& name)> lookUp = sys::lookUpHost;
+    std::function<Result<std::string>(const std::string& name, std::uint16_t type)> lookUpRecords =
+        sys::lookUpRecords;
+    /// The names that the machine points at its loopback. A connection to one goes to `leadInside`, on the
+    /// gate thread, if a program of the sandbox listens on that port.
+    std::vector<std::string> loopbackNames;
+    std::function<void(sys::UniqueFd client, std::uint16_t port)> leadInside;
     /// If set, it is called in place of connect(), and returns 0 or the errno.
     std::function<int(int socket, const sockaddr* address, socklen_t size)> connect;
 };

@@ -30,16 +30,18 @@ struct Lookups::Queue {
     std::mutex mutex;
     std::condition_variable changed;
     Lookups* owner = nullptr;
-    LookUp lookUp;
-    std::deque<std::string> names;
+    std::function<Found(const Key&)> lookUp;
+    std::deque<Key> names;
     std::size_t threads = 0;
     std::size_t idle = 0;
 };
 
-Lookups::Lookups(asio::io_context& io, LookUp lookUp) : m_io(io), m_queue(std::make_shared<Queue>())
+Lookups::Lookups(asio::io_context& io, const Options& options) : m_io(io), m_queue(std::make_shared<Queue>())
 {
     m_queue->owner = this;
-    m_queue->lookUp = std::move(lookUp);
+    m_queue->lookUp = [addresses = options.lookUp, records = options.lookUpRecords](const Key& key) -> Found {
+        return key.second == 0 ? addresses(key.first) : std::vector{TRY(records(key.first, key.second))};
+    };
 }
 
 Lookups::~Lookups()
@@ -51,7 +53,20 @@ Lookups::~Lookups()
 
 void Lookups::resolve(const std::string& name, std::uint64_t asker, Done done)
 {
-    const auto [askers, isNew] = m_askers.try_emplace(name);
+    enqueue({name, 0}, asker, [done = std::move(done)](const Found& found) { done(addressesOf(found)); });
+}
+
+void Lookups::resolveRecords(const std::string& name, std::uint16_t type, std::uint64_t asker,
+                             std::function<void(const Result<std::string>&)> done)
+{
+    enqueue({name, type}, asker, [done = std::move(done)](const Found& found) {
+        done(found ? Result<std::string>(found->front()) : fail(found.error()));
+    });
+}
+
+void Lookups::enqueue(const Key& key, std::uint64_t asker, OnFound done)
+{
+    const auto [askers, isNew] = m_askers.try_emplace(key);
     askers->second.emplace(asker, std::move(done));
     if (!isNew)
         return;
@@ -63,31 +78,32 @@ void Lookups::resolve(const std::string& name, std::uint64_t asker, Done done)
             ++m_queue->threads;
         } catch (const std::system_error& error) {
             if (m_queue->threads == 0) {
-                const auto failure = fail(Error::system(error.code().value(), "looking up", name));
-                asio::post(m_io, [this, name, failure] { deliver(name, failure); });
+                const auto failure = fail(Error::system(error.code().value(), "looking up", key.first));
+                asio::post(m_io, [this, key, failure] { deliver(key, failure); });
                 return;
             }
         }
     }
-    m_queue->names.push_back(name);
+    m_queue->names.push_back(key);
     lock.unlock();
     m_queue->changed.notify_one();
 }
 
 void Lookups::forget(const std::string& name, std::uint64_t asker)
 {
-    const auto askers = m_askers.find(name);
+    const Key key{name, 0};
+    const auto askers = m_askers.find(key);
     if (askers == m_askers.end() || askers->second.erase(asker) == 0 || !askers->second.empty())
         return;
     // A name that is no longer allowed must not leave the machine, if it has not yet.
     const std::lock_guard lock(m_queue->mutex);
-    if (std::erase(m_queue->names, name) > 0)
+    if (std::erase(m_queue->names, key) > 0)
         m_askers.erase(askers);
 }
 
-void Lookups::deliver(const std::string& name, const Result<Addresses>& result)
+void Lookups::deliver(const Key& key, const Found& result)
 {
-    if (const auto askers = m_askers.extract(name))
+    if (const auto askers = m_askers.extract(key))
         for (const auto& [asker, done] : askers.mapped())
             done(result);
 }
@@ -102,11 +118,11 @@ void Lookups::work(const std::shared_ptr<Queue>& queue)
         --queue->idle;
         if (!queue->owner || queue->names.empty())
             break;
-        std::string name = std::move(queue->names.front());
+        Key name = std::move(queue->names.front());
         queue->names.pop_front();
 
         lock.unlock();
-        auto result = sys::catching([&] { return addressesOf(queue->lookUp(name)); });
+        auto result = sys::catching([&] { return queue->lookUp(name); });
         lock.lock();
         const auto answer = [&] {
             if (Lookups* owner = queue->owner)

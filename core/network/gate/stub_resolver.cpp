@@ -10,24 +10,43 @@ namespace {
 
 constexpr std::size_t maxQuerySize = 1500;
 constexpr std::size_t maxResolverClients = 16;
+/// Fewer than the threads of Lookups, which connections need too.
+constexpr std::size_t maxReferred = 8;
+constexpr std::size_t largestDatagram = 512;
+constexpr std::size_t largestOverTcp = 65535;
 
 } // namespace
 
 StubResolver::StubResolver(asio::io_context& io, sys::UniqueFd udp, sys::UniqueFd tcp, NameTable& names,
-                           std::function<void()> overflowed)
-    : m_names(names), m_overflowed(std::move(overflowed)), m_udp(io, udp.release()),
-      m_tcp(io, std::move(tcp), [this](Socket socket) { admit(std::move(socket)); })
+                           Lookups& lookups, const Rules& rules, std::function<void()> overflowed)
+    : m_names(names), m_lookups(lookups), m_rules(rules), m_overflowed(std::move(overflowed)),
+      m_udp(io, udp.release()), m_tcp(io, std::move(tcp), [this](Socket socket) { admit(std::move(socket)); })
 {
     waitForDatagram();
 }
 
-std::string StubResolver::answer(std::string_view query)
+void StubResolver::answer(std::string_view query, std::size_t largest,
+                          std::function<void(const std::string&)> send)
 {
+    if (const auto referral = referralIn(query);
+        referral && m_rules->allowsName(referral->owner) && !m_rules->deniesName(referral->name)) {
+        // A client over UDP asks again.
+        if (m_referred == maxReferred)
+            return;
+        ++m_referred;
+        return m_lookups.resolveRecords(referral->name.text(), referral->type, ++m_lastReferral,
+                                        [this, query = std::string(query), largest,
+                                         send = std::move(send)](const Result<std::string>& upstream) {
+                                            --m_referred;
+                                            send(answerFromUpstream(query, upstream.value_or(""), largest));
+                                        });
+    }
     const bool before = m_names.overflowed();
-    std::string reply = answerQuery(query, m_names);
+    const std::string reply = answerQuery(query, m_names);
     if (m_names.overflowed() && !before)
         m_overflowed();
-    return reply;
+    if (!reply.empty())
+        send(reply);
 }
 
 void StubResolver::waitForDatagram()
@@ -45,8 +64,11 @@ void StubResolver::waitForDatagram()
                 ::recvfrom(m_udp.native_handle(), query, sizeof query, MSG_DONTWAIT, peer, &size);
             if (length < 0)
                 break;
-            if (const auto reply = answer({query, static_cast<std::size_t>(length)}); !reply.empty())
-                ::sendto(m_udp.native_handle(), reply.data(), reply.size(), MSG_DONTWAIT, peer, size);
+            answer({query, static_cast<std::size_t>(length)}, largestDatagram,
+                   [this, storage, size](const std::string& reply) {
+                       ::sendto(m_udp.native_handle(), reply.data(), reply.size(), MSG_DONTWAIT,
+                                reinterpret_cast<const sockaddr*>(&storage), size);
+                   });
         }
         waitForDatagram();
     });
@@ -84,15 +106,13 @@ void StubResolver::readQuery(const ClientPointer& client)
     asio::async_read(client->socket, asio::buffer(client->message),
                      [this, client](const ErrorCode& error, std::size_t) {
                          if (!error)
-                             writeReply(client);
+                             answer(client->message, largestOverTcp,
+                                    std::bind_front(&StubResolver::writeReply, this, client));
                      });
 }
 
-void StubResolver::writeReply(const ClientPointer& client)
+void StubResolver::writeReply(const ClientPointer& client, const std::string& reply)
 {
-    const std::string reply = answer(client->message);
-    if (reply.empty())
-        return;
     client->message =
         std::string{static_cast<char>(reply.size() >> 8), static_cast<char>(reply.size())} + reply;
     asio::async_write(client->socket, asio::buffer(client->message),

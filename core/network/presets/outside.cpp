@@ -8,6 +8,7 @@
 
 #include "core/network/secrets/certificates.h"
 #include <algorithm>
+#include <sstream>
 
 namespace paddock::presets {
 namespace {
@@ -56,6 +57,24 @@ policy::Proxies proxiesFor(const policy::Policy::Network& network, const sys::Ca
     return proxies;
 }
 
+std::vector<std::string> loopbackNames()
+{
+    // Lists that block advertisements have many thousands, of which no server answers to any.
+    constexpr std::size_t mostNames = 1000;
+    std::vector<std::string> names;
+    std::istringstream lines(sys::readFile("/etc/hosts", 64 << 20).value_or(""));
+    for (std::string line; names.size() < mostNames && std::getline(lines, line);) {
+        std::istringstream words(line.substr(0, line.find('#')));
+        std::string word;
+        if (!(words >> word) || (!word.starts_with("127.") && word != "::1"))
+            continue;
+        while (words >> word)
+            if (const auto name = policy::Host::parse(word); name && !name->address())
+                names.push_back(name->text());
+    }
+    return names;
+}
+
 } // namespace
 
 policy::NetworkRules Outside::addTo(policy::NetworkRules rules) const
@@ -68,7 +87,7 @@ policy::NetworkRules Outside::addTo(policy::NetworkRules rules) const
 Result<Outside> resolveOutside(const policy::Policy::Network& network, const sys::Caller& caller,
                                const std::string& project)
 {
-    Outside outside{.proxies = proxiesFor(network, caller)};
+    Outside outside{.proxies = proxiesFor(network, caller), .loopbackNames = loopbackNames()};
     for (const auto& name : network.presets) {
         const Preset preset = resolvePreset(name.value, caller, project);
         for (const auto& host : preset.hosts)

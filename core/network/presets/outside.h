@@ -14,6 +14,7 @@ struct Outside {
     policy::Proxies proxies;
     /// The certificates of `ca_file` as PEM, without anything else that the file holds.
     std::string extraRoots;
+    std::vector<std::string> loopbackNames; ///< As /etc/hosts has them.
     std::vector<std::string> notices;
 
     policy::NetworkRules addTo(policy::NetworkRules rules) const;

@@ -1,5 +1,7 @@
 #include "core/policy/model/network_rules.h"
 
+#include <algorithm>
+
 namespace paddock::policy {
 namespace {
 
@@ -59,6 +61,20 @@ Decision NetworkRules::decide(const Host& host, std::uint16_t port) const
                             : byDefault == NetworkDefault::Deny ? Verdict::Deny
                                                                 : Verdict::Allow;
     return {verdict, "default: " + std::string(nameOf(byDefault)), true};
+}
+
+bool NetworkRules::allowsName(const Host& host) const
+{
+    const auto matches = [&](const HostRule& rule) { return rule.matchesHost(host); };
+    return !deniesName(host) &&
+           (std::ranges::any_of(allow, matches) || std::ranges::any_of(allowPrivate, matches) ||
+            (byDefault == NetworkDefault::Log && std::ranges::none_of(quiet, matches)));
+}
+
+bool NetworkRules::deniesName(const Host& host) const
+{
+    return std::ranges::any_of(
+        deny, [&](const HostRule& rule) { return rule.matchesHost(host) && !rule.namesPort(); });
 }
 
 Decision NetworkRules::decideAddress(const Host& host, std::uint16_t port, const Address& address) const

@@ -43,6 +43,9 @@ struct NetworkRules {
     /// The decision about an address that an allowed name has resolved to. A public address that no rule
     /// denies is allowed `byDefault`.
     Decision decideAddress(const Host& host, std::uint16_t port, const Address& address) const;
+    /// Whether a connection to the name would be allowed on some port, and whether a rule denies it on all.
+    bool allowsName(const Host& host) const;
+    bool deniesName(const Host& host) const;
 };
 
 } // namespace paddock::policy

@@ -59,7 +59,8 @@ Result<runner::OpenGate> gateOptionsFor(const Services& services, const Sandbox&
 {
     runner::OpenGate options{.forbiddenPorts = services.forbiddenPorts,
                              .proxies = outside.proxies,
-                             .extraRoots = outside.extraRoots};
+                             .extraRoots = outside.extraRoots,
+                             .loopbackNames = outside.loopbackNames};
     if (const auto& selfCheck = sandbox.switches().selfCheck)
         options.routes = selfCheck->routes;
     if (sandbox.spec().demo)

@@ -216,6 +216,7 @@ struct OpenGate {
     std::vector<std::uint16_t> forbiddenPorts;
     policy::Proxies proxies;
     std::string extraRoots; ///< More certificate authorities to trust where TLS is opened, as PEM.
+    std::vector<std::string> loopbackNames;
     policy::NetworkRules rules;
 };
 struct SetRules {

@@ -26,6 +26,11 @@ Result<sys::RawAddresses> KeeperLink::lookUp(const std::string& name)
     return std::move(*answer);
 }
 
+Result<std::string> KeeperLink::lookUpRecords(const std::string& name, std::uint16_t type)
+{
+    return TRY(ask(keeper::LookUpRecords{name, type}));
+}
+
 std::string KeeperLink::findRoots(std::uint32_t hash)
 {
     return ask(keeper::FindRoots{hash}).value_or("");

@@ -17,6 +17,7 @@ public:
 
     /// These block, and are thread-safe.
     Result<sys::RawAddresses> lookUp(const std::string& name);
+    Result<std::string> lookUpRecords(const std::string& name, std::uint16_t type);
     std::string findRoots(std::uint32_t hash);
     /// In place of the system call, which a runner lacks. Returns 0 or the errno.
     int connect(int socket, const sockaddr* address, socklen_t size);

@@ -5,7 +5,8 @@
 namespace paddock::runner {
 
 Result<> Network::open(OpenGate order, gate::Descriptors descriptors,
-                       std::function<void(const Error&)> failed)
+                       std::function<void(const Error&)> failed,
+                       std::function<void(sys::UniqueFd, std::uint16_t)> leadInside)
 {
     m_extraRoots = std::move(order.extraRoots);
     gate::Observer observer = gateObserver();
@@ -15,6 +16,9 @@ Result<> Network::open(OpenGate order, gate::Descriptors descriptors,
                           .hostPids = [this] { return m_parts.watcher.processes().hostPids(); },
                           .proxies = std::move(order.proxies),
                           .lookUp = std::bind_front(&KeeperLink::lookUp, &m_keeper),
+                          .lookUpRecords = std::bind_front(&KeeperLink::lookUpRecords, &m_keeper),
+                          .loopbackNames = std::move(order.loopbackNames),
+                          .leadInside = std::move(leadInside),
                           .connect = std::bind_front(&KeeperLink::connect, &m_keeper)};
     m_gate = TRY(gate::Gate().open(std::move(descriptors),
                                    std::make_shared<policy::NetworkRules>(std::move(order.rules)),

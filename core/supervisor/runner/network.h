@@ -9,8 +9,9 @@ namespace paddock::runner {
 class Network {
 public:
     Network(Parts parts, KeeperLink& keeper) : m_parts(parts), m_keeper(keeper) {}
-    /// `failed` is called on the gate's thread.
-    Result<> open(OpenGate order, gate::Descriptors descriptors, std::function<void(const Error&)> failed);
+    /// Both callbacks are called on the gate's thread.
+    Result<> open(OpenGate order, gate::Descriptors descriptors, std::function<void(const Error&)> failed,
+                  std::function<void(sys::UniqueFd, std::uint16_t)> leadInside);
 
     /// Once it is open.
     gate::SandboxGate& gate() const { return *m_gate; }

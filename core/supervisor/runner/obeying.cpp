@@ -162,8 +162,9 @@ public:
         gate::Descriptors descriptors{m_runner.take(Fd::Gate), m_runner.take(Fd::ResolverUdp),
                                       m_runner.take(Fd::ResolverTcp), m_runner.take(Fd::SocketDiag),
                                       sys::duplicate(proc()).value()};
-        const auto opened = m_runner.m_network->open(std::move(order), std::move(descriptors),
-                                                     std::bind_front(&Runner::postFailure, &m_runner));
+        const auto opened = m_runner.m_network->open(
+            std::move(order), std::move(descriptors), std::bind_front(&Runner::postFailure, &m_runner),
+            std::bind_front(&Ports::leadInside, m_runner.m_ports.get()));
         if (!opened)
             return m_runner.abort(opened.error());
         m_runner.m_hasGate = true;

@@ -77,6 +77,21 @@ void Ports::attempt(const std::shared_ptr<Dial>& dial, int lastError)
     dial->writable.setEnabled(true);
 }
 
+void Ports::leadInside(sys::UniqueFd client, std::uint16_t port)
+{
+    constexpr std::size_t mostBeingLed = 256;
+    if (m_beingLed >= mostBeingLed)
+        return;
+    ++m_beingLed;
+    m_parts.loop.post([this, port, outer = std::make_shared<sys::UniqueFd>(std::move(client))] {
+        connectInside(port, [this, outer](Result<sys::UniqueFd> inner) {
+            --m_beingLed;
+            if (inner)
+                m_network.gate().relayInbound({0, std::move(*outer), std::move(*inner)});
+        });
+    });
+}
+
 void Ports::openHostPort(const OpenHostPort& order, const Call& call)
 {
     if (!m_hostPorts.insert(order.port).second)

@@ -2,6 +2,7 @@
 
 #include "core/supervisor/runner/network.h"
 
+#include <atomic>
 #include <set>
 
 namespace paddock::runner {
@@ -16,6 +17,9 @@ public:
     using OnSocket = std::function<void(Result<sys::UniqueFd>)>;
     /// Gives a non-blocking socket that is connected to a port of the sandbox's 127.0.0.1, or else its ::1.
     void connectInside(std::uint16_t port, OnSocket done);
+
+    /// Relays a connection from inside to such a port. It is thread-safe.
+    void leadInside(sys::UniqueFd client, std::uint16_t port);
 
     void openHostPort(const OpenHostPort& order, const Call& call);
     void closeHostPort(std::uint16_t port);
@@ -35,6 +39,7 @@ private:
     std::set<std::shared_ptr<Dial>> m_dials;
     std::map<std::uint16_t, std::shared_ptr<Forward>> m_forwards; ///< By their ports on the machine.
     std::set<std::uint16_t> m_hostPorts;
+    std::atomic<std::size_t> m_beingLed = 0;
 };
 
 } // namespace paddock::runner

@@ -15,6 +15,9 @@ namespace {
 bool fuzzDns(std::string_view bytes)
 {
     gate::NameTable names(1);
+    // The same bytes stand in for the name server's reply.
+    if (gate::referralIn(bytes))
+        require(gate::answerFromUpstream(bytes, bytes, 512).size() <= 512, "a passed reply is small");
     const std::string reply = gate::answerQuery(bytes, names);
     if (reply.empty())
         return false;

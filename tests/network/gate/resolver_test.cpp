@@ -108,6 +108,19 @@ TEST(Resolver, EveryNameOfAFullTableHasAPublicAddressOfItsOwn)
     }
 }
 
+TEST(Resolver, AnUpstreamReplyIsCutToItsAnswersOrRefused)
+{
+    const auto query = dnsQuery({"Docs", "rs"}, typeTxt);
+    const auto answer = "\xc0\x0c\0\x10\0\1\0\0\0\1\0\2\1x"s;
+    const auto upstream =
+        "ID\x81\x80\0\1\0\1\0\0\0\1"s + dnsQuery({"docs", "rs"}, typeTxt).substr(12) + answer;
+    const auto whole = "id\x81\x80\0\1\0\1\0\0\0\0"s + query.substr(12) + answer;
+    EXPECT_EQ(gate::answerFromUpstream(query, upstream + "more", whole.size()), whole);
+    EXPECT_EQ(gate::answerFromUpstream(query, upstream, whole.size() - 1), "id\x83\x80" + query.substr(4));
+    for (std::size_t size = 0; size < upstream.size(); ++size)
+        ASSERT_EQ(responseCode(gate::answerFromUpstream(query, upstream.substr(0, size), 512)), 2) << size;
+}
+
 TEST(Resolver, OtherRecordsAreEmptyAndLocalhostIsLoopback)
 {
     gate::NameTable names(10);
