@@ -6,6 +6,7 @@ namespace {
 
 using Fetch = RemotesTest;
 
+#ifdef PADDOCK_TOOLS_PREFIX
 TEST_F(Fetch, OverSshAfterOneGrant)
 {
     serveSsh();
@@ -39,6 +40,7 @@ TEST_F(Fetch, OverSshAfterOneGrant)
     EXPECT_EQ(in("box", "cd /tmp; env -i /usr/bin/git clone -q " + url + " c; git -C c rev-parse HEAD"),
               next);
 }
+#endif
 
 TEST_F(Fetch, OverHttpsWithTheUsersHelperAliasAndAuthority)
 {
@@ -217,6 +219,7 @@ TEST_F(Fetch, Sha256)
     EXPECT_THAT(in("box", "git ls-remote"), Not(HasSubstr("stash")));
 }
 
+#ifdef PADDOCK_TOOLS_PREFIX
 TEST_F(Fetch, SubmodulesAlsoOnesThatTheUserLacks)
 {
     serveSsh();
@@ -237,6 +240,7 @@ TEST_F(Fetch, SubmodulesAlsoOnesThatTheUserLacks)
               tips);
     EXPECT_EQ(events("box", "request").size(), 1U);
 }
+#endif
 
 TEST_F(Fetch, OnlyWhatTheUserLacksIsDownloaded)
 {

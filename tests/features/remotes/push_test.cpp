@@ -26,6 +26,7 @@ protected:
     }
 };
 
+#ifdef PADDOCK_TOOLS_PREFIX
 TEST_F(Push, BecomesARequestThatPushesNothing)
 {
     serveSsh();
@@ -42,6 +43,7 @@ TEST_F(Push, BecomesARequestThatPushesNothing)
     EXPECT_THAT(in("box", "paddock-ask denied"), HasSubstr("push"));
     EXPECT_THAT(events("box", "fetch"), IsEmpty());
 }
+#endif
 
 TEST_F(Push, ALateYesDoesNotSwallowTheNextRequest)
 {
@@ -89,6 +91,7 @@ TEST_F(Push, AnAllowedHostThatWantsALoginIsReadThroughTheUsersGit)
     expectReview("commit g; git push");
 }
 
+#ifdef PADDOCK_TOOLS_PREFIX
 TEST_F(Push, GoesDirectlyOverSshWithAKeyOfTheSandboxs)
 {
     serveSsh();
@@ -104,6 +107,7 @@ TEST_F(Push, GoesDirectlyOverSshWithAKeyOfTheSandboxs)
     EXPECT_EQ(pushed.out, colleague("git pull -q; git rev-parse HEAD")) << pushed;
     EXPECT_THAT(events("box", "fetch"), IsEmpty());
 }
+#endif
 
 TEST_F(Push, ARemoteOfTheSandboxsOwnWorksAsEver)
 {

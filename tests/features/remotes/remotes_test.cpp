@@ -37,6 +37,7 @@ RemotesTest::RemotesTest()
         git push -q origin main)");
 }
 
+#ifdef PADDOCK_TOOLS_PREFIX
 void RemotesTest::serveSsh()
 {
     onHost("cd " + server.path() + R"(
@@ -48,14 +49,16 @@ void RemotesTest::serveSsh()
         "sshd_config", std::string("ListenAddress ") + publicAddress + "\nHostKey " + server.path("host") +
                            "\nAuthorizedKeysFile " + server.path("key.pub") +
                            "\nStrictModes no\nPidFile none\nKexAlgorithms curve25519-sha256\n");
-    sshd.emplace(Words{"/bin/sh", "-c", "exec /usr/sbin/sshd -D -e -f " + settings + " 2>&1"},
-                 sys::Environment(), "/");
+    sshd.emplace(
+        Words{"/bin/sh", "-c", "exec " PADDOCK_TOOLS_PREFIX "/bin/sshd -D -e -f " + settings + " 2>&1"},
+        sys::Environment(), "/");
     sshd->await("listening");
     const auto own = home.write(
         "ssh_config", "Host forge\nHostName docs.example.test\nHost *\nIdentityFile " + server.path("key") +
                           "\nUserKnownHostsFile " + server.path("known") + '\n');
     onHost("git config --global core.sshCommand 'ssh -F " + own + "'");
 }
+#endif
 
 void RemotesTest::serveHttps(bool isPublic)
 {
