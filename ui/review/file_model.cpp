@@ -4,6 +4,8 @@
 #include "ui/kit/wording.h"
 #include "ui/review/large_values.h"
 
+#include <algorithm>
+
 namespace paddock::ui {
 
 FileModel::FileModel(ShownChanges& changes, QObject* parent)
@@ -117,8 +119,16 @@ std::optional<Qt::CheckState> FileModel::choiceOf(const Row& row) const
 
 bool FileModel::isExported(const QString& path) const
 {
-    return m_changes.scope() == ShownChanges::Scope::Everything && !m_review.find(path) &&
-           m_review.sandbox().exports > 0;
+    const api::Sandbox& sandbox = m_review.sandbox();
+    if (m_changes.scope() != ShownChanges::Scope::Everything || sandbox.exports == 0)
+        return false;
+    // The review has no row for a worktree's file either: it lies in an ignored folder, or in no repository.
+    for (QString above = path; !above.isEmpty(); above = above.section('/', 0, -2))
+        if (const Change* change = m_review.find(above); change && (above == path || change->ignored))
+            return false;
+    return !path.startsWith("../") || std::ranges::any_of(sandbox.with, [&](const api::Sibling& sibling) {
+        return path.startsWith(wireOf(sibling.path) + '/');
+    });
 }
 
 QString FileModel::labelOf(const Row& row) const

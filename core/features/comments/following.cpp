@@ -33,6 +33,16 @@ public:
         return at;
     }
 
+    /// As a comparison sees it, which also has the files of the agent's worktrees.
+    Result<std::string> readNew(const std::string& path)
+    {
+        if (!m_piece && !m_then) {
+            const snapshots::Point now{m_trees->context.workspace, std::string(snapshots::nowPoint)};
+            m_then.emplace(TRY(snapshots::PointDiff::between(now, now, m_trees->context.locked)));
+        }
+        return m_then ? m_then->laterContent(path) : read(path);
+    }
+
     Result<std::string> read(const std::string& path, bool isOld = false)
     {
         if (!tree::isPlainPath(path))
@@ -85,12 +95,12 @@ struct Trace {
 Result<Trace> traceOf(FilesAt& files, const StoredComment& stored, const std::string& written)
 {
     for (const auto& path : {stored.comment.path, stored.movedTo})
-        if (const auto now = path.empty() ? std::string() : TRY(files.read(path)); !now.empty())
+        if (const auto now = path.empty() ? std::string() : TRY(files.readNew(path)); !now.empty())
             return Trace{path, TRY(files.compare(written, now))};
     const auto gone = TRY(files.compare(written, {}));
     if (!stored.comment.resolved) {
         for (const auto& path : TRY(files.successorsOf(stored.comment.path, written.size()))) {
-            const auto lines = TRY(files.compare(written, files.read(path).value_or("")));
+            const auto lines = TRY(files.compare(written, files.readNew(path).value_or("")));
             const int kept = gone->removedLines() - lines->removedLines();
             if (kept >= std::max(lines->removedLines(), lines->addedLines()))
                 return Trace{path, lines};
@@ -124,10 +134,12 @@ Result<std::vector<api::Comment>> followAll(supervisor::Files& files, CommentBoo
             traces.emplace(key, written ? traceOf(*at, stored, *written) : fail(written.error()));
         }
         // A file that has grown too large, or is being written, must not keep the other comments away.
+        // The path of one in a worktree that has been removed is no longer valid.
         const auto& trace = traces.at(key);
         if (!trace) {
             if (comment.fate != api::LinesFate::Removed)
-                comment.fate = at ? api::LinesFate::Changed : api::LinesFate::Gone;
+                comment.fate = at && trace.error().code() != Error::Code::Invalid ? api::LinesFate::Changed
+                                                                                  : api::LinesFate::Gone;
             continue;
         }
         trace->lines->follow(comment);
@@ -146,7 +158,8 @@ Result<std::vector<api::Comment>> followAll(supervisor::Files& files, CommentBoo
 Result<std::string> sideOf(supervisor::Files& files, const std::string& work, const std::string& path,
                            bool isOld)
 {
-    return TRY(FilesAt::open(files, work, std::string(snapshots::nowPoint))).read(path, isOld);
+    auto at = TRY(FilesAt::open(files, work, std::string(snapshots::nowPoint)));
+    return isOld ? at.read(path, true) : at.readNew(path);
 }
 
 } // namespace paddock::comments

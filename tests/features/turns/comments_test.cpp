@@ -47,6 +47,21 @@ TEST_F(Comments, FollowTheirLinesThroughTurnsAndBack)
     EXPECT_EQ(places(), written);
 }
 
+TEST_F(Comments, FollowTheLinesOfAWorktree)
+{
+    startBox();
+    turn("write", "git worktree add -q --detach ~/fix; echo a fourth line >> ~/fix/kept");
+    const std::string path = turns()[0]["files"].at(0);
+    ASSERT_THAT(path, testing::EndsWith("fix/kept"));
+    auto daemon = connectApi();
+    ASSERT_TRUE(
+        daemon.call("comment.add", {{"sandbox", "box"}, {"path", path}, {"line", 4}, {"text", "Why?"}}));
+    turn("edit", "sed -i '1i top' ~/fix/kept");
+    EXPECT_THAT(places(), ElementsAre(path + ":5-5 same"));
+    turn("remove", "git worktree remove --force ~/fix");
+    EXPECT_THAT(places(), ElementsAre(testing::EndsWith(" gone")));
+}
+
 TEST_F(Comments, OutlastTheDaemonAndARemoval)
 {
     startBox();
