@@ -105,7 +105,7 @@ struct ReviewChanges {
 struct ReviewFile {
     static constexpr Method method{
         "review.file", "One change, with its lines",
-        "To send the agent comments on them, use `session.input` on the sandbox's `session`."};
+        "To send the agent comments on them, use `comment.add` and `comment.send`."};
     std::string sandbox;
     std::string work;
     std::string path;
