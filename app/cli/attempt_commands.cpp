@@ -269,6 +269,7 @@ void addAttemptCommands(Command top)
         .option("--blueprint", "NAME", options.blueprint,
                 "Start from a blueprint: its image, set-up and policy")
         .option("--from", "REF", options.from, "Start from this commit, without your uncommitted work")
+        .option("--with", "FOLDER", options.with, "Bring in a further repository, writable and reviewed")
         .option("--allow", "HOST[:PORT]", options.allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", options.allowPrivate,
                 "Allow a host that may be on this machine or its network")

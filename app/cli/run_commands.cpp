@@ -29,6 +29,7 @@ struct RunArguments {
     std::vector<std::string> allow;
     std::vector<std::string> allowPrivate;
     std::vector<std::string> volumes;
+    std::vector<std::string> with;
     std::string hold;
     std::string timeout;
     LimitOptions limits;
@@ -146,7 +147,9 @@ Result<int> followMain(Relay& relay, const api::Started& started, const RunArgum
     for (const auto& notice : started.sandbox.notices)
         say(notice);
     if (std::ranges::any_of(started.sandbox.hidden,
-                            [](const api::HiddenFile& file) { return file.path.contains(".env"); }) &&
+                            [](const api::HiddenFile& file) {
+                                return file.path.contains(".env") && !file.path.starts_with("../");
+                            }) &&
         !arguments.remove && isNew)
         say("to hand in chosen variables from a hidden .env file, see `paddock policy pass " + name + "`");
     const auto given = arguments.limits.changes().byName();
@@ -211,6 +214,7 @@ Result<int> runNew(const RunArguments& arguments)
                                                        : api::Keep::Always,
                               .volumes = arguments.volumes,
                               .dryRun = arguments.dryRun};
+    params.options.with = arguments.with;
     params.task = TRY(readTask(arguments.task));
     params.prompt = TRY(readPrompt(arguments.prompt));
     // The input is used up, so the keys come from the terminal.
@@ -342,6 +346,7 @@ void addRunCommands(Command top)
         .option("--blueprint", "NAME", arguments->blueprint,
                 "Start from a blueprint: its image, set-up and policy")
         .option("--from", "REF", arguments->from, "Start from this commit, without your uncommitted work")
+        .option("--with", "FOLDER", arguments->with, "Bring in a further repository, writable and reviewed")
         .option("--allow", "HOST[:PORT]", arguments->allow, "Allow a public host; without a port, 80 and 443")
         .option("--allow-private", "HOST[:PORT]", arguments->allowPrivate,
                 "Allow a host that may be on this machine or its network")

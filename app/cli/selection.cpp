@@ -23,11 +23,16 @@ public:
 
     Result<std::string> inProject(const std::string& given)
     {
-        if (m_project.empty())
-            m_project = TRY(m_daemon.call(api::SandboxGet{m_review.sandbox})).project;
+        if (m_project.empty()) {
+            const auto sandbox = TRY(m_daemon.call(api::SandboxGet{m_review.sandbox}));
+            m_project = sandbox.project;
+            m_siblings = sandbox.with;
+        }
         const auto here = sys::realPath(".").value_or("/");
         const bool absolute = given.starts_with('/');
-        if (given.empty() || (!absolute && !sys::isWithin(here, m_project)))
+        const bool inSibling = std::ranges::any_of(
+            m_siblings, [&](const api::Sibling& sibling) { return sys::isWithin(here, sibling.folder); });
+        if (given.empty() || (!absolute && !inSibling && !sys::isWithin(here, m_project)))
             return given;
         auto path =
             (std::filesystem::path(here) / given).lexically_normal().lexically_relative(m_project).string();
@@ -51,6 +56,7 @@ private:
     client::Connection& m_daemon;
     api::ReviewChanges m_review;
     std::string m_project;
+    std::vector<api::Sibling> m_siblings;
     std::optional<std::vector<api::Change>> m_changes;
 };
 

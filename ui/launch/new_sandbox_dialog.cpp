@@ -14,6 +14,7 @@
 #include "ui/launch/launcher.h"
 #include "ui/launch/reach_pane.h"
 #include "ui/launch/setup_dialog.h"
+#include "ui/launch/sibling_fields.h"
 #include "ui/launch/task_field.h"
 
 #include <QCheckBox>
@@ -38,7 +39,8 @@ NewSandboxDialog::NewSandboxDialog(Api& api, const State& state, Launcher& launc
       m_containers(new QCheckBox(tr("Let it run containers"))),
       m_dryRun(new QCheckBox(tr("Dry run: send no writes to hosts with HTTP rules"))),
       m_remark(new Paragraph({}, theme::Font::Small, theme::Color::Muted)),
-      m_reach(new ReachPane(api, launcher)), m_agentFields(new AgentFields), m_keys(new KeyFields(launcher))
+      m_reach(new ReachPane(api, launcher)), m_agentFields(new AgentFields), m_keys(new KeyFields(launcher)),
+      m_siblings(new SiblingFields(launcher))
 {
     // Agents go in front of these two, each with its place in m_agents as the item's data.
     m_run->addItems({tr("A shell"), tr("A command")});
@@ -159,6 +161,8 @@ void NewSandboxDialog::layOut()
     addWide(m_task);
     label(tr("Project"), m_project);
     form->addLayout(projectRow, row++, 1, 1, 3);
+    label(tr("With"), m_siblings);
+    addWide(m_siblings);
     label(tr("Run"), m_run);
     form->addLayout(runRow, row++, 1, 1, 3);
     addWide(m_agentFields);
@@ -204,6 +208,7 @@ void NewSandboxDialog::followProject()
     if (!m_api.isConnected())
         return;
     m_blueprint->setProject(project());
+    m_siblings->setProject(project());
     m_reach->setProject(project(), m_state.sandboxesIn(bytesOf(project())).empty());
     if (!project().startsWith('/') || std::exchange(m_testedProject, project()) == project())
         return;
@@ -372,6 +377,7 @@ void NewSandboxDialog::submit()
     }
     params.name = bytesOf(m_name->text().trimmed());
     params.options.from = bytesOf(m_from->text().trimmed());
+    params.options.with = m_siblings->chosen();
     params.dryRun = m_dryRun->isChecked();
 
     m_namesBefore.clear();

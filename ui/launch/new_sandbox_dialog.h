@@ -19,6 +19,7 @@ class KeyFields;
 class Launcher;
 class Paragraph;
 class ReachPane;
+class SiblingFields;
 class TaskField;
 
 /// Asks for a task and who is to do it where, says what that will reach, and starts one sandbox or several
@@ -73,6 +74,7 @@ private:
     ReachPane* m_reach;
     AgentFields* m_agentFields;
     KeyFields* m_keys;
+    SiblingFields* m_siblings;
     QString m_testedProject; ///< Whose test command was last asked for.
     QString m_chosenProject; ///< Its bytes may not survive being shown in a field.
     std::vector<api::AgentProfile> m_agents;

@@ -165,7 +165,7 @@ void ActionBar::exportTicked()
     if (m_review.extras().destination.empty())
         m_exporter->toProject();
     else
-        m_exporter->toBranch();
+        m_exporter->toDestinations();
 }
 
 void ActionBar::test()

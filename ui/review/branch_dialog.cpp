@@ -2,6 +2,7 @@
 
 #include "core/api/types/commit_message.h"
 #include "core/api/types/destination.h"
+#include "core/base/sys/files.h"
 #include "ui/kit/paragraph.h"
 #include "ui/kit/wording.h"
 #include "ui/review/conflict_dialog.h"
@@ -13,6 +14,9 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QShortcut>
+#include <algorithm>
+#include <map>
+#include <set>
 
 namespace paddock::ui {
 
@@ -52,7 +56,7 @@ BranchDialog::BranchDialog(const QString& title, int messageLines, ReviewState& 
         tr("The branch gets the %1 that you ticked. Your checkout and its files stay as they are.")
             .arg(counted(std::ssize(files), tr("1 change"), tr("%1 changes"))),
         theme::Font::Body, theme::Color::Muted);
-    body().addWidget(intro);
+    body().addWidget(m_intro = intro);
     body().addWidget(new Label(branch->accessibleName(), theme::Font::Strong));
     body().addWidget(branch);
     m_commitFields = {new Label(message->accessibleName(), theme::Font::Strong), framed(message), commits};
@@ -66,10 +70,47 @@ BranchDialog::BranchDialog(const QString& title, int messageLines, ReviewState& 
         api::ReviewExport params{.selection = {files},
                                  .branch = bytesOf(branch->text().trimmed()),
                                  .commits = commits->isChecked()};
+        params.ownDestinations = m_ownDestinations != nullptr && m_ownDestinations->isChecked();
         if (!params.commits)
             params.message = bytesOf(message->toPlainText());
         commit(review, params);
     });
+}
+
+QStringList BranchDialog::differentDestinations(const ReviewState& review,
+                                                const std::vector<api::FileChoice>& files)
+{
+    const auto& sandbox = review.sandbox();
+    std::map<QString, std::string> destinations;
+    for (const auto& file : files) {
+        const auto sibling = std::ranges::find_if(
+            sandbox.with, [&](const api::Sibling& each) { return sys::isWithin(file.path, each.path); });
+        if (sibling == sandbox.with.end())
+            destinations.try_emplace(review.projectName(), sandbox.destination);
+        else
+            destinations.try_emplace(shown(sibling->path), sibling->destination);
+    }
+    QStringList lines;
+    std::set<std::string> different;
+    for (const auto& [repository, branch] : destinations) {
+        different.insert(branch);
+        lines << (branch.empty() ? tr("%1 goes into your checkout.").arg(repository)
+                                 : tr("%1 goes to the branch %2.").arg(repository, shown(branch)));
+    }
+    return different.size() > 1 ? lines : QStringList();
+}
+
+void BranchDialog::followDestinations(const QStringList& destinations)
+{
+    m_ownDestinations = new QCheckBox(tr("Export each repository to its own destination"));
+    body().insertWidget(0, m_ownDestinations);
+    connect(m_ownDestinations, &QCheckBox::toggled, this,
+            [this, destinations, aboutBranch = m_intro->text(), toBranch = actionButton().text()](bool each) {
+                m_branch->setDisabled(each);
+                m_intro->setText(each ? destinations.join(' ') : aboutBranch);
+                actionButton().setText(each ? tr("Export to each") : toBranch);
+            });
+    m_ownDestinations->setChecked(true);
 }
 
 void BranchDialog::hideCommitFields()

@@ -4,9 +4,12 @@
 #include "ui/kit/dialog.h"
 #include "ui/review/review_state.h"
 
+class QCheckBox;
 class QLineEdit;
 
 namespace paddock::ui {
+
+class Paragraph;
 
 /// Asks for a branch and a message, and exports a selection there.
 class BranchDialog : public Dialog {
@@ -14,6 +17,12 @@ class BranchDialog : public Dialog {
 public:
     /// The review has to outlive the dialog.
     BranchDialog(ReviewState& review, const std::vector<api::FileChoice>& files, QWidget* parent);
+
+    /// Where each repository with one of the files goes, in sentences. Empty if that is the same for all.
+    static QStringList differentDestinations(const ReviewState& review,
+                                             const std::vector<api::FileChoice>& files);
+    /// Offers those in place of the one branch, and begins with them.
+    void followDestinations(const QStringList& destinations);
 
 signals:
     void exported(const paddock::api::ReviewExport::Reply& result);
@@ -31,6 +40,8 @@ protected:
 
 private:
     QLineEdit* m_branch = nullptr;
+    Paragraph* m_intro = nullptr;
+    QCheckBox* m_ownDestinations = nullptr;
     QList<QWidget*> m_commitFields;
 };
 

@@ -128,12 +128,21 @@ void Exporter::toBranch()
     });
 }
 
+void Exporter::toDestinations()
+{
+    withSeenSelection([this](const Files& files) {
+        const auto destinations = BranchDialog::differentDestinations(m_review, files);
+        openBranchDialog(files, destinations.isEmpty() && PublishDialog::openPullOf(m_review).has_value(),
+                         destinations);
+    });
+}
+
 void Exporter::toPullRequest()
 {
     withSeenSelection([this](const Files& files) { openBranchDialog(files, true); });
 }
 
-void Exporter::openBranchDialog(const Files& files, bool publishes)
+void Exporter::openBranchDialog(const Files& files, bool publishes, const QStringList& destinations)
 {
     m_outcome.clear();
     BranchDialog* dialog = nullptr;
@@ -144,6 +153,8 @@ void Exporter::openBranchDialog(const Files& files, bool publishes)
         dialog = publishing;
     } else {
         dialog = new BranchDialog(m_review, files, m_outcome.parentWidget());
+        if (!destinations.isEmpty())
+            dialog->followDestinations(destinations);
     }
     connect(dialog, &BranchDialog::exported, this, [this, files](const api::ReviewExport::Reply& result) {
         if (result.commit.empty())

@@ -15,6 +15,8 @@ public:
     void toProject();
     /// With a push, if the branch has an open pull request.
     void toBranch();
+    /// The same, but repositories with different destinations each go to their own.
+    void toDestinations();
     /// With nothing ticked, it pushes what the branch has.
     void toPullRequest();
     /// Makes the checkout the destination, so that the list has all that it lacks.
@@ -32,7 +34,7 @@ private:
 
     void withSeenSelection(const std::function<void(const Files&)>& use);
     void write(const Files& files, const QString& folder);
-    void openBranchDialog(const Files& files, bool publishes);
+    void openBranchDialog(const Files& files, bool publishes, const QStringList& destinations = {});
     void reportBranch(const api::ReviewExport::Reply& result);
     void fetchPatch(const Files& files, const QString& target, const QByteArray& sofar);
 

@@ -20,6 +20,8 @@ Reach Reach::of(const api::Sandbox& sandbox, const std::vector<api::Grant>& gran
     const api::Reach& reach = sandbox.reach;
     auto hosts = shownList(reach.hosts);
     auto folders = shownList(reach.mounts) + shownList(reach.volumes);
+    for (const auto& sibling : sandbox.with)
+        folders << shown(sibling.folder);
     for (const auto& grant : grants) {
         if (grant.verdict == api::Verdict::Allow && grant.kind == api::RequestKind::Host)
             hosts << shown(grant.target);

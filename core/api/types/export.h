@@ -42,6 +42,7 @@ struct ReviewExport {
     std::optional<Context> context;
     std::optional<std::string> message;
     bool commits = false;
+    bool ownDestinations = false;
 
     void fields(auto& visit)
     {
@@ -54,6 +55,9 @@ struct ReviewExport {
         visit("context", context, "Required with `branch`");
         visit("message", message, "With `branch`, the commit's message");
         visit("commits", commits, "With `branch`, take the agent's own commits in place of a new one");
+        visit("own_destinations", ownDestinations,
+              "With `branch`, each repository goes to its own destination instead, also if that is its "
+              "checkout");
     }
 
     struct Overlap {

@@ -25,7 +25,9 @@ std::string aboutFiles(const supervisor::StoredSandbox& record)
     if (record.reach.workspace == api::WorkspaceMode::Copy)
         return "The project " + record.spec.project +
                " is a private copy. Change it freely: the user reviews "
-               "your changes before any reach the real one.";
+               "your changes before any reach the real one." +
+               (record.spec.with.empty() ? ""
+                                         : " The same goes for " + text::join(record.spec.with, ", ") + '.');
     return "The project " + record.spec.project + " is " + nameOf(record.reach.workspace) + '.';
 }
 

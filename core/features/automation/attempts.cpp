@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/features/automation/test_files.h"
 #include "core/files/review/context.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
 #include "core/isolation/rootfs/environment.h"
@@ -39,14 +40,16 @@ bool isAtRest(const Sandbox& sandbox, const StoredAttempt& attempt)
 /// The files that an update has brought, and that the agent has left as they came.
 Result<std::set<std::string>> broughtByUpdates(review::Review& review)
 {
-    TRY(review.context().prepare());
-    const auto& ledger = review.context().ledger;
     std::set<std::string> paths;
-    for (const auto& [path, baseline] : ledger.baselines)
-        paths.insert(path);
-    for (const auto& past : ledger.exports)
-        for (const auto& moved : past.baselines)
-            paths.erase(moved.path);
+    for (auto* each : TRY(repositoriesOf(review))) {
+        auto& context = each->context();
+        TRY(context.prepare());
+        for (const auto& [path, baseline] : context.ledger.baselines)
+            paths.insert(sys::joinPath(context.prefix, path));
+        for (const auto& past : context.ledger.exports)
+            for (const auto& moved : past.baselines)
+                paths.erase(sys::joinPath(context.prefix, moved.path));
+    }
     if (!paths.empty())
         for (const auto& path : TRY(review.work()).paths)
             paths.erase(path);
@@ -67,7 +70,7 @@ Result<AttemptWork> workOf(review::Review& review, const std::string& test, cons
     TRY(points.forEachChange([&](const review::Change& change, const std::string& worktree) {
         hash.add(change.version);
         // A worktree that was merged has the project's changes again.
-        if ((worktree.empty() && usersOwn.contains(change.path)) ||
+        if (usersOwn.contains(sys::joinPath(worktree, change.path)) ||
             !counted.insert(change.path + change.version).second)
             return;
         ++work.files;

@@ -4,6 +4,7 @@
 #include "core/base/sys/files.h"
 #include "core/files/review/context.h"
 #include "core/files/snapshots/comparing.h"
+#include "core/files/workspace/siblings.h"
 #include "core/supervisor/sandboxes/rerun.h"
 
 #include <QPointer>
@@ -35,6 +36,10 @@ Result<std::vector<std::string>> applyUnprotected(const review::Context& worked,
         return false;
     };
     TRY(snapshots::PointDiff::replay(worked.workspace, fresh, worked.locked, isWanted));
+    const auto freshSiblings = TRY(workspace::siblingsOf(fresh));
+    for (std::size_t at = 0; const auto& sibling : TRY(workspace::siblingsOf(worked.workspace)))
+        TRY(snapshots::PointDiff::replay(sibling, freshSiblings.at(at++), worked.locked,
+                                         [](const review::Change&) { return true; }));
     return altered;
 }
 
@@ -43,6 +48,7 @@ supervisor::Spec scoringSpec(const supervisor::Spec& worked)
 {
     supervisor::Spec spec{.name = "tests-" + sys::randomHex(3),
                           .project = worked.project,
+                          .with = worked.with,
                           .title = api::testingProgram,
                           .blueprint = worked.blueprint,
                           .built = worked.built,

@@ -1,12 +1,15 @@
 #include "core/features/comments/following.h"
 
+#include "core/base/sys/files.h"
 #include "core/features/comments/line_map.h"
 #include "core/files/git/jobs.h"
+#include "core/files/review/routing.h"
 #include "core/files/review/rows.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/files/snapshots/snapshot_store.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace paddock::comments {
@@ -29,6 +32,7 @@ public:
             const snapshots::Point then{review->context().workspace, point};
             at.m_then.emplace(TRY(snapshots::PointDiff::between(then, then, review->context().locked)));
         }
+        at.m_review = review;
         at.m_trees = TRY(review::Trees::take(review->context()));
         return at;
     }
@@ -45,29 +49,33 @@ public:
 
     Result<std::string> read(const std::string& path, bool isOld = false)
     {
-        if (!tree::isPlainPath(path))
+        const auto [owner, inside] = TRY(route(*m_review, path));
+        if (!tree::isPlainPath(inside))
             return fail(Error::Code::Invalid, "a comment's file must be in the project");
         if (m_then)
             return m_then->laterContent(path);
-        return m_trees->contents.read(TRY(isOld ? m_trees->baseline(path) : m_trees->current(path)));
+        auto& trees = *TRY(treesOf(*owner));
+        return trees.contents.read(TRY(isOld ? trees.baseline(inside) : trees.current(inside)));
     }
 
     /// The new files that are most like one which is missing, by their names and sizes.
     Result<std::vector<std::string>> successorsOf(const std::string& path, std::uint64_t size)
     {
-        if (!m_rows)
-            m_rows = TRY(review::rowsOf(*m_trees, TRY(review::scan(*m_trees, review::Depth::Visible))));
+        const auto [owner, inside] = TRY(route(*m_review, path));
+        auto& trees = *TRY(treesOf(*owner));
+        if (!m_rows.contains(owner))
+            m_rows[owner] = TRY(review::rowsOf(trees, TRY(review::scan(trees, review::Depth::Visible))));
         const auto nameOf = [](std::string_view whole) { return whole.substr(whole.rfind('/') + 1); };
         std::vector<std::tuple<bool, bool, std::uint64_t, std::string>> ranked;
-        for (const auto& row : *m_rows)
+        for (const auto& row : m_rows[owner])
             if (!row.ignored && row.after.isFile() && (!row.oldPath.empty() || !row.before.exists()))
-                ranked.emplace_back(row.oldPath != path, nameOf(row.path) != nameOf(path),
+                ranked.emplace_back(row.oldPath != inside, nameOf(row.path) != nameOf(path),
                                     std::max(row.after.size, size) - std::min(row.after.size, size),
                                     row.path);
         std::ranges::sort(ranked);
         std::vector<std::string> paths;
         for (const auto& each : ranked | std::views::take(mostSuccessors))
-            paths.push_back(std::get<std::string>(each));
+            paths.push_back(sys::joinPath(trees.context.prefix, std::get<std::string>(each)));
         return paths;
     }
 
@@ -80,10 +88,20 @@ public:
     }
 
 private:
+    Result<review::Trees*> treesOf(review::Review& repository)
+    {
+        auto& trees = &repository == m_review ? m_trees : m_siblings[&repository];
+        if (!trees)
+            trees = TRY(review::Trees::take(repository.context()));
+        return trees.get();
+    }
+
     std::unique_ptr<review::Review> m_piece;
+    review::Review* m_review = nullptr;
     std::optional<snapshots::PointDiff> m_then;
     std::unique_ptr<review::Trees> m_trees;
-    std::optional<std::vector<review::Row>> m_rows;
+    std::map<review::Review*, std::unique_ptr<review::Trees>> m_siblings;
+    std::map<review::Review*, std::vector<review::Row>> m_rows;
 };
 
 /// What became of a file that was commented on.

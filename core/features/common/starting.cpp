@@ -12,7 +12,8 @@ namespace paddock::features {
 
 supervisor::SandboxRequest requestOf(const api::SandboxOptions& options)
 {
-    return {.spec = {.agent = options.agent,
+    return {.spec = {.with = options.with,
+                     .agent = options.agent,
                      .blueprint = options.blueprint,
                      .allow = options.allow,
                      .allowPrivate = options.allowPrivate,

@@ -1,6 +1,7 @@
 #include "core/features/common/values.h"
 
 #include "core/base/sys/files.h"
+#include "core/files/workspace/siblings.h"
 #include "core/network/secrets/run_secrets.h"
 #include "core/setup/blueprint/built.h"
 #include "core/supervisor/protocol/wording.h"
@@ -97,6 +98,10 @@ api::Sandbox sandboxOf(const supervisor::Sandbox& sandbox)
                        .notices = record.notices,
                        .reach = record.reach,
                        .limits = record.shownLimits()};
+    for (const auto& folder : spec.with) {
+        const auto path = workspace::siblingPath(spec.project, folder);
+        shown.with.push_back({path, folder, record.destination(path)});
+    }
     if (const auto& progress = sandbox.status().progress)
         shown.progress = {static_cast<std::int64_t>(progress->files),
                           static_cast<std::int64_t>(progress->bytes)};

@@ -39,7 +39,7 @@ std::string warningFor(const std::string& path, const Vicinity& vicinity)
             sys::isWithin(path, real) || (sys::isWithin(real, path) && sys::exists(real)))
             return "This shows " + (sys::isWithin(path, real) ? "what is in " : std::string()) + named +
                    ", where keys or logins are kept. Whoever has those can act as you.";
-    if (sys::isWithin(path, vicinity.project))
+    if (sys::isWithin(path, vicinity.project) || rootfs::liesInAny(path, vicinity.siblings))
         return "This shows the project's own files as they are now, with any that are hidden from the "
                "sandbox.";
     if (rootfs::Credentials::isName(sys::baseName(path)))
@@ -71,17 +71,21 @@ Result<MachinePath> examinePath(const std::string& named, const Vicinity& vicini
         return refuse("it is a socket, FIFO or device, which would be a way out");
     if (*real == vicinity.project)
         return refuse("it is the project, which the sandbox has already");
+    if (std::ranges::count(vicinity.siblings, *real) > 0)
+        return refuse("the sandbox has that repository already");
 
     MachinePath found{*real, S_ISDIR(status->st_mode)};
     auto hidden = own;
     hidden.push_back(vicinity.project);
+    hidden.insert(hidden.end(), vicinity.siblings.begin(), vicinity.siblings.end());
     std::ranges::sort(hidden);
     for (const auto& folder : hidden)
         if (sys::isWithin(folder, *real) && sys::exists(folder) && !rootfs::liesInAny(folder, found.masked))
             found.masked.push_back(folder);
     const std::vector<std::string> needed{
         resolved(vicinity.caller.home()), vicinity.project, "/tmp", "/var/tmp", "/usr/bin", "/usr/lib"};
-    found.displaced = rootfs::holdsAny(*real, needed) ||
+    found.displaced = rootfs::holdsAny(*real, needed) || rootfs::holdsAny(*real, vicinity.siblings) ||
+                      rootfs::liesInAny(*real, vicinity.siblings) ||
                       rootfs::liesInAny(*real, std::array<std::string, 3>{vicinity.project, "/etc", "/run"});
     found.warning = warningFor(*real, vicinity);
     return found;

@@ -11,6 +11,7 @@ struct Vicinity {
     sys::Caller caller;
     std::string project;
     sys::Places places;
+    std::vector<std::string> siblings;
 };
 
 using backend::MachinePath;

@@ -54,7 +54,7 @@ Result<Vicinity> Paths::vicinityOf(const supervisor::Sandbox& sandbox) const
     if (!sandbox.liveRun())
         return fail(Error::Code::State,
                     "the sandbox is not running; start it, or put the path into the policy's files.mounts");
-    return Vicinity{sandbox.run()->caller(), sandbox.project(), m_services.places};
+    return Vicinity{sandbox.run()->caller(), sandbox.project(), m_services.places, sandbox.spec().with};
 }
 
 Result<Paths::InRun*> Paths::stateOf(const supervisor::Sandbox& sandbox)

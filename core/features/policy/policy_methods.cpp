@@ -165,16 +165,16 @@ Result<> listEnvFiles(Context& context, const rpc::CallOf<api::PolicyEnvFiles>& 
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     auto passed = TRY(database::readPassedVariables(context.services.store.reader, sandbox->project()));
-    return answerOffLoop(context, call,
-                         [project = sandbox->project(), files = sandbox->stored().hidden, passed]() mutable {
-                             api::PolicyEnvFiles::Reply list;
-                             for (const auto& hidden : files)
-                                 if (const auto name = sys::baseName(hidden.path);
-                                     name.starts_with(".env") || name.ends_with(".env"))
-                                     if (const auto names = variableNames(project, hidden.path))
-                                         list.push_back({hidden.path, *names, passed[hidden.path]});
-                             return list;
-                         });
+    return answerOffLoop(
+        context, call, [project = sandbox->project(), files = sandbox->stored().hidden, passed]() mutable {
+            api::PolicyEnvFiles::Reply list;
+            for (const auto& hidden : files)
+                if (const auto name = sys::baseName(hidden.path);
+                    !hidden.path.starts_with("../") && (name.starts_with(".env") || name.ends_with(".env")))
+                    if (const auto names = variableNames(project, hidden.path))
+                        list.push_back({hidden.path, *names, passed[hidden.path]});
+            return list;
+        });
 }
 
 Result<> checkVariables(const std::string& project, const std::string& file,

@@ -39,6 +39,7 @@ Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& 
     request.message = call->message.value_or("");
     request.agentsCommits = call->commits;
     request.environment = caller.environment;
+    request.followsDestinations = call->ownDestinations;
     if (!changes.folder.empty() || (request.agentsCommits && !request.message.empty()))
         return fail(Error::Code::Invalid,
                     "a branch takes no folder, and the agent's commits take no message");
@@ -60,13 +61,15 @@ Result<> exportToBranch(Context& context, const rpc::CallOf<api::ReviewExport>& 
                 [=](review::Review& review, const review::Access& access) -> Result<WrittenExport> {
                     const auto outcome = TRY(branch::exportBranch(review, access, request));
                     WrittenExport written{exportReplyOf(outcome.changes, neighbours, review)};
-                    written.reply.branch = request.name;
+                    written.reply.branch = outcome.commit.empty() ? name : outcome.name;
                     written.reply.commit = outcome.commit;
                     written.reply.remote = outcome.remote;
                     written.reply.note = outcome.note;
-                    if (!outcome.commit.empty())
+                    const bool wroteCheckout = request.followsDestinations && !request.changes.dryRun &&
+                                               !outcome.changes.exported.empty();
+                    if (!outcome.commit.empty() || wroteCheckout)
                         written.event = api::ExportEvent{.paths = outcome.changes.exported,
-                                                         .branch = request.name,
+                                                         .branch = outcome.commit.empty() ? "" : outcome.name,
                                                          .commit = outcome.commit};
                     return written;
                 });
@@ -81,8 +84,9 @@ Result<> exportChanges(Context& context, const rpc::CallOf<api::ReviewExport>& c
                                         .folder = call->folder};
     if (const auto& name = call->branch)
         return exportToBranch(context, call, *name, request);
-    if (call->message || call->commits)
-        return fail(Error::Code::Invalid, "a message and the agent's commits need a branch");
+    if (call->message || call->commits || call->ownDestinations)
+        return fail(Error::Code::Invalid,
+                    "a message, own_destinations and the agent's commits need a branch");
     const auto sandbox = TRY(context.registry.find(call->sandbox));
     const Neighbours neighbours(context, *sandbox);
     answerWrite(context, call, {sandbox, Needs::Files, call->work},

@@ -92,11 +92,9 @@ Result<Written<api::ReviewDiscard::Reply>> discardAfter(const Result<snapshots::
                                                         review::Review& review, const review::Access& access)
 {
     const snapshots::SnapshotStore snapshotStore(review.context().workspace);
-    const auto generation = review.context().generation;
     const auto paths = inbound::discard(review, access, selection);
     if (backup)
-        ignore(review.context().generation == generation ? snapshotStore.remove(*backup)
-                                                         : snapshotStore.trim());
+        ignore(!paths || paths->empty() ? snapshotStore.remove(*backup) : snapshotStore.trim());
     if (!paths)
         return fail(paths.error());
     if (paths->empty())
@@ -168,13 +166,14 @@ Result<> checkSelection(Context& context, const rpc::CallOf<api::ReviewCheck>& c
         });
     source->withReview(
         [selection, environment](review::Review& review) {
-            return inbound::commitToTryOn(review, selection, environment);
+            return inbound::commitsToTryOn(review, selection, environment);
         },
-        [=, &context](const Result<std::string>& commit) {
-            if (!commit)
-                return done(fail(errorOfCheck(commit.error())));
+        [=, &context](const Result<std::map<std::string, std::string>>& commits) {
+            if (!commits)
+                return done(fail(errorOfCheck(commits.error())));
             auto whole = request;
-            whole.source.commit = *commit;
+            whole.source.commit = commits->at("");
+            whole.source.siblingCommits = *commits;
             context.lifecycle.create(std::move(whole), caller, options, done);
         });
     return {};

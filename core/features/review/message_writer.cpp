@@ -2,9 +2,11 @@
 
 #include "core/api/types/comments.h"
 #include "core/api/types/commit_message.h"
+#include "core/base/sys/files.h"
 #include "core/base/text/commit_message.h"
 #include "core/features/review/selection.h"
 #include "core/files/review/choice.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/comparing.h"
 #include "core/supervisor/turns/texts.h"
 #include "core/supervisor/turns/turn_log.h"
@@ -72,12 +74,16 @@ Result<> proposeMessage(Context& context, const rpc::CallOf<api::ReviewMessage>&
         call->work,
         [writer = MessageWriter(context, *sandbox),
          selection = selectionOf(call->selection)](review::Review& review) -> Result<Reply> {
-            const auto trees = TRY(review::Trees::take(review.context()));
-            // As a branch would take them, unless that is refused for what the user has yet to see.
-            auto choice = review::choose(*trees, selection, review::Purpose::Branch);
-            if (!choice)
-                choice = TRY(review::choose(*trees, selection, review::Purpose::Try));
-            return Reply{writer.propose(review, choice->outcome.exported)};
+            std::vector<std::string> paths;
+            for (const auto& share : TRY(divide(review, selection))) {
+                const auto trees = TRY(review::Trees::take(share.review->context()));
+                // As a branch would take them, unless that is refused for what the user has yet to see.
+                auto choice = review::choose(*trees, share.selection, review::Purpose::Branch);
+                if (!choice)
+                    choice = TRY(review::choose(*trees, share.selection, review::Purpose::Try));
+                addPaths(paths, trees->context, choice->outcome.exported);
+            }
+            return Reply{writer.propose(review, paths)};
         },
         [call](const Result<Reply>& reply) { call.answer(reply); });
     return {};
@@ -97,13 +103,15 @@ std::vector<std::string> MessageWriter::promptsBehind(review::Review& review,
     const auto workspace = m_services->workspaces.open(m_sandbox);
     if (!workspace)
         return {};
-    std::map<std::string_view, std::int64_t> exportedAt;
+    std::map<std::string, std::int64_t> exportedAt;
     for (const auto& path : paths)
-        exportedAt[path] = 0;
-    for (const auto& past : review.context().ledger.exports)
-        for (const auto& path : past.paths)
-            if (const auto found = exportedAt.find(path); found != exportedAt.end())
-                found->second = past.time;
+        exportedAt[sys::joinPath(review.context().prefix, path)] = 0;
+    for (auto* each : repositoriesOf(review).value_or(std::vector{&review}))
+        for (const auto& past : each->context().ledger.exports)
+            for (const auto& path : past.paths)
+                if (const auto found = exportedAt.find(sys::joinPath(each->context().prefix, path));
+                    found != exportedAt.end())
+                    found->second = past.time;
     const std::int64_t earliest = std::ranges::min(exportedAt | std::views::values);
 
     std::vector<std::string> prompts;

@@ -1,15 +1,28 @@
 #include "core/features/review/neighbours.h"
 #include "core/base/text/words.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/reading.h"
+#include "core/files/workspace/siblings.h"
 
 namespace paddock::features {
+namespace {
+
+bool shareRepository(const supervisor::Sandbox& one, const supervisor::Sandbox& other)
+{
+    const auto isOthers = [&](const std::string& folder) {
+        return folder == other.project() || std::ranges::count(other.spec().with, folder) > 0;
+    };
+    return isOthers(one.project()) || std::ranges::any_of(one.spec().with, isOthers);
+}
+
+} // namespace
 
 Neighbours::Neighbours(Context& context, const supervisor::Sandbox& sandbox)
     : m_workspaces(&context.services.workspaces)
 {
     // What will be thrown away, such as a check, is never exported.
     for (const auto& other : context.registry.sandboxes())
-        if (other.get() != &sandbox && other->project() == sandbox.project() &&
+        if (other.get() != &sandbox && shareRepository(*other, sandbox) &&
             other->spec().keep != supervisor::Keep::Never)
             m_namesAndIds.emplace_back(other->name(), other->id());
 }
@@ -18,11 +31,22 @@ std::map<std::string, std::vector<std::string>>
 Neighbours::overlaps(review::Review& review, const std::vector<std::string>& paths) const
 {
     std::map<std::string, std::vector<std::string>> names;
-    for (const auto& [name, id] : m_namesAndIds)
-        if (const auto other = m_workspaces->open(id))
-            if (const auto both = snapshots::changedInBoth(review.context(), *other, paths))
-                for (const auto& path : *both)
-                    names[path].push_back(name);
+    if (m_namesAndIds.empty())
+        return names;
+    std::map<review::Review*, std::vector<std::string>> byRepository;
+    for (const auto& path : paths)
+        if (auto routed = route(review, path))
+            byRepository[routed->review].push_back(std::move(routed->path));
+    for (const auto& [name, id] : m_namesAndIds) {
+        const auto opened = m_workspaces->open(id);
+        const auto others = opened ? workspace::withSiblings(*opened) : fail(opened.error());
+        for (const auto& other : others.value_or(std::vector<workspace::Workspace>()))
+            for (const auto& [own, changed] : byRepository)
+                if (own->context().workspace.project == other.project)
+                    for (const auto& path : snapshots::changedInBoth(own->context(), other, changed)
+                                                .value_or(std::vector<std::string>()))
+                        names[sys::joinPath(own->context().prefix, path)].push_back(name);
+    }
     return names;
 }
 
@@ -56,8 +80,7 @@ void followNeighbours(supervisor::Registry& registry)
     const auto seen = std::make_shared<std::map<std::string, std::pair<std::uint64_t, bool>>>();
     const auto tellOthers = [&registry, seen](const supervisor::Sandbox& sandbox) {
         for (const auto& other : std::vector(registry.sandboxes())) {
-            if (other.get() == &sandbox || other->project() != sandbox.project() ||
-                other->stored().changes == 0)
+            if (other.get() == &sandbox || !shareRepository(*other, sandbox) || other->stored().changes == 0)
                 continue;
             (*seen)[other->id()] = {other->status().revision + 1, true};
             other->noteNeighbourChanged();

@@ -2,6 +2,7 @@
 #include "core/api/types/inbound.h"
 #include "core/features/common/review_values.h"
 #include "core/features/review/methods.h"
+#include "core/files/review/routing.h"
 #include "core/files/transfer/reveal.h"
 #include "core/files/workspace/hiding.h"
 #include "core/files/workspace/revealing.h"
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
@@ -45,6 +47,25 @@ Result<> revealAndRemember(const editing::StoredFile& file, const std::vector<st
     return file.replace(stored, TRY(settingsThatReveal(file, stored, paths)));
 }
 
+/// A sibling's go into its own settings, so that the same name in the project stays hidden.
+Result<> revealInRepositories(const std::string& configFolder, const std::vector<std::string>& paths,
+                              review::Review& review, const review::Access& access)
+{
+    std::map<review::Review*, std::vector<std::string>> byRepository;
+    for (const auto& path : paths) {
+        auto routed = TRY(route(review, path));
+        byRepository[routed.review].push_back(std::move(routed.path));
+    }
+    if (byRepository.size() > 1)
+        return fail(Error::Code::Invalid, "reveal the files of one repository at a time");
+    const auto& [owner, inside] = *byRepository.begin();
+    const auto& context = owner->context();
+    const editing::StoredFile file{
+        policy::settingsPath(policy::Layer::Project, configFolder, context.workspace.project)};
+    const auto own = TRY(accessTo(context, access));
+    return about(context, revealAndRemember(file, inside, *owner, *own));
+}
+
 Result<> revealFiles(Context& context, const rpc::CallOf<api::PolicyReveal>& call)
 {
     const auto sandbox = TRY(context.registry.find(call->sandbox));
@@ -56,8 +77,6 @@ Result<> revealFiles(Context& context, const rpc::CallOf<api::PolicyReveal>& cal
         if (path.ends_with('/'))
             path.pop_back();
     }
-    const editing::StoredFile file{
-        policy::settingsPath(policy::Layer::Project, context.services.places.config, sandbox->project())};
 
     const auto conclude = [=, &context](const Result<>& revealed) {
         if (revealed) {
@@ -67,7 +86,8 @@ Result<> revealFiles(Context& context, const rpc::CallOf<api::PolicyReveal>& cal
         sandbox->withFilesAsTheyAre([](supervisor::Files& files) { files.reopen(); });
         context.counter.recount(sandbox, [=] { call.finish(revealed); });
     };
-    withAccess(sandbox, std::bind_front(revealAndRemember, file, paths), conclude);
+    withAccess(sandbox, std::bind_front(revealInRepositories, context.services.places.config, paths),
+               conclude);
     return {};
 }
 

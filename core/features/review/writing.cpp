@@ -3,7 +3,7 @@
 #include "core/api/types/error_data.h"
 #include "core/api/types/file_events.h"
 #include "core/features/common/review_values.h"
-#include "core/files/review/context.h"
+#include "core/files/review/together.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
 #include "core/supervisor/sandboxes/homes.h"
 
@@ -39,17 +39,18 @@ std::vector<api::Conflict> conflictsOf(const std::vector<review::Conflict>& conf
 Result<> inLastExported(const supervisor::AccessWork& work, review::Review& own)
 {
     const auto lastTime = [](review::Review& review) -> Result<std::int64_t> {
-        TRY(review.context().prepare());
-        const auto& exports = review.context().ledger.exports;
-        return exports.empty() ? 0 : exports.back().time;
+        const auto shares = TRY(sharesOfLast(review, review::timeOfLastExport));
+        return timeOfLastExport(shares.front().review->context().ledger);
     };
-    auto* last = &own;
-    const auto others = git_work::exportedReviews(own.context().workspace, own.context().locked);
-    for (const auto& other : others) {
-        const auto time = TRY(lastTime(*other));
-        last = time > TRY(lastTime(*last)) ? other.get() : last;
+    std::unique_ptr<review::Review> piece;
+    for (auto* each : TRY(repositoriesOf(own))) {
+        for (auto& other : git_work::exportedReviews(each->context().workspace, own.context().locked)) {
+            other->context().prefix = each->context().prefix;
+            if (const auto time = TRY(lastTime(*other)); time > TRY(lastTime(piece ? *piece : own)))
+                piece = std::move(other);
+        }
     }
-    return work(*last, {});
+    return work(piece ? *piece : own, {});
 }
 
 struct WriteOutcome {

@@ -2,15 +2,18 @@
 #include "core/features/common/values.h"
 #include "core/features/sandboxes/methods.h"
 
+#include "core/api/types/siblings.h"
 #include "core/base/sys/files.h"
 #include "core/features/blueprints/blueprint_methods.h"
 #include "core/features/common/off_loop.h"
 #include "core/features/doctor/demo.h"
 #include "core/features/sandboxes/captured_exec.h"
+#include "core/files/workspace/outside_references.h"
 #include "core/isolation/rootfs/catalogue.h"
 #include "core/supervisor/lifecycle/suspension.h"
 #include "core/supervisor/sandboxes/agent_setup.h"
 #include "core/supervisor/sandboxes/preparation.h"
+#include "core/supervisor/sandboxes/siblings.h"
 
 namespace paddock::features {
 
@@ -70,6 +73,20 @@ Result<> createSandbox(Context& context, const rpc::CallOf<api::SandboxCreate>& 
             if (sandbox && call->session.attach && call.peer())
                 accompanyStart(context, *call.peer(), sandbox);
         });
+}
+
+Result<> listSiblings(Context& context, const rpc::CallOf<api::ProjectSiblings>& call)
+{
+    const auto caller = TRY(callerOf(call->context));
+    const auto list = [&services = context.services, caller,
+                       asked = call->context]() -> Result<api::ProjectSiblings::Reply> {
+        const auto project = TRY(findProjectOf(asked));
+        api::ProjectSiblings::Reply offers;
+        for (const auto& found : findOutsideReferences(surroundingsOf(services, project, caller)))
+            offers.push_back({workspace::siblingPath(project, found.folder), found.folder, found.namedBy});
+        return offers;
+    };
+    return answerOffLoop(context, call, list);
 }
 
 Result<demo::Sample> makeDemoSample(const sys::Caller& caller)
@@ -173,6 +190,7 @@ Result<> suspendSandbox(Context& context, const std::string& name, bool suspende
 void addSandboxMethods(rpc::Router& router, Context& context)
 {
     router.add(createSandbox, context);
+    router.add(listSiblings, context);
     router.add(createDemo, context);
     router.add(startSandbox, context);
     router.add(execCommand, context);

@@ -2,12 +2,13 @@
 #include "core/base/text/words.h"
 #include "core/features/common/values.h"
 #include "core/features/turns/methods.h"
-#include "core/files/review/context.h"
+#include "core/files/review/routing.h"
 #include "core/supervisor/lifecycle/snapshotting.h"
 #include "core/supervisor/turns/turns.h"
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <span>
 
 namespace paddock::features {
@@ -64,9 +65,13 @@ Result<> listTurns(Context& context, const rpc::CallOf<api::TurnList>& call)
 
 Result<std::int64_t> exportsSince(review::Review& review, api::Time time)
 {
-    TRY(review.context().prepare());
-    return std::ranges::count_if(review.context().ledger.exports,
-                                 [&](const review::PastExport& past) { return past.time > time.ms; });
+    std::set<std::int64_t> times;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        TRY(each->context().prepare());
+        for (const auto& past : each->context().ledger.exports)
+            times.insert(past.time);
+    }
+    return std::distance(times.upper_bound(time.ms), times.end());
 }
 
 Result<> rewindTurn(Context& context, const rpc::CallOf<api::TurnRewind>& call)

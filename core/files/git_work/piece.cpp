@@ -43,6 +43,7 @@ Result<std::unique_ptr<review::Review>> reviewOf(review::Review& sandbox, const 
     TRY(whole.prepare());
     auto review = std::make_unique<review::Review>(workspaceOf(whole.workspace, piece), whole.locked);
     auto& context = review->context();
+    context.prefix = whole.prefix;
     context.ignoresNothing = true;
     context.piecesLayers = 1;
     TRY(context.prepare());

@@ -70,7 +70,8 @@ struct Changes {
     std::optional<Undoable> undo;
     std::vector<std::string> discarded; ///< What the last discard took.
     std::string branch;                 ///< The last one exported to, or empty.
-    std::string destination;            ///< A branch, or empty for the checkout.
+    std::string
+        destination; ///< A branch, or empty for the checkout. If the project has none, a changed sibling's.
 };
 
 } // namespace paddock::review

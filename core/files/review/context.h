@@ -21,7 +21,9 @@ struct Comparison {
     std::vector<diff::Hunk> hunks;
 };
 
-/// What a Review keeps between calls.
+class Review;
+
+/// What a Review keeps between calls about one repository.
 struct Context {
     Context(workspace::Workspace ofWorkspace, std::shared_ptr<workspace::LockedFiles> lockedFiles);
 
@@ -37,8 +39,29 @@ struct Context {
     Result<> commitWithBranches(Ledger next, const std::vector<BranchMove>& moves,
                                 const sys::Environment& environment);
 
+    /// One of those three, which has yet to be made.
+    struct Deferred {
+        Ledger ledger;
+        std::string folder;
+        journal::Steps steps;
+        std::optional<int> mounted; ///< Set if the steps are in the sandbox.
+        std::vector<BranchMove> moves;
+        sys::Environment environment;
+    };
+    /// Makes this one's and its siblings' deferred commits as one. A sibling's ledger waits beside its place,
+    /// and counts once this one's names the same joint change.
+    Result<> commitDeferred();
+    /// Puts a waiting ledger in place, or drops it.
+    Result<> settle() const;
+
+    /// Those of the workspace's siblings, which last as long as this.
+    Result<std::vector<Review*>> siblings();
+    /// An error of this repository's, for a user who may have several.
+    Error named(const Error& error) const;
+
     /// Completes or takes back every operation that was cut short, and returns whether one was taken back.
-    /// prepare() leaves out those in the sandbox, since it cannot know whether that is mounted.
+    /// That includes its siblings'. prepare() leaves out those in the sandbox, since it cannot know whether
+    /// that is mounted.
     Result<bool> recover(int mounted = -1);
     Result<bool> recoverSandbox(int mounted);
 
@@ -55,6 +78,10 @@ struct Context {
     Ledger ledger;
     std::uint64_t generation = 0; ///< Grows with each new ledger; 0 before the first.
     std::vector<Conflict> conflicts;
+    std::string prefix;              ///< What clients see before its paths, such as "../lib", or empty.
+    const Context* leader = nullptr; ///< For a sibling, the project's.
+    bool defers = false;             ///< See changeTogether().
+    std::optional<Deferred> deferred;
     bool ignoresNothing = false; ///< For a review of files that git itself has chosen.
     /// In such a review, how many layers with those files lie over the base.
     std::size_t piecesLayers = 0;
@@ -73,11 +100,15 @@ private:
     void adopt(Ledger next);
     /// `write` makes the change, and saves the ledger that it is given.
     Result<> commitBy(Ledger next, const std::function<Result<>(Ledger&)>& write);
-    journal::Commit saving(Ledger& next) const;
+    /// Carries out the steps, and calls `decide` with their id in `next`.
+    Result<> write(Deferred& change, Ledger& next, const std::function<Result<>()>& decide);
+    Result<> commitOrDefer(Deferred change);
+    Result<> commitNow(Deferred change);
     journal::LastCommitted lastCommitted() const;
     journal::Delivery delivery(int mounted = -1) const;
 
     bool m_stale = true;
+    std::vector<std::shared_ptr<Review>> m_siblings;
 };
 
 } // namespace paddock::review

@@ -60,7 +60,7 @@ Result<Comparison> compareRow(Trees& trees, const Row& row)
     if (!compared)
         return fail(compared.error().during("comparing", text::visible(row.path)));
     comparison.hunks = std::move(compared->hunks);
-    diff::nameHunks(row.path, comparison.hunks);
+    diff::nameHunks(sys::joinPath(trees.context.prefix, row.path), comparison.hunks);
     flags::addForLines(comparison.flags, compared->found);
     for (const auto& hunk : comparison.hunks) {
         for (const auto& line : hunk.lines) {

@@ -6,7 +6,7 @@
 #include "core/files/review/branch_plan.h"
 #include "core/files/review/choice.h"
 #include "core/files/review/plan.h"
-#include "core/files/review/review.h"
+#include "core/files/review/repository.h"
 #include "core/files/review/seen.h"
 #include "core/files/tree/folder_lock.h"
 
@@ -114,7 +114,7 @@ Result<Plan> planForFolder(Trees& trees, tree::Tree& target, std::vector<Row> ro
 
 } // namespace
 
-Result<Exported> Review::exportChanges(const ExportRequest& request)
+Result<Exported> Repository::exportChanges(const ExportRequest& request)
 {
     constexpr std::string_view advice = "choose which side to keep, or leave it out";
     const auto trees = TRY(Trees::take(*m_context));
@@ -160,7 +160,7 @@ Result<Exported> Review::exportChanges(const ExportRequest& request)
     return std::move(outcome);
 }
 
-Result<std::vector<std::string>> Review::undo(const sys::Environment& environment)
+Result<std::vector<std::string>> Repository::undo(const sys::Environment& environment)
 {
     const auto trees = TRY(Trees::take(*m_context));
     auto ledger = m_context->ledger;

@@ -1,6 +1,7 @@
 #include "core/files/review/ledger.h"
 
 #include "core/base/text/bytes.h"
+#include "core/base/text/words.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -65,6 +66,8 @@ Json storedForm(const PastExport& past)
         json["branches"].push_back({text::toWire(checkout), text::toWire(name), before, after});
     if (past.formerDestination)
         json["former_destination"] = text::toWire(*past.formerDestination);
+    if (past.repositories > 1)
+        json["repositories"] = past.repositories;
     return json;
 }
 
@@ -82,6 +85,7 @@ PastExport exportIn(const Json& json)
         past.branches.push_back({bytesIn(move.at(0)), bytesIn(move.at(1)), move.at(2), move.at(3)});
     if (json.contains("former_destination"))
         past.formerDestination = bytesIn(json["former_destination"]);
+    past.repositories = json.value("repositories", std::size_t{1});
     return past;
 }
 
@@ -155,6 +159,8 @@ Result<Ledger> Ledger::load(const std::string& path)
             ledger.destination = bytesIn(json["destination"]);
         else
             deriveDestination(ledger);
+        ledger.lastJoint = json.value("last_joint", "");
+        ledger.discardTimes = json.value("discard_times", std::vector<std::int64_t>());
         return ledger;
     } catch (const Json::exception&) {
         return fail(Error::Code::State,
@@ -179,6 +185,10 @@ Result<> Ledger::save(const std::string& path) const
     json["commits"] = commits;
     json["trunk"] = text::toWire(trunk);
     json["trunk_commit"] = trunkCommit;
+    if (!lastJoint.empty())
+        json["last_joint"] = lastJoint;
+    if (!discardTimes.empty())
+        json["discard_times"] = discardTimes;
     for (const auto& name : branches)
         json["branches"].push_back(text::toWire(name));
     for (const auto& steps : earlierDiscards)
@@ -195,11 +205,17 @@ void Ledger::pushDiscard(journal::Steps steps)
     discarded = std::move(steps);
     if (earlierDiscards.size() >= mostDiscardsKept)
         earlierDiscards.erase(earlierDiscards.begin());
+    if (!discarded.empty())
+        discardTimes.push_back(std::max(text::nowMs(), discardTimes.empty() ? 0 : discardTimes.back() + 1));
+    if (discardTimes.size() > mostDiscardsKept)
+        discardTimes.erase(discardTimes.begin());
 }
 
 journal::Steps Ledger::popDiscard()
 {
     auto last = std::exchange(discarded, {});
+    if (!last.empty() && !discardTimes.empty())
+        discardTimes.pop_back();
     if (!earlierDiscards.empty()) {
         discarded = std::move(earlierDiscards.back());
         earlierDiscards.pop_back();

@@ -44,6 +44,7 @@ struct PastExport {
     journal::Steps steps;
     std::vector<BranchMove> branches;
     std::optional<std::string> formerDestination; ///< If the export changed it.
+    std::size_t repositories = 1; ///< That it went to. The ledger of each has its part, with the same time.
 
     /// The project's own, or "". It is moved after those of its submodules.
     std::string branch() const { return branches.empty() ? std::string() : branches.back().name; }
@@ -61,6 +62,7 @@ struct Ledger {
     /// What the last discard took out of the sandbox, until that is undone.
     journal::Steps discarded;
     std::vector<journal::Steps> earlierDiscards; ///< Oldest first.
+    std::vector<std::int64_t> discardTimes;      ///< Of the last ones of those, likewise.
     /// The commit that a checkout started from or was last updated to, by its path. Without an entry, it is
     /// the base's.
     std::map<std::string, std::string> heads;
@@ -75,6 +77,7 @@ struct Ledger {
     /// What finds the git that made them, since another may not read the repository.
     sys::Environment gitEnvironment;
     std::string lastTransaction;
+    std::string lastJoint; ///< The id of the last change to several repositories that it had a part in.
 
     /// A missing file is an empty ledger.
     static Result<Ledger> load(const std::string& path);

@@ -22,9 +22,11 @@ Result<std::string> patchOfRows(Trees& trees, const std::vector<Row>& rows)
     for (const auto& row : rows) {
         auto before = TRY(trees.contents.read(row.before, largestPatch));
         auto after = TRY(trees.contents.read(row.after, largestPatch));
-        patch += TRY(diff::patchOf(
-            trees.worker, {row.source(), row.before.hasContent() ? row.before.mode : 0, std::move(before)},
-            {row.path, row.after.hasContent() ? row.after.mode : 0, std::move(after)}));
+        const auto from = sys::joinPath(trees.context.prefix, row.source());
+        const auto to = sys::joinPath(trees.context.prefix, row.path);
+        patch += TRY(diff::patchOf(trees.worker,
+                                   {from, row.before.hasContent() ? row.before.mode : 0, std::move(before)},
+                                   {to, row.after.hasContent() ? row.after.mode : 0, std::move(after)}));
     }
     return patch;
 }

@@ -1,57 +1,40 @@
 #include "core/files/review/review.h"
-
-#include "core/base/text/bytes.h"
-#include "core/base/text/words.h"
 #include "core/files/review/branches.h"
-#include "core/files/review/choice.h"
-#include "core/files/review/describe.h"
-#include "core/files/review/patches.h"
-#include "core/files/review/seen.h"
+#include "core/files/review/repository.h"
+#include "core/files/review/together.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace paddock::review {
 namespace {
 
-constexpr std::uint64_t largestPrinted = 64 << 20;
-constexpr std::uint64_t largestFinalPatch = 16 << 20;
-constexpr std::uint64_t largestInFinalPatch = 1 << 20;
-/// Of so many touched files, the fingerprint also watches the project's side, for new conflicts.
-constexpr std::size_t mostWatchedInProject = 2000;
-
-bool isTooLargeToPrint(const Row& row)
+/// Gives `take` what `read` finds in each repository.
+template <typename Read, typename Take>
+Result<> gather(Review& review, Read read, Take take)
 {
-    return std::max(row.before.size, row.after.size) > largestPrinted;
-}
-
-Result<std::vector<Row>> allRows(Trees& trees, Depth depth)
-{
-    return rowsOf(trees, TRY(scan(trees, depth)));
-}
-
-Result<Row> rowFor(Trees& trees, const std::string& path)
-{
-    // Ignored folders can be huge, and are entered only for their own sake.
-    for (const auto depth : {Depth::Visible, Depth::Whole}) {
-        const auto rows = TRY(allRows(trees, depth));
-        if (const auto* row = findRow(rows, path); row && (!row->ignored || depth == Depth::Whole))
-            return *row;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        Repository repository(*each);
+        take(TRY(about(each->context(), std::invoke(read, repository))), each->context());
     }
-    return fail(Error::Code::NotFound, text::visible(path) + " has no change in this sandbox");
+    return {};
 }
 
-/// Whether the destination lacks only what the checkout or a branch has been given.
-Result<bool> isExportedElsewhere(Trees& trees, const Row& row)
+Change shownChange(const std::string& prefix, Change change)
 {
-    const auto isThere = [&](const std::string& path, const Version& version) -> Result<bool> {
-        const auto found = trees.context.ledger.baselines.find(path);
-        if (found == trees.context.ledger.baselines.end() || !found->second.ancestor)
-            return false;
-        const auto& [state, ancestor, checkoutIsAhead] = found->second;
-        return trees.contents.same(version, Version::of(checkoutIsAhead ? ancestor.value_or(state) : state));
-    };
-    return TRY(isThere(row.path, row.after)) && (row.oldPath.empty() || TRY(isThere(row.oldPath, {})));
+    for (auto* path : {&change.path, &change.oldPath})
+        if (!prefix.empty() && !path->empty())
+            *path = sys::joinPath(prefix, *path);
+    return change;
+}
+
+/// Those of the last export, unless the oldest part of it has made room for later ones.
+Result<std::vector<Share>> sharesToUndo(Review& review)
+{
+    auto shares = TRY(sharesOfLast(review, timeOfLastExport));
+    const auto& exports = shares.front().review->context().ledger.exports;
+    if (exports.empty() || exports.back().repositories > shares.size())
+        shares.clear();
+    return shares;
 }
 
 } // namespace
@@ -75,202 +58,184 @@ Result<std::string> Review::destination()
 
 Result<> Review::setDestination(const std::string& branch)
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    auto ledger = m_context->ledger;
-    if (!branch.empty() && lastCommitOn(ledger, branch).empty())
-        return fail(Error::Code::NotFound, "this sandbox has not exported to a branch " +
-                                               text::visible(branch) +
-                                               "; an export to it makes it the destination");
-    if (std::exchange(ledger.destination, branch) == branch)
-        return {};
-    TRY(Seen(*trees).keepForOtherSide());
-    return m_context->commit(std::move(ledger));
+    bool isKnown = false;
+    for (auto* each : TRY(repositoriesOf(*this))) {
+        TRY(each->context().prepare());
+        if (branch.empty() || !lastCommitOn(each->context().ledger, branch).empty()) {
+            TRY(about(each->context(), Repository(*each).setDestination(branch)));
+            isKnown = true;
+        }
+    }
+    return isKnown ? Result<>() : Repository(*this).setDestination(branch);
 }
 
 Result<std::uint64_t> Review::fingerprint()
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    const auto touched = TRY(scan(*trees, Depth::Stat));
-    std::uint64_t print = m_context->generation;
-    const auto mix = [&](std::uint64_t value) { print = (print ^ value ^ print >> 29) * 0x9e3779b97f4a7c15; };
-    const auto mixNode = [&](const tree::Node& node) {
-        for (const std::uint64_t value : {node.inode, node.size, std::uint64_t{node.mode}})
-            mix(value);
-        mix(node.mtime);
-        mix(node.ctime);
-        // A second write within the clock's tick leaves no trace, so the next poll must differ.
-        mix(node.mode && tree::isRacy(node.ctime, tree::fileClock()));
-    };
-    std::size_t watched = 0;
-    for (const auto& difference : touched.differences) {
-        mix(std::hash<std::string>()(difference.path));
-        mixNode(difference.after.node);
-        if (!difference.after.isFolder() && difference.ignoredUnder.empty() &&
-            ++watched <= mostWatchedInProject)
-            if (const auto project = trees->project())
-                mixNode((*project)->find(difference.path).value_or(tree::Node()));
-    }
+    std::uint64_t print = 0;
+    TRY(gather(*this, &Repository::fingerprint,
+               [&](std::uint64_t own, const Context&) { print = print * 0x9e3779b97f4a7c15 + own; }));
     return print;
 }
 
 Result<std::size_t> Review::countChanges()
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    return std::ranges::count(TRY(allRows(*trees, Depth::Visible)), false, &Row::ignored);
+    std::size_t count = 0;
+    TRY(gather(*this, &Repository::countChanges, [&](std::size_t own, const Context&) { count += own; }));
+    return count;
 }
 
 Result<std::pair<std::int64_t, std::int64_t>> Review::countLines()
 {
-    constexpr std::size_t mostCompared = 2000;
-    const auto trees = TRY(Trees::take(*m_context));
-    auto rows = TRY(allRows(*trees, Depth::Visible));
-    std::erase_if(rows, [](const Row& row) { return row.ignored; });
     std::pair<std::int64_t, std::int64_t> lines;
-    if (rows.size() > mostCompared)
-        return lines;
-    for (const auto& row : rows) {
-        const auto compared = TRY(compareOnce(*trees, row, TRY(versionOf(*trees, row))));
-        lines.first += compared.added;
-        lines.second += compared.removed;
-    }
+    TRY(gather(*this, &Repository::countLines, [&](const auto& own, const Context&) {
+        lines.first += own.first;
+        lines.second += own.second;
+    }));
     return lines;
 }
 
 Result<Work> Review::work()
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    const auto found = TRY(scan(*trees, Depth::Visible));
-    Work work{.hasUnreadable = !found.complete};
-    std::string state = work.lostBranch = TRY(lostBranch(*trees));
-    const auto& ledger = m_context->ledger;
-    work.hasOtherChanges = !found.differences.empty() || !ledger.exports.empty() || !ledger.discarded.empty();
-    for (const auto& row : TRY(rowsOf(*trees, found))) {
-        if (row.ignored || isExportedElsewhere(*trees, row).value_or(false))
-            continue;
-        work.paths.push_back(row.path);
-        // Not the ctime, which reading a locked file moves.
-        state += '\0' + row.path + '\0' + std::to_string(row.after.mode) + ' ' +
-                 std::to_string(row.after.size) + ' ' + std::to_string(row.after.node.mtime);
-    }
-    work.fingerprint = std::hash<std::string>()(state);
-    return work;
+    Work all;
+    TRY(gather(*this, &Repository::work, [&](const Work& own, const Context& repository) {
+        addPaths(all.paths, repository, own.paths);
+        if (all.lostBranch.empty() && !own.lostBranch.empty())
+            all.lostBranch = own.lostBranch + (repository.prefix.empty() ? "" : " in " + repository.prefix);
+        all.hasUnreadable = all.hasUnreadable || own.hasUnreadable;
+        all.hasOtherChanges = all.hasOtherChanges || own.hasOtherChanges;
+        all.fingerprint = all.fingerprint * 31 + own.fingerprint;
+    }));
+    return all;
 }
 
 Result<Changes> Review::changes()
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    auto found = TRY(scan(*trees, Depth::Whole));
-    const auto rows = TRY(rowsOf(*trees, found));
-    Describer describer(*trees, rows);
-    Changes all{.notes = std::move(found.notes)};
-    for (const auto& row : rows)
-        all.changes.push_back(TRY(describer.describe(row, false)));
-    TRY(trees->judged());
+    if (m_context->prefix.empty() && TRY(m_context->siblings()).empty())
+        return Repository(*this).changes();
+    const auto undoable = TRY(sharesToUndo(*this));
+    const auto discarded = TRY(sharesOfLast(*this, timeOfLastDiscard));
+    Changes all;
+    TRY(gather(*this, &Repository::changes, [&](Changes own, const Context& repository) {
+        const auto isThis = [&](const Share& share) { return &share.review->context() == &repository; };
+        if (all.destination.empty() && (!repository.leader || !own.changes.empty()))
+            all.destination = own.destination;
+        for (auto& change : own.changes)
+            all.changes.push_back(shownChange(repository.prefix, std::move(change)));
+        addNotes(all.notes, repository, own.notes);
+        if (own.undo && std::ranges::any_of(undoable, isThis)) {
+            if (!all.undo)
+                all.undo = {own.undo->time, {}, own.undo->branch};
+            addPaths(all.undo->paths, repository, own.undo->paths);
+        }
+        if (std::ranges::any_of(discarded, isThis))
+            addPaths(all.discarded, repository, own.discarded);
+        if (all.branch.empty())
+            all.branch = own.branch;
+    }));
     std::ranges::sort(all.changes, {}, &Change::path);
-    if (std::ranges::all_of(all.changes, &Change::ignored))
-        if (const auto lost = lostBranch(*trees).value_or(""); !lost.empty())
-            all.notes.push_back(
-                "The branch " + text::visible(lost) +
-                " was deleted, and the project lacks its work; `paddock undo` brings it back");
-    const auto& ledger = m_context->ledger;
-    all.destination = ledger.destination;
-    for (const auto& past : ledger.exports) {
-        all.undo = {past.time, past.paths, past.branch()};
-        all.branch = past.branches.empty() ? all.branch : all.undo->branch;
-    }
-    for (const auto& step : ledger.discarded)
-        if (journal::hasContent(step.before) || journal::hasContent(step.after))
-            all.discarded.push_back(step.path);
     return all;
 }
 
 Result<> Review::markShown(const std::vector<Change>& changes)
 {
-    Shown shown{.whole = true};
-    for (const auto& change : changes)
-        shown.versions[change.path] = change.version;
-    return saveShown(m_context->file("shown.json"), shown);
+    for (auto* each : TRY(repositoriesOf(*this))) {
+        const auto& prefix = each->context().prefix;
+        std::vector<Change> own;
+        for (const auto& change : changes)
+            if (prefix.empty() ? !change.path.starts_with("../") : sys::isWithin(change.path, prefix))
+                own.push_back({.path = change.path.substr(prefix.empty() ? 0 : prefix.size() + 1),
+                               .version = change.version});
+        TRY(Repository(*each).markShown(own));
+    }
+    return {};
 }
 
 Result<Change> Review::file(const std::string& path)
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    auto rows = TRY(allRows(*trees, Depth::Visible));
-    const auto* row = findRow(rows, path);
-    if (!row || row->ignored) {
-        rows.assign(1, TRY(rowFor(*trees, path)));
-        row = rows.data();
-    }
-    return Describer(*trees, rows).describe(*row, true);
+    const auto [owner, inside] = TRY(route(*this, path));
+    return shownChange(owner->context().prefix,
+                       TRY(about(owner->context(), Repository(*owner).file(inside))));
 }
 
 Result<std::string> Review::content(const std::string& path, Side side, const std::string& version)
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    const auto row = TRY(rowFor(*trees, path));
-    if (!version.empty() && version != TRY(versionOf(*trees, row)))
-        return fail(Error::Code::Conflict,
-                    text::visible(path) + " has changed in the sandbox since it was shown");
-    if (side == Side::Project)
-        return trees->contents.read(TRY(Version::in(*TRY(trees->project()), row.source())));
-    return trees->contents.read(side == Side::Old ? row.before : row.after);
-}
-
-Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
-{
-    // The agent may be writing. A patch of a moving tree is taken again, not given up at once.
-    for (int attempt = 1;; ++attempt) {
-        const auto trees = TRY(Trees::take(*m_context));
-        auto rows = TRY(allRows(*trees, Depth::Visible));
-        std::erase_if(rows, [](const Row& row) { return row.ignored; });
-        std::vector<Row> fitting;
-        std::ranges::remove_copy_if(rows, std::back_inserter(fitting), isTooLargeToPrint);
-        auto patch = patchOfRows(*trees, fitting);
-        if (!patch && patch.error().code() == Error::Code::Conflict && attempt < 5)
-            continue;
-        if (!patch)
-            return patch;
-        Shown shown{.whole = true};
-        for (const auto& row : rows) {
-            shown.versions[row.path] = TRY(versionOf(*trees, row));
-            if (tooLarge && isTooLargeToPrint(row))
-                tooLarge->push_back({row.path, "It is larger than " + text::showSize(largestPrinted) + "."});
-        }
-        // A full disk must not keep the user from their work.
-        ignore(saveShown(m_context->file("shown.json"), shown));
-        return patch;
-    }
-}
-
-Result<std::string> Review::finalPatch()
-{
-    const auto trees = TRY(Trees::take(*m_context));
-    auto rows = TRY(allRows(*trees, Depth::Visible));
-    std::uint64_t size = 0;
-    std::erase_if(rows, [&](const Row& row) {
-        return row.ignored || std::max(row.before.size, row.after.size) > largestInFinalPatch ||
-               (size += row.before.size + row.after.size) > largestFinalPatch;
-    });
-    return patchOfRows(*trees, rows);
+    const auto [owner, inside] = TRY(route(*this, path));
+    return about(owner->context(), Repository(*owner).content(inside, side, version));
 }
 
 Result<Written> Review::writtenAt(const std::string& path)
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    const auto row = TRY(rowFor(*trees, path));
-    auto latest = row.after.node.ctime;
-    for (const auto& member : row.members)
-        latest = std::max(latest, member.after.node.ctime);
-    return Written{row.after.exists() ? latest / 1'000'000 : 0,
-                   row.after.isFile() && row.after.size > 0 ? row.after.node.mtime / 1'000'000 : 0};
+    const auto [owner, inside] = TRY(route(*this, path));
+    return about(owner->context(), Repository(*owner).writtenAt(inside));
+}
+
+Result<std::string> Review::patch(std::vector<LeftOut>* tooLarge)
+{
+    std::string all;
+    Exported outcome;
+    for (auto* each : TRY(repositoriesOf(*this))) {
+        Exported own;
+        all += TRY(about(each->context(), Repository(*each).patch(&own.left)));
+        addOutcome(outcome, each->context(), own);
+    }
+    if (tooLarge)
+        *tooLarge = std::move(outcome.left);
+    return all;
 }
 
 Result<std::string> Review::patch(const Selection& selection, Exported& chosen)
 {
-    const auto trees = TRY(Trees::take(*m_context));
-    auto choice = TRY(choose(*trees, selection, Purpose::Export));
-    chosen = std::move(choice.outcome);
-    return patchOfRows(*trees, choice.rows);
+    std::string all;
+    chosen = {};
+    for (const auto& share : TRY(divide(*this, selection))) {
+        Exported own;
+        all += TRY(about(share.review->context(), Repository(*share.review).patch(share.selection, own)));
+        addOutcome(chosen, share.review->context(), own);
+    }
+    return all;
+}
+
+Result<std::string> Review::finalPatch()
+{
+    std::string all;
+    TRY(gather(*this, &Repository::finalPatch, [&](const std::string& own, const Context&) { all += own; }));
+    return all;
+}
+
+Result<Exported> Review::exportChanges(const ExportRequest& request)
+{
+    const auto shares = TRY(divide(*this, request.selection));
+    Exported all;
+    const auto exportShare = [&](const Share& share) -> Result<> {
+        const auto& context = share.review->context();
+        Repository repository(*share.review);
+        if (!request.folder.empty() && share.review != shares.front().review) {
+            for (const auto& path : TRY(repository.work()).paths)
+                all.left.push_back({sys::joinPath(context.prefix, path),
+                                    "It is in another repository, which needs a folder of its own."});
+            return {};
+        }
+        auto own = request;
+        own.selection = share.selection;
+        own.resolutions = resolutionsIn(context, request.resolutions);
+        addOutcome(all, context, TRY(repository.exportChanges(own)));
+        return {};
+    };
+    TRY(changeTogether(*this, shares, Turn::Throughout, exportShare));
+    return all;
+}
+
+Result<std::vector<std::string>> Review::undo(const sys::Environment& environment)
+{
+    const auto shares = TRY(sharesToUndo(*this));
+    if (shares.empty())
+        return fail(Error::Code::State, "there is no export to take back");
+    std::vector<std::string> paths;
+    TRY(changeTogether(*this, shares, Turn::Throughout, [&](const Share& share) -> Result<> {
+        addPaths(paths, share.review->context(), TRY(Repository(*share.review).undo(environment)));
+        return {};
+    }));
+    return paths;
 }
 
 } // namespace paddock::review

@@ -31,7 +31,8 @@ struct Written {
     std::int64_t filled = 0;  ///< The last write of content; 0 unless it is a file that has some.
 };
 
-/// What one sandbox changed, and the way from there into the project.
+/// What one sandbox changed, and the way from there into the project. That includes its siblings: see
+/// routing.h.
 ///
 /// Keep one for as long as the workspace: it remembers what it has hashed and compared. Making one
 /// touches no file. Calls block and must not overlap, and work whether or not the sandbox is running.
@@ -43,7 +44,7 @@ public:
 
     /// The branch that the changes are meant for, or "" for the checkout. They are those that it lacks.
     Result<std::string> destination();
-    /// Code::NotFound for a branch that has had no export.
+    /// In each repository that has had an export to the branch. Code::NotFound if none has.
     Result<> setDestination(const std::string& branch);
 
     /// Differs whenever the review may have: cheap enough to poll, since it reads no file.

@@ -10,8 +10,10 @@
 #include "core/files/snapshots/snapshot_store.h"
 #include "core/files/snapshots/worktree_pairs.h"
 #include "core/files/tree/direct.h"
+#include "core/files/workspace/siblings.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -166,7 +168,32 @@ Result<PointDiff> PointDiff::between(const Point& from, const Point& to,
                    TRY(storeTheSame(*pair.earlier, *pair.later, path));
         };
     }
+    if (scratch.empty())
+        TRY(diff.addSiblings(from, to, locked));
     return diff;
+}
+
+/// One that only one of the two sandboxes has is compared with its own start.
+Result<> PointDiff::addSiblings(const Point& from, const Point& to,
+                                const std::shared_ptr<workspace::LockedFiles>& locked)
+{
+    std::map<std::string, std::pair<Point, Point>> pairs;
+    for (const auto& sibling : TRY(workspace::siblingsOf(from.workspace)))
+        pairs[sibling.project] = {{sibling, from.at}, {sibling, std::string(startPoint)}};
+    for (const auto& sibling : TRY(workspace::siblingsOf(to.workspace))) {
+        auto& pair = pairs.try_emplace(sibling.project, Point{sibling, std::string(startPoint)}, Point())
+                         .first->second;
+        pair.second = {sibling, to.at};
+    }
+    for (const auto& [folder, pair] : pairs) {
+        auto own = TRY(between(pair.first, pair.second, locked));
+        for (auto& part : own.m_parts) {
+            part->worktree =
+                sys::joinPath(workspace::siblingPath(to.workspace.project, folder), part->worktree);
+            m_parts.push_back(std::move(part));
+        }
+    }
+    return {};
 }
 
 std::pair<PointDiff::Sides*, std::string> PointDiff::locate(const std::string& path) const

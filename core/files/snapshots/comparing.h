@@ -60,11 +60,13 @@ public:
 private:
     struct Sides;
     PointDiff();
+    Result<> addSiblings(const Point& from, const Point& to,
+                         const std::shared_ptr<workspace::LockedFiles>& locked);
     /// The part that has the path, and the path within that.
     std::pair<Sides*, std::string> locate(const std::string& path) const;
 
     std::vector<std::shared_ptr<void>> m_holds;
-    std::vector<std::unique_ptr<Sides>> m_parts; ///< The project, then each worktree.
+    std::vector<std::unique_ptr<Sides>> m_parts; ///< The project, then each worktree and sibling.
 };
 
 } // namespace paddock::snapshots

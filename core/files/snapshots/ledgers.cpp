@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <ranges>
 #include <unistd.h>
 
@@ -139,7 +140,7 @@ Result<> shareLedger(const review::Context& live, const Snapshot& draft)
         TRY(check(::rename(fresh.c_str(), shared.c_str()), "keeping the review's state"));
         TRY(syncPath(data));
     }
-    const auto target = "../" + sys::baseName(data) + '/' + name + "/review";
+    const auto target = std::filesystem::path(data + '/' + name + "/review").lexically_relative(draft.folder);
     return check(::symlink(target.c_str(), (draft.folder + "/review").c_str()), "keeping the review's state");
 }
 

@@ -9,6 +9,7 @@
 #include "core/files/snapshots/unpacking.h"
 #include "core/files/transfer/editor_copy.h"
 #include "core/files/tree/layer_copy.h"
+#include "core/files/workspace/siblings.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -79,9 +80,22 @@ Result<> stageRestore(review::Context& context, const std::optional<Snapshot>& s
         const auto mode = TRY(sys::statAt(AT_FDCWD, workspace.upper)).st_mode;
         TRY(check(::chmod(paths.newUpper.c_str(), (mode & 0777) | 0700), "making", paths.newUpper));
     }
-    TRY(inbound::outdateCopy(workspace));
-    TRY(syncDiskOf(workspace.folder));
+    return inbound::outdateCopy(workspace);
+}
+
+/// The project's rename decides for its siblings too.
+Result<> decideRestore(review::Context& context, const std::optional<Snapshot>& snapshot,
+                       const std::string& point)
+{
+    TRY(stageRestore(context, snapshot));
+    for (auto* sibling : TRY(context.siblings())) {
+        auto& other = sibling->context();
+        TRY(other.prepare());
+        TRY(stageRestore(other, TRY(snapshotAt(SnapshotStore(other.workspace), point))));
+    }
+    TRY(syncDiskOf(context.workspace.folder));
     TRY(sys::passPointOfNoReturn());
+    const RestorePaths paths(context.workspace);
     return moveEntry(paths.staged, paths.ready);
 }
 
@@ -132,6 +146,62 @@ Result<> noteRestored(const review::Context& context, const Snapshot& snapshot)
     return snapshotStore.setBasis(listing);
 }
 
+/// A sibling's part of a draft.
+class SiblingDraft {
+public:
+    static Result<SiblingDraft> begin(review::Context& context, const Snapshot& whole)
+    {
+        TRY(context.prepare());
+        SiblingDraft part;
+        part.m_context = &context;
+        part.m_draft.folder = sys::joinPath(whole.folder, placeOfSibling(context.workspace));
+        part.m_earlier = SnapshotStore(context.workspace).basis();
+        return part;
+    }
+
+    Result<> packFiles(Packs& packs, PackWriter& writer)
+    {
+        Packing packing{
+            .folder = m_context->workspace.folder, .locked = m_context->locked.get(), .earlier = m_earlier};
+        packing.selection.add(upperName);
+        m_files = TRY(pack(packing, packs, writer));
+        return {};
+    }
+
+    Result<> save() const
+    {
+        TRY(sys::makeFolders(m_draft.folder));
+        TRY(shareLedger(*m_context, m_draft));
+        TRY(sys::replaceFile(m_draft.folder + "/files", m_files));
+        return syncPath(sys::parentPath(m_draft.folder));
+    }
+
+private:
+    review::Context* m_context = nullptr;
+    Snapshot m_draft;
+    Listing m_earlier;
+    std::string m_files;
+};
+
+/// Gives a fork's siblings the files and baselines of the source's.
+Result<> forkSiblings(review::Context& source, const std::string& point, const workspace::Workspace& fork)
+{
+    const auto copies = TRY(workspace::siblingsOf(fork));
+    for (std::size_t at = 0; auto* sibling : TRY(source.siblings())) {
+        auto& context = sibling->context();
+        const auto& from = context.workspace;
+        const auto& fresh = copies.at(at++);
+        TRY(context.prepare());
+        const auto snapshot = point == nowPoint ? std::nullopt : TRY(snapshotAt(SnapshotStore(from), point));
+        TRY(sys::removeTree(fresh.upper));
+        TRY(snapshot ? unpackUpper(context, *snapshot, fresh.upper)
+                     : tree::copyLayer(from.upper, fresh.upper, context.locked.get()));
+        const auto ledger = ledgerForFork(snapshot ? TRY(ledgerAt(context, &*snapshot)) : context.ledger);
+        TRY(storeLedger(ledger, {snapshot ? snapshot->folder : from.folder, from.folder}, fresh.folder));
+    }
+    return {};
+}
+
 Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& pause, const Extras& extras)
 {
     auto& context = review.context();
@@ -142,6 +212,9 @@ Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& 
         .folder = context.workspace.folder, .locked = context.locked.get(), .earlier = snapshotStore.basis()};
     Packs packs(snapshotStore.dataFolder());
     PackWriter writer(snapshotStore.dataFolder());
+    std::vector<SiblingDraft> siblings;
+    for (auto* sibling : TRY(context.siblings()))
+        siblings.push_back(TRY(SiblingDraft::begin(sibling->context(), draft)));
     auto paused = TRY(pause());
     if (!extras.note.empty()) {
         draft.worktrees = TRY(git_work::storedWorktrees(context.workspace, context.locked.get()));
@@ -151,8 +224,12 @@ Result<Snapshot> fillDraft(review::Review& review, Snapshot draft, const Pause& 
     }
     packing.selection = TRY(selectionOf(draft));
     const auto files = TRY(pack(packing, packs, writer));
+    for (auto& sibling : siblings)
+        TRY(sibling.packFiles(packs, writer));
     paused.reset();
     TRY(writer.sync());
+    for (const auto& sibling : siblings)
+        TRY(sibling.save());
     draft.bytes = writer.added();
     if (draft.reason != Reason::Turn)
         draft.changes = review.countChanges().value_or(0);
@@ -237,7 +314,7 @@ Result<> restore(review::Review& review, const std::string& point)
     // An operation that is half undone would go on with the wrong ledger.
     TRY(context.recover());
     const auto snapshot = TRY(snapshotAt(SnapshotStore(context.workspace), point));
-    const auto staged = stageRestore(context, snapshot);
+    const auto staged = decideRestore(context, snapshot, point);
     const auto finished = finishRestore(context.workspace);
     if (staged && finished && snapshot)
         ignore(noteRestored(context, *snapshot));
@@ -247,8 +324,15 @@ Result<> restore(review::Review& review, const std::string& point)
 Result<> finishRestore(const workspace::Workspace& workspace)
 {
     const RestorePaths paths(workspace);
-    if (TRY(isThere(paths.ready)))
+    const auto siblings = TRY(workspace::siblingsOf(workspace));
+    if (TRY(isThere(paths.ready))) {
+        for (const auto& sibling : siblings)
+            if (const RestorePaths others(sibling); TRY(isThere(others.staged)))
+                TRY(moveEntry(others.staged, others.ready));
         TRY(applyRestore(workspace));
+    }
+    for (const auto& sibling : siblings)
+        TRY(finishRestore(sibling));
     if (!TRY(isThere(paths.staged)))
         return {};
     for (const auto& leftover : {paths.newUpper, paths.newUpper + ".links", paths.oldUpper, paths.staged})
@@ -274,6 +358,7 @@ Result<std::size_t> fork(review::Review& review, const std::string& point, works
             paused.reset();
         if (point == startPoint)
             return syncDiskOf(fresh.folder);
+        TRY(forkSiblings(context, point, fresh));
         TRY(sys::removeTree(fresh.upper));
         if (snapshot) {
             TRY(unpackUpper(context, *snapshot, fresh.upper));

@@ -7,6 +7,7 @@
 #include "core/files/snapshots/packs.h"
 #include "core/files/snapshots/selection.h"
 #include "core/files/tree/layer_copy.h"
+#include "core/files/workspace/siblings.h"
 
 #include <algorithm>
 #include <array>
@@ -107,6 +108,12 @@ std::string_view nameOf(Reason reason)
     return reasonNames.at(static_cast<std::size_t>(reason));
 }
 
+SnapshotStore::SnapshotStore(const workspace::Workspace& workspace)
+    : m_place(placeOfSibling(workspace)),
+      m_folder(
+          sys::joinPath(workspace.folder.substr(0, workspace.folder.size() - m_place.size()), "snapshots"))
+{}
+
 Result<std::vector<std::uint64_t>> SnapshotStore::numbers(std::string_view prefix) const
 {
     std::vector<std::uint64_t> all;
@@ -131,6 +138,12 @@ Result<Snapshot> SnapshotStore::load(std::string_view prefix, std::uint64_t numb
         snapshot.tag = name;
         snapshot.reason = Reason::Turn;
     }
+    if (!m_place.empty())
+        return Snapshot{.tag = snapshot.tag,
+                        .reason = snapshot.reason,
+                        .time = snapshot.time,
+                        .number = number,
+                        .folder = sys::joinPath(snapshot.folder, m_place)};
     return snapshot;
 }
 
@@ -197,7 +210,9 @@ Listing SnapshotStore::basis() const
             if (auto last = load(prefix, all->back()))
                 newest.push_back(std::move(*last));
     std::ranges::sort(newest, std::greater(), &Snapshot::time);
-    std::vector<std::optional<Listing>> candidates{listingIn(m_folder + "/basis").value_or(std::nullopt)};
+    std::vector<std::optional<Listing>> candidates;
+    if (m_place.empty())
+        candidates.push_back(listingIn(m_folder + "/basis").value_or(std::nullopt));
     for (const auto& snapshot : newest)
         candidates.push_back(filesOf(snapshot).value_or(std::nullopt));
 
@@ -289,13 +304,19 @@ Result<std::uint64_t> SnapshotStore::markUsed(UsedData& used, const Snapshot& sn
     if (!files)
         return 0;
     used.keep(sys::baseName(sys::parentPath(TRY(sys::readLinkAt(AT_FDCWD, snapshot.folder + "/review")))));
-    return used.add(*files);
+    auto bytes = TRY(used.add(*files));
+    for (std::size_t number = 0; TRY(isThere(workspace::siblingId(snapshot.folder, number))); ++number)
+        bytes += TRY(markUsed(used, {.folder = workspace::siblingId(snapshot.folder, number)}));
+    return bytes;
 }
 
 /// The folders that were put aside go last, so that after a crash, or once no reader is left, this is done
 /// again.
 Result<> SnapshotStore::freeUnused() const
 {
+    // It sees only its own part of what is used.
+    if (!m_place.empty())
+        return {};
     const auto folder = TRY(sys::openFolder(m_folder));
     auto aside = TRY(sys::listFolder(folder.get()));
     std::erase_if(aside, [](const auto& entry) { return !entry.name.starts_with(asidePrefix); });

@@ -50,8 +50,8 @@ struct Thinning {
 /// Where one workspace keeps its snapshots. Reading is safe on any thread; changes must not overlap.
 class SnapshotStore {
 public:
-    explicit SnapshotStore(const workspace::Workspace& workspace) : m_folder(workspace.folder + "/snapshots")
-    {}
+    /// A sibling has a part of each of the project's snapshots. Its store is a view of those, for reading.
+    explicit SnapshotStore(const workspace::Workspace& workspace);
 
     /// All but the checkpoints, oldest first.
     Result<std::vector<Snapshot>> list() const;
@@ -95,6 +95,7 @@ private:
     Result<> removeAll(const std::vector<Snapshot>& snapshots) const;
     Result<> freeUnused() const;
 
+    std::string m_place; ///< Of a sibling, in the project's folder and so in a snapshot's.
     std::string m_folder;
 };
 

@@ -8,6 +8,8 @@
 #include "core/files/review/branch_plan.h"
 #include "core/files/review/branches.h"
 #include "core/files/review/choice.h"
+#include "core/files/review/repository.h"
+#include "core/files/review/together.h"
 #include "core/files/transfer/agents_commits.h"
 #include "core/files/tree/direct.h"
 
@@ -152,9 +154,7 @@ Result<> publish(review::Context& context, const BranchPlan& onto, const Request
     return context.commitWithBranches(std::move(ledger), moves, request.environment);
 }
 
-} // namespace
-
-Result<Outcome> exportBranch(review::Review& review, const review::Access& access, const Request& request)
+Result<Outcome> exportBranchIn(review::Review& review, const review::Access& access, const Request& request)
 {
     auto& context = review.context();
     const auto trees = TRY(review::Trees::take(context));
@@ -225,19 +225,67 @@ Result<Outcome> exportBranch(review::Review& review, const review::Access& acces
     return outcome;
 }
 
+} // namespace
+
+Result<Outcome> exportBranch(review::Review& review, const review::Access& access, const Request& request)
+{
+    const auto shares = TRY(withAccess(TRY(divide(review, request.changes.selection)), access));
+    Outcome all;
+    std::vector<std::string> notes;
+    const auto exportShare = [&](const review::Share& share) -> Result<> {
+        const auto& context = share.review->context();
+        review::Repository repository(*share.review);
+        auto own = request;
+        own.changes.selection = share.selection;
+        own.changes.resolutions = resolutionsIn(context, request.changes.resolutions);
+        if (request.followsDestinations)
+            own.name = TRY(share.review->destination());
+        if (request.followsDestinations && own.name.empty()) {
+            addOutcome(all.changes, context, TRY(repository.exportChanges(own.changes)));
+            return {};
+        }
+        // One that has nothing to give need not be a repository of git's.
+        if (shares.size() > 1 && !share.selection.files && context.ledger.branches.empty() &&
+            TRY(repository.countChanges()) == 0)
+            return {};
+        const auto outcome = TRY(exportBranchIn(*share.review, *share.access, own));
+        addOutcome(all.changes, context, outcome.changes);
+        if (!outcome.note.empty())
+            addNotes(notes, context, {outcome.note});
+        if (!all.commit.empty() && !outcome.commit.empty())
+            addNotes(notes, context, {text::visible(own.name) + " is at " + outcome.commit.substr(0, 12)});
+        if (all.commit.empty())
+            all = {std::move(all.changes), outcome.commit, outcome.remote, {}, own.name};
+        return {};
+    };
+    TRY(changeTogether(review, shares,
+                       request.followsDestinations ? review::Turn::Throughout : review::Turn::ForWriting,
+                       exportShare));
+    all.note = text::join(notes, "; ");
+    return all;
+}
+
 Result<std::string> ownBranch(review::Review& review)
 {
-    const auto destination = TRY(review.destination());
-    const auto& ledger = review.context().ledger;
-    const auto last = review::lastBranch(ledger);
-    return destination.empty() && ledger.branches.contains(last) ? last : destination;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        const auto destination = TRY(each->destination());
+        const auto& ledger = each->context().ledger;
+        if (const auto last = review::lastBranch(ledger);
+            !destination.empty() || ledger.branches.contains(last))
+            return destination.empty() ? last : destination;
+    }
+    return std::string();
 }
 
 Result<std::string> unusedName(review::Review& review, const std::string& wanted)
 {
-    const auto trees = TRY(review::Trees::take(review.context()));
-    const auto git = git::Command::in(trees->context.workspace.project, trees->gitVariables);
-    return git ? freeName(*git, wanted) : wanted;
+    auto name = wanted;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        const auto trees = TRY(review::Trees::take(each->context()));
+        if (const auto git = git::Command::in(trees->context.workspace.project, trees->gitVariables))
+            name = freeName(*git, name);
+    }
+    return name;
 }
 
 } // namespace paddock::branch

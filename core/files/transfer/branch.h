@@ -19,6 +19,8 @@ struct Request {
     std::function<std::string(review::Review&, const std::vector<std::string>&)> proposeMessage;
     bool isTaken = false;   ///< The branch is the destination of another sandbox.
     bool wasMerged = false; ///< A forge has said so, which the project may not know until it fetches.
+    bool followsDestinations =
+        false; ///< Each repository goes to its own in place of `name`, also to a checkout.
 };
 
 struct Outcome {
@@ -26,6 +28,7 @@ struct Outcome {
     std::string commit; ///< Empty for a dry run, or if nothing was selected.
     std::string remote; ///< Where a push would go, or empty.
     std::string note;   ///< Empty, or a sentence about what the commit went on.
+    std::string name;   ///< Of the branch that has `commit`: the project's, or else the first sibling's.
 };
 
 /// Makes the branch on the commit that the sandbox started from, extends one that an export made before, or

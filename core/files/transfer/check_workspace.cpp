@@ -3,7 +3,11 @@
 #include "core/files/review/branch_plan.h"
 #include "core/files/review/choice.h"
 #include "core/files/review/committed.h"
+#include "core/files/review/routing.h"
 #include "core/files/tree/direct.h"
+#include "core/files/workspace/siblings.h"
+
+#include <algorithm>
 
 namespace paddock::inbound {
 namespace {
@@ -39,8 +43,6 @@ Result<std::vector<review::Row>> rowsOver(tree::Tree& target, review::Trees& tre
     return rows;
 }
 
-} // namespace
-
 Result<std::string> commitToTryOn(review::Review& review, const review::Selection& selection,
                                   const sys::Environment& environment)
 {
@@ -53,8 +55,8 @@ Result<std::string> commitToTryOn(review::Review& review, const review::Selectio
     return onto.base.parent;
 }
 
-Result<review::Exported> trySelection(review::Review& review, const review::Selection& selection,
-                                      const workspace::Workspace& fresh, const sys::Environment& environment)
+Result<review::Exported> tryIn(review::Review& review, const review::Selection& selection,
+                               const workspace::Workspace& fresh, const sys::Environment& environment)
 {
     const auto trees = TRY(review::Trees::take(review.context()));
     auto layers = fresh.lower;
@@ -74,6 +76,48 @@ Result<review::Exported> trySelection(review::Review& review, const review::Sele
     TRY(journal::writeIntoLayer(layers, nullptr, std::move(steps), trees->context.blobs));
     choice.outcome.merged = onBranch ? onto.plan.merged : plan.merged;
     return std::move(choice.outcome);
+}
+
+/// One that the selection leaves out is tried too, as its destination has it.
+Result<std::vector<review::Share>> sharesOfAll(review::Review& review, const review::Selection& selection)
+{
+    auto shares = TRY(divide(review, selection));
+    for (auto* each : TRY(repositoriesOf(review)))
+        if (std::ranges::count(shares, each, &review::Share::review) == 0)
+            shares.push_back({each, {std::vector<review::FileChoice>()}});
+    return shares;
+}
+
+} // namespace
+
+Result<std::map<std::string, std::string>> commitsToTryOn(review::Review& review,
+                                                          const review::Selection& selection,
+                                                          const sys::Environment& environment)
+{
+    std::map<std::string, std::string> commits;
+    for (const auto& share : TRY(sharesOfAll(review, selection))) {
+        const auto& context = share.review->context();
+        commits[context.prefix] =
+            TRY(about(context, commitToTryOn(*share.review, share.selection, environment)));
+    }
+    return commits;
+}
+
+Result<review::Exported> trySelection(review::Review& review, const review::Selection& selection,
+                                      const workspace::Workspace& fresh, const sys::Environment& environment)
+{
+    const auto targets = TRY(workspace::withSiblings(fresh));
+    review::Exported all;
+    for (const auto& share : TRY(sharesOfAll(review, selection))) {
+        const auto& context = share.review->context();
+        const auto target =
+            std::ranges::find(targets, context.workspace.project, &workspace::Workspace::project);
+        if (target == targets.end())
+            return fail(Error::Code::State, context.workspace.project + " is missing from the check");
+        addOutcome(all, context,
+                   TRY(about(context, tryIn(*share.review, share.selection, *target, environment))));
+    }
+    return all;
 }
 
 } // namespace paddock::inbound

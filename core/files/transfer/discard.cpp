@@ -3,15 +3,15 @@
 #include "core/base/text/bytes.h"
 #include "core/files/review/choice.h"
 #include "core/files/review/seen.h"
+#include "core/files/review/together.h"
 #include "core/files/transfer/deliver.h"
 
 namespace paddock::inbound {
+namespace {
 
-Result<std::vector<std::string>> discard(review::Review& review, const review::Access& access,
-                                         const review::Selection& selection)
+Result<std::vector<std::string>> discardIn(review::Review& review, const review::Access& access,
+                                           const review::Selection& selection)
 {
-    if (!selection.files && selection.hunks.empty())
-        return fail(Error::Code::Invalid, "name the files or hunks to discard");
     auto& context = review.context();
     const auto trees = TRY(openForDelivery(context, access));
     auto choice = TRY(choose(*trees, selection, review::Purpose::Discard));
@@ -34,7 +34,7 @@ Result<std::vector<std::string>> discard(review::Review& review, const review::A
     return std::move(choice.outcome.exported);
 }
 
-Result<std::vector<std::string>> undiscard(review::Review& review, const review::Access& access)
+Result<std::vector<std::string>> undiscardIn(review::Review& review, const review::Access& access)
 {
     auto& context = review.context();
     const auto trees = TRY(openForDelivery(context, access));
@@ -55,6 +55,40 @@ Result<std::vector<std::string>> undiscard(review::Review& review, const review:
                                                "discard back would lose that edit");
     auto steps = TRY(stepsOf(*trees, plan, {}));
     TRY(deliver(*trees, access, std::move(steps), std::move(ledger)));
+    return paths;
+}
+
+} // namespace
+
+Result<std::vector<std::string>> discard(review::Review& review, const review::Access& access,
+                                         const review::Selection& selection)
+{
+    if (!selection.files && selection.hunks.empty())
+        return fail(Error::Code::Invalid, "name the files or hunks to discard");
+    auto named = selection;
+    if (named.files && !TRY(review.context().siblings()).empty())
+        for (auto& file : *named.files)
+            file.path = file.path == "." ? ".." : file.path;
+    std::vector<std::string> paths;
+    const auto discardShare = [&](const review::Share& share) -> Result<> {
+        const auto& context = share.review->context();
+        addPaths(paths, context, TRY(discardIn(*share.review, *share.access, share.selection)));
+        return {};
+    };
+    TRY(changeTogether(review, TRY(withAccess(TRY(divide(review, named)), access)), review::Turn::ForWriting,
+                       discardShare));
+    return paths;
+}
+
+Result<std::vector<std::string>> undiscard(review::Review& review, const review::Access& access)
+{
+    std::vector<std::string> paths;
+    const auto undiscardShare = [&](const review::Share& share) -> Result<> {
+        addPaths(paths, share.review->context(), TRY(undiscardIn(*share.review, *share.access)));
+        return {};
+    };
+    const auto shares = TRY(withAccess(TRY(sharesOfLast(review, review::timeOfLastDiscard)), access));
+    TRY(changeTogether(review, shares, review::Turn::ForWriting, undiscardShare));
     return paths;
 }
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace paddock::inbound {
 namespace {
@@ -165,7 +166,11 @@ Result<> deliverObjects(review::Trees& trees, const review::Access& access, cons
     // Objects that nothing names change nothing, so the update can still be cancelled afterwards.
     TRY(sys::checkCancelled());
     const sys::CancellationScope shield;
-    return deliver(trees, access, std::move(steps), trees.context.ledger);
+    // Nor can they wait for the other repositories, since git is about to read them.
+    const bool defers = std::exchange(trees.context.defers, false);
+    auto delivered = deliver(trees, access, std::move(steps), trees.context.ledger);
+    trees.context.defers = defers;
+    return delivered;
 }
 
 Error senselessAnswer()

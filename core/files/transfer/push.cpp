@@ -6,8 +6,10 @@
 #include "core/base/text/words.h"
 #include "core/files/git/history.h"
 #include "core/files/review/context.h"
+#include "core/files/review/routing.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace paddock::branch {
 namespace {
@@ -114,10 +116,8 @@ private:
     Pushed m_pushed;
 };
 
-} // namespace
-
-Result<Pushed> push(review::Review& review, const std::string& name, const sys::Environment& environment,
-                    std::string remote)
+Result<Pushed> pushIn(review::Review& review, const std::string& name, const sys::Environment& environment,
+                      std::string remote)
 {
     auto& context = review.context();
     TRY(context.prepare());
@@ -131,6 +131,31 @@ Result<Pushed> push(review::Review& review, const std::string& name, const sys::
         return fail(Error::Code::State,
                     "the project has no remote to push to; add one with `git remote add`");
     return Pusher(context, std::move(git), name, std::move(remote)).run();
+}
+
+} // namespace
+
+Result<Pushed> push(review::Review& review, const std::string& name, const sys::Environment& environment,
+                    std::string remote)
+{
+    if (!remote.empty())
+        return pushIn(review, name, environment, std::move(remote));
+    std::optional<Pushed> all;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        auto& context = each->context();
+        TRY(context.prepare());
+        if (!context.ledger.branches.contains(name))
+            continue;
+        auto pushed = about(context, pushIn(*each, name, environment, {}));
+        if (!pushed && all)
+            return fail(pushed.error().during("after the push of another repository"));
+        const auto done = TRY(std::move(pushed));
+        if (!all)
+            all = Pushed{done.remote};
+        all->output += done.output;
+        addNotes(all->notes, context, done.notes);
+    }
+    return all ? *all : pushIn(review, name, environment, {});
 }
 
 } // namespace paddock::branch

@@ -3,6 +3,7 @@
 #include "core/base/text/bytes.h"
 #include "core/files/review/baselines.h"
 #include "core/files/review/seen.h"
+#include "core/files/review/together.h"
 #include "core/files/transfer/deliver.h"
 #include "core/files/transfer/new_commits.h"
 #include "core/files/transfer/project_scan.h"
@@ -166,10 +167,8 @@ Result<Updated> writeWith(const PreparedCommits& commits, review::Context& conte
     return updating.write(commits);
 }
 
-} // namespace
-
-Result<PreparedCommits> prepareUpdate(review::Review& review, const review::Access& access,
-                                      const UpdateRequest& request)
+Result<PreparedCommits> prepareIn(review::Review& review, const review::Access& access,
+                                  const UpdateRequest& request)
 {
     Updating updating(access, request);
     TRY(updating.read(review.context()));
@@ -177,7 +176,7 @@ Result<PreparedCommits> prepareUpdate(review::Review& review, const review::Acce
     return updating.prepare();
 }
 
-Result<Updated> update(review::Review& review, const review::Access& access, const UpdateRequest& request)
+Result<Updated> updateIn(review::Review& review, const review::Access& access, const UpdateRequest& request)
 {
     auto& context = review.context();
     if (request.commits && !request.dryRun)
@@ -201,6 +200,64 @@ Result<Updated> update(review::Review& review, const review::Access& access, con
             attempt == mostUpdateAttempts)
             return outcome;
     }
+}
+
+/// Calls `step` for each repository that has the user's files, with its part of the request and its number.
+Result<> forEachRepository(
+    review::Review& review, const review::Access& access, const UpdateRequest& request,
+    const std::function<Result<>(const review::Share&, const UpdateRequest&, std::size_t)>& step)
+{
+    const auto shares = TRY(withAccess(TRY(divide(review, {})), access));
+    return changeTogether(
+        review, shares, review::Turn::ForWriting, [&](const review::Share& share) -> Result<> {
+            const auto& context = share.review->context();
+            if (shares.size() > 1 && context.workspace.options.mode == workspace::Mode::Empty)
+                return {};
+            const auto number = static_cast<std::size_t>(&share - shares.data());
+            UpdateRequest own{resolutionsIn(context, request.resolutions), request.dryRun,
+                              request.environment};
+            if (request.commits)
+                own.commits = number == 0 ? *request.commits : request.commits->siblings.at(number - 1);
+            return step(share, own, number);
+        });
+}
+
+} // namespace
+
+Result<PreparedCommits> prepareUpdate(review::Review& review, const review::Access& access,
+                                      const UpdateRequest& request)
+{
+    std::vector<PreparedCommits> all(TRY(repositoriesOf(review)).size());
+    TRY(forEachRepository(
+        review, access, request,
+        [&](const review::Share& share, const UpdateRequest& own, std::size_t number) -> Result<> {
+            all[number] = TRY(prepareIn(*share.review, *share.access, own));
+            return {};
+        }));
+    auto prepared = all.front();
+    prepared.siblings.assign(all.begin() + 1, all.end());
+    return prepared;
+}
+
+Result<Updated> update(review::Review& review, const review::Access& access, const UpdateRequest& request)
+{
+    Updated all;
+    const auto updateShare = [&](const review::Share& share, const UpdateRequest& own,
+                                 std::size_t number) -> Result<> {
+        const auto& context = share.review->context();
+        const auto done = TRY(updateIn(*share.review, *share.access, own));
+        addPaths(all.updated, context, done.updated);
+        addPaths(all.merged, context, done.merged);
+        addNotes(all.notes, context, done.notes);
+        all.commitsWait = all.commitsWait || done.commitsWait;
+        if (number == 0)
+            all.commit = done.commit;
+        else if (!done.commit.empty())
+            addNotes(all.notes, context, {"the sandbox now has your commit " + done.commit.substr(0, 12)});
+        return {};
+    };
+    TRY(forEachRepository(review, access, request, updateShare));
+    return all;
 }
 
 } // namespace paddock::inbound

@@ -16,6 +16,7 @@ struct PreparedCommits {
     std::vector<std::string> removed;
     std::map<std::string, std::string> heads; ///< As in the ledger.
     std::vector<std::string> notes;
+    std::vector<PreparedCommits> siblings; ///< In the project's, those of each sibling.
 };
 
 struct UpdateRequest {

@@ -2,6 +2,7 @@
 
 #include "core/base/sys/files.h"
 #include "core/base/text/bytes.h"
+#include "core/files/workspace/bases.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -100,6 +101,18 @@ Result<Metadata> loadMetadata(const std::string& folder)
         return fail(Error::Code::State,
                     path + " is damaged; the sandbox's files are in " + folder + "/upper");
     }
+}
+
+void locate(Workspace& workspace, const std::vector<std::string>& layers, const std::string& root)
+{
+    workspace.upper = workspace.folder + "/upper";
+    workspace.work = workspace.folder + "/work";
+    workspace.lower = workspace.laidOver;
+    if (layers.empty() || !workspace.options.from.empty())
+        workspace.lower.push_back(workspace.folder + ownLayer);
+    const Bases bases(root + "/bases");
+    for (const auto& layer : layers)
+        workspace.lower.push_back(bases.treeOf(layer));
 }
 
 } // namespace paddock::workspace

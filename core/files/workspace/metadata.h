@@ -16,4 +16,9 @@ Result<> saveMetadata(const std::string& folder, const Metadata& metadata,
                       sys::Durability durability = sys::Durability::Unsynced);
 Result<Metadata> loadMetadata(const std::string& folder);
 
+/// A workspace's private lower layer: all there is in an empty one, or another commit's files.
+constexpr const char* ownLayer = "/lower";
+/// Gives a workspace that has its `folder` the others. `root` is that of its Workspaces.
+void locate(Workspace& workspace, const std::vector<std::string>& layers, const std::string& root);
+
 } // namespace paddock::workspace

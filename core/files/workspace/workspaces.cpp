@@ -9,6 +9,7 @@
 #include "core/files/workspace/from_commit.h"
 #include "core/files/workspace/metadata.h"
 #include "core/files/workspace/revealing.h"
+#include "core/files/workspace/siblings.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -34,18 +35,13 @@ Result<> startFromCommit(Workspace& workspace)
     return {};
 }
 
-/// A workspace's private lower layer: all there is in an empty one, or another commit's files.
-constexpr const char* ownLayer = "/lower";
-
-void locate(Workspace& workspace, const std::vector<std::string>& layers, const Bases& bases)
+/// How many siblings the workspace in this folder has, whole or not.
+std::size_t countSiblings(const std::string& folder)
 {
-    workspace.upper = workspace.folder + "/upper";
-    workspace.work = workspace.folder + "/work";
-    workspace.lower = workspace.laidOver;
-    if (layers.empty() || !workspace.options.from.empty())
-        workspace.lower.push_back(workspace.folder + ownLayer);
-    for (const auto& layer : layers)
-        workspace.lower.push_back(bases.treeOf(layer));
+    std::size_t count = 0;
+    while (sys::exists(siblingId(folder, count)))
+        ++count;
+    return count;
 }
 
 Result<std::vector<sys::FolderEntry>> entriesOf(const std::string& folder)
@@ -70,11 +66,17 @@ Bases& Workspaces::bases()
         const auto entries = entriesOf(m_root + "/sandboxes");
         // While any metadata is unreadable, no layer is known to be unused.
         bool complete = entries.has_value();
-        for (const auto& entry : entries.value_or(std::vector<sys::FolderEntry>())) {
-            if (const auto metadata = loadMetadata(m_root + "/sandboxes/" + entry.name))
+        const auto count = [&](const std::string& folder) {
+            if (const auto metadata = loadMetadata(folder))
                 used.insert(used.end(), metadata->layers.begin(), metadata->layers.end());
             else
                 complete = false;
+        };
+        for (const auto& entry : entries.value_or(std::vector<sys::FolderEntry>())) {
+            const auto folder = m_root + "/sandboxes/" + entry.name;
+            count(folder);
+            for (auto left = countSiblings(folder); left > 0; --left)
+                count(siblingId(folder, left - 1));
         }
         m_bases->adopt(used, complete);
     });
@@ -83,7 +85,7 @@ Bases& Workspaces::bases()
 
 Result<std::string> Workspaces::folderOf(const std::string& id) const
 {
-    if (!tree::isPlainPath(id) || id.contains('/'))
+    if (!tree::isPlainPath(id) || (id.contains('/') && placeOfSibling({.id = id, .folder = id}).empty()))
         return fail(Error::Code::Invalid, "a workspace's id must be a file name");
     return m_root + "/sandboxes/" + id;
 }
@@ -130,7 +132,7 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
         workspace.hidden = std::move(base.hidden);
         workspace.notices = std::move(base.notices);
     }
-    locate(workspace, layers, *m_bases);
+    locate(workspace, layers, m_root);
     if (layers.empty())
         TRY(sys::makeFolders(workspace.lower.front(), 0755));
     else if (!options.from.empty())
@@ -138,7 +140,7 @@ Result<> Workspaces::fill(Workspace& workspace, std::vector<std::string>& layers
     options.environment = git::settingsVariables(options.environment, workspace.project);
     if (const auto layOver = std::exchange(options.layOver, {})) {
         workspace.laidOver = TRY(layOver(workspace.lower));
-        locate(workspace, layers, *m_bases);
+        locate(workspace, layers, m_root);
     }
 
     // The project's folder inside has the upper layer's mode.
@@ -160,7 +162,7 @@ Result<Workspace> Workspaces::createLike(const std::string& id, const std::strin
         return fail(Error::Code::Exists, "the workspace " + id + " exists already");
     if (!bases().share(metadata.layers))
         return fail(Error::Code::State, "the sandbox to start from has been removed");
-    locate(workspace, metadata.layers, *m_bases);
+    locate(workspace, metadata.layers, m_root);
 
     const auto made = [&]() -> Result<> {
         TRY(sys::makeFolders(workspace.work));
@@ -169,12 +171,16 @@ Result<Workspace> Workspaces::createLike(const std::string& id, const std::strin
         TRY(check(::chmod(workspace.upper.c_str(), (mode & 0777) | 0700), "making", workspace.upper));
         if (sys::exists(original + ownLayer))
             TRY(tree::copyLayer(original + ownLayer, workspace.folder + ownLayer, nullptr));
+        for (std::size_t number = 0; number < countSiblings(original); ++number)
+            TRY(createLike(siblingId(id, number), siblingId(source, number)));
         if (prepare)
             TRY(prepare(workspace));
         return saveMetadata(workspace.folder, metadata);
     }();
     if (made)
         return workspace;
+    for (auto left = countSiblings(workspace.folder); left > 0; --left)
+        ignore(remove(siblingId(id, left - 1)));
     ignore(sys::removeTree(workspace.folder));
     ignore(m_bases->release(metadata.layers));
     return fail(made.error());
@@ -188,7 +194,7 @@ Result<Workspace> Workspaces::open(const std::string& id) const
     auto metadata = TRY(loadMetadata(folder));
     metadata.workspace.id = id;
     metadata.workspace.folder = folder;
-    locate(metadata.workspace, metadata.layers, *m_bases);
+    locate(metadata.workspace, metadata.layers, m_root);
     return std::move(metadata.workspace);
 }
 
@@ -196,6 +202,8 @@ Result<> Workspaces::remove(const std::string& id)
 {
     const auto folder = TRY(folderOf(id));
     auto& shared = bases();
+    for (auto left = countSiblings(folder); left > 0; --left)
+        TRY(remove(siblingId(id, left - 1)));
     const auto metadata = loadMetadata(folder);
     // The metadata goes last, so that a removal that failed can be tried again.
     for (const auto& entry : TRY(entriesOf(folder)))

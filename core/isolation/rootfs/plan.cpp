@@ -27,6 +27,9 @@ public:
     {
         for (const auto& own : {places.state, places.config})
             m_around.paddock.push_back(sys::realPath(own).value_or(own));
+        for (const auto& step : request.extra)
+            if (step.type == Step::Overlay)
+                m_around.siblings.push_back(step.target);
     }
 
     void addSystem(const std::vector<wire::Mount>& etc)
@@ -157,17 +160,29 @@ public:
                         "the mount's target " + text::visible(target) +
                             " would add to the project; make it there first, or choose one outside");
 
+        // The sandbox has it already, and the live one would show its hidden files.
+        if (target == *source && liesInAny(target, m_around.siblings))
+            return {};
+        if (liesInAny(target, m_around.siblings) || std::ranges::count(m_around.siblings, *source) > 0)
+            return fail(Error::Code::Invalid, "the mount " + text::visible(granted.source) +
+                                                  " is a repository that --with brings in, or would cover "
+                                                  "one; do without one of the two");
+
         std::vector<wire::Mount> steps;
         TRY(granted.writableCopy ? m_machine.addCopyOnWrite(steps, *source, target,
                                                             m_request.scratch + "/copy-" +
                                                                 std::to_string(m_plan.mounts.size()))
                                  : m_machine.addReadOnly(steps, *source, target));
         // A folder that holds the project must not show the live one, with its hidden files.
-        if (sys::isWithin(project, *source) && target != *source)
-            steps.push_back({Step::Mask, target + project.substr(source->size())});
-        const auto workspace = std::ranges::find(m_plan.mounts, project, &wire::Mount::target);
-        m_plan.mounts.insert(sys::isWithin(project, target) ? workspace : m_plan.mounts.end(), steps.begin(),
-                             steps.end());
+        auto repositories = m_around.siblings;
+        repositories.push_back(project);
+        for (const auto& repository : repositories)
+            if (sys::isWithin(repository, *source) && target != *source)
+                steps.push_back({Step::Mask, target + repository.substr(source->size())});
+        const auto covered = std::ranges::find_if(m_plan.mounts, [&](const wire::Mount& step) {
+            return std::ranges::count(repositories, step.target) > 0 && sys::isWithin(step.target, target);
+        });
+        m_plan.mounts.insert(covered, steps.begin(), steps.end());
         return {};
     }
 
@@ -182,6 +197,8 @@ public:
         };
         if (sys::isWithin(target, m_request.project) || sys::isWithin(m_request.project, target))
             return refuse("is in the project or holds it");
+        if (liesInAny(target, m_around.siblings) || holdsAny(target, m_around.siblings))
+            return refuse("is in a repository beside the project, or holds it");
         if (sys::isWithin(m_around.home, target))
             return refuse("holds the home");
         // Another sandbox could swap the inner one's folder for a link.

@@ -8,6 +8,7 @@
 #include "core/isolation/rootfs/machine_mounts.h"
 #include "core/isolation/rootfs/own_layer.h"
 
+#include <algorithm>
 #include <unistd.h>
 
 namespace paddock::rootfs {
@@ -90,6 +91,12 @@ Result<> addPrepared(Plan& plan, const Request& request)
             sys::isWithin(home, target) || sys::isWithin(target, "/run"))
             return fail(Error::Code::Invalid, "a repository cannot be shown at " + text::visible(target) +
                                                   "; choose a folder of its own, such as /repos/lib");
+        // The user's own, brought in beside the project, takes the place of the blueprint's.
+        if (std::ranges::any_of(request.extra, [&](const wire::Mount& step) {
+                return !step.upper.empty() &&
+                       (sys::isWithin(target, step.target) || sys::isWithin(step.target, target));
+            }))
+            continue;
         TRY(host.addCopyOnWrite(plan.mounts, repository.source, target,
                                 request.scratch + "/repository-" + std::to_string(plan.mounts.size())));
     }

@@ -118,7 +118,9 @@ private:
     MachinePaths::Resolved follow(const std::string& path)
     {
         auto found = m_paths.resolve(path);
-        const auto inProject = [&](const auto& link) { return sys::isWithin(link.first, m_around.project); };
+        const auto inProject = [&](const auto& link) {
+            return sys::isWithin(link.first, m_around.project) || liesInAny(link.first, m_around.siblings);
+        };
         return std::ranges::any_of(found.passed, inProject) ? MachinePaths::Resolved{} : found;
     }
 
@@ -190,7 +192,8 @@ private:
 
 bool ExistingMounts::shows(const std::string& real) const
 {
-    return sys::isWithin(real, project) || (liesInAny(real, system) && !liesInAny(real, replaced));
+    return sys::isWithin(real, project) || liesInAny(real, siblings) ||
+           (liesInAny(real, system) && !liesInAny(real, replaced));
 }
 
 Privacy::Privacy(const sys::Caller& caller, const ExistingMounts& around, MachinePaths& paths)

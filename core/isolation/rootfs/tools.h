@@ -15,6 +15,7 @@ struct ExistingMounts {
     std::vector<std::string> paddock; ///< Paddock's own folders, which hold the API's token.
     /// Folders that a private, writable one stands in for: the home, and the homes of tools outside it.
     std::vector<std::string> replaced;
+    std::vector<std::string> siblings; ///< The further repositories, which stand there as the project does.
 
     /// Whether the machine's file is inside, with nothing added.
     bool shows(const std::string& real) const;

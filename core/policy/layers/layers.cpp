@@ -11,22 +11,15 @@ namespace paddock::layers {
 
 using policy::Layer;
 
-namespace {
-
-/// What is left of a trusted file that has gone: whoever can commit could otherwise widen access by
-/// deleting it. It has no digest.
-policy::Settings restrictionsOf(const std::optional<policy::Settings>& trusted)
+policy::Settings restrictionsOf(const std::optional<policy::Settings>& file)
 {
     policy::Settings kept{.layer = Layer::Repository};
-    if (trusted)
-        std::ranges::copy_if(trusted->entries, std::back_inserter(kept.entries),
-                             [](const policy::Entry& entry) {
-                                 return entry.meaning.grant.effect == policy::Permission::Effect::Narrows;
-                             });
+    if (file)
+        std::ranges::copy_if(file->entries, std::back_inserter(kept.entries), [](const policy::Entry& entry) {
+            return entry.meaning.grant.effect == policy::Permission::Effect::Narrows;
+        });
     return kept;
 }
-
-} // namespace
 
 Result<RepositoryFile> readRepositoryFile(database::Database& database, const std::string& project,
                                           Unaccepted unaccepted)

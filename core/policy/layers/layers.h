@@ -22,6 +22,10 @@ struct RepositoryFile {
 Result<RepositoryFile> readRepositoryFile(database::Database& database, const std::string& project,
                                           Unaccepted unaccepted = Unaccepted::Fail);
 
+/// Only what a repository's file takes away, with no digest. That is what is left of a trusted file that has
+/// gone: whoever can commit could otherwise widen access by deleting it.
+policy::Settings restrictionsOf(const std::optional<policy::Settings>& file);
+
 /// Every layer but the command line's.
 Result<std::vector<policy::Settings>> loadLayers(database::Database& database,
                                                  const std::string& configFolder, const std::string& project,

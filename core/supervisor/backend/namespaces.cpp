@@ -91,6 +91,9 @@ Result<> Namespaces::handOver(const Request& request)
 {
     const std::string& scratch = m_instance->scratch();
     runner::Start start{request.limits, m_instance->cgroup().location(), {request.workspace, scratch}};
+    for (const auto& step : request.boot.root.extra)
+        if (!step.upper.empty())
+            start.ownFolders.push_back(step.upper);
     for (const auto& folder : plan().written)
         if (!sys::isWithin(folder, scratch))
             start.sharedFolders.push_back(folder);

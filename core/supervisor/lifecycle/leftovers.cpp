@@ -5,6 +5,7 @@
 #include "core/base/text/words.h"
 #include "core/files/git_work/pulled.h"
 #include "core/files/git_work/temporary.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/operations.h"
 
 #include <algorithm>
@@ -32,8 +33,14 @@ Result<> lookForWork(Files& files, Depth depth, Leftovers& left)
     if (isSettled())
         return {};
 
-    left.snapshots = TRY(snapshots::holdingWork(
-        review, [&](review::Review& then) { return files.gitWork.isInSnapshot(then, workspace); }));
+    for (auto* each : TRY(repositoriesOf(review))) {
+        const auto hasGitWork = [&](review::Review& then) {
+            return files.gitWork.isInSnapshot(then, each->context().workspace);
+        };
+        for (auto& tag : TRY(snapshots::holdingWork(*each, hasGitWork)))
+            if (std::ranges::count(left.snapshots, tag) == 0)
+                left.snapshots.push_back(std::move(tag));
+    }
     left.untouched = !left.hasWork() && !left.work.hasOtherChanges && !inGit.touchesGit &&
                      TRY(snapshots::SnapshotStore(workspace).list()).empty() &&
                      !sys::exists(workspace.folder + "/editor") &&

@@ -255,7 +255,10 @@ void Lifecycle::remove(const SandboxPtr& sandbox, const Removal& removal, const 
             m_registry.remove(sandbox, Registry::History::Keep);
         // The user wants the space back, so the copy that would speed up the next start goes too.
         sandbox->withFilesAsTheyAre(
-            [&workspaces = m_services.workspaces, project = sandbox->project()](Files&) {
+            [&workspaces = m_services.workspaces, project = sandbox->project(),
+             siblings = sandbox->spec().with](Files&) -> Result<> {
+                for (const auto& sibling : siblings)
+                    TRY(workspaces.dropCaches(sibling));
                 return workspaces.dropCaches(project);
             },
             [=, this](const Result<>& dropped) { concludeRemoval(sandbox, dropped, done); });

@@ -3,6 +3,7 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/workspace/archive.h"
+#include "core/files/workspace/siblings.h"
 #include "core/supervisor/lifecycle/leftovers.h"
 
 #include <set>
@@ -68,9 +69,10 @@ struct Retention::Sizes {
             return nullptr;
         Workspace measured{setAside,
                            setAside != 0 ? storage::diskUse(opened->folder, services.lockedFiles.get()) : 0};
-        for (const auto& layer : opened->lower)
-            if (!sys::isWithin(layer, opened->folder) && std::ranges::count(opened->laidOver, layer) == 0)
-                measured.bases.push_back(layer);
+        for (const auto& each : workspace::withSiblings(*opened).value_or(std::vector{*opened}))
+            for (const auto& layer : each.lower)
+                if (!sys::isWithin(layer, each.folder) && std::ranges::count(each.laidOver, layer) == 0)
+                    measured.bases.push_back(layer);
         return &(workspaces[id] = std::move(measured));
     }
 };

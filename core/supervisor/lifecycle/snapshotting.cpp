@@ -3,6 +3,7 @@
 #include "core/api/types/file_events.h"
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/ledgers.h"
 #include "core/files/snapshots/operations.h"
 #include "core/setup/homes/own_home.h"
@@ -276,7 +277,8 @@ void passUndoToForks(Registry& registry, const SandboxPtr& source, const std::fu
                 continue;
             fork->withReview(
                 [undone](review::Review& review) -> Result<std::size_t> {
-                    TRY(snapshots::followUndo(review.context(), *undone));
+                    for (auto* each : TRY(repositoriesOf(review)))
+                        TRY(snapshots::followUndo(each->context(), *undone));
                     return review.countChanges();
                 },
                 [fork, all](const Result<std::size_t>& changes) {
@@ -284,8 +286,13 @@ void passUndoToForks(Registry& registry, const SandboxPtr& source, const std::fu
                 });
         }
     };
-    source->withReview([](review::Review& review) -> Result<Times> { return review.context().ledger.undone; },
-                       pass);
+    const auto read = [](review::Review& review) -> Result<Times> {
+        Times undone;
+        for (auto* each : TRY(repositoriesOf(review)))
+            undone.insert(each->context().ledger.undone.begin(), each->context().ledger.undone.end());
+        return undone;
+    };
+    source->withReview(read, pass);
 }
 
 } // namespace paddock::supervisor

@@ -13,6 +13,7 @@
 #include "core/supervisor/sandboxes/git_remotes.h"
 #include "core/supervisor/sandboxes/homes.h"
 #include "core/supervisor/sandboxes/run_credentials.h"
+#include "core/supervisor/sandboxes/siblings.h"
 
 #include <atomic>
 #include <future>
@@ -156,15 +157,21 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                                     : beginProcesses(services, takesSpare));
     auto outside = TRY(presets::resolveOutside(job.policy->network, job.caller, job.spec.project));
     auto provisions = TRY(RunCredentials::gather(services.places.state, job, outside.extraRoots));
+    std::future<std::vector<std::string>> offers;
+    if (job.fresh && job.source.sameBaseAs.empty() && !job.source.afterFreeze &&
+        job.policy->files.workspace.value != policy::WorkspaceMode::Empty)
+        offers = std::async(std::launch::async | std::launch::deferred, offerSiblings, std::cref(services),
+                            std::cref(job));
     if (job.fresh && !job.source.sameBaseAs.empty())
         TRY(files.createLike(job.source.sameBaseAs));
     else if (job.fresh)
         TRY(files.create(job.spec.project, workspaceOptions(services, job), job.onProgress));
     const workspace::Workspace& workspace = *TRY(files.workspace());
+    Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
+    const auto siblings = TRY(prepareSiblings(services, job, workspace, booted));
     if (job.source.afterFreeze)
         TRY(job.source.afterFreeze(workspace));
 
-    Booted booted{.notices = workspace.notices, .hidden = workspace.hidden};
     std::ranges::copy(outside.notices, std::back_inserter(booted.notices));
     booted.outside = std::move(outside);
     if (const auto wanted = workspaceOptions(services, job); wanted.mode != workspace.options.mode ||
@@ -178,6 +185,7 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
                           .cgroups = &services.cgroups,
                           .ceilings = job.limits.ceilings()};
     request.root = TRY(rootRequest(job, workspace, booted.notices));
+    std::ranges::copy(siblings, std::back_inserter(request.root.extra));
     if (!job.switches.withoutVolumes)
         request.root.volumes = TRY(volumesOf(services, job));
     request.root.scratch = services.newScratch();
@@ -204,6 +212,8 @@ Result<Booted> bootSandbox(Services& services, Files& files, const BootJob& job)
     TRY(walls.shareRenames(files.rebuilding));
     TRY(walls.awaitConfinement());
     std::ranges::copy(walls.plan().notices, std::back_inserter(booted.notices));
+    if (offers.valid())
+        std::ranges::move(offers.get(), std::back_inserter(booted.notices));
     if (takesSpare)
         services.spare->replenish();
     return booted;

@@ -1,5 +1,6 @@
 #include "core/supervisor/sandboxes/change_counter.h"
 
+#include "core/files/review/routing.h"
 #include "core/supervisor/sandboxes/run.h"
 
 namespace paddock::supervisor {
@@ -12,11 +13,19 @@ constexpr int pollsSkippedWhileDormant = 4;
 /// which a crash or an earlier release may have left behind.
 void followDestination(const SandboxPtr& sandbox)
 {
+    using Destinations = std::map<std::string, std::string>;
     sandbox->withFilesAsTheyAre(
-        [](Files& files) -> Result<std::string> { return TRY(files.review())->destination(); },
-        [sandbox](const Result<std::string>& branch) {
-            if (branch && !sandbox->isRemoved())
-                sandbox->setDestination({}, *branch);
+        [](Files& files) -> Result<Destinations> {
+            Destinations all;
+            auto& review = *TRY(files.review());
+            for (auto* each : TRY(repositoriesOf(review)))
+                all[each->context().prefix] = TRY(each->destination());
+            return all;
+        },
+        [sandbox](const Result<Destinations>& all) {
+            if (all && !sandbox->isRemoved())
+                for (const auto& [repository, branch] : *all)
+                    sandbox->setDestination(repository, branch);
         });
 }
 

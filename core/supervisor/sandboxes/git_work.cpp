@@ -7,6 +7,8 @@
 #include "core/files/git_work/pulled.h"
 #include "core/files/git_work/temporary.h"
 #include "core/files/git_work/uniqueness.h"
+#include "core/files/review/repository.h"
+#include "core/files/review/routing.h"
 #include "core/files/snapshots/worktree_pairs.h"
 #include "core/supervisor/sandboxes/inspection.h"
 
@@ -39,6 +41,39 @@ std::vector<git_work::Place> GitWork::placesOf(const workspace::Workspace& works
     return places;
 }
 
+namespace {
+
+struct LookedAt {
+    review::Review* review;
+    std::unique_ptr<review::Trees> trees;
+    git_work::Checkouts checkouts;
+};
+
+/// All share the places. A repository there is looked at with the first that takes it for its concern.
+Result<std::vector<LookedAt>> lookAtRepositories(review::Review& review,
+                                                 const std::vector<git_work::Place>& places)
+{
+    std::vector<LookedAt> all;
+    for (auto* each : TRY(repositoriesOf(review))) {
+        auto trees = TRY(review::Trees::take(each->context()));
+        auto checkouts = TRY(findCheckouts(*trees, places));
+        for (const auto& earlier : all)
+            std::erase_if(checkouts.all, [&](const git_work::Checkout& checkout) {
+                return std::ranges::count(earlier.checkouts.all, checkout.gitFolder,
+                                          &git_work::Checkout::gitFolder) > 0;
+            });
+        all.push_back({each, std::move(trees), std::move(checkouts)});
+    }
+    return all;
+}
+
+bool isPieceOf(const review::Context& repository, const Piece& piece)
+{
+    return sys::parentPath(piece.folder) == git_work::piecesFolder(repository.workspace);
+}
+
+} // namespace
+
 Result<GitWork::Answer> GitWork::ask(review::Trees& trees, const git_work::Checkouts& checkouts,
                                      const std::string& folder)
 {
@@ -54,22 +89,59 @@ Result<GitWork::Answer> GitWork::ask(review::Trees& trees, const git_work::Check
 
 Result<GitWork::Found> GitWork::find(review::Review& review)
 {
-    auto& context = review.context();
     const auto held = TRY(holdWorktrees());
-    const auto trees = TRY(review::Trees::take(context));
-    const auto checkouts = TRY(findCheckouts(*trees, placesOf(context.workspace)));
-    if (!m_last || !m_last->fingerprint || m_last->fingerprint != checkouts.fingerprint ||
-        m_last->heads != context.ledger.heads) {
-        m_last.reset();
-        m_last = TRY(ask(*trees, checkouts, git_work::piecesFolder(context.workspace)));
+    const auto repositories = TRY(lookAtRepositories(review, placesOf(review.context().workspace)));
+    Answer now{.fingerprint = 0};
+    for (const auto& [each, trees, checkouts] : repositories) {
+        now.fingerprint = now.fingerprint && checkouts.fingerprint
+                              ? std::optional(*now.fingerprint * 31 + *checkouts.fingerprint)
+                              : std::nullopt;
+        for (const auto& [checkout, head] : each->context().ledger.heads)
+            now.heads[sys::joinPath(each->context().prefix, checkout)] = head;
     }
-    Found found{m_last->pieces, checkouts.touchesGit};
-    std::ranges::move(TRY(returnedPieces(review, m_last->pieces)), std::back_inserter(found.pieces));
-    if (found.pieces.empty())
-        return found;
-    auto& changes = found.ownChanges.emplace(TRY(review.work()).paths);
-    TRY(takeOutPulled(*trees, found.pieces, changes));
-    TRY(judge(*trees, context.workspace, checkouts, changes, found.pieces));
+    if (!m_last || !m_last->fingerprint || m_last->fingerprint != now.fingerprint ||
+        m_last->heads != now.heads) {
+        m_last.reset();
+        for (const auto& [each, trees, checkouts] : repositories) {
+            const auto folder = git_work::piecesFolder(each->context().workspace);
+            auto answer = TRY(ask(*trees, checkouts, folder));
+            if (!answer.fingerprint)
+                now.fingerprint.reset();
+            for (auto& piece : answer.pieces) {
+                if (piece.folder.empty())
+                    piece.folder = sys::joinPath(folder, piece.id);
+                now.pieces.push_back(std::move(piece));
+            }
+        }
+        m_last = std::move(now);
+    }
+
+    Found found;
+    for (const auto& [each, trees, checkouts] : repositories) {
+        const auto& context = each->context();
+        std::vector<Piece> pieces;
+        std::ranges::copy_if(m_last->pieces, std::back_inserter(pieces),
+                             std::bind_front(isPieceOf, std::cref(context)));
+        std::ranges::move(TRY(returnedPieces(*each, pieces)), std::back_inserter(pieces));
+        if (!pieces.empty() || repositories.size() > 1) {
+            auto changes = TRY(review::Repository(*each).work()).paths;
+            if (!pieces.empty()) {
+                TRY(takeOutPulled(*trees, pieces, changes));
+                TRY(judge(*trees, context.workspace, checkouts, changes, pieces));
+            }
+            if (!found.ownChanges)
+                found.ownChanges.emplace();
+            addPaths(*found.ownChanges, context, changes);
+        }
+        for (auto& piece : pieces) {
+            for (auto& path : piece.paths)
+                path = sys::joinPath(context.prefix, path);
+            if (!context.prefix.empty())
+                piece.title += " in " + context.prefix;
+            found.pieces.push_back(std::move(piece));
+        }
+        found.touchesGit = found.touchesGit || checkouts.touchesGit;
+    }
     return found;
 }
 
@@ -109,7 +181,11 @@ Result<Piece> GitWork::pieceOf(review::Review& review, const std::string& id)
 
 Result<std::unique_ptr<review::Review>> GitWork::reviewOf(review::Review& review, const std::string& id)
 {
-    return git_work::reviewOf(review, TRY(pieceOf(review, id)));
+    const auto piece = TRY(pieceOf(review, id));
+    for (auto* sibling : TRY(review.context().siblings()))
+        if (isPieceOf(sibling->context(), piece))
+            return git_work::reviewOf(*sibling, piece);
+    return git_work::reviewOf(review, piece);
 }
 
 Result<std::shared_ptr<void>> GitWork::returnWorktrees(const workspace::Workspace& workspace, int root)

@@ -15,6 +15,7 @@
 #include "core/supervisor/sandboxes/rerun.h"
 #include "core/supervisor/sandboxes/rules.h"
 #include "core/supervisor/sandboxes/run.h"
+#include "core/supervisor/sandboxes/siblings.h"
 
 namespace paddock::supervisor {
 namespace {
@@ -58,8 +59,10 @@ wire::Spawn spawnRequest(const Services& services, const Sandbox& sandbox, const
     const sys::Caller& caller = command.caller;
     const auto& folder = facts.folder;
     wire::Spawn request{.argv = command.argv, .umask = caller.umask, .openFiles = services.openFiles};
-    request.folder =
-        folder && sys::isWithin(*folder, spec.project) ? *folder : sys::joinPath(spec.project, spec.folder);
+    const auto holdsFolder = [&](const std::string& top) { return folder && sys::isWithin(*folder, top); };
+    request.folder = holdsFolder(spec.project) || std::ranges::any_of(spec.with, holdsFolder)
+                         ? *folder
+                         : sys::joinPath(spec.project, spec.folder);
     if (sandbox.stored().reach.workspace == api::WorkspaceMode::Empty)
         request.folder = spec.project;
 
@@ -110,6 +113,7 @@ Result<SandboxRequest> completeRequest(const Services& services, SandboxRequest 
     const std::string folder = TRY(sys::realPath(caller.folder));
     if (folder != spec.project && sys::isWithin(folder, spec.project))
         spec.folder = folder.substr(spec.project.size() + 1);
+    spec.with = TRY(findSiblings(services, spec, caller));
 
     const auto policy = policy::merge(TRY(layersFor(services, {spec, request.switches})));
     if (spec.keep != Keep::Never) {

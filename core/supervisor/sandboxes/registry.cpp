@@ -5,6 +5,7 @@
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
 #include "core/files/workspace/archive.h"
+#include "core/files/workspace/siblings.h"
 #include "core/supervisor/sandboxes/unlisted_workspaces.h"
 
 #include <algorithm>
@@ -145,8 +146,9 @@ Result<> Registry::recoverFiles()
                 const auto mount = TRY(openMount());
                 const auto& workspace = *TRY(files.workspace());
                 bool takenBack = TRY(TRY(files.review())->context().recover(mount.get()));
-                for (const auto& piece : git_work::exportedReviews(workspace, nullptr))
-                    takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
+                for (const auto& each : TRY(workspace::withSiblings(workspace)))
+                    for (const auto& piece : git_work::exportedReviews(each, nullptr))
+                        takenBack = TRY(review::recover(piece->context().workspace)) || takenBack;
                 return takenBack;
             },
             [sandbox](const Result<bool>& takenBack) {

@@ -72,6 +72,7 @@ struct WorkspaceSource {
     std::string sameBaseAs; ///< The id of a sandbox whose frozen base to start from, or empty.
     /// Writes into the new workspace, on a worker, before it is mounted. May be empty.
     std::function<Result<>(const workspace::Workspace&)> afterFreeze;
+    std::map<std::string, std::string> siblingCommits; ///< Like `commit`, by their paths from the project.
 };
 
 struct SandboxRequest {

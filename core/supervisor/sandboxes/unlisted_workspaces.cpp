@@ -3,7 +3,9 @@
 #include "core/base/sys/files.h"
 #include "core/base/text/json.h"
 #include "core/base/text/words.h"
+#include "core/files/workspace/siblings.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace paddock::supervisor {
@@ -55,12 +57,16 @@ std::optional<database::SandboxRow> rowForStray(const Services& services, const 
         return std::nullopt;
     if (auto row = readLabel(*folder, id))
         return row;
-    if (!holdsAnything(*folder + "/upper") && !holdsAnything(*folder + "/snapshots"))
+    if (!holdsAnything(*folder + "/upper") && !holdsAnything(*folder + "/snapshots") &&
+        !holdsAnything(*folder + "/with"))
         return std::nullopt;
     const auto workspace = services.workspaces.open(id);
     StoredSandbox stored{.id = id, .state = State::Interrupted, .created = text::nowMs()};
     stored.spec.name = "recovered-" + id.substr(0, 6);
     stored.spec.project = workspace ? workspace->project : *folder;
+    if (const auto siblings = workspace ? workspace::siblingsOf(*workspace) : fail(workspace.error()))
+        std::ranges::transform(*siblings, std::back_inserter(stored.spec.with),
+                               &workspace::Workspace::project);
     stored.started = stored.ended = stored.created;
     return stored.toRow();
 }

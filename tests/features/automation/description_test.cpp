@@ -243,6 +243,7 @@ void Description::visitProject()
     visit("attempt.list");
     visit("attempt.keep", {{"sandbox", tried[0]["sandbox"]}});
     visit("project.test_command");
+    visit("project.siblings");
     for (const char* name :
          {"host.status", "project.open", "project.home", "agent.list", "policy.propose", "network.presets",
           "blueprint.list", "blueprint.cache", "blueprint.prune", "storage.usage", "storage.collect",
