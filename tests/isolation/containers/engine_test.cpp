@@ -149,7 +149,9 @@ TEST_F(Engine, SaysThatItHasFailed)
 {
     startBox("box", {"--containers"});
     in("box", "touch /var/lib/containers/networks");
-    EXPECT_THAT(paddock({"exec", "box", "docker", "ps"}).err, HasSubstr("/run/containers.log"));
+    // A client that is slow to send its request sees only a closed connection.
+    EXPECT_TRUE(eventually(
+        [&] { return paddock({"exec", "box", "docker", "ps"}).err.contains("/run/containers.log"); }));
     EXPECT_THAT(in("box", "cat /run/containers.log"), HasSubstr("networks"));
     EXPECT_EQ(in("box", "rm /var/lib/containers/networks; docker ps -q"), "");
 }
