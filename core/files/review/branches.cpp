@@ -1,5 +1,6 @@
 #include "core/files/review/branches.h"
 
+#include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/git/command.h"
 #include "core/files/git/text.h"
@@ -103,6 +104,15 @@ Result<bool> addsNothing(Trees& trees, const Version& older, const Version& now,
     return merged.clean && merged.content == nowText && olderText != exportedText;
 }
 
+/// The ctime of the project's file, or else of the nearest folder above it.
+Result<std::int64_t> lastWrite(Trees& trees, std::string path)
+{
+    for (; !path.empty(); path = sys::parentPath(path))
+        if (const auto node = TRY(TRY(trees.project())->find(path)); node.mode != 0)
+            return node.ctime;
+    return tree::nanoseconds(TRY(sys::statAt(AT_FDCWD, trees.context.workspace.project)).st_ctim);
+}
+
 Result<bool> isOnlyOnBranch(Trees& trees, const std::string& path)
 {
     const auto found = trees.context.ledger.baselines.find(path);
@@ -143,9 +153,16 @@ Result<Version> lastMerged(Trees& trees, const std::string& path, const Baseline
 {
     const auto older = Version::of(baseline.ancestor.value_or(baseline.state));
     const auto now = TRY(Version::in(*TRY(trees.project()), path));
-    if (TRY(trees.contents.same(now, older)))
-        return older;
     const auto rounds = roundsOf(trees.context.ledger, path, baseline);
+    if (TRY(trees.contents.same(now, older))) {
+        // The work may have been merged and then reverted, but not without a write to the checkout.
+        for (const auto& round : rounds)
+            if (!baseline.checkoutIsAhead && round.past &&
+                TRY(lastWrite(trees, path)) / 1'000'000 >= round.past->time &&
+                TRY(wasMerged(trees, path, older, round)))
+                return round.exported;
+        return older;
+    }
     for (const auto& round : rounds)
         if (TRY(trees.contents.same(now, round.exported)))
             return round.exported;

@@ -71,6 +71,7 @@ Result<Ledger> ledgerForRestore(review::Context& live, const Snapshot* snapshot)
     if (now.destination.empty())
         return next;
     std::set<std::size_t> grown;
+    const auto isToDestination = [&](std::size_t at) { return now.exports[at].branch() == now.destination; };
     for (const auto& [path, baseline] : now.baselines) {
         const auto found = next.baselines.find(path);
         const auto then = found == next.baselines.end() ? std::nullopt : std::optional(found->second);
@@ -79,12 +80,13 @@ Result<Ledger> ledgerForRestore(review::Context& live, const Snapshot* snapshot)
         std::vector<std::size_t> since;
         for (auto at = now.exports.size(); at-- > 0 && reached != then;) {
             const auto* moved = now.exports[at].find(path);
-            if (moved && now.exports[at].branch() == now.destination && moved->after == reached) {
+            if (moved && (now.exports[at].branches.empty() || isToDestination(at)) &&
+                moved->after == reached) {
                 reached = moved->before;
                 since.push_back(at);
             }
         }
-        if (reached != then)
+        if (reached != then || (!since.empty() && std::ranges::none_of(since, isToDestination)))
             continue;
         next.baselines[path] = baseline;
         for (const auto at : since)

@@ -122,6 +122,32 @@ Result<> leaveOverruledOut(review::Trees& trees, tree::Tree& committed, const re
     return {};
 }
 
+/// Names the files that earlier exports wrote into the checkout, and that a new branch goes without.
+std::string noteOnUncommitted(const review::Context& context, const git::Command& git,
+                              const std::vector<std::string>& taken)
+{
+    constexpr std::size_t mostAsked = 500;
+    std::set<std::string> earlier;
+    for (const auto& past : context.ledger.exports)
+        if (past.folder == context.workspace.project)
+            earlier.insert(past.paths.begin(), past.paths.end());
+    for (const auto& path : taken)
+        earlier.erase(path);
+    if (earlier.empty())
+        return {};
+    std::vector<std::string> arguments{"status", "--porcelain", "-z", "--no-renames", "-uall", "--"};
+    std::ranges::copy(earlier | std::views::take(mostAsked), std::back_inserter(arguments));
+    auto lines = text::split(
+        git.with("GIT_LITERAL_PATHSPECS", "1").with("GIT_OPTIONAL_LOCKS", "0").run(arguments).value_or(""),
+        '\0');
+    std::erase_if(lines, [](const std::string& line) { return line.size() <= 3; });
+    if (lines.empty())
+        return {};
+    return "the branch lacks " + text::count(lines.size(), "file") +
+           " that went to your checkout earlier, such as " + text::visible(lines.front().substr(3)) +
+           "; to have it all, `paddock undo` back to that export and export again";
+}
+
 Result<std::string> commitDraft(const Draft& draft, const std::string& message)
 {
     const auto& git = draft.git;
@@ -179,7 +205,9 @@ Result<Outcome> exportBranchIn(review::Review& review, const review::Access& acc
         TRY(checkMayMove(context.ledger, draft.git, request));
     auto steps = TRY(stepsOf(*trees, onto.plan, adviceOn(onto.base)));
     TRY(leaveOverruledOut(*trees, *onto.committed, onto.plan, onto.rows, choice.rows, outcome.changes));
-    outcome.note = onto.base.note;
+    outcome.note = onto.base.isNew && onto.base.note.empty()
+                       ? noteOnUncommitted(context, git, outcome.changes.exported)
+                       : onto.base.note;
     if (choice.rows.empty())
         return outcome;
     if (request.changes.dryRun && !request.agentsCommits)

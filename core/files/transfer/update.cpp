@@ -5,6 +5,7 @@
 #include "core/files/review/seen.h"
 #include "core/files/review/together.h"
 #include "core/files/transfer/deliver.h"
+#include "core/files/transfer/dropped_work.h"
 #include "core/files/transfer/new_commits.h"
 #include "core/files/transfer/project_scan.h"
 #include "core/files/tree/folder_lock.h"
@@ -21,11 +22,12 @@ constexpr int mostUpdateAttempts = 3;
 
 /// The baseline of a path whose project file `now` has just come in. If the path has gone to a branch
 /// that the user has not merged, it is both: neither is left to review.
-Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& path, const Version& now)
+Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& path, const Version& now,
+                                      const DroppedWork& dropped)
 {
     auto& contents = trees.contents;
     const auto state = TRY(contents.store(now));
-    const auto older = TRY(trees.ancestor(path));
+    const auto older = dropped.contains(path) ? dropped.at(path) : TRY(trees.ancestor(path));
     const auto exported = TRY(trees.branchBaseline(path));
     if (TRY(contents.same(older, exported)) || !older.isFile() || !exported.isFile() || !now.isFile() ||
         std::max({older.size, exported.size, now.size}) > review::largestCompared)
@@ -37,11 +39,13 @@ Result<review::Baseline> baselineWith(review::Trees& trees, const std::string& p
     if (!merged.clean || merged.content.empty())
         return review::Baseline{state};
     auto both = TRY(contents.store(Version::of(exported.mode, merged.content)));
-    return review::Baseline{std::move(both), state, trees.context.ledger.baselines.at(path).checkoutIsAhead};
+    return review::Baseline{std::move(both), state,
+                            !dropped.contains(path) &&
+                                trees.context.ledger.baselines.at(path).checkoutIsAhead};
 }
 
 Result<review::Ledger> ledgerAfterUpdate(review::Trees& trees, tree::Tree& project,
-                                         const std::vector<review::Row>& rows)
+                                         const std::vector<review::Row>& rows, const DroppedWork& dropped)
 {
     auto ledger = trees.context.ledger;
     for (auto& [path, baseline] : ledger.baselines)
@@ -49,7 +53,14 @@ Result<review::Ledger> ledgerAfterUpdate(review::Trees& trees, tree::Tree& proje
             !baseline.state.blob.empty() && baseline.state.blob != baseline.ancestor->blob)
             baseline = {baseline.state};
     for (const auto& [path, version] : TRY(baselinesAfter(trees, review::originIn(project), rows)))
-        ledger.baselines[path] = TRY(baselineWith(trees, path, version));
+        ledger.baselines[path] = TRY(baselineWith(trees, path, version, dropped));
+    for (const auto& [path, original] : dropped) {
+        if (!TRY(trees.contents.same(original, TRY(Version::in(project, path)))))
+            continue;
+        review::Baseline both{TRY(trees.contents.store(TRY(trees.branchBaseline(path)))),
+                              TRY(trees.contents.store(original))};
+        ledger.baselines[path] = both.state == both.ancestor ? review::Baseline{both.state} : both;
+    }
     return ledger;
 }
 
@@ -86,6 +97,7 @@ public:
         // No LockedFiles: what the user has made unreadable stays out, as it did at the start.
         m_project = TRY(tree::Tree::ofFolder(context.workspace.project, nullptr));
         m_found = TRY(scanProject(*m_trees, *m_project));
+        m_dropped = TRY(leaveDroppedWorkOut(*m_trees, m_found.scan));
         m_rows = TRY(rowsOf(*m_trees, m_found.scan));
         m_plan = TRY(makePlan(*m_trees, m_trees->sandbox, m_rows,
                               {.origin = review::originIn(*m_project),
@@ -128,7 +140,7 @@ public:
     Result<Updated> write(const PreparedCommits& commits)
     {
         auto steps = TRY(stepsOf(*m_trees, m_plan, updateAdvice));
-        auto ledger = TRY(ledgerAfterUpdate(*m_trees, *m_project, m_rows));
+        auto ledger = TRY(ledgerAfterUpdate(*m_trees, *m_project, m_rows, m_dropped));
         m_turn.reset();
         if (m_access.mounted >= 0)
             TRY(refuseDeletingOpenFiles(m_trees->context, steps));
@@ -153,6 +165,7 @@ private:
     std::optional<journal::FolderLock> m_turn;
     std::optional<tree::Tree> m_project;
     ProjectScan m_found;
+    DroppedWork m_dropped;
     std::vector<review::Row> m_rows;
     review::Plan m_plan;
     std::vector<Repository> m_repositories;

@@ -80,7 +80,7 @@ Error wouldLoseWork(const std::string& name, const Leftovers& left)
     constexpr std::size_t mostNamed = 3;
     const auto refusal = [&](const std::string& what, const std::string& command) {
         return Error(Error::Code::Conflict, '"' + name + "\" " + what + "; see `paddock " + command +
-                                                "`, or remove it with --force");
+                                                "`, or remove it with `paddock rm --force`");
     };
     if (!left.snapshots.empty())
         return refusal("has work that exists only in its snapshots (" + text::join(left.snapshots, ", ") +

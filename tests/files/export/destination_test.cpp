@@ -136,6 +136,63 @@ TEST_F(Destination, APlainExportGivesTheCheckoutAllRoundsAndTheBranchStillGetsTh
     EXPECT_EQ(host(words), "third mine first\n");
 }
 
+TEST_F(Destination, WorkThatWasTriedInTheCheckoutAndDroppedThereSurvivesAnUpdate)
+{
+    agent("sed -i 10s/.*/second/ a; sed -i 2s/.*/precious/ b");
+    succeed({"export", "box"});
+    host("git checkout -q .; git clean -fdq; sed -i 20s/.*/user/ a; git commit -qam user");
+    succeed({"update", "box"});
+    EXPECT_EQ(agent(words), "first second user precious first\n");
+    EXPECT_THAT(changes(), ElementsAre("modified a", "modified b"));
+    succeed({"export", "box"});
+    EXPECT_EQ(host(words), "first second user precious first\n");
+    toBranch();
+    EXPECT_EQ(wordsOn("fix"), "first second precious first\n");
+}
+
+TEST_F(Destination, AVisitToTheBranchTakesNothingOutOfTheSandbox)
+{
+    host("git switch -q fix; sed -i 10s/.*/user/ a; git commit -qam user");
+    succeed({"update", "box"});
+    host("git switch -q main");
+    succeed({"update", "box"});
+    EXPECT_EQ(agent(words), "first user first\n");
+    EXPECT_THAT(changes(), IsEmpty());
+}
+
+TEST_F(Destination, WorkThatWasMergedAndThenRevertedStaysOut)
+{
+    squash();
+    colleague("main", "git revert -n HEAD");
+    host("git pull -q");
+    agent("sed -i 2s/.*/second/ b");
+    succeed({"export", "box"});
+    EXPECT_EQ(host("git status -s"), " M b\n");
+    succeed({"update", "box"});
+    EXPECT_EQ(agent("cat a b | grep '[a-z]'; ls"), "second\na\nb\n");
+}
+
+TEST_F(Destination, ARestoreShowsTheBranchARoundThatTheCheckoutGotToo)
+{
+    succeed({"snapshot", "box", "good"});
+    agent("sed -i 2s/.*/bad/ a");
+    toBranch();
+    succeed({"export", "box"});
+    succeed({"restore", "box", "good"});
+    EXPECT_THAT(changes(), ElementsAre("modified a"));
+    agent("sed -i 2s/.*/better/ a");
+    toBranch();
+    EXPECT_EQ(wordsOn("fix"), "better first\n");
+}
+
+TEST_F(Destination, ANewBranchNamesWhatOnlyTheCheckoutGot)
+{
+    succeed({"undo", "box"});
+    succeed({"export", "box"});
+    agent("sed -i 2s/.*/second/ b");
+    EXPECT_THAT(paddock({"export", "box", "--branch", "other"}).err, HasSubstr("the branch lacks 2 files"));
+}
+
 TEST_F(Destination, WhatEitherSideHasDoesNotStopARemoval)
 {
     agent("sed -i 2s/.*/second/ a");
