@@ -285,22 +285,22 @@ Result<> PointDiff::replay(const workspace::Workspace& source, const workspace::
         between({source, std::string(startPoint)}, {source, std::string(nowPoint)}, locked, fresh.folder));
     auto layers = fresh.lower;
     layers.insert(layers.begin(), fresh.upper);
+    bool isProjectChanged = false;
     for (const auto& part : points.m_parts) {
         auto& trees = part->trees;
         auto rows = part->isOfProject ? TRY(part->unignoredRows()) : std::vector<review::Row>();
-        const bool isAll = part->worktree.empty() && !rows.empty();
+        isProjectChanged = isProjectChanged || (part->worktree.empty() && !rows.empty());
         std::erase_if(rows, [&](const review::Row& row) { return !wanted(changeOf(row)); });
-        if (!rows.empty()) {
-            auto target = TRY(tree::Tree::ofLayers(layers, nullptr));
-            const auto plan = TRY(makePlan(trees, target, rows,
-                                           {.origin = review::originIn(trees.sandbox), .elsewhere = true}));
-            TRY(journal::writeIntoLayer(
-                layers, nullptr,
-                TRY(stepsOf(trees, plan, "merge the sandbox's worktrees into its project first")),
-                trees.context.blobs));
-        }
-        if (isAll)
-            break;
+        if (rows.empty())
+            continue;
+        auto target = TRY(tree::Tree::ofLayers(layers, nullptr));
+        const auto plan = TRY(
+            makePlan(trees, target, rows, {.origin = review::originIn(trees.sandbox), .elsewhere = true}));
+        // The agent has then gone another way in the project itself.
+        if (!part->worktree.empty() && isProjectChanged && !plan.conflicts.empty())
+            continue;
+        const auto steps = TRY(stepsOf(trees, plan, "merge the sandbox's worktrees into its project first"));
+        TRY(journal::writeIntoLayer(layers, nullptr, steps, trees.context.blobs));
     }
     return {};
 }

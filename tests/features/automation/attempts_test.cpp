@@ -98,14 +98,14 @@ TEST_F(Attempts, WorkInAWorktreeIsCountedOnceAndTested)
 {
     const std::string work =
         "git worktree add -q -b fix ../fix; cd ../fix; echo $0 > answer; echo : >> tests/check.sh; ";
-    addAgent("aside", "git worktree add -q ../fix; echo $0 > ../fix/answer");
+    addAgent("aside", "git worktree add -q ../fix; echo $0 > ../fix/answer; echo 1 > PLAN.md");
     addAgent("merger",
              "top=$PWD; " + work +
                  "git -c user.name=a -c user.email=a@example.test commit -qam x; cd $top; git merge -q fix");
     addAgent("torn", "echo 7 > answer; " + work);
     const Json all = json(tryWith({"aside", "merger", "torn"}));
     EXPECT_EQ(each(all, "passed"), Json({true, true, false})) << all;
-    EXPECT_EQ(each(all, "files"), Json({1, 2, 3}));
+    EXPECT_EQ(each(all, "files"), Json({2, 2, 3}));
     EXPECT_EQ(all[2]["tests_edited"], Json({"../fix/tests/check.sh"}));
 }
 
