@@ -33,8 +33,8 @@ struct CommentArguments {
 Result<int> countedFromOne(std::string_view written, const std::string& complaint)
 {
     int number = 0;
-    const char* end = written.data() + written.size();
-    if (std::from_chars(written.data(), end, number).ptr != end || number < 1)
+    const char* end = std::to_address(written.end());
+    if (std::from_chars(std::to_address(written.begin()), end, number).ptr != end || number < 1)
         return fail(Error::Code::Invalid, complaint);
     return number;
 }

@@ -11,8 +11,8 @@ namespace {
 constexpr std::array<std::pair<const char*, const char*>, 9> subjects{{
     {"Every day", "run ls attach watch turns send diff export pr rm"},
     {"Running sandboxes", "exec start stop suspend resume recover rename limits"},
-    {"Reviewing their work",
-     "rewind check update discard undo open origin snapshot snapshots restore fork compare"},
+    {"Reviewing their work", "comments destination rewind check update discard undo open origin snapshot "
+                             "snapshots restore fork compare"},
     {"One task, several attempts", "try attempts keep"},
     {"Answering and granting",
      "pending approve deny grants revoke allow block mount ports forward host-port"},

@@ -78,9 +78,11 @@ can_connect() {
     [ "$route" = foreign ] || printf 0000 | (connect "$1" -o BatchMode=yes) >/dev/null 2>&1
 }
 
+# A server that answers, but not in git's second protocol, makes the helper say "fallback".
 can_read_over_http() {
-    echo 'stateless-connect git-upload-pack' |
-        GIT_TERMINAL_PROMPT=0 git -c protocol.version=2 "remote-$transport" "$name" "$url" >/dev/null 2>&1
+    said=$(echo 'stateless-connect git-upload-pack' |
+        GIT_TERMINAL_PROMPT=0 git -c protocol.version=2 "remote-$transport" "$name" "$url" 2>/dev/null) ||
+        [ "$said" = fallback ]
 }
 
 is_push() {

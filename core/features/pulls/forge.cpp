@@ -110,7 +110,7 @@ std::string formFor(const Repository& from, const std::string& branch, const Rep
     const auto source = percentEncoded(branch);
     const auto target = percentEncoded(base);
     const auto head = from.isSameAs(into) ? source : from.owner() + ':' + source;
-    const auto comparison = into.page() + "/compare/" + (base.empty() ? head : target + "..." + head);
+    auto comparison = into.page() + "/compare/" + (base.empty() ? head : target + "..." + head);
     if (host.contains("github") || host.ends_with(".ghe.com"))
         return comparison + "?expand=1";
     // A forge that knows of a pull request for the branch answers a push with that one.

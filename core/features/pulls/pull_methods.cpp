@@ -32,7 +32,7 @@ struct PullCall {
         const auto caller = TRY(callerOf(call->context));
         const auto sandbox = TRY(context.registry.find(call->sandbox));
         sandbox->recorder()->learnSecrets(caller.environment);
-        const PullCall made{context, tracker, call, sandbox, caller.environment};
+        PullCall made{context, tracker, call, sandbox, caller.environment};
         QObject::connect(qApp, &QCoreApplication::aboutToQuit, made.underWay.get(),
                          [cancellation = call.cancellation()] { cancellation.request(); });
         return made;
@@ -48,7 +48,9 @@ struct PullCall {
                 const sys::CancellationScope scope(cancellation);
                 return work();
             },
-            [then = std::move(then), kept = underWay](auto... value) { return then(std::move(value)...); });
+            [then = std::move(then), kept = underWay](auto&&... value) {
+                return then(std::forward<decltype(value)>(value)...);
+            });
     }
 
     /// The same on the sandbox's strand, for `Result<> work(review::Review&)`.

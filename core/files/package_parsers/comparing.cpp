@@ -271,7 +271,7 @@ Result<locks::Summary> compareLocks(const jobs::CompareLocks& job)
         return Summary{job.format, "before the change, " + older.error().message()};
     const LockSide before{withoutMark(job.before), std::move(*older)};
     const LockSide after{withoutMark(job.after), std::move(*newer)};
-    const Summary tooMuch{job.format, "too much has changed in it"};
+    Summary tooMuch{job.format, "too much has changed in it"};
     if (hasTooManyVersions(before.lock) || hasTooManyVersions(after.lock))
         return tooMuch;
 

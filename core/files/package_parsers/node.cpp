@@ -204,8 +204,8 @@ std::string Node::content() const
 Result<Node> readJson(std::string_view text)
 {
     JsonEvents events;
-    if (!nlohmann::json::sax_parse(CountingIterator{text.data(), &events.line},
-                                   CountingIterator{text.data() + text.size(), &events.line}, &events))
+    if (!nlohmann::json::sax_parse(CountingIterator{std::to_address(text.begin()), &events.line},
+                                   CountingIterator{std::to_address(text.end()), &events.line}, &events))
         return fail(notReadAs("JSON", events.line));
     return std::move(events.tree.top.children.front());
 }

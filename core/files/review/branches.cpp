@@ -1,6 +1,5 @@
 #include "core/files/review/branches.h"
 
-#include "core/base/sys/files.h"
 #include "core/base/text/words.h"
 #include "core/files/git/command.h"
 #include "core/files/git/text.h"
@@ -104,13 +103,23 @@ Result<bool> addsNothing(Trees& trees, const Version& older, const Version& now,
     return merged.clean && merged.content == nowText && olderText != exportedText;
 }
 
-/// The ctime of the project's file, or else of the nearest folder above it.
-Result<std::int64_t> lastWrite(Trees& trees, std::string path)
+/// Whether a commit of the checkout's that a round lacks has changed the path. It asks git once for each
+/// round.
+bool isInLaterCommit(Trees& trees, const std::string& path, const PastExport& past)
 {
-    for (; !path.empty(); path = sys::parentPath(path))
-        if (const auto node = TRY(TRY(trees.project())->find(path)); node.mode != 0)
-            return node.ctime;
-    return tree::nanoseconds(TRY(sys::statAt(AT_FDCWD, trees.context.workspace.project)).st_ctim);
+    const auto& after = past.branches.back().after;
+    const auto [known, isNew] = trees.pathsSince.try_emplace(after);
+    if (!isNew)
+        return known->second.contains(path);
+    if (const auto git =
+            git::Command::in(trees.context.workspace.project, trees.context.ledger.gitEnvironment)) {
+        const auto names = git->with("GIT_ALLOW_PROTOCOL", "none")
+                               .run({"log", "--format=", "--name-only", "-z", "--no-renames",
+                                     "--no-show-signature", '^' + after, "HEAD", "--"});
+        for (auto& name : text::split(names.value_or(""), '\0'))
+            known->second.insert(std::move(name));
+    }
+    return known->second.contains(path);
 }
 
 Result<bool> isOnlyOnBranch(Trees& trees, const std::string& path)
@@ -151,14 +160,13 @@ std::string lastCommitOn(const Ledger& ledger, const std::string& branch)
 
 Result<Version> lastMerged(Trees& trees, const std::string& path, const Baseline& baseline)
 {
-    const auto older = Version::of(baseline.ancestor.value_or(baseline.state));
+    auto older = Version::of(baseline.ancestor.value_or(baseline.state));
     const auto now = TRY(Version::in(*TRY(trees.project()), path));
     const auto rounds = roundsOf(trees.context.ledger, path, baseline);
     if (TRY(trees.contents.same(now, older))) {
-        // The work may have been merged and then reverted, but not without a write to the checkout.
+        // The work may have been merged and then reverted.
         for (const auto& round : rounds)
-            if (!baseline.checkoutIsAhead && round.past &&
-                TRY(lastWrite(trees, path)) / 1'000'000 >= round.past->time &&
+            if (!baseline.checkoutIsAhead && round.past && isInLaterCommit(trees, path, *round.past) &&
                 TRY(wasMerged(trees, path, older, round)))
                 return round.exported;
         return older;

@@ -117,7 +117,7 @@ Result<std::shared_ptr<const Access>> accessTo(const Context& repository, const 
         explicit Opened(const Access& like) : Access(like) {}
         sys::UniqueFd held;
     };
-    const auto access = std::make_shared<Opened>(toProject);
+    auto access = std::make_shared<Opened>(toProject);
     if (!repository.leader)
         return access;
     if (toProject.run)

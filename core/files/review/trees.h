@@ -64,6 +64,8 @@ public:
     std::function<Result<bool>(const std::string& path)> isKnownSame;
     /// How many of the first layers of `base` a sandbox wrote.
     std::size_t writtenLayers;
+    /// By an export's commit, the paths that the checkout's other commits have changed.
+    std::map<std::string, std::set<std::string>> pathsSince;
     Contents contents;
     confined::Worker worker;
     const workspace::Hiding hiding;

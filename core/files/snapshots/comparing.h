@@ -51,8 +51,8 @@ public:
     Result<std::string> patch();
 
     /// Writes what `source` has changed since its start into `fresh`, a new workspace on the same base that
-    /// is not yet mounted. It leaves out ignored files, and the changes that are not `wanted`. If the
-    /// project's own files are unchanged, it takes the changes in its worktrees for theirs.
+    /// is not yet mounted. It leaves out ignored files, and the changes that are not `wanted`. Those in the
+    /// project's worktrees are merged in.
     static Result<> replay(const workspace::Workspace& source, const workspace::Workspace& fresh,
                            const std::shared_ptr<workspace::LockedFiles>& locked,
                            const std::function<bool(const review::Change&)>& wanted);

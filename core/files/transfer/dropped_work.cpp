@@ -1,5 +1,6 @@
 #include "core/files/transfer/dropped_work.h"
 
+#include "core/files/git/history.h"
 #include "core/files/review/branch_plan.h"
 #include "core/files/review/branches.h"
 
@@ -12,11 +13,28 @@ namespace {
 
 using review::Version;
 
+std::string ownBranchOf(const review::Ledger& ledger)
+{
+    return ledger.destination.empty() ? review::lastBranch(ledger) : ledger.destination;
+}
+
+/// Whether the last update brought the branch's own commits, which the checkout has left since.
+bool hasLeftBranch(const review::Context& context)
+{
+    const auto& ledger = context.ledger;
+    const auto exported = review::lastCommitOn(ledger, ownBranchOf(ledger));
+    if (exported.empty() || !ledger.heads.contains(""))
+        return false;
+    const auto git = git::Command::in(context.workspace.project, ledger.gitEnvironment);
+    return git && git::isAncestor(*git, exported, ledger.heads.at("")) &&
+           !git::isAncestor(*git, exported, "HEAD");
+}
+
 /// Empty if the path has not been exported since the branch began.
 Result<std::optional<Version>> beforeBranch(review::Trees& trees, const std::string& path)
 {
     const auto& ledger = trees.context.ledger;
-    const auto name = ledger.destination.empty() ? review::lastBranch(ledger) : ledger.destination;
+    const auto name = ownBranchOf(ledger);
     const auto first = std::ranges::find(ledger.exports, name, &review::PastExport::branch);
     for (const auto& past : std::ranges::subrange(first, ledger.exports.end())) {
         const auto* moved = past.find(path);
@@ -49,7 +67,7 @@ Result<bool> lacksWork(review::Trees& trees, const Version& original, const Vers
 Result<DroppedWork> leaveDroppedWorkOut(review::Trees& trees, review::Scan& scan)
 {
     DroppedWork dropped;
-    if (scan.differences.empty() || !branch::hasOpenBranch(trees))
+    if (scan.differences.empty() || (!branch::hasOpenBranch(trees) && !hasLeftBranch(trees.context)))
         return dropped;
     for (auto& difference : std::exchange(scan.differences, {})) {
         const auto original = TRY(beforeBranch(trees, difference.path));

@@ -181,6 +181,7 @@ TEST_F(Destination, ARestoreShowsTheBranchARoundThatTheCheckoutGotToo)
     succeed({"restore", "box", "good"});
     EXPECT_THAT(changes(), ElementsAre("modified a"));
     agent("sed -i 2s/.*/better/ a");
+    EXPECT_THAT(conflicts(), IsEmpty());
     toBranch();
     EXPECT_EQ(wordsOn("fix"), "better first\n");
 }

@@ -61,7 +61,7 @@ TEST(Protocol, ChangesItsShapeOnlyWithItsNumber)
          shapesOf(std::type_identity<std::tuple<runner::Order, runner::Message, keeper::FromDaemon,
                                                 keeper::ToDaemon, keeper::FromRunner>>()))
         hash = (hash ^ byte) * 16777619;
-    EXPECT_EQ(std::pair(sys::runnerProtocol, hash), std::pair(1U, 1711865223U))
+    EXPECT_EQ(std::pair(sys::runnerProtocol, hash), std::pair(2U, 3400209141U))
         << "if a release has the old shape, raise sys::runnerProtocol; then put both numbers here";
 }
 

@@ -21,6 +21,7 @@ TEST_F(SiblingsInTheWindow, AreOfferedReviewedAndExportedEachToItsOwnDestination
                   "echo 1 > code.rs; git add -A; git commit -qm first) || exit; done"),
               0);
     openWindow({.folder = projectPath()});
+    ASSERT_TRUE(windowSays("This project has no sandboxes"));
     click(window(), "New sandbox");
     auto& form = dialog("New sandbox");
     auto& offer = named<QCheckBox>(form, "Bring in " + shownLib + ", which Cargo.toml points to");
