@@ -26,12 +26,11 @@ class Names : public NetworkTest {
 protected:
     std::string resolved(const std::string& name, const std::string& type) const
     {
-        return succeed(
-            {"exec", "box", "--", "node", "-e",
-             "dns.promises.resolve(...process.argv.slice(1)).then(all => console.log(all.map(one => one.port "
-             "? "
-             "one.name + ':' + one.port : one[0].length).join()), error => console.log(error.code))",
-             name, type});
+        const std::string code =
+            "dns.promises.resolve(...process.argv.slice(1)).then(all => console.log(all.map(one => "
+            "one.port ? one.name + ':' + one.port : one[0].length).join()), error => "
+            "console.log(error.code))";
+        return succeed({"exec", "box", "--", "node", "-e", code, name, type});
     }
 };
 

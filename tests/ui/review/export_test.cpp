@@ -261,8 +261,9 @@ TEST_F(Exporting, AnExportOrUndoFromElsewhereLeavesAFileSeen)
     const auto isSeen = [&] {
         return !row("a.txt").data(Qt::AccessibleTextRole).toString().contains("Changed since");
     };
-    const auto last = daemon.call("review.changes", {{"sandbox", "box"}})["changes"][0]["hunks"][1]["id"];
-    daemon.call("review.export", {{"sandbox", "box"}, {"hunks", nlohmann::json::array({last})}});
+    const QJsonValue last =
+        daemon.call("review.changes", {{"sandbox", "box"}})["changes"][0]["hunks"][1]["id"];
+    daemon.call("review.export", {{"sandbox", "box"}, {"hunks", QJsonArray{last}}});
     ASSERT_TRUE(test::until([&] { return diff().document().hunks.size() == 1; }));
     EXPECT_TRUE(isSeen());
     daemon.call("review.undo", {{"sandbox", "box"}});
