@@ -3,6 +3,7 @@
 #include "core/base/sys/cancellation.h"
 #include "core/base/text/bytes.h"
 #include "core/files/git/command.h"
+#include "core/files/git/history.h"
 #include "core/files/git/users_settings.h"
 #include "core/files/tree/blobs.h"
 #include "core/files/tree/folder_lock.h"
@@ -58,7 +59,7 @@ Result<bool> wasMade(const git::Command& git, const BranchMove& move)
 {
     const auto tip = TRY(git.tipOf(move.name));
     const auto holds = [&](const std::string& commit, const std::string& part) {
-        return !commit.empty() && !part.empty() && git.run({"merge-base", "--is-ancestor", part, commit});
+        return git::isAncestor(git, part, commit);
     };
     const bool backwards = holds(move.before, move.after);
     return tip == move.after || (holds(tip, move.after) && !(backwards && holds(tip, move.before)));

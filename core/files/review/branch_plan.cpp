@@ -97,7 +97,7 @@ Result<std::set<std::string>> conflictsOnBranch(review::Trees& trees, std::vecto
 bool hasOpenBranch(review::Trees& trees)
 {
     const auto& ledger = trees.context.ledger;
-    const auto name = ledger.destination.empty() ? review::lastBranch(ledger) : ledger.destination;
+    const auto name = review::currentBranch(ledger);
     if (name.empty())
         return false;
     BranchPlan onto(trees, name, ledger.gitEnvironment, BranchPlan::Use::Look);

@@ -2,6 +2,7 @@
 
 #include "core/base/text/words.h"
 #include "core/files/git/command.h"
+#include "core/files/git/history.h"
 #include "core/files/git/text.h"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ Result<bool> wasMerged(Trees& trees, const std::string& path, const Version& old
         return false;
     // So that a partial clone fetches nothing.
     const auto git = users->with("GIT_ALLOW_PROTOCOL", "none").with("GIT_LITERAL_PATHSPECS", "1");
-    if (git.run({"merge-base", "--is-ancestor", move->after, "HEAD"}))
+    if (git::isAncestor(git, move->after, "HEAD"))
         return true;
     if (!exported.isFile() || std::max(older.size, exported.size) > largestCompared)
         return false;
@@ -148,6 +149,11 @@ std::string lastBranch(const Ledger& ledger)
 {
     const auto exports = exportsToBranches(ledger);
     return exports.empty() ? std::string() : exports.front()->branch();
+}
+
+std::string currentBranch(const Ledger& ledger)
+{
+    return ledger.destination.empty() ? lastBranch(ledger) : ledger.destination;
 }
 
 std::string lastCommitOn(const Ledger& ledger, const std::string& branch)

@@ -9,6 +9,8 @@ namespace paddock::review {
 std::vector<std::string> branchesOf(const Ledger& ledger);
 /// The first of those, or "".
 std::string lastBranch(const Ledger& ledger);
+/// The destination, or else the last branch.
+std::string currentBranch(const Ledger& ledger);
 /// What the last of those exports to a branch moved it to, or "".
 std::string lastCommitOn(const Ledger& ledger, const std::string& branch);
 

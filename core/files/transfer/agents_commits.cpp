@@ -2,6 +2,7 @@
 
 #include "core/base/text/bytes.h"
 #include "core/base/text/words.h"
+#include "core/files/git/history.h"
 #include "core/files/git/jobs.h"
 
 #include <algorithm>
@@ -75,8 +76,7 @@ Result<std::string> takeAgentsCommits(confined::Worker& worker, const review::Ac
     const auto held = TRY(draft.git.storingIn(quarantine));
     // --strict refuses malformed objects, missing ones and any tree with a ".git" in it.
     TRY(held.run({"index-pack", "--stdin", "--strict"}, *pack));
-    if (held.commitOf(head) != head ||
-        (!draft.parent.empty() && !held.run({"merge-base", "--is-ancestor", draft.parent, head})))
+    if (held.commitOf(head) != head || (!draft.parent.empty() && !git::isAncestor(held, draft.parent, head)))
         return fail(unfit("do not build on the branch"));
     TRY(checkHistory(worker, held, range, rows));
     if (TRY(held.word({"rev-parse", head + "^{tree}"})) != draft.tree)

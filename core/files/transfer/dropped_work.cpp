@@ -13,16 +13,11 @@ namespace {
 
 using review::Version;
 
-std::string ownBranchOf(const review::Ledger& ledger)
-{
-    return ledger.destination.empty() ? review::lastBranch(ledger) : ledger.destination;
-}
-
 /// Whether the last update brought the branch's own commits, which the checkout has left since.
 bool hasLeftBranch(const review::Context& context)
 {
     const auto& ledger = context.ledger;
-    const auto exported = review::lastCommitOn(ledger, ownBranchOf(ledger));
+    const auto exported = review::lastCommitOn(ledger, review::currentBranch(ledger));
     if (exported.empty() || !ledger.heads.contains(""))
         return false;
     const auto git = git::Command::in(context.workspace.project, ledger.gitEnvironment);
@@ -34,7 +29,7 @@ bool hasLeftBranch(const review::Context& context)
 Result<std::optional<Version>> beforeBranch(review::Trees& trees, const std::string& path)
 {
     const auto& ledger = trees.context.ledger;
-    const auto name = ownBranchOf(ledger);
+    const auto name = review::currentBranch(ledger);
     const auto first = std::ranges::find(ledger.exports, name, &review::PastExport::branch);
     for (const auto& past : std::ranges::subrange(first, ledger.exports.end())) {
         const auto* moved = past.find(path);
